@@ -1,0 +1,155 @@
+#include "cb.h"
+
+#include "fault.h"
+
+void sim_cb_load(sim_chip *chip, const sim_launch *launch) {
+  for (uint32_t i = 0; i < sim_core_count(chip->arch); i++) {
+    sim_core *core = &chip->cores[i];
+    for (uint32_t index = 0; index < chip->arch->cb_count; index++) core->cbs[index].config = NULL;
+    for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) core->kernels[kind].ports.pending = 0;
+  }
+  for (size_t i = 0; i < launch->cb_count; i++) {
+    const sim_cb_config *config = &launch->cbs[i];
+    SIM_EACH_CORE(index, &config->cores) {
+      sim_core *core = &chip->cores[index];
+      core->cbs[config->index] = (sim_cb){config};
+      for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++)
+        core->kernels[kind].ports.of[config->index] =
+            (sim_cb_port){.frame_pages = config->frame_pages};
+    }
+  }
+}
+
+sim_step sim_cb_check(sim_kernel *kernel, uint32_t index) {
+  if (index < kernel->chip->arch->cb_count && kernel->core->cbs[index].config) return SIM_OK;
+  return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
+                  "%s does not exist on this core: make the pipe on a grid that has the core",
+                  sim_cb_label(kernel, index).text);
+}
+
+static uint32_t address_of(const sim_cb *cb, const sim_cb_end *end) {
+  return cb->config->address + end->page * cb->config->page_bytes;
+}
+
+uint32_t sim_cb_write_address(const sim_kernel *kernel, uint32_t index) {
+  return address_of(&kernel->core->cbs[index], &kernel->ports.of[index].back);
+}
+
+uint32_t sim_cb_read_address(const sim_kernel *kernel, uint32_t index) {
+  return address_of(&kernel->core->cbs[index], &kernel->ports.of[index].front);
+}
+
+/* The chip wraps a pointer only at the buffer's very end, and no access wraps midway. */
+static sim_step check_fits(sim_kernel *kernel, uint32_t index, const sim_cb_end *end,
+                           uint32_t pages) {
+  const sim_cb *cb = &kernel->core->cbs[index];
+  uint32_t size = cb->config->pages;
+  if (pages <= size - end->page) return SIM_OK;
+  const char *unit = sim_cb_unit(cb);
+  if (pages > size)
+    return sim_fail(kernel, TANTO_PIPE_PROTOCOL,
+                    "%u %ss can never fit %s, which holds %u: enlarge it, or take fewer at a time",
+                    pages, unit, sim_cb_label(kernel, index).text, size);
+  return sim_fail(kernel, TANTO_PIPE_PROTOCOL,
+                  "%u %ss from %s %u cross the end of %s, which holds %u: the counts of each lap "
+                  "must add up to its size",
+                  pages, unit, unit, end->page, sim_cb_label(kernel, index).text, size);
+}
+
+static void hold(const sim_kernel *kernel, sim_cb_end *end, uint32_t pages) {
+  end->held = (uint32_t)sim_max(end->held, pages);
+  end->held_at = kernel->site;
+  end->used = true;
+}
+
+static void advance(sim_kernel *kernel, const sim_cb *cb, sim_cb_end *end, uint32_t pages) {
+  end->page += pages;
+  if (end->page == cb->config->pages) end->page = 0;
+  end->held -= (uint32_t)sim_min(end->held, pages);
+  end->used = true;
+  kernel->progressed |= pages > 0;
+}
+
+static sim_step await_space(sim_kernel *kernel, uint32_t index, uint32_t pages) {
+  if (sim_cb_free(&kernel->core->cbs[index]) >= pages) return SIM_OK;
+  return sim_block(kernel, (sim_wait){SIM_FOR_SPACE, index, pages});
+}
+
+sim_step sim_cb_await_reserves(sim_kernel *kernel) {
+  sim_cb_ports *ports = &kernel->ports;
+  for (; ports->pending; ports->pending &= ports->pending - 1) {
+    uint32_t index = (uint32_t)__builtin_ctzll(ports->pending);
+    SIM_TRY(await_space(kernel, index, ports->of[index].back.held));
+  }
+  return SIM_OK;
+}
+
+/* On the chip a math kernel is three threads, and a reserve stalls only the one that packs. */
+sim_step sim_cb_reserve_back(sim_kernel *kernel, uint32_t index, uint32_t pages) {
+  sim_cb_end *back = &kernel->ports.of[index].back;
+  SIM_TRY(check_fits(kernel, index, back, pages));
+  if (kernel->kind == TANTO_MATH) kernel->ports.pending |= UINT64_C(1) << index;
+  else SIM_TRY(await_space(kernel, index, pages));
+  hold(kernel, back, pages);
+  return SIM_OK;
+}
+
+static sim_span span_of(const sim_cb *cb, const sim_cb_end *end, uint32_t pages) {
+  uint32_t start = address_of(cb, end);
+  return (sim_span){start, start + pages * cb->config->page_bytes};
+}
+
+sim_step sim_cb_push_back(sim_kernel *kernel, uint32_t index, uint32_t pages) {
+  sim_cb *cb = &kernel->core->cbs[index];
+  sim_cb_port *port = &kernel->ports.of[index];
+  SIM_TRY(check_fits(kernel, index, &port->back, pages));
+  SIM_TRY(sim_cb_await_reserves(kernel));
+  if (pages > sim_cb_free(cb))
+    return sim_fail(kernel, TANTO_PIPE_PROTOCOL,
+                    "pushing %u %s%s overruns %s, which has room for %u: reserve first", pages,
+                    sim_cb_unit(cb), sim_plural(pages), sim_cb_label(kernel, index).text,
+                    sim_cb_free(cb));
+  const sim_flight *read = sim_noc_reading(&kernel->noc, span_of(cb, &port->back, pages));
+  if (read)
+    return sim_fail(kernel, TANTO_MISSING_BARRIER,
+                    "%s is pushed while the read into it from line %u is in flight: put a read "
+                    "barrier before the push",
+                    sim_cb_label(kernel, index).text, sim_locate(kernel, read->site).line);
+  cb->pushed += pages;
+  port->packed = 0;
+  advance(kernel, cb, &port->back, pages);
+  return SIM_OK;
+}
+
+sim_step sim_cb_wait_front(sim_kernel *kernel, uint32_t index, uint32_t pages) {
+  sim_cb_end *front = &kernel->ports.of[index].front;
+  SIM_TRY(check_fits(kernel, index, front, pages));
+  if (sim_cb_filled(&kernel->core->cbs[index]) < pages)
+    return sim_block(kernel, (sim_wait){SIM_FOR_DATA, index, pages});
+  hold(kernel, front, pages);
+  return SIM_OK;
+}
+
+static uint32_t poppable(const sim_cb *cb) {
+  bool untouched = cb->config->persistent && cb->pushed == 0;
+  return untouched ? cb->config->pages - cb->popped : sim_cb_filled(cb);
+}
+
+sim_step sim_cb_pop_front(sim_kernel *kernel, uint32_t index, uint32_t pages) {
+  sim_cb *cb = &kernel->core->cbs[index];
+  sim_cb_end *front = &kernel->ports.of[index].front;
+  SIM_TRY(check_fits(kernel, index, front, pages));
+  if (pages > poppable(cb))
+    return sim_fail(
+        kernel, TANTO_PIPE_PROTOCOL, "popping %u %s%s from %s, which has %u: wait for them first",
+        pages, sim_cb_unit(cb), sim_plural(pages), sim_cb_label(kernel, index).text, poppable(cb));
+  const sim_flight *write = sim_noc_writing(&kernel->noc, span_of(cb, front, pages));
+  if (write)
+    return sim_fail(kernel, TANTO_MISSING_BARRIER,
+                    "%s is popped while the write from it at line %u is in flight: put a write "
+                    "barrier before the pop",
+                    sim_cb_label(kernel, index).text, sim_locate(kernel, write->site).line);
+  cb->popped += pages;
+  advance(kernel, cb, front, pages);
+  return SIM_OK;
+}

@@ -1,0 +1,61 @@
+/* What a kernel runs. The scheduler knows only this interface: RV32 images and Lua plug in here. */
+#ifndef SIM_CODE_H
+#define SIM_CODE_H
+
+#include <stdatomic.h>
+
+#include "tanto_types.h"
+
+typedef struct sim_kernel sim_kernel;
+typedef struct sim_code sim_code;
+
+/* How a primitive or a stretch of a kernel ended. */
+typedef enum sim_step {
+  SIM_OK,        /* go on */
+  SIM_BLOCKED,   /* nothing was done: retry later */
+  SIM_PREEMPTED, /* the fuel ran out, or the launch was cancelled */
+  SIM_RETURNED,
+  SIM_FAILED, /* the launch has the report */
+} sim_step;
+
+#define SIM_TRY(call)                    \
+  do {                                   \
+    sim_step tried_ = (call);            \
+    if (tried_ != SIM_OK) return tried_; \
+  } while (0)
+
+/* A place in the code, cheap to note. Only its own sim_code can turn it into a line. */
+typedef uint32_t sim_site;
+
+typedef struct sim_place {
+  const char *file;
+  uint32_t line;
+} sim_place;
+
+typedef struct sim_code_class {
+  /* Prepares `kernel->context`. Runs on a worker thread, just before the first resume. */
+  sim_step (*start)(sim_kernel *kernel);
+  /* Runs about `fuel` instructions at most, and adds those completed to `kernel->steps`.
+     A retry that is still blocked must add none. Never returns SIM_OK. */
+  sim_step (*resume)(sim_kernel *kernel, uint64_t fuel);
+  /* Optional: undoes a successful start, once the launch is over and reported. */
+  void (*stop)(sim_kernel *kernel);
+  sim_place (*locate)(const sim_kernel *kernel, sim_site site);
+  void (*destroy)(sim_code *code);
+} sim_code_class;
+
+struct sim_code {
+  const sim_code_class *class;
+  atomic_uint references;
+};
+
+static inline sim_code *sim_code_retain(sim_code *code) {
+  atomic_fetch_add(&code->references, 1);
+  return code;
+}
+
+static inline void sim_code_release(sim_code *code) {
+  if (code && atomic_fetch_sub(&code->references, 1) == 1) code->class->destroy(code);
+}
+
+#endif

@@ -1,0 +1,74 @@
+/* One run of a program, as the chip sees it. Nothing here changes while it runs, but the end. */
+#ifndef SIM_LAUNCH_H
+#define SIM_LAUNCH_H
+
+#include "buffer.h"
+#include "code.h"
+#include "error.h"
+
+/* Bits, so that a parameter can accept several. */
+typedef enum sim_arg_type {
+  SIM_ARG_NUMBER = 1,
+  SIM_ARG_GLOBAL = 2,
+  SIM_ARG_LOCAL = 4,
+  SIM_ARG_PIPE = 8,
+  SIM_ARG_SEMAPHORE = 16,
+} sim_arg_type;
+
+typedef struct sim_arg {
+  sim_arg_type type;
+  const char *name; /* the parameter's, or NULL */
+  uint32_t index;   /* of a pipe's circular buffer, or of a semaphore */
+  const sim_buffer *buffer;
+} sim_arg;
+
+/* `words` go to L1. In a Tanto kernel's, an object is a handle: its position in `items`. */
+typedef struct sim_args {
+  uint32_t item_count, word_count;
+  const sim_arg *items;
+  const uint32_t *words;
+} sim_args;
+
+typedef struct sim_kernel_config {
+  sim_code *code;
+  uint32_t noc;
+  bool fp32_dst, full_sync;
+} sim_kernel_config;
+
+typedef struct sim_cb_config {
+  sim_cores cores;
+  uint32_t index;
+  tanto_pipe_kind kind;
+  tanto_data_format format;
+  uint32_t address, page_bytes, pages;
+  uint32_t frame_pages;
+  bool persistent; /* lies over a buffer that holds data from before the launch */
+} sim_cb_config;
+
+typedef struct sim_semaphore_config {
+  sim_cores cores;
+  uint32_t index, value;
+} sim_semaphore_config;
+
+typedef struct sim_settings {
+  uint32_t threads;
+  uint64_t step_limit;
+} sim_settings;
+
+typedef struct sim_launch {
+  sim_settings settings;
+  struct sim_assignment {
+    const sim_kernel_config *config; /* NULL where no kernel runs */
+    const sim_args *args;
+  } kernels[SIM_MAX_CORES][SIM_KERNEL_KINDS];
+  sim_cb_config *cbs;
+  size_t cb_count;
+  sim_semaphore_config *semaphores;
+  size_t semaphore_count;
+
+  atomic_bool *cancelled; /* any thread may set it */
+  tanto_report *report;
+  sim_error *error;
+} sim_launch;
+
+#endif

@@ -1,0 +1,54 @@
+/* The network on chip. A transfer copies at once, but counts as in flight until its barrier. */
+#ifndef SIM_NOC_H
+#define SIM_NOC_H
+
+#include "buffer.h"
+#include "code.h"
+
+enum { SIM_NOCS = 2 };
+
+/* Bytes of this core's L1, from `start` up to but without `end`. */
+typedef struct sim_span {
+  uint32_t start, end;
+} sim_span;
+
+typedef struct sim_flight {
+  sim_span span;
+  sim_site site;
+} sim_flight;
+
+typedef struct sim_flights {
+  sim_flight *items;
+  uint32_t count, capacity;
+} sim_flights;
+
+typedef struct sim_noc_state {
+  sim_flights reads[SIM_NOCS];  /* their targets */
+  sim_flights writes[SIM_NOCS]; /* their sources */
+} sim_noc_state;
+
+/* This core's side of a transfer. */
+typedef struct sim_transfer {
+  enum sim_direction { SIM_READ, SIM_WRITE } direction;
+  uint32_t noc;
+  uint32_t address, bytes;
+} sim_transfer;
+
+void sim_noc_reset(sim_noc_state *state);
+void sim_noc_destroy(sim_noc_state *state);
+
+/* With the L1 of any core, this one included. */
+sim_step sim_noc_with_core(sim_kernel *kernel, sim_transfer transfer, uint32_t core,
+                           uint32_t address);
+/* With a paged buffer, from a logical byte offset. The caller has checked the buffer's bound. */
+sim_step sim_noc_with_buffer(sim_kernel *kernel, sim_transfer transfer, const sim_buffer *buffer,
+                             uint64_t offset);
+
+void sim_noc_read_barrier(sim_kernel *kernel, uint32_t noc);
+void sim_noc_write_barrier(sim_kernel *kernel, uint32_t noc);
+
+/* A read into the span, or a write from it, that is in flight; else NULL. */
+const sim_flight *sim_noc_reading(const sim_noc_state *state, sim_span span);
+const sim_flight *sim_noc_writing(const sim_noc_state *state, sim_span span);
+
+#endif

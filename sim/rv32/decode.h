@@ -1,0 +1,30 @@
+/* RV32IM, decoded into the form that the interpreter runs. */
+#ifndef SIM_RV32_DECODE_H
+#define SIM_RV32_DECODE_H
+
+#include "tanto_types.h"
+
+// clang-format off
+#define RV32_OPS(X) \
+  X(ILLEGAL) X(BAD_JUMP) X(LI) X(JAL) X(JALR) X(ECALL) X(FENCE) \
+  X(BEQ) X(BNE) X(BLT) X(BGE) X(BLTU) X(BGEU) \
+  X(LB) X(LH) X(LW) X(LBU) X(LHU) X(SB) X(SH) X(SW) \
+  X(ADDI) X(SLTI) X(SLTIU) X(XORI) X(ORI) X(ANDI) X(SLLI) X(SRLI) X(SRAI) \
+  X(ADD) X(SUB) X(SLL) X(SLT) X(SLTU) X(XOR) X(SRL) X(SRA) X(OR) X(AND) \
+  X(MUL) X(MULH) X(MULHSU) X(MULHU) X(DIV) X(DIVU) X(REM) X(REMU)
+// clang-format on
+
+#define RV32_OP_ENUMERATOR(name) RV32_##name,
+typedef enum rv32_op { RV32_OPS(RV32_OP_ENUMERATOR) } rv32_op;
+
+/* A jump's `imm` is its distance in instructions, and always lands in the array.
+   lui and auipc become LI. An illegal instruction's `imm` is its word. */
+typedef struct rv32_instruction {
+  uint8_t op, rd, rs1, rs2;
+  int32_t imm;
+} rv32_instruction;
+
+/* Fills `count + 1` instructions: the last is where stray jumps land. */
+void rv32_decode(const uint8_t *code, uint32_t count, rv32_instruction *out);
+
+#endif

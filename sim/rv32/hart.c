@@ -1,0 +1,209 @@
+#include "rv32/hart.h"
+
+#include <string.h>
+
+#include "catalogue.h"
+#include "fault.h"
+#include "rv32/image.h"
+
+enum { RAM_CAPACITY = RV32_STACK_BYTES + RV32_MAX_DATA_BYTES };
+
+static const rv32_image *image_of(const sim_kernel *kernel) {
+  return (const rv32_image *)kernel->config->code;
+}
+
+sim_step rv32_hart_start(sim_kernel *kernel) {
+  const rv32_image *image = image_of(kernel);
+  rv32_hart *hart = &kernel->hart;
+  kernel->site = image->entry;
+  if (!hart->ram) hart->ram = sim_map(RAM_CAPACITY);
+  if (!hart->ram) return sim_fail(kernel, TANTO_OUT_OF_MEMORY, "no host memory for the stack");
+  hart->ram_bytes = RV32_STACK_BYTES + image->data_bytes;
+  memcpy(hart->ram + RV32_STACK_BYTES, image->data, image->data_bytes);
+  memset(hart->x, 0, sizeof hart->x);
+  hart->x[RV32_RA] = RV32_EXIT_ADDRESS;
+  hart->x[RV32_SP] = RV32_DATA_BASE;
+  hart->x[RV32_A0] = sim_args_address(kernel->kind);
+  return SIM_OK;
+}
+
+void rv32_hart_destroy(rv32_hart *hart) { sim_unmap(hart->ram, RAM_CAPACITY); }
+
+uint8_t *rv32_memory_at(const sim_kernel *kernel, uint32_t address, uint32_t bytes) {
+  uint32_t in_ram = address - RV32_RAM_BASE;
+  if ((uint64_t)in_ram + bytes <= kernel->hart.ram_bytes) return kernel->hart.ram + in_ram;
+  if ((uint64_t)address + bytes <= kernel->chip->arch->l1_bytes) return kernel->core->l1 + address;
+  return NULL;
+}
+
+static sim_step bad_access(sim_kernel *kernel, uint32_t address, uint32_t bytes) {
+  if (address % bytes != 0)
+    return sim_fail(kernel, TANTO_MISALIGNED, "a %u-byte access at 0x%x is not aligned to its size",
+                    bytes, address);
+  if (kernel->hart.x[RV32_SP] < RV32_RAM_BASE)
+    return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
+                    "the stack overflowed its %u bytes: look for deep recursion or a large array",
+                    RV32_STACK_BYTES);
+  return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
+                  "address 0x%x is neither in L1 nor in the kernel's own memory", address);
+}
+
+static inline uint8_t *checked_pointer(sim_kernel *kernel, uint32_t address, uint32_t bytes) {
+  if (address % bytes != 0) return NULL;
+  if (address < RV32_RAM_BASE) kernel->polled = true;
+  return rv32_memory_at(kernel, address, bytes);
+}
+
+/* Division never traps: by zero it gives all ones, and its one overflow gives the dividend. */
+static inline uint32_t divide(uint32_t a, uint32_t b) {
+  return b == 0 ? UINT32_MAX : b == UINT32_MAX ? 0 - a : (uint32_t)((int32_t)a / (int32_t)b);
+}
+
+static inline uint32_t remainder_of(uint32_t a, uint32_t b) {
+  return b == 0 ? a : b == UINT32_MAX ? 0 : (uint32_t)((int32_t)a % (int32_t)b);
+}
+
+static inline uint32_t high_word(int64_t product) { return (uint32_t)((uint64_t)product >> 32); }
+
+#define A x[at->rs1]
+#define B x[at->rs2]
+#define IMM ((uint32_t)at->imm)
+#define SIGNED(value) ((int32_t)(value))
+#define DISPATCH() goto *handlers[at->op]
+#define NEXT() goto *handlers[(++at)->op]
+#define SET(value)               \
+  x[at->rd] = (uint32_t)(value); \
+  NEXT()
+
+/* Instructions are counted, and fuel is checked, only where a straight run of them ends. */
+#define JUMP(target)                                              \
+  do {                                                            \
+    const rv32_instruction *to = (target);                        \
+    spent += (uint64_t)(at - run) + 1;                            \
+    jumped_from = at;                                             \
+    at = run = to;                                                \
+    if (spent >= fuel && at->op != RV32_BAD_JUMP) goto preempted; \
+    DISPATCH();                                                   \
+  } while (0)
+#define BRANCH(condition)            \
+  if (condition) JUMP(at + at->imm); \
+  NEXT()
+#define ACCESS(type)                                       \
+  width = sizeof(type);                                    \
+  memory = checked_pointer(kernel, A + IMM, sizeof(type)); \
+  if (!memory) goto bad_address
+#define LOAD(type) \
+  ACCESS(type);    \
+  SET(__atomic_load_n((type *)memory, __ATOMIC_ACQUIRE))
+#define STORE(type)                                            \
+  ACCESS(type);                                                \
+  __atomic_store_n((type *)memory, (type)B, __ATOMIC_RELEASE); \
+  NEXT()
+#define HERE() ((sim_site)(at - code))
+#define LINK() (RV32_CODE_BASE + 4 * (HERE() + 1))
+#define HANDLER(name) &&name,
+
+// clang-format off
+sim_step rv32_hart_resume(sim_kernel *kernel, uint64_t fuel) {
+  static const void *const handlers[] = {RV32_OPS(HANDLER)};
+  const rv32_image *image = image_of(kernel);
+  const rv32_instruction *const code = image->instructions;
+  const rv32_instruction *at = code + kernel->site, *run = at, *jumped_from = at;
+  uint32_t *const x = kernel->hart.x;
+  uint64_t spent = 0;
+  uint8_t *memory;
+  uint32_t width;
+  sim_step step;
+  DISPATCH();
+
+LI:     SET(IMM);
+ADDI:   SET(A + IMM);
+SLTI:   SET(SIGNED(A) < at->imm);
+SLTIU:  SET(A < IMM);
+XORI:   SET(A ^ IMM);
+ORI:    SET(A | IMM);
+ANDI:   SET(A & IMM);
+SLLI:   SET(A << (IMM & 31));
+SRLI:   SET(A >> (IMM & 31));
+SRAI:   SET(SIGNED(A) >> (IMM & 31));
+ADD:    SET(A + B);
+SUB:    SET(A - B);
+SLT:    SET(SIGNED(A) < SIGNED(B));
+SLTU:   SET(A < B);
+XOR:    SET(A ^ B);
+OR:     SET(A | B);
+AND:    SET(A & B);
+SLL:    SET(A << (B & 31));
+SRL:    SET(A >> (B & 31));
+SRA:    SET(SIGNED(A) >> (B & 31));
+MUL:    SET(A * B);
+MULH:   SET(high_word((int64_t)SIGNED(A) * SIGNED(B)));
+MULHSU: SET(high_word((int64_t)SIGNED(A) * (int64_t)B));
+MULHU:  SET((uint64_t)A * B >> 32);
+DIV:    SET(divide(A, B));
+DIVU:   SET(B == 0 ? UINT32_MAX : A / B);
+REM:    SET(remainder_of(A, B));
+REMU:   SET(B == 0 ? A : A % B);
+LB:     LOAD(int8_t);
+LH:     LOAD(int16_t);
+LW:     LOAD(uint32_t);
+LBU:    LOAD(uint8_t);
+LHU:    LOAD(uint16_t);
+SB:     STORE(uint8_t);
+SH:     STORE(uint16_t);
+SW:     STORE(uint32_t);
+BEQ:    BRANCH(A == B);
+BNE:    BRANCH(A != B);
+BLT:    BRANCH(SIGNED(A) < SIGNED(B));
+BGE:    BRANCH(SIGNED(A) >= SIGNED(B));
+BLTU:   BRANCH(A < B);
+BGEU:   BRANCH(A >= B);
+FENCE:  NEXT();
+  // clang-format on
+
+JAL:
+  x[at->rd] = LINK();
+  JUMP(at + at->imm);
+
+JALR : {
+  uint32_t address = (A + IMM) & ~1U;
+  uint32_t index = (address - RV32_CODE_BASE) / 4;
+  if (address == RV32_EXIT_ADDRESS) {
+    spent++;
+    step = SIM_RETURNED;
+    goto paused;
+  }
+  x[at->rd] = LINK();
+  JUMP(code +
+       (address % 4 == 0 ? sim_min(index, image->instruction_count) : image->instruction_count));
+}
+
+ECALL : {
+  const sim_primitive *primitive = sim_primitive_at(x[RV32_T0]);
+  kernel->site = HERE();
+  step = primitive
+             ? sim_call(kernel, primitive, &x[RV32_A0])
+             : sim_fail(kernel, TANTO_ILLEGAL_INSTRUCTION, "there is no primitive %u", x[RV32_T0]);
+  if (step != SIM_OK) goto paused;
+  NEXT();
+}
+
+ILLEGAL:
+  kernel->site = HERE();
+  return sim_fail(kernel, TANTO_ILLEGAL_INSTRUCTION, "0x%08x is not an RV32IM instruction", IMM);
+
+BAD_JUMP:
+  kernel->site = (sim_site)((at == run ? jumped_from : at - 1) - code);
+  return sim_fail(kernel, TANTO_ILLEGAL_INSTRUCTION, "execution left the kernel's code");
+
+bad_address:
+  kernel->site = HERE();
+  return bad_access(kernel, A + IMM, width);
+
+preempted:
+  step = SIM_PREEMPTED;
+paused:
+  kernel->site = HERE();
+  kernel->steps += spent + (uint64_t)(at - run);
+  return step;
+}

@@ -1,0 +1,36 @@
+/* One RV32IM processor. It sees its core's L1 from address 0, and a private RAM whose lower part
+   is the stack, so that an overflow falls off its start. Code cannot be read or written. */
+#ifndef SIM_RV32_HART_H
+#define SIM_RV32_HART_H
+
+#include "code.h"
+
+#define RV32_CODE_BASE 0x40000000U
+#define RV32_RAM_BASE 0xFFB00000U
+#define RV32_STACK_BYTES 0x10000U
+#define RV32_DATA_BASE (RV32_RAM_BASE + RV32_STACK_BYTES)
+#define RV32_MAX_DATA_BYTES 0x40000U
+#define RV32_MAX_INSTRUCTIONS 0x100000U
+
+/* At entry `ra` holds this, and a0 the L1 address of the arguments. */
+#define RV32_EXIT_ADDRESS (RV32_CODE_BASE - 4)
+
+/* An ecall has its call number in t0, and its words from a0 on. Only a0 and a1 change.
+   Writes to x0 go to a 33rd register, which nothing reads. */
+enum { RV32_RA = 1, RV32_SP = 2, RV32_T0 = 5, RV32_A0 = 10, RV32_SINK = 32 };
+
+typedef struct rv32_hart {
+  uint32_t x[RV32_SINK + 1];
+  uint8_t *ram; /* kept from launch to launch */
+  uint32_t ram_bytes;
+} rv32_hart;
+
+/* For the image's sim_code_class. A site is an instruction's index, and serves as the pc. */
+sim_step rv32_hart_start(sim_kernel *kernel);
+sim_step rv32_hart_resume(sim_kernel *kernel, uint64_t fuel);
+void rv32_hart_destroy(rv32_hart *hart);
+
+/* The host's pointer to `bytes` of the kernel's L1 or RAM, or NULL. */
+uint8_t *rv32_memory_at(const sim_kernel *kernel, uint32_t address, uint32_t bytes);
+
+#endif

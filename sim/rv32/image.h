@@ -1,0 +1,42 @@
+/* A compiled kernel: instructions decoded once, initial data and a line table. */
+#ifndef SIM_RV32_IMAGE_H
+#define SIM_RV32_IMAGE_H
+
+#include "error.h"
+#include "rv32/decode.h"
+#include "rv32/hart.h"
+
+/* Holds from this instruction up to the next entry's. */
+typedef struct rv32_line {
+  uint32_t instruction, file, line;
+} rv32_line;
+
+/* What a compiler made. Code goes to RV32_CODE_BASE, data to RV32_DATA_BASE. */
+typedef struct rv32_source {
+  const void *code; /* little-endian words */
+  size_t instruction_count;
+  uint32_t entry; /* an instruction's index */
+  const void *data;
+  size_t data_bytes, zeroed_bytes; /* the zeroes follow the data */
+  const void *lines;               /* rv32_line, sorted, at any alignment */
+  size_t line_count;
+  const char *const *files; /* at least one */
+  size_t file_count;
+} rv32_source;
+
+typedef struct rv32_image {
+  sim_code code;
+  rv32_instruction *instructions; /* and one more, which traps */
+  uint32_t instruction_count, entry;
+  uint8_t *data;
+  uint32_t data_bytes;
+  rv32_line *lines;
+  size_t line_count;
+  char **files;
+  size_t file_count;
+} rv32_image;
+
+/* Copies all that it needs. Any code is safe to run. */
+tanto_status rv32_image_create(const rv32_source *source, sim_code **out, sim_error *error);
+
+#endif

@@ -1,0 +1,9 @@
+/* Gives whole cores to host threads until every kernel has returned, or none can. */
+#ifndef SIM_SCHEDULER_H
+#define SIM_SCHEDULER_H
+
+#include "chip.h"
+
+tanto_status sim_schedule(sim_chip *chip);
+
+#endif
