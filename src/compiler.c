@@ -1,0 +1,269 @@
+#include "compiler.h"
+
+#include <lauxlib.h>
+#include <lualib.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "args.h"
+#include "catalogue.h"
+#include "embedded.h"
+#include "rv32/image.h"
+
+static void set_string(lua_State *L, const char *key, const char *value) {
+  lua_pushstring(L, value);
+  lua_setfield(L, -2, key);
+}
+
+static void set_integer(lua_State *L, const char *key, lua_Integer value) {
+  lua_pushinteger(L, value);
+  lua_setfield(L, -2, key);
+}
+
+static void push_primitive(lua_State *L, size_t group, size_t row) {
+  const sim_primitive *primitive = &sim_groups[group]->rows[row];
+  lua_createtable(L, 0, 6);
+  set_integer(L, "number", sim_call_number(group, row));
+  set_string(L, "api", sim_groups[group]->api);
+  set_string(L, "name", primitive->name);
+  set_string(L, "signature", primitive->signature);
+  set_string(L, "effect", primitive->effect);
+  lua_createtable(L, 0, SIM_KERNEL_KINDS);
+  for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
+    lua_pushboolean(L, (primitive->kinds >> kind & 1) != 0);
+    lua_setfield(L, -2, sim_kind_names[kind]);
+  }
+  lua_setfield(L, -2, "kinds");
+}
+
+static int open_catalogue(lua_State *L) {
+  lua_newtable(L);
+  lua_Integer count = 0;
+  for (size_t group = 0; group < sim_group_count; group++) {
+    for (size_t row = 0; row < sim_groups[group]->count; row++) {
+      push_primitive(L, group, row);
+      lua_rawseti(L, -2, ++count);
+    }
+  }
+  return 1;
+}
+
+static int load_embedded(lua_State *L) {
+  const host_embedded *file = lua_touserdata(L, lua_upvalueindex(1));
+  const char *chunk_name = lua_pushfstring(L, "=%s", file->path + strlen("lua/"));
+  if (luaL_loadbufferx(L, file->text, file->bytes, chunk_name, "t") != LUA_OK) return lua_error(L);
+  lua_call(L, 0, 1);
+  return 1;
+}
+
+/* "lua/tanto/a/b.lua" is the module "tanto.a.b". */
+void host_preload_modules(lua_State *L) {
+  luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
+  lua_pushcfunction(L, open_catalogue);
+  lua_setfield(L, -2, "tanto.catalogue");
+  for (const host_embedded *file = host_embedded_files; file->path; file++) {
+    if (strncmp(file->path, "lua/", strlen("lua/")) != 0) continue;
+    const char *name = file->path + strlen("lua/");
+    luaL_gsub(L, lua_pushlstring(L, name, strlen(name) - strlen(".lua")), "/", ".");
+    lua_pushlightuserdata(L, (void *)file);
+    lua_pushcclosure(L, load_embedded, 1);
+    lua_settable(L, -4);
+    lua_pop(L, 1);
+  }
+  lua_pop(L, 1);
+}
+
+typedef struct job {
+  const host_source *source;
+  tanto_kernel_kind kind;
+  const tanto_kernel_options *options;
+  host_compiled *compiled;
+  tanto_status status; /* a failure that is already reported */
+} job;
+
+static void check(lua_State *L, job *j, tanto_status status) {
+  j->status = status;
+  if (status != TANTO_OK) luaL_error(L, "failed");
+}
+
+/* read(path): the text, or nil if there is no such file. */
+static int read_include(lua_State *L) {
+  job *j = lua_touserdata(L, lua_upvalueindex(1));
+  host_compiled *compiled = j->compiled;
+  const char *path = luaL_checkstring(L, 1);
+  host_source *includes =
+      realloc(compiled->includes, (compiled->include_count + 1) * sizeof *includes);
+  if (!includes) {
+    check(L, j, host_fail(TANTO_OUT_OF_MEMORY, "no host memory to read %s", path));
+    return 0;
+  }
+  compiled->includes = includes;
+  host_source *include = &includes[compiled->include_count];
+  check(L, j, host_source_read(path, include));
+  compiled->include_count++;
+  if (include->text) lua_pushlstring(L, include->text, include->bytes);
+  else lua_pushnil(L);
+  return 1;
+}
+
+static void push_request(lua_State *L, job *j) {
+  const tanto_kernel_options *options = j->options;
+  lua_newtable(L);
+  set_string(L, "path", j->source->path);
+  set_string(L, "kind", sim_kind_names[j->kind]);
+  lua_pushlstring(L, j->source->text, j->source->bytes);
+  lua_setfield(L, -2, "source");
+  lua_pushlightuserdata(L, j);
+  lua_pushcclosure(L, read_include, 1);
+  lua_setfield(L, -2, "read");
+
+  lua_newtable(L);
+  for (size_t i = 0; i < options->compile_arg_count; i++) {
+    lua_pushinteger(L, options->compile_args[i]);
+    lua_rawseti(L, -2, (lua_Integer)i + 1);
+  }
+  for (size_t i = 0; i < options->named_arg_count; i++)
+    set_integer(L, options->named_args[i].name, options->named_args[i].value);
+  lua_setfield(L, -2, "params");
+
+  lua_newtable(L);
+  for (size_t i = 0; i < options->define_count; i++)
+    set_string(L, options->defines[i].name, options->defines[i].value);
+  lua_setfield(L, -2, "defines");
+
+  lua_newtable(L);
+  for (size_t i = 0; i < options->include_folder_count; i++) {
+    lua_pushstring(L, options->include_folders[i]);
+    lua_rawseti(L, -2, (lua_Integer)i + 1);
+  }
+  lua_setfield(L, -2, "include_folders");
+}
+
+/* These read the table on top of the stack, which keeps a string alive. */
+static const char *get_string(lua_State *L, const char *key, size_t *bytes) {
+  lua_getfield(L, -1, key);
+  const char *text = lua_tolstring(L, -1, bytes);
+  lua_pop(L, 1);
+  return text ? text : "";
+}
+
+static lua_Integer get_integer(lua_State *L, const char *key) {
+  lua_getfield(L, -1, key);
+  lua_Integer value = lua_isboolean(L, -1) ? lua_toboolean(L, -1) : lua_tointeger(L, -1);
+  lua_pop(L, 1);
+  return value;
+}
+
+static void take_parameters(lua_State *L, job *j) {
+  host_compiled *compiled = j->compiled;
+  lua_getfield(L, -1, "parameters");
+  size_t count = lua_rawlen(L, -1);
+  compiled->parameters = host_allocate(count, sizeof *compiled->parameters);
+  if (!compiled->parameters) check(L, j, TANTO_OUT_OF_MEMORY);
+  for (; compiled->parameters && compiled->parameter_count < count; lua_pop(L, 1)) {
+    host_parameter *parameter = &compiled->parameters[compiled->parameter_count++];
+    lua_rawgeti(L, -1, (lua_Integer)compiled->parameter_count);
+    snprintf(parameter->name, sizeof parameter->name, "%s", get_string(L, "name", NULL));
+    snprintf(parameter->type, sizeof parameter->type, "%s", get_string(L, "type", NULL));
+    parameter->accepts =
+        (tanto_arg_type)sim_name_index(host_arg_type_names, get_string(L, "accepts", NULL));
+    parameter->format = sim_name_index(sim_format_names, get_string(L, "format", NULL));
+    parameter->words = (uint32_t)get_integer(L, "words");
+    parameter->low = get_integer(L, "low");
+    parameter->high = get_integer(L, "high");
+  }
+  lua_pop(L, 1);
+}
+
+static void take_image(lua_State *L, job *j) {
+  rv32_source image = {.entry = (uint32_t)get_integer(L, "entry")};
+  size_t code_bytes, line_bytes;
+  image.code = get_string(L, "code", &code_bytes);
+  image.instruction_count = code_bytes / sizeof(uint32_t);
+  image.data = get_string(L, "data", &image.data_bytes);
+  image.lines = get_string(L, "lines", &line_bytes);
+  image.line_count = line_bytes / sizeof(rv32_line);
+
+  lua_getfield(L, -1, "files");
+  image.file_count = lua_rawlen(L, -1);
+  const char **files = lua_newuserdatauv(L, image.file_count * sizeof *files, 0);
+  for (size_t i = 0; i < image.file_count; i++, lua_pop(L, 1)) {
+    lua_rawgeti(L, -2, (lua_Integer)i + 1);
+    files[i] = lua_tostring(L, -1);
+  }
+  image.files = files;
+  check(L, j, rv32_image_create(&image, &j->compiled->code, host_error()));
+  lua_pop(L, 2);
+}
+
+static int compile_protected(lua_State *L) {
+  job *j = lua_touserdata(L, 1);
+  if (lua_getglobal(L, "require") == LUA_TNIL) {
+    luaL_openlibs(L);
+    host_preload_modules(L);
+    lua_getglobal(L, "require");
+  }
+  lua_pushliteral(L, "tanto.compiler");
+  lua_call(L, 1, 1);
+  lua_getfield(L, -1, "compile");
+  push_request(L, j);
+  lua_call(L, 1, 2);
+  if (lua_isnil(L, -2)) {
+    j->status = host_fail(TANTO_COMPILE, "%s", get_string(L, "message", NULL));
+    sim_error_place(host_error(), get_string(L, "file", NULL), (uint32_t)get_integer(L, "line"));
+    return 0;
+  }
+  lua_pop(L, 1);
+  j->compiled->fp32_dst = get_integer(L, "fp32_dst") != 0;
+  snprintf(j->compiled->file, sizeof j->compiled->file, "%s", get_string(L, "file", NULL));
+  j->compiled->line = (uint32_t)get_integer(L, "line");
+  take_parameters(L, j);
+  take_image(L, j);
+  return 0;
+}
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static lua_State *state; /* made at the first compile, and kept unless it has grown or failed */
+
+static void run(job *j) {
+  enum { KEPT_KIB = 16 << 10 };
+  if (!state) state = luaL_newstate();
+  int outcome = LUA_ERRMEM;
+  if (state) {
+    lua_pushcfunction(state, compile_protected);
+    lua_pushlightuserdata(state, j);
+    outcome = lua_pcall(state, 1, 0, 0);
+  }
+  if (outcome == LUA_ERRMEM)
+    j->status = host_fail(TANTO_OUT_OF_MEMORY, "no host memory to compile %s", j->source->path);
+  else if (outcome != LUA_OK && j->status == TANTO_OK)
+    j->status = host_fail(TANTO_COMPILE, "the compiler failed on %s: %s", j->source->path,
+                          lua_isstring(state, -1) ? lua_tostring(state, -1) : "no reason given");
+  if (state && (outcome != LUA_OK || lua_gc(state, LUA_GCCOUNT) > KEPT_KIB)) {
+    lua_close(state);
+    state = NULL;
+  }
+}
+
+tanto_status host_compile(const host_source *source, tanto_kernel_kind kind,
+                          const tanto_kernel_options *options, host_compiled **out) {
+  job j = {source, kind, options, host_allocate(1, sizeof(host_compiled))};
+  if (!j.compiled) return TANTO_OUT_OF_MEMORY;
+  j.compiled->references = 1;
+  pthread_mutex_lock(&lock);
+  run(&j);
+  pthread_mutex_unlock(&lock);
+  if (j.status == TANTO_OK) *out = j.compiled;
+  else host_compiled_release(j.compiled);
+  return j.status;
+}
+
+void host_compiled_release(host_compiled *compiled) {
+  if (!compiled || atomic_fetch_sub(&compiled->references, 1) > 1) return;
+  sim_code_release(compiled->code);
+  for (size_t i = 0; i < compiled->include_count; i++) host_source_free(&compiled->includes[i]);
+  free(compiled->includes);
+  free(compiled->parameters);
+  free(compiled);
+}

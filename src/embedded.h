@@ -1,0 +1,16 @@
+/* The Lua modules and stock kernels that the build compiles in, by their paths in the checkout. */
+#ifndef HOST_EMBEDDED_H
+#define HOST_EMBEDDED_H
+
+#include <stddef.h>
+
+typedef struct host_embedded {
+  const char *path;
+  const char *text;
+  size_t bytes;
+} host_embedded;
+
+/* Ended by a row without a path. */
+extern const host_embedded host_embedded_files[];
+
+#endif

@@ -1,0 +1,39 @@
+/* A queue, and the thread that works through it. The device's queue_lock guards it. */
+#ifndef HOST_QUEUE_H
+#define HOST_QUEUE_H
+
+#include <pthread.h>
+
+#include "request.h"
+
+struct tanto_queue {
+  host_object object;
+  uint32_t id;
+  pthread_t thread;
+  bool has_thread, stopping;
+  pthread_cond_t wake, settled;
+  tanto_request *first, *last; /* the first may be running; the queue has a reference to each */
+  uint64_t serials;
+
+  /* A failed non-blocking request, until a blocking call collects it. This is a copy, since a
+     request keeps the device alive. */
+  uint64_t failed_serial; /* 0 if there is none */
+  sim_error failure;
+};
+
+void host_queues_init(tanto_device *device);
+/* Cancels all requests, and ends the threads. */
+void host_queues_stop(tanto_device *device);
+
+tanto_status host_queue_add(tanto_request *request);
+/* Waits, and returns the request's outcome, or else the earlier failure that dropped it. */
+tanto_status host_queue_await(tanto_request *request);
+
+/* Returns whether the request was done within so many seconds. Collects no failure. */
+bool host_queue_watch(tanto_request *request, double seconds);
+/* Cancels one caller's requests. */
+void host_queue_cancel_for(tanto_queue *queue, const host_caller *caller);
+/* Whether the request has failed, and nobody has been told. */
+bool host_queue_holds_failure(const tanto_request *request);
+
+#endif

@@ -1,0 +1,129 @@
+#include "request.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "snapshot.h"
+
+_Thread_local host_caller *host_current_caller;
+
+static void let_go(tanto_request *request) {
+  host_release(request->global);
+  host_snapshot_free(request->snapshot);
+  request->global = NULL;
+  request->snapshot = NULL;
+}
+
+static void destroy(void *object) {
+  tanto_request *request = object;
+  let_go(request);
+  free(request->error);
+}
+
+bool host_request_needs_chip(const tanto_request *request) {
+  return request->snapshot ||
+         (request->global && request->global->buffer->placement != SIM_IN_DRAM);
+}
+
+tanto_status host_request_run(tanto_request *request, sim_error *error) {
+  const sim_memory *memory = host_memory(request);
+  if (request->kind == HOST_LAUNCH)
+    return host_snapshot_run(request->snapshot, &request->cancelled, &request->report, error);
+  if (request->kind == HOST_READ)
+    sim_memory_read(memory, request->global->buffer, request->host_array, request->bytes);
+  if (request->kind == HOST_WRITE)
+    sim_memory_write(memory, request->global->buffer, request->host_array, request->bytes);
+  return TANTO_OK;
+}
+
+void host_request_settle(tanto_request *request, tanto_status status, const sim_error *error) {
+  let_go(request);
+  request->status = status;
+  if (status != TANTO_OK) request->error = malloc(sizeof *error);
+  if (request->error) *request->error = *error;
+}
+
+static tanto_request *new_request(tanto_queue *queue, bool blocking) {
+  tanto_request *request = host_new(sizeof *request, queue->object.device, destroy);
+  if (!request) return NULL;
+  request->queue = queue;
+  request->caller = host_current_caller;
+  request->blocking = blocking;
+  return request;
+}
+
+/* Takes over the caller's reference. */
+static tanto_status submit(tanto_request *request, tanto_request **out) {
+  tanto_status status = host_queue_add(request);
+  if (status == TANTO_OK && request->blocking) status = host_queue_await(request);
+  if (status == TANTO_OK && out) *out = request;
+  else host_release(request);
+  return status;
+}
+
+static tanto_status enqueue_transfer(tanto_queue *queue, tanto_global *global, bool writes,
+                                     void *array, size_t bytes, bool blocking,
+                                     tanto_request **out) {
+  HOST_USE(queue);
+  HOST_NEED(global);
+  HOST_TRY(host_check_same_device(queue, global, "global"));
+  if (bytes > 0) HOST_NEED(array);
+  uint64_t least = sim_bytes_of(global->buffer->format, global->size);
+  if (bytes < least || bytes > tanto_global_bytes(global))
+    return host_fail(TANTO_BAD_ARGUMENT,
+                     "the host data has %zu bytes, but the global has %u %s: %" PRIu64
+                     " bytes, or up to %" PRIu64 " with the padding of its pages",
+                     bytes, global->size, sim_format_names[global->buffer->format], least,
+                     tanto_global_bytes(global));
+  tanto_request *request = new_request(queue, blocking);
+  if (!request) return TANTO_OUT_OF_MEMORY;
+  request->kind = writes ? HOST_WRITE : HOST_READ;
+  request->global = host_retain(global);
+  request->host_array = array;
+  request->bytes = bytes;
+  return submit(request, out);
+}
+
+tanto_status tanto_queue_enqueue_read(tanto_queue *queue, tanto_global *global, void *dst,
+                                      size_t bytes, bool blocking, tanto_request **request) {
+  return enqueue_transfer(queue, global, false, dst, bytes, blocking, request);
+}
+
+tanto_status tanto_queue_enqueue_write(tanto_queue *queue, tanto_global *global, const void *src,
+                                       size_t bytes, bool blocking, tanto_request **request) {
+  return enqueue_transfer(queue, global, true, (void *)src, bytes, blocking, request);
+}
+
+tanto_status tanto_queue_enqueue_program(tanto_queue *queue, tanto_program *program, bool blocking,
+                                         tanto_request **request) {
+  HOST_USE(queue);
+  HOST_NEED(program);
+  HOST_TRY(host_check_same_device(queue, program, "program"));
+  tanto_request *launch = new_request(queue, blocking);
+  if (!launch) return TANTO_OUT_OF_MEMORY;
+  launch->kind = HOST_LAUNCH;
+  tanto_status status = host_snapshot_take(program, &launch->snapshot);
+  if (status == TANTO_OK) return submit(launch, request);
+  host_release(launch);
+  return status;
+}
+
+tanto_status tanto_queue_finish(tanto_queue *queue) {
+  HOST_USE(queue);
+  tanto_request *marker = new_request(queue, true);
+  if (!marker) return TANTO_OUT_OF_MEMORY;
+  marker->kind = HOST_FINISH;
+  return submit(marker, NULL);
+}
+
+bool tanto_request_is_done(const tanto_request *request) { return atomic_load(&request->done); }
+
+tanto_status tanto_request_wait(tanto_request *request) {
+  HOST_NEED(request);
+  return host_queue_await(request);
+}
+
+const tanto_report *tanto_request_report(const tanto_request *request) {
+  bool succeeded = tanto_request_is_done(request) && request->status == TANTO_OK;
+  return succeeded && request->kind == HOST_LAUNCH ? &request->report : NULL;
+}

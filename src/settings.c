@@ -1,0 +1,105 @@
+#include "settings.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "object.h"
+
+static bool parse_count(const char *text, uint64_t most, uint64_t *count) {
+  char *end;
+  errno = 0;
+  unsigned long long value = strtoull(text, &end, 10);
+  if (!isdigit((unsigned char)*text) || *end || errno || value == 0 || value > most) return false;
+  *count = value;
+  return true;
+}
+
+static bool parse_arch(host_settings *settings, const char *text) {
+  int index = sim_name_index(sim_arch_names, text);
+  if (index >= 0) settings->arch = &sim_archs[index];
+  return index >= 0;
+}
+
+static bool parse_threads(host_settings *settings, const char *text) {
+  uint64_t threads;
+  if (!parse_count(text, 4096, &threads)) return false;
+  settings->launch.threads = (uint32_t)threads;
+  return true;
+}
+
+static bool parse_step_limit(host_settings *settings, const char *text) {
+  return parse_count(text, INT64_MAX, &settings->launch.step_limit);
+}
+
+const host_setting host_setting_table[] = {
+    {"arch", "wormhole or blackhole", parse_arch},
+    {"threads", "a whole number from 1 to 4096", parse_threads},
+    {"step_limit", "a whole number of instructions, 1 or more", parse_step_limit},
+    {NULL},
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards all below */
+static host_settings current;
+static bool settled[SIM_COUNT(host_setting_table)]; /* its variable was read, or overridden */
+
+static uint32_t usable_cpus(void) {
+  cpu_set_t set;
+  return sched_getaffinity(0, sizeof set, &set) == 0 ? (uint32_t)CPU_COUNT(&set) : 1;
+}
+
+static void lock_settings(void) {
+  pthread_mutex_lock(&lock);
+  if (current.arch) return;
+  current = (host_settings){&sim_archs[0], {.threads = usable_cpus(), .step_limit = 1000000000}};
+}
+
+static tanto_status apply(size_t index, const char *shown_name, const char *value) {
+  const host_setting *setting = &host_setting_table[index];
+  if (!setting->parse(&current, value))
+    return host_fail(TANTO_BAD_ARGUMENT, "%s is '%s', but must be %s", shown_name, value,
+                     setting->values);
+  settled[index] = true;
+  return TANTO_OK;
+}
+
+static tanto_status read_variable(size_t index) {
+  char variable[64];
+  snprintf(variable, sizeof variable, "TANTO_%s", host_setting_table[index].name);
+  for (char *c = variable; *c; c++)
+    if (*c >= 'a' && *c <= 'z') *c -= 'a' - 'A';
+  const char *value = getenv(variable);
+  if (value && *value) return apply(index, variable, value);
+  settled[index] = true;
+  return TANTO_OK;
+}
+
+tanto_status host_settings_get(host_settings *out) {
+  tanto_status status = TANTO_OK;
+  lock_settings();
+  for (size_t i = 0; host_setting_table[i].name && status == TANTO_OK; i++)
+    if (!settled[i]) status = read_variable(i);
+  *out = current;
+  pthread_mutex_unlock(&lock);
+  return status;
+}
+
+tanto_status tanto_configure(const char *name, const char *value) {
+  HOST_NEED(name);
+  HOST_NEED(value);
+  for (size_t i = 0; host_setting_table[i].name; i++) {
+    if (strcmp(host_setting_table[i].name, name) != 0) continue;
+    lock_settings();
+    tanto_status status = apply(i, name, value);
+    pthread_mutex_unlock(&lock);
+    return status;
+  }
+  host_fail(TANTO_BAD_ARGUMENT, "there is no setting '%s'; there are", name);
+  for (size_t i = 0; host_setting_table[i].name; i++)
+    sim_text_add(&host_error()->message, "%s %s", i ? "," : "", host_setting_table[i].name);
+  return TANTO_BAD_ARGUMENT;
+}

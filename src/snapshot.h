@@ -1,0 +1,22 @@
+/* A program as it was when enqueued. It holds all that the launch needs. */
+#ifndef HOST_SNAPSHOT_H
+#define HOST_SNAPSHOT_H
+
+#include "args.h"
+
+struct host_snapshot {
+  tanto_program *program;
+  sim_launch launch;
+  uint32_t l1_top;
+  host_args *args[SIM_MAX_CORES][SIM_KERNEL_KINDS];
+  host_object **backings; /* for each pipe, the persistent buffer under it, or NULL */
+};
+
+tanto_status host_snapshot_take(tanto_program *program, host_snapshot **out);
+void host_snapshot_free(host_snapshot *snapshot);
+
+/* The caller has the chip to itself. */
+tanto_status host_snapshot_run(host_snapshot *snapshot, atomic_bool *cancelled,
+                               tanto_report *report, sim_error *error);
+
+#endif

@@ -1,0 +1,315 @@
+/* The Tanto host API, on a simulated Tenstorrent chip.
+
+   Handles are counted references. A `_create` call gives the caller one, and `_release` drops it.
+   A handle that a getter returns is borrowed: retain it to keep it longer than its source.
+   A call that can fail returns a status, and leaves its report for tanto_last_error(). Getters
+   cannot fail, and need a live handle. Any thread may make any call. */
+#ifndef TANTO_H
+#define TANTO_H
+
+#include "tanto_types.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define TANTO_API __attribute__((visibility("default")))
+#define TANTO_VERSION "0.1.0"
+
+typedef struct tanto_platform tanto_platform;
+typedef struct tanto_device tanto_device;
+typedef struct tanto_program tanto_program;
+typedef struct tanto_grid tanto_grid;
+typedef struct tanto_global tanto_global;
+typedef struct tanto_local tanto_local;
+typedef struct tanto_pipe tanto_pipe;
+typedef struct tanto_semaphore tanto_semaphore;
+typedef struct tanto_kernel tanto_kernel;
+typedef struct tanto_queue tanto_queue;
+typedef struct tanto_request tanto_request;
+
+/* tanto_CLASS_retain returns its argument. Both accept NULL. */
+#define TANTO_COUNTED(name)                                            \
+  TANTO_API tanto_##name *tanto_##name##_retain(tanto_##name *handle); \
+  TANTO_API void tanto_##name##_release(tanto_##name *handle)
+TANTO_COUNTED(platform);
+TANTO_COUNTED(device);
+TANTO_COUNTED(program);
+TANTO_COUNTED(grid);
+TANTO_COUNTED(global);
+TANTO_COUNTED(local);
+TANTO_COUNTED(pipe);
+TANTO_COUNTED(semaphore);
+TANTO_COUNTED(kernel);
+TANTO_COUNTED(queue);
+TANTO_COUNTED(request);
+#undef TANTO_COUNTED
+
+/* Errors and settings */
+
+typedef struct tanto_error {
+  tanto_status code;
+  const char *message; /* the whole report, starting with the code's name */
+  const char *file;    /* NULL when no source is to blame */
+  uint32_t line;
+  const char *kernel;      /* "reader", "writer" or "math"; NULL when no kernel was running */
+  uint32_t core_x, core_y; /* logical */
+} tanto_error;
+
+/* The calling thread's last failure. Never NULL, and valid until its next one. */
+TANTO_API const tanto_error *tanto_last_error(void);
+TANTO_API const char *tanto_status_name(tanto_status status);
+
+/* Changes a setting for the whole process. The value is text, as in the variable TANTO_NAME. */
+TANTO_API tanto_status tanto_configure(const char *name, const char *value);
+
+/* Platform and Device */
+
+TANTO_API tanto_platform *tanto_platform_get_default(void);
+
+/* There is one device, 0. While it is open, this gives another handle to it. */
+TANTO_API tanto_status tanto_device_create(tanto_platform *platform, uint32_t id,
+                                           tanto_device **out);
+TANTO_API tanto_platform *tanto_device_platform(const tanto_device *device);
+TANTO_API uint32_t tanto_device_id(const tanto_device *device);
+TANTO_API const char *tanto_device_arch(const tanto_device *device);
+TANTO_API void tanto_device_dram_grid_size(const tanto_device *device, uint32_t *x, uint32_t *y);
+TANTO_API void tanto_device_worker_grid_size(const tanto_device *device, uint32_t *x, uint32_t *y);
+TANTO_API tanto_status tanto_device_worker_core_from_logical_core(const tanto_device *device,
+                                                                  uint32_t logical_x,
+                                                                  uint32_t logical_y,
+                                                                  uint32_t *worker_x,
+                                                                  uint32_t *worker_y);
+/* Closes it for every handle, and cancels its requests. Handles must still be released. */
+TANTO_API tanto_status tanto_device_close(tanto_device *device);
+
+/* Program. It owns its grids, pipes, semaphores, kernels and locals: a handle to any of them is a
+   reference to the program. */
+
+TANTO_API tanto_status tanto_program_create(tanto_device *device, tanto_program **out);
+TANTO_API tanto_device *tanto_program_device(const tanto_program *program);
+/* Forgets every kernel's arguments, and so lets go of their buffers. */
+TANTO_API tanto_status tanto_program_clear_args(tanto_program *program);
+
+/* Grid */
+
+/* Logical coordinates, both ends included. */
+typedef struct tanto_range {
+  uint32_t x_start, y_start, x_end, y_end;
+} tanto_range;
+
+/* The ranges must not overlap. There may be none. */
+TANTO_API tanto_status tanto_grid_create(tanto_program *program, const tanto_range *ranges,
+                                         size_t range_count, tanto_grid **out);
+TANTO_API tanto_program *tanto_grid_program(const tanto_grid *grid);
+TANTO_API size_t tanto_grid_range_count(const tanto_grid *grid);
+TANTO_API tanto_status tanto_grid_range_at(const tanto_grid *grid, size_t index,
+                                           tanto_range *range);
+
+/* Global */
+
+typedef enum tanto_memory { TANTO_DRAM, TANTO_L1 } tanto_memory;
+typedef enum tanto_shard_strategy {
+  TANTO_HEIGHT_SHARDED,
+  TANTO_WIDTH_SHARDED,
+  TANTO_BLOCK_SHARDED
+} tanto_shard_strategy;
+typedef enum tanto_orientation { TANTO_ROW_MAJOR, TANTO_COL_MAJOR } tanto_orientation;
+
+typedef struct tanto_shard {
+  tanto_shard_strategy strategy;
+  tanto_orientation orientation;
+  const tanto_range *ranges;
+  size_t range_count;
+  uint32_t height, width; /* in pages */
+} tanto_shard;
+
+typedef struct tanto_global_options {
+  uint32_t page_bytes; /* any whole number of elements */
+  uint32_t row_size;   /* elements in a row of pages, whose last may be part padding; 0: a page */
+  tanto_memory memory;
+  const tanto_shard *shard; /* NULL: interleaved. Shards live in L1 */
+  bool uninitialized;       /* DRAM starts as zeroes unless this is set. L1 is never cleared */
+} tanto_global_options;
+
+TANTO_API tanto_status tanto_global_create(tanto_device *device, tanto_data_format format,
+                                           uint32_t size, uint32_t log2_page_size,
+                                           tanto_global **out);
+TANTO_API tanto_status tanto_global_create_with(tanto_device *device, tanto_data_format format,
+                                                uint32_t size, const tanto_global_options *options,
+                                                tanto_global **out);
+TANTO_API tanto_device *tanto_global_device(const tanto_global *global);
+TANTO_API tanto_data_format tanto_global_data_format(const tanto_global *global);
+TANTO_API uint32_t tanto_global_size(const tanto_global *global);
+TANTO_API uint32_t tanto_global_page_size(const tanto_global *global);
+/* -1 if the page size is no power of two. */
+TANTO_API int tanto_global_log2_page_size(const tanto_global *global);
+TANTO_API uint64_t tanto_global_bytes(const tanto_global *global);
+TANTO_API uint32_t tanto_global_page_bytes(const tanto_global *global);
+TANTO_API uint32_t tanto_global_address(const tanto_global *global);
+
+/* Local */
+
+typedef enum tanto_scope { TANTO_PROGRAM_SCOPE, TANTO_DEVICE_SCOPE } tanto_scope;
+
+TANTO_API tanto_status tanto_local_create(tanto_program *program, tanto_grid *grid,
+                                          tanto_data_format format, uint32_t size,
+                                          tanto_local **out);
+/* A local on all cores that keeps its contents from launch to launch. */
+TANTO_API tanto_status tanto_local_create_persistent(tanto_device *device, tanto_data_format format,
+                                                     uint32_t size, tanto_local **out);
+TANTO_API tanto_device *tanto_local_device(const tanto_local *local);
+/* These two are NULL for a persistent local. */
+TANTO_API tanto_program *tanto_local_program(const tanto_local *local);
+TANTO_API tanto_grid *tanto_local_grid(const tanto_local *local);
+TANTO_API tanto_data_format tanto_local_data_format(const tanto_local *local);
+TANTO_API uint32_t tanto_local_size(const tanto_local *local);
+TANTO_API tanto_scope tanto_local_scope(const tanto_local *local);
+TANTO_API uint32_t tanto_local_address(const tanto_local *local);
+
+/* Pipe. Sizes are in pages, and a page is a tile unless the options say otherwise. */
+
+typedef struct tanto_pipe_options {
+  bool has_index;
+  uint32_t index;      /* of its circular buffer */
+  uint32_t page_bytes; /* 0: a tile */
+} tanto_pipe_options;
+
+TANTO_API tanto_status tanto_pipe_create(tanto_program *program, tanto_grid *grid,
+                                         tanto_pipe_kind kind, tanto_data_format format,
+                                         uint32_t size, uint32_t frame_size, tanto_pipe **out);
+TANTO_API tanto_status tanto_pipe_create_with(tanto_program *program, tanto_grid *grid,
+                                              tanto_pipe_kind kind, tanto_data_format format,
+                                              uint32_t size, uint32_t frame_size,
+                                              const tanto_pipe_options *options, tanto_pipe **out);
+TANTO_API tanto_program *tanto_pipe_program(const tanto_pipe *pipe);
+TANTO_API tanto_grid *tanto_pipe_grid(const tanto_pipe *pipe);
+TANTO_API tanto_pipe_kind tanto_pipe_get_kind(const tanto_pipe *pipe);
+TANTO_API tanto_data_format tanto_pipe_data_format(const tanto_pipe *pipe);
+TANTO_API uint32_t tanto_pipe_size(const tanto_pipe *pipe);
+TANTO_API uint32_t tanto_pipe_frame_size(const tanto_pipe *pipe);
+TANTO_API uint32_t tanto_pipe_index(const tanto_pipe *pipe);
+/* Lays the pipe over a local, or over each core's part of a sharded global, from the next launch
+   on. NULL gives the pipe memory of its own again. */
+TANTO_API tanto_status tanto_pipe_set_local(tanto_pipe *pipe, tanto_local *local);
+TANTO_API tanto_status tanto_pipe_set_shards(tanto_pipe *pipe, tanto_global *global);
+
+/* Semaphore */
+
+TANTO_API tanto_status tanto_semaphore_create(tanto_program *program, tanto_grid *grid,
+                                              uint32_t init_value, tanto_semaphore **out);
+TANTO_API tanto_program *tanto_semaphore_program(const tanto_semaphore *semaphore);
+TANTO_API tanto_grid *tanto_semaphore_grid(const tanto_semaphore *semaphore);
+TANTO_API uint32_t tanto_semaphore_init_value(const tanto_semaphore *semaphore);
+
+/* Kernel */
+
+typedef enum tanto_kernel_format {
+  TANTO_FORMAT_TANTO,
+  TANTO_FORMAT_METAL,
+  TANTO_FORMAT_LUA
+} tanto_kernel_format;
+
+typedef enum tanto_noc { TANTO_DEFAULT_NOC, TANTO_NOC_0, TANTO_NOC_1 } tanto_noc;
+
+typedef struct tanto_define {
+  const char *name, *value;
+} tanto_define;
+
+typedef struct tanto_named_arg {
+  const char *name;
+  uint32_t value;
+} tanto_named_arg;
+
+/* All is optional, and all is copied. */
+typedef struct tanto_kernel_options {
+  const uint32_t *compile_args;
+  size_t compile_arg_count;
+  const tanto_define *defines;
+  size_t define_count;
+  const tanto_named_arg *named_args; /* compile arguments by name */
+  size_t named_arg_count;
+  const char *const *include_folders;
+  size_t include_folder_count;
+  const char *source;  /* the text itself; the path then only names it in reports */
+  size_t source_bytes; /* 0: up to its NUL */
+  const char *folder;  /* tried first for a relative path */
+  tanto_noc noc;
+  bool fp32_dst, full_sync;
+} tanto_kernel_options;
+
+typedef enum tanto_arg_type {
+  TANTO_ARG_INTEGER,
+  TANTO_ARG_FLOAT,
+  TANTO_ARG_GLOBAL,
+  TANTO_ARG_LOCAL,
+  TANTO_ARG_PIPE,
+  TANTO_ARG_SEMAPHORE
+} tanto_arg_type;
+
+/* For example: {TANTO_ARG_PIPE, .pipe = rows}, or {TANTO_ARG_INTEGER, .integer = 4, .name = "n"}.
+ */
+typedef struct tanto_arg {
+  tanto_arg_type type;
+  union {
+    int64_t integer;
+    double number;
+    tanto_global *global;
+    tanto_local *local;
+    tanto_pipe *pipe;
+    tanto_semaphore *semaphore;
+  };
+  const char *name; /* NULL: it goes to the first parameter that no name takes */
+} tanto_arg;
+
+TANTO_API tanto_status tanto_kernel_create(tanto_program *program, tanto_grid *grid,
+                                           tanto_kernel_kind kind, tanto_kernel_format format,
+                                           const char *path, const tanto_kernel_options *options,
+                                           tanto_kernel **out);
+TANTO_API tanto_program *tanto_kernel_program(const tanto_kernel *kernel);
+TANTO_API tanto_grid *tanto_kernel_grid(const tanto_kernel *kernel);
+TANTO_API tanto_kernel_kind tanto_kernel_get_kind(const tanto_kernel *kernel);
+TANTO_API tanto_kernel_format tanto_kernel_get_format(const tanto_kernel *kernel);
+TANTO_API const char *tanto_kernel_path(const tanto_kernel *kernel);
+TANTO_API const uint32_t *tanto_kernel_compile_args(const tanto_kernel *kernel, size_t *count);
+TANTO_API const tanto_define *tanto_kernel_defines(const tanto_kernel *kernel, size_t *count);
+/* For any part of the kernel's grid. A launch uses the arguments as they were when enqueued. */
+TANTO_API tanto_status tanto_kernel_set_args(tanto_kernel *kernel, const tanto_grid *grid,
+                                             const tanto_arg *args, size_t count);
+TANTO_API tanto_status tanto_kernel_set_args_range(tanto_kernel *kernel, tanto_range range,
+                                                   const tanto_arg *args, size_t count);
+TANTO_API tanto_status tanto_kernel_set_args_core(tanto_kernel *kernel, uint32_t x, uint32_t y,
+                                                  const tanto_arg *args, size_t count);
+
+/* Queue. Requests run in order, on a thread of the queue's. A failed non-blocking request drops
+   those behind it, until the next blocking call on the queue returns its error.
+
+   `request` may be NULL. Otherwise a call that succeeds stores a reference there.
+   A host array must last until its request is done. Its length is anything from the global's
+   size in elements to its bytes(); the rest of a write is zeroed. */
+
+TANTO_API tanto_status tanto_queue_create(tanto_device *device, uint32_t id, tanto_queue **out);
+TANTO_API tanto_device *tanto_queue_device(const tanto_queue *queue);
+TANTO_API uint32_t tanto_queue_id(const tanto_queue *queue);
+TANTO_API tanto_status tanto_queue_enqueue_read(tanto_queue *queue, tanto_global *global, void *dst,
+                                                size_t bytes, bool blocking,
+                                                tanto_request **request);
+TANTO_API tanto_status tanto_queue_enqueue_write(tanto_queue *queue, tanto_global *global,
+                                                 const void *src, size_t bytes, bool blocking,
+                                                 tanto_request **request);
+TANTO_API tanto_status tanto_queue_enqueue_program(tanto_queue *queue, tanto_program *program,
+                                                   bool blocking, tanto_request **request);
+TANTO_API tanto_status tanto_queue_finish(tanto_queue *queue);
+/* Stops the request that runs and drops those that wait, with TANTO_CANCELLED. Does not block. */
+TANTO_API tanto_status tanto_queue_cancel(tanto_queue *queue);
+
+TANTO_API bool tanto_request_is_done(const tanto_request *request);
+TANTO_API tanto_status tanto_request_wait(tanto_request *request);
+/* NULL unless the request is a launch that has succeeded. It lasts as long as the request. */
+TANTO_API const tanto_report *tanto_request_report(const tanto_request *request);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
