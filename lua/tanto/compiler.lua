@@ -1,0 +1,53 @@
+-- The Tanto compiler: from source text to RV32IM code, a line table and the kernel's signature.
+local diagnostic = require "tanto.compiler.diagnostic"
+local preprocess = require "tanto.compiler.preprocess"
+local parse = require "tanto.compiler.parse"
+local check = require "tanto.compiler.check"
+local lower = require "tanto.compiler.lower"
+local allocate = require "tanto.compiler.allocate"
+local emit = require "tanto.compiler.emit"
+local types = require "tanto.compiler.types"
+
+local compiler = {}
+
+---@class tanto.CompileRequest
+---@field path string
+---@field source string
+---@field kind "reader"|"writer"|"math"
+---@field params table<integer|string, integer> compile arguments, in order or by name
+---@field defines table<string, string>
+---@field include_folders string[]
+---@field read fun(path: string): string? nil if there is no such file
+
+---@class tanto.Compiled : tanto.Image
+---@field parameters tanto.Parameter[]
+---@field fp32_dst boolean
+---@field file string where `kernel` is defined
+---@field line integer
+
+---@param request tanto.CompileRequest
+---@return tanto.Compiled
+local function run_passes(request)
+  local program = check(parse(preprocess(request)), request)
+  local routines = lower(program)
+  for _, routine in ipairs(routines) do
+    allocate(routine)
+  end
+  local compiled = emit(routines) --[[@as tanto.Compiled]]
+  compiled.parameters = {}
+  for i, parameter in ipairs(program.kernel.parameters) do
+    compiled.parameters[i] = types.describe_parameter(parameter.name, parameter.type)
+  end
+  compiled.fp32_dst = program.fp32_dst
+  compiled.file, compiled.line = diagnostic.place(program.kernel.at)
+  return compiled
+end
+
+---@param request tanto.CompileRequest
+---@return tanto.Compiled?
+---@return tanto.Diagnostic? # why not
+function compiler.compile(request)
+  return diagnostic.catch(run_passes, request)
+end
+
+return compiler

@@ -1,0 +1,89 @@
+-- Compile errors: file:line:column, the line, and a caret.
+local diagnostic = {}
+
+---@class tanto.Source
+---@field path string
+---@field text string with "\n" line ends and no byte-order mark
+---@field line_starts integer[]?
+
+---@class tanto.Place
+---@field source tanto.Source
+---@field position integer of a byte in its text
+
+---@class tanto.Diagnostic
+---@field message string
+---@field file string
+---@field line integer
+local Diagnostic = {}
+
+local SHOWN_AROUND = 80
+
+---@param source tanto.Source
+---@return integer[]
+local function line_starts(source)
+  if not source.line_starts then
+    local starts = { 1 }
+    for position in source.text:gmatch "\n()" do
+      starts[#starts + 1] = position
+    end
+    source.line_starts = starts
+  end
+  return source.line_starts
+end
+
+---@param at tanto.Place
+---@return string file
+---@return integer line
+function diagnostic.place(at)
+  local starts = line_starts(at.source)
+  local low, high = 1, #starts
+  while low < high do
+    local middle = (low + high + 1) // 2
+    if starts[middle] <= at.position then
+      low = middle
+    else
+      high = middle - 1
+    end
+  end
+  return at.source.path, low
+end
+
+---A blank for each character. Tabs stay, so that the caret lines up at any tab width.
+---@param text string
+---@return string
+local function blank(text)
+  return (text:gsub("[\x80-\xBF]", ""):gsub("[^\t]", " "))
+end
+
+---@param at tanto.Place
+---@param format string
+---@param ... any
+function diagnostic.fail(at, format, ...)
+  local file, line = diagnostic.place(at)
+  local before = at.source.text:sub(line_starts(at.source)[line], at.position - 1)
+  local after = at.source.text:match("^[^\n]*", at.position)
+  local column = #blank(before) + 1
+  before = before:sub(-SHOWN_AROUND)
+  local quoted = (before .. after:sub(1, SHOWN_AROUND)):gsub("[\0-\8\11-\31\127]", "?")
+  local heading = ("%s:%d:%d: %s"):format(file, line, column, format:format(...))
+  local message = ("%s\n  %s\n  %s^"):format(heading, quoted, blank(before))
+  error(setmetatable({ message = message, file = file, line = line }, Diagnostic))
+end
+
+---Catches only the user's errors: a fault of the compiler keeps its traceback.
+---@generic T
+---@param action fun(...): T
+---@param ... any
+---@return T?
+---@return tanto.Diagnostic?
+function diagnostic.catch(action, ...)
+  local ok, result = xpcall(action, debug.traceback, ...)
+  if ok then
+    return result
+  elseif getmetatable(result) == Diagnostic then
+    return nil, result
+  end
+  error(result, 0)
+end
+
+return diagnostic

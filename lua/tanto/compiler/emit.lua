@@ -1,0 +1,210 @@
+-- From allocated three-address code to RV32IM.
+--
+-- The first ten words of a call go in a0 onwards, as an ecall's do, and the rest on the stack.
+-- From sp upwards a frame holds: those further words, the slots, and the saved registers.
+local Assembler = require "tanto.compiler.assemble"
+
+local RA, SP, T0, T1, T2, A0 = 1, 2, 5, 6, 7, 10
+local REGISTER_ARGUMENTS = 10
+
+local commutes = { add = true, ["and"] = true, ["or"] = true, xor = true }
+local shifts = { sll = true, srl = true, sra = true }
+
+---@class tanto.Emitter
+---@field out tanto.Assembler
+---@field slots_at integer
+---@field saved_at integer
+---@field frame_bytes integer
+---@field saved integer[]
+local Emitter = {}
+Emitter.__index = Emitter
+
+---@param rd integer
+---@param base integer
+---@param offset integer
+function Emitter:add_offset(rd, base, offset)
+  if Assembler.is_small(offset) then
+    self.out:immediate("add", rd, base, offset)
+  else
+    self.out:constant(T0, offset)
+    self.out:operate("add", rd, base, T0)
+  end
+end
+
+---@param access "load"|"store"
+---@param register integer
+---@param base integer
+---@param offset integer
+function Emitter:memory(access, register, base, offset)
+  if not Assembler.is_small(offset) then
+    self:add_offset(T0, base, offset)
+    base, offset = T0, 0
+  end
+  self.out[access](self.out, register, base, offset)
+end
+
+---@param operand tanto.Operand
+---@param scratch integer where to bring it, unless it is in a register
+---@return integer
+function Emitter:read(operand, scratch)
+  if operand.register or operand.constant == 0 then
+    return operand.register or 0
+  elseif operand.constant then
+    self.out:constant(scratch, operand.constant)
+  else
+    self:memory("load", scratch, SP, self.slots_at + 4 * operand.slot)
+  end
+  return scratch
+end
+
+---@param operand tanto.Operand
+---@param register integer holds its new value
+function Emitter:write(operand, register)
+  if operand.slot then
+    self:memory("store", register, SP, self.slots_at + 4 * operand.slot)
+  elseif operand.register ~= register then
+    self.out:immediate("add", operand.register, register, 0)
+  end
+end
+
+---@param register integer
+---@param operand tanto.Operand
+function Emitter:fetch(register, operand)
+  self:write({ register = register }, self:read(operand, register))
+end
+
+---A rule that has a result returns the register that holds it, for which `rd` is the best.
+---@type table<string, fun(self: tanto.Emitter, i: tanto.Instruction, rd: integer): integer?>
+local rules = {}
+
+function rules.operation(self, i, rd)
+  local op, a, b = i.op, i.a, i.b
+  if a.constant and commutes[op] then
+    a, b = b, a
+  elseif b.constant and op == "sub" then
+    op, b = "add", { constant = -b.constant }
+  end
+  if b.constant and shifts[op] then
+    self.out:immediate(op, rd, self:read(a, T1), b.constant & 31)
+  elseif b.constant and commutes[op] and Assembler.is_small(b.constant) then
+    self.out:immediate(op, rd, self:read(a, T1), b.constant)
+  else
+    self.out:operate(op, rd, self:read(a, T1), self:read(b, T2))
+  end
+  return rd
+end
+
+function rules.branch(self, i)
+  self.out:branch(i.op, self:read(i.a, T1), self:read(i.b, T2), i.label)
+end
+
+function rules.move(self, i, rd)
+  return self:read(i.a, rd)
+end
+
+function rules.load(self, i, rd)
+  self:memory("load", rd, self:read(i.a, T1), i.offset or 0)
+  return rd
+end
+
+function rules.store(self, i)
+  self:memory("store", self:read(i.b, T2), self:read(i.a, T1), 0)
+end
+
+function rules.address(self, i, rd)
+  self:add_offset(rd, SP, self.slots_at + 4 * i.slot)
+  return rd
+end
+
+function rules.parameter(self, i, rd)
+  if i.index <= REGISTER_ARGUMENTS then
+    return A0 + i.index - 1
+  end
+  self:memory("load", rd, SP, self.frame_bytes + 4 * (i.index - REGISTER_ARGUMENTS - 1))
+  return rd
+end
+
+function rules.call(self, i)
+  for index, argument in ipairs(i.arguments) do
+    if index <= REGISTER_ARGUMENTS then
+      self:fetch(A0 + index - 1, argument)
+    else
+      self:memory("store", self:read(argument, T1), SP, 4 * (index - REGISTER_ARGUMENTS - 1))
+    end
+  end
+  if i.routine then
+    self.out:jump(RA, i.routine)
+  else
+    self.out:constant(T0, i.number)
+    self.out:ecall()
+  end
+  return A0
+end
+rules.ecall = rules.call
+
+---@param access "load"|"store"
+function Emitter:move_saved(access)
+  for index, register in ipairs(self.saved) do
+    self:memory(access, register, SP, self.saved_at + 4 * (index - 1))
+  end
+end
+
+rules["return"] = function(self, i)
+  if i.a then
+    self:fetch(A0, i.a)
+  end
+  self:move_saved "load"
+  self:add_offset(SP, SP, self.frame_bytes)
+  self.out:leave()
+end
+
+function rules.jump(self, i)
+  self.out:jump(0, i.label)
+end
+
+function rules.label(self, i)
+  self.out:place(i.label)
+end
+
+-- These only guide the allocator.
+function rules.loop() end
+rules.end_loop = rules.loop
+
+---@param out tanto.Assembler
+---@param routine tanto.Routine
+---@param is_entry boolean it has no caller whose registers matter
+local function emit_routine(out, routine, is_entry)
+  local self = setmetatable({ out = out, slots_at = 0 }, Emitter)
+  self.saved = is_entry and { RA } or { RA, table.unpack(routine.saved) }
+  for _, i in ipairs(routine.code) do
+    self.slots_at =
+      math.max(self.slots_at, i.arguments and 4 * (#i.arguments - REGISTER_ARGUMENTS) or 0)
+  end
+  self.saved_at = self.slots_at + 4 * routine.slots
+  self.frame_bytes = self.saved_at + 4 * #self.saved
+
+  out.at = routine.at
+  out:place(routine)
+  self:add_offset(SP, SP, -self.frame_bytes)
+  self:move_saved "store"
+  for _, i in ipairs(routine.code) do
+    out.at = i.at or out.at
+    local rule = rules[i.op] or Assembler.is_branch[i.op] and rules.branch or rules.operation
+    local register = rule(self, i, i.result and i.result.register or T1)
+    if i.result and register then
+      self:write(i.result, register)
+    end
+  end
+end
+
+---@param routines tanto.Routine[] the entry first
+---@return tanto.Image
+local function emit(routines)
+  local out = Assembler.new(routines[1].at)
+  for i, routine in ipairs(routines) do
+    emit_routine(out, routine, i == 1)
+  end
+  return out:finish()
+end
+
+return emit

@@ -1,0 +1,75 @@
+-- Splits source text into preprocessing tokens.
+local lpeg = require "tanto.peg"
+local fail = require("tanto.compiler.diagnostic").fail
+
+local P, R, S, C, Cc, Cp = lpeg.P, lpeg.R, lpeg.S, lpeg.C, lpeg.Cc, lpeg.Cp
+
+---@class tanto.Token : tanto.Place
+---@field kind "name"|"number"|"string"|"character"|"symbol"|"stray"|"end"
+---@field text string
+---@field starts_line boolean?
+---@field after_space boolean?
+---@field is_final boolean? a macro's name that must not be expanded again
+
+local splice = P "\\\n"
+local comment = "//" * (splice + (1 - P "\n")) ^ 0 + "/*" * (1 - P "*/") ^ 0 * "*/"
+local space = (S " \t\f\v" + splice + comment) ^ 0
+
+local letter, digit = R("az", "AZ") + "_", R "09"
+local name = letter * (letter + digit) ^ 0
+local number = P "." ^ -1 * digit * (S "eEpP" * S "+-" + P "'" ^ -1 * (letter + digit) + ".") ^ 0
+
+---@param quote string
+local function quoted(quote)
+  return quote * ("\\" * P(1) + (1 - S("\n" .. quote))) ^ 0 * quote
+end
+
+local symbol = P(false)
+for text in
+  ("<<= >>= ... :: -> ++ -- << >> <= >= == != && || += -= *= /= %= &= |= ^= ##"):gmatch "%S+"
+do
+  symbol = symbol + text
+end
+symbol = symbol + S "{}[]();:?,.+-*/%^&|~!=<>#"
+
+local token = Cc "name" * C(name)
+  + Cc "number" * C(number)
+  + Cc "newline" * C "\n"
+  + Cc "open comment" * C "/*"
+  + Cc "symbol" * C(symbol)
+  + Cc "string" * C(quoted '"')
+  + Cc "character" * C(quoted "'")
+  + Cc "stray" * C(1 * R "\x80\xBF" ^ -3)
+  + Cc "end" * C(true)
+local next_token = space * Cp() * token
+
+---@param path string
+---@param text string
+---@return tanto.Token[] # the last is of kind "end"
+local function lex(path, text)
+  text = text:gsub("^\xEF\xBB\xBF", ""):gsub("\r\n?", "\n")
+  local source = { path = path, text = text }
+  if text:find "^\xFF\xFE" or text:find "^\xFE\xFF" then
+    fail({ source = source, position = 1 }, "the file is UTF-16: save it as UTF-8")
+  end
+  local tokens, from, starts_line = {}, 1, true
+  repeat
+    local position, kind, spelling = next_token:match(text, from)
+    if kind == "open comment" then
+      fail({ source = source, position = position }, "this comment is never closed")
+    elseif kind ~= "newline" then
+      tokens[#tokens + 1] = {
+        kind = kind,
+        text = spelling,
+        source = source,
+        position = position,
+        starts_line = starts_line or kind == "end",
+        after_space = position > from,
+      }
+    end
+    starts_line, from = kind == "newline", position + #spelling
+  until kind == "end"
+  return tokens
+end
+
+return lex
