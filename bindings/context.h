@@ -1,0 +1,41 @@
+/* What each Lua state keeps: its say in blocking calls, and the requests that it has under way. */
+#ifndef BIND_CONTEXT_H
+#define BIND_CONTEXT_H
+
+#include "binding.h"
+
+typedef struct bind_context {
+  host_caller caller;
+  atomic_bool interrupted; /* a signal handler may set it: a blocking call then cancels */
+  bool closed;
+  struct bind_pending {
+    tanto_request *request;
+    int anchor; /* a registry reference to the memory that it uses */
+  } * pending;
+  size_t pending_count, pending_capacity;
+} bind_context;
+
+void bind_open_context(lua_State *L);
+bind_context *bind_context_of(lua_State *L);
+
+/* Evaluates a runtime call, which must not raise, on this state's behalf. */
+#define BIND_AS_CALLER(L, call) bind_leave((bind_enter(L), (call)))
+void bind_enter(lua_State *L);
+tanto_status bind_leave(tanto_status status);
+
+/* Before a non-blocking request: makes room to track it, and anchors the value at `index`. */
+int bind_prepare_pending(lua_State *L, int index);
+/* After it, without raising. `request` is NULL if it was refused. */
+void bind_add_pending(lua_State *L, tanto_request *request, int anchor);
+/* Forgets the requests that are done, but for a failure that nobody has collected. */
+void bind_prune_pending(lua_State *L);
+
+/* Waits for all the state's requests, cancelling those that take longer than `seconds`. Each
+   failure that nobody collected goes to `complain`. */
+void bind_drain(lua_State *L, double seconds, void (*complain)(lua_State *L, const char *message));
+
+/* Pushes and returns the folder of the innermost calling Lua file that is not ours; or pushes nil.
+ */
+const char *bind_push_script_folder(lua_State *L);
+
+#endif

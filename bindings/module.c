@@ -1,0 +1,40 @@
+/* Opens tanto.core, which is all the C, and then the Lua module over it. */
+#include "compiler.h"
+#include "context.h"
+#include "storage.h"
+#include "tanto_lua.h"
+
+static int configure(lua_State *L) {
+  const char *name = bind_string(L, 1, "a setting's name"), *value = bind_string(L, 2, name);
+  bind_check(L, BIND_AS_CALLER(L, tanto_configure(name, value)));
+  return 0;
+}
+
+static int now(lua_State *L) {
+  lua_pushnumber(L, sim_now());
+  return 1;
+}
+
+static int open_core(lua_State *L) {
+  static const luaL_Reg functions[] = {{"configure", configure}, {"now", now}, {NULL}};
+  static const bind_class *const classes[] = {
+      &bind_platform, &bind_device,    &bind_program, &bind_grid,  &bind_global, &bind_local,
+      &bind_pipe,     &bind_semaphore, &bind_kernel,  &bind_queue, &bind_request};
+  bind_open_context(L);
+  luaL_newlib(L, functions);
+  lua_pushliteral(L, TANTO_VERSION);
+  lua_setfield(L, -2, "version");
+  bind_open_errors(L);
+  bind_open_storage(L);
+  for (size_t i = 0; i < SIM_COUNT(classes); i++) bind_open_class(L, classes[i]);
+  return 1;
+}
+
+int luaopen_tanto(lua_State *L) {
+  host_preload_modules(L);
+  luaL_requiref(L, "tanto.core", open_core, 0);
+  luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
+  lua_getfield(L, -1, "tanto.init");
+  lua_call(L, 0, 1);
+  return 1;
+}

@@ -1,0 +1,76 @@
+/* The tanto-lua program. Its command line is in Lua: see tanto.cli. */
+#include <lualib.h>
+#include <math.h>
+#include <signal.h>
+#include <stdlib.h>
+
+#include "context.h"
+#include "tanto_lua.h"
+
+static lua_State *main_state;
+static bind_context *main_context;
+static bool failed;
+
+static void stop_script(lua_State *L, lua_Debug *frame) {
+  (void)frame;
+  lua_sethook(L, NULL, 0, 0);
+  if (atomic_exchange(&main_context->interrupted, false))
+    bind_raise(L, TANTO_CANCELLED, "interrupted");
+}
+
+/* A second Ctrl-C, before the first was seen, ends the process. */
+static void interrupt(int number) {
+  if (atomic_exchange(&main_context->interrupted, true)) {
+    signal(number, SIG_DFL);
+    raise(number);
+  }
+  /* Lua allows this call in a signal handler. */
+  lua_sethook(main_state, stop_script, LUA_MASKCOUNT, 1); // NOLINT(bugprone-signal-handler)
+}
+
+static void complain(lua_State *L, const char *message) {
+  (void)L;
+  fprintf(stderr, "tanto-lua: a request failed, and nobody waited for it: %s\n", message);
+  failed = true;
+}
+
+static int run(lua_State *L) {
+  char **argv = lua_touserdata(L, 1);
+  luaL_openlibs(L);
+  lua_gc(L, LUA_GCGEN, 0, 0);
+  luaL_requiref(L, "tanto", luaopen_tanto, 0);
+  main_state = L;
+  main_context = bind_context_of(L);
+  sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt}, NULL);
+
+  lua_getglobal(L, "require");
+  lua_pushliteral(L, "tanto.cli");
+  lua_call(L, 1, 1);
+  lua_newtable(L);
+  for (int i = 0; argv[i]; i++) {
+    lua_pushstring(L, argv[i]);
+    lua_rawseti(L, -2, i);
+  }
+  lua_call(L, 1, 1);
+  failed = !lua_toboolean(L, -1);
+  bind_drain(L, failed ? 0 : INFINITY, complain);
+  return 0;
+}
+
+int main(int argc, char **argv) {
+  (void)argc;
+  lua_State *L = luaL_newstate();
+  if (!L) {
+    fputs("tanto-lua: out of memory\n", stderr);
+    return EXIT_FAILURE;
+  }
+  lua_pushcfunction(L, run);
+  lua_pushlightuserdata(L, argv);
+  if (lua_pcall(L, 1, 0, 0) != LUA_OK) {
+    fprintf(stderr, "tanto-lua: %s\n", luaL_tolstring(L, -1, NULL));
+    failed = true;
+  }
+  signal(SIGINT, SIG_DFL);
+  lua_close(L);
+  return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+}

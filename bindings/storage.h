@@ -1,0 +1,20 @@
+/* The bytes of a host tensor. They live in a userdata, so the collector knows their size. */
+#ifndef BIND_STORAGE_H
+#define BIND_STORAGE_H
+
+#include "binding.h"
+
+typedef struct bind_storage {
+  size_t bytes;
+  uint8_t data[];
+} bind_storage;
+
+/* Sets the field `storage` of the table on top of the stack. */
+void bind_open_storage(lua_State *L);
+
+/* Pushes one whose bytes are not set. */
+bind_storage *bind_new_storage(lua_State *L, size_t bytes);
+bool bind_is_storage(lua_State *L, int index);
+bind_storage *bind_storage_at(lua_State *L, int index);
+
+#endif
