@@ -1,0 +1,110 @@
+# make setup run    installs what is missing, builds, and runs the example
+# make setup test   the same, with the tests; SPEC=spec/x_spec.lua runs one file
+# make bench        prints speeds, as ratios to baselines taken in the same run
+# BUILD=dir, CC, CFLAGS, SANITIZE=address,undefined and WERROR=1 vary the build.
+BUILD ?= build
+CFLAGS ?= -O2 -g
+LUA ?= lua5.4
+SOVERSION := 0
+
+# pkg-config is asked only in recipes, since `make setup` may have yet to install it.
+PACKAGES := lua5.4 sleef
+INCLUDES = -iquote sim -iquote src -iquote bindings -iquote $(BUILD) \
+  $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
+LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm -pthread
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla -Wno-missing-field-initializers \
+  $(if $(WERROR),-Werror)
+SANITIZERS := $(if $(SANITIZE),-fsanitize=$(SANITIZE) -fno-sanitize-recover=all -fno-omit-frame-pointer)
+# Without -ffp-contract=off, the vector and portable paths would round differently.
+LANGUAGE = -std=c11 -D_GNU_SOURCE -ffp-contract=off $(INCLUDES)
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(SANITIZERS) -fPIC -fvisibility=hidden -pthread \
+  $(CPPFLAGS) $(CFLAGS)
+LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
+
+files = $(sort $(shell find $(1) -type f -name '$(2)'))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
+PROGRAM_SOURCES := $(call files,bindings/program,*.c)
+STUB_SOURCES := bindings/stub/tanto.c
+LIBRARY_SOURCES := $(filter-out $(PROGRAM_SOURCES) $(STUB_SOURCES),$(call files,sim src bindings,*.c))
+LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(BUILD)/obj/embedded.o
+EMBEDDED := $(call files,lua/tanto,*.lua) $(call files,kernels,*)
+C_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard spec/c/*_test.c))
+BENCHMARK_SOURCES := $(wildcard bench/*.c)
+
+.PHONY: all setup ready run test bench clean FORCE
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/tanto-lua $(BUILD)/libtanto.so $(BUILD)/libtanto.a $(BUILD)/tanto.so
+
+setup:
+	@tools/packages install build $(if $(filter-out run,$(filter-out setup,$(MAKECMDGOALS))),tests)
+
+# In `make -j setup run`, nothing may be built before setup is done.
+ready: $(filter setup,$(MAKECMDGOALS))
+	@tools/packages check build
+
+$(BUILD)/obj/%.o: %.c | ready
+	@mkdir -p $(@D)
+	@echo "  CC    $<"
+	@$(COMPILE) -MMD -MP -c $< -o $@
+
+# Generated every time, since a file may have gone; replaced only if it differs.
+generate = mkdir -p $(@D) && $(1) >$@.new && if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+
+$(BUILD)/embedded.c: FORCE | ready
+	@$(call generate,$(LUA) tools/embed.lua $(EMBEDDED))
+
+$(BUILD)/groups.def: FORCE
+	@$(call generate,sed -n 's/^SIM_\(GROUP([a-z0-9_]*\).*/\1)/p' $(call files,sim,*.c))
+
+$(call objects,sim/catalogue.c) tidy/sim/catalogue.c: $(BUILD)/groups.def
+
+$(BUILD)/obj/embedded.o: $(BUILD)/embedded.c
+	@mkdir -p $(@D)
+	@$(COMPILE) -c $< -o $@
+
+# nodelete: closing a Lua state unloads its modules, but our threads may outlive it.
+$(BUILD)/libtanto.so: $(LIBRARY_OBJECTS)
+	@echo "  LINK  $@"
+	@$(LINK) -shared -Wl,-soname,libtanto.so.$(SOVERSION) -Wl,-z,nodelete $^ $(LIBS) -o $@.$(SOVERSION)
+	@ln -sf libtanto.so.$(SOVERSION) $@
+
+# One object whose internal names are local, so that they cannot clash with a host's.
+$(BUILD)/libtanto.a: $(LIBRARY_OBJECTS)
+	@echo "  LINK  $@"
+	@$(LD) -r $^ -o $(BUILD)/obj/libtanto.o
+	@objcopy --localize-hidden $(BUILD)/obj/libtanto.o
+	@$(AR) rcs $@ $(BUILD)/obj/libtanto.o
+
+$(BUILD)/tanto.so: $(call objects,$(STUB_SOURCES)) $(BUILD)/libtanto.so
+	@echo "  LINK  $@"
+	@$(LINK) -shared -Wl,-z,nodelete -Wl,-rpath,'$$ORIGIN' $< -L$(BUILD) -ltanto -o $@
+
+$(BUILD)/tanto-lua: $(call objects,$(PROGRAM_SOURCES)) $(LIBRARY_OBJECTS)
+	@echo "  LINK  $@"
+	@$(LINK) $^ $(LIBS) -o $@
+
+$(BUILD)/spec/c/%: $(BUILD)/obj/spec/c/%.o $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	@$(LINK) $^ $(LIBS) -o $@
+
+$(BUILD)/baselines.so: $(call objects,$(BENCHMARK_SOURCES))
+	@$(LINK) -shared $^ -o $@
+
+run: $(BUILD)/tanto-lua
+	$(BUILD)/tanto-lua examples/tilize_untilize.lua 4064x4096
+
+test: all $(C_TESTS)
+	@tools/packages check tests
+	@TANTO_BUILD=$(abspath $(BUILD)) TANTO_SANITIZE=$(SANITIZE) \
+	  $(BUILD)/tanto-lua spec/run.lua $(or $(SPEC),spec)
+
+bench: $(BUILD)/tanto-lua $(BUILD)/baselines.so
+	@LUA_CPATH='$(BUILD)/?.so;;' $(BUILD)/tanto-lua bench/run.lua $(ONLY)
+
+clean:
+	rm -rf $(BUILD)
+
+include $(wildcard tools/*.mk)
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

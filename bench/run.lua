@@ -1,0 +1,11 @@
+-- Runs each bench/*_bench.lua, or those whose names contain the first argument, on two threads.
+local tanto = require "tanto"
+
+package.path = "./?.lua;" .. package.path
+local listing <close> = assert(io.popen "ls bench/*_bench.lua")
+for path in listing:lines() do
+  if path:find(arg[1] or "", 1, true) then
+    tanto.configure { threads = 2 }
+    dofile(path)
+  end
+end

@@ -1,0 +1,46 @@
+# make lint     formatters in check mode, linters, and the type check
+# make format   formats; FILES="a.c b.lua" narrows either to some files
+TOOLS ?= $(or $(TANTO_TOOLS),.tools)
+STYLUA := $(TOOLS)/node_modules/.bin/stylua
+LANGUAGE_SERVER := $(TOOLS)/conda/bin/lua-language-server
+
+FILES ?= $(call files,sim src bindings lua kernels examples spec bench tools .ci,*)
+C_FILES = $(filter %.c %.h %.cpp %.hpp,$(FILES))
+LUA_FILES = $(filter %.lua,$(FILES))
+TIDY_TARGETS = $(addprefix tidy/,$(filter %.c,$(FILES)))
+
+.PHONY: setup-lint lint lint-format lint-lua lint-types lint-shell format
+
+setup-lint: $(STYLUA) $(LANGUAGE_SERVER)
+
+$(STYLUA):
+	@tools/packages install lint
+	npm install --silent --no-package-lock --prefix $(TOOLS) @johnnymorganz/stylua-bin@2.5.2
+
+$(LANGUAGE_SERVER):
+	micromamba create --yes --quiet --prefix $(abspath $(TOOLS))/conda --channel conda-forge \
+	  lua-language-server
+
+lint: lint-format lint-lua lint-types lint-shell $(TIDY_TARGETS)
+
+format:
+	$(if $(C_FILES),@clang-format-14 -i $(C_FILES))
+	$(if $(LUA_FILES),@$(STYLUA) $(LUA_FILES))
+
+lint-format:
+	$(if $(C_FILES),@clang-format-14 --dry-run --Werror $(C_FILES))
+	$(if $(LUA_FILES),@$(STYLUA) --check $(LUA_FILES))
+
+lint-lua:
+	$(if $(LUA_FILES),@luacheck --quiet $(LUA_FILES))
+
+lint-types:
+	@mkdir -p $(BUILD)
+	@$(LANGUAGE_SERVER) --check lua --checklevel Warning --configpath $(abspath .luarc.json) \
+	  --logpath $(abspath $(BUILD))/types >$(BUILD)/types.txt || { cat $(BUILD)/types.txt; exit 1; }
+
+lint-shell:
+	@shellcheck .ci/run tools/packages
+
+tidy/%: FORCE
+	@clang-tidy-14 --quiet $* -- $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics
