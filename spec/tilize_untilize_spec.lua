@@ -17,16 +17,16 @@ local shapes = {
 local function noise(shape, dtype)
   local bits = { float32 = "uint32", bfloat16 = "uint16" }
   local bytes = tanto.rand(shape, { dtype = bits[dtype] or dtype, seed = #dtype }):to_bytes()
-  return tanto.from_bytes(bytes, shape, dtype), bytes
+  return tanto.from_bytes(bytes, shape, dtype)
 end
 
 local function check_everywhere(shape, dtype, all_cores)
-  local x, bytes = noise(shape, dtype)
+  local x = noise(shape, dtype)
   local on_device <close> = x:to(tanto.default_device())
   for _, case in ipairs { { 1, 1 }, { 3, 1 }, { all_cores, 1 }, { 1, 2 }, { 3, 2 }, { all_cores, 2 } } do
     support.with_settings({ threads = case[2] }, { threads = 2 }, function()
       -- Recycled memory still holds the last result, which would hide a block that nobody wrote.
-      tanto.Global(on_device:global():device(), "uint8", #bytes, 10):release()
+      tanto.Global(tanto.default_device(), "uint8", on_device:global():bytes(), 10):release()
       local y <close> = tilize_untilize(on_device, { cores = case[1] })
       assert(y:equal(x), ("%s differs on %d cores and %d threads"):format(y, case[1], case[2]))
     end)
@@ -52,6 +52,12 @@ describe("tilize_untilize", function()
     assert.equal(3, tilize_untilize(tanto.rand { 96, 32 }, { cores = 3 }):report().cores)
     assert.equal(4, tilize_untilize(tanto.rand { 128, 32 }):report().cores)
     assert.equal(3, tilize_untilize(tanto.rand { 2, 2, 64, 64 }, { cores = 3 }):report().cores)
+  end)
+
+  it("splits 8 blocks on 3 cores as 3, 3 and 2", function()
+    local split = tanto.split_blocks("3x1", 8)
+    assert.same({ 3, 3, 2 }, { split.cores, split.per_core, split.per_cliff })
+    assert.same({ "0-1,0", "2,0" }, { tostring(split.full), tostring(split.cliff) })
   end)
 
   it("takes a row that is too wide for L1 in chunks", function()
