@@ -13,6 +13,7 @@ const sim_arch sim_archs[] = {
         .grid_height = 8,
         .worker_x = {1, 2, 3, 4, 6, 7, 8, 9},
         .worker_y = {1, 2, 3, 4, 5, 7, 8, 9},
+        .translated_origin = 18,
         .dram_banks = 12,
         .bank_bytes = 1U << 30,
         // clang-format off
@@ -60,7 +61,21 @@ static int position(const uint8_t *list, uint32_t count, uint32_t value) {
   return -1;
 }
 
-int sim_core_at(const sim_arch *arch, sim_xy physical) {
+sim_xy sim_translated_xy(const sim_arch *arch, uint32_t core) {
+  uint32_t origin = arch->translated_origin;
+  sim_xy logical = sim_logical_xy(arch, core);
+  return origin ? (sim_xy){origin + logical.x, origin + logical.y} : sim_physical_xy(arch, core);
+}
+
+sim_xy sim_untranslate(const sim_arch *arch, sim_xy place) {
+  uint32_t origin = arch->translated_origin, x = place.x - origin, y = place.y - origin;
+  if (origin && x < arch->grid_width) place.x = arch->worker_x[x];
+  if (origin && y < arch->grid_height) place.y = arch->worker_y[y];
+  return place;
+}
+
+int sim_core_at(const sim_arch *arch, sim_xy place) {
+  sim_xy physical = sim_untranslate(arch, place);
   int x = position(arch->worker_x, arch->grid_width, physical.x);
   int y = position(arch->worker_y, arch->grid_height, physical.y);
   return x < 0 || y < 0 ? -1 : y * (int)arch->grid_width + x;

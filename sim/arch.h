@@ -16,6 +16,8 @@ enum {
 
 /* What the firmware keeps below `l1_base`. */
 enum {
+  SIM_ZEROS_BASE = 0x7E00, /* Metal kernels clear memory by reading from here */
+  SIM_ZEROS_BYTES = 512,
   SIM_SEMAPHORE_BASE = 0x8000,
   SIM_SEMAPHORE_STRIDE = 16,
   SIM_ARGS_BASE = SIM_SEMAPHORE_BASE + SIM_MAX_SEMAPHORES * SIM_SEMAPHORE_STRIDE,
@@ -31,6 +33,7 @@ typedef struct sim_arch {
   sim_xy noc_size;
   uint32_t grid_width, grid_height;
   uint8_t worker_x[13], worker_y[10]; /* physical, by logical coordinate */
+  uint32_t translated_origin;         /* of logical (0,0), on both axes; 0 if it is physical */
   uint32_t dram_banks;
   uint32_t bank_bytes;
   sim_xy bank_xy[SIM_MAX_DRAM_BANKS];
@@ -57,8 +60,13 @@ static inline sim_xy sim_physical_xy(const sim_arch *arch, uint32_t core) {
   return (sim_xy){arch->worker_x[logical.x], arch->worker_y[logical.y]};
 }
 
-/* The core at a physical place, or -1. */
-int sim_core_at(const sim_arch *arch, sim_xy physical);
+/* Workers also answer to translated coordinates, which hide the rows that are fused off. */
+sim_xy sim_translated_xy(const sim_arch *arch, uint32_t core);
+/* The physical place that either kind of coordinates names. */
+sim_xy sim_untranslate(const sim_arch *arch, sim_xy place);
+
+/* The core at a physical or translated place, or -1. */
+int sim_core_at(const sim_arch *arch, sim_xy place);
 
 typedef struct sim_cores {
   uint64_t words[(SIM_MAX_CORES + 63) / 64];
