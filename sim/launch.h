@@ -67,6 +67,8 @@ typedef struct sim_launch {
   size_t semaphore_count;
 
   atomic_bool *cancelled; /* any thread may set it */
+  void (*print)(void *data, const char *line); /* takes kernels' output, or is NULL */
+  void *print_data;
   tanto_report *report;
   sim_error *error;
 } sim_launch;

@@ -184,20 +184,29 @@ function Checker:call_primitive(node, overloads, receiver)
   elseif not primitive.kinds[self.request.kind] then
     fail(node.at, "a %s kernel cannot call %s", self.request.kind, primitive.name)
   end
-  local arguments = { receiver }
+  local is_math = receiver and receiver.type.kind == "math"
+  local arguments = { not is_math and receiver or nil }
+  local element = receiver and receiver.type.element
+  element = element and element.kind == "element" and named.uint32 or element
   for i, parameter in ipairs(primitive.parameters) do
     local argument = self:check(node.arguments[i])
-    if named[parameter.type] then
-      argument = fold.convert(argument, named[parameter.type])
+    if parameter.type == "element" then
+      argument = fold.convert(argument, element)
+    elseif named[parameter.type] and parameter.type ~= "semaphore" then
+      argument =
+        fold.convert(argument, parameter.type == "float" and named.uint32 or named[parameter.type])
     elseif not primitives.alternatives(parameter.type)[argument.type.kind] then
       local wanted = parameter.type:gsub("|", " or ")
       fail(argument.at, "'%s' must be a %s, not %s", parameter.name, wanted, argument.type.name)
-    elseif receiver and argument.type.element ~= receiver.type.element then
+    elseif receiver and not is_math and argument.type.element ~= receiver.type.element then
       fail(argument.at, "a transfer cannot mix %s and %s", receiver.type.name, argument.type.name)
     end
     arguments[#arguments + 1] = argument
   end
-  local type = named[primitive.result]
+  if primitive.name:find "tilize_block$" then
+    self.fp32_dst = self.fp32_dst or types.is_wide_format(arguments[1].type.element)
+  end
+  local type = named[primitive.result] or element
   return { tag = "call", primitive = primitive, arguments = arguments, type = type, at = node.at }
 end
 
@@ -230,7 +239,12 @@ function Checker:variable(node, at)
   local kind = node.type.kind
   if kind == "void" or kind == "element" then
     fail(at, "a variable cannot be of type %s", node.type.name)
-  elseif self.request.kind == "math" and kind ~= "integer" and kind ~= "pipe" then
+  elseif
+    self.request.kind == "math"
+    and kind ~= "integer"
+    and kind ~= "pipe"
+    and kind ~= "math"
+  then
     fail(at, "a math kernel cannot use a %s", kind)
   end
   local symbol =
@@ -246,6 +260,9 @@ function rules.variables(self, node)
       self:declare(item.at, { tag = "constant", value = value.value, type = node.type })
     elseif node.constexpr or node.static or not self.routine then
       fail(item.at, "'%s' must be const or constexpr, and have a constant value", item.at.text)
+    elseif node.type.kind == "math" then
+      self.fp32_dst = self.fp32_dst or types.is_wide_format(node.type.element)
+      list[#list + 1] = { tag = "acquire", variable = self:variable(node, item.at), at = item.at }
     elseif not value and node.type.kind ~= "integer" then
       fail(item.at, "'%s' needs a value", item.at.text)
     else
@@ -264,7 +281,7 @@ function Checker:statements(node)
   for i, statement in ipairs(node.statements) do
     list[i] = self:check(statement)
   end
-  return block(list)
+  return { tag = "scope", statements = list, last = node.last }
 end
 
 function rules.block(self, node)
@@ -385,7 +402,7 @@ local function check(file, request)
   for _, declaration in ipairs(file.declarations) do
     self:check(declaration)
   end
-  return { kernel = self:entry_point(file), fp32_dst = false }
+  return { kernel = self:entry_point(file), fp32_dst = self.fp32_dst or false }
 end
 
 return check

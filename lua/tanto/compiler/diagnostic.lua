@@ -58,6 +58,7 @@ end
 ---@param at tanto.Place
 ---@param format string
 ---@param ... any
+---@return any # never
 function diagnostic.fail(at, format, ...)
   local file, line = diagnostic.place(at)
   local before = at.source.text:sub(line_starts(at.source)[line], at.position - 1)
@@ -68,6 +69,13 @@ function diagnostic.fail(at, format, ...)
   local heading = ("%s:%d:%d: %s"):format(file, line, column, format:format(...))
   local message = ("%s\n  %s\n  %s^"):format(heading, quoted, blank(before))
   error(setmetatable({ message = message, file = file, line = line }, Diagnostic))
+end
+
+---@param amount integer
+---@param noun string
+---@return string
+function diagnostic.count(amount, noun)
+  return ("%d %s%s"):format(amount, noun, amount == 1 and "" or "s")
 end
 
 ---Catches only the user's errors: a fault of the compiler keeps its traceback.

@@ -1,5 +1,6 @@
 -- Splits source text into preprocessing tokens.
 local lpeg = require "tanto.peg"
+local limits = require "tanto.compiler.limits"
 local fail = require("tanto.compiler.diagnostic").fail
 
 local P, R, S, C, Cc, Cp = lpeg.P, lpeg.R, lpeg.S, lpeg.C, lpeg.Cc, lpeg.Cp
@@ -43,10 +44,12 @@ local token = Cc "name" * C(name)
   + Cc "end" * C(true)
 local next_token = space * Cp() * token
 
+local lex = {}
+
 ---@param path string
 ---@param text string
 ---@return tanto.Token[] # the last is of kind "end"
-local function lex(path, text)
+function lex.tokens(path, text)
   text = text:gsub("^\xEF\xBB\xBF", ""):gsub("\r\n?", "\n")
   local source = { path = path, text = text }
   if text:find "^\xFF\xFE" or text:find "^\xFE\xFF" then
@@ -64,12 +67,26 @@ local function lex(path, text)
         source = source,
         position = position,
         starts_line = starts_line or kind == "end",
-        after_space = position > from,
+        after_space = starts_line or position > from,
       }
+      limits.check(tokens[#tokens], "tokens", #tokens)
+      limits.check(tokens[#tokens], "token_bytes", #spelling)
     end
     starts_line, from = kind == "newline", position + #spelling
   until kind == "end"
   return tokens
+end
+
+---@param tokens tanto.Token[]
+---@param first integer?
+---@param last integer?
+---@return string # as written, but with one blank for any space
+function lex.spell(tokens, first, last)
+  local parts = {}
+  for i = first or 1, last or #tokens do
+    parts[#parts + 1] = (#parts > 0 and tokens[i].after_space and " " or "") .. tokens[i].text
+  end
+  return table.concat(parts)
 end
 
 return lex

@@ -1,4 +1,5 @@
 -- From the checked tree to three-address code over any number of registers.
+local primitives = require "tanto.primitives"
 local types = require "tanto.compiler.types"
 
 ---A constant, or a virtual register, which `allocate` gives a `register` or a stack `slot`.
@@ -258,6 +259,29 @@ function rules.block(self, node)
   end
 end
 
+function Lowering:runtime(name, at, ...)
+  local number = primitives.find("runtime", nil, name)[1].number
+  self:add { op = "ecall", number = number, arguments = { ... }, at = at }
+end
+
+function rules.acquire(self, node)
+  self:runtime(
+    "math_begin",
+    node.at,
+    { constant = types.format_number(node.variable.type.element) }
+  )
+  self.homes[node.variable], self.math = ZERO, { exits = self.exits, at = node.at }
+end
+
+function rules.scope(self, node)
+  local outer = self.math
+  rules.block(self, node)
+  if self.math ~= outer then
+    self:runtime("math_end", node.last or self.math.at)
+  end
+  self.math = outer
+end
+
 -- The test is at the bottom, so that a lap takes one branch.
 function rules.loop(self, node)
   local outer, top, test = self.exits, {}, {}
@@ -278,12 +302,19 @@ function rules.loop(self, node)
 end
 
 rules["break"] = function(self, node)
+  if self.math and self.math.exits == self.exits then
+    self:runtime("math_end", node.at)
+  end
   self:jump(self.exits[node.tag], node.at)
 end
 rules.continue = rules["break"]
 
 rules["return"] = function(self, node)
-  self:add { op = "return", a = node.result and self:lower(node.result), at = node.at }
+  local result = node.result and self:lower(node.result)
+  if self.math then
+    self:runtime("math_end", node.at)
+  end
+  self:add { op = "return", a = result, at = node.at }
 end
 
 ---The first routine fetches the runtime arguments from L1 and runs `kernel` in line.

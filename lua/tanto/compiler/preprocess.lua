@@ -1,38 +1,25 @@
--- Directives and object-like macros.
+-- Carries out directives, and has macros expanded in the text between them.
+local Macros = require "tanto.compiler.macros"
+local holds = require "tanto.compiler.condition"
 local lex = require "tanto.compiler.lex"
+local limits = require "tanto.compiler.limits"
 local fail = require("tanto.compiler.diagnostic").fail
 
-local MAX_DEPTH, MAX_TOKENS = 200, 1 << 20
+-- What these declare is built in.
+local standard_headers =
+  { cstdint = true, ["stdint.h"] = true, cassert = true, ["assert.h"] = true }
 
 ---@class tanto.Preprocessor
----@field macros table<string, tanto.Token[]>
----@field active table<string, boolean> the macros being expanded
----@field conditions { at: tanto.Token, on: boolean, settled: boolean }[]
+---@field request tanto.CompileRequest
+---@field macros tanto.Macros
+---@field conditions { at: tanto.Token, on: boolean, settled: boolean, has_else: boolean? }[]
+---@field files table<string, { text: string?, once: boolean? }>
 ---@field output tanto.Token[]
----@field expanded integer
+---@field depth integer
+---@field includes integer
+---@field bytes integer
 local Preprocessor = {}
 Preprocessor.__index = Preprocessor
-
----@param token tanto.Token
----@param at tanto.Token the use in the file, which errors should point at
----@param depth integer
-function Preprocessor:expand(token, at, depth)
-  self.expanded = self.expanded + 1
-  if depth > MAX_DEPTH or self.expanded > MAX_TOKENS then
-    fail(at, "macros may nest %d deep, and make %d tokens", MAX_DEPTH, MAX_TOKENS)
-  end
-  local body = token.kind == "name" and not self.active[token.text] and self.macros[token.text]
-  if not body then
-    self.output[#self.output + 1] = token == at and token
-      or { kind = token.kind, text = token.text, source = at.source, position = at.position }
-    return
-  end
-  self.active[token.text] = true
-  for _, inner in ipairs(body) do
-    self:expand(inner, at, depth + 1)
-  end
-  self.active[token.text] = nil
-end
 
 ---@return boolean
 function Preprocessor:is_on()
@@ -40,65 +27,208 @@ function Preprocessor:is_on()
   return not innermost or innermost.on
 end
 
----@param line tanto.Token[] from the "#" on
+---@param at tanto.Token
+---@param token tanto.Token?
 ---@return string
-local function macro_name(line)
-  if not line[3] or line[3].kind ~= "name" then
-    fail(line[2], "#%s needs a macro's name", line[2].text)
+local function macro_name(at, token)
+  if not token or token.kind ~= "name" then
+    return fail(at, "'%s' needs a macro's name", at.text)
   end
-  return line[3].text
+  return token.text
 end
 
----@param line tanto.Token[]
-function Preprocessor:directive(line)
-  local word = line[2] and line[2].text
-  local innermost = self.conditions[#self.conditions]
-  if word == "ifdef" or word == "ifndef" then
-    local on = self:is_on() and (self.macros[macro_name(line)] ~= nil) == (word == "ifdef")
-    table.insert(self.conditions, { at = line[1], on = on, settled = on or not self:is_on() })
-  elseif (word == "else" or word == "endif") and not innermost then
-    fail(line[2], "#%s has no #if", word)
-  elseif word == "else" then
-    innermost.on, innermost.settled = not innermost.settled, true
-  elseif word == "endif" then
-    table.remove(self.conditions)
-  elseif word == "if" or word == "elif" or (word and word ~= "define" and self:is_on()) then
-    fail(line[2], "#%s is not supported", word)
-  elseif word == "define" and self:is_on() then
-    local name = macro_name(line)
-    if line[4] and line[4].text == "(" and not line[4].after_space then
-      fail(line[4], "function-like macros are not supported")
-    end
-    self.macros[name] = table.move(line, 4, #line, 1, {})
+---@param at tanto.Token the directive's name
+---@param rest tanto.Token[]
+---@return boolean
+function Preprocessor:test(at, rest)
+  local defined = self.macros.defined
+  if at.text:find "def$" then
+    return (defined[macro_name(at, rest[1])] == nil) == (at.text:find "ndef$" ~= nil)
   end
-end
-
----@param request tanto.CompileRequest
----@return tanto.Token[]
-local function preprocess(request)
-  local self = { macros = {}, active = {}, conditions = {}, output = {}, expanded = 0 }
-  setmetatable(self, Preprocessor)
-  for name, value in pairs(request.defines) do
-    self.macros[name] = lex("<define " .. name .. ">", value)
-    table.remove(self.macros[name])
-  end
-  local tokens, i = lex(request.path, request.source), 1
-  while tokens[i] do
-    local token = tokens[i]
-    i = i + 1
-    if token.starts_line and token.text == "#" then
-      local line = { token }
-      while not tokens[i].starts_line do
-        line[#line + 1], i = tokens[i], i + 1
+  local tokens, i = {}, 1
+  while rest[i] do
+    local token = rest[i]
+    if token.text == "defined" then
+      local enclosed = rest[i + 1] and rest[i + 1].text == "("
+      local text = defined[macro_name(token, rest[enclosed and i + 2 or i + 1])] and "1" or "0"
+      i = i + (enclosed and 3 or 1)
+      if enclosed and not (rest[i] and rest[i].text == ")") then
+        fail(token, "this condition lacks a ')'")
       end
-      self:directive(line)
+      token = { kind = "number", text = text, source = token.source, position = token.position }
+    end
+    tokens[#tokens + 1], i = token, i + 1
+  end
+  return holds(self.macros:expand(tokens, {}), at)
+end
+
+---@alias tanto.Directive fun(self: tanto.Preprocessor, at: tanto.Token, rest: tanto.Token[])
+
+---These count even in text that is skipped.
+---@type table<string, tanto.Directive>
+local conditionals = {}
+
+conditionals["if"] = function(self, at, rest)
+  local on = self:is_on() and self:test(at, rest)
+  table.insert(self.conditions, { at = at, on = on, settled = on or not self:is_on() })
+end
+
+conditionals["else"] = function(self, at, rest)
+  local condition = self.conditions[#self.conditions] or fail(at, "#%s has no #if", at.text)
+  if condition.has_else then
+    fail(at, "#%s cannot follow #else", at.text)
+  end
+  condition.has_else = at.text == "else"
+  condition.on = not condition.settled and (condition.has_else or self:test(at, rest))
+  condition.settled = condition.settled or condition.on
+end
+
+function conditionals.endif(self, at)
+  if not table.remove(self.conditions) then
+    fail(at, "#endif has no #if")
+  end
+end
+
+for _, ending in ipairs { "", "def", "ndef" } do
+  conditionals["if" .. ending] = conditionals["if"]
+  conditionals["elif" .. ending] = conditionals["else"]
+end
+
+---@type table<string, tanto.Directive>
+local directives = {}
+
+function directives.define(self, at, rest)
+  macro_name(at, rest[1])
+  self.macros:define(rest)
+end
+
+function directives.undef(self, at, rest)
+  self.macros.defined[macro_name(at, rest[1])] = nil
+end
+
+function directives.error(_, at, rest)
+  fail(at, "#error %s", lex.spell(rest))
+end
+
+---Without "." and "..", so that a file has one name for #pragma once.
+---@param path string
+---@return string
+local function normalized(path)
+  local parts = {}
+  for part in path:gmatch "[^/]+" do
+    if part == ".." and #parts > 0 and not parts[#parts]:find "%.%.$" then
+      table.remove(parts)
+    elseif part ~= "." then
+      parts[#parts + 1] = part
+    end
+  end
+  return path:match "^/?" .. table.concat(parts, "/")
+end
+
+-- The others that it takes are hints, which change no result.
+function directives.pragma(self, at, rest)
+  local text = lex.spell(rest)
+  if text == "once" then
+    self.files[normalized(at.source.path)].once = true
+  elseif not (text:find "unroll" or text:find "^%w+ diagnostic" or text:find "region") then
+    fail(at, "#pragma %s is not supported", text)
+  end
+end
+
+function directives.include(self, at, rest)
+  local is_macro = rest[1] and rest[1].kind == "name"
+  local text = lex.spell(is_macro and self.macros:expand(rest, {}) or rest)
+  local name = text:match '^"([^"\0]+)"$'
+    or text:match "^<([^\0]+)>$"
+    or fail(at, '#include needs "a file" or <a file>')
+  self.includes = self.includes + 1
+  limits.check(at, "includes", self.includes)
+  limits.check(at, "include_depth", self.depth)
+  local folders = { at.source.path:match "^.*[/:]" or "" }
+  for i, folder in ipairs(self.request.include_folders) do
+    folders[i + 1] = folder .. "/"
+  end
+  for _, folder in ipairs(standard_headers[name] and {} or folders) do
+    local path = name:find "^/" and name or folder .. name
+    local key = normalized(path)
+    local file = self.files[key] or { text = self.request.read(path) }
+    self.files[key] = file
+    if file.text then
+      return file.once or self:run(path, file.text, at)
+    end
+  end
+  if not standard_headers[name] then
+    fail(rest[1], "there is no file %s beside this one or in the include folders", text)
+  end
+end
+
+---@param line tanto.Token[] what follows a "#"
+function Preprocessor:directive(line)
+  local at = table.remove(line, 1)
+  if at and conditionals[at.text] then
+    conditionals[at.text](self, at, line)
+  elseif at and self:is_on() then
+    local directive = directives[at.text] or fail(at, "#%s is not supported", at.text)
+    directive(self, at, line)
+  end
+end
+
+---@param path string
+---@param text string
+---@param at tanto.Place? the #include
+---@return tanto.Token # the file's end
+function Preprocessor:run(path, text, at)
+  self.bytes = self.bytes + #text
+  limits.check(
+    at or { source = { path = path, text = "" }, position = 1 },
+    "source_bytes",
+    self.bytes
+  )
+  local tokens, outer = lex.tokens(path, text), self.conditions
+  self.macros:spend(at or tokens[1], #tokens)
+  self.conditions, self.depth = {}, self.depth + 1
+  local i = 1
+  while i < #tokens do
+    local first, is_directive = i, tokens[i].text == "#"
+    repeat
+      i = i + 1
+    until i == #tokens or tokens[i].starts_line and (is_directive or tokens[i].text == "#")
+    if is_directive then
+      self:directive(table.move(tokens, first + 1, i - 1, 1, {}))
     elseif self:is_on() then
-      self:expand(token, token, 0)
+      self.macros:expand(table.move(tokens, first, i - 1, 1, {}), self.output)
     end
   end
   if #self.conditions > 0 then
     fail(self.conditions[#self.conditions].at, "this condition has no #endif")
   end
+  self.conditions, self.depth = outer, self.depth - 1
+  return tokens[i]
+end
+
+---@param request tanto.CompileRequest
+---@return tanto.Token[] # the last is of kind "end"
+local function preprocess(request)
+  local self = setmetatable({
+    request = request,
+    macros = Macros.new(),
+    conditions = {},
+    files = { [normalized(request.path)] = { text = request.source } },
+    output = {},
+    depth = 0,
+    includes = 0,
+    bytes = 0,
+  }, Preprocessor)
+  for name, value in pairs(request.defines) do
+    local tokens = lex.tokens("<define>", name .. " " .. value)
+    local last = table.remove(tokens)
+    if not tokens[1] or tokens[1].kind ~= "name" then
+      fail(tokens[1] or last, "'%s' is not a macro's name", name)
+    end
+    self.macros:define(tokens)
+  end
+  local last = self:run(request.path, request.source)
+  table.insert(self.output, last)
   return self.output
 end
 

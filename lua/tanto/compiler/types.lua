@@ -30,7 +30,22 @@ for _, name in ipairs { "float32", "bfloat16", "bfloat8_b" } do
 end
 named.int, named.float = named.int32, named.float32
 
-types.containers = { global = true, ["local"] = true, pipe = true }
+types.containers = { global = true, ["local"] = true, pipe = true, math = true }
+
+local formats =
+  { uint8 = 0, uint16 = 1, uint32 = 2, int32 = 3, float32 = 4, bfloat16 = 5, bfloat8_b = 6 }
+
+---@param type tanto.Type
+---@return integer
+function types.format_number(type)
+  return formats[type.format]
+end
+
+---@param type tanto.Type
+---@return boolean
+function types.is_wide_format(type)
+  return type.format:find "32$" ~= nil
+end
 
 local instances = {}
 

@@ -1,0 +1,28 @@
+#include "runtime/print.h"
+
+#include <string.h>
+
+#include "chip.h"
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+void sim_print(sim_kernel *kernel, const char *text, size_t bytes) {
+  enum { LONGEST_LINE = SIM_TEXT_BYTES / 2 };
+  const sim_launch *launch = kernel->chip->launch;
+  if (!launch->print) return;
+  sim_xy at = sim_logical_xy(kernel->chip->arch, kernel->core->index);
+  sim_text line;
+  pthread_mutex_lock(&lock);
+  size_t done = 0;
+  do {
+    size_t length = sim_min(bytes - done, LONGEST_LINE);
+    const char *end = memchr(text + done, '\n', length);
+    if (end) length = (size_t)(end - text) - done;
+    sim_text_clear(&line);
+    sim_text_add(&line, "(%u,%u) %s: %.*s", at.x, at.y, sim_kind_names[kernel->kind], (int)length,
+                 text + done);
+    launch->print(launch->print_data, line.chars);
+    done += length + (end != NULL);
+  } while (done < bytes);
+  pthread_mutex_unlock(&lock);
+}

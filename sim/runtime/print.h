@@ -1,0 +1,12 @@
+/* Kernels' output. The library never prints: it hands each line to the launch's callback. */
+#ifndef SIM_RUNTIME_PRINT_H
+#define SIM_RUNTIME_PRINT_H
+
+#include "code.h"
+
+/* Each line of the text goes out as "(x,y) kind: line", with no line end. A final "\n" is optional.
+   The callback runs on the kernel's thread, one call at a time, and a text's lines stay together.
+ */
+void sim_print(sim_kernel *kernel, const char *text, size_t bytes);
+
+#endif
