@@ -10,6 +10,7 @@ enum { MAX_FLIGHTS = 4096 };
 
 void sim_noc_reset(sim_noc_state *state) {
   for (int noc = 0; noc < SIM_NOCS; noc++) state->reads[noc].count = state->writes[noc].count = 0;
+  state->moving = false;
 }
 
 void sim_noc_destroy(sim_noc_state *state) {
@@ -112,6 +113,21 @@ sim_step sim_noc_with_core(sim_kernel *kernel, sim_transfer transfer, uint32_t c
   SIM_TRY(check_in_l1(kernel, address, transfer.bytes));
   SIM_TRY(check_aligned(kernel, transfer, false, address));
   copy(kernel, transfer, sim_memory_l1(&kernel->chip->memory, core) + address);
+  return SIM_OK;
+}
+
+sim_step sim_noc_multicast(sim_kernel *kernel, sim_transfer transfer, const sim_cores *targets,
+                           uint32_t address) {
+  SIM_EACH_CORE(core, targets) SIM_TRY(sim_noc_with_core(kernel, transfer, core, address));
+  return SIM_OK;
+}
+
+sim_step sim_noc_increment(sim_kernel *kernel, uint32_t noc, uint32_t core, uint32_t address,
+                           uint32_t amount) {
+  (void)noc;
+  uint8_t *word = sim_memory_l1(&kernel->chip->memory, core) + address;
+  __atomic_fetch_add((uint32_t *)word, amount, __ATOMIC_ACQ_REL);
+  kernel->progressed = true;
   return SIM_OK;
 }
 

@@ -25,6 +25,8 @@ typedef struct sim_flights {
 typedef struct sim_noc_state {
   sim_flights reads[SIM_NOCS];  /* their targets */
   sim_flights writes[SIM_NOCS]; /* their sources */
+  bool moving;                  /* Tanto's move_init holds */
+  uint32_t move_count;
 } sim_noc_state;
 
 /* This core's side of a transfer. */
@@ -43,6 +45,12 @@ sim_step sim_noc_with_core(sim_kernel *kernel, sim_transfer transfer, uint32_t c
 /* With a paged buffer, from a logical byte offset. The caller has checked the buffer's bound. */
 sim_step sim_noc_with_buffer(sim_kernel *kernel, sim_transfer transfer, const sim_buffer *buffer,
                              uint64_t offset);
+
+/* A write to the same address of every core in `targets`. */
+sim_step sim_noc_multicast(sim_kernel *kernel, sim_transfer transfer, const sim_cores *targets,
+                           uint32_t address);
+sim_step sim_noc_increment(sim_kernel *kernel, uint32_t noc, uint32_t core, uint32_t address,
+                           uint32_t amount);
 
 void sim_noc_read_barrier(sim_kernel *kernel, uint32_t noc);
 void sim_noc_write_barrier(sim_kernel *kernel, uint32_t noc);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "fault.h"
+#include "l1.h"
 
 static const char *name_of(const sim_arg *object) { return object->name ? object->name : "?"; }
 
@@ -16,8 +17,17 @@ sim_step sim_object(sim_kernel *kernel, uint32_t handle, unsigned types, const s
   return (*object)->type == SIM_ARG_PIPE ? sim_cb_check(kernel, (*object)->index) : SIM_OK;
 }
 
+static bool is_on_core(const sim_chip *chip, const sim_arg *object, uint32_t core) {
+  switch (object->type) {
+  case SIM_ARG_LOCAL: return sim_cores_has(&object->buffer->cores, core);
+  case SIM_ARG_PIPE: return chip->cores[core].cbs[object->index].config;
+  case SIM_ARG_SEMAPHORE: return sim_has_semaphore(chip->launch, core, object->index);
+  default: return true;
+  }
+}
+
 sim_step sim_check_on_core(sim_kernel *kernel, const sim_arg *object, uint32_t core) {
-  if (object->type != SIM_ARG_LOCAL || sim_cores_has(&object->buffer->cores, core)) return SIM_OK;
+  if (is_on_core(kernel->chip, object, core)) return SIM_OK;
   sim_xy at = sim_logical_xy(kernel->chip->arch, core);
   return sim_fail(kernel, TANTO_OUT_OF_BOUNDS, "'%s' does not exist on core (%u,%u)",
                   name_of(object), at.x, at.y);
@@ -61,5 +71,27 @@ sim_step sim_stretch_of(sim_kernel *kernel, uint32_t handle, unsigned types, sim
   }
   stretch->start += skipped;
   stretch->bytes = (uint32_t)bytes;
+  return SIM_OK;
+}
+
+sim_step sim_own_stretch(sim_kernel *kernel, uint32_t handle, sim_side side, uint64_t offset,
+                         uint64_t count, sim_stretch *stretch) {
+  SIM_TRY(sim_stretch_of(kernel, handle, SIM_IN_L1_OBJECT, side, offset, count, stretch));
+  return sim_check_on_core(kernel, stretch->object, kernel->core->index);
+}
+
+sim_step sim_check_same_format(sim_kernel *kernel, const sim_stretch *a, const sim_stretch *b) {
+  if (a->format == b->format) return SIM_OK;
+  return sim_fail(kernel, TANTO_FORMAT_MISMATCH,
+                  "a transfer cannot convert between %s and %s: a math kernel can",
+                  sim_format_names[a->format], sim_format_names[b->format]);
+}
+
+sim_step sim_multicast_targets(sim_kernel *kernel, const sim_arg *object, const uint32_t *words,
+                               bool with_self, sim_cores *targets) {
+  sim_multicast multicast = {{words[0], words[1]}, {words[2], words[3]}, with_self, words[4]};
+  sim_order_corners(&multicast, kernel->config->noc);
+  SIM_TRY(sim_route_multicast(kernel, kernel->config->noc, multicast, targets));
+  SIM_EACH_CORE(core, targets) SIM_TRY(sim_check_on_core(kernel, object, core));
   return SIM_OK;
 }
