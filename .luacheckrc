@@ -1,5 +1,4 @@
 std = "lua54"
-max_line_length = 100
-max_comment_line_length = 160
+max_line_length = false -- StyLua sets the width
 self = false
 files["spec"] = { std = "+busted" }

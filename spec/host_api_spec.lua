@@ -113,17 +113,14 @@ describe("Global", function()
   it("rounds its bytes up to whole pages", function()
     local device = tanto.default_device()
     local global = tanto.Global(device, "bfloat16", 1500, 10)
-    assert.same(
-      { "bfloat16", 1500, 1024, 10, 4096, 2048 },
-      {
-        global:data_format(),
-        global:size(),
-        global:page_size(),
-        global:log2_page_size(),
-        global:bytes(),
-        global:page_bytes(),
-      }
-    )
+    assert.same({ "bfloat16", 1500, 1024, 10, 4096, 2048 }, {
+      global:data_format(),
+      global:size(),
+      global:page_size(),
+      global:log2_page_size(),
+      global:bytes(),
+      global:page_bytes(),
+    })
     assert.equal(device, global:device())
     assert.equal(2176, tanto.Global(device, "bfloat8_b", 2048, 10):bytes())
     fails("bad_argument", function()
@@ -209,14 +206,11 @@ describe("Pipe, Local, Semaphore and Kernel", function()
       { "output", "uint16", 4, 2, 16 },
       { pipe:kind(), pipe:data_format(), pipe:size(), pipe:frame_size(), pipe:index() }
     )
-    assert.same(
-      { 0, 1, 24 },
-      {
-        rig.pipe("input", "uint8"):index(),
-        rig.pipe("input", "uint8"):index(),
-        rig.pipe("intermed", "uint8"):index(),
-      }
-    )
+    assert.same({ 0, 1, 24 }, {
+      rig.pipe("input", "uint8"):index(),
+      rig.pipe("input", "uint8"):index(),
+      rig.pipe("intermed", "uint8"):index(),
+    })
     local scratch, kept =
       tanto.Local(rig.program, rig.grid, "int32", 10), tanto.Local(rig.device, "uint8", 7)
     assert.same(

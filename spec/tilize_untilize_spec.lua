@@ -23,7 +23,8 @@ end
 local function check_everywhere(shape, dtype, all_cores)
   local x = noise(shape, dtype)
   local on_device <close> = x:to(tanto.default_device())
-  for _, case in ipairs { { 1, 1 }, { 3, 1 }, { all_cores, 1 }, { 1, 2 }, { 3, 2 }, { all_cores, 2 } } do
+  local cases = { { 1, 1 }, { 3, 1 }, { all_cores, 1 }, { 1, 2 }, { 3, 2 }, { all_cores, 2 } }
+  for _, case in ipairs(cases) do
     support.with_settings({ threads = case[2] }, { threads = 2 }, function()
       -- Recycled memory still holds the last result, which would hide a block that nobody wrote.
       tanto.Global(tanto.default_device(), "uint8", on_device:global():bytes(), 10):release()

@@ -106,6 +106,7 @@ static tanto_status fill(const tanto_kernel *kernel, const tanto_arg *args, size
   HOST_TRY(match(compiled, args, count, matched));
   for (uint32_t i = 0; i < compiled->parameter_count; i++) {
     const host_parameter *parameter = &compiled->parameters[i];
+    HOST_NEED(matched[i]);
     HOST_TRY(check_type(parameter, matched[i]));
     HOST_TRY(host_args_add_item(list, host_program_of(kernel), matched[i], parameter->name));
     uint64_t bits = bits_of(parameter, matched[i], i);

@@ -25,7 +25,8 @@ lint: lint-format lint-lua lint-types lint-shell $(TIDY_TARGETS)
 
 format:
 	$(if $(C_FILES),@clang-format-14 -i $(C_FILES))
-	$(if $(LUA_FILES),@$(STYLUA) $(LUA_FILES))
+	@# StyLua sometimes needs a second pass to settle.
+	$(if $(LUA_FILES),@$(STYLUA) $(LUA_FILES) && $(STYLUA) $(LUA_FILES))
 
 lint-format:
 	$(if $(C_FILES),@clang-format-14 --dry-run --Werror $(C_FILES))
