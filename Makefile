@@ -27,7 +27,7 @@ PROGRAM_SOURCES := $(call files,bindings/program,*.c)
 STUB_SOURCES := bindings/stub/tanto.c
 LIBRARY_SOURCES := $(filter-out $(PROGRAM_SOURCES) $(STUB_SOURCES),$(call files,sim src bindings,*.c))
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(BUILD)/obj/embedded.o
-EMBEDDED := $(call files,lua/tanto,*.lua) $(call files,kernels,*)
+EMBEDDED := $(call files,lua,*.lua) $(call files,kernels,*)
 C_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard spec/c/*_test.c))
 BENCHMARK_SOURCES := $(wildcard bench/*.c)
 
@@ -83,7 +83,7 @@ $(BUILD)/tanto.so: $(call objects,$(STUB_SOURCES)) $(BUILD)/libtanto.so
 
 $(BUILD)/tanto-lua: $(call objects,$(PROGRAM_SOURCES)) $(LIBRARY_OBJECTS)
 	@echo "  LINK  $@"
-	@$(LINK) $^ $(LIBS) -o $@
+	@$(LINK) $^ $(LIBS) $(shell pkg-config --libs libedit) -o $@
 
 $(BUILD)/spec/c/%: $(BUILD)/obj/spec/c/%.o $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)

@@ -20,14 +20,22 @@ static inline void bind_check(lua_State *L, tanto_status status) {
   if (status != TANTO_OK) bind_raise_last(L);
 }
 
+/* context.c: calls on a Lua state's behalf, and so under its limits. */
+
+/* Evaluates a runtime call, which must not raise. */
+#define BIND_AS_CALLER(L, call) bind_leave((bind_enter(L), (call)))
+void bind_enter(lua_State *L);
+tanto_status bind_leave(tanto_status status);
+
 /* Whether the failure was for want of memory. If so, garbage has been collected. */
 bool bind_collect_after(lua_State *L, tanto_status status);
 
 /* Checks a call that allocates, and gives it a second chance after a collection. */
-#define BIND_ALLOCATE(L, call)                                        \
-  do {                                                                \
-    tanto_status status_ = (call);                                    \
-    bind_check(L, bind_collect_after(L, status_) ? (call) : status_); \
+#define BIND_ALLOCATE(L, call)                                             \
+  do {                                                                     \
+    tanto_status status_ = BIND_AS_CALLER(L, call);                        \
+    if (bind_collect_after(L, status_)) status_ = BIND_AS_CALLER(L, call); \
+    bind_check(L, status_);                                                \
   } while (0)
 
 /* values.c: reading arguments. `what` names the value in a bad_argument error. */

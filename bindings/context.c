@@ -13,16 +13,68 @@ bind_context *bind_context_of(lua_State *L) {
   return context;
 }
 
-void bind_enter(lua_State *L) { host_current_caller = &bind_context_of(L)->caller; }
+/* Finalizers that are older than the context run after it has gone. */
+host_caller *bind_caller_of(lua_State *L) {
+  host_caller *caller = bind_context_of(L)->caller;
+  if (!caller) bind_raise(L, TANTO_CLOSED, "the Lua state is closing");
+  return caller;
+}
 
+void bind_enter(lua_State *L) {
+  host_current_caller = bind_caller_of(L);
+  host_current_caller->over_memory_limit = false;
+}
+
+/* A cancelled call has answered the Ctrl-C, and its report says more than "interrupted" would. */
 tanto_status bind_leave(tanto_status status) {
+  if (host_current_caller && status == TANTO_CANCELLED)
+    atomic_store(&host_current_caller->interrupted, false);
   host_current_caller = NULL;
   return status;
 }
 
-static bool keep_waiting(host_caller *caller, tanto_queue *queue) {
-  (void)queue;
-  return !atomic_load(&((bind_context *)caller)->interrupted);
+/* Charges are the weak keys of a table. A finalizer could be called early or undone, but a key
+   goes only once nothing can reach it again. */
+static void push_charges(lua_State *L) {
+  lua_rawgetp(L, LUA_REGISTRYINDEX, &context_key);
+  lua_getiuservalue(L, -1, 1);
+  lua_remove(L, -2);
+}
+
+static void recount_charges(lua_State *L) {
+  uint64_t live = 0;
+  push_charges(L);
+  for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) live += (uint64_t)lua_tointeger(L, -1);
+  lua_pop(L, 1);
+  host_refund_down_to(&bind_context_of(L)->charge, live);
+}
+
+bool bind_collect_after(lua_State *L, tanto_status status) {
+  bool over_limit = status == TANTO_DENIED && bind_caller_of(L)->over_memory_limit;
+  if (!over_limit && status != TANTO_L1_OVERFLOW && status != TANTO_DRAM_OVERFLOW &&
+      status != TANTO_OUT_OF_MEMORY)
+    return false;
+  luaL_checkstack(L, LUA_MINSTACK, NULL);
+  lua_gc(L, LUA_GCCOLLECT);
+  if (over_limit) lua_gc(L, LUA_GCCOLLECT); /* for what the first one's finalizers let go */
+  recount_charges(L);
+  return true;
+}
+
+void bind_push_charge(lua_State *L, uint64_t bytes) {
+  luaL_checkstack(L, LUA_MINSTACK, NULL);
+  bind_context *context = bind_context_of(L);
+  if (bind_caller_of(L)->limits.memory_bytes == 0) {
+    lua_pushnil(L);
+    return;
+  }
+  lua_newuserdatauv(L, 0, 0);
+  BIND_ALLOCATE(L, host_charge_memory(bytes, &context->charge));
+  push_charges(L);
+  lua_pushvalue(L, -2);
+  lua_pushinteger(L, (lua_Integer)bytes);
+  lua_rawset(L, -3);
+  lua_pop(L, 1);
 }
 
 void bind_prune_pending(lua_State *L) {
@@ -42,8 +94,7 @@ void bind_prune_pending(lua_State *L) {
 
 int bind_prepare_pending(lua_State *L, int index) {
   bind_context *context = bind_context_of(L);
-  if (context->closed)
-    bind_raise(L, TANTO_CLOSED, "the Lua state is closing, so a request must be blocking");
+  bind_caller_of(L);
   if (context->pending_count == context->pending_capacity) {
     bind_prune_pending(L);
     size_t capacity = 2 * context->pending_count + 4;
@@ -70,8 +121,8 @@ void bind_drain(lua_State *L, double seconds, void (*complain)(lua_State *L, con
   for (size_t i = 0; i < context->pending_count; i++) {
     tanto_request *request = context->pending[i].request;
     while (!host_queue_watch(request, TICK_SECONDS))
-      if (sim_now() > deadline || !keep_waiting(&context->caller, request->queue))
-        host_queue_cancel_for(request->queue, &context->caller);
+      if (sim_now() > deadline || atomic_load(&context->caller->interrupted))
+        host_queue_cancel_for(request->queue, context->caller);
     if (host_queue_holds_failure(request) && tanto_request_wait(request) != TANTO_OK)
       complain(L, tanto_last_error()->message);
   }
@@ -85,24 +136,42 @@ static void warn(lua_State *L, const char *message) {
 
 /* Lua frees no memory until every finalizer has run, so the requests' arrays are still there. */
 static int close_context(lua_State *L) {
-  bind_context *context = bind_context_of(L);
-  context->closed = true;
+  bind_context *context = lua_touserdata(L, 1);
+  if (!context->caller) return 0;
   bind_drain(L, CLOSING_SECONDS, warn);
   free(context->pending);
   context->pending = NULL;
   context->pending_count = context->pending_capacity = 0;
+  host_refund(&context->charge);
+  host_caller_release(context->caller);
+  context->caller = NULL;
   return 0;
+}
+
+static void set_metatable(lua_State *L, const char *key) {
+  lua_createtable(L, 0, 1);
+  lua_insert(L, -2);
+  lua_setfield(L, -2, key);
+  lua_setmetatable(L, -2);
 }
 
 void bind_open_context(lua_State *L) {
   if (bind_context_of(L)) return;
-  bind_context *context = bind_scratch(L, 1, sizeof *context);
-  context->caller.keep_waiting = keep_waiting;
-  lua_createtable(L, 0, 1);
+  bind_context *context = memset(lua_newuserdatauv(L, sizeof *context, 1), 0, sizeof *context);
+  lua_newtable(L);
+  lua_pushliteral(L, "k");
+  set_metatable(L, "__mode");
+  lua_setiuservalue(L, -2, 1);
   lua_pushcfunction(L, close_context);
-  lua_setfield(L, -2, "__gc");
-  lua_setmetatable(L, -2);
+  set_metatable(L, "__gc");
+  lua_pushvalue(L, -1);
   lua_rawsetp(L, LUA_REGISTRYINDEX, &context_key);
+  lua_pop(L, 1);
+  context->caller = host_caller_create();
+  if (context->caller) return;
+  lua_pushnil(L);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &context_key);
+  luaL_error(L, "not enough memory");
 }
 
 /* Our own modules are compiled in, so their chunk names do not start with '@'. */

@@ -1,13 +1,12 @@
-/* What each Lua state keeps: its say in blocking calls, and the requests that it has under way. */
+/* What each Lua state keeps: its limits, and the requests that it has under way. */
 #ifndef BIND_CONTEXT_H
 #define BIND_CONTEXT_H
 
 #include "binding.h"
 
 typedef struct bind_context {
-  host_caller caller;
-  atomic_bool interrupted; /* a signal handler may set it: a blocking call then cancels */
-  bool closed;
+  host_caller *caller; /* NULL once the state is closing */
+  host_charge charge;  /* for the tokens of bind_push_charge, some of which may be gone */
   struct bind_pending {
     tanto_request *request;
     int anchor; /* a registry reference to the memory that it uses */
@@ -17,11 +16,12 @@ typedef struct bind_context {
 
 void bind_open_context(lua_State *L);
 bind_context *bind_context_of(lua_State *L);
+/* Raises if the state is closing. */
+host_caller *bind_caller_of(lua_State *L);
 
-/* Evaluates a runtime call, which must not raise, on this state's behalf. */
-#define BIND_AS_CALLER(L, call) bind_leave((bind_enter(L), (call)))
-void bind_enter(lua_State *L);
-tanto_status bind_leave(tanto_status status);
+/* Counts memory that Lua owns against the state's limit, or raises. Pushes a token: the bytes
+   count until that is collected. */
+void bind_push_charge(lua_State *L, uint64_t bytes);
 
 /* Before a non-blocking request: makes room to track it, and anchors the value at `index`. */
 int bind_prepare_pending(lua_State *L, int index);

@@ -59,7 +59,8 @@ BIND_GETTER(device, dram_alignment, lua_pushinteger(L, host_arch(self)->dram_ali
 /* Closing twice is harmless. */
 static int device_close(lua_State *L) {
   tanto_device *device = bind_test(L, 1, &bind_device);
-  bind_check(L, tanto_device_close(device ? device : bind_get(L, 1, &bind_device)));
+  if (!device) device = bind_get(L, 1, &bind_device);
+  bind_check(L, BIND_AS_CALLER(L, tanto_device_close(device)));
   return 0;
 }
 

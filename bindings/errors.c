@@ -57,13 +57,6 @@ void bind_raise(lua_State *L, tanto_status code, const char *format, ...) {
   bind_raise_last(L);
 }
 
-bool bind_collect_after(lua_State *L, tanto_status status) {
-  if (status != TANTO_L1_OVERFLOW && status != TANTO_DRAM_OVERFLOW && status != TANTO_OUT_OF_MEMORY)
-    return false;
-  lua_gc(L, LUA_GCCOLLECT);
-  return true;
-}
-
 /* raise(code, message) */
 static int raise_from_lua(lua_State *L) {
   tanto_status code = (tanto_status)bind_enum(L, 1, "the error code", sim_status_names);

@@ -1,6 +1,7 @@
 /* Opens tanto.core, which is all the C, and then the Lua module over it. */
 #include "compiler.h"
 #include "context.h"
+#include "files.h"
 #include "storage.h"
 #include "tanto_lua.h"
 
@@ -32,6 +33,7 @@ static int open_core(lua_State *L) {
 
 int luaopen_tanto(lua_State *L) {
   host_preload_modules(L);
+  luaL_requiref(L, "tanto.files", bind_open_files, 0);
   luaL_requiref(L, "tanto.core", open_core, 0);
   luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
   lua_getfield(L, -1, "tanto.init");

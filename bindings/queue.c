@@ -141,7 +141,7 @@ static int queue_finish(lua_State *L) {
 }
 
 static int queue_cancel(lua_State *L) {
-  host_queue_cancel_for(bind_get(L, 1, &bind_queue), &bind_context_of(L)->caller);
+  host_queue_cancel_for(bind_get(L, 1, &bind_queue), bind_caller_of(L));
   return 0;
 }
 

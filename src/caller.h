@@ -1,15 +1,62 @@
-/* What the code that called the runtime wants a say in. Each thread has its own, or none. */
+/* On whose behalf the runtime works: a Lua state, with its limits. A plain C host is no caller, and
+   has none. Each check returns TANTO_OK, or reports TANTO_DENIED. */
 #ifndef HOST_CALLER_H
 #define HOST_CALLER_H
 
+#include <stdatomic.h>
+
+#include "error.h"
 #include "tanto.h"
 
+/* It outlives its state for as long as something is charged to it or queued for it. */
 typedef struct host_caller {
-  /* Asked a few times a second during a blocking call, with no lock held. Returning false cancels
-     the caller's requests on that queue. */
-  bool (*keep_waiting)(struct host_caller *caller, tanto_queue *queue);
+  atomic_size_t references;
+  atomic_bool interrupted; /* a signal handler may set it: a blocking call then cancels */
+  _Atomic uint64_t charged;
+  _Atomic uint64_t memory_limit; /* that of `limits`, for other threads */
+
+  /* Only for the state's own thread. */
+  tanto_limits limits;
+  tanto_callbacks callbacks;
+  bool has_callbacks;
+  bool over_memory_limit; /* that was the cause of the last refusal */
 } host_caller;
 
 extern _Thread_local host_caller *host_current_caller;
+
+/* Without limits. NULL if there is no memory. */
+host_caller *host_caller_create(void);
+/* These accept NULL. */
+host_caller *host_caller_retain(host_caller *caller);
+void host_caller_release(host_caller *caller);
+/* NULL lifts them all. */
+void host_caller_set_limits(host_caller *caller, const tanto_limits *limits);
+
+tanto_status host_may_open(const char *path, tanto_file_access access);
+tanto_status host_may_run_compiler(void);
+tanto_status host_may_close(void);
+tanto_status host_may_configure(void);
+bool host_interrupted(void);
+
+/* Memory that counts against a caller's limit. It starts zeroed, and one thread uses it at a time.
+ */
+typedef struct host_charge {
+  host_caller *caller;
+  uint64_t bytes;
+} host_charge;
+
+/* Adds to the charge. It stays with the caller that it was first made to. */
+tanto_status host_charge_to(host_caller *caller, uint64_t bytes, host_charge *charge);
+void host_refund_down_to(host_charge *charge, uint64_t bytes);
+
+static inline tanto_status host_charge_memory(uint64_t bytes, host_charge *charge) {
+  return host_charge_to(host_current_caller, bytes, charge);
+}
+
+static inline void host_refund(host_charge *charge) { host_refund_down_to(charge, 0); }
+
+/* The current caller's own, or else the process's. */
+tanto_callbacks host_callbacks(void);
+void host_warn(const sim_error *warning);
 
 #endif

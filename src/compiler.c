@@ -63,7 +63,7 @@ void host_preload_modules(lua_State *L) {
   lua_pushcfunction(L, open_catalogue);
   lua_setfield(L, -2, "tanto.catalogue");
   for (const host_embedded *file = host_embedded_files; file->path; file++) {
-    if (strncmp(file->path, "lua/", strlen("lua/")) != 0) continue;
+    if (strncmp(file->path, "lua/tanto/", strlen("lua/tanto/")) != 0) continue;
     const char *name = file->path + strlen("lua/");
     luaL_gsub(L, lua_pushlstring(L, name, strlen(name) - strlen(".lua")), "/", ".");
     lua_pushlightuserdata(L, (void *)file);

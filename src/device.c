@@ -104,6 +104,7 @@ tanto_status tanto_device_worker_core_from_logical_core(const tanto_device *devi
 
 tanto_status tanto_device_close(tanto_device *device) {
   HOST_NEED(device);
+  HOST_TRY(host_may_close());
   forget(device);
   if (atomic_exchange(&device->closed, true)) return TANTO_OK;
   host_queues_stop(device);

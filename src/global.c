@@ -130,8 +130,11 @@ tanto_status tanto_global_create_with(tanto_device *device, tanto_data_format fo
   tanto_global *global = host_new(sizeof *global, device, destroy);
   if (!global) return TANTO_OUT_OF_MEMORY;
   global->size = size;
-  tanto_status status = sim_memory_allocate(host_memory(device), &shape, !options->uninitialized,
-                                            &global->buffer, host_error());
+  tanto_status status = host_charge_memory(
+      sizeof *global + sizeof shape + shape.pages * shape.stride, &global->object.charge);
+  if (status == TANTO_OK)
+    status = sim_memory_allocate(host_memory(device), &shape, !options->uninitialized,
+                                 &global->buffer, host_error());
   if (status == TANTO_OK) *out = global;
   else host_release(global);
   return status;

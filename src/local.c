@@ -66,8 +66,10 @@ tanto_status tanto_local_create_persistent(tanto_device *device, tanto_data_form
   tanto_local *local = host_new(sizeof *local, device, destroy_persistent);
   if (!local) return TANTO_OUT_OF_MEMORY;
   local->size = size;
-  tanto_status status =
-      sim_memory_allocate(host_memory(device), &shape, false, &local->buffer, host_error());
+  tanto_status status = host_charge_memory(
+      (uint64_t)shape.stride * sim_core_count(host_arch(device)), &local->object.charge);
+  if (status == TANTO_OK)
+    status = sim_memory_allocate(host_memory(device), &shape, false, &local->buffer, host_error());
   if (status == TANTO_OK) *out = local;
   else host_release(local);
   return status;

@@ -8,16 +8,19 @@ static _Thread_local sim_error last_error;
 
 sim_error *host_error(void) { return &last_error; }
 
-const tanto_error *tanto_last_error(void) {
-  static _Thread_local tanto_error view;
-  const sim_error *error = &last_error;
-  view = (tanto_error){.code = error->code,
+tanto_error host_error_view(const sim_error *error) {
+  return (tanto_error){.code = error->code,
                        .message = error->message.chars,
                        .file = error->file[0] ? error->file : NULL,
                        .line = error->line,
                        .kernel = error->kernel,
                        .core_x = error->core_x,
                        .core_y = error->core_y};
+}
+
+const tanto_error *tanto_last_error(void) {
+  static _Thread_local tanto_error view;
+  view = host_error_view(&last_error);
   return &view;
 }
 
@@ -63,6 +66,7 @@ void host_release(void *object) {
     host_object *device = (host_object *)whole->device;
     if (device == whole) device = NULL;
     if (whole->destroy) whole->destroy(whole);
+    host_refund(&whole->charge);
     free(whole);
     whole = device;
   }

@@ -4,8 +4,7 @@
 
 #include <stdatomic.h>
 
-#include "error.h"
-#include "tanto.h"
+#include "caller.h"
 
 /* The first member of every class. A part has no count of its own: its owner's stands for it. */
 typedef struct host_object {
@@ -14,6 +13,7 @@ typedef struct host_object {
   tanto_device *device;
   void (*destroy)(void *object);
   struct host_object *next_part;
+  host_charge charge; /* refunded with the object */
 } host_object;
 
 /* A zeroed object with one reference, which keeps `device` alive. NULL, reported, on failure.
@@ -23,6 +23,8 @@ void *host_retain(void *object);
 void host_release(void *object);
 
 sim_error *host_error(void);
+/* It points into `error`. */
+tanto_error host_error_view(const sim_error *error);
 tanto_status host_fail(tanto_status code, const char *format, ...) SIM_PRINTF(2, 3);
 /* calloc, reporting its failure. */
 void *host_allocate(size_t count, size_t bytes);

@@ -147,8 +147,7 @@ static tanto_status collect(const tanto_request *request) {
 tanto_status host_queue_await(tanto_request *request) {
   host_caller *caller = host_current_caller;
   while (!host_queue_watch(request, TICK_SECONDS))
-    if (caller && !caller->keep_waiting(caller, request->queue))
-      host_queue_cancel_for(request->queue, caller);
+    if (host_interrupted()) host_queue_cancel_for(request->queue, caller);
   lock(request->queue);
   tanto_status status = collect(request);
   unlock(request->queue);

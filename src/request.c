@@ -5,8 +5,6 @@
 
 #include "snapshot.h"
 
-_Thread_local host_caller *host_current_caller;
-
 static void let_go(tanto_request *request) {
   host_release(request->global);
   host_snapshot_free(request->snapshot);

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "caller.h"
 #include "object.h"
 
 static bool parse_count(const char *text, uint64_t most, uint64_t *count) {
@@ -91,6 +92,7 @@ tanto_status host_settings_get(host_settings *out) {
 tanto_status tanto_configure(const char *name, const char *value) {
   HOST_NEED(name);
   HOST_NEED(value);
+  HOST_TRY(host_may_configure());
   for (size_t i = 0; host_setting_table[i].name; i++) {
     if (strcmp(host_setting_table[i].name, name) != 0) continue;
     lock_settings();

@@ -1,15 +1,14 @@
 #include "source.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "embedded.h"
+#include "file.h"
 
 void host_source_free(host_source *source) {
   free(source->path);
@@ -46,31 +45,14 @@ static tanto_status read_stock(host_source *source) {
   return TANTO_OK;
 }
 
-static tanto_status cannot_read(const host_source *source, const char *reason) {
-  return host_fail(TANTO_IO, "cannot read %s: %s", source->path, reason);
-}
-
-static tanto_status read_open_file(host_source *source, int file) {
-  struct stat about;
-  if (fstat(file, &about) != 0) return cannot_read(source, strerror(errno));
-  if (!S_ISREG(about.st_mode)) return cannot_read(source, "it is not a regular file");
-  size_t size = (size_t)about.st_size;
-  HOST_TRY(make_room(source, size));
-  while (source->bytes < size) {
-    ssize_t got = read(file, source->text + source->bytes, size - source->bytes);
-    if (got == 0) break;
-    if (got > 0) source->bytes += (size_t)got;
-    else if (errno != EINTR) return cannot_read(source, strerror(errno));
-  }
-  return TANTO_OK;
-}
-
 static tanto_status read_file(host_source *source) {
-  /* Without O_NONBLOCK, opening a FIFO would hang. */
-  int file = open(source->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  if (file < 0)
-    return errno == ENOENT || errno == ENOTDIR ? TANTO_OK : cannot_read(source, strerror(errno));
-  tanto_status status = read_open_file(source, file);
+  if (access(source->path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR)) return TANTO_OK;
+  int file;
+  size_t size;
+  HOST_TRY(host_file_open(source->path, &file, &size));
+  tanto_status status = make_room(source, size);
+  if (status == TANTO_OK) status = host_file_read(source->path, file, source->text, &size);
+  source->bytes = size;
   close(file);
   return status;
 }

@@ -63,6 +63,42 @@ TANTO_API const char *tanto_status_name(tanto_status status);
 /* Changes a setting for the whole process. The value is text, as in the variable TANTO_NAME. */
 TANTO_API tanto_status tanto_configure(const char *name, const char *value);
 
+/* Callbacks. None may make a call that blocks, or use a Lua state. */
+
+typedef struct tanto_progress {
+  double seconds; /* since the launch started */
+  uint32_t cores, cores_done;
+  bool ended; /* the last call about this launch */
+} tanto_progress;
+
+/* What is passed to them lasts only for the call. */
+typedef struct tanto_callbacks {
+  /* On the device's threads, one call at a time, before the launch is done. */
+  void (*print)(void *data, const char *text, size_t bytes);
+  void (*warning)(void *data, const tanto_error *warning);
+  /* On a thread that waits for a launch, about 20 times a second. */
+  void (*progress)(void *data, const tanto_progress *progress);
+  void *data;
+} tanto_callbacks;
+
+/* For the launches that the process enqueues from now on. It is copied. NULL: none. */
+TANTO_API void tanto_set_callbacks(const tanto_callbacks *callbacks);
+
+/* Limits on a script: see tanto_lua_set_limits. */
+
+typedef enum tanto_file_access { TANTO_FILE_READ, TANTO_FILE_WRITE } tanto_file_access;
+
+typedef struct tanto_limits {
+  double launch_seconds; /* for each launch, from its start; 0: no limit */
+  uint64_t memory_bytes; /* of tensors, device buffers and programs together; 0: no limit */
+  /* Gets an absolute path without links or "..", on the script's thread. NULL allows all. */
+  bool (*allow_file)(void *data, const char *path, tanto_file_access access);
+  void *data;
+  bool allow_compiler; /* clang, for Metal kernels */
+  bool allow_close;    /* of the device */
+  bool allow_configure;
+} tanto_limits;
+
 /* Platform and Device */
 
 TANTO_API tanto_platform *tanto_platform_get_default(void);

@@ -5,22 +5,23 @@
 #include <stdlib.h>
 
 #include "context.h"
+#include "facts.h"
 #include "tanto_lua.h"
 
 static lua_State *main_state;
-static bind_context *main_context;
+static host_caller *main_caller;
 static bool failed;
 
 static void stop_script(lua_State *L, lua_Debug *frame) {
   (void)frame;
   lua_sethook(L, NULL, 0, 0);
-  if (atomic_exchange(&main_context->interrupted, false))
+  if (atomic_exchange(&main_caller->interrupted, false))
     bind_raise(L, TANTO_CANCELLED, "interrupted");
 }
 
 /* A second Ctrl-C, before the first was seen, ends the process. */
 static void interrupt(int number) {
-  if (atomic_exchange(&main_context->interrupted, true)) {
+  if (atomic_exchange(&main_caller->interrupted, true)) {
     signal(number, SIG_DFL);
     raise(number);
   }
@@ -39,8 +40,9 @@ static int run(lua_State *L) {
   luaL_openlibs(L);
   lua_gc(L, LUA_GCGEN, 0, 0);
   luaL_requiref(L, "tanto", luaopen_tanto, 0);
+  luaL_requiref(L, "tanto.program", program_open_facts, 0);
   main_state = L;
-  main_context = bind_context_of(L);
+  main_caller = bind_caller_of(L);
   sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt}, NULL);
 
   lua_getglobal(L, "require");

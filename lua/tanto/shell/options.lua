@@ -1,0 +1,184 @@
+-- Reads the command line. It is not argparse's, since lua5.4's flags act in order and end at the
+-- script's name.
+local program = require "tanto.program"
+
+local options = {}
+
+---@class tanto.CommandLine
+---@field actions { flag: string, value: string }[] -e, -l and -W, in order
+---@field switches table<string, true> by letter or long name
+---@field values table<string, string> of the long flags that are not settings
+---@field settings [string, string][]
+---@field script integer? its position
+---@field command string?
+---@field arguments string[] the command's
+
+local LUA_FLAGS = {
+  { "-e CODE", "run CODE" },
+  { "-l [NAME=]MODULE", "require MODULE into the global NAME" },
+  { "-i", "open the prompt afterwards" },
+  { "-v, --version", "print the version" },
+  { "-E", "ignore LUA_INIT, LUA_PATH and LUA_CPATH" },
+  { "-W", "turn Lua's warnings on" },
+  { "-h, --help", "print this" },
+  { "--", "stop reading options" },
+  { "-", "run standard input as the script" },
+}
+
+local SWITCHES = { i = "i", v = "v", E = "E", h = "help", help = "help", version = "v" }
+
+---@param format string
+---@param ... any
+local function misuse(format, ...)
+  error({ misuse = format:format(...) })
+end
+
+---@param name string
+---@return boolean
+local function is_command(name)
+  return name:find "^[%w_-]+$" ~= nil and package.preload["tanto.cli." .. name] ~= nil
+end
+
+---@param word string
+---@return { name: string, values: string }?
+local function setting_of(word)
+  local name = (word:match "^%-%-([^=]+)" or ""):gsub("-", "_")
+  for _, setting in ipairs(program.settings) do
+    if setting.name == name then
+      return setting
+    end
+  end
+end
+
+---@param setting { values: string }
+---@return boolean
+local function is_switch(setting)
+  return setting.values:find "^true" ~= nil
+end
+
+---@param argv string[]
+---@param at integer
+---@param attached string? what came in the flag's own word
+---@return string value
+---@return integer after
+local function value_of(argv, at, attached)
+  if attached then
+    return attached, at + 1
+  end
+  return argv[at + 1] or misuse("'%s' needs a value", argv[at]), at + 2
+end
+
+---@param line tanto.CommandLine
+---@param argv string[]
+---@param at integer
+---@return integer? # the position after it, if there is a setting here
+local function read_setting(line, argv, at)
+  local setting = setting_of(argv[at])
+  if setting then
+    local attached = argv[at]:match "=(.*)" or is_switch(setting) and "true" or nil
+    local value, after = value_of(argv, at, attached)
+    table.insert(line.settings, { setting.name, value })
+    return after
+  end
+end
+
+---@param line tanto.CommandLine
+---@param argv string[]
+---@param at integer
+---@return integer # the position after it
+local function read_flag(line, argv, at)
+  local word = argv[at]
+  local switch = SWITCHES[word:match "^%-(.)$" or word:match "^%-%-(..+)"]
+  local letter, attached = word:match "^%-([el])(.*)"
+  if switch then
+    line.switches[switch] = true
+  elseif word == "-W" then
+    table.insert(line.actions, { flag = "W", value = "" })
+  elseif letter then
+    local value, after = value_of(argv, at, attached ~= "" and attached or nil)
+    table.insert(line.actions, { flag = letter, value = value })
+    return after
+  else
+    misuse("there is no option '%s'", word)
+  end
+  return at + 1
+end
+
+---@param line tanto.CommandLine
+---@param argv string[]
+---@param at integer
+local function read_command(line, argv, at)
+  line.command, at = argv[at], at + 1
+  while argv[at] and argv[at] ~= "--" do
+    local after = read_setting(line, argv, at)
+    if not after then
+      table.insert(line.arguments, argv[at])
+    end
+    at = after or at + 1
+  end
+  table.move(argv, at, #argv, #line.arguments + 1, line.arguments)
+end
+
+---Raises a table with the field `misuse` if the line is wrong.
+---@param argv string[]
+---@return tanto.CommandLine
+function options.parse(argv)
+  local line = { actions = {}, switches = {}, values = {}, settings = {}, arguments = {} }
+  local at = 1
+  while argv[at] and argv[at]:find "^%-." and argv[at] ~= "--" do
+    at = read_setting(line, argv, at) or read_flag(line, argv, at)
+  end
+  if argv[at] and is_command(argv[at]) then
+    read_command(line, argv, at)
+  else
+    at = argv[at] == "--" and at + 1 or at
+    line.script = argv[at] and at
+  end
+  return line
+end
+
+---@return [string, string][]
+local function command_rows()
+  local rows = {}
+  for path, text in pairs(program.sources()) do
+    local name = path:match "^lua/tanto/cli/([^/]+)%.lua$"
+    rows[#rows + 1] = name and { name, text:match "^%-%- *([^\n]*)" or "" }
+  end
+  table.sort(rows, function(a, b)
+    return a[1] < b[1]
+  end)
+  return rows
+end
+
+---@return [string, string][]
+local function setting_rows()
+  local rows = {}
+  for i, setting in ipairs(program.settings) do
+    local flag = "--" .. setting.name:gsub("_", "-")
+    rows[i] = { flag .. (is_switch(setting) and "[=VALUE]" or " VALUE"), setting.values }
+  end
+  return rows
+end
+
+---@return string
+function options.usage()
+  local lines = {
+    "usage: tanto-lua [OPTION...] [SCRIPT [ARGUMENT...]]",
+    "       tanto-lua COMMAND [ARGUMENT...]",
+    "",
+    "Lua 5.4 with a simulated Tenstorrent chip. Without a script it opens a prompt.",
+  }
+  for _, section in ipairs {
+    { "Options:", LUA_FLAGS },
+    { "Settings (also the variables TANTO_NAME):", setting_rows() },
+    { "Commands (each has its own --help):", command_rows() },
+  } do
+    lines[#lines + 1] = "\n" .. section[1]
+    for _, row in ipairs(section[2]) do
+      lines[#lines + 1] = ("  %-20s %s"):format(row[1], row[2])
+    end
+  end
+  return table.concat(lines, "\n")
+end
+
+return options
