@@ -5,6 +5,7 @@
 
 #include "binding.h"
 #include "context.h"
+#include "dsl.h"
 
 enum { PROGRAM = 1, GRID, KIND, FORMAT, PATH, COMPILE_ARGS, DEFINES, OPTIONS, ANCHORS };
 
@@ -158,7 +159,7 @@ static int kernel_defines(lua_State *L) {
   return 1;
 }
 
-static tanto_arg read_arg(lua_State *L, int index) {
+tanto_arg bind_read_arg(lua_State *L, int index) {
   if (lua_isinteger(L, index))
     return (tanto_arg){TANTO_ARG_INTEGER, .integer = lua_tointeger(L, index)};
   if (lua_isboolean(L, index))
@@ -177,20 +178,20 @@ static tanto_arg read_arg(lua_State *L, int index) {
 }
 
 /* The listed arguments, then the named ones. Their values and names stay on the stack. */
-static size_t read_args(lua_State *L, int table, tanto_arg *args) {
+size_t bind_read_args(lua_State *L, int table, tanto_arg *args) {
   size_t listed = lua_rawlen(L, table), count = 0;
   if (count_entries(L, table, "the arguments") > SIM_MAX_ARG_WORDS || listed > SIM_MAX_ARG_WORDS)
     bind_raise(L, TANTO_BAD_ARGUMENT, "a kernel takes at most %d arguments", SIM_MAX_ARG_WORDS);
   for (; count < listed; count++) {
     luaL_checkstack(L, LUA_MINSTACK, NULL);
     lua_rawgeti(L, table, (lua_Integer)count + 1);
-    args[count] = read_arg(L, lua_gettop(L));
+    args[count] = bind_read_arg(L, lua_gettop(L));
   }
   for (lua_pushnil(L); count < SIM_MAX_ARG_WORDS && lua_next(L, table); lua_pushvalue(L, -2)) {
     luaL_checkstack(L, LUA_MINSTACK, NULL);
     if (lua_isinteger(L, -2) && (lua_Unsigned)lua_tointeger(L, -2) - 1 < listed) continue;
     const char *name = bind_string(L, -2, "an argument's name");
-    args[count] = read_arg(L, lua_gettop(L));
+    args[count] = bind_read_arg(L, lua_gettop(L));
     args[count++].name = name;
   }
   return count;
@@ -208,7 +209,7 @@ static int kernel_set_args(lua_State *L) {
   sim_cores cores;
   bind_check(L, host_cores_of(host_arch(kernel), ranges.at, ranges.count, &cores));
   tanto_arg args[SIM_MAX_ARG_WORDS];
-  size_t count = read_args(L, table, args);
+  size_t count = bind_read_args(L, table, args);
   BIND_ALLOCATE(L, host_kernel_set_args(kernel, &cores, args, count));
   return 0;
 }

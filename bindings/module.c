@@ -1,6 +1,7 @@
 /* Opens tanto.core, which is all the C, and then the Lua module over it. */
 #include "compiler.h"
 #include "context.h"
+#include "dsl.h"
 #include "files.h"
 #include "storage.h"
 #include "tanto_lua.h"
@@ -27,6 +28,7 @@ static int open_core(lua_State *L) {
   lua_setfield(L, -2, "version");
   bind_open_errors(L);
   bind_open_storage(L);
+  bind_open_dsl(L);
   for (size_t i = 0; i < SIM_COUNT(classes); i++) bind_open_class(L, classes[i]);
   return 1;
 }

@@ -1,6 +1,8 @@
--- Sets of cores as plain values, in logical coordinates. They need no program or device.
+-- Sets of cores as plain values, in logical coordinates. They need no program, and never change.
+local device = require "tanto.device"
 local expect = require "tanto.expect"
 local lpeg = require "tanto.peg"
+local memo = require "tanto.memo"
 
 local MAX_COORDINATE = 63
 
@@ -11,6 +13,13 @@ local cores = {}
 ---@class tanto.Cores
 ---@field ranges tanto.Range[] disjoint
 ---@field list { x: integer, y: integer }[] in row-major order
+---@field text string as it prints
+---@field members table<integer, boolean> by `y << 8 | x`
+---@field slices table<integer, tanto.Cores>
+---@operator add(any): tanto.Cores
+---@operator sub(any): tanto.Cores
+---@operator band(any): tanto.Cores
+---@operator len: integer
 local Cores = { __name = "tanto.Cores" }
 Cores.__index = Cores
 
@@ -60,40 +69,78 @@ local function given_ranges(value)
   if type(value) == "string" then
     return grammar:match(value)
       or expect.refuse(value, "a grid", 'like "8x8", "0-7,0-3" or "0-7,0; 0,1"')
-  elseif type(value) == "userdata" and (getmetatable(value) or {}).__name == "tanto.Grid" then
+  elseif expect.class_of(value) == "tanto.Grid" then
     local ranges = {}
     for i = 1, value:range_count() do
       ranges[i] = value:range_at(i - 1)
     end
     return ranges
-  elseif type(value) ~= "table" then
+  elseif type(value) ~= "table" or expect.class_of(value) then
     expect.refuse(value, "a grid", "a string, a list of ranges or a Grid")
   end
   return (type(value[1]) == "table" or next(value) == nil) and value or { value }
 end
 
----@param value any a string, a range, a list of ranges, a Grid or a set of cores
----@return tanto.Cores
-function cores.of(value)
-  if getmetatable(value) == Cores then
-    return value
+---@param ranges tanto.Range[]
+---@return string
+local function spell(ranges)
+  local function span(first, last)
+    return first == last and first or first .. "-" .. last
   end
-  local ranges, list, seen = {}, {}, {}
-  for i, given in ipairs(given_ranges(value)) do
-    ranges[i] = read_range(given)
-    for y = ranges[i][2], ranges[i][4] do
-      for x = ranges[i][1], ranges[i][3] do
-        if seen[y << 8 | x] then
+  local parts = {}
+  for i, range in ipairs(ranges) do
+    parts[i] = span(range[1], range[3]) .. "," .. span(range[2], range[4])
+  end
+  return table.concat(parts, "; ")
+end
+
+---@param ranges tanto.Range[]
+---@return tanto.Cores
+local function from_ranges(ranges)
+  local list, members = {}, {}
+  for _, range in ipairs(ranges) do
+    for y = range[2], range[4] do
+      for x = range[1], range[3] do
+        if members[y << 8 | x] then
           expect.fail("core (%d,%d) is in two ranges of one grid", x, y)
         end
-        seen[y << 8 | x], list[#list + 1] = true, { x = x, y = y }
+        members[y << 8 | x], list[#list + 1] = true, { x = x, y = y }
       end
     end
   end
   table.sort(list, function(a, b)
     return a.y < b.y or a.y == b.y and a.x < b.x
   end)
-  return setmetatable({ ranges = ranges, list = list }, Cores)
+  local set = { ranges = ranges, list = list, members = members, text = spell(ranges), slices = {} }
+  return setmetatable(set, Cores)
+end
+
+local known = memo.new(256)
+
+---Makes a set of cores from a string such as "8x8" or "0-7,0-3; 0,4", a list of ranges or a Grid.
+---@param value any
+---@return tanto.Cores
+function cores.of(value)
+  if getmetatable(value) == Cores then
+    return value
+  end
+  local set = type(value) == "string" and known:get(value)
+  if set then
+    return set
+  end
+  local ranges = {}
+  for i, given in ipairs(given_ranges(value)) do
+    ranges[i] = read_range(given)
+  end
+  local text = spell(ranges)
+  set = known:get(text) or known:put(text, from_ranges(ranges))
+  return type(value) == "string" and known:put(value, set) or set
+end
+
+---@param on tanto.Device
+---@return tanto.Cores # all its workers
+function cores.of_device(on)
+  return cores.of(("%dx%d"):format(on:worker_grid_size()))
 end
 
 ---@param value any
@@ -103,34 +150,121 @@ function cores.ranges_of(value)
 end
 
 ---Joins cores into runs along x, and equal runs of neighbouring rows into rectangles.
----@param list { x: integer, y: integer }[] in row-major order
+---@param list { x: integer, y: integer }[] in any order
 ---@return tanto.Cores
 function cores.from_list(list)
-  local runs, ranges = {}, {}
-  for _, core in ipairs(list) do
-    local run = runs[#runs]
-    if run and run[2] == core.y and run[3] == core.x - 1 then
-      run[3] = core.x
+  local places, runs, ranges, open = {}, {}, {}, {}
+  for i, core in ipairs(list) do
+    places[i] = core.y << 8 | core.x
+  end
+  table.sort(places)
+  for _, place in ipairs(places) do
+    local run, x, y = runs[#runs], place & 255, place >> 8
+    if run and run[2] == y and run[3] == x - 1 then
+      run[3] = x
     else
-      runs[#runs + 1] = { core.x, core.y, core.x, core.y }
+      runs[#runs + 1] = { x, y, x, y }
     end
   end
   for _, run in ipairs(runs) do
-    local above = ranges[#ranges]
-    if above and above[1] == run[1] and above[3] == run[3] and above[4] == run[2] - 1 then
+    local above = open[run[1] << 8 | run[3]]
+    if above and above[4] == run[2] - 1 then
       above[4] = run[2]
     else
-      ranges[#ranges + 1] = run
+      ranges[#ranges + 1], open[run[1] << 8 | run[3]] = run, run
     end
   end
   return cores.of(ranges)
 end
 
----@param first integer counted from 1, in row-major order
+---@param value any
+---@return tanto.Cores
+local function check(value)
+  return getmetatable(value) == Cores and value or expect.refuse(value, "self", "a set of cores")
+end
+
+---Gives the cores from position `first` to `last`, counted from 1 in row-major order.
+---@param first integer
 ---@param last integer
 ---@return tanto.Cores
 function Cores:slice(first, last)
-  return cores.from_list(table.move(self.list, first, last, 1, {}))
+  first = expect.integer(first, "the first core", 1, #check(self).list + 1)
+  last = expect.integer(last, "the last core", 0, #self.list)
+  local key = first << 16 | last
+  self.slices[key] = self.slices[key] or cores.from_list(table.move(self.list, first, last, 1, {}))
+  return self.slices[key]
+end
+
+---Says whether a core is in the set.
+---@param x integer
+---@param y integer
+---@return boolean
+function Cores:contains(x, y)
+  x, y = expect.integer(x, "a core's x", 0), expect.integer(y, "a core's y", 0)
+  return check(self).members[y << 8 | x] == true and x <= MAX_COORDINATE
+end
+
+---Iterates over each core's x and y, in row-major order.
+---@return fun(): integer?, integer?
+function Cores:each()
+  local list, at = check(self).list, 0
+  return function()
+    at = at + 1
+    if list[at] then
+      return list[at].x, list[at].y
+    end
+  end
+end
+
+---@class tanto.Rectangle
+---@field x_start integer
+---@field y_start integer
+---@field x_end integer
+---@field y_end integer
+---@field count integer the workers in it
+
+---Gives the set as rectangles in physical coordinates, which a multicast takes.
+---@param on tanto.Device? the default device if nil
+---@return tanto.Rectangle[]
+function Cores:physical(on)
+  on = on == nil and device.default() or expect.instance(on, "the device", "tanto.Device")
+  local rectangles = {}
+  for i, range in ipairs(cores.from_list(check(self).list).ranges) do
+    local box = { count = (range[3] - range[1] + 1) * (range[4] - range[2] + 1) }
+    box.x_start, box.y_start = on:worker_core_from_logical_core(range[1], range[2])
+    box.x_end, box.y_end = on:worker_core_from_logical_core(range[3], range[4])
+    rectangles[i] = box
+  end
+  return rectangles
+end
+
+---@param from any
+---@param other any
+---@param inside boolean whether to keep the cores that are in `other`, or those that are not
+local function filter(from, other, inside)
+  local kept, members = {}, cores.of(other).members
+  for _, core in ipairs(cores.of(from).list) do
+    kept[#kept + 1] = (members[core.y << 8 | core.x] == true) == inside and core or nil
+  end
+  return kept
+end
+
+function Cores.__add(a, b)
+  local list, more = cores.of(a).list, filter(b, a, false)
+  return cores.from_list(table.move(list, 1, #list, #more + 1, more))
+end
+Cores.__bor = Cores.__add
+
+function Cores.__sub(a, b)
+  return cores.from_list(filter(a, b, false))
+end
+
+function Cores.__band(a, b)
+  return cores.from_list(filter(a, b, true))
+end
+
+function Cores.__eq(a, b)
+  return getmetatable(a) == getmetatable(b) and #a == #b and #filter(a, b, false) == 0
 end
 
 function Cores:__len()
@@ -138,14 +272,7 @@ function Cores:__len()
 end
 
 function Cores:__tostring()
-  local function span(first, last)
-    return first == last and first or first .. "-" .. last
-  end
-  local parts = {}
-  for i, range in ipairs(self.ranges) do
-    parts[i] = span(range[1], range[3]) .. "," .. span(range[2], range[4])
-  end
-  return table.concat(parts, "; ")
+  return self.text
 end
 
 return cores

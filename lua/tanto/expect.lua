@@ -1,5 +1,6 @@
 -- Checks of users' arguments. Each returns the value, or raises bad_argument naming `what`.
 local core = require "tanto.core"
+local nearest = require "tanto.nearest"
 
 local expect = {}
 
@@ -10,15 +11,19 @@ function expect.fail(format, ...)
 end
 
 ---@param value any
+---@return string? # such as "tanto.Tensor"
+function expect.class_of(value)
+  local meta = getmetatable(value)
+  return type(meta) == "table" and type(meta.__name) == "string" and meta.__name or nil
+end
+
+---@param value any
 ---@return string
 function expect.show(value)
   if type(value) == "string" then
     return "'" .. value:sub(1, 200):gsub("%c", "?") .. "'"
   end
-  local meta = getmetatable(value)
-  return type(value) == "number" and tostring(value)
-    or type(meta) == "table" and meta.__name
-    or type(value)
+  return type(value) == "number" and tostring(value) or expect.class_of(value) or type(value)
 end
 
 ---@param value any
@@ -52,6 +57,57 @@ function expect.table(value, what)
   return value
 end
 
+---@param value any
+---@param what string
+---@return number
+function expect.number(value, what)
+  return math.type(value) and value or expect.refuse(value, what, "a number")
+end
+
+---@param value any
+---@param what string
+---@return string
+function expect.string(value, what)
+  return type(value) == "string" and value or expect.refuse(value, what, "a string")
+end
+
+---@param value any
+---@param what string
+---@return boolean
+function expect.boolean(value, what)
+  if type(value) ~= "boolean" then
+    expect.refuse(value, what, "true or false")
+  end
+  return value
+end
+
+---@param value any
+---@param what string
+---@param class string
+---@return any
+function expect.instance(value, what, class)
+  return expect.class_of(value) == class and value or expect.refuse(value, what, "a " .. class)
+end
+
+---@param map table
+---@return string[] # its keys that are strings, sorted
+function expect.keys(map)
+  local keys = {}
+  for key in pairs(map) do
+    keys[#keys + 1] = type(key) == "string" and key or nil
+  end
+  table.sort(keys)
+  return keys
+end
+
+---@param name any
+---@param names string[]
+---@return string # an ending for a complaint, or "" if no name is near
+function expect.suggest(name, names)
+  local near = nearest(name, names)
+  return near and ("; did you mean '%s'?"):format(near) or ""
+end
+
 ---@generic T
 ---@param value T
 ---@param what string
@@ -63,7 +119,8 @@ function expect.one_of(value, what, names)
       return value
     end
   end
-  return expect.refuse(value, what, "one of " .. table.concat(names, ", "))
+  local choices, near = table.concat(names, ", "), expect.suggest(value, names)
+  return expect.fail("%s must be one of %s, not %s%s", what, choices, expect.show(value), near)
 end
 
 ---@param value any a table, or nil for an empty one

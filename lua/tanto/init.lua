@@ -1,7 +1,11 @@
 -- The module `tanto`: its public names, and nothing else.
 local core = require "tanto.core"
+local convert = require "tanto.convert"
+local cores = require "tanto.cores"
 local device = require "tanto.device"
 local expect = require "tanto.expect"
+local launch = require "tanto.launch"
+local op = require "tanto.op"
 local split = require "tanto.split"
 local tensor = require "tanto.tensor"
 require "tanto.report"
@@ -22,7 +26,16 @@ local tanto = {
   Queue = core.Queue,
   default_device = device.default,
 
+  launch = launch.launch,
+  build = launch.build,
+  op = op.new,
+  cores = cores.of,
   split_blocks = split.blocks,
+  split_blocks_2d = split.blocks_2d,
+  split_work = split.work,
+  float_bits = convert.float_bits,
+  int_scale = convert.int_scale,
+  tile_count = convert.tile_count,
 
   rand = tensor.rand,
   from_bytes = tensor.from_bytes,

@@ -1,0 +1,97 @@
+#include "dsl.h"
+
+#include <string.h>
+
+#include "compiler.h"
+#include "context.h"
+#include "kernel.h"
+
+/* parameters(kernel): their names, or nothing if its format has no signature. */
+static int parameters(lua_State *L) {
+  const tanto_kernel *kernel = bind_get(L, 1, &bind_kernel);
+  if (kernel->format != TANTO_FORMAT_TANTO) return 0;
+  const host_compiled *compiled = kernel->compiled;
+  lua_createtable(L, (int)compiled->parameter_count, 0);
+  for (size_t i = 0; i < compiled->parameter_count; i++) {
+    lua_pushstring(L, compiled->parameters[i].name);
+    lua_rawseti(L, -2, (lua_Integer)i + 1);
+  }
+  lua_pushfstring(L, "%s:%d", kernel->file, (int)kernel->line);
+  return 2;
+}
+
+static void read_core(lua_State *L, int share, const tanto_kernel *kernel, sim_cores *cores) {
+  lua_getfield(L, share, "x");
+  lua_getfield(L, share, "y");
+  uint32_t x = bind_u32(L, -2, "a core's x"), y = bind_u32(L, -1, "a core's y");
+  bind_check(L, host_cores_of(host_arch(kernel), &(tanto_range){x, y, x, y}, 1, cores));
+}
+
+/* set_args(kernel, shares, common, varying) is Kernel:set_args for each share's core, but reads
+   the common arguments once. `varying` maps a name to a field of the share, or to a list with a
+   value for each share. */
+static int set_args(lua_State *L) {
+  enum { KERNEL = 1, SHARES, COMMON, VARYING };
+  tanto_kernel *kernel = bind_get(L, KERNEL, &bind_kernel);
+  for (int i = SHARES; i <= VARYING; i++) luaL_checktype(L, i, LUA_TTABLE);
+  tanto_arg args[SIM_MAX_ARG_WORDS];
+  size_t common = bind_read_args(L, COMMON, args), count = common;
+  int first_pair = lua_gettop(L) + 1;
+  for (lua_pushnil(L); lua_next(L, VARYING); lua_pushvalue(L, -2)) {
+    if (count == SIM_MAX_ARG_WORDS)
+      bind_raise(L, TANTO_BAD_ARGUMENT, "a kernel takes at most %d arguments", SIM_MAX_ARG_WORDS);
+    args[count++].name = bind_string(L, -2, "an argument's name");
+    luaL_checkstack(L, (int)count + LUA_MINSTACK, NULL);
+  }
+
+  int share = lua_gettop(L) + 1;
+  for (int i = 1; lua_rawgeti(L, SHARES, i) == LUA_TTABLE; i++, lua_settop(L, share - 1)) {
+    for (size_t j = common; j < count; j++) {
+      int from = first_pair + 2 * (int)(j - common) + 1;
+      if (lua_istable(L, from)) {
+        lua_rawgeti(L, from, i);
+      } else {
+        lua_pushvalue(L, from);
+        lua_rawget(L, share);
+      }
+      const char *name = args[j].name;
+      if (lua_isnil(L, -1))
+        bind_raise(L, TANTO_BAD_ARGUMENT, "the argument '%s' is nil on some core", name);
+      args[j] = bind_read_arg(L, lua_gettop(L));
+      args[j].name = name;
+    }
+    sim_cores cores;
+    read_core(L, share, kernel, &cores);
+    BIND_ALLOCATE(L, host_kernel_set_args(kernel, &cores, args, count));
+  }
+  return 0;
+}
+
+/* describe(f): how many named parameters it has, and the folder of its file. */
+static int describe(lua_State *L) {
+  luaL_checktype(L, 1, LUA_TFUNCTION);
+  lua_Debug info;
+  lua_pushvalue(L, 1);
+  lua_getinfo(L, ">Su", &info);
+  lua_pushinteger(L, info.nparams);
+  if (info.source[0] != '@') return 1;
+  const char *path = info.source + 1, *slash = strrchr(path, '/');
+  if (slash) lua_pushlstring(L, path, (size_t)(slash - path));
+  else lua_pushliteral(L, ".");
+  return 2;
+}
+
+static int script_folder(lua_State *L) {
+  bind_push_script_folder(L);
+  return 1;
+}
+
+void bind_open_dsl(lua_State *L) {
+  static const luaL_Reg functions[] = {{"parameters", parameters},
+                                       {"set_args", set_args},
+                                       {"describe", describe},
+                                       {"script_folder", script_folder},
+                                       {NULL}};
+  luaL_newlib(L, functions);
+  lua_setfield(L, -2, "dsl");
+}

@@ -1,0 +1,224 @@
+-- Makes an op of a function that plans a launch.
+local core = require "tanto.core"
+local cores = require "tanto.cores"
+local device = require "tanto.device"
+local expect = require "tanto.expect"
+local launch = require "tanto.launch"
+local tensor = require "tanto.tensor"
+
+local COMMON_OPTIONS = { "cores", "out", "layout", "memory", "shard" }
+
+local op = {}
+
+---What a plan gets last: the caller's options, and these.
+---@class tanto.OpOptions
+---@field device tanto.Device
+---@field cores tanto.Cores? those that the caller asked for
+---@field grid tanto.Cores those, or else the whole device
+---@field output fun(shape: integer[], dtype: string, placement: table?): tanto.Tensor
+---@field [string] any
+
+---@class tanto.OpDescription
+---@field name string
+---@field inputs integer
+---@field options string[]
+
+---@type table<function, tanto.OpDescription>
+local descriptions = setmetatable({}, { __mode = "k" })
+
+local function is_tensor(value)
+  return expect.class_of(value) == "tanto.Tensor"
+end
+
+---@param on tanto.Device
+---@param wanted any a number of cores, or a grid
+---@return tanto.Cores
+local function read_cores(on, wanted)
+  local all = cores.of_device(on)
+  if math.type(wanted) then
+    return all:slice(1, expect.integer(wanted, "cores", 1, #all))
+  end
+  local set = cores.of(wanted)
+  for _, range in ipairs(set.ranges) do
+    if not all:contains(range[3], range[4]) then
+      expect.fail("the cores %s are not all on the device, which has %s", set, all)
+    end
+  end
+  return #set > 0 and set or expect.fail "an op needs at least one core"
+end
+
+local function describe_tensor(shape, dtype, layout)
+  return ("%s %s in %s layout"):format(table.concat(shape, "x"), dtype, layout)
+end
+
+---The caller's `out`, or a new tensor placed as the caller asks.
+local function make_output(on, given, shape, dtype, placement)
+  placement = expect.options(placement, "the placement", { "layout", "memory", "shard" })
+  local layout, out = placement.layout or "row_major", given.out
+  if given.layout ~= nil and given.layout ~= layout then
+    expect.refuse(given.layout, "the layout", ("'%s', which this op writes"):format(layout))
+  end
+  local is_placed = given.memory ~= nil or given.shard ~= nil
+  if out == nil then
+    local place = is_placed and given or placement
+    local memory = place.memory == nil and (place.shard and "l1" or "dram") or place.memory
+    return tensor.allocate(on, shape, dtype, {
+      layout = layout,
+      memory = memory,
+      shard = place.shard,
+    })
+  elseif is_placed then
+    expect.fail "give out or a placement, not both"
+  elseif not tensor.check(out, "out").buffer then
+    expect.fail "out must be on the device, but it is on the host"
+  end
+  local wanted = describe_tensor(shape, dtype, layout)
+  local found = describe_tensor(out:shape(), out:dtype(), out.place.layout)
+  return found == wanted and out or expect.fail("the result is %s, but out is %s", wanted, found)
+end
+
+---One call of an op. Closing it releases the tensors that only the call needed.
+---@class tanto.OpCall
+---@field options tanto.OpOptions
+---@field temporaries tanto.Tensor[]
+---@field output tanto.Tensor?
+---@field result tanto.Tensor?
+---@field asked table<string, boolean> the options that the plan has looked at
+local Call = {}
+
+function Call:__close()
+  for _, temporary in ipairs(self.temporaries) do
+    if not rawequal(temporary, self.result) then
+      temporary:release()
+    end
+  end
+end
+
+---@param given table
+---@return tanto.OpCall
+local function start_call(given)
+  local on, known = device.default(), {}
+  local call = setmetatable({ temporaries = {}, asked = {}, options = known }, Call)
+  for name, value in pairs(given) do
+    known[name] = value
+  end
+  known.device, known.cores = on, given.cores ~= nil and read_cores(on, given.cores) or nil
+  known.grid = known.cores or cores.of_device(on)
+  function known.output(shape, dtype, placement)
+    call.output = make_output(on, given, shape, dtype, placement)
+    return call.output
+  end
+  return call
+end
+
+---An op that declares no options has those that its plan looks at.
+---@param call tanto.OpCall
+---@return table
+local function watch_options(call)
+  return setmetatable({}, {
+    __index = function(_, name)
+      call.asked[name] = true
+      return call.options[name]
+    end,
+  })
+end
+
+local function check_all_asked(given, asked, name)
+  asked.cores = asked.cores or asked.grid
+  for _, option in ipairs { "out", "layout", "memory", "shard" } do
+    asked[option] = asked[option] or asked.output
+  end
+  asked.grid, asked.output, asked.device = nil, nil, nil
+  for option in pairs(given) do
+    if not asked[option] then
+      local near = expect.suggest(option, expect.keys(asked))
+      expect.fail("%s has no option %s%s", name, expect.show(option), near)
+    end
+  end
+end
+
+local function upload_inputs(call, inputs, count, upload)
+  for i = 1, count do
+    local input = inputs[i]
+    if is_tensor(input) and not tensor.check(input, "input " .. i).buffer then
+      local placement = upload
+      if type(upload) == "function" then
+        placement = upload(input, i, call.options)
+      end
+      inputs[i] = input:to(call.options.device, placement)
+      table.insert(call.temporaries, inputs[i])
+    end
+  end
+end
+
+---@return tanto.Tensor
+local function finish(call, spec, out, folder)
+  local result = spec
+  if not is_tensor(spec) then
+    expect.table(spec, "what an op's function returns")
+    for _, scratch in ipairs(expect.table(spec.scratch or {}, "scratch")) do
+      table.insert(call.temporaries, expect.instance(scratch, "scratch", "tanto.Tensor"))
+    end
+    result = tensor.check(spec.result or call.output, "an op's result")
+  end
+  if out ~= nil and not rawequal(result, out) then
+    expect.fail "this op makes its own result, so it cannot take out"
+  end
+  if not is_tensor(spec) then
+    spec.result = result
+    result.last_report = launch.from_folder(spec, folder)
+  end
+  call.result = result
+  return result
+end
+
+---Makes an op of a function that takes tensors and options and returns a table for `tanto.launch`.
+---The op uploads host tensors, checks its options, reuses programs and returns the table's `result`.
+---@param plan function its last parameter takes the options
+---@param declaration { name: string?, options: string[]?, upload: table|function|nil }?
+---@return function
+function op.new(plan, declaration)
+  if type(plan) ~= "function" then
+    expect.refuse(plan, "an op's plan", "a function")
+  end
+  declaration = expect.options(declaration, "an op's declaration", { "name", "options", "upload" })
+  local name = expect.string(declaration.name or "the op", "an op's name")
+  local names, upload = { table.unpack(COMMON_OPTIONS) }, declaration.upload
+  local is_declared = declaration.options ~= nil or declaration.name ~= nil
+  for _, option in ipairs(expect.table(declaration.options or {}, "an op's options")) do
+    names[#names + 1] = expect.string(option, "an option's name")
+  end
+  local parameters, folder = core.dsl.describe(plan)
+  local count, what = parameters - 1, "the options of " .. name
+  if count < 0 then
+    expect.fail "an op's function needs parameters: its inputs, and then the options"
+  end
+
+  local function call_op(...)
+    local inputs = table.pack(...)
+    local given = inputs[count + 1]
+    if inputs.n > count + 1 or given ~= nil and (type(given) ~= "table" or is_tensor(given)) then
+      local plural = count == 1 and "" or "s"
+      expect.fail("%s takes %d input%s, and then a table of options", name, count, plural)
+    end
+    given = is_declared and expect.options(given, what, names) or given or {}
+    local call <close> = start_call(given)
+    upload_inputs(call, inputs, count, upload)
+    inputs[count + 1] = is_declared and call.options or watch_options(call)
+    local spec = plan(table.unpack(inputs, 1, count + 1))
+    if not is_declared then
+      check_all_asked(given, call.asked, name)
+    end
+    return finish(call, spec, given.out, folder)
+  end
+  descriptions[call_op] = { name = name, inputs = count, options = names }
+  return call_op
+end
+
+---@param value any
+---@return tanto.OpDescription? # nil unless `tanto.op` made it
+function op.describe(value)
+  return descriptions[value]
+end
+
+return op
