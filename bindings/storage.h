@@ -12,6 +12,9 @@ typedef struct bind_storage {
 /* Sets the field `storage` of the table on top of the stack. */
 void bind_open_storage(lua_State *L);
 
+/* More functions of that table, from the storage_*.c files. */
+extern const luaL_Reg bind_storage_values[], bind_storage_layouts[];
+
 /* Pushes one whose bytes are not set. */
 bind_storage *bind_new_storage(lua_State *L, size_t bytes);
 bool bind_is_storage(lua_State *L, int index);

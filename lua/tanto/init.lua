@@ -2,13 +2,16 @@
 local core = require "tanto.core"
 local convert = require "tanto.convert"
 local cores = require "tanto.cores"
+local create = require "tanto.tensor.create"
 local device = require "tanto.device"
 local expect = require "tanto.expect"
 local launch = require "tanto.launch"
 local op = require "tanto.op"
 local split = require "tanto.split"
-local tensor = require "tanto.tensor"
 require "tanto.report"
+require "tanto.tensor.compare"
+require "tanto.tensor.elements"
+require "tanto.tensor.show"
 
 local tanto = {
   version = core.version,
@@ -37,8 +40,16 @@ local tanto = {
   int_scale = convert.int_scale,
   tile_count = convert.tile_count,
 
-  rand = tensor.rand,
-  from_bytes = tensor.from_bytes,
+  tensor = create.tensor,
+  zeros = create.zeros,
+  ones = create.ones,
+  full = create.full,
+  arange = create.arange,
+  rand = create.rand,
+  randn = create.randn,
+  empty_like = create.empty_like,
+  from_bytes = create.from_bytes,
+  from_global = create.from_global,
 
   ops = require "tanto.ops",
 }

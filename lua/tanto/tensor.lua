@@ -1,204 +1,273 @@
 -- Tensors. A host tensor has row-major `storage`; a device tensor has a Global, its `buffer`.
+-- The modules under tensor/ make them, and add the methods that deal in their values.
 local core = require "tanto.core"
+local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.expect"
+local placement = require "tanto.tensor.placement"
+local shape = require "tanto.tensor.shape"
 
 local storage = core.storage
-local tensor = {}
-
-local DTYPES = { "uint8", "uint16", "uint32", "int32", "float32", "bfloat16" }
-local MAX_RANK, MAX_SIZE = 32, 0xFFFFFFFF
-
-tensor.element_bytes = { uint8 = 1, uint16 = 2, uint32 = 4, int32 = 4, float32 = 4, bfloat16 = 2 }
-
----@class tanto.Placement
----@field layout "row_major"|"tile"|nil
----@field memory "dram"|"l1"|nil
 
 ---@class tanto.Tensor
 ---@field dims integer[]
 ---@field format string
 ---@field storage tanto.Storage?
 ---@field buffer tanto.Global?
----@field placement tanto.Placement?
+---@field place tanto.Placement?
 ---@field last_report tanto.Report?
+---@operator add(tanto.Tensor|number): tanto.Tensor
+---@operator sub(tanto.Tensor|number): tanto.Tensor
+---@operator mul(tanto.Tensor|number): tanto.Tensor
+---@operator div(tanto.Tensor|number): tanto.Tensor
 local Tensor = { __name = "tanto.Tensor" }
 Tensor.__index = Tensor
 
----@param shape any
----@return integer[] dims
----@return integer size
-local function read_shape(shape)
-  local dims, size = {}, 1.0
-  for i = 1, expect.integer(#expect.table(shape, "a shape"), "a tensor's rank", 0, MAX_RANK) do
-    dims[i] = expect.integer(shape[i], "a dimension", 0)
-    size = size * dims[i]
-  end
-  if size > MAX_SIZE then
-    expect.fail("a tensor can have %d elements, but %s has more", MAX_SIZE, table.concat(dims, "x"))
-  end
-  return dims, math.floor(size)
+local tensor = { Tensor = Tensor }
+
+---@param value any
+---@return boolean
+function tensor.is(value)
+  return getmetatable(value) == Tensor
 end
 
 ---@param value any
----@param what string
+---@param what string?
+---@return tanto.Tensor # which may have been released
+local function any_tensor(value, what)
+  return tensor.is(value) and value or expect.refuse(value, what or "self", "a tensor")
+end
+
+---@param value any
+---@param what string?
 ---@return tanto.Tensor
 function tensor.check(value, what)
-  if getmetatable(value) ~= Tensor then
-    expect.refuse(value, what, "a tensor")
-  elseif value:is_null() then
-    core.raise("closed", what .. " was released")
+  if any_tensor(value, what):is_null() then
+    core.raise("closed", (what or "the tensor") .. " was released")
   end
   return value
 end
 
----The tensor as a stack of matrices, and its padding on the device.
+---@param rows tanto.Storage
 ---@param dims integer[]
 ---@param format string
----@param placement tanto.Placement
----@return tanto.Geometry
-function tensor.geometry(dims, format, placement)
-  local matrices, width, tiled = 1, dims[#dims] or 1, placement.layout == "tile"
-  for i = 1, #dims - 2 do
-    matrices = matrices * dims[i]
-  end
-  return {
-    matrices = matrices,
-    height = dims[#dims - 1] or 1,
-    width = width,
-    padded_width = tiled and (width + 31) // 32 * 32 or width,
-    element_bytes = tensor.element_bytes[format],
-    tiled = tiled,
-  }
+---@return tanto.Storage
+local function to_tiles(rows, dims, format)
+  local tiles = storage.to_tiles(rows, shape.geometry(dims), dtypes.of[format].bytes)
+  return format == "bfloat8_b" and storage.to_bfloat8(tiles) or tiles
 end
 
----A device tensor whose content is not set. A page is a row, or a tile.
----@param device tanto.Device
+---@param tiles tanto.Storage
 ---@param dims integer[]
 ---@param format string
----@param placement tanto.Placement
+---@return tanto.Storage
+local function from_tiles(tiles, dims, format)
+  tiles = format == "bfloat8_b" and storage.from_bfloat8(tiles) or tiles
+  return storage.from_tiles(tiles, shape.geometry(dims), dtypes.of[format].bytes)
+end
+
+---A host tensor. The values of bfloat8_b are rounded as its tiles would round them.
+---@param rows tanto.Storage
+---@param dims integer[]
+---@param format string
 ---@return tanto.Tensor
-function tensor.allocate(device, dims, format, placement)
-  local g = tensor.geometry(dims, format, placement)
-  local rows = g.matrices * (g.tiled and (g.height + 31) // 32 * 32 or g.height)
-  local buffer = core.Global(device, format, rows * g.padded_width, nil, {
-    page_bytes = (g.tiled and 1024 or math.max(g.width, 1)) * g.element_bytes,
-    memory = placement.memory,
-    uninitialized = true,
-  })
+function tensor.on_host(rows, dims, format)
+  if format == "bfloat8_b" then
+    rows = from_tiles(to_tiles(rows, dims, format), dims, format)
+  end
+  return setmetatable({ dims = dims, format = format, storage = rows }, Tensor)
+end
+
+---A device tensor with a reference of its own to `buffer`.
+---@param buffer tanto.Global
+---@param dims integer[]
+---@param place tanto.Placement
+---@return tanto.Tensor
+function tensor.over(buffer, dims, place)
   return setmetatable(
-    { dims = dims, format = format, buffer = buffer, placement = placement },
+    { dims = dims, format = buffer:data_format(), buffer = storage.share(buffer), place = place },
     Tensor
   )
 end
 
----@param bytes string the elements in row-major order, little-endian
----@param shape integer[]
----@param dtype string
+---A device tensor whose content is not set.
+---@param device tanto.Device
+---@param dims integer[]
+---@param format string
+---@param given tanto.Placement
 ---@return tanto.Tensor
-function tensor.from_bytes(bytes, shape, dtype)
-  local dims, size = read_shape(shape)
-  local wanted = size * tensor.element_bytes[expect.one_of(dtype, "the dtype", DTYPES)]
-  if type(bytes) ~= "string" then
-    expect.refuse(bytes, "the bytes", "a string")
-  elseif #bytes ~= wanted then
-    expect.fail(
-      "%s %s takes %d bytes, but the string has %d",
-      table.concat(dims, "x"),
-      dtype,
-      wanted,
-      #bytes
-    )
+function tensor.allocate(device, dims, format, given)
+  local place = placement.read(given, format)
+  local buffer = placement.allocate(device, dims, format, place)
+  return setmetatable({ dims = dims, format = format, buffer = buffer, place = place }, Tensor)
+end
+
+---@param buffer tanto.Global
+---@return tanto.Queue
+local function queue_of(buffer)
+  local device <close> = buffer:device()
+  return core.Queue(device, 0)
+end
+
+---@param buffer tanto.Global
+---@return tanto.Storage
+local function read_pages(buffer)
+  local queue <close>, pages = queue_of(buffer), storage.new(buffer:bytes())
+  queue:enqueue_read(buffer, pages)
+  return pages
+end
+
+---@param t tanto.Tensor
+---@return tanto.Storage # in row-major order; a host tensor's own
+function tensor.content(t)
+  if tensor.check(t).storage then
+    return t.storage
   end
-  return setmetatable({ dims = dims, format = dtype, storage = storage.from_string(bytes) }, Tensor)
+  local pages, dtype = storage.pages_of(t.buffer), dtypes.of[t.format]
+  local tiled = t.place.layout == "tile"
+  local bytes = tiled and shape.geometry(t.dims).tiles * dtype.tile_bytes or t:size() * dtype.bytes
+  local stored = storage.repitch(read_pages(t.buffer), pages.pitch, pages.row_bytes, bytes)
+  return tiled and from_tiles(stored, t.dims, t.format) or stored
 end
 
----Floats are uniform in [0, 1), and integers over their whole range.
----@param shape integer[]
----@param options { dtype: string?, seed: integer? }?
----@return tanto.Tensor
-function tensor.rand(shape, options)
-  local dims, size = read_shape(shape)
-  options = expect.options(options, "the options", { "dtype", "seed" })
-  local dtype = expect.one_of(options.dtype or "bfloat16", "the dtype", DTYPES)
-  local seed =
-    expect.integer(options.seed or math.random(0), "the seed", math.mininteger, math.maxinteger)
-  local bytes = storage.new(size * tensor.element_bytes[dtype])
-  storage.randomize(bytes, dtype, seed)
-  return setmetatable({ dims = dims, format = dtype, storage = bytes }, Tensor)
-end
-
----@param self tanto.Tensor
----@return tanto.Storage # in row-major order
-local function content(self)
-  if tensor.check(self, "the tensor").storage then
-    return self.storage
+---Replaces the content.
+---@param t tanto.Tensor
+---@param rows tanto.Storage
+function tensor.store(t, rows)
+  if t.storage then
+    t.storage = tensor.on_host(rows, t.dims, t.format).storage
+    return
   end
-  local queue <close> = core.Queue(self.buffer:device(), 0)
-  local pages = storage.new(self.buffer:bytes())
-  queue:enqueue_read(self.buffer, pages)
-  local geometry = tensor.geometry(self.dims, self.format, self.placement)
-  return geometry.tiled and storage.from_pages(pages, geometry) or pages
+  local pages, queue <close> = storage.pages_of(t.buffer), queue_of(t.buffer)
+  local stored = t.place.layout == "tile" and to_tiles(rows, t.dims, t.format) or rows
+  queue:enqueue_write(
+    t.buffer,
+    storage.repitch(stored, pages.row_bytes, pages.pitch, t.buffer:bytes())
+  )
 end
 
+---@param t tanto.Tensor
+---@param format string
+---@return tanto.Storage # a copy of the content, in that format
+function tensor.converted(t, format)
+  local from, to = dtypes.of[t.format].type, dtypes.of[format].type
+  local rows, offset, value = storage.convert(tensor.content(t), from, to, 0, t:size())
+  return rows
+    or expect.fail("%s cannot hold the %s at %s", format, value, shape.position(t.dims, offset))
+end
+
+---@param t tanto.Tensor
+---@return string # such as "2x3 float32"
+function tensor.text(t)
+  return shape.text(t.dims) .. " " .. t.format
+end
+
+---@param t tanto.Tensor
+---@return string # all that a program can depend on, which is neither values nor address
+function tensor.signature(t)
+  local where = t.place and placement.text(t.place) .. " by " .. t.buffer:page_bytes() or "host"
+  return tensor.text(t) .. " " .. where
+end
+
+---@alias tanto.ShardPart { x: integer, y: integer, top: integer, left: integer, height: integer, width: integer }
+
+---The part of the tensor that each core holds, if it is sharded.
+---@param t tanto.Tensor
+---@return { [integer]: tanto.ShardPart, tiles: integer }?
+function tensor.shards(t)
+  local shard = t.place and t.place.shard
+  if not shard then
+    return nil
+  end
+  local height, width = placement.extent(t.dims, t.place.layout)
+  local h, w, owners = shard.shape[1], shard.shape[2], storage.pages_of(t.buffer).cores
+  local parts = { tiles = h * w // 1024 }
+  for top = 0, height - 1, h do
+    for left = 0, width - 1, w do
+      local part = owners[#parts + 1] --[[@as table]]
+      part.top, part.height = top, math.min(h, height - top)
+      part.left, part.width = left, math.min(w, width - left)
+      parts[#parts + 1] = part
+    end
+  end
+  return parts
+end
+
+---Returns the list of dimensions.
 ---@return integer[]
 function Tensor:shape()
-  return { table.unpack(self.dims) }
+  return { table.unpack(any_tensor(self).dims) }
 end
 
+---Returns the number of elements.
+---@return integer
+function Tensor:size()
+  return shape.size(any_tensor(self).dims)
+end
+
+---Returns the name of the element format.
 ---@return string
 function Tensor:dtype()
-  return self.format
+  return any_tensor(self).format
 end
 
----@return tanto.Report? # of the launch that made it
+---Returns the options that would place another tensor alike, or nil on the host.
+---@return tanto.Placement?
+function Tensor:placement()
+  return any_tensor(self).place and placement.read(self.place, self.format)
+end
+
+---Returns the report of the launch that made the tensor, if an op did.
+---@return tanto.Report?
 function Tensor:report()
-  return self.last_report
+  return any_tensor(self).last_report
 end
 
----@return tanto.Global
+---Returns the Global that holds a device tensor.
+---@return tanto.Global # the tensor's own handle: releasing one releases the other
 function Tensor:global()
-  return tensor.check(self, "the tensor").buffer
+  return tensor.check(self).buffer
     or expect.fail "the tensor is on the host: move it with to(device)"
 end
 Tensor.__global = Tensor.global
 
----@return string
+---Returns the compile arguments that describe a device tensor to Metal's TensorAccessorArgs.
+---@return integer[]
+function Tensor:accessor_args()
+  return Tensor.global(self):accessor_args()
+end
+
+---Returns the elements in row-major order, little-endian, wherever the tensor lives.
+---@return string # float32 values for bfloat8_b
 function Tensor:to_bytes()
-  return storage.to_string(content(self))
+  return storage.to_string(tensor.content(self))
 end
 
----@return string # the stored pages in page order, with their padding
+---Returns the stored pages in page order, with their padding.
+---@return string
 function Tensor:raw_bytes()
-  if tensor.check(self, "the tensor").storage then
-    return self:to_bytes()
-  end
-  local queue <close> = core.Queue(self.buffer:device(), 0)
-  return queue:enqueue_read(self.buffer) --[[@as string]]
+  return storage.to_string(tensor.check(self).storage or read_pages(self.buffer))
 end
 
----@param other tanto.Tensor
----@return boolean # whether the shape, dtype and bits are the same
-function Tensor:equal(other)
-  return tensor.check(other, "the other tensor").format == self.format
-    and table.concat(other.dims, "x") == table.concat(self.dims, "x")
-    and storage.equal(content(self), content(other))
-end
-
----A copy on the device.
+---Returns a copy on the device.
 ---@param device tanto.Device
----@param options tanto.Placement?
+---@param options { layout: string?, memory: string?, shard: tanto.Shard?, dtype: string? }?
 ---@return tanto.Tensor
 function Tensor:to(device, options)
-  options = expect.options(options, "the placement", { "layout", "memory" })
-  local placement = {
-    layout = expect.one_of(options.layout or "row_major", "the layout", { "row_major", "tile" }),
-    memory = options.memory or "dram",
-  }
-  local rows, queue <close> = content(self), core.Queue(device, 0)
-  local copy = tensor.allocate(device, self.dims, self.format, placement)
-  local geometry = tensor.geometry(self.dims, self.format, placement)
-  queue:enqueue_write(copy.buffer, geometry.tiled and storage.to_pages(rows, geometry) or rows)
+  options = expect.options(options, "the placement", { "dtype", table.unpack(placement.KEYS) })
+  local format = dtypes.check(options.dtype, tensor.check(self).format)
+  local rows = format == self.format and tensor.content(self) or tensor.converted(self, format)
+  local copy = tensor.allocate(device, self.dims, format, options)
+  tensor.store(copy, rows)
   return copy
+end
+
+---Returns a copy on the host.
+---@param options { dtype: string? }?
+---@return tanto.Tensor
+function Tensor:to_host(options)
+  options = expect.options(options, "the options", { "dtype" })
+  local format = dtypes.check(options.dtype, tensor.check(self).format)
+  return tensor.on_host(tensor.converted(self, format), self.dims, format)
 end
 
 ---For a queue transfer between this tensor and a Global.
@@ -210,30 +279,27 @@ function Tensor:__storage(global, will_change)
     expect.fail("the global holds %s, but the tensor holds %s", global:data_format(), self.format)
   elseif will_change and self.buffer then
     expect.fail "a read needs a host tensor, but this one is on the device"
+  elseif self.format ~= "bfloat8_b" then
+    return tensor.content(self)
+  elseif will_change then
+    expect.fail "bfloat8_b cannot be read into a tensor: use tanto.from_global"
   end
-  return content(self)
+  return to_tiles(tensor.content(self), self.dims, self.format)
 end
 
+---Says whether the tensor was released.
 ---@return boolean
 function Tensor:is_null()
-  return not self.storage and not self.buffer
+  return not any_tensor(self).storage and (not self.buffer or self.buffer:is_null())
 end
 
+---Frees the tensor's memory now, rather than when it is collected.
 function Tensor:release()
-  if self.buffer then
+  if any_tensor(self).buffer then
     self.buffer:release()
   end
   self.storage, self.buffer = nil, nil
 end
 Tensor.__close = Tensor.release
-
-function Tensor:__tostring()
-  local where = self.buffer and self.placement.layout .. " in " .. self.placement.memory or "host"
-  return ("Tensor(%s %s, %s)"):format(
-    table.concat(self.dims, "x"),
-    self.format,
-    self:is_null() and "released" or where
-  )
-end
 
 return tensor

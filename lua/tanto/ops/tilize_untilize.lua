@@ -86,9 +86,11 @@ local function tilize_untilize(x, options)
   tensor.check(x, "the input")
   options = expect.options(options, "the options", { "cores" })
   local dev = x.buffer and x.buffer:device() or device.default()
-  local upload <close> = (not x.buffer or x.placement.layout ~= "row_major") and x:to(dev)
-  local g = tensor.geometry(x.dims, x.format, {})
-  local height, width = g.matrices * g.height, chunk_width(dev, g.width, g.element_bytes)
+  local upload <close> = (not x.buffer or x.place.layout ~= "row_major") and x:to(dev)
+  local g = require("tanto.tensor.shape").geometry(x.dims)
+  local height, width =
+    g.matrices * g.height,
+    chunk_width(dev, g.width, require("tanto.tensor.dtypes").of[x.format].bytes)
   local chunks = (g.width + 32 * width - 1) // (32 * width)
   local wanted = options.cores
   local p = program_for(dev, {

@@ -1,0 +1,158 @@
+/* Between a storage in row-major order and the other orders of the same elements. */
+#include <string.h>
+
+#include "engine/tilize.h"
+#include "storage.h"
+
+enum { MAX_RANK = 32 };
+
+static size_t field(lua_State *L, const char *key) {
+  lua_getfield(L, 2, key);
+  return bind_u32(L, -1, key);
+}
+
+/* A stack of matrices. As tiles, each is padded with zeros to whole ones. */
+typedef struct geometry {
+  size_t matrices, height, row_bytes, pitch;
+  uint32_t element_bytes;
+} geometry;
+
+static geometry read_geometry(lua_State *L) {
+  size_t element_bytes = (size_t)bind_integer(L, 3, "the element size", 1, 4);
+  size_t width = field(L, "width");
+  geometry g = {field(L, "matrices"), field(L, "height"), width * element_bytes,
+                sim_round_up(width, SIM_TILE_SIDE) * element_bytes, (uint32_t)element_bytes};
+  luaL_argcheck(L, element_bytes != 3, 3, "bad element size");
+  luaL_argcheck(L, (double)g.matrices * (double)(g.height + 32) * (double)g.pitch < 0x1p60, 2,
+                "too large");
+  return g;
+}
+
+static void move_band(const geometry *g, uint8_t *rows, size_t count, uint8_t *tiles, uint8_t *band,
+                      bool to_tiles) {
+  size_t across = g->pitch / g->element_bytes / SIM_TILE_SIDE;
+  if (to_tiles) {
+    memset(band, 0, SIM_TILE_SIDE * g->pitch);
+    for (size_t row = 0; row < count; row++)
+      memcpy(band + row * g->pitch, rows + row * g->row_bytes, g->row_bytes);
+    sim_tilize(tiles, band, g->pitch, across, g->element_bytes);
+  } else {
+    sim_untilize(band, g->pitch, tiles, across, g->element_bytes);
+    for (size_t row = 0; row < count; row++)
+      memcpy(rows + row * g->row_bytes, band + row * g->pitch, g->row_bytes);
+  }
+}
+
+/* (storage, geometry, element_bytes) */
+static int relayout(lua_State *L, bool to_tiles) {
+  bind_storage *from = bind_storage_at(L, 1);
+  geometry g = read_geometry(L);
+  size_t padded_height = sim_round_up(g.height, SIM_TILE_SIDE);
+  size_t rows_bytes = g.matrices * g.height * g.row_bytes;
+  size_t tiles_bytes = g.matrices * padded_height * g.pitch;
+  luaL_argcheck(L, from->bytes >= (to_tiles ? rows_bytes : tiles_bytes), 1, "too short");
+  uint8_t *band = bind_new_storage(L, tiles_bytes ? SIM_TILE_SIDE * g.pitch : 0)->data;
+  uint8_t *to = bind_new_storage(L, to_tiles ? tiles_bytes : rows_bytes)->data;
+  uint8_t *rows = to_tiles ? from->data : to, *tiles = to_tiles ? to : from->data;
+  for (size_t matrix = 0; tiles_bytes > 0 && matrix < g.matrices; matrix++)
+    for (size_t row = 0; row < g.height; row += SIM_TILE_SIDE)
+      move_band(&g, rows + (matrix * g.height + row) * g.row_bytes,
+                sim_min(SIM_TILE_SIDE, g.height - row),
+                tiles + (matrix * padded_height + row) * g.pitch, band, to_tiles);
+  return 1;
+}
+
+static int storage_to_tiles(lua_State *L) { return relayout(L, true); }
+static int storage_from_tiles(lua_State *L) { return relayout(L, false); }
+
+static int storage_to_bfloat8(lua_State *L) {
+  bind_raise(L, TANTO_BAD_ARGUMENT, "bfloat8_b tensors are not supported");
+}
+static int storage_from_bfloat8(lua_State *L) {
+  bind_raise(L, TANTO_BAD_ARGUMENT, "bfloat8_b tensors are not supported");
+}
+
+/* repitch(storage, old_pitch, new_pitch, bytes): that many bytes of rows, each cut or padded with
+   zeros. The storage itself if nothing would change. */
+static int storage_repitch(lua_State *L) {
+  const bind_storage *from = bind_storage_at(L, 1);
+  size_t old_pitch = (size_t)bind_integer(L, 2, "the old pitch", 1, INT64_C(1) << 40);
+  size_t new_pitch = (size_t)bind_integer(L, 3, "the new pitch", 1, INT64_C(1) << 40);
+  size_t bytes = (size_t)bind_integer(L, 4, "the size", 0, INT64_MAX);
+  lua_settop(L, 1);
+  if (old_pitch == new_pitch && bytes == from->bytes) return 1;
+  uint8_t *to = memset(bind_new_storage(L, bytes)->data, 0, bytes);
+  for (size_t in = 0, out = 0; in < from->bytes && out < bytes; in += old_pitch, out += new_pitch)
+    memcpy(to + out, from->data + in,
+           sim_min(sim_min(old_pitch, new_pitch), sim_min(from->bytes - in, bytes - out)));
+  return 1;
+}
+
+/* from_column_major(storage, dims, element_bytes) */
+static int storage_from_column_major(lua_State *L) {
+  const bind_storage *from = bind_storage_at(L, 1);
+  size_t width = (size_t)bind_integer(L, 3, "the element size", 1, 4), rank = lua_rawlen(L, 2);
+  size_t dims[MAX_RANK], strides[MAX_RANK], index[MAX_RANK] = {0}, bytes = width;
+  luaL_argcheck(L, lua_istable(L, 2) && rank <= MAX_RANK, 2, "a shape expected");
+  for (size_t d = 0; d < rank; d++, lua_pop(L, 1)) {
+    lua_rawgeti(L, 2, (lua_Integer)d + 1);
+    dims[d] = bind_u32(L, -1, "a dimension");
+    strides[d] = bytes;
+    luaL_argcheck(L, !__builtin_mul_overflow(bytes, dims[d], &bytes), 2, "too large");
+  }
+  luaL_argcheck(L, bytes == from->bytes, 1, "of another size");
+  uint8_t *to = bind_new_storage(L, bytes)->data;
+  for (size_t out = 0, in = 0; out < bytes; out += width) {
+    memcpy(to + out, from->data + in, width);
+    for (size_t d = rank; d-- > 0;) {
+      in += strides[d];
+      if (++index[d] < dims[d]) break;
+      in -= dims[d] * strides[d];
+      index[d] = 0;
+    }
+  }
+  return 1;
+}
+
+static void set_integer(lua_State *L, const char *key, uint64_t value) {
+  lua_pushinteger(L, (lua_Integer)value);
+  lua_setfield(L, -2, key);
+}
+
+/* pages_of(global): how it lays its pages out. */
+static int storage_pages_of(lua_State *L) {
+  const tanto_global *global = bind_get(L, 1, &bind_global);
+  const sim_buffer *buffer = global->buffer;
+  lua_newtable(L);
+  set_integer(L, "row_size", sim_elements_in(buffer->format, buffer->row_bytes));
+  set_integer(L, "row_bytes", buffer->row_bytes);
+  set_integer(L, "pitch", buffer->pages_per_row * buffer->page_bytes);
+  lua_pushstring(L, buffer->placement == SIM_IN_DRAM ? "dram" : "l1");
+  lua_setfield(L, -2, "memory");
+  lua_newtable(L);
+  for (uint32_t i = 0; buffer->placement == SIM_SHARDED && i < buffer->shard.core_count; i++) {
+    lua_createtable(L, 0, 2);
+    set_integer(L, "x", buffer->shard.cores[i] % host_arch(global)->grid_width);
+    set_integer(L, "y", buffer->shard.cores[i] / host_arch(global)->grid_width);
+    lua_rawseti(L, -2, i + 1);
+  }
+  lua_setfield(L, -2, "cores");
+  return 1;
+}
+
+/* share(global): another handle to it. */
+static int storage_share(lua_State *L) {
+  return bind_push(L, &bind_global, bind_get(L, 1, &bind_global));
+}
+
+const luaL_Reg bind_storage_layouts[] = {
+    BIND_METHOD(storage, to_tiles),
+    BIND_METHOD(storage, from_tiles),
+    BIND_METHOD(storage, to_bfloat8),
+    BIND_METHOD(storage, from_bfloat8),
+    BIND_METHOD(storage, repitch),
+    BIND_METHOD(storage, from_column_major),
+    BIND_METHOD(storage, pages_of),
+    BIND_METHOD(storage, share),
+    {NULL},
+};

@@ -1,0 +1,34 @@
+---@meta
+-- The C side of tensors. An element's `type` is written as in a .npy header, and indices count from 0.
+
+---@class tanto.Storage
+
+---@class tanto.Pages
+---@field row_size integer the elements that offsets count in a row of pages
+---@field row_bytes integer
+---@field pitch integer the bytes of those pages, with their padding
+---@field memory "dram"|"l1"
+---@field cores { x: integer, y: integer }[] of the shards, in their order
+
+---@class tanto.StorageFunctions
+---@field new fun(bytes: integer): tanto.Storage
+---@field from_string fun(bytes: string): tanto.Storage
+---@field to_string fun(storage: tanto.Storage): string
+---@field copy fun(storage: tanto.Storage): tanto.Storage
+---@field equal fun(a: tanto.Storage, b: tanto.Storage): boolean
+---@field get fun(storage: tanto.Storage, type: string, index: integer): number
+---@field set fun(storage: tanto.Storage, type: string, index: integer, value: number): boolean
+---@field ramp fun(storage: tanto.Storage, type: string, start: number, step: number): number?
+---@field uniform fun(storage: tanto.Storage, type: string, seed: integer)
+---@field normal fun(storage: tanto.Storage, type: string, seed: integer)
+---@field convert fun(storage: tanto.Storage, type: string, new_type: string, skipped: integer, count: integer): tanto.Storage?, integer, string
+---@field differences fun(a: tanto.Storage, a_type: string, b: tanto.Storage, b_type: string, rtol: number, atol: number): integer, integer
+---@field correlation fun(a: tanto.Storage, a_type: string, b: tanto.Storage, b_type: string): number
+---@field to_tiles fun(rows: tanto.Storage, geometry: tanto.Geometry, element_bytes: integer): tanto.Storage
+---@field from_tiles fun(tiles: tanto.Storage, geometry: tanto.Geometry, element_bytes: integer): tanto.Storage
+---@field to_bfloat8 fun(tiles: tanto.Storage): tanto.Storage
+---@field from_bfloat8 fun(tiles: tanto.Storage): tanto.Storage
+---@field repitch fun(storage: tanto.Storage, old_pitch: integer, new_pitch: integer, bytes: integer): tanto.Storage
+---@field from_column_major fun(storage: tanto.Storage, dims: integer[], element_bytes: integer): tanto.Storage
+---@field pages_of fun(global: tanto.Global): tanto.Pages
+---@field share fun(global: tanto.Global): tanto.Global

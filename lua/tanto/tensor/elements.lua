@@ -1,0 +1,130 @@
+-- The methods that reach a tensor's elements, on the host. A device tensor is read back for each.
+local core = require "tanto.core"
+local dtypes = require "tanto.tensor.dtypes"
+local expect = require "tanto.expect"
+local shape = require "tanto.tensor.shape"
+local tensor = require "tanto.tensor"
+
+local storage = core.storage
+local elements = {}
+
+---@class tanto.Tensor
+local Tensor = tensor.Tensor
+
+---@param rows tanto.Storage
+---@param dims integer[]
+---@param format string
+---@param offset integer
+---@param value any
+function elements.put(rows, dims, format, offset, value)
+  if type(value) ~= "number" then
+    expect.refuse(value, "the element at " .. shape.position(dims, offset), "a number")
+  elseif not storage.set(rows, dtypes.of[format].type, offset, value) then
+    expect.fail("%s cannot hold the %s at %s", format, value, shape.position(dims, offset))
+  end
+end
+
+---@param t tanto.Tensor
+---@param count integer
+---@param ... any indices
+---@return integer
+local function offset_of(t, count, ...)
+  if count ~= #tensor.check(t).dims then
+    expect.fail("a %s tensor takes %d indices, not %d", shape.text(t.dims), #t.dims, count)
+  end
+  local offset = 0
+  for i, size in ipairs(t.dims) do
+    offset = offset * size + expect.integer(select(i, ...), "index " .. i, 1, size) - 1
+  end
+  return offset
+end
+
+---Returns one element, given an index from 1 for each dimension.
+---@param ... integer
+---@return number
+function Tensor:get(...)
+  local offset = offset_of(self, select("#", ...), ...)
+  return storage.get(tensor.content(self), dtypes.of[self.format].type, offset)
+end
+
+---Changes one element, given its indices and then its value.
+---@param ... number
+function Tensor:set(...)
+  local count = math.max(select("#", ...), 1)
+  local offset, rows = offset_of(self, count - 1, ...), tensor.content(self)
+  elements.put(rows, self.dims, self.format, offset, (select(count, ...)))
+  tensor.store(self, rows)
+end
+
+---Returns the elements as nested lists, or as a number if the tensor has no dimensions.
+---@return table|number
+function Tensor:totable()
+  local rows, type, offset = tensor.content(self), dtypes.of[self.format].type, -1
+  local function gather(depth)
+    if depth > #self.dims then
+      offset = offset + 1
+      return storage.get(rows, type, offset)
+    end
+    local list = {}
+    for i = 1, self.dims[depth] do
+      list[i] = gather(depth + 1)
+    end
+    return list
+  end
+  return gather(1)
+end
+
+---Returns a host tensor of what a Lua function gives for each element.
+---@param transform fun(value: number): number
+---@param options { dtype: string? }?
+---@return tanto.Tensor
+function Tensor:map(transform, options)
+  local from, from_type = tensor.content(self), dtypes.of[self.format].type
+  local format =
+    dtypes.check(expect.options(options, "the options", { "dtype" }).dtype, self.format)
+  if type(transform) ~= "function" then
+    expect.refuse(transform, "the transform", "a function")
+  end
+  local rows = storage.new(self:size() * dtypes.of[format].bytes)
+  for offset = 0, self:size() - 1 do
+    elements.put(rows, self.dims, format, offset, transform(storage.get(from, from_type, offset)))
+  end
+  return tensor.on_host(rows, self.dims, format)
+end
+
+---@param given any a shape, in which one -1 may stand for what is left
+---@param size integer
+---@return integer[]
+local function complete(given, size)
+  local dims, open = {}, nil
+  for key, value in pairs(expect.table(given, "a shape")) do
+    open = open or value == -1 and key or nil
+    dims[key] = open == key and 1 or value
+  end
+  dims = shape.check(dims)
+  if open then
+    dims[open] = size // math.max(shape.size(dims), 1)
+  end
+  return dims
+end
+
+---Returns a copy with the same elements in another shape, of which one dimension may be -1.
+---@param dims integer[]
+---@return tanto.Tensor # in the same layout and memory, but not sharded
+function Tensor:reshape(dims)
+  local rows = tensor.content(self)
+  dims = complete(dims, self:size())
+  if shape.size(dims) ~= self:size() then
+    local from, to = shape.text(self.dims), shape.text(dims)
+    expect.fail("%s has %d elements, but %s has %d", from, self:size(), to, shape.size(dims))
+  elseif self.storage then
+    return tensor.on_host(storage.copy(rows), dims, self.format)
+  end
+  local device <close> = self.buffer:device()
+  local place = { layout = self.place.layout, memory = self.place.memory }
+  local copy = tensor.allocate(device, dims, self.format, place)
+  tensor.store(copy, rows)
+  return copy
+end
+
+return elements

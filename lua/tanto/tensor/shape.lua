@@ -1,0 +1,78 @@
+-- Shapes: lists of dimensions.
+local expect = require "tanto.expect"
+
+local MAX_SIZE = 0xFFFFFFFF
+
+local shape = { MAX_RANK = 32 }
+
+---@param dims integer[]
+---@return string
+function shape.text(dims)
+  return #dims == 0 and "scalar" or table.concat(dims, "x")
+end
+
+---@param dims integer[]
+---@param first integer?
+---@param last integer?
+---@return integer # the product of those dimensions, or of all
+function shape.size(dims, first, last)
+  local size = 1
+  for i = first or 1, last or #dims do
+    size = size * dims[i]
+  end
+  return size
+end
+
+---@param given any
+---@return integer[]
+function shape.check(given)
+  if getmetatable(expect.table(given, "a shape")) then
+    expect.refuse(given, "a shape", "a plain list of dimensions")
+  end
+  local dims, size = {}, 1.0
+  for i = 1, expect.integer(#given, "a tensor's rank", 0, shape.MAX_RANK) do
+    dims[i] = expect.integer(given[i], "a dimension", 0)
+    size = size * math.max(dims[i], 1)
+  end
+  for key in pairs(given) do
+    if not dims[key] then
+      expect.fail("a shape is a list of dimensions, but this one has the key %s", expect.show(key))
+    end
+  end
+  if size > MAX_SIZE then
+    expect.fail("a tensor can have %d elements, but %s has more", MAX_SIZE, shape.text(dims))
+  end
+  return dims
+end
+
+---@param dims integer[]
+---@param offset integer in row-major order, from 0
+---@return string # its indices, from 1
+function shape.position(dims, offset)
+  local indices = {}
+  for i = #dims, 1, -1 do
+    indices[i], offset = offset % dims[i] + 1, offset // dims[i]
+  end
+  return "(" .. table.concat(indices, ", ") .. ")"
+end
+
+---A tensor as a stack of matrices.
+---@class tanto.Geometry
+---@field matrices integer
+---@field height integer
+---@field width integer
+---@field down integer the tiles down one matrix
+---@field across integer
+---@field tiles integer of all matrices
+
+---@param dims integer[]
+---@return tanto.Geometry
+function shape.geometry(dims)
+  local g = { matrices = shape.size(dims, 1, #dims - 2) }
+  g.height, g.width = dims[#dims - 1] or 1, dims[#dims] or 1
+  g.down, g.across = (g.height + 31) // 32, (g.width + 31) // 32
+  g.tiles = g.matrices * g.down * g.across
+  return g
+end
+
+return shape
