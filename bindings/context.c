@@ -55,6 +55,7 @@ bool bind_collect_after(lua_State *L, tanto_status status) {
       status != TANTO_OUT_OF_MEMORY)
     return false;
   luaL_checkstack(L, LUA_MINSTACK, NULL);
+  bind_prune_pending(L);
   lua_gc(L, LUA_GCCOLLECT);
   if (over_limit) lua_gc(L, LUA_GCCOLLECT); /* for what the first one's finalizers let go */
   recount_charges(L);
@@ -111,8 +112,25 @@ void bind_add_pending(lua_State *L, tanto_request *request, int anchor) {
   bind_context *context = bind_context_of(L);
   if (request)
     context->pending[context->pending_count++] =
-        (struct bind_pending){tanto_request_retain(request), anchor};
+        (struct bind_pending){tanto_request_retain(request), anchor, context->requests_made++};
   else luaL_unref(L, LUA_REGISTRYINDEX, anchor);
+}
+
+uint64_t bind_mark_pending(lua_State *L) {
+  const bind_context *context = bind_context_of(L);
+  return context ? context->requests_made : 0;
+}
+
+void bind_abandon_pending(lua_State *L, uint64_t mark) {
+  const bind_context *context = bind_context_of(L);
+  for (size_t i = context ? context->pending_count : 0; i-- > 0;)
+    if (context->pending[i].number >= mark) host_queue_cancel_one(context->pending[i].request);
+  for (size_t i = 0; context && i < context->pending_count; i++) {
+    tanto_request *request = context->pending[i].request;
+    if (context->pending[i].number < mark) continue;
+    while (!host_queue_watch(request, TICK_SECONDS)) {}
+    if (host_queue_holds_failure(request)) tanto_request_wait(request);
+  }
 }
 
 void bind_drain(lua_State *L, double seconds, void (*complain)(lua_State *L, const char *message)) {

@@ -10,8 +10,10 @@ typedef struct bind_context {
   struct bind_pending {
     tanto_request *request;
     int anchor; /* a registry reference to the memory that it uses */
+    uint64_t number;
   } * pending;
   size_t pending_count, pending_capacity;
+  uint64_t requests_made;
 } bind_context;
 
 void bind_open_context(lua_State *L);
@@ -29,6 +31,10 @@ int bind_prepare_pending(lua_State *L, int index);
 void bind_add_pending(lua_State *L, tanto_request *request, int anchor);
 /* Forgets the requests that are done, but for a failure that nobody has collected. */
 void bind_prune_pending(lua_State *L);
+
+/* Cancels the requests made since the mark, and discards their failures. Neither raises. */
+uint64_t bind_mark_pending(lua_State *L);
+void bind_abandon_pending(lua_State *L, uint64_t mark);
 
 /* Waits for all the state's requests, cancelling those that take longer than `seconds`. Each
    failure that nobody collected goes to `complain`. */

@@ -98,6 +98,15 @@ void bind_open_class(lua_State *L, const bind_class *class) {
   lua_pushlightuserdata(L, (void *)class);
   luaL_setfuncs(L, methods, 1);
   luaL_setfuncs(L, class->methods, 0);
+  /* getmetatable gives a likeness: a script that removed __gc would leak past its state's end. */
+  lua_createtable(L, 0, 3);
+  lua_pushvalue(L, -2);
+  lua_setfield(L, -2, "__index");
+  lua_pushstring(L, class->name);
+  lua_setfield(L, -2, "__name");
+  lua_getfield(L, -3, "__tostring");
+  lua_setfield(L, -2, "__tostring");
+  lua_setfield(L, -3, "__metatable");
   lua_setfield(L, -2, "__index");
   lua_pop(L, 1);
   if (!class->create) return;

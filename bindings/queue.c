@@ -23,7 +23,7 @@ static int push_result(lua_State *L, int index, const tanto_request *request) {
   if (request->kind == HOST_LAUNCH) {
     push_report(L, tanto_request_report(request));
   } else if (lua_getiuservalue(L, index, TARGET) == LUA_TNIL) {
-    lua_getiuservalue(L, index, MEMORY);
+    if (lua_getiuservalue(L, index, MEMORY) == LUA_TNIL) return 0; /* the host's own read */
     lua_pushlstring(L, (const char *)bind_storage_at(L, -1)->data, request->bytes);
   }
   return 1;
@@ -65,9 +65,9 @@ static int submit(lua_State *L, const order *o) {
   int handle = lua_gettop(L);
   tanto_status status = enqueue_tracked(L, o, handle, request);
   /* Only a launch that was refused can be tried again: one that ran has had its effects. */
-  if (status == TANTO_L1_OVERFLOW && o->program && !host_program_fits(o->program) &&
-      bind_collect_after(L, status))
-    status = enqueue_tracked(L, o, handle, request);
+  bool refused = status == TANTO_DENIED ||
+                 (status == TANTO_L1_OVERFLOW && o->program && !host_program_fits(o->program));
+  if (refused && bind_collect_after(L, status)) status = enqueue_tracked(L, o, handle, request);
   bind_check(L, status);
   if (!o->blocking) return 1;
   bind_prune_pending(L);

@@ -55,6 +55,11 @@ typedef struct sim_settings {
   uint64_t step_limit;
 } sim_settings;
 
+/* For other threads to read while the launch runs. */
+typedef struct sim_progress {
+  atomic_uint cores, cores_done;
+} sim_progress;
+
 typedef struct sim_launch {
   sim_settings settings;
   struct sim_assignment {
@@ -66,9 +71,10 @@ typedef struct sim_launch {
   sim_semaphore_config *semaphores;
   size_t semaphore_count;
 
-  atomic_bool *cancelled; /* any thread may set it */
+  atomic_bool *cancelled;                      /* any thread may set it */
   void (*print)(void *data, const char *line); /* takes kernels' output, or is NULL */
   void *print_data;
+  sim_progress *progress;
   tanto_report *report;
   sim_error *error;
 } sim_launch;

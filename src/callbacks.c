@@ -15,9 +15,9 @@ void tanto_set_callbacks(const tanto_callbacks *callbacks) {
   pthread_mutex_unlock(&lock);
 }
 
-static void print_as_lua_does(void *data, const char *text, size_t bytes) {
+static void print_as_lua_does(void *data, const char *line) {
   (void)data;
-  fwrite(text, 1, bytes, stdout);
+  printf("%s\n", line);
   fflush(stdout);
 }
 
@@ -37,8 +37,24 @@ tanto_callbacks host_callbacks(void) {
   return callbacks;
 }
 
+static pthread_mutex_t delivery_lock = PTHREAD_MUTEX_INITIALIZER;
+
+void host_deliver_print(void *callbacks, const char *line) {
+  const tanto_callbacks *to = callbacks;
+  pthread_mutex_lock(&delivery_lock);
+  if (to->print) to->print(to->data, line);
+  pthread_mutex_unlock(&delivery_lock);
+}
+
+void host_deliver_warning(void *callbacks, const sim_error *warning) {
+  const tanto_callbacks *to = callbacks;
+  tanto_error view = host_error_view(warning);
+  pthread_mutex_lock(&delivery_lock);
+  if (to->warning) to->warning(to->data, &view);
+  pthread_mutex_unlock(&delivery_lock);
+}
+
 void host_warn(const sim_error *warning) {
   tanto_callbacks callbacks = host_callbacks();
-  tanto_error view = host_error_view(warning);
-  if (callbacks.warning) callbacks.warning(callbacks.data, &view);
+  host_deliver_warning(&callbacks, warning);
 }

@@ -23,7 +23,7 @@ static void forget(const tanto_device *device) {
 static void destroy(void *object) {
   tanto_device *device = object;
   forget(device);
-  host_queues_stop(device);
+  host_queues_destroy(device);
   sim_chip_destroy(&device->chip);
 }
 

@@ -32,6 +32,7 @@ tanto_status tanto_grid_create(tanto_program *program, const tanto_range *ranges
                                size_t range_count, tanto_grid **out) {
   HOST_USE(program);
   HOST_NEED(out);
+  HOST_TRY(host_program_charge(program, sizeof(tanto_grid) + range_count * sizeof *ranges));
   sim_cores cores;
   HOST_TRY(host_cores_of(host_arch(program), ranges, range_count, &cores));
   tanto_grid *grid = host_allocate(1, sizeof *grid + range_count * sizeof *ranges);

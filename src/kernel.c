@@ -35,7 +35,8 @@ static tanto_status load(tanto_kernel *kernel, const char *path,
       .noc = on_noc_1, .fp32_dst = options->fp32_dst, .full_sync = options->full_sync};
   host_source source;
   HOST_TRY(host_source_of_kernel(path, options, &source));
-  tanto_status status = kernel->backend->load(kernel, &source);
+  tanto_status status = host_program_charge(host_program_of(kernel), sizeof *kernel + source.bytes);
+  if (status == TANTO_OK) status = kernel->backend->load(kernel, &source);
   host_source_free(&source);
   return status;
 }

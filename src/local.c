@@ -28,6 +28,7 @@ static void destroy_part(void *object) { free(((tanto_local *)object)->buffer); 
 tanto_status tanto_local_create(tanto_program *program, tanto_grid *grid, tanto_data_format format,
                                 uint32_t size, tanto_local **out) {
   HOST_TRY(host_check_grid(program, grid));
+  HOST_TRY(host_program_charge(program, sizeof(tanto_local) + sizeof(sim_buffer)));
   HOST_NEED(out);
   sim_buffer shape;
   HOST_TRY(shape_of(host_arch(program), format, size, &shape));

@@ -55,6 +55,7 @@ tanto_status tanto_pipe_create_with(tanto_program *program, tanto_grid *grid, ta
                                     tanto_data_format format, uint32_t size, uint32_t frame_size,
                                     const tanto_pipe_options *options, tanto_pipe **out) {
   HOST_TRY(host_check_grid(program, grid));
+  HOST_TRY(host_program_charge(program, sizeof(tanto_pipe)));
   HOST_NEED(options);
   HOST_NEED(out);
   HOST_TRY(host_check_enum("pipe kind", host_pipe_kind_names, kind));

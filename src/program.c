@@ -22,8 +22,17 @@ tanto_status tanto_program_create(tanto_device *device, tanto_program **out) {
   tanto_program *program = host_new(sizeof *program, device, destroy);
   if (!program) return TANTO_OUT_OF_MEMORY;
   program->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
-  *out = program;
-  return TANTO_OK;
+  tanto_status status = host_program_charge(program, sizeof *program);
+  if (status == TANTO_OK) *out = program;
+  else host_release(program);
+  return status;
+}
+
+tanto_status host_program_charge(tanto_program *program, size_t bytes) {
+  pthread_mutex_lock(&program->lock);
+  tanto_status status = host_charge_memory(bytes, &program->object.charge);
+  pthread_mutex_unlock(&program->lock);
+  return status;
 }
 
 tanto_device *tanto_program_device(const tanto_program *program) { return program->object.device; }

@@ -74,6 +74,9 @@ static inline tanto_program *host_program_of(const void *part) {
   return (tanto_program *)((const host_object *)part)->owner;
 }
 
+/* Counts a part against the caller's memory limit, for as long as the program lasts. */
+tanto_status host_program_charge(tanto_program *program, size_t bytes);
+
 /* Whether its pipes and locals fit L1 as it is now. */
 bool host_program_fits(tanto_program *program);
 

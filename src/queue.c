@@ -1,8 +1,9 @@
 #include "queue.h"
 
+#include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
+#include "deadline.h"
 #include "device.h"
 
 static const double TICK_SECONDS = 0.05;
@@ -64,12 +65,19 @@ static tanto_status run_first(tanto_queue *queue, sim_error *error) {
   return status;
 }
 
-static void drop_all_behind(tanto_queue *queue, const tanto_request *failed,
-                            const sim_error *error) {
-  queue->failed_serial = failed->serial;
-  queue->failure = *error;
+/* The link to the caller's failure, or to the end of the list. */
+static host_failure **find_failure(tanto_queue *queue, const host_caller *caller) {
+  host_failure **link = &queue->failures;
+  while (*link && (*link)->caller != caller) link = &(*link)->next;
+  return link;
+}
+
+static void drop_all_behind(tanto_queue *queue, tanto_request *failed, const sim_error *error) {
+  *failed->failure = (host_failure){queue->failures, failed->caller, failed->serial, *error};
+  queue->failures = failed->failure;
+  failed->failure = NULL;
   for (tanto_request *request = failed->next; request; request = request->next)
-    request->dropped_by = error->code;
+    if (request->caller == failed->caller) request->dropped_by = error->code;
 }
 
 static void *serve(void *data) {
@@ -85,6 +93,8 @@ static void *serve(void *data) {
     host_request_settle(request, status, error);
     if (status != TANTO_OK && !request->blocking && request->dropped_by == TANTO_OK)
       drop_all_behind(queue, request, error);
+    free(request->failure);
+    request->failure = NULL;
     queue->first = request->next;
     atomic_store(&request->done, true);
     pthread_cond_broadcast(&queue->settled);
@@ -103,7 +113,8 @@ static tanto_status add_locked(tanto_queue *queue, tanto_request *request) {
     return host_fail(TANTO_OUT_OF_MEMORY, "cannot start the queue's thread: %s", strerror(failure));
   queue->has_thread = true;
   request->serial = ++queue->serials;
-  if (queue->failed_serial != 0) request->dropped_by = queue->failure.code;
+  const host_failure *earlier = *find_failure(queue, request->caller);
+  if (earlier) request->dropped_by = earlier->error.code;
   if (queue->first) queue->last->next = request;
   else queue->first = request;
   queue->last = host_retain(request);
@@ -112,6 +123,9 @@ static tanto_status add_locked(tanto_queue *queue, tanto_request *request) {
 
 tanto_status host_queue_add(tanto_request *request) {
   tanto_queue *queue = request->queue;
+  if (!request->blocking) request->failure = malloc(sizeof *request->failure);
+  if (!request->blocking && !request->failure)
+    return host_fail(TANTO_OUT_OF_MEMORY, "no host memory for a request");
   lock(queue);
   tanto_status status = add_locked(queue, request);
   unlock(queue);
@@ -121,8 +135,7 @@ tanto_status host_queue_add(tanto_request *request) {
 
 bool host_queue_watch(tanto_request *request, double seconds) {
   tanto_queue *queue = request->queue;
-  double end = sim_now() + seconds;
-  struct timespec deadline = {(time_t)end, (long)((end - (double)(time_t)end) * 1e9)};
+  struct timespec deadline = host_time_after(seconds);
   lock(queue);
   while (!atomic_load(&request->done) &&
          pthread_cond_clockwait(&queue->settled, &queue->object.device->queue_lock, CLOCK_MONOTONIC,
@@ -132,11 +145,12 @@ bool host_queue_watch(tanto_request *request, double seconds) {
 }
 
 static tanto_status collect(const tanto_request *request) {
-  tanto_queue *queue = request->queue;
-  if (queue->failed_serial != 0 && queue->failed_serial <= request->serial) {
-    queue->failed_serial = 0;
-    *host_error() = queue->failure;
-    return queue->failure.code;
+  host_failure **link = find_failure(request->queue, request->caller), *failure = *link;
+  if (failure && failure->serial <= request->serial) {
+    *link = failure->next;
+    *host_error() = failure->error;
+    free(failure);
+    return host_error()->code;
   }
   if (request->error) *host_error() = *request->error;
   else if (request->status != TANTO_OK)
@@ -144,10 +158,34 @@ static tanto_status collect(const tanto_request *request) {
   return request->status;
 }
 
+/* Of the caller's launch that holds up the request, which may be that launch itself. */
+static bool read_progress(const tanto_request *request, tanto_progress *progress) {
+  lock(request->queue);
+  const tanto_request *first = request->queue->first;
+  bool running = first && first->caller == request->caller && atomic_load(&first->started) > 0;
+  if (running)
+    *progress = (tanto_progress){sim_now() - atomic_load(&first->started),
+                                 atomic_load(&first->progress.cores),
+                                 atomic_load(&first->progress.cores_done)};
+  unlock(request->queue);
+  return running;
+}
+
+static void wait_until_done(tanto_request *request) {
+  tanto_callbacks callbacks = host_callbacks();
+  tanto_progress progress = {.ended = true};
+  while (!host_queue_watch(request, TICK_SECONDS)) {
+    if (host_interrupted()) host_queue_cancel_for(request->queue, host_current_caller);
+    else if (callbacks.progress && read_progress(request, &progress))
+      callbacks.progress(callbacks.data, &progress);
+  }
+  if (progress.ended || !callbacks.progress) return;
+  progress.ended = true;
+  callbacks.progress(callbacks.data, &progress);
+}
+
 tanto_status host_queue_await(tanto_request *request) {
-  host_caller *caller = host_current_caller;
-  while (!host_queue_watch(request, TICK_SECONDS))
-    if (host_interrupted()) host_queue_cancel_for(request->queue, caller);
+  wait_until_done(request);
   lock(request->queue);
   tanto_status status = collect(request);
   unlock(request->queue);
@@ -156,7 +194,8 @@ tanto_status host_queue_await(tanto_request *request) {
 
 bool host_queue_holds_failure(const tanto_request *request) {
   lock(request->queue);
-  bool held = request->queue->failed_serial == request->serial;
+  const host_failure *failure = *find_failure(request->queue, request->caller);
+  bool held = failure && failure->serial == request->serial;
   unlock(request->queue);
   return held;
 }
@@ -171,6 +210,13 @@ void host_queue_cancel_for(tanto_queue *queue, const host_caller *caller) {
   lock(queue);
   cancel(queue, false, caller);
   unlock(queue);
+}
+
+void host_queue_cancel_one(tanto_request *request) {
+  lock(request->queue);
+  atomic_store(&request->cancelled, true);
+  pthread_cond_signal(&request->queue->wake);
+  unlock(request->queue);
 }
 
 tanto_status tanto_queue_cancel(tanto_queue *queue) {
@@ -200,6 +246,16 @@ void host_queues_stop(tanto_device *device) {
       pthread_detach(thread);
     } else {
       pthread_join(thread, NULL);
+    }
+  }
+}
+
+void host_queues_destroy(tanto_device *device) {
+  host_queues_stop(device);
+  for (uint32_t id = 0; id < HOST_QUEUES; id++) {
+    for (host_failure *failure = device->queues[id].failures, *next; failure; failure = next) {
+      next = failure->next;
+      free(failure);
     }
   }
 }

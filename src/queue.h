@@ -6,6 +6,15 @@
 
 #include "request.h"
 
+/* A failed non-blocking request, until a blocking call of the same caller collects it: one script's
+   mistake is not another's. This is a copy, since a request keeps the device alive. */
+typedef struct host_failure {
+  struct host_failure *next;
+  const host_caller *caller; /* only ever compared */
+  uint64_t serial;
+  sim_error error;
+} host_failure;
+
 struct tanto_queue {
   host_object object;
   uint32_t id;
@@ -15,15 +24,15 @@ struct tanto_queue {
   tanto_request *first, *last; /* the first may be running; the queue has a reference to each */
   uint64_t serials;
 
-  /* A failed non-blocking request, until a blocking call collects it. This is a copy, since a
-     request keeps the device alive. */
-  uint64_t failed_serial; /* 0 if there is none */
-  sim_error failure;
+  struct host_failure *failures; /* at most one for each caller */
 };
 
 void host_queues_init(tanto_device *device);
 /* Cancels all requests, and ends the threads. */
 void host_queues_stop(tanto_device *device);
+
+/* Once nothing refers to the device. */
+void host_queues_destroy(tanto_device *device);
 
 tanto_status host_queue_add(tanto_request *request);
 /* Waits, and returns the request's outcome, or else the earlier failure that dropped it. */
@@ -33,6 +42,7 @@ tanto_status host_queue_await(tanto_request *request);
 bool host_queue_watch(tanto_request *request, double seconds);
 /* Cancels one caller's requests. */
 void host_queue_cancel_for(tanto_queue *queue, const host_caller *caller);
+void host_queue_cancel_one(tanto_request *request);
 /* Whether the request has failed, and nobody has been told. */
 bool host_queue_holds_failure(const tanto_request *request);
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "deadline.h"
 #include "snapshot.h"
 
 static void let_go(tanto_request *request) {
@@ -16,6 +17,8 @@ static void destroy(void *object) {
   tanto_request *request = object;
   let_go(request);
   free(request->error);
+  free(request->failure);
+  host_caller_release(request->caller);
 }
 
 bool host_request_needs_chip(const tanto_request *request) {
@@ -23,10 +26,19 @@ bool host_request_needs_chip(const tanto_request *request) {
          (request->global && request->global->buffer->placement != SIM_IN_DRAM);
 }
 
+static tanto_status run_launch(tanto_request *request, sim_error *error) {
+  host_deadline deadline;
+  HOST_TRY(host_deadline_start(&deadline, request->seconds_allowed, &request->cancelled, error));
+  atomic_store(&request->started, sim_now());
+  request->snapshot->launch.progress = &request->progress;
+  tanto_status status =
+      host_snapshot_run(request->snapshot, &request->cancelled, &request->report, error);
+  return host_deadline_end(&deadline, status, error);
+}
+
 tanto_status host_request_run(tanto_request *request, sim_error *error) {
   const sim_memory *memory = host_memory(request);
-  if (request->kind == HOST_LAUNCH)
-    return host_snapshot_run(request->snapshot, &request->cancelled, &request->report, error);
+  if (request->kind == HOST_LAUNCH) return run_launch(request, error);
   if (request->kind == HOST_READ)
     sim_memory_read(memory, request->global->buffer, request->host_array, request->bytes);
   if (request->kind == HOST_WRITE)
@@ -45,14 +57,18 @@ static tanto_request *new_request(tanto_queue *queue, bool blocking) {
   tanto_request *request = host_new(sizeof *request, queue->object.device, destroy);
   if (!request) return NULL;
   request->queue = queue;
-  request->caller = host_current_caller;
+  request->caller = host_caller_retain(host_current_caller);
+  if (request->caller) request->seconds_allowed = request->caller->limits.launch_seconds;
   request->blocking = blocking;
   return request;
 }
 
 /* Takes over the caller's reference. */
 static tanto_status submit(tanto_request *request, tanto_request **out) {
-  tanto_status status = host_queue_add(request);
+  /* A script could otherwise fill the host's memory with requests. */
+  size_t bytes = sizeof(sim_error) + (request->snapshot ? sizeof *request->snapshot : 0);
+  tanto_status status = host_charge_memory(request->blocking ? 0 : bytes, &request->object.charge);
+  if (status == TANTO_OK) status = host_queue_add(request);
   if (status == TANTO_OK && request->blocking) status = host_queue_await(request);
   if (status == TANTO_OK && out) *out = request;
   else host_release(request);

@@ -3,6 +3,7 @@
 #define HOST_REQUEST_H
 
 #include "caller.h"
+#include "launch.h"
 #include "object.h"
 
 typedef struct host_snapshot host_snapshot;
@@ -11,7 +12,8 @@ struct tanto_request {
   host_object object;
   enum { HOST_READ, HOST_WRITE, HOST_LAUNCH, HOST_FINISH } kind;
   tanto_queue *queue;
-  const host_caller *caller; /* only ever compared */
+  host_caller *caller;
+  double seconds_allowed; /* 0: any */
   bool blocking;
   uint64_t serial;
   tanto_status dropped_by; /* the failure of an earlier request, if that dooms this one */
@@ -22,8 +24,11 @@ struct tanto_request {
   void *host_array;
   size_t bytes;
   host_snapshot *snapshot;
+  struct host_failure *failure; /* where the queue notes it, should it fail unwatched */
 
   atomic_bool cancelled, done;
+  _Atomic double started; /* 0 until a launch has the chip */
+  sim_progress progress;
   tanto_status status;
   sim_error *error; /* NULL on success, or if there was no memory for it */
   tanto_report report;

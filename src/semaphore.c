@@ -16,6 +16,7 @@ static tanto_status take_index(tanto_program *program, sim_semaphore_config *con
 tanto_status tanto_semaphore_create(tanto_program *program, tanto_grid *grid, uint32_t init_value,
                                     tanto_semaphore **out) {
   HOST_TRY(host_check_grid(program, grid));
+  HOST_TRY(host_program_charge(program, sizeof(tanto_semaphore)));
   HOST_NEED(out);
   tanto_semaphore *semaphore = host_allocate(1, sizeof *semaphore);
   if (!semaphore) return TANTO_OUT_OF_MEMORY;

@@ -61,6 +61,9 @@ tanto_status host_snapshot_take(tanto_program *program, host_snapshot **out) {
   if (!snapshot) return TANTO_OUT_OF_MEMORY;
   snapshot->program = host_retain(program);
   snapshot->launch.settings = settings.launch;
+  snapshot->callbacks = host_callbacks();
+  snapshot->launch.print = host_deliver_print;
+  snapshot->launch.print_data = &snapshot->callbacks;
   pthread_mutex_lock(&program->lock);
   tanto_status status = take_parts(snapshot);
   pthread_mutex_unlock(&program->lock);

@@ -68,13 +68,13 @@ TANTO_API tanto_status tanto_configure(const char *name, const char *value);
 typedef struct tanto_progress {
   double seconds; /* since the launch started */
   uint32_t cores, cores_done;
-  bool ended; /* the last call about this launch */
+  bool ended; /* the wait is over: this call is the last */
 } tanto_progress;
 
 /* What is passed to them lasts only for the call. */
 typedef struct tanto_callbacks {
-  /* On the device's threads, one call at a time, before the launch is done. */
-  void (*print)(void *data, const char *text, size_t bytes);
+  /* These two run on the device's threads, one call at a time, before the launch is done. */
+  void (*print)(void *data, const char *line); /* "(x,y) kind: text", without a line end */
   void (*warning)(void *data, const tanto_error *warning);
   /* On a thread that waits for a launch, about 20 times a second. */
   void (*progress)(void *data, const tanto_progress *progress);

@@ -1,0 +1,175 @@
+/* What <tanto_lua.h> offers a host. */
+#include <string.h>
+
+#include "context.h"
+#include "tanto_lua.h"
+
+/* The classes exist once the module is open, and a host may push before its script requires it. */
+static void open_module(lua_State *L) {
+  luaL_checkstack(L, LUA_MINSTACK, NULL);
+  bool is_open = luaL_getmetatable(L, bind_request.name) != LUA_TNIL;
+  lua_pop(L, 1);
+  if (is_open) return;
+  luaL_requiref(L, "tanto", luaopen_tanto, 0);
+  lua_pop(L, 1);
+}
+
+static void *check(lua_State *L, int index, const bind_class *class) {
+  luaL_checkstack(L, LUA_MINSTACK, NULL);
+  index = lua_absindex(L, index);
+  if (class != &bind_global || !luaL_callmeta(L, index, "__global"))
+    return bind_get(L, index, class);
+  void *global = bind_get(L, -1, class);
+  lua_pop(L, 1);
+  return global;
+}
+
+#define CLASS(name)                                                \
+  void tanto_lua_push_##name(lua_State *L, tanto_##name *handle) { \
+    open_module(L);                                                \
+    bind_push(L, &bind_##name, handle);                            \
+  }                                                                \
+  tanto_##name *tanto_lua_check_##name(lua_State *L, int index) {  \
+    return check(L, index, &bind_##name);                          \
+  }
+CLASS(platform)
+CLASS(device)
+CLASS(program)
+CLASS(grid)
+CLASS(global)
+CLASS(local)
+CLASS(pipe)
+CLASS(semaphore)
+CLASS(kernel)
+CLASS(queue)
+CLASS(request)
+
+static int open_context(lua_State *L) {
+  bind_open_context(L);
+  return 0;
+}
+
+static tanto_status get_caller(lua_State *L, host_caller **caller) {
+  HOST_NEED(L);
+  *caller = NULL;
+  if (lua_checkstack(L, 1)) {
+    lua_pushcfunction(L, open_context);
+    if (lua_pcall(L, 0, 0, 0) == LUA_OK) *caller = bind_context_of(L)->caller;
+    else lua_pop(L, 1);
+  }
+  if (*caller) return TANTO_OK;
+  host_fail(TANTO_OUT_OF_MEMORY, "the Lua state has no memory left, or is closing");
+  return TANTO_OUT_OF_MEMORY;
+}
+
+tanto_status tanto_lua_set_limits(lua_State *L, const tanto_limits *limits) {
+  if (limits && !(limits->launch_seconds >= 0))
+    return host_fail(TANTO_BAD_ARGUMENT, "launch_seconds is %g, but must be 0 or more",
+                     limits->launch_seconds);
+  host_caller *caller;
+  HOST_TRY(get_caller(L, &caller));
+  host_caller_set_limits(caller, limits);
+  return TANTO_OK;
+}
+
+tanto_status tanto_lua_set_callbacks(lua_State *L, const tanto_callbacks *callbacks) {
+  host_caller *caller;
+  HOST_TRY(get_caller(L, &caller));
+  caller->has_callbacks = callbacks != NULL;
+  if (callbacks) caller->callbacks = *callbacks;
+  return TANTO_OK;
+}
+
+/* These push nothing, and run none of the script's code. */
+static const char *string_field(lua_State *L, int table, const char *key) {
+  lua_pushstring(L, key);
+  const char *text = lua_rawget(L, table) == LUA_TSTRING ? lua_tostring(L, -1) : NULL;
+  lua_pop(L, 1);
+  return text;
+}
+
+static uint32_t number_field(lua_State *L, int table, const char *key) {
+  lua_pushstring(L, key);
+  lua_rawget(L, table);
+  uint32_t number = (uint32_t)lua_tointeger(L, -1);
+  lua_pop(L, 1);
+  return number;
+}
+
+static int name_in_field(lua_State *L, const char *key, const char *const *names) {
+  const char *name = string_field(L, 1, key);
+  return name ? sim_name_index(names, name) : -1;
+}
+
+static bool read_our_error(lua_State *L, sim_error *error) {
+  int code = lua_istable(L, 1) ? name_in_field(L, "code", sim_status_names) : -1;
+  const char *message = code > TANTO_OK ? string_field(L, 1, "message") : NULL;
+  if (!message) return false;
+  *error = (sim_error){(tanto_status)code};
+  sim_text_add(&error->message, "%s", message);
+  const char *file = string_field(L, 1, "file");
+  if (file) sim_error_place(error, file, number_field(L, 1, "line"));
+  int kind = name_in_field(L, "kernel", sim_kind_names);
+  lua_pushliteral(L, "core");
+  if (lua_rawget(L, 1) == LUA_TTABLE && kind >= 0) {
+    error->kernel = sim_kind_names[kind];
+    error->core_x = number_field(L, lua_gettop(L), "x");
+    error->core_y = number_field(L, lua_gettop(L), "y");
+  }
+  return true;
+}
+
+static void place_in_script(lua_State *L, sim_error *error) {
+  lua_Debug frame;
+  for (int level = 1; !error->file[0] && lua_getstack(L, level, &frame); level++) {
+    lua_getinfo(L, "Sl", &frame);
+    if (frame.currentline > 0 && strncmp(frame.source, "=tanto/", strlen("=tanto/")) != 0)
+      sim_error_place(error, frame.source[0] == '@' ? frame.source + 1 : frame.short_src,
+                      (uint32_t)frame.currentline);
+  }
+}
+
+/* The report travels as the error value: finalizers and __close may yet fail on this thread. */
+static int make_report(lua_State *L) {
+  sim_error error;
+  if (!read_our_error(L, &error))
+    sim_error_set(&error, TANTO_ASSERTION, "%s", luaL_tolstring(L, 1, NULL));
+  place_in_script(L, &error);
+  luaL_traceback(L, L, NULL, 1);
+  sim_text_add(&error.message, "\n%s", lua_tostring(L, -1));
+  *(sim_error *)lua_newuserdatauv(L, sizeof error, 0) = error;
+  return 1;
+}
+
+static tanto_status take_report(lua_State *L, int outcome) {
+  if (outcome == LUA_ERRMEM) return host_fail(TANTO_OUT_OF_MEMORY, "the Lua state has no memory");
+  if (outcome != LUA_ERRRUN || lua_type(L, -1) != LUA_TUSERDATA ||
+      lua_rawlen(L, -1) != sizeof(sim_error))
+    return host_fail(TANTO_ASSERTION, "the script raised an error that cannot be printed");
+  *host_error() = *(const sim_error *)lua_touserdata(L, -1);
+  return host_error()->code;
+}
+
+tanto_status tanto_lua_pcall(lua_State *L, int arguments, int results) {
+  HOST_NEED(L);
+  int base = lua_gettop(L) - arguments;
+  if (arguments < 0 || base < 1)
+    return host_fail(TANTO_BAD_ARGUMENT, "the stack has no function under %d arguments", arguments);
+  tanto_status status = TANTO_OK;
+  if (lua_type(L, base) == LUA_TSTRING) {
+    status = host_fail(TANTO_COMPILE, "%s", lua_tostring(L, base));
+  } else if (!lua_checkstack(L, LUA_MINSTACK)) {
+    status = take_report(L, LUA_ERRMEM);
+  } else {
+    uint64_t mark = bind_mark_pending(L);
+    lua_pushcfunction(L, make_report);
+    lua_insert(L, base);
+    int outcome = lua_pcall(L, arguments, results, base);
+    lua_remove(L, base);
+    if (outcome == LUA_OK) return TANTO_OK;
+    bind_abandon_pending(L, mark);
+    status = take_report(L, outcome);
+  }
+  lua_settop(L, base - 1);
+  return status;
+}
