@@ -5,6 +5,7 @@
 
 #include "embedded.h"
 #include "settings.h"
+#include "terminal.h"
 
 static void set_string(lua_State *L, const char *key, const char *value) {
   lua_pushstring(L, value);
@@ -23,8 +24,13 @@ static int is_terminal(lua_State *L) {
   return 1;
 }
 
+static int has_colour(lua_State *L) {
+  lua_pushboolean(L, program_has_colour((int)luaL_checkinteger(L, 1)));
+  return 1;
+}
+
 int program_open_facts(lua_State *L) {
-  static const luaL_Reg functions[] = {{"sources", sources}, {"is_terminal", is_terminal}, {NULL}};
+  static const luaL_Reg functions[] = {{"sources", sources}, {"is_terminal", is_terminal}, {"has_colour", has_colour}, {NULL}};
   luaL_newlib(L, functions);
   set_string(L, "default_path", LUA_PATH_DEFAULT);
   set_string(L, "default_cpath", LUA_CPATH_DEFAULT);

@@ -1,12 +1,13 @@
 /* The tanto-lua program. Its command line is in Lua: see tanto.cli. */
-#include <lualib.h>
 #include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 
 #include "context.h"
+#include "editor.h"
 #include "facts.h"
 #include "tanto_lua.h"
+#include "terminal.h"
 
 static lua_State *main_state;
 static host_caller *main_caller;
@@ -41,6 +42,8 @@ static int run(lua_State *L) {
   lua_gc(L, LUA_GCGEN, 0, 0);
   luaL_requiref(L, "tanto", luaopen_tanto, 0);
   luaL_requiref(L, "tanto.program", program_open_facts, 0);
+  luaL_requiref(L, "tanto.editor", program_open_editor, 0);
+  tanto_set_callbacks(&program_callbacks);
   main_state = L;
   main_caller = bind_caller_of(L);
   sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt}, NULL);

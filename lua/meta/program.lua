@@ -8,6 +8,7 @@
 ---@field lua_release string
 ---@field sources fun(): table<string, string> The compiled-in Lua files, by path.
 ---@field is_terminal fun(descriptor: integer): boolean
+---@field has_colour fun(descriptor: integer): boolean
 local program = {}
 
 return program

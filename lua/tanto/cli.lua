@@ -1,24 +1,14 @@
 -- The tanto-lua program. A command NAME is the module tanto.cli.NAME.
+local failure = require "tanto.shell.failure"
 local options = require "tanto.shell.options"
 local program = require "tanto.program"
 local tanto = require "tanto"
 
 ---@param chunk function?
----@param failure string?
+---@param why string?
 ---@return function
-local function loaded(chunk, failure)
-  return chunk or error({ code = "compile", message = failure })
-end
-
----@param failure any
----@return string
-local function describe(failure)
-  if type(failure) == "table" and failure.misuse then
-    return failure.misuse .. "\nTry 'tanto-lua --help'."
-  elseif type(failure) == "table" and not getmetatable(failure) and failure.message then
-    return failure.message
-  end
-  return debug.traceback(tostring(failure), 2)
+local function loaded(chunk, why)
+  return chunk or failure.raise("%s", why)
 end
 
 local ACTIONS = {}
@@ -38,6 +28,42 @@ function ACTIONS.W()
   warn "@on"
 end
 
+local function run_init()
+  local name = os.getenv "LUA_INIT_5_4" and "LUA_INIT_5_4" or "LUA_INIT"
+  local text = os.getenv(name)
+  if text and text:find "^@" then
+    loaded(loadfile(text:sub(2)))()
+  elseif text then
+    loaded(load(text, "=" .. name))()
+  end
+end
+
+local function preload()
+  rawset(_G, "tanto", tanto)
+  rawset(_G, "ops", tanto.ops)
+  rawset(_G, "help", function(...)
+    print(require("tanto.shell.help").text(...))
+  end)
+end
+
+---@param argv string[]
+---@param position integer
+local function run_script(argv, position)
+  local is_stdin = argv[position] == "-" and argv[position - 1] ~= "--"
+  loaded(loadfile(not is_stdin and argv[position] or nil))(table.unpack(arg))
+end
+
+---@param line tanto.CommandLine
+---@return boolean # whether it says what to do
+local function has_work(line)
+  for _, action in ipairs(line.actions) do
+    if action.flag == "e" then
+      return true
+    end
+  end
+  return (line.script or line.command or line.switches.v or line.switches.i) ~= nil
+end
+
 ---@param argv string[]
 ---@return boolean
 local function run(argv)
@@ -50,16 +76,33 @@ local function run(argv)
     tanto.configure { [setting[1]] = setting[2] }
   end
   _G.arg = table.move(argv, 0, #argv, -(line.script or 0), {})
-  if line.switches.v then
-    print(("tanto-lua %s, on %s"):format(tanto.version, program.lua_release))
+  local prompts = line.switches.i or not has_work(line) and program.is_terminal(0)
+  if prompts or line.switches.v then
+    local hint = prompts and ". Try help()" or ""
+    print(("tanto-lua %s, on %s%s"):format(tanto.version, program.lua_release, hint))
+  end
+  -- A script file gets no globals of ours, so that it runs under lua5.4 too.
+  if prompts or not line.command and (not line.script or argv[line.script] == "-") then
+    preload()
+  end
+  if line.switches.E then
+    package.path, package.cpath = program.default_path, program.default_cpath
+  else
+    run_init()
   end
   for _, action in ipairs(line.actions) do
     ACTIONS[action.flag](action.value)
   end
+
   if line.command then
     return require("tanto.cli." .. line.command)(line.arguments)
   elseif line.script then
-    loaded(loadfile(arg[0] ~= "-" and arg[0] or nil))(table.unpack(arg))
+    run_script(argv, line.script)
+  elseif not prompts and not has_work(line) then
+    loaded(loadfile())()
+  end
+  if prompts then
+    require "tanto.shell.repl"()
   end
   return true
 end
@@ -67,9 +110,9 @@ end
 ---@param argv string[] with the program's name at 0
 ---@return boolean # whether all went well
 return function(argv)
-  local ran, result = xpcall(run, describe, argv)
+  local ran, result = xpcall(run, failure.explain, argv)
   if not ran then
-    io.stderr:write("tanto-lua: ", result, "\n")
+    failure.show("tanto-lua: " .. result)
   end
   return ran and result
 end

@@ -1,5 +1,6 @@
 -- Reads the command line. It is not argparse's, since lua5.4's flags act in order and end at the
 -- script's name.
+local failure = require "tanto.shell.failure"
 local program = require "tanto.program"
 
 local options = {}
@@ -30,7 +31,7 @@ local SWITCHES = { i = "i", v = "v", E = "E", h = "help", help = "help", version
 ---@param format string
 ---@param ... any
 local function misuse(format, ...)
-  error({ misuse = format:format(...) })
+  failure.raise(format .. "\nTry 'tanto-lua --help'.", ...)
 end
 
 ---@param name string
@@ -119,7 +120,6 @@ local function read_command(line, argv, at)
   table.move(argv, at, #argv, #line.arguments + 1, line.arguments)
 end
 
----Raises a table with the field `misuse` if the line is wrong.
 ---@param argv string[]
 ---@return tanto.CommandLine
 function options.parse(argv)

@@ -1,0 +1,62 @@
+-- How the program words a failure.
+local program = require "tanto.program"
+
+local failure = {}
+
+local Plain = {
+  __tostring = function(self)
+    return self.text
+  end,
+}
+
+---Raises a message that needs no traceback.
+---@param format string
+---@param ... any
+function failure.raise(format, ...)
+  error(setmetatable({ text = format:format(...) }, Plain))
+end
+
+---@param value any
+---@return string
+local function text_of(value)
+  local meta = debug.getmetatable(value)
+  local printable = type(value) == "string" or type(value) == "number" or meta and meta.__tostring
+  local ran, text = pcall(tostring, value)
+  return printable and ran and text or ("(error object is a %s value)"):format(type(value))
+end
+
+---@return string[] # the user's frames, innermost first
+local function frames()
+  local found = {}
+  for line in debug.traceback("", 3):gmatch "\n(\t[^\n]*)" do
+    found[#found + 1] = not line:find "^\t%[C%]" and not line:find "^\ttanto/" and line
+      or nil
+  end
+  while found[1] and found[#found]:find "tail calls" do
+    found[#found] = nil
+  end
+  return found
+end
+
+---A message handler. A Lua error inside one of our own modules keeps its whole traceback.
+---@param value any
+---@return string
+function failure.explain(value)
+  local text = text_of(value)
+  if type(value) == "string" and value:find "^tanto/" then
+    return debug.traceback(text, 2)
+  end
+  local lines = debug.getmetatable(value) ~= Plain and frames() or {}
+  return lines[1] and text .. "\nstack traceback:\n" .. table.concat(lines, "\n") or text
+end
+
+---@param text string
+function failure.show(text)
+  io.stdout:flush()
+  if program.has_colour(2) then
+    text = text:gsub("^[^\n]*", "\27[1;31m%0\27[0m")
+  end
+  io.stderr:write(text, "\n")
+end
+
+return failure
