@@ -3,88 +3,123 @@
 
 ---@alias tanto.Format "uint8"|"uint16"|"uint32"|"int32"|"float32"|"bfloat16"|"bfloat8_b"|string
 
+---A counted reference to an object of the runtime. Handles to one object are equal.
 ---@class tanto.Handle
 ---@field release fun(self: tanto.Handle) Drops this handle's reference.
----@field is_null fun(self: tanto.Handle): boolean
+---@field is_null fun(self: tanto.Handle): boolean Whether this handle was released.
 
+---What devices belong to. There is one.
 ---@class tanto.Platform : tanto.Handle
 
+---The simulated chip.
 ---@class tanto.Device : tanto.Handle
----@field platform fun(self: tanto.Device): tanto.Platform
----@field id fun(self: tanto.Device): integer
----@field arch fun(self: tanto.Device): string
----@field dram_grid_size fun(self: tanto.Device): integer, integer
----@field worker_grid_size fun(self: tanto.Device): integer, integer
+---@field platform fun(self: tanto.Device): tanto.Platform Its platform.
+---@field id fun(self: tanto.Device): integer Its number, which is 0.
+---@field arch fun(self: tanto.Device): string "wormhole" or "blackhole".
+---@field dram_grid_size fun(self: tanto.Device): integer, integer The number of DRAM banks, and 1.
+---@field worker_grid_size fun(self: tanto.Device): integer, integer The width and height of its grid of cores.
+---A core's coordinates on the NoC.
 ---@field worker_core_from_logical_core fun(self: tanto.Device, x: integer, y: integer): integer, integer
 ---@field free_l1_bytes fun(self: tanto.Device): integer What each core has for pipes and locals.
 ---@field dram_alignment fun(self: tanto.Device): integer Of DRAM reads, in bytes.
 ---@field close fun(self: tanto.Device) Closes it for every handle.
 
+---Kernels, and the pipes, locals and semaphores that they use, for launching together.
 ---@class tanto.Program : tanto.Handle
----@field device fun(self: tanto.Program): tanto.Device
+---@field device fun(self: tanto.Program): tanto.Device Its device.
 ---@field clear_args fun(self: tanto.Program) Lets go of the buffers in its kernels' arguments.
 
+---A set of a program's cores, as rectangles.
 ---@class tanto.Grid : tanto.Handle
----@field program fun(self: tanto.Grid): tanto.Program
----@field range_count fun(self: tanto.Grid): integer
+---@field program fun(self: tanto.Grid): tanto.Program Its program.
+---@field range_count fun(self: tanto.Grid): integer How many rectangles it has.
+---A rectangle, counting from 0: x_start, y_start, x_end and y_end.
 ---@field range_at fun(self: tanto.Grid, index: integer): table<string, integer>
 
+---A paged buffer in DRAM or L1 that all cores can reach.
 ---@class tanto.Global : tanto.Handle
----@field device fun(self: tanto.Global): tanto.Device
----@field data_format fun(self: tanto.Global): tanto.Format
----@field size fun(self: tanto.Global): integer
----@field page_size fun(self: tanto.Global): integer
----@field log2_page_size fun(self: tanto.Global): integer?
----@field bytes fun(self: tanto.Global): integer
----@field page_bytes fun(self: tanto.Global): integer
----@field address fun(self: tanto.Global): integer
+---@field device fun(self: tanto.Global): tanto.Device Its device.
+---@field data_format fun(self: tanto.Global): tanto.Format The format of its elements.
+---@field size fun(self: tanto.Global): integer How many elements it has.
+---@field page_size fun(self: tanto.Global): integer How many elements a page has.
+---@field log2_page_size fun(self: tanto.Global): integer? The page size's logarithm, or nil if that is no power of two.
+---@field bytes fun(self: tanto.Global): integer Its size in bytes, with the padding of its pages.
+---@field page_bytes fun(self: tanto.Global): integer A page's size in bytes.
+---@field address fun(self: tanto.Global): integer Where it starts, in each bank or core that holds a part.
 
+---An array in each core's L1.
 ---@class tanto.Local : tanto.Handle
----@field device fun(self: tanto.Local): tanto.Device
----@field program fun(self: tanto.Local): tanto.Program?
----@field grid fun(self: tanto.Local): tanto.Grid?
----@field data_format fun(self: tanto.Local): tanto.Format
----@field size fun(self: tanto.Local): integer
----@field scope fun(self: tanto.Local): "program"|"device"
----@field address fun(self: tanto.Local): integer
+---@field device fun(self: tanto.Local): tanto.Device Its device.
+---@field program fun(self: tanto.Local): tanto.Program? Its program, or nil if it is persistent.
+---@field grid fun(self: tanto.Local): tanto.Grid? Its cores, or nil if it is persistent.
+---@field data_format fun(self: tanto.Local): tanto.Format The format of its elements.
+---@field size fun(self: tanto.Local): integer How many elements it has on each core.
+---@field scope fun(self: tanto.Local): "program"|"device" Whether it belongs to a program, or persists on the device.
+---@field address fun(self: tanto.Local): integer Where it starts in L1.
 
+---A circular buffer in each core's L1, by which its kernels pass pages.
 ---@class tanto.Pipe : tanto.Handle
----@field program fun(self: tanto.Pipe): tanto.Program
----@field grid fun(self: tanto.Pipe): tanto.Grid
+---@field program fun(self: tanto.Pipe): tanto.Program Its program.
+---@field grid fun(self: tanto.Pipe): tanto.Grid Its cores.
+---Whether it feeds the math kernel, takes its results, or stays within it.
 ---@field kind fun(self: tanto.Pipe): "input"|"output"|"intermed"
----@field data_format fun(self: tanto.Pipe): tanto.Format
----@field size fun(self: tanto.Pipe): integer
----@field frame_size fun(self: tanto.Pipe): integer
----@field index fun(self: tanto.Pipe): integer
+---@field data_format fun(self: tanto.Pipe): tanto.Format The format of its elements.
+---@field size fun(self: tanto.Pipe): integer How many pages it holds.
+---@field frame_size fun(self: tanto.Pipe): integer How many pages a push or a pop moves at first.
+---@field index fun(self: tanto.Pipe): integer The number of its circular buffer.
+---Lays it over a local or a sharded buffer from the next launch on, or for nil over its own memory.
 ---@field set_local fun(self: tanto.Pipe, memory: tanto.Local|tanto.Global|tanto.Tensor|nil)
 
+---A word in each core's L1, by which kernels signal each other.
 ---@class tanto.Semaphore : tanto.Handle
----@field program fun(self: tanto.Semaphore): tanto.Program
----@field grid fun(self: tanto.Semaphore): tanto.Grid
----@field init_value fun(self: tanto.Semaphore): integer
+---@field program fun(self: tanto.Semaphore): tanto.Program Its program.
+---@field grid fun(self: tanto.Semaphore): tanto.Grid Its cores.
+---@field init_value fun(self: tanto.Semaphore): integer Its value when a launch starts.
 
+---The code that the cores of a grid run as their reader, writer or math kernel.
 ---@class tanto.Kernel : tanto.Handle
----@field program fun(self: tanto.Kernel): tanto.Program
----@field grid fun(self: tanto.Kernel): tanto.Grid
----@field kind fun(self: tanto.Kernel): "reader"|"writer"|"math"
----@field format fun(self: tanto.Kernel): "tanto"|"metal"|"lua"
----@field path fun(self: tanto.Kernel): string
----@field compile_args fun(self: tanto.Kernel): table<integer|string, integer>
----@field defines fun(self: tanto.Kernel): table<string, string>
----@field set_args fun(self: tanto.Kernel, ...: any) The cores, then a table of arguments.
+---@field program fun(self: tanto.Kernel): tanto.Program Its program.
+---@field grid fun(self: tanto.Kernel): tanto.Grid Its cores.
+---@field kind fun(self: tanto.Kernel): "reader"|"writer"|"math" Which of a core's three kernels it is.
+---@field format fun(self: tanto.Kernel): "tanto"|"metal"|"lua" Its language.
+---@field path fun(self: tanto.Kernel): string The path that it was given.
+---@field compile_args fun(self: tanto.Kernel): table<integer|string, integer> Its compile arguments, listed and named.
+---@field defines fun(self: tanto.Kernel): table<string, string> Its macros.
+---Takes some of its cores, and then a table of their arguments, listed or named.
+---@field set_args fun(self: tanto.Kernel, ...: any)
 
+---A transfer or launch that was enqueued without blocking.
 ---@class tanto.Request : tanto.Handle
 ---@field wait fun(self: tanto.Request): any Gives what the blocking call would have.
----@field is_done fun(self: tanto.Request): boolean
+---@field is_done fun(self: tanto.Request): boolean Whether it has ended, well or not.
 
+---Runs transfers and launches in order. Calls block unless `blocking` is false, when they give a Request.
 ---@class tanto.Queue : tanto.Handle
----@field device fun(self: tanto.Queue): tanto.Device
----@field id fun(self: tanto.Queue): integer
+---@field device fun(self: tanto.Queue): tanto.Device Its device.
+---@field id fun(self: tanto.Queue): integer Its number, 0 or 1.
+---Copies a global into a host tensor, or for nil into a new string.
 ---@field enqueue_read fun(self: tanto.Queue, global: tanto.Global, into: any?, blocking: boolean?): any
+---Copies a string or a host tensor into a global.
 ---@field enqueue_write fun(self: tanto.Queue, global: tanto.Global, data: any, blocking: boolean?): tanto.Request?
+---Launches a program with its arguments as they are now, and gives the report.
 ---@field enqueue_program fun(self: tanto.Queue, program: tanto.Program, blocking: boolean?): tanto.Report|tanto.Request
----@field finish fun(self: tanto.Queue)
+---@field finish fun(self: tanto.Queue) Waits for all that is enqueued, and raises a failure that nobody has collected.
 ---@field cancel fun(self: tanto.Queue) Stops this Lua state's requests.
+
+---What a failed call raises. It prints as its message, and can be concatenated.
+---@class tanto.Error
+---@field code string The kind of failure, such as "deadlock".
+---@field message string The whole report.
+---@field file string? The source to blame, if any.
+---@field line integer? The line in that file.
+---@field kernel string? "reader", "writer" or "math", if one was running.
+---@field core { x: integer, y: integer }? Where that kernel ran.
+
+---The names in the module `tanto` that are not functions.
+---@class tanto.Module
+---@field version string The library's version.
+---@field ops table The op library.
+---@field Platform table Has get_default, which gives the one platform.
 
 ---@class tanto.Core
 ---@field version string
@@ -93,16 +128,22 @@
 ---@field raise fun(code: string, message: string)
 ---@field configure fun(name: string, value: string)
 ---@field now fun(): number Seconds on a clock that never jumps.
----@field Platform fun(): tanto.Platform
----@field Device fun(platform: tanto.Platform, id: integer): tanto.Device
----@field Program fun(device: tanto.Device): tanto.Program
+---@field Platform fun(): tanto.Platform Gives the one platform.
+---@field Device fun(platform: tanto.Platform, id: integer): tanto.Device Opens device 0, or gives another handle to it.
+---@field Program fun(device: tanto.Device): tanto.Program Makes an empty program.
+---Makes a grid of x and y, two corners, a list of ranges, or a string such as "0-7,0-3; 0,4".
 ---@field Grid fun(program: tanto.Program, ...: any): tanto.Grid
+---Makes a buffer of `size` elements. Options: page_bytes, row_size, memory, shard, uninitialized.
 ---@field Global fun(device: tanto.Device, format: tanto.Format, size: integer, log2_page_size: integer?, options: table?): tanto.Global
+---Makes an array in L1, from (program, grid, format, size), or from (device, format, size) to persist.
 ---@field Local fun(owner: tanto.Program|tanto.Device, ...: any): tanto.Local
+---Makes an "input", "output" or "intermed" pipe of `size` tiles. Options: index, page_bytes.
 ---@field Pipe fun(program: tanto.Program, grid: tanto.Grid, kind: string, format: tanto.Format, size: integer, frame_size: integer, options: table?): tanto.Pipe
+---Makes a semaphore on each core of the grid.
 ---@field Semaphore fun(program: tanto.Program, grid: tanto.Grid, init_value: integer): tanto.Semaphore
+---Loads a "reader", "writer" or "math" kernel in the "tanto", "metal" or "lua" format. Options: source, folder, include_folders, noc, fp32_dst, full_sync.
 ---@field Kernel fun(program: tanto.Program, grid: tanto.Grid, kind: string, format: string, path: any, compile_args: table?, defines: table?, options: table?): tanto.Kernel
----@field Queue fun(device: tanto.Device, id: integer): tanto.Queue
+---@field Queue fun(device: tanto.Device, id: integer): tanto.Queue Gives queue 0 or 1 of the device.
 local core = {}
 
 return core

@@ -6,6 +6,7 @@ local device = {}
 -- Our own reference keeps the device open between users' handles.
 local kept = {}
 
+---Gives a handle to device 0, which tensors and ops use unless they are given another.
 ---@return tanto.Device
 function device.default()
   local platform <close> = core.Platform()

@@ -14,19 +14,23 @@ local options = {}
 ---@field command string?
 ---@field arguments string[] the command's
 
-local LUA_FLAGS = {
+local FLAGS = {
   { "-e CODE", "run CODE" },
   { "-l [NAME=]MODULE", "require MODULE into the global NAME" },
   { "-i", "open the prompt afterwards" },
   { "-v, --version", "print the version" },
   { "-E", "ignore LUA_INIT, LUA_PATH and LUA_CPATH" },
   { "-W", "turn Lua's warnings on" },
+  { "--json", "print a failure or a warning as one line of JSON" },
+  { "--trace FILE", "write the modelled timeline as Chrome trace JSON, for Perfetto" },
+  { "--report FILE.html", "write a page about the longest launches" },
   { "-h, --help", "print this" },
   { "--", "stop reading options" },
   { "-", "run standard input as the script" },
 }
 
-local SWITCHES = { i = "i", v = "v", E = "E", h = "help", help = "help", version = "v" }
+local SWITCHES = { i = "i", v = "v", E = "E", h = "help", help = "help", version = "v", json = "json" }
+local FILE_FLAGS = { trace = true, report = true }
 
 ---@param format string
 ---@param ... any
@@ -91,10 +95,15 @@ local function read_flag(line, argv, at)
   local word = argv[at]
   local switch = SWITCHES[word:match "^%-(.)$" or word:match "^%-%-(..+)"]
   local letter, attached = word:match "^%-([el])(.*)"
+  local long = word:match "^%-%-([^=]+)"
   if switch then
     line.switches[switch] = true
   elseif word == "-W" then
     table.insert(line.actions, { flag = "W", value = "" })
+  elseif FILE_FLAGS[long] then
+    local value, after = value_of(argv, at, word:match "=(.*)")
+    line.values[long] = value
+    return after
   elseif letter then
     local value, after = value_of(argv, at, attached ~= "" and attached or nil)
     table.insert(line.actions, { flag = letter, value = value })
@@ -169,7 +178,7 @@ function options.usage()
     "Lua 5.4 with a simulated Tenstorrent chip. Without a script it opens a prompt.",
   }
   for _, section in ipairs {
-    { "Options:", LUA_FLAGS },
+    { "Options:", FLAGS },
     { "Settings (also the variables TANTO_NAME):", setting_rows() },
     { "Commands (each has its own --help):", command_rows() },
   } do

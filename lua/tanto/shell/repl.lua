@@ -45,13 +45,20 @@ end
 ---@param session tanto.Session
 ---@param chunk function
 local function run(session, chunk)
-  local ran, report = xpcall(function()
-    print_results(chunk())
-  end, failure.explain)
-  if not ran then
-    -- The outermost frame is the line that was just typed.
-    report = report:gsub("\n\tstdin:%d+: in function <stdin:1>$", "")
-    failure.show(session:quote((report:gsub("\nstack traceback:$", ""))))
+  local hint = ""
+  local function explain(raised)
+    local is_from_kernel = type(raised) == "table" and rawget(raised, "kernel")
+    hint = is_from_kernel and "\ntanto.inspect() shows the chip as the launch left it" or ""
+    return failure.explain(raised)
+  end
+  local results = table.pack(xpcall(chunk, explain))
+  if results[1] then
+    results = table.pack(xpcall(print_results, explain, table.unpack(results, 2, results.n)))
+  end
+  if not results[1] then
+    -- The outermost frame is only the statement that was just typed.
+    local report = results[2]:gsub("\nstack traceback:\n\tstdin:%d+: in function <stdin:1>$", "")
+    failure.show(session:quote((report:gsub("in function <stdin:1>$", "at the prompt"))) .. hint)
   end
 end
 

@@ -127,7 +127,7 @@ end
 ---@return string
 function Session:quote(report)
   local numbers, seen = {}, {}
-  for digits in report:gmatch("%f[%w]" .. CHUNK .. ":(%d+)") do
+  for digits in report:gmatch("%f[%w<]" .. CHUNK .. ":(%d+)") do
     local number = tonumber(digits)
     if self.lines[number] and not seen[number] then
       numbers[#numbers + 1], seen[number] = number, true

@@ -1,0 +1,217 @@
+-- help(x): the doc comment of a function, an object, a class or a name.
+local complete = require "tanto.shell.complete"
+local core = require "tanto.core"
+local declarations = require "tanto.shell.declarations"
+local expect = require "tanto.expect"
+local program = require "tanto.program"
+local tanto = require "tanto"
+
+local COLUMNS = 80
+local classes = declarations.classes
+
+local INTRODUCTION = [[
+This is Lua 5.4 with a simulated Tenstorrent chip. `tanto` and `ops` are loaded. Try:
+
+  x = tanto.rand { 64, 64 }
+  y = ops.tilize_untilize(x)
+  y:equal(x), y:report()
+
+  help(tanto)  help(ops)         list what there is
+  help(tanto.launch)             explains a function
+  help(x)  help "Tensor.to"      an object's methods, and one of them
+  help "read_barrier"            a kernel's primitive
+
+Tab completes, Up recalls, Ctrl-R searches, Ctrl-C stops a launch, and Ctrl-D leaves.]]
+
+local help = {}
+
+---@param value any
+---@return tanto.Declaration?
+local function declaration_of(value)
+  if type(value) ~= "function" then
+    return nil
+  end
+  for name, member in pairs(classes["tanto.Core"].members) do
+    if core[name] == value then
+      return member
+    end
+  end
+  local about = debug.getinfo(value, "S")
+  return declarations.functions[about.source:sub(2) .. ":" .. about.linedefined]
+end
+
+---@param class_name string?
+---@return table<string, tanto.Declaration> # with those that it inherits
+local function members_of(class_name)
+  local class = classes[class_name]
+  local members = class and members_of(class.parent) or {}
+  for name, member in pairs(class and class.members or {}) do
+    members[name] = member
+  end
+  return members
+end
+
+---Our tables of functions, each with the class under which its undocumented values are declared.
+local TABLES = {
+  tanto = { tanto, "tanto.Module" },
+  ["tanto.ops"] = { tanto.ops, "tanto.Ops" },
+  ["tanto.Platform"] = { tanto.Platform },
+}
+
+---@param name string of one of TABLES, or of a class
+---@return table<string, tanto.Declaration>
+local function contents(name)
+  local values, class_name = table.unpack(TABLES[name] or { {}, name })
+  local members = members_of(class_name or name)
+  for key, value in pairs(values) do
+    members[key] = members[key] or declaration_of(value) or { text = "" }
+  end
+  return members
+end
+
+---@param name string
+---@param declaration tanto.Declaration
+---@return string
+local function call_of(name, declaration)
+  local names = {}
+  for i, parameter in ipairs(declaration.parameters or {}) do
+    names[i] = parameter.name
+  end
+  return declaration.parameters and ("%s(%s)"):format(name, table.concat(names, ", ")) or name
+end
+
+---@param name string
+---@param declaration tanto.Declaration
+---@return string
+local function explain(name, declaration)
+  local lines = { call_of(name, declaration) .. (declaration.type and ": " .. declaration.type or "") }
+  lines[2] = declaration.text ~= "" and (declaration.text:gsub("[^\n]+", "  %0")) or nil
+  for _, parameter in ipairs(declaration.parameters or {}) do
+    local line = ("    %-14s %s  %s"):format(parameter.name, parameter.type, parameter.text)
+    lines[#lines + 1] = line:gsub("%s+$", "")
+  end
+  if declaration.returns and declaration.returns[1] then
+    lines[#lines + 1] = "  Returns " .. table.concat(declaration.returns, ", ")
+  end
+  for _, setting in ipairs(name == "tanto.configure" and program.settings or {}) do
+    lines[#lines + 1] = ("  %-12s %s"):format(setting.name, setting.values)
+  end
+  return table.concat(lines, "\n")
+end
+
+---Fields that have no words are the class's own business.
+---@param name string
+---@return string
+local function list(name)
+  local members, class = contents(name), classes[name]
+  local lines = { name, class and class.text ~= "" and (class.text:gsub("[^\n]+", "  %0")) or nil }
+  for _, key in ipairs(expect.keys(members)) do
+    local text = members[key].text:gsub("\n", " ")
+    if text ~= "" or members[key].parameters then
+      lines[#lines + 1] = ("    %-18s %s"):format(key, text:match "^(.-%.) " or text)
+    end
+  end
+  return table.concat(lines, "\n")
+end
+
+---@return string[] # our tables first, and then the classes
+local function owners()
+  local names = expect.keys(TABLES)
+  for _, name in ipairs(expect.keys(classes)) do
+    names[#names + 1] = classes[name].is_public and not TABLES[name] and name or nil
+  end
+  return names
+end
+
+---@param owner string
+---@param key string
+---@param member tanto.Declaration
+---@return string
+local function full_name(owner, key, member)
+  if TABLES[owner] and (owner == "tanto" or TABLES[owner][1][key] or owner == "tanto.ops") then
+    return owner .. "." .. key
+  end
+  return owner:sub(#"tanto." + 1) .. (member.parameters and ":" or ".") .. key
+end
+
+---@param f function
+---@return string?
+local function about_function(f)
+  local declared = declaration_of(f)
+  for _, owner in ipairs(owners()) do
+    local metatable = debug.getregistry()[owner]
+    local methods = metatable and type(metatable.__index) == "table" and metatable.__index or {}
+    local values = TABLES[owner] and TABLES[owner][1] or {}
+    local members = contents(owner)
+    for _, key in ipairs(expect.keys(members)) do
+      local is_lua_method = not TABLES[owner] and members[key] == declared
+      if values[key] == f or methods[key] == f or is_lua_method then
+        return explain(full_name(owner, key, members[key]), members[key])
+      end
+    end
+  end
+end
+
+---@param name string
+---@return string[]
+local function about_primitives(name)
+  local texts = {}
+  for _, row in ipairs(require "tanto.catalogue") do
+    if row.api ~= "runtime" and (row.name == name or row.name:match "[%w_]*$" == name) then
+      local heading = ("%s %s, in %s kernels"):format(row.name, row.signature, row.api)
+      texts[#texts + 1] = heading .. "\n  " .. row.effect
+    end
+  end
+  return texts
+end
+
+---@param topic string such as "Tensor", "Tensor:to", "ops.exp" or just "exp"
+---@return string
+local function about_name(topic)
+  local name = topic:gsub(":", "."):gsub("^tanto%.", "")
+  local whole = name == "tanto" and name or "tanto." .. name
+  local texts, known = {}, {}
+  for _, owner in ipairs(owners()) do
+    local members = contents(owner)
+    for _, key in ipairs(expect.keys(members)) do
+      known[#known + 1] = key
+      if (key == name or owner .. "." .. key == whole) and not TABLES[owner .. "." .. key] then
+        texts[#texts + 1] = explain(full_name(owner, key, members[key]), members[key])
+      end
+    end
+  end
+  if TABLES[whole] or classes[whole] then
+    texts[#texts + 1] = list(whole)
+  end
+  local primitives = about_primitives(name)
+  table.move(primitives, 1, #primitives, #texts + 1, texts)
+  return texts[1] and table.concat(texts, "\n\n")
+    or ("there is no help on %s%s"):format(
+      expect.show(topic),
+      expect.suggest(name:match "[^.]*$", known)
+    )
+end
+
+---@param ... any nothing, a value, or a name
+---@return string
+function help.text(...)
+  local topic = ...
+  if select("#", ...) == 0 or topic == rawget(_G, "help") and topic then
+    return INTRODUCTION
+  elseif type(topic) == "string" then
+    return about_name(topic)
+  end
+  for name, entry in pairs(TABLES) do
+    if rawequal(topic, entry[1]) then
+      return list(name)
+    end
+  end
+  local class = expect.class_of(topic)
+  local text = type(topic) == "function" and about_function(topic) or classes[class] and list(class)
+  local names = expect.keys(complete.members(topic))
+  return text
+    or names[1] and complete.tabulate(names, COLUMNS)
+    or ("there is no help on this %s: it is not part of tanto"):format(type(topic))
+end
+
+return help
