@@ -3,6 +3,7 @@
 #include "context.h"
 #include "dsl.h"
 #include "files.h"
+#include "report.h"
 #include "storage.h"
 #include "tanto_lua.h"
 
@@ -29,6 +30,7 @@ static int open_core(lua_State *L) {
   bind_open_errors(L);
   bind_open_storage(L);
   bind_open_dsl(L);
+  bind_open_reports(L);
   for (size_t i = 0; i < SIM_COUNT(classes); i++) bind_open_class(L, classes[i]);
   return 1;
 }

@@ -1,27 +1,16 @@
 /* Queue, and the Request that a non-blocking call returns. */
 #include "context.h"
+#include "report.h"
 #include "storage.h"
 
 /* A request's user values. */
 enum { MEMORY = 1, TARGET };
 
-static void push_report(lua_State *L, const tanto_report *report) {
-  bind_push_function(L, "tanto.report", "new");
-  lua_createtable(L, 0, 3);
-  lua_pushinteger(L, report->cores);
-  lua_setfield(L, -2, "cores");
-  lua_pushinteger(L, (lua_Integer)report->instructions);
-  lua_setfield(L, -2, "instructions");
-  lua_pushnumber(L, report->seconds);
-  lua_setfield(L, -2, "seconds");
-  lua_call(L, 1, 1);
-}
-
 /* Of the finished request whose handle is at `index`. */
 static int push_result(lua_State *L, int index, const tanto_request *request) {
   if (request->kind == HOST_WRITE) return 0;
   if (request->kind == HOST_LAUNCH) {
-    push_report(L, tanto_request_report(request));
+    bind_push_report(L, request);
   } else if (lua_getiuservalue(L, index, TARGET) == LUA_TNIL) {
     if (lua_getiuservalue(L, index, MEMORY) == LUA_TNIL) return 0; /* the host's own read */
     lua_pushlstring(L, (const char *)bind_storage_at(L, -1)->data, request->bytes);

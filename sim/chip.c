@@ -51,6 +51,7 @@ static void load_kernel(sim_kernel *kernel, const struct sim_assignment *assignm
   kernel->steps = kernel->steps_at_progress = 0;
   kernel->progressed = kernel->polled = false;
   if (kernel->state == SIM_ABSENT) return;
+  kernel->counts = (sim_counts){0};
   sim_noc_reset(&kernel->noc);
   memcpy(kernel->core->l1 + sim_args_address(kernel->kind), kernel->args->words,
          kernel->args->word_count * sizeof(uint32_t));
@@ -93,6 +94,7 @@ tanto_status sim_chip_run(sim_chip *chip, const sim_launch *launch) {
   sim_memory_pin(&chip->memory);
   load(chip, launch);
   tanto_status status = sim_schedule(chip);
+  if (launch->conclude) status = launch->conclude(chip, status, launch->conclude_data);
   unload(chip, launch->report);
   sim_memory_unpin(&chip->memory);
   chip->launch = NULL;

@@ -3,6 +3,7 @@
 #define SIM_CHIP_H
 
 #include "cb.h"
+#include "counts.h"
 #include "launch.h"
 #include "memory.h"
 #include "noc.h"
@@ -40,6 +41,7 @@ struct sim_kernel {
   bool progressed; /* pushed, popped or signalled since the scheduler last looked */
   bool polled;     /* read L1 since then, and so may be spinning on another kernel */
 
+  sim_counts counts;
   sim_noc_state noc;
   sim_cb_ports ports;
   rv32_hart hart;

@@ -60,6 +60,8 @@ typedef struct sim_progress {
   atomic_uint cores, cores_done;
 } sim_progress;
 
+struct sim_chip;
+
 typedef struct sim_launch {
   sim_settings settings;
   struct sim_assignment {
@@ -70,6 +72,10 @@ typedef struct sim_launch {
   size_t cb_count;
   sim_semaphore_config *semaphores;
   size_t semaphore_count;
+
+  /* Optional: looks at the chip while the kernels still stand as they ended. */
+  tanto_status (*conclude)(struct sim_chip *chip, tanto_status status, void *data);
+  void *conclude_data;
 
   atomic_bool *cancelled;                      /* any thread may set it */
   void (*print)(void *data, const char *line); /* takes kernels' output, or is NULL */

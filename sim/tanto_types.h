@@ -58,6 +58,12 @@ typedef struct tanto_report {
   uint32_t cores;        /* those that ran a kernel */
   uint64_t instructions; /* of all kernels together */
   double seconds;        /* on the host, not on the chip */
+  uint32_t l1_bytes;     /* in pipes, locals and buffers, on the fullest core */
+  uint64_t noc_bytes;    /* a multicast counts once */
+  uint64_t dram_read_bytes, dram_written_bytes;
+  uint64_t cycles;        /* modelled; 0 without the setting `profile`, or when `unmodelled` */
+  const char *bottleneck; /* one sentence, if there are cycles; else NULL */
+  const char *unmodelled; /* why a profiled launch has no cycles; else NULL */
 } tanto_report;
 
 #endif

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "deadline.h"
+#include "facts.h"
 #include "snapshot.h"
 
 static void let_go(tanto_request *request) {
@@ -19,6 +20,7 @@ static void destroy(void *object) {
   free(request->error);
   free(request->failure);
   host_caller_release(request->caller);
+  host_facts_release(request->facts);
 }
 
 bool host_request_needs_chip(const tanto_request *request) {
@@ -47,6 +49,7 @@ tanto_status host_request_run(tanto_request *request, sim_error *error) {
 }
 
 void host_request_settle(tanto_request *request, tanto_status status, const sim_error *error) {
+  if (request->snapshot) request->facts = host_facts_retain(request->snapshot->facts);
   let_go(request);
   request->status = status;
   if (status != TANTO_OK) request->error = malloc(sizeof *error);

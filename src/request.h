@@ -32,6 +32,7 @@ struct tanto_request {
   tanto_status status;
   sim_error *error; /* NULL on success, or if there was no memory for it */
   tanto_report report;
+  struct host_facts *facts; /* the rest of the report */
 };
 
 /* Whether it needs the cores or their L1, which requests of the two queues must not share. */

@@ -2,8 +2,10 @@
 
 #include <stdlib.h>
 
+#include "facts.h"
 #include "kernel.h"
 #include "l1_layout.h"
+#include "outcome.h"
 #include "settings.h"
 
 static tanto_status report_no_args(const tanto_kernel *kernel, uint32_t core) {
@@ -81,6 +83,7 @@ void host_snapshot_free(host_snapshot *snapshot) {
   free(snapshot->backings);
   free(snapshot->launch.cbs);
   free(snapshot->launch.semaphores);
+  host_facts_release(snapshot->facts);
   host_release(snapshot->program);
   free(snapshot);
 }
@@ -99,5 +102,5 @@ tanto_status host_snapshot_run(host_snapshot *snapshot, atomic_bool *cancelled,
   snapshot->launch.cancelled = cancelled;
   snapshot->launch.report = report;
   snapshot->launch.error = error;
-  return sim_chip_run(chip, &snapshot->launch);
+  return host_run_and_record(chip, snapshot);
 }

@@ -10,7 +10,8 @@ struct host_snapshot {
   tanto_callbacks callbacks;
   uint32_t l1_top;
   host_args *args[SIM_MAX_CORES][SIM_KERNEL_KINDS];
-  host_object **backings; /* for each pipe, the persistent buffer under it, or NULL */
+  host_object **backings;   /* for each pipe, the persistent buffer under it, or NULL */
+  struct host_facts *facts; /* once it has run */
 };
 
 tanto_status host_snapshot_take(tanto_program *program, host_snapshot **out);

@@ -1,0 +1,4 @@
+---@meta
+
+---@class tanto.Facts
+---@field details fun(self: tanto.Facts): table
