@@ -71,8 +71,27 @@ static void advance(sim_kernel *kernel, const sim_cb *cb, sim_cb_end *end, uint3
 }
 
 static sim_step await_space(sim_kernel *kernel, uint32_t index, uint32_t pages) {
-  if (sim_cb_free(&kernel->core->cbs[index]) >= pages) return SIM_OK;
-  return sim_block(kernel, (sim_wait){SIM_FOR_SPACE, index, pages});
+  if (sim_cb_free(&kernel->core->cbs[index]) < pages)
+    return sim_block(kernel, (sim_wait){SIM_FOR_SPACE, index, pages});
+  return SIM_OK;
+}
+
+/* Each kernel has its own read pointer, so two cannot take turns at one buffer. */
+static sim_step join_consumers(sim_kernel *kernel, uint32_t index, bool pops) {
+  sim_cb *cb = &kernel->core->cbs[index];
+  unsigned self = 1U << kernel->kind;
+  if ((pops ? cb->poppers : cb->consumers) & self) return SIM_OK;
+  cb->consumers |= self;
+  if (pops) cb->poppers |= self;
+  unsigned rivals = cb->consumers & ~cb->producers;
+  if (!(rivals & self) || rivals == self || !(rivals & cb->poppers)) return SIM_OK;
+  const sim_kernel *other = &kernel->core->kernels[__builtin_ctz(rivals & ~self)];
+  sim_place place = sim_locate(other, other->ports.of[index].front.held_at);
+  return sim_find(kernel, TANTO_PIPE_PROTOCOL,
+                  "%s has a second consumer, the %s at %s:%u, and a pop by one takes the data from "
+                  "under the other: give each a pipe of its own",
+                  sim_cb_label(kernel, index).text, sim_kind_names[other->kind], place.file,
+                  place.line);
 }
 
 sim_step sim_cb_await_reserves(sim_kernel *kernel) {
@@ -80,6 +99,7 @@ sim_step sim_cb_await_reserves(sim_kernel *kernel) {
   for (; ports->pending; ports->pending &= ports->pending - 1) {
     uint32_t index = (uint32_t)__builtin_ctzll(ports->pending);
     SIM_TRY(await_space(kernel, index, ports->of[index].back.held));
+    SIM_OBSERVE(kernel, SIM_EVENT_RESERVED, .cb = {index, ports->of[index].back.held});
   }
   return SIM_OK;
 }
@@ -88,8 +108,11 @@ sim_step sim_cb_await_reserves(sim_kernel *kernel) {
 sim_step sim_cb_reserve_back(sim_kernel *kernel, uint32_t index, uint32_t pages) {
   sim_cb_end *back = &kernel->ports.of[index].back;
   SIM_TRY(check_fits(kernel, index, back, pages));
+  kernel->core->cbs[index].producers |= 1U << kernel->kind;
+  if (kernel->kind != TANTO_MATH) SIM_TRY(await_space(kernel, index, pages));
+  SIM_OBSERVE(kernel, SIM_EVENT_RESERVE, .cb = {index, pages});
   if (kernel->kind == TANTO_MATH) kernel->ports.pending |= UINT64_C(1) << index;
-  else SIM_TRY(await_space(kernel, index, pages));
+  else SIM_OBSERVE(kernel, SIM_EVENT_RESERVED, .cb = {index, pages});
   hold(kernel, back, pages);
   return SIM_OK;
 }
@@ -111,10 +134,12 @@ sim_step sim_cb_push_back(sim_kernel *kernel, uint32_t index, uint32_t pages) {
                     sim_cb_free(cb));
   const sim_flight *read = sim_noc_reading(&kernel->noc, span_of(cb, &port->back, pages));
   if (read)
-    return sim_fail(kernel, TANTO_MISSING_BARRIER,
-                    "%s is pushed while the read into it from line %u is in flight: put a read "
-                    "barrier before the push",
-                    sim_cb_label(kernel, index).text, sim_locate(kernel, read->site).line);
+    SIM_TRY(sim_find(kernel, TANTO_MISSING_BARRIER,
+                     "%s is pushed while the read into it from line %u is in flight: put a read "
+                     "barrier before the push",
+                     sim_cb_label(kernel, index).text, sim_locate(kernel, read->site).line));
+  SIM_OBSERVE(kernel, SIM_EVENT_PUSH, .cb = {index, pages});
+  cb->producers |= 1U << kernel->kind;
   cb->pushed += pages;
   port->packed = 0;
   advance(kernel, cb, &port->back, pages);
@@ -124,8 +149,11 @@ sim_step sim_cb_push_back(sim_kernel *kernel, uint32_t index, uint32_t pages) {
 sim_step sim_cb_wait_front(sim_kernel *kernel, uint32_t index, uint32_t pages) {
   sim_cb_end *front = &kernel->ports.of[index].front;
   SIM_TRY(check_fits(kernel, index, front, pages));
+  if (front->held == 0) front->held_at = kernel->site;
+  SIM_TRY(join_consumers(kernel, index, false));
   if (sim_cb_filled(&kernel->core->cbs[index]) < pages)
     return sim_block(kernel, (sim_wait){SIM_FOR_DATA, index, pages});
+  SIM_OBSERVE(kernel, SIM_EVENT_WAIT, .cb = {index, pages});
   hold(kernel, front, pages);
   return SIM_OK;
 }
@@ -139,16 +167,19 @@ sim_step sim_cb_pop_front(sim_kernel *kernel, uint32_t index, uint32_t pages) {
   sim_cb *cb = &kernel->core->cbs[index];
   sim_cb_end *front = &kernel->ports.of[index].front;
   SIM_TRY(check_fits(kernel, index, front, pages));
+  if (front->held == 0) front->held_at = kernel->site;
+  SIM_TRY(join_consumers(kernel, index, true));
   if (pages > poppable(cb))
     return sim_fail(
         kernel, TANTO_PIPE_PROTOCOL, "popping %u %s%s from %s, which has %u: wait for them first",
         pages, sim_cb_unit(cb), sim_plural(pages), sim_cb_label(kernel, index).text, poppable(cb));
   const sim_flight *write = sim_noc_writing(&kernel->noc, span_of(cb, front, pages));
   if (write)
-    return sim_fail(kernel, TANTO_MISSING_BARRIER,
-                    "%s is popped while the write from it at line %u is in flight: put a write "
-                    "barrier before the pop",
-                    sim_cb_label(kernel, index).text, sim_locate(kernel, write->site).line);
+    SIM_TRY(sim_find(kernel, TANTO_MISSING_BARRIER,
+                     "%s is popped while the write from it at line %u is in flight: put a write "
+                     "barrier before the pop",
+                     sim_cb_label(kernel, index).text, sim_locate(kernel, write->site).line));
+  SIM_OBSERVE(kernel, SIM_EVENT_POP, .cb = {index, pages});
   cb->popped += pages;
   advance(kernel, cb, front, pages);
   return SIM_OK;

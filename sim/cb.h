@@ -10,6 +10,7 @@ typedef struct sim_chip sim_chip;
 typedef struct sim_cb {
   const sim_cb_config *config; /* NULL when the program has none with this index here */
   uint32_t pushed, popped;
+  uint8_t producers, consumers, poppers; /* sets of kernel kinds */
 } sim_cb;
 
 typedef struct sim_cb_end {

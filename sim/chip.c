@@ -95,6 +95,8 @@ tanto_status sim_chip_run(sim_chip *chip, const sim_launch *launch) {
   load(chip, launch);
   tanto_status status = sim_schedule(chip);
   if (launch->conclude) status = launch->conclude(chip, status, launch->conclude_data);
+  chip->observers.count = 0;
+  sim_warnings_hand_over(&chip->warnings, launch);
   unload(chip, launch->report);
   sim_memory_unpin(&chip->memory);
   chip->launch = NULL;

@@ -7,7 +7,9 @@
 #include "launch.h"
 #include "memory.h"
 #include "noc.h"
+#include "observe.h"
 #include "rv32/hart.h"
+#include "warnings.h"
 #include "workers.h"
 
 typedef struct sim_chip sim_chip;
@@ -62,7 +64,9 @@ struct sim_chip {
   sim_core *cores;
 
   const sim_launch *launch; /* the one that runs */
-  pthread_mutex_t error_lock;
+  sim_observers observers;
+  pthread_mutex_t error_lock; /* also guards the warnings */
+  sim_warnings warnings;
   atomic_uint failed_core; /* the one whose error the launch has, else SIM_MAX_CORES */
 };
 

@@ -17,24 +17,53 @@ void sim_blame(sim_error *error, const sim_kernel *kernel) {
   error->core_y = core.y;
 }
 
-sim_step sim_fail(sim_kernel *kernel, tanto_status code, const char *format, ...) {
+static void compose(sim_error *error, const sim_kernel *kernel, tanto_status code,
+                    const char *format, va_list args) {
+  sim_error_vset(error, code, format, args);
+  sim_blame(error, kernel);
+  sim_text_add(&error->message, "\n  %s on core (%u,%u), at %s:%u", error->kernel, error->core_x,
+               error->core_y, error->file, error->line);
+  if (kernel->primitive)
+    sim_text_add(&error->message, ", in %s()", sim_primitive_short_name(kernel->primitive));
+}
+
+static sim_step report(sim_kernel *kernel, bool fatal, tanto_status code, const char *format,
+                       va_list args) {
   sim_chip *chip = kernel->chip;
   pthread_mutex_lock(&chip->error_lock);
-  if (kernel->core->index < atomic_load(&chip->failed_core)) {
-    sim_error *error = chip->launch->error;
-    va_list args;
-    va_start(args, format);
-    sim_error_vset(error, code, format, args);
-    va_end(args);
-    sim_blame(error, kernel);
-    sim_text_add(&error->message, "\n  %s on core (%u,%u), at %s:%u", error->kernel, error->core_x,
-                 error->core_y, error->file, error->line);
-    if (kernel->primitive)
-      sim_text_add(&error->message, ", in %s()", sim_primitive_short_name(kernel->primitive));
+  if (!fatal) {
+    sim_error *first = sim_warnings_count(&chip->warnings, kernel, code, format);
+    if (first) compose(first, kernel, code, format, args);
+  } else if (kernel->core->index < atomic_load(&chip->failed_core)) {
+    compose(chip->launch->error, kernel, code, format, args);
     atomic_store(&chip->failed_core, kernel->core->index);
   }
   pthread_mutex_unlock(&chip->error_lock);
+  return fatal ? SIM_FAILED : SIM_OK;
+}
+
+sim_step sim_fail(sim_kernel *kernel, tanto_status code, const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  report(kernel, true, code, format, args);
+  va_end(args);
   return SIM_FAILED;
+}
+
+sim_step sim_find(sim_kernel *kernel, tanto_status code, const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  sim_step step =
+      report(kernel, !sim_allows(&kernel->chip->launch->settings, code), code, format, args);
+  va_end(args);
+  return step;
+}
+
+void sim_warn(sim_kernel *kernel, tanto_status code, const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  report(kernel, false, code, format, args);
+  va_end(args);
 }
 
 const sim_arg *sim_find_arg(const sim_kernel *kernel, sim_arg_type type, uint32_t index) {

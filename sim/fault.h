@@ -1,4 +1,4 @@
-/* How a kernel's mistake becomes the launch's error. */
+/* How a kernel's mistake becomes the launch's error, or a warning. */
 #ifndef SIM_FAULT_H
 #define SIM_FAULT_H
 
@@ -8,6 +8,17 @@
    at once the lowest is kept, so that the report does not depend on the threads. */
 __attribute__((cold)) sim_step sim_fail(sim_kernel *kernel, tanto_status code, const char *format,
                                         ...) SIM_PRINTF(3, 4);
+
+/* For a mistake that is safe to run on from: a warning, and SIM_OK, if `allow` lists its code. */
+__attribute__((cold)) sim_step sim_find(sim_kernel *kernel, tanto_status code, const char *format,
+                                        ...) SIM_PRINTF(3, 4);
+/* Adds to the report's warnings. Those of one format and place are counted as one. */
+__attribute__((cold)) void sim_warn(sim_kernel *kernel, tanto_status code, const char *format, ...)
+    SIM_PRINTF(3, 4);
+
+static inline bool sim_checks(const sim_kernel *kernel, sim_check level) {
+  return kernel->chip->launch->settings.check >= level;
+}
 
 /* Fills in the error's file, line, kernel and core. */
 void sim_blame(sim_error *error, const sim_kernel *kernel);

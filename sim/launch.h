@@ -50,10 +50,20 @@ typedef struct sim_semaphore_config {
   uint32_t index, value;
 } sim_semaphore_config;
 
+typedef enum sim_check { SIM_BASIC, SIM_STRICT, SIM_PEDANTIC } sim_check;
+
 typedef struct sim_settings {
   uint32_t threads;
   uint64_t step_limit;
+  sim_check check;
+  uint64_t allowed; /* a set of tanto_status */
+  bool scheduled;
+  uint64_t schedule; /* the seed, if so */
 } sim_settings;
+
+static inline bool sim_allows(const sim_settings *settings, tanto_status code) {
+  return settings->allowed >> code & 1;
+}
 
 /* For other threads to read while the launch runs. */
 typedef struct sim_progress {
@@ -72,6 +82,7 @@ typedef struct sim_launch {
   size_t cb_count;
   sim_semaphore_config *semaphores;
   size_t semaphore_count;
+  uint32_t l1_top; /* where the program's own pipes and locals end */
 
   /* Optional: looks at the chip while the kernels still stand as they ended. */
   tanto_status (*conclude)(struct sim_chip *chip, tanto_status status, void *data);
@@ -80,6 +91,8 @@ typedef struct sim_launch {
   atomic_bool *cancelled;                      /* any thread may set it */
   void (*print)(void *data, const char *line); /* takes kernels' output, or is NULL */
   void *print_data;
+  void (*warn)(void *data, const sim_error *warning); /* likewise, once the launch is over */
+  void *warn_data;
   sim_progress *progress;
   tanto_report *report;
   sim_error *error;

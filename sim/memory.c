@@ -184,14 +184,21 @@ static void set_pinned(sim_memory *memory, bool pinned) {
 void sim_memory_pin(sim_memory *memory) { set_pinned(memory, true); }
 void sim_memory_unpin(sim_memory *memory) { set_pinned(memory, false); }
 
-const sim_buffer *sim_memory_find_dram(sim_memory *memory, uint32_t address) {
+static const sim_buffer *find(sim_memory *memory, const sim_space *space, uint32_t address) {
   pthread_mutex_lock(&memory->lock);
-  const sim_space *space = &memory->dram_space;
   size_t index = extent_above(space, address);
   bool found = index < space->count && space->extents[index].start <= address;
   const sim_buffer *buffer = found ? space->extents[index].buffer : NULL;
   pthread_mutex_unlock(&memory->lock);
   return buffer;
+}
+
+const sim_buffer *sim_memory_find_dram(sim_memory *memory, uint32_t address) {
+  return find(memory, &memory->dram_space, address);
+}
+
+const sim_buffer *sim_memory_find_l1(sim_memory *memory, uint32_t address) {
+  return find(memory, &memory->l1_space, address);
 }
 
 uint32_t sim_memory_l1_floor(sim_memory *memory) {

@@ -43,8 +43,9 @@ void sim_memory_free(sim_memory *memory, sim_buffer *buffer);
 void sim_memory_pin(sim_memory *memory);
 void sim_memory_unpin(sim_memory *memory);
 
-/* The DRAM buffer that holds `address` in its banks, or NULL. Valid while pinned. */
+/* The buffer that holds `address` in its banks, or NULL. Valid while pinned. */
 const sim_buffer *sim_memory_find_dram(sim_memory *memory, uint32_t address);
+const sim_buffer *sim_memory_find_l1(sim_memory *memory, uint32_t address);
 
 /* The lowest L1 address that a persistent buffer takes, or L1's size. */
 uint32_t sim_memory_l1_floor(sim_memory *memory);

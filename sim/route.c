@@ -2,22 +2,8 @@
 
 #include "fault.h"
 
-/* Wormhole numbers its workers a second time, from here and without gaps. Blackhole's second
-   numbering is the same as its first. */
-enum { TRANSLATED_ORIGIN = 18 };
-
-static sim_xy to_physical(const sim_arch *arch, sim_xy at) {
-  uint32_t x = at.x - TRANSLATED_ORIGIN, y = at.y - TRANSLATED_ORIGIN;
-  bool translated = arch == &sim_archs[0] && x < arch->grid_width && y < arch->grid_height;
-  return translated ? (sim_xy){arch->worker_x[x], arch->worker_y[y]} : at;
-}
-
-int sim_worker_at(const sim_arch *arch, sim_xy at) {
-  return sim_core_at(arch, to_physical(arch, at));
-}
-
 sim_step sim_route_to_core(sim_kernel *kernel, sim_xy at, uint32_t *core) {
-  int found = sim_worker_at(kernel->chip->arch, at);
+  int found = sim_core_at(kernel->chip->arch, at);
   *core = (uint32_t)found;
   if (found >= 0) return SIM_OK;
   sim_xy first = sim_physical_xy(kernel->chip->arch, 0);
@@ -57,8 +43,8 @@ sim_step sim_route_multicast(sim_kernel *kernel, uint32_t noc, sim_multicast mul
                              sim_cores *targets) {
   const sim_arch *arch = kernel->chip->arch;
   sim_xy start = multicast.start, end = multicast.end;
-  sim_xy low = to_physical(arch, noc == 0 ? start : end);
-  sim_xy high = to_physical(arch, noc == 0 ? end : start);
+  sim_xy low = sim_untranslate(arch, noc == 0 ? start : end);
+  sim_xy high = sim_untranslate(arch, noc == 0 ? end : start);
   if (sim_max(low.x, high.x) >= arch->noc_size.x || sim_max(low.y, high.y) >= arch->noc_size.y)
     return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
                     "the multicast's rectangle (%u,%u)-(%u,%u) has a corner off the chip", start.x,
@@ -71,12 +57,12 @@ sim_step sim_route_multicast(sim_kernel *kernel, uint32_t noc, sim_multicast mul
   uint32_t count = collect(kernel, low, high, multicast.with_self, targets);
   bool has_self = sim_cores_has(targets, kernel->core->index);
   if (count == has_self)
-    return sim_fail(kernel, TANTO_MULTICAST,
+    return sim_find(kernel, TANTO_MULTICAST,
                     "the multicast to (%u,%u)-(%u,%u) reaches no other core, which can hang the "
                     "chip: skip it, or use a plain write",
                     start.x, start.y, end.x, end.y);
   if (count == multicast.num_dests) return SIM_OK;
-  return sim_fail(kernel, TANTO_MULTICAST,
+  return sim_find(kernel, TANTO_MULTICAST,
                   "num_dests is %u, but (%u,%u)-(%u,%u) has %u destination%s, the sender %s: the "
                   "write barrier would %s",
                   multicast.num_dests, start.x, start.y, end.x, end.y, count, sim_plural(count),

@@ -1,4 +1,4 @@
-/* From the coordinates that kernels give to cores and DRAM banks. */
+/* From the coordinates that kernels give to the cores that they name. */
 #ifndef SIM_ROUTE_H
 #define SIM_ROUTE_H
 
@@ -11,9 +11,7 @@ typedef struct sim_multicast {
   uint32_t num_dests;
 } sim_multicast;
 
-/* The worker at physical or translated coordinates, or -1. */
-int sim_worker_at(const sim_arch *arch, sim_xy at);
-/* The same, but fails where there is none. */
+/* The worker at physical or translated coordinates. */
 sim_step sim_route_to_core(sim_kernel *kernel, sim_xy at, uint32_t *core);
 
 /* Puts the corners in the order that the NoC wants. */

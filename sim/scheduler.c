@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "fault.h"
+#include "seeded.h"
 #include "stall.h"
 
 /* Instructions that a core runs between two looks at the rest of the launch. */
@@ -50,15 +51,18 @@ static bool is_unfinished(const sim_core *core) {
 
 static bool must_stop(const sim_chip *chip) { return sim_has_failed(chip) || sim_cancelled(chip); }
 
-static sim_step run_kernel(sim_kernel *kernel) {
+sim_step sim_run_kernel(sim_kernel *kernel, uint64_t fuel) {
   const sim_code_class *class = kernel->config->code->class;
   if (kernel->state == SIM_NEW) {
     SIM_TRY(class->start(kernel));
     kernel->state = SIM_LIVE;
   }
   uint64_t limit = kernel->chip->launch->settings.step_limit;
-  sim_step step = class->resume(kernel, sim_min(SLICE, limit));
-  if (step == SIM_RETURNED) kernel->state = SIM_DONE;
+  sim_step step = class->resume(kernel, sim_min(fuel, limit));
+  if (step == SIM_RETURNED) {
+    kernel->state = SIM_DONE;
+    SIM_OBSERVE(kernel, SIM_EVENT_RETURN);
+  }
   if (kernel->progressed) kernel->steps_at_progress = kernel->steps;
   kernel->progressed = false;
   if (step == SIM_PREEMPTED && kernel->steps - kernel->steps_at_progress >= limit)
@@ -77,7 +81,7 @@ static uint64_t run_round(sim_core *core, bool *failed) {
     sim_kernel *kernel = &core->kernels[order[i]];
     if (kernel->state == SIM_ABSENT || kernel->state == SIM_DONE) continue;
     uint64_t before = kernel->steps;
-    sim_step step = run_kernel(kernel);
+    sim_step step = sim_run_kernel(kernel, SLICE);
     work += kernel->steps - before + (step == SIM_RETURNED);
     *failed = step == SIM_FAILED;
   }
@@ -122,6 +126,7 @@ static void put_back(scheduler *s, sim_core *core, bool moved, uint64_t epoch_be
     s->parked = (core_list){0};
   }
   if (is_unfinished(core)) push(s->epoch == epoch_before ? &s->parked : &s->ready, core);
+  else if (s->chip->launch->progress) atomic_fetch_add(&s->chip->launch->progress->cores_done, 1);
   if (moved && s->sleeping > 0) pthread_cond_broadcast(&s->changed);
 }
 
@@ -150,6 +155,7 @@ static void work(void *data) {
 
 tanto_status sim_schedule(sim_chip *chip) {
   const sim_launch *launch = chip->launch;
+  if (launch->settings.scheduled) return sim_schedule_seeded(chip);
   scheduler s = {chip, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
   uint32_t cores = 0;
   for (uint32_t i = 0; i < sim_core_count(chip->arch); i++) {
@@ -158,8 +164,11 @@ tanto_status sim_schedule(sim_chip *chip) {
     cores++;
   }
   if (cores == 0) return TANTO_OK;
+  if (launch->progress) atomic_store(&launch->progress->cores, cores);
 
-  uint32_t threads = (uint32_t)sim_min(launch->settings.threads, cores);
+  /* The race checker keeps one view of the whole chip. */
+  bool alone = launch->settings.check >= SIM_STRICT;
+  uint32_t threads = alone ? 1 : (uint32_t)sim_min(launch->settings.threads, cores);
   int failure = sim_workers_run(&chip->workers, threads, work, &s);
   if (failure)
     return sim_error_set(launch->error, TANTO_OUT_OF_MEMORY,

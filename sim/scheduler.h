@@ -5,5 +5,7 @@
 #include "chip.h"
 
 tanto_status sim_schedule(sim_chip *chip);
+/* One turn of a kernel that has not returned. */
+sim_step sim_run_kernel(sim_kernel *kernel, uint64_t fuel);
 
 #endif

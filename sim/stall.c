@@ -24,7 +24,7 @@ static const sim_arg *awaited_arg(const sim_kernel *kernel) {
   return sim_find_arg(kernel, SIM_ARG_SEMAPHORE, index);
 }
 
-static void describe_wait(sim_text *text, const sim_kernel *kernel) {
+void sim_describe_wait(sim_text *text, const sim_kernel *kernel) {
   const sim_wait *wait = &kernel->wait;
   const sim_arg *arg = awaited_arg(kernel);
   const char *name = sim_primitive_short_name(kernel->primitive);
@@ -78,7 +78,7 @@ static uint32_t describe_core(sim_text *text, const sim_core *core) {
     char where[SIM_PATH_BYTES];
     snprintf(where, sizeof where, "%s:%u", place.file, place.line);
     sim_text_add(text, "\n  %-7s %-14s ", sim_kind_names[kernel->kind], where);
-    if (is_blocked(kernel)) describe_wait(text, kernel);
+    if (is_blocked(kernel)) sim_describe_wait(text, kernel);
     else sim_text_add(text, "running");
   }
   for (int i = 0; i < SIM_KERNEL_KINDS; i++) {

@@ -5,5 +5,7 @@
 #include "chip.h"
 
 tanto_status sim_report_stall(const sim_chip *chip, tanto_status code);
+/* The call that a blocked kernel is in, what it needs and what it has. */
+void sim_describe_wait(sim_text *text, const sim_kernel *kernel);
 
 #endif

@@ -53,6 +53,16 @@ typedef enum tanto_kernel_kind { TANTO_READER, TANTO_WRITER, TANTO_MATH } tanto_
 
 typedef enum tanto_pipe_kind { TANTO_INPUT, TANTO_OUTPUT, TANTO_INTERMED } tanto_pipe_kind;
 
+/* A finding that did not stop the launch, as first made on the lowest core. */
+typedef struct tanto_warning {
+  tanto_status code;
+  const char *message, *file;
+  uint32_t line;
+  const char *kernel;
+  uint32_t core_x, core_y;
+  uint64_t count; /* how often this line made it, on all cores */
+} tanto_warning;
+
 /* What a launch did. The library owns it, and may add fields at its end. */
 typedef struct tanto_report {
   uint32_t cores;        /* those that ran a kernel */
@@ -64,6 +74,8 @@ typedef struct tanto_report {
   uint64_t cycles;        /* modelled; 0 without the setting `profile`, or when `unmodelled` */
   const char *bottleneck; /* one sentence, if there are cycles; else NULL */
   const char *unmodelled; /* why a profiled launch has no cycles; else NULL */
+  const tanto_warning *warnings;
+  size_t warning_count;
 } tanto_report;
 
 #endif

@@ -18,6 +18,7 @@ static void destroy(void *object) {
   tanto_request *request = object;
   let_go(request);
   free(request->error);
+  sim_warnings_free(&request->report);
   free(request->failure);
   host_caller_release(request->caller);
   host_facts_release(request->facts);

@@ -37,10 +37,46 @@ static bool parse_step_limit(host_settings *settings, const char *text) {
   return parse_count(text, INT64_MAX, &settings->launch.step_limit);
 }
 
+static bool parse_check(host_settings *settings, const char *text) {
+  static const char *const levels[] = {"basic", "strict", "pedantic", NULL};
+  int level = sim_name_index(levels, text);
+  if (level >= 0) settings->launch.check = (sim_check)level;
+  return level >= 0;
+}
+
+/* The codes from out_of_bounds on are the checkers'. */
+static bool parse_allow(host_settings *settings, const char *text) {
+  uint64_t allowed = 0;
+  for (text += strspn(text, ", "); *text; text += strspn(text, ", ")) {
+    char name[32];
+    size_t length = strcspn(text, ", ");
+    snprintf(name, sizeof name, "%.*s", (int)sim_min(length, sizeof name), text);
+    text += length;
+    if (strcmp(name, "none") == 0) continue;
+    int code = sim_name_index(sim_status_names, name);
+    if (code < TANTO_OUT_OF_BOUNDS || code == TANTO_ILLEGAL_INSTRUCTION) return false;
+    allowed |= UINT64_C(1) << code;
+  }
+  settings->launch.allowed = allowed;
+  return true;
+}
+
+static bool parse_schedule(host_settings *settings, const char *text) {
+  bool off = strcmp(text, "off") == 0 || strcmp(text, "false") == 0;
+  uint64_t seed = 0;
+  if (!off && strcmp(text, "0") != 0 && !parse_count(text, INT64_MAX, &seed)) return false;
+  settings->launch.scheduled = !off;
+  settings->launch.schedule = seed;
+  return true;
+}
+
 const host_setting host_setting_table[] = {
     {"arch", "wormhole or blackhole", parse_arch},
     {"threads", "a whole number from 1 to 4096", parse_threads},
     {"step_limit", "a whole number of instructions, 1 or more", parse_step_limit},
+    {"check", "basic, strict or pedantic", parse_check},
+    {"allow", "none, or codes of the sanitizer's findings joined by commas", parse_allow},
+    {"schedule", "a whole number as the seed, or off", parse_schedule},
     {NULL},
 };
 

@@ -45,7 +45,7 @@ static tanto_status take_parts(host_snapshot *snapshot) {
       host_allocate(program->parts[HOST_SEMAPHORES].count, sizeof *launch->semaphores);
   if (!launch->cbs || !snapshot->backings || !launch->semaphores) return TANTO_OUT_OF_MEMORY;
 
-  HOST_TRY(host_place_pipes(program, launch->cbs, &snapshot->l1_top));
+  HOST_TRY(host_place_pipes(program, launch->cbs, &snapshot->launch.l1_top));
   HOST_EACH_PART(tanto_pipe, pipe, program, HOST_PIPES) {
     size_t i = launch->cb_count++;
     if (launch->cbs[i].persistent) snapshot->backings[i] = host_retain(pipe->backing);
@@ -66,6 +66,8 @@ tanto_status host_snapshot_take(tanto_program *program, host_snapshot **out) {
   snapshot->callbacks = host_callbacks();
   snapshot->launch.print = host_deliver_print;
   snapshot->launch.print_data = &snapshot->callbacks;
+  snapshot->launch.warn = host_deliver_warning;
+  snapshot->launch.warn_data = &snapshot->callbacks;
   pthread_mutex_lock(&program->lock);
   tanto_status status = take_parts(snapshot);
   pthread_mutex_unlock(&program->lock);
@@ -91,11 +93,11 @@ void host_snapshot_free(host_snapshot *snapshot) {
 tanto_status host_snapshot_run(host_snapshot *snapshot, atomic_bool *cancelled,
                                tanto_report *report, sim_error *error) {
   sim_chip *chip = &snapshot->program->object.device->chip;
-  if (sim_memory_l1_floor(&chip->memory) < snapshot->l1_top) {
+  if (sim_memory_l1_floor(&chip->memory) < snapshot->launch.l1_top) {
     sim_error_set(error, TANTO_L1_OVERFLOW,
                   "the program's pipes and locals end at 0x%x, but while it waited in the queue, "
                   "L1 buffers were made below that",
-                  snapshot->l1_top);
+                  snapshot->launch.l1_top);
     sim_memory_list_l1(&chip->memory, &error->message);
     return TANTO_L1_OVERFLOW;
   }

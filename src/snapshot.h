@@ -8,7 +8,6 @@ struct host_snapshot {
   tanto_program *program;
   sim_launch launch;
   tanto_callbacks callbacks;
-  uint32_t l1_top;
   host_args *args[SIM_MAX_CORES][SIM_KERNEL_KINDS];
   host_object **backings;   /* for each pipe, the persistent buffer under it, or NULL */
   struct host_facts *facts; /* once it has run */

@@ -5,6 +5,7 @@
 #include "catalogue.h"
 #include "fault.h"
 #include "rv32/image.h"
+#include "rv32/watch.h"
 
 enum { RAM_CAPACITY = RV32_STACK_BYTES + RV32_MAX_DATA_BYTES };
 
@@ -21,6 +22,8 @@ sim_step rv32_hart_start(sim_kernel *kernel) {
   hart->ram_bytes = RV32_STACK_BYTES + image->data_bytes;
   memcpy(hart->ram + RV32_STACK_BYTES, image->data, image->data_bytes);
   memset(hart->x, 0, sizeof hart->x);
+  hart->taint = (rv32_taint){0};
+  hart->depth = 0;
   hart->x[RV32_RA] = RV32_EXIT_ADDRESS;
   hart->x[RV32_SP] = RV32_DATA_BASE;
   hart->x[RV32_A0] = sim_args_address(kernel->kind);
@@ -32,6 +35,7 @@ void rv32_hart_destroy(rv32_hart *hart) { sim_unmap(hart->ram, RAM_CAPACITY); }
 uint8_t *rv32_memory_at(const sim_kernel *kernel, uint32_t address, uint32_t bytes) {
   uint32_t in_ram = address - RV32_RAM_BASE;
   if ((uint64_t)in_ram + bytes <= kernel->hart.ram_bytes) return kernel->hart.ram + in_ram;
+  if (address < SIM_ZEROS_BASE && bytes > 0) return NULL;
   if ((uint64_t)address + bytes <= kernel->chip->arch->l1_bytes) return kernel->core->l1 + address;
   return NULL;
 }
@@ -44,6 +48,9 @@ static sim_step bad_access(sim_kernel *kernel, uint32_t address, uint32_t bytes)
     return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
                     "the stack overflowed its %u bytes: look for deep recursion or a large array",
                     RV32_STACK_BYTES);
+  if (address < SIM_ZEROS_BASE)
+    return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
+                    "address 0x%x is in the firmware's part of L1: is the pointer null?", address);
   return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
                   "address 0x%x is neither in L1 nor in the kernel's own memory", address);
 }
@@ -64,6 +71,11 @@ static inline uint32_t remainder_of(uint32_t a, uint32_t b) {
 }
 
 static inline uint32_t high_word(int64_t product) { return (uint32_t)((uint64_t)product >> 32); }
+
+static inline void note_jump(rv32_hart *hart, const rv32_instruction *jump, sim_site site) {
+  if (jump->rd == RV32_RA) hart->calls[hart->depth++ % RV32_CALLS_KEPT] = site;
+  else if (jump->op == RV32_JALR && jump->rs1 == RV32_RA && hart->depth > 0) hart->depth--;
+}
 
 #define A x[at->rs1]
 #define B x[at->rs2]
@@ -102,10 +114,19 @@ static inline uint32_t high_word(int64_t product) { return (uint32_t)((uint64_t)
 #define HERE() ((sim_site)(at - code))
 #define LINK() (RV32_CODE_BASE + 4 * (HERE() + 1))
 #define HANDLER(name) &&name,
+#define MEETS_MEMORY(op) ((op) == RV32_ECALL || ((op) >= RV32_LB && (op) <= RV32_SW))
+#define WATCH_ALL(name) RV32_##name == RV32_BAD_JUMP ? &&name : &&watch,
+#define WATCH_MEMORY(name) MEETS_MEMORY(RV32_##name) ? &&watch : &&name,
+/* An observer sees every access. Only while a register is undefined must it see the rest. */
+#define WATCHING() (kernel->hart.taint.registers ? watch_all : watch_memory)
 
 // clang-format off
 sim_step rv32_hart_resume(sim_kernel *kernel, uint64_t fuel) {
-  static const void *const handlers[] = {RV32_OPS(HANDLER)};
+  static const void *const plain[] = {RV32_OPS(HANDLER)};
+  static const void *const watch_memory[] = {RV32_OPS(WATCH_MEMORY)};
+  static const void *const watch_all[] = {RV32_OPS(WATCH_ALL)};
+  const bool watched = SIM_OBSERVED(kernel) || kernel->noc.late;
+  const void *const *handlers = watched ? WATCHING() : plain;
   const rv32_image *image = image_of(kernel);
   const rv32_instruction *const code = image->instructions;
   const rv32_instruction *at = code + kernel->site, *run = at, *jumped_from = at;
@@ -162,6 +183,7 @@ FENCE:  NEXT();
   // clang-format on
 
 JAL:
+  note_jump(&kernel->hart, at, HERE());
   x[at->rd] = LINK();
   JUMP(at + at->imm);
 
@@ -173,6 +195,7 @@ JALR : {
     step = SIM_RETURNED;
     goto paused;
   }
+  note_jump(&kernel->hart, at, HERE());
   x[at->rd] = LINK();
   JUMP(code +
        (address % 4 == 0 ? sim_min(index, image->instruction_count) : image->instruction_count));
@@ -187,6 +210,24 @@ ECALL : {
   if (step != SIM_OK) goto paused;
   NEXT();
 }
+
+watch:
+  kernel->site = HERE();
+  spent += (uint64_t)(at - run);
+  kernel->steps += spent;
+  fuel -= sim_min(fuel, spent);
+  spent = 0;
+  run = at;
+  if (at->op == RV32_ECALL && sim_primitive_at(x[RV32_T0])) {
+    step = rv32_watch_call(kernel, sim_primitive_at(x[RV32_T0]));
+    if (step != SIM_OK) goto paused;
+    handlers = WATCHING();
+    JUMP(at + 1); /* so that a schedule can switch kernels after any primitive */
+  }
+  step = rv32_watch(kernel, at);
+  if (step != SIM_OK) goto paused;
+  handlers = WATCHING();
+  goto *plain[at->op];
 
 ILLEGAL:
   kernel->site = HERE();

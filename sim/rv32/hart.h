@@ -1,5 +1,6 @@
-/* One RV32IM processor. It sees its core's L1 from address 0, and a private RAM whose lower part
-   is the stack, so that an overflow falls off its start. Code cannot be read or written. */
+/* One RV32IM processor. It sees its core's L1 at the chip's addresses, and a private RAM whose
+   lower part is the stack, so that an overflow falls off its start. Code cannot be read or written.
+ */
 #ifndef SIM_RV32_HART_H
 #define SIM_RV32_HART_H
 
@@ -19,8 +20,21 @@
    Writes to x0 go to a 33rd register, which nothing reads. */
 enum { RV32_RA = 1, RV32_SP = 2, RV32_T0 = 5, RV32_A0 = 10, RV32_SINK = 32 };
 
+enum { RV32_CALLS_KEPT = 64 };
+
+/* Which bits come from memory that nothing wrote. All zero unless the checker is on. */
+typedef struct rv32_taint {
+  uint32_t bits[RV32_SINK + 1];
+  uint32_t registers; /* the set of those that have any */
+  uint32_t carried;   /* of the value that a load event found, or that a store event takes */
+  bool in_ram;        /* some may have been stored there */
+} rv32_taint;
+
 typedef struct rv32_hart {
   uint32_t x[RV32_SINK + 1];
+  rv32_taint taint;
+  sim_site calls[RV32_CALLS_KEPT]; /* a ring of the innermost call sites */
+  uint32_t depth;
   uint8_t *ram; /* kept from launch to launch */
   uint32_t ram_bytes;
 } rv32_hart;

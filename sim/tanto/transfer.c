@@ -75,9 +75,7 @@ static sim_step move(sim_kernel *kernel, uint32_t *words) {
 
 static sim_step barrier(sim_kernel *kernel, uint32_t *words) {
   (void)words;
-  if (kernel->primitive->variant == SIM_READ) sim_noc_read_barrier(kernel, kernel->config->noc);
-  else sim_noc_write_barrier(kernel, kernel->config->noc);
-  return SIM_OK;
+  return sim_noc_barrier(kernel, kernel->config->noc, kernel->primitive->variant);
 }
 
 #define READ_FROM(types) "uint32 dst_offset, " types " src, uint32 src_offset, uint32 count"
@@ -103,8 +101,8 @@ static const sim_primitive rows[] = {
     {"pipe|local.move", "uint32 dst_offset, local|pipe src, uint32 src_offset", SIM_IN_DATAFLOW,
      move, "Starts to read from this core's L1 into this object, as move_init has set up."},
     {"read_barrier", "", SIM_IN_DATAFLOW, barrier, "Waits until this kernel's reads have landed.",
-     SIM_READ},
+     SIM_READS_LANDED},
     {"write_barrier", "", SIM_IN_DATAFLOW, barrier, "Waits until this kernel's writes have landed.",
-     SIM_WRITE},
+     SIM_WRITES_LANDED},
 };
 SIM_GROUP(tanto_transfer, "tanto", rows);

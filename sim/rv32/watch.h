@@ -1,0 +1,14 @@
+/* The interpreter's slow path, while someone observes: it tells of each access, and follows
+   undefined bits through the registers until they decide something. */
+#ifndef SIM_RV32_WATCH_H
+#define SIM_RV32_WATCH_H
+
+#include "chip.h"
+#include "rv32/decode.h"
+
+/* Before the instruction runs. */
+sim_step rv32_watch(sim_kernel *kernel, const rv32_instruction *instruction);
+/* Instead of sim_call. */
+sim_step rv32_watch_call(sim_kernel *kernel, const sim_primitive *primitive);
+
+#endif
