@@ -77,9 +77,13 @@ $(BUILD)/libtanto.a: $(LIBRARY_OBJECTS)
 	@objcopy --localize-hidden $(BUILD)/obj/libtanto.o
 	@$(AR) rcs $@ $(BUILD)/obj/libtanto.o
 
+# $(call link_module,PATH): the library is at PATH from the module's own folder.
+link_module = $(LINK) -shared -Wl,-z,nodelete -Wl,-rpath,'$$ORIGIN$(1)' \
+  $(call objects,$(STUB_SOURCES)) -L$(BUILD) -ltanto
+
 $(BUILD)/tanto.so: $(call objects,$(STUB_SOURCES)) $(BUILD)/libtanto.so
 	@echo "  LINK  $@"
-	@$(LINK) -shared -Wl,-z,nodelete -Wl,-rpath,'$$ORIGIN' $< -L$(BUILD) -ltanto -o $@
+	@$(call link_module,) -o $@
 
 $(BUILD)/tanto-lua: $(call objects,$(PROGRAM_SOURCES)) $(LIBRARY_OBJECTS)
 	@echo "  LINK  $@"

@@ -49,10 +49,32 @@ static int open_catalogue(lua_State *L) {
   return 1;
 }
 
+/* Our modules keep the harmless standard names as they were, so that a host may take `require` from
+   its scripts, and a user may call a variable `math`. */
+static void push_environment(lua_State *L) {
+  static const char *const names[] = {
+      "_G",     "assert", "error",  "getmetatable", "ipairs",   "math",     "next",
+      "pairs",  "pcall",  "rawequal", "rawget",     "rawlen",   "rawset",   "require",
+      "select", "setmetatable", "string", "table",  "tonumber", "tostring", "type",
+      "utf8",   "xpcall"};
+  if (luaL_getsubtable(L, LUA_REGISTRYINDEX, "tanto.environment")) return;
+  lua_createtable(L, 0, 1);
+  lua_pushglobaltable(L);
+  for (size_t i = 0; i < SIM_COUNT(names); i++) {
+    lua_pushstring(L, names[i]);
+    lua_rawget(L, -2);
+    lua_setfield(L, -4, names[i]);
+  }
+  lua_setfield(L, -2, "__index");
+  lua_setmetatable(L, -2);
+}
+
 static int load_embedded(lua_State *L) {
   const host_embedded *file = lua_touserdata(L, lua_upvalueindex(1));
   const char *chunk_name = lua_pushfstring(L, "=%s", file->path + strlen("lua/"));
   if (luaL_loadbufferx(L, file->text, file->bytes, chunk_name, "t") != LUA_OK) return lua_error(L);
+  push_environment(L);
+  lua_setupvalue(L, -2, 1);
   lua_call(L, 0, 1);
   return 1;
 }

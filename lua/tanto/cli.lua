@@ -4,6 +4,11 @@ local options = require "tanto.shell.options"
 local program = require "tanto.program"
 local tanto = require "tanto"
 
+-- The prompt must outlive `debug = true`. Our modules share this environment, and scripts do not.
+for _, name in ipairs { "debug", "io", "load", "os" } do
+  rawset(_ENV, name, _G[name])
+end
+
 ---@param chunk function?
 ---@param why string?
 ---@return function
