@@ -1,5 +1,6 @@
 #include "compiler.h"
 
+#include <dlfcn.h>
 #include <lauxlib.h>
 #include <lualib.h>
 #include <stdio.h>
@@ -79,8 +80,18 @@ static int load_embedded(lua_State *L) {
   return 1;
 }
 
+/* LPeg looks for Lua among the process's global names, where a host that loaded us as a plug-in
+   has not put it. */
+static void publish_lua(void) {
+  Dl_info lua;
+  if (!dladdr(lua_ident, &lua)) return;
+  void *library = dlopen(lua.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
+  if (library) dlclose(library);
+}
+
 /* "lua/tanto/a/b.lua" is the module "tanto.a.b". */
 void host_preload_modules(lua_State *L) {
+  publish_lua();
   luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
   lua_pushcfunction(L, open_catalogue);
   lua_setfield(L, -2, "tanto.catalogue");
