@@ -3,6 +3,7 @@ local diagnostic = require "tanto.compiler.diagnostic"
 local preprocess = require "tanto.compiler.preprocess"
 local parse = require "tanto.compiler.parse"
 local check = require "tanto.compiler.check"
+local usage = require "tanto.compiler.usage"
 local lower = require "tanto.compiler.lower"
 local allocate = require "tanto.compiler.allocate"
 local emit = require "tanto.compiler.emit"
@@ -28,18 +29,19 @@ local compiler = {}
 ---@param request tanto.CompileRequest
 ---@return tanto.Compiled
 local function run_passes(request)
-  local program = check(parse(preprocess(request)), request)
-  local routines = lower(program)
+  local kernel = check(parse(preprocess(request)), request)
+  local used = usage(kernel, request.kind)
+  local routines, data = lower(used.functions)
   for _, routine in ipairs(routines) do
     allocate(routine)
   end
   local compiled = emit(routines) --[[@as tanto.Compiled]]
   compiled.parameters = {}
-  for i, parameter in ipairs(program.kernel.parameters) do
+  for i, parameter in ipairs(kernel.parameters) do
     compiled.parameters[i] = types.describe_parameter(parameter.name, parameter.type)
   end
-  compiled.fp32_dst = program.fp32_dst
-  compiled.file, compiled.line = diagnostic.place(program.kernel.at)
+  compiled.data, compiled.fp32_dst = data, used.fp32_dst
+  compiled.file, compiled.line = diagnostic.place(kernel.at)
   return compiled
 end
 

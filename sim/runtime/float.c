@@ -51,6 +51,12 @@ static sim_step resize(sim_kernel *kernel, uint32_t *words) {
   return give(words, variant ^ DOUBLE, operand(words, variant, 0));
 }
 
+static sim_step to_bfloat16(sim_kernel *kernel, uint32_t *words) {
+  (void)kernel;
+  words[0] = isnan(sim_float_in(words)) ? 0x7FC0 : (words[0] + 0x7FFF + (words[0] >> 16 & 1)) >> 16;
+  return SIM_OK;
+}
+
 /* C leaves values out of range undefined. They saturate, and NaN gives the top, as in RISC-V. */
 static sim_step to_integer(sim_kernel *kernel, uint32_t *words) {
   uint32_t variant = kernel->primitive->variant;
@@ -108,6 +114,7 @@ static const sim_primitive rows[] = {
     BOTH("floatdi", "", OF_INT64, from_integer, "Rounds to nearest.", SIGNED + WIDE),
     BOTH("floatundi", "", OF_UINT64, from_integer, "Rounds to nearest.", WIDE),
     {"__extendsfdf2", "float a -> double", SIM_IN_ANY, resize, "Widens.", 0},
+    {"__truncsfbf2", "float a -> uint16", SIM_IN_ANY, to_bfloat16, "Rounds to nearest."},
     {"__truncdfsf2", "double a -> float", SIM_IN_ANY, resize, "Rounds to nearest.", DOUBLE},
 };
 SIM_GROUP(runtime_float, "runtime", rows);

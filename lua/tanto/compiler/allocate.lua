@@ -47,6 +47,7 @@ local function find_intervals(code)
       touch(argument, position)
     end
     touch(instruction.result, position)
+    touch(instruction.high, position)
   end
   for _, interval in ipairs(intervals) do
     interval.last = math.max(interval.last, interval.loop and interval.loop.last or 0)
@@ -54,10 +55,33 @@ local function find_intervals(code)
   return intervals
 end
 
+---Gives stack slots to the values that have no register. Those that never overlap share one.
+---@param intervals tanto.Interval[]
+---@return integer # how many slots
+local function spill(intervals)
+  local count, free, freed_at, position = 0, {}, {}, 0
+  for _, interval in ipairs(intervals) do
+    for passed = position, interval.first - 1 do
+      for _, slot in ipairs(freed_at[passed] or {}) do
+        free[#free + 1] = slot
+      end
+    end
+    position = interval.first
+    if not interval.operand.register then
+      interval.operand.slot = table.remove(free) or count
+      count = math.max(count, interval.operand.slot + 1)
+      freed_at[interval.last] = freed_at[interval.last] or {}
+      table.insert(freed_at[interval.last], interval.operand.slot)
+    end
+  end
+  return count
+end
+
 ---@param routine tanto.Routine
 local function allocate(routine)
   local holders = {} ---@type tanto.Interval[]
-  for _, interval in ipairs(find_intervals(routine.code)) do
+  local intervals = find_intervals(routine.code)
+  for _, interval in ipairs(intervals) do
     local choice, loser = nil, interval ---@type integer?, tanto.Interval?
     for i = 1, #REGISTERS do
       local holder = holders[i]
@@ -69,13 +93,13 @@ local function allocate(routine)
       end
     end
     if loser then
-      loser.operand.register, loser.operand.slot = nil, routine.slots
-      routine.slots = routine.slots + 1
+      loser.operand.register = nil
     end
     if choice then
       holders[choice], interval.operand.register = interval, REGISTERS[choice]
     end
   end
+  routine.slots = spill(intervals)
   routine.saved = table.move(REGISTERS, 1, #holders, 1, {})
 end
 

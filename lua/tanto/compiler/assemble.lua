@@ -1,7 +1,7 @@
 -- Encodes RV32IM instructions, resolves labels, and keeps the line table.
 local diagnostic = require "tanto.compiler.diagnostic"
+local limits = require "tanto.compiler.limits"
 
-local MAX_INSTRUCTIONS = 1 << 18 -- the reach of jal
 local BRANCH_REACH = 1 << 10
 
 -- funct7 << 3 | funct3
@@ -94,17 +94,19 @@ end
 ---@param rd integer
 ---@param base integer
 ---@param offset integer of 12 bits
-function Assembler:load(rd, base, offset)
-  self:word((offset & 0xFFF) << 20 | base << 15 | 2 << 12 | rd << 7 | 0x03)
+---@param type { bytes: integer?, signed: boolean? }
+function Assembler:load(rd, base, offset, type)
+  local width = type.bytes // 2 | (type.bytes < 4 and not type.signed and 4 or 0)
+  self:word((offset & 0xFFF) << 20 | base << 15 | width << 12 | rd << 7 | 0x03)
 end
 
 ---@param value integer
 ---@param base integer
 ---@param offset integer of 12 bits
-function Assembler:store(value, base, offset)
-  self:word(
-    (offset >> 5 & 0x7F) << 25 | value << 20 | base << 15 | 2 << 12 | (offset & 31) << 7 | 0x23
-  )
+---@param type { bytes: integer? }
+function Assembler:store(value, base, offset, type)
+  local place = (offset >> 5 & 0x7F) << 25 | base << 15 | (offset & 31) << 7
+  self:word(place | value << 20 | type.bytes // 2 << 12 | 0x23)
 end
 
 ---@param op string
@@ -153,9 +155,7 @@ function Assembler:lay_out()
   for _, item in ipairs(self.items) do
     (item.label or item).index = index
     index = index + (item.label and 0 or item.is_far and 2 or 1)
-    if index >= MAX_INSTRUCTIONS then
-      diagnostic.fail(item.at, "a kernel can have at most %d instructions", MAX_INSTRUCTIONS)
-    end
+    limits.check(item.at, "instructions", index)
   end
 end
 

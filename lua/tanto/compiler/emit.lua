@@ -1,11 +1,13 @@
 -- From allocated three-address code to RV32IM.
 --
 -- The first ten words of a call go in a0 onwards, as an ecall's do, and the rest on the stack.
--- From sp upwards a frame holds: those further words, the slots, and the saved registers.
+-- From sp upwards a frame holds: those further words, the slots, the variables and the saved registers.
 local Assembler = require "tanto.compiler.assemble"
+local limits = require "tanto.compiler.limits"
 
 local RA, SP, T0, T1, T2, A0 = 1, 2, 5, 6, 7, 10
 local REGISTER_ARGUMENTS = 10
+local WORD = { bytes = 4 }
 
 local commutes = { add = true, ["and"] = true, ["or"] = true, xor = true }
 local shifts = { sll = true, srl = true, sra = true }
@@ -13,6 +15,7 @@ local shifts = { sll = true, srl = true, sra = true }
 ---@class tanto.Emitter
 ---@field out tanto.Assembler
 ---@field slots_at integer
+---@field variables_at integer
 ---@field saved_at integer
 ---@field frame_bytes integer
 ---@field saved integer[]
@@ -35,12 +38,13 @@ end
 ---@param register integer
 ---@param base integer
 ---@param offset integer
-function Emitter:memory(access, register, base, offset)
+---@param type tanto.Type? if not a word
+function Emitter:memory(access, register, base, offset, type)
   if not Assembler.is_small(offset) then
     self:add_offset(T0, base, offset)
     base, offset = T0, 0
   end
-  self.out[access](self.out, register, base, offset)
+  self.out[access](self.out, register, base, offset, type or WORD)
 end
 
 ---@param operand tanto.Operand
@@ -102,17 +106,29 @@ function rules.move(self, i, rd)
   return self:read(i.a, rd)
 end
 
+---@param i tanto.Instruction
+---@return integer base
+---@return integer offset
+function Emitter:place_of(i)
+  if i.a then
+    return self:read(i.a, T1), i.offset
+  end
+  return SP, self.variables_at + i.offset
+end
+
 function rules.load(self, i, rd)
-  self:memory("load", rd, self:read(i.a, T1), i.offset or 0)
+  local base, offset = self:place_of(i)
+  self:memory("load", rd, base, offset, i.type)
   return rd
 end
 
 function rules.store(self, i)
-  self:memory("store", self:read(i.b, T2), self:read(i.a, T1), 0)
+  local base, offset = self:place_of(i)
+  self:memory("store", self:read(i.b, T2), base, offset, i.type)
 end
 
 function rules.address(self, i, rd)
-  self:add_offset(rd, SP, self.slots_at + 4 * i.slot)
+  self:add_offset(rd, self:place_of(i))
   return rd
 end
 
@@ -150,8 +166,8 @@ function Emitter:move_saved(access)
 end
 
 rules["return"] = function(self, i)
-  if i.a then
-    self:fetch(A0, i.a)
+  for index, word in ipairs(i.arguments) do
+    self:fetch(A0 + index - 1, word)
   end
   self:move_saved "load"
   self:add_offset(SP, SP, self.frame_bytes)
@@ -180,8 +196,10 @@ local function emit_routine(out, routine, is_entry)
     self.slots_at =
       math.max(self.slots_at, i.arguments and 4 * (#i.arguments - REGISTER_ARGUMENTS) or 0)
   end
-  self.saved_at = self.slots_at + 4 * routine.slots
+  self.variables_at = self.slots_at + 4 * routine.slots
+  self.saved_at = self.variables_at + routine.variable_bytes
   self.frame_bytes = self.saved_at + 4 * #self.saved
+  limits.check(routine.at, "stack_bytes", self.frame_bytes)
 
   out.at = routine.at
   out:place(routine)
@@ -193,6 +211,9 @@ local function emit_routine(out, routine, is_entry)
     local register = rule(self, i, i.result and i.result.register or T1)
     if i.result and register then
       self:write(i.result, register)
+    end
+    if i.high then
+      self:write(i.high, A0 + 1)
     end
   end
 end

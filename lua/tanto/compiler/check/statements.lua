@@ -1,0 +1,180 @@
+-- Checks statements, and drops the branches that constants rule out.
+local fail = require("tanto.compiler.diagnostic").fail
+local fold = require "tanto.compiler.fold"
+local types = require "tanto.compiler.types"
+
+---@class tanto.Checker
+local Checker = require "tanto.compiler.check.checker"
+
+local named, rules = types.named, Checker.rules
+
+---A block is a scope, which ends at its `closer`.
+---@param statements tanto.Node[]
+---@param node tanto.Node
+---@return tanto.Node
+local function block(statements, node)
+  return { tag = "block", statements = statements, closer = node.closer or node.at, at = node.at }
+end
+
+---@param list tanto.Node[]
+---@param checked tanto.Node
+local function append(list, checked)
+  local parts = checked.tag == "declarations" and checked.statements or { checked }
+  table.move(parts, 1, #parts, #list + 1, list)
+end
+
+---@param node tanto.Node a block, whose scope is open
+---@return tanto.Node
+function Checker:statements(node)
+  local list = {}
+  for _, statement in ipairs(node.statements) do
+    append(list, self:check(statement))
+  end
+  return block(list, node)
+end
+
+function rules.block(self, node)
+  return self:scoped(function()
+    return self:statements(node)
+  end)
+end
+
+---@param node tanto.Node?
+---@param owner tanto.Node
+---@return tanto.Node
+function Checker:branch(node, owner)
+  return rules.block(self, block({ node }, node or owner))
+end
+
+function rules.empty(_, node)
+  return block({}, node)
+end
+
+function rules.discard(self, node)
+  return { tag = "discard", operand = self:check(node.operand), at = node.at }
+end
+
+rules["if"] = function(self, node)
+  local condition = self:initial(node.condition, named.bool)
+  if node.is_constexpr then
+    node.taken = self:constant(condition).value ~= 0 and "yes" or "no"
+    return self:branch(node[node.taken], node)
+  end
+  local yes, no = self:branch(node.yes, node), self:branch(node.no, node)
+  if condition.tag == "constant" then
+    node.taken = condition.value ~= 0 and "yes" or "no"
+    return condition.value ~= 0 and yes or no
+  end
+  return { tag = "if", condition = condition, yes = yes, no = no, at = node.at }
+end
+
+function rules.loop(self, node)
+  return self:scoped(function()
+    local list, outer = {}, self.within
+    local loop = { tag = "loop", tests_last = node.tests_last, at = node.at }
+    if node.start then
+      append(list, self:check(node.start))
+    end
+    loop.condition = node.condition and self:initial(node.condition, named.bool)
+      or fold.constant(1, named.bool, node.at)
+    loop.step = node.step and { tag = "discard", operand = self:check(node.step), at = node.step.at }
+    self.within = { ["break"] = true, continue = true }
+    loop.body = self:branch(node.body, node)
+    self.within, list[#list + 1] = outer, loop
+    return block(list, node)
+  end)
+end
+
+---@param node tanto.Node
+---@return boolean
+local function always_jumps(node)
+  while node and node.tag == "block" do
+    node = node.statements[#node.statements]
+  end
+  return node ~= nil and (node.tag == "break" or node.tag == "continue" or node.tag == "return")
+end
+
+---Keeps only the statements that a constant operand reaches.
+---@param switch tanto.Node
+local function prune(switch)
+  local case, all, kept = switch.cases[switch.operand.value] or switch.cases.default, switch.body.statements, {}
+  for i = case and case.position or #all + 1, #all do
+    kept[#kept + 1] = (all[i].tag ~= "case" or all[i] == case) and all[i] or nil
+    if always_jumps(all[i]) then
+      break
+    end
+  end
+  switch.body.statements, switch.cases = kept, { default = case }
+  if case then
+    case.position, case.constant = 1, nil
+  end
+end
+
+---@param switch tanto.Node
+---@param node tanto.Node
+---@return tanto.Node
+function Checker:case(switch, node)
+  local constant = node.value and self:constant(self:initial(node.value, switch.operand.type))
+  local key = constant and constant.value or "default"
+  if switch.cases[key] then
+    fail(node.at, "this switch already has the case %s", key)
+  end
+  node.checked = { tag = "case", constant = constant, position = #switch.body.statements + 1, at = node.at }
+  switch.cases[key] = node.checked
+  return node.checked
+end
+
+---Variables without a value, which a case may skip, are declared before the switch.
+function rules.switch(self, node)
+  local operand, outer, around = self:integer(node.operand, "a switch's operand"), self.within, {}
+  operand = operand.type.is_scoped and operand or fold.convert(operand, types.promote(operand.type))
+  local switch = { tag = "switch", operand = operand, cases = {}, body = block({}, node.body), at = node.at }
+  self.within = { ["break"] = true, continue = outer.continue }
+  self:scoped(function()
+    local skipped
+    for _, statement in ipairs(node.body.statements) do
+      local parts = {}
+      append(parts, statement.tag == "case" and self:case(switch, statement) or self:check(statement))
+      for _, part in ipairs(parts) do
+        if part.tag == "case" and skipped then
+          fail(part.at, "this case skips the declaration of '%s': put that in braces", skipped.name)
+        end
+        skipped = skipped or not part.is_bare and part.variable
+        if part.is_bare then
+          part.variable.is_changed = true
+        end
+        table.insert(part.is_bare and around or switch.body.statements, part)
+      end
+    end
+  end)
+  self.within, around[#around + 1] = outer, switch
+  if operand.tag == "constant" then
+    prune(switch)
+  end
+  return block(around, node)
+end
+
+function rules.case(_, node)
+  return fail(node.at, "'%s' must stand directly in the braces of a switch", node.at.text)
+end
+
+function rules.continue(self, node)
+  if not self.within[node.tag] then
+    fail(node.at, "'%s' is not inside a loop", node.tag)
+  end
+  return { tag = node.tag, at = node.at }
+end
+rules["break"] = rules.continue
+
+rules["return"] = function(self, node)
+  local routine = self.routine --[[@as tanto.Node]]
+  local source = node.value and (routine.type and self:initial(node.value, routine.type) or self:check(node.value))
+  if not routine.type and source and source.type ~= named.void then
+    self.check_storable(source.type.kind == "array" and types.array(source.type.element) or source.type, node.at, "a result")
+  end
+  routine.type = routine.type or source and source.type or named.void
+  if not source and routine.type ~= named.void then
+    fail(node.at, "%s must return a value of type %s", routine.name, routine.type.name)
+  end
+  return { tag = "return", source = source, at = node.at }
+end

@@ -1,0 +1,34 @@
+-- Walks the checked tree.
+local tree = {}
+
+local single = {
+  "receiver",
+  "condition",
+  "operand",
+  "source",
+  "left",
+  "right",
+  "base",
+  "index",
+  "target",
+  "yes",
+  "no",
+  "body",
+  "step",
+}
+
+---@param node tanto.Node
+---@param visit fun(child: tanto.Node)
+function tree.each_child(node, visit)
+  for _, key in ipairs(single) do
+    if node[key] then
+      visit(node[key])
+    end
+  end
+  local list = node.statements or node.arguments or node.items
+  for i = 1, list and #list or 0 do
+    visit(list[i])
+  end
+end
+
+return tree

@@ -1,0 +1,108 @@
+-- Checks what the kernel does in the code that it can reach: that its kind may, and that DST has
+-- one width and one holder at a time. A shared header may thus have functions for other kinds.
+local diagnostic = require "tanto.compiler.diagnostic"
+local tree = require "tanto.compiler.tree"
+local types = require "tanto.compiler.types"
+
+local fail = diagnostic.fail
+
+---@class tanto.Usage
+---@field functions tanto.Node[] those reached, `kernel` first
+---@field fp32_dst boolean
+
+---@param type tanto.Type an object's
+---@return boolean
+local function is_32_bits(type)
+  return type.element.bits == 32
+end
+
+---@param variable tanto.Node
+---@param kind string
+local function check_variable(variable, kind)
+  local type = variable.type
+  if types.is_object(type) and type.kind ~= "pipe" and (type.kind == "math") ~= (kind == "math") then
+    fail(variable.at, "a %s kernel cannot use %s", kind, type.name)
+  end
+end
+
+---@param at tanto.Place
+---@param what string
+---@param holder tanto.Node?
+local function check_dst_is_free(at, what, holder)
+  if holder then
+    local text = "%s needs DST, which the math object '%s' (%s:%d) holds until its scope ends"
+    fail(at, text, what, holder.name, diagnostic.place(holder.at))
+  end
+end
+
+---@param kernel tanto.Node
+---@param kind string
+---@return tanto.Usage
+local function usage(kernel, kind)
+  local result = { functions = {}, fp32_dst = false }
+  -- A function is walked at most twice: with DST free, and with it held.
+  local pending, walked, holder, first_math = {}, {}, nil, nil
+
+  local function reach(callee, at)
+    if not callee.body then
+      fail(at, "%s is declared, but never defined", callee.name)
+    elseif callee == kernel and walked[kernel] then
+      fail(at, "'kernel' is where the core starts, and cannot be called")
+    elseif not walked[callee] then
+      walked[callee], result.functions[#result.functions + 1] = {}, callee
+    end
+    if not walked[callee][not holder] then
+      walked[callee][not holder], pending[#pending + 1] = true, { callee = callee, holder = holder }
+    end
+  end
+
+  local function acquire(variable)
+    check_dst_is_free(variable.at, "'" .. variable.name .. "'", holder)
+    holder, first_math = variable, first_math or variable
+    if is_32_bits(variable.type) ~= is_32_bits(first_math.type) then
+      local text = "%s and %s cannot share a kernel, whose DST has either 16 or 32 bits"
+      fail(variable.at, text, variable.type.name, first_math.type.name)
+    end
+    result.fp32_dst = result.fp32_dst or is_32_bits(variable.type)
+  end
+
+  local function call(node)
+    local name = node.primitive.name
+    if not node.primitive.kinds[kind] then
+      fail(node.at, "a %s kernel cannot call %s", kind, name)
+    elseif name:find "tilize_block$" then
+      check_dst_is_free(node.at, name, holder)
+    end
+    for _, argument in ipairs(name:find "tilize" and node.arguments or {}) do
+      result.fp32_dst = result.fp32_dst or argument.type.kind == "pipe" and is_32_bits(argument.type)
+    end
+  end
+
+  local function walk(node)
+    local outer = holder
+    tree.each_child(node, walk)
+    holder = outer
+    if node.tag == "acquire" or node.tag == "declare" then
+      check_variable(node.variable, kind)
+    end
+    if node.tag == "acquire" then
+      acquire(node.variable)
+    elseif node.callee then
+      reach(node.callee, node.at)
+    elseif node.primitive then
+      call(node)
+    end
+  end
+
+  reach(kernel, kernel.at)
+  for _, job in ipairs(pending) do
+    for _, parameter in ipairs(job.callee.parameters) do
+      check_variable(parameter, kind)
+    end
+    holder = job.holder
+    walk(job.callee.body)
+  end
+  return result
+end
+
+return usage
