@@ -27,6 +27,7 @@ static sim_step move(sim_kernel *kernel, uint32_t *words) {
   uint8_t *to, *from;
   SIM_TRY(sim_bytes_at(kernel, words[0], words[2], &to));
   SIM_TRY(sim_bytes_at(kernel, words[1], words[2], &from));
+  SIM_OBSERVE(kernel, SIM_EVENT_COPY, .access = {words[0], words[2], .from = words[1]});
   memmove(to, from, words[2]);
   charge(kernel, words[2]);
   return SIM_OK;
@@ -35,6 +36,7 @@ static sim_step move(sim_kernel *kernel, uint32_t *words) {
 static sim_step fill(sim_kernel *kernel, uint32_t *words) {
   uint8_t *to;
   SIM_TRY(sim_bytes_at(kernel, words[0], words[2], &to));
+  SIM_OBSERVE(kernel, SIM_EVENT_STORE, .access = {words[0], words[2], words[1]});
   memset(to, (uint8_t)words[1], words[2]);
   charge(kernel, words[2]);
   return SIM_OK;
@@ -44,6 +46,8 @@ static sim_step compare(sim_kernel *kernel, uint32_t *words) {
   uint8_t *a, *b;
   SIM_TRY(sim_bytes_at(kernel, words[0], words[2], &a));
   SIM_TRY(sim_bytes_at(kernel, words[1], words[2], &b));
+  SIM_OBSERVE(kernel, SIM_EVENT_LOAD, .access = {words[0], words[2]});
+  SIM_OBSERVE(kernel, SIM_EVENT_LOAD, .access = {words[1], words[2]});
   int order = memcmp(a, b, words[2]);
   words[0] = (uint32_t)((order > 0) - (order < 0));
   charge(kernel, words[2]);

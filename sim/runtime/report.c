@@ -33,16 +33,16 @@ static sim_step add_item(sim_kernel *kernel, item it, sim_text *text) {
   uint64_t wide = sim_wide_in(it.words);
   uint8_t *chars;
   switch (it.kind) {
-    case TEXT:
-      SIM_TRY(sim_bytes_at(kernel, it.words[0], it.words[1], &chars));
-      sim_text_add(text, "%.*s", (int)it.words[1], (const char *)chars);
-      break;
-    case SIGNED: sim_text_add(text, "%" PRId64, (int64_t)wide); break;
-    case UNSIGNED: sim_text_add(text, "%" PRIu64, wide); break;
-    case HEX: sim_text_add(text, "0x%" PRIx64, wide); break;
-    case BOOL: sim_text_add(text, "%s", wide ? "true" : "false"); break;
-    case FLOAT: add_number(text, sim_float_in(it.words), true); break;
-    default: add_number(text, sim_double_in(it.words), false);
+  case TEXT:
+    SIM_TRY(sim_bytes_at(kernel, it.words[0], it.words[1], &chars));
+    sim_text_add(text, "%.*s", (int)it.words[1], (const char *)chars);
+    break;
+  case SIGNED: sim_text_add(text, "%" PRId64, (int64_t)wide); break;
+  case UNSIGNED: sim_text_add(text, "%" PRIu64, wide); break;
+  case HEX: sim_text_add(text, "0x%" PRIx64, wide); break;
+  case BOOL: sim_text_add(text, "%s", wide ? "true" : "false"); break;
+  case FLOAT: add_number(text, sim_float_in(it.words), true); break;
+  default: add_number(text, sim_double_in(it.words), false);
   }
   return SIM_OK;
 }

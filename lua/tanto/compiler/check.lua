@@ -20,7 +20,8 @@ local fail, named = diagnostic.fail, types.named
 local function standard_constants(at)
   local scope = {}
   for _, bits in ipairs { 8, 16, 32, 64 } do
-    local signed, unsigned = types.promote(named["int" .. bits]), types.promote(named["uint" .. bits])
+    local signed, unsigned =
+      types.promote(named["int" .. bits]), types.promote(named["uint" .. bits])
     scope[("INT%d_MIN"):format(bits)] = fold.constant(-(1 << bits - 1), signed, at)
     scope[("INT%d_MAX"):format(bits)] = fold.constant((1 << bits - 1) - 1, signed, at)
     scope[("UINT%d_MAX"):format(bits)] = fold.constant((1 << bits) - 1, unsigned, at)

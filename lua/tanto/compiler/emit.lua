@@ -78,7 +78,7 @@ function Emitter:fetch(register, operand)
 end
 
 ---A rule that has a result returns the register that holds it, for which `rd` is the best.
----@type table<string, fun(self: tanto.Emitter, i: tanto.Instruction, rd: integer): integer?>
+---@type table<string, fun(emitter: tanto.Emitter, i: tanto.Instruction, rd: integer): integer?>
 local rules = {}
 
 function rules.operation(self, i, rd)

@@ -20,7 +20,7 @@ local Evaluator = {}
 Evaluator.__index = Evaluator
 
 ---An expression's rule gives its value, and a statement's "break", "continue", "return" or nil.
----@type table<string, fun(self: tanto.Evaluator, node: tanto.Node): any>
+---@type table<string, fun(evaluator: tanto.Evaluator, node: tanto.Node): any>
 local rules = {}
 
 ---@param node tanto.Node

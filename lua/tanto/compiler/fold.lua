@@ -126,7 +126,12 @@ function fold.unary(operator, operand, at)
   if operator == "+" then
     return fold.convert(operand, type)
   elseif type.kind == "float" then
-    return fold.operation { tag = "negate", operand = fold.convert(operand, type), type = type, at = at }
+    return fold.operation {
+      tag = "negate",
+      operand = fold.convert(operand, type),
+      type = type,
+      at = at,
+    }
   end
   local other = fold.constant(operator == "~" and -1 or 0, named.int32, at)
   return fold.binary(operator == "~" and "^" or "-", other, operand, at)

@@ -11,7 +11,8 @@ require "tanto.compiler.lower.numbers"
 ---@param routine tanto.Routine
 ---@param is_entry boolean its arguments are in L1, at the address that it is given
 local function lower_function(unit, definition, routine, is_entry)
-  local self = setmetatable({ unit = unit, routine = routine, homes = {}, exits = {}, top = 0 }, Lowering)
+  local self =
+    setmetatable({ unit = unit, routine = routine, homes = {}, exits = {}, top = 0 }, Lowering)
   local at, words = definition.at, 0
   local base = is_entry and self:add { op = "parameter", index = 1, result = {}, at = at }
   local function next_word()

@@ -62,7 +62,7 @@ function Preprocessor:test(at, rest)
   return holds(self.macros:expand(tokens, {}), at)
 end
 
----@alias tanto.Directive fun(self: tanto.Preprocessor, at: tanto.Token, rest: tanto.Token[])
+---@alias tanto.Directive fun(preprocessor: tanto.Preprocessor, at: tanto.Token, rest: tanto.Token[])
 
 ---These count even in text that is skipped.
 ---@type table<string, tanto.Directive>

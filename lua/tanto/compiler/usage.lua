@@ -20,7 +20,11 @@ end
 ---@param kind string
 local function check_variable(variable, kind)
   local type = variable.type
-  if types.is_object(type) and type.kind ~= "pipe" and (type.kind == "math") ~= (kind == "math") then
+  if
+    types.is_object(type)
+    and type.kind ~= "pipe"
+    and (type.kind == "math") ~= (kind == "math")
+  then
     fail(variable.at, "a %s kernel cannot use %s", kind, type.name)
   end
 end
@@ -74,7 +78,8 @@ local function usage(kernel, kind)
       check_dst_is_free(node.at, name, holder)
     end
     for _, argument in ipairs(name:find "tilize" and node.arguments or {}) do
-      result.fp32_dst = result.fp32_dst or argument.type.kind == "pipe" and is_32_bits(argument.type)
+      result.fp32_dst = result.fp32_dst
+        or argument.type.kind == "pipe" and is_32_bits(argument.type)
     end
   end
 

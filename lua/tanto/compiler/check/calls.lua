@@ -26,7 +26,8 @@ end
 function Checker:call_function(node, callee)
   local arguments, are_constant = {}, true
   for i, parameter in ipairs(callee.parameters) do
-    local argument = node.arguments[i] and self:bind(node.arguments[i], parameter) or parameter.default
+    local argument = node.arguments[i] and self:bind(node.arguments[i], parameter)
+      or parameter.default
     if not argument or #node.arguments > #callee.parameters then
       expect_count(node, #callee.parameters)
     end
@@ -35,7 +36,8 @@ function Checker:call_function(node, callee)
   if #callee.parameters == 0 then
     expect_count(node, 0)
   end
-  local type = callee.type or fail(node.at, "%s is used before a return gives its type", callee.name)
+  local type = callee.type
+    or fail(node.at, "%s is used before a return gives its type", callee.name)
   local call = { tag = "call", callee = callee, arguments = arguments, type = type, at = node.at }
   return callee.constexpr and are_constant and self:try_constant(call) or call
 end
@@ -63,7 +65,11 @@ end
 local function element_of(receiver)
   local element = receiver.type.element
   if not element.bytes then
-    fail(receiver.at, "the elements of %s share exponents, so they move only as tiles", element.name)
+    fail(
+      receiver.at,
+      "the elements of %s share exponents, so they move only as tiles",
+      element.name
+    )
   end
   return element
 end
@@ -81,7 +87,11 @@ function Checker:primitive_argument(node, parameter, receiver)
   end
   local argument = self:check(node)
   local type = argument.type
-  if scalar and scalar.kind == "integer" and not (types.is_object(type) or type.kind == "float") then
+  if
+    scalar
+    and scalar.kind == "integer"
+    and not (types.is_object(type) or type.kind == "float")
+  then
     return fold.convert(argument, scalar)
   elseif not primitives.alternatives(parameter.type)[type.kind] then
     local wanted = parameter.type:gsub("|", " or ")
@@ -116,7 +126,8 @@ end
 ---@param receiver tanto.Node?
 ---@return tanto.Node
 function Checker:call_primitive(node, primitive, receiver)
-  local call = { tag = "call", primitive = primitive, receiver = receiver, arguments = {}, at = node.at }
+  local call =
+    { tag = "call", primitive = primitive, receiver = receiver, arguments = {}, at = node.at }
   for i, parameter in ipairs(primitive.parameters) do
     call.arguments[i] = self:primitive_argument(node.arguments[i], parameter, receiver)
   end
@@ -135,7 +146,8 @@ function Checker:printed(node, first)
     if in_hex then
       expect_count(syntax, 1)
     end
-    local source = in_hex and self:integer(syntax.arguments[1], "the argument of hex") or self:check(syntax)
+    local source = in_hex and self:integer(syntax.arguments[1], "the argument of hex")
+      or self:check(syntax)
     local type = source.type
     if source.tag == "string" then
       if i < #node.arguments and (source.text:find "%%%d*l*[duxfs]" or source.text:find "{}") then
@@ -151,7 +163,7 @@ function Checker:printed(node, first)
   return items
 end
 
----@type table<string, fun(self: tanto.Checker, node: tanto.Node): tanto.Node>
+---@type table<string, fun(checker: tanto.Checker, node: tanto.Node): tanto.Node>
 local builtins = {}
 
 function builtins.print(self, node)
@@ -174,7 +186,13 @@ builtins["std::min"] = function(self, node)
   expect_count(node, 2)
   local at, left, right = node.at, self:check(node.arguments[1]), self:check(node.arguments[2])
   if left.type ~= right.type then
-    fail(at, "%s needs two numbers of one type, not %s and %s", at.text, left.type.name, right.type.name)
+    fail(
+      at,
+      "%s needs two numbers of one type, not %s and %s",
+      at.text,
+      left.type.name,
+      right.type.name
+    )
   end
   return fold.let(left, function(a)
     return fold.let(right, function(b)
@@ -207,7 +225,13 @@ function Checker.rules.call(self, node)
   elseif overloads then
     return self:call_primitive(node, choose(node, overloads), receiver)
   elseif receiver then
-    fail(node.at, "%s has no method '%s'%s", receiver.type.name, name, suggest(name, primitive_names(kind)))
+    fail(
+      node.at,
+      "%s has no method '%s'%s",
+      receiver.type.name,
+      name,
+      suggest(name, primitive_names(kind))
+    )
   elseif builtins[name] then
     return builtins[name](self, node)
   end

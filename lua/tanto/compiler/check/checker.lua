@@ -23,7 +23,7 @@ local fail = diagnostic.fail
 local Checker = {}
 Checker.__index = Checker
 
----@type table<string, fun(self: tanto.Checker, node: tanto.Node): tanto.Node>
+---@type table<string, fun(checker: tanto.Checker, node: tanto.Node): tanto.Node>
 Checker.rules = {}
 
 ---The syntax keeps a link to what it became, for the translator.

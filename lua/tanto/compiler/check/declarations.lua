@@ -22,14 +22,21 @@ end
 function Checker:first_value(variable, item)
   local node = item.value
   if not node then
-    if variable.const or variable.by_reference or not variable.type or variable.type.kind == "span" then
+    if
+      variable.const
+      or variable.by_reference
+      or not variable.type
+      or variable.type.kind == "span"
+    then
       fail(item.at, "'%s' needs a value", item.name)
     end
     self.check_storable(variable.type, item.at, "a variable")
     return fold.default(variable.type, item.at)
   elseif not variable.type then
-    local source = self:check(node.tag == "braces" and #node.items == 1 and node.items[1].value or node)
-    variable.type, variable.const = source.type, variable.const or variable.by_reference and source.const
+    local source =
+      self:check(node.tag == "braces" and #node.items == 1 and node.items[1].value or node)
+    variable.type, variable.const =
+      source.type, variable.const or variable.by_reference and source.const
     if source.type.kind == "array" and not variable.by_reference then
       fail(item.at, "'auto' cannot copy an array: write 'auto &' to refer to it")
     end
@@ -49,8 +56,12 @@ end
 ---@return tanto.Node? # the statement, if it needs one
 function Checker:variable(specifiers, type, item)
   local at, is_static = item.at, specifiers.static or not self.routine
-  local variable =
-    { tag = "variable", type = type, const = self:is_const(specifiers), by_reference = item.by_reference }
+  local variable = {
+    tag = "variable",
+    type = type,
+    const = self:is_const(specifiers),
+    by_reference = item.by_reference,
+  }
   if type and type.kind == "math" and not (item.value or item.by_reference or is_static) then
     return { tag = "acquire", variable = self:declare(at, variable), at = at }
   end
@@ -67,7 +78,13 @@ function Checker:variable(specifiers, type, item)
   end
   if source.tag ~= "constant" or not (variable.const or is_static) then
     self:declare(at, variable)
-    return { tag = "declare", variable = variable, source = source, is_bare = not item.value, at = at }
+    return {
+      tag = "declare",
+      variable = variable,
+      source = source,
+      is_bare = not item.value,
+      at = at,
+    }
   elseif variable.const and not types.is_aggregate(variable.type) then
     variable.tag = "constant"
   end
@@ -89,7 +106,9 @@ function rules.variables(self, node)
       statements[#statements + 1] = self:variable(specifiers, type, item)
     elseif item.by_reference or item.value then
       fail(item.at, "a type's name cannot be a reference or have a value")
-    elseif (rawget(self.scope, item.name) or {}).tag ~= "type" or self.scope[item.name].type ~= type then
+    elseif
+      (rawget(self.scope, item.name) or {}).tag ~= "type" or self.scope[item.name].type ~= type
+    then
       self:declare(item.at, { tag = "type", type = type, const = self:is_const(specifiers) })
     end
   end
@@ -115,7 +134,10 @@ function Checker:param(at, type)
     word = self.request.params[self.params_in_order]
       or fail(at, "no compile argument is given for '%s'", at.text)
   end
-  local number = value.from_bits(word, type == named.float and type or type.signed and named.int32 or named.uint32)
+  local number = value.from_bits(
+    word,
+    type == named.float and type or type.signed and named.int32 or named.uint32
+  )
   if type ~= named.float and value.fit(number, type) ~= number then
     fail(at, "'%s' is %s, which cannot hold %d", at.text, type.name, number)
   end
@@ -178,7 +200,11 @@ function Checker:declare_function(node)
   local base = node.specifiers.base
   local routine = { tag = "function", parameters = {}, constexpr = node.specifiers.constexpr }
   routine.type = (base.tag ~= "auto" or not node.body) and self:resolve(base) or nil
-  if node.by_reference or node.dimensions[1] ~= nil or routine.type and routine.type.kind == "array" then
+  if
+    node.by_reference
+    or node.dimensions[1] ~= nil
+    or routine.type and routine.type.kind == "array"
+  then
     fail(node.at, "a function cannot return a reference or an array")
   elseif routine.type and routine.type ~= named.void then
     self.check_storable(routine.type, node.at, "a result")

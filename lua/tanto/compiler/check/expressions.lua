@@ -45,7 +45,13 @@ function rules.name(self, node)
   if not symbol then
     local what = node.owner and "enumerator" or "variable"
     local is_qualifier = node.last and self.tokens[node.last + 1].text == "::"
-    fail(node.at, "there is no %s '%s'%s", is_qualifier and "enum" or what, name, suggest(name, scope))
+    fail(
+      node.at,
+      "there is no %s '%s'%s",
+      is_qualifier and "enum" or what,
+      name,
+      suggest(name, scope)
+    )
   elseif symbol.tag == "constant" then
     return fold.constant(symbol.value, symbol.type, node.at)
   elseif symbol.tag ~= "variable" then
@@ -78,7 +84,8 @@ function rules.index(self, node)
   local base = self:check(node.base)
   local type = base.type
   if type.kind ~= "array" and type.kind ~= "span" then
-    local remedy = types.is_object(type) and ": an object's elements are reached through its methods"
+    local remedy = types.is_object(type)
+      and ": an object's elements are reached through its methods"
     fail(node.at, "%s is not an array%s", type.name, remedy or "")
   end
   local index = self:integer(node.index, "an index")
@@ -95,13 +102,18 @@ function rules.member(self, node)
   local members = base.type.members or {}
   local member = members[name]
   if not member then
-    local remedy = types.is_object(base.type) and ": a method needs its ()" or suggest(name, members)
+    local remedy = types.is_object(base.type) and ": a method needs its ()"
+      or suggest(name, members)
     fail(node.at, "%s has no member '%s'%s", base.type.name, name, remedy)
   end
-  return part(
-    { tag = "member", base = base, key = member.key, type = member.type, const = member.const, at = node.at },
-    member.key
-  )
+  return part({
+    tag = "member",
+    base = base,
+    key = member.key,
+    type = member.type,
+    const = member.const,
+    at = node.at,
+  }, member.key)
 end
 
 function rules.cast(self, node)
@@ -116,7 +128,12 @@ function rules.bit_cast(self, node)
   local type, operand = self:resolve(node.type), self:check(node.operand)
   local from = operand.type
   if not (types.is_number(type) and types.is_number(from) and type.bits == from.bits) then
-    fail(node.at, "std::bit_cast needs two numbers of one size, not %s and %s", type.name, from.name)
+    fail(
+      node.at,
+      "std::bit_cast needs two numbers of one size, not %s and %s",
+      type.name,
+      from.name
+    )
   end
   return fold.operation { tag = "reinterpret", operand = operand, type = type, at = node.at }
 end
@@ -183,10 +200,12 @@ function Checker:assignment(node, operator, right)
     fail(at, "%s cannot be assigned to", type.name)
   end
   self.assignments = self.assignments + 1
-  local result = { tag = "assign", target = target, yields_old = node.yields_old, type = type, at = at }
+  local result =
+    { tag = "assign", target = target, yields_old = node.yields_old, type = type, at = at }
   local function build(held)
     result.old = operator ~= "" and { tag = "held", type = type, at = at } or nil
-    result.source = fold.convert(result.old and fold.binary(operator, result.old, held, at) or held, type)
+    result.source =
+      fold.convert(result.old and fold.binary(operator, result.old, held, at) or held, type)
     return result
   end
   local source = operator == "" and self:initial(right, type) or self:check(right)

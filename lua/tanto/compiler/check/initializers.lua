@@ -33,7 +33,9 @@ end
 function Checker:take_part(reader, type)
   local item = reader.items[reader.next]
   local is_list = item.value.tag == "braces"
-  local source = is_list and self:initial(item.value, type) or item.value.checked or self:check(item.value)
+  local source = is_list and self:initial(item.value, type)
+    or item.value.checked
+    or self:check(item.value)
   local parts = type.length or type.members and #type.members or 0
   if parts > 0 and not is_list and (source.type ~= type or type.kind == "array") then
     return self:take_parts(reader, type, false)
@@ -107,7 +109,9 @@ end
 ---@return tanto.Node
 function Checker:referent(node, variable)
   local type = variable.type
-  local place = node.tag == "braces" and self:initial(node, type) or node.checked or self:check(node)
+  local place = node.tag == "braces" and self:initial(node, type)
+    or node.checked
+    or self:check(node)
   local from = place.type
   if not variable.const then
     self:change(place)

@@ -77,7 +77,8 @@ function rules.loop(self, node)
     end
     loop.condition = node.condition and self:initial(node.condition, named.bool)
       or fold.constant(1, named.bool, node.at)
-    loop.step = node.step and { tag = "discard", operand = self:check(node.step), at = node.step.at }
+    loop.step = node.step
+      and { tag = "discard", operand = self:check(node.step), at = node.step.at }
     self.within = { ["break"] = true, continue = true }
     loop.body = self:branch(node.body, node)
     self.within, list[#list + 1] = outer, loop
@@ -97,7 +98,8 @@ end
 ---Keeps only the statements that a constant operand reaches.
 ---@param switch tanto.Node
 local function prune(switch)
-  local case, all, kept = switch.cases[switch.operand.value] or switch.cases.default, switch.body.statements, {}
+  local case, all, kept =
+    switch.cases[switch.operand.value] or switch.cases.default, switch.body.statements, {}
   for i = case and case.position or #all + 1, #all do
     kept[#kept + 1] = (all[i].tag ~= "case" or all[i] == case) and all[i] or nil
     if always_jumps(all[i]) then
@@ -119,7 +121,8 @@ function Checker:case(switch, node)
   if switch.cases[key] then
     fail(node.at, "this switch already has the case %s", key)
   end
-  node.checked = { tag = "case", constant = constant, position = #switch.body.statements + 1, at = node.at }
+  node.checked =
+    { tag = "case", constant = constant, position = #switch.body.statements + 1, at = node.at }
   switch.cases[key] = node.checked
   return node.checked
 end
@@ -128,13 +131,17 @@ end
 function rules.switch(self, node)
   local operand, outer, around = self:integer(node.operand, "a switch's operand"), self.within, {}
   operand = operand.type.is_scoped and operand or fold.convert(operand, types.promote(operand.type))
-  local switch = { tag = "switch", operand = operand, cases = {}, body = block({}, node.body), at = node.at }
+  local switch =
+    { tag = "switch", operand = operand, cases = {}, body = block({}, node.body), at = node.at }
   self.within = { ["break"] = true, continue = outer.continue }
   self:scoped(function()
     local skipped
     for _, statement in ipairs(node.body.statements) do
       local parts = {}
-      append(parts, statement.tag == "case" and self:case(switch, statement) or self:check(statement))
+      append(
+        parts,
+        statement.tag == "case" and self:case(switch, statement) or self:check(statement)
+      )
       for _, part in ipairs(parts) do
         if part.tag == "case" and skipped then
           fail(part.at, "this case skips the declaration of '%s': put that in braces", skipped.name)
@@ -168,9 +175,14 @@ rules["break"] = rules.continue
 
 rules["return"] = function(self, node)
   local routine = self.routine --[[@as tanto.Node]]
-  local source = node.value and (routine.type and self:initial(node.value, routine.type) or self:check(node.value))
+  local source = node.value
+    and (routine.type and self:initial(node.value, routine.type) or self:check(node.value))
   if not routine.type and source and source.type ~= named.void then
-    self.check_storable(source.type.kind == "array" and types.array(source.type.element) or source.type, node.at, "a result")
+    self.check_storable(
+      source.type.kind == "array" and types.array(source.type.element) or source.type,
+      node.at,
+      "a result"
+    )
   end
   routine.type = routine.type or source and source.type or named.void
   if not source and routine.type ~= named.void then

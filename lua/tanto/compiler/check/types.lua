@@ -9,7 +9,7 @@ local Checker = require "tanto.compiler.check.checker"
 
 local named = types.named
 
----@type table<string, fun(self: tanto.Checker, node: tanto.Node): tanto.Type>
+---@type table<string, fun(checker: tanto.Checker, node: tanto.Node): tanto.Type>
 local rules = {}
 
 ---@param node tanto.Node
@@ -113,10 +113,16 @@ function rules.struct(self, node)
       local specifiers = declaration.specifiers
       local base = self:resolve(specifiers.base)
       for _, declarator in ipairs(declaration.variables) do
-        if specifiers.static or specifiers.constexpr or specifiers.typedef or declarator.by_reference then
+        if
+          specifiers.static
+          or specifiers.constexpr
+          or specifiers.typedef
+          or declarator.by_reference
+        then
           fail(declarator.at, "a member cannot be static, a type or a reference")
         end
-        self:add_member(struct, self:with_dimensions(base, declarator), declarator).const = specifiers.const
+        self:add_member(struct, self:with_dimensions(base, declarator), declarator).const =
+          specifiers.const
       end
     end
   end)
@@ -166,7 +172,9 @@ function Checker:enumerators(node, fixed)
 end
 
 function rules.enum(self, node)
-  local fixed = node.underlying and self:resolve(node.underlying) or node.is_scoped and named.int32 or nil
+  local fixed = node.underlying and self:resolve(node.underlying)
+    or node.is_scoped and named.int32
+    or nil
   if fixed and (fixed.kind ~= "integer" or fixed.underlying) then
     fail(node.underlying.at, "an enum cannot be based on %s", fixed.name)
   end

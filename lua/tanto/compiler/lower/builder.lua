@@ -42,7 +42,7 @@ Lowering.__index = Lowering
 Lowering.ZERO = { constant = 0 }
 
 ---A rule may leave its result in `into`, but writes that only after it has read all else.
----@type table<string, fun(self: tanto.Lowering, node: tanto.Node, into: tanto.Operand?): any>
+---@type table<string, fun(lowering: tanto.Lowering, node: tanto.Node, into: tanto.Operand?): any>
 Lowering.rules = {}
 
 ---@param instruction tanto.Instruction

@@ -19,7 +19,10 @@ function rules.call(self, node, into)
   end
   for _, argument in ipairs(node.arguments) do
     local is_copied = types.is_aggregate(argument.type)
-    table.insert(values, is_copied and self:address(self:temporary(argument), at) or self:lower(argument))
+    table.insert(
+      values,
+      is_copied and self:address(self:temporary(argument), at) or self:lower(argument)
+    )
   end
   local call = node.primitive and { op = "ecall", number = node.primitive.number, at = at }
     or { op = "call", routine = self.unit.routines[node.callee], at = at }

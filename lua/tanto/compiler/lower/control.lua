@@ -37,7 +37,13 @@ function Lowering:branch(node, when, label)
   elseif node.tag == "choice" and (node.yes.tag == "constant" or node.no.tag == "constant") then
     self:branch_on_logic(node, when, label)
   else
-    self:add { op = when and "bne" or "beq", a = self:lower(node), b = ZERO, label = label, at = node.at }
+    self:add {
+      op = when and "bne" or "beq",
+      a = self:lower(node),
+      b = ZERO,
+      label = label,
+      at = node.at,
+    }
   end
 end
 
@@ -145,7 +151,10 @@ end
 -- The test is at the bottom, so that a lap takes one branch.
 function rules.loop(self, node)
   local outer, top, next, test, done = self.exits, {}, {}, {}, {}
-  self.exits = { ["break"] = { label = done, math = self.math }, continue = { label = next, math = self.math } }
+  self.exits = {
+    ["break"] = { label = done, math = self.math },
+    continue = { label = next, math = self.math },
+  }
   self:jump(node.tests_last and top or test, node.at)
   self:add { op = "loop" }
   self:place(top)

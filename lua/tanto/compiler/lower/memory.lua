@@ -65,9 +65,19 @@ function Lowering:load(place, type, at, into)
   if types.is_aggregate(type) then
     return place
   elseif types.is_wide(type) then
-    return { low = self:load(place, uint32, at), high = self:load(self.beyond(place, 4), uint32, at) }
+    return {
+      low = self:load(place, uint32, at),
+      high = self:load(self.beyond(place, 4), uint32, at),
+    }
   end
-  return self:add { op = "load", a = place.base, offset = place.offset, type = type, result = into or {}, at = at }
+  return self:add {
+    op = "load",
+    a = place.base,
+    offset = place.offset,
+    type = type,
+    result = into or {},
+    at = at,
+  }
 end
 
 ---@param place tanto.Operand
@@ -76,12 +86,23 @@ end
 ---@param at tanto.Place
 function Lowering:store(place, content, type, at)
   if types.is_aggregate(type) then
-    self:runtime("memmove", { self:address(place, at), self:address(content, at), { constant = type.bytes } }, at)
+    self:runtime(
+      "memmove",
+      { self:address(place, at), self:address(content, at), { constant = type.bytes } },
+      at
+    )
   elseif types.is_wide(type) then
     self:store(place, content.low, uint32, at)
     self:store(self.beyond(place, 4), content.high, uint32, at)
   else
-    self:add { op = "store", a = place.base, b = content, offset = place.offset, type = type, at = at }
+    self:add {
+      op = "store",
+      a = place.base,
+      b = content,
+      offset = place.offset,
+      type = type,
+      at = at,
+    }
   end
 end
 
@@ -133,7 +154,10 @@ end
 ---@param variable tanto.Node
 ---@return boolean
 function Lowering.in_memory(variable)
-  return variable.in_memory or variable.by_reference or variable.is_static or types.is_aggregate(variable.type)
+  return variable.in_memory
+    or variable.by_reference
+    or variable.is_static
+    or types.is_aggregate(variable.type)
 end
 
 ---Stops the kernel unless the index is inside the array.

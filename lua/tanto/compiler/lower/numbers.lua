@@ -31,7 +31,10 @@ function Lowering:widen(integer, type, at)
   if integer.low then
     return integer
   end
-  return { low = integer, high = type.signed and self:compute("sra", integer, { constant = 31 }, at) or ZERO }
+  return {
+    low = integer,
+    high = type.signed and self:compute("sra", integer, { constant = 31 }, at) or ZERO,
+  }
 end
 
 ---@param type tanto.Type
@@ -118,7 +121,8 @@ function rules.arithmetic(self, node, into)
   return { low = low, high = carry and self:compute(op, high, carry, at) or high }
 end
 
-local relations = { ["=="] = "eq", ["!="] = "ne", ["<"] = "lt", ["<="] = "le", [">"] = "gt", [">="] = "ge" }
+local relations =
+  { ["=="] = "eq", ["!="] = "ne", ["<"] = "lt", ["<="] = "le", [">"] = "gt", [">="] = "ge" }
 local negated = { eq = "ne", ne = "eq", lt = "ge", ge = "lt", gt = "le", le = "gt" }
 local mirrored = { gt = "lt", le = "ge" }
 

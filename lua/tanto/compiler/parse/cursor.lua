@@ -71,7 +71,10 @@ local function simplify(tokens)
       token, i = nil, i + 4
     end
     if token and text then
-      token = setmetatable({ text = text, kind = text:find "%a" and "name" or "symbol" }, { __index = token })
+      token = setmetatable(
+        { text = text, kind = text:find "%a" and "name" or "symbol" },
+        { __index = token }
+      )
     end
     result[#result + 1], i = token, i + 1
   end
@@ -132,7 +135,11 @@ function Parser:unexpected(wanted)
   elseif token.text == '"' or token.text == "'" then
     fail(token, "this quotation is never closed")
   elseif token.kind == "stray" then
-    fail(token, "this character (byte 0x%02X) can stand only in a comment or a string", token.text:byte())
+    fail(
+      token,
+      "this character (byte 0x%02X) can stand only in a comment or a string",
+      token.text:byte()
+    )
   end
   local found = token.kind == "end" and "the end of the file" or "'" .. token.text .. "'"
   return fail(token, "expected %s, but found %s", wanted, found)
@@ -168,7 +175,7 @@ function Parser:lengthen()
   limits.check(self.token, "chain", self.chain)
 end
 
----@param rule fun(self: tanto.Parser, ...): tanto.Node
+---@param rule fun(parser: tanto.Parser, ...): tanto.Node
 ---@param ... any
 ---@return tanto.Node
 function Parser:spanned(rule, ...)
@@ -178,7 +185,7 @@ function Parser:spanned(rule, ...)
   return node
 end
 
----@param rule fun(self: tanto.Parser, ...): any
+---@param rule fun(parser: tanto.Parser, ...): any
 ---@param ... any
 ---@return any
 function Parser:nested(rule, ...)
@@ -189,7 +196,7 @@ function Parser:nested(rule, ...)
   return result
 end
 
----@param rule fun(self: tanto.Parser, ...): any
+---@param rule fun(parser: tanto.Parser, ...): any
 ---@param ... any
 ---@return any
 function Parser:scoped(rule, ...)
@@ -201,7 +208,7 @@ function Parser:scoped(rule, ...)
 end
 
 -- list = [ rule { "," rule } ] closer, with a last "," allowed before "}"
----@param rule fun(self: tanto.Parser): tanto.Node
+---@param rule fun(parser: tanto.Parser): tanto.Node
 ---@param closer string
 ---@return tanto.Node[]
 function Parser:list(rule, closer)

@@ -70,7 +70,7 @@ function Parser:variables(context)
 end
 
 ---Each rule starts after its first token, and ends before the ";".
----@type table<string, fun(self: tanto.Parser): tanto.Node>
+---@type table<string, fun(parser: tanto.Parser): tanto.Node>
 local rules = {}
 
 -- "using" NAME "=" specifiers dimensions

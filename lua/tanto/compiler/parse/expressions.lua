@@ -99,7 +99,8 @@ function Parser:postfix()
     elseif self:accept "." then
       node = { tag = "member", at = self:name(), base = node }
     elseif text == "[" then
-      node = { tag = "index", at = self:advance(), base = node, index = self:nested(self.expression) }
+      node =
+        { tag = "index", at = self:advance(), base = node, index = self:nested(self.expression) }
       self:expect "]"
     elseif text == "++" or text == "--" then
       node = { tag = "step", at = self:advance(), target = node, yields_old = true }

@@ -17,7 +17,10 @@ end
 function Parser:simple()
   local at = self.token
   local is_cast = self:at_type() and self:peek(1) == "(" and self:peek(2) ~= "&"
-  if not is_cast and (self:at_declaration() or self:at_special_declaration() or self:at_unknown_type()) then
+  if
+    not is_cast
+    and (self:at_declaration() or self:at_special_declaration() or self:at_unknown_type())
+  then
     return self:declaration "block"
   elseif self:accept ";" then
     return { tag = "empty", at = at }
@@ -50,7 +53,7 @@ function Parser:condition()
 end
 
 ---Each rule starts after its first token.
----@type table<string, fun(self: tanto.Parser): tanto.Node>
+---@type table<string, fun(parser: tanto.Parser): tanto.Node>
 local rules = {}
 
 rules["{"] = function(self)

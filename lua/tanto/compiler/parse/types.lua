@@ -19,8 +19,12 @@ function Parser:at_type()
   if declared ~= nil then
     return declared and self:peek(1) ~= "::"
   end
-  return (types.named[text] or integer_words[text] or types.containers[text] and self:peek(1) == "<")
-    and true
+  return (
+    types.named[text]
+    or integer_words[text]
+    or types.containers[text] and self:peek(1) == "<"
+  )
+      and true
     or false
 end
 
@@ -144,7 +148,10 @@ end
 ---A type where none can be defined, as in a cast.
 ---@return tanto.Node
 function Parser:type_name()
-  if other_starts[self.token.text] and self:peek(1) == "{" or self:peek(2) == "{" and self:peek(0) == "struct" then
+  if
+    other_starts[self.token.text] and self:peek(1) == "{"
+    or self:peek(2) == "{" and self:peek(0) == "struct"
+  then
     fail(self.token, "a type cannot be defined here")
   end
   return self:specifiers().base
