@@ -1,9 +1,13 @@
 #include "facts.h"
 
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "context.h"
 #include "embedded.h"
+#include "findings.h"
+#include "script_error.h"
 #include "settings.h"
 #include "terminal.h"
 
@@ -29,8 +33,45 @@ static int has_colour(lua_State *L) {
   return 1;
 }
 
+static int start_findings(lua_State *L) {
+  if (!program_start_findings()) bind_raise(L, TANTO_IO, "standard output is not open");
+  return 0;
+}
+
+static int print_finding(lua_State *L) {
+  sim_error error;
+  bind_read_error(L, &error);
+  tanto_error view = host_error_view(&error);
+  program_print_finding("error", &view);
+  return 0;
+}
+
+static bool had_lost_failure;
+
+static void complain(lua_State *L, const char *message) {
+  (void)L;
+  had_lost_failure = true;
+  fflush(stdout);
+  if (!program_print_finding("error", tanto_last_error()))
+    fprintf(stderr, "tanto-lua: a request failed, and nobody waited for it: %s\n", message);
+}
+
+static int drain(lua_State *L) {
+  bind_drain(L, lua_toboolean(L, 1) ? INFINITY : 0, complain);
+  lua_pushboolean(L, !had_lost_failure);
+  return 1;
+}
+
 int program_open_facts(lua_State *L) {
-  static const luaL_Reg functions[] = {{"sources", sources}, {"is_terminal", is_terminal}, {"has_colour", has_colour}, {NULL}};
+  static const luaL_Reg functions[] = {
+      {"sources", sources},
+      {"is_terminal", is_terminal},
+      {"has_colour", has_colour},
+      {"start_findings", start_findings},
+      {"print_finding", print_finding},
+      {"drain", drain},
+      {NULL},
+  };
   luaL_newlib(L, functions);
   set_string(L, "default_path", LUA_PATH_DEFAULT);
   set_string(L, "default_cpath", LUA_CPATH_DEFAULT);

@@ -1,4 +1,4 @@
-/* The module tanto.program: what the command line and the REPL need to know. */
+/* The module tanto.program: what the command line and the REPL need of C. */
 #ifndef PROGRAM_FACTS_H
 #define PROGRAM_FACTS_H
 

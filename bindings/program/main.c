@@ -1,5 +1,4 @@
 /* The tanto-lua program. Its command line is in Lua: see tanto.cli. */
-#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 
@@ -11,7 +10,6 @@
 
 static lua_State *main_state;
 static host_caller *main_caller;
-static bool failed;
 
 static void stop_script(lua_State *L, lua_Debug *frame) {
   (void)frame;
@@ -28,12 +26,6 @@ static void interrupt(int number) {
   }
   /* Lua allows this call in a signal handler. */
   lua_sethook(main_state, stop_script, LUA_MASKCOUNT, 1); // NOLINT(bugprone-signal-handler)
-}
-
-static void complain(lua_State *L, const char *message) {
-  (void)L;
-  fprintf(stderr, "tanto-lua: a request failed, and nobody waited for it: %s\n", message);
-  failed = true;
 }
 
 static int run(lua_State *L) {
@@ -57,9 +49,7 @@ static int run(lua_State *L) {
     lua_rawseti(L, -2, i);
   }
   lua_call(L, 1, 1);
-  failed = !lua_toboolean(L, -1);
-  bind_drain(L, failed ? 0 : INFINITY, complain);
-  return 0;
+  return 1;
 }
 
 int main(int argc, char **argv) {
@@ -71,10 +61,8 @@ int main(int argc, char **argv) {
   }
   lua_pushcfunction(L, run);
   lua_pushlightuserdata(L, argv);
-  if (lua_pcall(L, 1, 0, 0) != LUA_OK) {
-    fprintf(stderr, "tanto-lua: %s\n", luaL_tolstring(L, -1, NULL));
-    failed = true;
-  }
+  bool ran = lua_pcall(L, 1, 1, 0) == LUA_OK, failed = !ran || !lua_toboolean(L, -1);
+  if (!ran) fprintf(stderr, "tanto-lua: %s\n", lua_isstring(L, -1) ? lua_tostring(L, -1) : "interrupted");
   signal(SIGINT, SIG_DFL);
   lua_close(L);
   return failed ? EXIT_FAILURE : EXIT_SUCCESS;

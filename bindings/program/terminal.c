@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "findings.h"
+
 static const double QUIET_SECONDS = 2;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the progress line */
@@ -33,6 +35,7 @@ static void print(void *data, const char *line) {
 
 static void warning(void *data, const tanto_error *error) {
   (void)data;
+  if (program_print_finding("warning", error)) return;
   take_the_line();
   fprintf(stderr, "%s %s\n",
           program_has_colour(STDERR_FILENO) ? "\033[1;33mwarning:\033[0m" : "warning:",

@@ -9,6 +9,10 @@
 ---@field sources fun(): table<string, string> The compiled-in Lua files, by path.
 ---@field is_terminal fun(descriptor: integer): boolean
 ---@field has_colour fun(descriptor: integer): boolean
+---@field start_findings fun() Turns --json on.
+---@field print_finding fun(raised: any)
+---Waits for the requests under way, or cancels them. Says whether no failure was left uncollected.
+---@field drain fun(waits: boolean): boolean
 local program = {}
 
 return program

@@ -13,7 +13,7 @@ end
 ---@param why string?
 ---@return function
 local function loaded(chunk, why)
-  return chunk or failure.raise("%s", why)
+  return chunk or failure.raise(tostring(why):find "^cannot " and "io" or "compile", tostring(why))
 end
 
 local ACTIONS = {}
@@ -70,9 +70,9 @@ local function has_work(line)
 end
 
 ---@param argv string[]
+---@param line tanto.CommandLine
 ---@return boolean
-local function run(argv)
-  local line = options.parse(argv)
+local function run(argv, line)
   if line.switches.help then
     print(options.usage())
     return true
@@ -112,12 +112,54 @@ local function run(argv)
   return true
 end
 
+---Reports the action's failure, if any.
+---@param as_json boolean?
+---@param action function
+---@param ... any
+---@return any # its result, or false
+local function attempt(as_json, action, ...)
+  local ran, result = xpcall(action, as_json and program.print_finding or failure.explain, ...)
+  if not ran and result then
+    failure.show("tanto-lua: " .. tostring(result))
+  end
+  return ran and result
+end
+
+---@param line tanto.CommandLine
+---@return fun(succeeded: boolean): boolean # finishes the run, and says whether all went well
+local function begin(line)
+  if line.switches.json then
+    program.start_findings()
+  end
+  local recording = next(line.values) and require("tanto.record").start(line.values)
+  return function(succeeded)
+    local drained = program.drain(succeeded)
+    return attempt(line.switches.json, function()
+      if recording then
+        recording:close()
+      end
+      return succeeded and drained
+    end)
+  end
+end
+
+---@param finish fun(succeeded: boolean): boolean
+local function finish_on_exit(finish)
+  local exit = os.exit
+  rawset(os, "exit", function(code, close)
+    local succeeded = code == nil or code == true or code == 0
+    exit(not finish(succeeded) and succeeded and 1 or code == nil or code, close)
+  end)
+end
+
 ---@param argv string[] with the program's name at 0
 ---@return boolean # whether all went well
 return function(argv)
-  local ran, result = xpcall(run, failure.explain, argv)
-  if not ran then
-    failure.show("tanto-lua: " .. result)
+  local line = attempt(false, options.parse, argv)
+  local finish = line and attempt(line.switches.json, begin, line)
+  if not finish then
+    return false
   end
-  return ran and result
+  finish_on_exit(finish)
+  return finish(attempt(line.switches.json, run, argv, line))
 end

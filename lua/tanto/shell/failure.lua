@@ -5,15 +5,15 @@ local failure = {}
 
 local Plain = {
   __tostring = function(self)
-    return self.text
+    return self.message
   end,
 }
 
 ---Raises a message that needs no traceback.
----@param format string
----@param ... any
-function failure.raise(format, ...)
-  error(setmetatable({ text = format:format(...) }, Plain))
+---@param code string
+---@param message string
+function failure.raise(code, message)
+  error(setmetatable({ code = code, message = message }, Plain))
 end
 
 ---@param value any

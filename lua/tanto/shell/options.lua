@@ -21,7 +21,7 @@ local FLAGS = {
   { "-v, --version", "print the version" },
   { "-E", "ignore LUA_INIT, LUA_PATH and LUA_CPATH" },
   { "-W", "turn Lua's warnings on" },
-  { "--json", "print a failure or a warning as one line of JSON" },
+  { "--json", "print failures and warnings as lines of JSON, and the rest on stderr" },
   { "--trace FILE", "write the modelled timeline as Chrome trace JSON, for Perfetto" },
   { "--report FILE.html", "write a page about the longest launches" },
   { "-h, --help", "print this" },
@@ -35,7 +35,7 @@ local FILE_FLAGS = { trace = true, report = true }
 ---@param format string
 ---@param ... any
 local function misuse(format, ...)
-  failure.raise(format .. "\nTry 'tanto-lua --help'.", ...)
+  failure.raise("bad_argument", format:format(...) .. "\nTry 'tanto-lua --help'.")
 end
 
 ---@param name string

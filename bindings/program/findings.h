@@ -1,0 +1,13 @@
+/* --json: each failure and warning is one line of JSON on standard output. They are written in C,
+   since warnings come on the device's threads. */
+#ifndef PROGRAM_FINDINGS_H
+#define PROGRAM_FINDINGS_H
+
+#include "tanto.h"
+
+/* From now on, all else that the process prints goes to standard error. */
+bool program_start_findings(void);
+/* Returns false, having done nothing, unless they were started. */
+bool program_print_finding(const char *severity, const tanto_error *finding);
+
+#endif
