@@ -38,7 +38,7 @@ BENCHMARK_SOURCES := $(wildcard bench/*.c)
 all: $(BUILD)/tanto-lua $(BUILD)/libtanto.so $(BUILD)/libtanto.a $(BUILD)/tanto.so
 
 setup:
-	@tools/packages install build $(if $(filter-out run,$(filter-out setup,$(MAKECMDGOALS))),tests)
+	@tools/packages install build $(if $(filter-out run,$(filter-out setup,$(MAKECMDGOALS))),tests metal)
 
 # In `make -j setup run`, nothing may be built before setup is done.
 ready: $(filter setup,$(MAKECMDGOALS))
@@ -100,8 +100,9 @@ run: $(BUILD)/tanto-lua
 	$(BUILD)/tanto-lua examples/tilize_untilize.lua 4064x4096
 
 test: all $(C_TESTS)
-	@tools/packages check tests
+	@tools/packages check tests metal
 	@TANTO_BUILD=$(abspath $(BUILD)) TANTO_SANITIZE=$(SANITIZE) \
+	  TANTO_CACHE_DIR=$(abspath $(BUILD))/cache \
 	  $(BUILD)/tanto-lua spec/run.lua $(or $(SPEC),spec)
 
 bench: $(BUILD)/tanto-lua $(BUILD)/baselines.so

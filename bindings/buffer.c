@@ -86,6 +86,17 @@ static int global_log2_page_size(lua_State *L) {
   return 1;
 }
 
+static int global_accessor_args(lua_State *L) {
+  uint32_t words[TANTO_MAX_ACCESSOR_ARGS];
+  size_t count = tanto_global_accessor_args(bind_get(L, 1, &bind_global), words);
+  lua_newtable(L);
+  for (size_t i = 0; i < count; i++) {
+    lua_pushinteger(L, words[i]);
+    lua_rawseti(L, -2, (lua_Integer)i + 1);
+  }
+  return 1;
+}
+
 static void describe_global(lua_State *L, const void *object) {
   static const char *const places[] = {
       [SIM_IN_DRAM] = "in DRAM", [SIM_IN_L1] = "in L1", [SIM_SHARDED] = "sharded in L1"};
@@ -96,15 +107,11 @@ static void describe_global(lua_State *L, const void *object) {
 }
 
 static const luaL_Reg global_methods[] = {
-    BIND_METHOD(global, device),
-    BIND_METHOD(global, data_format),
-    BIND_METHOD(global, size),
-    BIND_METHOD(global, page_size),
-    BIND_METHOD(global, log2_page_size),
-    BIND_METHOD(global, bytes),
-    BIND_METHOD(global, page_bytes),
-    BIND_METHOD(global, address),
-    {NULL},
+    BIND_METHOD(global, device),         BIND_METHOD(global, data_format),
+    BIND_METHOD(global, size),           BIND_METHOD(global, page_size),
+    BIND_METHOD(global, log2_page_size), BIND_METHOD(global, bytes),
+    BIND_METHOD(global, page_bytes),     BIND_METHOD(global, address),
+    BIND_METHOD(global, accessor_args),  {NULL},
 };
 const bind_class bind_global = {"tanto.Global", create_global, global_methods, describe_global};
 

@@ -33,14 +33,33 @@ static uint32_t read_word(lua_State *L, int index) {
   return (uint32_t)bind_integer(L, index, "a compile argument", INT32_MIN, UINT32_MAX);
 }
 
+/* Pushes one list of the first `count` compile arguments, with each list among them spliced in. */
+static size_t push_spliced(lua_State *L, size_t count) {
+  lua_Integer spliced = 0;
+  lua_newtable(L);
+  for (size_t i = 1; i <= count; i++, lua_pop(L, 1)) {
+    lua_rawgeti(L, COMPILE_ARGS, (lua_Integer)i);
+    bool is_list = lua_istable(L, -1);
+    size_t words = is_list ? count_entries(L, lua_gettop(L), "a compile argument") : 1;
+    for (size_t word = 1; word <= words; word++) {
+      if (is_list) lua_rawgeti(L, -1, (lua_Integer)word);
+      else lua_pushvalue(L, -1);
+      lua_rawseti(L, -3, ++spliced);
+    }
+  }
+  return (size_t)spliced;
+}
+
 static void read_compile_args(lua_State *L, tanto_kernel_options *options) {
   size_t count = count_entries(L, COMPILE_ARGS, "the compile arguments");
   size_t listed = lua_rawlen(L, COMPILE_ARGS);
-  uint32_t *words = bind_scratch(L, count, sizeof *words);
+  options->compile_arg_count = push_spliced(L, sim_min(listed, count));
+  int spliced = lua_gettop(L);
+  uint32_t *words = bind_scratch(L, options->compile_arg_count, sizeof *words);
   tanto_named_arg *named = bind_scratch(L, count, sizeof *named);
-  for (; options->compile_arg_count < sim_min(listed, count); lua_pop(L, 1)) {
-    lua_rawgeti(L, COMPILE_ARGS, (lua_Integer)options->compile_arg_count + 1);
-    words[options->compile_arg_count++] = read_word(L, -1);
+  for (size_t i = 0; i < options->compile_arg_count; i++, lua_pop(L, 1)) {
+    lua_rawgeti(L, spliced, (lua_Integer)i + 1);
+    words[i] = read_word(L, -1);
   }
   for (lua_pushnil(L); lua_next(L, COMPILE_ARGS) && options->named_arg_count < count;
        lua_pop(L, 1)) {
@@ -168,13 +187,36 @@ tanto_arg bind_read_arg(lua_State *L, int index) {
     return (tanto_arg){TANTO_ARG_FLOAT, .number = lua_tonumber(L, index)};
   static const bind_class *const classes[] = {&bind_global, &bind_local, &bind_pipe,
                                               &bind_semaphore};
+  bool is_tensor = !bind_test(L, index, &bind_global);
   bind_convert(L, index, "__global");
   for (size_t i = 0; i < SIM_COUNT(classes); i++) {
     void *object = bind_test(L, index, classes[i]);
-    if (object) return (tanto_arg){(tanto_arg_type)(TANTO_ARG_GLOBAL + i), .global = object};
+    if (object)
+      return (tanto_arg){(tanto_arg_type)(TANTO_ARG_GLOBAL + i), .global = object,
+                         .address_only = is_tensor};
   }
   bind_wrong_type(L, index, "a kernel's argument",
                   "a number, a device tensor, a Global, a Local, a Pipe or a Semaphore");
+}
+
+/* Adds each item of the list on top of the stack, which keeps them, under the name "common". */
+static size_t add_common_args(lua_State *L, tanto_arg *args, size_t count) {
+  int list = lua_gettop(L);
+  size_t items = count_entries(L, list, "the common arguments");
+  if (items > SIM_MAX_ARG_WORDS - count)
+    bind_raise(L, TANTO_BAD_ARGUMENT, "a kernel takes at most %d arguments", SIM_MAX_ARG_WORDS);
+  for (size_t i = 1; i <= items; i++, lua_pop(L, 1)) {
+    lua_rawgeti(L, list, (lua_Integer)i);
+    args[count] = bind_read_arg(L, lua_gettop(L));
+    args[count++].name = "common";
+  }
+  return count;
+}
+
+static bool is_plain_table(lua_State *L, int index) {
+  if (!lua_getmetatable(L, index)) return lua_istable(L, index);
+  lua_pop(L, 1);
+  return false;
 }
 
 /* The listed arguments, then the named ones. Their values and names stay on the stack. */
@@ -191,6 +233,10 @@ size_t bind_read_args(lua_State *L, int table, tanto_arg *args) {
     luaL_checkstack(L, LUA_MINSTACK, NULL);
     if (lua_isinteger(L, -2) && (lua_Unsigned)lua_tointeger(L, -2) - 1 < listed) continue;
     const char *name = bind_string(L, -2, "an argument's name");
+    if (strcmp(name, "common") == 0 && is_plain_table(L, -1)) {
+      count = add_common_args(L, args, count);
+      continue;
+    }
     args[count] = bind_read_arg(L, lua_gettop(L));
     args[count++].name = name;
   }

@@ -27,6 +27,7 @@ typedef struct sim_args {
   uint32_t item_count, word_count;
   const sim_arg *items;
   const uint32_t *words;
+  uint32_t common_count; /* the last so many words are a Metal kernel's common arguments */
 } sim_args;
 
 typedef struct sim_kernel_config {

@@ -8,6 +8,7 @@ const char *const host_kernel_format_names[] = {"tanto", "metal", "lua", NULL};
 
 static const host_backend *const backends[TANTO_FORMAT_LUA + 1] = {
     [TANTO_FORMAT_TANTO] = &host_tanto_backend,
+    [TANTO_FORMAT_METAL] = &host_metal_backend,
 };
 
 void host_kernel_clear_args(tanto_kernel *kernel) {

@@ -13,9 +13,14 @@ typedef struct host_backend {
                        host_args **out);
   /* Frees `compiled`. */
   void (*unload)(void *compiled);
+  /* Optional, for code that depends on the program's pipes: gives a core a config with its code,
+     which lasts as long as the kernel. Runs at each enqueue, under the program's lock. */
+  tanto_status (*specialize)(const tanto_kernel *kernel, uint32_t core,
+                             const sim_kernel_config **config);
 } host_backend;
 
 extern const host_backend host_tanto_backend;
+extern const host_backend host_metal_backend;
 
 struct tanto_kernel {
   host_object object;

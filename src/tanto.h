@@ -183,6 +183,10 @@ TANTO_API int tanto_global_log2_page_size(const tanto_global *global);
 TANTO_API uint64_t tanto_global_bytes(const tanto_global *global);
 TANTO_API uint32_t tanto_global_page_bytes(const tanto_global *global);
 TANTO_API uint32_t tanto_global_address(const tanto_global *global);
+/* The compile arguments for a Metal kernel's TensorAccessorArgs. Returns their number. */
+enum { TANTO_MAX_ACCESSOR_ARGS = 128 };
+TANTO_API size_t tanto_global_accessor_args(const tanto_global *global,
+                                            uint32_t words[TANTO_MAX_ACCESSOR_ARGS]);
 
 /* Local */
 
@@ -295,7 +299,10 @@ typedef struct tanto_arg {
     tanto_pipe *pipe;
     tanto_semaphore *semaphore;
   };
-  const char *name; /* NULL: it goes to the first parameter that no name takes */
+  /* NULL: it goes to the first parameter that no name takes. A Metal kernel's only name is
+     "common", for each of its common runtime arguments. */
+  const char *name;
+  bool address_only; /* a Metal kernel gets this global as one word, as it does a tensor */
 } tanto_arg;
 
 TANTO_API tanto_status tanto_kernel_create(tanto_program *program, tanto_grid *grid,

@@ -46,6 +46,7 @@
 ---@field bytes fun(self: tanto.Global): integer Its size in bytes, with the padding of its pages.
 ---@field page_bytes fun(self: tanto.Global): integer A page's size in bytes.
 ---@field address fun(self: tanto.Global): integer Where it starts, in each bank or core that holds a part.
+---@field accessor_args fun(self: tanto.Global): integer[] The compile arguments that describe it to a Metal kernel's TensorAccessorArgs.
 
 ---An array in each core's L1.
 ---@class tanto.Local : tanto.Handle

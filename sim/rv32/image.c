@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "chip.h"
+#include "metal_messages.h"
 
-static sim_place locate(const sim_kernel *kernel, sim_site site) {
-  const rv32_image *image = (const rv32_image *)kernel->config->code;
+static sim_place place_of(const rv32_image *image, sim_site site) {
   size_t low = 0, high = image->line_count;
   while (low < high) {
     size_t middle = (low + high) / 2;
@@ -19,6 +19,30 @@ static sim_place locate(const sim_kernel *kernel, sim_site site) {
   return (sim_place){image->files[line->file], line->line};
 }
 
+/* Library code has no line, and its caller is blamed. clang keeps a chain of frames in s0: below
+   where it points lie the return address and the caller's s0. */
+static sim_place locate(const sim_kernel *kernel, sim_site site) {
+  enum { S0 = 8, MAX_FRAMES = 64 };
+  const rv32_image *image = (const rv32_image *)kernel->config->code;
+  sim_place place = place_of(image, site);
+  struct {
+    uint32_t caller, link;
+  } frame = {kernel->hart.x[S0], kernel->hart.x[RV32_RA]};
+  for (int depth = 0; place.line == 0 && site == kernel->site && depth < MAX_FRAMES; depth++) {
+    sim_site call = (frame.link - RV32_CODE_BASE) / 4 - 1;
+    if (call < image->instruction_count) place = place_of(image, call);
+    const uint8_t *saved = rv32_memory_at(kernel, frame.caller - sizeof frame, sizeof frame);
+    if (!saved || frame.caller < RV32_RAM_BASE) break;
+    memcpy(&frame, saved, sizeof frame);
+  }
+  return place;
+}
+
+static sim_step start(sim_kernel *kernel) {
+  kernel->context = NULL;
+  return rv32_hart_start(kernel);
+}
+
 static void destroy(sim_code *code) {
   rv32_image *image = (rv32_image *)code;
   for (size_t i = 0; i < image->file_count; i++) free(image->files[i]);
@@ -29,8 +53,32 @@ static void destroy(sim_code *code) {
   free(image);
 }
 
-static const sim_code_class image_class = {
-    .start = rv32_hart_start, .resume = rv32_hart_resume, .locate = locate, .destroy = destroy};
+static const sim_code_class image_class = {.start = start,
+                                           .resume = rv32_hart_resume,
+                                           .stop = sim_messages_end,
+                                           .locate = locate,
+                                           .destroy = destroy};
+
+static bool is(const rv32_instruction *at, rv32_op op, int rd, int rs1) {
+  return at->op == op && at->rd == rd && (op == RV32_LI || at->rs1 == rs1);
+}
+
+/* A linker reaches a primitive through "lui t0; addi t0; ecall; ret". The two instructions of each
+   call of such a stub become its ecall, which is faster and has the caller's line. */
+static void inline_stubs(rv32_instruction *code, uint32_t count) {
+  for (rv32_instruction *call = code; call + 1 < code + count; call++) {
+    if (!is(call, RV32_LI, RV32_RA, 0) || !is(call + 1, RV32_JALR, RV32_RA, RV32_RA)) continue;
+    uint32_t target = ((uint32_t)call[0].imm + (uint32_t)call[1].imm - RV32_CODE_BASE) / 4;
+    if (target + 4 > count) continue;
+    const rv32_instruction *stub = code + target;
+    if (!is(stub, RV32_LI, RV32_T0, 0) || !is(stub + 1, RV32_ADDI, RV32_T0, RV32_T0) ||
+        stub[2].op != RV32_ECALL || !is(stub + 3, RV32_JALR, RV32_SINK, RV32_RA))
+      continue;
+    call[0] = stub[0];
+    call[0].imm = (int32_t)((uint32_t)stub[0].imm + (uint32_t)stub[1].imm);
+    call[1] = stub[2];
+  }
+}
 
 static bool fill(rv32_image *image, const rv32_source *source) {
   image->instruction_count = (uint32_t)source->instruction_count;
@@ -44,6 +92,7 @@ static bool fill(rv32_image *image, const rv32_source *source) {
   if (!image->instructions || !image->data || !image->lines || !image->files) return false;
 
   rv32_decode(source->code, image->instruction_count, image->instructions);
+  inline_stubs(image->instructions, image->instruction_count);
   if (source->data_bytes > 0) memcpy(image->data, source->data, source->data_bytes);
   if (source->line_count > 0)
     memcpy(image->lines, source->lines, source->line_count * sizeof *image->lines);

@@ -1,0 +1,49 @@
+// What dataflow and compute kernels share. The host defines the chip's and the kernel's own macros
+// before it includes this, and generates primitives.h from the catalogue.
+#pragma once
+
+#include <tanto/metal/primitives.h>
+
+#define KERNEL_BUILD 1
+#define ALWI inline __attribute__((always_inline))
+#define FORCE_INLINE ALWI
+#define tt_l1_ptr
+#define tt_reg_ptr
+
+#define NAMESPACE chlkc_math
+#define MAIN math_main()
+[[gnu::used]] void kernel_main() __asm__("tanto_kernel_main");
+namespace NAMESPACE {
+[[gnu::used]] void kernel_main() __asm__("tanto_inner_main");
+[[gnu::used]] void MAIN __asm__("tanto_math_main");
+} // namespace NAMESPACE
+
+#include <tanto/metal/arguments.h>
+#include <tanto/metal/buffers.h>
+#include <tanto/metal/debug.h>
+#include <tanto/metal/print.h>
+
+constexpr uint32_t INVALID = 0, VALID = 1;
+
+ALWI uint8_t get_absolute_logical_x() { return _sim::get_logical_xy() & 63; }
+ALWI uint8_t get_absolute_logical_y() { return _sim::get_logical_xy() >> 6; }
+ALWI uint8_t get_relative_logical_x() { return get_absolute_logical_x(); }
+ALWI uint8_t get_relative_logical_y() { return get_absolute_logical_y(); }
+
+// The simulated processors have no cache: it is enough that the compiler reads memory again.
+ALWI void invalidate_l1_cache() { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
+
+constexpr uint32_t mulsi3(uint32_t a, uint32_t b) { return a * b; }
+template <uint32_t divisor> constexpr uint32_t udivsi3_const_divisor(uint32_t n) {
+  return n / divisor;
+}
+template <uint32_t divisor> constexpr uint32_t umodsi3_const_divisor(uint32_t n) {
+  return n % divisor;
+}
+
+namespace ckernel {
+enum ThreadId { BriscThreadId, UnpackThreadId, MathThreadId, PackThreadId };
+
+ALWI void mailbox_write(uint8_t to, uint32_t value) { _sim::mailbox_write(to, value); }
+ALWI uint32_t mailbox_read(uint8_t from) { return _sim::mailbox_read(from); }
+} // namespace ckernel

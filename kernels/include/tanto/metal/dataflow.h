@@ -1,0 +1,8 @@
+// What every Metal reader and writer starts with.
+#pragma once
+
+#include <tanto/metal/common.h>
+
+#include <tanto/metal/addresses.h>
+#include <tanto/metal/noc.h>
+#include <tanto/metal/tensor_accessor.h>

@@ -1,0 +1,16 @@
+/* The addresses are those of sim/rv32/hart.h, and the loader checks them. */
+ENTRY(_start)
+PHDRS { code PT_LOAD; data PT_LOAD; }
+SECTIONS {
+  .text 0x40000000 : { *(.text .text.*) } :code
+  .data 0xFFB10000 : {
+    __init_array_start = .;
+    KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*) .init_array))
+    __init_array_end = .;
+    *(.rodata .rodata.* .srodata .srodata.* .data .data.* .sdata .sdata.*)
+  } :data
+  .bss : { *(.sbss .sbss.* .bss .bss.* COMMON) } :data
+  /DISCARD/ : { *(.eh_frame .comment) }
+}
+ASSERT(DEFINED(tanto_kernel_main) || DEFINED(tanto_math_main) || DEFINED(tanto_inner_main),
+       "undefined symbol: kernel_main")

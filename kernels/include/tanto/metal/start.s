@@ -1,0 +1,24 @@
+# Runs the static constructors, then jumps to whichever entry the kernel defines, so that the
+# kernel's own return ends it.
+        .weak   tanto_math_main, tanto_inner_main, tanto_kernel_main
+        .section .text.start, "ax"
+        .globl  _start
+_start: mv      s1, ra
+        lui     s2, %hi(__init_array_start)
+        addi    s2, s2, %lo(__init_array_start)
+        lui     s3, %hi(__init_array_end)
+        addi    s3, s3, %lo(__init_array_end)
+1:      beq     s2, s3, 2f
+        lw      t0, 0(s2)
+        jalr    t0
+        addi    s2, s2, 4
+        j       1b
+2:      mv      ra, s1
+        .irp    entry, tanto_math_main, tanto_inner_main, tanto_kernel_main
+        lui     t0, %hi(\entry)
+        addi    t0, t0, %lo(\entry)
+        bnez    t0, 3f
+        .endr
+3:      jr      t0
+
+        .include "tanto/metal/primitives.s"

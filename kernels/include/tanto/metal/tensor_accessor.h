@@ -1,0 +1,177 @@
+// Finds the pages of a tensor of any placement, from the arguments that describe it.
+#pragma once
+
+namespace tensor_accessor {
+constexpr uint32_t UNKNOWN = ~uint32_t(0);
+}
+
+// The first compile argument is flags. For a sharded tensor five fields follow, each among the
+// compile arguments or, if its flag says so, among the common runtime arguments.
+template <size_t first, size_t first_common = tensor_accessor::UNKNOWN> class TensorAccessorArgs {
+  static constexpr uint32_t flags = get_compile_time_arg_val(first);
+  uint32_t common_offset;
+
+public:
+  enum Field { Rank, Banks, TensorShape, ShardShape, Coordinates, Fields };
+  static constexpr bool is_sharded = flags & 1, is_dram = flags & 2;
+
+  constexpr TensorAccessorArgs(uint32_t common_offset = 0)
+      : common_offset(first_common == tensor_accessor::UNKNOWN ? common_offset : first_common) {}
+
+  template <int field> ALWI constexpr uint32_t get(uint32_t index = 0) const {
+    if constexpr (is_common(field))
+      return get_common_arg_val<uint32_t>(common_offset + words_before<field, true>() + index);
+    else return kernel_compile_time_args[first + 1 + words_before<field, false>() + index];
+  }
+  ALWI constexpr uint32_t get_rank() const { return get<Rank>(); }
+  ALWI constexpr uint32_t get_num_banks() const { return get<Banks>(); }
+
+  static constexpr uint32_t num_compile_time_args() {
+    return 1 + TensorAccessorArgs().words_before<Fields, false>();
+  }
+  static constexpr uint32_t next_compile_time_args_offset() {
+    return first + num_compile_time_args();
+  }
+  ALWI constexpr uint32_t num_common_runtime_args() const { return words_before<Fields, true>(); }
+  ALWI constexpr uint32_t next_common_runtime_args_offset() const {
+    return common_offset + num_common_runtime_args();
+  }
+
+private:
+  static constexpr bool is_common(int field) { return flags >> (2 + field) & 1; }
+
+  template <int field, bool common> ALWI constexpr uint32_t words_before() const {
+    if constexpr (field == Rank || !is_sharded) return 0;
+    else if constexpr (is_common(field - 1) != common) return words_before<field - 1, common>();
+    else if constexpr (field - 1 <= Banks) return words_before<field - 1, common>() + 1;
+    else if constexpr (field - 1 < Coordinates)
+      return words_before<field - 1, common>() + get_rank();
+    else return words_before<field - 1, common>() + (get_num_banks() + 1) / 2;
+  }
+};
+
+template <typename Args> class TensorAccessor {
+  Args args;
+
+public:
+  static constexpr bool is_dram = Args::is_dram;
+  uint32_t bank_base_address, page_size;
+
+  ALWI constexpr TensorAccessor(const Args &args, uint32_t base, uint32_t page_size)
+      : args(args), bank_base_address(base), page_size(page_size) {}
+  // Later hosts pass the page size among the arguments. Here the chip knows it.
+  ALWI TensorAccessor(const Args &args, uint32_t base)
+      : TensorAccessor(args, base, _sim::get_page_size(base, is_dram)) {}
+
+  ALWI uint32_t get_aligned_page_size() const { return _sim::stride_of(is_dram, page_size); }
+
+  ALWI uint64_t get_noc_addr(uint32_t page, uint32_t offset = 0, uint8_t = noc_index) const {
+    if constexpr (!Args::is_sharded) {
+      return _sim::interleaved<is_dram>(bank_base_address + offset, page_size, page);
+    } else {
+      uint32_t shard = 0, slot = 0, shards = 1, slots = 1;
+      for (uint32_t axis = args.get_rank(); axis-- > 0;) {
+        uint32_t extent = args.template get<Args::TensorShape>(axis), at = page % extent;
+        uint32_t side = args.template get<Args::ShardShape>(axis);
+        page /= extent;
+        shard += at / side * shards, shards *= (extent + side - 1) / side;
+        slot += at % side * slots, slots *= side;
+      }
+      if (page != 0) _sim::fail("the page is past the end of the sharded tensor");
+      return get_shard_noc_addr(shard, slot * get_aligned_page_size() + offset);
+    }
+  }
+
+  ALWI uint32_t shard_bytes() const {
+    static_assert(Args::is_sharded, "an interleaved tensor has no shards");
+    uint32_t bytes = get_aligned_page_size();
+    for (uint32_t axis = 0; axis < args.get_rank(); axis++)
+      bytes *= args.template get<Args::ShardShape>(axis);
+    return bytes;
+  }
+
+  ALWI uint64_t get_shard_noc_addr(uint32_t shard, uint32_t offset = 0, uint8_t = noc_index) const {
+    uint32_t bank = shard % args.get_num_banks();
+    uint32_t address = bank_base_address + shard / args.get_num_banks() * shard_bytes() + offset;
+    uint16_t place = args.template get<Args::Coordinates>(bank / 2) >> bank % 2 * 16;
+    return is_dram ? get_noc_addr_from_bank_id<true>(place >> 8, address)
+                   : ::get_noc_addr(place >> 8, place & 0xFF, address);
+  }
+
+  ALWI bool is_local_addr(uint64_t address, uint8_t = noc_index) const {
+    return _sim::is_own_core(address >> NOC_ADDR_LOCAL_BITS);
+  }
+  ALWI bool is_local_bank(uint32_t x, uint32_t y, uint8_t = noc_index) const {
+    return is_local_addr(::get_noc_addr(x, y, 0));
+  }
+  ALWI bool is_local_page(uint32_t page, uint8_t = noc_index) const {
+    return is_local_addr(get_noc_addr(page));
+  }
+  ALWI bool is_local_shard(uint32_t shard, uint8_t = noc_index) const {
+    return is_local_addr(get_shard_noc_addr(shard));
+  }
+};
+
+template <typename Args>
+ALWI void noc_async_read_shard(uint32_t shard, const TensorAccessor<Args> &tensor, uint32_t to,
+                               uint8_t noc = noc_index) {
+  noc_async_read(tensor.get_shard_noc_addr(shard), to, tensor.shard_bytes(), noc);
+}
+
+template <typename Args>
+ALWI void noc_async_write_shard(uint32_t shard, const TensorAccessor<Args> &tensor, uint32_t from,
+                                uint8_t noc = noc_index) {
+  noc_async_write(from, tensor.get_shard_noc_addr(shard), tensor.shard_bytes(), noc);
+}
+
+template <uint32_t count, uint32_t first> constexpr auto make_tensor_accessor_args_tuple() {
+  if constexpr (count == 0) {
+    return std::tuple<>();
+  } else {
+    constexpr TensorAccessorArgs<first> args;
+    return std::tuple_cat(
+        std::tuple(args),
+        make_tensor_accessor_args_tuple<count - 1, args.next_compile_time_args_offset()>());
+  }
+}
+
+// The addresses are runtime arguments in a row, and the page sizes compile arguments in a row.
+template <typename... Args>
+ALWI auto make_tensor_accessor_tuple(const std::tuple<Args...> &list, uint32_t first_address,
+                                     uint32_t first_page_size) {
+  auto make = [&](const Args &...args) {
+    return std::tuple<TensorAccessor<Args>...>{
+        TensorAccessor(args, get_arg_val<uint32_t>(first_address++),
+                       kernel_compile_time_args[first_page_size++])...};
+  };
+  return std::apply(make, list);
+}
+
+// Any accessor behind one type, so that an array can hold several.
+class AbstractTensorAccessorWrapper {
+  const void *accessor = nullptr;
+  uint64_t (*find)(const void *, uint32_t, uint32_t) = nullptr;
+
+public:
+  uint32_t page_size = 0;
+
+  AbstractTensorAccessorWrapper() = default;
+  template <typename Args>
+  AbstractTensorAccessorWrapper(const TensorAccessor<Args> &tensor)
+      : accessor(&tensor), find([](const void *erased, uint32_t page, uint32_t offset) {
+          return static_cast<const TensorAccessor<Args> *>(erased)->get_noc_addr(page, offset);
+        }),
+        page_size(tensor.page_size) {}
+
+  ALWI uint64_t get_noc_addr(uint32_t page, uint32_t offset = 0, uint8_t = noc_index) const {
+    return find(accessor, page, offset);
+  }
+};
+
+template <typename... Accessors>
+ALWI auto make_abstract_tensor_accessor_wrappers(const std::tuple<Accessors...> &list) {
+  auto wrap = [](const Accessors &...tensors) {
+    return std::array<AbstractTensorAccessorWrapper, sizeof...(Accessors)>{tensors...};
+  };
+  return std::apply(wrap, list);
+}

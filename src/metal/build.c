@@ -1,0 +1,143 @@
+#include "metal/build.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "caller.h"
+#include "metal/kit.h"
+
+bool metal_is_library(const metal_build *build, const char *path) {
+  const char *folders[] = {build->kit.text, build->work.text, build->tools.cxx_headers.text,
+                           build->tools.c_headers.text, build->tools.own_headers.text};
+  for (size_t i = 0; i < SIM_COUNT(folders); i++) {
+    const char *rest = metal_within(folders[i], path);
+    if (rest) return !strstr(rest, "..");
+  }
+  return false;
+}
+
+/* Blames the first place in the user's files that the tools name, from their first error on. */
+static void blame(const metal_build *build, char *text) {
+  sim_error_place(host_error(), build->request->path, 0);
+  bool failed = false;
+  char *lines;
+  for (char *line = strtok_r(text, "\n", &lines); line; line = strtok_r(NULL, "\n", &lines)) {
+    static const char reference[] = ">>> referenced by ";
+    bool linked = strncmp(line, reference, strlen(reference)) == 0;
+    failed |= strstr(line, "error: ") != NULL;
+    if (!failed || !(linked || strstr(line, "error: ") || strstr(line, ": note: "))) continue;
+    if (linked) line = strchr(line, '(') ? strchr(line, '(') + 1 : line + strlen(reference);
+    for (char *colon = strchr(line, ':'); colon; colon = strchr(colon + 1, ':')) {
+      char *end;
+      unsigned long number = strtoul(colon + 1, &end, 10);
+      if (number == 0 || !strchr(":)", *end)) continue;
+      *colon = 0;
+      if (metal_is_library(build, line) || strcmp(line, "<defines>") == 0) break;
+      sim_error_place(host_error(), line, (uint32_t)number);
+      return;
+    }
+  }
+}
+
+static void explain(const char *text) {
+  static const struct {
+    const char *marks[10], *advice;
+  } gaps[] = {
+      {{"sfpi", "vFloat", "vInt", "vUInt", "dst_reg", "v_if"},
+       "SFPI is not simulated: build the operation from the SFPU's *_tile calls"},
+      {{"llk_", "TTI_", "TT_SETDMAREG", "ckernel_", "NOC_CMD_BUF", "ncrisc_noc_", "reg_read"},
+       "direct LLK and register code is not simulated: use the compute and dataflow APIs"},
+      {{"fabric", "ethernet", "eth_l1"}, "Ethernet and the fabric are not simulated"},
+      {{"undefined symbol: kernel_main"},
+       "a kernel must define kernel_main(), or MAIN in NAMESPACE"},
+  };
+  for (size_t gap = 0; gap < SIM_COUNT(gaps); gap++) {
+    bool met = false;
+    for (const char *const *mark = gaps[gap].marks; *mark; mark++) met |= !!strstr(text, *mark);
+    if (met) sim_text_add(&host_error()->message, "\n  %s", gaps[gap].advice);
+  }
+}
+
+/* Turns a tool's failure into the report, and frees what the tool printed. */
+static tanto_status report(const metal_build *build, tanto_status status, metal_bytes *output) {
+  if (status == TANTO_COMPILE && output->size > 0) {
+    host_fail(TANTO_COMPILE, "%s does not compile", build->request->path);
+    explain(output->at);
+    sim_text *message = &host_error()->message;
+    sim_text_add(message, "\n");
+    const char *rest = output->at;
+    for (const char *kit; (kit = strstr(rest, build->kit.text));
+         rest = kit + strlen(build->kit.text))
+      sim_text_add(message, "%.*s" HOST_STOCK_PREFIX "include", (int)(kit - rest), rest);
+    sim_text_add(message, "%.*s", (int)strlen(rest) - (output->at[output->size - 1] == '\n'), rest);
+    blame(build, output->at);
+  }
+  metal_free(output);
+  return status;
+}
+
+static void add_words(metal_bytes *command, const char *const *words) {
+  for (; *words; words++) metal_add_string(command, "%s", *words);
+}
+
+#define ADD_WORDS(command, ...) add_words(command, (const char *const[]){__VA_ARGS__, NULL})
+
+static tanto_status compile(metal_build *build, const char *object) {
+  const metal_request *request = build->request;
+  metal_path prologue = metal_join(build->work.text, "prologue"),
+             source = metal_join(build->work.text, "source"),
+             includes = metal_join(build->work.text, "includes");
+  HOST_TRY(metal_write(prologue.text, &request->prologue));
+  HOST_TRY(metal_write(source.text, &request->source));
+
+  metal_bytes command = {0}, output = {0};
+  metal_add_clang(&command, &build->tools, build->kit.text);
+  METAL_EACH_STRING(folder, &request->folders) {
+    ADD_WORDS(&command, folder == request->folders.at ? "-iquote" : "-I", folder);
+  }
+  /* The assembler reads files too, and tells nobody. */
+  if (metal_files_are_guarded()) ADD_WORDS(&command, "-fno-gnu-inline-asm");
+  ADD_WORDS(&command, "-Xclang", "-header-include-file", "-Xclang", includes.text, "-Xclang",
+            "-sys-header-deps", "-include-pch",
+            metal_join(build->kit.text, METAL_KIT_PRECOMPILED).text, "-include", prologue.text);
+  /* By this name, no relative #include can be found beside the source's copy. */
+  ADD_WORDS(&command, "-c", "-o", object, "-xc++", "/dev/fd/0");
+  tanto_status status = metal_run(&command, source.text, &output);
+
+  /* Before the report, which quotes the files. */
+  tanto_status allowed = metal_note_includes(build, includes.text);
+  if (allowed != TANTO_OK) metal_free(&output);
+  return allowed != TANTO_OK ? allowed : report(build, status, &output);
+}
+
+static tanto_status link_object(const metal_build *build, const char *object,
+                                const char *executable) {
+  metal_bytes command = {0}, output = {0};
+  ADD_WORDS(&command, build->tools.linker.text, "--gc-sections", "--no-dependent-libraries",
+            "--threads=1", "--nmagic", "-T", metal_join(build->kit.text, METAL_KIT_LAYOUT).text,
+            "-o", executable, object, metal_join(build->kit.text, METAL_KIT_RUNTIME).text);
+  return report(build, metal_run(&command, "/dev/null", &output), &output);
+}
+
+static tanto_status run_steps(metal_build *build) {
+  metal_path object = metal_join(build->work.text, "kernel.o"),
+             executable = metal_join(build->work.text, "kernel");
+  HOST_TRY(compile(build, object.text));
+  HOST_TRY(link_object(build, object.text, executable.text));
+  metal_bytes elf = {0};
+  metal_read(executable.text, &elf);
+  tanto_status status = metal_binary_read_elf(build->binary, &elf, build->request->path);
+  metal_free(&elf);
+  return status == TANTO_OK ? metal_find_lines(build, executable.text) : status;
+}
+
+tanto_status metal_build_run(metal_build *build, const char *cache) {
+  HOST_TRY(metal_kit_prepare(cache, &build->tools, &build->kit));
+  build->work = metal_join(cache, "work-XXXXXX");
+  if (!mkdtemp(build->work.text))
+    return host_fail(TANTO_IO, "cannot make a folder in %s: %s", cache, strerror(errno));
+  clock_gettime(CLOCK_REALTIME, &build->started);
+  tanto_status status = run_steps(build);
+  metal_remove_tree(build->work.text);
+  return status;
+}
