@@ -34,4 +34,11 @@ static inline uint32_t sim_tile_bytes(tanto_data_format format) {
   return (uint32_t)sim_bytes_of(format, SIM_TILE_SIZE);
 }
 
+static inline bool sim_is_integer(tanto_data_format format) { return format <= TANTO_INT32; }
+
+/* Where an element lies in its tile. */
+static inline uint32_t sim_tile_offset(uint32_t row, uint32_t column) {
+  return row / 16 * 512 + column / 16 * 256 + row % 16 * 16 + column % 16;
+}
+
 #endif

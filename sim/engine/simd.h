@@ -1,4 +1,4 @@
-/* The choice between each engine's AVX2 path and its portable one. Both give the same bits. */
+/* The choice between the engines' vector paths and their portable one. All give the same bits. */
 #ifndef SIM_ENGINE_SIMD_H
 #define SIM_ENGINE_SIMD_H
 
@@ -13,8 +13,16 @@
 
 #define SIM_INLINE static inline __attribute__((always_inline))
 
-/* True when the processor has AVX2 and FMA, and nobody asked for the portable path. */
-bool sim_use_avx2(void);
-void sim_force_portable(bool portable);
+typedef enum sim_path { SIM_PATH_PORTABLE, SIM_PATH_AVX2, SIM_PATH_AVX512 } sim_path;
+
+/* The widest path that the processor has and that the limit allows. */
+sim_path sim_current_path(void);
+void sim_limit_path(sim_path widest);
+
+static inline bool sim_use_avx2(void) { return sim_current_path() >= SIM_PATH_AVX2; }
+
+static inline void sim_force_portable(bool portable) {
+  sim_limit_path(portable ? SIM_PATH_PORTABLE : SIM_PATH_AVX512);
+}
 
 #endif

@@ -1,0 +1,19 @@
+#include "engine/simd.h"
+
+#if SIM_HAS_AVX2
+#include <immintrin.h>
+
+#define ENGINE sim_avx2_engine
+#define LANES 8
+#define TARGET SIM_AVX2
+#define FLOATS_NAME(name, ulps) Sleef_finz_##name##8_##ulps##avx2
+#define DOUBLES_NAME(name, ulps) Sleef_finz_##name##4_##ulps##avx2
+#define MULTIPLY_ADD _mm256_fmadd_ps
+#define WIDEN(x) _mm256_cvtepu16_epi32((__m128i)(x))
+#define NARROW(x) \
+  _mm_packus_epi32(_mm256_castsi256_si128((__m256i)(x)), _mm256_extracti128_si256((__m256i)(x), 1))
+
+#include "engine/lanes/sleef.h"
+
+#include "engine/lanes/all.h"
+#endif

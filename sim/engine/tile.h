@@ -1,0 +1,31 @@
+/* A tile as the engines hold it: 32 bits an element, in the order of its faces. */
+#ifndef SIM_ENGINE_TILE_H
+#define SIM_ENGINE_TILE_H
+
+#include "format.h"
+
+typedef union sim_tile {
+  _Alignas(64) float floats[SIM_TILE_SIZE];
+  uint32_t words[SIM_TILE_SIZE];
+} sim_tile;
+
+/* The part of a tile that a broadcast spreads, or that a reduction or a masked pack fills. */
+typedef enum sim_part { SIM_WHOLE, SIM_FIRST_ROW, SIM_FIRST_COLUMN, SIM_FIRST_ELEMENT } sim_part;
+
+/* `to` and `from` must differ. */
+void sim_tile_transpose(sim_tile *to, const sim_tile *from);
+/* Repeats the part over the rest. */
+void sim_tile_spread(sim_tile *tile, sim_part part);
+/* Zeroes the rest. */
+void sim_tile_mask(sim_tile *tile, sim_part part);
+
+/* The part's elements, in order. */
+static inline uint32_t sim_part_size(sim_part part) {
+  return part == SIM_FIRST_ELEMENT ? 1 : SIM_TILE_SIDE;
+}
+
+static inline uint32_t sim_part_offset(sim_part part, uint32_t i) {
+  return part == SIM_FIRST_COLUMN ? sim_tile_offset(i, 0) : sim_tile_offset(0, i);
+}
+
+#endif
