@@ -116,6 +116,8 @@ static void read_options(lua_State *L, tanto_kernel_options *options) {
     options->fp32_dst = bind_boolean(L, at, "fp32_dst", false);
   if ((at = bind_field(L, OPTIONS, "full_sync")))
     options->full_sync = bind_boolean(L, at, "full_sync", false);
+  if ((at = bind_field(L, OPTIONS, "stateful")))
+    options->stateful = bind_boolean(L, at, "stateful", false);
   if ((at = bind_field(L, OPTIONS, "include_folders"))) read_include_folders(L, at, options);
   at = bind_field(L, OPTIONS, "folder");
   options->folder = at ? bind_string(L, at, "folder") : bind_push_script_folder(L);
@@ -123,8 +125,8 @@ static void read_options(lua_State *L, tanto_kernel_options *options) {
 
 /* Kernel(program, grid, kind, format, path, compile_args, defines, options) */
 static int create_kernel(lua_State *L) {
-  static const char *const keys[] = {"source",          "noc",    "fp32_dst", "full_sync",
-                                     "include_folders", "folder", NULL};
+  static const char *const keys[] = {
+      "source", "noc", "fp32_dst", "full_sync", "stateful", "include_folders", "folder", NULL};
   lua_settop(L, OPTIONS);
   bind_options(L, OPTIONS, "a Kernel's options", keys);
   lua_newtable(L);

@@ -26,6 +26,10 @@ struct sim_primitive {
   sim_step (*run)(sim_kernel *kernel, uint32_t *words);
   const char *effect; /* one sentence, for the reference */
   uint32_t variant;   /* tells apart the rows that share a function */
+  /* States, joined by ", ". "DST[slot]: HAS_DATA" is one resource's; "SFPU: EXP_INITIALIZED", with
+     no brackets, is the whole kernel's, and is what an init produces. Any of these may be NULL. */
+  const char *needs, *produces;
+  const char *deprecation;
 };
 
 typedef struct sim_group {
@@ -36,13 +40,14 @@ typedef struct sim_group {
 } sim_group;
 
 /* At the start of a line: the build lists every such table in groups.def. */
-#define SIM_GROUP(group, api, rows) \
+#define SIM_GROUP(group, api, rows)                                                 \
+  _Static_assert(SIM_COUNT(rows) <= SIM_GROUP_ROWS, "too many rows for one group"); \
   const sim_group sim_##group##_group = {api, rows, SIM_COUNT(rows)}
 
 extern const sim_group *const sim_groups[];
 extern const size_t sim_group_count;
 
-/* Call numbers fit one instruction's immediate. They may change from release to release. */
+/* Call numbers may change from release to release. */
 enum { SIM_GROUP_ROWS = 128 };
 
 static inline uint32_t sim_call_number(size_t group, size_t row) {
@@ -58,6 +63,9 @@ static inline const sim_primitive *sim_primitive_at(uint32_t number) {
 
 /* Without its receiver. */
 const char *sim_primitive_short_name(const sim_primitive *primitive);
+
+/* The first row that produces the kernel-wide state that this one needs, or NULL. */
+const sim_primitive *sim_init_for(const sim_primitive *primitive);
 
 /* Runs a primitive. The caller has set `kernel->site`. */
 sim_step sim_call(sim_kernel *kernel, const sim_primitive *primitive, uint32_t *words);

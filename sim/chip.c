@@ -37,6 +37,7 @@ void sim_chip_destroy(sim_chip *chip) {
       sim_noc_destroy(&chip->cores[i].kernels[kind].noc);
       rv32_hart_destroy(&chip->cores[i].kernels[kind].hart);
     }
+    sim_compute_destroy(&chip->cores[i].compute);
   }
   free(chip->cores);
   sim_memory_destroy(&chip->memory);
@@ -53,6 +54,7 @@ static void load_kernel(sim_kernel *kernel, const struct sim_assignment *assignm
   if (kernel->state == SIM_ABSENT) return;
   kernel->counts = (sim_counts){0};
   sim_noc_reset(&kernel->noc);
+  if (kernel->kind == TANTO_MATH) sim_compute_reset(&kernel->core->compute);
   memcpy(kernel->core->l1 + sim_args_address(kernel->kind), kernel->args->words,
          kernel->args->word_count * sizeof(uint32_t));
 }

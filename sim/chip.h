@@ -3,6 +3,7 @@
 #define SIM_CHIP_H
 
 #include "cb.h"
+#include "compute/state.h"
 #include "counts.h"
 #include "launch.h"
 #include "memory.h"
@@ -54,6 +55,7 @@ struct sim_core {
   uint8_t *l1;
   sim_core *next; /* in one of the scheduler's lists */
   sim_cb cbs[SIM_MAX_CBS];
+  sim_compute compute;
   sim_kernel kernels[SIM_KERNEL_KINDS];
 };
 

@@ -34,6 +34,7 @@ typedef struct sim_kernel_config {
   sim_code *code;
   uint32_t noc;
   bool fp32_dst, full_sync;
+  bool stateful; /* missing inits are made, and listed as warnings */
 } sim_kernel_config;
 
 typedef struct sim_cb_config {

@@ -30,6 +30,9 @@ static void push_primitive(lua_State *L, size_t group, size_t row) {
   set_string(L, "name", primitive->name);
   set_string(L, "signature", primitive->signature);
   set_string(L, "effect", primitive->effect);
+  set_string(L, "needs", primitive->needs);
+  set_string(L, "produces", primitive->produces);
+  set_string(L, "deprecation", primitive->deprecation);
   lua_createtable(L, 0, SIM_KERNEL_KINDS);
   for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
     lua_pushboolean(L, (primitive->kinds >> kind & 1) != 0);
@@ -54,10 +57,10 @@ static int open_catalogue(lua_State *L) {
    its scripts, and a user may call a variable `math`. */
 static void push_environment(lua_State *L) {
   static const char *const names[] = {
-      "_G",     "assert", "error",  "getmetatable", "ipairs",   "math",     "next",
-      "pairs",  "pcall",  "rawequal", "rawget",     "rawlen",   "rawset",   "require",
-      "select", "setmetatable", "string", "table",  "tonumber", "tostring", "type",
-      "utf8",   "xpcall"};
+      "_G",       "assert",   "error",  "getmetatable", "ipairs", "math",
+      "next",     "pairs",    "pcall",  "rawequal",     "rawget", "rawlen",
+      "rawset",   "require",  "select", "setmetatable", "string", "table",
+      "tonumber", "tostring", "type",   "utf8",         "xpcall"};
   if (luaL_getsubtable(L, LUA_REGISTRYINDEX, "tanto.environment")) return;
   lua_createtable(L, 0, 1);
   lua_pushglobaltable(L);

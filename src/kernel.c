@@ -32,8 +32,10 @@ static tanto_status load(tanto_kernel *kernel, const char *path,
   HOST_TRY(host_copy_kernel_options(kernel, path, options));
   bool on_noc_1 = options->noc == TANTO_NOC_1 ||
                   (options->noc == TANTO_DEFAULT_NOC && kernel->kind == TANTO_WRITER);
-  kernel->config = (sim_kernel_config){
-      .noc = on_noc_1, .fp32_dst = options->fp32_dst, .full_sync = options->full_sync};
+  kernel->config = (sim_kernel_config){.noc = on_noc_1,
+                                       .fp32_dst = options->fp32_dst,
+                                       .full_sync = options->full_sync,
+                                       .stateful = options->stateful};
   host_source source;
   HOST_TRY(host_source_of_kernel(path, options, &source));
   tanto_status status = host_program_charge(host_program_of(kernel), sizeof *kernel + source.bytes);

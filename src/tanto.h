@@ -276,6 +276,8 @@ typedef struct tanto_kernel_options {
   const char *folder;  /* tried first for a relative path */
   tanto_noc noc;
   bool fp32_dst, full_sync;
+  bool
+      stateful; /* make a math kernel's missing inits and reconfigures, and list them as warnings */
 } tanto_kernel_options;
 
 typedef enum tanto_arg_type {

@@ -11,7 +11,8 @@ static void widen(void *to, const uint8_t *from, tanto_data_format format, size_
   else if (sim_element_bytes(format) == 4) memcpy(to, from, 4 * count);
   else {
     for (size_t i = 0; i < count; i++) {
-      uint32_t word = format == TANTO_UINT8 ? from[i] : from[2 * i] | (uint32_t)from[2 * i + 1] << 8;
+      uint32_t word =
+          format == TANTO_UINT8 ? from[i] : from[2 * i] | (uint32_t)from[2 * i + 1] << 8;
       memcpy((uint8_t *)to + 4 * i, &word, sizeof word);
     }
   }

@@ -8,12 +8,12 @@ static inline bool less(uint32_t a, uint32_t b, bool is_signed) {
 }
 
 /* Sets each word of `result` to a formula of x and y. */
-#define MAP(formula)                             \
-  for (size_t i = 0; i < SIM_TILE_SIZE; i++) {   \
-    uint32_t x = a->words[i], y = b->words[i];   \
-    (void)y;                                     \
-    result.words[i] = (formula);                 \
-  }                                              \
+#define MAP(formula)                           \
+  for (size_t i = 0; i < SIM_TILE_SIZE; i++) { \
+    uint32_t x = a->words[i], y = b->words[i]; \
+    (void)y;                                   \
+    result.words[i] = (formula);               \
+  }                                            \
   break
 
 bool sim_integer_sfpu(sim_tile *to, sim_sfpu_op op, const sim_tile *a, const sim_tile *b,

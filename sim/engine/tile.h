@@ -3,14 +3,12 @@
 #define SIM_ENGINE_TILE_H
 
 #include "format.h"
+#include "observe.h"
 
 typedef union sim_tile {
   _Alignas(64) float floats[SIM_TILE_SIZE];
   uint32_t words[SIM_TILE_SIZE];
 } sim_tile;
-
-/* The part of a tile that a broadcast spreads, or that a reduction or a masked pack fills. */
-typedef enum sim_part { SIM_WHOLE, SIM_FIRST_ROW, SIM_FIRST_COLUMN, SIM_FIRST_ELEMENT } sim_part;
 
 /* `to` and `from` must differ. */
 void sim_tile_transpose(sim_tile *to, const sim_tile *from);

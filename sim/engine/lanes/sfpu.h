@@ -23,7 +23,7 @@ SLEEF_DOUBLES(erfc, u15)
 SLEEF_DOUBLES(exp, u10)
 SLEEF_DOUBLES(log, u10)
 SLEEF_DOUBLES(log1p, u10)
-SLEEF_DOUBLES(sqrt, )
+SLEEF_DOUBLES(sqrt, u05)
 
 INLINE floats truth(mask which) { return (floats)(which & (mask)splat(1)); }
 INLINE doubles magnitude_double(doubles x) { return (doubles)((double_mask)x & INT64_MAX); }
@@ -74,28 +74,28 @@ INLINE doubles whole_power(doubles x, uint32_t exponent) {
 }
 
 #define UNUSED __attribute__((unused))
-#define OPERATION(name)                                                                   \
+#define OPERATION(name)                                                                      \
   TARGET static void sfpu_##name(sim_target to, const sim_tile *a, UNUSED const sim_tile *b, \
                                  uint32_t param)
 
 /* `result` may use x, the second slot's y, and the parameter p. */
-#define IN_FLOAT(name, result)                              \
-  OPERATION(name) {                                         \
-    UNUSED floats p = splat(sim_float_of(param));           \
-    EACH_VECTOR(i) {                                        \
-      UNUSED floats x = load(a, i), y = load(b, i);         \
-      put(to, i, result);                                   \
-    }                                                       \
+#define IN_FLOAT(name, result)                      \
+  OPERATION(name) {                                 \
+    UNUSED floats p = splat(sim_float_of(param));   \
+    EACH_VECTOR(i) {                                \
+      UNUSED floats x = load(a, i), y = load(b, i); \
+      put(to, i, result);                           \
+    }                                               \
   }
 
-#define IN_DOUBLE(name, result)                                              \
-  OPERATION(name) {                                                                     \
-    UNUSED doubles p = splat_double(sim_float_of(param));                               \
-    for (size_t i = 0; i < SIM_TILE_SIZE; i += LANES / 2) {                             \
+#define IN_DOUBLE(name, result)                                                               \
+  OPERATION(name) {                                                                           \
+    UNUSED doubles p = splat_double(sim_float_of(param));                                     \
+    for (size_t i = 0; i < SIM_TILE_SIZE; i += LANES / 2) {                                   \
       doubles x = __builtin_convertvector(*(const loose_few_floats *)&a->floats[i], doubles); \
       *(loose_few_floats *)&to.tile->floats[i] = __builtin_convertvector(result, few_floats); \
-    }                                                                                   \
-    EACH_VECTOR(i) put(to, i, load(to.tile, i));                                        \
+    }                                                                                         \
+    EACH_VECTOR(i) put(to, i, load(to.tile, i));                                              \
   }
 
 /* clang-format off */

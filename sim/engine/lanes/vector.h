@@ -7,8 +7,7 @@
 #include "engine/engine.h"
 
 #define INLINE TARGET static inline __attribute__((always_inline))
-#define VECTOR(type, count) \
-  type __attribute__((vector_size(sizeof(type) * (count))))
+#define VECTOR(type, count) type __attribute__((vector_size(sizeof(type) * (count))))
 #define EACH_VECTOR(i) for (size_t i = 0; (i) < SIM_TILE_SIZE; (i) += LANES)
 
 typedef VECTOR(float, LANES) floats;
@@ -29,7 +28,9 @@ typedef LOOSE(few_floats) loose_few_floats;
 #define QUIET_NAN 0x7FC00000U
 #define HIGH_HALF 0xFFFF0000U
 
-INLINE floats load(const void *from, size_t i) { return *(const loose_floats *)((const char *)from + 4 * i); }
+INLINE floats load(const void *from, size_t i) {
+  return *(const loose_floats *)((const char *)from + 4 * i);
+}
 INLINE void store(void *to, size_t i, floats x) { *(loose_floats *)((char *)to + 4 * i) = x; }
 
 /* Subtracting 0 changes nothing, not even -0. */

@@ -1,0 +1,58 @@
+/* DST: its slots, and the lock that the math and pack threads hand to and fro. */
+#ifndef SIM_COMPUTE_DST_H
+#define SIM_COMPUTE_DST_H
+
+#include "catalogue.h"
+
+static inline sim_compute *sim_compute_of(const sim_kernel *kernel) {
+  return &kernel->core->compute;
+}
+
+static inline uint32_t sim_dst_capacity(const sim_kernel_config *config) {
+  return (config->fp32_dst ? 4 : 8) << config->full_sync;
+}
+
+/* How a slot holds a buffer's elements. */
+static inline tanto_data_format sim_held_format(tanto_data_format format) {
+  if (!sim_is_integer(format)) return TANTO_FLOAT32;
+  return format == TANTO_INT32 ? TANTO_INT32 : TANTO_UINT32;
+}
+
+sim_step sim_dst_acquire(sim_kernel *kernel);
+sim_step sim_dst_commit(sim_kernel *kernel);
+sim_step sim_dst_wait(sim_kernel *kernel);
+sim_step sim_dst_release(sim_kernel *kernel);
+
+/* For the calls that take DST themselves, `slots` at a time. */
+sim_step sim_dst_check_free(sim_kernel *kernel, uint64_t slots);
+/* Fails unless slots up to `end`, which is not one of them, exist. */
+sim_step sim_dst_check_size(sim_kernel *kernel, uint64_t end);
+/* Fails for 32-bit integers in a 16-bit DST. */
+sim_step sim_dst_check_width(sim_kernel *kernel, tanto_data_format format);
+
+typedef struct sim_slot {
+  const sim_tile *tile;
+  tanto_data_format format;
+  bool empty, reduced;
+} sim_slot;
+
+/* The math thread's side. A write ends with sim_dst_wrote. */
+sim_step sim_dst_source(sim_kernel *kernel, uint32_t index, sim_slot *slot);
+sim_step sim_dst_target(sim_kernel *kernel, uint32_t index, sim_target *target);
+/* A target whose content, if any, joins a result of this format. */
+sim_step sim_dst_accumulator(sim_kernel *kernel, uint32_t index, tanto_data_format format,
+                             sim_target *target);
+typedef enum sim_write { SIM_REPLACED, SIM_MODIFIED, SIM_REDUCED } sim_write;
+void sim_dst_wrote(sim_kernel *kernel, uint32_t index, tanto_data_format format, sim_write how);
+
+/* The pack thread's side. */
+sim_step sim_dst_take(sim_kernel *kernel, uint32_t index, uint32_t cb, sim_slot *slot);
+/* Before unpacking `pages` pages from a buffer that this same section may have filled. */
+sim_step sim_dst_check_feedback(sim_kernel *kernel, uint32_t cb, uint32_t pages);
+
+/* For printing and inspection: neither needs the lock. The first needs a slot that exists. */
+tanto_data_format sim_dst_copy(const sim_core *core, uint32_t index, sim_tile *copy);
+sim_step sim_dst_peek(sim_kernel *kernel, uint32_t index, sim_tile *copy,
+                      tanto_data_format *format);
+
+#endif

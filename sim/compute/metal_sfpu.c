@@ -1,0 +1,93 @@
+/* Metal's operations on the SFPU, and their inits. */
+#include "compute/metal.h"
+#include "compute/sfpu.h"
+
+static sim_step init(sim_kernel *kernel, uint32_t *words) {
+  if (kernel->primitive->variant == SIM_INIT_DROPOUT) sim_init_dropout(kernel, words[0]);
+  else sim_init_sfpu(kernel, kernel->primitive->variant);
+  return SIM_OK;
+}
+
+static sim_step unary(sim_kernel *kernel, uint32_t *words) {
+  return sim_sfpu_unary(kernel, kernel->primitive->variant, words[0], 0);
+}
+
+static sim_step with_param(sim_kernel *kernel, uint32_t *words) {
+  return sim_sfpu_unary(kernel, kernel->primitive->variant, words[0], words[1]);
+}
+
+static sim_step binary(sim_kernel *kernel, uint32_t *words) {
+  return sim_sfpu_binary(kernel, kernel->primitive->variant, words[0], words[1], words[2]);
+}
+
+static sim_step dropout(sim_kernel *kernel, uint32_t *words) {
+  return sim_sfpu_dropout(kernel, words[0], words[1], words[2]);
+}
+
+static sim_step copy(sim_kernel *kernel, uint32_t *words) {
+  return sim_sfpu_copy(kernel, words[0], words[1]);
+}
+
+static sim_step fill_integer(sim_kernel *kernel, uint32_t *words) {
+  return sim_sfpu_fill_integer(kernel, words[0], words[1]);
+}
+
+static sim_step where(sim_kernel *kernel, uint32_t *words) {
+  return sim_sfpu_where(kernel, words[0], words[1], words[2], words[3]);
+}
+
+static sim_step typecast(sim_kernel *kernel, uint32_t *words) {
+  tanto_data_format from, to;
+  SIM_TRY(sim_metal_format(kernel, words[1], &from));
+  SIM_TRY(sim_metal_format(kernel, words[2], &to));
+  return sim_sfpu_typecast(kernel, words[0], from, to);
+}
+
+/* clang-format off */
+#define IN_PLACE(state) "DST[idst]: HAS_DATA, " READY(state), "DST[idst]: MODIFIED"
+#define INIT(id, metal, loads) \
+  ROW(#metal, "", init, "Prepares the SFPU for its operation.", SIM_INIT_##id, \
+      "SFPU: INITIALIZED", READY(#id))
+#define ON_SLOT(name, metal, id, effect, more, run) \
+  ROW(#metal, "uint32 idst" more, run, "Computes " effect ".", SIM_SFPU_##name, IN_PLACE(#id))
+#define UNARY(name, metal, id, effect) ON_SLOT(name, metal, id, effect, "", unary)
+#define SCALAR(name, metal, id, effect) ON_SLOT(name, metal, id, effect, ", float param", with_param)
+#define COUNTED(name, metal, id, effect) ON_SLOT(name, metal, id, effect, ", int32 n", with_param)
+#define BINARY(name, metal, id, effect) \
+  ROW(#metal, "uint32 idst0, uint32 idst1, uint32 odst", binary, "Computes " effect ".", \
+      SIM_SFPU_##name, "DST[idst0]: HAS_DATA, DST[idst1]: HAS_DATA, " READY(#id), "DST[odst]: MODIFIED")
+
+static const sim_primitive init_rows[] = {
+  SIM_SFPU_INITS(INIT)
+  ROW("dropout_kernel_init", "uint32 seed", init, "Seeds the generator, once.", SIM_INIT_DROPOUT,
+      "SFPU: INITIALIZED", READY("DROPOUT_RNG"))
+};
+
+/* These all have the shapes from which the headers' wrappers are made. */
+static const sim_primitive rows[] = {
+  SIM_SFPU_UNARY(UNARY)
+  SIM_SFPU_SCALAR(SCALAR)
+  SIM_SFPU_METAL_SCALAR(SCALAR)
+  SIM_SFPU_COUNTED(COUNTED)
+  SIM_SFPU_BINARY(BINARY)
+  ROW("dropout_tile", "uint32 idst, uint32 probability, float scale", dropout,
+      "Drops elements with the chance probability / INT_MAX: y = x * mask * scale.", 0,
+      IN_PLACE("DROPOUT_RNG"))
+};
+
+static const sim_primitive other_rows[] = {
+  ROW("copy_dest_values", "uint32 odst, uint32 idst", copy, "Copies the second slot to the first.", 0,
+      "DST[idst]: HAS_DATA, " READY("COPY_DEST"), "DST[odst]: HAS_DATA")
+  ROW("fill_tile_int", "uint32 idst, uint32 value", fill_integer, "Fills a slot with an integer.", 0,
+      "DST[idst]: ACQUIRED, " READY("FILL"), "DST[idst]: HAS_DATA")
+  ROW("typecast_tile", "uint32 idst, uint32 from, uint32 to", typecast,
+      "Converts a slot from one DataFormat to another.", 0, IN_PLACE("TYPECAST"))
+  ROW("where_tile", "uint32 idst0, uint32 idst1, uint32 idst2, uint32 odst", where,
+      "Takes the second slot's element where the first's is not 0, else the third's.", 0,
+      "DST[idst0]: HAS_DATA, DST[idst1]: HAS_DATA, DST[idst2]: HAS_DATA, " READY("WHERE"),
+      "DST[odst]: MODIFIED")
+};
+/* clang-format on */
+SIM_GROUP(metal_sfpu_init, "metal", init_rows);
+SIM_GROUP(metal_sfpu, "metal", rows);
+SIM_GROUP(metal_sfpu_other, "metal", other_rows);
