@@ -6,6 +6,7 @@
 #include "binding.h"
 #include "context.h"
 #include "dsl.h"
+#include "lua_kernel/backend.h"
 
 enum { PROGRAM = 1, GRID, KIND, FORMAT, PATH, COMPILE_ARGS, DEFINES, OPTIONS, ANCHORS };
 
@@ -138,14 +139,17 @@ static int create_kernel(lua_State *L) {
   if (!lua_isnil(L, COMPILE_ARGS)) read_compile_args(L, &options);
   if (!lua_isnil(L, DEFINES)) read_defines(L, &options);
   read_options(L, &options);
-  const char *path =
-      options.source && lua_isnil(L, PATH) ? "<source>" : bind_string(L, PATH, "the kernel's path");
+  const char *path = "<source>";
+  const host_backend *backend = NULL;
+  if (format == TANTO_FORMAT_LUA && lua_isfunction(L, PATH) && !options.source)
+    backend = lk_take_function(L, PATH, &path, &options);
+  else if (!options.source || !lua_isnil(L, PATH)) path = bind_string(L, PATH, "the kernel's path");
 
   tanto_kernel **kernel = bind_new(L, &bind_kernel);
   tanto_program *program = bind_get(L, PROGRAM, &bind_program);
   tanto_grid *grid = bind_get(L, GRID, &bind_grid);
-  BIND_ALLOCATE(L, BIND_AS_CALLER(L, tanto_kernel_create(program, grid, kind, format, path,
-                                                         &options, kernel)));
+  BIND_ALLOCATE(L, BIND_AS_CALLER(L, host_kernel_create(backend, program, grid, kind, format, path,
+                                                        &options, kernel)));
   return 1;
 }
 
@@ -184,7 +188,7 @@ tanto_arg bind_read_arg(lua_State *L, int index) {
   if (lua_isinteger(L, index))
     return (tanto_arg){TANTO_ARG_INTEGER, .integer = lua_tointeger(L, index)};
   if (lua_isboolean(L, index))
-    return (tanto_arg){TANTO_ARG_INTEGER, .integer = lua_toboolean(L, index)};
+    return (tanto_arg){TANTO_ARG_INTEGER, .integer = lua_toboolean(L, index), .is_boolean = true};
   if (lua_type(L, index) == LUA_TNUMBER)
     return (tanto_arg){TANTO_ARG_FLOAT, .number = lua_tonumber(L, index)};
   static const bind_class *const classes[] = {&bind_global, &bind_local, &bind_pipe,

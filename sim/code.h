@@ -41,6 +41,8 @@ typedef struct sim_code_class {
   /* Optional: undoes a successful start, once the launch is over and reported. */
   void (*stop)(sim_kernel *kernel);
   sim_place (*locate)(const sim_kernel *kernel, sim_site site);
+  /* Optional: the calls that led to `kernel->site`, innermost first. Before `stop`. */
+  size_t (*callers)(const sim_kernel *kernel, sim_place *places, size_t most);
   void (*destroy)(sim_code *code);
 } sim_code_class;
 

@@ -9,6 +9,7 @@ const char *const host_kernel_format_names[] = {"tanto", "metal", "lua", NULL};
 static const host_backend *const backends[TANTO_FORMAT_LUA + 1] = {
     [TANTO_FORMAT_TANTO] = &host_tanto_backend,
     [TANTO_FORMAT_METAL] = &host_metal_backend,
+    [TANTO_FORMAT_LUA] = &host_lua_backend,
 };
 
 void host_kernel_clear_args(tanto_kernel *kernel) {
@@ -58,25 +59,23 @@ static tanto_status take_cores(tanto_program *program, tanto_kernel *kernel) {
   return TANTO_OK;
 }
 
-tanto_status tanto_kernel_create(tanto_program *program, tanto_grid *grid, tanto_kernel_kind kind,
-                                 tanto_kernel_format format, const char *path,
-                                 const tanto_kernel_options *options, tanto_kernel **out) {
+tanto_status host_kernel_create(const host_backend *backend, tanto_program *program,
+                                tanto_grid *grid, tanto_kernel_kind kind,
+                                tanto_kernel_format format, const char *path,
+                                const tanto_kernel_options *options, tanto_kernel **out) {
   static const tanto_kernel_options no_options;
   HOST_TRY(host_check_grid(program, grid));
   HOST_NEED(path);
   HOST_NEED(out);
   HOST_TRY(host_check_enum("kernel kind", sim_kind_names, kind));
   HOST_TRY(host_check_enum("kernel format", host_kernel_format_names, format));
-  if (!backends[format])
-    return host_fail(TANTO_BAD_ARGUMENT, "kernels in the %s format are not supported",
-                     host_kernel_format_names[format]);
   tanto_kernel *kernel = host_allocate(1, sizeof *kernel);
   if (!kernel) return TANTO_OUT_OF_MEMORY;
   *kernel = (tanto_kernel){.object = {.owner = &program->object, .device = program->object.device},
                            .grid = grid,
                            .kind = kind,
                            .format = format,
-                           .backend = backends[format]};
+                           .backend = backend ? backend : backends[format]};
   tanto_status status = load(kernel, path, options ? options : &no_options);
   if (status == TANTO_OK) {
     pthread_mutex_lock(&program->lock);
@@ -90,6 +89,12 @@ tanto_status tanto_kernel_create(tanto_program *program, tanto_grid *grid, tanto
     free(kernel);
   }
   return status;
+}
+
+tanto_status tanto_kernel_create(tanto_program *program, tanto_grid *grid, tanto_kernel_kind kind,
+                                 tanto_kernel_format format, const char *path,
+                                 const tanto_kernel_options *options, tanto_kernel **out) {
+  return host_kernel_create(NULL, program, grid, kind, format, path, options, out);
 }
 
 tanto_program *tanto_kernel_program(const tanto_kernel *kernel) { return host_program_of(kernel); }

@@ -21,6 +21,8 @@ typedef struct host_backend {
 
 extern const host_backend host_tanto_backend;
 extern const host_backend host_metal_backend;
+/* The bindings supply this one. */
+extern const host_backend host_lua_backend;
 
 struct tanto_kernel {
   host_object object;
@@ -42,6 +44,11 @@ struct tanto_kernel {
 
 extern const char *const host_kernel_format_names[];
 
+/* As tanto_kernel_create. A backend that is not NULL replaces the format's own. */
+tanto_status host_kernel_create(const host_backend *backend, tanto_program *program,
+                                tanto_grid *grid, tanto_kernel_kind kind,
+                                tanto_kernel_format format, const char *path,
+                                const tanto_kernel_options *options, tanto_kernel **out);
 tanto_status host_kernel_set_args(tanto_kernel *kernel, const sim_cores *cores,
                                   const tanto_arg *args, size_t count);
 

@@ -305,6 +305,7 @@ typedef struct tanto_arg {
      "common", for each of its common runtime arguments. */
   const char *name;
   bool address_only; /* a Metal kernel gets this global as one word, as it does a tensor */
+  bool is_boolean;   /* an integer that a Lua kernel sees as true or false */
 } tanto_arg;
 
 TANTO_API tanto_status tanto_kernel_create(tanto_program *program, tanto_grid *grid,

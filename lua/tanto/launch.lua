@@ -17,7 +17,7 @@ end
 
 ---Runs the kernels that a table describes, waits for them, and returns the report.
 ---The keys are `split` or `grid`, `pipes`, `locals`, `semaphores`, `args`, `reader`, `math`,
----`writer`, `defines`, `format`, `device` and `report`. Kernels get their arguments by name.
+---`writer`, `defines`, `format`, `frame_size`, `device` and `report`. Arguments bind by name.
 ---@param spec table
 ---@return tanto.Report
 function launch.launch(spec)

@@ -9,12 +9,12 @@ local KINDS = { "reader", "math", "writer" }
 -- stylua: ignore start
 local KEYS = {
   "split", "grid", "pipes", "args", "reader", "math", "writer", "locals", "semaphores", "defines",
-  "format", "device", "report", "result", "scratch",
+  "format", "frame_size", "device", "report", "result", "scratch",
 }
 local PIPE_KEYS = { "frame_size", "frames", "size", "format", "over", "page_bytes", "index", "grid" }
 local KERNEL_KEYS = {
   "params", "defines", "args", "grid", "format", "source", "noc", "fp32_dst", "full_sync",
-  "include_folders",
+  "stateful", "include_folders",
 }
 -- stylua: ignore end
 local LOCAL_KEYS, SEMAPHORE_KEYS = { "size", "format", "grid" }, { "value", "grid" }
@@ -139,7 +139,8 @@ local function read_pipe(spec, inputs, name, locals)
     expect.fail("give %s a size or a number of frames, not both", what)
   end
   local kind = expect.one_of(entry[1], "the kind of " .. what, PIPE_KINDS)
-  local frame_size = expect.integer(entry.frame_size or 1, "the frame_size of " .. what, 1)
+  local frame_size =
+    expect.integer(entry.frame_size or spec.frame_size or 1, "the frame_size of " .. what, 1)
   local is_single = entry.over or inputs.split and inputs.split.per_core < 2
   local frames = expect.integer(entry.frames or is_single and 1 or 2, "the frames of " .. what, 1)
   local format = entry.format or entry.over and format_under(entry.over, inputs, locals) or nil
@@ -190,6 +191,7 @@ local function read_kernel(spec, inputs, kind, entry)
     noc = entry.noc,
     fp32_dst = entry.fp32_dst,
     full_sync = entry.full_sync,
+    stateful = entry.stateful,
     include_folders = entry.include_folders,
   },
     entry.args

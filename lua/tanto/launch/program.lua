@@ -65,6 +65,7 @@ function program.build(layout)
       noc = k.noc,
       fp32_dst = k.fp32_dst,
       full_sync = k.full_sync,
+      stateful = k.stateful,
       include_folders = k.include_folders,
       folder = layout.folder,
     })
@@ -109,7 +110,7 @@ local FIELDS = {
   semaphores = { "name", "value" },
   kernels = {
     "kind", "format", "code", "source", "params", "defines", "noc", "fp32_dst", "full_sync",
-    "include_folders",
+    "stateful", "include_folders",
   },
 }
 local PARTS = expect.keys(FIELDS)

@@ -1,0 +1,22 @@
+---@meta
+-- What bindings/lua_kernel/natives.c gives the modules that run in a kernel's state.
+
+---@class tanto.Natives
+---@field method fun(api: string, name: any, receiver: string?): function?, integer, string?
+---@field names fun(api: string, receiver: string?): string[]
+---@field class fun(name: string): table
+---@field load fun(): any, boolean, integer
+---@field arguments fun(): table
+---@field params fun(): table
+---@field defines fun(): table
+---@field core fun(): integer, integer
+---@field physical fun(x: integer, y: integer): integer, integer
+---@field about fun(object: any): string?, string?, integer, integer
+---@field begin_math fun(format: string?)
+---@field new_math fun(): userdata
+---@field end_math fun(object: userdata)
+---@field print fun(text: string)
+---@field charge fun(steps: number)
+---@field fail fun(code: string, message: string)
+---@field module fun(name: string): any
+---@field refuse_name fun(what: string, name: any, names: string[], ...: table)

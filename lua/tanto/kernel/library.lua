@@ -1,0 +1,160 @@
+-- Runs in a kernel's state. Nothing can stop a C function, so this replaces each of the standard
+-- ones that could run for ever: by one in Lua, or by one that first bounds its work.
+---@type tanto.Natives
+local natives = ...
+
+local MAX_MATCH_STEPS, NUMBER_BYTES = 2 ^ 28, 32
+local error, select, tostring, type, tointeger = error, select, tostring, type, math.tointeger
+local concat, rep, find, gsub, sub = table.concat, string.rep, string.find, string.gsub, string.sub
+
+local function refuse(position, name, why)
+  error(("bad argument #%d to '%s' (%s)"):format(position, name, why), 0)
+end
+
+local function integer(value, position, name, otherwise)
+  return value == nil and otherwise
+    or tointeger(value)
+    or refuse(position, name, "integer expected")
+end
+
+local function length(list, name)
+  if type(list) ~= "table" then
+    refuse(1, name, "table expected, got " .. type(list))
+  end
+  return #list
+end
+
+local base, strings, tables = {}, {}, {}
+
+function base.print(...)
+  local texts = { ... }
+  for i = 1, select("#", ...) do
+    texts[i] = tostring(texts[i])
+  end
+  natives.print(concat(texts, "\t") .. "\n")
+end
+
+-- Lua runs a finalizer with its hooks off, and so beyond the step limit's reach.
+local setmetatable, rawget = setmetatable, rawget
+function base.setmetatable(object, meta)
+  if type(meta) == "table" and rawget(meta, "__gc") ~= nil then
+    natives.fail("bad_argument", "a Lua kernel cannot have finalizers (__gc): use __close")
+  end
+  return setmetatable(object, meta)
+end
+
+function tables.move(from, first, last, at, to)
+  first, last, at = integer(first, 2, "move"), integer(last, 3, "move"), integer(at, 4, "move")
+  to = to or from
+  local shift, step = at - first, 1
+  if to == from and at > first then
+    first, last, step = last, first, -1
+  end
+  for i = first, last, step do
+    to[i + shift] = from[i]
+  end
+  return to
+end
+local move = tables.move
+
+function tables.insert(list, ...)
+  local count, at, value = length(list, "insert"), ...
+  if select("#", ...) == 1 then
+    at, value = count + 1, at
+  elseif select("#", ...) ~= 2 then
+    error("wrong number of arguments to 'insert'", 0)
+  elseif integer(at, 2, "insert") < 1 or at > count + 1 then
+    refuse(2, "insert", "position out of bounds")
+  else
+    move(list, at, count, at + 1)
+  end
+  list[at] = value
+end
+
+function tables.remove(list, at)
+  local count = length(list, "remove")
+  at = integer(at, 2, "remove", count)
+  if at ~= count and (at < 1 or at > count + 1) then
+    refuse(2, "remove", "position out of bounds")
+  end
+  local value = list[at]
+  move(list, at + 1, count, at)
+  list[at > count and at or count] = nil
+  return value
+end
+
+function tables.concat(list, separator, first, last)
+  first, last = integer(first, 3, "concat", 1), integer(last, 4, "concat", length(list, "concat"))
+  local items = {}
+  for i = first, last do
+    items[#items + 1] = list[i] or error("invalid value (at index " .. i .. ") in 'concat'", 0)
+  end
+  return concat(items, separator)
+end
+
+local function is_less(a, b)
+  return a < b
+end
+
+-- A merge sort, from the bottom up.
+function tables.sort(list, less)
+  local count, width = length(list, "sort"), 1
+  less = less or is_less
+  while width < count do
+    for start = 1, count - width, 2 * width do
+      local left, i, j = move(list, start, start + width - 1, 1, {}), 1, start + width
+      local stop = start + 2 * width > count and count or start + 2 * width - 1
+      while i <= width do
+        local at = i + j - width - 1
+        if j <= stop and less(list[j], left[i]) then
+          list[at], j = list[j], j + 1
+        else
+          list[at], i = left[i], i + 1
+        end
+      end
+    end
+    width = 2 * width
+  end
+end
+
+function strings.rep(text, count, separator)
+  local is_empty = text == "" and (separator or "") == ""
+  return rep(text, is_empty and 0 or count, separator)
+end
+
+-- With q repeated items, a match tries at most each way to cut the text in q + 1 places.
+local function bound_match(text, pattern, is_plain)
+  text = type(text) == "string" and text or rep(" ", NUMBER_BYTES)
+  pattern = type(pattern) == "string" and pattern or rep(" ", NUMBER_BYTES)
+  local repeats = 0
+  if not is_plain then
+    local bare = gsub(pattern, "%%(.)", function(class)
+      return find(class, "[b1-9]") and "*" or "."
+    end)
+    repeats = select(2, gsub(gsub(bare, "%[[^][]+]", "."), "[*+?-]", ""))
+  end
+  local steps = #pattern + 1.0
+  for i = 1, repeats + 1 do
+    steps = steps * (#text + i) / i
+  end
+  if steps > MAX_MATCH_STEPS then
+    local why = "the pattern '%s' could take too long on %d bytes of text for a kernel"
+    natives.fail("step_limit", why:format(sub(pattern, 1, 60), #text))
+  end
+  natives.charge(steps / 16)
+end
+
+for _, name in ipairs { "find", "match", "gmatch", "gsub" } do
+  local search = string[name]
+  strings[name] = function(text, pattern, third, fourth)
+    bound_match(text, pattern, name == "find" and fourth)
+    return search(text, pattern, third, fourth)
+  end
+end
+
+strings.dump = false
+for library, replacements in pairs { [_G] = base, [string] = strings, [table] = tables } do
+  for name, replacement in pairs(replacements) do
+    library[name] = replacement or nil
+  end
+end

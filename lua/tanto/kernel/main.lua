@@ -1,0 +1,120 @@
+-- Runs in a kernel's state: makes `k`, and calls the kernel's function with it.
+---@type tanto.Natives
+local natives = ...
+
+local next, rawset, setmetatable, type = next, rawset, setmetatable, type
+local randomseed, pack, unpack = math.randomseed, string.pack, string.unpack
+
+---@param what string
+---@param name any
+---@param names string[]
+---@param ... table whose keys are more names
+function natives.refuse_name(what, name, names, ...)
+  for _, map in next, { ... } do
+    for key in next, map do
+      names[#names + 1] = key
+    end
+  end
+  local near = natives.module "nearest"(name, names)
+  local hint = near and "; did you mean '" .. near .. "'?" or ""
+  natives.fail("bad_argument", what .. " has no '" .. tostring(name) .. "'" .. hint)
+end
+
+local function property(position)
+  return function(object)
+    return (select(position, natives.about(object)))
+  end
+end
+local name_of, data_format, index, address = property(1), property(2), property(3), property(4)
+
+for class, methods in
+  next,
+  {
+    global = { data_format = data_format, address = address },
+    ["local"] = { data_format = data_format, address = address },
+    pipe = { data_format = data_format, index = index },
+    semaphore = { index = index, address = address },
+    math = {},
+  }
+do
+  local meta = natives.class(class)
+  meta.__metatable = class
+  meta.__index = setmetatable(methods, {
+    __index = function(_, name)
+      local method = natives.method("tanto", name, class)
+        or natives.refuse_name("a " .. class, name, natives.names("tanto", class), methods)
+      methods[name] = method
+      return method
+    end,
+  })
+  if class == "math" then
+    meta.__close = natives.end_math
+  else
+    function meta.__tostring(object)
+      return class .. " " .. (name_of(object) or "without a name")
+    end
+  end
+end
+
+local function begin_math(format)
+  natives.begin_math(format)
+  return natives.new_math()
+end
+
+local function number(value, name, low, high)
+  if type(value) ~= "number" or low and (value < low or value > high or value ~= value) then
+    natives.fail("bad_argument", name .. " takes a number" .. (low and " from 0 to 1" or ""))
+  end
+  return value
+end
+
+local functions = { math = begin_math, physical = natives.physical }
+
+function functions.float_bits(value)
+  return (unpack("<I4", pack("<f", number(value, "k.float_bits"))))
+end
+
+function functions.int_scale(probability)
+  return number(probability, "k.int_scale", 0, 1) * 0x7FFFFFFF // 1 | 0
+end
+
+-- These are made when a kernel first asks for them.
+local makers = { params = natives.params, defines = natives.defines }
+
+function makers.core()
+  local core = {}
+  core.x, core.y = natives.core()
+  core.physical_x, core.physical_y = natives.physical(core.x, core.y)
+  return core
+end
+
+function makers.llk()
+  return natives.module "kernel/llk"
+end
+
+function makers.compute(k)
+  return natives.module "kernel/compute"(k.llk)
+end
+
+local Kernel = {}
+
+function Kernel.__index(k, name)
+  local value = functions[name]
+    or makers[name] and makers[name](k)
+    or natives.method("tanto", name)
+    or natives.refuse_name("k", name, natives.names "tanto", k, functions, makers)
+  rawset(k, name, value)
+  return value
+end
+
+return function()
+  local kernel, is_chunk, seed = natives.load()
+  randomseed(seed)
+  if is_chunk then
+    kernel = kernel()
+  end
+  if type(kernel) ~= "function" then
+    natives.fail("compile", "a Lua kernel's file must return its function: return function(k) ...")
+  end
+  kernel(setmetatable(natives.arguments(), Kernel))
+end

@@ -1,0 +1,313 @@
+local support = require "spec.support"
+local tanto = require "tanto"
+
+local fails = support.fails
+
+local function zeros(shape, dtype, placement)
+  return tanto.zeros(shape, { dtype = dtype or "uint32" }):to(tanto.default_device(), placement)
+end
+
+-- A kernel that takes these uint32 parameters, and writes them to row `core_index` of y.
+local function recorder(names, options)
+  local sets = {}
+  for name in names:gmatch "[%w_]+" do
+    sets[#sets + 1] = ("row.set(%d, %s);"):format(#sets, name)
+  end
+  options = options or {}
+  options.source = ([[void kernel(global<uint32> y, local<uint32> row, uint32 core_index, %s) {
+    %s row.write(0, y, core_index * %d, %d); write_barrier(); }]]):format(
+    names:gsub("[%w_]+", "uint32 %0"),
+    table.concat(sets),
+    #sets,
+    #sets
+  )
+  return options
+end
+
+local function record(rows, columns, spec)
+  spec.args = spec.args or {}
+  spec.args.y, spec.locals = zeros { rows, columns }, { row = columns }
+  tanto.launch(spec)
+  return spec.args.y:totable()
+end
+
+local function launching(spec)
+  return function()
+    return tanto.launch(spec)
+  end
+end
+
+local NOTHING = { source = "void kernel() {}" }
+
+describe("tanto.launch", function()
+  it("binds arguments, functions of the core and shares by name", function()
+    local rows = record(3, 5, {
+      split = tanto.split_blocks("2-3,1-2", 5),
+      args = {
+        size = 9,
+        unused = 1,
+        last = function(core)
+          return core.first + core.count - 1
+        end,
+      },
+      reader = recorder "count, size, last, core_x, core_y",
+    })
+    assert.same({ { 2, 9, 1, 2, 1 }, { 2, 9, 3, 3, 1 }, { 1, 9, 4, 2, 2 } }, rows)
+  end)
+
+  it("takes shares of the user's own, and gives other cores none", function()
+    local rows = record(3, 2, {
+      split = { { x = 2, y = 0, top = 7, count = 1 }, { x = 0, y = 0, top = 8, count = 2 } },
+      grid = "3x1",
+      writer = recorder "top, count",
+    })
+    assert.same({ { 7, 1 }, { 8, 2 }, { 0, 0 } }, rows)
+  end)
+
+  it("runs several kernels of one kind, each with arguments of its own", function()
+    local split = tanto.split_blocks("4x1", 7)
+    local function listed(core, named)
+      return { named.y, "row", core.index, "size", core.count * 10 }
+    end
+    local rows = record(4, 2, {
+      split = split,
+      args = { size = 1, extra = 2 },
+      reader = {
+        recorder("size, extra", { grid = "0,0" }),
+        recorder("size, extra", { grid = split.full - "0,0", args = { extra = 3 } }),
+        recorder("size, extra", { grid = split.cliff, args = listed }),
+      },
+    })
+    assert.same({ { 1, 2 }, { 1, 3 }, { 1, 3 }, { 1, 10 } }, rows)
+  end)
+
+  it("never runs with an earlier launch's arguments or structure", function()
+    for i, case in ipairs { { 1, 1 }, { 2, 1 }, { 2, 2 }, { 1, 1 } } do
+      local kernel = recorder("size", { defines = { SCALE = case[1] }, params = { add = case[2] } })
+      kernel.source = "param<uint32> add;" .. kernel.source:gsub("0, size", "0, size * SCALE + add")
+      local rows = record(1, 1, { args = { size = 10 * i }, reader = kernel })
+      assert.same({ { 10 * i * case[1] + case[2] } }, rows)
+    end
+  end)
+
+  it("finds a file beside the script, and notices edits", function()
+    local folder <close> = support.folder()
+    local script = folder:write(
+      "deep/script.lua",
+      [[for _, text in ipairs { "void kernel() {}", "void kernel() { oops; }" } do
+          io.open(arg[0]:gsub("script.lua", "k.cpp"), "w"):write(text):close()
+          print((pcall(require("tanto").launch, { reader = "k.cpp" })))
+        end]]
+    )
+    assert.equal("true\nfalse\n", (support.run { support.program, script }))
+  end)
+
+  it("lets go of tensors, also after a failure", function()
+    local device = tanto.default_device()
+    collectgarbage()
+    local free = device:free_l1_bytes()
+    for _, body in ipairs { "", "p.wait_front(); p.pop_front(); p.wait_front();" } do
+      local x = zeros({ 32, 32 }, "uint32", {
+        layout = "tile",
+        shard = { strategy = "height", grid = "0,0", shape = { 32, 32 } },
+      })
+      local ok = pcall(tanto.launch, {
+        pipes = { p = { "input", over = x } },
+        args = { x = x },
+        reader = { source = "void kernel(global<uint32> x, pipe<uint32> p) {" .. body .. "}" },
+      })
+      assert.equal(body == "", ok)
+      assert(device:free_l1_bytes() < free)
+      x:release()
+      assert.equal(free, device:free_l1_bytes())
+    end
+  end)
+
+  it("lays a pipe over a sharded tensor", function()
+    local x = tanto.arange(2048, { dtype = "uint32" }):reshape { 64, 32 }
+    local shard = { strategy = "height", grid = "2x1", shape = { 32, 32 } }
+    local rows = record(2, 1, {
+      grid = "2x1",
+      pipes = { p = { "input", over = "x" } },
+      args = { x = x:to(tanto.default_device(), { shard = shard }) },
+      reader = function(k)
+        k.p:reserve_back()
+        k.p:push_back()
+      end,
+      writer = function(k)
+        k.p:wait_front()
+        k.row:set(0, k.p:get(5))
+        k.p:pop_front()
+        k.row:write(0, k.y, k.core_index, 1)
+        k.write_barrier()
+      end,
+    })
+    assert.same({ { 5 }, { 1029 } }, rows)
+  end)
+
+  it("adds fields to the report, and accepts a split without work", function()
+    local spec =
+      { split = tanto.split_work("8x8", 0), reader = NOTHING, report = { path = "pack" } }
+    local report = tanto.launch(spec)
+    assert.same({ 0, "pack" }, { report.cores, report.path })
+  end)
+
+  it("suggests the name that was meant", function()
+    local function pipes(pipe)
+      return { pipes = { rows = pipe }, format = "uint8", reader = NOTHING }
+    end
+    local wants = { source = "void kernel(uint32 height) {}" }
+    for near, spec in pairs {
+      reader = { raeder = NOTHING },
+      semaphores = { semaphore = {}, reader = NOTHING },
+      frame_size = pipes { "input", framesize = 2 },
+      intermed = pipes { "intermediate" },
+      bfloat16 = pipes { "input", format = "bfloat61" },
+      params = { reader = { "k.cpp", parms = {} } },
+      hieght = { reader = wants, args = { hieght = 1 } },
+      height = { reader = { source = wants.source, args = { heigth = 1 } } },
+    } do
+      fails("bad_argument", launching(spec), ("did you mean '%s'?"):format(near))
+    end
+    assert.not_matches("did you mean", fails("bad_argument", launching { zebra = 1 }).message)
+  end)
+
+  it("names what is wrong", function()
+    local takes_n = { source = "void kernel(uint32 n) {}" }
+    local takes_x = { source = "void kernel(global<bfloat16> x) {}" }
+    for complaint, spec in pairs {
+      ["needs a reader"] = {},
+      ["in both args and semaphores"] = {
+        args = { s = 1 },
+        semaphores = { s = 0 },
+        reader = NOTHING,
+      },
+      ["'p' needs a format"] = { pipes = { p = "input" }, reader = NOTHING },
+      ["tanto.float_bits, tanto.int_scale or"] = { args = { n = 2.0 }, reader = takes_n },
+      ["the argument 'n' must be a number"] = { args = { n = "2" }, reader = takes_n },
+      ["'n' is nil on some core"] = { args = { n = function() end }, reader = takes_n },
+      ["'x' is on the host"] = { args = { x = tanto.zeros { 1 } }, reader = takes_x },
+      ["is already"] = { reader = { NOTHING, NOTHING } },
+    } do
+      fails("bad_argument", launching(spec), complaint)
+    end
+    local huge = { pipes = { big = { "input", format = "uint8", size = 1e6 } }, reader = NOTHING }
+    fails("l1_overflow", launching(huge), "the pipe 'big'")
+  end)
+end)
+
+describe("tanto.build", function()
+  it("gives pipes their format from the tensors and their frames from the split", function()
+    local function pipes(blocks, args, result)
+      return tanto.build({
+        split = tanto.split_blocks("2x1", blocks),
+        frame_size = 3,
+        pipes = { a = "input", b = { "output", frames = 4 }, c = { "intermed", format = "uint8" } },
+        args = args,
+        result = result,
+        reader = NOTHING,
+      }).pipes
+    end
+    local x, y = zeros({ 1 }, "float32"), zeros({ 1 }, "uint16")
+    local single, double = pipes(2, { x = x }), pipes(3, { x = x, y = y }, y)
+    assert.same({ 3, 6, 12 }, { single.a:size(), double.a:size(), double.b:size() })
+    assert.same({ "float32", "uint8" }, { single.b:data_format(), single.c:data_format() })
+    assert.same({ "float32", "uint16" }, { double.a:data_format(), double.b:data_format() })
+    fails("bad_argument", function()
+      pipes(2, { x = x, y = y })
+    end, "differ")
+  end)
+
+  it("runs many times, with other arguments for one run", function()
+    local y = zeros { 1, 1 }
+    local built =
+      tanto.build { args = { y = y, size = 1 }, locals = { row = 1 }, reader = recorder "size" }
+    built:run { size = 2 }
+    assert.same({ { 2 } }, y:totable())
+    built:run()
+    assert.same({ { 1 } }, y:totable())
+    fails("bad_argument", function()
+      built:run { sise = 3 }
+    end, "did you mean 'size'?")
+    assert.matches("row = Local", tostring(built))
+  end)
+end)
+
+describe("tanto.op", function()
+  local function plan(x, amount, options)
+    return {
+      split = tanto.split_work(options.grid, x:shape()[1]),
+      locals = { row = 1 },
+      args = {
+        x = x,
+        y = options.output(x:shape(), "uint32"),
+        amount = amount + (options.more or 0),
+      },
+      reader = {
+        source = [[void kernel(global<uint32> x, global<uint32> y, local<uint32> row,
+                               uint32 first, uint32 count, uint32 amount) {
+          for (uint32 i = first; i < first + count; i++) {
+            row.read(0, x, i, 1); read_barrier();
+            row.set(0, row.get(0) + amount);
+            row.write(0, y, i, 1); write_barrier();
+          }}]],
+      },
+    }
+  end
+  local x = tanto.tensor({ { 1 }, { 2 }, { 3 } }, { dtype = "uint32" })
+
+  for kind, add in pairs {
+    declared = tanto.op(plan, { name = "add", options = { "more" } }),
+    undeclared = tanto.op(plan),
+  } do
+    it("uploads, places its result and takes cores, if its options are " .. kind, function()
+      local y = add(x, 10)
+      assert.same({ { { 11 }, { 12 }, { 13 } }, 3 }, { y:totable(), y:report().cores })
+      y = add(y, 20, { cores = 2, memory = "l1", more = 100 })
+      assert.same({ { { 131 }, { 132 }, { 133 } }, 2 }, { y:totable(), y:report().cores })
+      assert.equal("l1", y:placement().memory)
+      assert(rawequal(y, add(x, 0, { out = y, cores = "5,5" })) and y:equal(x))
+      y:release()
+    end)
+
+    it("checks its options, if they are " .. kind, function()
+      for complaint, options in pairs {
+        ["did you mean 'more'?"] = { mroe = 1 },
+        ["did you mean 'cores'?"] = { core = 1 },
+        ["from 1 to 64"] = { cores = 65 },
+        ["not all on the device"] = { cores = "9x1" },
+        ["the result is 3x1 uint32 in row_major layout, but out is 4x1"] = { out = zeros { 4, 1 } },
+        ["out must be on the device"] = { out = x },
+        ["which this op writes"] = { layout = "tile" },
+        ["takes 2 inputs"] = x,
+      } do
+        fails("bad_argument", function()
+          add(x, 1, options)
+        end, complaint)
+      end
+    end)
+  end
+
+  it("uploads as it declares, and releases the upload", function()
+    local seen, layout
+    local op = tanto.op(function(input, _)
+      seen, layout = input, input:placement().layout
+      return { reader = NOTHING, result = tanto.empty_like(input) }
+    end, { upload = { layout = "tile" } })
+    assert(not op(x):is_null() and seen:is_null() and not x:is_null())
+    assert.equal("tile", layout)
+    fails("bad_argument", function()
+      op(x, { memory = "l1" })
+    end, "no option 'memory'")
+  end)
+
+  it("survives the closing of the device", function()
+    local output = support.script [[
+      local tanto = require "tanto"
+      for _ = 1, 2 do
+        print(tanto.launch { reader = { source = "void kernel() {}" } }.cores)
+        tanto.default_device():close()
+      end]]
+    assert.equal("1\n1\n", output)
+  end)
+end)

@@ -1,0 +1,182 @@
+local support = require "spec.support"
+local tanto = require "tanto"
+
+local fails = support.fails
+
+-- "00-70, 01" is the rectangle from (0,0) to (7,0), and the core (0,1).
+local function rectangles(text)
+  local ranges = {}
+  for x0, y0, x1, y1 in text:gmatch "(%d)(%d)%-?(%d?)(%d?)" do
+    ranges[#ranges + 1] = { tonumber(x0), tonumber(y0), tonumber(x1), tonumber(y1) }
+  end
+  return tanto.cores(ranges)
+end
+
+local function same_cores(text, found)
+  assert(rectangles(text) == found, ("expected %s, but got %s"):format(text, found))
+end
+
+local function covers_in_order(split, units)
+  local next_unit = 0
+  for i, share in ipairs(split.shares) do
+    assert.same({ i - 1, next_unit }, { share.index, share.first })
+    assert(share.count > 0 and split.all:contains(share.x, share.y))
+    next_unit = next_unit + share.count
+  end
+  assert.same({ units, #split.shares, #split.shares }, { next_unit, split.cores, #split.all })
+end
+
+-- tt-metal's split_blocks_for_tilize and split_work_to_cores.
+-- stylua: ignore
+local CASES = {
+  { "8x8", 0, { 0, 0, 0 }, "", "", { 0, 0, 0 }, "", "" },
+  { "8x8", 1, { 1, 1, 0 }, "00", "", { 1, 1, 0 }, "00", "" },
+  { "8x8", 10, { 10, 1, 0 }, "00-70, 01-11", "", { 10, 1, 0 }, "00-07, 10-11", "" },
+  { "8x8", 64, { 64, 1, 0 }, "00-77", "", { 64, 1, 0 }, "00-77", "" },
+  { "8x8", 65, { 33, 2, 1 }, "00-73", "04", { 64, 2, 1 }, "00", "01-07, 10-77" },
+  { "8x8", 100, { 50, 2, 0 }, "00-75, 06-16", "", { 64, 2, 1 }, "00-37, 40-43", "44-47, 50-77" },
+  { "8x8", 127, { 64, 2, 1 }, "00-76, 07-67", "77", { 64, 2, 1 }, "00-67, 70-76", "77" },
+  { "8x8", 129, { 43, 3, 0 }, "00-74, 05-25", "", { 64, 3, 2 }, "00", "01-07, 10-77" },
+  { "8x8", 1000, { 63, 16, 8 }, "00-76, 07-57", "67", { 64, 16, 15 }, "00-47", "50-77" },
+  { "3x1", 8, { 3, 3, 2 }, "00-10", "20", { 3, 3, 2 }, "00-10", "20" },
+}
+
+describe("split_blocks", function()
+  it("agrees with tt-metal", function()
+    for _, case in ipairs(CASES) do
+      local split = tanto.split_blocks(case[1], case[2])
+      assert.same(case[3], { split.cores, split.per_core, split.per_cliff })
+      same_cores(case[4], split.full)
+      same_cores(case[5], split.cliff)
+      assert(split.all == split.full + split.cliff)
+      covers_in_order(split, case[2])
+    end
+  end)
+
+  it("prints as a picture", function()
+    local picture = "7 blocks on 4 of 6 cores, 2 each, but 1 on the cliff core (*)\n"
+    assert.equal(picture .. " 2  2  2\n 1* .  .", tostring(tanto.split_blocks("3x2", 7)))
+  end)
+end)
+
+describe("split_work", function()
+  it("agrees with tt-metal", function()
+    for _, case in ipairs(CASES) do
+      local split = tanto.split_work(case[1], case[2])
+      assert.same(case[6], { split.cores, split.per_core_1, split.per_core_2 })
+      same_cores(case[7], split.group_1)
+      same_cores(case[8], split.group_2)
+      covers_in_order(split, case[2])
+    end
+  end)
+
+  it("can go row by row", function()
+    same_cores("00-70, 01-11", tanto.split_work("8x8", 74, { row_wise = true }).group_1)
+    same_cores("00-07, 10-11", tanto.split_work("8x8", 74).group_1)
+  end)
+end)
+
+describe("split_blocks_2d", function()
+  it("agrees with tt-metal", function()
+    for _, case in ipairs {
+      { "8x8", 0, 0, { 1, 0, 0, 0, 0, 0 } },
+      { "8x8", 1, 1, { 1, 1, 1, 0, 0, 0 } },
+      { "8x8", 5, 2, { 1, 10, 10, 0, 0, 0 } },
+      { "8x8", 9, 7, { 1, 63, 63, 0, 0, 0 } },
+      { "8x8", 8, 8, { 2, 16, 16, 0, 0, 0 } },
+      { "8x8", 13, 5, { 2, 21, 12, 2, 6, 1 } },
+      { "8x8", 10, 10, { 2, 25, 25, 0, 0, 0 } },
+      { "8x8", 127, 1, { 3, 43, 0, 0, 42, 1 } },
+      { "8x8", 40, 25, { 5, 40, 40, 0, 0, 0 } },
+      { "3x1", 4, 2, { 2, 2, 2, 0, 0, 0 } },
+    } do
+      local s = tanto.split_blocks_2d(case[1], case[2], case[3])
+      assert.same(case[4], { s.side, s.cores, #s.full, #s.cliff_row, #s.cliff_col, #s.corner })
+    end
+  end)
+
+  it("gives each tile to one core, on any grid", function()
+    math.randomseed(4)
+    for _ = 1, 150 do
+      local grid = ("%dx%d"):format(math.random(8), math.random(3))
+      local width, height, seen, count = math.random(0, 30), math.random(0, 30), {}, 0
+      for _, s in ipairs(tanto.split_blocks_2d(grid, width, height).shares) do
+        assert(s.first == s.first_row * width + s.first_column)
+        assert(s.first_row + s.row_count <= height and s.first_column + s.column_count <= width)
+        for i = 0, s.count - 1 do
+          local tile = s.first + i // s.column_count * width + i % s.column_count
+          assert(not seen[tile])
+          seen[tile], count = true, count + 1
+        end
+      end
+      assert.equal(width * height, count)
+    end
+  end)
+end)
+
+describe("a split", function()
+  it("needs cores and a whole number", function()
+    fails("bad_argument", function()
+      tanto.split_work("", 1)
+    end, "empty grid")
+    fails("bad_argument", function()
+      tanto.split_blocks("8x8", 1.5)
+    end, "whole number")
+    fails("bad_argument", function()
+      tanto.split_blocks_2d("8x8", 1 << 31, 1 << 31)
+    end, "number of tiles")
+  end)
+end)
+
+describe("a set of cores", function()
+  it("has union, difference and intersection", function()
+    local a = tanto.cores "0-2,0-1"
+    same_cores("00-21, 31, 22-32", a + "2-3,1-2")
+    same_cores("00-20, 01-11", a - "2-3,1-2")
+    same_cores("21", a & "2-3,1-2")
+    assert.equal("0-2,0; 0,1; 2,1; 0-2,2", tostring(tanto.cores "3x3" - "1,1"))
+    assert.equal("0,0-2; 2,0-2", tostring(tanto.cores "3x3" - "1,0-2"))
+    assert(a ~= tanto.cores "0-1,0-2" and a:contains(2, 1) and not a:contains(258, 0))
+  end)
+
+  it("iterates row by row", function()
+    local visited = {}
+    for x, y in tanto.cores("4,1; 1-2,0"):each() do
+      visited[#visited + 1] = x .. "," .. y
+    end
+    assert.same({ "1,0", "2,0", "4,1" }, visited)
+  end)
+
+  it("gives physical rectangles, which skip the rows and columns without workers", function()
+    assert.same(
+      { { x_start = 4, y_start = 5, x_end = 6, y_end = 7, count = 4 } },
+      tanto.cores("3-4,4; 3-4,5"):physical()
+    )
+  end)
+
+  it("refuses text that is no grid", function()
+    for _, text in ipairs { "8x", "0-7", "3-1,0", "0,0; 0,0", "0,64", "-1,0", "1e99x1" } do
+      fails("bad_argument", function()
+        tanto.cores(text)
+      end)
+    end
+  end)
+end)
+
+describe("the conversions", function()
+  it("give the catalogue's values", function()
+    assert.same({ 0x40000000, 0xBF800000 }, { tanto.float_bits(2), tanto.float_bits(-1.0) })
+    assert.same({ 0x7F800000, 0x3DCCCCCD }, { tanto.float_bits(1 / 0), tanto.float_bits(0.1) })
+    assert.same({ 0, 0x3FFFFFFF }, { tanto.int_scale(0), tanto.int_scale(0.5) })
+    assert.equal(0x7FFFFFFF, tanto.int_scale(1))
+    assert.same(
+      { 0, 1, 2 },
+      { tanto.tile_count(0), tanto.tile_count(1024), tanto.tile_count(1025) }
+    )
+    for _, probability in ipairs { -0.1, 1.1, 0 / 0 } do
+      fails("bad_argument", function()
+        tanto.int_scale(probability)
+      end, "from 0 to 1")
+    end
+  end)
+end)
