@@ -41,12 +41,17 @@ static void push_charges(lua_State *L) {
   lua_remove(L, -2);
 }
 
-static void recount_charges(lua_State *L) {
+static void collect(lua_State *L) {
+  luaL_checkstack(L, LUA_MINSTACK, NULL);
+  bind_prune_pending(L);
+  lua_gc(L, LUA_GCCOLLECT);
   uint64_t live = 0;
   push_charges(L);
   for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) live += (uint64_t)lua_tointeger(L, -1);
   lua_pop(L, 1);
-  host_refund_down_to(&bind_context_of(L)->charge, live);
+  bind_context *context = bind_context_of(L);
+  host_refund_down_to(&context->charge, live);
+  context->charged_when_collected = atomic_load(&bind_caller_of(L)->charged);
 }
 
 bool bind_collect_after(lua_State *L, tanto_status status) {
@@ -54,12 +59,15 @@ bool bind_collect_after(lua_State *L, tanto_status status) {
   if (!over_limit && status != TANTO_L1_OVERFLOW && status != TANTO_DRAM_OVERFLOW &&
       status != TANTO_OUT_OF_MEMORY)
     return false;
-  luaL_checkstack(L, LUA_MINSTACK, NULL);
-  bind_prune_pending(L);
-  lua_gc(L, LUA_GCCOLLECT);
-  if (over_limit) lua_gc(L, LUA_GCCOLLECT); /* for what the first one's finalizers let go */
-  recount_charges(L);
+  if (over_limit) collect(L); /* twice, for what the first round's finalizers let go */
+  collect(L);
   return true;
+}
+
+void bind_make_headroom(lua_State *L) {
+  const host_caller *caller = bind_caller_of(L);
+  uint64_t limit = caller->limits.memory_bytes, floor = bind_context_of(L)->charged_when_collected;
+  if (limit > 0 && atomic_load(&caller->charged) > floor / 2 + limit / 2) collect(L);
 }
 
 void bind_push_charge(lua_State *L, uint64_t bytes) {

@@ -7,6 +7,7 @@
 typedef struct bind_context {
   host_caller *caller; /* NULL once the state is closing */
   host_charge charge;  /* for the tokens of bind_push_charge, some of which may be gone */
+  uint64_t charged_when_collected;
   struct bind_pending {
     tanto_request *request;
     int anchor; /* a registry reference to the memory that it uses */
@@ -24,6 +25,9 @@ host_caller *bind_caller_of(lua_State *L);
 /* Counts memory that Lua owns against the state's limit, or raises. Pushes a token: the bytes
    count until that is collected. */
 void bind_push_charge(lua_State *L, uint64_t bytes);
+
+/* Before a launch: its Lua kernels need memory too, and cannot collect the script's garbage. */
+void bind_make_headroom(lua_State *L);
 
 /* Before a non-blocking request: makes room to track it, and anchors the value at `index`. */
 int bind_prepare_pending(lua_State *L, int index);

@@ -117,6 +117,7 @@ static int queue_enqueue_read(lua_State *L) {
 }
 
 static int queue_enqueue_program(lua_State *L) {
+  bind_make_headroom(L);
   order o = {.queue = bind_get(L, 1, &bind_queue),
              .program = bind_get(L, 2, &bind_program),
              .blocking = bind_boolean(L, 3, "blocking", true)};
