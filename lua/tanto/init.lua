@@ -52,6 +52,7 @@ local tanto = {
   from_global = create.from_global,
 
   ops = require "tanto.ops",
+  llk = require "tanto.llk",
 }
 
 ---Changes settings for the whole process.

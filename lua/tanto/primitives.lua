@@ -10,6 +10,9 @@ local catalogue = require "tanto.catalogue"
 ---@field result string a type's name
 ---@field kinds table<string, boolean> the kinds of kernel that may call it
 ---@field effect string
+---@field needs string[] states
+---@field produces string[]
+---@field deprecation string?
 
 local primitives = {
   ---@type tanto.Primitive[]
@@ -26,6 +29,16 @@ function primitives.alternatives(list)
   return set
 end
 
+---@param list string?
+---@return string[]
+local function states(list)
+  local found = {}
+  for state in (list or ""):gmatch "[^, ][^,]*" do
+    table.insert(found, state)
+  end
+  return found
+end
+
 ---@type table<string, tanto.Primitive[]>
 local overloads = {}
 
@@ -40,6 +53,9 @@ for i, row in ipairs(catalogue) do
     result = row.signature:match "%->%s*(%S+)" or "void",
     kinds = row.kinds,
     effect = row.effect,
+    needs = states(row.needs),
+    produces = states(row.produces),
+    deprecation = row.deprecation,
   }
   for type, parameter in row.signature:gsub("%->.*", ""):gmatch "([%w_|]+) ([%w_]+)" do
     table.insert(primitive.parameters, { name = parameter, type = type })

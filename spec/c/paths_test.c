@@ -1,0 +1,127 @@
+/* Each vector path that this processor has gives the portable path's bits. It needs only
+   sim/engine. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "engine/convert.h"
+#include "engine/engine.h"
+#include "engine/simd.h"
+#include "engine/tilize.h"
+
+enum { ROUNDS = 96, BFLOAT16_ROUNDS = 64 };
+
+typedef struct inputs {
+  sim_tile a, b, held;
+  uint32_t round;
+} inputs;
+
+static uint32_t random_word(void) {
+  static uint64_t state = 7;
+  state = state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
+  return (uint32_t)(state >> 32);
+}
+
+/* Any bits in a few rounds, where sums soon become NaN, and moderate numbers in the others. */
+static uint32_t random_float(uint32_t round) {
+  uint32_t word = random_word();
+  return round % 8 == 0 ? word : (word & 0x807FFFFF) | (120 + random_word() % 12) << 23;
+}
+
+static sim_target target(sim_tile *tile, const inputs *in, uint32_t mode) {
+  *tile = in->held;
+  return (sim_target){tile, .wide = mode & 1, .empty = mode & 2};
+}
+
+/* The first rounds take every bfloat16 input. */
+static void run_sfpu(sim_tile *out, const inputs *in, uint32_t variant) {
+  sim_tile a = in->a;
+  for (uint32_t i = 0; in->round < BFLOAT16_ROUNDS && i < SIM_TILE_SIZE; i++)
+    a.words[i] = (in->round * SIM_TILE_SIZE + i) << 16;
+  uint32_t param = variant == SIM_SFPU_power ? in->round % 9 - 2 : in->b.words[0];
+  sim_current_engine()->sfpu[variant](target(out, in, in->round % 4 != 3), &a, &in->b, param);
+}
+
+static void run_eltwise(sim_tile *out, const inputs *in, uint32_t variant) {
+  sim_current_engine()->eltwise(target(out, in, variant), variant / 8, &in->a, &in->b, variant & 4);
+}
+
+static void run_matmul(sim_tile *out, const inputs *in, uint32_t variant) {
+  sim_current_engine()->matmul(target(out, in, (variant + in->round / 8) % 4), &in->a, &in->b);
+}
+
+static void run_reduce(sim_tile *out, const inputs *in, uint32_t variant) {
+  sim_current_engine()->reduce(target(out, in, variant), variant & 4 ? SIM_MAX : SIM_ADD,
+                               SIM_FIRST_ROW + variant / 8, &in->a, in->b.floats[0]);
+}
+
+static void run_dropout(sim_tile *out, const inputs *in, uint32_t variant) {
+  uint64_t key = (uint64_t)in->a.words[0] << 32 | in->a.words[1];
+  sim_current_engine()->dropout(target(out, in, variant), key, in->round << 24, 1.25F);
+}
+
+/* Odd counts reach the loops' tails. */
+static void run_convert(sim_tile *out, const inputs *in, uint32_t variant) {
+  tanto_data_format to = variant % SIM_FORMATS, from = variant / SIM_FORMATS;
+  bool whole = to == TANTO_BFLOAT8_B || from == TANTO_BFLOAT8_B;
+  *out = in->held;
+  sim_convert(out, to, &in->a, from, SIM_TILE_SIZE - (whole ? 0 : in->round));
+}
+
+static void run_high_halves(sim_tile *out, const inputs *in, uint32_t variant) {
+  sim_current_engine()->high_halves(target(out, in, variant).tile, &in->a);
+}
+
+static void run_tilize(sim_tile *out, const inputs *in, uint32_t variant) {
+  uint32_t size = 1U << variant / 2;
+  const uint8_t *from = (const uint8_t *)&in->a;
+  if (variant & 1) sim_tilize((uint8_t *)out, from, 128, 4 / size, size);
+  else sim_untilize((uint8_t *)out, 128, from, 4 / size, size);
+}
+
+static const struct {
+  const char *name;
+  void (*run)(sim_tile *out, const inputs *in, uint32_t variant);
+  uint32_t variants;
+} cases[] = {
+    {"sfpu", run_sfpu, SIM_SFPU_OP_COUNT},
+    {"eltwise", run_eltwise, 24},
+    {"matmul", run_matmul, 2},
+    {"reduce", run_reduce, 24},
+    {"dropout", run_dropout, 2},
+    {"convert", run_convert, SIM_FORMATS *SIM_FORMATS},
+    {"high halves", run_high_halves, 1},
+    {"tilize", run_tilize, 6},
+};
+
+static bool agrees(size_t which, const inputs *in, uint32_t variant, sim_path widest) {
+  sim_tile portable, vector;
+  sim_limit_path(SIM_PATH_PORTABLE);
+  cases[which].run(&portable, in, variant);
+  for (sim_path path = SIM_PATH_AVX2; path <= widest; path++) {
+    sim_limit_path(path);
+    cases[which].run(&vector, in, variant);
+    for (uint32_t i = 0; i < SIM_TILE_SIZE; i++) {
+      if (vector.words[i] == portable.words[i]) continue;
+      printf("%s %u, round %u, element %u: path %d gives %08x, and the portable one %08x\n",
+             cases[which].name, variant, in->round, i, path, vector.words[i], portable.words[i]);
+      return false;
+    }
+  }
+  return true;
+}
+
+int main(void) {
+  sim_path widest = sim_current_path();
+  bool passed = true;
+  for (inputs in = {.round = 0}; in.round < ROUNDS; in.round++) {
+    for (uint32_t i = 0; i < SIM_TILE_SIZE; i++) {
+      in.a.words[i] = random_float(in.round);
+      in.b.words[i] = random_float(in.round);
+      in.held.words[i] = random_float(in.round);
+    }
+    for (size_t which = 0; which < sizeof cases / sizeof *cases; which++)
+      for (uint32_t variant = 0; variant < cases[which].variants; variant++)
+        passed &= agrees(which, &in, variant, widest);
+  }
+  return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+}
