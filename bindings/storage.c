@@ -2,19 +2,25 @@
 
 #include <string.h>
 
+#include "context.h"
+
 #define STORAGE_CLASS "tanto.Storage"
 #define MAX_BYTES (INT64_C(1) << 35)
 
 static int allocate(lua_State *L) {
-  lua_newuserdatauv(L, sizeof(bind_storage) + (size_t)lua_tointeger(L, 1), 0);
+  lua_newuserdatauv(L, sizeof(bind_storage) + (size_t)lua_tointeger(L, 1), 1);
   return 1;
 }
 
 bind_storage *bind_new_storage(lua_State *L, size_t bytes) {
+  luaL_checkstack(L, LUA_MINSTACK, NULL);
+  bind_push_charge(L, bytes);
   lua_pushcfunction(L, allocate);
   lua_pushinteger(L, (lua_Integer)bytes);
   if (bytes > MAX_BYTES || lua_pcall(L, 1, 1, 0) != LUA_OK)
     bind_raise(L, TANTO_OUT_OF_MEMORY, "the host has no memory for %zu bytes", bytes);
+  lua_insert(L, -2);
+  lua_setiuservalue(L, -2, 1);
   luaL_setmetatable(L, STORAGE_CLASS);
   bind_storage *storage = lua_touserdata(L, -1);
   storage->bytes = bytes;

@@ -1,6 +1,7 @@
 /* Between a storage in row-major order and the other orders of the same elements. */
 #include <string.h>
 
+#include "engine/convert.h"
 #include "engine/tilize.h"
 #include "storage.h"
 
@@ -65,12 +66,15 @@ static int relayout(lua_State *L, bool to_tiles) {
 static int storage_to_tiles(lua_State *L) { return relayout(L, true); }
 static int storage_from_tiles(lua_State *L) { return relayout(L, false); }
 
-static int storage_to_bfloat8(lua_State *L) {
-  bind_raise(L, TANTO_BAD_ARGUMENT, "bfloat8_b tensors are not supported");
+static int recode(lua_State *L, tanto_data_format from, tanto_data_format to) {
+  const bind_storage *tiles = bind_storage_at(L, 1);
+  size_t count = tiles->bytes / sim_tile_bytes(from) * SIM_TILE_SIZE;
+  sim_convert(bind_new_storage(L, sim_bytes_of(to, count))->data, to, tiles->data, from, count);
+  return 1;
 }
-static int storage_from_bfloat8(lua_State *L) {
-  bind_raise(L, TANTO_BAD_ARGUMENT, "bfloat8_b tensors are not supported");
-}
+
+static int storage_to_bfloat8(lua_State *L) { return recode(L, TANTO_FLOAT32, TANTO_BFLOAT8_B); }
+static int storage_from_bfloat8(lua_State *L) { return recode(L, TANTO_BFLOAT8_B, TANTO_FLOAT32); }
 
 /* repitch(storage, old_pitch, new_pitch, bytes): that many bytes of rows, each cut or padded with
    zeros. The storage itself if nothing would change. */

@@ -4,21 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "engine/convert.h"
 #include "storage.h"
-
-static float sim_float_of(uint32_t bits) {
-  float value;
-  memcpy(&value, &bits, sizeof value);
-  return value;
-}
-static uint32_t sim_bits_of(float value) {
-  uint32_t bits;
-  memcpy(&bits, &value, sizeof bits);
-  return bits;
-}
-static uint32_t sim_round_bfloat16(uint32_t bits) {
-  return isnan(sim_float_of(bits)) ? 0x7FC00000 : (bits + 0x7FFF + (bits >> 16 & 1)) & 0xFFFF0000;
-}
 
 typedef struct array {
   uint8_t *data;
@@ -89,8 +76,8 @@ static double load(const array *a, size_t index) {
 /* False for a value that an integer type cannot hold exactly. */
 static bool store(const array *a, size_t index, double value) {
   if (is_float(a)) {
-    uint32_t bits = sim_bits_of((float)value);
-    store_bits(a, index, a->kind == 'B' ? sim_round_bfloat16(bits) >> 16 : bits);
+    float single = (float)value;
+    store_bits(a, index, a->kind == 'B' ? sim_bfloat16_of(single) : sim_bits_of(single));
     return true;
   }
   double span = (double)(UINT64_C(1) << 8 * sim_min(a->width, 4));

@@ -6,6 +6,7 @@ local create = require "tanto.tensor.create"
 local device = require "tanto.device"
 local expect = require "tanto.expect"
 local launch = require "tanto.launch"
+local npy = require "tanto.tensor.npy"
 local op = require "tanto.op"
 local split = require "tanto.split"
 require "tanto.report"
@@ -50,6 +51,7 @@ local tanto = {
   empty_like = create.empty_like,
   from_bytes = create.from_bytes,
   from_global = create.from_global,
+  load = npy.load,
 
   ops = require "tanto.ops",
   llk = require "tanto.llk",

@@ -1,0 +1,77 @@
+-- Runs ops and has NumPy judge their results, many at a time: see oracle.py.
+local assert = require "luassert"
+local json = require "dkjson"
+local support = require "spec.support"
+local tanto = require "tanto"
+
+local oracle = { python = os.getenv "TANTO_PYTHON" or "/usr/bin/python3" }
+
+local function is_tensor(value)
+  return (getmetatable(value) or {}).__name == "tanto.Tensor"
+end
+
+local function heading(value)
+  return is_tensor(value) and tostring(value):match "[^\n]*" or json.encode(value)
+end
+
+local function label_of(name, inputs, options)
+  local words = {}
+  for i, input in ipairs(inputs) do
+    words[i] = heading(input)
+  end
+  return ("%s(%s, %s)"):format(name, table.concat(words, ", "), json.encode(options))
+end
+
+local function write_record(file, label, name, inputs, options, result)
+  local record, blobs = { label = label, name = name, options = options, inputs = {} }, {}
+  for i, input in ipairs(inputs) do
+    record.inputs[i] = is_tensor(input) and { shape = input:shape(), dtype = input:dtype() }
+      or input
+    blobs[i] = is_tensor(input) and input:to_bytes() or ""
+  end
+  record.result = { shape = result:shape(), dtype = result:dtype() }
+  record.in_tiles = name == "tilize" and result:dtype() ~= "bfloat8_b"
+  if record.in_tiles then
+    record.result.shape = { result:global():size() }
+  end
+  file:write(json.encode(record), "\n", table.concat(blobs))
+  file:write(record.in_tiles and result:raw_bytes() or result:to_bytes())
+end
+
+-- Gives `action` a function `check(name, inputs, options)`, which runs an op and returns its result.
+-- Afterwards all the results must be NumPy's.
+function oracle.checking(action)
+  local folder <close> = support.folder()
+  local path, count = folder.path .. "/records", 0
+  local file <close> = assert(io.open(path, "wb"))
+  action(function(name, inputs, options, prefix)
+    options = options or {}
+    local label = (prefix or "") .. label_of(name, inputs, options)
+    local arguments = { table.unpack(inputs) }
+    arguments[#arguments + 1] = options
+    local ok, result = pcall(tanto.ops[name], table.unpack(arguments))
+    if not ok then
+      error(("%s: %s"):format(label, result), 0)
+    end
+    local warning = (result:report().warnings or {})[1]
+    assert(not warning, warning and label .. ": " .. warning.message)
+    write_record(file, label, name, inputs, options, result)
+    count = count + 1
+    return result
+  end)
+  file:flush()
+  assert.equal(
+    count .. " judged\n",
+    (support.run { oracle.python, "spec/support/oracle.py", path })
+  )
+end
+
+-- Runs Python text with NumPy as `np`, in a folder, and returns what it prints.
+function oracle.run(folder, text)
+  local preamble = "import os, sys, numpy as np\nos.chdir(sys.argv[1])\n"
+  local output, status = support.run { oracle.python, "-c", preamble .. text, folder.path }
+  assert(status == 0, output)
+  return output
+end
+
+return oracle

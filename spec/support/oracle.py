@@ -1,0 +1,198 @@
+"""Judges ops' results by NumPy. Reads the records that oracle.lua wrote, and prints each failure."""
+import json
+import math
+import sys
+
+import numpy as np
+
+np.seterr(all="ignore")
+STORED = {"bfloat16": "uint16", "bfloat8_b": "float32"}
+STEP = {"float32": 2e-6, "bfloat16": 2.0**-7}
+COPIES = ("tilize", "untilize", "tilize_untilize")
+SWAPS = ("transpose", "convert_to_chw", "convert_to_hwc")
+
+
+def to_bfloat16(x):
+    bits = np.ascontiguousarray(x, np.float32).view(np.uint32).astype(np.uint64)
+    rounded = ((bits + 0x7FFF + (bits >> 16 & 1)) & 0xFFFF0000).astype(np.uint32).view(np.float32)
+    return np.where(np.isnan(x), np.float32("nan"), rounded.reshape(np.shape(x)))
+
+
+def to_bfloat8(x):
+    """Each 16 elements of a row share the largest exponent, and keep 7 bits below it."""
+    rows = np.atleast_1d(x).astype(np.float64)
+    width = rows.shape[-1]
+    rows = np.pad(rows, [(0, 0)] * (rows.ndim - 1) + [(0, -width % 16)])
+    groups = rows.reshape(-1, 16)
+    unit = np.ldexp(1.0, np.frexp(np.abs(groups).max(1, keepdims=True, initial=0))[1] - 7)
+    rounded = np.clip(np.rint(groups / unit), -127, 127) * unit
+    return rounded.reshape(rows.shape)[..., :width].reshape(np.shape(x))
+
+
+def cast(x, dtype):
+    x = np.asarray(x)
+    if dtype == "bfloat16":
+        return to_bfloat16(x)
+    if dtype == "bfloat8_b":
+        return to_bfloat8(x.astype(np.float32))
+    if x.dtype.kind == "f" and dtype != "float32":
+        limits = np.iinfo(dtype)
+        x = np.clip(np.nan_to_num(x.astype(np.float64)), limits.min, limits.max)
+    return x.astype(dtype)
+
+
+def erfinv(y):
+    low, high = -10.0, 10.0
+    for _ in range(64):
+        middle = (low + high) / 2
+        low, high = (middle, high) if math.erf(middle) < y else (low, middle)
+    return low if abs(y) < 1 else y * math.inf if abs(y) == 1 else math.nan
+
+
+def each(function):
+    return np.vectorize(function, otypes=[float])
+
+
+UNARY = {
+    "acos": np.arccos,
+    "asin": np.arcsin,
+    "atan": np.arctan,
+    "eqz": lambda x: x == 0,
+    "nez": lambda x: x != 0,
+    "gez": lambda x: x >= 0,
+    "gtz": lambda x: x > 0,
+    "lez": lambda x: x <= 0,
+    "ltz": lambda x: x < 0,
+    "erf": each(math.erf),
+    "erfc": each(math.erfc),
+    "erfinv": each(erfinv),
+    "gelu": lambda x: x / (1 + np.exp(-2 * math.sqrt(2 / math.pi) * (x + 0.044715 * x**3))),
+    "recip": lambda x: 1 / x,
+    "relu": lambda x: np.maximum(x, x.dtype.type(0)),
+    "rsqrt": lambda x: 1 / np.sqrt(x),
+    "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
+    "silu": lambda x: x / (1 + np.exp(-x)),
+    "add_scalar": np.add,
+    "sub_scalar": np.subtract,
+    "rsub_scalar": lambda x, p: p - x,
+    "mul_scalar": np.multiply,
+    "div_scalar": np.divide,
+    "elu": lambda x, p: np.where(x > 0, x, p * np.expm1(x)),
+    "fill": lambda x, p: np.full(x.shape, p),
+    "leaky_relu": lambda x, p: np.where(x > 0, x, p * x),
+    "log_with_base": lambda x, p: np.log(x) / np.log(p),
+    "relu_max": lambda x, p: np.clip(x, 0, p),
+    "relu_min": lambda x, p: np.where(x < p, 0, x),
+}
+EXACT_BINARY = {
+    "add": np.add,
+    "sub": np.subtract,
+    "mul": np.multiply,
+    "div": np.divide,
+}
+
+
+def unary(name, x, *parameters):
+    x = x.astype(np.float64) if x.dtype.kind == "f" else x
+    return (UNARY.get(name) or getattr(np, name))(x, *parameters)
+
+
+def tiles(x, pad):
+    x = np.atleast_2d(x)
+    margins = [(0, 0)] * (x.ndim - 2) + [(0, -x.shape[-2] % 32), (0, -x.shape[-1] % 32)]
+    x = np.pad(x, margins, constant_values=pad)
+    faces = x.reshape(x.size // max(32 * x.shape[-1], 1), 2, 16, x.shape[-1] // 32, 2, 16)
+    return faces.transpose(0, 3, 1, 4, 2, 5).ravel()
+
+
+def reduction(name, x, axis):
+    if name in ("max", "argmax"):
+        return getattr(np, name)(x, axis), None
+    if name == "sum" and x.dtype.kind != "f":
+        return np.sum(x, axis), None
+    x = x.astype(np.float64)
+    count = 1 if name == "sum" else x.size if axis is None else x.shape[axis]
+    return np.sum(x, axis) / count, 1e-5 * np.sum(np.abs(x), axis) / max(count, 1)
+
+
+def expected(name, inputs, options):
+    """The result, and its absolute tolerance besides the format's own step; None if it is exact."""
+    x = inputs[0]
+    dim = options.get("dim")
+    axis = dim and (dim - 1 if dim > 0 else dim)
+    if name in COPIES or name == "typecast":
+        return x, None
+    if name in SWAPS:
+        return np.swapaxes(x, -1, -2), None
+    if name in ("sum", "max", "mean", "argmax"):
+        return reduction(name, x, axis)
+    if name == "softmax":
+        axis = -1 if axis is None else axis
+        powers = np.exp(x.astype(np.float64) - x.max(axis, keepdims=True, initial=-np.inf))
+        result = powers / powers.sum(axis, keepdims=True)
+        return result, 1e-5 * result + 1e-37
+    if name == "matmul":
+        a, b = (operand.astype(np.float64) for operand in inputs)
+        step = 2e-2 if options.get("accumulate") == "bfloat16" else 2e-6
+        return a @ b, step * (np.abs(a) @ np.abs(b))
+    if name in EXACT_BINARY or name in ("maximum", "minimum", "power"):
+        dtype = next(value.dtype for value in inputs if isinstance(value, np.ndarray))
+        a, b = (np.asarray(operand).astype(dtype) for operand in inputs)
+        if name == "power":
+            return np.power(a.astype(np.float64), b.astype(np.float64)), 1e-37
+        return (EXACT_BINARY.get(name) or getattr(np, name))(a, b), None
+    if name == "chain":
+        for step in inputs[1]:
+            x = unary(step, x) if isinstance(step, str) else unary(step[0], x, step[1])
+        return x, 1e-5
+    return unary(name, *inputs), 1e-6 if x.dtype.kind == "f" else None
+
+
+def judge(record, inputs, found):
+    name, dtype = record["name"], record["result"]["dtype"]
+    options = record["options"] or {}
+    wanted, slack = expected(name, inputs, options)
+    if record["in_tiles"]:
+        wanted = tiles(wanted, cast(options.get("pad", 0), dtype))
+    if np.shape(wanted) != found.shape:
+        return f"the shape is {found.shape}, not {np.shape(wanted)}"
+    rounded = cast(wanted, dtype)
+    right = (found == rounded) | (np.isnan(found) & np.isnan(rounded))
+    if slack is not None:
+        right |= np.isfinite(wanted) & (abs(found - wanted) <= slack + STEP[dtype] * abs(wanted + 0.0))
+    elif name in EXACT_BINARY:
+        right &= np.isnan(found) | (np.signbit(found) == np.signbit(rounded))
+    elif name in COPIES + SWAPS and found.dtype.kind == "f":
+        right &= found.view(np.uint32) == np.asarray(wanted, np.float32).view(np.uint32)
+    if right.all():
+        return None
+    at = tuple(np.argwhere(~np.atleast_1d(right))[0])
+    found, wanted = np.atleast_1d(found, wanted)
+    return f"{(~right).sum()} of {right.size} are wrong: at {at}, {found[at]} is not {wanted[at]}"
+
+
+def read_value(file, value):
+    if not isinstance(value, dict):
+        return value
+    dtype = np.dtype(STORED.get(value["dtype"], value["dtype"]))
+    data = np.frombuffer(file.read(math.prod(value["shape"]) * dtype.itemsize), dtype)
+    if value["dtype"] == "bfloat16":
+        data = (data.astype(np.uint32) << 16).view(np.float32)
+    return data.reshape(value["shape"])
+
+
+def main(path):
+    count = 0
+    with open(path, "rb") as file:
+        for line in iter(file.readline, b""):
+            record = json.loads(line)
+            inputs = [read_value(file, value) for value in record["inputs"]]
+            failure = judge(record, inputs, read_value(file, record["result"]))
+            if failure:
+                print(f"{record['label']}: {failure}")
+            count += 1
+    print(f"{count} judged")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])
