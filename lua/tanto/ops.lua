@@ -1,4 +1,44 @@
--- The op library. Each op is a script over the public API, with its kernels under kernels/.
-return {
-  tilize_untilize = require "tanto.ops.tilize_untilize",
+-- The op library. Each op is a plan for `tanto.op`, with its kernels under kernels/ops/.
+-- lua/meta/ops.lua says what each does.
+local binary = require "tanto.ops.binary"
+local layout = require "tanto.ops.layout"
+local reduce = require "tanto.ops.reduce"
+local tensor = require "tanto.tensor"
+local transpose = require "tanto.ops.transpose"
+local unary = require "tanto.ops.unary"
+
+---@type tanto.Ops
+local ops = {
+  tilize = layout.tilize,
+  untilize = layout.untilize,
+  tilize_untilize = layout.tilize_untilize,
+  transpose = transpose.transpose,
+  convert_to_chw = transpose.convert_to_chw,
+  convert_to_hwc = transpose.convert_to_hwc,
+  chain = unary.chain,
+  typecast = unary.typecast,
+  dropout = unary.dropout,
+  sum = reduce.sum,
+  max = reduce.max,
+  mean = reduce.mean,
+  softmax = reduce.softmax,
+  argmax = require "tanto.ops.argmax",
+  matmul = require "tanto.ops.matmul",
 }
+for name, op in pairs(binary) do
+  ops[name] = op
+end
+for name in pairs(unary.methods) do
+  ops[name] = ops[name] or unary.single(name)
+end
+
+local Tensor = tensor.Tensor
+Tensor.__add, Tensor.__sub, Tensor.__mul, Tensor.__div = ops.add, ops.sub, ops.mul, ops.div
+Tensor.__pow = ops.power
+
+-- Lua passes the operand twice.
+function Tensor.__unm(x)
+  return ops.negative(x)
+end
+
+return ops

@@ -1,0 +1,30 @@
+// Overwrites the padding in a write frame of IN. A tensor's own padding may hold anything.
+#pragma once
+#include "walk.h"
+
+constexpr uint32 FACE = 256;
+
+// `padding` is a face's worth of the value to write.
+void make_padding(local<IN> padding, VALUE value) {
+  padding.set(0, value);
+  for (uint32 made = 1; made < FACE; made *= 2) padding.copy(made, padding, 0, made);
+}
+
+void pad_run(pipe<IN> frame, uint32 start, uint32 end, local<IN> padding) {
+  for (; start < end; start += FACE) frame.copy(start, padding, 0, least(FACE, end - start));
+}
+
+// The frame's tile `slot` is number `tile` of a stack of `height` x `width` matrices.
+void pad_tile(pipe<IN> frame, uint32 slot, uint32 tile, uint32 height, uint32 width,
+              local<IN> padding) {
+  uint32 down = (height + 31) / 32, across = (width + 31) / 32;
+  uint32 rows = height - tile / across % down * 32, columns = width - tile % across * 32;
+  if (rows >= 32 && columns >= 32) return;
+  for (uint32 face = 0; face < 4; face++) {
+    uint32 start = slot * TILE + face * FACE, kept = clipped(face % 2 * 16, 16, columns);
+    uint32 lines = kept > 0 ? clipped(face / 2 * 16, 16, rows) : 0;
+    for (uint32 line = 0; kept < 16 && line < lines; line++)
+      frame.copy(start + line * 16 + kept, padding, 0, 16 - kept);
+    pad_run(frame, start + lines * 16, start + FACE, padding);
+  }
+}

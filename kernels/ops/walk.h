@@ -1,0 +1,14 @@
+// How the streaming kernels share work. A tensor is a matrix of tiles, with its batches stacked.
+// A core has a rectangle of it, and takes each row of that in chunks: one chunk is one frame.
+#pragma once
+
+#define WALK uint32 top, uint32 bottom, uint32 left, uint32 right, uint32 chunk
+
+constexpr uint32 TILE = 1024;
+
+uint32 least(uint32 a, uint32 b) { return a < b ? a : b; }
+
+// How many of `size` things from `start` on lie below `end`.
+uint32 clipped(uint32 start, uint32 size, uint32 end) {
+  return start < end ? least(size, end - start) : 0;
+}

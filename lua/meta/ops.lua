@@ -1,0 +1,84 @@
+---@meta
+-- The ops. Each takes host or device tensors and a table of options, and returns a device tensor.
+
+---@alias tanto.Operand tanto.Tensor|number
+
+---@class tanto.Ops
+---@field tilize fun(x: tanto.Tensor, options: table?): tanto.Tensor Returns a tensor in tiles, with the option `pad` (0) wherever they reach beyond its edges.
+---@field untilize fun(x: tanto.Tensor, options: table?): tanto.Tensor Returns a tiled tensor in rows. The report's `path` names the math kernel's route; `use_pack_untilize = false` makes it `standard`.
+---@field tilize_untilize fun(x: tanto.Tensor, options: table?): tanto.Tensor Turns rows into tiles and back, which gives the same tensor.
+---@field transpose fun(x: tanto.Tensor, options: table?): tanto.Tensor Swaps the last two dimensions.
+---@field convert_to_chw fun(x: tanto.Tensor, options: table?): tanto.Tensor Turns pixels by channels into rows of channels by pixels, each shard on its own core.
+---@field convert_to_hwc fun(x: tanto.Tensor, options: table?): tanto.Tensor Turns channels by pixels into rows of pixels by channels, each shard on its own core.
+---@field chain fun(x: tanto.Tensor, steps: table, options: table?): tanto.Tensor Runs several SFPU ops in one kernel. The steps are like `{ "exp", { "add_scalar", 1 }, "log" }`.
+---@field typecast fun(x: tanto.Tensor, dtype: string, options: table?): tanto.Tensor Converts each value to another format. Floats round to nearest even, and to integers they truncate and saturate.
+---@field dropout fun(x: tanto.Tensor, options: table?): tanto.Tensor Zeroes each element with probability `p` (0.5), and multiplies the rest by `scale` (1 / (1 - p)). A `seed` repeats the mask.
+---@field add fun(a: tanto.Operand, b: tanto.Operand, options: table?): tanto.Tensor Adds two operands, which broadcast.
+---@field sub fun(a: tanto.Operand, b: tanto.Operand, options: table?): tanto.Tensor Subtracts the second operand from the first; they broadcast.
+---@field mul fun(a: tanto.Operand, b: tanto.Operand, options: table?): tanto.Tensor Multiplies two operands element by element; they broadcast.
+---@field div fun(a: tanto.Operand, b: tanto.Operand, options: table?): tanto.Tensor Divides the first operand by the second; they broadcast.
+---@field power fun(a: tanto.Operand, b: tanto.Operand, options: table?): tanto.Tensor Raises the first operand to the power of the second; they broadcast.
+---@field maximum fun(a: tanto.Operand, b: tanto.Operand, options: table?): tanto.Tensor Takes the larger of two operands, which broadcast.
+---@field minimum fun(a: tanto.Operand, b: tanto.Operand, options: table?): tanto.Tensor Takes the smaller of two operands, which broadcast.
+---@field matmul fun(a: tanto.Tensor, b: tanto.Tensor, options: table?): tanto.Tensor Multiplies matrices, or stacks of them. `accumulate` (float32) is the format of the sums, and `dtype` the result's.
+---@field sum fun(x: tanto.Tensor, options: table?): tanto.Tensor Adds up the elements along `dim`, or all of them.
+---@field max fun(x: tanto.Tensor, options: table?): tanto.Tensor Finds the largest element along `dim`, or of all.
+---@field mean fun(x: tanto.Tensor, options: table?): tanto.Tensor Averages the elements along `dim`, or all of them.
+---@field argmax fun(x: tanto.Tensor, options: table?): tanto.Tensor Finds the index, from 0, of the first largest element along `dim`, or of all.
+---@field softmax fun(x: tanto.Tensor, options: table?): tanto.Tensor Divides exp(x) by its sum along `dim` (the last), without overflow.
+---@field abs fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = |x|.
+---@field acos fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = acos(x).
+---@field add_scalar fun(x: tanto.Tensor, param: number, options: table?): tanto.Tensor Computes y = x + param.
+---@field asin fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = asin(x).
+---@field atan fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = atan(x).
+---@field ceil fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = ceil(x).
+---@field cos fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = cos(x).
+---@field div_scalar fun(x: tanto.Tensor, param: number, options: table?): tanto.Tensor Computes y = x / param.
+---@field elu fun(x: tanto.Tensor, param: number, options: table?): tanto.Tensor Computes y = param * (exp(x) - 1) if x <= 0, else x.
+---@field eqz fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = 1 if x == 0, else 0.
+---@field erf fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = erf(x).
+---@field erfc fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = 1 - erf(x).
+---@field erfinv fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = erfinv(x), the inverse of erf.
+---@field exp fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = exp(x).
+---@field exp2 fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = 2^x.
+---@field expm1 fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = exp(x) - 1.
+---@field fill fun(x: tanto.Tensor, param: number, options: table?): tanto.Tensor Computes y = param.
+---@field floor fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = floor(x).
+---@field gelu fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = gelu(x), in its tanh form.
+---@field gez fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = 1 if x >= 0, else 0.
+---@field gtz fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = 1 if x > 0, else 0.
+---@field heaviside fun(x: tanto.Tensor, param: number, options: table?): tanto.Tensor Computes y = 0 if x < 0, 1 if x > 0, else param.
+---@field i0 fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = I0(x), the modified Bessel function.
+---@field isfinite fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = 1 if x is finite, else 0.
+---@field isinf fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = 1 if x is infinite, else 0.
+---@field isnan fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = 1 if x is NaN, else 0.
+---@field isneginf fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = 1 if x is -inf, else 0.
+---@field isposinf fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = 1 if x is +inf, else 0.
+---@field leaky_relu fun(x: tanto.Tensor, param: number, options: table?): tanto.Tensor Computes y = param * x if x <= 0, else x.
+---@field lez fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = 1 if x <= 0, else 0.
+---@field log fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = log(x).
+---@field log1p fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = log(1 + x).
+---@field log_with_base fun(x: tanto.Tensor, param: number, options: table?): tanto.Tensor Computes y = log(x) / log(param).
+---@field logical_not fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = 0 if x != 0, else 1.
+---@field ltz fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = 1 if x < 0, else 0.
+---@field mul_scalar fun(x: tanto.Tensor, param: number, options: table?): tanto.Tensor Computes y = x * param.
+---@field negative fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = -x.
+---@field nez fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = 1 if x != 0, else 0.
+---@field recip fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = 1/x.
+---@field relu fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = 0 if x < 0, else x.
+---@field relu_max fun(x: tanto.Tensor, param: number, options: table?): tanto.Tensor Computes y = param if x > param, 0 if x < 0, else x.
+---@field relu_min fun(x: tanto.Tensor, param: number, options: table?): tanto.Tensor Computes y = 0 if x < param, else x.
+---@field round fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = the whole number nearest x, ties to even.
+---@field rsqrt fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = 1/sqrt(x).
+---@field rsub_scalar fun(x: tanto.Tensor, param: number, options: table?): tanto.Tensor Computes y = param - x.
+---@field sigmoid fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = 1/(1+exp(-x)).
+---@field sign fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = -1 if x < 0, 1 if x > 0, else 0.
+---@field signbit fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = 1 if the sign bit of x is set, else 0.
+---@field silu fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = x/(1+exp(-x)).
+---@field sin fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = sin(x).
+---@field sqrt fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = sqrt(x).
+---@field square fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = x^2.
+---@field sub_scalar fun(x: tanto.Tensor, param: number, options: table?): tanto.Tensor Computes y = x - param.
+---@field tan fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = tan(x).
+---@field tanh fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = tanh(x).
+---@field trunc fun(x: tanto.Tensor, options: table?): tanto.Tensor Computes y = x, rounded towards 0.

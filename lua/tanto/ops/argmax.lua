@@ -1,0 +1,77 @@
+-- The op that needs no math kernel. See kernels/ops/argmax.cpp.
+local common = require "tanto.ops.common"
+local layout = require "tanto.ops.layout"
+local op = require "tanto.op"
+local reduce = require "tanto.ops.reduce"
+local shape = require "tanto.tensor.shape"
+local split = require "tanto.split"
+
+local BATCH, SHORTEST_STRETCH = 1024, 64
+
+---@param grid tanto.Cores
+---@param tasks integer
+---@param results integer
+---@param length integer
+---@return table[] shares
+---@return integer team
+local function share_out(grid, tasks, results, length)
+  local most = results > 0 and results * 2 <= #grid and math.min(#grid, length // SHORTEST_STRETCH)
+  local is_team, shares = most and most > results, {}
+  local work = is_team and split.blocks(grid:slice(1, most), length) or split.blocks(grid, tasks)
+  for i, share in ipairs(work.shares) do
+    shares[i] = {
+      x = share.x,
+      y = share.y,
+      first = is_team and 0 or share.first,
+      count = is_team and tasks or share.count,
+      start = is_team and share.first or 0,
+      stop = is_team and share.first + share.count or length,
+    }
+  end
+  return shares, is_team and #shares or 1
+end
+
+local argmax
+argmax = op.new(function(input, options)
+  if layout.wanted(options, "row_major") == "tile" then
+    return layout.deliver(argmax(input, { dim = options.dim, cores = options.cores }), options)
+  end
+  local x, scratch = layout.input(input, "row_major", options)
+  local dim, dims, length = reduce.dropped(x, options.dim, "argmax")
+  local y = options.output(dims, "uint32")
+  local outer, inner =
+    shape.size(x.dims, 1, (dim or 1) - 1), dim and shape.size(x.dims, dim + 1) or 1
+  local shares, team = share_out(options.grid, outer * common.parts(inner, BATCH), y:size(), length)
+  local pitch = team > 1 and common.parts(y:size(), 16) * 16 or BATCH
+  local reducer = options.grid.list[1]
+  local reducer_x, reducer_y = options.device:worker_core_from_logical_core(reducer.x, reducer.y)
+  local plan = {
+    device = options.device,
+    split = shares,
+    defines = { IN = x.format, OUT = "uint32", VALUE = common.value_type(x.format) },
+    locals = {
+      data = { size = BATCH, format = x.format },
+      values = { size = team * pitch, format = x.format },
+      indices = { size = team * pitch, format = "uint32" },
+    },
+    semaphores = { arrived = 0 },
+    args = {
+      x = x,
+      y = y,
+      length = length,
+      inner = inner,
+      team = team,
+      pitch = pitch,
+      reducer_x = reducer_x,
+      reducer_y = reducer_y,
+    },
+    reader = common.kernel "argmax",
+    report = { pattern = "dataflow_only" },
+    scratch = scratch,
+  }
+  common.add_runs(plan, "x", BATCH)
+  common.add_runs(plan, "y", BATCH)
+  return plan
+end, { name = "argmax", options = { "dim" }, upload = layout.upload_rows })
+
+return argmax

@@ -1,0 +1,121 @@
+-- Ops on two operands, element by element. Either may be a number, and they broadcast.
+local broadcast = require "tanto.ops.broadcast"
+local common = require "tanto.ops.common"
+local create = require "tanto.tensor.create"
+local dtypes = require "tanto.tensor.dtypes"
+local expect = require "tanto.expect"
+local layout = require "tanto.ops.layout"
+local op = require "tanto.op"
+local shape = require "tanto.tensor.shape"
+local stream = require "tanto.ops.stream"
+local tensor = require "tanto.tensor"
+local unary = require "tanto.ops.unary"
+
+local TILES = { layout = "tile" }
+
+-- The FPU's `mul` is not direct: it adds its product to +0, which would lose the sign of -0.
+local METHODS = {
+  add = { "add_dst", direct = "add" },
+  sub = { "sub_dst", direct = "sub" },
+  mul = { "mul_dst" },
+  div = { "div_dst", needs_floats = true },
+  power = { "power_dst", needs_floats = true },
+  maximum = { "max_dst" },
+  minimum = { "min_dst" },
+}
+
+local binary = {}
+
+---@param name string
+---@param a any
+---@param b any
+---@return string # the result's format
+local function check_operands(name, a, b)
+  for i = 1, 2 do
+    local operand = select(i, a, b)
+    if type(operand) ~= "number" and not tensor.is(operand) then
+      expect.refuse(operand, ("operand %d of %s"):format(i, name), "a tensor or a number")
+    end
+  end
+  local x = tensor.check(tensor.is(a) and a or b, "one operand of " .. name)
+  if METHODS[name].needs_floats then
+    common.floats(x, name)
+  end
+  return tensor.is(a) and tensor.is(b) and common.shared_format(a, b) or common.plain(x.format)
+end
+
+---A number becomes a tile of its own, in float32 if it goes with floats.
+---@param value tanto.Tensor|number
+---@param format string
+---@param options tanto.OpOptions
+---@return tanto.Tensor
+---@return tanto.Tensor[] scratch
+local function as_tiles(value, format, options)
+  if type(value) ~= "number" then
+    return layout.input(value, "tile", options)
+  end
+  local dtype = dtypes.of[format].float and "float32" or format
+  local tile = create.full({}, value, { dtype = dtype }):to(options.device, TILES)
+  return tile, { tile }
+end
+
+---@param operand tanto.Tensor
+---@param g tanto.Geometry the result's
+---@return integer # as read_operands.cpp has it
+local function spread(operand, g)
+  local own = shape.geometry(operand.dims)
+  return (own.height < g.height and 1 or 0) | (own.width < g.width and 2 or 0)
+end
+
+---@param name string
+---@param left any
+---@param right any
+---@param options tanto.OpOptions
+---@return table
+local function plan_binary(name, left, right, options)
+  local format, wanted = check_operands(name, left, right), layout.wanted(options, "tile")
+  local a, a_scratch = as_tiles(left, format, options)
+  local b, b_scratch = as_tiles(right, format, options)
+  local y =
+    options.output(shape.check(broadcast.dims(a.dims, b.dims, 0)), format, { layout = wanted })
+  local g, size = shape.geometry(y.dims), y:size()
+  local dst = (a.format == "float32" or b.format == "float32") and "float32" or format
+  local direct = spread(a, g) | spread(b, g) == 0 and METHODS[name].direct or nil
+  local function is_simple(operand)
+    return operand:size() == size or operand:size() == 1
+  end
+  local plan = stream.plan(a, y, options, {
+    most = common.slots(dst) - (direct and 0 or 1),
+    is_flat = wanted == "tile" and is_simple(a) and is_simple(b),
+    walks = a:size() == size and stream.shard_walks(a, options) or nil,
+  })
+  local defines, output = plan.defines, plan.pipes.output
+  defines.OTHER, defines.DST, defines.IS_FLOAT = b.format, dst, dtypes.of[dst].float and 1 or 0
+  defines.A_SPREAD, defines.B_SPREAD = spread(a, g), spread(b, g)
+  plan.pipes.other =
+    { "input", frame_size = output.frame_size, frames = output.frames, format = b.format }
+  plan.pipes.zero = { "intermed", frames = 1, format = dst }
+  plan.args.b, plan.scratch = b, table.move(b_scratch, 1, #b_scratch, #a_scratch + 1, a_scratch)
+  plan.reader = {
+    common.kernel "read_operands",
+    defines = {
+      A_MATRIX = broadcast.matrix(a.dims, y.dims),
+      B_MATRIX = broadcast.matrix(b.dims, y.dims),
+    },
+  }
+  plan.math = { common.kernel "binary", defines = { DIRECT = direct, COMBINE = METHODS[name][1] } }
+  plan.report.pattern = "eltwise_binary"
+  return plan
+end
+
+for name in pairs(METHODS) do
+  binary[name] = op.new(function(a, b, options)
+    local exponent = name == "power" and math.type(b) and math.tointeger(b)
+    if exponent and tensor.is(a) and exponent >= -64 and exponent <= 64 then
+      return unary.plan_power(a, exponent, options)
+    end
+    return plan_binary(name, a, b, options)
+  end, { name = name, upload = TILES })
+end
+
+return binary

@@ -1,0 +1,125 @@
+-- What all the ops' plans need: kernels, formats, and the sizes of frames.
+local core = require "tanto.core"
+local dtypes = require "tanto.tensor.dtypes"
+local expect = require "tanto.expect"
+local tensor = require "tanto.tensor"
+
+local L1_ALIGNMENT = 16
+
+local common = {
+  -- Larger frames would fit L1, but then a core's data would fall out of the host's cache.
+  FRAME_BYTES = 32 << 10,
+  -- For a plan's locals, and for rounding.
+  SPARE_L1_BYTES = 8 << 10,
+}
+
+---@param name string
+---@return string
+function common.kernel(name)
+  return "tanto:ops/" .. name .. ".cpp"
+end
+
+---@param count integer
+---@param size integer
+---@return integer # how many parts of that size cover it
+function common.parts(count, size)
+  return (count + size - 1) // size
+end
+
+---@param format string
+---@return string # the format of what is computed from it
+function common.plain(format)
+  return format == "bfloat8_b" and "bfloat16" or format
+end
+
+---@param format string
+---@return integer # the tiles that DST holds for a `math` of that format
+function common.slots(format)
+  return dtypes.of[format].tile_bytes == 4096 and 4 or 8
+end
+
+---@param format string
+---@return string # the kernels' type for one value
+function common.value_type(format)
+  return dtypes.of[format].float and "float" or format == "int32" and "int32" or "uint32"
+end
+
+---@param x tanto.Tensor
+---@param name string the op's
+---@return tanto.Tensor
+function common.floats(x, name)
+  if not dtypes.of[tensor.check(x, "the input").format].float then
+    expect.fail("%s takes floats, not %s: typecast it first", name, x.format)
+  end
+  return x
+end
+
+---@param x tanto.Tensor
+---@param dim any from 1, or from -1 at the end
+---@return integer # from 1
+function common.dimension(x, dim)
+  local rank, whole = #x.dims, math.type(dim) and math.tointeger(dim)
+  if not whole or whole == 0 or whole > rank or whole < -rank then
+    local wanted = ("one of the %d dimensions of %s, from 1 or from -1"):format(
+      rank,
+      tensor.text(x)
+    )
+    expect.refuse(dim, "dim", wanted)
+  end
+  return whole < 0 and rank + 1 + whole or whole --[[@as integer]]
+end
+
+---Two operands must have one format, but bfloat8_b goes with any float.
+---@param a tanto.Tensor
+---@param b tanto.Tensor
+---@return string # the result's
+function common.shared_format(a, b)
+  local small, other = a, b
+  if b.format == "bfloat8_b" then
+    small, other = b, a
+  end
+  if
+    a.format ~= b.format and not (small.format == "bfloat8_b" and dtypes.of[other.format].float)
+  then
+    expect.fail("the formats of %s and %s differ: typecast one", tensor.text(a), tensor.text(b))
+  end
+  return common.plain(other.format)
+end
+
+---For an op whose cores read what others write.
+---@param y tanto.Tensor
+---@param ... tanto.Tensor its inputs
+function common.refuse_overlap(y, ...)
+  for _, x in ipairs { ... } do
+    if x.buffer == y.buffer then
+      expect.fail "this op cannot write over its input: give it another out"
+    end
+  end
+end
+
+---Adds what read_run.h or write_run.h needs to reach a row-major tensor.
+---@param plan table
+---@param name "x"|"y" the argument that is read, or the one that is written
+---@param longest integer the elements of a run
+function common.add_runs(plan, name, longest)
+  local t, args = plan.args[name], plan.args
+  local pages, page_size = core.storage.pages_of(t.buffer), t.buffer:page_size()
+  local bytes = name == "x" and pages.memory == "dram" and plan.device:dram_alignment()
+  local unit, width = (bytes or L1_ALIGNMENT) // dtypes.of[t.format].bytes, t.dims[#t.dims] or 1
+  args[name .. "_row_size"], args[name .. "_page_size"] = pages.row_size, page_size
+  args[name .. "_unit"] = unit
+  -- Whether each row of each tile starts at the start of a unit, and so do the pages within it.
+  args[name .. "_is_aligned"] = 32 % unit == 0
+    and (page_size % unit == 0 or page_size >= pages.row_size)
+    and (pages.row_size == width or (pages.row_size | width) % unit == 0)
+  plan.locals[name == "x" and "read_stage" or "write_stage"] =
+    { size = longest + unit, format = t.format }
+end
+
+---@param format string
+---@return table # the local that padding.h needs
+function common.padding(format)
+  return { size = 256, format = format }
+end
+
+return common

@@ -1,0 +1,203 @@
+-- Plans the part that ops on a stream of tiles share: the split, the pipes `input` and `output`,
+-- and the reader and writer that suit the tensors' layout and placement. See kernels/ops/walk.h.
+local common = require "tanto.ops.common"
+local dtypes = require "tanto.tensor.dtypes"
+local shape = require "tanto.tensor.shape"
+local split = require "tanto.split"
+local tensor = require "tanto.tensor"
+
+local WIDE = 32 -- tiles
+
+local kernel, parts = common.kernel, common.parts
+local stream = {}
+
+---A core's rectangle of the result's tiles.
+---@alias tanto.Walk { x: integer, y: integer, top: integer, bottom: integer, left: integer, right: integer }
+
+---@class tanto.StreamChoices
+---@field most integer? tiles in a chunk
+---@field geometry tanto.Geometry? to walk, in place of the result's
+---@field is_flat boolean? a tile's row and column do not matter
+---@field walks tanto.Walk[]? the shards' own, if the input is used where it lies
+---@field bands_grid tanto.Cores? for a split by rows of tiles
+---@field pad number? what the reader puts in the padding
+
+---@param shares tanto.Share[]
+---@param rectangle fun(share: any): integer, integer, integer, integer top, height, left, width
+---@return tanto.Walk[]
+local function walks_of(shares, rectangle)
+  local walks = {}
+  for i, share in ipairs(shares) do
+    local top, height, left, width = rectangle(share)
+    walks[i] = {
+      x = share.x,
+      y = share.y,
+      top = top,
+      bottom = top + height,
+      left = left,
+      right = left + width,
+    }
+  end
+  return walks
+end
+
+---@param grid tanto.Cores
+---@param g tanto.Geometry
+---@param choices tanto.StreamChoices
+---@return tanto.Walk[]
+---@return string # the split's name
+local function share_out(grid, g, choices)
+  if choices.is_flat or g.tiles == 0 then
+    return walks_of(split.blocks(grid, g.tiles).shares, function(share)
+      return 0, 1, share.first, share.count
+    end),
+      "tiles"
+  end
+  local bands = g.matrices * g.down
+  local by_bands = split.blocks(choices.bands_grid or grid, bands)
+  local is_wide = g.across > WIDE and (bands > WIDE or g.across > bands)
+  local by_squares = is_wide and split.blocks_2d(grid, g.across, bands)
+  if by_squares and by_squares.cores > by_bands.cores then
+    return walks_of(by_squares.shares, function(share)
+      return share.first_row, share.row_count, share.first_column, share.column_count
+    end),
+      "2d"
+  end
+  return walks_of(by_bands.shares, function(share)
+    return share.first, share.count, 0, g.across
+  end),
+    "rows"
+end
+
+---Each shard as its core's work, if a pipe of whole tiles can lie over it and the caller has not
+---chosen other cores.
+---@param x tanto.Tensor
+---@param options tanto.OpOptions
+---@param is_transposed boolean?
+---@return tanto.Walk[]?
+function stream.shard_walks(x, options, is_transposed)
+  local shard = not options.cores and x:size() > 0 and x.place.shard
+  if not shard or (shard.shape[1] | shard.shape[2]) % 32 ~= 0 then
+    return nil
+  end
+  return walks_of(tensor.shards(x) --[[@as table]], function(part)
+    local top, height = part.top // 32, parts(part.height, 32)
+    local left, width = part.left // 32, parts(part.width, 32)
+    if is_transposed then
+      return left, width, top, height
+    end
+    return top, height, left, width
+  end)
+end
+
+---The most tiles in a chunk, if L1 is to hold five frames and a stage for the rows of two.
+---@param device tanto.Device
+---@param ... tanto.Tensor
+---@return integer
+function stream.longest_chunk(device, ...)
+  local tile_bytes = 0
+  for _, t in ipairs { ... } do
+    tile_bytes = math.max(tile_bytes, dtypes.of[t.format].tile_bytes)
+  end
+  local room = (device:free_l1_bytes() - common.SPARE_L1_BYTES) // 6
+  return math.max(1, math.min(common.FRAME_BYTES, room) // tile_bytes)
+end
+
+---@param walks tanto.Walk[]
+---@param most integer
+---@return integer chunk that cuts the widest walk evenly
+---@return integer frames
+local function choose_frames(walks, most)
+  local width, height = 1, 1
+  for _, walk in ipairs(walks) do
+    width = math.max(width, walk.right - walk.left)
+    height = math.max(height, walk.bottom - walk.top)
+  end
+  local chunks = parts(width, most)
+  return parts(width, chunks), chunks * height > 1 and 2 or 1
+end
+
+---@param plan table
+---@param x tanto.Tensor
+local function read_in_place(plan, x)
+  local size, args = x.place.shard.shape, plan.args
+  local tiles = size[1] * size[2] // 1024
+  args.shard_width = size[2] // 32
+  args.shard_tiles = tiles
+  plan.pipes.input = { "input", size = tiles, over = x }
+  plan.reader = kernel "push_shard"
+  plan.report.input_tiles = tiles
+end
+
+---@param plan table
+---@param x tanto.Tensor
+---@param pad number?
+local function read_through_noc(plan, x, pad)
+  local is_tiled = x.place.layout == "tile"
+  plan.reader = {
+    kernel(is_tiled and "read_tiles" or "read_rows"),
+    defines = { PADDED = pad and 1 or 0, VALUE = common.value_type(x.format) },
+  }
+  if pad then
+    plan.args.pad, plan.locals.padding = pad, common.padding(x.format)
+  end
+  if not is_tiled then
+    common.add_runs(plan, "x", plan.args.chunk * 32)
+  end
+end
+
+---A table for `tanto.launch` that lacks only its math kernel.
+---@param x tanto.Tensor
+---@param y tanto.Tensor
+---@param options tanto.OpOptions
+---@param choices tanto.StreamChoices
+---@return table
+function stream.plan(x, y, options, choices)
+  local g, to_rows = choices.geometry or shape.geometry(y.dims), y.place.layout == "row_major"
+  local walks, split_name = choices.walks, "shards"
+  if not walks then
+    walks, split_name = share_out(options.grid, g, choices)
+  end
+  local most = math.min(choices.most or math.maxinteger, stream.longest_chunk(options.device, x, y))
+  local chunk, frames = choose_frames(walks, most)
+  local plan = {
+    device = options.device,
+    split = walks,
+    defines = { IN = x.format, OUT = y.format, DST = y.format, TO_ROWS = to_rows and 1 or 0 },
+    pipes = {
+      input = { "input", frame_size = chunk, frames = frames, format = x.format },
+      output = { "output", frame_size = chunk, frames = frames, format = y.format },
+    },
+    locals = {},
+    args = {
+      x = x,
+      y = y,
+      chunk = chunk,
+      height = g.height,
+      width = g.width,
+      down = g.down,
+      across = g.across,
+      shard_width = 0,
+      shard_tiles = 0,
+    },
+    writer = kernel(to_rows and "write_rows" or "write_tiles"),
+    report = {
+      split = split_name,
+      zero_copy = choices.walks ~= nil,
+      input_tiles = chunk * frames,
+      output_tiles = chunk * frames,
+    },
+    scratch = {},
+  }
+  if choices.walks then
+    read_in_place(plan, x)
+  else
+    read_through_noc(plan, x, choices.pad)
+  end
+  if to_rows then
+    common.add_runs(plan, "y", chunk * 32)
+  end
+  return plan
+end
+
+return stream

@@ -1,0 +1,89 @@
+-- Ops that swap the last two dimensions.
+local common = require "tanto.ops.common"
+local dtypes = require "tanto.tensor.dtypes"
+local expect = require "tanto.expect"
+local layout = require "tanto.ops.layout"
+local op = require "tanto.op"
+local shape = require "tanto.tensor.shape"
+local stream = require "tanto.ops.stream"
+local tensor = require "tanto.tensor"
+
+local SWAPPED = { height = "width", width = "height", block = "block" }
+
+local transpose = {}
+
+---The shards that leave each core with the elements that it has.
+---@param x tanto.Tensor
+---@return tanto.Shard?
+local function swapped_shards(x)
+  local shard, g = x.place.shard, shape.geometry(x.dims)
+  if not shard or g.matrices ~= 1 or x:size() == 0 then
+    return nil
+  end
+  local flipped = shard.orientation == "row_major" and "col_major" or "row_major"
+  return {
+    strategy = SWAPPED[shard.strategy],
+    grid = shard.grid,
+    shape = { math.min(shard.shape[2], g.width), math.min(shard.shape[1], g.height) },
+    orientation = shard.strategy == "block" and flipped or shard.orientation,
+  }
+end
+
+---@param x tanto.Tensor
+---@param options tanto.OpOptions
+---@return tanto.Walk[]? # if each core can transpose its shard where it lies
+local function shard_walks(x, options)
+  local walks = shape.geometry(x.dims).matrices == 1 and stream.shard_walks(x, options, true)
+  if walks and x.place.layout == "row_major" then
+    local tiles_bytes = shape.size(x.place.shard.shape) * dtypes.of[x.format].bytes
+    return tiles_bytes <= options.device:free_l1_bytes() // 2 and walks or nil
+  end
+  return walks or nil
+end
+
+---@param name string
+---@param input any
+---@param to_rows boolean
+---@param options tanto.OpOptions
+---@return table
+local function plan_transpose(name, input, to_rows, options)
+  local dims = tensor.check(input, "the input"):shape()
+  if #dims < 2 then
+    expect.fail("%s swaps the last two dimensions, but %s has %d", name, tensor.text(input), #dims)
+  end
+  dims[#dims - 1], dims[#dims] = dims[#dims], dims[#dims - 1]
+  local place = to_rows and { layout = "row_major", shard = swapped_shards(input) }
+    or { layout = layout.wanted(options, "tile") }
+  local y = options.output(dims, common.plain(input.format), place)
+  common.refuse_overlap(y, input)
+  local x, scratch, walks = input, {}, shard_walks(input, options)
+  if not walks then
+    x, scratch = layout.input(input, "tile", options)
+  end
+  local plan = stream.plan(x, y, options, { most = common.slots(y.format), walks = walks })
+  if not walks then
+    plan.reader, plan.math = common.kernel "read_transposed", common.kernel "transpose"
+  elseif x.place.layout == "tile" then
+    plan.math = { common.kernel "transpose_shard", defines = { FROM_ROWS = 0 } }
+  else
+    plan.math = { common.kernel "transpose_shard", defines = { FROM_ROWS = 1 } }
+    plan.pipes.tiled = { "intermed", size = plan.args.shard_tiles, format = x.format }
+  end
+  plan.scratch = scratch
+  plan.report.pattern = place.layout == "tile" and "eltwise_unary" or "transpose_untilize"
+  return plan
+end
+
+transpose.transpose = op.new(function(x, options)
+  return plan_transpose("transpose", x, false, options)
+end, { name = "transpose", upload = { layout = "tile" } })
+
+transpose.convert_to_chw = op.new(function(x, options)
+  return plan_transpose("convert_to_chw", x, true, options)
+end, { name = "convert_to_chw", upload = { layout = "tile" } })
+
+transpose.convert_to_hwc = op.new(function(x, options)
+  return plan_transpose("convert_to_hwc", x, true, options)
+end, { name = "convert_to_hwc", upload = layout.upload_rows })
+
+return transpose

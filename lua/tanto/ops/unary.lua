@@ -1,0 +1,148 @@
+-- Ops that change each element by itself, in DST: the SFPU's, chains of them, typecast and dropout.
+local catalogue = require "tanto.catalogue"
+local common = require "tanto.ops.common"
+local convert = require "tanto.convert"
+local dtypes = require "tanto.tensor.dtypes"
+local expect = require "tanto.expect"
+local layout = require "tanto.ops.layout"
+local op = require "tanto.op"
+local stream = require "tanto.ops.stream"
+local tensor = require "tanto.tensor"
+
+local TILES = { layout = "tile" }
+-- stylua: ignore
+local FORMAT_NUMBERS = {
+  uint8 = 0, uint16 = 1, uint32 = 2, int32 = 3, float32 = 4, bfloat16 = 5, bfloat8_b = 6,
+}
+local ON_INTEGERS = " abs negative square sign relu eqz nez ltz lez gtz gez logical_not "
+
+local unary = {
+  ---The SFPU methods that work on one slot, with the type of their parameter, or "".
+  ---@type table<string, string>
+  methods = {},
+}
+
+for _, row in ipairs(catalogue) do
+  local name = row.api == "tanto" and row.effect:find "^Computes" and row.name:match "^math%.(.*)"
+  local parameter = name and row.signature:match "^uint32 idst,? ?(%w*) ?%w*$"
+  if parameter then
+    unary.methods[name] = parameter
+  end
+end
+
+---@class tanto.UnaryWork
+---@field steps string[] statements for unary.cpp
+---@field words table<string, integer> their runtime arguments
+---@field format string? the result's
+---@field dst string?
+
+---@param input tanto.Tensor
+---@param work tanto.UnaryWork
+---@param options tanto.OpOptions
+---@return table
+local function plan_steps(input, work, options)
+  local x, scratch = layout.input(input, "tile", options)
+  local wanted = layout.wanted(options, "tile")
+  local y = options.output(x.dims, work.format or common.plain(x.format), { layout = wanted })
+  local dst = work.dst or y.format
+  -- Padding must not take part in the exponents that bfloat8_b shares.
+  local pad = y.format == "bfloat8_b" and x.format ~= y.format and 0 or nil
+  local plan = stream.plan(x, y, options, {
+    most = common.slots(dst),
+    is_flat = wanted == "tile",
+    walks = not pad and stream.shard_walks(x, options) or nil,
+    pad = pad,
+  })
+  local parameters = ""
+  for _, name in ipairs(expect.keys(work.words)) do
+    parameters, plan.args[name] = parameters .. ", uint32 " .. name, work.words[name]
+  end
+  plan.math = {
+    common.kernel "unary",
+    defines = { DST = dst, STEPS = table.concat(work.steps, " "), PARAMETERS = parameters },
+  }
+  plan.scratch = scratch
+  plan.report.pattern = wanted == "tile" and "eltwise_unary" or "transpose_untilize"
+  return plan
+end
+
+---@param work tanto.UnaryWork
+---@param x tanto.Tensor
+---@param name string
+---@param value any
+local function add_step(work, x, name, value)
+  if not ON_INTEGERS:find(" " .. name .. " ", 1, true) then
+    common.floats(x, name)
+  end
+  local type, word, what = unary.methods[name], "p" .. #work.steps, "the parameter of " .. name
+  if type == "" then
+    table.insert(work.steps, ("m.%s(slot);"):format(name))
+    return value == nil or expect.fail("%s takes no parameter", name)
+  end
+  work.words[word] = type == "float" and convert.float_bits(expect.number(value, what))
+    or expect.integer(value, what, -0x80000000, 0x7FFFFFFF) & 0xFFFFFFFF
+  table.insert(work.steps, ("m.%s(slot, %s);"):format(name, word))
+end
+
+---@param name string one of `unary.methods`
+---@return function
+function unary.single(name)
+  local function with_parameter(x, value, options)
+    local work = { steps = {}, words = {} }
+    add_step(work, x, name, value)
+    return plan_steps(x, work, options)
+  end
+  local function without(x, options)
+    return with_parameter(x, nil, options)
+  end
+  local plan = unary.methods[name] == "" and without or with_parameter
+  return op.new(plan, { name = name, upload = TILES })
+end
+
+unary.chain = op.new(function(x, steps, options)
+  local is_float = dtypes.of[tensor.check(x, "the input").format].float
+  local work = { steps = {}, words = {}, dst = is_float and "float32" or nil }
+  local names = expect.keys(unary.methods)
+  if expect.class_of(steps) or expect.keys(expect.table(steps, "the steps"))[1] then
+    expect.refuse(steps, "the steps", "a list")
+  end
+  for i = 1, expect.integer(#steps, "the number of steps", 0, 64) do
+    local step = type(steps[i]) == "table" and steps[i] or { steps[i] }
+    add_step(work, x, expect.one_of(step[1], "step " .. i, names), step[2])
+  end
+  return plan_steps(x, work, options)
+end, { name = "chain", upload = TILES })
+
+unary.typecast = op.new(function(x, dtype, options)
+  local from, to = tensor.check(x, "the input").format, dtypes.check(dtype)
+  local work = { steps = {}, words = {}, format = to, dst = common.plain(to) }
+  if from ~= to then
+    work.dst = dtypes.of[to].float and "float32" or common.value_type(to)
+    work.steps[1] = ("m.typecast(slot, %d, %d);"):format(FORMAT_NUMBERS[from], FORMAT_NUMBERS[to])
+  end
+  return plan_steps(x, work, options)
+end, { name = "typecast", upload = TILES })
+
+unary.dropout = op.new(function(x, options)
+  local p, work = options.p or 0.5, { steps = {}, words = {} }
+  local seed = options.seed or math.random(0)
+  seed = expect.integer(seed, "the seed", math.mininteger, math.maxinteger)
+  work.words.probability = convert.int_scale(p)
+  work.words.scale = convert.float_bits(options.scale or p < 1 and 1 / (1 - p) or 0)
+  work.words.seed = (seed + (seed >> 32) * 0x9E3779B9) & 0xFFFFFFFF
+  work.steps[1] = p == 0 and "m.mul_scalar(slot, scale);" -- the chip drops a draw of 0 even then
+    or "m.dropout_init(tile_seed(seed, tile)); m.dropout(slot, probability, scale);"
+  return plan_steps(common.floats(x, "dropout"), work, options)
+end, { name = "dropout", options = { "p", "seed", "scale" }, upload = TILES })
+
+---@param x tanto.Tensor
+---@param exponent integer
+---@param options tanto.OpOptions
+---@return table
+function unary.plan_power(x, exponent, options)
+  local work = { steps = {}, words = {} }
+  add_step(work, x, "power", exponent)
+  return plan_steps(x, work, options)
+end
+
+return unary

@@ -1,0 +1,42 @@
+-- Seeded cases over shape, format, grid, placement and shard shape, judged by NumPy.
+-- TANTO_OP_CASES sets how many of each kind run on each chip, and TANTO_OP_SEED the first seed.
+local cases = require "spec.support.op_cases"
+local oracle = require "spec.support.oracle"
+local support = require "spec.support"
+
+local COUNT = tonumber(os.getenv "TANTO_OP_CASES") or 12
+local FIRST = tonumber(os.getenv "TANTO_OP_SEED") or 1
+local BATCH = 250
+
+local function run_batch(make, first, last)
+  oracle.checking(function(check)
+    for seed = first, last do
+      math.randomseed(seed)
+      local name, inputs, options = make()
+      check(name, inputs, options, ("seed %d: "):format(seed)):release()
+      for _, input in ipairs(inputs) do
+        if type(input) == "table" and input.release then
+          input:release()
+        end
+      end
+    end
+  end)
+end
+
+describe("under the strict checks", function()
+  teardown(math.randomseed)
+
+  for i, arch in ipairs { "wormhole", "blackhole" } do
+    for kind, make in pairs(cases) do
+      it(("%s ops agree with NumPy on %s"):format(kind, arch), function()
+        local settings = { arch = arch, check = "strict" }
+        support.with_settings(settings, { arch = "wormhole", check = "basic" }, function()
+          local last = FIRST + i * COUNT - 1
+          for first = last - COUNT + 1, last, BATCH do
+            run_batch(make, first, math.min(last, first + BATCH - 1))
+          end
+        end)
+      end)
+    end
+  end
+end)
