@@ -133,14 +133,26 @@ void sim_uninit_unpack(sim_kernel *kernel, sim_family family) {
   if (inits->dirty.operation.family == family) clean_unpacker(inits);
 }
 
-sim_step sim_report_state(sim_kernel *kernel, tanto_status code, const char *problem,
+sim_step sim_report_state(sim_kernel *kernel, sim_repair repair, const char *problem,
                           sim_origin earlier, const char *fix) {
+  /* Warnings of one text and line are counted as one, and a call may need several repairs. */
+  static const char *const listings[] = {
+      "stateful mode reconfigured source A with %s, since %s%s",
+      "stateful mode reconfigured source B with %s, since %s%s",
+      "stateful mode reconfigured the packer with %s, since %s%s",
+      "stateful mode configured the engines with %s, since %s%s",
+      "stateful mode made the init %s, since %s%s",
+      "stateful mode restored the unpacker with %s, since %s%s",
+      "stateful mode restored the packer with %s, since %s%s",
+      "stateful mode unmasked the packer with %s, since %s%s",
+  };
   if (sim_repairs_quietly(sim_compute_of(kernel))) return SIM_OK;
+  tanto_status code = repair <= SIM_REPAIR_PACKER ? TANTO_FORMAT_MISMATCH : TANTO_MISSING_INIT;
   char since[PHRASE_BYTES] = "";
   if (earlier.primitive) snprintf(since, sizeof since, " by %s", label_of(kernel, earlier).text);
   if (!kernel->config->stateful)
     return sim_find(kernel, code, "%s%s: call %s first", problem, since, fix);
-  sim_warn(kernel, code, "stateful mode made the call %s, since %s%s", fix, problem, since);
+  sim_warn(kernel, code, listings[repair], fix, problem, since);
   return SIM_OK;
 }
 
@@ -149,15 +161,15 @@ sim_step sim_report_init(sim_kernel *kernel, const char *problem, sim_origin ear
   const sim_primitive *init = sim_init_for(kernel->primitive);
   char fix[PHRASE_BYTES];
   snprintf(fix, sizeof fix, "%s()%s", init ? init->name : "its init",
-           init && *init->signature ? ", with this call's arguments," : "");
-  return sim_report_state(kernel, TANTO_MISSING_INIT, problem, earlier, fix);
+           init && *init->signature ? " for these operands" : "");
+  return sim_report_state(kernel, SIM_REPAIR_INIT, problem, earlier, fix);
 }
 
 sim_step sim_expect_configured(sim_kernel *kernel) {
   sim_inits *inits = inits_of(kernel);
   inits->executed = true;
   if (inits->configured) return SIM_OK;
-  SIM_TRY(sim_report_state(kernel, TANTO_MISSING_INIT,
+  SIM_TRY(sim_report_state(kernel, SIM_REPAIR_CONFIGURE,
                            "the engines were never configured, which a short init does not do",
                            (sim_origin){0}, "compute_kernel_hw_startup()"));
   inits->configured = inits->configured_for_it = true;
@@ -181,7 +193,7 @@ static sim_step report_format(sim_kernel *kernel, sim_port port, uint32_t cb) {
            names[port],
            origin.primitive ? sim_format_names[inits->ports[port].format] : "no format");
   snprintf(fix, sizeof fix, "%s(%u)", fixes[port], cb);
-  return sim_report_state(kernel, TANTO_FORMAT_MISMATCH, problem, origin, fix);
+  return sim_report_state(kernel, (sim_repair)port, problem, origin, fix);
 }
 
 sim_step sim_expect_format(sim_kernel *kernel, sim_port port, uint32_t cb) {
@@ -220,7 +232,7 @@ sim_step sim_expect_operation(sim_kernel *kernel, sim_operation operation) {
   bool unpacks = operation.family != SIM_TRANSPOSE_DST;
   if (unpacks && inits->dirty.origin.primitive &&
       inits->dirty.operation.family != operation.family) {
-    SIM_TRY(sim_report_state(kernel, TANTO_MISSING_INIT,
+    SIM_TRY(sim_report_state(kernel, SIM_REPAIR_UNPACK_MODE,
                              "the unpacker is still in the mode that was set", inits->dirty.origin,
                              uninit_of(&inits->dirty)));
     clean_unpacker(inits);
@@ -242,7 +254,7 @@ sim_step sim_expect_pack(sim_kernel *kernel, uint32_t block_tiles, uint32_t row_
   SIM_TRY(sim_expect_configured(kernel));
   if (pack->block_tiles == block_tiles && pack->row_tiles == row_tiles) return SIM_OK;
   if (block_tiles == 0)
-    SIM_TRY(sim_report_state(kernel, TANTO_MISSING_INIT,
+    SIM_TRY(sim_report_state(kernel, SIM_REPAIR_PACK_MODE,
                              "the packer is still in the untilizing mode that was set",
                              pack->untilize_origin, "pack_untilize_uninit()"));
   else if (pack->block_tiles == 0)

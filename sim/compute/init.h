@@ -48,9 +48,21 @@ static inline bool sim_repairs_quietly(const sim_compute *compute) {
   return compute->in_tanto || compute->quiet;
 }
 
+/* The kinds of call that can be missing. The first three go with sim_port. */
+typedef enum sim_repair {
+  SIM_REPAIR_SRC_A,
+  SIM_REPAIR_SRC_B,
+  SIM_REPAIR_PACKER,
+  SIM_REPAIR_CONFIGURE,
+  SIM_REPAIR_INIT,
+  SIM_REPAIR_UNPACK_MODE,
+  SIM_REPAIR_PACK_MODE,
+  SIM_REPAIR_PACK_MASK,
+} sim_repair;
+
 /* Reports a wrong state, or lists its repair. `fix` names the call that is missing. If this
    passes, the caller makes the repair. `earlier` may be empty. */
-sim_step sim_report_state(sim_kernel *kernel, tanto_status code, const char *problem,
+sim_step sim_report_state(sim_kernel *kernel, sim_repair repair, const char *problem,
                           sim_origin earlier, const char *fix);
 /* The same, where the fix is the running primitive's own init. */
 sim_step sim_report_init(sim_kernel *kernel, const char *problem, sim_origin earlier);

@@ -29,7 +29,7 @@ sim_step sim_expect_no_mask(sim_kernel *kernel, const sim_tile *tile) {
     sim_tile_mask(&masked, pack->mask);
     if (memcmp(masked.words, tile->words, sizeof masked.words) == 0) return SIM_OK;
   }
-  SIM_TRY(sim_report_state(kernel, TANTO_MISSING_INIT,
+  SIM_TRY(sim_report_state(kernel, SIM_REPAIR_PACK_MASK,
                            "the packer would zero most of this tile, through the mask that was set",
                            pack->mask_origin, "reduce_uninit()"));
   sim_init_pack_mask(kernel, SIM_WHOLE, false);
