@@ -1,0 +1,59 @@
+/* Every parameter of the Wormhole model. Times are in cycles, which at 1 GHz are nanoseconds.
+   docs/profiling.md says where each comes from, and which are validated. */
+#ifndef SIM_TIMING_COSTS_H
+#define SIM_TIMING_COSTS_H
+
+/* A processor runs one instruction a cycle. A call's cost includes those that set it up. */
+#define COST_SETUP_INSTRUCTIONS 16
+#define COST_READ 19.0
+#define COST_WRITE 22.5
+#define COST_FIND_PAGE 19.0 /* the bank and address of an interleaved page */
+#define COST_BARRIER 20.0
+#define COST_PIPE_CALL 12.0
+#define COST_SEMAPHORE_CALL 8.0
+#define COST_DST_CALL 4.0
+#define COST_L1_LOAD 6.0
+#define COST_COPIED_BYTE 0.5
+
+/* The network. */
+#define NOC_PACKET_BYTES 8192U
+#define NOC_FLIT_BYTES 32U
+#define NOC_FLIT 1.025 /* a link achieves a little under a flit a cycle */
+#define NOC_HOP 9.0
+#define NOC_ENTER_AND_LEAVE 10.0
+#define NOC_ROUTER_BUFFER 6.0 /* the cycles of a blocked stream that each router absorbs */
+#define NOC_QUEUED_READS 64U
+#define NOC_QUEUED_WRITES 2U
+/* How much of a link a blocked packet denies to others. A write keeps to one virtual channel,
+   while a response can be overtaken on a second. */
+#define NOC_BLOCKED_WRITE 0.5
+#define NOC_BLOCKED_RESPONSE 0.25
+/* A multicast first reserves its tree, unless it is linked to the one before. */
+#define NOC_RESERVE 55.0
+#define NOC_RESERVE_HOP 14.0
+#define NOC_ACK 1.0
+#define NOC_ACK_AMID_DATA 0.65
+
+/* Memory. */
+#define L1_RESPONSE_BYTES_PER_CYCLE 28.8
+#define DRAM_BYTES_PER_CYCLE 22.2
+#define DRAM_LATENCY 55.0
+#define DRAM_LEAST_ACCESS 10.0
+#define DRAM_WHOLE_WRITE_BYTES 128U /* a shorter write must read, modify and write */
+#define DRAM_PARTIAL_WRITE 64.0
+
+/* Tile engines, for a tile of 2 KiB: unpacking and packing scale with its size. */
+#define TILE_BYTES 2048.0
+#define TILE_UNPACK 32.0
+#define TILE_PACK 45.0
+#define TILE_TILIZE_UNPACK 52.0
+#define TILE_UNTILIZE_UNPACK 393.0
+#define TILE_UNTILIZE_PACK 47.0
+#define TILE_PACK_UNTILIZE_UNPACK 38.0
+#define TILE_PACK_UNTILIZE_PACK 57.0
+#define TILE_FPU_PASS 8.0
+#define TILE_MATMUL_PASS 16.0
+#define TILE_FIDELITY_PASSES 4.0 /* HiFi4, which is TT-Metalium's default */
+#define TILE_SFPU_INSTRUCTION 32.0
+
+#endif

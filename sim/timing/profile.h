@@ -1,0 +1,109 @@
+/* What the parts of the timing model share. */
+#ifndef SIM_TIMING_PROFILE_H
+#define SIM_TIMING_PROFILE_H
+
+#include "timing/spool.h"
+#include "timing/timing.h"
+
+/* An action's `op`, and what its `a` and `b` are. */
+enum {
+  SIM_DO_WORK,
+  SIM_DO_TILES,   /* a: how many, each of which takes `cycles`; b: queues from | to << 8 */
+  SIM_DO_RESERVE, /* a: the queue; b: pages */
+  SIM_DO_PUSH,
+  SIM_DO_WAIT,
+  SIM_DO_POP,
+  SIM_DO_BARRIER,   /* a: a set of sim_barrier */
+  SIM_DO_SIGNAL,    /* the next packet stores or adds b at address a */
+  SIM_DO_READ,      /* a: bytes; b: a core, or a bank */
+  SIM_DO_WRITE,     /* likewise */
+  SIM_DO_INCREMENT, /* likewise */
+  SIM_DO_MULTICAST, /* a: bytes; b: the low corner's core | the high one's << 8 | receivers << 16 */
+  SIM_DO_SET,       /* a: an address; b: a value */
+  SIM_DO_AWAIT,     /* likewise */
+};
+
+/* An action's `flags`. */
+enum {
+  SIM_ON_NOC_1 = 1,
+  SIM_WITH_BANK = 2,
+  SIM_LINKED = 4,
+  SIM_WITH_SELF = 8,
+  SIM_ADDS = 16,
+  SIM_AT_LEAST = 32,
+};
+
+/* After a core's circular buffers come the queues between its math threads: the two banks of
+   source registers, and DST's halves, as a kernel locks them and as a block conversion does. */
+enum { SIM_SOURCE_QUEUE = SIM_MAX_CBS, SIM_DST_QUEUE, SIM_BLOCK_QUEUE, SIM_QUEUES };
+enum { SIM_NO_QUEUE = SIM_QUEUES, SIM_AWAITED_WORDS = 64 };
+
+/* One call in a kernel's code. */
+typedef struct sim_call_site {
+  sim_site site;
+  const sim_primitive *primitive;
+  float sfpu_cycles;
+  uint32_t threads;                 /* the set of those that have an action here */
+  uint32_t lines[SIM_THREAD_KINDS]; /* for each, an index into the timing's `lines` */
+  struct sim_last_load {
+    uint64_t stretch; /* the recorder's at the time; 0 before the first */
+    uint32_t address, value;
+    bool repeated;
+  } load;
+} sim_call_site;
+
+/* Only its kernel's host thread touches it. */
+typedef struct sim_recorder {
+  sim_spool spools[3]; /* a math kernel uses all */
+  sim_call_site *sites;
+  uint32_t site_count, site_capacity;
+  uint16_t *slots; /* a hash table of twice that capacity: a site's index plus 1 */
+  uint64_t steps;  /* those that have been charged */
+  double owed;     /* cycles of scalar work that are in no action yet */
+  uint64_t stretch; /* counts the runs of loads that nothing else interrupts */
+  sim_call_site *last_load;
+  bool spins;
+  sim_site spins_at;
+  uint32_t awaited[SIM_AWAITED_WORDS], awaited_count;
+} sim_recorder;
+
+struct sim_profile {
+  const sim_arch *arch;
+  bool supported;
+  sim_store store;
+  sim_recorder *recorders[SIM_MAX_CORES][SIM_KERNEL_KINDS];
+};
+
+static inline sim_spool *sim_spool_of(sim_recorder *recorder, sim_thread_kind thread) {
+  return &recorder->spools[thread < SIM_UNPACK_THREAD ? 0 : thread - SIM_UNPACK_THREAD];
+}
+
+/* sfpu.c */
+double sim_sfpu_cycles(const char *primitive_name);
+
+/* spin.c: these set the recorder's `spins`. */
+void sim_found_spin(sim_recorder *recorder, const sim_call_site *site);
+void sim_watch_load(sim_recorder *recorder, const sim_kernel *kernel, sim_call_site *site,
+                    uint32_t address);
+/* Before any other event. */
+void sim_end_loads(sim_recorder *recorder, const sim_kernel *kernel);
+bool sim_is_awaited(const sim_recorder *recorder, uint32_t address);
+
+/* track.c: false without memory. */
+bool sim_track_add(sim_track *track, uint32_t line, double start, double end, bool busy);
+
+/* replay.c: fills in the times of the tracks and lines, the network and `cycles`. */
+typedef enum sim_replay_end {
+  SIM_REPLAYED,
+  SIM_REPLAY_STUCK,
+  SIM_REPLAY_CANCELLED,
+  SIM_REPLAY_NO_MEMORY
+} sim_replay_end;
+/* `stuck` gets the line of a wait that is never met. */
+sim_replay_end sim_replay(sim_profile *profile, const sim_chip *chip, sim_timing *timing,
+                          sim_trace *trace, uint32_t *stuck);
+
+/* bottleneck.c */
+void sim_describe_bottleneck(sim_text *text, const sim_timing *timing, const sim_arch *arch);
+
+#endif
