@@ -1,10 +1,14 @@
 /* A report starts with its totals alone. tanto.report asks for the rest when it is first read. */
 #include "report.h"
 
-#include "facts.h"
+#include <string.h>
+
+#include "context.h"
 #include "fields.h"
+#include "warning_list.h"
 
 #define FACTS "tanto.Facts"
+#define MODEL "cycles, times and utilisations are modelled for Wormhole, not measured"
 
 static void set_traffic(lua_State *L, const uint64_t bytes[2]) {
   bind_set_integer(L, "read_bytes", bytes[SIM_READ]);
@@ -75,10 +79,64 @@ static int facts_details(lua_State *L) {
     lua_createtable(L, 0, 4);
     bind_set_integer(L, "bank", bank);
     set_traffic(L, facts->bank_bytes[bank]);
+    if (bind_has_cycles(facts))
+      bind_set_number(L, "utilisation", facts->timing->network.banks[bank].used / (double)sim_max(facts->timing->cycles, 1));
     bind_append(L);
   }
   lua_setfield(L, -2, "banks");
+  if (bind_has_cycles(facts)) bind_set_timing(L, facts);
   return 1;
+}
+
+static void append_xy(lua_State *L, sim_xy at) {
+  lua_createtable(L, 0, 2);
+  bind_set_xy(L, at);
+  bind_append(L);
+}
+
+/* What only the page needs. */
+static int facts_scenery(lua_State *L) {
+  const host_facts *facts = facts_at(L, 1);
+  const sim_arch *arch = facts->arch;
+  lua_newtable(L);
+  bind_set_integer(L, "width", arch->noc_size.x);
+  bind_set_integer(L, "height", arch->noc_size.y);
+  bind_set_integer(L, "grid_width", arch->grid_width);
+  bind_set_integer(L, "l1_base", arch->l1_base);
+  lua_newtable(L);
+  for (uint32_t core = 0; core < sim_core_count(arch); core++)
+    append_xy(L, sim_physical_xy(arch, core));
+  lua_setfield(L, -2, "workers");
+  lua_newtable(L);
+  for (uint32_t bank = 0; bank < arch->dram_banks; bank++) append_xy(L, arch->bank_xy[bank]);
+  lua_setfield(L, -2, "banks");
+  bind_push_timeline(L, facts);
+  lua_setfield(L, -2, "tracks");
+  return 1;
+}
+
+static int push_text(lua_State *L) {
+  lua_pushstring(L, lua_touserdata(L, 1));
+  return 1;
+}
+
+/* source(kind, path): the text as it was compiled, or else as it is now, or nil. */
+static int facts_source(lua_State *L) {
+  const host_facts *facts = facts_at(L, 1);
+  tanto_kernel_kind kind = (tanto_kernel_kind)bind_enum(L, 2, "the kind", sim_kind_names);
+  const char *path = bind_string(L, 3, "the path");
+  for (size_t i = 0; i < facts->source_count; i++) {
+    if (facts->sources[i].kind != kind || strcmp(facts->sources[i].source.path, path) != 0) continue;
+    lua_pushstring(L, facts->sources[i].source.text);
+    return 1;
+  }
+  host_source source;
+  if (BIND_AS_CALLER(L, host_source_read(path, &source)) != TANTO_OK) return 0;
+  lua_pushcfunction(L, push_text);
+  lua_pushlightuserdata(L, source.text);
+  int outcome = lua_pcall(L, 1, 1, 0);
+  host_source_free(&source);
+  return outcome == LUA_OK ? 1 : lua_error(L);
 }
 
 static int facts_collect(lua_State *L) {
@@ -88,8 +146,7 @@ static int facts_collect(lua_State *L) {
   return 0;
 }
 
-void bind_push_report(lua_State *L, const tanto_request *request) {
-  const tanto_report *report = &request->report;
+void bind_push_totals(lua_State *L, const tanto_report *report, host_facts *facts) {
   bind_push_function(L, "tanto.report", "new");
   lua_createtable(L, 0, 8);
   bind_set_integer(L, "cores", report->cores);
@@ -99,18 +156,33 @@ void bind_push_report(lua_State *L, const tanto_request *request) {
   bind_set_integer(L, "noc_bytes", report->noc_bytes);
   bind_set_integer(L, "dram_read_bytes", report->dram_read_bytes);
   bind_set_integer(L, "dram_written_bytes", report->dram_written_bytes);
-  host_facts **facts = lua_newuserdatauv(L, sizeof(void *), 0);
-  *facts = host_facts_retain(request->facts);
+  if (report->bottleneck) bind_set_integer(L, "cycles", report->cycles);
+  bind_set_text(L, "bottleneck", report->bottleneck);
+  bind_set_text(L, "unmodelled", report->unmodelled);
+  bind_set_text(L, "model", report->bottleneck ? MODEL : NULL);
+  *(host_facts **)lua_newuserdatauv(L, sizeof(void *), 0) = host_facts_retain(facts);
   luaL_setmetatable(L, FACTS);
   lua_call(L, 2, 1);
 }
 
+/* The collector cannot see a timeline's memory. */
+static void urge_collector(lua_State *L, const sim_timing *timing) {
+  size_t bytes = sizeof *timing;
+  for (uint32_t i = 0; i < timing->track_count; i++)
+    bytes += timing->tracks[i].capacity * sizeof(sim_period);
+  if (lua_gc(L, LUA_GCISRUNNING) == 1) lua_gc(L, LUA_GCSTEP, (int)(bytes >> 10));
+}
+
+void bind_push_report(lua_State *L, const tanto_request *request) {
+  bind_push_totals(L, &request->report, request->facts);
+  bind_push_warnings(L, &request->report);
+  lua_setfield(L, -2, "warnings");
+  if (request->facts->timing) urge_collector(L, request->facts->timing);
+}
+
 void bind_open_reports(lua_State *L) {
-  static const luaL_Reg methods[] = {{"details", facts_details}, {NULL}};
-  luaL_newmetatable(L, FACTS);
-  lua_pushcfunction(L, facts_collect);
-  lua_setfield(L, -2, "__gc");
-  luaL_newlib(L, methods);
-  lua_setfield(L, -2, "__index");
-  lua_pop(L, 1);
+  static const luaL_Reg methods[] = {
+      {"details", facts_details}, {"scenery", facts_scenery}, {"source", facts_source}, {NULL}};
+  bind_define_userdata(L, FACTS, methods, facts_collect);
+  bind_open_recording(L);
 }

@@ -2,11 +2,24 @@
 #ifndef BIND_REPORT_H
 #define BIND_REPORT_H
 
+#include "facts.h"
 #include "binding.h"
 
-/* Sets its functions in the table on top of the stack. */
+/* These set their functions in the table on top of the stack. */
 void bind_open_reports(lua_State *L);
+void bind_open_recording(lua_State *L);
+
 /* Of a launch that succeeded. */
 void bind_push_report(lua_State *L, const tanto_request *request);
+/* The same, without the warnings. */
+void bind_push_totals(lua_State *L, const tanto_report *report, host_facts *facts);
+
+static inline bool bind_has_cycles(const host_facts *facts) {
+  return facts->timing && facts->timing->bottleneck;
+}
+
+/* timing.c: sets `kernels`, `lines` and `links` in the table on top of the stack. */
+void bind_set_timing(lua_State *L, const host_facts *facts);
+void bind_push_timeline(lua_State *L, const host_facts *facts);
 
 #endif

@@ -57,6 +57,7 @@ typedef enum sim_check { SIM_BASIC, SIM_STRICT, SIM_PEDANTIC } sim_check;
 typedef struct sim_settings {
   uint32_t threads;
   uint64_t step_limit;
+  bool profile;
   sim_check check;
   uint64_t allowed; /* a set of tanto_status */
   bool scheduled;

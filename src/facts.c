@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "kernel.h"
+
 host_facts *host_facts_retain(host_facts *facts) {
   if (facts) atomic_fetch_add(&facts->references, 1);
   return facts;
@@ -10,6 +12,9 @@ host_facts *host_facts_retain(host_facts *facts) {
 
 void host_facts_release(host_facts *facts) {
   if (!facts || atomic_fetch_sub(&facts->references, 1) > 1) return;
+  for (size_t i = 0; i < facts->source_count; i++) host_source_free(&facts->sources[i].source);
+  free(facts->sources);
+  sim_timing_destroy(facts->timing);
   free(facts->regions);
   free(facts);
 }
@@ -138,4 +143,18 @@ host_facts *host_facts_gather(sim_chip *chip, tanto_program *program) {
     if (is_used(&chip->cores[i])) add_core(facts, &chip->cores[i]);
   add_up(facts, chip->launch->report);
   return facts;
+}
+
+bool host_facts_copy_sources(host_facts *facts, tanto_program *program) {
+  pthread_mutex_lock(&program->lock);
+  facts->sources = calloc(program->parts[HOST_KERNELS].count + 1, sizeof *facts->sources);
+  bool ok = facts->sources != NULL;
+  HOST_EACH_PART(tanto_kernel, kernel, program, HOST_KERNELS) {
+    if (!ok || !kernel->source.text || kernel->format == TANTO_FORMAT_LUA) continue;
+    host_source copy = {strdup(kernel->source.path), strdup(kernel->source.text)};
+    facts->sources[facts->source_count++] = (struct host_kernel_source){kernel->kind, copy};
+    ok = copy.path && copy.text;
+  }
+  pthread_mutex_unlock(&program->lock);
+  return ok;
 }

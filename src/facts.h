@@ -3,6 +3,8 @@
 #define HOST_FACTS_H
 
 #include "program.h"
+#include "source.h"
+#include "timing/timing.h"
 
 enum { HOST_NAME_BYTES = 64 };
 
@@ -32,12 +34,19 @@ typedef struct host_facts {
   uint64_t bank_bytes[SIM_MAX_DRAM_BANKS][2];
   host_region *regions;
   size_t region_count;
+  sim_timing *timing; /* NULL unless profiled */
+  struct host_kernel_source {
+    tanto_kernel_kind kind;
+    host_source source;
+  } *sources; /* likewise */
+  size_t source_count;
   uint32_t core_count;
   host_core_facts cores[]; /* those that ran a kernel */
 } host_facts;
 
 /* Of the launch that has just ended; also fills in its report's totals. NULL without memory. */
 host_facts *host_facts_gather(sim_chip *chip, tanto_program *program);
+bool host_facts_copy_sources(host_facts *facts, tanto_program *program);
 host_facts *host_facts_retain(host_facts *facts);
 void host_facts_release(host_facts *facts);
 

@@ -33,6 +33,7 @@ struct tanto_kernel {
   tanto_kernel_options options; /* its own copy, without the source */
   void *strings;                /* what `path` and `options` point into */
 
+  host_source source; /* for the profiler to show */
   const host_backend *backend;
   void *compiled;
   const char *file; /* where it starts, for reports; NULL if the backend does not say */

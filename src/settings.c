@@ -70,6 +70,13 @@ static bool parse_schedule(host_settings *settings, const char *text) {
   return true;
 }
 
+static bool parse_profile(host_settings *settings, const char *text) {
+  static const char *const words[] = {"false", "true", "0", "1", NULL};
+  int word = sim_name_index(words, text);
+  if (word >= 0) settings->launch.profile = word % 2 == 1;
+  return word >= 0;
+}
+
 const host_setting host_setting_table[] = {
     {"arch", "wormhole or blackhole", parse_arch},
     {"threads", "a whole number from 1 to 4096", parse_threads},
@@ -77,6 +84,7 @@ const host_setting host_setting_table[] = {
     {"check", "basic, strict or pedantic", parse_check},
     {"allow", "none, or codes of the sanitizer's findings joined by commas", parse_allow},
     {"schedule", "a whole number as the seed, or off", parse_schedule},
+    {"profile", "true or false", parse_profile},
     {NULL},
 };
 

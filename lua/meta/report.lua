@@ -1,4 +1,13 @@
 ---@meta
 
 ---@class tanto.Facts
----@field details fun(self: tanto.Facts): table
+---@field details fun(self: tanto.Facts): table Gives the report's lists.
+---@field scenery fun(self: tanto.Facts): table Gives the chip's geometry and the timeline.
+---@field source fun(self: tanto.Facts, kind: string, path: string): string? Gives a kernel's text.
+
+---@class tanto.Recorder
+---@field stop fun(self: tanto.Recorder) Ends the trace.
+---@field launches fun(self: tanto.Recorder): table[], integer Gives those kept, and the count of all.
+
+---@class tanto.core
+---@field start_recording fun(trace: string?): tanto.Recorder Starts to profile every launch.

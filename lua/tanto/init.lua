@@ -8,7 +8,9 @@ local expect = require "tanto.expect"
 local launch = require "tanto.launch"
 local npy = require "tanto.tensor.npy"
 local op = require "tanto.op"
+local record = require "tanto.record"
 local split = require "tanto.split"
+local sweep = require "tanto.sweep"
 require "tanto.report"
 require "tanto.tensor.compare"
 require "tanto.tensor.elements"
@@ -52,6 +54,9 @@ local tanto = {
   from_bytes = create.from_bytes,
   from_global = create.from_global,
   load = npy.load,
+
+  record = record.start,
+  sweep = sweep.run,
 
   ops = require "tanto.ops",
   llk = require "tanto.llk",

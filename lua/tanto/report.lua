@@ -34,6 +34,7 @@ local report = {}
 ---@field warnings table[]?
 ---@field path string? which way an op chose
 ---@field cycles integer? modelled, under the setting `profile`
+---@field model string? says that the figures are modelled
 ---@field bottleneck string?
 ---@field unmodelled string? why a profiled launch has no cycles
 ---@field kernels table[]?
@@ -86,6 +87,12 @@ function Report:to_json()
   return json.encode(complete(self))
 end
 
+---Gives one self-contained page: the chip, a timeline, L1 and the source with its waits.
+---@return string
+function Report:to_html()
+  return report.page({ { number = 1, report = self } }, 1)
+end
+
 local meta = { __name = "tanto.Report", __tostring = summary.of, __tojson = Report.to_json }
 
 function meta:__index(key)
@@ -94,6 +101,17 @@ end
 
 function meta:__pairs()
   return next, complete(self)
+end
+
+---@param launches { number: integer, report: tanto.Report }[]
+---@param total integer how many there were, with those that are not given
+---@return string
+function report.page(launches, total)
+  local entries = {}
+  for i, launch in ipairs(launches) do
+    entries[i] = { number = launch.number, report = complete(launch.report), facts = facts_of[launch.report] }
+  end
+  return require("tanto.report.page").of(entries, total)
 end
 
 ---@param totals table
