@@ -2,7 +2,6 @@
 #include "context.h"
 #include "report.h"
 #include "storage.h"
-#include "warning_list.h"
 
 /* A request's user values. */
 enum { MEMORY = 1, TARGET };
@@ -12,8 +11,6 @@ static int push_result(lua_State *L, int index, const tanto_request *request) {
   if (request->kind == HOST_WRITE) return 0;
   if (request->kind == HOST_LAUNCH) {
     bind_push_report(L, request);
-    bind_push_warnings(L, tanto_request_report(request));
-    lua_setfield(L, -2, "warnings");
   } else if (lua_getiuservalue(L, index, TARGET) == LUA_TNIL) {
     if (lua_getiuservalue(L, index, MEMORY) == LUA_TNIL) return 0; /* the host's own read */
     lua_pushlstring(L, (const char *)bind_storage_at(L, -1)->data, request->bytes);

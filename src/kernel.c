@@ -25,6 +25,7 @@ static void destroy(void *object) {
   host_args_release(kernel->no_args);
   sim_code_release(kernel->config.code);
   if (kernel->compiled) kernel->backend->unload(kernel->compiled);
+  host_source_free(&kernel->source);
   free(kernel->strings);
 }
 
@@ -39,9 +40,9 @@ static tanto_status load(tanto_kernel *kernel, const char *path,
                                        .stateful = options->stateful};
   host_source source;
   HOST_TRY(host_source_of_kernel(path, options, &source));
+  kernel->source = source;
   tanto_status status = host_program_charge(host_program_of(kernel), sizeof *kernel + source.bytes);
   if (status == TANTO_OK) status = kernel->backend->load(kernel, &source);
-  host_source_free(&source);
   return status;
 }
 

@@ -9,5 +9,5 @@
 ---@field stop fun(self: tanto.Recorder) Ends the trace.
 ---@field launches fun(self: tanto.Recorder): table[], integer Gives those kept, and the count of all.
 
----@class tanto.core
+---@class (partial) tanto.Core
 ---@field start_recording fun(trace: string?): tanto.Recorder Starts to profile every launch.
