@@ -80,7 +80,9 @@ static int facts_details(lua_State *L) {
     bind_set_integer(L, "bank", bank);
     set_traffic(L, facts->bank_bytes[bank]);
     if (bind_has_cycles(facts))
-      bind_set_number(L, "utilisation", facts->timing->network.banks[bank].used / (double)sim_max(facts->timing->cycles, 1));
+      bind_set_number(L, "utilisation",
+                      facts->timing->network.banks[bank].used /
+                          (double)sim_max(facts->timing->cycles, 1));
     bind_append(L);
   }
   lua_setfield(L, -2, "banks");
@@ -126,7 +128,8 @@ static int facts_source(lua_State *L) {
   tanto_kernel_kind kind = (tanto_kernel_kind)bind_enum(L, 2, "the kind", sim_kind_names);
   const char *path = bind_string(L, 3, "the path");
   for (size_t i = 0; i < facts->source_count; i++) {
-    if (facts->sources[i].kind != kind || strcmp(facts->sources[i].source.path, path) != 0) continue;
+    if (facts->sources[i].kind != kind || strcmp(facts->sources[i].source.path, path) != 0)
+      continue;
     lua_pushstring(L, facts->sources[i].source.text);
     return 1;
   }

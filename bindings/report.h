@@ -2,8 +2,8 @@
 #ifndef BIND_REPORT_H
 #define BIND_REPORT_H
 
-#include "facts.h"
 #include "binding.h"
+#include "facts.h"
 
 /* These set their functions in the table on top of the stack. */
 void bind_open_reports(lua_State *L);

@@ -38,7 +38,7 @@ typedef struct host_facts {
   struct host_kernel_source {
     tanto_kernel_kind kind;
     host_source source;
-  } *sources; /* likewise */
+  } * sources; /* likewise */
   size_t source_count;
   uint32_t core_count;
   host_core_facts cores[]; /* those that ran a kernel */

@@ -109,7 +109,8 @@ end
 function report.page(launches, total)
   local entries = {}
   for i, launch in ipairs(launches) do
-    entries[i] = { number = launch.number, report = complete(launch.report), facts = facts_of[launch.report] }
+    entries[i] =
+      { number = launch.number, report = complete(launch.report), facts = facts_of[launch.report] }
   end
   return require("tanto.report.page").of(entries, total)
 end

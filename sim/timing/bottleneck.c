@@ -61,7 +61,8 @@ void sim_describe_bottleneck(sim_text *text, const sim_timing *timing, const sim
     sim_text_add(text, ": it is busy %u%% of the time", percent(track->busy, cycles));
     add_line(text, timing, track->thread, true);
   } else if (bank->used >= link->used && bank->used >= SATURATED * cycles) {
-    sim_text_add(text, "DRAM bandwidth: bank %td is busy %u%% of the time, and the average bank %u%%",
+    sim_text_add(text,
+                 "DRAM bandwidth: bank %td is busy %u%% of the time, and the average bank %u%%",
                  bank - timing->network.banks, percent(bank->used, cycles),
                  percent(all_banks / arch->dram_banks, cycles));
   } else if (link->used >= SATURATED * cycles) {

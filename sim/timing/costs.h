@@ -12,7 +12,7 @@
 #define COST_PIPE_CALL 12.0
 #define COST_SEMAPHORE_CALL 8.0
 #define COST_DST_CALL 4.0
-#define COST_L1_LOAD 6.0
+#define COST_L1_LOAD 6.0 /* of data: those of arguments overlap each other */
 #define COST_COPIED_BYTE 0.5
 
 /* The network. */

@@ -96,10 +96,12 @@ static sim_journey send_to_one(sim_network *network, const sim_packet *packet, p
   return (sim_journey){left, landed, landed + latency(hops(noc, packet->to, packet->from))};
 }
 
-/* The tree runs to the rectangle's nearest corner, along its edge, and from there down each line. */
+/* The tree runs to the rectangle's nearest corner, along its edge, and from there down each line.
+ */
 static sim_journey send_to_many(sim_network *network, const sim_packet *packet, passage *p) {
   uint32_t noc = packet->noc;
-  sim_stop first = noc == 0 ? packet->to : packet->high, last = noc == 0 ? packet->high : packet->to;
+  sim_stop first = noc == 0 ? packet->to : packet->high,
+           last = noc == 0 ? packet->high : packet->to;
   double cycles = link_cycles(packet->bytes);
   join(p, link_at(network, noc, packet->from, SIM_INJECT), cycles);
   route(network, p, noc, packet->from, first, cycles);

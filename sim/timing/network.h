@@ -34,11 +34,11 @@ static inline sim_stop sim_stop_at(sim_xy at) { return (sim_stop){(uint8_t)at.x,
 typedef struct sim_packet {
   enum { SIM_RESPONSE, SIM_UNICAST, SIM_MULTICAST } kind;
   uint32_t bytes;
-  sim_stop from, to;  /* the data's way; `to` is a multicast's low corner */
-  sim_stop high;      /* a multicast's other corner */
-  uint8_t noc, bank;  /* a response's source or a write's target, or SIM_NO_BANK */
-  uint8_t receivers;  /* of a multicast */
-  bool has_reserved;  /* a multicast that is linked to the one before */
+  sim_stop from, to; /* the data's way; `to` is a multicast's low corner */
+  sim_stop high;     /* a multicast's other corner */
+  uint8_t noc, bank; /* a response's source or a write's target, or SIM_NO_BANK */
+  uint8_t receivers; /* of a multicast */
+  bool has_reserved; /* a multicast that is linked to the one before */
 } sim_packet;
 
 typedef struct sim_journey {

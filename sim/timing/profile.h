@@ -57,9 +57,9 @@ typedef struct sim_recorder {
   sim_spool spools[3]; /* a math kernel uses all */
   sim_call_site *sites;
   uint32_t site_count, site_capacity;
-  uint16_t *slots; /* a hash table of twice that capacity: a site's index plus 1 */
-  uint64_t steps;  /* those that have been charged */
-  double owed;     /* cycles of scalar work that are in no action yet */
+  uint16_t *slots;  /* a hash table of twice that capacity: a site's index plus 1 */
+  uint64_t steps;   /* those that have been charged */
+  double owed;      /* cycles of scalar work that are in no action yet */
   uint64_t stretch; /* counts the runs of loads that nothing else interrupts */
   sim_call_site *last_load;
   bool spins;

@@ -83,7 +83,7 @@ static inline void call(const moment *m, sim_thread_kind thread, double cycles, 
 
 static void send(const moment *m, const struct sim_transfer_event *event, sim_action action) {
   double cycles = action.op == SIM_DO_READ ? COST_READ : COST_WRITE;
-  if (event->far.paged) cycles += COST_FIND_PAGE;
+  if (event->far.kind == SIM_AT_DRAM) cycles += COST_FIND_PAGE;
   action.flags |= event->near.noc == 1 ? SIM_ON_NOC_1 : 0;
   for (uint32_t left = action.a; left > 0; left -= action.a) {
     action.a = (uint32_t)sim_min(left, NOC_PACKET_BYTES);
@@ -118,7 +118,8 @@ static void send_to_cores(const moment *m, const struct sim_transfer_event *even
   uint8_t flags = (event->far.linked ? SIM_LINKED : 0) |
                   (sim_cores_has(event->far.targets, m->kernel->core->index) ? SIM_WITH_SELF : 0);
   send(m, event,
-       (sim_action){SIM_DO_MULTICAST, flags, .a = event->near.bytes, .b = corners | receivers << 16});
+       (sim_action){SIM_DO_MULTICAST, flags, .a = event->near.bytes,
+                    .b = corners | receivers << 16});
 }
 
 static void transfer(const moment *m, const struct sim_transfer_event *event, bool adds) {
@@ -130,7 +131,8 @@ static void transfer(const moment *m, const struct sim_transfer_event *event, bo
   }
   if (!reads && event->near.bytes == sizeof(uint32_t))
     put(m, SIM_MATH_THREAD,
-        (sim_action){SIM_DO_SIGNAL, adds ? SIM_ADDS : 0, .a = event->far.address, .b = event->value});
+        (sim_action){SIM_DO_SIGNAL, adds ? SIM_ADDS : 0, .a = event->far.address,
+                     .b = event->value});
   if (event->far.kind == SIM_AT_CORES) send_to_cores(m, event);
   else send(m, event, (sim_action){op, .a = event->near.bytes, .b = event->far.core});
 }
@@ -139,7 +141,8 @@ static void tiles(const moment *m, sim_thread_kind thread, double cycles, uint32
                   uint32_t from, uint32_t to) {
   if (count == 0) return;
   if (m->recorder->owed > 0) call(m, thread, 0, (sim_action){SIM_DO_WORK});
-  put(m, thread, (sim_action){SIM_DO_TILES, .cycles = (float)cycles, .a = count, .b = from | to << 8});
+  put(m, thread,
+      (sim_action){SIM_DO_TILES, .cycles = (float)cycles, .a = count, .b = from | to << 8});
 }
 
 static double size_of(sim_operand tile) { return sim_tile_bytes(tile.format) / TILE_BYTES; }
@@ -211,7 +214,8 @@ static void semaphore_call(const moment *m, uint8_t op, const sim_access_event *
   if (recorder->awaited_count < SIM_AWAITED_WORDS && !sim_is_awaited(recorder, access->address))
     recorder->awaited[recorder->awaited_count++] = access->address;
   call(m, SIM_MATH_THREAD, COST_SEMAPHORE_CALL,
-       (sim_action){op, access->at_least ? SIM_AT_LEAST : 0, .a = access->address, .b = access->value});
+       (sim_action){op, access->at_least ? SIM_AT_LEAST : 0, .a = access->address,
+                    .b = access->value});
 }
 
 static void store(const moment *m, const sim_access_event *access) {
@@ -235,10 +239,9 @@ static void record(const moment *m, const sim_event *event) {
   case SIM_EVENT_PUSH: pipe_call(m, SIM_DO_PUSH, event); break;
   case SIM_EVENT_WAIT: pipe_call(m, SIM_DO_WAIT, event); break;
   case SIM_EVENT_POP: pipe_call(m, SIM_DO_POP, event); break;
-  case SIM_EVENT_POLL: sim_found_spin(m->recorder, m->site); break;
   case SIM_EVENT_LOAD:
     sim_watch_load(m->recorder, m->kernel, m->site, event->access.address);
-    scalar_work(m, COST_L1_LOAD);
+    scalar_work(m, event->access.address < m->kernel->chip->arch->l1_base ? 0 : COST_L1_LOAD);
     break;
   case SIM_EVENT_STORE: store(m, &event->access); break;
   case SIM_EVENT_COPY: scalar_work(m, event->access.bytes * COST_COPIED_BYTE); break;
@@ -258,7 +261,8 @@ static uint64_t setup_instructions(const sim_event *event) {
   case SIM_EVENT_COPY:
   case SIM_EVENT_RETURN: return 0;
   case SIM_EVENT_TRANSFER:
-    return COST_SETUP_INSTRUCTIONS + (event->transfer.far.paged ? (uint64_t)COST_FIND_PAGE : 0);
+    return COST_SETUP_INSTRUCTIONS +
+           (event->transfer.far.kind == SIM_AT_DRAM ? (uint64_t)COST_FIND_PAGE : 0);
   default: return COST_SETUP_INSTRUCTIONS;
   }
 }

@@ -15,7 +15,8 @@ static void spend(replay *r, replay_thread *thread, double end, bool busy) {
   *(busy ? &track->busy : &track->waiting) += end - start;
   r->out_of_memory |= !sim_track_add(track, thread->line, start, end, busy);
   if (r->trace)
-    sim_trace_time(r->trace, track->core, (struct sim_slice){line, busy, .start = start, .end = end});
+    sim_trace_time(r->trace, track->core,
+                   (struct sim_slice){line, busy, .start = start, .end = end});
   thread->time = end;
 }
 

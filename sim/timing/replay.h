@@ -29,7 +29,7 @@ typedef struct replay_signal {
 typedef struct replay_thread {
   double time;
   double noc_moved_at; /* when a packet that it waited for was last sent */
-  sim_action *action; /* the one in hand, or NULL */
+  sim_action *action;  /* the one in hand, or NULL */
   bool done, in_noc_wait, awaits, linked;
   uint32_t line;
   struct replay_thread *next_runnable;

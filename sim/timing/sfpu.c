@@ -13,10 +13,12 @@ static const struct {
 
 /* The rest are estimates: a load, a store and a few instructions, or else a polynomial. */
 static const char *const simple[] = {
-    "abs",  "add",  "bitwise", "cast", "clamp", "copy", "eq",     "eqz",      "fill", "ge",
-    "gez",  "gt",   "gtz",     "heaviside", "identity", "isfinite", "isinf", "isnan", "isneginf",
-    "isposinf", "le", "leaky", "left", "lez", "logical", "lt", "ltz", "max", "min", "mul", "ne", "neg",
-    "negative", "nez", "relu", "right", "rsub", "sign", "signbit", "square", "sub", "typecast", "unary", "where", NULL};
+    "abs",      "add",      "bitwise",  "cast",     "clamp", "copy",      "eq",       "eqz",
+    "fill",     "ge",       "gez",      "gt",       "gtz",   "heaviside", "identity", "isfinite",
+    "isinf",    "isnan",    "isneginf", "isposinf", "le",    "leaky",     "left",     "lez",
+    "logical",  "lt",       "ltz",      "max",      "min",   "mul",       "ne",       "neg",
+    "negative", "nez",      "relu",     "right",    "rsub",  "sign",      "signbit",  "square",
+    "sub",      "typecast", "unary",    "where",    NULL};
 enum { SIMPLE_INSTRUCTIONS = 5, POLYNOMIAL_INSTRUCTIONS = 26 };
 
 /* "math.div_scalar" and "div_binary_tile" both start with the word "div". */

@@ -81,8 +81,8 @@ static void close_slice(sim_trace *trace, uint32_t core, struct sim_slice *slice
   put_time(file, "ts", trace->start + whole(slice->start));
   put_time(file, "dur", whole(slice->end) - whole(slice->start));
   fprintf(file, ",\"cat\":\"%s\",\"name\":\"%s%s\",\"args\":{\"at\":\"",
-          slice->busy ? "busy" : "waiting", slice->busy ? "" : "wait: ",
-          line->call ? line->call : "code");
+          slice->busy ? "busy" : "waiting",
+          slice->busy ? "" : "wait: ", line->call ? line->call : "code");
   put_text(file, line->file);
   fprintf(file, ":%u\"}}", line->line);
 }

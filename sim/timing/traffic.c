@@ -10,7 +10,8 @@ static replay_word *word_at(replay_core *core, uint32_t address) {
 
 static bool is_met(replay_thread *thread, const sim_action *action) {
   const replay_word *word = word_at(thread->core, action->a);
-  return word && (action->flags & SIM_AT_LEAST ? word->value >= action->b : word->value == action->b);
+  return word &&
+         (action->flags & SIM_AT_LEAST ? word->value >= action->b : word->value == action->b);
 }
 
 bool replay_await(replay_thread *thread, const sim_action *action) {
@@ -100,7 +101,11 @@ static sim_packet packet_of(const replay *r, replay_thread *thread, const sim_ac
   bool with_bank = action->flags & SIM_WITH_BANK;
   sim_stop near = thread->core->stop;
   sim_stop there = with_bank ? sim_stop_at(r->chip->arch->bank_xy[far]) : r->stops[far];
-  sim_packet packet = {SIM_UNICAST, action->a, near, there, .noc = action->flags & SIM_ON_NOC_1,
+  sim_packet packet = {SIM_UNICAST,
+                       action->a,
+                       near,
+                       there,
+                       .noc = action->flags & SIM_ON_NOC_1,
                        .bank = with_bank ? (uint8_t)far : SIM_NO_BANK};
   if (action->op == SIM_DO_READ) {
     packet.kind = SIM_RESPONSE;

@@ -19,7 +19,13 @@ local DASHES = { "none", "6 4", "2 3", "9 3 2 3" }
 ---@return string
 local function escape(text)
   local entities = { ["<"] = "&lt;", [">"] = "&gt;", ["&"] = "&amp;" }
-  return (json.valid_utf8(text):gsub("[\0-\31]", " "):gsub("\xEF\xBF[\xBE\xBF]", " "):gsub("[<>&]", entities))
+  return (
+    json
+      .valid_utf8(text)
+      :gsub("[\0-\31]", " ")
+      :gsub("\xEF\xBF[\xBE\xBF]", " ")
+      :gsub("[<>&]", entities)
+  )
 end
 
 ---@param value any
@@ -80,9 +86,10 @@ local function axis(rows, column, logarithmic)
   local low, high = math.huge, -math.huge
   for _, value in ipairs(values) do
     if not is_finite(value) then
-      return values, function(category)
-        return (position[category] - 0.5) / #values
-      end
+      return values,
+        function(category)
+          return (position[category] - 0.5) / #values
+        end
     end
     low, high = math.min(low, value), math.max(high, value)
   end
@@ -91,11 +98,13 @@ local function axis(rows, column, logarithmic)
   elseif logarithmic and low <= 0 then
     expect.fail("%s has the value %s, which a logarithmic axis cannot show", column, low)
   end
-  local ticks = logarithmic and log_ticks(low, high) or linear_ticks(math.min(low, 0), math.max(high, 0))
+  local ticks = logarithmic and log_ticks(low, high)
+    or linear_ticks(math.min(low, 0), math.max(high, 0))
   local scale = logarithmic and math.log or tonumber
-  return ticks, function(value)
-    return (scale(value) - scale(ticks[1])) / (scale(ticks[#ticks]) - scale(ticks[1]))
-  end
+  return ticks,
+    function(value)
+      return (scale(value) - scale(ticks[1])) / (scale(ticks[#ticks]) - scale(ticks[1]))
+    end
 end
 
 ---The first parameter that varies picks a line's colour, and the second its dashes.
@@ -117,7 +126,10 @@ local function series_of(rows, varying, show)
       local shade = #varying > 2 and #series + 1 or colours[row[varying[1]]] or 1
       local colour = COLOURS[(shade - 1) % #COLOURS + 1]
       local dash = DASHES[((dashes[row[varying[2]]] or 1) - 1) % #DASHES + 1]
-      local style = ('fill="none" stroke-width="2" stroke="%s" stroke-dasharray="%s"'):format(colour, dash)
+      local style = ('fill="none" stroke-width="2" stroke="%s" stroke-dasharray="%s"'):format(
+        colour,
+        dash
+      )
       by_label[label] = { label = label, style = style, colour = colour, rows = {} }
       series[#series + 1] = by_label[label]
     end
@@ -173,7 +185,14 @@ function plot.of(results, options, show)
     out[#out + 1] = format:format(...)
   end
   local function text(left, top, anchor, words, more)
-    put('<text x="%d" y="%d" text-anchor="%s"%s>%s</text>', left, top, anchor, more or "", escape(words))
+    put(
+      '<text x="%d" y="%d" text-anchor="%s"%s>%s</text>',
+      left,
+      top,
+      anchor,
+      more or "",
+      escape(words)
+    )
   end
   for _, tick in ipairs(x_ticks) do
     put('<path d="M%d %dV%d" stroke="#e4e4e4"/>', across(tick), TOP, BOTTOM)

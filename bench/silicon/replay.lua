@@ -1,0 +1,148 @@
+-- Replays the experiments behind wormhole.txt on the model. The files do not say where the cores
+-- sat: that, and each access pattern, follows TT-Metalium's data-movement tests.
+local tanto = require "tanto"
+
+local replay = {}
+
+local FOLDER = "bench/silicon/"
+
+-- What the measurements include and a launch does not, in cycles. Reading the clock costs little.
+-- With 64 cores, the span also covers the spread of their starts, after a barrier among them.
+replay.overhead = { clock = 25, all_cores = 700 }
+
+local function physical(x, y)
+  return tanto.default_device():worker_core_from_logical_core(x, y)
+end
+
+local function l1(way, default_noc, to, to_end)
+  return function(point)
+    local x, y = physical(to[1], to[2])
+    local x_end, y_end = physical(table.unpack(to_end or to))
+    local linked = way == "linked"
+    return {
+      grid = "0-4,0-4",
+      format = "uint8",
+      locals = { near = 8192, far = 8192 },
+      args = {
+        count = point.count,
+        bytes = point.size,
+        x = x,
+        y = y,
+        x_end = x_end,
+        y_end = y_end,
+        receivers = 24,
+      },
+      writer = {
+        FOLDER .. (linked and "linked.cpp" or "l1.cpp"),
+        grid = "0,0",
+        noc = default_noc,
+        format = linked and "metal" or "tanto",
+        params = not linked and { way = ({ read = 0, write = 1, multicast = 2 })[way] } or nil,
+        args = linked
+            and { "near", "far", "count", "bytes", "x", "y", "x_end", "y_end", "receivers" }
+          or nil,
+      },
+    }
+  end
+end
+
+local function increment(point)
+  local x, y = physical(0, 0)
+  return {
+    grid = "0,0-1",
+    format = "uint32",
+    locals = { word = 4 },
+    writer = {
+      FOLDER .. "increment.cpp",
+      grid = "0,1",
+      noc = point.noc,
+      format = "metal",
+      args = { "word", point.count, point.size, x, y },
+    },
+  }
+end
+
+local function dram(reads, default_noc, grid, pages)
+  return function(point)
+    local far = tanto.Global(
+      tanto.default_device(),
+      "uint8",
+      pages * point.size,
+      nil,
+      { page_bytes = point.size }
+    )
+    return {
+      grid = grid,
+      format = "uint8",
+      locals = { near = 8192 },
+      args = {
+        far = far,
+        count = point.count,
+        bytes = point.size,
+        pages = pages,
+        start = function(core)
+          return core.index % pages
+        end,
+      },
+      reader = {
+        FOLDER .. "dram.cpp",
+        noc = point.noc or default_noc,
+        params = { reads = reads and 1 or 0 },
+      },
+    }
+  end
+end
+
+local LAUNCHES = {
+  l1_write = l1("write", 0, { 1, 1 }),
+  l1_read = l1("read", 1, { 1, 1 }),
+  loopback = l1("write", 0, { 0, 0 }),
+  multicast = l1("multicast", 0, { 0, 0 }, { 4, 4 }),
+  linked_multicast = l1("linked", 0, { 0, 0 }, { 4, 4 }),
+  increment = increment,
+  dram_read = dram(true, 1, "0,0", 16),
+  dram_write = dram(false, 0, "0,0", 16),
+  dram_read_all = dram(true, nil, "8x8", 12),
+  dram_write_all = dram(false, nil, "8x8", 12),
+}
+
+-- Gives { name, points = { { noc, count, size, measured } } } for each experiment.
+function replay.experiments()
+  local experiments, sizes = {}, nil
+  for line in io.lines(FOLDER .. "wormhole.txt") do
+    local fields = {}
+    for field in line:gmatch "%S+" do
+      fields[#fields + 1] = math.tointeger(field) or field
+    end
+    if fields[1] == "=" then
+      experiments[#experiments + 1], sizes = { name = fields[2], points = {} }, nil
+    elseif fields[1] and fields[1] ~= "#" then
+      for i, size in ipairs(sizes or {}) do
+        local noc = fields[1] ~= "-" and fields[1] or nil
+        local point = { noc = noc, count = fields[2], size = size, measured = fields[i + 2] }
+        table.insert(experiments[#experiments].points, point)
+      end
+      sizes = sizes or fields
+    end
+  end
+  return experiments
+end
+
+-- The signed relative error of one point. The setting `profile` must be on.
+function replay.error(name, point)
+  local report = tanto.launch(LAUNCHES[name](point))
+  local overhead = report.cores > 1 and replay.overhead.all_cores or replay.overhead.clock
+  return (assert(report.cycles, report.unmodelled) + overhead) / point.measured - 1
+end
+
+-- The nearest-rank percentile of the errors' magnitudes.
+function replay.percentile(errors, share)
+  local sizes = {}
+  for i, error in ipairs(errors) do
+    sizes[i] = math.abs(error)
+  end
+  table.sort(sizes)
+  return sizes[math.ceil(share * #sizes)]
+end
+
+return replay
