@@ -5,11 +5,7 @@
 enum { REGISTER_WORDS = 8 };
 
 typedef struct signature {
-  struct parameter {
-    const char *type; /* in C++ */
-    const char *name;
-    int name_length;
-  } parameters[SIM_MAX_CALL_WORDS];
+  const char *types[SIM_MAX_CALL_WORDS]; /* in C++ */
   uint32_t count, words;
   const char *result;
 } signature;
@@ -28,12 +24,10 @@ static signature parse(const char *text) {
   const char *arrow = strstr(text, "-> ");
   signature s = {.result = arrow ? cxx_type(arrow + strlen("-> ")) : "void"};
   for (text += strspn(text, " "); *text && text != arrow && s.count < SIM_MAX_CALL_WORDS;) {
-    const char *type = cxx_type(text), *name = text + strcspn(text, " ");
-    name += strspn(name, " ");
-    int length = (int)strcspn(name, ", ");
-    s.parameters[s.count++] = (struct parameter){type, name, length};
+    const char *type = s.types[s.count++] = cxx_type(text);
     s.words += strcmp(type, "uint64_t") == 0 ? 2 : 1;
-    text = name + length + strspn(name + length, ", ");
+    text += strcspn(text, ",-");
+    text += strspn(text, ", ");
   }
   return s;
 }
@@ -50,9 +44,45 @@ static void write_rows(metal_bytes *text, const char *api, row_writer *write) {
 static void declare(metal_bytes *text, const sim_primitive *row, uint32_t number) {
   signature s = parse(row->signature);
   metal_print(text, "[[clang::nomerge]] %s %s(", s.result, row->name);
-  for (uint32_t i = 0; i < s.count; i++)
-    metal_print(text, "%s%s", i ? ", " : "", s.parameters[i].type);
+  for (uint32_t i = 0; i < s.count; i++) metal_print(text, "%s%s", i ? ", " : "", s.types[i]);
   metal_print(text, ") __asm__(\"%s.%u\");\n", row->name, number);
+}
+
+extern const sim_group sim_metal_sfpu_group, sim_metal_sfpu_init_group;
+
+/* An operation's own name: that of its row, without what only says that it works on tiles. */
+static void add_operation(metal_bytes *text, const char *name) {
+  if (starts(name, "binary_")) name += strlen("binary_");
+  const char *end = strstr(name, "_binary_tile");
+  /* There is also a power of one tile. */
+  if (!end || starts(name, "power")) end = strstr(name, "_tile");
+  metal_print(text, "%.*s", (int)(end ? (size_t)(end - name) : strlen(name)), name);
+}
+
+/* A macro that calls X(row, operation, init) for each operation with so many parameters. */
+static void list_operations(metal_bytes *text, const char *list, uint32_t parameters) {
+  metal_print(text, "\n#define TANTO_SFPU_%s(X)", list);
+  for (size_t i = 0; i < sim_metal_sfpu_group.count; i++) {
+    const sim_primitive *row = &sim_metal_sfpu_group.rows[i], *init = sim_init_for(row);
+    if (parse(row->signature).count != parameters || starts(row->name, "tanto_") || !init ||
+        parse(init->signature).count > 0)
+      continue;
+    metal_print(text, " X(%s, ", row->name);
+    add_operation(text, row->name);
+    metal_print(text, ", %s)", init->name);
+  }
+}
+
+static void list_sfpu(metal_bytes *text) {
+  metal_print(text, "#define TANTO_SFPU_INITS(X)");
+  for (size_t i = 0; i < sim_metal_sfpu_init_group.count; i++) {
+    const sim_primitive *row = &sim_metal_sfpu_init_group.rows[i];
+    if (parse(row->signature).count == 0) metal_print(text, " X(%s)", row->name);
+  }
+  list_operations(text, "UNARY", 1);
+  list_operations(text, "SCALAR", 2);
+  list_operations(text, "BINARY", 3);
+  metal_print(text, "\n");
 }
 
 void metal_generate_declarations(metal_bytes *text) {
@@ -60,6 +90,7 @@ void metal_generate_declarations(metal_bytes *text) {
   write_rows(text, "metal", declare);
   write_rows(text, "headers", declare);
   metal_print(text, "}\n");
+  list_sfpu(text);
 }
 
 /* The loader replaces a call of the short form with its ecall. */

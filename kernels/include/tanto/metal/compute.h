@@ -1,0 +1,69 @@
+// What every Metal compute kernel starts with. Its three threads are one here, which runs the code
+// of all three: so what they keep for themselves, SFPI and LLK calls, is compiled, and refused.
+#pragma once
+
+#define TRISC_UNPACK 1
+#define TRISC_MATH 1
+#define TRISC_PACK 1
+#define UCK_CHLKC_UNPACK 1
+#define UCK_CHLKC_MATH 1
+#define UCK_CHLKC_PACK 1
+#define UNPACK(...) __VA_ARGS__
+#define MATH(...) __VA_ARGS__
+#define PACK(...) __VA_ARGS__
+
+#include <tanto/metal/common.h>
+
+constexpr bool DST_ACCUM_MODE = TANTO_FP32_DST;
+#define DST_SYNC_MODE (TANTO_FULL_SYNC ? ckernel::DstSync::SyncFull : ckernel::DstSync::SyncHalf)
+// Arithmetic has one precision, whatever these say.
+constexpr bool APPROX = false;
+constexpr int32_t MATH_FIDELITY = 4;
+
+namespace ckernel {
+enum DstSync { SyncHalf, SyncFull };
+enum EltwiseBinaryType { ELWMUL = 0, ELWADD = 2, ELWSUB = 3 };
+enum BroadcastType { NONE, COL, ROW, SCALAR };
+enum PoolType { SUM, AVG, MAX };
+enum ReduceDim { REDUCE_ROW, REDUCE_COL, REDUCE_SCALAR };
+enum VectorMode { None = 0, R = 1, C = 2, RC = 4, RC_custom = 6 };
+enum ReluType { NO_RELU, ZERO_RELU };
+enum class EltwiseBinaryReuseDestType { NONE, DEST_TO_SRCA, DEST_TO_SRCB };
+enum class SrcOrder { Regular, Reverse };
+
+using tt::constants::FACE_HEIGHT, tt::constants::FACE_WIDTH, tt::constants::TILE_HEIGHT,
+    tt::constants::TILE_WIDTH;
+constexpr uint32_t TILE_R_DIM = 32, TILE_C_DIM = 32, FACE_R_DIM = 16, FACE_C_DIM = 16;
+
+using ::cb_pop_front, ::cb_push_back, ::cb_reserve_back, ::cb_wait_front;
+using _sim::acquire_dst, _sim::release_dst, _sim::tile_regs_acquire, _sim::tile_regs_commit,
+    _sim::tile_regs_release, _sim::tile_regs_wait;
+
+ALWI uint32_t get_tile_address(uint32_t cb, uint32_t tile) {
+  return get_read_ptr(cb) + tile * uint32_t(_sim::get_cb_pages(cb));
+}
+ALWI uint32_t read_tile_value(uint32_t cb, uint32_t tile, uint32_t word) {
+  return reinterpret_cast<volatile uint32_t *>(get_tile_address(cb, tile))[word];
+}
+} // namespace ckernel
+
+namespace _sim {
+constexpr uint32_t dst_tiles = (TANTO_FULL_SYNC ? 16 : 8) / (TANTO_FP32_DST ? 2 : 1);
+
+// While one lives, the chip makes whatever configure or init is missing.
+class Stateful {
+  uint32_t before;
+
+public:
+  ALWI Stateful() : before(set_stateful(true)) {}
+  ALWI ~Stateful() { set_stateful(before); }
+};
+} // namespace _sim
+
+#include <tanto/metal/configure.h>
+#include <tanto/metal/fpu.h>
+#include <tanto/metal/pack.h>
+#include <tanto/metal/sfpu.h>
+#include <tanto/metal/tilize.h>
+
+using namespace ckernel;

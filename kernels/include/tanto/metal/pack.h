@@ -1,0 +1,16 @@
+// From DST into buffers, as tiles.
+#pragma once
+
+namespace ckernel {
+using _sim::llk_pack_relu_config, _sim::pack_reconfig_l1_acc, _sim::pack_tile_block;
+
+// In order, the packer's cursor decides and the index counts for nothing.
+template <bool out_of_order = false>
+ALWI void pack_tile(uint32_t dst, uint32_t out, uint32_t index = 0) {
+  if (out_of_order) _sim::pack_tile_at(dst, out, index);
+  else _sim::pack_tile(dst, out);
+}
+
+TANTO_SAME_AS(matmul_pack_tile, pack_tile_block)
+TANTO_SAME_AS(llk_pack_reconfig_l1_acc, pack_reconfig_l1_acc)
+} // namespace ckernel

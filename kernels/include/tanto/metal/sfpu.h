@@ -1,0 +1,105 @@
+// The vector engine. The lists of its operations come from the catalogue. Template flags choose
+// among approximations on the chip, and here there is one result. A vector mode lets the chip skip
+// faces, and here the whole tile is computed.
+#pragma once
+
+namespace ckernel {
+
+#define TANTO_INIT(name) \
+  template <auto...> ALWI void name() { _sim::name(); }
+#define TANTO_UNARY(name, ...) \
+  template <auto...> ALWI void name(uint32_t dst) { _sim::name(dst); }
+#define TANTO_SCALAR(name, ...) \
+  template <auto...> ALWI void name(uint32_t dst, uint32_t scalar) { _sim::name(dst, scalar); }
+// With two slots, as it once had, the result replaces the first.
+#define TANTO_BINARY(name, ...)                                                       \
+  template <auto...> ALWI void name(uint32_t a, uint32_t b, uint32_t out, int = RC) { \
+    _sim::name(a, b, out);                                                            \
+  }                                                                                   \
+  ALWI void name(uint32_t a, uint32_t b) { _sim::name(a, b, a); }
+TANTO_SFPU_INITS(TANTO_INIT)
+TANTO_SFPU_UNARY(TANTO_UNARY)
+TANTO_SFPU_SCALAR(TANTO_SCALAR)
+TANTO_SFPU_BINARY(TANTO_BINARY)
+#undef TANTO_INIT
+#undef TANTO_UNARY
+#undef TANTO_SCALAR
+#undef TANTO_BINARY
+
+using _sim::dropout_tile, _sim::fill_tile_int;
+
+ALWI void dropout_kernel_init(uint32_t seed = 0) { _sim::dropout_kernel_init(seed); }
+
+ALWI void fill_tile(uint32_t dst, float value) {
+  fill_tile_bitcast(dst, __builtin_bit_cast(uint32_t, value));
+}
+
+template <auto...> ALWI void recip_tile(uint32_t dst, int) { recip_tile(dst); }
+
+template <bool approximate = false, bool fast = true, bool scaled = false, auto...>
+ALWI void exp_tile(uint32_t dst, int, uint16_t bfloat16_scale = 0x3F80) {
+  if (scaled) _sim::Stateful(), mul_unary_tile(dst, uint32_t(bfloat16_scale) << 16);
+  exp_tile(dst);
+}
+
+ALWI void round_tile(uint32_t dst, int32_t decimals) {
+  if (decimals != 0) _sim::fail("rounding to decimal places is not simulated");
+  round_tile(dst);
+}
+
+template <uint32_t from, uint32_t to> ALWI void typecast_tile(uint32_t dst) {
+  _sim::typecast_tile(dst, from, to);
+}
+
+template <auto...>
+ALWI void where_tile(uint32_t condition, uint32_t yes, uint32_t no, uint32_t out) {
+  _sim::where_tile(condition, yes, no, out);
+}
+
+template <auto...> ALWI void copy_dest_values(uint32_t from, uint32_t to) {
+  _sim::copy_dest_values(to, from);
+}
+
+// A slot knows whether it holds integers, so their operations are the plain ones.
+#define TANTO_TYPED(name, other) \
+  template <auto..., typename... Words> ALWI void name(Words... words) { other(words...); }
+#define TANTO_TYPED_BINARY(name, other) \
+  TANTO_TYPED(name##_tile, other##_tile) TANTO_TYPED(name##_tile_init, other##_tile_init)
+TANTO_TYPED_BINARY(add_int, add_binary)
+TANTO_TYPED_BINARY(sub_int, sub_binary)
+TANTO_TYPED_BINARY(rsub_int, rsub_binary)
+TANTO_TYPED_BINARY(mul_int, mul_binary)
+TANTO_TYPED_BINARY(add_int32, add_binary)
+TANTO_TYPED_BINARY(sub_int32, sub_binary)
+TANTO_TYPED_BINARY(mul_int32, mul_binary)
+TANTO_TYPED_BINARY(binary_max_int32, binary_max)
+TANTO_TYPED_BINARY(binary_min_int32, binary_min)
+TANTO_TYPED_BINARY(max, binary_max)
+#define TANTO_TYPED_UNARY(name) \
+  TANTO_TYPED(name##_int32, name) TANTO_TYPED(name##_uint32, name) TANTO_TYPED(name##_uint16, name)
+TANTO_TYPED_UNARY(abs_tile)
+TANTO_TYPED_UNARY(negative_tile)
+TANTO_TYPED_UNARY(relu_tile)
+TANTO_TYPED_UNARY(eqz_tile)
+TANTO_TYPED_UNARY(nez_tile)
+TANTO_TYPED_UNARY(ltz_tile)
+TANTO_TYPED_UNARY(lez_tile)
+TANTO_TYPED_UNARY(gtz_tile)
+TANTO_TYPED_UNARY(gez_tile)
+TANTO_TYPED_UNARY(logical_not_unary_tile)
+#undef TANTO_TYPED_UNARY
+#undef TANTO_TYPED_BINARY
+#undef TANTO_TYPED
+
+TANTO_SAME_AS(floor_tile_init, rounding_op_tile_init)
+TANTO_SAME_AS(ceil_tile_init, rounding_op_tile_init)
+TANTO_SAME_AS(power_iterative_tile_init, power_tile_init)
+TANTO_SAME_AS(power_iterative_tile, power_tile)
+TANTO_SAME_AS(unary_max_tile_init, relu_min_tile_init)
+TANTO_SAME_AS(unary_max_tile, relu_min_tile)
+TANTO_SAME_AS(prelu_tile_init, leaky_relu_tile_init)
+TANTO_SAME_AS(prelu_tile, leaky_relu_tile)
+TANTO_SAME_AS(rsub_tile_init, binop_with_scalar_tile_init)
+TANTO_SAME_AS(rsub_tile, rsub_unary_tile)
+
+} // namespace ckernel

@@ -1,0 +1,69 @@
+// Between rows and tiles.
+#pragma once
+
+namespace ckernel {
+using _sim::pack_untilize_uninit, _sim::untilize_init, _sim::untilize_uninit;
+using _sim::tilize_init, _sim::tilize_uninit, _sim::tilize_uninit_no_pack,
+    _sim::tilize_uninit_with_dt;
+
+ALWI void tilize_block(uint32_t in, uint32_t tiles, uint32_t out, uint32_t in_index = 0,
+                       uint32_t out_index = 0) {
+  _sim::tilize_block(in, tiles, out, in_index, out_index);
+}
+ALWI void tilize_init_short_with_dt(uint32_t old, uint32_t in, uint32_t tiles, uint32_t out) {
+  reconfig_data_format_srca(old, in);
+  tilize_init(in, tiles, out);
+}
+ALWI void fast_tilize_init_with_dt(uint32_t in, uint32_t tiles, uint32_t out) {
+  reconfig_data_format(in, in);
+  tilize_init(in, tiles, out);
+}
+TANTO_SAME_AS(tilize_init_short, tilize_init)
+TANTO_SAME_AS(fast_tilize_init, tilize_init)
+TANTO_SAME_AS(fast_tilize_block, tilize_block)
+TANTO_SAME_AS(fast_tilize_uninit, tilize_uninit)
+
+// With an output, it is the full init that it once was.
+ALWI void untilize_init(uint32_t in, uint32_t out) {
+  unary_op_init_common(in, out);
+  untilize_init(in);
+}
+ALWI void untilize_init_short(uint32_t in) { untilize_init(in); }
+template <uint32_t at_a_time = 1>
+ALWI void untilize_block(uint32_t in, uint32_t tiles, uint32_t out) {
+  _sim::untilize_block(in, tiles, out);
+}
+
+template <uint32_t block = 8, uint32_t width = block>
+ALWI void pack_untilize_init(uint32_t in, uint32_t out) {
+  _sim::pack_untilize_init(block, width, in, out);
+}
+template <uint32_t block = 8, uint32_t width = block>
+ALWI void pack_untilize_block(uint32_t in, uint32_t rows, uint32_t out, uint32_t block_index = 0) {
+  _sim::pack_untilize_block(block, width, in, rows, out, block_index);
+}
+
+template <uint32_t block = 8, uint32_t width = block, auto...>
+ALWI void pack_untilize_dest_init(uint32_t out, uint32_t = 16, uint32_t = 4) {
+  _sim::pack_untilize_dest_init(block, width, out);
+}
+
+template <uint32_t block = 8, uint32_t width = block, bool diagonal = false, bool narrow = false,
+          uint32_t columns = TILE_C_DIM, uint32_t first_slot = 0>
+ALWI void pack_untilize_dest(uint32_t out, uint32_t rows = 1, uint32_t block_index = 0,
+                             uint32_t face_rows = 16, uint32_t faces = 4, uint32_t skipped = 0) {
+  static_assert(!diagonal, "packing a diagonal is not simulated");
+  _sim::pack_untilize_dest(block, width, out, rows, block_index, first_slot + skipped,
+                           face_rows * (faces > 2 ? 2 : 1),
+                           narrow       ? columns
+                           : faces == 1 ? FACE_C_DIM
+                                        : TILE_C_DIM);
+}
+
+template <auto... shape, typename... Words> ALWI void pack_untilize_dst_init_short(Words... words) {
+  pack_untilize_dest_init<shape...>(words...);
+}
+template <auto... shape, typename... Words> ALWI void pack_untilize_dst(Words... words) {
+  pack_untilize_dest<shape...>(words...);
+}
+} // namespace ckernel
