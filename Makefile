@@ -1,6 +1,6 @@
 # make setup run    installs what is missing, builds, and runs the example
 # make setup test   the same, with the tests; SPEC=spec/x_spec.lua runs one file
-# make bench        prints speeds, as ratios to baselines taken in the same run
+# make setup bench  prints speeds, as ratios to baselines taken in the same run
 # BUILD=dir, CC, CFLAGS, SANITIZE=address,undefined and WERROR=1 vary the build.
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -38,7 +38,8 @@ BENCHMARK_SOURCES := $(wildcard bench/*.c)
 all: $(BUILD)/tanto-lua $(BUILD)/libtanto.so $(BUILD)/libtanto.a $(BUILD)/tanto.so
 
 setup:
-	@tools/packages install build $(if $(filter-out run,$(filter-out setup,$(MAKECMDGOALS))),tests metal)
+	@tools/packages install build $(filter bench,$(MAKECMDGOALS)) \
+	  $(if $(filter-out setup run repl install,$(MAKECMDGOALS)),tests metal)
 
 # In `make -j setup run`, nothing may be built before setup is done.
 ready: $(filter setup,$(MAKECMDGOALS))
@@ -93,8 +94,9 @@ $(BUILD)/spec/c/%: $(BUILD)/obj/spec/c/%.o $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)
 	@$(LINK) $^ $(LIBS) -o $@
 
-$(BUILD)/baselines.so: $(call objects,$(BENCHMARK_SOURCES))
-	@$(LINK) -shared $^ -o $@
+$(BUILD)/baselines.so: $(BENCHMARK_SOURCES) | ready
+	@tools/packages check bench
+	@$(COMPILE) -shared $^ $(shell pkg-config --libs sleef openblas) -o $@
 
 run: $(BUILD)/tanto-lua
 	$(BUILD)/tanto-lua examples/tilize_untilize.lua 4064x4096
@@ -106,7 +108,8 @@ test: all $(C_TESTS)
 	  $(BUILD)/tanto-lua spec/run.lua $(or $(SPEC),spec)
 
 bench: $(BUILD)/tanto-lua $(BUILD)/baselines.so
-	@LUA_CPATH='$(BUILD)/?.so;;' $(BUILD)/tanto-lua bench/run.lua $(ONLY)
+	@LUA_CPATH='$(BUILD)/?.so;;' TANTO_BUILD=$(BUILD) OPENBLAS_THREAD_TIMEOUT=4 \
+	  $(BUILD)/tanto-lua bench/run.lua $(ONLY)
 
 clean:
 	rm -rf $(BUILD)

@@ -1,11 +1,26 @@
 /* The plain C loops that the benchmarks are measured against, as a Lua module. */
+#include <cblas.h>
 #include <lauxlib.h>
+#include <pthread.h>
+#include <sleef.h>
+#include <spawn.h>
+#include <stdint.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
-/* buffer(bytes), with every page touched. */
+#if defined(__x86_64__)
+#include <immintrin.h>
+/* sleef.h declares it only when the whole file is built for AVX2. */
+__m256 Sleef_expf8_u10avx2(__m256 x);
+#endif
+
+static size_t count_of(lua_State *L, int index) { return lua_rawlen(L, index) / sizeof(float); }
+
+/* buffer(bytes): floats in [0, 1), so every page is touched. */
 static int buffer(lua_State *L) {
-  size_t bytes = (size_t)luaL_checkinteger(L, 1);
-  memset(lua_newuserdatauv(L, bytes, 0), 1, bytes);
+  float *values = lua_newuserdatauv(L, (size_t)luaL_checkinteger(L, 1), 0);
+  for (size_t i = 0, count = count_of(L, -1); i < count; i++) values[i] = (float)(i % 251) / 251;
   return 1;
 }
 
@@ -15,8 +30,82 @@ static int copy(lua_State *L) {
   return 0;
 }
 
+typedef struct run {
+  float *to;
+  const float *from;
+  size_t count;
+} run;
+
+#if defined(__x86_64__)
+__attribute__((target("avx2,fma"))) static void *exp_run(void *data) {
+  const run *r = data;
+  for (size_t i = 0; i < r->count; i += 8)
+    _mm256_storeu_ps(r->to + i, Sleef_expf8_u10avx2(_mm256_loadu_ps(r->from + i)));
+  return NULL;
+}
+#else
+static void *exp_run(void *data) {
+  const run *r = data;
+  for (size_t i = 0; i < r->count; i++) r->to[i] = Sleef_expf_u10(r->from[i]);
+  return NULL;
+}
+#endif
+
+/* exp(to, from, threads), on one thread or two. */
+static int exponential(lua_State *L) {
+  size_t other = luaL_checkinteger(L, 3) > 1 ? count_of(L, 1) / 2 : 0;
+  run first = {lua_touserdata(L, 1), lua_touserdata(L, 2), count_of(L, 1) - other};
+  run second = {first.to + first.count, first.from + first.count, other};
+  pthread_t thread = {0};
+  if (other > 0 && pthread_create(&thread, NULL, exp_run, &second) != 0)
+    return luaL_error(L, "cannot start a thread");
+  exp_run(&first);
+  if (other > 0) pthread_join(thread, NULL);
+  return 0;
+}
+
+/* sgemm(c, a, b, side, threads) */
+static int sgemm(lua_State *L) {
+  int n = (int)luaL_checkinteger(L, 4);
+  openblas_set_num_threads((int)luaL_checkinteger(L, 5));
+  cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, lua_touserdata(L, 2), n,
+              lua_touserdata(L, 3), n, 0, lua_touserdata(L, 1), n);
+  return 0;
+}
+
+static int blas_kernel(lua_State *L) {
+  lua_pushstring(L, openblas_get_corename());
+  return 1;
+}
+
+/* xorshift(state, steps) */
+static int xorshift(lua_State *L) {
+  uint32_t x = (uint32_t)luaL_checkinteger(L, 1);
+  for (lua_Integer steps = luaL_checkinteger(L, 2); steps > 0; steps--) {
+    x ^= x << 13;
+    x ^= x >> 17;
+    x ^= x << 5;
+  }
+  lua_pushinteger(L, x);
+  return 1;
+}
+
+/* spawn(program, flag, text): without the shell that os.execute would add to the time. */
+static int spawn(lua_State *L) {
+  char *words[] = {(char *)luaL_checkstring(L, 1), (char *)luaL_checkstring(L, 2),
+                   (char *)luaL_checkstring(L, 3), NULL};
+  pid_t child;
+  int status = 0;
+  if (posix_spawn(&child, words[0], NULL, NULL, words, environ) != 0 ||
+      waitpid(child, &status, 0) != child || status != 0)
+    return luaL_error(L, "%s failed", words[0]);
+  return 0;
+}
+
 __attribute__((visibility("default"))) int luaopen_baselines(lua_State *L) {
-  static const luaL_Reg functions[] = {{"buffer", buffer}, {"copy", copy}, {NULL}};
+  static const luaL_Reg functions[] = {
+      {"buffer", buffer},           {"copy", copy},         {"exp", exponential}, {"sgemm", sgemm},
+      {"blas_kernel", blas_kernel}, {"xorshift", xorshift}, {"spawn", spawn},     {NULL}};
   luaL_newlib(L, functions);
   return 1;
 }
