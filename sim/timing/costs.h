@@ -22,12 +22,11 @@
 #define NOC_HOP 9.0
 #define NOC_ENTER_AND_LEAVE 10.0
 #define NOC_ROUTER_BUFFER 6.0 /* the cycles of a blocked stream that each router absorbs */
-#define NOC_QUEUED_READS 64U
+#define NOC_QUEUED_READS 32U
 #define NOC_QUEUED_WRITES 2U
-/* How much of a link a blocked packet denies to others. A write keeps to one virtual channel,
-   while a response can be overtaken on a second. */
-#define NOC_BLOCKED_WRITE 0.5
-#define NOC_BLOCKED_RESPONSE 0.25
+/* Writes all keep to one virtual channel, so they cannot interleave. One that queues behind another
+   core's keeps the link for this much longer. Responses choose their channel, and pay nothing. */
+#define NOC_SHARED_CHANNEL 0.4
 /* A multicast first reserves its tree, unless it is linked to the one before. */
 #define NOC_RESERVE 55.0
 #define NOC_RESERVE_HOP 14.0
@@ -38,7 +37,7 @@
 #define L1_RESPONSE_BYTES_PER_CYCLE 28.8
 #define DRAM_BYTES_PER_CYCLE 22.2
 #define DRAM_LATENCY 55.0
-#define DRAM_LEAST_ACCESS 10.0
+#define DRAM_LEAST_ACCESS 8.5
 #define DRAM_WHOLE_WRITE_BYTES 128U /* a shorter write must read, modify and write */
 #define DRAM_PARTIAL_WRITE 64.0
 

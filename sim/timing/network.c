@@ -7,6 +7,8 @@ enum { LONGEST_PATH = SIM_TORUS_WIDTH + SIM_TORUS_HEIGHT + 2 };
 /* A packet on its way: the queues that it has joined, and the one that it leaves last. */
 typedef struct passage {
   double now, done;
+  uint32_t source;
+  double sharing_cost;
   uint32_t length, slowest;
   sim_link *path[2 * SIM_STOPS + LONGEST_PATH];
 } passage;
@@ -21,6 +23,14 @@ static inline void join(passage *p, sim_link *link, double cycles) {
     p->slowest = p->length;
   }
   p->path[p->length++] = link;
+}
+
+/* From one router to the next. */
+static inline void cross(passage *p, sim_link *link, double cycles) {
+  bool shared = (link->free_at > p->now) & (link->source != p->source);
+  link->source = p->source;
+  link->free_at += shared * p->sharing_cost * cycles;
+  join(p, link, cycles);
 }
 
 /* NoC 0 runs towards higher coordinates and NoC 1 towards lower ones. Both wrap. */
@@ -48,23 +58,22 @@ static inline sim_link *link_at(sim_network *network, uint32_t noc, sim_stop at,
 static inline void route(sim_network *network, passage *p, uint32_t noc, sim_stop at, sim_stop to,
                          double cycles) {
   for (; noc == 1 && at.y != to.y; at.y = step(noc, at.y, SIM_TORUS_HEIGHT))
-    join(p, link_at(network, noc, at, SIM_ALONG_Y), cycles);
+    cross(p, link_at(network, noc, at, SIM_ALONG_Y), cycles);
   for (; at.x != to.x; at.x = step(noc, at.x, SIM_TORUS_WIDTH))
-    join(p, link_at(network, noc, at, SIM_ALONG_X), cycles);
+    cross(p, link_at(network, noc, at, SIM_ALONG_X), cycles);
   for (; at.y != to.y; at.y = step(noc, at.y, SIM_TORUS_HEIGHT))
-    join(p, link_at(network, noc, at, SIM_ALONG_Y), cycles);
+    cross(p, link_at(network, noc, at, SIM_ALONG_Y), cycles);
 }
 
 /* Routers cut through, so a packet that waits lies in the links behind it, but for what their
    buffers take. Returns when its tail leaves the source. */
-static inline double hold_links_behind(passage *p, double share) {
+static inline double hold_links_behind(passage *p) {
   double tail = p->done;
   for (uint32_t i = p->slowest; i-- > 0;) {
     tail -= NOC_ROUTER_BUFFER;
-    sim_link *link = p->path[i];
-    link->free_at += share * later(tail - link->free_at, 0);
+    p->path[i]->free_at = later(p->path[i]->free_at, tail);
   }
-  return later(tail, p->path[0]->free_at);
+  return p->path[0]->free_at;
 }
 
 static double link_cycles(uint32_t bytes) {
@@ -89,7 +98,7 @@ static sim_journey send_to_one(sim_network *network, const sim_packet *packet, p
   join(p, link_at(network, noc, packet->to, SIM_EJECT), cycles);
   if (!responds && in_dram) join(p, &network->banks[packet->bank], bank_cycles(packet));
 
-  double left = hold_links_behind(p, responds ? NOC_BLOCKED_RESPONSE : NOC_BLOCKED_WRITE);
+  double left = hold_links_behind(p);
   double landed = p->done + latency(hops(noc, packet->from, packet->to));
   if (in_dram) landed += DRAM_LATENCY;
   /* The other way goes a write's acknowledgement, and came a read's request. */
@@ -126,6 +135,8 @@ sim_journey sim_network_send(sim_network *network, const sim_packet *packet, dou
   passage p;
   p.now = p.done = now;
   p.length = p.slowest = 0;
+  p.source = sim_stop_index(packet->from);
+  p.sharing_cost = packet->kind == SIM_UNICAST ? NOC_SHARED_CHANNEL : 0;
   return packet->kind == SIM_MULTICAST ? send_to_many(network, packet, &p)
                                        : send_to_one(network, packet, &p);
 }

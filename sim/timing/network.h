@@ -15,6 +15,7 @@ enum { SIM_ALONG_X, SIM_ALONG_Y, SIM_INJECT, SIM_EJECT, SIM_LINK_KINDS };
 typedef struct sim_link {
   double free_at;
   double used; /* the cycles in which it carried something */
+  uint32_t source; /* the stop that its last packet came from */
 } sim_link;
 
 typedef struct sim_network {
