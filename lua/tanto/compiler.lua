@@ -14,7 +14,7 @@ local compiler = {}
 ---@class tanto.CompileRequest
 ---@field path string
 ---@field source string
----@field kind "reader"|"writer"|"math"
+---@field kind "reader"|"writer"|"math"? nil to take it from what the kernel does
 ---@field params table<integer|string, integer> compile arguments, in order or by name
 ---@field defines table<string, string>
 ---@field include_folders string[]
@@ -22,6 +22,7 @@ local compiler = {}
 
 ---@class tanto.Compiled : tanto.Image
 ---@field parameters tanto.Parameter[]
+---@field kind string
 ---@field fp32_dst boolean
 ---@field file string where `kernel` is defined
 ---@field line integer
@@ -40,7 +41,7 @@ local function run_passes(request)
   for i, parameter in ipairs(kernel.parameters) do
     compiled.parameters[i] = types.describe_parameter(parameter.name, parameter.type)
   end
-  compiled.data, compiled.fp32_dst = data, used.fp32_dst
+  compiled.data, compiled.kind, compiled.fp32_dst = data, used.kind, used.fp32_dst
   compiled.file, compiled.line = diagnostic.place(kernel.at)
   return compiled
 end

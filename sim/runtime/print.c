@@ -1,5 +1,7 @@
 #include "runtime/print.h"
 
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "chip.h"
@@ -25,4 +27,17 @@ void sim_print(sim_kernel *kernel, const char *text, size_t bytes) {
     done += length + (end != NULL);
   } while (done < bytes);
   pthread_mutex_unlock(&lock);
+}
+
+void sim_print_number(sim_text *text, double value, bool is_float) {
+  char digits[32];
+  for (int precision = 6; precision <= 17; precision++) {
+    snprintf(digits, sizeof digits, "%.*g", precision, value);
+    double back = is_float ? strtof(digits, NULL) : strtod(digits, NULL);
+    if (back == value) break;
+  }
+  /* The host may have a locale with a decimal comma. */
+  char *comma = strchr(digits, ',');
+  if (comma) *comma = '.';
+  sim_text_add(text, "%s", digits);
 }

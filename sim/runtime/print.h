@@ -3,10 +3,14 @@
 #define SIM_RUNTIME_PRINT_H
 
 #include "code.h"
+#include "error.h"
 
 /* Each line of the text goes out as "(x,y) kind: line", with no line end. A final "\n" is optional.
    The callback runs on the kernel's thread, one call at a time, and a text's lines stay together.
  */
 void sim_print(sim_kernel *kernel, const char *text, size_t bytes);
+
+/* Adds a float or a double with as few digits as give the same number back. */
+void sim_print_number(sim_text *text, double value, bool is_float);
 
 #endif

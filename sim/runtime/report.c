@@ -1,7 +1,5 @@
 /* What a Tanto kernel says: print, assert, and the checks that its compiler adds. */
 #include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #include "fault.h"
 #include "runtime/bytes.h"
@@ -15,20 +13,6 @@ typedef struct item {
 
 enum { TEXT, SIGNED, UNSIGNED, HEX, BOOL, FLOAT, DOUBLE };
 
-/* With as few digits as give the same number back. */
-static void add_number(sim_text *text, double value, bool is_float) {
-  char digits[32];
-  for (int precision = 6; precision <= 17; precision++) {
-    snprintf(digits, sizeof digits, "%.*g", precision, value);
-    double back = is_float ? strtof(digits, NULL) : strtod(digits, NULL);
-    if (back == value) break;
-  }
-  /* The host may have a locale with a decimal comma. */
-  char *comma = strchr(digits, ',');
-  if (comma) *comma = '.';
-  sim_text_add(text, "%s", digits);
-}
-
 static sim_step add_item(sim_kernel *kernel, item it, sim_text *text) {
   uint64_t wide = sim_wide_in(it.words);
   uint8_t *chars;
@@ -41,8 +25,8 @@ static sim_step add_item(sim_kernel *kernel, item it, sim_text *text) {
   case UNSIGNED: sim_text_add(text, "%" PRIu64, wide); break;
   case HEX: sim_text_add(text, "0x%" PRIx64, wide); break;
   case BOOL: sim_text_add(text, "%s", wide ? "true" : "false"); break;
-  case FLOAT: add_number(text, sim_float_in(it.words), true); break;
-  default: add_number(text, sim_double_in(it.words), false);
+  case FLOAT: sim_print_number(text, sim_float_in(it.words), true); break;
+  default: sim_print_number(text, sim_double_in(it.words), false);
   }
   return SIM_OK;
 }

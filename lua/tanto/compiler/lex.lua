@@ -12,9 +12,11 @@ local P, R, S, C, Cc, Cp = lpeg.P, lpeg.R, lpeg.S, lpeg.C, lpeg.Cc, lpeg.Cp
 ---@field after_space boolean?
 ---@field is_final boolean? a macro's name that must not be expanded again
 
-local splice = P "\\\n"
+local NO_BREAK_SPACE = "\u{A0}" -- comes with code pasted from a web page
+
+local splice = "\\" * S " \t" ^ 0 * "\n"
 local comment = "//" * (splice + (1 - P "\n")) ^ 0 + "/*" * (1 - P "*/") ^ 0 * "*/"
-local space = (S " \t\f\v" + splice + comment) ^ 0
+local space = (S " \t\f\v" + NO_BREAK_SPACE + splice + comment) ^ 0
 
 local letter, digit = R("az", "AZ") + "_", R "09"
 local name = letter * (letter + digit) ^ 0

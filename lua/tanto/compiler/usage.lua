@@ -9,24 +9,12 @@ local fail = diagnostic.fail
 ---@class tanto.Usage
 ---@field functions tanto.Node[] those reached, `kernel` first
 ---@field fp32_dst boolean
+---@field kind string
 
 ---@param type tanto.Type an object's
 ---@return boolean
 local function is_32_bits(type)
   return type.element.bits == 32
-end
-
----@param variable tanto.Node
----@param kind string
-local function check_variable(variable, kind)
-  local type = variable.type
-  if
-    types.is_object(type)
-    and type.kind ~= "pipe"
-    and (type.kind == "math") ~= (kind == "math")
-  then
-    fail(variable.at, "a %s kernel cannot use %s", kind, type.name)
-  end
 end
 
 ---@param at tanto.Place
@@ -40,12 +28,22 @@ local function check_dst_is_free(at, what, holder)
 end
 
 ---@param kernel tanto.Node
----@param kind string
+---@param kind string? nil to have it chosen by the first thing that only some kinds can do
 ---@return tanto.Usage
 local function usage(kernel, kind)
   local result = { functions = {}, fp32_dst = false }
   -- A function is walked at most twice: with DST free, and with it held.
   local pending, walked, holder, first_math = {}, {}, nil, nil
+
+  local function check_variable(variable)
+    local type = variable.type
+    if types.is_object(type) and type.kind ~= "pipe" then
+      kind = kind or type.kind == "math" and "math" or "reader"
+      if (type.kind == "math") ~= (kind == "math") then
+        fail(variable.at, "a %s kernel cannot use %s", kind, type.name)
+      end
+    end
+  end
 
   local function reach(callee, at)
     if not callee.body then
@@ -72,7 +70,9 @@ local function usage(kernel, kind)
 
   local function call(node)
     local name = node.primitive.name
-    if not node.primitive.kinds[kind] then
+    local kinds = node.primitive.kinds
+    kind = kind or not kinds.math and "reader" or not kinds.reader and "math" or nil
+    if kind and not kinds[kind] then
       fail(node.at, "a %s kernel cannot call %s", kind, name)
     elseif name:find "tilize_block$" then
       check_dst_is_free(node.at, name, holder)
@@ -88,7 +88,7 @@ local function usage(kernel, kind)
     tree.each_child(node, walk)
     holder = outer
     if node.tag == "acquire" or node.tag == "declare" then
-      check_variable(node.variable, kind)
+      check_variable(node.variable)
     end
     if node.tag == "acquire" then
       acquire(node.variable)
@@ -102,11 +102,12 @@ local function usage(kernel, kind)
   reach(kernel, kernel.at)
   for _, job in ipairs(pending) do
     for _, parameter in ipairs(job.callee.parameters) do
-      check_variable(parameter, kind)
+      check_variable(parameter)
     end
     holder = job.holder
     walk(job.callee.body)
   end
+  result.kind = kind or "reader"
   return result
 end
 

@@ -51,7 +51,7 @@ end
 function Checker:take_parts(reader, type, has_braces)
   local items, key, at = {}, 0, reader.items[reader.next].value.at
   local count = type.length or type.members and #type.members or math.huge
-  while reader.items[reader.next] and key < count do
+  while reader.items[reader.next] do
     local designator = reader.items[reader.next].designator
     if designator and has_braces then
       local member = type.members and type.members[designator.text]
@@ -60,7 +60,7 @@ function Checker:take_parts(reader, type, has_braces)
         fail(designator, "members must be given in the order of their declaration")
       end
       key = member.key - 1
-    elseif designator and key > 0 then
+    elseif key == count or designator and key > 0 then
       break
     end
     key = key + 1
