@@ -33,18 +33,16 @@ void receive(semaphore ready, semaphore arrived, uint32 sender_x, uint32 sender_
   arrived.wait(1);
 }
 
-void kernel(global<IN> OPERAND, pipe<IN> OWN(tiles), ROUNDS, semaphore OWN(ready),
-            semaphore OWN(arrived), uint32 OWN(sender_x), uint32 OWN(sender_y), uint32 OWN(first_x),
-            uint32 OWN(first_y), uint32 OWN(last_x), uint32 OWN(last_y)
+void kernel(global<IN> OPERAND, pipe<IN> OWN(tiles),
 #if PADDED
-                                                         ,
-            local<IN> OWN(padding), uint32 OWN(height), uint32 OWN(width)
+            local<IN> OWN(padding), uint32 OWN(height), uint32 OWN(width),
 #endif
 #if IS_B
-                                                            ,
-            global<OUT> y, pipe<OUT> output, uint32 chunk
+            global<OUT> y, pipe<OUT> output, uint32 chunk,
 #endif
-) {
+            ROUNDS, semaphore OWN(ready), semaphore OWN(arrived), uint32 OWN(sender_x),
+            uint32 OWN(sender_y), uint32 OWN(first_x), uint32 OWN(first_y), uint32 OWN(last_x),
+            uint32 OWN(last_y)) {
   pipe<IN> operand = OWN(tiles);
   bool sends = (IS_B ? team_row : team_column) == 0;
   uint32 receivers = (IS_B ? team_height : team_width) - 1, pitch = IS_B ? across : inner;
@@ -53,11 +51,11 @@ void kernel(global<IN> OPERAND, pipe<IN> OWN(tiles), ROUNDS, semaphore OWN(ready
 #endif
   for (uint32 round = first; round < first + count; round++) {
     FIND_BLOCK(round);
+    uint32 own = MATRIX;
     for (uint32 k = 0; k < inner; k += depth) {
       uint32 slice = least(depth, inner - k);
       uint32 lines = IS_B ? slice : rows, length = IS_B ? columns : slice;
-      uint32 corner =
-          IS_B ? ((MATRIX)*inner + k) * across + left : ((MATRIX)*down + top) * inner + k;
+      uint32 corner = IS_B ? (own * inner + k) * across + left : (own * down + top) * inner + k;
       operand.reserve_back();
       if (sends) {
         for (uint32 line = 0; length > 0 && line < lines; line++)

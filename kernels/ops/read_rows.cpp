@@ -5,14 +5,12 @@
 #include "padding.h"
 #endif
 
-void kernel(global<IN> x, pipe<IN> input, WALK, uint32 height, uint32 width, uint32 down,
-            local<IN> read_stage, uint32 x_row_size, uint32 x_page_size, uint32 x_unit,
-            bool x_is_aligned
+void kernel(global<IN> x, pipe<IN> input,
 #if PADDED
-            ,
-            local<IN> padding, VALUE pad
+            local<IN> padding, VALUE pad,
 #endif
-) {
+            WALK, uint32 height, uint32 width, uint32 down, local<IN> read_stage, uint32 x_row_size,
+            uint32 x_page_size, uint32 x_unit, bool x_is_aligned) {
 #if PADDED
   make_padding(padding, pad);
 #endif

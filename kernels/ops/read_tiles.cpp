@@ -4,12 +4,11 @@
 #include "padding.h"
 #endif
 
-void kernel(global<IN> x, pipe<IN> input, WALK, uint32 across
+void kernel(global<IN> x, pipe<IN> input,
 #if PADDED
-            ,
-            local<IN> padding, VALUE pad, uint32 height, uint32 width
+            local<IN> padding, VALUE pad, uint32 height, uint32 width,
 #endif
-) {
+            WALK, uint32 across) {
 #if PADDED
   make_padding(padding, pad);
 #endif

@@ -7,7 +7,7 @@ local tensor = require "tanto.tensor"
 local transpose = require "tanto.ops.transpose"
 local unary = require "tanto.ops.unary"
 
----@type tanto.Ops
+---@type table<string, function>
 local ops = {
   tilize = layout.tilize,
   untilize = layout.untilize,
@@ -32,6 +32,7 @@ for name in pairs(unary.methods) do
   ops[name] = ops[name] or unary.single(name)
 end
 
+---@class tanto.Tensor
 local Tensor = tensor.Tensor
 Tensor.__add, Tensor.__sub, Tensor.__mul, Tensor.__div = ops.add, ops.sub, ops.mul, ops.div
 Tensor.__pow = ops.power
@@ -41,4 +42,4 @@ function Tensor.__unm(x)
   return ops.negative(x)
 end
 
-return ops
+return ops --[[@as tanto.Ops]]

@@ -151,21 +151,16 @@ end
 function tensor.converted(t, format)
   local from, to = dtypes.of[t.format].type, dtypes.of[format].type
   local rows, offset, value = storage.convert(tensor.content(t), from, to, 0, t:size())
-  return rows
-    or expect.fail("%s cannot hold the %s at %s", format, value, shape.position(t.dims, offset))
+  if not rows then
+    expect.fail("%s cannot hold the %s at %s", format, value, shape.position(t.dims, offset))
+  end
+  return rows --[[@as tanto.Storage]]
 end
 
 ---@param t tanto.Tensor
 ---@return string # such as "2x3 float32"
 function tensor.text(t)
   return shape.text(t.dims) .. " " .. t.format
-end
-
----@param t tanto.Tensor
----@return string # all that a program can depend on, which is neither values nor address
-function tensor.signature(t)
-  local where = t.place and placement.text(t.place) .. " by " .. t.buffer:page_bytes() or "host"
-  return tensor.text(t) .. " " .. where
 end
 
 ---@alias tanto.ShardPart { x: integer, y: integer, top: integer, left: integer, height: integer, width: integer }
@@ -225,8 +220,10 @@ end
 ---Returns the Global that holds a device tensor.
 ---@return tanto.Global # the tensor's own handle: releasing one releases the other
 function Tensor:global()
-  return tensor.check(self).buffer
-    or expect.fail "the tensor is on the host: move it with to(device)"
+  if not tensor.check(self).buffer then
+    expect.fail "the tensor is on the host: move it with to(device)"
+  end
+  return self.buffer
 end
 Tensor.__global = Tensor.global
 

@@ -1,4 +1,4 @@
-"""Judges ops' results by NumPy. Reads the records that oracle.lua wrote, and prints each failure."""
+"""Judges ops' results by NumPy: reads what oracle.lua recorded, and prints each failure."""
 import json
 import math
 import sys
@@ -49,6 +49,11 @@ def erfinv(y):
     return low if abs(y) < 1 else y * math.inf if abs(y) == 1 else math.nan
 
 
+def gated(x, gate):
+    """x times the sigmoid of the gate, and at -inf the limit of that."""
+    return np.where(x == -np.inf, 0, x / (1 + np.exp(-gate)))
+
+
 def each(function):
     return np.vectorize(function, otypes=[float])
 
@@ -66,12 +71,13 @@ UNARY = {
     "erf": each(math.erf),
     "erfc": each(math.erfc),
     "erfinv": each(erfinv),
-    "gelu": lambda x: x / (1 + np.exp(-2 * math.sqrt(2 / math.pi) * (x + 0.044715 * x**3))),
+    "gelu": lambda x: gated(x, 2 * math.sqrt(2 / math.pi) * (x + 0.044715 * x**3)),
+    "i0": lambda x: np.where(np.isinf(x), np.inf, np.i0(x)),  # its limit: NumPy divides inf by inf
     "recip": lambda x: 1 / x,
     "relu": lambda x: np.maximum(x, x.dtype.type(0)),
     "rsqrt": lambda x: 1 / np.sqrt(x),
     "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
-    "silu": lambda x: x / (1 + np.exp(-x)),
+    "silu": lambda x: gated(x, x),
     "add_scalar": np.add,
     "sub_scalar": np.subtract,
     "rsub_scalar": lambda x, p: p - x,
@@ -159,7 +165,8 @@ def judge(record, inputs, found):
     rounded = cast(wanted, dtype)
     right = (found == rounded) | (np.isnan(found) & np.isnan(rounded))
     if slack is not None:
-        right |= np.isfinite(wanted) & (abs(found - wanted) <= slack + STEP[dtype] * abs(wanted + 0.0))
+        allowed = slack + STEP[dtype] * abs(wanted + 0.0)
+        right |= np.isfinite(wanted) & (abs(found - wanted) <= allowed)
     elif name in EXACT_BINARY:
         right &= np.isnan(found) | (np.signbit(found) == np.signbit(rounded))
     elif name in COPIES + SWAPS and found.dtype.kind == "f":

@@ -15,8 +15,8 @@ local BATCH, SHORTEST_STRETCH = 1024, 64
 ---@return table[] shares
 ---@return integer team
 local function share_out(grid, tasks, results, length)
-  local most = results > 0 and results * 2 <= #grid and math.min(#grid, length // SHORTEST_STRETCH)
-  local is_team, shares = most and most > results, {}
+  local most = math.min(#grid, length // SHORTEST_STRETCH)
+  local is_team, shares = results > 0 and results * 2 <= most, {}
   local work = is_team and split.blocks(grid:slice(1, most), length) or split.blocks(grid, tasks)
   for i, share in ipairs(work.shares) do
     shares[i] = {

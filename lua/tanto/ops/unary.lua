@@ -25,7 +25,7 @@ local unary = {
 for _, row in ipairs(catalogue) do
   local name = row.api == "tanto" and row.effect:find "^Computes" and row.name:match "^math%.(.*)"
   local parameter = name and row.signature:match "^uint32 idst,? ?(%w*) ?%w*$"
-  if parameter then
+  if name and parameter then
     unary.methods[name] = parameter
   end
 end

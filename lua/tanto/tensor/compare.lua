@@ -46,8 +46,10 @@ function Tensor:allclose(other, options)
   end
   local function tolerance(name, defaults)
     local value = options[name] or math.max(defaults[self.format] or 0, defaults[other.format] or 0)
-    return type(value) == "number" and value >= 0 and value
-      or expect.refuse(value, name, "a number that is not negative")
+    if expect.number(value, name) < 0 or value ~= value then
+      expect.refuse(value, name, "0 or more")
+    end
+    return value
   end
   local rtol, atol = tolerance("rtol", RTOL), tolerance("atol", ATOL)
   local a, a_type = tensor.content(self), dtypes.of[self.format].type

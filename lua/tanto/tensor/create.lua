@@ -25,13 +25,6 @@ local function make(given, options, fill, ...)
   return tensor.on_host(rows, dims, format)
 end
 
----@param value any
----@param what string
----@return number
-local function number(value, what)
-  return type(value) == "number" and value or expect.refuse(value, what, "a number")
-end
-
 ---@param dims any
 ---@param start number
 ---@param step number
@@ -83,7 +76,7 @@ end
 ---@param options { dtype: string? }?
 ---@return tanto.Tensor
 function create.full(dims, value, options)
-  return ramp(dims, number(value, "the value"), 0, options)
+  return ramp(dims, expect.number(value, "the value"), 0, options)
 end
 
 ---Makes a tensor of zeros.
@@ -113,8 +106,8 @@ function create.arange(...)
   elseif #given < 2 then
     given = { 0, given[1] }
   end
-  local start, stop = number(given[1], "the start"), number(given[2], "the stop")
-  local step = number(given[3] or 1, "the step")
+  local start, stop = expect.number(given[1], "the start"), expect.number(given[2], "the stop")
+  local step = expect.number(given[3] or 1, "the step")
   local steps = (stop + 0.0 - start) / step
   if steps ~= steps or math.abs(steps) == math.huge then
     expect.fail("there is no end to counting from %s to %s by %s", start, stop, step)

@@ -91,7 +91,7 @@ local function read_header(text, refuse)
   end
   local usable, failure = pcall(shape.check, header.shape)
   if not usable then
-    refuse("%s", failure.message)
+    refuse("%s", (failure --[[@as table]]).message)
   end
   return header
 end
@@ -135,8 +135,9 @@ function npy.load(path, options)
   local rows, index, value =
     storage.convert(storage.from_string(bytes), from, to.type, offset, size)
   if not rows then
-    return refuse("%s cannot hold its value %s, number %d in the file", format, value, index + 1)
+    refuse("%s cannot hold its value %s, number %d in the file", format, value, index + 1)
   end
+  ---@cast rows -?
   rows = header.fortran_order and storage.from_column_major(rows, dims, to.bytes) or rows
   return tensor.on_host(rows, dims, format)
 end

@@ -129,7 +129,10 @@ function placement.allocate(device, dims, format, place)
   local dtype, shard, tiled = dtypes.of[format], place.shard, place.layout == "tile"
   local height, width = placement.extent(dims, place.layout)
   local options = { memory = place.memory, uninitialized = true }
-  if shard then
+  if height * width > shape.MAX_SIZE then
+    local name, most = shape.text(dims), shape.MAX_SIZE
+    expect.fail("a tensor can have %d elements, but %s pads to %dx%d", most, name, height, width)
+  elseif shard then
     check_shards(dims, place)
     options.shard = {
       strategy = shard.strategy,

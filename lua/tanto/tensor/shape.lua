@@ -1,9 +1,7 @@
 -- Shapes: lists of dimensions.
 local expect = require "tanto.expect"
 
-local MAX_SIZE = 0xFFFFFFFF
-
-local shape = { MAX_RANK = 32 }
+local shape = { MAX_RANK = 32, MAX_SIZE = 0xFFFFFFFF }
 
 ---@param dims integer[]
 ---@return string
@@ -39,8 +37,8 @@ function shape.check(given)
       expect.fail("a shape is a list of dimensions, but this one has the key %s", expect.show(key))
     end
   end
-  if size > MAX_SIZE then
-    expect.fail("a tensor can have %d elements, but %s has more", MAX_SIZE, shape.text(dims))
+  if size > shape.MAX_SIZE then
+    expect.fail("a tensor can have %d elements, but %s has more", shape.MAX_SIZE, shape.text(dims))
   end
   return dims
 end

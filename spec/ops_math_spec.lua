@@ -1,0 +1,208 @@
+local oracle = require "spec.support.oracle"
+local support = require "spec.support"
+local tanto = require "tanto"
+local unary = require "tanto.ops.unary"
+
+local ops, fails = tanto.ops, support.fails
+local F32, NAN, INF = { dtype = "float32" }, 0 / 0, math.huge
+local SPECIAL = { 0.0, -0.0, 1, -1, 0.5, -0.5, 2.5, -7.25, 20, -20, 1e-20, INF, -INF, NAN }
+
+describe("the oracle", function()
+  it("notices one wrong element", function()
+    local abs = ops.abs
+    finally(function()
+      ops.abs = abs
+    end)
+    function ops.abs(x)
+      local y = abs(x)
+      y:set(2, 1.001)
+      return y
+    end
+    assert.error_matches(function()
+      oracle.checking(function(check)
+        check("abs", { tanto.ones({ 3 }, F32) })
+      end)
+    end, "1 of 3 are wrong")
+  end)
+end)
+
+describe("special values", function()
+  it("follow NumPy in every SFPU op", function()
+    oracle.checking(function(check)
+      for name, parameter in pairs(unary.methods) do
+        check(name, { tanto.tensor(SPECIAL, F32), parameter ~= "" and 3 or nil })
+      end
+    end)
+  end)
+
+  it("follow NumPy in every pair, signed zeros too", function()
+    oracle.checking(function(check)
+      for _, dtype in ipairs { "float32", "bfloat16" } do
+        local row = tanto.tensor(SPECIAL, { dtype = dtype })
+        for _, name in ipairs { "add", "sub", "mul", "div", "power", "maximum", "minimum" } do
+          check(name, { row:reshape { -1, 1 }, row })
+          check(name, { row, row })
+        end
+        check("power", { row, 0 })
+        check("power", { row, 0.5 })
+        check("power", { 1, row })
+      end
+    end)
+  end)
+
+  it("and ties follow NumPy in reductions", function()
+    local x = tanto.tensor { { -INF, -INF, -INF }, { 1, NAN, NAN }, { 2, 5, 5 }, { -3, -2, -INF } }
+    assert.same({ 0, 1, 1, 1 }, ops.argmax(x, { dim = 2 }):totable())
+    oracle.checking(function(check)
+      for _, name in ipairs { "sum", "max", "mean", "argmax", "softmax" } do
+        for dim = 0, 2 do
+          check(name, { x }, { dim = dim > 0 and dim or nil })
+        end
+      end
+    end)
+  end)
+end)
+
+describe("operators", function()
+  it("run the ops, with a number on either side", function()
+    local x = tanto.tensor { 1, 2, 4 }
+    assert.same({ 7, 2, -2 }, (8 / x - x):totable())
+    assert.same({ 3, 6, 12 }, (x * 2 + x):totable())
+    assert.same({ -1, -4, -16 }, (-x ^ 2):totable())
+    assert.equal("tile", (x + 1):placement().layout)
+  end)
+end)
+
+describe("a cached program", function()
+  it("takes each call's own scalars, addresses and seeds", function()
+    local x, kept = tanto.ones { 40, 40 }, {}
+    for i = 1, 3 do
+      local input = tanto.full({ 40, 40 }, i):to(tanto.default_device(), { layout = "tile" })
+      kept[i] = { x * i, ops.mul_scalar(x, i), ops.abs(input), input }
+    end
+    for i = 1, 3 do
+      for _, y in ipairs(kept[i]) do
+        assert.is_true(y:equal(tanto.full({ 40, 40 }, i)))
+      end
+    end
+    assert.is_false(ops.dropout(x, { seed = 1 }):equal(ops.dropout(x, { seed = 2 })))
+  end)
+end)
+
+describe("dropout", function()
+  local x = tanto.ones({ 32 * 128, 32 }, F32)
+
+  it("repeats for a seed, on any cores and in any placement", function()
+    local y = ops.dropout(x, { p = 0.3, seed = 5 })
+    local shard = { strategy = "height", grid = "8x1", shape = { 32 * 20, 32 } }
+    local shards = x:to(tanto.default_device(), { layout = "tile", shard = shard })
+    assert.is_true(y:equal(ops.dropout(x, { p = 0.3, seed = 5, cores = 3, layout = "row_major" })))
+    assert.is_true(y:equal(ops.dropout(shards, { p = 0.3, seed = 5 })))
+  end)
+
+  it("drops the stated fraction, and scales the rest", function()
+    for _, p in ipairs { 0, 0.1, 0.5, 0.75, 1 } do
+      local y = ops.dropout(x, { p = p, seed = 1 })
+      assert.near(p, ops.mean(ops.eqz(y)):get(), p % 1 == 0 and 0 or 0.006)
+      assert.near(p < 1 and 1 / (1 - p) or 0, ops.max(y):get(), 1e-6)
+    end
+  end)
+
+  it("has unrelated masks from tile to tile, core to core and seed to seed", function()
+    local folder <close> = support.folder()
+    for i, seed in ipairs { 0, 1, 2, 1 << 32 } do
+      ops.dropout(x, { seed = seed }):save(("%s/%d.npy"):format(folder.path, i))
+    end
+    local worst = oracle.run(
+      folder,
+      [[
+tiles = np.concatenate([np.load(f"{i}.npy").reshape(-1, 1024) for i in range(1, 5)])
+print(np.abs(np.corrcoef(tiles) - np.eye(len(tiles))).max())]]
+    )
+    assert.is_true(tonumber(worst) < 6 / 32) -- six standard deviations, for 1024 elements
+  end)
+end)
+
+describe("argmax", function()
+  it("shares a long search among all cores, and finds the first of equals", function()
+    local x = tanto.rand({ 64, 4096 }, { seed = 1 })
+    x:set(41, 7, 2)
+    x:set(63, 1, 2)
+    for _, schedule in ipairs { "off", 1 } do
+      support.with_settings({ schedule = schedule }, { schedule = "off" }, function()
+        local y = ops.argmax(x)
+        assert.same({ 40 * 4096 + 6, 64 }, { y:get(), y:report().cores })
+      end)
+    end
+  end)
+
+  it("takes more columns than it holds at once", function()
+    oracle.checking(function(check)
+      check("argmax", { tanto.rand { 2, 5, 2100 } }, { dim = 2 })
+    end)
+  end)
+end)
+
+describe("matmul", function()
+  it("is right over many rounds and slices, and with nobody to multicast to", function()
+    oracle.checking(function(check)
+      local shard = { strategy = "width", grid = "8x1", shape = { 192, 192 } }
+      local a =
+        tanto.randn({ 192, 1536 }):to(tanto.default_device(), { layout = "tile", shard = shard })
+      check("matmul", { a, tanto.randn { 1536, 32 } })
+      check("matmul", { tanto.randn { 300, 600 }, tanto.randn { 600, 420 } }, { cores = "2x2" })
+      check("matmul", { tanto.randn { 96, 64 }, tanto.randn { 64, 32 } }, { cores = "1x2" })
+      check("matmul", { tanto.randn { 70, 40, 33 }, tanto.randn { 33, 50 } })
+    end)
+  end)
+
+  it("accumulates in float32 unless told otherwise", function()
+    local a, b = tanto.zeros { 1, 32 * 65 }, tanto.ones { 32 * 65, 1 }
+    a:set(1, 1, 512)
+    for tile = 1, 64 do
+      a:set(1, tile * 32 + 1, 1)
+    end
+    assert.equal(576, ops.matmul(a, b):get(1, 1))
+    assert.equal(512, ops.matmul(a, b, { accumulate = "bfloat16" }):get(1, 1))
+  end)
+end)
+
+describe("ops refuse", function()
+  local x, wide, floats = tanto.ones { 4, 6 }, tanto.ones { 4, 7 }, tanto.ones({ 4, 6 }, F32)
+  local integers = tanto.ones({ 4, 6 }, { dtype = "int32" })
+  local narrow = { strategy = "height", grid = "2x1", shape = { 2, 5 } }
+  for _, case in ipairs {
+    { { "4x6", "4x7" }, "add", x, wide },
+    { { "bfloat16", "float32" }, "mul", x, floats },
+    { { "4x6 has 6 columns", "4x7 has 4 rows" }, "matmul", x, wide },
+    { { "2x4x6", "3x6x4" }, "matmul", tanto.ones { 2, 4, 6 }, tanto.ones { 3, 6, 4 } },
+    { { "4x6", "2x5" }, "untilize", x, { shard = narrow } },
+    { { "exp takes floats", "int32" }, "exp", integers },
+    { { "div takes floats" }, "div", integers, 2 },
+    { { "int32 cannot hold 0.5" }, "add", integers, 0.5 },
+    { { "int32 cannot hold" }, "tilize", integers, { pad = 0.5 } },
+    { { "dim", "2 dimensions", "3" }, "sum", x, { dim = 3 } },
+    { { "no elements" }, "max", tanto.ones { 3, 0 }, { dim = 2 } },
+    { { "step 2", "did you mean 'log'" }, "chain", x, { "exp", "lgo" } },
+    { { "parameter of elu" }, "elu", x },
+    { { "from 0 to 1" }, "dropout", x, { p = 2 } },
+    { { "a tensor" }, "add", 1, 2 },
+  } do
+    it(("%s: %s"):format(case[2], table.concat(case[1], ", ")), function()
+      fails("bad_argument", function()
+        ops[case[2]](table.unpack(case, 3))
+      end, table.unpack(case[1]))
+    end)
+  end
+
+  it("an out that does not suit, or that other cores still read", function()
+    local square = tanto.ones({ 64, 64 }):to(tanto.default_device(), { layout = "tile" })
+    fails("bad_argument", function()
+      ops.exp(x, { out = square })
+    end, "4x6", "64x64")
+    fails("bad_argument", function()
+      ops.transpose(square, { out = square })
+    end, "over its input")
+    assert.equal(2, ops.add(square, square, { out = square }):get(64, 64))
+  end)
+end)

@@ -1,0 +1,66 @@
+local oracle = require "spec.support.oracle"
+local support = require "spec.support"
+
+describe("tanto-lua run", function()
+  local folder
+  local function run(line)
+    local words = { support.program, "run" }
+    for word in line:gmatch "%S+" do
+      words[#words + 1] = word:find "%.npy$" and folder.path .. "/" .. word or word
+    end
+    return support.run(words)
+  end
+
+  setup(function()
+    folder = support.folder()
+    oracle.run(folder, "np.save('a', np.arange(6.).reshape(2, 3)); np.save('b', np.ones((3, 1)))")
+  end)
+
+  teardown(function()
+    local _ <close> = folder
+  end)
+
+  it("takes files, numbers, dtypes, steps and options", function()
+    local results = {
+      { "matmul a.npy b.npy --as bfloat16 --cores 2x2", "float32 [[3.0], [12.0]]" },
+      { "sub -1 b.npy --memory l1", "float32 [[-2.0], [-2.0], [-2.0]]" },
+      { "argmax a.npy --dim -1", "uint32 [2, 2]" },
+      { "typecast a.npy uint8 --shard height:2x1:32x32", "uint8 [[0, 1, 2], [3, 4, 5]]" },
+      { "chain b.npy add_scalar=2,square", "float32 [[9.0], [9.0], [9.0]]" },
+      { "untilize b.npy --use-pack-untilize false", "float32 [[1.0], [1.0], [1.0]]" },
+    }
+    local wanted = ""
+    for i, case in ipairs(results) do
+      assert.same({ "", 0 }, { run(("%s -o %d.npy"):format(case[1], i)) })
+      wanted = wanted .. case[2] .. "\n"
+    end
+    local show = "for i in range(1, %d): x = np.load(f'{i}.npy'); print(x.dtype, x.tolist())"
+    assert.equal(wanted, oracle.run(folder, show:format(#results + 1)))
+  end)
+
+  for line, cause in pairs {
+    ["expp a.npy"] = "did you mean 'exp'",
+    ["add a.npy"] = "add takes 2 inputs, not 1",
+    ["add a.npy b.npy"] = "2x3 and 3x1",
+    ["exp a.npy --dim 1"] = "'dim'",
+    ["exp none.npy"] = "none.npy",
+    ["exp a.npy --shard tall"] = "--shard must be like",
+  } do
+    it("fails, and writes nothing, with: " .. cause, function()
+      local output, status = run(line .. " -o never.npy")
+      assert.matches(cause, output, 1, true)
+      assert.equal(1, status)
+      assert.is_nil(io.open(folder.path .. "/never.npy"))
+    end)
+  end
+end)
+
+describe("the transformer example", function()
+  it("agrees with NumPy", function()
+    local folder <close> = support.folder()
+    local output, status = support.run { support.program, "examples/transformer.lua", folder.path }
+    assert(status == 0, output)
+    output, status = support.run { oracle.python, "examples/transformer_check.py", folder.path }
+    assert(status == 0, output)
+  end)
+end)
