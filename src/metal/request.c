@@ -42,7 +42,11 @@ static void add_chip(metal_bytes *text, const sim_arch *arch) {
               arch->l1_bytes, arch->cb_count, SIM_ZEROS_BASE, SIM_ZEROS_BYTES);
   for (uint32_t bank = 0; bank < arch->dram_banks; bank++)
     metal_print(text, "%u,", packed(arch->bank_xy[bank]));
-  metal_print(text, "\n#define TANTO_L1_BANKS ");
+  sim_xy origin = sim_translated_xy(arch, 0);
+  metal_print(text,
+              "\n#define VIRTUAL_TENSIX_START_X %u\n#define VIRTUAL_TENSIX_START_Y %u\n"
+              "#define TANTO_L1_BANKS ",
+              origin.x, origin.y);
   for (uint32_t bank = 0; bank < sim_core_count(arch); bank++)
     metal_print(text, "%u,", packed(sim_physical_xy(arch, arch->l1_bank_core[bank])));
 }

@@ -4,10 +4,6 @@
 #include <tanto/metal/reduce.h>
 #include <tanto/objects.h>
 
-namespace _sim {
-enum Work { Copy = 1, Transpose, Eltwise, Matmul, Reduce, Tilize, Untilize };
-}
-
 using _sim::tanto_compute_init, _sim::tanto_pack_col_init, _sim::tanto_pack_init,
     _sim::tanto_pack_row_init, _sim::tanto_pack_scalar_init;
 

@@ -9,6 +9,9 @@ constexpr uint8_t noc_index = NOC_INDEX;
 #define NOC_DRAM_WRITE_ALIGNMENT_BYTES L1_ALIGNMENT
 #define NOC_L1_READ_ALIGNMENT_BYTES L1_ALIGNMENT
 #define NOC_L1_WRITE_ALIGNMENT_BYTES L1_ALIGNMENT
+#define NOC_ADDR_COORD_SHIFT NOC_ADDR_LOCAL_BITS
+#define DYNAMIC_NOC_X(noc, x) (x)
+#define DYNAMIC_NOC_Y(noc, y) (y)
 #define NOC_X(x) (x)
 #define NOC_Y(y) (y)
 #define NOC_XY_ADDR(x, y, address) (uint64_t(y) << 42 | uint64_t(x) << 36 | (address))
@@ -33,6 +36,10 @@ template <int shift> struct OwnCoordinate {
   ALWI uint8_t operator[](uint32_t) const { return get_physical_xy() >> shift & 63; }
 };
 } // namespace _sim
+
+constexpr const uint16_t *dram_bank_to_noc_xy[NUM_NOCS] = {_sim::dram_banks, _sim::dram_banks};
+constexpr const uint16_t *l1_bank_to_noc_xy[NUM_NOCS] = {_sim::l1_banks, _sim::l1_banks};
+constexpr int32_t bank_to_dram_offset[NUM_DRAM_BANKS] = {}, bank_to_l1_offset[NUM_L1_BANKS] = {};
 
 constexpr _sim::OwnCoordinate<0> my_x;
 constexpr _sim::OwnCoordinate<6> my_y;
@@ -85,7 +92,15 @@ template <bool DRAM> struct InterleavedPow2AddrGen {
     return _sim::interleaved<DRAM>(bank_base_address + offset, 1 << log_base_2_of_page_size, page);
   }
 };
-template <bool DRAM> using InterleavedPow2AddrGenFast = InterleavedPow2AddrGen<DRAM>;
+
+template <bool DRAM> struct InterleavedPow2AddrGenFast {
+  static constexpr bool is_dram = DRAM;
+  uint32_t bank_base_address, log_base_2_of_page_size;
+
+  ALWI uint64_t get_noc_addr(uint32_t page, uint32_t offset = 0, uint8_t = noc_index) const {
+    return _sim::interleaved<DRAM>(bank_base_address + offset, 1 << log_base_2_of_page_size, page);
+  }
+};
 
 // Its stride comes from the format, and only the size of a transfer from `page_size`.
 template <bool DRAM, uint32_t tile_hw = 1024> struct InterleavedAddrGenFast {

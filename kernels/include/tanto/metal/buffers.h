@@ -113,11 +113,26 @@ constexpr uint32_t cb_addr_shift = 4;
 constexpr uint32_t cb_addr_shift = 0;
 #endif
 
+namespace _sim {
+void moving_a_buffers_pointers_by_hand_is_not_simulated();
+
+// Shared headers assign to these in functions that few kernels call. The linker refuses those few.
+struct BufferPointer {
+  uint32_t address;
+
+  ALWI operator uint32_t() const { return address; }
+  ALWI void operator=(uint32_t) const { moving_a_buffers_pointers_by_hand_is_not_simulated(); }
+  ALWI void operator=(const BufferPointer &) const { *this = 0; }
+  ALWI void operator+=(uint32_t) const { *this = 0; }
+  ALWI void operator-=(uint32_t) const { *this = 0; }
+};
+} // namespace _sim
+
 struct LocalCBInterface {
-  uint32_t fifo_size, fifo_limit, fifo_page_size, fifo_num_pages, fifo_rd_ptr, fifo_wr_ptr;
+  uint32_t fifo_size, fifo_limit, fifo_page_size, fifo_num_pages;
+  _sim::BufferPointer fifo_rd_ptr, fifo_wr_ptr;
 };
 
-// A constant copy, so that a kernel which moves the pointers by hand does not compile.
 ALWI const LocalCBInterface get_local_cb_interface(uint32_t cb) {
   uint64_t pages = _sim::get_cb_pages(cb);
   uint32_t count = pages >> 32, page_size = uint32_t(pages) >> cb_addr_shift;
@@ -125,6 +140,9 @@ ALWI const LocalCBInterface get_local_cb_interface(uint32_t cb) {
           _sim::get_cb_end(cb) >> cb_addr_shift,
           page_size,
           count,
-          get_read_ptr(cb) >> cb_addr_shift,
-          get_write_ptr(cb) >> cb_addr_shift};
+          {get_read_ptr(cb) >> cb_addr_shift},
+          {get_write_ptr(cb) >> cb_addr_shift}};
 }
+
+#define CB_RD_PTR(cb) get_read_ptr(cb)
+#define CB_WR_PTR(cb) get_write_ptr(cb)

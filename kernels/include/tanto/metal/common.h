@@ -41,7 +41,18 @@ template <uint32_t divisor> constexpr uint32_t umodsi3_const_divisor(uint32_t n)
   return n % divisor;
 }
 
+// Shared headers mention these in functions that few kernels call. The linker refuses those few.
+namespace _sim {
+uintptr_t the_wall_clock_is_not_simulated();
+}
+#define RISCV_DEBUG_REG_WALL_CLOCK_L _sim::the_wall_clock_is_not_simulated()
+#define RISCV_DEBUG_REG_WALL_CLOCK_H _sim::the_wall_clock_is_not_simulated()
+
 namespace ckernel {
+using tt::constants::FACE_HEIGHT, tt::constants::FACE_WIDTH, tt::constants::TILE_HEIGHT,
+    tt::constants::TILE_WIDTH;
+constexpr uint32_t TILE_R_DIM = 32, TILE_C_DIM = 32, FACE_R_DIM = 16, FACE_C_DIM = 16;
+
 enum ThreadId { BriscThreadId, UnpackThreadId, MathThreadId, PackThreadId };
 
 ALWI void mailbox_write(uint8_t to, uint32_t value) { _sim::mailbox_write(to, value); }

@@ -31,10 +31,6 @@ enum ReluType { NO_RELU, ZERO_RELU };
 enum class EltwiseBinaryReuseDestType { NONE, DEST_TO_SRCA, DEST_TO_SRCB };
 enum class SrcOrder { Regular, Reverse };
 
-using tt::constants::FACE_HEIGHT, tt::constants::FACE_WIDTH, tt::constants::TILE_HEIGHT,
-    tt::constants::TILE_WIDTH;
-constexpr uint32_t TILE_R_DIM = 32, TILE_C_DIM = 32, FACE_R_DIM = 16, FACE_C_DIM = 16;
-
 using ::cb_pop_front, ::cb_push_back, ::cb_reserve_back, ::cb_wait_front;
 using _sim::acquire_dst, _sim::release_dst, _sim::tile_regs_acquire, _sim::tile_regs_commit,
     _sim::tile_regs_release, _sim::tile_regs_wait;
@@ -48,6 +44,8 @@ ALWI uint32_t read_tile_value(uint32_t cb, uint32_t tile, uint32_t word) {
 } // namespace ckernel
 
 namespace _sim {
+enum Work { Copy = 1, Transpose, Eltwise, Matmul, Reduce, Tilize, Untilize };
+
 constexpr uint32_t dst_tiles = (TANTO_FULL_SYNC ? 16 : 8) / (TANTO_FP32_DST ? 2 : 1);
 
 // While one lives, the chip makes whatever configure or init is missing.
@@ -59,6 +57,9 @@ public:
   ALWI ~Stateful() { set_stateful(before); }
 };
 } // namespace _sim
+
+#define TANTO_SAME_AS(name, other) \
+  template <typename... Words> ALWI void name(Words... words) { other(words...); }
 
 #include <tanto/metal/configure.h>
 #include <tanto/metal/fpu.h>

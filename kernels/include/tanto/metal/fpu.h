@@ -71,25 +71,48 @@ ALWI void any_tiles_bcast(uint32_t a, uint32_t b, uint32_t tile_a, uint32_t tile
   _sim::any_tiles_bcast(op, dim, a, b, tile_a, tile_b, dst);
 }
 
-#define TANTO_BROADCAST(op, dim)                                                       \
-  using _sim::op##_tiles_bcast_##dim, _sim::op##_bcast_##dim##_init_short;             \
-  constexpr auto &op##_tiles_bcast_##dim##_init_short = op##_bcast_##dim##_init_short, \
-                 &op##_bcast_##dim##_init = op##_bcast_##dim##_init_short;
-#define TANTO_ELTWISE(op, type)                                                   \
-  TANTO_BROADCAST(op, rows)                                                       \
-  TANTO_BROADCAST(op, cols)                                                       \
-      TANTO_BROADCAST(op, scalar) template <BroadcastType dim, typename... Words> \
-      ALWI void op##_tiles_bcast(Words... words) {                                \
-    any_tiles_bcast<type, dim>(words...);                                         \
-  }                                                                               \
-  ALWI void op##_init(uint32_t a, uint32_t b, bool onto_dst = false) {            \
-    binary_tiles_init<true, type>(a, b, onto_dst);                                \
+// Kernels keep pointers to the inits, whose last parameter is the caller's line.
+#define TANTO_BROADCAST(op, name)                                                     \
+  ALWI void op##_bcast_##name##_init_short(uint32_t a, uint32_t b, uint32_t = 0) {    \
+    _sim::op##_bcast_##name##_init_short(a, b);                                       \
+  }                                                                                   \
+  TANTO_SAME_AS(op##_tiles_bcast_##name##_init_short, op##_bcast_##name##_init_short) \
+  TANTO_SAME_AS(op##_bcast_##name##_init, op##_bcast_##name##_init_short)             \
+  using _sim::op##_tiles_bcast_##name;
+#define TANTO_ELTWISE(op, type)                                        \
+  TANTO_BROADCAST(op, rows)                                            \
+  TANTO_BROADCAST(op, cols)                                            \
+  TANTO_BROADCAST(op, scalar)                                          \
+  template <BroadcastType dim, typename... Words>                      \
+  ALWI void op##_tiles_bcast(Words... words) {                         \
+    any_tiles_bcast<type, dim>(words...);                              \
+  }                                                                    \
+  ALWI void op##_init(uint32_t a, uint32_t b, bool onto_dst = false) { \
+    binary_tiles_init<true, type>(a, b, onto_dst);                     \
   }
 TANTO_ELTWISE(add, ELWADD)
 TANTO_ELTWISE(sub, ELWSUB)
 TANTO_ELTWISE(mul, ELWMUL)
 #undef TANTO_ELTWISE
 #undef TANTO_BROADCAST
+
+ALWI void add_tiles_bcast_rows(uint32_t a, uint32_t b, uint32_t tile_a, uint32_t tile_b,
+                               uint32_t dst, uint32_t row) {
+  add_tiles_bcast<ROW>(a, b, tile_a, tile_b, dst, row);
+}
+ALWI void mul_tiles_bcast_rows(uint32_t a, uint32_t b, uint32_t tile_a, uint32_t tile_b,
+                               uint32_t dst, uint32_t row) {
+  mul_tiles_bcast<ROW>(a, b, tile_a, tile_b, dst, row);
+}
+
+// The two halves of a short init, which kernels call where the API lacks one.
+template <EltwiseBinaryType op, BroadcastType dim, int fidelity = 0>
+ALWI void llk_math_eltwise_binary_init() {
+  _sim::tanto_math_init(_sim::Eltwise, op, dim, false);
+}
+template <BroadcastType dim = NONE> ALWI void llk_unpack_AB_init(uint32_t a, uint32_t b) {
+  _sim::tanto_unpack_init(_sim::Eltwise, dim, a, b, 0);
+}
 
 template <BroadcastType dim> ALWI void unary_bcast_init(uint32_t in, uint32_t out) {
   _sim::unary_bcast_init(dim, in, out);
@@ -125,8 +148,6 @@ ALWI void mm_block_init_short_with_both_dt(uint32_t a, uint32_t b, uint32_t old_
   mm_block_init_short(a, b, transpose);
 }
 
-#define TANTO_SAME_AS(name, other) \
-  template <typename... Words> ALWI void name(Words... words) { other(words...); }
 TANTO_SAME_AS(mm_init_short, mm_block_init_short)
 TANTO_SAME_AS(mm_init_short_with_dt, mm_block_init_short_with_dt)
 TANTO_SAME_AS(matmul_init, mm_block_init_short)

@@ -11,6 +11,9 @@
 #define NOC_MULTICAST_WRITE_VC 4
 #define NOC_MAX_TRANSACTION_ID 15
 
+enum { DM_DEDICATED_NOC, DM_DYNAMIC_NOC };
+constexpr uint8_t noc_mode = DM_DEDICATED_NOC;
+
 enum class ProgrammableCoreType { TENSIX };
 enum class InlineWriteDst { DEFAULT, L1, REG };
 constexpr uint8_t write_cmd_buf = 0, read_cmd_buf = 1, write_reg_cmd_buf = 2, write_at_cmd_buf = 3;

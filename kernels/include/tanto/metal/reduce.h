@@ -1,6 +1,10 @@
 // Reductions. Their defaults are macros of the kernel's, so it has to include this itself.
 #pragma once
 
+#ifndef COMPILE_FOR_TRISC
+#error "this header is for math kernels, but the host made this kernel a reader or a writer"
+#endif
+
 #ifdef REDUCE_OP
 #define TANTO_POOL PoolType pool = REDUCE_OP
 #else

@@ -9,18 +9,21 @@ constexpr uint32_t UNKNOWN = ~uint32_t(0);
 // compile arguments or, if its flag says so, among the common runtime arguments.
 template <size_t first, size_t first_common = tensor_accessor::UNKNOWN> class TensorAccessorArgs {
   static constexpr uint32_t flags = get_compile_time_arg_val(first);
-  uint32_t common_offset;
+  uint32_t given_offset;
 
 public:
   enum Field { Rank, Banks, TensorShape, ShardShape, Coordinates, Fields };
   static constexpr bool is_sharded = flags & 1, is_dram = flags & 2;
 
-  constexpr TensorAccessorArgs(uint32_t common_offset = 0)
-      : common_offset(first_common == tensor_accessor::UNKNOWN ? common_offset : first_common) {}
+  constexpr TensorAccessorArgs(uint32_t common_offset = 0) : given_offset(common_offset) {}
+
+  ALWI constexpr uint32_t crta_offset() const {
+    return first_common == tensor_accessor::UNKNOWN ? given_offset : first_common;
+  }
 
   template <int field> ALWI constexpr uint32_t get(uint32_t index = 0) const {
     if constexpr (is_common(field))
-      return get_common_arg_val<uint32_t>(common_offset + words_before<field, true>() + index);
+      return get_common_arg_val<uint32_t>(crta_offset() + words_before<field, true>() + index);
     else return kernel_compile_time_args[first + 1 + words_before<field, false>() + index];
   }
   ALWI constexpr uint32_t get_rank() const { return get<Rank>(); }
@@ -34,7 +37,7 @@ public:
   }
   ALWI constexpr uint32_t num_common_runtime_args() const { return words_before<Fields, true>(); }
   ALWI constexpr uint32_t next_common_runtime_args_offset() const {
-    return common_offset + num_common_runtime_args();
+    return crta_offset() + num_common_runtime_args();
   }
 
 private:
@@ -50,17 +53,57 @@ private:
   }
 };
 
+namespace _sim {
+// All interleaved accessors of one memory have one type, wherever their arguments lie.
+template <bool DRAM> struct Interleaved {
+  static constexpr bool is_sharded = false, is_dram = DRAM;
+  template <size_t... offsets> constexpr Interleaved(const TensorAccessorArgs<offsets...> &) {}
+};
+template <typename Args>
+using Placement = std::conditional_t<Args::is_sharded, Args, Interleaved<Args::is_dram>>;
+
+// A range of a tensor's pages, its own iterator, and the page that this points at. With a shard,
+// it counts that shard's slots and skips the padding.
+template <typename Tensor, bool in_shard> struct Pages {
+  const Tensor &tensor;
+  uint32_t at, last, shard;
+
+  ALWI uint32_t page_id() const {
+    if constexpr (in_shard) return tensor.page_in(shard, at);
+    else return at;
+  }
+  ALWI uint64_t noc_addr() const { return tensor.get_noc_addr(page_id()); }
+
+  ALWI Pages begin() const {
+    Pages first = *this;
+    while (first.at < last && first.page_id() == tensor_accessor::UNKNOWN) first.at++;
+    return first;
+  }
+  ALWI Pages end() const { return {tensor, last, last, shard}; }
+  ALWI Pages &operator++() { return at++, at = begin().at, *this; }
+  ALWI bool operator!=(const Pages &other) const { return at != other.at; }
+  ALWI const Pages &operator*() const { return *this; }
+  ALWI const Pages *operator->() const { return this; }
+};
+} // namespace _sim
+
 template <typename Args> class TensorAccessor {
   Args args;
+
+  template <int shape> ALWI uint32_t volume() const {
+    uint32_t pages = 1;
+    for (uint32_t axis = 0; axis < args.get_rank(); axis++) pages *= args.template get<shape>(axis);
+    return pages;
+  }
 
 public:
   static constexpr bool is_dram = Args::is_dram;
   uint32_t bank_base_address, page_size;
 
-  ALWI constexpr TensorAccessor(const Args &args, uint32_t base, uint32_t page_size)
+  ALWI constexpr TensorAccessor(std::decay_t<Args> args, uint32_t base, uint32_t page_size)
       : args(args), bank_base_address(base), page_size(page_size) {}
   // Later hosts pass the page size among the arguments. Here the chip knows it.
-  ALWI TensorAccessor(const Args &args, uint32_t base)
+  ALWI TensorAccessor(std::decay_t<Args> args, uint32_t base)
       : TensorAccessor(args, base, _sim::get_page_size(base, is_dram)) {}
 
   ALWI uint32_t get_aligned_page_size() const { return _sim::stride_of(is_dram, page_size); }
@@ -84,10 +127,32 @@ public:
 
   ALWI uint32_t shard_bytes() const {
     static_assert(Args::is_sharded, "an interleaved tensor has no shards");
-    uint32_t bytes = get_aligned_page_size();
-    for (uint32_t axis = 0; axis < args.get_rank(); axis++)
-      bytes *= args.template get<Args::ShardShape>(axis);
-    return bytes;
+    return volume<Args::ShardShape>() * get_aligned_page_size();
+  }
+
+  // UNKNOWN for a slot of padding.
+  ALWI uint32_t page_in(uint32_t shard, uint32_t slot) const {
+    uint32_t page = 0, pages = 1;
+    for (uint32_t axis = args.get_rank(); axis-- > 0;) {
+      uint32_t extent = args.template get<Args::TensorShape>(axis);
+      uint32_t side = args.template get<Args::ShardShape>(axis),
+               shards = (extent + side - 1) / side;
+      uint32_t at = shard % shards * side + slot % side;
+      if (at >= extent) return tensor_accessor::UNKNOWN;
+      page += at * pages, pages *= extent, shard /= shards, slot /= side;
+    }
+    return page;
+  }
+
+  ALWI _sim::Pages<TensorAccessor, false> pages(uint32_t first = 0, uint32_t last = 0) const {
+    if constexpr (Args::is_sharded) last = last ? last : volume<Args::TensorShape>();
+    return {*this, std::min(first, last), last};
+  }
+
+  ALWI _sim::Pages<TensorAccessor, true> shard_pages(uint32_t shard, uint32_t first = 0,
+                                                     uint32_t last = 0) const {
+    last = last ? last : volume<Args::ShardShape>();
+    return {*this, std::min(first, last), last, shard};
   }
 
   ALWI uint64_t get_shard_noc_addr(uint32_t shard, uint32_t offset = 0, uint8_t = noc_index) const {
@@ -111,6 +176,10 @@ public:
     return is_local_addr(get_shard_noc_addr(shard));
   }
 };
+
+template <size_t... offsets, typename... Words>
+TensorAccessor(TensorAccessorArgs<offsets...>, Words...)
+    -> TensorAccessor<_sim::Placement<TensorAccessorArgs<offsets...>>>;
 
 template <typename Args>
 ALWI void noc_async_read_shard(uint32_t shard, const TensorAccessor<Args> &tensor, uint32_t to,
@@ -140,7 +209,7 @@ template <typename... Args>
 ALWI auto make_tensor_accessor_tuple(const std::tuple<Args...> &list, uint32_t first_address,
                                      uint32_t first_page_size) {
   auto make = [&](const Args &...args) {
-    return std::tuple<TensorAccessor<Args>...>{
+    return std::tuple<TensorAccessor<_sim::Placement<Args>>...>{
         TensorAccessor(args, get_arg_val<uint32_t>(first_address++),
                        kernel_compile_time_args[first_page_size++])...};
   };
