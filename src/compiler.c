@@ -75,8 +75,8 @@ static void push_environment(lua_State *L) {
 
 static int load_embedded(lua_State *L) {
   const host_embedded *file = lua_touserdata(L, lua_upvalueindex(1));
-  const char *chunk_name = lua_pushfstring(L, "=%s", file->path + strlen("lua/"));
-  if (luaL_loadbufferx(L, file->text, file->bytes, chunk_name, "t") != LUA_OK) return lua_error(L);
+  if (luaL_loadbufferx(L, file->bytecode, file->bytecode_bytes, file->path, "b") != LUA_OK)
+    return lua_error(L);
   push_environment(L);
   lua_setupvalue(L, -2, 1);
   lua_call(L, 0, 1);

@@ -8,6 +8,8 @@ typedef struct host_embedded {
   const char *path;
   const char *text;
   size_t bytes;
+  const char *bytecode; /* of a Lua module: each state would otherwise take ms to parse them */
+  size_t bytecode_bytes;
 } host_embedded;
 
 /* Ended by a row without a path. */
