@@ -48,7 +48,8 @@ int main(int argc, char **argv) {
 
   lua_State *L = open_sandbox();
   check(tanto_lua_set_limits(
-      L, &(tanto_limits){.launch_seconds = 5, .memory_bytes = 1 << 30, .allow_file = allow_no_file}));
+      L,
+      &(tanto_limits){.launch_seconds = 5, .memory_bytes = 1 << 30, .allow_file = allow_no_file}));
   if (argc > 1) luaL_loadfilex(L, argv[1], "t");
   else luaL_loadstring(L, default_script);
   tanto_lua_push_global(L, buffer);

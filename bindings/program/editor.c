@@ -71,10 +71,12 @@ static void open_editor(lua_State *L) {
   el_set(editor, EL_PROMPT, prompt);
   el_set(editor, EL_ADDFN, "tanto-complete", "Complete a name", complete);
   static const char *const keys[][2] = {
-      {"^I", "tanto-complete"},      {"^R", "em-inc-search-prev"},  {"^W", "ed-delete-prev-word"},
-      {"\\e[3~", "ed-delete-next-char"}, {"\\e[1~", "ed-move-to-beg"}, {"\\e[4~", "ed-move-to-end"},
+      {"^I", "tanto-complete"},      {"^R", "em-inc-search-prev"},
+      {"^W", "ed-delete-prev-word"}, {"\\e[3~", "ed-delete-next-char"},
+      {"\\e[1~", "ed-move-to-beg"},  {"\\e[4~", "ed-move-to-end"},
       {"\\e[1;5D", "ed-prev-word"},  {"\\e[1;5C", "em-next-word"}};
-  for (size_t i = 0; i < SIM_COUNT(keys); i++) el_set(editor, EL_BIND, keys[i][0], keys[i][1], NULL);
+  for (size_t i = 0; i < SIM_COUNT(keys); i++)
+    el_set(editor, EL_BIND, keys[i][0], keys[i][1], NULL);
   el_source(editor, NULL);
 }
 
@@ -125,8 +127,10 @@ static int editor_append(lua_State *L) {
 }
 
 int program_open_editor(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      BIND_METHOD(editor, read), BIND_METHOD(editor, remember), BIND_METHOD(editor, append), {NULL}};
+  static const luaL_Reg functions[] = {BIND_METHOD(editor, read),
+                                       BIND_METHOD(editor, remember),
+                                       BIND_METHOD(editor, append),
+                                       {NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

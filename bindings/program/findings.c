@@ -32,7 +32,8 @@ static void put_string(const char *key, const char *value) {
     if (length == 0) fputs("\\ufffd", findings);
     else if (*at == '\n') fputs("\\n", findings);
     else if (*at < ' ') fprintf(findings, "\\u%04x", *at);
-    else fprintf(findings, "%s%.*s", *at == '"' || *at == '\\' ? "\\" : "", length, (const char *)at);
+    else
+      fprintf(findings, "%s%.*s", *at == '"' || *at == '\\' ? "\\" : "", length, (const char *)at);
     at += length ? length : 1;
   }
   fputc('"', findings);

@@ -62,7 +62,8 @@ int main(int argc, char **argv) {
   lua_pushcfunction(L, run);
   lua_pushlightuserdata(L, argv);
   bool ran = lua_pcall(L, 1, 1, 0) == LUA_OK, failed = !ran || !lua_toboolean(L, -1);
-  if (!ran) fprintf(stderr, "tanto-lua: %s\n", lua_isstring(L, -1) ? lua_tostring(L, -1) : "interrupted");
+  if (!ran)
+    fprintf(stderr, "tanto-lua: %s\n", lua_isstring(L, -1) ? lua_tostring(L, -1) : "interrupted");
   signal(SIGINT, SIG_DFL);
   lua_close(L);
   return failed ? EXIT_FAILURE : EXIT_SUCCESS;

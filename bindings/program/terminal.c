@@ -37,9 +37,9 @@ static void warning(void *data, const tanto_error *error) {
   (void)data;
   if (program_print_finding("warning", error)) return;
   take_the_line();
-  fprintf(stderr, "%s %s\n",
-          program_has_colour(STDERR_FILENO) ? "\033[1;33mwarning:\033[0m" : "warning:",
-          error->message);
+  fprintf(
+      stderr, "%s %s\n",
+      program_has_colour(STDERR_FILENO) ? "\033[1;33mwarning:\033[0m" : "warning:", error->message);
   pthread_mutex_unlock(&lock);
 }
 

@@ -77,7 +77,9 @@ function complete.tabulate(names, columns)
   local rows, lines = math.ceil(#names / math.max(1, columns // math.max(1, width))), {}
   for i, name in ipairs(names) do
     local row = (i - 1) % rows + 1
-    lines[row] = (lines[row] or "") .. name .. (i + rows <= #names and (" "):rep(width - #name) or "")
+    lines[row] = (lines[row] or "")
+      .. name
+      .. (i + rows <= #names and (" "):rep(width - #name) or "")
   end
   return table.concat(lines, "\n")
 end

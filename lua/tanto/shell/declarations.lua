@@ -91,7 +91,8 @@ local function read_block(block, code)
   local parameters = {}
   for name in (code:match "function[^(]*%(([^)]*)" or ""):gmatch "[%w_.]+" do
     local type, text = table.unpack(described[name] or { "", "" })
-    parameters[#parameters + 1] = name ~= "self" and { name = name, type = type, text = text } or nil
+    parameters[#parameters + 1] = name ~= "self" and { name = name, type = type, text = text }
+      or nil
   end
   return { text = table.concat(prose, "\n"), parameters = parameters, returns = returns }, class
 end

@@ -29,8 +29,7 @@ end
 local function frames()
   local found = {}
   for line in debug.traceback("", 3):gmatch "\n(\t[^\n]*)" do
-    found[#found + 1] = not line:find "^\t%[C%]" and not line:find "^\ttanto/" and line
-      or nil
+    found[#found + 1] = not line:find "^\t%[C%]" and not line:find "^\ttanto/" and line or nil
   end
   while found[1] and found[#found]:find "tail calls" do
     found[#found] = nil

@@ -52,11 +52,12 @@ local function members_of(class_name)
 end
 
 ---Our tables of functions, each with the class under which its undocumented values are declared.
-local TABLES = {
-  tanto = { tanto, "tanto.Module" },
-  ["tanto.ops"] = { tanto.ops, "tanto.Ops" },
-  ["tanto.Platform"] = { tanto.Platform },
-}
+local TABLES = { tanto = { tanto, "tanto.Module" } }
+for name, value in pairs(tanto) do
+  if type(value) == "table" then
+    TABLES["tanto." .. name] = { value, "tanto." .. name:gsub("^%l", string.upper) }
+  end
+end
 
 ---@param name string of one of TABLES, or of a class
 ---@return table<string, tanto.Declaration>
@@ -64,7 +65,10 @@ local function contents(name)
   local values, class_name = table.unpack(TABLES[name] or { {}, name })
   local members = members_of(class_name or name)
   for key, value in pairs(values) do
-    members[key] = members[key] or declaration_of(value) or { text = "" }
+    local names = type(value) == "table" and table.concat(expect.keys(value), ", ")
+    members[key] = members[key]
+      or declaration_of(value)
+      or { text = names and "Has " .. names .. "." or "" }
   end
   return members
 end
@@ -84,7 +88,8 @@ end
 ---@param declaration tanto.Declaration
 ---@return string
 local function explain(name, declaration)
-  local lines = { call_of(name, declaration) .. (declaration.type and ": " .. declaration.type or "") }
+  local lines =
+    { call_of(name, declaration) .. (declaration.type and ": " .. declaration.type or "") }
   lines[2] = declaration.text ~= "" and (declaration.text:gsub("[^\n]+", "  %0")) or nil
   for _, parameter in ipairs(declaration.parameters or {}) do
     local line = ("    %-14s %s  %s"):format(parameter.name, parameter.type, parameter.text)
@@ -128,7 +133,7 @@ end
 ---@param member tanto.Declaration
 ---@return string
 local function full_name(owner, key, member)
-  if TABLES[owner] and (owner == "tanto" or TABLES[owner][1][key] or owner == "tanto.ops") then
+  if TABLES[owner] and TABLES[owner][1][key] then
     return owner .. "." .. key
   end
   return owner:sub(#"tanto." + 1) .. (member.parameters and ":" or ".") .. key

@@ -29,7 +29,8 @@ local FLAGS = {
   { "-", "run standard input as the script" },
 }
 
-local SWITCHES = { i = "i", v = "v", E = "E", h = "help", help = "help", version = "v", json = "json" }
+local SWITCHES =
+  { i = "i", v = "v", E = "E", h = "help", help = "help", version = "v", json = "json" }
 local FILE_FLAGS = { trace = true, report = true }
 
 ---@param format string
