@@ -55,10 +55,15 @@ describe("tanto-lua", function()
   end)
 
   it("names the script's line in a failure", function()
-    local output, status = support.script("local function f()\nerror 'oh'\nend\nf()")
+    local output, status = support.script "local function f()\nerror 'oh'\nend\nf()"
     assert.equal(1, status)
     assert.matches("^tanto%-lua: .*script.lua:2: oh\nstack traceback:\n.*script.lua:4:", output)
     assert.matches("error object is a table value", (tanto_lua("-e", "error {}")))
+  end)
+
+  it("says why a script that a word processor or Notepad saved does not load", function()
+    assert.matches("script.lua:1: .*UTF%-16", (support.script "\255\254x\0=\0001\0"))
+    assert.matches("script.lua:2: .*curly quote", (support.script "x = 1\nprint(“a”)"))
   end)
 
   it("refuses a wrong option or setting, by name", function()
@@ -77,7 +82,8 @@ describe("tanto-lua", function()
 
   it("lets a setting's flag win over its variable", function()
     local show = "print(tanto.default_device():arch())"
-    local words = { "env", "TANTO_ARCH=wormhole", support.program, "--arch", "blackhole", "-e", show }
+    local words =
+      { "env", "TANTO_ARCH=wormhole", support.program, "--arch", "blackhole", "-e", show }
     assert.equal("blackhole\n", (support.run(words)))
     local spin = "tanto.launch { reader = { source = 'void kernel() { for (;;) {} }' } }"
     assert.matches("step_limit: .*1234 instructions", (tanto_lua("--step-limit=1234", "-e", spin)))
@@ -154,7 +160,10 @@ describe("--json", function()
 
   it("keeps any text as text", function()
     local name = [[name = 'a"\\\t é😀\xff\xed\xa0\x80.cpp' ]]
-    assert.equal('a"\\\t é😀' .. ("\u{fffd}"):rep(4) .. ".cpp", findings(name .. DEADLOCK)[1].file)
+    assert.equal(
+      'a"\\\t é😀' .. ("\u{fffd}"):rep(4) .. ".cpp",
+      findings(name .. DEADLOCK)[1].file
+    )
     local own = findings("\nerror 'mine'")[1]
     assert.same({ "assertion", 2 }, { own.code, own.line })
   end)

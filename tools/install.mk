@@ -34,6 +34,10 @@ $(BUILD)/tanto.pc: $(HEADERS) tools/install.mk
 	@cp $(HEADERS) $(BUILD)/include
 	@$(call pkg_config,$(abspath $(BUILD)),$(abspath $(BUILD))/include) >$@
 
+EXAMPLE_CHECKS := $(addprefix tidy/,$(wildcard examples/*.c))
+$(EXAMPLE_CHECKS): $(BUILD)/tanto.pc
+$(EXAMPLE_CHECKS): LANGUAGE += -I$(BUILD)/include
+
 repl: $(BUILD)/tanto-lua
 	@$(BUILD)/tanto-lua -i
 

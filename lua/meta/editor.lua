@@ -1,22 +1,14 @@
 ---@meta tanto.editor
--- The line editor of the tanto-lua program.
-local editor = {}
 
+---Gives text to insert, or a listing to show.
+---@alias tanto.Completer fun(before_cursor: string, columns: integer): string?, string?
+
+---The line editor of the tanto-lua program.
+---@class tanto.Editor
 ---Reads a line without its end. Gives false for Ctrl-C, and nil at the end of the input.
----@param prompt string
----@param complete fun(before_cursor: string, columns: integer): string?, string? gives text to insert, and a listing to show
----@return string|false|nil
-function editor.read(prompt, complete) end
-
----Adds a line to what the arrow keys recall.
----@param line string
-function editor.remember(line) end
-
----Appends to a file that only its owner may read.
----@param path string
----@param text string
----@return boolean? written
----@return string? failure
-function editor.append(path, text) end
+---@field read fun(prompt: string, complete: tanto.Completer): string|false|nil
+---@field remember fun(line: string) Adds a line to what the arrow keys recall.
+---@field append fun(path: string, text: string): boolean?, string? Appends to a file that only its owner may read.
+local editor = {}
 
 return editor

@@ -1,15 +1,9 @@
 ---@meta tanto.files
--- Files, under the host's limits. Both functions raise `io` or `denied`.
+
+---Files, under the host's limits. Both functions raise `io` or `denied`.
+---@class tanto.Files
+---@field read fun(path: string): string Reads a regular file whole.
+---@field write fun(path: string, ...: string) Replaces a file by the strings, or fails and leaves it as it was.
 local files = {}
-
----Reads a regular file whole.
----@param path string
----@return string
-function files.read(path) end
-
----Replaces a file by the strings, or fails and leaves it as it was.
----@param path string
----@param ... string
-function files.write(path, ...) end
 
 return files

@@ -13,7 +13,11 @@ end
 ---@param why string?
 ---@return function
 local function loaded(chunk, why)
-  return chunk or failure.raise(tostring(why):find "^cannot " and "io" or "compile", tostring(why))
+  if not chunk then
+    local text = tostring(why)
+    failure.raise(text:find "^cannot " and "io" or "compile", failure.of_syntax(text))
+  end
+  return chunk --[[@as function]]
 end
 
 local ACTIONS = {}

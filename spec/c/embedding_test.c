@@ -3,15 +3,15 @@
 
 #include "script.h"
 
-#define ROUND_TRIP(name, position)                               \
-  do {                                                           \
+#define ROUND_TRIP(name, position)                              \
+  do {                                                          \
     tanto_##name *object = tanto_lua_check_##name(L, position); \
-    tanto_lua_push_##name(L, object);                            \
-    CHECK(lua_compare(L, -1, position, LUA_OPEQ));               \
-    CHECK(tanto_lua_check_##name(L, -1) == object);              \
-    tanto_lua_push_##name(L, NULL);                              \
-    CHECK(lua_isnil(L, -1));                                     \
-    lua_pop(L, 2);                                               \
+    tanto_lua_push_##name(L, object);                           \
+    CHECK(lua_compare(L, -1, position, LUA_OPEQ));              \
+    CHECK(tanto_lua_check_##name(L, -1) == object);             \
+    tanto_lua_push_##name(L, NULL);                             \
+    CHECK(lua_isnil(L, -1));                                    \
+    lua_pop(L, 2);                                              \
   } while (0)
 
 static int round_trip(lua_State *L) {
@@ -41,15 +41,19 @@ static void test_handles(void) {
   CHECK_OK(run_script(
       L,
       "local d = tanto.default_device() local p = tanto.Program(d) local g = tanto.Grid(p, 0, 0)\n"
-      "local k = tanto.Kernel(p, g, 'reader', 'tanto', 'k', {}, {}, { source = 'void kernel() {}' })\n"
-      "round_trip(d:platform(), d, p, g, tanto.Global(d, 'uint8', 8, 3), tanto.Local(d, 'uint8', 8),\n"
-      "  tanto.Pipe(p, g, 'input', 'uint8', 1, 1), tanto.Semaphore(p, g, 0), k, tanto.Queue(d, 0),\n"
+      "local k = tanto.Kernel(p, g, 'reader', 'tanto', 'k', {}, {}, { source = 'void kernel() {}' "
+      "})\n"
+      "round_trip(d:platform(), d, p, g, tanto.Global(d, 'uint8', 8, 3), tanto.Local(d, 'uint8', "
+      "8),\n"
+      "  tanto.Pipe(p, g, 'input', 'uint8', 1, 1), tanto.Semaphore(p, g, 0), k, tanto.Queue(d, "
+      "0),\n"
       "  tanto.Queue(d, 0):enqueue_program(p, false))\n"
       "assert(size_of(tanto.zeros { 32, 64 }:to(d)) == 32 * 64)"));
   CHECK_FAILS(L, "size_of(tanto.default_device())", TANTO_BAD_ARGUMENT, "must be a tanto.Global");
   CHECK_FAILS(L, "size_of(tanto.zeros { 2 })", TANTO_BAD_ARGUMENT, "host");
-  CHECK_FAILS(L, "local g = tanto.Global(tanto.default_device(), 'uint8', 8, 3) g:release() size_of(g)",
-              TANTO_CLOSED, "released");
+  CHECK_FAILS(
+      L, "local g = tanto.Global(tanto.default_device(), 'uint8', 8, 3) g:release() size_of(g)",
+      TANTO_CLOSED, "released");
   lua_close(L);
 }
 
@@ -58,7 +62,8 @@ static void test_push_before_require(void) {
   CHECK_OK(tanto_device_create(tanto_platform_get_default(), 0, &device));
   lua_State *L = luaL_newstate();
   luaL_openlibs(L);
-  luaL_loadstring(L, "local device = ... return device:id(), device == require('tanto').default_device()");
+  luaL_loadstring(
+      L, "local device = ... return device:id(), device == require('tanto').default_device()");
   tanto_lua_push_device(L, device);
   CHECK_OK(tanto_lua_pcall(L, 1, LUA_MULTRET));
   CHECK(lua_gettop(L) == 2 && lua_isinteger(L, 1) && lua_toboolean(L, 2));
@@ -137,11 +142,11 @@ static void test_callbacks(void) {
   CHECK(own.lines == 4 && strcmp(own.last, "(1,0) writer: two") == 0);
 
   CHECK_OK(run_script(
-      L,
-      "tanto.configure { allow = 'missing_barrier' }\n"
-      "tanto.launch { args = { x = tanto.zeros { 32, 32 }:to(tanto.default_device()) }, pipes = { p = { 'input' } },\n"
-      "  reader = { 'k.cpp', source = 'void kernel(global<bfloat16> x, pipe<bfloat16> p) {'\n"
-      "    .. 'p.reserve_back(); p.read(0, x, 0, 1024); p.push_back(); read_barrier(); }' } }"));
+      L, "tanto.configure { allow = 'missing_barrier' }\n"
+         "tanto.launch { args = { x = tanto.zeros { 32, 32 }:to(tanto.default_device()) }, pipes = "
+         "{ p = { 'input' } },\n"
+         "  reader = { 'k.cpp', source = 'void kernel(global<bfloat16> x, pipe<bfloat16> p) {'\n"
+         "    .. 'p.reserve_back(); p.read(0, x, 0, 1024); p.push_back(); read_barrier(); }' } }"));
   CHECK_EQUAL(own.warnings, 1);
 
   tanto_device *device;

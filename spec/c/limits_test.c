@@ -26,10 +26,9 @@ static void test_deadline(void) {
   check_stopped(L, "for_ever(true, 1)");
   check_stopped(L, "coroutine.wrap(for_ever)()");
   check_stopped(L, "local r = for_ever(false) while not r:is_done() do end r:wait()");
-  check_stopped(L,
-                "local failure\n"
-                "setmetatable({}, { __gc = function() _, failure = pcall(for_ever) end })\n"
-                "collectgarbage() error(failure)");
+  check_stopped(L, "local failure\n"
+                   "setmetatable({}, { __gc = function() _, failure = pcall(for_ever) end })\n"
+                   "collectgarbage() error(failure)");
   check_stopped(L, "tanto.launch { reader = function() while true do pcall(function()\n"
                    "  while true do end end) end end }");
   CHECK_EQUAL(tanto_lua_set_limits(L, &(tanto_limits){.launch_seconds = -1}), TANTO_BAD_ARGUMENT);
@@ -64,6 +63,14 @@ static void test_memory(void) {
 
 static void test_memory_tricks(void) {
   lua_State *L = open_state(&(tanto_limits){.memory_bytes = 8 << 20});
+  CHECK_DENIED(L,
+               "tanto.launch { reader = function()\n"
+               "  local kept = {} for i = 1, 12 do kept[i] = ('x'):rep(1 << 20) end end }",
+               "memory limit");
+  CHECK_OK(run_script(L, "for _ = 1, 40 do\n"
+                         "  tanto.zeros { 1 << 18 }\n"
+                         "  tanto.launch { reader = function() local _ = ('x'):rep(1 << 19) end }\n"
+                         "end"));
   CHECK_DENIED(L, "tanto.zeros { 1 << 15, 1 << 15 }", "memory limit");
   CHECK_DENIED(L,
                "local revived = {}\n"
@@ -77,10 +84,9 @@ static void test_memory_tricks(void) {
                "local program = tanto.Program(tanto.default_device())\n"
                "for _ = 1, 1e6 do tanto.Grid(program, 0, 0) end",
                "memory limit");
-  CHECK_OK(run_script(L,
-                      "local device = tanto.default_device()\n"
-                      "getmetatable(tanto.Global(device, 'uint8', 1, 0)).__gc = nil\n"
-                      "for _ = 1, 20 do tanto.Global(device, 'uint8', 1 << 20, 10) end"));
+  CHECK_OK(run_script(L, "local device = tanto.default_device()\n"
+                         "getmetatable(tanto.Global(device, 'uint8', 1, 0)).__gc = nil\n"
+                         "for _ = 1, 20 do tanto.Global(device, 'uint8', 1 << 20, 10) end"));
   lua_close(L);
 }
 
@@ -94,8 +100,10 @@ static void test_permissions(void) {
                "package.loaded.tanto, package.loaded['tanto.core'] = nil\n"
                "reopen().configure { threads = 1 }",
                "change the settings");
-  CHECK_DENIED(L, "tanto.launch { reader = { 'k.cpp', format = 'metal', args = {},\n"
-                  "  source = 'void kernel_main() {}' } }", "run clang");
+  CHECK_DENIED(L,
+               "tanto.launch { reader = { 'k.cpp', format = 'metal', args = {},\n"
+               "  source = 'void kernel_main() {}' } }",
+               "run clang");
   CHECK_OK(tanto_lua_set_limits(L, &(tanto_limits){.allow_close = true, .allow_configure = true}));
   CHECK_OK(run_script(L, "tanto.configure { threads = 2 } tanto.default_device():close() good()"));
   lua_close(L);
@@ -114,23 +122,22 @@ static void test_files(char *folder) {
   CHECK(symlink("../secret.npy", "open/link.npy") == 0);
   CHECK(symlink("../../new.npy", "open/out/dangling.npy") == 0);
   lua_State *L = open_state(NULL);
-  CHECK_OK(run_script(L,
-                      "local write = require('tanto.files').write\n"
-                      "write('secret.h', 'void kernel() {}')\n"
-                      "write('open/plain.cpp', 'void kernel() {}')\n"
-                      "write('open/nosy.cpp', '#include \"../secret.h\"')\n"
-                      "x = tanto.ones { 2 } x:save 'secret.npy'\n"
-                      "function run(path) tanto.launch { reader = path } end\n"
-                      "function make(path)\n"
-                      "  local program = tanto.Program(tanto.default_device())\n"
-                      "  tanto.Kernel(program, tanto.Grid(program, 0, 0), 'reader', 'tanto', path)\n"
-                      "end\n"
-                      "make 'open/nosy.cpp'"));
+  CHECK_OK(
+      run_script(L, "local write = require('tanto.files').write\n"
+                    "write('secret.h', 'void kernel() {}')\n"
+                    "write('open/plain.cpp', 'void kernel() {}')\n"
+                    "write('open/nosy.cpp', '#include \"../secret.h\"')\n"
+                    "x = tanto.ones { 2 } x:save 'secret.npy'\n"
+                    "function run(path) tanto.launch { reader = path } end\n"
+                    "function make(path)\n"
+                    "  local program = tanto.Program(tanto.default_device())\n"
+                    "  tanto.Kernel(program, tanto.Grid(program, 0, 0), 'reader', 'tanto', path)\n"
+                    "end\n"
+                    "make 'open/nosy.cpp'"));
   CHECK_OK(tanto_lua_set_limits(
       L, &(tanto_limits){.allow_file = allow_inside, .data = folder, .allow_configure = true}));
-  CHECK_OK(run_script(L,
-                      "run 'open/plain.cpp' x:save 'open/out/x.npy'\n"
-                      "assert(tanto.load('open/out/x.npy'):get(2) == 1)"));
+  CHECK_OK(run_script(L, "run 'open/plain.cpp' x:save 'open/out/x.npy'\n"
+                         "assert(tanto.load('open/out/x.npy'):get(2) == 1)"));
   CHECK_DENIED(L, "run 'secret.h'", "read secret.h");
   CHECK_DENIED(L, "make 'open/nosy.cpp'", "secret.h"); /* though it is in the compile cache */
   CHECK_DENIED(L, "tanto.launch { reader = { 'secret.h', format = 'lua' } }", "secret.h");

@@ -11,8 +11,9 @@ static void open_and_close(void) {
   for (int i = 0; i < STATES; i++) {
     lua_State *L = open_state(i % 2 ? &limits : NULL);
     if (i % 3 == 0) lua_gc(L, LUA_GCGEN, 0, 0);
-    CHECK_OK(run_script(L, i % 100 == 0 ? "good() launch('', '', false)"
-                                        : "kept = tanto.ones { 32, 32 }:to(tanto.default_device())"));
+    CHECK_OK(run_script(L, i % 100 == 0
+                               ? "good() launch('', '', false)"
+                               : "kept = tanto.ones { 32, 32 }:to(tanto.default_device())"));
     lua_close(L);
   }
 }

@@ -16,6 +16,21 @@ function failure.raise(code, message)
   error(setmetatable({ code = code, message = message }, Plain))
 end
 
+---Adds what a byte that Lua refuses probably means.
+---@param message string
+---@return string
+function failure.of_syntax(message)
+  local byte = tonumber(message:match "near '<\\(%d+)>'$") or 0
+  if byte >= 0xFE then
+    return message .. ": the file seems to be UTF-16, so save it as UTF-8"
+  elseif byte >= 0x80 then
+    return message
+      .. ": outside strings and comments Lua takes only ASCII, so look for a "
+      .. "curly quote or a non-breaking space"
+  end
+  return message
+end
+
 ---@param value any
 ---@return string
 local function text_of(value)

@@ -52,19 +52,20 @@ local function members_of(class_name)
 end
 
 ---Our tables of functions, each with the class under which its undocumented values are declared.
-local TABLES = { tanto = { tanto, "tanto.Module" } }
+---@type table<string, { values: table, class: string }>
+local TABLES = { tanto = { values = tanto, class = "tanto.Module" } }
 for name, value in pairs(tanto) do
   if type(value) == "table" then
-    TABLES["tanto." .. name] = { value, "tanto." .. name:gsub("^%l", string.upper) }
+    TABLES["tanto." .. name] =
+      { values = value, class = "tanto." .. name:gsub("^%l", string.upper) }
   end
 end
 
 ---@param name string of one of TABLES, or of a class
 ---@return table<string, tanto.Declaration>
 local function contents(name)
-  local values, class_name = table.unpack(TABLES[name] or { {}, name })
-  local members = members_of(class_name or name)
-  for key, value in pairs(values) do
+  local members = members_of(TABLES[name] and TABLES[name].class or name)
+  for key, value in pairs(TABLES[name] and TABLES[name].values or {}) do
     local names = type(value) == "table" and table.concat(expect.keys(value), ", ")
     members[key] = members[key]
       or declaration_of(value)
@@ -133,7 +134,7 @@ end
 ---@param member tanto.Declaration
 ---@return string
 local function full_name(owner, key, member)
-  if TABLES[owner] and TABLES[owner][1][key] then
+  if TABLES[owner] and TABLES[owner].values[key] then
     return owner .. "." .. key
   end
   return owner:sub(#"tanto." + 1) .. (member.parameters and ":" or ".") .. key
@@ -146,7 +147,7 @@ local function about_function(f)
   for _, owner in ipairs(owners()) do
     local metatable = debug.getregistry()[owner]
     local methods = metatable and type(metatable.__index) == "table" and metatable.__index or {}
-    local values = TABLES[owner] and TABLES[owner][1] or {}
+    local values = TABLES[owner] and TABLES[owner].values or {}
     local members = contents(owner)
     for _, key in ipairs(expect.keys(members)) do
       local is_lua_method = not TABLES[owner] and members[key] == declared
@@ -207,11 +208,11 @@ function help.text(...)
     return about_name(topic)
   end
   for name, entry in pairs(TABLES) do
-    if rawequal(topic, entry[1]) then
+    if rawequal(topic, entry.values) then
       return list(name)
     end
   end
-  local class = expect.class_of(topic)
+  local class = expect.class_of(topic) or ""
   local text = type(topic) == "function" and about_function(topic) or classes[class] and list(class)
   local names = expect.keys(complete.members(topic))
   return text

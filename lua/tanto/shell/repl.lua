@@ -76,7 +76,7 @@ local function step(session, read)
       if chunk then
         run(session, chunk)
       else
-        failure.show(why --[[@as string]])
+        failure.show(failure.of_syntax(tostring(why)))
       end
       break
     end

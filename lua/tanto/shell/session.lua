@@ -71,14 +71,17 @@ function Session:link(code)
     ),
     "=" .. CHUNK
   )
-  local chunk = outer and outer(self)
-  for i = 1, chunk and debug.getinfo(chunk, "u").nups or 0 do
+  if not outer then
+    return nil, failure
+  end
+  local chunk = outer(self)
+  for i = 1, debug.getinfo(chunk, "u").nups do
     local getter = self.locals[debug.getupvalue(chunk, i)]
     if getter then
       debug.upvaluejoin(chunk, i, getter, 1)
     end
   end
-  return chunk, failure
+  return chunk
 end
 
 ---Tries the text as an expression, and then as statements.
@@ -128,7 +131,7 @@ end
 function Session:quote(report)
   local numbers, seen = {}, {}
   for digits in report:gmatch("%f[%w<]" .. CHUNK .. ":(%d+)") do
-    local number = tonumber(digits)
+    local number = tonumber(digits) or 0
     if self.lines[number] and not seen[number] then
       numbers[#numbers + 1], seen[number] = number, true
     end
