@@ -1,6 +1,9 @@
 /* Metal's operations on the SFPU, and their inits. */
+#include <math.h>
+
 #include "compute/metal.h"
 #include "compute/sfpu.h"
+#include "engine/convert.h"
 
 static sim_step init(sim_kernel *kernel, uint32_t *words) {
   if (kernel->primitive->variant == SIM_INIT_DROPOUT) sim_init_dropout(kernel, words[0]);
@@ -18,6 +21,24 @@ static sim_step with_param(sim_kernel *kernel, uint32_t *words) {
 
 static sim_step binary(sim_kernel *kernel, uint32_t *words) {
   return sim_sfpu_binary(kernel, kernel->primitive->variant, words[0], words[1], words[2]);
+}
+
+/* Older releases pass an integer and newer ones a float's bits. No useful exponent is both. */
+static sim_step power(sim_kernel *kernel, uint32_t *words) {
+  enum { LEAST_FLOAT = 1 << 23 };
+  int32_t whole = (int32_t)words[1];
+  if (whole < -LEAST_FLOAT || whole >= LEAST_FLOAT) {
+    float real = sim_float_of(words[1]);
+    if (!(fabsf(real) < LEAST_FLOAT) || real != truncf(real))
+      return sim_sfpu_unary(kernel, SIM_SFPU_real_power, words[0], words[1]);
+    whole = (int32_t)real;
+  }
+  return sim_sfpu_unary(kernel, SIM_SFPU_power, words[0], (uint32_t)whole);
+}
+
+/* The chip takes the next slot as the mask, whichever is named. */
+static sim_step mask(sim_kernel *kernel, uint32_t *words) {
+  return sim_sfpu_binary(kernel, kernel->primitive->variant, words[0], words[0] + 1, words[0]);
 }
 
 static sim_step dropout(sim_kernel *kernel, uint32_t *words) {
@@ -52,7 +73,6 @@ static sim_step typecast(sim_kernel *kernel, uint32_t *words) {
   ROW(#metal, "uint32 idst" more, run, "Computes " effect ".", SIM_SFPU_##name, IN_PLACE(#id))
 #define UNARY(name, metal, id, effect) ON_SLOT(name, metal, id, effect, "", unary)
 #define SCALAR(name, metal, id, effect) ON_SLOT(name, metal, id, effect, ", float param", with_param)
-#define COUNTED(name, metal, id, effect) ON_SLOT(name, metal, id, effect, ", int32 n", with_param)
 #define BINARY(name, metal, id, effect) \
   ROW(#metal, "uint32 idst0, uint32 idst1, uint32 odst", binary, "Computes " effect ".", \
       SIM_SFPU_##name, "DST[idst0]: HAS_DATA, DST[idst1]: HAS_DATA, " READY(#id), "DST[odst]: MODIFIED")
@@ -68,8 +88,13 @@ static const sim_primitive rows[] = {
   SIM_SFPU_UNARY(UNARY)
   SIM_SFPU_SCALAR(SCALAR)
   SIM_SFPU_METAL_SCALAR(SCALAR)
-  SIM_SFPU_COUNTED(COUNTED)
+  ON_SLOT(power, power_tile, POWER, "y = x^n", ", float n", power)
+  ON_SLOT(mask, mask_tile, MASK, "y = 0 where the next slot is 0, else x", ", uint32 next", mask)
+  ON_SLOT(mask_posinf, mask_posinf_tile, MASK, "y = +inf where the next slot is 0, else x",
+          ", uint32 next", mask)
   SIM_SFPU_BINARY(BINARY)
+  SIM_SFPU_METAL_BINARY(BINARY)
+  SIM_SFPU_INTEGER_BINARY(BINARY)
   ROW("dropout_tile", "uint32 idst, uint32 probability, float scale", dropout,
       "Drops elements with the chance probability / INT_MAX: y = x * mask * scale.", 0,
       IN_PLACE("DROPOUT_RNG"))

@@ -122,6 +122,9 @@ sim_step sim_sfpu_binary(sim_kernel *kernel, sim_sfpu_op op, uint32_t a, uint32_
   tanto_data_format format;
   SIM_TRY(begin(kernel, init_of[op], indices, 2, pair, slot, &to));
   SIM_TRY(join_formats(kernel, indices, pair, &format));
+  if ((int)op >= SIM_SFPU_FLOAT_OP_COUNT && !sim_is_integer(format))
+    return sim_fail(kernel, TANTO_FORMAT_MISMATCH,
+                    "slots %u and %u hold floats, and this operation takes integers", a, b);
   if (!sim_is_integer(format))
     sim_compute_of(kernel)->engine->sfpu[op](to, pair[0].tile, pair[1].tile, 0);
   else if (!sim_integer_sfpu(to.tile, op, pair[0].tile, pair[1].tile, format == TANTO_INT32))

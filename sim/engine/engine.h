@@ -31,7 +31,7 @@ typedef struct sim_engine {
   /* SIM_ADD or SIM_MAX, into one part of the target. */
   void (*reduce)(sim_target to, sim_fpu_op op, sim_part part, const sim_tile *from, float scale);
 
-  sim_sfpu_fn *sfpu[SIM_SFPU_OP_COUNT];
+  sim_sfpu_fn *sfpu[SIM_SFPU_FLOAT_OP_COUNT];
   /* `key` decides the tile's draws. */
   void (*dropout)(sim_target to, uint64_t key, uint32_t probability, float scale);
 } sim_engine;

@@ -39,6 +39,17 @@ bool sim_integer_sfpu(sim_tile *to, sim_sfpu_op op, const sim_tile *a, const sim
   case SIM_SFPU_mul_dst: MAP(x * y);
   case SIM_SFPU_max_dst: MAP(less(x, y, is_signed) ? y : x);
   case SIM_SFPU_min_dst: MAP(less(x, y, is_signed) ? x : y);
+  case SIM_SFPU_mask: MAP(y == 0 ? 0 : x);
+  case SIM_SFPU_bitwise_and: MAP(x & y);
+  case SIM_SFPU_bitwise_or: MAP(x | y);
+  case SIM_SFPU_bitwise_xor: MAP(x ^ y);
+  case SIM_SFPU_left_shift: MAP(y < 32 ? x << y : 0);
+  case SIM_SFPU_right_shift: MAP(y < 32 ? (uint32_t)((int32_t)x >> y) : 0);
+  case SIM_SFPU_logical_shift: MAP(y < 32 ? x >> y : 0);
+  case SIM_SFPU_lt: MAP(less(x, y, true));
+  case SIM_SFPU_le: MAP(!less(y, x, true));
+  case SIM_SFPU_gt: MAP(less(y, x, true));
+  case SIM_SFPU_ge: MAP(!less(x, y, true));
   default: return false;
   }
   *to = result;

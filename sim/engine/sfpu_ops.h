@@ -56,7 +56,7 @@
   X(sub_scalar, sub_unary_tile, BINOP_WITH_SCALAR, "y = x - param") \
   X(rsub_scalar, rsub_unary_tile, BINOP_WITH_SCALAR, "y = param - x") \
   X(mul_scalar, mul_unary_tile, BINOP_WITH_SCALAR, "y = x * param") \
-  X(div_scalar, div_unary_tile, BINOP_WITH_SCALAR, "y = x / param") \
+  X(div_scalar, tanto_div_unary_tile, BINOP_WITH_SCALAR, "y = x / param") \
   X(elu, elu_tile, ELU, "y = param * (exp(x) - 1) if x <= 0, else x") \
   X(fill, fill_tile_bitcast, FILL, "y = param") \
   X(heaviside, heaviside_tile, HEAVISIDE, "y = 0 if x < 0, 1 if x > 0, else param") \
@@ -65,14 +65,23 @@
   X(relu_max, relu_max_tile, RELU_MAX, "y = param if x > param, 0 if x < 0, else x") \
   X(relu_min, tanto_relu_min_tile, RELU_MIN, "y = 0 if x < param, else x")
 
-/* Metal gives these two names another meaning than Tanto does. */
+/* Metal's alone. It gives the first three names another meaning than Tanto does. */
 #define SIM_SFPU_METAL_SCALAR(X) \
   X(scaled_log, log_with_base_tile, LOG_WITH_BASE, "y = log(x) * param") \
-  X(at_least, relu_min_tile, RELU_MIN, "y = param if x < param, else x")
+  X(at_least, relu_min_tile, RELU_MIN, "y = param if x < param, else x") \
+  X(by_inverse, div_unary_tile, BINOP_WITH_SCALAR, "y = x * param, the divisor's inverse") \
+  X(max_scalar, unary_max_tile, UNARY_MAX, "y = max(x, param)") \
+  X(min_scalar, unary_min_tile, UNARY_MIN, "y = min(x, param)") \
+  X(eq_scalar, unary_eq_tile, UNARY_EQ, "y = 1 if x == param, else 0") \
+  X(ne_scalar, unary_ne_tile, UNARY_NE, "y = 1 if x != param, else 0") \
+  X(lt_scalar, unary_lt_tile, UNARY_LT, "y = 1 if x < param, else 0") \
+  X(le_scalar, unary_le_tile, UNARY_LE, "y = 1 if x <= param, else 0") \
+  X(gt_scalar, unary_gt_tile, UNARY_GT, "y = 1 if x > param, else 0") \
+  X(ge_scalar, unary_ge_tile, UNARY_GE, "y = 1 if x >= param, else 0")
 
-/* The parameter is a signed integer. */
-#define SIM_SFPU_COUNTED(X) \
-  X(power, power_tile, POWER, "y = x^n")
+/* These have rows of their own. The parameter of `power` is a signed integer. */
+#define SIM_SFPU_SPECIAL(X) \
+  X(real_power, , POWER, ) X(power, , POWER, ) X(mask, , MASK, ) X(mask_posinf, , MASK, )
 
 #define SIM_SFPU_BINARY(X) \
   X(add_dst, add_binary_tile, ADD_BINARY, "y = a + b") \
@@ -84,13 +93,32 @@
   X(max_dst, binary_max_tile, MAX, "y = max(a, b)") \
   X(min_dst, binary_min_tile, MIN, "y = min(a, b)")
 
-#define SIM_SFPU_OPS(X) \
-  SIM_SFPU_UNARY(X) SIM_SFPU_SCALAR(X) SIM_SFPU_METAL_SCALAR(X) SIM_SFPU_COUNTED(X) \
-  SIM_SFPU_BINARY(X)
+#define SIM_SFPU_METAL_BINARY(X) \
+  X(xlogy, xlogy_binary_tile, XLOGY, "y = a * log(b)")
+
+/* Metal's alone, for integers alone: their functions are in integer.c. */
+#define SIM_SFPU_INTEGER_BINARY(X) \
+  X(bitwise_and, bitwise_and_binary_tile, BITWISE, "y = a & b") \
+  X(bitwise_or, bitwise_or_binary_tile, BITWISE, "y = a | b") \
+  X(bitwise_xor, bitwise_xor_binary_tile, BITWISE, "y = a xor b") \
+  X(left_shift, binary_left_shift_tile, SHIFT, "y = a << b, or 0 unless b is 0 to 31") \
+  X(right_shift, binary_right_shift_tile, SHIFT, "y = a >> b with its sign, or 0 unless b is 0 to 31") \
+  X(logical_shift, binary_logical_right_shift_tile, SHIFT, "y = a >> b, or 0 unless b is 0 to 31") \
+  X(lt, lt_int32_tile, LT_INT32, "y = 1 if a < b, else 0") \
+  X(le, le_int32_tile, LE_INT32, "y = 1 if a <= b, else 0") \
+  X(gt, gt_int32_tile, GT_INT32, "y = 1 if a > b, else 0") \
+  X(ge, ge_int32_tile, GE_INT32, "y = 1 if a >= b, else 0")
+
+#define SIM_SFPU_FLOAT_OPS(X) \
+  SIM_SFPU_UNARY(X) SIM_SFPU_SCALAR(X) SIM_SFPU_METAL_SCALAR(X) SIM_SFPU_SPECIAL(X) \
+  SIM_SFPU_BINARY(X) SIM_SFPU_METAL_BINARY(X)
+#define SIM_SFPU_OPS(X) SIM_SFPU_FLOAT_OPS(X) SIM_SFPU_INTEGER_BINARY(X)
 /* clang-format on */
 
 #define SIM_SFPU_ENUMERATOR(name, ...) SIM_SFPU_##name,
 typedef enum sim_sfpu_op { SIM_SFPU_OPS(SIM_SFPU_ENUMERATOR) SIM_SFPU_OP_COUNT } sim_sfpu_op;
 #undef SIM_SFPU_ENUMERATOR
+
+enum { SIM_SFPU_FLOAT_OP_COUNT = SIM_SFPU_bitwise_and };
 
 #endif

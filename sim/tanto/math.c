@@ -148,8 +148,6 @@ static sim_step dropout(sim_kernel *kernel, uint32_t *words) {
   ROW(#name, "uint32 idst", sfpu, "Computes " effect ".", SIM_SFPU_##name)
 #define SCALAR(name, metal, init, effect) \
   ROW(#name, "uint32 idst, float param", sfpu_with, "Computes " effect ".", SIM_SFPU_##name)
-#define COUNTED(name, metal, init, effect) \
-  ROW(#name, "uint32 idst, int32 n", sfpu_with, "Computes " effect ".", SIM_SFPU_##name)
 #define BINARY(name, metal, init, effect) \
   ROW(#name, "uint32 idst0, uint32 idst1", sfpu_pair, \
       "Computes " effect " from two slots, into the first.", SIM_SFPU_##name)
@@ -179,7 +177,7 @@ static const sim_primitive rows[] = {
 
   SIM_SFPU_UNARY(UNARY)
   SIM_SFPU_SCALAR(SCALAR)
-  SIM_SFPU_COUNTED(COUNTED)
+  ROW("power", "uint32 idst, int32 n", sfpu_with, "Computes y = x^n.", SIM_SFPU_power)
   SIM_SFPU_BINARY(BINARY)
   ROW("max", "uint32 idst", sfpu_with_next, "Takes the greater of a slot and the next.",
       SIM_SFPU_max_dst)

@@ -83,7 +83,7 @@ static const struct {
   void (*run)(sim_tile *out, const inputs *in, uint32_t variant);
   uint32_t variants;
 } cases[] = {
-    {"sfpu", run_sfpu, SIM_SFPU_OP_COUNT},
+    {"sfpu", run_sfpu, SIM_SFPU_FLOAT_OP_COUNT},
     {"eltwise", run_eltwise, 24},
     {"matmul", run_matmul, 2},
     {"reduce", run_reduce, 24},

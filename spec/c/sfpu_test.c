@@ -81,6 +81,7 @@ static double reference(sim_sfpu_op op, double x, double p) {
   case SIM_SFPU_sub_dst: return x - p;
   case SIM_SFPU_rsub_scalar:
   case SIM_SFPU_rsub_dst: return p - x;
+  case SIM_SFPU_by_inverse:
   case SIM_SFPU_mul_scalar:
   case SIM_SFPU_mul_dst: return x * p;
   case SIM_SFPU_div_scalar:
@@ -95,12 +96,23 @@ static double reference(sim_sfpu_op op, double x, double p) {
   case SIM_SFPU_scaled_log: return log(x) * p;
   case SIM_SFPU_at_least: return x < p ? p : x;
   case SIM_SFPU_power:
+  case SIM_SFPU_real_power:
   case SIM_SFPU_power_dst: return pow(isnan(x) ? NAN : x, isnan(p) ? NAN : p);
+  case SIM_SFPU_max_scalar:
   case SIM_SFPU_max_dst: return isnan(x) || x > p ? x : p;
+  case SIM_SFPU_min_scalar:
   case SIM_SFPU_min_dst: return isnan(x) || x < p ? x : p;
-  case SIM_SFPU_OP_COUNT: break;
+  case SIM_SFPU_mask: return p == 0 ? 0 : x;
+  case SIM_SFPU_mask_posinf: return p == 0 ? INFINITY : x;
+  case SIM_SFPU_xlogy: return x * log(p);
+  case SIM_SFPU_eq_scalar: return x == p;
+  case SIM_SFPU_ne_scalar: return x != p;
+  case SIM_SFPU_lt_scalar: return x < p;
+  case SIM_SFPU_le_scalar: return x <= p;
+  case SIM_SFPU_gt_scalar: return x > p;
+  case SIM_SFPU_ge_scalar: return x >= p;
+  default: abort();
   }
-  abort();
 }
 
 /* Infinity counts as the step after the greatest number. NaN and the sign of 0 must be right. */
@@ -130,14 +142,14 @@ static uint32_t sample(uint32_t i) {
 static const char *const names[] = {SIM_SFPU_OPS(NAME)};
 
 static double worst_error(sim_sfpu_op op, bool wide, uint32_t tiles, double param) {
-  bool binary = op >= SIM_SFPU_add_dst;
+  bool binary = op > SIM_SFPU_power;
   uint32_t bits = op == SIM_SFPU_power ? (uint32_t)(int32_t)param : sim_bits_of((float)param);
   double worst = 0;
   for (uint32_t t = 0; t < tiles; t++) {
     sim_tile a, b, result;
     for (uint32_t i = 0; i < SIM_TILE_SIZE; i++) {
       a.words[i] = wide ? sample(i) : (t * SIM_TILE_SIZE + i) << 16;
-      b.words[i] = sample(i / 4) & (wide ? UINT32_MAX : 0xFFFF0000);
+      b.words[i] = (i % 61 ? sample(i / 4) : 0) & (wide ? UINT32_MAX : 0xFFFF0000);
     }
     sim_current_engine()->sfpu[op]((sim_target){&result, wide}, &a, &b, bits);
     for (uint32_t i = 0; i < SIM_TILE_SIZE; i++) {
@@ -157,7 +169,7 @@ int main(int argc, char **argv) {
   static const double scalars[] = {0.3F, 10}, powers[] = {0, 1, 2, 7, 100, -3};
   uint32_t samples = argc > 1 ? (uint32_t)strtoul(argv[1], NULL, 10) : 32;
   bool passed = true;
-  for (sim_sfpu_op op = 0; op < SIM_SFPU_OP_COUNT; op++) {
+  for (sim_sfpu_op op = 0; (int)op < SIM_SFPU_FLOAT_OP_COUNT; op++) {
     bool has_scalar = op >= SIM_SFPU_add_scalar && op < SIM_SFPU_power;
     size_t count = op == SIM_SFPU_power ? sizeof powers / sizeof *powers : has_scalar ? 2 : 1;
     double narrow = 0, wide = 0;

@@ -16,6 +16,6 @@ const sim_engine ENGINE = {
     .eltwise = eltwise,
     .matmul = matmul,
     .reduce = reduce,
-    .sfpu = {SIM_SFPU_OPS(SFPU_ENTRY)},
+    .sfpu = {SIM_SFPU_FLOAT_OPS(SFPU_ENTRY)},
     .dropout = dropout,
 };

@@ -158,6 +158,19 @@ IN_FLOAT(relu_max, choose(x > p, p, choose(x < 0, splat(0), x)))
 IN_FLOAT(relu_min, choose(x < p, splat(0), x))
 IN_FLOAT(scaled_log, log_floats(x) * p)
 IN_FLOAT(at_least, choose(x < p, p, x))
+IN_FLOAT(by_inverse, x * p)
+IN_FLOAT(max_scalar, greater(x, p))
+IN_FLOAT(min_scalar, lesser(x, p))
+IN_FLOAT(eq_scalar, truth(x == p))
+IN_FLOAT(ne_scalar, truth(x != p))
+IN_FLOAT(lt_scalar, truth(x < p))
+IN_FLOAT(le_scalar, truth(x <= p))
+IN_FLOAT(gt_scalar, truth(x > p))
+IN_FLOAT(ge_scalar, truth(x >= p))
+
+IN_FLOAT(mask, choose(y == 0, splat(0), x))
+IN_FLOAT(mask_posinf, choose(y == 0, splat(INFINITY), x))
+IN_FLOAT(real_power, pow_floats(x, p))
 IN_DOUBLE(power, whole_power(x, param))
 
 IN_FLOAT(add_dst, x + y)
@@ -168,6 +181,7 @@ IN_FLOAT(div_dst, x / y)
 IN_FLOAT(power_dst, pow_floats(x, y))
 IN_FLOAT(max_dst, greater(x, y))
 IN_FLOAT(min_dst, lesser(x, y))
+IN_FLOAT(xlogy, x * log_floats(y))
 /* clang-format on */
 
 /* MurmurHash3's finaliser. */
