@@ -73,6 +73,14 @@ describe("operators", function()
   end)
 end)
 
+describe("a single number", function()
+  it("goes with a column, and with a stack of single numbers", function()
+    for _, shape in ipairs { { 70, 1 }, { 3, 1, 1 } } do
+      assert.is_true((5 - tanto.ones(shape)):equal(tanto.full(shape, 4)))
+    end
+  end)
+end)
+
 describe("a cached program", function()
   it("takes each call's own scalars, addresses and seeds", function()
     local x, kept = tanto.ones { 40, 40 }, {}

@@ -31,6 +31,9 @@ def to_bfloat8(x):
 
 def cast(x, dtype):
     x = np.asarray(x)
+    if dtype == "bfloat16" and x.dtype.kind in "iu":  # by way of float32 it would round twice
+        fraction, exponent = np.frexp(x.astype(np.float64))
+        return np.ldexp(np.rint(fraction * 256), exponent - 8)
     if dtype == "bfloat16":
         return to_bfloat16(x)
     if dtype == "bfloat8_b":

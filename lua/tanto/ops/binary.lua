@@ -64,6 +64,9 @@ end
 ---@return integer # as read_operands.cpp has it
 local function spread(operand, g)
   local own = shape.geometry(operand.dims)
+  if operand:size() == 1 and g.tiles > 1 then
+    return 3 -- even beside a column, for a flat walk takes all tiles as one row
+  end
   return (own.height < g.height and 1 or 0) | (own.width < g.width and 2 or 0)
 end
 
