@@ -97,5 +97,7 @@ int lk_call(lua_State *L, const lk_method *method);
 
 /* Pushes their table. */
 void lk_open_natives(lua_State *L);
+/* metal.c: adds to it. */
+void lk_add_metal_natives(lua_State *L);
 
 #endif

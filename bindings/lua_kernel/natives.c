@@ -220,4 +220,5 @@ void lk_open_natives(lua_State *L) {
                                        {"charge", charge},         {"fail", fail},
                                        {"module", module},         {NULL}};
   luaL_newlib(L, functions);
+  lk_add_metal_natives(L);
 }

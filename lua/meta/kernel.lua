@@ -20,3 +20,9 @@
 ---@field fail fun(code: string, message: string)
 ---@field module fun(name: string): any
 ---@field refuse_name fun(what: string, name: any, names: string[], ...: table)
+---@field load_l1 fun(address: integer, bytes: integer?): integer
+---@field store_l1 fun(address: integer, value: integer, bytes: integer?)
+---@field page fun(global: any, page: integer): integer, integer, integer, integer
+---@field tile_bytes fun(pipe: any): integer
+---@field noc fun(): integer
+---@field sfpu_init fun(name: string): string?

@@ -29,4 +29,42 @@ function lua_kernel.results(body, args)
   return { table.unpack(words, 2, words[1] + 1) }
 end
 
+-- Runs a math kernel between the pipes a and b, which hold every tile of these tensors, and the
+-- pipe out. Returns the `count` tiles that it pushes, one above the other.
+function lua_kernel.math(kernel, a, b, count, options)
+  local device, tiled = tanto.default_device(), { layout = "tile" }
+  local y = tanto.zeros({ 32 * count, 32 }, { dtype = a:dtype() }):to(device, tiled)
+  local sizes = { a = a:size() // 1024, b = b:size() // 1024 }
+  local math = { kernel }
+  for key, value in pairs(options or {}) do
+    math[key] = value
+  end
+  tanto.launch {
+    pipes = {
+      a = { "input", size = sizes.a },
+      b = { "input", size = sizes.b },
+      out = { "output", size = count },
+    },
+    args = { from_a = a:to(device, tiled), from_b = b:to(device, tiled), y = y },
+    reader = function(k)
+      for name, size in pairs(sizes) do
+        k[name]:set_frame(size)
+        k[name]:reserve_back()
+        k[name]:read(0, k["from_" .. name], 0, size * 1024)
+        k.read_barrier()
+        k[name]:push_back()
+      end
+    end,
+    math = math,
+    writer = function(k)
+      k.out:set_frame(count)
+      k.out:wait_front()
+      k.out:write(0, k.y, 0, count * 1024)
+      k.write_barrier()
+      k.out:pop_front()
+    end,
+  }
+  return y
+end
+
 return lua_kernel

@@ -92,15 +92,15 @@ function makers.llk()
   return natives.module "kernel/llk"
 end
 
-function makers.compute(k)
-  return natives.module "kernel/compute"(k.llk)
+function makers.compute()
+  return natives.module "kernel/compute"
 end
 
 local Kernel = {}
 
 function Kernel.__index(k, name)
   local value = functions[name]
-    or makers[name] and makers[name](k)
+    or makers[name] and makers[name]()
     or natives.method("tanto", name)
     or natives.refuse_name("k", name, natives.names "tanto", k, functions, makers)
   rawset(k, name, value)
