@@ -1,0 +1,47 @@
+local markdown = require "spec.support.markdown"
+local support = require "spec.support"
+
+local function succeeds(output, status)
+  assert(status == 0, output)
+  return output
+end
+
+describe("the example", function()
+  for path in succeeds(support.run { "sh", "-c", "ls examples/*.lua" }):gmatch "[^\n]+" do
+    it(path .. " runs", function()
+      succeeds(support.run { support.program, path })
+    end)
+  end
+
+  it("with three Lua kernels has at most 40 lines", function()
+    assert(select(2, markdown.read("examples/lua_kernels.lua"):gsub("\n", "")) <= 40)
+  end)
+
+  it("op passes its own spec", function()
+    local search = "LUA_PATH_5_4=examples/axpy/?.lua;;"
+    local command =
+      { "env", search, support.program, "spec/run.lua", "examples/axpy/axpy_spec.lua" }
+    assert.matches("2 successes", succeeds(support.run(command)))
+  end)
+end)
+
+local function loosely(text)
+  return (text:gsub("%S+:%d+", "PLACE"):gsub("line %d+", "line"):gsub("%s+", " "))
+end
+
+for _, page in ipairs { "README.md", "docs/tutorial.md", "docs/lua-api.md", "docs/lua-kernels.md" } do
+  describe(page, function()
+    it("has Lua blocks that run, and print what it shows", function()
+      local output, lua_blocks = loosely(succeeds(support.script(markdown.script(page)))), 0
+      for _, block in ipairs(markdown.blocks(page)) do
+        lua_blocks = lua_blocks + (block.language == "lua" and 1 or 0)
+        if block.mark == "output" then
+          assert.matches(loosely(block.text), output, 1, true)
+        elseif block.mark == "file" then
+          assert.equal(markdown.read(block.detail), block.text)
+        end
+      end
+      assert(lua_blocks > 0 or page == "README.md")
+    end)
+  end)
+end
