@@ -4,6 +4,7 @@
 #include "dsl.h"
 #include "files.h"
 #include "report.h"
+#include "sanitizer.h"
 #include "storage.h"
 #include "tanto_lua.h"
 
@@ -31,6 +32,7 @@ static int open_core(lua_State *L) {
   bind_open_storage(L);
   bind_open_dsl(L);
   bind_open_reports(L);
+  bind_open_sanitizer(L);
   for (size_t i = 0; i < SIM_COUNT(classes); i++) bind_open_class(L, classes[i]);
   return 1;
 }

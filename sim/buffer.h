@@ -18,6 +18,14 @@ typedef struct sim_shard {
   uint8_t cores[SIM_MAX_CORES];
 } sim_shard;
 
+/* What the checker keeps between launches: see check/written.h. */
+typedef struct sim_written {
+  bool all;
+  uint64_t as_of; /* the count of unchecked launches for which `map` holds */
+  struct sim_written_map *map;
+  uint32_t tiled_height, tiled_width; /* of a tensor in tiles, without its padding; else 0 */
+} sim_written;
+
 /* Pages form rows. A row's last page may be partly padding, which offsets skip. */
 typedef struct sim_buffer {
   sim_placement placement;
@@ -34,6 +42,7 @@ typedef struct sim_buffer {
   uint32_t address;    /* the same in every bank */
   uint32_t bank_bytes; /* what it takes of each bank */
   uint8_t *backing;    /* DRAM only: the pages in page order, `stride` apart */
+  sim_written written;
   struct sim_buffer *next_freed;
 } sim_buffer;
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "scheduler.h"
+#include "check/checker.h"
 
 const char *const sim_kind_names[] = {"reader", "writer", "math", NULL};
 
@@ -95,7 +95,7 @@ tanto_status sim_chip_run(sim_chip *chip, const sim_launch *launch) {
   atomic_store(&chip->failed_core, SIM_MAX_CORES);
   sim_memory_pin(&chip->memory);
   load(chip, launch);
-  tanto_status status = sim_schedule(chip);
+  tanto_status status = sim_schedule_checked(chip);
   if (launch->conclude) status = launch->conclude(chip, status, launch->conclude_data);
   chip->observers.count = 0;
   sim_warnings_hand_over(&chip->warnings, launch);

@@ -144,6 +144,7 @@ tanto_status sim_memory_allocate(sim_memory *memory, const sim_buffer *shape, bo
   sim_buffer *buffer = malloc(sizeof *buffer);
   if (!buffer) return sim_error_set(error, TANTO_OUT_OF_MEMORY, "no host memory for a buffer");
   *buffer = *shape;
+  buffer->written.as_of = atomic_load(&memory->unchecked_launches);
   pthread_mutex_lock(&memory->lock);
   tanto_status status = place(memory, buffer, zeroed, error);
   pthread_mutex_unlock(&memory->lock);
@@ -158,6 +159,7 @@ static void free_unless_pinned(sim_memory *memory) {
     memory->freed = buffer->next_freed;
     if (buffer->backing)
       sim_backing_give(&memory->pool, buffer->backing, buffer->pages * buffer->stride);
+    free(buffer->written.map);
     free(buffer);
   }
 }

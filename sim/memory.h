@@ -3,6 +3,7 @@
 #define SIM_MEMORY_H
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "backing.h"
 #include "buffer.h"
@@ -20,7 +21,8 @@ typedef struct sim_space {
 
 typedef struct sim_memory {
   const sim_arch *arch;
-  uint8_t *l1;          /* every core's, one after another */
+  uint8_t *l1; /* every core's, one after another */
+  _Atomic uint64_t unchecked_launches;
   pthread_mutex_t lock; /* guards all below */
   sim_space dram_space, l1_space;
   sim_pool pool;

@@ -13,6 +13,7 @@ enum { MAX_FLIGHTS = 4096 };
 void sim_noc_reset(sim_noc_state *state) {
   for (int noc = 0; noc < SIM_NOCS; noc++) state->reads[noc].count = state->writes[noc].count = 0;
   state->moving = false;
+  state->signalled = 0;
   memset(state->recent, 0, sizeof state->recent);
 }
 
@@ -36,6 +37,16 @@ static void note_signal(sim_kernel *kernel, uint32_t noc) {
   sim_flights *writes = &kernel->noc.writes[noc];
   for (uint32_t i = writes->count; i-- > 0 && !writes->items[i].signalled;)
     writes->items[i].signalled = true;
+}
+
+static void note_target(sim_kernel *kernel, uint32_t core, uint32_t address) {
+  uint32_t index = (address - SIM_SEMAPHORE_BASE) / SIM_SEMAPHORE_STRIDE;
+  if (index >= SIM_MAX_SEMAPHORES) return;
+  struct sim_signals *signals = &kernel->noc.signals[index];
+  if (!(kernel->noc.signalled >> index & 1)) signals->targets = (sim_cores){0};
+  kernel->noc.signalled |= 1U << index;
+  sim_cores_add(&signals->targets, core);
+  signals->site = kernel->site;
 }
 
 /* Whether the answer really proves each write is for the race checker to say. */
@@ -124,6 +135,7 @@ static sim_step check_aligned(sim_kernel *kernel, const sim_transfer *transfer, 
 }
 
 static sim_step emit_transfer(sim_kernel *kernel, const sim_transfer *transfer, sim_far far) {
+  far.paged = transfer->paged;
   sim_event event = {SIM_EVENT_TRANSFER, .transfer = {*transfer, far}};
   if (transfer->immediate) event.transfer.value = transfer->address;
   else if (transfer->direction == SIM_WRITE && sim_is_word(transfer->address, transfer->bytes))
@@ -175,6 +187,7 @@ sim_step sim_noc_with_core(sim_kernel *kernel, sim_transfer transfer, uint32_t c
   SIM_TRY(check_in_l1(kernel, address, transfer.bytes));
   sim_count_l1(&kernel->counts, transfer);
   note_if_signal(kernel, &transfer);
+  if (transfer.direction == SIM_WRITE) note_target(kernel, core, address);
   return with_l1(kernel, &transfer, core, address);
 }
 
@@ -187,10 +200,12 @@ sim_step sim_noc_multicast(sim_kernel *kernel, sim_transfer transfer, const sim_
   sim_count_l1(&kernel->counts, transfer);
   note_if_signal(kernel, &transfer);
   if (SIM_OBSERVED(kernel))
-    SIM_TRY(emit_transfer(kernel, &transfer,
-                          (sim_far){SIM_AT_CORES, .address = address, transfer.linked, targets}));
+    SIM_TRY(emit_transfer(
+        kernel, &transfer,
+        (sim_far){SIM_AT_CORES, .address = address, transfer.linked, .targets = targets}));
   SIM_EACH_CORE(core, targets) {
     if (core == kernel->core->index && address == transfer.address) continue;
+    note_target(kernel, core, address);
     carry(kernel, &transfer, sim_memory_l1(&kernel->chip->memory, core) + address,
           SIM_ROUTE_MULTICAST + core);
   }
@@ -204,6 +219,7 @@ sim_step sim_noc_increment(sim_kernel *kernel, uint32_t noc, uint32_t core, uint
               .transfer = {transfer, {SIM_AT_CORE, core, address}, amount});
   sim_count_l1(&kernel->counts, transfer);
   note_signal(kernel, noc);
+  note_target(kernel, core, address);
   kernel->progressed = true;
   sim_send(kernel->noc.late,
            &(sim_landing){SIM_INCREMENTS_LANDED, noc, core,
@@ -217,6 +233,7 @@ sim_step sim_noc_with_buffer(sim_kernel *kernel, sim_transfer transfer, const si
   if (transfer.bytes == 0) return SIM_OK;
   const sim_arch *arch = kernel->chip->arch;
   bool in_dram = buffer->placement == SIM_IN_DRAM;
+  transfer.paged = true;
   SIM_TRY(take_off(kernel, &transfer, !in_dram));
   sim_count_buffer(&kernel->counts, arch, transfer, buffer, offset);
   if (sim_buffer_is_flat(buffer) && ((transfer.address ^ offset) & (arch->dram_align - 1)) == 0)

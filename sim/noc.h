@@ -30,6 +30,11 @@ typedef struct sim_noc_state {
   sim_flights writes[SIM_NOCS]; /* their sources */
   bool moving;                  /* Tanto's move_init holds */
   uint32_t move_count;
+  uint32_t signalled; /* the set of semaphores that it has sent to, for a deadlock's report */
+  struct sim_signals {
+    sim_cores targets;
+    sim_site site; /* of the last */
+  } signals[SIM_MAX_SEMAPHORES];
   const sim_buffer *recent[4]; /* those last found by address */
   struct sim_late *late;       /* under a schedule: what has yet to land */
 } sim_noc_state;
@@ -40,6 +45,7 @@ typedef struct sim_transfer {
   uint32_t noc;
   uint32_t address, bytes;
   bool immediate; /* a write of one word, which `address` then holds itself */
+  bool paged;     /* part of one with a paged buffer */
   bool linked;    /* a multicast that keeps its path for the next */
 } sim_transfer;
 
@@ -47,7 +53,7 @@ typedef struct sim_transfer {
 typedef struct sim_far {
   enum { SIM_AT_CORE, SIM_AT_CORES, SIM_AT_DRAM } kind;
   uint32_t core, address;
-  bool linked;
+  bool linked, paged;
   const sim_cores *targets;
   const sim_buffer *buffer;
   uint64_t offset; /* into the buffer's backing */

@@ -15,6 +15,7 @@ typedef enum sim_event_kind {
   SIM_EVENT_PUSH,      /* .cb */
   SIM_EVENT_WAIT,      /* .cb: the pages are there */
   SIM_EVENT_POP,       /* .cb */
+  SIM_EVENT_POLL,      /* .cb: asks whether pages are there, without waiting */
   SIM_EVENT_LOAD,      /* .access: the processor reads its L1 */
   SIM_EVENT_STORE,     /* .access: it writes; `value` is set for up to 4 bytes */
   SIM_EVENT_COPY,      /* .access: it copies `bytes` from `from`; either may be in its own RAM */

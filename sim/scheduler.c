@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "compute/state.h"
 #include "fault.h"
 #include "seeded.h"
 #include "stall.h"
@@ -61,6 +62,7 @@ sim_step sim_run_kernel(sim_kernel *kernel, uint64_t fuel) {
   sim_step step = class->resume(kernel, sim_min(fuel, limit));
   if (step == SIM_RETURNED) {
     kernel->state = SIM_DONE;
+    if (kernel->kind == TANTO_MATH) SIM_TRY(sim_compute_finish(kernel));
     SIM_OBSERVE(kernel, SIM_EVENT_RETURN);
   }
   if (kernel->progressed) kernel->steps_at_progress = kernel->steps;

@@ -5,6 +5,7 @@
 
 #include "catalogue.h"
 #include "fault.h"
+#include "l1.h"
 
 enum { GROUPS_SHOWN = 8 };
 
@@ -18,10 +19,13 @@ static bool waits_on_cb(const sim_kernel *kernel) {
   return kernel->wait.kind == SIM_FOR_DATA || kernel->wait.kind == SIM_FOR_SPACE;
 }
 
+static uint32_t awaited_semaphore(const sim_kernel *kernel) {
+  return (kernel->wait.subject - SIM_SEMAPHORE_BASE) / SIM_SEMAPHORE_STRIDE;
+}
+
 static const sim_arg *awaited_arg(const sim_kernel *kernel) {
   if (waits_on_cb(kernel)) return sim_find_arg(kernel, SIM_ARG_PIPE, kernel->wait.subject);
-  uint32_t index = (kernel->wait.subject - SIM_SEMAPHORE_BASE) / SIM_SEMAPHORE_STRIDE;
-  return sim_find_arg(kernel, SIM_ARG_SEMAPHORE, index);
+  return sim_find_arg(kernel, SIM_ARG_SEMAPHORE, awaited_semaphore(kernel));
 }
 
 void sim_describe_wait(sim_text *text, const sim_kernel *kernel) {
@@ -47,23 +51,108 @@ void sim_describe_wait(sim_text *text, const sim_kernel *kernel) {
                for_space ? sim_cb_free(cb) : sim_cb_filled(cb));
 }
 
-/* Says what a kernel that has returned left undone on the buffer that `waiter` is stuck on. */
-static void describe_supplier(sim_text *text, const sim_kernel *waiter, const sim_kernel *other) {
+static void describe_state(sim_text *text, const sim_kernel *kernel) {
+  sim_place place = sim_locate(kernel, kernel->site);
+  const char *verb = kernel->state == SIM_DONE ? "returned" : is_blocked(kernel) ? "waits" : "is";
+  sim_text_add(text, "%s at %s:%u", verb, place.file, place.line);
+}
+
+/* Says what `other` has left undone on the buffer that `waiter` is stuck on. One that waits too
+   has its own line, unless it holds a frame. Returns whether it is a supplier at all. */
+static bool describe_supplier(sim_text *text, const sim_kernel *waiter, const sim_kernel *other) {
+  if (other->state < SIM_LIVE) return other->state == SIM_NEW;
   uint32_t index = waiter->wait.subject;
   const sim_cb *cb = &waiter->core->cbs[index];
   bool fills = waiter->wait.kind == SIM_FOR_DATA;
-  const sim_cb_end *end = fills ? &other->ports.of[index].back : &other->ports.of[index].front;
-  if (other->state != SIM_DONE || !(end->used || sim_find_arg(other, SIM_ARG_PIPE, index))) return;
+  const sim_cb_port *port = &other->ports.of[index];
+  const sim_cb_end *end = fills ? &port->back : &port->front;
+  bool unused = other != waiter && !port->back.used && !port->front.used;
+  bool has_it = sim_find_arg(other, SIM_ARG_PIPE, index);
+  if (!end->used && !(unused && has_it)) return unused && other->state == SIM_LIVE;
+  if (other->state == SIM_LIVE && end->held == 0) return true;
 
-  sim_place exit = sim_locate(other, other->site);
-  sim_text_add(text, "\n  the %s, which %s %s, returned at %s:%u ", sim_kind_names[other->kind],
-               fills ? "fills" : "drains", sim_cb_label(waiter, index).text, exit.file, exit.line);
+  sim_text_add(text, "\n  the %s, which %s %s, ", sim_kind_names[other->kind],
+               fills ? "fills" : "drains", sim_cb_label(waiter, index).text);
+  describe_state(text, other);
   const char *verb = fills ? "pushed" : "popped";
   uint32_t moved = fills ? cb->pushed : cb->popped;
   if (end->held > 0)
-    sim_text_add(text, "with a frame %s at line %u and never %s", fills ? "reserved" : "waited for",
-                 sim_locate(other, end->held_at).line, verb);
-  else sim_text_add(text, "with %u %s%s %s", moved, sim_cb_unit(cb), sim_plural(moved), verb);
+    sim_text_add(text, " with a frame %s at line %u and never %s",
+                 fills ? "reserved" : "waited for", sim_locate(other, end->held_at).line, verb);
+  else sim_text_add(text, " with %u %s%s %s", moved, sim_cb_unit(cb), sim_plural(moved), verb);
+  return true;
+}
+
+static void describe_suppliers(sim_text *text, const sim_kernel *waiter) {
+  bool any = false;
+  for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++)
+    any |= describe_supplier(text, waiter, &waiter->core->kernels[kind]);
+  if (!any)
+    sim_text_add(text, "\n  no kernel on this core has %s %s",
+                 waiter->wait.kind == SIM_FOR_DATA ? "pushed to" : "popped from",
+                 sim_cb_label(waiter, waiter->wait.subject).text);
+}
+
+/* Names no core, so that cores that wait on different neighbours still fold together. */
+static void describe_signallers(sim_text *text, const sim_kernel *waiter) {
+  uint32_t index = awaited_semaphore(waiter), count = 0;
+  if (index >= SIM_MAX_SEMAPHORES) return;
+  const sim_kernel *first = NULL, *holder = NULL;
+  for (uint32_t i = 0; i < sim_core_count(waiter->chip->arch) * SIM_KERNEL_KINDS; i++) {
+    const sim_kernel *other =
+        &waiter->chip->cores[i / SIM_KERNEL_KINDS].kernels[i % SIM_KERNEL_KINDS];
+    if (other->state < SIM_LIVE) continue;
+    if (other->noc.signalled >> index & 1 &&
+        sim_cores_has(&other->noc.signals[index].targets, waiter->core->index) && count++ == 0)
+      first = other;
+    if (!holder && other->state == SIM_DONE && sim_find_arg(other, SIM_ARG_SEMAPHORE, index))
+      holder = other;
+  }
+  sim_text_add(text, "\n  the %s's semaphore was signalled by ", sim_kind_names[waiter->kind]);
+  if (first) {
+    sim_place place = sim_locate(first, first->noc.signals[index].site);
+    sim_text_add(text, "%u kernel%s: a %s did at %s:%u, and ", count, sim_plural(count),
+                 sim_kind_names[first->kind], place.file, place.line);
+    describe_state(text, first);
+  } else {
+    sim_text_add(text, "no kernel");
+    if (holder) sim_text_add(text, ": a %s that has it ", sim_kind_names[holder->kind]);
+    if (holder) describe_state(text, holder);
+  }
+  if (waiter->wait.kind == SIM_FOR_VALUE &&
+      sim_word_load(waiter->core->l1 + waiter->wait.subject) > waiter->wait.amount)
+    sim_text_add(text, "\n  it is past %u: if it counts up, wait for at least that value",
+                 waiter->wait.amount);
+}
+
+static const char *name_on_core(const sim_core *core, sim_arg_type type, uint32_t index) {
+  for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
+    const sim_kernel *kernel = &core->kernels[kind];
+    const sim_arg *arg = kernel->state == SIM_ABSENT ? NULL : sim_find_arg(kernel, type, index);
+    if (arg && arg->name) return arg->name;
+  }
+  return NULL;
+}
+
+static void describe_contents(sim_text *text, const sim_chip *chip, const sim_core *core) {
+  const char *separator = "\n  holding: ";
+  for (uint32_t i = 0; i < chip->arch->cb_count; i++) {
+    const sim_cb *cb = &core->cbs[i];
+    if (!cb->config) continue;
+    const char *name = name_on_core(core, SIM_ARG_PIPE, i);
+    if (name) sim_text_add(text, "%s'%s'", separator, name);
+    else sim_text_add(text, "%sbuffer %u", separator, i);
+    sim_text_add(text, " %u of %u", sim_cb_filled(cb), cb->config->pages);
+    separator = ", ";
+  }
+  for (uint32_t i = 0; i < SIM_MAX_SEMAPHORES; i++) {
+    if (!sim_has_semaphore(chip->launch, core->index, i)) continue;
+    const char *name = name_on_core(core, SIM_ARG_SEMAPHORE, i);
+    if (name) sim_text_add(text, "%s'%s'", separator, name);
+    else sim_text_add(text, "%ssemaphore %u", separator, i);
+    sim_text_add(text, " = %u", sim_word_load(core->l1 + sim_semaphore_address(i)));
+    separator = ", ";
+  }
 }
 
 /* Returns how many of the core's kernels are under way. */
@@ -83,10 +172,11 @@ static uint32_t describe_core(sim_text *text, const sim_core *core) {
   }
   for (int i = 0; i < SIM_KERNEL_KINDS; i++) {
     const sim_kernel *waiter = &core->kernels[flow_order[i]];
-    if (!is_blocked(waiter) || !waits_on_cb(waiter)) continue;
-    for (int other = 0; other < SIM_KERNEL_KINDS; other++)
-      describe_supplier(text, waiter, &core->kernels[other]);
+    if (!is_blocked(waiter)) continue;
+    if (waits_on_cb(waiter)) describe_suppliers(text, waiter);
+    else describe_signallers(text, waiter);
   }
+  if (live > 0) describe_contents(text, core->kernels[0].chip, core);
   return live;
 }
 

@@ -3,8 +3,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "check/written.h"
 #include "deadline.h"
 #include "facts.h"
+#include "settings.h"
 #include "snapshot.h"
 
 static void let_go(tanto_request *request) {
@@ -39,13 +41,25 @@ static tanto_status run_launch(tanto_request *request, sim_error *error) {
   return host_deadline_end(&deadline, status, error);
 }
 
-tanto_status host_request_run(tanto_request *request, sim_error *error) {
+static tanto_status run_read(tanto_request *request, sim_error *error) {
   const sim_memory *memory = host_memory(request);
+  const tanto_global *global = request->global;
+  sim_memory_read(memory, global->buffer, request->host_array, request->bytes);
+  if (request->settings.check == SIM_BASIC) return TANTO_OK;
+  tanto_status status = check_read_by_host(memory, global->buffer, global->size, error);
+  if (status == TANTO_OK || !sim_allows(&request->settings, status)) return status;
+  host_deliver_warning(&request->callbacks, error);
+  return TANTO_OK;
+}
+
+tanto_status host_request_run(tanto_request *request, sim_error *error) {
   if (request->kind == HOST_LAUNCH) return run_launch(request, error);
-  if (request->kind == HOST_READ)
-    sim_memory_read(memory, request->global->buffer, request->host_array, request->bytes);
-  if (request->kind == HOST_WRITE)
-    sim_memory_write(memory, request->global->buffer, request->host_array, request->bytes);
+  if (request->kind == HOST_READ) return run_read(request, error);
+  if (request->kind == HOST_WRITE) {
+    sim_buffer *buffer = request->global->buffer;
+    sim_memory_write(host_memory(request), buffer, request->host_array, request->bytes);
+    check_written_by_host(buffer);
+  }
   return TANTO_OK;
 }
 
@@ -93,8 +107,12 @@ static tanto_status enqueue_transfer(tanto_queue *queue, tanto_global *global, b
                      " bytes, or up to %" PRIu64 " with the padding of its pages",
                      bytes, global->size, sim_format_names[global->buffer->format], least,
                      tanto_global_bytes(global));
+  host_settings settings;
+  HOST_TRY(host_settings_get(&settings));
   tanto_request *request = new_request(queue, blocking);
   if (!request) return TANTO_OUT_OF_MEMORY;
+  request->settings = settings.launch;
+  request->callbacks = host_callbacks();
   request->kind = writes ? HOST_WRITE : HOST_READ;
   request->global = host_retain(global);
   request->host_array = array;

@@ -23,6 +23,8 @@ struct tanto_request {
   tanto_global *global;
   void *host_array;
   size_t bytes;
+  sim_settings settings;     /* of a read, as when it was enqueued */
+  tanto_callbacks callbacks; /* likewise */
   host_snapshot *snapshot;
   struct host_failure *failure; /* where the queue notes it, should it fail unwatched */
 

@@ -28,6 +28,7 @@ static sim_step has_pages(sim_kernel *kernel, uint32_t *words) {
   const sim_cb *cb = &kernel->core->cbs[words[0]];
   bool front = kernel->primitive->variant == FRONT;
   bool has = words[1] <= (front ? sim_cb_filled(cb) : sim_cb_free(cb));
+  SIM_OBSERVE(kernel, SIM_EVENT_POLL, .cb = {words[0], words[1]});
   if (has)
     SIM_OBSERVE(kernel, front ? SIM_EVENT_WAIT : SIM_EVENT_RESERVED, .cb = {words[0], words[1]});
   kernel->polled = true;
@@ -39,10 +40,13 @@ static sim_step has_pages(sim_kernel *kernel, uint32_t *words) {
 
 static const sim_primitive rows[] = {
     {"cb_reserve_back", PAGES, SIM_IN_ANY, move_pages, "Waits until so many pages are free.",
-     RESERVE},
-    {"cb_push_back", PAGES, SIM_IN_ANY, move_pages, "Hands pages to the consumer.", PUSH},
-    {"cb_wait_front", PAGES, SIM_IN_ANY, move_pages, "Waits until so many pages are filled.", WAIT},
-    {"cb_pop_front", PAGES, SIM_IN_ANY, move_pages, "Frees pages for the producer.", POP},
+     RESERVE, .produces = "CB[cb]: RESERVED"},
+    {"cb_push_back", PAGES, SIM_IN_ANY, move_pages, "Hands pages to the consumer.", PUSH,
+     .needs = "CB[cb]: WRITTEN", .produces = "CB[cb]: PUSHED"},
+    {"cb_wait_front", PAGES, SIM_IN_ANY, move_pages, "Waits until so many pages are filled.", WAIT,
+     .produces = "CB[cb]: HAS_DATA"},
+    {"cb_pop_front", PAGES, SIM_IN_ANY, move_pages, "Frees pages for the producer.", POP,
+     .needs = "CB[cb]: HAS_DATA", .produces = "CB[cb]: FREED"},
     {"get_read_ptr", "uint32 cb -> uint32", SIM_IN_ANY, pointer,
      "Returns the L1 address of the buffer's front.", FRONT},
     {"get_write_ptr", "uint32 cb -> uint32", SIM_IN_ANY, pointer,

@@ -140,13 +140,15 @@ static sim_step set_multicast(sim_kernel *kernel, uint32_t *words) {
 }
 
 #define TO_MANY ", uint32 num_dests, bool linked, uint32 noc"
+#define STARTS .produces = "NOC[transfer]: IN_FLIGHT"
+#define COMPLETES .produces = "NOC[transfer]: COMPLETE"
 #define WORD_AND_VALUE "uint32 address, uint32 value"
 
 static const sim_primitive rows[] = {
     {"noc_async_read", "uint64 src, uint32 dst, uint32 bytes, uint32 noc", SIM_IN_DATAFLOW,
-     async_read, "Starts to read from a NoC address into L1."},
+     async_read, "Starts to read from a NoC address into L1.", STARTS},
     {"noc_async_write", "uint32 src, uint64 dst, uint32 bytes, uint32 noc", SIM_IN_DATAFLOW,
-     async_write, "Starts to write from L1 to a NoC address."},
+     async_write, "Starts to write from L1 to a NoC address.", STARTS},
     {"noc_async_write_multicast", "uint32 src, uint64 dst, uint32 bytes" TO_MANY, SIM_IN_DATAFLOW,
      write_multicast, "Starts to write to the other cores of a rectangle.", false},
     {"noc_async_write_multicast_loopback_src", "uint32 src, uint64 dst, uint32 bytes" TO_MANY,
@@ -154,9 +156,9 @@ static const sim_primitive rows[] = {
     {"noc_inline_dw_write", "uint64 dst, uint32 value, uint32 noc", SIM_IN_DATAFLOW, send_value,
      "Starts to write one word to a core's L1.", SIM_WRITES_LANDED},
     {"noc_async_read_barrier", "uint32 noc", SIM_IN_DATAFLOW, barrier,
-     "Waits until this kernel's reads have landed.", SIM_READS_LANDED},
+     "Waits until this kernel's reads have landed.", SIM_READS_LANDED, COMPLETES},
     {"noc_async_write_barrier", "uint32 noc", SIM_IN_DATAFLOW, barrier,
-     "Waits until this kernel's writes have landed.", SIM_WRITES_LANDED},
+     "Waits until this kernel's writes have landed.", SIM_WRITES_LANDED, COMPLETES},
     {"noc_async_writes_flushed", "uint32 noc", SIM_IN_DATAFLOW, barrier,
      "Waits until this kernel's writes have left their source.", SIM_WRITES_SENT},
     {"noc_async_atomic_barrier", "uint32 noc", SIM_IN_DATAFLOW, barrier,

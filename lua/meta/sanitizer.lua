@@ -1,0 +1,6 @@
+---@meta
+-- What bindings/sanitizer.c provides.
+
+---@class (partial) tanto.Core
+---@field mark_tiled fun(global: tanto.Global, height: integer, width: integer)
+---@field current_schedule fun(): integer?

@@ -1,0 +1,91 @@
+#include "check/pipes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "check/order.h"
+
+/* One end's pushes or pops that someone may yet wait for, oldest first. */
+typedef struct moves {
+  int64_t total; /* pages */
+  struct move {
+    int64_t total;
+    check_clock clock;
+  } * items;
+  uint32_t first, end, capacity;
+} moves;
+
+typedef struct check_pipe {
+  moves pushes, pops;
+} check_pipe;
+
+static bool make_room(moves *list) {
+  if (list->end < list->capacity) return true;
+  if (list->first > list->capacity / 2) {
+    list->end -= list->first;
+    memmove(list->items, list->items + list->first, list->end * sizeof *list->items);
+    list->first = 0;
+    return true;
+  }
+  uint32_t capacity = 2 * list->capacity + 8;
+  struct move *items = realloc(list->items, capacity * sizeof *items);
+  if (!items) return false;
+  list->items = items;
+  list->capacity = capacity;
+  return true;
+}
+
+/* No one will wait for a total of `stale` or less again. */
+static void release(checker *c, check_actor *actor, moves *list, uint32_t pages, int64_t stale) {
+  list->total += pages;
+  if (!make_room(list)) {
+    c->out_of_memory = true;
+    return;
+  }
+  struct move *move = &list->items[list->end];
+  *move = (struct move){list->total, check_clock_copy(&actor->clock)};
+  if (list->end > list->first)
+    c->out_of_memory |= !check_clock_join(&move->clock, &move[-1].clock, c->actor_count);
+  while (list->first < list->end && list->items[list->first].total <= stale)
+    check_clock_drop(&list->items[list->first++].clock);
+  list->end++;
+  check_tick(actor);
+}
+
+static void acquire(checker *c, check_actor *actor, const moves *list, int64_t total) {
+  uint32_t low = list->first, high = list->end;
+  while (low < high) {
+    uint32_t middle = (low + high) / 2;
+    if (list->items[middle].total < total) low = middle + 1;
+    else high = middle;
+  }
+  if (total > 0 && low < list->end) check_learn(c, actor, &list->items[low].clock);
+}
+
+void check_pipe_event(checker *c, check_actor *actor, const sim_event *event) {
+  check_core *core = &c->cores[actor->clock.core];
+  if (!core->pipes) core->pipes = check_got(c, calloc(SIM_MAX_CBS, sizeof *core->pipes));
+  uint32_t pages = event->cb.pages;
+  if (!core->pipes || pages == 0) return;
+  check_pipe *pipe = &core->pipes[event->cb.index];
+  int64_t lap_ago = pipe->pushes.total - actor->kernel->core->cbs[event->cb.index].config->pages;
+  switch (event->kind) {
+  case SIM_EVENT_RESERVED: acquire(c, actor, &pipe->pops, lap_ago + pages); break;
+  case SIM_EVENT_PUSH: release(c, actor, &pipe->pushes, pages, pipe->pops.total); break;
+  case SIM_EVENT_WAIT: acquire(c, actor, &pipe->pushes, pipe->pops.total + pages); break;
+  default: release(c, actor, &pipe->pops, pages, lap_ago); break;
+  }
+}
+
+static void destroy_moves(moves *list) {
+  for (uint32_t i = list->first; i < list->end; i++) check_clock_drop(&list->items[i].clock);
+  free(list->items);
+}
+
+void check_pipes_destroy(check_core *core) {
+  for (uint32_t i = 0; core->pipes && i < SIM_MAX_CBS; i++) {
+    destroy_moves(&core->pipes[i].pushes);
+    destroy_moves(&core->pipes[i].pops);
+  }
+  free(core->pipes);
+}

@@ -1,0 +1,12 @@
+/* Circular buffers as an order: a wait follows the push that satisfies it, and a reserve the pop
+   that makes its room, but no later one. */
+#ifndef CHECK_PIPES_H
+#define CHECK_PIPES_H
+
+#include "check/state.h"
+
+/* Takes the events from SIM_EVENT_RESERVED to SIM_EVENT_POP. */
+void check_pipe_event(checker *c, check_actor *actor, const sim_event *event);
+void check_pipes_destroy(check_core *core);
+
+#endif
