@@ -85,7 +85,11 @@ static void read_defines(lua_State *L, tanto_kernel_options *options) {
       lua_pushinteger(L, lua_toboolean(L, -1));
       lua_replace(L, -2);
     }
-    if (lua_type(L, -1) == LUA_TNUMBER) lua_tostring(L, -1);
+    if (lua_type(L, -1) == LUA_TNUMBER) {
+      /* Lua writes the locale's decimal point. */
+      luaL_gsub(L, lua_tostring(L, -1), ",", ".");
+      lua_replace(L, -2);
+    }
     defines[options->define_count++] =
         (tanto_define){name, anchored_string(L, -1, "a define's value")};
   }

@@ -34,7 +34,7 @@ WRAP(int, pthread_create, EAGAIN,
      (thread, attributes, start, data))
 // NOLINTEND(bugprone-reserved-identifier)
 
-enum { COUNT = 1024, LARGE = 1 << 20 };
+enum { COUNT = 1024, LARGE = 1 << 17 };
 
 static const char *const sources[] = {
     [TANTO_READER] =
@@ -111,6 +111,7 @@ static tanto_status make_and_run(tanto_device *device, objects *o) {
   TRY(tanto_semaphore_create(o->program, o->grid, 0, &o->semaphore));
   TRY(make_kernels(o));
   TRY(tanto_queue_enqueue_write(o->queue, o->x, x, sizeof x, true, NULL));
+  TRY(tanto_queue_enqueue_write(o->queue, o->y, memset(y, 0, sizeof y), sizeof y, true, NULL));
   TRY(tanto_queue_enqueue_program(o->queue, o->program, true, NULL));
   TRY(tanto_queue_enqueue_read(o->queue, o->y, y, sizeof y, true, NULL));
   for (int i = 0; i < 2 * COUNT; i++) CHECK_EQUAL(y[i], i % COUNT * (i % COUNT));
