@@ -19,6 +19,10 @@ static sim_step with_param(sim_kernel *kernel, uint32_t *words) {
   return sim_sfpu_unary(kernel, kernel->primitive->variant, words[0], words[1]);
 }
 
+static sim_step with_two(sim_kernel *kernel, uint32_t *words) {
+  return sim_sfpu_with_two(kernel, kernel->primitive->variant, words[0], words[1], words[2]);
+}
+
 static sim_step binary(sim_kernel *kernel, uint32_t *words) {
   return sim_sfpu_binary(kernel, kernel->primitive->variant, words[0], words[1], words[2]);
 }
@@ -101,6 +105,10 @@ static const sim_primitive rows[] = {
 };
 
 static const sim_primitive other_rows[] = {
+  ON_SLOT(threshold, threshold_tile, THRESHOLD, "y = value if x <= threshold, else x",
+          ", float threshold, float value", with_two)
+  ON_SLOT(clamp, clamp_tile, CLAMP, "y = low if x < low, else min(x, high)",
+          ", float low, float high", with_two)
   ROW("copy_dest_values", "uint32 odst, uint32 idst", copy, "Copies the second slot to the first.", 0,
       "DST[idst]: HAS_DATA, " READY("COPY_DEST"), "DST[odst]: HAS_DATA")
   ROW("fill_tile_int", "uint32 idst, uint32 value", fill_integer, "Fills a slot with an integer.", 0,

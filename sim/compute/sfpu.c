@@ -110,6 +110,19 @@ sim_step sim_sfpu_unary(sim_kernel *kernel, sim_sfpu_op op, uint32_t slot, uint3
   return SIM_OK;
 }
 
+sim_step sim_sfpu_with_two(sim_kernel *kernel, sim_sfpu_op op, uint32_t slot, uint32_t first,
+                           uint32_t second) {
+  sim_slot a;
+  sim_target to;
+  SIM_TRY(begin(kernel, init_of[op], &slot, 1, &a, slot, &to));
+  if (sim_is_integer(a.format)) return refuse_integers(kernel, slot);
+  sim_tile b;
+  for (size_t i = 0; i < SIM_TILE_SIZE; i++) b.words[i] = second;
+  sim_compute_of(kernel)->engine->sfpu[op](to, a.tile, &b, first);
+  sim_dst_wrote(kernel, slot, TANTO_FLOAT32, SIM_MODIFIED);
+  return SIM_OK;
+}
+
 static sim_write derived_from(const sim_slot *pair) {
   return pair[0].reduced || pair[1].reduced ? SIM_REDUCED : SIM_REPLACED;
 }

@@ -45,7 +45,8 @@
   X(LE_INT32, le_int32_tile_init, 0)           X(GT_INT32, gt_int32_tile_init, 0) \
   X(GE_INT32, ge_int32_tile_init, 0)           X(BITWISE, binary_bitwise_tile_init, 0) \
   X(SHIFT, binary_shift_tile_init, 0)          X(XLOGY, xlogy_binary_tile_init, 1) \
-  X(MASK, mask_tile_init, 0)
+  X(MASK, mask_tile_init, 0) \
+  X(THRESHOLD, threshold_tile_init, 0)         X(CLAMP, clamp_tile_init, 0)
 /* clang-format on */
 
 #define SIM_INIT_ENUMERATOR(name, ...) SIM_INIT_##name,
@@ -59,6 +60,8 @@ void sim_init_sfpu(sim_kernel *kernel, sim_sfpu_init init);
 void sim_init_dropout(sim_kernel *kernel, uint32_t seed);
 
 sim_step sim_sfpu_unary(sim_kernel *kernel, sim_sfpu_op op, uint32_t slot, uint32_t param);
+sim_step sim_sfpu_with_two(sim_kernel *kernel, sim_sfpu_op op, uint32_t slot, uint32_t first,
+                           uint32_t second);
 sim_step sim_sfpu_binary(sim_kernel *kernel, sim_sfpu_op op, uint32_t a, uint32_t b, uint32_t to);
 sim_step sim_sfpu_copy(sim_kernel *kernel, uint32_t to, uint32_t from);
 sim_step sim_sfpu_fill_integer(sim_kernel *kernel, uint32_t slot, uint32_t value);

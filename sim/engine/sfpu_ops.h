@@ -40,7 +40,7 @@
   X(round, round_tile, ROUNDING, "y = the whole number nearest x, ties to even") \
   X(rsqrt, rsqrt_tile, RSQRT, "y = 1/sqrt(x)") \
   X(sigmoid, sigmoid_tile, SIGMOID, "y = 1/(1+exp(-x))") \
-  X(sign, sign_tile, SIGN, "y = -1 if x < 0, 1 if x > 0, else 0") \
+  X(sign, sign_tile, SIGN, "y = -1 if x < 0, 1 if x > 0, 0 if x == 0") \
   X(signbit, signbit_tile, SIGNBIT, "y = 1 if the sign bit of x is set, else 0") \
   X(silu, silu_tile, SILU, "y = x/(1+exp(-x))") \
   X(sin, sin_tile, SIN, "y = sin(x)") \
@@ -59,7 +59,7 @@
   X(div_scalar, tanto_div_unary_tile, BINOP_WITH_SCALAR, "y = x / param") \
   X(elu, elu_tile, ELU, "y = param * (exp(x) - 1) if x <= 0, else x") \
   X(fill, fill_tile_bitcast, FILL, "y = param") \
-  X(heaviside, heaviside_tile, HEAVISIDE, "y = 0 if x < 0, 1 if x > 0, else param") \
+  X(heaviside, heaviside_tile, HEAVISIDE, "y = 0 if x < 0, 1 if x > 0, param if x == 0") \
   X(leaky_relu, leaky_relu_tile, LEAKY_RELU, "y = param * x if x <= 0, else x") \
   X(log_with_base, tanto_log_with_base_tile, LOG_WITH_BASE, "y = log(x) / log(param)") \
   X(relu_max, relu_max_tile, RELU_MAX, "y = param if x > param, 0 if x < 0, else x") \
@@ -79,9 +79,11 @@
   X(gt_scalar, unary_gt_tile, UNARY_GT, "y = 1 if x > param, else 0") \
   X(ge_scalar, unary_ge_tile, UNARY_GE, "y = 1 if x >= param, else 0")
 
-/* These have rows of their own. The parameter of `power` is a signed integer. */
+/* These have rows of their own. The parameter of `power` is a signed integer. The last two
+   have a second parameter, which comes as a second tile. */
 #define SIM_SFPU_SPECIAL(X) \
-  X(real_power, , POWER, ) X(power, , POWER, ) X(mask, , MASK, ) X(mask_posinf, , MASK, )
+  X(real_power, , POWER, ) X(power, , POWER, ) X(mask, , MASK, ) X(mask_posinf, , MASK, ) \
+  X(threshold, , THRESHOLD, ) X(clamp, , CLAMP, )
 
 #define SIM_SFPU_BINARY(X) \
   X(add_dst, add_binary_tile, ADD_BINARY, "y = a + b") \

@@ -8,6 +8,8 @@
 #include "engine/convert.h"
 #include "engine/engine.h"
 
+#define FIRST_SCALAR 0.3F
+
 static double inverse_erf(double x) {
   if (!(fabs(x) < 1) || x == 0) return fabs(x) == 1 ? x * INFINITY : x == 0 ? x : NAN;
   double low = fabs(x) * 0.88, high = fabs(x) * 6;
@@ -66,7 +68,7 @@ static double reference(sim_sfpu_op op, double x, double p) {
   case SIM_SFPU_round: return nearbyint(x);
   case SIM_SFPU_rsqrt: return 1 / sqrt(x);
   case SIM_SFPU_sigmoid: return 1 / (1 + exp(-x));
-  case SIM_SFPU_sign: return (x > 0) - (x < 0);
+  case SIM_SFPU_sign: return isnan(x) ? x : (x > 0) - (x < 0);
   case SIM_SFPU_signbit: return signbit(x) != 0;
   case SIM_SFPU_silu: return x == -INFINITY ? -0.0 : x / (1 + exp(-x));
   case SIM_SFPU_sin: return sin(x);
@@ -88,7 +90,7 @@ static double reference(sim_sfpu_op op, double x, double p) {
   case SIM_SFPU_div_dst: return x / p;
   case SIM_SFPU_elu: return x <= 0 ? p * expm1(x) : x;
   case SIM_SFPU_fill: return p;
-  case SIM_SFPU_heaviside: return x < 0 ? 0 : x > 0 ? 1 : p;
+  case SIM_SFPU_heaviside: return x < 0 ? 0 : x > 0 ? 1 : x == 0 ? p : x;
   case SIM_SFPU_leaky_relu: return x <= 0 ? p * x : x;
   case SIM_SFPU_log_with_base: return log(x) / log(p);
   case SIM_SFPU_relu_max: return x > p ? p : x < 0 ? 0 : x;
@@ -104,6 +106,8 @@ static double reference(sim_sfpu_op op, double x, double p) {
   case SIM_SFPU_min_dst: return isnan(x) || x < p ? x : p;
   case SIM_SFPU_mask: return p == 0 ? 0 : x;
   case SIM_SFPU_mask_posinf: return p == 0 ? INFINITY : x;
+  case SIM_SFPU_threshold: return x <= FIRST_SCALAR ? p : x;
+  case SIM_SFPU_clamp: return x < FIRST_SCALAR ? FIRST_SCALAR : isnan(x) || x < p ? x : p;
   case SIM_SFPU_xlogy: return x * log(p);
   case SIM_SFPU_eq_scalar: return x == p;
   case SIM_SFPU_ne_scalar: return x != p;
@@ -166,7 +170,7 @@ static double worst_error(sim_sfpu_op op, bool wide, uint32_t tiles, double para
 }
 
 int main(int argc, char **argv) {
-  static const double scalars[] = {0.3F, 10}, powers[] = {0, 1, 2, 7, 100, -3};
+  static const double scalars[] = {FIRST_SCALAR, 10}, powers[] = {0, 1, 2, 7, 100, -3};
   uint32_t samples = argc > 1 ? (uint32_t)strtoul(argv[1], NULL, 10) : 32;
   bool passed = true;
   for (sim_sfpu_op op = 0; (int)op < SIM_SFPU_FLOAT_OP_COUNT; op++) {
