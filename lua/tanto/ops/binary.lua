@@ -13,7 +13,8 @@ local unary = require "tanto.ops.unary"
 
 local TILES = { layout = "tile" }
 
--- The FPU's `mul` is not direct: it adds its product to +0, which would lose the sign of -0.
+-- The FPU is direct only for bfloat16, which is all that it takes whole on silicon. Its `mul` never
+-- is: it adds the product to +0, which would lose the sign of -0.
 local METHODS = {
   add = { "add_dst", direct = "add" },
   sub = { "sub_dst", direct = "sub" },
@@ -83,7 +84,7 @@ local function plan_binary(name, left, right, options)
     options.output(shape.check(broadcast.dims(a.dims, b.dims, 0)), format, { layout = wanted })
   local g, size = shape.geometry(y.dims), y:size()
   local dst = (a.format == "float32" or b.format == "float32") and "float32" or format
-  local direct = spread(a, g) | spread(b, g) == 0 and METHODS[name].direct or nil
+  local direct = dst == "bfloat16" and spread(a, g) | spread(b, g) == 0 and METHODS[name].direct or nil
   local function is_simple(operand)
     return operand:size() == size or operand:size() == 1
   end
