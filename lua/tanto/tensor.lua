@@ -77,12 +77,23 @@ function tensor.on_host(rows, dims, format)
   return setmetatable({ dims = dims, format = format, storage = rows }, Tensor)
 end
 
+---Tells the sanitizer which elements of the tiles need never be written.
+---@param buffer tanto.Global
+---@param dims integer[]
+---@param place tanto.Placement
+local function mark_padding(buffer, dims, place)
+  if place.layout == "tile" then
+    core.mark_tiled(buffer, dims[#dims - 1] or 1, dims[#dims] or 1)
+  end
+end
+
 ---A device tensor with a reference of its own to `buffer`.
 ---@param buffer tanto.Global
 ---@param dims integer[]
 ---@param place tanto.Placement
 ---@return tanto.Tensor
 function tensor.over(buffer, dims, place)
+  mark_padding(buffer, dims, place)
   return setmetatable(
     { dims = dims, format = buffer:data_format(), buffer = storage.share(buffer), place = place },
     Tensor
@@ -98,6 +109,7 @@ end
 function tensor.allocate(device, dims, format, given)
   local place = placement.read(given, format)
   local buffer = placement.allocate(device, dims, format, place)
+  mark_padding(buffer, dims, place)
   return setmetatable({ dims = dims, format = format, buffer = buffer, place = place }, Tensor)
 end
 

@@ -84,7 +84,8 @@ local function plan_binary(name, left, right, options)
     options.output(shape.check(broadcast.dims(a.dims, b.dims, 0)), format, { layout = wanted })
   local g, size = shape.geometry(y.dims), y:size()
   local dst = (a.format == "float32" or b.format == "float32") and "float32" or format
-  local direct = dst == "bfloat16" and spread(a, g) | spread(b, g) == 0 and METHODS[name].direct or nil
+  local direct = dst == "bfloat16" and spread(a, g) | spread(b, g) == 0 and METHODS[name].direct
+    or nil
   local function is_simple(operand)
     return operand:size() == size or operand:size() == 1
   end
