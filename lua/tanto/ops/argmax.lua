@@ -22,6 +22,7 @@ local function share_out(grid, tasks, results, length)
     shares[i] = {
       x = share.x,
       y = share.y,
+      index = i - 1,
       first = is_team and 0 or share.first,
       count = is_team and tasks or share.count,
       start = is_team and share.first or 0,

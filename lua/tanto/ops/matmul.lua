@@ -77,6 +77,7 @@ local function share_out(grid, args, rounds)
       shares[#shares + 1] = {
         x = corner.x + i % width,
         y = corner.y + i // width,
+        index = #shares,
         team_column = i % width,
         team_row = i // width,
         first = first,

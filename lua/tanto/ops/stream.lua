@@ -32,6 +32,7 @@ local function walks_of(shares, rectangle)
     walks[i] = {
       x = share.x,
       y = share.y,
+      index = i - 1,
       top = top,
       bottom = top + height,
       left = left,
