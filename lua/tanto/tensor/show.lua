@@ -57,7 +57,9 @@ local function values_text(t, rows)
 end
 
 function Tensor:__tostring()
-  local where = self:is_null() and "released" or self.place and placement.text(self.place) or "host"
+  local where = Tensor.is_null(self) and "released"
+    or self.place and placement.text(self.place)
+    or "host"
   local heading = ("Tensor(%s, %s)"):format(tensor.text(self), where)
   local readable, rows = pcall(tensor.content, self) -- its device may be closed
   if not readable or shape.size(self.dims) == 0 then
