@@ -1,0 +1,180 @@
+local support = require "spec.support"
+
+local MAIN_OP = [[
+local tanto = require "tanto"
+local x = tanto.rand({ 2, 96, 64 }, { seed = 1 })
+print(tanto.ops.tilize_untilize(x):equal(x))
+]]
+
+-- Runs a shell command in a folder, with nothing of the checkout or of `make` in its environment.
+local function run_in(folder, command, ...)
+  local words = { "env", "-i", "PATH=" .. os.getenv "PATH", "HOME=" .. folder.path }
+  local script = 'cd "$HOME" && ' .. command
+  table.move({ "sh", "-c", script, "sh", ... }, 1, 4 + select("#", ...), #words + 1, words)
+  local output, status = support.run(words)
+  assert(status == 0, command .. "\n" .. output)
+  return output
+end
+
+local function make(...)
+  local output, status = support.run { "make", "-s", "BUILD=" .. support.build, ... }
+  assert(status == 0, output)
+end
+
+local checkout = support.run({ "pwd" }):match "[^\n]+"
+
+describe("the installed package", function()
+  if support.sanitized then
+    pending "is tested in the plain build: stock programs cannot load a sanitized library"
+    return
+  end
+
+  local root, work, prefix
+  local function run(command, ...)
+    local exports = ('export PKG_CONFIG_PATH=%s/lib/pkgconfig PATH=%s/bin:"$PATH" '):format(
+      prefix,
+      prefix
+    ) .. ("LUA_CPATH='%s/lib/lua/5.4/?.so;;'; "):format(prefix)
+    return run_in(work, exports .. command, ...)
+  end
+
+  lazy_setup(function()
+    root, work = support.folder(), support.folder()
+    prefix = root.path .. "/prefix"
+    make("install", "PREFIX=" .. prefix)
+    work:write("main.lua", MAIN_OP)
+    run('cp -r "$1"/examples/. .', checkout)
+  end)
+  lazy_teardown(function()
+    support.run { "rm", "-rf", root.path, work.path }
+  end)
+
+  it("runs the main op from tanto-lua and from stock lua5.4", function()
+    assert.equal("true\n", run(prefix .. "/bin/tanto-lua main.lua"))
+    assert.equal("true\n", run "lua5.4 main.lua")
+  end)
+
+  it("looks for nothing in the build tree", function()
+    local needs = run(
+      'readelf -d "$1"/bin/* "$1"/lib/*.so "$1"/lib/lua/5.4/*; cat "$1"/lib/pkgconfig/*',
+      prefix
+    )
+    assert.matches("soname: [libtanto.so.0]", needs, 1, true)
+    assert.not_matches(support.build, needs, 1, true)
+    assert.not_matches(checkout, needs, 1, true)
+  end)
+
+  it("builds both C examples with pkg-config alone", function()
+    local build = 'cc -Wall -Wextra -Werror "$1.c" $(pkg-config --cflags --libs tanto) && ./a.out'
+    assert.equal("4064x256 bfloat16 on 64 cores is bit-exact\n", run(build, "tilize_untilize"))
+    local sum = 4095 * 4096 // 2
+    assert.equal(
+      "the buffer runs from 0 to 4095, and its sum is " .. sum .. "\n",
+      run(build, "embed")
+    )
+  end)
+
+  it("links statically", function()
+    local libraries = "$(pkg-config --static --cflags --libs tanto | sed s/-ltanto/-l:libtanto.a/)"
+    assert.matches("bit%-exact", run("cc tilize_untilize.c " .. libraries .. " && ./a.out"))
+    assert.not_matches("libtanto", run "readelf -d a.out")
+  end)
+
+  it("works inside a plug-in, whose host has no Lua", function()
+    work:write(
+      "host.c",
+      [[
+#include <dlfcn.h>
+int main(void) {
+  void *plugin = dlopen("./plugin.so", RTLD_NOW | RTLD_LOCAL);
+  return plugin ? ((int (*)(void))dlsym(plugin, "main"))() : 1;
+}
+]]
+    )
+    run "cc -shared -fPIC tilize_untilize.c $(pkg-config --cflags --libs tanto) -o plugin.so"
+    assert.matches("bit%-exact", run "cc host.c && ./a.out")
+  end)
+
+  it("has headers for C++ and for strict C", function()
+    work:write(
+      "user.c",
+      [[
+#include <tanto_lua.h>
+int main(void) {
+  lua_State *L = luaL_newstate();
+  luaL_openlibs(L);
+  luaL_loadstring(L, "assert(tostring(...) == 'Platform(default)')");
+  tanto_lua_push_platform(L, tanto_platform_get_default());
+  return tanto_lua_pcall(L, 1, 0);
+}
+]]
+    )
+    for _, compiler in ipairs { "c++ -std=c++11 -x c++", "cc -std=c11" } do
+      run(
+        compiler .. " -pedantic -Wall -Werror user.c $(pkg-config --cflags --libs tanto) && ./a.out"
+      )
+    end
+  end)
+
+  it("exports what its headers declare, and nothing else", function()
+    local declared = {}
+    local headers = run "echo '#include <tanto_lua.h>' | cc -E -P $(pkg-config --cflags tanto) -"
+    for name in headers:gmatch '"default"%)%)%)[^(]-([%w_]+)%(' do
+      assert(name:find "^tanto_" or name:find "^luaopen_", name)
+      declared[name] = true
+    end
+    for _, command in ipairs { "nm -D lib/libtanto.so", "nm -g lib/libtanto.a" } do
+      local exported = {}
+      for name in run('cd "$1" && ' .. command .. " --defined-only", prefix):gmatch " %a (%S+)" do
+        exported[name] = true
+      end
+      assert.same(declared, exported)
+    end
+    local module = run('nm -D --defined-only "$1"/lib/lua/5.4/tanto.so', prefix)
+    assert.equal("", (module:gsub("%x+ %a tanto_%S+\n", "")))
+  end)
+
+  it("has the man page and the annotations", function()
+    run(
+      'cd "$1"/share && test -s man/man1/tanto-lua.1 && test -s tanto/types/meta/core.lua',
+      prefix
+    )
+  end)
+
+  it("passes the tutorial's spec with stock busted", function()
+    assert.matches(
+      "[1-9]%d* success%a* / 0 failures / 0 errors",
+      run "cd axpy && busted --lua=lua5.4 axpy_spec.lua"
+    )
+    -- busted loads the module afresh for each file.
+    run "cd axpy && cp axpy_spec.lua again_spec.lua && busted --lua=lua5.4 ."
+  end)
+
+  it("is staged under DESTDIR, and uninstalled whole", function()
+    local stage <close> = support.folder()
+    local where = { "DESTDIR=" .. stage.path .. "/a stage", "PREFIX=/opt/tanto" }
+    make("install", table.unpack(where))
+    assert.matches(
+      "libdir=/opt/tanto/lib\n",
+      run_in(stage, "cat */opt/tanto/lib/pkgconfig/tanto.pc")
+    )
+    local lua = [[LUA_CPATH="$HOME/a stage/opt/tanto/lib/lua/5.4/?.so;;" lua5.4 "$1"]]
+    assert.equal("true\n", run_in(stage, lua, work.path .. "/main.lua"))
+    make("uninstall", table.unpack(where))
+    assert.equal("", run_in(stage, "find . ! -type d"))
+  end)
+
+  it("is built as a rock from a clean copy, which is then thrown away", function()
+    local folder <close> = support.folder()
+    local copy =
+      'mkdir copy && tar -C "$1" --exclude=./build --exclude="./.*" -c . | tar -C copy -x'
+    run_in(folder, copy, checkout)
+    local luarocks = "luarocks --lua-version 5.4 --tree ~/rocks "
+    run_in(folder, "cd copy && MAKEFLAGS=-j2 " .. luarocks .. "make --deps-mode=none CFLAGS=-O0")
+    folder:write("main.lua", MAIN_OP)
+    local use = 'rm -r copy && eval "$('
+      .. luarocks
+      .. 'path)" && lua5.4 main.lua && tanto-lua main.lua'
+    assert.equal("true\ntrue\n", run_in(folder, use))
+  end)
+end)
