@@ -1,0 +1,350 @@
+-- The Metal-level compute primitives, and the catalogue as data.
+local compute = require "spec.support.compute"
+local support = require "spec.support"
+local tanto = require "tanto"
+
+local llk, tiles, same = tanto.llk, compute.tiles, compute.same
+
+local function first(row, column, tile)
+  return (row * 7 + column * 3 + tile * 5) % 13 - 6
+end
+local function second(row, column, tile)
+  return (row * 5 + column * 11 + tile) % 7 - 2
+end
+
+local function packs(count)
+  return (" tile_regs_commit() tile_regs_wait() pack_tile_block(0, OUT, %d) tile_regs_release() "):format(
+    count
+  )
+end
+
+describe("the catalogue", function()
+  it("derives init sequences", function()
+    local startup = "compute_kernel_hw_startup"
+    assert.same({ startup, "init_sfpu", "dropout_kernel_init" }, llk.init_sequence "dropout_tile")
+    assert.same({ startup, "init_sfpu", "exp_tile_init" }, llk.init_sequence "exp_tile")
+    assert.same({ startup, "tilize_init" }, llk.init_sequence "tilize_block")
+    assert.same({ "transpose_wh_init" }, llk.init_sequence "transpose_wh_tile")
+    local sequence = llk.init_sequence "pack_untilize_dest"
+    assert.same({ startup, "pack_untilize_init", "pack_untilize_dest_init" }, sequence)
+    assert.same({}, llk.init_sequence "tile_regs_acquire")
+  end)
+
+  it("describes states, cleanups and deprecations", function()
+    local copy = llk.describe "copy_tile"
+    assert.same(
+      { "DST[idst]: ACQUIRED", "CB[in]: HAS_DATA" },
+      { table.unpack(copy.requires, 1, 2) }
+    )
+    assert.same({ { "DST[idst]: HAS_DATA" }, { "math" } }, { copy.produces, copy.kinds })
+    assert.equal("tilize_uninit", llk.describe("tilize_block").cleanup)
+    assert.is_string(llk.describe("pack_untilize_uninit").deprecation)
+    assert.is_nil(llk.describe("tilize_init").deprecation)
+  end)
+
+  it("finds a primitive by its effect", function()
+    for effect, name in pairs {
+      ["y = x"] = "copy_tile",
+      ["tile = row_major"] = "tilize_block",
+      ["y = x * mask * scale"] = "dropout_tile",
+      ["y = 1/(1+exp(-x))"] = "sigmoid_tile",
+      ["y = tanh(x)"] = "tanh_tile",
+      ["y = exp(x)"] = "exp_tile",
+      ["y = log(x)"] = "log_tile",
+      ["y = sqrt(x)"] = "sqrt_tile",
+      ["y=1 / x"] = "recip_tile",
+      ["y = |x|"] = "abs_tile",
+      ["y = x^2"] = "square_tile",
+      ["y = x^n"] = "power_tile",
+      ["B[w,h] = A[h,w]"] = "transpose_wh_tile",
+      ["row_major = tile"] = "pack_untilize_dest",
+      ["matrix product"] = "matmul_tiles",
+      ["gelu"] = "gelu_tile",
+    } do
+      assert.equal(name, llk.find(effect)[1].name)
+    end
+    assert.same({}, llk.find "y = 100%")
+  end)
+
+  it("refuses what it does not know", function()
+    support.fails("bad_argument", function()
+      llk.describe "exp_tiles"
+    end, "did you mean 'exp_tile'")
+    support.fails("bad_argument", function()
+      llk.find " "
+    end, "empty")
+  end)
+
+  it("is printed by tanto-lua llk", function()
+    local output, status = support.run { support.program, "llk", "dropout_tile", "tilize_uninit" }
+    assert.equal(0, status)
+    assert.matches("inits%s+compute_kernel_hw_startup, init_sfpu, dropout_kernel_init\n", output)
+    assert.matches("tilize_uninit.*deprecated", output)
+    assert.matches(
+      "^void recip_tile",
+      (support.run { support.program, "llk", "--find", "y = 1/x" })
+    )
+    assert.matches("\nmatmul_tiles%s+Adds", (support.run { support.program, "llk" }))
+    assert.equal(1, select(2, support.run { support.program, "llk", "nothing" }))
+  end)
+end)
+
+describe("each operation", function()
+  -- stylua: ignore
+  local VALUES = {
+    a = "A", b = "B", ["in"] = "A", scaler = "B", out = "OUT", cb = "A", idst1 = 1, next = 1,
+    block = 1, block_ct = 1, full_ct = 1, block_rt = 1, ct = 1, rt = 1, kt = 1, count = 1,
+    rows = 32, columns = 32, dim = 1, reuse = 1, from = 5, to = 5, param = "2.0", n = 2,
+  }
+  local function call(name)
+    local values = {}
+    for i, parameter in ipairs(llk.describe(name).parameters) do
+      values[i] = VALUES[parameter.name] or 0
+    end
+    return ("%s(%s) "):format(name, table.concat(values, ", "))
+  end
+
+  -- Each is given its derived inits, and the locks and data that its states ask for.
+  local function kernel_for(description)
+    local needs, inits = table.concat(description.requires, " "), {}
+    for i, init in ipairs(description.init_sequence) do
+      inits[i] = call(init)
+    end
+    local operation = call(description.name)
+    if needs:find "RELEASED" then
+      return table.concat(inits), operation
+    elseif needs:find "WAITED" then
+      local locks = "tile_regs_acquire() tile_regs_commit() tile_regs_wait() "
+      return table.concat(inits), locks .. operation .. "tile_regs_release()"
+    elseif not needs:find "DST%S* HAS_DATA" then
+      return table.concat(inits), "tile_regs_acquire() " .. operation .. packs(1)
+    end
+    local own = table.remove(inits)
+    local data = "copy_tile_init(A) tile_regs_acquire() copy_tile(A, 0, 0) copy_tile(B, 0, 1) "
+    return table.concat(inits) .. data .. own, operation .. packs(1), table.concat(inits) .. data
+  end
+
+  it("is clean under pedantic after its derived inits, and reported without them", function()
+    local count = 0
+    for _, name in ipairs(llk.names()) do
+      local description = llk.describe(name)
+      if #description.init_sequence > 0 and table.concat(description.requires):find "DST" then
+        local inits, body, lacking = kernel_for(description)
+        local integers = name:find "bitwise" or name:find "shift" or name:find "int"
+        local case = { format = integers and "int32" or "bfloat16", fp32_dst = integers ~= nil }
+        case.llk = inits .. body
+        local warnings = compute.warnings(case)
+        assert(#warnings == 0, warnings[1] and name .. ": " .. warnings[1].message)
+        case.llk = (lacking or "") .. body
+        support.fails("missing_init", function()
+          compute.run(case)
+        end, "in " .. name .. "()")
+        count = count + 1
+      end
+    end
+    assert(count > 100)
+  end)
+end)
+
+describe("the catalogue's pattern", function()
+  local a, b = tiles("bfloat16", first, 2), tiles("bfloat16", second, 2)
+
+  it("eltwise_unary is clean", function()
+    local llk_text = [[
+      init_sfpu(A, OUT) square_tile_init() cb_reserve_back(OUT, 2)
+      for _ = 1, 2 do
+        tile_regs_acquire() cb_wait_front(A, 1) copy_tile(A, 0, 0) square_tile(0)
+        tile_regs_commit() tile_regs_wait() pack_tile(0, OUT) cb_pop_front(A, 1) tile_regs_release()
+      end
+      cb_push_back(OUT, 2)]]
+    local wanted = tiles("bfloat16", function(...)
+      return first(...) ^ 2
+    end, 2)
+    same("bfloat16", wanted, compute.clean { a = a, count = 2, bare = true, llk = llk_text })
+  end)
+
+  it("eltwise_binary is clean", function()
+    local llk_text = [[
+      init_sfpu(A, OUT) sub_binary_tile_init() cb_reserve_back(OUT, 2)
+      for _ = 1, 2 do
+        tile_regs_acquire() cb_wait_front(A, 1) cb_wait_front(B, 1)
+        copy_tile(A, 0, 0) copy_tile(B, 0, 1) sub_binary_tile(0, 1, 0)
+        tile_regs_commit() tile_regs_wait() pack_tile(0, OUT)
+        cb_pop_front(A, 1) cb_pop_front(B, 1) tile_regs_release()
+      end
+      cb_push_back(OUT, 2)]]
+    local wanted = tiles("bfloat16", function(...)
+      return first(...) - second(...)
+    end, 2)
+    same("bfloat16", wanted, compute.clean { a = a, b = b, count = 2, bare = true, llk = llk_text })
+  end)
+
+  it("transpose_untilize is clean", function()
+    local llk_text = [[
+      compute_kernel_hw_startup(A, A, OUT) pack_untilize_init(1, 1, A, OUT)
+      transpose_wh_init(A, OUT) pack_untilize_dest_init(1, 1, OUT)
+      cb_wait_front(A, 2) tile_regs_acquire()
+      for i = 0, 1 do transpose_wh_tile(A, i, i) end
+      tile_regs_commit() cb_pop_front(A, 2) cb_reserve_back(OUT, 2) tile_regs_wait()
+      pack_untilize_dest(1, 1, OUT, 2, 0, 0, 32, 32) tile_regs_release() cb_push_back(OUT, 2)
+      pack_untilize_uninit(OUT)]]
+    local function turned(tile)
+      return compute.rows("bfloat16", function(row, column)
+        return first(column, row, tile)
+      end, 1)
+    end
+    assert(
+      turned(0) .. turned(1) == compute.clean { a = a, count = 2, bare = true, llk = llk_text }
+    )
+  end)
+end)
+
+describe("Metal's", function()
+  -- `formula` is in x and y, the inputs at that place; a and b, their functions; r, c and t.
+  local function gives(format, count, formula, text)
+    local value =
+      load("local a, b, r, c, t = ...; local x, y = a(r, c, t), b(r, c, t); return " .. formula)
+    local wanted = tiles(format, function(...)
+      return value(first, second, ...)
+    end, count)
+    local case = { format = format, count = count, fp32_dst = format ~= "bfloat16" }
+    case.a, case.b = tiles(format, first, 4), tiles(format, second, 4)
+    case.llk = "init_sfpu(A, OUT) tile_regs_acquire() " .. text
+    same(format, wanted, (compute.run(case)))
+  end
+
+  it("FPU options come from the init", function()
+    for formula, text in pairs {
+      ["a(c, r, 0)"] = "copy_tile_to_dst_init_short(A, 1) copy_tile(A, 0, 0)",
+      ["a(c, r, 1)"] = "copy_tile(A, 1, 0) transpose_wh_dest_init_short() transpose_wh_dest(0)",
+      ["a(0, c, 0)"] = "unary_bcast_init(2, A, OUT) unary_bcast(2, A, 0, 0)",
+      ["a(r, 0, 0)"] = "unary_bcast_init(1, A, OUT) unary_bcast(1, A, 0, 0)",
+      ["x + x - y"] = "copy_tile(A, 0, 0) sub_tiles_init(A, B, 1) sub_tiles(A, B, 0, 0, 0)",
+      ["x + y"] = "copy_tile(A, 0, 0) add_tiles_init(A, B, 0) add_tiles(A, B, 0, 0, 0)",
+      ["x - b(r, 0, 0)"] = "sub_bcast_cols_init_short(A, B) any_tiles_bcast(3, 1, A, B, 0, 0, 0)",
+      ["x * b(0, c, 0)"] = "any_bcast_init_short(0, 2, A, B) mul_tiles_bcast_rows(A, B, 0, 0, 0)",
+      ["x - y"] = "copy_tile(A, 0, 0) binary_dest_reuse_tiles_init(3, 1, B) binary_dest_reuse_tiles(3, 1, B, 0, 0)",
+      ["y - x"] = "copy_tile(A, 0, 0) binary_dest_reuse_tiles_init(3, 2, B) binary_dest_reuse_tiles(3, 2, B, 0, 0)",
+    } do
+      gives("bfloat16", 1, formula, text .. packs(1))
+    end
+  end)
+
+  it("matmul_block does one step of a block's product", function()
+    local formula = [[(function()
+      local sum = 0
+      for k = 0, 63 do sum = sum + a(r, k % 32, t // 2 * 2 + k // 32) * b(k % 32, c, k // 32 * 2 + t % 2) end
+      return sum
+    end)()]]
+    local text =
+      "mm_init(A, B, OUT, 0) for k = 0, 1 do matmul_block(A, B, k, 2 * k, 0, 2, 2, 2) end"
+    gives("float32", 4, formula, text .. packs(4))
+  end)
+
+  it("reduce_init masks the packer until its uninit", function()
+    local text = "reduce_init(2, 1, A, B, OUT) reduce_tile(2, 1, A, B, 0, 1, 0)"
+      .. " binop_with_scalar_tile_init() add_unary_tile(0, 1.0)"
+    gives("bfloat16", 1, "r == 0 and 6 * b(0, 0, 1) + 1 or 0", text .. packs(1))
+    gives(
+      "bfloat16",
+      1,
+      "r == 0 and 6 * b(0, 0, 1) + 1 or 1",
+      text .. " reduce_uninit()" .. packs(1)
+    )
+  end)
+
+  it("packer can place, rectify and accumulate", function()
+    local start = "copy_block_matmul_partials(A, 0, 0, 2) tile_regs_commit() tile_regs_wait() "
+    gives("bfloat16", 2, "a(r, c, 1 - t)", start .. "pack_tile_at(0, OUT, 1) pack_tile(1, OUT)")
+    gives("bfloat16", 1, "math.max(x, 0)", start .. "llk_pack_relu_config(1) pack_tile(0, OUT)")
+    local adding = "pack_tile(0, OUT) pack_reconfig_l1_acc(1) pack_tile_at(1, OUT, 0)"
+    for _, format in ipairs { "bfloat16", "int32" } do
+      gives(format, 1, "x + a(r, c, 1)", start .. adding)
+    end
+  end)
+
+  it("SFPU takes Metal's meaning of each parameter", function()
+    local start = "copy_tile(A, 0, 0) copy_tile(B, 0, 1) set_stateful(1) "
+    for formula, text in pairs {
+      ["x / 4"] = "div_unary_tile(0, 0.25)",
+      ["math.max(x, 2)"] = "relu_min_tile(0, 2.0)",
+      ["x ^ 3"] = "power_tile(0, 3)",
+      ["x * x"] = "power_tile(0, 2.0)",
+      ["x ^ 0.5"] = "power_tile(0, 0.5)",
+      ["y == 0 and 0 or x"] = "mask_tile(0, 1)",
+      ["y ~= 0 and x or 9"] = "fill_tile_bitcast(2, 9.0) where_tile(1, 0, 2, 0)",
+      ["x <= 2 and 9 or x"] = "threshold_tile(0, 2.0, 9.0)",
+      ["math.max(-1, math.min(x, 3))"] = "clamp_tile(0, -1.0, 3.0)",
+      ["y"] = "copy_dest_values(0, 1)",
+    } do
+      gives("bfloat16", 1, formula, start .. text .. packs(1))
+    end
+    for formula, name in pairs {
+      ["x & y"] = "bitwise_and_binary_tile",
+      ["x | y"] = "bitwise_or_binary_tile",
+      ["x ~ y"] = "bitwise_xor_binary_tile",
+      ["y < 0 and 0 or x * (1 << y)"] = "binary_left_shift_tile",
+      ["y < 0 and 0 or x // (1 << y)"] = "binary_right_shift_tile",
+      ["y < 0 and 0 or y == 0 and x or (x & 0xFFFFFFFF) >> y"] = "binary_logical_right_shift_tile",
+      ["x < y and 1 or 0"] = "lt_int32_tile",
+      ["x <= y and 1 or 0"] = "le_int32_tile",
+      ["x > y and 1 or 0"] = "gt_int32_tile",
+      ["x >= y and 1 or 0"] = "ge_int32_tile",
+    } do
+      gives("int32", 1, formula, start .. name .. "(0, 1, 0)" .. packs(1))
+    end
+  end)
+
+  it("conversions work in parts", function()
+    local rows, whole = compute.rows("bfloat16", first, 4), tiles("bfloat16", first, 4)
+    local function result(input, text)
+      return (compute.run { a = input, count = 4, llk = "init_sfpu(A, OUT) " .. text })
+    end
+    assert(rows == result(
+      whole,
+      [[
+      pack_untilize_init(2, 4, A, OUT)
+      for i = 0, 1 do pack_untilize_block(2, 4, A, 1, OUT, i) cb_pop_front(A, 2) end]]
+    ))
+    assert(
+      whole
+        == result(
+          rows,
+          [[
+      tilize_init(A, 4, OUT) tile_regs_acquire() for i = 0, 3 do tilize_tile(A, 4, i, i) end]]
+            .. packs(4)
+        )
+    )
+    assert(whole == result(
+      whole,
+      [[
+      untilize_init(A) for _ = 0, 1 do untilize_block(A, 2, OUT) cb_pop_front(A, 2) end
+      untilize_uninit(A) tilize_init(OUT, 2, A) cb_reserve_back(A, 4)
+      for i = 0, 2, 2 do tilize_block(OUT, 2, A, i, i) end
+      cb_push_back(A, 4) cb_wait_front(A, 4) tilize_uninit(OUT, A) copy_tile_init(A)
+      tile_regs_acquire() copy_block_matmul_partials(A, 0, 0, 4) tile_regs_commit() tile_regs_wait()
+      for i = 0, 3 do pack_tile_at(i, OUT, i) end tile_regs_release()]]
+    ))
+    local narrow = result(
+      whole,
+      [[
+      pack_untilize_dest_init(1, 1, OUT) acquire_dst() copy_tile(A, 1, 2)
+      pack_untilize_dest(1, 1, OUT, 1, 0, 2, 3, 20) release_dst()]]
+    )
+    for i = 0, 59 do
+      assert(first(i // 20, i % 20, 1) == compute.element(narrow, "bfloat16", i))
+    end
+  end)
+
+  it("enums are checked", function()
+    for _, text in ipairs {
+      "reduce_init(3, 0, A, B, OUT)",
+      "typecast_tile(0, 5, 7)",
+      "llk_pack_relu_config(2)",
+    } do
+      support.fails("bad_argument", function()
+        compute.run { llk = text }
+      end, "simulated")
+    end
+  end)
+end)
