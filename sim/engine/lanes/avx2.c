@@ -9,6 +9,7 @@
 #define FLOATS_NAME(name, ulps) Sleef_finz_##name##8_##ulps##avx2
 #define DOUBLES_NAME(name, ulps) Sleef_finz_##name##4_##ulps##avx2
 #define MULTIPLY_ADD _mm256_fmadd_ps
+#define IF_NAN(x, yes, no) _mm256_blendv_ps(no, yes, _mm256_cmp_ps(x, x, _CMP_UNORD_Q))
 #define WIDEN(x) _mm256_cvtepu16_epi32((__m128i)(x))
 #define NARROW(x) \
   _mm_packus_epi32(_mm256_castsi256_si128((__m256i)(x)), _mm256_extracti128_si256((__m256i)(x), 1))

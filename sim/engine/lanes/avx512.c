@@ -9,6 +9,7 @@
 #define FLOATS_NAME(name, ulps) Sleef_finz_##name##16_##ulps##avx512f
 #define DOUBLES_NAME(name, ulps) Sleef_finz_##name##8_##ulps##avx512f
 #define MULTIPLY_ADD _mm512_fmadd_ps
+#define IF_NAN(x, yes, no) _mm512_mask_mov_ps(no, _mm512_cmp_ps_mask(x, x, _CMP_UNORD_Q), yes)
 #define WIDEN(x) _mm512_cvtepu16_epi32((__m256i)(x))
 #define NARROW(x) _mm512_cvtepi32_epi16((__m512i)(x))
 

@@ -18,7 +18,7 @@ TARGET static void to_bfloat16(void *to, const void *from, size_t count) {
   for (; i + LANES <= count; i += LANES) {
     floats x = load(from, i);
     words quieted = (words)x | ((words)((words)x << 16 != 0) & QUIET_NAN);
-    store_high_halves(to, i, choose(is_nan(x), (floats)quieted, nearest_bfloat16(x)));
+    store_high_halves(to, i, IF_NAN(x, (floats)quieted, nearest_bfloat16(x)));
   }
   for (; i < count; i++) {
     float x;

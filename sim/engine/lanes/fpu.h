@@ -41,8 +41,8 @@ INLINE void matmul_block(sim_target to, const sim_tile *a, const sim_tile *b, ui
   size_t at = sim_tile_offset(row, column);
   floats left[BLOCK_ROWS], right[BLOCK_ROWS];
   EACH_BLOCK_ROW(r) {
-    left[r] = to.empty ? splat(0) : load(to.tile, at + r * SIM_FACE_SIDE);
-    right[r] = to.empty ? splat(0) : load(to.tile, at + r * SIM_FACE_SIDE + NEXT_VECTOR);
+    left[r] = load(to.tile, at + r * SIM_FACE_SIDE);
+    right[r] = load(to.tile, at + r * SIM_FACE_SIDE + NEXT_VECTOR);
   }
   for (uint32_t face = 0; face < SIM_TILE_SIDE; face += SIM_FACE_SIDE) {
     const float *a_face = &a->floats[sim_tile_offset(row, face)];
@@ -65,9 +65,13 @@ INLINE void matmul_block(sim_target to, const sim_tile *a, const sim_tile *b, ui
 }
 
 TARGET static void matmul(sim_target to, const sim_tile *a, const sim_tile *b) {
-  for (uint32_t row = 0; row < SIM_TILE_SIDE; row += BLOCK_ROWS)
-    for (uint32_t column = 0; column < SIM_TILE_SIDE; column += 2 * LANES)
-      matmul_block(to, a, b, row, column);
+  if (to.empty) memset(to.tile, 0, sizeof *to.tile);
+  for (uint32_t row = 0; row < SIM_TILE_SIDE; row += BLOCK_ROWS) {
+    for (uint32_t column = 0; column < SIM_TILE_SIDE; column += 2 * LANES) {
+      if (to.wide) matmul_block((sim_target){to.tile, .wide = true}, a, b, row, column);
+      else matmul_block((sim_target){to.tile, .wide = false}, a, b, row, column);
+    }
+  }
 }
 
 /* One value for each column. Pairwise, which loses the least. */

@@ -52,8 +52,9 @@ INLINE mask is_nan(floats x) { return x != x; } /* NOLINT(misc-redundant-express
 INLINE floats greater(floats a, floats b) { return choose((a > b) | is_nan(a), a, b); }
 INLINE floats lesser(floats a, floats b) { return choose((a < b) | is_nan(a), a, b); }
 
-/* Compilers make poor code of these two conversions, so a path may bring its own. */
+/* Compilers make poor code of these, so a path may bring its own. */
 #ifndef WIDEN
+#define IF_NAN(x, yes, no) choose(is_nan(x), yes, no)
 #define WIDEN(x) __builtin_convertvector(x, words)
 #define NARROW(x) __builtin_convertvector(x, halves)
 #endif
@@ -74,7 +75,7 @@ INLINE floats nearest_bfloat16(floats x) {
 
 /* Every NaN that arithmetic makes is the same one, since hosts differ in which they would make. */
 INLINE floats rounded(floats x, bool wide) {
-  return choose(is_nan(x), (floats)((words){0} + QUIET_NAN), wide ? x : nearest_bfloat16(x));
+  return IF_NAN(x, (floats)((words){0} + QUIET_NAN), wide ? x : nearest_bfloat16(x));
 }
 
 INLINE void put(sim_target to, size_t i, floats x) { store(to.tile, i, rounded(x, to.wide)); }
