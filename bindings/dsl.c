@@ -27,38 +27,55 @@ static void read_core(lua_State *L, int share, const tanto_kernel *kernel, sim_c
   bind_check(L, host_cores_of(host_arch(kernel), &(tanto_range){x, y, x, y}, 1, cores));
 }
 
-/* set_args(kernel, shares, common, varying) is Kernel:set_args for each share's core, but reads
-   the common arguments once. `varying` maps a name to a field of the share, or to a list with a
-   value for each share. */
+/* An argument that differs from core to core. */
+typedef struct column {
+  size_t position;
+  int from; /* on the stack: a field of the shares, or a list with a value for each */
+  const char *name;
+} column;
+
+static tanto_arg read_cell(lua_State *L, const column *c, int share, int number) {
+  if (lua_istable(L, c->from)) {
+    lua_rawgeti(L, c->from, number);
+  } else {
+    lua_pushvalue(L, c->from);
+    lua_rawget(L, share);
+  }
+  if (lua_isnil(L, -1))
+    bind_raise(L, TANTO_BAD_ARGUMENT, "the argument '%s' is nil on some core", c->name);
+  return bind_read_arg(L, lua_gettop(L));
+}
+
+/* set_args(kernel, shares, names, common, varying) is Kernel:set_args for each share's core, but
+   reads the common arguments once. A Tanto kernel's `names` are its parameters, in order. */
 static int set_args(lua_State *L) {
-  enum { KERNEL = 1, SHARES, COMMON, VARYING };
+  enum { KERNEL = 1, SHARES, NAMES, COMMON, VARYING };
   tanto_kernel *kernel = bind_get(L, KERNEL, &bind_kernel);
   for (int i = SHARES; i <= VARYING; i++) luaL_checktype(L, i, LUA_TTABLE);
+  size_t count = lua_rawlen(L, NAMES), column_count = 0;
+  if (count > SIM_MAX_ARG_WORDS)
+    bind_raise(L, TANTO_BAD_ARGUMENT, "a kernel takes at most %d arguments", SIM_MAX_ARG_WORDS);
+  luaL_checkstack(L, 4 * (int)count + LUA_MINSTACK, NULL);
   tanto_arg args[SIM_MAX_ARG_WORDS];
-  size_t common = bind_read_args(L, COMMON, args), count = common;
-  int first_pair = lua_gettop(L) + 1;
-  for (lua_pushnil(L); lua_next(L, VARYING); lua_pushvalue(L, -2)) {
-    if (count == SIM_MAX_ARG_WORDS)
-      bind_raise(L, TANTO_BAD_ARGUMENT, "a kernel takes at most %d arguments", SIM_MAX_ARG_WORDS);
-    args[count++].name = bind_string(L, -2, "an argument's name");
-    luaL_checkstack(L, (int)count + LUA_MINSTACK, NULL);
+  column columns[SIM_MAX_ARG_WORDS];
+  bool by_name = kernel->format != TANTO_FORMAT_TANTO;
+  for (size_t i = 0; i < count; i++) {
+    lua_rawgeti(L, NAMES, (lua_Integer)i + 1);
+    const char *name = bind_string(L, -1, "an argument's name");
+    if (lua_getfield(L, VARYING, name) != LUA_TNIL) {
+      columns[column_count++] = (column){i, lua_gettop(L), name};
+      continue;
+    }
+    lua_getfield(L, COMMON, name);
+    args[i] = bind_read_arg(L, lua_gettop(L));
+    args[i].name = by_name ? name : NULL;
   }
 
   int share = lua_gettop(L) + 1;
   for (int i = 1; lua_rawgeti(L, SHARES, i) == LUA_TTABLE; i++, lua_settop(L, share - 1)) {
-    for (size_t j = common; j < count; j++) {
-      int from = first_pair + 2 * (int)(j - common) + 1;
-      if (lua_istable(L, from)) {
-        lua_rawgeti(L, from, i);
-      } else {
-        lua_pushvalue(L, from);
-        lua_rawget(L, share);
-      }
-      const char *name = args[j].name;
-      if (lua_isnil(L, -1))
-        bind_raise(L, TANTO_BAD_ARGUMENT, "the argument '%s' is nil on some core", name);
-      args[j] = bind_read_arg(L, lua_gettop(L));
-      args[j].name = name;
+    for (const column *c = columns; c < columns + column_count; c++) {
+      args[c->position] = read_cell(L, c, share, i);
+      args[c->position].name = by_name ? c->name : NULL;
     }
     sim_cores cores;
     read_core(L, share, kernel, &cores);

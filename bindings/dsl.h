@@ -7,8 +7,7 @@
 /* Sets the field `dsl` in the table on top of the stack. */
 void bind_open_dsl(lua_State *L);
 
-/* kernel.c: one runtime argument, and a table of them. What they point to stays on the stack. */
+/* kernel.c: one runtime argument. What it points to stays on the stack. */
 tanto_arg bind_read_arg(lua_State *L, int index);
-size_t bind_read_args(lua_State *L, int table, tanto_arg *args);
 
 #endif

@@ -230,7 +230,7 @@ static bool is_plain_table(lua_State *L, int index) {
 }
 
 /* The listed arguments, then the named ones. Their values and names stay on the stack. */
-size_t bind_read_args(lua_State *L, int table, tanto_arg *args) {
+static size_t read_args(lua_State *L, int table, tanto_arg *args) {
   size_t listed = lua_rawlen(L, table), count = 0;
   if (count_entries(L, table, "the arguments") > SIM_MAX_ARG_WORDS || listed > SIM_MAX_ARG_WORDS)
     bind_raise(L, TANTO_BAD_ARGUMENT, "a kernel takes at most %d arguments", SIM_MAX_ARG_WORDS);
@@ -265,7 +265,7 @@ static int kernel_set_args(lua_State *L) {
   sim_cores cores;
   bind_check(L, host_cores_of(host_arch(kernel), ranges.at, ranges.count, &cores));
   tanto_arg args[SIM_MAX_ARG_WORDS];
-  size_t count = bind_read_args(L, table, args);
+  size_t count = read_args(L, table, args);
   BIND_ALLOCATE(L, host_kernel_set_args(kernel, &cores, args, count));
   return 0;
 }

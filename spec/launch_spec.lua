@@ -90,6 +90,32 @@ describe("tanto.launch", function()
     end
   end)
 
+  it("gives a Metal kernel its lists, and tells nested compile arguments apart", function()
+    local source = [[void kernel_main() {
+      constexpr auto accessor_args = TensorAccessorArgs<2>();
+      auto y = TensorAccessor(accessor_args, get_arg_val<uint32_t>(0), 8);
+      auto *row = (uint32_t *)get_write_ptr(get_compile_time_arg_val(0));
+      row[0] = get_arg_val<uint32_t>(2), row[1] = get_compile_time_arg_val(1);
+      noc_async_write((uint32_t)row, y.get_noc_addr(get_arg_val<uint32_t>(1)), 8);
+      noc_async_write_barrier();
+    }]]
+    for constant = 7, 8 do
+      local y = zeros { 2, 2 }
+      tanto.launch {
+        split = tanto.split_blocks("2x1", 5),
+        pipes = { staged = "output" },
+        args = { y = y },
+        writer = {
+          source = source,
+          format = "metal",
+          params = { "staged", { constant }, y:accessor_args() },
+          args = { "y", "core_index", "count" },
+        },
+      }
+      assert.same({ { 3, constant }, { 2, constant } }, y:totable())
+    end
+  end)
+
   it("finds a file beside the script, and notices edits", function()
     local folder <close> = support.folder()
     local script = folder:write(

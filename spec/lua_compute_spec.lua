@@ -7,8 +7,18 @@ local A, B = tanto.rand({ 128, 32 }, { seed = 1 }), tanto.rand({ 128, 32 }, { se
 local NAMES = "return function(k) local llk, c, a, b, out = k.llk, k.compute, k.a, k.b, k.out\n"
 local STARTUP = "llk.compute_kernel_hw_startup(a, b, out)\n"
 
+local function small_integers(x)
+  return x:map(function(value)
+    return math.floor(value * 20)
+  end, { dtype = "int32" })
+end
+local FLOATS = { A, B }
+local INTEGERS = { small_integers(A), small_integers(B), { fp32_dst = true, full_sync = true } }
+local inputs = FLOATS
+
 local function run(text, count)
-  return lua_kernel.math(load(NAMES .. text .. "\nend", "=form")(), A, B, count)
+  local kernel = load(NAMES .. text .. "\nend", "=form")()
+  return lua_kernel.math(kernel, inputs[1], inputs[2], count, inputs[3])
 end
 
 -- With every input tile at the front, `fill` fills `count` slots, and `pack` packs them.
@@ -46,6 +56,10 @@ local function each_tile(text)
 end
 
 describe("k.compute", function()
+  before_each(function()
+    inputs = FLOATS
+  end)
+
   it("copies and transposes", function()
     local forms = { init_args = "a", block = "a, 0, 0, 4", tensor = "a, out, 4" }
     forms.init, forms.tiles = "llk.copy_tile_init(a)", each_tile "llk.copy_tile(a, i, i)"
@@ -137,7 +151,12 @@ describe("k.compute", function()
         or row.name == "dropout_tile"
       local is_binary = #row.parameters == 3 and row.parameters[3].name == "odst"
       local is_unary = row.parameters[1] and row.parameters[1].name == "idst"
-      if group and (is_unary or is_binary) and not row.name:match "^tanto_" then
+      local is_listed = not row.name:match "^tanto_" and not row.name:match "^mask_"
+      if group and (is_unary or is_binary) and is_listed then
+        local is_whole = row.name:match "bitwise"
+          or row.name:match "shift"
+          or row.name:match "int32"
+        inputs = is_whole and INTEGERS or FLOATS
         local inits = tanto.llk.init_sequence(row.name)
         local seed = row.name == "dropout_tile" and "7" or ""
         local name = row.name:gsub("_tile.*", "")
@@ -164,6 +183,7 @@ describe("k.compute", function()
       end
     end
     assert(checked > 60)
+    inputs = FLOATS
     assert(run("c.ez_div(a, b, out, 4)", 4):equal(run("c.ez_sfpu_div(a, b, out, 4)", 4)))
   end)
 

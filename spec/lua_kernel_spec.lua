@@ -136,9 +136,8 @@ describe("a Lua kernel", function()
       if k.core.y == 0 then
         k.ready:wait(1)
       end
-      while k.data:get(7) ~= 107 do
-        k.data:get(0)
-      end
+      repeat
+      until k.data:get(7) == 107
     end
     tanto.launch {
       grid = "4x2",

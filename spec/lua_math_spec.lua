@@ -5,6 +5,9 @@ local tanto = require "tanto"
 
 local fails, run = support.fails, lua_kernel.math
 
+-- The methods that leave no result in slot 0, or need a call before them.
+local SKIPPED = { pack = true, print = true, dropout = true }
+
 local function tiles(count, seed, dtype)
   return tanto.rand({ 32 * count, 32 }, { seed = seed, dtype = dtype })
 end
@@ -46,7 +49,7 @@ describe("k.math", function()
     local values = { src = "a", src0 = "a", src1 = "b", idst1 = 1, exponent = 3, value = 7 }
     for _, method in ipairs(primitives.all) do
       local is_math = method.api == "tanto" and method.receivers and method.receivers.math
-      if is_math and not method.name:match "^pack" and not method.name:match "^dropout" then
+      if is_math and not SKIPPED[method.name:match "^%a+"] then
         local words = {}
         for i, parameter in ipairs(method.parameters) do
           local by_type = parameter.type == "float" and 0.75 or parameter.type == "bool" and "true"

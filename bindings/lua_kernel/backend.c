@@ -1,5 +1,4 @@
 /* Kernels in the Lua format, as the host runtime sees them. */
-#include <lualib.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,11 +37,6 @@ static const char *skip_preamble(const char *text) {
   return *text == '#' ? text + strcspn(text, "\n") : text;
 }
 
-static int write_bytecode(lua_State *L, const void *data, size_t bytes, void *stream) {
-  (void)L;
-  return fwrite(data, 1, bytes, stream) != bytes;
-}
-
 /* Lua starts its complaint with a shortened path and the line. */
 static tanto_status report_syntax(const char *path, const char *complaint) {
   char *rest = NULL;
@@ -57,7 +51,6 @@ static tanto_status report_syntax(const char *path, const char *complaint) {
   return TANTO_COMPILE;
 }
 
-/* A chunk's image has its one name, and then plain bytecode. */
 static tanto_status compile(lua_State *L, tanto_kernel *kernel, const host_source *source) {
   char name[SIM_PATH_BYTES];
   snprintf(name, sizeof name, "@%s", source->path[0] ? source->path : "?");
@@ -65,15 +58,8 @@ static tanto_status compile(lua_State *L, tanto_kernel *kernel, const host_sourc
   int status = luaL_loadbufferx(L, text, source->bytes - (size_t)(text - source->text), name, "t");
   if (status != LUA_OK && status != LUA_ERRMEM)
     return report_syntax(source->path, lua_tostring(L, -1));
-  char *image = NULL;
   size_t bytes = 0;
-  FILE *stream = status == LUA_OK ? open_memstream(&image, &bytes) : NULL;
-  bool written = stream && fprintf(stream, "%s%c%c", name + 1, 0, 0) > 0 &&
-                 lua_dump(L, write_bytecode, stream, false) == 0;
-  if (stream && (fclose(stream) != 0 || !written)) {
-    free(image);
-    image = NULL;
-  }
+  char *image = status == LUA_OK ? lk_dump(L, name + 1, &bytes) : NULL;
   return adopt(kernel, image, bytes, true, 1);
 }
 

@@ -38,6 +38,10 @@ enum lk_tag {
    cannot be copied. Returns the image, and so its first chunk name. */
 const char *lk_push_image(lua_State *L, int index);
 
+/* The bytecode of the function on top of the stack, to be freed; or NULL. With a name it is a
+   chunk's image, which has that in place of a function's list. Without, it is stripped. */
+char *lk_dump(lua_State *L, const char *name, size_t *bytes);
+
 /* Pushes the function of an image, from after its chunk names. */
 void lk_load_image(lua_State *L, const char *value);
 

@@ -25,6 +25,9 @@ typedef struct trail {
   int depth;
 } trail;
 
+/* The kernel's own function has no trail. */
+static int depth_below(const trail *t) { return t ? t->depth + 1 : 1; }
+
 static void add_trail(sim_text *text, const trail *t) {
   if (!t->what) {
     add_trail(text, t->from);
@@ -149,14 +152,14 @@ static void pack_table(packer *p, const trail *t, int table) {
   put_tag(p, t, LK_TABLE);
   for (lua_pushnil(L); lua_next(L, table);) {
     const char *name = lua_type(L, -2) == LUA_TSTRING ? lua_tostring(L, -2) : "[...]";
-    trail field = {t, NULL, name, t->depth + 1};
+    trail field = {t, NULL, name, depth_below(t)};
     lua_pushvalue(L, -2);
     pack(p, &field);
     pack(p, &field);
   }
   put_tag(p, t, LK_NIL);
   if (!lua_getmetatable(L, table)) lua_pushnil(L);
-  pack(p, &(trail){t, NULL, "(metatable)", t->depth + 1});
+  pack(p, &(trail){t, NULL, "(metatable)", depth_below(t)});
 }
 
 /* Pushes the set of names that were copied from an environment. */
@@ -185,7 +188,7 @@ static void pack_globals(packer *p, const trail *t, const char *bytecode, int up
   lk_find_globals(L, names, bytecode, upvalue - 1);
   for (lua_pushnil(L); lua_next(L, names); lua_settop(L, names + 1)) {
     bool is_needed = lua_toboolean(L, -1);
-    trail global = {t, "global", lua_tostring(L, -2), t ? t->depth + 1 : 1};
+    trail global = {t, "global", lua_tostring(L, -2), depth_below(t)};
     if (is_kernel_global(global.name) || lua_getfield(L, copied, global.name) != LUA_TNIL) continue;
     lua_pushboolean(L, true);
     lua_setfield(L, copied, global.name);
@@ -209,7 +212,7 @@ static void pack_upvalue(packer *p, const trail *t, int function, size_t number,
   }
   lua_pushinteger(L, (lua_Integer)number << 8 | upvalue);
   lua_rawsetp(L, p->upvalues, identity);
-  trail step = {t, "upvalue", lua_getupvalue(L, function, upvalue), t ? t->depth + 1 : 1};
+  trail step = {t, "upvalue", lua_getupvalue(L, function, upvalue), depth_below(t)};
   pack(p, &step);
 }
 

@@ -33,14 +33,24 @@ static int write_bytecode(lua_State *L, const void *data, size_t bytes, void *st
   return fwrite(data, 1, bytes, stream) != bytes;
 }
 
+char *lk_dump(lua_State *L, const char *name, size_t *bytes) {
+  char *dump = NULL;
+  FILE *stream = open_memstream(&dump, bytes);
+  if (!stream) return NULL;
+  bool written = (!name || fprintf(stream, "%s%c%c", name, 0, 0) > 0) &&
+                 lua_dump(L, write_bytecode, stream, !name) == 0;
+  if (fclose(stream) == 0 && written) return dump;
+  free(dump);
+  return NULL;
+}
+
 static void compile(struct module *module, const host_embedded *file) {
   lua_State *L = luaL_newstate();
-  FILE *stream = open_memstream(&module->bytecode, &module->bytes);
-  bool done = L && stream && luaL_loadbuffer(L, file->text, file->bytes, "=?") == LUA_OK &&
-              lua_dump(L, write_bytecode, stream, true) == 0;
-  if (stream && fclose(stream) == 0 && done) module->file = file;
-  else if (stream) free(module->bytecode);
-  if (L) lua_close(L);
+  if (!L) return;
+  if (luaL_loadbuffer(L, file->text, file->bytes, "=?") == LUA_OK)
+    module->bytecode = lk_dump(L, NULL, &module->bytes);
+  if (module->bytecode) module->file = file;
+  lua_close(L);
 }
 
 static const struct module *find_module(const char *path) {

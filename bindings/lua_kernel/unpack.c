@@ -91,6 +91,17 @@ static void push_function(loader *l) {
   }
 }
 
+/* The user's code can run while an image is made, so a finalizer may have come after the check. */
+static void set_metatable(lua_State *L) {
+  if (lua_istable(L, -1)) {
+    lua_pushliteral(L, "__gc");
+    if (lua_rawget(L, -2) != LUA_TNIL)
+      lk_fail(L, TANTO_BAD_ARGUMENT, "a Lua kernel cannot have finalizers (__gc)");
+    lua_pop(L, 1);
+  }
+  lua_setmetatable(L, -2);
+}
+
 static void push_value(loader *l) {
   lua_State *L = l->L;
   luaL_checkstack(L, 8, NULL);
@@ -118,7 +129,7 @@ static void push_value(loader *l) {
     number_top(l);
     fill_table(l);
     push_value(l);
-    lua_setmetatable(L, -2);
+    set_metatable(L);
     break;
   default: lua_pushnil(L);
   }

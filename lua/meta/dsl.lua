@@ -3,7 +3,7 @@
 
 ---@class tanto.DslFunctions
 ---@field parameters fun(kernel: tanto.Kernel): string[]?, string?
----@field set_args fun(kernel: tanto.Kernel, shares: tanto.Share[], common: table, varying: table)
+---@field set_args fun(kernel: tanto.Kernel, shares: tanto.Share[], names: string[], common: table, varying: table)
 ---@field describe fun(f: function): integer, string?
 ---@field script_folder fun(): string?
 

@@ -67,8 +67,11 @@ end
 ---@return table[]
 local function given_ranges(value)
   if type(value) == "string" then
-    return grammar:match(value)
-      or expect.refuse(value, "a grid", 'like "8x8", "0-7,0-3" or "0-7,0; 0,1"')
+    local ranges = grammar:match(value)
+    if not ranges then
+      expect.refuse(value, "a grid", 'like "8x8", "0-7,0-3" or "0-7,0; 0,1"')
+    end
+    return ranges
   elseif expect.class_of(value) == "tanto.Grid" then
     local ranges = {}
     for i = 1, value:range_count() do
@@ -150,13 +153,10 @@ function cores.ranges_of(value)
 end
 
 ---Joins cores into runs along x, and equal runs of neighbouring rows into rectangles.
----@param list { x: integer, y: integer }[] in any order
+---@param places integer[] each `y << 8 | x`
 ---@return tanto.Cores
-function cores.from_list(list)
-  local places, runs, ranges, open = {}, {}, {}, {}
-  for i, core in ipairs(list) do
-    places[i] = core.y << 8 | core.x
-  end
+local function join(places)
+  local runs, ranges, open = {}, {}, {}
   table.sort(places)
   for _, place in ipairs(places) do
     local run, x, y = runs[#runs], place & 255, place >> 8
@@ -175,6 +175,19 @@ function cores.from_list(list)
     end
   end
   return cores.of(ranges)
+end
+
+local joined = memo.new(64)
+
+---@param list { x: integer, y: integer }[] in any order
+---@return tanto.Cores
+function cores.from_list(list)
+  local places = {}
+  for i = 1, #list do
+    places[i] = list[i].y << 8 | list[i].x
+  end
+  local key = ("I2"):rep(#places):pack(table.unpack(places))
+  return joined:get(key) or joined:put(key, join(places))
 end
 
 ---@param value any

@@ -44,7 +44,10 @@ local function read_cores(on, wanted)
       expect.fail("the cores %s are not all on the device, which has %s", set, all)
     end
   end
-  return #set > 0 and set or expect.fail "an op needs at least one core"
+  if #set == 0 then
+    expect.fail "an op needs at least one core"
+  end
+  return set
 end
 
 local function describe_tensor(shape, dtype, layout)

@@ -201,6 +201,29 @@ function split.blocks_2d(grid, width, height)
   return make(divide_squares, "squares", grid, width * height, width)
 end
 
+local number_type = math.type
+
+---This runs for each core of each launch, so a share that is complete is only looked at.
+---@param given any
+---@param index integer
+---@return tanto.Share
+local function read_share(given, index)
+  local x, y = (type(given) == "table" and given or expect.table(given, "a share")).x, given.y
+  if given.count ~= nil and not number_type(given.count) then
+    expect.refuse(given.count, "a share's count", "a number")
+  elseif number_type(x) ~= "integer" or number_type(y) ~= "integer" or (x | y) >> 6 ~= 0 then
+    x, y = expect.integer(x, "a share's x", 0, 63), expect.integer(y, "a share's y", 0, 63)
+  elseif given.index == index then
+    return given
+  end
+  local share = {}
+  for name, value in pairs(given) do
+    share[name] = value
+  end
+  share.x, share.y, share.index = x, y, index
+  return share
+end
+
 ---A split of the user's own.
 ---@param list any tables with `x`, `y` and any numbers
 ---@return tanto.Split
@@ -211,14 +234,10 @@ function split.of(list)
     expect.refuse(list, "the split", "made by tanto.split_blocks or the like, or a list of shares")
   end
   local shares, per_core = {}, 0
-  for i, given in ipairs(list) do
-    local share = { index = i - 1 }
-    for name, value in pairs(expect.table(given, "a share")) do
-      share[name] = value
-    end
-    share.x = expect.integer(share.x, "a share's x", 0, 63)
-    share.y = expect.integer(share.y, "a share's y", 0, 63)
-    shares[i], per_core = share, math.max(per_core, expect.number(share.count or 2, "a count"))
+  for i = 1, expect.integer(#list, "the number of shares", 0, 1 << 12) do
+    local share = read_share(list[i], i - 1)
+    local count = share.count or 2
+    shares[i], per_core = share, count > per_core and count or per_core
   end
   local all = cores.from_list(shares)
   return { grid = all, all = all, shares = shares, cores = #shares, per_core = per_core, title = "" }

@@ -131,7 +131,9 @@ local function bound_match(text, pattern, is_plain)
     local bare = gsub(pattern, "%%(.)", function(class)
       return find(class, "[b1-9]") and "*" or "."
     end)
-    repeats = select(2, gsub(gsub(bare, "%[[^][]+]", "."), "[*+?-]", ""))
+    -- In a set those signs repeat nothing, but after %b a bracket may open no set.
+    bare = find(pattern, "%b", 1, true) and bare or gsub(bare, "%[[^][]+]", ".")
+    repeats = select(2, gsub(bare, "[*+?-]", ""))
   end
   local steps = #pattern + 1.0
   for i = 1, repeats + 1 do

@@ -184,7 +184,7 @@ local function read_kernel(spec, inputs, kind, entry)
     kind = kind,
     grid = grid_of(entry, inputs),
     format = expect.one_of(format, "the format of " .. what, FORMATS),
-    code = code or "<" .. kind .. ">",
+    code = code or ("<%s>"):format(kind),
     source = entry.source,
     params = entry.params,
     defines = merge(format ~= "lua" and spec.defines or nil, entry.defines, "the defines"),

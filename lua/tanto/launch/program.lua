@@ -32,6 +32,21 @@ local function create(what, name, constructor, ...)
   return ok and made or error(made, 0)
 end
 
+---A pipe's name among the compile arguments stands for its buffer index.
+local function resolve_pipes(params, pipes)
+  if type(params) ~= "table" then
+    return params
+  end
+  local resolved = {}
+  for key, value in pairs(params) do
+    if type(value) == "string" then
+      value = pipes[expect.one_of(value, "a pipe's name in params", expect.keys(pipes))]:index()
+    end
+    resolved[key] = value
+  end
+  return resolved
+end
+
 ---@param layout tanto.Layout
 ---@return tanto.Parts
 function program.build(layout)
@@ -60,7 +75,8 @@ function program.build(layout)
     end
   end
   for i, k in ipairs(layout.kernels) do
-    local kernel = make("%s", core.Kernel, k, k.kind, k.format, k.code, k.params, k.defines, {
+    local params = resolve_pipes(k.params, parts.pipes)
+    local kernel = make("%s", core.Kernel, k, k.kind, k.format, k.code, params, k.defines, {
       source = k.source,
       noc = k.noc,
       fp32_dst = k.fp32_dst,
@@ -87,17 +103,21 @@ local function reads_files(kernel)
 end
 
 ---@param value any
----@return string # different for values that build different programs
-local function spell(value)
+---@param depth integer how many more levels of tables there may be
+---@return string? # different for values that build different programs; nil if there is none
+local function spell(value, depth)
   if type(value) == "string" then
     return #value .. ":" .. value
   elseif type(value) ~= "table" then
     return math.type(value) == "float" and ("%a"):format(value) or tostring(value)
   end
   local items = {}
-  for key, item in pairs(value) do
-    local is_flat = type(key) ~= "table" and type(item) ~= "table"
-    items[#items + 1] = is_flat and spell(key) .. "=" .. spell(item) or "?"
+  for key, item in next, value do
+    local text = depth > 0 and type(key) ~= "table" and spell(item, depth - 1)
+    if not text then
+      return nil
+    end
+    items[#items + 1] = spell(key, 0) .. "=" .. text
   end
   table.sort(items)
   return "{" .. table.concat(items, ",") .. "}"
@@ -129,9 +149,13 @@ local function key_of(layout)
       words[#words + 1] = part .. entry.grid.text
       for _, field in ipairs(FIELDS[part]) do
         local value = entry[field]
-        words[#words + 1] = math.type(value) == "integer" and value
-          or value == nil and ""
-          or spell(value)
+        local word = value == nil and ""
+          or math.type(value) == "integer" and value
+          or spell(value, 2)
+        if not word then
+          return nil
+        end
+        words[#words + 1] = word
       end
     end
   end

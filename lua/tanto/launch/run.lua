@@ -97,10 +97,7 @@ end
 local function bind_by_name(built, shares, own, values)
   check_own_names(built, own)
   local fields, common, varying = fields_of(shares[1]), {}, {}
-  local wanted = built.parameters or built.format == "lua" and names_in(own, values, fields) or NONE
-  if built.format == "metal" and next(own) then
-    expect.fail("the %s is a Metal kernel, so its args must be a list", built.kind)
-  end
+  local wanted = built.parameters or names_in(own, values, fields)
   for _, name in ipairs(wanted) do
     local value = own[name]
     if value == nil then
@@ -119,7 +116,7 @@ local function bind_by_name(built, shares, own, values)
       varying[name] = fields[name] or refuse_missing(built, name, own, values, fields)
     end
   end
-  core.dsl.set_args(built.kernel, shares, common, varying)
+  core.dsl.set_args(built.kernel, shares, wanted, common, varying)
 end
 
 ---A string in the list stands for the value of that name.
@@ -141,21 +138,26 @@ local function bind_in_order(built, share, list, values)
   built.kernel:set_args(share.x, share.y, args)
 end
 
+local function is_listed(built, args)
+  return built.format == "metal" or args[1] ~= nil
+end
+
 ---@param built tanto.BuiltKernel
 ---@param own any
 ---@param values table<string, any>
 ---@param shares tanto.Share[]
 local function bind_kernel(built, own, values, shares)
   local what = "the " .. built.kind .. "'s args"
-  if type(own) ~= "function" and (own == nil or expect.table(own, what)[1] == nil) then
-    return shares[1] and bind_by_name(built, shares, own or NONE, values)
+  own = own == nil and NONE or own
+  if type(own) ~= "function" and not is_listed(built, expect.table(own, what)) then
+    return shares[1] and bind_by_name(built, shares, own, values)
   end
   for _, share in ipairs(shares) do
     local args = expect.table(type(own) == "function" and own(share, values) or own, what)
-    if args[1] == nil then
-      bind_by_name(built, { share }, args, values)
-    else
+    if is_listed(built, args) then
       bind_in_order(built, share, args, values)
+    else
+      bind_by_name(built, { share }, args, values)
     end
   end
 end
