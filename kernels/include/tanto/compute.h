@@ -76,5 +76,6 @@ ALWI void tanto_cast_u16_bf16(uint32 dst) {
 
 // These mean what they do in Tanto, which is not what they have come to mean in Metalium.
 #define copy_dest_values _sim::copy_dest_values
+#define div_unary_tile _sim::tanto_div_unary_tile
 #define relu_min_tile _sim::tanto_relu_min_tile
 #define log_with_base_tile _sim::tanto_log_with_base_tile
