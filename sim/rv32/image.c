@@ -63,12 +63,29 @@ static bool is(const rv32_instruction *at, rv32_op op, int rd, int rs1) {
   return at->op == op && at->rd == rd && (op == RV32_LI || at->rs1 == rs1);
 }
 
+/* Whether two instructions are a call as a linker leaves it, and if so of what. */
+static bool is_call(const rv32_instruction *at, uint32_t *address) {
+  *address = (uint32_t)at[0].imm + (uint32_t)at[1].imm;
+  return is(at, RV32_LI, RV32_RA, 0) && is(at + 1, RV32_JALR, RV32_RA, RV32_RA);
+}
+
+sim_place rv32_image_find_unresolved(const sim_code *code) {
+  const rv32_image *image = (const rv32_image *)code;
+  sim_place place = {image->files[0], 0};
+  for (uint32_t i = 0, called; place.line == 0 && i < image->instruction_count; i++)
+    if (is_call(image->instructions + i, &called) &&
+        (called == 0 || called == RV32_CODE_BASE + 4 * i))
+      place = place_of(image, i);
+  return place;
+}
+
 /* A linker reaches a primitive through "lui t0; addi t0; ecall; ret". The two instructions of each
    call of such a stub become its ecall, which is faster and has the caller's line. */
 static void inline_stubs(rv32_instruction *code, uint32_t count) {
   for (rv32_instruction *call = code; call + 1 < code + count; call++) {
-    if (!is(call, RV32_LI, RV32_RA, 0) || !is(call + 1, RV32_JALR, RV32_RA, RV32_RA)) continue;
-    uint32_t target = ((uint32_t)call[0].imm + (uint32_t)call[1].imm - RV32_CODE_BASE) / 4;
+    uint32_t address;
+    if (!is_call(call, &address)) continue;
+    uint32_t target = (address - RV32_CODE_BASE) / 4;
     if (target + 4 > count) continue;
     const rv32_instruction *stub = code + target;
     if (!is(stub, RV32_LI, RV32_T0, 0) || !is(stub + 1, RV32_ADDI, RV32_T0, RV32_T0) ||

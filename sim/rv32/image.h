@@ -39,4 +39,8 @@ typedef struct rv32_image {
 /* Copies all that it needs. Any code is safe to run. */
 tanto_status rv32_image_create(const rv32_source *source, sim_code **out, sim_error *error);
 
+/* The first call that the linker had no function for, and pointed at itself or at address 0.
+   Line 0 if there is none. */
+sim_place rv32_image_find_unresolved(const sim_code *code);
+
 #endif

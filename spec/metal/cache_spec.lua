@@ -34,7 +34,10 @@ describe("the Metal cache", function()
     folder = support.folder()
     script = folder:write("script.lua", SCRIPT)
     local clang = shell("command -v clang"):match "[^\n]+"
-    folder:write("bin/clang", ('#!/bin/sh\necho "$@" >>"${0%%/bin/*}/log"\nexec %s "$@"\n'):format(clang))
+    folder:write(
+      "bin/clang",
+      ('#!/bin/sh\necho "$@" >>"${0%%/bin/*}/log"\nexec %s "$@"\n'):format(clang)
+    )
     shell 'chmod +x "$1/bin/clang"'
   end)
   lazy_teardown(function()
@@ -44,7 +47,8 @@ describe("the Metal cache", function()
   it("is filled safely by several processes at once", function()
     folder:write("include/value.h", "#define VALUE 1")
     local words = command(folder.path .. "/bin:" .. os.getenv "PATH")
-    local output = support.run { "sh", "-c", '"$@" & "$@" & "$@" & wait', "sh", table.unpack(words) }
+    local output =
+      support.run { "sh", "-c", '"$@" & "$@" & "$@" & wait', "sh", table.unpack(words) }
     assert.equal(("(0,0) reader: 2049\n"):rep(3), output)
     assert.equal("1\n", (shell 'ls "$1/cache/metal" | grep -vc ^kit-'))
   end)

@@ -235,9 +235,13 @@ describe("ttnn's helpers", function()
 
   it("untilize wide integer rows in blocks that fit a 32-bit DST", function()
     local input = tanto.rand({ 24 * 1024 }, { dtype = "uint32", seed = 3 }):to_bytes()
-    local out = metal.pipeline(SOURCE, { format = "uint32", fp32_dst = true })(input, "", 24, { 12 })
+    local out =
+      metal.pipeline(SOURCE, { format = "uint32", fp32_dst = true })(input, "", 24, { 12 })
     for i = 0, 24 * 1024 - 1, 7 do
-      assert.equal(input:sub(4 * tiled(i, 12) + 1, 4 * tiled(i, 12) + 4), out:sub(4 * i + 1, 4 * i + 4))
+      assert.equal(
+        input:sub(4 * tiled(i, 12) + 1, 4 * tiled(i, 12) + 4),
+        out:sub(4 * i + 1, 4 * i + 4)
+      )
     end
   end)
 end)

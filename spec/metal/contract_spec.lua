@@ -72,8 +72,13 @@ for _, op in ipairs { "add", "sub", "mul" } do
       a = N,
       b = plain and N or 1,
       out = N,
-      tile_init = (plain and "%s_tiles_init(0, 1)" or "%s_bcast_%s_init_short(0, 1)"):format(op, dim),
-      tile = (plain and "EACH(3) %s_tiles(0, 1, i, i, i)" or "EACH(3) %s_tiles_bcast_%s(0, 1, i, 0, i)"):format(op, dim),
+      tile_init = (plain and "%s_tiles_init(0, 1)" or "%s_bcast_%s_init_short(0, 1)"):format(
+        op,
+        dim
+      ),
+      tile = (
+        plain and "EACH(3) %s_tiles(0, 1, i, i, i)" or "EACH(3) %s_tiles_bcast_%s(0, 1, i, 0, i)"
+      ):format(op, dim),
       init = "0, 1",
       block = "0, 1, 0, 0, 0, 3",
       tensor = "0, 1, 16, 3",
@@ -184,17 +189,22 @@ local function add_sfpu_pair(row, op, init)
 end
 
 add_sfpu("dropout_tile", "dropout", "dropout_kernel_init", ", 1 << 30, 0x40000000", "7")
-local BY_HAND = { dropout = true, mask = true, mask_posinf = true, typecast = true, where = true }
+local BY_HAND = { dropout = 1, mask = 1, mask_posinf = 1, pack = 1, typecast = 1, where = 1 }
 for _, row in ipairs(tanto.llk.names()) do
   local about = tanto.llk.describe(row)
   local op = row:match "^(.*)_tile$" or row:match "^(.*)_tile_bitcast$"
   local first = about.parameters[1]
   if op and first and first.name:find "^idst" and not (BY_HAND[op] or op:find "^tanto_") then
     local init = about.init_sequence[#about.init_sequence]
-    if #about.parameters == 3 then
+    if first.name == "idst0" then
       add_sfpu_pair(row, op == "power_binary" and op or (op:gsub("_?binary_?", "")), init)
-    elseif op ~= "pack" then
-      add_sfpu(row, op, init, #about.parameters == 2 and ", 0x3F000000" or "")
+    else
+      add_sfpu(
+        row,
+        op,
+        init,
+        ({ "", ", 0x3F000000", ", 0x3E800000, 0x3F400000" })[#about.parameters]
+      )
     end
   end
 end
@@ -207,10 +217,10 @@ STEP start() { compute_kernel_hw_startup(0, 1, 16); }
 STEP begin(int a, int b) { cb_wait_front(0, a); cb_wait_front(1, b); tile_regs_acquire(); }
 STEP turn(int n) { tile_regs_commit(); cb_reserve_back(16, n); tile_regs_wait(); }
 STEP end(int n) { tile_regs_release(); cb_push_back(16, n); }
-void (*const forms[])() = {%s};
+void (*const forms[])() = {%s, [] {}};
 void kernel_main() { forms[get_arg_val<uint32_t>(0)](); }]]
 
--- One kernel holds all the forms of a format, to compile once.
+-- One kernel holds all the forms of a format, to compile once: on its first run, which does nothing.
 local function build(format)
   local texts, numbers = {}, {}
   for _, case in ipairs(cases) do
@@ -225,6 +235,7 @@ local function build(format)
     HARNESS:format(table.concat(texts, ",\n")),
     { format = format, fp32_dst = format == "int32" }
   )
+  run("", "", 0, { #texts })
   local bytes = format == "int32" and 4096 or 2048
   local b = format == "int32" and ("\3\0\0\0\255\255\255\255"):rep(1024) or B
   return function(case, form)

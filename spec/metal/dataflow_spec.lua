@@ -11,12 +11,20 @@ local function words_of(count, source, given, prepare)
   given = given or {}
   given.args = prepare and prepare(rig) or given.args or {}
   table.insert(given.args, 1, result:address())
-  rig.metal("reader", (source:gsub("BEGIN", [[void kernel_main() {
-    auto *out = reinterpret_cast<volatile tt_l1_ptr uint32_t *>(get_write_ptr(0));]]):gsub("END", [[
+  rig.metal("reader", (source
+    :gsub(
+      "BEGIN",
+      [[void kernel_main() {
+    auto *out = reinterpret_cast<volatile tt_l1_ptr uint32_t *>(get_write_ptr(0));]]
+    )
+    :gsub(
+      "END",
+      [[
     if (get_absolute_logical_x() != 0) return;
     noc_async_write(get_write_ptr(0), get_noc_addr_from_bank_id<true>(0, get_arg_val<uint32_t>(0)), 256);
     noc_async_write_barrier();
-  }]])), given)
+  }]]
+    )), given)
   rig.run()
   local words = { string.unpack(("<I4"):rep(count), rig.queue:enqueue_read(result)) }
   words[count + 1] = nil
@@ -44,7 +52,8 @@ describe("a Metal kernel's arguments", function()
         tanto.Semaphore(rig.program, rig.grid, 0)
         local semaphore = tanto.Semaphore(rig.program, rig.grid, 0)
         local address = tensor:global():address()
-        expected = { 0xFFFFFFFE, 0x3FC00000, address, global:address(), 11, memory:address(), 16, 3 }
+        expected =
+          { 0xFFFFFFFE, 0x3FC00000, address, global:address(), 11, memory:address(), 16, 3 }
         table.move({ 1, 1, 9, 430, 77 }, 1, 5, 9, expected)
         return { -2, 1.5, tensor, global, memory, pipe, semaphore, true, common = { 8, 9 } }
       end
@@ -93,7 +102,8 @@ describe("TensorAccessor", function()
 
   local function copy(shape, from, to, pages, cores)
     local rig, x = metal.rig(cores), tanto.rand(shape, { seed = 1 })
-    local source, target = x:to(rig.device, from), tanto.rand(shape, { seed = 2 }):to(rig.device, to)
+    local source, target =
+      x:to(rig.device, from), tanto.rand(shape, { seed = 2 }):to(rig.device, to)
     rig.buffer(0, "bfloat16", 1)
     rig.metal("reader", COPY, {
       params = { source:accessor_args(), target:accessor_args() },
@@ -205,7 +215,9 @@ describe("the NoC", function()
   it("moves any stretch of a Global for Ronin's kernels", function()
     local rig, bytes = metal.rig(), tanto.rand({ 16384 }, { seed = 4 }):to_bytes()
     local from, to = rig.global("bfloat16", 16384, bytes), rig.global("bfloat16", 16384)
-    rig.metal("reader", [[
+    rig.metal(
+      "reader",
+      [[
       #include "tanto/dataflow.h"
       void kernel_main() {
         auto arg = get_arg_val<uint32>;
@@ -213,7 +225,9 @@ describe("the NoC", function()
         noc_async_read_barrier();
         noc_async_write_global_dram(arg(4), arg(2), arg(3), 1024, 30016);
         noc_async_write_barrier();
-      }]], { args = { from, to, tanto.Local(rig.program, rig.grid, "bfloat16", 16384) } })
+      }]],
+      { args = { from, to, tanto.Local(rig.program, rig.grid, "bfloat16", 16384) } }
+    )
     rig.run()
     assert.equal(bytes:sub(97, 96 + 30016), rig.queue:enqueue_read(to):sub(1025, 1024 + 30016))
   end)
@@ -250,25 +264,48 @@ describe("a Metal kernel", function()
     for x, format in ipairs { "bfloat16", "float32" } do
       tanto.Pipe(rig.program, tanto.Grid(rig.program, x - 1, 0), "input", format, 1, 1)
     end
-    rig.metal("reader", [[void kernel_main() {
+    rig.metal(
+      "reader",
+      [[void kernel_main() {
       constexpr int size = get_tile_size(0);
       ASSERT(size == 2048 << get_absolute_logical_x());
       ASSERT(get_local_cb_interface(0).fifo_page_size == size);
-    }]])
+    }]]
+    )
     assert.equal(2, rig.run().cores)
   end)
 
   it("gets mail from the core's other processors", function()
     local rig = metal.rig()
-    rig.metal("math", [[void kernel_main() {
+    rig.metal(
+      "math",
+      [[void kernel_main() {
       uint32_t first = mailbox_read(BriscThreadId);
       mailbox_write(BriscThreadId, first + mailbox_read(BriscThreadId));
-    }]])
-    rig.metal("writer", [[void kernel_main() {
+    }]]
+    )
+    rig.metal(
+      "writer",
+      [[void kernel_main() {
       for (int i = 3; i < 5; i++) ckernel::mailbox_write(ckernel::MathThreadId, i);
       ASSERT(ckernel::mailbox_read(ckernel::MathThreadId) != 7);
-    }]])
+    }]]
+    )
     support.fails("assertion", rig.run, "!= 7")
+  end)
+
+  it("prints pages and DST slots", function()
+    local output = support.script [=[
+      require("spec.support.metal").pipeline [[
+        #include "api/debug/dprint_tensix.h"
+        void kernel_main() {
+          init_sfpu(0, 16), fill_tile_init(), tile_regs_acquire();
+          fill_tile(2, 1.25f);
+          dprint_tensix_dest_reg(2);
+          tile_regs_commit(), tile_regs_wait(), pack_tile(2, 16), tile_regs_release();
+          tt::data_movement::common::print_bf16_pages(get_write_ptr(16), 3, 1, 5);
+        }]]("", "", 0)]=]
+    assert.matches("DST slot 2.*1%.25.*math: 5: 1%.25 1%.25 1%.25\n$", output)
   end)
 
   it("prints whole lines, on both chips", function()

@@ -70,7 +70,8 @@ describe("a running Metal kernel", function()
   it("is blamed in its own header, wherever that is and however it was saved", function()
     local folder <close> = support.folder()
     local odd = "a b$(x);'#é"
-    local header = folder:write(odd .. "/wait.h", "\r\ninline void wait() { cb_wait_front(0, 1); }\r\n")
+    local header =
+      folder:write(odd .. "/wait.h", "\r\ninline void wait() { cb_wait_front(0, 1); }\r\n")
     local text = '\xEF\xBB\xBF#include "wait.h"\r\nvoid kernel_main() {\r\n wait(); } // end\\'
     local rig = metal.rig()
     rig.buffer(0, "bfloat16", 1)
@@ -108,7 +109,8 @@ describe("compiling a Metal kernel", function()
   end)
 
   it("refuses what is not simulated, and says so", function()
-    local sfpi = "#ifdef TRISC_MATH\nvoid f() { vFloat x = dst_reg[0]; }\n#endif\nvoid kernel_main() {}"
+    local sfpi =
+      "#ifdef TRISC_MATH\nvoid f() { vFloat x = dst_reg[0]; }\n#endif\nvoid kernel_main() {}"
     refuses("math", sfpi, 2, "SFPI is not simulated")
     refuses("math", "void kernel_main() { MATH((llk_math_reduce(0))); }", 1, "LLK", "not simulated")
     local by_hand = "void kernel_main() {\n get_local_cb_interface(0).fifo_rd_ptr += 32; }"
@@ -126,9 +128,12 @@ describe("compiling a Metal kernel", function()
     local folder <close> = support.folder()
     local trap = folder.path .. "/trap"
     local text = ("$(touch %s); `touch %s` -o @x"):format(trap, trap)
-    metal.run_body('static_assert(std::string_view(TEXT) == "' .. text .. '" && F(T) + size == 7);', {
-      defines = { TEXT = '"' .. text .. '"', T = 3, size = "1 \\", ["F(x)"] = "2 * x // twice" },
-    })
+    metal.run_body(
+      'static_assert(std::string_view(TEXT) == "' .. text .. '" && F(T) + size == 7);',
+      {
+        defines = { TEXT = '"' .. text .. '"', T = 3, size = "1 \\", ["F(x)"] = "2 * x // twice" },
+      }
+    )
     assert.is_nil(io.open(trap))
     fails("bad_argument", function()
       metal.run_body("", { defines = { ["A\n#error"] = 1 } })

@@ -5,6 +5,7 @@
 
 #include "caller.h"
 #include "metal/kit.h"
+#include "rv32/image.h"
 
 bool metal_is_library(const metal_build *build, const char *path) {
   const char *folders[] = {build->kit.text, build->work.text, build->tools.cxx_headers.text,
@@ -22,15 +23,12 @@ static void blame(const metal_build *build, char *text) {
   bool failed = false;
   char *lines;
   for (char *line = strtok_r(text, "\n", &lines); line; line = strtok_r(NULL, "\n", &lines)) {
-    static const char reference[] = ">>> referenced by ";
-    bool linked = strncmp(line, reference, strlen(reference)) == 0;
     failed |= strstr(line, "error: ") != NULL;
-    if (!failed || !(linked || strstr(line, "error: ") || strstr(line, ": note: "))) continue;
-    if (linked) line = strchr(line, '(') ? strchr(line, '(') + 1 : line + strlen(reference);
+    if (!failed || !(strstr(line, "error: ") || strstr(line, ": note: "))) continue;
     for (char *colon = strchr(line, ':'); colon; colon = strchr(colon + 1, ':')) {
       char *end;
       unsigned long number = strtoul(colon + 1, &end, 10);
-      if (number == 0 || !strchr(":)", *end)) continue;
+      if (number == 0 || *end != ':') continue;
       *colon = 0;
       if (metal_is_library(build, line) || strcmp(line, "<defines>") == 0) break;
       sim_error_place(host_error(), line, (uint32_t)number);
@@ -95,11 +93,13 @@ static tanto_status compile(metal_build *build, const char *object) {
   METAL_EACH_STRING(folder, &request->folders) {
     ADD_WORDS(&command, folder == request->folders.at ? "-iquote" : "-I", folder);
   }
-  /* The assembler reads files too, and tells nobody. */
-  if (metal_files_are_guarded()) ADD_WORDS(&command, "-fno-gnu-inline-asm");
-  ADD_WORDS(&command, "-Xclang", "-header-include-file", "-Xclang", includes.text, "-Xclang",
-            "-sys-header-deps", "-include-pch",
-            metal_join(build->kit.text, METAL_KIT_PRECOMPILED).text, "-include", prologue.text);
+  /* The assembler reads files too, and tells nobody. What was precompiled allows it. */
+  if (metal_files_are_guarded())
+    ADD_WORDS(&command, "-fno-gnu-inline-asm", "-include",
+              metal_join(build->kit.text, METAL_KIT_STANDARD).text);
+  else ADD_WORDS(&command, "-include-pch", metal_join(build->kit.text, METAL_KIT_PRECOMPILED).text);
+  ADD_WORDS(&command, "-include", prologue.text, "-Xclang", "-header-include-file", "-Xclang",
+            includes.text, "-Xclang", "-sys-header-deps");
   /* By this name, no relative #include can be found beside the source's copy. */
   ADD_WORDS(&command, "-c", "-o", object, "-xc++", "/dev/fd/0");
   tanto_status status = metal_run(&command, source.text, &output);
@@ -111,24 +111,54 @@ static tanto_status compile(metal_build *build, const char *object) {
 }
 
 static tanto_status link_object(const metal_build *build, const char *object,
-                                const char *executable) {
-  metal_bytes command = {0}, output = {0};
+                                const char *executable, const char *unresolved,
+                                metal_bytes *output) {
+  metal_bytes command = {0};
   ADD_WORDS(&command, build->tools.linker.text, "--gc-sections", "--no-dependent-libraries",
-            "--threads=1", "--nmagic", "-T", metal_join(build->kit.text, METAL_KIT_LAYOUT).text,
-            "-o", executable, object, metal_join(build->kit.text, METAL_KIT_RUNTIME).text);
-  return report(build, metal_run(&command, "/dev/null", &output), &output);
+            "--threads=1", "--nmagic", "--unresolved-symbols", unresolved, "-T",
+            metal_join(build->kit.text, METAL_KIT_LAYOUT).text, "-o", executable, object,
+            metal_join(build->kit.text, METAL_KIT_RUNTIME).text);
+  return metal_run(&command, "/dev/null", output);
+}
+
+static tanto_status read_executable(metal_build *build, const char *executable) {
+  metal_bytes elf = {0};
+  metal_read(executable, &elf);
+  tanto_status status = metal_binary_read_elf(build->binary, &elf, build->request->path);
+  metal_free(&elf);
+  return status == TANTO_OK ? metal_find_lines(build, executable) : status;
+}
+
+/* The linker names only the innermost line that calls a missing function, which may be ours. So
+   the kernel is linked once more, without them, and the call looked up. */
+static tanto_status report_link(metal_build *build, const char *object, const char *executable,
+                                metal_bytes *output) {
+  metal_bytes ignored = {0};
+  sim_code *code = NULL;
+  if (link_object(build, object, executable, "ignore-all", &ignored) == TANTO_OK &&
+      read_executable(build, executable) == TANTO_OK)
+    metal_binary_load(build->binary, &code);
+  metal_free(&ignored);
+  report(build, TANTO_COMPILE, output);
+  sim_place call = code ? rv32_image_find_unresolved(code) : (sim_place){0};
+  if (call.line > 0) {
+    sim_error_place(host_error(), call.file, call.line);
+    sim_text_add(&host_error()->message, "\n  the call is at %s:%u", call.file, call.line);
+  }
+  sim_code_release(code);
+  return TANTO_COMPILE;
 }
 
 static tanto_status run_steps(metal_build *build) {
   metal_path object = metal_join(build->work.text, "kernel.o"),
              executable = metal_join(build->work.text, "kernel");
   HOST_TRY(compile(build, object.text));
-  HOST_TRY(link_object(build, object.text, executable.text));
-  metal_bytes elf = {0};
-  metal_read(executable.text, &elf);
-  tanto_status status = metal_binary_read_elf(build->binary, &elf, build->request->path);
-  metal_free(&elf);
-  return status == TANTO_OK ? metal_find_lines(build, executable.text) : status;
+  metal_bytes output = {0};
+  tanto_status status = link_object(build, object.text, executable.text, "report-all", &output);
+  if (status == TANTO_COMPILE && output.size > 0)
+    return report_link(build, object.text, executable.text, &output);
+  metal_free(&output);
+  return status == TANTO_OK ? read_executable(build, executable.text) : status;
 }
 
 tanto_status metal_build_run(metal_build *build, const char *cache) {

@@ -116,7 +116,13 @@ static void define_runtime(metal_bytes *text, const sim_primitive *row, uint32_t
   add_stub(text, row, number, row->name);
 }
 
+/* Of Tanto's own methods, DPRINT borrows one. */
+static void define_borrowed(metal_bytes *text, const sim_primitive *row, uint32_t number) {
+  if (strcmp(row->name, "math.print") == 0) define_runtime(text, row, number);
+}
+
 void metal_generate_stubs(metal_bytes *text) {
+  write_rows(text, "tanto", define_borrowed);
   write_rows(text, "metal", define_primitive);
   write_rows(text, "headers", define_primitive);
   write_rows(text, "runtime", define_runtime);

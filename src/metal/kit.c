@@ -100,7 +100,7 @@ tanto_status metal_kit_identity(uint64_t *identity) {
 static const struct product {
   const char *name, *source, *language;
 } products[] = {
-    {METAL_KIT_PRECOMPILED, "tanto/metal/standard.h", "-xc++-header"},
+    {METAL_KIT_PRECOMPILED, METAL_KIT_STANDARD, "-xc++-header"},
     {METAL_KIT_RUNTIME, "tanto/metal/start.s", "-xassembler"},
 };
 

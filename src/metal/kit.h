@@ -5,6 +5,7 @@
 
 #include "metal/tools.h"
 
+#define METAL_KIT_STANDARD "tanto/metal/standard.h"
 #define METAL_KIT_PRECOMPILED "tanto/metal/standard.pch"
 #define METAL_KIT_RUNTIME "tanto/metal/runtime.o"
 #define METAL_KIT_LAYOUT "tanto/metal/layout.ld"

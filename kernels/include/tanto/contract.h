@@ -211,6 +211,8 @@ ALWI void ez_untilize(Cb in, Cb out, Count width, Count rows) {
   }
 TANTO_SFPU_UNARY(TANTO_SFPU)
 TANTO_SFPU_SCALAR(TANTO_SFPU)
+TANTO_SFPU(clamp_tile, clamp, clamp_tile_init)
+TANTO_SFPU(threshold_tile, threshold, threshold_tile_init)
 
 ALWI void sfpu_dropout_init(uint32_t seed) { dropout_kernel_init(seed); }
 TANTO_SFPU_FORMS(dropout_tile, dropout)

@@ -30,6 +30,13 @@ ALWI uint8_t get_absolute_logical_y() { return _sim::get_logical_xy() >> 6; }
 ALWI uint8_t get_relative_logical_x() { return get_absolute_logical_x(); }
 ALWI uint8_t get_relative_logical_y() { return get_absolute_logical_y(); }
 
+enum class ProgrammableCoreType { TENSIX };
+
+template <ProgrammableCoreType = ProgrammableCoreType::TENSIX>
+ALWI uint32_t get_semaphore(uint32_t id) {
+  return _sim::get_semaphore(id);
+}
+
 // The simulated processors have no cache: it is enough that the compiler reads memory again.
 ALWI void invalidate_l1_cache() { __atomic_signal_fence(__ATOMIC_SEQ_CST); }
 

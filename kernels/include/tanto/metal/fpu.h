@@ -79,16 +79,15 @@ ALWI void any_tiles_bcast(uint32_t a, uint32_t b, uint32_t tile_a, uint32_t tile
   TANTO_SAME_AS(op##_tiles_bcast_##name##_init_short, op##_bcast_##name##_init_short) \
   TANTO_SAME_AS(op##_bcast_##name##_init, op##_bcast_##name##_init_short)             \
   using _sim::op##_tiles_bcast_##name;
-#define TANTO_ELTWISE(op, type)                                        \
-  TANTO_BROADCAST(op, rows)                                            \
-  TANTO_BROADCAST(op, cols)                                            \
-  TANTO_BROADCAST(op, scalar)                                          \
-  template <BroadcastType dim, typename... Words>                      \
-  ALWI void op##_tiles_bcast(Words... words) {                         \
-    any_tiles_bcast<type, dim>(words...);                              \
-  }                                                                    \
-  ALWI void op##_init(uint32_t a, uint32_t b, bool onto_dst = false) { \
-    binary_tiles_init<true, type>(a, b, onto_dst);                     \
+#define TANTO_ELTWISE(op, type)                                                                \
+  TANTO_BROADCAST(op, rows)                                                                    \
+  TANTO_BROADCAST(op, cols)                                                                    \
+  TANTO_BROADCAST(op, scalar)                                                                  \
+  template <BroadcastType dim, typename... Words> ALWI void op##_tiles_bcast(Words... words) { \
+    any_tiles_bcast<type, dim>(words...);                                                      \
+  }                                                                                            \
+  ALWI void op##_init(uint32_t a, uint32_t b, bool onto_dst = false) {                         \
+    binary_tiles_init<true, type>(a, b, onto_dst);                                             \
   }
 TANTO_ELTWISE(add, ELWADD)
 TANTO_ELTWISE(sub, ELWSUB)
@@ -109,6 +108,10 @@ ALWI void mul_tiles_bcast_rows(uint32_t a, uint32_t b, uint32_t tile_a, uint32_t
 template <EltwiseBinaryType op, BroadcastType dim, int fidelity = 0>
 ALWI void llk_math_eltwise_binary_init() {
   _sim::tanto_math_init(_sim::Eltwise, op, dim, false);
+}
+template <EltwiseBinaryType op, BroadcastType dim, int fidelity = 0>
+ALWI void llk_math_eltwise_binary_init_with_operands(uint32_t, uint32_t) {
+  llk_math_eltwise_binary_init<op, dim>();
 }
 template <BroadcastType dim = NONE> ALWI void llk_unpack_AB_init(uint32_t a, uint32_t b) {
   _sim::tanto_unpack_init(_sim::Eltwise, dim, a, b, 0);

@@ -14,7 +14,6 @@
 enum { DM_DEDICATED_NOC, DM_DYNAMIC_NOC };
 constexpr uint8_t noc_mode = DM_DEDICATED_NOC;
 
-enum class ProgrammableCoreType { TENSIX };
 enum class InlineWriteDst { DEFAULT, L1, REG };
 constexpr uint8_t write_cmd_buf = 0, read_cmd_buf = 1, write_reg_cmd_buf = 2, write_at_cmd_buf = 3;
 
@@ -186,11 +185,6 @@ ALWI void noc_async_write_one_packet_with_trid(uint32_t from, uint64_t to, uint3
                                                uint8_t = write_cmd_buf, uint8_t noc = noc_index,
                                                uint8_t = 0) {
   noc_async_write_one_packet(from, to, size, noc);
-}
-
-template <ProgrammableCoreType = ProgrammableCoreType::TENSIX>
-ALWI uint32_t get_semaphore(uint32_t id) {
-  return _sim::get_semaphore(id);
 }
 
 ALWI void noc_semaphore_wait(volatile uint32_t *semaphore, uint32_t value) {

@@ -1,4 +1,4 @@
-// Whole pages and tiles, through DPRINT.
+// Whole pages, tiles and DST slots, through DPRINT.
 #pragma once
 
 namespace _sim {
@@ -19,6 +19,13 @@ template <DataFormat format> struct PagePrinter {
   }
 };
 } // namespace _sim
+
+#ifdef COMPILE_FOR_TRISC
+namespace _sim {
+void print_slot(uint32_t dst) __asm__("math.print");
+}
+template <bool...> ALWI void dprint_tensix_dest_reg(uint32_t dst = 0) { _sim::print_slot(dst); }
+#endif
 
 namespace tt::data_movement::common {
 constexpr _sim::PagePrinter<DataFormat::Float16_b> print_bf16_pages;

@@ -26,13 +26,15 @@ TANTO_SFPU_BINARY(TANTO_BINARY)
 #undef TANTO_SCALAR
 #undef TANTO_BINARY
 
-using _sim::dropout_tile, _sim::fill_tile_int;
+using _sim::clamp_tile, _sim::dropout_tile, _sim::fill_tile_int, _sim::threshold_tile;
 
 ALWI void dropout_kernel_init(uint32_t seed = 0) { _sim::dropout_kernel_init(seed); }
 
 ALWI void fill_tile(uint32_t dst, float value) {
   fill_tile_bitcast(dst, __builtin_bit_cast(uint32_t, value));
 }
+
+ALWI void mask_tile(uint32_t dst, uint32_t mask, DataFormat) { mask_tile(dst, mask); }
 
 template <auto...> ALWI void recip_tile(uint32_t dst, int) { recip_tile(dst); }
 
@@ -95,8 +97,8 @@ TANTO_SAME_AS(floor_tile_init, rounding_op_tile_init)
 TANTO_SAME_AS(ceil_tile_init, rounding_op_tile_init)
 TANTO_SAME_AS(power_iterative_tile_init, power_tile_init)
 TANTO_SAME_AS(power_iterative_tile, power_tile)
-TANTO_SAME_AS(unary_max_tile_init, relu_min_tile_init)
-TANTO_SAME_AS(unary_max_tile, relu_min_tile)
+TANTO_SAME_AS(hardtanh_tile_init, clamp_tile_init)
+TANTO_SAME_AS(hardtanh_tile, clamp_tile)
 TANTO_SAME_AS(prelu_tile_init, leaky_relu_tile_init)
 TANTO_SAME_AS(prelu_tile, leaky_relu_tile)
 TANTO_SAME_AS(rsub_tile_init, binop_with_scalar_tile_init)
