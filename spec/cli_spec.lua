@@ -112,6 +112,18 @@ describe("tanto-lua", function()
     end
   end)
 
+  it("says where each kernel was when a script is interrupted", function()
+    local folder <close> = support.folder()
+    local code = "tanto.launch { reader = function()\nprint 'up' while true do end end }"
+    -- A shell would have its background job ignore SIGINT, but the program sets its own handler.
+    local command = [[
+      "$0" --step-limit 1000000000000 -e "$1" >"$2" 2>&1 &
+      until grep -qs up "$2" || ! kill -0 $!; do sleep 0.02; done
+      kill -INT $!; wait $!; echo "status $?"; cat "$2"]]
+    local output = support.run { "sh", "-c", command, support.program, code, folder.path .. "/log" }
+    assert.matches("^status 1\n.*cancelled: .*reader +%(command line%):2 +running", output)
+  end)
+
   it("writes the trace and the page, even after a failure", function()
     local folder <close> = support.folder()
     local trace, page = folder.path .. "/t.json", folder.path .. "/r.html"

@@ -77,6 +77,19 @@ describe("the prompt, in a terminal,", function()
     terminal:await "\ntrue\n>$"
   end)
 
+  it("stops a non-blocking launch on Ctrl-C at the prompt", function()
+    local home <close> = support.folder()
+    local terminal <close> = Terminal.open(home.path, "TANTO_STEP_LIMIT=1000000000000")
+    terminal:enter "endless = tanto.build { reader = { source = 'void kernel() { for (;;) {} }' } }"
+    terminal:await "}\n>$"
+    terminal:enter "tanto.Queue(tanto.default_device(), 0):enqueue_program(endless.program, false)"
+    terminal:await "Request%(pending%)\n>$"
+    terminal:press "C-c"
+    terminal:await "cancelled: .*\n>$"
+    terminal:press "C-d"
+    terminal:await "status 0"
+  end)
+
   it("colours an error, unless NO_COLOR is set", function()
     local home <close> = support.folder()
     for variable, coloured in pairs { ["NO_COLOR="] = true, ["NO_COLOR=1"] = false } do

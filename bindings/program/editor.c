@@ -94,7 +94,8 @@ static int editor_read(lua_State *L) {
   fflush(stdout);
   int count;
   const char *line = el_gets(editor, &count);
-  if (atomic_exchange(&bind_caller_of(L)->interrupted, false)) {
+  bool was_signalled = count < 0 && errno == EINTR;
+  if (atomic_exchange(&bind_caller_of(L)->interrupted, false) || was_signalled) {
     puts("");
     fflush(stdout);
     bind_drain(L, 0, show_failure);

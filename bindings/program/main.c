@@ -1,6 +1,7 @@
 /* The tanto-lua program. Its command line is in Lua: see tanto.cli. */
 #include <signal.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "context.h"
 #include "editor.h"
@@ -18,8 +19,15 @@ static void stop_script(lua_State *L, lua_Debug *frame) {
     bind_raise(L, TANTO_CANCELLED, "interrupted");
 }
 
-/* A second Ctrl-C, before the first was seen, ends the process. */
+/* A second Ctrl-C, before the first was seen, ends the process. An echo does not count: timeout(1)
+   signals both the process and its group. */
 static void interrupt(int number) {
+  enum { ECHO_MS = 50 };
+  static atomic_llong last_ms;
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  long long now_ms = now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+  if (now_ms - atomic_exchange(&last_ms, now_ms) < ECHO_MS) return;
   if (atomic_exchange(&main_caller->interrupted, true)) {
     signal(number, SIG_DFL);
     raise(number);

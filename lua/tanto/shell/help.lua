@@ -164,7 +164,13 @@ local function about_primitives(name)
   local texts = {}
   for _, row in ipairs(require "tanto.catalogue") do
     if row.api ~= "runtime" and (row.name == name or row.name:match "[%w_]*$" == name) then
-      local heading = ("%s %s, in %s kernels"):format(row.name, row.signature, row.api)
+      local parameters, result = row.signature:match "^(.-) *%-> *(.*)"
+      local call = ("%s(%s)"):format(row.name, parameters or row.signature)
+      local heading = ("%s%s, in %s kernels"):format(
+        call,
+        result and " -> " .. result or "",
+        row.api
+      )
       texts[#texts + 1] = heading .. "\n  " .. row.effect
     end
   end
