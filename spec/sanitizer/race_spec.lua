@@ -1,0 +1,335 @@
+local findings = require "spec.support.findings"
+
+local function case(title, given)
+  given.check, given.code = "strict", given.code or "race"
+  it(title, function()
+    findings.verify(given)
+  end)
+end
+
+local FILL_P = [[
+  for (uint32 i = 0; i < 4; i++) {
+    p.reserve_back(); p.read(0, x, i * 1024, 1024); read_barrier(); p.push_back();
+  }]]
+
+describe("a race within a kernel", function()
+  case("is data used before its barrier", {
+    says = "'a', L1",
+    reader = [[
+      a.read(0, x, 0, 16); // OTHER
+      read_barrier(); // FIX
+      b.set(0, a.get(15)); // HERE
+      read_barrier();]],
+  })
+
+  case("is the same in Lua", {
+    language = "lua",
+    reader = [[
+      a:read(0, x, 0, 16) -- OTHER
+      k.read_barrier() -- FIX
+      b:set(0, a:get(15)) -- HERE
+      k.read_barrier()]],
+  })
+
+  case("is the same through a Metal kernel's pointer", {
+    language = "metal",
+    reader = [[
+      auto words = (volatile uint32_t *)a;
+      for (int i = 0; i < 4; i++) words[i] = i;
+      noc_async_read(get_noc_addr(a), a + 16, 16); // OTHER
+      noc_async_read_barrier(); // FIX
+      words[8] = words[7]; // HERE
+      noc_async_read_barrier();]],
+  })
+
+  case("is exact to the byte", {
+    format = "uint8",
+    reader = [[
+      a.read(0, x, 0, 33);
+      a.set(32, 1); // BUG HERE
+      a.set(33, 1); // FIX
+      read_barrier();]],
+  })
+
+  case("is a source overwritten in flight", {
+    says = "may not have left",
+    reader = [[
+      a.set(0, 1);
+      a.write(0, y, 0, 1); // OTHER
+      write_barrier(); // FIX
+      a.set(0, 2); // HERE
+      write_barrier();]],
+  })
+
+  case("is two reads into one place", {
+    reader = [[
+      a.read(0, x, 0, 16); // OTHER
+      read_barrier(); // FIX
+      a.read(8, x, 16, 16); // HERE
+      read_barrier();]],
+  })
+
+  case("is reading back a write that was only flushed", {
+    language = "lua",
+    says = "may not have landed",
+    reader = [[
+      noc_async_write(get_write_ptr(0), at(0, 11, dram), 64, 0) -- OTHER
+      noc_async_writes_flushed(0) -- BUG
+      noc_async_write_barrier(0) -- FIX
+      noc_async_read(at(0, 11, dram), get_write_ptr(16), 64, 0) -- HERE
+      noc_async_full_barrier(0)]],
+  })
+
+  case("is two writes to one place on different NoCs", {
+    language = "lua",
+    reader = [[
+      noc_async_write(get_write_ptr(0), at(0, 11, dram), 64, 0) -- OTHER
+      noc_async_write(get_write_ptr(16), at(0, 11, dram), 64, 1) -- BUG HERE
+      noc_async_write(get_write_ptr(16), at(0, 11, dram), 64, 0) -- FIX
+      noc_async_write_barrier(0) noc_async_write_barrier(1)]],
+  })
+
+  case("is a math kernel that unpacks its own pack without waiting", {
+    reader = FILL_P,
+    math = [[
+      for (int i = 0; i < 4; i++) {
+        p.wait_front(); m.reserve_back();
+        { math<T> dst; dst.copy(p, 0, 0); dst.pack(0, m); } // OTHER
+        m.push_back(); p.pop_front();
+        m.wait_front(); // FIX
+        { math<T> dst; dst.copy(m, 0, 0); } // HERE
+        m.pop_front();
+      }]],
+  })
+end)
+
+describe("a race between the kernels of a core", function()
+  case("is reading a frame that was not waited for", {
+    or_code = "pipe_protocol",
+    reader = (FILL_P:gsub("p.read%(", "/* OTHER */ %0")),
+    writer = [[
+      for (uint32 i = 0; i < 4; i++) {
+        p.wait_front(); // FIX
+        p.write(0, y, i * 1024, 1024); // HERE
+        write_barrier(); p.pop_front();
+      }]],
+  })
+
+  case("is reading a frame that was pushed, but beyond the wait", {
+    reader = "for (int i = 0; i < 2; i++) { p.reserve_back(); p.set(0, i); p.push_back(); }",
+    writer = [[
+      p.wait_front();
+      p.set_frame(2);
+      p.wait_front(); // FIX
+      a.set(0, p.get(1024)); // HERE]],
+  })
+
+  case("is a pop before the barrier of a read from the frame", {
+    reader = FILL_P,
+    writer = [[
+      for (uint32 i = 0; i < 4; i++) {
+        p.wait_front();
+        a.read(0, p, 0, 1024); // OTHER
+        read_barrier(); // FIX
+        p.pop_front();
+        read_barrier();
+      }]],
+  })
+
+  case("is a local that both use", {
+    reader = [[
+      a.set(0, 1); // OTHER
+      s.set(1);]],
+    writer = [[
+      s.wait(1); // FIX
+      b.set(0, a.get(0)); // HERE]],
+  })
+end)
+
+describe("a race between cores", function()
+  case("is two writes to the same DRAM", {
+    grid = "0-1,0",
+    says = "'y', byte 28 in DRAM",
+    reader = [[
+      a.write(3, y, 3 + n * 4, 5); // BUG HERE
+      a.write(3, y, 3 + n * 4, 4); // FIX
+      write_barrier();]],
+  })
+
+  case("is a signal that overtakes a write to DRAM", {
+    grid = "0-1,0",
+    reader = [[
+      if (n == 0) {
+        a.write(0, y, 0, 16); // OTHER
+        write_barrier(); // FIX
+        s.inc(2, 1, 1);
+        write_barrier();
+      } else {
+        s.wait(1);
+        a.read(0, y, 0, 16); // HERE
+        read_barrier();
+      }]],
+  })
+
+  case("is a unicast signal after multicast data", {
+    grid = "0-2,0",
+    reader = [[
+      if (n == 0) {
+        a.write_mcast(0, b, 0, 16, 2, 1, 3, 1, 2); // OTHER
+        s.inc(2, 1, 1); s.inc(3, 1, 1); // BUG
+        t.set(1); s.set_mcast(t, 2, 1, 3, 1, 2); // FIX
+        write_barrier();
+      } else {
+        s.wait(1);
+        a.copy(0, b, 0, 16); // HERE
+      }]],
+  })
+
+  case("is a signal that vouches for a write to a third core", {
+    grid = "0-2,0",
+    reader = [[
+      if (n == 0) {
+        a.write(0, b, 0, 16, 3, 1); // BUG OTHER
+        a.write(0, b, 0, 16, 2, 1); // FIX
+        s.inc(2, 1, 1);
+        write_barrier();
+      } else if (n == 1) {
+        s.wait(1); s.inc(3, 1, 1);
+        a.copy(0, b, 0, 16);
+      } else {
+        s.wait(1);
+        a.copy(0, b, 0, 16); // HERE
+      }]],
+  })
+
+  case("is data beyond the count that was waited for", {
+    grid = "0-1,0",
+    reader = [[
+      for (uint32 i = 0; i < 3; i++) {
+        if (n == 0) { a.write(0, b, 4 * i, 4, 2, 1); s.inc(2, 1, 1); continue; }
+        s.wait_min(i); // BUG
+        s.wait_min(i + 1); // FIX
+        a.copy(0, b, 4 * i, 4); // HERE
+      }
+      write_barrier();]],
+  })
+
+  case("is a reset that meets an increment", {
+    grid = "0-1,0",
+    says = "reset a semaphore only after",
+    reader = [[
+      if (n == 0) {
+        s.set(0); // OTHER
+        t.inc(2, 1, 1);
+        s.wait_min(1);
+      } else {
+        t.wait(1); // FIX
+        s.inc(1, 1, 1); // HERE
+      }]],
+  })
+
+  case("is a value that could have been skipped, though it was not", {
+    grid = "0-1,0",
+    says = "can miss the value 1",
+    reader = [[
+      if (n == 0) {
+        s.inc(2, 1, 1);
+        t.wait(1);
+        s.inc(2, 1, 1); // OTHER
+      } else {
+        t.inc(1, 1, 1); // BUG
+        s.wait(1); // HERE
+        t.inc(1, 1, 1); // FIX
+      }]],
+  })
+
+  case("is found after thousands of sound rounds", {
+    grid = "0-1,0",
+    seeds = 1,
+    reader = [[
+      for (uint32 i = 1; i <= 3000; i++) {
+        if (n == 0) {
+          if (i < 3000) t.wait_min(i - 1); // BUG
+          t.wait_min(i - 1); // FIX
+          a.write(0, b, 0, 4, 2, 1); s.inc(2, 1, 1); write_barrier();
+        } else {
+          s.wait_min(i); a.copy(0, b, 0, 4); t.inc(1, 1, 1);
+        }
+      }]],
+  })
+
+  case("is not made up when a counter runs far ahead", {
+    grid = "0-1,0",
+    seeds = 1,
+    reader = [[
+      for (uint32 i = 0; i < 1000; i++) {
+        if (n == 0) { a.write(i, b, i, 1, 2, 1); s.inc(2, 1, 1); continue; }
+        if (i < 999) s.wait_min(i + 1); // BUG
+        s.wait_min(i + 1); // FIX
+        a.copy(0, b, i, 1); // HERE
+      }
+      write_barrier();]],
+  })
+
+  case("is not made up when an ordinary word is the semaphore", {
+    language = "lua",
+    grid = "0-1,0",
+    seeds = 0,
+    reader = [[
+      local flag, data = get_write_ptr(16), get_write_ptr(0)
+      if n == 0 then
+        noc_async_write(data, at(2, 1, data), 64, 1) -- BUG OTHER
+        noc_async_write(data, at(2, 1, data), 64, 0) -- FIX
+        noc_inline_dw_write(at(2, 1, flag), 0x5EED, 0)
+        noc_async_write_barrier(0) noc_async_write_barrier(1)
+      else
+        noc_semaphore_wait(flag, 0x5EED)
+        a:copy(0, p, 0, 16) -- HERE
+      end]],
+  })
+
+  case("is not made up when a kernel spins on a semaphore", {
+    language = "metal",
+    grid = "0-1,0",
+    reader = [[
+      if (n == 0) {
+        noc_async_write(a, get_noc_addr(2, 1, a), 16); // OTHER
+        noc_semaphore_inc(get_noc_addr(2, 1, s), 1);
+        noc_async_write_barrier();
+      } else {
+        while (*(volatile uint32_t *)s != 1) {} // FIX
+        *(volatile uint32_t *)a = 0; // HERE
+      }]],
+  })
+end)
+
+describe("a kernel's exit", function()
+  case("must follow a barrier for its reads", {
+    code = "missing_barrier",
+    reader = "a.read(0, x, 0, 16); // OTHER\nread_barrier(); // FIX",
+  })
+
+  case("must follow a barrier for its writes, but not for increments", {
+    code = "missing_barrier",
+    reader = "a.write(0, y, 0, 16); // OTHER\nwrite_barrier(); // FIX\ns.inc(1, 1, 1);",
+  })
+
+  case("needs no barrier for a write that a wait has shown to have landed", {
+    grid = "0-1,0",
+    code = "missing_barrier",
+    reader = [[
+      if (n == 0) { a.write(0, b, 0, 16, 2, 1); s.inc(2, 1, 1); } // OTHER
+      if (n == 1) s.wait(1); // FIX]],
+  })
+end)
+
+describe("strict", function()
+  case("holds a raw pointer to the allocations", {
+    language = "metal",
+    code = "out_of_bounds",
+    seeds = 0,
+    reader = [[
+      *(volatile uint32_t *)(a + 0x40000) = 1; // BUG HERE
+      *(volatile uint32_t *)(a + 4092) = 1; // FIX]],
+  })
+end)

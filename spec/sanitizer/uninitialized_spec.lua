@@ -1,0 +1,179 @@
+local findings = require "spec.support.findings"
+local support = require "spec.support"
+local tanto = require "tanto"
+
+local function case(title, given)
+  given.check, given.code, given.seeds = "strict", "uninitialized", 0
+  it(title, function()
+    findings.verify(given)
+  end)
+end
+
+local function strictly(title, action)
+  it(title, function()
+    findings.under({ check = "strict" }, action)
+  end)
+end
+
+describe("a value that nothing wrote", function()
+  case("cannot decide a branch", {
+    says = "a branch",
+    reader = [[
+      a.set(4, 1);
+      a.set(5, 1); // FIX
+      b.set(0, a.get(5) + 1);
+      if (b.get(0) > 3) s.set(1); // HERE]],
+  })
+
+  case("cannot decide an offset, having come from DRAM", {
+    reader = [[
+      a.read(0, y, 0, 8); // BUG
+      a.read(0, x, 0, 8); // FIX
+      read_barrier();
+      b.set(a.get(7) % 1024, 0); // HERE]],
+  })
+
+  case("is followed bit by bit, through the stack and through floats", {
+    reader = [[
+      uint32 kept[4];
+      kept[n] = a.get(0) << 16 | 5;
+      uint32 whole = kept[n];
+      whole &= 0xFFFF; // FIX
+      if (float(whole) > 9.5f) s.set(1); // HERE]],
+  })
+
+  case("cannot decide a Metal kernel's address", {
+    language = "metal",
+    says = "an address",
+    reader = [[
+      auto bytes = (volatile uint8_t *)a;
+      bytes[0] = 3;
+      uint32_t word = *(volatile uint32_t *)a;
+      bytes[word >> 8 & 63] = 0; // BUG HERE
+      bytes[word & 63] = 0; // FIX]],
+  })
+
+  case("can only be copied by a Lua kernel", {
+    language = "lua",
+    reader = [[
+      b:set(0, a:get(0))
+      b:set(0, 1) -- FIX
+      if b:get(0) > 3 then s:set(1) end -- HERE]],
+  })
+
+  case("cannot reach the host, which is told of the write", {
+    reads_y = true,
+    says = "element 3071",
+    reader = [[
+      for (uint32 i = 0; i < 4; i++) {
+        p.reserve_back();
+        p.read(0, x, 0, 1024); // FIX
+        if (i != 2) p.read(0, x, 0, 1024); // BUG
+        read_barrier();
+        if (i == 2) { p.copy(0, a, 0, 1024); p.read(0, x, 0, 1023); read_barrier(); } // BUG
+        p.push_back();
+      }]],
+    writer = [[
+      for (uint32 i = 0; i < 4; i++) {
+        p.wait_front();
+        p.write(0, y, i * 1024, 1024); // HERE
+        write_barrier(); p.pop_front();
+      }]],
+  })
+end)
+
+describe("undefined padding in a tile", function()
+  -- p's first tile is defined only in its top left 5x3, and its second tile is whole.
+  local function undefined_elements(operation)
+    local rig = support.rig()
+    local p, q = rig.pipe("input", "float32", 2, 2), rig.pipe("output", "float32")
+    local x, out = rig.global("float32", 1024, ("\0"):rep(4096)), rig.global("uint32", 1)
+    local reader = [[void kernel(global<float> x, pipe<float> p) {
+      p.reserve_back();
+      for (uint32 row = 0; row < 5; row++) p.read(row * 16, x, 0, 3);
+      p.read(1024, x, 0, 1024); read_barrier(); p.push_back();
+    }]]
+    local math = [[void kernel(pipe<float> p, pipe<float> q) {
+      p.wait_front(); q.reserve_back();
+      { math<float> dst; OPERATION; }
+      q.push_back();
+    }]]
+    local writer = [[void kernel(pipe<float> q, global<uint32> out) {
+      q.wait_front();
+      for (uint32 i = 0; i < 1024; i++)
+        if (std::bit_cast<uint32>(q.get(i)) == 0x12345678) write_barrier();
+    }]]
+    rig.kernel("reader", reader, { x, p })
+    rig.kernel("math", math, { p, q }, nil, { OPERATION = operation })
+    rig.kernel("writer", writer, { q, out })
+    local warnings = findings.under({ check = "strict", allow = "uninitialized" }, rig.run).warnings
+    return warnings[1] and warnings[1].count or 0
+  end
+
+  for operation, expected in pairs {
+    ["dst.copy(p, 1, 0); dst.exp(0); dst.pack(0, q)"] = 0,
+    ["dst.copy(p, 0, 0); dst.exp(0); dst.pack(0, q)"] = 1024 - 15,
+    ["dst.copy(p, 0, 0); dst.fill(0, 0); dst.pack(0, q)"] = 0,
+    ["dst.copy(p, 0, 1); dst.copy(p, 1, 0); dst.add_dst(0, 1); dst.pack(0, q)"] = 1024 - 15,
+    ["dst.transpose(p, 0, 0); dst.pack_row(0, q)"] = 32 - 3,
+    ["dst.add_bcast_rows(p, p, 1, 0, 0); dst.pack(0, q)"] = 32 * (32 - 3),
+    ["dst.add_bcast_cols(p, p, 1, 0, 0); dst.pack(0, q)"] = 32 * (32 - 5),
+    ["dst.mul_bcast_scalar(p, p, 1, 0, 0); dst.pack(0, q)"] = 0,
+    ["dst.reduce_sum_rows(p, p, 1, 0, 0); dst.pack_row(0, q)"] = 0,
+    ["dst.reduce_sum_cols(p, p, 0, 1, 0); dst.pack(0, q)"] = 32,
+    ["dst.matmul(p, p, 0, 1, 0, false); dst.pack(0, q)"] = 1024,
+  } do
+    it(("spoils %d elements in %s"):format(expected, operation), function()
+      assert.equal(expected, undefined_elements(operation))
+    end)
+  end
+end)
+
+describe("the host's read", function()
+  local function write_first(count, target)
+    tanto.launch {
+      locals = { a = { size = 1024, format = "uint32" } },
+      args = { y = target, count = count },
+      reader = function(k)
+        for i = 0, 1023 do
+          k.a:set(i, i)
+        end
+        k.a:write(0, k.y, 0, k.count)
+        k.write_barrier()
+      end,
+    }
+  end
+
+  for _, memory in ipairs { "dram", "l1" } do
+    strictly("needs every element of a Global in " .. memory .. ", but not its padding", function()
+      local device = tanto.default_device()
+      local queue = tanto.Queue(device, 0)
+      local y <close> = tanto.Global(device, "uint32", 1000, 8, { memory = memory })
+      write_first(999, y)
+      support.fails("uninitialized", function()
+        queue:enqueue_read(y)
+      end, "element 999")
+      write_first(1000, y)
+      assert.equal(4096, #queue:enqueue_read(y))
+    end)
+  end
+
+  strictly("spares the padding of a tensor's tiles", function()
+    local x = tanto.zeros({ 2, 3 }, { dtype = "uint32" })
+    local y <close> = tanto.empty_like(x, { layout = "tile" })
+    write_first(18, y)
+    support.fails("uninitialized", function()
+      y:totable()
+    end)
+    write_first(19, y)
+    assert.same({ { 0, 1, 2 }, { 16, 17, 18 } }, y:totable())
+  end)
+
+  it("trusts what a launch without the checker may have written", function()
+    local y <close> = tanto.empty_like(tanto.zeros({ 1024 }, { dtype = "uint32" }))
+    write_first(1024, y)
+    findings.under({ check = "strict" }, function()
+      assert.equal(1023, y:get(1024))
+    end)
+  end)
+end)
