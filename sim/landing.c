@@ -28,9 +28,16 @@ void sim_late_land_one(sim_late *late) {
   land_towards(late, sim_random_below(late->random, late->count));
 }
 
+bool sim_late_offer(sim_late *late) {
+  if (late->count == 0 || sim_random_below(late->random, 1U << late->delay) != 0) return false;
+  sim_late_land_one(late);
+  return true;
+}
+
 void sim_late_add(sim_late *late, const sim_landing *landing) {
   if (late->count == SIM_MAX_LATE) sim_late_land_one(late);
   late->items[late->count++] = *landing;
+  sim_late_offer(late);
 }
 
 static bool stage(sim_landing *write) {

@@ -24,6 +24,7 @@ enum { SIM_MAX_LATE = 256 };
 /* One kernel's transfers that have yet to land, oldest first. */
 typedef struct sim_late {
   uint64_t *random;
+  uint32_t delay; /* one chance in 2^delay is taken to land something */
   uint32_t count;
   sim_landing items[SIM_MAX_LATE];
 } sim_late;
@@ -31,6 +32,8 @@ typedef struct sim_late {
 void sim_late_add(sim_late *late, const sim_landing *landing);
 /* Lands one of those that may come next. There must be some. */
 void sim_late_land_one(sim_late *late);
+/* Perhaps lands one, and returns whether it did. */
+bool sim_late_offer(sim_late *late);
 void sim_late_barrier(sim_late *late, uint32_t noc, unsigned covers);
 
 static inline bool sim_is_word(uintptr_t address, uint32_t bytes) {

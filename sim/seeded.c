@@ -13,7 +13,7 @@ enum { PACES = 7 };
 
 typedef struct runner {
   sim_kernel *kernel;
-  uint32_t pace, delay;
+  uint32_t pace;
   sim_late late;
 } runner;
 
@@ -47,7 +47,7 @@ static bool run_round(field *f) {
   for (uint32_t i = 0; i < f->count && !must_stop(f); i++) {
     runner *one = &f->runners[(first + i) % f->count];
     moved |= take_turn(f, one);
-    if (sim_random_below(&f->random, 1U << one->delay) == 0) moved |= land_one(one);
+    moved |= sim_late_offer(&one->late);
   }
   if (moved) return true;
   for (uint32_t i = 0; i < f->count; i++) {
@@ -71,7 +71,7 @@ static uint32_t enter_kernels(field *f) {
       runner *one = &f->runners[count - 1];
       one->kernel = kernel;
       one->pace = sim_random_below(&f->random, PACES);
-      one->delay = sim_random_below(&f->random, PACES);
+      one->late.delay = sim_random_below(&f->random, PACES);
       one->late.random = &f->random;
       kernel->noc.late = &one->late;
     }

@@ -42,8 +42,8 @@ describe("a race within a kernel", function()
       noc_async_read_barrier();]],
   })
 
-  case("is exact to the byte", {
-    format = "uint8",
+  case("is exact to the element", {
+    format = "uint16",
     reader = [[
       a.read(0, x, 0, 33);
       a.set(32, 1); // BUG HERE
