@@ -10,9 +10,9 @@ local tanto = require "tanto"
 local findings = {}
 
 local KINDS = { "reader", "math", "writer" }
-local DEFAULTS = { check = "basic", allow = "none", schedule = "off" }
+local DEFAULTS = { check = "basic", allow = "none", schedule = "off", step_limit = 1000000000 }
 
--- Each is one line, so that a body's lines keep their numbers. `n` is the core's index: cores 0, 1
+-- A body's lines keep their numbers after these. `n` is the core's index: cores 0, 1
 -- and 2 lie at (1,1), (2,1) and (3,1).
 local OPENINGS = {
   tanto = "void kernel(global<T> x, global<T> y, pipe<T> p, pipe<T> q, pipe<T> m, local<T> a, "
@@ -20,6 +20,7 @@ local OPENINGS = {
   tanto_math = "void kernel(pipe<T> p, pipe<T> q, pipe<T> m, uint32 n) {",
   metal = "void kernel_main() { [[maybe_unused]] uint32_t a = get_arg_val<uint32_t>(0), "
     .. "n = get_arg_val<uint32_t>(1), s = get_semaphore(0);",
+  metal_math = '#include "compute_kernel_api.h"\n#line 1\nvoid kernel_main() {',
   lua = "return function(k) local _ENV = setmetatable({ k = k, n = k.n }, { __index = "
     .. "function(_, name) return name:find '_' and k.llk[name] or k[name] end }) "
     .. "local function at(x, y, address) return y << 42 | x << 36 | address end "
@@ -45,7 +46,7 @@ local function kernel_of(case, kind, dropped)
   if language == "lua" then
     return { assert(load(text .. "\nend", "@" .. file))(), noc = 0, fp32_dst = case.fp32_dst }
   end
-  local args = language == "metal" and { "a", "core_index", 0 } or nil
+  local args = language == "metal" and { kind == "math" and 0 or "a", "core_index", 0 } or nil
   return { file, source = text .. "\n}", format = language, args = args }
 end
 
@@ -144,6 +145,32 @@ function findings.verify(case)
       end
     end)
   end
+end
+
+-- The case of a diff block in the docs, whose comment is `CODE: name=value ...`.
+function findings.from_diff(comment, text)
+  local case, kind = { code = comment:match "^[%w_]+" }, nil
+  for name, value in comment:gmatch "([%w_]+)=(%S+)" do
+    case[name] = value
+  end
+  for sign, line in text:gmatch "(.)([^\n]*)\n" do
+    kind = line:match "^// (%a+)%.cpp$" or kind
+    local mark = ({ ["-"] = " // BUG", ["+"] = " // FIX" })[sign] or ""
+    case[kind] = (case[kind] or "") .. line .. mark .. "\n"
+  end
+  return case
+end
+
+-- The report of the faulty kernels as they would be typed, without the fix's lines.
+function findings.message_of(case)
+  local typed = setmetatable({}, { __index = case })
+  for _, kind in ipairs(KINDS) do
+    typed[kind] = case[kind] and case[kind]:gsub("[^\n]*// FIX\n", "")
+  end
+  return findings.under({ check = case.check, step_limit = case.step_limit }, function()
+    local ok, outcome = pcall(findings.run, typed, true)
+    return (ok and outcome.warnings[1] or outcome).message
+  end)
 end
 
 return findings

@@ -1,0 +1,5 @@
+# make mutate    checks that the sanitizer reports the ops' kernels with one call deleted
+.PHONY: mutate
+
+mutate: $(BUILD)/tanto-lua
+	@$(BUILD)/tanto-lua tools/mutate.lua $(ONLY)
