@@ -188,4 +188,5 @@ void bind_open_reports(lua_State *L) {
       {"details", facts_details}, {"scenery", facts_scenery}, {"source", facts_source}, {NULL}};
   bind_define_userdata(L, FACTS, methods, facts_collect);
   bind_open_recording(L);
+  bind_open_postmortem(L);
 }

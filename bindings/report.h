@@ -8,6 +8,7 @@
 /* These set their functions in the table on top of the stack. */
 void bind_open_reports(lua_State *L);
 void bind_open_recording(lua_State *L);
+void bind_open_postmortem(lua_State *L);
 
 /* Of a launch that succeeded. */
 void bind_push_report(lua_State *L, const tanto_request *request);

@@ -20,6 +20,9 @@ typedef struct sim_arg {
   const char *name; /* the parameter's, or NULL */
   uint32_t index;   /* of a pipe's circular buffer, or of a semaphore */
   const sim_buffer *buffer;
+  bool is_float; /* these three are a number's, for reports */
+  int64_t integer;
+  double number;
 } sim_arg;
 
 /* `words` go to L1. In a Tanto kernel's, an object is a handle: its position in `items`. */

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "postmortem.h"
 #include "settings.h"
 
 /* Its own first reference is never dropped. */
@@ -24,6 +25,7 @@ static void destroy(void *object) {
   tanto_device *device = object;
   forget(device);
   host_queues_destroy(device);
+  host_postmortem_free(device->postmortem);
   sim_chip_destroy(&device->chip);
 }
 

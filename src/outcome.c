@@ -1,6 +1,7 @@
 #include "outcome.h"
 
 #include "facts.h"
+#include "postmortem.h"
 #include "recording.h"
 
 typedef struct run {
@@ -25,7 +26,10 @@ static tanto_status add_timing(host_facts *facts, const sim_chip *chip, const ru
 
 static tanto_status conclude(sim_chip *chip, tanto_status status, void *data) {
   const run *r = data;
-  if (status != TANTO_OK) return status;
+  if (status != TANTO_OK) {
+    r->snapshot->program->object.device->postmortem = host_postmortem_take(chip, status);
+    return status;
+  }
   host_facts *facts = r->snapshot->facts = host_facts_gather(chip, r->snapshot->program);
   if (!facts) status = TANTO_OUT_OF_MEMORY;
   else if (r->profile) status = add_timing(facts, chip, r);
@@ -36,6 +40,9 @@ static tanto_status conclude(sim_chip *chip, tanto_status status, void *data) {
 
 tanto_status host_run_and_record(sim_chip *chip, host_snapshot *snapshot) {
   sim_launch *launch = &snapshot->launch;
+  tanto_device *device = snapshot->program->object.device;
+  host_postmortem_free(device->postmortem);
+  device->postmortem = NULL;
   run r = {snapshot};
   if (launch->settings.profile || host_is_recording()) {
     r.profile = sim_profile_create(chip->arch, launch);

@@ -11,3 +11,8 @@
 
 ---@class (partial) tanto.Core
 ---@field start_recording fun(trace: string?): tanto.Recorder Starts to profile every launch.
+---@field copy_remains fun(device: tanto.Device): tanto.Remains?, string Copies the chip after a failure.
+
+---@class tanto.Remains
+---@field l1 fun(self: tanto.Remains, core: integer, address: integer, bytes: integer): string Reads L1.
+---@field slot fun(self: tanto.Remains, core: integer, slot: integer): string, string Reads DST.

@@ -6,6 +6,7 @@ local create = require "tanto.tensor.create"
 local device = require "tanto.device"
 local expect = require "tanto.expect"
 local explore = require "tanto.explore"
+local inspect = require "tanto.inspect"
 local launch = require "tanto.launch"
 local npy = require "tanto.tensor.npy"
 local op = require "tanto.op"
@@ -57,6 +58,7 @@ local tanto = {
   from_global = create.from_global,
   load = npy.load,
 
+  inspect = inspect.last_failure,
   record = record.start,
   sweep = sweep.run,
 

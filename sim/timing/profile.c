@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "catalogue.h"
-#include "fault.h"
 #include "timing/trace.h"
 
 enum { PERIODS_IN_ALL = 1 << 16, MOST_PERIODS = 1 << 12 };
@@ -90,7 +89,7 @@ static bool add_track(sim_timing *timing, sim_profile *profile, const sim_kernel
     sim_call_site *site = &recorder->sites[i];
     if (!(site->threads >> thread & 1)) continue;
     const char *call = site->primitive ? sim_primitive_short_name(site->primitive) : NULL;
-    sim_line_time *line = line_for(timing, thread, sim_locate(kernel, site->site), call);
+    sim_line_time *line = line_for(timing, thread, site->place, call);
     if (!line) return false;
     line->cores += line->last_core != core;
     line->last_core = core;
@@ -121,7 +120,7 @@ static void find_spinner(sim_text *why, const sim_profile *profile, const sim_ch
     for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
       const sim_recorder *recorder = profile->recorders[core][kind];
       if (!recorder || !recorder->spins) continue;
-      sim_place place = sim_locate(&chip->cores[core].kernels[kind], recorder->spins_at);
+      sim_place place = recorder->spins_at;
       sim_xy at = sim_logical_xy(chip->arch, core);
       sim_text_add(why,
                    "the %s on core (%u,%u) spins on L1 at %s:%u, and the model cannot tell what "

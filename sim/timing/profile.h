@@ -40,8 +40,9 @@ enum { SIM_NO_QUEUE = SIM_QUEUES, SIM_AWAITED_WORDS = 64 };
 
 /* One call in a kernel's code. */
 typedef struct sim_call_site {
-  sim_site site;
+  sim_site site, caller; /* code from a header belongs to the line that calls it */
   const sim_primitive *primitive;
+  sim_place place;
   float sfpu_cycles;
   uint32_t threads;                 /* the set of those that have an action here */
   uint32_t lines[SIM_THREAD_KINDS]; /* for each, an index into the timing's `lines` */
@@ -63,7 +64,7 @@ typedef struct sim_recorder {
   uint64_t stretch; /* counts the runs of loads that nothing else interrupts */
   sim_call_site *last_load;
   bool spins;
-  sim_site spins_at;
+  sim_place spins_at;
   uint32_t awaited[SIM_AWAITED_WORDS], awaited_count;
 } sim_recorder;
 

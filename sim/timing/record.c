@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "catalogue.h"
+#include "fault.h"
 #include "timing/costs.h"
 #include "timing/profile.h"
 
@@ -16,14 +17,14 @@ typedef struct moment {
   sim_call_site *site;
 } moment;
 
-static uint16_t *slot_for(const sim_recorder *recorder, sim_site site,
+static uint16_t *slot_for(const sim_recorder *recorder, sim_site site, sim_site caller,
                           const sim_primitive *primitive) {
   uint32_t mask = 2 * recorder->site_capacity - 1;
-  for (uint32_t i = site * 0x9E3779B1U >> 16;; i++) {
+  for (uint32_t i = (site ^ caller << 12) * 0x9E3779B1U >> 16;; i++) {
     uint16_t *slot = &recorder->slots[i & mask];
     if (*slot == 0) return slot;
     const sim_call_site *known = &recorder->sites[*slot - 1];
-    if (known->site == site && known->primitive == primitive) return slot;
+    if (known->site == site && known->caller == caller && known->primitive == primitive) return slot;
   }
 }
 
@@ -41,7 +42,7 @@ static bool grow_sites(sim_recorder *recorder) {
   recorder->site_capacity = capacity;
   recorder->last_load = NULL;
   for (uint32_t i = 0; i < recorder->site_count; i++)
-    *slot_for(recorder, sites[i].site, sites[i].primitive) = (uint16_t)(i + 1);
+    *slot_for(recorder, sites[i].site, sites[i].caller, sites[i].primitive) = (uint16_t)(i + 1);
   return true;
 }
 
@@ -50,9 +51,11 @@ static sim_call_site *site_of(sim_recorder *recorder, const sim_kernel *kernel) 
   if (recorder->site_count == recorder->site_capacity &&
       (recorder->site_count == MOST_SITES || !grow_sites(recorder)))
     return NULL;
-  uint16_t *slot = slot_for(recorder, kernel->site, kernel->primitive);
+  uint32_t depth = sim_is_compiled(kernel) ? kernel->hart.depth : 0;
+  sim_site caller = depth > 0 ? kernel->hart.calls[(depth - 1) % RV32_CALLS_KEPT] : 0;
+  uint16_t *slot = slot_for(recorder, kernel->site, caller, kernel->primitive);
   if (*slot == 0) {
-    recorder->sites[recorder->site_count++] = (sim_call_site){kernel->site, kernel->primitive};
+    recorder->sites[recorder->site_count++] = (sim_call_site){kernel->site, caller, kernel->primitive, sim_locate(kernel, kernel->site)};
     *slot = (uint16_t)recorder->site_count;
   }
   return &recorder->sites[*slot - 1];
@@ -62,7 +65,7 @@ static sim_call_site *site_of(sim_recorder *recorder, const sim_kernel *kernel) 
 static void charge_instructions(sim_recorder *recorder, const sim_kernel *kernel, uint64_t free) {
   uint64_t steps = kernel->steps - recorder->steps;
   recorder->steps = kernel->steps;
-  if (steps > free && kernel->config->code->class->resume == rv32_hart_resume)
+  if (steps > free && sim_is_compiled(kernel))
     recorder->owed += (double)(steps - free);
 }
 
