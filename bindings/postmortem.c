@@ -45,8 +45,10 @@ static int remains_l1(lua_State *L) {
 static int remains_slot(lua_State *L) {
   uint32_t core;
   const host_remains *remains = remains_and_core(L, &core);
-  uint32_t slot = (uint32_t)bind_integer(L, 3, "the slot", 0, remains->postmortem.dst_slots[core] - 1);
-  lua_pushlstring(L, (const char *)host_remains_slot(remains, core, slot), SIM_TILE_SIZE * sizeof(float));
+  uint32_t slot =
+      (uint32_t)bind_integer(L, 3, "the slot", 0, remains->postmortem.dst_slots[core] - 1);
+  lua_pushlstring(L, (const char *)host_remains_slot(remains, core, slot),
+                  SIM_TILE_SIZE * sizeof(float));
   lua_pushstring(L, sim_format_names[remains->dst_formats[core][slot]]);
   return 2;
 }

@@ -34,7 +34,8 @@ static sim_arg item_of(const tanto_arg *arg, const char *name) {
   case TANTO_ARG_LOCAL: return (sim_arg){SIM_ARG_LOCAL, name, .buffer = arg->local->buffer};
   case TANTO_ARG_PIPE: return (sim_arg){SIM_ARG_PIPE, name, arg->pipe->config.index};
   case TANTO_ARG_SEMAPHORE: return (sim_arg){SIM_ARG_SEMAPHORE, name, arg->semaphore->config.index};
-  case TANTO_ARG_FLOAT: return (sim_arg){SIM_ARG_NUMBER, name, .is_float = true, .number = arg->number};
+  case TANTO_ARG_FLOAT:
+    return (sim_arg){SIM_ARG_NUMBER, name, .is_float = true, .number = arg->number};
   default: return (sim_arg){SIM_ARG_NUMBER, name, .integer = arg->integer};
   }
 }

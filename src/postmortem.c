@@ -24,7 +24,8 @@ static size_t callers_of(const sim_kernel *kernel, sim_place *places) {
   const sim_code_class *class = kernel->config->code->class;
   if (class->callers) return class->callers(kernel, places, MOST_FRAMES);
   const rv32_hart *hart = &kernel->hart;
-  size_t count = sim_is_compiled(kernel) ? sim_min(hart->depth, sim_min(RV32_CALLS_KEPT, MOST_FRAMES)) : 0;
+  size_t count =
+      sim_is_compiled(kernel) ? sim_min(hart->depth, sim_min(RV32_CALLS_KEPT, MOST_FRAMES)) : 0;
   for (size_t i = 0; i < count; i++)
     places[i] = sim_locate(kernel, hart->calls[(hart->depth - 1 - i) % RV32_CALLS_KEPT]);
   return count;
@@ -37,7 +38,8 @@ static void note_stack(FILE *notes, const sim_kernel *kernel) {
   size_t count = kernel->state == SIM_LIVE ? callers_of(kernel, callers) : 0;
   for (size_t i = 0, shown = 0; i < count; i++) {
     if (callers[i].line == 0) continue;
-    bool is_here = shown++ == 0 && callers[i].line == here.line && strcmp(callers[i].file, here.file) == 0;
+    bool is_here =
+        shown++ == 0 && callers[i].line == here.line && strcmp(callers[i].file, here.file) == 0;
     if (!is_here) NOTE("frame", callers[i].file, callers[i].line);
   }
 }
@@ -55,12 +57,25 @@ static void note_argument(FILE *notes, const sim_arg *arg) {
          (int64_t)sim_buffer_logical_bytes(buffer));
 }
 
+/* A kernel that failed together with the one to blame is in a primitive too, with an old `wait`. */
+static bool is_waiting(const sim_kernel *kernel) {
+  sim_wait wait = kernel->wait;
+  if (kernel->state != SIM_LIVE || !kernel->primitive) return false;
+  if (wait.kind == SIM_FOR_DATA || wait.kind == SIM_FOR_SPACE) {
+    const sim_cb *cb = &kernel->core->cbs[wait.subject];
+    return cb->config &&
+           (wait.kind == SIM_FOR_DATA ? sim_cb_filled(cb) : sim_cb_free(cb)) < wait.amount;
+  }
+  uint32_t value = sim_word_load(kernel->core->l1 + wait.subject);
+  return wait.kind == SIM_FOR_VALUE ? value != wait.amount : value < wait.amount;
+}
+
 static void note_kernel(FILE *notes, const sim_kernel *kernel, tanto_status status) {
   const sim_error *error = kernel->chip->launch->error;
   sim_xy at = sim_logical_xy(kernel->chip->arch, kernel->core->index);
   bool failed = status != TANTO_DEADLOCK && status != TANTO_CANCELLED && error->core_x == at.x &&
                 error->core_y == at.y && error->kernel == sim_kind_names[kernel->kind];
-  bool waits = !failed && kernel->state == SIM_LIVE && kernel->primitive;
+  bool waits = !failed && is_waiting(kernel);
   const char *state = kernel->state == SIM_NEW    ? "not started"
                       : kernel->state == SIM_DONE ? "returned"
                       : waits                     ? "waiting"
@@ -78,18 +93,16 @@ static void note_kernel(FILE *notes, const sim_kernel *kernel, tanto_status stat
     note_argument(notes, &kernel->args->items[i]);
 }
 
-static void note_core(FILE *notes, const sim_chip *chip, const sim_core *core, tanto_status status) {
+static void note_core(FILE *notes, const sim_chip *chip, const sim_core *core,
+                      tanto_status status) {
   sim_xy at = sim_logical_xy(chip->arch, core->index);
   NOTE("core", NULL, core->index, at.x, at.y);
   for (uint32_t index = 0; index < chip->arch->cb_count; index++) {
     const sim_cb *cb = &core->cbs[index];
     if (!cb->config) continue;
-    /* The count of pops may have wrapped, so a consumer's own pointer says where the front is. */
-    uint32_t front = 0;
-    for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++)
-      front = (uint32_t)sim_max(front, core->kernels[kind].ports.of[index].front.page);
     NOTE("pipe", sim_format_names[cb->config->format], index, cb->config->address,
-         cb->config->page_bytes, cb->config->pages, sim_cb_filled(cb), front);
+         cb->config->page_bytes, cb->config->pages, sim_cb_filled(cb),
+         cb->popped % cb->config->pages);
   }
   for (size_t i = 0; i < chip->launch->semaphore_count; i++) {
     const sim_semaphore_config *semaphore = &chip->launch->semaphores[i];
@@ -157,7 +170,8 @@ static tanto_status copy(host_remains *remains, const sim_chip *chip, const host
   memcpy(remains->postmortem.notes, from->notes, from->bytes);
   for (uint32_t core = 0; core < sim_core_count(chip->arch); core++) {
     for (uint32_t at = 0; at < chip->arch->l1_bytes; at += COPY_UNIT)
-      HOST_TRY(copy_unless_zero(remains, host_remains_l1(remains, core) + at, chip->cores[core].l1 + at));
+      HOST_TRY(copy_unless_zero(remains, host_remains_l1(remains, core) + at,
+                                chip->cores[core].l1 + at));
     for (uint32_t slot = 0; slot < from->dst_slots[core]; slot++) {
       sim_tile tile;
       remains->dst_formats[core][slot] = (uint8_t)sim_dst_copy(&chip->cores[core], slot, &tile);
@@ -172,7 +186,8 @@ tanto_status host_remains_copy(host_remains *remains, tanto_device *device, cons
   *absent = NULL;
   pthread_mutex_lock(&device->queue_lock);
   if (device->chip_busy) *absent = "the chip is still running: wait for its queues, or cancel them";
-  else if (!device->postmortem) *absent = "there is nothing to inspect: the last launch did not fail";
+  else if (!device->postmortem)
+    *absent = "there is nothing to inspect: the last launch did not fail";
   else status = copy(remains, &device->chip, device->postmortem);
   pthread_mutex_unlock(&device->queue_lock);
   return status;

@@ -44,12 +44,18 @@ function Postmortem:__tostring()
   for i = 1, math.min(#groups, GROUPS_SHOWN) do
     local first, others = groups[i][1], #groups[i] - 1
     local alike = others > 0 and (", and %d more at the same places"):format(others) or ""
-    texts[i + 1] = ("core (%d,%d)%s%s"):format(first.x, first.y, alike, stopped.describe(first, true))
+    texts[i + 1] = ("core (%d,%d)%s%s"):format(
+      first.x,
+      first.y,
+      alike,
+      stopped.describe(first, true)
+    )
   end
   if #groups > GROUPS_SHOWN then
     texts[#texts + 1] = ("and cores at %d other places"):format(#groups - GROUPS_SHOWN)
   end
-  texts[#texts + 1] = "tanto.inspect(x, y) gives a core, with :pipe(), :dst(), :semaphore() and :l1()"
+  texts[#texts + 1] =
+    "tanto.inspect(x, y) gives a core, with :pipe(), :dst(), :semaphore() and :l1()"
   return table.concat(texts, "\n")
 end
 
@@ -66,7 +72,8 @@ function inspect.last_failure(x, y)
     return nil, notes
   end
   local stopped, found = require "tanto.inspect.core", require("tanto.inspect.notes").read(notes)
-  local view = { code = found.message:match "^[%w_]*", message = found.message, kernels = {}, cores = {} }
+  local view =
+    { code = found.message:match "^[%w_]*", message = found.message, kernels = {}, cores = {} }
   for i, noted in ipairs(found.cores) do
     view.cores[i] = stopped.new(noted, remains)
     for _, kind in ipairs(stopped.FLOW) do

@@ -24,7 +24,8 @@ static uint16_t *slot_for(const sim_recorder *recorder, sim_site site, sim_site 
     uint16_t *slot = &recorder->slots[i & mask];
     if (*slot == 0) return slot;
     const sim_call_site *known = &recorder->sites[*slot - 1];
-    if (known->site == site && known->caller == caller && known->primitive == primitive) return slot;
+    if (known->site == site && known->caller == caller && known->primitive == primitive)
+      return slot;
   }
 }
 
@@ -55,7 +56,8 @@ static sim_call_site *site_of(sim_recorder *recorder, const sim_kernel *kernel) 
   sim_site caller = depth > 0 ? kernel->hart.calls[(depth - 1) % RV32_CALLS_KEPT] : 0;
   uint16_t *slot = slot_for(recorder, kernel->site, caller, kernel->primitive);
   if (*slot == 0) {
-    recorder->sites[recorder->site_count++] = (sim_call_site){kernel->site, caller, kernel->primitive, sim_locate(kernel, kernel->site)};
+    recorder->sites[recorder->site_count++] =
+        (sim_call_site){kernel->site, caller, kernel->primitive, sim_locate(kernel, kernel->site)};
     *slot = (uint16_t)recorder->site_count;
   }
   return &recorder->sites[*slot - 1];
@@ -65,8 +67,7 @@ static sim_call_site *site_of(sim_recorder *recorder, const sim_kernel *kernel) 
 static void charge_instructions(sim_recorder *recorder, const sim_kernel *kernel, uint64_t free) {
   uint64_t steps = kernel->steps - recorder->steps;
   recorder->steps = kernel->steps;
-  if (steps > free && sim_is_compiled(kernel))
-    recorder->owed += (double)(steps - free);
+  if (steps > free && sim_is_compiled(kernel)) recorder->owed += (double)(steps - free);
 }
 
 /* `thread` applies to a math kernel. */

@@ -31,17 +31,19 @@ local function from_tiles(bytes, dims, format)
   if format == "bfloat8_b" then
     tiles, format = storage.from_bfloat8(tiles), "float32"
   end
-  return tensor.on_host(storage.from_tiles(tiles, shape.geometry(dims), dtypes.of[format].bytes), dims, format)
+  return tensor.on_host(
+    storage.from_tiles(tiles, shape.geometry(dims), dtypes.of[format].bytes),
+    dims,
+    format
+  )
 end
 
 ---@param self tanto.StoppedCore
 ---@param list table[]
 ---@param what string
----@param key any a name, an index, or the host's object
+---@param key any a name or an index
 ---@return table
 local function find(self, list, what, key)
-  local class = expect.class_of(key)
-  key = (class == "tanto.Pipe" or class == "tanto.Semaphore") and key:index() or key
   local known = {}
   for i, item in ipairs(list) do
     if key ~= nil and (item.name == key or item.index == key) then
@@ -50,7 +52,14 @@ local function find(self, list, what, key)
     known[i] = item.name and ("'%s' (%d)"):format(item.name, item.index) or tostring(item.index)
   end
   local has = #known > 0 and table.concat(known, ", ") or "none"
-  return expect.fail("core (%d,%d) has no %s %s; it has %s", self.x, self.y, what, expect.show(key), has) --[[@as table]]
+  return expect.fail(
+    "core (%d,%d) has no %s %s; it has %s",
+    self.x,
+    self.y,
+    what,
+    expect.show(key),
+    has
+  ) --[[@as table]]
 end
 
 ---Gives the pages that were pushed and not yet popped, oldest first.
@@ -60,7 +69,9 @@ end
 ---@param options { layout: "tile"|"row_major"|nil }?
 ---@return tanto.Tensor
 function Core:pipe(which, options)
-  local pipe = find(self, self.pipes, "pipe", which)
+  local is_handle = expect.class_of(which) == "tanto.Pipe"
+  local pipe =
+    find(self, self.pipes, "pipe", is_handle and (which --[[@as tanto.Pipe]]):index() or which)
   local dtype = dtypes.of[pipe.format]
   local layouts = pipe.format == "bfloat8_b" and { "tile" }
     or pipe.page_bytes == dtype.tile_bytes and { "tile", "row_major" }
@@ -75,7 +86,11 @@ function Core:pipe(which, options)
     return from_tiles(bytes, { #bytes // dtype.tile_bytes, 32, 32 }, pipe.format)
   end
   local format = size % dtype.bytes == 0 and pipe.format or "uint8"
-  return tensor.on_host(storage.from_string(bytes), { filled, size // dtypes.of[format].bytes }, format)
+  return tensor.on_host(
+    storage.from_string(bytes),
+    { filled, size // dtypes.of[format].bytes },
+    format
+  )
 end
 
 ---Gives a slot of DST as 32 x 32, in float32 or a 32-bit integer type.
@@ -90,7 +105,7 @@ function Core:dst(slot)
 end
 
 ---Gives one semaphore's value, or without an argument a tensor of them all, in the order made.
----@param which string|integer|tanto.Semaphore|nil
+---@param which string|integer|nil
 ---@return integer|tanto.Tensor
 function Core:semaphore(which)
   if which ~= nil then
@@ -112,14 +127,19 @@ function Core:l1(address, count, dtype)
   if type(address) == "string" then
     local buffer = self.locals[expect.one_of(address, "the local", expect.keys(self.locals))]
     dtype = dtype or buffer.format
-    address, count = buffer.address, count or buffer.bytes * 1024 // dtypes.of[dtypes.check(dtype)].tile_bytes
+    address, count =
+      buffer.address, count or buffer.bytes * 1024 // dtypes.of[dtypes.check(dtype)].tile_bytes
   end
   dtype = dtypes.check(dtype or "uint8")
   count = expect.integer(count, "the number of elements", 0)
   if dtype == "bfloat8_b" and count % 1024 ~= 0 then
     expect.refuse(count, "a count of bfloat8_b", "a multiple of 1024")
   end
-  local bytes = self.remains:l1(self.index, address --[[@as integer]], count * dtypes.of[dtype].tile_bytes // 1024)
+  local bytes = self.remains:l1(
+    self.index,
+    address --[[@as integer]],
+    count * dtypes.of[dtype].tile_bytes // 1024
+  )
   if dtype == "bfloat8_b" then
     return from_tiles(bytes, { count // 1024, 32, 32 }, dtype)
   end
@@ -164,7 +184,15 @@ function stopped.describe(core, in_full)
   for _, pipe in ipairs(in_full and core.pipes or {}) do
     local name = pipe.name and (" '%s'"):format(pipe.name) or ""
     local unit = pipe.page_bytes == dtypes.of[pipe.format].tile_bytes and "tiles" or "pages"
-    add("pipe %d%s holds %d of %d %s of %s", pipe.index, name, pipe.filled, pipe.pages, unit, pipe.format)
+    add(
+      "pipe %d%s holds %d of %d %s of %s",
+      pipe.index,
+      name,
+      pipe.filled,
+      pipe.pages,
+      unit,
+      pipe.format
+    )
   end
   for _, semaphore in ipairs(in_full and core.semaphores or {}) do
     local name = semaphore.name and (" '%s'"):format(semaphore.name) or ""
@@ -175,7 +203,11 @@ end
 
 function Core:__tostring()
   local text = stopped.describe(self, true)
-  return ("core (%d,%d)%s"):format(self.x, self.y, text == "" and " had no part in the launch" or text)
+  return ("core (%d,%d)%s"):format(
+    self.x,
+    self.y,
+    text == "" and " had no part in the launch" or text
+  )
 end
 
 ---@param noted table

@@ -42,7 +42,8 @@ local READERS = {
     found.message = text
   end,
   core = function(found, _, index, x, y)
-    found.core = { index = index, x = x, y = y, kernels = {}, pipes = {}, semaphores = {}, locals = {} }
+    found.core =
+      { index = index, x = x, y = y, kernels = {}, pipes = {}, semaphores = {}, locals = {} }
     table.insert(found.cores, found.core)
   end,
   dst = function(found, _, slots)
@@ -64,7 +65,15 @@ local READERS = {
   end,
   kernel = function(found, state, kind)
     local core = found.core
-    found.kernel = { x = core.x, y = core.y, kernel = KINDS[kind], state = state, stack = {}, args = {}, names = {} }
+    found.kernel = {
+      x = core.x,
+      y = core.y,
+      kernel = KINDS[kind],
+      state = state,
+      stack = {},
+      args = {},
+      names = {},
+    }
     core.kernels[KINDS[kind]] = found.kernel
   end,
   frame = function(found, file, line)
@@ -90,7 +99,12 @@ local READERS = {
     add_argument(found.kernel, name, { type = "semaphore", index = index })
   end,
   ["buffer argument"] = function(found, name, is_local, address, format, bytes)
-    local buffer = { type = is_local == 1 and "local" or "global", address = address, format = FORMATS[format], bytes = bytes }
+    local buffer = {
+      type = is_local == 1 and "local" or "global",
+      address = address,
+      format = FORMATS[format],
+      bytes = bytes,
+    }
     add_argument(found.kernel, name, buffer)
     if name and is_local == 1 then
       found.core.locals[name] = buffer

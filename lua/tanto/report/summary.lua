@@ -1,8 +1,6 @@
 -- A report in a few lines.
 local summary = {}
 
-local LINES_SHOWN = 3
-
 ---@param count integer
 ---@return string
 local function bytes(count)
@@ -21,18 +19,25 @@ local function counted(count, noun)
   return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
 end
 
----@param list table[]
----@param key string
----@return table[] # the greatest first; equals keep their order
-local function ranked(list, key)
-  local copy, position = table.move(list, 1, #list, 1, {}), {}
-  for i, item in ipairs(list) do
-    position[item] = i
+---The line where a kernel waits longest. A math kernel's threads mostly wait for the busiest of
+---them, so only that one counts.
+---@param report tanto.Report
+---@param kernel string
+---@return table?
+local function longest_wait(report, kernel)
+  local busy, busiest, longest = {}, nil, nil
+  for _, line in ipairs(report.lines) do
+    if line.kernel == kernel then
+      busy[line.thread] = (busy[line.thread] or 0) + line.busy
+      busiest = busy[line.thread] > (busy[busiest] or -1) and line.thread or busiest
+    end
   end
-  table.sort(copy, function(a, b)
-    return a[key] > b[key] or a[key] == b[key] and position[a] < position[b]
-  end)
-  return copy
+  for _, line in ipairs(report.lines) do
+    if line.thread == busiest and line.waiting > (longest and longest.waiting or 0) then
+      longest = line
+    end
+  end
+  return longest
 end
 
 ---@param report tanto.Report
@@ -74,21 +79,13 @@ end
 local function add_model(report, add)
   add("modelled", "%d cycles (%.1f us at 1 GHz)", report.cycles, report.cycles / 1e3)
   add("", "%s", report.bottleneck)
-  for i, line in ipairs(ranked(report.lines, "waiting")) do
-    if i > LINES_SHOWN or line.waiting == 0 then
-      break
+  for _, kernel in ipairs { "reader", "math", "writer" } do
+    local line = longest_wait(report, kernel)
+    if line then
+      local share = 100 * line.waiting / (line.cores * report.cycles)
+      local place = ("%s:%d, in %s()"):format(line.file, line.line, line.call)
+      add("", "%s waits %.0f%% of the time at %s", kernel, share, place)
     end
-    local share = 100 * line.waiting / (line.cores * report.cycles)
-    local who = line.thread == line.kernel and line.kernel or ("math (%s)"):format(line.thread)
-    add(
-      "",
-      "%s waits %.0f%% of the time at %s:%d, in %s()",
-      who,
-      share,
-      line.file,
-      line.line,
-      line.call
-    )
   end
 end
 

@@ -107,7 +107,7 @@ local function axis(rows, column, logarithmic)
     end
 end
 
----The first parameter that varies picks a line's colour, and the second its dashes.
+---The parameter with the most values picks a line's colour, and the next its dashes.
 ---@param rows table[]
 ---@param varying string[]
 ---@param show fun(value: any): string
@@ -171,6 +171,10 @@ function plot.of(results, options, show)
   for _, name in ipairs(results.parameters) do
     varying[#varying + 1] = name ~= x and #distinct(rows, name) > 1 and name or nil
   end
+  table.sort(varying, function(a, b)
+    local more = #distinct(rows, a) - #distinct(rows, b)
+    return more > 0 or more == 0 and a < b
+  end)
   local x_ticks, x_share = axis(rows, x, options.log_x)
   local y_ticks, y_share = axis(rows, y, options.log_y or false)
   local function across(value)

@@ -19,7 +19,8 @@ function timesOf(source) {
 function addTime(row, threads, key, colour) {
   const share = Math.max(0, ...Object.values(threads).map((own) => own[key]));
   const title = Object.entries(threads).map(([name, own]) => `${name}: ${percent(own[key])}`).join(", ");
-  const cell = add(row, "td", share >= 0.0005 ? percent(share) : "", { class: "time " + key, title });
+  const who = Object.keys(threads).length > 1 ? Object.keys(threads).find((name) => threads[name][key] === share) : "";
+  const cell = add(row, "td", share >= 0.0005 ? `${who} ${percent(share)}` : "", { class: "time " + key, title });
   cell.style.background = `linear-gradient(to right, ${colour} ${100 * share}%, transparent 0)`;
 }
 

@@ -34,7 +34,7 @@ th, td { padding: 0 8px 0 0; }
 .swatch { display: inline-block; width: 10px; height: 10px; margin-right: 6px; }
 .listing { max-height: 640px; overflow: auto; }
 .listing td { font: 12px/1.5 ui-monospace, monospace; white-space: pre; tab-size: 4; }
-.listing .time { width: 64px; min-width: 64px; text-align: right; }
+.listing .time { width: 96px; min-width: 96px; text-align: right; }
 .listing .number { width: 40px; text-align: right; color: #6b7482; }
 pre { margin: 0; white-space: pre-wrap; }
 ]==]
