@@ -81,7 +81,7 @@ static int facts_details(lua_State *L) {
     set_traffic(L, facts->bank_bytes[bank]);
     if (bind_has_cycles(facts))
       bind_set_number(L, "utilisation",
-                      facts->timing->network.banks[bank].used /
+                      sim_banks_of(&facts->timing->network)[bank].used /
                           (double)sim_max(facts->timing->cycles, 1));
     bind_append(L);
   }

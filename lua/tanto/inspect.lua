@@ -20,6 +20,7 @@ Postmortem.__index = Postmortem
 ---@param y integer
 ---@return tanto.StoppedCore
 function Postmortem:core(x, y)
+  expect.instance(self, "self", "tanto.Postmortem")
   local last = self.cores[#self.cores]
   x, y = expect.integer(x, "x", 0, last.x), expect.integer(y, "y", 0, last.y)
   return self.cores[y * (last.x + 1) + x + 1]

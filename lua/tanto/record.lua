@@ -14,6 +14,7 @@ Recording.__index = Recording
 
 ---Ends the trace and writes the page. Launches that are still queued are not waited for.
 function Recording:close()
+  expect.instance(self, "self", "tanto.Recording")
   local recorder = self.recorder
   self.recorder = nil
   if not recorder then

@@ -1,4 +1,5 @@
 -- What a launch did. The totals are there from the start; the details are fetched when first read.
+local expect = require "tanto.expect"
 local json = require "tanto.report.json"
 local summary = require "tanto.report.summary"
 
@@ -84,12 +85,14 @@ end
 ---Gives the whole report as JSON.
 ---@return string
 function Report:to_json()
+  expect.instance(self, "self", "tanto.Report")
   return json.encode(complete(self))
 end
 
 ---Gives one self-contained page: the chip, a timeline, L1 and the source with its waits.
 ---@return string
 function Report:to_html()
+  expect.instance(self, "self", "tanto.Report")
   return report.page({ { number = 1, report = self } }, 1)
 end
 

@@ -74,6 +74,7 @@ end
 ---Gives the table as CSV, with a heading.
 ---@return string
 function Sweep:to_csv()
+  expect.instance(self, "self", "tanto.Sweep")
   local texts = {}
   for i, line in ipairs(cells(self, csv_cell)) do
     texts[i] = table.concat(line, ",") .. "\n"
@@ -85,6 +86,7 @@ end
 ---@param options tanto.PlotOptions?
 ---@return string
 function Sweep:to_svg(options)
+  expect.instance(self, "self", "tanto.Sweep")
   return require("tanto.sweep.plot").of(self, options, show)
 end
 
@@ -92,6 +94,7 @@ end
 ---@param path string
 ---@param options tanto.PlotOptions?
 function Sweep:save(path, options)
+  expect.instance(self, "self", "tanto.Sweep")
   local ending = expect.string(path, "the path"):lower():match "%.(%w+)$"
   if ending ~= "csv" and ending ~= "svg" then
     expect.refuse(path, "the path", "a name that ends in .csv or .svg")

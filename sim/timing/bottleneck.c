@@ -47,10 +47,10 @@ void sim_describe_bottleneck(sim_text *text, const sim_timing *timing, const sim
     sim_text_add(text, "In the model, the launch does no work.");
     return;
   }
-  const sim_link *links = (const sim_link *)timing->network.links;
-  const sim_link *link = busiest_of(links, sizeof timing->network.links / sizeof *links);
-  const sim_link *bank = busiest_of(timing->network.banks, arch->dram_banks);
-  for (uint32_t i = 0; i < arch->dram_banks; i++) all_banks += timing->network.banks[i].used;
+  const sim_link *links = timing->network.links, *banks = sim_banks_of(&timing->network);
+  const sim_link *link = busiest_of(links, SIM_FIRST_BANK_LINK);
+  const sim_link *bank = busiest_of(banks, arch->dram_banks);
+  for (uint32_t i = 0; i < arch->dram_banks; i++) all_banks += banks[i].used;
   const sim_track *track = timing->tracks;
   for (uint32_t i = 0; i < timing->track_count; i++)
     if (timing->tracks[i].busy > track->busy) track = &timing->tracks[i];
@@ -61,10 +61,9 @@ void sim_describe_bottleneck(sim_text *text, const sim_timing *timing, const sim
     sim_text_add(text, ": it is busy %u%% of the time", percent(track->busy, cycles));
     add_line(text, timing, track->thread, true);
   } else if (bank->used >= link->used && bank->used >= SATURATED * cycles) {
-    sim_text_add(text,
-                 "DRAM bandwidth: bank %td is busy %u%% of the time, and the average bank %u%%",
-                 bank - timing->network.banks, percent(bank->used, cycles),
-                 percent(all_banks / arch->dram_banks, cycles));
+    sim_text_add(
+        text, "DRAM bandwidth: bank %td is busy %u%% of the time, and the average bank %u%%",
+        bank - banks, percent(bank->used, cycles), percent(all_banks / arch->dram_banks, cycles));
   } else if (link->used >= SATURATED * cycles) {
     bool to_dram = all_banks >= link->used;
     sim_text_add(text, "%s: ", to_dram ? "the NoC's bandwidth to DRAM" : "the NoC's bandwidth");

@@ -1,37 +1,10 @@
 #include "timing/network.h"
 
+#include <string.h>
+
 #include "timing/costs.h"
 
-enum { LONGEST_PATH = SIM_TORUS_WIDTH + SIM_TORUS_HEIGHT + 2 };
-
-/* A packet on its way: the queues that it has joined, and the one that it leaves last. */
-typedef struct passage {
-  double now, done;
-  uint32_t source;
-  double sharing_cost;
-  uint32_t length, slowest;
-  sim_link *path[2 * SIM_STOPS + LONGEST_PATH];
-} passage;
-
 static inline double later(double a, double b) { return a > b ? a : b; }
-
-static inline void join(passage *p, sim_link *link, double cycles) {
-  link->free_at = later(link->free_at, p->now) + cycles;
-  link->used += cycles;
-  if (link->free_at > p->done) {
-    p->done = link->free_at;
-    p->slowest = p->length;
-  }
-  p->path[p->length++] = link;
-}
-
-/* From one router to the next. */
-static inline void cross(passage *p, sim_link *link, double cycles) {
-  bool shared = (link->free_at > p->now) & (link->source != p->source);
-  link->source = p->source;
-  link->free_at += shared * p->sharing_cost * cycles;
-  join(p, link, cycles);
-}
 
 /* NoC 0 runs towards higher coordinates and NoC 1 towards lower ones. Both wrap. */
 static inline uint8_t step(uint32_t noc, uint32_t at, uint32_t size) {
@@ -50,30 +23,36 @@ static uint32_t hops(uint32_t noc, sim_stop from, sim_stop to) {
 
 static double latency(uint32_t hop_count) { return NOC_ENTER_AND_LEAVE + NOC_HOP * hop_count; }
 
-static inline sim_link *link_at(sim_network *network, uint32_t noc, sim_stop at, int kind) {
-  return &network->links[noc][sim_stop_index(at)][kind];
+static inline uint16_t link_at(uint32_t noc, sim_stop at, uint32_t kind) {
+  return (uint16_t)((noc * SIM_STOPS + sim_stop_index(at)) * SIM_LINK_KINDS + kind);
 }
 
-/* NoC 0 goes along x and then y; NoC 1 along y and then x. */
-static inline void route(sim_network *network, passage *p, uint32_t noc, sim_stop at, sim_stop to,
-                         double cycles) {
+/* NoC 0 goes along x and then y; NoC 1 along y and then x. Returns where the links end. */
+static uint16_t *add_route(uint16_t *links, uint32_t noc, sim_stop at, sim_stop to) {
   for (; noc == 1 && at.y != to.y; at.y = step(noc, at.y, SIM_TORUS_HEIGHT))
-    cross(p, link_at(network, noc, at, SIM_ALONG_Y), cycles);
+    *links++ = link_at(noc, at, SIM_ALONG_Y);
   for (; at.x != to.x; at.x = step(noc, at.x, SIM_TORUS_WIDTH))
-    cross(p, link_at(network, noc, at, SIM_ALONG_X), cycles);
+    *links++ = link_at(noc, at, SIM_ALONG_X);
   for (; at.y != to.y; at.y = step(noc, at.y, SIM_TORUS_HEIGHT))
-    cross(p, link_at(network, noc, at, SIM_ALONG_Y), cycles);
+    *links++ = link_at(noc, at, SIM_ALONG_Y);
+  return links;
 }
 
-/* Routers cut through, so a packet that waits lies in the links behind it, but for what their
-   buffers take. Returns when its tail leaves the source. */
-static inline double hold_links_behind(passage *p) {
-  double tail = p->done;
-  for (uint32_t i = p->slowest; i-- > 0;) {
-    tail -= NOC_ROUTER_BUFFER;
-    p->path[i]->free_at = later(p->path[i]->free_at, tail);
-  }
-  return p->path[0]->free_at;
+static inline const sim_route *route_of(sim_routes *routes, const sim_packet *packet) {
+  uint32_t noc = packet->noc;
+  sim_route *route = &routes->of[noc][sim_stop_index(packet->from)][sim_stop_index(packet->to)];
+  if (route->known) return route;
+  *route = (sim_route){{link_at(noc, packet->from, SIM_INJECT)}, .known = true};
+  *add_route(route->links + 1, noc, packet->from, packet->to) = link_at(noc, packet->to, SIM_EJECT);
+  route->hops = (uint8_t)hops(noc, packet->from, packet->to);
+  route->hops_back = (uint8_t)hops(noc, packet->to, packet->from);
+  return route;
+}
+
+/* Returns when the packet's tail has passed. */
+static inline double join(sim_link *link, double now, double cycles) {
+  link->used += cycles;
+  return link->free_at = later(link->free_at, now) + cycles;
 }
 
 static double link_cycles(uint32_t bytes) {
@@ -86,57 +65,91 @@ static double bank_cycles(const sim_packet *packet) {
   return later(packet->bytes * (1 / DRAM_BYTES_PER_CYCLE), DRAM_LEAST_ACCESS);
 }
 
-static sim_journey send_to_one(sim_network *network, const sim_packet *packet, passage *p) {
-  uint32_t noc = packet->noc;
-  bool responds = packet->kind == SIM_RESPONSE, in_dram = packet->bank != SIM_NO_BANK;
-  double cycles = link_cycles(packet->bytes);
-  if (responds && in_dram) join(p, &network->banks[packet->bank], bank_cycles(packet));
-  join(p, link_at(network, noc, packet->from, SIM_INJECT),
-       responds && !in_dram ? later(cycles, packet->bytes * (1 / L1_RESPONSE_BYTES_PER_CYCLE))
-                            : cycles);
-  route(network, p, noc, packet->from, packet->to, cycles);
-  join(p, link_at(network, noc, packet->to, SIM_EJECT), cycles);
-  if (!responds && in_dram) join(p, &network->banks[packet->bank], bank_cycles(packet));
+/* Routers cut through, so a packet that waits lies in the links behind it, but for what their
+   buffers take. `tail` is when it has passed the link after the last of these. */
+static inline void hold(sim_link *links, const uint16_t *path, const uint16_t *end, double tail) {
+  while (end > path) {
+    sim_link *link = &links[*--end];
+    tail -= NOC_ROUTER_BUFFER;
+    link->free_at = later(link->free_at, tail);
+  }
+}
 
-  double left = hold_links_behind(p);
-  double landed = p->done + latency(hops(noc, packet->from, packet->to));
-  if (in_dram) landed += DRAM_LATENCY;
+static inline sim_journey send_to_one(sim_network *network, const sim_packet *packet,
+                                      const sim_route *way, double now, bool responds) {
+  sim_link *links = network->links;
+  uint32_t source = sim_stop_index(packet->from);
+  bool in_dram = packet->bank != SIM_NO_BANK;
+  uint16_t bank = SIM_FIRST_BANK_LINK + packet->bank, path[SIM_LONGEST_ROUTE + 3], *first = path;
+  double cycles = link_cycles(packet->bytes), done = now, sending = cycles;
+  if (responds && in_dram) done = join(&links[ *first++ = bank], now, bank_cycles(packet));
+  else if (responds) sending = later(cycles, packet->bytes * (1 / L1_RESPONSE_BYTES_PER_CYCLE));
+  memcpy(first, way->links, sizeof way->links);
+  uint32_t hop_count = way->hops;
+  uint16_t *end = first + 1 + hop_count, *slowest = path;
+
+#define JOIN(at, cycles)                              \
+  do {                                                \
+    double passed = join(&links[*(at)], now, cycles); \
+    slowest = passed > done ? (at) : slowest;         \
+    done = later(passed, done);                       \
+  } while (0)
+
+  JOIN(first, sending);
+  const double sharing[] = {0, NOC_SHARED_CHANNEL * cycles};
+  for (uint16_t *at = first + 1; at < end; at++) {
+    sim_link *link = &links[*at];
+    if (!responds) {
+      link->free_at += sharing[(link->free_at > now) & (link->source != source)];
+      link->source = source;
+    }
+    JOIN(at, cycles);
+  }
+  JOIN(end, cycles);
+  if (!responds && in_dram) {
+    *++end = bank;
+    JOIN(end, bank_cycles(packet));
+  }
+  hold(links, path, slowest, done);
+
+  double landed = done + latency(hop_count) + (in_dram ? DRAM_LATENCY : 0);
   /* The other way goes a write's acknowledgement, and came a read's request. */
-  return (sim_journey){left, landed, landed + latency(hops(noc, packet->to, packet->from))};
+  return (sim_journey){links[*path].free_at, landed, landed + latency(way->hops_back)};
 }
 
 /* The tree runs to the rectangle's nearest corner, along its edge, and from there down each line.
  */
-static sim_journey send_to_many(sim_network *network, const sim_packet *packet, passage *p) {
+static sim_journey send_to_many(sim_network *network, const sim_packet *packet, double now) {
   uint32_t noc = packet->noc;
   sim_stop first = noc == 0 ? packet->to : packet->high,
            last = noc == 0 ? packet->high : packet->to;
-  double cycles = link_cycles(packet->bytes);
-  join(p, link_at(network, noc, packet->from, SIM_INJECT), cycles);
-  route(network, p, noc, packet->from, first, cycles);
-  route(network, p, noc, first, (sim_stop){last.x, first.y}, cycles);
+  uint16_t tree[2 * SIM_STOPS + SIM_LONGEST_ROUTE], *end = tree;
+  *end++ = link_at(noc, packet->from, SIM_INJECT);
+  end = add_route(end, noc, packet->from, first);
+  end = add_route(end, noc, first, (sim_stop){last.x, first.y});
   uint32_t lead = hops(noc, packet->from, first), round_trip = 0;
   for (sim_stop at = packet->to; at.x <= packet->high.x; at.x++) {
-    route(network, p, noc, (sim_stop){at.x, first.y}, (sim_stop){at.x, last.y}, cycles);
+    end = add_route(end, noc, (sim_stop){at.x, first.y}, (sim_stop){at.x, last.y});
     for (at.y = packet->to.y; at.y <= packet->high.y; at.y++) {
-      join(p, link_at(network, noc, at, SIM_EJECT), cycles);
+      *end++ = link_at(noc, at, SIM_EJECT);
       round_trip =
           (uint32_t)sim_max(round_trip, lead + hops(noc, first, at) + hops(noc, at, packet->from));
     }
   }
+  double done = now;
+  for (const uint16_t *at = tree; at < end; at++)
+    done = later(done, join(&network->links[*at], now, link_cycles(packet->bytes)));
   uint32_t depth = lead + hops(noc, first, last);
-  double left = packet->has_reserved ? later(p->done + NOC_ACK_AMID_DATA * packet->receivers,
-                                             p->now + NOC_ACK * packet->receivers)
-                                     : p->done + NOC_RESERVE + NOC_RESERVE_HOP * depth;
+  double left = packet->has_reserved ? later(done + NOC_ACK_AMID_DATA * packet->receivers,
+                                             now + NOC_ACK * packet->receivers)
+                                     : done + NOC_RESERVE + NOC_RESERVE_HOP * depth;
   return (sim_journey){left, left + latency(depth), left + latency(round_trip) + latency(0)};
 }
 
-sim_journey sim_network_send(sim_network *network, const sim_packet *packet, double now) {
-  passage p;
-  p.now = p.done = now;
-  p.length = p.slowest = 0;
-  p.source = sim_stop_index(packet->from);
-  p.sharing_cost = packet->kind == SIM_UNICAST ? NOC_SHARED_CHANNEL : 0;
-  return packet->kind == SIM_MULTICAST ? send_to_many(network, packet, &p)
-                                       : send_to_one(network, packet, &p);
+sim_journey sim_network_send(sim_network *network, sim_routes *routes, const sim_packet *packet,
+                             double now) {
+  if (packet->kind == SIM_MULTICAST) return send_to_many(network, packet, now);
+  if (packet->kind == SIM_RESPONSE)
+    return send_to_one(network, packet, route_of(routes, packet), now, true);
+  return send_to_one(network, packet, route_of(routes, packet), now, false);
 }

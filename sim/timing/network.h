@@ -14,14 +14,32 @@ enum { SIM_ALONG_X, SIM_ALONG_Y, SIM_INJECT, SIM_EJECT, SIM_LINK_KINDS };
 
 typedef struct sim_link {
   double free_at;
-  double used; /* the cycles in which it carried something */
+  double used;     /* the cycles in which it carried something */
   uint32_t source; /* the stop that its last packet came from */
 } sim_link;
 
+enum { SIM_FIRST_BANK_LINK = SIM_NOCS * SIM_STOPS * SIM_LINK_KINDS };
+enum { SIM_LONGEST_ROUTE = SIM_TORUS_WIDTH + SIM_TORUS_HEIGHT };
+
+/* By NoC, stop and kind. Then come the banks, which queue like links. */
 typedef struct sim_network {
-  sim_link links[SIM_NOCS][SIM_STOPS][SIM_LINK_KINDS];
-  sim_link banks[SIM_MAX_DRAM_BANKS];
+  sim_link links[SIM_FIRST_BANK_LINK + SIM_MAX_DRAM_BANKS];
 } sim_network;
+
+static inline const sim_link *sim_banks_of(const sim_network *network) {
+  return network->links + SIM_FIRST_BANK_LINK;
+}
+
+typedef struct sim_route {
+  uint16_t links[SIM_LONGEST_ROUTE]; /* into the network, from router to router, and out of it */
+  uint8_t hops, hops_back;
+  bool known;
+} sim_route;
+
+/* A cache, which starts zeroed. */
+typedef struct sim_routes {
+  sim_route of[SIM_NOCS][SIM_STOPS][SIM_STOPS];
+} sim_routes;
 
 /* In physical coordinates. */
 typedef struct sim_stop {
@@ -49,6 +67,7 @@ typedef struct sim_journey {
 } sim_journey;
 
 /* `now` must not go back from call to call. */
-sim_journey sim_network_send(sim_network *network, const sim_packet *packet, double now);
+sim_journey sim_network_send(sim_network *network, sim_routes *routes, const sim_packet *packet,
+                             double now);
 
 #endif

@@ -91,7 +91,24 @@ void sim_end_loads(sim_recorder *recorder, const sim_kernel *kernel);
 bool sim_is_awaited(const sim_recorder *recorder, uint32_t address);
 
 /* track.c: false without memory. */
-bool sim_track_add(sim_track *track, uint32_t line, double start, double end, bool busy);
+bool sim_track_close_period(sim_track *track);
+
+static inline bool sim_track_add(sim_track *track, uint32_t line, double start, double end,
+                                 bool busy) {
+  sim_period *open = &track->open;
+  double length = end - start;
+  if (end > track->open_until && (line != open->line || busy != (open->busy > 0))) {
+    if (!sim_track_close_period(track)) return false;
+    *open = (sim_period){0};
+    track->open_until = start + track->grain;
+    track->longest = 0;
+  }
+  open->end = end;
+  open->busy += busy ? (float)length : 0;
+  open->line = length > track->longest ? line : open->line;
+  track->longest = length > track->longest ? length : track->longest;
+  return true;
+}
 
 /* replay.c: fills in the times of the tracks and lines, the network and `cycles`. */
 typedef enum sim_replay_end {

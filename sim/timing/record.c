@@ -87,7 +87,7 @@ static inline void call(const moment *m, sim_thread_kind thread, double cycles, 
 
 static void send(const moment *m, const struct sim_transfer_event *event, sim_action action) {
   double cycles = action.op == SIM_DO_READ ? COST_READ : COST_WRITE;
-  if (event->far.kind == SIM_AT_DRAM) cycles += COST_FIND_PAGE;
+  if (event->far.paged) cycles += COST_FIND_PAGE;
   action.flags |= event->near.noc == 1 ? SIM_ON_NOC_1 : 0;
   for (uint32_t left = action.a; left > 0; left -= action.a) {
     action.a = (uint32_t)sim_min(left, NOC_PACKET_BYTES);
@@ -243,6 +243,7 @@ static void record(const moment *m, const sim_event *event) {
   case SIM_EVENT_PUSH: pipe_call(m, SIM_DO_PUSH, event); break;
   case SIM_EVENT_WAIT: pipe_call(m, SIM_DO_WAIT, event); break;
   case SIM_EVENT_POP: pipe_call(m, SIM_DO_POP, event); break;
+  case SIM_EVENT_POLL: sim_found_spin(m->recorder, m->site); break;
   case SIM_EVENT_LOAD:
     sim_watch_load(m->recorder, m->kernel, m->site, event->access.address);
     scalar_work(m, event->access.address < m->kernel->chip->arch->l1_base ? 0 : COST_L1_LOAD);
@@ -265,8 +266,7 @@ static uint64_t setup_instructions(const sim_event *event) {
   case SIM_EVENT_COPY:
   case SIM_EVENT_RETURN: return 0;
   case SIM_EVENT_TRANSFER:
-    return COST_SETUP_INSTRUCTIONS +
-           (event->transfer.far.kind == SIM_AT_DRAM ? (uint64_t)COST_FIND_PAGE : 0);
+    return COST_SETUP_INSTRUCTIONS + (event->transfer.far.paged ? (uint64_t)COST_FIND_PAGE : 0);
   default: return COST_SETUP_INSTRUCTIONS;
   }
 }

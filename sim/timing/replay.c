@@ -7,7 +7,7 @@
 #include "timing/costs.h"
 #include "timing/trace.h"
 
-static void spend(replay *r, replay_thread *thread, double end, bool busy) {
+static inline void spend(replay *r, replay_thread *thread, double end, bool busy) {
   sim_line_time *line = &r->timing->lines[thread->line];
   sim_track *track = thread->track;
   double start = thread->time;
@@ -30,9 +30,11 @@ void replay_wait_until(replay *r, replay_thread *thread, double time) {
 
 /* Whether nothing else can happen before it. If not, the thread goes on the agenda. */
 static bool has_turn(replay *r, replay_thread *thread) {
-  sim_appointment own = {thread->time, REPLAY_FIRST_THREAD + (uint32_t)(thread - r->threads)};
-  if (!r->runnable && (r->agenda.count == 0 || sim_precedes(own, r->agenda.items[0]))) return true;
-  replay_plan(r, own.time, own.who);
+  uint32_t who = REPLAY_FIRST_THREAD + (uint32_t)(thread - r->threads);
+  if (!r->runnable &&
+      (r->agenda.count == 0 || sim_appointment_of(thread->time, who) < r->agenda.items[0]))
+    return true;
+  replay_plan(r, thread->time, who);
   return false;
 }
 
@@ -177,7 +179,8 @@ static bool prepare(replay *r, sim_profile *profile) {
   for (uint32_t core = 0; core < sim_core_count(arch); core++)
     r->stops[core] = sim_stop_at(sim_physical_xy(arch, core));
   r->threads = calloc(r->timing->track_count + 1, sizeof *r->threads);
-  if (!r->threads) return false;
+  r->routes = (sim_routes *)sim_map(sizeof *r->routes);
+  if (!r->threads || !r->routes) return false;
   for (uint32_t i = 0; i < r->timing->track_count; i++) {
     sim_track *track = &r->timing->tracks[i];
     if (!r->cores[track->core] && !make_core(r, profile, track->core)) return false;
@@ -203,11 +206,10 @@ static void keep_appointments(replay *r) {
       continue;
     }
     if (r->agenda.count == 0) return;
-    sim_appointment next = sim_agenda_take(&r->agenda);
-    if (next.who >= REPLAY_FIRST_THREAD) run(r, &r->threads[next.who - REPLAY_FIRST_THREAD]);
-    else if (next.who >= REPLAY_FIRST_PORT)
-      replay_serve_port(r, next.who - REPLAY_FIRST_PORT, next.time);
-    else replay_land(r, next.who, next.time);
+    uint32_t who = sim_who(sim_agenda_take(&r->agenda));
+    if (who >= REPLAY_FIRST_THREAD) run(r, &r->threads[who - REPLAY_FIRST_THREAD]);
+    else if (who >= REPLAY_FIRST_PORT) replay_serve_port(r, who - REPLAY_FIRST_PORT);
+    else replay_land(r, who);
   }
 }
 
@@ -218,6 +220,7 @@ static sim_replay_end conclude(replay *r, uint32_t *stuck) {
   for (const replay_thread *thread = r->threads; thread->track; thread++) {
     if (!thread->done && (!unfinished || (thread->awaits && !unfinished->awaits)))
       unfinished = thread;
+    r->out_of_memory |= !sim_track_close_period(thread->track);
     end = fmax(end, thread->time);
     for (int noc = 0; noc < SIM_NOCS; noc++)
       for (int kind = 0; kind < REPLAY_PACKET_KINDS; kind++)
@@ -242,6 +245,7 @@ sim_replay_end sim_replay(sim_profile *profile, const sim_chip *chip, sim_timing
     for (int i = 0; r.cores[core] && i < SIM_QUEUES; i++) free(r.cores[core]->queues[i].changed_at);
     free(r.cores[core]);
   }
+  sim_unmap((uint8_t *)r.routes, sizeof *r.routes);
   free(r.threads);
   free(r.jobs);
   free(r.agenda.items);

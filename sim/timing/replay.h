@@ -59,6 +59,7 @@ typedef struct replay_job {
   uint32_t kind, targets; /* as in an action's `b` */
   bool with_self;
   uint32_t next; /* jobs count from 1 */
+  double lands_at;
 } replay_job;
 
 /* Where a core or a bank sends into a NoC. */
@@ -73,6 +74,7 @@ typedef struct replay {
   sim_timing *timing;
   sim_trace *trace;
   bool out_of_memory;
+  sim_routes *routes;
   sim_agenda agenda;
   replay_thread *threads, *runnable;
   replay_core *cores[SIM_MAX_CORES];
@@ -83,10 +85,13 @@ typedef struct replay {
 } replay;
 
 /* An appointment's `who` is a job's signal, a port or a thread: the order that breaks ties. */
-enum { REPLAY_FIRST_PORT = 1 << 29, REPLAY_FIRST_THREAD = 1 << 30 };
+enum {
+  REPLAY_FIRST_PORT = 1 << (SIM_WHO_BITS - 1),
+  REPLAY_FIRST_THREAD = REPLAY_FIRST_PORT + SIM_NOCS * SIM_STOPS
+};
 
 static inline void replay_plan(replay *r, double time, uint32_t who) {
-  r->out_of_memory |= !sim_agenda_add(&r->agenda, (sim_appointment){time, who});
+  r->out_of_memory |= !sim_agenda_add(&r->agenda, sim_appointment_of(time, who));
 }
 
 static inline void replay_wake(replay *r, replay_thread *thread) {
@@ -102,7 +107,7 @@ bool replay_transfer(replay *r, replay_thread *thread, const sim_action *action)
 bool replay_barrier(replay *r, replay_thread *thread, const sim_action *action);
 bool replay_await(replay_thread *thread, const sim_action *action);
 void replay_store(replay *r, replay_core *core, replay_signal signal, double now);
-void replay_serve_port(replay *r, uint32_t port, double now);
-void replay_land(replay *r, uint32_t job, double now);
+void replay_serve_port(replay *r, uint32_t port);
+void replay_land(replay *r, uint32_t job);
 
 #endif

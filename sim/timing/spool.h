@@ -55,6 +55,7 @@ static inline void sim_spool_add(sim_spool *spool, sim_store *store, sim_action 
 /* Valid until the next call. NULL at the end. */
 static inline sim_action *sim_spool_take(sim_spool *spool, sim_store *store) {
   if (spool->next == spool->count && !sim_spool_load(spool, store)) return NULL;
+  __builtin_prefetch(&spool->actions[spool->next] + 8); /* hundreds of spools are read by turns */
   return &spool->actions[spool->next++];
 }
 

@@ -50,8 +50,10 @@ typedef struct sim_track {
   double busy, waiting;
   sim_period *periods;
   uint32_t count, capacity, most;
-  double grain;   /* a period shorter than this takes in the next */
-  double longest; /* of the last period's parts */
+  /* The last period is not among those yet. It takes in all that ends by `open_until`. */
+  sim_period open;
+  double open_until, grain;
+  double longest; /* of its parts */
 } sim_track;
 
 typedef struct sim_timing {

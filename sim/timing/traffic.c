@@ -42,7 +42,8 @@ static uint32_t new_job(replay *r) {
   }
   if (r->job_count + 1 >= r->job_capacity) {
     uint32_t capacity = 2 * r->job_capacity + 256;
-    replay_job *jobs = realloc(r->jobs, capacity * sizeof *jobs);
+    replay_job *jobs =
+        capacity < REPLAY_FIRST_PORT ? realloc(r->jobs, capacity * sizeof *jobs) : NULL;
     r->out_of_memory |= !jobs;
     if (!jobs) return 0;
     r->jobs = jobs;
@@ -56,22 +57,22 @@ static void free_job(replay *r, uint32_t job) {
   r->free_job = job;
 }
 
-void replay_land(replay *r, uint32_t job, double now) {
+void replay_land(replay *r, uint32_t job) {
   const replay_job *landed = &r->jobs[job];
   uint32_t low = landed->targets & 0xFF, width = r->chip->arch->grid_width;
   uint32_t high = landed->packet.kind == SIM_MULTICAST ? landed->targets >> 8 & 0xFF : low;
   for (uint32_t core = low; core <= high; core++)
     if (core % width >= low % width && core % width <= high % width &&
         (landed->with_self || core != landed->thread->core->index))
-      replay_store(r, r->cores[core], landed->signal, now);
+      replay_store(r, r->cores[core], landed->signal, landed->lands_at);
   free_job(r, job);
 }
 
 static void send(replay *r, replay_port *port, uint32_t job, double now) {
-  const replay_job *sent = &r->jobs[job];
+  replay_job *sent = &r->jobs[job];
   replay_thread *thread = sent->thread;
   uint32_t noc = sent->packet.noc;
-  sim_journey journey = sim_network_send(&r->timing->network, &sent->packet, now);
+  sim_journey journey = sim_network_send(&r->timing->network, r->routes, &sent->packet, now);
   port->free_at = journey.left;
   double *completed = &thread->completed[noc][sent->kind];
   if (journey.completed > *completed) *completed = journey.completed;
@@ -84,15 +85,16 @@ static void send(replay *r, replay_port *port, uint32_t job, double now) {
     thread->noc_moved_at = now;
     replay_wake(r, thread);
   }
+  sent->lands_at = journey.landed;
   if (sent->signal.address) replay_plan(r, journey.landed, job);
   else free_job(r, job);
 }
 
-void replay_serve_port(replay *r, uint32_t index, double now) {
+void replay_serve_port(replay *r, uint32_t index) {
   replay_port *port = &r->ports[index];
   uint32_t job = port->first;
   port->first = r->jobs[job].next;
-  send(r, port, job, now);
+  send(r, port, job, port->free_at);
   if (port->first) replay_plan(r, port->free_at, REPLAY_FIRST_PORT + index);
 }
 

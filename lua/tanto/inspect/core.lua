@@ -69,6 +69,7 @@ end
 ---@param options { layout: "tile"|"row_major"|nil }?
 ---@return tanto.Tensor
 function Core:pipe(which, options)
+  expect.instance(self, "self", "tanto.StoppedCore")
   local is_handle = expect.class_of(which) == "tanto.Pipe"
   local pipe =
     find(self, self.pipes, "pipe", is_handle and (which --[[@as tanto.Pipe]]):index() or which)
@@ -97,6 +98,7 @@ end
 ---@param slot integer from 0
 ---@return tanto.Tensor
 function Core:dst(slot)
+  expect.instance(self, "self", "tanto.StoppedCore")
   if self.dst_slots == 0 then
     expect.fail("no math kernel ran on core (%d,%d), so it has no DST to show", self.x, self.y)
   end
@@ -108,6 +110,7 @@ end
 ---@param which string|integer|nil
 ---@return integer|tanto.Tensor
 function Core:semaphore(which)
+  expect.instance(self, "self", "tanto.StoppedCore")
   if which ~= nil then
     return find(self, self.semaphores, "semaphore", which).value
   end
@@ -124,6 +127,7 @@ end
 ---@param dtype string? uint8 by default
 ---@return tanto.Tensor
 function Core:l1(address, count, dtype)
+  expect.instance(self, "self", "tanto.StoppedCore")
   if type(address) == "string" then
     local buffer = self.locals[expect.one_of(address, "the local", expect.keys(self.locals))]
     dtype = dtype or buffer.format
