@@ -391,6 +391,13 @@ describe("a Lua kernel's mistake", function()
     end
   end)
 
+  it("names the library function that refused an argument", function()
+    for _, name in ipairs { "string.rep", "string.gsub", "table.insert", "setmetatable" } do
+      local kernel = { source = "return function() " .. name .. "(true) end", format = "lua" }
+      fails("assertion", read(kernel), ("bad argument #1 to '%s'"):format(name:match "%w+$"))
+    end
+  end)
+
   it("includes an argument that hides a built-in", function()
     for _, name in ipairs { "core", "math", "read_barrier", "llk" } do
       fails("bad_argument", read(function() end, { args = { [name] = 1 } }), "hide k." .. name)

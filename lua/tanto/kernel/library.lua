@@ -7,6 +7,10 @@ local MAX_MATCH_STEPS, NUMBER_BYTES = 2 ^ 28, 32
 local error, select, tostring, type, tointeger = error, select, tostring, type, math.tointeger
 local concat, rep, find, gsub, sub = table.concat, string.rep, string.find, string.gsub, string.sub
 
+-- Called as a field, a function has its name in its complaints.
+local original = { concat = concat, rep = rep, find = find, gsub = gsub }
+original.match, original.gmatch, original.setmetatable = string.match, string.gmatch, setmetatable
+
 local function refuse(position, name, why)
   error(("bad argument #%d to '%s' (%s)"):format(position, name, why), 0)
 end
@@ -35,12 +39,12 @@ function base.print(...)
 end
 
 -- Lua runs a finalizer with its hooks off, and so beyond the step limit's reach.
-local setmetatable, rawget = setmetatable, rawget
+local rawget = rawget
 function base.setmetatable(object, meta)
   if type(meta) == "table" and rawget(meta, "__gc") ~= nil then
     natives.fail("bad_argument", "a Lua kernel cannot have finalizers (__gc): use __close")
   end
-  return setmetatable(object, meta)
+  return original.setmetatable(object, meta)
 end
 
 function tables.move(from, first, last, at, to)
@@ -89,7 +93,7 @@ function tables.concat(list, separator, first, last)
   for i = first, last do
     items[#items + 1] = list[i] or error("invalid value (at index " .. i .. ") in 'concat'", 0)
   end
-  return concat(items, separator)
+  return original.concat(items, separator)
 end
 
 local function is_less(a, b)
@@ -119,7 +123,7 @@ end
 
 function strings.rep(text, count, separator)
   local is_empty = text == "" and (separator or "") == ""
-  return rep(text, is_empty and 0 or count, separator)
+  return original.rep(text, is_empty and 0 or count, separator)
 end
 
 -- With q repeated items, a match tries at most each way to cut the text in q + 1 places.
@@ -146,12 +150,24 @@ local function bound_match(text, pattern, is_plain)
   natives.charge(steps / 16)
 end
 
-for _, name in ipairs { "find", "match", "gmatch", "gsub" } do
-  local search = string[name]
-  strings[name] = function(text, pattern, third, fourth)
-    bound_match(text, pattern, name == "find" and fourth)
-    return search(text, pattern, third, fourth)
-  end
+function strings.find(text, pattern, start, is_plain)
+  bound_match(text, pattern, is_plain)
+  return original.find(text, pattern, start, is_plain)
+end
+
+function strings.match(text, pattern, start)
+  bound_match(text, pattern)
+  return original.match(text, pattern, start)
+end
+
+function strings.gmatch(text, pattern, start)
+  bound_match(text, pattern)
+  return original.gmatch(text, pattern, start)
+end
+
+function strings.gsub(text, pattern, replacement, most)
+  bound_match(text, pattern)
+  return original.gsub(text, pattern, replacement, most)
 end
 
 strings.dump = false
