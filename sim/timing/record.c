@@ -15,6 +15,7 @@ typedef struct moment {
   sim_store *store;
   const sim_kernel *kernel;
   sim_call_site *site;
+  bool finds_page;
 } moment;
 
 static uint16_t *slot_for(const sim_recorder *recorder, sim_site site, sim_site caller,
@@ -64,10 +65,11 @@ static sim_call_site *site_of(sim_recorder *recorder, const sim_kernel *kernel) 
 }
 
 /* A Lua kernel's steps are not the chip's instructions, so only its calls take time. */
-static void charge_instructions(sim_recorder *recorder, const sim_kernel *kernel, uint64_t free) {
+static void charge_instructions(sim_recorder *recorder, const sim_kernel *kernel,
+                                uint64_t included) {
   uint64_t steps = kernel->steps - recorder->steps;
   recorder->steps = kernel->steps;
-  if (steps > free && sim_is_compiled(kernel)) recorder->owed += (double)(steps - free);
+  if (steps > included && sim_is_compiled(kernel)) recorder->owed += (double)(steps - included);
 }
 
 /* `thread` applies to a math kernel. */
@@ -87,7 +89,7 @@ static inline void call(const moment *m, sim_thread_kind thread, double cycles, 
 
 static void send(const moment *m, const struct sim_transfer_event *event, sim_action action) {
   double cycles = action.op == SIM_DO_READ ? COST_READ : COST_WRITE;
-  if (event->far.paged) cycles += COST_FIND_PAGE;
+  if (m->finds_page) cycles += COST_FIND_PAGE;
   action.flags |= event->near.noc == 1 ? SIM_ON_NOC_1 : 0;
   for (uint32_t left = action.a; left > 0; left -= action.a) {
     action.a = (uint32_t)sim_min(left, NOC_PACKET_BYTES);
@@ -259,15 +261,20 @@ static void record(const moment *m, const sim_event *event) {
   }
 }
 
-static uint64_t setup_instructions(const sim_event *event) {
+/* A Metal kernel works a page's address out itself, which shows as more than the usual set-up. */
+static bool finds_page(const sim_event *event, uint64_t instructions) {
+  if (event->kind != SIM_EVENT_TRANSFER) return false;
+  const sim_far *far = &event->transfer.far;
+  return far->paged || (far->kind == SIM_AT_DRAM && instructions > COST_SETUP_INSTRUCTIONS);
+}
+
+static uint64_t setup_instructions(const moment *m, const sim_event *event) {
   switch (event->kind) {
   case SIM_EVENT_LOAD:
   case SIM_EVENT_STORE:
   case SIM_EVENT_COPY:
   case SIM_EVENT_RETURN: return 0;
-  case SIM_EVENT_TRANSFER:
-    return COST_SETUP_INSTRUCTIONS + (event->transfer.far.paged ? (uint64_t)COST_FIND_PAGE : 0);
-  default: return COST_SETUP_INSTRUCTIONS;
+  default: return COST_SETUP_INSTRUCTIONS + (m->finds_page ? (uint64_t)COST_FIND_PAGE : 0);
   }
 }
 
@@ -276,12 +283,13 @@ sim_step sim_profile_see(void *data, sim_kernel *kernel, const sim_event *event)
   sim_recorder *recorder = profile->recorders[kernel->core->index][kernel->kind];
   if (!recorder || recorder->spins || event->kind == SIM_EVENT_RESERVED) return SIM_OK;
   if (event->kind != SIM_EVENT_LOAD && recorder->last_load) sim_end_loads(recorder, kernel);
-  moment m = {recorder, &profile->store, kernel, site_of(recorder, kernel)};
+  moment m = {recorder, &profile->store, kernel, site_of(recorder, kernel),
+              finds_page(event, kernel->steps - recorder->steps)};
   if (!m.site) {
     atomic_store(&profile->store.failure, ENOMEM);
     return SIM_OK;
   }
-  charge_instructions(recorder, kernel, setup_instructions(event));
+  charge_instructions(recorder, kernel, setup_instructions(&m, event));
   record(&m, event);
   return SIM_OK;
 }

@@ -46,7 +46,8 @@ function drawTimeline() {
   pen.fillStyle = "#566070";
   for (let tick = Math.ceil(view.from / step) * step; tick <= view.to; tick += step) {
     pen.fillRect(placeOf(tick), 4, 1, AXIS - 6);
-    pen.fillText(count(tick), placeOf(tick) + 4, 13);
+    if (placeOf(tick) + pen.measureText(count(tick)).width + 4 < canvas.clientWidth)
+      pen.fillText(count(tick), placeOf(tick) + 4, 13);
   }
   tracks.forEach((track, i) => {
     const top = AXIS + row * i, roomy = row > 10;
