@@ -60,6 +60,14 @@ end
 function make.Sweep()
   return tanto.sweep({ n = { 1, 2 } }, make.Report)
 end
+function make.Recording()
+  local recording <close> = tanto.record { trace = "t.json" }
+  return recording
+end
+function make.Postmortem()
+  pcall(tanto.launch, { reader = { source = "void kernel() { assert(false); }" } })
+  return tanto.inspect()
+end
 function make.Description()
   return tanto.llk.describe "exp_tile"
 end
@@ -137,6 +145,11 @@ local VALID = {
   configure = function() return { check = "basic", arch = "wormhole" } end,
   record = function() return { trace = "t.json", report = "r.html" } end,
   sweep = function() return { n = { 1, 2 } }, make.Report end,
+  explore = function() return nothing, { runs = 2, seed = 1 } end,
+  inspect = function() make.Postmortem() return 0, 0 end,
+  ["Postmortem.core"] = function() return 0, 0 end,
+  ["Sweep.to_svg"] = function() return {} end,
+  ["Sweep.save"] = function() return "s.csv", {} end,
   ["ops.add"] = function() return on_device(), on_device(), placed { cores = 1 } end,
   ["ops.matmul"] = function() return on_device(), on_device(), { cores = "2x2" } end,
   ["ops.tilize"] = function() return on_device(), placed { pad = 1 } end,
