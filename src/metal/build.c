@@ -41,11 +41,11 @@ static void explain(const char *text) {
   static const struct {
     const char *marks[10], *advice;
   } gaps[] = {
-      {{"sfpi", "vFloat", "vInt", "vUInt", "dst_reg", "v_if"},
+      {{"'sfpi", "'vFloat'", "'vInt'", "'vUInt'", "'dst_reg'", "'v_if'", "'ckernel_sfpu"},
        "SFPI is not simulated: build the operation from the SFPU's *_tile calls"},
-      {{"llk_", "TTI_", "TT_SETDMAREG", "ckernel_", "NOC_CMD_BUF", "ncrisc_noc_", "reg_read"},
+      {{"'llk_", "'_llk_", "'TTI_", "'TT_", "'NOC_CMD_BUF", "'ncrisc_noc_", "'reg_read'"},
        "direct LLK and register code is not simulated: use the compute and dataflow APIs"},
-      {{"fabric", "ethernet", "eth_l1"}, "Ethernet and the fabric are not simulated"},
+      {{"fabric/", "ethernet/", "'eth_"}, "Ethernet and the fabric are not simulated"},
       {{"undefined symbol: kernel_main"},
        "a kernel must define kernel_main(), or MAIN in NAMESPACE"},
   };

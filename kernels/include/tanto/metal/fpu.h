@@ -1,6 +1,12 @@
 // What goes from buffers into DST through the matrix engine. Reductions are in reduce.h.
 #pragma once
 
+namespace _sim {
+ALWI void first_row_only(uint32_t row) {
+  if (row != 0) fail("a broadcast of any row but the first is not simulated");
+}
+} // namespace _sim
+
 namespace ckernel {
 
 // Copy and transpose
@@ -67,7 +73,7 @@ ALWI void init_bcast(uint32_t a, uint32_t b, uint32_t out) {
 template <EltwiseBinaryType op, BroadcastType dim>
 ALWI void any_tiles_bcast(uint32_t a, uint32_t b, uint32_t tile_a, uint32_t tile_b, uint32_t dst,
                           uint32_t row = 0) {
-  if (row != 0) _sim::fail("a broadcast of any row but the first is not simulated");
+  _sim::first_row_only(row);
   _sim::any_tiles_bcast(op, dim, a, b, tile_a, tile_b, dst);
 }
 
@@ -77,12 +83,16 @@ ALWI void any_tiles_bcast(uint32_t a, uint32_t b, uint32_t tile_a, uint32_t tile
     _sim::op##_bcast_##name##_init_short(a, b);                                       \
   }                                                                                   \
   TANTO_SAME_AS(op##_tiles_bcast_##name##_init_short, op##_bcast_##name##_init_short) \
-  TANTO_SAME_AS(op##_bcast_##name##_init, op##_bcast_##name##_init_short)             \
-  using _sim::op##_tiles_bcast_##name;
+  TANTO_SAME_AS(op##_bcast_##name##_init, op##_bcast_##name##_init_short)
 #define TANTO_ELTWISE(op, type)                                                                \
   TANTO_BROADCAST(op, rows)                                                                    \
   TANTO_BROADCAST(op, cols)                                                                    \
   TANTO_BROADCAST(op, scalar)                                                                  \
+  using _sim::op##_tiles_bcast_cols, _sim::op##_tiles_bcast_scalar;                            \
+  ALWI void op##_tiles_bcast_rows(uint32_t a, uint32_t b, uint32_t tile_a, uint32_t tile_b,    \
+                                  uint32_t dst, uint32_t row = 0) {                            \
+    _sim::first_row_only(row), _sim::op##_tiles_bcast_rows(a, b, tile_a, tile_b, dst);         \
+  }                                                                                            \
   template <BroadcastType dim, typename... Words> ALWI void op##_tiles_bcast(Words... words) { \
     any_tiles_bcast<type, dim>(words...);                                                      \
   }                                                                                            \
@@ -94,15 +104,6 @@ TANTO_ELTWISE(sub, ELWSUB)
 TANTO_ELTWISE(mul, ELWMUL)
 #undef TANTO_ELTWISE
 #undef TANTO_BROADCAST
-
-ALWI void add_tiles_bcast_rows(uint32_t a, uint32_t b, uint32_t tile_a, uint32_t tile_b,
-                               uint32_t dst, uint32_t row) {
-  add_tiles_bcast<ROW>(a, b, tile_a, tile_b, dst, row);
-}
-ALWI void mul_tiles_bcast_rows(uint32_t a, uint32_t b, uint32_t tile_a, uint32_t tile_b,
-                               uint32_t dst, uint32_t row) {
-  mul_tiles_bcast<ROW>(a, b, tile_a, tile_b, dst, row);
-}
 
 // The two halves of a short init, which kernels call where the API lacks one.
 template <EltwiseBinaryType op, BroadcastType dim, int fidelity = 0>
