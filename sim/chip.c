@@ -1,5 +1,6 @@
 #include "chip.h"
 
+#include <fenv.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -95,7 +96,12 @@ tanto_status sim_chip_run(sim_chip *chip, const sim_launch *launch) {
   atomic_store(&chip->failed_core, SIM_MAX_CORES);
   sim_memory_pin(&chip->memory);
   load(chip, launch);
+  /* A host may round its own way, flush denormals or trap. Workers start in here, and inherit. */
+  fenv_t hosts;
+  fegetenv(&hosts);
+  fesetenv(FE_DFL_ENV);
   tanto_status status = sim_schedule_checked(chip);
+  fesetenv(&hosts);
   if (launch->conclude) status = launch->conclude(chip, status, launch->conclude_data);
   chip->observers.count = 0;
   sim_warnings_hand_over(&chip->warnings, launch);

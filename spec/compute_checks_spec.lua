@@ -402,12 +402,17 @@ describe("format_mismatch", function()
 end)
 
 describe("the buffers' bounds", function()
-  catches("a tilize of more than the buffer holds", "pipe_protocol", "at tile 2, counted from 1", {
-    good = { count = 2 },
-    llk = [[
+  catches(
+    "a tilize of more than the buffer holds",
+    "pipe_protocol",
+    "tile number 2 would overrun",
+    {
+      good = { count = 2 },
+      llk = [[
       compute_kernel_hw_startup(A, A, OUT) tilize_init(A, 2, OUT)
       >> tilize_block(A, 2, OUT, 0, 0)]],
-  })
+    }
+  )
   catches("a pack over tiles that are not yet popped", "pipe_protocol", "has room for 0", {
     llk = [[
       init_sfpu(A, OUT) acquire_dst() pack_tile(0, MID) cb_push_back(MID, 1) release_dst()

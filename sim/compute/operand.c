@@ -60,10 +60,10 @@ sim_step sim_reach_back(sim_kernel *kernel, uint32_t index, uint64_t offset, uin
   uint32_t to_end = cb->config->pages - back->page, room = sim_cb_free(cb);
   if (!is_within(cb, end, to_end))
     return sim_fail(kernel, TANTO_PIPE_PROTOCOL,
-                    "packing %" PRIu64 " %ss overruns %s at %s %u, counted from 1, since its end "
-                    "comes after %u: pack no more than was reserved",
-                    pages_to(cb, end), sim_cb_unit(cb), sim_cb_label(kernel, index).text,
-                    sim_cb_unit(cb), to_end + 1, to_end);
+                    "%s ends %u %s%s after its back, and the packs need %" PRIu64
+                    ", so %s number %u would overrun it: pack no more than was reserved",
+                    sim_cb_label(kernel, index).text, to_end, sim_cb_unit(cb), sim_plural(to_end),
+                    pages_to(cb, end), sim_cb_unit(cb), to_end + 1);
   if (!is_within(cb, end, room))
     SIM_TRY(sim_find(kernel, TANTO_PIPE_PROTOCOL,
                      "packing %" PRIu64 " %s%s overruns %s, which has room for %u: reserve first",
