@@ -42,6 +42,18 @@ describe("the catalogue", function()
     assert.is_nil(llk.describe("tilize_init").deprecation)
   end)
 
+  it("has the dataflow primitives too", function()
+    local names = [[
+      cb_wait_front cb_pop_front cb_reserve_back cb_push_back get_write_ptr get_semaphore
+      noc_async_read noc_async_write noc_async_read_barrier noc_async_write_barrier
+      noc_async_atomic_barrier get_noc_addr get_noc_multicast_addr noc_semaphore_set
+      noc_semaphore_wait noc_semaphore_inc noc_semaphore_set_multicast]]
+    for name in names:gmatch "%S+" do
+      assert.equal("reader", llk.describe(name).kinds[1])
+    end
+    assert.same({ "CB[cb]: HAS_DATA" }, llk.describe("cb_wait_front").produces)
+  end)
+
   it("finds a primitive by its effect", function()
     for effect, name in pairs {
       ["y = x"] = "copy_tile",
@@ -334,6 +346,13 @@ describe("Metal's", function()
     for i = 0, 59 do
       assert(first(i // 20, i % 20, 1) == compute.element(narrow, "bfloat16", i))
     end
+  end)
+
+  it("units can be set up one by one, as Ronin's kernels do", function()
+    local text = [[
+      tilize_init(A, 1, OUT) tanto_unpack_init(3, 2, A, B, 0) tanto_math_init(3, 3, 2, 0)
+      sub_tiles_bcast_rows(A, B, 0, 0, 0) tanto_pack_row_init(OUT)]]
+    gives("bfloat16", 1, "c == 0 and x - b(0, 0, 0) or 0", text .. packs(1))
   end)
 
   it("enums are checked", function()

@@ -16,10 +16,44 @@ local expect = require "tanto.expect"
 ---@class tanto.Llk
 local llk = {}
 
+---@param name string
+---@param parameters string their names
+---@param effect string
+---@return tanto.Primitive
+local function address_function(name, parameters, effect)
+  local list = {}
+  for parameter in parameters:gmatch "%S+" do
+    table.insert(list, { name = parameter, type = "uint32" })
+  end
+  return {
+    number = -1,
+    api = "metal",
+    name = name,
+    parameters = list,
+    result = "uint64",
+    kinds = { reader = true, writer = true },
+    effect = effect,
+    needs = {},
+    produces = {},
+  }
+end
+
 -- Loaded at the first use, since most scripts never ask.
 ---@return tanto.Primitive[]
 local function rows()
-  local list = {}
+  -- Kernels work these two out by themselves, so the simulator has no rows for them.
+  local list = {
+    address_function(
+      "get_noc_addr",
+      "x y address",
+      "Gives the NoC address of a place in a core, or of a page."
+    ),
+    address_function(
+      "get_noc_multicast_addr",
+      "x_start y_start x_end y_end address",
+      "Gives the NoC address of a place in a rectangle of cores."
+    ),
+  }
   for _, primitive in ipairs(require("tanto.primitives").all) do
     if primitive.api == "metal" then
       table.insert(list, primitive)

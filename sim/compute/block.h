@@ -5,12 +5,12 @@
 #include "compute/pack.h"
 
 /* `first_in` counts tiles along the rows of the input, and `first_out` those of the output. */
-sim_step sim_block_tilize(sim_kernel *kernel, uint32_t in, uint32_t tiles, uint32_t out,
+sim_step sim_block_tilize(sim_kernel *kernel, uint32_t from, uint32_t tiles, uint32_t to,
                           uint32_t first_in, uint32_t first_out);
 /* On the unpacker, to the pack cursor. */
-sim_step sim_block_untilize(sim_kernel *kernel, uint32_t in, uint32_t tiles, uint32_t out);
+sim_step sim_block_untilize(sim_kernel *kernel, uint32_t from, uint32_t tiles, uint32_t to);
 /* On the packer. */
-sim_step sim_block_pack_untilize(sim_kernel *kernel, uint32_t in, uint32_t out,
+sim_step sim_block_pack_untilize(sim_kernel *kernel, uint32_t from, uint32_t to,
                                  sim_row_block block);
 
 /* One tile of rows that are `width` tiles wide, into a slot. */

@@ -7,8 +7,8 @@
 /* SIM_COPY, SIM_TRANSPOSE or SIM_BROADCAST. */
 sim_step sim_fpu_copy(sim_kernel *kernel, sim_operation operation, sim_input from, uint32_t slot);
 /* SIM_ELTWISE, SIM_MATMUL or SIM_REDUCE. */
-sim_step sim_fpu_binary(sim_kernel *kernel, sim_operation operation, sim_input a, sim_input b,
-                        uint32_t slot);
+sim_step sim_fpu_binary(sim_kernel *kernel, sim_operation operation, sim_input first,
+                        sim_input second, uint32_t slot);
 /* SIM_REUSE_DST: the slot is the other operand. */
 sim_step sim_fpu_reuse(sim_kernel *kernel, sim_operation operation, sim_input from, uint32_t slot);
 sim_step sim_fpu_transpose_slot(sim_kernel *kernel, uint32_t slot);

@@ -13,9 +13,9 @@ typedef struct sim_input {
 uint32_t sim_tile_stride(const sim_kernel *kernel, uint32_t cb);
 
 /* These check `bytes` at `offset` from the front or the back of a buffer that exists. */
-sim_step sim_reach_front(sim_kernel *kernel, uint32_t cb, uint64_t offset, uint64_t bytes,
+sim_step sim_reach_front(sim_kernel *kernel, uint32_t index, uint64_t offset, uint64_t bytes,
                          sim_operand *operand);
-sim_step sim_reach_back(sim_kernel *kernel, uint32_t cb, uint64_t offset, uint64_t bytes,
+sim_step sim_reach_back(sim_kernel *kernel, uint32_t index, uint64_t offset, uint64_t bytes,
                         sim_operand *operand);
 
 /* Checks the tile, the format of the port that it goes through, and that DST is wide enough. */

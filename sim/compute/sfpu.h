@@ -62,13 +62,13 @@ void sim_init_dropout(sim_kernel *kernel, uint32_t seed);
 sim_step sim_sfpu_unary(sim_kernel *kernel, sim_sfpu_op op, uint32_t slot, uint32_t param);
 sim_step sim_sfpu_with_two(sim_kernel *kernel, sim_sfpu_op op, uint32_t slot, uint32_t first,
                            uint32_t second);
-sim_step sim_sfpu_binary(sim_kernel *kernel, sim_sfpu_op op, uint32_t a, uint32_t b, uint32_t to);
-sim_step sim_sfpu_copy(sim_kernel *kernel, uint32_t to, uint32_t from);
+sim_step sim_sfpu_binary(sim_kernel *kernel, sim_sfpu_op op, uint32_t a, uint32_t b, uint32_t slot);
+sim_step sim_sfpu_copy(sim_kernel *kernel, uint32_t slot, uint32_t from);
 sim_step sim_sfpu_fill_integer(sim_kernel *kernel, uint32_t slot, uint32_t value);
 sim_step sim_sfpu_where(sim_kernel *kernel, uint32_t condition, uint32_t yes, uint32_t no,
-                        uint32_t to);
+                        uint32_t slot);
 sim_step sim_sfpu_typecast(sim_kernel *kernel, uint32_t slot, tanto_data_format from,
-                           tanto_data_format to);
+                           tanto_data_format format);
 sim_step sim_sfpu_dropout(sim_kernel *kernel, uint32_t slot, uint32_t probability, uint32_t scale);
 
 #endif
