@@ -7,6 +7,7 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -14,6 +15,7 @@
 
 #include "caller.h"
 
+#define MAX_MEMORY (UINT64_C(4) << 30)
 enum { MAX_SECONDS = 300, POLL_MILLISECONDS = 50 };
 
 static const char *const flags[] = {
@@ -141,6 +143,9 @@ static tanto_status collect(const char *program, int from, metal_bytes *output) 
 }
 
 static tanto_status finish(const char *program, pid_t child, int from, metal_bytes *output) {
+  /* A runaway template, or an #include of a device, must not take the machine's memory. */
+  const struct rlimit memory = {MAX_MEMORY, MAX_MEMORY};
+  prlimit(child, RLIMIT_DATA, &memory, NULL);
   size_t before = output->size;
   tanto_status status = collect(program, from, output);
   if (status != TANTO_OK) kill(child, SIGKILL);
