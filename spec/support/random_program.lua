@@ -110,7 +110,8 @@ end
 
 function Generator:declaration()
   local variable = { name = self:name(), type = self:pick(integers) }
-  local choice, text = self:random(8), nil
+  local choice = self:random(8)
+  local text
   local function typed(type)
     return ("%s(%s)"):format(type, self:integer(1))
   end

@@ -49,7 +49,7 @@ local function params_of(parser, given)
   local params, last = {}, 0
   for _, param in ipairs(given) do
     local key = param.key or #params + 1
-    params[key], last = param.word, math.type(key) and math.max(key, last) or last
+    params[key], last = param.word, type(key) == "number" and math.max(key, last) or last
   end
   for position = 1, last do
     if not params[position] then

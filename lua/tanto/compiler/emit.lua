@@ -81,7 +81,7 @@ end
 ---@type table<string, fun(emitter: tanto.Emitter, i: tanto.Instruction, rd: integer): integer?>
 local rules = {}
 
-function rules.operation(self, i, rd)
+function rules.operation(emitter, i, rd)
   local op, a, b = i.op, i.a, i.b
   if a.constant and commutes[op] then
     a, b = b, a
@@ -89,21 +89,21 @@ function rules.operation(self, i, rd)
     op, b = "add", { constant = -b.constant }
   end
   if b.constant and shifts[op] then
-    self.out:immediate(op, rd, self:read(a, T1), b.constant & 31)
+    emitter.out:immediate(op, rd, emitter:read(a, T1), b.constant & 31)
   elseif b.constant and commutes[op] and Assembler.is_small(b.constant) then
-    self.out:immediate(op, rd, self:read(a, T1), b.constant)
+    emitter.out:immediate(op, rd, emitter:read(a, T1), b.constant)
   else
-    self.out:operate(op, rd, self:read(a, T1), self:read(b, T2))
+    emitter.out:operate(op, rd, emitter:read(a, T1), emitter:read(b, T2))
   end
   return rd
 end
 
-function rules.branch(self, i)
-  self.out:branch(i.op, self:read(i.a, T1), self:read(i.b, T2), i.label)
+function rules.branch(emitter, i)
+  emitter.out:branch(i.op, emitter:read(i.a, T1), emitter:read(i.b, T2), i.label)
 end
 
-function rules.move(self, i, rd)
-  return self:read(i.a, rd)
+function rules.move(emitter, i, rd)
+  return emitter:read(i.a, rd)
 end
 
 ---@param i tanto.Instruction
@@ -116,43 +116,43 @@ function Emitter:place_of(i)
   return SP, self.variables_at + i.offset
 end
 
-function rules.load(self, i, rd)
-  local base, offset = self:place_of(i)
-  self:memory("load", rd, base, offset, i.type)
+function rules.load(emitter, i, rd)
+  local base, offset = emitter:place_of(i)
+  emitter:memory("load", rd, base, offset, i.type)
   return rd
 end
 
-function rules.store(self, i)
-  local base, offset = self:place_of(i)
-  self:memory("store", self:read(i.b, T2), base, offset, i.type)
+function rules.store(emitter, i)
+  local base, offset = emitter:place_of(i)
+  emitter:memory("store", emitter:read(i.b, T2), base, offset, i.type)
 end
 
-function rules.address(self, i, rd)
-  self:add_offset(rd, self:place_of(i))
+function rules.address(emitter, i, rd)
+  emitter:add_offset(rd, emitter:place_of(i))
   return rd
 end
 
-function rules.parameter(self, i, rd)
+function rules.parameter(emitter, i, rd)
   if i.index <= REGISTER_ARGUMENTS then
     return A0 + i.index - 1
   end
-  self:memory("load", rd, SP, self.frame_bytes + 4 * (i.index - REGISTER_ARGUMENTS - 1))
+  emitter:memory("load", rd, SP, emitter.frame_bytes + 4 * (i.index - REGISTER_ARGUMENTS - 1))
   return rd
 end
 
-function rules.call(self, i)
+function rules.call(emitter, i)
   for index, argument in ipairs(i.arguments) do
     if index <= REGISTER_ARGUMENTS then
-      self:fetch(A0 + index - 1, argument)
+      emitter:fetch(A0 + index - 1, argument)
     else
-      self:memory("store", self:read(argument, T1), SP, 4 * (index - REGISTER_ARGUMENTS - 1))
+      emitter:memory("store", emitter:read(argument, T1), SP, 4 * (index - REGISTER_ARGUMENTS - 1))
     end
   end
   if i.routine then
-    self.out:jump(RA, i.routine)
+    emitter.out:jump(RA, i.routine)
   else
-    self.out:constant(T0, i.number)
-    self.out:ecall()
+    emitter.out:constant(T0, i.number)
+    emitter.out:ecall()
   end
   return A0
 end
@@ -165,21 +165,21 @@ function Emitter:move_saved(access)
   end
 end
 
-rules["return"] = function(self, i)
+rules["return"] = function(emitter, i)
   for index, word in ipairs(i.arguments) do
-    self:fetch(A0 + index - 1, word)
+    emitter:fetch(A0 + index - 1, word)
   end
-  self:move_saved "load"
-  self:add_offset(SP, SP, self.frame_bytes)
-  self.out:leave()
+  emitter:move_saved "load"
+  emitter:add_offset(SP, SP, emitter.frame_bytes)
+  emitter.out:leave()
 end
 
-function rules.jump(self, i)
-  self.out:jump(0, i.label)
+function rules.jump(emitter, i)
+  emitter.out:jump(0, i.label)
 end
 
-function rules.label(self, i)
-  self.out:place(i.label)
+function rules.label(emitter, i)
+  emitter.out:place(i.label)
 end
 
 -- These only guide the allocator.

@@ -85,8 +85,8 @@ function Evaluator:cell(node)
   return { holder = whole, key = key }
 end
 
-function rules.variable(self, node)
-  local cell = self:cell(node)
+function rules.variable(evaluator, node)
+  local cell = evaluator:cell(node)
   return cell.holder[cell.key]
 end
 rules.index, rules.member = rules.variable, rules.variable
@@ -95,50 +95,50 @@ function rules.constant(_, node)
   return node.value
 end
 
-function rules.address(self, node)
-  return self:cell(node.operand)
+function rules.address(evaluator, node)
+  return evaluator:cell(node.operand)
 end
 
-function rules.span(self, node)
-  return { array = self:run(node.operand), length = node.operand.type.length }
+function rules.span(evaluator, node)
+  return { array = evaluator:run(node.operand), length = node.operand.type.length }
 end
 
-function rules.arithmetic(self, node)
-  local a = self:run(node.operand or node.left)
-  return value.operate(node, a, node.right and self:run(node.right))
+function rules.arithmetic(evaluator, node)
+  local a = evaluator:run(node.operand or node.left)
+  return value.operate(node, a, node.right and evaluator:run(node.right))
     or refuse(node, node.right and "this divides by zero" or "this NaN's bits would be lost")
 end
 for _, tag in ipairs { "compare", "convert", "negate", "reinterpret" } do
   rules[tag] = rules.arithmetic
 end
 
-function rules.choice(self, node)
-  return self:run(self:run(node.condition) ~= 0 and node.yes or node.no)
+function rules.choice(evaluator, node)
+  return evaluator:run(evaluator:run(node.condition) ~= 0 and node.yes or node.no)
 end
 rules["if"] = rules.choice
 
-function rules.sequence(self, node)
-  self:run(node.left)
-  return self:run(node.right)
+function rules.sequence(evaluator, node)
+  evaluator:run(node.left)
+  return evaluator:run(node.right)
 end
 
-function rules.discard(self, node)
-  self:run(node.operand)
+function rules.discard(evaluator, node)
+  evaluator:run(node.operand)
 end
 
-function rules.let(self, node)
-  self.frame[node.held] = self:run(node.source)
-  return self:run(node.body)
+function rules.let(evaluator, node)
+  evaluator.frame[node.held] = evaluator:run(node.source)
+  return evaluator:run(node.body)
 end
 
-function rules.held(self, node)
-  return self.frame[node]
+function rules.held(evaluator, node)
+  return evaluator.frame[node]
 end
 
-function rules.aggregate(self, node)
+function rules.aggregate(evaluator, node)
   local whole = {}
   for _, item in ipairs(node.items) do
-    whole[item.key] = self:copy(self:run(item.source))
+    whole[item.key] = evaluator:copy(evaluator:run(item.source))
   end
   return whole
 end
@@ -159,15 +159,15 @@ function Evaluator:store(holder, key, content, type)
   end
 end
 
-function rules.assign(self, node)
-  local new = not node.old and self:run(node.source)
-  local cell = self:cell(node.target)
+function rules.assign(evaluator, node)
+  local new = not node.old and evaluator:run(node.source)
+  local cell = evaluator:cell(node.target)
   local old = cell.holder[cell.key]
   if node.old then
-    self.frame[node.old] = old
-    new = self:run(node.source)
+    evaluator.frame[node.old] = old
+    new = evaluator:run(node.source)
   end
-  self:store(cell.holder, cell.key, new, node.type)
+  evaluator:store(cell.holder, cell.key, new, node.type)
   return node.yields_old and old or new
 end
 
@@ -182,31 +182,31 @@ function Evaluator:bind(variable, source)
   return new_cell(variable.type.kind == "span" and content or self:copy(content))
 end
 
-function rules.call(self, node)
+function rules.call(evaluator, node)
   local callee = node.callee
   if not (callee and callee.constexpr and callee.body) then
     refuse(node, "%s is not a constexpr function defined above", (callee or node.primitive).name)
   end
-  local outer, frame = self.frame, {}
+  local outer, frame = evaluator.frame, {}
   for i, parameter in ipairs(callee.parameters) do
-    frame[parameter] = self:bind(parameter, node.arguments[i])
+    frame[parameter] = evaluator:bind(parameter, node.arguments[i])
   end
-  self.frame, self.calls = frame, self.calls + 1
-  if self:run(callee.body) ~= "return" and callee.type.kind ~= "void" then
+  evaluator.frame, evaluator.calls = frame, evaluator.calls + 1
+  if evaluator:run(callee.body) ~= "return" and callee.type.kind ~= "void" then
     refuse(node, "%s ends without returning a value", callee.name)
   end
-  self.frame, self.calls = outer, self.calls - 1
-  return callee.type.kind ~= "void" and self.result or nil
+  evaluator.frame, evaluator.calls = outer, evaluator.calls - 1
+  return callee.type.kind ~= "void" and evaluator.result or nil
 end
 
-function rules.assert(self, node)
-  if self:run(node.condition) == 0 then
+function rules.assert(evaluator, node)
+  if evaluator:run(node.condition) == 0 then
     refuse(node, "this assertion fails")
   end
 end
 
-function rules.declare(self, node)
-  self.frame[node.variable] = self:bind(node.variable, node.source)
+function rules.declare(evaluator, node)
+  evaluator.frame[node.variable] = evaluator:bind(node.variable, node.source)
 end
 
 ---@param statements tanto.Node[]
@@ -222,26 +222,26 @@ function Evaluator:run_from(statements, first)
   return nil
 end
 
-function rules.block(self, node)
-  return self:run_from(node.statements, 1)
+function rules.block(evaluator, node)
+  return evaluator:run_from(node.statements, 1)
 end
 
-function rules.loop(self, node)
+function rules.loop(evaluator, node)
   local skips_test = node.tests_last
-  while skips_test or self:run(node.condition) ~= 0 do
-    local jump = self:run(node.body)
+  while skips_test or evaluator:run(node.condition) ~= 0 do
+    local jump = evaluator:run(node.body)
     if jump == "break" or jump == "return" then
       return jump == "return" and jump or nil
     elseif node.step then
-      self:run(node.step)
+      evaluator:run(node.step)
     end
     skips_test = false
   end
 end
 
-function rules.switch(self, node)
-  local case = node.cases[self:run(node.operand)] or node.cases.default
-  local jump = case and self:run_from(node.body.statements, case.position)
+function rules.switch(evaluator, node)
+  local case = node.cases[evaluator:run(node.operand)] or node.cases.default
+  local jump = case and evaluator:run_from(node.body.statements, case.position)
   return jump ~= "break" and jump or nil
 end
 
@@ -252,8 +252,8 @@ function rules.continue(_, node)
 end
 rules["break"] = rules.continue
 
-rules["return"] = function(self, node)
-  self.result = node.source and self:copy(self:run(node.source))
+rules["return"] = function(evaluator, node)
+  evaluator.result = node.source and evaluator:copy(evaluator:run(node.source))
   return "return"
 end
 

@@ -156,7 +156,8 @@ function Macros:substitute(macro, arguments, at)
   while body[i] do
     local pastes = body[i].text == "##" and i < #body
     i = pastes and i + 1 or i
-    local token, part = body[i], nil
+    local token = body[i]
+    local part
     local index = parameters[token.text]
     if token.text == "#" and macro.parameters then
       i = i + 1

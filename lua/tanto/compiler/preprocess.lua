@@ -68,23 +68,27 @@ end
 ---@type table<string, tanto.Directive>
 local conditionals = {}
 
-conditionals["if"] = function(self, at, rest)
-  local on = self:is_on() and self:test(at, rest)
-  table.insert(self.conditions, { at = at, on = on, settled = on or not self:is_on() })
+conditionals["if"] = function(preprocessor, at, rest)
+  local on = preprocessor:is_on() and preprocessor:test(at, rest)
+  table.insert(
+    preprocessor.conditions,
+    { at = at, on = on, settled = on or not preprocessor:is_on() }
+  )
 end
 
-conditionals["else"] = function(self, at, rest)
-  local condition = self.conditions[#self.conditions] or fail(at, "#%s has no #if", at.text)
+conditionals["else"] = function(preprocessor, at, rest)
+  local condition = preprocessor.conditions[#preprocessor.conditions]
+    or fail(at, "#%s has no #if", at.text)
   if condition.has_else then
     fail(at, "#%s cannot follow #else", at.text)
   end
   condition.has_else = at.text == "else"
-  condition.on = not condition.settled and (condition.has_else or self:test(at, rest))
+  condition.on = not condition.settled and (condition.has_else or preprocessor:test(at, rest))
   condition.settled = condition.settled or condition.on
 end
 
-function conditionals.endif(self, at)
-  if not table.remove(self.conditions) then
+function conditionals.endif(preprocessor, at)
+  if not table.remove(preprocessor.conditions) then
     fail(at, "#endif has no #if")
   end
 end
@@ -97,13 +101,13 @@ end
 ---@type table<string, tanto.Directive>
 local directives = {}
 
-function directives.define(self, at, rest)
+function directives.define(preprocessor, at, rest)
   macro_name(at, rest[1])
-  self.macros:define(rest)
+  preprocessor.macros:define(rest)
 end
 
-function directives.undef(self, at, rest)
-  self.macros.defined[macro_name(at, rest[1])] = nil
+function directives.undef(preprocessor, at, rest)
+  preprocessor.macros.defined[macro_name(at, rest[1])] = nil
 end
 
 function directives.error(_, at, rest)
@@ -126,35 +130,35 @@ local function normalized(path)
 end
 
 -- The others that it takes are hints, which change no result.
-function directives.pragma(self, at, rest)
+function directives.pragma(preprocessor, at, rest)
   local text = lex.spell(rest)
   if text == "once" then
-    self.files[normalized(at.source.path)].once = true
+    preprocessor.files[normalized(at.source.path)].once = true
   elseif not (text:find "unroll" or text:find "^%w+ diagnostic" or text:find "region") then
     fail(at, "#pragma %s is not supported", text)
   end
 end
 
-function directives.include(self, at, rest)
+function directives.include(preprocessor, at, rest)
   local is_macro = rest[1] and rest[1].kind == "name"
-  local text = lex.spell(is_macro and self.macros:expand(rest, {}) or rest)
+  local text = lex.spell(is_macro and preprocessor.macros:expand(rest, {}) or rest)
   local name = text:match '^"([^"\0]+)"$'
     or text:match "^<([^\0]+)>$"
     or fail(at, '#include needs "a file" or <a file>')
-  self.includes = self.includes + 1
-  limits.check(at, "includes", self.includes)
-  limits.check(at, "include_depth", self.depth)
+  preprocessor.includes = preprocessor.includes + 1
+  limits.check(at, "includes", preprocessor.includes)
+  limits.check(at, "include_depth", preprocessor.depth)
   local folders = { at.source.path:match "^.*[/:]" or "" }
-  for i, folder in ipairs(self.request.include_folders) do
+  for i, folder in ipairs(preprocessor.request.include_folders) do
     folders[i + 1] = folder .. "/"
   end
   for _, folder in ipairs(standard_headers[name] and {} or folders) do
     local path = name:find "^/" and name or folder .. name
     local key = normalized(path)
-    local file = self.files[key] or { text = self.request.read(path) }
-    self.files[key] = file
+    local file = preprocessor.files[key] or { text = preprocessor.request.read(path) }
+    preprocessor.files[key] = file
     if file.text then
-      return file.once or self:run(path, file.text, at)
+      return file.once or preprocessor:run(path, file.text, at)
     end
   end
   if not standard_headers[name] then

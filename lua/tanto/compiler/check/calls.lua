@@ -166,25 +166,26 @@ end
 ---@type table<string, fun(checker: tanto.Checker, node: tanto.Node): tanto.Node>
 local builtins = {}
 
-function builtins.print(self, node)
-  return { tag = "print", items = self:printed(node, 1), type = named.void, at = node.at }
+function builtins.print(checker, node)
+  return { tag = "print", items = checker:printed(node, 1), type = named.void, at = node.at }
 end
 
-function builtins.assert(self, node)
+function builtins.assert(checker, node)
   local condition = node.arguments[1] or expect_count(node, 1)
   return {
     tag = "assert",
-    condition = self:initial(condition, named.bool),
-    text = self:spell(condition),
-    items = self:printed(node, 2),
+    condition = checker:initial(condition, named.bool),
+    text = checker:spell(condition),
+    items = checker:printed(node, 2),
     type = named.void,
     at = node.at,
   }
 end
 
-builtins["std::min"] = function(self, node)
+builtins["std::min"] = function(checker, node)
   expect_count(node, 2)
-  local at, left, right = node.at, self:check(node.arguments[1]), self:check(node.arguments[2])
+  local at, left, right =
+    node.at, checker:check(node.arguments[1]), checker:check(node.arguments[2])
   if left.type ~= right.type then
     fail(
       at,
@@ -212,18 +213,18 @@ local function primitive_names(kind)
   return names
 end
 
-function Checker.rules.call(self, node)
+function Checker.rules.call(checker, node)
   local name = node.at.text
-  local receiver = node.receiver and self:check(node.receiver)
-  local symbol = not receiver and self.scope[name]
+  local receiver = node.receiver and checker:check(node.receiver)
+  local symbol = not receiver and checker.scope[name]
   local kind = receiver and receiver.type.kind
   local overloads = primitives.find("tanto", kind, name)
   if symbol and symbol.tag == "function" then
-    return self:call_function(node, symbol)
+    return checker:call_function(node, symbol)
   elseif symbol then
     fail(node.at, "'%s' is a %s, not a function", name, symbol.tag)
   elseif overloads then
-    return self:call_primitive(node, choose(node, overloads), receiver)
+    return checker:call_primitive(node, choose(node, overloads), receiver)
   elseif receiver then
     fail(
       node.at,
@@ -233,9 +234,9 @@ function Checker.rules.call(self, node)
       suggest(name, primitive_names(kind))
     )
   elseif builtins[name] then
-    return builtins[name](self, node)
+    return builtins[name](checker, node)
   end
-  local known = setmetatable(primitive_names(), { __index = self.scope })
+  local known = setmetatable(primitive_names(), { __index = checker.scope })
   known.print, known.assert = true, true
   local remedy = builtins["std::" .. name] and (": write std::" .. name) or suggest(name, known)
   return fail(node.at, "there is no function '%s'%s", name, remedy)

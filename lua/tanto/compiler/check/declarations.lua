@@ -93,31 +93,33 @@ function Checker:variable(specifiers, type, item)
   return nil
 end
 
-function rules.variables(self, node)
+function rules.variables(checker, node)
   local specifiers, statements = node.specifiers, {}
   local is_auto = specifiers.base.tag == "auto" and not specifiers.typedef
-  local base = not is_auto and self:resolve(specifiers.base) or nil
+  local base = not is_auto and checker:resolve(specifiers.base) or nil
   for _, item in ipairs(node.variables) do
     if item.dimensions[1] ~= nil and not base then
       fail(item.at, "an array's type cannot be 'auto'")
     end
-    local type = base and self:with_dimensions(base, item)
+    local type = base and checker:with_dimensions(base, item)
     if not specifiers.typedef then
-      statements[#statements + 1] = self:variable(specifiers, type, item)
+      statements[#statements + 1] = checker:variable(specifiers, type, item)
     elseif item.by_reference or item.value then
       fail(item.at, "a type's name cannot be a reference or have a value")
     elseif
-      (rawget(self.scope, item.name) or {}).tag ~= "type" or self.scope[item.name].type ~= type
+      (rawget(checker.scope, item.name) or {}).tag ~= "type"
+      or checker.scope[item.name].type ~= type
     then
-      self:declare(item.at, { tag = "type", type = type, const = self:is_const(specifiers) })
+      checker:declare(item.at, { tag = "type", type = type, const = checker:is_const(specifiers) })
     end
   end
   return { tag = "declarations", statements = statements, at = node.at }
 end
 
-function rules.static_assert(self, node)
-  if self:constant(self:initial(node.condition, named.bool)).value == 0 then
-    local reason = node.message and self:check(node.message).text or self:spell(node.condition)
+function rules.static_assert(checker, node)
+  if checker:constant(checker:initial(node.condition, named.bool)).value == 0 then
+    local reason = node.message and checker:check(node.message).text
+      or checker:spell(node.condition)
     fail(node.at, "the static assertion fails: %s", reason)
   end
   return { tag = "declarations", statements = {}, at = node.at }
@@ -145,13 +147,13 @@ function Checker:param(at, type)
   return self:declare(at, fold.constant(number, type, at))
 end
 
-function rules.param(self, node)
-  local type, symbols = self:resolve(node.type), {}
+function rules.param(checker, node)
+  local type, symbols = checker:resolve(node.type), {}
   if type.kind ~= "integer" and type ~= named.float then
     fail(node.at, "a param cannot be of type %s", type.name)
   end
   for i, at in ipairs(node.names) do
-    symbols[i] = self:param(at, type)
+    symbols[i] = checker:param(at, type)
   end
   return { tag = "params", symbols = symbols, at = node.at }
 end
@@ -227,19 +229,19 @@ function Checker:declare_function(node)
   return earlier
 end
 
-rules["function"] = function(self, node)
-  local routine = self:declare_function(node)
+rules["function"] = function(checker, node)
+  local routine = checker:declare_function(node)
   if node.body then
-    self.routine = routine
-    routine.body = self:scoped(function()
+    checker.routine = routine
+    routine.body = checker:scoped(function()
       for _, parameter in ipairs(routine.parameters) do
         if parameter.name then
-          self:declare(parameter.at, parameter)
+          checker:declare(parameter.at, parameter)
         end
       end
-      return self:statements(node.body)
+      return checker:statements(node.body)
     end)
-    self.routine, routine.type = nil, routine.type or named.void
+    checker.routine, routine.type = nil, routine.type or named.void
   end
   return routine
 end

@@ -35,16 +35,16 @@ function rules.braces(_, node)
 end
 
 ---A node that names storage `is_place`. A const one may have a `known` value.
-function rules.name(self, node)
-  local name, scope = node.at.text, self.scope
+function rules.name(checker, node)
+  local name, scope = node.at.text, checker.scope
   if node.owner then
-    local type = self:resolve { tag = "named", at = node.owner }
+    local type = checker:resolve { tag = "named", at = node.owner }
     scope = type.enumerators or fail(node.owner, "%s is not an enum", type.name)
   end
   local symbol = scope[name]
   if not symbol then
     local what = node.owner and "enumerator" or "variable"
-    local is_qualifier = node.last and self.tokens[node.last + 1].text == "::"
+    local is_qualifier = node.last and checker.tokens[node.last + 1].text == "::"
     fail(
       node.at,
       "there is no %s '%s'%s",
@@ -80,15 +80,15 @@ local function part(node, key)
   return is_scalar and fold.constant(node.known, node.type, node.at) or node
 end
 
-function rules.index(self, node)
-  local base = self:check(node.base)
+function rules.index(checker, node)
+  local base = checker:check(node.base)
   local type = base.type
   if type.kind ~= "array" and type.kind ~= "span" then
     local remedy = types.is_object(type)
       and ": an object's elements are reached through its methods"
     fail(node.at, "%s is not an array%s", type.name, remedy or "")
   end
-  local index = self:integer(node.index, "an index")
+  local index = checker:integer(node.index, "an index")
   index = fold.convert(index, types.promote(index.type))
   local inside = index.tag == "constant" and index.value >= 0 and index.value < (type.length or 0)
   return part(
@@ -97,8 +97,8 @@ function rules.index(self, node)
   )
 end
 
-function rules.member(self, node)
-  local base, name = self:check(node.base), node.at.text
+function rules.member(checker, node)
+  local base, name = checker:check(node.base), node.at.text
   local members = base.type.members or {}
   local member = members[name]
   if not member then
@@ -116,16 +116,16 @@ function rules.member(self, node)
   }, member.key)
 end
 
-function rules.cast(self, node)
-  local type = self:resolve(node.type)
+function rules.cast(checker, node)
+  local type = checker:resolve(node.type)
   if node.operand.tag == "braces" then
-    return self:initial(node.operand, type)
+    return checker:initial(node.operand, type)
   end
-  return fold.convert(self:check(node.operand), type, true)
+  return fold.convert(checker:check(node.operand), type, true)
 end
 
-function rules.bit_cast(self, node)
-  local type, operand = self:resolve(node.type), self:check(node.operand)
+function rules.bit_cast(checker, node)
+  local type, operand = checker:resolve(node.type), checker:check(node.operand)
   local from = operand.type
   if not (types.is_number(type) and types.is_number(from) and type.bits == from.bits) then
     fail(
@@ -138,21 +138,21 @@ function rules.bit_cast(self, node)
   return fold.operation { tag = "reinterpret", operand = operand, type = type, at = node.at }
 end
 
-function rules.sizeof(self, node)
-  local type = node.type and self:resolve(node.type) or self:check(node.operand).type
+function rules.sizeof(checker, node)
+  local type = node.type and checker:resolve(node.type) or checker:check(node.operand).type
   if not type.bytes or types.is_object(type) then
     fail(node.at, "%s has no size", type.name)
   end
   return fold.constant(type.bytes, named.uint32, node.at)
 end
 
-function rules.unary(self, node)
-  return fold.unary(node.at.text, self:check(node.operand), node.at)
+function rules.unary(checker, node)
+  return fold.unary(node.at.text, checker:check(node.operand), node.at)
 end
 
-function rules.binary(self, node)
-  local operator, left = node.at.text, self:check(node.left)
-  local right, assigns = self:check_for_effects(node.right)
+function rules.binary(checker, node)
+  local operator, left = node.at.text, checker:check(node.left)
+  local right, assigns = checker:check_for_effects(node.right)
   if assigns and (operator == "<<" or operator == ">>") then
     return fold.let(left, function(held)
       return fold.binary(operator, held, right, node.at)
@@ -161,17 +161,21 @@ function rules.binary(self, node)
   return fold.binary(operator, left, right, node.at)
 end
 
-function rules.choice(self, node)
-  local result =
-    fold.choice(self:check(node.condition), self:check(node.yes), self:check(node.no), node.at)
+function rules.choice(checker, node)
+  local result = fold.choice(
+    checker:check(node.condition),
+    checker:check(node.yes),
+    checker:check(node.no),
+    node.at
+  )
   if result.tag == "choice" and result.type.kind == "array" then
     fail(node.at, "'?:' cannot choose between arrays")
   end
   return result
 end
 
-function rules.sequence(self, node)
-  local left, right = self:check(node.left), self:check(node.right)
+function rules.sequence(checker, node)
+  local left, right = checker:check(node.left), checker:check(node.right)
   return { tag = "sequence", left = left, right = right, type = right.type, at = node.at }
 end
 
@@ -212,14 +216,14 @@ function Checker:assignment(node, operator, right)
   return (assigns or operator ~= "") and fold.let(source, build, assigns) or build(source)
 end
 
-function rules.assign(self, node)
-  return self:assignment(node, node.at.text:sub(1, -2), node.value)
+function rules.assign(checker, node)
+  return checker:assignment(node, node.at.text:sub(1, -2), node.value)
 end
 
 function rules.one(_, node)
   return fold.constant(1, named.int32, node.at)
 end
 
-function rules.step(self, node)
-  return self:assignment(node, node.at.text:sub(2), { tag = "one", at = node.at })
+function rules.step(checker, node)
+  return checker:assignment(node, node.at.text:sub(2), { tag = "one", at = node.at })
 end

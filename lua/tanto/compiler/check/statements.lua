@@ -33,9 +33,9 @@ function Checker:statements(node)
   return block(list, node)
 end
 
-function rules.block(self, node)
-  return self:scoped(function()
-    return self:statements(node)
+function rules.block(checker, node)
+  return checker:scoped(function()
+    return checker:statements(node)
   end)
 end
 
@@ -50,17 +50,17 @@ function rules.empty(_, node)
   return block({}, node)
 end
 
-function rules.discard(self, node)
-  return { tag = "discard", operand = self:check(node.operand), at = node.at }
+function rules.discard(checker, node)
+  return { tag = "discard", operand = checker:check(node.operand), at = node.at }
 end
 
-rules["if"] = function(self, node)
-  local condition = self:initial(node.condition, named.bool)
+rules["if"] = function(checker, node)
+  local condition = checker:initial(node.condition, named.bool)
   if node.is_constexpr then
-    node.taken = self:constant(condition).value ~= 0 and "yes" or "no"
-    return self:branch(node[node.taken], node)
+    node.taken = checker:constant(condition).value ~= 0 and "yes" or "no"
+    return checker:branch(node[node.taken], node)
   end
-  local yes, no = self:branch(node.yes, node), self:branch(node.no, node)
+  local yes, no = checker:branch(node.yes, node), checker:branch(node.no, node)
   if condition.tag == "constant" then
     node.taken = condition.value ~= 0 and "yes" or "no"
     return condition.value ~= 0 and yes or no
@@ -68,20 +68,20 @@ rules["if"] = function(self, node)
   return { tag = "if", condition = condition, yes = yes, no = no, at = node.at }
 end
 
-function rules.loop(self, node)
-  return self:scoped(function()
-    local list, outer = {}, self.within
+function rules.loop(checker, node)
+  return checker:scoped(function()
+    local list, outer = {}, checker.within
     local loop = { tag = "loop", tests_last = node.tests_last, at = node.at }
     if node.start then
-      append(list, self:check(node.start))
+      append(list, checker:check(node.start))
     end
-    loop.condition = node.condition and self:initial(node.condition, named.bool)
+    loop.condition = node.condition and checker:initial(node.condition, named.bool)
       or fold.constant(1, named.bool, node.at)
     loop.step = node.step
-      and { tag = "discard", operand = self:check(node.step), at = node.step.at }
-    self.within = { ["break"] = true, continue = true }
-    loop.body = self:branch(node.body, node)
-    self.within, list[#list + 1] = outer, loop
+      and { tag = "discard", operand = checker:check(node.step), at = node.step.at }
+    checker.within = { ["break"] = true, continue = true }
+    loop.body = checker:branch(node.body, node)
+    checker.within, list[#list + 1] = outer, loop
     return block(list, node)
   end)
 end
@@ -128,19 +128,20 @@ function Checker:case(switch, node)
 end
 
 ---Variables without a value, which a case may skip, are declared before the switch.
-function rules.switch(self, node)
-  local operand, outer, around = self:integer(node.operand, "a switch's operand"), self.within, {}
+function rules.switch(checker, node)
+  local operand, outer, around =
+    checker:integer(node.operand, "a switch's operand"), checker.within, {}
   operand = operand.type.is_scoped and operand or fold.convert(operand, types.promote(operand.type))
   local switch =
     { tag = "switch", operand = operand, cases = {}, body = block({}, node.body), at = node.at }
-  self.within = { ["break"] = true, continue = outer.continue }
-  self:scoped(function()
+  checker.within = { ["break"] = true, continue = outer.continue }
+  checker:scoped(function()
     local skipped
     for _, statement in ipairs(node.body.statements) do
       local parts = {}
       append(
         parts,
-        statement.tag == "case" and self:case(switch, statement) or self:check(statement)
+        statement.tag == "case" and checker:case(switch, statement) or checker:check(statement)
       )
       for _, part in ipairs(parts) do
         if part.tag == "case" and skipped then
@@ -154,7 +155,7 @@ function rules.switch(self, node)
       end
     end
   end)
-  self.within, around[#around + 1] = outer, switch
+  checker.within, around[#around + 1] = outer, switch
   if operand.tag == "constant" then
     prune(switch)
   end
@@ -165,20 +166,20 @@ function rules.case(_, node)
   return fail(node.at, "'%s' must stand directly in the braces of a switch", node.at.text)
 end
 
-function rules.continue(self, node)
-  if not self.within[node.tag] then
+function rules.continue(checker, node)
+  if not checker.within[node.tag] then
     fail(node.at, "'%s' is not inside a loop", node.tag)
   end
   return { tag = node.tag, at = node.at }
 end
 rules["break"] = rules.continue
 
-rules["return"] = function(self, node)
-  local routine = self.routine --[[@as tanto.Node]]
+rules["return"] = function(checker, node)
+  local routine = checker.routine --[[@as tanto.Node]]
   local source = node.value
-    and (routine.type and self:initial(node.value, routine.type) or self:check(node.value))
+    and (routine.type and checker:initial(node.value, routine.type) or checker:check(node.value))
   if not routine.type and source and source.type ~= named.void then
-    self.check_storable(
+    checker.check_storable(
       source.type.kind == "array" and types.array(source.type.element) or source.type,
       node.at,
       "a result"

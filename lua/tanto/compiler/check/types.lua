@@ -58,16 +58,16 @@ function rules.auto(_, node)
   return fail(node.at, "'auto' needs a value to take its type from")
 end
 
-function rules.named(self, node)
-  local symbol = self.scope[node.at.text]
+function rules.named(checker, node)
+  local symbol = checker.scope[node.at.text]
   if not symbol or symbol.tag ~= "type" then
     fail(node.at, "the type '%s' is not defined yet", node.at.text)
   end
   return symbol.type
 end
 
-function rules.container(self, node)
-  local element = self:resolve(node.element)
+function rules.container(checker, node)
+  local element = checker:resolve(node.element)
   if not element.format then
     local formats = "uint8, uint16, uint32, int32, float, bfloat16 and bfloat8_b"
     fail(node.element.at, "%s is not a data format: those are %s", element.name, formats)
@@ -105,13 +105,13 @@ function Checker:add_member(struct, type, declarator)
   return member
 end
 
-function rules.struct(self, node)
+function rules.struct(checker, node)
   local name = node.name and node.name.text or "an unnamed struct"
   local struct = { kind = "struct", name = name, members = {}, bytes = 0, alignment = 1, depth = 1 }
-  self:scoped(function()
+  checker:scoped(function()
     for _, declaration in ipairs(node.members) do
       local specifiers = declaration.specifiers
-      local base = self:resolve(specifiers.base)
+      local base = checker:resolve(specifiers.base)
       for _, declarator in ipairs(declaration.variables) do
         if
           specifiers.static
@@ -121,14 +121,14 @@ function rules.struct(self, node)
         then
           fail(declarator.at, "a member cannot be static, a type or a reference")
         end
-        self:add_member(struct, self:with_dimensions(base, declarator), declarator).const =
+        checker:add_member(struct, checker:with_dimensions(base, declarator), declarator).const =
           specifiers.const
       end
     end
   end)
   struct.bytes = math.max(1, align(struct.bytes, struct.alignment))
   if node.name then
-    self:declare(node.name, { tag = "type", type = struct })
+    checker:declare(node.name, { tag = "type", type = struct })
   end
   return struct
 end
@@ -171,15 +171,15 @@ function Checker:enumerators(node, fixed)
   return symbols
 end
 
-function rules.enum(self, node)
-  local fixed = node.underlying and self:resolve(node.underlying)
+function rules.enum(checker, node)
+  local fixed = node.underlying and checker:resolve(node.underlying)
     or node.is_scoped and named.int32
     or nil
   if fixed and (fixed.kind ~= "integer" or fixed.underlying) then
     fail(node.underlying.at, "an enum cannot be based on %s", fixed.name)
   end
-  local symbols = self:scoped(function()
-    return self:enumerators(node, fixed)
+  local symbols = checker:scoped(function()
+    return checker:enumerators(node, fixed)
   end)
   for _, candidate in ipairs { named.int32, named.uint32, named.int64 } do
     fixed = fixed or not first_misfit(symbols, candidate) and candidate or nil
@@ -198,11 +198,11 @@ function rules.enum(self, node)
   for _, symbol in ipairs(symbols) do
     symbol.type, enum.enumerators[symbol.name] = enum, symbol
     if not node.is_scoped then
-      self:declare(symbol.at, symbol)
+      checker:declare(symbol.at, symbol)
     end
   end
   if node.name then
-    self:declare(node.name, { tag = "type", type = enum })
+    checker:declare(node.name, { tag = "type", type = enum })
   end
   return enum
 end

@@ -8,26 +8,28 @@ local Lowering = require "tanto.compiler.lower.builder"
 local rules, named = Lowering.rules, types.named
 
 ---A struct goes as the address of a copy, and comes back through an address that goes first.
-function rules.call(self, node, into)
+function rules.call(lowering, node, into)
   local type, at, values = node.type, node.at, {}
-  local place = types.is_aggregate(type) and self:reserve(type.bytes, at)
+  local place = types.is_aggregate(type) and lowering:reserve(type.bytes, at)
   if place then
-    values[1] = self:address(place, at)
+    values[1] = lowering:address(place, at)
   elseif node.receiver then
-    local receiver = self:lower(node.receiver)
+    local receiver = lowering:lower(node.receiver)
     values[1] = node.receiver.type.kind ~= "math" and receiver or nil
   end
   for _, argument in ipairs(node.arguments) do
     local is_copied = types.is_aggregate(argument.type)
     table.insert(
       values,
-      is_copied and self:address(self:temporary(argument), at) or self:lower(argument)
+      is_copied and lowering:address(lowering:temporary(argument), at) or lowering:lower(argument)
     )
   end
   local call = node.primitive and { op = "ecall", number = node.primitive.number, at = at }
-    or { op = "call", routine = self.unit.routines[node.callee], at = at }
+    or { op = "call", routine = lowering.unit.routines[node.callee], at = at }
   local has_result = type.kind ~= "void" and not place
-  return self:invoke(call, values, has_result and (into or self.fresh(type)) or nil) or place or nil
+  return lowering:invoke(call, values, has_result and (into or lowering.fresh(type)) or nil)
+    or place
+    or nil
 end
 
 -- As sim/runtime/report.c reads them: each item is its kind, then two words.
@@ -67,14 +69,14 @@ function Lowering:report(routine, items, at)
   self:runtime(routine, { self:address(list, at), { constant = #items } }, at)
 end
 
-function rules.print(self, node)
-  self:report("tanto_print", node.items, node.at)
+function rules.print(lowering, node)
+  lowering:report("tanto_print", node.items, node.at)
 end
 
-function rules.assert(self, node)
+function rules.assert(lowering, node)
   local holds, text = {}, ("assert(%s) failed%s"):format(node.text, node.items[1] and ":" or "")
   local items = { { source = { tag = "string", text = text, at = node.at } } }
-  self:branch(node.condition, true, holds)
-  self:report("tanto_assert", table.move(node.items, 1, #node.items, 2, items), node.at)
-  self:place(holds)
+  lowering:branch(node.condition, true, holds)
+  lowering:report("tanto_assert", table.move(node.items, 1, #node.items, 2, items), node.at)
+  lowering:place(holds)
 end

@@ -59,26 +59,26 @@ function Lowering:fork(condition, take)
   self:place(done)
 end
 
-function rules.compare(self, node, into)
+function rules.compare(lowering, node, into)
   local result = into or {}
-  self:fork(node, function(is_true)
-    self:move({ constant = is_true and 1 or 0 }, result, node.at)
+  lowering:fork(node, function(is_true)
+    lowering:move({ constant = is_true and 1 or 0 }, result, node.at)
   end)
   return result
 end
 
-function rules.choice(self, node, into)
+function rules.choice(lowering, node, into)
   local type = node.type or types.named.void
   local is_aggregate = types.is_aggregate(type)
-  local result = is_aggregate and self:reserve(type.bytes, node.at)
-    or type.kind ~= "void" and (into or self.fresh(type))
+  local result = is_aggregate and lowering:reserve(type.bytes, node.at)
+    or type.kind ~= "void" and (into or lowering.fresh(type))
     or nil
-  self:fork(node.condition, function(is_true)
+  lowering:fork(node.condition, function(is_true)
     local side = is_true and node.yes or node.no
     if result and is_aggregate then
-      self:initialize(result, side)
+      lowering:initialize(result, side)
     else
-      self:lower(side, result)
+      lowering:lower(side, result)
     end
   end)
   return result
@@ -96,26 +96,26 @@ function Lowering:discard(node)
   end
 end
 
-function rules.discard(self, node)
-  local top = self.top
-  self:discard(node.operand)
-  self.top = top
+function rules.discard(lowering, node)
+  local top = lowering.top
+  lowering:discard(node.operand)
+  lowering.top = top
 end
 
-function rules.sequence(self, node, into)
-  self:discard(node.left)
-  return self:lower(node.right, into)
+function rules.sequence(lowering, node, into)
+  lowering:discard(node.left)
+  return lowering:lower(node.right, into)
 end
 
-function rules.let(self, node, into)
+function rules.let(lowering, node, into)
   local source = node.source
-  local copy = node.copies and not types.is_aggregate(source.type) and self.fresh(source.type)
-  self.homes[node.held] = self:lower(source, copy or nil)
-  return self:lower(node.body, into)
+  local copy = node.copies and not types.is_aggregate(source.type) and lowering.fresh(source.type)
+  lowering.homes[node.held] = lowering:lower(source, copy or nil)
+  return lowering:lower(node.body, into)
 end
 
-function rules.held(self, node)
-  return self.homes[node]
+function rules.held(lowering, node)
+  return lowering.homes[node]
 end
 
 -- A string that is not printed has no use.
@@ -123,11 +123,11 @@ function rules.string()
   return ZERO
 end
 
-function rules.acquire(self, node)
+function rules.acquire(lowering, node)
   local format = types.format_numbers[node.variable.type.element.format]
-  self:runtime("math_begin", { { constant = format } }, node.at)
-  self:settle(node.variable, ZERO)
-  self.math = node
+  lowering:runtime("math_begin", { { constant = format } }, node.at)
+  lowering:settle(node.variable, ZERO)
+  lowering.math = node
 end
 
 ---Releases DST if it was acquired since `outer` held it.
@@ -139,72 +139,72 @@ function Lowering:release(outer, at)
   end
 end
 
-function rules.block(self, node)
-  local math, top = self.math, self.top
+function rules.block(lowering, node)
+  local math, top = lowering.math, lowering.top
   for _, statement in ipairs(node.statements) do
-    self:lower(statement)
+    lowering:lower(statement)
   end
-  self:release(math, node.closer)
-  self.math, self.top = math, top
+  lowering:release(math, node.closer)
+  lowering.math, lowering.top = math, top
 end
 
 -- The test is at the bottom, so that a lap takes one branch.
-function rules.loop(self, node)
-  local outer, top, next, test, done = self.exits, {}, {}, {}, {}
-  self.exits = {
-    ["break"] = { label = done, math = self.math },
-    continue = { label = next, math = self.math },
+function rules.loop(lowering, node)
+  local outer, top, next, test, done = lowering.exits, {}, {}, {}, {}
+  lowering.exits = {
+    ["break"] = { label = done, math = lowering.math },
+    continue = { label = next, math = lowering.math },
   }
-  self:jump(node.tests_last and top or test, node.at)
-  self:add { op = "loop" }
-  self:place(top)
-  self:lower(node.body)
-  self:place(next)
+  lowering:jump(node.tests_last and top or test, node.at)
+  lowering:add { op = "loop" }
+  lowering:place(top)
+  lowering:lower(node.body)
+  lowering:place(next)
   if node.step then
-    self:lower(node.step)
+    lowering:lower(node.step)
   end
-  self:place(test)
-  self:branch(node.condition, true, top)
-  self:add { op = "end_loop" }
-  self:place(done)
-  self.exits = outer
+  lowering:place(test)
+  lowering:branch(node.condition, true, top)
+  lowering:add { op = "end_loop" }
+  lowering:place(done)
+  lowering.exits = outer
 end
 
 -- A case is its own label.
-function rules.switch(self, node)
-  local outer, done = self.exits, {}
+function rules.switch(lowering, node)
+  local outer, done = lowering.exits, {}
   local held = { tag = "held", type = node.operand.type, at = node.at }
-  self.homes[held] = self:lower(node.operand)
+  lowering.homes[held] = lowering:lower(node.operand)
   for _, case in ipairs(node.body.statements) do
     if case.tag == "case" and case.constant then
-      self:branch(fold.binary("==", held, case.constant, node.at), true, case)
+      lowering:branch(fold.binary("==", held, case.constant, node.at), true, case)
     end
   end
-  self:jump(node.cases.default or done, node.at)
-  self.exits = { ["break"] = { label = done, math = self.math }, continue = outer.continue }
-  self:lower(node.body)
-  self:place(done)
-  self.exits = outer
+  lowering:jump(node.cases.default or done, node.at)
+  lowering.exits = { ["break"] = { label = done, math = lowering.math }, continue = outer.continue }
+  lowering:lower(node.body)
+  lowering:place(done)
+  lowering.exits = outer
 end
 
-function rules.case(self, node)
-  self:place(node)
+function rules.case(lowering, node)
+  lowering:place(node)
 end
 
-function rules.continue(self, node)
-  local exit = self.exits[node.tag]
-  self:release(exit.math, node.at)
-  self:jump(exit.label, node.at)
+function rules.continue(lowering, node)
+  local exit = lowering.exits[node.tag]
+  lowering:release(exit.math, node.at)
+  lowering:jump(exit.label, node.at)
 end
 rules["break"] = rules.continue
 
-rules["return"] = function(self, node)
+rules["return"] = function(lowering, node)
   local result = {}
-  if self.result then
-    self:initialize(self.result, node.source)
+  if lowering.result then
+    lowering:initialize(lowering.result, node.source)
   elseif node.source then
-    result = { self:lower(node.source) }
+    result = { lowering:lower(node.source) }
   end
-  self:release(nil, node.at)
-  self:invoke({ op = "return", at = node.at }, result)
+  lowering:release(nil, node.at)
+  lowering:invoke({ op = "return", at = node.at }, result)
 end

@@ -133,14 +133,14 @@ function Lowering:temporary(node)
   return self:initialize(self:reserve(node.type.bytes, node.at), node)
 end
 
-function rules.aggregate(self, node)
-  return self:temporary(node)
+function rules.aggregate(lowering, node)
+  return lowering:temporary(node)
 end
 
-function rules.constant(self, node)
+function rules.constant(lowering, node)
   local content, type = node.value, node.type
   if types.is_aggregate(type) then
-    return self:static(next(content) and content or type, function()
+    return lowering:static(next(content) and content or type, function()
       return value.encode(content, type)
     end, node.at)
   end
@@ -210,41 +210,41 @@ function Lowering:locate(node)
     end, node.at)
 end
 
-function rules.variable(self, node, into)
-  if node.variable and not self.in_memory(node.variable) then
-    return self.homes[node.variable]
+function rules.variable(lowering, node, into)
+  if node.variable and not lowering.in_memory(node.variable) then
+    return lowering.homes[node.variable]
   end
-  return self:load(self:locate(node), node.type, node.at, into)
+  return lowering:load(lowering:locate(node), node.type, node.at, into)
 end
 rules.index, rules.member = rules.variable, rules.variable
 
-function rules.address(self, node)
-  return self:address(self:locate(node.operand), node.at)
+function rules.address(lowering, node)
+  return lowering:address(lowering:locate(node.operand), node.at)
 end
 
-function rules.span(self, node)
-  local start = self:address(self:locate(node.operand), node.at)
+function rules.span(lowering, node)
+  local start = lowering:address(lowering:locate(node.operand), node.at)
   return { low = start, high = { constant = node.operand.type.length } }
 end
 
-function rules.assign(self, node)
+function rules.assign(lowering, node)
   local type, at, variable = node.type, node.at, node.target.variable
   local yields_old = node.yields_old and not node.is_discarded
-  if variable and not self.in_memory(variable) then
-    local home = self.homes[variable]
-    local old = yields_old and self:move(home, self.fresh(type), at)
-    self.homes[node.old or variable] = home
-    self:lower(node.source, home)
+  if variable and not lowering.in_memory(variable) then
+    local home = lowering.homes[variable]
+    local old = yields_old and lowering:move(home, lowering.fresh(type), at)
+    lowering.homes[node.old or variable] = home
+    lowering:lower(node.source, home)
     return old or home
   end
-  local new = not node.old and self:lower(node.source)
-  local place = self:locate(node.target)
+  local new = not node.old and lowering:lower(node.source)
+  local place = lowering:locate(node.target)
   if not new then
-    self.homes[node.old] = self:load(place, type, at)
-    new = self:lower(node.source)
+    lowering.homes[node.old] = lowering:load(place, type, at)
+    new = lowering:lower(node.source)
   end
-  self:store(place, new, type, at)
-  return yields_old and self.homes[node.old] or new
+  lowering:store(place, new, type, at)
+  return yields_old and lowering.homes[node.old] or new
 end
 
 ---Gives a variable its home.
@@ -261,14 +261,17 @@ function Lowering:settle(variable, content)
   self.homes[variable] = home
 end
 
-function rules.declare(self, node)
+function rules.declare(lowering, node)
   local variable, source = node.variable, node.source
-  if self.in_memory(variable) and not variable.by_reference then
-    local place = self:reserve(variable.type.bytes, node.at)
-    local top = self.top
-    self.homes[variable], self.top = self:initialize(place, source), top
+  if lowering.in_memory(variable) and not variable.by_reference then
+    local place = lowering:reserve(variable.type.bytes, node.at)
+    local top = lowering.top
+    lowering.homes[variable], lowering.top = lowering:initialize(place, source), top
   else
     local is_fixed = source.tag == "constant" and not variable.is_changed
-    self:settle(variable, self:lower(source, not is_fixed and self.fresh(source.type) or nil))
+    lowering:settle(
+      variable,
+      lowering:lower(source, not is_fixed and lowering.fresh(source.type) or nil)
+    )
   end
 end

@@ -43,39 +43,40 @@ local function mode(type)
   return (type.bits == 64 and "d" or "s") .. (type.kind == "float" and "f" or "i")
 end
 
-function rules.convert(self, node, into)
+function rules.convert(lowering, node, into)
   local from, to, at = node.operand.type, node.type, node.at
-  local operand = self:lower(node.operand)
+  local operand = lowering:lower(node.operand)
   local function call(name)
-    return self:runtime(name, { operand }, at, self.fresh(to))
+    return lowering:runtime(name, { operand }, at, lowering.fresh(to))
   end
   if from == named.bfloat16 then
-    return self:compute("sll", operand, { constant = 16 }, at, into)
+    return lowering:compute("sll", operand, { constant = 16 }, at, into)
   elseif from.kind == "float" and to.kind == "float" then
     return call(({ [16] = "__truncsfbf2", [32] = "__truncdfsf2", [64] = "__extendsfdf2" })[to.bits])
   elseif to.kind == "float" then
     return call("__float" .. (from.signed and "" or "un") .. mode(from) .. mode(to))
   elseif from.kind == "float" then
     local name = "__fix" .. (types.promote(to).signed and "" or "uns") .. mode(from) .. mode(to)
-    return self:narrow(call(name), to, at, into)
+    return lowering:narrow(call(name), to, at, into)
   elseif to.bits == 64 then
-    return self:widen(operand, from, at)
+    return lowering:widen(operand, from, at)
   end
   local low, high = types.range(to)
   local from_low, from_high = types.range(from)
   local fits = low <= from_low and from_high <= high
-  return fits and operand or self:narrow(operand.low or operand, to, at, into)
+  return fits and operand or lowering:narrow(operand.low or operand, to, at, into)
 end
 
-function rules.reinterpret(self, node, into)
-  local operand = self:lower(node.operand)
+function rules.reinterpret(lowering, node, into)
+  local operand = lowering:lower(node.operand)
   local is_same = not node.type.signed == not node.operand.type.signed
-  return is_same and operand or self:narrow(operand, node.type, node.at, into)
+  return is_same and operand or lowering:narrow(operand, node.type, node.at, into)
 end
 
-function rules.negate(self, node, into)
-  local operand = self:lower(node.operand)
-  local top = self:compute("xor", operand.high or operand, { constant = 1 << 31 }, node.at, into)
+function rules.negate(lowering, node, into)
+  local operand = lowering:lower(node.operand)
+  local top =
+    lowering:compute("xor", operand.high or operand, { constant = 1 << 31 }, node.at, into)
   return operand.low and { low = operand.low, high = top } or top
 end
 
@@ -103,22 +104,27 @@ local wide_routines = {
   sra = "__ashrdi3",
 }
 
-function rules.arithmetic(self, node, into)
+function rules.arithmetic(lowering, node, into)
   local type, at, op = node.type, node.at, operations[node.operator]
-  local a, b = self:lower(node.left), self:lower(node.right)
+  local a, b = lowering:lower(node.left), lowering:lower(node.right)
   if type.kind == "float" then
-    return self:runtime("__" .. op .. mode(type) .. "3", { a, b }, at, into or self.fresh(type))
+    return lowering:runtime(
+      "__" .. op .. mode(type) .. "3",
+      { a, b },
+      at,
+      into or lowering.fresh(type)
+    )
   end
   op = not type.signed and unsigned_forms[op] or op
   if type.bits == 32 then
-    return self:compute(op, a, b, at, into)
+    return lowering:compute(op, a, b, at, into)
   elseif wide_routines[op] then
-    return self:runtime(wide_routines[op], { a, b }, at, self.fresh(type))
+    return lowering:runtime(wide_routines[op], { a, b }, at, lowering.fresh(type))
   end
-  local low, high = self:compute(op, a.low, b.low, at), self:compute(op, a.high, b.high, at)
-  local carry = op == "add" and self:compute("sltu", low, a.low, at)
-    or op == "sub" and self:compute("sltu", a.low, b.low, at)
-  return { low = low, high = carry and self:compute(op, high, carry, at) or high }
+  local low, high = lowering:compute(op, a.low, b.low, at), lowering:compute(op, a.high, b.high, at)
+  local carry = op == "add" and lowering:compute("sltu", low, a.low, at)
+    or op == "sub" and lowering:compute("sltu", a.low, b.low, at)
+  return { low = low, high = carry and lowering:compute(op, high, carry, at) or high }
 end
 
 local relations =

@@ -74,37 +74,38 @@ end
 local rules = {}
 
 -- "using" NAME "=" specifiers dimensions
-function rules.using(self)
-  local name = self:name()
-  if not self:accept "=" then
+function rules.using(parser)
+  local name = parser:name()
+  if not parser:accept "=" then
     fail(name, "'using' can only name a type, as in: using index = uint32;")
   end
-  local specifiers = self:specifiers()
-  local item = { at = name, name = name.text, dimensions = self:dimensions() }
-  specifiers.typedef, self.type_names[name.text] = true, true
+  local specifiers = parser:specifiers()
+  local item = { at = name, name = name.text, dimensions = parser:dimensions() }
+  specifiers.typedef, parser.type_names[name.text] = true, true
   return { tag = "variables", at = name, specifiers = specifiers, variables = { item } }
 end
 
 -- "static_assert" "(" assignment [ "," STRING ] ")"
-function rules.static_assert(self)
-  local at = self.token
-  self:expect "("
-  local node = { tag = "static_assert", at = at, condition = self:spanned(self.assignment) }
-  if self:accept "," then
-    node.message = self.token.kind == "string" and self:primary() or self:unexpected "a string"
+function rules.static_assert(parser)
+  local at = parser.token
+  parser:expect "("
+  local node = { tag = "static_assert", at = at, condition = parser:spanned(parser.assignment) }
+  if parser:accept "," then
+    node.message = parser.token.kind == "string" and parser:primary()
+      or parser:unexpected "a string"
   end
-  self:expect ")"
+  parser:expect ")"
   return node
 end
 
 -- "param" "<" type ">" NAME { "," NAME }
-function rules.param(self)
-  self:expect "<"
-  local node = { tag = "param", at = self.token, type = self:type_name(), names = {} }
-  self:expect ">"
+function rules.param(parser)
+  parser:expect "<"
+  local node = { tag = "param", at = parser.token, type = parser:type_name(), names = {} }
+  parser:expect ">"
   repeat
-    table.insert(node.names, self:name())
-  until not self:accept ","
+    table.insert(node.names, parser:name())
+  until not parser:accept ","
   return node
 end
 

@@ -56,76 +56,76 @@ end
 ---@type table<string, fun(parser: tanto.Parser): tanto.Node>
 local rules = {}
 
-rules["{"] = function(self)
+rules["{"] = function(parser)
   local list = {}
-  while self.token.text ~= "}" and self.token.kind ~= "end" do
-    list[#list + 1] = self:statement()
+  while parser.token.text ~= "}" and parser.token.kind ~= "end" do
+    list[#list + 1] = parser:statement()
   end
-  local closer = self.token
-  self:expect "}"
+  local closer = parser.token
+  parser:expect "}"
   return { tag = "block", statements = list, closer = closer }
 end
 
-rules["if"] = function(self)
-  local node = { tag = "if", is_constexpr = self:accept "constexpr" ~= nil }
-  node.condition, node.yes = self:condition(), self:statement()
-  if not self:accept "else" then
+rules["if"] = function(parser)
+  local node = { tag = "if", is_constexpr = parser:accept "constexpr" ~= nil }
+  node.condition, node.yes = parser:condition(), parser:statement()
+  if not parser:accept "else" then
     return node
-  elseif self.token.text == "if" then
-    self:lengthen()
-    local at = self:advance()
-    node.no = self:spanned(rules["if"])
+  elseif parser.token.text == "if" then
+    parser:lengthen()
+    local at = parser:advance()
+    node.no = parser:spanned(rules["if"])
     node.no.at = at
   else
-    node.no = self:statement()
+    node.no = parser:statement()
   end
   return node
 end
 
-rules["for"] = function(self)
-  self:expect "("
-  local node = { tag = "loop", start = self:spanned(self.simple) }
-  node.condition = self:optional_expression ";"
-  node.step, node.body = self:optional_expression ")", self:statement()
+rules["for"] = function(parser)
+  parser:expect "("
+  local node = { tag = "loop", start = parser:spanned(parser.simple) }
+  node.condition = parser:optional_expression ";"
+  node.step, node.body = parser:optional_expression ")", parser:statement()
   return node
 end
 
-rules["while"] = function(self)
-  return { tag = "loop", condition = self:condition(), body = self:statement() }
+rules["while"] = function(parser)
+  return { tag = "loop", condition = parser:condition(), body = parser:statement() }
 end
 
-rules["do"] = function(self)
-  local node = { tag = "loop", tests_last = true, body = self:statement() }
-  self:expect "while"
-  node.condition = self:condition()
-  self:expect ";"
+rules["do"] = function(parser)
+  local node = { tag = "loop", tests_last = true, body = parser:statement() }
+  parser:expect "while"
+  node.condition = parser:condition()
+  parser:expect ";"
   return node
 end
 
-function rules.switch(self)
-  local node = { tag = "switch", operand = self:condition() }
-  node.body = self.token.text == "{" and self:statement() or self:unexpected "'{'"
+function rules.switch(parser)
+  local node = { tag = "switch", operand = parser:condition() }
+  node.body = parser.token.text == "{" and parser:statement() or parser:unexpected "'{'"
   return node
 end
 
-function rules.case(self)
-  local node = { tag = "case", value = self:assignment() }
-  self:expect ":"
+function rules.case(parser)
+  local node = { tag = "case", value = parser:assignment() }
+  parser:expect ":"
   return node
 end
 
-function rules.default(self)
-  self:expect ":"
+function rules.default(parser)
+  parser:expect ":"
   return { tag = "case" }
 end
 
-rules["return"] = function(self)
-  return { tag = "return", value = self:optional_expression ";" }
+rules["return"] = function(parser)
+  return { tag = "return", value = parser:optional_expression ";" }
 end
 
 for _, word in ipairs { "break", "continue" } do
-  rules[word] = function(self)
-    self:expect ";"
+  rules[word] = function(parser)
+    parser:expect ";"
     return { tag = word }
   end
 end
