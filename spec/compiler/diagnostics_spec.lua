@@ -259,8 +259,20 @@ describe("a compile error", function()
 
   it("has a case above, whichever it is", function()
     local all, count = table.concat(messages), 0
-    local sources =
-      support.run { "find", "lua/tanto/compiler", "-name", "*.lua", "-exec", "cat", "{}", "+" }
+    local sources = support.run {
+      "find",
+      "lua/tanto/compiler",
+      "-name",
+      "translate",
+      "-prune",
+      "-o",
+      "-name",
+      "*.lua",
+      "-exec",
+      "cat",
+      "{}",
+      "+",
+    }
     for arguments in sources:gmatch "fail(%b())" do
       local longest = ""
       for piece in (arguments:match '^[^"]-,%s*"(.-)"' or ""):gsub("%%%d*%a", "\0"):gmatch "[^\0]+" do

@@ -1,6 +1,7 @@
 -- Programs that are both Tanto and C++ must give what the host's C++ compiler gives.
 local language = require "spec.support.language"
 local random_program = require "spec.support.random_program"
+local translated = require "spec.support.translated"
 
 -- Each has its declarations, then "---", then the statements of `test`.
 local programs = {
@@ -164,5 +165,13 @@ describe("the Tanto compiler agrees with C++ on", function()
       assert.is_true(#expected[i] >= 3)
       assert.same(expected[i], language.run(sources[i]))
     end)
+    -- The random ones rely on signed overflow, which a C++ compiler need not wrap.
+    if programs[name] and name ~= "large functions" then
+      it(name .. ", translated to Metal", function()
+        translated.with(function()
+          assert.same(expected[i], language.run(sources[i]))
+        end)
+      end)
+    end
   end
 end)

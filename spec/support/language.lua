@@ -29,12 +29,19 @@ void kernel(global<uint32> result, local<uint32> words, uint32 zero) {
 
 -- Returns the words that the source puts, as signed numbers. Its first line is line 3.
 function language.run(source, params, defines)
-  local rig = support.rig()
-  local result = rig.global("uint32", OUTPUT_WORDS)
-  local words = tanto.Local(rig.program, rig.grid, "uint32", OUTPUT_WORDS)
-  rig.kernel("writer", language.preamble .. source .. ENTRY, { result, words, 0 }, params, defines)
-  rig.run()
-  local bytes, list = rig.queue:enqueue_read(result), {}
+  local device = tanto.default_device()
+  local result <close> = tanto.Global(device, "uint32", OUTPUT_WORDS, 10)
+  tanto.launch {
+    args = { result = result, zero = 0 },
+    locals = { words = OUTPUT_WORDS },
+    writer = {
+      "k.cpp",
+      source = language.preamble .. source .. ENTRY,
+      params = params,
+      defines = defines,
+    },
+  }
+  local bytes, list = tanto.Queue(device, 0):enqueue_read(result), {}
   for i = 1, ("<I4"):unpack(bytes) do
     list[i] = ("<i4"):unpack(bytes, 4 * i + 1)
   end

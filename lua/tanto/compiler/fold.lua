@@ -64,6 +64,15 @@ function fold.convert(node, type, is_cast)
   return fold.operation { tag = "convert", operand = node, type = type, at = at }
 end
 
+---@param node tanto.Node
+---@return boolean # whether it is a variable, a constant, or a comparison of two such
+local function only_reads(node)
+  local is_leaf = { variable = true, constant = true }
+  return is_leaf[node.tag]
+    or node.tag == "compare" and is_leaf[node.left.tag] and is_leaf[node.right.tag]
+    or false
+end
+
 ---@param condition tanto.Node
 ---@param yes tanto.Node
 ---@param no tanto.Node
@@ -76,6 +85,8 @@ function fold.choice(condition, yes, no, at)
   yes, no = fold.convert(yes, type), fold.convert(no, type)
   if condition.tag == "constant" then
     return condition.value ~= 0 and yes or no
+  elseif type == bool and yes.value and yes.value == no.value and only_reads(condition) then
+    return yes
   end
   return { tag = "choice", condition = condition, yes = yes, no = no, type = type, at = at }
 end

@@ -10,6 +10,7 @@ local P, R, S, C, Cc, Cp = lpeg.P, lpeg.R, lpeg.S, lpeg.C, lpeg.Cc, lpeg.Cp
 ---@field text string
 ---@field starts_line boolean?
 ---@field after_space boolean?
+---@field gap string? the space and comments before it, if it starts a line
 ---@field is_final boolean? a macro's name that must not be expanded again
 
 local NO_BREAK_SPACE = "\u{A0}" -- comes with code pasted from a web page
@@ -57,7 +58,7 @@ function lex.tokens(path, text)
   if text:find "^\xFF\xFE" or text:find "^\xFE\xFF" then
     fail({ source = source, position = 1 }, "the file is UTF-16: save it as UTF-8")
   end
-  local tokens, from, starts_line = {}, 1, true
+  local tokens, from, gap_start, starts_line = {}, 1, 1, true
   repeat
     local position, kind, spelling = next_token:match(text, from)
     if kind == "open comment" then
@@ -70,7 +71,10 @@ function lex.tokens(path, text)
         position = position,
         starts_line = starts_line or kind == "end",
         after_space = starts_line or position > from,
+        gap = starts_line and (gap_start == 1 and "\n" or "") .. text:sub(gap_start, position - 1)
+          or nil,
       }
+      gap_start = position + #spelling
       limits.check(tokens[#tokens], "tokens", #tokens)
       limits.check(tokens[#tokens], "token_bytes", #spelling)
     end
@@ -89,6 +93,24 @@ function lex.spell(tokens, first, last)
     parts[#parts + 1] = (#parts > 0 and tokens[i].after_space and " " or "") .. tokens[i].text
   end
   return table.concat(parts)
+end
+
+local gap_line = lpeg.Ct((C(comment) + (splice + 1 - P "\n")) ^ 0) * "\n"
+local gap_lines = lpeg.Ct(gap_line ^ 0)
+
+---@param gap string
+---@return string[] # the comments of each of its whole lines, as one "//" comment a line
+function lex.comment_lines(gap)
+  local lines = {}
+  for _, comments in ipairs(gap_lines:match(gap)) do
+    for text in
+      (table.concat(comments, " "):gsub("/%*+", ""):gsub("%*+/", "") .. "\n"):gmatch "(.-)\n"
+    do
+      local words = text:gsub("^[%s/*]+", ""):reverse():gsub("^[%s\\]+", ""):reverse()
+      lines[#lines + 1] = comments[1] and (words == "" and "//" or "// " .. words) or ""
+    end
+  end
+  return lines
 end
 
 return lex

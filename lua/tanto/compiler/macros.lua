@@ -242,7 +242,7 @@ function Macros:expand(tokens, output)
       local result = self:substitute(macro, arguments, token)
       if result[1] then
         result[1] = placed(result[1], result[1])
-        result[1].after_space = token.after_space
+        result[1].after_space, result[1].gap = token.after_space, token.gap
       end
       stack[#stack + 1], macro.is_active = macro, true
       push(stack, result)

@@ -31,4 +31,13 @@ function tree.each_child(node, visit)
   end
 end
 
+---@param node tanto.Node
+---@return boolean # true only if the statement after it cannot be reached from it
+function tree.always_jumps(node)
+  while node and node.tag == "block" do
+    node = node.statements[#node.statements]
+  end
+  return node ~= nil and (node.tag == "break" or node.tag == "continue" or node.tag == "return")
+end
+
 return tree

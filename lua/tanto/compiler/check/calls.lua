@@ -171,7 +171,8 @@ function builtins.print(checker, node)
 end
 
 function builtins.assert(checker, node)
-  local condition = node.arguments[1] or expect_count(node, 1)
+  expect_count(node, math.max(1, #node.arguments))
+  local condition = node.arguments[1]
   return {
     tag = "assert",
     condition = checker:initial(condition, named.bool),

@@ -62,6 +62,7 @@ function Checker:variable(specifiers, type, item)
     const = self:is_const(specifiers),
     by_reference = item.by_reference,
   }
+  item.checked = variable
   if type and type.kind == "math" and not (item.value or item.by_reference or is_static) then
     return { tag = "acquire", variable = self:declare(at, variable), at = at }
   end

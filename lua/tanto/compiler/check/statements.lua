@@ -1,6 +1,7 @@
 -- Checks statements, and drops the branches that constants rule out.
 local fail = require("tanto.compiler.diagnostic").fail
 local fold = require "tanto.compiler.fold"
+local tree = require "tanto.compiler.tree"
 local types = require "tanto.compiler.types"
 
 ---@class tanto.Checker
@@ -82,17 +83,10 @@ function rules.loop(checker, node)
     checker.within = { ["break"] = true, continue = true }
     loop.body = checker:branch(node.body, node)
     checker.within, list[#list + 1] = outer, loop
-    return block(list, node)
+    local whole = block(list, node)
+    whole.is_loop = true
+    return whole
   end)
-end
-
----@param node tanto.Node
----@return boolean
-local function always_jumps(node)
-  while node and node.tag == "block" do
-    node = node.statements[#node.statements]
-  end
-  return node ~= nil and (node.tag == "break" or node.tag == "continue" or node.tag == "return")
 end
 
 ---Keeps only the statements that a constant operand reaches.
@@ -102,9 +96,15 @@ local function prune(switch)
     switch.cases[switch.operand.value] or switch.cases.default, switch.body.statements, {}
   for i = case and case.position or #all + 1, #all do
     kept[#kept + 1] = (all[i].tag ~= "case" or all[i] == case) and all[i] or nil
-    if always_jumps(all[i]) then
+    if tree.always_jumps(all[i]) then
       break
     end
+  end
+  for _, statement in ipairs(all) do
+    statement.is_dead = true
+  end
+  for _, statement in ipairs(kept) do
+    statement.is_dead = nil
   end
   switch.body.statements, switch.cases = kept, { default = case }
   if case then

@@ -61,7 +61,9 @@ function Parser:primary()
     end
     return node
   elseif at.text == "(" then
-    return self:parenthesized()
+    local inner = self:parenthesized()
+    inner.is_parenthesized = true
+    return inner
   elseif named_casts[at.text] then
     local node = { tag = self:advance().text == "static_cast" and "cast" or "bit_cast", at = at }
     self:expect "<"

@@ -1,0 +1,24 @@
+-- Prints a Tanto kernel as C++ for TT-Metalium.
+local command = require "tanto.compiler.command"
+local failure = require "tanto.shell.failure"
+local translate = require "tanto.compiler.translate"
+
+---@param args string[]
+---@return boolean
+return function(args)
+  local parser = command.parser("translate", "Prints a Tanto kernel as C++ for TT-Metalium.")
+  parser:argument("file", "The kernel's source."):argname "FILE"
+  parser
+    :option("--accessor", "This global is in L1 or sharded, and takes accessor_args().")
+    :argname("NAME")
+    :count "*"
+  local options = parser:parse(args)
+  local translation, problem =
+    translate(command.request(parser, options, options.file), options.accessor)
+  if translation then
+    io.stdout:write(translation.text)
+  elseif problem then
+    failure.show("compile: " .. problem.message)
+  end
+  return translation ~= nil
+end

@@ -1,0 +1,86 @@
+-- How the translated kernel gets its arguments, and the comment that tells the host about them.
+local Printer = require "tanto.compiler.translate.printer"
+local diagnostic = require "tanto.compiler.diagnostic"
+local suggest = require "tanto.compiler.suggest"
+
+---@class tanto.Entry
+---@field lines string[] that start the kernel
+---@field comment string[]
+
+---@type table<string, { text: string, words: string[] }>
+local forms = {
+  integer = { text = "get_arg_val<uint32_t>(#)", words = { "" } },
+  wide = { text = "wide_argument(#)", words = { "its low word", "its high word" } },
+  float = { text = "get_arg_val<float>(#)", words = { "its bits" } },
+  pipe = {
+    text = "pipe_argument(#)",
+    words = { "its circular buffer's index", "its frame size, in pages" },
+  },
+  ["local"] = { text = "get_arg_val<uint32_t>(#)", words = { "its L1 address" } },
+  semaphore = { text = "get_semaphore(get_arg_val<uint32_t>(#))", words = { "its id" } },
+  global = {
+    text = "{get_arg_val<uint32_t>(#), get_arg_val<uint32_t>(#), %s}",
+    words = { "its address", "its page size, in bytes" },
+  },
+}
+
+---@param kernel tanto.Node
+---@param names string[]
+---@return table<string, boolean>
+local function accessor_set(kernel, names)
+  local globals, set = {}, {}
+  for _, parameter in ipairs(kernel.parameters) do
+    globals[parameter.name] = parameter.type.kind == "global" or nil
+  end
+  for _, name in ipairs(names) do
+    set[name] = globals[name]
+      or diagnostic.fail(kernel.at, "the kernel has no global '%s'%s", name, suggest(name, globals))
+  end
+  return set
+end
+
+---@param kernel tanto.Node
+---@param accessors string[] the globals that are not plain interleaved DRAM
+---@return tanto.Entry
+local function entry(kernel, accessors)
+  local lines, runtime, compile, plain = {}, {}, {}, {}
+  local has_accessor, first = accessor_set(kernel, accessors), "0"
+  for _, parameter in ipairs(kernel.parameters) do
+    local type, name = parameter.type, parameter.name
+    local form, index, finder =
+      forms[type.bits == 64 and "wide" or type.kind], #runtime - 1, "in_dram"
+    if has_accessor[name] then
+      lines[#lines + 1] = ("constexpr uint32_t %s_first_ = %s;"):format(name, first)
+      finder, compile[#compile + 1] = ("by_accessor<%s_first_>"):format(name), name
+      first = ("TensorAccessorArgs<%s_first_>().next_compile_time_args_offset()"):format(name)
+    elseif type.kind == "global" then
+      plain[#plain + 1] = name
+    end
+    local text = form.text:format(finder):gsub("#", function()
+      index = index + 1
+      return index
+    end)
+    local spelled = Printer.type_name(type)
+    text = type.underlying and ("%s(%s)"):format(spelled, text) or text
+    lines[#lines + 1] = ("%s %s = %s;"):format(spelled, Printer.identifier(name), text)
+    for _, word in ipairs(form.words) do
+      local row = "  %2d  %s %s%s"
+      runtime[#runtime + 1] =
+        row:format(#runtime, type.name, name, word ~= "" and ": " .. word or "")
+    end
+  end
+
+  local comment =
+    { runtime[1] and "Runtime arguments:" or "Runtime arguments: none.", table.unpack(runtime) }
+  comment[#comment + 1] = compile[1]
+      and "Compile arguments: the TensorAccessorArgs (accessor_args()) of " .. table.concat(
+        compile,
+        ", then "
+      ) .. "."
+    or "Compile arguments: none."
+  comment[#comment + 1] = plain[1]
+    and "Must be interleaved in DRAM: " .. table.concat(plain, ", ") .. "."
+  return { lines = lines, comment = comment }
+end
+
+return entry

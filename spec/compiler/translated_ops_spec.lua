@@ -1,0 +1,96 @@
+-- Every stock kernel, translated and run as Metal, must give the bits that it gives as Tanto.
+-- TANTO_TRANSLATED_CASES adds that many random cases of each kind of op.
+local cases = require "spec.support.op_cases"
+local support = require "spec.support"
+local tanto = require "tanto"
+local translated = require "spec.support.translated"
+
+local function input(shape, dtype, placement)
+  local x = tanto.randn(shape, { dtype = dtype or "bfloat16", seed = #shape + shape[1] })
+  return placement and x:to(tanto.default_device(), placement) or x
+end
+
+local function sharded(layout, shape)
+  local shard = { strategy = "height", grid = "0-1,0", shape = shape }
+  return { layout = layout, memory = "l1", shard = shard }
+end
+
+describe("a translated op gives the same bits:", function()
+  local seen = {}
+
+  local function compare(name, inputs, options)
+    local function call()
+      local arguments = { table.unpack(inputs) }
+      arguments[#arguments + 1] = options
+      local result <close> = tanto.ops[name](table.unpack(arguments))
+      return result:to_bytes()
+    end
+    local expected, is_exact = call(), true
+    support.with_settings({ check = "strict" }, { check = "basic" }, function()
+      local bytes = translated.with(call, function(path, text)
+        seen[path], is_exact = true, is_exact and not text:find "// Note:"
+      end)
+      assert(bytes == expected or not is_exact, name .. " gives other bits")
+    end)
+    return is_exact
+  end
+
+  local function case(title, make)
+    it(title, function()
+      assert.is_true(compare(make()))
+    end)
+  end
+
+  case("tilize_untilize", function()
+    return "tilize_untilize", { input { 70, 50 } }, { cores = 2 }
+  end)
+  case("tilize", function()
+    return "tilize", { input({ 64, 96 }, "float32") }, {}
+  end)
+  case("untilize, from shards", function()
+    return "untilize", { input({ 64, 64 }, "bfloat16", sharded("tile", { 32, 64 })) }, {}
+  end)
+  case("dropout, into L1", function()
+    return "dropout", { input { 40, 90 } }, { p = 0.3, seed = 5, memory = "l1" }
+  end)
+  case("a broadcast sub", function()
+    return "sub", { input { 40, 70 }, input { 1, 70 } }, {}
+  end)
+  case("matmul, with multicast", function()
+    return "matmul", { input { 128, 300 }, input { 300, 128 } }, { cores = "0-1,0-1" }
+  end)
+  case("transpose", function()
+    return "transpose", { input { 40, 70 } }, {}
+  end)
+  case("convert_to_hwc", function()
+    local shard = { strategy = "width", grid = "0-1,0", shape = { 32, 64 } }
+    return "convert_to_hwc", { input({ 1, 1, 32, 128 }, nil, { memory = "l1", shard = shard }) }, {}
+  end)
+  case("mean", function()
+    return "mean", { input { 40, 70 } }, { dim = 2 }
+  end)
+  case("softmax", function()
+    return "softmax", { input { 70, 40 } }, { dim = 1 }
+  end)
+  case("argmax", function()
+    return "argmax", { input { 6, 300 } }, { cores = 3 }
+  end)
+
+  it("the cases above reach every stock kernel", function()
+    local missed = {}
+    for path in support.run({ "find", "kernels", "-name", "*.cpp" }):gmatch "kernels/(%S+)" do
+      missed[#missed + 1] = not seen["tanto:" .. path] and path or nil
+    end
+    assert.same({}, missed)
+  end)
+
+  for kind, make in pairs(cases) do
+    for seed = 1, tonumber(os.getenv "TANTO_TRANSLATED_CASES") or 0 do
+      it(("random %s case %d"):format(kind, seed), function()
+        math.randomseed(seed)
+        compare(make())
+        math.randomseed()
+      end)
+    end
+  end
+end)

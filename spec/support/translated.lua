@@ -1,0 +1,99 @@
+-- Runs the Tanto kernels of launches as their Metal translations.
+local files = require "tanto.files"
+local launch = require "tanto.launch"
+local program = require "tanto.launch.program"
+local read_layout = require "tanto.launch.layout"
+local run = require "tanto.launch.run"
+local tanto = require "tanto"
+local translate = require "tanto.compiler.translate"
+
+local translated = {}
+
+local function read(path)
+  local found, text = pcall(files.read, (path:gsub("^tanto:", "kernels/")))
+  return found and text or nil
+end
+
+local function global_of(value)
+  return value.global and value:global() or value
+end
+
+local function translation_of(kernel, accessors)
+  local defines = {}
+  for name, value in pairs(kernel.defines or {}) do
+    defines[name] = value == true and "1" or value == false and "0" or tostring(value)
+  end
+  local request = {
+    path = kernel.code,
+    source = kernel.source or read(kernel.code),
+    kind = kernel.kind,
+    params = kernel.params or {},
+    defines = defines,
+    include_folders = {},
+    read = read,
+  }
+  local translation, problem = translate(request, accessors)
+  return assert(translation, problem and problem.message)
+end
+
+-- The words that the translation's header comment asks for.
+local function words_of(type, value)
+  if type.kind == "global" then
+    return global_of(value):address(), global_of(value):page_bytes()
+  elseif type.bits == 64 then
+    return value & 0xFFFFFFFF, value >> 32
+  end
+  return type.kind == "float" and tanto.float_bits(value) or value
+end
+
+local function as_metal(kernel, own, inputs, edit)
+  local accessors, params = {}, {}
+  local parameters = translation_of(kernel, {}).parameters
+  for _, parameter in ipairs(parameters) do
+    if parameter.type.kind == "global" then
+      local words = global_of(own[parameter.name] or inputs.args[parameter.name]):accessor_args()
+      if #words > 1 or words[1] ~= 2 then -- not plain interleaved DRAM
+        accessors[#accessors + 1], params[#params + 1] = parameter.name, words
+      end
+    end
+  end
+  local translation = translation_of(kernel, accessors)
+  kernel.source = edit and edit(kernel.code, translation.text) or translation.text
+  kernel.code = kernel.code:gsub("^tanto:", "translated/")
+  kernel.format, kernel.params, kernel.defines = "metal", params, nil
+  kernel.fp32_dst = kernel.fp32_dst or translation.fp32_dst
+  return parameters[1]
+    and function(share, values)
+      local args = {}
+      for _, parameter in ipairs(parameters) do
+        local name = parameter.name
+        local value = own[name] or values[name] or share[name:gsub("^core_", "")]
+        value = type(value) == "function" and value(share) or value
+        args[#args + 1], args[#args + 2] = words_of(parameter.type, value)
+      end
+      return args
+    end
+end
+
+-- Does `action` with every op's and `tanto.launch`'s Tanto kernels translated. `edit(path, text)`
+-- sees each translation, and may return another text.
+function translated.with(action, edit)
+  local original = launch.from_folder
+  local _ <close> = setmetatable({}, {
+    __close = function()
+      launch.from_folder = original
+    end,
+  })
+  function launch.from_folder(spec, folder)
+    local layout, inputs = read_layout(spec, folder)
+    for i, kernel in ipairs(layout.kernels) do
+      if kernel.format == "tanto" then
+        inputs.kernel_args[i] = as_metal(kernel, inputs.kernel_args[i] or {}, inputs, edit)
+      end
+    end
+    return run(program.build(layout), inputs)
+  end
+  return action()
+end
+
+return translated
