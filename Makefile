@@ -39,7 +39,7 @@ all: $(BUILD)/tanto-lua $(BUILD)/libtanto.so $(BUILD)/libtanto.a $(BUILD)/tanto.
 
 setup:
 	@tools/packages install build $(filter bench,$(MAKECMDGOALS)) \
-	  $(if $(filter-out setup run repl install,$(MAKECMDGOALS)),tests metal browser)
+	  $(if $(filter-out setup run repl install,$(MAKECMDGOALS)),tests metal)
 
 # In `make -j setup run`, nothing may be built before setup is done.
 ready: $(filter setup,$(MAKECMDGOALS))
@@ -102,7 +102,7 @@ run: $(BUILD)/tanto-lua
 	$(BUILD)/tanto-lua examples/tilize_untilize.lua 4064x4096
 
 test: all $(C_TESTS)
-	@tools/packages check tests metal browser
+	@tools/packages check tests metal
 	@TANTO_BUILD=$(abspath $(BUILD)) TANTO_SANITIZE=$(SANITIZE) \
 	  TANTO_CACHE_DIR=$(abspath $(BUILD))/cache \
 	  $(BUILD)/tanto-lua spec/run.lua $(or $(SPEC),spec)

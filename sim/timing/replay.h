@@ -107,7 +107,7 @@ bool replay_transfer(replay *r, replay_thread *thread, const sim_action *action)
 bool replay_barrier(replay *r, replay_thread *thread, const sim_action *action);
 bool replay_await(replay_thread *thread, const sim_action *action);
 void replay_store(replay *r, replay_core *core, replay_signal signal, double now);
-void replay_serve_port(replay *r, uint32_t port);
+void replay_serve_port(replay *r, uint32_t index);
 void replay_land(replay *r, uint32_t job);
 
 #endif

@@ -69,9 +69,10 @@ typedef struct sim_timing {
 typedef struct sim_profile sim_profile;
 typedef struct sim_trace sim_trace;
 
-/* NULL without memory. The launch must then be given sim_profile_see as an observer. */
+/* NULL without memory. The launch must then be given sim_profile_see as an observer, with this as
+ * its data. */
 sim_profile *sim_profile_create(const sim_arch *arch, const sim_launch *launch);
-sim_step sim_profile_see(void *profile, sim_kernel *kernel, const sim_event *event);
+sim_step sim_profile_see(void *data, sim_kernel *kernel, const sim_event *event);
 /* Once, when all kernels have returned. `trace` may be NULL. NULL without memory. */
 sim_timing *sim_profile_replay(sim_profile *profile, const sim_chip *chip, sim_trace *trace);
 void sim_profile_destroy(sim_profile *profile);
