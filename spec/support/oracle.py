@@ -37,7 +37,7 @@ def cast(x, dtype):
     if dtype == "bfloat16":
         return to_bfloat16(x)
     if dtype == "bfloat8_b":
-        return to_bfloat8(x.astype(np.float32))
+        return to_bfloat8(x)
     if x.dtype.kind == "f" and dtype != "float32":
         limits = np.iinfo(dtype)
         x = np.clip(np.nan_to_num(x.astype(np.float64)), limits.min, limits.max)
