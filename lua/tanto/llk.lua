@@ -182,13 +182,14 @@ end
 ---@return tanto.llk.Description
 function llk.describe(name)
   expect.string(name, "the primitive's name")
-  local all = rows()
+  local all, found = rows(), nil
   for _, primitive in ipairs(all) do
-    if primitive.name == name then
-      return description_of(primitive, all)
-    end
+    found = found or primitive.name == name and primitive or nil
   end
-  return expect.fail("there is no primitive '%s'%s", name, expect.suggest(name, llk.names()))
+  if not found then
+    expect.fail("there is no primitive '%s'%s", name, expect.suggest(name, llk.names()))
+  end
+  return description_of(found --[[@as tanto.Primitive]], all)
 end
 
 ---Gives the names of the inits that a primitive needs, in the order to call them.

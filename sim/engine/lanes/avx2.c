@@ -1,3 +1,4 @@
+/* tools/engines.mk gives this file its instruction set. */
 #include "engine/simd.h"
 
 #if SIM_HAS_AVX2
@@ -5,7 +6,6 @@
 
 #define ENGINE sim_avx2_engine
 #define LANES 8
-#define TARGET SIM_AVX2
 #define FLOATS_NAME(name, ulps) Sleef_finz_##name##8_##ulps##avx2
 #define DOUBLES_NAME(name, ulps) Sleef_finz_##name##4_##ulps##avx2
 #define MULTIPLY_ADD _mm256_fmadd_ps
@@ -14,7 +14,7 @@
 #define NARROW(x) \
   _mm_packus_epi32(_mm256_castsi256_si128((__m256i)(x)), _mm256_extracti128_si256((__m256i)(x), 1))
 
-#include "engine/lanes/sleef.h"
+#include "engine/lanes/sleef_vectors.h"
 
 #include "engine/lanes/all.h"
 #endif

@@ -1,3 +1,4 @@
+/* tools/engines.mk gives this file its instruction set. */
 #include "engine/simd.h"
 
 #if SIM_HAS_AVX2
@@ -5,7 +6,6 @@
 
 #define ENGINE sim_avx512_engine
 #define LANES 16
-#define TARGET __attribute__((target("avx512f,avx512bw,avx512dq")))
 #define FLOATS_NAME(name, ulps) Sleef_finz_##name##16_##ulps##avx512f
 #define DOUBLES_NAME(name, ulps) Sleef_finz_##name##8_##ulps##avx512f
 #define MULTIPLY_ADD _mm512_fmadd_ps
@@ -13,7 +13,7 @@
 #define WIDEN(x) _mm512_cvtepu16_epi32((__m256i)(x))
 #define NARROW(x) _mm512_cvtepi32_epi16((__m512i)(x))
 
-#include "engine/lanes/sleef.h"
+#include "engine/lanes/sleef_vectors.h"
 
 #include "engine/lanes/all.h"
 #endif

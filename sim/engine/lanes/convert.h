@@ -1,6 +1,6 @@
 /* Between floats and the two narrow float formats. */
 
-TARGET static void from_bfloat16(void *to, const void *from, size_t count) {
+static void from_bfloat16(void *to, const void *from, size_t count) {
   size_t i = 0;
 #pragma GCC unroll 4
   for (; i + LANES <= count; i += LANES) store(to, i, load_bfloat16(from, i));
@@ -13,7 +13,7 @@ TARGET static void from_bfloat16(void *to, const void *from, size_t count) {
 }
 
 /* As sim_bfloat16_of does. */
-TARGET static void to_bfloat16(void *to, const void *from, size_t count) {
+static void to_bfloat16(void *to, const void *from, size_t count) {
   size_t i = 0;
   for (; i + LANES <= count; i += LANES) {
     floats x = load(from, i);
@@ -28,7 +28,7 @@ TARGET static void to_bfloat16(void *to, const void *from, size_t count) {
   }
 }
 
-TARGET static void high_halves(void *to, const sim_tile *from) {
+static void high_halves(void *to, const sim_tile *from) {
 #pragma GCC unroll 4
   EACH_VECTOR(i) store_high_halves(to, i, load(from, i));
 }
@@ -41,13 +41,13 @@ typedef VECTOR(uint8_t, LANES) bytes;
 typedef LOOSE(bytes) loose_bytes;
 
 /* In two steps, as 2^power itself may be no float. */
-INLINE floats times_power_of_two(floats x, int power) {
+SIM_INLINE floats times_power_of_two(floats x, int power) {
   int half = power / 2;
   return x * sim_float_of((uint32_t)(127 + half) << 23) *
          sim_float_of((uint32_t)(127 + power - half) << 23);
 }
 
-TARGET static void from_bfloat8(void *to, const void *tile) {
+static void from_bfloat8(void *to, const void *tile) {
   const uint8_t *exponents = tile, *data = exponents + SHARED_EXPONENTS;
   EACH_VECTOR(i) {
     int exponent = exponents[i / SIM_FACE_SIDE];
@@ -60,7 +60,7 @@ TARGET static void from_bfloat8(void *to, const void *tile) {
   }
 }
 
-TARGET static void to_bfloat8(void *tile, const void *from) {
+static void to_bfloat8(void *tile, const void *from) {
   uint8_t *exponents = tile, *data = exponents + SHARED_EXPONENTS;
   for (size_t row = 0; row < SHARED_EXPONENTS; row++) {
     uint32_t bits[SIM_FACE_SIDE], largest = 0;

@@ -1,6 +1,6 @@
 /* The matrix engine. No sum's order depends on LANES. */
 
-INLINE floats combine(sim_fpu_op op, floats a, floats b) {
+SIM_INLINE floats combine(sim_fpu_op op, floats a, floats b) {
   switch (op) {
   case SIM_ADD: return a + b;
   case SIM_SUB: return a - b;
@@ -9,8 +9,8 @@ INLINE floats combine(sim_fpu_op op, floats a, floats b) {
   }
 }
 
-INLINE void eltwise_loop(sim_target to, sim_fpu_op op, const void *a, const void *b,
-                         bool bfloat16) {
+SIM_INLINE void eltwise_loop(sim_target to, sim_fpu_op op, const void *a, const void *b,
+                             bool bfloat16) {
   EACH_VECTOR(i) {
     floats x = bfloat16 ? combine(op, load_bfloat16(a, i), load_bfloat16(b, i))
                         : combine(op, load(a, i), load(b, i));
@@ -19,14 +19,14 @@ INLINE void eltwise_loop(sim_target to, sim_fpu_op op, const void *a, const void
 }
 
 /* The commonest case gets a loop with no test in it. */
-INLINE void eltwise_of(sim_target to, sim_fpu_op op, const void *a, const void *b, bool bfloat16) {
+SIM_INLINE void eltwise_of(sim_target to, sim_fpu_op op, const void *a, const void *b,
+                           bool bfloat16) {
   if (bfloat16 && to.empty && !to.wide)
     eltwise_loop((sim_target){to.tile, .empty = true}, op, a, b, true);
   else eltwise_loop(to, op, a, b, bfloat16);
 }
 
-TARGET static void eltwise(sim_target to, sim_fpu_op op, const void *a, const void *b,
-                           bool bfloat16) {
+static void eltwise(sim_target to, sim_fpu_op op, const void *a, const void *b, bool bfloat16) {
   if (op == SIM_ADD) eltwise_of(to, SIM_ADD, a, b, bfloat16);
   else if (op == SIM_SUB) eltwise_of(to, SIM_SUB, a, b, bfloat16);
   else eltwise_of(to, SIM_MUL, a, b, bfloat16);
@@ -36,8 +36,8 @@ TARGET static void eltwise(sim_target to, sim_fpu_op op, const void *a, const vo
 enum { BLOCK_ROWS = LANES == 16 ? 8 : 4, NEXT_VECTOR = LANES == 16 ? SIM_FACE_SIZE : LANES };
 #define EACH_BLOCK_ROW(r) _Pragma("GCC unroll 8") for (size_t r = 0; (r) < BLOCK_ROWS; (r)++)
 
-INLINE void matmul_block(sim_target to, const sim_tile *a, const sim_tile *b, uint32_t row,
-                         uint32_t column) {
+SIM_INLINE void matmul_block(sim_target to, const sim_tile *a, const sim_tile *b, uint32_t row,
+                             uint32_t column) {
   size_t at = sim_tile_offset(row, column);
   floats left[BLOCK_ROWS], right[BLOCK_ROWS];
   EACH_BLOCK_ROW(r) {
@@ -64,7 +64,7 @@ INLINE void matmul_block(sim_target to, const sim_tile *a, const sim_tile *b, ui
   }
 }
 
-TARGET static void matmul(sim_target to, const sim_tile *a, const sim_tile *b) {
+static void matmul(sim_target to, const sim_tile *a, const sim_tile *b) {
   if (to.empty) memset(to.tile, 0, sizeof *to.tile);
   for (uint32_t row = 0; row < SIM_TILE_SIDE; row += BLOCK_ROWS) {
     for (uint32_t column = 0; column < SIM_TILE_SIDE; column += 2 * LANES) {
@@ -75,7 +75,7 @@ TARGET static void matmul(sim_target to, const sim_tile *a, const sim_tile *b) {
 }
 
 /* One value for each column. Pairwise, which loses the least. */
-INLINE void fold_rows(float *line, sim_fpu_op op, const sim_tile *from) {
+SIM_INLINE void fold_rows(float *line, sim_fpu_op op, const sim_tile *from) {
   for (uint32_t column = 0; column < SIM_TILE_SIDE; column += LANES) {
     floats rows[SIM_FACE_SIDE];
 #pragma GCC unroll 16
@@ -88,8 +88,8 @@ INLINE void fold_rows(float *line, sim_fpu_op op, const sim_tile *from) {
   }
 }
 
-INLINE void reduce_by(sim_target to, sim_fpu_op op, sim_part part, const sim_tile *from,
-                      float scale) {
+SIM_INLINE void reduce_by(sim_target to, sim_fpu_op op, sim_part part, const sim_tile *from,
+                          float scale) {
   sim_tile transposed;
   if (part == SIM_FIRST_COLUMN) sim_tile_transpose(&transposed, from);
   float line[SIM_TILE_SIDE], held[SIM_TILE_SIDE] = {0};
@@ -109,8 +109,7 @@ INLINE void reduce_by(sim_target to, sim_fpu_op op, sim_part part, const sim_til
   for (uint32_t i = 0; i < size; i++) to.tile->floats[sim_part_offset(part, i)] = line[i];
 }
 
-TARGET static void reduce(sim_target to, sim_fpu_op op, sim_part part, const sim_tile *from,
-                          float scale) {
+static void reduce(sim_target to, sim_fpu_op op, sim_part part, const sim_tile *from, float scale) {
   if (op == SIM_MAX) reduce_by(to, SIM_MAX, part, from, scale);
   else reduce_by(to, SIM_ADD, part, from, scale);
 }

@@ -3,7 +3,6 @@
 
 #define ENGINE sim_portable_engine
 #define LANES 4
-#define TARGET
 
 #define MULTIPLY_ADD(a, b, c)                                                                 \
   (floats) {                                                                                  \

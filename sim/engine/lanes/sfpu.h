@@ -25,21 +25,21 @@ SLEEF_DOUBLES(log, u10)
 SLEEF_DOUBLES(log1p, u10)
 SLEEF_DOUBLES(sqrt, u05)
 
-INLINE floats truth(mask which) { return (floats)(which & (mask)splat(1)); }
-INLINE doubles magnitude_double(doubles x) { return (doubles)((double_mask)x & INT64_MAX); }
+SIM_INLINE floats truth(mask which) { return (floats)(which & (mask)splat(1)); }
+SIM_INLINE doubles magnitude_double(doubles x) { return (doubles)((double_mask)x & INT64_MAX); }
 
 /* x * sigmoid(t), which tends to -0 as both fall. */
-INLINE doubles gated(doubles x, doubles t) {
+SIM_INLINE doubles gated(doubles x, doubles t) {
   return choose_double(t < -700, splat_double(-0.0), x / (1 + exp_doubles(-t)));
 }
 
 /* 1 + tanh(u) is 2 * sigmoid(2u), which does not cancel. */
-INLINE doubles gelu(doubles x) {
+SIM_INLINE doubles gelu(doubles x) {
   return gated(x, M_2_SQRTPI * M_SQRT2 * (x + 0.044715 * x * x * x));
 }
 
 /* Winitzki's estimate, then two of Halley's steps. */
-INLINE doubles erfinv(doubles x) {
+SIM_INLINE doubles erfinv(doubles x) {
   const double a = 0.147;
   doubles size = magnitude_double(x), logarithm = log_doubles(1 - x * x);
   doubles t = M_2_PI / a + logarithm / 2;
@@ -53,7 +53,7 @@ INLINE doubles erfinv(doubles x) {
 }
 
 /* The power series below 16, and the asymptotic one above. From 92 on it is beyond float. */
-INLINE doubles bessel_i0(doubles x) {
+SIM_INLINE doubles bessel_i0(doubles x) {
   x = magnitude_double(x);
   x = choose_double(x > 100, splat_double(100), x);
   doubles series = splat_double(1), tail = series, quarter_square = x * x / 4, inverse = 1 / x;
@@ -64,7 +64,7 @@ INLINE doubles bessel_i0(doubles x) {
   return choose_double(x < 16, series, tail * exp_doubles(x) / sqrt_doubles(2 * M_PI * x));
 }
 
-INLINE doubles whole_power(doubles x, uint32_t exponent) {
+SIM_INLINE doubles whole_power(doubles x, uint32_t exponent) {
   bool negative = exponent & SIGN_BIT;
   doubles result = splat_double(1);
   for (uint32_t left = negative ? -exponent : exponent; left > 0; left /= 2, x *= x)
@@ -74,9 +74,9 @@ INLINE doubles whole_power(doubles x, uint32_t exponent) {
 }
 
 #define UNUSED __attribute__((unused))
-#define OPERATION(name)                                                                      \
-  TARGET static void sfpu_##name(sim_target to, const sim_tile *a, UNUSED const sim_tile *b, \
-                                 uint32_t param)
+#define OPERATION(name)                                                               \
+  static void sfpu_##name(sim_target to, const sim_tile *a, UNUSED const sim_tile *b, \
+                          uint32_t param)
 
 /* `result` may use x, the second slot's y, and the parameter p. */
 #define IN_FLOAT(name, result)                      \
@@ -187,14 +187,14 @@ IN_FLOAT(xlogy, x * log_floats(y))
 /* clang-format on */
 
 /* MurmurHash3's finaliser. */
-INLINE words scramble(words x) {
+SIM_INLINE words scramble(words x) {
   x = (x ^ x >> 16) * 0x85EBCA6BU;
   x = (x ^ x >> 13) * 0xC2B2AE35U;
   return x ^ x >> 16;
 }
 
 /* An element's draw is a hash of the key and its place, with each half of the key in one round. */
-TARGET static void dropout(sim_target to, uint64_t key, uint32_t probability, float scale) {
+static void dropout(sim_target to, uint64_t key, uint32_t probability, float scale) {
   words place = {0};
   for (uint32_t lane = 0; lane < LANES; lane++) place[lane] = (uint32_t)key + lane;
   EACH_VECTOR(i) {

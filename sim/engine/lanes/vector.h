@@ -1,12 +1,12 @@
 /* Vectors of LANES floats, and the one place where results are rounded. The including file defines
-   LANES, TARGET (its functions' attribute), SLEEF_FLOATS, SLEEF_DOUBLES and MULTIPLY_ADD. */
+   LANES, SLEEF_FLOATS, SLEEF_DOUBLES and MULTIPLY_ADD. */
 #include <math.h>
 #include <string.h>
 
 #include "engine/convert.h"
 #include "engine/engine.h"
+#include "engine/simd.h"
 
-#define INLINE TARGET static inline __attribute__((always_inline))
 #define VECTOR(type, count) type __attribute__((vector_size(sizeof(type) * (count))))
 #define EACH_VECTOR(i) for (size_t i = 0; (i) < SIM_TILE_SIZE; (i) += LANES)
 
@@ -28,29 +28,29 @@ typedef LOOSE(few_floats) loose_few_floats;
 #define QUIET_NAN 0x7FC00000U
 #define HIGH_HALF 0xFFFF0000U
 
-INLINE floats load(const void *from, size_t i) {
+SIM_INLINE floats load(const void *from, size_t i) {
   return *(const loose_floats *)((const char *)from + 4 * i);
 }
-INLINE void store(void *to, size_t i, floats x) { *(loose_floats *)((char *)to + 4 * i) = x; }
+SIM_INLINE void store(void *to, size_t i, floats x) { *(loose_floats *)((char *)to + 4 * i) = x; }
 
 /* Subtracting 0 changes nothing, not even -0. */
-INLINE floats splat(float x) { return x - (floats){0}; }
-INLINE doubles splat_double(double x) { return x - (doubles){0}; }
+SIM_INLINE floats splat(float x) { return x - (floats){0}; }
+SIM_INLINE doubles splat_double(double x) { return x - (doubles){0}; }
 
-INLINE floats choose(mask which, floats yes, floats no) {
+SIM_INLINE floats choose(mask which, floats yes, floats no) {
   return (floats)((which & (mask)yes) | (~which & (mask)no));
 }
 
-INLINE doubles choose_double(double_mask which, doubles yes, doubles no) {
+SIM_INLINE doubles choose_double(double_mask which, doubles yes, doubles no) {
   return (doubles)((which & (double_mask)yes) | (~which & (double_mask)no));
 }
 
-INLINE floats magnitude(floats x) { return (floats)((words)x & ~SIGN_BIT); }
-INLINE mask is_nan(floats x) { return x != x; } /* NOLINT(misc-redundant-expression) */
+SIM_INLINE floats magnitude(floats x) { return (floats)((words)x & ~SIGN_BIT); }
+SIM_INLINE mask is_nan(floats x) { return x != x; } /* NOLINT(misc-redundant-expression) */
 
 /* A NaN in either wins. */
-INLINE floats greater(floats a, floats b) { return choose((a > b) | is_nan(a), a, b); }
-INLINE floats lesser(floats a, floats b) { return choose((a < b) | is_nan(a), a, b); }
+SIM_INLINE floats greater(floats a, floats b) { return choose((a > b) | is_nan(a), a, b); }
+SIM_INLINE floats lesser(floats a, floats b) { return choose((a < b) | is_nan(a), a, b); }
 
 /* Compilers make poor code of these, so a path may bring its own. */
 #ifndef WIDEN
@@ -59,23 +59,23 @@ INLINE floats lesser(floats a, floats b) { return choose((a < b) | is_nan(a), a,
 #define NARROW(x) __builtin_convertvector(x, halves)
 #endif
 
-INLINE floats load_bfloat16(const void *from, size_t i) {
+SIM_INLINE floats load_bfloat16(const void *from, size_t i) {
   return (floats)((words)WIDEN(*(const loose_halves *)((const char *)from + 2 * i)) << 16);
 }
 
-INLINE void store_high_halves(void *to, size_t i, floats x) {
+SIM_INLINE void store_high_halves(void *to, size_t i, floats x) {
   *(loose_halves *)((char *)to + 2 * i) = (halves)NARROW((words)x >> 16);
 }
 
 /* To nearest, ties to even. Not for NaN. */
-INLINE floats nearest_bfloat16(floats x) {
+SIM_INLINE floats nearest_bfloat16(floats x) {
   words bits = (words)x;
   return (floats)((bits + 0x7FFF + (bits >> 16 & 1)) & HIGH_HALF);
 }
 
 /* Every NaN that arithmetic makes is the same one, since hosts differ in which they would make. */
-INLINE floats rounded(floats x, bool wide) {
+SIM_INLINE floats rounded(floats x, bool wide) {
   return IF_NAN(x, (floats)((words){0} + QUIET_NAN), wide ? x : nearest_bfloat16(x));
 }
 
-INLINE void put(sim_target to, size_t i, floats x) { store(to.tile, i, rounded(x, to.wide)); }
+SIM_INLINE void put(sim_target to, size_t i, floats x) { store(to.tile, i, rounded(x, to.wide)); }
