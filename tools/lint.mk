@@ -9,19 +9,20 @@ C_FILES = $(filter %.c %.h %.cpp %.hpp,$(FILES))
 LUA_FILES = $(filter %.lua,$(FILES))
 TIDY_TARGETS = $(addprefix tidy/,$(filter %.c,$(FILES)))
 
-.PHONY: setup-lint lint lint-format lint-lua lint-types lint-shell format
+.PHONY: setup-lint lint lint-format lint-lua lint-types lint-scripts format
 
-setup-lint: $(STYLUA) $(LANGUAGE_SERVER)
+setup-lint:
+	@tools/packages install lint
+	@$(MAKE) --no-print-directory $(STYLUA) $(LANGUAGE_SERVER)
 
 $(STYLUA):
-	@tools/packages install lint
 	npm install --silent --no-package-lock --prefix $(TOOLS) @johnnymorganz/stylua-bin@2.5.2
 
 $(LANGUAGE_SERVER):
 	micromamba create --yes --quiet --prefix $(abspath $(TOOLS))/conda --channel conda-forge \
 	  lua-language-server
 
-lint: lint-format lint-lua lint-types lint-shell $(TIDY_TARGETS)
+lint: lint-format lint-lua lint-types lint-scripts $(TIDY_TARGETS)
 
 format:
 	$(if $(C_FILES),@clang-format-14 -i $(C_FILES))
@@ -40,8 +41,9 @@ lint-types:
 	@$(LANGUAGE_SERVER) --check lua --checklevel Warning --configpath $(abspath .luarc.json) \
 	  --logpath $(abspath $(BUILD))/types >$(BUILD)/types.txt || { cat $(BUILD)/types.txt; exit 1; }
 
-lint-shell:
+lint-scripts:
 	@shellcheck .ci/run tools/packages
+	$(if $(filter %.py,$(FILES)),@pyflakes3 $(filter %.py,$(FILES)))
 
 tidy/%: FORCE
 	@clang-tidy-14 --quiet $* -- $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics
