@@ -93,9 +93,9 @@ end
 ---@return string
 function summary.of(report)
   local lines = {
-    ("%s ran %d instructions in %.3f ms of host time"):format(
+    ("%s ran %s in %.3f ms of host time"):format(
       counted(report.cores, "core"),
-      report.instructions,
+      counted(report.instructions, "instruction"),
       report.seconds * 1e3
     ),
   }
