@@ -107,6 +107,12 @@ static sim_step get_semaphore(sim_kernel *kernel, uint32_t *words) {
 
 static sim_step semaphore_wait(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(check_word(kernel, kernel->core->index, words[0]));
+  uint32_t index = (words[0] - SIM_SEMAPHORE_BASE) / SIM_SEMAPHORE_STRIDE;
+  if (index < SIM_MAX_SEMAPHORES &&
+      !sim_has_semaphore(kernel->chip->launch, kernel->core->index, index))
+    SIM_TRY(sim_find(
+        kernel, TANTO_OUT_OF_BOUNDS,
+        "semaphore %u does not exist on this core: make it on a grid that has the core", index));
   return sim_semaphore_wait(kernel, (sim_wait){kernel->primitive->variant, words[0], words[1]});
 }
 

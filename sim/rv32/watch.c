@@ -117,8 +117,9 @@ static uint32_t words_of(const char *type) {
 static sim_step check_arguments(sim_kernel *kernel, const sim_primitive *primitive,
                                 uint32_t *passed_on) {
   rv32_taint *taint = &kernel->hart.taint;
-  bool computes = is_runtime(primitive) && strncmp(primitive->name, "__", 2) == 0;
-  uint32_t reg = RV32_A0 + (strchr(primitive->name, '.') != NULL);
+  bool computes = is_runtime(primitive) && strncmp(primitive->name, "mem", 3) != 0;
+  bool has_receiver = strchr(primitive->name, '.') && strncmp(primitive->name, "math.", 5) != 0;
+  uint32_t reg = RV32_A0 + has_receiver;
   const char *type = primitive->signature;
   for (; *type && *type != '-'; type += strcspn(type, ",-"), type += strspn(type, ", ")) {
     for (uint32_t end = reg + words_of(type); reg < end; reg++) {

@@ -7,7 +7,7 @@
 #include "rv32/decode.h"
 
 /* Before the instruction runs. */
-sim_step rv32_watch(sim_kernel *kernel, const rv32_instruction *instruction);
+sim_step rv32_watch(sim_kernel *kernel, const rv32_instruction *at);
 /* Instead of sim_call. */
 sim_step rv32_watch_call(sim_kernel *kernel, const sim_primitive *primitive);
 

@@ -130,6 +130,14 @@ describe("out_of_bounds", function()
     })
   end
 
+  case("is a wait on a semaphore that the host did not make", {
+    language = "lua",
+    code = "out_of_bounds",
+    reader = [[
+      noc_semaphore_wait(get_semaphore(2), 0) -- BUG HERE
+      noc_semaphore_wait(get_semaphore(1), 0) -- FIX]],
+  })
+
   for says, arguments in pairs {
     ["reach page 4"] = "at(5, 1, dram), get_write_ptr(0), 64, 0",
     ["it was released"] = "at(0, 11, 0x30000000), get_write_ptr(0), 64, 0",

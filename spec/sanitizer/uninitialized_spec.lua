@@ -42,6 +42,17 @@ describe("a value that nothing wrote", function()
       if (float(whole) > 9.5f) s.set(1); // HERE]],
   })
 
+  case("cannot choose a DST slot", {
+    reader = [[
+      p.reserve_back();
+      p.set(0, 1); // FIX
+      p.push_back();]],
+    math = [[
+      p.wait_front();
+      math<T> dst;
+      dst.abs(p.get(0) & 1); // HERE]],
+  })
+
   case("cannot decide a Metal kernel's address", {
     language = "metal",
     says = "an address",
