@@ -3,3 +3,4 @@
 
 mutate: $(BUILD)/tanto-lua
 	@$(BUILD)/tanto-lua tools/mutate.lua $(ONLY)
+	@$(BUILD)/tanto-lua tools/mutate_translations.lua $(ONLY)

@@ -1,7 +1,13 @@
 # make test-threads    runs what uses several threads under ThreadSanitizer
-.PHONY: test-threads
+.PHONY: test-threads threaded-tests
+
+THREADED_TESTS := $(BUILD)/spec/c/states_test $(BUILD)/spec/c/closing_test
 
 # ThreadSanitizer's fixed memory layout can clash with address randomisation.
 test-threads:
-	@setarch -R $(MAKE) --no-print-directory test BUILD=$(BUILD)/threads SANITIZE=thread \
-	  CFLAGS="-O1 -g" SPEC="spec/multicore_spec.lua spec/c_spec.lua"
+	@setarch -R $(MAKE) --no-print-directory threaded-tests BUILD=$(BUILD)/threads SANITIZE=thread \
+	  CFLAGS="-O1 -g"
+
+threaded-tests: $(BUILD)/tanto-lua $(THREADED_TESTS)
+	@for test in $(THREADED_TESTS); do $$test || exit; done
+	@$(BUILD)/tanto-lua spec/run.lua spec/multicore_spec.lua

@@ -29,4 +29,14 @@ local wrong = {
   ["transpose_shard.cpp input.pop_front() 1"] = "a legal kernel, which uses one frame many times",
 }
 
-return { survived = survived, wrong = wrong, unreached = {} }
+local unreported = {}
+
+function unreported.in_source(label, verdict)
+  return verdict == "survived" and survived[label] or verdict == "wrong" and wrong[label]
+end
+
+function unreported.in_translation(label, verdict)
+  return nil
+end
+
+return unreported
