@@ -269,11 +269,14 @@ describe("a translation", function()
       /* Says how
          many. */
       uint32 copy_tile(uint32 VALID) { return VALID; }
+      void for_dataflow() { write_barrier(); }
+      constexpr int folded(int a, int b) { if (a > b) read_barrier(); return a; }
       void for_math() { math<float> m; }
       void kernel(pipe<float> p) {
         // First.
         p.set_frame(copy_tile(mode)); // Beside.
         if (mode == 1) for_math();
+        { uint32 for_dataflow = folded(1, 2); }
         mode == 1 ? for_math() : p.pop_front();
       }
     ]],
@@ -282,7 +285,9 @@ describe("a translation", function()
     assert.matches("// Says how\n// many.\nuint32_t copy_tile_(uint32_t VALID_) {", text, 1, true)
     assert.matches("constexpr uint32_t mode = 2;", text, 1, true)
     assert.matches("  // First.\n  frame_tiles[p] = copy_tile_(mode);  // Beside.\n", text, 1, true)
-    assert.is_nil(text:find "UNUSED" or text:find "for_math")
+    assert.is_nil(
+      text:find "UNUSED" or text:find "for_math" or text:find "barrier" or text:find "void for_"
+    )
   end)
 
   it("prints and asserts", function()

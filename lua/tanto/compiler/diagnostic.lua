@@ -14,7 +14,9 @@ local diagnostic = {}
 ---@field message string
 ---@field file string
 ---@field line integer
-local Diagnostic = {}
+
+-- Marks what `fail` raises.
+local Mistake = {}
 
 local SHOWN_AROUND = 80
 
@@ -56,19 +58,26 @@ local function blank(text)
 end
 
 ---@param at tanto.Place
----@param format string
----@param ... any
----@return any # never
-function diagnostic.fail(at, format, ...)
+---@param text string
+---@return tanto.Diagnostic
+local function describe(at, text)
   local file, line = diagnostic.place(at)
   local before = at.source.text:sub(line_starts(at.source)[line], at.position - 1)
   local after = at.source.text:match("^[^\n]*", at.position)
   local column = #blank(before) + 1
   before = before:sub(-SHOWN_AROUND)
   local quoted = (before .. after:sub(1, SHOWN_AROUND)):gsub("[\0-\8\11-\31\127]", "?")
-  local heading = ("%s:%d:%d: %s"):format(file, line, column, format:format(...))
+  local heading = ("%s:%d:%d: %s"):format(file, line, column, text)
   local message = ("%s\n  %s\n  %s^"):format(heading, quoted, blank(before))
-  error(setmetatable({ message = message, file = file, line = line }, Diagnostic))
+  return { message = message, file = file, line = line }
+end
+
+---@param at tanto.Place
+---@param format string
+---@param ... any
+---@return any # never
+function diagnostic.fail(at, format, ...)
+  error(setmetatable({ at = at, text = format:format(...) }, Mistake))
 end
 
 ---@param amount integer
@@ -83,15 +92,26 @@ end
 ---@param action fun(...): T
 ---@param ... any
 ---@return T?
----@return tanto.Diagnostic?
-function diagnostic.catch(action, ...)
+---@return { at: tanto.Place, text: string }?
+function diagnostic.attempt(action, ...)
   local ok, result = xpcall(action, debug.traceback, ...)
   if ok then
     return result
-  elseif getmetatable(result) == Diagnostic then
+  elseif getmetatable(result) == Mistake then
     return nil, result
   end
   error(result, 0)
+end
+
+---Also words the error, which takes time in proportion to its line's length.
+---@generic T
+---@param action fun(...): T
+---@param ... any
+---@return T?
+---@return tanto.Diagnostic?
+function diagnostic.catch(action, ...)
+  local result, mistake = diagnostic.attempt(action, ...)
+  return result, mistake and describe(mistake.at, mistake.text)
 end
 
 return diagnostic

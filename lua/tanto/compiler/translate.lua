@@ -43,10 +43,10 @@ local function sorted(set)
 end
 
 ---@param text string
----@param names table<string, boolean> added to
+---@param names table<string, boolean> added to; a call also counts as "name("
 local function note_names(text, names)
-  for name in text:gsub("//[^\n]*", ""):gmatch "[%a_][%w_]*" do
-    names[name] = true
+  for name, call in text:gsub('"[^"\n]*"', ""):gsub("//[^\n]*", ""):gmatch "([%a_][%w_]*)(%(?)" do
+    names[name], names[name .. call] = true, true
   end
 end
 
@@ -91,10 +91,10 @@ end
 ---@param start string[]
 ---@return string
 local function used_declarations(printer, file, start)
-  local by_name, texts, pending, parts = {}, {}, { "kernel" }, {}
+  local by_name, texts, pending, parts = {}, {}, { "kernel(" }, {}
   for _, node in ipairs(file.declarations) do
     for _, name in ipairs(names_of(node)) do
-      local spelled = printer.identifier(name)
+      local spelled = printer.identifier(name) .. (node.tag == "function" and "(" or "")
       by_name[spelled] = by_name[spelled] or {}
       table.insert(by_name[spelled], node)
     end
@@ -106,7 +106,9 @@ local function used_declarations(printer, file, start)
         print_declaration(printer, node, start)
         texts[node] = table.concat(printer.lines, "\n")
         note_names(texts[node], names)
-        table.move(sorted(names), 1, #sorted(names), #pending + 1, pending)
+        for used in pairs(names) do
+          pending[#pending + 1] = used
+        end
       end
     end
     by_name[name] = nil

@@ -83,7 +83,7 @@ function Checker:try_constant(checked)
   if not can_hold or self.hoped.steps > limits.all.constant_steps.most then
     return checked
   end
-  local result = diagnostic.catch(evaluate, checked, self.hoped)
+  local result = diagnostic.attempt(evaluate, checked, self.hoped)
   return result and fold.constant(result, checked.type, checked.at) or checked
 end
 

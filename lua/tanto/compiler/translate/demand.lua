@@ -29,7 +29,7 @@ local function rebind(need, map)
     end
     arguments[position] = new
   end
-  return setmetatable({ arguments = arguments }, { __index = need })
+  return setmetatable({ arguments = arguments }, getmetatable(need))
 end
 
 ---@param total tanto.Demand

@@ -159,7 +159,7 @@ local function has_effects(node, is_inside)
   local callee = node.callee
   if callee and callee.has_effects == nil then
     callee.has_effects = true -- while it is being looked at, which recursion sees
-    callee.has_effects = has_effects(callee.body, true)
+    callee.has_effects = not callee.body or has_effects(callee.body, true)
   end
   tree.each_child(node, function(child)
     found = found or has_effects(child, is_inside)
@@ -266,7 +266,9 @@ end
 ---@return boolean? # whether they declare anything
 function Printer:as_statements(node)
   local call = node.checked
-  if call.primitive then
+  if call.primitive and not call.metal then -- in a function that runs only at compile time
+    return { self.type_name(call.type) .. "()" }
+  elseif call.primitive then
     return self:primitive(node)
   elseif call.tag == "assert" and has_effects(call.condition) then
     return {
