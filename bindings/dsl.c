@@ -93,8 +93,8 @@ static int describe(lua_State *L) {
   lua_pushinteger(L, info.nparams);
   if (info.source[0] != '@') return 1;
   const char *path = info.source + 1, *slash = strrchr(path, '/');
-  if (slash) lua_pushlstring(L, path, (size_t)(slash - path));
-  else lua_pushliteral(L, ".");
+  if (!slash) return 1;
+  lua_pushlstring(L, path, (size_t)(slash - path));
   return 2;
 }
 
@@ -103,11 +103,27 @@ static int script_folder(lua_State *L) {
   return 1;
 }
 
+static int call_upvalue(lua_State *L) {
+  lua_pushvalue(L, lua_upvalueindex(1));
+  lua_insert(L, 1);
+  lua_call(L, lua_gettop(L) - 1, LUA_MULTRET);
+  return lua_gettop(L);
+}
+
+/* keep_caller(f): f as a C function, since a tail call to a Lua one forgets the calling file. */
+static int keep_caller(lua_State *L) {
+  luaL_checktype(L, 1, LUA_TFUNCTION);
+  lua_settop(L, 1);
+  lua_pushcclosure(L, call_upvalue, 1);
+  return 1;
+}
+
 void bind_open_dsl(lua_State *L) {
   static const luaL_Reg functions[] = {{"parameters", parameters},
                                        {"set_args", set_args},
                                        {"describe", describe},
                                        {"script_folder", script_folder},
+                                       {"keep_caller", keep_caller},
                                        {NULL}};
   luaL_newlib(L, functions);
   lua_setfield(L, -2, "dsl");

@@ -180,3 +180,32 @@ describe("--json", function()
     assert.same({ "assertion", 2 }, { own.code, own.line })
   end)
 end)
+
+describe("a setting", function()
+  -- It pushes before its read has landed.
+  local SLOPPY = [[
+    local x = tanto.zeros({ 32, 32 }):to(tanto.default_device(), { layout = "tile" })
+    tanto.launch { pipes = { p = "input" }, args = { x = x }, reader = function(k)
+      k.p:reserve_back() k.p:read(0, k.x, 0, 1024) k.p:push_back()
+    end }]]
+
+  it("allows the codes of every flag, or of a list", function()
+    local function status(...)
+      return select(2, tanto_lua(...))
+    end
+    assert.equal(0, status("--allow", "missing_barrier", "--allow", "race", "-e", SLOPPY))
+    local listed = "tanto.configure { allow = { 'race', 'missing_barrier' } }"
+    assert.equal(0, status("-e", listed, "-e", SLOPPY))
+    assert.equal(1, status("-e", listed, "-e", "tanto.configure { allow = false }", "-e", SLOPPY))
+  end)
+
+  it("takes a power of ten", function()
+    local endless = "tanto.launch { reader = { source = 'void kernel() { for (;;); }' } }"
+    assert.matches("step_limit: 2000 ", (tanto_lua("--step-limit", "2e3", "-e", endless)))
+    assert.matches("must be a whole number", (tanto_lua("--step-limit", "1e99", "-e", endless)))
+  end)
+
+  it("is suggested for a misspelt flag", function()
+    assert.matches("did you mean '--check'?", tanto_lua("--chek", "strict"), 1, true)
+  end)
+end)

@@ -337,3 +337,54 @@ describe("tanto.op", function()
     assert.equal("1\n1\n", output)
   end)
 end)
+
+describe("a slip in a launch", function()
+  it("is work on cores without a kernel", function()
+    local spec = { split = tanto.split_blocks("4x1", 8), grid = "2x1", reader = NOTHING }
+    fails("bad_argument", launching(spec), "the cores 2-3,0, but they have no kernel")
+    spec.writer = { source = NOTHING.source, grid = "2-3,0" }
+    assert.equal(4, tanto.launch(spec).cores)
+  end)
+
+  it("is a kernel's text in place of its path", function()
+    fails("io", launching { reader = NOTHING.source }, "goes in 'source'")
+  end)
+
+  it("is a nil among listed arguments", function()
+    for position, args in ipairs { { nil, 2 }, { 1, nil, 3 } } do
+      local spec = { reader = { source = NOTHING.source, args = args } }
+      fails("bad_argument", launching(spec), "argument " .. position .. " of the reader is nil")
+    end
+  end)
+
+  it("is several kernels without tables of their own", function()
+    fails("bad_argument", launching { reader = { "a.cpp", "b.cpp" } }, "needs a table")
+  end)
+
+  it("is an op without options or a result", function()
+    local op = tanto.op(function(_)
+      return { reader = NOTHING }
+    end)
+    fails("bad_argument", op, "call options.output")
+    fails("bad_argument", function()
+      op(zeros { 1 })
+    end, "its function's last parameter")
+  end)
+end)
+
+describe("a kernel's relative path", function()
+  it("is tried beside the file that names it, even in a tail call", function()
+    local folder <close> = support.folder()
+    folder:write("beside.cpp", "void kernel() {\n assert(false); }")
+    local head = "local tanto = require 'tanto' return "
+    local launch = folder:write("launch.lua", head .. "tanto.launch { reader = 'beside.cpp' }")
+    local build = folder:write("build.lua", head .. "tanto.build { reader = 'beside.cpp' }")
+    assert.equal(folder.path .. "/beside.cpp", fails("assertion", loadfile(launch)).file)
+    assert.matches("beside.cpp", tostring(dofile(build)), 1, true)
+  end)
+
+  it("is reported as it was given, when the script is in the current folder", function()
+    local launch = load("require('tanto').launch { reader = 'absent.cpp' }", "@./script.lua")
+    fails("io", launch, "tried:\n  absent.cpp\n")
+  end)
+end)

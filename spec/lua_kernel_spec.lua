@@ -481,3 +481,44 @@ describe("a Lua kernel that runs wild", function()
     fails("illegal_instruction", kernel, "cannot wait inside")
   end)
 end)
+
+describe("a Lua kernel's habit from C++", function()
+  local function kernel(text, kind)
+    return function()
+      local code = load("return function(k) " .. text .. " end")()
+      return tanto.launch {
+        [kind or "reader"] = code,
+        locals = { row = 8 },
+        format = "bfloat16",
+        defines = { N = 3 },
+      }
+    end
+  end
+
+  it("is a primitive without k", function()
+    fails("bad_argument", kernel "read_barrier()", "write k.read_barrier")
+    fails("bad_argument", kernel "cb_wait_front(0, 1)", "write k.llk.cb_wait_front")
+  end)
+
+  it("is a subscript", function()
+    fails("bad_argument", kernel "k.row[0] = 1", "local row", "set(index, value)")
+    fails("bad_argument", kernel "return k.row[0]", "get(index)")
+  end)
+
+  it("is an integer for a float", function()
+    local text = "local m <close> = k.math() m:fill(0, %s)"
+    fails("bad_argument", kernel(text:format "2", "math"), "write 2.0")
+    fails("bad_argument", kernel(text:format "-1", "math"), "write -1.0")
+    for _, right in ipairs { "0", "2.0", "k.float_bits(-2)" } do
+      assert.equal(1, kernel(text:format(right), "math")().cores)
+    end
+  end)
+
+  it("is a share without a split", function()
+    fails("bad_argument", kernel "return k.first", "a launch's split would give")
+  end)
+
+  it("of the launch's defines is served", function()
+    assert.equal(1, kernel "assert(tonumber(k.defines.N) == 3)"().cores)
+  end)
+end)

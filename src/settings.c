@@ -15,6 +15,9 @@ static bool parse_count(const char *text, uint64_t most, uint64_t *count) {
   char *end;
   errno = 0;
   unsigned long long value = strtoull(text, &end, 10);
+  if (*end == 'e' && isdigit((unsigned char)end[1]))
+    for (unsigned long zeros = strtoul(end + 1, &end, 10); zeros > 0 && value > 0; zeros--)
+      value = value > most / 10 ? 0 : value * 10;
   if (!isdigit((unsigned char)*text) || *end || errno || value == 0 || value > most) return false;
   *count = value;
   return true;

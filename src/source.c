@@ -111,7 +111,7 @@ tanto_status host_source_of_kernel(const char *path, const tanto_kernel_options 
   *source = (host_source){0};
   search s = {path, source};
   bool relative = path[0] != '/' && !is_stock(path);
-  if (relative && options->folder)
+  if (relative && options->folder && strcmp(options->folder, ".") != 0)
     HOST_TRY(try_in(&s, options->folder, strlen(options->folder), "/"));
   HOST_TRY(try_in(&s, "", 0, ""));
   if (relative) {
@@ -120,5 +120,7 @@ tanto_status host_source_of_kernel(const char *path, const tanto_kernel_options 
     HOST_TRY(try_in(&s, "", 0, HOST_STOCK_PREFIX));
   }
   if (source->text) return TANTO_OK;
+  if (strchr(path, '{') && strchr(path, '('))
+    return host_fail(TANTO_IO, "this kernel's path looks like its text, which goes in 'source'");
   return host_fail(TANTO_IO, "there is no kernel '%s'. These were tried:%s", path, s.tried.chars);
 }

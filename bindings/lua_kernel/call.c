@@ -88,6 +88,15 @@ static uint32_t read_object(call *c, const struct lk_parameter *parameter, int i
   refuse(c, parameter, index, wanted.chars);
 }
 
+/* As bits, a small integer is a subnormal float: its writer surely meant the value. */
+static void check_float_bits(const call *c, const struct lk_parameter *parameter,
+                             lua_Integer bits) {
+  if (bits == 0 || bits >= 1 << 23) return;
+  lk_fail(c->L, TANTO_BAD_ARGUMENT,
+          "'%.*s' of %s() takes an integer as a float's bits: for the value, write %lld.0",
+          parameter->name_bytes, parameter->name, c->method->name, (long long)bits);
+}
+
 /* Metal's primitives know a pipe by its index. */
 static uint32_t read_word(call *c, const struct lk_parameter *parameter, int index) {
   lua_State *L = c->L;
@@ -102,6 +111,7 @@ static uint32_t read_word(call *c, const struct lk_parameter *parameter, int ind
   case LK_FLOAT_BITS:
     if (lua_type(L, index) != LUA_TNUMBER) refuse(c, parameter, index, "a float, or its bits");
     if (!lua_isinteger(L, index)) return sim_bits_of((float)lua_tonumber(L, index));
+    check_float_bits(c, parameter, lua_tointeger(L, index));
     break;
   default:
     if (object && object->type == SIM_ARG_PIPE && strcmp(c->method->api, "metal") == 0)

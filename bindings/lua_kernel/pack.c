@@ -49,6 +49,14 @@ static _Noreturn void refuse(const packer *p, const trail *t, const char *why) {
   bind_raise(p->L, TANTO_BAD_ARGUMENT, "the Lua kernel uses %s', which %s", text.chars, why);
 }
 
+static _Noreturn void refuse_undefined(const packer *p, const trail *global) {
+  const char *holder = lk_find_method("tanto", 0, global->name)   ? "k"
+                       : lk_find_method("metal", 0, global->name) ? "k.llk"
+                                                                  : NULL;
+  if (!holder) refuse(p, global, "is not defined");
+  refuse(p, global, lua_pushfstring(p->L, "is not defined: write %s.%s", holder, global->name));
+}
+
 static void put(packer *p, const trail *t, const void *data, size_t bytes) {
   if (bytes > HOST_MAX_SOURCE_BYTES - p->used)
     refuse(p, t, "takes it past 4 MiB of code and data: put large data in a tensor");
@@ -136,7 +144,7 @@ static void refuse_objects(packer *p, const trail *t, int value) {
 }
 
 static void refuse_modules(packer *p, const trail *t, int table) {
-  static const char *const names[] = {"tanto", "io", "os", "package", "debug", "coroutine", "_G"};
+  static const char *const names[] = {"tanto", "io", "os", "package", "debug", "coroutine", "utf8", "_G"};
   lua_getfield(p->L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
   for (size_t i = 0; i < SIM_COUNT(names); i++, lua_pop(p->L, 1)) {
     lua_getfield(p->L, -1, names[i]);
@@ -193,7 +201,7 @@ static void pack_globals(packer *p, const trail *t, const char *bytecode, int up
     lua_pushboolean(L, true);
     lua_setfield(L, copied, global.name);
     if (lua_getfield(L, environment, global.name) == LUA_TNIL && is_needed)
-      refuse(p, &global, "is not defined");
+      refuse_undefined(p, &global);
     lua_pushvalue(L, names + 1);
     pack(p, &global);
     pack(p, &global);

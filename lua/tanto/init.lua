@@ -66,10 +66,23 @@ local tanto = {
   llk = require "tanto.llk",
 }
 
+---@param list table
+---@return string
+local function join_codes(list)
+  local codes = {}
+  for _, code in pairs(list) do
+    codes[#codes + 1] = expect.string(code, "a code in allow")
+  end
+  return table.concat(codes, ",")
+end
+
 ---Changes settings for the whole process.
----@param settings table<string, string|integer|boolean>
+---@param settings table<string, string|string[]|integer|boolean>
 function tanto.configure(settings)
   for name, value in pairs(expect.table(settings, "the settings")) do
+    if name == "allow" and (value == false or type(value) == "table") then
+      value = join_codes(value or {})
+    end
     core.configure(name, tostring(math.type(value) and math.tointeger(value) or value))
   end
 end

@@ -162,7 +162,10 @@ local function finish(call, spec, out, folder)
     for _, scratch in ipairs(expect.table(spec.scratch or {}, "scratch")) do
       table.insert(call.temporaries, expect.instance(scratch, "scratch", "tanto.Tensor"))
     end
-    result = tensor.check(spec.result or call.output, "an op's result")
+    result = spec.result
+      or call.output
+      or expect.fail "an op needs a tensor to return: call options.output, or give it as result"
+    tensor.check(result, "an op's result")
   end
   if out ~= nil and not rawequal(result, out) then
     expect.fail "this op makes its own result, so it cannot take out"
@@ -202,7 +205,8 @@ function op.new(plan, declaration)
     local given = inputs[count + 1]
     if inputs.n > count + 1 or given ~= nil and (type(given) ~= "table" or is_tensor(given)) then
       local plural = count == 1 and "" or "s"
-      expect.fail("%s takes %d input%s, and then a table of options", name, count, plural)
+      local hint = declaration.name and "" or ", which its function's last parameter gets"
+      expect.fail("%s takes %d input%s, and then a table of options%s", name, count, plural, hint)
     end
     given = is_declared and expect.options(given, what, names) or given or {}
     local call <close> = start_call(given)

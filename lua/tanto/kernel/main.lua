@@ -5,6 +5,9 @@ local natives = ...
 local next, rawset, setmetatable, type = next, rawset, setmetatable, type
 local randomseed, pack, unpack = math.randomseed, string.pack, string.unpack
 
+local SPLIT_HINT = ", which a launch's split would give"
+local HINTS = { first = SPLIT_HINT, count = SPLIT_HINT }
+
 ---@param what string
 ---@param name any
 ---@param names string[]
@@ -16,7 +19,7 @@ function natives.refuse_name(what, name, names, ...)
     end
   end
   local near = natives.module "nearest"(name, names)
-  local hint = near and "; did you mean '" .. near .. "'?" or ""
+  local hint = what == "k" and HINTS[name] or near and "; did you mean '" .. near .. "'?" or ""
   natives.fail("bad_argument", what .. " has no '" .. tostring(name) .. "'" .. hint)
 end
 
@@ -26,6 +29,11 @@ local function property(position)
   end
 end
 local name_of, data_format, index, address = property(1), property(2), property(3), property(4)
+
+local function refuse_index(object)
+  local advice = "a local has get(index) and set(index, value)"
+  natives.fail("bad_argument", tostring(object) .. " cannot be indexed or changed: " .. advice)
+end
 
 for class, methods in
   next,
@@ -39,8 +47,12 @@ for class, methods in
 do
   local meta = natives.class(class)
   meta.__metatable = class
+  meta.__newindex = refuse_index
   meta.__index = setmetatable(methods, {
     __index = function(_, name)
+      if type(name) == "number" then
+        refuse_index("a " .. class)
+      end
       local method = natives.method("tanto", name, class)
         or natives.refuse_name("a " .. class, name, natives.names("tanto", class), methods)
       methods[name] = method

@@ -187,7 +187,7 @@ local function read_kernel(spec, inputs, kind, entry)
     code = code or ("<%s>"):format(kind),
     source = entry.source,
     params = entry.params,
-    defines = merge(format ~= "lua" and spec.defines or nil, entry.defines, "the defines"),
+    defines = merge(spec.defines, entry.defines, "the defines"),
     noc = entry.noc,
     fp32_dst = entry.fp32_dst,
     full_sync = entry.full_sync,
@@ -202,6 +202,9 @@ local function read_kernels(spec, inputs)
   for _, kind in ipairs(KINDS) do
     local given = spec[kind] or NONE
     local is_list = type(given) == "table" and (type(given[1]) == "table" or not next(given))
+    if not is_list and type(given) == "table" and given[2] ~= nil then
+      expect.fail("each of several %s kernels needs a table: { { kernel, grid = ... }, ... }", kind)
+    end
     if is_list and expect.keys(given)[1] then
       expect.fail("'%s' must go inside one of the %s's kernels", expect.keys(given)[1], kind)
     end
@@ -225,6 +228,20 @@ local function check_names(layout, args)
       end
       owners[entry.name] = part
     end
+  end
+end
+
+---Work that no kernel does would leave a part of the result unwritten.
+local function check_all_work_is_done(layout, work)
+  local idle = work.all
+  for _, kernel in ipairs(layout.kernels) do
+    if kernel.grid.text == work.all.text then
+      return
+    end
+    idle = idle - kernel.grid
+  end
+  if #idle > 0 then
+    expect.fail("the split gives work to the cores %s, but they have no kernel", idle)
   end
 end
 
@@ -256,6 +273,9 @@ local function read(spec, folder)
     layout.pipes[i] = read_pipe(spec, inputs, name, layout.locals)
   end
   check_names(layout, inputs.args)
+  if work then
+    check_all_work_is_done(layout, work)
+  end
   return layout, inputs
 end
 

@@ -123,6 +123,9 @@ end
 local function bind_in_order(built, share, list, values)
   local args = {}
   for key, value in pairs(list) do
+    if math.type(key) and key > 1 and list[key - 1] == nil then
+      expect.fail("argument %s of the %s is nil", key - 1, built.kind)
+    end
     if type(value) == "string" then
       local name, fields = value, fields_of(share)
       value = values[name]
@@ -139,7 +142,12 @@ local function bind_in_order(built, share, list, values)
 end
 
 local function is_listed(built, args)
-  return built.format == "metal" or args[1] ~= nil
+  for key in pairs(args) do
+    if math.type(key) then
+      return true
+    end
+  end
+  return built.format == "metal"
 end
 
 ---@param built tanto.BuiltKernel

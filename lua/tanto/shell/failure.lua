@@ -44,10 +44,8 @@ end
 local function frames()
   local found = {}
   for line in debug.traceback("", 3):gmatch "\n(\t[^\n]*)" do
-    found[#found + 1] = not line:find "^\t%[C%]" and not line:find "^\ttanto/" and line or nil
-  end
-  while found[1] and found[#found]:find "tail calls" do
-    found[#found] = nil
+    local is_users = not line:find "^\t%[C%]" and not line:find "^\ttanto/"
+    found[#found + 1] = is_users and not line:find "^\t%(%.%.%.tail" and line or nil
   end
   return found
 end

@@ -37,6 +37,10 @@ local function declaration_of(value)
     end
   end
   local about = debug.getinfo(value, "S")
+  if about.what == "C" then
+    -- It may only pass the call on to a Lua function.
+    return declaration_of((select(2, debug.getupvalue(value, 1))))
+  end
   return declarations.functions[about.source:sub(2) .. ":" .. about.linedefined]
 end
 

@@ -1,5 +1,6 @@
 -- Reads the command line. It is not argparse's, since lua5.4's flags act in order and end at the
 -- script's name.
+local expect = require "tanto.expect"
 local failure = require "tanto.shell.failure"
 local program = require "tanto.program"
 
@@ -83,9 +84,24 @@ local function read_setting(line, argv, at)
   if setting then
     local attached = argv[at]:match "=(.*)" or is_switch(setting) and "true" or nil
     local value, after = value_of(argv, at, attached)
+    for _, earlier in ipairs(setting.name == "allow" and line.settings or {}) do
+      value = earlier[1] == "allow" and earlier[2] .. "," .. value or value
+    end
     table.insert(line.settings, { setting.name, value })
     return after
   end
+end
+
+---@return string[]
+local function long_flags()
+  local flags = {}
+  for _, row in ipairs(FLAGS) do
+    flags[#flags + 1] = row[1]:match "%-%-%a+"
+  end
+  for _, setting in ipairs(program.settings) do
+    flags[#flags + 1] = "--" .. setting.name:gsub("_", "-")
+  end
+  return flags
 end
 
 ---@param line tanto.CommandLine
@@ -110,7 +126,7 @@ local function read_flag(line, argv, at)
     table.insert(line.actions, { flag = letter, value = value })
     return after
   else
-    misuse("there is no option '%s'", word)
+    misuse("there is no option '%s'%s", word, expect.suggest("--" .. (long or ""), long_flags()))
   end
   return at + 1
 end
