@@ -119,12 +119,9 @@ static int keep_caller(lua_State *L) {
 }
 
 void bind_open_dsl(lua_State *L) {
-  static const luaL_Reg functions[] = {{"parameters", parameters},
-                                       {"set_args", set_args},
-                                       {"describe", describe},
-                                       {"script_folder", script_folder},
-                                       {"keep_caller", keep_caller},
-                                       {NULL}};
+  static const luaL_Reg functions[] = {
+      {"parameters", parameters},       {"set_args", set_args},       {"describe", describe},
+      {"script_folder", script_folder}, {"keep_caller", keep_caller}, {NULL}};
   luaL_newlib(L, functions);
   lua_setfield(L, -2, "dsl");
 }

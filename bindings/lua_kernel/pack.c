@@ -144,7 +144,8 @@ static void refuse_objects(packer *p, const trail *t, int value) {
 }
 
 static void refuse_modules(packer *p, const trail *t, int table) {
-  static const char *const names[] = {"tanto", "io", "os", "package", "debug", "coroutine", "utf8", "_G"};
+  static const char *const names[] = {"tanto", "io",        "os",   "package",
+                                      "debug", "coroutine", "utf8", "_G"};
   lua_getfield(p->L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
   for (size_t i = 0; i < SIM_COUNT(names); i++, lua_pop(p->L, 1)) {
     lua_getfield(p->L, -1, names[i]);

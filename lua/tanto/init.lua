@@ -81,7 +81,7 @@ end
 function tanto.configure(settings)
   for name, value in pairs(expect.table(settings, "the settings")) do
     if name == "allow" and (value == false or type(value) == "table") then
-      value = join_codes(value or {})
+      value = join_codes(value --[[@as table|false]] or {})
     end
     core.configure(name, tostring(math.type(value) and math.tointeger(value) or value))
   end

@@ -26,7 +26,7 @@ local function line_starts(source)
   if not source.line_starts then
     local starts = { 1 }
     for position in source.text:gmatch "\n()" do
-      starts[#starts + 1] = position
+      starts[#starts + 1] = position --[[@as integer]]
     end
     source.line_starts = starts
   end

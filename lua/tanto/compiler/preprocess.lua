@@ -158,7 +158,10 @@ function directives.include(preprocessor, at, rest)
     local file = preprocessor.files[key] or { text = preprocessor.request.read(path) }
     preprocessor.files[key] = file
     if file.text then
-      return file.once or preprocessor:run(path, file.text, at)
+      if not file.once then
+        preprocessor:run(path, file.text, at)
+      end
+      return
     end
   end
   if not standard_headers[name] then

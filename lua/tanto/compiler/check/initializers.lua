@@ -100,7 +100,7 @@ function Checker:initial(node, type)
   if surplus then
     fail(surplus.value.at, "there are too many values for %s", type.name)
   end
-  return result
+  return assert(result)
 end
 
 ---What a reference or an array parameter is bound to.

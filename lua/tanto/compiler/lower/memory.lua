@@ -237,7 +237,7 @@ function rules.assign(lowering, node)
     lowering:lower(node.source, home)
     return old or home
   end
-  local new = not node.old and lowering:lower(node.source)
+  local new = not node.old and lowering:lower(node.source) or nil
   local place = lowering:locate(node.target)
   if not new then
     lowering.homes[node.old] = lowering:load(place, type, at)

@@ -60,6 +60,7 @@ local function simplify(tokens)
   local result, i = {}, 1
   while tokens[i] do
     local token, next, third = tokens[i], tokens[i + 1], tokens[i + 2]
+    local is_kept = true
     local text = alternative_spellings[token.text]
     if token.text == "std" and next.text == "::" and third.kind == "name" then
       text, i = "std::" .. third.text, i + 2
@@ -68,15 +69,15 @@ local function simplify(tokens)
       if not (closed and attributes[third.text]) then
         fail(third, "the attribute '%s' is not supported", third.text)
       end
-      token, i = nil, i + 4
+      is_kept, i = false, i + 4
     end
-    if token and text then
+    if text then
       token = setmetatable(
         { text = text, kind = text:find "%a" and "name" or "symbol" },
         { __index = token }
       )
     end
-    result[#result + 1], i = token, i + 1
+    result[#result + 1], i = is_kept and token or nil, i + 1
   end
   return result
 end

@@ -4,7 +4,7 @@
 local Parser = require "tanto.compiler.parse.cursor"
 
 ---Two names in a row can only be a declaration, whose error then names the unknown type.
----@return boolean
+---@return boolean?
 function Parser:at_unknown_type()
   local next = self.tokens[self.index + 1]
   return self:at_name()

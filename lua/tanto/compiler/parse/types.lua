@@ -131,7 +131,7 @@ end
 -- specifiers = { QUALIFIER } base_type { QUALIFIER }
 ---@return tanto.Node
 function Parser:specifiers()
-  local node = { at = self.token }
+  local node = { at = self.token } ---@type tanto.Node
   while not node.base or qualifiers[self.token.text] do
     if qualifiers[self.token.text] then
       node[self:advance().text] = true

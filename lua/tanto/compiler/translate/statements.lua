@@ -132,7 +132,12 @@ rules["if"] = function(printer, node)
     for _, statement in ipairs(branch.statements or { branch }) do
       needs_scope = needs_scope or statement.tag == "variables"
     end
-    return needs_scope and printer:braced("", branch) or not needs_scope and printer:body(branch)
+    if needs_scope then
+      printer:braced("", branch)
+    else
+      printer:body(branch)
+    end
+    return
   end
   while branch do
     local is_if = branch.tag == "if"
@@ -217,7 +222,8 @@ end
 rules["break"] = rules.continue
 
 rules["return"] = function(printer, node)
-  local text, source = node.value and printer:bare(node.value), node.checked.source
+  local text = node.value and printer:bare(node.value) ---@type string?
+  local source = node.checked.source
   if printer.math and source and source.type.kind == "void" then
     printer:line(text .. ";")
     text = nil
