@@ -88,10 +88,11 @@ static uint32_t read_object(call *c, const struct lk_parameter *parameter, int i
   refuse(c, parameter, index, wanted.chars);
 }
 
-/* As bits, a small integer is a subnormal float: its writer surely meant the value. */
+/* As bits, a small integer is a subnormal float: its writer surely meant the value. Only
+   power_tile takes it so. */
 static void check_float_bits(const call *c, const struct lk_parameter *parameter,
                              lua_Integer bits) {
-  if (bits == 0 || bits >= 1 << 23) return;
+  if (bits == 0 || bits >= 1 << 23 || strcmp(c->method->name, "power_tile") == 0) return;
   lk_fail(c->L, TANTO_BAD_ARGUMENT,
           "'%.*s' of %s() takes an integer as a float's bits: for the value, write %lld.0",
           parameter->name_bytes, parameter->name, c->method->name, (long long)bits);
