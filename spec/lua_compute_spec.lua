@@ -37,7 +37,7 @@ local function check(op, case)
   local expected = locked(case.init, case.tiles, count)
   assert(not expected:equal(tanto.zeros(expected:shape())) or case.may_be_zero, op)
   local init = ("%s c.%s_init(%s)"):format(case.before or "", op, case.init_args or "")
-  local block = ("c.%s_block(%s)"):format(op, case.block)
+  local block = ("%s c.%s_block(%s)"):format(case.before_block or "", op, case.block)
   assert(
     locked(init, block, count, ("c.pack_block(0, out, %d)"):format(count)):equal(expected),
     block
@@ -185,6 +185,51 @@ describe("k.compute", function()
     assert(checked > 60)
     inputs = FLOATS
     assert(run("c.ez_div(a, b, out, 4)", 4):equal(run("c.ez_sfpu_div(a, b, out, 4)", 4)))
+  end)
+
+  it("masks by the next slot, or by a second buffer", function()
+    local mask = B:map(function(value)
+      return value < 0.5 and 0 or 1
+    end)
+    inputs = { A, mask }
+    for op, masked in pairs { mask = 0, mask_posinf = math.huge } do
+      local load = "llk.copy_tile(a, i, i); llk.copy_tile(b, i, i + 1);"
+      check("sfpu_" .. op, {
+        init = "llk.copy_tile_init(a); llk.mask_tile_init()",
+        tiles = each_tile(load .. ("llk.%s_tile(i, i + 1)"):format(op)),
+        before = "c.copy_init(a)",
+        dest = each_tile(load .. ("c.sfpu_%s_dest(i, i + 1)"):format(op)),
+        before_block = "c.copy_block(b, 0, 1, 4)",
+        block = "a, 0, 0, 4, 1",
+        tensor = "a, b, out, 4",
+        ez = op,
+      })
+      local y = run(("c.ez_%s(a, b, out, 4)"):format(op), 4):to_host()
+      for row = 1, 128 do
+        assert.equal(mask:get(row, 7) == 0 and masked or A:get(row, 7), y:get(row, 7))
+      end
+    end
+  end)
+
+  it("typecasts, and chooses", function()
+    inputs = { tanto.rand({ 128, 32 }, { seed = 3, dtype = "float32" }), B, { fp32_dst = true } }
+    inputs[2] = inputs[1]
+    check("sfpu_typecast", {
+      init = "llk.copy_tile_init(a); llk.typecast_tile_init()",
+      tiles = each_tile "llk.copy_tile(a, i, i); llk.typecast_tile(i, 0, 5)",
+      before = "c.copy_init(a)",
+      dest = each_tile "llk.copy_tile(a, i, i); c.sfpu_typecast_dest(i, 0, 5)",
+      block = "a, 0, 0, 4, 0, 5",
+      tensor = "a, out, 4, 0, 5",
+      ez = "typecast",
+    })
+    local rounded = inputs[1]:to_host({ dtype = "bfloat16" }):to_host { dtype = "float32" }
+    assert(run("c.ez_typecast(a, out, 4, 0, 5)", 4):equal(rounded))
+
+    inputs = { A, tanto.zeros { 128, 32 } }
+    local choose = "c.copy_block(b, 0, 0, 4); c.copy_block(a, 0, 4, 4);"
+      .. each_tile "c.sfpu_where_dest(i, i, 4 + i, i)"
+    assert(locked("c.copy_init(a); c.sfpu_where_init()", choose, 4):equal(A))
   end)
 
   it("runs one ez_ call after another, and suggests names", function()

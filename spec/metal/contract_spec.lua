@@ -5,6 +5,9 @@ local tanto = require "tanto"
 local N = 3
 local A = tanto.rand({ 24 * 1024 }, { seed = 1 }):to_bytes()
 local B = tanto.rand({ 24 * 1024 }, { seed = 2 }):to_bytes()
+local SPARSE = metal.tiles(N, function(i)
+  return i % 3
+end)
 
 -- A case has the tiles of a, b and the output, and its forms as C++. The first form is the
 -- reference. In `locked`, the inputs are there and DST is held; slots 0 to n - 1 are then packed.
@@ -31,7 +34,8 @@ local function add(case)
   forms.ez = ("compute::%s(%s);"):format(case.ez or "ez_" .. op, case.ez_args or case.tensor)
   if case.block then
     local pack = ("compute::pack_block(0, 16, %d)"):format(case.out)
-    forms.block = locked(case, init, ("compute::%s_block(%s)"):format(op, case.block), pack)
+    local block = ("%s; compute::%s_block(%s)"):format(case.before_block or "", op, case.block)
+    forms.block = locked(case, init, block, pack)
   end
   for name, form in pairs(case.others or {}) do
     forms[name] = locked(case, form.init or init, form[1], form.pack)
@@ -186,9 +190,62 @@ local function add_sfpu_pair(row, op, init)
     tensor = "0, 1, 16, 2",
     others = { dest = { both:format("compute::sfpu_" .. op .. "_dest") } },
   }
+  if op == "div" then
+    cases[#cases].forms.short = "compute::ez_div(0, 1, 16, 2);"
+  end
 end
 
 add_sfpu("dropout_tile", "dropout", "dropout_kernel_init", ", 1 << 30, 0x40000000", "7")
+
+for _, op in ipairs { "mask", "mask_posinf" } do
+  local both = "EACH(3) { copy_tile(0, i, i); copy_tile(1, i, i + 1); %s(i, i + 1); }"
+  add {
+    op = "sfpu_" .. op,
+    a = N,
+    b = N,
+    out = N,
+    b_bytes = SPARSE,
+    tile_init = "copy_tile_init(0); mask_tile_init()",
+    tile = both:format(op .. "_tile"),
+    before = "compute::copy_init(0)",
+    init = "",
+    before_block = "compute::copy_block(1, 0, 1, 3)",
+    block = "0, 0, 0, 3, 1",
+    tensor = "0, 1, 16, 3",
+    ez = "ez_" .. op,
+    others = { dest = { both:format("compute::sfpu_" .. op .. "_dest") } },
+  }
+end
+
+do
+  local case = { op = "sfpu_where", a = 2, b = 1, out = 1, b_bytes = SPARSE }
+  local load = "copy_tile(1, 0, 1); copy_tile(0, 0, 2); copy_tile(0, 1, 3);"
+  case.forms = {
+    locked(case, "copy_tile_init(0); where_tile_init()", load .. "where_tile(1, 2, 3, 0)"),
+    dest = locked(
+      case,
+      "copy_tile_init(0); compute::sfpu_where_init()",
+      load .. "compute::sfpu_where_dest(1, 2, 3, 0)"
+    ),
+  }
+  cases[#cases + 1] = case
+end
+
+add {
+  op = "sfpu_typecast",
+  a = N,
+  b = 0,
+  out = N,
+  tile_init = "copy_tile_init(0); typecast_tile_init()",
+  tile = "EACH(3) { copy_tile(0, i, i); typecast_tile<5, 6>(i); }",
+  before = "compute::copy_init(0)",
+  init = "",
+  block = "0, 0, 0, 3, 5, 6",
+  tensor = "0, 16, 3, 5, 6",
+  ez = "ez_typecast",
+  others = { dest = { "EACH(3) { copy_tile(0, i, i); compute::sfpu_typecast_dest(i, 5, 6); }" } },
+}
+
 local BY_HAND = { dropout = 1, mask = 1, mask_posinf = 1, pack = 1, typecast = 1, where = 1 }
 for _, row in ipairs(tanto.llk.names()) do
   local about = tanto.llk.describe(row)
@@ -239,7 +296,8 @@ local function build(format)
   local bytes = format == "int32" and 4096 or 2048
   local b = format == "int32" and ("\3\0\0\0\255\255\255\255"):rep(1024) or B
   return function(case, form)
-    return run(A:sub(1, case.a * bytes), b:sub(1, case.b * bytes), case.out, { numbers[form] })
+    local second = (case.b_bytes or b):sub(1, case.b * bytes)
+    return (run(A:sub(1, case.a * bytes), second, case.out, { numbers[form] }))
   end
 end
 

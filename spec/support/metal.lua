@@ -23,7 +23,7 @@ function metal.rig(cores)
     return kernel
   end
   function rig.buffer(index, format, tiles)
-    local kind = index < 16 and "input" or "output"
+    local kind = index < 2 and "input" or "output"
     return tanto.Pipe(rig.program, rig.grid, kind, format, tiles, 1, { index = index })
   end
   return rig
@@ -65,6 +65,7 @@ void kernel_main() {
 
 -- A math kernel between a reader, which fills buffers 0 and 1, and a writer, which drains buffer
 -- `given.out` (16). Returns run(a, b, tiles_out, args): the pages are strings, in and out.
+-- A warning fails the run.
 function metal.pipeline(source, given)
   given = given or {}
   local rig, format, out = metal.rig(), given.format or "bfloat16", given.out or 16
@@ -84,7 +85,8 @@ function metal.pipeline(source, given)
     reader:set_args(rig.grid, { ga:address(), #a // tile_bytes, gb:address(), #b // tile_bytes })
     writer:set_args(rig.grid, { result:address(), tiles_out })
     math_kernel:set_args(rig.grid, args or {})
-    rig.run()
+    local warning = rig.run().warnings[1]
+    assert(not warning, warning and warning.message)
     gb:release()
     return rig.queue:enqueue_read(result)
   end

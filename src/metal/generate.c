@@ -59,13 +59,14 @@ static void add_operation(metal_bytes *text, const char *name) {
   metal_print(text, "%.*s", (int)(end ? (size_t)(end - name) : strlen(name)), name);
 }
 
-/* A macro that calls X(row, operation, init) for each operation with so many parameters. */
+/* A macro that calls X(row, operation, init) for each operation with so many parameters. The
+   masks are left out: their second parameter is a slot. */
 static void list_operations(metal_bytes *text, const char *list, uint32_t parameters) {
   metal_print(text, "\n#define TANTO_SFPU_%s(X)", list);
   for (size_t i = 0; i < sim_metal_sfpu_group.count; i++) {
     const sim_primitive *row = &sim_metal_sfpu_group.rows[i], *init = sim_init_for(row);
-    if (parse(row->signature).count != parameters || starts(row->name, "tanto_") || !init ||
-        parse(init->signature).count > 0)
+    if (parse(row->signature).count != parameters || starts(row->name, "tanto_") ||
+        starts(row->name, "mask_") || !init || parse(init->signature).count > 0)
       continue;
     metal_print(text, " X(%s, ", row->name);
     add_operation(text, row->name);

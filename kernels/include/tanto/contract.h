@@ -188,18 +188,21 @@ ALWI void ez_untilize(Cb in, Cb out, Count width, Count rows) {
 }
 
 // The SFPU's block and tensor forms copy their operands in, and so need copy_init too.
-#define TANTO_SFPU_FORMS(row, op)                                                              \
+#define TANTO_SFPU_IN_DST(row, op)                                                             \
   template <typename... Scalars> ALWI void sfpu_##op##_dest(Slot dst, Scalars... scalars) {    \
     row(dst, scalars...);                                                                      \
   }                                                                                            \
   template <typename... Scalars>                                                               \
   ALWI void sfpu_##op##_block(Cb in, Count first, Slot dst, Count n, Scalars... scalars) {     \
     for (Count i = 0; i < n; i++) copy_tile(in, first + i, dst + i), row(dst + i, scalars...); \
-  }                                                                                            \
-  template <typename... Scalars>                                                               \
-  ALWI void sfpu_##op##_tensor(Cb in, Cb out, Count n, Scalars... scalars) {                   \
-    auto one = TANTO_DO(sfpu_##op##_block(in, 0, 0, 1, scalars...));                           \
-    detail::produce(out, n, TANTO_DO(detail::consume(in, 1, one)));                            \
+  }
+
+#define TANTO_SFPU_FORMS(row, op)                                            \
+  TANTO_SFPU_IN_DST(row, op)                                                 \
+  template <typename... Scalars>                                             \
+  ALWI void sfpu_##op##_tensor(Cb in, Cb out, Count n, Scalars... scalars) { \
+    auto one = TANTO_DO(sfpu_##op##_block(in, 0, 0, 1, scalars...));         \
+    detail::produce(out, n, TANTO_DO(detail::consume(in, 1, one)));          \
   }
 
 #define TANTO_SFPU(row, op, init)                                                                \
@@ -213,6 +216,27 @@ TANTO_SFPU_UNARY(TANTO_SFPU)
 TANTO_SFPU_SCALAR(TANTO_SFPU)
 TANTO_SFPU(clamp_tile, clamp, clamp_tile_init)
 TANTO_SFPU(threshold_tile, threshold, threshold_tile_init)
+TANTO_SFPU(_sim::typecast_tile, typecast, typecast_tile_init)
+
+ALWI void sfpu_where_init() { where_tile_init(); }
+ALWI void sfpu_where_dest(Slot condition, Slot yes, Slot no, Slot out) {
+  where_tile(condition, yes, no, out);
+}
+
+// A tile's mask lies in the next slot. The tensor form brings it there from a second buffer.
+#define TANTO_SFPU_MASK(op)                                                        \
+  ALWI void sfpu_##op##_init() { mask_tile_init(); }                               \
+  TANTO_SFPU_IN_DST(op##_tile, op)                                                 \
+  ALWI void sfpu_##op##_tensor(Cb in, Cb mask, Cb out, Count n) {                  \
+    auto one = TANTO_DO(copy_tile(mask, 0, 1), sfpu_##op##_block(in, 0, 0, 1, 1)); \
+    detail::produce(out, n, TANTO_DO(detail::consume_both(in, mask, one)));        \
+  }                                                                                \
+  ALWI void ez_##op(Cb in, Cb mask, Cb out, Count n) {                             \
+    _sim::Stateful stateful;                                                       \
+    copy_init(in), mask_tile_init(), sfpu_##op##_tensor(in, mask, out, n);         \
+  }
+TANTO_SFPU_MASK(mask)
+TANTO_SFPU_MASK(mask_posinf)
 
 ALWI void sfpu_dropout_init(uint32_t seed) { dropout_kernel_init(seed); }
 TANTO_SFPU_FORMS(dropout_tile, dropout)

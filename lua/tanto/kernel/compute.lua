@@ -265,6 +265,27 @@ local function add_sfpu_binary(op, row, init)
   end)
 end
 
+---A tile's mask lies in the next slot. The tensor form brings it there from a second buffer.
+local function add_sfpu_mask(op, row, init)
+  add_sfpu_unary(op, row, init, 1)
+  local block = compute["sfpu_" .. op .. "_block"]
+  local function one(from, mask)
+    llk.copy_tile(mask, 0, 1)
+    block(from, 0, 0, 1, 1)
+  end
+  local function tensor(from, mask, out, count)
+    for _ = 1, count do
+      consume_both(from, mask, produce, out, one, from, mask)
+    end
+  end
+  compute["sfpu_" .. op .. "_tensor"] = tensor
+  compute["ez_" .. op] = easy(function(from, ...)
+    llk.copy_tile_init(from)
+    llk[init]()
+    tensor(from, ...)
+  end)
+end
+
 ---Adds the forms of an SFPU op, if the catalogue has one of this name.
 ---@param op string
 local function add_sfpu(op)
@@ -273,6 +294,8 @@ local function add_sfpu(op)
     local init, _, count, signature = natives.sfpu_init(row), natives.method("metal", row)
     if init and signature == "uint32 idst0, uint32 idst1, uint32 odst" then
       return add_sfpu_binary(op, row, init)
+    elseif init and signature == "uint32 idst, uint32 next" then
+      return add_sfpu_mask(op, row, init)
     elseif
       init and not (signature --[[@as string]]):find "idst0"
     then
@@ -283,6 +306,7 @@ end
 
 add_sfpu "div"
 compute.ez_div = compute.ez_sfpu_div
+compute.sfpu_where_init, compute.sfpu_where_dest = llk.where_tile_init, llk.where_tile
 
 -- There are hundreds of SFPU forms, so each op's are made when one is first asked for.
 return setmetatable(compute, {

@@ -34,7 +34,10 @@ ALWI void fill_tile(uint32_t dst, float value) {
   fill_tile_bitcast(dst, __builtin_bit_cast(uint32_t, value));
 }
 
-ALWI void mask_tile(uint32_t dst, uint32_t mask, DataFormat) { mask_tile(dst, mask); }
+using _sim::mask_posinf_tile;
+ALWI void mask_tile(uint32_t dst, uint32_t mask, DataFormat = DataFormat::Float16_b) {
+  _sim::mask_tile(dst, mask);
+}
 
 template <auto...> ALWI void recip_tile(uint32_t dst, int) { recip_tile(dst); }
 
