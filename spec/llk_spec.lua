@@ -1,5 +1,6 @@
 -- The Metal-level compute primitives, and the catalogue as data.
 local compute = require "spec.support.compute"
+local findings = require "spec.support.findings"
 local support = require "spec.support"
 local tanto = require "tanto"
 
@@ -107,11 +108,13 @@ describe("each operation", function()
     a = "A", b = "B", ["in"] = "A", scaler = "B", out = "OUT", cb = "A", idst1 = 1, next = 1,
     block = 1, block_ct = 1, full_ct = 1, block_rt = 1, ct = 1, rt = 1, kt = 1, count = 1,
     rows = 32, columns = 32, dim = 1, reuse = 1, from = 5, to = 5, param = "2.0", n = 2,
+    kind = 1,
   }
   local function call(name)
     local values = {}
     for i, parameter in ipairs(llk.describe(name).parameters) do
-      values[i] = VALUES[parameter.name] or 0
+      local is_word = parameter.name == "param" and parameter.type ~= "float"
+      values[i] = not is_word and VALUES[parameter.name] or 0
     end
     return ("%s(%s) "):format(name, table.concat(values, ", "))
   end
@@ -155,6 +158,94 @@ describe("each operation", function()
       end
     end
     assert(count > 100)
+  end)
+
+  local function warnings_alone(text)
+    local source = "return function(k) local _ENV, A, B, OUT = k.llk, 0, 1, 16; " .. text .. " end"
+    return findings.under({ check = "pedantic" }, function()
+      return tanto.launch({
+        format = "bfloat16",
+        pipes = { a = "input", b = "input", out = "output" },
+        math = load(source)(),
+      }).warnings
+    end)
+  end
+
+  it("that sets state runs after its derived inits, with no warning but its deprecation", function()
+    local count = 0
+    for _, name in ipairs(llk.names()) do
+      local description = llk.describe(name)
+      local states = table.concat(description.requires) .. table.concat(description.produces)
+      if description.kinds[1] == "math" and not states:find "DST[%[:]" then
+        local calls = { name:find "^tanto_[^c]" and "tanto_compute_init() " or "" }
+        for _, init in ipairs(description.init_sequence) do
+          calls[#calls + 1] = call(init)
+        end
+        for _, warning in ipairs(warnings_alone(table.concat(calls) .. call(name))) do
+          assert(description.deprecation and warning.message:find "deprecated", warning.message)
+        end
+        count = count + 1
+      end
+    end
+    assert(count > 100)
+  end)
+end)
+
+describe("each dataflow primitive", function()
+  -- Core 0 sends core 1 three stretches of x and a word, and signals each in another way.
+  local TEXT = [[return function(k) local _ENV = k.llk
+    local data, flag, one = get_write_ptr(k.a), get_semaphore(0), get_semaphore(1)
+    local function both(address) return get_noc_multicast_addr(1, 1, 2, 1, address) end
+    local function there(address) return get_noc_addr(2, 1, address) end
+    if k.core_x == 0 then
+      cb_reserve_back(0, cb_pages_reservable_at_back(0, 1) and 1)
+      noc_async_read(get_noc_addr(0, 11, k.x), get_write_ptr(0), 64, 0)
+      noc_async_read_barrier(0)
+      cb_push_back(0, 1)
+      cb_wait_front(0, cb_pages_available_at_front(0, 1) and 1)
+      local from = get_read_ptr(0)
+      noc_async_write(from, there(data), 16, 0)
+      noc_inline_dw_write(there(data + 48), 77, 0)
+      noc_semaphore_inc(there(flag), 1, 0)
+      noc_async_atomic_barrier(0)
+      noc_async_write_multicast(from + 16, both(data + 16), 16, 1, false, 0)
+      noc_async_write_multicast_loopback_src(from + 32, both(data + 32), 16, 2, false, 0)
+      noc_async_writes_flushed(0)
+      cb_pop_front(0, 1)
+      noc_semaphore_set(one, 1)
+      noc_semaphore_set_multicast(one, both(get_semaphore(2)), 1, false, 0)
+      noc_semaphore_set_multicast_loopback_src(one, both(get_semaphore(3)), 2, false, 0)
+      noc_semaphore_set_remote(one, there(one), 0)
+      return noc_async_full_barrier(0)
+    end
+    noc_semaphore_wait_min(flag, 1)
+    for id = 1, 3 do noc_semaphore_wait(get_semaphore(id), 1) end
+    noc_async_write(data, get_noc_addr(0, 11, k.y), 52, 0)
+    noc_async_write_barrier(0)
+  end]]
+
+  it("runs with no init, and is clean under strict", function()
+    for _, name in ipairs(llk.names()) do
+      local description = llk.describe(name)
+      if description.kinds[1] == "reader" then
+        assert.same({}, description.init_sequence)
+        assert(TEXT:find(name .. "(", 1, true), name .. " is not called")
+      end
+    end
+    findings.under({ check = "strict" }, function()
+      local x = tanto.arange(16, { dtype = "uint32" }):to(tanto.default_device())
+      local y = tanto.empty_like(x, { shape = { 13 } })
+      local report = tanto.launch {
+        grid = "0-1,0",
+        format = "uint32",
+        pipes = { p = { "intermed", index = 0 }, a = "intermed" },
+        semaphores = { s = 0, t = 0, u = 0, v = 0 },
+        args = { x = x:global():address(), y = y:global():address() },
+        reader = load(TEXT)(),
+      }
+      assert.same({}, report.warnings)
+      assert.same({ 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 77 }, y:totable())
+    end)
   end)
 end)
 

@@ -38,7 +38,14 @@ local function assert_dropped(bytes, count)
   assert.near(0.5, dropped / (count * 1024), 0.15)
 end
 
-describe("the catalogue", function()
+describe("the catalogue, under pedantic,", function()
+  before_each(function()
+    tanto.configure { check = "pedantic" }
+  end)
+  after_each(function()
+    tanto.configure { check = "basic" }
+  end)
+
   it("runs its two examples: several slots, and buffers in different states", function()
     local run = metal.pipeline(
       [[
@@ -75,6 +82,7 @@ describe("the catalogue", function()
       void MAIN {
         init_sfpu(cb_in, cb_out);
         dropout_kernel_init(12345);
+        cb_reserve_back(cb_out, 3);
         several_slots();
         cb_pop_front(cb_in, 3), cb_push_back(cb_out, 3);
         two_buffers();

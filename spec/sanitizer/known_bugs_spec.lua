@@ -15,9 +15,13 @@ local function init_case(title, given)
   it(title .. ", which the stateful mode repairs", function()
     local repaired = setmetatable({ stateful = true }, { __index = given })
     findings.under({ check = "strict" }, function()
-      assert.has_no.errors(function()
-        findings.run(repaired, true)
-      end)
+      local listed = findings.run(repaired, true).warnings[1]
+      local line = select(2, given.math:match("^(.-)HERE"):gsub("\n", "")) + 1
+      assert.same({ given.code, line }, { listed.code, listed.line })
+      assert.matches(
+        "stateful mode [%a ]+" .. given.math:match "([%w_]+)%b() %-%- FIX",
+        listed.message
+      )
     end)
   end)
 end
@@ -64,6 +68,7 @@ describe("the known bug", function()
     size = 16,
     q_format = "bfloat8_b",
     code = "pipe_protocol",
+    says = "tile number 17",
     math = [[
       compute_kernel_hw_startup(0, 0, 16)
       cb_reserve_back(16, 16)
@@ -102,7 +107,8 @@ describe("the known bug", function()
       noc_semaphore_set(flag, 1)
       noc_semaphore_set_multicast(flag, box(2, 3, flag), 2, false, 0) -- OTHER
       noc_async_atomic_barrier(0) -- BUG
-      noc_async_write_barrier(0) -- FIX]],
+      noc_async_write_barrier(0) -- FIX
+      return -- HERE]],
   })
 
   case("of waiting for exactly one value of a counter that runs ahead", {
@@ -199,6 +205,7 @@ describe("the known bug", function()
   case("of reading a fourth of three arguments", {
     language = "metal",
     code = "out_of_bounds",
+    says = "reads argument 3, but the host gave this core 3",
     reader = [[
       *(volatile uint32_t *)a = get_arg_val<uint32_t>(3); // BUG HERE
       *(volatile uint32_t *)a = get_arg_val<uint32_t>(2); // FIX]],
