@@ -192,6 +192,7 @@ describe("a Lua kernel", function()
 
     assert.equal(2, fails("compile", read(folder:write("bad.lua", "\nreturn return"))).line)
     fails("compile", read(folder:write("none.lua", "function kernel(k) end")), "must return")
+    fails("compile", read(folder:write("pasted.lua", "return\u{A0}print")), "non-breaking space")
     local bytecode = string.dump(load "return function() end")
     fails("compile", read { source = bytecode, format = "lua" }, "binary")
   end)

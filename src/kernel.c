@@ -42,6 +42,7 @@ static tanto_status load(tanto_kernel *kernel, const char *path,
   HOST_TRY(host_source_of_kernel(path, options, &source));
   kernel->source = source;
   tanto_status status = host_program_charge(host_program_of(kernel), sizeof *kernel + source.bytes);
+  if (status == TANTO_OK) status = host_source_check_encoding(&source);
   if (status == TANTO_OK) status = kernel->backend->load(kernel, &source);
   return status;
 }

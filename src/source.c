@@ -74,6 +74,14 @@ tanto_status host_source_read(const char *path, host_source *source) {
   return make_source(path, NULL, 0, source);
 }
 
+tanto_status host_source_check_encoding(const host_source *source) {
+  if (strncmp(source->text, "\xFF\xFE", 2) != 0 && strncmp(source->text, "\xFE\xFF", 2) != 0)
+    return TANTO_OK;
+  host_fail(TANTO_COMPILE, "%s:1: the file is UTF-16: save it as UTF-8", source->path);
+  sim_error_place(host_error(), source->path, 1);
+  return TANTO_COMPILE;
+}
+
 typedef struct search {
   const char *path;
   host_source *source;

@@ -37,6 +37,15 @@ static const char *skip_preamble(const char *text) {
   return *text == '#' ? text + strcspn(text, "\n") : text;
 }
 
+/* Lua names a byte that it refuses by its number alone. */
+static const char *hint_for(const char *complaint) {
+  static const char before[] = "near '<\\";
+  const char *byte = strstr(complaint, before);
+  if (!byte || strtoul(byte + strlen(before), NULL, 10) < 0x80) return "";
+  return ": outside strings and comments Lua takes only ASCII, so look for a curly quote or a "
+         "non-breaking space";
+}
+
 /* Lua starts its complaint with a shortened path and the line. */
 static tanto_status report_syntax(const char *path, const char *complaint) {
   char *rest = NULL;
@@ -46,7 +55,8 @@ static tanto_status report_syntax(const char *path, const char *complaint) {
     line = strtoul(colon + 1, &rest, 10);
     if (strncmp(rest, ": ", 2) != 0) line = 0;
   }
-  host_fail(TANTO_COMPILE, "%s:%lu: %s", path, line, line ? rest + 2 : complaint);
+  host_fail(TANTO_COMPILE, "%s:%lu: %s%s", path, line, line ? rest + 2 : complaint,
+            hint_for(complaint));
   sim_error_place(host_error(), path, (uint32_t)line);
   return TANTO_COMPILE;
 }

@@ -1,6 +1,7 @@
 -- Every message of the compiler. In a source, "@" marks where the caret must point.
 local language = require "spec.support.language"
 local support = require "spec.support"
+local tanto = require "tanto"
 
 local function body(statements)
   return "void kernel(pipe<float> p, uint32 n) { " .. statements .. " }"
@@ -289,6 +290,19 @@ describe("a compile error", function()
       "k.cpp:2:10: there is no variable 'x'\n  \t/* é */ x;\n  \t        ^",
       language.refusal "void kernel() {\r\n\t/* é */ x;\r\n}"
     )
+  end)
+
+  it("names UTF-16 as the cause, in a kernel of any format", function()
+    local folder <close> = support.folder()
+    for _, format in ipairs { "tanto", "metal", "lua" } do
+      for _, text in ipairs { "\xFF\xFEv\0", "\xFE\xFF\0v" } do
+        local path = folder:write("wide", text)
+        local failure = support.fails("compile", function()
+          tanto.launch { grid = "0,0", reader = { path, format = format } }
+        end, "the file is UTF-16: save it as UTF-8")
+        assert.same({ path, 1 }, { failure.file, failure.line })
+      end
+    end
   end)
 
   it("reaches the host with its file and line", function()

@@ -56,6 +56,7 @@ function lex.tokens(path, text)
   text = text:gsub("^\xEF\xBB\xBF", ""):gsub("\r\n?", "\n")
   local source = { path = path, text = text }
   if text:find "^\xFF\xFE" or text:find "^\xFE\xFF" then
+    source.text = "" -- its first line cannot be shown
     fail({ source = source, position = 1 }, "the file is UTF-16: save it as UTF-8")
   end
   local tokens, from, gap_start, starts_line = {}, 1, 1, true
