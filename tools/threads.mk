@@ -1,7 +1,7 @@
 # make test-threads    runs what uses several threads under ThreadSanitizer
 .PHONY: test-threads threaded-tests
 
-THREADED_TESTS := $(BUILD)/spec/c/states_test $(BUILD)/spec/c/closing_test
+THREADED_TESTS := $(patsubst %,$(BUILD)/spec/c/%_test,states closing random_calls)
 
 # ThreadSanitizer's fixed memory layout can clash with address randomisation.
 test-threads:

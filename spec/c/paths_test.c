@@ -1,5 +1,5 @@
-/* Each vector path that this processor has gives the portable path's bits. It needs only
-   sim/engine. */
+/* Each vector path that this processor has gives the portable path's bits. The digests that
+   it prints are for comparing one processor with another. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -7,6 +7,7 @@
 #include "engine/engine.h"
 #include "engine/simd.h"
 #include "engine/tilize.h"
+#include "error.h"
 
 enum { ROUNDS = 96, BFLOAT16_ROUNDS = 64 };
 
@@ -93,10 +94,16 @@ static const struct {
     {"tilize", run_tilize, 6},
 };
 
+static uint32_t digests[SIM_COUNT(cases)];
+
 static bool agrees(size_t which, const inputs *in, uint32_t variant, sim_path widest) {
   sim_tile portable, vector;
   sim_limit_path(SIM_PATH_PORTABLE);
   cases[which].run(&portable, in, variant);
+  for (uint32_t i = 0; i < SIM_TILE_SIZE; i++) {
+    uint32_t mixed = (digests[which] ^ portable.words[i]) * 0x9E3779B1;
+    digests[which] = mixed ^ mixed >> 15;
+  }
   for (sim_path path = SIM_PATH_AVX2; path <= widest; path++) {
     sim_limit_path(path);
     cases[which].run(&vector, in, variant);
@@ -119,9 +126,11 @@ int main(void) {
       in.b.words[i] = random_float(in.round);
       in.held.words[i] = random_float(in.round);
     }
-    for (size_t which = 0; which < sizeof cases / sizeof *cases; which++)
+    for (size_t which = 0; which < SIM_COUNT(cases); which++)
       for (uint32_t variant = 0; variant < cases[which].variants; variant++)
         passed &= agrees(which, &in, variant, widest);
   }
+  for (size_t which = 0; which < SIM_COUNT(cases); which++)
+    printf("%s %08x\n", cases[which].name, digests[which]);
   return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,0 +1,28 @@
+# make test-aarch64    builds the portable path for aarch64, and runs the engines' tests under qemu
+.PHONY: test-aarch64
+
+ARM := $(abspath $(BUILD))/aarch64
+ARM_PACKAGES := libc6-dev,liblua5.4-dev,libsleef-dev,libedit-dev,lua-lpeg,lua-busted
+ARM_TESTS := $(patsubst %,$(ARM)/spec/c/%_test,paths rounding rv32 sfpu tilize)
+ARM_SPECS := $(patsubst %,spec/%_spec.lua,layout math multicore tilize_untilize)
+QEMU := qemu-aarch64 -L $(ARM)/root
+# The root's C library must come before the cross compiler's own, which may be another version.
+ARM_CC := aarch64-linux-gnu-gcc --sysroot=$(ARM)/root -isystem $(ARM)/root/usr/include \
+  -isystem $(ARM)/root/usr/include/aarch64-linux-gnu -B$(ARM)/root/usr/lib/aarch64-linux-gnu
+
+$(ARM)/root/.ready:
+	@tools/packages install cross
+	@rm -rf $(@D) && mkdir -p $(ARM)
+	mmdebstrap --quiet --variant=extract --arch=arm64 --include=$(ARM_PACKAGES) bookworm $(@D)
+	@touch $@
+
+# paths_test prints a digest of all its results, which must be this machine's.
+test-aarch64: $(ARM)/root/.ready $(BUILD)/spec/c/paths_test
+	@PKG_CONFIG_SYSROOT_DIR=$(ARM)/root \
+	  PKG_CONFIG_LIBDIR=$(ARM)/root/usr/lib/aarch64-linux-gnu/pkgconfig:$(ARM)/root/usr/share/pkgconfig \
+	  $(MAKE) --no-print-directory $(ARM)/tanto-lua $(ARM_TESTS) BUILD=$(ARM) \
+	  CC="$(ARM_CC)"
+	@for test in $(ARM_TESTS); do echo "  TEST  $${test##*/}"; $(QEMU) $$test >$$test.txt || \
+	  { cat $$test.txt; exit 1; }; done
+	@$(BUILD)/spec/c/paths_test | diff - $(ARM)/spec/c/paths_test.txt
+	@$(QEMU) $(ARM)/tanto-lua spec/run.lua $(ARM_SPECS)
