@@ -75,6 +75,14 @@ describe("the Metal cache", function()
     assert.same({ 2051, 1 }, run())
   end)
 
+  it("says why it cannot be written", function()
+    local words = command(os.getenv "PATH")
+    words[2] = "TANTO_CACHE_DIR=" .. script
+    local output, status = support.run(words)
+    assert.equal(1, status)
+    assert.matches("io: cannot write to TANTO_CACHE_DIR.*: Not a directory", output)
+  end)
+
   it("names the packages when the tools are missing", function()
     local output, status = support.run(command("/nonexistent", "uint16"))
     assert.equal(1, status)

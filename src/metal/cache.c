@@ -1,10 +1,12 @@
 #include "metal/cache.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -39,7 +41,8 @@ static tanto_status find_folder(metal_path *folder) {
   if (chosen && *chosen)
     return try_folder(chosen, "metal", folder)
                ? TANTO_OK
-               : host_fail(TANTO_IO, "cannot write to TANTO_CACHE_DIR, which is %s", chosen);
+               : host_fail(TANTO_IO, "cannot write to TANTO_CACHE_DIR, which is %s: %s", chosen,
+                           strerror(errno));
   if (try_folder(getenv("XDG_CACHE_HOME"), "tanto/metal", folder) ||
       try_folder(getenv("HOME"), ".cache/tanto/metal", folder) || try_temporary_folder(folder))
     return TANTO_OK;
