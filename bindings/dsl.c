@@ -20,11 +20,13 @@ static int parameters(lua_State *L) {
   return 2;
 }
 
-static void read_core(lua_State *L, int share, const tanto_kernel *kernel, sim_cores *cores) {
+static void add_core(lua_State *L, int share, const tanto_kernel *kernel, sim_cores *cores) {
   lua_getfield(L, share, "x");
   lua_getfield(L, share, "y");
   uint32_t x = bind_u32(L, -2, "a core's x"), y = bind_u32(L, -1, "a core's y");
-  bind_check(L, host_cores_of(host_arch(kernel), &(tanto_range){x, y, x, y}, 1, cores));
+  sim_cores one;
+  bind_check(L, host_cores_of(host_arch(kernel), &(tanto_range){x, y, x, y}, 1, &one));
+  sim_cores_add(cores, sim_cores_next(&one, 0));
 }
 
 /* An argument that differs from core to core. */
@@ -72,15 +74,18 @@ static int set_args(lua_State *L) {
   }
 
   int share = lua_gettop(L) + 1;
+  sim_cores cores = {0};
   for (int i = 1; lua_rawgeti(L, SHARES, i) == LUA_TTABLE; i++, lua_settop(L, share - 1)) {
     for (const column *c = columns; c < columns + column_count; c++) {
       args[c->position] = read_cell(L, c, share, i);
       args[c->position].name = by_name ? c->name : NULL;
     }
-    sim_cores cores;
-    read_core(L, share, kernel, &cores);
+    add_core(L, share, kernel, &cores);
+    if (column_count == 0) continue;
     BIND_ALLOCATE(L, host_kernel_set_args(kernel, &cores, args, count));
+    cores = (sim_cores){0};
   }
+  if (column_count == 0) BIND_ALLOCATE(L, host_kernel_set_args(kernel, &cores, args, count));
   return 0;
 }
 

@@ -47,6 +47,8 @@ typedef struct sim_arch {
 extern const char *const sim_arch_names[];
 extern const sim_arch sim_archs[];
 
+#define SIM_INLINE static inline __attribute__((always_inline))
+
 static inline uint32_t sim_core_count(const sim_arch *arch) {
   return arch->grid_width * arch->grid_height;
 }

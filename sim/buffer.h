@@ -35,6 +35,7 @@ typedef struct sim_buffer {
   uint64_t pages;
   uint64_t pages_per_row;
   uint64_t row_bytes;
+  uint64_t logical_bytes; /* of all rows: the bound of a kernel's offsets */
   sim_shard shard;
   sim_cores cores; /* those that have a Local, or room for a shard */
 
@@ -50,11 +51,6 @@ typedef struct sim_page {
   uint32_t bank; /* a DRAM bank, or a core's index */
   uint32_t address;
 } sim_page;
-
-/* The bound of a kernel's offsets. */
-static inline uint64_t sim_buffer_logical_bytes(const sim_buffer *buffer) {
-  return buffer->pages / buffer->pages_per_row * buffer->row_bytes;
-}
 
 /* True when a logical offset is also an offset into `backing`. */
 static inline bool sim_buffer_is_flat(const sim_buffer *buffer) {

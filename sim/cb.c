@@ -20,23 +20,10 @@ void sim_cb_load(sim_chip *chip, const sim_launch *launch) {
   }
 }
 
-sim_step sim_cb_check(sim_kernel *kernel, uint32_t index) {
-  if (index < kernel->chip->arch->cb_count && kernel->core->cbs[index].config) return SIM_OK;
+sim_step sim_cb_report_missing(sim_kernel *kernel, uint32_t index) {
   return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
                   "%s does not exist on this core: make the pipe on a grid that has the core",
                   sim_cb_label(kernel, index).text);
-}
-
-static uint32_t address_of(const sim_cb *cb, const sim_cb_end *end) {
-  return cb->config->address + end->page * cb->config->page_bytes;
-}
-
-uint32_t sim_cb_write_address(const sim_kernel *kernel, uint32_t index) {
-  return address_of(&kernel->core->cbs[index], &kernel->ports.of[index].back);
-}
-
-uint32_t sim_cb_read_address(const sim_kernel *kernel, uint32_t index) {
-  return address_of(&kernel->core->cbs[index], &kernel->ports.of[index].front);
 }
 
 /* The chip wraps a pointer only at the buffer's very end, and no access wraps midway. */
@@ -118,7 +105,7 @@ sim_step sim_cb_reserve_back(sim_kernel *kernel, uint32_t index, uint32_t pages)
 }
 
 static sim_span span_of(const sim_cb *cb, const sim_cb_end *end, uint32_t pages) {
-  uint32_t start = address_of(cb, end);
+  uint32_t start = sim_cb_address(cb, end);
   return (sim_span){start, start + pages * cb->config->page_bytes};
 }
 

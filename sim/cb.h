@@ -33,9 +33,7 @@ typedef struct sim_cb_ports {
 
 void sim_cb_load(sim_chip *chip, const sim_launch *launch);
 
-/* Fails unless the core has this buffer. All below need that to hold. */
-sim_step sim_cb_check(sim_kernel *kernel, uint32_t index);
-
+/* All below need the core to have the buffer: see sim_cb_check. */
 sim_step sim_cb_reserve_back(sim_kernel *kernel, uint32_t index, uint32_t pages);
 sim_step sim_cb_push_back(sim_kernel *kernel, uint32_t index, uint32_t pages);
 sim_step sim_cb_wait_front(sim_kernel *kernel, uint32_t index, uint32_t pages);
@@ -44,8 +42,11 @@ sim_step sim_cb_pop_front(sim_kernel *kernel, uint32_t index, uint32_t pages);
 /* Before any pack: the pack thread gets here only once all its earlier reserves are met. */
 sim_step sim_cb_await_reserves(sim_kernel *kernel);
 
-uint32_t sim_cb_write_address(const sim_kernel *kernel, uint32_t index);
-uint32_t sim_cb_read_address(const sim_kernel *kernel, uint32_t index);
+__attribute__((cold)) sim_step sim_cb_report_missing(sim_kernel *kernel, uint32_t index);
+
+static inline uint32_t sim_cb_address(const sim_cb *cb, const sim_cb_end *end) {
+  return cb->config->address + end->page * cb->config->page_bytes;
+}
 
 /* A buffer over persistent data may be popped before any push. */
 static inline uint32_t sim_cb_filled(const sim_cb *cb) {

@@ -96,6 +96,20 @@ static inline uint32_t sim_semaphore_address(uint32_t index) {
   return SIM_SEMAPHORE_BASE + index * SIM_SEMAPHORE_STRIDE;
 }
 
+/* Fails unless the core has this buffer. */
+static inline sim_step sim_cb_check(sim_kernel *kernel, uint32_t index) {
+  if (index < SIM_MAX_CBS && kernel->core->cbs[index].config) return SIM_OK;
+  return sim_cb_report_missing(kernel, index);
+}
+
+static inline uint32_t sim_cb_write_address(const sim_kernel *kernel, uint32_t index) {
+  return sim_cb_address(&kernel->core->cbs[index], &kernel->ports.of[index].back);
+}
+
+static inline uint32_t sim_cb_read_address(const sim_kernel *kernel, uint32_t index) {
+  return sim_cb_address(&kernel->core->cbs[index], &kernel->ports.of[index].front);
+}
+
 /* Any aligned word of L1 may be a semaphore that another thread waits on. */
 static inline uint32_t sim_word_load(const uint8_t *word) {
   return __atomic_load_n((const uint32_t *)word, __ATOMIC_ACQUIRE);

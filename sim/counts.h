@@ -22,26 +22,27 @@ typedef struct sim_counts {
 /* Adds a direction's open run to `bank_bytes`. */
 void sim_counts_close_run(sim_counts *counts, const sim_arch *arch, enum sim_direction direction);
 
-static inline void sim_count_l1(sim_counts *counts, sim_transfer transfer) {
+static inline void sim_count_l1(sim_counts *counts, const sim_transfer *transfer) {
   counts->transfers++;
-  counts->noc_bytes[transfer.noc][transfer.direction] += transfer.bytes;
+  counts->noc_bytes[transfer->noc][transfer->direction] += transfer->bytes;
 }
 
-static inline void sim_count_bank(sim_counts *counts, sim_transfer transfer, uint32_t bank) {
+static inline void sim_count_bank(sim_counts *counts, const sim_transfer *transfer, uint32_t bank) {
   sim_count_l1(counts, transfer);
-  counts->bank_bytes[bank][transfer.direction] += transfer.bytes;
+  counts->bank_bytes[bank][transfer->direction] += transfer->bytes;
 }
 
-static inline void sim_count_buffer(sim_counts *counts, const sim_arch *arch, sim_transfer transfer,
-                                    const sim_buffer *buffer, uint64_t offset) {
+static inline void sim_count_buffer(sim_counts *counts, const sim_arch *arch,
+                                    const sim_transfer *transfer, const sim_buffer *buffer,
+                                    uint64_t offset) {
   sim_count_l1(counts, transfer);
   if (buffer->placement != SIM_IN_DRAM) return;
-  struct sim_run *run = &counts->runs[transfer.direction];
+  struct sim_run *run = &counts->runs[transfer->direction];
   if (run->buffer != buffer || run->end != offset) {
-    sim_counts_close_run(counts, arch, transfer.direction);
+    sim_counts_close_run(counts, arch, transfer->direction);
     *run = (struct sim_run){buffer, offset};
   }
-  run->end = offset + transfer.bytes;
+  run->end = offset + transfer->bytes;
 }
 
 #endif

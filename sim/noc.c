@@ -9,6 +9,7 @@
 
 /* Bounds what a kernel that never waits can make the host remember. */
 enum { MAX_FLIGHTS = 4096 };
+enum { CACHE_LINE = 64, CACHED_BUFFER_BYTES = 1 << 20, MOST_PREFETCHED_BYTES = 4096 };
 
 void sim_noc_reset(sim_noc_state *state) {
   for (int noc = 0; noc < SIM_NOCS; noc++) state->reads[noc].count = state->writes[noc].count = 0;
@@ -102,7 +103,7 @@ static sim_step check_in_l1(sim_kernel *kernel, uint32_t address, uint32_t bytes
 }
 
 /* A loop that fills a frame piece by piece makes one flight. */
-static inline sim_step take_off(sim_kernel *kernel, const sim_transfer *transfer, bool to_core) {
+SIM_INLINE sim_step take_off(sim_kernel *kernel, const sim_transfer *transfer, bool to_core) {
   if (transfer->immediate) return SIM_OK;
   SIM_TRY(check_in_l1(kernel, transfer->address, transfer->bytes));
   sim_flights *flights =
@@ -134,8 +135,8 @@ static sim_step check_aligned(sim_kernel *kernel, const sim_transfer *transfer, 
                   in_dram ? "DRAM" : "L1", address, transfer->address % unit, address % unit, unit);
 }
 
-static sim_step emit_transfer(sim_kernel *kernel, const sim_transfer *transfer, sim_far far) {
-  far.paged = transfer->paged;
+__attribute__((noinline)) static sim_step emit_transfer(sim_kernel *kernel,
+                                                        const sim_transfer *transfer, sim_far far) {
   sim_event event = {SIM_EVENT_TRANSFER, .transfer = {*transfer, far}};
   if (transfer->immediate) event.transfer.value = transfer->address;
   else if (transfer->direction == SIM_WRITE && sim_is_word(transfer->address, transfer->bytes))
@@ -143,8 +144,8 @@ static sim_step emit_transfer(sim_kernel *kernel, const sim_transfer *transfer, 
   return sim_emit(kernel, &event);
 }
 
-static inline void carry(sim_kernel *kernel, const sim_transfer *transfer, uint8_t *remote,
-                         uint32_t route) {
+SIM_INLINE void carry(sim_kernel *kernel, const sim_transfer *transfer, uint8_t *remote,
+                      uint32_t route) {
   uint8_t *local = transfer->immediate ? NULL : kernel->core->l1 + transfer->address;
   bool reads = transfer->direction == SIM_READ;
   sim_landing landing = {reads ? SIM_READS_LANDED : SIM_WRITES_LANDED,
@@ -157,20 +158,32 @@ static inline void carry(sim_kernel *kernel, const sim_transfer *transfer, uint8
   sim_send(kernel->noc.late, &landing);
 }
 
-static inline sim_step with_dram(sim_kernel *kernel, const sim_transfer *transfer,
-                                 const sim_buffer *buffer, uint64_t offset) {
+/* A kernel's next transfer mostly starts where one of its recent ones ended, whether it walks pages
+   or the rows of a block. The host's own prefetcher loses that trail between short transfers. */
+static inline void prefetch_beyond(const sim_buffer *buffer, uint64_t end, uint32_t bytes) {
+  uint64_t size = buffer->pages * buffer->stride;
+  if (size < CACHED_BUFFER_BYTES) return;
+  uint64_t stop = sim_min(size, end + sim_min(bytes, MOST_PREFETCHED_BYTES));
+#pragma GCC unroll 4
+  for (; end < stop; end += CACHE_LINE) __builtin_prefetch(buffer->backing + end, 0, 2);
+}
+
+SIM_INLINE sim_step with_dram(sim_kernel *kernel, const sim_transfer *transfer,
+                              const sim_buffer *buffer, uint64_t offset, bool paged) {
   if (SIM_OBSERVED(kernel))
-    SIM_TRY(emit_transfer(kernel, transfer,
-                          (sim_far){SIM_AT_DRAM, .buffer = buffer, .offset = offset}));
+    SIM_TRY(
+        emit_transfer(kernel, transfer,
+                      (sim_far){SIM_AT_DRAM, .paged = paged, .buffer = buffer, .offset = offset}));
   carry(kernel, transfer, buffer->backing + offset, SIM_ROUTE_TO_DRAM);
+  prefetch_beyond(buffer, offset + transfer->bytes, transfer->bytes);
   return SIM_OK;
 }
 
 static sim_step with_l1(sim_kernel *kernel, const sim_transfer *transfer, uint32_t core,
-                        uint32_t address) {
+                        uint32_t address, bool paged) {
   SIM_TRY(check_aligned(kernel, transfer, false, address));
   if (SIM_OBSERVED(kernel))
-    SIM_TRY(emit_transfer(kernel, transfer, (sim_far){SIM_AT_CORE, core, address}));
+    SIM_TRY(emit_transfer(kernel, transfer, (sim_far){SIM_AT_CORE, core, address, .paged = paged}));
   carry(kernel, transfer, sim_memory_l1(&kernel->chip->memory, core) + address, core);
   return SIM_OK;
 }
@@ -180,33 +193,33 @@ static void note_if_signal(sim_kernel *kernel, const sim_transfer *transfer) {
     note_signal(kernel, transfer->noc);
 }
 
-sim_step sim_noc_with_core(sim_kernel *kernel, sim_transfer transfer, uint32_t core,
+sim_step sim_noc_with_core(sim_kernel *kernel, const sim_transfer *transfer, uint32_t core,
                            uint32_t address) {
-  if (transfer.bytes == 0) return SIM_OK;
-  SIM_TRY(take_off(kernel, &transfer, true));
-  SIM_TRY(check_in_l1(kernel, address, transfer.bytes));
+  if (transfer->bytes == 0) return SIM_OK;
+  SIM_TRY(take_off(kernel, transfer, true));
+  SIM_TRY(check_in_l1(kernel, address, transfer->bytes));
   sim_count_l1(&kernel->counts, transfer);
-  note_if_signal(kernel, &transfer);
-  if (transfer.direction == SIM_WRITE) note_target(kernel, core, address);
-  return with_l1(kernel, &transfer, core, address);
+  note_if_signal(kernel, transfer);
+  if (transfer->direction == SIM_WRITE) note_target(kernel, core, address);
+  return with_l1(kernel, transfer, core, address, false);
 }
 
-sim_step sim_noc_multicast(sim_kernel *kernel, sim_transfer transfer, const sim_cores *targets,
-                           uint32_t address) {
-  if (transfer.bytes == 0) return SIM_OK;
-  SIM_TRY(take_off(kernel, &transfer, true));
-  SIM_TRY(check_in_l1(kernel, address, transfer.bytes));
-  SIM_TRY(check_aligned(kernel, &transfer, false, address));
+sim_step sim_noc_multicast(sim_kernel *kernel, const sim_transfer *transfer,
+                           const sim_cores *targets, uint32_t address) {
+  if (transfer->bytes == 0) return SIM_OK;
+  SIM_TRY(take_off(kernel, transfer, true));
+  SIM_TRY(check_in_l1(kernel, address, transfer->bytes));
+  SIM_TRY(check_aligned(kernel, transfer, false, address));
   sim_count_l1(&kernel->counts, transfer);
-  note_if_signal(kernel, &transfer);
+  note_if_signal(kernel, transfer);
   if (SIM_OBSERVED(kernel))
     SIM_TRY(emit_transfer(
-        kernel, &transfer,
-        (sim_far){SIM_AT_CORES, .address = address, transfer.linked, .targets = targets}));
+        kernel, transfer,
+        (sim_far){SIM_AT_CORES, .address = address, transfer->linked, .targets = targets}));
   SIM_EACH_CORE(core, targets) {
-    if (core == kernel->core->index && address == transfer.address) continue;
+    if (core == kernel->core->index && address == transfer->address) continue;
     note_target(kernel, core, address);
-    carry(kernel, &transfer, sim_memory_l1(&kernel->chip->memory, core) + address,
+    carry(kernel, transfer, sim_memory_l1(&kernel->chip->memory, core) + address,
           SIM_ROUTE_MULTICAST + core);
   }
   return SIM_OK;
@@ -217,7 +230,7 @@ sim_step sim_noc_increment(sim_kernel *kernel, uint32_t noc, uint32_t core, uint
   sim_transfer transfer = {SIM_WRITE, noc, amount, sizeof amount, .immediate = true};
   SIM_OBSERVE(kernel, SIM_EVENT_INCREMENT,
               .transfer = {transfer, {SIM_AT_CORE, core, address}, amount});
-  sim_count_l1(&kernel->counts, transfer);
+  sim_count_l1(&kernel->counts, &transfer);
   note_signal(kernel, noc);
   note_target(kernel, core, address);
   kernel->progressed = true;
@@ -228,58 +241,62 @@ sim_step sim_noc_increment(sim_kernel *kernel, uint32_t noc, uint32_t core, uint
   return SIM_OK;
 }
 
-sim_step sim_noc_with_buffer(sim_kernel *kernel, sim_transfer transfer, const sim_buffer *buffer,
+static sim_step page_by_page(sim_kernel *kernel, sim_transfer piece, const sim_buffer *buffer,
                              uint64_t offset) {
-  if (transfer.bytes == 0) return SIM_OK;
-  const sim_arch *arch = kernel->chip->arch;
-  bool in_dram = buffer->placement == SIM_IN_DRAM;
-  transfer.paged = true;
-  SIM_TRY(take_off(kernel, &transfer, !in_dram));
-  sim_count_buffer(&kernel->counts, arch, transfer, buffer, offset);
-  if (sim_buffer_is_flat(buffer) && ((transfer.address ^ offset) & (arch->dram_align - 1)) == 0)
-    return with_dram(kernel, &transfer, buffer, offset);
-  for (uint32_t left = transfer.bytes; left > 0;) {
+  for (uint32_t left = piece.bytes; left > 0;) {
     uint64_t in_row = offset % buffer->row_bytes;
     uint64_t page =
         offset / buffer->row_bytes * buffer->pages_per_row + in_row / buffer->page_bytes;
     uint32_t in_page = (uint32_t)(in_row % buffer->page_bytes);
-    transfer.bytes =
+    piece.bytes =
         (uint32_t)sim_min(left, sim_min(buffer->page_bytes - in_page, buffer->row_bytes - in_row));
-    sim_page place = sim_buffer_page(arch, buffer, page);
-    if (in_dram) {
-      SIM_TRY(check_aligned(kernel, &transfer, true, place.address + in_page));
-      SIM_TRY(with_dram(kernel, &transfer, buffer, page * buffer->stride + in_page));
+    sim_page place = sim_buffer_page(kernel->chip->arch, buffer, page);
+    if (buffer->placement == SIM_IN_DRAM) {
+      SIM_TRY(check_aligned(kernel, &piece, true, place.address + in_page));
+      SIM_TRY(with_dram(kernel, &piece, buffer, page * buffer->stride + in_page, true));
     } else {
-      SIM_TRY(with_l1(kernel, &transfer, place.bank, place.address + in_page));
+      SIM_TRY(with_l1(kernel, &piece, place.bank, place.address + in_page, true));
     }
-    transfer.address += transfer.bytes;
-    offset += transfer.bytes;
-    left -= transfer.bytes;
+    piece.address += piece.bytes;
+    offset += piece.bytes;
+    left -= piece.bytes;
   }
   return SIM_OK;
 }
 
+sim_step sim_noc_with_buffer(sim_kernel *kernel, const sim_transfer *transfer,
+                             const sim_buffer *buffer, uint64_t offset) {
+  if (transfer->bytes == 0) return SIM_OK;
+  const sim_arch *arch = kernel->chip->arch;
+  SIM_TRY(take_off(kernel, transfer, buffer->placement != SIM_IN_DRAM));
+  sim_count_buffer(&kernel->counts, arch, transfer, buffer, offset);
+  if (sim_buffer_is_flat(buffer) && ((transfer->address ^ offset) & (arch->dram_align - 1)) == 0)
+    return with_dram(kernel, transfer, buffer, offset, true);
+  return page_by_page(kernel, *transfer, buffer, offset);
+}
+
 /* What is contiguous in a bank is every `dram_banks`th page of the backing. */
-sim_step sim_noc_with_bank(sim_kernel *kernel, sim_transfer transfer, const sim_buffer *buffer,
-                           sim_page place) {
-  if (transfer.bytes == 0) return SIM_OK;
-  SIM_TRY(take_off(kernel, &transfer, false));
-  SIM_TRY(check_aligned(kernel, &transfer, true, place.address));
+sim_step sim_noc_with_bank(sim_kernel *kernel, const sim_transfer *transfer,
+                           const sim_buffer *buffer, sim_page place) {
+  if (transfer->bytes == 0) return SIM_OK;
+  SIM_TRY(take_off(kernel, transfer, false));
+  SIM_TRY(check_aligned(kernel, transfer, true, place.address));
   sim_count_bank(&kernel->counts, transfer, place.bank);
-  uint32_t banks = kernel->chip->arch->dram_banks, bytes = transfer.bytes;
+  uint32_t banks = kernel->chip->arch->dram_banks;
   uint32_t in_bank = place.address - buffer->address, in_page = in_bank % buffer->stride;
   uint64_t page = (uint64_t)(in_bank / buffer->stride) * banks + place.bank;
-  for (uint32_t left = bytes; left > 0; page += banks, in_page = 0) {
+  sim_transfer piece = {transfer->direction, transfer->noc, transfer->address};
+  for (uint32_t left = transfer->bytes; left > 0; page += banks, in_page = 0) {
     if (page >= buffer->pages)
       return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
                       "%u bytes at 0x%x in DRAM bank %u reach page %" PRIu64 " of the buffer at "
                       "0x%x, which has %" PRIu64 " page%s of %u bytes",
-                      bytes, place.address, place.bank, page, buffer->address, buffer->pages,
-                      sim_plural(buffer->pages), buffer->page_bytes);
-    transfer.bytes = (uint32_t)sim_min(left, buffer->stride - in_page);
-    SIM_TRY(with_dram(kernel, &transfer, buffer, page * buffer->stride + in_page));
-    transfer.address += transfer.bytes;
-    left -= transfer.bytes;
+                      transfer->bytes, place.address, place.bank, page, buffer->address,
+                      buffer->pages, sim_plural(buffer->pages), buffer->page_bytes);
+    piece.bytes = (uint32_t)sim_min(left, buffer->stride - in_page);
+    SIM_TRY(with_dram(kernel, &piece, buffer, page * buffer->stride + in_page, false));
+    piece.address += piece.bytes;
+    left -= piece.bytes;
   }
   return SIM_OK;
 }

@@ -39,13 +39,13 @@ typedef struct sim_noc_state {
   struct sim_late *late;       /* under a schedule: what has yet to land */
 } sim_noc_state;
 
-/* This core's side of a transfer. */
+/* This core's side of a transfer. It goes by pointer: a copy of fields just stored would wait for
+   every store before them, the last transfer's bytes among them. */
 typedef struct sim_transfer {
   enum sim_direction { SIM_READ, SIM_WRITE } direction;
   uint32_t noc;
   uint32_t address, bytes;
   bool immediate; /* a write of one word, which `address` then holds itself */
-  bool paged;     /* part of one with a paged buffer */
   bool linked;    /* a multicast that keeps its path for the next */
 } sim_transfer;
 
@@ -53,7 +53,8 @@ typedef struct sim_transfer {
 typedef struct sim_far {
   enum { SIM_AT_CORE, SIM_AT_CORES, SIM_AT_DRAM } kind;
   uint32_t core, address;
-  bool linked, paged;
+  bool linked;
+  bool paged; /* it is part of a transfer with a paged buffer */
   const sim_cores *targets;
   const sim_buffer *buffer;
   uint64_t offset; /* into the buffer's backing */
@@ -70,17 +71,17 @@ void sim_noc_reset(sim_noc_state *state);
 void sim_noc_destroy(sim_noc_state *state);
 
 /* With the L1 of any core, this one included. */
-sim_step sim_noc_with_core(sim_kernel *kernel, sim_transfer transfer, uint32_t core,
+sim_step sim_noc_with_core(sim_kernel *kernel, const sim_transfer *transfer, uint32_t core,
                            uint32_t address);
 /* With a paged buffer, from a logical byte offset. The caller has checked the buffer's bound. */
-sim_step sim_noc_with_buffer(sim_kernel *kernel, sim_transfer transfer, const sim_buffer *buffer,
-                             uint64_t offset);
+sim_step sim_noc_with_buffer(sim_kernel *kernel, const sim_transfer *transfer,
+                             const sim_buffer *buffer, uint64_t offset);
 /* With an address in a DRAM bank, where the caller has found `buffer`. */
-sim_step sim_noc_with_bank(sim_kernel *kernel, sim_transfer transfer, const sim_buffer *buffer,
-                           sim_page place);
+sim_step sim_noc_with_bank(sim_kernel *kernel, const sim_transfer *transfer,
+                           const sim_buffer *buffer, sim_page place);
 /* A write to the same address of every core in `targets`. */
-sim_step sim_noc_multicast(sim_kernel *kernel, sim_transfer transfer, const sim_cores *targets,
-                           uint32_t address);
+sim_step sim_noc_multicast(sim_kernel *kernel, const sim_transfer *transfer,
+                           const sim_cores *targets, uint32_t address);
 /* The caller has checked that `address` is an aligned word of L1. */
 sim_step sim_noc_increment(sim_kernel *kernel, uint32_t noc, uint32_t core, uint32_t address,
                            uint32_t amount);

@@ -33,6 +33,7 @@ static tanto_status lay_out_pages(sim_buffer *buffer, uint32_t size,
   buffer->row_bytes = sim_bytes_of(format, row_size);
   buffer->pages_per_row = sim_divide_up(row_size, page_size);
   buffer->pages = sim_divide_up(size, row_size) * buffer->pages_per_row;
+  buffer->logical_bytes = sim_divide_up(size, row_size) * buffer->row_bytes;
   return TANTO_OK;
 }
 

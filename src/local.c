@@ -19,6 +19,7 @@ static tanto_status shape_of(const sim_arch *arch, tanto_data_format format, uin
                         .pages = 1,
                         .pages_per_row = 1,
                         .row_bytes = bytes,
+                        .logical_bytes = bytes,
                         .bank_bytes = stride};
   return TANTO_OK;
 }

@@ -54,7 +54,7 @@ static void note_argument(FILE *notes, const sim_arg *arg) {
     NOTE("number argument", arg->name, arg->is_float, arg->is_float ? bits : arg->integer);
   else
     NOTE("buffer argument", arg->name, arg->type == SIM_ARG_LOCAL, buffer->address, buffer->format,
-         (int64_t)sim_buffer_logical_bytes(buffer));
+         (int64_t)buffer->logical_bytes);
 }
 
 /* A kernel that failed together with the one to blame is in a primitive too, with an old `wait`. */

@@ -35,16 +35,16 @@ static sim_step check_unicast(sim_kernel *kernel, const uint32_t *address) {
                   address[0]);
 }
 
-static sim_step check_near(sim_kernel *kernel, sim_transfer transfer) {
-  SIM_TRY(check_noc(kernel, transfer.noc));
-  return sim_check_region(kernel, kernel->core->index, transfer.address, transfer.bytes,
-                          transfer.direction == SIM_READ);
+static sim_step check_near(sim_kernel *kernel, const sim_transfer *transfer) {
+  SIM_TRY(check_noc(kernel, transfer->noc));
+  return sim_check_region(kernel, kernel->core->index, transfer->address, transfer->bytes,
+                          transfer->direction == SIM_READ);
 }
 
-static sim_step unicast(sim_kernel *kernel, sim_transfer transfer, const uint32_t *far) {
+static sim_step unicast(sim_kernel *kernel, const sim_transfer *transfer, const uint32_t *far) {
   SIM_TRY(check_near(kernel, transfer));
   SIM_TRY(check_unicast(kernel, far));
-  if (transfer.bytes == 0) return SIM_OK;
+  if (transfer->bytes == 0) return SIM_OK;
   const sim_arch *arch = kernel->chip->arch;
   sim_xy at = end_of(far);
   for (uint32_t bank = 0; bank < arch->dram_banks; bank++) {
@@ -55,16 +55,17 @@ static sim_step unicast(sim_kernel *kernel, sim_transfer transfer, const uint32_
   }
   uint32_t core;
   SIM_TRY(sim_route_to_core(kernel, at, &core));
-  SIM_TRY(sim_check_region(kernel, core, far[0], transfer.bytes, transfer.direction == SIM_WRITE));
+  SIM_TRY(
+      sim_check_region(kernel, core, far[0], transfer->bytes, transfer->direction == SIM_WRITE));
   return sim_noc_with_core(kernel, transfer, core, far[0]);
 }
 
 static sim_step async_read(sim_kernel *kernel, uint32_t *words) {
-  return unicast(kernel, (sim_transfer){SIM_READ, words[4], words[2], words[3]}, &words[0]);
+  return unicast(kernel, &(sim_transfer){SIM_READ, words[4], words[2], words[3]}, &words[0]);
 }
 
 static sim_step async_write(sim_kernel *kernel, uint32_t *words) {
-  return unicast(kernel, (sim_transfer){SIM_WRITE, words[4], words[0], words[3]}, &words[1]);
+  return unicast(kernel, &(sim_transfer){SIM_WRITE, words[4], words[0], words[3]}, &words[1]);
 }
 
 /* `words` are the source and the destination; `rest` are num_dests, linked and the NoC. */
@@ -74,13 +75,13 @@ static sim_step multicast(sim_kernel *kernel, const uint32_t *words, uint32_t by
   const uint32_t *far = &words[1];
   sim_multicast rectangle = {start_of(far), end_of(far), kernel->primitive->variant, rest[0]};
   sim_cores targets;
-  SIM_TRY(check_near(kernel, transfer));
+  SIM_TRY(check_near(kernel, &transfer));
   SIM_TRY(check_offset(kernel, far));
   SIM_TRY(sim_route_multicast(kernel, transfer.noc, rectangle, &targets));
   uint32_t first = sim_cores_next(&targets, 0);
   if (first == SIM_MAX_CORES) return SIM_OK;
   SIM_TRY(sim_check_region(kernel, first, far[0], bytes, true));
-  return sim_noc_multicast(kernel, transfer, &targets, far[0]);
+  return sim_noc_multicast(kernel, &transfer, &targets, far[0]);
 }
 
 static sim_step write_multicast(sim_kernel *kernel, uint32_t *words) {
@@ -132,12 +133,12 @@ static sim_step send_value(sim_kernel *kernel, uint32_t *words) {
     return sim_noc_increment(kernel, words[3], core, words[0], words[2]);
   kernel->progressed = true;
   sim_transfer transfer = {SIM_WRITE, words[3], words[2], WORD, .immediate = true};
-  return sim_noc_with_core(kernel, transfer, core, words[0]);
+  return sim_noc_with_core(kernel, &transfer, core, words[0]);
 }
 
 static sim_step set_remote(sim_kernel *kernel, uint32_t *words) {
   kernel->progressed = true;
-  return unicast(kernel, (sim_transfer){SIM_WRITE, words[3], words[0], WORD}, &words[1]);
+  return unicast(kernel, &(sim_transfer){SIM_WRITE, words[3], words[0], WORD}, &words[1]);
 }
 
 static sim_step set_multicast(sim_kernel *kernel, uint32_t *words) {

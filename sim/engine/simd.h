@@ -2,6 +2,7 @@
 #ifndef SIM_ENGINE_SIMD_H
 #define SIM_ENGINE_SIMD_H
 
+#include "arch.h"
 #include <stdbool.h>
 
 #if defined(__x86_64__)
@@ -10,8 +11,6 @@
 #else
 #define SIM_HAS_AVX2 0
 #endif
-
-#define SIM_INLINE static inline __attribute__((always_inline))
 
 typedef enum sim_path { SIM_PATH_PORTABLE, SIM_PATH_AVX2, SIM_PATH_AVX512 } sim_path;
 

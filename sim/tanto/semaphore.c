@@ -42,7 +42,7 @@ static sim_step set_remote(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(send_from(kernel, words[1], &transfer));
   SIM_TRY(sim_route_to_core(kernel, (sim_xy){words[2], words[3]}, &core));
   SIM_TRY(address_on(kernel, words[0], core, &address));
-  return sim_noc_with_core(kernel, transfer, core, address);
+  return sim_noc_with_core(kernel, &transfer, core, address);
 }
 
 static sim_step set_mcast(sim_kernel *kernel, uint32_t *words) {
@@ -52,7 +52,7 @@ static sim_step set_mcast(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(send_from(kernel, words[1], &transfer));
   SIM_TRY(sim_object(kernel, words[0], SIM_ARG_SEMAPHORE, &semaphore));
   SIM_TRY(sim_multicast_targets(kernel, semaphore, &words[2], false, &targets));
-  return sim_noc_multicast(kernel, transfer, &targets, sim_semaphore_address(semaphore->index));
+  return sim_noc_multicast(kernel, &transfer, &targets, sim_semaphore_address(semaphore->index));
 }
 
 static const sim_primitive rows[] = {

@@ -10,8 +10,8 @@ typedef struct ends {
   sim_stretch other;
 } ends;
 
-static sim_step find_ends(sim_kernel *kernel, const uint32_t *words, enum sim_direction direction,
-                          sim_side own_side, ends *found) {
+SIM_INLINE sim_step find_ends(sim_kernel *kernel, const uint32_t *words,
+                              enum sim_direction direction, sim_side own_side, ends *found) {
   sim_stretch own;
   SIM_TRY(sim_own_stretch(kernel, words[0], own_side, words[1], words[4], &own));
   sim_side other_side = direction == SIM_READ ? SIM_READ_FRAME : SIM_WRITE_FRAME;
@@ -28,9 +28,9 @@ static sim_step with_core(sim_kernel *kernel, const uint32_t *words, enum sim_di
                     direction == SIM_READ ? SIM_WRITE_FRAME : SIM_READ_FRAME, &found));
   const sim_arg *other = found.other.object;
   if (other->type == SIM_ARG_GLOBAL)
-    return sim_noc_with_buffer(kernel, found.own, other->buffer, found.other.start);
+    return sim_noc_with_buffer(kernel, &found.own, other->buffer, found.other.start);
   SIM_TRY(sim_check_on_core(kernel, other, core));
-  return sim_noc_with_core(kernel, found.own, core, (uint32_t)found.other.start);
+  return sim_noc_with_core(kernel, &found.own, core, (uint32_t)found.other.start);
 }
 
 static sim_step transfer(sim_kernel *kernel, uint32_t *words) {
@@ -54,7 +54,7 @@ static sim_step multicast(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(sim_object(kernel, words[2], SIM_IN_L1_OBJECT, &other));
   SIM_TRY(find_ends(kernel, words, SIM_WRITE, SIM_WRITE_FRAME, &found));
   SIM_TRY(sim_multicast_targets(kernel, other, &words[5], kernel->primitive->variant, &targets));
-  return sim_noc_multicast(kernel, found.own, &targets, (uint32_t)found.other.start);
+  return sim_noc_multicast(kernel, &found.own, &targets, (uint32_t)found.other.start);
 }
 
 static sim_step move_init(sim_kernel *kernel, uint32_t *words) {

@@ -96,6 +96,9 @@ end
 ---@param values table<string, any> the launch's
 local function bind_by_name(built, shares, own, values)
   check_own_names(built, own)
+  if built.parameters and #built.parameters == 0 then
+    return
+  end
   local fields, common, varying = fields_of(shares[1]), {}, {}
   local wanted = built.parameters or names_in(own, values, fields)
   for _, name in ipairs(wanted) do
