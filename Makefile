@@ -105,7 +105,7 @@ test: all $(C_TESTS)
 	@tools/packages check tests metal
 	@TANTO_BUILD=$(abspath $(BUILD)) TANTO_SANITIZE=$(SANITIZE) \
 	  TANTO_CACHE_DIR=$(abspath $(BUILD))/cache \
-	  $(BUILD)/tanto-lua spec/run.lua $(or $(SPEC),spec)
+	  tools/run-specs $(BUILD)/tanto-lua $(or $(SPEC),spec)
 
 bench: $(BUILD)/tanto-lua $(BUILD)/baselines.so
 	@LUA_CPATH='$(BUILD)/?.so;;' TANTO_BUILD=$(BUILD) OPENBLAS_THREAD_TIMEOUT=4 \

@@ -72,8 +72,7 @@ describe("random calls, with a collection after each,", function()
       assert(tanto.ops.tilize_untilize(x):equal(x), "a wrong result")
     end,
     function(any)
-      local classes =
-        { "Queue", "Global", "Local", "Kernel", "Pipe", "Program", "Request", "Tensor" }
+      local classes = { "Queue", "Global", "Local", "Kernel", "Pipe", "Program", "Tensor" }
       any(classes[math.random(#classes)]):release()
     end,
     function(any)
@@ -86,6 +85,7 @@ describe("random calls, with a collection after each,", function()
   for _, mode in ipairs { "incremental", "generational" } do
     it("give only their own errors in " .. mode .. " mode", function()
       local before, kept, succeeded = collectgarbage(mode), {}, 0
+      local requests = {}
       local function any(class)
         return kept[class .. math.random(3)]
       end
@@ -94,7 +94,9 @@ describe("random calls, with a collection after each,", function()
           return any(class) or error { code = "bad_argument" }
         end)
         if made then
-          kept[getmetatable(made).__name:match "%.(.*)" .. math.random(3)] = made
+          local class = getmetatable(made).__name:match "%.(.*)"
+          kept[class .. math.random(3)] = made
+          requests[#requests + 1] = class == "Request" and made or nil
         end
       end
       math.randomseed(#mode)
@@ -104,9 +106,10 @@ describe("random calls, with a collection after each,", function()
         succeeded = succeeded + (ok and 1 or 0)
         collectgarbage(step % 25 == 0 and "collect" or "step")
       end
-      for id = 0, 1 do
-        local queue = tanto.Queue(tanto.default_device(), id)
-        pcall(queue.finish, queue)
+      -- A failure that nobody collects would fail the program.
+      for _, request in ipairs(requests) do
+        local ok, failure = pcall(request.wait, request)
+        assert(ok or EXPECTED[failure.code], tostring(failure))
       end
       collectgarbage(before)
       assert.is_true(succeeded > 500, succeeded)

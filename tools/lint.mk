@@ -42,7 +42,7 @@ lint-types:
 	  --logpath $(abspath $(BUILD))/types >$(BUILD)/types.txt || { cat $(BUILD)/types.txt; exit 1; }
 
 lint-scripts:
-	@shellcheck .ci/run tools/packages
+	@shellcheck .ci/run tools/packages tools/run-specs
 	$(if $(filter %.py,$(FILES)),@pyflakes3 $(filter %.py,$(FILES)))
 
 tidy/%: FORCE

@@ -69,7 +69,8 @@ static void open_editor(lua_State *L) {
   el_set(editor, EL_SIGNAL, 1);
   el_set(editor, EL_HIST, history, past);
   el_set(editor, EL_PROMPT, prompt);
-  el_set(editor, EL_ADDFN, "tanto-complete", "Complete a name", complete);
+  /* el_set would leak its copies of these texts. */
+  el_wset(editor, EL_ADDFN, L"tanto-complete", L"Complete a name", complete);
   static const char *const keys[][2] = {
       {"^I", "tanto-complete"},      {"^R", "em-inc-search-prev"},
       {"^W", "ed-delete-prev-word"}, {"\\e[3~", "ed-delete-next-char"},
