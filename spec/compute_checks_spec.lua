@@ -419,6 +419,19 @@ describe("the buffers' bounds", function()
       good > cb_wait_front(MID, 1) cb_pop_front(MID, 1)
       >> acquire_dst() pack_tile(0, MID) release_dst()]],
   })
+  catches(
+    "a pack over its own tiles, unless it has waited for them",
+    "pipe_protocol",
+    "room for 0",
+    {
+      llk = [[
+      init_sfpu(A, OUT) acquire_dst() pack_tile(0, MID) cb_push_back(MID, 1) release_dst()
+      good > cb_wait_front(MID, 1)
+      >> acquire_dst() copy_tile(A, 0, 0) pack_tile_at(0, MID, 0) release_dst()
+      cb_reserve_back(MID, 1) cb_pop_front(MID, 1) cb_push_back(MID, 1) cb_wait_front(MID, 1)
+    ]] .. COPY:gsub("%(A,", "(MID,"),
+    }
+  )
   catches("a tile past the buffer's end", "out_of_bounds", "past the end of buffer 0", {
     llk = [[
       init_sfpu(A, OUT) tile_regs_acquire()

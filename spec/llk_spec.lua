@@ -108,7 +108,7 @@ describe("each operation", function()
     a = "A", b = "B", ["in"] = "A", scaler = "B", out = "OUT", cb = "A", idst1 = 1, next = 1,
     block = 1, block_ct = 1, full_ct = 1, block_rt = 1, ct = 1, rt = 1, kt = 1, count = 1,
     rows = 32, columns = 32, dim = 1, reuse = 1, from = 5, to = 5, param = "2.0", n = 2,
-    kind = 1,
+    kind = 1, k = 32, idst2 = 2,
   }
   local function call(name)
     local values = {}
@@ -135,7 +135,7 @@ describe("each operation", function()
       return table.concat(inits), "tile_regs_acquire() " .. operation .. packs(1)
     end
     local own = table.remove(inits)
-    local data = "copy_tile_init(A) tile_regs_acquire() copy_tile(A, 0, 0) copy_tile(B, 0, 1) "
+    local data = "copy_tile_init(A) tile_regs_acquire() for i = 0, 3 do copy_tile(A, 0, i) end "
     return table.concat(inits) .. data .. own, operation .. packs(1), table.concat(inits) .. data
   end
 

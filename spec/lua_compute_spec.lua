@@ -147,8 +147,10 @@ describe("k.compute", function()
   it("has every SFPU op", function()
     local scalars, checked = { float = ", 0.75", int32 = ", 3", uint32 = ", 1 << 30" }, 0
     for _, row in ipairs(primitives.all) do
+      local is_seeded = row.name == "dropout_tile" or row.name == "rand_tile"
       local group = row.api == "metal" and row.effect:match "^Computes y = "
-        or row.name == "dropout_tile"
+        or is_seeded
+        or row.name == "cumsum_tile"
       local is_binary = #row.parameters == 3 and row.parameters[3].name == "odst"
       local is_unary = row.parameters[1] and row.parameters[1].name == "idst"
       local is_listed = not row.name:match "^tanto_" and not row.name:match "^mask_"
@@ -158,7 +160,7 @@ describe("k.compute", function()
           or row.name:match "int32"
         inputs = is_whole and INTEGERS or FLOATS
         local inits = tanto.llk.init_sequence(row.name)
-        local seed = row.name == "dropout_tile" and "7" or ""
+        local seed = is_seeded and "7" or ""
         local name = row.name:gsub("_tile.*", "")
         local case = { before = "c.copy_init(a)", init_args = seed, may_be_zero = true }
         case.init = ("llk.copy_tile_init(a); llk.%s(%s)"):format(inits[#inits], seed)

@@ -1,5 +1,6 @@
 #include "compute/metal.h"
 
+#include "engine/convert.h"
 #include "fault.h"
 
 static sim_step refuse(sim_kernel *kernel, const char *type, uint32_t value) {
@@ -41,4 +42,36 @@ sim_step sim_metal_format(sim_kernel *kernel, uint32_t number, tanto_data_format
   default: return refuse(kernel, "DataFormat", number);
   }
   return SIM_OK;
+}
+
+sim_step sim_metal_take_floats(sim_kernel *kernel, uint32_t slot, sim_tile *copy) {
+  sim_slot source;
+  SIM_TRY(sim_dst_source(kernel, slot, &source));
+  *copy = *source.tile;
+  if (!sim_is_integer(source.format)) return SIM_OK;
+  return sim_fail(kernel, TANTO_FORMAT_MISMATCH,
+                  "slot %u holds integers, and this operation takes floats: typecast it first",
+                  slot);
+}
+
+sim_step sim_metal_note_sfpu(sim_kernel *kernel, uint32_t slot, uint32_t from) {
+  SIM_OBSERVE(kernel, SIM_EVENT_ENGINE, .engine = {SIM_OP_SFPU, .slot = slot, .from = from});
+  kernel->counts.tiles[SIM_UNIT_SFPU]++;
+  return SIM_OK;
+}
+
+sim_step sim_metal_put(sim_kernel *kernel, uint32_t slot, const sim_tile *tile,
+                       tanto_data_format format, uint32_t from) {
+  sim_target to;
+  SIM_TRY(sim_dst_target(kernel, slot, &to));
+  SIM_TRY(sim_metal_note_sfpu(kernel, slot, from));
+  *to.tile = *tile;
+  sim_dst_wrote(kernel, slot, format, SIM_MODIFIED);
+  return SIM_OK;
+}
+
+sim_step sim_metal_put_floats(sim_kernel *kernel, uint32_t slot, sim_tile *tile, uint32_t from) {
+  sim_target in_place = {tile, kernel->config->fp32_dst};
+  sim_compute_of(kernel)->engine->sfpu[SIM_SFPU_mul_scalar](in_place, tile, tile, sim_bits_of(1));
+  return sim_metal_put(kernel, slot, tile, TANTO_FLOAT32, from);
 }

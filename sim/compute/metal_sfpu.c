@@ -6,8 +6,12 @@
 #include "engine/convert.h"
 
 static sim_step init(sim_kernel *kernel, uint32_t *words) {
-  if (kernel->primitive->variant == SIM_INIT_DROPOUT) sim_init_dropout(kernel, words[0]);
-  else sim_init_sfpu(kernel, kernel->primitive->variant);
+  sim_compute *compute = sim_compute_of(kernel);
+  sim_sfpu_init which = kernel->primitive->variant;
+  if (which == SIM_INIT_DROPOUT) sim_init_dropout(kernel, words[0]);
+  else sim_init_sfpu(kernel, which);
+  if (which == SIM_INIT_RAND) compute->dropout_counter = (uint64_t)words[0] << 32;
+  if (which == SIM_INIT_WELFORD) compute->columns.welford = (sim_welford){0};
   return SIM_OK;
 }
 
@@ -49,6 +53,23 @@ static sim_step dropout(sim_kernel *kernel, uint32_t *words) {
   return sim_sfpu_dropout(kernel, words[0], words[1], words[2]);
 }
 
+static sim_step uniform(sim_kernel *kernel, uint32_t *words) {
+  return sim_sfpu_random(kernel, words[0], sim_float_of(words[1]), sim_float_of(words[2]));
+}
+
+static sim_step add_product(sim_kernel *kernel, uint32_t *words) {
+  sim_tile terms[3];
+  uint32_t from = 0;
+  SIM_TRY(sim_sfpu_expect_init(kernel, SIM_INIT_ADDCMUL));
+  for (size_t i = 0; i < SIM_COUNT(terms); i++) {
+    SIM_TRY(sim_metal_take_floats(kernel, words[i], &terms[i]));
+    from |= 1U << words[i];
+  }
+  for (size_t i = 0; i < SIM_TILE_SIZE; i++)
+    terms[0].floats[i] += sim_float_of(words[4]) * terms[1].floats[i] * terms[2].floats[i];
+  return sim_metal_put_floats(kernel, words[3], &terms[0], from);
+}
+
 static sim_step copy(sim_kernel *kernel, uint32_t *words) {
   return sim_sfpu_copy(kernel, words[0], words[1]);
 }
@@ -85,11 +106,14 @@ static const sim_primitive init_rows[] = {
   SIM_SFPU_INITS(INIT)
   ROW("dropout_kernel_init", "uint32 seed", init, "Seeds the generator, once.", SIM_INIT_DROPOUT,
       "SFPU: INITIALIZED", READY("DROPOUT_RNG"))
+  ROW("rand_tile_init", "uint32 seed", init, "Seeds the generator, once.", SIM_INIT_RAND,
+      "SFPU: INITIALIZED", READY("RAND"))
 };
 
 /* These all have the shapes from which the headers' wrappers are made. */
 static const sim_primitive rows[] = {
   SIM_SFPU_UNARY(UNARY)
+  SIM_SFPU_METAL_UNARY(UNARY)
   SIM_SFPU_SCALAR(SCALAR)
   SIM_SFPU_METAL_SCALAR(SCALAR)
   ON_SLOT(power, power_tile, POWER, "y = x^n", ", float n", power)
@@ -109,6 +133,19 @@ static const sim_primitive other_rows[] = {
           ", float threshold, float value", with_two)
   ON_SLOT(clamp, clamp_tile, CLAMP, "y = low if x < low, else min(x, high)",
           ", float low, float high", with_two)
+  ON_SLOT(selu, selu_tile, SELU, "y = scale * alpha * (exp(x) - 1) if x <= 0, else scale * x",
+          ", float scale, float alpha", with_two)
+  ON_SLOT(softplus, softplus_tile, SOFTPLUS,
+          "y = x if beta * x > threshold, else log(1 + exp(beta * x)) / beta",
+          ", float beta, float threshold", with_two)
+  SCALAR(rdiv, rdiv_tile, RDIV, "y = param / x")
+  ROW("rand_tile", "uint32 idst, float least, float range", uniform,
+      "Fills a slot with uniform random floats from least to least + range.", 0,
+      "DST[idst]: ACQUIRED, " READY("RAND"), "DST[idst]: HAS_DATA")
+  ROW("addcmul_tile", "uint32 idst0, uint32 idst1, uint32 idst2, uint32 odst, float value",
+      add_product, "Computes y = a + value * b * c.", 0,
+      "DST[idst0]: HAS_DATA, DST[idst1]: HAS_DATA, DST[idst2]: HAS_DATA, " READY("ADDCMUL"),
+      "DST[odst]: MODIFIED")
   ROW("copy_dest_values", "uint32 odst, uint32 idst", copy, "Copies the second slot to the first.", 0,
       "DST[idst]: HAS_DATA, " READY("COPY_DEST"), "DST[odst]: HAS_DATA")
   ROW("fill_tile_int", "uint32 idst, uint32 value", fill_integer, "Fills a slot with an integer.", 0,

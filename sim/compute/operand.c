@@ -64,7 +64,9 @@ sim_step sim_reach_back(sim_kernel *kernel, uint32_t index, uint64_t offset, uin
                     ", so %s number %u would overrun it: pack no more than was reserved",
                     sim_cb_label(kernel, index).text, to_end, sim_cb_unit(cb), sim_plural(to_end),
                     pages_to(cb, end), sim_cb_unit(cb), to_end + 1);
-  if (!is_within(cb, end, room))
+  /* A Metal kernel may rewrite in place what it has itself waited for, as sorts do. */
+  if (!is_within(cb, end, room) && (sim_compute_of(kernel)->in_tanto ||
+                                    !is_within(cb, end, room + kernel->ports.of[index].front.held)))
     SIM_TRY(sim_find(kernel, TANTO_PIPE_PROTOCOL,
                      "packing %" PRIu64 " %s%s overruns %s, which has room for %u: reserve first",
                      pages_to(cb, end), sim_cb_unit(cb), sim_plural(pages_to(cb, end)),

@@ -52,8 +52,8 @@ static sim_step expect_init(sim_kernel *kernel, sim_sfpu_init init) {
     SIM_TRY(sim_report_init(kernel, "this operation's constants in the SFPU were replaced",
                             inits->sfpu.constants_origin));
   } else {
-    /* Dropout's init seeds the generator, and so runs once. */
-    if (inits->sfpu.last != init && init != SIM_INIT_DROPOUT && !sim_repairs_quietly(compute) &&
+    /* The inits that seed the generator run once. */
+    if (inits->sfpu.last != init && init < SIM_INIT_DROPOUT && !sim_repairs_quietly(compute) &&
         sim_checks(kernel, SIM_PEDANTIC))
       sim_warn(kernel, TANTO_CONTRACT,
                "the SFPU's last init is %s() at line %u, not this operation's own",
@@ -63,6 +63,10 @@ static sim_step expect_init(sim_kernel *kernel, sim_sfpu_init init) {
   }
   set_init(kernel, init);
   return SIM_OK;
+}
+
+sim_step sim_sfpu_expect_init(sim_kernel *kernel, sim_sfpu_init init) {
+  return expect_init(kernel, init);
 }
 
 /* All that comes before the work: the checks, the event and the count. */
@@ -218,5 +222,17 @@ sim_step sim_sfpu_dropout(sim_kernel *kernel, uint32_t slot, uint32_t probabilit
   compute->engine->dropout(to, scramble(compute->dropout_counter++), probability,
                            sim_float_of(scale));
   sim_dst_wrote(kernel, slot, TANTO_FLOAT32, SIM_MODIFIED);
+  return SIM_OK;
+}
+
+sim_step sim_sfpu_random(sim_kernel *kernel, uint32_t slot, float least, float range) {
+  sim_compute *compute = sim_compute_of(kernel);
+  sim_target to;
+  SIM_TRY(begin(kernel, SIM_INIT_RAND, NULL, 0, NULL, slot, &to));
+  uint64_t key = scramble(compute->dropout_counter++);
+  for (size_t i = 0; i < SIM_TILE_SIZE; i++)
+    to.tile->floats[i] = (float)(scramble(key + i) >> 41) * 0x1p-23F * range;
+  compute->engine->sfpu[SIM_SFPU_add_scalar](to, to.tile, to.tile, sim_bits_of(least));
+  sim_dst_wrote(kernel, slot, TANTO_FLOAT32, SIM_REPLACED);
   return SIM_OK;
 }

@@ -46,18 +46,32 @@
   X(GE_INT32, ge_int32_tile_init, 0)           X(BITWISE, binary_bitwise_tile_init, 0) \
   X(SHIFT, binary_shift_tile_init, 0)          X(XLOGY, xlogy_binary_tile_init, 1) \
   X(MASK, mask_tile_init, 0) \
-  X(THRESHOLD, threshold_tile_init, 0)         X(CLAMP, clamp_tile_init, 0)
+  X(THRESHOLD, threshold_tile_init, 0)         X(CLAMP, clamp_tile_init, 0) \
+  X(ACOSH, acosh_tile_init, 0)                 X(ASINH, asinh_tile_init, 0) \
+  X(ATANH, atanh_tile_init, 0)                 X(CBRT, cbrt_tile_init, 0) \
+  X(COSH, cosh_tile_init, 0)                   X(SINH, sinh_tile_init, 0) \
+  X(HARDMISH, hardmish_tile_init, 0)           X(HARDSIGMOID, hardsigmoid_tile_init, 0) \
+  X(SOFTSIGN, softsign_tile_init, 0)           X(CELU, celu_tile_init, 0) \
+  X(SELU, selu_tile_init, 0)                   X(SOFTPLUS, softplus_tile_init, 0) \
+  X(SOFTSHRINK, softshrink_tile_init, 0)       X(FMOD, fmod_tile_init, 0) \
+  X(REMAINDER, remainder_tile_init, 0)         X(RDIV, rdiv_tile_init, 0) \
+  X(RPOW, rpow_tile_init, 0)                   X(LOGSIGMOID, logsigmoid_tile_init, 0) \
+  X(ADDCMUL, addcmul_tile_init, 0)             X(CUMSUM, cumsum_tile_init, 0) \
+  X(TOPK, topk_tile_init, 0)                   X(WELFORD, welford_init, 0) \
+  X(SUM_INT, sfpu_sum_int_init, 0)
 /* clang-format on */
 
 #define SIM_INIT_ENUMERATOR(name, ...) SIM_INIT_##name,
 typedef enum sim_sfpu_init {
   SIM_SFPU_INITS(SIM_INIT_ENUMERATOR) SIM_INIT_DROPOUT,
+  SIM_INIT_RAND,
   SIM_SFPU_INIT_COUNT
 } sim_sfpu_init;
 #undef SIM_INIT_ENUMERATOR
 
 void sim_init_sfpu(sim_kernel *kernel, sim_sfpu_init init);
 void sim_init_dropout(sim_kernel *kernel, uint32_t seed);
+sim_step sim_sfpu_expect_init(sim_kernel *kernel, sim_sfpu_init init);
 
 sim_step sim_sfpu_unary(sim_kernel *kernel, sim_sfpu_op op, uint32_t slot, uint32_t param);
 sim_step sim_sfpu_with_two(sim_kernel *kernel, sim_sfpu_op op, uint32_t slot, uint32_t first,
@@ -70,5 +84,6 @@ sim_step sim_sfpu_where(sim_kernel *kernel, uint32_t condition, uint32_t yes, ui
 sim_step sim_sfpu_typecast(sim_kernel *kernel, uint32_t slot, tanto_data_format from,
                            tanto_data_format format);
 sim_step sim_sfpu_dropout(sim_kernel *kernel, uint32_t slot, uint32_t probability, uint32_t scale);
+sim_step sim_sfpu_random(sim_kernel *kernel, uint32_t slot, float least, float range);
 
 #endif

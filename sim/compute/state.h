@@ -91,6 +91,11 @@ typedef struct sim_inits {
   } sfpu;
 } sim_inits;
 
+/* Each column's running mean, and its sum of squared deviations. */
+typedef struct sim_welford {
+  float means[SIM_TILE_SIDE], squares[SIM_TILE_SIDE];
+} sim_welford;
+
 typedef struct sim_compute {
   const sim_engine *engine;
   sim_tile *slots; /* every bank's, made at the first need and kept from launch to launch */
@@ -99,6 +104,10 @@ typedef struct sim_compute {
   bool in_tanto; /* within a Tanto method or `math` scope */
   bool quiet;    /* in stateful mode at the kernel's own request */
   uint64_t dropout_counter;
+  struct {
+    sim_welford welford;
+    float sums[SIM_TILE_SIDE];
+  } columns; /* what the SFPU carries from tile to tile */
 } sim_compute;
 
 /* Before a math kernel starts. */

@@ -50,6 +50,18 @@
   X(tanh, tanh_tile, TANH, "y = tanh(x)") \
   X(trunc, trunc_tile, ROUNDING, "y = x, rounded towards 0")
 
+#define SIM_SFPU_METAL_UNARY(X) \
+  X(acosh, acosh_tile, ACOSH, "y = acosh(x)") \
+  X(asinh, asinh_tile, ASINH, "y = asinh(x)") \
+  X(atanh, atanh_tile, ATANH, "y = atanh(x)") \
+  X(cbrt, cbrt_tile, CBRT, "y = the cube root of x") \
+  X(cosh, cosh_tile, COSH, "y = cosh(x)") \
+  X(frac, frac_tile, ROUNDING, "y = x - trunc(x)") \
+  X(hardmish, hardmish_tile, HARDMISH, "y = x * clamp(x + 2.8, 0, 5) / 5") \
+  X(hardsigmoid, hardsigmoid_tile, HARDSIGMOID, "y = clamp(x + 3, 0, 6) / 6") \
+  X(sinh, sinh_tile, SINH, "y = sinh(x)") \
+  X(softsign, softsign_tile, SOFTSIGN, "y = x / (1 + |x|)")
+
 /* The parameter is a float's bits. */
 #define SIM_SFPU_SCALAR(X) \
   X(add_scalar, add_unary_tile, BINOP_WITH_SCALAR, "y = x + param") \
@@ -77,13 +89,19 @@
   X(lt_scalar, unary_lt_tile, UNARY_LT, "y = 1 if x < param, else 0") \
   X(le_scalar, unary_le_tile, UNARY_LE, "y = 1 if x <= param, else 0") \
   X(gt_scalar, unary_gt_tile, UNARY_GT, "y = 1 if x > param, else 0") \
-  X(ge_scalar, unary_ge_tile, UNARY_GE, "y = 1 if x >= param, else 0")
+  X(ge_scalar, unary_ge_tile, UNARY_GE, "y = 1 if x >= param, else 0") \
+  X(celu, celu_tile, CELU, "y = param * (exp(x / param) - 1) if x <= 0, else x") \
+  X(fmod, fmod_tile, FMOD, "y = x modulo param, with the sign of x") \
+  X(remainder, remainder_tile, REMAINDER, "y = x modulo param, with the sign of param") \
+  X(rpow, rpow_tile, RPOW, "y = param^x") \
+  X(softshrink, softshrink_tile, SOFTSHRINK, "y = x - clamp(x, -param, param)")
 
-/* These have rows of their own. The parameter of `power` is a signed integer. The last two
+/* These have rows of their own. The parameter of `power` is a signed integer. The last four
    have a second parameter, which comes as a second tile. */
 #define SIM_SFPU_SPECIAL(X) \
-  X(real_power, , POWER, ) X(power, , POWER, ) X(mask, , MASK, ) X(mask_posinf, , MASK, ) \
-  X(threshold, , THRESHOLD, ) X(clamp, , CLAMP, )
+  X(rdiv, , RDIV, ) X(real_power, , POWER, ) X(power, , POWER, ) \
+  X(mask, , MASK, ) X(mask_posinf, , MASK, ) \
+  X(threshold, , THRESHOLD, ) X(clamp, , CLAMP, ) X(selu, , SELU, ) X(softplus, , SOFTPLUS, )
 
 #define SIM_SFPU_BINARY(X) \
   X(add_dst, add_binary_tile, ADD_BINARY, "y = a + b") \
@@ -96,7 +114,8 @@
   X(min_dst, binary_min_tile, MIN, "y = min(a, b)")
 
 #define SIM_SFPU_METAL_BINARY(X) \
-  X(xlogy, xlogy_binary_tile, XLOGY, "y = a * log(b)")
+  X(xlogy, xlogy_binary_tile, XLOGY, "y = a * log(b)") \
+  X(logsigmoid, logsigmoid_tile, LOGSIGMOID, "y = log(sigmoid(a)), for which the chip needs b = exp(-a)")
 
 /* Metal's alone, for integers alone: their functions are in integer.c. */
 #define SIM_SFPU_INTEGER_BINARY(X) \
@@ -112,8 +131,8 @@
   X(ge, ge_int32_tile, GE_INT32, "y = 1 if a >= b, else 0")
 
 #define SIM_SFPU_FLOAT_OPS(X) \
-  SIM_SFPU_UNARY(X) SIM_SFPU_SCALAR(X) SIM_SFPU_METAL_SCALAR(X) SIM_SFPU_SPECIAL(X) \
-  SIM_SFPU_BINARY(X) SIM_SFPU_METAL_BINARY(X)
+  SIM_SFPU_UNARY(X) SIM_SFPU_METAL_UNARY(X) SIM_SFPU_SCALAR(X) SIM_SFPU_METAL_SCALAR(X) \
+  SIM_SFPU_SPECIAL(X) SIM_SFPU_BINARY(X) SIM_SFPU_METAL_BINARY(X)
 #define SIM_SFPU_OPS(X) SIM_SFPU_FLOAT_OPS(X) SIM_SFPU_INTEGER_BINARY(X)
 /* clang-format on */
 

@@ -115,6 +115,26 @@ static double reference(sim_sfpu_op op, double x, double p) {
   case SIM_SFPU_le_scalar: return x <= p;
   case SIM_SFPU_gt_scalar: return x > p;
   case SIM_SFPU_ge_scalar: return x >= p;
+  case SIM_SFPU_acosh: return acosh(x);
+  case SIM_SFPU_asinh: return asinh(x);
+  case SIM_SFPU_atanh: return atanh(x);
+  case SIM_SFPU_cbrt: return cbrt(x);
+  case SIM_SFPU_cosh: return cosh(x);
+  case SIM_SFPU_frac: return x - trunc(x);
+  case SIM_SFPU_hardmish: return x * fmin(fmax(x + 2.8, 0), 5) / 5;
+  case SIM_SFPU_hardsigmoid: return x <= -3 ? 0 : x >= 3 ? 1 : x / 6 + 0.5;
+  case SIM_SFPU_sinh: return sinh(x);
+  case SIM_SFPU_softsign: return x / (1 + fabs(x));
+  case SIM_SFPU_celu: return x <= 0 ? p * expm1(x / p) : x;
+  case SIM_SFPU_fmod: return fmod(x, p);
+  case SIM_SFPU_remainder: return fabs(fmod(x, p) < 0 ? fmod(x, p) + p : fmod(x, p)); /* p > 0 */
+  case SIM_SFPU_rpow: return pow(p, x);
+  case SIM_SFPU_softshrink: return fabs(x) <= p ? 0 : x - copysign(p, x);
+  case SIM_SFPU_rdiv: return p / x;
+  case SIM_SFPU_selu: return FIRST_SCALAR * (x <= 0 ? p * expm1(x) : x);
+  case SIM_SFPU_softplus:
+    return FIRST_SCALAR * x > p || x > 500 ? x : log1p(exp(FIRST_SCALAR * x)) / FIRST_SCALAR;
+  case SIM_SFPU_logsigmoid: return x < -500 ? x : -log1p(exp(-x));
   default: abort();
   }
 }

@@ -1,5 +1,6 @@
 -- Compute kernels as people write them: the LLK catalogue's patterns, ttnn's helpers, Ronin's inits.
 local metal = require "spec.support.metal"
+local support = require "spec.support"
 local tanto = require "tanto"
 
 local element, in_tile, tiles = metal.element, metal.in_tile, metal.tiles
@@ -255,6 +256,40 @@ describe("ttnn's helpers", function()
 end)
 
 describe("a compute kernel", function()
+  it("finds from kernel_main what a header declares in NAMESPACE", function()
+    local run = metal.pipeline [[
+      #include "tanto/contract.h"
+      namespace NAMESPACE { void pass_on() { compute::ez_copy(0, 16, 1); } }
+      void kernel_main() { pass_on(); }]]
+    assert_each(run(tiles(1, a), "", 1), 1, a)
+  end)
+
+  it("can rewind a buffer's pointers to a page, and so use it again in place", function()
+    local run = metal.pipeline [[
+      void kernel_main() {
+        init_sfpu(0, 16);
+        cb_wait_front(0, 3), cb_reserve_back(16, 2);
+        uint32_t start = get_local_cb_interface(16).fifo_wr_ptr;
+        uint32_t page = get_local_cb_interface(0).fifo_page_size;
+        get_local_cb_interface(0).fifo_rd_ptr += 2 * page + get_arg_val<uint32_t>(0);
+        get_local_cb_interface(16).fifo_wr_ptr += page;
+        for (int i = 0; i < 2; i++) {
+          acquire_dst(), copy_tile(0, 0, 0), pack_tile<true>(0, 16, 0), release_dst();
+          get_local_cb_interface(0).fifo_rd_ptr -= page;
+          get_local_cb_interface(16).fifo_wr_ptr = start;
+        }
+        cb_push_back(16, 2);
+      }]]
+    assert_each(run(tiles(3, a), "", 2, { 0 }), 2, function(i)
+      return a(1024 + i)
+    end)
+    for _, beyond in ipairs { 1, 22 * 128 } do
+      support.fails("assertion", function()
+        run(tiles(3, a), "", 2, { beyond })
+      end, "where none of its pages starts", "math.cpp:6")
+    end
+  end)
+
   it("can use Ronin's inits, one unit at a time", function()
     local run = metal.pipeline [[
       #include "tanto/compute.h"

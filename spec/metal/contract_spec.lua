@@ -196,6 +196,7 @@ local function add_sfpu_pair(row, op, init)
 end
 
 add_sfpu("dropout_tile", "dropout", "dropout_kernel_init", ", 1 << 30, 0x40000000", "7")
+add_sfpu("rand_tile", "rand", "rand_tile_init", ", 0x3F800000, 0x40000000", "7")
 
 for _, op in ipairs { "mask", "mask_posinf" } do
   local both = "EACH(3) { copy_tile(0, i, i); copy_tile(1, i, i + 1); %s(i, i + 1); }"
@@ -246,7 +247,10 @@ add {
   others = { dest = { "EACH(3) { copy_tile(0, i, i); compute::sfpu_typecast_dest(i, 5, 6); }" } },
 }
 
-local BY_HAND = { dropout = 1, mask = 1, mask_posinf = 1, pack = 1, typecast = 1, where = 1 }
+-- stylua: ignore
+local BY_HAND = {
+  addcmul = 1, dropout = 1, mask = 1, mask_posinf = 1, pack = 1, rand = 1, typecast = 1, where = 1,
+}
 for _, row in ipairs(tanto.llk.names()) do
   local about = tanto.llk.describe(row)
   local op = row:match "^(.*)_tile$" or row:match "^(.*)_tile_bitcast$"
@@ -257,7 +261,7 @@ for _, row in ipairs(tanto.llk.names()) do
       add_sfpu_pair(row, op == "power_binary" and op or (op:gsub("_?binary_?", "")), init)
     else
       add_sfpu(
-        row,
+        row == "softplus_tile" and "_sim::softplus_tile" or row,
         op,
         init,
         ({ "", ", 0x3F000000", ", 0x3E800000, 0x3F400000" })[#about.parameters]

@@ -61,6 +61,20 @@ describe("a Metal kernel's arguments", function()
     assert.same(expected, words)
   end)
 
+  it("are found by name outside a constant expression too, among many", function()
+    local params, source = {}, 'BEGIN out[0] = get_named_compile_time_arg_val("%s"); END'
+    for i = 1, 200 do
+      params["argument_" .. i] = 1000 + i
+    end
+    assert.same({ 1099 }, words_of(1, source:format "argument_99", { params = params }))
+    support.fails("assertion", function()
+      words_of(1, source:format "argument_0", { params = params })
+    end, "no compile argument of this name", "reader.cpp:2")
+    support.fails("compile", function()
+      metal.run_body 'constexpr uint32_t n = get_named_compile_time_arg_val("n");'
+    end, "no_compile_argument_of_this_name")
+  end)
+
   it("are refused when they cannot be words", function()
     local rig = metal.rig()
     local kernel = rig.metal("reader", "void kernel_main() {}")
@@ -127,6 +141,24 @@ describe("TensorAccessor", function()
     local height = sharded("height", "0-2,0", { 64, 96 })
     local pages = "from.shard_pages(get_absolute_logical_x())"
     copy({ 160, 96 }, height, { layout = "tile" }, pages, "0-2,0")
+  end)
+
+  it("tells how a tensor is cut into shards", function()
+    local x =
+      tanto.rand({ 160, 96 }):to(tanto.default_device(), sharded("block", "2x3", { 64, 64 }))
+    local source = [[BEGIN
+      const auto &cut = TensorAccessor(TensorAccessorArgs<0>(), 0, 2048).dspec();
+      for (uint32_t word : {cut.rank(), cut.num_banks(), cut.tensor_volume(), cut.shard_volume()})
+        *out++ = word;
+      for (uint32_t i = 0; i < 2; i++)
+        for (uint32_t word : {cut.tensor_shape()[i], cut.tensor_strides()[i], cut.shard_shape()[i],
+                              cut.shard_strides()[i], cut.shard_grid()[i], cut.shard_grid_strides()[i]})
+          *out++ = word;
+    END]]
+    assert.same(
+      { 2, 6, 15, 4, 5, 3, 2, 2, 3, 2, 3, 1, 2, 1, 2, 1 },
+      words_of(16, source, { params = { x:accessor_args() } })
+    )
   end)
 
   it("has Metalium's encoding", function()
@@ -257,6 +289,14 @@ describe("a Metal kernel", function()
       { args = { 7 } }
     )
     assert.same({ 1, 40, 35, (1 << 40) // 1000000007, ("g"):byte(), 5, 1, 0 }, words)
+  end)
+
+  it("can share a header with its host that declares a printer", function()
+    local source = [[#include <iostream>
+      enum class Shape { Line, Ring };
+      std::ostream &operator<<(std::ostream &, Shape);
+      BEGIN out[0] = uint32_t(Shape::Ring); END]]
+    assert.same({ 1 }, words_of(1, source))
   end)
 
   it("is compiled for the formats of each core's own buffers", function()

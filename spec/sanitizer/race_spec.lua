@@ -89,6 +89,17 @@ describe("a race within a kernel", function()
       noc_async_write_barrier(0) noc_async_write_barrier(1)]],
   })
 
+  case("is unpacking a tile that was rewritten in place, before it is pushed again", {
+    language = "lua",
+    format = "bfloat16",
+    math = [[
+      init_sfpu(24, 24) cb_reserve_back(24, 2)
+      acquire_dst() pack_tile_block(0, 24, 2) release_dst() cb_push_back(24, 2) cb_wait_front(24, 2)
+      acquire_dst() copy_tile(24, 0, 0) pack_tile_at(0, 24, 1) release_dst() -- OTHER
+      cb_reserve_back(24, 2) cb_pop_front(24, 2) cb_push_back(24, 2) cb_wait_front(24, 2) -- FIX
+      acquire_dst() copy_tile(24, 1, 0) release_dst() -- HERE]],
+  })
+
   case("is a math kernel that unpacks its own pack without waiting", {
     reader = FILL_P,
     math = [[

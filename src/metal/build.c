@@ -41,11 +41,16 @@ static void explain(const char *text) {
   static const struct {
     const char *marks[10], *advice;
   } gaps[] = {
-      {{"'sfpi", "'vFloat'", "'vInt'", "'vUInt'", "'dst_reg'", "'v_if'", "'ckernel_sfpu"},
+      {{"'sfpi", "'vFloat'", "'vInt'", "'vUInt'", "'dst_reg'", "'v_if'", "'ckernel_sfpu", "'sfpu'"},
        "SFPI is not simulated: build the operation from the SFPU's *_tile calls"},
-      {{"'llk_", "'_llk_", "'TTI_", "'TT_", "'NOC_CMD_BUF", "'ncrisc_noc_", "'reg_read'"},
+      {{"'llk_", "'_llk_", "'TTI_", "'TT_", "'NOC_CMD_BUF", "'ncrisc_noc_", "'reg_read'",
+        "'tensix_sync'", "'fifo_wr_tile_ptr'"},
        "direct LLK and register code is not simulated: use the compute and dataflow APIs"},
       {{"fabric/", "ethernet/", "'eth_"}, "Ethernet and the fabric are not simulated"},
+      {{"socket_api.h'", "remote_circular_buffer.h'"},
+       "sockets and remote circular buffers are not simulated"},
+      {{"reduce_custom.h'", "reshuffle.h'", "/ema.h'", "tilizeA_B", "max_reduce_with_indices"},
+       "this operation is not simulated: 'tanto-lua llk' lists those that are"},
       {{"undefined symbol: kernel_main"},
        "a kernel must define kernel_main(), or MAIN in NAMESPACE"},
   };

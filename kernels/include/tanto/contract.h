@@ -216,6 +216,10 @@ TANTO_SFPU_UNARY(TANTO_SFPU)
 TANTO_SFPU_SCALAR(TANTO_SFPU)
 TANTO_SFPU(clamp_tile, clamp, clamp_tile_init)
 TANTO_SFPU(threshold_tile, threshold, threshold_tile_init)
+TANTO_SFPU(selu_tile, selu, selu_tile_init)
+TANTO_SFPU(_sim::softplus_tile, softplus, softplus_tile_init)
+TANTO_SFPU(rdiv_tile, rdiv, rdiv_tile_init)
+TANTO_SFPU(cumsum_tile, cumsum, cumsum_tile_init)
 TANTO_SFPU(_sim::typecast_tile, typecast, typecast_tile_init)
 
 ALWI void sfpu_where_init() { where_tile_init(); }
@@ -238,12 +242,15 @@ ALWI void sfpu_where_dest(Slot condition, Slot yes, Slot no, Slot out) {
 TANTO_SFPU_MASK(mask)
 TANTO_SFPU_MASK(mask_posinf)
 
-ALWI void sfpu_dropout_init(uint32_t seed) { dropout_kernel_init(seed); }
-TANTO_SFPU_FORMS(dropout_tile, dropout)
-ALWI void ez_dropout(Cb in, Cb out, Count n, uint32_t probability, uint32_t scale, uint32_t seed) {
-  _sim::Stateful stateful;
-  copy_init(in), sfpu_dropout_init(seed), sfpu_dropout_tensor(in, out, n, probability, scale);
-}
+#define TANTO_SFPU_SEEDED(op, init)                                                          \
+  ALWI void sfpu_##op##_init(uint32_t seed) { init(seed); }                                  \
+  TANTO_SFPU_FORMS(op##_tile, op)                                                            \
+  ALWI void ez_##op(Cb in, Cb out, Count n, uint32_t first, uint32_t scale, uint32_t seed) { \
+    _sim::Stateful stateful;                                                                 \
+    copy_init(in), init(seed), sfpu_##op##_tensor(in, out, n, first, scale);                 \
+  }
+TANTO_SFPU_SEEDED(dropout, dropout_kernel_init)
+TANTO_SFPU_SEEDED(rand, rand_tile_init)
 
 // A block uses the slot after its last for `b`.
 #define TANTO_SFPU_PAIRS(row, op, init)                                                      \

@@ -18,11 +18,18 @@ SLEEF_FLOATS(tan, u10)
 SLEEF_FLOATS(tanh, u10)
 SLEEF_FLOATS(trunc, )
 SLEEF_FLOATS_2(pow, u10)
+SLEEF_DOUBLES(acosh, u10)
+SLEEF_DOUBLES(asinh, u10)
+SLEEF_DOUBLES(atanh, u10)
+SLEEF_DOUBLES(cbrt, u10)
+SLEEF_DOUBLES(cosh, u10)
 SLEEF_DOUBLES(erf, u10)
 SLEEF_DOUBLES(erfc, u15)
 SLEEF_DOUBLES(exp, u10)
+SLEEF_DOUBLES(expm1, u10)
 SLEEF_DOUBLES(log, u10)
 SLEEF_DOUBLES(log1p, u10)
+SLEEF_DOUBLES(sinh, u10)
 SLEEF_DOUBLES(sqrt, u05)
 
 SIM_INLINE floats truth(mask which) { return (floats)(which & (mask)splat(1)); }
@@ -73,6 +80,26 @@ SIM_INLINE doubles whole_power(doubles x, uint32_t exponent) {
   return result;
 }
 
+SIM_INLINE doubles clamped(doubles x, doubles low, doubles high) {
+  return choose_double(x < low, low, choose_double(x > high, high, x));
+}
+
+/* log(1 + exp(t)), which cannot overflow. */
+SIM_INLINE doubles softplus(doubles t) {
+  return choose_double(t > 0, t, splat_double(0)) +
+         log1p_doubles(exp_doubles(-magnitude_double(t)));
+}
+
+/* The C library's is exact, and so the same everywhere. */
+SIM_INLINE floats modulo(floats x, floats divisor, bool floors) {
+  for (size_t i = 0; i < LANES; i++) {
+    float rest = fmodf(x[i], divisor[i]);
+    if (floors && rest != 0 && (rest < 0) != (divisor[i] < 0)) rest += divisor[i];
+    x[i] = floors ? copysignf(rest, divisor[i]) : rest;
+  }
+  return x;
+}
+
 #define UNUSED __attribute__((unused))
 #define OPERATION(name)                                                               \
   static void sfpu_##name(sim_target to, const sim_tile *a, UNUSED const sim_tile *b, \
@@ -93,6 +120,8 @@ SIM_INLINE doubles whole_power(doubles x, uint32_t exponent) {
     UNUSED doubles p = splat_double(sim_float_of(param));                                     \
     for (size_t i = 0; i < SIM_TILE_SIZE; i += LANES / 2) {                                   \
       doubles x = __builtin_convertvector(*(const loose_few_floats *)&a->floats[i], doubles); \
+      UNUSED doubles y =                                                                      \
+          __builtin_convertvector(*(const loose_few_floats *)&b->floats[i], doubles);         \
       *(loose_few_floats *)&to.tile->floats[i] = __builtin_convertvector(result, few_floats); \
     }                                                                                         \
     EACH_VECTOR(i) put(to, i, load(to.tile, i));                                              \
@@ -144,6 +173,17 @@ IN_FLOAT(tan, tan_floats(x))
 IN_FLOAT(tanh, tanh_floats(x))
 IN_FLOAT(trunc, trunc_floats(x))
 
+IN_DOUBLE(acosh, acosh_doubles(x))
+IN_DOUBLE(asinh, asinh_doubles(x))
+IN_DOUBLE(atanh, atanh_doubles(x))
+IN_DOUBLE(cbrt, cbrt_doubles(x))
+IN_DOUBLE(cosh, cosh_doubles(x))
+IN_FLOAT(frac, x - trunc_floats(x))
+IN_DOUBLE(hardmish, x * clamped(x + 2.8, splat_double(0), splat_double(5)) / 5)
+IN_DOUBLE(hardsigmoid, clamped(x + 3, splat_double(0), splat_double(6)) / 6)
+IN_DOUBLE(sinh, sinh_doubles(x))
+IN_DOUBLE(softsign, x / (1 + magnitude_double(x)))
+
 IN_FLOAT(add_scalar, x + p)
 IN_FLOAT(sub_scalar, x - p)
 IN_FLOAT(rsub_scalar, p - x)
@@ -167,9 +207,17 @@ IN_FLOAT(lt_scalar, truth(x < p))
 IN_FLOAT(le_scalar, truth(x <= p))
 IN_FLOAT(gt_scalar, truth(x > p))
 IN_FLOAT(ge_scalar, truth(x >= p))
+IN_DOUBLE(celu, choose_double(x <= 0, p * expm1_doubles(x / p), x))
+IN_FLOAT(fmod, modulo(x, p, false))
+IN_FLOAT(remainder, modulo(x, p, true))
+IN_FLOAT(rpow, pow_floats(p, x))
+IN_DOUBLE(softshrink, x - clamped(x, -p, p))
+IN_FLOAT(rdiv, p / x)
 
 IN_FLOAT(threshold, choose(x <= p, y, x))
 IN_FLOAT(clamp, choose(x < p, p, lesser(x, y)))
+IN_DOUBLE(selu, p * choose_double(x <= 0, y * expm1_doubles(x), x))
+IN_DOUBLE(softplus, choose_double(p * x > y, x, softplus(p * x) / p))
 IN_FLOAT(mask, choose(y == 0, splat(0), x))
 IN_FLOAT(mask_posinf, choose(y == 0, splat(INFINITY), x))
 IN_FLOAT(real_power, pow_floats(x, p))
@@ -184,6 +232,7 @@ IN_FLOAT(power_dst, pow_floats(x, y))
 IN_FLOAT(max_dst, greater(x, y))
 IN_FLOAT(min_dst, lesser(x, y))
 IN_FLOAT(xlogy, x * log_floats(y))
+IN_DOUBLE(logsigmoid, -softplus(-x))
 /* clang-format on */
 
 /* MurmurHash3's finaliser. */

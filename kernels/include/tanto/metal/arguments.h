@@ -18,8 +18,10 @@ struct NamedArg {
 };
 constexpr NamedArg named_args[] = {TANTO_NAMED_ARGS{}};
 
-// Never defined: the compiler or the linker quotes its name.
-uint32_t the_host_gave_no_compile_argument_of_this_name();
+// In a constant expression, the compiler quotes its name. Elsewhere the search may run on the chip.
+[[noreturn]] ALWI void the_host_gave_no_compile_argument_of_this_name() {
+  fail("the host gave no compile argument of this name");
+}
 
 template <typename T> ALWI T read_word(uint32_t address) {
   static_assert(sizeof(T) == 4, "a runtime argument has four bytes");
@@ -30,7 +32,7 @@ template <typename T> ALWI T read_word(uint32_t address) {
 ALWI constexpr uint32_t get_named_compile_time_arg_val(std::string_view name) {
   for (size_t i = 0; i + 1 < std::size(_sim::named_args); i++)
     if (_sim::named_args[i].name == name) return _sim::named_args[i].value;
-  return _sim::the_host_gave_no_compile_argument_of_this_name();
+  _sim::the_host_gave_no_compile_argument_of_this_name();
 }
 
 ALWI uintptr_t get_arg_addr(int index) { return _sim::get_arg_addr(index); }

@@ -114,17 +114,27 @@ constexpr uint32_t cb_addr_shift = 0;
 #endif
 
 namespace _sim {
-void moving_a_buffers_pointers_by_hand_is_not_simulated();
+void assigning_to_a_copy_of_a_buffers_pointer_is_not_simulated();
 
-// Shared headers assign to these in functions that few kernels call. The linker refuses those few.
+// Assigning to get_local_cb_interface(cb)'s own member moves the pointer.
 struct BufferPointer {
+  uint32_t cb;
+  bool back;
   uint32_t address;
 
   ALWI operator uint32_t() const { return address; }
-  ALWI void operator=(uint32_t) const { moving_a_buffers_pointers_by_hand_is_not_simulated(); }
-  ALWI void operator=(const BufferPointer &) const { *this = 0; }
-  ALWI void operator+=(uint32_t) const { *this = 0; }
-  ALWI void operator-=(uint32_t) const { *this = 0; }
+  ALWI void operator=(uint32_t to) const && { move_cb_pointer(cb, back, to << cb_addr_shift); }
+  ALWI void operator=(const BufferPointer &to) const && { std::move(*this) = to.address; }
+  ALWI void operator+=(uint32_t step) const && { std::move(*this) = address + step; }
+  ALWI void operator-=(uint32_t step) const && { std::move(*this) = address - step; }
+
+  // Shared headers do this in functions that few kernels call. The linker refuses those few.
+  ALWI void operator=(uint32_t) const & {
+    assigning_to_a_copy_of_a_buffers_pointer_is_not_simulated();
+  }
+  ALWI void operator=(const BufferPointer &) const & { *this = 0; }
+  ALWI void operator+=(uint32_t) const & { *this = 0; }
+  ALWI void operator-=(uint32_t) const & { *this = 0; }
 };
 } // namespace _sim
 
@@ -140,8 +150,8 @@ ALWI const LocalCBInterface get_local_cb_interface(uint32_t cb) {
           _sim::get_cb_end(cb) >> cb_addr_shift,
           page_size,
           count,
-          {get_read_ptr(cb) >> cb_addr_shift},
-          {get_write_ptr(cb) >> cb_addr_shift}};
+          {cb, false, get_read_ptr(cb) >> cb_addr_shift},
+          {cb, true, get_write_ptr(cb) >> cb_addr_shift}};
 }
 
 #define CB_RD_PTR(cb) get_read_ptr(cb)

@@ -18,9 +18,10 @@ namespace NAMESPACE {
 [[gnu::used]] void MAIN __asm__("tanto_math_main");
 } // namespace NAMESPACE
 
+#include <tanto/metal/debug.h>
+
 #include <tanto/metal/arguments.h>
 #include <tanto/metal/buffers.h>
-#include <tanto/metal/debug.h>
 #include <tanto/metal/print.h>
 
 constexpr uint32_t INVALID = 0, VALID = 1;

@@ -29,6 +29,7 @@ enum ReduceDim { REDUCE_ROW, REDUCE_COL, REDUCE_SCALAR };
 enum VectorMode { None = 0, R = 1, C = 2, RC = 4, RC_custom = 6 };
 enum ReluType { NO_RELU, ZERO_RELU };
 enum class EltwiseBinaryReuseDestType { NONE, DEST_TO_SRCA, DEST_TO_SRCB };
+enum class RoundingMode { None, Trunc, Floor };
 enum class SrcOrder { Regular, Reverse };
 
 using ::cb_pop_front, ::cb_push_back, ::cb_reserve_back, ::cb_wait_front;
@@ -65,6 +66,9 @@ public:
 #include <tanto/metal/fpu.h>
 #include <tanto/metal/pack.h>
 #include <tanto/metal/sfpu.h>
+#include <tanto/metal/sfpu_across.h>
 #include <tanto/metal/tilize.h>
 
 using namespace ckernel;
+// Metalium moves kernel_main() in there, where it finds what shared headers declare.
+using namespace NAMESPACE;

@@ -26,9 +26,33 @@ TANTO_SFPU_BINARY(TANTO_BINARY)
 #undef TANTO_SCALAR
 #undef TANTO_BINARY
 
-using _sim::clamp_tile, _sim::dropout_tile, _sim::fill_tile_int, _sim::threshold_tile;
+using _sim::clamp_tile, _sim::dropout_tile, _sim::fill_tile_int, _sim::rand_tile, _sim::selu_tile,
+    _sim::threshold_tile;
 
 ALWI void dropout_kernel_init(uint32_t seed = 0) { _sim::dropout_kernel_init(seed); }
+ALWI void rand_tile_init(uint32_t seed = 0) { _sim::rand_tile_init(seed); }
+
+// The host also passes these a reciprocal, which saves the chip a division.
+ALWI void celu_tile(uint32_t dst, uint32_t alpha, uint32_t) { celu_tile(dst, alpha); }
+ALWI void fmod_tile(uint32_t dst, uint32_t divisor, uint32_t) { fmod_tile(dst, divisor); }
+ALWI void fmod_tile_init(uint32_t, uint32_t) { fmod_tile_init(); }
+ALWI void remainder_tile(uint32_t dst, uint32_t divisor, uint32_t) { remainder_tile(dst, divisor); }
+ALWI void remainder_tile_init(uint32_t, uint32_t) { remainder_tile_init(); }
+ALWI void softplus_tile(uint32_t dst, uint32_t beta, uint32_t, uint32_t threshold) {
+  _sim::softplus_tile(dst, beta, threshold);
+}
+
+template <RoundingMode mode = RoundingMode::None>
+ALWI void rdiv_tile(uint32_t dst, uint32_t dividend, int = RC) {
+  _sim::rdiv_tile(dst, dividend);
+  if (mode == RoundingMode::Trunc) _sim::Stateful(), trunc_tile(dst);
+  if (mode == RoundingMode::Floor) _sim::Stateful(), floor_tile(dst);
+}
+
+template <DataFormat>
+ALWI void addcmul_tile(uint32_t a, uint32_t b, uint32_t c, uint32_t out, uint32_t value) {
+  _sim::addcmul_tile(a, b, c, out, value);
+}
 
 ALWI void fill_tile(uint32_t dst, float value) {
   fill_tile_bitcast(dst, __builtin_bit_cast(uint32_t, value));

@@ -62,6 +62,46 @@ template <bool DRAM> struct Interleaved {
 template <typename Args>
 using Placement = std::conditional_t<Args::is_sharded, Args, Interleaved<Args::is_dram>>;
 
+// How a sharded tensor is cut up, in pages.
+template <typename Args> struct Distribution {
+  Args args;
+
+  template <typename Size> struct Shape {
+    uint32_t rank;
+    Size size_at;
+
+    ALWI uint32_t size() const { return rank; }
+    ALWI uint32_t operator[](uint32_t axis) const { return size_at(axis); }
+    ALWI uint32_t volume(uint32_t first_axis = 0) const {
+      uint32_t pages = 1;
+      for (uint32_t axis = first_axis; axis < rank; axis++) pages *= size_at(axis);
+      return pages;
+    }
+  };
+  template <typename Size> ALWI Shape<Size> shape(Size size_at) const { return {rank(), size_at}; }
+  template <typename Of> ALWI auto strides(Of of) const {
+    return shape([of](uint32_t axis) { return of.volume(axis + 1); });
+  }
+  template <int field> ALWI auto given() const {
+    return shape([args = args](uint32_t axis) { return args.template get<field>(axis); });
+  }
+
+  ALWI uint32_t rank() const { return args.get_rank(); }
+  ALWI uint32_t num_banks() const { return args.get_num_banks(); }
+  ALWI auto tensor_shape() const { return given<Args::TensorShape>(); }
+  ALWI auto shard_shape() const { return given<Args::ShardShape>(); }
+  ALWI auto shard_grid() const {
+    return shape([whole = tensor_shape(), part = shard_shape()](uint32_t axis) {
+      return (whole[axis] + part[axis] - 1) / part[axis];
+    });
+  }
+  ALWI auto tensor_strides() const { return strides(tensor_shape()); }
+  ALWI auto shard_strides() const { return strides(shard_shape()); }
+  ALWI auto shard_grid_strides() const { return strides(shard_grid()); }
+  ALWI uint32_t tensor_volume() const { return tensor_shape().volume(); }
+  ALWI uint32_t shard_volume() const { return shard_shape().volume(); }
+};
+
 // A range of a tensor's pages, its own iterator, and the page that this points at. With a shard,
 // it counts that shard's slots and skips the padding.
 template <typename Tensor, bool in_shard> struct Pages {
@@ -89,12 +129,6 @@ template <typename Tensor, bool in_shard> struct Pages {
 
 template <typename Args> class TensorAccessor {
   Args args;
-
-  template <int shape> ALWI uint32_t volume() const {
-    uint32_t pages = 1;
-    for (uint32_t axis = 0; axis < args.get_rank(); axis++) pages *= args.template get<shape>(axis);
-    return pages;
-  }
 
 public:
   static constexpr bool is_dram = Args::is_dram;
@@ -125,10 +159,12 @@ public:
     }
   }
 
-  ALWI uint32_t shard_bytes() const {
+  ALWI _sim::Distribution<Args> dspec() const {
     static_assert(Args::is_sharded, "an interleaved tensor has no shards");
-    return volume<Args::ShardShape>() * get_aligned_page_size();
+    return {args};
   }
+
+  ALWI uint32_t shard_bytes() const { return dspec().shard_volume() * get_aligned_page_size(); }
 
   // UNKNOWN for a slot of padding.
   ALWI uint32_t page_in(uint32_t shard, uint32_t slot) const {
@@ -145,13 +181,13 @@ public:
   }
 
   ALWI _sim::Pages<TensorAccessor, false> pages(uint32_t first = 0, uint32_t last = 0) const {
-    if constexpr (Args::is_sharded) last = last ? last : volume<Args::TensorShape>();
+    if constexpr (Args::is_sharded) last = last ? last : dspec().tensor_volume();
     return {*this, std::min(first, last), last};
   }
 
   ALWI _sim::Pages<TensorAccessor, true> shard_pages(uint32_t shard, uint32_t first = 0,
                                                      uint32_t last = 0) const {
-    last = last ? last : volume<Args::ShardShape>();
+    last = last ? last : dspec().shard_volume();
     return {*this, std::min(first, last), last, shard};
   }
 
