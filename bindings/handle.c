@@ -43,7 +43,8 @@ static _Noreturn void wrong_class(lua_State *L, int index, const bind_class *cla
 void *bind_get(lua_State *L, int index, const bind_class *class) {
   void *object = bind_test(L, index, class);
   if (!object) wrong_class(L, index, class);
-  bind_check(L, host_check_open(object));
+  /* A request's outcome can be collected after its device has closed. */
+  if (class != &bind_request) bind_check(L, host_check_open(object));
   return object;
 }
 

@@ -48,6 +48,21 @@ describe("ownership", function()
     assert.equal(twin, rig.grid:program())
   end)
 
+  it("gives the outcome of each request after the device has closed", function()
+    local output, status = support.script [[
+      local tanto = require "tanto"
+      local device = tanto.default_device()
+      local queue, global = tanto.Queue(device, 0), tanto.Global(device, "uint8", 32, 5)
+      queue:enqueue_write(global, ("x"):rep(32))
+      local read = queue:enqueue_read(global, nil, false)
+      queue:finish()
+      local endless = tanto.build { reader = { source = "void kernel() { for (;;) {} }" } }
+      local launch = queue:enqueue_program(endless.program, false)
+      device:close()
+      print(read:wait(), launch:is_done(), (pcall(launch.wait, launch)))]]
+    assert.same({ ("x"):rep(32) .. "\ttrue\tfalse\n", 0 }, { output, status })
+  end)
+
   it("frees 100,000 objects that are dropped in random order", function()
     tanto.default_device():close()
     local device = tanto.default_device()
