@@ -1,12 +1,13 @@
 #include "queue.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "deadline.h"
 #include "device.h"
 
-static const double TICK_SECONDS = 0.05;
+static const double TICK_SECONDS = 0.05, SPIN_SECONDS = 200e-6;
 
 /* A queue's thread that drops the last reference to the device must not touch it again. */
 static _Thread_local bool device_is_gone;
@@ -171,7 +172,15 @@ static bool read_progress(const tanto_request *request, tanto_progress *progress
   return running;
 }
 
+/* A short request is done in less time than it takes to fall asleep and be woken. */
+static bool is_done_soon(const tanto_request *request) {
+  for (double end = sim_now() + SPIN_SECONDS; !atomic_load(&request->done); sched_yield())
+    if (sim_now() > end) return false;
+  return true;
+}
+
 static void wait_until_done(tanto_request *request) {
+  if (is_done_soon(request)) return;
   tanto_callbacks callbacks = host_callbacks();
   tanto_progress progress = {.ended = true};
   while (!host_queue_watch(request, TICK_SECONDS)) {

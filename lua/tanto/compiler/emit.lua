@@ -191,11 +191,14 @@ rules.end_loop = rules.loop
 ---@param is_entry boolean it has no caller whose registers matter
 local function emit_routine(out, routine, is_entry)
   local self = setmetatable({ out = out, slots_at = 0 }, Emitter)
-  self.saved = is_entry and { RA } or { RA, table.unpack(routine.saved) }
+  local is_leaf = true
   for _, i in ipairs(routine.code) do
+    is_leaf = is_leaf and not i.routine
     self.slots_at =
       math.max(self.slots_at, i.arguments and 4 * (#i.arguments - REGISTER_ARGUMENTS) or 0)
   end
+  self.saved = is_entry and {} or { table.unpack(routine.saved) }
+  self.saved[#self.saved + 1] = not is_leaf and RA or nil
   self.variables_at = self.slots_at + 4 * routine.slots
   self.saved_at = self.variables_at + routine.variable_bytes
   self.frame_bytes = self.saved_at + 4 * #self.saved

@@ -36,6 +36,7 @@ local NONE = {}
 ---@field args table<string, any>
 ---@field over table<string, any> by pipe
 ---@field kernel_args table<integer, any> by the kernel's position in the layout
+---@field shares table<tanto.Cores, tanto.Share[]> by a kernel's grid, as they are worked out
 ---@field report table
 
 ---Checks the keys of a table whose first item is its subject.
@@ -258,6 +259,7 @@ local function read(spec, folder)
     args = named(spec.args, "args"),
     over = {},
     kernel_args = {},
+    shares = {},
     report = named(spec.report, "report"),
   }
   local layout = {

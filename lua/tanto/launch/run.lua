@@ -189,7 +189,9 @@ local function bind(parts, inputs)
     parts.pipes[name]:set_local(over)
   end
   for i, built in ipairs(parts.kernels) do
-    bind_kernel(built, inputs.kernel_args[i], values, shares_of(built.cores, inputs))
+    local shares = inputs.shares[built.cores] or shares_of(built.cores, inputs)
+    inputs.shares[built.cores] = shares
+    bind_kernel(built, inputs.kernel_args[i], values, shares)
   end
 end
 
