@@ -8,6 +8,8 @@
 #include <immintrin.h>
 #endif
 
+enum { ROWS_TOGETHER = 8 };
+
 typedef struct block {
   uint8_t *to;
   const uint8_t *from;
@@ -17,43 +19,35 @@ typedef struct block {
 
 typedef void move_fn(uint8_t *to, const uint8_t *from, size_t bytes);
 
-/* Inlined with constant `move` and `element_bytes`, a face's row is one or two vector moves. */
-SIM_INLINE void move_face_rows(block b, size_t element_bytes, move_fn *move) {
-  const size_t run = SIM_FACE_SIDE * element_bytes;
-  const size_t face = SIM_FACE_SIZE * element_bytes;
-  for (size_t row = 0; row < SIM_TILE_SIDE; row++) {
-    size_t in_rows = row * b.pitch;
-    size_t in_tiles = row / SIM_FACE_SIDE * 2 * face + row % SIM_FACE_SIDE * run;
+/* Inlined with constant `move` and `element_bytes`, a face's row is one or two vector moves. Enough
+   rows go together that each cache line on either side is moved whole. */
+SIM_INLINE void move_block(block b, size_t element_bytes, move_fn *move) {
+  const size_t run = SIM_FACE_SIDE * element_bytes, face = SIM_FACE_SIZE * element_bytes;
+  for (size_t first = 0; first < SIM_TILE_SIDE; first += ROWS_TOGETHER) {
+    size_t in_rows = first * b.pitch,
+           in_tiles = sim_tile_offset((uint32_t)first, 0) * element_bytes;
     for (size_t tile = 0; tile < b.count; tile++, in_rows += 2 * run, in_tiles += 4 * face) {
-      if (b.to_tiles) {
-        move(b.to + in_tiles, b.from + in_rows, run);
-        move(b.to + in_tiles + face, b.from + in_rows + run, run);
-      } else {
-        move(b.to + in_rows, b.from + in_tiles, run);
-        move(b.to + in_rows + run, b.from + in_tiles + face, run);
+#pragma GCC unroll 16
+      for (size_t i = 0; i < 2 * ROWS_TOGETHER; i++) {
+        size_t row = b.to_tiles ? i % ROWS_TOGETHER : i / 2,
+               half = b.to_tiles ? i / ROWS_TOGETHER : i % 2;
+        size_t at_row = in_rows + row * b.pitch + half * run,
+               at_tile = in_tiles + half * face + row * run;
+        move(b.to + (b.to_tiles ? at_tile : at_row), b.from + (b.to_tiles ? at_row : at_tile), run);
       }
     }
   }
 }
 
-/* A few tiles at a time, so that both sides of the move stay in the host's first cache. */
-SIM_INLINE void move_block(block b, size_t element_bytes, move_fn *move) {
-  const size_t step = 8 / element_bytes;
-  const size_t row_bytes = step * SIM_TILE_SIDE * element_bytes;
-  const size_t tile_bytes = step * SIM_TILE_SIZE * element_bytes;
-  for (size_t left = b.count; left > 0; left -= b.count) {
-    b.count = left < step ? left : step;
-    move_face_rows(b, element_bytes, move);
-    if (left == b.count) break;
-    b.to += b.to_tiles ? tile_bytes : row_bytes;
-    b.from += b.to_tiles ? row_bytes : tile_bytes;
-  }
+SIM_INLINE void move_either_way(block b, size_t element_bytes, move_fn *move) {
+  if (b.to_tiles) move_block((block){b.to, b.from, b.pitch, b.count, true}, element_bytes, move);
+  else move_block((block){b.to, b.from, b.pitch, b.count, false}, element_bytes, move);
 }
 
 SIM_INLINE void move_any_width(block b, uint32_t element_bytes, move_fn *move) {
-  if (element_bytes == 1) move_block(b, 1, move);
-  else if (element_bytes == 2) move_block(b, 2, move);
-  else move_block(b, 4, move);
+  if (element_bytes == 1) move_either_way(b, 1, move);
+  else if (element_bytes == 2) move_either_way(b, 2, move);
+  else move_either_way(b, 4, move);
 }
 
 /* Two pipes may lie over one buffer, so the sides may overlap. */
