@@ -47,7 +47,7 @@ local function kernel_of(case, kind, dropped)
     return { assert(load(text .. "\nend", "@" .. file))(), noc = 0, fp32_dst = case.fp32_dst }
   end
   local args = language == "metal" and { kind == "math" and 0 or "a", "core_index", 0 } or nil
-  return { file, source = text .. "\n}", format = language, args = args }
+  return { file, source = text .. "\n}", format = language, args = args, params = case.params }
 end
 
 local function marked(case, mark)
