@@ -293,6 +293,7 @@ describe("a Metal kernel", function()
 
   it("can share a header with its host that declares a printer", function()
     local source = [[#include <iostream>
+      #include "debug/debug.h"
       enum class Shape { Line, Ring };
       std::ostream &operator<<(std::ostream &, Shape);
       BEGIN out[0] = uint32_t(Shape::Ring); END]]
