@@ -17,12 +17,14 @@ describe("the example", function()
     assert(select(2, markdown.read("examples/lua_kernels.lua"):gsub("\n", "")) <= 40)
   end)
 
-  it("op passes its own spec", function()
-    local search = "LUA_PATH_5_4=examples/axpy/?.lua;;"
-    local command =
-      { "env", search, support.program, "spec/run.lua", "examples/axpy/axpy_spec.lua" }
-    assert.matches("2 successes", succeeds(support.run(command)))
-  end)
+  for op, tests in pairs { axpy = 2, window = 4 } do
+    it("op " .. op .. " passes its own spec", function()
+      local search = ("LUA_PATH_5_4=examples/%s/?.lua;;"):format(op)
+      local spec = ("examples/%s/%s_spec.lua"):format(op, op)
+      local output = succeeds(support.run { "env", search, support.program, "spec/run.lua", spec })
+      assert.matches(tests .. " successes", output)
+    end)
+  end
 end)
 
 local function loosely(text)
