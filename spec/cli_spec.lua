@@ -80,6 +80,17 @@ describe("tanto-lua", function()
     end
   end)
 
+  it("does not write a trace or a page over the script, when its file is left out", function()
+    local folder <close> = support.folder()
+    local script = folder:write("mine.lua", "print 'whole'")
+    for _, words in ipairs { { "--trace", script }, { "--report", script }, { "--trace", "-i" } } do
+      local output, status = tanto_lua(table.unpack(words))
+      assert.matches("needs the name of a file to write", output)
+      assert.equal(1, status)
+    end
+    assert.equal("whole\n", (tanto_lua(script)))
+  end)
+
   it("lets a setting's flag win over its variable", function()
     local show = "print(tanto.default_device():arch())"
     local words =

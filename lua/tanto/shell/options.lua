@@ -119,6 +119,14 @@ local function read_flag(line, argv, at)
     table.insert(line.actions, { flag = "W", value = "" })
   elseif FILE_FLAGS[long] then
     local value, after = value_of(argv, at, word:match "=(.*)")
+    -- If the file is left out, the next word would be overwritten.
+    if value:find "%.lua$" or value:find "^%-" or is_command(value) then
+      misuse(
+        "'--%s' needs the name of a file to write, and '%s' does not look like one",
+        long,
+        value
+      )
+    end
     line.values[long] = value
     return after
   elseif letter then
