@@ -30,6 +30,9 @@ tanto_status bind_leave(tanto_status status);
 /* Whether the failure was for want of memory. If so, garbage has been collected. */
 bool bind_collect_after(lua_State *L, tanto_status status);
 
+/* Tells the collector of memory that it cannot see, or dropped objects would pile up. */
+void bind_urge_collector(lua_State *L, uint64_t bytes);
+
 /* Checks a call that allocates, and gives it a second chance after a collection. */
 #define BIND_ALLOCATE(L, call)                                             \
   do {                                                                     \
@@ -50,6 +53,8 @@ const char *bind_string(lua_State *L, int index, const char *what);
 int bind_enum(lua_State *L, int index, const char *what, const char *const *names);
 /* Makes nil an empty table, and refuses a key that is not listed. */
 void bind_options(lua_State *L, int index, const char *what, const char *const *keys);
+/* Options are a last table, so one at `index` must not go unheard. */
+void bind_no_options(lua_State *L, int index, const char *name);
 /* Pushes a table's field, and returns its index; or pushes nothing for nil, and returns 0. */
 int bind_field(lua_State *L, int table, const char *key);
 /* Replaces a value that has this metamethod by the method's result. */

@@ -1,12 +1,6 @@
 /* Global and Local. */
 #include "binding.h"
 
-/* The collector cannot see device memory, and would let dropped buffers pile up. */
-static void charge_collector(lua_State *L, uint64_t bytes) {
-  if (bytes >= 1024 && lua_gc(L, LUA_GCISRUNNING) == 1)
-    lua_gc(L, LUA_GCSTEP, (int)sim_min(bytes >> 10, 1 << 20));
-}
-
 static void read_shard(lua_State *L, int table, tanto_shard *shard, bind_ranges *ranges) {
   static const char *const keys[] = {"strategy", "grid", "shape", "orientation", NULL};
   bind_options(L, table, "'shard'", keys);
@@ -65,7 +59,7 @@ static int create_global(lua_State *L) {
     options.uninitialized = bind_boolean(L, at, "uninitialized", false);
 
   /* First, so that what it collects can be reused at once. */
-  charge_collector(L, sim_bytes_of(format, size));
+  bind_urge_collector(L, sim_bytes_of(format, size));
   tanto_global **global = bind_new(L, &bind_global);
   BIND_ALLOCATE(L, tanto_global_create_with(device, format, size, &options, global));
   return 1;
@@ -123,10 +117,12 @@ static int create_local(lua_State *L) {
   int rest = device ? 2 : 3;
   tanto_data_format format = (tanto_data_format)bind_enum(L, rest, "the format", sim_format_names);
   uint32_t size = bind_u32(L, rest + 1, "the size");
+  bind_no_options(L, rest + 2, "Local");
   tanto_local **local = bind_new(L, &bind_local);
   BIND_ALLOCATE(L, device ? tanto_local_create_persistent(device, format, size, local)
                           : tanto_local_create(program, grid, format, size, local));
-  if (device) charge_collector(L, sim_bytes_of(format, size) * sim_core_count(host_arch(device)));
+  if (device)
+    bind_urge_collector(L, sim_bytes_of(format, size) * sim_core_count(host_arch(device)));
   return 1;
 }
 

@@ -64,6 +64,11 @@ bool bind_collect_after(lua_State *L, tanto_status status) {
   return true;
 }
 
+void bind_urge_collector(lua_State *L, uint64_t bytes) {
+  if (bytes >= 1024 && lua_gc(L, LUA_GCISRUNNING) == 1)
+    lua_gc(L, LUA_GCSTEP, (int)sim_min(bytes >> 10, 1 << 20));
+}
+
 void bind_make_headroom(lua_State *L) {
   const host_caller *caller = bind_caller_of(L);
   uint64_t limit = caller->limits.memory_bytes, floor = bind_context_of(L)->charged_when_collected;

@@ -17,6 +17,7 @@ const bind_class bind_platform = {"tanto.Platform", default_platform, platform_m
 static int create_device(lua_State *L) {
   tanto_platform *platform = bind_get(L, 1, &bind_platform);
   uint32_t id = bind_u32(L, 2, "the device's id");
+  bind_no_options(L, 3, "Device");
   tanto_device **device = bind_new(L, &bind_device);
   BIND_ALLOCATE(L, tanto_device_create(platform, id, device));
   return 1;

@@ -1,4 +1,6 @@
 /* What <tanto_lua.h> offers a host. */
+#include <string.h>
+
 #include "context.h"
 #include "script_error.h"
 #include "tanto_lua.h"
@@ -98,6 +100,12 @@ static tanto_status take_report(lua_State *L, int outcome) {
   return host_error()->code;
 }
 
+/* Lua says "cannot open FILE" or "cannot read FILE", and starts a syntax error with its place. */
+static tanto_status take_load_failure(const char *message) {
+  bool is_unread = strncmp(message, "cannot ", strlen("cannot ")) == 0;
+  return host_fail(is_unread ? TANTO_IO : TANTO_COMPILE, "%s", message);
+}
+
 tanto_status tanto_lua_pcall(lua_State *L, int arguments, int results) {
   HOST_NEED(L);
   int base = lua_gettop(L) - arguments;
@@ -105,7 +113,7 @@ tanto_status tanto_lua_pcall(lua_State *L, int arguments, int results) {
     return host_fail(TANTO_BAD_ARGUMENT, "the stack has no function under %d arguments", arguments);
   tanto_status status = TANTO_OK;
   if (lua_type(L, base) == LUA_TSTRING) {
-    status = host_fail(TANTO_COMPILE, "%s", lua_tostring(L, base));
+    status = take_load_failure(lua_tostring(L, base));
   } else if (!lua_checkstack(L, LUA_MINSTACK)) {
     status = take_report(L, LUA_ERRMEM);
   } else {

@@ -1,4 +1,4 @@
-#include "binding.h"
+#include "fields.h"
 
 #define ERROR_CLASS "tanto.Error"
 
@@ -15,35 +15,21 @@ static int error_concat(lua_State *L) {
   return 1;
 }
 
-static void set_core(lua_State *L, uint32_t x, uint32_t y) {
-  lua_createtable(L, 0, 2);
-  lua_pushinteger(L, x);
-  lua_setfield(L, -2, "x");
-  lua_pushinteger(L, y);
-  lua_setfield(L, -2, "y");
-  lua_setfield(L, -2, "core");
-}
-
 void bind_raise_last(lua_State *L) {
   /* Allocating can run finalizers, and these may fail in their turn. */
   const sim_error error = *host_error();
   luaL_checkstack(L, 4, NULL);
   lua_createtable(L, 0, 6);
   luaL_setmetatable(L, ERROR_CLASS);
-  lua_pushstring(L, sim_status_names[error.code]);
-  lua_setfield(L, -2, "code");
-  lua_pushstring(L, error.message.chars);
-  lua_setfield(L, -2, "message");
-  if (error.file[0]) {
-    lua_pushstring(L, error.file);
-    lua_setfield(L, -2, "file");
-    lua_pushinteger(L, error.line);
-    lua_setfield(L, -2, "line");
-  }
+  bind_set_text(L, "code", sim_status_names[error.code]);
+  bind_set_text(L, "message", error.message.chars);
+  bind_set_text(L, "file", error.file);
+  if (error.file[0]) bind_set_integer(L, "line", error.line);
   if (error.kernel) {
-    lua_pushstring(L, error.kernel);
-    lua_setfield(L, -2, "kernel");
-    set_core(L, error.core_x, error.core_y);
+    bind_set_text(L, "kernel", error.kernel);
+    lua_createtable(L, 0, 2);
+    bind_set_xy(L, (sim_xy){error.core_x, error.core_y});
+    lua_setfield(L, -2, "core");
   }
   lua_error(L);
   __builtin_unreachable();

@@ -29,9 +29,10 @@ static size_t count_entries(lua_State *L, int table, const char *what) {
   return count;
 }
 
-static uint32_t read_word(lua_State *L, int index) {
-  if (lua_isboolean(L, index)) return (uint32_t)lua_toboolean(L, index);
-  return (uint32_t)bind_integer(L, index, "a compile argument", INT32_MIN, UINT32_MAX);
+/* Of the value on top of the stack. */
+static uint32_t read_word(lua_State *L, const char *what) {
+  if (lua_isboolean(L, -1)) return (uint32_t)lua_toboolean(L, -1);
+  return (uint32_t)bind_integer(L, -1, what, INT32_MIN, UINT32_MAX);
 }
 
 /* Pushes one list of the first `count` compile arguments, with each list among them spliced in. */
@@ -54,19 +55,22 @@ static size_t push_spliced(lua_State *L, size_t count) {
 static void read_compile_args(lua_State *L, tanto_kernel_options *options) {
   size_t count = count_entries(L, COMPILE_ARGS, "the compile arguments");
   size_t listed = lua_rawlen(L, COMPILE_ARGS);
+  char what[100];
   options->compile_arg_count = push_spliced(L, sim_min(listed, count));
   int spliced = lua_gettop(L);
   uint32_t *words = bind_scratch(L, options->compile_arg_count, sizeof *words);
   tanto_named_arg *named = bind_scratch(L, count, sizeof *named);
   for (size_t i = 0; i < options->compile_arg_count; i++, lua_pop(L, 1)) {
     lua_rawgeti(L, spliced, (lua_Integer)i + 1);
-    words[i] = read_word(L, -1);
+    snprintf(what, sizeof what, "compile argument %zu, counted from 0,", i);
+    words[i] = read_word(L, what);
   }
   for (lua_pushnil(L); lua_next(L, COMPILE_ARGS) && options->named_arg_count < count;
        lua_pop(L, 1)) {
     if (lua_isinteger(L, -2) && (lua_Unsigned)lua_tointeger(L, -2) - 1 < listed) continue;
     const char *name = anchored_string(L, -2, "a compile argument's name");
-    named[options->named_arg_count++] = (tanto_named_arg){name, read_word(L, -1)};
+    snprintf(what, sizeof what, "the compile argument '%.64s'", name);
+    named[options->named_arg_count++] = (tanto_named_arg){name, read_word(L, what)};
   }
   options->compile_args = words;
   options->named_args = named;
@@ -90,8 +94,9 @@ static void read_defines(lua_State *L, tanto_kernel_options *options) {
       luaL_gsub(L, lua_tostring(L, -1), ",", ".");
       lua_replace(L, -2);
     }
-    defines[options->define_count++] =
-        (tanto_define){name, anchored_string(L, -1, "a define's value")};
+    char what[100];
+    snprintf(what, sizeof what, "the value of the define '%.64s'", name);
+    defines[options->define_count++] = (tanto_define){name, anchored_string(L, -1, what)};
   }
   /* A table's order varies, and would defeat the cache. */
   qsort(defines, options->define_count, sizeof *defines, by_name);
@@ -143,17 +148,19 @@ static int create_kernel(lua_State *L) {
   if (!lua_isnil(L, COMPILE_ARGS)) read_compile_args(L, &options);
   if (!lua_isnil(L, DEFINES)) read_defines(L, &options);
   read_options(L, &options);
-  const char *path = "<source>";
+  const char *path = NULL;
   const host_backend *backend = NULL;
-  if (format == TANTO_FORMAT_LUA && lua_isfunction(L, PATH) && !options.source)
-    backend = lk_take_function(L, PATH, &path, &options);
+  if (lua_isfunction(L, PATH) && (format != TANTO_FORMAT_LUA || options.source))
+    bind_raise(L, TANTO_BAD_ARGUMENT,
+               "a kernel that is a function has the format lua, and no source");
+  if (lua_isfunction(L, PATH)) backend = lk_take_function(L, PATH, &path, &options);
   else if (!options.source || !lua_isnil(L, PATH)) path = bind_string(L, PATH, "the kernel's path");
 
   tanto_kernel **kernel = bind_new(L, &bind_kernel);
   tanto_program *program = bind_get(L, PROGRAM, &bind_program);
   tanto_grid *grid = bind_get(L, GRID, &bind_grid);
-  BIND_ALLOCATE(L, BIND_AS_CALLER(L, host_kernel_create(backend, program, grid, kind, format, path,
-                                                        &options, kernel)));
+  BIND_ALLOCATE(L,
+                host_kernel_create(backend, program, grid, kind, format, path, &options, kernel));
   return 1;
 }
 

@@ -5,12 +5,19 @@
 #include "files.h"
 #include "report.h"
 #include "sanitizer.h"
+#include "settings.h"
 #include "storage.h"
 #include "tanto_lua.h"
 
+/* configure(name, value, ...) */
 static int configure(lua_State *L) {
-  const char *name = bind_string(L, 1, "a setting's name"), *value = bind_string(L, 2, name);
-  bind_check(L, BIND_AS_CALLER(L, tanto_configure(name, value)));
+  int count = lua_gettop(L) / 2;
+  tanto_define *changes = bind_scratch(L, (size_t)count, sizeof *changes);
+  for (int i = 0; i < count; i++) {
+    changes[i].name = bind_string(L, 2 * i + 1, "a setting's name");
+    changes[i].value = bind_string(L, 2 * i + 2, changes[i].name);
+  }
+  bind_check(L, BIND_AS_CALLER(L, host_configure(changes, (size_t)count)));
   return 0;
 }
 

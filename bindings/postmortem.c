@@ -22,7 +22,7 @@ static int copy_remains(lua_State *L) {
     return 2;
   }
   lua_pushlstring(L, remains->postmortem.notes, remains->postmortem.bytes);
-  if (lua_gc(L, LUA_GCISRUNNING) == 1) lua_gc(L, LUA_GCSTEP, (int)(remains->charge.bytes >> 10));
+  bind_urge_collector(L, remains->copied_bytes);
   return 2;
 }
 

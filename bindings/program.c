@@ -3,9 +3,10 @@
 
 static int create_program(lua_State *L) {
   tanto_device *device = bind_get(L, 1, &bind_device);
+  bind_no_options(L, 2, "Program");
   tanto_program **program = bind_new(L, &bind_program);
   BIND_ALLOCATE(L, tanto_program_create(device, program));
-  lua_gc(L, LUA_GCSTEP, (int)(sizeof(tanto_program) >> 10));
+  bind_urge_collector(L, sizeof(tanto_program));
   return 1;
 }
 
@@ -63,6 +64,7 @@ static int create_semaphore(lua_State *L) {
   tanto_program *program = bind_get(L, 1, &bind_program);
   tanto_grid *grid = bind_get(L, 2, &bind_grid);
   uint32_t value = bind_u32(L, 3, "the initial value");
+  bind_no_options(L, 4, "Semaphore");
   tanto_semaphore **semaphore = bind_new(L, &bind_semaphore);
   BIND_ALLOCATE(L, tanto_semaphore_create(program, grid, value, semaphore));
   return 1;

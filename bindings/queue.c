@@ -138,6 +138,7 @@ static int queue_cancel(lua_State *L) {
 static int create_queue(lua_State *L) {
   tanto_device *device = bind_get(L, 1, &bind_device);
   uint32_t id = bind_u32(L, 2, "the queue's id");
+  bind_no_options(L, 3, "Queue");
   bind_check(L, tanto_queue_create(device, id, bind_new(L, &bind_queue)));
   return 1;
 }

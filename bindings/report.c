@@ -22,7 +22,7 @@ static void push_region(lua_State *L, const host_region *region) {
   bind_set_text(L, "format", sim_format_names[region->format]);
   bind_set_integer(L, "address", region->address);
   bind_set_integer(L, "bytes", region->bytes);
-  if (*region->kind != 'p') return;
+  if (strcmp(region->kind, "pipe") != 0) return;
   bind_set_integer(L, "index", region->index);
   lua_pushboolean(L, region->borrowed);
   lua_setfield(L, -2, "borrowed");
@@ -168,19 +168,18 @@ void bind_push_totals(lua_State *L, const tanto_report *report, host_facts *fact
   lua_call(L, 2, 1);
 }
 
-/* The collector cannot see a timeline's memory. */
-static void urge_collector(lua_State *L, const sim_timing *timing) {
+static size_t timeline_bytes(const sim_timing *timing) {
   size_t bytes = sizeof *timing;
   for (uint32_t i = 0; i < timing->track_count; i++)
     bytes += timing->tracks[i].capacity * sizeof(sim_period);
-  if (lua_gc(L, LUA_GCISRUNNING) == 1) lua_gc(L, LUA_GCSTEP, (int)(bytes >> 10));
+  return bytes;
 }
 
 void bind_push_report(lua_State *L, const tanto_request *request) {
   bind_push_totals(L, &request->report, request->facts);
   bind_push_warnings(L, &request->report);
   lua_setfield(L, -2, "warnings");
-  if (request->facts->timing) urge_collector(L, request->facts->timing);
+  if (request->facts->timing) bind_urge_collector(L, timeline_bytes(request->facts->timing));
 }
 
 void bind_open_reports(lua_State *L) {

@@ -3,6 +3,7 @@
 
 #include "engine/convert.h"
 #include "engine/tilize.h"
+#include "fields.h"
 #include "storage.h"
 
 enum { MAX_RANK = 32 };
@@ -118,26 +119,20 @@ static int storage_from_column_major(lua_State *L) {
   return 1;
 }
 
-static void set_integer(lua_State *L, const char *key, uint64_t value) {
-  lua_pushinteger(L, (lua_Integer)value);
-  lua_setfield(L, -2, key);
-}
-
 /* pages_of(global): how it lays its pages out. */
 static int storage_pages_of(lua_State *L) {
   const tanto_global *global = bind_get(L, 1, &bind_global);
   const sim_buffer *buffer = global->buffer;
   lua_newtable(L);
-  set_integer(L, "row_size", sim_elements_in(buffer->format, buffer->row_bytes));
-  set_integer(L, "row_bytes", buffer->row_bytes);
-  set_integer(L, "pitch", buffer->pages_per_row * buffer->page_bytes);
+  bind_set_integer(L, "row_size", sim_elements_in(buffer->format, buffer->row_bytes));
+  bind_set_integer(L, "row_bytes", buffer->row_bytes);
+  bind_set_integer(L, "pitch", buffer->pages_per_row * buffer->page_bytes);
   lua_pushstring(L, buffer->placement == SIM_IN_DRAM ? "dram" : "l1");
   lua_setfield(L, -2, "memory");
   lua_newtable(L);
   for (uint32_t i = 0; buffer->placement == SIM_SHARDED && i < buffer->shard.core_count; i++) {
     lua_createtable(L, 0, 2);
-    set_integer(L, "x", buffer->shard.cores[i] % host_arch(global)->grid_width);
-    set_integer(L, "y", buffer->shard.cores[i] / host_arch(global)->grid_width);
+    bind_set_xy(L, sim_logical_xy(host_arch(global), buffer->shard.cores[i]));
     lua_rawseti(L, -2, i + 1);
   }
   lua_setfield(L, -2, "cores");

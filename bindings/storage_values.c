@@ -213,7 +213,7 @@ static int storage_correlation(lua_State *L) {
   bool same = true;
   for (size_t i = 0; i < sim_min(a.count, b.count); i++) {
     double x = load(&a, i), y = load(&b, i), dx = x - mean_x, dy = y - mean_y;
-    same = same && x == y;
+    same = same && (x == y || (isnan(x) && isnan(y)));
     mean_x += dx / (double)(i + 1);
     mean_y += dy / (double)(i + 1);
     xx += dx * (x - mean_x);

@@ -28,7 +28,7 @@ TANTO_API tanto_status tanto_lua_set_callbacks(lua_State *L, const tanto_callbac
 /* lua_pcall, but a failure goes to tanto_last_error(), with a traceback, and leaves nothing on the
    stack. It also cancels the non-blocking requests that the call had made. One of our errors keeps
    its code; any other is TANTO_ASSERTION, or TANTO_OUT_OF_MEMORY. The message of a failed luaL_load
-   in place of the function is TANTO_COMPILE. */
+   in place of the function is TANTO_COMPILE, or TANTO_IO for a file that could not be read. */
 TANTO_API tanto_status tanto_lua_pcall(lua_State *L, int arguments, int results);
 
 /* tanto_lua_push_CLASS pushes a handle with a reference of its own, or nil for NULL.

@@ -83,6 +83,10 @@ void bind_options(lua_State *L, int index, const char *what, const char *const *
   }
 }
 
+void bind_no_options(lua_State *L, int index, const char *name) {
+  if (lua_istable(L, index)) bind_raise(L, TANTO_BAD_ARGUMENT, "%s takes no options", name);
+}
+
 int bind_field(lua_State *L, int table, const char *key) {
   luaL_checkstack(L, LUA_MINSTACK, NULL);
   if (lua_getfield(L, table, key) != LUA_TNIL) return lua_gettop(L);

@@ -63,6 +63,15 @@ describe("Device", function()
     assert.is_true(tanto.ops.tilize_untilize(x):equal(x))
   end)
 
+  it("keeps all its settings if one change is refused", function()
+    for _, wrong in ipairs { "threads", "check", "allow", "schedule", "profile", "absent" } do
+      fails("bad_argument", function()
+        tanto.configure { arch = "blackhole", [wrong] = "?" }
+      end)
+      assert.equal("wormhole", tanto.default_device():arch())
+    end
+  end)
+
   it("refuses a setting that it does not know", function()
     fails("bad_argument", function()
       tanto.configure { threads = 0 }

@@ -357,6 +357,47 @@ describe("a slip in a launch", function()
     end
   end)
 
+  it("is a function for a kernel's args that returns no table", function()
+    for found, value in pairs { ["nil"] = false, ["tanto.Tensor"] = zeros { 1 } } do
+      local function args()
+        return value or nil
+      end
+      local spec = { reader = { source = NOTHING.source, args = args } }
+      fails("bad_argument", launching(spec), "args returns must be a table, not " .. found)
+    end
+  end)
+
+  it("is a kernel in another format than it is given as", function()
+    for format, source in pairs {
+      metal = '#include "dataflow_api.h"\nvoid kernel_main() {}',
+      lua = "return function(k) end",
+    } do
+      fails("compile", launching { reader = { source = source } }, 'looks like "' .. format)
+    end
+    local spec = { reader = { source = NOTHING.source, format = "lua" } }
+    fails("compile", launching(spec), 'given as "lua", but it looks like "tanto"')
+    spec = { reader = { source = "void kernel() { slip; } // not void kernel_main" } }
+    assert.not_matches("looks like", fails("compile", launching(spec)).message)
+    fails("bad_argument", launching { reader = { print, format = "metal" } }, "has the format lua")
+  end)
+
+  it("is a param or a define that cannot be one, which is named", function()
+    local function with(key, value)
+      return launching { reader = { source = NOTHING.source, [key] = value } }
+    end
+    fails("bad_argument", with("params", { width = 4.5 }), "compile argument 'width'")
+    fails("bad_argument", with("params", { 1, 4.5 }), "compile argument 1, counted from 0")
+    fails("bad_argument", with("defines", { T = {} }), "the define 'T'")
+    fails("compile", with("defines", { ["T=uint8"] = true }), "'T=uint8' is not a macro's name")
+    assert.equal(1, with("defines", { ["F(a, b)"] = "a + b" })().cores)
+  end)
+
+  it("is not a parameter's long name", function()
+    local name = ("n"):rep(300)
+    local source = ("void kernel(uint32 %s) { assert(%s == 7); }"):format(name, name)
+    assert.equal(1, tanto.launch({ args = { [name] = 7 }, reader = { source = source } }).cores)
+  end)
+
   it("is several kernels without tables of their own", function()
     fails("bad_argument", launching { reader = { "a.cpp", "b.cpp" } }, "needs a table")
   end)
@@ -369,6 +410,61 @@ describe("a slip in a launch", function()
     fails("bad_argument", function()
       op(zeros { 1 })
     end, "its function's last parameter")
+  end)
+end)
+
+describe("an op's plan", function()
+  local x = tanto.ones { 2, 2 }
+
+  local function with_output(...)
+    local given = table.pack(...)
+    return tanto.op(function(options)
+      return { reader = NOTHING, result = options.output(table.unpack(given, 1, given.n)) }
+    end)
+  end
+
+  it("has its output's shape and dtype checked and copied", function()
+    fails("bad_argument", with_output { 2 }, "the dtype must be")
+    fails("bad_argument", with_output({ 2 }, "bf16"), "the dtype must be")
+    fails("bad_argument", with_output(x, "uint8"), "a shape must be")
+    fails("bad_argument", with_output({ 2.5 }, "uint8"), "a dimension must be")
+    local shape = { 32, 32 }
+    local y = with_output(shape, "bfloat8_b")()
+    shape[1] = 64
+    assert.same({ { 32, 32 }, "tile" }, { y:shape(), y:placement().layout })
+  end)
+
+  it("can pass its options on to another op", function()
+    local function plan(input, options)
+      return tanto.ops.sum(input, options)
+    end
+    for _, sum in ipairs { tanto.op(plan), tanto.op(plan, { options = { "dim" } }) } do
+      local y = sum(x, { dim = 1, cores = "3,3", memory = "l1" })
+      assert.same({ { 2, 2 }, "l1" }, { y:totable(), y:placement().memory })
+      assert.equal(3, y:report().per_core[1].x)
+    end
+  end)
+
+  it("cannot ignore the caller's placement", function()
+    local exp = tanto.op(function(input, _)
+      return tanto.ops.exp(input)
+    end, { name = "exp" })
+    assert.equal("dram", exp(x, { layout = "tile", memory = "dram" }):placement().memory)
+    for wanted, options in pairs {
+      ["tile in l1"] = { memory = "l1" },
+      ["row_major in dram"] = { layout = "row_major" },
+      ["tile in height"] = { shard = { strategy = "height", grid = "0,0", shape = { 32, 32 } } },
+    } do
+      fails("bad_argument", function()
+        exp(x, options)
+      end, "which is tile in dram and not " .. wanted)
+    end
+  end)
+
+  it("cannot have an option that it would never see", function()
+    fails("bad_argument", function()
+      tanto.op(function(_) end, { options = { "grid" } })
+    end, "cannot have an option 'grid'")
   end)
 end)
 

@@ -10,3 +10,72 @@ describe("the public functions and methods", function()
     assert(tonumber(output:match "of (%d+) functions") > 200, output)
   end)
 end)
+
+describe("what would go unheard", function()
+  local tanto = require "tanto"
+  local x, device = tanto.ones { 2 }, tanto.default_device()
+
+  local function refuses(text, action, ...)
+    local given = table.pack(...)
+    support.fails("bad_argument", function()
+      action(table.unpack(given, 1, given.n))
+    end, text)
+  end
+
+  it("is options for a function that has none", function()
+    local program, spec = tanto.Program(device), { reader = { source = "void kernel() {}" } }
+    local grid, built = tanto.Grid(program, 0, 0), tanto.build(spec)
+    for _, call in ipairs {
+      { tanto.Device, device:platform(), 0 },
+      { tanto.Program, device },
+      { tanto.Queue, device, 0 },
+      { tanto.Local, device, "uint8", 1 },
+      { tanto.Local, program, grid, "uint8", 1 },
+      { tanto.Semaphore, program, grid, 0 },
+      { tanto.launch, spec },
+      { tanto.build, spec },
+      { built.run, built, {} },
+      { tanto.split_blocks, "2x2", 4 },
+      { tanto.split_blocks_2d, "2x2", 4, 4 },
+      { tanto.sweep, {}, next },
+      { tanto.from_bytes, "a", { 1 }, "uint8" },
+      { x.equal, x, x },
+      { x.reshape, x, { 2 } },
+      { x.save, x, "/nowhere/x.npy" },
+      { x.to_bytes, x },
+    } do
+      table.insert(call, { dtype = "float32" })
+      refuses("takes no options", table.unpack(call))
+    end
+    assert.equal(4, tanto.split_blocks("2x2", table.unpack { 4, 5 }).cores)
+  end)
+
+  it("is a key in a list", function()
+    refuses("the key 'dtype'", tanto.tensor, { 1, 2, dtype = "float32" })
+    refuses("the key 'dtype'", tanto.tensor, { { 1, dtype = "float32" } })
+    refuses("the key 'dtype'", tanto.zeros, { 2, dtype = "float32" })
+    refuses("the key 'x'", tanto.cores, { { 0, 0 }, x = 3 })
+    refuses("the key 'to'", tanto.sweep, { a = { 1, to = 9 } }, next)
+    refuses("the key 'more'", tanto.op, function(_) end, { options = { more = 1 } })
+    refuses("the key 'value'", tanto.ops.chain, x, { { "exp", value = 1 } })
+  end)
+
+  it("is a value too many or too few in a range or a step", function()
+    refuses("has 3 values", tanto.cores, { 0, 0, 7 })
+    refuses("has 5 values", tanto.cores, { { 0, 0, 1, 1, 5 } })
+    refuses("did you mean 'x_end'?", tanto.cores, { x_start = 0, y_start = 0, x_ned = 7 })
+    refuses("ends before it starts", tanto.cores, "7-0,0")
+    refuses('at least "1x1"', tanto.cores, "0x8")
+    refuses("at most one parameter", tanto.ops.chain, x, { { "add_scalar", 1, 2 } })
+  end)
+
+  it("is a tensor taken for a table", function()
+    refuses("use set(", function()
+      x[1] = 5
+    end)
+    refuses("use shape() or size()", function()
+      return #x
+    end)
+    refuses("not tanto.Tensor", tanto.zeros, { 2 }, x)
+  end)
+end)

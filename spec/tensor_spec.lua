@@ -115,6 +115,8 @@ describe("a tensor", function()
     assert.near(0.5, x:pcc(tanto.tensor { 1, 3, 2 }), 1e-12)
     assert.near(-1, x:pcc(tanto.tensor({ 6, 4, 2 }, I32)), 1e-12)
     assert.equal(0, x:pcc(tanto.ones { 3 }))
+    local special = tanto.tensor { 1, 0 / 0, 1 / 0 }
+    assert.equal(1, special:pcc(special))
   end)
 
   it("prints with its middle left out", function()

@@ -200,7 +200,8 @@ static void take_parameters(lua_State *L, job *j) {
   for (; compiled->parameters && compiled->parameter_count < count; lua_pop(L, 1)) {
     host_parameter *parameter = &compiled->parameters[compiled->parameter_count++];
     lua_rawgeti(L, -1, (lua_Integer)compiled->parameter_count);
-    snprintf(parameter->name, sizeof parameter->name, "%s", get_string(L, "name", NULL));
+    parameter->name = strdup(get_string(L, "name", NULL));
+    if (!parameter->name) check(L, j, host_fail(TANTO_OUT_OF_MEMORY, "no host memory for a name"));
     snprintf(parameter->type, sizeof parameter->type, "%s", get_string(L, "type", NULL));
     parameter->accepts =
         (tanto_arg_type)sim_name_index(host_arg_type_names, get_string(L, "accepts", NULL));
@@ -300,6 +301,7 @@ void host_compiled_release(host_compiled *compiled) {
   sim_code_release(compiled->code);
   for (size_t i = 0; i < compiled->include_count; i++) host_source_free(&compiled->includes[i]);
   free(compiled->includes);
+  for (size_t i = 0; i < compiled->parameter_count; i++) free(compiled->parameters[i].name);
   free(compiled->parameters);
   free(compiled);
 }

@@ -6,7 +6,7 @@
 #include "source.h"
 
 typedef struct host_parameter {
-  char name[128];
+  char *name;
   char type[48]; /* as the language spells it */
   tanto_arg_type accepts;
   int format;        /* a buffer's or pipe's tanto_data_format, else -1 */

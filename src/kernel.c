@@ -1,6 +1,7 @@
 #include "kernel.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "kernel_options.h"
 
@@ -29,6 +30,27 @@ static void destroy(void *object) {
   free(kernel->strings);
 }
 
+/* A kernel that is given in the wrong format fails in ways that do not say so. */
+static void suggest_format(const tanto_kernel *kernel) {
+  static const struct {
+    const char *text;
+    tanto_kernel_format format;
+  } signs[] = {{"void kernel_main", TANTO_FORMAT_METAL},
+               {"void MAIN", TANTO_FORMAT_METAL},
+               {"void kernel(", TANTO_FORMAT_TANTO},
+               {"return function", TANTO_FORMAT_LUA}};
+  const char *likely = NULL;
+  for (size_t i = 0; i < SIM_COUNT(signs); i++) {
+    if (!strstr(kernel->source.text, signs[i].text)) continue;
+    if (signs[i].format == kernel->format) return;
+    likely = host_kernel_format_names[signs[i].format];
+  }
+  if (likely)
+    sim_text_add(&host_error()->message,
+                 "\n  its format is given as \"%s\", but it looks like \"%s\"",
+                 host_kernel_format_names[kernel->format], likely);
+}
+
 static tanto_status load(tanto_kernel *kernel, const char *path,
                          const tanto_kernel_options *options) {
   HOST_TRY(host_copy_kernel_options(kernel, path, options));
@@ -44,6 +66,7 @@ static tanto_status load(tanto_kernel *kernel, const char *path,
   tanto_status status = host_program_charge(host_program_of(kernel), sizeof *kernel + source.bytes);
   if (status == TANTO_OK) status = host_source_check_encoding(&source);
   if (status == TANTO_OK) status = kernel->backend->load(kernel, &source);
+  if (status == TANTO_COMPILE) suggest_format(kernel);
   return status;
 }
 
@@ -67,6 +90,7 @@ tanto_status host_kernel_create(const host_backend *backend, tanto_program *prog
                                 const tanto_kernel_options *options, tanto_kernel **out) {
   static const tanto_kernel_options no_options;
   HOST_TRY(host_check_grid(program, grid));
+  if (!path && options && options->source) path = "<source>";
   HOST_NEED(path);
   HOST_NEED(out);
   HOST_TRY(host_check_enum("kernel kind", sim_kind_names, kind));

@@ -28,7 +28,10 @@ static tanto_status take_index(tanto_program *program, const tanto_pipe_options 
   static const uint32_t first_index[] = {
       [TANTO_INPUT] = 0, [TANTO_OUTPUT] = 16, [TANTO_INTERMED] = 24};
   uint32_t count = host_arch(program)->cb_count;
-  if (options->has_index && options->index >= count)
+  if (!options->has_index && options->index != 0)
+    return host_fail(TANTO_BAD_ARGUMENT, "the pipe's index is %u, but has_index is not set",
+                     options->index);
+  if (options->index >= count)
     return host_fail(TANTO_BAD_ARGUMENT, "there is no buffer index %u: a core has 0 to %u",
                      options->index, count - 1);
   uint64_t taken = 0;

@@ -157,6 +157,7 @@ static tanto_status copy_unless_zero(host_remains *remains, uint8_t *to, const v
   if (memcmp(from, zeroes, COPY_UNIT) == 0) return TANTO_OK;
   HOST_TRY(host_charge_memory(COPY_UNIT, &remains->charge));
   memcpy(to, from, COPY_UNIT);
+  remains->copied_bytes += COPY_UNIT;
   return TANTO_OK;
 }
 

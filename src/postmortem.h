@@ -26,6 +26,7 @@ typedef struct host_remains {
   host_postmortem postmortem;
   uint8_t *memory; /* for each core its L1, then its DST slots */
   uint8_t dst_formats[SIM_MAX_CORES][HOST_DST_SLOTS];
+  size_t copied_bytes; /* of `memory`: the rest was never touched */
   host_charge charge;
 } host_remains;
 

@@ -92,8 +92,10 @@ const host_setting host_setting_table[] = {
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards all below */
-static host_settings current;
-static bool settled[SIM_COUNT(host_setting_table)]; /* its variable was read, or overridden */
+static struct state {
+  host_settings values;
+  bool settled[SIM_COUNT(host_setting_table)]; /* its variable was read, or overridden */
+} current;
 
 static uint32_t usable_cpus(void) {
   cpu_set_t set;
@@ -102,16 +104,17 @@ static uint32_t usable_cpus(void) {
 
 static void lock_settings(void) {
   pthread_mutex_lock(&lock);
-  if (current.arch) return;
-  current = (host_settings){&sim_archs[0], {.threads = usable_cpus(), .step_limit = 1000000000}};
+  if (current.values.arch) return;
+  current.values =
+      (host_settings){&sim_archs[0], {.threads = usable_cpus(), .step_limit = 1000000000}};
 }
 
 static tanto_status apply(size_t index, const char *shown_name, const char *value) {
   const host_setting *setting = &host_setting_table[index];
-  if (!setting->parse(&current, value))
+  if (!setting->parse(&current.values, value))
     return host_fail(TANTO_BAD_ARGUMENT, "%s is '%s', but must be %s", shown_name, value,
                      setting->values);
-  settled[index] = true;
+  current.settled[index] = true;
   return TANTO_OK;
 }
 
@@ -122,7 +125,7 @@ static tanto_status read_variable(size_t index) {
     if (*c >= 'a' && *c <= 'z') *c -= 'a' - 'A';
   const char *value = getenv(variable);
   if (value && *value) return apply(index, variable, value);
-  settled[index] = true;
+  current.settled[index] = true;
   return TANTO_OK;
 }
 
@@ -130,8 +133,29 @@ tanto_status host_settings_get(host_settings *out) {
   tanto_status status = TANTO_OK;
   lock_settings();
   for (size_t i = 0; host_setting_table[i].name && status == TANTO_OK; i++)
-    if (!settled[i]) status = read_variable(i);
-  *out = current;
+    if (!current.settled[i]) status = read_variable(i);
+  *out = current.values;
+  pthread_mutex_unlock(&lock);
+  return status;
+}
+
+static tanto_status change(const char *name, const char *value) {
+  for (size_t i = 0; host_setting_table[i].name; i++)
+    if (strcmp(host_setting_table[i].name, name) == 0) return apply(i, name, value);
+  host_fail(TANTO_BAD_ARGUMENT, "there is no setting '%s'; there are", name);
+  for (size_t i = 0; host_setting_table[i].name; i++)
+    sim_text_add(&host_error()->message, "%s %s", i ? "," : "", host_setting_table[i].name);
+  return TANTO_BAD_ARGUMENT;
+}
+
+tanto_status host_configure(const tanto_define *changes, size_t count) {
+  HOST_TRY(host_may_configure());
+  tanto_status status = TANTO_OK;
+  lock_settings();
+  struct state before = current;
+  for (size_t i = 0; i < count && status == TANTO_OK; i++)
+    status = change(changes[i].name, changes[i].value);
+  if (status != TANTO_OK) current = before;
   pthread_mutex_unlock(&lock);
   return status;
 }
@@ -139,16 +163,5 @@ tanto_status host_settings_get(host_settings *out) {
 tanto_status tanto_configure(const char *name, const char *value) {
   HOST_NEED(name);
   HOST_NEED(value);
-  HOST_TRY(host_may_configure());
-  for (size_t i = 0; host_setting_table[i].name; i++) {
-    if (strcmp(host_setting_table[i].name, name) != 0) continue;
-    lock_settings();
-    tanto_status status = apply(i, name, value);
-    pthread_mutex_unlock(&lock);
-    return status;
-  }
-  host_fail(TANTO_BAD_ARGUMENT, "there is no setting '%s'; there are", name);
-  for (size_t i = 0; host_setting_table[i].name; i++)
-    sim_text_add(&host_error()->message, "%s %s", i ? "," : "", host_setting_table[i].name);
-  return TANTO_BAD_ARGUMENT;
+  return host_configure(&(tanto_define){name, value}, 1);
 }

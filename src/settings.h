@@ -3,6 +3,7 @@
 #define HOST_SETTINGS_H
 
 #include "launch.h"
+#include "tanto.h"
 
 typedef struct host_settings {
   const sim_arch *arch;
@@ -20,5 +21,7 @@ extern const host_setting host_setting_table[];
 
 /* Fails while a variable holds a value that is not valid, and that nothing has overridden. */
 tanto_status host_settings_get(host_settings *out);
+/* Makes all the changes, or none. */
+tanto_status host_configure(const tanto_define *changes, size_t count);
 
 #endif

@@ -271,13 +271,12 @@ typedef struct tanto_kernel_options {
   size_t named_arg_count;
   const char *const *include_folders;
   size_t include_folder_count;
-  const char *source;  /* the text itself; the path then only names it in reports */
+  const char *source;  /* the text itself; the path, if any, then only names it in reports */
   size_t source_bytes; /* 0: up to its NUL */
   const char *folder;  /* tried first for a relative path */
   tanto_noc noc;
   bool fp32_dst, full_sync;
-  bool
-      stateful; /* make a math kernel's missing inits and reconfigures, and list them as warnings */
+  bool stateful; /* make a math kernel's missing inits, and list them as warnings */
 } tanto_kernel_options;
 
 typedef enum tanto_arg_type {
@@ -289,8 +288,7 @@ typedef enum tanto_arg_type {
   TANTO_ARG_SEMAPHORE
 } tanto_arg_type;
 
-/* For example: {TANTO_ARG_PIPE, .pipe = rows}, or {TANTO_ARG_INTEGER, .integer = 4, .name = "n"}.
- */
+/* Such as {TANTO_ARG_PIPE, .pipe = rows}, or {TANTO_ARG_INTEGER, .integer = 4, .name = "n"}. */
 typedef struct tanto_arg {
   tanto_arg_type type;
   union {

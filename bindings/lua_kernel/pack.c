@@ -232,19 +232,18 @@ static int add_bytecode(lua_State *L, const void *data, size_t bytes, void *buff
   return 0;
 }
 
-static const char *note_file(packer *p, const trail *t, int function) {
+static void note_file(packer *p, const trail *t, int function) {
   lua_State *L = p->L;
   lua_Debug info;
   lua_pushvalue(L, function);
   lua_getinfo(L, ">S", &info);
   const char *name = lua_pushstring(L, lk_file_name(&info));
-  if (lua_getfield(L, p->files, name) != LUA_TNIL) return name;
+  if (lua_getfield(L, p->files, name) != LUA_TNIL) return;
   if (lua_rawlen(L, p->files) == LK_MAX_FILES) refuse(p, t, "comes from one file too many");
   lua_pushvalue(L, -2);
   lua_rawseti(L, p->files, (lua_Integer)lua_rawlen(L, p->files) + 1);
   lua_pushboolean(L, true);
   lua_setfield(L, p->files, name);
-  return name;
 }
 
 /* Stripped code has no names for its upvalues. */

@@ -6,20 +6,16 @@
 
 #include "context.h"
 #include "embedded.h"
+#include "fields.h"
 #include "findings.h"
 #include "script_error.h"
 #include "settings.h"
 #include "terminal.h"
 
-static void set_string(lua_State *L, const char *key, const char *value) {
-  lua_pushstring(L, value);
-  lua_setfield(L, -2, key);
-}
-
 static int sources(lua_State *L) {
   lua_newtable(L);
   for (const host_embedded *file = host_embedded_files; file->path; file++)
-    if (strncmp(file->path, "lua/", strlen("lua/")) == 0) set_string(L, file->path, file->text);
+    if (strncmp(file->path, "lua/", strlen("lua/")) == 0) bind_set_text(L, file->path, file->text);
   return 1;
 }
 
@@ -73,14 +69,14 @@ int program_open_facts(lua_State *L) {
       {NULL},
   };
   luaL_newlib(L, functions);
-  set_string(L, "default_path", LUA_PATH_DEFAULT);
-  set_string(L, "default_cpath", LUA_CPATH_DEFAULT);
-  set_string(L, "lua_release", LUA_RELEASE);
+  bind_set_text(L, "default_path", LUA_PATH_DEFAULT);
+  bind_set_text(L, "default_cpath", LUA_CPATH_DEFAULT);
+  bind_set_text(L, "lua_release", LUA_RELEASE);
   lua_newtable(L);
   for (int i = 0; host_setting_table[i].name; i++) {
     lua_newtable(L);
-    set_string(L, "name", host_setting_table[i].name);
-    set_string(L, "values", host_setting_table[i].values);
+    bind_set_text(L, "name", host_setting_table[i].name);
+    bind_set_text(L, "values", host_setting_table[i].values);
     lua_rawseti(L, -2, i + 1);
   }
   lua_setfield(L, -2, "settings");

@@ -127,7 +127,7 @@
 ---@field storage tanto.StorageFunctions
 ---@field Error table the metatable of errors
 ---@field raise fun(code: string, message: string)
----@field configure fun(name: string, value: string)
+---@field configure fun(...: string) names and values, in turn
 ---@field now fun(): number Seconds on a clock that never jumps.
 ---@field Platform fun(): tanto.Platform Gives the one platform.
 ---@field Device fun(platform: tanto.Platform, id: integer): tanto.Device Opens device 0, or gives another handle to it.

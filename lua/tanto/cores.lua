@@ -43,22 +43,37 @@ do
     * "x"
     * number
     / function(width, height)
+      if width == 0 or height == 0 then
+        expect.fail 'a grid\'s size is at least "1x1", and the empty grid is ""'
+      end
       return { 0, 0, width - 1, height - 1 }
     end
   local item = size + range
   grammar = lpeg.Ct((item * (";" * item) ^ 0) ^ -1) * space * -1
 end
 
+local RANGE_KEYS = { "x_start", "y_start", "x_end", "y_end" }
+
+---A share of a split stands for its core, so a table with `x` may have any other field.
 ---@param given any { x, y }, { x_start, y_start, x_end, y_end }, or a table with those names
 ---@return tanto.Range
 local function read_range(given)
-  expect.table(given, "a range of cores")
+  local what = "a range of cores"
+  if expect.table(given, what)[1] ~= nil then
+    if #expect.list(given, what) ~= 2 and #given ~= 4 then
+      expect.fail("%s is { x, y } or two corners, but this one has %d values", what, #given)
+    end
+  elseif given.x == nil then
+    expect.options(given, what, RANGE_KEYS)
+  end
   local x, y = given.x_start or given.x or given[1], given.y_start or given.y or given[2]
   local range = { x, y, given.x_end or given[3] or x, given.y_end or given[4] or y }
   for i = 1, 4 do
-    local low = i > 2 and range[i - 2] or 0
     range[i] =
-      expect.integer(range[i], i % 2 == 1 and "a core's x" or "a core's y", low, MAX_COORDINATE)
+      expect.integer(range[i], i % 2 == 1 and "a core's x" or "a core's y", 0, MAX_COORDINATE)
+  end
+  if range[3] < range[1] or range[4] < range[2] then
+    expect.fail("the range from (%d,%d) to (%d,%d) ends before it starts", table.unpack(range))
   end
   return range
 end
@@ -81,7 +96,8 @@ local function given_ranges(value)
   elseif type(value) ~= "table" or expect.class_of(value) then
     expect.refuse(value, "a grid", "a string, a list of ranges or a Grid")
   end
-  return (type(value[1]) == "table" or next(value) == nil) and value or { value }
+  local is_list = type(value[1]) == "table" or next(value) == nil
+  return is_list and expect.list(value, "the ranges of a grid") or { value }
 end
 
 ---@param ranges tanto.Range[]

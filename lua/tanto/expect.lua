@@ -47,12 +47,26 @@ function expect.integer(value, what, low, high)
   return whole --[[@as integer]]
 end
 
+---Tensors and other objects are tables only by accident, and are refused.
 ---@param value any
 ---@param what string
 ---@return table
 function expect.table(value, what)
-  if type(value) ~= "table" then
+  if type(value) ~= "table" or getmetatable(value) and expect.class_of(value) then
     expect.refuse(value, what, "a table")
+  end
+  return value
+end
+
+---@param value any
+---@param what string
+---@return any[]
+function expect.list(value, what)
+  local length = #expect.table(value, what)
+  for key in pairs(value) do
+    if math.type(key) ~= "integer" or key < 1 or key > length then
+      expect.fail("%s must be a list, but there is the key %s", what, expect.show(key))
+    end
   end
   return value
 end
@@ -119,6 +133,9 @@ function expect.one_of(value, what, names)
       return value
     end
   end
+  if not names[1] then
+    expect.fail("%s cannot be %s, since there are none to choose from", what, expect.show(value))
+  end
   local choices, near = table.concat(names, ", "), expect.suggest(value, names)
   return expect.fail("%s must be one of %s, not %s%s", what, choices, expect.show(value), near)
 end
@@ -133,6 +150,15 @@ function expect.options(value, what, keys)
     expect.one_of(key, "a key of " .. what, keys)
   end
   return options
+end
+
+---Options are a last table, so one must not go unheard. Other surplus values may, as ever in Lua.
+---@param name string the function's
+---@param surplus any what follows its last argument
+function expect.no_options(name, surplus)
+  if type(surplus) == "table" then
+    expect.fail("%s takes no options", name)
+  end
 end
 
 return expect

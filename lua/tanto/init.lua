@@ -76,15 +76,18 @@ local function join_codes(list)
   return table.concat(codes, ",")
 end
 
----Changes settings for the whole process.
+---Changes settings for the whole process: all of them, or after an error none.
 ---@param settings table<string, string|string[]|integer|boolean>
 function tanto.configure(settings)
+  local words = {}
   for name, value in pairs(expect.table(settings, "the settings")) do
     if name == "allow" and (value == false or type(value) == "table") then
       value = join_codes(value --[[@as table|false]] or {})
     end
-    core.configure(name, tostring(math.type(value) and math.tointeger(value) or value))
+    table.insert(words, name)
+    table.insert(words, tostring(math.type(value) and math.tointeger(value) or value))
   end
+  core.configure(table.unpack(words))
 end
 
 return tanto

@@ -20,7 +20,8 @@ end
 ---`writer`, `defines`, `format`, `frame_size`, `device` and `report`. Arguments bind by name.
 ---@param spec table
 ---@return tanto.Report
-function launch.launch(spec)
+function launch.launch(spec, ...)
+  expect.no_options("launch", ...)
   return launch.from_folder(spec, core.dsl.script_folder())
 end
 
@@ -47,7 +48,8 @@ end
 ---Builds the program that a table describes, as `tanto.launch` does, to be run many times.
 ---@param spec table
 ---@return tanto.Built
-function launch.build(spec)
+function launch.build(spec, ...)
+  expect.no_options("build", ...)
   local layout, inputs = read(spec, core.dsl.script_folder())
   local parts = program.build(layout)
   inputs.args = copy(inputs.args)
@@ -83,7 +85,8 @@ end
 ---Runs the program and returns the report, with these arguments replacing the table's for one run.
 ---@param args table<string, any>?
 ---@return tanto.Report
-function Built:run(args)
+function Built:run(args, ...)
+  expect.no_options("run", ...)
   local parts, inputs = expect.instance(self, "self", "tanto.Built").parts, copy(self.inputs)
   local names = args ~= nil and argument_names(parts, inputs)
   inputs.args = copy(inputs.args)

@@ -2,11 +2,15 @@
 local core = require "tanto.core"
 local cores = require "tanto.cores"
 local device = require "tanto.device"
+local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.expect"
 local launch = require "tanto.launch"
+local placement = require "tanto.tensor.placement"
+local shape = require "tanto.tensor.shape"
 local tensor = require "tanto.tensor"
 
 local COMMON_OPTIONS = { "cores", "out", "layout", "memory", "shard" }
+local PROVIDED = { device = true, grid = true, output = true }
 
 local op = {}
 
@@ -25,10 +29,6 @@ local op = {}
 
 ---@type table<function, tanto.OpDescription>
 local descriptions = setmetatable({}, { __mode = "k" })
-
-local function is_tensor(value)
-  return expect.class_of(value) == "tanto.Tensor"
-end
 
 ---@param on tanto.Device
 ---@param wanted any a number of cores, or a grid
@@ -50,24 +50,24 @@ local function read_cores(on, wanted)
   return set
 end
 
-local function describe_tensor(shape, dtype, layout)
-  return ("%s %s in %s layout"):format(table.concat(shape, "x"), dtype, layout)
+local function describe_tensor(dims, dtype, layout)
+  return ("%s %s in %s layout"):format(shape.text(dims), dtype, layout)
 end
 
 ---The caller's `out`, or a new tensor placed as the caller asks.
-local function make_output(on, given, shape, dtype, placement)
-  placement = expect.options(placement, "the placement", { "layout", "memory", "shard" })
-  local layout, out = placement.layout or "row_major", given.out
+local function make_output(on, given, dims, dtype, planned)
+  dims, dtype = shape.check(dims), dtypes.check(dtype)
+  planned = expect.options(planned, "the placement", placement.KEYS)
+  local layout, out = planned.layout or dtype == "bfloat8_b" and "tile" or "row_major", given.out
   if given.layout ~= nil and given.layout ~= layout then
     expect.refuse(given.layout, "the layout", ("'%s', which this op writes"):format(layout))
   end
   local is_placed = given.memory ~= nil or given.shard ~= nil
   if out == nil then
-    local place = is_placed and given or placement
-    local memory = place.memory == nil and (place.shard and "l1" or "dram") or place.memory
-    return tensor.allocate(on, shape, dtype, {
+    local place = is_placed and given or planned
+    return tensor.allocate(on, dims, dtype, {
       layout = layout,
-      memory = memory,
+      memory = place.memory,
       shard = place.shard,
     })
   elseif is_placed then
@@ -75,7 +75,7 @@ local function make_output(on, given, shape, dtype, placement)
   elseif not tensor.check(out, "out").buffer then
     expect.fail "out must be on the device, but it is on the host"
   end
-  local wanted = describe_tensor(shape, dtype, layout)
+  local wanted = describe_tensor(dims, dtype, layout)
   local found = describe_tensor(out:shape(), out:dtype(), out.place.layout)
   return found == wanted and out or expect.fail("the result is %s, but out is %s", wanted, found)
 end
@@ -97,6 +97,7 @@ function Call:__close()
   end
 end
 
+---What the plan is provided with stays out of `pairs`, so that it can pass its options to an op.
 ---@param given table
 ---@return tanto.OpCall
 local function start_call(given)
@@ -105,12 +106,13 @@ local function start_call(given)
   for name, value in pairs(given) do
     known[name] = value
   end
-  known.device, known.cores = on, given.cores ~= nil and read_cores(on, given.cores) or nil
-  known.grid = known.cores or cores.of_device(on)
-  function known.output(shape, dtype, placement)
-    call.output = make_output(on, given, shape, dtype, placement)
+  known.cores = given.cores ~= nil and read_cores(on, given.cores) or nil
+  local provided = { device = on, grid = known.cores or cores.of_device(on) }
+  function provided.output(dims, dtype, planned)
+    call.output = make_output(on, given, dims, dtype, planned)
     return call.output
   end
+  setmetatable(known, { __index = provided })
   return call
 end
 
@@ -123,6 +125,12 @@ local function watch_options(call)
       call.asked[name] = true
       return call.options[name]
     end,
+    __pairs = function()
+      for name in pairs(call.options) do
+        call.asked[name] = true
+      end
+      return next, call.options
+    end,
   })
 end
 
@@ -131,7 +139,9 @@ local function check_all_asked(given, asked, name)
   for _, option in ipairs { "out", "layout", "memory", "shard" } do
     asked[option] = asked[option] or asked.output
   end
-  asked.grid, asked.output, asked.device = nil, nil, nil
+  for provided in pairs(PROVIDED) do
+    asked[provided] = nil
+  end
   for option in pairs(given) do
     if not asked[option] then
       local near = expect.suggest(option, expect.keys(asked))
@@ -143,23 +153,43 @@ end
 local function upload_inputs(call, inputs, count, upload)
   for i = 1, count do
     local input = inputs[i]
-    if is_tensor(input) and not tensor.check(input, "input " .. i).buffer then
-      local placement = upload
+    if tensor.is(input) and not tensor.check(input, "input " .. i).buffer then
+      local place = upload
       if type(upload) == "function" then
-        placement = upload(input, i, call.options)
+        place = upload(input, i, call.options)
       end
-      inputs[i] = input:to(call.options.device, placement)
+      inputs[i] = input:to(call.options.device, place)
       table.insert(call.temporaries, inputs[i])
     end
   end
 end
 
+---A plan that makes its result without `options.output` may not have heeded the caller.
+---@param result tanto.Tensor
+---@param given table
+local function check_placed_as_asked(result, given)
+  if given.out ~= nil and not rawequal(result, given.out) then
+    expect.fail "this op makes its own result, so it cannot take out"
+  elseif not (given.layout or given.memory or given.shard) then
+    return
+  end
+  local found = result.place or {}
+  local moved = (given.memory or given.shard) and given or found
+  local asked =
+    { layout = given.layout or found.layout, memory = moved.memory, shard = moved.shard }
+  local wanted = placement.text(placement.read(asked, result.format))
+  if not result.place or placement.text(found) ~= wanted then
+    local place = result.place and placement.text(found) or "on the host"
+    expect.fail("this op makes its own result, which is %s and not %s", place, wanted)
+  end
+end
+
 ---@return tanto.Tensor
-local function finish(call, spec, out, folder)
+local function finish(call, spec, given, folder)
   local result = spec
-  if not is_tensor(spec) then
+  if not tensor.is(spec) then
     expect.table(spec, "what an op's function returns")
-    for _, scratch in ipairs(expect.table(spec.scratch or {}, "scratch")) do
+    for _, scratch in ipairs(expect.list(spec.scratch or {}, "scratch")) do
       table.insert(call.temporaries, expect.instance(scratch, "scratch", "tanto.Tensor"))
     end
     result = spec.result
@@ -167,10 +197,10 @@ local function finish(call, spec, out, folder)
       or expect.fail "an op needs a tensor to return: call options.output, or give it as result"
     tensor.check(result, "an op's result")
   end
-  if out ~= nil and not rawequal(result, out) then
-    expect.fail "this op makes its own result, so it cannot take out"
+  if not rawequal(result, call.output) then
+    check_placed_as_asked(result, given)
   end
-  if not is_tensor(spec) then
+  if not tensor.is(spec) then
     spec.result = result
     result.last_report = launch.from_folder(spec, folder)
   end
@@ -191,8 +221,11 @@ function op.new(plan, declaration)
   local name = expect.string(declaration.name or "the op", "an op's name")
   local names, upload = { table.unpack(COMMON_OPTIONS) }, declaration.upload
   local is_declared = declaration.options ~= nil or declaration.name ~= nil
-  for _, option in ipairs(expect.table(declaration.options or {}, "an op's options")) do
+  for _, option in ipairs(expect.list(declaration.options or {}, "an op's options")) do
     names[#names + 1] = expect.string(option, "an option's name")
+    if PROVIDED[option] then
+      expect.fail("an op cannot have an option '%s': its plan gets its own under that name", option)
+    end
   end
   local parameters, folder = core.dsl.describe(plan)
   local count, what = parameters - 1, "the options of " .. name
@@ -203,7 +236,7 @@ function op.new(plan, declaration)
   local function call_op(...)
     local inputs = table.pack(...)
     local given = inputs[count + 1]
-    if inputs.n > count + 1 or given ~= nil and (type(given) ~= "table" or is_tensor(given)) then
+    if inputs.n > count + 1 or given ~= nil and (type(given) ~= "table" or tensor.is(given)) then
       local plural = count == 1 and "" or "s"
       local hint = declaration.name and "" or ", which its function's last parameter gets"
       expect.fail("%s takes %d input%s, and then a table of options%s", name, count, plural, hint)
@@ -216,7 +249,7 @@ function op.new(plan, declaration)
     if not is_declared then
       check_all_asked(given, call.asked, name)
     end
-    return finish(call, spec, given.out, folder)
+    return finish(call, spec, given, folder)
   end
   descriptions[call_op] = { name = name, inputs = count, options = names }
   return call_op

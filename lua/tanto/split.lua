@@ -104,7 +104,8 @@ end
 ---@param grid any
 ---@param blocks integer
 ---@return tanto.Split
-function split.blocks(grid, blocks)
+function split.blocks(grid, blocks, ...)
+  expect.no_options("split_blocks", ...)
   return make(divide_blocks, "blocks", grid, expect.integer(blocks, "the number of blocks", 0))
 end
 
@@ -195,7 +196,8 @@ end
 ---@param width integer in tiles
 ---@param height integer
 ---@return tanto.Split
-function split.blocks_2d(grid, width, height)
+function split.blocks_2d(grid, width, height, ...)
+  expect.no_options("split_blocks_2d", ...)
   width, height = expect.integer(width, "the width", 0), expect.integer(height, "the height", 0)
   expect.integer(1.0 * width * height, "the number of tiles", 0)
   return make(divide_squares, "squares", grid, width * height, width)

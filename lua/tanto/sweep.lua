@@ -147,7 +147,7 @@ end
 ---@param values any
 ---@param name string
 local function check_values(values, name)
-  if #expect.table(values, "the parameter " .. name) == 0 then
+  if #expect.list(values, "the parameter " .. name) == 0 then
     expect.fail("the parameter %s needs a list of at least one value", name)
   end
   for i = 1, #values do
@@ -162,7 +162,8 @@ end
 ---@param lists table<string, (number|string|boolean)[]> they nest in the order of their names
 ---@param experiment fun(point: table<string, any>): any
 ---@return tanto.Sweep
-function sweep.run(lists, experiment)
+function sweep.run(lists, experiment, ...)
+  expect.no_options("sweep", ...)
   local is_column = {}
   for name, values in pairs(expect.table(lists, "the parameters")) do
     is_column[expect.string(name, "a parameter's name")] = true

@@ -247,7 +247,8 @@ end
 
 ---Returns the elements in row-major order, little-endian, wherever the tensor lives.
 ---@return string # float32 values for bfloat8_b
-function Tensor:to_bytes()
+function Tensor:to_bytes(...)
+  expect.no_options("to_bytes", ...)
   return storage.to_string(tensor.content(self))
 end
 
@@ -310,5 +311,17 @@ function Tensor:release()
   self.storage, self.buffer = nil, nil
 end
 Tensor.__close = Tensor.release
+
+-- A tensor is no list, but Lua would take it for an empty one, and keep what was put in it.
+function Tensor.__len()
+  expect.fail "a tensor has no length: use shape() or size()"
+end
+
+function Tensor:__newindex(key, value)
+  if type(key) ~= "string" then
+    expect.fail "a tensor takes no subscript: use set(i, j, ..., value)"
+  end
+  rawset(self, key, value)
+end
 
 return tensor

@@ -76,6 +76,8 @@ static void test_errors(void) {
   CHECK_FAILS(L, "\nlocal x = nil + 1", TANTO_ASSERTION, "script:2: attempt to perform arithmetic");
   CHECK(strcmp(tanto_last_error()->file, "script") == 0 && tanto_last_error()->line == 2);
   CHECK_FAILS(L, "x = = 1", TANTO_COMPILE, "script:1: unexpected symbol");
+  luaL_loadfile(L, "/nowhere/script.lua");
+  CHECK_EQUAL(tanto_lua_pcall(L, 0, 0), TANTO_IO);
   CHECK_FAILS(L, "error { code = 'ok', message = 'all is well' }", TANTO_ASSERTION, "table");
   CHECK_FAILS(L, "error(setmetatable({}, { __tostring = error }))", TANTO_ASSERTION, "assertion");
   CHECK_FAILS(L, "local function f() return 1 + f() end f()", TANTO_ASSERTION, "stack overflow");
@@ -163,7 +165,30 @@ static void test_callbacks(void) {
   tanto_device_release(device);
 }
 
+static void test_options(void) {
+  tanto_device *device;
+  tanto_program *program;
+  tanto_grid *grid;
+  tanto_pipe *pipe;
+  tanto_kernel *kernel;
+  CHECK_OK(tanto_device_create(tanto_platform_get_default(), 0, &device));
+  CHECK_OK(tanto_program_create(device, &program));
+  CHECK_OK(tanto_grid_create(program, &(tanto_range){0}, 1, &grid));
+  CHECK_EQUAL(tanto_pipe_create_with(program, grid, TANTO_INPUT, TANTO_UINT8, 1, 1,
+                                     &(tanto_pipe_options){.index = 5}, &pipe),
+              TANTO_BAD_ARGUMENT);
+  CHECK(strstr(tanto_last_error()->message, "has_index"));
+  CHECK_OK(tanto_kernel_create(program, grid, TANTO_READER, TANTO_FORMAT_TANTO, NULL,
+                               &(tanto_kernel_options){.source = "void kernel() {}"}, &kernel));
+  CHECK(strcmp(tanto_kernel_path(kernel), "<source>") == 0);
+  tanto_kernel_release(kernel);
+  tanto_grid_release(grid);
+  tanto_program_release(program);
+  tanto_device_release(device);
+}
+
 int main(void) {
+  test_options();
   test_handles();
   test_push_before_require();
   test_errors();

@@ -233,6 +233,8 @@ local function paths_in(values, keys, prefix, paths)
 end
 
 local function misuse(name, call, valid, is_checked)
+  -- The last function may have left a failed request, which would drop this one's.
+  pcall(make.Queue().finish, make.Queue())
   local first, positions = table.pack(valid()), {}
   for i = 1, first.n + 1 do
     positions[i] = i

@@ -229,7 +229,7 @@ local function preprocess(request)
   for name, value in pairs(request.defines) do
     local tokens = lex.tokens("<define>", name .. " " .. value)
     local last = table.remove(tokens)
-    if not tokens[1] or tokens[1].kind ~= "name" then
+    if not (name:find "^[%a_][%w_]*$" or name:find "^[%a_][%w_]*%b()$") then
       fail(tokens[1] or last, "'%s' is not a macro's name", name)
     end
     self.macros:define(tokens)

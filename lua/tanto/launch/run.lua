@@ -164,7 +164,10 @@ local function bind_kernel(built, own, values, shares)
     return shares[1] and bind_by_name(built, shares, own, values)
   end
   for _, share in ipairs(shares) do
-    local args = expect.table(type(own) == "function" and own(share, values) or own, what)
+    local args = own
+    if type(own) == "function" then
+      args = expect.table(own(share, values), "what " .. what .. " returns")
+    end
     if is_listed(built, args) then
       bind_in_order(built, share, args, values)
     else

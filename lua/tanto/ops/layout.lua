@@ -75,7 +75,7 @@ end
 
 layout.tilize = op.new(function(input, options)
   local x, scratch = layout.input(input, "row_major", options)
-  local pad = create.tensor(expect.number(options.pad or 0, "pad"), { dtype = x.format }):get()
+  local pad = create.full({}, expect.number(options.pad or 0, "pad"), { dtype = x.format }):get()
   local y, g = options.output(x.dims, x.format, { layout = "tile" }), shape.geometry(x.dims)
   local plan = stream.plan(x, y, options, {
     walks = row_shard_walks(x, g, options),

@@ -9,7 +9,7 @@ local op = require "tanto.op"
 local stream = require "tanto.ops.stream"
 local tensor = require "tanto.tensor"
 
-local TILES = { layout = "tile" }
+local TILES, MAX_STEPS = { layout = "tile" }, 64
 -- stylua: ignore
 local FORMAT_NUMBERS = {
   uint8 = 0, uint16 = 1, uint32 = 2, int32 = 3, float32 = 4, bfloat16 = 5, bfloat8_b = 6,
@@ -103,11 +103,11 @@ unary.chain = op.new(function(x, steps, options)
   local is_float = dtypes.of[tensor.check(x, "the input").format].float
   local work = { steps = {}, words = {}, dst = is_float and "float32" or nil }
   local names = expect.keys(unary.methods)
-  if expect.class_of(steps) or expect.keys(expect.table(steps, "the steps"))[1] then
-    expect.refuse(steps, "the steps", "a list")
-  end
-  for i = 1, expect.integer(#steps, "the number of steps", 0, 64) do
-    local step = type(steps[i]) == "table" and steps[i] or { steps[i] }
+  for i = 1, expect.integer(#expect.list(steps, "the steps"), "the number of steps", 0, MAX_STEPS) do
+    local step = type(steps[i]) == "table" and expect.list(steps[i], "step " .. i) or { steps[i] }
+    if #step > 2 then
+      expect.fail("a step is a name and at most one parameter, but step %d has %d", i, #step - 1)
+    end
     add_step(work, x, expect.one_of(step[1], "step " .. i, names), step[2])
   end
   return plan_steps(x, work, options)
@@ -128,7 +128,8 @@ unary.dropout = op.new(function(x, options)
   local seed = options.seed or math.random(0)
   seed = expect.integer(seed, "the seed", math.mininteger, math.maxinteger)
   work.words.probability = convert.int_scale(p)
-  work.words.scale = convert.float_bits(options.scale or p < 1 and 1 / (1 - p) or 0)
+  local scale = expect.number(options.scale or p < 1 and 1 / (1 - p) or 0, "the scale")
+  work.words.scale = convert.float_bits(scale)
   work.words.seed = (seed + (seed >> 32) * 0x9E3779B9) & 0xFFFFFFFF
   work.steps[1] = p == 0 and "m.mul_scalar(slot, scale);" -- the chip drops a draw of 0 even then
     or "m.dropout_init(tile_seed(seed, tile)); m.dropout(slot, probability, scale);"

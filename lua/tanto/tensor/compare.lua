@@ -26,7 +26,8 @@ end
 ---Says whether the shape, dtype and bits are the same.
 ---@param other tanto.Tensor
 ---@return boolean
-function Tensor:equal(other)
+function Tensor:equal(other, ...)
+  expect.no_options("equal", ...)
   return not mismatch(self, other)
     and self.format == other.format
     and storage.equal(tensor.content(self), tensor.content(other))

@@ -57,7 +57,7 @@ function create.tensor(values, options)
       if depth > #dims then
         elements.put(rows, dims, format, offset, value)
         offset = offset + 1
-      elseif type(value) ~= "table" or #value ~= dims[depth] then
+      elseif type(value) ~= "table" or #expect.list(value, "the values") ~= dims[depth] then
         local found = type(value) == "table" and "one of " .. #value or expect.show(value)
         expect.fail("dimension %d needs lists of %d, but has %s", depth, dims[depth], found)
       else
@@ -150,7 +150,8 @@ end
 ---@param dims integer[]
 ---@param dtype string
 ---@return tanto.Tensor
-function create.from_bytes(bytes, dims, dtype)
+function create.from_bytes(bytes, dims, dtype, ...)
+  expect.no_options("from_bytes", ...)
   dims = shape.check(dims)
   local wanted = shape.size(dims) * dtypes.of[dtypes.check(dtype)].bytes
   if type(bytes) ~= "string" then

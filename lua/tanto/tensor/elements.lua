@@ -111,7 +111,8 @@ end
 ---Returns a copy with the same elements in another shape, of which one dimension may be -1.
 ---@param dims integer[]
 ---@return tanto.Tensor # in the same layout and memory, but not sharded
-function Tensor:reshape(dims)
+function Tensor:reshape(dims, ...)
+  expect.no_options("reshape", ...)
   local rows = tensor.content(self)
   dims = complete(dims, self:size())
   if shape.size(dims) ~= self:size() then

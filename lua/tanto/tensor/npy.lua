@@ -144,7 +144,8 @@ end
 
 ---Writes a .npy file, in which bfloat16 and bfloat8_b become float32, exactly.
 ---@param path string if the save fails, what was there stays whole
-function Tensor:save(path)
+function Tensor:save(path, ...)
+  expect.no_options("save", ...)
   local format = dtypes.of[tensor.check(self).format].float and "float32" or self.format
   local header = ("{'descr': '%s', 'fortran_order': False, 'shape': (%s%s), }"):format(
     dtypes.of[format].type,

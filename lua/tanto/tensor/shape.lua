@@ -24,7 +24,7 @@ end
 ---@param given any
 ---@return integer[]
 function shape.check(given)
-  if getmetatable(expect.table(given, "a shape")) then
+  if type(given) ~= "table" or getmetatable(given) then
     expect.refuse(given, "a shape", "a plain list of dimensions")
   end
   local dims, size = {}, 1.0
@@ -32,11 +32,7 @@ function shape.check(given)
     dims[i] = expect.integer(given[i], "a dimension", 0)
     size = size * math.max(dims[i], 1)
   end
-  for key in pairs(given) do
-    if not dims[key] then
-      expect.fail("a shape is a list of dimensions, but this one has the key %s", expect.show(key))
-    end
-  end
+  expect.list(given, "a shape")
   if size > shape.MAX_SIZE then
     expect.fail("a tensor can have %d elements, but %s has more", shape.MAX_SIZE, shape.text(dims))
   end
