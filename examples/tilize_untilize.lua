@@ -10,7 +10,7 @@ for size in text:gmatch "[^x]+" do
 end
 
 local device = tanto.default_device()
-local x = tanto.rand(shape, { dtype = dtype, seed = 1 }):to(device)
+local x = tanto.rand(shape, { dtype = dtype, seed = 1 }):to(device, { layout = "row_major" })
 
 local rows = 1
 for i = 1, #shape - 1 do

@@ -31,7 +31,8 @@ local function loosely(text)
   return (text:gsub("%S+:%d+", "PLACE"):gsub("line %d+", "line"):gsub("%s+", " "))
 end
 
-for _, page in ipairs { "README.md", "docs/tutorial.md", "docs/lua-api.md", "docs/lua-kernels.md" } do
+for name in ("README tutorial lua-api lua-kernels tensors ops profiling inspect"):gmatch "%S+" do
+  local page = (name == "README" and "" or "docs/") .. name .. ".md"
   describe(page, function()
     it("has Lua blocks that run, and print what it shows", function()
       local output, lua_blocks = loosely(succeeds(support.script(markdown.script(page)))), 0
@@ -43,7 +44,7 @@ for _, page in ipairs { "README.md", "docs/tutorial.md", "docs/lua-api.md", "doc
           assert.equal(markdown.read(block.detail), block.text)
         end
       end
-      assert(lua_blocks > 0 or page == "README.md")
+      assert(lua_blocks > 0)
     end)
   end)
 end

@@ -69,6 +69,8 @@ describe("help", function()
         .. "init_value +integer\n  Returns tanto.Semaphore$",
       help.text(tanto.Semaphore)
     )
+    assert.matches("tanto.launch(spec)\n", help.text(tanto.launch), 1, true)
+    assert.matches("tanto.arange(...)\n", help.text(tanto.arange), 1, true)
   end)
 
   it("lists an object's methods, and knows the kernels' primitives and the settings", function()

@@ -43,6 +43,7 @@ describe("tanto-lua run", function()
     ["add a.npy"] = "add takes 2 inputs, not 1",
     ["add a.npy b.npy"] = "2x3 and 3x1",
     ["exp a.npy --dim 1"] = "'dim'",
+    ["exp a.npy --cores 0x4"] = "a grid's size",
     ["exp none.npy"] = "none.npy",
     ["exp a.npy --shard tall"] = "--shard must be like",
   } do

@@ -54,6 +54,7 @@ describe("split_blocks", function()
   end)
 
   it("prints as a picture", function()
+    assert.equal("1 block on 1 of 1 core, 1 each\n 1", tostring(tanto.split_blocks("1x1", 1)))
     local picture = "7 blocks on 4 of 6 cores, 2 each, but 1 on the cliff core (*)\n"
     assert.equal(picture .. " 2  2  2\n 1* .  .", tostring(tanto.split_blocks("3x2", 7)))
   end)

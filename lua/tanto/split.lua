@@ -52,6 +52,14 @@ local function ceil_div(a, b)
   return (a + b - 1) // b
 end
 
+local function counted(count, noun)
+  return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
+end
+
+local function heading(work, used, grid)
+  return ("%s on %d of %s"):format(work, used, counted(#grid, "core"))
+end
+
 ---@param divide fun(grid: tanto.Cores, units: integer, detail: any): table
 ---@param name string
 ---@param grid any
@@ -89,7 +97,7 @@ local function divide_blocks(grid, blocks)
   local full = blocks // math.max(per_core, 1)
   local per_cliff = blocks - full * per_core
   return {
-    title = ("%d blocks on %d of %d cores, %d each"):format(blocks, #shares, #grid, per_core)
+    title = ("%s, %d each"):format(heading(counted(blocks, "block"), #shares, grid), per_core)
       .. (per_cliff > 0 and (", but %d on the cliff core (*)"):format(per_cliff) or ""),
     shares = shares,
     per_core = per_core,
@@ -123,7 +131,7 @@ local function divide_work(grid, units, row_wise)
     first = first + add_share(shares, list, first, i <= larger and most or most - 1).count
   end
   return {
-    title = ("%d units on %d of %d cores, %d each"):format(units, used, #grid, most)
+    title = ("%s, %d each"):format(heading(counted(units, "unit"), used, grid), most)
       .. (larger < used and (", but %d on %d of them (*)"):format(most - 1, used - larger) or ""),
     shares = shares,
     per_core = most,
@@ -175,7 +183,7 @@ local function divide_squares(grid, tiles, width)
     end
   end
   return {
-    title = ("%dx%d tiles on %d of %d cores"):format(width, height, #shares, #grid)
+    title = heading(("%dx%d tiles"):format(width, height), #shares, grid)
       .. (", in squares of %dx%d"):format(side, side),
     shares = shares,
     per_core = shares[1] and shares[1].count or 0,

@@ -31,6 +31,13 @@ local function value_of(text)
   return tonumber(text) or text
 end
 
+---To Lua, the grid "0x4" would be a number.
+---@param text string
+---@return integer|string
+local function cores_of(text)
+  return text:find "^%d+$" and math.tointeger(tonumber(text)) or text
+end
+
 ---@param text string
 ---@return tanto.Shard
 local function shard_of(text)
@@ -113,7 +120,8 @@ return function(args)
   end
   for option in pairs(HELP) do
     local text = given[option]
-    options[option] = text and (option == "shard" and shard_of or value_of)(text:match "^ ?(.*)")
+    local read = option == "shard" and shard_of or option == "cores" and cores_of or value_of
+    options[option] = text and read(text:match "^ ?(.*)")
   end
   inputs[count + 1] = options
   local result <close> = tanto.ops[name](table.unpack(inputs))

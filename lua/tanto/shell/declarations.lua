@@ -91,8 +91,10 @@ local function read_block(block, code)
   local parameters = {}
   for name in (code:match "function[^(]*%(([^)]*)" or ""):gmatch "[%w_.]+" do
     local type, text = table.unpack(described[name] or { "", "" })
-    parameters[#parameters + 1] = name ~= "self" and { name = name, type = type, text = text }
-      or nil
+    -- An undescribed `...` is only there to refuse options.
+    if name ~= "self" and (name ~= "..." or described[name]) then
+      parameters[#parameters + 1] = { name = name, type = type, text = text }
+    end
   end
   return { text = table.concat(prose, "\n"), parameters = parameters, returns = returns }, class
 end
