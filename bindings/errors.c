@@ -54,7 +54,7 @@ void bind_open_errors(lua_State *L) {
       {"__tostring", error_tostring}, {"__concat", error_concat}, {NULL}};
   luaL_newmetatable(L, ERROR_CLASS);
   luaL_setfuncs(L, metamethods, 0);
-  lua_setfield(L, -2, "Error");
+  lua_pop(L, 1);
   lua_pushcfunction(L, raise_from_lua);
   lua_setfield(L, -2, "raise");
 }

@@ -53,8 +53,3 @@ void host_deliver_warning(void *callbacks, const sim_error *warning) {
   if (to->warning) to->warning(to->data, &view);
   pthread_mutex_unlock(&delivery_lock);
 }
-
-void host_warn(const sim_error *warning) {
-  tanto_callbacks callbacks = host_callbacks();
-  host_deliver_warning(&callbacks, warning);
-}

@@ -60,6 +60,5 @@ tanto_callbacks host_callbacks(void);
 /* For a launch, whose data points at its tanto_callbacks. */
 void host_deliver_print(void *callbacks, const char *line);
 void host_deliver_warning(void *callbacks, const sim_error *warning);
-void host_warn(const sim_error *warning);
 
 #endif

@@ -125,7 +125,6 @@
 ---@class tanto.Core
 ---@field version string
 ---@field storage tanto.StorageFunctions
----@field Error table the metatable of errors
 ---@field raise fun(code: string, message: string)
 ---@field configure fun(...: string) names and values, in turn
 ---@field now fun(): number Seconds on a clock that never jumps.
