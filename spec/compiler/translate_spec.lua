@@ -336,9 +336,10 @@ describe("tanto-lua translate", function()
 //    1  global<uint8> a: its page size, in bytes
 //    2  global<uint8> b: its address
 //    3  global<uint8> b: its page size, in bytes
-//    4  semaphore s: its id
-//    5  int64 n: its low word
-//    6  int64 n: its high word
+//    4  global<uint8> b: its width if row-major and sharded, else 0
+//    5  semaphore s: its id
+//    6  int64 n: its low word
+//    7  int64 n: its high word
 // Compile arguments: the TensorAccessorArgs (accessor_args()) of b.
 // Must be interleaved in DRAM: a.
 ]]

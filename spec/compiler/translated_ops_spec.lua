@@ -44,6 +44,15 @@ describe("a translated op gives the same bits:", function()
   case("tilize_untilize", function()
     return "tilize_untilize", { input { 70, 50 } }, { cores = 2 }
   end)
+  case("tilize_untilize, of rows that are not aligned", function()
+    local global = input({ 1, 2000 }, nil, { layout = "row_major" }):global()
+    return "tilize_untilize", { tanto.from_global(global, { 40, 50 }) }, {}
+  end)
+  case("tilize_untilize, of rows whose last shard is short", function()
+    local shard = { strategy = "width", grid = "0-2,0", shape = { 40, 21 } }
+    local x = input({ 40, 50 }, nil, { memory = "l1", shard = shard })
+    return "tilize_untilize", { x }, { shard = shard }
+  end)
   case("tilize", function()
     return "tilize", { input({ 64, 96 }, "float32") }, {}
   end)

@@ -1,4 +1,5 @@
 -- Runs the Tanto kernels of launches as their Metal translations.
+local core = require "tanto.core"
 local files = require "tanto.files"
 local launch = require "tanto.launch"
 local program = require "tanto.launch.program"
@@ -36,14 +37,30 @@ local function translation_of(kernel, accessors)
   return assert(translation, problem and problem.message)
 end
 
+local function needs_accessor(global)
+  local words = global:accessor_args()
+  return #words > 1 or words[1] ~= 2 -- not plain interleaved DRAM
+end
+
 -- The words that the translation's header comment asks for.
 local function words_of(type, value)
   if type.kind == "global" then
-    return global_of(value):address(), global_of(value):page_bytes()
+    local global = global_of(value)
+    local row_size = core.storage.pages_of(global).row_size
+    local width = row_size % global:page_size() == 0 and 0 or row_size
+    return global:address(), global:page_bytes(), needs_accessor(global) and width or nil
   elseif type.bits == 64 then
     return value & 0xFFFFFFFF, value >> 32
   end
   return type.kind == "float" and tanto.float_bits(value) or value
+end
+
+-- Unlike `or`, it keeps a false.
+local function first_given(value, ...)
+  if value == nil and select("#", ...) > 0 then
+    return first_given(...)
+  end
+  return value
 end
 
 local function as_metal(kernel, own, inputs, edit)
@@ -51,9 +68,9 @@ local function as_metal(kernel, own, inputs, edit)
   local parameters = translation_of(kernel, {}).parameters
   for _, parameter in ipairs(parameters) do
     if parameter.type.kind == "global" then
-      local words = global_of(own[parameter.name] or inputs.args[parameter.name]):accessor_args()
-      if #words > 1 or words[1] ~= 2 then -- not plain interleaved DRAM
-        accessors[#accessors + 1], params[#params + 1] = parameter.name, words
+      local global = global_of(own[parameter.name] or inputs.args[parameter.name])
+      if needs_accessor(global) then
+        accessors[#accessors + 1], params[#params + 1] = parameter.name, global:accessor_args()
       end
     end
   end
@@ -67,9 +84,9 @@ local function as_metal(kernel, own, inputs, edit)
       local args = {}
       for _, parameter in ipairs(parameters) do
         local name = parameter.name
-        local value = own[name] or values[name] or share[name:gsub("^core_", "")]
+        local value = first_given(own[name], values[name], share[name:gsub("^core_", "")])
         value = type(value) == "function" and value(share) or value
-        args[#args + 1], args[#args + 2] = words_of(parameter.type, value)
+        args[#args + 1], args[#args + 2], args[#args + 3] = words_of(parameter.type, value)
       end
       return args
     end

@@ -22,6 +22,14 @@ local forms = {
     text = "{get_arg_val<uint32_t>(#), get_arg_val<uint32_t>(#), %s}",
     words = { "its address", "its page size, in bytes" },
   },
+  accessor = {
+    text = "{get_arg_val<uint32_t>(#), get_arg_val<uint32_t>(#), %s, get_arg_val<uint32_t>(#)}",
+    words = {
+      "its address",
+      "its page size, in bytes",
+      "its width if row-major and sharded, else 0",
+    },
+  },
 }
 
 ---@param kernel tanto.Node
@@ -50,6 +58,7 @@ local function entry(kernel, accessors)
     local form, index, finder =
       forms[type.bits == 64 and "wide" or type.kind], #runtime - 1, "in_dram"
     if has_accessor[name] then
+      form = forms.accessor
       lines[#lines + 1] = ("constexpr uint32_t %s_first_ = %s;"):format(name, first)
       finder, compile[#compile + 1] = ("by_accessor<%s_first_>"):format(name), name
       first = ("TensorAccessorArgs<%s_first_>().next_compile_time_args_offset()"):format(name)

@@ -79,6 +79,7 @@ uint64_t wide_argument(uint32_t index) {
 struct Global {
   uint32_t address, page_bytes;
   uint64_t (*page_addr)(uint32_t address, uint32_t page_bytes, uint32_t page);
+  uint32_t row_size = 0;  // if not 0, each run of so many elements starts a page
 };
 
 @in_dram
@@ -89,18 +90,26 @@ uint64_t in_dram(uint32_t address, uint32_t page_bytes, uint32_t page) {
 @by_accessor
 template <uint32_t first>
 uint64_t by_accessor(uint32_t address, uint32_t page_bytes, uint32_t page) {
-  return TensorAccessor(TensorAccessorArgs<first>(), address, page_bytes).get_noc_addr(page);
+  using Args = TensorAccessorArgs<first>;
+  uint32_t unit = Args::is_dram ? DRAM_ALIGNMENT : L1_ALIGNMENT;  // a shard's pages are aligned
+  return TensorAccessor(Args(), address, (page_bytes + unit - 1) / unit * unit).get_noc_addr(page);
 }
 
 @each_page
 // Splits `count` elements of `size` bytes at the global's pages.
 template <uint32_t size, typename Move>
 void each_page(uint32_t l1, Global global, uint32_t offset, uint32_t count, Move move) {
-  uint32_t page_size = global.page_bytes / size, page = offset / page_size;
-  for (uint32_t skipped = offset % page_size; count > 0; page++, skipped = 0) {
+  uint32_t page_size = global.page_bytes / size;
+  uint32_t row_size = global.row_size ? global.row_size : page_size;
+  uint32_t row_pages = (row_size + page_size - 1) / page_size;
+  while (count > 0) {
+    uint32_t in_row = offset % row_size, skipped = in_row % page_size;
+    uint32_t page = offset / row_size * row_pages + in_row / page_size;
     uint32_t piece = count < page_size - skipped ? count : page_size - skipped;
+    if (piece > row_size - in_row) piece = row_size - in_row;
     move(l1, global.page_addr(global.address, global.page_bytes, page) + skipped * size, piece * size);
     l1 += piece * size;
+    offset += piece;
     count -= piece;
   }
 }
