@@ -94,15 +94,15 @@ function mutants.judge(install, trap, cases)
   return code and "wrong" or #reaching > 0 and "survived" or "unreached"
 end
 
----@param reason_for fun(label: string, verdict: string): string?
+---@param reasons table<string, table<string, string>> by verdict and label
 ---@return fun(label: string, line: integer, verdict: string) count
 ---@return fun() conclude
-function mutants.tally(reason_for)
+function mutants.tally(reasons)
   local counts, total, missed, unexplained = {}, 0, 0, 0
   local function count(label, line, verdict)
     counts[verdict], total = (counts[verdict] or 0) + 1, total + 1
     if verdict == "survived" or verdict == "wrong" or verdict == "unreached" then
-      local reason = reason_for(label, verdict)
+      local reason = (reasons[verdict] or {})[label]
       missed, unexplained = missed + 1, unexplained + (reason and 0 or 1)
       print(("%s, at line %d: %s: %s"):format(label, line, verdict, reason or "UNEXPLAINED"))
       io.stdout:flush()

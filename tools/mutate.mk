@@ -1,4 +1,5 @@
-# make mutate    checks that the sanitizer reports the ops' kernels with one call deleted
+# make mutate    checks that the sanitizer reports the ops' kernels, and their translations,
+#                with one call deleted
 .PHONY: mutate
 
 mutate: $(BUILD)/tanto-lua
