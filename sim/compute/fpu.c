@@ -68,11 +68,16 @@ static void eltwise(const sim_kernel *kernel, sim_operation operation, sim_targe
 
 static void matmul(const sim_kernel *kernel, bool transposes, sim_target to, sim_operand a,
                    sim_operand b) {
+  const sim_engine *engine = sim_compute_of(kernel)->engine;
+  if (a.format == TANTO_BFLOAT16 && b.format == TANTO_BFLOAT16 && !transposes) {
+    engine->matmul(to, kernel->core->l1 + a.address, kernel->core->l1 + b.address, true);
+    return;
+  }
   sim_tile left, right;
   load(kernel, transposes ? &left : &right, b);
   if (transposes) sim_tile_transpose(&right, &left);
   load(kernel, &left, a);
-  sim_compute_of(kernel)->engine->matmul(to, &left, &right);
+  engine->matmul(to, &left, &right, false);
 }
 
 static void reduce(const sim_kernel *kernel, sim_operation operation, sim_target to, sim_operand a,

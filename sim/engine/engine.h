@@ -27,7 +27,7 @@ typedef struct sim_engine {
 
   /* These add onto their target. Operands are tiles of floats, or both of bfloat16. */
   void (*eltwise)(sim_target to, sim_fpu_op op, const void *a, const void *b, bool bfloat16);
-  void (*matmul)(sim_target to, const sim_tile *a, const sim_tile *b);
+  void (*matmul)(sim_target to, const void *a, const void *b, bool bfloat16);
   /* SIM_ADD or SIM_MAX, into one part of the target. */
   void (*reduce)(sim_target to, sim_fpu_op op, sim_part part, const sim_tile *from, float scale);
 

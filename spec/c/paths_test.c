@@ -47,7 +47,8 @@ static void run_eltwise(sim_tile *out, const inputs *in, uint32_t variant) {
 }
 
 static void run_matmul(sim_tile *out, const inputs *in, uint32_t variant) {
-  sim_current_engine()->matmul(target(out, in, (variant + in->round / 8) % 4), &in->a, &in->b);
+  sim_current_engine()->matmul(target(out, in, (variant + in->round / 8) % 4), &in->a, &in->b,
+                               variant & 2);
 }
 
 static void run_reduce(sim_tile *out, const inputs *in, uint32_t variant) {
@@ -86,7 +87,7 @@ static const struct {
 } cases[] = {
     {"sfpu", run_sfpu, SIM_SFPU_FLOAT_OP_COUNT},
     {"eltwise", run_eltwise, 24},
-    {"matmul", run_matmul, 2},
+    {"matmul", run_matmul, 4},
     {"reduce", run_reduce, 24},
     {"dropout", run_dropout, 2},
     {"convert", run_convert, SIM_FORMATS *SIM_FORMATS},

@@ -36,8 +36,20 @@ static void eltwise(sim_target to, sim_fpu_op op, const void *a, const void *b, 
 enum { BLOCK_ROWS = LANES == 16 ? 8 : 4, NEXT_VECTOR = LANES == 16 ? SIM_FACE_SIZE : LANES };
 #define EACH_BLOCK_ROW(r) _Pragma("GCC unroll 8") for (size_t r = 0; (r) < BLOCK_ROWS; (r)++)
 
-SIM_INLINE void matmul_block(sim_target to, const sim_tile *a, const sim_tile *b, uint32_t row,
-                             uint32_t column) {
+SIM_INLINE floats widen(sim_tile *to, const void *from, size_t i) {
+  floats x = load_bfloat16(from, i);
+  store(to, i, x);
+  return x;
+}
+
+SIM_INLINE void put_pair(sim_target to, size_t i, floats left, floats right) {
+  put(to, i, left);
+  put(to, i + NEXT_VECTOR, right);
+}
+
+/* With `narrow_b`, the part of `b` that the block uses is first widened from there. */
+SIM_INLINE void matmul_block(sim_target to, const sim_tile *a, sim_tile *b, const void *narrow_b,
+                             uint32_t row, uint32_t column) {
   size_t at = sim_tile_offset(row, column);
   floats left[BLOCK_ROWS], right[BLOCK_ROWS];
   EACH_BLOCK_ROW(r) {
@@ -46,11 +58,12 @@ SIM_INLINE void matmul_block(sim_target to, const sim_tile *a, const sim_tile *b
   }
   for (uint32_t face = 0; face < SIM_TILE_SIDE; face += SIM_FACE_SIDE) {
     const float *a_face = &a->floats[sim_tile_offset(row, face)];
-    const float *b_face = &b->floats[sim_tile_offset(face, column)];
+    size_t in_b = sim_tile_offset(face, column);
 #pragma GCC unroll 4
-    for (size_t k = 0; k < SIM_FACE_SIDE; k++) {
-      floats b_left = load(b_face, k * SIM_FACE_SIDE);
-      floats b_right = load(b_face, k * SIM_FACE_SIDE + NEXT_VECTOR);
+    for (size_t k = 0; k < SIM_FACE_SIDE; k++, in_b += SIM_FACE_SIDE) {
+      floats b_left = narrow_b ? widen(b, narrow_b, in_b) : load(b, in_b);
+      floats b_right =
+          narrow_b ? widen(b, narrow_b, in_b + NEXT_VECTOR) : load(b, in_b + NEXT_VECTOR);
       EACH_BLOCK_ROW(r) {
         floats factor = splat(a_face[r * SIM_FACE_SIDE + k]);
         left[r] = MULTIPLY_ADD(factor, b_left, left[r]);
@@ -58,18 +71,40 @@ SIM_INLINE void matmul_block(sim_target to, const sim_tile *a, const sim_tile *b
       }
     }
   }
+  if (to.wide) EACH_BLOCK_ROW(r)
+  put_pair((sim_target){to.tile, .wide = true}, at + r * SIM_FACE_SIDE, left[r], right[r]);
+  else EACH_BLOCK_ROW(r) put_pair((sim_target){to.tile}, at + r * SIM_FACE_SIDE, left[r], right[r]);
+}
+
+SIM_INLINE void widen_rows(sim_tile *to, const void *from, uint32_t row) {
+  for (uint32_t face = 0; face < SIM_TILE_SIDE; face += SIM_FACE_SIDE)
+#pragma GCC unroll 8
+    for (size_t i = 0; i < (size_t)BLOCK_ROWS * SIM_FACE_SIDE; i += LANES)
+      widen(to, from, sim_tile_offset(row, face) + i);
+}
+
+/* A kernel mostly goes on to the tiles that follow. A row of bfloat16 is a cache line. */
+SIM_INLINE void prefetch_next_tiles(const uint16_t *a, const uint16_t *b, size_t row) {
   EACH_BLOCK_ROW(r) {
-    put(to, at + r * SIM_FACE_SIDE, left[r]);
-    put(to, at + r * SIM_FACE_SIDE + NEXT_VECTOR, right[r]);
+    __builtin_prefetch(a + SIM_TILE_SIZE + (row + r) * SIM_TILE_SIDE);
+    __builtin_prefetch(b + SIM_TILE_SIZE + (row + r) * SIM_TILE_SIDE);
   }
 }
 
-static void matmul(sim_target to, const sim_tile *a, const sim_tile *b) {
+/* bfloat16 is widened just ahead of its use, in the shadow of the multiplications. */
+__attribute__((nonnull)) static void matmul(sim_target to, const void *a, const void *b,
+                                            bool bfloat16) {
+  sim_tile wide_a, wide_b;
+  const sim_tile *left = bfloat16 ? &wide_a : a;
+  sim_tile *right = bfloat16 ? &wide_b : (sim_tile *)b;
   if (to.empty) memset(to.tile, 0, sizeof *to.tile);
+  if (bfloat16) widen_rows(&wide_a, a, 0);
   for (uint32_t row = 0; row < SIM_TILE_SIDE; row += BLOCK_ROWS) {
+    if (bfloat16 && row + BLOCK_ROWS < SIM_TILE_SIDE) widen_rows(&wide_a, a, row + BLOCK_ROWS);
+    if (bfloat16) prefetch_next_tiles(a, b, row);
     for (uint32_t column = 0; column < SIM_TILE_SIDE; column += 2 * LANES) {
-      if (to.wide) matmul_block((sim_target){to.tile, .wide = true}, a, b, row, column);
-      else matmul_block((sim_target){to.tile, .wide = false}, a, b, row, column);
+      if (bfloat16 && row == 0) matmul_block(to, left, right, b, row, column);
+      else matmul_block(to, left, right, NULL, row, column);
     }
   }
 }
