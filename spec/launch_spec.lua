@@ -350,6 +350,14 @@ describe("a slip in a launch", function()
     fails("io", launching { reader = NOTHING.source }, "goes in 'source'")
   end)
 
+  it("is an option on a kind of kernel that it cannot affect", function()
+    for _, name in ipairs { "fp32_dst", "full_sync", "stateful" } do
+      local spec = { writer = { source = NOTHING.source, [name] = true } }
+      fails("bad_argument", launching(spec), "give " .. name .. " to the math kernel")
+    end
+    fails("bad_argument", launching { math = { source = NOTHING.source, noc = 1 } }, "has no NoC")
+  end)
+
   it("is a nil among listed arguments", function()
     for position, args in ipairs { { nil, 2 }, { 1, nil, 3 } } do
       local spec = { reader = { source = NOTHING.source, args = args } }

@@ -75,9 +75,23 @@ static tanto_status check_options(const tanto_kernel_options *options) {
   return TANTO_OK;
 }
 
+static tanto_status check_kind(tanto_kernel_kind kind, const tanto_kernel_options *options) {
+  if (kind == TANTO_MATH && options->noc != TANTO_DEFAULT_NOC)
+    return host_fail(TANTO_BAD_ARGUMENT,
+                     "a math kernel has no NoC: give noc to a reader or a writer");
+  const char *for_math = options->fp32_dst    ? "fp32_dst"
+                         : options->full_sync ? "full_sync"
+                         : options->stateful  ? "stateful"
+                                              : NULL;
+  if (kind == TANTO_MATH || !for_math) return TANTO_OK;
+  return host_fail(TANTO_BAD_ARGUMENT, "a %s has no DST or engines: give %s to the math kernel",
+                   sim_kind_names[kind], for_math);
+}
+
 tanto_status host_copy_kernel_options(tanto_kernel *kernel, const char *path,
                                       const tanto_kernel_options *options) {
   HOST_TRY(check_options(options));
+  HOST_TRY(check_kind(kernel->kind, options));
   copier measure = {0};
   copy_all(&measure, kernel, path, options);
   kernel->strings = host_allocate(1, measure.used);

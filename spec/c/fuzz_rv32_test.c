@@ -116,7 +116,9 @@ static tanto_status launch(bool fp32_dst) {
   size_t count = make_objects(program, grid, args);
   for (tanto_kernel_kind kind = TANTO_READER; kind <= TANTO_MATH; kind++) {
     tanto_kernel *kernel;
-    tanto_kernel_options options = {.source = "", .fp32_dst = fp32_dst, .stateful = true};
+    bool is_math = kind == TANTO_MATH;
+    tanto_kernel_options options = {
+        .source = "", .fp32_dst = is_math && fp32_dst, .stateful = is_math};
     CHECK_OK(host_kernel_create(&raw, program, grid, kind, TANTO_FORMAT_METAL, "raw", &options,
                                 &kernel));
     CHECK_OK(tanto_kernel_set_args(kernel, grid, args, count));

@@ -44,7 +44,8 @@ local function kernel_of(case, kind, dropped)
   local body = case[kind]:gsub("[^\n]*%f[%w]" .. dropped .. "%f[%W][^\n]*", "")
   local text = (OPENINGS[language .. "_" .. kind] or OPENINGS[language]) .. body
   if language == "lua" then
-    return { assert(load(text .. "\nend", "@" .. file))(), noc = 0, fp32_dst = case.fp32_dst }
+    local code = assert(load(text .. "\nend", "@" .. file))()
+    return kind == "math" and { code, fp32_dst = case.fp32_dst } or { code, noc = 0 }
   end
   local args = language == "metal" and { kind == "math" and 0 or "a", "core_index", 0 } or nil
   return { file, source = text .. "\n}", format = language, args = args, params = case.params }

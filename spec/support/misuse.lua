@@ -121,7 +121,7 @@ local VALID = {
   Pipe = function() return with_grid("input", "uint8", 2, 1, { index = 1, page_bytes = 32 }) end,
   Semaphore = function() return with_grid(1) end,
   Kernel = function()
-    local options = { source = SOURCE, noc = 1, fp32_dst = true, include_folders = { "." } }
+    local options = { source = SOURCE, noc = 1, fp32_dst = false, include_folders = { "." } }
     return with_grid("reader", "tanto", "k.cpp", {}, { A = 1 }, options)
   end,
   Queue = function() return make.Device(), 0 end,
