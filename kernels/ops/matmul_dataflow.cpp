@@ -87,5 +87,4 @@ void kernel(global<IN> OPERAND, pipe<IN> OWN(tiles),
     }
 #endif
   }
-  write_barrier();
 }

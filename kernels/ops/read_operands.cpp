@@ -14,7 +14,6 @@ void kernel(global<IN> x, global<OTHER> b, pipe<IN> input, pipe<OTHER> other, WA
             uint32 across, uint32 shard_tiles) {
   if (shard_tiles > 0) {
     input.set_frame(shard_tiles);
-    input.reserve_back();
     input.push_back();
   }
   for (uint32 row = top; row < bottom; row++) {
