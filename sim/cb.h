@@ -24,6 +24,7 @@ typedef struct sim_cb_port {
   sim_cb_end back, front;
   uint32_t frame_pages; /* what Tanto's methods move */
   uint32_t packed;      /* the packer's cursor, from `back` */
+  uint32_t unpacked;    /* the farthest byte from `front` that the unpacker has reached */
 } sim_cb_port;
 
 typedef struct sim_cb_ports {

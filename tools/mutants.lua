@@ -94,7 +94,7 @@ function mutants.judge(install, trap, cases)
   return code and "wrong" or #reaching > 0 and "survived" or "unreached"
 end
 
----@param reasons table<string, table<string, string>> by verdict and label
+---@param reasons table<string, string> why a survivor is harmless, by its label
 ---@return fun(label: string, line: integer, verdict: string) count
 ---@return fun() conclude
 function mutants.tally(reasons)
@@ -102,7 +102,7 @@ function mutants.tally(reasons)
   local function count(label, line, verdict)
     counts[verdict], total = (counts[verdict] or 0) + 1, total + 1
     if verdict == "survived" or verdict == "wrong" or verdict == "unreached" then
-      local reason = (reasons[verdict] or {})[label]
+      local reason = verdict == "survived" and reasons[label]
       missed, unexplained = missed + 1, unexplained + (reason and 0 or 1)
       print(("%s, at line %d: %s: %s"):format(label, line, verdict, reason or "UNEXPLAINED"))
       io.stdout:flush()
@@ -116,7 +116,10 @@ function mutants.tally(reasons)
     local summary = "%d of %d mutants reported, %.1f%% (target %.0f%%: %s)"
     local verdict = share >= TARGET and "met" or "MISSED"
     print(summary:format(total - missed, total, 100 * share, 100 * TARGET, verdict))
-    assert(unexplained == 0, "some mutants have no reason in tools/unreported_mutants.lua")
+    assert(
+      unexplained == 0,
+      "some mutants are harmful, or have no reason in tools/unreported_mutants.lua"
+    )
   end
   return count, conclude
 end

@@ -225,6 +225,9 @@ static tanto_status conclude(checker *c, tanto_status status) {
         (awaits_signal && check_wait_stuck(c, actor) != SIM_OK))
       return c->chip->launch->error->code;
   }
+  for (uint32_t i = 0; status == TANTO_OK && i < sim_core_count(c->chip->arch); i++)
+    if (check_pipes_moved_on(&c->cores[i], &c->chip->cores[i].kernels[TANTO_MATH]) != SIM_OK)
+      return c->chip->launch->error->code;
   return status;
 }
 

@@ -19,10 +19,12 @@ static void check_kind(sim_kernel *kernel, uint32_t index, bool fills) {
 static void check_held(sim_kernel *kernel, uint32_t index, uint32_t pages, bool pushes) {
   const sim_cb_port *port = &kernel->ports.of[index];
   uint32_t held = pushes ? port->back.held : port->front.held;
-  if (pages <= held) return;
+  const sim_cb *cb = &kernel->core->cbs[index];
+  bool hands_over_shard = pushes && cb->config->persistent && cb->pushed == 0;
+  if (pages <= held || hands_over_shard) return;
   sim_warn(kernel, TANTO_PIPE_PROTOCOL, "%s %u %s%s of %s, but %s %u", pushes ? "pushes" : "pops",
-           pages, sim_cb_unit(&kernel->core->cbs[index]), sim_plural(pages),
-           sim_cb_label(kernel, index).text, pushes ? "has reserved" : "has waited for", held);
+           pages, sim_cb_unit(cb), sim_plural(pages), sim_cb_label(kernel, index).text,
+           pushes ? "has reserved" : "has waited for", held);
 }
 
 static bool end_holds(const sim_cb_config *config, const sim_cb_end *end, uint32_t address) {

@@ -1,9 +1,11 @@
 #include "check/pipes.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "check/order.h"
+#include "fault.h"
 
 /* One end's pushes or pops that someone may yet wait for, oldest first. */
 typedef struct moves {
@@ -17,6 +19,7 @@ typedef struct moves {
 
 typedef struct check_pipe {
   moves pushes, pops;
+  int64_t unpacker_waits;
 } check_pipe;
 
 static bool make_room(moves *list) {
@@ -69,12 +72,33 @@ void check_pipe_event(checker *c, check_actor *actor, const sim_event *event) {
   if (!core->pipes || pages == 0) return;
   check_pipe *pipe = &core->pipes[event->cb.index];
   int64_t lap_ago = pipe->pushes.total - actor->kernel->core->cbs[event->cb.index].config->pages;
+  pipe->unpacker_waits += event->kind == SIM_EVENT_WAIT && actor->kernel->kind == TANTO_MATH;
   switch (event->kind) {
   case SIM_EVENT_RESERVED: acquire(c, actor, &pipe->pops, lap_ago + pages); break;
   case SIM_EVENT_PUSH: release(c, actor, &pipe->pushes, pages, pipe->pops.total); break;
   case SIM_EVENT_WAIT: acquire(c, actor, &pipe->pushes, pipe->pops.total + pages); break;
   default: release(c, actor, &pipe->pops, pages, lap_ago); break;
   }
+}
+
+/* A pipe with room for all that is pushed turns a missing pop into a wrong result, not a deadlock.
+   A constant that is never popped differs: no further frame is pushed for each wait. */
+sim_step check_pipes_moved_on(const check_core *core, sim_kernel *math) {
+  for (uint32_t index = 0; core->pipes && index < SIM_MAX_CBS; index++) {
+    const check_pipe *pipe = &core->pipes[index];
+    if (pipe->pops.total > 0 || pipe->unpacker_waits < 2) continue;
+    const sim_cb_port *port = &math->ports.of[index];
+    uint32_t frame_bytes = port->front.held * math->core->cbs[index].config->page_bytes;
+    if (port->unpacked == 0 || port->unpacked > frame_bytes ||
+        pipe->pushes.total < pipe->unpacker_waits * port->front.held)
+      continue;
+    math->site = port->front.held_at;
+    SIM_TRY(sim_find(math, TANTO_PIPE_PROTOCOL,
+                     "this waited %" PRId64 " times for the first frame of %s, and the frames "
+                     "pushed after it were never used: pop each frame when it is done with",
+                     pipe->unpacker_waits, sim_cb_label(math, index).text));
+  }
+  return SIM_OK;
 }
 
 static void destroy_moves(moves *list) {

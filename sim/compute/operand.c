@@ -46,6 +46,8 @@ sim_step sim_reach_front(sim_kernel *kernel, uint32_t index, uint64_t offset, ui
   if (!is_within(cb, end, front->held) && sim_checks(kernel, SIM_PEDANTIC))
     sim_warn(kernel, TANTO_PIPE_PROTOCOL, "%s %" PRIu64 " of %s is unpacked but was not waited for",
              sim_cb_unit(cb), pages_to(cb, end) - 1, sim_cb_label(kernel, index).text);
+  uint32_t *unpacked = &kernel->ports.of[index].unpacked;
+  *unpacked = (uint32_t)sim_max(*unpacked, end);
   *operand = (sim_operand){sim_cb_read_address(kernel, index) + (uint32_t)offset,
                            .format = cb->config->format};
   return SIM_OK;

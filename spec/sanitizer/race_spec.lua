@@ -315,6 +315,25 @@ describe("a race between cores", function()
 end)
 
 describe("a kernel's exit", function()
+  local function missing_pop(title, fix)
+    case(title, {
+      code = "pipe_protocol",
+      says = "waited 4 times for the first frame of 'p'",
+      size = 4,
+      reader = FILL_P,
+      math = [[
+        for (uint32 i = 0; i < 4; i++) {
+          p.wait_front(); // HERE
+          math<T> d; d.copy(p, 0, 0);
+          ]] .. fix .. " // FIX\n}",
+    })
+  end
+  missing_pop("shows a missing pop that a roomy pipe hid", "p.pop_front();")
+  missing_pop(
+    "takes frames that are used without a pop",
+    "p.set_frame(4); p.wait_front(); d.copy(p, i, 1); p.set_frame(1);"
+  )
+
   case("must follow a barrier for its reads", {
     code = "missing_barrier",
     reader = "a.read(0, x, 0, 16); // OTHER\nread_barrier(); // FIX",
