@@ -46,14 +46,7 @@ const sim_primitive *sim_init_for(const sim_primitive *primitive) {
   return NULL;
 }
 
-sim_step sim_call(sim_kernel *kernel, const sim_primitive *primitive, uint32_t *words) {
-  /* One primitive can move a megabyte, so fuel alone would be slow to notice. */
-  if (sim_cancelled(kernel->chip)) return SIM_PREEMPTED;
-  kernel->primitive = primitive;
-  if (!(primitive->kinds & 1U << kernel->kind))
-    return sim_fail(kernel, TANTO_ILLEGAL_INSTRUCTION, "a %s kernel cannot call %s",
-                    sim_kind_names[kernel->kind], sim_primitive_short_name(primitive));
-  sim_step step = primitive->run(kernel, words);
-  if (step == SIM_OK) kernel->primitive = NULL;
-  return step;
+sim_step sim_refuse_call(sim_kernel *kernel) {
+  return sim_fail(kernel, TANTO_ILLEGAL_INSTRUCTION, "a %s kernel cannot call %s",
+                  sim_kind_names[kernel->kind], sim_primitive_short_name(kernel->primitive));
 }

@@ -67,7 +67,18 @@ const char *sim_primitive_short_name(const sim_primitive *primitive);
 /* The first row that produces the kernel-wide state that this one needs, or NULL. */
 const sim_primitive *sim_init_for(const sim_primitive *primitive);
 
+__attribute__((cold)) sim_step sim_refuse_call(sim_kernel *kernel);
+
 /* Runs a primitive. The caller has set `kernel->site`. */
-sim_step sim_call(sim_kernel *kernel, const sim_primitive *primitive, uint32_t *words);
+static inline sim_step sim_call(sim_kernel *kernel, const sim_primitive *primitive,
+                                uint32_t *words) {
+  /* One primitive can move a megabyte, so fuel alone would be slow to notice. */
+  if (sim_cancelled(kernel->chip)) return SIM_PREEMPTED;
+  kernel->primitive = primitive;
+  if (!(primitive->kinds & 1U << kernel->kind)) return sim_refuse_call(kernel);
+  sim_step step = primitive->run(kernel, words);
+  if (step == SIM_OK) kernel->primitive = NULL;
+  return step;
+}
 
 #endif

@@ -21,7 +21,7 @@ void kernel(global<IN> x, pipe<IN> input,
       uint32 offset = (row / down * height + above) * width + column * 32;
       input.reserve_back();
       if (x_is_aligned) {
-        for (uint32 at = 0; at < lines * pitch; at += pitch, offset += width)
+        for (uint32 at = 0, end = lines * pitch; at < end; at += pitch, offset += width)
           input.read(at, x, offset, length);
       } else {
         for (uint32 at = 0; at < lines * pitch; at += pitch, offset += width)

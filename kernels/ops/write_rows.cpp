@@ -11,7 +11,7 @@ void kernel(global<OUT> y, pipe<OUT> output, WALK, uint32 height, uint32 width, 
       uint32 offset = (row / down * height + above) * width + column * 32;
       output.wait_front();
       if (y_is_aligned) {
-        for (uint32 at = 0; at < lines * pitch; at += pitch, offset += width)
+        for (uint32 at = 0, end = lines * pitch; at < end; at += pitch, offset += width)
           output.write(at, y, offset, length);
       } else {
         for (uint32 at = 0; at < lines * pitch; at += pitch, offset += width)

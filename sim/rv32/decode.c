@@ -100,3 +100,15 @@ void rv32_decode(const uint8_t *code, uint32_t count, rv32_instruction *out) {
   }
   out[count] = (rv32_instruction){.op = RV32_BAD_JUMP};
 }
+
+void rv32_fuse(const rv32_instruction *plain, uint32_t count, rv32_instruction *out) {
+  out[count] = plain[count];
+  for (uint32_t i = count; i-- > 0;) {
+    out[i] = plain[i];
+    uint8_t next = out[i + 1].op;
+    bool leads_to_call = next == RV32_ECALL || (next >= RV32_CALL1 && next < RV32_CALL8);
+    if (!leads_to_call || (plain[i].op != RV32_ADDI && plain[i].op != RV32_LI)) continue;
+    out[i].op = next == RV32_ECALL ? RV32_CALL1 : next + 1;
+    if (plain[i].op == RV32_LI) out[i].rs1 = 0;
+  }
+}

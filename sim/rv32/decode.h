@@ -11,7 +11,8 @@
   X(LB) X(LH) X(LW) X(LBU) X(LHU) X(SB) X(SH) X(SW) \
   X(ADDI) X(SLTI) X(SLTIU) X(XORI) X(ORI) X(ANDI) X(SLLI) X(SRLI) X(SRAI) \
   X(ADD) X(SUB) X(SLL) X(SLT) X(SLTU) X(XOR) X(SRL) X(SRA) X(OR) X(AND) \
-  X(MUL) X(MULH) X(MULHSU) X(MULHU) X(DIV) X(DIVU) X(REM) X(REMU)
+  X(MUL) X(MULH) X(MULHSU) X(MULHU) X(DIV) X(DIVU) X(REM) X(REMU) \
+  X(CALL1) X(CALL2) X(CALL3) X(CALL4) X(CALL5) X(CALL6) X(CALL7) X(CALL8)
 // clang-format on
 
 #define RV32_OP_ENUMERATOR(name) RV32_##name,
@@ -26,5 +27,9 @@ typedef struct rv32_instruction {
 
 /* Fills `count + 1` instructions: the last is where stray jumps land. */
 void rv32_decode(const uint8_t *code, uint32_t count, rv32_instruction *out);
+
+/* Copies decoded instructions, but where N additions of a constant lead straight to an ecall, as
+   its arguments do, the first becomes CALLN, which runs them all without dispatch. */
+void rv32_fuse(const rv32_instruction *plain, uint32_t count, rv32_instruction *out);
 
 #endif

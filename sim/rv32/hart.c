@@ -87,6 +87,8 @@ static inline void note_jump(rv32_hart *hart, const rv32_instruction *jump, sim_
   x[at->rd] = (uint32_t)(value); \
   NEXT()
 
+#define MOVE() (x[at->rd] = A + IMM, at++)
+
 /* Instructions are counted, and fuel is checked, only where a straight run of them ends. */
 #define JUMP(target)                                              \
   do {                                                            \
@@ -128,7 +130,7 @@ sim_step rv32_hart_resume(sim_kernel *kernel, uint64_t fuel) {
   const bool watched = SIM_OBSERVED(kernel) || kernel->noc.late;
   const void *const *handlers = watched ? WATCHING() : plain;
   const rv32_image *image = image_of(kernel);
-  const rv32_instruction *const code = image->instructions;
+  const rv32_instruction *const code = watched ? image->instructions : image->fused;
   const rv32_instruction *at = code + kernel->site, *run = at, *jumped_from = at;
   uint32_t *const x = kernel->hart.x;
   uint64_t spent = 0;
@@ -201,6 +203,16 @@ JALR : {
        (address % 4 == 0 ? sim_min(index, image->instruction_count) : image->instruction_count));
 }
 
+  // clang-format off
+CALL8:  MOVE();
+CALL7:  MOVE();
+CALL6:  MOVE();
+CALL5:  MOVE();
+CALL4:  MOVE();
+CALL3:  MOVE();
+CALL2:  MOVE();
+CALL1:  MOVE();
+  // clang-format on
 ECALL : {
   const sim_primitive *primitive = sim_primitive_at(x[RV32_T0]);
   kernel->site = HERE();

@@ -102,7 +102,7 @@ static bool fill(rv32_image *image, const rv32_source *source) {
   image->entry = source->entry;
   image->data_bytes = (uint32_t)(source->data_bytes + source->zeroed_bytes);
   image->line_count = source->line_count;
-  image->instructions = calloc(source->instruction_count + 1, sizeof *image->instructions);
+  image->instructions = calloc(source->instruction_count + 1, 2 * sizeof *image->instructions);
   image->data = calloc(image->data_bytes + 1, 1);
   image->lines = calloc(source->line_count + 1, sizeof *image->lines);
   image->files = calloc(source->file_count, sizeof *image->files);
@@ -110,6 +110,8 @@ static bool fill(rv32_image *image, const rv32_source *source) {
 
   rv32_decode(source->code, image->instruction_count, image->instructions);
   inline_stubs(image->instructions, image->instruction_count);
+  image->fused = image->instructions + image->instruction_count + 1;
+  rv32_fuse(image->instructions, image->instruction_count, image->fused);
   if (source->data_bytes > 0) memcpy(image->data, source->data, source->data_bytes);
   if (source->line_count > 0)
     memcpy(image->lines, source->lines, source->line_count * sizeof *image->lines);

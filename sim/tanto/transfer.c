@@ -21,8 +21,8 @@ SIM_INLINE sim_step find_ends(sim_kernel *kernel, const uint32_t *words,
   return sim_check_same_format(kernel, &own, &found->other);
 }
 
-static sim_step with_core(sim_kernel *kernel, const uint32_t *words, enum sim_direction direction,
-                          uint32_t core) {
+SIM_INLINE sim_step with_core(sim_kernel *kernel, const uint32_t *words,
+                              enum sim_direction direction, uint32_t core) {
   ends found;
   SIM_TRY(find_ends(kernel, words, direction,
                     direction == SIM_READ ? SIM_WRITE_FRAME : SIM_READ_FRAME, &found));
