@@ -250,7 +250,9 @@ function split.of(list)
     shares[i], per_core = share, count > per_core and count or per_core
   end
   local all = cores.from_list(shares)
-  return { grid = all, all = all, shares = shares, cores = #shares, per_core = per_core, title = "" }
+  local made =
+    { grid = all, all = all, shares = shares, cores = #shares, per_core = per_core, title = "" }
+  return setmetatable(made, Split)
 end
 
 return split

@@ -2,6 +2,7 @@
 -- and the reader and writer that suit the tensors' layout and placement. See kernels/ops/walk.h.
 local common = require "tanto.ops.common"
 local dtypes = require "tanto.tensor.dtypes"
+local memo = require "tanto.memo"
 local shape = require "tanto.tensor.shape"
 local split = require "tanto.split"
 local tensor = require "tanto.tensor"
@@ -104,18 +105,33 @@ function stream.longest_chunk(device, ...)
   return math.max(1, math.min(common.FRAME_BYTES, room) // tile_bytes)
 end
 
+---@alias tanto.Work { split: tanto.Split, name: string, width: integer, height: integer }
+
 ---@param walks tanto.Walk[]
----@param most integer
----@return integer chunk that cuts the widest walk evenly
----@return integer frames
-local function choose_frames(walks, most)
+---@param name string
+---@return tanto.Work # with the largest width and height of a walk
+local function work_of(walks, name)
   local width, height = 1, 1
   for _, walk in ipairs(walks) do
     width = math.max(width, walk.right - walk.left)
     height = math.max(height, walk.bottom - walk.top)
   end
-  local chunks = parts(width, most)
-  return parts(width, chunks), chunks * height > 1 and 2 or 1
+  return { split = split.of(walks), name = name, width = width, height = height }
+end
+
+local known = memo.new(64)
+
+---@param grid tanto.Cores
+---@param g tanto.Geometry
+---@param choices tanto.StreamChoices
+---@return tanto.Work
+local function find_work(grid, g, choices)
+  if choices.walks then
+    return work_of(choices.walks, "shards")
+  end
+  local way = choices.is_flat and "flat" or (choices.bands_grid or grid).text
+  local key = ("%s|%s|%d|%d"):format(grid.text, way, g.matrices * g.down, g.across)
+  return known:get(key) or known:put(key, work_of(share_out(grid, g, choices)))
 end
 
 ---@param plan table
@@ -155,15 +171,13 @@ end
 ---@return table
 function stream.plan(x, y, options, choices)
   local g, to_rows = choices.geometry or shape.geometry(y.dims), y.place.layout == "row_major"
-  local walks, split_name = choices.walks, "shards"
-  if not walks then
-    walks, split_name = share_out(options.grid, g, choices)
-  end
+  local work = find_work(options.grid, g, choices)
   local most = math.min(choices.most or math.maxinteger, stream.longest_chunk(options.device, x, y))
-  local chunk, frames = choose_frames(walks, most)
+  local chunks = parts(work.width, most)
+  local chunk, frames = parts(work.width, chunks), chunks * work.height > 1 and 2 or 1
   local plan = {
     device = options.device,
-    split = walks,
+    split = work.split,
     defines = { IN = x.format, OUT = y.format, DST = y.format, TO_ROWS = to_rows and 1 or 0 },
     pipes = {
       input = { "input", frame_size = chunk, frames = frames, format = x.format },
@@ -183,7 +197,7 @@ function stream.plan(x, y, options, choices)
     },
     writer = kernel(to_rows and "write_rows" or "write_tiles"),
     report = {
-      split = split_name,
+      split = work.name,
       zero_copy = choices.walks ~= nil,
       input_tiles = chunk * frames,
       output_tiles = chunk * frames,
