@@ -19,7 +19,7 @@ describe("a running Metal kernel", function()
       if (which == 2) { volatile int top = 0; descend(&top); }
       if (which == 7) asm volatile(".word 0xFFFFFFFF");
       if (which == 8) while (true) {}
-      if (which == 9) std::sort(reinterpret_cast<int *>(wild), reinterpret_cast<int *>(wild) + wild / 1000);
+      if (which == 9) std::sort(reinterpret_cast<int *>(wild), reinterpret_cast<int *>(wild) + (wild >> 24));
       if (which == 10) memset(reinterpret_cast<void *>(wild), 0, wild / 1000);
       if (which == 11) get_arg_val<uint32_t>(2);
       ASSERT(which != 12);

@@ -13,3 +13,13 @@
 #include <tuple>
 #include <type_traits>
 #include <utility>
+
+// libc++ leaves the sorting of numbers to its binary library, which kernels lack.
+#if _LIBCPP_VERSION >= 170000
+_LIBCPP_BEGIN_NAMESPACE_STD
+template <class Less, class Pointer>
+[[gnu::always_inline]] inline void __sort(Pointer first, Pointer last, Less) {
+  sort(first, last, [](auto a, auto b) { return a < b; });
+}
+_LIBCPP_END_NAMESPACE_STD
+#endif
