@@ -95,6 +95,12 @@ local empty = tanto.build { grid = "8x8", reader = nothing, math = nothing, writ
 against_memcpy("empty launch on 64 cores", 1 / 20, function()
   empty:run()
 end)
+-- That one finds the caches flushed by the memcpy, and the threads asleep.
+against_memcpy("20 empty launches in a row", 1, function()
+  for _ = 1, 20 do
+    empty:run()
+  end
+end)
 
 local FIRST_RESULT = [[
   local tanto = require "tanto"

@@ -160,12 +160,15 @@ SIM_INLINE void carry(sim_kernel *kernel, const sim_transfer *transfer, uint8_t 
 
 /* A kernel's next transfer mostly starts where one of its recent ones ended, whether it walks pages
    or the rows of a block. The host's own prefetcher loses that trail between short transfers. */
-static inline void prefetch_beyond(const sim_buffer *buffer, uint64_t end, uint32_t bytes) {
-  uint64_t size = buffer->pages * buffer->stride;
+SIM_INLINE void prefetch_beyond(const sim_buffer *buffer, uint64_t offset,
+                                const sim_transfer *transfer) {
+  uint64_t size = buffer->pages * buffer->stride, at = offset + transfer->bytes;
   if (size < CACHED_BUFFER_BYTES) return;
-  uint64_t stop = sim_min(size, end + sim_min(bytes, MOST_PREFETCHED_BYTES));
-#pragma GCC unroll 4
-  for (; end < stop; end += CACHE_LINE) __builtin_prefetch(buffer->backing + end, 0, 2);
+  uint64_t end = sim_min(size, at + sim_min(transfer->bytes, MOST_PREFETCHED_BYTES));
+  if (transfer->direction == SIM_READ)
+    for (; at < end; at += CACHE_LINE) __builtin_prefetch(buffer->backing + at, 0, 2);
+  else
+    for (; at < end; at += CACHE_LINE) __builtin_prefetch(buffer->backing + at, 1, 2);
 }
 
 SIM_INLINE sim_step with_dram(sim_kernel *kernel, const sim_transfer *transfer,
@@ -175,7 +178,7 @@ SIM_INLINE sim_step with_dram(sim_kernel *kernel, const sim_transfer *transfer,
         emit_transfer(kernel, transfer,
                       (sim_far){SIM_AT_DRAM, .paged = paged, .buffer = buffer, .offset = offset}));
   carry(kernel, transfer, buffer->backing + offset, SIM_ROUTE_TO_DRAM);
-  prefetch_beyond(buffer, offset + transfer->bytes, transfer->bytes);
+  prefetch_beyond(buffer, offset, transfer);
   return SIM_OK;
 }
 

@@ -8,7 +8,7 @@ local L1_ALIGNMENT = 16
 
 local common = {
   -- Larger frames would fit L1, but then a core's data would fall out of the host's cache.
-  FRAME_BYTES = 32 << 10,
+  FRAME_BYTES = 64 << 10,
   -- For a plan's locals, and for rounding.
   SPARE_L1_BYTES = 8 << 10,
 }
