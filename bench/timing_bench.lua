@@ -49,8 +49,12 @@ local function overhead_of(name, shape, layout, op)
 end
 
 overhead_of("tilize_untilize 4096x4096", { 4096, 4096 }, "row_major", tanto.ops.tilize_untilize)
-overhead_of("tilize_untilize 65536x64", { 65536, 64 }, "row_major", tanto.ops.tilize_untilize)
 overhead_of("exp 4096x4096", { 4096, 4096 }, "tile", tanto.ops.exp)
+overhead_of("add 4096x4096", { 4096, 4096 }, "tile", function(x)
+  return tanto.ops.add(x, x)
+end)
 overhead_of("matmul 1024x1024", { 1024, 1024 }, "tile", function(x)
   return tanto.ops.matmul(x, x)
 end)
+-- The worst case: each transfer is of 128 bytes.
+overhead_of("tilize_untilize 65536x64", { 65536, 64 }, "row_major", tanto.ops.tilize_untilize)
