@@ -3,7 +3,7 @@
 
 ARM := $(abspath $(BUILD))/aarch64
 ARM_PACKAGES := libc6-dev,liblua5.4-dev,libsleef-dev,libedit-dev,lua-lpeg,lua-busted
-ARM_TESTS := $(patsubst %,$(ARM)/spec/c/%_test,paths rounding rv32 sfpu tilize)
+ARM_TESTS := $(patsubst %,$(ARM)/spec/c/%_test,matmul paths rounding rv32 sfpu tilize)
 ARM_SPECS := $(patsubst %,spec/%_spec.lua,layout math multicore tilize_untilize)
 QEMU := qemu-aarch64 -L $(ARM)/root
 # The root's C library must come before the cross compiler's own, which may be another version.

@@ -22,9 +22,9 @@ void kernel(pipe<A> a_tiles, pipe<B> b_tiles, pipe<DST> partial, pipe<OUT> outpu
             partial.pop_front();
           }
           for (uint32 slot = 0; slice == 0 && slot < tiles; slot++) m.fill(slot, 0);
-          for (uint32 i = 0; i < slice; i++)
+          for (uint32 a = row * slice, end = a + slice, b = column; a < end; a++, b += columns)
             for (uint32 slot = 0; slot < tiles; slot++)
-              m.matmul(a_tiles, b_tiles, row * slice + i, i * columns + column + slot, slot, false);
+              m.matmul(a_tiles, b_tiles, a, b + slot, slot, false);
           if (k + slice < inner) {
             partial.reserve_back();
             for (uint32 slot = 0; slot < tiles; slot++) m.pack(slot, partial);

@@ -10,7 +10,7 @@
 #define DOUBLES_NAME(name, ulps) Sleef_finz_##name##8_##ulps##avx512f
 #define MULTIPLY_ADD _mm512_fmadd_ps
 #define IF_NAN(x, yes, no) _mm512_mask_mov_ps(no, _mm512_cmp_ps_mask(x, x, _CMP_UNORD_Q), yes)
-#define WIDEN(x) _mm512_cvtepu16_epi32((__m256i)(x))
+#define WIDEN(x) _mm512_slli_epi32(_mm512_cvtepu16_epi32((__m256i)(x)), 16)
 #define NARROW(x) _mm512_cvtepi32_epi16((__m512i)(x))
 
 #include "engine/lanes/sleef_vectors.h"

@@ -51,7 +51,9 @@ static void from_bfloat8(void *to, const void *tile) {
   const uint8_t *exponents = tile, *data = exponents + SHARED_EXPONENTS;
   EACH_VECTOR(i) {
     int exponent = exponents[i / SIM_FACE_SIDE];
-    mask code = (mask)WIDEN(__builtin_convertvector(*(const loose_bytes *)(data + i), halves));
+    mask code =
+        (mask)((words)WIDEN(__builtin_convertvector(*(const loose_bytes *)(data + i), halves)) >>
+               16);
     mask size = code & 0x7F;
     floats x = times_power_of_two(__builtin_convertvector(size, floats), exponent - BIAS);
     x = choose(code == 0x80, splat(INFINITY), x);

@@ -32,9 +32,17 @@ static void eltwise(sim_target to, sim_fpu_op op, const void *a, const void *b, 
   else eltwise_of(to, SIM_MUL, a, b, bfloat16);
 }
 
-/* A block of sums, two vectors wide, stays in registers. */
-enum { BLOCK_ROWS = LANES == 16 ? 8 : 4, NEXT_VECTOR = LANES == 16 ? SIM_FACE_SIZE : LANES };
-#define EACH_BLOCK_ROW(r) _Pragma("GCC unroll 8") for (size_t r = 0; (r) < BLOCK_ROWS; (r)++)
+/* A block of sums, two vectors wide, stays in registers. It has as many rows as fit, to hide the
+   latency of its multiply-adds: a face's 16 go as 8 + 8, or as 6 + 5 + 5. */
+enum { MOST_ROWS = LANES == 16 ? 8 : 6, OTHER_ROWS = LANES == 16 ? 8 : 5 };
+enum { NEXT_VECTOR = LANES == 16 ? SIM_FACE_SIZE : LANES };
+#define EACH_ROW(r, rows) _Pragma("GCC unroll 8") for (size_t r = 0; (r) < (rows); (r)++)
+
+typedef struct product {
+  sim_tile *sums, *a, *b;
+  const uint16_t *narrow_a, *narrow_b; /* bfloat16 operands, which `a` and `b` are widened from */
+  floats total;                        /* of all sums, so a NaN in any shows here */
+} product;
 
 SIM_INLINE floats widen(sim_tile *to, const void *from, size_t i) {
   floats x = load_bfloat16(from, i);
@@ -42,52 +50,53 @@ SIM_INLINE floats widen(sim_tile *to, const void *from, size_t i) {
   return x;
 }
 
-SIM_INLINE void put_pair(sim_target to, size_t i, floats left, floats right) {
-  put(to, i, left);
-  put(to, i + NEXT_VECTOR, right);
-}
-
-/* With `narrow_b`, the part of `b` that the block uses is first widened from there. */
-SIM_INLINE void matmul_block(sim_target to, const sim_tile *a, sim_tile *b, const void *narrow_b,
-                             uint32_t row, uint32_t column) {
+SIM_INLINE void multiply_block(product *p, uint32_t row, size_t rows, uint32_t column,
+                               bool widens_b) {
   size_t at = sim_tile_offset(row, column);
-  floats left[BLOCK_ROWS], right[BLOCK_ROWS];
-  EACH_BLOCK_ROW(r) {
-    left[r] = load(to.tile, at + r * SIM_FACE_SIDE);
-    right[r] = load(to.tile, at + r * SIM_FACE_SIDE + NEXT_VECTOR);
+  floats left[MOST_ROWS], right[MOST_ROWS];
+  EACH_ROW(r, rows) {
+    left[r] = load(p->sums, at + r * SIM_FACE_SIDE);
+    right[r] = load(p->sums, at + r * SIM_FACE_SIDE + NEXT_VECTOR);
   }
   for (uint32_t face = 0; face < SIM_TILE_SIDE; face += SIM_FACE_SIDE) {
-    const float *a_face = &a->floats[sim_tile_offset(row, face)];
+    const float *a_face = &p->a->floats[sim_tile_offset(row, face)];
     size_t in_b = sim_tile_offset(face, column);
 #pragma GCC unroll 4
     for (size_t k = 0; k < SIM_FACE_SIDE; k++, in_b += SIM_FACE_SIDE) {
-      floats b_left = narrow_b ? widen(b, narrow_b, in_b) : load(b, in_b);
+      floats b_left = widens_b ? widen(p->b, p->narrow_b, in_b) : load(p->b, in_b);
       floats b_right =
-          narrow_b ? widen(b, narrow_b, in_b + NEXT_VECTOR) : load(b, in_b + NEXT_VECTOR);
-      EACH_BLOCK_ROW(r) {
+          widens_b ? widen(p->b, p->narrow_b, in_b + NEXT_VECTOR) : load(p->b, in_b + NEXT_VECTOR);
+      EACH_ROW(r, rows) {
         floats factor = splat(a_face[r * SIM_FACE_SIDE + k]);
         left[r] = MULTIPLY_ADD(factor, b_left, left[r]);
         right[r] = MULTIPLY_ADD(factor, b_right, right[r]);
       }
     }
   }
-  if (to.wide) EACH_BLOCK_ROW(r)
-  put_pair((sim_target){to.tile, .wide = true}, at + r * SIM_FACE_SIDE, left[r], right[r]);
-  else EACH_BLOCK_ROW(r) put_pair((sim_target){to.tile}, at + r * SIM_FACE_SIDE, left[r], right[r]);
+  EACH_ROW(r, rows) {
+    store(p->sums, at + r * SIM_FACE_SIDE, left[r]);
+    store(p->sums, at + r * SIM_FACE_SIDE + NEXT_VECTOR, right[r]);
+    p->total += left[r] + right[r];
+  }
 }
 
-SIM_INLINE void widen_rows(sim_tile *to, const void *from, uint32_t row) {
+SIM_INLINE void widen_rows(product *p, uint32_t row, size_t rows) {
   for (uint32_t face = 0; face < SIM_TILE_SIDE; face += SIM_FACE_SIDE)
-#pragma GCC unroll 8
-    for (size_t i = 0; i < (size_t)BLOCK_ROWS * SIM_FACE_SIDE; i += LANES)
-      widen(to, from, sim_tile_offset(row, face) + i);
+#pragma GCC unroll 12
+    for (size_t i = 0; i < rows * SIM_FACE_SIDE; i += LANES)
+      widen(p->a, p->narrow_a, sim_tile_offset(row, face) + i);
+  /* A kernel mostly goes on to the tiles that follow. A row of bfloat16 is a cache line. */
+  EACH_ROW(r, rows) {
+    __builtin_prefetch(p->narrow_a + SIM_TILE_SIZE + (row + r) * SIM_TILE_SIDE);
+    __builtin_prefetch(p->narrow_b + SIM_TILE_SIZE + (row + r) * SIM_TILE_SIDE);
+  }
 }
 
-/* A kernel mostly goes on to the tiles that follow. A row of bfloat16 is a cache line. */
-SIM_INLINE void prefetch_next_tiles(const uint16_t *a, const uint16_t *b, size_t row) {
-  EACH_BLOCK_ROW(r) {
-    __builtin_prefetch(a + SIM_TILE_SIZE + (row + r) * SIM_TILE_SIDE);
-    __builtin_prefetch(b + SIM_TILE_SIZE + (row + r) * SIM_TILE_SIDE);
+SIM_INLINE void multiply_rows(product *p, uint32_t row, size_t rows, bool is_first) {
+  if (p->narrow_a) widen_rows(p, row, rows);
+  for (uint32_t column = 0; column < SIM_TILE_SIDE; column += 2 * LANES) {
+    if (is_first && p->narrow_b) multiply_block(p, row, rows, column, true);
+    else multiply_block(p, row, rows, column, false);
   }
 }
 
@@ -95,18 +104,19 @@ SIM_INLINE void prefetch_next_tiles(const uint16_t *a, const uint16_t *b, size_t
 __attribute__((nonnull)) static void matmul(sim_target to, const void *a, const void *b,
                                             bool bfloat16) {
   sim_tile wide_a, wide_b;
-  const sim_tile *left = bfloat16 ? &wide_a : a;
-  sim_tile *right = bfloat16 ? &wide_b : (sim_tile *)b;
+  product p = bfloat16 ? (product){to.tile, &wide_a, &wide_b, a, b}
+                       : (product){to.tile, (sim_tile *)a, (sim_tile *)b};
   if (to.empty) memset(to.tile, 0, sizeof *to.tile);
-  if (bfloat16) widen_rows(&wide_a, a, 0);
-  for (uint32_t row = 0; row < SIM_TILE_SIDE; row += BLOCK_ROWS) {
-    if (bfloat16 && row + BLOCK_ROWS < SIM_TILE_SIDE) widen_rows(&wide_a, a, row + BLOCK_ROWS);
-    if (bfloat16) prefetch_next_tiles(a, b, row);
-    for (uint32_t column = 0; column < SIM_TILE_SIDE; column += 2 * LANES) {
-      if (bfloat16 && row == 0) matmul_block(to, left, right, b, row, column);
-      else matmul_block(to, left, right, NULL, row, column);
-    }
+  for (uint32_t face = 0; face < SIM_TILE_SIDE; face += SIM_FACE_SIDE) {
+    multiply_rows(&p, face, MOST_ROWS, face == 0);
+    for (uint32_t row = face + MOST_ROWS; row < face + SIM_FACE_SIDE; row += OTHER_ROWS)
+      multiply_rows(&p, row, OTHER_ROWS, false);
   }
+  /* In float32, rounding changes only NaNs. */
+  bool may_have_nan = false;
+  for (size_t lane = 0; lane < LANES; lane++) may_have_nan |= isnan(p.total[lane]);
+  if (!to.wide) EACH_VECTOR(i) put((sim_target){to.tile}, i, load(to.tile, i));
+  else if (may_have_nan) EACH_VECTOR(i) put(to, i, load(to.tile, i));
 }
 
 /* One value for each column. Pairwise, which loses the least. */

@@ -52,15 +52,15 @@ SIM_INLINE mask is_nan(floats x) { return x != x; } /* NOLINT(misc-redundant-exp
 SIM_INLINE floats greater(floats a, floats b) { return choose((a > b) | is_nan(a), a, b); }
 SIM_INLINE floats lesser(floats a, floats b) { return choose((a < b) | is_nan(a), a, b); }
 
-/* Compilers make poor code of these, so a path may bring its own. */
+/* Compilers make poor code of these, so a path may bring its own. WIDEN fills the high halves. */
 #ifndef WIDEN
 #define IF_NAN(x, yes, no) choose(is_nan(x), yes, no)
-#define WIDEN(x) __builtin_convertvector(x, words)
+#define WIDEN(x) (__builtin_convertvector(x, words) << 16)
 #define NARROW(x) __builtin_convertvector(x, halves)
 #endif
 
 SIM_INLINE floats load_bfloat16(const void *from, size_t i) {
-  return (floats)((words)WIDEN(*(const loose_halves *)((const char *)from + 2 * i)) << 16);
+  return (floats)WIDEN(*(const loose_halves *)((const char *)from + 2 * i));
 }
 
 SIM_INLINE void store_high_halves(void *to, size_t i, floats x) {
