@@ -71,6 +71,7 @@ describe("the prompt, in a terminal,", function()
 
     terminal:enter "print('in' .. ' a loop') while true do end"
     terminal:await "\nin a loop$"
+    support.run { "sleep", "0.2" } -- two Ctrl-Cs within 50 ms count as one
     terminal:press "C-c"
     terminal:await "interrupted.*\n>$"
     terminal:enter "x = tanto.rand { 64, 64 } return ops.tilize_untilize(x):equal(x)"
