@@ -120,24 +120,60 @@ end)
 -- A sanitizer keeps freed memory, and reserves terabytes of address space.
 if not support.sanitized then
   describe("a long-lived host", function()
+    -- `work` defines step(i). The first `warm` steps may fill the caches; the rest may add `kib`.
+    local function assert_flat(warm, steps, kib, work)
+      local measure = [[
+        local function resident_after(first, last)
+          for i = first, last do step(i) end
+          collectgarbage()
+          return tonumber(io.open("/proc/self/status"):read("a"):match "VmRSS:%s*(%d+)")
+        end
+        local warm, steps, kib = tonumber(arg[1]), tonumber(arg[2]), tonumber(arg[3])
+        local early, late = resident_after(1, warm), resident_after(warm + 1, steps)
+        print(late - early < kib and "ok" or ("grew from %d to %d KiB"):format(early, late))
+      ]]
+      assert_ok(support.script(work .. measure, tostring(warm), tostring(steps), tostring(kib)))
+    end
+
     it("keeps its memory flat over 100,000 launches, one in a hundred failing", function()
-      assert_ok(support.script [[
+      local work = [[
         local tanto = require "tanto"
         local rig = require("spec.support").rig "0-1,0"
         local pipe = rig.pipe("input", "uint8")
         local kernel = rig.kernel("reader", "void kernel(global<uint8> x, pipe<uint8> p, bool stall) { if (stall) p.wait_front(); }")
-        local function resident_after(launches)
-          for i = 1, launches do
-            local x <close> = tanto.Global(rig.device, "uint8", i % 5000, 10)
-            kernel:set_args(rig.grid, { x, pipe, i % 100 == 0 })
-            assert(pcall(rig.run) == (i % 100 ~= 0))
-          end
-          collectgarbage()
-          return tonumber(io.open("/proc/self/status"):read("a"):match "VmRSS:%s*(%d+)")
+        local function step(i)
+          local x <close> = tanto.Global(rig.device, "uint8", i % 5000, 10)
+          kernel:set_args(rig.grid, { x, pipe, i % 100 == 0 })
+          assert(pcall(rig.run) == (i % 100 ~= 0))
         end
-        local early, late = resident_after(10000), resident_after(90000)
-        print(late - early < 1024 and "ok" or ("grew from %d to %d KiB"):format(early, late))
-      ]])
+      ]]
+      assert_flat(10000, 100000, 1024, work)
+    end)
+
+    it("bounds its caches of kernels and programs", function()
+      local work = [[
+        local tanto = require "tanto"
+        local comment = "//" .. ("x"):rep(16384)
+        local function step(i)
+          tanto.launch { grid = "0,0", reader = { source = "void kernel() {}" .. comment .. i } }
+          if i % 20 == 0 then collectgarbage() end
+        end
+      ]]
+      assert_flat(500, 1500, 4096, work)
+    end)
+
+    it("bounds the freed DRAM that it keeps for reuse", function()
+      local work = [[
+        local tanto = require "tanto"
+        local queue = tanto.Queue(tanto.default_device(), 0)
+        local function step(i)
+          local bytes = (16 + i) << 21
+          local x <close> = tanto.Global(queue:device(), "uint8", bytes, 12)
+          queue:enqueue_write(x, ("xxxxxxxx"):rep(bytes // 8))
+          collectgarbage()
+        end
+      ]]
+      assert_flat(7, 14, 64 << 10, work)
     end)
 
     it("works within 4 GiB of address space, and refuses what does not fit", function()
