@@ -14,6 +14,8 @@ $(ARM)/root/.ready:
 	@tools/packages install cross
 	@rm -rf $(@D) && mkdir -p $(ARM)
 	mmdebstrap --quiet --variant=extract --arch=arm64 --include=$(ARM_PACKAGES) bookworm $(@D)
+	@# An absolute link leads out of the root, and the linker would fall back on the static library.
+	@find $(@D)/usr/lib -lname '/*' -printf '%H/../..%l\0%p\0' | xargs -0 -r -n 2 ln -sfnr
 	@touch $@
 
 # paths_test prints a digest of all its results, which must be this machine's.
