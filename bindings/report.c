@@ -81,7 +81,7 @@ static int facts_details(lua_State *L) {
     set_traffic(L, facts->bank_bytes[bank]);
     if (bind_has_cycles(facts))
       bind_set_number(L, "utilisation",
-                      sim_banks_of(&facts->timing->network)[bank].used /
+                      facts->timing->link_use[SIM_FIRST_BANK_LINK + bank] /
                           (double)sim_max(facts->timing->cycles, 1));
     bind_append(L);
   }

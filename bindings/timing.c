@@ -46,8 +46,7 @@ static void push_links(lua_State *L, const sim_timing *timing) {
   for (uint32_t noc = 0; noc < SIM_NOCS; noc++) {
     for (uint32_t stop = 0; stop < SIM_STOPS; stop++) {
       for (int kind = 0; kind < SIM_LINK_KINDS; kind++) {
-        double used =
-            timing->network.links[(noc * SIM_STOPS + stop) * SIM_LINK_KINDS + (uint32_t)kind].used;
+        double used = timing->link_use[(noc * SIM_STOPS + stop) * SIM_LINK_KINDS + (uint32_t)kind];
         if (used == 0) continue;
         lua_createtable(L, 0, 5);
         bind_set_integer(L, "noc", noc);

@@ -116,10 +116,11 @@ static inline void note_jump(rv32_hart *hart, const rv32_instruction *jump, sim_
 #define HERE() ((sim_site)(at - code))
 #define LINK() (RV32_CODE_BASE + 4 * (HERE() + 1))
 #define HANDLER(name) &&name,
-#define MEETS_MEMORY(op) ((op) == RV32_ECALL || ((op) >= RV32_LB && (op) <= RV32_SW))
+#define IS_ACCESS(op) ((op) >= RV32_LB && (op) <= RV32_SW)
 #define WATCH_ALL(name) RV32_##name == RV32_BAD_JUMP ? &&name : &&watch,
-#define WATCH_MEMORY(name) MEETS_MEMORY(RV32_##name) ? &&watch : &&name,
-/* An observer sees every access. Only while a register is undefined must it see the rest. */
+#define WATCH_MEMORY(name) \
+  IS_ACCESS(RV32_##name) ? &&watch_access : RV32_##name == RV32_ECALL ? &&watch : &&name,
+/* An observer sees every access to L1. Only while a register is undefined must it see the rest. */
 #define WATCHING() (kernel->hart.taint.registers ? watch_all : watch_memory)
 
 // clang-format off
@@ -223,6 +224,8 @@ ECALL : {
   NEXT();
 }
 
+watch_access: /* the kernel's own memory matters only once it holds something undefined */
+  if (A + IMM >= RV32_RAM_BASE && !kernel->hart.taint.in_ram) goto *plain[at->op];
 watch:
   kernel->site = HERE();
   spent += (uint64_t)(at - run);

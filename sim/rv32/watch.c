@@ -114,8 +114,8 @@ static uint32_t words_of(const char *type) {
 
 /* An element is only moved, and arithmetic passes its operands' taint on to its result. Any other
    argument is an address, a count or the like. */
-static sim_step check_arguments(sim_kernel *kernel, const sim_primitive *primitive,
-                                uint32_t *passed_on) {
+__attribute__((noinline)) static sim_step
+check_arguments(sim_kernel *kernel, const sim_primitive *primitive, uint32_t *passed_on) {
   rv32_taint *taint = &kernel->hart.taint;
   bool computes = is_runtime(primitive) && strncmp(primitive->name, "mem", 3) != 0;
   bool has_receiver = strchr(primitive->name, '.') && strncmp(primitive->name, "math.", 5) != 0;
@@ -131,6 +131,12 @@ static sim_step check_arguments(sim_kernel *kernel, const sim_primitive *primiti
   return SIM_OK;
 }
 
+__attribute__((noinline)) static void taint_result(rv32_taint *taint,
+                                                   const sim_primitive *primitive, uint32_t bits) {
+  const char *arrow = strstr(primitive->signature, "-> ");
+  for (uint32_t i = 0; arrow && i < words_of(arrow + 3); i++) set_taint(taint, RV32_A0 + i, bits);
+}
+
 sim_step rv32_watch_call(sim_kernel *kernel, const sim_primitive *primitive) {
   rv32_taint *taint = &kernel->hart.taint;
   uint32_t passed_on = 0;
@@ -138,9 +144,6 @@ sim_step rv32_watch_call(sim_kernel *kernel, const sim_primitive *primitive) {
   kernel->primitive = primitive;
   if (taint->registers) SIM_TRY(check_arguments(kernel, primitive, &passed_on));
   SIM_TRY(sim_call(kernel, primitive, &kernel->hart.x[RV32_A0]));
-  const char *arrow =
-      taint->registers | taint->carried ? strstr(primitive->signature, "-> ") : NULL;
-  for (uint32_t i = 0; arrow && i < words_of(arrow + 3); i++)
-    set_taint(taint, RV32_A0 + i, passed_on | taint->carried);
+  if (taint->registers | taint->carried) taint_result(taint, primitive, passed_on | taint->carried);
   return SIM_OK;
 }

@@ -1,5 +1,6 @@
-/* What is to happen, earliest first: a heap with four children to a node. The replay spends much
-   of its time here, so an appointment is one integer and the sifting hardly branches. */
+/* What is to happen, earliest first: a knockout tournament in which everyone has one place. The
+   replay spends much of its time here, so an appointment is one integer, and changing one takes the
+   same few steps every time, with no branch to guess. */
 #ifndef SIM_TIMING_AGENDA_H
 #define SIM_TIMING_AGENDA_H
 
@@ -8,57 +9,65 @@
 #include "arch.h"
 
 /* The time in sixteenths of a cycle, and below it `who`, which so breaks ties. */
-typedef uint64_t sim_appointment;
+typedef int64_t sim_appointment;
 
-enum { SIM_WHO_BITS = 18, SIM_CHILDREN = 4 };
+enum { SIM_WHO_BITS = 18, SIM_FEWEST_ROUNDS = 10, SIM_FEWEST_PLACES = 1 << SIM_FEWEST_ROUNDS };
+#define SIM_NEVER INT64_MAX
 
 static inline sim_appointment sim_appointment_of(double time, uint32_t who) {
-  return (uint64_t)(int64_t)(time * 16) << SIM_WHO_BITS | who;
+  return (sim_appointment)((uint64_t)(int64_t)(time * 16) << SIM_WHO_BITS | who);
 }
 
 static inline uint32_t sim_who(sim_appointment appointment) {
   return appointment & ((1U << SIM_WHO_BITS) - 1);
 }
 
-/* Places past `count` hold UINT64_MAX, so every node can be taken to have all its children. */
+static inline sim_appointment sim_earlier(sim_appointment a, sim_appointment b) {
+  return a < b ? a : b;
+}
+
+/* A place is `who` modulo `places`, a power of two. Node n holds the earlier of 2n and 2n + 1. */
 typedef struct sim_agenda {
-  sim_appointment *items;
-  size_t count, capacity;
+  sim_appointment *nodes;
+  size_t places;
 } sim_agenda;
 
-static inline void sim_agenda_lift(sim_appointment *items, size_t hole, sim_appointment item) {
-  for (; hole > 0 && item < items[(hole - 1) / SIM_CHILDREN]; hole = (hole - 1) / SIM_CHILDREN)
-    items[hole] = items[(hole - 1) / SIM_CHILDREN];
-  items[hole] = item;
+static inline sim_appointment sim_agenda_first(const sim_agenda *agenda) {
+  return agenda->nodes[1];
 }
 
-/* False without memory. */
-static inline bool sim_agenda_add(sim_agenda *agenda, sim_appointment item) {
-  if (agenda->count + SIM_CHILDREN >= agenda->capacity) {
-    size_t capacity = 2 * agenda->capacity + 256;
-    sim_appointment *items = realloc(agenda->items, capacity * sizeof *items);
-    if (!items) return false;
-    agenda->items = items;
-    while (agenda->capacity < capacity) items[agenda->capacity++] = UINT64_MAX;
-  }
-  sim_agenda_lift(agenda->items, agenda->count++, item);
+static inline size_t sim_agenda_place(const sim_agenda *agenda, uint32_t who) {
+  return agenda->places + (who & (agenda->places - 1));
+}
+
+static inline void sim_agenda_set(sim_agenda *agenda, uint32_t who, sim_appointment appointment) {
+  sim_appointment *nodes = agenda->nodes;
+  size_t at = sim_agenda_place(agenda, who);
+  nodes[at] = appointment;
+  /* The rounds that every agenda has are unrolled. */
+  for (; at >= 2 << SIM_FEWEST_ROUNDS; at /= 2)
+    nodes[at / 2] = appointment = sim_earlier(appointment, nodes[at ^ 1]);
+#pragma GCC unroll 16
+  for (int round = 0; round < SIM_FEWEST_ROUNDS; round++, at /= 2)
+    nodes[at / 2] = appointment = sim_earlier(appointment, nodes[at ^ 1]);
+}
+
+static inline void sim_agenda_cancel(sim_agenda *agenda, uint32_t who) {
+  if (agenda->nodes[sim_agenda_place(agenda, who)] != SIM_NEVER)
+    sim_agenda_set(agenda, who, SIM_NEVER);
+}
+
+/* To at least SIM_FEWEST_PLACES. Keeps what is planned. False without memory. */
+static inline bool sim_agenda_widen(sim_agenda *agenda, size_t places) {
+  sim_agenda wider = {malloc(2 * places * sizeof *wider.nodes), places};
+  if (!wider.nodes) return false;
+  for (size_t at = 0; at < 2 * places; at++) wider.nodes[at] = SIM_NEVER;
+  for (size_t at = agenda->places; at < 2 * agenda->places; at++)
+    if (agenda->nodes[at] != SIM_NEVER)
+      sim_agenda_set(&wider, sim_who(agenda->nodes[at]), agenda->nodes[at]);
+  free(agenda->nodes);
+  *agenda = wider;
   return true;
-}
-
-static inline sim_appointment sim_agenda_take(sim_agenda *agenda) {
-  sim_appointment *items = agenda->items, first = items[0];
-  size_t count = --agenda->count, hole = 0;
-  sim_appointment last = items[count];
-  items[count] = UINT64_MAX;
-  for (size_t child = 1; child < count; child = SIM_CHILDREN * hole + 1) {
-    const sim_appointment *four = items + child;
-    sim_appointment left = sim_min(four[0], four[1]), right = sim_min(four[2], four[3]);
-    size_t in_left = four[1] < four[0], in_right = 2 + (four[3] < four[2]);
-    items[hole] = sim_min(left, right);
-    hole = child + (in_left ^ ((in_left ^ in_right) & (0 - (size_t)(right < left))));
-  }
-  if (count > 0) sim_agenda_lift(items, hole, last);
-  return first;
 }
 
 #endif

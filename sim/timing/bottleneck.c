@@ -6,10 +6,10 @@
 
 static unsigned percent(double part, double total) { return (unsigned)(100 * part / total + 0.5); }
 
-static const sim_link *busiest_of(const sim_link *links, size_t count) {
-  const sim_link *busiest = links;
-  for (const sim_link *link = links; link < links + count; link++)
-    if (link->used > busiest->used) busiest = link;
+static const double *busiest_of(const double *links, size_t count) {
+  const double *busiest = links;
+  for (const double *link = links; link < links + count; link++)
+    if (*link > *busiest) busiest = link;
   return busiest;
 }
 
@@ -47,28 +47,28 @@ void sim_describe_bottleneck(sim_text *text, const sim_timing *timing, const sim
     sim_text_add(text, "In the model, the launch does no work.");
     return;
   }
-  const sim_link *links = timing->network.links, *banks = sim_banks_of(&timing->network);
-  const sim_link *link = busiest_of(links, SIM_FIRST_BANK_LINK);
-  const sim_link *bank = busiest_of(banks, arch->dram_banks);
-  for (uint32_t i = 0; i < arch->dram_banks; i++) all_banks += banks[i].used;
+  const double *links = timing->link_use, *banks = links + SIM_FIRST_BANK_LINK;
+  const double *link = busiest_of(links, SIM_FIRST_BANK_LINK);
+  const double *bank = busiest_of(banks, arch->dram_banks);
+  for (uint32_t i = 0; i < arch->dram_banks; i++) all_banks += banks[i];
   const sim_track *track = timing->tracks;
   for (uint32_t i = 0; i < timing->track_count; i++)
     if (timing->tracks[i].busy > track->busy) track = &timing->tracks[i];
 
   sim_text_add(text, "In the model, the bottleneck is ");
-  if (track->busy >= link->used && track->busy >= bank->used && track->busy >= SATURATED * cycles) {
+  if (track->busy >= *link && track->busy >= *bank && track->busy >= SATURATED * cycles) {
     add_thread(text, track, arch);
     sim_text_add(text, ": it is busy %u%% of the time", percent(track->busy, cycles));
     add_line(text, timing, track->thread, true);
-  } else if (bank->used >= link->used && bank->used >= SATURATED * cycles) {
+  } else if (*bank >= *link && *bank >= SATURATED * cycles) {
     sim_text_add(
         text, "DRAM bandwidth: bank %td is busy %u%% of the time, and the average bank %u%%",
-        bank - banks, percent(bank->used, cycles), percent(all_banks / arch->dram_banks, cycles));
-  } else if (link->used >= SATURATED * cycles) {
-    bool to_dram = all_banks >= link->used;
+        bank - banks, percent(*bank, cycles), percent(all_banks / arch->dram_banks, cycles));
+  } else if (*link >= SATURATED * cycles) {
+    bool to_dram = all_banks >= *link;
     sim_text_add(text, "%s: ", to_dram ? "the NoC's bandwidth to DRAM" : "the NoC's bandwidth");
     add_link(text, arch, (size_t)(link - links));
-    sim_text_add(text, " is busy %u%% of the time", percent(link->used, cycles));
+    sim_text_add(text, " is busy %u%% of the time", percent(*link, cycles));
   } else {
     sim_text_add(text, "waiting, since nothing is saturated: even ");
     add_thread(text, track, arch);

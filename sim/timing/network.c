@@ -1,15 +1,40 @@
 #include "timing/network.h"
 
-#include <string.h>
-
+#include "backing.h"
 #include "timing/costs.h"
+
+enum { MOST_HOPS = SIM_TORUS_WIDTH + SIM_TORUS_HEIGHT - 2 };
+enum { STOP_BITS = 7, ROUTES = 2 * SIM_NOCS << 2 * STOP_BITS };
+
+/* It fills a cache line. A stop has one bank at most, so the two stops settle the bank too. */
+typedef struct route {
+  /* Into the network, from router to router, and out of it. A bank comes first or last. */
+  uint16_t links[MOST_HOPS + 3];
+  uint8_t first, last; /* where the two links into and out of the network are; `last` is not 0 */
+  float latency, latency_back;
+  uint64_t flits;
+} route;
+
+/* Routes are found as they are needed. Their links' use is added up at the end. */
+struct sim_network {
+  route routes[ROUTES];
+  double free_at[SIM_LINKS];
+  uint8_t source[SIM_LINKS]; /* the stop that its last write came from */
+  double used[SIM_LINKS];    /* beyond the routes' flits */
+  size_t known_count;
+  const route *known[ROUTES];
+};
+
+sim_network *sim_network_create(void) { return (sim_network *)sim_map(sizeof(sim_network)); }
+
+void sim_network_destroy(sim_network *network) { sim_unmap((uint8_t *)network, sizeof *network); }
 
 static inline double later(double a, double b) { return a > b ? a : b; }
 
 /* NoC 0 runs towards higher coordinates and NoC 1 towards lower ones. Both wrap. */
-static inline uint8_t step(uint32_t noc, uint32_t at, uint32_t size) {
-  if (noc == 0) return (uint8_t)(at + 1 == size ? 0 : at + 1);
-  return (uint8_t)(at == 0 ? size - 1 : at - 1);
+static inline uint32_t step(uint32_t noc, uint32_t at, uint32_t size) {
+  if (noc == 0) return at + 1 == size ? 0 : at + 1;
+  return at == 0 ? size - 1 : at - 1;
 }
 
 static inline uint32_t gap(uint32_t noc, uint32_t from, uint32_t to, uint32_t size) {
@@ -17,18 +42,22 @@ static inline uint32_t gap(uint32_t noc, uint32_t from, uint32_t to, uint32_t si
   return ahead >= size ? ahead - size : ahead;
 }
 
-static uint32_t hops(uint32_t noc, sim_stop from, sim_stop to) {
+static sim_xy xy_of(uint32_t stop) {
+  return (sim_xy){stop % SIM_TORUS_WIDTH, stop / SIM_TORUS_WIDTH};
+}
+
+static uint32_t hops(uint32_t noc, sim_xy from, sim_xy to) {
   return gap(noc, from.x, to.x, SIM_TORUS_WIDTH) + gap(noc, from.y, to.y, SIM_TORUS_HEIGHT);
 }
 
 static double latency(uint32_t hop_count) { return NOC_ENTER_AND_LEAVE + NOC_HOP * hop_count; }
 
-static inline uint16_t link_at(uint32_t noc, sim_stop at, uint32_t kind) {
-  return (uint16_t)((noc * SIM_STOPS + sim_stop_index(at)) * SIM_LINK_KINDS + kind);
+static inline uint16_t link_at(uint32_t noc, sim_xy at, uint32_t kind) {
+  return (uint16_t)((noc * SIM_STOPS + sim_stop_at(at)) * SIM_LINK_KINDS + kind);
 }
 
 /* NoC 0 goes along x and then y; NoC 1 along y and then x. Returns where the links end. */
-static uint16_t *add_route(uint16_t *links, uint32_t noc, sim_stop at, sim_stop to) {
+static uint16_t *add_route(uint16_t *links, uint32_t noc, sim_xy at, sim_xy to) {
   for (; noc == 1 && at.y != to.y; at.y = step(noc, at.y, SIM_TORUS_HEIGHT))
     *links++ = link_at(noc, at, SIM_ALONG_Y);
   for (; at.x != to.x; at.x = step(noc, at.x, SIM_TORUS_WIDTH))
@@ -38,25 +67,34 @@ static uint16_t *add_route(uint16_t *links, uint32_t noc, sim_stop at, sim_stop 
   return links;
 }
 
-static inline const sim_route *route_of(sim_routes *routes, const sim_packet *packet) {
+__attribute__((noinline)) static void find_route(sim_network *network, route *way,
+                                                 const sim_packet *packet) {
   uint32_t noc = packet->noc;
-  sim_route *route = &routes->of[noc][sim_stop_index(packet->from)][sim_stop_index(packet->to)];
-  if (route->known) return route;
-  *route = (sim_route){{link_at(noc, packet->from, SIM_INJECT)}, .known = true};
-  *add_route(route->links + 1, noc, packet->from, packet->to) = link_at(noc, packet->to, SIM_EJECT);
-  route->hops = (uint8_t)hops(noc, packet->from, packet->to);
-  route->hops_back = (uint8_t)hops(noc, packet->to, packet->from);
-  return route;
+  bool responds = packet->kind == SIM_RESPONSE, in_dram = packet->bank != SIM_NO_BANK;
+  sim_xy near = xy_of(packet->near), far = xy_of(packet->far);
+  sim_xy from = responds ? far : near, to = responds ? near : far;
+  way->first = in_dram && responds;
+  way->last = (uint8_t)(way->first + hops(noc, from, to) + 1);
+  way->links[way->first] = link_at(noc, from, SIM_INJECT);
+  *add_route(way->links + way->first + 1, noc, from, to) = link_at(noc, to, SIM_EJECT);
+  if (in_dram) way->links[way->first ? 0 : way->last + 1] = SIM_FIRST_BANK_LINK + packet->bank;
+  way->latency = (float)latency(hops(noc, from, to));
+  way->latency_back = (float)latency(hops(noc, to, from));
+  network->known[network->known_count++] = way;
 }
 
 /* Returns when the packet's tail has passed. */
-static inline double join(sim_link *link, double now, double cycles) {
-  link->used += cycles;
-  return link->free_at = later(link->free_at, now) + cycles;
+static inline double join(double *free_at, double now, double cycles) {
+  return *free_at = later(*free_at, now) + cycles;
 }
 
-static double link_cycles(uint32_t bytes) {
-  return NOC_FLIT * (double)(1 + sim_divide_up(bytes, NOC_FLIT_BYTES));
+static inline double use(sim_network *network, size_t link, double now, double cycles) {
+  network->used[link] += cycles;
+  return join(&network->free_at[link], now, cycles);
+}
+
+static uint32_t flits_of(uint32_t bytes) {
+  return 1 + (uint32_t)sim_divide_up(bytes, NOC_FLIT_BYTES);
 }
 
 static double bank_cycles(const sim_packet *packet) {
@@ -67,78 +105,84 @@ static double bank_cycles(const sim_packet *packet) {
 
 /* Routers cut through, so a packet that waits lies in the links behind it, but for what their
    buffers take. `tail` is when it has passed the link after the last of these. */
-static inline void hold(sim_link *links, const uint16_t *path, const uint16_t *end, double tail) {
+static inline void hold(double *free_at, const uint16_t *path, const uint16_t *end, double tail) {
   while (end > path) {
-    sim_link *link = &links[*--end];
+    double *link = &free_at[*--end];
     tail -= NOC_ROUTER_BUFFER;
-    link->free_at = later(link->free_at, tail);
+    *link = later(*link, tail);
   }
 }
 
-static inline sim_journey send_to_one(sim_network *network, const sim_packet *packet,
-                                      const sim_route *way, double now, bool responds) {
-  sim_link *links = network->links;
-  uint32_t source = sim_stop_index(packet->from);
+/* The link that a packet is last to pass, of those so far. */
+typedef struct slowest {
+  const uint16_t *link;
+  double passed;
+} slowest;
+
+static inline void compare(slowest *most, const uint16_t *link, double passed) {
+  most->link = passed > most->passed ? link : most->link;
+  most->passed = later(most->passed, passed);
+}
+
+SIM_INLINE sim_journey send_to_one(sim_network *network, const sim_packet *packet, route *way,
+                                   double now, bool responds) {
+  double *free_at = network->free_at;
+  const uint16_t *path = way->links, *at = path, *last = path + way->last;
   bool in_dram = packet->bank != SIM_NO_BANK;
-  uint16_t bank = SIM_FIRST_BANK_LINK + packet->bank, path[SIM_LONGEST_ROUTE + 3], *first = path;
-  double cycles = link_cycles(packet->bytes), done = now, sending = cycles;
-  if (responds && in_dram) done = join(&links[ *first++ = bank], now, bank_cycles(packet));
-  else if (responds) sending = later(cycles, packet->bytes * (1 / L1_RESPONSE_BYTES_PER_CYCLE));
-  memcpy(first, way->links, sizeof way->links);
-  uint32_t hop_count = way->hops;
-  uint16_t *end = first + 1 + hop_count, *slowest = path;
-
-#define JOIN(at, cycles)                              \
-  do {                                                \
-    double passed = join(&links[*(at)], now, cycles); \
-    slowest = passed > done ? (at) : slowest;         \
-    done = later(passed, done);                       \
-  } while (0)
-
-  JOIN(first, sending);
+  uint8_t source = packet->near;
+  uint32_t flits = flits_of(packet->bytes);
+  double cycles = NOC_FLIT * flits, sending = cycles;
+  way->flits += flits;
+  slowest most = {path, now};
+  if (responds && in_dram) {
+    most.passed = use(network, *at++, now, bank_cycles(packet));
+  } else if (responds) {
+    sending = later(cycles, packet->bytes * (1 / L1_RESPONSE_BYTES_PER_CYCLE));
+    network->used[*at] += sending - cycles;
+  }
+  compare(&most, at, join(&free_at[*at], now, sending));
   const double sharing[] = {0, NOC_SHARED_CHANNEL * cycles};
-  for (uint16_t *at = first + 1; at < end; at++) {
-    sim_link *link = &links[*at];
+  for (at++; at < last; at++) {
+    size_t link = *at;
+    double free = free_at[link];
     if (!responds) {
-      link->free_at += sharing[(link->free_at > now) & (link->source != source)];
-      link->source = source;
+      free += sharing[(free > now) & (network->source[link] != source)];
+      network->source[link] = source;
     }
-    JOIN(at, cycles);
+    compare(&most, at, free_at[link] = later(free, now) + cycles);
   }
-  JOIN(end, cycles);
-  if (!responds && in_dram) {
-    *++end = bank;
-    JOIN(end, bank_cycles(packet));
-  }
-  hold(links, path, slowest, done);
+  compare(&most, last, join(&free_at[*last], now, cycles));
+  if (!responds && in_dram)
+    compare(&most, last + 1, use(network, last[1], now, bank_cycles(packet)));
+  hold(free_at, path, most.link, most.passed);
 
-  double landed = done + latency(hop_count) + (in_dram ? DRAM_LATENCY : 0);
+  double landed = most.passed + way->latency + (in_dram ? DRAM_LATENCY : 0);
   /* The other way goes a write's acknowledgement, and came a read's request. */
-  return (sim_journey){links[*path].free_at, landed, landed + latency(way->hops_back)};
+  return (sim_journey){free_at[*path], landed, landed + way->latency_back};
 }
 
 /* The tree runs to the rectangle's nearest corner, along its edge, and from there down each line.
  */
-static sim_journey send_to_many(sim_network *network, const sim_packet *packet, double now) {
+__attribute__((noinline)) static sim_journey send_to_many(sim_network *network,
+                                                          const sim_packet *packet, double now) {
   uint32_t noc = packet->noc;
-  sim_stop first = noc == 0 ? packet->to : packet->high,
-           last = noc == 0 ? packet->high : packet->to;
-  uint16_t tree[2 * SIM_STOPS + SIM_LONGEST_ROUTE], *end = tree;
-  *end++ = link_at(noc, packet->from, SIM_INJECT);
-  end = add_route(end, noc, packet->from, first);
-  end = add_route(end, noc, first, (sim_stop){last.x, first.y});
-  uint32_t lead = hops(noc, packet->from, first), round_trip = 0;
-  for (sim_stop at = packet->to; at.x <= packet->high.x; at.x++) {
-    end = add_route(end, noc, (sim_stop){at.x, first.y}, (sim_stop){at.x, last.y});
-    for (at.y = packet->to.y; at.y <= packet->high.y; at.y++) {
+  sim_xy from = xy_of(packet->near), low = xy_of(packet->far), high = xy_of(packet->high);
+  sim_xy first = noc == 0 ? low : high, last = noc == 0 ? high : low;
+  uint16_t tree[2 * SIM_STOPS + MOST_HOPS + 1], *end = tree;
+  *end++ = link_at(noc, from, SIM_INJECT);
+  end = add_route(end, noc, from, first);
+  end = add_route(end, noc, first, (sim_xy){last.x, first.y});
+  uint32_t lead = hops(noc, from, first), round_trip = 0;
+  for (sim_xy at = low; at.x <= high.x; at.x++) {
+    end = add_route(end, noc, (sim_xy){at.x, first.y}, (sim_xy){at.x, last.y});
+    for (at.y = low.y; at.y <= high.y; at.y++) {
       *end++ = link_at(noc, at, SIM_EJECT);
-      round_trip =
-          (uint32_t)sim_max(round_trip, lead + hops(noc, first, at) + hops(noc, at, packet->from));
+      round_trip = (uint32_t)sim_max(round_trip, lead + hops(noc, first, at) + hops(noc, at, from));
     }
   }
   double done = now;
   for (const uint16_t *at = tree; at < end; at++)
-    done = later(done, join(&network->links[*at], now, link_cycles(packet->bytes)));
+    done = later(done, use(network, *at, now, NOC_FLIT * flits_of(packet->bytes)));
   uint32_t depth = lead + hops(noc, first, last);
   double left = packet->has_reserved ? later(done + NOC_ACK_AMID_DATA * packet->receivers,
                                              now + NOC_ACK * packet->receivers)
@@ -146,10 +190,22 @@ static sim_journey send_to_many(sim_network *network, const sim_packet *packet, 
   return (sim_journey){left, left + latency(depth), left + latency(round_trip) + latency(0)};
 }
 
-sim_journey sim_network_send(sim_network *network, sim_routes *routes, const sim_packet *packet,
-                             double now) {
+sim_journey sim_network_send(sim_network *network, const sim_packet *packet, double now) {
   if (packet->kind == SIM_MULTICAST) return send_to_many(network, packet, now);
-  if (packet->kind == SIM_RESPONSE)
-    return send_to_one(network, packet, route_of(routes, packet), now, true);
-  return send_to_one(network, packet, route_of(routes, packet), now, false);
+  size_t sort = packet->kind * SIM_NOCS + packet->noc;
+  route *way = network->routes + ((sort << STOP_BITS | packet->far) << STOP_BITS | packet->near);
+  if (way->last == 0) find_route(network, way, packet);
+  if (packet->kind == SIM_RESPONSE) return send_to_one(network, packet, way, now, true);
+  return send_to_one(network, packet, way, now, false);
+}
+
+/* Whole flits add up exactly, so links with the same traffic tie. */
+void sim_network_tally(const sim_network *network, double used[SIM_LINKS]) {
+  for (size_t link = 0; link < SIM_LINKS; link++) used[link] = 0;
+  for (size_t i = 0; i < network->known_count; i++) {
+    const route *way = network->known[i];
+    for (size_t at = way->first; at <= way->last; at++) used[way->links[at]] += (double)way->flits;
+  }
+  for (size_t link = 0; link < SIM_LINKS; link++)
+    used[link] = NOC_FLIT * used[link] + network->used[link];
 }

@@ -27,6 +27,7 @@ sim_profile *sim_profile_create(const sim_arch *arch, const sim_launch *launch) 
         return NULL;
       }
       recorder->stretch = 1;
+      recorder->is_compiled = sim_is_compiled(launch->kernels[core][kind].config);
     }
   }
   return profile;
@@ -46,6 +47,7 @@ void sim_profile_destroy(sim_profile *profile) {
     }
   }
   sim_store_destroy(&profile->store);
+  free(profile->site_lines);
   free(profile);
 }
 
@@ -80,22 +82,34 @@ static sim_line_time *line_for(sim_timing *timing, sim_thread_kind thread, sim_p
 }
 
 static bool add_track(sim_timing *timing, sim_profile *profile, const sim_kernel *kernel,
-                      sim_thread_kind thread) {
+                      sim_thread_kind thread, uint32_t **lines) {
   uint32_t core = kernel->core->index;
   sim_recorder *recorder = profile->recorders[core][kernel->kind];
   sim_spool_rewind(sim_spool_of(recorder, thread), &profile->store);
   timing->tracks[timing->track_count++] = (sim_track){core, thread};
-  for (uint32_t i = 0; i < recorder->site_count; i++) {
-    sim_call_site *site = &recorder->sites[i];
+  for (uint32_t i = 0; i < recorder->site_count; i++, ++*lines) {
+    const sim_call_site *site = &recorder->sites[i];
     if (!(site->threads >> thread & 1)) continue;
     const char *call = site->primitive ? sim_primitive_short_name(site->primitive) : NULL;
     sim_line_time *line = line_for(timing, thread, site->place, call);
     if (!line) return false;
     line->cores += line->last_core != core;
     line->last_core = core;
-    site->lines[thread] = (uint32_t)(line - timing->lines);
+    **lines = (uint32_t)(line - timing->lines);
   }
   return true;
+}
+
+/* A math kernel's count once for each of its threads. */
+static size_t count_sites(const sim_profile *profile) {
+  size_t count = 0;
+  for (uint32_t core = 0; core < SIM_MAX_CORES; core++) {
+    for (sim_thread_kind thread = 0; thread < SIM_THREAD_KINDS; thread++) {
+      const sim_recorder *recorder = profile->recorders[core][sim_kernel_kind_of(thread)];
+      count += recorder ? recorder->site_count : 0;
+    }
+  }
+  return count;
 }
 
 static bool add_tracks(sim_timing *timing, sim_profile *profile, const sim_chip *chip) {
@@ -103,11 +117,13 @@ static bool add_tracks(sim_timing *timing, sim_profile *profile, const sim_chip 
   timing->line_capacity = 32;
   timing->lines = malloc(timing->line_capacity * sizeof *timing->lines);
   timing->tracks = malloc(sizeof *timing->tracks * cores * SIM_THREAD_KINDS);
-  if (!timing->lines || !timing->tracks) return false;
+  uint32_t *lines = profile->site_lines = malloc((count_sites(profile) + 1) * sizeof *lines);
+  if (!timing->lines || !timing->tracks || !lines) return false;
   for (uint32_t core = 0; core < cores; core++) {
     for (sim_thread_kind thread = 0; thread < SIM_THREAD_KINDS; thread++) {
       const sim_kernel *kernel = &chip->cores[core].kernels[sim_kernel_kind_of(thread)];
-      if (kernel->state != SIM_ABSENT && !add_track(timing, profile, kernel, thread)) return false;
+      if (kernel->state != SIM_ABSENT && !add_track(timing, profile, kernel, thread, &lines))
+        return false;
     }
   }
   for (uint32_t i = 0; i < timing->track_count; i++)

@@ -15,13 +15,17 @@ enum {
   SIM_DO_POP,
   SIM_DO_BARRIER,   /* a: a set of sim_barrier */
   SIM_DO_SIGNAL,    /* the next packet stores or adds b at address a */
-  SIM_DO_READ,      /* a: bytes; b: a core, or a bank */
+  SIM_DO_READ,      /* a: bytes; b: a core or a bank, and how it repeats */
   SIM_DO_WRITE,     /* likewise */
   SIM_DO_INCREMENT, /* likewise */
   SIM_DO_MULTICAST, /* a: bytes; b: the low corner's core | the high one's << 8 | receivers << 16 */
   SIM_DO_SET,       /* a: an address; b: a value */
   SIM_DO_AWAIT,     /* likewise */
 };
+
+/* A loop of equal transfers is one action: b is the first target | the banks from one to the
+   next << 8 | how many more follow << 16. */
+enum { SIM_STEP_SHIFT = 8, SIM_REPEAT = 1 << 16, SIM_MOST_REPEATS = 0xFFFF };
 
 /* An action's `flags`. */
 enum {
@@ -44,14 +48,21 @@ typedef struct sim_call_site {
   const sim_primitive *primitive;
   sim_place place;
   float sfpu_cycles;
-  uint32_t threads;                 /* the set of those that have an action here */
-  uint32_t lines[SIM_THREAD_KINDS]; /* for each, an index into the timing's `lines` */
+  uint32_t threads; /* the set of those that have an action here */
   struct sim_last_load {
     uint64_t stretch; /* the recorder's at the time; 0 before the first */
     uint32_t address, value;
     bool repeated;
   } load;
 } sim_call_site;
+
+/* The last event, if it was one packet that the next may repeat. */
+typedef struct sim_loop {
+  sim_action *action; /* or else NULL */
+  sim_transfer near;
+  sim_far far;
+  uint64_t instructions, advance; /* from one transfer to the next, and in the buffer */
+} sim_loop;
 
 /* Only its kernel's host thread touches it. */
 typedef struct sim_recorder {
@@ -62,8 +73,9 @@ typedef struct sim_recorder {
   uint64_t steps;   /* those that have been charged */
   double owed;      /* cycles of scalar work that are in no action yet */
   uint64_t stretch; /* counts the runs of loads that nothing else interrupts */
-  sim_call_site *last_load;
-  bool spins;
+  sim_call_site *last_site, *last_load;
+  sim_loop loop;
+  bool is_compiled, spins;
   sim_place spins_at;
   uint32_t awaited[SIM_AWAITED_WORDS], awaited_count;
 } sim_recorder;
@@ -73,6 +85,7 @@ struct sim_profile {
   bool supported;
   sim_store store;
   sim_recorder *recorders[SIM_MAX_CORES][SIM_KERNEL_KINDS];
+  uint32_t *site_lines; /* by track and then site: an index into the timing's `lines` */
 };
 
 static inline sim_spool *sim_spool_of(sim_recorder *recorder, sim_thread_kind thread) {
@@ -110,7 +123,7 @@ static inline bool sim_track_add(sim_track *track, uint32_t line, double start, 
   return true;
 }
 
-/* replay.c: fills in the times of the tracks and lines, the network and `cycles`. */
+/* replay.c: fills in the times of the tracks and lines, the links' use and `cycles`. */
 typedef enum sim_replay_end {
   SIM_REPLAYED,
   SIM_REPLAY_STUCK,

@@ -1,147 +1,11 @@
 /* Turns a kernel's events into the actions of its processors. */
 #include <errno.h>
-#include <stdlib.h>
 
 #include "catalogue.h"
-#include "fault.h"
 #include "timing/costs.h"
-#include "timing/profile.h"
+#include "timing/record.h"
 
-enum { MOST_SITES = 1 << 15, SCALAR_BATCH_CYCLES = 256 };
-
-/* The event in hand. */
-typedef struct moment {
-  sim_recorder *recorder;
-  sim_store *store;
-  const sim_kernel *kernel;
-  sim_call_site *site;
-  bool finds_page;
-} moment;
-
-static uint16_t *slot_for(const sim_recorder *recorder, sim_site site, sim_site caller,
-                          const sim_primitive *primitive) {
-  uint32_t mask = 2 * recorder->site_capacity - 1;
-  for (uint32_t i = (site ^ caller << 12) * 0x9E3779B1U >> 16;; i++) {
-    uint16_t *slot = &recorder->slots[i & mask];
-    if (*slot == 0) return slot;
-    const sim_call_site *known = &recorder->sites[*slot - 1];
-    if (known->site == site && known->caller == caller && known->primitive == primitive)
-      return slot;
-  }
-}
-
-static bool grow_sites(sim_recorder *recorder) {
-  uint32_t capacity = (uint32_t)sim_max(16, 2 * (uint64_t)recorder->site_capacity);
-  uint16_t *slots = calloc(capacity, 2 * sizeof *slots);
-  sim_call_site *sites = slots ? realloc(recorder->sites, capacity * sizeof *sites) : NULL;
-  if (!sites) {
-    free(slots);
-    return false;
-  }
-  free(recorder->slots);
-  recorder->slots = slots;
-  recorder->sites = sites;
-  recorder->site_capacity = capacity;
-  recorder->last_load = NULL;
-  for (uint32_t i = 0; i < recorder->site_count; i++)
-    *slot_for(recorder, sites[i].site, sites[i].caller, sites[i].primitive) = (uint16_t)(i + 1);
-  return true;
-}
-
-/* NULL without memory. */
-static sim_call_site *site_of(sim_recorder *recorder, const sim_kernel *kernel) {
-  if (recorder->site_count == recorder->site_capacity &&
-      (recorder->site_count == MOST_SITES || !grow_sites(recorder)))
-    return NULL;
-  uint32_t depth = sim_is_compiled(kernel) ? kernel->hart.depth : 0;
-  sim_site caller = depth > 0 ? kernel->hart.calls[(depth - 1) % RV32_CALLS_KEPT] : 0;
-  uint16_t *slot = slot_for(recorder, kernel->site, caller, kernel->primitive);
-  if (*slot == 0) {
-    recorder->sites[recorder->site_count++] =
-        (sim_call_site){kernel->site, caller, kernel->primitive, sim_locate(kernel, kernel->site)};
-    *slot = (uint16_t)recorder->site_count;
-  }
-  return &recorder->sites[*slot - 1];
-}
-
-/* A Lua kernel's steps are not the chip's instructions, so only its calls take time. */
-static void charge_instructions(sim_recorder *recorder, const sim_kernel *kernel,
-                                uint64_t included) {
-  uint64_t steps = kernel->steps - recorder->steps;
-  recorder->steps = kernel->steps;
-  if (steps > included && sim_is_compiled(kernel)) recorder->owed += (double)(steps - included);
-}
-
-/* `thread` applies to a math kernel. */
-static inline void put(const moment *m, sim_thread_kind thread, sim_action action) {
-  if (m->kernel->kind != TANTO_MATH) thread = (sim_thread_kind)m->kernel->kind;
-  m->site->threads |= 1U << thread;
-  action.site = (uint16_t)(m->site - m->recorder->sites);
-  sim_spool_add(sim_spool_of(m->recorder, thread), m->store, action);
-}
-
-/* Scalar work goes with the call that follows it. */
-static inline void call(const moment *m, sim_thread_kind thread, double cycles, sim_action action) {
-  action.cycles = (float)(cycles + m->recorder->owed);
-  m->recorder->owed = 0;
-  put(m, thread, action);
-}
-
-static void send(const moment *m, const struct sim_transfer_event *event, sim_action action) {
-  double cycles = action.op == SIM_DO_READ ? COST_READ : COST_WRITE;
-  if (m->finds_page) cycles += COST_FIND_PAGE;
-  action.flags |= event->near.noc == 1 ? SIM_ON_NOC_1 : 0;
-  for (uint32_t left = action.a; left > 0; left -= action.a) {
-    action.a = (uint32_t)sim_min(left, NOC_PACKET_BYTES);
-    call(m, SIM_MATH_THREAD, cycles, action);
-  }
-}
-
-static void send_to_dram(const moment *m, const struct sim_transfer_event *event, uint8_t op) {
-  uint32_t stride = event->far.buffer->stride, banks = m->kernel->chip->arch->dram_banks;
-  uint32_t bank = (uint32_t)(event->far.offset / stride) % banks;
-  uint32_t room = stride - (uint32_t)(event->far.offset % stride);
-  for (uint32_t left = event->near.bytes; left > 0; room = stride) {
-    uint32_t bytes = (uint32_t)sim_min(left, room);
-    send(m, event, (sim_action){op, SIM_WITH_BANK, .a = bytes, .b = bank});
-    left -= bytes;
-    if (++bank == banks) bank = 0;
-  }
-}
-
-static void send_to_cores(const moment *m, const struct sim_transfer_event *event) {
-  const sim_arch *arch = m->kernel->chip->arch;
-  sim_xy low = {UINT32_MAX, UINT32_MAX}, high = {0};
-  uint32_t receivers = 0;
-  SIM_EACH_CORE(core, event->far.targets) {
-    sim_xy at = sim_logical_xy(arch, core);
-    low = (sim_xy){(uint32_t)sim_min(low.x, at.x), (uint32_t)sim_min(low.y, at.y)};
-    high = (sim_xy){(uint32_t)sim_max(high.x, at.x), (uint32_t)sim_max(high.y, at.y)};
-    receivers++;
-  }
-  if (receivers == 0) return;
-  uint32_t corners = (low.y * arch->grid_width + low.x) | (high.y * arch->grid_width + high.x) << 8;
-  uint8_t flags = (event->far.linked ? SIM_LINKED : 0) |
-                  (sim_cores_has(event->far.targets, m->kernel->core->index) ? SIM_WITH_SELF : 0);
-  send(m, event,
-       (sim_action){SIM_DO_MULTICAST, flags, .a = event->near.bytes,
-                    .b = corners | receivers << 16});
-}
-
-static void transfer(const moment *m, const struct sim_transfer_event *event, bool adds) {
-  bool reads = event->near.direction == SIM_READ;
-  uint8_t op = adds ? SIM_DO_INCREMENT : reads ? SIM_DO_READ : SIM_DO_WRITE;
-  if (event->far.kind == SIM_AT_DRAM) {
-    send_to_dram(m, event, op);
-    return;
-  }
-  if (!reads && event->near.bytes == sizeof(uint32_t))
-    put(m, SIM_MATH_THREAD,
-        (sim_action){SIM_DO_SIGNAL, adds ? SIM_ADDS : 0, .a = event->far.address,
-                     .b = event->value});
-  if (event->far.kind == SIM_AT_CORES) send_to_cores(m, event);
-  else send(m, event, (sim_action){op, .a = event->near.bytes, .b = event->far.core});
-}
+enum { SCALAR_BATCH_CYCLES = 256 };
 
 static void tiles(const moment *m, sim_thread_kind thread, double cycles, uint32_t count,
                   uint32_t from, uint32_t to) {
@@ -234,8 +98,8 @@ static void store(const moment *m, const sim_access_event *access) {
 
 static void record(const moment *m, const sim_event *event) {
   switch (event->kind) {
-  case SIM_EVENT_TRANSFER: transfer(m, &event->transfer, false); break;
-  case SIM_EVENT_INCREMENT: transfer(m, &event->transfer, true); break;
+  case SIM_EVENT_TRANSFER: sim_record_transfer(m, &event->transfer, false); break;
+  case SIM_EVENT_INCREMENT: sim_record_transfer(m, &event->transfer, true); break;
   case SIM_EVENT_BARRIER:
     call(m, SIM_MATH_THREAD, 0,
          (sim_action){SIM_DO_BARRIER, event->barrier.noc == 1 ? SIM_ON_NOC_1 : 0,
@@ -278,18 +142,34 @@ static uint64_t setup_instructions(const moment *m, const sim_event *event) {
   }
 }
 
+__attribute__((noinline)) static void record_anew(sim_recorder *recorder, sim_store *store,
+                                                  const sim_kernel *kernel,
+                                                  const sim_event *event) {
+  moment m = {recorder, store, kernel};
+  uint64_t instructions = kernel->steps - recorder->steps;
+  if (event->kind != SIM_EVENT_LOAD && recorder->last_load) sim_end_loads(recorder, m.kernel);
+  m.site = recorder->last_site = sim_find_site(recorder, m.kernel);
+  recorder->loop.action = NULL;
+  if (!m.site) {
+    atomic_store(&m.store->failure, ENOMEM);
+    return;
+  }
+  m.finds_page = finds_page(event, instructions);
+  bool may_loop = event->kind == SIM_EVENT_TRANSFER && recorder->owed == 0;
+  /* A Lua kernel's steps are not the chip's instructions, so only its calls take time. */
+  uint64_t included = setup_instructions(&m, event);
+  if (instructions > included && recorder->is_compiled)
+    recorder->owed += (double)(instructions - included);
+  record(&m, event);
+  if (may_loop) sim_begin_loop(&m, &event->transfer, instructions);
+}
+
 sim_step sim_profile_see(void *data, sim_kernel *kernel, const sim_event *event) {
   sim_profile *profile = data;
   sim_recorder *recorder = profile->recorders[kernel->core->index][kernel->kind];
   if (!recorder || recorder->spins || event->kind == SIM_EVENT_RESERVED) return SIM_OK;
-  if (event->kind != SIM_EVENT_LOAD && recorder->last_load) sim_end_loads(recorder, kernel);
-  moment m = {recorder, &profile->store, kernel, site_of(recorder, kernel),
-              finds_page(event, kernel->steps - recorder->steps)};
-  if (!m.site) {
-    atomic_store(&profile->store.failure, ENOMEM);
-    return SIM_OK;
-  }
-  charge_instructions(recorder, kernel, setup_instructions(&m, event));
-  record(&m, event);
+  if (event->kind != SIM_EVENT_TRANSFER || !sim_repeat(recorder, kernel, &event->transfer))
+    record_anew(recorder, &profile->store, kernel, event);
+  recorder->steps = kernel->steps;
   return SIM_OK;
 }

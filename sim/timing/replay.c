@@ -4,38 +4,15 @@
 #include <math.h>
 
 #include "fault.h"
-#include "timing/costs.h"
 #include "timing/trace.h"
 
-static inline void spend(replay *r, replay_thread *thread, double end, bool busy) {
-  sim_line_time *line = &r->timing->lines[thread->line];
-  sim_track *track = thread->track;
-  double start = thread->time;
-  *(busy ? &line->busy : &line->waiting) += end - start;
-  *(busy ? &track->busy : &track->waiting) += end - start;
-  r->out_of_memory |= !sim_track_add(track, thread->line, start, end, busy);
-  if (r->trace)
-    sim_trace_time(r->trace, track->core,
-                   (struct sim_slice){line, busy, .start = start, .end = end});
-  thread->time = end;
-}
+enum { TURNS_UNCHECKED = 64 };
 
-static inline void work(replay *r, replay_thread *thread, double cycles) {
-  if (cycles > 0) spend(r, thread, thread->time + cycles, true);
-}
-
-void replay_wait_until(replay *r, replay_thread *thread, double time) {
-  if (time > thread->time) spend(r, thread, time, false);
-}
-
-/* Whether nothing else can happen before it. If not, the thread goes on the agenda. */
-static bool has_turn(replay *r, replay_thread *thread) {
-  uint32_t who = REPLAY_FIRST_THREAD + (uint32_t)(thread - r->threads);
-  if (!r->runnable &&
-      (r->agenda.count == 0 || sim_appointment_of(thread->time, who) < r->agenda.items[0]))
-    return true;
-  replay_plan(r, thread->time, who);
-  return false;
+__attribute__((noinline)) void replay_trace_time(const replay *r, const replay_thread *thread,
+                                                 double start, bool busy) {
+  const sim_line_time *line = &r->timing->lines[thread->line];
+  sim_trace_time(r->trace, thread->track.core,
+                 (struct sim_slice){line, busy, .start = start, .end = thread->time});
 }
 
 static inline uint32_t around(const replay_queue *queue, uint32_t page) {
@@ -49,7 +26,7 @@ static inline bool await_pages(replay *r, replay_thread *thread, uint32_t index,
   replay_queue *queue = &thread->core->queues[index];
   if (pages == 0) return true;
   if ((filled ? queue->filled : queue->pages - queue->filled) < pages) {
-    queue->waiters |= 1U << thread->track->thread;
+    queue->waiters |= 1U << thread->track.thread;
     return false;
   }
   uint32_t last = around(queue, (filled ? queue->front : queue->back) + pages - 1);
@@ -82,7 +59,7 @@ static inline void move_pages(replay *r, replay_thread *thread, uint32_t index, 
 /* A trace shows how full a pipe is, which takes its pushes and pops in the order of time. */
 static bool push_or_pop(replay *r, replay_thread *thread, const sim_action *action) {
   bool traced = r->trace && action->a < SIM_MAX_CBS;
-  if (traced && !has_turn(r, thread)) return false;
+  if (traced && !replay_has_turn(r, thread)) return false;
   move_pages(r, thread, action->a, action->b, action->op == SIM_DO_PUSH);
   if (traced) trace_fill(r, thread->core, action->a, thread->time);
   return true;
@@ -93,7 +70,7 @@ static bool pass_tiles(replay *r, replay_thread *thread, sim_action *action) {
   for (; action->a > 0; action->a--) {
     if (from != SIM_NO_QUEUE && !await_pages(r, thread, from, 1, true)) return false;
     if (to != SIM_NO_QUEUE && !await_pages(r, thread, to, 1, false)) return false;
-    work(r, thread, action->cycles);
+    replay_work(r, thread, action->cycles);
     if (from != SIM_NO_QUEUE) move_pages(r, thread, from, 1, false);
     if (to != SIM_NO_QUEUE) move_pages(r, thread, to, 1, true);
   }
@@ -111,30 +88,38 @@ static bool perform(replay *r, replay_thread *thread, sim_action *action) {
   case SIM_DO_POP: return push_or_pop(r, thread, action);
   case SIM_DO_BARRIER:
     if (!replay_barrier(r, thread, action)) return false;
-    work(r, thread, COST_BARRIER);
+    replay_work(r, thread, COST_BARRIER);
     return true;
   case SIM_DO_SIGNAL:
     thread->signal = (replay_signal){action->a, action->b, action->flags & SIM_ADDS};
     return true;
   case SIM_DO_SET:
-    if (!has_turn(r, thread)) return false;
+    if (!replay_has_turn(r, thread)) return false;
     replay_store(r, thread->core, (replay_signal){action->a, action->b}, thread->time);
     return true;
-  case SIM_DO_AWAIT: return has_turn(r, thread) && replay_await(thread, action);
-  default:
-    replay_wait_until(r, thread, thread->noc_moved_at);
-    return has_turn(r, thread) && replay_transfer(r, thread, action);
+  case SIM_DO_AWAIT: return replay_has_turn(r, thread) && replay_await(thread, action);
+  default: replay_begin_burst(r, thread); return replay_continue_burst(r, thread);
   }
 }
 
+/* Goes on from where the thread stopped, as far as it can. */
 static void run(replay *r, replay_thread *thread) {
-  while (!thread->action || perform(r, thread, thread->action)) {
-    sim_action *action = thread->action = sim_spool_take(thread->spool, r->store);
-    thread->done = !action;
-    if (!action || sim_cancelled(r->chip)) return;
-    thread->line = thread->sites[action->site].lines[thread->track->thread];
-    if (action->op != SIM_DO_TILES) work(r, thread, action->cycles);
+  sim_action *action = &thread->action;
+  while (perform(r, thread, action)) {
+    const sim_action *next = sim_spool_take(thread->spool, r->store);
+    thread->done = !next;
+    if (!next || sim_cancelled(r->chip)) return;
+    *action = *next;
+    thread->line = thread->site_lines[action->site];
+    if (action->op != SIM_DO_TILES) replay_work(r, thread, action->cycles);
   }
+}
+
+SIM_INLINE void resume(replay *r, replay_thread *thread) {
+  replay_prefetch(thread);
+  thread->wants_turn = false;
+  if (thread->burst.left == 0 || replay_continue_burst(r, thread)) run(r, thread);
+  if (!thread->wants_turn) sim_agenda_cancel(&r->agenda, thread->who);
 }
 
 static bool make_queue(replay_queue *queue, uint32_t pages) {
@@ -162,7 +147,6 @@ static bool make_core(replay *r, const sim_profile *profile, uint32_t index) {
   replay_core *core = r->cores[index] = calloc(1, sizeof *core);
   if (!core) return false;
   core->index = index;
-  core->stop = r->stops[index];
   list_words(core, profile, r->chip->launch);
   const sim_core *real = &r->chip->cores[index];
   for (uint32_t cb = 0; cb < r->chip->arch->cb_count; cb++)
@@ -177,10 +161,15 @@ static bool make_core(replay *r, const sim_profile *profile, uint32_t index) {
 static bool prepare(replay *r, sim_profile *profile) {
   const sim_arch *arch = r->chip->arch;
   for (uint32_t core = 0; core < sim_core_count(arch); core++)
-    r->stops[core] = sim_stop_at(sim_physical_xy(arch, core));
-  r->threads = calloc(r->timing->track_count + 1, sizeof *r->threads);
-  r->routes = (sim_routes *)sim_map(sizeof *r->routes);
-  if (!r->threads || !r->routes) return false;
+    r->core_stops[core] = sim_stop_at(sim_physical_xy(arch, core));
+  for (uint32_t bank = 0; bank < arch->dram_banks; bank++)
+    r->bank_stops[bank] = sim_stop_at(arch->bank_xy[bank]);
+  size_t threads = r->timing->track_count + 1;
+  r->threads = calloc(threads, sizeof *r->threads);
+  r->jobs = r->unused_jobs = malloc(threads * REPLAY_JOBS_OF_THREAD * sizeof *r->jobs);
+  r->network = sim_network_create();
+  if (!r->threads || !r->jobs || !r->network || !replay_widen(r, SIM_FEWEST_PLACES)) return false;
+  const uint32_t *site_lines = profile->site_lines;
   for (uint32_t i = 0; i < r->timing->track_count; i++) {
     sim_track *track = &r->timing->tracks[i];
     if (!r->cores[track->core] && !make_core(r, profile, track->core)) return false;
@@ -188,8 +177,10 @@ static bool prepare(replay *r, sim_profile *profile) {
     replay_thread *thread = &r->threads[i];
     thread->core = r->cores[track->core];
     thread->spool = sim_spool_of(recorder, track->thread);
-    thread->sites = recorder->sites;
-    thread->track = track;
+    thread->site_lines = site_lines;
+    site_lines += recorder->site_count;
+    thread->track = *track;
+    thread->who = REPLAY_FIRST_THREAD + i;
     thread->core->threads[track->thread] = thread;
     replay_wake(r, thread);
     if (r->trace) sim_trace_name_track(r->trace, arch, track);
@@ -198,16 +189,17 @@ static bool prepare(replay *r, sim_profile *profile) {
 }
 
 static void keep_appointments(replay *r) {
-  while (!r->out_of_memory && !sim_cancelled(r->chip)) {
+  for (uint32_t turn = 0; !r->out_of_memory; turn++) {
+    if (turn % TURNS_UNCHECKED == 0 && sim_cancelled(r->chip)) return;
     replay_thread *thread = r->runnable;
     if (thread) {
       r->runnable = thread->next_runnable;
-      run(r, thread);
+      resume(r, thread);
       continue;
     }
-    if (r->agenda.count == 0) return;
-    uint32_t who = sim_who(sim_agenda_take(&r->agenda));
-    if (who >= REPLAY_FIRST_THREAD) run(r, &r->threads[who - REPLAY_FIRST_THREAD]);
+    if (sim_agenda_first(&r->agenda) == SIM_NEVER) return;
+    uint32_t who = sim_who(sim_agenda_first(&r->agenda));
+    if (who >= REPLAY_FIRST_THREAD) resume(r, &r->threads[who - REPLAY_FIRST_THREAD]);
     else if (who >= REPLAY_FIRST_PORT) replay_serve_port(r, who - REPLAY_FIRST_PORT);
     else replay_land(r, who);
   }
@@ -217,16 +209,17 @@ static void keep_appointments(replay *r) {
 static sim_replay_end conclude(replay *r, uint32_t *stuck) {
   const replay_thread *unfinished = NULL;
   double end = 0;
-  for (const replay_thread *thread = r->threads; thread->track; thread++) {
+  for (replay_thread *thread = r->threads; thread->core; thread++) {
     if (!thread->done && (!unfinished || (thread->awaits && !unfinished->awaits)))
       unfinished = thread;
-    r->out_of_memory |= !sim_track_close_period(thread->track);
+    r->out_of_memory |= !sim_track_close_period(&thread->track);
+    r->timing->tracks[thread - r->threads] = thread->track;
     end = fmax(end, thread->time);
-    for (int noc = 0; noc < SIM_NOCS; noc++)
-      for (int kind = 0; kind < REPLAY_PACKET_KINDS; kind++)
-        end = fmax(end, thread->completed[noc][kind]);
+    for (size_t i = 0; i < SIM_COUNT(thread->flows); i++)
+      end = fmax(end, thread->flows[i].completed);
   }
   r->timing->cycles = (uint64_t)ceil(end);
+  sim_network_tally(r->network, r->timing->link_use);
   if (r->out_of_memory) return SIM_REPLAY_NO_MEMORY;
   if (sim_cancelled(r->chip)) return SIM_REPLAY_CANCELLED;
   if (unfinished) *stuck = unfinished->line;
@@ -245,9 +238,10 @@ sim_replay_end sim_replay(sim_profile *profile, const sim_chip *chip, sim_timing
     for (int i = 0; r.cores[core] && i < SIM_QUEUES; i++) free(r.cores[core]->queues[i].changed_at);
     free(r.cores[core]);
   }
-  sim_unmap((uint8_t *)r.routes, sizeof *r.routes);
+  sim_network_destroy(r.network);
   free(r.threads);
   free(r.jobs);
-  free(r.agenda.items);
+  free(r.landings);
+  free(r.agenda.nodes);
   return end;
 }

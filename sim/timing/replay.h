@@ -5,6 +5,7 @@
 #define SIM_TIMING_REPLAY_H
 
 #include "timing/agenda.h"
+#include "timing/costs.h"
 #include "timing/profile.h"
 
 enum { REPLAY_READS, REPLAY_WRITES, REPLAY_INCREMENTS, REPLAY_PACKET_KINDS };
@@ -26,46 +27,70 @@ typedef struct replay_signal {
   bool adds;
 } replay_signal;
 
+/* A thread's packets of one kind on one NoC. */
+typedef struct replay_flow {
+  uint32_t unsent;
+  double left, completed; /* of those that were sent */
+} replay_flow;
+
+/* The transfers of the action in hand. */
+typedef struct replay_burst {
+  sim_packet packet;                  /* but for its far end */
+  uint8_t target, step, target_count; /* the next bank or core, and how that moves on */
+  uint8_t flow, most_unsent;
+  uint32_t left;        /* to issue; 0 between bursts */
+  const uint8_t *stops; /* of the targets */
+} replay_burst;
+
+/* Hundreds take turns, so what each packet needs is together, and first. */
 typedef struct replay_thread {
   double time;
-  double noc_moved_at; /* when a packet that it waited for was last sent */
-  sim_action *action;  /* the one in hand, or NULL */
-  bool done, in_noc_wait, awaits, linked;
-  uint32_t line;
-  struct replay_thread *next_runnable;
-  struct replay_core *core;
-  sim_spool *spool;
-  const sim_call_site *sites;
-  sim_track *track;
+  sim_action action; /* the one in hand */
+  uint32_t who, line;
+  bool done, wants_turn, in_noc_wait, awaits, linked;
   replay_signal signal;
-  uint32_t unsent[SIM_NOCS][REPLAY_PACKET_KINDS];
-  double completed[SIM_NOCS][REPLAY_PACKET_KINDS], writes_left[SIM_NOCS];
+  replay_burst burst;
+  struct replay_thread *next_runnable;
+  sim_track track; /* a copy of the timing's, which gets it back at the end */
+  replay_flow flows[SIM_NOCS * REPLAY_PACKET_KINDS];
+  sim_spool *spool;
+  const uint32_t *site_lines;
+  struct replay_core *core;
 } replay_thread;
 
 typedef struct replay_core {
   uint32_t index;
-  sim_stop stop;
   replay_thread *threads[SIM_THREAD_KINDS];
   replay_queue queues[SIM_QUEUES];
   replay_word words[SIM_MAX_SEMAPHORES + SIM_KERNEL_KINDS * SIM_AWAITED_WORDS];
   uint32_t word_count;
 } replay_core;
 
-/* A packet that waits to be sent, or whose signal is on its way. */
+/* A signal on its way. */
+typedef struct replay_landing {
+  replay_signal signal;
+  uint8_t low, high; /* the cores at the corners of its targets */
+  uint8_t skipped;   /* a multicast's sender, or else SIM_MAX_CORES */
+  uint32_t next_free;
+  double time;
+} replay_landing;
+
+/* A packet that waits to be sent. */
 typedef struct replay_job {
   sim_packet packet;
-  replay_signal signal;
+  uint8_t flow;
+  uint32_t landing; /* they count from 1 */
   replay_thread *thread;
-  uint32_t kind, targets; /* as in an action's `b` */
-  bool with_self;
-  uint32_t next; /* jobs count from 1 */
-  double lands_at;
+  struct replay_job *next;
 } replay_job;
+
+enum { REPLAY_JOBS_OF_THREAD = SIM_NOCS * (NOC_QUEUED_READS + 2 * NOC_QUEUED_WRITES) };
 
 /* Where a core or a bank sends into a NoC. */
 typedef struct replay_port {
   double free_at;
-  uint32_t first, last;
+  replay_job first; /* kept here, to be at hand when its turn comes */
+  replay_job *last; /* NULL if none waits */
 } replay_port;
 
 typedef struct replay {
@@ -74,24 +99,43 @@ typedef struct replay {
   sim_timing *timing;
   sim_trace *trace;
   bool out_of_memory;
-  sim_routes *routes;
+  sim_network *network;
   sim_agenda agenda;
   replay_thread *threads, *runnable;
   replay_core *cores[SIM_MAX_CORES];
-  sim_stop stops[SIM_MAX_CORES];
+  uint8_t core_stops[SIM_MAX_CORES], bank_stops[SIM_MAX_DRAM_BANKS];
   replay_port ports[SIM_NOCS * SIM_STOPS];
-  replay_job *jobs;
-  uint32_t job_count, job_capacity, free_job;
+  replay_job *jobs, *unused_jobs, *free_job;
+  replay_landing *landings; /* as many as the agenda has places */
+  uint32_t landing_count, free_landing;
 } replay;
 
-/* An appointment's `who` is a job's signal, a port or a thread: the order that breaks ties. */
+/* An appointment's `who` is a landing, a port or a thread: the order that breaks ties. The last two
+   take the agenda's last places, however many it has. */
 enum {
-  REPLAY_FIRST_PORT = 1 << (SIM_WHO_BITS - 1),
-  REPLAY_FIRST_THREAD = REPLAY_FIRST_PORT + SIM_NOCS * SIM_STOPS
+  REPLAY_FIRST_THREAD = (1 << SIM_WHO_BITS) - SIM_MAX_CORES * SIM_THREAD_KINDS,
+  REPLAY_FIRST_PORT = REPLAY_FIRST_THREAD - SIM_NOCS * SIM_STOPS,
+  REPLAY_FIXED_PLACES = (1 << SIM_WHO_BITS) - REPLAY_FIRST_PORT
 };
+_Static_assert((int)REPLAY_FIXED_PLACES < SIM_FEWEST_PLACES, "each port and thread needs a place");
 
 static inline void replay_plan(replay *r, double time, uint32_t who) {
-  r->out_of_memory |= !sim_agenda_add(&r->agenda, sim_appointment_of(time, who));
+  sim_agenda_set(&r->agenda, who, sim_appointment_of(time, who));
+}
+
+/* Whether nothing else can happen before it. If not, it is left on the agenda. */
+static inline bool replay_has_turn(replay *r, replay_thread *thread) {
+  sim_appointment own = sim_appointment_of(thread->time, thread->who);
+  if (!r->runnable && own <= sim_agenda_first(&r->agenda)) return true;
+  sim_agenda_set(&r->agenda, thread->who, own);
+  thread->wants_turn = r->runnable || own != sim_agenda_first(&r->agenda);
+  return !thread->wants_turn;
+}
+
+static inline void replay_prefetch(const replay_thread *thread) {
+#pragma GCC unroll 8
+  for (size_t at = 0; at < offsetof(replay_thread, spool); at += 64)
+    __builtin_prefetch((const char *)thread + at);
 }
 
 static inline void replay_wake(replay *r, replay_thread *thread) {
@@ -99,15 +143,41 @@ static inline void replay_wake(replay *r, replay_thread *thread) {
   r->runnable = thread;
 }
 
-/* replay.c */
-void replay_wait_until(replay *r, replay_thread *thread, double time);
+/* replay.c: up to the thread's time. */
+void replay_trace_time(const replay *r, const replay_thread *thread, double start, bool busy);
+
+SIM_INLINE void replay_spend(replay *r, replay_thread *thread, double end, bool busy) {
+  sim_line_time *line = &r->timing->lines[thread->line];
+  sim_track *track = &thread->track;
+  double start = thread->time;
+  thread->time = end;
+  *(busy ? &line->busy : &line->waiting) += end - start;
+  *(busy ? &track->busy : &track->waiting) += end - start;
+  if (!sim_track_add(track, thread->line, start, end, busy)) r->out_of_memory = true;
+  if (r->trace) replay_trace_time(r, thread, start, busy);
+}
+
+SIM_INLINE void replay_work(replay *r, replay_thread *thread, double cycles) {
+  if (cycles > 0) replay_spend(r, thread, thread->time + cycles, true);
+}
+
+SIM_INLINE void replay_wait_until(replay *r, replay_thread *thread, double time) {
+  if (time > thread->time) replay_spend(r, thread, time, false);
+}
 
 /* traffic.c. Those that return false have left the thread to be woken. */
-bool replay_transfer(replay *r, replay_thread *thread, const sim_action *action);
+void replay_begin_burst(const replay *r, replay_thread *thread);
+bool replay_continue_burst(replay *r, replay_thread *thread);
 bool replay_barrier(replay *r, replay_thread *thread, const sim_action *action);
+void replay_serve_port(replay *r, uint32_t index);
+
+/* signals.c */
 bool replay_await(replay_thread *thread, const sim_action *action);
 void replay_store(replay *r, replay_core *core, replay_signal signal, double now);
-void replay_serve_port(replay *r, uint32_t index);
-void replay_land(replay *r, uint32_t job);
+/* Makes room on the agenda for more landings. False without memory. */
+bool replay_widen(replay *r, size_t places);
+/* Takes the thread's signal, for the packet in hand. 0 without memory. */
+uint32_t replay_new_landing(replay *r, replay_thread *thread);
+void replay_land(replay *r, uint32_t index);
 
 #endif

@@ -52,10 +52,15 @@ static inline void sim_spool_add(sim_spool *spool, sim_store *store, sim_action 
   if (!full || sim_spool_make_room(spool, store)) spool->actions[spool->count++] = action;
 }
 
+/* While writing: the action that was added last, if it is still at hand. */
+static inline sim_action *sim_spool_last(sim_spool *spool) {
+  return spool->count > 0 ? &spool->actions[spool->count - 1] : NULL;
+}
+
 /* Valid until the next call. NULL at the end. */
 static inline sim_action *sim_spool_take(sim_spool *spool, sim_store *store) {
   if (spool->next == spool->count && !sim_spool_load(spool, store)) return NULL;
-  __builtin_prefetch(&spool->actions[spool->next] + 8); /* hundreds of spools are read by turns */
+  __builtin_prefetch(&spool->actions[spool->next] + 4); /* hundreds of spools are read by turns */
   return &spool->actions[spool->next++];
 }
 

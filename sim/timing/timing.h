@@ -23,8 +23,8 @@ static inline tanto_kernel_kind sim_kernel_kind_of(sim_thread_kind thread) {
   return thread < SIM_UNPACK_THREAD ? (tanto_kernel_kind)thread : TANTO_MATH;
 }
 
-static inline bool sim_is_compiled(const sim_kernel *kernel) {
-  return kernel->config->code->class->resume == rv32_hart_resume;
+static inline bool sim_is_compiled(const sim_kernel_config *config) {
+  return config->code->class->resume == rv32_hart_resume;
 }
 
 /* One thread's time in one call of one source line, summed over the cores. */
@@ -63,7 +63,7 @@ typedef struct sim_timing {
   uint32_t track_count;
   sim_line_time *lines;
   uint32_t line_count, line_capacity;
-  sim_network network;
+  double link_use[SIM_LINKS]; /* the cycles in which each carried something */
 } sim_timing;
 
 typedef struct sim_profile sim_profile;

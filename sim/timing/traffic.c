@@ -1,166 +1,130 @@
-/* The replay of transfers, barriers and semaphores. */
-#include "timing/costs.h"
+/* The replay of transfers and barriers. */
 #include "timing/replay.h"
 
-static replay_word *word_at(replay_core *core, uint32_t address) {
-  for (uint32_t i = 0; i < core->word_count; i++)
-    if (core->words[i].address == address) return &core->words[i];
-  return NULL;
+SIM_INLINE void send(replay *r, replay_port *port, double now) {
+  const replay_job *job = &port->first;
+  sim_journey journey = sim_network_send(r->network, &job->packet, now);
+  replay_flow *flow = &job->thread->flows[job->flow];
+  port->free_at = flow->left = journey.left;
+  if (journey.completed > flow->completed) flow->completed = journey.completed;
+  flow->unsent--;
+  if (job->landing) replay_plan(r, r->landings[job->landing].time = journey.landed, job->landing);
 }
 
-static bool is_met(replay_thread *thread, const sim_action *action) {
-  const replay_word *word = word_at(thread->core, action->a);
-  return word &&
-         (action->flags & SIM_AT_LEAST ? word->value >= action->b : word->value == action->b);
-}
-
-bool replay_await(replay_thread *thread, const sim_action *action) {
-  thread->awaits = !is_met(thread, action);
-  return !thread->awaits;
-}
-
-void replay_store(replay *r, replay_core *core, replay_signal signal, double now) {
-  replay_word *word = core ? word_at(core, signal.address) : NULL;
-  if (!word) return;
-  word->value = signal.value + (signal.adds ? word->value : 0);
-  for (int kind = 0; kind < SIM_THREAD_KINDS; kind++) {
-    replay_thread *thread = core->threads[kind];
-    if (!thread || !thread->awaits || !is_met(thread, thread->action)) continue;
+/* The thread waits for room in its queue, or at a barrier for the queue to empty. */
+SIM_INLINE void wake_sender(replay *r, replay_thread *thread, const replay_job *job, double now) {
+  bool needs_room = thread->burst.left > 0;
+  if (!needs_room && thread->flows[job->flow].unsent > 1) return;
+  if (needs_room && sim_appointment_of(thread->time, thread->who) < sim_agenda_first(&r->agenda))
     replay_wait_until(r, thread, now);
-    thread->awaits = false;
-    thread->action = NULL;
-    replay_wake(r, thread);
-  }
-}
-
-/* 0 without memory. */
-static uint32_t new_job(replay *r) {
-  uint32_t job = r->free_job;
-  if (job) {
-    r->free_job = r->jobs[job].next;
-    return job;
-  }
-  if (r->job_count + 1 >= r->job_capacity) {
-    uint32_t capacity = 2 * r->job_capacity + 256;
-    replay_job *jobs =
-        capacity < REPLAY_FIRST_PORT ? realloc(r->jobs, capacity * sizeof *jobs) : NULL;
-    r->out_of_memory |= !jobs;
-    if (!jobs) return 0;
-    r->jobs = jobs;
-    r->job_capacity = capacity;
-  }
-  return ++r->job_count;
-}
-
-static void free_job(replay *r, uint32_t job) {
-  r->jobs[job].next = r->free_job;
-  r->free_job = job;
-}
-
-void replay_land(replay *r, uint32_t job) {
-  const replay_job *landed = &r->jobs[job];
-  uint32_t low = landed->targets & 0xFF, width = r->chip->arch->grid_width;
-  uint32_t high = landed->packet.kind == SIM_MULTICAST ? landed->targets >> 8 & 0xFF : low;
-  for (uint32_t core = low; core <= high; core++)
-    if (core % width >= low % width && core % width <= high % width &&
-        (landed->with_self || core != landed->thread->core->index))
-      replay_store(r, r->cores[core], landed->signal, landed->lands_at);
-  free_job(r, job);
-}
-
-static void send(replay *r, replay_port *port, uint32_t job, double now) {
-  replay_job *sent = &r->jobs[job];
-  replay_thread *thread = sent->thread;
-  uint32_t noc = sent->packet.noc;
-  sim_journey journey = sim_network_send(&r->timing->network, r->routes, &sent->packet, now);
-  port->free_at = journey.left;
-  double *completed = &thread->completed[noc][sent->kind];
-  if (journey.completed > *completed) *completed = journey.completed;
-  if (sent->kind == REPLAY_WRITES) thread->writes_left[noc] = journey.left;
-  thread->unsent[noc][sent->kind]--;
-  bool goes_on = thread->in_noc_wait &&
-                 (thread->action->op != SIM_DO_BARRIER || thread->unsent[noc][sent->kind] == 0);
-  if (goes_on) {
-    thread->in_noc_wait = false;
-    thread->noc_moved_at = now;
-    replay_wake(r, thread);
-  }
-  sent->lands_at = journey.landed;
-  if (sent->signal.address) replay_plan(r, journey.landed, job);
-  else free_job(r, job);
+  thread->in_noc_wait = false;
+  replay_wake(r, thread);
 }
 
 void replay_serve_port(replay *r, uint32_t index) {
   replay_port *port = &r->ports[index];
-  uint32_t job = port->first;
-  port->first = r->jobs[job].next;
-  send(r, port, job, port->free_at);
-  if (port->first) replay_plan(r, port->free_at, REPLAY_FIRST_PORT + index);
-}
-
-static sim_packet packet_of(const replay *r, replay_thread *thread, const sim_action *action) {
-  uint32_t far = action->b & 0xFF;
-  bool with_bank = action->flags & SIM_WITH_BANK;
-  sim_stop near = thread->core->stop;
-  sim_stop there = with_bank ? sim_stop_at(r->chip->arch->bank_xy[far]) : r->stops[far];
-  sim_packet packet = {SIM_UNICAST,
-                       action->a,
-                       near,
-                       there,
-                       .noc = action->flags & SIM_ON_NOC_1,
-                       .bank = with_bank ? (uint8_t)far : SIM_NO_BANK};
-  if (action->op == SIM_DO_READ) {
-    packet.kind = SIM_RESPONSE;
-    packet.from = there;
-    packet.to = near;
-  } else if (action->op == SIM_DO_MULTICAST) {
-    packet.kind = SIM_MULTICAST;
-    packet.high = r->stops[action->b >> 8 & 0xFF];
-    packet.receivers = (uint8_t)(action->b >> 16);
-    packet.has_reserved = thread->linked;
-    thread->linked = action->flags & SIM_LINKED;
+  replay_job *job = &port->first, *next = job->next;
+  __builtin_prefetch(next);
+  replay_prefetch(job->thread);
+  if (job->thread->in_noc_wait) wake_sender(r, job->thread, job, port->free_at);
+  send(r, port, port->free_at);
+  uint32_t who = REPLAY_FIRST_PORT + index;
+  sim_agenda_set(&r->agenda, who, next ? sim_appointment_of(port->free_at, who) : SIM_NEVER);
+  if (!next) {
+    port->last = NULL;
+    return;
   }
-  return packet;
+  *job = *next;
+  if (port->last == next) port->last = job;
+  next->next = r->free_job;
+  r->free_job = next;
 }
 
-bool replay_transfer(replay *r, replay_thread *thread, const sim_action *action) {
-  uint32_t kind = action->op == SIM_DO_READ        ? REPLAY_READS
-                  : action->op == SIM_DO_INCREMENT ? REPLAY_INCREMENTS
-                                                   : REPLAY_WRITES;
-  uint32_t *unsent = &thread->unsent[action->flags & SIM_ON_NOC_1][kind];
-  thread->in_noc_wait = *unsent == (kind == REPLAY_READS ? NOC_QUEUED_READS : NOC_QUEUED_WRITES);
-  uint32_t job = thread->in_noc_wait ? 0 : new_job(r);
-  if (!job) return false;
-  ++*unsent;
-  sim_packet packet = packet_of(r, thread, action);
-  bool with_self = action->op != SIM_DO_MULTICAST || action->flags & SIM_WITH_SELF;
-  r->jobs[job] = (replay_job){packet, thread->signal, thread, kind, action->b, with_self};
-  thread->signal.address = 0;
+void replay_begin_burst(const replay *r, replay_thread *thread) {
+  const sim_action *action = &thread->action;
+  bool reads = action->op == SIM_DO_READ, with_bank = action->flags & SIM_WITH_BANK;
+  uint8_t noc = action->flags & SIM_ON_NOC_1;
+  int kind = reads                            ? REPLAY_READS
+             : action->op == SIM_DO_INCREMENT ? REPLAY_INCREMENTS
+                                              : REPLAY_WRITES;
+  replay_burst *burst = &thread->burst;
+  *burst = (replay_burst){
+      {(uint16_t)action->a, reads ? SIM_RESPONSE : SIM_UNICAST, noc,
+       .near = r->core_stops[thread->track.core], .bank = with_bank ? 0 : SIM_NO_BANK},
+      .target = (uint8_t)action->b,
+      .step = (uint8_t)(action->b >> SIM_STEP_SHIFT),
+      .target_count = (uint8_t)(with_bank ? r->chip->arch->dram_banks : SIM_MAX_CORES),
+      .most_unsent = reads ? NOC_QUEUED_READS : NOC_QUEUED_WRITES,
+      .left = 1 + action->b / SIM_REPEAT,
+      .stops = with_bank ? r->bank_stops : r->core_stops,
+      .flow = (uint8_t)(noc * REPLAY_PACKET_KINDS + kind)};
+  if (action->op != SIM_DO_MULTICAST) return;
+  burst->left = 1;
+  burst->packet.kind = SIM_MULTICAST;
+  burst->packet.high = r->core_stops[action->b >> 8 & 0xFF];
+  burst->packet.receivers = (uint8_t)(action->b >> 16);
+  burst->packet.has_reserved = thread->linked;
+  thread->linked = action->flags & SIM_LINKED;
+}
 
-  uint32_t index = packet.noc * SIM_STOPS + sim_stop_index(packet.from);
+static inline replay_job *new_job(replay *r) {
+  replay_job *job = r->free_job;
+  if (!job) return r->unused_jobs++;
+  r->free_job = job->next;
+  return job;
+}
+
+SIM_INLINE void issue(replay *r, replay_thread *thread) {
+  const replay_burst *burst = &thread->burst;
+  uint8_t far = burst->stops[burst->target];
+  uint32_t index = burst->packet.noc * SIM_STOPS +
+                   (burst->packet.kind == SIM_RESPONSE ? far : burst->packet.near);
   replay_port *port = &r->ports[index];
-  if (port->first) {
-    port->last = r->jobs[port->last].next = job;
+  replay_job *before = port->last, *job = before ? new_job(r) : &port->first;
+  job->packet = burst->packet;
+  job->packet.far = far;
+  if (job->packet.bank != SIM_NO_BANK) job->packet.bank = burst->target;
+  job->landing = thread->signal.address ? replay_new_landing(r, thread) : 0;
+  job->flow = burst->flow;
+  job->thread = thread;
+  job->next = NULL;
+  thread->flows[burst->flow].unsent++;
+  if (before) {
+    port->last = before->next = job;
   } else if (port->free_at <= thread->time) {
-    send(r, port, job, thread->time);
+    send(r, port, thread->time);
   } else {
-    port->first = port->last = job;
+    port->last = job;
     replay_plan(r, port->free_at, REPLAY_FIRST_PORT + index);
   }
+}
+
+/* A thread whose queue is full needs no turn to find that out: only a port can make room. */
+bool replay_continue_burst(replay *r, replay_thread *thread) {
+  replay_burst *burst = &thread->burst;
+  for (;;) {
+    thread->in_noc_wait = thread->flows[burst->flow].unsent == burst->most_unsent;
+    if (thread->in_noc_wait || !replay_has_turn(r, thread)) return false;
+    issue(r, thread);
+    if (--burst->left == 0) break;
+    uint32_t next = burst->target + burst->step;
+    burst->target = (uint8_t)(next >= burst->target_count ? next - burst->target_count : next);
+    replay_work(r, thread, thread->action.cycles);
+  }
+  thread->action.op = SIM_DO_WORK; /* nothing is left of it */
   return true;
 }
 
 bool replay_barrier(replay *r, replay_thread *thread, const sim_action *action) {
   static const unsigned covered_by[] = {SIM_READS_LANDED, SIM_WRITES_SENT, SIM_INCREMENTS_LANDED};
-  uint32_t noc = action->flags & SIM_ON_NOC_1;
+  const replay_flow *flows = &thread->flows[action->flags & SIM_ON_NOC_1 ? REPLAY_PACKET_KINDS : 0];
   for (int kind = 0; kind < REPLAY_PACKET_KINDS; kind++)
-    thread->in_noc_wait |= action->a & covered_by[kind] && thread->unsent[noc][kind] > 0;
+    thread->in_noc_wait |= action->a & covered_by[kind] && flows[kind].unsent > 0;
   if (thread->in_noc_wait) return false;
   for (int kind = 0; kind < REPLAY_PACKET_KINDS; kind++) {
     if (!(action->a & covered_by[kind])) continue;
     bool only_flushes = kind == REPLAY_WRITES && !(action->a & SIM_WRITES_LANDED);
-    replay_wait_until(r, thread,
-                      only_flushes ? thread->writes_left[noc] : thread->completed[noc][kind]);
+    replay_wait_until(r, thread, only_flushes ? flows[kind].left : flows[kind].completed);
   }
   return true;
 }
