@@ -49,6 +49,7 @@ typedef struct sim_call_site {
   sim_place place;
   float sfpu_cycles;
   uint32_t threads; /* the set of those that have an action here */
+  uint16_t next;    /* the site that followed it last */
   struct sim_last_load {
     uint64_t stretch; /* the recorder's at the time; 0 before the first */
     uint32_t address, value;

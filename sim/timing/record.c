@@ -148,14 +148,15 @@ __attribute__((noinline)) static void record_anew(sim_recorder *recorder, sim_st
   moment m = {recorder, store, kernel};
   uint64_t instructions = kernel->steps - recorder->steps;
   if (event->kind != SIM_EVENT_LOAD && recorder->last_load) sim_end_loads(recorder, m.kernel);
-  m.site = recorder->last_site = sim_find_site(recorder, m.kernel);
+  m.site = sim_next_site(recorder, kernel);
   recorder->loop.action = NULL;
   if (!m.site) {
     atomic_store(&m.store->failure, ENOMEM);
     return;
   }
   m.finds_page = finds_page(event, instructions);
-  bool may_loop = event->kind == SIM_EVENT_TRANSFER && recorder->owed == 0;
+  bool may_loop = event->kind == SIM_EVENT_TRANSFER && recorder->owed == 0 &&
+                  m.site->next == m.site - recorder->sites;
   /* A Lua kernel's steps are not the chip's instructions, so only its calls take time. */
   uint64_t included = setup_instructions(&m, event);
   if (instructions > included && recorder->is_compiled)

@@ -18,9 +18,10 @@ static inline sim_site sim_caller(const sim_recorder *recorder, const sim_kernel
   return depth > 0 ? kernel->hart.calls[(depth - 1) % RV32_CALLS_KEPT] : 0;
 }
 
-static inline bool sim_is_site(const sim_call_site *known, sim_site site, sim_site caller,
-                               const sim_primitive *primitive) {
-  return known->site == site && known->caller == caller && known->primitive == primitive;
+static inline bool sim_is_site(const sim_call_site *site, const sim_recorder *recorder,
+                               const sim_kernel *kernel) {
+  return site->site == kernel->site && site->primitive == kernel->primitive &&
+         site->caller == sim_caller(recorder, kernel);
 }
 
 /* Only a math kernel has a choice of threads. */
@@ -45,6 +46,13 @@ static inline void call(const moment *m, sim_thread_kind thread, double cycles, 
 /* sites.c: adds the site if it is new. NULL without memory. */
 sim_call_site *sim_find_site(sim_recorder *recorder, const sim_kernel *kernel);
 
+/* In a loop, a site is mostly followed by the one that followed it last time. */
+static inline sim_call_site *sim_next_site(sim_recorder *recorder, const sim_kernel *kernel) {
+  sim_call_site *site = recorder->last_site ? &recorder->sites[recorder->last_site->next] : NULL;
+  if (!site || !sim_is_site(site, recorder, kernel)) site = sim_find_site(recorder, kernel);
+  return recorder->last_site = site;
+}
+
 /* transfers.c */
 void sim_record_transfer(const moment *m, const struct sim_transfer_event *event, bool adds);
 /* After a transfer that was recorded with nothing owed but its `instructions`. */
@@ -58,9 +66,7 @@ static inline bool sim_repeat(sim_recorder *recorder, const sim_kernel *kernel,
   sim_loop *loop = &recorder->loop;
   const sim_transfer *near = &event->near;
   const sim_far *far = &event->far;
-  if (!loop->action ||
-      !sim_is_site(recorder->last_site, kernel->site, sim_caller(recorder, kernel),
-                   kernel->primitive) ||
+  if (!loop->action || !sim_is_site(recorder->last_site, recorder, kernel) ||
       kernel->steps - recorder->steps != loop->instructions || near->bytes != loop->near.bytes ||
       near->direction != loop->near.direction || near->noc != loop->near.noc ||
       far->kind != loop->far.kind || far->buffer != loop->far.buffer ||

@@ -11,7 +11,9 @@ static uint16_t *slot_for(const sim_recorder *recorder, sim_site site, sim_site 
   uint32_t mask = 2 * recorder->site_capacity - 1;
   for (uint32_t i = (site ^ caller << 12) * 0x9E3779B1U >> 16;; i++) {
     uint16_t *slot = &recorder->slots[i & mask];
-    if (*slot == 0 || sim_is_site(&recorder->sites[*slot - 1], site, caller, primitive))
+    if (*slot == 0) return slot;
+    const sim_call_site *known = &recorder->sites[*slot - 1];
+    if (known->site == site && known->caller == caller && known->primitive == primitive)
       return slot;
   }
 }
@@ -28,7 +30,7 @@ static bool grow_sites(sim_recorder *recorder) {
   recorder->slots = slots;
   recorder->sites = sites;
   recorder->site_capacity = capacity;
-  recorder->last_load = NULL;
+  recorder->last_site = recorder->last_load = NULL;
   for (uint32_t i = 0; i < recorder->site_count; i++)
     *slot_for(recorder, sites[i].site, sites[i].caller, sites[i].primitive) = (uint16_t)(i + 1);
   return true;
@@ -45,5 +47,6 @@ sim_call_site *sim_find_site(sim_recorder *recorder, const sim_kernel *kernel) {
         (sim_call_site){kernel->site, caller, kernel->primitive, sim_locate(kernel, kernel->site)};
     *slot = (uint16_t)recorder->site_count;
   }
+  if (recorder->last_site) recorder->last_site->next = (uint16_t)(*slot - 1);
   return &recorder->sites[*slot - 1];
 }

@@ -118,13 +118,16 @@ bool replay_continue_burst(replay *r, replay_thread *thread) {
 bool replay_barrier(replay *r, replay_thread *thread, const sim_action *action) {
   static const unsigned covered_by[] = {SIM_READS_LANDED, SIM_WRITES_SENT, SIM_INCREMENTS_LANDED};
   const replay_flow *flows = &thread->flows[action->flags & SIM_ON_NOC_1 ? REPLAY_PACKET_KINDS : 0];
-  for (int kind = 0; kind < REPLAY_PACKET_KINDS; kind++)
-    thread->in_noc_wait |= action->a & covered_by[kind] && flows[kind].unsent > 0;
-  if (thread->in_noc_wait) return false;
+  double end = 0;
+#pragma GCC unroll 4
   for (int kind = 0; kind < REPLAY_PACKET_KINDS; kind++) {
     if (!(action->a & covered_by[kind])) continue;
+    thread->in_noc_wait = flows[kind].unsent > 0;
+    if (thread->in_noc_wait) return false;
     bool only_flushes = kind == REPLAY_WRITES && !(action->a & SIM_WRITES_LANDED);
-    replay_wait_until(r, thread, only_flushes ? flows[kind].left : flows[kind].completed);
+    double over = only_flushes ? flows[kind].left : flows[kind].completed;
+    end = over > end ? over : end;
   }
+  replay_wait_until(r, thread, end);
   return true;
 }

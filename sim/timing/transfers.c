@@ -2,7 +2,7 @@
 #include "timing/costs.h"
 #include "timing/record.h"
 
-static void send(const moment *m, const struct sim_transfer_event *event, sim_action action) {
+SIM_INLINE void send(const moment *m, const struct sim_transfer_event *event, sim_action action) {
   double cycles = action.op == SIM_DO_READ ? COST_READ : COST_WRITE;
   if (m->finds_page) cycles += COST_FIND_PAGE;
   action.flags |= event->near.noc == 1 ? SIM_ON_NOC_1 : 0;
@@ -14,16 +14,19 @@ static void send(const moment *m, const struct sim_transfer_event *event, sim_ac
 
 static void send_to_dram(const moment *m, const struct sim_transfer_event *event, uint8_t op) {
   uint32_t stride = event->far.buffer->stride, banks = m->kernel->chip->arch->dram_banks;
-  uint32_t bank = (uint32_t)(event->far.offset / stride) % banks;
-  uint32_t room = stride - (uint32_t)(event->far.offset % stride);
+  uint64_t offset = event->far.offset;
+  /* Many processors divide 32 bits several times faster. */
+  uint32_t page = offset <= UINT32_MAX ? (uint32_t)offset / stride : (uint32_t)(offset / stride);
+  uint32_t room = stride - ((uint32_t)offset - page * stride);
   for (uint32_t left = event->near.bytes; left > 0; room = stride) {
     uint32_t bytes = (uint32_t)sim_min(left, room);
-    bool alike = bytes == stride && stride <= NOC_PACKET_BYTES && m->recorder->owed == 0;
+    bool alike =
+        bytes == stride && left > stride && stride <= NOC_PACKET_BYTES && m->recorder->owed == 0;
     uint32_t repeats = alike ? (uint32_t)sim_min(left / stride - 1, SIM_MOST_REPEATS) : 0;
     uint32_t run = repeats > 0 ? 1 << SIM_STEP_SHIFT | repeats * SIM_REPEAT : 0;
-    send(m, event, (sim_action){op, SIM_WITH_BANK, .a = bytes, .b = bank | run});
+    send(m, event, (sim_action){op, SIM_WITH_BANK, .a = bytes, .b = page % banks | run});
     left -= (1 + repeats) * bytes;
-    bank = (bank + 1 + repeats) % banks;
+    page += 1 + repeats;
   }
 }
 
