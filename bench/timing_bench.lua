@@ -30,22 +30,25 @@ print(
 )
 tanto.configure { profile = false }
 
-local function overhead_of(name, shape, layout, op)
-  local x <close> = tanto.rand(shape, { seed = 1 }):to(tanto.default_device(), { layout = layout })
+local function compare(name, run)
   measure.ratio {
     name = "profiled " .. name,
     work = function()
       tanto.configure { profile = true }
-      op(x):release()
+      run()
       tanto.configure { profile = false }
     end,
     baseline_name = "a plain run",
-    baseline = function()
-      op(x):release()
-    end,
+    baseline = run,
     target = 5,
-    repeats = 9,
   }
+end
+
+local function overhead_of(name, shape, layout, op)
+  local x <close> = tanto.rand(shape, { seed = 1 }):to(tanto.default_device(), { layout = layout })
+  compare(name, function()
+    op(x):release()
+  end)
 end
 
 overhead_of("tilize_untilize 4096x4096", { 4096, 4096 }, "row_major", tanto.ops.tilize_untilize)
@@ -56,5 +59,26 @@ end)
 overhead_of("matmul 1024x1024", { 1024, 1024 }, "tile", function(x)
   return tanto.ops.matmul(x, x)
 end)
--- The worst case: each transfer is of 128 bytes.
+-- The model's cost goes by the packet, and here each has only 128 or 64 bytes.
 overhead_of("tilize_untilize 65536x64", { 65536, 64 }, "row_major", tanto.ops.tilize_untilize)
+overhead_of("tilize_untilize 131072x32", { 131072, 32 }, "row_major", tanto.ops.tilize_untilize)
+
+-- Kernels that do nothing else: 64 cores read 16 MiB of 64-byte pages, and wait after each read.
+local READER = [[
+void kernel(global<uint8> x, local<uint8> near, uint32 bytes, uint32 core_index) {
+  for (uint32 at = core_index << 18, end = at + (1 << 18); at < end; at += bytes) {
+    near.read(0, x, at, bytes);
+    read_barrier();
+  }
+}]]
+for _, bytes in ipairs { 64, 2048 } do
+  local x <close> = tanto.Global(tanto.default_device(), "uint8", 16 << 20, 6)
+  compare(("bare reads of %d bytes"):format(bytes), function()
+    tanto.launch {
+      grid = "8x8",
+      locals = { near = { size = bytes, format = "uint8" } },
+      args = { x = x, bytes = bytes },
+      reader = { "reader.cpp", source = READER },
+    }
+  end)
+end
