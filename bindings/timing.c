@@ -50,7 +50,7 @@ static void push_links(lua_State *L, const sim_timing *timing) {
         if (used == 0) continue;
         lua_createtable(L, 0, 5);
         bind_set_integer(L, "noc", noc);
-        bind_set_xy(L, (sim_xy){stop % SIM_TORUS_WIDTH, stop / SIM_TORUS_WIDTH});
+        bind_set_xy(L, sim_stop_xy(stop));
         bind_set_text(L, "kind", kinds[kind]);
         bind_set_number(L, "utilisation", used / (double)timing->cycles);
         bind_append(L);

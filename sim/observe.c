@@ -11,6 +11,7 @@ __attribute__((noinline)) static sim_step tell_all(const sim_observers *observer
 
 sim_step sim_emit(sim_kernel *kernel, const sim_event *event) {
   const sim_observers *observers = &kernel->chip->observers;
+  /* The usual case is a tail call, which spares each event the loop's saved registers. */
   if (observers->count == 1)
     return observers->items[0].see(observers->items[0].data, kernel, event);
   return tell_all(observers, kernel, event);

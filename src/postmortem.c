@@ -24,9 +24,8 @@ static size_t callers_of(const sim_kernel *kernel, sim_place *places) {
   const sim_code_class *class = kernel->config->code->class;
   if (class->callers) return class->callers(kernel, places, MOST_FRAMES);
   const rv32_hart *hart = &kernel->hart;
-  size_t count = sim_is_compiled(kernel->config)
-                     ? sim_min(hart->depth, sim_min(RV32_CALLS_KEPT, MOST_FRAMES))
-                     : 0;
+  size_t count =
+      sim_is_compiled(kernel) ? sim_min(hart->depth, sim_min(RV32_CALLS_KEPT, MOST_FRAMES)) : 0;
   for (size_t i = 0; i < count; i++)
     places[i] = sim_locate(kernel, hart->calls[(hart->depth - 1 - i) % RV32_CALLS_KEPT]);
   return count;

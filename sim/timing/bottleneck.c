@@ -33,7 +33,7 @@ static void add_line(sim_text *text, const sim_timing *timing, sim_thread_kind t
 static void add_link(sim_text *text, const sim_arch *arch, size_t index) {
   size_t kind = index % SIM_LINK_KINDS, stop = index / SIM_LINK_KINDS % SIM_STOPS;
   size_t noc = index / SIM_LINK_KINDS / SIM_STOPS;
-  sim_xy at = {(uint32_t)stop % SIM_TORUS_WIDTH, (uint32_t)stop / SIM_TORUS_WIDTH};
+  sim_xy at = sim_stop_xy((uint32_t)stop);
   int core = sim_core_at(arch, at);
   const char *along = kind == SIM_ALONG_X ? "along x " : kind == SIM_ALONG_Y ? "along y " : "";
   sim_text_add(text, "NoC %zu's link %s%s ", noc, along, kind == SIM_EJECT ? "into" : "out of");

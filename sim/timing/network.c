@@ -29,8 +29,6 @@ sim_network *sim_network_create(void) { return (sim_network *)sim_map(sizeof(sim
 
 void sim_network_destroy(sim_network *network) { sim_unmap((uint8_t *)network, sizeof *network); }
 
-static inline double later(double a, double b) { return a > b ? a : b; }
-
 /* NoC 0 runs towards higher coordinates and NoC 1 towards lower ones. Both wrap. */
 static inline uint32_t step(uint32_t noc, uint32_t at, uint32_t size) {
   if (noc == 0) return at + 1 == size ? 0 : at + 1;
@@ -40,10 +38,6 @@ static inline uint32_t step(uint32_t noc, uint32_t at, uint32_t size) {
 static inline uint32_t gap(uint32_t noc, uint32_t from, uint32_t to, uint32_t size) {
   uint32_t ahead = noc == 0 ? size + to - from : size + from - to;
   return ahead >= size ? ahead - size : ahead;
-}
-
-static sim_xy xy_of(uint32_t stop) {
-  return (sim_xy){stop % SIM_TORUS_WIDTH, stop / SIM_TORUS_WIDTH};
 }
 
 static uint32_t hops(uint32_t noc, sim_xy from, sim_xy to) {
@@ -71,7 +65,7 @@ __attribute__((noinline)) static void find_route(sim_network *network, route *wa
                                                  const sim_packet *packet) {
   uint32_t noc = packet->noc;
   bool responds = packet->kind == SIM_RESPONSE, in_dram = packet->bank != SIM_NO_BANK;
-  sim_xy near = xy_of(packet->near), far = xy_of(packet->far);
+  sim_xy near = sim_stop_xy(packet->near), far = sim_stop_xy(packet->far);
   sim_xy from = responds ? far : near, to = responds ? near : far;
   way->first = in_dram && responds;
   way->last = (uint8_t)(way->first + hops(noc, from, to) + 1);
@@ -85,7 +79,7 @@ __attribute__((noinline)) static void find_route(sim_network *network, route *wa
 
 /* Returns when the packet's tail has passed. */
 static inline double join(double *free_at, double now, double cycles) {
-  return *free_at = later(*free_at, now) + cycles;
+  return *free_at = sim_later(*free_at, now) + cycles;
 }
 
 static inline double use(sim_network *network, size_t link, double now, double cycles) {
@@ -100,7 +94,7 @@ static uint32_t flits_of(uint32_t bytes) {
 static double bank_cycles(const sim_packet *packet) {
   if (packet->kind == SIM_UNICAST && packet->bytes < DRAM_WHOLE_WRITE_BYTES)
     return DRAM_PARTIAL_WRITE;
-  return later(packet->bytes * (1 / DRAM_BYTES_PER_CYCLE), DRAM_LEAST_ACCESS);
+  return sim_later(packet->bytes * (1 / DRAM_BYTES_PER_CYCLE), DRAM_LEAST_ACCESS);
 }
 
 /* Routers cut through, so a packet that waits lies in the links behind it, but for what their
@@ -109,7 +103,7 @@ static inline void hold(double *free_at, const uint16_t *path, const uint16_t *e
   while (end > path) {
     double *link = &free_at[*--end];
     tail -= NOC_ROUTER_BUFFER;
-    *link = later(*link, tail);
+    *link = sim_later(*link, tail);
   }
 }
 
@@ -121,7 +115,7 @@ typedef struct slowest {
 
 static inline void compare(slowest *most, const uint16_t *link, double passed) {
   most->link = passed > most->passed ? link : most->link;
-  most->passed = later(most->passed, passed);
+  most->passed = sim_later(most->passed, passed);
 }
 
 SIM_INLINE sim_journey send_to_one(sim_network *network, const sim_packet *packet, route *way,
@@ -137,7 +131,7 @@ SIM_INLINE sim_journey send_to_one(sim_network *network, const sim_packet *packe
   if (responds && in_dram) {
     most.passed = use(network, *at++, now, bank_cycles(packet));
   } else if (responds) {
-    sending = later(cycles, packet->bytes * (1 / L1_RESPONSE_BYTES_PER_CYCLE));
+    sending = sim_later(cycles, packet->bytes * (1 / L1_RESPONSE_BYTES_PER_CYCLE));
     network->used[*at] += sending - cycles;
   }
   compare(&most, at, join(&free_at[*at], now, sending));
@@ -149,7 +143,7 @@ SIM_INLINE sim_journey send_to_one(sim_network *network, const sim_packet *packe
       free += sharing[(free > now) & (network->source[link] != source)];
       network->source[link] = source;
     }
-    compare(&most, at, free_at[link] = later(free, now) + cycles);
+    compare(&most, at, free_at[link] = sim_later(free, now) + cycles);
   }
   compare(&most, last, join(&free_at[*last], now, cycles));
   if (!responds && in_dram)
@@ -166,7 +160,8 @@ SIM_INLINE sim_journey send_to_one(sim_network *network, const sim_packet *packe
 __attribute__((noinline)) static sim_journey send_to_many(sim_network *network,
                                                           const sim_packet *packet, double now) {
   uint32_t noc = packet->noc;
-  sim_xy from = xy_of(packet->near), low = xy_of(packet->far), high = xy_of(packet->high);
+  sim_xy from = sim_stop_xy(packet->near), low = sim_stop_xy(packet->far),
+         high = sim_stop_xy(packet->high);
   sim_xy first = noc == 0 ? low : high, last = noc == 0 ? high : low;
   uint16_t tree[2 * SIM_STOPS + MOST_HOPS + 1], *end = tree;
   *end++ = link_at(noc, from, SIM_INJECT);
@@ -182,10 +177,10 @@ __attribute__((noinline)) static sim_journey send_to_many(sim_network *network,
   }
   double done = now;
   for (const uint16_t *at = tree; at < end; at++)
-    done = later(done, use(network, *at, now, NOC_FLIT * flits_of(packet->bytes)));
+    done = sim_later(done, use(network, *at, now, NOC_FLIT * flits_of(packet->bytes)));
   uint32_t depth = lead + hops(noc, first, last);
-  double left = packet->has_reserved ? later(done + NOC_ACK_AMID_DATA * packet->receivers,
-                                             now + NOC_ACK * packet->receivers)
+  double left = packet->has_reserved ? sim_later(done + NOC_ACK_AMID_DATA * packet->receivers,
+                                                 now + NOC_ACK * packet->receivers)
                                      : done + NOC_RESERVE + NOC_RESERVE_HOP * depth;
   return (sim_journey){left, left + latency(depth), left + latency(round_trip) + latency(0)};
 }

@@ -21,6 +21,12 @@ typedef struct sim_network sim_network;
 /* A router's number, from its physical coordinates. */
 static inline uint8_t sim_stop_at(sim_xy at) { return (uint8_t)(at.y * SIM_TORUS_WIDTH + at.x); }
 
+static inline sim_xy sim_stop_xy(uint32_t stop) {
+  return (sim_xy){stop % SIM_TORUS_WIDTH, stop / SIM_TORUS_WIDTH};
+}
+
+static inline double sim_later(double a, double b) { return a > b ? a : b; }
+
 typedef enum sim_packet_kind { SIM_RESPONSE, SIM_UNICAST, SIM_MULTICAST } sim_packet_kind;
 
 /* Thousands wait at once, so it is small. */

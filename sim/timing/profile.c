@@ -27,7 +27,6 @@ sim_profile *sim_profile_create(const sim_arch *arch, const sim_launch *launch) 
         return NULL;
       }
       recorder->stretch = 1;
-      recorder->is_compiled = sim_is_compiled(launch->kernels[core][kind].config);
     }
   }
   return profile;

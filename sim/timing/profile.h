@@ -76,7 +76,7 @@ typedef struct sim_recorder {
   uint64_t stretch; /* counts the runs of loads that nothing else interrupts */
   sim_call_site *last_site, *last_load;
   sim_loop loop;
-  bool is_compiled, spins;
+  bool spins;
   sim_place spins_at;
   uint32_t awaited[SIM_AWAITED_WORDS], awaited_count;
 } sim_recorder;

@@ -155,11 +155,12 @@ __attribute__((noinline)) static void record_anew(sim_recorder *recorder, sim_st
     return;
   }
   m.finds_page = finds_page(event, instructions);
+  /* Only a site that has followed itself before is worth the copy that a loop keeps. */
   bool may_loop = event->kind == SIM_EVENT_TRANSFER && recorder->owed == 0 &&
                   m.site->next == m.site - recorder->sites;
   /* A Lua kernel's steps are not the chip's instructions, so only its calls take time. */
   uint64_t included = setup_instructions(&m, event);
-  if (instructions > included && recorder->is_compiled)
+  if (instructions > included && sim_is_compiled(kernel))
     recorder->owed += (double)(instructions - included);
   record(&m, event);
   if (may_loop) sim_begin_loop(&m, &event->transfer, instructions);

@@ -13,15 +13,14 @@ typedef struct moment {
   bool finds_page;
 } moment;
 
-static inline sim_site sim_caller(const sim_recorder *recorder, const sim_kernel *kernel) {
-  uint32_t depth = recorder->is_compiled ? kernel->hart.depth : 0;
+static inline sim_site sim_caller(const sim_kernel *kernel) {
+  uint32_t depth = sim_is_compiled(kernel) ? kernel->hart.depth : 0;
   return depth > 0 ? kernel->hart.calls[(depth - 1) % RV32_CALLS_KEPT] : 0;
 }
 
-static inline bool sim_is_site(const sim_call_site *site, const sim_recorder *recorder,
-                               const sim_kernel *kernel) {
+static inline bool sim_is_site(const sim_call_site *site, const sim_kernel *kernel) {
   return site->site == kernel->site && site->primitive == kernel->primitive &&
-         site->caller == sim_caller(recorder, kernel);
+         site->caller == sim_caller(kernel);
 }
 
 /* Only a math kernel has a choice of threads. */
@@ -49,7 +48,7 @@ sim_call_site *sim_find_site(sim_recorder *recorder, const sim_kernel *kernel);
 /* In a loop, a site is mostly followed by the one that followed it last time. */
 static inline sim_call_site *sim_next_site(sim_recorder *recorder, const sim_kernel *kernel) {
   sim_call_site *site = recorder->last_site ? &recorder->sites[recorder->last_site->next] : NULL;
-  if (!site || !sim_is_site(site, recorder, kernel)) site = sim_find_site(recorder, kernel);
+  if (!site || !sim_is_site(site, kernel)) site = sim_find_site(recorder, kernel);
   return recorder->last_site = site;
 }
 
@@ -66,7 +65,7 @@ static inline bool sim_repeat(sim_recorder *recorder, const sim_kernel *kernel,
   sim_loop *loop = &recorder->loop;
   const sim_transfer *near = &event->near;
   const sim_far *far = &event->far;
-  if (!loop->action || !sim_is_site(recorder->last_site, recorder, kernel) ||
+  if (!loop->action || !sim_is_site(recorder->last_site, kernel) ||
       kernel->steps - recorder->steps != loop->instructions || near->bytes != loop->near.bytes ||
       near->direction != loop->near.direction || near->noc != loop->near.noc ||
       far->kind != loop->far.kind || far->buffer != loop->far.buffer ||

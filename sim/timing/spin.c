@@ -35,7 +35,7 @@ static bool only_polls(const rv32_instruction *first, const rv32_instruction *la
 
 /* The loop may also follow the load, where a compiler has peeled its first round. */
 static bool is_in_polling_loop(const sim_kernel *kernel) {
-  if (!sim_is_compiled(kernel->config)) return false;
+  if (!sim_is_compiled(kernel)) return false;
   const rv32_image *image = (const rv32_image *)kernel->config->code;
   const rv32_instruction *load = image->instructions + kernel->site;
   uint64_t reach = sim_min(SHORT_LOOP, image->instruction_count - kernel->site);

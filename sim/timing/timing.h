@@ -23,8 +23,8 @@ static inline tanto_kernel_kind sim_kernel_kind_of(sim_thread_kind thread) {
   return thread < SIM_UNPACK_THREAD ? (tanto_kernel_kind)thread : TANTO_MATH;
 }
 
-static inline bool sim_is_compiled(const sim_kernel_config *config) {
-  return config->code->class->resume == rv32_hart_resume;
+static inline bool sim_is_compiled(const sim_kernel *kernel) {
+  return kernel->config->code->class->resume == rv32_hart_resume;
 }
 
 /* One thread's time in one call of one source line, summed over the cores. */

@@ -6,7 +6,7 @@ SIM_INLINE void send(replay *r, replay_port *port, double now) {
   sim_journey journey = sim_network_send(r->network, &job->packet, now);
   replay_flow *flow = &job->thread->flows[job->flow];
   port->free_at = flow->left = journey.left;
-  if (journey.completed > flow->completed) flow->completed = journey.completed;
+  flow->completed = sim_later(flow->completed, journey.completed);
   flow->unsent--;
   if (job->landing) replay_plan(r, r->landings[job->landing].time = journey.landed, job->landing);
 }
@@ -125,8 +125,7 @@ bool replay_barrier(replay *r, replay_thread *thread, const sim_action *action) 
     thread->in_noc_wait = flows[kind].unsent > 0;
     if (thread->in_noc_wait) return false;
     bool only_flushes = kind == REPLAY_WRITES && !(action->a & SIM_WRITES_LANDED);
-    double over = only_flushes ? flows[kind].left : flows[kind].completed;
-    end = over > end ? over : end;
+    end = sim_later(end, only_flushes ? flows[kind].left : flows[kind].completed);
   }
   replay_wait_until(r, thread, end);
   return true;
