@@ -4,6 +4,7 @@
 
 #include "arch.h"
 #include "format.h"
+#include "space.h"
 
 typedef enum sim_placement {
   SIM_IN_DRAM,      /* pages go round the DRAM banks */
@@ -43,6 +44,7 @@ typedef struct sim_buffer {
   uint32_t address;    /* the same in every bank */
   uint32_t bank_bytes; /* what it takes of each bank */
   uint8_t *backing;    /* DRAM only: the pages in page order, `stride` apart */
+  sim_extent extent;
   sim_written written;
   struct sim_buffer *next_freed;
 } sim_buffer;

@@ -50,6 +50,7 @@ static void load_kernel(sim_kernel *kernel, const struct sim_assignment *assignm
   kernel->state = assignment->config ? SIM_NEW : SIM_ABSENT;
   kernel->site = 0;
   kernel->primitive = NULL;
+  kernel->wait = (sim_wait){0};
   kernel->steps = kernel->steps_at_progress = 0;
   kernel->progressed = kernel->polled = false;
   if (kernel->state == SIM_ABSENT) return;

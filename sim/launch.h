@@ -31,6 +31,7 @@ typedef struct sim_args {
   const sim_arg *items;
   const uint32_t *words;
   uint32_t common_count; /* the last so many words are a Metal kernel's common arguments */
+  bool unasked;          /* the kernel gets all of its launch's names, as a Lua kernel does */
 } sim_args;
 
 typedef struct sim_kernel_config {

@@ -39,50 +39,6 @@ void sim_memory_trim(sim_memory *memory) {
 void sim_memory_destroy(sim_memory *memory) {
   sim_pool_drain(&memory->pool);
   sim_unmap(memory->l1, all_l1_bytes(memory->arch));
-  free(memory->dram_space.extents);
-  free(memory->l1_space.extents);
-}
-
-/* Gap i lies just below extent i; there is one more gap than extents. */
-static uint32_t gap_start(const sim_space *space, size_t gap) {
-  return gap == 0 ? space->start : space->extents[gap - 1].end;
-}
-
-static uint32_t gap_end(const sim_space *space, size_t gap) {
-  return gap == space->count ? space->end : space->extents[gap].start;
-}
-
-static uint32_t gap_bytes(const sim_space *space, size_t gap) {
-  return gap_end(space, gap) - gap_start(space, gap);
-}
-
-static bool find_gap(const sim_space *space, uint64_t bytes, bool from_top, size_t *gap) {
-  for (size_t i = 0; i <= space->count; i++) {
-    *gap = from_top ? space->count - i : i;
-    if (gap_bytes(space, *gap) >= bytes) return true;
-  }
-  return false;
-}
-
-/* The first extent that ends above `address`. */
-static size_t extent_above(const sim_space *space, uint32_t address) {
-  size_t low = 0, high = space->count;
-  while (low < high) {
-    size_t middle = (low + high) / 2;
-    if (space->extents[middle].end <= address) low = middle + 1;
-    else high = middle;
-  }
-  return low;
-}
-
-static bool make_room(sim_space *space) {
-  if (space->count < space->capacity) return true;
-  size_t capacity = sim_max(16, 2 * space->capacity);
-  struct sim_extent *extents = realloc(space->extents, capacity * sizeof *extents);
-  if (!extents) return false;
-  space->extents = extents;
-  space->capacity = capacity;
-  return true;
 }
 
 static sim_space *space_of(sim_memory *memory, const sim_buffer *buffer) {
@@ -93,8 +49,10 @@ static void list_l1(const sim_space *space, sim_text *text) {
   static const char *const kinds[] = {[SIM_IN_L1] = "interleaved buffer",
                                       [SIM_SHARDED] = "sharded buffer",
                                       [SIM_ON_EACH_CORE] = "persistent local"};
-  for (size_t i = 0; i < sim_min(space->count, LISTED_BUFFERS); i++) {
-    const sim_buffer *buffer = space->extents[i].buffer;
+  size_t listed = 0;
+  SIM_EACH_EXTENT(extent, space) {
+    if (listed++ == LISTED_BUFFERS) break;
+    const sim_buffer *buffer = extent->buffer;
     sim_text_add(text, "\n  %9u bytes  %s of %s at 0x%x", buffer->bank_bytes,
                  kinds[buffer->placement], sim_format_names[buffer->format], buffer->address);
   }
@@ -104,13 +62,10 @@ static void list_l1(const sim_space *space, sim_text *text) {
 
 static tanto_status report_full(const sim_space *space, bool in_dram, uint64_t bytes,
                                 sim_error *error) {
-  uint64_t largest = 0;
-  for (size_t gap = 0; gap <= space->count; gap++)
-    largest = sim_max(largest, gap_bytes(space, gap));
   sim_error_set(error, in_dram ? TANTO_DRAM_OVERFLOW : TANTO_L1_OVERFLOW,
                 "the buffer needs %" PRIu64 " bytes of each %s, but the largest free stretch has "
-                "%" PRIu64 ", with %zu buffer%s in use",
-                bytes, in_dram ? "DRAM bank" : "core's L1", largest, space->count,
+                "%u, with %zu buffer%s in use",
+                bytes, in_dram ? "DRAM bank" : "core's L1", sim_space_widest_gap(space), space->count,
                 sim_plural(space->count));
   if (!in_dram) list_l1(space, &error->message);
   return error->code;
@@ -121,21 +76,18 @@ static tanto_status place(sim_memory *memory, sim_buffer *buffer, bool zeroed, s
   sim_space *space = space_of(memory, buffer);
   uint64_t needed = sim_buffer_pages_per_bank(memory->arch, buffer) * buffer->stride;
   uint64_t bytes = sim_round_up(sim_max(needed, 1), memory->arch->dram_align);
-  size_t gap = 0;
-  if (!find_gap(space, bytes, !in_dram, &gap)) return report_full(space, in_dram, bytes, error);
+  if (bytes > sim_space_widest_gap(space)) return report_full(space, in_dram, bytes, error);
 
   size_t host_bytes = buffer->pages * buffer->stride;
-  bool have_room = make_room(space);
-  if (have_room && in_dram) buffer->backing = sim_backing_take(&memory->pool, host_bytes, zeroed);
-  if (!have_room || (in_dram && !buffer->backing))
+  if (in_dram) buffer->backing = sim_backing_take(&memory->pool, host_bytes, zeroed);
+  if (in_dram && !buffer->backing)
     return sim_error_set(error, TANTO_OUT_OF_MEMORY, "the host has no %zu bytes for the buffer",
                          host_bytes);
 
   buffer->bank_bytes = (uint32_t)bytes;
-  buffer->address = in_dram ? gap_start(space, gap) : gap_end(space, gap) - buffer->bank_bytes;
-  struct sim_extent *extent = &space->extents[gap];
-  memmove(extent + 1, extent, (space->count++ - gap) * sizeof *extent);
-  *extent = (struct sim_extent){buffer->address, buffer->address + buffer->bank_bytes, buffer};
+  buffer->extent.buffer = buffer;
+  sim_space_take(space, &buffer->extent, buffer->bank_bytes, !in_dram);
+  buffer->address = buffer->extent.start;
   return TANTO_OK;
 }
 
@@ -166,10 +118,7 @@ static void free_unless_pinned(sim_memory *memory) {
 
 void sim_memory_free(sim_memory *memory, sim_buffer *buffer) {
   pthread_mutex_lock(&memory->lock);
-  sim_space *space = space_of(memory, buffer);
-  size_t index = extent_above(space, buffer->address);
-  struct sim_extent *extent = &space->extents[index];
-  memmove(extent, extent + 1, (--space->count - index) * sizeof *extent);
+  sim_space_give_back(space_of(memory, buffer), &buffer->extent);
   buffer->next_freed = memory->freed;
   memory->freed = buffer;
   free_unless_pinned(memory);
@@ -188,9 +137,8 @@ void sim_memory_unpin(sim_memory *memory) { set_pinned(memory, false); }
 
 static const sim_buffer *find(sim_memory *memory, const sim_space *space, uint32_t address) {
   pthread_mutex_lock(&memory->lock);
-  size_t index = extent_above(space, address);
-  bool found = index < space->count && space->extents[index].start <= address;
-  const sim_buffer *buffer = found ? space->extents[index].buffer : NULL;
+  const sim_extent *extent = sim_space_next(space, address);
+  const sim_buffer *buffer = extent && extent->start <= address ? extent->buffer : NULL;
   pthread_mutex_unlock(&memory->lock);
   return buffer;
 }
@@ -205,9 +153,17 @@ const sim_buffer *sim_memory_find_l1(sim_memory *memory, uint32_t address) {
 
 uint32_t sim_memory_l1_floor(sim_memory *memory) {
   pthread_mutex_lock(&memory->lock);
-  uint32_t floor = gap_end(&memory->l1_space, 0);
+  const sim_space *space = &memory->l1_space;
+  uint32_t floor = space->root ? space->root->lowest : space->end;
   pthread_mutex_unlock(&memory->lock);
   return floor;
+}
+
+size_t sim_memory_l1_buffers(sim_memory *memory) {
+  pthread_mutex_lock(&memory->lock);
+  size_t count = memory->l1_space.count;
+  pthread_mutex_unlock(&memory->lock);
+  return count;
 }
 
 void sim_memory_list_l1(sim_memory *memory, sim_text *text) {

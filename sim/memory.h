@@ -9,16 +9,6 @@
 #include "buffer.h"
 #include "error.h"
 
-/* The extents in use, by address. What lies between them is free, so free space coalesces. */
-typedef struct sim_space {
-  uint32_t start, end;
-  struct sim_extent {
-    uint32_t start, end;
-    sim_buffer *buffer;
-  } * extents;
-  size_t count, capacity;
-} sim_space;
-
 typedef struct sim_memory {
   const sim_arch *arch;
   uint8_t *l1; /* every core's, one after another */
@@ -51,6 +41,7 @@ const sim_buffer *sim_memory_find_l1(sim_memory *memory, uint32_t address);
 
 /* The lowest L1 address that a persistent buffer takes, or L1's size. */
 uint32_t sim_memory_l1_floor(sim_memory *memory);
+size_t sim_memory_l1_buffers(sim_memory *memory);
 /* Adds a line for each persistent L1 buffer. */
 void sim_memory_list_l1(sim_memory *memory, sim_text *text);
 

@@ -1,4 +1,4 @@
-/* SplitMix64: the choices of a seeded schedule. */
+/* SplitMix64: the choices of a seeded schedule, and the spread of keys in trees and tables. */
 #ifndef SIM_RANDOM_H
 #define SIM_RANDOM_H
 

@@ -11,12 +11,25 @@ enum { GROUPS_SHOWN = 8 };
 
 static const tanto_kernel_kind flow_order[] = {TANTO_READER, TANTO_MATH, TANTO_WRITER};
 
-static bool is_blocked(const sim_kernel *kernel) {
-  return kernel->state == SIM_LIVE && kernel->primitive;
-}
-
 static bool waits_on_cb(const sim_kernel *kernel) {
   return kernel->wait.kind == SIM_FOR_DATA || kernel->wait.kind == SIM_FOR_SPACE;
+}
+
+bool sim_is_waiting(const sim_kernel *kernel) {
+  sim_wait wait = kernel->wait;
+  if (kernel->state != SIM_LIVE || !kernel->primitive) return false;
+  if (waits_on_cb(kernel)) {
+    const sim_cb *cb = &kernel->core->cbs[wait.subject];
+    return cb->config &&
+           (wait.kind == SIM_FOR_DATA ? sim_cb_filled(cb) : sim_cb_free(cb)) < wait.amount;
+  }
+  uint32_t value = sim_word_load(kernel->core->l1 + wait.subject);
+  return wait.kind == SIM_FOR_VALUE ? value != wait.amount : value < wait.amount;
+}
+
+/* Whether the kernel asked for this pipe or semaphore, and so was surely meant to use it. */
+static bool asked_for(const sim_kernel *kernel, sim_arg_type type, uint32_t index) {
+  return !kernel->args->unasked && sim_find_arg(kernel, type, index);
 }
 
 static uint32_t awaited_semaphore(const sim_kernel *kernel) {
@@ -53,7 +66,7 @@ void sim_describe_wait(sim_text *text, const sim_kernel *kernel) {
 
 static void describe_state(sim_text *text, const sim_kernel *kernel) {
   sim_place place = sim_locate(kernel, kernel->site);
-  const char *verb = kernel->state == SIM_DONE ? "returned" : is_blocked(kernel) ? "waits" : "is";
+  const char *verb = kernel->state == SIM_DONE ? "returned" : sim_is_waiting(kernel) ? "waits" : "is";
   sim_text_add(text, "%s at %s:%u", verb, place.file, place.line);
 }
 
@@ -67,8 +80,8 @@ static bool describe_supplier(sim_text *text, const sim_kernel *waiter, const si
   const sim_cb_port *port = &other->ports.of[index];
   const sim_cb_end *end = fills ? &port->back : &port->front;
   bool unused = other != waiter && !port->back.used && !port->front.used;
-  bool has_it = sim_find_arg(other, SIM_ARG_PIPE, index);
-  if (!end->used && !(unused && has_it)) return unused && other->state == SIM_LIVE;
+  if (!end->used && !(unused && asked_for(other, SIM_ARG_PIPE, index)))
+    return unused && other->state == SIM_LIVE;
   if (other->state == SIM_LIVE && end->held == 0) return true;
 
   sim_text_add(text, "\n  the %s, which %s %s, ", sim_kind_names[other->kind],
@@ -105,7 +118,7 @@ static void describe_signallers(sim_text *text, const sim_kernel *waiter) {
     if (other->noc.signalled >> index & 1 &&
         sim_cores_has(&other->noc.signals[index].targets, waiter->core->index) && count++ == 0)
       first = other;
-    if (!holder && other->state == SIM_DONE && sim_find_arg(other, SIM_ARG_SEMAPHORE, index))
+    if (!holder && other->state == SIM_DONE && asked_for(other, SIM_ARG_SEMAPHORE, index))
       holder = other;
   }
   sim_text_add(text, "\n  the %s's semaphore was signalled by ", sim_kind_names[waiter->kind]);
@@ -167,12 +180,12 @@ static uint32_t describe_core(sim_text *text, const sim_core *core) {
     char where[SIM_PATH_BYTES];
     snprintf(where, sizeof where, "%s:%u", place.file, place.line);
     sim_text_add(text, "\n  %-7s %-14s ", sim_kind_names[kernel->kind], where);
-    if (is_blocked(kernel)) sim_describe_wait(text, kernel);
+    if (sim_is_waiting(kernel)) sim_describe_wait(text, kernel);
     else sim_text_add(text, "running");
   }
   for (int i = 0; i < SIM_KERNEL_KINDS; i++) {
     const sim_kernel *waiter = &core->kernels[flow_order[i]];
-    if (!is_blocked(waiter)) continue;
+    if (!sim_is_waiting(waiter)) continue;
     if (waits_on_cb(waiter)) describe_suppliers(text, waiter);
     else describe_signallers(text, waiter);
   }

@@ -79,7 +79,7 @@ static bool list_regions(host_facts *facts, sim_chip *chip, tanto_program *progr
   facts->regions = malloc((count + 1) * sizeof *facts->regions);
   if (facts->regions) {
     HOST_EACH_PART(tanto_local, local, program, HOST_LOCALS) add_buffer(facts, chip, local->buffer);
-    for (size_t i = 0; i < space->count; i++) add_buffer(facts, chip, space->extents[i].buffer);
+    SIM_EACH_EXTENT(extent, space) add_buffer(facts, chip, extent->buffer);
     size_t buffers = facts->region_count;
     for (size_t i = 0; i < launch->cb_count; i++) add_pipe(facts, chip, &launch->cbs[i], buffers);
   }

@@ -57,25 +57,12 @@ static void note_argument(FILE *notes, const sim_arg *arg) {
          (int64_t)buffer->logical_bytes);
 }
 
-/* A kernel that failed together with the one to blame is in a primitive too, with an old `wait`. */
-static bool is_waiting(const sim_kernel *kernel) {
-  sim_wait wait = kernel->wait;
-  if (kernel->state != SIM_LIVE || !kernel->primitive) return false;
-  if (wait.kind == SIM_FOR_DATA || wait.kind == SIM_FOR_SPACE) {
-    const sim_cb *cb = &kernel->core->cbs[wait.subject];
-    return cb->config &&
-           (wait.kind == SIM_FOR_DATA ? sim_cb_filled(cb) : sim_cb_free(cb)) < wait.amount;
-  }
-  uint32_t value = sim_word_load(kernel->core->l1 + wait.subject);
-  return wait.kind == SIM_FOR_VALUE ? value != wait.amount : value < wait.amount;
-}
-
 static void note_kernel(FILE *notes, const sim_kernel *kernel, tanto_status status) {
   const sim_error *error = kernel->chip->launch->error;
   sim_xy at = sim_logical_xy(kernel->chip->arch, kernel->core->index);
   bool failed = status != TANTO_DEADLOCK && status != TANTO_CANCELLED && error->core_x == at.x &&
                 error->core_y == at.y && error->kernel == sim_kind_names[kernel->kind];
-  bool waits = !failed && is_waiting(kernel);
+  bool waits = !failed && sim_is_waiting(kernel);
   const char *state = kernel->state == SIM_NEW    ? "not started"
                       : kernel->state == SIM_DONE ? "returned"
                       : waits                     ? "waiting"

@@ -138,6 +138,7 @@ static tanto_status bind(const tanto_kernel *kernel, const tanto_arg *args, size
   for (size_t i = 0; i < count; i++) bytes += args[i].name ? strlen(args[i].name) + 1 : 0;
   *out = host_args_new(count, sim_divide_up(bytes, sizeof(uint32_t)));
   if (!*out) return TANTO_OUT_OF_MEMORY;
+  (*out)->sim.unasked = true;
   tanto_status status = fill(kernel, args, count, *out);
   if (status != TANTO_OK) host_args_release(*out);
   return status;

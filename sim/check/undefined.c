@@ -28,8 +28,7 @@ static void exchange(checker *c, const sim_buffer *buffer, bool loads) {
 static void exchange_all(checker *c, bool loads) {
   sim_memory *memory = &c->chip->memory;
   pthread_mutex_lock(&memory->lock);
-  for (size_t i = 0; i < memory->l1_space.count; i++)
-    exchange(c, memory->l1_space.extents[i].buffer, loads);
+  SIM_EACH_EXTENT(extent, &memory->l1_space) exchange(c, extent->buffer, loads);
   pthread_mutex_unlock(&memory->lock);
 }
 

@@ -141,8 +141,13 @@ sim_step rv32_watch_call(sim_kernel *kernel, const sim_primitive *primitive) {
   rv32_taint *taint = &kernel->hart.taint;
   uint32_t passed_on = 0;
   taint->carried = 0;
-  kernel->primitive = primitive;
-  if (taint->registers) SIM_TRY(check_arguments(kernel, primitive, &passed_on));
+  if (taint->registers) {
+    /* Only for a finding: a cancelled call must not look as if it had begun to wait. */
+    const sim_primitive *waiting_in = kernel->primitive;
+    kernel->primitive = primitive;
+    SIM_TRY(check_arguments(kernel, primitive, &passed_on));
+    kernel->primitive = waiting_in;
+  }
   SIM_TRY(sim_call(kernel, primitive, &kernel->hart.x[RV32_A0]));
   if (taint->registers | taint->carried) taint_result(taint, primitive, passed_on | taint->carried);
   return SIM_OK;

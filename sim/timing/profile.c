@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "catalogue.h"
+#include "random.h"
 #include "timing/trace.h"
 
 enum { PERIODS_IN_ALL = 1 << 16, MOST_PERIODS = 1 << 12 };
@@ -61,13 +62,30 @@ void sim_timing_destroy(sim_timing *timing) {
   free(timing);
 }
 
-/* NULL without memory. */
-static sim_line_time *line_for(sim_timing *timing, sim_thread_kind thread, sim_place place,
-                               const char *call) {
-  for (sim_line_time *line = timing->lines; line < timing->lines + timing->line_count; line++)
+/* A hash table of the timing's lines, each as its index plus 1. It is never more than half full. */
+typedef struct line_table {
+  uint32_t *slots;
+  uint32_t size;
+} line_table;
+
+static uint32_t *slot_for(const sim_timing *timing, line_table table, sim_thread_kind thread,
+                          sim_place place, const char *call) {
+  uint64_t key = (uintptr_t)call ^ (uint64_t)place.line << 32 ^ thread;
+  for (const char *letter = place.file; *letter; letter++) key = 31 * key + (uint8_t)*letter;
+  for (uint32_t i = sim_random_below(&key, table.size);; i = (i + 1) % table.size) {
+    if (table.slots[i] == 0) return &table.slots[i];
+    const sim_line_time *line = &timing->lines[table.slots[i] - 1];
     if (line->line == place.line && line->thread == thread && line->call == call &&
         strcmp(line->file, place.file) == 0)
-      return line;
+      return &table.slots[i];
+  }
+}
+
+/* NULL without memory. */
+static sim_line_time *line_for(sim_timing *timing, line_table table, sim_thread_kind thread,
+                               sim_place place, const char *call) {
+  uint32_t *slot = slot_for(timing, table, thread, place, call);
+  if (*slot > 0) return &timing->lines[*slot - 1];
   if (timing->line_count == timing->line_capacity) {
     sim_line_time *lines = realloc(timing->lines, 2 * sizeof *lines * timing->line_capacity);
     if (!lines) return NULL;
@@ -76,12 +94,13 @@ static sim_line_time *line_for(sim_timing *timing, sim_thread_kind thread, sim_p
   }
   sim_line_time *line = &timing->lines[timing->line_count];
   *line = (sim_line_time){thread, strdup(place.file), place.line, call, .last_core = SIM_MAX_CORES};
-  timing->line_count += line->file != NULL;
-  return line->file ? line : NULL;
+  if (!line->file) return NULL;
+  *slot = ++timing->line_count;
+  return line;
 }
 
 static bool add_track(sim_timing *timing, sim_profile *profile, const sim_kernel *kernel,
-                      sim_thread_kind thread, uint32_t **lines) {
+                      sim_thread_kind thread, line_table table, uint32_t **lines) {
   uint32_t core = kernel->core->index;
   sim_recorder *recorder = profile->recorders[core][kernel->kind];
   sim_spool_rewind(sim_spool_of(recorder, thread), &profile->store);
@@ -90,7 +109,7 @@ static bool add_track(sim_timing *timing, sim_profile *profile, const sim_kernel
     const sim_call_site *site = &recorder->sites[i];
     if (!(site->threads >> thread & 1)) continue;
     const char *call = site->primitive ? sim_primitive_short_name(site->primitive) : NULL;
-    sim_line_time *line = line_for(timing, thread, site->place, call);
+    sim_line_time *line = line_for(timing, table, thread, site->place, call);
     if (!line) return false;
     line->cores += line->last_core != core;
     line->last_core = core;
@@ -116,18 +135,20 @@ static bool add_tracks(sim_timing *timing, sim_profile *profile, const sim_chip 
   timing->line_capacity = 32;
   timing->lines = malloc(timing->line_capacity * sizeof *timing->lines);
   timing->tracks = malloc(sizeof *timing->tracks * cores * SIM_THREAD_KINDS);
-  uint32_t *lines = profile->site_lines = malloc((count_sites(profile) + 1) * sizeof *lines);
-  if (!timing->lines || !timing->tracks || !lines) return false;
-  for (uint32_t core = 0; core < cores; core++) {
-    for (sim_thread_kind thread = 0; thread < SIM_THREAD_KINDS; thread++) {
+  uint32_t sites = (uint32_t)count_sites(profile) + 1;
+  uint32_t *lines = profile->site_lines = malloc(sites * sizeof *lines);
+  line_table table = {calloc(sites, 2 * sizeof *table.slots), 2 * sites};
+  bool ok = timing->lines && timing->tracks && lines && table.slots;
+  for (uint32_t core = 0; ok && core < cores; core++) {
+    for (sim_thread_kind thread = 0; ok && thread < SIM_THREAD_KINDS; thread++) {
       const sim_kernel *kernel = &chip->cores[core].kernels[sim_kernel_kind_of(thread)];
-      if (kernel->state != SIM_ABSENT && !add_track(timing, profile, kernel, thread, &lines))
-        return false;
+      ok = kernel->state == SIM_ABSENT || add_track(timing, profile, kernel, thread, table, &lines);
     }
   }
+  free(table.slots);
   for (uint32_t i = 0; i < timing->track_count; i++)
     timing->tracks[i].most = (uint32_t)sim_min(PERIODS_IN_ALL / timing->track_count, MOST_PERIODS);
-  return true;
+  return ok;
 }
 
 static void find_spinner(sim_text *why, const sim_profile *profile, const sim_chip *chip) {
