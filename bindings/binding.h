@@ -30,6 +30,13 @@ tanto_status bind_leave(tanto_status status);
 /* Whether the failure was for want of memory. If so, garbage has been collected. */
 bool bind_collect_after(lua_State *L, tanto_status status);
 
+/* An L1 buffer cannot move, so one that lands below garbage keeps that space from programs for as
+   long as it lives. If that may have happened to this new one, collects and returns true. */
+bool bind_collect_above(lua_State *L, const void *object, const sim_buffer *buffer);
+
+/* In a long loop: raises if Ctrl-C was pressed, and lets the state's hook run. */
+void bind_poll(lua_State *L);
+
 /* Tells the collector of memory that it cannot see, or dropped objects would pile up. */
 void bind_urge_collector(lua_State *L, uint64_t bytes);
 
@@ -73,6 +80,21 @@ typedef struct bind_ranges {
    tanto.cores understands. */
 void bind_read_ranges(lua_State *L, int first, int last, bind_ranges *ranges);
 
+/* guard.c: while a guarded function runs, nothing can free an object that it took from a handle.
+   It is also sure of its stack. */
+
+/* Replaces the function on top of the stack by a guarded one. */
+void bind_guard(lua_State *L);
+/* Sets guarded functions in the table on top of the stack. */
+void bind_set_functions(lua_State *L, const luaL_Reg *functions);
+void bind_pin(lua_State *L, void *object);
+void bind_check_stack(lua_State *L, size_t kib);
+
+static inline void bind_push_library(lua_State *L, const luaL_Reg *functions) {
+  lua_newtable(L);
+  bind_set_functions(L, functions);
+}
+
 /* handle.c: a handle is a userdata with one reference. */
 
 typedef struct bind_class {
@@ -92,10 +114,14 @@ void bind_open_class(lua_State *L, const bind_class *class);
 void *bind_new(lua_State *L, const bind_class *class);
 /* Pushes a new reference, or nil for NULL. Returns 1. */
 int bind_push(lua_State *L, const bind_class *class, const void *object);
-/* NULL for a value of another class. Raises if the handle was released. */
+/* Pins the object. NULL for a value of another class. Raises if the handle was released. */
 void *bind_test(lua_State *L, int index, const bind_class *class);
 /* Also raises for another class, and if the device is closed. */
 void *bind_get(lua_State *L, int index, const bind_class *class);
+
+/* buffer.c: a Global, or that of a device tensor whose pages are its elements in row-major order.
+   Unless it raises, it runs no Lua code. */
+tanto_global *bind_get_rows(lua_State *L, int index);
 
 /* Methods that push one property of their object. */
 #define BIND_GETTER(class, method, push)                       \

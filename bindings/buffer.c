@@ -1,4 +1,6 @@
 /* Global and Local. */
+#include <string.h>
+
 #include "binding.h"
 
 static void read_shard(lua_State *L, int table, tanto_shard *shard, bind_ranges *ranges) {
@@ -62,7 +64,41 @@ static int create_global(lua_State *L) {
   bind_urge_collector(L, sim_bytes_of(format, size));
   tanto_global **global = bind_new(L, &bind_global);
   BIND_ALLOCATE(L, tanto_global_create_with(device, format, size, &options, global));
+  if (!bind_collect_above(L, *global, (*global)->buffer)) return 1;
+  tanto_global_release(*global);
+  *global = NULL;
+  BIND_ALLOCATE(L, tanto_global_create_with(device, format, size, &options, global));
   return 1;
+}
+
+static bool is_in_tiles(lua_State *L, int tensor) {
+  int place = bind_field(L, tensor, "place");
+  int layout = place && lua_istable(L, place) ? bind_field(L, place, "layout") : 0;
+  return layout && lua_type(L, layout) == LUA_TSTRING &&
+         strcmp(lua_tostring(L, layout), "tile") == 0;
+}
+
+static bool pads_its_rows(const sim_buffer *buffer) {
+  return buffer->pages > buffer->pages_per_row &&
+         buffer->pages_per_row * buffer->page_bytes > buffer->row_bytes;
+}
+
+tanto_global *bind_get_rows(lua_State *L, int index) {
+  int top = lua_gettop(L), buffer = lua_istable(L, index) ? bind_field(L, index, "buffer") : 0;
+  if (!buffer) {
+    luaL_callmeta(L, index, "__global"); /* with which a tensor says why it has none */
+    return bind_get(L, index, &bind_global);
+  }
+  tanto_global *global = bind_get(L, buffer, &bind_global);
+  bool is_tiled = is_in_tiles(L, index);
+  if (is_tiled || pads_its_rows(global->buffer))
+    bind_raise(L, TANTO_BAD_ARGUMENT,
+               "the tensor's %s, so its pages are not its elements in row-major order: %s. "
+               "t:global() gives its raw pages",
+               is_tiled ? "layout is tile" : "rows end in padding",
+               is_tiled ? "untilize it first" : "use pages or shards that divide its width");
+  lua_settop(L, top);
+  return global;
 }
 
 BIND_OBJECT(global, device)
@@ -121,8 +157,13 @@ static int create_local(lua_State *L) {
   tanto_local **local = bind_new(L, &bind_local);
   BIND_ALLOCATE(L, device ? tanto_local_create_persistent(device, format, size, local)
                           : tanto_local_create(program, grid, format, size, local));
-  if (device)
-    bind_urge_collector(L, sim_bytes_of(format, size) * sim_core_count(host_arch(device)));
+  if (!device) return 1;
+  if (bind_collect_above(L, *local, (*local)->buffer)) {
+    tanto_local_release(*local);
+    *local = NULL;
+    BIND_ALLOCATE(L, tanto_local_create_persistent(device, format, size, local));
+  }
+  bind_urge_collector(L, sim_bytes_of(format, size) * sim_core_count(host_arch(device)));
   return 1;
 }
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 static const char context_key;
-static const double CLOSING_SECONDS = 2, TICK_SECONDS = 0.05;
+static const double TICK_SECONDS = 0.05;
 
 bind_context *bind_context_of(lua_State *L) {
   lua_rawgetp(L, LUA_REGISTRYINDEX, &context_key);
@@ -33,6 +33,39 @@ tanto_status bind_leave(tanto_status status) {
   return status;
 }
 
+static int do_nothing(lua_State *L) {
+  (void)L;
+  return 0;
+}
+
+/* Stock Lua answers Ctrl-C with a hook, which runs at the next call. */
+void bind_poll(lua_State *L) {
+  if (atomic_exchange(&bind_caller_of(L)->interrupted, false))
+    bind_raise(L, TANTO_CANCELLED, "interrupted");
+  if (!(lua_gethookmask(L) & LUA_MASKCALL)) return;
+  lua_pushcfunction(L, do_nothing);
+  lua_call(L, 0, 0);
+}
+
+static bool is_over(const tanto_request *request) {
+  return tanto_request_is_done(request) && !host_queue_holds_failure(request);
+}
+
+static void prune_pending(lua_State *L) {
+  bind_context *context = bind_context_of(L);
+  size_t kept = 0;
+  for (size_t i = 0; i < context->pending_count; i++) {
+    struct bind_pending pending = context->pending[i];
+    if (!is_over(pending.request)) {
+      context->pending[kept++] = pending;
+      continue;
+    }
+    luaL_unref(L, LUA_REGISTRYINDEX, pending.anchor);
+    tanto_request_release(pending.request);
+  }
+  context->pending_count = kept;
+}
+
 /* Charges are the weak keys of a table. A finalizer could be called early or undone, but a key
    goes only once nothing can reach it again. */
 static void push_charges(lua_State *L) {
@@ -43,7 +76,7 @@ static void push_charges(lua_State *L) {
 
 static void collect(lua_State *L) {
   luaL_checkstack(L, LUA_MINSTACK, NULL);
-  bind_prune_pending(L);
+  prune_pending(L);
   lua_gc(L, LUA_GCCOLLECT);
   uint64_t live = 0;
   push_charges(L);
@@ -62,6 +95,26 @@ bool bind_collect_after(lua_State *L, tanto_status status) {
   if (over_limit) collect(L); /* twice, for what the first round's finalizers let go */
   collect(L);
   return true;
+}
+
+/* A collection for each buffer would make a loop slow, and many buffers quadratic. So there is none
+   for a buffer near the top that goes no deeper than the last collection showed to be needed, and
+   among many buffers there is one for each step down. */
+bool bind_collect_above(lua_State *L, const void *object, const sim_buffer *buffer) {
+  enum { MANY_BUFFERS = 64, STEP_BYTES = 64 << 10 };
+  if (buffer->placement == SIM_IN_DRAM) return false;
+  bind_context *context = bind_context_of(L);
+  sim_memory *memory = host_memory(object);
+  uint32_t depth = memory->arch->l1_bytes - buffer->address;
+  uint32_t needed = context->l1_depth_when_collected;
+  size_t buffers = sim_memory_l1_buffers(memory);
+  bool is_excused =
+      buffers > MANY_BUFFERS ? depth < needed + STEP_BYTES : depth <= sim_min(needed, STEP_BYTES);
+  if (buffers == 1 || is_excused) return false;
+  collect(L);
+  bool has_freed = sim_memory_l1_buffers(memory) < buffers;
+  context->l1_depth_when_collected = has_freed && buffers <= MANY_BUFFERS ? 0 : depth;
+  return has_freed;
 }
 
 void bind_urge_collector(lua_State *L, uint64_t bytes) {
@@ -91,26 +144,18 @@ void bind_push_charge(lua_State *L, uint64_t bytes) {
   lua_pop(L, 1);
 }
 
-void bind_prune_pending(lua_State *L) {
-  bind_context *context = bind_context_of(L);
-  size_t kept = 0;
-  for (size_t i = 0; i < context->pending_count; i++) {
-    struct bind_pending pending = context->pending[i];
-    if (!tanto_request_is_done(pending.request) || host_queue_holds_failure(pending.request)) {
-      context->pending[kept++] = pending;
-      continue;
-    }
-    luaL_unref(L, LUA_REGISTRYINDEX, pending.anchor);
-    tanto_request_release(pending.request);
-  }
-  context->pending_count = kept;
+void bind_tidy_pending(lua_State *L) {
+  enum { FEW = 16 };
+  const bind_context *context = bind_context_of(L);
+  size_t count = context->pending_count;
+  if (count <= FEW || is_over(context->pending[count / 2].request)) prune_pending(L);
 }
 
 int bind_prepare_pending(lua_State *L, int index) {
   bind_context *context = bind_context_of(L);
   bind_caller_of(L);
   if (context->pending_count == context->pending_capacity) {
-    bind_prune_pending(L);
+    prune_pending(L);
     size_t capacity = 2 * context->pending_count + 4;
     struct bind_pending *pending = realloc(context->pending, capacity * sizeof *pending);
     if (!pending) bind_raise(L, TANTO_OUT_OF_MEMORY, "no host memory to track a request");
@@ -157,11 +202,16 @@ void bind_drain(lua_State *L, double seconds, void (*complain)(lua_State *L, con
     if (host_queue_holds_failure(request) && tanto_request_wait(request) != TANTO_OK)
       complain(L, tanto_last_error()->message);
   }
-  bind_prune_pending(L);
+  prune_pending(L);
 }
 
+/* Lua's own warnings are off unless the host turns them on. */
 static void warn(lua_State *L, const char *message) {
-  lua_warning(L, "a request failed, and nobody waited for it: ", 1);
+  bind_enter(L);
+  tanto_callbacks callbacks = host_callbacks();
+  bind_leave(TANTO_OK);
+  host_warn_of_lost_failure(&callbacks, host_error());
+  lua_warning(L, HOST_LOST_FAILURE, 1);
   lua_warning(L, message, 0);
 }
 
@@ -169,11 +219,12 @@ static void warn(lua_State *L, const char *message) {
 static int close_context(lua_State *L) {
   bind_context *context = lua_touserdata(L, 1);
   if (!context->caller) return 0;
-  bind_drain(L, CLOSING_SECONDS, warn);
+  bind_drain(L, HOST_CLOSING_SECONDS, warn);
   free(context->pending);
   context->pending = NULL;
   context->pending_count = context->pending_capacity = 0;
   host_refund(&context->charge);
+  atomic_store(&context->caller->is_gone, true);
   host_caller_release(context->caller);
   context->caller = NULL;
   return 0;

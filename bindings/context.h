@@ -8,6 +8,7 @@ typedef struct bind_context {
   host_caller *caller; /* NULL once the state is closing */
   host_charge charge;  /* for the tokens of bind_push_charge, some of which may be gone */
   uint64_t charged_when_collected;
+  uint32_t l1_depth_when_collected; /* see bind_collect_above */
   struct bind_pending {
     tanto_request *request;
     int anchor; /* a registry reference to the memory that it uses */
@@ -33,8 +34,9 @@ void bind_make_headroom(lua_State *L);
 int bind_prepare_pending(lua_State *L, int index);
 /* After it, without raising. `request` is NULL if it was refused. */
 void bind_add_pending(lua_State *L, tanto_request *request, int anchor);
-/* Forgets the requests that are done, but for a failure that nobody has collected. */
-void bind_prune_pending(lua_State *L);
+/* Forgets the requests that are done, but for a failure that nobody has collected. Of many, it does
+   so only when that is worth a look at each. */
+void bind_tidy_pending(lua_State *L);
 
 /* Cancels the requests made since the mark, and discards their failures. Neither raises. */
 uint64_t bind_mark_pending(lua_State *L);

@@ -4,6 +4,7 @@
 
 #include "compiler.h"
 #include "context.h"
+#include "fields.h"
 #include "kernel.h"
 
 /* parameters(kernel): their names, or nothing if its format has no signature. */
@@ -89,6 +90,20 @@ static int set_args(lua_State *L) {
   return 0;
 }
 
+/* cover(pipe, over): sizes a pipe for a Local or a core's shard. set_local refuses other values. */
+static int cover(lua_State *L) {
+  lua_settop(L, 2);
+  bind_convert(L, 2, "__global");
+  tanto_pipe *pipe = bind_get(L, 1, &bind_pipe);
+  const tanto_local *local = bind_test(L, 2, &bind_local);
+  const tanto_global *global = bind_test(L, 2, &bind_global);
+  const sim_buffer *buffer = local ? local->buffer : global ? global->buffer : NULL;
+  if (local) host_pipe_cover(pipe, buffer->page_bytes);
+  else if (buffer && buffer->placement == SIM_SHARDED)
+    host_pipe_cover(pipe, sim_buffer_pages_per_bank(host_arch(pipe), buffer) * buffer->stride);
+  return 0;
+}
+
 /* describe(f): how many named parameters it has, and the folder of its file. */
 static int describe(lua_State *L) {
   luaL_checktype(L, 1, LUA_TFUNCTION);
@@ -101,6 +116,61 @@ static int describe(lua_State *L) {
   if (!slash) return 1;
   lua_pushlstring(L, path, (size_t)(slash - path));
   return 2;
+}
+
+static const char return_lines_key; /* of a table by function, with weak keys */
+
+static void note_return(lua_State *L, lua_Debug *frame) {
+  lua_rawgetp(L, LUA_REGISTRYINDEX, &return_lines_key);
+  lua_getinfo(L, "fl", frame);
+  lua_pushvalue(L, -1);
+  if (lua_rawget(L, -3) == LUA_TNIL) return;
+  lua_pop(L, 1);
+  lua_pushinteger(L, frame->currentline);
+  lua_rawset(L, -3);
+}
+
+static int stop_watching(lua_State *L) {
+  if (lua_gethook(L) == note_return) lua_sethook(L, NULL, 0, 0);
+  return 0;
+}
+
+/* watch_return(f): notes the line where f returns, until the result is closed. A state has one
+   hook, so under another that is the line where f starts. */
+static int watch_return(lua_State *L) {
+  luaL_checktype(L, 1, LUA_TFUNCTION);
+  lua_rawgetp(L, LUA_REGISTRYINDEX, &return_lines_key);
+  lua_pushvalue(L, 1);
+  lua_pushinteger(L, 0);
+  lua_rawset(L, -3);
+  if (lua_gethook(L)) return 0;
+  lua_sethook(L, note_return, LUA_MASKRET, 0);
+  return 1; /* the table, whose __close stops it */
+}
+
+/* return_place(f): the file and the line. */
+static int return_place(lua_State *L) {
+  luaL_checktype(L, 1, LUA_TFUNCTION);
+  lua_rawgetp(L, LUA_REGISTRYINDEX, &return_lines_key);
+  lua_pushvalue(L, 1);
+  lua_rawget(L, -2);
+  lua_Integer line = lua_tointeger(L, -1);
+  lua_Debug info;
+  lua_pushvalue(L, 1);
+  lua_getinfo(L, ">S", &info);
+  lua_pushstring(L, info.source[0] == '@' ? info.source + 1 : info.short_src);
+  lua_pushinteger(L, line > 0 ? line : info.linedefined);
+  return 2;
+}
+
+static void make_return_lines(lua_State *L) {
+  lua_newtable(L);
+  lua_createtable(L, 0, 2);
+  bind_set_text(L, "__mode", "k");
+  lua_pushcfunction(L, stop_watching);
+  lua_setfield(L, -2, "__close");
+  lua_setmetatable(L, -2);
+  lua_rawsetp(L, LUA_REGISTRYINDEX, &return_lines_key);
 }
 
 static int script_folder(lua_State *L) {
@@ -124,9 +194,14 @@ static int keep_caller(lua_State *L) {
 }
 
 void bind_open_dsl(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"parameters", parameters},       {"set_args", set_args},       {"describe", describe},
-      {"script_folder", script_folder}, {"keep_caller", keep_caller}, {NULL}};
-  luaL_newlib(L, functions);
+  static const luaL_Reg on_handles[] = {
+      {"parameters", parameters}, {"set_args", set_args}, {"cover", cover}, {NULL}};
+  static const luaL_Reg on_functions[] = {
+      {"describe", describe},         {"watch_return", watch_return},
+      {"return_place", return_place}, {"script_folder", script_folder},
+      {"keep_caller", keep_caller},   {NULL}};
+  make_return_lines(L);
+  bind_push_library(L, on_handles);
+  luaL_setfuncs(L, on_functions, 0);
   lua_setfield(L, -2, "dsl");
 }

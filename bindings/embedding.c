@@ -18,11 +18,7 @@ static void open_module(lua_State *L) {
 static void *check(lua_State *L, int index, const bind_class *class) {
   luaL_checkstack(L, LUA_MINSTACK, NULL);
   index = lua_absindex(L, index);
-  if (class != &bind_global || !luaL_callmeta(L, index, "__global"))
-    return bind_get(L, index, class);
-  void *global = bind_get(L, -1, class);
-  lua_pop(L, 1);
-  return global;
+  return class == &bind_global ? bind_get_rows(L, index) : bind_get(L, index, class);
 }
 
 #define CLASS(name)                                                \
@@ -83,11 +79,12 @@ tanto_status tanto_lua_set_callbacks(lua_State *L, const tanto_callbacks *callba
 
 /* The report travels as the error value: finalizers and __close may yet fail on this thread. */
 static int make_report(lua_State *L) {
-  sim_error error;
-  bind_read_error(L, &error);
+  lua_settop(L, 1);
+  sim_error *error = lua_newuserdatauv(L, sizeof *error, 0);
+  bind_read_error(L, error);
   luaL_traceback(L, L, NULL, 1);
-  sim_text_add(&error.message, "\n%s", lua_tostring(L, -1));
-  *(sim_error *)lua_newuserdatauv(L, sizeof error, 0) = error;
+  sim_text_add(&error->message, "\n%s", lua_tostring(L, -1));
+  lua_settop(L, 2);
   return 1;
 }
 

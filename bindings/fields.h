@@ -26,18 +26,6 @@ static inline void bind_set_xy(lua_State *L, sim_xy at) {
   bind_set_integer(L, "y", at.y);
 }
 
-/* Registers a metatable for userdata that are not handles. */
-static inline void bind_define_userdata(lua_State *L, const char *name, const luaL_Reg *methods,
-                                        lua_CFunction collect) {
-  luaL_newmetatable(L, name);
-  lua_pushcfunction(L, collect);
-  lua_setfield(L, -2, "__gc");
-  lua_newtable(L);
-  luaL_setfuncs(L, methods, 0);
-  lua_setfield(L, -2, "__index");
-  lua_pop(L, 1);
-}
-
 /* Pops a value onto the end of the list under it. */
 static inline void bind_append(lua_State *L) {
   lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "context.h"
+#include "draft.h"
 #include "file.h"
 
 static int close_file(lua_State *L) {
@@ -39,18 +40,18 @@ static int files_read(lua_State *L) {
 
 static int files_write(lua_State *L) {
   const char *path = bind_string(L, 1, "the path");
-  int count = lua_gettop(L) - 1;
-  struct iovec *parts = bind_scratch(L, (size_t)count, sizeof *parts);
-  for (int i = 0; i < count; i++) {
-    if (lua_type(L, i + 2) != LUA_TSTRING) bind_wrong_type(L, i + 2, "the content", "a string");
-    parts[i].iov_base = (void *)lua_tolstring(L, i + 2, &parts[i].iov_len);
-  }
-  bind_check(L, BIND_AS_CALLER(L, host_file_write(path, parts, (size_t)count)));
+  for (int i = 2; i <= lua_gettop(L); i++)
+    if (lua_type(L, i) != LUA_TSTRING) bind_wrong_type(L, i, "the content", "a string");
+  host_draft draft = {0};
+  bind_check(L, BIND_AS_CALLER(L, host_draft_open(&draft, path)));
+  for (int i = 2; i <= lua_gettop(L); i++)
+    host_draft_add(&draft, lua_tostring(L, i), lua_rawlen(L, i));
+  bind_check(L, host_draft_publish(&draft));
   return 0;
 }
 
 int bind_open_files(lua_State *L) {
   static const luaL_Reg functions[] = {BIND_METHOD(files, read), BIND_METHOD(files, write), {NULL}};
-  luaL_newlib(L, functions);
+  bind_push_library(L, functions);
   return 1;
 }

@@ -28,9 +28,10 @@ int bind_push(lua_State *L, const bind_class *class, const void *object) {
 
 void *bind_test(lua_State *L, int index, const bind_class *class) {
   handle *h = luaL_testudata(L, index, class->name);
-  if (h && !h->object)
-    bind_raise(L, TANTO_CLOSED, "this %s handle was released", short_name(class));
-  return h ? h->object : NULL;
+  if (!h) return NULL;
+  if (!h->object) bind_raise(L, TANTO_CLOSED, "this %s handle was released", short_name(class));
+  bind_pin(L, h->object);
+  return h->object;
 }
 
 static _Noreturn void wrong_class(lua_State *L, int index, const bind_class *class) {
@@ -79,7 +80,7 @@ static int equals(lua_State *L) {
 
 static int to_string(lua_State *L) {
   const bind_class *class = own_class(L);
-  const host_object *object = own_handle(L)->object;
+  const host_object *object = own_handle(L)->object ? bind_test(L, 1, class) : NULL;
   if (!object) lua_pushliteral(L, "released");
   else if (object->device && atomic_load(&object->device->closed)) lua_pushliteral(L, "closed");
   else if (class->describe) class->describe(L, object);
@@ -90,15 +91,19 @@ static int to_string(lua_State *L) {
 
 void bind_open_class(lua_State *L, const bind_class *class) {
   static const luaL_Reg metamethods[] = {
-      {"__gc", release}, {"__close", release}, {"__eq", equals}, {"__tostring", to_string}, {NULL}};
+      {"__gc", release}, {"__close", release}, {"__eq", equals}, {NULL}};
   static const luaL_Reg methods[] = {{"release", release}, {"is_null", is_null}, {NULL}};
   luaL_newmetatable(L, class->name);
   lua_pushlightuserdata(L, (void *)class);
   luaL_setfuncs(L, metamethods, 1);
+  lua_pushlightuserdata(L, (void *)class);
+  lua_pushcclosure(L, to_string, 1);
+  bind_guard(L);
+  lua_setfield(L, -2, "__tostring");
   lua_newtable(L);
   lua_pushlightuserdata(L, (void *)class);
   luaL_setfuncs(L, methods, 1);
-  luaL_setfuncs(L, class->methods, 0);
+  bind_set_functions(L, class->methods);
   /* getmetatable gives a likeness: a script that removed __gc would leak past its state's end. */
   lua_createtable(L, 0, 3);
   lua_pushvalue(L, -2);
@@ -112,5 +117,6 @@ void bind_open_class(lua_State *L, const bind_class *class) {
   lua_pop(L, 1);
   if (!class->create) return;
   lua_pushcfunction(L, class->create);
+  bind_guard(L);
   lua_setfield(L, -2, short_name(class));
 }

@@ -1,11 +1,12 @@
 /* Opens tanto.core, which is all the C, and then the Lua module over it. */
-#include "compiler.h"
 #include "context.h"
 #include "dsl.h"
 #include "files.h"
+#include "modules.h"
 #include "report.h"
 #include "sanitizer.h"
 #include "settings.h"
+#include "stack.h"
 #include "storage.h"
 #include "tanto_lua.h"
 
@@ -29,27 +30,29 @@ static int now(lua_State *L) {
 static int open_core(lua_State *L) {
   static const luaL_Reg functions[] = {{"configure", configure}, {"now", now}, {NULL}};
   static const bind_class *const classes[] = {
-      &bind_platform, &bind_device,    &bind_program, &bind_grid,  &bind_global, &bind_local,
-      &bind_pipe,     &bind_semaphore, &bind_kernel,  &bind_queue, &bind_request};
+      &bind_platform, &bind_device, &bind_program,   &bind_grid,   &bind_global,
+      &bind_local,    &bind_pipe,   &bind_semaphore, &bind_kernel, &bind_queue,
+      &bind_request,  &bind_facts,  &bind_recorder,  &bind_remains};
   bind_open_context(L);
-  luaL_newlib(L, functions);
+  bind_push_library(L, functions);
   lua_pushliteral(L, TANTO_VERSION);
   lua_setfield(L, -2, "version");
   bind_open_errors(L);
   bind_open_storage(L);
   bind_open_dsl(L);
-  bind_open_reports(L);
   bind_open_sanitizer(L);
   for (size_t i = 0; i < SIM_COUNT(classes); i++) bind_open_class(L, classes[i]);
   return 1;
 }
 
 int luaopen_tanto(lua_State *L) {
+  bind_check_stack(L, HOST_STACK_TO_OPEN);
   host_preload_modules(L);
   luaL_requiref(L, "tanto.files", bind_open_files, 0);
   luaL_requiref(L, "tanto.core", open_core, 0);
   luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
   lua_getfield(L, -1, "tanto.init");
   lua_call(L, 0, 1);
+  host_share_lpeg(L);
   return 1;
 }

@@ -59,7 +59,7 @@ static int submit(lua_State *L, const order *o) {
   if (refused && bind_collect_after(L, status)) status = enqueue_tracked(L, o, handle, request);
   bind_check(L, status);
   if (!o->blocking) return 1;
-  bind_prune_pending(L);
+  bind_tidy_pending(L);
   int results = push_result(L, handle, *request);
   tanto_request_release(*request);
   *request = NULL;
@@ -67,15 +67,16 @@ static int submit(lua_State *L, const order *o) {
 }
 
 /* Pushes the storage of the host tensor at index 3. */
-static bind_storage *push_storage(lua_State *L, bool will_change, const char *wanted) {
+static bind_storage *push_storage(lua_State *L, const order *o, bool will_change,
+                                  const char *wanted) {
   if (bind_is_storage(L, 3)) {
     lua_pushvalue(L, 3);
   } else {
     if (luaL_getmetafield(L, 3, "__storage") == LUA_TNIL)
       bind_wrong_type(L, 3, "the host data", wanted);
     lua_pushvalue(L, 3);
-    lua_pushvalue(L, 2);
-    lua_pushboolean(L, will_change);
+    lua_pushstring(L, sim_format_names[tanto_global_data_format(o->global)]);
+    lua_pushstring(L, will_change ? "read" : o->blocking ? "write" : "later write");
     lua_call(L, 3, 1);
   }
   return bind_storage_at(L, -1);
@@ -83,9 +84,8 @@ static bind_storage *push_storage(lua_State *L, bool will_change, const char *wa
 
 static order transfer_order(lua_State *L) {
   lua_settop(L, 4);
-  bind_convert(L, 2, "__global");
   return (order){.queue = bind_get(L, 1, &bind_queue),
-                 .global = bind_get(L, 2, &bind_global),
+                 .global = bind_get_rows(L, 2),
                  .blocking = bind_boolean(L, 4, "blocking", true)};
 }
 
@@ -95,7 +95,7 @@ static int queue_enqueue_write(lua_State *L) {
     lua_pushvalue(L, 3);
     o.source = lua_tolstring(L, 3, &o.bytes);
   } else {
-    const bind_storage *storage = push_storage(L, false, "a string or a tensor");
+    const bind_storage *storage = push_storage(L, &o, false, "a string or a tensor");
     o.source = storage->data;
     o.bytes = storage->bytes;
   }
@@ -106,7 +106,7 @@ static int queue_enqueue_write(lua_State *L) {
 static int queue_enqueue_read(lua_State *L) {
   order o = transfer_order(L);
   bind_storage *storage = lua_isnil(L, 3) ? bind_new_storage(L, tanto_global_bytes(o.global))
-                                          : push_storage(L, true, "nil or a host tensor");
+                                          : push_storage(L, &o, true, "nil or a host tensor");
   o.target = storage->data;
   o.bytes = storage->bytes;
   lua_pushvalue(L, 3);
@@ -126,7 +126,7 @@ static int queue_enqueue_program(lua_State *L) {
 static int queue_finish(lua_State *L) {
   tanto_queue *queue = bind_get(L, 1, &bind_queue);
   bind_check(L, BIND_AS_CALLER(L, tanto_queue_finish(queue)));
-  bind_prune_pending(L);
+  bind_tidy_pending(L);
   return 0;
 }
 

@@ -5,24 +5,27 @@
 #include "fields.h"
 #include "report.h"
 
-#define RECORDER "tanto.Recorder"
+static const char *optional_path(lua_State *L, int index, const char *what) {
+  return lua_isnoneornil(L, index) ? NULL : bind_string(L, index, what);
+}
 
-static int start_recording(lua_State *L) {
-  const char *trace = lua_isnoneornil(L, 1) ? NULL : bind_string(L, 1, "the trace's path");
-  host_recording *recording = bind_scratch(L, 1, sizeof *recording);
-  luaL_setmetatable(L, RECORDER);
-  bind_check(L, BIND_AS_CALLER(L, host_recording_start(recording, trace)));
+/* Recorder(trace, page) */
+static int create_recorder(lua_State *L) {
+  const char *trace = optional_path(L, 1, "the trace's path");
+  const char *page = optional_path(L, 2, "the page's path");
+  host_recording **recording = bind_new(L, &bind_recorder);
+  bind_check(L, BIND_AS_CALLER(L, host_recording_start(trace, page, recording)));
   return 1;
 }
 
 static int recorder_stop(lua_State *L) {
-  bind_check(L, host_recording_stop(luaL_checkudata(L, 1, RECORDER)));
+  bind_check(L, host_recording_stop(bind_get(L, 1, &bind_recorder)));
   return 0;
 }
 
 /* Returns the launches that it kept, and how many there were in all. */
 static int recorder_launches(lua_State *L) {
-  host_recording *recording = luaL_checkudata(L, 1, RECORDER);
+  host_recording *recording = bind_get(L, 1, &bind_recorder);
   bind_check(L, host_recording_stop(recording));
   lua_newtable(L);
   for (int i = 0; i < HOST_LAUNCHES_KEPT && recording->kept[i].facts; i++) {
@@ -36,15 +39,17 @@ static int recorder_launches(lua_State *L) {
   return 2;
 }
 
-static int recorder_collect(lua_State *L) {
-  host_recording_destroy(luaL_checkudata(L, 1, RECORDER));
+static int recorder_write_page(lua_State *L) {
+  host_recording *recording = bind_get(L, 1, &bind_recorder);
+  size_t bytes;
+  const char *page = luaL_checklstring(L, 2, &bytes);
+  bind_check(L, host_recording_stop(recording));
+  bind_check(L, host_recording_write_page(recording, page, bytes));
   return 0;
 }
 
-void bind_open_recording(lua_State *L) {
-  static const luaL_Reg methods[] = {
-      {"stop", recorder_stop}, {"launches", recorder_launches}, {NULL}};
-  bind_define_userdata(L, RECORDER, methods, recorder_collect);
-  lua_pushcfunction(L, start_recording);
-  lua_setfield(L, -2, "start_recording");
-}
+static const luaL_Reg methods[] = {BIND_METHOD(recorder, stop),
+                                   BIND_METHOD(recorder, launches),
+                                   BIND_METHOD(recorder, write_page),
+                                   {NULL}};
+const bind_class bind_recorder = {"tanto.Recorder", create_recorder, methods};

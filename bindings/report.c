@@ -7,7 +7,6 @@
 #include "fields.h"
 #include "warning_list.h"
 
-#define FACTS "tanto.Facts"
 #define MODEL "cycles, times and utilisations are modelled for Wormhole, not measured"
 
 static void set_traffic(lua_State *L, const uint64_t bytes[2]) {
@@ -55,14 +54,8 @@ static void push_core(lua_State *L, const host_facts *facts, const host_core_fac
   lua_setfield(L, -2, "tiles");
 }
 
-static const host_facts *facts_at(lua_State *L, int index) {
-  const host_facts *facts = *(host_facts **)luaL_checkudata(L, index, FACTS);
-  if (!facts) bind_raise(L, TANTO_CLOSED, "the report was collected");
-  return facts;
-}
-
 static int facts_details(lua_State *L) {
-  const host_facts *facts = facts_at(L, 1);
+  const host_facts *facts = bind_get(L, 1, &bind_facts);
   const sim_arch *arch = facts->arch;
   lua_newtable(L);
   bind_set_text(L, "arch", arch->name);
@@ -98,7 +91,7 @@ static void append_xy(lua_State *L, sim_xy at) {
 
 /* What only the page needs. */
 static int facts_scenery(lua_State *L) {
-  const host_facts *facts = facts_at(L, 1);
+  const host_facts *facts = bind_get(L, 1, &bind_facts);
   const sim_arch *arch = facts->arch;
   lua_newtable(L);
   bind_set_integer(L, "width", arch->noc_size.x);
@@ -124,7 +117,7 @@ static int push_text(lua_State *L) {
 
 /* source(kind, path): the text as it was compiled, or else as it is now, or nil. */
 static int facts_source(lua_State *L) {
-  const host_facts *facts = facts_at(L, 1);
+  const host_facts *facts = bind_get(L, 1, &bind_facts);
   tanto_kernel_kind kind = (tanto_kernel_kind)bind_enum(L, 2, "the kind", sim_kind_names);
   const char *path = bind_string(L, 3, "the path");
   for (size_t i = 0; i < facts->source_count; i++) {
@@ -142,13 +135,6 @@ static int facts_source(lua_State *L) {
   return outcome == LUA_OK ? 1 : lua_error(L);
 }
 
-static int facts_collect(lua_State *L) {
-  host_facts **facts = luaL_checkudata(L, 1, FACTS);
-  host_facts_release(*facts);
-  *facts = NULL;
-  return 0;
-}
-
 void bind_push_totals(lua_State *L, const tanto_report *report, host_facts *facts) {
   bind_push_function(L, "tanto.report", "new");
   lua_createtable(L, 0, 8);
@@ -163,29 +149,17 @@ void bind_push_totals(lua_State *L, const tanto_report *report, host_facts *fact
   bind_set_text(L, "bottleneck", report->bottleneck);
   bind_set_text(L, "unmodelled", report->unmodelled);
   bind_set_text(L, "model", report->bottleneck ? MODEL : NULL);
-  *(host_facts **)lua_newuserdatauv(L, sizeof(void *), 0) = host_facts_retain(facts);
-  luaL_setmetatable(L, FACTS);
+  bind_push(L, &bind_facts, facts);
   lua_call(L, 2, 1);
-}
-
-static size_t timeline_bytes(const sim_timing *timing) {
-  size_t bytes = sizeof *timing;
-  for (uint32_t i = 0; i < timing->track_count; i++)
-    bytes += timing->tracks[i].capacity * sizeof(sim_period);
-  return bytes;
 }
 
 void bind_push_report(lua_State *L, const tanto_request *request) {
   bind_push_totals(L, &request->report, request->facts);
   bind_push_warnings(L, &request->report);
   lua_setfield(L, -2, "warnings");
-  if (request->facts->timing) bind_urge_collector(L, timeline_bytes(request->facts->timing));
+  bind_urge_collector(L, host_facts_bytes(request->facts));
 }
 
-void bind_open_reports(lua_State *L) {
-  static const luaL_Reg methods[] = {
-      {"details", facts_details}, {"scenery", facts_scenery}, {"source", facts_source}, {NULL}};
-  bind_define_userdata(L, FACTS, methods, facts_collect);
-  bind_open_recording(L);
-  bind_open_postmortem(L);
-}
+static const luaL_Reg methods[] = {
+    BIND_METHOD(facts, details), BIND_METHOD(facts, scenery), BIND_METHOD(facts, source), {NULL}};
+const bind_class bind_facts = {"tanto.Facts", NULL, methods};

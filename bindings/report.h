@@ -5,10 +5,7 @@
 #include "binding.h"
 #include "facts.h"
 
-/* These set their functions in the table on top of the stack. */
-void bind_open_reports(lua_State *L);
-void bind_open_recording(lua_State *L);
-void bind_open_postmortem(lua_State *L);
+extern const bind_class bind_facts, bind_recorder, bind_remains;
 
 /* Of a launch that succeeded. */
 void bind_push_report(lua_State *L, const tanto_request *request);

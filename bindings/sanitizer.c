@@ -21,5 +21,5 @@ static int current_schedule(lua_State *L) {
 void bind_open_sanitizer(lua_State *L) {
   static const luaL_Reg functions[] = {
       {"mark_tiled", mark_tiled}, {"current_schedule", current_schedule}, {NULL}};
-  luaL_setfuncs(L, functions, 0);
+  bind_set_functions(L, functions);
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* These push nothing, and run none of the script's code. */
+/* These push nothing, and call no metamethod. A string lasts until the next call of Lua's. */
 static const char *string_field(lua_State *L, int table, const char *key) {
   lua_pushstring(L, key);
   const char *text = lua_rawget(L, table) == LUA_TSTRING ? lua_tostring(L, -1) : NULL;
@@ -29,8 +29,9 @@ static bool read_our_error(lua_State *L, sim_error *error) {
   if (!message) return false;
   *error = (sim_error){(tanto_status)code};
   sim_text_add(&error->message, "%s", message);
+  uint32_t line = number_field(L, 1, "line");
   const char *file = string_field(L, 1, "file");
-  if (file) sim_error_place(error, file, number_field(L, 1, "line"));
+  if (file) sim_error_place(error, file, line);
   int kind = name_in_field(L, "kernel", sim_kind_names);
   lua_pushliteral(L, "core");
   if (lua_rawget(L, 1) == LUA_TTABLE && kind >= 0) {

@@ -6,7 +6,7 @@
 #include "fields.h"
 #include "storage.h"
 
-enum { MAX_RANK = 32 };
+enum { MAX_RANK = 32, BAND_TILES = 64 };
 
 static size_t field(lua_State *L, const char *key) {
   lua_getfield(L, 2, key);
@@ -30,18 +30,22 @@ static geometry read_geometry(lua_State *L) {
   return g;
 }
 
-static void move_band(const geometry *g, uint8_t *rows, size_t count, uint8_t *tiles, uint8_t *band,
-                      bool to_tiles) {
-  size_t across = g->pitch / g->element_bytes / SIM_TILE_SIDE;
-  if (to_tiles) {
-    memset(band, 0, SIM_TILE_SIDE * g->pitch);
-    for (size_t row = 0; row < count; row++)
-      memcpy(band + row * g->pitch, rows + row * g->row_bytes, g->row_bytes);
-    sim_tilize(tiles, band, g->pitch, across, g->element_bytes);
-  } else {
-    sim_untilize(band, g->pitch, tiles, across, g->element_bytes);
-    for (size_t row = 0; row < count; row++)
-      memcpy(rows + row * g->row_bytes, band + row * g->pitch, g->row_bytes);
+/* Moves up to 32 rows, by way of a `band` that holds BAND_TILES tiles' worth of them. */
+static void move_rows(lua_State *L, const geometry *g, uint8_t *rows, size_t count, uint8_t *tiles,
+                      uint8_t *band, bool to_tiles) {
+  size_t tile_pitch = (size_t)SIM_TILE_SIDE * g->element_bytes;
+  for (size_t done = 0; done < g->pitch; done += BAND_TILES * tile_pitch) {
+    size_t pitch = sim_min(g->pitch - done, BAND_TILES * tile_pitch);
+    size_t bytes = sim_min(pitch, g->row_bytes - done);
+    uint8_t *own_tiles = tiles + done * SIM_TILE_SIDE;
+    if (to_tiles) memset(band, 0, SIM_TILE_SIDE * pitch);
+    else sim_untilize(band, pitch, own_tiles, pitch / tile_pitch, g->element_bytes);
+    for (size_t row = 0; row < count; row++) {
+      uint8_t *in_rows = rows + row * g->row_bytes + done, *in_band = band + row * pitch;
+      memcpy(to_tiles ? in_band : in_rows, to_tiles ? in_rows : in_band, bytes);
+    }
+    if (to_tiles) sim_tilize(own_tiles, band, pitch, pitch / tile_pitch, g->element_bytes);
+    bind_poll(L);
   }
 }
 
@@ -53,12 +57,13 @@ static int relayout(lua_State *L, bool to_tiles) {
   size_t rows_bytes = g.matrices * g.height * g.row_bytes;
   size_t tiles_bytes = g.matrices * padded_height * g.pitch;
   luaL_argcheck(L, from->bytes >= (to_tiles ? rows_bytes : tiles_bytes), 1, "too short");
-  uint8_t *band = bind_new_storage(L, tiles_bytes ? SIM_TILE_SIDE * g.pitch : 0)->data;
+  size_t band_bytes = sim_min(tiles_bytes, (size_t)BAND_TILES * SIM_TILE_SIZE * g.element_bytes);
+  uint8_t *band = bind_new_storage(L, band_bytes)->data;
   uint8_t *to = bind_new_storage(L, to_tiles ? tiles_bytes : rows_bytes)->data;
   uint8_t *rows = to_tiles ? from->data : to, *tiles = to_tiles ? to : from->data;
   for (size_t matrix = 0; tiles_bytes > 0 && matrix < g.matrices; matrix++)
     for (size_t row = 0; row < g.height; row += SIM_TILE_SIDE)
-      move_band(&g, rows + (matrix * g.height + row) * g.row_bytes,
+      move_rows(L, &g, rows + (matrix * g.height + row) * g.row_bytes,
                 sim_min(SIM_TILE_SIDE, g.height - row),
                 tiles + (matrix * padded_height + row) * g.pitch, band, to_tiles);
   return 1;
@@ -86,10 +91,12 @@ static int storage_repitch(lua_State *L) {
   size_t bytes = (size_t)bind_integer(L, 4, "the size", 0, INT64_MAX);
   lua_settop(L, 1);
   if (old_pitch == new_pitch && bytes == from->bytes) return 1;
-  uint8_t *to = memset(bind_new_storage(L, bytes)->data, 0, bytes);
-  for (size_t in = 0, out = 0; in < from->bytes && out < bytes; in += old_pitch, out += new_pitch)
+  uint8_t *to = bind_push_filled(L, NULL, bytes);
+  for (size_t in = 0, out = 0; in < from->bytes && out < bytes; in += old_pitch, out += new_pitch) {
+    bind_poll_at(L, out);
     memcpy(to + out, from->data + in,
            sim_min(sim_min(old_pitch, new_pitch), sim_min(from->bytes - in, bytes - out)));
+  }
   return 1;
 }
 
@@ -108,6 +115,7 @@ static int storage_from_column_major(lua_State *L) {
   luaL_argcheck(L, bytes == from->bytes, 1, "of another size");
   uint8_t *to = bind_new_storage(L, bytes)->data;
   for (size_t out = 0, in = 0; out < bytes; out += width) {
+    bind_poll_at(L, out);
     memcpy(to + out, from->data + in, width);
     for (size_t d = rank; d-- > 0;) {
       in += strides[d];

@@ -73,11 +73,13 @@ static double load(const array *a, size_t index) {
   return value;
 }
 
-/* False for a value that an integer type cannot hold exactly. */
+/* False for a value beyond the type's range, or that an integer type cannot hold exactly. */
 static bool store(const array *a, size_t index, double value) {
   if (is_float(a)) {
-    float single = (float)value;
-    store_bits(a, index, a->kind == 'B' ? sim_bfloat16_of(single) : sim_bits_of(single));
+    uint32_t bits;
+    if (!sim_float_bits(value, a->kind == 'B' ? TANTO_BFLOAT16 : TANTO_FLOAT32, &bits))
+      return false;
+    store_bits(a, index, bits);
     return true;
   }
   double span = (double)(UINT64_C(1) << 8 * sim_min(a->width, 4));
@@ -88,7 +90,9 @@ static bool store(const array *a, size_t index, double value) {
 }
 
 static size_t index_at(lua_State *L, int index, const array *a) {
-  return (size_t)bind_integer(L, index, "the index", 0, (lua_Integer)a->count - 1);
+  size_t at = (size_t)bind_integer(L, index, "the index", 0, (lua_Integer)a->count - 1);
+  bind_poll_at(L, at); /* a loop in a coroutine has no hook to stop it */
+  return at;
 }
 
 /* get(storage, type, index) */
@@ -107,13 +111,21 @@ static int storage_set(lua_State *L) {
   return 1;
 }
 
-/* ramp(storage, type, start, step): the first value that does not fit, if any. */
+/* Whether rounding has changed a whole number, or made a value equal to the one before. */
+static bool is_blurred(const array *a, size_t index, double value) {
+  double held = load(a, index);
+  return (value == rint(value) && held != value) || (index > 0 && held == load(a, index - 1));
+}
+
+/* ramp(storage, type, start, step, is_strict): the first value that does not fit, if any. */
 static int storage_ramp(lua_State *L) {
   array a = array_at(L, 1);
   double start = luaL_checknumber(L, 3), step = luaL_checknumber(L, 4);
+  bool is_strict = lua_toboolean(L, 5);
   for (size_t i = 0; i < a.count; i++) {
+    bind_poll_at(L, i);
     double value = step == 0 ? start : start + (double)i * step;
-    if (store(&a, i, value)) continue;
+    if (store(&a, i, value) && !(is_strict && is_blurred(&a, i, value))) continue;
     lua_pushnumber(L, value);
     return 1;
   }
@@ -133,6 +145,7 @@ static int storage_uniform(lua_State *L) {
   array a = array_at(L, 1);
   uint64_t seed = (uint64_t)luaL_checkinteger(L, 3);
   for (size_t i = 0; i < a.count; i++) {
+    bind_poll_at(L, i);
     uint32_t word = random_word(seed, i);
     if (is_float(&a)) word = sim_bits_of((float)(word >> 8) * 0x1p-24F);
     store_bits(&a, i, word >> (32 - 8 * sim_min(a.width, 4)));
@@ -145,6 +158,7 @@ static int storage_normal(lua_State *L) {
   array a = array_at(L, 1);
   uint64_t seed = (uint64_t)luaL_checkinteger(L, 3);
   for (size_t i = 0; i < a.count; i += 2) {
+    bind_poll_at(L, i);
     double radius = sqrt(-2 * log((random_word(seed, i) + 1.0) * 0x1p-32));
     double angle = random_word(seed, i + 1) * (2 * M_PI * 0x1p-32);
     store(&a, i, radius * cos(angle));
@@ -173,6 +187,7 @@ static int storage_convert(lua_State *L) {
   bool same = from.kind == to.kind && from.width == to.width;
   bool widens_bfloat16 = from.kind == 'B' && to.kind == 'f'; /* keeps a NaN's payload */
   for (size_t i = 0; i < count; i++) {
+    bind_poll_at(L, i);
     if (same || widens_bfloat16) {
       store_bits(&to, i, (uint32_t)load_bits(&from, i) << (same ? 0 : 16));
     } else if (!store(&to, i, load(&from, i))) {
@@ -192,6 +207,7 @@ static int storage_differences(lua_State *L) {
   double rtol = luaL_checknumber(L, 5), atol = luaL_checknumber(L, 6), worst = 0;
   size_t count = 0, worst_index = 0;
   for (size_t i = 0; i < sim_min(a.count, b.count); i++) {
+    bind_poll_at(L, i);
     double x = load(&a, i), y = load(&b, i);
     if (x == y || (isnan(x) && isnan(y))) continue;
     double excess = isfinite(x) && isfinite(y) ? fabs(x - y) - atol - rtol * fabs(y) : INFINITY;
@@ -212,6 +228,7 @@ static int storage_correlation(lua_State *L) {
   double mean_x = 0, mean_y = 0, xx = 0, yy = 0, xy = 0;
   bool same = true;
   for (size_t i = 0; i < sim_min(a.count, b.count); i++) {
+    bind_poll_at(L, i);
     double x = load(&a, i), y = load(&b, i), dx = x - mean_x, dy = y - mean_y;
     same = same && (x == y || (isnan(x) && isnan(y)));
     mean_x += dx / (double)(i + 1);

@@ -33,7 +33,7 @@ TANTO_API tanto_status tanto_lua_pcall(lua_State *L, int arguments, int results)
 
 /* tanto_lua_push_CLASS pushes a handle with a reference of its own, or nil for NULL.
    tanto_lua_check_CLASS borrows the object, or raises: retain it before any more Lua runs.
-   A device tensor passes for its global. */
+   A row-major device tensor passes for its global. One in tiles is refused. */
 #define TANTO_LUA_CLASS(name)                                               \
   TANTO_API void tanto_lua_push_##name(lua_State *L, tanto_##name *handle); \
   TANTO_API tanto_##name *tanto_lua_check_##name(lua_State *L, int index)

@@ -49,6 +49,7 @@ typedef struct sim_code_class {
 struct sim_code {
   const sim_code_class *class;
   atomic_uint references;
+  size_t bytes; /* roughly, of the host's memory */
 };
 
 static inline sim_code *sim_code_retain(sim_code *code) {

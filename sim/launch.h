@@ -95,10 +95,10 @@ typedef struct sim_launch {
   tanto_status (*conclude)(struct sim_chip *chip, tanto_status status, void *data);
   void *conclude_data;
 
-  atomic_bool *cancelled;                      /* any thread may set it */
-  void (*print)(void *data, const char *line); /* takes kernels' output, or is NULL */
+  atomic_bool *cancelled;                     /* any thread may set it */
+  int (*print)(void *data, const char *line); /* takes kernels' output, and gives an errno or 0 */
   void *print_data;
-  void (*warn)(void *data, const sim_error *warning); /* likewise, once the launch is over */
+  void (*warn)(void *data, const sim_error *warning); /* once the launch is over */
   void *warn_data;
   sim_progress *progress;
   tanto_report *report;

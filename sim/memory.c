@@ -65,8 +65,8 @@ static tanto_status report_full(const sim_space *space, bool in_dram, uint64_t b
   sim_error_set(error, in_dram ? TANTO_DRAM_OVERFLOW : TANTO_L1_OVERFLOW,
                 "the buffer needs %" PRIu64 " bytes of each %s, but the largest free stretch has "
                 "%u, with %zu buffer%s in use",
-                bytes, in_dram ? "DRAM bank" : "core's L1", sim_space_widest_gap(space), space->count,
-                sim_plural(space->count));
+                bytes, in_dram ? "DRAM bank" : "core's L1", sim_space_widest_gap(space),
+                space->count, sim_plural(space->count));
   if (!in_dram) list_l1(space, &error->message);
   return error->code;
 }

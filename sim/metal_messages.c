@@ -25,17 +25,18 @@ static sim_step open_messages(sim_kernel *kernel) {
   return SIM_FAILED;
 }
 
-static void add_character(sim_kernel *kernel, char character) {
+static sim_step add_character(sim_kernel *kernel, char character) {
   messages *m = kernel->context;
   m->line[m->length++] = character;
-  if (character != '\n' && m->length < LINE_BYTES) return;
-  sim_print(kernel, m->line, m->length);
+  if (character != '\n' && m->length < LINE_BYTES) return SIM_OK;
+  size_t length = m->length;
   m->length = 0;
+  return sim_print(kernel, m->line, length);
 }
 
 void sim_messages_end(sim_kernel *kernel) {
   const messages *m = kernel->context;
-  if (m && m->length > 0) add_character(kernel, '\n');
+  if (m && m->length > 0) sim_send_lines(kernel, m->line, m->length);
   free(kernel->context);
   kernel->context = NULL;
 }
@@ -47,7 +48,7 @@ static sim_step print_text(sim_kernel *kernel, uint32_t *words) {
     if (!character)
       return sim_fail(kernel, TANTO_OUT_OF_BOUNDS, "there is no text at 0x%x", words[0] + i);
     if (!*character) break;
-    add_character(kernel, (char)*character);
+    SIM_TRY(add_character(kernel, (char)*character));
   }
   return SIM_OK;
 }
@@ -68,7 +69,7 @@ static sim_step print_number(sim_kernel *kernel, uint32_t *words) {
   case 'g': snprintf(text, sizeof text, "%*.*g", width, precision, real); break;
   default: snprintf(text, sizeof text, "%*" PRIu64, width, bits);
   }
-  for (const char *c = text; *c; c++) add_character(kernel, *c);
+  for (const char *c = text; *c; c++) SIM_TRY(add_character(kernel, *c));
   return SIM_OK;
 }
 

@@ -66,7 +66,9 @@ void sim_describe_wait(sim_text *text, const sim_kernel *kernel) {
 
 static void describe_state(sim_text *text, const sim_kernel *kernel) {
   sim_place place = sim_locate(kernel, kernel->site);
-  const char *verb = kernel->state == SIM_DONE ? "returned" : sim_is_waiting(kernel) ? "waits" : "is";
+  const char *verb = kernel->state == SIM_DONE ? "returned"
+                     : sim_is_waiting(kernel)  ? "waits"
+                                               : "is";
   sim_text_add(text, "%s at %s:%u", verb, place.file, place.line);
 }
 

@@ -10,11 +10,16 @@ double sim_now(void) {
 }
 
 int sim_thread_create(pthread_t *thread, void *(*main)(void *), void *data) {
+  enum { STACK_BYTES = 8 << 20 }; /* the default follows ulimit, and may be far too small */
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, STACK_BYTES);
   sigset_t all, before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
-  int failure = pthread_create(thread, NULL, main, data);
+  int failure = pthread_create(thread, &attributes, main, data);
   pthread_sigmask(SIG_SETMASK, &before, NULL);
+  pthread_attr_destroy(&attributes);
   return failure;
 }
 

@@ -223,7 +223,7 @@ describe("tanto.launch", function()
 end)
 
 describe("tanto.build", function()
-  it("gives pipes their format from the tensors and their frames from the split", function()
+  it("gives pipes their format from the tensors and two frames whatever the split", function()
     local function pipes(blocks, args, result)
       return tanto.build({
         split = tanto.split_blocks("2x1", blocks),
@@ -236,7 +236,7 @@ describe("tanto.build", function()
     end
     local x, y = zeros({ 1 }, "float32"), zeros({ 1 }, "uint16")
     local single, double = pipes(2, { x = x }), pipes(3, { x = x, y = y }, y)
-    assert.same({ 3, 6, 12 }, { single.a:size(), double.a:size(), double.b:size() })
+    assert.same({ 6, 6, 12 }, { single.a:size(), double.a:size(), double.b:size() })
     assert.same({ "float32", "uint8" }, { single.b:data_format(), single.c:data_format() })
     assert.same({ "float32", "uint16" }, { double.a:data_format(), double.b:data_format() })
     fails("bad_argument", function()
@@ -325,6 +325,46 @@ describe("tanto.op", function()
     fails("bad_argument", function()
       op(x, { memory = "l1" })
     end, "no option 'memory'")
+  end)
+
+  it("gives its plan a device input as its upload says, and a host input likewise", function()
+    local device, values = tanto.default_device(), tanto.rand({ 64, 40 }, { seed = 1 })
+    local shard = { strategy = "height", grid = "2x1", shape = { 32, 64 } }
+    local places =
+      { {}, { layout = "tile" }, { memory = "l1" }, { layout = "tile", shard = shard } }
+    for _, upload in ipairs(places) do
+      local wanted <close> = values:to(device, upload)
+      local op = tanto.op(function(input, _)
+        assert.equal(wanted:raw_bytes(), input:raw_bytes())
+        if upload.memory or upload.shard then
+          assert.same(wanted:placement(), input:placement())
+        end
+        return { reader = NOTHING, result = tanto.empty_like(input) }
+      end, { upload = upload })
+      op(values):release()
+      for _, place in ipairs(places) do
+        local input <close> = values:to(device, place)
+        op(input):release()
+        assert(input:equal(values))
+      end
+    end
+  end)
+
+  it("names the line where its plan returns a wrong table", function()
+    local line = debug.getinfo(1, "l").currentline
+    local op = tanto.op(function(input, is_early, _)
+      if is_early then
+        return { result = input, reader = NOTHING, pipes = { p = "inptu" } }
+      end
+      return { result = input, reader = NOTHING, params = {} }
+    end, { name = "mine" })
+    for offset, is_early in pairs { [3] = true, [5] = false } do
+      local failure = fails("bad_argument", function()
+        op(x, is_early)
+      end, ("plan of mine returns, at spec/launch_spec.lua:%d"):format(line + offset))
+      assert.equal(line + offset, failure.line)
+    end
+    assert.is_nil(debug.gethook())
   end)
 
   it("survives the closing of the device", function()
@@ -490,5 +530,59 @@ describe("a kernel's relative path", function()
   it("is reported as it was given, when the script is in the current folder", function()
     local launch = load("require('tanto').launch { reader = 'absent.cpp' }", "@./script.lua")
     fails("io", launch, "tried:\n  absent.cpp\n")
+  end)
+end)
+
+describe("a pipe over memory", function()
+  local function sharded(tiles)
+    local shard = { strategy = "height", grid = "1x1", shape = { 32 * tiles, 32 } }
+    return tanto
+      .rand({ 32 * tiles, 32 }, { seed = tiles })
+      :to(tanto.default_device(), { layout = "tile", shard = shard })
+  end
+
+  local function walker(pipe)
+    return tanto.build {
+      pipes = { tiles = pipe },
+      format = "bfloat16",
+      reader = function(k)
+        for _ = 1, k.n do
+          k.tiles:reserve_back()
+          k.tiles:push_back()
+        end
+      end,
+      writer = function(k)
+        for i = 0, k.n - 1 do
+          k.tiles:wait_front()
+          k.tiles:write(0, k.y, i * 1024, 1024)
+          k.write_barrier()
+          k.tiles:pop_front()
+        end
+      end,
+    }
+  end
+
+  it("covers the shard that each run gives it", function()
+    local built = walker { "input", over = "x" }
+    for _, tiles in ipairs { 2, 5, 1, 3 } do
+      local x <close> = sharded(tiles)
+      local y = tanto.empty_like(x, { memory = "dram" })
+      built:run { x = x, y = y, n = tiles }
+      assert(y:equal(x))
+    end
+  end)
+
+  it("covers a local, unless it is given a size", function()
+    for size, pipe in pairs {
+      [6] = { "input", over = "l" },
+      [1] = { "input", over = "l", frames = 1 },
+      [4] = { "input", over = "l", size = 4 },
+      [96] = { "input", over = "l", page_bytes = 64, frame_size = 2 },
+    } do
+      local locals = { l = { size = 6 * 1024, format = "uint8" } }
+      local built = tanto.build { locals = locals, pipes = { p = pipe }, reader = function() end }
+      built:run()
+      assert.equal(size, built.pipes.p:size())
+    end
   end)
 end)

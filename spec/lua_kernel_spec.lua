@@ -274,6 +274,19 @@ describe("what a Lua kernel uses", function()
     fails("bad_argument", read(print), "written in C")
   end)
 
+  it("includes a global that is read as _G.NAME, and no other use of that table passes", function()
+    local globals = { SIZE = 5 }
+    globals._G = globals
+    local function body(text)
+      return load("return function() " .. text .. " end", "=body", "t", globals)()
+    end
+    assert.same({ 5, 3 }, results(body "return { _G.SIZE, _G.math.floor(3.5) }"))
+    fails("bad_argument", read(body "return _G.SIZ"), "global 'SIZ'", "not defined")
+    for _, text in ipairs { "local n = 'SIZE' return _G[n]", "rawget(_G, 'SIZE')", "next(_ENV)" } do
+      fails("bad_argument", read(body(text)), "only the globals that its code names")
+    end
+  end)
+
   it("leaves nothing behind for the next kernel", function()
     for _ = 1, 3 do
       local got = results(function()
@@ -370,6 +383,23 @@ describe("a Lua kernel's mistake", function()
     ))
   end)
 
+  it("is not blamed for a pipe or a semaphore that it never touched", function()
+    local failure = fails("deadlock", function()
+      tanto.launch {
+        pipes = { rows = { "input", format = "bfloat16" } },
+        semaphores = { flag = 0 },
+        reader = function() end,
+        math = function(k)
+          k.rows:wait_front()
+        end,
+        writer = function(k)
+          k.flag:wait(1)
+        end,
+      }
+    end, "rows.wait_front()", "signalled by no kernel")
+    assert.not_matches("reader", failure.message)
+  end)
+
   it("says what is wrong with a call", function()
     for text, complaint in pairs {
       ["k.rows:reserv_back()"] = "did you mean 'reserve_back'?",
@@ -452,6 +482,18 @@ describe("a Lua kernel that runs wild", function()
     end
   end)
 
+  it("can be cancelled while each instruction goes through a long string", function()
+    local rig = support.rig()
+    local source = "return function() local s = ('\\0'):rep(4 << 20) while s <= s do end end"
+    tanto.Kernel(rig.program, rig.grid, "reader", "lua", "k.lua", nil, nil, { source = source })
+    local request = rig.queue:enqueue_program(rig.program, false)
+    support.run { "sleep", "0.1" }
+    rig.queue:cancel()
+    fails("cancelled", function()
+      request:wait()
+    end, "k.lua:1")
+  end)
+
   it("meets the memory cap, even inside pcall", function()
     for _, text in ipairs {
       "local t = {} for i = 1, 1e9 do t[i] = i end",
@@ -465,7 +507,8 @@ describe("a Lua kernel that runs wild", function()
   end)
 
   it("overflows no stack of the host's", function()
-    fails("assertion", wild "local function f() ('x'):gsub('.', f) end f()", "overflow")
+    local text = "local t = {} t.__tostring = tostring tostring(setmetatable({}, t))"
+    fails("assertion", wild(text), "overflow")
   end)
 
   it("has no way out of its state", function()
@@ -475,9 +518,11 @@ describe("a Lua kernel that runs wild", function()
 
   it("cannot wait where it cannot give way", function()
     local kernel = read(function(k)
-      ("x"):gsub(".", function()
-        k.flag:wait(1)
-      end)
+      return tostring(setmetatable({}, {
+        __tostring = function()
+          k.flag:wait(1)
+        end,
+      }))
     end, { semaphores = { flag = 0 } })
     fails("illegal_instruction", kernel, "cannot wait inside")
   end)
@@ -510,7 +555,13 @@ describe("a Lua kernel's habit from C++", function()
     local text = "local m <close> = k.math() m:fill(0, %s)"
     fails("bad_argument", kernel(text:format "2", "math"), "write 2.0")
     fails("bad_argument", kernel(text:format "-1", "math"), "write -1.0")
-    for _, right in ipairs { "0", "2.0", "k.float_bits(-2)" } do
+    for _, large in ipairs { "1000000000", "4096 * 4096", "1 << 40", "k.float_bits(-2)" } do
+      fails("bad_argument", kernel(text:format(large), "math"), "takes a float")
+    end
+    fails("bad_argument", kernel(text:format "1e300", "math"), "cannot hold 1e+300")
+    fails("bad_argument", kernel "k.row:set(0, 3.4e38)", "bfloat16, which cannot hold")
+    fails("bad_argument", kernel "k.float_bits(-1e39)", "cannot hold")
+    for _, right in ipairs { "0", "2.0", "-math.huge" } do
       assert.equal(1, kernel(text:format(right), "math")().cores)
     end
   end)

@@ -73,8 +73,13 @@ describe("what would go unheard", function()
     refuses("use set(", function()
       x[1] = 5
     end)
-    refuses("use shape() or size()", function()
-      return #x
+    refuses("use get(", function()
+      return x[#x]
+    end)
+    refuses("use get(", function()
+      for _ in ipairs(x) do
+        error "a tensor has no items"
+      end
     end)
     refuses("not tanto.Tensor", tanto.zeros, { 2 }, x)
   end)

@@ -109,6 +109,20 @@ with open("archive.npy", "wb") as file:
   end)
 end)
 
+describe("a float64 beyond float32's range", function()
+  it("is refused, while an infinity loads", function()
+    local folder <close> = support.folder()
+    oracle.run(folder, "np.save('big', [1.0, -1e300]); np.save('inf', [np.inf, 3.4e38])")
+    fails("io", function()
+      tanto.load(folder.path .. "/big.npy")
+    end, "float32 cannot hold its value -1e+300, number 2")
+    assert.equal(math.huge, tanto.load(folder.path .. "/inf.npy"):get(1))
+    fails("io", function()
+      tanto.load(folder.path .. "/inf.npy", { dtype = "bfloat16" })
+    end, "bfloat16 cannot hold")
+  end)
+end)
+
 describe("saving a .npy file", function()
   it("writes what NumPy loads", function()
     local folder <close> = support.folder()
@@ -136,7 +150,7 @@ describe("saving a .npy file", function()
     local path = folder.path .. "/x.npy"
     tanto.ones({ 3 }):save(path)
     local script = folder:write("save.lua", "require('tanto').zeros({ 1 << 20 }):save(...)")
-    local limited = 'trap "" XFSZ; ulimit -f 64; exec "$@"'
+    local limited = 'ulimit -f 64; exec "$@"'
     local output, status = support.run { "sh", "-c", limited, "sh", support.program, script, path }
     assert.equal(1, status)
     assert.matches("x.npy: File too large", output, 1, true)

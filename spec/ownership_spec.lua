@@ -133,3 +133,39 @@ describe("ownership", function()
     end)
   end
 end)
+
+describe("a binding", function()
+  it("survives the release of its arguments by a finalizer or a metamethod", function()
+    local output, status = support.run { support.program, "spec/support/releases.lua" }
+    assert(status == 0, output)
+    local bindings, finalizers, metamethods =
+      output:match "(%d+) bindings, %d+ calls, (%d+) finalizers, (%d+) metamethods"
+    assert(
+      tonumber(bindings) > 100 and tonumber(finalizers) > 100 and tonumber(metamethods) > 10,
+      output
+    )
+  end)
+end)
+
+describe("garbage in L1", function()
+  it("never makes a program overflow that fits without it", function()
+    local device = tanto.default_device()
+    collectgarbage()
+    collectgarbage "stop"
+    finally(function()
+      collectgarbage "restart"
+    end)
+    local room = device:free_l1_bytes()
+    for _, bytes in ipairs { 4096, 65536 } do
+      local locals = { rest = { size = room - bytes, format = "uint8" } }
+      for i = 1, 40 do
+        local args = { live = i % 2 == 0 and tanto.Local(device, "uint8", bytes) }
+        args.live = args.live or tanto.Global(device, "uint8", bytes * 64, 10, { memory = "l1" })
+        assert.equal(
+          1,
+          tanto.launch({ locals = locals, args = args, reader = { source = "void kernel() {}" } }).cores
+        )
+      end
+    end
+  end)
+end)

@@ -73,19 +73,18 @@ describe("a trace", function()
     assert.same(plain, run())
   end)
 
-  it("is written while it grows, and has launches that nobody waited for", function()
+  it("gets its name only when it is whole, and has launches that nobody waited for", function()
     local folder <close> = support.folder()
     local path = folder.path .. "/t.json"
     local recording <close> = tanto.record { trace = path }
     timing.stream { tiles = 400 }
-    local early = #timing.read_file(path)
+    assert.equal("", (support.run { "ls", "-A", folder.path }))
     local rig = support.rig()
     rig.kernel("reader", "void kernel() {}")
     rig.queue:enqueue_program(rig.program, false)
     rig.queue:finish()
     recording:close()
     local text = timing.read_file(path)
-    assert.is_true(early > 0.95 * #text)
     assert.matches('"launch 2"', text, 1, true)
   end)
 

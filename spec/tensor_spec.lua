@@ -19,8 +19,8 @@ describe("making a tensor", function()
   end)
 
   it("rounds to bfloat16 by nearest even", function()
-    local x = tanto.tensor { 1 + 2 ^ -8, 1 + 3 * 2 ^ -8, -0.0, 1e39 }
-    assert.equal(string.pack("<I2I2I2I2", 0x3F80, 0x3F82, 0x8000, 0x7F80), x:to_bytes())
+    local x = tanto.tensor { 1 + 2 ^ -8, 1 + 3 * 2 ^ -8, -0.0, 1 + 2 ^ -8 + 2 ^ -40 }
+    assert.equal(string.pack("<I2I2I2I2", 0x3F80, 0x3F82, 0x8000, 0x3F81), x:to_bytes())
   end)
 
   it("fills and counts", function()
@@ -213,5 +213,107 @@ describe("placing a tensor", function()
     end, "1550", "1500")
     global:release()
     assert.equal(31, t:get(2, 2))
+  end)
+end)
+
+describe("no value changes unasked:", function()
+  local B8 = { dtype = "bfloat8_b" }
+  local LARGEST_FLOAT32, LARGEST_BFLOAT16 = (2 - 2 ^ -23) * 2 ^ 127, (2 - 2 ^ -7) * 2 ^ 127
+
+  local function refuses(text, action, ...)
+    local given = table.pack(...)
+    fails("bad_argument", function()
+      action(table.unpack(given, 1, given.n))
+    end, text)
+  end
+
+  it("a finite number never becomes an infinity", function()
+    local x = tanto.full({ 1 }, LARGEST_FLOAT32, F32)
+    assert.same({ LARGEST_FLOAT32, LARGEST_BFLOAT16 }, { x:get(1), tanto.tensor(3.39e38):get() })
+    refuses("cannot hold", tanto.tensor, { 1, 1e300 }, F32)
+    refuses("cannot hold", tanto.full, { 1 }, -1e39)
+    refuses("cannot hold", x.set, x, 1, 2.0 ^ 128)
+    refuses("cannot hold", x.to_host, x, { dtype = "bfloat16" })
+    refuses("cannot hold", x.map, x, function(value)
+      return 2 * value
+    end)
+    refuses("cannot hold", tanto.ops.add, x, 1e300)
+    refuses("cannot hold", tanto.ops.mul_scalar, x, 1e300)
+    refuses("cannot hold", tanto.float_bits, 1e300)
+    local reader = { source = "void kernel(float f) {}" }
+    refuses("cannot hold", tanto.launch, { args = { f = 1e300 }, reader = reader })
+  end)
+
+  it("the default dtype changes no whole number, and merges no steps of a count", function()
+    assert.equal(256, tanto.arange(257):get(257))
+    refuses("cannot hold 257, and is only the default dtype", tanto.arange, 1000)
+    refuses("cannot hold 257", tanto.arange, 250.0, 260.0)
+    refuses("default dtype", tanto.arange, 0, 1, 0.001)
+    refuses("cannot hold 301", tanto.tensor, { { 300, 301 } })
+    refuses("cannot hold 999", tanto.full, { 2 }, 999)
+    assert.equal(10, tanto.arange(0, 1, 0.1):size())
+    assert.equal(1000, tanto.full({}, 999.0):get())
+    assert.equal(256, tanto.arange(1000, { dtype = "bfloat16" }):get(258))
+    assert.equal(257, tanto.arange(1000, F32):get(258))
+  end)
+
+  it("bfloat8_b refuses a set or a reshape that would round other elements", function()
+    for _, place in ipairs { false, { layout = "tile" } } do
+      local x = tanto.tensor({ { 1 + 2 ^ -6, 1 }, { 64, 64 } }, B8)
+      x = place and x:to(tanto.default_device(), place) or x
+      refuses("(1, 1) from 1.015625 to 1", x.set, x, 1, 2, 100)
+      refuses("(1) from 1.015625 to 1", x.reshape, x, { 4 })
+      x:set(2, 1, 0.6) -- a step of that row is 1
+      assert.same({ { 1 + 2 ^ -6, 1 }, { 1, 64 } }, x:totable())
+      assert.same({ x:totable() }, x:reshape({ 1, 2, 2 }):totable())
+    end
+  end)
+
+  it("a non-blocking write sends what the tensor held at the call", function()
+    local device = tanto.default_device()
+    local queue, other = tanto.Queue(device, 0), tanto.Queue(device, 1)
+    local endless = tanto.build { reader = { source = "void kernel() { for (;;) {} }" } }
+    local twos, host = tanto.full({ 8 }, 2, I32):to(device), tanto.ones({ 8 }, I32)
+    local first, second = tanto.empty_like(twos), tanto.empty_like(twos)
+    local x <close> = tanto.empty_like(twos, { memory = "l1" })
+    -- The first queue cannot get past a transfer to L1 while the other's launch has the chip.
+    other:enqueue_program(endless.program, false)
+    repeat
+      local _, why = tanto.inspect()
+    until tostring(why):find "still running"
+    queue:enqueue_write(x, tanto.ones({ 8 }, I32), false)
+    queue:enqueue_write(first, host, false)
+    host:set(1, 9)
+    queue:enqueue_write(second, host, false)
+    queue:enqueue_read(twos, host, false)
+    other:cancel()
+    fails("cancelled", function()
+      other:finish()
+    end)
+    queue:finish()
+    assert.same({ 1, 9, 2 }, { first:get(1), second:get(1), host:get(1) })
+  end)
+
+  it("a queue takes no tensor whose pages are not its rows", function()
+    local device, host = tanto.default_device(), ramp(2, 50)
+    local queue = tanto.Queue(device, 0)
+    local shard = { strategy = "width", grid = "2x1", shape = { 2, 32 } }
+    for _, place in ipairs { { layout = "tile" }, { shard = shard } } do
+      local x <close> = host:to(device, place)
+      refuses("t:global() gives its raw pages", queue.enqueue_read, queue, x)
+      refuses("t:global() gives its raw pages", queue.enqueue_write, queue, x, host)
+      assert.equal(x:raw_bytes(), queue:enqueue_read(x:global()))
+    end
+    assert.equal(host:to_bytes(), queue:enqueue_read(host:to(device)))
+  end)
+end)
+
+describe("busted", function()
+  it("compares two tensors without an error of ours", function()
+    assert.same(ramp(2, 2), ramp(2, 2))
+    for _, other in ipairs { ramp(2, 3), tanto.ones({ 2, 2 }, { dtype = "uint32" }), -ramp(2, 2) } do
+      local _, failure = pcall(assert.same, ramp(2, 2), other)
+      assert.matches("Expected objects to be the same", tostring(failure))
+    end
   end)
 end)

@@ -6,9 +6,11 @@ const char *const host_arg_type_names[] = {"integer", "float",     "global", "lo
                                            "pipe",    "semaphore", NULL};
 
 host_args *host_args_new(size_t items, size_t words) {
-  host_args *args = host_allocate(1, sizeof *args + items * (sizeof(sim_arg) + sizeof(void *)) +
-                                         words * sizeof(uint32_t));
+  size_t bytes =
+      sizeof(host_args) + items * (sizeof(sim_arg) + sizeof(void *)) + words * sizeof(uint32_t);
+  host_args *args = host_allocate(1, bytes);
   if (!args) return NULL;
+  args->bytes = bytes;
   args->references = 1;
   args->items = (sim_arg *)(args + 1);
   args->held = (host_object **)(args->items + items);
@@ -25,6 +27,7 @@ host_args *host_args_retain(host_args *args) {
 void host_args_release(host_args *args) {
   if (!args || atomic_fetch_sub(&args->references, 1) > 1) return;
   for (uint32_t i = 0; i < args->sim.item_count; i++) host_release(args->held[i]);
+  host_refund(&args->charge);
   free(args);
 }
 

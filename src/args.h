@@ -10,6 +10,8 @@ typedef struct host_args {
   sim_arg *items;
   uint32_t *words;
   host_object **held; /* for each item, the persistent buffer that it retains, or NULL */
+  size_t bytes;
+  host_charge charge;
 } host_args;
 
 /* An empty list with room for so many. NULL, reported, on failure. */

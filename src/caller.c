@@ -65,6 +65,17 @@ bool host_interrupted(void) {
   return host_current_caller && atomic_load(&host_current_caller->interrupted);
 }
 
+static void add_to(host_charge *charge, host_caller *caller, uint64_t bytes) {
+  if (!charge->caller) charge->caller = host_caller_retain(caller);
+  charge->bytes += bytes;
+}
+
+void host_overdraw(host_caller *caller, uint64_t bytes, host_charge *charge) {
+  if (!caller || bytes == 0 || atomic_load(&caller->memory_limit) == 0) return;
+  atomic_fetch_add(&caller->charged, bytes);
+  add_to(charge, caller, bytes);
+}
+
 tanto_status host_charge_to(host_caller *caller, uint64_t bytes, host_charge *charge) {
   if (!caller || bytes == 0) return TANTO_OK;
   if (charge->caller) caller = charge->caller;
@@ -72,8 +83,7 @@ tanto_status host_charge_to(host_caller *caller, uint64_t bytes, host_charge *ch
   if (limit == 0) return TANTO_OK;
   while (used <= limit && bytes <= limit - used) {
     if (!atomic_compare_exchange_weak(&caller->charged, &used, used + bytes)) continue;
-    if (!charge->caller) charge->caller = host_caller_retain(caller);
-    charge->bytes += bytes;
+    add_to(charge, caller, bytes);
     return TANTO_OK;
   }
   if (host_current_caller) host_current_caller->over_memory_limit = true;

@@ -12,6 +12,7 @@
 typedef struct host_caller {
   atomic_size_t references;
   atomic_bool interrupted; /* a signal handler may set it: a blocking call then cancels */
+  atomic_bool is_gone;     /* its state was closed */
   _Atomic uint64_t charged;
   _Atomic uint64_t memory_limit; /* that of `limits`, for other threads */
 
@@ -47,6 +48,8 @@ typedef struct host_charge {
 
 /* Adds to the charge. It stays with the caller that it was first made to. */
 tanto_status host_charge_to(host_caller *caller, uint64_t bytes, host_charge *charge);
+/* The same for memory that is already in use. Past the limit, later charges are refused. */
+void host_overdraw(host_caller *caller, uint64_t bytes, host_charge *charge);
 void host_refund_down_to(host_charge *charge, uint64_t bytes);
 
 static inline tanto_status host_charge_memory(uint64_t bytes, host_charge *charge) {
@@ -57,8 +60,18 @@ static inline void host_refund(host_charge *charge) { host_refund_down_to(charge
 
 /* The current caller's own, or else the process's. */
 tanto_callbacks host_callbacks(void);
-/* For a launch, whose data points at its tanto_callbacks. */
-void host_deliver_print(void *callbacks, const char *line);
+/* Standard output and standard error: where a script's output goes if its host has not said. */
+extern const tanto_callbacks host_console;
+static inline bool host_goes_to_console(const tanto_callbacks *callbacks) {
+  return callbacks->warning == host_console.warning;
+}
+
+/* For a launch, whose data points at its tanto_callbacks. A print gives 0, or the errno with which
+   the console refused it. */
+int host_deliver_print(void *callbacks, const char *line);
 void host_deliver_warning(void *callbacks, const sim_error *warning);
+
+#define HOST_LOST_FAILURE "a request failed, and nobody waited for it: "
+void host_warn_of_lost_failure(const tanto_callbacks *callbacks, const sim_error *failure);
 
 #endif

@@ -10,7 +10,7 @@ enum { MAX_ENTRIES = 256, MAX_BYTES = 32 << 20 };
 typedef struct entry {
   char *key;
   size_t key_bytes;
-  size_t bytes; /* of all its sources: its code is in proportion */
+  size_t bytes; /* of its sources and its code */
   host_compiled *compiled;
 } entry;
 
@@ -76,7 +76,7 @@ static host_compiled *take(const entry *wanted) {
 }
 
 static void put(entry e) {
-  e.bytes = e.key_bytes;
+  e.bytes = e.key_bytes + e.compiled->code->bytes;
   for (size_t i = 0; i < e.compiled->include_count; i++) e.bytes += e.compiled->includes[i].bytes;
   atomic_fetch_add(&e.compiled->references, 1);
   pthread_mutex_lock(&lock);

@@ -1,114 +1,16 @@
 #include "compiler.h"
 
-#include <dlfcn.h>
 #include <lauxlib.h>
-#include <lualib.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "args.h"
-#include "catalogue.h"
-#include "embedded.h"
+#include "lua_fields.h"
+#include "meter.h"
+#include "modules.h"
 #include "rv32/image.h"
-
-static void set_string(lua_State *L, const char *key, const char *value) {
-  lua_pushstring(L, value);
-  lua_setfield(L, -2, key);
-}
-
-static void set_integer(lua_State *L, const char *key, lua_Integer value) {
-  lua_pushinteger(L, value);
-  lua_setfield(L, -2, key);
-}
-
-static void push_primitive(lua_State *L, size_t group, size_t row) {
-  const sim_primitive *primitive = &sim_groups[group]->rows[row];
-  lua_createtable(L, 0, 6);
-  set_integer(L, "number", sim_call_number(group, row));
-  set_string(L, "api", sim_groups[group]->api);
-  set_string(L, "name", primitive->name);
-  set_string(L, "signature", primitive->signature);
-  set_string(L, "effect", primitive->effect);
-  set_string(L, "needs", primitive->needs);
-  set_string(L, "produces", primitive->produces);
-  set_string(L, "deprecation", primitive->deprecation);
-  lua_createtable(L, 0, SIM_KERNEL_KINDS);
-  for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
-    lua_pushboolean(L, (primitive->kinds >> kind & 1) != 0);
-    lua_setfield(L, -2, sim_kind_names[kind]);
-  }
-  lua_setfield(L, -2, "kinds");
-}
-
-static int open_catalogue(lua_State *L) {
-  lua_newtable(L);
-  lua_Integer count = 0;
-  for (size_t group = 0; group < sim_group_count; group++) {
-    for (size_t row = 0; row < sim_groups[group]->count; row++) {
-      push_primitive(L, group, row);
-      lua_rawseti(L, -2, ++count);
-    }
-  }
-  return 1;
-}
-
-/* Our modules keep the harmless standard names as they were, so that a host may take `require` from
-   its scripts, and a user may call a variable `math`. */
-static void push_environment(lua_State *L) {
-  static const char *const names[] = {
-      "_G",       "assert",   "error",  "getmetatable", "ipairs", "math",
-      "next",     "pairs",    "pcall",  "rawequal",     "rawget", "rawlen",
-      "rawset",   "require",  "select", "setmetatable", "string", "table",
-      "tonumber", "tostring", "type",   "utf8",         "xpcall"};
-  if (luaL_getsubtable(L, LUA_REGISTRYINDEX, "tanto.environment")) return;
-  lua_createtable(L, 0, 1);
-  lua_pushglobaltable(L);
-  for (size_t i = 0; i < SIM_COUNT(names); i++) {
-    lua_pushstring(L, names[i]);
-    lua_rawget(L, -2);
-    lua_setfield(L, -4, names[i]);
-  }
-  lua_setfield(L, -2, "__index");
-  lua_setmetatable(L, -2);
-}
-
-static int load_embedded(lua_State *L) {
-  const host_embedded *file = lua_touserdata(L, lua_upvalueindex(1));
-  if (luaL_loadbufferx(L, file->bytecode, file->bytecode_bytes, file->path, "b") != LUA_OK)
-    return lua_error(L);
-  push_environment(L);
-  lua_setupvalue(L, -2, 1);
-  lua_call(L, 0, 1);
-  return 1;
-}
-
-/* LPeg looks for Lua among the process's global names, where a host that loaded us as a plug-in
-   has not put it. */
-static void publish_lua(void) {
-  Dl_info lua;
-  if (!dladdr(lua_ident, &lua)) return;
-  void *library = dlopen(lua.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
-  if (library) dlclose(library);
-}
-
-/* "lua/tanto/a/b.lua" is the module "tanto.a.b". */
-void host_preload_modules(lua_State *L) {
-  publish_lua();
-  luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
-  lua_pushcfunction(L, open_catalogue);
-  lua_setfield(L, -2, "tanto.catalogue");
-  for (const host_embedded *file = host_embedded_files; file->path; file++) {
-    if (strncmp(file->path, "lua/tanto/", strlen("lua/tanto/")) != 0) continue;
-    const char *name = file->path + strlen("lua/");
-    luaL_gsub(L, lua_pushlstring(L, name, strlen(name) - strlen(".lua")), "/", ".");
-    lua_pushlightuserdata(L, (void *)file);
-    lua_pushcclosure(L, load_embedded, 1);
-    lua_settable(L, -4);
-    lua_pop(L, 1);
-  }
-  lua_pop(L, 1);
-}
 
 typedef struct job {
   const host_source *source;
@@ -237,8 +139,7 @@ static void take_image(lua_State *L, job *j) {
 static int compile_protected(lua_State *L) {
   job *j = lua_touserdata(L, 1);
   if (lua_getglobal(L, "require") == LUA_TNIL) {
-    luaL_openlibs(L);
-    host_preload_modules(L);
+    host_open_private_state(L);
     lua_getglobal(L, "require");
   }
   lua_pushliteral(L, "tanto.compiler");
@@ -262,18 +163,19 @@ static int compile_protected(lua_State *L) {
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static lua_State *state; /* made at the first compile, and kept unless it has grown or failed */
+static host_meter meter;
 
 static void run(job *j) {
   enum { KEPT_KIB = 16 << 10 };
-  if (!state) state = luaL_newstate();
+  host_meter_start(&meter);
+  if (!state) state = lua_newstate(host_metered_allocate, &meter);
   int outcome = LUA_ERRMEM;
   if (state) {
     lua_pushcfunction(state, compile_protected);
     lua_pushlightuserdata(state, j);
     outcome = lua_pcall(state, 1, 0, 0);
   }
-  if (outcome == LUA_ERRMEM)
-    j->status = host_fail(TANTO_OUT_OF_MEMORY, "no host memory to compile %s", j->source->path);
+  if (outcome == LUA_ERRMEM) j->status = host_meter_failure(&meter, j->source->path);
   else if (outcome != LUA_OK && j->status == TANTO_OK)
     j->status = host_fail(TANTO_COMPILE, "the compiler failed on %s: %s", j->source->path,
                           lua_isstring(state, -1) ? lua_tostring(state, -1) : "no reason given");
@@ -281,6 +183,7 @@ static void run(job *j) {
     lua_close(state);
     state = NULL;
   }
+  host_meter_stop(&meter);
 }
 
 tanto_status host_compile(const host_source *source, tanto_kernel_kind kind,

@@ -31,8 +31,4 @@ tanto_status host_compile(const host_source *source, tanto_kernel_kind kind,
                           const tanto_kernel_options *options, host_compiled **out);
 void host_compiled_release(host_compiled *compiled);
 
-/* Makes `require` find our modules in a state, tanto.catalogue among them. May raise. */
-struct lua_State;
-void host_preload_modules(struct lua_State *L);
-
 #endif

@@ -1,6 +1,7 @@
 #include "device.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "postmortem.h"
 #include "settings.h"
@@ -14,6 +15,7 @@ void tanto_platform_release(tanto_platform *handle) { (void)handle; }
 
 static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER;
 static tanto_device *open_device; /* not a reference */
+static _Atomic pid_t opened_by;
 
 static void forget(const tanto_device *device) {
   pthread_mutex_lock(&open_lock);
@@ -25,8 +27,17 @@ static void destroy(void *object) {
   tanto_device *device = object;
   forget(device);
   host_queues_destroy(device);
-  host_postmortem_free(device->postmortem);
+  host_postmortems_clear(device);
   sim_chip_destroy(&device->chip);
+}
+
+/* A script can end the process without closing its state, by os.exit. A forked child has none of
+   the queues' threads. */
+__attribute__((destructor)) static void tell_at_exit(void) {
+  if (getpid() != opened_by) return;
+  pthread_mutex_lock(&open_lock);
+  if (open_device) host_queues_tell_lost_failures(open_device);
+  pthread_mutex_unlock(&open_lock);
 }
 
 /* Another thread may just have dropped the last reference. */
@@ -48,6 +59,7 @@ static tanto_status open_fresh(const sim_arch *arch) {
   device->object.device = device;
   host_queues_init(device);
   open_device = device;
+  opened_by = getpid();
   return TANTO_OK;
 }
 

@@ -14,10 +14,10 @@ struct tanto_device {
   host_object object;
   atomic_bool closed;
   sim_chip chip;
-  struct host_postmortem *postmortem; /* if the last launch failed; guarded like the chip */
   tanto_queue queues[HOST_QUEUES];
-  pthread_mutex_t queue_lock; /* guards both queues, and `chip_busy` */
+  pthread_mutex_t queue_lock; /* guards both queues, and all below */
   bool chip_busy;             /* a request is using the cores or their L1 */
+  struct host_postmortem *postmortems;
 };
 
 static inline const sim_arch *host_arch(const void *object) {

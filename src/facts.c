@@ -5,18 +5,19 @@
 
 #include "kernel.h"
 
-host_facts *host_facts_retain(host_facts *facts) {
-  if (facts) atomic_fetch_add(&facts->references, 1);
-  return facts;
-}
-
-void host_facts_release(host_facts *facts) {
-  if (!facts || atomic_fetch_sub(&facts->references, 1) > 1) return;
+static void destroy(void *object) {
+  host_facts *facts = object;
   for (size_t i = 0; i < facts->source_count; i++) host_source_free(&facts->sources[i].source);
   free(facts->sources);
   sim_timing_destroy(facts->timing);
   free(facts->regions);
-  free(facts);
+}
+
+size_t host_facts_bytes(const host_facts *facts) {
+  size_t bytes = sizeof *facts + facts->core_count * sizeof *facts->cores +
+                 facts->region_count * sizeof *facts->regions;
+  for (size_t i = 0; i < facts->source_count; i++) bytes += facts->sources[i].source.bytes;
+  return bytes + (facts->timing ? sim_timing_bytes(facts->timing) : 0);
 }
 
 static bool is_used(const sim_core *core) {
@@ -131,12 +132,11 @@ static void add_up(const host_facts *facts, tanto_report *report) {
 host_facts *host_facts_gather(sim_chip *chip, tanto_program *program) {
   uint32_t used = 0;
   for (uint32_t i = 0; i < sim_core_count(chip->arch); i++) used += is_used(&chip->cores[i]);
-  host_facts *facts = calloc(1, sizeof *facts + used * sizeof *facts->cores);
+  host_facts *facts = host_new(sizeof *facts + used * sizeof *facts->cores, NULL, destroy);
   if (!facts) return NULL;
-  facts->references = 1;
   facts->arch = chip->arch;
   if (!list_regions(facts, chip, program)) {
-    host_facts_release(facts);
+    host_release(facts);
     return NULL;
   }
   for (uint32_t i = 0; i < sim_core_count(chip->arch); i++)
@@ -151,7 +151,8 @@ bool host_facts_copy_sources(host_facts *facts, tanto_program *program) {
   bool ok = facts->sources != NULL;
   HOST_EACH_PART(tanto_kernel, kernel, program, HOST_KERNELS) {
     if (!ok || !kernel->source.text || kernel->format == TANTO_FORMAT_LUA) continue;
-    host_source copy = {strdup(kernel->source.path), strdup(kernel->source.text)};
+    host_source copy = {strdup(kernel->source.path), strdup(kernel->source.text),
+                        kernel->source.bytes};
     facts->sources[facts->source_count++] = (struct host_kernel_source){kernel->kind, copy};
     ok = copy.path && copy.text;
   }

@@ -1,4 +1,5 @@
-/* The details of a launch's report. They refer to no host object, and never change once shared. */
+/* The details of a launch's report. They refer to no other host object, and never change once
+ * shared. */
 #ifndef HOST_FACTS_H
 #define HOST_FACTS_H
 
@@ -28,7 +29,7 @@ typedef struct host_core_facts {
 } host_core_facts;
 
 typedef struct host_facts {
-  atomic_uint references;
+  host_object object;
   const sim_arch *arch;
   uint64_t transfers;
   uint64_t bank_bytes[SIM_MAX_DRAM_BANKS][2];
@@ -47,7 +48,7 @@ typedef struct host_facts {
 /* Of the launch that has just ended; also fills in its report's totals. NULL without memory. */
 host_facts *host_facts_gather(sim_chip *chip, tanto_program *program);
 bool host_facts_copy_sources(host_facts *facts, tanto_program *program);
-host_facts *host_facts_retain(host_facts *facts);
-void host_facts_release(host_facts *facts);
+/* Roughly, the host memory that they take. */
+size_t host_facts_bytes(const host_facts *facts);
 
 #endif

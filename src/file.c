@@ -14,10 +14,47 @@ static bool append(char *real, const char *name, size_t length) {
   return (size_t)snprintf(real + end, PATH_MAX - end, "/%.*s", (int)length, name) < PATH_MAX - end;
 }
 
+/* The path has a slash. */
+static bool is_among_descriptors(const char *path) {
+  char folder[PATH_MAX];
+  snprintf(folder, sizeof folder, "%.*s", (int)(strrchr(path, '/') - path), path);
+  char *real = realpath(folder, NULL), *own = realpath("/proc/self/fd", NULL);
+  bool is_own = real && own && strcmp(real, own) == 0;
+  free(real);
+  free(own);
+  return is_own;
+}
+
+/* Follows the links that a path ends in, into PATH_MAX bytes. A descriptor's is not followed. */
+static bool follow_links(const char *path, char *end, int *descriptor) {
+  enum { MOST_LINKS = 40 };
+  *descriptor = -1;
+  if (snprintf(end, PATH_MAX, "%s%s", path[0] == '/' ? "" : "./", path) >= PATH_MAX) return false;
+  char target[PATH_MAX];
+  for (int links = 0; links <= MOST_LINKS; links++) {
+    ssize_t length = readlink(end, target, sizeof target);
+    if (length <= 0) return true;
+    char *name = strrchr(end, '/') + 1, *at = target[0] == '/' ? end : name;
+    if (is_among_descriptors(end)) {
+      *descriptor = (int)strtol(name, NULL, 10);
+      return true;
+    }
+    if (length >= end + PATH_MAX - at) return false;
+    *(char *)mempcpy(at, target, (size_t)length) = '\0';
+  }
+  return false;
+}
+
+int host_descriptor_at(const char *path) {
+  char end[PATH_MAX];
+  int descriptor;
+  follow_links(path, end, &descriptor);
+  return descriptor;
+}
+
 bool host_real_path(const char *path, char *real) {
   char known[PATH_MAX];
-  if (snprintf(known, sizeof known, "%s%s", path[0] == '/' ? "" : "./", path) >= PATH_MAX)
-    return false;
+  if (!follow_links(path, known, &(int){0})) return false;
   size_t whole = strlen(known);
   while (!realpath(known[0] ? known : "/", real)) {
     char *slash = strrchr(known, '/');
@@ -29,8 +66,8 @@ bool host_real_path(const char *path, char *real) {
   return true;
 }
 
-static tanto_status cannot(const char *verb, const char *path, const char *reason) {
-  return host_fail(TANTO_IO, "cannot %s %s: %s", verb, path, reason);
+static tanto_status cannot_read(const char *path, const char *reason) {
+  return host_fail(TANTO_IO, "cannot read %s: %s", path, reason);
 }
 
 tanto_status host_file_open(const char *path, int *file, size_t *bytes) {
@@ -39,7 +76,7 @@ tanto_status host_file_open(const char *path, int *file, size_t *bytes) {
   HOST_TRY(host_may_open(path, TANTO_FILE_READ));
   /* Without O_NONBLOCK, opening a FIFO would hang. */
   *file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-  if (*file < 0) return cannot("read", path, strerror(errno));
+  if (*file < 0) return cannot_read(path, strerror(errno));
   struct stat about;
   if (fstat(*file, &about) == 0 && S_ISREG(about.st_mode)) {
     *bytes = (size_t)about.st_size;
@@ -47,7 +84,7 @@ tanto_status host_file_open(const char *path, int *file, size_t *bytes) {
   }
   close(*file);
   *file = -1;
-  return cannot("read", path, "it is not a regular file");
+  return cannot_read(path, "it is not a regular file");
 }
 
 tanto_status host_file_read(const char *path, int file, void *into, size_t *bytes) {
@@ -56,58 +93,7 @@ tanto_status host_file_read(const char *path, int file, void *into, size_t *byte
     ssize_t got = read(file, (char *)into + *bytes, wanted - *bytes);
     if (got == 0) break;
     if (got > 0) *bytes += (size_t)got;
-    else if (errno != EINTR) return cannot("read", path, strerror(errno));
+    else if (errno != EINTR) return cannot_read(path, strerror(errno));
   }
   return TANTO_OK;
-}
-
-/* These return an errno, or 0. */
-static int write_and_close(int file, const struct iovec *parts, size_t count) {
-  int failure = 0;
-  for (size_t i = 0; i < count; i++) {
-    for (size_t done = 0; done < parts[i].iov_len && !failure;) {
-      ssize_t put = write(file, (const char *)parts[i].iov_base + done, parts[i].iov_len - done);
-      if (put >= 0) done += (size_t)put;
-      else if (errno != EINTR) failure = errno;
-    }
-  }
-  return close(file) != 0 && !failure ? errno : failure;
-}
-
-static int replace(const char *path, const struct stat *old, const struct iovec *parts,
-                   size_t count) {
-  static atomic_uint drafts;
-  char real[PATH_MAX], draft[PATH_MAX + 40];
-  if (old ? !realpath(path, real) || access(real, W_OK) != 0 : !host_real_path(path, real))
-    return errno;
-  int file;
-  do {
-    snprintf(draft, sizeof draft, "%.*s/.tanto-%d-%u", (int)(strrchr(real, '/') - real), real,
-             (int)getpid(), atomic_fetch_add(&drafts, 1));
-    file = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  } while (file < 0 && errno == EEXIST);
-  if (file < 0) return errno;
-  if (old) fchmod(file, old->st_mode & 0777);
-  int failure = write_and_close(file, parts, count);
-  if (!failure && rename(draft, real) != 0) failure = errno;
-  if (failure) unlink(draft);
-  return failure;
-}
-
-/* A terminal or a pipe cannot be replaced. A FIFO that nobody reads fails, and does not hang. */
-static int write_in_place(const char *path, const struct iovec *parts, size_t count) {
-  int file = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-  if (file < 0) return errno;
-  fcntl(file, F_SETFL, 0);
-  return write_and_close(file, parts, count);
-}
-
-tanto_status host_file_write(const char *path, const struct iovec *parts, size_t count) {
-  HOST_TRY(host_may_open(path, TANTO_FILE_WRITE));
-  if (!*path) return cannot("write", "''", "the name is empty");
-  struct stat old;
-  bool exists = stat(path, &old) == 0;
-  int failure = exists && !S_ISREG(old.st_mode) ? write_in_place(path, parts, count)
-                                                : replace(path, exists ? &old : NULL, parts, count);
-  return failure ? cannot("write", path, strerror(failure)) : TANTO_OK;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "kernel_options.h"
+#include "stack.h"
 
 const char *const host_kernel_format_names[] = {"tanto", "metal", "lua", NULL};
 
@@ -66,6 +67,8 @@ static tanto_status load(tanto_kernel *kernel, const char *path,
   tanto_status status = host_program_charge(host_program_of(kernel), sizeof *kernel + source.bytes);
   if (status == TANTO_OK) status = host_source_check_encoding(&source);
   if (status == TANTO_OK) status = kernel->backend->load(kernel, &source);
+  if (status == TANTO_OK && kernel->config.code)
+    status = host_program_charge(host_program_of(kernel), kernel->config.code->bytes);
   if (status == TANTO_COMPILE) suggest_format(kernel);
   return status;
 }
@@ -89,6 +92,7 @@ tanto_status host_kernel_create(const host_backend *backend, tanto_program *prog
                                 tanto_kernel_format format, const char *path,
                                 const tanto_kernel_options *options, tanto_kernel **out) {
   static const tanto_kernel_options no_options;
+  HOST_TRY(host_check_stack(HOST_STACK_TO_COMPILE, "compiling a kernel"));
   HOST_TRY(host_check_grid(program, grid));
   if (!path && options && options->source) path = "<source>";
   HOST_NEED(path);
@@ -155,6 +159,11 @@ tanto_status host_kernel_set_args(tanto_kernel *kernel, const sim_cores *cores,
   }
   host_args *list;
   HOST_TRY(kernel->backend->bind(kernel, args, count, &list));
+  tanto_status status = host_charge_memory(list->bytes, &list->charge);
+  if (status != TANTO_OK) {
+    host_args_release(list);
+    return status;
+  }
   tanto_program *program = host_program_of(kernel);
   pthread_mutex_lock(&program->lock);
   SIM_EACH_CORE(core, cores) {

@@ -94,6 +94,7 @@ tanto_status host_copy_kernel_options(tanto_kernel *kernel, const char *path,
   HOST_TRY(check_kind(kernel->kind, options));
   copier measure = {0};
   copy_all(&measure, kernel, path, options);
+  HOST_TRY(host_program_charge(host_program_of(kernel), measure.used));
   kernel->strings = host_allocate(1, measure.used);
   if (!kernel->strings) return TANTO_OUT_OF_MEMORY;
   copy_all(&(copier){kernel->strings}, kernel, path, options);

@@ -27,7 +27,7 @@ static tanto_status add_timing(host_facts *facts, const sim_chip *chip, const ru
 static tanto_status conclude(sim_chip *chip, tanto_status status, void *data) {
   const run *r = data;
   if (status != TANTO_OK) {
-    r->snapshot->program->object.device->postmortem = host_postmortem_take(chip, status);
+    r->snapshot->postmortem = host_postmortem_take(chip, status);
     return status;
   }
   host_facts *facts = r->snapshot->facts = host_facts_gather(chip, r->snapshot->program);
@@ -40,9 +40,6 @@ static tanto_status conclude(sim_chip *chip, tanto_status status, void *data) {
 
 tanto_status host_run_and_record(sim_chip *chip, host_snapshot *snapshot) {
   sim_launch *launch = &snapshot->launch;
-  tanto_device *device = snapshot->program->object.device;
-  host_postmortem_free(device->postmortem);
-  device->postmortem = NULL;
   run r = {snapshot};
   if (launch->settings.profile || host_is_recording()) {
     r.profile = sim_profile_create(chip->arch, launch);

@@ -4,7 +4,7 @@
 
 #include "snapshot.h"
 
-/* On success the snapshot has its facts. */
+/* The snapshot gets its facts, or after a failure its post-mortem. */
 tanto_status host_run_and_record(sim_chip *chip, host_snapshot *snapshot);
 
 #endif

@@ -137,6 +137,12 @@ tanto_status tanto_pipe_set_shards(tanto_pipe *pipe, tanto_global *global) {
   return set_backing(pipe, (host_object *)global, global ? global->buffer : NULL, "sharded buffer");
 }
 
+void host_pipe_cover(tanto_pipe *pipe, uint64_t bytes) {
+  pthread_mutex_lock(&host_program_of(pipe)->lock);
+  pipe->config.pages = (uint32_t)sim_max(bytes / pipe->config.page_bytes, pipe->config.frame_pages);
+  pthread_mutex_unlock(&host_program_of(pipe)->lock);
+}
+
 tanto_program *tanto_pipe_program(const tanto_pipe *pipe) { return host_program_of(pipe); }
 tanto_grid *tanto_pipe_grid(const tanto_pipe *pipe) { return pipe->grid; }
 tanto_pipe_kind tanto_pipe_get_kind(const tanto_pipe *pipe) { return pipe->config.kind; }

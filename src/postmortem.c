@@ -101,11 +101,33 @@ static void note_core(FILE *notes, const sim_chip *chip, const sim_core *core,
     if (core->kernels[kind].state != SIM_ABSENT) note_kernel(notes, &core->kernels[kind], status);
 }
 
+static size_t core_bytes(const sim_arch *arch) {
+  return arch->l1_bytes + HOST_DST_SLOTS * sizeof(sim_tile);
+}
+
+static void drop_memory(host_postmortem *postmortem) {
+  sim_unmap(postmortem->memory, sim_core_count(postmortem->arch) * core_bytes(postmortem->arch));
+  postmortem->memory = NULL;
+  postmortem->copied_bytes = 0;
+  host_refund(&postmortem->object.charge);
+}
+
+static void destroy(void *object) {
+  host_postmortem *postmortem = object;
+  drop_memory(postmortem);
+  free(postmortem->notes);
+  host_caller_release(postmortem->owner);
+}
+
 host_postmortem *host_postmortem_take(const sim_chip *chip, tanto_status status) {
+  /* Not by host_new, whose own failure would replace the launch's report. */
   host_postmortem *postmortem = calloc(1, sizeof *postmortem);
-  FILE *notes = postmortem ? open_memstream(&postmortem->notes, &postmortem->bytes) : NULL;
+  if (!postmortem) return NULL;
+  postmortem->object = (host_object){1, &postmortem->object, .destroy = destroy};
+  postmortem->arch = chip->arch;
+  FILE *notes = open_memstream(&postmortem->notes, &postmortem->bytes);
   if (!notes) {
-    free(postmortem);
+    host_release(postmortem);
     return NULL;
   }
   NOTE("failure", chip->launch->error->message.chars, 0);
@@ -117,74 +139,48 @@ host_postmortem *host_postmortem_take(const sim_chip *chip, tanto_status status)
   }
   bool failed = ferror(notes);
   if (fclose(notes) == 0 && !failed && postmortem->notes) return postmortem;
-  host_postmortem_free(postmortem);
+  host_release(postmortem);
   return NULL;
 }
 
-void host_postmortem_free(host_postmortem *postmortem) {
-  if (postmortem) free(postmortem->notes);
-  free(postmortem);
+uint8_t *host_postmortem_l1(const host_postmortem *postmortem, uint32_t core) {
+  return postmortem->memory + core * core_bytes(postmortem->arch);
 }
 
-static size_t core_bytes(const sim_arch *arch) {
-  return arch->l1_bytes + HOST_DST_SLOTS * sizeof(sim_tile);
-}
-
-uint8_t *host_remains_l1(const host_remains *remains, uint32_t core) {
-  return remains->memory + core * core_bytes(remains->arch);
-}
-
-uint8_t *host_remains_slot(const host_remains *remains, uint32_t core, uint32_t slot) {
-  return host_remains_l1(remains, core) + remains->arch->l1_bytes + slot * sizeof(sim_tile);
+uint8_t *host_postmortem_slot(const host_postmortem *postmortem, uint32_t core, uint32_t slot) {
+  return host_postmortem_l1(postmortem, core) + postmortem->arch->l1_bytes +
+         slot * sizeof(sim_tile);
 }
 
 /* Most of L1 is zeroes, which cost the copy no memory if they are left out. */
-static tanto_status copy_unless_zero(host_remains *remains, uint8_t *to, const void *from) {
+static tanto_status copy_unless_zero(host_postmortem *postmortem, uint8_t *to, const void *from) {
   static const uint8_t zeroes[COPY_UNIT];
   if (memcmp(from, zeroes, COPY_UNIT) == 0) return TANTO_OK;
-  HOST_TRY(host_charge_memory(COPY_UNIT, &remains->charge));
+  HOST_TRY(host_charge_to(postmortem->owner, COPY_UNIT, &postmortem->object.charge));
   memcpy(to, from, COPY_UNIT);
-  remains->copied_bytes += COPY_UNIT;
+  postmortem->copied_bytes += COPY_UNIT;
   return TANTO_OK;
 }
 
-static tanto_status copy(host_remains *remains, const sim_chip *chip, const host_postmortem *from) {
-  remains->arch = chip->arch;
-  remains->postmortem = *from;
-  remains->postmortem.notes = malloc(from->bytes);
-  remains->memory = sim_map(sim_core_count(chip->arch) * core_bytes(chip->arch));
-  if (!remains->postmortem.notes || !remains->memory)
-    return host_fail(TANTO_OUT_OF_MEMORY, "no host memory for a copy of the chip");
-  memcpy(remains->postmortem.notes, from->notes, from->bytes);
+static tanto_status copy_cores(host_postmortem *postmortem, const sim_chip *chip) {
   for (uint32_t core = 0; core < sim_core_count(chip->arch); core++) {
     for (uint32_t at = 0; at < chip->arch->l1_bytes; at += COPY_UNIT)
-      HOST_TRY(copy_unless_zero(remains, host_remains_l1(remains, core) + at,
+      HOST_TRY(copy_unless_zero(postmortem, host_postmortem_l1(postmortem, core) + at,
                                 chip->cores[core].l1 + at));
-    for (uint32_t slot = 0; slot < from->dst_slots[core]; slot++) {
+    for (uint32_t slot = 0; slot < postmortem->dst_slots[core]; slot++) {
       sim_tile tile;
-      remains->dst_formats[core][slot] = (uint8_t)sim_dst_copy(&chip->cores[core], slot, &tile);
-      HOST_TRY(copy_unless_zero(remains, host_remains_slot(remains, core, slot), &tile));
+      postmortem->dst_formats[core][slot] = (uint8_t)sim_dst_copy(&chip->cores[core], slot, &tile);
+      HOST_TRY(copy_unless_zero(postmortem, host_postmortem_slot(postmortem, core, slot), &tile));
     }
   }
   return TANTO_OK;
 }
 
-tanto_status host_remains_copy(host_remains *remains, tanto_device *device, const char **absent) {
-  tanto_status status = TANTO_OK;
-  *absent = NULL;
-  pthread_mutex_lock(&device->queue_lock);
-  if (device->chip_busy) *absent = "the chip is still running: wait for its queues, or cancel them";
-  else if (!device->postmortem)
-    *absent = "there is nothing to inspect: the last launch did not fail";
-  else status = copy(remains, &device->chip, device->postmortem);
-  pthread_mutex_unlock(&device->queue_lock);
+tanto_status host_postmortem_copy_memory(host_postmortem *postmortem, const sim_chip *chip) {
+  postmortem->memory = sim_map(sim_core_count(chip->arch) * core_bytes(chip->arch));
+  if (!postmortem->memory)
+    return host_fail(TANTO_OUT_OF_MEMORY, "no host memory for a copy of the chip");
+  tanto_status status = copy_cores(postmortem, chip);
+  if (status != TANTO_OK) drop_memory(postmortem);
   return status;
-}
-
-void host_remains_destroy(host_remains *remains) {
-  if (remains->arch)
-    sim_unmap(remains->memory, sim_core_count(remains->arch) * core_bytes(remains->arch));
-  free(remains->postmortem.notes);
-  host_refund(&remains->charge);
-  *remains = (host_remains){0};
 }

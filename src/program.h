@@ -80,6 +80,9 @@ tanto_status host_program_charge(tanto_program *program, size_t bytes);
 /* Whether its pipes and locals fit L1 as it is now. */
 bool host_program_fits(tanto_program *program);
 
+/* Resizes a pipe to the pages that so many bytes hold, and at least a frame. */
+void host_pipe_cover(tanto_pipe *pipe, uint64_t bytes);
+
 /* For the constructors that take both. */
 tanto_status host_check_grid(const tanto_program *program, const tanto_grid *grid);
 

@@ -5,7 +5,8 @@
 #include <string.h>
 
 #include "deadline.h"
-#include "device.h"
+#include "postmortem.h"
+#include "snapshot.h"
 
 static const double TICK_SECONDS = 0.05, SPIN_SECONDS = 200e-6;
 
@@ -55,9 +56,12 @@ static tanto_status run_first(tanto_queue *queue, sim_error *error) {
   if (will_be_dropped(request)) return report_dropped(request, error);
   bool needs_chip = host_request_needs_chip(request);
   device->chip_busy |= needs_chip;
+  if (request->snapshot) host_postmortems_make_way(device, request->caller);
   unlock(queue);
   tanto_status status = host_request_run(request, error);
   lock(queue);
+  if (request->snapshot)
+    host_postmortems_add(device, request->caller, request->snapshot->postmortem);
   if (needs_chip) {
     device->chip_busy = false;
     for (uint32_t id = 0; id < HOST_QUEUES; id++)
@@ -74,7 +78,8 @@ static host_failure **find_failure(tanto_queue *queue, const host_caller *caller
 }
 
 static void drop_all_behind(tanto_queue *queue, tanto_request *failed, const sim_error *error) {
-  *failed->failure = (host_failure){queue->failures, failed->caller, failed->serial, *error};
+  *failed->failure = (host_failure){queue->failures, failed->caller, failed->serial,
+                                    host_goes_to_console(&failed->callbacks), *error};
   queue->failures = failed->failure;
   failed->failure = NULL;
   for (tanto_request *request = failed->next; request; request = request->next)
@@ -257,6 +262,25 @@ void host_queues_stop(tanto_device *device) {
       pthread_join(thread, NULL);
     }
   }
+}
+
+static bool has_console_request(const tanto_queue *queue) {
+  const tanto_request *request = queue->first;
+  while (request && !host_goes_to_console(&request->callbacks)) request = request->next;
+  return request != NULL;
+}
+
+void host_queues_tell_lost_failures(tanto_device *device) {
+  struct timespec end = host_time_after(HOST_CLOSING_SECONDS);
+  pthread_mutex_lock(&device->queue_lock);
+  for (tanto_queue *queue = device->queues; queue < device->queues + HOST_QUEUES; queue++) {
+    while (has_console_request(queue) &&
+           pthread_cond_clockwait(&queue->settled, &device->queue_lock, CLOCK_MONOTONIC, &end) ==
+               0) {}
+    for (const host_failure *failure = queue->failures; failure; failure = failure->next)
+      if (failure->for_console) host_warn_of_lost_failure(&host_console, &failure->error);
+  }
+  pthread_mutex_unlock(&device->queue_lock);
 }
 
 void host_queues_destroy(tanto_device *device) {

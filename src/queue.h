@@ -12,6 +12,7 @@ typedef struct host_failure {
   struct host_failure *next;
   const host_caller *caller; /* only ever compared */
   uint64_t serial;
+  bool for_console; /* the host has no callbacks for that caller */
   sim_error error;
 } host_failure;
 
@@ -30,6 +31,11 @@ struct tanto_queue {
 void host_queues_init(tanto_device *device);
 /* Cancels all requests, and ends the threads. */
 void host_queues_stop(tanto_device *device);
+
+/* How long requests that nobody waits for may go on, once their script has ended. */
+enum { HOST_CLOSING_SECONDS = 2 };
+/* At the process's end: warns of the failures that scripts without callbacks never collected. */
+void host_queues_tell_lost_failures(tanto_device *device);
 
 /* Once nothing refers to the device. */
 void host_queues_destroy(tanto_device *device);

@@ -1,41 +1,13 @@
 #include "recording.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
-
-#include "caller.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the open one */
 static _Atomic(host_recording *) open_recording;
 
-static tanto_status open_trace(host_recording *recording, const char *path) {
-  recording->trace_path = strdup(path);
-  if (!recording->trace_path) return host_fail(TANTO_OUT_OF_MEMORY, "no host memory for a trace");
-  /* Without O_NONBLOCK, opening a FIFO that nobody reads would hang. */
-  int number = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0666);
-  FILE *file = number >= 0 && fcntl(number, F_SETFL, 0) == 0 ? fdopen(number, "w") : NULL;
-  if (file) {
-    sim_trace_begin(&recording->trace, file);
-    return TANTO_OK;
-  }
-  host_fail(TANTO_IO, "cannot write %s: %s", path, strerror(errno));
-  if (number >= 0) close(number);
-  return TANTO_IO;
-}
-
-tanto_status host_recording_start(host_recording *recording, const char *trace_path) {
-  HOST_TRY(host_may_configure());
-  if (trace_path) HOST_TRY(host_may_open(trace_path, TANTO_FILE_WRITE));
-  tanto_status status = TANTO_OK;
-  pthread_mutex_lock(&lock);
-  if (open_recording) status = host_fail(TANTO_BAD_ARGUMENT, "a recording is open: close it first");
-  else if (trace_path) status = open_trace(recording, trace_path);
-  if (status == TANTO_OK) open_recording = recording;
-  pthread_mutex_unlock(&lock);
-  return status;
+static tanto_status finish_file(const host_recording *recording, host_draft *file) {
+  if (recording->launches == 0 && file->has_old) host_draft_discard(file);
+  return host_draft_publish(file);
 }
 
 tanto_status host_recording_stop(host_recording *recording) {
@@ -43,20 +15,48 @@ tanto_status host_recording_stop(host_recording *recording) {
   pthread_mutex_lock(&lock);
   open_recording = NULL;
   pthread_mutex_unlock(&lock);
-  FILE *file = recording->trace.file;
-  if (!file) return TANTO_OK;
-  sim_trace_end(&recording->trace);
-  int failure = ferror(file) ? EIO : 0;
-  if (fclose(file) != 0) failure = errno;
-  if (!failure) return TANTO_OK;
-  return host_fail(TANTO_IO, "cannot write %s: %s", recording->trace_path, strerror(failure));
+  if (recording->trace.file)
+    host_draft_add(&recording->trace_file, SIM_TRACE_END, strlen(SIM_TRACE_END));
+  return finish_file(recording, &recording->trace_file);
 }
 
-void host_recording_destroy(host_recording *recording) {
+tanto_status host_recording_write_page(host_recording *recording, const char *page, size_t bytes) {
+  if (recording->page_file.file) host_draft_add(&recording->page_file, page, bytes);
+  return finish_file(recording, &recording->page_file);
+}
+
+static void destroy(void *object) {
+  host_recording *recording = object;
   host_recording_stop(recording);
-  for (int i = 0; i < HOST_LAUNCHES_KEPT; i++) host_facts_release(recording->kept[i].facts);
-  free(recording->trace_path);
-  *recording = (host_recording){0};
+  host_draft_discard(&recording->trace_file);
+  host_draft_discard(&recording->page_file);
+  for (int i = 0; i < HOST_LAUNCHES_KEPT; i++) host_release(recording->kept[i].facts);
+}
+
+static tanto_status start(host_recording *recording, const char *trace_path,
+                          const char *page_path) {
+  host_draft *trace = &recording->trace_file, *page = &recording->page_file;
+  if (trace_path) HOST_TRY(host_draft_open(trace, trace_path));
+  if (page_path) HOST_TRY(host_draft_open(page, page_path));
+  if (trace->real && page->real && strcmp(trace->real, page->real) == 0)
+    return host_fail(TANTO_BAD_ARGUMENT, "the trace and the page need different files");
+  pthread_mutex_lock(&lock);
+  bool is_first = !open_recording;
+  if (is_first && trace->file) sim_trace_begin(&recording->trace, trace->file);
+  if (is_first) open_recording = recording;
+  pthread_mutex_unlock(&lock);
+  return is_first ? TANTO_OK : host_fail(TANTO_BAD_ARGUMENT, "a recording is open: close it first");
+}
+
+tanto_status host_recording_start(const char *trace_path, const char *page_path,
+                                  host_recording **out) {
+  HOST_TRY(host_may_configure());
+  host_recording *recording = host_new(sizeof *recording, NULL, destroy);
+  if (!recording) return TANTO_OUT_OF_MEMORY;
+  tanto_status status = start(recording, trace_path, page_path);
+  if (status == TANTO_OK) *out = recording;
+  else host_release(recording);
+  return status;
 }
 
 bool host_is_recording(void) { return open_recording != NULL; }
@@ -75,8 +75,8 @@ static void keep(host_recording *recording, const tanto_report *report, host_fac
     if (least->facts && (!at->facts || at->totals.cycles < least->totals.cycles)) least = at;
   recording->launches++;
   if (least->facts && least->totals.cycles >= report->cycles) return;
-  host_facts_release(least->facts);
-  *least = (struct host_kept_launch){recording->launches, *report, host_facts_retain(facts)};
+  host_release(least->facts);
+  *least = (struct host_kept_launch){recording->launches, *report, host_retain(facts)};
 }
 
 void host_recording_offer(const tanto_report *report, host_facts *facts) {

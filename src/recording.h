@@ -3,13 +3,15 @@
 #ifndef HOST_RECORDING_H
 #define HOST_RECORDING_H
 
+#include "draft.h"
 #include "facts.h"
 #include "timing/trace.h"
 
 enum { HOST_LAUNCHES_KEPT = 8 };
 
 typedef struct host_recording {
-  char *trace_path; /* NULL without a trace */
+  host_object object;
+  host_draft trace_file, page_file; /* either may not be open */
   sim_trace trace;
   uint64_t launches;
   struct host_kept_launch {
@@ -19,11 +21,13 @@ typedef struct host_recording {
   } kept[HOST_LAUNCHES_KEPT];
 } host_recording;
 
-/* Takes a zeroed recording, which must be destroyed even if this fails. */
-tanto_status host_recording_start(host_recording *recording, const char *trace_path);
+/* Either path may be NULL. A recording of no launches replaces no file. */
+tanto_status host_recording_start(const char *trace_path, const char *page_path,
+                                  host_recording **out);
 /* Fails if the trace could not be written. Does nothing the second time. */
 tanto_status host_recording_stop(host_recording *recording);
-void host_recording_destroy(host_recording *recording);
+/* Once it has stopped. */
+tanto_status host_recording_write_page(host_recording *recording, const char *page, size_t bytes);
 
 /* For launches. */
 bool host_is_recording(void);

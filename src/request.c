@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "check/written.h"
 #include "deadline.h"
@@ -23,7 +24,7 @@ static void destroy(void *object) {
   sim_warnings_free(&request->report);
   free(request->failure);
   host_caller_release(request->caller);
-  host_facts_release(request->facts);
+  host_release(request->facts);
 }
 
 bool host_request_needs_chip(const tanto_request *request) {
@@ -32,6 +33,9 @@ bool host_request_needs_chip(const tanto_request *request) {
 }
 
 static tanto_status run_launch(tanto_request *request, sim_error *error) {
+  /* The reports of the launches ahead of it may have used up the caller's memory. */
+  if (!request->blocking)
+    HOST_TRY(host_charge_to(request->caller, sizeof(host_facts), &request->object.charge));
   host_deadline deadline;
   HOST_TRY(host_deadline_start(&deadline, request->seconds_allowed, &request->cancelled, error));
   atomic_store(&request->started, sim_now());
@@ -63,8 +67,17 @@ tanto_status host_request_run(tanto_request *request, sim_error *error) {
   return TANTO_OK;
 }
 
+/* The launch has had its effects, so its report is kept even past the caller's limit. */
+static void keep_report(tanto_request *request) {
+  host_facts *facts = request->facts = host_retain(request->snapshot->facts);
+  if (facts) host_overdraw(request->caller, host_facts_bytes(facts), &facts->object.charge);
+  for (size_t i = 0; i < request->report.warning_count; i++)
+    host_overdraw(request->caller, strlen(request->report.warnings[i].message),
+                  &request->object.charge);
+}
+
 void host_request_settle(tanto_request *request, tanto_status status, const sim_error *error) {
-  if (request->snapshot) request->facts = host_facts_retain(request->snapshot->facts);
+  if (request->snapshot) keep_report(request);
   let_go(request);
   request->status = status;
   if (status != TANTO_OK) request->error = malloc(sizeof *error);
@@ -78,14 +91,16 @@ static tanto_request *new_request(tanto_queue *queue, bool blocking) {
   request->caller = host_caller_retain(host_current_caller);
   if (request->caller) request->seconds_allowed = request->caller->limits.launch_seconds;
   request->blocking = blocking;
+  request->callbacks = host_callbacks();
   return request;
 }
 
 /* Takes over the caller's reference. */
 static tanto_status submit(tanto_request *request, tanto_request **out) {
   /* A script could otherwise fill the host's memory with requests. */
-  size_t bytes = sizeof(sim_error) + (request->snapshot ? sizeof *request->snapshot : 0);
-  tanto_status status = host_charge_memory(request->blocking ? 0 : bytes, &request->object.charge);
+  size_t bytes = (request->blocking ? 0 : sizeof(sim_error)) +
+                 (request->snapshot ? sizeof *request->snapshot : 0);
+  tanto_status status = host_charge_memory(bytes, &request->object.charge);
   if (status == TANTO_OK) status = host_queue_add(request);
   if (status == TANTO_OK && request->blocking) status = host_queue_await(request);
   if (status == TANTO_OK && out) *out = request;
@@ -112,7 +127,6 @@ static tanto_status enqueue_transfer(tanto_queue *queue, tanto_global *global, b
   tanto_request *request = new_request(queue, blocking);
   if (!request) return TANTO_OUT_OF_MEMORY;
   request->settings = settings.launch;
-  request->callbacks = host_callbacks();
   request->kind = writes ? HOST_WRITE : HOST_READ;
   request->global = host_retain(global);
   request->host_array = array;

@@ -15,6 +15,7 @@ struct tanto_request {
   host_caller *caller;
   double seconds_allowed; /* 0: any */
   bool blocking;
+  tanto_callbacks callbacks; /* as when it was enqueued */
   uint64_t serial;
   tanto_status dropped_by; /* the failure of an earlier request, if that dooms this one */
   tanto_request *next;
@@ -23,8 +24,7 @@ struct tanto_request {
   tanto_global *global;
   void *host_array;
   size_t bytes;
-  sim_settings settings;     /* of a read, as when it was enqueued */
-  tanto_callbacks callbacks; /* likewise */
+  sim_settings settings; /* of a read, as when it was enqueued */
   host_snapshot *snapshot;
   struct host_failure *failure; /* where the queue notes it, should it fail unwatched */
 

@@ -86,7 +86,8 @@ void host_snapshot_free(host_snapshot *snapshot) {
   free(snapshot->backings);
   free(snapshot->launch.cbs);
   free(snapshot->launch.semaphores);
-  host_facts_release(snapshot->facts);
+  host_release(snapshot->facts);
+  host_release(snapshot->postmortem);
   host_release(snapshot->program);
   free(snapshot);
 }

@@ -9,8 +9,9 @@ struct host_snapshot {
   sim_launch launch;
   tanto_callbacks callbacks;
   host_args *args[SIM_MAX_CORES][SIM_KERNEL_KINDS];
-  host_object **backings;   /* for each pipe, the persistent buffer under it, or NULL */
-  struct host_facts *facts; /* once it has run */
+  host_object **backings;             /* for each pipe, the persistent buffer under it, or NULL */
+  struct host_facts *facts;           /* once it has succeeded */
+  struct host_postmortem *postmortem; /* once it has failed */
 };
 
 tanto_status host_snapshot_take(tanto_program *program, host_snapshot **out);

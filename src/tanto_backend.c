@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compile_cache.h"
+#include "engine/convert.h"
 #include "kernel.h"
 
 static tanto_status load(tanto_kernel *kernel, const host_source *source) {
@@ -13,6 +14,8 @@ static tanto_status load(tanto_kernel *kernel, const host_source *source) {
   kernel->config.fp32_dst |= compiled->fp32_dst;
   kernel->file = compiled->file;
   kernel->line = compiled->line;
+  for (size_t i = 0; i < compiled->include_count; i++)
+    HOST_TRY(host_program_charge(host_program_of(kernel), compiled->includes[i].bytes));
   if (compiled->parameter_count > 0) return TANTO_OK;
   kernel->no_args = host_args_new(0, 0);
   return kernel->no_args ? TANTO_OK : TANTO_OUT_OF_MEMORY;
@@ -84,6 +87,9 @@ static tanto_status check_type(const host_parameter *parameter, const tanto_arg 
       (arg->integer < parameter->low || arg->integer > parameter->high))
     return host_fail(TANTO_BAD_ARGUMENT, "'%s' is a %s, which cannot hold %" PRId64, name, type,
                      arg->integer);
+  if (arg->type == TANTO_ARG_FLOAT && !sim_float_bits(arg->number, TANTO_FLOAT32, &(uint32_t){0}))
+    return host_fail(TANTO_BAD_ARGUMENT, "'%s' is a %s, which cannot hold %g", name, type,
+                     arg->number);
   if (parameter->format >= 0 && parameter->format != (int)format_of(arg))
     return host_fail(TANTO_BAD_ARGUMENT, "'%s' is a %s, but got a %s of %s", name, type,
                      host_arg_type_names[arg->type], sim_format_names[format_of(arg)]);

@@ -6,6 +6,7 @@
 #include "kernel.h"
 #include "lua_kernel/backend.h"
 #include "lua_kernel/image.h"
+#include "meter.h"
 
 /* Takes over `image`. */
 static tanto_status adopt(tanto_kernel *kernel, char *image, size_t bytes, bool is_chunk,
@@ -15,7 +16,7 @@ static tanto_status adopt(tanto_kernel *kernel, char *image, size_t bytes, bool 
     free(image);
     return host_fail(TANTO_OUT_OF_MEMORY, "no host memory for the kernel %s", kernel->path);
   }
-  *code = (lk_code){.code = {&lk_code_class, 1},
+  *code = (lk_code){.code = {&lk_code_class, 1, sizeof *code + bytes},
                     .image = image,
                     .end = image + bytes,
                     .first_line = line,
@@ -61,23 +62,27 @@ static tanto_status report_syntax(const char *path, const char *complaint) {
   return TANTO_COMPILE;
 }
 
-static tanto_status compile(lua_State *L, tanto_kernel *kernel, const host_source *source) {
+static tanto_status compile(lua_State *L, const host_meter *meter, tanto_kernel *kernel,
+                            const host_source *source) {
   char name[SIM_PATH_BYTES];
   snprintf(name, sizeof name, "@%s", source->path[0] ? source->path : "?");
   const char *text = skip_preamble(source->text);
   int status = luaL_loadbufferx(L, text, source->bytes - (size_t)(text - source->text), name, "t");
-  if (status != LUA_OK && status != LUA_ERRMEM)
-    return report_syntax(source->path, lua_tostring(L, -1));
+  if (status == LUA_ERRMEM) return host_meter_failure(meter, source->path);
+  if (status != LUA_OK) return report_syntax(source->path, lua_tostring(L, -1));
   size_t bytes = 0;
-  char *image = status == LUA_OK ? lk_dump(L, name + 1, &bytes) : NULL;
+  char *image = lk_dump(L, name + 1, &bytes);
   return adopt(kernel, image, bytes, true, 1);
 }
 
 static tanto_status load_text(tanto_kernel *kernel, const host_source *source) {
-  lua_State *L = luaL_newstate();
-  if (!L) return adopt(kernel, NULL, 0, true, 1);
-  tanto_status status = compile(L, kernel, source);
-  lua_close(L);
+  host_meter meter = {0};
+  host_meter_start(&meter);
+  lua_State *L = lua_newstate(host_metered_allocate, &meter);
+  tanto_status status =
+      L ? compile(L, &meter, kernel, source) : host_meter_failure(&meter, source->path);
+  if (L) lua_close(L);
+  host_meter_stop(&meter);
   return status;
 }
 

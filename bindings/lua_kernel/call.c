@@ -60,6 +60,16 @@ static tanto_data_format element_format(const call *c) {
   return format;
 }
 
+static uint32_t read_float(const call *c, const struct lk_parameter *parameter, int index,
+                           tanto_data_format format) {
+  uint32_t bits;
+  if (!sim_float_bits(lua_tonumber(c->L, index), format, &bits))
+    lk_fail(c->L, TANTO_BAD_ARGUMENT, "'%.*s' of %s() is a %s, which cannot hold %g",
+            parameter->name_bytes, parameter->name, c->method->name, sim_format_names[format],
+            lua_tonumber(c->L, index));
+  return bits;
+}
+
 static uint32_t read_element(const call *c, const struct lk_parameter *parameter, int index) {
   tanto_data_format format = element_format(c);
   if (format == TANTO_INT32)
@@ -68,8 +78,7 @@ static uint32_t read_element(const call *c, const struct lk_parameter *parameter
     return (uint32_t)read_integer(c, parameter, index, 0,
                                   ((lua_Integer)1 << 8 * sim_element_bytes(format)) - 1);
   if (lua_type(c->L, index) != LUA_TNUMBER) refuse(c, parameter, index, "a number");
-  float value = (float)lua_tonumber(c->L, index);
-  return format == TANTO_FLOAT32 ? sim_bits_of(value) : sim_bfloat16_of(value);
+  return read_float(c, parameter, index, format == TANTO_FLOAT32 ? format : TANTO_BFLOAT16);
 }
 
 static uint32_t read_object(call *c, const struct lk_parameter *parameter, int index) {
@@ -88,14 +97,17 @@ static uint32_t read_object(call *c, const struct lk_parameter *parameter, int i
   refuse(c, parameter, index, wanted.chars);
 }
 
-/* As bits, a small integer is a subnormal float: its writer surely meant the value. Only
-   power_tile takes it so. */
+/* Metal's primitives take a float's bits. But as bits a small integer is a subnormal float, and its
+   writer surely meant the value. Only power_tile takes it so. */
 static void check_float_bits(const call *c, const struct lk_parameter *parameter,
                              lua_Integer bits) {
-  if (bits == 0 || bits >= 1 << 23 || strcmp(c->method->name, "power_tile") == 0) return;
-  lk_fail(c->L, TANTO_BAD_ARGUMENT,
-          "'%.*s' of %s() takes an integer as a float's bits: for the value, write %lld.0",
-          parameter->name_bytes, parameter->name, c->method->name, (long long)bits);
+  bool is_metal = strcmp(c->method->api, "metal") == 0;
+  if (bits == 0 || (is_metal && bits >= 1 << 23) || strcmp(c->method->name, "power_tile") == 0)
+    return;
+  lk_fail(c->L, TANTO_BAD_ARGUMENT, "'%.*s' of %s() takes %s: for the value, write %lld.0",
+          parameter->name_bytes, parameter->name, c->method->name,
+          is_metal ? "an integer as a float's bits" : "a float, and neither an integer nor bits",
+          (long long)bits);
 }
 
 /* Metal's primitives know a pipe by its index. */
@@ -110,8 +122,8 @@ static uint32_t read_word(call *c, const struct lk_parameter *parameter, int ind
     if (lua_isboolean(L, index)) return (uint32_t)lua_toboolean(L, index);
     return (uint32_t)read_integer(c, parameter, index, 0, 1);
   case LK_FLOAT_BITS:
-    if (lua_type(L, index) != LUA_TNUMBER) refuse(c, parameter, index, "a float, or its bits");
-    if (!lua_isinteger(L, index)) return sim_bits_of((float)lua_tonumber(L, index));
+    if (lua_type(L, index) != LUA_TNUMBER) refuse(c, parameter, index, "a float");
+    if (!lua_isinteger(L, index)) return read_float(c, parameter, index, TANTO_FLOAT32);
     check_float_bits(c, parameter, lua_tointeger(L, index));
     break;
   default:
@@ -197,7 +209,8 @@ static int attempt(lua_State *L, int status, lua_KContext context) {
   if (run->outcome != SIM_FAILED && lua_isyieldable(L)) return lua_yieldk(L, 0, context, attempt);
   if (run->outcome == SIM_BLOCKED)
     lk_fail(L, TANTO_ILLEGAL_INSTRUCTION,
-            "a Lua kernel cannot wait inside a callback of a library function, such as gsub's");
+            "a Lua kernel cannot wait inside a callback of a library function, such as a "
+            "__tostring that print calls");
   lk_stop(L, run->outcome);
 }
 

@@ -6,13 +6,14 @@
 
 _Static_assert(LUA_VERSION_NUM == 504, "this reads the bytecode of Lua 5.4");
 
-enum { OP_LOADK = 3, OP_GETUPVAL = 9, OP_GETTABUP = 11, OP_SETTABUP = 15 };
+enum { OP_LOADK = 3, OP_GETUPVAL = 9, OP_GETTABUP = 11, OP_GETFIELD = 14, OP_SETTABUP = 15 };
 enum { TAG_INTEGER = 3, TAG_FLOAT = 19, TAG_SHORT_STRING = 4, TAG_LONG_STRING = 20 };
 enum { HEADER_BYTES = 16 + sizeof(lua_Integer) + sizeof(lua_Number) };
 
 typedef struct scanner {
   lua_State *L;
   int names;
+  bool is_g; /* the environment is what the kernel will know as _G */
   const unsigned char *at;
 } scanner;
 
@@ -60,16 +61,39 @@ static void note_name(scanner *s, uint32_t constant, bool only_read) {
   lua_settop(L, constants);
 }
 
+static void note_whole_environment(scanner *s) {
+  lua_pushboolean(s->L, true);
+  lua_setfield(s->L, s->names, "_ENV");
+}
+
+static uint32_t word_at(const unsigned char *code, size_t index) {
+  uint32_t word;
+  memcpy(&word, code + index * sizeof word, sizeof word);
+  return word;
+}
+
+/* The constant with the name of the global that is read: NAME in `_G.NAME` too. */
+static uint32_t global_read_by(scanner *s, uint32_t word, uint32_t next) {
+  bool reads_g = lua_rawgeti(s->L, -1, word >> 24) == LUA_TSTRING &&
+                 strcmp(lua_tostring(s->L, -1), LUA_GNAME) == 0;
+  lua_pop(s->L, 1);
+  uint32_t held_in = word >> 7 & 0xFF;
+  bool only_indexes = (next & 0x7F) == OP_GETFIELD && (next >> 7 & 0xFF) == held_in &&
+                      (next >> 16 & 0xFF) == held_in;
+  return (s->is_g && reads_g && only_indexes ? next : word) >> 24;
+}
+
 static void scan_code(scanner *s, const unsigned char *code, size_t count, int environment) {
   bool holds_environment = false;
   for (size_t i = 0; i < count; i++) {
-    uint32_t word;
-    memcpy(&word, code + i * sizeof word, sizeof word);
+    uint32_t word = word_at(code, i);
     int op = word & 0x7F, a = word >> 7 & 0xFF, b = word >> 16 & 0xFF;
-    if (op == OP_GETTABUP && b == environment) note_name(s, word >> 24, true);
+    if (op == OP_GETTABUP && b == environment)
+      note_name(s, global_read_by(s, word, word_at(code, i + 1)), true);
     if (op == OP_SETTABUP && a == environment) note_name(s, (uint32_t)b, false);
     /* A long name, or one of very many constants, takes several instructions. */
     if (op == OP_LOADK && holds_environment) note_name(s, word >> 15, false);
+    else if (holds_environment) note_whole_environment(s);
     holds_environment = op == OP_GETUPVAL && b == environment;
   }
 }
@@ -112,7 +136,7 @@ static void scan_function(scanner *s, int environment, bool is_nested) {
   skip_debug_information(s);
 }
 
-void lk_find_globals(lua_State *L, int names, const char *bytecode, int environment) {
-  scanner s = {L, lua_absindex(L, names), (const unsigned char *)bytecode + HEADER_BYTES};
+void lk_find_globals(lua_State *L, int names, const char *bytecode, int environment, bool is_g) {
+  scanner s = {L, lua_absindex(L, names), is_g, (const unsigned char *)bytecode + HEADER_BYTES};
   scan_function(&s, environment, false);
 }

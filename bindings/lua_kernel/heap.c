@@ -62,7 +62,7 @@ void lk_heap_reset(lk_heap *heap) {
   memcpy(heap->block, heap->saved, heap->saved_bytes);
   heap->used = heap->saved_bytes;
   heap->shortage = LK_FINE;
-  heap->work = 0;
+  heap->work = heap->longest_string = 0;
 }
 
 /* Setting a hook is all that is safe here: the state is in the middle of a change. */
@@ -107,6 +107,8 @@ static void *new_memory(lk_heap *heap, size_t bytes) {
 void *lk_heap_allocate(void *data, void *old, size_t old_bytes, size_t bytes) {
   lk_heap *heap = data;
   void *memory = bytes > 0 ? new_memory(heap, bytes) : NULL;
+  /* For a new object, Lua passes its type in place of a size. */
+  if (!old && old_bytes == LUA_TSTRING) heap->longest_string = sim_max(heap->longest_string, bytes);
   if (!old || (bytes > 0 && !memory)) return memory;
   if (memory) memcpy(memory, old, sim_min(bytes, old_bytes));
   if ((uintptr_t)old - (uintptr_t)heap->block >= BLOCK_BYTES) {

@@ -46,8 +46,9 @@ char *lk_dump(lua_State *L, const char *name, size_t *bytes);
 void lk_load_image(lua_State *L, const char *value);
 
 /* Sets `names[name]` for each global that some bytecode of lua_dump's uses through its upvalue
-   `environment`, counted from 0: to true if it only reads it, and to false if it may set it. */
-void lk_find_globals(lua_State *L, int names, const char *bytecode, int environment);
+   `environment`, counted from 0: to true if it only reads it, and to false if it may set it. If it
+   uses that table in any other way, the name is "_ENV". With `is_g`, `_G.NAME` reads NAME. */
+void lk_find_globals(lua_State *L, int names, const char *bytecode, int environment, bool is_g);
 
 /* The base functions that a kernel has. Ends with NULL. */
 extern const char *const lk_base_names[];

@@ -188,7 +188,8 @@ static int end_math(lua_State *L) {
 static int print(lua_State *L) {
   size_t bytes;
   const char *text = luaL_checklstring(L, 1, &bytes);
-  sim_print(lk_run_of(L)->kernel, text, bytes);
+  lk_note_site(L);
+  if (sim_print(lk_run_of(L)->kernel, text, bytes) != SIM_OK) lk_stop(L, SIM_FAILED);
   return 0;
 }
 

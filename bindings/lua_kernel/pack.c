@@ -192,12 +192,19 @@ static void pack_globals(packer *p, const trail *t, const char *bytecode, int up
   int copied = lua_gettop(L), names = copied + 2;
   lua_rawgeti(L, copied, 1);
   put_tag(p, t, LK_GLOBALS);
-  put_size(p, t, (size_t)lua_tointeger(L, -1));
+  size_t number = (size_t)lua_tointeger(L, -1);
+  put_size(p, t, number);
+  lua_pushliteral(L, LUA_GNAME);
+  lua_rawget(L, environment);
+  bool is_g = number == 1 && lua_rawequal(L, -1, environment);
+  lua_pop(L, 1);
   lua_newtable(L);
-  lk_find_globals(L, names, bytecode, upvalue - 1);
+  lk_find_globals(L, names, bytecode, upvalue - 1, is_g);
   for (lua_pushnil(L); lua_next(L, names); lua_settop(L, names + 1)) {
     bool is_needed = lua_toboolean(L, -1);
     trail global = {t, "global", lua_tostring(L, -2), depth_below(t)};
+    if (strcmp(global.name, LUA_GNAME) == 0 || strcmp(global.name, "_ENV") == 0)
+      refuse(p, &global, "cannot be copied: a kernel gets only the globals that its code names");
     if (is_kernel_global(global.name) || lua_getfield(L, copied, global.name) != LUA_TNIL) continue;
     lua_pushboolean(L, true);
     lua_setfield(L, copied, global.name);

@@ -76,6 +76,12 @@ static bool must_end(sim_kernel *kernel) {
          kernel->steps - kernel->steps_at_progress >= kernel->chip->launch->settings.step_limit;
 }
 
+/* One instruction can go through a whole string, as a comparison does. */
+static int steps_between_hooks(const lk_heap *heap) {
+  enum { BYTES_BETWEEN_HOOKS = 4 << 20 };
+  return (int)sim_min(HOOK_STEPS, 1 + BYTES_BETWEEN_HOOKS / (heap->longest_string + 1));
+}
+
 static void hook(lua_State *L, lua_Debug *event) {
   lk_run *run = lk_run_of(L);
   sim_kernel *kernel = run->kernel;
@@ -88,10 +94,11 @@ static void hook(lua_State *L, lua_Debug *event) {
     if (!lua_getstack(L, OWN_FRAMES + 1, &frame)) find_site(run, event, &kernel->site);
     return;
   }
-  kernel->steps += HOOK_STEPS + run->heap.work;
+  int counted = lua_gethookcount(L), wanted = steps_between_hooks(&run->heap);
+  kernel->steps += (uint64_t)counted + run->heap.work;
   run->heap.work = 0;
-  if (lua_gethookcount(L) != HOOK_STEPS) lua_sethook(L, hook, HOOK_MASK, HOOK_STEPS);
-  if (kernel->steps < run->pause_at) return;
+  if (counted != wanted) lua_sethook(L, hook, HOOK_MASK, wanted);
+  if (kernel->steps < run->pause_at && !sim_cancelled(kernel->chip)) return;
   lk_note_site(L);
   run->outcome = SIM_PREEMPTED;
   if (lua_isyieldable(L)) lua_yield(L, 0);

@@ -49,7 +49,7 @@ static void complain(lua_State *L, const char *message) {
   had_lost_failure = true;
   fflush(stdout);
   if (!program_print_finding("error", tanto_last_error()))
-    fprintf(stderr, "tanto-lua: a request failed, and nobody waited for it: %s\n", message);
+    fprintf(stderr, "tanto-lua: " HOST_LOST_FAILURE "%s\n", message);
 }
 
 static int drain(lua_State *L) {

@@ -12,6 +12,8 @@ bool program_start_findings(void) {
   return findings && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0;
 }
 
+bool program_lost_findings(void) { return findings && ferror(findings); }
+
 /* Of the well-formed UTF-8 character that starts here, or else 0. */
 static int character_length(const unsigned char *text) {
   static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};

@@ -9,5 +9,7 @@
 bool program_start_findings(void);
 /* Returns false, having done nothing, unless they were started. */
 bool program_print_finding(const char *severity, const tanto_error *finding);
+/* Whether any could not be written. */
+bool program_lost_findings(void);
 
 #endif

@@ -2,10 +2,12 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "context.h"
 #include "editor.h"
 #include "facts.h"
+#include "findings.h"
 #include "tanto_lua.h"
 #include "terminal.h"
 
@@ -60,8 +62,17 @@ static int run(lua_State *L) {
   return 1;
 }
 
+/* Lua's print ignores a failed write, as on a full disk. */
+static void check_output(void) {
+  if (fflush(stdout) == 0 && !ferror(stdout) && !program_lost_findings()) return;
+  fputs("tanto-lua: io: some of the standard output could not be written\n", stderr);
+  fflush(NULL);
+  _exit(EXIT_FAILURE);
+}
+
 int main(int argc, char **argv) {
   (void)argc;
+  atexit(check_output);
   lua_State *L = luaL_newstate();
   if (!L) {
     fputs("tanto-lua: out of memory\n", stderr);

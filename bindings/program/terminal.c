@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "caller.h"
 #include "findings.h"
 
 static const double QUIET_SECONDS = 2;
@@ -26,10 +27,8 @@ static void take_the_line(void) {
 }
 
 static void print(void *data, const char *line) {
-  (void)data;
   take_the_line();
-  puts(line);
-  fflush(stdout);
+  host_console.print(data, line);
   pthread_mutex_unlock(&lock);
 }
 

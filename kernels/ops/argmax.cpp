@@ -1,5 +1,5 @@
 // Finds where the largest element lies along the middle of a row-major outer x `length` x `inner`
-// tensor, with no math kernel. A task is one outer index and up to BATCH inner ones.
+// tensor, with no math kernel. A task is one outer index and up to `batch` inner ones.
 //
 // With many results, each core has whole tasks. With few, a `team` of cores each search a stretch
 // of every task, and send what they found to the first of them, the reducer.
@@ -40,23 +40,24 @@ void merge(local<IN> values, local<uint32> indices, uint32 results, uint32 team,
   }
 }
 
-void kernel(global<IN> x, global<uint32> y, uint32 length, uint32 inner, uint32 first, uint32 count,
-            uint32 start, uint32 stop, local<IN> data, local<IN> values, local<uint32> indices,
-            uint32 team, uint32 core_index, uint32 pitch, semaphore arrived, uint32 reducer_x,
-            uint32 reducer_y, local<IN> read_stage, uint32 x_row_size, uint32 x_page_size,
-            uint32 x_unit, local<uint32> write_stage, uint32 y_row_size, uint32 y_page_size,
-            uint32 y_unit) {
-  uint32 across = (inner + BATCH - 1) / BATCH, stride = across > 1 ? 1 : BATCH / inner;
+void kernel(global<IN> x, global<uint32> y, uint32 length, uint32 inner, uint32 batch, uint32 first,
+            uint32 count, uint32 start, uint32 stop, local<IN> data, local<IN> values,
+            local<uint32> indices, uint32 team, uint32 core_index, uint32 pitch, semaphore arrived,
+            semaphore searched, uint32 reducer_x, uint32 reducer_y, local<IN> read_stage,
+            uint32 x_row_size, uint32 x_page_size, uint32 x_unit, local<uint32> write_stage,
+            uint32 y_row_size, uint32 y_page_size, uint32 y_unit) {
+  uint32 across = (inner + batch - 1) / batch, stride = across > 1 ? 1 : BATCH / inner;
   for (uint32 task = first; task < first + count; task++) {
-    uint32 outer = task / across, before = task % across * BATCH;
-    uint32 columns = least(BATCH, inner - before);
+    uint32 outer = task / across, before = task % across * batch;
+    uint32 columns = least(batch, inner - before);
     for (uint32 index = start, rows = 0; index < stop; index += rows) {
       rows = least(stride, stop - index);
       read_run(data, 0, x, (outer * length + index) * inner + before, rows * columns, read_stage,
                x_row_size, x_page_size, x_unit);
       read_barrier();
       search(data, rows, columns, index, index == start, values, indices,
-             team > 1 ? outer * inner : 0);
+             team > 1 ? outer * inner + before : 0);
+      searched.set(index); // with no pipe to push, this shows step_limit that the search moves on
     }
     if (team > 1) continue;
     write_run(indices, 0, y, outer * inner + before, columns, write_stage, y_row_size, y_page_size,
@@ -65,7 +66,7 @@ void kernel(global<IN> x, global<uint32> y, uint32 length, uint32 inner, uint32 
   }
   if (team == 1) return;
 
-  uint32 results = count * inner;
+  uint32 results = count / across * inner;
   if (core_index > 0) {
     values.write(0, values, core_index * pitch, results, reducer_x, reducer_y);
     indices.write(0, indices, core_index * pitch, results, reducer_x, reducer_y);

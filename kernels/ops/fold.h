@@ -2,18 +2,38 @@
 #pragma once
 #include "lines.h"
 
-// Folds tile `i` of a frame into slot 0, where a row's result is in the first column, and a
-// column's in the first row. OP is sum or max, and COMBINE its SFPU method.
+// A row's result goes to the slot's first column, and a column's to its first row. OP is sum or
+// max.
 #if AXIS == ROWS
-#define FOLD(OP, COMBINE, from, i, is_first) m.reduce_##OP##_rows(from, one, i, 0, 0)
+#define REDUCE(OP) m.reduce_##OP##_rows
 #elif AXIS == COLUMNS
-#define FOLD(OP, COMBINE, from, i, is_first) m.reduce_##OP##_cols(from, one, i, 0, 0)
+#define REDUCE(OP) m.reduce_##OP##_cols
 #elif AXIS == EVERYTHING
-#define FOLD(OP, COMBINE, from, i, is_first) m.reduce_##OP##_scalar(from, one, i, 0, 0)
+#define REDUCE(OP) m.reduce_##OP##_scalar
+#endif
+
+// Sums of floats go in blocks of SPAN tiles, with LEVELS slots after the first: see blocks.h.
+constexpr uint32 SPARE_SLOT = 1 + LEVELS;
+
+// Folds tile `i` of a frame into slot 0. COMBINE is the SFPU's method for OP.
+#if AXIS == BATCHES
+#define FOLD(OP, COMBINE, from, i, is_first)    \
+  m.copy(from, i, (is_first) ? 0 : SPARE_SLOT); \
+  if (!(is_first)) m.COMBINE(0, SPARE_SLOT)
 #else
-#define FOLD(OP, COMBINE, from, i, is_first) \
-  m.copy(from, i, (is_first) ? 0 : 1);       \
-  if (!(is_first)) m.COMBINE(0, 1)
+#define FOLD(OP, COMBINE, from, i, is_first) REDUCE(OP)(from, one, i, 0, 0)
+#endif
+
+// Before a line's tile number `done`, and after its last.
+#if LEVELS > 0
+#include "blocks.h"
+#define NEXT_TERM(done) \
+  if ((done) % SPAN == 0 && (done) > 0) carry(m, 0, (done) / SPAN, LEVELS)
+#define END_SUM(length) \
+  if ((length) > 0) add_levels(m, 0, ((length)-1) / SPAN, LEVELS)
+#else
+#define NEXT_TERM(done)
+#define END_SUM(length)
 #endif
 
 // Packs slot 0, for this same kernel to unpack. FOLD defines only a part of it.
@@ -42,4 +62,18 @@ void make_one(pipe<DST> one) {
     keep(m, one, false);
   }
   one.wait_front();
+}
+
+// Takes a folded tile into slot 0. Unless it ran along batches, the result is then the first row.
+void unfold(math<DST> m, pipe<DST> folded) {
+  folded.wait_front();
+  if (AXIS == ROWS) m.transpose(folded, 0, 0);
+  else m.copy(folded, 0, 0);
+  folded.pop_front();
+}
+
+void give_rows(math<DST> m, pipe<OUT> output) {
+  output.reserve_back();
+  m.pack_untilize(1, output);
+  output.push_back();
 }

@@ -5,6 +5,9 @@
 #if PADDED
 #include "padding.h"
 #endif
+#if IS_B
+#include "write_tiles.h"
+#endif
 
 // The arguments are a_tiles, a_ready and so on for A, and b_tiles and so on for B.
 #if IS_B
@@ -38,7 +41,7 @@ void kernel(global<IN> OPERAND, pipe<IN> OWN(tiles),
             local<IN> OWN(padding), uint32 OWN(height), uint32 OWN(width),
 #endif
 #if IS_B
-            global<OUT> y, pipe<OUT> output, uint32 chunk,
+            global<OUT> y, pipe<OUT> output, uint32 chunk EDGES,
 #endif
             ROUNDS, semaphore OWN(ready), semaphore OWN(arrived), uint32 OWN(sender_x),
             uint32 OWN(sender_y), uint32 OWN(first_x), uint32 OWN(first_y), uint32 OWN(last_x),
@@ -79,8 +82,7 @@ void kernel(global<IN> OPERAND, pipe<IN> OWN(tiles),
     for (uint32 row = matrix * down + top; row < matrix * down + top + rows; row++) {
       for (uint32 done = 0; done < columns; done += chunk) {
         output.wait_front();
-        output.write(0, y, (row * across + left + done) * TILE,
-                     least(chunk, columns - done) * TILE);
+        WRITE_TILES(0, row * across + left + done, least(chunk, columns - done));
         write_barrier();
         output.pop_front();
       }

@@ -1,8 +1,6 @@
-// Overwrites the padding in a write frame of IN. A tensor's own padding may hold anything.
+// Overwrites the padding in a write frame of IN. An input's own may hold anything.
 #pragma once
 #include "walk.h"
-
-constexpr uint32 FACE = 256;
 
 // `padding` is a face's worth of the value to write.
 void make_padding(local<IN> padding, VALUE value) {
@@ -17,9 +15,8 @@ void pad_run(pipe<IN> frame, uint32 start, uint32 end, local<IN> padding) {
 // The frame's tile `slot` is number `tile` of a stack of `height` x `width` matrices.
 void pad_tile(pipe<IN> frame, uint32 slot, uint32 tile, uint32 height, uint32 width,
               local<IN> padding) {
-  uint32 down = (height + 31) / 32, across = (width + 31) / 32;
-  uint32 rows = height - tile / across % down * 32, columns = width - tile % across * 32;
-  if (rows >= 32 && columns >= 32) return;
+  uint32 rows = rows_in_tile(tile, height, width), columns = columns_in_tile(tile, width);
+  if (rows == 32 && columns == 32) return;
   for (uint32 face = 0; face < 4; face++) {
     uint32 start = slot * TILE + face * FACE, kept = clipped(face % 2 * 16, 16, columns);
     uint32 lines = kept > 0 ? clipped(face / 2 * 16, 16, rows) : 0;

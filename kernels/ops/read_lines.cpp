@@ -6,7 +6,7 @@ void kernel(global<IN> x, pipe<IN> input, LINES, uint32 passes, local<IN> paddin
             uint32 height, uint32 width) {
   bool is_ragged = (height | width) % 32 != 0;
   make_padding(padding, pad);
-  for (uint32 line = first; line < first + count; line++) {
+  for (uint32 line = first; length > 0 && line < first + count; line++) {
     uint32 start = line_start(line, length, step), end = line_length(line, length, total);
     for (uint32 pass = 0; pass < passes; pass++) {
       for (uint32 done = 0; done < end; done += chunk) {

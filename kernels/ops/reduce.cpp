@@ -1,4 +1,4 @@
-// Reduces each line to a tile of rows. Unless it runs along batches, the result is the first row.
+// Reduces each line to a tile of rows.
 #include "fold.h"
 
 void kernel(pipe<IN> input, pipe<DST> one, pipe<DST> folded, pipe<OUT> output, LINES,
@@ -15,22 +15,19 @@ void kernel(pipe<IN> input, pipe<DST> one, pipe<DST> folded, pipe<OUT> output, L
 #if IS_MAX
           FOLD(max, max_dst, input, i, done + i == 0);
 #else
+          NEXT_TERM(done + i);
           FOLD(sum, add_dst, input, i, done + i == 0);
 #endif
         }
         input.pop_front();
       }
+      END_SUM(end);
       keep(m, folded, true);
     }
     math<DST> m;
-    folded.wait_front();
-    if (AXIS == ROWS) m.transpose(folded, 0, 0);
-    else m.copy(folded, 0, 0);
-    folded.pop_front();
+    unfold(m, folded);
     if (IS_MEAN) m.div_scalar(0, divisor);
-    output.reserve_back();
-    m.pack_untilize(1, output);
-    output.push_back();
+    give_rows(m, output);
   }
   one.pop_front();
 }

@@ -27,13 +27,15 @@ void add_tiles(pipe<IN> input, pipe<DST> peak, pipe<DST> sum, uint32 length, uin
   for (uint32 done = 0; done < length; done += chunk) {
     input.wait_front();
     for (uint32 i = 0; i < least(chunk, length - done); i++) {
-      uint32 slot = done + i == 0 ? 0 : 1;
+      uint32 slot = done + i == 0 ? 0 : SPARE_SLOT;
+      NEXT_TERM(done + i);
       m.SPREAD(sub)(input, peak, i, 0, slot);
       m.exp(slot);
-      if (slot == 1) m.add_dst(0, 1);
+      if (slot > 0) m.add_dst(0, slot);
     }
     input.pop_front();
   }
+  END_SUM(length);
   keep(m, sum, false);
 }
 

@@ -4,11 +4,20 @@
 
 #define WALK uint32 top, uint32 bottom, uint32 left, uint32 right, uint32 chunk
 
-constexpr uint32 TILE = 1024;
+constexpr uint32 TILE = 1024, FACE = 256;
 
 uint32 least(uint32 a, uint32 b) { return a < b ? a : b; }
 
 // How many of `size` things from `start` on lie below `end`.
 uint32 clipped(uint32 start, uint32 size, uint32 end) {
   return start < end ? least(size, end - start) : 0;
+}
+
+// How much of tile number `tile` is not padding, in a stack of `height` x `width` matrices.
+uint32 rows_in_tile(uint32 tile, uint32 height, uint32 width) {
+  return least(32, height - tile / ((width + 31) / 32) % ((height + 31) / 32) * 32);
+}
+
+uint32 columns_in_tile(uint32 tile, uint32 width) {
+  return least(32, width - tile % ((width + 31) / 32) * 32);
 }

@@ -20,6 +20,9 @@
 ---@field fail fun(code: string, message: string)
 ---@field module fun(name: string): any
 ---@field refuse_name fun(what: string, name: any, names: string[], ...: table)
+---@field refuse_argument fun(position: integer, name: string, why: string): any
+---@field integer_argument fun(value: any, position: integer, name: string, otherwise: integer?): integer
+---@field find fun(text: string, pattern: string, start: integer?, is_plain: boolean?): integer?, integer Lua's own.
 ---@field load_l1 fun(address: integer, bytes: integer?): integer
 ---@field store_l1 fun(address: integer, value: integer, bytes: integer?)
 ---@field page fun(global: any, page: integer): integer, integer, integer, integer

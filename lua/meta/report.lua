@@ -8,10 +8,11 @@
 ---@class tanto.Recorder
 ---@field stop fun(self: tanto.Recorder) Ends the trace.
 ---@field launches fun(self: tanto.Recorder): table[], integer Gives those kept, and the count of all.
+---@field write_page fun(self: tanto.Recorder, page: string) Writes the page's file.
 
 ---@class (partial) tanto.Core
----@field start_recording fun(trace: string?): tanto.Recorder Starts to profile every launch.
----@field copy_remains fun(device: tanto.Device): tanto.Remains?, string Copies the chip after a failure.
+---@field Recorder fun(trace: string?, page: string?): tanto.Recorder Starts to profile every launch.
+---@field Remains fun(device: tanto.Device): tanto.Remains?, string Gives the chip after this state's failure.
 
 ---@class tanto.Remains
 ---@field l1 fun(self: tanto.Remains, core: integer, address: integer, bytes: integer): string Reads L1.

@@ -1,6 +1,7 @@
 ---@meta
 -- The C side of tensors. An element's `type` is written as in a .npy header, and indices count from 0.
 
+---Two are `==` if their bytes are.
 ---@class tanto.Storage
 
 ---@class tanto.Pages
@@ -15,10 +16,9 @@
 ---@field from_string fun(bytes: string): tanto.Storage
 ---@field to_string fun(storage: tanto.Storage): string
 ---@field copy fun(storage: tanto.Storage): tanto.Storage
----@field equal fun(a: tanto.Storage, b: tanto.Storage): boolean
 ---@field get fun(storage: tanto.Storage, type: string, index: integer): number
 ---@field set fun(storage: tanto.Storage, type: string, index: integer, value: number): boolean
----@field ramp fun(storage: tanto.Storage, type: string, start: number, step: number): number?
+---@field ramp fun(storage: tanto.Storage, type: string, start: number, step: number, is_strict: boolean?): number?
 ---@field uniform fun(storage: tanto.Storage, type: string, seed: integer)
 ---@field normal fun(storage: tanto.Storage, type: string, seed: integer)
 ---@field convert fun(storage: tanto.Storage, type: string, new_type: string, skipped: integer, count: integer): tanto.Storage?, integer, string

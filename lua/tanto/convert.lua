@@ -9,7 +9,11 @@ local convert = {}
 ---@param value number
 ---@return integer
 function convert.float_bits(value)
-  return (string.unpack("<I4", string.pack("<f", expect.number(value, "the value"))))
+  local packed = string.pack("<f", expect.number(value, "the value"))
+  if math.abs(string.unpack("<f", packed)) == math.huge and math.abs(value) ~= math.huge then
+    expect.fail("float32 cannot hold %s", value)
+  end
+  return (string.unpack("<I4", packed))
 end
 
 ---Scales a probability from 0 to 1 to an integer from 0 to 2^31 - 1, as dropout takes it.

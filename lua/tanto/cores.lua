@@ -49,7 +49,7 @@ do
       return { 0, 0, width - 1, height - 1 }
     end
   local item = size + range
-  grammar = lpeg.Ct((item * (";" * item) ^ 0) ^ -1) * space * -1
+  grammar = lpeg.compiled(lpeg.Ct((item * (";" * item) ^ 0) ^ -1) * space * -1)
 end
 
 local RANGE_KEYS = { "x_start", "y_start", "x_end", "y_end" }

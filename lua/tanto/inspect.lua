@@ -60,7 +60,7 @@ function Postmortem:__tostring()
   return table.concat(texts, "\n")
 end
 
----Shows the chip as the last launch left it, if that failed or was stopped; with x and y, one core.
+---Shows the chip as this state's last launch left it, if that failed or was stopped; with x and y, one core.
 ---The result is a copy, which later launches do not change.
 ---@param x integer?
 ---@param y integer?
@@ -68,7 +68,7 @@ end
 ---@return string? # why there is nothing to show
 function inspect.last_failure(x, y)
   local chip <close> = device.default()
-  local remains, notes = core.copy_remains(chip)
+  local remains, notes = core.Remains(chip)
   if not remains then
     return nil, notes
   end

@@ -22,6 +22,8 @@ local op = {}
 ---@field output fun(shape: integer[], dtype: string, placement: table?): tanto.Tensor
 ---@field [string] any
 
+---@alias tanto.OpDeclaration { name: string?, options: string[]?, upload: table|function|nil }
+
 ---@class tanto.OpDescription
 ---@field name string
 ---@field inputs integer
@@ -150,16 +152,21 @@ local function check_all_asked(given, asked, name)
   end
 end
 
-local function upload_inputs(call, inputs, count, upload)
+---An `upload` that gives false leaves the tensor to the plan.
+local function upload_inputs(call, inputs, count, upload, conform)
   for i = 1, count do
     local input = inputs[i]
-    if tensor.is(input) and not tensor.check(input, "input " .. i).buffer then
+    if tensor.is(input) and (not tensor.check(input, "input " .. i).buffer or conform) then
       local place = upload
       if type(upload) == "function" then
         place = upload(input, i, call.options)
       end
-      inputs[i] = input:to(call.options.device, place)
-      table.insert(call.temporaries, inputs[i])
+      if place ~= false and not input.buffer then
+        inputs[i] = input:to(call.options.device, place)
+      elseif upload and place ~= false then
+        inputs[i] = conform(input, place or {}, call.options)
+      end
+      call.temporaries[#call.temporaries + 1] = not rawequal(inputs[i], input) and inputs[i] or nil
     end
   end
 end
@@ -208,12 +215,24 @@ local function finish(call, spec, given, folder)
   return result
 end
 
----Makes an op of a function that takes tensors and options and returns a table for `tanto.launch`.
----The op uploads host tensors, checks its options, reuses programs and returns the table's `result`.
+---A plan has returned by the time that its table is read, so no traceback shows it.
+---@param failure any
+---@param plan function
+---@param name string
+local function blame_plan(failure, plan, name)
+  if expect.class_of(failure) == "tanto.Error" and not failure.file then
+    failure.file, failure.line = core.dsl.return_place(plan)
+    local note = "%s\n  in what the plan of %s returns, at %s:%d"
+    failure.message = note:format(failure.message, name, failure.file, failure.line)
+  end
+end
+
 ---@param plan function its last parameter takes the options
----@param declaration { name: string?, options: string[]?, upload: table|function|nil }?
+---@param declaration tanto.OpDeclaration?
+---@param conform (fun(x: tanto.Tensor, place: table, options: tanto.OpOptions): tanto.Tensor)? moves
+---a device input to where `upload` says. The stock ops have none: their plans take any placement.
 ---@return function
-function op.new(plan, declaration)
+function op.new(plan, declaration, conform)
   if type(plan) ~= "function" then
     expect.refuse(plan, "an op's plan", "a function")
   end
@@ -243,13 +262,21 @@ function op.new(plan, declaration)
     end
     given = is_declared and expect.options(given, what, names) or given or {}
     local call <close> = start_call(given)
-    upload_inputs(call, inputs, count, upload)
+    upload_inputs(call, inputs, count, upload, conform)
     inputs[count + 1] = is_declared and call.options or watch_options(call)
-    local spec = plan(table.unpack(inputs, 1, count + 1))
+    local spec
+    do
+      local _ <close> = conform and core.dsl.watch_return(plan)
+      spec = plan(table.unpack(inputs, 1, count + 1))
+    end
     if not is_declared then
       check_all_asked(given, call.asked, name)
     end
-    return finish(call, spec, given, folder)
+    local finished, result = pcall(finish, call, spec, given, folder)
+    if not finished and conform then
+      blame_plan(result, plan, name)
+    end
+    return finished and result or error(result, 0)
   end
   descriptions[call_op] = { name = name, inputs = count, options = names }
   return call_op

@@ -21,7 +21,7 @@ local ops = {
   sum = reduce.sum,
   max = reduce.max,
   mean = reduce.mean,
-  softmax = reduce.softmax,
+  softmax = require "tanto.ops.softmax",
   argmax = require "tanto.ops.argmax",
   matmul = require "tanto.ops.matmul",
 }

@@ -7,6 +7,7 @@ local placement = require "tanto.tensor.placement"
 local shape = require "tanto.tensor.shape"
 
 local storage = core.storage
+local SHARING = 16 -- the elements of bfloat8_b that have one exponent
 
 ---@class tanto.Tensor
 ---@field dims integer[]
@@ -14,6 +15,7 @@ local storage = core.storage
 ---@field storage tanto.Storage?
 ---@field buffer tanto.Global?
 ---@field place tanto.Placement?
+---@field is_lent boolean? a non-blocking write may have yet to read its storage
 ---@field last_report tanto.Report?
 ---@operator add(tanto.Tensor|number): tanto.Tensor
 ---@operator sub(tanto.Tensor|number): tanto.Tensor
@@ -65,15 +67,29 @@ local function from_tiles(tiles, dims, format)
   return storage.from_tiles(tiles, shape.geometry(dims), dtypes.of[format].bytes)
 end
 
----A host tensor. The values of bfloat8_b are rounded as its tiles would round them.
+---@param rows tanto.Storage
+---@param dims integer[]
+---@param format string
+---@return tanto.Storage # the values of bfloat8_b as its tiles would round them; else the same
+function tensor.rounded(rows, dims, format)
+  local size, width = shape.size(dims), dims[#dims] or 1
+  if format ~= "bfloat8_b" or size == 0 then
+    return rows
+  end
+  local pitch = (width + SHARING - 1) // SHARING * SHARING
+  local groups =
+    storage.repitch(rows, 4 * width, 4 * pitch, (size // width * pitch + 1023) // 1024 * 4096)
+  local values = storage.from_bfloat8(storage.to_bfloat8(groups))
+  return storage.repitch(values, 4 * pitch, 4 * width, 4 * size)
+end
+
+---A host tensor.
 ---@param rows tanto.Storage
 ---@param dims integer[]
 ---@param format string
 ---@return tanto.Tensor
 function tensor.on_host(rows, dims, format)
-  if format == "bfloat8_b" then
-    rows = from_tiles(to_tiles(rows, dims, format), dims, format)
-  end
+  rows = tensor.rounded(rows, dims, format)
   return setmetatable({ dims = dims, format = format, storage = rows }, Tensor)
 end
 
@@ -141,12 +157,21 @@ function tensor.content(t)
   return tiled and from_tiles(stored, t.dims, t.format) or stored
 end
 
+---@param t tanto.Tensor
+---@return tanto.Storage # the content, which no pending write will see changed
+function tensor.content_to_change(t)
+  if tensor.check(t).is_lent then
+    t.storage, t.is_lent = storage.copy(t.storage), nil
+  end
+  return tensor.content(t)
+end
+
 ---Replaces the content.
 ---@param t tanto.Tensor
 ---@param rows tanto.Storage
 function tensor.store(t, rows)
   if t.storage then
-    t.storage = tensor.on_host(rows, t.dims, t.format).storage
+    t.storage = rows
     return
   end
   local pages, queue <close> = storage.pages_of(t.buffer), queue_of(t.buffer)
@@ -281,20 +306,24 @@ function Tensor:to_host(options)
 end
 
 ---For a queue transfer between this tensor and a Global.
----@param global tanto.Global
----@param will_change boolean
+---@param format string the Global's
+---@param transfer "read"|"write"|"later write"
 ---@return tanto.Storage
-function Tensor:__storage(global, will_change)
-  if global:data_format() ~= self.format then
-    expect.fail("the global holds %s, but the tensor holds %s", global:data_format(), self.format)
-  elseif will_change and self.buffer then
+function Tensor:__storage(format, transfer)
+  if format ~= self.format then
+    expect.fail("the global holds %s, but the tensor holds %s", format, self.format)
+  elseif transfer == "read" and self.buffer then
     expect.fail "a read needs a host tensor, but this one is on the device"
-  elseif self.format ~= "bfloat8_b" then
-    return tensor.content(self)
-  elseif will_change then
+  elseif transfer == "read" and format == "bfloat8_b" then
     expect.fail "bfloat8_b cannot be read into a tensor: use tanto.from_global"
+  elseif transfer == "read" then
+    return tensor.content_to_change(self)
+  elseif format == "bfloat8_b" then
+    return to_tiles(tensor.content(self), self.dims, format)
+  elseif transfer == "later write" and self.storage then
+    self.is_lent = true
   end
-  return to_tiles(tensor.content(self), self.dims, self.format)
+  return tensor.content(self)
 end
 
 ---Says whether the tensor was released.
@@ -312,10 +341,18 @@ function Tensor:release()
 end
 Tensor.__close = Tensor.release
 
--- A tensor is no list, but Lua would take it for an empty one, and keep what was put in it.
-function Tensor.__len()
-  expect.fail "a tensor has no length: use shape() or size()"
+-- The first dimension, as in NumPy. Test frameworks ask any table that they print for its length.
+function Tensor:__len()
+  return self.dims[1] or 0
 end
+
+-- A tensor is no list, but Lua would take it for an empty one, and keep what was put in it.
+setmetatable(Tensor, {
+  __index = function(_, key)
+    return type(key) == "number" and expect.fail "a tensor takes no subscript: use get(i, j, ...)"
+      or nil
+  end,
+})
 
 function Tensor:__newindex(key, value)
   if type(key) ~= "string" then

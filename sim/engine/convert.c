@@ -1,5 +1,7 @@
 #include "engine/convert.h"
 
+#include <math.h>
+
 #include "arch.h"
 #include "engine/engine.h"
 
@@ -40,16 +42,26 @@ static void floats_to_integers(sim_tile *tile, tanto_data_format format, size_t 
 }
 
 /* Where another rounding follows, this one is to odd, so that the two act as one. */
-static void integers_to_floats(sim_tile *tile, bool is_signed, bool to_odd, size_t count) {
+static float narrowed(double x, bool to_odd) {
   const uint64_t dropped = (UINT64_C(1) << 29) - 1; /* the bits of a double that a float lacks */
-  for (size_t i = 0; i < count; i++) {
-    double x = is_signed ? (double)(int32_t)tile->words[i] : (double)tile->words[i];
-    uint64_t bits;
-    memcpy(&bits, &x, sizeof bits);
-    if (to_odd && bits & dropped) bits = (bits & ~dropped) | (dropped + 1);
-    memcpy(&x, &bits, sizeof x);
-    tile->floats[i] = (float)x;
-  }
+  uint64_t bits;
+  memcpy(&bits, &x, sizeof bits);
+  if (to_odd && bits & dropped) bits = (bits & ~dropped) | (dropped + 1);
+  memcpy(&x, &bits, sizeof x);
+  return (float)x;
+}
+
+bool sim_float_bits(double value, tanto_data_format format, uint32_t *bits) {
+  bool is_half = format == TANTO_BFLOAT16;
+  float single = narrowed(value, is_half);
+  *bits = is_half ? sim_bfloat16_of(single) : sim_bits_of(single);
+  return isinf(value) || !isinf(sim_float_of(is_half ? *bits << 16 : *bits));
+}
+
+static void integers_to_floats(sim_tile *tile, bool is_signed, bool to_odd, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    tile->floats[i] =
+        narrowed(is_signed ? (double)(int32_t)tile->words[i] : (double)tile->words[i], to_odd);
 }
 
 static void convert_some(void *to, tanto_data_format to_format, const void *from,

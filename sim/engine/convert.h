@@ -41,4 +41,7 @@ static inline uint16_t sim_bfloat16_of(float value) {
   return (uint16_t)((bits + 0x7FFF + (bits >> 16 & 1)) >> 16);
 }
 
+/* A host's number as a float32 or a bfloat16, rounded once. False if it is finite and too large. */
+bool sim_float_bits(double value, tanto_data_format format, uint32_t *bits);
+
 #endif

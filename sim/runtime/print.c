@@ -4,18 +4,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "chip.h"
+#include "fault.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-void sim_print(sim_kernel *kernel, const char *text, size_t bytes) {
+int sim_send_lines(const sim_kernel *kernel, const char *text, size_t bytes) {
   enum { LONGEST_LINE = SIM_TEXT_BYTES / 2 };
   const sim_launch *launch = kernel->chip->launch;
-  if (!launch->print) return;
+  if (!launch->print) return 0;
   sim_xy at = sim_logical_xy(kernel->chip->arch, kernel->core->index);
   sim_text line;
   pthread_mutex_lock(&lock);
   size_t done = 0;
+  int failure;
   do {
     size_t length = sim_min(bytes - done, LONGEST_LINE);
     const char *end = memchr(text + done, '\n', length);
@@ -23,10 +24,17 @@ void sim_print(sim_kernel *kernel, const char *text, size_t bytes) {
     sim_text_clear(&line);
     sim_text_add(&line, "(%u,%u) %s: %.*s", at.x, at.y, sim_kind_names[kernel->kind], (int)length,
                  text + done);
-    launch->print(launch->print_data, line.chars);
+    failure = launch->print(launch->print_data, line.chars);
     done += length + (end != NULL);
-  } while (done < bytes);
+  } while (done < bytes && !failure);
   pthread_mutex_unlock(&lock);
+  return failure;
+}
+
+sim_step sim_print(sim_kernel *kernel, const char *text, size_t bytes) {
+  int failure = sim_send_lines(kernel, text, bytes);
+  if (!failure) return SIM_OK;
+  return sim_fail(kernel, TANTO_IO, "cannot write standard output: %s", strerror(failure));
 }
 
 void sim_print_number(sim_text *text, double value, bool is_float) {

@@ -30,9 +30,9 @@ static sim_step print_rows(sim_kernel *kernel, const sim_text *title, const sim_
     memcpy(all + bytes, line.chars, line.length);
     bytes += line.length;
   }
-  sim_print(kernel, all, bytes);
+  sim_step step = sim_print(kernel, all, bytes);
   free(all);
-  return SIM_OK;
+  return step;
 }
 
 static sim_step print_pipe(sim_kernel *kernel, uint32_t *words) {

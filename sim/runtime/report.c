@@ -49,8 +49,7 @@ static sim_step say(sim_kernel *kernel, uint32_t *words) {
     kernel->primitive = NULL; /* the kernel's author did not call it by this name */
     return sim_fail(kernel, TANTO_ASSERTION, "%s", text.chars);
   }
-  sim_print(kernel, text.chars, strlen(text.chars));
-  return SIM_OK;
+  return sim_print(kernel, text.chars, strlen(text.chars));
 }
 
 static sim_step bad_index(sim_kernel *kernel, uint32_t *words) {

@@ -137,6 +137,8 @@ tanto_status rv32_image_create(const rv32_source *source, sim_code **out, sim_er
     if (image) destroy(&image->code);
     return sim_error_set(error, TANTO_OUT_OF_MEMORY, "no host memory for the kernel's code");
   }
+  image->code.bytes = 2 * sizeof *image->instructions * image->instruction_count +
+                      image->line_count * sizeof *image->lines + image->data_bytes;
   *out = &image->code;
   return TANTO_OK;
 }

@@ -51,6 +51,14 @@ void sim_profile_destroy(sim_profile *profile) {
   free(profile);
 }
 
+size_t sim_timing_bytes(const sim_timing *timing) {
+  size_t bytes = sizeof *timing + timing->line_capacity * sizeof *timing->lines;
+  for (uint32_t i = 0; i < timing->line_count; i++) bytes += strlen(timing->lines[i].file);
+  for (uint32_t i = 0; i < timing->track_count; i++)
+    bytes += sizeof(sim_track) + timing->tracks[i].capacity * sizeof(sim_period);
+  return bytes;
+}
+
 void sim_timing_destroy(sim_timing *timing) {
   if (!timing) return;
   for (uint32_t i = 0; i < timing->track_count; i++) free(timing->tracks[i].periods);
@@ -130,11 +138,19 @@ static size_t count_sites(const sim_profile *profile) {
   return count;
 }
 
+static size_t count_tracks(const sim_profile *profile) {
+  size_t count = 0;
+  for (uint32_t core = 0; core < SIM_MAX_CORES; core++)
+    for (sim_thread_kind thread = 0; thread < SIM_THREAD_KINDS; thread++)
+      count += profile->recorders[core][sim_kernel_kind_of(thread)] != NULL;
+  return count;
+}
+
 static bool add_tracks(sim_timing *timing, sim_profile *profile, const sim_chip *chip) {
   uint32_t cores = sim_core_count(chip->arch);
   timing->line_capacity = 32;
   timing->lines = malloc(timing->line_capacity * sizeof *timing->lines);
-  timing->tracks = malloc(sizeof *timing->tracks * cores * SIM_THREAD_KINDS);
+  timing->tracks = malloc((count_tracks(profile) + 1) * sizeof *timing->tracks);
   uint32_t sites = (uint32_t)count_sites(profile) + 1;
   uint32_t *lines = profile->site_lines = malloc(sites * sizeof *lines);
   line_table table = {calloc(sites, 2 * sizeof *table.slots), 2 * sites};

@@ -76,6 +76,7 @@ sim_step sim_profile_see(void *data, sim_kernel *kernel, const sim_event *event)
 /* Once, when all kernels have returned. `trace` may be NULL. NULL without memory. */
 sim_timing *sim_profile_replay(sim_profile *profile, const sim_chip *chip, sim_trace *trace);
 void sim_profile_destroy(sim_profile *profile);
+size_t sim_timing_bytes(const sim_timing *timing);
 void sim_timing_destroy(sim_timing *timing);
 
 #endif

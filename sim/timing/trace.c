@@ -52,8 +52,6 @@ void sim_trace_begin(sim_trace *trace, FILE *file) {
         file);
 }
 
-void sim_trace_end(sim_trace *trace) { fputs("\n]}\n", trace->file); }
-
 void sim_trace_name_track(sim_trace *trace, const sim_arch *arch, const sim_track *track) {
   struct sim_slice *slices = trace->slices[track->core];
   if (slices[track->thread].named) return;

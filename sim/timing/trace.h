@@ -19,7 +19,8 @@ struct sim_trace {
 };
 
 void sim_trace_begin(sim_trace *trace, FILE *file);
-void sim_trace_end(sim_trace *trace);
+/* The caller adds this after the last launch. */
+#define SIM_TRACE_END "\n]}\n"
 
 void sim_trace_name_track(sim_trace *trace, const sim_arch *arch, const sim_track *track);
 void sim_trace_time(sim_trace *trace, uint32_t core, struct sim_slice slice);

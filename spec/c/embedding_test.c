@@ -50,6 +50,9 @@ static void test_handles(void) {
       "  tanto.Queue(d, 0):enqueue_program(p, false))\n"
       "assert(size_of(tanto.zeros { 32, 64 }:to(d)) == 32 * 64)"));
   CHECK_FAILS(L, "size_of(tanto.default_device())", TANTO_BAD_ARGUMENT, "must be a tanto.Global");
+  CHECK_FAILS(L, "size_of(tanto.zeros { 32, 32 } + 0)", TANTO_BAD_ARGUMENT,
+              "t:global() gives its raw");
+  CHECK_OK(run_script(L, "size_of((tanto.zeros { 32, 32 } + 0):global())"));
   CHECK_FAILS(L, "size_of(tanto.zeros { 2 })", TANTO_BAD_ARGUMENT, "host");
   CHECK_FAILS(
       L, "local g = tanto.Global(tanto.default_device(), 'uint8', 8, 3) g:release() size_of(g)",
@@ -99,6 +102,26 @@ static void test_failures_stay_with_their_state(void) {
   CHECK_FAILS(careless, "good()", TANTO_DEADLOCK, "writer.cpp:1");
   lua_close(careless);
   lua_close(other);
+}
+
+static void test_inspect_stays_with_its_state(void) {
+  static const char fail[] = "pcall(tanto.launch, { locals = { l = { size = 1, format = 'int32' } "
+                             "}, args = { v = value },\n"
+                             "  reader = function(k) k.l:set(0, k.v) error 'stop' end })";
+  static const char look[] =
+      "local core = tanto.inspect(0, 0)\n"
+      "assert(core.kernels.reader.args.v == value and core:l1('l'):get(1) == value)";
+  lua_State *first = open_state(NULL), *second = open_state(NULL);
+  CHECK_OK(run_script(first, "value = 1234"));
+  CHECK_OK(run_script(first, fail));
+  CHECK_OK(run_script(second, "assert(tanto.inspect() == nil) good() value = 77"));
+  CHECK_OK(run_script(second, fail));
+  CHECK_OK(run_script(first, look));
+  CHECK_OK(run_script(first, "good() assert(tanto.inspect() == nil)"));
+  CHECK_OK(run_script(second, look));
+  lua_close(second);
+  CHECK_OK(run_script(first, "good()"));
+  lua_close(first);
 }
 
 typedef struct heard {
@@ -193,5 +216,6 @@ int main(void) {
   test_push_before_require();
   test_errors();
   test_failures_stay_with_their_state();
+  test_inspect_stays_with_its_state();
   test_callbacks();
 }

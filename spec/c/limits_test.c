@@ -90,6 +90,37 @@ static void test_memory_tricks(void) {
   lua_close(L);
 }
 
+static void test_memory_of_kernels_and_reports(void) {
+  lua_State *L = open_state(&(tanto_limits){.memory_bytes = 4 << 20});
+  CHECK_DENIED(L,
+               "local body = ('a.set(0, n + 1);'):rep(6000)\n"
+               "tanto.build { reader = { source = 'void kernel(local<uint32> a, uint32 n) {' .. "
+               "body .. '}' } }",
+               "while compiling");
+  CHECK_DENIED(L,
+               "local defines, long = {}, ('x'):rep(1 << 16)\n"
+               "for i = 1, 100 do defines['D' .. i] = long end\n"
+               "tanto.build { reader = function() end, defines = defines }",
+               "memory limit");
+  static const char *const launches[] = {"built:run()",
+                                         "queue:enqueue_program(built.program, false) "
+                                         "queue:finish()"};
+  for (size_t i = 0; i < sizeof launches / sizeof *launches; i++) {
+    char script[1024];
+    const char *format = "local locals, kept = {}, %s\n"
+                         "for i = 1, 500 do locals['a' .. i] = { size = 1, format = 'uint8' } end\n"
+                         "local built = tanto.build { locals = locals, reader = { source = 'void "
+                         "kernel() {}' } }\n"
+                         "local queue = tanto.Queue(tanto.default_device(), 0)\n"
+                         "for i = 1, 200 do kept[i] = %s end";
+    snprintf(script, sizeof script, format, "{}", launches[i]);
+    CHECK_DENIED(L, script, "memory limit");
+    snprintf(script, sizeof script, format, "setmetatable({}, { __mode = 'v' })", launches[i]);
+    CHECK_OK(run_script(L, script));
+  }
+  lua_close(L);
+}
+
 static void test_permissions(void) {
   lua_State *L = open_state(&(tanto_limits){0});
   lua_register(L, "reopen", luaopen_tanto);
@@ -148,7 +179,7 @@ static void test_files(char *folder) {
   CHECK_DENIED(L, "x:save 'open/out/none/../../../x.npy'", "write open/out/none");
   CHECK_DENIED(L, "require('tanto.record').start { trace = 'trace.json' }", "write trace.json");
   CHECK_DENIED(L, "require('tanto.record').start { report = 'page.html' }", "write page.html");
-  CHECK_OK(run_script(L, "x:save 'open/out/dangling.npy'"));
+  CHECK_DENIED(L, "x:save 'open/out/dangling.npy'", "write open/out/dangling.npy");
   CHECK(access("new.npy", F_OK) != 0 && access("open/x.npy", F_OK) != 0);
   lua_close(L);
 }
@@ -178,6 +209,7 @@ int main(void) {
   test_deadline();
   test_memory();
   test_memory_tricks();
+  test_memory_of_kernels_and_reports();
   test_permissions();
   test_files(folder);
   test_sandbox();

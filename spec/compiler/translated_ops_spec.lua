@@ -78,6 +78,12 @@ describe("a translated op gives the same bits:", function()
   case("mean", function()
     return "mean", { input { 40, 70 } }, { dim = 2 }
   end)
+  case("a long sum of a vector", function()
+    return "sum", { input({ 40000 }, "float32") }, { cores = 2 }
+  end)
+  it("a sum of integers, which the FPU of a card cannot fold", function()
+    compare("sum", { tanto.ones({ 3, 40, 70 }, { dtype = "int32" }) }, { dim = 1 })
+  end)
   case("softmax", function()
     return "softmax", { input { 70, 40 } }, { dim = 1 }
   end)

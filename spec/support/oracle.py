@@ -161,10 +161,11 @@ def judge(record, inputs, found):
     name, dtype = record["name"], record["result"]["dtype"]
     options = record["options"] or {}
     wanted, slack = expected(name, inputs, options)
+    if np.shape(wanted) != tuple(record["shape"]):
+        return f"the shape is {record['shape']}, not {np.shape(wanted)}"
     if record["in_tiles"]:
+        slack = None if slack is None else tiles(np.broadcast_to(slack, np.shape(wanted)), 0)
         wanted = tiles(wanted, cast(options.get("pad", 0), dtype))
-    if np.shape(wanted) != found.shape:
-        return f"the shape is {found.shape}, not {np.shape(wanted)}"
     rounded = cast(wanted, dtype)
     right = (found == rounded) | (np.isnan(found) & np.isnan(rounded))
     if slack is not None:

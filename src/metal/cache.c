@@ -13,23 +13,35 @@
 #include "caller.h"
 #include "metal/build.h"
 #include "metal/kit.h"
+#include "stack.h"
 
 /* Raise it when the build's steps or an entry's parts change. */
 enum { VERSION = 1 };
 enum { KEPT_SECONDS = 30 * 24 * 3600, BUILDS_PER_SWEEP = 64 };
 
 static bool try_folder(const char *root, const char *name, metal_path *folder) {
-  metal_path path = metal_join(root ? root : "", name);
+  metal_path path = metal_join(root, name);
   return metal_make_folders(path.text) && access(path.text, W_OK | X_OK) == 0 &&
          realpath(path.text, folder->text);
+}
+
+/* As the XDG specification asks, a relative path counts as none. */
+static const char *absolute_path_in(const char *variable) {
+  const char *path = getenv(variable);
+  return path && *path == '/' ? path : NULL;
+}
+
+static bool try_variable(const char *variable, const char *name, metal_path *folder) {
+  const char *root = absolute_path_in(variable);
+  return root && try_folder(root, name, folder);
 }
 
 /* For a user without a home. Anyone could have made it, so it must be ours alone. */
 static bool try_temporary_folder(metal_path *folder) {
   char name[32];
   snprintf(name, sizeof name, "tanto-%u", (unsigned)geteuid());
-  const char *root = getenv("TMPDIR");
-  metal_path path = metal_join(root && *root ? root : P_tmpdir, name);
+  const char *root = absolute_path_in("TMPDIR");
+  metal_path path = metal_join(root ? root : P_tmpdir, name);
   mkdir(path.text, S_IRWXU);
   struct stat about;
   return lstat(path.text, &about) == 0 && S_ISDIR(about.st_mode) && about.st_uid == geteuid() &&
@@ -43,8 +55,8 @@ static tanto_status find_folder(metal_path *folder) {
                ? TANTO_OK
                : host_fail(TANTO_IO, "cannot write to TANTO_CACHE_DIR, which is %s: %s", chosen,
                            strerror(errno));
-  if (try_folder(getenv("XDG_CACHE_HOME"), "tanto/metal", folder) ||
-      try_folder(getenv("HOME"), ".cache/tanto/metal", folder) || try_temporary_folder(folder))
+  if (try_variable("XDG_CACHE_HOME", "tanto/metal", folder) ||
+      try_variable("HOME", ".cache/tanto/metal", folder) || try_temporary_folder(folder))
     return TANTO_OK;
   return host_fail(TANTO_IO, "there is no folder to build Metal kernels in: set TANTO_CACHE_DIR");
 }
@@ -149,7 +161,9 @@ static tanto_status compile(metal_build *build, const metal_bytes *key, sim_code
   return TANTO_OK;
 }
 
-tanto_status metal_compile_cached(const metal_request *request, sim_code **code) {
+/* Not inlined, since the check must come before this frame. */
+__attribute__((noinline)) static tanto_status find_or_build(const metal_request *request,
+                                                            sim_code **code) {
   metal_bytes key = {0};
   metal_binary binary = {0};
   metal_build build = {.request = request, .binary = &binary};
@@ -158,4 +172,9 @@ tanto_status metal_compile_cached(const metal_request *request, sim_code **code)
   metal_binary_free(&binary);
   metal_free(&key);
   return status;
+}
+
+tanto_status metal_compile_cached(const metal_request *request, sim_code **code) {
+  HOST_TRY(host_check_stack(HOST_STACK_FOR_METAL, "building a Metal kernel"));
+  return find_or_build(request, code);
 }

@@ -45,7 +45,7 @@ local token = Cc "name" * C(name)
   + Cc "character" * C(quoted "'")
   + Cc "stray" * C(1 * R "\x80\xBF" ^ -3)
   + Cc "end" * C(true)
-local next_token = space * Cp() * token
+local next_token = lpeg.compiled(space * Cp() * token)
 
 local lex = {}
 
@@ -97,7 +97,7 @@ function lex.spell(tokens, first, last)
 end
 
 local gap_line = lpeg.Ct((C(comment) + (splice + 1 - P "\n")) ^ 0) * "\n"
-local gap_lines = lpeg.Ct(gap_line ^ 0)
+local gap_lines = lpeg.compiled(lpeg.Ct(gap_line ^ 0))
 
 ---@param gap string
 ---@return string[] # the comments of each of its whole lines, as one "//" comment a line

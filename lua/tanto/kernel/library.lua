@@ -3,13 +3,11 @@
 ---@type tanto.Natives
 local natives = ...
 
-local MAX_MATCH_STEPS, NUMBER_BYTES = 2 ^ 28, 32
 local error, select, tostring, type, tointeger = error, select, tostring, type, math.tointeger
-local concat, rep, find, gsub, sub = table.concat, string.rep, string.find, string.gsub, string.sub
+local concat = table.concat
 
 -- Called as a field, a function has its name in its complaints.
-local original = { concat = concat, rep = rep, find = find, gsub = gsub }
-original.match, original.gmatch, original.setmetatable = string.match, string.gmatch, setmetatable
+local original = { concat = concat, rep = string.rep, setmetatable = setmetatable }
 
 local function refuse(position, name, why)
   error(("bad argument #%d to '%s' (%s)"):format(position, name, why), 0)
@@ -27,6 +25,8 @@ local function length(list, name)
   end
   return #list
 end
+
+natives.refuse_argument, natives.integer_argument = refuse, integer
 
 local base, strings, tables = {}, {}, {}
 
@@ -126,49 +126,15 @@ function strings.rep(text, count, separator)
   return original.rep(text, is_empty and 0 or count, separator)
 end
 
--- With q repeated items, a match tries at most each way to cut the text in q + 1 places.
-local function bound_match(text, pattern, is_plain)
-  text = type(text) == "string" and text or rep(" ", NUMBER_BYTES)
-  pattern = type(pattern) == "string" and pattern or rep(" ", NUMBER_BYTES)
-  local repeats = 0
-  if not is_plain then
-    local bare = gsub(pattern, "%%(.)", function(class)
-      return find(class, "[b1-9]") and "*" or "."
-    end)
-    -- In a set those signs repeat nothing, but after %b a bracket may open no set.
-    bare = find(pattern, "%b", 1, true) and bare or gsub(bare, "%[[^][]+]", ".")
-    repeats = select(2, gsub(bare, "[*+?-]", ""))
+-- Most kernels match nothing, so these are loaded when one does.
+local patterns
+for _, name in ipairs { "find", "match", "gmatch", "gsub" } do
+  strings[name] = function(...)
+    patterns = patterns or natives.module "kernel/patterns"
+    return patterns[name](...)
   end
-  local steps = #pattern + 1.0
-  for i = 1, repeats + 1 do
-    steps = steps * (#text + i) / i
-  end
-  if steps > MAX_MATCH_STEPS then
-    local why = "the pattern '%s' could take too long on %d bytes of text for a kernel"
-    natives.fail("step_limit", why:format(sub(pattern, 1, 60), #text))
-  end
-  natives.charge(steps / 16)
 end
-
-function strings.find(text, pattern, start, is_plain)
-  bound_match(text, pattern, is_plain)
-  return original.find(text, pattern, start, is_plain)
-end
-
-function strings.match(text, pattern, start)
-  bound_match(text, pattern)
-  return original.match(text, pattern, start)
-end
-
-function strings.gmatch(text, pattern, start)
-  bound_match(text, pattern)
-  return original.gmatch(text, pattern, start)
-end
-
-function strings.gsub(text, pattern, replacement, most)
-  bound_match(text, pattern)
-  return original.gsub(text, pattern, replacement, most)
-end
+natives.find = string.find
 
 strings.dump = false
 for library, replacements in pairs { [_G] = base, [string] = strings, [table] = tables } do

@@ -4,6 +4,7 @@ local natives = ...
 
 local next, rawset, setmetatable, type = next, rawset, setmetatable, type
 local randomseed, pack, unpack = math.randomseed, string.pack, string.unpack
+local abs, huge = math.abs, math.huge
 
 local SPLIT_HINT = ", which a launch's split would give"
 local HINTS = { first = SPLIT_HINT, count = SPLIT_HINT }
@@ -83,7 +84,11 @@ end
 local functions = { math = begin_math, physical = natives.physical }
 
 function functions.float_bits(value)
-  return (unpack("<I4", pack("<f", number(value, "k.float_bits"))))
+  local packed = pack("<f", number(value, "k.float_bits"))
+  if abs(unpack("<f", packed)) == huge and abs(value) ~= huge then
+    natives.fail("bad_argument", "float32 cannot hold " .. value)
+  end
+  return (unpack("<I4", packed))
 end
 
 function functions.int_scale(probability)

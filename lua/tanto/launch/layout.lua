@@ -142,8 +142,7 @@ local function read_pipe(spec, inputs, name, locals)
   local kind = expect.one_of(entry[1], "the kind of " .. what, PIPE_KINDS)
   local frame_size =
     expect.integer(entry.frame_size or spec.frame_size or 1, "the frame_size of " .. what, 1)
-  local is_single = entry.over or inputs.split and inputs.split.per_core < 2
-  local frames = expect.integer(entry.frames or is_single and 1 or 2, "the frames of " .. what, 1)
+  local frames = expect.integer(entry.frames or entry.over and 1 or 2, "the frames of " .. what, 1)
   local format = entry.format or entry.over and format_under(entry.over, inputs, locals) or nil
   inputs.over[name] = entry.over or nil
   return {
@@ -153,6 +152,7 @@ local function read_pipe(spec, inputs, name, locals)
     format = choose_format(spec, inputs.args, format, what, kind == "output"),
     size = expect.integer(entry.size or frames * frame_size, "the size of " .. what, 1),
     frame_size = frame_size,
+    covers = entry.over and not entry.size and not entry.frames or nil,
     index = entry.index,
     page_bytes = entry.page_bytes,
   }

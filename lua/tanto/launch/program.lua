@@ -10,6 +10,7 @@ local program = {}
 ---@field program tanto.Program
 ---@field queue tanto.Queue
 ---@field pipes table<string, tanto.Pipe>
+---@field covering table<string, boolean?> the pipes that take the size of what they are over
 ---@field locals table<string, tanto.Local>
 ---@field semaphores table<string, tanto.Semaphore>
 ---@field kernels tanto.BuiltKernel[]
@@ -51,7 +52,7 @@ end
 ---@return tanto.Parts
 function program.build(layout)
   local own, grids = core.Program(layout.device), {}
-  local parts = { pipes = {}, locals = {}, semaphores = {}, kernels = {} }
+  local parts = { pipes = {}, covering = {}, locals = {}, semaphores = {}, kernels = {} }
   parts.device, parts.program, parts.queue = own:device(), own, core.Queue(layout.device, 0)
   local function make(what, constructor, entry, ...)
     grids[entry.grid] = grids[entry.grid] or core.Grid(own, entry.grid)
@@ -71,6 +72,7 @@ function program.build(layout)
         local options = { index = p.index, page_bytes = p.page_bytes }
         parts.pipes[p.name] =
           make("pipe '%s'", core.Pipe, p, p.kind, p.format, p.size, p.frame_size, options)
+        parts.covering[p.name] = p.covers
       end
     end
   end
@@ -125,7 +127,7 @@ end
 
 -- stylua: ignore
 local FIELDS = {
-  pipes = { "name", "kind", "format", "size", "frame_size", "index", "page_bytes" },
+  pipes = { "name", "kind", "format", "size", "frame_size", "index", "page_bytes", "covers" },
   locals = { "name", "format", "size" },
   semaphores = { "name", "value" },
   kernels = {

@@ -189,6 +189,9 @@ local function bind(parts, inputs)
     if type(over) == "string" then
       over = values[over] or expect.one_of(over, "what '" .. name .. "' is over", names_in(values))
     end
+    if parts.covering[name] then
+      core.dsl.cover(parts.pipes[name], over)
+    end
     parts.pipes[name]:set_local(over)
   end
   for i, built in ipairs(parts.kernels) do

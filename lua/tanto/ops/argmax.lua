@@ -6,7 +6,7 @@ local reduce = require "tanto.ops.reduce"
 local shape = require "tanto.tensor.shape"
 local split = require "tanto.split"
 
-local BATCH, SHORTEST_STRETCH = 1024, 64
+local BATCH, LEAST_BATCH, SHORTEST_STRETCH = 1024, 32, 64
 
 ---@param grid tanto.Cores
 ---@param tasks integer
@@ -42,7 +42,10 @@ argmax = op.new(function(input, options)
   local y = options.output(dims, "uint32")
   local outer, inner =
     shape.size(x.dims, 1, (dim or 1) - 1), dim and shape.size(x.dims, dim + 1) or 1
-  local shares, team = share_out(options.grid, outer * common.parts(inner, BATCH), y:size(), length)
+  local cores_to_a_row = math.max(1, #options.grid // math.max(outer, 1))
+  local batch =
+    math.min(BATCH, LEAST_BATCH * math.max(1, common.parts(inner, LEAST_BATCH * cores_to_a_row)))
+  local shares, team = share_out(options.grid, outer * common.parts(inner, batch), y:size(), length)
   local pitch = team > 1 and common.parts(y:size(), 16) * 16 or BATCH
   local reducer = options.grid.list[1]
   local reducer_x, reducer_y = options.device:worker_core_from_logical_core(reducer.x, reducer.y)
@@ -55,12 +58,13 @@ argmax = op.new(function(input, options)
       values = { size = team * pitch, format = x.format },
       indices = { size = team * pitch, format = "uint32" },
     },
-    semaphores = { arrived = 0 },
+    semaphores = { arrived = 0, searched = 0 },
     args = {
       x = x,
       y = y,
       length = length,
       inner = inner,
+      batch = batch,
       team = team,
       pitch = pitch,
       reducer_x = reducer_x,

@@ -2,15 +2,20 @@
 local core = require "tanto.core"
 local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.expect"
+local shape = require "tanto.tensor.shape"
 local tensor = require "tanto.tensor"
 
 local L1_ALIGNMENT = 16
+local FAN = 8 -- as in blocks.h
 
 local common = {
   -- Larger frames would fit L1, but then a core's data would fall out of the host's cache.
   FRAME_BYTES = 64 << 10,
   -- For a plan's locals, and for rounding.
   SPARE_L1_BYTES = 8 << 10,
+  -- The formats, as a kernel's `typecast` takes them.
+  -- stylua: ignore
+  NUMBERS = { uint8 = 0, uint16 = 1, uint32 = 2, int32 = 3, float32 = 4, bfloat16 = 5, bfloat8_b = 6 },
 }
 
 ---@param name string
@@ -114,6 +119,27 @@ function common.add_runs(plan, name, longest)
     and (pages.row_size == width or (pages.row_size | width) % unit == 0)
   plan.locals[name == "x" and "read_stage" or "write_stage"] =
     { size = longest + unit, format = t.format }
+end
+
+---Adds what write_tiles.h needs to leave zeros in the padding of the argument `y`.
+---@param plan table
+function common.add_edges(plan)
+  local y = plan.args.y
+  local g = shape.geometry(y.dims)
+  if (g.height | g.width) % 32 ~= 0 then
+    plan.defines.RAGGED, plan.locals.edge = 1, { size = 1024, format = y.format }
+    plan.args.y_height, plan.args.y_width = g.height, g.width
+  end
+end
+
+---@param blocks integer how many a sum has
+---@return integer # the levels that blocks.h takes for it, which with a block's slot fit all of DST
+function common.levels(blocks)
+  local levels = 0
+  while FAN ^ levels < blocks and levels < 7 do
+    levels = levels + 1
+  end
+  return levels
 end
 
 ---@param format string

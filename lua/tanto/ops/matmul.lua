@@ -10,6 +10,9 @@ local shape = require "tanto.tensor.shape"
 local unary = require "tanto.ops.unary"
 
 local LONGEST_BLOCK_SIDE = 4 -- tiles
+-- The products of tiles in one block of a sum, by the result's format. Sums in bfloat16 are asked
+-- for to see what a 16-bit DST does, so they are one block.
+local SPANS, WHOLE_SUM = { float32 = 1, bfloat16 = 8 }, 1 << 31
 local FLOATS = { "float32", "bfloat16" }
 
 local parts = common.parts
@@ -153,9 +156,12 @@ matmul = op.new(function(left, right, options)
   local y, g = options.output(dims, format, { layout = "tile" }), shape.geometry(dims)
   common.refuse_overlap(y, a, b)
 
+  local span = dst == "bfloat16" and WHOLE_SUM or SPANS[format]
+  local levels = common.levels(parts(parts(k, 32), span))
+
   -- L1 has two frames of each operand, a block of sums, and two chunks of the result.
   local room = options.device:free_l1_bytes() - common.SPARE_L1_BYTES
-  local side = math.max(1, math.min(LONGEST_BLOCK_SIDE, room // (48 << 10)))
+  local side = math.max(1, math.min(LONGEST_BLOCK_SIDE, room // ((48 + 32 * levels) << 10)))
   local tile_bytes = math.max(dtypes.of[a.format].tile_bytes, dtypes.of[b.format].tile_bytes)
   local frame_bytes = math.min(2 * common.FRAME_BYTES, room // 8)
   local args = { y = y, down = g.down, across = g.across, inner = parts(k, 32) }
@@ -164,22 +170,31 @@ matmul = op.new(function(left, right, options)
   args.block_width, args.team_width, args.rounds_across = cut_side(g.across, width, side)
   side = math.max(args.block_height, args.block_width)
   args.depth = math.max(1, math.min(args.inner, frame_bytes // (side * tile_bytes)))
-  args.chunk = math.min(args.block_width, common.slots(dst))
+  args.chunk = math.max(
+    1,
+    math.min(args.block_width, common.slots(dst) * (levels > 0 and 2 or 1) // (1 + levels))
+  )
   local chunks = args.block_height * parts(args.block_width, args.chunk)
   local plan = {
     device = options.device,
     split = share_out(options.grid, args, g.matrices * args.rounds_down * args.rounds_across),
-    defines = { A = a.format, B = b.format, DST = dst, OUT = format },
+    defines = { A = a.format, B = b.format, DST = dst, OUT = format, SPAN = span, LEVELS = levels },
     pipes = {
-      partial = { "intermed", frame_size = args.chunk, frames = chunks, format = dst },
+      partial = {
+        "intermed",
+        frame_size = args.chunk * (1 + levels),
+        frames = chunks,
+        format = dst,
+      },
       output = { "output", frame_size = args.chunk, frames = 2, format = format },
     },
     locals = {},
     semaphores = {},
     args = args,
-    math = common.kernel "matmul",
+    math = { common.kernel "matmul", full_sync = levels > 0 },
     scratch = scratch,
   }
+  common.add_edges(plan)
   add_operand(plan, "a", a, y)
   add_operand(plan, "b", b, y)
   return plan

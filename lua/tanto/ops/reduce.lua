@@ -1,151 +1,130 @@
--- Ops along a dimension of a tiled tensor: sum, max, mean and softmax. See kernels/ops/lines.h.
+-- The ops that reduce a dimension, or a whole tensor, on the math engines: sum, max and mean.
 local common = require "tanto.ops.common"
 local convert = require "tanto.convert"
+local core = require "tanto.core"
 local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.expect"
 local launch = require "tanto.launch"
 local layout = require "tanto.ops.layout"
+local lines = require "tanto.ops.lines"
 local op = require "tanto.op"
 local shape = require "tanto.tensor.shape"
-local split = require "tanto.split"
 local stream = require "tanto.ops.stream"
 local tensor = require "tanto.tensor"
-local unary = require "tanto.ops.unary"
 
 local TILES = { layout = "tile" }
-local LEAST_TILES_FOR_A_CORE = 4
-local LOWEST = { float32 = -math.huge, int32 = -0x80000000, uint32 = 0 }
+-- How many elements of each integer format can be added with no risk of an overflow.
+local SAFE_COUNT =
+  { uint8 = 0xFFFFFFFF // 0xFF, uint16 = 0xFFFFFFFF // 0xFFFF, uint32 = 1, int32 = 1 }
 
-local kernel, parts = common.kernel, common.parts
+local storage = core.storage
 local reduce = {}
 
----@class tanto.Lines
----@field axis string
----@field count integer
----@field length integer
----@field step integer
----@field results [integer, integer] the height and width of a matrix of them
-
----@param x tanto.Tensor
----@param dim integer?
----@param cores integer to share the whole tensor among, if there is no `dim`
----@return tanto.Lines
-local function lines_along(x, dim, cores)
-  local g, rank = shape.geometry(x.dims), #x.dims
-  local function lines(axis, count, length, step, ...)
-    return { axis = axis, count = count, length = length, step = step, results = { ... } }
-  end
-  if not dim then
-    local length = math.max(parts(g.tiles, cores), LEAST_TILES_FOR_A_CORE)
-    local count = math.max(parts(g.tiles, length), 1)
-    return lines("EVERYTHING", count, length, 1, 1, count)
-  elseif dim == rank then
-    return lines("ROWS", g.matrices * g.down, g.across, 1, 1, g.height)
-  elseif dim == rank - 1 then
-    return lines("COLUMNS", g.matrices * g.across, g.down, g.across, 1, g.width)
-  end
-  local step = shape.size(x.dims, dim + 1, rank - 2) * g.down * g.across
-  local count = shape.size(x.dims, 1, dim - 1) * step
-  return lines("BATCHES", count, x.dims[dim], step, g.height, g.width)
-end
-
----@param format string
----@return string # the 32-bit format that its sums are kept in
-local function wide(format)
-  return dtypes.of[format].float and "float32" or common.value_type(format)
-end
-
----The reader can pad no bfloat8_b, and `mean` has no integers.
----@param x any
----@param needs_floats boolean
----@param options tanto.OpOptions
----@return tanto.Tensor
----@return tanto.Tensor[] scratch
-local function prepare(x, needs_floats, options)
-  local format = common.plain(tensor.check(x, "the input").format)
-  format = needs_floats and not dtypes.of[format].float and "float32" or format
-  if format == x.format then
-    return layout.input(x, "tile", options)
-  end
-  local copy = unary.typecast(x, format, { cores = options.cores })
-  return copy, { copy }
-end
-
+---@param name "sum"|"max"|"mean"|"carries"
 ---@param x tanto.Tensor
 ---@param y tanto.Tensor
----@param lines tanto.Lines
----@param most integer tiles in a chunk
----@param options tanto.OpOptions
----@return table
-local function plan_lines(x, y, lines, most, options)
-  local g, dst = shape.geometry(x.dims), wide(x.format)
-  local chunk = math.max(1, math.min(lines.length, most, stream.longest_chunk(options.device, x)))
-  return {
-    device = options.device,
-    split = split.blocks(options.grid, lines.count),
-    defines = {
-      IN = x.format,
-      OUT = y.format,
-      DST = dst,
-      VALUE = common.value_type(x.format),
-      IS_FLOAT = dtypes.of[dst].float and 1 or 0,
-      AXIS = lines.axis,
-    },
-    pipes = {
-      input = { "input", frame_size = chunk, frames = 2, format = x.format },
-      one = { "intermed", frames = 1, format = dst },
-    },
-    locals = { padding = common.padding(x.format) },
-    args = {
-      x = x,
-      y = y,
-      length = lines.length,
-      step = lines.step,
-      total = g.tiles,
-      chunk = chunk,
-      height = g.height,
-      width = g.width,
-      passes = 1,
-      pad = LOWEST[dst],
-    },
-    reader = kernel "read_lines",
-  }
-end
-
----@param name string
----@param x tanto.Tensor
----@param y tanto.Tensor
----@param lines tanto.Lines
+---@param along tanto.Lines
 ---@param divisor integer for a mean
 ---@param options tanto.OpOptions
 ---@return table
-local function plan_reduction(name, x, y, lines, divisor, options)
-  local plan = plan_lines(x, y, lines, 8, options)
-  local args = plan.args
+local function plan_reduction(name, x, y, along, divisor, options)
+  local plan, dst = lines.plan(x, y, along, 8, options), lines.wide(x.format)
+  local args, pipes = plan.args, plan.pipes
   args.pad, args.divisor = name == "max" and args.pad or 0, convert.float_bits(divisor)
-  args.span = lines.axis == "EVERYTHING" and 1 or 32
-  args.y_height, args.y_width = lines.results[1], lines.results[2]
-  plan.pipes.folded = { "intermed", frames = 1, format = wide(x.format) }
-  plan.pipes.output = { "output", format = y.format }
-  plan.math = {
-    kernel "reduce",
-    defines = { IS_MAX = name == "max" and 1 or 0, IS_MEAN = name == "mean" and 1 or 0 },
-  }
-  plan.writer = kernel "write_reduced"
+  args.span = along.axis == "EVERYTHING" and 1 or 32
+  args.y_height, args.y_width = along.results[1], along.results[2]
+  pipes.folded = { "intermed", frames = 1, format = dst }
+  pipes.output = { "output", frames = plan.split.per_core < 2 and 1 or 2, format = y.format }
+  if name == "carries" then
+    pipes.integers = { "intermed", frame_size = 2, frames = 1, format = dst }
+    pipes.floats = { "intermed", frame_size = 2, frames = 1, format = "float32" }
+    lines.add_math(plan, "carries", false, { NUMBER = common.NUMBERS[dst] })
+  else
+    local defines = { IS_MAX = name == "max" and 1 or 0, IS_MEAN = name == "mean" and 1 or 0 }
+    lines.add_math(plan, "reduce", dst == "float32" and name ~= "max", defines)
+  end
+  plan.writer = common.kernel "write_reduced"
   common.add_runs(plan, "y", 32)
   return plan
 end
 
----Has each core reduce a part of a whole tensor to one value.
----@param name string
+---@param name "sum"|"max"|"carries"
 ---@param x tanto.Tensor
----@param lines tanto.Lines
+---@param along tanto.Lines
+---@param dims integer[]
 ---@param options tanto.OpOptions
----@return tanto.Tensor # those values, in tiles
-local function reduce_parts(name, x, lines, options)
-  local values <close> = tensor.allocate(options.device, { lines.count }, wide(x.format), {})
-  launch.launch(plan_reduction(name == "max" and "max" or "sum", x, values, lines, 1, options))
-  return layout.tilize(values, { cores = options.cores })
+---@return tanto.Tensor # row-major, in 32 bits
+local function run_reduction(name, x, along, dims, options)
+  local y = tensor.allocate(options.device, dims, lines.wide(x.format), {})
+  launch.launch(plan_reduction(name, x, y, along, 1, options))
+  return y
+end
+
+---@param dtype string
+---@param where string
+local function refuse_overflow(dtype, where)
+  expect.fail(
+    "the sum%s overflows %s: typecast the input to float32 for a rounded sum",
+    where,
+    dtype
+  )
+end
+
+---@param x tanto.Tensor
+---@param along tanto.Lines
+---@param dims integer[] of its sums
+---@param options tanto.OpOptions
+local function check_sums_fit(x, along, dims, options)
+  local carries <close> = run_reduction("carries", x, along, dims, options)
+  local type, none = dtypes.of[carries.format].type, storage.new(4 * carries:size())
+  local count, offset = storage.differences(tensor.content(carries), type, none, type, 0, 0)
+  if count > 0 then
+    refuse_overflow(carries.format, " at " .. shape.position(dims, offset))
+  end
+end
+
+---@param x tanto.Tensor
+---@param along tanto.Lines parts of the whole
+---@param options tanto.OpOptions
+---@return integer
+local function count_carries(x, along, options)
+  local carries <close> = run_reduction("carries", x, along, { along.count }, options)
+  local total = 0
+  for _, own in
+    ipairs(carries:totable() --[[@as integer[] ]])
+  do
+    total = total + own
+  end
+  return total
+end
+
+---@param x tanto.Tensor on the host
+---@param device tanto.Device
+---@return tanto.Tensor # a vector whose pages are as long as a tile, whatever the rows were
+local function upload_flat(x, device)
+  local format = common.plain(x.format)
+  local buffer <close> = core.Global(device, format, x:size(), 10, { uninitialized = true })
+  local flat = tensor.over(buffer, { x:size() }, { layout = "row_major", memory = "dram" })
+  tensor.store(flat, format == x.format and tensor.content(x) or tensor.converted(x, format))
+  return flat
+end
+
+---Real tiles would pad a vector to 32 times its size.
+---@param input tanto.Tensor on the host, or row-major
+---@param name string
+---@param options tanto.OpOptions
+---@return tanto.Tensor # the elements in full tiles, in another order and with neutral ones added
+local function gather(input, name, options)
+  local uploaded <close> = not input.buffer and upload_flat(input, options.device)
+  local x = uploaded or input
+  local y =
+    tensor.allocate(options.device, { 32 * convert.tile_count(x:size()), 32 }, x.format, TILES)
+  local pad = name == "max" and lines.LOWEST[lines.wide(x.format)] or 0
+  local plan = stream.plan(x, y, options, { is_flat = true, pad = pad })
+  plan.reader[1], plan.pipes.input, plan.args.size = common.kernel "read_flat", nil, x:size()
+  common.add_runs(plan, "x", plan.args.chunk * 1024)
+  launch.launch(plan)
+  return y
 end
 
 ---@param x tanto.Tensor
@@ -164,42 +143,71 @@ function reduce.dropped(x, given, name)
   return dim, dims, count
 end
 
+---@param x tanto.Tensor
+---@param dim any
+---@return boolean # whether all its elements give one result
+local function is_whole(x, dim)
+  return shape.size((select(2, reduce.dropped(x, dim)))) == 1
+end
+
+---Has each core reduce a part of a whole tensor, until one core can do the rest.
+---@param name string
+---@param x tanto.Tensor
+---@param may_overflow boolean
+---@param scratch tanto.Tensor[]
+---@param options tanto.OpOptions
+---@return tanto.Tensor # what is left
+---@return tanto.Lines
+local function reduce_parts(name, x, may_overflow, scratch, options)
+  local along = lines.along(x, nil, #options.grid)
+  local carries = may_overflow and count_carries(x, along, options) or 0
+  if along.count > 1 then
+    local values <close> =
+      run_reduction(name == "max" and "max" or "sum", x, along, { along.count }, options)
+    x = layout.tilize(values, { cores = options.cores })
+    scratch[#scratch + 1], along = x, lines.along(x, nil, 1)
+    carries = may_overflow and carries + count_carries(x, along, options) or 0
+  end
+  if carries ~= 0 then
+    refuse_overflow(lines.wide(x.format), "")
+  end
+  return x, along
+end
+
 for _, name in ipairs { "sum", "max", "mean" } do
   reduce[name] = op.new(function(input, options)
     if layout.wanted(options, "row_major") == "tile" then
       local y = reduce[name](input, { dim = options.dim, cores = options.cores })
       return layout.deliver(y, options)
     end
-    local x, scratch = prepare(input, name == "mean", options)
-    local dim, dims, count = reduce.dropped(x, options.dim, name == "max" and name or nil)
-    local widens = name == "sum" and not dtypes.of[x.format].float
-    local y = options.output(dims, widens and wide(x.format) or x.format)
-    local lines = lines_along(x, dim, #options.grid)
-    if not dim and lines.count > 1 then
-      x = reduce_parts(name, x, lines, options)
-      scratch[#scratch + 1], lines = x, lines_along(x, nil, 1)
+    local dim, dims, count =
+      reduce.dropped(tensor.check(input, "the input"), options.dim, name == "max" and name or nil)
+    local is_tiled = input.buffer and input.place.layout == "tile"
+    local gathered = shape.size(dims) == 1 and not is_tiled and gather(input, name, options) or nil
+    local x, scratch = lines.prepare(gathered or input, name == "mean", options)
+    scratch[#scratch + 1] = gathered
+    local safe_count = name == "sum" and SAFE_COUNT[x.format]
+    local y = options.output(dims, safe_count and lines.wide(x.format) or x.format)
+    local may_overflow = safe_count and count > safe_count or false
+    local along
+    if y:size() == 1 then
+      x, along = reduce_parts(name, x, may_overflow, scratch, options)
+    else
+      along = lines.along(x, dim, #options.grid)
+      if may_overflow then
+        check_sums_fit(x, along, dims, options)
+      end
     end
-    local plan = plan_reduction(name, x, y, lines, count, options)
+    local plan = plan_reduction(name, x, y, along, count, options)
     plan.scratch = scratch
     return plan
-  end, { name = name, options = { "dim" }, upload = TILES })
+  end, {
+    name = name,
+    options = { "dim" },
+    upload = function(x, _, options)
+      return not is_whole(x, options.dim) and TILES
+    end,
+  })
 end
-
-reduce.softmax = op.new(function(input, options)
-  local dim = common.dimension(common.floats(input, "softmax"), options.dim or -1)
-  if layout.wanted(options, "tile") == "row_major" then
-    return layout.deliver(reduce.softmax(input, { dim = dim, cores = options.cores }), options)
-  end
-  local x, scratch = prepare(input, true, options)
-  local y, lines = options.output(x.dims, x.format, TILES), lines_along(x, dim, 1)
-  lines.count = x:size() > 0 and lines.count or 0
-  local plan = plan_lines(x, y, lines, common.slots "float32" - 1, options)
-  plan.args.passes = 3
-  plan.pipes.peak = { "intermed", frames = 1, format = "float32" }
-  plan.pipes.sum = { "intermed", frames = 1, format = "float32" }
-  plan.pipes.output = { "output", frame_size = plan.args.chunk, frames = 2, format = y.format }
-  plan.math, plan.writer, plan.scratch = kernel "softmax", kernel "write_lines", scratch
-  return plan
-end, { name = "softmax", options = { "dim" }, upload = TILES })
 
 return reduce

@@ -21,7 +21,7 @@ local stream = {}
 ---@field is_flat boolean? a tile's row and column do not matter
 ---@field walks tanto.Walk[]? the shards' own, if the input is used where it lies
 ---@field bands_grid tanto.Cores? for a split by rows of tiles
----@field pad number? what the reader puts in the padding
+---@field pad number? what the reader puts in the padding; without it, the writer leaves zeros there
 
 ---@param shares tanto.Share[]
 ---@param rectangle fun(share: any): integer, integer, integer, integer top, height, left, width
@@ -211,6 +211,8 @@ function stream.plan(x, y, options, choices)
   end
   if to_rows then
     common.add_runs(plan, "y", chunk * 32)
+  elseif not choices.pad and y.format ~= "bfloat8_b" then
+    common.add_edges(plan)
   end
   return plan
 end

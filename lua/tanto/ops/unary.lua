@@ -6,14 +6,11 @@ local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.expect"
 local layout = require "tanto.ops.layout"
 local op = require "tanto.op"
+local shape = require "tanto.tensor.shape"
 local stream = require "tanto.ops.stream"
 local tensor = require "tanto.tensor"
 
 local TILES, MAX_STEPS = { layout = "tile" }, 64
--- stylua: ignore
-local FORMAT_NUMBERS = {
-  uint8 = 0, uint16 = 1, uint32 = 2, int32 = 3, float32 = 4, bfloat16 = 5, bfloat8_b = 6,
-}
 local ON_INTEGERS = " abs negative square sign relu eqz nez ltz lez gtz gez logical_not "
 
 local unary = {
@@ -115,10 +112,16 @@ end, { name = "chain", upload = TILES })
 
 unary.typecast = op.new(function(x, dtype, options)
   local from, to = tensor.check(x, "the input").format, dtypes.check(dtype)
-  local work = { steps = {}, words = {}, format = to, dst = common.plain(to) }
+  local work, g =
+    { steps = {}, words = {}, format = to, dst = common.plain(to) }, shape.geometry(x.dims)
+  if from == "bfloat8_b" and to == from and (g.height | g.width) % 32 ~= 0 then
+    -- No reader can clear the padding within bfloat8_b.
+    local wider <close> = unary.typecast(x, "bfloat16", { cores = options.cores })
+    return unary.typecast(wider, to, options)
+  end
   if from ~= to then
     work.dst = dtypes.of[to].float and "float32" or common.value_type(to)
-    work.steps[1] = ("m.typecast(slot, %d, %d);"):format(FORMAT_NUMBERS[from], FORMAT_NUMBERS[to])
+    work.steps[1] = ("m.typecast(slot, %d, %d);"):format(common.NUMBERS[from], common.NUMBERS[to])
   end
   return plan_steps(x, work, options)
 end, { name = "typecast", upload = TILES })

@@ -30,7 +30,7 @@ function Tensor:equal(other, ...)
   expect.no_options("equal", ...)
   return not mismatch(self, other)
     and self.format == other.format
-    and storage.equal(tensor.content(self), tensor.content(other))
+    and tensor.content(self) == tensor.content(other)
 end
 
 ---Says whether each element is within `atol + rtol * |other|` of the other's, and if not, where.

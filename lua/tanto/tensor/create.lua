@@ -25,6 +25,21 @@ local function make(given, options, fill, ...)
   return tensor.on_host(rows, dims, format)
 end
 
+---@param options any
+---@return boolean # whether the dtype is only the default, which must not change a whole number
+local function is_default(options)
+  return type(options) ~= "table" or options.dtype == nil
+end
+
+---@param format string
+---@param value number
+---@param options any
+local function refuse_value(format, value, options)
+  local advice = ', and is only the default dtype: name one, as in { dtype = "float32" }'
+  local shown = math.tointeger(value) or value
+  expect.fail("%s cannot hold %s%s", format, shown, is_default(options) and advice or "")
+end
+
 ---@param dims any
 ---@param start number
 ---@param step number
@@ -32,11 +47,27 @@ end
 ---@return tanto.Tensor
 local function ramp(dims, start, step, options)
   return make(dims, options, function(rows, format)
-    local misfit = storage.ramp(rows, dtypes.of[format].type, start, step)
+    local is_strict = step ~= 0 and is_default(options)
+    local misfit = storage.ramp(rows, dtypes.of[format].type, start, step, is_strict)
     if misfit then
-      expect.fail("%s cannot hold %s", format, math.tointeger(misfit) or misfit)
+      refuse_value(format, misfit, options)
     end
   end)
+end
+
+---@param rows tanto.Storage
+---@param format string
+---@param offset integer
+---@param value number what was put there
+---@param options any
+local function check_integer_is_kept(rows, format, offset, value, options)
+  if
+    math.type(value) == "integer"
+    and is_default(options)
+    and storage.get(rows, dtypes.of[format].type, offset) ~= value
+  then
+    refuse_value(format, value, options)
+  end
 end
 
 ---Makes a tensor from a number, or from nested lists of numbers.
@@ -56,6 +87,7 @@ function create.tensor(values, options)
     local function take(value, depth)
       if depth > #dims then
         elements.put(rows, dims, format, offset, value)
+        check_integer_is_kept(rows, format, offset, value, options)
         offset = offset + 1
       elseif type(value) ~= "table" or #expect.list(value, "the values") ~= dims[depth] then
         local found = type(value) == "table" and "one of " .. #value or expect.show(value)
@@ -76,7 +108,11 @@ end
 ---@param options { dtype: string? }?
 ---@return tanto.Tensor
 function create.full(dims, value, options)
-  return ramp(dims, expect.number(value, "the value"), 0, options)
+  local full = ramp(dims, expect.number(value, "the value"), 0, options)
+  if full:size() > 0 then
+    check_integer_is_kept(full.storage, full.format, 0, value, options)
+  end
+  return full
 end
 
 ---Makes a tensor of zeros.

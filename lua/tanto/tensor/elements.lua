@@ -39,6 +39,30 @@ local function offset_of(t, count, ...)
   return offset
 end
 
+---Neighbours in bfloat8_b share an exponent, so a larger one can cost an element some bits.
+---@param rows tanto.Storage
+---@param dims integer[]
+---@param format string
+---@param action string
+local function check_unrounded(rows, dims, format, action)
+  local held, type = tensor.rounded(rows, dims, format), dtypes.of[format].type
+  if rawequal(held, rows) then
+    return
+  end
+  local count, offset = storage.differences(held, type, rows, type, 0, 0)
+  if count > 0 then
+    expect.fail(
+      "%s would round the element at %s from %.7g to %.7g, since each 16 of %s share an exponent: "
+        .. "convert the tensor to bfloat16 first",
+      action,
+      shape.position(dims, offset),
+      storage.get(rows, type, offset),
+      storage.get(held, type, offset),
+      format
+    )
+  end
+end
+
 ---Returns one element, given an index from 1 for each dimension.
 ---@param ... integer
 ---@return number
@@ -51,8 +75,17 @@ end
 ---@param ... number
 function Tensor:set(...)
   local count = math.max(select("#", ...), 1)
-  local offset, rows = offset_of(self, count - 1, ...), tensor.content(self)
-  elements.put(rows, self.dims, self.format, offset, (select(count, ...)))
+  local offset, value = offset_of(self, count - 1, ...), select(count, ...)
+  local rows, dims, format = tensor.content_to_change(self), self.dims, self.format
+  if format == "bfloat8_b" then
+    rows = storage.copy(rows)
+    elements.put(rows, dims, format, offset, value)
+    local held = storage.get(tensor.rounded(rows, dims, format), dtypes.of[format].type, offset)
+    elements.put(rows, dims, format, offset, held)
+    check_unrounded(rows, dims, format, "setting this value")
+  else
+    elements.put(rows, dims, format, offset, value)
+  end
   tensor.store(self, rows)
 end
 
@@ -118,7 +151,9 @@ function Tensor:reshape(dims, ...)
   if shape.size(dims) ~= self:size() then
     local from, to = shape.text(self.dims), shape.text(dims)
     expect.fail("%s has %d elements, but %s has %d", from, self:size(), to, shape.size(dims))
-  elseif self.storage then
+  end
+  check_unrounded(rows, dims, self.format, "this reshape")
+  if self.storage then
     return tensor.on_host(storage.copy(rows), dims, self.format)
   end
   local device <close> = self.buffer:device()

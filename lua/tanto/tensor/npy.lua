@@ -43,7 +43,8 @@ do
   local text = token(quoted "'" + quoted '"')
   local size = token(lpeg.R "09" ^ 1 / tonumber * lpeg.P "L" ^ -1) -- Python 2 wrote 3L
   local truth = token("True" * lpeg.Cc(true) + "False" * lpeg.Cc(false))
-  dict = space * list("{", lpeg.Ct(text * token ":" * (text + truth + list("(", size, ")"))), "}")
+  local entry = lpeg.Ct(text * token ":" * (text + truth + list("(", size, ")")))
+  dict = lpeg.compiled(space * list("{", entry, "}"))
 end
 
 ---@alias tanto.npy.Refuse fun(format: string, ...: any)

@@ -1,0 +1,38 @@
+-- Users' own ops.
+local dtypes = require "tanto.tensor.dtypes"
+local expect = require "tanto.expect"
+local layout = require "tanto.ops.layout"
+local op = require "tanto.op"
+local placement = require "tanto.tensor.placement"
+
+local custom = {}
+
+---@param x tanto.Tensor on the device
+---@param given table what the op's `upload` says
+---@param options tanto.OpOptions
+---@return tanto.Tensor # it, if it has that layout and whatever else is named; otherwise a copy
+local function conform(x, given, options)
+  expect.options(given, "the placement", { "dtype", table.unpack(placement.KEYS) })
+  local format = dtypes.check(given.dtype, x.format)
+  local wanted = placement.read(given, format)
+  local is_placed = not (given.memory or given.shard)
+    or placement.text(wanted) == placement.text(x.place)
+  if format ~= x.format or wanted.layout == x.place.layout and not is_placed then
+    return x:to(options.device, given)
+  elseif wanted.layout == x.place.layout then
+    return x
+  end
+  local convert = wanted.layout == "tile" and layout.tilize or layout.untilize
+  return convert(x, { cores = options.cores, memory = wanted.memory, shard = wanted.shard })
+end
+
+---Makes an op of a function that takes tensors and options and returns a table for `tanto.launch`.
+---The op uploads host tensors, checks its options, reuses programs and returns the table's `result`.
+---@param plan function its last parameter takes the options
+---@param declaration { name: string?, options: string[]?, upload: table|function|nil }?
+---@return function
+function custom.op(plan, declaration)
+  return op.new(plan, declaration, conform)
+end
+
+return custom

@@ -1,0 +1,14 @@
+/* Our Lua modules, which are compiled in, and the LPeg that they use. All these may raise. */
+#ifndef HOST_MODULES_H
+#define HOST_MODULES_H
+
+#include <lua.h>
+
+/* Makes `require` find our modules in a state, tanto.catalogue among them. */
+void host_preload_modules(lua_State *L);
+/* Furnishes a private state. It can reach no file, and runs no Lua code but ours. */
+void host_open_private_state(lua_State *L);
+/* From now on, private states use the LPeg that this state has loaded. */
+void host_share_lpeg(lua_State *L);
+
+#endif
