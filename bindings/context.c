@@ -110,6 +110,7 @@ bool bind_collect_above(lua_State *L, const void *object, const sim_buffer *buff
   size_t buffers = sim_memory_l1_buffers(memory);
   bool is_excused =
       buffers > MANY_BUFFERS ? depth < needed + STEP_BYTES : depth <= sim_min(needed, STEP_BYTES);
+  if (buffers == 1) context->l1_depth_when_collected = depth;
   if (buffers == 1 || is_excused) return false;
   collect(L);
   bool has_freed = sim_memory_l1_buffers(memory) < buffers;

@@ -22,7 +22,7 @@ describe("the oracle", function()
       oracle.checking(function(check)
         check("abs", { tanto.ones({ 3 }, F32) })
       end)
-    end, "1 of 3 are wrong")
+    end, "1 of 1024 are wrong")
   end)
 end)
 

@@ -10,7 +10,9 @@
 
 static atomic_long countdown; /* the call that brings it to 0 fails */
 
-static bool must_fail(void) { return atomic_fetch_sub(&countdown, 1) == 1; }
+static _Thread_local bool is_spared;
+
+static bool must_fail(void) { return !is_spared && atomic_fetch_sub(&countdown, 1) == 1; }
 
 /* The linker sends our own calls here: see tools/scarcity.mk. */
 // NOLINTBEGIN(bugprone-reserved-identifier)
@@ -32,6 +34,17 @@ WRAP(void *, mmap, MAP_FAILED,
 WRAP(int, pthread_create, EAGAIN,
      (pthread_t * thread, const pthread_attr_t *attributes, void *(*start)(void *), void *data),
      (thread, attributes, start, data))
+
+/* Lua tries a failed allocation again, so a single failure in the compiler's state shows nothing.
+ */
+void *__real_host_metered_allocate(void *meter, void *old, size_t old_bytes, size_t bytes);
+void *__wrap_host_metered_allocate(void *meter, void *old, size_t old_bytes, size_t bytes);
+void *__wrap_host_metered_allocate(void *meter, void *old, size_t old_bytes, size_t bytes) {
+  is_spared = true;
+  void *memory = __real_host_metered_allocate(meter, old, old_bytes, bytes);
+  is_spared = false;
+  return memory;
+}
 // NOLINTEND(bugprone-reserved-identifier)
 
 enum { COUNT = 1024, LARGE = 1 << 17 };

@@ -149,6 +149,7 @@ for name, arguments in pairs(ARGUMENTS) do
 end
 for key, metatable in pairs(debug.getregistry()) do
   local class = type(key) == "string"
+    and type(metatable) == "table"
     and rawget(metatable, "__metatable")
     and key:match "^tanto%.(.*)"
   local methods = class and { tostring = metatable.__tostring } or {}
@@ -227,6 +228,7 @@ local function try(name, binding, way, point)
   return was_reached
 end
 
+-- wire_metamethods has replaced a tensor's metatable, which its own methods check.
 local Tensor = getmetatable(tanto.ones {})
 local to_storage = Tensor.__storage
 function Tensor.__storage(x, ...)
@@ -235,9 +237,9 @@ end
 
 -- Each allocation now runs a whole collection, with its finalizers.
 collectgarbage("incremental", 1, 1000, 40)
-local names, keeper = require("tanto.expect").keys(bindings), nil
+local names = require("tanto.expect").keys(bindings)
 for _, name in ipairs(names) do
-  keeper = tanto.default_device()
+  local _ <close> = core.Device(core.Platform(), 0) -- or each try would open a new chip
   for _, way in ipairs { "finalizer", "metamethod" } do
     local point = 1
     while try(name, bindings[name], way, point) do
@@ -245,7 +247,6 @@ for _, name in ipairs(names) do
     end
   end
 end
-keeper:release()
 print(
   ("%d bindings, %d calls, %d finalizers, %d metamethods"):format(
     #names,
