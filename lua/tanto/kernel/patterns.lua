@@ -137,7 +137,8 @@ end
 ---@param stop integer
 ---@return string|number
 local function replace(replacement, m, start, stop)
-  local whole, value = sub(m.text, start, stop - 1), nil
+  local whole = sub(m.text, start, stop - 1)
+  local value
   if type(replacement) == "string" then
     return expand(replacement, m, whole)
   elseif type(replacement) == "table" then
