@@ -45,6 +45,15 @@ static tanto_status enqueue_tracked(lua_State *L, const order *o, int handle,
   return status;
 }
 
+/* A tensor waits for its read before a `set`, with a handle of its own. */
+static void announce_arrival(lua_State *L, int handle, tanto_request *request) {
+  if (lua_getiuservalue(L, handle, TARGET) == LUA_TTABLE) {
+    bind_push(L, &bind_request, request);
+    lua_setfield(L, -2, "arrival");
+  }
+  lua_settop(L, handle);
+}
+
 /* The top of the stack has the host memory, or nil, and then the tensor to read into, or nil. */
 static int submit(lua_State *L, const order *o) {
   tanto_request **request = bind_new(L, &bind_request);
@@ -58,7 +67,10 @@ static int submit(lua_State *L, const order *o) {
                  (status == TANTO_L1_OVERFLOW && o->program && !host_program_fits(o->program));
   if (refused && bind_collect_after(L, status)) status = enqueue_tracked(L, o, handle, request);
   bind_check(L, status);
-  if (!o->blocking) return 1;
+  if (!o->blocking) {
+    announce_arrival(L, handle, *request);
+    return 1;
+  }
   bind_tidy_pending(L);
   int results = push_result(L, handle, *request);
   tanto_request_release(*request);

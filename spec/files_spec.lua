@@ -25,6 +25,12 @@ describe("a trace and a page", function()
     assert.equal(OLD, after("$T --trace t.json --report ./t.json -e '" .. LAUNCH .. "'"))
   end)
 
+  it("cannot be the script", function()
+    local folder <close> = support.folder()
+    local output = shell(folder, "echo 'x = 1' >script; $T --trace script script; cat script")
+    assert.matches("would overwrite the script.*x = 1\n$", output)
+  end)
+
   it("stay as they were if a signal ends the run, and no draft is left", function()
     for _, signal in ipairs { "KILL", "TERM", "HUP" } do
       local kill = ('os.execute "kill -%s $PPID" while true do end'):format(signal)
@@ -44,12 +50,25 @@ describe("a saved file", function()
   local SAVE = [[$T -e 'print "before" tanto.ones { 1 }:save "%s" print "after"']]
 
   it("goes to the open descriptor that its path stands for", function()
-    for _, path in ipairs { "/dev/stdout", "/dev/fd/1", "/proc/self/fd/3", "link" } do
+    for _, path in ipairs { "/dev/stdout", "/dev/fd/1", "/proc/thread-self/fd/3", "link" } do
       local folder <close> = support.folder()
       local command = "ln -s /dev/stdout link; { echo old; %s 3>&1; echo last; } >log; cat log"
       local log = shell(folder, command:format(SAVE:format(path)))
       assert.matches("^old\nbefore\n\x93NUMPY.*after\nlast\n$", log)
     end
+  end)
+
+  it("is added to what another process has open", function()
+    local folder <close> = support.folder()
+    local save = SAVE:format "/proc/'$$'/fd/3"
+    local log = shell(folder, "exec 3>>log; echo old >&3; " .. save .. " 3>&- >out; cat log")
+    assert.matches("^old\n\x93NUMPY", log)
+  end)
+
+  it("is not made under the name of a folder", function()
+    local folder <close> = support.folder()
+    assert.matches("cannot write new/: No such file", shell(folder, SAVE:format "new/"))
+    assert.equal("", shell(folder, "ls -A"))
   end)
 
   it("goes through links, even one that dangles, and keeps its mode", function()

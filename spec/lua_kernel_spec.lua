@@ -456,7 +456,15 @@ describe("a Lua kernel that runs wild", function()
     "('a'):rep(100):find(('a*'):rep(30) .. 'b')",
     "('a'):rep(1e6):find(('a'):rep(5e5) .. 'b', 1, true)",
     "local function f() return f() end f()",
+    "table.unpack(setmetatable({}, { __index = rawlen }), 1, 1 << 60)",
   }
+
+  it("cannot give one call more text than it could hold", function()
+    local fill = "local t, long = {}, (' '):rep(4e6) .. 1 for i = 1, 1e5 do t[i] = long end "
+    for _, name in ipairs { "math.max", "math.min", "string.char", "string.format", "string.pack" } do
+      fails("assertion", wild(fill .. name .. "(table.unpack(t))"), "32 MiB together")
+    end
+  end)
 
   it("meets the step limit, whatever it is inside", function()
     support.with_settings({ step_limit = 300000 }, { step_limit = 1000000000 }, function()

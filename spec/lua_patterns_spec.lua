@@ -90,9 +90,10 @@ describe("a Lua kernel's patterns", function()
         count,
         #long:match "(.*)b",
         long:find("c", 1, true) or 0,
+        long:rep(2):gsub(".", string.upper) == ("AB "):rep(200000) and 1 or 0,
       }
     end
-    assert.same({ 239, 6000, 299998, 0 }, lua_kernel.results(body))
+    assert.same({ 239, 6000, 299998, 0, 1 }, lua_kernel.results(body))
   end)
 
   it("refuse what Lua's own refuse, in its words", function()

@@ -69,17 +69,19 @@ static int open_unnamed(const char *real) {
 
 /* Without O_NONBLOCK, opening a FIFO that nobody reads would hang. */
 static int open_in_place(const char *path) {
-  int file = open(path, O_WRONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-  if (file >= 0) fcntl(file, F_SETFL, 0);
+  int file = open(path, O_WRONLY | O_APPEND | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+  if (file >= 0) fcntl(file, F_SETFL, O_APPEND);
   return file;
 }
 
 static int open_target(host_draft *draft, const char *path) {
-  int descriptor = host_descriptor_at(path);
-  if (descriptor >= 0) return fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  int own;
+  if (host_is_open_file(path, &own))
+    return own >= 0 ? fcntl(own, F_DUPFD_CLOEXEC, STDERR_FILENO + 1) : open_in_place(path);
   struct stat old;
   draft->has_old = stat(path, &old) == 0;
-  if (draft->has_old && !S_ISREG(old.st_mode)) return open_in_place(path);
+  bool names_a_folder = path[strlen(path) - 1] == '/';
+  if (draft->has_old ? !S_ISREG(old.st_mode) : names_a_folder) return open_in_place(path);
   if (draft->has_old ? access(path, W_OK) != 0 : errno != ENOENT) return -1;
   char real[PATH_MAX];
   if (!host_real_path(path, real)) return -1;

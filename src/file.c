@@ -3,10 +3,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <linux/magic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 static bool append(char *real, const char *name, size_t length) {
@@ -14,47 +16,47 @@ static bool append(char *real, const char *name, size_t length) {
   return (size_t)snprintf(real + end, PATH_MAX - end, "/%.*s", (int)length, name) < PATH_MAX - end;
 }
 
-/* The path has a slash. */
-static bool is_among_descriptors(const char *path) {
+/* A link in /proc stands for an open file, and not for the name that it shows. */
+static bool is_in_proc(const char *link) {
   char folder[PATH_MAX];
-  snprintf(folder, sizeof folder, "%.*s", (int)(strrchr(path, '/') - path), path);
-  char *real = realpath(folder, NULL), *own = realpath("/proc/self/fd", NULL);
-  bool is_own = real && own && strcmp(real, own) == 0;
-  free(real);
-  free(own);
-  return is_own;
+  snprintf(folder, sizeof folder, "%.*s", (int)(strrchr(link, '/') - link), link);
+  struct statfs about;
+  return statfs(folder, &about) == 0 && about.f_type == PROC_SUPER_MAGIC;
 }
 
-/* Follows the links that a path ends in, into PATH_MAX bytes. A descriptor's is not followed. */
-static bool follow_links(const char *path, char *end, int *descriptor) {
+/* Follows the links that a path ends in, into PATH_MAX bytes. One in /proc is not followed. */
+static bool follow_links(const char *path, char *end, bool *is_open_file) {
   enum { MOST_LINKS = 40 };
-  *descriptor = -1;
+  *is_open_file = false;
   if (snprintf(end, PATH_MAX, "%s%s", path[0] == '/' ? "" : "./", path) >= PATH_MAX) return false;
   char target[PATH_MAX];
   for (int links = 0; links <= MOST_LINKS; links++) {
     ssize_t length = readlink(end, target, sizeof target);
     if (length <= 0) return true;
-    char *name = strrchr(end, '/') + 1, *at = target[0] == '/' ? end : name;
-    if (is_among_descriptors(end)) {
-      *descriptor = (int)strtol(name, NULL, 10);
-      return true;
-    }
+    char *at = target[0] == '/' ? end : strrchr(end, '/') + 1;
+    *is_open_file = is_in_proc(end);
+    if (*is_open_file) return true;
     if (length >= end + PATH_MAX - at) return false;
     *(char *)mempcpy(at, target, (size_t)length) = '\0';
   }
   return false;
 }
 
-int host_descriptor_at(const char *path) {
+bool host_is_open_file(const char *path, int *descriptor) {
   char end[PATH_MAX];
-  int descriptor;
-  follow_links(path, end, &descriptor);
-  return descriptor;
+  bool is_open_file;
+  if (!follow_links(path, end, &is_open_file) || !is_open_file) return false;
+  *descriptor = (int)strtol(strrchr(end, '/') + 1, NULL, 10);
+  struct stat named, own;
+  if (stat(end, &named) != 0 || fstat(*descriptor, &own) != 0 || named.st_dev != own.st_dev ||
+      named.st_ino != own.st_ino)
+    *descriptor = -1;
+  return true;
 }
 
 bool host_real_path(const char *path, char *real) {
   char known[PATH_MAX];
-  if (!follow_links(path, known, &(int){0})) return false;
+  if (!follow_links(path, known, &(bool){false})) return false;
   size_t whole = strlen(known);
   while (!realpath(known[0] ? known : "/", real)) {
     char *slash = strrchr(known, '/');

@@ -11,7 +11,8 @@ tanto_status host_file_read(const char *path, int file, void *into, size_t *byte
 
 /* Like realpath into PATH_MAX bytes, but the end of the path, or of its links, need not exist. */
 bool host_real_path(const char *path, char *real);
-/* The process's descriptor that a path such as /dev/stdout stands for, or -1. */
-int host_descriptor_at(const char *path);
+/* Whether a path, such as /dev/stdout, stands for a file that a process has open. Then `descriptor`
+   is this process's own for it, or -1. */
+bool host_is_open_file(const char *path, int *descriptor);
 
 #endif

@@ -16,6 +16,7 @@ local SHARING = 16 -- the elements of bfloat8_b that have one exponent
 ---@field buffer tanto.Global?
 ---@field place tanto.Placement?
 ---@field is_lent boolean? a non-blocking write may have yet to read its storage
+---@field arrival tanto.Request? the last non-blocking read into its storage
 ---@field last_report tanto.Report?
 ---@operator add(tanto.Tensor|number): tanto.Tensor
 ---@operator sub(tanto.Tensor|number): tanto.Tensor
@@ -159,11 +160,22 @@ end
 
 ---@param t tanto.Tensor
 ---@return tanto.Storage # the content, which no pending write will see changed
-function tensor.content_to_change(t)
+local function unlent_content(t)
   if tensor.check(t).is_lent then
     t.storage, t.is_lent = storage.copy(t.storage), nil
   end
   return tensor.content(t)
+end
+
+---@param t tanto.Tensor
+---@return tanto.Storage # the content, which no pending transfer will read or write
+function tensor.content_to_change(t)
+  local arrival <close> = tensor.check(t).arrival
+  t.arrival = nil
+  if arrival and not arrival:is_done() then
+    arrival:wait()
+  end
+  return unlent_content(t)
 end
 
 ---Replaces the content.
@@ -317,7 +329,7 @@ function Tensor:__storage(format, transfer)
   elseif transfer == "read" and format == "bfloat8_b" then
     expect.fail "bfloat8_b cannot be read into a tensor: use tanto.from_global"
   elseif transfer == "read" then
-    return tensor.content_to_change(self)
+    return unlent_content(self)
   elseif format == "bfloat8_b" then
     return to_tiles(tensor.content(self), self.dims, format)
   elseif transfer == "later write" and self.storage then

@@ -7,7 +7,8 @@ local error, select, tostring, type, tointeger = error, select, tostring, type, 
 local concat = table.concat
 
 -- Called as a field, a function has its name in its complaints.
-local original = { concat = concat, rep = string.rep, setmetatable = setmetatable }
+local original =
+  { concat = concat, unpack = table.unpack, rep = string.rep, setmetatable = setmetatable }
 
 local function refuse(position, name, why)
   error(("bad argument #%d to '%s' (%s)"):format(position, name, why), 0)
@@ -87,13 +88,29 @@ function tables.remove(list, at)
   return value
 end
 
+-- Only a metatable makes a list endless, or its items slow to reach.
+local getmetatable = getmetatable
+local function is_plain(list)
+  return type(list) ~= "table" or getmetatable(list) == nil
+end
+
 function tables.concat(list, separator, first, last)
-  first, last = integer(first, 3, "concat", 1), integer(last, 4, "concat", length(list, "concat"))
+  if is_plain(list) then
+    return original.concat(list, separator, first, last)
+  end
   local items = {}
-  for i = first, last do
+  for i = integer(first, 3, "concat", 1), integer(last, 4, "concat", #list) do
     items[#items + 1] = list[i] or error("invalid value (at index " .. i .. ") in 'concat'", 0)
   end
   return original.concat(items, separator)
+end
+
+function tables.unpack(list, first, last)
+  if is_plain(list) then
+    return original.unpack(list, first, last)
+  end
+  first, last = integer(first, 2, "unpack", 1), integer(last, 3, "unpack", #list)
+  return original.unpack(move(list, first, last, 1, {}), 1, last - first + 1)
 end
 
 local function is_less(a, b)

@@ -6,6 +6,8 @@ local matcher = natives.module "kernel/matcher"
 local find, integer, refuse = natives.find, natives.integer_argument, natives.refuse_argument
 local concat, sub = table.concat, string.sub
 
+local PARTS_IN_CHUNK = 1024 -- a list of every match would be many times the size of the text
+
 local patterns = {}
 
 ---@param value any
@@ -116,7 +118,11 @@ end
 ---@param whole string
 ---@return string
 local function expand(template, m, whole)
-  local parts, from, at = {}, 1, find(template, "%", 1, true)
+  local at = find(template, "%", 1, true)
+  if not at then
+    return template
+  end
+  local parts, from = {}, 1
   while at do
     local sign = sub(template, at + 1, at + 1)
     local capture = find(sign, "%d") and tonumber(sign)
@@ -159,16 +165,20 @@ function patterns.gsub(text, pattern, replacement, most)
   end
   most = integer(most, 4, "gsub", #text + 1)
   local m, last = prepare(text, pattern, 1)
-  local parts, count, from = {}, 0, 1
+  local chunks, parts, count, from = {}, {}, 0, 1
   while count < most do
     local first, stop = matcher.search(m, from, last, count > 0 and from or nil)
     if not first then
       break
     end
-    parts[count + 1] = sub(text, from, first - 1) .. replace(replacement, m, first, stop)
+    parts[#parts + 1] = sub(text, from, first - 1) .. replace(replacement, m, first, stop)
     count, from = count + 1, stop
+    if #parts == PARTS_IN_CHUNK then
+      chunks[#chunks + 1], parts = concat(parts), {}
+    end
   end
-  return concat(parts) .. sub(text, from), count
+  chunks[#chunks + 1] = concat(parts) .. sub(text, from)
+  return concat(chunks), count
 end
 
 return patterns

@@ -167,6 +167,11 @@ function options.parse(argv)
   else
     at = argv[at] == "--" and at + 1 or at
     line.script = argv[at] and at
+    for flag, file in pairs(line.values) do
+      if FILE_FLAGS[flag] and file == argv[at] then
+        misuse("'--%s %s' would overwrite the script", flag, file)
+      end
+    end
   end
   return line
 end
