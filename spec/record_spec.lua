@@ -73,18 +73,23 @@ describe("a trace", function()
     assert.same(plain, run())
   end)
 
-  it("gets its name only when it is whole, and has launches that nobody waited for", function()
+  it("is written while it grows, named when whole, and has launches nobody waited for", function()
     local folder <close> = support.folder()
     local path = folder.path .. "/t.json"
     local recording <close> = tanto.record { trace = path }
     timing.stream { tiles = 400 }
     assert.equal("", (support.run { "ls", "-A", folder.path }))
+    local stat <close> = assert(io.open "/proc/self/stat")
+    local size_of_draft = 'find "/proc/$1/fd" -lname "$2/*" -exec stat -Lc %s {} + 2>/dev/null'
+    local early =
+      support.run { "sh", "-c", size_of_draft, "sh", tostring(stat:read "n"), folder.path }
     local rig = support.rig()
     rig.kernel("reader", "void kernel() {}")
     rig.queue:enqueue_program(rig.program, false)
     rig.queue:finish()
     recording:close()
     local text = timing.read_file(path)
+    assert.is_true(tonumber(early) > 0.95 * #text)
     assert.matches('"launch 2"', text, 1, true)
   end)
 
