@@ -24,7 +24,7 @@ void bind_raise_last(lua_State *L) {
   bind_set_text(L, "code", sim_status_names[error.code]);
   bind_set_text(L, "message", error.message.chars);
   bind_set_text(L, "file", error.file);
-  if (error.file[0]) bind_set_integer(L, "line", error.line);
+  if (error.file[0]) host_set_integer(L, "line", error.line);
   if (error.kernel) {
     bind_set_text(L, "kernel", error.kernel);
     lua_createtable(L, 0, 2);

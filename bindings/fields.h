@@ -3,11 +3,7 @@
 #define BIND_FIELDS_H
 
 #include "binding.h"
-
-static inline void bind_set_integer(lua_State *L, const char *key, uint64_t value) {
-  lua_pushinteger(L, (lua_Integer)value);
-  lua_setfield(L, -2, key);
-}
+#include "lua_fields.h"
 
 static inline void bind_set_number(lua_State *L, const char *key, double value) {
   lua_pushnumber(L, value);
@@ -16,14 +12,12 @@ static inline void bind_set_number(lua_State *L, const char *key, double value) 
 
 /* NULL and the empty string set nothing. */
 static inline void bind_set_text(lua_State *L, const char *key, const char *text) {
-  if (!text || !*text) return;
-  lua_pushstring(L, text);
-  lua_setfield(L, -2, key);
+  if (text && *text) host_set_string(L, key, text);
 }
 
 static inline void bind_set_xy(lua_State *L, sim_xy at) {
-  bind_set_integer(L, "x", at.x);
-  bind_set_integer(L, "y", at.y);
+  host_set_integer(L, "x", at.x);
+  host_set_integer(L, "y", at.y);
 }
 
 /* Pops a value onto the end of the list under it. */

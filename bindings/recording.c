@@ -30,7 +30,7 @@ static int recorder_launches(lua_State *L) {
   lua_newtable(L);
   for (int i = 0; i < HOST_LAUNCHES_KEPT && recording->kept[i].facts; i++) {
     lua_newtable(L);
-    bind_set_integer(L, "number", recording->kept[i].number);
+    host_set_integer(L, "number", recording->kept[i].number);
     bind_push_totals(L, &recording->kept[i].totals, recording->kept[i].facts);
     lua_setfield(L, -2, "report");
     bind_append(L);

@@ -10,8 +10,8 @@
 #define MODEL "cycles, times and utilisations are modelled for Wormhole, not measured"
 
 static void set_traffic(lua_State *L, const uint64_t bytes[2]) {
-  bind_set_integer(L, "read_bytes", bytes[SIM_READ]);
-  bind_set_integer(L, "written_bytes", bytes[SIM_WRITE]);
+  host_set_integer(L, "read_bytes", bytes[SIM_READ]);
+  host_set_integer(L, "written_bytes", bytes[SIM_WRITE]);
 }
 
 static void push_region(lua_State *L, const host_region *region) {
@@ -19,10 +19,10 @@ static void push_region(lua_State *L, const host_region *region) {
   bind_set_text(L, "kind", region->kind);
   bind_set_text(L, "name", region->name);
   bind_set_text(L, "format", sim_format_names[region->format]);
-  bind_set_integer(L, "address", region->address);
-  bind_set_integer(L, "bytes", region->bytes);
+  host_set_integer(L, "address", region->address);
+  host_set_integer(L, "bytes", region->bytes);
   if (strcmp(region->kind, "pipe") != 0) return;
-  bind_set_integer(L, "index", region->index);
+  host_set_integer(L, "index", region->index);
   lua_pushboolean(L, region->borrowed);
   lua_setfield(L, -2, "borrowed");
 }
@@ -31,8 +31,8 @@ static void push_core(lua_State *L, const host_facts *facts, const host_core_fac
   static const char *const unit_names[SIM_UNITS] = {"unpack", "fpu", "sfpu", "pack"};
   lua_createtable(L, 0, 8);
   bind_set_xy(L, sim_logical_xy(facts->arch, core->index));
-  bind_set_integer(L, "instructions", core->instructions);
-  bind_set_integer(L, "l1_bytes", core->l1_bytes);
+  host_set_integer(L, "instructions", core->instructions);
+  host_set_integer(L, "l1_bytes", core->l1_bytes);
   lua_newtable(L);
   for (size_t i = 0; i < facts->region_count; i++) {
     if (!sim_cores_has(&facts->regions[i].cores, core->index)) continue;
@@ -43,14 +43,14 @@ static void push_core(lua_State *L, const host_facts *facts, const host_core_fac
   lua_newtable(L);
   for (uint32_t noc = 0; noc < SIM_NOCS; noc++) {
     lua_createtable(L, 0, 3);
-    bind_set_integer(L, "noc", noc);
+    host_set_integer(L, "noc", noc);
     set_traffic(L, core->noc_bytes[noc]);
     bind_append(L);
   }
   lua_setfield(L, -2, "nocs");
   lua_createtable(L, 0, SIM_UNITS);
   for (int unit = 0; unit < SIM_UNITS; unit++)
-    bind_set_integer(L, unit_names[unit], core->tiles[unit]);
+    host_set_integer(L, unit_names[unit], core->tiles[unit]);
   lua_setfield(L, -2, "tiles");
 }
 
@@ -59,8 +59,8 @@ static int facts_details(lua_State *L) {
   const sim_arch *arch = facts->arch;
   lua_newtable(L);
   bind_set_text(L, "arch", arch->name);
-  bind_set_integer(L, "l1_capacity", arch->l1_bytes - arch->l1_base);
-  bind_set_integer(L, "transfers", facts->transfers);
+  host_set_integer(L, "l1_capacity", arch->l1_bytes - arch->l1_base);
+  host_set_integer(L, "transfers", facts->transfers);
   lua_newtable(L);
   for (uint32_t i = 0; i < facts->core_count; i++) {
     push_core(L, facts, &facts->cores[i]);
@@ -70,7 +70,7 @@ static int facts_details(lua_State *L) {
   lua_newtable(L);
   for (uint32_t bank = 0; bank < arch->dram_banks; bank++) {
     lua_createtable(L, 0, 4);
-    bind_set_integer(L, "bank", bank);
+    host_set_integer(L, "bank", bank);
     set_traffic(L, facts->bank_bytes[bank]);
     if (bind_has_cycles(facts))
       bind_set_number(L, "utilisation",
@@ -94,10 +94,10 @@ static int facts_scenery(lua_State *L) {
   const host_facts *facts = bind_get(L, 1, &bind_facts);
   const sim_arch *arch = facts->arch;
   lua_newtable(L);
-  bind_set_integer(L, "width", arch->noc_size.x);
-  bind_set_integer(L, "height", arch->noc_size.y);
-  bind_set_integer(L, "grid_width", arch->grid_width);
-  bind_set_integer(L, "l1_base", arch->l1_base);
+  host_set_integer(L, "width", arch->noc_size.x);
+  host_set_integer(L, "height", arch->noc_size.y);
+  host_set_integer(L, "grid_width", arch->grid_width);
+  host_set_integer(L, "l1_base", arch->l1_base);
   lua_newtable(L);
   for (uint32_t core = 0; core < sim_core_count(arch); core++)
     append_xy(L, sim_physical_xy(arch, core));
@@ -138,14 +138,14 @@ static int facts_source(lua_State *L) {
 void bind_push_totals(lua_State *L, const tanto_report *report, host_facts *facts) {
   bind_push_function(L, "tanto.report", "new");
   lua_createtable(L, 0, 8);
-  bind_set_integer(L, "cores", report->cores);
-  bind_set_integer(L, "instructions", report->instructions);
+  host_set_integer(L, "cores", report->cores);
+  host_set_integer(L, "instructions", report->instructions);
   bind_set_number(L, "seconds", report->seconds);
-  bind_set_integer(L, "l1_bytes", report->l1_bytes);
-  bind_set_integer(L, "noc_bytes", report->noc_bytes);
-  bind_set_integer(L, "dram_read_bytes", report->dram_read_bytes);
-  bind_set_integer(L, "dram_written_bytes", report->dram_written_bytes);
-  if (report->bottleneck) bind_set_integer(L, "cycles", report->cycles);
+  host_set_integer(L, "l1_bytes", report->l1_bytes);
+  host_set_integer(L, "noc_bytes", report->noc_bytes);
+  host_set_integer(L, "dram_read_bytes", report->dram_read_bytes);
+  host_set_integer(L, "dram_written_bytes", report->dram_written_bytes);
+  if (report->bottleneck) host_set_integer(L, "cycles", report->cycles);
   bind_set_text(L, "bottleneck", report->bottleneck);
   bind_set_text(L, "unmodelled", report->unmodelled);
   bind_set_text(L, "model", report->bottleneck ? MODEL : NULL);

@@ -132,9 +132,9 @@ static int storage_pages_of(lua_State *L) {
   const tanto_global *global = bind_get(L, 1, &bind_global);
   const sim_buffer *buffer = global->buffer;
   lua_newtable(L);
-  bind_set_integer(L, "row_size", sim_elements_in(buffer->format, buffer->row_bytes));
-  bind_set_integer(L, "row_bytes", buffer->row_bytes);
-  bind_set_integer(L, "pitch", buffer->pages_per_row * buffer->page_bytes);
+  host_set_integer(L, "row_size", sim_elements_in(buffer->format, buffer->row_bytes));
+  host_set_integer(L, "row_bytes", buffer->row_bytes);
+  host_set_integer(L, "pitch", buffer->pages_per_row * buffer->page_bytes);
   lua_pushstring(L, buffer->placement == SIM_IN_DRAM ? "dram" : "l1");
   lua_setfield(L, -2, "memory");
   lua_newtable(L);

@@ -5,8 +5,8 @@
 static uint64_t whole(double cycles) { return (uint64_t)(cycles + 0.5); }
 
 static void set_times(lua_State *L, double busy, double waiting) {
-  bind_set_integer(L, "busy", whole(busy));
-  bind_set_integer(L, "waiting", whole(waiting));
+  host_set_integer(L, "busy", whole(busy));
+  host_set_integer(L, "waiting", whole(waiting));
 }
 
 /* Of a math kernel's three threads, the busiest speaks for it. */
@@ -34,9 +34,9 @@ static void push_line(lua_State *L, const sim_line_time *line) {
   bind_set_text(L, "kernel", sim_kind_names[sim_kernel_kind_of(line->thread)]);
   bind_set_text(L, "thread", sim_thread_names[line->thread]);
   bind_set_text(L, "file", *line->file ? line->file : "?");
-  bind_set_integer(L, "line", line->line);
+  host_set_integer(L, "line", line->line);
   bind_set_text(L, "call", line->call);
-  bind_set_integer(L, "cores", line->cores);
+  host_set_integer(L, "cores", line->cores);
   set_times(L, line->busy, line->waiting);
 }
 
@@ -49,7 +49,7 @@ static void push_links(lua_State *L, const sim_timing *timing) {
         double used = timing->link_use[(noc * SIM_STOPS + stop) * SIM_LINK_KINDS + (uint32_t)kind];
         if (used == 0) continue;
         lua_createtable(L, 0, 5);
-        bind_set_integer(L, "noc", noc);
+        host_set_integer(L, "noc", noc);
         bind_set_xy(L, sim_stop_xy(stop));
         bind_set_text(L, "kind", kinds[kind]);
         bind_set_number(L, "utilisation", used / (double)timing->cycles);

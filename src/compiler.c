@@ -48,8 +48,8 @@ static int read_include(lua_State *L) {
 static void push_request(lua_State *L, job *j) {
   const tanto_kernel_options *options = j->options;
   lua_newtable(L);
-  set_string(L, "path", j->source->path);
-  set_string(L, "kind", sim_kind_names[j->kind]);
+  host_set_string(L, "path", j->source->path);
+  host_set_string(L, "kind", sim_kind_names[j->kind]);
   lua_pushlstring(L, j->source->text, j->source->bytes);
   lua_setfield(L, -2, "source");
   lua_pushlightuserdata(L, j);
@@ -62,12 +62,12 @@ static void push_request(lua_State *L, job *j) {
     lua_rawseti(L, -2, (lua_Integer)i + 1);
   }
   for (size_t i = 0; i < options->named_arg_count; i++)
-    set_integer(L, options->named_args[i].name, options->named_args[i].value);
+    host_set_integer(L, options->named_args[i].name, options->named_args[i].value);
   lua_setfield(L, -2, "params");
 
   lua_newtable(L);
   for (size_t i = 0; i < options->define_count; i++)
-    set_string(L, options->defines[i].name, options->defines[i].value);
+    host_set_string(L, options->defines[i].name, options->defines[i].value);
   lua_setfield(L, -2, "defines");
 
   lua_newtable(L);

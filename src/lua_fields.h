@@ -3,14 +3,15 @@
 #define HOST_LUA_FIELDS_H
 
 #include <lua.h>
+#include <stdint.h>
 
-static inline void set_string(lua_State *L, const char *key, const char *value) {
+static inline void host_set_string(lua_State *L, const char *key, const char *value) {
   lua_pushstring(L, value);
   lua_setfield(L, -2, key);
 }
 
-static inline void set_integer(lua_State *L, const char *key, lua_Integer value) {
-  lua_pushinteger(L, value);
+static inline void host_set_integer(lua_State *L, const char *key, uint64_t value) {
+  lua_pushinteger(L, (lua_Integer)value);
   lua_setfield(L, -2, key);
 }
 

@@ -12,14 +12,14 @@
 static void push_primitive(lua_State *L, size_t group, size_t row) {
   const sim_primitive *primitive = &sim_groups[group]->rows[row];
   lua_createtable(L, 0, 6);
-  set_integer(L, "number", sim_call_number(group, row));
-  set_string(L, "api", sim_groups[group]->api);
-  set_string(L, "name", primitive->name);
-  set_string(L, "signature", primitive->signature);
-  set_string(L, "effect", primitive->effect);
-  set_string(L, "needs", primitive->needs);
-  set_string(L, "produces", primitive->produces);
-  set_string(L, "deprecation", primitive->deprecation);
+  host_set_integer(L, "number", sim_call_number(group, row));
+  host_set_string(L, "api", sim_groups[group]->api);
+  host_set_string(L, "name", primitive->name);
+  host_set_string(L, "signature", primitive->signature);
+  host_set_string(L, "effect", primitive->effect);
+  host_set_string(L, "needs", primitive->needs);
+  host_set_string(L, "produces", primitive->produces);
+  host_set_string(L, "deprecation", primitive->deprecation);
   lua_createtable(L, 0, SIM_KERNEL_KINDS);
   for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
     lua_pushboolean(L, (primitive->kinds >> kind & 1) != 0);

@@ -152,7 +152,7 @@ tanto_status tanto_queue_enqueue_program(tanto_queue *queue, tanto_program *prog
   tanto_request *launch = new_request(queue, blocking);
   if (!launch) return TANTO_OUT_OF_MEMORY;
   launch->kind = HOST_LAUNCH;
-  tanto_status status = host_snapshot_take(program, &launch->snapshot);
+  tanto_status status = host_snapshot_take(program, &launch->callbacks, &launch->snapshot);
   if (status == TANTO_OK) return submit(launch, request);
   host_release(launch);
   return status;

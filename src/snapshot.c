@@ -57,18 +57,18 @@ static tanto_status take_parts(host_snapshot *snapshot) {
   return take_kernels(snapshot);
 }
 
-tanto_status host_snapshot_take(tanto_program *program, host_snapshot **out) {
+tanto_status host_snapshot_take(tanto_program *program, tanto_callbacks *callbacks,
+                                host_snapshot **out) {
   host_settings settings;
   HOST_TRY(host_settings_get(&settings));
   host_snapshot *snapshot = host_allocate(1, sizeof *snapshot);
   if (!snapshot) return TANTO_OUT_OF_MEMORY;
   snapshot->program = host_retain(program);
   snapshot->launch.settings = settings.launch;
-  snapshot->callbacks = host_callbacks();
   snapshot->launch.print = host_deliver_print;
-  snapshot->launch.print_data = &snapshot->callbacks;
+  snapshot->launch.print_data = callbacks;
   snapshot->launch.warn = host_deliver_warning;
-  snapshot->launch.warn_data = &snapshot->callbacks;
+  snapshot->launch.warn_data = callbacks;
   pthread_mutex_lock(&program->lock);
   tanto_status status = take_parts(snapshot);
   pthread_mutex_unlock(&program->lock);

@@ -7,14 +7,15 @@
 struct host_snapshot {
   tanto_program *program;
   sim_launch launch;
-  tanto_callbacks callbacks;
   host_args *args[SIM_MAX_CORES][SIM_KERNEL_KINDS];
   host_object **backings;             /* for each pipe, the persistent buffer under it, or NULL */
   struct host_facts *facts;           /* once it has succeeded */
   struct host_postmortem *postmortem; /* once it has failed */
 };
 
-tanto_status host_snapshot_take(tanto_program *program, host_snapshot **out);
+/* The callbacks must outlast the snapshot. */
+tanto_status host_snapshot_take(tanto_program *program, tanto_callbacks *callbacks,
+                                host_snapshot **out);
 void host_snapshot_free(host_snapshot *snapshot);
 
 /* The caller has the chip to itself. */

@@ -126,7 +126,7 @@ end
 function common.add_edges(plan)
   local y = plan.args.y
   local g = shape.geometry(y.dims)
-  if (g.height | g.width) % 32 ~= 0 then
+  if g.is_ragged then
     plan.defines.RAGGED, plan.locals.edge = 1, { size = 1024, format = y.format }
     plan.args.y_height, plan.args.y_width = g.height, g.width
   end

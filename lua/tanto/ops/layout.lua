@@ -79,7 +79,7 @@ layout.tilize = op.new(function(input, options)
   local y, g = options.output(x.dims, x.format, { layout = "tile" }), shape.geometry(x.dims)
   local plan = stream.plan(x, y, options, {
     walks = row_shard_walks(x, g, options),
-    pad = (g.height | g.width) % 32 ~= 0 and pad or nil,
+    pad = g.is_ragged and pad or nil,
   })
   plan.math, plan.scratch = common.kernel "tilize", scratch
   return plan

@@ -112,9 +112,8 @@ end, { name = "chain", upload = TILES })
 
 unary.typecast = op.new(function(x, dtype, options)
   local from, to = tensor.check(x, "the input").format, dtypes.check(dtype)
-  local work, g =
-    { steps = {}, words = {}, format = to, dst = common.plain(to) }, shape.geometry(x.dims)
-  if from == "bfloat8_b" and to == from and (g.height | g.width) % 32 ~= 0 then
+  local work = { steps = {}, words = {}, format = to, dst = common.plain(to) }
+  if from == "bfloat8_b" and to == from and shape.geometry(x.dims).is_ragged then
     -- No reader can clear the padding within bfloat8_b.
     local wider <close> = unary.typecast(x, "bfloat16", { cores = options.cores })
     return unary.typecast(wider, to, options)

@@ -168,7 +168,7 @@ function options.parse(argv)
     at = argv[at] == "--" and at + 1 or at
     line.script = argv[at] and at
     for flag, file in pairs(line.values) do
-      if FILE_FLAGS[flag] and file == argv[at] then
+      if file == argv[at] then
         misuse("'--%s %s' would overwrite the script", flag, file)
       end
     end

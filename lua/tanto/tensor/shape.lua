@@ -58,6 +58,7 @@ end
 ---@field down integer the tiles down one matrix
 ---@field across integer
 ---@field tiles integer of all matrices
+---@field is_ragged boolean whether its tiles have padding
 
 ---@param dims integer[]
 ---@return tanto.Geometry
@@ -66,6 +67,7 @@ function shape.geometry(dims)
   g.height, g.width = dims[#dims - 1] or 1, dims[#dims] or 1
   g.down, g.across = (g.height + 31) // 32, (g.width + 31) // 32
   g.tiles = g.matrices * g.down * g.across
+  g.is_ragged = (g.height | g.width) % 32 ~= 0
   return g
 end
 
