@@ -1,10 +1,13 @@
 # make setup run    installs what is missing, builds, and runs the example
 # make setup test   the same, with the tests; SPEC=spec/x_spec.lua runs one file
+# make check        the tests, and the quick linters on what has changed
 # make setup bench  prints speeds, as ratios to baselines taken in the same run
 # BUILD=dir, CC, CFLAGS, SANITIZE=address,undefined and WERROR=1 vary the build.
 BUILD ?= build
 CFLAGS ?= -O2 -g
 LUA ?= lua5.4
+# Every build folder's tests share the Metal kernels that any of them has compiled.
+TEST_CACHE ?= build/cache
 SOVERSION := 0
 
 # pkg-config is asked only in recipes, since `make setup` may have yet to install it.
@@ -28,7 +31,7 @@ STUB_SOURCES := bindings/stub/tanto.c
 LIBRARY_SOURCES := $(filter-out $(PROGRAM_SOURCES) $(STUB_SOURCES),$(call files,sim src bindings,*.c))
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(BUILD)/obj/embedded.o
 EMBEDDED := $(call files,lua,*.lua) $(call files,kernels,*)
-C_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard spec/c/*_test.c))
+C_TESTS := $(patsubst %.c,$(BUILD)/%,$(call files,spec,*_test.c))
 BENCHMARK_SOURCES := $(wildcard bench/*.c)
 
 .PHONY: all setup ready run test bench clean FORCE
@@ -90,7 +93,7 @@ $(BUILD)/tanto-lua: $(call objects,$(PROGRAM_SOURCES)) $(LIBRARY_OBJECTS)
 	@echo "  LINK  $@"
 	@$(LINK) $^ $(LIBS) $(shell pkg-config --libs libedit) -o $@
 
-$(BUILD)/spec/c/%: $(BUILD)/obj/spec/c/%.o $(LIBRARY_OBJECTS)
+$(BUILD)/spec/%_test: $(BUILD)/obj/spec/%_test.o $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)
 	@$(LINK) $^ $(LIBS) -o $@
 
@@ -104,8 +107,7 @@ run: $(BUILD)/tanto-lua
 test: all $(C_TESTS)
 	@tools/packages check tests metal
 	@TANTO_BUILD=$(abspath $(BUILD)) TANTO_SANITIZE=$(SANITIZE) \
-	  TANTO_CACHE_DIR=$(abspath $(BUILD))/cache \
-	  tools/run-specs $(BUILD)/tanto-lua $(or $(SPEC),spec)
+	  TANTO_CACHE_DIR=$(abspath $(TEST_CACHE)) tools/run-specs $(BUILD) $(or $(SPEC),spec)
 
 bench: $(BUILD)/tanto-lua $(BUILD)/baselines.so
 	@LUA_CPATH='$(BUILD)/?.so;;' TANTO_BUILD=$(BUILD) OPENBLAS_THREAD_TIMEOUT=4 \

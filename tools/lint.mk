@@ -1,4 +1,5 @@
 # make lint     formatters in check mode, linters, and the type check
+# make check    the tests, and all of lint but the static analyzer on the files that differ from BASE
 # make format   formats; FILES="a.c b.lua" narrows either to some files
 TOOLS ?= $(or $(TANTO_TOOLS),.tools)
 STYLUA := $(TOOLS)/node_modules/.bin/stylua
@@ -9,7 +10,12 @@ C_FILES = $(filter %.c %.h %.cpp %.hpp,$(FILES))
 LUA_FILES = $(filter %.lua,$(FILES))
 TIDY_TARGETS = $(addprefix tidy/,$(filter %.c,$(FILES)))
 
-.PHONY: setup-lint lint lint-format lint-lua lint-types lint-scripts format
+# The analyzer follows this many states in each function. Its default of 225000 takes four times as long.
+ANALYZER ?= -Xclang -analyzer-config -Xclang max-nodes=40000
+BASE ?= $(shell git rev-parse -q --verify @{upstream} 2>/dev/null || echo HEAD)
+CHANGED = $(filter $(shell git diff --name-only $(BASE); git ls-files --others --exclude-standard),$(FILES))
+
+.PHONY: check lint-changed setup-lint lint lint-format lint-lua lint-types lint-scripts format
 
 setup-lint:
 	@tools/packages install lint
@@ -22,7 +28,14 @@ $(LANGUAGE_SERVER):
 	micromamba create --yes --quiet --prefix $(abspath $(TOOLS))/conda --channel conda-forge \
 	  lua-language-server
 
-lint: lint-format lint-lua lint-types lint-scripts $(TIDY_TARGETS)
+lint: lint-format lint-lua $(if $(filter lua/%,$(FILES)),lint-types) lint-scripts $(TIDY_TARGETS)
+
+check: test lint-changed
+
+# A header is linted through the files that include it, and without the analyzer they are quick.
+lint-changed:
+	@$(MAKE) --no-print-directory lint TIDY_FLAGS='--checks=-clang-analyzer-*' \
+	  FILES='$(sort $(CHANGED) $(if $(filter %.h,$(CHANGED)),$(filter %.c,$(FILES))))'
 
 format:
 	$(if $(C_FILES),@clang-format-14 -i $(C_FILES))
@@ -46,4 +59,4 @@ lint-scripts:
 	$(if $(filter %.py,$(FILES)),@pyflakes3 $(filter %.py,$(FILES)))
 
 tidy/%: FORCE
-	@clang-tidy-14 --quiet $* -- $(LANGUAGE) $(WARNINGS) -fno-caret-diagnostics
+	@clang-tidy-14 --quiet $(TIDY_FLAGS) $* -- $(LANGUAGE) $(WARNINGS) $(ANALYZER) -fno-caret-diagnostics
