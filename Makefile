@@ -12,7 +12,7 @@ SOVERSION := 0
 
 # pkg-config is asked only in recipes, since `make setup` may have yet to install it.
 PACKAGES := lua5.4 sleef
-INCLUDES = -iquote sim -iquote src -iquote bindings -iquote $(BUILD) \
+INCLUDES = -iquote . -iquote sim -iquote src -iquote bindings -iquote $(BUILD) \
   $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
 LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm -pthread
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla -Wno-missing-field-initializers \
@@ -26,8 +26,8 @@ LINK = $(CC) $(SANITIZERS) $(CFLAGS) $(LDFLAGS)
 
 files = $(sort $(shell find $(1) -type f -name '$(2)'))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(1))
-PROGRAM_SOURCES := $(call files,bindings/program,*.c)
-STUB_SOURCES := bindings/stub/tanto.c
+PROGRAM_SOURCES := $(call files,bindings/cli,*.c)
+STUB_SOURCES := bindings/lua/stub.c
 LIBRARY_SOURCES := $(filter-out $(PROGRAM_SOURCES) $(STUB_SOURCES),$(call files,sim src bindings,*.c))
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(BUILD)/obj/embedded.o
 EMBEDDED := $(call files,lua,*.lua) $(call files,kernels,*)
@@ -62,7 +62,7 @@ $(BUILD)/embedded.c: FORCE | ready
 $(BUILD)/groups.def: FORCE
 	@$(call generate,sed -n 's/^SIM_\(GROUP([a-z0-9_]*\).*/\1)/p' $(call files,sim,*.c))
 
-$(call objects,sim/catalogue.c) tidy/sim/catalogue.c: $(BUILD)/groups.def
+$(call objects,sim/api/catalogue.c) tidy/sim/catalogue.c: $(BUILD)/groups.def
 
 $(BUILD)/obj/embedded.o: $(BUILD)/embedded.c
 	@mkdir -p $(@D)

@@ -1,4 +1,4 @@
--- Prints a C table of the files named on the command line: see src/embedded.h.
+-- Prints a C table of the files named on the command line: see src/base/embedded.h.
 local function literal(bytes)
   local escaped = bytes:gsub('[%c"\\?\x80-\xFF]', function(byte)
     return byte == "\n" and '\\n"\n"' or ("\\%03o"):format(byte:byte())
@@ -6,7 +6,7 @@ local function literal(bytes)
   return ('\n"%s", %d'):format(escaped, #bytes)
 end
 
-print '#include "embedded.h"\n\nconst host_embedded host_embedded_files[] = {'
+print '#include "src/base/embedded.h"\n\nconst host_embedded host_embedded_files[] = {'
 for _, path in ipairs(arg) do
   local file <close> = assert(io.open(path, "rb"))
   local text = file:read "a"

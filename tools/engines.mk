@@ -5,5 +5,5 @@ path_targets = $(call objects,sim/engine/lanes/$(1).c) tidy/sim/engine/lanes/$(1
 $(call path_targets,avx2): private LANGUAGE += -mavx2 -mfma
 $(call path_targets,avx512): private LANGUAGE += -mavx512f -mavx512bw -mavx512dq
 # Processors that lack prefetchw take it for a no-op.
-$(call objects,sim/noc.c): private LANGUAGE += -mprfchw
+$(call objects,sim/chip/noc.c): private LANGUAGE += -mprfchw
 endif

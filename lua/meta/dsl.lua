@@ -1,5 +1,5 @@
 ---@meta
--- What bindings/dsl.c provides.
+-- What bindings/lua/dsl.c provides.
 
 ---@class tanto.DslFunctions
 ---@field parameters fun(kernel: tanto.Kernel): string[]?, string?

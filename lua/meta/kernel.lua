@@ -1,5 +1,5 @@
 ---@meta
--- What bindings/lua_kernel/natives.c gives the modules that run in a kernel's state.
+-- What bindings/lua/kernel/natives.c gives the modules that run in a kernel's state.
 
 ---@class tanto.Natives
 ---@field method fun(api: string, name: any, receiver: string?): function?, integer, string?

@@ -1,5 +1,5 @@
 ---@meta
--- What bindings/sanitizer.c provides.
+-- What bindings/lua/sanitizer.c provides.
 
 ---@class (partial) tanto.Core
 ---@field mark_tiled fun(global: tanto.Global, height: integer, width: integer)

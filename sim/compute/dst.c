@@ -1,10 +1,10 @@
-#include "compute/dst.h"
+#include "sim/compute/dst.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "fault.h"
+#include "sim/chip/fault.h"
 
 static const sim_tile zeroes;
 

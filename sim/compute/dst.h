@@ -2,7 +2,7 @@
 #ifndef SIM_COMPUTE_DST_H
 #define SIM_COMPUTE_DST_H
 
-#include "catalogue.h"
+#include "sim/api/catalogue.h"
 
 static inline sim_compute *sim_compute_of(const sim_kernel *kernel) {
   return &kernel->core->compute;

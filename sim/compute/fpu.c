@@ -1,8 +1,8 @@
-#include "compute/fpu.h"
+#include "sim/compute/fpu.h"
 
-#include "engine/convert.h"
-#include "engine/integer.h"
-#include "fault.h"
+#include "sim/chip/fault.h"
+#include "sim/engine/ieee/convert.h"
+#include "sim/engine/ieee/integer.h"
 
 /* The source registers: operands are not rounded to DST's format. */
 static void load(const sim_kernel *kernel, sim_tile *to, sim_operand from) {

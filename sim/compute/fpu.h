@@ -2,7 +2,7 @@
 #ifndef SIM_COMPUTE_FPU_H
 #define SIM_COMPUTE_FPU_H
 
-#include "compute/operand.h"
+#include "sim/compute/unpacker.h"
 
 /* SIM_COPY, SIM_TRANSPOSE or SIM_BROADCAST. */
 sim_step sim_fpu_copy(sim_kernel *kernel, sim_operation operation, sim_input from, uint32_t slot);

@@ -1,9 +1,9 @@
-#include "compute/sfpu.h"
+#include "sim/compute/sfpu.h"
 
-#include "compute/operand.h"
-#include "engine/convert.h"
-#include "engine/integer.h"
-#include "fault.h"
+#include "sim/chip/fault.h"
+#include "sim/compute/unpacker.h"
+#include "sim/engine/ieee/convert.h"
+#include "sim/engine/ieee/integer.h"
 
 _Static_assert(SIM_SFPU_INIT_COUNT <= 128, "sim_inits has a bit for each init");
 

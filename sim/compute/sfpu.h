@@ -2,7 +2,7 @@
 #ifndef SIM_COMPUTE_SFPU_H
 #define SIM_COMPUTE_SFPU_H
 
-#include "compute/init.h"
+#include "sim/compute/inits.h"
 
 /* X(name, its Metal name, whether it loads constants over those of the last such init) */
 /* clang-format off */

@@ -2,9 +2,9 @@
 #ifndef SIM_COMPUTE_STATE_H
 #define SIM_COMPUTE_STATE_H
 
-#include "arch.h"
-#include "code.h"
-#include "engine/engine.h"
+#include "sim/chip/code.h"
+#include "sim/engine/engine.h"
+#include "sim/tables/arch.h"
 
 typedef struct sim_primitive sim_primitive;
 

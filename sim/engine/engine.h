@@ -2,8 +2,8 @@
 #ifndef SIM_ENGINE_ENGINE_H
 #define SIM_ENGINE_ENGINE_H
 
-#include "engine/sfpu_ops.h"
-#include "engine/tile.h"
+#include "sim/engine/tile.h"
+#include "sim/tables/sfpu_ops.h"
 
 typedef enum sim_fpu_op { SIM_ADD, SIM_SUB, SIM_MUL, SIM_MAX } sim_fpu_op;
 

@@ -1,8 +1,8 @@
-#include "engine/simd.h"
+#include "sim/engine/simd.h"
 
 #include <stdatomic.h>
 
-#include "engine/engine.h"
+#include "sim/engine/engine.h"
 
 static _Atomic sim_path limit = SIM_PATH_AVX512;
 

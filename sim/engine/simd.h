@@ -2,7 +2,7 @@
 #ifndef SIM_ENGINE_SIMD_H
 #define SIM_ENGINE_SIMD_H
 
-#include "arch.h"
+#include "sim/tables/arch.h"
 #include <stdbool.h>
 
 #if defined(__x86_64__)

@@ -1,4 +1,4 @@
-#include "engine/tile.h"
+#include "sim/engine/tile.h"
 
 #include <string.h>
 

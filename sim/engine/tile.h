@@ -2,8 +2,8 @@
 #ifndef SIM_ENGINE_TILE_H
 #define SIM_ENGINE_TILE_H
 
-#include "format.h"
-#include "observe.h"
+#include "sim/chip/observer.h"
+#include "sim/tables/format.h"
 
 typedef union sim_tile {
   _Alignas(64) float floats[SIM_TILE_SIZE];

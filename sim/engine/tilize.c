@@ -1,8 +1,8 @@
-#include "engine/tilize.h"
+#include "sim/engine/tilize.h"
 
 #include <string.h>
 
-#include "engine/simd.h"
+#include "sim/engine/simd.h"
 
 #if SIM_HAS_AVX2
 #include <immintrin.h>

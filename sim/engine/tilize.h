@@ -2,7 +2,7 @@
 #ifndef SIM_ENGINE_TILIZE_H
 #define SIM_ENGINE_TILIZE_H
 
-#include "format.h"
+#include "sim/tables/format.h"
 
 /* `element_bytes` is 1, 2 or 4. */
 void sim_tilize(uint8_t *tiles, const uint8_t *rows, size_t pitch, size_t count,

@@ -1,8 +1,8 @@
-#include "rv32/decode.h"
+#include "sim/rv32/decode.h"
 
 #include <string.h>
 
-#include "rv32/hart.h"
+#include "sim/rv32/hart.h"
 
 enum {
   LOAD = 0x03,

@@ -1,11 +1,11 @@
-#include "rv32/hart.h"
+#include "sim/rv32/hart.h"
 
 #include <string.h>
 
-#include "catalogue.h"
-#include "fault.h"
-#include "rv32/image.h"
-#include "rv32/watch.h"
+#include "sim/api/catalogue.h"
+#include "sim/chip/fault.h"
+#include "sim/rv32/image.h"
+#include "sim/rv32/taint.h"
 
 enum { RAM_CAPACITY = RV32_STACK_BYTES + RV32_MAX_DATA_BYTES };
 

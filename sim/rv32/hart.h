@@ -4,7 +4,7 @@
 #ifndef SIM_RV32_HART_H
 #define SIM_RV32_HART_H
 
-#include "code.h"
+#include "sim/chip/code.h"
 
 #define RV32_CODE_BASE 0x40000000U
 #define RV32_RAM_BASE 0xFFB00000U

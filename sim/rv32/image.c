@@ -1,10 +1,10 @@
-#include "rv32/image.h"
+#include "sim/rv32/image.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-#include "chip.h"
-#include "metal_messages.h"
+#include "sim/api/metal/messages.h"
+#include "sim/chip/chip.h"
 
 static sim_place place_of(const rv32_image *image, sim_site site) {
   size_t low = 0, high = image->line_count;

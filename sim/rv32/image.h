@@ -2,9 +2,9 @@
 #ifndef SIM_RV32_IMAGE_H
 #define SIM_RV32_IMAGE_H
 
-#include "error.h"
-#include "rv32/decode.h"
-#include "rv32/hart.h"
+#include "sim/base/error.h"
+#include "sim/rv32/decode.h"
+#include "sim/rv32/hart.h"
 
 /* Holds from this instruction up to the next entry's. */
 typedef struct rv32_line {

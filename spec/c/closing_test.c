@@ -3,7 +3,7 @@
 #include <lualib.h>
 #include <string.h>
 
-#include "check.h"
+#include "spec/c/check.h"
 #include "tanto_lua.h"
 
 static const char script[] =

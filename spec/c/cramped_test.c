@@ -2,7 +2,7 @@
 #include <pthread.h>
 #include <unistd.h>
 
-#include "script.h"
+#include "spec/c/script.h"
 
 static const char *const scripts[] = {
     "good()",

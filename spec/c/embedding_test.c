@@ -1,7 +1,7 @@
 /* Handles, errors and callbacks between a host and its scripts. */
 #include <pthread.h>
 
-#include "script.h"
+#include "spec/c/script.h"
 
 #define ROUND_TRIP(name, position)                              \
   do {                                                          \

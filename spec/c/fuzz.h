@@ -2,8 +2,8 @@
 #ifndef FUZZ_H
 #define FUZZ_H
 
-#include "check.h"
-#include "workers.h"
+#include "sim/base/workers.h"
+#include "spec/c/check.h"
 
 static inline uint32_t draw(uint32_t choices) {
   static uint64_t state = 1;

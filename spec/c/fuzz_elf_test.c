@@ -1,9 +1,9 @@
 /* Damaged executables: each is loaded, or refused as a compile error. */
 #include <elf.h>
 
-#include "fuzz.h"
-#include "metal/binary.h"
-#include "rv32/hart.h"
+#include "sim/rv32/hart.h"
+#include "spec/c/fuzz.h"
+#include "src/compile/metal/binary.h"
 
 typedef struct executable {
   Elf32_Ehdr header;

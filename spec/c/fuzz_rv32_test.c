@@ -2,10 +2,10 @@
    with a report. A call that goes through is kept, so that later ones meet deeper states. */
 #include <string.h>
 
-#include "catalogue.h"
-#include "fuzz.h"
-#include "kernel.h"
-#include "rv32/image.h"
+#include "sim/api/catalogue.h"
+#include "sim/rv32/image.h"
+#include "spec/c/fuzz.h"
+#include "src/objects/kernel.h"
 
 enum { MAX_WORDS = 1024, CALL_WORDS = 2 * SIM_MAX_CALL_WORDS + 8, RETURN = 0x8067, ECALL = 0x73 };
 

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "script.h"
+#include "spec/c/script.h"
 
 #define CHECK_DENIED(L, script, text)           \
   do {                                          \

@@ -2,9 +2,9 @@
    the one that arithmetic always makes. */
 #include <math.h>
 
-#include "check.h"
-#include "engine/engine.h"
-#include "engine/simd.h"
+#include "sim/engine/engine.h"
+#include "sim/engine/simd.h"
+#include "spec/c/check.h"
 
 enum { QUIET_NAN = 0x7FC00000 };
 

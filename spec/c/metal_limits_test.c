@@ -1,7 +1,7 @@
 /* A host's limits hold for Metal kernels, which an outside compiler reads. */
 #include <unistd.h>
 
-#include "script.h"
+#include "spec/c/script.h"
 
 static const char metal_prelude[] =
     "function metal(source)\n"

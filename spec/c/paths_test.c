@@ -3,11 +3,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "engine/convert.h"
-#include "engine/engine.h"
-#include "engine/simd.h"
-#include "engine/tilize.h"
-#include "error.h"
+#include "sim/base/error.h"
+#include "sim/engine/engine.h"
+#include "sim/engine/ieee/convert.h"
+#include "sim/engine/simd.h"
+#include "sim/engine/tilize.h"
 
 enum { ROUNDS = 96, BFLOAT16_ROUNDS = 64 };
 

@@ -3,7 +3,7 @@
 #include <pthread.h>
 #include <string.h>
 
-#include "check.h"
+#include "spec/c/check.h"
 
 enum { THREADS = 4, CALLS = 1500, SLOTS = 4, COUNT = 1024 };
 

@@ -1,7 +1,7 @@
 /* A host's own rounding mode does not reach the kernels, and is left as it was. */
 #include <fenv.h>
 
-#include "script.h"
+#include "spec/c/script.h"
 
 int main(void) {
   lua_State *L = open_state(NULL);

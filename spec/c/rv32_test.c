@@ -1,7 +1,7 @@
 /* The interpreter's corner cases, against the RISC-V unprivileged specification's definitions. */
-#include "check.h"
-#include "chip.h"
-#include "rv32/image.h"
+#include "sim/chip/chip.h"
+#include "sim/rv32/image.h"
+#include "spec/c/check.h"
 
 enum { SP = 2, A0 = 10, A1 = 11, A2 = 12, RETURN = 0x8067 };
 enum {

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "check.h"
+#include "spec/c/check.h"
 
 static atomic_long countdown; /* the call that brings it to 0 fails */
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "check.h"
+#include "spec/c/check.h"
 #include "tanto_lua.h"
 
 /* What every script can call. `launch` runs a reader and a writer that share the pipe `p`. */

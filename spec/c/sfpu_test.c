@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "engine/convert.h"
-#include "engine/engine.h"
+#include "sim/engine/engine.h"
+#include "sim/engine/ieee/convert.h"
 
 #define FIRST_SCALAR 0.3F
 

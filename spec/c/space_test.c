@@ -1,9 +1,9 @@
 /* The allocator's tree, against a plain map of the bytes. */
 #include <string.h>
 
-#include "check.h"
-#include "random.h"
-#include "space.h"
+#include "sim/base/random.h"
+#include "sim/memory/space.h"
+#include "spec/c/check.h"
 
 enum { START = 16, END = 600, EXTENTS = 60 };
 

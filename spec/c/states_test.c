@@ -1,7 +1,7 @@
 /* Many Lua states, one after another and at once. It is meant for ASan and ThreadSanitizer. */
 #include <pthread.h>
 
-#include "script.h"
+#include "spec/c/script.h"
 
 enum { STATES = 1000, THREADS = 4, STATES_A_THREAD = 3 };
 

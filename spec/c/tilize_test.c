@@ -1,10 +1,10 @@
 /* Both paths of the tilize engine, against the face formula. */
-#include "engine/tilize.h"
+#include "sim/engine/tilize.h"
 
 #include <string.h>
 
-#include "check.h"
-#include "engine/simd.h"
+#include "sim/engine/simd.h"
+#include "spec/c/check.h"
 
 enum { MAX_TILES = 19, MAX_BYTES = MAX_TILES * 4096 };
 

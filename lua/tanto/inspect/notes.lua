@@ -1,4 +1,4 @@
--- Reads what src/postmortem.c noted of a failed launch.
+-- Reads what src/reports/postmortem.c noted of a failed launch.
 local notes = {}
 
 local KINDS = { [0] = "reader", "writer", "math" }

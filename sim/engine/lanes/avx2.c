@@ -1,5 +1,5 @@
 /* tools/engines.mk gives this file its instruction set. */
-#include "engine/simd.h"
+#include "sim/engine/simd.h"
 
 #if SIM_HAS_AVX2
 #include <immintrin.h>
@@ -18,7 +18,7 @@
 #define NARROW(x) \
   _mm_packus_epi32(_mm256_castsi256_si128((__m256i)(x)), _mm256_extracti128_si256((__m256i)(x), 1))
 
-#include "engine/lanes/sleef_vectors.h"
+#include "sim/engine/lanes/sleef_vectors.h"
 
-#include "engine/lanes/all.h"
+#include "sim/engine/ieee/all.h"
 #endif

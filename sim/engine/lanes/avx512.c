@@ -1,5 +1,5 @@
 /* tools/engines.mk gives this file its instruction set. */
-#include "engine/simd.h"
+#include "sim/engine/simd.h"
 
 #if SIM_HAS_AVX2
 #include <immintrin.h>
@@ -13,7 +13,7 @@
 #define WIDEN(x) _mm512_slli_epi32(_mm512_cvtepu16_epi32((__m256i)(x)), 16)
 #define NARROW(x) _mm512_cvtepi32_epi16((__m512i)(x))
 
-#include "engine/lanes/sleef_vectors.h"
+#include "sim/engine/lanes/sleef_vectors.h"
 
-#include "engine/lanes/all.h"
+#include "sim/engine/ieee/all.h"
 #endif

@@ -1,5 +1,5 @@
 /* For any processor: the compiler's own vectors, and SLEEF a lane at a time. */
-#include "engine/simd.h"
+#include "sim/engine/simd.h"
 
 #define ENGINE sim_portable_engine
 #define LANES 4
@@ -37,4 +37,4 @@
     return x;                                                                           \
   }
 
-#include "engine/lanes/all.h"
+#include "sim/engine/ieee/all.h"

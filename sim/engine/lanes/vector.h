@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
-#include "engine/convert.h"
-#include "engine/engine.h"
-#include "engine/simd.h"
+#include "sim/engine/engine.h"
+#include "sim/engine/ieee/convert.h"
+#include "sim/engine/simd.h"
 
 #define VECTOR(type, count) type __attribute__((vector_size(sizeof(type) * (count))))
 #define EACH_VECTOR(i) for (size_t i = 0; (i) < SIM_TILE_SIZE; (i) += LANES)

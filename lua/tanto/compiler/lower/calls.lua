@@ -32,7 +32,7 @@ function rules.call(lowering, node, into)
     or nil
 end
 
--- As sim/runtime/report.c reads them: each item is its kind, then two words.
+-- As sim/api/runtime/diagnostics.c reads them: each item is its kind, then two words.
 local ITEM_BYTES = 12
 local kinds = { text = 0, signed = 1, unsigned = 2, hex = 3, bool = 4, float = 5, double = 6 }
 

@@ -1,0 +1,53 @@
+/* What each Lua state keeps: its limits, and the requests that it has under way. */
+#ifndef BIND_CONTEXT_H
+#define BIND_CONTEXT_H
+
+#include "bindings/lua/binding.h"
+
+typedef struct bind_context {
+  host_caller *caller; /* NULL once the state is closing */
+  host_charge charge;  /* for the tokens of bind_push_charge, some of which may be gone */
+  uint64_t charged_when_collected;
+  uint32_t l1_depth_when_collected; /* see bind_collect_above */
+  struct bind_pending {
+    tanto_request *request;
+    int anchor; /* a registry reference to the memory that it uses */
+    uint64_t number;
+  } * pending;
+  size_t pending_count, pending_capacity;
+  uint64_t requests_made;
+} bind_context;
+
+void bind_open_context(lua_State *L);
+bind_context *bind_context_of(lua_State *L);
+/* Raises if the state is closing. */
+host_caller *bind_caller_of(lua_State *L);
+
+/* Counts memory that Lua owns against the state's limit, or raises. Pushes a token: the bytes
+   count until that is collected. */
+void bind_push_charge(lua_State *L, uint64_t bytes);
+
+/* Before a launch: its Lua kernels need memory too, and cannot collect the script's garbage. */
+void bind_make_headroom(lua_State *L);
+
+/* Before a non-blocking request: makes room to track it, and anchors the value at `index`. */
+int bind_prepare_pending(lua_State *L, int index);
+/* After it, without raising. `request` is NULL if it was refused. */
+void bind_add_pending(lua_State *L, tanto_request *request, int anchor);
+/* Forgets the requests that are done, but for a failure that nobody has collected. Of many, it does
+   so only when that is worth a look at each. */
+void bind_tidy_pending(lua_State *L);
+
+/* Cancels the requests made since the mark, and discards their failures. Neither raises. */
+uint64_t bind_mark_pending(lua_State *L);
+void bind_abandon_pending(lua_State *L, uint64_t mark);
+
+/* Waits for all the state's requests, cancelling those that take longer than `seconds`. Each
+   failure that nobody collected goes to `complain`. */
+void bind_drain(lua_State *L, double seconds, void (*complain)(lua_State *L, const char *message));
+
+/* Pushes and returns the folder of the innermost calling Lua file that is not ours; or pushes nil.
+ */
+const char *bind_push_script_folder(lua_State *L);
+
+#endif

@@ -1,0 +1,225 @@
+/* What the modules under lua/tanto/kernel need from C. Kernels cannot reach these themselves. */
+#include <string.h>
+
+#include "bindings/lua/kernel/image.h"
+#include "sim/chip/fault.h"
+#include "sim/chip/print.h"
+
+static unsigned check_receiver(lua_State *L, int index) {
+  return lua_isnoneornil(L, index) ? 0 : 1U << luaL_checkoption(L, index, NULL, lk_object_names);
+}
+
+/* method(api, name, receiver) */
+static int method(lua_State *L) {
+  const char *name = lua_type(L, 2) == LUA_TSTRING ? lua_tostring(L, 2) : "";
+  const lk_method *found = lk_find_method(luaL_checkstring(L, 1), check_receiver(L, 3), name);
+  if (found) lk_push_method(L, found);
+  else lua_pushnil(L);
+  lua_pushinteger(L, found ? found->count : 0);
+  lua_pushstring(L, found ? found->row->signature : NULL);
+  return 3;
+}
+
+/* names(api, receiver) */
+static int names(lua_State *L) {
+  const char *api = luaL_checkstring(L, 1);
+  unsigned receiver = check_receiver(L, 2);
+  lua_newtable(L);
+  for (const lk_method *m = lk_methods(); m && m->row; m++) {
+    if (strcmp(m->api, api) != 0 || (receiver ? !(m->receivers & receiver) : m->receivers))
+      continue;
+    lua_pushstring(L, m->name);
+    lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
+  }
+  return 1;
+}
+
+/* class(name): the metatable of such objects. */
+static int class(lua_State *L) {
+  const char *name = lk_object_names[luaL_checkoption(L, 1, NULL, lk_object_names)];
+  luaL_newmetatable(L, name);
+  return 1;
+}
+
+static void push_object(lua_State *L, unsigned type, uint32_t handle) {
+  *(lk_object *)lua_newuserdatauv(L, sizeof(lk_object), 0) = (lk_object){type, handle};
+  luaL_setmetatable(L, lk_object_names[__builtin_ctz(type)]);
+}
+
+static int arguments(lua_State *L) {
+  const sim_args *args = lk_run_of(L)->kernel->args;
+  lua_createtable(L, 0, (int)args->item_count + 4);
+  for (uint32_t i = 0, listed = 0; i < args->item_count; i++) {
+    lk_value value;
+    memcpy(&value, (const char *)args->words + i * sizeof value, sizeof value);
+    if (value.type == LK_AN_OBJECT) push_object(L, args->items[i].type, i);
+    else if (value.type == LK_A_FLOAT) lua_pushnumber(L, value.number);
+    else if (value.type == LK_A_BOOLEAN) lua_pushboolean(L, value.integer != 0);
+    else lua_pushinteger(L, value.integer);
+    if (args->items[i].name) lua_setfield(L, -2, args->items[i].name);
+    else lua_rawseti(L, -2, ++listed);
+  }
+  return 1;
+}
+
+/* Gives the kernel's function, whether it must be called to get the real one, and a seed. */
+static int load(lua_State *L) {
+  const lk_run *run = lk_run_of(L);
+  const lk_code *code = run->code;
+  if (!code->is_chunk) lk_load_image(L, code->body);
+  else if (luaL_loadbufferx(L, code->body, (size_t)(code->end - code->body), "=?", "b") != LUA_OK)
+    lua_error(L);
+  lua_pushboolean(L, code->is_chunk);
+  lua_pushinteger(L, run->kernel->core->index * SIM_KERNEL_KINDS + run->kernel->kind);
+  return 3;
+}
+
+static int params(lua_State *L) {
+  const tanto_kernel_options *options = lk_run_of(L)->code->options;
+  lua_newtable(L);
+  for (size_t i = 0; i < options->compile_arg_count; i++) {
+    lua_pushinteger(L, options->compile_args[i]);
+    lua_rawseti(L, -2, (lua_Integer)i + 1);
+  }
+  for (size_t i = 0; i < options->named_arg_count; i++) {
+    lua_pushinteger(L, options->named_args[i].value);
+    lua_setfield(L, -2, options->named_args[i].name);
+  }
+  return 1;
+}
+
+static int defines(lua_State *L) {
+  const tanto_kernel_options *options = lk_run_of(L)->code->options;
+  lua_newtable(L);
+  for (size_t i = 0; i < options->define_count; i++) {
+    lua_pushstring(L, options->defines[i].value);
+    lua_setfield(L, -2, options->defines[i].name);
+  }
+  return 1;
+}
+
+static int push_xy(lua_State *L, sim_xy at) {
+  lua_pushinteger(L, at.x);
+  lua_pushinteger(L, at.y);
+  return 2;
+}
+
+static int core(lua_State *L) {
+  const sim_kernel *kernel = lk_run_of(L)->kernel;
+  return push_xy(L, sim_logical_xy(kernel->chip->arch, kernel->core->index));
+}
+
+static int physical(lua_State *L) {
+  const sim_arch *arch = lk_run_of(L)->kernel->chip->arch;
+  lua_Unsigned x = (lua_Unsigned)lua_tointeger(L, 1), y = (lua_Unsigned)lua_tointeger(L, 2);
+  if (!lua_isinteger(L, 1) || !lua_isinteger(L, 2) || x >= arch->grid_width ||
+      y >= arch->grid_height)
+    lk_fail(L, TANTO_BAD_ARGUMENT, "k.physical takes the x and y of one of the %ux%u cores",
+            arch->grid_width, arch->grid_height);
+  return push_xy(L, sim_physical_xy(arch, (uint32_t)(y * arch->grid_width + x)));
+}
+
+/* about(object): its name, format, index and address, where it has them. */
+static int about(lua_State *L) {
+  const sim_kernel *kernel = lk_run_of(L)->kernel;
+  const lk_object *object = lk_test_object(L, 1);
+  if (!object || object->type == LK_MATH)
+    lk_fail(L, TANTO_BAD_ARGUMENT, "this is a method: call it with a colon");
+  const sim_arg *item = &kernel->args->items[object->handle];
+  tanto_data_format format;
+  lua_pushstring(L, item->name);
+  lua_pushstring(L, lk_format_of(kernel, item, &format) ? sim_format_names[format] : NULL);
+  lua_pushinteger(L, item->index);
+  lua_pushinteger(L, item->buffer ? item->buffer->address : sim_semaphore_address(item->index));
+  return 4;
+}
+
+static int call_runtime(lua_State *L, const char *name) {
+  const lk_method *found = lk_find_method("runtime", 0, name);
+  if (!found) lk_fail(L, TANTO_ILLEGAL_INSTRUCTION, "the catalogue has no %s", name);
+  return lk_call(L, found);
+}
+
+/* Without a format, math has 32 bits if the kernel's option or any of its pipes has. */
+static tanto_data_format math_format(lua_State *L) {
+  const lk_run *run = lk_run_of(L);
+  if (!lua_isnoneornil(L, 1)) {
+    int format =
+        lua_type(L, 1) == LUA_TSTRING ? sim_name_index(sim_format_names, lua_tostring(L, 1)) : -1;
+    if (format < 0)
+      lk_fail(L, TANTO_BAD_ARGUMENT, "k.math takes nothing, or a format such as \"float32\"");
+    return (tanto_data_format)format;
+  }
+  bool is_wide = run->given_config->fp32_dst;
+  for (uint32_t i = 0; i < run->kernel->args->item_count; i++) {
+    const sim_arg *item = &run->kernel->args->items[i];
+    tanto_data_format format;
+    is_wide |= item->type == SIM_ARG_PIPE && lk_format_of(run->kernel, item, &format) &&
+               sim_element_bytes(format) == 4;
+  }
+  return is_wide ? TANTO_FLOAT32 : TANTO_BFLOAT16;
+}
+
+static int begin_math(lua_State *L) {
+  lk_run *run = lk_run_of(L);
+  if (run->math)
+    lk_fail(L, TANTO_DST_PROTOCOL,
+            "the last math object is still alive: declare each as `local m <close> = k.math()`");
+  tanto_data_format format = math_format(L);
+  run->words[0] = format;
+  run->config.fp32_dst |= sim_element_bytes(format) == 4;
+  run->math = ++run->math_count;
+  return call_runtime(L, "math_begin");
+}
+
+static int new_math(lua_State *L) {
+  push_object(L, LK_MATH, lk_run_of(L)->math);
+  return 1;
+}
+
+static int end_math(lua_State *L) {
+  lk_run *run = lk_run_of(L);
+  const lk_object *object = lk_test_object(L, 1);
+  if (!object || object->handle != run->math) return 0;
+  run->math = 0;
+  return call_runtime(L, "math_end");
+}
+
+static int print(lua_State *L) {
+  size_t bytes;
+  const char *text = luaL_checklstring(L, 1, &bytes);
+  lk_note_site(L);
+  if (sim_print(lk_run_of(L)->kernel, text, bytes) != SIM_OK) lk_stop(L, SIM_FAILED);
+  return 0;
+}
+
+/* charge(steps), for work that C does on the kernel's behalf. */
+static int charge(lua_State *L) {
+  lk_heap_add_work(&lk_run_of(L)->heap, (uint64_t)luaL_checknumber(L, 1));
+  return 0;
+}
+
+/* fail(code, message) */
+static int fail(lua_State *L) {
+  lk_fail(L, (tanto_status)luaL_checkoption(L, 1, NULL, sim_status_names), "%s",
+          luaL_checkstring(L, 2));
+}
+
+static int module(lua_State *L) {
+  lk_push_module(L, luaL_checkstring(L, 1));
+  return 1;
+}
+
+void lk_open_natives(lua_State *L) {
+  static const luaL_Reg functions[] = {{"method", method},         {"names", names},
+                                       {"class", class},           {"load", load},
+                                       {"arguments", arguments},   {"params", params},
+                                       {"defines", defines},       {"core", core},
+                                       {"physical", physical},     {"about", about},
+                                       {"begin_math", begin_math}, {"new_math", new_math},
+                                       {"end_math", end_math},     {"print", print},
+                                       {"charge", charge},         {"fail", fail},
+                                       {"module", module},         {NULL}};
+  luaL_newlib(L, functions);
+  lk_add_metal_natives(L);
+}

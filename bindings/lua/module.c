@@ -1,0 +1,58 @@
+/* Opens tanto.core, which is all the C, and then the Lua module over it. */
+#include "bindings/lua/context.h"
+#include "bindings/lua/dsl.h"
+#include "bindings/lua/files.h"
+#include "bindings/lua/report.h"
+#include "bindings/lua/sanitizer.h"
+#include "bindings/lua/storage.h"
+#include "src/base/modules.h"
+#include "src/base/settings.h"
+#include "src/base/stack.h"
+#include "tanto_lua.h"
+
+/* configure(name, value, ...) */
+static int configure(lua_State *L) {
+  int count = lua_gettop(L) / 2;
+  tanto_define *changes = bind_scratch(L, (size_t)count, sizeof *changes);
+  for (int i = 0; i < count; i++) {
+    changes[i].name = bind_string(L, 2 * i + 1, "a setting's name");
+    changes[i].value = bind_string(L, 2 * i + 2, changes[i].name);
+  }
+  bind_check(L, BIND_AS_CALLER(L, host_configure(changes, (size_t)count)));
+  return 0;
+}
+
+static int now(lua_State *L) {
+  lua_pushnumber(L, sim_now());
+  return 1;
+}
+
+static int open_core(lua_State *L) {
+  static const luaL_Reg functions[] = {{"configure", configure}, {"now", now}, {NULL}};
+  static const bind_class *const classes[] = {
+      &bind_platform, &bind_device, &bind_program,   &bind_grid,   &bind_global,
+      &bind_local,    &bind_pipe,   &bind_semaphore, &bind_kernel, &bind_queue,
+      &bind_request,  &bind_facts,  &bind_recorder,  &bind_remains};
+  bind_open_context(L);
+  bind_push_library(L, functions);
+  lua_pushliteral(L, TANTO_VERSION);
+  lua_setfield(L, -2, "version");
+  bind_open_errors(L);
+  bind_open_storage(L);
+  bind_open_dsl(L);
+  bind_open_sanitizer(L);
+  for (size_t i = 0; i < SIM_COUNT(classes); i++) bind_open_class(L, classes[i]);
+  return 1;
+}
+
+int luaopen_tanto(lua_State *L) {
+  bind_check_stack(L, HOST_STACK_TO_OPEN);
+  host_preload_modules(L);
+  luaL_requiref(L, "tanto.files", bind_open_files, 0);
+  luaL_requiref(L, "tanto.core", open_core, 0);
+  luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
+  lua_getfield(L, -1, "tanto.init");
+  lua_call(L, 0, 1);
+  host_share_lpeg(L);
+  return 1;
+}

@@ -1,0 +1,49 @@
+/* The C side of tanto.inspect. */
+#include "src/reports/postmortem.h"
+
+#include "bindings/lua/context.h"
+#include "bindings/lua/report.h"
+
+/* Remains(device): the post-mortem and its notes; or nil, and why there is none. */
+static int create_remains(lua_State *L) {
+  tanto_device *device = bind_get(L, 1, &bind_device);
+  host_postmortem **remains = bind_new(L, &bind_remains);
+  const char *absent;
+  BIND_ALLOCATE(L, host_inspect(device, remains, &absent));
+  if (absent) {
+    lua_pushnil(L);
+    lua_pushstring(L, absent);
+    return 2;
+  }
+  lua_pushlstring(L, (*remains)->notes, (*remains)->bytes);
+  bind_urge_collector(L, (*remains)->copied_bytes);
+  return 2;
+}
+
+static const host_postmortem *remains_and_core(lua_State *L, uint32_t *core) {
+  const host_postmortem *remains = bind_get(L, 1, &bind_remains);
+  *core = (uint32_t)bind_integer(L, 2, "the core", 0, sim_core_count(remains->arch) - 1);
+  return remains;
+}
+
+static int remains_l1(lua_State *L) {
+  uint32_t core;
+  const host_postmortem *remains = remains_and_core(L, &core);
+  lua_Integer size = remains->arch->l1_bytes, address = bind_integer(L, 3, "the address", 0, size);
+  size_t bytes = (size_t)bind_integer(L, 4, "the number of bytes", 0, size - address);
+  lua_pushlstring(L, (const char *)host_postmortem_l1(remains, core) + address, bytes);
+  return 1;
+}
+
+static int remains_slot(lua_State *L) {
+  uint32_t core;
+  const host_postmortem *remains = remains_and_core(L, &core);
+  uint32_t slot = (uint32_t)bind_integer(L, 3, "the slot", 0, remains->dst_slots[core] - 1);
+  lua_pushlstring(L, (const char *)host_postmortem_slot(remains, core, slot),
+                  SIM_TILE_SIZE * sizeof(float));
+  lua_pushstring(L, sim_format_names[remains->dst_formats[core][slot]]);
+  return 2;
+}
+
+static const luaL_Reg methods[] = {BIND_METHOD(remains, l1), BIND_METHOD(remains, slot), {NULL}};
+const bind_class bind_remains = {"tanto.Remains", create_remains, methods};

@@ -1,0 +1,55 @@
+/* The C side of tanto.record. */
+#include "src/reports/recording.h"
+
+#include "bindings/lua/context.h"
+#include "bindings/lua/fields.h"
+#include "bindings/lua/report.h"
+
+static const char *optional_path(lua_State *L, int index, const char *what) {
+  return lua_isnoneornil(L, index) ? NULL : bind_string(L, index, what);
+}
+
+/* Recorder(trace, page) */
+static int create_recorder(lua_State *L) {
+  const char *trace = optional_path(L, 1, "the trace's path");
+  const char *page = optional_path(L, 2, "the page's path");
+  host_recording **recording = bind_new(L, &bind_recorder);
+  bind_check(L, BIND_AS_CALLER(L, host_recording_start(trace, page, recording)));
+  return 1;
+}
+
+static int recorder_stop(lua_State *L) {
+  bind_check(L, host_recording_stop(bind_get(L, 1, &bind_recorder)));
+  return 0;
+}
+
+/* Returns the launches that it kept, and how many there were in all. */
+static int recorder_launches(lua_State *L) {
+  host_recording *recording = bind_get(L, 1, &bind_recorder);
+  bind_check(L, host_recording_stop(recording));
+  lua_newtable(L);
+  for (int i = 0; i < HOST_LAUNCHES_KEPT && recording->kept[i].facts; i++) {
+    lua_newtable(L);
+    host_set_integer(L, "number", recording->kept[i].number);
+    bind_push_totals(L, &recording->kept[i].totals, recording->kept[i].facts);
+    lua_setfield(L, -2, "report");
+    bind_append(L);
+  }
+  lua_pushinteger(L, (lua_Integer)recording->launches);
+  return 2;
+}
+
+static int recorder_write_page(lua_State *L) {
+  host_recording *recording = bind_get(L, 1, &bind_recorder);
+  size_t bytes;
+  const char *page = luaL_checklstring(L, 2, &bytes);
+  bind_check(L, host_recording_stop(recording));
+  bind_check(L, host_recording_write_page(recording, page, bytes));
+  return 0;
+}
+
+static const luaL_Reg methods[] = {BIND_METHOD(recorder, stop),
+                                   BIND_METHOD(recorder, launches),
+                                   BIND_METHOD(recorder, write_page),
+                                   {NULL}};
+const bind_class bind_recorder = {"tanto.Recorder", create_recorder, methods};

@@ -1,0 +1,23 @@
+/* Launch reports as Lua values. */
+#ifndef BIND_REPORT_H
+#define BIND_REPORT_H
+
+#include "bindings/lua/binding.h"
+#include "src/reports/counts.h"
+
+extern const bind_class bind_facts, bind_recorder, bind_remains;
+
+/* Of a launch that succeeded. */
+void bind_push_report(lua_State *L, const tanto_request *request);
+/* The same, without the warnings. */
+void bind_push_totals(lua_State *L, const tanto_report *report, host_facts *facts);
+
+static inline bool bind_has_cycles(const host_facts *facts) {
+  return facts->timing && facts->timing->bottleneck;
+}
+
+/* timing.c: sets `kernels`, `lines` and `links` in the table on top of the stack. */
+void bind_set_timing(lua_State *L, const host_facts *facts);
+void bind_push_timeline(lua_State *L, const host_facts *facts);
+
+#endif

@@ -1,0 +1,25 @@
+#include "bindings/lua/sanitizer.h"
+
+#include "src/base/settings.h"
+
+/* mark_tiled(global, height, width) */
+static int mark_tiled(lua_State *L) {
+  const tanto_global *global = bind_get(L, 1, &bind_global);
+  global->buffer->written.tiled_height = bind_u32(L, 2, "the height");
+  global->buffer->written.tiled_width = bind_u32(L, 3, "the width");
+  return 0;
+}
+
+static int current_schedule(lua_State *L) {
+  host_settings settings;
+  bind_check(L, host_settings_get(&settings));
+  if (settings.launch.scheduled) lua_pushinteger(L, (lua_Integer)settings.launch.schedule);
+  else lua_pushnil(L);
+  return 1;
+}
+
+void bind_open_sanitizer(lua_State *L) {
+  static const luaL_Reg functions[] = {
+      {"mark_tiled", mark_tiled}, {"current_schedule", current_schedule}, {NULL}};
+  bind_set_functions(L, functions);
+}

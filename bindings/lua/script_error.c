@@ -1,0 +1,59 @@
+#include "bindings/lua/script_error.h"
+
+#include <string.h>
+
+/* These push nothing, and call no metamethod. A string lasts until the next call of Lua's. */
+static const char *string_field(lua_State *L, int table, const char *key) {
+  lua_pushstring(L, key);
+  const char *text = lua_rawget(L, table) == LUA_TSTRING ? lua_tostring(L, -1) : NULL;
+  lua_pop(L, 1);
+  return text;
+}
+
+static uint32_t number_field(lua_State *L, int table, const char *key) {
+  lua_pushstring(L, key);
+  lua_rawget(L, table);
+  uint32_t number = (uint32_t)lua_tointeger(L, -1);
+  lua_pop(L, 1);
+  return number;
+}
+
+static int name_in_field(lua_State *L, const char *key, const char *const *names) {
+  const char *name = string_field(L, 1, key);
+  return name ? sim_name_index(names, name) : -1;
+}
+
+static bool read_our_error(lua_State *L, sim_error *error) {
+  int code = lua_istable(L, 1) ? name_in_field(L, "code", sim_status_names) : -1;
+  const char *message = code > TANTO_OK ? string_field(L, 1, "message") : NULL;
+  if (!message) return false;
+  *error = (sim_error){(tanto_status)code};
+  sim_text_add(&error->message, "%s", message);
+  uint32_t line = number_field(L, 1, "line");
+  const char *file = string_field(L, 1, "file");
+  if (file) sim_error_place(error, file, line);
+  int kind = name_in_field(L, "kernel", sim_kind_names);
+  lua_pushliteral(L, "core");
+  if (lua_rawget(L, 1) == LUA_TTABLE && kind >= 0) {
+    error->kernel = sim_kind_names[kind];
+    error->core_x = number_field(L, lua_gettop(L), "x");
+    error->core_y = number_field(L, lua_gettop(L), "y");
+  }
+  return true;
+}
+
+static void place_in_script(lua_State *L, sim_error *error) {
+  lua_Debug frame;
+  for (int level = 1; !error->file[0] && lua_getstack(L, level, &frame); level++) {
+    lua_getinfo(L, "Sl", &frame);
+    if (frame.currentline > 0 && strncmp(frame.source, "=tanto/", strlen("=tanto/")) != 0)
+      sim_error_place(error, frame.source[0] == '@' ? frame.source + 1 : frame.short_src,
+                      (uint32_t)frame.currentline);
+  }
+}
+
+void bind_read_error(lua_State *L, sim_error *error) {
+  if (!read_our_error(L, error))
+    sim_error_set(error, TANTO_ASSERTION, "%s", luaL_tolstring(L, 1, NULL));
+  place_in_script(L, error);
+}

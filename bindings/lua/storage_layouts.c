@@ -1,0 +1,165 @@
+/* Between a storage in row-major order and the other orders of the same elements. */
+#include <string.h>
+
+#include "bindings/lua/fields.h"
+#include "bindings/lua/storage.h"
+#include "sim/engine/ieee/convert.h"
+#include "sim/engine/tilize.h"
+
+enum { MAX_RANK = 32, BAND_TILES = 64 };
+
+static size_t field(lua_State *L, const char *key) {
+  lua_getfield(L, 2, key);
+  return bind_u32(L, -1, key);
+}
+
+/* A stack of matrices. As tiles, each is padded with zeros to whole ones. */
+typedef struct geometry {
+  size_t matrices, height, row_bytes, pitch;
+  uint32_t element_bytes;
+} geometry;
+
+static geometry read_geometry(lua_State *L) {
+  size_t element_bytes = (size_t)bind_integer(L, 3, "the element size", 1, 4);
+  size_t width = field(L, "width");
+  geometry g = {field(L, "matrices"), field(L, "height"), width * element_bytes,
+                sim_round_up(width, SIM_TILE_SIDE) * element_bytes, (uint32_t)element_bytes};
+  luaL_argcheck(L, element_bytes != 3, 3, "bad element size");
+  luaL_argcheck(L, (double)g.matrices * (double)(g.height + 32) * (double)g.pitch < 0x1p60, 2,
+                "too large");
+  return g;
+}
+
+/* Moves up to 32 rows, by way of a `band` that holds BAND_TILES tiles' worth of them. */
+static void move_rows(lua_State *L, const geometry *g, uint8_t *rows, size_t count, uint8_t *tiles,
+                      uint8_t *band, bool to_tiles) {
+  size_t tile_pitch = (size_t)SIM_TILE_SIDE * g->element_bytes;
+  for (size_t done = 0; done < g->pitch; done += BAND_TILES * tile_pitch) {
+    size_t pitch = sim_min(g->pitch - done, BAND_TILES * tile_pitch);
+    size_t bytes = sim_min(pitch, g->row_bytes - done);
+    uint8_t *own_tiles = tiles + done * SIM_TILE_SIDE;
+    if (to_tiles) memset(band, 0, SIM_TILE_SIDE * pitch);
+    else sim_untilize(band, pitch, own_tiles, pitch / tile_pitch, g->element_bytes);
+    for (size_t row = 0; row < count; row++) {
+      uint8_t *in_rows = rows + row * g->row_bytes + done, *in_band = band + row * pitch;
+      memcpy(to_tiles ? in_band : in_rows, to_tiles ? in_rows : in_band, bytes);
+    }
+    if (to_tiles) sim_tilize(own_tiles, band, pitch, pitch / tile_pitch, g->element_bytes);
+    bind_poll(L);
+  }
+}
+
+/* (storage, geometry, element_bytes) */
+static int relayout(lua_State *L, bool to_tiles) {
+  bind_storage *from = bind_storage_at(L, 1);
+  geometry g = read_geometry(L);
+  size_t padded_height = sim_round_up(g.height, SIM_TILE_SIDE);
+  size_t rows_bytes = g.matrices * g.height * g.row_bytes;
+  size_t tiles_bytes = g.matrices * padded_height * g.pitch;
+  luaL_argcheck(L, from->bytes >= (to_tiles ? rows_bytes : tiles_bytes), 1, "too short");
+  size_t band_bytes = sim_min(tiles_bytes, (size_t)BAND_TILES * SIM_TILE_SIZE * g.element_bytes);
+  uint8_t *band = bind_new_storage(L, band_bytes)->data;
+  uint8_t *to = bind_new_storage(L, to_tiles ? tiles_bytes : rows_bytes)->data;
+  uint8_t *rows = to_tiles ? from->data : to, *tiles = to_tiles ? to : from->data;
+  for (size_t matrix = 0; tiles_bytes > 0 && matrix < g.matrices; matrix++)
+    for (size_t row = 0; row < g.height; row += SIM_TILE_SIDE)
+      move_rows(L, &g, rows + (matrix * g.height + row) * g.row_bytes,
+                sim_min(SIM_TILE_SIDE, g.height - row),
+                tiles + (matrix * padded_height + row) * g.pitch, band, to_tiles);
+  return 1;
+}
+
+static int storage_to_tiles(lua_State *L) { return relayout(L, true); }
+static int storage_from_tiles(lua_State *L) { return relayout(L, false); }
+
+static int recode(lua_State *L, tanto_data_format from, tanto_data_format to) {
+  const bind_storage *tiles = bind_storage_at(L, 1);
+  size_t count = tiles->bytes / sim_tile_bytes(from) * SIM_TILE_SIZE;
+  sim_convert(bind_new_storage(L, sim_bytes_of(to, count))->data, to, tiles->data, from, count);
+  return 1;
+}
+
+static int storage_to_bfloat8(lua_State *L) { return recode(L, TANTO_FLOAT32, TANTO_BFLOAT8_B); }
+static int storage_from_bfloat8(lua_State *L) { return recode(L, TANTO_BFLOAT8_B, TANTO_FLOAT32); }
+
+/* repitch(storage, old_pitch, new_pitch, bytes): that many bytes of rows, each cut or padded with
+   zeros. The storage itself if nothing would change. */
+static int storage_repitch(lua_State *L) {
+  const bind_storage *from = bind_storage_at(L, 1);
+  size_t old_pitch = (size_t)bind_integer(L, 2, "the old pitch", 1, INT64_C(1) << 40);
+  size_t new_pitch = (size_t)bind_integer(L, 3, "the new pitch", 1, INT64_C(1) << 40);
+  size_t bytes = (size_t)bind_integer(L, 4, "the size", 0, INT64_MAX);
+  lua_settop(L, 1);
+  if (old_pitch == new_pitch && bytes == from->bytes) return 1;
+  uint8_t *to = bind_push_filled(L, NULL, bytes);
+  for (size_t in = 0, out = 0; in < from->bytes && out < bytes; in += old_pitch, out += new_pitch) {
+    bind_poll_at(L, out);
+    memcpy(to + out, from->data + in,
+           sim_min(sim_min(old_pitch, new_pitch), sim_min(from->bytes - in, bytes - out)));
+  }
+  return 1;
+}
+
+/* from_column_major(storage, dims, element_bytes) */
+static int storage_from_column_major(lua_State *L) {
+  const bind_storage *from = bind_storage_at(L, 1);
+  size_t width = (size_t)bind_integer(L, 3, "the element size", 1, 4), rank = lua_rawlen(L, 2);
+  size_t dims[MAX_RANK], strides[MAX_RANK], index[MAX_RANK] = {0}, bytes = width;
+  luaL_argcheck(L, lua_istable(L, 2) && rank <= MAX_RANK, 2, "a shape expected");
+  for (size_t d = 0; d < rank; d++, lua_pop(L, 1)) {
+    lua_rawgeti(L, 2, (lua_Integer)d + 1);
+    dims[d] = bind_u32(L, -1, "a dimension");
+    strides[d] = bytes;
+    luaL_argcheck(L, !__builtin_mul_overflow(bytes, dims[d], &bytes), 2, "too large");
+  }
+  luaL_argcheck(L, bytes == from->bytes, 1, "of another size");
+  uint8_t *to = bind_new_storage(L, bytes)->data;
+  for (size_t out = 0, in = 0; out < bytes; out += width) {
+    bind_poll_at(L, out);
+    memcpy(to + out, from->data + in, width);
+    for (size_t d = rank; d-- > 0;) {
+      in += strides[d];
+      if (++index[d] < dims[d]) break;
+      in -= dims[d] * strides[d];
+      index[d] = 0;
+    }
+  }
+  return 1;
+}
+
+/* pages_of(global): how it lays its pages out. */
+static int storage_pages_of(lua_State *L) {
+  const tanto_global *global = bind_get(L, 1, &bind_global);
+  const sim_buffer *buffer = global->buffer;
+  lua_newtable(L);
+  host_set_integer(L, "row_size", sim_elements_in(buffer->format, buffer->row_bytes));
+  host_set_integer(L, "row_bytes", buffer->row_bytes);
+  host_set_integer(L, "pitch", buffer->pages_per_row * buffer->page_bytes);
+  lua_pushstring(L, buffer->placement == SIM_IN_DRAM ? "dram" : "l1");
+  lua_setfield(L, -2, "memory");
+  lua_newtable(L);
+  for (uint32_t i = 0; buffer->placement == SIM_SHARDED && i < buffer->shard.core_count; i++) {
+    lua_createtable(L, 0, 2);
+    bind_set_xy(L, sim_logical_xy(host_arch(global), buffer->shard.cores[i]));
+    lua_rawseti(L, -2, i + 1);
+  }
+  lua_setfield(L, -2, "cores");
+  return 1;
+}
+
+/* share(global): another handle to it. */
+static int storage_share(lua_State *L) {
+  return bind_push(L, &bind_global, bind_get(L, 1, &bind_global));
+}
+
+const luaL_Reg bind_storage_layouts[] = {
+    BIND_METHOD(storage, to_tiles),
+    BIND_METHOD(storage, from_tiles),
+    BIND_METHOD(storage, to_bfloat8),
+    BIND_METHOD(storage, from_bfloat8),
+    BIND_METHOD(storage, repitch),
+    BIND_METHOD(storage, from_column_major),
+    BIND_METHOD(storage, pages_of),
+    BIND_METHOD(storage, share),
+    {NULL},
+};

@@ -1,0 +1,59 @@
+/* Metal's circular buffer calls. Words: the buffer, and a count of pages. */
+#include "sim/api/catalogue.h"
+
+enum { RESERVE, PUSH, WAIT, POP };
+enum { FRONT, BACK };
+
+static sim_step move_pages(sim_kernel *kernel, uint32_t *words) {
+  static sim_step (*const calls[])(sim_kernel *, uint32_t, uint32_t) = {
+      [RESERVE] = sim_cb_reserve_back,
+      [PUSH] = sim_cb_push_back,
+      [WAIT] = sim_cb_wait_front,
+      [POP] = sim_cb_pop_front,
+  };
+  SIM_TRY(sim_cb_check(kernel, words[0]));
+  return calls[kernel->primitive->variant](kernel, words[0], words[1]);
+}
+
+static sim_step pointer(sim_kernel *kernel, uint32_t *words) {
+  SIM_TRY(sim_cb_check(kernel, words[0]));
+  words[0] = kernel->primitive->variant == FRONT ? sim_cb_read_address(kernel, words[0])
+                                                 : sim_cb_write_address(kernel, words[0]);
+  return SIM_OK;
+}
+
+/* A yes is as good as a wait that has returned. */
+static sim_step has_pages(sim_kernel *kernel, uint32_t *words) {
+  SIM_TRY(sim_cb_check(kernel, words[0]));
+  const sim_cb *cb = &kernel->core->cbs[words[0]];
+  bool front = kernel->primitive->variant == FRONT;
+  bool has = words[1] <= (front ? sim_cb_filled(cb) : sim_cb_free(cb));
+  SIM_OBSERVE(kernel, SIM_EVENT_POLL, .cb = {words[0], words[1]});
+  if (has)
+    SIM_OBSERVE(kernel, front ? SIM_EVENT_WAIT : SIM_EVENT_RESERVED, .cb = {words[0], words[1]});
+  kernel->polled = true;
+  words[0] = has;
+  return SIM_OK;
+}
+
+#define PAGES "uint32 cb, uint32 pages"
+
+static const sim_primitive rows[] = {
+    {"cb_reserve_back", PAGES, SIM_IN_ANY, move_pages, "Waits until so many pages are free.",
+     RESERVE, .produces = "CB[cb]: RESERVED"},
+    {"cb_push_back", PAGES, SIM_IN_ANY, move_pages, "Hands pages to the consumer.", PUSH,
+     .needs = "CB[cb]: WRITTEN", .produces = "CB[cb]: PUSHED"},
+    {"cb_wait_front", PAGES, SIM_IN_ANY, move_pages, "Waits until so many pages are filled.", WAIT,
+     .produces = "CB[cb]: HAS_DATA"},
+    {"cb_pop_front", PAGES, SIM_IN_ANY, move_pages, "Frees pages for the producer.", POP,
+     .needs = "CB[cb]: HAS_DATA", .produces = "CB[cb]: FREED"},
+    {"get_read_ptr", "uint32 cb -> uint32", SIM_IN_ANY, pointer,
+     "Returns the L1 address of the buffer's front.", FRONT},
+    {"get_write_ptr", "uint32 cb -> uint32", SIM_IN_ANY, pointer,
+     "Returns the L1 address of the buffer's back.", BACK},
+    {"cb_pages_available_at_front", PAGES " -> bool", SIM_IN_ANY, has_pages,
+     "Tells whether so many pages are filled.", FRONT},
+    {"cb_pages_reservable_at_back", PAGES " -> bool", SIM_IN_ANY, has_pages,
+     "Tells whether so many pages are free.", BACK},
+};
+SIM_GROUP(metal_cb, "metal", rows);

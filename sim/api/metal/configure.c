@@ -1,0 +1,194 @@
+/* Metal's calls that lock DST, configure the engines and reconfigure them. */
+#include "sim/api/metal/compute.h"
+#include "sim/chip/fault.h"
+
+enum { ACQUIRE = 1, WAIT = 2, COMMIT = 4, RELEASE = 8 };
+
+/* The catalogue has one order: acquire, commit, wait, release. The chip allows others. */
+static void note_order(sim_kernel *kernel, uint32_t calls) {
+  const sim_dst *dst = &sim_compute_of(kernel)->dst;
+  if (calls & ACQUIRE && (dst->acquired || dst->committed != dst->released))
+    sim_warn(kernel, TANTO_DST_PROTOCOL,
+             "DST is acquired before the section from line %u is released",
+             sim_locate(kernel, dst->acquired_at).line);
+  if (calls & WAIT && (dst->waited || dst->committed == dst->released))
+    sim_warn(kernel, TANTO_DST_PROTOCOL,
+             "this wait does not follow a commit: the order is tile_regs_acquire(), "
+             "tile_regs_commit(), tile_regs_wait(), tile_regs_release()");
+}
+
+static sim_step lock(sim_kernel *kernel, uint32_t *words) {
+  (void)words;
+  uint32_t calls = kernel->primitive->variant;
+  if (sim_checks(kernel, SIM_PEDANTIC)) note_order(kernel, calls);
+  if (calls & ACQUIRE) SIM_TRY(sim_dst_acquire(kernel));
+  if (calls & WAIT) SIM_TRY(sim_dst_wait(kernel));
+  if (calls & COMMIT) SIM_TRY(sim_dst_commit(kernel));
+  return calls & RELEASE ? sim_dst_release(kernel) : SIM_OK;
+}
+
+static sim_step startup(sim_kernel *kernel, uint32_t *words) {
+  const sim_compute *compute = sim_compute_of(kernel);
+  if (compute->inits.started && !compute->inits.executed && sim_checks(kernel, SIM_PEDANTIC))
+    sim_warn(kernel, TANTO_CONTRACT, "this must be the kernel's first init, and come only once");
+  return sim_configure(kernel, words[0], words[1], words[2]);
+}
+
+static sim_step full_unary_init(sim_kernel *kernel, uint32_t *words) {
+  SIM_TRY(sim_configure(kernel, words[0], words[0], words[1]));
+  sim_init(kernel, sim_operation_of(kernel->primitive));
+  return SIM_OK;
+}
+
+static sim_step full_binary_init(sim_kernel *kernel, uint32_t *words) {
+  SIM_TRY(sim_configure(kernel, words[0], words[1], words[2]));
+  sim_init_unpack(kernel, (sim_operation){SIM_ELTWISE});
+  return SIM_OK;
+}
+
+static sim_step full_matmul_init(sim_kernel *kernel, uint32_t *words) {
+  SIM_TRY(sim_configure(kernel, words[1], words[0], words[2]));
+  sim_init(kernel, (sim_operation){SIM_MATMUL, .flag = words[3] != 0});
+  return SIM_OK;
+}
+
+static sim_step full_broadcast_init(sim_kernel *kernel, uint32_t *words) {
+  sim_operation operation;
+  SIM_TRY(sim_metal_eltwise(kernel, SIM_METAL_ADD, words[0], &operation));
+  SIM_TRY(sim_configure(kernel, words[1], words[1], words[2]));
+  sim_init(kernel, (sim_operation){SIM_BROADCAST, .part = operation.part});
+  return SIM_OK;
+}
+
+static sim_step reconfigure_one(sim_kernel *kernel, uint32_t *words) {
+  return sim_reconfigure(kernel, kernel->primitive->variant, words[0]);
+}
+
+static sim_step reconfigure_both(sim_kernel *kernel, uint32_t *words) {
+  SIM_TRY(sim_reconfigure(kernel, SIM_SRC_A, words[0]));
+  return sim_reconfigure(kernel, SIM_SRC_B, words[1]);
+}
+
+static sim_step set_accumulation(sim_kernel *kernel, uint32_t *words) {
+  sim_compute_of(kernel)->inits.pack.accumulates = words[0] != 0;
+  return SIM_OK;
+}
+
+static sim_step set_relu(sim_kernel *kernel, uint32_t *words) {
+  if (words[0] > 1)
+    return sim_fail(kernel, TANTO_BAD_ARGUMENT,
+                    "of the packer's ReLU modes only NO_RELU and ZERO_RELU are simulated");
+  sim_compute_of(kernel)->inits.pack.relu = words[0];
+  return SIM_OK;
+}
+
+static sim_step set_stateful(sim_kernel *kernel, uint32_t *words) {
+  sim_compute *compute = sim_compute_of(kernel);
+  bool before = compute->quiet;
+  compute->quiet = words[0] != 0;
+  words[0] = before;
+  return SIM_OK;
+}
+
+/* Ronin's generated kernels set up each unit on its own. */
+
+static sim_step ronin_configure(sim_kernel *kernel, uint32_t *words) {
+  (void)words;
+  sim_configure_bare(kernel);
+  return SIM_OK;
+}
+
+static sim_step ronin_operation(sim_kernel *kernel, uint32_t family, uint32_t op, uint32_t dim,
+                                uint32_t param, sim_operation *operation) {
+  *operation = (sim_operation){(uint8_t)family, .flag = family == SIM_MATMUL && param,
+                               .width = family == SIM_TILIZE ? param : 0};
+  if (family == SIM_ELTWISE) return sim_metal_eltwise(kernel, op, dim, operation);
+  if (family == SIM_REDUCE) return sim_metal_reduction(kernel, op, dim, operation);
+  if (family >= SIM_COPY && family <= SIM_UNTILIZE) return SIM_OK;
+  return sim_fail(kernel, TANTO_BAD_ARGUMENT, "%u is not a kind of operation", family);
+}
+
+static sim_step ronin_unpack_init(sim_kernel *kernel, uint32_t *words) {
+  sim_operation operation;
+  SIM_TRY(ronin_operation(kernel, words[0], 0, words[1], words[4], &operation));
+  bool swapped = operation.family == SIM_MATMUL;
+  SIM_TRY(sim_reconfigure(kernel, SIM_SRC_A, words[2 + swapped]));
+  SIM_TRY(sim_reconfigure(kernel, SIM_SRC_B, words[3 - swapped]));
+  sim_uninit_unpack(kernel, sim_compute_of(kernel)->inits.dirty.operation.family);
+  sim_init_unpack(kernel, operation);
+  return SIM_OK;
+}
+
+static sim_step ronin_math_init(sim_kernel *kernel, uint32_t *words) {
+  sim_operation operation;
+  SIM_TRY(ronin_operation(kernel, words[0], words[1], words[2], words[3], &operation));
+  sim_init_fpu(kernel, operation);
+  return SIM_OK;
+}
+
+static sim_step ronin_pack_init(sim_kernel *kernel, uint32_t *words) {
+  sim_init_pack_untilize(kernel, 0, 0);
+  sim_init_pack_mask(kernel, kernel->primitive->variant, true);
+  return sim_reconfigure(kernel, SIM_PACKER, words[0]);
+}
+
+/* clang-format off */
+#define LOCK(name, calls, effect, before, after) \
+  ROW(name, "", lock, effect, calls, "DST[all]: " before, "DST[all]: " after)
+#define RECONFIGURE(name, what, port) \
+  ROW(name, "uint32 cb", reconfigure_one, "Sets " what " to a buffer's format.", port, CONFIGURED)
+#define RONIN_PACK(name, what, part) \
+  ROW(name, "uint32 out", ronin_pack_init, "Sets the packer to a buffer's format and " what ".", part)
+
+static const sim_primitive rows[] = {
+  LOCK("tile_regs_acquire", ACQUIRE, "Takes DST for the math thread.", "RELEASED", "ACQUIRED")
+  LOCK("tile_regs_commit", COMMIT, "Hands DST to the pack thread.", "ACQUIRED", "COMMITTED")
+  LOCK("tile_regs_wait", WAIT, "Makes the pack thread wait for DST.", "COMMITTED", "WAITED")
+  LOCK("tile_regs_release", RELEASE, "Clears DST and frees it.", "WAITED", "RELEASED")
+  LOCK("acquire_dst", ACQUIRE | WAIT, "Acquires DST and waits for it.", "RELEASED", "WAITED")
+  LOCK("release_dst", COMMIT | RELEASE, "Commits DST and releases it.", "WAITED", "RELEASED")
+
+  ROW("compute_kernel_hw_startup", "uint32 a, uint32 b, uint32 out", startup,
+      "Configures the engines for these buffers' formats, once, at the kernel's start.",
+      .produces = CONFIGURED)
+  ROW("init_sfpu", "uint32 in, uint32 out", full_unary_init,
+      "Configures the engines, and prepares copies to DST for the SFPU.",
+      SIM_OPERATION(SIM_COPY, 0, 0), CONFIGURED, "SFPU: INITIALIZED")
+  ROW("unary_op_init_common", "uint32 in, uint32 out", full_unary_init, "Does as init_sfpu does.",
+      SIM_OPERATION(SIM_COPY, 0, 0), CONFIGURED, "SFPU: INITIALIZED")
+  ROW("transpose_wh_init", "uint32 in, uint32 out", full_unary_init,
+      "Configures the engines, and prepares transposes.",
+      SIM_OPERATION(SIM_TRANSPOSE, 0, 0), NULL, CONFIGURED ", " READY("TRANSPOSE"))
+  ROW("binary_op_init_common", "uint32 a, uint32 b, uint32 out", full_binary_init,
+      "Configures the engines, and prepares the unpacker for two operands.", .produces = CONFIGURED)
+  ROW("mm_init", "uint32 a, uint32 b, uint32 out, uint32 transpose", full_matmul_init,
+      "Configures the engines, and prepares matrix products.",
+      .produces = CONFIGURED ", " READY("MATMUL"))
+  ROW("unary_bcast_init", "uint32 dim, uint32 in, uint32 out", full_broadcast_init,
+      "Configures the engines, and prepares broadcasting copies.",
+      .produces = CONFIGURED ", " READY("UNARY_BCAST"))
+
+  ROW("reconfig_data_format", "uint32 a, uint32 b", reconfigure_both,
+      "Sets both source registers to these buffers' formats.", .needs = CONFIGURED)
+  RECONFIGURE("reconfig_data_format_srca", "source A", SIM_SRC_A)
+  RECONFIGURE("reconfig_data_format_srcb", "source B", SIM_SRC_B)
+  RECONFIGURE("pack_reconfig_data_format", "the packer", SIM_PACKER)
+  ROW("pack_reconfig_l1_acc", "uint32 on", set_accumulation,
+      "Makes packs add onto what L1 holds, or stops that.", .needs = CONFIGURED)
+  ROW("llk_pack_relu_config", "uint32 mode", set_relu,
+      "Makes packs zero what is negative, or stops that.", .needs = CONFIGURED)
+  ROW("set_stateful", "uint32 on -> uint32", set_stateful,
+      "Has missing inits made silently from now on, or stops that, and returns the old setting.")
+
+  ROW("tanto_compute_init", "", ronin_configure, "Configures the engines, but for their formats.")
+  ROW("tanto_unpack_init", "uint32 kind, uint32 dim, uint32 a, uint32 b, uint32 param",
+      ronin_unpack_init, "Reconfigures, uninits and inits the unpacker alone.")
+  ROW("tanto_math_init", "uint32 kind, uint32 op, uint32 dim, uint32 transpose", ronin_math_init,
+      "Inits the FPU alone.")
+  RONIN_PACK("tanto_pack_init", "whole tiles", SIM_WHOLE)
+  RONIN_PACK("tanto_pack_row_init", "first columns", SIM_FIRST_COLUMN)
+  RONIN_PACK("tanto_pack_col_init", "first rows", SIM_FIRST_ROW)
+  RONIN_PACK("tanto_pack_scalar_init", "first elements", SIM_FIRST_ELEMENT)
+};
+/* clang-format on */
+SIM_GROUP(metal_state, "metal", rows);

@@ -1,0 +1,102 @@
+/* What a Metal kernel can learn about itself: its arguments, its place and its buffers. */
+#include "sim/api/catalogue.h"
+#include "sim/chip/fault.h"
+
+enum { COMMON = 1, CHECKED = 2 };
+
+/* The common arguments follow the core's own. A pointer may be taken to the end of either. */
+static sim_step find_argument(sim_kernel *kernel, uint32_t *words) {
+  uint32_t variant = kernel->primitive->variant, index = words[0];
+  uint32_t own = kernel->args->word_count - kernel->args->common_count;
+  uint32_t count = variant & COMMON ? kernel->args->common_count : own;
+  if (variant & CHECKED && index >= count)
+    SIM_TRY(sim_find(kernel, TANTO_OUT_OF_BOUNDS,
+                     "the kernel reads %sargument %d, but the host gave this core %u",
+                     variant & COMMON ? "common " : "", (int32_t)index, count));
+  words[0] = sim_args_address(kernel->kind) + 4 * (variant & COMMON ? own + index : index);
+  return SIM_OK;
+}
+
+enum { LOGICAL, PHYSICAL };
+
+static sim_step get_place(sim_kernel *kernel, uint32_t *words) {
+  const sim_arch *arch = kernel->chip->arch;
+  uint32_t core = kernel->core->index;
+  sim_xy at = kernel->primitive->variant == LOGICAL ? sim_logical_xy(arch, core)
+                                                    : sim_physical_xy(arch, core);
+  words[0] = at.y << 6 | at.x;
+  return SIM_OK;
+}
+
+static sim_step is_own_core(sim_kernel *kernel, uint32_t *words) {
+  sim_xy place = {words[0] & 63, words[0] >> 6 & 63};
+  words[0] = sim_core_at(kernel->chip->arch, place) == (int)kernel->core->index;
+  return SIM_OK;
+}
+
+static sim_step get_cb_pages(sim_kernel *kernel, uint32_t *words) {
+  SIM_TRY(sim_cb_check(kernel, words[0]));
+  const sim_cb_config *config = kernel->core->cbs[words[0]].config;
+  words[0] = config->page_bytes;
+  words[1] = config->pages;
+  return SIM_OK;
+}
+
+static sim_step get_cb_end(sim_kernel *kernel, uint32_t *words) {
+  SIM_TRY(sim_cb_check(kernel, words[0]));
+  words[0] = sim_cb_end_address(&kernel->core->cbs[words[0]]);
+  return SIM_OK;
+}
+
+/* The counters stay, as on the chip. */
+static sim_step move_cb_pointer(sim_kernel *kernel, uint32_t *words) {
+  uint32_t index = words[0], address = words[2];
+  SIM_TRY(sim_cb_check(kernel, index));
+  const sim_cb_config *config = kernel->core->cbs[index].config;
+  uint32_t offset = address - config->address;
+  if (offset / config->page_bytes >= config->pages || offset % config->page_bytes)
+    return sim_fail(kernel, TANTO_ASSERTION,
+                    "moving a pointer of %s to 0x%x, where none of its pages starts, is not "
+                    "simulated",
+                    sim_cb_label(kernel, index).text, address);
+  sim_cb_port *port = &kernel->ports.of[index];
+  (words[1] ? &port->back : &port->front)->page = offset / config->page_bytes;
+  return SIM_OK;
+}
+
+static sim_step get_page_size(sim_kernel *kernel, uint32_t *words) {
+  sim_memory *memory = &kernel->chip->memory;
+  const sim_buffer *buffer =
+      words[1] ? sim_memory_find_dram(memory, words[0]) : sim_memory_find_l1(memory, words[0]);
+  if (!buffer)
+    return sim_fail(kernel, TANTO_OUT_OF_BOUNDS, "no buffer in %s has the address 0x%x",
+                    words[1] ? "DRAM" : "L1", words[0]);
+  words[0] = buffer->page_bytes;
+  return SIM_OK;
+}
+
+static const sim_primitive rows[] = {
+    {"get_arg_addr", "uint32 index -> uint32", SIM_IN_ANY, find_argument,
+     "The L1 address of a runtime argument.", 0},
+    {"get_arg_val", "uint32 index -> uint32", SIM_IN_ANY, find_argument,
+     "The L1 address of a runtime argument, which must exist.", CHECKED},
+    {"get_common_arg_addr", "uint32 index -> uint32", SIM_IN_ANY, find_argument,
+     "The L1 address of a common runtime argument.", COMMON},
+    {"get_common_arg_val", "uint32 index -> uint32", SIM_IN_ANY, find_argument,
+     "The L1 address of a common runtime argument, which must exist.", COMMON | CHECKED},
+    {"get_logical_xy", "-> uint32", SIM_IN_ANY, get_place,
+     "This core's logical coordinates, as y << 6 | x.", LOGICAL},
+    {"get_physical_xy", "-> uint32", SIM_IN_ANY, get_place,
+     "This core's physical coordinates, as y << 6 | x.", PHYSICAL},
+    {"is_own_core", "uint32 place -> bool", SIM_IN_ANY, is_own_core,
+     "Whether physical or translated coordinates, as y << 6 | x, are this core's."},
+    {"get_cb_pages", "uint32 cb -> uint64", SIM_IN_ANY, get_cb_pages,
+     "A circular buffer's page size, and in the high word its number of pages."},
+    {"get_cb_end", "uint32 cb -> uint32", SIM_IN_ANY, get_cb_end,
+     "The L1 address just past a circular buffer."},
+    {"move_cb_pointer", "uint32 cb, bool back, uint32 address", SIM_IN_ANY, move_cb_pointer,
+     "Moves this kernel's read or write pointer to another page of a circular buffer."},
+    {"get_page_size", "uint32 address, bool in_dram -> uint32", SIM_IN_ANY, get_page_size,
+     "The page size of the buffer at an address."},
+};
+SIM_GROUP(metal_kernel, "headers", rows);

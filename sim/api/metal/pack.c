@@ -1,0 +1,150 @@
+/* Metal's packs, and its conversions between rows and tiles. */
+#include "sim/api/metal/compute.h"
+#include "sim/chip/fault.h"
+#include "sim/compute/row_blocks.h"
+
+static sim_step pack_tile(sim_kernel *kernel, uint32_t *words) {
+  SIM_TRY(sim_pack_begin(kernel, words[1]));
+  return sim_pack(kernel, words[0], words[1]);
+}
+
+static sim_step pack_tile_at(sim_kernel *kernel, uint32_t *words) {
+  SIM_TRY(sim_pack_begin(kernel, words[1]));
+  return sim_pack_at(kernel, words[0], words[1], words[2]);
+}
+
+static sim_step pack_tile_block(sim_kernel *kernel, uint32_t *words) {
+  SIM_TRY(sim_pack_begin(kernel, words[1]));
+  for (uint32_t i = 0; i < words[2]; i++) SIM_TRY(sim_pack(kernel, words[0] + i, words[1]));
+  return SIM_OK;
+}
+
+static sim_step convert_init(sim_kernel *kernel, uint32_t *words) {
+  sim_family family = kernel->primitive->variant;
+  SIM_TRY(sim_cb_check(kernel, words[0]));
+  sim_init(kernel, (sim_operation){family, .width = family == SIM_TILIZE ? words[1] : 0});
+  return SIM_OK;
+}
+
+static sim_step convert_uninit(sim_kernel *kernel, uint32_t *words) {
+  (void)words;
+  const sim_compute *compute = sim_compute_of(kernel);
+  sim_family family = kernel->primitive->variant;
+  if (sim_checks(kernel, SIM_PEDANTIC) && !sim_repairs_quietly(compute))
+    sim_warn(kernel, TANTO_CONTRACT, "%s() is deprecated: %s", kernel->primitive->name,
+             kernel->primitive->deprecation);
+  sim_note_uninit(kernel, compute->inits.dirty.operation.family == family);
+  sim_uninit_unpack(kernel, family);
+  return SIM_OK;
+}
+
+static sim_step tilize_uninit_with_format(sim_kernel *kernel, uint32_t *words) {
+  SIM_TRY(sim_reconfigure(kernel, SIM_SRC_A, words[1]));
+  return convert_uninit(kernel, words);
+}
+
+static sim_step tilize_block(sim_kernel *kernel, uint32_t *words) {
+  return sim_block_tilize(kernel, words[0], words[1], words[2], words[3], words[4]);
+}
+
+static sim_step tilize_tile(sim_kernel *kernel, uint32_t *words) {
+  return sim_tilize_to_slot(kernel, (sim_input){words[0], words[2]}, words[1], words[3]);
+}
+
+static sim_step untilize_block(sim_kernel *kernel, uint32_t *words) {
+  return sim_block_untilize(kernel, words[0], words[1], words[2]);
+}
+
+/* It configures the packer afresh. */
+static sim_step init_packer(sim_kernel *kernel, uint32_t block, uint32_t row, uint32_t out) {
+  SIM_TRY(sim_dst_check_size(kernel, block));
+  SIM_TRY(sim_reconfigure(kernel, SIM_PACKER, out));
+  sim_compute_of(kernel)->inits.pack = (sim_packer){0};
+  sim_init_pack_untilize(kernel, block, row);
+  return SIM_OK;
+}
+
+static sim_step pack_untilize_dest_init(sim_kernel *kernel, uint32_t *words) {
+  sim_begin_init(kernel);
+  return init_packer(kernel, words[0], words[1], words[2]);
+}
+
+static sim_step pack_untilize_init(sim_kernel *kernel, uint32_t *words) {
+  SIM_TRY(sim_cb_check(kernel, words[2]));
+  sim_init(kernel, (sim_operation){SIM_COPY});
+  return init_packer(kernel, words[0], words[1], words[3]);
+}
+
+static sim_step pack_untilize_block(sim_kernel *kernel, uint32_t *words) {
+  sim_row_block block = {words[0], words[1], words[3], words[5], SIM_TILE_SIDE, SIM_TILE_SIDE};
+  return sim_block_pack_untilize(kernel, words[2], words[4], block);
+}
+
+static sim_step pack_untilize_dest(sim_kernel *kernel, uint32_t *words) {
+  SIM_TRY(sim_pack_begin(kernel, words[2]));
+  sim_row_block block = {words[0], words[1], words[3], words[4], words[6], words[7]};
+  return sim_pack_rows(kernel, words[5], words[2], block);
+}
+
+/* Deprecated, yet the catalogue's own pattern requires it: so pedantic lets it pass. */
+static sim_step pack_untilize_uninit(sim_kernel *kernel, uint32_t *words) {
+  (void)words;
+  sim_note_uninit(kernel, sim_compute_of(kernel)->inits.pack.block_tiles > 0);
+  sim_init_pack_untilize(kernel, 0, 0);
+  return SIM_OK;
+}
+
+/* clang-format off */
+#define FROM_DST "DST[idst]: WAITED, CB[out]: RESERVED"
+#define THROUGH_DST(state) "DST[all]: RELEASED, CB[in]: HAS_DATA, CB[out]: RESERVED, " READY(state)
+#define WRITES "CB[out]: WRITTEN"
+#define WIDTHS "uint32 block_ct, uint32 full_ct, "
+#define UNINIT(name, signature, run, effect, family, state) \
+  ROW(name, signature, run, effect, family, READY(state), "SFPU: " state "_UNINITIALIZED", \
+      "TT-Metalium means to remove it, but has no replacement yet")
+
+static const sim_primitive rows[] = {
+  ROW("pack_tile", "uint32 idst, uint32 out", pack_tile,
+      "Packs a slot at the buffer's cursor, which a push resets.", 0, FROM_DST ", " CONFIGURED, WRITES)
+  ROW("pack_tile_at", "uint32 idst, uint32 out, uint32 index", pack_tile_at,
+      "Packs a slot into a given tile, as pack_tile<true> does.", 0, FROM_DST ", " CONFIGURED, WRITES)
+  ROW("pack_tile_block", "uint32 idst, uint32 out, uint32 count", pack_tile_block,
+      "Packs several slots in order.", 0, FROM_DST ", " CONFIGURED, WRITES)
+
+  ROW("tilize_init", "uint32 in, uint32 block, uint32 out", convert_init,
+      "Prepares tilizing rows that are `block` tiles wide.", SIM_TILIZE, CONFIGURED, READY("TILIZE"))
+  ROW("tilize_block", "uint32 in, uint32 block, uint32 out, uint32 in_index, uint32 out_index",
+      tilize_block, "Turns 32 rows into tiles: tile = row_major.", 0, THROUGH_DST("TILIZE"), WRITES)
+  ROW("tilize_tile", "uint32 in, uint32 block, uint32 tile, uint32 idst", tilize_tile,
+      "Gathers one tile from 32 rows into a slot.", 0,
+      "DST[idst]: ACQUIRED, CB[in]: HAS_DATA, " READY("TILIZE"), "DST[idst]: HAS_DATA")
+  UNINIT("tilize_uninit", "uint32 in, uint32 out", convert_uninit,
+         "Takes the unpacker out of its tilizing mode.", SIM_TILIZE, "TILIZE")
+  UNINIT("tilize_uninit_no_pack", "uint32 in", convert_uninit,
+         "Does as tilize_uninit does, leaving the packer alone.", SIM_TILIZE, "TILIZE")
+  UNINIT("tilize_uninit_with_dt", "uint32 old, uint32 in, uint32 out", tilize_uninit_with_format,
+         "Does as tilize_uninit does, and sets source A to the format of `in`.", SIM_TILIZE, "TILIZE")
+
+  ROW("untilize_init", "uint32 in", convert_init, "Prepares untilizing on the unpacker.",
+      SIM_UNTILIZE, CONFIGURED, READY("UNTILIZE"))
+  ROW("untilize_block", "uint32 in, uint32 block, uint32 out", untilize_block,
+      "Turns tiles into 32 rows, on the unpacker.", 0, THROUGH_DST("UNTILIZE"), WRITES)
+  UNINIT("untilize_uninit", "uint32 in", convert_uninit,
+         "Takes the unpacker out of its untilizing mode.", SIM_UNTILIZE, "UNTILIZE")
+
+  ROW("pack_untilize_init", WIDTHS "uint32 in, uint32 out", pack_untilize_init,
+      "Prepares copies to DST, and untilizing on the packer.", 0, CONFIGURED, READY("PACK_UNTILIZE"))
+  ROW("pack_untilize_block", WIDTHS "uint32 in, uint32 block_rt, uint32 out, uint32 block_c_index",
+      pack_untilize_block, "Turns tiles into part of some rows, on the packer.", 0,
+      THROUGH_DST("PACK_UNTILIZE"), WRITES)
+  ROW("pack_untilize_dest_init", WIDTHS "uint32 out", pack_untilize_dest_init,
+      "Prepares untilizing from DST.", 0, READY("PACK_UNTILIZE"), READY("PACK_UNTILIZE_DEST"))
+  ROW("pack_untilize_dest",
+      WIDTHS "uint32 out, uint32 block_rt, uint32 block_c_index, uint32 idst, uint32 rows, uint32 columns",
+      pack_untilize_dest, "Packs slots as rows: row_major = tile.", 0,
+      FROM_DST ", " READY("PACK_UNTILIZE_DEST"), WRITES)
+  UNINIT("pack_untilize_uninit", "uint32 out", pack_untilize_uninit,
+         "Takes the packer out of its untilizing mode.", 0, "PACK_UNTILIZE")
+};
+/* clang-format on */
+SIM_GROUP(metal_pack, "metal", rows);

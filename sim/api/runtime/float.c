@@ -1,0 +1,120 @@
+/* Floating point for cores that have none, under the names that libgcc gives it. */
+#include <math.h>
+
+#include "sim/api/runtime/words.h"
+
+/* A row's variant is its operation, plus DOUBLE if it is not on floats. */
+enum { ADD, SUBTRACT, MULTIPLY, DIVIDE };
+enum { UNORDERED_IS_ABOVE, UNORDERED_IS_BELOW, IS_UNORDERED };
+enum { SIGNED = 1, WIDE = 2 };
+enum { DOUBLE = 4 };
+
+static double operand(const uint32_t *words, uint32_t variant, size_t index) {
+  return variant & DOUBLE ? sim_double_in(words + 2 * index) : sim_float_in(words + index);
+}
+
+/* Every NaN becomes RISC-V's canonical one, so that results do not depend on the host. */
+static sim_step give(uint32_t *words, uint32_t variant, double value) {
+  if (variant & DOUBLE) {
+    uint64_t bits = 0x7FF8000000000000U;
+    if (!isnan(value)) memcpy(&bits, &value, sizeof bits);
+    return sim_give_wide(words, bits);
+  }
+  float narrow = (float)value;
+  words[0] = 0x7FC00000U;
+  if (!isnan(value)) memcpy(words, &narrow, sizeof narrow);
+  return SIM_OK;
+}
+
+/* A double has over twice a float's digits, so rounding twice gives the same as rounding once. */
+static sim_step calculate(sim_kernel *kernel, uint32_t *words) {
+  uint32_t variant = kernel->primitive->variant;
+  double a = operand(words, variant, 0), b = operand(words, variant, 1);
+  switch (variant % DOUBLE) {
+  case ADD: return give(words, variant, a + b);
+  case SUBTRACT: return give(words, variant, a - b);
+  case MULTIPLY: return give(words, variant, a * b);
+  default: return give(words, variant, a / b);
+  }
+}
+
+static sim_step compare(sim_kernel *kernel, uint32_t *words) {
+  uint32_t variant = kernel->primitive->variant;
+  double a = operand(words, variant, 0), b = operand(words, variant, 1);
+  if (isunordered(a, b)) words[0] = variant % DOUBLE == UNORDERED_IS_BELOW ? UINT32_MAX : 1;
+  else words[0] = variant % DOUBLE == IS_UNORDERED ? 0 : (uint32_t)((a > b) - (a < b));
+  return SIM_OK;
+}
+
+static sim_step resize(sim_kernel *kernel, uint32_t *words) {
+  uint32_t variant = kernel->primitive->variant;
+  return give(words, variant ^ DOUBLE, operand(words, variant, 0));
+}
+
+static sim_step to_bfloat16(sim_kernel *kernel, uint32_t *words) {
+  (void)kernel;
+  words[0] = isnan(sim_float_in(words)) ? 0x7FC0 : (words[0] + 0x7FFF + (words[0] >> 16 & 1)) >> 16;
+  return SIM_OK;
+}
+
+/* C leaves values out of range undefined. They saturate, and NaN gives the top, as in RISC-V. */
+static sim_step to_integer(sim_kernel *kernel, uint32_t *words) {
+  uint32_t variant = kernel->primitive->variant;
+  double value = operand(words, variant, 0);
+  uint64_t top = (variant & WIDE ? UINT64_MAX : UINT32_MAX) >> (variant & SIGNED);
+  double limit = (double)top + 1;
+  if (!(value < limit)) return sim_give_wide(words, top);
+  if (!(variant & SIGNED)) return sim_give_wide(words, value > 0 ? (uint64_t)value : 0);
+  return sim_give_wide(words, value > -limit ? (uint64_t)(int64_t)value : ~top);
+}
+
+static sim_step from_integer(sim_kernel *kernel, uint32_t *words) {
+  uint32_t variant = kernel->primitive->variant;
+  uint64_t bits = variant & WIDE     ? sim_wide_in(words)
+                  : variant & SIGNED ? (uint64_t)(int64_t)(int32_t)words[0]
+                                     : words[0];
+  if (variant & DOUBLE)
+    return give(words, variant, variant & SIGNED ? (double)(int64_t)bits : (double)bits);
+  return give(words, variant, variant & SIGNED ? (float)(int64_t)bits : (float)bits);
+}
+
+#define BOTH(before, after, signature, run, effect, variant)                                 \
+  {"__" before "sf" after, signature("float"), SIM_IN_ANY, run, effect, variant}, {          \
+    "__" before "df" after, signature("double"), SIM_IN_ANY, run, effect, (variant) + DOUBLE \
+  }
+#define CLOSED(type) type " a, " type " b -> " type
+#define ORDER(type) type " a, " type " b -> int32"
+#define TO_INT32(type) type " a -> int32"
+#define TO_UINT32(type) type " a -> uint32"
+#define TO_INT64(type) type " a -> int64"
+#define TO_UINT64(type) type " a -> uint64"
+#define OF_INT32(type) "int32 a -> " type
+#define OF_UINT32(type) "uint32 a -> " type
+#define OF_INT64(type) "int64 a -> " type
+#define OF_UINT64(type) "uint64 a -> " type
+
+static const sim_primitive rows[] = {
+    BOTH("add", "3", CLOSED, calculate, "Adds.", ADD),
+    BOTH("sub", "3", CLOSED, calculate, "Subtracts.", SUBTRACT),
+    BOTH("mul", "3", CLOSED, calculate, "Multiplies.", MULTIPLY),
+    BOTH("div", "3", CLOSED, calculate, "Divides.", DIVIDE),
+    BOTH("eq", "2", ORDER, compare, "Gives 0 if a == b.", UNORDERED_IS_ABOVE),
+    BOTH("ne", "2", ORDER, compare, "Gives other than 0 if a != b.", UNORDERED_IS_ABOVE),
+    BOTH("lt", "2", ORDER, compare, "Gives less than 0 if a < b.", UNORDERED_IS_ABOVE),
+    BOTH("le", "2", ORDER, compare, "Gives at most 0 if a <= b.", UNORDERED_IS_ABOVE),
+    BOTH("gt", "2", ORDER, compare, "Gives more than 0 if a > b.", UNORDERED_IS_BELOW),
+    BOTH("ge", "2", ORDER, compare, "Gives at least 0 if a >= b.", UNORDERED_IS_BELOW),
+    BOTH("unord", "2", ORDER, compare, "Gives 1 if either is NaN.", IS_UNORDERED),
+    BOTH("fix", "si", TO_INT32, to_integer, "Rounds towards 0.", SIGNED),
+    BOTH("fixuns", "si", TO_UINT32, to_integer, "Rounds towards 0.", 0),
+    BOTH("fix", "di", TO_INT64, to_integer, "Rounds towards 0.", SIGNED + WIDE),
+    BOTH("fixuns", "di", TO_UINT64, to_integer, "Rounds towards 0.", WIDE),
+    BOTH("floatsi", "", OF_INT32, from_integer, "Rounds to nearest.", SIGNED),
+    BOTH("floatunsi", "", OF_UINT32, from_integer, "Rounds to nearest.", 0),
+    BOTH("floatdi", "", OF_INT64, from_integer, "Rounds to nearest.", SIGNED + WIDE),
+    BOTH("floatundi", "", OF_UINT64, from_integer, "Rounds to nearest.", WIDE),
+    {"__extendsfdf2", "float a -> double", SIM_IN_ANY, resize, "Widens.", 0},
+    {"__truncsfbf2", "float a -> uint16", SIM_IN_ANY, to_bfloat16, "Rounds to nearest."},
+    {"__truncdfsf2", "double a -> float", SIM_IN_ANY, resize, "Rounds to nearest.", DOUBLE},
+};
+SIM_GROUP(runtime_float, "runtime", rows);

@@ -1,0 +1,40 @@
+/* What the processor itself does with the elements of a local or a pipe. */
+#include "sim/api/tanto/object.h"
+#include "sim/chip/fault.h"
+#include "sim/chip/l1.h"
+
+static sim_step element_at(sim_kernel *kernel, const uint32_t *words, sim_side side,
+                           sim_stretch *element) {
+  return sim_own_stretch(kernel, words[0], side, words[1], 1, element);
+}
+
+static sim_step get(sim_kernel *kernel, uint32_t *words) {
+  sim_stretch element;
+  SIM_TRY(element_at(kernel, words, SIM_READ_FRAME, &element));
+  return sim_l1_load(kernel, (uint32_t)element.start, element.bytes, &words[0]);
+}
+
+static sim_step set(sim_kernel *kernel, uint32_t *words) {
+  sim_stretch element;
+  SIM_TRY(element_at(kernel, words, SIM_WRITE_FRAME, &element));
+  return sim_l1_store(kernel, (uint32_t)element.start, element.bytes, words[2]);
+}
+
+static sim_step copy(sim_kernel *kernel, uint32_t *words) {
+  sim_stretch to, from;
+  SIM_TRY(sim_own_stretch(kernel, words[0], SIM_WRITE_FRAME, words[1], words[4], &to));
+  SIM_TRY(sim_own_stretch(kernel, words[2], SIM_READ_FRAME, words[3], words[4], &from));
+  SIM_TRY(sim_check_same_format(kernel, &to, &from));
+  return sim_l1_copy(kernel, (uint32_t)to.start, (uint32_t)from.start, to.bytes);
+}
+
+static const sim_primitive rows[] = {
+    {"pipe|local.get", "uint32 index -> element", SIM_IN_ANY, get,
+     "Returns one element; a pipe's comes from its read frame."},
+    {"pipe|local.set", "uint32 index, element value", SIM_IN_DATAFLOW, set,
+     "Stores one element; a pipe's goes to its write frame."},
+    {"pipe|local.copy", "uint32 dst_offset, local|pipe src, uint32 src_offset, uint32 count",
+     SIM_IN_DATAFLOW, copy,
+     "Copies `count` elements into this object with the processor: at once, at any alignment."},
+};
+SIM_GROUP(tanto_element, "tanto", rows);

@@ -1,0 +1,197 @@
+/* Tanto's `math` object: one DST section, in which every init is made as it is needed. */
+#include "sim/api/tanto/object.h"
+#include "sim/chip/fault.h"
+#include "sim/compute/fpu.h"
+#include "sim/compute/packer.h"
+#include "sim/compute/sfpu.h"
+
+static sim_step begin(sim_kernel *kernel, uint32_t *words) {
+  sim_compute *compute = sim_compute_of(kernel);
+  if (compute->dst.acquired)
+    return sim_fail(kernel, TANTO_DST_PROTOCOL,
+                    "the math object from line %u is still alive, and there can be only one",
+                    sim_locate(kernel, compute->dst.acquired_at).line);
+  if (words[0] >= SIM_FORMATS)
+    return sim_fail(kernel, TANTO_BAD_ARGUMENT, "%u is not a data format", words[0]);
+  if (sim_element_bytes(words[0]) == 4 && !kernel->config->fp32_dst)
+    return sim_fail(kernel, TANTO_FORMAT_MISMATCH,
+                    "math on %s needs a 32-bit DST: set the kernel's option fp32_dst",
+                    sim_format_names[words[0]]);
+  SIM_TRY(sim_dst_acquire(kernel));
+  compute->in_tanto = true;
+  return sim_dst_wait(kernel);
+}
+
+static sim_step end(sim_kernel *kernel, uint32_t *words) {
+  (void)words;
+  sim_compute_of(kernel)->in_tanto = false;
+  SIM_TRY(sim_dst_commit(kernel));
+  return sim_dst_release(kernel);
+}
+
+static const sim_primitive scope_rows[] = {
+    {"math_begin", "uint32 format", SIM_IN_MATH, begin, "Starts the life of a math object."},
+    {"math_end", "", SIM_IN_MATH, end, "Ends the life of a math object."},
+};
+SIM_GROUP(tanto_math_scope, "runtime", scope_rows);
+
+static sim_step buffer_of(sim_kernel *kernel, uint32_t handle, uint32_t *cb) {
+  const sim_arg *pipe;
+  SIM_TRY(sim_object(kernel, handle, SIM_ARG_PIPE, &pipe));
+  *cb = pipe->index;
+  return SIM_OK;
+}
+
+static sim_step copy(sim_kernel *kernel, uint32_t *words) {
+  sim_input from = {.tile = words[1]};
+  SIM_TRY(buffer_of(kernel, words[0], &from.cb));
+  return sim_fpu_copy(kernel, sim_operation_of(kernel->primitive), from, words[2]);
+}
+
+static sim_step binary(sim_kernel *kernel, uint32_t *words) {
+  sim_operation operation = sim_operation_of(kernel->primitive);
+  operation.flag = operation.family == SIM_MATMUL && words[5];
+  sim_input a = {.tile = words[2]}, b = {.tile = words[3]};
+  SIM_TRY(buffer_of(kernel, words[0], &a.cb));
+  SIM_TRY(buffer_of(kernel, words[1], &b.cb));
+  return sim_fpu_binary(kernel, operation, a, b, words[4]);
+}
+
+static sim_step pack(sim_kernel *kernel, uint32_t *words) {
+  uint32_t cb;
+  SIM_TRY(buffer_of(kernel, words[1], &cb));
+  SIM_TRY(sim_pack_begin(kernel, cb));
+  sim_init_pack_mask(kernel, kernel->primitive->variant, true);
+  sim_step step = sim_pack(kernel, words[0], cb);
+  sim_init_pack_mask(kernel, SIM_WHOLE, false);
+  return step;
+}
+
+static sim_step pack_untilize(sim_kernel *kernel, uint32_t *words) {
+  bool has_rows = kernel->primitive->variant;
+  uint32_t cb;
+  SIM_TRY(buffer_of(kernel, words[1 + has_rows], &cb));
+  SIM_TRY(sim_pack_begin(kernel, cb));
+  sim_row_block block = {words[0], words[0],      has_rows ? words[1] : 1,
+                         0,        SIM_TILE_SIDE, SIM_TILE_SIDE};
+  return sim_pack_rows(kernel, 0, cb, block);
+}
+
+static sim_step sfpu(sim_kernel *kernel, uint32_t *words) {
+  return sim_sfpu_unary(kernel, kernel->primitive->variant, words[0], 0);
+}
+
+static sim_step sfpu_with(sim_kernel *kernel, uint32_t *words) {
+  return sim_sfpu_unary(kernel, kernel->primitive->variant, words[0], words[1]);
+}
+
+static sim_step sfpu_pair(sim_kernel *kernel, uint32_t *words) {
+  return sim_sfpu_binary(kernel, kernel->primitive->variant, words[0], words[1], words[0]);
+}
+
+static sim_step sfpu_with_next(sim_kernel *kernel, uint32_t *words) {
+  return sim_sfpu_binary(kernel, kernel->primitive->variant, words[0], words[0] + 1, words[0]);
+}
+
+static sim_step copy_dst(sim_kernel *kernel, uint32_t *words) {
+  return sim_sfpu_copy(kernel, words[0], words[1]);
+}
+
+static sim_step fill_int(sim_kernel *kernel, uint32_t *words) {
+  return sim_sfpu_fill_integer(kernel, words[0], words[1]);
+}
+
+static sim_step typecast(sim_kernel *kernel, uint32_t *words) {
+  uint32_t highest = (uint32_t)sim_max(words[1], words[2]);
+  if (highest >= SIM_FORMATS)
+    return sim_fail(kernel, TANTO_BAD_ARGUMENT, "%u is not a data format", highest);
+  return sim_sfpu_typecast(kernel, words[0], words[1], words[2]);
+}
+
+static sim_step cast_16(sim_kernel *kernel, uint32_t *words) {
+  tanto_data_format to = kernel->primitive->variant;
+  return sim_sfpu_typecast(kernel, words[0], to == TANTO_UINT16 ? TANTO_BFLOAT16 : TANTO_UINT16,
+                           to);
+}
+
+static sim_step dropout_init(sim_kernel *kernel, uint32_t *words) {
+  sim_init_dropout(kernel, words[0]);
+  return SIM_OK;
+}
+
+static sim_step dropout(sim_kernel *kernel, uint32_t *words) {
+  return sim_sfpu_dropout(kernel, words[0], words[1], words[2]);
+}
+
+/* clang-format off */
+#define ROW(name, signature, ...) {"math." name, signature, SIM_IN_MATH, __VA_ARGS__},
+#define OPERANDS "pipe src0, pipe src1, uint32 isrc0, uint32 isrc1, uint32 idst"
+#define FPU(name, effect, ...) ROW(name, OPERANDS, binary, effect, SIM_OPERATION(__VA_ARGS__))
+#define ELTWISE(name, op, verb, tail) \
+  FPU(name, verb " two tiles" tail, SIM_ELTWISE, op, SIM_WHOLE) \
+  FPU(name "_bcast_rows", verb " a tile and the first row of another" tail, \
+      SIM_ELTWISE, op, SIM_FIRST_ROW) \
+  FPU(name "_bcast_cols", verb " a tile and the first column of another" tail, \
+      SIM_ELTWISE, op, SIM_FIRST_COLUMN) \
+  FPU(name "_bcast_scalar", verb " a tile and the first element of another" tail, \
+      SIM_ELTWISE, op, SIM_FIRST_ELEMENT)
+#define REDUCE(name, op, noun) \
+  FPU("reduce_" name "_rows", "Accumulates each row's scaled " noun " in the slot's first column.", \
+      SIM_REDUCE, op, SIM_FIRST_COLUMN) \
+  FPU("reduce_" name "_cols", "Accumulates each column's scaled " noun " in the slot's first row.", \
+      SIM_REDUCE, op, SIM_FIRST_ROW) \
+  FPU("reduce_" name "_scalar", "Accumulates a tile's scaled " noun " in the slot's first element.", \
+      SIM_REDUCE, op, SIM_FIRST_ELEMENT)
+#define PACK(name, what, part) \
+  ROW(name, "uint32 isrc, pipe dst", pack, "Packs " what " into the write frame's next tile.", part)
+#define UNARY(name, metal, init, effect) \
+  ROW(#name, "uint32 idst", sfpu, "Computes " effect ".", SIM_SFPU_##name)
+#define SCALAR(name, metal, init, effect) \
+  ROW(#name, "uint32 idst, float param", sfpu_with, "Computes " effect ".", SIM_SFPU_##name)
+#define BINARY(name, metal, init, effect) \
+  ROW(#name, "uint32 idst0, uint32 idst1", sfpu_pair, \
+      "Computes " effect " from two slots, into the first.", SIM_SFPU_##name)
+
+static const sim_primitive rows[] = {
+  ROW("copy", "pipe src, uint32 isrc, uint32 idst", copy, "Copies a tile to a slot.",
+      SIM_OPERATION(SIM_COPY, 0, 0))
+  ROW("transpose", "pipe src, uint32 isrc, uint32 idst", copy, "Copies a tile to a slot, transposed.",
+      SIM_OPERATION(SIM_TRANSPOSE, 0, 0))
+  ELTWISE("add", SIM_ADD, "Adds", ".")
+  ELTWISE("sub", SIM_SUB, "Takes the difference of", ".")
+  ELTWISE("mul", SIM_MUL, "Multiplies", ", and adds that onto the slot.")
+  ROW("matmul", OPERANDS ", bool transpose", binary,
+      "Adds the matrix product of two tiles onto the slot; `transpose` turns the second.",
+      SIM_OPERATION(SIM_MATMUL, 0, 0))
+  REDUCE("sum", SIM_ADD, "sum")
+  REDUCE("max", SIM_MAX, "maximum")
+
+  PACK("pack", "a slot", SIM_WHOLE)
+  PACK("pack_row", "a row reduction, the slot's first column,", SIM_FIRST_COLUMN)
+  PACK("pack_col", "a column reduction, the slot's first row,", SIM_FIRST_ROW)
+  PACK("pack_scalar", "the slot's first element", SIM_FIRST_ELEMENT)
+  ROW("pack_untilize", "uint32 tiles, pipe dst", pack_untilize,
+      "Packs the first `tiles` slots, side by side, as 32 rows.", false)
+  ROW("pack_untilize", "uint32 tiles, uint32 rows, pipe dst", pack_untilize,
+      "Packs the first slots, `tiles` across and `rows` down, as rows of elements.", true)
+
+  SIM_SFPU_UNARY(UNARY)
+  SIM_SFPU_SCALAR(SCALAR)
+  ROW("power", "uint32 idst, int32 n", sfpu_with, "Computes y = x^n.", SIM_SFPU_power)
+  SIM_SFPU_BINARY(BINARY)
+  ROW("max", "uint32 idst", sfpu_with_next, "Takes the greater of a slot and the next.",
+      SIM_SFPU_max_dst)
+  ROW("min", "uint32 idst", sfpu_with_next, "Takes the lesser of a slot and the next.",
+      SIM_SFPU_min_dst)
+  ROW("copy_dst", "uint32 idst0, uint32 idst1", copy_dst, "Copies the second slot to the first.")
+  ROW("fill_int", "uint32 idst, int32 value", fill_int, "Fills a slot with an integer.")
+  ROW("typecast", "uint32 idst, uint32 from, uint32 to", typecast,
+      "Converts a slot from one data format to another, each given by its number.")
+  ROW("cast_bf16_u16", "uint32 idst", cast_16, "Converts a slot to uint16.", TANTO_UINT16)
+  ROW("cast_u16_bf16", "uint32 idst", cast_16, "Converts a slot to bfloat16.", TANTO_BFLOAT16)
+  ROW("dropout_init", "uint32 seed", dropout_init, "Seeds this kernel's generator.")
+  ROW("dropout", "uint32 idst, uint32 probability, float scale", dropout,
+      "Zeroes each element with the chance `probability` / INT_MAX, and scales the others.")
+};
+/* clang-format on */
+SIM_GROUP(tanto_math, "tanto", rows);

@@ -1,0 +1,108 @@
+/* Tanto's reads and writes. Their words start: this object, its offset, the other object, its
+   offset, the count. */
+#include "sim/api/tanto/object.h"
+#include "sim/chip/fault.h"
+
+enum { ANYWHERE = SIM_IN_L1_OBJECT | SIM_ARG_GLOBAL };
+
+typedef struct ends {
+  sim_transfer own;
+  sim_stretch other;
+} ends;
+
+SIM_INLINE sim_step find_ends(sim_kernel *kernel, const uint32_t *words,
+                              enum sim_direction direction, sim_side own_side, ends *found) {
+  sim_stretch own;
+  SIM_TRY(sim_own_stretch(kernel, words[0], own_side, words[1], words[4], &own));
+  sim_side other_side = direction == SIM_READ ? SIM_READ_FRAME : SIM_WRITE_FRAME;
+  SIM_TRY(
+      sim_stretch_of(kernel, words[2], ANYWHERE, other_side, words[3], words[4], &found->other));
+  found->own = (sim_transfer){direction, kernel->config->noc, (uint32_t)own.start, own.bytes};
+  return sim_check_same_format(kernel, &own, &found->other);
+}
+
+SIM_INLINE sim_step with_core(sim_kernel *kernel, const uint32_t *words,
+                              enum sim_direction direction, uint32_t core) {
+  ends found;
+  SIM_TRY(find_ends(kernel, words, direction,
+                    direction == SIM_READ ? SIM_WRITE_FRAME : SIM_READ_FRAME, &found));
+  const sim_arg *other = found.other.object;
+  if (other->type == SIM_ARG_GLOBAL)
+    return sim_noc_with_buffer(kernel, &found.own, other->buffer, found.other.start);
+  SIM_TRY(sim_check_on_core(kernel, other, core));
+  return sim_noc_with_core(kernel, &found.own, core, (uint32_t)found.other.start);
+}
+
+static sim_step transfer(sim_kernel *kernel, uint32_t *words) {
+  kernel->noc.moving = false;
+  return with_core(kernel, words, kernel->primitive->variant, kernel->core->index);
+}
+
+static sim_step remote(sim_kernel *kernel, uint32_t *words) {
+  uint32_t core;
+  kernel->noc.moving = false;
+  SIM_TRY(sim_route_to_core(kernel, (sim_xy){words[5], words[6]}, &core));
+  return with_core(kernel, words, kernel->primitive->variant, core);
+}
+
+/* A pipe is multicast from the frame that was just filled, before its push. */
+static sim_step multicast(sim_kernel *kernel, uint32_t *words) {
+  ends found;
+  sim_cores targets;
+  const sim_arg *other;
+  kernel->noc.moving = false;
+  SIM_TRY(sim_object(kernel, words[2], SIM_IN_L1_OBJECT, &other));
+  SIM_TRY(find_ends(kernel, words, SIM_WRITE, SIM_WRITE_FRAME, &found));
+  SIM_TRY(sim_multicast_targets(kernel, other, &words[5], kernel->primitive->variant, &targets));
+  return sim_noc_multicast(kernel, &found.own, &targets, (uint32_t)found.other.start);
+}
+
+static sim_step move_init(sim_kernel *kernel, uint32_t *words) {
+  const sim_arg *object;
+  SIM_TRY(sim_object(kernel, words[0], SIM_IN_L1_OBJECT, &object));
+  kernel->noc.moving = true;
+  kernel->noc.move_count = words[1];
+  return SIM_OK;
+}
+
+static sim_step move(sim_kernel *kernel, uint32_t *words) {
+  if (!kernel->noc.moving)
+    return sim_fail(kernel, TANTO_MISSING_INIT,
+                    "move() needs a move_init(count) before it, with no other transfer between");
+  const uint32_t read[] = {words[0], words[1], words[2], words[3], kernel->noc.move_count};
+  return with_core(kernel, read, SIM_READ, kernel->core->index);
+}
+
+static sim_step barrier(sim_kernel *kernel, uint32_t *words) {
+  (void)words;
+  return sim_noc_barrier(kernel, kernel->config->noc, kernel->primitive->variant);
+}
+
+#define READ_FROM(types) "uint32 dst_offset, " types " src, uint32 src_offset, uint32 count"
+#define WRITE_TO(types) "uint32 src_offset, " types " dst, uint32 dst_offset, uint32 count"
+#define RECTANGLE ", uint32 x_start, uint32 y_start, uint32 x_end, uint32 y_end, uint32 num_dests"
+
+static const sim_primitive rows[] = {
+    {"pipe|local.read", READ_FROM("global|local|pipe"), SIM_IN_DATAFLOW, transfer,
+     "Starts to read `count` elements into this object.", SIM_READ},
+    {"pipe|local.write", WRITE_TO("global|local|pipe"), SIM_IN_DATAFLOW, transfer,
+     "Starts to write `count` elements from this object.", SIM_WRITE},
+    {"pipe|local.read", READ_FROM("local|pipe") ", uint32 x, uint32 y", SIM_IN_DATAFLOW, remote,
+     "Starts to read `count` elements from core (x, y) into this object.", SIM_READ},
+    {"pipe|local.write", WRITE_TO("local|pipe") ", uint32 x, uint32 y", SIM_IN_DATAFLOW, remote,
+     "Starts to write `count` elements from this object to core (x, y).", SIM_WRITE},
+    {"pipe|local.write_mcast", WRITE_TO("local|pipe") RECTANGLE, SIM_IN_DATAFLOW, multicast,
+     "Starts to write to the other cores of a rectangle; a pipe sends its write frame.", false},
+    {"pipe|local.write_mcast_with_self", WRITE_TO("local|pipe") RECTANGLE, SIM_IN_DATAFLOW,
+     multicast, "Starts to write to every core of a rectangle; a pipe sends its write frame.",
+     true},
+    {"pipe|local.move_init", "uint32 count", SIM_IN_DATAFLOW, move_init,
+     "Sets how many elements each move takes, until the next other transfer."},
+    {"pipe|local.move", "uint32 dst_offset, local|pipe src, uint32 src_offset", SIM_IN_DATAFLOW,
+     move, "Starts to read from this core's L1 into this object, as move_init has set up."},
+    {"read_barrier", "", SIM_IN_DATAFLOW, barrier, "Waits until this kernel's reads have landed.",
+     SIM_READS_LANDED},
+    {"write_barrier", "", SIM_IN_DATAFLOW, barrier, "Waits until this kernel's writes have landed.",
+     SIM_WRITES_LANDED},
+};
+SIM_GROUP(tanto_transfer, "tanto", rows);

@@ -1,0 +1,173 @@
+#include "sim/chip/cb.h"
+
+#include "sim/chip/fault.h"
+
+void sim_cb_load(sim_chip *chip, const sim_launch *launch) {
+  for (uint32_t i = 0; i < sim_core_count(chip->arch); i++) {
+    sim_core *core = &chip->cores[i];
+    for (uint32_t index = 0; index < chip->arch->cb_count; index++) core->cbs[index].config = NULL;
+    for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) core->kernels[kind].ports.pending = 0;
+  }
+  for (size_t i = 0; i < launch->cb_count; i++) {
+    const sim_cb_config *config = &launch->cbs[i];
+    SIM_EACH_CORE(index, &config->cores) {
+      sim_core *core = &chip->cores[index];
+      core->cbs[config->index] = (sim_cb){config};
+      for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++)
+        core->kernels[kind].ports.of[config->index] =
+            (sim_cb_port){.frame_pages = config->frame_pages};
+    }
+  }
+}
+
+sim_step sim_cb_report_missing(sim_kernel *kernel, uint32_t index) {
+  return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
+                  "%s does not exist on this core: make the pipe on a grid that has the core",
+                  sim_cb_label(kernel, index).text);
+}
+
+/* The chip wraps a pointer only at the buffer's very end, and no access wraps midway. */
+static sim_step check_fits(sim_kernel *kernel, uint32_t index, const sim_cb_end *end,
+                           uint32_t pages) {
+  const sim_cb *cb = &kernel->core->cbs[index];
+  uint32_t size = cb->config->pages;
+  if (pages <= size - end->page) return SIM_OK;
+  const char *unit = sim_cb_unit(cb);
+  if (pages > size)
+    return sim_fail(kernel, TANTO_PIPE_PROTOCOL,
+                    "%u %ss can never fit %s, which holds %u: enlarge it, or take fewer at a time",
+                    pages, unit, sim_cb_label(kernel, index).text, size);
+  return sim_fail(kernel, TANTO_PIPE_PROTOCOL,
+                  "%u %ss from %s %u cross the end of %s, which holds %u: the counts of each lap "
+                  "must add up to its size",
+                  pages, unit, unit, end->page, sim_cb_label(kernel, index).text, size);
+}
+
+static void hold(const sim_kernel *kernel, sim_cb_end *end, uint32_t pages) {
+  end->held = (uint32_t)sim_max(end->held, pages);
+  end->held_at = kernel->site;
+  end->used = true;
+}
+
+static void advance(sim_kernel *kernel, const sim_cb *cb, sim_cb_end *end, uint32_t pages) {
+  end->page += pages;
+  if (end->page == cb->config->pages) end->page = 0;
+  end->held -= (uint32_t)sim_min(end->held, pages);
+  end->used = true;
+  kernel->progressed |= pages > 0;
+}
+
+static sim_step await_space(sim_kernel *kernel, uint32_t index, uint32_t pages) {
+  if (sim_cb_free(&kernel->core->cbs[index]) < pages)
+    return sim_block(kernel, (sim_wait){SIM_FOR_SPACE, index, pages});
+  return SIM_OK;
+}
+
+/* Each kernel has its own read pointer, so two cannot take turns at one buffer. */
+static sim_step join_consumers(sim_kernel *kernel, uint32_t index, bool pops) {
+  sim_cb *cb = &kernel->core->cbs[index];
+  unsigned self = 1U << kernel->kind;
+  if ((pops ? cb->poppers : cb->consumers) & self) return SIM_OK;
+  cb->consumers |= self;
+  if (pops) cb->poppers |= self;
+  unsigned rivals = cb->consumers & ~cb->producers;
+  if (!(rivals & self) || rivals == self || !(rivals & cb->poppers)) return SIM_OK;
+  const sim_kernel *other = &kernel->core->kernels[__builtin_ctz(rivals & ~self)];
+  sim_place place = sim_locate(other, other->ports.of[index].front.held_at);
+  return sim_find(kernel, TANTO_PIPE_PROTOCOL,
+                  "%s has a second consumer, the %s at %s:%u, and a pop by one takes the data from "
+                  "under the other: give each a pipe of its own",
+                  sim_cb_label(kernel, index).text, sim_kind_names[other->kind], place.file,
+                  place.line);
+}
+
+sim_step sim_cb_await_reserves(sim_kernel *kernel) {
+  sim_cb_ports *ports = &kernel->ports;
+  for (; ports->pending; ports->pending &= ports->pending - 1) {
+    uint32_t index = (uint32_t)__builtin_ctzll(ports->pending);
+    SIM_TRY(await_space(kernel, index, ports->of[index].back.held));
+    SIM_OBSERVE(kernel, SIM_EVENT_RESERVED, .cb = {index, ports->of[index].back.held});
+  }
+  return SIM_OK;
+}
+
+/* On the chip a math kernel is three threads, and a reserve stalls only the one that packs. */
+sim_step sim_cb_reserve_back(sim_kernel *kernel, uint32_t index, uint32_t pages) {
+  sim_cb_end *back = &kernel->ports.of[index].back;
+  SIM_TRY(check_fits(kernel, index, back, pages));
+  kernel->core->cbs[index].producers |= 1U << kernel->kind;
+  if (kernel->kind != TANTO_MATH) SIM_TRY(await_space(kernel, index, pages));
+  SIM_OBSERVE(kernel, SIM_EVENT_RESERVE, .cb = {index, pages});
+  if (kernel->kind == TANTO_MATH) kernel->ports.pending |= UINT64_C(1) << index;
+  else SIM_OBSERVE(kernel, SIM_EVENT_RESERVED, .cb = {index, pages});
+  hold(kernel, back, pages);
+  return SIM_OK;
+}
+
+static sim_span span_of(const sim_cb *cb, const sim_cb_end *end, uint32_t pages) {
+  uint32_t start = sim_cb_address(cb, end);
+  return (sim_span){start, start + pages * cb->config->page_bytes};
+}
+
+sim_step sim_cb_push_back(sim_kernel *kernel, uint32_t index, uint32_t pages) {
+  sim_cb *cb = &kernel->core->cbs[index];
+  sim_cb_port *port = &kernel->ports.of[index];
+  SIM_TRY(check_fits(kernel, index, &port->back, pages));
+  SIM_TRY(sim_cb_await_reserves(kernel));
+  if (pages > sim_cb_free(cb))
+    return sim_fail(kernel, TANTO_PIPE_PROTOCOL,
+                    "pushing %u %s%s overruns %s, which has room for %u: reserve first", pages,
+                    sim_cb_unit(cb), sim_plural(pages), sim_cb_label(kernel, index).text,
+                    sim_cb_free(cb));
+  const sim_flight *read = sim_noc_reading(&kernel->noc, span_of(cb, &port->back, pages));
+  if (read)
+    SIM_TRY(sim_find(kernel, TANTO_MISSING_BARRIER,
+                     "%s is pushed while the read into it from line %u is in flight: put a read "
+                     "barrier before the push",
+                     sim_cb_label(kernel, index).text, sim_locate(kernel, read->site).line));
+  SIM_OBSERVE(kernel, SIM_EVENT_PUSH, .cb = {index, pages});
+  cb->producers |= 1U << kernel->kind;
+  cb->pushed += pages;
+  port->packed = 0;
+  advance(kernel, cb, &port->back, pages);
+  return SIM_OK;
+}
+
+sim_step sim_cb_wait_front(sim_kernel *kernel, uint32_t index, uint32_t pages) {
+  sim_cb_end *front = &kernel->ports.of[index].front;
+  SIM_TRY(check_fits(kernel, index, front, pages));
+  if (front->held == 0) front->held_at = kernel->site;
+  SIM_TRY(join_consumers(kernel, index, false));
+  if (sim_cb_filled(&kernel->core->cbs[index]) < pages)
+    return sim_block(kernel, (sim_wait){SIM_FOR_DATA, index, pages});
+  SIM_OBSERVE(kernel, SIM_EVENT_WAIT, .cb = {index, pages});
+  hold(kernel, front, pages);
+  return SIM_OK;
+}
+
+static uint32_t poppable(const sim_cb *cb) {
+  bool untouched = cb->config->persistent && cb->pushed == 0;
+  return untouched ? cb->config->pages - cb->popped : sim_cb_filled(cb);
+}
+
+sim_step sim_cb_pop_front(sim_kernel *kernel, uint32_t index, uint32_t pages) {
+  sim_cb *cb = &kernel->core->cbs[index];
+  sim_cb_end *front = &kernel->ports.of[index].front;
+  SIM_TRY(check_fits(kernel, index, front, pages));
+  if (front->held == 0) front->held_at = kernel->site;
+  SIM_TRY(join_consumers(kernel, index, true));
+  if (pages > poppable(cb))
+    return sim_fail(
+        kernel, TANTO_PIPE_PROTOCOL, "popping %u %s%s from %s, which has %u: wait for them first",
+        pages, sim_cb_unit(cb), sim_plural(pages), sim_cb_label(kernel, index).text, poppable(cb));
+  const sim_flight *write = sim_noc_writing(&kernel->noc, span_of(cb, front, pages));
+  if (write)
+    SIM_TRY(sim_find(kernel, TANTO_MISSING_BARRIER,
+                     "%s is popped while the write from it at line %u is in flight: put a write "
+                     "barrier before the pop",
+                     sim_cb_label(kernel, index).text, sim_locate(kernel, write->site).line));
+  SIM_OBSERVE(kernel, SIM_EVENT_POP, .cb = {index, pages});
+  cb->popped += pages;
+  advance(kernel, cb, front, pages);
+  return SIM_OK;
+}

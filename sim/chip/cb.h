@@ -1,0 +1,70 @@
+/* Circular buffers. As on the chip, a core's kernels share two counters, and each kernel has
+   pointers of its own. Counts are in pages. */
+#ifndef SIM_CB_H
+#define SIM_CB_H
+
+#include "sim/chip/launch.h"
+
+typedef struct sim_chip sim_chip;
+
+typedef struct sim_cb {
+  const sim_cb_config *config; /* NULL when the program has none with this index here */
+  uint32_t pushed, popped;
+  uint8_t producers, consumers, poppers; /* sets of kernel kinds */
+} sim_cb;
+
+typedef struct sim_cb_end {
+  uint32_t page;
+  uint32_t held; /* reserved or waited for, and not yet pushed or popped */
+  sim_site held_at;
+  bool used;
+} sim_cb_end;
+
+typedef struct sim_cb_port {
+  sim_cb_end back, front;
+  uint32_t frame_pages; /* what Tanto's methods move */
+  uint32_t packed;      /* the packer's cursor, from `back` */
+  uint32_t unpacked;    /* the farthest byte from `front` that the unpacker has reached */
+} sim_cb_port;
+
+typedef struct sim_cb_ports {
+  uint64_t pending; /* a math kernel's reserves that it has not had to wait for yet */
+  sim_cb_port of[SIM_MAX_CBS];
+} sim_cb_ports;
+
+void sim_cb_load(sim_chip *chip, const sim_launch *launch);
+
+/* All below need the core to have the buffer: see sim_cb_check. */
+sim_step sim_cb_reserve_back(sim_kernel *kernel, uint32_t index, uint32_t pages);
+sim_step sim_cb_push_back(sim_kernel *kernel, uint32_t index, uint32_t pages);
+sim_step sim_cb_wait_front(sim_kernel *kernel, uint32_t index, uint32_t pages);
+sim_step sim_cb_pop_front(sim_kernel *kernel, uint32_t index, uint32_t pages);
+
+/* Before any pack: the pack thread gets here only once all its earlier reserves are met. */
+sim_step sim_cb_await_reserves(sim_kernel *kernel);
+
+__attribute__((cold)) sim_step sim_cb_report_missing(sim_kernel *kernel, uint32_t index);
+
+static inline uint32_t sim_cb_address(const sim_cb *cb, const sim_cb_end *end) {
+  return cb->config->address + end->page * cb->config->page_bytes;
+}
+
+/* A buffer over persistent data may be popped before any push. */
+static inline uint32_t sim_cb_filled(const sim_cb *cb) {
+  int32_t filled = (int32_t)(cb->pushed - cb->popped);
+  return filled < 0 ? 0 : (uint32_t)filled;
+}
+
+static inline uint32_t sim_cb_free(const sim_cb *cb) {
+  return cb->config->pages - (uint32_t)sim_min(sim_cb_filled(cb), cb->config->pages);
+}
+
+static inline uint32_t sim_cb_end_address(const sim_cb *cb) {
+  return cb->config->address + cb->config->pages * cb->config->page_bytes;
+}
+
+static inline const char *sim_cb_unit(const sim_cb *cb) {
+  return cb->config->page_bytes == sim_tile_bytes(cb->config->format) ? "tile" : "page";
+}
+
+#endif

@@ -1,0 +1,127 @@
+/* The chip: its memory, its cores, and the state of the kernels on them. */
+#ifndef SIM_CHIP_H
+#define SIM_CHIP_H
+
+#include "sim/base/workers.h"
+#include "sim/chip/cb.h"
+#include "sim/chip/counts.h"
+#include "sim/chip/launch.h"
+#include "sim/chip/noc.h"
+#include "sim/chip/observer.h"
+#include "sim/chip/warnings.h"
+#include "sim/compute/state.h"
+#include "sim/memory/memory.h"
+#include "sim/rv32/hart.h"
+
+typedef struct sim_chip sim_chip;
+typedef struct sim_core sim_core;
+typedef struct sim_primitive sim_primitive;
+
+typedef enum sim_state { SIM_ABSENT, SIM_NEW, SIM_LIVE, SIM_DONE } sim_state;
+
+/* What a blocked kernel waits for. */
+typedef struct sim_wait {
+  enum { SIM_FOR_DATA, SIM_FOR_SPACE, SIM_FOR_VALUE, SIM_FOR_AT_LEAST } kind;
+  uint32_t subject; /* a circular buffer's index, or an L1 address */
+  uint32_t amount;
+} sim_wait;
+
+/* Only the thread that holds its core touches a kernel. */
+struct sim_kernel {
+  sim_chip *chip;
+  sim_core *core;
+  tanto_kernel_kind kind;
+
+  const sim_kernel_config *config;
+  const sim_args *args;
+  void *context; /* the code's own */
+  sim_state state;
+  sim_site site;                  /* where it is, as of its last primitive or pause */
+  const sim_primitive *primitive; /* the one that runs or waits, else NULL */
+  sim_wait wait;
+  uint64_t steps;
+  uint64_t steps_at_progress;
+  bool progressed; /* pushed, popped or signalled since the scheduler last looked */
+  bool polled;     /* read L1 since then, and so may be spinning on another kernel */
+
+  sim_counts counts;
+  sim_noc_state noc;
+  sim_cb_ports ports;
+  rv32_hart hart;
+};
+
+struct sim_core {
+  uint32_t index;
+  uint8_t *l1;
+  sim_core *next; /* in one of the scheduler's lists */
+  sim_cb cbs[SIM_MAX_CBS];
+  sim_compute compute;
+  sim_kernel kernels[SIM_KERNEL_KINDS];
+};
+
+struct sim_chip {
+  const sim_arch *arch;
+  sim_memory memory;
+  sim_workers workers;
+  sim_core *cores;
+
+  const sim_launch *launch; /* the one that runs */
+  sim_observers observers;
+  pthread_mutex_t error_lock; /* also guards the warnings */
+  sim_warnings warnings;
+  atomic_uint failed_core; /* the one whose error the launch has, else SIM_MAX_CORES */
+};
+
+extern const char *const sim_kind_names[];
+
+tanto_status sim_chip_init(sim_chip *chip, const sim_arch *arch, sim_error *error);
+void sim_chip_destroy(sim_chip *chip);
+
+/* Runs a launch to its end on the calling thread and the workers. One at a time. */
+tanto_status sim_chip_run(sim_chip *chip, const sim_launch *launch);
+
+static inline bool sim_cancelled(const sim_chip *chip) {
+  return atomic_load_explicit(chip->launch->cancelled, memory_order_relaxed);
+}
+
+static inline bool sim_has_failed(const sim_chip *chip) {
+  return atomic_load_explicit(&chip->failed_core, memory_order_relaxed) != SIM_MAX_CORES;
+}
+
+static inline uint32_t sim_args_address(tanto_kernel_kind kind) {
+  return SIM_ARGS_BASE + (uint32_t)kind * SIM_ARGS_STRIDE;
+}
+
+static inline uint32_t sim_semaphore_address(uint32_t index) {
+  return SIM_SEMAPHORE_BASE + index * SIM_SEMAPHORE_STRIDE;
+}
+
+/* Fails unless the core has this buffer. */
+static inline sim_step sim_cb_check(sim_kernel *kernel, uint32_t index) {
+  if (index < SIM_MAX_CBS && kernel->core->cbs[index].config) return SIM_OK;
+  return sim_cb_report_missing(kernel, index);
+}
+
+static inline uint32_t sim_cb_write_address(const sim_kernel *kernel, uint32_t index) {
+  return sim_cb_address(&kernel->core->cbs[index], &kernel->ports.of[index].back);
+}
+
+static inline uint32_t sim_cb_read_address(const sim_kernel *kernel, uint32_t index) {
+  return sim_cb_address(&kernel->core->cbs[index], &kernel->ports.of[index].front);
+}
+
+/* Any aligned word of L1 may be a semaphore that another thread waits on. */
+static inline uint32_t sim_word_load(const uint8_t *word) {
+  return __atomic_load_n((const uint32_t *)word, __ATOMIC_ACQUIRE);
+}
+
+static inline void sim_word_store(uint8_t *word, uint32_t value) {
+  __atomic_store_n((uint32_t *)word, value, __ATOMIC_RELEASE);
+}
+
+static inline sim_step sim_block(sim_kernel *kernel, sim_wait wait) {
+  kernel->wait = wait;
+  return SIM_BLOCKED;
+}
+
+#endif

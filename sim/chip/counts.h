@@ -1,0 +1,48 @@
+/* What each kernel moved and computed. These are counted in every launch, so they are cheap. */
+#ifndef SIM_COUNTS_H
+#define SIM_COUNTS_H
+
+#include "sim/chip/noc.h"
+
+enum { SIM_UNIT_UNPACK, SIM_UNIT_FPU, SIM_UNIT_SFPU, SIM_UNIT_PACK, SIM_UNITS };
+
+/* Pairs are by sim_direction. */
+typedef struct sim_counts {
+  uint64_t transfers;
+  uint64_t noc_bytes[SIM_NOCS][2];
+  uint64_t bank_bytes[SIM_MAX_DRAM_BANKS][2];
+  uint64_t tiles[SIM_UNITS];
+  /* Transfers that continue each other are shared out among the banks together. */
+  struct sim_run {
+    const sim_buffer *buffer;
+    uint64_t start, end;
+  } runs[2];
+} sim_counts;
+
+/* Adds a direction's open run to `bank_bytes`. */
+void sim_counts_close_run(sim_counts *counts, const sim_arch *arch, enum sim_direction direction);
+
+static inline void sim_count_l1(sim_counts *counts, const sim_transfer *transfer) {
+  counts->transfers++;
+  counts->noc_bytes[transfer->noc][transfer->direction] += transfer->bytes;
+}
+
+static inline void sim_count_bank(sim_counts *counts, const sim_transfer *transfer, uint32_t bank) {
+  sim_count_l1(counts, transfer);
+  counts->bank_bytes[bank][transfer->direction] += transfer->bytes;
+}
+
+static inline void sim_count_buffer(sim_counts *counts, const sim_arch *arch,
+                                    const sim_transfer *transfer, const sim_buffer *buffer,
+                                    uint64_t offset) {
+  sim_count_l1(counts, transfer);
+  if (buffer->placement != SIM_IN_DRAM) return;
+  struct sim_run *run = &counts->runs[transfer->direction];
+  if (run->buffer != buffer || run->end != offset) {
+    sim_counts_close_run(counts, arch, transfer->direction);
+    *run = (struct sim_run){buffer, offset};
+  }
+  run->end = offset + transfer->bytes;
+}
+
+#endif

@@ -1,0 +1,65 @@
+/* The moment when a transfer's bytes move: at once, or under a schedule as late as the NoC may. */
+#ifndef SIM_LANDING_H
+#define SIM_LANDING_H
+
+#include <string.h>
+
+#include "sim/chip/chip.h"
+
+/* A route is a core's index, this plus one for a multicast, or DRAM. Writes and increments on
+   one NoC and route keep their order. */
+enum { SIM_ROUTE_MULTICAST = SIM_MAX_CORES, SIM_ROUTE_TO_DRAM = 2 * SIM_MAX_CORES };
+
+typedef struct sim_landing {
+  sim_barrier barrier; /* the one that waits for it */
+  uint32_t noc, route;
+  uint8_t *to;
+  const uint8_t *from; /* or NULL, to write or add `value` */
+  uint32_t bytes, value;
+  bool staged; /* `from` is a copy of its own, taken at a flush */
+} sim_landing;
+
+enum { SIM_MAX_LATE = 256 };
+
+/* One kernel's transfers that have yet to land, oldest first. */
+typedef struct sim_late {
+  uint64_t *random;
+  uint32_t delay; /* one chance in 2^delay is taken to land something */
+  uint32_t count;
+  sim_landing items[SIM_MAX_LATE];
+} sim_late;
+
+void sim_late_add(sim_late *late, const sim_landing *landing);
+/* Lands one of those that may come next. There must be some. */
+void sim_late_land_one(sim_late *late);
+/* Perhaps lands one, and returns whether it did. */
+bool sim_late_offer(sim_late *late);
+void sim_late_barrier(sim_late *late, uint32_t noc, unsigned covers);
+
+static inline bool sim_is_word(uintptr_t address, uint32_t bytes) {
+  return bytes == sizeof(uint32_t) && address % sizeof(uint32_t) == 0;
+}
+
+/* What is small enough to be a signal goes word by word, as another thread may wait on it. */
+static inline void sim_land(const sim_landing *landing) {
+  uint8_t *to = landing->to;
+  const uint8_t *from = landing->from;
+  if (landing->barrier == SIM_INCREMENTS_LANDED) {
+    __atomic_fetch_add((uint32_t *)to, landing->value, __ATOMIC_ACQ_REL);
+  } else if (!from) {
+    sim_word_store(to, landing->value);
+  } else if (landing->bytes <= SIM_L1_ALIGN &&
+             ((uintptr_t)to | (uintptr_t)from | landing->bytes) % sizeof(uint32_t) == 0) {
+    for (uint32_t i = 0; i < landing->bytes; i += sizeof(uint32_t))
+      sim_word_store(to + i, sim_word_load(from + i));
+  } else {
+    memmove(to, from, landing->bytes);
+  }
+}
+
+static inline void sim_send(sim_late *late, const sim_landing *landing) {
+  if (late) sim_late_add(late, landing);
+  else sim_land(landing);
+}
+
+#endif

@@ -1,0 +1,108 @@
+/* One run of a program, as the chip sees it. Nothing here changes while it runs, but the end. */
+#ifndef SIM_LAUNCH_H
+#define SIM_LAUNCH_H
+
+#include "sim/base/error.h"
+#include "sim/chip/code.h"
+#include "sim/memory/buffer.h"
+
+/* Bits, so that a parameter can accept several. */
+typedef enum sim_arg_type {
+  SIM_ARG_NUMBER = 1,
+  SIM_ARG_GLOBAL = 2,
+  SIM_ARG_LOCAL = 4,
+  SIM_ARG_PIPE = 8,
+  SIM_ARG_SEMAPHORE = 16,
+} sim_arg_type;
+
+typedef struct sim_arg {
+  sim_arg_type type;
+  const char *name; /* the parameter's, or NULL */
+  uint32_t index;   /* of a pipe's circular buffer, or of a semaphore */
+  const sim_buffer *buffer;
+  bool is_float; /* these three are a number's, for reports */
+  int64_t integer;
+  double number;
+} sim_arg;
+
+/* `words` go to L1. In a Tanto kernel's, an object is a handle: its position in `items`. */
+typedef struct sim_args {
+  uint32_t item_count, word_count;
+  const sim_arg *items;
+  const uint32_t *words;
+  uint32_t common_count; /* the last so many words are a Metal kernel's common arguments */
+  bool unasked;          /* the kernel gets all of its launch's names, as a Lua kernel does */
+} sim_args;
+
+typedef struct sim_kernel_config {
+  sim_code *code;
+  uint32_t noc;
+  bool fp32_dst, full_sync;
+  bool stateful; /* missing inits are made, and listed as warnings */
+} sim_kernel_config;
+
+typedef struct sim_cb_config {
+  sim_cores cores;
+  uint32_t index;
+  tanto_pipe_kind kind;
+  tanto_data_format format;
+  uint32_t address, page_bytes, pages;
+  uint32_t frame_pages;
+  bool persistent; /* lies over a buffer that holds data from before the launch */
+} sim_cb_config;
+
+typedef struct sim_semaphore_config {
+  sim_cores cores;
+  uint32_t index, value;
+} sim_semaphore_config;
+
+typedef enum sim_check { SIM_BASIC, SIM_STRICT, SIM_PEDANTIC } sim_check;
+
+typedef struct sim_settings {
+  uint32_t threads;
+  uint64_t step_limit;
+  bool profile;
+  sim_check check;
+  uint64_t allowed; /* a set of tanto_status */
+  bool scheduled;
+  uint64_t schedule; /* the seed, if so */
+} sim_settings;
+
+static inline bool sim_allows(const sim_settings *settings, tanto_status code) {
+  return settings->allowed >> code & 1;
+}
+
+/* For other threads to read while the launch runs. */
+typedef struct sim_progress {
+  atomic_uint cores, cores_done;
+} sim_progress;
+
+struct sim_chip;
+
+typedef struct sim_launch {
+  sim_settings settings;
+  struct sim_assignment {
+    const sim_kernel_config *config; /* NULL where no kernel runs */
+    const sim_args *args;
+  } kernels[SIM_MAX_CORES][SIM_KERNEL_KINDS];
+  sim_cb_config *cbs;
+  size_t cb_count;
+  sim_semaphore_config *semaphores;
+  size_t semaphore_count;
+  uint32_t l1_top; /* where the program's own pipes and locals end */
+
+  /* Optional: looks at the chip while the kernels still stand as they ended. */
+  tanto_status (*conclude)(struct sim_chip *chip, tanto_status status, void *data);
+  void *conclude_data;
+
+  atomic_bool *cancelled;                     /* any thread may set it */
+  int (*print)(void *data, const char *line); /* takes kernels' output, and gives an errno or 0 */
+  void *print_data;
+  void (*warn)(void *data, const sim_error *warning); /* once the launch is over */
+  void *warn_data;
+  sim_progress *progress;
+  tanto_report *report;
+  sim_error *error;
+} sim_launch;
+
+#endif

@@ -1,0 +1,98 @@
+/* The network on chip. A transfer copies at once, unless a schedule is set, but counts as in
+   flight until its barrier. */
+#ifndef SIM_NOC_H
+#define SIM_NOC_H
+
+#include "sim/chip/code.h"
+#include "sim/memory/buffer.h"
+
+enum { SIM_NOCS = 2 };
+
+/* Bytes of this core's L1, from `start` up to but without `end`. */
+typedef struct sim_span {
+  uint32_t start, end;
+} sim_span;
+
+typedef struct sim_flight {
+  sim_span span;
+  sim_site site;
+  bool to_core;   /* a write that a semaphore can vouch for */
+  bool signalled; /* and one was signalled after it */
+} sim_flight;
+
+typedef struct sim_flights {
+  sim_flight *items;
+  uint32_t count, capacity;
+} sim_flights;
+
+typedef struct sim_noc_state {
+  sim_flights reads[SIM_NOCS];  /* their targets */
+  sim_flights writes[SIM_NOCS]; /* their sources */
+  bool moving;                  /* Tanto's move_init holds */
+  uint32_t move_count;
+  uint32_t signalled; /* the set of semaphores that it has sent to, for a deadlock's report */
+  struct sim_signals {
+    sim_cores targets;
+    sim_site site; /* of the last */
+  } signals[SIM_MAX_SEMAPHORES];
+  const sim_buffer *recent[4]; /* those last found by address */
+  struct sim_late *late;       /* under a schedule: what has yet to land */
+} sim_noc_state;
+
+/* This core's side of a transfer. It goes by pointer: a copy of fields just stored would wait for
+   every store before them, the last transfer's bytes among them. */
+typedef struct sim_transfer {
+  enum sim_direction { SIM_READ, SIM_WRITE } direction;
+  uint32_t noc;
+  uint32_t address, bytes;
+  bool immediate; /* a write of one word, which `address` then holds itself */
+  bool linked;    /* a multicast that keeps its path for the next */
+} sim_transfer;
+
+/* The other side. */
+typedef struct sim_far {
+  enum { SIM_AT_CORE, SIM_AT_CORES, SIM_AT_DRAM } kind;
+  uint32_t core, address;
+  bool linked;
+  bool paged; /* it is part of a transfer with a paged buffer */
+  const sim_cores *targets;
+  const sim_buffer *buffer;
+  uint64_t offset; /* into the buffer's backing */
+} sim_far;
+
+typedef enum sim_barrier {
+  SIM_READS_LANDED = 1,
+  SIM_WRITES_SENT = 2,
+  SIM_WRITES_LANDED = 4,
+  SIM_INCREMENTS_LANDED = 8,
+} sim_barrier;
+
+void sim_noc_reset(sim_noc_state *state);
+void sim_noc_destroy(sim_noc_state *state);
+
+/* With the L1 of any core, this one included. */
+sim_step sim_noc_with_core(sim_kernel *kernel, const sim_transfer *transfer, uint32_t core,
+                           uint32_t address);
+/* With a paged buffer, from a logical byte offset. The caller has checked the buffer's bound. */
+sim_step sim_noc_with_buffer(sim_kernel *kernel, const sim_transfer *transfer,
+                             const sim_buffer *buffer, uint64_t offset);
+/* With an address in a DRAM bank, where the caller has found `buffer`. */
+sim_step sim_noc_with_bank(sim_kernel *kernel, const sim_transfer *transfer,
+                           const sim_buffer *buffer, sim_page place);
+/* A write to the same address of every core in `targets`. */
+sim_step sim_noc_multicast(sim_kernel *kernel, const sim_transfer *transfer,
+                           const sim_cores *targets, uint32_t address);
+/* The caller has checked that `address` is an aligned word of L1. */
+sim_step sim_noc_increment(sim_kernel *kernel, uint32_t noc, uint32_t core, uint32_t address,
+                           uint32_t amount);
+
+/* `covers` is a set of sim_barrier. */
+sim_step sim_noc_barrier(sim_kernel *kernel, uint32_t noc, unsigned covers);
+/* After a semaphore wait, which may be the answer to a signal that followed some writes. */
+void sim_noc_answered(sim_noc_state *state);
+
+/* A read into the span, or a write from it, that is in flight; else NULL. */
+const sim_flight *sim_noc_reading(const sim_noc_state *state, sim_span span);
+const sim_flight *sim_noc_writing(const sim_noc_state *state, sim_span span);
+
+#endif

@@ -1,0 +1,121 @@
+/* What kernels do, as events for the checkers and the profiler. An event comes on its kernel's
+   thread, in program order, just before its effect, and once: never for a try that blocks. With
+   it `kernel->site`, `kernel->primitive` and `kernel->steps` are current. */
+#ifndef SIM_OBSERVER_H
+#define SIM_OBSERVER_H
+
+#include "sim/chip/noc.h"
+
+typedef enum sim_event_kind {
+  SIM_EVENT_TRANSFER,  /* .transfer */
+  SIM_EVENT_INCREMENT, /* .transfer: `far` and the NoC, with the amount in `value` */
+  SIM_EVENT_BARRIER,   /* .barrier */
+  SIM_EVENT_RESERVE,   /* .cb: at the call, though a math kernel waits for it later */
+  SIM_EVENT_RESERVED,  /* .cb: the space is there */
+  SIM_EVENT_PUSH,      /* .cb */
+  SIM_EVENT_WAIT,      /* .cb: the pages are there */
+  SIM_EVENT_POP,       /* .cb */
+  SIM_EVENT_POLL,      /* .cb: asks whether pages are there, without waiting */
+  SIM_EVENT_LOAD,      /* .access: the processor reads its L1 */
+  SIM_EVENT_STORE,     /* .access: it writes; `value` is set for up to 4 bytes */
+  SIM_EVENT_COPY,      /* .access: it copies `bytes` from `from`; either may be in its own RAM */
+  SIM_EVENT_SET,       /* .access: it sets a semaphore to `value` */
+  SIM_EVENT_MET,       /* .access: a semaphore wait for `value`, or `at_least` that, is over */
+  SIM_EVENT_DST,       /* .dst */
+  SIM_EVENT_ENGINE,    /* .engine */
+  SIM_EVENT_RETURN,
+} sim_event_kind;
+
+typedef struct sim_access_event {
+  uint32_t address, bytes, value, from;
+  bool at_least;
+} sim_access_event;
+
+typedef enum sim_dst_call {
+  SIM_DST_ACQUIRE,
+  SIM_DST_COMMIT,
+  SIM_DST_WAIT,
+  SIM_DST_RELEASE, /* clears every slot */
+} sim_dst_call;
+
+/* A tile in L1: as four faces, or with a `pitch`, as 32 rows that many bytes apart. */
+typedef struct sim_operand {
+  uint32_t address, pitch;
+  tanto_data_format format;
+} sim_operand;
+
+typedef enum sim_part { SIM_WHOLE, SIM_FIRST_ROW, SIM_FIRST_COLUMN, SIM_FIRST_ELEMENT } sim_part;
+
+typedef enum sim_engine_op {
+  SIM_OP_COPY,           /* a to slot */
+  SIM_OP_ADD,            /* or subtract: a and b to slot, broadcasting `part` of b */
+  SIM_OP_MUL,            /* likewise */
+  SIM_OP_MATMUL,         /* a times b to slot */
+  SIM_OP_REDUCE,         /* a, scaled by b's first element, to `part` of slot */
+  SIM_OP_SFPU,           /* the slots in the mask `from` to slot, element by element */
+  SIM_OP_TRANSPOSE_SLOT, /* in place */
+  SIM_OP_PACK,           /* `part` of slot to out, and zeroes to the rest of out */
+  SIM_OP_TILIZE,         /* `tiles` tiles side by side, from a to out, with DST handshakes */
+  SIM_OP_UNTILIZE,       /* likewise, on the unpacker */
+  SIM_OP_PACK_UNTILIZE,  /* likewise, on the packer */
+} sim_engine_op;
+
+/* One tile's work, but for the last three ops. */
+typedef struct sim_engine_event {
+  sim_engine_op op;
+  sim_operand a, b, out;
+  uint32_t slot, from, tiles;
+  sim_part part;
+  bool transposes;       /* a in a copy, b in a matmul */
+  bool accumulates;      /* onto the slot, or in a pack onto L1 */
+  uint8_t rows, columns; /* of a pack that writes only so many to rows; 0 is 32 */
+} sim_engine_event;
+
+typedef struct sim_event {
+  sim_event_kind kind;
+  union {
+    struct sim_transfer_event {
+      sim_transfer near;
+      sim_far far;
+      uint32_t value; /* what a write of one aligned word carries */
+    } transfer;
+    struct {
+      unsigned covers; /* a set of sim_barrier */
+      uint32_t noc;
+    } barrier;
+    struct {
+      uint32_t index, pages;
+    } cb;
+    sim_access_event access;
+    sim_dst_call dst;
+    sim_engine_event engine;
+  };
+} sim_event;
+
+/* `see` returns SIM_OK, or SIM_FAILED having reported why. */
+typedef struct sim_observer {
+  sim_step (*see)(void *data, sim_kernel *kernel, const sim_event *event);
+  void *data;
+} sim_observer;
+
+typedef struct sim_observers {
+  sim_observer items[2];
+  uint32_t count;
+} sim_observers;
+
+/* Before the kernels start, and for one launch. */
+static inline void sim_observers_add(sim_observers *observers, sim_observer observer) {
+  observers->items[observers->count++] = observer;
+}
+
+sim_step sim_emit(sim_kernel *kernel, const sim_event *event);
+
+#define SIM_OBSERVED(kernel) __builtin_expect((kernel)->chip->observers.count > 0, 0)
+
+/* Takes an event's initialiser, and builds it only if someone observes. Returns if it fails. */
+#define SIM_OBSERVE(kernel, ...)                                                    \
+  do {                                                                              \
+    if (SIM_OBSERVED(kernel)) SIM_TRY(sim_emit(kernel, &(sim_event){__VA_ARGS__})); \
+  } while (0)
+
+#endif

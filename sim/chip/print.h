@@ -1,0 +1,18 @@
+/* Kernels' output. The library never prints: it hands each line to the launch's callback. */
+#ifndef SIM_RUNTIME_PRINT_H
+#define SIM_RUNTIME_PRINT_H
+
+#include "sim/base/error.h"
+#include "sim/chip/code.h"
+
+/* Each line of the text goes out as "(x,y) kind: line", with no line end. A final "\n" is optional.
+   The callback runs on the kernel's thread, one call at a time, and a text's lines stay together.
+ */
+sim_step sim_print(sim_kernel *kernel, const char *text, size_t bytes);
+/* The same once the launch is over, and can no longer fail. Gives an errno, or 0. */
+int sim_send_lines(const sim_kernel *kernel, const char *text, size_t bytes);
+
+/* Adds a float or a double with as few digits as give the same number back. */
+void sim_print_number(sim_text *text, double value, bool is_float);
+
+#endif

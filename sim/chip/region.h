@@ -1,0 +1,15 @@
+/* Whether a raw address lies in memory that the host has given out. */
+#ifndef SIM_REGION_H
+#define SIM_REGION_H
+
+#include "sim/chip/chip.h"
+
+/* Fails unless the bytes lie within one circular buffer, L1 buffer, or the program's own part of
+   L1. On another core, this core's buffers count too, as kernels use their pointers there. */
+sim_step sim_check_region(sim_kernel *kernel, uint32_t core, uint32_t address, uint32_t bytes,
+                          bool writes);
+
+/* The DRAM buffer that holds an address of the banks. */
+sim_step sim_find_dram_buffer(sim_kernel *kernel, sim_page place, const sim_buffer **buffer);
+
+#endif

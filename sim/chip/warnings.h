@@ -1,0 +1,22 @@
+/* A launch's warnings: one for each kind of finding and place, however often it is made. */
+#ifndef SIM_WARNINGS_H
+#define SIM_WARNINGS_H
+
+#include "sim/chip/launch.h"
+
+enum { SIM_MAX_WARNINGS = 100 };
+
+typedef struct sim_warnings {
+  struct sim_warning *items[SIM_MAX_WARNINGS];
+  size_t count;
+} sim_warnings;
+
+/* Counts one. Returns where to write it if it is the first, or on a lower core; else NULL. */
+sim_error *sim_warnings_count(sim_warnings *warnings, const sim_kernel *kernel, tanto_status code,
+                              const char *format);
+
+/* Moves them to the launch's report, in order of file and line, and tells the host of each. */
+void sim_warnings_hand_over(sim_warnings *warnings, const sim_launch *launch);
+void sim_warnings_free(tanto_report *report);
+
+#endif

@@ -1,0 +1,70 @@
+/* The contract's five classes of call: configure, reconfigure, init, execute and uninit. Buffers
+   are checked here, but for the sim_expect_ calls. */
+#ifndef SIM_INITS_H
+#define SIM_INITS_H
+
+#include "sim/compute/dst.h"
+
+static inline sim_origin sim_here(const sim_kernel *kernel) {
+  return (sim_origin){kernel->primitive, kernel->site};
+}
+
+/* An operation as a row's `variant`. */
+#define SIM_OPERATION(family, op, part) ((family) | (op) << 8 | (part) << 16)
+
+static inline sim_operation sim_operation_of(const sim_primitive *row) {
+  return (sim_operation){row->variant & 0xFF, row->variant >> 8 & 0xFF, row->variant >> 16 & 0xFF};
+}
+
+/* Sets every format, and undoes every init that needs undoing. */
+sim_step sim_configure(sim_kernel *kernel, uint32_t a, uint32_t b, uint32_t out);
+/* With no formats, as Ronin's does. */
+void sim_configure_bare(sim_kernel *kernel);
+sim_step sim_reconfigure(sim_kernel *kernel, sim_port port, uint32_t cb);
+
+/* Marks the start of any init. */
+void sim_begin_init(sim_kernel *kernel);
+void sim_init_unpack(sim_kernel *kernel, sim_operation operation);
+void sim_init_fpu(sim_kernel *kernel, sim_operation operation);
+/* Both. */
+void sim_init(sim_kernel *kernel, sim_operation operation);
+/* `block_tiles` is 0 to end it. */
+void sim_init_pack_untilize(sim_kernel *kernel, uint32_t block_tiles, uint32_t row_tiles);
+void sim_init_pack_mask(sim_kernel *kernel, sim_part mask, bool meant);
+
+/* `family` is SIM_TILIZE or SIM_UNTILIZE. */
+void sim_uninit_unpack(sim_kernel *kernel, sim_family family);
+/* Under pedantic, reports an uninit whose init is not `in_force`. */
+void sim_note_uninit(sim_kernel *kernel, bool in_force);
+
+/* Each of these passes if the state is right, or makes it so in stateful mode, or reports it. */
+sim_step sim_expect_configured(sim_kernel *kernel);
+sim_step sim_expect_format(sim_kernel *kernel, sim_port port, uint32_t cb);
+sim_step sim_expect_operation(sim_kernel *kernel, sim_operation operation);
+sim_step sim_expect_pack(sim_kernel *kernel, uint32_t block_tiles, uint32_t row_tiles);
+
+/* Whether a wrong state is put right without a word. */
+static inline bool sim_repairs_quietly(const sim_compute *compute) {
+  return compute->in_tanto || compute->quiet;
+}
+
+/* The kinds of call that can be missing. The first three go with sim_port. */
+typedef enum sim_repair {
+  SIM_REPAIR_SRC_A,
+  SIM_REPAIR_SRC_B,
+  SIM_REPAIR_PACKER,
+  SIM_REPAIR_CONFIGURE,
+  SIM_REPAIR_INIT,
+  SIM_REPAIR_UNPACK_MODE,
+  SIM_REPAIR_PACK_MODE,
+  SIM_REPAIR_PACK_MASK,
+} sim_repair;
+
+/* Reports a wrong state, or lists its repair. `fix` names the call that is missing. If this
+   passes, the caller makes the repair. `earlier` may be empty. */
+sim_step sim_report_state(sim_kernel *kernel, sim_repair repair, const char *problem,
+                          sim_origin earlier, const char *fix);
+/* The same, where the fix is the running primitive's own init. */
+sim_step sim_report_init(sim_kernel *kernel, const char *problem, sim_origin earlier);
+
+#endif

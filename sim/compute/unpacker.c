@@ -1,0 +1,131 @@
+#include "sim/compute/unpacker.h"
+
+#include <inttypes.h>
+
+#include "sim/chip/fault.h"
+#include "sim/engine/ieee/convert.h"
+
+uint32_t sim_tile_stride(const sim_kernel *kernel, uint32_t cb) {
+  const sim_cb_config *config = kernel->core->cbs[cb].config;
+  uint32_t bytes = sim_tile_bytes(config->format);
+  return sim_compute_of(kernel)->in_tanto ? bytes : (uint32_t)sim_max(bytes, config->page_bytes);
+}
+
+/* The number, counted from 1, of the last page that a stretch reaches. */
+static uint64_t pages_to(const sim_cb *cb, uint64_t end) {
+  return sim_divide_up(end, cb->config->page_bytes);
+}
+
+static bool is_within(const sim_cb *cb, uint64_t end, uint32_t pages) {
+  return end <= (uint64_t)pages * cb->config->page_bytes;
+}
+
+static sim_step check_frame(sim_kernel *kernel, uint32_t index, uint64_t end, const char *side) {
+  const sim_cb *cb = &kernel->core->cbs[index];
+  uint32_t frame = kernel->ports.of[index].frame_pages;
+  if (!sim_compute_of(kernel)->in_tanto || is_within(cb, end, frame)) return SIM_OK;
+  return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
+                  "%s %" PRIu64 " would pass the end of the %s frame of %s, which has %u %s%s",
+                  sim_cb_unit(cb), pages_to(cb, end) - 1, side, sim_cb_label(kernel, index).text,
+                  frame, sim_cb_unit(cb), sim_plural(frame));
+}
+
+sim_step sim_reach_front(sim_kernel *kernel, uint32_t index, uint64_t offset, uint64_t bytes,
+                         sim_operand *operand) {
+  const sim_cb *cb = &kernel->core->cbs[index];
+  const sim_cb_end *front = &kernel->ports.of[index].front;
+  uint64_t end = offset + bytes;
+  SIM_TRY(check_frame(kernel, index, end, "read"));
+  if (!is_within(cb, end, cb->config->pages - front->page))
+    return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
+                    "%s %" PRIu64 " from the front lies past the end of %s, which holds %u and has "
+                    "its front at %u",
+                    sim_cb_unit(cb), pages_to(cb, end) - 1, sim_cb_label(kernel, index).text,
+                    cb->config->pages, front->page);
+  SIM_TRY(sim_dst_check_feedback(kernel, index, front->held));
+  if (!is_within(cb, end, front->held) && sim_checks(kernel, SIM_PEDANTIC))
+    sim_warn(kernel, TANTO_PIPE_PROTOCOL, "%s %" PRIu64 " of %s is unpacked but was not waited for",
+             sim_cb_unit(cb), pages_to(cb, end) - 1, sim_cb_label(kernel, index).text);
+  uint32_t *unpacked = &kernel->ports.of[index].unpacked;
+  *unpacked = (uint32_t)sim_max(*unpacked, end);
+  *operand = (sim_operand){sim_cb_read_address(kernel, index) + (uint32_t)offset,
+                           .format = cb->config->format};
+  return SIM_OK;
+}
+
+sim_step sim_reach_back(sim_kernel *kernel, uint32_t index, uint64_t offset, uint64_t bytes,
+                        sim_operand *operand) {
+  const sim_cb *cb = &kernel->core->cbs[index];
+  const sim_cb_end *back = &kernel->ports.of[index].back;
+  uint64_t end = offset + bytes;
+  SIM_TRY(check_frame(kernel, index, end, "write"));
+  uint32_t to_end = cb->config->pages - back->page, room = sim_cb_free(cb);
+  if (!is_within(cb, end, to_end))
+    return sim_fail(kernel, TANTO_PIPE_PROTOCOL,
+                    "%s ends %u %s%s after its back, and the packs need %" PRIu64
+                    ", so %s number %u would overrun it: pack no more than was reserved",
+                    sim_cb_label(kernel, index).text, to_end, sim_cb_unit(cb), sim_plural(to_end),
+                    pages_to(cb, end), sim_cb_unit(cb), to_end + 1);
+  /* A Metal kernel may rewrite in place what it has itself waited for, as sorts do. */
+  if (!is_within(cb, end, room) && (sim_compute_of(kernel)->in_tanto ||
+                                    !is_within(cb, end, room + kernel->ports.of[index].front.held)))
+    SIM_TRY(sim_find(kernel, TANTO_PIPE_PROTOCOL,
+                     "packing %" PRIu64 " %s%s overruns %s, which has room for %u: reserve first",
+                     pages_to(cb, end), sim_cb_unit(cb), sim_plural(pages_to(cb, end)),
+                     sim_cb_label(kernel, index).text, room));
+  if (!is_within(cb, end, back->held) && sim_checks(kernel, SIM_PEDANTIC))
+    sim_warn(kernel, TANTO_PIPE_PROTOCOL, "%s %" PRIu64 " of %s is packed but was not reserved",
+             sim_cb_unit(cb), pages_to(cb, end) - 1, sim_cb_label(kernel, index).text);
+  *operand = (sim_operand){sim_cb_write_address(kernel, index) + (uint32_t)offset,
+                           .format = cb->config->format};
+  return SIM_OK;
+}
+
+sim_step sim_reach_tile(sim_kernel *kernel, sim_input input, sim_port port, sim_operand *operand) {
+  SIM_TRY(sim_cb_check(kernel, input.cb));
+  tanto_data_format format = kernel->core->cbs[input.cb].config->format;
+  SIM_TRY(sim_expect_format(kernel, port, input.cb));
+  SIM_TRY(sim_dst_check_width(kernel, format));
+  kernel->counts.tiles[SIM_UNIT_UNPACK]++;
+  return sim_reach_front(kernel, input.cb, (uint64_t)input.tile * sim_tile_stride(kernel, input.cb),
+                         sim_tile_bytes(format), operand);
+}
+
+sim_step sim_check_rows(sim_kernel *kernel, uint32_t cb) {
+  if (kernel->core->cbs[cb].config->format != TANTO_BFLOAT8_B) return SIM_OK;
+  return sim_fail(kernel, TANTO_FORMAT_MISMATCH,
+                  "%s holds bfloat8_b, which exists only as tiles: keep the rows in bfloat16",
+                  sim_cb_label(kernel, cb).text);
+}
+
+void sim_note_lossy(sim_kernel *kernel, tanto_data_format format, bool direct) {
+  if (format != TANTO_FLOAT32 || !sim_checks(kernel, SIM_PEDANTIC)) return;
+  if (!kernel->config->fp32_dst)
+    sim_warn(kernel, TANTO_FORMAT_MISMATCH,
+             "float32 loses bits in a 16-bit DST, which keeps 7 of its 23 mantissa bits: use a "
+             "32-bit DST");
+  else if (!direct)
+    sim_warn(kernel, TANTO_FORMAT_MISMATCH,
+             "on silicon float32 loses bits here, since the source registers keep 10 of its 23 "
+             "mantissa bits: copy it to DST, and use the SFPU or pack_untilize");
+}
+
+void sim_load_tile(const sim_kernel *kernel, sim_tile *to, const void *from,
+                   tanto_data_format format, bool wide) {
+  const sim_engine *engine = sim_compute_of(kernel)->engine;
+  uint16_t rounded[SIM_TILE_SIZE];
+  if (format == TANTO_BFLOAT16) {
+    engine->from_bfloat16(to, from, SIM_TILE_SIZE);
+  } else if (format == TANTO_FLOAT32 && !wide) {
+    engine->to_bfloat16(rounded, from, SIM_TILE_SIZE);
+    engine->from_bfloat16(to, rounded, SIM_TILE_SIZE);
+  } else {
+    sim_convert(to, sim_held_format(format), from, format, SIM_TILE_SIZE);
+  }
+}
+
+void sim_store_tile(const sim_kernel *kernel, void *to, tanto_data_format format, sim_slot from) {
+  if (format == TANTO_BFLOAT16 && from.format == TANTO_FLOAT32 && !kernel->config->fp32_dst)
+    sim_compute_of(kernel)->engine->high_halves(to, from.tile);
+  else sim_convert(to, format, from.tile, from.format, SIM_TILE_SIZE);
+}

@@ -1,0 +1,36 @@
+/* Tiles on their way between a circular buffer and DST. */
+#ifndef SIM_UNPACKER_H
+#define SIM_UNPACKER_H
+
+#include "sim/compute/inits.h"
+
+/* A tile of a buffer, counted from its front. */
+typedef struct sim_input {
+  uint32_t cb, tile;
+} sim_input;
+
+/* The distance between a buffer's tiles. Metal's are one to a page, and Tanto's are dense. */
+uint32_t sim_tile_stride(const sim_kernel *kernel, uint32_t cb);
+
+/* These check `bytes` at `offset` from the front or the back of a buffer that exists. */
+sim_step sim_reach_front(sim_kernel *kernel, uint32_t index, uint64_t offset, uint64_t bytes,
+                         sim_operand *operand);
+sim_step sim_reach_back(sim_kernel *kernel, uint32_t index, uint64_t offset, uint64_t bytes,
+                        sim_operand *operand);
+
+/* Checks the tile, the format of the port that it goes through, and that DST is wide enough. */
+sim_step sim_reach_tile(sim_kernel *kernel, sim_input input, sim_port port, sim_operand *operand);
+
+/* Fails for bfloat8_b, which has no rows. The buffer must exist. */
+sim_step sim_check_rows(sim_kernel *kernel, uint32_t cb);
+
+/* Under pedantic, reports float32 that silicon would cut short. `direct`: the path can bypass the
+   source registers. */
+void sim_note_lossy(sim_kernel *kernel, tanto_data_format format, bool direct);
+
+/* To and from the form that a slot holds. A load that is not `wide` rounds to bfloat16. */
+void sim_load_tile(const sim_kernel *kernel, sim_tile *to, const void *from,
+                   tanto_data_format format, bool wide);
+void sim_store_tile(const sim_kernel *kernel, void *to, tanto_data_format format, sim_slot from);
+
+#endif

@@ -1,0 +1,47 @@
+/* Conversions between formats. To a float format they round once, to nearest even. From a float to
+   an integer they truncate and saturate, and NaN gives 0. Between integers they wrap.
+   Elements keep their order and need no alignment; bfloat8_b takes whole tiles. The two sides must
+   not overlap. */
+#ifndef SIM_ENGINE_CONVERT_H
+#define SIM_ENGINE_CONVERT_H
+
+#include <string.h>
+
+#include "sim/tables/format.h"
+
+void sim_convert(void *to, tanto_data_format to_format, const void *from,
+                 tanto_data_format from_format, size_t count);
+
+static inline void sim_to_floats(float *to, const void *from, tanto_data_format format,
+                                 size_t count) {
+  sim_convert(to, TANTO_FLOAT32, from, format, count);
+}
+
+static inline void sim_from_floats(void *to, tanto_data_format format, const float *from,
+                                   size_t count) {
+  sim_convert(to, format, from, TANTO_FLOAT32, count);
+}
+
+static inline float sim_float_of(uint32_t bits) {
+  float value;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+static inline uint32_t sim_bits_of(float value) {
+  uint32_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
+/* A NaN keeps its high half, and is made quiet if it loses any bit. */
+static inline uint16_t sim_bfloat16_of(float value) {
+  uint32_t bits = sim_bits_of(value);
+  if (bits << 1 > 0xFF000000U) return (uint16_t)(bits >> 16 | (bits << 16 ? 0x40 : 0));
+  return (uint16_t)((bits + 0x7FFF + (bits >> 16 & 1)) >> 16);
+}
+
+/* A host's number as a float32 or a bfloat16, rounded once. False if it is finite and too large. */
+bool sim_float_bits(double value, tanto_data_format format, uint32_t *bits);
+
+#endif

@@ -1,0 +1,15 @@
+/* The engines' work on tiles of 32-bit integers. It wraps around. */
+#ifndef SIM_ENGINE_INTEGER_H
+#define SIM_ENGINE_INTEGER_H
+
+#include "sim/engine/engine.h"
+
+void sim_integer_eltwise(sim_target to, sim_fpu_op op, const sim_tile *a, const sim_tile *b);
+void sim_integer_reduce(sim_target to, sim_fpu_op op, sim_part part, const sim_tile *from,
+                        uint32_t scale, bool is_signed);
+
+/* Returns false, and does nothing, if the operation is for floats only. */
+bool sim_integer_sfpu(sim_tile *to, sim_sfpu_op op, const sim_tile *a, const sim_tile *b,
+                      bool is_signed);
+
+#endif

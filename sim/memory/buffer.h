@@ -1,0 +1,67 @@
+/* A buffer on the chip, and where each of its pages lies. */
+#ifndef SIM_BUFFER_H
+#define SIM_BUFFER_H
+
+#include "sim/memory/space.h"
+#include "sim/tables/arch.h"
+#include "sim/tables/format.h"
+
+typedef enum sim_placement {
+  SIM_IN_DRAM,      /* pages go round the DRAM banks */
+  SIM_IN_L1,        /* pages go round the L1 banks */
+  SIM_SHARDED,      /* rectangles of pages go round `shard.cores` */
+  SIM_ON_EACH_CORE, /* a Local: one page, of which every core has its own */
+} sim_placement;
+
+typedef struct sim_shard {
+  uint32_t height, width; /* in pages */
+  uint32_t core_count;
+  uint8_t cores[SIM_MAX_CORES];
+} sim_shard;
+
+/* What the checker keeps between launches: see check/written.h. */
+typedef struct sim_written {
+  bool all;
+  uint64_t as_of; /* the count of unchecked launches for which `map` holds */
+  struct sim_written_map *map;
+  uint32_t tiled_height, tiled_width; /* of a tensor in tiles, without its padding; else 0 */
+} sim_written;
+
+/* Pages form rows. A row's last page may be partly padding, which offsets skip. */
+typedef struct sim_buffer {
+  sim_placement placement;
+  tanto_data_format format;
+  uint32_t page_bytes;
+  uint32_t stride; /* page_bytes, aligned */
+  uint64_t pages;
+  uint64_t pages_per_row;
+  uint64_t row_bytes;
+  uint64_t logical_bytes; /* of all rows: the bound of a kernel's offsets */
+  sim_shard shard;
+  sim_cores cores; /* those that have a Local, or room for a shard */
+
+  /* Filled in by sim_memory_allocate. */
+  uint32_t address;    /* the same in every bank */
+  uint32_t bank_bytes; /* what it takes of each bank */
+  uint8_t *backing;    /* DRAM only: the pages in page order, `stride` apart */
+  sim_extent extent;
+  sim_written written;
+  struct sim_buffer *next_freed;
+} sim_buffer;
+
+typedef struct sim_page {
+  uint32_t bank; /* a DRAM bank, or a core's index */
+  uint32_t address;
+} sim_page;
+
+/* True when a logical offset is also an offset into `backing`. */
+static inline bool sim_buffer_is_flat(const sim_buffer *buffer) {
+  return buffer->placement == SIM_IN_DRAM && buffer->stride == buffer->page_bytes &&
+         buffer->row_bytes == buffer->pages_per_row * buffer->page_bytes;
+}
+
+uint64_t sim_buffer_shard_count(const sim_buffer *buffer);
+uint64_t sim_buffer_pages_per_bank(const sim_arch *arch, const sim_buffer *buffer);
+sim_page sim_buffer_page(const sim_arch *arch, const sim_buffer *buffer, uint64_t page);
+
+#endif

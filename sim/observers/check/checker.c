@@ -1,0 +1,252 @@
+#include "sim/observers/check/checker.h"
+
+#include <stdlib.h>
+
+#include "sim/chip/region.h"
+#include "sim/observers/check/happens_before.h"
+#include "sim/observers/check/pipe_protocol.h"
+#include "sim/observers/check/pipes.h"
+#include "sim/observers/check/race.h"
+#include "sim/observers/check/semaphores.h"
+#include "sim/observers/check/tiles.h"
+#include "sim/observers/check/undefined.h"
+#include "sim/schedule/scheduler.h"
+
+static sim_step see_read(checker *c, check_actor *actor, const sim_transfer *near,
+                         check_bytes from) {
+  check_access source = check_access_by(actor, CHECK_READ_SOURCE);
+  source.key.noc = near->noc;
+  check_access target = source;
+  target.key.way = CHECK_READ_TARGET;
+  check_bytes to = check_own_l1(actor, near->address, near->bytes);
+  bool signalled = false;
+  check_start(c, actor, &source);
+  check_undefined_move(c, actor, to, &from);
+  SIM_TRY(check_touch(c, &source, from, false));
+  if (!from.buffer && from.core == to.core && from.start == to.start) return SIM_OK;
+  SIM_TRY(check_write_l1(c, &target, to, NULL, &signalled));
+  if (signalled) check_tick(actor);
+  return SIM_OK;
+}
+
+static sim_step land(checker *c, const check_access *target, check_bytes to,
+                     const struct sim_transfer_event *transfer, bool *signalled) {
+  const check_actor *actor = &c->actors[target->key.actor];
+  const sim_transfer *near = &transfer->near;
+  check_bytes from = check_own_l1(actor, near->address, near->bytes);
+  const uint8_t *values =
+      near->immediate ? (const uint8_t *)&transfer->value : actor->kernel->core->l1 + near->address;
+  if (!near->immediate && !to.buffer && to.core == from.core && to.start == from.start)
+    return SIM_OK;
+  if (target->key.way != CHECK_INCREMENT)
+    check_undefined_move(c, actor, to, near->immediate ? NULL : &from);
+  if (to.buffer) return check_touch(c, target, to, false);
+  return check_write_l1(c, target, to, values, signalled);
+}
+
+static sim_step see_write(checker *c, check_actor *actor, const sim_event *event, check_bytes to) {
+  const sim_transfer *near = &event->transfer.near;
+  const sim_far *far = &event->transfer.far;
+  bool adds = event->kind == SIM_EVENT_INCREMENT, signalled = false;
+  check_access target = check_access_by(actor, adds ? CHECK_INCREMENT : CHECK_WRITE_TARGET);
+  target.key.noc = near->noc;
+  target.key.multicast = far->kind == SIM_AT_CORES;
+  target.key.route = far->kind == SIM_AT_CORE   ? (uint8_t)far->core
+                     : far->kind == SIM_AT_DRAM ? CHECK_TO_DRAM
+                                                : CHECK_TO_MANY;
+  check_start(c, actor, &target);
+  if (adds) check_use_as_semaphore(c, far->core, far->address);
+  if (!near->immediate) {
+    check_access source = target;
+    source.key.way = CHECK_WRITE_SOURCE;
+    SIM_TRY(check_touch(c, &source, check_own_l1(actor, near->address, near->bytes), false));
+  }
+  if (far->kind == SIM_AT_CORES) {
+    SIM_EACH_CORE(core, far->targets) {
+      to.core = target.key.route = (uint8_t)core;
+      SIM_TRY(land(c, &target, to, &event->transfer, &signalled));
+    }
+  } else {
+    SIM_TRY(land(c, &target, to, &event->transfer, &signalled));
+  }
+  if (signalled) check_tick(actor);
+  return SIM_OK;
+}
+
+static sim_step see_transfer(checker *c, check_actor *actor, const sim_event *event) {
+  const sim_transfer *near = &event->transfer.near;
+  const sim_far *far = &event->transfer.far;
+  check_bytes bytes = {far->buffer, far->core, far->buffer ? far->offset : far->address,
+                       near->bytes};
+  return near->direction == SIM_READ ? see_read(c, actor, near, bytes)
+                                     : see_write(c, actor, event, bytes);
+}
+
+/* The interpreter knows only L1's bounds: a raw pointer is held to the allocations here. */
+static sim_step see_load(checker *c, check_actor *actor, uint32_t address, uint32_t bytes) {
+  if (address >= RV32_RAM_BASE || bytes == 0) return SIM_OK;
+  sim_kernel *kernel = actor->kernel;
+  if (!kernel->primitive)
+    SIM_TRY(sim_check_region(kernel, kernel->core->index, address, bytes, false));
+  return check_load_l1(c, actor, check_own_l1(actor, address, bytes));
+}
+
+static sim_step see_store(checker *c, check_actor *actor, const sim_event *event) {
+  const sim_access_event *store = &event->access;
+  if (store->address >= RV32_RAM_BASE || store->bytes == 0) return SIM_OK;
+  sim_kernel *kernel = actor->kernel;
+  if (!kernel->primitive)
+    SIM_TRY(sim_check_region(kernel, kernel->core->index, store->address, store->bytes, true));
+  if (event->kind == SIM_EVENT_SET) check_use_as_semaphore(c, actor->clock.core, store->address);
+  check_access access = check_access_by(actor, CHECK_STORE);
+  bool is_word = event->kind != SIM_EVENT_COPY && store->bytes == sizeof store->value;
+  bool signalled = false;
+  SIM_TRY(check_write_l1(c, &access, check_own_l1(actor, store->address, store->bytes),
+                         is_word ? (const uint8_t *)&store->value : NULL, &signalled));
+  if (signalled) check_tick(actor);
+  return SIM_OK;
+}
+
+static sim_step see_access(checker *c, check_actor *actor, const sim_event *event) {
+  const sim_access_event *access = &event->access;
+  if (event->kind == SIM_EVENT_MET) SIM_TRY(check_wait_met(c, actor, access));
+  else if (event->kind == SIM_EVENT_LOAD)
+    SIM_TRY(see_load(c, actor, access->address, access->bytes));
+  else if (event->kind == SIM_EVENT_COPY) SIM_TRY(see_load(c, actor, access->from, access->bytes));
+  if (event->kind != SIM_EVENT_MET && event->kind != SIM_EVENT_LOAD)
+    SIM_TRY(see_store(c, actor, event));
+  return check_undefined_access(c, actor, event);
+}
+
+/* The thread that fills buffers. In a math kernel it follows the unpacker, through DST; the
+   unpacker learns of its work only by waiting on a buffer. */
+static check_actor *producer_of(checker *c, check_actor *actor) {
+  if (actor->kernel->kind != TANTO_MATH) return actor;
+  check_actor *packer = actor + 1;
+  check_learn(c, packer, &actor->clock);
+  return packer;
+}
+
+static sim_step see_engine(checker *c, check_actor *unpacker, const sim_engine_event *step) {
+  if (step->op < SIM_OP_PACK) return check_engine_step(c, unpacker, NULL, step);
+  SIM_TRY(check_engine_step(c, unpacker, producer_of(c, unpacker), step));
+  check_tick(unpacker);
+  return SIM_OK;
+}
+
+static sim_step dispatch(checker *c, check_actor *actor, const sim_event *event) {
+  switch (event->kind) {
+  case SIM_EVENT_TRANSFER:
+  case SIM_EVENT_INCREMENT: return see_transfer(c, actor, event);
+  case SIM_EVENT_BARRIER: check_barrier(c, actor, event->barrier.noc, event->barrier.covers); break;
+  case SIM_EVENT_RESERVED:
+  case SIM_EVENT_PUSH:
+    check_pipe_event(c, producer_of(c, actor), event);
+    check_tick(actor);
+    break;
+  case SIM_EVENT_WAIT:
+  case SIM_EVENT_POP: check_pipe_event(c, actor, event); break;
+  case SIM_EVENT_ENGINE: return see_engine(c, actor, &event->engine);
+  case SIM_EVENT_DST:
+    if (event->dst == SIM_DST_RELEASE) c->cores[actor->clock.core].undefined_slots = 0;
+    break;
+  case SIM_EVENT_RESERVE:
+  case SIM_EVENT_POLL:
+  case SIM_EVENT_RETURN: break;
+  default: return see_access(c, actor, event);
+  }
+  return SIM_OK;
+}
+
+static sim_step see(void *data, sim_kernel *kernel, const sim_event *event) {
+  checker *c = data;
+  check_actor *actor = &c->actors[kernel->core->index * CHECK_THREADS + kernel->kind];
+  if (check_now(actor) > INT32_MAX)
+    return sim_fail(kernel, TANTO_STEP_LIMIT,
+                    "the race checker can follow 2^31 barriers, pushes and signals of one kernel: "
+                    "check a smaller launch");
+  if (sim_checks(kernel, SIM_PEDANTIC)) check_pipe_protocol(kernel, event);
+  SIM_TRY(check_undefined_settle(actor, event));
+  SIM_TRY(dispatch(c, actor, event));
+  if (!c->out_of_memory) return SIM_OK;
+  return sim_fail(kernel, TANTO_OUT_OF_MEMORY, "no host memory for the race checker");
+}
+
+static void begin(checker *c) {
+  sim_chip *chip = c->chip;
+  c->actors = check_got(c, calloc(c->actor_count, sizeof *c->actors));
+  c->cores = check_got(c, calloc(sim_core_count(chip->arch), sizeof *c->cores));
+  if (c->out_of_memory) return;
+  for (uint32_t id = 0; id < c->actor_count; id++) {
+    check_actor *actor = &c->actors[id];
+    actor->id = (uint16_t)id;
+    actor->clock.core = id / CHECK_THREADS;
+    actor->kernel =
+        &chip->cores[actor->clock.core].kernels[sim_min(id % CHECK_THREADS, TANTO_MATH)];
+    check_tick(actor);
+  }
+  for (size_t i = 0; i < chip->launch->semaphore_count; i++) {
+    const sim_semaphore_config *semaphore = &chip->launch->semaphores[i];
+    SIM_EACH_CORE(core, &semaphore->cores) {
+      check_use_as_semaphore(c, core, sim_semaphore_address(semaphore->index));
+    }
+  }
+  check_undefined_begin(c);
+}
+
+static void end(checker *c) {
+  check_undefined_end(c);
+  for (uint32_t id = 0; c->actors && id < c->actor_count; id++)
+    check_actor_destroy(c, &c->actors[id]);
+  for (uint32_t i = 0; c->cores && i < sim_core_count(c->chip->arch); i++) {
+    check_shadow_destroy(&c->cores[i].l1);
+    check_signals_destroy(&c->cores[i]);
+    check_pipes_destroy(&c->cores[i]);
+  }
+  while (c->drams) {
+    check_dram *dram = c->drams;
+    c->drams = dram->next;
+    check_shadow_destroy(&dram->shadow);
+    free(dram);
+  }
+  free(c->actors);
+  free(c->cores);
+}
+
+/* What can be judged only once nothing runs any more. */
+static tanto_status conclude(checker *c, tanto_status status) {
+  for (uint32_t id = 0; id < c->actor_count; id++) {
+    check_actor *actor = &c->actors[id];
+    const sim_kernel *kernel = actor->kernel;
+    if (kernel->kind == TANTO_MATH) continue;
+    bool awaits_signal =
+        status == TANTO_DEADLOCK && kernel->state == SIM_LIVE && kernel->wait.kind >= SIM_FOR_VALUE;
+    if ((status == TANTO_OK && check_exit(c, actor) != SIM_OK) ||
+        (awaits_signal && check_wait_stuck(c, actor) != SIM_OK))
+      return c->chip->launch->error->code;
+  }
+  for (uint32_t i = 0; status == TANTO_OK && i < sim_core_count(c->chip->arch); i++)
+    if (check_pipes_moved_on(&c->cores[i], &c->chip->cores[i].kernels[TANTO_MATH]) != SIM_OK)
+      return c->chip->launch->error->code;
+  return status;
+}
+
+tanto_status sim_schedule_checked(sim_chip *chip) {
+  if (chip->launch->settings.check == SIM_BASIC) {
+    atomic_fetch_add(&chip->memory.unchecked_launches, 1);
+    return sim_schedule(chip);
+  }
+  checker c = {chip, sim_core_count(chip->arch) * CHECK_THREADS};
+  tanto_status status;
+  begin(&c);
+  if (c.out_of_memory) {
+    status = sim_error_set(chip->launch->error, TANTO_OUT_OF_MEMORY,
+                           "no host memory for the race checker");
+  } else {
+    sim_observers_add(&chip->observers, (sim_observer){see, &c});
+    status = conclude(&c, sim_schedule(chip));
+    chip->observers.count--;
+  }
+  end(&c);
+  return status;
+}

@@ -1,0 +1,36 @@
+/* Happens-before, with the NoC's rules. A transfer is over only for those who know of a proof: its
+   kernel's barrier, or a wait that saw a later signal on the same NoC, route and channel. */
+#ifndef CHECK_HAPPENS_BEFORE_H
+#define CHECK_HAPPENS_BEFORE_H
+
+#include "sim/observers/check/state.h"
+
+static inline uint32_t check_now(const check_actor *actor) {
+  return actor->clock.near[actor->id % CHECK_THREADS];
+}
+
+/* After the actor has told anyone its time, so that what it does next is news. */
+static inline void check_tick(check_actor *actor) {
+  actor->clock.near[actor->id % CHECK_THREADS]++;
+}
+
+static inline check_access check_access_by(const check_actor *actor, check_way way) {
+  return (check_access){{.actor = actor->id, .way = way}, check_now(actor), actor->kernel->site};
+}
+
+void check_learn(checker *c, check_actor *actor, const check_clock *clock);
+
+/* Notes a transfer's far end, for its barriers and for the kernel's exit. */
+void check_start(checker *c, check_actor *actor, const check_access *access);
+void check_barrier(checker *c, check_actor *actor, uint32_t noc, unsigned covers);
+/* The witness has seen the effect of an access. */
+void check_witness(checker *c, check_actor *witness, const check_access *seen);
+
+/* Whether the access is over, for all that the clock's owner knows. */
+bool check_is_over(const checker *c, check_key key, uint32_t time, const check_clock *clock);
+
+/* Of a kernel that has returned, once the launch is over. */
+sim_step check_exit(checker *c, check_actor *actor);
+void check_actor_destroy(const checker *c, check_actor *actor);
+
+#endif

@@ -1,0 +1,165 @@
+#include "sim/observers/check/race.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "sim/observers/check/happens_before.h"
+
+static const char *name_of_way(check_key key) {
+  static const char *const names[] = {
+      [CHECK_LOAD] = "load",
+      [CHECK_READ_SOURCE] = "NoC read from it",
+      [CHECK_WRITE_SOURCE] = "NoC write from it",
+      [CHECK_STORE] = "store",
+      [CHECK_READ_TARGET] = "NoC read into it",
+      [CHECK_WRITE_TARGET] = "NoC write to it",
+      [CHECK_INCREMENT] = "increment",
+  };
+  if (key.actor % CHECK_THREADS >= CHECK_UNPACKER) return check_writes(key) ? "pack" : "unpack";
+  if (key.multicast) return check_writes(key) ? "multicast to it" : "multicast from it";
+  return names[key.way];
+}
+
+void check_describe(const checker *c, const check_access *access, char *text, size_t room) {
+  const sim_kernel *kernel = c->actors[access->key.actor].kernel;
+  sim_xy core = sim_logical_xy(c->chip->arch, kernel->core->index);
+  sim_place place = sim_locate(kernel, access->site);
+  snprintf(text, room, "the other is by the %s on core (%u,%u), at %s:%u",
+           sim_kind_names[kernel->kind], core.x, core.y, place.file, place.line);
+}
+
+static bool holds(const sim_core *core, const sim_arg *arg, const check_bytes *bytes) {
+  if (!arg->name || arg->type == SIM_ARG_NUMBER) return false;
+  if (bytes->buffer) return arg->buffer == bytes->buffer;
+  if (arg->type == SIM_ARG_SEMAPHORE) return bytes->start == sim_semaphore_address(arg->index);
+  if (arg->type == SIM_ARG_PIPE) {
+    const sim_cb *cb = &core->cbs[arg->index];
+    return cb->config && bytes->start >= cb->config->address &&
+           bytes->start < sim_cb_end_address(cb);
+  }
+  return arg->buffer && arg->buffer->placement != SIM_IN_DRAM &&
+         bytes->start - arg->buffer->address < arg->buffer->bank_bytes;
+}
+
+static sim_label object_at(const checker *c, const sim_kernel *kernel, const check_bytes *bytes) {
+  const sim_core *core = &c->chip->cores[bytes->core];
+  sim_label label = {""};
+  for (uint32_t i = 0; i < kernel->args->item_count; i++) {
+    if (!holds(core, &kernel->args->items[i], bytes)) continue;
+    snprintf(label.text, sizeof label.text, "'%.30s'", kernel->args->items[i].name);
+    return label;
+  }
+  uint64_t semaphore = (bytes->start - SIM_SEMAPHORE_BASE) / SIM_SEMAPHORE_STRIDE;
+  if (bytes->buffer) {
+    snprintf(label.text, sizeof label.text, "the buffer at 0x%x", bytes->buffer->address);
+  } else if (semaphore < SIM_MAX_SEMAPHORES) {
+    snprintf(label.text, sizeof label.text, "semaphore %" PRIu64, semaphore);
+  } else {
+    for (uint32_t i = 0; i < c->chip->arch->cb_count; i++)
+      if (holds(core, &(sim_arg){SIM_ARG_PIPE, "", i}, bytes))
+        snprintf(label.text, sizeof label.text, "buffer %u", i);
+  }
+  return label;
+}
+
+sim_label check_name_of(const checker *c, const sim_kernel *kernel, check_bytes bytes) {
+  sim_label object = object_at(c, kernel, &bytes), label;
+  sim_xy core = sim_logical_xy(c->chip->arch, bytes.core);
+  if (bytes.buffer)
+    snprintf(label.text, sizeof label.text, "%.32s, byte %" PRIu64 " in DRAM", object.text,
+             bytes.start);
+  else
+    snprintf(label.text, sizeof label.text, "%.32s%sL1 0x%x of core (%u,%u)", object.text,
+             object.text[0] ? ", " : "", (uint32_t)bytes.start, core.x, core.y);
+  return label;
+}
+
+static const char *advice(const checker *c, const check_access *now, const check_access *old) {
+  bool started_before = check_known(&c->actors[now->key.actor].clock, old->key.actor) >= old->time;
+  if (now->key.way == CHECK_INCREMENT || old->key.way == CHECK_INCREMENT)
+    return "reset a semaphore only after waiting for all its increments, and before letting the "
+           "next ones start";
+  if (started_before && old->key.way == CHECK_WRITE_TARGET)
+    return "the write may not have landed, so put a write barrier after it";
+  if (started_before && old->key.way == CHECK_WRITE_SOURCE)
+    return "the write may not have left, so put a write barrier after it";
+  if (started_before) return "the read may be in flight, so put a read barrier after it";
+  if (now->key.actor / CHECK_THREADS == old->key.actor / CHECK_THREADS)
+    return "reserve a pipe's frame before writing it, and wait for it before reading it";
+  return "let one core signal a semaphore that the other waits for, or give each its own bytes";
+}
+
+static sim_step report(const checker *c, const check_access *now, const check_access *old,
+                       check_bytes bytes) {
+  sim_kernel *kernel = c->actors[now->key.actor].kernel;
+  char other[SIM_PATH_BYTES];
+  check_describe(c, old, other, sizeof other);
+  const char *name = name_of_way(old->key);
+  return sim_find(kernel, TANTO_RACE, "at %s, nothing orders this %s with %s %s: %s\n  %s",
+                  check_name_of(c, kernel, bytes).text, name_of_way(now->key),
+                  name[0] == 'i' || name[0] == 'u' ? "an" : "a", name, advice(c, now, old), other);
+}
+
+static bool can_race(check_key now, check_key old, bool changes_nothing) {
+  if (!check_writes(now) && !check_writes(old)) return false;
+  if (now.way == CHECK_INCREMENT && old.way == CHECK_INCREMENT) return false;
+  if (changes_nothing && old.way != CHECK_INCREMENT) return false;
+  if (now.actor != old.actor) return true;
+  if (old.way == CHECK_LOAD || old.way == CHECK_STORE) return false;
+  bool both_land = now.way >= CHECK_WRITE_TARGET && old.way >= CHECK_WRITE_TARGET;
+  return !(both_land && now.noc == old.noc && now.multicast == old.multicast);
+}
+
+static const check_range *find_open(const checker *c, const check_lane *lane, uint32_t start,
+                                    uint32_t end, const check_clock *clock) {
+  uint32_t over_until = 0;
+  for (uint32_t i = check_lane_find(lane, start); i < lane->count; i++) {
+    const check_range *range = &lane->ranges[i];
+    if (range->start >= end) break;
+    if (range->time <= over_until) continue;
+    if (!check_is_over(c, lane->key, range->time, clock)) return range;
+    over_until = range->time;
+  }
+  return NULL;
+}
+
+static check_shadow *shadow_of(checker *c, const check_bytes *bytes) {
+  if (!bytes->buffer) {
+    check_shadow *l1 = &c->cores[bytes->core].l1;
+    return l1->chunks || check_shadow_init(l1, c->chip->arch->l1_bytes) ? l1 : NULL;
+  }
+  for (check_dram *dram = c->drams; dram; dram = dram->next)
+    if (dram->buffer == bytes->buffer) return &dram->shadow;
+  check_dram *dram = malloc(sizeof *dram);
+  if (!dram) return NULL;
+  *dram = (check_dram){bytes->buffer, .next = c->drams};
+  c->drams = dram;
+  uint64_t size = bytes->buffer->pages * bytes->buffer->stride;
+  return check_shadow_init(&dram->shadow, size) ? &dram->shadow : NULL;
+}
+
+sim_step check_touch(checker *c, const check_access *access, check_bytes bytes,
+                     bool changes_nothing) {
+  const check_shadow *shadow = c->out_of_memory ? NULL : check_got(c, shadow_of(c, &bytes));
+  if (!shadow) return SIM_OK;
+  const check_clock *clock = &c->actors[access->key.actor].clock;
+  bool reported = false;
+  for (uint64_t at = bytes.start, stop = at + bytes.count; at < stop;) {
+    uint64_t base = at - at % CHECK_CHUNK_BYTES;
+    check_chunk *chunk = &shadow->chunks[base / CHECK_CHUNK_BYTES];
+    uint32_t start = (uint32_t)(at - base), end = (uint32_t)sim_min(stop - base, CHECK_CHUNK_BYTES);
+    for (uint32_t i = 0; i < chunk->count && !reported; i++) {
+      const check_lane *lane = &chunk->lanes[i];
+      if (!can_race(access->key, lane->key, changes_nothing)) continue;
+      const check_range *open = find_open(c, lane, start, end, clock);
+      if (!open) continue;
+      bytes.start = base + sim_max(start, open->start);
+      SIM_TRY(report(c, access, &(check_access){lane->key, open->time, open->site}, bytes));
+      reported = true;
+    }
+    c->out_of_memory |= !check_chunk_record(chunk, access, start, end);
+    at = base + end;
+  }
+  return SIM_OK;
+}

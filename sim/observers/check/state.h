@@ -1,0 +1,91 @@
+/* What the checker knows during one launch. The launch runs on one thread. */
+#ifndef CHECK_STATE_H
+#define CHECK_STATE_H
+
+#include "sim/chip/chip.h"
+#include "sim/observers/check/shadow.h"
+#include "sim/observers/check/vector_clock.h"
+
+/* Each says: once its witness has come to time `at`, one actor's transfers of one sort that
+   started up to time `covers` are over. */
+typedef struct check_proofs {
+  struct check_proof {
+    uint32_t at, covers;
+  } * items;
+  uint32_t count, capacity;
+  bool forgot; /* the oldest are gone */
+} check_proofs;
+
+enum { CHECK_BARRIERS = 4 }; /* by the position of the bit in sim_barrier */
+
+typedef struct check_actor {
+  uint16_t id;
+  sim_kernel *kernel;
+  check_clock clock;
+  struct check_noc {
+    uint32_t started[CHECK_BARRIERS];      /* the time of the last transfer that each covers */
+    check_proofs barriers[CHECK_BARRIERS]; /* the witness is the actor itself */
+    check_proofs *waits[2];                /* unicast and multicast, by witness; or NULL */
+    check_access last_read;
+    check_access *last_writes; /* by route, or NULL */
+    uint32_t atomic_barrier_at;
+  } nocs[SIM_NOCS];
+  uint8_t *ram_defined; /* a bitmap, or NULL while all is */
+  struct {
+    bool held;
+    sim_site site;
+    uint32_t value;
+  } undefined_get; /* what a Lua kernel has just read, and may only be copying */
+} check_actor;
+
+enum { CHECK_DST_SLOTS = 16 };
+
+/* Bit c of row r: element (r, c) is undefined. */
+typedef struct check_tile {
+  uint32_t rows[SIM_TILE_SIDE];
+} check_tile;
+
+typedef struct check_core {
+  check_shadow l1;
+  struct check_word **words; /* its semaphores, by address */
+  uint32_t word_count, word_capacity;
+  struct check_pipe *pipes; /* by index, or NULL */
+  uint32_t undefined_slots; /* the set of those whose mask counts */
+  check_tile dst[CHECK_DST_SLOTS];
+} check_core;
+
+typedef struct check_dram {
+  const sim_buffer *buffer;
+  check_shadow shadow;
+  struct check_dram *next;
+} check_dram;
+
+typedef struct checker {
+  sim_chip *chip;
+  uint32_t actor_count;
+  check_actor *actors;
+  check_core *cores;
+  check_dram *drams;
+  uint8_t *l1_defined; /* a bitmap of every core's L1 */
+  bool out_of_memory;  /* something went unrecorded, so the launch must fail */
+} checker;
+
+/* Bytes of a core's L1, or of a DRAM buffer's backing. */
+typedef struct check_bytes {
+  const sim_buffer *buffer; /* or NULL */
+  uint32_t core;
+  uint64_t start;
+  uint32_t count;
+} check_bytes;
+
+static inline check_bytes check_own_l1(const check_actor *actor, uint32_t address, uint32_t count) {
+  return (check_bytes){NULL, actor->clock.core, address, count};
+}
+
+/* Notes a failed allocation. */
+static inline void *check_got(checker *c, void *memory) {
+  c->out_of_memory |= !memory;
+  return memory;
+}
+
+#endif

@@ -1,0 +1,147 @@
+#include "sim/observers/check/undefined.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/chip/fault.h"
+#include "sim/observers/check/written.h"
+
+enum { RAM_BITMAP_BYTES = (RV32_STACK_BYTES + RV32_MAX_DATA_BYTES) / 8 };
+
+static size_t l1_bitmap_bytes(const sim_arch *arch) {
+  return (size_t)sim_core_count(arch) * arch->l1_bytes / 8;
+}
+
+static void exchange(checker *c, const sim_buffer *buffer, bool loads) {
+  uint32_t cores = sim_core_count(c->chip->arch), bytes = buffer->bank_bytes;
+  bool will_clear = false;
+  for (uint32_t core = 0; core < cores && !loads && !will_clear; core++)
+    will_clear = !check_bits_all(check_l1_bits(c, core, buffer->address), bytes);
+  check_bits kept;
+  c->out_of_memory |= !check_written_bits(&c->chip->memory, buffer, will_clear, &kept);
+  for (uint32_t core = 0; core < cores; core++, kept.at += bytes) {
+    check_bits live = check_l1_bits(c, core, buffer->address);
+    check_bits_copy(loads ? live : kept, loads ? kept : live, bytes);
+  }
+}
+
+static void exchange_all(checker *c, bool loads) {
+  sim_memory *memory = &c->chip->memory;
+  pthread_mutex_lock(&memory->lock);
+  SIM_EACH_EXTENT(extent, &memory->l1_space) exchange(c, extent->buffer, loads);
+  pthread_mutex_unlock(&memory->lock);
+}
+
+void check_undefined_begin(checker *c) {
+  c->l1_defined = check_got(c, sim_map(l1_bitmap_bytes(c->chip->arch)));
+  if (c->l1_defined) exchange_all(c, true);
+}
+
+void check_undefined_end(checker *c) {
+  if (!c->l1_defined) return;
+  exchange_all(c, false);
+  sim_unmap(c->l1_defined, l1_bitmap_bytes(c->chip->arch));
+}
+
+static check_bits bits_of(checker *c, const check_bytes *bytes, bool will_clear) {
+  if (!bytes->buffer) return check_l1_bits(c, bytes->core, bytes->start);
+  check_bits bits;
+  c->out_of_memory |= !check_written_bits(&c->chip->memory, bytes->buffer, will_clear, &bits);
+  return check_bits_after(bits, bytes->start);
+}
+
+void check_undefined_move(checker *c, const check_actor *actor, check_bytes to,
+                          const check_bytes *from) {
+  check_bits source = from ? bits_of(c, from, false) : (check_bits){NULL};
+  bool defined = check_bits_all(source, to.count);
+  check_bits target = bits_of(c, &to, !defined);
+  if (defined) {
+    check_bits_fill(target, to.count, true);
+    return;
+  }
+  check_bits_copy(target, source, to.count);
+  if (!to.buffer || !target.bits) return;
+  sim_place place = sim_locate(actor->kernel, actor->kernel->site);
+  check_written_blame(to.buffer, to.start, to.start + to.count, place.file, place.line,
+                      sim_kind_names[actor->kernel->kind]);
+}
+
+/* A processor's own RAM counts as defined, but for what it has copied there. */
+static check_bits own_bits(checker *c, const check_actor *actor, uint32_t address,
+                           bool will_clear) {
+  if (address < RV32_RAM_BASE) return check_l1_bits(c, actor->clock.core, address);
+  check_actor *owner = &c->actors[actor->id];
+  if (will_clear && !owner->ram_defined) {
+    owner->ram_defined = check_got(c, malloc(RAM_BITMAP_BYTES));
+    if (owner->ram_defined) memset(owner->ram_defined, UINT8_MAX, RAM_BITMAP_BYTES);
+    actor->kernel->hart.taint.in_ram = true;
+  }
+  return (check_bits){owner->ram_defined, address - RV32_RAM_BASE};
+}
+
+static bool is_compiled(const sim_kernel *kernel) {
+  return kernel->config->code->class->resume == rv32_hart_resume;
+}
+
+static void load(checker *c, check_actor *actor, const sim_access_event *access) {
+  check_bits bits = own_bits(c, actor, access->address, false);
+  if (check_bits_all(bits, access->bytes)) return;
+  sim_kernel *kernel = actor->kernel;
+  bool scalar = access->bytes <= sizeof(uint32_t);
+  uint32_t undefined = scalar ? 0 : UINT32_MAX;
+  for (uint32_t i = 0; scalar && i < access->bytes; i++)
+    if (!check_bit(bits, i)) undefined |= (uint32_t)UINT8_MAX << 8 * i;
+  kernel->hart.taint.carried |= undefined;
+  if (is_compiled(kernel) || !scalar) return;
+  actor->undefined_get.held = true;
+  actor->undefined_get.site = kernel->site;
+  actor->undefined_get.value = 0;
+  memcpy(&actor->undefined_get.value, kernel->core->l1 + access->address, access->bytes);
+}
+
+static void store(checker *c, const check_actor *actor, const sim_access_event *access) {
+  uint32_t undefined = actor->kernel->hart.taint.carried;
+  check_bits bits = own_bits(c, actor, access->address, undefined != 0);
+  check_bits_fill(bits, access->bytes, true);
+  for (uint32_t i = 0; undefined && i < access->bytes; i++, undefined >>= 8)
+    if (undefined & UINT8_MAX) check_bits_fill(check_bits_after(bits, i), 1, false);
+}
+
+sim_step check_undefined_access(checker *c, check_actor *actor, const sim_event *event) {
+  const sim_access_event *access = &event->access;
+  if (event->kind == SIM_EVENT_LOAD) {
+    load(c, actor, access);
+  } else if (event->kind == SIM_EVENT_COPY) {
+    check_bits from = own_bits(c, actor, access->from, false);
+    check_bits to = own_bits(c, actor, access->address, !check_bits_all(from, access->bytes));
+    check_bits_copy(to, from, access->bytes);
+  } else if (event->kind != SIM_EVENT_MET) {
+    store(c, actor, access);
+  } else if (!check_bits_all(own_bits(c, actor, access->address, false), access->bytes)) {
+    return sim_find(actor->kernel, TANTO_UNINITIALIZED,
+                    "this wait is decided by the word at 0x%x, which nothing has set",
+                    access->address);
+  }
+  return SIM_OK;
+}
+
+sim_step check_undefined_settle(check_actor *actor, const sim_event *event) {
+  sim_kernel *kernel = actor->kernel;
+  if (is_compiled(kernel)) return SIM_OK;
+  bool held = actor->undefined_get.held;
+  bool copies =
+      held && event->kind == SIM_EVENT_STORE && event->access.value == actor->undefined_get.value;
+  actor->undefined_get.held = false;
+  kernel->hart.taint.carried = copies ? UINT32_MAX : 0;
+  if (!held || copies) return SIM_OK;
+  sim_site site = kernel->site;
+  const sim_primitive *primitive = kernel->primitive;
+  kernel->site = actor->undefined_get.site;
+  kernel->primitive = NULL;
+  sim_step step = sim_find(kernel, TANTO_UNINITIALIZED,
+                           "this reads a value from memory that nothing wrote: write that memory "
+                           "first, or stop before the padding");
+  kernel->site = site;
+  kernel->primitive = primitive;
+  return step;
+}

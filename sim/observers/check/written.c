@@ -1,0 +1,121 @@
+#include "sim/observers/check/written.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct sim_written_map {
+  uint64_t blamed_start, blamed_end;
+  char file[SIM_PATH_BYTES];
+  uint32_t line;
+  const char *kernel;
+  uint8_t bits[];
+} sim_written_map;
+
+/* It is the checker's own part of a buffer that is otherwise fixed. */
+static sim_written *written_of(const sim_buffer *buffer) { return (sim_written *)&buffer->written; }
+
+/* A launch without the checker may have written anything. */
+static bool is_all_written(const sim_memory *memory, const sim_buffer *buffer) {
+  return buffer->written.all || buffer->written.as_of != atomic_load(&memory->unchecked_launches);
+}
+
+bool check_written_bits(const sim_memory *memory, const sim_buffer *buffer, bool will_clear,
+                        check_bits *out) {
+  sim_written *written = written_of(buffer);
+  bool all = is_all_written(memory, buffer);
+  *out = (check_bits){NULL};
+  if (all && !will_clear) return true;
+  uint64_t bits = buffer->backing ? buffer->pages * buffer->stride
+                                  : (uint64_t)buffer->bank_bytes * sim_core_count(memory->arch);
+  if (!written->map) written->map = calloc(1, sizeof *written->map + sim_divide_up(bits, 8));
+  if (!written->map) return false;
+  out->bits = written->map->bits;
+  if (!all) return true;
+  check_bits_fill(*out, bits, true);
+  written->map->kernel = NULL;
+  written->all = false;
+  written->as_of = atomic_load(&memory->unchecked_launches);
+  return true;
+}
+
+void check_written_blame(const sim_buffer *buffer, uint64_t start, uint64_t end, const char *file,
+                         uint32_t line, const char *kernel) {
+  sim_written_map *map = buffer->written.map;
+  if (map->kernel && map->line == line && strcmp(map->file, file) == 0) {
+    start = sim_min(start, map->blamed_start);
+    end = sim_max(end, map->blamed_end);
+  } else {
+    snprintf(map->file, sizeof map->file, "%s", file);
+  }
+  map->blamed_start = start;
+  map->blamed_end = end;
+  map->line = line;
+  map->kernel = kernel;
+}
+
+void check_written_by_host(sim_buffer *buffer) { buffer->written.all = true; }
+
+static uint64_t page_at(const sim_arch *arch, const sim_buffer *buffer, uint64_t page) {
+  if (buffer->backing) return page * buffer->stride;
+  sim_page place = sim_buffer_page(arch, buffer, page);
+  return (uint64_t)place.bank * buffer->bank_bytes + (place.address - buffer->address);
+}
+
+/* Whether a byte of a tiled tensor belongs to an element beyond its height or width. */
+static bool is_padding(const sim_buffer *buffer, uint64_t offset) {
+  uint64_t height = buffer->written.tiled_height, width = buffer->written.tiled_width;
+  if (height == 0 || width == 0) return false;
+  uint32_t tile_bytes = sim_tile_bytes(buffer->format), size = sim_element_bytes(buffer->format);
+  uint64_t tile = offset / tile_bytes, byte = offset % tile_bytes;
+  uint64_t exponents = tile_bytes - SIM_TILE_SIZE;
+  uint64_t index = size ? byte / size : byte < exponents ? byte * SIM_FACE_SIDE : byte - exponents;
+  uint64_t face = index / SIM_FACE_SIZE, across = sim_divide_up(width, SIM_TILE_SIDE);
+  uint64_t row = tile / across % sim_divide_up(height, SIM_TILE_SIDE) * SIM_TILE_SIDE +
+                 face / 2 * SIM_FACE_SIDE + index % SIM_FACE_SIZE / SIM_FACE_SIDE;
+  uint64_t column =
+      tile % across * SIM_TILE_SIDE + face % 2 * SIM_FACE_SIDE + index % SIM_FACE_SIDE;
+  return row >= height || column >= width;
+}
+
+static tanto_status report(const sim_buffer *buffer, uint64_t size, uint64_t offset, uint64_t bit,
+                           sim_error *error) {
+  const sim_written_map *map = buffer->written.map;
+  sim_error_set(error, TANTO_UNINITIALIZED,
+                "the host reads element %" PRIu64 " (in page order) of the %" PRIu64
+                " %s at %s 0x%x, but ",
+                sim_elements_in(buffer->format, offset), size, sim_format_names[buffer->format],
+                buffer->backing ? "DRAM" : "L1", buffer->address);
+  if (!map->kernel || bit < map->blamed_start || bit >= map->blamed_end) {
+    sim_text_add(&error->message, "nothing defined was written there: make a kernel write all of "
+                                  "it, or fill it first");
+    return TANTO_UNINITIALIZED;
+  }
+  sim_text_add(&error->message,
+               "it comes from memory that nothing wrote: fill the source of this write\n  %s, at "
+               "%s:%u",
+               map->kernel, map->file, map->line);
+  sim_error_place(error, map->file, map->line);
+  return TANTO_UNINITIALIZED;
+}
+
+tanto_status check_read_by_host(const sim_memory *memory, const sim_buffer *buffer, uint64_t size,
+                                sim_error *error) {
+  check_bits all;
+  if (!check_written_bits(memory, buffer, false, &all))
+    return sim_error_set(error, TANTO_OUT_OF_MEMORY, "no host memory to check the read");
+  uint64_t total = all.bits ? sim_bytes_of(buffer->format, size) : 0;
+  for (uint64_t page = 0, offset = 0; offset < total; page++) {
+    uint64_t left_in_row = buffer->row_bytes - offset % buffer->row_bytes;
+    uint64_t bytes = sim_min(sim_min(buffer->page_bytes, left_in_row), total - offset);
+    check_bits bits = check_bits_after(all, page_at(memory->arch, buffer, page));
+    for (uint64_t i = 0; i < bytes; i++) {
+      i += check_bits_first_clear(check_bits_after(bits, i), bytes - i);
+      if (i < bytes && !is_padding(buffer, offset + i))
+        return report(buffer, size, offset + i, bits.at + i, error);
+    }
+    offset += bytes;
+  }
+  return TANTO_OK;
+}

@@ -1,0 +1,22 @@
+/* Which bytes of a buffer hold something that was written, from launch to launch. */
+#ifndef CHECK_WRITTEN_H
+#define CHECK_WRITTEN_H
+
+#include "sim/memory/memory.h"
+#include "sim/observers/check/bitmap.h"
+
+/* The buffer's bitmap: of its backing, or of its part of each core's L1 in turn. It has no bits if
+   all is written, unless the caller `will_clear` some. Returns false if memory ran out. */
+bool check_written_bits(const sim_memory *memory, const sim_buffer *buffer, bool will_clear,
+                        check_bits *out);
+
+/* Notes who copied undefined bytes to the buffer. */
+void check_written_blame(const sim_buffer *buffer, uint64_t start, uint64_t end, const char *file,
+                         uint32_t line, const char *kernel);
+
+void check_written_by_host(sim_buffer *buffer);
+/* Fails with `uninitialized` unless the first `size` elements are written, but for padding. */
+tanto_status check_read_by_host(const sim_memory *memory, const sim_buffer *buffer, uint64_t size,
+                                sim_error *error);
+
+#endif

@@ -1,0 +1,83 @@
+/* What the parts of the recorder share. */
+#ifndef SIM_TIMING_RECORD_H
+#define SIM_TIMING_RECORD_H
+
+#include "sim/observers/timing/profile.h"
+
+/* The event in hand. */
+typedef struct moment {
+  sim_recorder *recorder;
+  sim_store *store;
+  const sim_kernel *kernel;
+  sim_call_site *site;
+  bool finds_page;
+} moment;
+
+static inline sim_site sim_caller(const sim_kernel *kernel) {
+  uint32_t depth = sim_is_compiled(kernel) ? kernel->hart.depth : 0;
+  return depth > 0 ? kernel->hart.calls[(depth - 1) % RV32_CALLS_KEPT] : 0;
+}
+
+static inline bool sim_is_site(const sim_call_site *site, const sim_kernel *kernel) {
+  return site->site == kernel->site && site->primitive == kernel->primitive &&
+         site->caller == sim_caller(kernel);
+}
+
+/* Only a math kernel has a choice of threads. */
+static inline sim_thread_kind thread_of(const moment *m, sim_thread_kind in_math) {
+  return m->kernel->kind == TANTO_MATH ? in_math : (sim_thread_kind)m->kernel->kind;
+}
+
+static inline void put(const moment *m, sim_thread_kind thread, sim_action action) {
+  thread = thread_of(m, thread);
+  m->site->threads |= 1U << thread;
+  action.site = (uint16_t)(m->site - m->recorder->sites);
+  sim_spool_add(sim_spool_of(m->recorder, thread), m->store, action);
+}
+
+/* Scalar work goes with the call that follows it. */
+static inline void call(const moment *m, sim_thread_kind thread, double cycles, sim_action action) {
+  action.cycles = (float)(cycles + m->recorder->owed);
+  m->recorder->owed = 0;
+  put(m, thread, action);
+}
+
+/* sites.c: adds the site if it is new. NULL without memory. */
+sim_call_site *sim_find_site(sim_recorder *recorder, const sim_kernel *kernel);
+
+/* In a loop, a site is mostly followed by the one that followed it last time. */
+static inline sim_call_site *sim_next_site(sim_recorder *recorder, const sim_kernel *kernel) {
+  sim_call_site *site = recorder->last_site ? &recorder->sites[recorder->last_site->next] : NULL;
+  if (!site || !sim_is_site(site, kernel)) site = sim_find_site(recorder, kernel);
+  return recorder->last_site = site;
+}
+
+/* transfers.c */
+void sim_record_transfer(const moment *m, const struct sim_transfer_event *event, bool adds);
+/* After a transfer that was recorded with nothing owed but its `instructions`. */
+void sim_begin_loop(const moment *m, const struct sim_transfer_event *event, uint64_t instructions);
+/* At the loop's second round: false if that is not a whole number of pages further on. */
+bool sim_learn_advance(sim_loop *loop, const sim_arch *arch, uint64_t offset);
+
+/* Folds a transfer into the one before, if it carries on that loop. */
+static inline bool sim_repeat(sim_recorder *recorder, const sim_kernel *kernel,
+                              const struct sim_transfer_event *event) {
+  sim_loop *loop = &recorder->loop;
+  const sim_transfer *near = &event->near;
+  const sim_far *far = &event->far;
+  if (!loop->action || !sim_is_site(recorder->last_site, kernel) ||
+      kernel->steps - recorder->steps != loop->instructions || near->bytes != loop->near.bytes ||
+      near->direction != loop->near.direction || near->noc != loop->near.noc ||
+      far->kind != loop->far.kind || far->buffer != loop->far.buffer ||
+      far->core != loop->far.core || far->paged != loop->far.paged)
+    return false;
+  uint32_t repeats = loop->action->b / SIM_REPEAT;
+  if (repeats == 0 ? !sim_learn_advance(loop, kernel->chip->arch, far->offset)
+                   : repeats == SIM_MOST_REPEATS || far->offset != loop->far.offset + loop->advance)
+    return false;
+  loop->far.offset = far->offset;
+  loop->action->b += SIM_REPEAT;
+  return true;
+}
+
+#endif

@@ -1,0 +1,154 @@
+#include "sim/rv32/taint.h"
+
+#include <string.h>
+
+#include "sim/api/catalogue.h"
+#include "sim/chip/fault.h"
+
+static void set_taint(rv32_taint *taint, uint32_t reg, uint32_t bits) {
+  if (reg == RV32_SINK) return;
+  taint->bits[reg] = bits;
+  taint->registers = (taint->registers & ~(1U << reg)) | (uint32_t)(bits != 0) << reg;
+}
+
+/* Reports once: if the code is allowed, the value counts as defined from here on. */
+static sim_step decides(sim_kernel *kernel, uint32_t reg, const char *what) {
+  if (!kernel->hart.taint.bits[reg]) return SIM_OK;
+  set_taint(&kernel->hart.taint, reg, 0);
+  return sim_find(kernel, TANTO_UNINITIALIZED,
+                  "a value from memory that nothing wrote decides %s: write that memory first, or "
+                  "stop before the padding",
+                  what);
+}
+
+static uint32_t extend_load(rv32_op op, uint32_t bits) {
+  if (op == RV32_LB) return (uint32_t)(int32_t)(int8_t)bits;
+  return op == RV32_LH ? (uint32_t)(int32_t)(int16_t)bits : bits;
+}
+
+static sim_step watch_access(sim_kernel *kernel, const rv32_instruction *at) {
+  static const uint8_t widths[] = {[RV32_LB] = 1,  [RV32_LH] = 2, [RV32_LW] = 4, [RV32_LBU] = 1,
+                                   [RV32_LHU] = 2, [RV32_SB] = 1, [RV32_SH] = 2, [RV32_SW] = 4};
+  rv32_hart *hart = &kernel->hart;
+  rv32_taint *taint = &hart->taint;
+  SIM_TRY(decides(kernel, at->rs1, "an address"));
+  uint32_t address = hart->x[at->rs1] + (uint32_t)at->imm, bytes = widths[at->op];
+  bool stores = at->op >= RV32_SB;
+  taint->carried = stores ? taint->bits[at->rs2] : 0;
+  bool matters = address < RV32_RAM_BASE || taint->in_ram || taint->carried;
+  if (matters && address % bytes == 0 && rv32_memory_at(kernel, address, bytes))
+    SIM_OBSERVE(kernel, stores ? SIM_EVENT_STORE : SIM_EVENT_LOAD,
+                .access = {address, bytes, stores ? hart->x[at->rs2] : 0});
+  if (!stores) set_taint(taint, at->rd, extend_load(at->op, taint->carried));
+  return SIM_OK;
+}
+
+typedef struct operand {
+  uint32_t value, undefined;
+} operand;
+
+static uint32_t all_if(uint32_t bits) { return bits ? UINT32_MAX : 0; }
+
+/* A carry moves only upwards. */
+static uint32_t upwards(uint32_t bits) { return bits | (0 - bits); }
+
+/* Defined bits alone can settle a comparison. */
+static bool equality_is_open(operand a, operand b) {
+  uint32_t undefined = a.undefined | b.undefined;
+  return undefined && ((a.value ^ b.value) & ~undefined) == 0;
+}
+
+static bool order_is_open(operand a, operand b, bool is_signed) {
+  uint32_t bias = is_signed ? 1U << 31 : 0, x = a.value ^ bias, y = b.value ^ bias;
+  return ((x & ~a.undefined) < (y | b.undefined)) != ((x | a.undefined) < (y & ~b.undefined));
+}
+
+static uint32_t result_taint(rv32_op op, operand a, operand b) {
+  uint32_t either = a.undefined | b.undefined, shift = b.value & 31;
+  uint32_t by_shift = all_if(b.undefined & 31);
+  // clang-format off
+  switch (op) {
+  case RV32_XOR: case RV32_XORI: return either;
+  case RV32_AND: case RV32_ANDI: return either & (a.value | a.undefined) & (b.value | b.undefined);
+  case RV32_OR: case RV32_ORI: return either & (~a.value | a.undefined) & (~b.value | b.undefined);
+  case RV32_SLL: case RV32_SLLI: return by_shift | a.undefined << shift;
+  case RV32_SRL: case RV32_SRLI: return by_shift | a.undefined >> shift;
+  case RV32_SRA: case RV32_SRAI: return by_shift | (uint32_t)((int32_t)a.undefined >> shift);
+  case RV32_SLT: case RV32_SLTI: return order_is_open(a, b, true);
+  case RV32_SLTU: case RV32_SLTIU: return order_is_open(a, b, false);
+  case RV32_ADD: case RV32_ADDI: case RV32_SUB: case RV32_MUL: return upwards(either);
+  default: return all_if(either);
+  }
+  // clang-format on
+}
+
+sim_step rv32_watch(sim_kernel *kernel, const rv32_instruction *at) {
+  rv32_op op = at->op;
+  if (op >= RV32_LB && op <= RV32_SW) return watch_access(kernel, at);
+  rv32_taint *taint = &kernel->hart.taint;
+  operand a = {kernel->hart.x[at->rs1], taint->bits[at->rs1]};
+  operand b = {kernel->hart.x[at->rs2], taint->bits[at->rs2]};
+  if (op >= RV32_BEQ && op <= RV32_BGEU) {
+    bool open = op <= RV32_BNE ? equality_is_open(a, b) : order_is_open(a, b, op <= RV32_BGE);
+    return open ? decides(kernel, a.undefined ? at->rs1 : at->rs2, "a branch") : SIM_OK;
+  }
+  if (op == RV32_JALR) SIM_TRY(decides(kernel, at->rs1, "a jump"));
+  if (op >= RV32_ADDI && op <= RV32_SRAI) b = (operand){(uint32_t)at->imm, 0};
+  if (op >= RV32_ADDI) set_taint(taint, at->rd, result_taint(op, a, b));
+  else if (op >= RV32_LI && op <= RV32_JALR) set_taint(taint, at->rd, 0);
+  return SIM_OK;
+}
+
+static bool is_runtime(const sim_primitive *primitive) {
+  for (size_t i = 0; i < sim_group_count; i++)
+    if (primitive >= sim_groups[i]->rows && primitive < sim_groups[i]->rows + sim_groups[i]->count)
+      return strcmp(sim_groups[i]->api, "runtime") == 0;
+  return false;
+}
+
+static uint32_t words_of(const char *type) {
+  size_t length = strcspn(type, " ");
+  bool wide = strncmp(type, "double", length) == 0 || strncmp(type + length - 2, "64", 2) == 0;
+  return wide ? 2 : 1;
+}
+
+/* An element is only moved, and arithmetic passes its operands' taint on to its result. Any other
+   argument is an address, a count or the like. */
+__attribute__((noinline)) static sim_step
+check_arguments(sim_kernel *kernel, const sim_primitive *primitive, uint32_t *passed_on) {
+  rv32_taint *taint = &kernel->hart.taint;
+  bool computes = is_runtime(primitive) && strncmp(primitive->name, "mem", 3) != 0;
+  bool has_receiver = strchr(primitive->name, '.') && strncmp(primitive->name, "math.", 5) != 0;
+  uint32_t reg = RV32_A0 + has_receiver;
+  const char *type = primitive->signature;
+  for (; *type && *type != '-'; type += strcspn(type, ",-"), type += strspn(type, ", ")) {
+    for (uint32_t end = reg + words_of(type); reg < end; reg++) {
+      if (strncmp(type, "element", 7) == 0) taint->carried = taint->bits[reg];
+      else if (computes) *passed_on |= all_if(taint->bits[reg]);
+      else SIM_TRY(decides(kernel, reg, "an argument of this call"));
+    }
+  }
+  return SIM_OK;
+}
+
+__attribute__((noinline)) static void taint_result(rv32_taint *taint,
+                                                   const sim_primitive *primitive, uint32_t bits) {
+  const char *arrow = strstr(primitive->signature, "-> ");
+  for (uint32_t i = 0; arrow && i < words_of(arrow + 3); i++) set_taint(taint, RV32_A0 + i, bits);
+}
+
+sim_step rv32_watch_call(sim_kernel *kernel, const sim_primitive *primitive) {
+  rv32_taint *taint = &kernel->hart.taint;
+  uint32_t passed_on = 0;
+  taint->carried = 0;
+  if (taint->registers) {
+    /* Only for a finding: a cancelled call must not look as if it had begun to wait. */
+    const sim_primitive *waiting_in = kernel->primitive;
+    kernel->primitive = primitive;
+    SIM_TRY(check_arguments(kernel, primitive, &passed_on));
+    kernel->primitive = waiting_in;
+  }
+  SIM_TRY(sim_call(kernel, primitive, &kernel->hart.x[RV32_A0]));
+  if (taint->registers | taint->carried) taint_result(taint, primitive, passed_on | taint->carried);
+  return SIM_OK;
+}

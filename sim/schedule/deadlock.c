@@ -1,0 +1,246 @@
+#include "sim/schedule/deadlock.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "sim/api/catalogue.h"
+#include "sim/chip/fault.h"
+#include "sim/chip/l1.h"
+
+enum { GROUPS_SHOWN = 8 };
+
+static const tanto_kernel_kind flow_order[] = {TANTO_READER, TANTO_MATH, TANTO_WRITER};
+
+static bool waits_on_cb(const sim_kernel *kernel) {
+  return kernel->wait.kind == SIM_FOR_DATA || kernel->wait.kind == SIM_FOR_SPACE;
+}
+
+bool sim_is_waiting(const sim_kernel *kernel) {
+  sim_wait wait = kernel->wait;
+  if (kernel->state != SIM_LIVE || !kernel->primitive) return false;
+  if (waits_on_cb(kernel)) {
+    const sim_cb *cb = &kernel->core->cbs[wait.subject];
+    return cb->config &&
+           (wait.kind == SIM_FOR_DATA ? sim_cb_filled(cb) : sim_cb_free(cb)) < wait.amount;
+  }
+  uint32_t value = sim_word_load(kernel->core->l1 + wait.subject);
+  return wait.kind == SIM_FOR_VALUE ? value != wait.amount : value < wait.amount;
+}
+
+/* Whether the kernel asked for this pipe or semaphore, and so was surely meant to use it. */
+static bool asked_for(const sim_kernel *kernel, sim_arg_type type, uint32_t index) {
+  return !kernel->args->unasked && sim_find_arg(kernel, type, index);
+}
+
+static uint32_t awaited_semaphore(const sim_kernel *kernel) {
+  return (kernel->wait.subject - SIM_SEMAPHORE_BASE) / SIM_SEMAPHORE_STRIDE;
+}
+
+static const sim_arg *awaited_arg(const sim_kernel *kernel) {
+  if (waits_on_cb(kernel)) return sim_find_arg(kernel, SIM_ARG_PIPE, kernel->wait.subject);
+  return sim_find_arg(kernel, SIM_ARG_SEMAPHORE, awaited_semaphore(kernel));
+}
+
+void sim_describe_wait(sim_text *text, const sim_kernel *kernel) {
+  const sim_wait *wait = &kernel->wait;
+  const sim_arg *arg = awaited_arg(kernel);
+  const char *name = sim_primitive_short_name(kernel->primitive);
+  sim_label call;
+  if (arg && arg->name) snprintf(call.text, sizeof call.text, "%.40s.%.40s()", arg->name, name);
+  else if (waits_on_cb(kernel))
+    snprintf(call.text, sizeof call.text, "%.40s(%u)", name, wait->subject);
+  else snprintf(call.text, sizeof call.text, "%.40s(0x%x)", name, wait->subject);
+  sim_text_add(text, "%-19s ", call.text);
+
+  if (!waits_on_cb(kernel)) {
+    sim_text_add(text, "needs %s%u, has %u", wait->kind == SIM_FOR_AT_LEAST ? "at least " : "",
+                 wait->amount, sim_word_load(kernel->core->l1 + wait->subject));
+    return;
+  }
+  const sim_cb *cb = &kernel->core->cbs[wait->subject];
+  bool for_space = wait->kind == SIM_FOR_SPACE;
+  sim_text_add(text, "needs %u %s%s%s, has %u", wait->amount, for_space ? "free " : "",
+               sim_cb_unit(cb), sim_plural(wait->amount),
+               for_space ? sim_cb_free(cb) : sim_cb_filled(cb));
+}
+
+static void describe_state(sim_text *text, const sim_kernel *kernel) {
+  sim_place place = sim_locate(kernel, kernel->site);
+  const char *verb = kernel->state == SIM_DONE ? "returned"
+                     : sim_is_waiting(kernel)  ? "waits"
+                                               : "is";
+  sim_text_add(text, "%s at %s:%u", verb, place.file, place.line);
+}
+
+/* Says what `other` has left undone on the buffer that `waiter` is stuck on. One that waits too
+   has its own line, unless it holds a frame. Returns whether it is a supplier at all. */
+static bool describe_supplier(sim_text *text, const sim_kernel *waiter, const sim_kernel *other) {
+  if (other->state < SIM_LIVE) return other->state == SIM_NEW;
+  uint32_t index = waiter->wait.subject;
+  const sim_cb *cb = &waiter->core->cbs[index];
+  bool fills = waiter->wait.kind == SIM_FOR_DATA;
+  const sim_cb_port *port = &other->ports.of[index];
+  const sim_cb_end *end = fills ? &port->back : &port->front;
+  bool unused = other != waiter && !port->back.used && !port->front.used;
+  if (!end->used && !(unused && asked_for(other, SIM_ARG_PIPE, index)))
+    return unused && other->state == SIM_LIVE;
+  if (other->state == SIM_LIVE && end->held == 0) return true;
+
+  sim_text_add(text, "\n  the %s, which %s %s, ", sim_kind_names[other->kind],
+               fills ? "fills" : "drains", sim_cb_label(waiter, index).text);
+  describe_state(text, other);
+  const char *verb = fills ? "pushed" : "popped";
+  uint32_t moved = fills ? cb->pushed : cb->popped;
+  if (end->held > 0)
+    sim_text_add(text, " with a frame %s at line %u and never %s",
+                 fills ? "reserved" : "waited for", sim_locate(other, end->held_at).line, verb);
+  else sim_text_add(text, " with %u %s%s %s", moved, sim_cb_unit(cb), sim_plural(moved), verb);
+  return true;
+}
+
+static void describe_suppliers(sim_text *text, const sim_kernel *waiter) {
+  bool any = false;
+  for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++)
+    any |= describe_supplier(text, waiter, &waiter->core->kernels[kind]);
+  if (!any)
+    sim_text_add(text, "\n  no kernel on this core has %s %s",
+                 waiter->wait.kind == SIM_FOR_DATA ? "pushed to" : "popped from",
+                 sim_cb_label(waiter, waiter->wait.subject).text);
+}
+
+/* Names no core, so that cores that wait on different neighbours still fold together. */
+static void describe_signallers(sim_text *text, const sim_kernel *waiter) {
+  uint32_t index = awaited_semaphore(waiter), count = 0;
+  if (index >= SIM_MAX_SEMAPHORES) return;
+  const sim_kernel *first = NULL, *holder = NULL;
+  for (uint32_t i = 0; i < sim_core_count(waiter->chip->arch) * SIM_KERNEL_KINDS; i++) {
+    const sim_kernel *other =
+        &waiter->chip->cores[i / SIM_KERNEL_KINDS].kernels[i % SIM_KERNEL_KINDS];
+    if (other->state < SIM_LIVE) continue;
+    if (other->noc.signalled >> index & 1 &&
+        sim_cores_has(&other->noc.signals[index].targets, waiter->core->index) && count++ == 0)
+      first = other;
+    if (!holder && other->state == SIM_DONE && asked_for(other, SIM_ARG_SEMAPHORE, index))
+      holder = other;
+  }
+  sim_text_add(text, "\n  the %s's semaphore was signalled by ", sim_kind_names[waiter->kind]);
+  if (first) {
+    sim_place place = sim_locate(first, first->noc.signals[index].site);
+    sim_text_add(text, "%u kernel%s: a %s did at %s:%u, and ", count, sim_plural(count),
+                 sim_kind_names[first->kind], place.file, place.line);
+    describe_state(text, first);
+  } else {
+    sim_text_add(text, "no kernel");
+    if (holder) sim_text_add(text, ": a %s that has it ", sim_kind_names[holder->kind]);
+    if (holder) describe_state(text, holder);
+  }
+  if (waiter->wait.kind == SIM_FOR_VALUE &&
+      sim_word_load(waiter->core->l1 + waiter->wait.subject) > waiter->wait.amount)
+    sim_text_add(text, "\n  it is past %u: if it counts up, wait for at least that value",
+                 waiter->wait.amount);
+}
+
+static const char *name_on_core(const sim_core *core, sim_arg_type type, uint32_t index) {
+  for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
+    const sim_kernel *kernel = &core->kernels[kind];
+    const sim_arg *arg = kernel->state == SIM_ABSENT ? NULL : sim_find_arg(kernel, type, index);
+    if (arg && arg->name) return arg->name;
+  }
+  return NULL;
+}
+
+static void describe_contents(sim_text *text, const sim_chip *chip, const sim_core *core) {
+  const char *separator = "\n  holding: ";
+  for (uint32_t i = 0; i < chip->arch->cb_count; i++) {
+    const sim_cb *cb = &core->cbs[i];
+    if (!cb->config) continue;
+    const char *name = name_on_core(core, SIM_ARG_PIPE, i);
+    if (name) sim_text_add(text, "%s'%s'", separator, name);
+    else sim_text_add(text, "%sbuffer %u", separator, i);
+    sim_text_add(text, " %u of %u", sim_cb_filled(cb), cb->config->pages);
+    separator = ", ";
+  }
+  for (uint32_t i = 0; i < SIM_MAX_SEMAPHORES; i++) {
+    if (!sim_has_semaphore(chip->launch, core->index, i)) continue;
+    const char *name = name_on_core(core, SIM_ARG_SEMAPHORE, i);
+    if (name) sim_text_add(text, "%s'%s'", separator, name);
+    else sim_text_add(text, "%ssemaphore %u", separator, i);
+    sim_text_add(text, " = %u", sim_word_load(core->l1 + sim_semaphore_address(i)));
+    separator = ", ";
+  }
+}
+
+/* Returns how many of the core's kernels are under way. */
+static uint32_t describe_core(sim_text *text, const sim_core *core) {
+  uint32_t live = 0;
+  sim_text_clear(text);
+  for (int i = 0; i < SIM_KERNEL_KINDS; i++) {
+    const sim_kernel *kernel = &core->kernels[flow_order[i]];
+    if (kernel->state != SIM_LIVE) continue;
+    live++;
+    sim_place place = sim_locate(kernel, kernel->site);
+    char where[SIM_PATH_BYTES];
+    snprintf(where, sizeof where, "%s:%u", place.file, place.line);
+    sim_text_add(text, "\n  %-7s %-14s ", sim_kind_names[kernel->kind], where);
+    if (sim_is_waiting(kernel)) sim_describe_wait(text, kernel);
+    else sim_text_add(text, "running");
+  }
+  for (int i = 0; i < SIM_KERNEL_KINDS; i++) {
+    const sim_kernel *waiter = &core->kernels[flow_order[i]];
+    if (!sim_is_waiting(waiter)) continue;
+    if (waits_on_cb(waiter)) describe_suppliers(text, waiter);
+    else describe_signallers(text, waiter);
+  }
+  if (live > 0) describe_contents(text, core->kernels[0].chip, core);
+  return live;
+}
+
+/* Marks the later cores whose description is the same, and counts them. */
+static uint32_t fold_alike(const sim_chip *chip, uint32_t first, const sim_text *description,
+                           sim_cores *folded) {
+  uint32_t alike = 0;
+  sim_text other;
+  for (uint32_t i = first + 1; i < sim_core_count(chip->arch); i++) {
+    if (sim_cores_has(folded, i)) continue;
+    describe_core(&other, &chip->cores[i]);
+    if (strcmp(other.chars, description->chars) != 0) continue;
+    sim_cores_add(folded, i);
+    alike++;
+  }
+  return alike;
+}
+
+static const sim_kernel *first_live(const sim_core *core) {
+  int i = 0;
+  while (core->kernels[flow_order[i]].state != SIM_LIVE) i++;
+  return &core->kernels[flow_order[i]];
+}
+
+tanto_status sim_report_stall(const sim_chip *chip, tanto_status code) {
+  sim_error *error = chip->launch->error;
+  sim_text *text = &error->message;
+  sim_error_set(error, code, "%s", code == TANTO_CANCELLED ? "the launch was stopped" : "");
+  sim_cores folded = {0};
+  uint32_t groups = 0, unshown = 0;
+  for (uint32_t i = 0; i < sim_core_count(chip->arch); i++) {
+    sim_text description;
+    uint32_t live = sim_cores_has(&folded, i) ? 0 : describe_core(&description, &chip->cores[i]);
+    if (live == 0) continue;
+    if (groups == 0) sim_blame(error, first_live(&chip->cores[i]));
+    if (++groups > GROUPS_SHOWN) {
+      unshown++;
+      continue;
+    }
+    sim_xy core = sim_logical_xy(chip->arch, i);
+    const char *waits = live == 1 ? "waits for ever" : "wait for ever";
+    sim_text_add(text, "%s%u kernel%s on core (%u,%u) %s",
+                 groups > 1 || code == TANTO_CANCELLED ? "\n" : "", live, sim_plural(live), core.x,
+                 core.y, code == TANTO_DEADLOCK ? waits : "had not returned");
+    uint32_t alike = fold_alike(chip, i, &description, &folded);
+    if (alike > 0)
+      sim_text_add(text, " (and the same on %u more core%s)", alike, sim_plural(alike));
+    sim_text_add(text, "%s", description.chars);
+  }
+  if (unshown > 0) sim_text_add(text, "\nand %u more core%s", unshown, sim_plural(unshown));
+  return code;
+}

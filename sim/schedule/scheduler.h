@@ -1,0 +1,11 @@
+/* Gives whole cores to host threads until every kernel has returned, or none can. */
+#ifndef SIM_SCHEDULER_H
+#define SIM_SCHEDULER_H
+
+#include "sim/chip/chip.h"
+
+tanto_status sim_schedule(sim_chip *chip);
+/* One turn of a kernel that has not returned. */
+sim_step sim_run_kernel(sim_kernel *kernel, uint64_t fuel);
+
+#endif

@@ -1,0 +1,9 @@
+/* The setting `schedule`: one thread, and every choice of who runs and what lands from a seed. */
+#ifndef SIM_SEEDED_H
+#define SIM_SEEDED_H
+
+#include "sim/chip/chip.h"
+
+tanto_status sim_schedule_seeded(sim_chip *chip);
+
+#endif

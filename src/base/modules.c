@@ -1,0 +1,139 @@
+#include "src/base/modules.h"
+
+#include <dlfcn.h>
+#include <lauxlib.h>
+#include <lualib.h>
+#include <string.h>
+
+#include "sim/api/catalogue.h"
+#include "src/base/embedded.h"
+#include "src/base/lua_fields.h"
+
+static void push_primitive(lua_State *L, size_t group, size_t row) {
+  const sim_primitive *primitive = &sim_groups[group]->rows[row];
+  lua_createtable(L, 0, 6);
+  host_set_integer(L, "number", sim_call_number(group, row));
+  host_set_string(L, "api", sim_groups[group]->api);
+  host_set_string(L, "name", primitive->name);
+  host_set_string(L, "signature", primitive->signature);
+  host_set_string(L, "effect", primitive->effect);
+  host_set_string(L, "needs", primitive->needs);
+  host_set_string(L, "produces", primitive->produces);
+  host_set_string(L, "deprecation", primitive->deprecation);
+  lua_createtable(L, 0, SIM_KERNEL_KINDS);
+  for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
+    lua_pushboolean(L, (primitive->kinds >> kind & 1) != 0);
+    lua_setfield(L, -2, sim_kind_names[kind]);
+  }
+  lua_setfield(L, -2, "kinds");
+}
+
+static int open_catalogue(lua_State *L) {
+  lua_newtable(L);
+  lua_Integer count = 0;
+  for (size_t group = 0; group < sim_group_count; group++) {
+    for (size_t row = 0; row < sim_groups[group]->count; row++) {
+      push_primitive(L, group, row);
+      lua_rawseti(L, -2, ++count);
+    }
+  }
+  return 1;
+}
+
+/* Our modules keep the harmless standard names as they were, so that a host may take `require` from
+   its scripts, and a user may call a variable `math`. */
+static void push_environment(lua_State *L) {
+  static const char *const names[] = {
+      "_G",       "assert",   "error",  "getmetatable", "ipairs", "math",
+      "next",     "pairs",    "pcall",  "rawequal",     "rawget", "rawlen",
+      "rawset",   "require",  "select", "setmetatable", "string", "table",
+      "tonumber", "tostring", "type",   "utf8",         "xpcall"};
+  if (luaL_getsubtable(L, LUA_REGISTRYINDEX, "tanto.environment")) return;
+  lua_createtable(L, 0, 1);
+  lua_pushglobaltable(L);
+  for (size_t i = 0; i < SIM_COUNT(names); i++) {
+    lua_pushstring(L, names[i]);
+    lua_rawget(L, -2);
+    lua_setfield(L, -4, names[i]);
+  }
+  lua_setfield(L, -2, "__index");
+  lua_setmetatable(L, -2);
+}
+
+static int load_embedded(lua_State *L) {
+  const host_embedded *file = lua_touserdata(L, lua_upvalueindex(1));
+  if (luaL_loadbufferx(L, file->bytecode, file->bytecode_bytes, file->path, "b") != LUA_OK)
+    return lua_error(L);
+  push_environment(L);
+  lua_setupvalue(L, -2, 1);
+  lua_call(L, 0, 1);
+  return 1;
+}
+
+/* LPeg looks for Lua among the process's global names, where a host that loaded us as a plug-in
+   has not put it. */
+static void publish_lua(void) {
+  Dl_info lua;
+  if (!dladdr(lua_ident, &lua)) return;
+  void *library = dlopen(lua.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_GLOBAL);
+  if (library) dlclose(library);
+}
+
+/* "lua/tanto/a/b.lua" is the module "tanto.a.b". */
+void host_preload_modules(lua_State *L) {
+  publish_lua();
+  luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
+  lua_pushcfunction(L, open_catalogue);
+  lua_setfield(L, -2, "tanto.catalogue");
+  for (const host_embedded *file = host_embedded_files; file->path; file++) {
+    if (strncmp(file->path, "lua/tanto/", strlen("lua/tanto/")) != 0) continue;
+    const char *name = file->path + strlen("lua/");
+    luaL_gsub(L, lua_pushlstring(L, name, strlen(name) - strlen(".lua")), "/", ".");
+    lua_pushlightuserdata(L, (void *)file);
+    lua_pushcclosure(L, load_embedded, 1);
+    lua_settable(L, -4);
+    lua_pop(L, 1);
+  }
+  lua_pop(L, 1);
+}
+
+static _Atomic(lua_CFunction) shared_lpeg;
+
+/* The library is never closed, since it must outlast the state that loaded it. */
+static lua_CFunction opener_beside(lua_CFunction function) {
+  Dl_info place;
+  if (!function || !dladdr((void *)function, &place)) return NULL;
+  void *library = dlopen(place.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+  return library ? (lua_CFunction)dlsym(library, "luaopen_lpeg") : NULL;
+}
+
+void host_share_lpeg(lua_State *L) {
+  if (shared_lpeg) return;
+  int top = lua_gettop(L);
+  lua_getfield(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
+  if (lua_getfield(L, -1, "lpeg") == LUA_TTABLE) lua_getfield(L, -1, "match");
+  lua_CFunction opener = opener_beside(lua_tocfunction(L, -1));
+  lua_getfield(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
+  lua_getfield(L, -1, "lpeg");
+  shared_lpeg = opener ? opener : lua_tocfunction(L, -1);
+  lua_settop(L, top);
+}
+
+/* What the current folder holds is not ours to run. */
+static const char confine[] = "dofile, loadfile, package.path = nil, nil, ''\n"
+                              "package.cpath = (';' .. package.cpath):gsub(';[^/;][^;]*', '')";
+
+void host_open_private_state(lua_State *L) {
+  static const luaL_Reg libraries[] = {
+      {LUA_GNAME, luaopen_base},        {LUA_LOADLIBNAME, luaopen_package},
+      {LUA_STRLIBNAME, luaopen_string}, {LUA_TABLIBNAME, luaopen_table},
+      {LUA_MATHLIBNAME, luaopen_math},  {LUA_UTF8LIBNAME, luaopen_utf8},
+      {LUA_DBLIBNAME, luaopen_debug}};
+  for (size_t i = 0; i < SIM_COUNT(libraries); i++, lua_pop(L, 1))
+    luaL_requiref(L, libraries[i].name, libraries[i].func, true);
+  if (luaL_dostring(L, confine)) lua_error(L);
+  host_preload_modules(L);
+  lua_CFunction opener = shared_lpeg;
+  if (opener) luaL_requiref(L, "lpeg", opener, false);
+  lua_pop(L, opener != NULL);
+}

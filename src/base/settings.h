@@ -1,0 +1,27 @@
+/* The process's settings: defaults, then TANTO_NAME variables, then tanto_configure. */
+#ifndef HOST_SETTINGS_H
+#define HOST_SETTINGS_H
+
+#include "sim/chip/launch.h"
+#include "tanto.h"
+
+typedef struct host_settings {
+  const sim_arch *arch;
+  sim_settings launch;
+} host_settings;
+
+typedef struct host_setting {
+  const char *name;
+  const char *values; /* completes "it must be ..." */
+  bool (*parse)(host_settings *settings, const char *text);
+} host_setting;
+
+/* Ended by a row without a name. */
+extern const host_setting host_setting_table[];
+
+/* Fails while a variable holds a value that is not valid, and that nothing has overridden. */
+tanto_status host_settings_get(host_settings *out);
+/* Makes all the changes, or none. */
+tanto_status host_configure(const tanto_define *changes, size_t count);
+
+#endif

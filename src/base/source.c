@@ -1,0 +1,134 @@
+#include "src/base/source.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "src/base/embedded.h"
+#include "src/base/file.h"
+
+void host_source_free(host_source *source) {
+  free(source->path);
+  free(source->text);
+  *source = (host_source){0};
+}
+
+static tanto_status make_room(host_source *source, size_t bytes) {
+  if (bytes > HOST_MAX_SOURCE_BYTES)
+    return host_fail(TANTO_COMPILE, "%s has %zu bytes, but a source can have at most %d",
+                     source->path, bytes, HOST_MAX_SOURCE_BYTES);
+  source->text = host_allocate(bytes + 1, 1);
+  return source->text ? TANTO_OK : TANTO_OUT_OF_MEMORY;
+}
+
+static tanto_status take_text(host_source *source, const char *text, size_t bytes) {
+  HOST_TRY(make_room(source, bytes));
+  memcpy(source->text, text, bytes);
+  source->bytes = bytes;
+  return TANTO_OK;
+}
+
+static bool is_stock(const char *path) {
+  return strncmp(path, HOST_STOCK_PREFIX, strlen(HOST_STOCK_PREFIX)) == 0;
+}
+
+static tanto_status read_stock(host_source *source) {
+  static const char folder[] = "kernels/";
+  const char *name = source->path + strlen(HOST_STOCK_PREFIX);
+  for (const host_embedded *file = host_embedded_files; file->path; file++)
+    if (strncmp(file->path, folder, strlen(folder)) == 0 &&
+        strcmp(file->path + strlen(folder), name) == 0)
+      return take_text(source, file->text, file->bytes);
+  return TANTO_OK;
+}
+
+static tanto_status read_file(host_source *source) {
+  if (access(source->path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR)) return TANTO_OK;
+  int file;
+  size_t size;
+  HOST_TRY(host_file_open(source->path, &file, &size));
+  tanto_status status = make_room(source, size);
+  if (status == TANTO_OK) status = host_file_read(source->path, file, source->text, &size);
+  source->bytes = size;
+  close(file);
+  return status;
+}
+
+/* Reads the path, unless `text` is given. */
+static tanto_status make_source(const char *path, const char *text, size_t bytes,
+                                host_source *source) {
+  *source = (host_source){host_allocate(strlen(path) + 1, 1)};
+  if (!source->path) return TANTO_OUT_OF_MEMORY;
+  memcpy(source->path, path, strlen(path) + 1);
+  tanto_status status = text             ? take_text(source, text, bytes)
+                        : is_stock(path) ? read_stock(source)
+                                         : read_file(source);
+  if (status != TANTO_OK) host_source_free(source);
+  return status;
+}
+
+tanto_status host_source_read(const char *path, host_source *source) {
+  return make_source(path, NULL, 0, source);
+}
+
+tanto_status host_source_check_encoding(const host_source *source) {
+  if (strncmp(source->text, "\xFF\xFE", 2) != 0 && strncmp(source->text, "\xFE\xFF", 2) != 0)
+    return TANTO_OK;
+  host_fail(TANTO_COMPILE, "%s:1: the file is UTF-16: save it as UTF-8", source->path);
+  sim_error_place(host_error(), source->path, 1);
+  return TANTO_COMPILE;
+}
+
+typedef struct search {
+  const char *path;
+  host_source *source;
+  sim_text tried;
+} search;
+
+static tanto_status try_in(search *s, const char *folder, size_t length, const char *separator) {
+  if (s->source->text) return TANTO_OK;
+  char joined[PATH_MAX];
+  int needed = snprintf(joined, sizeof joined, "%.*s%s%s", (int)length, folder, separator, s->path);
+  if (needed < 0 || (size_t)needed >= sizeof joined)
+    return host_fail(TANTO_IO, "a kernel's path is longer than %d bytes", PATH_MAX - 1);
+  sim_text_add(&s->tried, "\n  %s", joined);
+  HOST_TRY(host_source_read(joined, s->source));
+  if (!s->source->text) host_source_free(s->source);
+  return TANTO_OK;
+}
+
+static tanto_status try_variable(search *s, const char *name) {
+  const char *list = getenv(name);
+  while (list && *list) {
+    size_t length = strcspn(list, ":");
+    if (length > 0) HOST_TRY(try_in(s, list, length, "/"));
+    list += length + (list[length] == ':');
+  }
+  return TANTO_OK;
+}
+
+tanto_status host_source_of_kernel(const char *path, const tanto_kernel_options *options,
+                                   host_source *source) {
+  if (options->source) {
+    size_t bytes = options->source_bytes ? options->source_bytes : strlen(options->source);
+    return make_source(path, options->source, bytes, source);
+  }
+  *source = (host_source){0};
+  search s = {path, source};
+  bool relative = path[0] != '/' && !is_stock(path);
+  if (relative && options->folder && strcmp(options->folder, ".") != 0)
+    HOST_TRY(try_in(&s, options->folder, strlen(options->folder), "/"));
+  HOST_TRY(try_in(&s, "", 0, ""));
+  if (relative) {
+    HOST_TRY(try_variable(&s, "TANTO_KERNEL_PATH"));
+    HOST_TRY(try_variable(&s, "TT_METAL_HOME"));
+    HOST_TRY(try_in(&s, "", 0, HOST_STOCK_PREFIX));
+  }
+  if (source->text) return TANTO_OK;
+  if (strchr(path, '{') && strchr(path, '('))
+    return host_fail(TANTO_IO, "this kernel's path looks like its text, which goes in 'source'");
+  return host_fail(TANTO_IO, "there is no kernel '%s'. These were tried:%s", path, s.tried.chars);
+}

@@ -1,0 +1,26 @@
+/* Finding and reading kernel sources. A path that starts with "tanto:" names a stock kernel. */
+#ifndef HOST_SOURCE_H
+#define HOST_SOURCE_H
+
+#include "src/base/object.h"
+
+#define HOST_STOCK_PREFIX "tanto:"
+
+enum { HOST_MAX_SOURCE_BYTES = 4 << 20 };
+
+typedef struct host_source {
+  char *path;
+  char *text; /* with a NUL after it; NULL if there is no such file */
+  size_t bytes;
+} host_source;
+
+/* A missing file is no failure. Free the source unless this fails. */
+tanto_status host_source_read(const char *path, host_source *source);
+/* The options' own text, or else the first file found along the search path. */
+tanto_status host_source_of_kernel(const char *path, const tanto_kernel_options *options,
+                                   host_source *source);
+/* Refuses UTF-16, which some Windows programs save by default. */
+tanto_status host_source_check_encoding(const host_source *source);
+void host_source_free(host_source *source);
+
+#endif

@@ -1,0 +1,34 @@
+/* A built Metal kernel: what the cache keeps, and what the chip's image is made from. */
+#ifndef METAL_BINARY_H
+#define METAL_BINARY_H
+
+#include "sim/chip/code.h"
+#include "src/compile/metal/bytes.h"
+
+enum metal_part {
+  METAL_KEY,      /* the request that it answers */
+  METAL_TOOLS,    /* the identity of the tools that built it */
+  METAL_INCLUDES, /* a list: "HASH PATH" for each of the user's files */
+  METAL_ABSENT,   /* a list of paths where a file would now be included instead */
+  METAL_CODE,
+  METAL_DATA,
+  METAL_SHAPE, /* a metal_shape */
+  METAL_LINES, /* rv32_line */
+  METAL_FILES, /* a list, for the lines */
+  METAL_PARTS
+};
+
+typedef struct metal_shape {
+  uint32_t entry, zeroed_bytes;
+} metal_shape;
+
+typedef struct metal_binary {
+  metal_bytes parts[METAL_PARTS];
+} metal_binary;
+
+/* Takes the code, data and shape from an executable, and trusts nothing in it. */
+tanto_status metal_binary_read_elf(metal_binary *binary, const metal_bytes *elf, const char *path);
+tanto_status metal_binary_load(const metal_binary *binary, sim_code **code);
+void metal_binary_free(metal_binary *binary);
+
+#endif

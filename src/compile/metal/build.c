@@ -1,0 +1,178 @@
+#include "src/compile/metal/build.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "sim/rv32/image.h"
+#include "src/base/caller.h"
+#include "src/compile/metal/sysroot.h"
+
+bool metal_is_library(const metal_build *build, const char *path) {
+  const char *folders[] = {build->kit.text, build->work.text, build->tools.cxx_headers.text,
+                           build->tools.c_headers.text, build->tools.own_headers.text};
+  for (size_t i = 0; i < SIM_COUNT(folders); i++) {
+    const char *rest = metal_within(folders[i], path);
+    if (rest) return !strstr(rest, "..");
+  }
+  return false;
+}
+
+/* Blames the first place in the user's files that the tools name, from their first error on. */
+static void blame(const metal_build *build, char *text) {
+  sim_error_place(host_error(), build->request->path, 0);
+  bool failed = false;
+  char *lines;
+  for (char *line = strtok_r(text, "\n", &lines); line; line = strtok_r(NULL, "\n", &lines)) {
+    failed |= strstr(line, "error: ") != NULL;
+    if (!failed || !(strstr(line, "error: ") || strstr(line, ": note: "))) continue;
+    for (char *colon = strchr(line, ':'); colon; colon = strchr(colon + 1, ':')) {
+      char *end;
+      unsigned long number = strtoul(colon + 1, &end, 10);
+      if (number == 0 || *end != ':') continue;
+      *colon = 0;
+      if (metal_is_library(build, line) || strcmp(line, "<defines>") == 0) break;
+      sim_error_place(host_error(), line, (uint32_t)number);
+      return;
+    }
+  }
+}
+
+static void explain(const char *text) {
+  static const struct {
+    const char *marks[10], *advice;
+  } gaps[] = {
+      {{"'sfpi", "'vFloat'", "'vInt'", "'vUInt'", "'dst_reg'", "'v_if'", "'ckernel_sfpu", "'sfpu'"},
+       "SFPI is not simulated: build the operation from the SFPU's *_tile calls"},
+      {{"'llk_", "'_llk_", "'TTI_", "'TT_", "'NOC_CMD_BUF", "'ncrisc_noc_", "'reg_read'",
+        "'tensix_sync'", "'fifo_wr_tile_ptr'"},
+       "direct LLK and register code is not simulated: use the compute and dataflow APIs"},
+      {{"fabric/", "ethernet/", "'eth_"}, "Ethernet and the fabric are not simulated"},
+      {{"socket_api.h'", "remote_circular_buffer.h'"},
+       "sockets and remote circular buffers are not simulated"},
+      {{"reduce_custom.h'", "reshuffle.h'", "/ema.h'", "tilizeA_B", "max_reduce_with_indices"},
+       "this operation is not simulated: 'tanto-lua llk' lists those that are"},
+      {{"undefined symbol: kernel_main"},
+       "a kernel must define kernel_main(), or MAIN in NAMESPACE"},
+  };
+  for (size_t gap = 0; gap < SIM_COUNT(gaps); gap++) {
+    bool met = false;
+    for (const char *const *mark = gaps[gap].marks; *mark; mark++) met |= !!strstr(text, *mark);
+    if (met) sim_text_add(&host_error()->message, "\n  %s", gaps[gap].advice);
+  }
+}
+
+/* Turns a tool's failure into the report, and frees what the tool printed. */
+static tanto_status report(const metal_build *build, tanto_status status, metal_bytes *output) {
+  if (status == TANTO_COMPILE && output->size > 0) {
+    host_fail(TANTO_COMPILE, "%s does not compile", build->request->path);
+    explain(output->at);
+    sim_text *message = &host_error()->message;
+    sim_text_add(message, "\n");
+    const char *rest = output->at;
+    for (const char *kit; (kit = strstr(rest, build->kit.text));
+         rest = kit + strlen(build->kit.text))
+      sim_text_add(message, "%.*s" HOST_STOCK_PREFIX "include", (int)(kit - rest), rest);
+    sim_text_add(message, "%.*s", (int)strlen(rest) - (output->at[output->size - 1] == '\n'), rest);
+    blame(build, output->at);
+  }
+  metal_free(output);
+  return status;
+}
+
+static void add_words(metal_bytes *command, const char *const *words) {
+  for (; *words; words++) metal_add_string(command, "%s", *words);
+}
+
+#define ADD_WORDS(command, ...) add_words(command, (const char *const[]){__VA_ARGS__, NULL})
+
+static tanto_status compile(metal_build *build, const char *object) {
+  const metal_request *request = build->request;
+  metal_path prologue = metal_join(build->work.text, "prologue"),
+             source = metal_join(build->work.text, "source"),
+             includes = metal_join(build->work.text, "includes");
+  HOST_TRY(metal_write(prologue.text, &request->prologue));
+  HOST_TRY(metal_write(source.text, &request->source));
+
+  metal_bytes command = {0}, output = {0};
+  metal_add_clang(&command, &build->tools, build->kit.text);
+  METAL_EACH_STRING(folder, &request->folders) {
+    ADD_WORDS(&command, folder == request->folders.at ? "-iquote" : "-I", folder);
+  }
+  /* The assembler reads files too, and tells nobody. What was precompiled allows it. */
+  if (metal_files_are_guarded())
+    ADD_WORDS(&command, "-fno-gnu-inline-asm", "-include",
+              metal_join(build->kit.text, METAL_KIT_STANDARD).text);
+  else ADD_WORDS(&command, "-include-pch", metal_join(build->kit.text, METAL_KIT_PRECOMPILED).text);
+  ADD_WORDS(&command, "-include", prologue.text, "-Xclang", "-header-include-file", "-Xclang",
+            includes.text, "-Xclang", "-sys-header-deps");
+  /* By this name, no relative #include can be found beside the source's copy. */
+  ADD_WORDS(&command, "-c", "-o", object, "-xc++", "/dev/fd/0");
+  tanto_status status = metal_run(&command, source.text, &output);
+
+  /* Before the report, which quotes the files. */
+  tanto_status allowed = metal_note_includes(build, includes.text);
+  if (allowed != TANTO_OK) metal_free(&output);
+  return allowed != TANTO_OK ? allowed : report(build, status, &output);
+}
+
+static tanto_status link_object(const metal_build *build, const char *object,
+                                const char *executable, const char *unresolved,
+                                metal_bytes *output) {
+  metal_bytes command = {0};
+  ADD_WORDS(&command, build->tools.linker.text, "--gc-sections", "--no-dependent-libraries",
+            "--threads=1", "--nmagic", "--unresolved-symbols", unresolved, "-T",
+            metal_join(build->kit.text, METAL_KIT_LAYOUT).text, "-o", executable, object,
+            metal_join(build->kit.text, METAL_KIT_RUNTIME).text);
+  return metal_run(&command, "/dev/null", output);
+}
+
+static tanto_status read_executable(metal_build *build, const char *executable) {
+  metal_bytes elf = {0};
+  metal_read(executable, &elf);
+  tanto_status status = metal_binary_read_elf(build->binary, &elf, build->request->path);
+  metal_free(&elf);
+  return status == TANTO_OK ? metal_find_lines(build, executable) : status;
+}
+
+/* The linker names only the innermost line that calls a missing function, which may be ours. So
+   the kernel is linked once more, without them, and the call looked up. */
+static tanto_status report_link(metal_build *build, const char *object, const char *executable,
+                                metal_bytes *output) {
+  metal_bytes ignored = {0};
+  sim_code *code = NULL;
+  if (link_object(build, object, executable, "ignore-all", &ignored) == TANTO_OK &&
+      read_executable(build, executable) == TANTO_OK)
+    metal_binary_load(build->binary, &code);
+  metal_free(&ignored);
+  report(build, TANTO_COMPILE, output);
+  sim_place call = code ? rv32_image_find_unresolved(code) : (sim_place){0};
+  if (call.line > 0) {
+    sim_error_place(host_error(), call.file, call.line);
+    sim_text_add(&host_error()->message, "\n  the call is at %s:%u", call.file, call.line);
+  }
+  sim_code_release(code);
+  return TANTO_COMPILE;
+}
+
+static tanto_status run_steps(metal_build *build) {
+  metal_path object = metal_join(build->work.text, "kernel.o"),
+             executable = metal_join(build->work.text, "kernel");
+  HOST_TRY(compile(build, object.text));
+  metal_bytes output = {0};
+  tanto_status status = link_object(build, object.text, executable.text, "report-all", &output);
+  if (status == TANTO_COMPILE && output.size > 0)
+    return report_link(build, object.text, executable.text, &output);
+  metal_free(&output);
+  return status == TANTO_OK ? read_executable(build, executable.text) : status;
+}
+
+tanto_status metal_build_run(metal_build *build, const char *cache) {
+  HOST_TRY(metal_kit_prepare(cache, &build->tools, &build->kit));
+  build->work = metal_join(cache, "work-XXXXXX");
+  if (!mkdtemp(build->work.text))
+    return host_fail(TANTO_IO, "cannot make a folder in %s: %s", cache, strerror(errno));
+  clock_gettime(CLOCK_REALTIME, &build->started);
+  tanto_status status = run_steps(build);
+  metal_remove_tree(build->work.text);
+  return status;
+}

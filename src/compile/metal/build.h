@@ -1,0 +1,40 @@
+/* One run of the outside tools over a Metal kernel. */
+#ifndef METAL_BUILD_H
+#define METAL_BUILD_H
+
+#include <time.h>
+
+#include "src/base/caller.h"
+#include "src/compile/metal/binary.h"
+#include "src/compile/metal/request.h"
+#include "src/compile/metal/toolchain.h"
+
+typedef struct metal_build {
+  const metal_request *request;
+  metal_tools tools;
+  metal_path kit, work; /* `work` is a folder of its own */
+  struct timespec started;
+  metal_binary *binary;
+  bool unrepeatable; /* the cache could not tell when the result goes stale */
+} metal_build;
+
+/* Needs the request, the tools and an empty binary. */
+tanto_status metal_build_run(metal_build *build, const char *cache);
+
+/* Whether the caller wants a say in which files are read. */
+static inline bool metal_files_are_guarded(void) {
+  return host_current_caller && host_current_caller->limits.allow_file;
+}
+
+/* Whether a file is ours or the standard library's. */
+bool metal_is_library(const metal_build *build, const char *path);
+
+/* Fills the binary's includes from clang's list of them, if the caller may read them all. */
+tanto_status metal_note_includes(metal_build *build, const char *list);
+/* Whether the kernel would include the same as when it was built. */
+tanto_status metal_check_includes(const metal_binary *binary, bool *same);
+
+/* Fills the binary's lines and files. An instruction belongs to the user's innermost line. */
+tanto_status metal_find_lines(metal_build *build, const char *executable);
+
+#endif

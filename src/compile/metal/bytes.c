@@ -1,0 +1,173 @@
+#include "src/compile/metal/bytes.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAX_BYTES = 256 << 20 };
+
+/* Where `size` more bytes and a NUL can go, or NULL. */
+static char *room(metal_bytes *bytes, size_t size) {
+  if (size > MAX_BYTES - bytes->size) bytes->failed = true;
+  if (!bytes->failed && bytes->size + size >= bytes->capacity) {
+    size_t capacity = 2 * (bytes->size + size) + 256;
+    char *grown = realloc(bytes->at, capacity);
+    if (grown) *bytes = (metal_bytes){grown, bytes->size, capacity};
+    else bytes->failed = true;
+  }
+  return bytes->failed ? NULL : bytes->at + bytes->size;
+}
+
+void metal_add(metal_bytes *bytes, const void *from, size_t size) {
+  char *to = room(bytes, size);
+  if (!to) return;
+  if (size > 0) memcpy(to, from, size);
+  to[size] = 0;
+  bytes->size += size;
+}
+
+SIM_PRINTF(2, 0) static void add_formatted(metal_bytes *bytes, const char *format, va_list args) {
+  char *text;
+  int size = vasprintf(&text, format, args);
+  if (size < 0) {
+    bytes->failed = true;
+    return;
+  }
+  metal_add(bytes, text, (size_t)size);
+  free(text);
+}
+
+void metal_print(metal_bytes *bytes, const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  add_formatted(bytes, format, args);
+  va_end(args);
+}
+
+void metal_add_string(metal_bytes *list, const char *format, ...) {
+  va_list args;
+  va_start(args, format);
+  add_formatted(list, format, args);
+  va_end(args);
+  metal_add(list, "", 1);
+}
+
+tanto_status metal_check(const metal_bytes *bytes) {
+  if (!bytes->failed) return TANTO_OK;
+  host_fail(TANTO_OUT_OF_MEMORY, "no host memory to compile a Metal kernel");
+  return TANTO_OUT_OF_MEMORY;
+}
+
+void metal_free(metal_bytes *bytes) {
+  free(bytes->at);
+  *bytes = (metal_bytes){0};
+}
+
+uint32_t metal_intern(metal_bytes *list, const char *string) {
+  uint32_t position = 0;
+  METAL_EACH_STRING(known, list) {
+    if (strcmp(known, string) == 0) return position;
+    position++;
+  }
+  metal_add(list, string, strlen(string) + 1);
+  return position;
+}
+
+const char **metal_strings(const metal_bytes *list, size_t *count) {
+  if (metal_check(list) != TANTO_OK) return NULL;
+  *count = 0;
+  METAL_EACH_STRING(string, list) *count += 1;
+  const char **strings = host_allocate(*count + 1, sizeof *strings), **next = strings;
+  if (strings)
+    METAL_EACH_STRING(string, list) *next++ = string;
+  return strings;
+}
+
+uint64_t metal_hash(uint64_t hash, const void *from, size_t size) {
+  hash += size + 1;
+  for (size_t done = 0; done < size; done += sizeof hash) {
+    uint64_t word = 0;
+    memcpy(&word, (const char *)from + done, sim_min(size - done, sizeof word));
+    hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
+    hash ^= hash >> 29;
+  }
+  return hash;
+}
+
+metal_path metal_join(const char *folder, const char *name) {
+  metal_path path;
+  if (!*folder || snprintf(path.text, sizeof path.text, "%s/%s", folder, name) >= PATH_MAX)
+    path.text[0] = 0;
+  return path;
+}
+
+metal_path metal_folder_of(const char *path) {
+  metal_path folder = {"."};
+  const char *slash = strrchr(path, '/');
+  if (slash)
+    snprintf(folder.text, sizeof folder.text, "%.*s", (int)(slash - path) + (slash == path), path);
+  return folder;
+}
+
+const char *metal_within(const char *folder, const char *path) {
+  size_t length = strlen(folder);
+  return strncmp(folder, path, length) == 0 && path[length] == '/' ? path + length + 1 : NULL;
+}
+
+bool metal_make_folders(const char *path) {
+  metal_path partial;
+  snprintf(partial.text, sizeof partial.text, "%s", path);
+  if (access(path, F_OK) == 0) return true;
+  for (char *slash = strchr(partial.text, '/'); slash; slash = strchr(slash + 1, '/')) {
+    *slash = 0;
+    mkdir(partial.text, S_IRWXU);
+    *slash = '/';
+  }
+  return mkdir(path, S_IRWXU) == 0 || errno == EEXIST;
+}
+
+static int remove_one(const char *path, const struct stat *about, int type, struct FTW *walk) {
+  (void)about, (void)type, (void)walk;
+  remove(path);
+  return 0;
+}
+
+void metal_remove_tree(const char *path) { nftw(path, remove_one, 8, FTW_DEPTH | FTW_PHYS); }
+
+bool metal_read(const char *path, metal_bytes *bytes) {
+  int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (file < 0) return false;
+  struct stat about;
+  char *to = fstat(file, &about) == 0 && S_ISREG(about.st_mode) ? room(bytes, (size_t)about.st_size)
+                                                                : NULL;
+  bool whole = to && read(file, to, (size_t)about.st_size) == about.st_size;
+  if (whole) bytes->size += (size_t)about.st_size;
+  if (to) bytes->at[bytes->size] = 0;
+  close(file);
+  return whole;
+}
+
+static bool write_all(int file, const metal_bytes *bytes) {
+  for (size_t done = 0; done < bytes->size;) {
+    ssize_t wrote = write(file, bytes->at + done, bytes->size - done);
+    if (wrote > 0) done += (size_t)wrote;
+    else if (errno != EINTR) return false;
+  }
+  return true;
+}
+
+tanto_status metal_write(const char *path, const metal_bytes *bytes) {
+  HOST_TRY(metal_check(bytes));
+  metal_path folder = metal_folder_of(path), draft = metal_join(folder.text, "draft-XXXXXX");
+  int file = metal_make_folders(folder.text) ? mkostemp(draft.text, O_CLOEXEC) : -1;
+  bool written = file >= 0 && write_all(file, bytes);
+  if (file >= 0 && close(file) == 0 && written && rename(draft.text, path) == 0) return TANTO_OK;
+  tanto_status status = host_fail(TANTO_IO, "cannot write %s: %s", path, strerror(errno));
+  if (file >= 0) unlink(draft.text);
+  return status;
+}

@@ -1,0 +1,12 @@
+/* What the catalogue's rows become for clang and lld. */
+#ifndef METAL_GENERATE_H
+#define METAL_GENERATE_H
+
+#include "src/compile/metal/bytes.h"
+
+/* C++ that declares each Metal primitive as `_sim::NAME`, and lists the SFPU's operations. */
+void metal_generate_declarations(metal_bytes *text);
+/* Assembly that defines them, and the runtime's functions under their own names. */
+void metal_generate_stubs(metal_bytes *text);
+
+#endif

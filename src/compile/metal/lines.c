@@ -1,0 +1,60 @@
+/* The line table of a Metal kernel, from what llvm-symbolizer says of each instruction. */
+#include <stdlib.h>
+
+#include "sim/rv32/image.h"
+#include "src/compile/metal/build.h"
+
+/* Cuts "FILE:LINE:COLUMN" down to its file, and returns its line. */
+static uint32_t cut_frame(char *frame) {
+  char *colon = strrchr(frame, ':');
+  if (colon) *colon = 0;
+  colon = strrchr(frame, ':');
+  if (!colon) return 0;
+  *colon = 0;
+  return (uint32_t)strtoul(colon + 1, NULL, 10);
+}
+
+/* An instruction has a frame to a line, innermost first, and then an empty line. One of the user's
+   without a line goes with the instruction before it. One with no frame of the user's gets line 0,
+   and is left to its caller. */
+static void read_frames(metal_build *build, char *text) {
+  metal_bytes *parts = build->binary->parts;
+  rv32_line last = {0}, found = {0};
+  bool is_users = false;
+  for (char *frame; (frame = strsep(&text, "\n")) && text;) {
+    if (*frame) {
+      uint32_t line = cut_frame(frame);
+      if (found.line || strcmp(frame, "??") == 0 || metal_is_library(build, frame)) continue;
+      is_users = true;
+      found.line = line;
+      if (line) found.file = metal_intern(&parts[METAL_FILES], frame);
+      continue;
+    }
+    if ((found.line || !is_users) && (found.line != last.line || found.file != last.file)) {
+      last = found;
+      metal_add(&parts[METAL_LINES], &found, sizeof found);
+    }
+    found = (rv32_line){found.instruction + 1};
+    is_users = false;
+  }
+}
+
+tanto_status metal_find_lines(metal_build *build, const char *executable) {
+  metal_bytes addresses = {0}, command = {0}, output = {0};
+  for (size_t at = 0; at < build->binary->parts[METAL_CODE].size; at += 4)
+    metal_print(&addresses, "0x%zx\n", RV32_CODE_BASE + at);
+  metal_path list = metal_join(build->work.text, "addresses");
+  tanto_status status = metal_write(list.text, &addresses);
+  metal_free(&addresses);
+  HOST_TRY(status);
+
+  metal_add_string(&command, "%s", build->tools.symbolizer.text);
+  metal_add_string(&command, "--obj=%s", executable);
+  metal_add_string(&command, "--functions=none");
+  metal_add_string(&command, "--relativenames");
+  status = metal_run(&command, list.text, &output);
+  metal_intern(&build->binary->parts[METAL_FILES], build->request->path);
+  if (status == TANTO_OK) read_frames(build, output.at);
+  metal_free(&output);
+  return status;
+}

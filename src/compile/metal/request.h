@@ -1,0 +1,29 @@
+/* All that decides a Metal kernel's code, but for the files that it includes. */
+#ifndef METAL_REQUEST_H
+#define METAL_REQUEST_H
+
+#include "src/compile/metal/bytes.h"
+#include "src/objects/kernel.h"
+
+enum { METAL_NO_BUFFER = 0xFF };
+
+/* By buffer index: a tanto_data_format, or METAL_NO_BUFFER. */
+typedef struct metal_formats {
+  uint8_t of[SIM_MAX_CBS];
+} metal_formats;
+
+typedef struct metal_request {
+  const char *path;
+  metal_bytes prologue; /* the chip, the compile arguments, our API and the user's defines */
+  metal_bytes source;
+  metal_bytes folders; /* a list: the kernel's own, then those that it includes from */
+} metal_request;
+
+tanto_status metal_check_defines(const tanto_kernel_options *options);
+
+/* Free it whether or not this fails. */
+tanto_status metal_request_make(const tanto_kernel *kernel, const host_source *source,
+                                const metal_formats *formats, metal_request *request);
+void metal_request_free(metal_request *request);
+
+#endif

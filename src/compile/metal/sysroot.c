@@ -1,0 +1,157 @@
+#include "src/compile/metal/sysroot.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "src/base/embedded.h"
+#include "src/compile/metal/generate.h"
+
+#define HEADERS "kernels/include"
+
+/* A walk over the kit's sources, which hashes them and, given a folder, puts them there. */
+typedef struct walk {
+  const char *folder;
+  uint64_t hash;
+} walk;
+
+/* Frees the text. */
+static tanto_status visit(walk *w, const char *name, metal_bytes *text) {
+  tanto_status status = metal_check(text);
+  w->hash = metal_hash(metal_hash(w->hash, name, strlen(name)), text->at, text->size);
+  if (status == TANTO_OK && w->folder) {
+    metal_path path = metal_join(w->folder, name);
+    metal_bytes present = {0};
+    if (!metal_read(path.text, &present) || present.size != text->size ||
+        memcmp(present.at, text->at, text->size) != 0)
+      status = metal_write(path.text, text);
+    metal_free(&present);
+  }
+  metal_free(text);
+  return status;
+}
+
+static tanto_status visit_alias(walk *w, const char *target, const char *folder, const char *name) {
+  metal_path path = metal_join(folder, name);
+  metal_bytes text = {0};
+  if (strcmp(target, "nothing") == 0) metal_print(&text, "\n");
+  else if (strcmp(target, "upstream") == 0)
+    metal_print(&text, "#if __has_include_next(<%s>)\n#include_next <%s>\n#endif\n", path.text,
+                path.text);
+  else metal_print(&text, "#include <%s>\n", target);
+  return visit(w, path.text, &text);
+}
+
+/* The table's first lines give its format. */
+static tanto_status visit_aliases(walk *w, char *table) {
+  const char *target = "nothing", *folders[16];
+  size_t folder_count = 0;
+  char *lines, *words;
+  for (char *line = strtok_r(table, "\n", &lines); line; line = strtok_r(NULL, "\n", &lines)) {
+    char kind = line[0];
+    if (kind == '/') folder_count = 0;
+    for (char *word = strtok_r(line + 1, " ", &words); word; word = strtok_r(NULL, " ", &words)) {
+      if (kind == '=') target = word;
+      if (kind == '/' && folder_count < SIM_COUNT(folders)) folders[folder_count++] = word;
+      for (size_t i = 0; kind == ' ' && i < folder_count; i++)
+        HOST_TRY(visit_alias(w, target, folders[i], word));
+    }
+  }
+  return TANTO_OK;
+}
+
+static tanto_status visit_embedded(walk *w, const char *name, const host_embedded *file) {
+  metal_bytes text = {0};
+  metal_add(&text, file->text, file->bytes);
+  if (!w->folder || text.failed || strcmp(name, "aliases.txt") != 0) return visit(w, name, &text);
+  tanto_status status = visit_aliases(w, text.at);
+  metal_free(&text);
+  return status;
+}
+
+static tanto_status visit_all(walk *w) {
+  for (const host_embedded *file = host_embedded_files; file->path; file++) {
+    const char *name = metal_within(HEADERS, file->path);
+    if (name) HOST_TRY(visit_embedded(w, name, file));
+  }
+  metal_bytes text = {0};
+  metal_generate_declarations(&text);
+  HOST_TRY(visit(w, "tanto/metal/primitives.h", &text));
+  metal_generate_stubs(&text);
+  return visit(w, "tanto/metal/primitives.s", &text);
+}
+
+tanto_status metal_kit_identity(uint64_t *identity) {
+  static _Atomic uint64_t known;
+  if (known == 0) {
+    walk w = {.hash = metal_hash_flags(0)};
+    HOST_TRY(visit_all(&w));
+    known = w.hash;
+  }
+  *identity = known;
+  return TANTO_OK;
+}
+
+static const struct product {
+  const char *name, *source, *language;
+} products[] = {
+    {METAL_KIT_PRECOMPILED, METAL_KIT_STANDARD, "-xc++-header"},
+    {METAL_KIT_RUNTIME, "tanto/metal/start.s", "-xassembler"},
+};
+
+static tanto_status make_product(const char *kit, const metal_tools *tools,
+                                 const struct product *product) {
+  metal_bytes command = {0}, output = {0};
+  metal_add_clang(&command, tools, kit);
+  metal_add_string(&command, "-c");
+  metal_add_string(&command, "-o%s/%s", kit, product->name);
+  metal_add_string(&command, "%s", product->language);
+  metal_add_string(&command, "%s/%s", kit, product->source);
+  tanto_status status = metal_run(&command, "/dev/null", &output);
+  if (status == TANTO_COMPILE)
+    sim_text_add(&host_error()->message, " to build for riscv32, which Metal kernels need:\n%s",
+                 output.at ? output.at : "");
+  metal_free(&output);
+  return status;
+}
+
+/* A file whose name vouches for the products as they are now. */
+static metal_path seal_of(const char *kit) {
+  metal_bytes content = {0};
+  for (size_t i = 0; i < SIM_COUNT(products); i++)
+    metal_read(metal_join(kit, products[i].name).text, &content);
+  char name[32];
+  snprintf(name, sizeof name, "seal-%016" PRIx64, metal_hash(0, content.at, content.size));
+  metal_free(&content);
+  return metal_join(kit, name);
+}
+
+static tanto_status fill(const char *kit, const metal_tools *tools) {
+  HOST_TRY(visit_all(&(walk){kit}));
+  if (access(seal_of(kit).text, F_OK) == 0) return TANTO_OK;
+  for (size_t i = 0; i < SIM_COUNT(products); i++) HOST_TRY(make_product(kit, tools, &products[i]));
+  return metal_write(seal_of(kit).text, &(metal_bytes){0});
+}
+
+tanto_status metal_kit_prepare(const char *cache, const metal_tools *tools, metal_path *kit) {
+  uint64_t identity;
+  HOST_TRY(metal_kit_identity(&identity));
+  /* A precompiled header remembers where it was made. */
+  identity = metal_hash(identity ^ tools->identity, cache, strlen(cache));
+  char name[32];
+  snprintf(name, sizeof name, "kit-%016" PRIx64, identity);
+  *kit = metal_join(cache, name);
+  int folder = metal_make_folders(kit->text) ? open(kit->text, O_RDONLY | O_CLOEXEC) : -1;
+  if (folder < 0) return host_fail(TANTO_IO, "cannot make %s: %s", kit->text, strerror(errno));
+  while (flock(folder, LOCK_EX) != 0 && errno == EINTR) {}
+  futimens(folder, NULL);
+  tanto_status status = fill(kit->text, tools);
+  flock(folder, LOCK_UN);
+  close(folder);
+  return status;
+}

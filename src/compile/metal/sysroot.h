@@ -1,0 +1,19 @@
+/* The kit: a folder of the cache with what all Metal kernels are built from. It holds our headers
+   under every path that kernels know them by, and what clang can make of them in advance. */
+#ifndef METAL_SYSROOT_H
+#define METAL_SYSROOT_H
+
+#include "src/compile/metal/toolchain.h"
+
+#define METAL_KIT_STANDARD "tanto/metal/standard.h"
+#define METAL_KIT_PRECOMPILED "tanto/metal/standard.pch"
+#define METAL_KIT_RUNTIME "tanto/metal/runtime.o"
+#define METAL_KIT_LAYOUT "tanto/metal/layout.ld"
+
+/* Of all that this library puts into a kernel. */
+tanto_status metal_kit_identity(uint64_t *identity);
+
+/* Makes or mends the kit for these tools. */
+tanto_status metal_kit_prepare(const char *cache, const metal_tools *tools, metal_path *kit);
+
+#endif

@@ -1,0 +1,27 @@
+/* The outside programs and headers that Metal kernels need. */
+#ifndef METAL_TOOLCHAIN_H
+#define METAL_TOOLCHAIN_H
+
+#include "src/compile/metal/bytes.h"
+
+typedef struct metal_tools {
+  metal_path clang, linker, symbolizer;
+  metal_path cxx_headers, c_headers;
+  metal_path own_headers; /* where clang keeps stddef.h and its like */
+  uint64_t identity;      /* changes when any of them is replaced */
+} metal_tools;
+
+/* Starts nothing. The failure names the packages to install. */
+tanto_status metal_find_tools(metal_tools *tools);
+
+/* The start of every clang command, as a list of strings. `kit` is the folder of our headers. */
+void metal_add_clang(metal_bytes *command, const metal_tools *tools, const char *kit);
+/* Of what `metal_add_clang` adds whatever the machine. */
+uint64_t metal_hash_flags(uint64_t hash);
+
+/* Runs a list of strings, with no shell, and frees it. `input` is a file's path. What the program
+   prints is added to `output`. If the program fails, the code is TANTO_COMPILE and the report
+   holds nothing that it printed. */
+tanto_status metal_run(metal_bytes *command, const char *input, metal_bytes *output);
+
+#endif

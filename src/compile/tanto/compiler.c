@@ -1,0 +1,210 @@
+#include "src/compile/tanto/compiler.h"
+
+#include <lauxlib.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/rv32/image.h"
+#include "src/base/lua_fields.h"
+#include "src/base/modules.h"
+#include "src/compile/tanto/meter.h"
+#include "src/objects/args.h"
+
+typedef struct job {
+  const host_source *source;
+  tanto_kernel_kind kind;
+  const tanto_kernel_options *options;
+  host_compiled *compiled;
+  tanto_status status; /* a failure that is already reported */
+} job;
+
+static void check(lua_State *L, job *j, tanto_status status) {
+  j->status = status;
+  if (status != TANTO_OK) luaL_error(L, "failed");
+}
+
+/* read(path): the text, or nil if there is no such file. */
+static int read_include(lua_State *L) {
+  job *j = lua_touserdata(L, lua_upvalueindex(1));
+  host_compiled *compiled = j->compiled;
+  const char *path = luaL_checkstring(L, 1);
+  host_source *includes =
+      realloc(compiled->includes, (compiled->include_count + 1) * sizeof *includes);
+  if (!includes) {
+    check(L, j, host_fail(TANTO_OUT_OF_MEMORY, "no host memory to read %s", path));
+    return 0;
+  }
+  compiled->includes = includes;
+  host_source *include = &includes[compiled->include_count];
+  check(L, j, host_source_read(path, include));
+  compiled->include_count++;
+  if (include->text) lua_pushlstring(L, include->text, include->bytes);
+  else lua_pushnil(L);
+  return 1;
+}
+
+static void push_request(lua_State *L, job *j) {
+  const tanto_kernel_options *options = j->options;
+  lua_newtable(L);
+  host_set_string(L, "path", j->source->path);
+  host_set_string(L, "kind", sim_kind_names[j->kind]);
+  lua_pushlstring(L, j->source->text, j->source->bytes);
+  lua_setfield(L, -2, "source");
+  lua_pushlightuserdata(L, j);
+  lua_pushcclosure(L, read_include, 1);
+  lua_setfield(L, -2, "read");
+
+  lua_newtable(L);
+  for (size_t i = 0; i < options->compile_arg_count; i++) {
+    lua_pushinteger(L, options->compile_args[i]);
+    lua_rawseti(L, -2, (lua_Integer)i + 1);
+  }
+  for (size_t i = 0; i < options->named_arg_count; i++)
+    host_set_integer(L, options->named_args[i].name, options->named_args[i].value);
+  lua_setfield(L, -2, "params");
+
+  lua_newtable(L);
+  for (size_t i = 0; i < options->define_count; i++)
+    host_set_string(L, options->defines[i].name, options->defines[i].value);
+  lua_setfield(L, -2, "defines");
+
+  lua_newtable(L);
+  for (size_t i = 0; i < options->include_folder_count; i++) {
+    lua_pushstring(L, options->include_folders[i]);
+    lua_rawseti(L, -2, (lua_Integer)i + 1);
+  }
+  lua_setfield(L, -2, "include_folders");
+}
+
+/* These read the table on top of the stack, which keeps a string alive. */
+static const char *get_string(lua_State *L, const char *key, size_t *bytes) {
+  lua_getfield(L, -1, key);
+  const char *text = lua_tolstring(L, -1, bytes);
+  lua_pop(L, 1);
+  return text ? text : "";
+}
+
+static lua_Integer get_integer(lua_State *L, const char *key) {
+  lua_getfield(L, -1, key);
+  lua_Integer value = lua_isboolean(L, -1) ? lua_toboolean(L, -1) : lua_tointeger(L, -1);
+  lua_pop(L, 1);
+  return value;
+}
+
+static void take_parameters(lua_State *L, job *j) {
+  host_compiled *compiled = j->compiled;
+  lua_getfield(L, -1, "parameters");
+  size_t count = lua_rawlen(L, -1);
+  compiled->parameters = host_allocate(count, sizeof *compiled->parameters);
+  if (!compiled->parameters) check(L, j, TANTO_OUT_OF_MEMORY);
+  for (; compiled->parameters && compiled->parameter_count < count; lua_pop(L, 1)) {
+    host_parameter *parameter = &compiled->parameters[compiled->parameter_count++];
+    lua_rawgeti(L, -1, (lua_Integer)compiled->parameter_count);
+    parameter->name = strdup(get_string(L, "name", NULL));
+    if (!parameter->name) check(L, j, host_fail(TANTO_OUT_OF_MEMORY, "no host memory for a name"));
+    snprintf(parameter->type, sizeof parameter->type, "%s", get_string(L, "type", NULL));
+    parameter->accepts =
+        (tanto_arg_type)sim_name_index(host_arg_type_names, get_string(L, "accepts", NULL));
+    parameter->format = sim_name_index(sim_format_names, get_string(L, "format", NULL));
+    parameter->words = (uint32_t)get_integer(L, "words");
+    parameter->low = get_integer(L, "low");
+    parameter->high = get_integer(L, "high");
+  }
+  lua_pop(L, 1);
+}
+
+static void take_image(lua_State *L, job *j) {
+  rv32_source image = {.entry = (uint32_t)get_integer(L, "entry")};
+  size_t code_bytes, line_bytes;
+  image.code = get_string(L, "code", &code_bytes);
+  image.instruction_count = code_bytes / sizeof(uint32_t);
+  image.data = get_string(L, "data", &image.data_bytes);
+  image.lines = get_string(L, "lines", &line_bytes);
+  image.line_count = line_bytes / sizeof(rv32_line);
+
+  lua_getfield(L, -1, "files");
+  image.file_count = lua_rawlen(L, -1);
+  const char **files = lua_newuserdatauv(L, image.file_count * sizeof *files, 0);
+  for (size_t i = 0; i < image.file_count; i++, lua_pop(L, 1)) {
+    lua_rawgeti(L, -2, (lua_Integer)i + 1);
+    files[i] = lua_tostring(L, -1);
+  }
+  image.files = files;
+  check(L, j, rv32_image_create(&image, &j->compiled->code, host_error()));
+  lua_pop(L, 2);
+}
+
+static int compile_protected(lua_State *L) {
+  job *j = lua_touserdata(L, 1);
+  if (lua_getglobal(L, "require") == LUA_TNIL) {
+    host_open_private_state(L);
+    lua_getglobal(L, "require");
+  }
+  lua_pushliteral(L, "tanto.compiler");
+  lua_call(L, 1, 1);
+  lua_getfield(L, -1, "compile");
+  push_request(L, j);
+  lua_call(L, 1, 2);
+  if (lua_isnil(L, -2)) {
+    j->status = host_fail(TANTO_COMPILE, "%s", get_string(L, "message", NULL));
+    sim_error_place(host_error(), get_string(L, "file", NULL), (uint32_t)get_integer(L, "line"));
+    return 0;
+  }
+  lua_pop(L, 1);
+  j->compiled->fp32_dst = get_integer(L, "fp32_dst") != 0;
+  snprintf(j->compiled->file, sizeof j->compiled->file, "%s", get_string(L, "file", NULL));
+  j->compiled->line = (uint32_t)get_integer(L, "line");
+  take_parameters(L, j);
+  take_image(L, j);
+  return 0;
+}
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static lua_State *state; /* made at the first compile, and kept unless it has grown or failed */
+static host_meter meter;
+
+static void run(job *j) {
+  enum { KEPT_KIB = 16 << 10 };
+  host_meter_start(&meter);
+  if (!state) state = lua_newstate(host_metered_allocate, &meter);
+  int outcome = LUA_ERRMEM;
+  if (state) {
+    lua_pushcfunction(state, compile_protected);
+    lua_pushlightuserdata(state, j);
+    outcome = lua_pcall(state, 1, 0, 0);
+  }
+  if (outcome == LUA_ERRMEM) j->status = host_meter_failure(&meter, j->source->path);
+  else if (outcome != LUA_OK && j->status == TANTO_OK)
+    j->status = host_fail(TANTO_COMPILE, "the compiler failed on %s: %s", j->source->path,
+                          lua_isstring(state, -1) ? lua_tostring(state, -1) : "no reason given");
+  if (state && (outcome != LUA_OK || lua_gc(state, LUA_GCCOUNT) > KEPT_KIB)) {
+    lua_close(state);
+    state = NULL;
+  }
+  host_meter_stop(&meter);
+}
+
+tanto_status host_compile(const host_source *source, tanto_kernel_kind kind,
+                          const tanto_kernel_options *options, host_compiled **out) {
+  job j = {source, kind, options, host_allocate(1, sizeof(host_compiled))};
+  if (!j.compiled) return TANTO_OUT_OF_MEMORY;
+  j.compiled->references = 1;
+  pthread_mutex_lock(&lock);
+  run(&j);
+  pthread_mutex_unlock(&lock);
+  if (j.status == TANTO_OK) *out = j.compiled;
+  else host_compiled_release(j.compiled);
+  return j.status;
+}
+
+void host_compiled_release(host_compiled *compiled) {
+  if (!compiled || atomic_fetch_sub(&compiled->references, 1) > 1) return;
+  sim_code_release(compiled->code);
+  for (size_t i = 0; i < compiled->include_count; i++) host_source_free(&compiled->includes[i]);
+  free(compiled->includes);
+  for (size_t i = 0; i < compiled->parameter_count; i++) free(compiled->parameters[i].name);
+  free(compiled->parameters);
+  free(compiled);
+}

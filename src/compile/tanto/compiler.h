@@ -1,0 +1,34 @@
+/* Runs the Tanto compiler, which is Lua, in a private state. */
+#ifndef HOST_COMPILER_H
+#define HOST_COMPILER_H
+
+#include "sim/chip/code.h"
+#include "src/base/source.h"
+
+typedef struct host_parameter {
+  char *name;
+  char type[48]; /* as the language spells it */
+  tanto_arg_type accepts;
+  int format;        /* a buffer's or pipe's tanto_data_format, else -1 */
+  uint32_t words;    /* that it takes among the arguments */
+  int64_t low, high; /* an integer's range */
+} host_parameter;
+
+typedef struct host_compiled {
+  atomic_uint references;
+  sim_code *code;
+  bool fp32_dst;
+  char file[SIM_PATH_BYTES]; /* where `kernel` is */
+  uint32_t line;
+  host_parameter *parameters;
+  size_t parameter_count;
+  host_source *includes; /* every file that was looked for, found or not */
+  size_t include_count;
+} host_compiled;
+
+/* Uses only the compile arguments, defines and include folders of the options. */
+tanto_status host_compile(const host_source *source, tanto_kernel_kind kind,
+                          const tanto_kernel_options *options, host_compiled **out);
+void host_compiled_release(host_compiled *compiled);
+
+#endif

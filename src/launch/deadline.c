@@ -1,0 +1,55 @@
+#include "src/launch/deadline.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "sim/base/workers.h"
+
+struct timespec host_time_after(double seconds) {
+  static const double LONGEST_SECONDS = 1e9;
+  double end = sim_now() + fmin(seconds, LONGEST_SECONDS);
+  return (struct timespec){(time_t)end, (long)((end - floor(end)) * 1e9)};
+}
+
+static void *watch(void *data) {
+  host_deadline *deadline = data;
+  struct timespec end = host_time_after(deadline->seconds);
+  pthread_mutex_lock(&deadline->lock);
+  while (!deadline->ended &&
+         pthread_cond_clockwait(&deadline->changed, &deadline->lock, CLOCK_MONOTONIC, &end) == 0) {}
+  deadline->passed = !deadline->ended && !atomic_exchange(deadline->cancelled, true);
+  pthread_mutex_unlock(&deadline->lock);
+  return NULL;
+}
+
+tanto_status host_deadline_start(host_deadline *deadline, double seconds, atomic_bool *cancelled,
+                                 sim_error *error) {
+  *deadline = (host_deadline){seconds, cancelled, .lock = PTHREAD_MUTEX_INITIALIZER,
+                              .changed = PTHREAD_COND_INITIALIZER};
+  int failure = seconds > 0 ? sim_thread_create(&deadline->thread, watch, deadline) : 0;
+  if (!failure) return TANTO_OK;
+  return sim_error_set(error, TANTO_OUT_OF_MEMORY, "cannot start a thread to time the launch: %s",
+                       strerror(failure));
+}
+
+/* The cancellation's report says where each kernel was: only its first line changes. */
+static void reword(sim_error *error, double seconds) {
+  sim_text places = error->message;
+  const char *rest = strchr(places.chars, '\n');
+  error->code = TANTO_DENIED;
+  sim_text_clear(&error->message);
+  sim_text_add(&error->message, "%s: the launch ran past the host's limit of %g s%s",
+               sim_status_names[TANTO_DENIED], seconds, rest ? rest : "");
+}
+
+tanto_status host_deadline_end(host_deadline *deadline, tanto_status status, sim_error *error) {
+  if (deadline->seconds <= 0) return status;
+  pthread_mutex_lock(&deadline->lock);
+  deadline->ended = true;
+  pthread_cond_signal(&deadline->changed);
+  pthread_mutex_unlock(&deadline->lock);
+  pthread_join(deadline->thread, NULL);
+  if (status != TANTO_CANCELLED || !deadline->passed) return status;
+  reword(error, deadline->seconds);
+  return TANTO_DENIED;
+}

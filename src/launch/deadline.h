@@ -1,0 +1,28 @@
+/* A thread that cancels a launch when its time is up, whether or not anybody waits for it. */
+#ifndef HOST_DEADLINE_H
+#define HOST_DEADLINE_H
+
+#include <pthread.h>
+#include <time.h>
+
+#include "src/base/object.h"
+
+typedef struct host_deadline {
+  double seconds;
+  atomic_bool *cancelled;
+  pthread_t thread;
+  pthread_mutex_t lock; /* guards the two flags */
+  pthread_cond_t changed;
+  bool ended, passed;
+} host_deadline;
+
+/* With 0 seconds there is no deadline, and no thread. */
+tanto_status host_deadline_start(host_deadline *deadline, double seconds, atomic_bool *cancelled,
+                                 sim_error *error);
+/* Returns the launch's status, which is a refusal if the deadline stopped it. */
+tanto_status host_deadline_end(host_deadline *deadline, tanto_status status, sim_error *error);
+
+/* On CLOCK_MONOTONIC. */
+struct timespec host_time_after(double seconds);
+
+#endif

@@ -1,0 +1,55 @@
+/* A queue, and the thread that works through it. The device's queue_lock guards it. */
+#ifndef HOST_QUEUE_H
+#define HOST_QUEUE_H
+
+#include <pthread.h>
+
+#include "src/launch/request.h"
+
+/* A failed non-blocking request, until a blocking call of the same caller collects it: one script's
+   mistake is not another's. This is a copy, since a request keeps the device alive. */
+typedef struct host_failure {
+  struct host_failure *next;
+  const host_caller *caller; /* only ever compared */
+  uint64_t serial;
+  bool for_console; /* the host has no callbacks for that caller */
+  sim_error error;
+} host_failure;
+
+struct tanto_queue {
+  host_object object;
+  uint32_t id;
+  pthread_t thread;
+  bool has_thread, stopping;
+  pthread_cond_t wake, settled;
+  tanto_request *first, *last; /* the first may be running; the queue has a reference to each */
+  uint64_t serials;
+
+  struct host_failure *failures; /* at most one for each caller */
+};
+
+void host_queues_init(tanto_device *device);
+/* Cancels all requests, and ends the threads. */
+void host_queues_stop(tanto_device *device);
+
+/* How long requests that nobody waits for may go on, once their script has ended. */
+enum { HOST_CLOSING_SECONDS = 2 };
+/* At the process's end: warns of the failures that scripts without callbacks never collected. */
+void host_queues_tell_lost_failures(tanto_device *device);
+
+/* Once nothing refers to the device. */
+void host_queues_destroy(tanto_device *device);
+
+tanto_status host_queue_add(tanto_request *request);
+/* Waits, and returns the request's outcome, or else the earlier failure that dropped it. */
+tanto_status host_queue_await(tanto_request *request);
+
+/* Returns whether the request was done within so many seconds. Collects no failure. */
+bool host_queue_watch(tanto_request *request, double seconds);
+/* Cancels one caller's requests. */
+void host_queue_cancel_for(tanto_queue *queue, const host_caller *caller);
+void host_queue_cancel_one(tanto_request *request);
+/* Whether the request has failed, and nobody has been told. */
+bool host_queue_holds_failure(const tanto_request *request);
+
+#endif

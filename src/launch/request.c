@@ -1,0 +1,179 @@
+#include "src/launch/request.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/observers/check/written.h"
+#include "src/base/settings.h"
+#include "src/launch/deadline.h"
+#include "src/launch/snapshot.h"
+#include "src/reports/counts.h"
+
+static void let_go(tanto_request *request) {
+  host_release(request->global);
+  host_snapshot_free(request->snapshot);
+  request->global = NULL;
+  request->snapshot = NULL;
+}
+
+static void destroy(void *object) {
+  tanto_request *request = object;
+  let_go(request);
+  free(request->error);
+  sim_warnings_free(&request->report);
+  free(request->failure);
+  host_caller_release(request->caller);
+  host_release(request->facts);
+}
+
+bool host_request_needs_chip(const tanto_request *request) {
+  return request->snapshot ||
+         (request->global && request->global->buffer->placement != SIM_IN_DRAM);
+}
+
+static tanto_status run_launch(tanto_request *request, sim_error *error) {
+  /* The reports of the launches ahead of it may have used up the caller's memory. */
+  if (!request->blocking)
+    HOST_TRY(host_charge_to(request->caller, sizeof(host_facts), &request->object.charge));
+  host_deadline deadline;
+  HOST_TRY(host_deadline_start(&deadline, request->seconds_allowed, &request->cancelled, error));
+  atomic_store(&request->started, sim_now());
+  request->snapshot->launch.progress = &request->progress;
+  tanto_status status =
+      host_snapshot_run(request->snapshot, &request->cancelled, &request->report, error);
+  return host_deadline_end(&deadline, status, error);
+}
+
+static tanto_status run_read(tanto_request *request, sim_error *error) {
+  const sim_memory *memory = host_memory(request);
+  const tanto_global *global = request->global;
+  sim_memory_read(memory, global->buffer, request->host_array, request->bytes);
+  if (request->settings.check == SIM_BASIC) return TANTO_OK;
+  tanto_status status = check_read_by_host(memory, global->buffer, global->size, error);
+  if (status == TANTO_OK || !sim_allows(&request->settings, status)) return status;
+  host_deliver_warning(&request->callbacks, error);
+  return TANTO_OK;
+}
+
+tanto_status host_request_run(tanto_request *request, sim_error *error) {
+  if (request->kind == HOST_LAUNCH) return run_launch(request, error);
+  if (request->kind == HOST_READ) return run_read(request, error);
+  if (request->kind == HOST_WRITE) {
+    sim_buffer *buffer = request->global->buffer;
+    sim_memory_write(host_memory(request), buffer, request->host_array, request->bytes);
+    check_written_by_host(buffer);
+  }
+  return TANTO_OK;
+}
+
+/* The launch has had its effects, so its report is kept even past the caller's limit. */
+static void keep_report(tanto_request *request) {
+  host_facts *facts = request->facts = host_retain(request->snapshot->facts);
+  if (facts) host_overdraw(request->caller, host_facts_bytes(facts), &facts->object.charge);
+  for (size_t i = 0; i < request->report.warning_count; i++)
+    host_overdraw(request->caller, strlen(request->report.warnings[i].message),
+                  &request->object.charge);
+}
+
+void host_request_settle(tanto_request *request, tanto_status status, const sim_error *error) {
+  if (request->snapshot) keep_report(request);
+  let_go(request);
+  request->status = status;
+  if (status != TANTO_OK) request->error = malloc(sizeof *error);
+  if (request->error) *request->error = *error;
+}
+
+static tanto_request *new_request(tanto_queue *queue, bool blocking) {
+  tanto_request *request = host_new(sizeof *request, queue->object.device, destroy);
+  if (!request) return NULL;
+  request->queue = queue;
+  request->caller = host_caller_retain(host_current_caller);
+  if (request->caller) request->seconds_allowed = request->caller->limits.launch_seconds;
+  request->blocking = blocking;
+  request->callbacks = host_callbacks();
+  return request;
+}
+
+/* Takes over the caller's reference. */
+static tanto_status submit(tanto_request *request, tanto_request **out) {
+  /* A script could otherwise fill the host's memory with requests. */
+  size_t bytes = (request->blocking ? 0 : sizeof(sim_error)) +
+                 (request->snapshot ? sizeof *request->snapshot : 0);
+  tanto_status status = host_charge_memory(bytes, &request->object.charge);
+  if (status == TANTO_OK) status = host_queue_add(request);
+  if (status == TANTO_OK && request->blocking) status = host_queue_await(request);
+  if (status == TANTO_OK && out) *out = request;
+  else host_release(request);
+  return status;
+}
+
+static tanto_status enqueue_transfer(tanto_queue *queue, tanto_global *global, bool writes,
+                                     void *array, size_t bytes, bool blocking,
+                                     tanto_request **out) {
+  HOST_USE(queue);
+  HOST_NEED(global);
+  HOST_TRY(host_check_same_device(queue, global, "global"));
+  if (bytes > 0) HOST_NEED(array);
+  uint64_t least = sim_bytes_of(global->buffer->format, global->size);
+  if (bytes < least || bytes > tanto_global_bytes(global))
+    return host_fail(TANTO_BAD_ARGUMENT,
+                     "the host data has %zu bytes, but the global has %u %s: %" PRIu64
+                     " bytes, or up to %" PRIu64 " with the padding of its pages",
+                     bytes, global->size, sim_format_names[global->buffer->format], least,
+                     tanto_global_bytes(global));
+  host_settings settings;
+  HOST_TRY(host_settings_get(&settings));
+  tanto_request *request = new_request(queue, blocking);
+  if (!request) return TANTO_OUT_OF_MEMORY;
+  request->settings = settings.launch;
+  request->kind = writes ? HOST_WRITE : HOST_READ;
+  request->global = host_retain(global);
+  request->host_array = array;
+  request->bytes = bytes;
+  return submit(request, out);
+}
+
+tanto_status tanto_queue_enqueue_read(tanto_queue *queue, tanto_global *global, void *dst,
+                                      size_t bytes, bool blocking, tanto_request **request) {
+  return enqueue_transfer(queue, global, false, dst, bytes, blocking, request);
+}
+
+tanto_status tanto_queue_enqueue_write(tanto_queue *queue, tanto_global *global, const void *src,
+                                       size_t bytes, bool blocking, tanto_request **request) {
+  return enqueue_transfer(queue, global, true, (void *)src, bytes, blocking, request);
+}
+
+tanto_status tanto_queue_enqueue_program(tanto_queue *queue, tanto_program *program, bool blocking,
+                                         tanto_request **request) {
+  HOST_USE(queue);
+  HOST_NEED(program);
+  HOST_TRY(host_check_same_device(queue, program, "program"));
+  tanto_request *launch = new_request(queue, blocking);
+  if (!launch) return TANTO_OUT_OF_MEMORY;
+  launch->kind = HOST_LAUNCH;
+  tanto_status status = host_snapshot_take(program, &launch->callbacks, &launch->snapshot);
+  if (status == TANTO_OK) return submit(launch, request);
+  host_release(launch);
+  return status;
+}
+
+tanto_status tanto_queue_finish(tanto_queue *queue) {
+  HOST_USE(queue);
+  tanto_request *marker = new_request(queue, true);
+  if (!marker) return TANTO_OUT_OF_MEMORY;
+  marker->kind = HOST_FINISH;
+  return submit(marker, NULL);
+}
+
+bool tanto_request_is_done(const tanto_request *request) { return atomic_load(&request->done); }
+
+tanto_status tanto_request_wait(tanto_request *request) {
+  HOST_NEED(request);
+  return host_queue_await(request);
+}
+
+const tanto_report *tanto_request_report(const tanto_request *request) {
+  bool succeeded = tanto_request_is_done(request) && request->status == TANTO_OK;
+  return succeeded && request->kind == HOST_LAUNCH ? &request->report : NULL;
+}

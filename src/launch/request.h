@@ -1,0 +1,46 @@
+/* One transfer or launch on a queue. */
+#ifndef HOST_REQUEST_H
+#define HOST_REQUEST_H
+
+#include "sim/chip/launch.h"
+#include "src/base/caller.h"
+#include "src/base/object.h"
+
+typedef struct host_snapshot host_snapshot;
+
+struct tanto_request {
+  host_object object;
+  enum { HOST_READ, HOST_WRITE, HOST_LAUNCH, HOST_FINISH } kind;
+  tanto_queue *queue;
+  host_caller *caller;
+  double seconds_allowed; /* 0: any */
+  bool blocking;
+  tanto_callbacks callbacks; /* as when it was enqueued */
+  uint64_t serial;
+  tanto_status dropped_by; /* the failure of an earlier request, if that dooms this one */
+  tanto_request *next;
+
+  /* Let go as soon as the request is done. */
+  tanto_global *global;
+  void *host_array;
+  size_t bytes;
+  sim_settings settings; /* of a read, as when it was enqueued */
+  host_snapshot *snapshot;
+  struct host_failure *failure; /* where the queue notes it, should it fail unwatched */
+
+  atomic_bool cancelled, done;
+  _Atomic double started; /* 0 until a launch has the chip */
+  sim_progress progress;
+  tanto_status status;
+  sim_error *error; /* NULL on success, or if there was no memory for it */
+  tanto_report report;
+  struct host_facts *facts; /* the rest of the report */
+};
+
+/* Whether it needs the cores or their L1, which requests of the two queues must not share. */
+bool host_request_needs_chip(const tanto_request *request);
+tanto_status host_request_run(tanto_request *request, sim_error *error);
+/* Keeps the outcome, and drops what only the work needed. */
+void host_request_settle(tanto_request *request, tanto_status status, const sim_error *error);
+
+#endif

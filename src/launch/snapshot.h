@@ -1,0 +1,25 @@
+/* A program as it was when enqueued. It holds all that the launch needs. */
+#ifndef HOST_SNAPSHOT_H
+#define HOST_SNAPSHOT_H
+
+#include "src/objects/args.h"
+
+struct host_snapshot {
+  tanto_program *program;
+  sim_launch launch;
+  host_args *args[SIM_MAX_CORES][SIM_KERNEL_KINDS];
+  host_object **backings;             /* for each pipe, the persistent buffer under it, or NULL */
+  struct host_facts *facts;           /* once it has succeeded */
+  struct host_postmortem *postmortem; /* once it has failed */
+};
+
+/* The callbacks must outlast the snapshot. */
+tanto_status host_snapshot_take(tanto_program *program, tanto_callbacks *callbacks,
+                                host_snapshot **out);
+void host_snapshot_free(host_snapshot *snapshot);
+
+/* The caller has the chip to itself. */
+tanto_status host_snapshot_run(host_snapshot *snapshot, atomic_bool *cancelled,
+                               tanto_report *report, sim_error *error);
+
+#endif

@@ -1,0 +1,33 @@
+/* One list of runtime arguments. It never changes, so cores and launches share it. */
+#ifndef HOST_ARGS_H
+#define HOST_ARGS_H
+
+#include "src/objects/program.h"
+
+typedef struct host_args {
+  atomic_uint references;
+  sim_args sim;
+  sim_arg *items;
+  uint32_t *words;
+  host_object **held; /* for each item, the persistent buffer that it retains, or NULL */
+  size_t bytes;
+  host_charge charge;
+} host_args;
+
+/* An empty list with room for so many. NULL, reported, on failure. */
+host_args *host_args_new(size_t items, size_t words);
+host_args *host_args_retain(host_args *args);
+void host_args_release(host_args *args);
+
+/* Adds the item for an argument, having checked that `program` may use it. */
+tanto_status host_args_add_item(host_args *args, const tanto_program *program, const tanto_arg *arg,
+                                const char *name);
+
+static inline void host_args_add_word(host_args *args, uint32_t word) {
+  args->words[args->sim.word_count++] = word;
+}
+
+/* By tanto_arg_type. */
+extern const char *const host_arg_type_names[];
+
+#endif

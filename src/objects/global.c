@@ -1,0 +1,180 @@
+#include <inttypes.h>
+
+#include "src/objects/program.h"
+
+enum { MAX_PAGE_BYTES = 1 << 30 };
+
+const char *const host_memory_names[] = {"dram", "l1", NULL};
+const char *const host_strategy_names[] = {"height", "width", "block", NULL};
+const char *const host_orientation_names[] = {"row_major", "col_major", NULL};
+
+tanto_status host_check_elements(tanto_data_format format, uint64_t size, const char *what) {
+  HOST_TRY(host_check_enum("data format", sim_format_names, format));
+  if (sim_is_whole(format, size)) return TANTO_OK;
+  return host_fail(
+      TANTO_BAD_ARGUMENT,
+      "bfloat8_b comes in whole tiles, so the %s must be a multiple of 1024, not %" PRIu64, what,
+      size);
+}
+
+static tanto_status lay_out_pages(sim_buffer *buffer, uint32_t size,
+                                  const tanto_global_options *options) {
+  tanto_data_format format = buffer->format;
+  uint64_t page_size = sim_elements_in(format, options->page_bytes);
+  if (page_size == 0 || sim_bytes_of(format, page_size) != options->page_bytes ||
+      options->page_bytes > MAX_PAGE_BYTES)
+    return host_fail(TANTO_BAD_ARGUMENT,
+                     "a page of %u bytes must hold whole %s of %s, and take at most %d bytes",
+                     options->page_bytes, format == TANTO_BFLOAT8_B ? "tiles" : "elements",
+                     sim_format_names[format], MAX_PAGE_BYTES);
+  uint64_t row_size = options->row_size ? options->row_size : page_size;
+  HOST_TRY(host_check_elements(format, row_size, "row size"));
+  buffer->page_bytes = options->page_bytes;
+  buffer->row_bytes = sim_bytes_of(format, row_size);
+  buffer->pages_per_row = sim_divide_up(row_size, page_size);
+  buffer->pages = sim_divide_up(size, row_size) * buffer->pages_per_row;
+  buffer->logical_bytes = sim_divide_up(size, row_size) * buffer->row_bytes;
+  return TANTO_OK;
+}
+
+static void list_cores(const sim_arch *arch, tanto_range range, tanto_orientation orientation,
+                       sim_shard *shard) {
+  uint32_t width = range.x_end - range.x_start + 1, height = range.y_end - range.y_start + 1;
+  for (uint32_t i = 0; i < width * height; i++) {
+    uint32_t x = orientation == TANTO_ROW_MAJOR ? i % width : i / height;
+    uint32_t y = orientation == TANTO_ROW_MAJOR ? i / width : i % height;
+    shard->cores[shard->core_count++] =
+        (uint8_t)((range.y_start + y) * arch->grid_width + range.x_start + x);
+  }
+}
+
+/* Block shards keep their rows and columns, so they take a corner of the rectangle. */
+static tanto_status fit_blocks(const tanto_shard *spec, uint64_t down, uint64_t across,
+                               tanto_range *corner) {
+  if (spec->range_count != 1)
+    return host_fail(TANTO_BAD_ARGUMENT, "block sharding needs one rectangle of cores, not %zu",
+                     spec->range_count);
+  *corner = spec->ranges[0];
+  uint32_t width = corner->x_end - corner->x_start + 1,
+           height = corner->y_end - corner->y_start + 1;
+  uint64_t along_x = sim_max(1, spec->orientation == TANTO_ROW_MAJOR ? across : down);
+  uint64_t along_y = sim_max(1, spec->orientation == TANTO_ROW_MAJOR ? down : across);
+  if (along_x > width || along_y > height)
+    return host_fail(TANTO_BAD_ARGUMENT,
+                     "the block shards need %" PRIu64 "x%" PRIu64 " cores, but the grid is %ux%u",
+                     along_x, along_y, width, height);
+  corner->x_end = corner->x_start + (uint32_t)along_x - 1;
+  corner->y_end = corner->y_start + (uint32_t)along_y - 1;
+  return TANTO_OK;
+}
+
+static tanto_status lay_out_shards(const sim_arch *arch, sim_buffer *buffer,
+                                   const tanto_shard *spec) {
+  HOST_TRY(host_check_enum("shard strategy", host_strategy_names, spec->strategy));
+  HOST_TRY(host_check_enum("shard orientation", host_orientation_names, spec->orientation));
+  HOST_TRY(host_cores_of(arch, spec->ranges, spec->range_count, &buffer->cores));
+  if (spec->range_count == 0 || spec->height == 0 || spec->width == 0)
+    return host_fail(TANTO_BAD_ARGUMENT, "a shard's grid and shape cannot be empty");
+  if ((uint64_t)spec->height * spec->width > arch->l1_bytes)
+    return host_fail(TANTO_L1_OVERFLOW, "a shard of %ux%u pages cannot fit %u bytes of L1",
+                     spec->height, spec->width, arch->l1_bytes);
+  uint64_t rows = buffer->pages / buffer->pages_per_row;
+  uint64_t down = sim_divide_up(rows, spec->height);
+  uint64_t across = sim_divide_up(buffer->pages_per_row, spec->width);
+  if ((spec->strategy == TANTO_HEIGHT_SHARDED && across > 1) ||
+      (spec->strategy == TANTO_WIDTH_SHARDED && down > 1))
+    return host_fail(TANTO_BAD_ARGUMENT,
+                     "a %s shard must span the buffer's %s, but it has %ux%u pages and the buffer "
+                     "%" PRIu64 "x%" PRIu64,
+                     host_strategy_names[spec->strategy],
+                     spec->strategy == TANTO_HEIGHT_SHARDED ? "width" : "height", spec->height,
+                     spec->width, rows, buffer->pages_per_row);
+
+  buffer->placement = SIM_SHARDED;
+  buffer->shard = (sim_shard){spec->height, spec->width};
+  if (spec->strategy == TANTO_BLOCK_SHARDED) {
+    tanto_range corner = {0};
+    HOST_TRY(fit_blocks(spec, down, across, &corner));
+    list_cores(arch, corner, spec->orientation, &buffer->shard);
+    return TANTO_OK;
+  }
+  for (size_t i = 0; i < spec->range_count; i++)
+    list_cores(arch, spec->ranges[i], spec->orientation, &buffer->shard);
+  if (down * across <= buffer->shard.core_count) return TANTO_OK;
+  return host_fail(TANTO_BAD_ARGUMENT, "there are %" PRIu64 " shards, but the grid has %u core%s",
+                   down * across, buffer->shard.core_count, sim_plural(buffer->shard.core_count));
+}
+
+static void destroy(void *object) {
+  tanto_global *global = object;
+  if (global->buffer) sim_memory_free(host_memory(global), global->buffer);
+}
+
+tanto_status tanto_global_create_with(tanto_device *device, tanto_data_format format, uint32_t size,
+                                      const tanto_global_options *options, tanto_global **out) {
+  HOST_USE(device);
+  HOST_NEED(options);
+  HOST_NEED(out);
+  HOST_TRY(host_check_elements(format, size, "size"));
+  HOST_TRY(host_check_enum("memory", host_memory_names, options->memory));
+  const sim_arch *arch = host_arch(device);
+  bool in_dram = options->memory == TANTO_DRAM;
+  if (in_dram && options->shard)
+    return host_fail(TANTO_BAD_ARGUMENT, "shards live in L1, but the memory asked for is DRAM");
+
+  sim_buffer shape = {.placement = in_dram ? SIM_IN_DRAM : SIM_IN_L1, .format = format};
+  HOST_TRY(lay_out_pages(&shape, size, options));
+  shape.stride =
+      (uint32_t)sim_round_up(shape.page_bytes, in_dram ? arch->dram_align : SIM_L1_ALIGN);
+  if (options->shard) HOST_TRY(lay_out_shards(arch, &shape, options->shard));
+
+  tanto_global *global = host_new(sizeof *global, device, destroy);
+  if (!global) return TANTO_OUT_OF_MEMORY;
+  global->size = size;
+  tanto_status status = host_charge_memory(
+      sizeof *global + sizeof shape + shape.pages * shape.stride, &global->object.charge);
+  if (status == TANTO_OK)
+    status = sim_memory_allocate(host_memory(device), &shape, !options->uninitialized,
+                                 &global->buffer, host_error());
+  if (status == TANTO_OK) *out = global;
+  else host_release(global);
+  return status;
+}
+
+tanto_status tanto_global_create(tanto_device *device, tanto_data_format format, uint32_t size,
+                                 uint32_t log2_page_size, tanto_global **out) {
+  uint32_t page_bytes = 0;
+  HOST_TRY(host_page_bytes(format, log2_page_size, &page_bytes));
+  return tanto_global_create_with(device, format, size, &(tanto_global_options){page_bytes}, out);
+}
+
+tanto_status host_page_bytes(tanto_data_format format, uint32_t log2_page_size, uint32_t *bytes) {
+  enum { MAX_LOG2 = 28 };
+  if (log2_page_size > MAX_LOG2)
+    return host_fail(TANTO_BAD_ARGUMENT, "log2_page_size is %u, but can be at most %d",
+                     log2_page_size, MAX_LOG2);
+  HOST_TRY(host_check_elements(format, 1U << log2_page_size, "page size"));
+  *bytes = (uint32_t)sim_bytes_of(format, 1U << log2_page_size);
+  return TANTO_OK;
+}
+
+tanto_device *tanto_global_device(const tanto_global *global) { return global->object.device; }
+tanto_data_format tanto_global_data_format(const tanto_global *global) {
+  return global->buffer->format;
+}
+uint32_t tanto_global_size(const tanto_global *global) { return global->size; }
+uint32_t tanto_global_page_bytes(const tanto_global *global) { return global->buffer->page_bytes; }
+uint32_t tanto_global_address(const tanto_global *global) { return global->buffer->address; }
+
+uint32_t tanto_global_page_size(const tanto_global *global) {
+  return (uint32_t)sim_elements_in(global->buffer->format, global->buffer->page_bytes);
+}
+
+int tanto_global_log2_page_size(const tanto_global *global) {
+  uint32_t size = tanto_global_page_size(global);
+  return size & (size - 1) ? -1 : __builtin_ctz(size);
+}
+
+uint64_t tanto_global_bytes(const tanto_global *global) {
+  return global->buffer->pages * global->buffer->page_bytes;
+}

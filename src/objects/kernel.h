@@ -1,0 +1,61 @@
+#ifndef HOST_KERNEL_H
+#define HOST_KERNEL_H
+
+#include "src/base/source.h"
+#include "src/objects/args.h"
+
+/* What differs between kernel formats. */
+typedef struct host_backend {
+  /* Sets the kernel's `config.code`, and its `compiled` if there is more to keep. */
+  tanto_status (*load)(tanto_kernel *kernel, const host_source *source);
+  /* Checks the arguments of set_args, and lays them out. */
+  tanto_status (*bind)(const tanto_kernel *kernel, const tanto_arg *args, size_t count,
+                       host_args **out);
+  /* Frees `compiled`. */
+  void (*unload)(void *compiled);
+  /* Optional, for code that depends on the program's pipes: gives a core a config with its code,
+     which lasts as long as the kernel. Runs at each enqueue, under the program's lock. */
+  tanto_status (*specialize)(const tanto_kernel *kernel, uint32_t core,
+                             const sim_kernel_config **config);
+} host_backend;
+
+extern const host_backend host_tanto_backend;
+extern const host_backend host_metal_backend;
+/* The bindings supply this one. */
+extern const host_backend host_lua_backend;
+
+struct tanto_kernel {
+  host_object object;
+  tanto_grid *grid;
+  tanto_kernel_kind kind;
+  tanto_kernel_format format;
+  const char *path;
+  tanto_kernel_options options; /* its own copy, without the source */
+  void *strings;                /* what `path` and `options` point into */
+
+  host_source source; /* for the profiler to show */
+  const host_backend *backend;
+  void *compiled;
+  const char *file; /* where it starts, for reports; NULL if the backend does not say */
+  uint32_t line;
+  sim_kernel_config config;
+  host_args *args[SIM_MAX_CORES];
+  host_args *no_args; /* stands in for unset arguments, if the kernel can run without any */
+};
+
+extern const char *const host_kernel_format_names[];
+
+/* As tanto_kernel_create. A backend that is not NULL replaces the format's own. */
+tanto_status host_kernel_create(const host_backend *backend, tanto_program *program,
+                                tanto_grid *grid, tanto_kernel_kind kind,
+                                tanto_kernel_format format, const char *path,
+                                const tanto_kernel_options *options, tanto_kernel **out);
+tanto_status host_kernel_set_args(tanto_kernel *kernel, const sim_cores *cores,
+                                  const tanto_arg *args, size_t count);
+
+/* The caller of these two has the program's lock. */
+void host_kernel_clear_args(tanto_kernel *kernel);
+/* What some kernel on the core calls the pipe, or NULL. */
+const char *host_name_of_pipe(const tanto_pipe *pipe, uint32_t core);
+
+#endif

@@ -1,0 +1,102 @@
+#include "src/objects/kernel_options.h"
+
+#include <string.h>
+
+enum { MAX_ENTRIES = 4096 };
+
+/* Runs twice: first without a block, to measure. */
+typedef struct copier {
+  char *block;
+  size_t used;
+} copier;
+
+static void *copy_bytes(copier *c, const void *from, size_t bytes) {
+  void *to = c->block ? c->block + c->used : NULL;
+  if (to && bytes > 0) memcpy(to, from, bytes);
+  c->used += sim_round_up(bytes, sizeof(void *));
+  return to;
+}
+
+static const char *copy_string(copier *c, const char *text) {
+  return copy_bytes(c, text, strlen(text) + 1);
+}
+
+static void copy_all(copier *c, tanto_kernel *kernel, const char *path,
+                     const tanto_kernel_options *from) {
+  tanto_define *defines = copy_bytes(c, from->defines, from->define_count * sizeof *defines);
+  tanto_named_arg *named = copy_bytes(c, from->named_args, from->named_arg_count * sizeof *named);
+  const char **folders =
+      copy_bytes(c, from->include_folders, from->include_folder_count * sizeof *folders);
+  for (size_t i = 0; i < from->define_count; i++) {
+    const char *name = copy_string(c, from->defines[i].name);
+    const char *value = copy_string(c, from->defines[i].value);
+    if (defines) defines[i] = (tanto_define){name, value};
+  }
+  for (size_t i = 0; i < from->named_arg_count; i++) {
+    const char *name = copy_string(c, from->named_args[i].name);
+    if (named) named[i].name = name;
+  }
+  for (size_t i = 0; i < from->include_folder_count; i++) {
+    const char *folder = copy_string(c, from->include_folders[i]);
+    if (folders) folders[i] = folder;
+  }
+  kernel->path = copy_string(c, path);
+  tanto_kernel_options *to = &kernel->options;
+  *to = *from;
+  to->compile_args = copy_bytes(c, from->compile_args, from->compile_arg_count * sizeof(uint32_t));
+  to->defines = defines;
+  to->named_args = named;
+  to->include_folders = folders;
+  to->source = to->folder = NULL;
+}
+
+static tanto_status check_list(const void *list, size_t count, const char *what) {
+  if (count > MAX_ENTRIES)
+    return host_fail(TANTO_BAD_ARGUMENT, "a kernel takes at most %d %s, not %zu", MAX_ENTRIES, what,
+                     count);
+  if (count > 0 && !list)
+    return host_fail(TANTO_BAD_ARGUMENT, "there are %zu %s, but their list is NULL", count, what);
+  return TANTO_OK;
+}
+
+static tanto_status check_options(const tanto_kernel_options *options) {
+  if ((unsigned)options->noc > TANTO_NOC_1)
+    return host_fail(TANTO_BAD_ARGUMENT, "%u is not a tanto_noc", options->noc);
+  HOST_TRY(check_list(options->compile_args, options->compile_arg_count, "compile arguments"));
+  HOST_TRY(check_list(options->defines, options->define_count, "defines"));
+  HOST_TRY(check_list(options->named_args, options->named_arg_count, "named arguments"));
+  HOST_TRY(check_list(options->include_folders, options->include_folder_count, "include folders"));
+  for (size_t i = 0; i < options->define_count; i++) {
+    HOST_NEED(options->defines[i].name);
+    HOST_NEED(options->defines[i].value);
+  }
+  for (size_t i = 0; i < options->named_arg_count; i++) HOST_NEED(options->named_args[i].name);
+  for (size_t i = 0; i < options->include_folder_count; i++) HOST_NEED(options->include_folders[i]);
+  return TANTO_OK;
+}
+
+static tanto_status check_kind(tanto_kernel_kind kind, const tanto_kernel_options *options) {
+  if (kind == TANTO_MATH && options->noc != TANTO_DEFAULT_NOC)
+    return host_fail(TANTO_BAD_ARGUMENT,
+                     "a math kernel has no NoC: give noc to a reader or a writer");
+  const char *for_math = options->fp32_dst    ? "fp32_dst"
+                         : options->full_sync ? "full_sync"
+                         : options->stateful  ? "stateful"
+                                              : NULL;
+  if (kind == TANTO_MATH || !for_math) return TANTO_OK;
+  return host_fail(TANTO_BAD_ARGUMENT, "a %s has no DST or engines: give %s to the math kernel",
+                   sim_kind_names[kind], for_math);
+}
+
+tanto_status host_copy_kernel_options(tanto_kernel *kernel, const char *path,
+                                      const tanto_kernel_options *options) {
+  HOST_TRY(check_options(options));
+  HOST_TRY(check_kind(kernel->kind, options));
+  copier measure = {0};
+  copy_all(&measure, kernel, path, options);
+  HOST_TRY(host_program_charge(host_program_of(kernel), measure.used));
+  kernel->strings = host_allocate(1, measure.used);
+  if (!kernel->strings) return TANTO_OUT_OF_MEMORY;
+  copy_all(&(copier){kernel->strings}, kernel, path, options);
+  return TANTO_OK;
+}

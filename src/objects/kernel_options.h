@@ -1,0 +1,10 @@
+#ifndef HOST_KERNEL_OPTIONS_H
+#define HOST_KERNEL_OPTIONS_H
+
+#include "src/objects/kernel.h"
+
+/* Checks the path and options, and gives the kernel its own copy of them in one block. */
+tanto_status host_copy_kernel_options(tanto_kernel *kernel, const char *path,
+                                      const tanto_kernel_options *options);
+
+#endif

@@ -1,0 +1,163 @@
+/* Kernels in the Metal format. The formats of a program's buffers are constants in their code, so
+   they are compiled when the program is enqueued. */
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "src/base/caller.h"
+#include "src/compile/metal/cache.h"
+
+/* Launches point at these, so they last as long as the kernel. */
+typedef struct variant {
+  metal_formats formats;
+  sim_kernel_config config;
+  struct variant *next;
+} variant;
+
+typedef struct metal_kernel {
+  host_source source;
+  variant *variants;
+} metal_kernel;
+
+static tanto_status load(tanto_kernel *kernel, const host_source *source) {
+  HOST_TRY(host_may_run_compiler());
+  HOST_TRY(metal_check_defines(&kernel->options));
+  metal_kernel *metal = kernel->compiled = host_allocate(1, sizeof *metal);
+  if (!metal) return TANTO_OUT_OF_MEMORY;
+  metal_bytes path = {0}, text = {0};
+  metal_print(&path, "%s", source->path);
+  metal_add(&text, source->text, source->bytes);
+  metal->source = (host_source){.path = path.at, .text = text.at, .bytes = text.size};
+  HOST_TRY(metal_check(&path));
+  HOST_TRY(metal_check(&text));
+  kernel->file = metal->source.path;
+  kernel->no_args = host_args_new(0, 0);
+  return kernel->no_args ? TANTO_OK : TANTO_OUT_OF_MEMORY;
+}
+
+static void unload(void *compiled) {
+  metal_kernel *metal = compiled;
+  for (variant *v = metal->variants, *next; v; v = next) {
+    next = v->next;
+    sim_code_release(v->config.code);
+    free(v);
+  }
+  host_source_free(&metal->source);
+  free(metal);
+}
+
+/* A buffer that only the kernel's other cores have counts too, so that they can share its code. */
+static metal_formats formats_on(const tanto_kernel *kernel, uint32_t core) {
+  metal_formats formats;
+  memset(&formats, METAL_NO_BUFFER, sizeof formats);
+  HOST_EACH_PART(tanto_pipe, pipe, host_program_of(kernel), HOST_PIPES) {
+    const sim_cb_config *cb = &pipe->config;
+    if (sim_cores_has(&cb->cores, core) ||
+        (formats.of[cb->index] == METAL_NO_BUFFER &&
+         sim_cores_first_shared(&cb->cores, &kernel->grid->cores) != SIM_MAX_CORES))
+      formats.of[cb->index] = (uint8_t)cb->format;
+  }
+  return formats;
+}
+
+static tanto_status add_variant(const tanto_kernel *kernel, const metal_formats *formats) {
+  HOST_TRY(host_may_run_compiler());
+  metal_kernel *metal = kernel->compiled;
+  variant *v = host_allocate(1, sizeof *v);
+  if (!v) return TANTO_OUT_OF_MEMORY;
+  *v = (variant){*formats, kernel->config, metal->variants};
+  metal_request request;
+  tanto_status status = metal_request_make(kernel, &metal->source, formats, &request);
+  if (status == TANTO_OK) status = metal_compile_cached(&request, &v->config.code);
+  metal_request_free(&request);
+  if (status == TANTO_OK) metal->variants = v;
+  else free(v);
+  return status;
+}
+
+static tanto_status specialize(const tanto_kernel *kernel, uint32_t core,
+                               const sim_kernel_config **config) {
+  const metal_kernel *metal = kernel->compiled;
+  metal_formats formats = formats_on(kernel, core);
+  const variant *v = metal->variants;
+  while (v && memcmp(&v->formats, &formats, sizeof formats) != 0) v = v->next;
+  if (!v) HOST_TRY(add_variant(kernel, &formats));
+  *config = &(v ? v : metal->variants)->config;
+  return TANTO_OK;
+}
+
+static tanto_status add_global(host_args *list, const tanto_arg *arg, size_t position) {
+  const sim_buffer *buffer = arg->global->buffer;
+  host_args_add_word(list, buffer->address);
+  if (arg->address_only) return TANTO_OK;
+  if (buffer->placement != SIM_IN_DRAM || __builtin_popcount(buffer->page_bytes) != 1)
+    return host_fail(TANTO_BAD_ARGUMENT,
+                     "argument %zu is a Global that is not interleaved in DRAM with pages of a "
+                     "power of two: pass its address(), and its accessor_args() at compile time",
+                     position);
+  host_args_add_word(list, (uint32_t)__builtin_ctz(buffer->page_bytes));
+  return TANTO_OK;
+}
+
+static tanto_status add_words(host_args *list, const tanto_arg *arg, size_t position) {
+  union {
+    float value;
+    uint32_t bits;
+  } word;
+  switch (arg->type) {
+  case TANTO_ARG_GLOBAL: return add_global(list, arg, position);
+  case TANTO_ARG_LOCAL: word.bits = arg->local->buffer->address; break;
+  case TANTO_ARG_SEMAPHORE: word.bits = arg->semaphore->config.index; break;
+  case TANTO_ARG_FLOAT: word.value = (float)arg->number; break;
+  case TANTO_ARG_PIPE:
+    host_args_add_word(list, arg->pipe->config.index);
+    word.bits = arg->pipe->config.frame_pages;
+    break;
+  default:
+    if (arg->integer < INT32_MIN || arg->integer > UINT32_MAX)
+      return host_fail(TANTO_BAD_ARGUMENT, "argument %zu is %" PRId64 ", which 32 bits cannot hold",
+                       position, arg->integer);
+    word.bits = (uint32_t)arg->integer;
+  }
+  host_args_add_word(list, word.bits);
+  return TANTO_OK;
+}
+
+static tanto_status add_args(const tanto_kernel *kernel, const tanto_arg *args, size_t count,
+                             bool common, host_args *list) {
+  for (size_t i = 0; i < count; i++) {
+    if (args[i].name && strcmp(args[i].name, "common") != 0)
+      return host_fail(TANTO_BAD_ARGUMENT,
+                       "a Metal kernel's arguments go by position, so '%s' cannot name one",
+                       args[i].name);
+    if ((args[i].name != NULL) != common) continue;
+    HOST_TRY(host_args_add_item(list, host_program_of(kernel), &args[i], NULL));
+    HOST_TRY(add_words(list, &args[i], i + 1));
+  }
+  return TANTO_OK;
+}
+
+static tanto_status fill(const tanto_kernel *kernel, const tanto_arg *args, size_t count,
+                         host_args *list) {
+  HOST_TRY(add_args(kernel, args, count, false, list));
+  uint32_t own = list->sim.word_count;
+  HOST_TRY(add_args(kernel, args, count, true, list));
+  list->sim.common_count = list->sim.word_count - own;
+  if (list->sim.word_count <= SIM_MAX_ARG_WORDS) return TANTO_OK;
+  return host_fail(TANTO_BAD_ARGUMENT, "the arguments take %u words, but a kernel has room for %d",
+                   list->sim.word_count, SIM_MAX_ARG_WORDS);
+}
+
+static tanto_status bind(const tanto_kernel *kernel, const tanto_arg *args, size_t count,
+                         host_args **out) {
+  *out = host_args_new(count, 2 * count);
+  if (!*out) return TANTO_OUT_OF_MEMORY;
+  tanto_status status = fill(kernel, args, count, *out);
+  if (status == TANTO_OK) return TANTO_OK;
+  host_args_release(*out);
+  sim_error_place(host_error(), kernel->file, 0);
+  sim_text_add(&host_error()->message, "\n  the kernel is %s", kernel->file);
+  return status;
+}
+
+const host_backend host_metal_backend = {
+    .load = load, .bind = bind, .unload = unload, .specialize = specialize};

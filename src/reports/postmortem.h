@@ -1,0 +1,47 @@
+/* The chip as a failed launch left it, for the caller that made the launch. What dies with the
+   launch is noted at once. Memory stays on the chip, and is copied only if its owner asks for it or
+   another caller's launch would overwrite it. The device's queue_lock guards all this. */
+#ifndef HOST_POSTMORTEM_H
+#define HOST_POSTMORTEM_H
+
+#include "src/base/caller.h"
+#include "src/objects/device.h"
+
+enum { HOST_NOTE_NUMBERS = 6, HOST_DST_SLOTS = 16 };
+
+typedef struct host_postmortem {
+  host_object object;
+  const sim_arch *arch;
+  /* Each is its topic and a text, both ended by a NUL, then HOST_NOTE_NUMBERS int64_t. What they
+     mean is in postmortem.c. */
+  char *notes;
+  size_t bytes;
+  uint8_t dst_slots[SIM_MAX_CORES];
+
+  host_caller *owner;
+  struct host_postmortem *next; /* of the device's */
+
+  uint8_t *memory; /* NULL until it is copied: for each core its L1, then its DST slots */
+  uint8_t dst_formats[SIM_MAX_CORES][HOST_DST_SLOTS];
+  size_t copied_bytes; /* of `memory`: the rest was never touched */
+  bool is_lost;        /* it was overwritten, since there was no memory for a copy */
+} host_postmortem;
+
+/* NULL without memory. */
+host_postmortem *host_postmortem_take(const sim_chip *chip, tanto_status status);
+/* Once its memory is copied, these never change. */
+uint8_t *host_postmortem_l1(const host_postmortem *postmortem, uint32_t core);
+uint8_t *host_postmortem_slot(const host_postmortem *postmortem, uint32_t core, uint32_t slot);
+/* From the chip that it was taken of, under its owner's memory limit. */
+tanto_status host_postmortem_copy_memory(host_postmortem *postmortem, const sim_chip *chip);
+
+/* inspect.c: a device keeps one for each caller whose last launch failed. */
+
+/* Before and after a caller's launch, with the lock held. Either argument may be NULL. */
+void host_postmortems_make_way(tanto_device *device, const host_caller *caller);
+void host_postmortems_add(tanto_device *device, host_caller *caller, host_postmortem *postmortem);
+void host_postmortems_clear(tanto_device *device);
+/* Gives a reference to the current caller's, with its memory; or else the reason for none. */
+tanto_status host_inspect(tanto_device *device, host_postmortem **out, const char **absent);
+
+#endif
