@@ -1,5 +1,5 @@
 -- Damaged input is taken, or refused with its own error code. With FUZZ_SECONDS set, each fuzzer
--- runs for that long. spec/c has those for executables and machine code.
+-- runs for that long. The fuzz_*_test.c files are for executables and machine code.
 local support = require "spec.support"
 local tanto = require "tanto"
 

@@ -3,8 +3,8 @@
 
 ARM := $(abspath $(BUILD))/aarch64
 ARM_PACKAGES := libc6-dev,liblua5.4-dev,libsleef-dev,libedit-dev,lua-lpeg,lua-busted
-ARM_TESTS := $(patsubst %,$(ARM)/spec/c/%_test,matmul paths rounding rv32 sfpu tilize)
-ARM_SPECS := $(patsubst %,spec/%_spec.lua,layout math multicore tilize_untilize)
+ARM_TESTS := $(patsubst %,$(ARM)/spec/sim/%_test,rv32/rv32 $(addprefix engine/,matmul paths rounding sfpu tilize))
+ARM_SPECS := $(patsubst %,spec/%_spec.lua,sim/api/layout sim/api/math sim/schedule/multicore lua/ops/tilize_untilize)
 QEMU := qemu-aarch64 -L $(ARM)/root
 # The root's C library must come before the cross compiler's own, which may be another version.
 ARM_CC := aarch64-linux-gnu-gcc --sysroot=$(ARM)/root -isystem $(ARM)/root/usr/include \
@@ -19,12 +19,12 @@ $(ARM)/root/.ready:
 	@touch $@
 
 # paths_test prints a digest of all its results, which must be this machine's.
-test-aarch64: $(ARM)/root/.ready $(BUILD)/spec/c/paths_test
+test-aarch64: $(ARM)/root/.ready $(BUILD)/spec/sim/engine/paths_test
 	@PKG_CONFIG_SYSROOT_DIR=$(ARM)/root \
 	  PKG_CONFIG_LIBDIR=$(ARM)/root/usr/lib/aarch64-linux-gnu/pkgconfig:$(ARM)/root/usr/share/pkgconfig \
 	  $(MAKE) --no-print-directory $(ARM)/tanto-lua $(ARM_TESTS) BUILD=$(ARM) \
 	  CC="$(ARM_CC)"
 	@for test in $(ARM_TESTS); do echo "  TEST  $${test##*/}"; $(QEMU) $$test >$$test.txt || \
 	  { cat $$test.txt; exit 1; }; done
-	@$(BUILD)/spec/c/paths_test | diff - $(ARM)/spec/c/paths_test.txt
+	@$(BUILD)/spec/sim/engine/paths_test | diff - $(ARM)/spec/c/paths_test.txt
 	@$(QEMU) $(ARM)/tanto-lua spec/run.lua $(ARM_SPECS)

@@ -1,6 +1,6 @@
 -- Prints docs/kernel-language.md with its tables made afresh from the catalogue and the limits.
 local limits = require "tanto.compiler.limits"
-local primitives = require "tanto.primitives"
+local primitives = require "tanto.util.primitives"
 
 local function sorted(set)
   local list = {}

@@ -1,5 +1,5 @@
 -- Kernels with one synchronising call or init deleted, and the tally of what became of them.
-local expect = require "tanto.expect"
+local expect = require "tanto.util.expect"
 local tanto = require "tanto"
 
 local mutants = {}

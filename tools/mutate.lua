@@ -4,10 +4,10 @@
 package.path = "./?.lua;" .. package.path
 local cases = require "spec.support.op_cases"
 local core = require "tanto.core"
-local expect = require "tanto.expect"
+local expect = require "tanto.util.expect"
 local files = require "tanto.files"
 local mutants = require "tools.mutants"
-local program = require "tanto.launch.program"
+local program = require "tanto.dsl.program"
 local support = require "spec.support"
 local tanto = require "tanto"
 local unreported = require "tools.unreported_mutants"

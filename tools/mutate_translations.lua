@@ -1,7 +1,7 @@
 -- As tools/mutate.lua, for one Metal translation of each kernel. Each mutant costs a run of clang.
 -- Usage: tanto-lua tools/mutate_translations.lua [PART OF A FILE'S NAME]
 package.path = "./?.lua;" .. package.path
-local expect = require "tanto.expect"
+local expect = require "tanto.util.expect"
 local mutants = require "tools.mutants"
 local tanto = require "tanto"
 local translated = require "spec.support.translated"

@@ -3,4 +3,4 @@
 
 test-page: $(BUILD)/tanto-lua
 	@tools/packages install tests browser
-	@TANTO_BUILD=$(abspath $(BUILD)) $(BUILD)/tanto-lua spec/run.lua spec/browser/page.lua
+	@TANTO_BUILD=$(abspath $(BUILD)) $(BUILD)/tanto-lua spec/run.lua spec/lua/report/page_in_browser.lua

@@ -1,7 +1,8 @@
 # make test-threads    runs what uses several threads under ThreadSanitizer
 .PHONY: test-threads threaded-spec threaded-c-tests
 
-THREADED_TESTS := $(patsubst %,$(BUILD)/spec/c/%_test,states closing random_calls)
+THREADED_TESTS := $(patsubst %,$(BUILD)/spec/%_test,bindings/lua/states bindings/lua/closing \
+  src/objects/random_calls)
 
 # ThreadSanitizer's fixed memory layout can clash with address randomisation.
 test-threads:
@@ -9,7 +10,7 @@ test-threads:
 	  BUILD=$(BUILD)/threads SANITIZE=thread CFLAGS="-O1 -g"
 
 threaded-spec: $(BUILD)/tanto-lua
-	@$< spec/run.lua spec/multicore_spec.lua
+	@$< spec/run.lua spec/sim/schedule/multicore_spec.lua
 
 threaded-c-tests: $(THREADED_TESTS)
 	@for test in $^; do $$test || exit; done

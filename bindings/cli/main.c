@@ -1,4 +1,4 @@
-/* The tanto-lua program. Its command line is in Lua: see tanto.cli. */
+/* The tanto-lua program. Its command line is in Lua: see tanto.shell.cli. */
 #include <signal.h>
 #include <stdlib.h>
 #include <time.h>
@@ -51,7 +51,7 @@ static int run(lua_State *L) {
   sigaction(SIGINT, &(struct sigaction){.sa_handler = interrupt}, NULL);
 
   lua_getglobal(L, "require");
-  lua_pushliteral(L, "tanto.cli");
+  lua_pushliteral(L, "tanto.shell.cli");
   lua_call(L, 1, 1);
   lua_newtable(L);
   for (int i = 0; argv[i]; i++) {

@@ -48,7 +48,7 @@ static int grid_range_at(lua_State *L) {
 }
 
 static void describe_grid(lua_State *L, const void *object) {
-  bind_push_function(L, "tanto.cores", "of");
+  bind_push_function(L, "tanto.util.cores", "of");
   bind_push(L, &bind_grid, object);
   lua_call(L, 1, 1);
   luaL_tolstring(L, -1, NULL);

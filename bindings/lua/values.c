@@ -50,7 +50,7 @@ static _Noreturn void refuse_choice(lua_State *L, int index, const char *what,
                                     const char *const *names) {
   bool is_missing = lua_isnone(L, index);
   index = lua_absindex(L, index);
-  bind_push_function(L, "tanto.expect", "one_of");
+  bind_push_function(L, "tanto.util.expect", "one_of");
   if (is_missing) lua_pushnil(L);
   else lua_pushvalue(L, index);
   lua_pushstring(L, what);
@@ -137,7 +137,7 @@ void bind_read_ranges(lua_State *L, int first, int last, bind_ranges *ranges) {
       ranges->at[ranges->count] = grid->ranges[ranges->count];
     return;
   }
-  bind_push_function(L, "tanto.cores", "ranges_of");
+  bind_push_function(L, "tanto.util.cores", "ranges_of");
   lua_pushvalue(L, first);
   lua_call(L, 1, 1);
   int list = lua_gettop(L);

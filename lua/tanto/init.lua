@@ -1,18 +1,18 @@
 -- The module `tanto`: its public names, and nothing else.
 local core = require "tanto.core"
-local convert = require "tanto.convert"
-local cores = require "tanto.cores"
+local convert = require "tanto.dsl.convert"
+local cores = require "tanto.util.cores"
 local create = require "tanto.tensor.create"
 local custom = require "tanto.ops.custom"
-local device = require "tanto.device"
-local expect = require "tanto.expect"
-local explore = require "tanto.explore"
-local inspect = require "tanto.inspect"
-local launch = require "tanto.launch"
+local device = require "tanto.util.device"
+local expect = require "tanto.util.expect"
+local explore = require "tanto.dsl.explore"
+local inspect = require "tanto.report.inspect"
+local launch = require "tanto.dsl.launch"
 local npy = require "tanto.tensor.npy"
-local record = require "tanto.record"
-local split = require "tanto.split"
-local sweep = require "tanto.sweep"
+local record = require "tanto.report.record"
+local split = require "tanto.dsl.split"
+local sweep = require "tanto.report.sweep"
 require "tanto.report"
 require "tanto.tensor.compare"
 require "tanto.tensor.elements"
@@ -63,7 +63,7 @@ local tanto = {
   sweep = sweep.run,
 
   ops = require "tanto.ops",
-  llk = require "tanto.llk",
+  llk = require "tanto.dsl.llk",
 }
 
 ---@param list table

@@ -237,7 +237,7 @@ end
 
 -- Each allocation now runs a whole collection, with its finalizers.
 collectgarbage("incremental", 1, 1000, 40)
-local names = require("tanto.expect").keys(bindings)
+local names = require("tanto.util.expect").keys(bindings)
 for _, name in ipairs(names) do
   local _ <close> = core.Device(core.Platform(), 0) -- or each try would open a new chip
   for _, way in ipairs { "finalizer", "metamethod" } do

@@ -1,10 +1,10 @@
 -- Runs the Tanto kernels of launches as their Metal translations.
 local core = require "tanto.core"
 local files = require "tanto.files"
-local launch = require "tanto.launch"
-local program = require "tanto.launch.program"
-local read_layout = require "tanto.launch.layout"
-local run = require "tanto.launch.run"
+local launch = require "tanto.dsl.launch"
+local program = require "tanto.dsl.program"
+local read_layout = require "tanto.dsl.layout"
+local run = require "tanto.dsl.run"
 local tanto = require "tanto"
 local translate = require "tanto.compiler.translate"
 

@@ -79,7 +79,7 @@ static void publish_lua(void) {
   if (library) dlclose(library);
 }
 
-/* "lua/tanto/a/b.lua" is the module "tanto.a.b". */
+/* "lua/tanto/a/b.lua" is the module "tanto.a.b", and "lua/tanto/a/init.lua" is "tanto.a". */
 void host_preload_modules(lua_State *L) {
   publish_lua();
   luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
@@ -88,7 +88,8 @@ void host_preload_modules(lua_State *L) {
   for (const host_embedded *file = host_embedded_files; file->path; file++) {
     if (strncmp(file->path, "lua/tanto/", strlen("lua/tanto/")) != 0) continue;
     const char *name = file->path + strlen("lua/");
-    luaL_gsub(L, lua_pushlstring(L, name, strlen(name) - strlen(".lua")), "/", ".");
+    const char *end = strstr(name + strlen("tanto/"), "/init.lua");
+    luaL_gsub(L, lua_pushlstring(L, name, (end ? end : strrchr(name, '.')) - name), "/", ".");
     lua_pushlightuserdata(L, (void *)file);
     lua_pushcclosure(L, load_embedded, 1);
     lua_settable(L, -4);

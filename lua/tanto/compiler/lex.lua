@@ -1,5 +1,5 @@
 -- Splits source text into preprocessing tokens.
-local lpeg = require "tanto.peg"
+local lpeg = require "tanto.util.peg"
 local limits = require "tanto.compiler.limits"
 local fail = require("tanto.compiler.diagnostic").fail
 

@@ -1,5 +1,5 @@
 -- Ends a message with the name that a misspelt one was probably meant to be.
-local nearest = require "tanto.nearest"
+local nearest = require "tanto.util.nearest"
 
 ---@param name string
 ---@param names table<any, any>? its keys, and those of the tables that it inherits from

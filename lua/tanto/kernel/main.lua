@@ -19,7 +19,7 @@ function natives.refuse_name(what, name, names, ...)
       names[#names + 1] = key
     end
   end
-  local near = natives.module "nearest"(name, names)
+  local near = natives.module "util/nearest"(name, names)
   local hint = what == "k" and HINTS[name] or near and "; did you mean '" .. near .. "'?" or ""
   natives.fail("bad_argument", what .. " has no '" .. tostring(name) .. "'" .. hint)
 end

@@ -1,10 +1,10 @@
 -- The op that needs no math kernel. See kernels/ops/argmax.cpp.
 local common = require "tanto.ops.common"
 local layout = require "tanto.ops.layout"
-local op = require "tanto.op"
+local op = require "tanto.dsl.op"
 local reduce = require "tanto.ops.reduce"
 local shape = require "tanto.tensor.shape"
-local split = require "tanto.split"
+local split = require "tanto.dsl.split"
 
 local BATCH, LEAST_BATCH, SHORTEST_STRETCH = 1024, 32, 64
 

@@ -1,5 +1,5 @@
 -- NumPy's broadcasting: shapes line up at their ends, and a dimension of 1 stretches.
-local expect = require "tanto.expect"
+local expect = require "tanto.util.expect"
 local shape = require "tanto.tensor.shape"
 
 local broadcast = {}

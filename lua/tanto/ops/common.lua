@@ -1,7 +1,7 @@
 -- What all the ops' plans need: kernels, formats, and the sizes of frames.
 local core = require "tanto.core"
 local dtypes = require "tanto.tensor.dtypes"
-local expect = require "tanto.expect"
+local expect = require "tanto.util.expect"
 local shape = require "tanto.tensor.shape"
 local tensor = require "tanto.tensor"
 

@@ -1,8 +1,8 @@
 -- Users' own ops.
 local dtypes = require "tanto.tensor.dtypes"
-local expect = require "tanto.expect"
+local expect = require "tanto.util.expect"
 local layout = require "tanto.ops.layout"
-local op = require "tanto.op"
+local op = require "tanto.dsl.op"
 local placement = require "tanto.tensor.placement"
 
 local custom = {}

@@ -3,9 +3,9 @@
 local broadcast = require "tanto.ops.broadcast"
 local common = require "tanto.ops.common"
 local dtypes = require "tanto.tensor.dtypes"
-local expect = require "tanto.expect"
+local expect = require "tanto.util.expect"
 local layout = require "tanto.ops.layout"
-local op = require "tanto.op"
+local op = require "tanto.dsl.op"
 local shape = require "tanto.tensor.shape"
 local unary = require "tanto.ops.unary"
 

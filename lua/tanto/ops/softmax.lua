@@ -2,7 +2,7 @@
 local common = require "tanto.ops.common"
 local layout = require "tanto.ops.layout"
 local lines = require "tanto.ops.lines"
-local op = require "tanto.op"
+local op = require "tanto.dsl.op"
 
 local TILES = { layout = "tile" }
 

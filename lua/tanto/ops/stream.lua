@@ -2,9 +2,9 @@
 -- and the reader and writer that suit the tensors' layout and placement. See kernels/ops/walk.h.
 local common = require "tanto.ops.common"
 local dtypes = require "tanto.tensor.dtypes"
-local memo = require "tanto.memo"
+local memo = require "tanto.util.memo"
 local shape = require "tanto.tensor.shape"
-local split = require "tanto.split"
+local split = require "tanto.dsl.split"
 local tensor = require "tanto.tensor"
 
 local WIDE = 32 -- tiles

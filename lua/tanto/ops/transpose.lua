@@ -1,9 +1,9 @@
 -- Ops that swap the last two dimensions.
 local common = require "tanto.ops.common"
 local dtypes = require "tanto.tensor.dtypes"
-local expect = require "tanto.expect"
+local expect = require "tanto.util.expect"
 local layout = require "tanto.ops.layout"
-local op = require "tanto.op"
+local op = require "tanto.dsl.op"
 local shape = require "tanto.tensor.shape"
 local stream = require "tanto.ops.stream"
 local tensor = require "tanto.tensor"

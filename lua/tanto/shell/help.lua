@@ -2,7 +2,7 @@
 local complete = require "tanto.shell.complete"
 local core = require "tanto.core"
 local declarations = require "tanto.shell.declarations"
-local expect = require "tanto.expect"
+local expect = require "tanto.util.expect"
 local program = require "tanto.program"
 local tanto = require "tanto"
 

@@ -1,6 +1,6 @@
 -- Reads the command line. It is not argparse's, since lua5.4's flags act in order and end at the
 -- script's name.
-local expect = require "tanto.expect"
+local expect = require "tanto.util.expect"
 local failure = require "tanto.shell.failure"
 local program = require "tanto.program"
 
@@ -43,7 +43,7 @@ end
 ---@param name string
 ---@return boolean
 local function is_command(name)
-  return name:find "^[%w_-]+$" ~= nil and package.preload["tanto.cli." .. name] ~= nil
+  return name:find "^[%w_-]+$" ~= nil and package.preload["tanto.shell.commands." .. name] ~= nil
 end
 
 ---@param word string
@@ -180,7 +180,7 @@ end
 local function command_rows()
   local rows = {}
   for path, text in pairs(program.sources()) do
-    local name = path:match "^lua/tanto/cli/([^/]+)%.lua$"
+    local name = path:match "^lua/tanto/shell/commands/([^/]+)%.lua$"
     rows[#rows + 1] = name and { name, text:match "^%-%- *([^\n]*)" or "" }
   end
   table.sort(rows, function(a, b)

@@ -1,7 +1,7 @@
 -- The methods that compare two tensors, wherever each lives.
 local core = require "tanto.core"
 local dtypes = require "tanto.tensor.dtypes"
-local expect = require "tanto.expect"
+local expect = require "tanto.util.expect"
 local shape = require "tanto.tensor.shape"
 local tensor = require "tanto.tensor"
 

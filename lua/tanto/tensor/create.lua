@@ -1,9 +1,9 @@
 -- Ways to make a tensor.
 local core = require "tanto.core"
-local device = require "tanto.device"
+local device = require "tanto.util.device"
 local dtypes = require "tanto.tensor.dtypes"
 local elements = require "tanto.tensor.elements"
-local expect = require "tanto.expect"
+local expect = require "tanto.util.expect"
 local placement = require "tanto.tensor.placement"
 local shape = require "tanto.tensor.shape"
 local tensor = require "tanto.tensor"

@@ -1,5 +1,5 @@
 -- The element formats, and how the host keeps each. It keeps bfloat8_b as float32 values.
-local expect = require "tanto.expect"
+local expect = require "tanto.util.expect"
 
 local NAMES = { "uint8", "uint16", "uint32", "int32", "float32", "bfloat16", "bfloat8_b" }
 

@@ -1,7 +1,7 @@
 -- The methods that reach a tensor's elements, on the host. A device tensor is read back for each.
 local core = require "tanto.core"
 local dtypes = require "tanto.tensor.dtypes"
-local expect = require "tanto.expect"
+local expect = require "tanto.util.expect"
 local shape = require "tanto.tensor.shape"
 local tensor = require "tanto.tensor"
 

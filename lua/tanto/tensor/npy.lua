@@ -1,9 +1,9 @@
 -- NumPy's .npy files: a magic string, a version, a Python dict that describes the array, its data.
 local core = require "tanto.core"
 local dtypes = require "tanto.tensor.dtypes"
-local expect = require "tanto.expect"
+local expect = require "tanto.util.expect"
 local files = require "tanto.files"
-local lpeg = require "tanto.peg"
+local lpeg = require "tanto.util.peg"
 local shape = require "tanto.tensor.shape"
 local tensor = require "tanto.tensor"
 

@@ -1,8 +1,8 @@
 -- Where and how a tensor lies on the device.
 local core = require "tanto.core"
-local cores = require "tanto.cores"
+local cores = require "tanto.util.cores"
 local dtypes = require "tanto.tensor.dtypes"
-local expect = require "tanto.expect"
+local expect = require "tanto.util.expect"
 local shape = require "tanto.tensor.shape"
 
 -- A page is a row, unless the row is so long that it would crowd one bank.

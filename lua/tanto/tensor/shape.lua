@@ -1,5 +1,5 @@
 -- Shapes: lists of dimensions.
-local expect = require "tanto.expect"
+local expect = require "tanto.util.expect"
 
 local shape = { MAX_RANK = 32, MAX_SIZE = 0xFFFFFFFF }
 

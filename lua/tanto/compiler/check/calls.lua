@@ -1,7 +1,7 @@
 -- Checks calls: of the kernel's functions, of primitives, and of the few built-in functions.
 local diagnostic = require "tanto.compiler.diagnostic"
 local fold = require "tanto.compiler.fold"
-local primitives = require "tanto.primitives"
+local primitives = require "tanto.util.primitives"
 local suggest = require "tanto.compiler.suggest"
 local types = require "tanto.compiler.types"
 

@@ -1,6 +1,6 @@
 -- Three-address code over any number of registers, and the state of the routine being lowered.
 local limits = require "tanto.compiler.limits"
-local primitives = require "tanto.primitives"
+local primitives = require "tanto.util.primitives"
 local types = require "tanto.compiler.types"
 
 ---A `constant`, or a virtual register, which `allocate` gives a `register` or a stack `slot`.

@@ -1,7 +1,7 @@
 -- The printer's state, and how it spells names, types and lines.
 local helpers = require "tanto.compiler.translate.helpers"
 local lex = require "tanto.compiler.lex"
-local llk = require "tanto.llk"
+local llk = require "tanto.dsl.llk"
 
 local WIDTH, INDENT = 100, "  "
 

@@ -1,6 +1,6 @@
 -- What each SFPU method is in Metal.
 local fail = require("tanto.compiler.diagnostic").fail
-local llk = require "tanto.llk"
+local llk = require "tanto.dsl.llk"
 local types = require "tanto.compiler.types"
 
 -- The values of Metal's DataFormat, by those of tanto_data_format.

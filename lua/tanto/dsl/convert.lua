@@ -1,0 +1,38 @@
+-- Host values as the words that kernels take.
+local expect = require "tanto.util.expect"
+
+local TILE_ELEMENTS, INT_MAX = 1024, 0x7FFFFFFF
+
+local convert = {}
+
+---Gives the bits of a number as a float32, which is how SFPU ops take a scalar.
+---@param value number
+---@return integer
+function convert.float_bits(value)
+  local packed = string.pack("<f", expect.number(value, "the value"))
+  if math.abs(string.unpack("<f", packed)) == math.huge and math.abs(value) ~= math.huge then
+    expect.fail("float32 cannot hold %s", value)
+  end
+  return (string.unpack("<I4", packed))
+end
+
+---Scales a probability from 0 to 1 to an integer from 0 to 2^31 - 1, as dropout takes it.
+---@param probability number
+---@return integer
+function convert.int_scale(probability)
+  local is_in_range = expect.number(probability, "the probability") >= 0 and probability <= 1
+  if not is_in_range then
+    expect.refuse(probability, "the probability", "from 0 to 1")
+  end
+  return math.floor(probability * INT_MAX)
+end
+
+---Gives the number of 32x32 tiles that hold so many elements.
+---@param elements integer
+---@return integer
+function convert.tile_count(elements)
+  elements = expect.integer(elements, "the number of elements", 0, 1 << 53)
+  return (elements + TILE_ELEMENTS - 1) // TILE_ELEMENTS
+end
+
+return convert

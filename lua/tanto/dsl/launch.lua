@@ -1,0 +1,121 @@
+-- The DSL: an experiment in one table.
+local core = require "tanto.core"
+local expect = require "tanto.util.expect"
+local program = require "tanto.dsl.program"
+local read = require "tanto.dsl.layout"
+local run = require "tanto.dsl.run"
+
+local launch = {}
+
+---@param spec table
+---@param folder string? where relative paths are tried first
+---@return tanto.Report
+function launch.from_folder(spec, folder)
+  local layout, inputs = read(spec, folder)
+  return run(program.cached(layout), inputs)
+end
+
+---Runs the kernels that a table describes, waits for them, and returns the report.
+---The keys are `split` or `grid`, `pipes`, `locals`, `semaphores`, `args`, `reader`, `math`,
+---`writer`, `defines`, `format`, `frame_size`, `device` and `report`. Arguments bind by name.
+---@param spec table
+---@return tanto.Report
+function launch.launch(spec, ...)
+  expect.no_options("launch", ...)
+  return launch.from_folder(spec, core.dsl.script_folder())
+end
+
+---@class tanto.Built
+---@field program tanto.Program
+---@field pipes table<string, tanto.Pipe>
+---@field locals table<string, tanto.Local>
+---@field semaphores table<string, tanto.Semaphore>
+---@field package parts tanto.Parts
+---@field package inputs tanto.Inputs
+local Built = { __name = "tanto.Built" }
+Built.__index = Built
+
+---@param from table
+---@return table
+local function copy(from)
+  local to = {}
+  for key, value in pairs(from) do
+    to[key] = value
+  end
+  return to
+end
+
+---Builds the program that a table describes, as `tanto.launch` does, to be run many times.
+---@param spec table
+---@return tanto.Built
+function launch.build(spec, ...)
+  expect.no_options("build", ...)
+  local layout, inputs = read(spec, core.dsl.script_folder())
+  local parts = program.build(layout)
+  inputs.args = copy(inputs.args)
+  return setmetatable({
+    parts = parts,
+    inputs = inputs,
+    program = parts.program,
+    pipes = parts.pipes,
+    locals = parts.locals,
+    semaphores = parts.semaphores,
+  }, Built)
+end
+
+---@param parts tanto.Parts
+---@param inputs tanto.Inputs
+---@return string[]? # the names that an argument may have; nil if a kernel can take any
+local function argument_names(parts, inputs)
+  local names = copy(inputs.args)
+  for _, over in pairs(inputs.over) do
+    names[over] = true
+  end
+  for _, built in ipairs(parts.kernels) do
+    if not built.parameters then
+      return nil
+    end
+    for _, name in ipairs(built.parameters) do
+      names[name] = true
+    end
+  end
+  return expect.keys(names)
+end
+
+---Runs the program and returns the report, with these arguments replacing the table's for one run.
+---@param args table<string, any>?
+---@return tanto.Report
+function Built:run(args, ...)
+  expect.no_options("run", ...)
+  local parts, inputs = expect.instance(self, "self", "tanto.Built").parts, copy(self.inputs)
+  local names = args ~= nil and argument_names(parts, inputs)
+  inputs.args = copy(inputs.args)
+  for name, value in pairs(args == nil and {} or expect.table(args, "the arguments")) do
+    expect.string(name, "an argument's name")
+    if parts.pipes[name] or parts.locals[name] or parts.semaphores[name] then
+      expect.fail("'%s' is a part of the program, so no argument can replace it", name)
+    end
+    inputs.args[names and expect.one_of(name, "an argument's name", names) or name] = value
+  end
+  return run(parts, inputs)
+end
+
+function Built:__tostring()
+  local lines = { "Program" }
+  for _, built in ipairs(self.parts.kernels) do
+    lines[#lines + 1] = ("  %s on %s"):format(built.kernel, built.cores)
+  end
+  for _, map in ipairs { self.pipes, self.locals, self.semaphores } do
+    for _, name in ipairs(expect.keys(map)) do
+      lines[#lines + 1] = ("  %s = %s"):format(name, map[name])
+    end
+  end
+  return table.concat(lines, "\n")
+end
+
+-- Kernels are found beside the caller's file, even after `return tanto.launch { ... }`.
+for _, name in ipairs { "launch", "build" } do
+  launch[name] = core.dsl.keep_caller(launch[name])
+end
+
+return launch

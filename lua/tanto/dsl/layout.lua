@@ -1,0 +1,284 @@
+-- Reads a launch's table into a layout: all that a program is built from, with defaults filled in.
+-- Arguments are no part of it, so tables with the same layout can share a program.
+local cores = require "tanto.util.cores"
+local device = require "tanto.util.device"
+local expect = require "tanto.util.expect"
+local split = require "tanto.dsl.split"
+
+local KINDS = { "reader", "math", "writer" }
+-- stylua: ignore start
+local KEYS = {
+  "split", "grid", "pipes", "args", "reader", "math", "writer", "locals", "semaphores", "defines",
+  "format", "frame_size", "device", "report", "result", "scratch",
+}
+local PIPE_KEYS = { "frame_size", "frames", "size", "format", "over", "page_bytes", "index", "grid" }
+local KERNEL_KEYS = {
+  "params", "defines", "args", "grid", "format", "source", "noc", "fp32_dst", "full_sync",
+  "stateful", "include_folders",
+}
+-- stylua: ignore end
+local LOCAL_KEYS, SEMAPHORE_KEYS = { "size", "format", "grid" }, { "value", "grid" }
+local PIPE_KINDS, FORMATS = { "input", "output", "intermed" }, { "tanto", "metal", "lua" }
+local NONE = {}
+
+---@class tanto.Layout
+---@field device tanto.Device
+---@field pipes table[]
+---@field locals table[]
+---@field semaphores table[]
+---@field kernels table[]
+---@field folder string? where relative paths are tried first
+
+---What changes from one launch of a program to the next.
+---@class tanto.Inputs
+---@field split tanto.Split?
+---@field grid tanto.Cores
+---@field args table<string, any>
+---@field over table<string, any> by pipe
+---@field kernel_args table<integer, any> by the kernel's position in the layout
+---@field shares table<tanto.Cores, tanto.Share[]> by a kernel's grid, as they are worked out
+---@field report table
+
+---Checks the keys of a table whose first item is its subject.
+local function check_keys(entry, what, keys)
+  for key in pairs(entry) do
+    if key ~= 1 then
+      expect.one_of(key, "a key of " .. what, keys)
+    end
+  end
+end
+
+---@return table<string, any>
+local function named(map, what)
+  for name in pairs(map == nil and NONE or expect.table(map, what)) do
+    if type(name) ~= "string" then
+      expect.refuse(name, "a name in " .. what, "a string")
+    end
+  end
+  return map or NONE
+end
+
+---@return string?
+local function format_of(value)
+  local class = expect.class_of(value)
+  return class == "tanto.Tensor" and value:dtype()
+    or (class == "tanto.Global" or class == "tanto.Local") and value:data_format()
+    or nil
+end
+
+---The one format of the tensors among the arguments, or false if they have several.
+---@return string|false|nil
+local function common_format(args, except)
+  local common
+  for _, value in pairs(args) do
+    local format = not rawequal(value, except) and format_of(value)
+    if format and common and format ~= common then
+      return false
+    end
+    common = format or common
+  end
+  return common
+end
+
+local function choose_format(spec, args, given, what, is_output)
+  if given ~= nil or spec.format ~= nil then
+    given = given == nil and spec.format or given
+    return format_of(given) or expect.string(given, "the format of " .. what)
+  end
+  local format = is_output and format_of(spec.result) or common_format(args, spec.result)
+  if format == nil then
+    format = format_of(spec.result)
+  end
+  local why = format == false and "the tensors in args differ in theirs" or "args has no tensor"
+  return format or expect.fail("%s needs a format, since %s", what, why)
+end
+
+local function grid_of(entry, inputs)
+  return entry.grid == nil and inputs.grid or cores.of(entry.grid)
+end
+
+local function read_locals(spec, inputs)
+  local locals = {}
+  for i, name in ipairs(expect.keys(named(spec.locals, "locals"))) do
+    local entry, what = spec.locals[name], "the local '" .. name .. "'"
+    entry = math.type(entry) and { size = entry } or expect.options(entry, what, LOCAL_KEYS)
+    locals[i] = {
+      name = name,
+      grid = grid_of(entry, inputs),
+      format = choose_format(spec, inputs.args, entry.format, what),
+      size = expect.integer(entry.size, "the size of " .. what, 1),
+    }
+  end
+  return locals
+end
+
+local function read_semaphores(spec, inputs)
+  local semaphores = {}
+  for i, name in ipairs(expect.keys(named(spec.semaphores, "semaphores"))) do
+    local entry, what = spec.semaphores[name], "the semaphore '" .. name .. "'"
+    entry = math.type(entry) and { value = entry } or expect.options(entry, what, SEMAPHORE_KEYS)
+    local value = expect.integer(entry.value or 0, "the value of " .. what, 0)
+    semaphores[i] = { name = name, grid = grid_of(entry, inputs), value = value }
+  end
+  return semaphores
+end
+
+local function format_under(over, inputs, locals)
+  for _, entry in ipairs(locals) do
+    if entry.name == over then
+      return entry.format
+    end
+  end
+  return format_of(type(over) == "string" and inputs.args[over] or over)
+end
+
+local function read_pipe(spec, inputs, name, locals)
+  local entry, what = spec.pipes[name], "the pipe '" .. name .. "'"
+  entry = type(entry) == "string" and { entry } or expect.table(entry, what)
+  check_keys(entry, what, PIPE_KEYS)
+  if entry.size and entry.frames then
+    expect.fail("give %s a size or a number of frames, not both", what)
+  end
+  local kind = expect.one_of(entry[1], "the kind of " .. what, PIPE_KINDS)
+  local frame_size =
+    expect.integer(entry.frame_size or spec.frame_size or 1, "the frame_size of " .. what, 1)
+  local frames = expect.integer(entry.frames or entry.over and 1 or 2, "the frames of " .. what, 1)
+  local format = entry.format or entry.over and format_under(entry.over, inputs, locals) or nil
+  inputs.over[name] = entry.over or nil
+  return {
+    name = name,
+    grid = grid_of(entry, inputs),
+    kind = kind,
+    format = choose_format(spec, inputs.args, format, what, kind == "output"),
+    size = expect.integer(entry.size or frames * frame_size, "the size of " .. what, 1),
+    frame_size = frame_size,
+    covers = entry.over and not entry.size and not entry.frames or nil,
+    index = entry.index,
+    page_bytes = entry.page_bytes,
+  }
+end
+
+local function merge(shared, own, what)
+  if shared == nil or own == nil then
+    return shared == nil and own or shared
+  end
+  local merged = {}
+  for _, map in ipairs { shared, own } do
+    for key, value in pairs(expect.table(map, what)) do
+      merged[key] = value
+    end
+  end
+  return merged
+end
+
+local function read_kernel(spec, inputs, kind, entry)
+  local what = "the " .. kind
+  entry = type(entry) == "table" and entry or { entry }
+  check_keys(entry, what, KERNEL_KEYS)
+  local code = entry[1]
+  if type(code) ~= "string" and type(code) ~= "function" and (code ~= nil or not entry.source) then
+    expect.refuse(code, what, "a function, a path, or a table that starts with one or has a source")
+  end
+  local is_lua = type(code) == "function" or code and code:sub(-4) == ".lua"
+  local format = entry.format or is_lua and "lua" or "tanto"
+  return {
+    kind = kind,
+    grid = grid_of(entry, inputs),
+    format = expect.one_of(format, "the format of " .. what, FORMATS),
+    code = code or ("<%s>"):format(kind),
+    source = entry.source,
+    params = entry.params,
+    defines = merge(spec.defines, entry.defines, "the defines"),
+    noc = entry.noc,
+    fp32_dst = entry.fp32_dst,
+    full_sync = entry.full_sync,
+    stateful = entry.stateful,
+    include_folders = entry.include_folders,
+  },
+    entry.args
+end
+
+local function read_kernels(spec, inputs)
+  local kernels = {}
+  for _, kind in ipairs(KINDS) do
+    local given = spec[kind] or NONE
+    local is_list = type(given) == "table" and (type(given[1]) == "table" or not next(given))
+    if not is_list and type(given) == "table" and given[2] ~= nil then
+      expect.fail("each of several %s kernels needs a table: { { kernel, grid = ... }, ... }", kind)
+    end
+    if is_list and expect.keys(given)[1] then
+      expect.fail("'%s' must go inside one of the %s's kernels", expect.keys(given)[1], kind)
+    end
+    for _, entry in ipairs(is_list and given or { given }) do
+      local at = #kernels + 1
+      kernels[at], inputs.kernel_args[at] = read_kernel(spec, inputs, kind, entry)
+    end
+  end
+  return kernels[1] and kernels or expect.fail "a launch needs a reader, a math or a writer kernel"
+end
+
+local function check_names(layout, args)
+  local owners = {}
+  for name in pairs(args) do
+    owners[name] = "args"
+  end
+  for _, part in ipairs { "pipes", "locals", "semaphores" } do
+    for _, entry in ipairs(layout[part]) do
+      if owners[entry.name] then
+        expect.fail("'%s' is in both %s and %s", entry.name, owners[entry.name], part)
+      end
+      owners[entry.name] = part
+    end
+  end
+end
+
+---Work that no kernel does would leave a part of the result unwritten.
+local function check_all_work_is_done(layout, work)
+  local idle = work.all
+  for _, kernel in ipairs(layout.kernels) do
+    if kernel.grid.text == work.all.text then
+      return
+    end
+    idle = idle - kernel.grid
+  end
+  if #idle > 0 then
+    expect.fail("the split gives work to the cores %s, but they have no kernel", idle)
+  end
+end
+
+---@param spec any
+---@param folder string?
+---@return tanto.Layout
+---@return tanto.Inputs
+local function read(spec, folder)
+  expect.options(expect.table(spec, "a launch"), "a launch", KEYS)
+  local work = spec.split ~= nil and split.of(spec.split) or nil
+  local inputs = {
+    split = work,
+    grid = cores.of(spec.grid == nil and (work and work.all or "0,0") or spec.grid),
+    args = named(spec.args, "args"),
+    over = {},
+    kernel_args = {},
+    shares = {},
+    report = named(spec.report, "report"),
+  }
+  local layout = {
+    device = spec.device == nil and device.default()
+      or expect.instance(spec.device, "the device", "tanto.Device"),
+    folder = folder,
+    pipes = {},
+    locals = read_locals(spec, inputs),
+    semaphores = read_semaphores(spec, inputs),
+    kernels = read_kernels(spec, inputs),
+  }
+  for i, name in ipairs(expect.keys(named(spec.pipes, "pipes"))) do
+    layout.pipes[i] = read_pipe(spec, inputs, name, layout.locals)
+  end
+  check_names(layout, inputs.args)
+  if work then
+    check_all_work_is_done(layout, work)
+  end
+  return layout, inputs
+end
+
+return read

@@ -1,0 +1,291 @@
+-- Makes an op of a function that plans a launch.
+local core = require "tanto.core"
+local cores = require "tanto.util.cores"
+local device = require "tanto.util.device"
+local dtypes = require "tanto.tensor.dtypes"
+local expect = require "tanto.util.expect"
+local launch = require "tanto.dsl.launch"
+local placement = require "tanto.tensor.placement"
+local shape = require "tanto.tensor.shape"
+local tensor = require "tanto.tensor"
+
+local COMMON_OPTIONS = { "cores", "out", "layout", "memory", "shard" }
+local PROVIDED = { device = true, grid = true, output = true }
+
+local op = {}
+
+---What a plan gets last: the caller's options, and these.
+---@class tanto.OpOptions
+---@field device tanto.Device
+---@field cores tanto.Cores? those that the caller asked for
+---@field grid tanto.Cores those, or else the whole device
+---@field output fun(shape: integer[], dtype: string, placement: table?): tanto.Tensor
+---@field [string] any
+
+---@alias tanto.OpDeclaration { name: string?, options: string[]?, upload: table|function|nil }
+
+---@class tanto.OpDescription
+---@field name string
+---@field inputs integer
+---@field options string[]
+
+---@type table<function, tanto.OpDescription>
+local descriptions = setmetatable({}, { __mode = "k" })
+
+---@param on tanto.Device
+---@param wanted any a number of cores, or a grid
+---@return tanto.Cores
+local function read_cores(on, wanted)
+  local all = cores.of_device(on)
+  if math.type(wanted) then
+    return all:slice(1, expect.integer(wanted, "cores", 1, #all))
+  end
+  local set = cores.of(wanted)
+  for _, range in ipairs(set.ranges) do
+    if not all:contains(range[3], range[4]) then
+      expect.fail("the cores %s are not all on the device, which has %s", set, all)
+    end
+  end
+  if #set == 0 then
+    expect.fail "an op needs at least one core"
+  end
+  return set
+end
+
+local function describe_tensor(dims, dtype, layout)
+  return ("%s %s in %s layout"):format(shape.text(dims), dtype, layout)
+end
+
+---The caller's `out`, or a new tensor placed as the caller asks.
+local function make_output(on, given, dims, dtype, planned)
+  dims, dtype = shape.check(dims), dtypes.check(dtype)
+  planned = expect.options(planned, "the placement", placement.KEYS)
+  local layout, out = planned.layout or dtype == "bfloat8_b" and "tile" or "row_major", given.out
+  if given.layout ~= nil and given.layout ~= layout then
+    expect.refuse(given.layout, "the layout", ("'%s', which this op writes"):format(layout))
+  end
+  local is_placed = given.memory ~= nil or given.shard ~= nil
+  if out == nil then
+    local place = is_placed and given or planned
+    return tensor.allocate(on, dims, dtype, {
+      layout = layout,
+      memory = place.memory,
+      shard = place.shard,
+    })
+  elseif is_placed then
+    expect.fail "give out or a placement, not both"
+  elseif not tensor.check(out, "out").buffer then
+    expect.fail "out must be on the device, but it is on the host"
+  end
+  local wanted = describe_tensor(dims, dtype, layout)
+  local found = describe_tensor(out:shape(), out:dtype(), out.place.layout)
+  return found == wanted and out or expect.fail("the result is %s, but out is %s", wanted, found)
+end
+
+---One call of an op. Closing it releases the tensors that only the call needed.
+---@class tanto.OpCall
+---@field options tanto.OpOptions
+---@field temporaries tanto.Tensor[]
+---@field output tanto.Tensor?
+---@field result tanto.Tensor?
+---@field asked table<string, boolean> the options that the plan has looked at
+local Call = {}
+
+function Call:__close()
+  for _, temporary in ipairs(self.temporaries) do
+    if not rawequal(temporary, self.result) then
+      temporary:release()
+    end
+  end
+end
+
+---What the plan is provided with stays out of `pairs`, so that it can pass its options to an op.
+---@param given table
+---@return tanto.OpCall
+local function start_call(given)
+  local on, known = device.default(), {}
+  local call = setmetatable({ temporaries = {}, asked = {}, options = known }, Call)
+  for name, value in pairs(given) do
+    known[name] = value
+  end
+  known.cores = given.cores ~= nil and read_cores(on, given.cores) or nil
+  local provided = { device = on, grid = known.cores or cores.of_device(on) }
+  function provided.output(dims, dtype, planned)
+    call.output = make_output(on, given, dims, dtype, planned)
+    return call.output
+  end
+  setmetatable(known, { __index = provided })
+  return call
+end
+
+---An op that declares no options has those that its plan looks at.
+---@param call tanto.OpCall
+---@return table
+local function watch_options(call)
+  return setmetatable({}, {
+    __index = function(_, name)
+      call.asked[name] = true
+      return call.options[name]
+    end,
+    __pairs = function()
+      for name in pairs(call.options) do
+        call.asked[name] = true
+      end
+      return next, call.options
+    end,
+  })
+end
+
+local function check_all_asked(given, asked, name)
+  asked.cores = asked.cores or asked.grid
+  for _, option in ipairs { "out", "layout", "memory", "shard" } do
+    asked[option] = asked[option] or asked.output
+  end
+  for provided in pairs(PROVIDED) do
+    asked[provided] = nil
+  end
+  for option in pairs(given) do
+    if not asked[option] then
+      local near = expect.suggest(option, expect.keys(asked))
+      expect.fail("%s has no option %s%s", name, expect.show(option), near)
+    end
+  end
+end
+
+---An `upload` that gives false leaves the tensor to the plan.
+local function upload_inputs(call, inputs, count, upload, conform)
+  for i = 1, count do
+    local input = inputs[i]
+    if tensor.is(input) and (not tensor.check(input, "input " .. i).buffer or conform) then
+      local place = upload
+      if type(upload) == "function" then
+        place = upload(input, i, call.options)
+      end
+      if place ~= false and not input.buffer then
+        inputs[i] = input:to(call.options.device, place)
+      elseif upload and place ~= false then
+        inputs[i] = conform(input, place or {}, call.options)
+      end
+      call.temporaries[#call.temporaries + 1] = not rawequal(inputs[i], input) and inputs[i] or nil
+    end
+  end
+end
+
+---A plan that makes its result without `options.output` may not have heeded the caller.
+---@param result tanto.Tensor
+---@param given table
+local function check_placed_as_asked(result, given)
+  if given.out ~= nil and not rawequal(result, given.out) then
+    expect.fail "this op makes its own result, so it cannot take out"
+  elseif not (given.layout or given.memory or given.shard) then
+    return
+  end
+  local found = result.place or {}
+  local moved = (given.memory or given.shard) and given or found
+  local asked =
+    { layout = given.layout or found.layout, memory = moved.memory, shard = moved.shard }
+  local wanted = placement.text(placement.read(asked, result.format))
+  if not result.place or placement.text(found) ~= wanted then
+    local place = result.place and placement.text(found) or "on the host"
+    expect.fail("this op makes its own result, which is %s and not %s", place, wanted)
+  end
+end
+
+---@return tanto.Tensor
+local function finish(call, spec, given, folder)
+  local result = spec
+  if not tensor.is(spec) then
+    expect.table(spec, "what an op's function returns")
+    for _, scratch in ipairs(expect.list(spec.scratch or {}, "scratch")) do
+      table.insert(call.temporaries, expect.instance(scratch, "scratch", "tanto.Tensor"))
+    end
+    result = spec.result
+      or call.output
+      or expect.fail "an op needs a tensor to return: call options.output, or give it as result"
+    tensor.check(result, "an op's result")
+  end
+  if not rawequal(result, call.output) then
+    check_placed_as_asked(result, given)
+  end
+  if not tensor.is(spec) then
+    spec.result = result
+    result.last_report = launch.from_folder(spec, folder)
+  end
+  call.result = result
+  return result
+end
+
+---A plan has returned by the time that its table is read, so no traceback shows it.
+---@param failure any
+---@param plan function
+---@param name string
+local function blame_plan(failure, plan, name)
+  if expect.class_of(failure) == "tanto.Error" and not failure.file then
+    failure.file, failure.line = core.dsl.return_place(plan)
+    local note = "%s\n  in what the plan of %s returns, at %s:%d"
+    failure.message = note:format(failure.message, name, failure.file, failure.line)
+  end
+end
+
+---@param plan function its last parameter takes the options
+---@param declaration tanto.OpDeclaration?
+---@param conform (fun(x: tanto.Tensor, place: table, options: tanto.OpOptions): tanto.Tensor)? moves
+---a device input to where `upload` says. The stock ops have none: their plans take any placement.
+---@return function
+function op.new(plan, declaration, conform)
+  if type(plan) ~= "function" then
+    expect.refuse(plan, "an op's plan", "a function")
+  end
+  declaration = expect.options(declaration, "an op's declaration", { "name", "options", "upload" })
+  local name = expect.string(declaration.name or "the op", "an op's name")
+  local names, upload = { table.unpack(COMMON_OPTIONS) }, declaration.upload
+  local is_declared = declaration.options ~= nil or declaration.name ~= nil
+  for _, option in ipairs(expect.list(declaration.options or {}, "an op's options")) do
+    names[#names + 1] = expect.string(option, "an option's name")
+    if PROVIDED[option] then
+      expect.fail("an op cannot have an option '%s': its plan gets its own under that name", option)
+    end
+  end
+  local parameters, folder = core.dsl.describe(plan)
+  local count, what = parameters - 1, "the options of " .. name
+  if count < 0 then
+    expect.fail "an op's function needs parameters: its inputs, and then the options"
+  end
+
+  local function call_op(...)
+    local inputs = table.pack(...)
+    local given = inputs[count + 1]
+    if inputs.n > count + 1 or given ~= nil and (type(given) ~= "table" or tensor.is(given)) then
+      local plural = count == 1 and "" or "s"
+      local hint = declaration.name and "" or ", which its function's last parameter gets"
+      expect.fail("%s takes %d input%s, and then a table of options%s", name, count, plural, hint)
+    end
+    given = is_declared and expect.options(given, what, names) or given or {}
+    local call <close> = start_call(given)
+    upload_inputs(call, inputs, count, upload, conform)
+    inputs[count + 1] = is_declared and call.options or watch_options(call)
+    local spec
+    do
+      local _ <close> = conform and core.dsl.watch_return(plan)
+      spec = plan(table.unpack(inputs, 1, count + 1))
+    end
+    if not is_declared then
+      check_all_asked(given, call.asked, name)
+    end
+    local finished, result = pcall(finish, call, spec, given, folder)
+    if not finished and conform then
+      blame_plan(result, plan, name)
+    end
+    return finished and result or error(result, 0)
+  end
+  descriptions[call_op] = { name = name, inputs = count, options = names }
+  return call_op
+end
+
+---@param value any
+---@return tanto.OpDescription? # nil unless `tanto.op` made it
+function op.describe(value)
+  return descriptions[value]
+end
+
+return op

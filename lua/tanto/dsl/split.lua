@@ -1,0 +1,258 @@
+-- Ways to share work among cores. Equal requests give the same split, which never changes.
+local cores = require "tanto.util.cores"
+local expect = require "tanto.util.expect"
+local memo = require "tanto.util.memo"
+
+local split = {}
+
+---@class tanto.Share
+---@field x integer
+---@field y integer
+---@field index integer the core's position among those with work, from 0
+---@field first integer the first unit of work, from 0
+---@field count integer
+---@field first_row integer? these four in a 2D split
+---@field row_count integer?
+---@field first_column integer?
+---@field column_count integer?
+
+---@class tanto.Split
+---@field grid tanto.Cores what was offered
+---@field all tanto.Cores those with work
+---@field shares tanto.Share[] one for each of them
+---@field cores integer how many they are
+---@field per_core integer the largest share
+---@field title string the first line of its picture
+---@field [string] any what each kind of split adds
+local Split = { __name = "tanto.Split" }
+
+---A picture of the grid with each core's count. Those with less than the most are starred.
+function Split:__tostring()
+  local texts, cell = {}, 1
+  for _, share in ipairs(self.shares) do
+    local amount = share.row_count and share.column_count .. "x" .. share.row_count
+      or tostring(share.count)
+    texts[share.y << 8 | share.x] = amount .. (share.count < self.per_core and "*" or " ")
+    cell = math.max(cell, #amount)
+  end
+  local lines = { self.title }
+  for _, core in ipairs(self.grid.list) do
+    for y = #lines - 1, core.y do
+      lines[y + 2] = ""
+    end
+    local line, text = lines[core.y + 2], texts[core.y << 8 | core.x] or ". "
+    lines[core.y + 2] = line .. (" "):rep((core.x + 1) * (cell + 2) - #line - #text) .. text
+  end
+  return (table.concat(lines, "\n"):gsub(" +%f[\n\0]", ""))
+end
+
+local known = memo.new(64)
+
+local function ceil_div(a, b)
+  return (a + b - 1) // b
+end
+
+local function counted(count, noun)
+  return ("%d %s%s"):format(count, noun, count == 1 and "" or "s")
+end
+
+local function heading(work, used, grid)
+  return ("%s on %d of %s"):format(work, used, counted(#grid, "core"))
+end
+
+---@param divide fun(grid: tanto.Cores, units: integer, detail: any): table
+---@param name string
+---@param grid any
+---@param units integer
+---@param detail any
+---@return tanto.Split
+local function make(divide, name, grid, units, detail)
+  grid = cores.of(grid)
+  local key = ("%s %d %s %s"):format(name, units, detail, grid.text)
+  local found = known:get(key)
+  if found then
+    return found
+  elseif #grid == 0 and units > 0 then
+    expect.fail("%d blocks cannot be split over an empty grid", units)
+  end
+  local made = divide(grid, units, detail)
+  made.grid, made.all, made.cores = grid, cores.from_list(made.shares), #made.shares
+  return known:put(key, setmetatable(made, Split))
+end
+
+---@param shares tanto.Share[]
+---@param list { x: integer, y: integer }[] the cores, in the order that they get work
+---@return tanto.Share
+local function add_share(shares, list, first, count)
+  local core = list[#shares + 1]
+  shares[#shares + 1] = { x = core.x, y = core.y, index = #shares, first = first, count = count }
+  return shares[#shares]
+end
+
+local function divide_blocks(grid, blocks)
+  local shares, per_core = {}, blocks > 0 and ceil_div(blocks, #grid) or 0
+  for first = 0, blocks - 1, math.max(per_core, 1) do
+    add_share(shares, grid.list, first, math.min(per_core, blocks - first))
+  end
+  local full = blocks // math.max(per_core, 1)
+  local per_cliff = blocks - full * per_core
+  return {
+    title = ("%s, %d each"):format(heading(counted(blocks, "block"), #shares, grid), per_core)
+      .. (per_cliff > 0 and (", but %d on the cliff core (*)"):format(per_cliff) or ""),
+    shares = shares,
+    per_core = per_core,
+    per_cliff = per_cliff,
+    full = grid:slice(1, full),
+    cliff = grid:slice(full + 1, #shares),
+  }
+end
+
+---Splits blocks into equal runs on as few cores as that takes, with the rest on a cliff core.
+---Cores go in row-major order. The split adds `per_cliff` and the grids `full` and `cliff`.
+---@param grid any
+---@param blocks integer
+---@return tanto.Split
+function split.blocks(grid, blocks, ...)
+  expect.no_options("split_blocks", ...)
+  return make(divide_blocks, "blocks", grid, expect.integer(blocks, "the number of blocks", 0))
+end
+
+local function divide_work(grid, units, row_wise)
+  local list = table.move(grid.list, 1, #grid, 1, {})
+  if not row_wise then
+    table.sort(list, function(a, b)
+      return a.x < b.x or a.x == b.x and a.y < b.y
+    end)
+  end
+  local shares, used, first = {}, math.min(units, #grid), 0
+  local most = used > 0 and ceil_div(units, used) or 0
+  local larger = units - (most - 1) * used
+  for i = 1, used do
+    first = first + add_share(shares, list, first, i <= larger and most or most - 1).count
+  end
+  return {
+    title = ("%s, %d each"):format(heading(counted(units, "unit"), used, grid), most)
+      .. (larger < used and (", but %d on %d of them (*)"):format(most - 1, used - larger) or ""),
+    shares = shares,
+    per_core = most,
+    per_core_1 = most,
+    per_core_2 = larger < used and most - 1 or 0,
+    group_1 = cores.from_list(table.move(list, 1, larger, 1, {})),
+    group_2 = cores.from_list(table.move(list, larger + 1, used, 1, {})),
+  }
+end
+
+---Splits units of work over as many cores as possible, in two groups whose shares differ by one.
+---Cores go in column-major order unless `row_wise`. The split adds the grids `group_1` and
+---`group_2`, and their shares `per_core_1` and `per_core_2`.
+---@param grid any
+---@param units integer
+---@param options { row_wise: boolean? }?
+---@return tanto.Split
+function split.work(grid, units, options)
+  options = expect.options(options, "the options", { "row_wise" })
+  local row_wise = options.row_wise ~= nil and expect.boolean(options.row_wise, "row_wise")
+  return make(divide_work, "work", grid, expect.integer(units, "the number of units", 0), row_wise)
+end
+
+---The least side that makes fewer squares than there are cores. One core gets one square.
+local function square_side(width, height, count)
+  local low, high = 1, math.max(width, height, 1)
+  while low < high do
+    local side = (low + high) // 2
+    if ceil_div(width, side) * ceil_div(height, side) < count then
+      high = side
+    else
+      low = side + 1
+    end
+  end
+  return low
+end
+
+local function divide_squares(grid, tiles, width)
+  local height = tiles > 0 and tiles // width or 0
+  local side = tiles > 0 and square_side(width, height, #grid) or 1
+  local shares, groups = {}, { {}, {}, {}, {} }
+  for top = 0, height - 1, side do
+    for left = 0, width - 1, side do
+      local rows, columns = math.min(side, height - top), math.min(side, width - left)
+      local share = add_share(shares, grid.list, top * width + left, rows * columns)
+      share.first_row, share.row_count = top, rows
+      share.first_column, share.column_count = left, columns
+      table.insert(groups[1 + (columns < side and 1 or 0) + (rows < side and 2 or 0)], share)
+    end
+  end
+  return {
+    title = heading(("%dx%d tiles"):format(width, height), #shares, grid)
+      .. (", in squares of %dx%d"):format(side, side),
+    shares = shares,
+    per_core = shares[1] and shares[1].count or 0,
+    side = side,
+    cliff_width = width % side,
+    cliff_height = height % side,
+    full = cores.from_list(groups[1]),
+    cliff_row = cores.from_list(groups[2]),
+    cliff_col = cores.from_list(groups[3]),
+    corner = cores.from_list(groups[4]),
+  }
+end
+
+---Cuts a matrix of tiles into squares, one for each core, with smaller ones along two edges.
+---The split adds `side`, `cliff_width`, `cliff_height` and the grids `full`, `cliff_row` (the right
+---edge), `cliff_col` (the bottom edge) and `corner`.
+---@param grid any
+---@param width integer in tiles
+---@param height integer
+---@return tanto.Split
+function split.blocks_2d(grid, width, height, ...)
+  expect.no_options("split_blocks_2d", ...)
+  width, height = expect.integer(width, "the width", 0), expect.integer(height, "the height", 0)
+  expect.integer(1.0 * width * height, "the number of tiles", 0)
+  return make(divide_squares, "squares", grid, width * height, width)
+end
+
+local number_type = math.type
+
+---This runs for each core of each launch, so a share that is complete is only looked at.
+---@param given any
+---@param index integer
+---@return tanto.Share
+local function read_share(given, index)
+  local x, y = (type(given) == "table" and given or expect.table(given, "a share")).x, given.y
+  if given.count ~= nil and not number_type(given.count) then
+    expect.refuse(given.count, "a share's count", "a number")
+  elseif number_type(x) ~= "integer" or number_type(y) ~= "integer" or (x | y) >> 6 ~= 0 then
+    x, y = expect.integer(x, "a share's x", 0, 63), expect.integer(y, "a share's y", 0, 63)
+  elseif given.index == index then
+    return given
+  end
+  local share = {}
+  for name, value in pairs(given) do
+    share[name] = value
+  end
+  share.x, share.y, share.index = x, y, index
+  return share
+end
+
+---A split of the user's own.
+---@param list any tables with `x`, `y` and any numbers
+---@return tanto.Split
+function split.of(list)
+  if getmetatable(list) == Split then
+    return list
+  elseif type(list) ~= "table" or expect.class_of(list) or next(list) and not list[1] then
+    expect.refuse(list, "the split", "made by tanto.split_blocks or the like, or a list of shares")
+  end
+  local shares, per_core = {}, 0
+  for i = 1, expect.integer(#list, "the number of shares", 0, 1 << 12) do
+    local share = read_share(list[i], i - 1)
+    local count = share.count or 2
+    shares[i], per_core = share, count > per_core and count or per_core
+  end
+  local all = cores.from_list(shares)
+  local made =
+    { grid = all, all = all, shares = shares, cores = #shares, per_core = per_core, title = "" }
+  return setmetatable(made, Split)
+end
+
+return split

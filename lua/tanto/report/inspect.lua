@@ -1,0 +1,92 @@
+-- The chip after a failed launch.
+local core = require "tanto.core"
+local device = require "tanto.util.device"
+local expect = require "tanto.util.expect"
+
+local inspect = {}
+
+local GROUPS_SHOWN = 8
+
+---@class tanto.Postmortem
+---@field code string
+---@field message string
+---@field kernels tanto.StoppedKernel[] by core, and on each in the order that data flows
+---@field cores tanto.StoppedCore[] all of the chip's
+local Postmortem = { __name = "tanto.Postmortem" }
+Postmortem.__index = Postmortem
+
+---Gives one core, by its logical coordinates.
+---@param x integer
+---@param y integer
+---@return tanto.StoppedCore
+function Postmortem:core(x, y)
+  expect.instance(self, "self", "tanto.Postmortem")
+  local last = self.cores[#self.cores]
+  x, y = expect.integer(x, "x", 0, last.x), expect.integer(y, "y", 0, last.y)
+  return self.cores[y * (last.x + 1) + x + 1]
+end
+
+---Cores whose kernels stand at the same places are shown once, and one that failed comes first.
+function Postmortem:__tostring()
+  local stopped = require "tanto.report.inspect.core"
+  local groups, by_places = {}, {}
+  for _, one in ipairs(self.cores) do
+    local places, failed = stopped.describe(one, false), false
+    for _, kernel in pairs(one.kernels) do
+      failed = failed or kernel.state == "failed"
+    end
+    if places ~= "" and not by_places[places] then
+      by_places[places] = {}
+      table.insert(groups, failed and 1 or #groups + 1, by_places[places])
+    end
+    table.insert(by_places[places] or {}, one)
+  end
+  local texts = { self.message:match "[^\n]*" }
+  for i = 1, math.min(#groups, GROUPS_SHOWN) do
+    local first, others = groups[i][1], #groups[i] - 1
+    local alike = others > 0 and (", and %d more at the same places"):format(others) or ""
+    texts[i + 1] = ("core (%d,%d)%s%s"):format(
+      first.x,
+      first.y,
+      alike,
+      stopped.describe(first, true)
+    )
+  end
+  if #groups > GROUPS_SHOWN then
+    texts[#texts + 1] = ("and cores at %d other places"):format(#groups - GROUPS_SHOWN)
+  end
+  texts[#texts + 1] =
+    "tanto.inspect(x, y) gives a core, with :pipe(), :dst(), :semaphore() and :l1()"
+  return table.concat(texts, "\n")
+end
+
+---Shows the chip as this state's last launch left it, if that failed or was stopped; with x and y, one core.
+---The result is a copy, which later launches do not change.
+---@param x integer?
+---@param y integer?
+---@return tanto.Postmortem|tanto.StoppedCore|nil
+---@return string? # why there is nothing to show
+function inspect.last_failure(x, y)
+  local chip <close> = device.default()
+  local remains, notes = core.Remains(chip)
+  if not remains then
+    return nil, notes
+  end
+  local stopped, found =
+    require "tanto.report.inspect.core", require("tanto.report.inspect.notes").read(notes)
+  local view =
+    { code = found.message:match "^[%w_]*", message = found.message, kernels = {}, cores = {} }
+  for i, noted in ipairs(found.cores) do
+    view.cores[i] = stopped.new(noted, remains)
+    for _, kind in ipairs(stopped.FLOW) do
+      view.kernels[#view.kernels + 1] = noted.kernels[kind]
+    end
+  end
+  setmetatable(view, Postmortem)
+  if x == nil and y == nil then
+    return view
+  end
+  return Postmortem.core(view, x --[[@as integer]], y --[[@as integer]])
+end
+
+return inspect

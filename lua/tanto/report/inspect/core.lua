@@ -1,0 +1,225 @@
+-- One core after a failed launch: its pipes, DST, semaphores and L1, as host tensors.
+local dtypes = require "tanto.tensor.dtypes"
+local expect = require "tanto.util.expect"
+local shape = require "tanto.tensor.shape"
+local storage = require("tanto.core").storage
+local tensor = require "tanto.tensor"
+
+local stopped = {}
+
+stopped.FLOW = { "reader", "math", "writer" }
+
+---@class tanto.StoppedCore
+---@field x integer
+---@field y integer
+---@field index integer
+---@field kernels table<string, tanto.StoppedKernel> by kind
+---@field pipes { index: integer, name: string?, format: string, address: integer, page_bytes: integer, pages: integer, filled: integer, front: integer }[]
+---@field semaphores { index: integer, name: string?, value: integer }[]
+---@field locals table<string, { address: integer, format: string, bytes: integer }>
+---@field dst_slots integer 0 unless a math kernel ran
+---@field remains tanto.Remains
+local Core = { __name = "tanto.StoppedCore" }
+Core.__index = Core
+
+---@param bytes string
+---@param dims integer[]
+---@param format string
+---@return tanto.Tensor
+local function from_tiles(bytes, dims, format)
+  local tiles = storage.from_string(bytes)
+  if format == "bfloat8_b" then
+    tiles, format = storage.from_bfloat8(tiles), "float32"
+  end
+  return tensor.on_host(
+    storage.from_tiles(tiles, shape.geometry(dims), dtypes.of[format].bytes),
+    dims,
+    format
+  )
+end
+
+---@param self tanto.StoppedCore
+---@param list table[]
+---@param what string
+---@param key any a name or an index
+---@return table
+local function find(self, list, what, key)
+  local known = {}
+  for i, item in ipairs(list) do
+    if key ~= nil and (item.name == key or item.index == key) then
+      return item
+    end
+    known[i] = item.name and ("'%s' (%d)"):format(item.name, item.index) or tostring(item.index)
+  end
+  local has = #known > 0 and table.concat(known, ", ") or "none"
+  return expect.fail(
+    "core (%d,%d) has no %s %s; it has %s",
+    self.x,
+    self.y,
+    what,
+    expect.show(key),
+    has
+  ) --[[@as table]]
+end
+
+---Gives the pages that were pushed and not yet popped, oldest first.
+---Tiles come as count x 32 x 32. Other pages, or any with layout = "row_major", come as they are
+---stored: count x elements.
+---@param which string|integer|tanto.Pipe
+---@param options { layout: "tile"|"row_major"|nil }?
+---@return tanto.Tensor
+function Core:pipe(which, options)
+  expect.instance(self, "self", "tanto.StoppedCore")
+  local is_handle = expect.class_of(which) == "tanto.Pipe"
+  local pipe =
+    find(self, self.pipes, "pipe", is_handle and (which --[[@as tanto.Pipe]]):index() or which)
+  local dtype = dtypes.of[pipe.format]
+  local layouts = pipe.format == "bfloat8_b" and { "tile" }
+    or pipe.page_bytes == dtype.tile_bytes and { "tile", "row_major" }
+    or { "row_major" }
+  options = expect.options(options, "the options", { "layout" })
+  local layout = expect.one_of(options.layout or layouts[1], "this pipe's layout", layouts)
+  local filled, size = math.min(pipe.filled, pipe.pages), pipe.page_bytes
+  local before_end = math.min(filled, pipe.pages - pipe.front)
+  local bytes = self.remains:l1(self.index, pipe.address + pipe.front * size, before_end * size)
+    .. self.remains:l1(self.index, pipe.address, (filled - before_end) * size)
+  if layout == "tile" then
+    return from_tiles(bytes, { #bytes // dtype.tile_bytes, 32, 32 }, pipe.format)
+  end
+  local format = size % dtype.bytes == 0 and pipe.format or "uint8"
+  return tensor.on_host(
+    storage.from_string(bytes),
+    { filled, size // dtypes.of[format].bytes },
+    format
+  )
+end
+
+---Gives a slot of DST as 32 x 32, in float32 or a 32-bit integer type.
+---@param slot integer from 0
+---@return tanto.Tensor
+function Core:dst(slot)
+  expect.instance(self, "self", "tanto.StoppedCore")
+  if self.dst_slots == 0 then
+    expect.fail("no math kernel ran on core (%d,%d), so it has no DST to show", self.x, self.y)
+  end
+  local bytes, format = self.remains:slot(self.index, slot)
+  return from_tiles(bytes, { 32, 32 }, format)
+end
+
+---Gives one semaphore's value, or without an argument a tensor of them all, in the order made.
+---@param which string|integer|nil
+---@return integer|tanto.Tensor
+function Core:semaphore(which)
+  expect.instance(self, "self", "tanto.StoppedCore")
+  if which ~= nil then
+    return find(self, self.semaphores, "semaphore", which).value
+  end
+  local words = {}
+  for i, semaphore in ipairs(self.semaphores) do
+    words[i] = ("<I4"):pack(semaphore.value)
+  end
+  return tensor.on_host(storage.from_string(table.concat(words)), { #words }, "uint32")
+end
+
+---Gives `count` elements of L1 from an address, or the whole of a local by its name.
+---@param address integer|string
+---@param count integer?
+---@param dtype string? uint8 by default
+---@return tanto.Tensor
+function Core:l1(address, count, dtype)
+  expect.instance(self, "self", "tanto.StoppedCore")
+  if type(address) == "string" then
+    local buffer = self.locals[expect.one_of(address, "the local", expect.keys(self.locals))]
+    dtype = dtype or buffer.format
+    address, count =
+      buffer.address, count or buffer.bytes * 1024 // dtypes.of[dtypes.check(dtype)].tile_bytes
+  end
+  dtype = dtypes.check(dtype or "uint8")
+  count = expect.integer(count, "the number of elements", 0)
+  if dtype == "bfloat8_b" and count % 1024 ~= 0 then
+    expect.refuse(count, "a count of bfloat8_b", "a multiple of 1024")
+  end
+  local bytes = self.remains:l1(
+    self.index,
+    address --[[@as integer]],
+    count * dtypes.of[dtype].tile_bytes // 1024
+  )
+  if dtype == "bfloat8_b" then
+    return from_tiles(bytes, { count // 1024, 32, 32 }, dtype)
+  end
+  return tensor.on_host(storage.from_string(bytes), { count }, dtype)
+end
+
+---@param kernel tanto.StoppedKernel
+---@return string
+local function arguments_of(kernel)
+  local texts = {}
+  for i, value in ipairs(kernel.args) do
+    local text = type(value) == "number" and tostring(value)
+      or value.index and ("%s %d"):format(value.type, value.index)
+      or ("%s<%s> at 0x%x"):format(value.type, value.format, value.address)
+    texts[i] = (kernel.names[i] and kernel.names[i] .. " = " or "") .. text
+  end
+  return table.concat(texts, ", ")
+end
+
+---@param core tanto.StoppedCore
+---@param in_full boolean with what differs between cores that are stuck alike
+---@return string
+function stopped.describe(core, in_full)
+  local lines = {}
+  local function add(format, ...)
+    lines[#lines + 1] = "\n  " .. format:format(...)
+  end
+  for _, kind in ipairs(stopped.FLOW) do
+    local kernel = core.kernels[kind]
+    if kernel then
+      local place = kernel.file and (" at %s:%d"):format(kernel.file, kernel.line) or ""
+      local doing = kernel.waits_for or kernel.call and kernel.call .. "()"
+      add("%-7s %s%s%s", kind, kernel.state, place, doing and ": " .. doing or "")
+      for i = 2, #kernel.stack do
+        add("          called from %s:%d", kernel.stack[i].file, kernel.stack[i].line)
+      end
+      if in_full and #kernel.args > 0 then
+        add("          with %s", arguments_of(kernel))
+      end
+    end
+  end
+  for _, pipe in ipairs(in_full and core.pipes or {}) do
+    local name = pipe.name and (" '%s'"):format(pipe.name) or ""
+    local unit = pipe.page_bytes == dtypes.of[pipe.format].tile_bytes and "tiles" or "pages"
+    add(
+      "pipe %d%s holds %d of %d %s of %s",
+      pipe.index,
+      name,
+      pipe.filled,
+      pipe.pages,
+      unit,
+      pipe.format
+    )
+  end
+  for _, semaphore in ipairs(in_full and core.semaphores or {}) do
+    local name = semaphore.name and (" '%s'"):format(semaphore.name) or ""
+    add("semaphore %d%s is %d", semaphore.index, name, semaphore.value)
+  end
+  return table.concat(lines)
+end
+
+function Core:__tostring()
+  local text = stopped.describe(self, true)
+  return ("core (%d,%d)%s"):format(
+    self.x,
+    self.y,
+    text == "" and " had no part in the launch" or text
+  )
+end
+
+---@param noted table
+---@param remains tanto.Remains
+---@return tanto.StoppedCore
+function stopped.new(noted, remains)
+  noted.remains = remains
+  return setmetatable(noted, Core)
+end
+
+return stopped

@@ -1,0 +1,133 @@
+-- Runs an op on .npy files.
+local argparse = require "argparse"
+local cores = require "tanto.util.cores"
+local expect = require "tanto.util.expect"
+local op = require "tanto.dsl.op"
+local tanto = require "tanto"
+
+local HELP = {
+  accumulate = "matmul: the format of its sums, float32 or bfloat16.",
+  cores = "A number of cores, or a grid such as 4x2.",
+  dim = "The dimension to work along, from 1, or from -1 at the end.",
+  dtype = "matmul: the result's format.",
+  layout = "The result's on the device: row_major or tile.",
+  memory = "Where the result lies: dram or l1.",
+  p = "dropout: the probability of a zero.",
+  pad = "tilize: the value of the padding.",
+  scale = "dropout: the factor for what is kept.",
+  seed = "dropout: repeats a mask.",
+  shard = "The result's shards, as STRATEGY:GRID:HEIGHTxWIDTH[:ORIENTATION].",
+  use_pack_untilize = "untilize: true or false.",
+}
+local WORDS =
+  { ["true"] = true, ["false"] = false, inf = 1 / 0, ["-inf"] = -1 / 0, nan = math.abs(0 / 0) }
+
+---@param text string
+---@return any
+local function value_of(text)
+  if WORDS[text] ~= nil then
+    return WORDS[text]
+  end
+  return tonumber(text) or text
+end
+
+---To Lua, the grid "0x4" would be a number.
+---@param text string
+---@return integer|string
+local function cores_of(text)
+  return text:find "^%d+$" and math.tointeger(tonumber(text)) or text
+end
+
+---@param text string
+---@return tanto.Shard
+local function shard_of(text)
+  local strategy, grid, height, width, rest = text:match "^(%a+):([^:]+):(%d+)x(%d+):?(.*)$"
+  if not strategy then
+    expect.refuse(text, "--shard", "like height:4x1:64x128")
+  end
+  return {
+    strategy = strategy,
+    grid = cores.of(grid),
+    shape = { tonumber(height), tonumber(width) },
+    orientation = rest ~= "" and rest or nil,
+  }
+end
+
+---@param text string such as "exp,add_scalar=1,log"
+---@return table
+local function steps_of(text)
+  local steps = {}
+  for step in text:gmatch "[^,]+" do
+    local name, parameter = step:match "^(.-)=(.*)$"
+    steps[#steps + 1] = name and { name, value_of(parameter) } or step
+  end
+  return steps
+end
+
+---argparse takes "-1" for a flag, so negative numbers go through it with a space in front.
+---@param args string[]
+---@return table
+local function parse(args)
+  local parser = argparse("tanto-lua run", "Runs an op on .npy files.")
+    :epilog("The ops: " .. table.concat(expect.keys(tanto.ops), " "))
+    :help_max_width(100)
+  parser:argument("op", "Its name.")
+  parser
+    :argument(
+      "inputs",
+      "Its .npy files, and any number, dtype or steps (exp,add_scalar=1) it takes."
+    )
+    :args "+"
+  parser:option("-o --output", "The .npy file to write."):count(1)
+  parser:option("--as", "The format to load the inputs as, such as bfloat16.")
+  parser:flag("-r --show-report", "Prints the launch's report.")
+  for _, name in ipairs(expect.keys(HELP)) do
+    parser:option("--" .. name:gsub("_", "-"), HELP[name])
+  end
+  local words = {}
+  for i, word in ipairs(args) do
+    words[i] = word:find "^%-" and type(value_of(word)) == "number" and " " .. word or word
+  end
+  return parser:parse(words)
+end
+
+---@param name string the op's
+---@param position integer
+---@param text string
+---@param dtype string?
+---@return any
+local function input_of(name, position, text, dtype)
+  if position == 2 and name == "typecast" then
+    return text
+  elseif position == 2 and name == "chain" then
+    return steps_of(text)
+  end
+  local value = value_of(text:match "^ ?(.*)")
+  return type(value) == "number" and value or tanto.load(text, { dtype = dtype })
+end
+
+---@param args string[]
+---@return boolean
+return function(args)
+  local given = parse(args)
+  local name = expect.one_of(given.op, "the op", expect.keys(tanto.ops))
+  local inputs, options, count = {}, {}, assert(op.describe(tanto.ops[name])).inputs
+  if #given.inputs ~= count then
+    expect.fail("%s takes %d input%s, not %d", name, count, count == 1 and "" or "s", #given.inputs)
+  end
+  for i, text in ipairs(given.inputs) do
+    inputs[i] = input_of(name, i, text, given.as)
+  end
+  for option in pairs(HELP) do
+    local text = given[option]
+    local read = option == "shard" and shard_of or option == "cores" and cores_of or value_of
+    options[option] = text and read(text:match "^ ?(.*)")
+  end
+  inputs[count + 1] = options
+  local result <close> = tanto.ops[name](table.unpack(inputs))
+  result:save(given.output)
+  if given.show_report then
+    print(result:report())
+  end
+  return true
+end

@@ -1,0 +1,376 @@
+-- Tensors. A host tensor has row-major `storage`; a device tensor has a Global, its `buffer`.
+-- The modules under tensor/ make them, and add the methods that deal in their values.
+local core = require "tanto.core"
+local dtypes = require "tanto.tensor.dtypes"
+local expect = require "tanto.util.expect"
+local placement = require "tanto.tensor.placement"
+local shape = require "tanto.tensor.shape"
+
+local storage = core.storage
+local SHARING = 16 -- the elements of bfloat8_b that have one exponent
+
+---@class tanto.Tensor
+---@field dims integer[]
+---@field format string
+---@field storage tanto.Storage?
+---@field buffer tanto.Global?
+---@field place tanto.Placement?
+---@field is_lent boolean? a non-blocking write may have yet to read its storage
+---@field arrival tanto.Request? the last non-blocking read into its storage
+---@field last_report tanto.Report?
+---@operator add(tanto.Tensor|number): tanto.Tensor
+---@operator sub(tanto.Tensor|number): tanto.Tensor
+---@operator mul(tanto.Tensor|number): tanto.Tensor
+---@operator div(tanto.Tensor|number): tanto.Tensor
+local Tensor = { __name = "tanto.Tensor" }
+Tensor.__index = Tensor
+
+local tensor = { Tensor = Tensor }
+
+---@param value any
+---@return boolean
+function tensor.is(value)
+  return getmetatable(value) == Tensor
+end
+
+---@param value any
+---@param what string?
+---@return tanto.Tensor # which may have been released
+local function any_tensor(value, what)
+  return tensor.is(value) and value or expect.refuse(value, what or "self", "a tensor")
+end
+
+---@param value any
+---@param what string?
+---@return tanto.Tensor
+function tensor.check(value, what)
+  if any_tensor(value, what):is_null() then
+    core.raise("closed", (what or "the tensor") .. " was released")
+  end
+  return value
+end
+
+---@param rows tanto.Storage
+---@param dims integer[]
+---@param format string
+---@return tanto.Storage
+local function to_tiles(rows, dims, format)
+  local tiles = storage.to_tiles(rows, shape.geometry(dims), dtypes.of[format].bytes)
+  return format == "bfloat8_b" and storage.to_bfloat8(tiles) or tiles
+end
+
+---@param tiles tanto.Storage
+---@param dims integer[]
+---@param format string
+---@return tanto.Storage
+local function from_tiles(tiles, dims, format)
+  tiles = format == "bfloat8_b" and storage.from_bfloat8(tiles) or tiles
+  return storage.from_tiles(tiles, shape.geometry(dims), dtypes.of[format].bytes)
+end
+
+---@param rows tanto.Storage
+---@param dims integer[]
+---@param format string
+---@return tanto.Storage # the values of bfloat8_b as its tiles would round them; else the same
+function tensor.rounded(rows, dims, format)
+  local size, width = shape.size(dims), dims[#dims] or 1
+  if format ~= "bfloat8_b" or size == 0 then
+    return rows
+  end
+  local pitch = (width + SHARING - 1) // SHARING * SHARING
+  local groups =
+    storage.repitch(rows, 4 * width, 4 * pitch, (size // width * pitch + 1023) // 1024 * 4096)
+  local values = storage.from_bfloat8(storage.to_bfloat8(groups))
+  return storage.repitch(values, 4 * pitch, 4 * width, 4 * size)
+end
+
+---A host tensor.
+---@param rows tanto.Storage
+---@param dims integer[]
+---@param format string
+---@return tanto.Tensor
+function tensor.on_host(rows, dims, format)
+  rows = tensor.rounded(rows, dims, format)
+  return setmetatable({ dims = dims, format = format, storage = rows }, Tensor)
+end
+
+---Tells the sanitizer which elements of the tiles need never be written.
+---@param buffer tanto.Global
+---@param dims integer[]
+---@param place tanto.Placement
+local function mark_padding(buffer, dims, place)
+  if place.layout == "tile" then
+    core.mark_tiled(buffer, dims[#dims - 1] or 1, dims[#dims] or 1)
+  end
+end
+
+---A device tensor with a reference of its own to `buffer`.
+---@param buffer tanto.Global
+---@param dims integer[]
+---@param place tanto.Placement
+---@return tanto.Tensor
+function tensor.over(buffer, dims, place)
+  mark_padding(buffer, dims, place)
+  return setmetatable(
+    { dims = dims, format = buffer:data_format(), buffer = storage.share(buffer), place = place },
+    Tensor
+  )
+end
+
+---A device tensor whose content is not set.
+---@param device tanto.Device
+---@param dims integer[]
+---@param format string
+---@param given tanto.Placement
+---@return tanto.Tensor
+function tensor.allocate(device, dims, format, given)
+  local place = placement.read(given, format)
+  local buffer = placement.allocate(device, dims, format, place)
+  mark_padding(buffer, dims, place)
+  return setmetatable({ dims = dims, format = format, buffer = buffer, place = place }, Tensor)
+end
+
+---@param buffer tanto.Global
+---@return tanto.Queue
+local function queue_of(buffer)
+  local device <close> = buffer:device()
+  return core.Queue(device, 0)
+end
+
+---@param buffer tanto.Global
+---@return tanto.Storage
+local function read_pages(buffer)
+  local queue <close>, pages = queue_of(buffer), storage.new(buffer:bytes())
+  queue:enqueue_read(buffer, pages)
+  return pages
+end
+
+---@param t tanto.Tensor
+---@return tanto.Storage # in row-major order; a host tensor's own
+function tensor.content(t)
+  if tensor.check(t).storage then
+    return t.storage
+  end
+  local pages, dtype = storage.pages_of(t.buffer), dtypes.of[t.format]
+  local tiled = t.place.layout == "tile"
+  local bytes = tiled and shape.geometry(t.dims).tiles * dtype.tile_bytes or t:size() * dtype.bytes
+  local stored = storage.repitch(read_pages(t.buffer), pages.pitch, pages.row_bytes, bytes)
+  return tiled and from_tiles(stored, t.dims, t.format) or stored
+end
+
+---@param t tanto.Tensor
+---@return tanto.Storage # the content, which no pending write will see changed
+local function unlent_content(t)
+  if tensor.check(t).is_lent then
+    t.storage, t.is_lent = storage.copy(t.storage), nil
+  end
+  return tensor.content(t)
+end
+
+---@param t tanto.Tensor
+---@return tanto.Storage # the content, which no pending transfer will read or write
+function tensor.content_to_change(t)
+  local arrival <close> = tensor.check(t).arrival
+  t.arrival = nil
+  if arrival and not arrival:is_done() then
+    arrival:wait()
+  end
+  return unlent_content(t)
+end
+
+---Replaces the content.
+---@param t tanto.Tensor
+---@param rows tanto.Storage
+function tensor.store(t, rows)
+  if t.storage then
+    t.storage = rows
+    return
+  end
+  local pages, queue <close> = storage.pages_of(t.buffer), queue_of(t.buffer)
+  local stored = t.place.layout == "tile" and to_tiles(rows, t.dims, t.format) or rows
+  queue:enqueue_write(
+    t.buffer,
+    storage.repitch(stored, pages.row_bytes, pages.pitch, t.buffer:bytes())
+  )
+end
+
+---@param t tanto.Tensor
+---@param format string
+---@return tanto.Storage # a copy of the content, in that format
+function tensor.converted(t, format)
+  local from, to = dtypes.of[t.format].type, dtypes.of[format].type
+  local rows, offset, value = storage.convert(tensor.content(t), from, to, 0, t:size())
+  if not rows then
+    expect.fail("%s cannot hold the %s at %s", format, value, shape.position(t.dims, offset))
+  end
+  return rows --[[@as tanto.Storage]]
+end
+
+---@param t tanto.Tensor
+---@return string # such as "2x3 float32"
+function tensor.text(t)
+  return shape.text(t.dims) .. " " .. t.format
+end
+
+---@alias tanto.ShardPart { x: integer, y: integer, top: integer, left: integer, height: integer, width: integer }
+
+---The part of the tensor that each core holds, if it is sharded.
+---@param t tanto.Tensor
+---@return { [integer]: tanto.ShardPart, tiles: integer }?
+function tensor.shards(t)
+  local shard = t.place and t.place.shard
+  if not shard then
+    return nil
+  end
+  local height, width = placement.extent(t.dims, t.place.layout)
+  local h, w, owners = shard.shape[1], shard.shape[2], storage.pages_of(t.buffer).cores
+  local parts = { tiles = h * w // 1024 }
+  for top = 0, height - 1, h do
+    for left = 0, width - 1, w do
+      local part = owners[#parts + 1] --[[@as table]]
+      part.top, part.height = top, math.min(h, height - top)
+      part.left, part.width = left, math.min(w, width - left)
+      parts[#parts + 1] = part
+    end
+  end
+  return parts
+end
+
+---Returns the list of dimensions.
+---@return integer[]
+function Tensor:shape()
+  return { table.unpack(any_tensor(self).dims) }
+end
+
+---Returns the number of elements.
+---@return integer
+function Tensor:size()
+  return shape.size(any_tensor(self).dims)
+end
+
+---Returns the name of the element format.
+---@return string
+function Tensor:dtype()
+  return any_tensor(self).format
+end
+
+---Returns the options that would place another tensor alike, or nil on the host.
+---@return tanto.Placement?
+function Tensor:placement()
+  return any_tensor(self).place and placement.read(self.place, self.format)
+end
+
+---Returns the report of the launch that made the tensor, if an op did.
+---@return tanto.Report?
+function Tensor:report()
+  return any_tensor(self).last_report
+end
+
+---Returns the Global that holds a device tensor.
+---@return tanto.Global # the tensor's own handle: releasing one releases the other
+function Tensor:global()
+  if not tensor.check(self).buffer then
+    expect.fail "the tensor is on the host: move it with to(device)"
+  end
+  return self.buffer
+end
+Tensor.__global = Tensor.global
+
+---Returns the compile arguments that describe a device tensor to Metal's TensorAccessorArgs.
+---@return integer[]
+function Tensor:accessor_args()
+  return Tensor.global(self):accessor_args()
+end
+
+---Returns the elements in row-major order, little-endian, wherever the tensor lives.
+---@return string # float32 values for bfloat8_b
+function Tensor:to_bytes(...)
+  expect.no_options("to_bytes", ...)
+  return storage.to_string(tensor.content(self))
+end
+
+---Returns the stored pages in page order, with their padding.
+---@return string
+function Tensor:raw_bytes()
+  return storage.to_string(tensor.check(self).storage or read_pages(self.buffer))
+end
+
+---Returns a copy on the device.
+---@param device tanto.Device
+---@param options { layout: string?, memory: string?, shard: tanto.Shard?, dtype: string? }?
+---@return tanto.Tensor
+function Tensor:to(device, options)
+  options = expect.options(options, "the placement", { "dtype", table.unpack(placement.KEYS) })
+  local format = dtypes.check(options.dtype, tensor.check(self).format)
+  local rows = format == self.format and tensor.content(self) or tensor.converted(self, format)
+  local copy = tensor.allocate(device, self.dims, format, options)
+  tensor.store(copy, rows)
+  return copy
+end
+
+---Returns a copy on the host.
+---@param options { dtype: string? }?
+---@return tanto.Tensor
+function Tensor:to_host(options)
+  options = expect.options(options, "the options", { "dtype" })
+  local format = dtypes.check(options.dtype, tensor.check(self).format)
+  return tensor.on_host(tensor.converted(self, format), self.dims, format)
+end
+
+---For a queue transfer between this tensor and a Global.
+---@param format string the Global's
+---@param transfer "read"|"write"|"later write"
+---@return tanto.Storage
+function Tensor:__storage(format, transfer)
+  if format ~= self.format then
+    expect.fail("the global holds %s, but the tensor holds %s", format, self.format)
+  elseif transfer == "read" and self.buffer then
+    expect.fail "a read needs a host tensor, but this one is on the device"
+  elseif transfer == "read" and format == "bfloat8_b" then
+    expect.fail "bfloat8_b cannot be read into a tensor: use tanto.from_global"
+  elseif transfer == "read" then
+    return unlent_content(self)
+  elseif format == "bfloat8_b" then
+    return to_tiles(tensor.content(self), self.dims, format)
+  elseif transfer == "later write" and self.storage then
+    self.is_lent = true
+  end
+  return tensor.content(self)
+end
+
+---Says whether the tensor was released.
+---@return boolean
+function Tensor:is_null()
+  return not any_tensor(self).storage and (not self.buffer or self.buffer:is_null())
+end
+
+---Frees the tensor's memory now, rather than when it is collected.
+function Tensor:release()
+  if any_tensor(self).buffer then
+    self.buffer:release()
+  end
+  self.storage, self.buffer = nil, nil
+end
+Tensor.__close = Tensor.release
+
+-- The first dimension, as in NumPy. Test frameworks ask any table that they print for its length.
+function Tensor:__len()
+  return self.dims[1] or 0
+end
+
+-- A tensor is no list, but Lua would take it for an empty one, and keep what was put in it.
+setmetatable(Tensor, {
+  __index = function(_, key)
+    return type(key) == "number" and expect.fail "a tensor takes no subscript: use get(i, j, ...)"
+      or nil
+  end,
+})
+
+function Tensor:__newindex(key, value)
+  if type(key) ~= "string" then
+    expect.fail "a tensor takes no subscript: use set(i, j, ..., value)"
+  end
+  rawset(self, key, value)
+end
+
+return tensor

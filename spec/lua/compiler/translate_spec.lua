@@ -1,0 +1,352 @@
+local language = require "spec.support.language"
+local primitives = require "tanto.util.primitives"
+local support = require "spec.support"
+local tanto = require "tanto"
+local translate = require "tanto.compiler.translate"
+local translated = require "spec.support.translated"
+
+local function text_of(source, options, accessors)
+  local translation, failure = translate(language.request(source, options), accessors or {})
+  return assert(translation, failure and failure.message).text
+end
+
+-- The kernel's Metal calls without their arguments, and its braces.
+local function outline(statements, functions)
+  local source =
+    "%s\nvoid kernel(pipe<bfloat16> a, pipe<float> f, pipe<bfloat16> out, uint32 n) {\n%s\n}"
+  local text = text_of(source:format(functions or "", statements), { kind = "math" })
+  local words = {}
+  for line in text:match("\n}\n\n(.*)\n}\n\n}  // namespace"):gmatch "[^\n]+" do
+    local word = line:match "^%s*([%w_]+)[(<].*;$" or line:match "^%s*(})" or ""
+    words[#words + 1] = (word:gsub("^tile_regs_", "") .. (line:find "{$" and "{" or "")):match ".+"
+  end
+  return table
+    .concat(words, " ")
+    :gsub("{ compute_kernel_hw_startup ", "")
+    :gsub("acquire wait", "lock")
+    :gsub("commit release", "unlock")
+end
+
+describe("translate places", function()
+  for title, case in pairs {
+    ["an init before the loops that need no other"] = {
+      "for (uint32 i = 0; i < n; i++) for (uint32 j = 0; j < n; j++) { math<bfloat16> m; m.copy(a, j, 0); m.exp(0); m.pack(0, out); }",
+      "copy_tile_init exp_tile_init { { lock copy_tile exp_tile pack_tile unlock } }",
+    },
+    ["inits that take turns inside the loop"] = {
+      "while (n--) { math<bfloat16> m; m.copy(a, 0, 0); m.exp(0); m.exp(0); m.log(0); }",
+      "copy_tile_init { lock copy_tile exp_tile_init exp_tile exp_tile log_tile_init log_tile unlock }",
+    },
+    ["a reconfigure only where the format changes"] = {
+      "math<float> m; m.copy(a, 0, 0); m.copy(out, 0, 1); m.copy(f, 0, 2); m.pack(0, out); m.pack(1, f);",
+      "lock copy_tile_init copy_tile copy_tile reconfig_data_format_srca copy_tile_init copy_tile pack_tile pack_reconfig_data_format pack_tile unlock",
+    },
+    ["an init again where paths disagree"] = {
+      "math<bfloat16> m; m.exp(0); if (n) m.log(0); m.exp(0); if (n) m.exp(1); m.exp(0);",
+      "lock exp_tile_init exp_tile { log_tile_init log_tile } exp_tile_init exp_tile { exp_tile } exp_tile unlock",
+    },
+    ["a tilize's init and uninit around its loop"] = {
+      "for (uint32 i = 0; i < 4; i++) tilize_block(a, n, out);",
+      "tilize_init { tilize_block } tilize_uninit",
+    },
+    ["them inside it if the width changes"] = {
+      "for (uint32 i = 1; i < 4; i++) tilize_block(a, i, out);",
+      "{ tilize_init tilize_block tilize_uninit }",
+    },
+    ["them inside it if a return could skip the uninit"] = {
+      "for (;;) { untilize_block(a, 2, out); if (n) return; }",
+      "{ untilize_init untilize_block untilize_uninit { } }",
+    },
+    ["reduce_uninit before a whole tile is packed"] = {
+      "math<bfloat16> m; m.reduce_max_rows(a, a, 0, 0, 0); m.pack_row(0, out); m.pack(0, out);",
+      "lock reduce_init reduce_tile pack_tile reduce_uninit pack_tile unlock",
+    },
+    ["a function's init before the loop that calls it"] = {
+      "math<bfloat16> m; while (n--) load(m, a);",
+      "{ copy_tile } lock copy_tile_init { load } unlock",
+      "void load(math<bfloat16> m, pipe<bfloat16> p) { m.copy(p, 0, 0); }",
+    },
+    ["a release on each way out"] = {
+      "while (n--) { math<bfloat16> m; if (n == 3) continue; if (n == 2) return; }",
+      "{ lock { unlock } { unlock } unlock }",
+    },
+  } do
+    it(title, function()
+      assert.equal(case[2], (outline(case[1], case[3])))
+    end)
+  end
+end)
+
+describe("a translation", function()
+  -- Launches twice, as Tanto and as Metal, and returns what each left in `y`.
+  local function both(y, spec)
+    local function launch()
+      local fresh <close> = y:to(tanto.default_device(), { layout = spec.layout })
+      spec.launch.args.y = fresh
+      tanto.launch(spec.launch)
+      return fresh:raw_bytes()
+    end
+    local direct, as_metal
+    support.with_settings({ check = "strict" }, { check = "basic" }, function()
+      direct, as_metal = launch(), translated.with(launch)
+    end)
+    return direct, as_metal
+  end
+
+  local READER = [[
+    void kernel(global<T> x, pipe<T> a, pipe<T> b) {
+      a.reserve_back(); b.reserve_back();
+      a.read(0, x, 0, 2048); b.read(0, x, 2048, 2048);
+      read_barrier();
+      a.push_back(); b.push_back();
+    }
+  ]]
+  local WRITER = [[
+    void kernel(global<T> y, pipe<T> out, uint32 tiles) {
+      for (uint32 i = 0; i < tiles; i++) {
+        out.wait_front(); out.write(0, y, i * 1024, 1024); write_barrier(); out.pop_front();
+      }
+    }
+  ]]
+
+  -- Each step is statements that pack one tile. They run twice, so that the last meets the first.
+  local function check_steps(dtype, steps, functions)
+    local x = tanto.rand({ 128, 32 }, { dtype = dtype, seed = 3 })
+    local body = "out.reserve_back(); {\n"
+      .. table.concat(steps, "\n} out.push_back(); out.reserve_back(); {\n")
+    local direct, as_metal = both(tanto.zeros({ 64 * #steps, 32 }, { dtype = dtype }), {
+      layout = "tile",
+      launch = {
+        defines = { T = dtype },
+        pipes = { a = { "input", frame_size = 2 }, b = { "input", frame_size = 2 }, out = "output" },
+        args = {
+          x = x:to(tanto.default_device(), { layout = "tile" }),
+          tiles = 2 * #steps,
+          one = 1,
+        },
+        reader = { source = READER },
+        writer = { source = WRITER },
+        math = {
+          source = (functions or "")
+            .. "void kernel(pipe<T> a, pipe<T> b, pipe<T> out, uint32 one) { a.wait_front(); b.wait_front();"
+            .. ("for (uint32 lap = 0; lap < 2; lap++) { %s } out.push_back(); } }"):format(body),
+        },
+      },
+    })
+    local size = #direct // (2 * #steps)
+    for i = 0, 2 * #steps - 1 do
+      local first, last, step = i * size + 1, (i + 1) * size, steps[i % #steps + 1]
+      local mine, theirs = direct:sub(first, last), as_metal:sub(first, last)
+      if step:find "log_with_base" then
+        for at = 1, size, 4 do
+          assert(math.abs(("<i4"):unpack(mine, at) - ("<i4"):unpack(theirs, at)) <= 2, step)
+        end
+      else
+        assert(mine == theirs, "other bits from: " .. step)
+      end
+    end
+  end
+
+  it("gives the same bits with every math method", function()
+    local values =
+      { src = "a", src0 = "a", src1 = "b", dst = "out", idst1 = "1", isrc1 = "1", n = "3" }
+    values.param, values.scale, values.probability, values.seed = "0.3f", "2.f", "1 << 30", "7"
+    values.tiles, values.rows, values.transpose, values.from, values.to = "1", "1", "true", "4", "5"
+    local steps = {}
+    for _, primitive in ipairs(primitives.all) do
+      local name, arguments = primitive.name, {}
+      if primitive.api == "tanto" and not primitive.kinds.reader and name ~= "print" then
+        for i, parameter in ipairs(primitive.parameters) do
+          arguments[i] = values[parameter.name] or "0"
+        end
+        local call = ("%s(%s);"):format(name, table.concat(arguments, ", "))
+        local part = name:match "^pack_(%a+)$"
+        local load = (part == "row" or part == "col" or part == "scalar")
+            and ("m.reduce_sum_%s(a, b, 0, 0, 0);"):format(part == "scalar" and part or part .. "s")
+          or name == "cast_u16_bf16" and "m.copy(a, 0, 0); m.mul_scalar(0, 9.f); m.cast_bf16_u16(0);"
+          or "m.copy(a, 1, 0); m.copy(b, 0, 1);"
+        local pack = name:find "^pack" and "" or "m.pack(0, out);"
+        steps[#steps + 1] = primitive.receivers
+            and ("math<T> m; %s m.%s %s"):format(load, call, pack)
+          or call
+      end
+    end
+    assert.is_true(#steps > 90)
+    check_steps("float32", steps)
+  end)
+
+  it("gives the same bits with run-time operands, side effects and recursion", function()
+    check_steps(
+      "bfloat16",
+      {
+        "math<T> m; m.matmul(a, b, 0, 1, 0, lap); m.matmul(a, b, 1, 0, 0, !lap); m.pack(0, out);",
+        "math<T> m; m.copy(a, 0, 0); m.power(0, 3 * lap - 2); m.relu_min(0, 0.5f * lap); m.pack_untilize(one, out);",
+        "pack_untilize_block(lap ? a : b, one, out);",
+        "math<T> m; pipe<T> both[] = {a, b}; uint32 i = 0; while (i < 2) m.copy(both[i], 1, i++ * 0); m.transpose(both[--i], 0, 1); m.max(i - 1); m.pack(0, out);",
+        "math<T> m; m.copy(a, 0, 0); lap ? m.exp(0) : m.sqrt(0); auto same = m; same.div_scalar(0, 4.f); m.pack(0, out);",
+        "math<T> m; m.copy(a, 0, 0); switch (lap) { case 0: m.exp(0); case 1: m.log(0); break; default: m.exp(0); } m.exp(0); m.pack(0, out);",
+        "if (nested(a, out, 3) != 4) assert(false);",
+        "for (math<T> m; one;) { m.fill(0, bfloat16(lap + 1.5)); m.pack(0, out); break; }",
+      },
+      [[
+      uint32 climb(math<T> m, uint32 n) { if (n) { m.exp(0); climb(m, n - 1); m.log(0); } return n + 1; }
+      uint32 nested(pipe<T> a, pipe<T> out, uint32 n) {
+        math<T> m; m.copy(a, 0, 0);
+        return climb(m, n) + (m.pack(0, out), 0);
+      }
+    ]]
+    )
+  end)
+
+  it("gives the same bits with every dataflow method, on either NoC", function()
+    local device = tanto.default_device()
+    local x0, y0 = device:worker_core_from_logical_core(0, 0)
+    local x1 = device:worker_core_from_logical_core(1, 0)
+    local source = [[
+      void kernel(global<T> x, global<T> y, local<T> own, local<T> sent, pipe<T> p, semaphore go,
+                  semaphore done, semaphore flag, uint32 core_x, uint32 x0, uint32 x1, uint32 y0,
+                  int64 wide, float real) {
+        uint32 other = core_x ? x0 : x1;
+        own.read(0, x, core_x * 1024, 1024);
+        read_barrier();
+        own.set(1, own.get(2) * real + (wide >> 33));
+        p.reserve_back();
+        p.copy(1, own, 0, 1023);
+        p.set(0, 5);
+        p.push_back();
+        p.wait_front();
+        done.inc(other, y0, 1);
+        done.wait_min(1);
+        sent.read(0, own, 64, 128, other, y0);
+        sent.move_init(64);
+        sent.move(128, p, 0);
+        sent.move(192, own, 32);
+        read_barrier();
+        p.write(128, sent, 256, 256, other, y0);
+        flag.set(7);
+        if (core_x == 0) {
+          own.write_mcast_with_self(0, sent, 512, 256, x1, y0, x0, y0, 2);
+          own.write_mcast(256, sent, 768, 256, x0, y0, x1, y0, 1);
+          write_barrier();
+          go.set_mcast(flag, x0, y0, x1, y0, 1);
+        } else {
+          own.write(512, sent, 768, 256, x0, y0);
+          write_barrier();
+          go.set_remote(flag, x0, y0);
+        }
+        go.wait(7);
+        sent.set(3, p.get(2));
+        p.pop_front();
+        sent.write(0, y, core_x * 1024, 1024);
+        write_barrier();
+      }
+    ]]
+    local x = tanto
+      .randn({ 2, 1024 }, { dtype = "bfloat16", seed = 1 })
+      :to(device, { memory = "l1" })
+    for _, kind in ipairs { "reader", "writer" } do
+      local direct, as_metal = both(tanto.zeros({ 2, 1024 }, { dtype = "bfloat16" }), {
+        launch = {
+          grid = "0-1,0",
+          defines = { T = "bfloat16" },
+          pipes = { p = "intermed" },
+          locals = { own = 1024, sent = 1024 },
+          semaphores = { go = 0, done = 0, flag = 0 },
+          args = { x = x, x0 = x0, x1 = x1, y0 = y0, wide = -3 << 33, real = 0.5 },
+          [kind] = { source = source },
+        },
+      })
+      assert.is_nil(direct:find "\0\0\0\0")
+      assert(direct == as_metal, "other bits from the " .. kind)
+    end
+  end)
+
+  it("keeps names and comments, and drops what the kernel does not use", function()
+    local text = text_of(
+      [[
+      param<uint32> mode;
+      const uint32 UNUSED = 1;
+      /* Says how
+         many. */
+      uint32 copy_tile(uint32 VALID) { return VALID; }
+      void for_dataflow() { write_barrier(); }
+      constexpr int folded(int a, int b) { if (a > b) read_barrier(); return a; }
+      void for_math() { math<float> m; }
+      void kernel(pipe<float> p) {
+        // First.
+        p.set_frame(copy_tile(mode)); // Beside.
+        if (mode == 1) for_math();
+        { uint32 for_dataflow = folded(1, 2); }
+        mode == 1 ? for_math() : p.pop_front();
+      }
+    ]],
+      { params = { 2 } }
+    )
+    assert.matches("// Says how\n// many.\nuint32_t copy_tile_(uint32_t VALID_) {", text, 1, true)
+    assert.matches("constexpr uint32_t mode = 2;", text, 1, true)
+    assert.matches("  // First.\n  frame_tiles[p] = copy_tile_(mode);  // Beside.\n", text, 1, true)
+    assert.is_nil(
+      text:find "UNUSED" or text:find "for_math" or text:find "barrier" or text:find "void for_"
+    )
+  end)
+
+  it("prints and asserts", function()
+    local text, status = support.script [[
+      package.path = "./?.lua;./?/init.lua;" .. package.path
+      local tanto, translated = require "tanto", require "spec.support.translated"
+      print(select(2, pcall(translated.with, function()
+        tanto.launch { pipes = { p = { "input", format = "uint16" } }, reader = { source = [=[
+          void kernel(pipe<uint16> p) {
+            print("n", int8(-3), 1 < 2, hex(255), bfloat16(1.5));
+            for (uint32 i = 0; i < 1024; i++) p.set(i, 4);
+            p.print_back(0);
+            assert(p.get(0) == 5, "why");
+          }
+        ]=] } }
+      end)).code)
+    ]]
+    assert(status == 0, text)
+    assert.matches("reader: n -3 true 0xff 1.5\n(0,0) reader:" .. (" 4"):rep(32), text, 1, true)
+    assert.matches("assertion\n$", text)
+  end)
+
+  it("refuses a typecast between formats that are not constant", function()
+    local source = "void kernel(uint32 n) { math<float> m; m.typecast(0, n, 1); }"
+    local _, failure = translate(language.request(source, { kind = "math" }), {})
+    assert.matches(
+      "k.cpp:1:42: in Metal, the formats of a typecast must be constants",
+      failure.message,
+      1,
+      true
+    )
+  end)
+end)
+
+describe("tanto-lua translate", function()
+  it("starts with the arguments that the host must pass", function()
+    local folder <close> = support.folder()
+    local path =
+      folder:write("k.cpp", "void kernel(global<T> a, global<T> b, semaphore s, int64 n) {}")
+    local text, status =
+      support.run { support.program, "translate", path, "-DT=uint8", "--accessor", "b" }
+    assert.equal(0, status)
+    local expected = [[
+// Runtime arguments:
+//    0  global<uint8> a: its address
+//    1  global<uint8> a: its page size, in bytes
+//    2  global<uint8> b: its address
+//    3  global<uint8> b: its page size, in bytes
+//    4  global<uint8> b: its width if row-major and sharded, else 0
+//    5  semaphore s: its id
+//    6  int64 n: its low word
+//    7  int64 n: its high word
+// Compile arguments: the TensorAccessorArgs (accessor_args()) of b.
+// Must be interleaved in DRAM: a.
+]]
+    assert.matches(expected, text, 1, true)
+    text, status =
+      support.run { support.program, "translate", path, "-DT=uint8", "--accessor", "c" }
+    assert.equal(1, status)
+    assert.matches("the kernel has no global 'c'", text, 1, true)
+  end)
+end)
