@@ -8,7 +8,7 @@ CFLAGS ?= -O2 -g
 LUA ?= lua5.4
 # Every build folder's tests share the Metal kernels that any of them has compiled.
 TEST_CACHE ?= build/cache
-SOVERSION := 0
+SOVERSION := 1
 
 # pkg-config is asked only in recipes, since `make setup` may have yet to install it.
 PACKAGES := lua5.4 sleef

@@ -6,6 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Room for the fields of later releases, so that a struct keeps its size. Leave it zero. */
+#define TANTO_RESERVED(words) uint64_t reserved[words]
+
 /* The order fixes the numeric values: new codes go at the end. */
 #define TANTO_STATUS_MAP(X)                   \
   X(OK, ok)                                   \
@@ -61,6 +64,7 @@ typedef struct tanto_warning {
   const char *kernel;
   uint32_t core_x, core_y;
   uint64_t count; /* how often this line made it, on all cores */
+  TANTO_RESERVED(4);
 } tanto_warning;
 
 /* What a launch did. The library owns it, and may add fields at its end. */

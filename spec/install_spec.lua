@@ -59,7 +59,7 @@ describe("the installed package", function()
       'readelf -d "$1"/bin/* "$1"/lib/*.so "$1"/lib/lua/5.4/*; cat "$1"/lib/pkgconfig/*',
       prefix
     )
-    assert.matches("soname: [libtanto.so.0]", needs, 1, true)
+    assert.matches("soname: [libtanto.so.1]", needs, 1, true)
     assert.not_matches(support.build, needs, 1, true)
     assert.not_matches(checkout, needs, 1, true)
   end)

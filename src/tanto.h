@@ -14,7 +14,10 @@ extern "C" {
 #endif
 
 #define TANTO_API __attribute__((visibility("default")))
-#define TANTO_VERSION "0.1.0"
+#define TANTO_VERSION "0.2.0"
+
+/* That of the library which is running, where TANTO_VERSION is that of this header. */
+TANTO_API const char *tanto_version(void);
 
 typedef struct tanto_platform tanto_platform;
 typedef struct tanto_device tanto_device;
@@ -60,7 +63,8 @@ typedef struct tanto_error {
 TANTO_API const tanto_error *tanto_last_error(void);
 TANTO_API const char *tanto_status_name(tanto_status status);
 
-/* Changes a setting for the whole process. The value is text, as in the variable TANTO_NAME. */
+/* Changes a setting for the C host, and for each Lua state that has not set its own. The value is
+   text, as in the variable TANTO_NAME. */
 TANTO_API tanto_status tanto_configure(const char *name, const char *value);
 
 /* Callbacks. None may make a call that blocks, or use a Lua state. */
@@ -79,6 +83,7 @@ typedef struct tanto_callbacks {
   /* On a thread that waits for a launch, about 20 times a second. */
   void (*progress)(void *data, const tanto_progress *progress);
   void *data;
+  TANTO_RESERVED(8);
 } tanto_callbacks;
 
 /* For the launches that the process enqueues from now on. It is copied. NULL: none. */
@@ -97,6 +102,7 @@ typedef struct tanto_limits {
   bool allow_compiler; /* clang, for Metal kernels */
   bool allow_close;    /* of the device */
   bool allow_configure;
+  TANTO_RESERVED(8);
 } tanto_limits;
 
 /* Platform and Device */
@@ -158,6 +164,7 @@ typedef struct tanto_shard {
   const tanto_range *ranges;
   size_t range_count;
   uint32_t height, width; /* in pages */
+  TANTO_RESERVED(4);
 } tanto_shard;
 
 typedef struct tanto_global_options {
@@ -166,6 +173,7 @@ typedef struct tanto_global_options {
   tanto_memory memory;
   const tanto_shard *shard; /* NULL: interleaved. Shards live in L1 */
   bool uninitialized;       /* DRAM starts as zeroes unless this is set. L1 is never cleared */
+  TANTO_RESERVED(8);
 } tanto_global_options;
 
 TANTO_API tanto_status tanto_global_create(tanto_device *device, tanto_data_format format,
@@ -213,6 +221,7 @@ typedef struct tanto_pipe_options {
   bool has_index;
   uint32_t index;      /* of its circular buffer */
   uint32_t page_bytes; /* 0: a tile */
+  TANTO_RESERVED(8);
 } tanto_pipe_options;
 
 TANTO_API tanto_status tanto_pipe_create(tanto_program *program, tanto_grid *grid,
@@ -277,6 +286,7 @@ typedef struct tanto_kernel_options {
   tanto_noc noc;
   bool fp32_dst, full_sync;
   bool stateful; /* make a math kernel's missing inits, and list them as warnings */
+  TANTO_RESERVED(16);
 } tanto_kernel_options;
 
 typedef enum tanto_arg_type {
@@ -304,6 +314,7 @@ typedef struct tanto_arg {
   const char *name;
   bool address_only; /* a Metal kernel gets this global as one word, as it does a tensor */
   bool is_boolean;   /* an integer that a Lua kernel sees as true or false */
+  TANTO_RESERVED(1);
 } tanto_arg;
 
 TANTO_API tanto_status tanto_kernel_create(tanto_program *program, tanto_grid *grid,

@@ -43,7 +43,7 @@ static int run(lua_State *L) {
   luaL_openlibs(L);
   lua_gc(L, LUA_GCGEN, 0, 0);
   luaL_requiref(L, "tanto", luaopen_tanto, 0);
-  luaL_requiref(L, "tanto.program", program_open_facts, 0);
+  luaL_requiref(L, "tanto.program", program_open_natives, 0);
   luaL_requiref(L, "tanto.editor", program_open_editor, 0);
   tanto_set_callbacks(&program_callbacks);
   main_state = L;

@@ -58,7 +58,7 @@ static int drain(lua_State *L) {
   return 1;
 }
 
-int program_open_facts(lua_State *L) {
+int program_open_natives(lua_State *L) {
   static const luaL_Reg functions[] = {
       {"sources", sources},
       {"is_terminal", is_terminal},

@@ -4,6 +4,6 @@
 
 #include "bindings/lua/binding.h"
 
-int program_open_facts(lua_State *L);
+int program_open_natives(lua_State *L);
 
 #endif

@@ -3,6 +3,7 @@
 #define BIND_CONTEXT_H
 
 #include "bindings/lua/binding.h"
+#include "src/launch/queue.h"
 
 typedef struct bind_context {
   host_caller *caller; /* NULL once the state is closing */

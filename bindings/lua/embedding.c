@@ -60,6 +60,7 @@ static tanto_status get_caller(lua_State *L, host_caller **caller) {
 }
 
 tanto_status tanto_lua_set_limits(lua_State *L, const tanto_limits *limits) {
+  if (limits) HOST_KNOWN(limits, "tanto_limits");
   if (limits && !(limits->launch_seconds >= 0))
     return host_fail(TANTO_BAD_ARGUMENT, "launch_seconds is %g, but must be 0 or more",
                      limits->launch_seconds);
@@ -72,6 +73,7 @@ tanto_status tanto_lua_set_limits(lua_State *L, const tanto_limits *limits) {
 tanto_status tanto_lua_set_callbacks(lua_State *L, const tanto_callbacks *callbacks) {
   host_caller *caller;
   HOST_TRY(get_caller(L, &caller));
+  if (callbacks) HOST_KNOWN(callbacks, "tanto_callbacks");
   caller->has_callbacks = callbacks != NULL;
   if (callbacks) caller->callbacks = *callbacks;
   return TANTO_OK;

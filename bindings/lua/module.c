@@ -32,7 +32,7 @@ static int open_core(lua_State *L) {
   static const bind_class *const classes[] = {
       &bind_platform, &bind_device, &bind_program,   &bind_grid,   &bind_global,
       &bind_local,    &bind_pipe,   &bind_semaphore, &bind_kernel, &bind_queue,
-      &bind_request,  &bind_facts,  &bind_recorder,  &bind_remains};
+      &bind_request,  &bind_counts, &bind_recorder,  &bind_remains};
   bind_open_context(L);
   bind_push_library(L, functions);
   lua_pushliteral(L, TANTO_VERSION);

@@ -1,8 +1,7 @@
 /* The C side of tanto.inspect. */
-#include "src/reports/postmortem.h"
-
 #include "bindings/lua/context.h"
 #include "bindings/lua/report.h"
+#include "src/launch/kept_postmortems.h"
 
 /* Remains(device): the post-mortem and its notes; or nil, and why there is none. */
 static int create_remains(lua_State *L) {

@@ -28,10 +28,10 @@ static int recorder_launches(lua_State *L) {
   host_recording *recording = bind_get(L, 1, &bind_recorder);
   bind_check(L, host_recording_stop(recording));
   lua_newtable(L);
-  for (int i = 0; i < HOST_LAUNCHES_KEPT && recording->kept[i].facts; i++) {
+  for (int i = 0; i < HOST_LAUNCHES_KEPT && recording->kept[i].counts; i++) {
     lua_newtable(L);
     host_set_integer(L, "number", recording->kept[i].number);
-    bind_push_totals(L, &recording->kept[i].totals, recording->kept[i].facts);
+    bind_push_totals(L, &recording->kept[i].totals, recording->kept[i].counts);
     lua_setfield(L, -2, "report");
     bind_append(L);
   }

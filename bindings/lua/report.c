@@ -27,16 +27,16 @@ static void push_region(lua_State *L, const host_region *region) {
   lua_setfield(L, -2, "borrowed");
 }
 
-static void push_core(lua_State *L, const host_facts *facts, const host_core_facts *core) {
+static void push_core(lua_State *L, const host_counts *counts, const host_core_counts *core) {
   static const char *const unit_names[SIM_UNITS] = {"unpack", "fpu", "sfpu", "pack"};
   lua_createtable(L, 0, 8);
-  bind_set_xy(L, sim_logical_xy(facts->arch, core->index));
+  bind_set_xy(L, sim_logical_xy(counts->arch, core->index));
   host_set_integer(L, "instructions", core->instructions);
   host_set_integer(L, "l1_bytes", core->l1_bytes);
   lua_newtable(L);
-  for (size_t i = 0; i < facts->region_count; i++) {
-    if (!sim_cores_has(&facts->regions[i].cores, core->index)) continue;
-    push_region(L, &facts->regions[i]);
+  for (size_t i = 0; i < counts->region_count; i++) {
+    if (!sim_cores_has(&counts->regions[i].cores, core->index)) continue;
+    push_region(L, &counts->regions[i]);
     bind_append(L);
   }
   lua_setfield(L, -2, "buffers");
@@ -54,16 +54,16 @@ static void push_core(lua_State *L, const host_facts *facts, const host_core_fac
   lua_setfield(L, -2, "tiles");
 }
 
-static int facts_details(lua_State *L) {
-  const host_facts *facts = bind_get(L, 1, &bind_facts);
-  const sim_arch *arch = facts->arch;
+static int counts_details(lua_State *L) {
+  const host_counts *counts = bind_get(L, 1, &bind_counts);
+  const sim_arch *arch = counts->arch;
   lua_newtable(L);
   bind_set_text(L, "arch", arch->name);
   host_set_integer(L, "l1_capacity", arch->l1_bytes - arch->l1_base);
-  host_set_integer(L, "transfers", facts->transfers);
+  host_set_integer(L, "transfers", counts->transfers);
   lua_newtable(L);
-  for (uint32_t i = 0; i < facts->core_count; i++) {
-    push_core(L, facts, &facts->cores[i]);
+  for (uint32_t i = 0; i < counts->core_count; i++) {
+    push_core(L, counts, &counts->cores[i]);
     bind_append(L);
   }
   lua_setfield(L, -2, "per_core");
@@ -71,15 +71,15 @@ static int facts_details(lua_State *L) {
   for (uint32_t bank = 0; bank < arch->dram_banks; bank++) {
     lua_createtable(L, 0, 4);
     host_set_integer(L, "bank", bank);
-    set_traffic(L, facts->bank_bytes[bank]);
-    if (bind_has_cycles(facts))
+    set_traffic(L, counts->bank_bytes[bank]);
+    if (bind_has_cycles(counts))
       bind_set_number(L, "utilisation",
-                      facts->timing->link_use[SIM_FIRST_BANK_LINK + bank] /
-                          (double)sim_max(facts->timing->cycles, 1));
+                      counts->timing->link_use[SIM_FIRST_BANK_LINK + bank] /
+                          (double)sim_max(counts->timing->cycles, 1));
     bind_append(L);
   }
   lua_setfield(L, -2, "banks");
-  if (bind_has_cycles(facts)) bind_set_timing(L, facts);
+  if (bind_has_cycles(counts)) bind_set_timing(L, counts);
   return 1;
 }
 
@@ -90,9 +90,9 @@ static void append_xy(lua_State *L, sim_xy at) {
 }
 
 /* What only the page needs. */
-static int facts_scenery(lua_State *L) {
-  const host_facts *facts = bind_get(L, 1, &bind_facts);
-  const sim_arch *arch = facts->arch;
+static int counts_scenery(lua_State *L) {
+  const host_counts *counts = bind_get(L, 1, &bind_counts);
+  const sim_arch *arch = counts->arch;
   lua_newtable(L);
   host_set_integer(L, "width", arch->noc_size.x);
   host_set_integer(L, "height", arch->noc_size.y);
@@ -105,7 +105,7 @@ static int facts_scenery(lua_State *L) {
   lua_newtable(L);
   for (uint32_t bank = 0; bank < arch->dram_banks; bank++) append_xy(L, arch->bank_xy[bank]);
   lua_setfield(L, -2, "banks");
-  bind_push_timeline(L, facts);
+  bind_push_timeline(L, counts);
   lua_setfield(L, -2, "tracks");
   return 1;
 }
@@ -116,14 +116,14 @@ static int push_text(lua_State *L) {
 }
 
 /* source(kind, path): the text as it was compiled, or else as it is now, or nil. */
-static int facts_source(lua_State *L) {
-  const host_facts *facts = bind_get(L, 1, &bind_facts);
+static int counts_source(lua_State *L) {
+  const host_counts *counts = bind_get(L, 1, &bind_counts);
   tanto_kernel_kind kind = (tanto_kernel_kind)bind_enum(L, 2, "the kind", sim_kind_names);
   const char *path = bind_string(L, 3, "the path");
-  for (size_t i = 0; i < facts->source_count; i++) {
-    if (facts->sources[i].kind != kind || strcmp(facts->sources[i].source.path, path) != 0)
+  for (size_t i = 0; i < counts->source_count; i++) {
+    if (counts->sources[i].kind != kind || strcmp(counts->sources[i].source.path, path) != 0)
       continue;
-    lua_pushstring(L, facts->sources[i].source.text);
+    lua_pushstring(L, counts->sources[i].source.text);
     return 1;
   }
   host_source source;
@@ -135,7 +135,7 @@ static int facts_source(lua_State *L) {
   return outcome == LUA_OK ? 1 : lua_error(L);
 }
 
-void bind_push_totals(lua_State *L, const tanto_report *report, host_facts *facts) {
+void bind_push_totals(lua_State *L, const tanto_report *report, host_counts *counts) {
   bind_push_function(L, "tanto.report", "new");
   lua_createtable(L, 0, 8);
   host_set_integer(L, "cores", report->cores);
@@ -149,17 +149,19 @@ void bind_push_totals(lua_State *L, const tanto_report *report, host_facts *fact
   bind_set_text(L, "bottleneck", report->bottleneck);
   bind_set_text(L, "unmodelled", report->unmodelled);
   bind_set_text(L, "model", report->bottleneck ? MODEL : NULL);
-  bind_push(L, &bind_facts, facts);
+  bind_push(L, &bind_counts, counts);
   lua_call(L, 2, 1);
 }
 
 void bind_push_report(lua_State *L, const tanto_request *request) {
-  bind_push_totals(L, &request->report, request->facts);
+  bind_push_totals(L, &request->report, request->counts);
   bind_push_warnings(L, &request->report);
   lua_setfield(L, -2, "warnings");
-  bind_urge_collector(L, host_facts_bytes(request->facts));
+  bind_urge_collector(L, host_counts_bytes(request->counts));
 }
 
-static const luaL_Reg methods[] = {
-    BIND_METHOD(facts, details), BIND_METHOD(facts, scenery), BIND_METHOD(facts, source), {NULL}};
-const bind_class bind_facts = {"tanto.Facts", NULL, methods};
+static const luaL_Reg methods[] = {BIND_METHOD(counts, details),
+                                   BIND_METHOD(counts, scenery),
+                                   BIND_METHOD(counts, source),
+                                   {NULL}};
+const bind_class bind_counts = {"tanto.Counts", NULL, methods};

@@ -5,19 +5,19 @@
 #include "bindings/lua/binding.h"
 #include "src/reports/counts.h"
 
-extern const bind_class bind_facts, bind_recorder, bind_remains;
+extern const bind_class bind_counts, bind_recorder, bind_remains;
 
 /* Of a launch that succeeded. */
 void bind_push_report(lua_State *L, const tanto_request *request);
 /* The same, without the warnings. */
-void bind_push_totals(lua_State *L, const tanto_report *report, host_facts *facts);
+void bind_push_totals(lua_State *L, const tanto_report *report, host_counts *counts);
 
-static inline bool bind_has_cycles(const host_facts *facts) {
-  return facts->timing && facts->timing->bottleneck;
+static inline bool bind_has_cycles(const host_counts *counts) {
+  return counts->timing && counts->timing->bottleneck;
 }
 
 /* timing.c: sets `kernels`, `lines` and `links` in the table on top of the stack. */
-void bind_set_timing(lua_State *L, const host_facts *facts);
-void bind_push_timeline(lua_State *L, const host_facts *facts);
+void bind_set_timing(lua_State *L, const host_counts *counts);
+void bind_push_timeline(lua_State *L, const host_counts *counts);
 
 #endif

@@ -12,8 +12,8 @@ static int mark_tiled(lua_State *L) {
 
 static int current_schedule(lua_State *L) {
   host_settings settings;
-  bind_check(L, host_settings_get(&settings));
-  if (settings.launch.scheduled) lua_pushinteger(L, (lua_Integer)settings.launch.schedule);
+  bind_check(L, BIND_AS_CALLER(L, host_settings_get(&settings)));
+  if (settings.launch.schedule != SIM_UNSCHEDULED) lua_pushinteger(L, settings.launch.schedule);
   else lua_pushnil(L);
   return 1;
 }

@@ -59,11 +59,11 @@ static void push_links(lua_State *L, const sim_timing *timing) {
   }
 }
 
-void bind_set_timing(lua_State *L, const host_facts *facts) {
-  const sim_timing *timing = facts->timing;
+void bind_set_timing(lua_State *L, const host_counts *counts) {
+  const sim_timing *timing = counts->timing;
   lua_newtable(L);
   for (uint32_t i = 0; i < timing->track_count; bind_append(L))
-    i += push_kernel(L, facts->arch, &timing->tracks[i]);
+    i += push_kernel(L, counts->arch, &timing->tracks[i]);
   lua_setfield(L, -2, "kernels");
   lua_newtable(L);
   for (uint32_t i = 0; i < timing->line_count; i++, bind_append(L)) push_line(L, &timing->lines[i]);
@@ -72,12 +72,12 @@ void bind_set_timing(lua_State *L, const host_facts *facts) {
   lua_setfield(L, -2, "links");
 }
 
-void bind_push_timeline(lua_State *L, const host_facts *facts) {
+void bind_push_timeline(lua_State *L, const host_counts *counts) {
   lua_newtable(L);
-  for (uint32_t i = 0; bind_has_cycles(facts) && i < facts->timing->track_count; i++) {
-    const sim_track *track = &facts->timing->tracks[i];
+  for (uint32_t i = 0; bind_has_cycles(counts) && i < counts->timing->track_count; i++) {
+    const sim_track *track = &counts->timing->tracks[i];
     lua_createtable(L, 0, 4);
-    bind_set_xy(L, sim_logical_xy(facts->arch, track->core));
+    bind_set_xy(L, sim_logical_xy(counts->arch, track->core));
     bind_set_text(L, "thread", sim_thread_names[track->thread]);
     lua_createtable(L, 3 * (int)track->count, 0);
     lua_Integer count = 0;

@@ -1,9 +1,9 @@
 ---@meta
 
----@class tanto.Facts
----@field details fun(self: tanto.Facts): table Gives the report's lists.
----@field scenery fun(self: tanto.Facts): table Gives the chip's geometry and the timeline.
----@field source fun(self: tanto.Facts, kind: string, path: string): string? Gives a kernel's text.
+---@class tanto.Counts
+---@field details fun(self: tanto.Counts): table Gives the report's lists.
+---@field scenery fun(self: tanto.Counts): table Gives the chip's geometry and the timeline.
+---@field source fun(self: tanto.Counts, kind: string, path: string): string? Gives a kernel's text.
 
 ---@class tanto.Recorder
 ---@field stop fun(self: tanto.Recorder) Ends the trace.

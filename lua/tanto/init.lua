@@ -76,7 +76,7 @@ local function join_codes(list)
   return table.concat(codes, ",")
 end
 
----Changes settings for the whole process: all of them, or after an error none.
+---Changes the settings of this Lua state: all of them, or after an error none.
 ---@param settings table<string, string|string[]|integer|boolean>
 function tanto.configure(settings)
   local words = {}

@@ -5,8 +5,6 @@
 
 #include "sim/chip/launch.h"
 
-typedef struct sim_chip sim_chip;
-
 typedef struct sim_cb {
   const sim_cb_config *config; /* NULL when the program has none with this index here */
   uint32_t pushed, popped;

@@ -1,10 +1,7 @@
 #include "sim/chip/chip.h"
 
-#include <fenv.h>
 #include <stdlib.h>
 #include <string.h>
-
-#include "sim/observers/check/checker.h"
 
 const char *const sim_kind_names[] = {"reader", "writer", "math", NULL};
 
@@ -35,10 +32,11 @@ void sim_chip_destroy(sim_chip *chip) {
   sim_workers_stop(&chip->workers);
   for (uint32_t i = 0; i < sim_core_count(chip->arch); i++) {
     for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
-      sim_noc_destroy(&chip->cores[i].kernels[kind].noc);
-      rv32_hart_destroy(&chip->cores[i].kernels[kind].hart);
+      sim_kernel *kernel = &chip->cores[i].kernels[kind];
+      sim_noc_destroy(&kernel->noc);
+      if (kernel->kept) kernel->drop_kept(kernel->kept);
     }
-    sim_compute_destroy(&chip->cores[i].compute);
+    free(chip->cores[i].compute);
   }
   free(chip->cores);
   sim_memory_destroy(&chip->memory);
@@ -48,7 +46,8 @@ static void load_kernel(sim_kernel *kernel, const struct sim_assignment *assignm
   kernel->config = assignment->config;
   kernel->args = assignment->args;
   kernel->state = assignment->config ? SIM_NEW : SIM_ABSENT;
-  kernel->site = 0;
+  kernel->site = kernel->caller = 0;
+  kernel->undefined = (sim_undefined){0};
   kernel->primitive = NULL;
   kernel->wait = (sim_wait){0};
   kernel->steps = kernel->steps_at_progress = 0;
@@ -56,13 +55,15 @@ static void load_kernel(sim_kernel *kernel, const struct sim_assignment *assignm
   if (kernel->state == SIM_ABSENT) return;
   kernel->counts = (sim_counts){0};
   sim_noc_reset(&kernel->noc);
-  if (kernel->kind == TANTO_MATH) sim_compute_reset(&kernel->core->compute);
   memcpy(kernel->core->l1 + sim_args_address(kernel->kind), kernel->args->words,
          kernel->args->word_count * sizeof(uint32_t));
 }
 
 /* Semaphores are set before any core starts, since a core may signal one that has not. */
-static void load(sim_chip *chip, const sim_launch *launch) {
+void sim_chip_load(sim_chip *chip, const sim_launch *launch) {
+  chip->launch = launch;
+  atomic_store(&chip->failed_core, SIM_MAX_CORES);
+  sim_memory_pin(&chip->memory);
   for (uint32_t i = 0; i < sim_core_count(chip->arch); i++)
     for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++)
       load_kernel(&chip->cores[i].kernels[kind], &launch->kernels[i][kind]);
@@ -76,39 +77,19 @@ static void load(sim_chip *chip, const sim_launch *launch) {
   }
 }
 
-static void unload(sim_chip *chip, tanto_report *report) {
+void sim_chip_unload(sim_chip *chip) {
+  tanto_report *report = chip->launch->report;
+  sim_warnings_hand_over(&chip->warnings, chip->launch);
   for (uint32_t i = 0; i < sim_core_count(chip->arch); i++) {
     bool used = false;
     for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
       sim_kernel *kernel = &chip->cores[i].kernels[kind];
       used |= kernel->state != SIM_ABSENT;
       report->instructions += kernel->steps;
-      if (kernel->state >= SIM_LIVE && kernel->config->code->class->stop)
-        kernel->config->code->class->stop(kernel);
+      if (kernel->state >= SIM_LIVE) sim_class_of(kernel)->stop(kernel);
     }
     report->cores += used;
   }
-}
-
-tanto_status sim_chip_run(sim_chip *chip, const sim_launch *launch) {
-  double start = sim_now();
-  *launch->report = (tanto_report){0};
-  chip->launch = launch;
-  atomic_store(&chip->failed_core, SIM_MAX_CORES);
-  sim_memory_pin(&chip->memory);
-  load(chip, launch);
-  /* A host may round its own way, flush denormals or trap. Workers start in here, and inherit. */
-  fenv_t hosts;
-  fegetenv(&hosts);
-  fesetenv(FE_DFL_ENV);
-  tanto_status status = sim_schedule_checked(chip);
-  fesetenv(&hosts);
-  if (launch->conclude) status = launch->conclude(chip, status, launch->conclude_data);
-  chip->observers.count = 0;
-  sim_warnings_hand_over(&chip->warnings, launch);
-  unload(chip, launch->report);
   sim_memory_unpin(&chip->memory);
   chip->launch = NULL;
-  launch->report->seconds = sim_now() - start;
-  return status;
 }

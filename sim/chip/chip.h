@@ -9,11 +9,8 @@
 #include "sim/chip/noc.h"
 #include "sim/chip/observer.h"
 #include "sim/chip/warnings.h"
-#include "sim/compute/state.h"
 #include "sim/memory/memory.h"
-#include "sim/rv32/hart.h"
 
-typedef struct sim_chip sim_chip;
 typedef struct sim_core sim_core;
 typedef struct sim_primitive sim_primitive;
 
@@ -26,6 +23,12 @@ typedef struct sim_wait {
   uint32_t amount;
 } sim_wait;
 
+/* How the checker and a kernel's code tell each other of bits from memory that nothing wrote. */
+typedef struct sim_undefined {
+  uint32_t carried; /* of the value that a load event found, or that a store event takes */
+  bool in_ram;      /* some may have been stored in the processor's own RAM */
+} sim_undefined;
+
 /* Only the thread that holds its core touches a kernel. */
 struct sim_kernel {
   sim_chip *chip;
@@ -34,11 +37,15 @@ struct sim_kernel {
 
   const sim_kernel_config *config;
   const sim_args *args;
-  void *context; /* the code's own */
+  void *context; /* the code's own, for this launch */
+  void *kept;    /* what some code has left for the next launch, or NULL */
+  void (*drop_kept)(void *kept);
   sim_state state;
   sim_site site;                  /* where it is, as of its last primitive or pause */
   const sim_primitive *primitive; /* the one that runs or waits, else NULL */
+  sim_site caller; /* the call that led there, or 0; kept only while someone listens */
   sim_wait wait;
+  sim_undefined undefined;
   uint64_t steps;
   uint64_t steps_at_progress;
   bool progressed; /* pushed, popped or signalled since the scheduler last looked */
@@ -47,7 +54,7 @@ struct sim_kernel {
   sim_counts counts;
   sim_noc_state noc;
   sim_cb_ports ports;
-  rv32_hart hart;
+  struct sim_messages *messages; /* what a Metal kernel has yet to print or deliver, or NULL */
 };
 
 struct sim_core {
@@ -55,7 +62,7 @@ struct sim_core {
   uint8_t *l1;
   sim_core *next; /* in one of the scheduler's lists */
   sim_cb cbs[SIM_MAX_CBS];
-  sim_compute compute;
+  struct sim_compute *compute; /* one block, made when a math kernel first starts here */
   sim_kernel kernels[SIM_KERNEL_KINDS];
 };
 
@@ -66,7 +73,7 @@ struct sim_chip {
   sim_core *cores;
 
   const sim_launch *launch; /* the one that runs */
-  sim_observers observers;
+  sim_listeners listeners;
   pthread_mutex_t error_lock; /* also guards the warnings */
   sim_warnings warnings;
   atomic_uint failed_core; /* the one whose error the launch has, else SIM_MAX_CORES */
@@ -77,8 +84,18 @@ extern const char *const sim_kind_names[];
 tanto_status sim_chip_init(sim_chip *chip, const sim_arch *arch, sim_error *error);
 void sim_chip_destroy(sim_chip *chip);
 
-/* Runs a launch to its end on the calling thread and the workers. One at a time. */
-tanto_status sim_chip_run(sim_chip *chip, const sim_launch *launch);
+/* Before and after a launch's kernels run. */
+void sim_chip_load(sim_chip *chip, const sim_launch *launch);
+void sim_chip_unload(sim_chip *chip);
+
+static inline const sim_code_class *sim_class_of(const sim_kernel *kernel) {
+  return kernel->config->code->class;
+}
+
+static inline sim_step sim_bytes_at(sim_kernel *kernel, uint32_t address, uint32_t bytes,
+                                    uint8_t **out) {
+  return sim_class_of(kernel)->reach(kernel, address, bytes, out);
+}
 
 static inline bool sim_cancelled(const sim_chip *chip) {
   return atomic_load_explicit(chip->launch->cancelled, memory_order_relaxed);

@@ -6,6 +6,7 @@
 
 #include "tanto_types.h"
 
+typedef struct sim_chip sim_chip;
 typedef struct sim_kernel sim_kernel;
 typedef struct sim_code sim_code;
 
@@ -33,17 +34,25 @@ typedef struct sim_place {
 } sim_place;
 
 typedef struct sim_code_class {
+  /* Its steps are the chip's instructions, and it follows undefined bits through its registers. */
+  bool is_machine_code;
   /* Prepares `kernel->context`. Runs on a worker thread, just before the first resume. */
   sim_step (*start)(sim_kernel *kernel);
   /* Runs about `fuel` instructions at most, and adds those completed to `kernel->steps`.
      A retry that is still blocked must add none. Never returns SIM_OK. */
   sim_step (*resume)(sim_kernel *kernel, uint64_t fuel);
-  /* Optional: undoes a successful start, once the launch is over and reported. */
+  /* Undoes a successful start, once the launch is over and reported. */
   void (*stop)(sim_kernel *kernel);
   sim_place (*locate)(const sim_kernel *kernel, sim_site site);
-  /* Optional: the calls that led to `kernel->site`, innermost first. Before `stop`. */
+  /* The calls that led to `kernel->site`, innermost first. Before `stop`. */
   size_t (*callers)(const sim_kernel *kernel, sim_place *places, size_t most);
   void (*destroy)(sim_code *code);
+
+  /* Only machine code has these. */
+  /* The bytes behind a pointer of the kernel's. Fails unless all lie in L1, or all in its RAM. */
+  sim_step (*reach)(sim_kernel *kernel, uint32_t address, uint32_t bytes, uint8_t **out);
+  /* Whether the load at `kernel->site` is in a loop that only another processor can end. */
+  bool (*polls)(const sim_kernel *kernel);
 } sim_code_class;
 
 struct sim_code {

@@ -5,7 +5,7 @@
 #include "sim/api/catalogue.h"
 
 sim_place sim_locate(const sim_kernel *kernel, sim_site site) {
-  return kernel->config->code->class->locate(kernel, site);
+  return sim_class_of(kernel)->locate(kernel, site);
 }
 
 void sim_blame(sim_error *error, const sim_kernel *kernel) {

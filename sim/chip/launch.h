@@ -3,7 +3,7 @@
 #define SIM_LAUNCH_H
 
 #include "sim/base/error.h"
-#include "sim/chip/code.h"
+#include "sim/chip/observer.h"
 #include "sim/memory/buffer.h"
 
 /* Bits, so that a parameter can accept several. */
@@ -58,14 +58,15 @@ typedef struct sim_semaphore_config {
 
 typedef enum sim_check { SIM_BASIC, SIM_STRICT, SIM_PEDANTIC } sim_check;
 
+enum { SIM_UNSCHEDULED = -1 };
+
 typedef struct sim_settings {
   uint32_t threads;
   uint64_t step_limit;
   bool profile;
   sim_check check;
   uint64_t allowed; /* a set of tanto_status */
-  bool scheduled;
-  uint64_t schedule; /* the seed, if so */
+  int64_t schedule; /* a seed, or SIM_UNSCHEDULED */
 } sim_settings;
 
 static inline bool sim_allows(const sim_settings *settings, tanto_status code) {
@@ -76,8 +77,6 @@ static inline bool sim_allows(const sim_settings *settings, tanto_status code) {
 typedef struct sim_progress {
   atomic_uint cores, cores_done;
 } sim_progress;
-
-struct sim_chip;
 
 typedef struct sim_launch {
   sim_settings settings;
@@ -91,9 +90,8 @@ typedef struct sim_launch {
   size_t semaphore_count;
   uint32_t l1_top; /* where the program's own pipes and locals end */
 
-  /* Optional: looks at the chip while the kernels still stand as they ended. */
-  tanto_status (*conclude)(struct sim_chip *chip, tanto_status status, void *data);
-  void *conclude_data;
+  sim_observer observers[SIM_MAX_OBSERVERS];
+  size_t observer_count;
 
   atomic_bool *cancelled;                     /* any thread may set it */
   int (*print)(void *data, const char *line); /* takes kernels' output, and gives an errno or 0 */

@@ -2,17 +2,17 @@
 
 #include "sim/chip/chip.h"
 
-__attribute__((noinline)) static sim_step tell_all(const sim_observers *observers,
+__attribute__((noinline)) static sim_step tell_all(const sim_listeners *listeners,
                                                    sim_kernel *kernel, const sim_event *event) {
-  for (uint32_t i = 0; i < observers->count; i++)
-    SIM_TRY(observers->items[i].see(observers->items[i].data, kernel, event));
+  for (uint32_t i = 0; i < listeners->count; i++)
+    SIM_TRY(listeners->items[i].see(listeners->items[i].state, kernel, event));
   return SIM_OK;
 }
 
 sim_step sim_emit(sim_kernel *kernel, const sim_event *event) {
-  const sim_observers *observers = &kernel->chip->observers;
+  const sim_listeners *listeners = &kernel->chip->listeners;
   /* The usual case is a tail call, which spares each event the loop's saved registers. */
-  if (observers->count == 1)
-    return observers->items[0].see(observers->items[0].data, kernel, event);
-  return tell_all(observers, kernel, event);
+  if (listeners->count == 1)
+    return listeners->items[0].see(listeners->items[0].state, kernel, event);
+  return tell_all(listeners, kernel, event);
 }

@@ -93,24 +93,34 @@ typedef struct sim_event {
 } sim_event;
 
 /* `see` returns SIM_OK, or SIM_FAILED having reported why. */
+typedef sim_step sim_see(void *state, sim_kernel *kernel, const sim_event *event);
+
+/* A launch begins its observers in order, and ends them in reverse. Any function may be NULL. */
 typedef struct sim_observer {
-  sim_step (*see)(void *data, sim_kernel *kernel, const sim_event *event);
+  /* Before any kernel starts. Makes the state from `data`, or returns NULL without memory. */
+  void *(*begin)(sim_chip *chip, void *data);
+  sim_see *see;
+  /* While the kernels still stand as they ended. Frees the state, and gives the launch's status. */
+  tanto_status (*end)(sim_chip *chip, void *state, tanto_status status);
+  /* If not, the launch runs on one thread, and so is paused for as long as `see` takes. */
+  bool thread_safe;
   void *data;
 } sim_observer;
 
-typedef struct sim_observers {
-  sim_observer items[2];
-  uint32_t count;
-} sim_observers;
+enum { SIM_MAX_OBSERVERS = 4 };
 
-/* Before the kernels start, and for one launch. */
-static inline void sim_observers_add(sim_observers *observers, sim_observer observer) {
-  observers->items[observers->count++] = observer;
-}
+/* Those of the running launch that want its events. */
+typedef struct sim_listeners {
+  struct sim_listener {
+    sim_see *see;
+    void *state;
+  } items[SIM_MAX_OBSERVERS];
+  uint32_t count;
+} sim_listeners;
 
 sim_step sim_emit(sim_kernel *kernel, const sim_event *event);
 
-#define SIM_OBSERVED(kernel) __builtin_expect((kernel)->chip->observers.count > 0, 0)
+#define SIM_OBSERVED(kernel) __builtin_expect((kernel)->chip->listeners.count > 0, 0)
 
 /* Takes an event's initialiser, and builds it only if someone observes. Returns if it fails. */
 #define SIM_OBSERVE(kernel, ...)                                                    \

@@ -8,34 +8,29 @@
 
 static const sim_tile zeroes;
 
-void sim_compute_reset(sim_compute *compute) {
-  *compute = (sim_compute){.engine = sim_current_engine(), .slots = compute->slots};
+sim_step sim_compute_start(sim_kernel *kernel) {
+  sim_core *core = kernel->core;
+  if (!core->compute) core->compute = aligned_alloc(_Alignof(sim_compute), sizeof(sim_compute));
+  if (!core->compute)
+    return sim_fail(kernel, TANTO_OUT_OF_MEMORY, "no host memory for a core's DST");
+  memset(core->compute, 0, offsetof(sim_compute, slots));
+  core->compute->engine = sim_current_engine();
+  return SIM_OK;
 }
-
-void sim_compute_destroy(sim_compute *compute) { free(compute->slots); }
 
 static uint32_t line_of(const sim_kernel *kernel, sim_site site) {
   return sim_locate(kernel, site).line;
 }
 
-static sim_tile *tile_of(const sim_compute *compute, uint32_t section, uint32_t index) {
+static sim_tile *tile_of(sim_compute *compute, uint32_t section, uint32_t index) {
   return &compute->slots[section % SIM_DST_BANKS * SIM_MAX_SLOTS + index];
 }
 
-static sim_slot slot_of(const sim_compute *compute, uint32_t section, uint32_t index) {
+static sim_slot slot_of(sim_compute *compute, uint32_t section, uint32_t index) {
   const sim_bank *bank = &compute->dst.banks[section % SIM_DST_BANKS];
   if (!(bank->written >> index & 1)) return (sim_slot){&zeroes, TANTO_FLOAT32, .empty = true};
   return (sim_slot){tile_of(compute, section, index), bank->formats[index],
                     .reduced = bank->reduced >> index & 1};
-}
-
-static sim_step make_slots(sim_kernel *kernel) {
-  sim_compute *compute = sim_compute_of(kernel);
-  if (!compute->slots)
-    compute->slots =
-        aligned_alloc(_Alignof(sim_tile), sizeof(sim_tile) * SIM_DST_BANKS * SIM_MAX_SLOTS);
-  if (compute->slots) return SIM_OK;
-  return sim_fail(kernel, TANTO_OUT_OF_MEMORY, "no host memory for a core's DST");
 }
 
 /* The sections that the math thread has finished and the pack thread has not. */
@@ -159,7 +154,7 @@ static sim_step check_math_may(sim_kernel *kernel, uint32_t index) {
 }
 
 sim_step sim_dst_source(sim_kernel *kernel, uint32_t index, sim_slot *slot) {
-  const sim_compute *compute = sim_compute_of(kernel);
+  sim_compute *compute = sim_compute_of(kernel);
   SIM_TRY(check_math_may(kernel, index));
   *slot = slot_of(compute, compute->dst.committed, index);
   /* Tanto promises zeroes. */
@@ -171,7 +166,6 @@ sim_step sim_dst_source(sim_kernel *kernel, uint32_t index, sim_slot *slot) {
 sim_step sim_dst_target(sim_kernel *kernel, uint32_t index, sim_target *target) {
   sim_compute *compute = sim_compute_of(kernel);
   SIM_TRY(check_math_may(kernel, index));
-  SIM_TRY(make_slots(kernel));
   const sim_bank *bank = &compute->dst.banks[compute->dst.committed % SIM_DST_BANKS];
   if (bank->packed >> index & 1)
     SIM_TRY(sim_find(kernel, TANTO_DST_PROTOCOL,
@@ -239,8 +233,8 @@ sim_step sim_dst_check_feedback(sim_kernel *kernel, uint32_t cb, uint32_t pages)
 }
 
 tanto_data_format sim_dst_copy(const sim_core *core, uint32_t index, sim_tile *copy) {
-  const sim_dst *dst = &core->compute.dst;
-  sim_slot slot = slot_of(&core->compute, dst->acquired ? dst->committed : dst->released, index);
+  const sim_dst *dst = &core->compute->dst;
+  sim_slot slot = slot_of(core->compute, dst->acquired ? dst->committed : dst->released, index);
   *copy = *slot.tile;
   return slot.format;
 }

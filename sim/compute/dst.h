@@ -3,9 +3,10 @@
 #define SIM_COMPUTE_DST_H
 
 #include "sim/api/catalogue.h"
+#include "sim/compute/state.h"
 
 static inline sim_compute *sim_compute_of(const sim_kernel *kernel) {
-  return &kernel->core->compute;
+  return kernel->core->compute;
 }
 
 static inline uint32_t sim_dst_capacity(const sim_kernel_config *config) {

@@ -98,7 +98,6 @@ typedef struct sim_welford {
 
 typedef struct sim_compute {
   const sim_engine *engine;
-  sim_tile *slots; /* every bank's, made at the first need and kept from launch to launch */
   sim_dst dst;
   sim_inits inits;
   bool in_tanto; /* within a Tanto method or `math` scope */
@@ -107,13 +106,12 @@ typedef struct sim_compute {
   struct {
     sim_welford welford;
     float sums[SIM_TILE_SIDE];
-  } columns; /* what the SFPU carries from tile to tile */
+  } columns;                                     /* what the SFPU carries from tile to tile */
+  sim_tile slots[SIM_DST_BANKS * SIM_MAX_SLOTS]; /* last, since a launch does not clear them */
 } sim_compute;
 
-/* Before a math kernel starts. */
-void sim_compute_reset(sim_compute *compute);
-void sim_compute_destroy(sim_compute *compute);
-/* When it has returned. */
+/* Before a math kernel starts, and when it has returned. */
+sim_step sim_compute_start(sim_kernel *kernel);
 sim_step sim_compute_finish(sim_kernel *kernel);
 
 #endif

@@ -1,5 +1,6 @@
 #include "sim/rv32/hart.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "sim/api/catalogue.h"
@@ -7,18 +8,24 @@
 #include "sim/rv32/image.h"
 #include "sim/rv32/taint.h"
 
-enum { RAM_CAPACITY = RV32_STACK_BYTES + RV32_MAX_DATA_BYTES };
-
 static const rv32_image *image_of(const sim_kernel *kernel) {
   return (const rv32_image *)kernel->config->code;
 }
 
+static void drop_hart(void *kept) {
+  sim_unmap(((rv32_hart *)kept)->ram, SIM_RAM_BYTES);
+  free(kept);
+}
+
 sim_step rv32_hart_start(sim_kernel *kernel) {
   const rv32_image *image = image_of(kernel);
-  rv32_hart *hart = &kernel->hart;
   kernel->site = image->entry;
-  if (!hart->ram) hart->ram = sim_map(RAM_CAPACITY);
-  if (!hart->ram) return sim_fail(kernel, TANTO_OUT_OF_MEMORY, "no host memory for the stack");
+  if (!kernel->kept) kernel->kept = calloc(1, sizeof(rv32_hart));
+  kernel->drop_kept = drop_hart;
+  rv32_hart *hart = rv32_hart_of(kernel);
+  if (hart && !hart->ram) hart->ram = sim_map(SIM_RAM_BYTES);
+  if (!hart || !hart->ram)
+    return sim_fail(kernel, TANTO_OUT_OF_MEMORY, "no host memory for the stack");
   hart->ram_bytes = RV32_STACK_BYTES + image->data_bytes;
   memcpy(hart->ram + RV32_STACK_BYTES, image->data, image->data_bytes);
   memset(hart->x, 0, sizeof hart->x);
@@ -30,24 +37,44 @@ sim_step rv32_hart_start(sim_kernel *kernel) {
   return SIM_OK;
 }
 
-void rv32_hart_destroy(rv32_hart *hart) { sim_unmap(hart->ram, RAM_CAPACITY); }
+size_t rv32_hart_callers(const sim_kernel *kernel, sim_place *places, size_t most) {
+  const rv32_hart *hart = rv32_hart_of(kernel);
+  size_t count = sim_min(hart->depth, sim_min(RV32_CALLS_KEPT, most));
+  for (size_t i = 0; i < count; i++)
+    places[i] = sim_locate(kernel, hart->calls[(hart->depth - 1 - i) % RV32_CALLS_KEPT]);
+  return count;
+}
 
 uint8_t *rv32_memory_at(const sim_kernel *kernel, uint32_t address, uint32_t bytes) {
-  uint32_t in_ram = address - RV32_RAM_BASE;
-  if ((uint64_t)in_ram + bytes <= kernel->hart.ram_bytes) return kernel->hart.ram + in_ram;
+  const rv32_hart *hart = rv32_hart_of(kernel);
+  uint32_t in_ram = address - SIM_RAM_BASE;
+  if ((uint64_t)in_ram + bytes <= hart->ram_bytes) return hart->ram + in_ram;
   if (address < SIM_ZEROS_BASE && bytes > 0) return NULL;
   if ((uint64_t)address + bytes <= kernel->chip->arch->l1_bytes) return kernel->core->l1 + address;
   return NULL;
+}
+
+static sim_step check_stack(sim_kernel *kernel) {
+  if (rv32_hart_of(kernel)->x[RV32_SP] >= SIM_RAM_BASE) return SIM_OK;
+  return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
+                  "the stack overflowed its %u bytes: look for deep recursion or a large array",
+                  RV32_STACK_BYTES);
+}
+
+sim_step rv32_hart_reach(sim_kernel *kernel, uint32_t address, uint32_t bytes, uint8_t **out) {
+  *out = rv32_memory_at(kernel, bytes > 0 ? address : 0, bytes);
+  if (*out) return SIM_OK;
+  SIM_TRY(check_stack(kernel));
+  return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
+                  "%u byte%s at 0x%x would be neither in L1 nor in the kernel's own memory", bytes,
+                  sim_plural(bytes), address);
 }
 
 static sim_step bad_access(sim_kernel *kernel, uint32_t address, uint32_t bytes) {
   if (address % bytes != 0)
     return sim_fail(kernel, TANTO_MISALIGNED, "a %u-byte access at 0x%x is not aligned to its size",
                     bytes, address);
-  if (kernel->hart.x[RV32_SP] < RV32_RAM_BASE)
-    return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
-                    "the stack overflowed its %u bytes: look for deep recursion or a large array",
-                    RV32_STACK_BYTES);
+  SIM_TRY(check_stack(kernel));
   if (address < SIM_ZEROS_BASE)
     return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
                     "address 0x%x is in the firmware's part of L1: is the pointer null?", address);
@@ -57,7 +84,7 @@ static sim_step bad_access(sim_kernel *kernel, uint32_t address, uint32_t bytes)
 
 static inline uint8_t *checked_pointer(sim_kernel *kernel, uint32_t address, uint32_t bytes) {
   if (address % bytes != 0) return NULL;
-  if (address < RV32_RAM_BASE) kernel->polled = true;
+  if (address < SIM_RAM_BASE) kernel->polled = true;
   return rv32_memory_at(kernel, address, bytes);
 }
 
@@ -75,6 +102,10 @@ static inline uint32_t high_word(int64_t product) { return (uint32_t)((uint64_t)
 static inline void note_jump(rv32_hart *hart, const rv32_instruction *jump, sim_site site) {
   if (jump->rd == RV32_RA) hart->calls[hart->depth++ % RV32_CALLS_KEPT] = site;
   else if (jump->op == RV32_JALR && jump->rs1 == RV32_RA && hart->depth > 0) hart->depth--;
+}
+
+static inline sim_site caller_of(const rv32_hart *hart) {
+  return hart->depth > 0 ? hart->calls[(hart->depth - 1) % RV32_CALLS_KEPT] : 0;
 }
 
 #define A x[at->rs1]
@@ -121,19 +152,20 @@ static inline void note_jump(rv32_hart *hart, const rv32_instruction *jump, sim_
 #define WATCH_MEMORY(name) \
   IS_ACCESS(RV32_##name) ? &&watch_access : RV32_##name == RV32_ECALL ? &&watch : &&name,
 /* An observer sees every access to L1. Only while a register is undefined must it see the rest. */
-#define WATCHING() (kernel->hart.taint.registers ? watch_all : watch_memory)
+#define WATCHING() (hart->taint.registers ? watch_all : watch_memory)
 
 // clang-format off
 sim_step rv32_hart_resume(sim_kernel *kernel, uint64_t fuel) {
   static const void *const plain[] = {RV32_OPS(HANDLER)};
   static const void *const watch_memory[] = {RV32_OPS(WATCH_MEMORY)};
   static const void *const watch_all[] = {RV32_OPS(WATCH_ALL)};
+  rv32_hart *const hart = rv32_hart_of(kernel);
   const bool watched = SIM_OBSERVED(kernel) || kernel->noc.late;
   const void *const *handlers = watched ? WATCHING() : plain;
   const rv32_image *image = image_of(kernel);
   const rv32_instruction *const code = watched ? image->instructions : image->fused;
   const rv32_instruction *at = code + kernel->site, *run = at, *jumped_from = at;
-  uint32_t *const x = kernel->hart.x;
+  uint32_t *const x = hart->x;
   uint64_t spent = 0;
   uint8_t *memory;
   uint32_t width;
@@ -186,7 +218,7 @@ FENCE:  NEXT();
   // clang-format on
 
 JAL:
-  note_jump(&kernel->hart, at, HERE());
+  note_jump(hart, at, HERE());
   x[at->rd] = LINK();
   JUMP(at + at->imm);
 
@@ -198,7 +230,7 @@ JALR : {
     step = SIM_RETURNED;
     goto paused;
   }
-  note_jump(&kernel->hart, at, HERE());
+  note_jump(hart, at, HERE());
   x[at->rd] = LINK();
   JUMP(code +
        (address % 4 == 0 ? sim_min(index, image->instruction_count) : image->instruction_count));
@@ -225,9 +257,10 @@ ECALL : {
 }
 
 watch_access: /* the kernel's own memory matters only once it holds something undefined */
-  if (A + IMM >= RV32_RAM_BASE && !kernel->hart.taint.in_ram) goto *plain[at->op];
+  if (A + IMM >= SIM_RAM_BASE && !kernel->undefined.in_ram) goto *plain[at->op];
 watch:
   kernel->site = HERE();
+  kernel->caller = caller_of(hart);
   spent += (uint64_t)(at - run);
   kernel->steps += spent;
   fuel -= sim_min(fuel, spent);
@@ -260,6 +293,7 @@ preempted:
   step = SIM_PREEMPTED;
 paused:
   kernel->site = HERE();
+  kernel->caller = caller_of(hart);
   kernel->steps += spent + (uint64_t)(at - run);
   return step;
 }

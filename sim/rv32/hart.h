@@ -4,13 +4,12 @@
 #ifndef SIM_RV32_HART_H
 #define SIM_RV32_HART_H
 
-#include "sim/chip/code.h"
+#include "sim/chip/chip.h"
 
 #define RV32_CODE_BASE 0x40000000U
-#define RV32_RAM_BASE 0xFFB00000U
 #define RV32_STACK_BYTES 0x10000U
-#define RV32_DATA_BASE (RV32_RAM_BASE + RV32_STACK_BYTES)
-#define RV32_MAX_DATA_BYTES 0x40000U
+#define RV32_DATA_BASE (SIM_RAM_BASE + RV32_STACK_BYTES)
+#define RV32_MAX_DATA_BYTES (SIM_RAM_BYTES - RV32_STACK_BYTES)
 #define RV32_MAX_INSTRUCTIONS 0x100000U
 
 /* At entry `ra` holds this, and a0 the L1 address of the arguments. */
@@ -26,8 +25,6 @@ enum { RV32_CALLS_KEPT = 64 };
 typedef struct rv32_taint {
   uint32_t bits[RV32_SINK + 1];
   uint32_t registers; /* the set of those that have any */
-  uint32_t carried;   /* of the value that a load event found, or that a store event takes */
-  bool in_ram;        /* some may have been stored there */
 } rv32_taint;
 
 typedef struct rv32_hart {
@@ -35,14 +32,18 @@ typedef struct rv32_hart {
   rv32_taint taint;
   sim_site calls[RV32_CALLS_KEPT]; /* a ring of the innermost call sites */
   uint32_t depth;
-  uint8_t *ram; /* kept from launch to launch */
+  uint8_t *ram;
   uint32_t ram_bytes;
 } rv32_hart;
 
 /* For the image's sim_code_class. A site is an instruction's index, and serves as the pc. */
 sim_step rv32_hart_start(sim_kernel *kernel);
 sim_step rv32_hart_resume(sim_kernel *kernel, uint64_t fuel);
-void rv32_hart_destroy(rv32_hart *hart);
+sim_step rv32_hart_reach(sim_kernel *kernel, uint32_t address, uint32_t bytes, uint8_t **out);
+size_t rv32_hart_callers(const sim_kernel *kernel, sim_place *places, size_t most);
+
+/* A kernel keeps its hart from launch to launch, since mapping its RAM takes long. */
+static inline rv32_hart *rv32_hart_of(const sim_kernel *kernel) { return kernel->kept; }
 
 /* The host's pointer to `bytes` of the kernel's L1 or RAM, or NULL. */
 uint8_t *rv32_memory_at(const sim_kernel *kernel, uint32_t address, uint32_t bytes);

@@ -25,22 +25,19 @@ static sim_place locate(const sim_kernel *kernel, sim_site site) {
   enum { S0 = 8, MAX_FRAMES = 64 };
   const rv32_image *image = (const rv32_image *)kernel->config->code;
   sim_place place = place_of(image, site);
+  if (kernel->state == SIM_NEW) return place;
+  const uint32_t *x = rv32_hart_of(kernel)->x;
   struct {
     uint32_t caller, link;
-  } frame = {kernel->hart.x[S0], kernel->hart.x[RV32_RA]};
+  } frame = {x[S0], x[RV32_RA]};
   for (int depth = 0; place.line == 0 && site == kernel->site && depth < MAX_FRAMES; depth++) {
     sim_site call = (frame.link - RV32_CODE_BASE) / 4 - 1;
     if (call < image->instruction_count) place = place_of(image, call);
     const uint8_t *saved = rv32_memory_at(kernel, frame.caller - sizeof frame, sizeof frame);
-    if (!saved || frame.caller < RV32_RAM_BASE) break;
+    if (!saved || frame.caller < SIM_RAM_BASE) break;
     memcpy(&frame, saved, sizeof frame);
   }
   return place;
-}
-
-static sim_step start(sim_kernel *kernel) {
-  kernel->context = NULL;
-  return rv32_hart_start(kernel);
 }
 
 static void destroy(sim_code *code) {
@@ -53,11 +50,17 @@ static void destroy(sim_code *code) {
   free(image);
 }
 
-static const sim_code_class image_class = {.start = start,
-                                           .resume = rv32_hart_resume,
-                                           .stop = sim_messages_end,
-                                           .locate = locate,
-                                           .destroy = destroy};
+static const sim_code_class image_class = {
+    .is_machine_code = true,
+    .start = rv32_hart_start,
+    .resume = rv32_hart_resume,
+    .stop = sim_messages_end,
+    .locate = locate,
+    .callers = rv32_hart_callers,
+    .destroy = destroy,
+    .reach = rv32_hart_reach,
+    .polls = rv32_is_in_polling_loop,
+};
 
 static bool is(const rv32_instruction *at, rv32_op op, int rd, int rs1) {
   return at->op == op && at->rd == rd && (op == RV32_LI || at->rs1 == rs1);

@@ -44,4 +44,7 @@ tanto_status rv32_image_create(const rv32_source *source, sim_code **out, sim_er
    Line 0 if there is none. */
 sim_place rv32_image_find_unresolved(const sim_code *code);
 
+/* polling.c: the class's `polls`. */
+bool rv32_is_in_polling_loop(const sim_kernel *kernel);
+
 #endif

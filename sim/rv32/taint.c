@@ -13,8 +13,8 @@ static void set_taint(rv32_taint *taint, uint32_t reg, uint32_t bits) {
 
 /* Reports once: if the code is allowed, the value counts as defined from here on. */
 static sim_step decides(sim_kernel *kernel, uint32_t reg, const char *what) {
-  if (!kernel->hart.taint.bits[reg]) return SIM_OK;
-  set_taint(&kernel->hart.taint, reg, 0);
+  if (!rv32_hart_of(kernel)->taint.bits[reg]) return SIM_OK;
+  set_taint(&rv32_hart_of(kernel)->taint, reg, 0);
   return sim_find(kernel, TANTO_UNINITIALIZED,
                   "a value from memory that nothing wrote decides %s: write that memory first, or "
                   "stop before the padding",
@@ -29,17 +29,17 @@ static uint32_t extend_load(rv32_op op, uint32_t bits) {
 static sim_step watch_access(sim_kernel *kernel, const rv32_instruction *at) {
   static const uint8_t widths[] = {[RV32_LB] = 1,  [RV32_LH] = 2, [RV32_LW] = 4, [RV32_LBU] = 1,
                                    [RV32_LHU] = 2, [RV32_SB] = 1, [RV32_SH] = 2, [RV32_SW] = 4};
-  rv32_hart *hart = &kernel->hart;
+  rv32_hart *hart = rv32_hart_of(kernel);
   rv32_taint *taint = &hart->taint;
   SIM_TRY(decides(kernel, at->rs1, "an address"));
   uint32_t address = hart->x[at->rs1] + (uint32_t)at->imm, bytes = widths[at->op];
   bool stores = at->op >= RV32_SB;
-  taint->carried = stores ? taint->bits[at->rs2] : 0;
-  bool matters = address < RV32_RAM_BASE || taint->in_ram || taint->carried;
+  kernel->undefined.carried = stores ? taint->bits[at->rs2] : 0;
+  bool matters = address < SIM_RAM_BASE || kernel->undefined.in_ram || kernel->undefined.carried;
   if (matters && address % bytes == 0 && rv32_memory_at(kernel, address, bytes))
     SIM_OBSERVE(kernel, stores ? SIM_EVENT_STORE : SIM_EVENT_LOAD,
                 .access = {address, bytes, stores ? hart->x[at->rs2] : 0});
-  if (!stores) set_taint(taint, at->rd, extend_load(at->op, taint->carried));
+  if (!stores) set_taint(taint, at->rd, extend_load(at->op, kernel->undefined.carried));
   return SIM_OK;
 }
 
@@ -85,9 +85,9 @@ static uint32_t result_taint(rv32_op op, operand a, operand b) {
 sim_step rv32_watch(sim_kernel *kernel, const rv32_instruction *at) {
   rv32_op op = at->op;
   if (op >= RV32_LB && op <= RV32_SW) return watch_access(kernel, at);
-  rv32_taint *taint = &kernel->hart.taint;
-  operand a = {kernel->hart.x[at->rs1], taint->bits[at->rs1]};
-  operand b = {kernel->hart.x[at->rs2], taint->bits[at->rs2]};
+  rv32_taint *taint = &rv32_hart_of(kernel)->taint;
+  operand a = {rv32_hart_of(kernel)->x[at->rs1], taint->bits[at->rs1]};
+  operand b = {rv32_hart_of(kernel)->x[at->rs2], taint->bits[at->rs2]};
   if (op >= RV32_BEQ && op <= RV32_BGEU) {
     bool open = op <= RV32_BNE ? equality_is_open(a, b) : order_is_open(a, b, op <= RV32_BGE);
     return open ? decides(kernel, a.undefined ? at->rs1 : at->rs2, "a branch") : SIM_OK;
@@ -116,14 +116,14 @@ static uint32_t words_of(const char *type) {
    argument is an address, a count or the like. */
 __attribute__((noinline)) static sim_step
 check_arguments(sim_kernel *kernel, const sim_primitive *primitive, uint32_t *passed_on) {
-  rv32_taint *taint = &kernel->hart.taint;
+  rv32_taint *taint = &rv32_hart_of(kernel)->taint;
   bool computes = is_runtime(primitive) && strncmp(primitive->name, "mem", 3) != 0;
   bool has_receiver = strchr(primitive->name, '.') && strncmp(primitive->name, "math.", 5) != 0;
   uint32_t reg = RV32_A0 + has_receiver;
   const char *type = primitive->signature;
   for (; *type && *type != '-'; type += strcspn(type, ",-"), type += strspn(type, ", ")) {
     for (uint32_t end = reg + words_of(type); reg < end; reg++) {
-      if (strncmp(type, "element", 7) == 0) taint->carried = taint->bits[reg];
+      if (strncmp(type, "element", 7) == 0) kernel->undefined.carried = taint->bits[reg];
       else if (computes) *passed_on |= all_if(taint->bits[reg]);
       else SIM_TRY(decides(kernel, reg, "an argument of this call"));
     }
@@ -138,9 +138,9 @@ __attribute__((noinline)) static void taint_result(rv32_taint *taint,
 }
 
 sim_step rv32_watch_call(sim_kernel *kernel, const sim_primitive *primitive) {
-  rv32_taint *taint = &kernel->hart.taint;
+  rv32_taint *taint = &rv32_hart_of(kernel)->taint;
   uint32_t passed_on = 0;
-  taint->carried = 0;
+  kernel->undefined.carried = 0;
   if (taint->registers) {
     /* Only for a finding: a cancelled call must not look as if it had begun to wait. */
     const sim_primitive *waiting_in = kernel->primitive;
@@ -148,7 +148,8 @@ sim_step rv32_watch_call(sim_kernel *kernel, const sim_primitive *primitive) {
     SIM_TRY(check_arguments(kernel, primitive, &passed_on));
     kernel->primitive = waiting_in;
   }
-  SIM_TRY(sim_call(kernel, primitive, &kernel->hart.x[RV32_A0]));
-  if (taint->registers | taint->carried) taint_result(taint, primitive, passed_on | taint->carried);
+  SIM_TRY(sim_call(kernel, primitive, &rv32_hart_of(kernel)->x[RV32_A0]));
+  if (taint->registers | kernel->undefined.carried)
+    taint_result(taint, primitive, passed_on | kernel->undefined.carried);
   return SIM_OK;
 }

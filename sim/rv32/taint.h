@@ -3,8 +3,8 @@
 #ifndef SIM_TAINT_H
 #define SIM_TAINT_H
 
-#include "sim/chip/chip.h"
 #include "sim/rv32/decode.h"
+#include "sim/rv32/hart.h"
 
 /* Before the instruction runs. */
 sim_step rv32_watch(sim_kernel *kernel, const rv32_instruction *at);

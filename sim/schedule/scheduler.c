@@ -6,7 +6,6 @@
 #include "sim/chip/fault.h"
 #include "sim/compute/state.h"
 #include "sim/schedule/deadlock.h"
-#include "sim/schedule/seeded.h"
 
 /* Instructions that a core runs between two looks at the rest of the launch. */
 enum { SLICE = 1 << 16, LOCK_SPINS = 200 };
@@ -53,8 +52,9 @@ static bool is_unfinished(const sim_core *core) {
 static bool must_stop(const sim_chip *chip) { return sim_has_failed(chip) || sim_cancelled(chip); }
 
 sim_step sim_run_kernel(sim_kernel *kernel, uint64_t fuel) {
-  const sim_code_class *class = kernel->config->code->class;
+  const sim_code_class *class = sim_class_of(kernel);
   if (kernel->state == SIM_NEW) {
+    if (kernel->kind == TANTO_MATH) SIM_TRY(sim_compute_start(kernel));
     SIM_TRY(class->start(kernel));
     kernel->state = SIM_LIVE;
   }
@@ -155,9 +155,8 @@ static void work(void *data) {
   pthread_mutex_unlock(&s->lock);
 }
 
-tanto_status sim_schedule(sim_chip *chip) {
+tanto_status sim_schedule(sim_chip *chip, uint32_t threads) {
   const sim_launch *launch = chip->launch;
-  if (launch->settings.scheduled) return sim_schedule_seeded(chip);
   scheduler s = {chip, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
   uint32_t cores = 0;
   for (uint32_t i = 0; i < sim_core_count(chip->arch); i++) {
@@ -168,9 +167,7 @@ tanto_status sim_schedule(sim_chip *chip) {
   if (cores == 0) return TANTO_OK;
   if (launch->progress) atomic_store(&launch->progress->cores, cores);
 
-  /* The race checker keeps one view of the whole chip. */
-  bool alone = launch->settings.check >= SIM_STRICT;
-  uint32_t threads = alone ? 1 : (uint32_t)sim_min(launch->settings.threads, cores);
+  threads = (uint32_t)sim_min(threads, cores);
   int failure = sim_workers_run(&chip->workers, threads, work, &s);
   if (failure)
     return sim_error_set(launch->error, TANTO_OUT_OF_MEMORY,

@@ -80,7 +80,7 @@ static uint32_t enter_kernels(field *f) {
 }
 
 tanto_status sim_schedule_seeded(sim_chip *chip) {
-  field f = {chip, chip->launch->settings.schedule};
+  field f = {chip, (uint64_t)chip->launch->settings.schedule};
   f.count = enter_kernels(&f);
   if (f.count == 0) return TANTO_OK;
   f.runners = calloc(f.count, sizeof *f.runners);

@@ -24,6 +24,10 @@ enum {
   SIM_ARGS_STRIDE = 1376,
 };
 
+/* Each processor also has RAM of its own, for its stack and its data. */
+#define SIM_RAM_BASE 0xFFB00000U
+#define SIM_RAM_BYTES 0x50000U
+
 typedef struct sim_xy {
   uint32_t x, y;
 } sim_xy;
@@ -41,6 +45,7 @@ typedef struct sim_arch {
   uint32_t l1_bytes;
   uint32_t l1_base; /* the first byte that programs may use */
   uint32_t cb_count;
+  bool has_timing_model;
   uint8_t l1_bank_core[SIM_MAX_CORES];
 } sim_arch;
 

@@ -79,7 +79,7 @@ function make.Recorder()
   launch "void kernel() {}"
   return recorder
 end
-function make.Facts()
+function make.Counts()
   local report = require "tanto.report"
   local new, facts = report.new, nil
   report.new = function(totals, given)
@@ -136,7 +136,7 @@ local ARGUMENTS = {
   ["Queue:enqueue_program"] = make.Program,
   ["Remains:l1"] = function() return 0, 0, 64 end,
   ["Remains:slot"] = function() return 0, 0 end,
-  ["Facts:source"] = function() return "reader", "tanto:ops/walk.h" end,
+  ["Counts:source"] = function() return "reader", "tanto:ops/walk.h" end,
   ["Recorder:write_page"] = function() return "" end,
 }
 

@@ -13,7 +13,9 @@ static const tanto_limits no_limits = {
 
 host_caller *host_caller_create(void) {
   host_caller *caller = malloc(sizeof *caller);
-  if (caller) *caller = (host_caller){.references = 1, .limits = no_limits};
+  if (caller)
+    *caller = (host_caller){
+        .references = 1, .traces.lock = PTHREAD_MUTEX_INITIALIZER, .limits = no_limits};
   return caller;
 }
 

@@ -1,12 +1,13 @@
-/* On whose behalf the runtime works: a Lua state, with its limits. A plain C host is no caller, and
-   has none. Each check returns TANTO_OK, or reports TANTO_DENIED. */
+/* On whose behalf the runtime works: a Lua state, with its limits, settings and recording. A plain
+ * C host is no caller, and has no limits. Each check returns TANTO_OK, or reports TANTO_DENIED. */
 #ifndef HOST_CALLER_H
 #define HOST_CALLER_H
 
 #include <stdatomic.h>
 
 #include "sim/base/error.h"
-#include "tanto.h"
+#include "sim/observers/timing/trace.h"
+#include "src/base/settings.h"
 
 /* It outlives its state for as long as something is charged to it or queued for it. */
 typedef struct host_caller {
@@ -16,8 +17,12 @@ typedef struct host_caller {
   _Atomic uint64_t charged;
   _Atomic uint64_t memory_limit; /* that of `limits`, for other threads */
 
+  sim_trace_sink traces;
+  struct host_recording *recording; /* the open one, under the lock of `traces` */
+
   /* Only for the state's own thread. */
   tanto_limits limits;
+  host_choices settings;
   tanto_callbacks callbacks;
   bool has_callbacks;
   bool over_memory_limit; /* that was the cause of the last refusal */

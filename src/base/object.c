@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "src/objects/device.h"
+const char *tanto_version(void) { return TANTO_VERSION; }
 
 static _Thread_local sim_error last_error;
 
@@ -72,32 +72,14 @@ void host_release(void *object) {
   }
 }
 
-#define COUNTED(name)                                                                       \
-  tanto_##name *tanto_##name##_retain(tanto_##name *handle) { return host_retain(handle); } \
-  void tanto_##name##_release(tanto_##name *handle) { host_release(handle); }
-COUNTED(device)
-COUNTED(program)
-COUNTED(grid)
-COUNTED(global)
-COUNTED(local)
-COUNTED(pipe)
-COUNTED(semaphore)
-COUNTED(kernel)
-COUNTED(queue)
-COUNTED(request)
-
-tanto_status host_check_open(const void *object) {
-  const tanto_device *device = ((const host_object *)object)->device;
-  if (!device || !atomic_load(&device->closed)) return TANTO_OK;
-  return host_fail(TANTO_CLOSED, "the device was closed: open it again, and make its objects anew");
-}
-
-tanto_status host_check_same_device(const void *object, const void *other,
-                                    const char *other_class) {
-  HOST_TRY(host_check_open(other));
-  if (((const host_object *)object)->device == ((const host_object *)other)->device)
-    return TANTO_OK;
-  return host_fail(TANTO_BAD_ARGUMENT, "the %s belongs to another device", other_class);
+tanto_status host_check_reserved(const uint64_t *words, size_t count, const char *what) {
+  for (size_t i = 0; i < count; i++)
+    if (words[i])
+      return host_fail(TANTO_BAD_ARGUMENT,
+                       "the reserved part of the %s is not zero: zero the struct, or use a library "
+                       "as new as its header (this one is " TANTO_VERSION ")",
+                       what);
+  return TANTO_OK;
 }
 
 tanto_status host_check_enum(const char *what, const char *const *names, unsigned value) {

@@ -43,15 +43,11 @@ void *host_allocate(size_t count, size_t bytes);
     }                                                                        \
   } while (0)
 
-/* The object exists, and its device is open. */
-#define HOST_USE(object)               \
-  do {                                 \
-    HOST_NEED(object);                 \
-    HOST_TRY(host_check_open(object)); \
-  } while (0)
+/* A field from a later release would otherwise be ignored. */
+#define HOST_KNOWN(options, what) \
+  HOST_TRY(host_check_reserved((options)->reserved, SIM_COUNT((options)->reserved), what))
+tanto_status host_check_reserved(const uint64_t *words, size_t count, const char *what);
 
-tanto_status host_check_open(const void *object);
-tanto_status host_check_same_device(const void *object, const void *other, const char *other_class);
 /* For an enum's value, against its list of names. */
 tanto_status host_check_enum(const char *what, const char *const *names, unsigned value);
 

@@ -68,8 +68,7 @@ static bool parse_schedule(host_settings *settings, const char *text) {
   bool off = strcmp(text, "off") == 0 || strcmp(text, "false") == 0;
   uint64_t seed = 0;
   if (!off && strcmp(text, "0") != 0 && !parse_count(text, INT64_MAX, &seed)) return false;
-  settings->launch.scheduled = !off;
-  settings->launch.schedule = seed;
+  settings->launch.schedule = off ? SIM_UNSCHEDULED : (int64_t)seed;
   return true;
 }
 
@@ -80,22 +79,22 @@ static bool parse_profile(host_settings *settings, const char *text) {
   return word >= 0;
 }
 
+#define OWN(field) offsetof(host_settings, launch.field), sizeof((host_settings){0}.launch.field)
+
 const host_setting host_setting_table[] = {
     {"arch", "wormhole or blackhole", parse_arch},
     {"threads", "a whole number from 1 to 4096", parse_threads},
-    {"step_limit", "a whole number of instructions, 1 or more", parse_step_limit},
-    {"check", "basic, strict or pedantic", parse_check},
-    {"allow", "none, or codes of the sanitizer's findings joined by commas", parse_allow},
-    {"schedule", "a whole number as the seed, or off", parse_schedule},
-    {"profile", "true or false", parse_profile},
+    {"step_limit", "a whole number of instructions, 1 or more", parse_step_limit, OWN(step_limit)},
+    {"check", "basic, strict or pedantic", parse_check, OWN(check)},
+    {"allow", "none, or codes of the sanitizer's findings joined by commas", parse_allow,
+     OWN(allowed)},
+    {"schedule", "a whole number as the seed, or off", parse_schedule, OWN(schedule)},
+    {"profile", "true or false", parse_profile, OWN(profile)},
     {NULL},
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards all below */
-static struct state {
-  host_settings values;
-  bool settled[SIM_COUNT(host_setting_table)]; /* its variable was read, or overridden */
-} current;
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static host_choices of_process; /* a setting counts as made once its variable has been read */
 
 static uint32_t usable_cpus(void) {
   cpu_set_t set;
@@ -104,17 +103,19 @@ static uint32_t usable_cpus(void) {
 
 static void lock_settings(void) {
   pthread_mutex_lock(&lock);
-  if (current.values.arch) return;
-  current.values =
-      (host_settings){&sim_archs[0], {.threads = usable_cpus(), .step_limit = 1000000000}};
+  if (of_process.values.arch) return;
+  of_process.values = (host_settings){
+      &sim_archs[0],
+      {.threads = usable_cpus(), .step_limit = 1000000000, .schedule = SIM_UNSCHEDULED}};
 }
 
-static tanto_status apply(size_t index, const char *shown_name, const char *value) {
+static tanto_status choose(host_choices *choices, size_t index, const char *shown_name,
+                           const char *value) {
   const host_setting *setting = &host_setting_table[index];
-  if (!setting->parse(&current.values, value))
+  if (!setting->parse(&choices->values, value))
     return host_fail(TANTO_BAD_ARGUMENT, "%s is '%s', but must be %s", shown_name, value,
                      setting->values);
-  current.settled[index] = true;
+  choices->made |= 1U << index;
   return TANTO_OK;
 }
 
@@ -124,25 +125,33 @@ static tanto_status read_variable(size_t index) {
   for (char *c = variable; *c; c++)
     if (*c >= 'a' && *c <= 'z') *c -= 'a' - 'A';
   const char *value = getenv(variable);
-  if (value && *value) return apply(index, variable, value);
-  current.settled[index] = true;
+  if (value && *value) return choose(&of_process, index, variable, value);
+  of_process.made |= 1U << index;
   return TANTO_OK;
 }
 
 tanto_status host_settings_get(host_settings *out) {
+  const host_choices *own =
+      host_current_caller ? &host_current_caller->settings : &(host_choices){0};
   tanto_status status = TANTO_OK;
   lock_settings();
   for (size_t i = 0; host_setting_table[i].name && status == TANTO_OK; i++)
-    if (!current.settled[i]) status = read_variable(i);
-  *out = current.values;
+    if (!((of_process.made | own->made) >> i & 1)) status = read_variable(i);
+  *out = of_process.values;
   pthread_mutex_unlock(&lock);
+  for (size_t i = 0; host_setting_table[i].name; i++) {
+    size_t offset = host_setting_table[i].offset, bytes = host_setting_table[i].bytes;
+    if (own->made >> i & 1)
+      memcpy((char *)out + offset, (const char *)&own->values + offset, bytes);
+  }
   return status;
 }
 
-static tanto_status change(const char *name, const char *value) {
+static tanto_status change(host_choices *shared, host_choices *own, tanto_define to) {
   for (size_t i = 0; host_setting_table[i].name; i++)
-    if (strcmp(host_setting_table[i].name, name) == 0) return apply(i, name, value);
-  host_fail(TANTO_BAD_ARGUMENT, "there is no setting '%s'; there are", name);
+    if (strcmp(host_setting_table[i].name, to.name) == 0)
+      return choose(own && host_setting_table[i].bytes ? own : shared, i, to.name, to.value);
+  host_fail(TANTO_BAD_ARGUMENT, "there is no setting '%s'; there are", to.name);
   for (size_t i = 0; host_setting_table[i].name; i++)
     sim_text_add(&host_error()->message, "%s %s", i ? "," : "", host_setting_table[i].name);
   return TANTO_BAD_ARGUMENT;
@@ -150,12 +159,14 @@ static tanto_status change(const char *name, const char *value) {
 
 tanto_status host_configure(const tanto_define *changes, size_t count) {
   HOST_TRY(host_may_configure());
+  host_caller *caller = host_current_caller;
   tanto_status status = TANTO_OK;
   lock_settings();
-  struct state before = current;
+  host_choices shared = of_process, own = caller ? caller->settings : (host_choices){0};
   for (size_t i = 0; i < count && status == TANTO_OK; i++)
-    status = change(changes[i].name, changes[i].value);
-  if (status != TANTO_OK) current = before;
+    status = change(&shared, caller ? &own : NULL, changes[i]);
+  if (status == TANTO_OK) of_process = shared;
+  if (status == TANTO_OK && caller) caller->settings = own;
   pthread_mutex_unlock(&lock);
   return status;
 }

@@ -1,4 +1,4 @@
-/* The process's settings: defaults, then TANTO_NAME variables, then tanto_configure. */
+/* Settings: the defaults, then TANTO_NAME variables, then tanto_configure, then a caller's own. */
 #ifndef HOST_SETTINGS_H
 #define HOST_SETTINGS_H
 
@@ -10,16 +10,23 @@ typedef struct host_settings {
   sim_settings launch;
 } host_settings;
 
+typedef struct host_choices {
+  host_settings values;
+  uint32_t made; /* the set of those that count, by their rows */
+} host_choices;
+
 typedef struct host_setting {
   const char *name;
   const char *values; /* completes "it must be ..." */
   bool (*parse)(host_settings *settings, const char *text);
+  size_t offset, bytes; /* of its value; 0 for a setting that only the process has */
 } host_setting;
 
 /* Ended by a row without a name. */
 extern const host_setting host_setting_table[];
 
-/* Fails while a variable holds a value that is not valid, and that nothing has overridden. */
+/* The current caller's. Fails while a variable holds a value that is not valid, and that nothing
+ * has overridden. */
 tanto_status host_settings_get(host_settings *out);
 /* Makes all the changes, or none. */
 tanto_status host_configure(const tanto_define *changes, size_t count);

@@ -5,25 +5,25 @@
 #include <string.h>
 
 #include "src/launch/deadline.h"
+#include "src/launch/kept_postmortems.h"
 #include "src/launch/snapshot.h"
-#include "src/reports/postmortem.h"
 
 static const double TICK_SECONDS = 0.05, SPIN_SECONDS = 200e-6;
 
 /* A queue's thread that drops the last reference to the device must not touch it again. */
 static _Thread_local bool device_is_gone;
 
-static void lock(const tanto_queue *queue) {
-  pthread_mutex_lock(&queue->object.device->queue_lock);
-}
-static void unlock(const tanto_queue *queue) {
-  pthread_mutex_unlock(&queue->object.device->queue_lock);
+static pthread_mutex_t *lock_of(const tanto_queue *queue) {
+  return &host_opened(queue->object.device)->queue_lock;
 }
 
+static void lock(const tanto_queue *queue) { pthread_mutex_lock(lock_of(queue)); }
+static void unlock(const tanto_queue *queue) { pthread_mutex_unlock(lock_of(queue)); }
+
 void host_queues_init(tanto_device *device) {
-  device->queue_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+  host_opened(device)->queue_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
   for (uint32_t id = 0; id < HOST_QUEUES; id++) {
-    tanto_queue *queue = &device->queues[id];
+    tanto_queue *queue = &host_opened(device)->queues[id];
     queue->object = (host_object){.owner = &device->object, .device = device};
     queue->id = id;
     queue->wake = queue->settled = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
@@ -46,7 +46,7 @@ static tanto_status report_dropped(const tanto_request *request, sim_error *erro
 
 static bool can_start(const tanto_queue *queue) {
   const tanto_request *request = queue->first;
-  return request && (!queue->object.device->chip_busy || will_be_dropped(request) ||
+  return request && (!host_opened(queue->object.device)->chip_busy || will_be_dropped(request) ||
                      !host_request_needs_chip(request));
 }
 
@@ -55,7 +55,7 @@ static tanto_status run_first(tanto_queue *queue, sim_error *error) {
   tanto_request *request = queue->first;
   if (will_be_dropped(request)) return report_dropped(request, error);
   bool needs_chip = host_request_needs_chip(request);
-  device->chip_busy |= needs_chip;
+  host_opened(device)->chip_busy |= needs_chip;
   if (request->snapshot) host_postmortems_make_way(device, request->caller);
   unlock(queue);
   tanto_status status = host_request_run(request, error);
@@ -63,9 +63,10 @@ static tanto_status run_first(tanto_queue *queue, sim_error *error) {
   if (request->snapshot)
     host_postmortems_add(device, request->caller, request->snapshot->postmortem);
   if (needs_chip) {
-    device->chip_busy = false;
+    host_opened(device)->chip_busy = false;
     for (uint32_t id = 0; id < HOST_QUEUES; id++)
-      if (device->queues[id].first) pthread_cond_signal(&device->queues[id].wake);
+      if (host_opened(device)->queues[id].first)
+        pthread_cond_signal(&host_opened(device)->queues[id].wake);
   }
   return status;
 }
@@ -92,7 +93,7 @@ static void *serve(void *data) {
   for (;;) {
     lock(queue);
     while (!can_start(queue) && !(queue->stopping && !queue->first))
-      pthread_cond_wait(&queue->wake, &queue->object.device->queue_lock);
+      pthread_cond_wait(&queue->wake, lock_of(queue));
     tanto_request *request = queue->first;
     if (!request) break;
     tanto_status status = run_first(queue, error);
@@ -144,8 +145,8 @@ bool host_queue_watch(tanto_request *request, double seconds) {
   struct timespec deadline = host_time_after(seconds);
   lock(queue);
   while (!atomic_load(&request->done) &&
-         pthread_cond_clockwait(&queue->settled, &queue->object.device->queue_lock, CLOCK_MONOTONIC,
-                                &deadline) == 0) {}
+         pthread_cond_clockwait(&queue->settled, lock_of(queue), CLOCK_MONOTONIC, &deadline) == 0) {
+  }
   unlock(queue);
   return atomic_load(&request->done);
 }
@@ -243,17 +244,17 @@ tanto_status tanto_queue_cancel(tanto_queue *queue) {
 
 void host_queues_stop(tanto_device *device) {
   bool had_thread[HOST_QUEUES];
-  pthread_mutex_lock(&device->queue_lock);
+  pthread_mutex_lock(&host_opened(device)->queue_lock);
   for (uint32_t id = 0; id < HOST_QUEUES; id++) {
-    tanto_queue *queue = &device->queues[id];
+    tanto_queue *queue = &host_opened(device)->queues[id];
     had_thread[id] = queue->has_thread;
     queue->has_thread = false;
     queue->stopping = true;
     cancel(queue, true, NULL);
   }
-  pthread_mutex_unlock(&device->queue_lock);
+  pthread_mutex_unlock(&host_opened(device)->queue_lock);
   for (uint32_t id = 0; id < HOST_QUEUES; id++) {
-    pthread_t thread = device->queues[id].thread;
+    pthread_t thread = host_opened(device)->queues[id].thread;
     if (!had_thread[id]) continue;
     if (pthread_equal(thread, pthread_self())) {
       device_is_gone = true;
@@ -272,21 +273,23 @@ static bool has_console_request(const tanto_queue *queue) {
 
 void host_queues_tell_lost_failures(tanto_device *device) {
   struct timespec end = host_time_after(HOST_CLOSING_SECONDS);
-  pthread_mutex_lock(&device->queue_lock);
-  for (tanto_queue *queue = device->queues; queue < device->queues + HOST_QUEUES; queue++) {
+  pthread_mutex_lock(&host_opened(device)->queue_lock);
+  for (tanto_queue *queue = host_opened(device)->queues;
+       queue < host_opened(device)->queues + HOST_QUEUES; queue++) {
     while (has_console_request(queue) &&
-           pthread_cond_clockwait(&queue->settled, &device->queue_lock, CLOCK_MONOTONIC, &end) ==
-               0) {}
+           pthread_cond_clockwait(&queue->settled, &host_opened(device)->queue_lock,
+                                  CLOCK_MONOTONIC, &end) == 0) {}
     for (const host_failure *failure = queue->failures; failure; failure = failure->next)
       if (failure->for_console) host_warn_of_lost_failure(&host_console, &failure->error);
   }
-  pthread_mutex_unlock(&device->queue_lock);
+  pthread_mutex_unlock(&host_opened(device)->queue_lock);
 }
 
 void host_queues_destroy(tanto_device *device) {
   host_queues_stop(device);
   for (uint32_t id = 0; id < HOST_QUEUES; id++) {
-    for (host_failure *failure = device->queues[id].failures, *next; failure; failure = next) {
+    for (host_failure *failure = host_opened(device)->queues[id].failures, *next; failure;
+         failure = next) {
       next = failure->next;
       free(failure);
     }
@@ -298,7 +301,7 @@ tanto_status tanto_queue_create(tanto_device *device, uint32_t id, tanto_queue *
   HOST_NEED(out);
   if (id >= HOST_QUEUES)
     return host_fail(TANTO_BAD_ARGUMENT, "there is no queue %u: a device has 0 and 1", id);
-  *out = host_retain(&device->queues[id]);
+  *out = host_retain(&host_opened(device)->queues[id]);
   return TANTO_OK;
 }
 

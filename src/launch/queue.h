@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "src/launch/request.h"
+#include "src/objects/device.h"
 
 /* A failed non-blocking request, until a blocking call of the same caller collects it: one script's
    mistake is not another's. This is a copy, since a request keeps the device alive. */
@@ -27,6 +28,21 @@ struct tanto_queue {
 
   struct host_failure *failures; /* at most one for each caller */
 };
+
+enum { HOST_QUEUES = 2 };
+
+/* Every tanto_device is the start of one of these. */
+typedef struct host_open_device {
+  tanto_device device;
+  tanto_queue queues[HOST_QUEUES];
+  pthread_mutex_t queue_lock; /* guards both queues, and all below */
+  bool chip_busy;             /* a request is using the cores or their L1 */
+  struct host_postmortem *postmortems;
+} host_open_device;
+
+static inline host_open_device *host_opened(tanto_device *device) {
+  return (host_open_device *)device;
+}
 
 void host_queues_init(tanto_device *device);
 /* Cancels all requests, and ends the threads. */

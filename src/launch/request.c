@@ -7,6 +7,7 @@
 #include "sim/observers/check/written.h"
 #include "src/base/settings.h"
 #include "src/launch/deadline.h"
+#include "src/launch/queue.h"
 #include "src/launch/snapshot.h"
 #include "src/reports/counts.h"
 
@@ -24,7 +25,7 @@ static void destroy(void *object) {
   sim_warnings_free(&request->report);
   free(request->failure);
   host_caller_release(request->caller);
-  host_release(request->facts);
+  host_release(request->counts);
 }
 
 bool host_request_needs_chip(const tanto_request *request) {
@@ -35,13 +36,13 @@ bool host_request_needs_chip(const tanto_request *request) {
 static tanto_status run_launch(tanto_request *request, sim_error *error) {
   /* The reports of the launches ahead of it may have used up the caller's memory. */
   if (!request->blocking)
-    HOST_TRY(host_charge_to(request->caller, sizeof(host_facts), &request->object.charge));
+    HOST_TRY(host_charge_to(request->caller, sizeof(host_counts), &request->object.charge));
   host_deadline deadline;
   HOST_TRY(host_deadline_start(&deadline, request->seconds_allowed, &request->cancelled, error));
   atomic_store(&request->started, sim_now());
   request->snapshot->launch.progress = &request->progress;
-  tanto_status status =
-      host_snapshot_run(request->snapshot, &request->cancelled, &request->report, error);
+  tanto_status status = host_snapshot_run(request->snapshot, request->caller, &request->cancelled,
+                                          &request->report, error);
   return host_deadline_end(&deadline, status, error);
 }
 
@@ -69,8 +70,8 @@ tanto_status host_request_run(tanto_request *request, sim_error *error) {
 
 /* The launch has had its effects, so its report is kept even past the caller's limit. */
 static void keep_report(tanto_request *request) {
-  host_facts *facts = request->facts = host_retain(request->snapshot->facts);
-  if (facts) host_overdraw(request->caller, host_facts_bytes(facts), &facts->object.charge);
+  host_counts *counts = request->counts = host_retain(request->snapshot->counts);
+  if (counts) host_overdraw(request->caller, host_counts_bytes(counts), &counts->object.charge);
   for (size_t i = 0; i < request->report.warning_count; i++)
     host_overdraw(request->caller, strlen(request->report.warnings[i].message),
                   &request->object.charge);

@@ -6,8 +6,6 @@
 #include "src/base/caller.h"
 #include "src/base/object.h"
 
-typedef struct host_snapshot host_snapshot;
-
 struct tanto_request {
   host_object object;
   enum { HOST_READ, HOST_WRITE, HOST_LAUNCH, HOST_FINISH } kind;
@@ -25,7 +23,7 @@ struct tanto_request {
   void *host_array;
   size_t bytes;
   sim_settings settings; /* of a read, as when it was enqueued */
-  host_snapshot *snapshot;
+  struct host_snapshot *snapshot;
   struct host_failure *failure; /* where the queue notes it, should it fail unwatched */
 
   atomic_bool cancelled, done;
@@ -34,7 +32,7 @@ struct tanto_request {
   tanto_status status;
   sim_error *error; /* NULL on success, or if there was no memory for it */
   tanto_report report;
-  struct host_facts *facts; /* the rest of the report */
+  struct host_counts *counts; /* the rest of the report */
 };
 
 /* Whether it needs the cores or their L1, which requests of the two queues must not share. */

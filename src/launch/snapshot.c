@@ -86,13 +86,13 @@ void host_snapshot_free(host_snapshot *snapshot) {
   free(snapshot->backings);
   free(snapshot->launch.cbs);
   free(snapshot->launch.semaphores);
-  host_release(snapshot->facts);
+  host_release(snapshot->counts);
   host_release(snapshot->postmortem);
   host_release(snapshot->program);
   free(snapshot);
 }
 
-tanto_status host_snapshot_run(host_snapshot *snapshot, atomic_bool *cancelled,
+tanto_status host_snapshot_run(host_snapshot *snapshot, host_caller *caller, atomic_bool *cancelled,
                                tanto_report *report, sim_error *error) {
   sim_chip *chip = &snapshot->program->object.device->chip;
   if (sim_memory_l1_floor(&chip->memory) < snapshot->launch.l1_top) {
@@ -106,5 +106,5 @@ tanto_status host_snapshot_run(host_snapshot *snapshot, atomic_bool *cancelled,
   snapshot->launch.cancelled = cancelled;
   snapshot->launch.report = report;
   snapshot->launch.error = error;
-  return host_run_and_record(chip, snapshot);
+  return host_run_and_record(chip, snapshot, caller);
 }

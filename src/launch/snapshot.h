@@ -4,14 +4,14 @@
 
 #include "src/objects/args.h"
 
-struct host_snapshot {
+typedef struct host_snapshot {
   tanto_program *program;
   sim_launch launch;
   host_args *args[SIM_MAX_CORES][SIM_KERNEL_KINDS];
   host_object **backings;             /* for each pipe, the persistent buffer under it, or NULL */
-  struct host_facts *facts;           /* once it has succeeded */
+  struct host_counts *counts;         /* once it has succeeded */
   struct host_postmortem *postmortem; /* once it has failed */
-};
+} host_snapshot;
 
 /* The callbacks must outlast the snapshot. */
 tanto_status host_snapshot_take(tanto_program *program, tanto_callbacks *callbacks,
@@ -19,7 +19,7 @@ tanto_status host_snapshot_take(tanto_program *program, tanto_callbacks *callbac
 void host_snapshot_free(host_snapshot *snapshot);
 
 /* The caller has the chip to itself. */
-tanto_status host_snapshot_run(host_snapshot *snapshot, atomic_bool *cancelled,
+tanto_status host_snapshot_run(host_snapshot *snapshot, host_caller *caller, atomic_bool *cancelled,
                                tanto_report *report, sim_error *error);
 
 #endif

@@ -2,9 +2,6 @@
 
 #include <stdlib.h>
 
-const char *const host_arg_type_names[] = {"integer", "float",     "global", "local",
-                                           "pipe",    "semaphore", NULL};
-
 host_args *host_args_new(size_t items, size_t words) {
   size_t bytes =
       sizeof(host_args) + items * (sizeof(sim_arg) + sizeof(void *)) + words * sizeof(uint32_t);

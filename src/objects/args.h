@@ -2,6 +2,7 @@
 #ifndef HOST_ARGS_H
 #define HOST_ARGS_H
 
+#include "src/compile/tanto/compiler.h"
 #include "src/objects/program.h"
 
 typedef struct host_args {
@@ -26,8 +27,5 @@ tanto_status host_args_add_item(host_args *args, const tanto_program *program, c
 static inline void host_args_add_word(host_args *args, uint32_t word) {
   args->words[args->sim.word_count++] = word;
 }
-
-/* By tanto_arg_type. */
-extern const char *const host_arg_type_names[];
 
 #endif

@@ -2,9 +2,7 @@
 #define HOST_DEVICE_H
 
 #include "sim/chip/chip.h"
-#include "src/launch/queue.h"
-
-enum { HOST_QUEUES = 2 };
+#include "src/base/object.h"
 
 struct tanto_platform {
   host_object object;
@@ -14,12 +12,17 @@ struct tanto_device {
   host_object object;
   atomic_bool closed;
   sim_chip chip;
-  tanto_queue queues[HOST_QUEUES];
-  pthread_mutex_t queue_lock; /* guards both queues, and all below */
-  bool chip_busy;             /* a request is using the cores or their L1 */
-  struct host_postmortem *postmortems;
 };
 
+/* The object exists, and its device is open. */
+#define HOST_USE(object)               \
+  do {                                 \
+    HOST_NEED(object);                 \
+    HOST_TRY(host_check_open(object)); \
+  } while (0)
+
+tanto_status host_check_open(const void *object);
+tanto_status host_check_same_device(const void *object, const void *other, const char *other_class);
 static inline const sim_arch *host_arch(const void *object) {
   return ((const host_object *)object)->device->chip.arch;
 }

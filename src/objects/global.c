@@ -70,6 +70,7 @@ static tanto_status fit_blocks(const tanto_shard *spec, uint64_t down, uint64_t 
 
 static tanto_status lay_out_shards(const sim_arch *arch, sim_buffer *buffer,
                                    const tanto_shard *spec) {
+  HOST_KNOWN(spec, "tanto_shard");
   HOST_TRY(host_check_enum("shard strategy", host_strategy_names, spec->strategy));
   HOST_TRY(host_check_enum("shard orientation", host_orientation_names, spec->orientation));
   HOST_TRY(host_cores_of(arch, spec->ranges, spec->range_count, &buffer->cores));
@@ -114,6 +115,7 @@ tanto_status tanto_global_create_with(tanto_device *device, tanto_data_format fo
                                       const tanto_global_options *options, tanto_global **out) {
   HOST_USE(device);
   HOST_NEED(options);
+  HOST_KNOWN(options, "tanto_global_options");
   HOST_NEED(out);
   HOST_TRY(host_check_elements(format, size, "size"));
   HOST_TRY(host_check_enum("memory", host_memory_names, options->memory));

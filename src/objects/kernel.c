@@ -8,10 +8,9 @@
 
 const char *const host_kernel_format_names[] = {"tanto", "metal", "lua", NULL};
 
-static const host_backend *const backends[TANTO_FORMAT_LUA + 1] = {
+const host_backend *host_backends[TANTO_FORMAT_LUA + 1] = {
     [TANTO_FORMAT_TANTO] = &host_tanto_backend,
     [TANTO_FORMAT_METAL] = &host_metal_backend,
-    [TANTO_FORMAT_LUA] = &host_lua_backend,
 };
 
 void host_kernel_clear_args(tanto_kernel *kernel) {
@@ -105,7 +104,7 @@ tanto_status host_kernel_create(const host_backend *backend, tanto_program *prog
                            .grid = grid,
                            .kind = kind,
                            .format = format,
-                           .backend = backend ? backend : backends[format]};
+                           .backend = backend ? backend : host_backends[format]};
   tanto_status status = load(kernel, path, options ? options : &no_options);
   if (status == TANTO_OK) {
     pthread_mutex_lock(&program->lock);
@@ -154,6 +153,7 @@ tanto_status host_kernel_set_args(tanto_kernel *kernel, const sim_cores *cores,
                      kernel->path, at.x, at.y);
   }
   for (size_t i = 0; i < count; i++) {
+    HOST_KNOWN(&args[i], "tanto_arg");
     HOST_TRY(host_check_enum("type of argument", host_arg_type_names, args[i].type));
     if (args[i].type >= TANTO_ARG_GLOBAL) HOST_NEED(args[i].global);
   }

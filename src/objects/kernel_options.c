@@ -60,6 +60,7 @@ static tanto_status check_list(const void *list, size_t count, const char *what)
 }
 
 static tanto_status check_options(const tanto_kernel_options *options) {
+  HOST_KNOWN(options, "tanto_kernel_options");
   if ((unsigned)options->noc > TANTO_NOC_1)
     return host_fail(TANTO_BAD_ARGUMENT, "%u is not a tanto_noc", options->noc);
   HOST_TRY(check_list(options->compile_args, options->compile_arg_count, "compile arguments"));

@@ -5,6 +5,7 @@
 
 #include "src/base/caller.h"
 #include "src/compile/metal/cache.h"
+#include "src/objects/kernel.h"
 
 /* Launches point at these, so they last as long as the kernel. */
 typedef struct variant {
@@ -13,36 +14,21 @@ typedef struct variant {
   struct variant *next;
 } variant;
 
-typedef struct metal_kernel {
-  host_source source;
-  variant *variants;
-} metal_kernel;
-
+/* A kernel's `compiled` is its newest variant. */
 static tanto_status load(tanto_kernel *kernel, const host_source *source) {
   HOST_TRY(host_may_run_compiler());
   HOST_TRY(metal_check_defines(&kernel->options));
-  metal_kernel *metal = kernel->compiled = host_allocate(1, sizeof *metal);
-  if (!metal) return TANTO_OUT_OF_MEMORY;
-  metal_bytes path = {0}, text = {0};
-  metal_print(&path, "%s", source->path);
-  metal_add(&text, source->text, source->bytes);
-  metal->source = (host_source){.path = path.at, .text = text.at, .bytes = text.size};
-  HOST_TRY(metal_check(&path));
-  HOST_TRY(metal_check(&text));
-  kernel->file = metal->source.path;
+  kernel->file = source->path;
   kernel->no_args = host_args_new(0, 0);
   return kernel->no_args ? TANTO_OK : TANTO_OUT_OF_MEMORY;
 }
 
 static void unload(void *compiled) {
-  metal_kernel *metal = compiled;
-  for (variant *v = metal->variants, *next; v; v = next) {
+  for (variant *v = compiled, *next; v; v = next) {
     next = v->next;
     sim_code_release(v->config.code);
     free(v);
   }
-  host_source_free(&metal->source);
-  free(metal);
 }
 
 /* A buffer that only the kernel's other cores have counts too, so that they can share its code. */
@@ -59,29 +45,29 @@ static metal_formats formats_on(const tanto_kernel *kernel, uint32_t core) {
   return formats;
 }
 
-static tanto_status add_variant(const tanto_kernel *kernel, const metal_formats *formats) {
+static tanto_status add_variant(tanto_kernel *kernel, const metal_formats *formats) {
   HOST_TRY(host_may_run_compiler());
-  metal_kernel *metal = kernel->compiled;
   variant *v = host_allocate(1, sizeof *v);
   if (!v) return TANTO_OUT_OF_MEMORY;
-  *v = (variant){*formats, kernel->config, metal->variants};
+  *v = (variant){*formats, kernel->config, kernel->compiled};
   metal_request request;
-  tanto_status status = metal_request_make(kernel, &metal->source, formats, &request);
+  metal_kernel wanted = {host_arch(kernel), kernel->kind,    &kernel->options,
+                         &kernel->config,   &kernel->source, formats};
+  tanto_status status = metal_request_make(&wanted, &request);
   if (status == TANTO_OK) status = metal_compile_cached(&request, &v->config.code);
   metal_request_free(&request);
-  if (status == TANTO_OK) metal->variants = v;
+  if (status == TANTO_OK) kernel->compiled = v;
   else free(v);
   return status;
 }
 
-static tanto_status specialize(const tanto_kernel *kernel, uint32_t core,
+static tanto_status specialize(tanto_kernel *kernel, uint32_t core,
                                const sim_kernel_config **config) {
-  const metal_kernel *metal = kernel->compiled;
   metal_formats formats = formats_on(kernel, core);
-  const variant *v = metal->variants;
+  const variant *v = kernel->compiled;
   while (v && memcmp(&v->formats, &formats, sizeof formats) != 0) v = v->next;
   if (!v) HOST_TRY(add_variant(kernel, &formats));
-  *config = &(v ? v : metal->variants)->config;
+  *config = &(v ? v : (const variant *)kernel->compiled)->config;
   return TANTO_OK;
 }
 

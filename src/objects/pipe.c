@@ -60,6 +60,7 @@ tanto_status tanto_pipe_create_with(tanto_program *program, tanto_grid *grid, ta
   HOST_TRY(host_check_grid(program, grid));
   HOST_TRY(host_program_charge(program, sizeof(tanto_pipe)));
   HOST_NEED(options);
+  HOST_KNOWN(options, "tanto_pipe_options");
   HOST_NEED(out);
   HOST_TRY(host_check_enum("pipe kind", host_pipe_kind_names, kind));
   HOST_TRY(host_check_enum("data format", sim_format_names, format));

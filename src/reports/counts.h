@@ -20,15 +20,15 @@ typedef struct host_region {
   bool borrowed; /* a pipe that lies over another region */
 } host_region;
 
-typedef struct host_core_facts {
+typedef struct host_core_counts {
   uint32_t index;
   uint32_t l1_bytes;
   uint64_t instructions;
   uint64_t noc_bytes[SIM_NOCS][2];
   uint64_t tiles[SIM_UNITS];
-} host_core_facts;
+} host_core_counts;
 
-typedef struct host_facts {
+typedef struct host_counts {
   host_object object;
   const sim_arch *arch;
   uint64_t transfers;
@@ -42,13 +42,13 @@ typedef struct host_facts {
   } * sources; /* likewise */
   size_t source_count;
   uint32_t core_count;
-  host_core_facts cores[]; /* those that ran a kernel */
-} host_facts;
+  host_core_counts cores[]; /* those that ran a kernel */
+} host_counts;
 
 /* Of the launch that has just ended; also fills in its report's totals. NULL without memory. */
-host_facts *host_facts_gather(sim_chip *chip, tanto_program *program);
-bool host_facts_copy_sources(host_facts *facts, tanto_program *program);
+host_counts *host_counts_gather(sim_chip *chip, tanto_program *program);
+bool host_counts_copy_sources(host_counts *counts, tanto_program *program);
 /* Roughly, the host memory that they take. */
-size_t host_facts_bytes(const host_facts *facts);
+size_t host_counts_bytes(const host_counts *counts);
 
 #endif

@@ -6,7 +6,6 @@
 
 #include "sim/chip/fault.h"
 #include "sim/compute/dst.h"
-#include "sim/observers/timing/timing.h"
 #include "sim/schedule/deadlock.h"
 
 enum { MOST_FRAMES = 64, COPY_UNIT = 4096 };
@@ -20,22 +19,12 @@ static void note(FILE *notes, const char *topic, const char *text,
 /* A note belongs to the last "core" or "kernel" before it. */
 #define NOTE(topic, text, ...) note(notes, topic, text, (int64_t[HOST_NOTE_NUMBERS]){__VA_ARGS__})
 
-static size_t callers_of(const sim_kernel *kernel, sim_place *places) {
-  const sim_code_class *class = kernel->config->code->class;
-  if (class->callers) return class->callers(kernel, places, MOST_FRAMES);
-  const rv32_hart *hart = &kernel->hart;
-  size_t count =
-      sim_is_compiled(kernel) ? sim_min(hart->depth, sim_min(RV32_CALLS_KEPT, MOST_FRAMES)) : 0;
-  for (size_t i = 0; i < count; i++)
-    places[i] = sim_locate(kernel, hart->calls[(hart->depth - 1 - i) % RV32_CALLS_KEPT]);
-  return count;
-}
-
 /* Frames without a line are in our own headers, and a site among those is placed at its caller. */
 static void note_stack(FILE *notes, const sim_kernel *kernel) {
   sim_place here = sim_locate(kernel, kernel->site), callers[MOST_FRAMES];
   NOTE("frame", here.file, here.line);
-  size_t count = kernel->state == SIM_LIVE ? callers_of(kernel, callers) : 0;
+  size_t count =
+      kernel->state == SIM_LIVE ? sim_class_of(kernel)->callers(kernel, callers, MOST_FRAMES) : 0;
   for (size_t i = 0, shown = 0; i < count; i++) {
     if (callers[i].line == 0) continue;
     bool is_here =

@@ -35,13 +35,4 @@ uint8_t *host_postmortem_slot(const host_postmortem *postmortem, uint32_t core, 
 /* From the chip that it was taken of, under its owner's memory limit. */
 tanto_status host_postmortem_copy_memory(host_postmortem *postmortem, const sim_chip *chip);
 
-/* inspect.c: a device keeps one for each caller whose last launch failed. */
-
-/* Before and after a caller's launch, with the lock held. Either argument may be NULL. */
-void host_postmortems_make_way(tanto_device *device, const host_caller *caller);
-void host_postmortems_add(tanto_device *device, host_caller *caller, host_postmortem *postmortem);
-void host_postmortems_clear(tanto_device *device);
-/* Gives a reference to the current caller's, with its memory; or else the reason for none. */
-tanto_status host_inspect(tanto_device *device, host_postmortem **out, const char **absent);
-
 #endif

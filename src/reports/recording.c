@@ -2,19 +2,20 @@
 
 #include <string.h>
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the open one */
-static _Atomic(host_recording *) open_recording;
-
 static tanto_status finish_file(const host_recording *recording, host_draft *file) {
   if (recording->launches == 0 && file->has_old) host_draft_discard(file);
   return host_draft_publish(file);
 }
 
 tanto_status host_recording_stop(host_recording *recording) {
-  if (open_recording != recording) return TANTO_OK;
-  pthread_mutex_lock(&lock);
-  open_recording = NULL;
-  pthread_mutex_unlock(&lock);
+  host_caller *owner = recording->owner;
+  if (!owner) return TANTO_OK;
+  pthread_mutex_lock(&owner->traces.lock);
+  owner->recording = NULL;
+  owner->traces.trace = NULL;
+  pthread_mutex_unlock(&owner->traces.lock);
+  recording->owner = NULL;
+  host_caller_release(owner);
   if (recording->trace.file)
     host_draft_add(&recording->trace_file, SIM_TRACE_END, strlen(SIM_TRACE_END));
   return finish_file(recording, &recording->trace_file);
@@ -30,7 +31,7 @@ static void destroy(void *object) {
   host_recording_stop(recording);
   host_draft_discard(&recording->trace_file);
   host_draft_discard(&recording->page_file);
-  for (int i = 0; i < HOST_LAUNCHES_KEPT; i++) host_release(recording->kept[i].facts);
+  for (int i = 0; i < HOST_LAUNCHES_KEPT; i++) host_release(recording->kept[i].counts);
 }
 
 static tanto_status start(host_recording *recording, const char *trace_path,
@@ -40,17 +41,20 @@ static tanto_status start(host_recording *recording, const char *trace_path,
   if (page_path) HOST_TRY(host_draft_open(page, page_path));
   if (trace->real && page->real && strcmp(trace->real, page->real) == 0)
     return host_fail(TANTO_BAD_ARGUMENT, "the trace and the page need different files");
-  pthread_mutex_lock(&lock);
-  bool is_first = !open_recording;
-  if (is_first && trace->file) sim_trace_begin(&recording->trace, trace->file);
-  if (is_first) open_recording = recording;
-  pthread_mutex_unlock(&lock);
-  return is_first ? TANTO_OK : host_fail(TANTO_BAD_ARGUMENT, "a recording is open: close it first");
+  if (trace->file) sim_trace_begin(&recording->trace, trace->file);
+  host_caller *owner = recording->owner = host_caller_retain(host_current_caller);
+  pthread_mutex_lock(&owner->traces.lock);
+  owner->recording = recording;
+  owner->traces.trace = trace->file ? &recording->trace : NULL;
+  pthread_mutex_unlock(&owner->traces.lock);
+  return TANTO_OK;
 }
 
 tanto_status host_recording_start(const char *trace_path, const char *page_path,
                                   host_recording **out) {
   HOST_TRY(host_may_configure());
+  if (host_is_recording(host_current_caller))
+    return host_fail(TANTO_BAD_ARGUMENT, "a recording is open: close it first");
   host_recording *recording = host_new(sizeof *recording, NULL, destroy);
   if (!recording) return TANTO_OUT_OF_MEMORY;
   tanto_status status = start(recording, trace_path, page_path);
@@ -59,28 +63,27 @@ tanto_status host_recording_start(const char *trace_path, const char *page_path,
   return status;
 }
 
-bool host_is_recording(void) { return open_recording != NULL; }
-
-sim_trace *host_recording_lock_trace(void) {
-  pthread_mutex_lock(&lock);
-  host_recording *recording = open_recording;
-  return recording && recording->trace.file ? &recording->trace : NULL;
+bool host_is_recording(host_caller *caller) {
+  if (!caller) return false;
+  pthread_mutex_lock(&caller->traces.lock);
+  bool is_open = caller->recording != NULL;
+  pthread_mutex_unlock(&caller->traces.lock);
+  return is_open;
 }
 
-void host_recording_unlock_trace(void) { pthread_mutex_unlock(&lock); }
-
-static void keep(host_recording *recording, const tanto_report *report, host_facts *facts) {
+static void keep(host_recording *recording, const tanto_report *report, host_counts *counts) {
   struct host_kept_launch *least = recording->kept;
   for (struct host_kept_launch *at = least; at < recording->kept + HOST_LAUNCHES_KEPT; at++)
-    if (least->facts && (!at->facts || at->totals.cycles < least->totals.cycles)) least = at;
+    if (least->counts && (!at->counts || at->totals.cycles < least->totals.cycles)) least = at;
   recording->launches++;
-  if (least->facts && least->totals.cycles >= report->cycles) return;
-  host_release(least->facts);
-  *least = (struct host_kept_launch){recording->launches, *report, host_retain(facts)};
+  if (least->counts && least->totals.cycles >= report->cycles) return;
+  host_release(least->counts);
+  *least = (struct host_kept_launch){recording->launches, *report, host_retain(counts)};
 }
 
-void host_recording_offer(const tanto_report *report, host_facts *facts) {
-  pthread_mutex_lock(&lock);
-  if (open_recording) keep(open_recording, report, facts);
-  pthread_mutex_unlock(&lock);
+void host_recording_offer(host_caller *caller, const tanto_report *report, host_counts *counts) {
+  if (!caller) return;
+  pthread_mutex_lock(&caller->traces.lock);
+  if (caller->recording) keep(caller->recording, report, counts);
+  pthread_mutex_unlock(&caller->traces.lock);
 }

@@ -1,5 +1,5 @@
-/* While a recording is open, each launch of the process is profiled and streamed to its trace, and
-   the longest ones are kept for a page. One is open at a time. */
+/* While a recording is open, each launch of its caller is profiled and streamed to its trace, and
+   the longest ones are kept for a page. A caller has one open at a time. */
 #ifndef HOST_RECORDING_H
 #define HOST_RECORDING_H
 
@@ -11,17 +11,18 @@ enum { HOST_LAUNCHES_KEPT = 8 };
 
 typedef struct host_recording {
   host_object object;
+  host_caller *owner;               /* NULL once it has stopped */
   host_draft trace_file, page_file; /* either may not be open */
   sim_trace trace;
   uint64_t launches;
   struct host_kept_launch {
     uint64_t number;     /* from 1 */
-    tanto_report totals; /* what it points to outside `facts` is gone */
-    host_facts *facts;   /* NULL for a free place */
+    tanto_report totals; /* what it points to outside `counts` is gone */
+    host_counts *counts; /* NULL for a free place */
   } kept[HOST_LAUNCHES_KEPT];
 } host_recording;
 
-/* Either path may be NULL. A recording of no launches replaces no file. */
+/* For the current caller. Either path may be NULL. A recording of no launches replaces no file. */
 tanto_status host_recording_start(const char *trace_path, const char *page_path,
                                   host_recording **out);
 /* Fails if the trace could not be written. Does nothing the second time. */
@@ -30,10 +31,7 @@ tanto_status host_recording_stop(host_recording *recording);
 tanto_status host_recording_write_page(host_recording *recording, const char *page, size_t bytes);
 
 /* For launches. */
-bool host_is_recording(void);
-/* NULL if there is none; unlock it all the same. */
-sim_trace *host_recording_lock_trace(void);
-void host_recording_unlock_trace(void);
-void host_recording_offer(const tanto_report *report, host_facts *facts);
+bool host_is_recording(host_caller *caller);
+void host_recording_offer(host_caller *caller, const tanto_report *report, host_counts *counts);
 
 #endif

@@ -149,7 +149,10 @@ static tanto_status bind(const tanto_kernel *kernel, const tanto_arg *args, size
   return status;
 }
 
-const host_backend host_lua_backend = {.load = load_text, .bind = bind};
+__attribute__((constructor)) static void enter_backend(void) {
+  static const host_backend for_text = {.load = load_text, .bind = bind};
+  host_backends[TANTO_FORMAT_LUA] = &for_text;
+}
 
 const host_backend *lk_take_function(lua_State *L, int index, const char **path,
                                      tanto_kernel_options *options) {

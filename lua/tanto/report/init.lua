@@ -8,7 +8,7 @@ local report = {}
 ---@alias tanto.TileCounts { unpack: integer, fpu: integer, sfpu: integer, pack: integer }
 ---@alias tanto.NocCounts { noc: integer, read_bytes: integer, written_bytes: integer }
 
----@class tanto.CoreFacts
+---@class tanto.CoreCounts
 ---@field x integer
 ---@field y integer
 ---@field instructions integer
@@ -31,7 +31,7 @@ local report = {}
 ---@field tiles tanto.TileCounts
 ---@field nocs tanto.NocCounts[]
 ---@field banks { bank: integer, read_bytes: integer, written_bytes: integer, utilisation: number? }[]
----@field per_core tanto.CoreFacts[]
+---@field per_core tanto.CoreCounts[]
 ---@field warnings table[]?
 ---@field path string? which way an op chose
 ---@field cycles integer? modelled, under the setting `profile`
@@ -50,8 +50,8 @@ do
   DETAILS[name] = true
 end
 
----@type table<tanto.Report, tanto.Facts>
-local facts_of = setmetatable({}, { __mode = "k" })
+---@type table<tanto.Report, tanto.Counts>
+local counts_of = setmetatable({}, { __mode = "k" })
 
 ---@param self tanto.Report
 ---@return tanto.Report
@@ -59,7 +59,7 @@ local function complete(self)
   if rawget(self, "per_core") then
     return self
   end
-  for name, value in pairs(facts_of[self]:details()) do
+  for name, value in pairs(counts_of[self]:details()) do
     self[name] = value
   end
   local tiles, nocs = { unpack = 0, fpu = 0, sfpu = 0, pack = 0 }, {}
@@ -112,17 +112,20 @@ end
 function report.page(launches, total)
   local entries = {}
   for i, launch in ipairs(launches) do
-    entries[i] =
-      { number = launch.number, report = complete(launch.report), facts = facts_of[launch.report] }
+    entries[i] = {
+      number = launch.number,
+      report = complete(launch.report),
+      counts = counts_of[launch.report],
+    }
   end
   return require("tanto.report.page").of(entries, total)
 end
 
 ---@param totals table
----@param facts tanto.Facts
+---@param counts tanto.Counts
 ---@return tanto.Report
-function report.new(totals, facts)
-  facts_of[totals] = facts
+function report.new(totals, counts)
+  counts_of[totals] = counts
   return setmetatable(totals, meta)
 end
 

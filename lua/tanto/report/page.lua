@@ -48,7 +48,7 @@ aria-label="Zoom out">&minus;</button><button id="zoom-all">Fit</button>
 </main>
 ]]
 
----@param entry { report: tanto.Report, facts: tanto.Facts }
+---@param entry { report: tanto.Report, counts: tanto.Counts }
 ---@return { kernel: string, file: string, text: string? }[]
 local function sources_of(entry)
   local sources, seen = {}, {}
@@ -56,14 +56,14 @@ local function sources_of(entry)
     local key = line.kernel .. " " .. line.file
     if not seen[key] then
       seen[key] = true
-      local text = entry.facts:source(line.kernel, line.file)
+      local text = entry.counts:source(line.kernel, line.file)
       sources[#sources + 1] = { kernel = line.kernel, file = line.file, text = text }
     end
   end
   return sources
 end
 
----@param entries { number: integer, report: tanto.Report, facts: tanto.Facts }[]
+---@param entries { number: integer, report: tanto.Report, counts: tanto.Counts }[]
 ---@param total integer
 ---@return string
 function page.of(entries, total)
@@ -72,7 +72,7 @@ function page.of(entries, total)
     launches[i] = {
       number = entry.number,
       report = entry.report,
-      scenery = entry.facts:scenery(),
+      scenery = entry.counts:scenery(),
       sources = sources_of(entry),
     }
   end

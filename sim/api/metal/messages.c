@@ -11,7 +11,7 @@
 
 enum { LINE_BYTES = 4096, MAX_DIGITS = 64, MAIL_WORDS = 64 };
 
-typedef struct messages {
+typedef struct sim_messages {
   char line[LINE_BYTES];
   size_t length;
   uint32_t mail[MAIL_WORDS];
@@ -19,14 +19,14 @@ typedef struct messages {
 } messages;
 
 static sim_step open_messages(sim_kernel *kernel) {
-  if (!kernel->context) kernel->context = calloc(1, sizeof(messages));
-  if (kernel->context) return SIM_OK;
+  if (!kernel->messages) kernel->messages = calloc(1, sizeof(messages));
+  if (kernel->messages) return SIM_OK;
   sim_fail(kernel, TANTO_OUT_OF_MEMORY, "no host memory for the kernel's messages");
   return SIM_FAILED;
 }
 
 static sim_step add_character(sim_kernel *kernel, char character) {
-  messages *m = kernel->context;
+  messages *m = kernel->messages;
   m->line[m->length++] = character;
   if (character != '\n' && m->length < LINE_BYTES) return SIM_OK;
   size_t length = m->length;
@@ -35,18 +35,17 @@ static sim_step add_character(sim_kernel *kernel, char character) {
 }
 
 void sim_messages_end(sim_kernel *kernel) {
-  const messages *m = kernel->context;
+  const messages *m = kernel->messages;
   if (m && m->length > 0) sim_send_lines(kernel, m->line, m->length);
-  free(kernel->context);
-  kernel->context = NULL;
+  free(kernel->messages);
+  kernel->messages = NULL;
 }
 
 static sim_step print_text(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(open_messages(kernel));
   for (uint32_t i = 0; i < words[1]; i++) {
-    const uint8_t *character = rv32_memory_at(kernel, words[0] + i, 1);
-    if (!character)
-      return sim_fail(kernel, TANTO_OUT_OF_BOUNDS, "there is no text at 0x%x", words[0] + i);
+    uint8_t *character;
+    SIM_TRY(sim_bytes_at(kernel, words[0] + i, 1, &character));
     if (!*character) break;
     SIM_TRY(add_character(kernel, (char)*character));
   }
@@ -76,8 +75,9 @@ static sim_step print_number(sim_kernel *kernel, uint32_t *words) {
 static sim_step fail_assertion(sim_kernel *kernel, uint32_t *words) {
   char text[512] = "";
   for (uint32_t i = 0; i + 1 < sizeof text; i++) {
-    const uint8_t *character = rv32_memory_at(kernel, words[0] + i, 1);
-    if (!character || !*character) break;
+    uint8_t *character;
+    SIM_TRY(sim_bytes_at(kernel, words[0] + i, 1, &character));
+    if (!*character) break;
     text[i] = (char)*character;
   }
   kernel->primitive = NULL;
@@ -90,7 +90,7 @@ static const sim_wait for_mail = {SIM_FOR_AT_LEAST, SIM_ZEROS_BASE, 1};
 /* A math kernel is one thread here, so each sender has one queue for all who read from it. */
 static sim_step mailbox_write(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(open_messages(kernel));
-  messages *m = kernel->context;
+  messages *m = kernel->messages;
   if (m->sent - m->taken == MAIL_WORDS) return sim_block(kernel, for_mail);
   m->mail[m->sent++ % MAIL_WORDS] = words[1];
   kernel->progressed = true;
@@ -100,10 +100,7 @@ static sim_step mailbox_write(sim_kernel *kernel, uint32_t *words) {
 static sim_step mailbox_read(sim_kernel *kernel, uint32_t *words) {
   bool from_math = words[0] != 0;
   for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
-    const sim_kernel *sender = &kernel->core->kernels[kind];
-    bool is_metal =
-        sender->state > SIM_NEW && sender->config->code->class == kernel->config->code->class;
-    messages *m = is_metal && (kind == TANTO_MATH) == from_math ? sender->context : NULL;
+    messages *m = (kind == TANTO_MATH) == from_math ? kernel->core->kernels[kind].messages : NULL;
     if (!m || m->sent == m->taken) continue;
     words[0] = m->mail[m->taken++ % MAIL_WORDS];
     kernel->progressed = true;

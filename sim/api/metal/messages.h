@@ -1,11 +1,11 @@
 /* What a Metal kernel says: DPRINT's lines, failed assertions, and mail to the core's other
-   processors. It is kept in the kernel's `context`, which starts as NULL. */
+   processors. */
 #ifndef SIM_MESSAGES_H
 #define SIM_MESSAGES_H
 
 #include "sim/chip/code.h"
 
-/* Prints a line that the kernel left unfinished, and frees the context. */
+/* Prints a line that the kernel left unfinished, and frees its messages. */
 void sim_messages_end(sim_kernel *kernel);
 
 #endif

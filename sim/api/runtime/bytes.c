@@ -1,24 +1,8 @@
 /* C's memory functions, on a kernel's L1 and private memory. */
-#include "sim/api/runtime/bytes.h"
-
 #include <string.h>
 
 #include "sim/api/catalogue.h"
 #include "sim/chip/fault.h"
-
-sim_step sim_bytes_at(sim_kernel *kernel, uint32_t address, uint32_t bytes, uint8_t **out) {
-  *out = rv32_memory_at(kernel, bytes > 0 ? address : 0, bytes);
-  if (*out) return SIM_OK;
-  if (kernel->hart.x[RV32_SP] < RV32_RAM_BASE)
-    sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
-             "the stack overflowed its %u bytes: look for deep recursion or a large array",
-             RV32_STACK_BYTES);
-  else
-    sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
-             "%u byte%s at 0x%x would be neither in L1 nor in the kernel's own memory", bytes,
-             sim_plural(bytes), address);
-  return SIM_FAILED;
-}
 
 /* Charged as a loop over words would be, so that the step limit stops an endless one in time. */
 static void charge(sim_kernel *kernel, uint32_t bytes) { kernel->steps += bytes / 4; }

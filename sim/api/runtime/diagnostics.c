@@ -1,7 +1,6 @@
 /* What a Tanto kernel says: print, assert, and the checks that its compiler adds. */
 #include <inttypes.h>
 
-#include "sim/api/runtime/bytes.h"
 #include "sim/api/runtime/words.h"
 #include "sim/chip/fault.h"
 #include "sim/chip/print.h"

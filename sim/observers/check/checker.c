@@ -10,7 +10,6 @@
 #include "sim/observers/check/semaphores.h"
 #include "sim/observers/check/tiles.h"
 #include "sim/observers/check/undefined.h"
-#include "sim/schedule/scheduler.h"
 
 static sim_step see_read(checker *c, check_actor *actor, const sim_transfer *near,
                          check_bytes from) {
@@ -84,7 +83,7 @@ static sim_step see_transfer(checker *c, check_actor *actor, const sim_event *ev
 
 /* The interpreter knows only L1's bounds: a raw pointer is held to the allocations here. */
 static sim_step see_load(checker *c, check_actor *actor, uint32_t address, uint32_t bytes) {
-  if (address >= RV32_RAM_BASE || bytes == 0) return SIM_OK;
+  if (address >= SIM_RAM_BASE || bytes == 0) return SIM_OK;
   sim_kernel *kernel = actor->kernel;
   if (!kernel->primitive)
     SIM_TRY(sim_check_region(kernel, kernel->core->index, address, bytes, false));
@@ -93,7 +92,7 @@ static sim_step see_load(checker *c, check_actor *actor, uint32_t address, uint3
 
 static sim_step see_store(checker *c, check_actor *actor, const sim_event *event) {
   const sim_access_event *store = &event->access;
-  if (store->address >= RV32_RAM_BASE || store->bytes == 0) return SIM_OK;
+  if (store->address >= SIM_RAM_BASE || store->bytes == 0) return SIM_OK;
   sim_kernel *kernel = actor->kernel;
   if (!kernel->primitive)
     SIM_TRY(sim_check_region(kernel, kernel->core->index, store->address, store->bytes, true));
@@ -172,7 +171,7 @@ static sim_step see(void *data, sim_kernel *kernel, const sim_event *event) {
   return sim_fail(kernel, TANTO_OUT_OF_MEMORY, "no host memory for the race checker");
 }
 
-static void begin(checker *c) {
+static void prepare(checker *c) {
   sim_chip *chip = c->chip;
   c->actors = check_got(c, calloc(c->actor_count, sizeof *c->actors));
   c->cores = check_got(c, calloc(sim_core_count(chip->arch), sizeof *c->cores));
@@ -194,7 +193,7 @@ static void begin(checker *c) {
   check_undefined_begin(c);
 }
 
-static void end(checker *c) {
+static void destroy(checker *c) {
   check_undefined_end(c);
   for (uint32_t id = 0; c->actors && id < c->actor_count; id++)
     check_actor_destroy(c, &c->actors[id]);
@@ -211,6 +210,7 @@ static void end(checker *c) {
   }
   free(c->actors);
   free(c->cores);
+  free(c);
 }
 
 /* What can be judged only once nothing runs any more. */
@@ -231,22 +231,23 @@ static tanto_status conclude(checker *c, tanto_status status) {
   return status;
 }
 
-tanto_status sim_schedule_checked(sim_chip *chip) {
-  if (chip->launch->settings.check == SIM_BASIC) {
-    atomic_fetch_add(&chip->memory.unchecked_launches, 1);
-    return sim_schedule(chip);
-  }
-  checker c = {chip, sim_core_count(chip->arch) * CHECK_THREADS};
-  tanto_status status;
-  begin(&c);
-  if (c.out_of_memory) {
-    status = sim_error_set(chip->launch->error, TANTO_OUT_OF_MEMORY,
-                           "no host memory for the race checker");
-  } else {
-    sim_observers_add(&chip->observers, (sim_observer){see, &c});
-    status = conclude(&c, sim_schedule(chip));
-    chip->observers.count--;
-  }
-  end(&c);
+static void *begin(sim_chip *chip, void *data) {
+  (void)data;
+  checker *c = malloc(sizeof *c);
+  if (!c) return NULL;
+  *c = (checker){chip, sim_core_count(chip->arch) * CHECK_THREADS};
+  prepare(c);
+  if (!c->out_of_memory) return c;
+  destroy(c);
+  return NULL;
+}
+
+static tanto_status end(sim_chip *chip, void *state, tanto_status status) {
+  (void)chip;
+  status = conclude(state, status);
+  destroy(state);
   return status;
 }
+
+/* It keeps one view of the whole chip, and so needs the launch on one thread. */
+const sim_observer sim_checker = {begin, see, end, .thread_safe = false};

@@ -4,7 +4,6 @@
 
 #include "sim/chip/chip.h"
 
-/* sim_schedule, watched by the checker if the launch's settings ask for it. */
-tanto_status sim_schedule_checked(sim_chip *chip);
+extern const sim_observer sim_checker;
 
 #endif

@@ -6,7 +6,7 @@
 #include "sim/chip/fault.h"
 #include "sim/observers/check/written.h"
 
-enum { RAM_BITMAP_BYTES = (RV32_STACK_BYTES + RV32_MAX_DATA_BYTES) / 8 };
+enum { RAM_BITMAP_BYTES = SIM_RAM_BYTES / 8 };
 
 static size_t l1_bitmap_bytes(const sim_arch *arch) {
   return (size_t)sim_core_count(arch) * arch->l1_bytes / 8;
@@ -69,18 +69,14 @@ void check_undefined_move(checker *c, const check_actor *actor, check_bytes to,
 /* A processor's own RAM counts as defined, but for what it has copied there. */
 static check_bits own_bits(checker *c, const check_actor *actor, uint32_t address,
                            bool will_clear) {
-  if (address < RV32_RAM_BASE) return check_l1_bits(c, actor->clock.core, address);
+  if (address < SIM_RAM_BASE) return check_l1_bits(c, actor->clock.core, address);
   check_actor *owner = &c->actors[actor->id];
   if (will_clear && !owner->ram_defined) {
     owner->ram_defined = check_got(c, malloc(RAM_BITMAP_BYTES));
     if (owner->ram_defined) memset(owner->ram_defined, UINT8_MAX, RAM_BITMAP_BYTES);
-    actor->kernel->hart.taint.in_ram = true;
+    actor->kernel->undefined.in_ram = true;
   }
-  return (check_bits){owner->ram_defined, address - RV32_RAM_BASE};
-}
-
-static bool is_compiled(const sim_kernel *kernel) {
-  return kernel->config->code->class->resume == rv32_hart_resume;
+  return (check_bits){owner->ram_defined, address - SIM_RAM_BASE};
 }
 
 static void load(checker *c, check_actor *actor, const sim_access_event *access) {
@@ -91,8 +87,8 @@ static void load(checker *c, check_actor *actor, const sim_access_event *access)
   uint32_t undefined = scalar ? 0 : UINT32_MAX;
   for (uint32_t i = 0; scalar && i < access->bytes; i++)
     if (!check_bit(bits, i)) undefined |= (uint32_t)UINT8_MAX << 8 * i;
-  kernel->hart.taint.carried |= undefined;
-  if (is_compiled(kernel) || !scalar) return;
+  kernel->undefined.carried |= undefined;
+  if (sim_class_of(kernel)->is_machine_code || !scalar) return;
   actor->undefined_get.held = true;
   actor->undefined_get.site = kernel->site;
   actor->undefined_get.value = 0;
@@ -100,7 +96,7 @@ static void load(checker *c, check_actor *actor, const sim_access_event *access)
 }
 
 static void store(checker *c, const check_actor *actor, const sim_access_event *access) {
-  uint32_t undefined = actor->kernel->hart.taint.carried;
+  uint32_t undefined = actor->kernel->undefined.carried;
   check_bits bits = own_bits(c, actor, access->address, undefined != 0);
   check_bits_fill(bits, access->bytes, true);
   for (uint32_t i = 0; undefined && i < access->bytes; i++, undefined >>= 8)
@@ -127,12 +123,12 @@ sim_step check_undefined_access(checker *c, check_actor *actor, const sim_event 
 
 sim_step check_undefined_settle(check_actor *actor, const sim_event *event) {
   sim_kernel *kernel = actor->kernel;
-  if (is_compiled(kernel)) return SIM_OK;
+  if (sim_class_of(kernel)->is_machine_code) return SIM_OK;
   bool held = actor->undefined_get.held;
   bool copies =
       held && event->kind == SIM_EVENT_STORE && event->access.value == actor->undefined_get.value;
   actor->undefined_get.held = false;
-  kernel->hart.taint.carried = copies ? UINT32_MAX : 0;
+  kernel->undefined.carried = copies ? UINT32_MAX : 0;
   if (!held || copies) return SIM_OK;
   sim_site site = kernel->site;
   const sim_primitive *primitive = kernel->primitive;

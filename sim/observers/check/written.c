@@ -16,7 +16,6 @@ typedef struct sim_written_map {
 /* It is the checker's own part of a buffer that is otherwise fixed. */
 static sim_written *written_of(const sim_buffer *buffer) { return (sim_written *)&buffer->written; }
 
-/* A launch without the checker may have written anything. */
 static bool is_all_written(const sim_memory *memory, const sim_buffer *buffer) {
   return buffer->written.all || buffer->written.as_of != atomic_load(&memory->unchecked_launches);
 }
@@ -56,6 +55,8 @@ void check_written_blame(const sim_buffer *buffer, uint64_t start, uint64_t end,
 }
 
 void check_written_by_host(sim_buffer *buffer) { buffer->written.all = true; }
+
+void check_written_unseen(sim_memory *memory) { atomic_fetch_add(&memory->unchecked_launches, 1); }
 
 static uint64_t page_at(const sim_arch *arch, const sim_buffer *buffer, uint64_t page) {
   if (buffer->backing) return page * buffer->stride;

@@ -15,6 +15,8 @@ void check_written_blame(const sim_buffer *buffer, uint64_t start, uint64_t end,
                          uint32_t line, const char *kernel);
 
 void check_written_by_host(sim_buffer *buffer);
+/* A launch that the checker does not see may write anything. */
+void check_written_unseen(sim_memory *memory);
 /* Fails with `uninitialized` unless the first `size` elements are written, but for padding. */
 tanto_status check_read_by_host(const sim_memory *memory, const sim_buffer *buffer, uint64_t size,
                                 sim_error *error);

@@ -13,28 +13,7 @@ enum { PERIODS_IN_ALL = 1 << 16, MOST_PERIODS = 1 << 12 };
 
 const char *const sim_thread_names[] = {"reader", "writer", "unpack", "math", "pack", NULL};
 
-sim_profile *sim_profile_create(const sim_arch *arch, const sim_launch *launch) {
-  sim_profile *profile = calloc(1, sizeof *profile);
-  if (!profile) return NULL;
-  profile->arch = arch;
-  profile->supported = strcmp(arch->name, "wormhole") == 0;
-  sim_store_init(&profile->store);
-  for (uint32_t core = 0; profile->supported && core < sim_core_count(arch); core++) {
-    for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
-      if (!launch->kernels[core][kind].config) continue;
-      sim_recorder *recorder = profile->recorders[core][kind] = calloc(1, sizeof *recorder);
-      if (!recorder) {
-        sim_profile_destroy(profile);
-        return NULL;
-      }
-      recorder->stretch = 1;
-    }
-  }
-  return profile;
-}
-
-void sim_profile_destroy(sim_profile *profile) {
-  if (!profile) return;
+static void destroy(sim_profile *profile) {
   for (uint32_t core = 0; core < SIM_MAX_CORES; core++) {
     for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
       sim_recorder *recorder = profile->recorders[core][kind];
@@ -49,6 +28,26 @@ void sim_profile_destroy(sim_profile *profile) {
   sim_store_destroy(&profile->store);
   free(profile->site_lines);
   free(profile);
+}
+
+static void *begin(sim_chip *chip, void *profiling) {
+  sim_profile *profile = calloc(1, sizeof *profile);
+  if (!profile) return NULL;
+  profile->profiling = profiling;
+  profile->arch = chip->arch;
+  sim_store_init(&profile->store);
+  for (uint32_t core = 0; chip->arch->has_timing_model && core < SIM_MAX_CORES; core++) {
+    for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
+      if (!chip->launch->kernels[core][kind].config) continue;
+      sim_recorder *recorder = profile->recorders[core][kind] = calloc(1, sizeof *recorder);
+      if (!recorder) {
+        destroy(profile);
+        return NULL;
+      }
+      recorder->stretch = 1;
+    }
+  }
+  return profile;
 }
 
 size_t sim_timing_bytes(const sim_timing *timing) {
@@ -194,7 +193,8 @@ static void explain_store(sim_text *why, const sim_profile *profile) {
 /* Leaves `why` empty if there are cycles. False without memory. */
 static bool model(sim_timing *timing, sim_profile *profile, const sim_chip *chip, sim_trace *trace,
                   sim_text *why) {
-  if (!profile->supported) sim_text_add(why, "the model is of Wormhole, not %s", chip->arch->name);
+  if (!chip->arch->has_timing_model)
+    sim_text_add(why, "the model is of Wormhole, not %s", chip->arch->name);
   else find_spinner(why, profile, chip);
   if (why->length > 0) return true;
   if (!add_tracks(timing, profile, chip)) return false;
@@ -213,7 +213,8 @@ static bool model(sim_timing *timing, sim_profile *profile, const sim_chip *chip
   return end != SIM_REPLAY_NO_MEMORY;
 }
 
-sim_timing *sim_profile_replay(sim_profile *profile, const sim_chip *chip, sim_trace *trace) {
+/* NULL without memory. */
+static sim_timing *replay_all(sim_profile *profile, const sim_chip *chip, sim_trace *trace) {
   sim_timing *timing = calloc(1, sizeof *timing);
   if (!timing) return NULL;
   sim_text text;
@@ -227,4 +228,33 @@ sim_timing *sim_profile_replay(sim_profile *profile, const sim_chip *chip, sim_t
   if (sentence) return timing;
   sim_timing_destroy(timing);
   return NULL;
+}
+
+static tanto_status add_timing(sim_profile *profile, const sim_chip *chip) {
+  sim_trace_sink *sink = profile->profiling->traces;
+  if (sink) pthread_mutex_lock(&sink->lock);
+  sim_timing *timing = replay_all(profile, chip, sink ? sink->trace : NULL);
+  if (sink) pthread_mutex_unlock(&sink->lock);
+  profile->profiling->timing = timing;
+  const sim_launch *launch = chip->launch;
+  if (!timing)
+    return sim_error_set(launch->error, TANTO_OUT_OF_MEMORY,
+                         "the launch ran, but there is no host memory for its timing");
+  if (timing->unmodelled && sim_cancelled(chip))
+    return sim_error_set(launch->error, TANTO_CANCELLED,
+                         "the launch had ended, but its timing model was stopped");
+  launch->report->cycles = timing->cycles;
+  launch->report->bottleneck = timing->bottleneck;
+  launch->report->unmodelled = timing->unmodelled;
+  return TANTO_OK;
+}
+
+static tanto_status end(sim_chip *chip, void *profile, tanto_status status) {
+  if (status == TANTO_OK) status = add_timing(profile, chip);
+  destroy(profile);
+  return status;
+}
+
+sim_observer sim_profiler(sim_profiling *profiling) {
+  return (sim_observer){begin, sim_profile_see, end, .thread_safe = true, profiling};
 }

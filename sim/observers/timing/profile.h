@@ -82,8 +82,8 @@ typedef struct sim_recorder {
 } sim_recorder;
 
 struct sim_profile {
+  sim_profiling *profiling;
   const sim_arch *arch;
-  bool supported;
   sim_store store;
   sim_recorder *recorders[SIM_MAX_CORES][SIM_KERNEL_KINDS];
   uint32_t *site_lines; /* by track and then site: an index into the timing's `lines` */
@@ -93,10 +93,13 @@ static inline sim_spool *sim_spool_of(sim_recorder *recorder, sim_thread_kind th
   return &recorder->spools[thread < SIM_UNPACK_THREAD ? 0 : thread - SIM_UNPACK_THREAD];
 }
 
+/* record.c */
+sim_see sim_profile_see;
+
 /* sfpu.c */
 double sim_sfpu_cycles(const char *primitive_name);
 
-/* spin.c: these set the recorder's `spins`. */
+/* busy_wait.c: these set the recorder's `spins`. */
 void sim_found_spin(sim_recorder *recorder, const sim_call_site *site);
 void sim_watch_load(sim_recorder *recorder, const sim_kernel *kernel, sim_call_site *site,
                     uint32_t address);

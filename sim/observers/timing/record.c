@@ -160,7 +160,7 @@ __attribute__((noinline)) static void record_anew(sim_recorder *recorder, sim_st
                   m.site->next == m.site - recorder->sites;
   /* A Lua kernel's steps are not the chip's instructions, so only its calls take time. */
   uint64_t included = setup_instructions(&m, event);
-  if (instructions > included && sim_is_compiled(kernel))
+  if (instructions > included && sim_class_of(kernel)->is_machine_code)
     recorder->owed += (double)(instructions - included);
   record(&m, event);
   if (may_loop) sim_begin_loop(&m, &event->transfer, instructions);

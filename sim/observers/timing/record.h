@@ -13,14 +13,9 @@ typedef struct moment {
   bool finds_page;
 } moment;
 
-static inline sim_site sim_caller(const sim_kernel *kernel) {
-  uint32_t depth = sim_is_compiled(kernel) ? kernel->hart.depth : 0;
-  return depth > 0 ? kernel->hart.calls[(depth - 1) % RV32_CALLS_KEPT] : 0;
-}
-
 static inline bool sim_is_site(const sim_call_site *site, const sim_kernel *kernel) {
   return site->site == kernel->site && site->primitive == kernel->primitive &&
-         site->caller == sim_caller(kernel);
+         site->caller == kernel->caller;
 }
 
 /* Only a math kernel has a choice of threads. */
@@ -52,7 +47,7 @@ static inline sim_call_site *sim_next_site(sim_recorder *recorder, const sim_ker
   return recorder->last_site = site;
 }
 
-/* transfers.c */
+/* record_transfers.c */
 void sim_record_transfer(const moment *m, const struct sim_transfer_event *event, bool adds);
 /* After a transfer that was recorded with nothing owed but its `instructions`. */
 void sim_begin_loop(const moment *m, const struct sim_transfer_event *event, uint64_t instructions);

@@ -40,7 +40,7 @@ sim_call_site *sim_find_site(sim_recorder *recorder, const sim_kernel *kernel) {
   if (recorder->site_count == recorder->site_capacity &&
       (recorder->site_count == MOST_SITES || !grow_sites(recorder)))
     return NULL;
-  sim_site caller = sim_caller(kernel);
+  sim_site caller = kernel->caller;
   uint16_t *slot = slot_for(recorder, kernel->site, caller, kernel->primitive);
   if (*slot == 0) {
     recorder->sites[recorder->site_count++] =

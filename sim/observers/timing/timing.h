@@ -23,10 +23,6 @@ static inline tanto_kernel_kind sim_kernel_kind_of(sim_thread_kind thread) {
   return thread < SIM_UNPACK_THREAD ? (tanto_kernel_kind)thread : TANTO_MATH;
 }
 
-static inline bool sim_is_compiled(const sim_kernel *kernel) {
-  return kernel->config->code->class->resume == rv32_hart_resume;
-}
-
 /* One thread's time in one call of one source line, summed over the cores. */
 typedef struct sim_line_time {
   sim_thread_kind thread;
@@ -69,13 +65,14 @@ typedef struct sim_timing {
 typedef struct sim_profile sim_profile;
 typedef struct sim_trace sim_trace;
 
-/* NULL without memory. The launch must then be given sim_profile_see as an observer, with this as
- * its data. */
-sim_profile *sim_profile_create(const sim_arch *arch, const sim_launch *launch);
-sim_step sim_profile_see(void *data, sim_kernel *kernel, const sim_event *event);
-/* Once, when all kernels have returned. `trace` may be NULL. NULL without memory. */
-sim_timing *sim_profile_replay(sim_profile *profile, const sim_chip *chip, sim_trace *trace);
-void sim_profile_destroy(sim_profile *profile);
+typedef struct sim_profiling {
+  struct sim_trace_sink *traces; /* or NULL */
+  sim_timing *timing;            /* the caller's to destroy, once the kernels have all returned */
+} sim_profiling;
+
+/* It also gives the launch's report its cycles. */
+sim_observer sim_profiler(sim_profiling *profiling);
+
 size_t sim_timing_bytes(const sim_timing *timing);
 void sim_timing_destroy(sim_timing *timing);
 

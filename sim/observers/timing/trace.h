@@ -18,6 +18,12 @@ struct sim_trace {
   } slices[SIM_MAX_CORES][SIM_THREAD_KINDS];
 };
 
+/* Where a profiler's timelines go. Another thread may open or close the trace while it runs. */
+typedef struct sim_trace_sink {
+  pthread_mutex_t lock;
+  sim_trace *trace; /* or NULL */
+} sim_trace_sink;
+
 void sim_trace_begin(sim_trace *trace, FILE *file);
 /* The caller adds this after the last launch. */
 #define SIM_TRACE_END "\n]}\n"

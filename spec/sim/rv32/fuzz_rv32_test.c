@@ -5,6 +5,7 @@
 #include "sim/api/catalogue.h"
 #include "sim/rv32/image.h"
 #include "spec/support/fuzz.h"
+#include "src/launch/queue.h"
 #include "src/objects/kernel.h"
 
 enum { MAX_WORDS = 1024, CALL_WORDS = 2 * SIM_MAX_CALL_WORDS + 8, RETURN = 0x8067, ECALL = 0x73 };
@@ -125,9 +126,10 @@ static tanto_status launch(bool fp32_dst) {
     tanto_kernel_release(kernel);
   }
   tanto_request *request;
-  CHECK_OK(tanto_queue_enqueue_program(&device->queues[0], program, false, &request));
+  CHECK_OK(tanto_queue_enqueue_program(&host_opened(device)->queues[0], program, false, &request));
   /* A jump backwards may push and pop for ever, which is allowed. */
-  if (!host_queue_watch(request, 0.5)) CHECK_OK(tanto_queue_cancel(&device->queues[0]));
+  if (!host_queue_watch(request, 0.5))
+    CHECK_OK(tanto_queue_cancel(&host_opened(device)->queues[0]));
   CHECK(host_queue_watch(request, 60));
   tanto_status status = tanto_request_wait(request);
   tanto_request_release(request);

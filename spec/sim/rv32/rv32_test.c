@@ -25,13 +25,15 @@ static uint32_t run(uint32_t first, uint32_t second, uint32_t third, uint32_t a1
   CHECK_OK(rv32_image_create(&source, &config.code, &error));
   sim_kernel kernel = {.chip = &chip, .config = &config};
   CHECK_EQUAL(rv32_hart_start(&kernel), SIM_OK);
-  kernel.hart.x[A0] = 0;
-  kernel.hart.x[A1] = a1;
-  kernel.hart.x[A2] = a2;
+  uint32_t *x = rv32_hart_of(&kernel)->x;
+  x[A0] = 0;
+  x[A1] = a1;
+  x[A2] = a2;
   CHECK_EQUAL(rv32_hart_resume(&kernel, 100), SIM_RETURNED);
-  rv32_hart_destroy(&kernel.hart);
+  uint32_t result = x[A0];
+  kernel.drop_kept(kernel.kept);
   sim_code_release(config.code);
-  return kernel.hart.x[A0];
+  return result;
 }
 
 static uint32_t encode(uint32_t top12, uint32_t rs1, uint32_t funct3, uint32_t rd,

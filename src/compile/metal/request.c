@@ -51,19 +51,20 @@ static void add_chip(metal_bytes *text, const sim_arch *arch) {
     metal_print(text, "%u,", packed(sim_physical_xy(arch, arch->l1_bank_core[bank])));
 }
 
-static void add_kernel(metal_bytes *text, const tanto_kernel *kernel,
-                       const metal_formats *formats) {
+static void add_kernel(metal_bytes *text, const metal_kernel *kernel) {
   static const char *const processors[] = {
       [TANTO_READER] = "NCRISC", [TANTO_WRITER] = "BRISC", [TANTO_MATH] = "TRISC"};
-  const tanto_kernel_options *options = &kernel->options;
+  const tanto_kernel_options *options = kernel->options;
   metal_print(text,
               "\n#define COMPILE_FOR_%s 1\n#define NOC_INDEX %u\n#define TANTO_FP32_DST %d\n"
               "#define TANTO_FULL_SYNC %d\n#define TANTO_BUFFERS(X) ",
-              processors[kernel->kind], kernel->config.noc, kernel->config.fp32_dst,
-              kernel->config.full_sync);
-  for (uint32_t i = 0; i < host_arch(kernel)->cb_count; i++)
+              processors[kernel->kind], kernel->config->noc, kernel->config->fp32_dst,
+              kernel->config->full_sync);
+  for (uint32_t i = 0; i < kernel->arch->cb_count; i++)
     metal_print(text, "X(%s)",
-                formats->of[i] == METAL_NO_BUFFER ? "none" : sim_format_names[formats->of[i]]);
+                kernel->formats->of[i] == METAL_NO_BUFFER
+                    ? "none"
+                    : sim_format_names[kernel->formats->of[i]]);
   metal_print(text, "\n#define KERNEL_COMPILE_TIME_ARGS ");
   for (size_t i = 0; i < options->compile_arg_count; i++)
     metal_print(text, "%s%u", i ? "," : "", options->compile_args[i]);
@@ -116,13 +117,13 @@ static void add_folder(metal_bytes *list, const char *folder, size_t length) {
   if (length > 0) metal_add_string(list, "%.*s", (int)length, folder);
 }
 
-static void add_folders(metal_bytes *list, const tanto_kernel *kernel, const char *path) {
+static void add_folders(metal_bytes *list, const metal_kernel *kernel, const char *path) {
   static const char *const roots[] = {"",          "/ttnn",         "/ttnn/cpp",
                                       "/tt_metal", "/tt_metal/api", "/tt_metal/hostdevcommon/api"};
   metal_add_string(list, "%s", metal_folder_of(path).text);
-  for (size_t i = 0; i < kernel->options.include_folder_count; i++)
-    add_folder(list, kernel->options.include_folders[i],
-               strlen(kernel->options.include_folders[i]));
+  for (size_t i = 0; i < kernel->options->include_folder_count; i++)
+    add_folder(list, kernel->options->include_folders[i],
+               strlen(kernel->options->include_folders[i]));
   const char *home = getenv("TT_METAL_HOME");
   for (size_t i = 0; home && *home && i < SIM_COUNT(roots); i++) {
     size_t length = strlen(home);
@@ -131,15 +132,15 @@ static void add_folders(metal_bytes *list, const tanto_kernel *kernel, const cha
   }
 }
 
-tanto_status metal_request_make(const tanto_kernel *kernel, const host_source *source,
-                                const metal_formats *formats, metal_request *request) {
+tanto_status metal_request_make(const metal_kernel *kernel, metal_request *request) {
+  const host_source *source = kernel->source;
   *request = (metal_request){source->path};
-  add_chip(&request->prologue, host_arch(kernel));
-  add_kernel(&request->prologue, kernel, formats);
-  add_named_args(&request->prologue, &kernel->options);
+  add_chip(&request->prologue, kernel->arch);
+  add_kernel(&request->prologue, kernel);
+  add_named_args(&request->prologue, kernel->options);
   metal_print(&request->prologue, "\n#line 1 \"<tanto>\"\n#include <tanto/metal/%s.h>\n",
               kernel->kind == TANTO_MATH ? "compute" : "dataflow");
-  add_defines(&request->prologue, &kernel->options);
+  add_defines(&request->prologue, kernel->options);
   add_source(&request->source, source);
   add_folders(&request->folders, kernel, source->path);
   HOST_TRY(metal_check(&request->prologue));

@@ -2,8 +2,9 @@
 #ifndef METAL_REQUEST_H
 #define METAL_REQUEST_H
 
+#include "sim/chip/launch.h"
+#include "src/base/source.h"
 #include "src/compile/metal/bytes.h"
-#include "src/objects/kernel.h"
 
 enum { METAL_NO_BUFFER = 0xFF };
 
@@ -11,6 +12,15 @@ enum { METAL_NO_BUFFER = 0xFF };
 typedef struct metal_formats {
   uint8_t of[SIM_MAX_CBS];
 } metal_formats;
+
+typedef struct metal_kernel {
+  const sim_arch *arch;
+  tanto_kernel_kind kind;
+  const tanto_kernel_options *options;
+  const sim_kernel_config *config;
+  const host_source *source;
+  const metal_formats *formats;
+} metal_kernel;
 
 typedef struct metal_request {
   const char *path;
@@ -22,8 +32,7 @@ typedef struct metal_request {
 tanto_status metal_check_defines(const tanto_kernel_options *options);
 
 /* Free it whether or not this fails. */
-tanto_status metal_request_make(const tanto_kernel *kernel, const host_source *source,
-                                const metal_formats *formats, metal_request *request);
+tanto_status metal_request_make(const metal_kernel *kernel, metal_request *request);
 void metal_request_free(metal_request *request);
 
 #endif

@@ -6,11 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/chip/chip.h"
 #include "sim/rv32/image.h"
 #include "src/base/lua_fields.h"
 #include "src/base/modules.h"
 #include "src/compile/tanto/meter.h"
-#include "src/objects/args.h"
+
+const char *const host_arg_type_names[] = {"integer", "float",     "global", "local",
+                                           "pipe",    "semaphore", NULL};
 
 typedef struct job {
   const host_source *source;

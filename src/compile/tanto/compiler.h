@@ -5,6 +5,9 @@
 #include "sim/chip/code.h"
 #include "src/base/source.h"
 
+/* By tanto_arg_type. */
+extern const char *const host_arg_type_names[];
+
 typedef struct host_parameter {
   char *name;
   char type[48]; /* as the language spells it */

@@ -96,7 +96,7 @@ describe("a wrong dataflow call", function()
     },
     {
       "out_of_bounds",
-      "there is no text at",
+      "would be neither in L1",
       "DPRINT << (const char *)(n + 0x30000000);",
       'DPRINT << (const char *)"";',
     },

@@ -1,5 +1,4 @@
-/* Which post-mortems a device keeps, and who may see them. */
-#include "src/reports/postmortem.h"
+#include "src/launch/kept_postmortems.h"
 
 static bool is_on_chip(const host_postmortem *postmortem) {
   return !postmortem->memory && !postmortem->is_lost;
@@ -12,7 +11,7 @@ static void remove_at(host_postmortem **link) {
 }
 
 void host_postmortems_make_way(tanto_device *device, const host_caller *caller) {
-  for (host_postmortem **link = &device->postmortems, *kept; (kept = *link);) {
+  for (host_postmortem **link = &host_opened(device)->postmortems, *kept; (kept = *link);) {
     if (kept->owner == caller || atomic_load(&kept->owner->is_gone)) {
       remove_at(link);
       continue;
@@ -26,30 +25,30 @@ void host_postmortems_make_way(tanto_device *device, const host_caller *caller) 
 void host_postmortems_add(tanto_device *device, host_caller *caller, host_postmortem *postmortem) {
   if (!caller || !postmortem) return;
   postmortem->owner = host_caller_retain(caller);
-  postmortem->next = device->postmortems;
-  device->postmortems = host_retain(postmortem);
+  postmortem->next = host_opened(device)->postmortems;
+  host_opened(device)->postmortems = host_retain(postmortem);
 }
 
 void host_postmortems_clear(tanto_device *device) {
-  while (device->postmortems) remove_at(&device->postmortems);
+  while (host_opened(device)->postmortems) remove_at(&host_opened(device)->postmortems);
 }
 
-static const char *why_absent(const tanto_device *device, const host_postmortem *own) {
+static const char *why_absent(tanto_device *device, const host_postmortem *own) {
   if (own && own->is_lost)
     return "another script has used the chip since, and there was no memory to keep a copy";
-  if (device->chip_busy && (!own || is_on_chip(own)))
+  if (host_opened(device)->chip_busy && (!own || is_on_chip(own)))
     return "the chip is still running: wait for its queues, or cancel them";
   return own ? NULL : "there is nothing to inspect: the last launch did not fail";
 }
 
 tanto_status host_inspect(tanto_device *device, host_postmortem **out, const char **absent) {
   tanto_status status = TANTO_OK;
-  pthread_mutex_lock(&device->queue_lock);
-  host_postmortem *own = device->postmortems;
+  pthread_mutex_lock(&host_opened(device)->queue_lock);
+  host_postmortem *own = host_opened(device)->postmortems;
   while (own && own->owner != host_current_caller) own = own->next;
   *absent = why_absent(device, own);
   if (own && !*absent && is_on_chip(own)) status = host_postmortem_copy_memory(own, &device->chip);
   if (!*absent && status == TANTO_OK) *out = host_retain(own);
-  pthread_mutex_unlock(&device->queue_lock);
+  pthread_mutex_unlock(&host_opened(device)->queue_lock);
   return status;
 }

@@ -1,0 +1,39 @@
+#include "sim/schedule/run.h"
+
+#include <fenv.h>
+
+#include "sim/schedule/scheduler.h"
+#include "sim/schedule/seeded.h"
+
+/* Runs the kernels inside the observers from `index` on. */
+static tanto_status run_observed(sim_chip *chip, size_t index, uint32_t threads) {
+  const sim_launch *launch = chip->launch;
+  if (index == launch->observer_count)
+    return launch->settings.schedule == SIM_UNSCHEDULED ? sim_schedule(chip, threads)
+                                                        : sim_schedule_seeded(chip);
+  const sim_observer *observer = &launch->observers[index];
+  void *state = observer->begin ? observer->begin(chip, observer->data) : observer->data;
+  if (observer->begin && !state)
+    return sim_error_set(launch->error, TANTO_OUT_OF_MEMORY,
+                         "no host memory to check or profile the launch");
+  if (observer->see)
+    chip->listeners.items[chip->listeners.count++] = (struct sim_listener){observer->see, state};
+  tanto_status status = run_observed(chip, index + 1, observer->thread_safe ? threads : 1);
+  if (observer->see) chip->listeners.count--;
+  return observer->end ? observer->end(chip, state, status) : status;
+}
+
+tanto_status sim_run_launch(sim_chip *chip, const sim_launch *launch) {
+  double start = sim_now();
+  *launch->report = (tanto_report){0};
+  sim_chip_load(chip, launch);
+  /* A host may round its own way, flush denormals or trap. Workers start in here, and inherit. */
+  fenv_t hosts;
+  fegetenv(&hosts);
+  fesetenv(FE_DFL_ENV);
+  tanto_status status = run_observed(chip, 0, launch->settings.threads);
+  fesetenv(&hosts);
+  sim_chip_unload(chip);
+  launch->report->seconds = sim_now() - start;
+  return status;
+}
