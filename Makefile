@@ -11,7 +11,7 @@ TEST_CACHE ?= build/cache
 SOVERSION := 1
 
 # pkg-config is asked only in recipes, since `make setup` may have yet to install it.
-PACKAGES := lua5.4 sleef
+PACKAGES := lua5.4 sleef libxxhash libutf8proc
 INCLUDES = -iquote . -iquote sim -iquote src -iquote bindings -iquote $(BUILD) \
   $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
 LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm -pthread

@@ -7,7 +7,8 @@ description = {
   summary = "A simulated Tenstorrent chip that you can require",
   detailed = [[
     Runs reader, math and writer kernels, written in Tanto, Metal C++ or Lua, on a simulated
-    device, and names the line of each mistake. The build needs pkg-config, SLEEF and libedit.
+    device, and names the line of each mistake. The build needs pkg-config, SLEEF, xxHash,
+    utf8proc and libedit.
   ]],
 }
 supported_platforms = { "linux" }

@@ -38,19 +38,25 @@
   X(CONTRACT, contract)                       \
   X(ASSERTION, assertion)
 
-#define TANTO_STATUS_ENUMERATOR(upper, lower) TANTO_##upper,
-typedef enum tanto_status { TANTO_STATUS_MAP(TANTO_STATUS_ENUMERATOR) } tanto_status;
-#undef TANTO_STATUS_ENUMERATOR
+/* The formats, from TANTO_UINT8 to TANTO_BFLOAT8_B. New ones go at the end. A BLOCK format exists
+   only in whole tiles, where each 16 elements share an exponent. The columns after the kind are an
+   element's bits, those of its fraction, its type on the host as a .npy header would give it, and
+   the format's name and number in TT-Metalium. */
+/* clang-format off */
+#define TANTO_FORMAT_MAP(X) \
+  X(UINT8,     uint8,     UNSIGNED,  8,  0, "|u1", UInt8,     30) \
+  X(UINT16,    uint16,    UNSIGNED, 16,  0, "<u2", UInt16,     9) \
+  X(UINT32,    uint32,    UNSIGNED, 32,  0, "<u4", UInt32,    24) \
+  X(INT32,     int32,     SIGNED,   32,  0, "<i4", Int32,      8) \
+  X(FLOAT32,   float32,   FLOAT,    32, 23, "<f4", Float32,    0) \
+  X(BFLOAT16,  bfloat16,  FLOAT,    16,  7, "<B2", Float16_b,  5) \
+  X(BFLOAT8_B, bfloat8_b, BLOCK,     8,  6, "<f4", Bfp8_b,     6)
+/* clang-format on */
 
-typedef enum tanto_data_format {
-  TANTO_UINT8,
-  TANTO_UINT16,
-  TANTO_UINT32,
-  TANTO_INT32,
-  TANTO_FLOAT32,
-  TANTO_BFLOAT16,
-  TANTO_BFLOAT8_B /* whole tiles only */
-} tanto_data_format;
+#define TANTO_ENUMERATOR(upper, ...) TANTO_##upper,
+typedef enum tanto_status { TANTO_STATUS_MAP(TANTO_ENUMERATOR) } tanto_status;
+typedef enum tanto_data_format { TANTO_FORMAT_MAP(TANTO_ENUMERATOR) } tanto_data_format;
+#undef TANTO_ENUMERATOR
 
 typedef enum tanto_kernel_kind { TANTO_READER, TANTO_WRITER, TANTO_MATH } tanto_kernel_kind;
 

@@ -12,6 +12,7 @@ VERSION = $(shell sed -n 's/^\#define TANTO_VERSION "\(.*\)"/\1/p' src/tanto.h)
 HEADERS := src/tanto.h sim/tanto_types.h bindings/tanto_lua.h
 # Editors read the annotations from the sources. Lua must not: the library has its own copy.
 TYPES = $(patsubst lua/%,%,$(call files,lua,*.lua))
+GENERATED_TYPES := meta/sfpu_ops.lua
 
 .PHONY: repl install uninstall install-rock
 
@@ -57,12 +58,14 @@ install: all
 	@chmod 644 '$(DESTDIR)$(LIBDIR)/pkgconfig/tanto.pc' '$(DESTDIR)$(MODULEDIR)/tanto.so'
 	@for file in $(TYPES); do \
 	  install -D -m 644 lua/$$file '$(DESTDIR)$(TYPESDIR)'/$$file || exit; done
+	@$(BUILD)/tanto-lua -e 'io.write(require("tanto.ops.unary").annotations())' | \
+	  install -m 644 /dev/stdin '$(DESTDIR)$(TYPESDIR)/$(GENERATED_TYPES)'
 
 uninstall:
 	rm -f '$(DESTDIR)$(BINDIR)/tanto-lua' '$(DESTDIR)$(DATADIR)/man/man1/tanto-lua.1' \
 	  '$(DESTDIR)$(MODULEDIR)/tanto.so' $(foreach file,$(notdir $(HEADERS)),'$(DESTDIR)$(INCLUDEDIR)/$(file)') \
 	  $(foreach file,libtanto.so libtanto.so.$(SOVERSION) libtanto.a pkgconfig/tanto.pc,'$(DESTDIR)$(LIBDIR)/$(file)')
-	@rm -f $(foreach file,$(TYPES),'$(DESTDIR)$(TYPESDIR)/$(file)')
+	@rm -f $(foreach file,$(TYPES) $(GENERATED_TYPES),'$(DESTDIR)$(TYPESDIR)/$(file)')
 	@for folder in '$(DESTDIR)$(TYPESDIR)' '$(DESTDIR)$(DATADIR)/tanto'; do \
 	  [ ! -d "$$folder" ] || find "$$folder" -type d -empty -delete; done
 

@@ -2,7 +2,10 @@
 
 #include <fcntl.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
+
+#include "sim/base/json.h"
 
 static FILE *findings;
 
@@ -14,30 +17,9 @@ bool program_start_findings(void) {
 
 bool program_lost_findings(void) { return findings && ferror(findings); }
 
-/* Of the well-formed UTF-8 character that starts here, or else 0. */
-static int character_length(const unsigned char *text) {
-  static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-  if (text[0] < 0x80) return 1;
-  int length = text[0] < 0xC0 || text[0] > 0xF4 ? 0 : 2 + (text[0] >= 0xE0) + (text[0] >= 0xF0);
-  uint32_t point = text[0] & 0x7F >> length;
-  for (int i = 1; i < length; i++) {
-    if ((text[i] & 0xC0) != 0x80) return 0;
-    point = point << 6 | (text[i] & 0x3F);
-  }
-  return point >= least[length] && point <= 0x10FFFF && point >> 11 != 0xD800 >> 11 ? length : 0;
-}
-
 static void put_string(const char *key, const char *value) {
   fprintf(findings, ",\"%s\":\"", key);
-  for (const unsigned char *at = (const unsigned char *)value; *at;) {
-    int length = character_length(at);
-    if (length == 0) fputs("\\ufffd", findings);
-    else if (*at == '\n') fputs("\\n", findings);
-    else if (*at < ' ') fprintf(findings, "\\u%04x", *at);
-    else
-      fprintf(findings, "%s%.*s", *at == '"' || *at == '\\' ? "\\" : "", length, (const char *)at);
-    at += length ? length : 1;
-  }
+  sim_json_escape(findings, value, strlen(value));
   fputc('"', findings);
 }
 

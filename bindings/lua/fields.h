@@ -20,9 +20,4 @@ static inline void bind_set_xy(lua_State *L, sim_xy at) {
   host_set_integer(L, "y", at.y);
 }
 
-/* Pops a value onto the end of the list under it. */
-static inline void bind_append(lua_State *L) {
-  lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
-}
-
 #endif

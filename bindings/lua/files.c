@@ -5,6 +5,7 @@
 #include "bindings/lua/context.h"
 #include "src/base/atomic_file.h"
 #include "src/base/file.h"
+#include "src/base/source.h"
 
 static int close_file(lua_State *L) {
   int *file = lua_touserdata(L, 1);
@@ -38,6 +39,14 @@ static int files_read(lua_State *L) {
   return 1;
 }
 
+static int files_as_source(lua_State *L) {
+  size_t bytes, skipped;
+  const char *text = luaL_checklstring(L, 1, &bytes);
+  bind_check(L, host_source_skip_mark(luaL_checkstring(L, 2), text, &skipped));
+  lua_pushlstring(L, text + skipped, bytes - skipped);
+  return 1;
+}
+
 static int files_write(lua_State *L) {
   const char *path = bind_string(L, 1, "the path");
   for (int i = 2; i <= lua_gettop(L); i++)
@@ -51,7 +60,8 @@ static int files_write(lua_State *L) {
 }
 
 int bind_open_files(lua_State *L) {
-  static const luaL_Reg functions[] = {BIND_METHOD(files, read), BIND_METHOD(files, write), {NULL}};
+  static const luaL_Reg functions[] = {
+      BIND_METHOD(files, read), BIND_METHOD(files, as_source), BIND_METHOD(files, write), {NULL}};
   bind_push_library(L, functions);
   return 1;
 }

@@ -114,6 +114,10 @@ static void read_include_folders(lua_State *L, int list, tanto_kernel_options *o
   options->include_folder_count = count;
 }
 
+static bool read_bool(lua_State *L, int at, const char *name) {
+  return bind_boolean(L, at, name, false);
+}
+
 static void read_options(lua_State *L, tanto_kernel_options *options) {
   int at = bind_field(L, OPTIONS, "source");
   if (at) {
@@ -122,12 +126,9 @@ static void read_options(lua_State *L, tanto_kernel_options *options) {
   }
   if ((at = bind_field(L, OPTIONS, "noc")))
     options->noc = bind_integer(L, at, "noc", 0, 1) ? TANTO_NOC_1 : TANTO_NOC_0;
-  if ((at = bind_field(L, OPTIONS, "fp32_dst")))
-    options->fp32_dst = bind_boolean(L, at, "fp32_dst", false);
-  if ((at = bind_field(L, OPTIONS, "full_sync")))
-    options->full_sync = bind_boolean(L, at, "full_sync", false);
-  if ((at = bind_field(L, OPTIONS, "stateful")))
-    options->stateful = bind_boolean(L, at, "stateful", false);
+#define READ(type, name) \
+  if ((at = bind_field(L, OPTIONS, #name))) options->name = read_##type(L, at, #name);
+  SIM_MATH_OPTIONS(READ)
   if ((at = bind_field(L, OPTIONS, "include_folders"))) read_include_folders(L, at, options);
   at = bind_field(L, OPTIONS, "folder");
   options->folder = at ? bind_string(L, at, "folder") : bind_push_script_folder(L);
@@ -135,8 +136,14 @@ static void read_options(lua_State *L, tanto_kernel_options *options) {
 
 /* Kernel(program, grid, kind, format, path, compile_args, defines, options) */
 static int create_kernel(lua_State *L) {
+#define KEY(type, name) #name,
   static const char *const keys[] = {
-      "source", "noc", "fp32_dst", "full_sync", "stateful", "include_folders", "folder", NULL};
+    "source",
+    "noc",
+    SIM_MATH_OPTIONS(KEY) "include_folders",
+    "folder",
+    NULL
+  };
   lua_settop(L, OPTIONS);
   bind_options(L, OPTIONS, "a Kernel's options", keys);
   lua_newtable(L);

@@ -5,6 +5,7 @@
 #include "bindings/lua/report.h"
 #include "bindings/lua/sanitizer.h"
 #include "bindings/lua/storage.h"
+#include "sim/base/json.h"
 #include "src/base/modules.h"
 #include "src/base/settings.h"
 #include "src/base/stack.h"
@@ -27,8 +28,25 @@ static int now(lua_State *L) {
   return 1;
 }
 
+/* The stream writes into Lua's memory, so that an error cannot leak any. */
+static int json_escape(lua_State *L) {
+  enum { LONGEST_ESCAPE = 6 };
+  size_t bytes;
+  const char *text = luaL_checklstring(L, 1, &bytes);
+  luaL_Buffer escaped;
+  size_t room = LONGEST_ESCAPE * bytes + 1;
+  FILE *file = fmemopen(luaL_buffinitsize(L, &escaped, room), room, "w");
+  if (!file) bind_raise(L, TANTO_OUT_OF_MEMORY, "no host memory to write JSON");
+  sim_json_escape(file, text, bytes);
+  size_t written = (size_t)ftell(file);
+  fclose(file);
+  luaL_pushresultsize(&escaped, written);
+  return 1;
+}
+
 static int open_core(lua_State *L) {
-  static const luaL_Reg functions[] = {{"configure", configure}, {"now", now}, {NULL}};
+  static const luaL_Reg functions[] = {
+      {"configure", configure}, {"now", now}, {"json_escape", json_escape}, {NULL}};
   static const bind_class *const classes[] = {
       &bind_platform, &bind_device, &bind_program,   &bind_grid,   &bind_global,
       &bind_local,    &bind_pipe,   &bind_semaphore, &bind_kernel, &bind_queue,

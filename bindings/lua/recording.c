@@ -33,7 +33,7 @@ static int recorder_launches(lua_State *L) {
     host_set_integer(L, "number", recording->kept[i].number);
     bind_push_totals(L, &recording->kept[i].totals, recording->kept[i].counts);
     lua_setfield(L, -2, "report");
-    bind_append(L);
+    host_append(L);
   }
   lua_pushinteger(L, (lua_Integer)recording->launches);
   return 2;

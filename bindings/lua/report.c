@@ -37,7 +37,7 @@ static void push_core(lua_State *L, const host_counts *counts, const host_core_c
   for (size_t i = 0; i < counts->region_count; i++) {
     if (!sim_cores_has(&counts->regions[i].cores, core->index)) continue;
     push_region(L, &counts->regions[i]);
-    bind_append(L);
+    host_append(L);
   }
   lua_setfield(L, -2, "buffers");
   lua_newtable(L);
@@ -45,7 +45,7 @@ static void push_core(lua_State *L, const host_counts *counts, const host_core_c
     lua_createtable(L, 0, 3);
     host_set_integer(L, "noc", noc);
     set_traffic(L, core->noc_bytes[noc]);
-    bind_append(L);
+    host_append(L);
   }
   lua_setfield(L, -2, "nocs");
   lua_createtable(L, 0, SIM_UNITS);
@@ -64,7 +64,7 @@ static int counts_details(lua_State *L) {
   lua_newtable(L);
   for (uint32_t i = 0; i < counts->core_count; i++) {
     push_core(L, counts, &counts->cores[i]);
-    bind_append(L);
+    host_append(L);
   }
   lua_setfield(L, -2, "per_core");
   lua_newtable(L);
@@ -76,7 +76,7 @@ static int counts_details(lua_State *L) {
       bind_set_number(L, "utilisation",
                       counts->timing->link_use[SIM_FIRST_BANK_LINK + bank] /
                           (double)sim_max(counts->timing->cycles, 1));
-    bind_append(L);
+    host_append(L);
   }
   lua_setfield(L, -2, "banks");
   if (bind_has_cycles(counts)) bind_set_timing(L, counts);
@@ -86,7 +86,7 @@ static int counts_details(lua_State *L) {
 static void append_xy(lua_State *L, sim_xy at) {
   lua_createtable(L, 0, 2);
   bind_set_xy(L, at);
-  bind_append(L);
+  host_append(L);
 }
 
 /* What only the page needs. */

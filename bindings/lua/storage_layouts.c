@@ -72,15 +72,15 @@ static int relayout(lua_State *L, bool to_tiles) {
 static int storage_to_tiles(lua_State *L) { return relayout(L, true); }
 static int storage_from_tiles(lua_State *L) { return relayout(L, false); }
 
-static int recode(lua_State *L, tanto_data_format from, tanto_data_format to) {
+/* recode(tiles, from, to), by the formats' numbers. */
+static int storage_recode(lua_State *L) {
+  tanto_data_format from = (tanto_data_format)bind_integer(L, 2, "a format", 0, SIM_FORMATS - 1);
+  tanto_data_format to = (tanto_data_format)bind_integer(L, 3, "a format", 0, SIM_FORMATS - 1);
   const bind_storage *tiles = bind_storage_at(L, 1);
   size_t count = tiles->bytes / sim_tile_bytes(from) * SIM_TILE_SIZE;
   sim_convert(bind_new_storage(L, sim_bytes_of(to, count))->data, to, tiles->data, from, count);
   return 1;
 }
-
-static int storage_to_bfloat8(lua_State *L) { return recode(L, TANTO_FLOAT32, TANTO_BFLOAT8_B); }
-static int storage_from_bfloat8(lua_State *L) { return recode(L, TANTO_BFLOAT8_B, TANTO_FLOAT32); }
 
 /* repitch(storage, old_pitch, new_pitch, bytes): that many bytes of rows, each cut or padded with
    zeros. The storage itself if nothing would change. */
@@ -155,8 +155,7 @@ static int storage_share(lua_State *L) {
 const luaL_Reg bind_storage_layouts[] = {
     BIND_METHOD(storage, to_tiles),
     BIND_METHOD(storage, from_tiles),
-    BIND_METHOD(storage, to_bfloat8),
-    BIND_METHOD(storage, from_bfloat8),
+    BIND_METHOD(storage, recode),
     BIND_METHOD(storage, repitch),
     BIND_METHOD(storage, from_column_major),
     BIND_METHOD(storage, pages_of),

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "bindings/lua/storage.h"
+#include "sim/base/random.h"
 #include "sim/engine/ieee/convert.h"
 
 typedef struct array {
@@ -132,12 +133,8 @@ static int storage_ramp(lua_State *L) {
   return 0;
 }
 
-/* SplitMix64's output for a counter. */
 static uint32_t random_word(uint64_t seed, uint64_t index) {
-  uint64_t z = seed + (index + 1) * UINT64_C(0x9E3779B97F4A7C15);
-  z = (z ^ z >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
-  z = (z ^ z >> 27) * UINT64_C(0x94D049BB133111EB);
-  return (uint32_t)((z ^ z >> 31) >> 32);
+  return (uint32_t)(sim_random(&(uint64_t){seed + index * SIM_RANDOM_STEP}) >> 32);
 }
 
 /* uniform(storage, type, seed): floats in [0, 1), integers over their whole range. */

@@ -53,7 +53,7 @@ static void push_links(lua_State *L, const sim_timing *timing) {
         bind_set_xy(L, sim_stop_xy(stop));
         bind_set_text(L, "kind", kinds[kind]);
         bind_set_number(L, "utilisation", used / (double)timing->cycles);
-        bind_append(L);
+        host_append(L);
       }
     }
   }
@@ -62,11 +62,11 @@ static void push_links(lua_State *L, const sim_timing *timing) {
 void bind_set_timing(lua_State *L, const host_counts *counts) {
   const sim_timing *timing = counts->timing;
   lua_newtable(L);
-  for (uint32_t i = 0; i < timing->track_count; bind_append(L))
+  for (uint32_t i = 0; i < timing->track_count; host_append(L))
     i += push_kernel(L, counts->arch, &timing->tracks[i]);
   lua_setfield(L, -2, "kernels");
   lua_newtable(L);
-  for (uint32_t i = 0; i < timing->line_count; i++, bind_append(L)) push_line(L, &timing->lines[i]);
+  for (uint32_t i = 0; i < timing->line_count; i++, host_append(L)) push_line(L, &timing->lines[i]);
   lua_setfield(L, -2, "lines");
   push_links(L, timing);
   lua_setfield(L, -2, "links");
@@ -89,6 +89,6 @@ void bind_push_timeline(lua_State *L, const host_counts *counts) {
       }
     }
     lua_setfield(L, -2, "periods");
-    bind_append(L);
+    host_append(L);
   }
 }

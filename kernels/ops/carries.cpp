@@ -4,7 +4,7 @@
 #include "fold.h"
 
 constexpr uint32 WRAPPED = 0, ESTIMATE = 1, CARRIES = 2, TERM = 3;
-constexpr uint32 FLOAT32 = 4, STRETCH = 256;
+constexpr uint32 STRETCH = 256;
 
 void settle(math<DST> m) {
   m.copy_dst(TERM, WRAPPED);

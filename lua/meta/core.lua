@@ -128,6 +128,7 @@
 ---@field raise fun(code: string, message: string)
 ---@field configure fun(...: string) names and values, in turn
 ---@field now fun(): number Seconds on a clock that never jumps.
+---@field json_escape fun(text: string): string Gives the inside of a JSON string.
 ---@field Platform fun(): tanto.Platform Gives the one platform.
 ---@field Device fun(platform: tanto.Platform, id: integer): tanto.Device Opens device 0, or gives another handle to it.
 ---@field Program fun(device: tanto.Device): tanto.Program Makes an empty program.

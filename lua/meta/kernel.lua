@@ -2,7 +2,7 @@
 -- What bindings/lua/kernel/natives.c gives the modules that run in a kernel's state.
 
 ---@class tanto.Natives
----@field method fun(api: string, name: any, receiver: string?): function?, integer, string?
+---@field method fun(api: string, name: any, receiver: string?): function?, integer?
 ---@field names fun(api: string, receiver: string?): string[]
 ---@field class fun(name: string): table
 ---@field load fun(): any, boolean, integer
@@ -28,4 +28,5 @@
 ---@field page fun(global: any, page: integer): integer, integer, integer, integer
 ---@field tile_bytes fun(pipe: any): integer
 ---@field noc fun(): integer
----@field sfpu_init fun(name: string): string?
+---@field formats fun(): tanto.FormatRow[]
+---@field sfpu_ops fun(stem: string?): tanto.SfpuOp[]

@@ -26,8 +26,7 @@
 ---@field correlation fun(a: tanto.Storage, a_type: string, b: tanto.Storage, b_type: string): number
 ---@field to_tiles fun(rows: tanto.Storage, geometry: tanto.Geometry, element_bytes: integer): tanto.Storage
 ---@field from_tiles fun(tiles: tanto.Storage, geometry: tanto.Geometry, element_bytes: integer): tanto.Storage
----@field to_bfloat8 fun(tiles: tanto.Storage): tanto.Storage
----@field from_bfloat8 fun(tiles: tanto.Storage): tanto.Storage
+---@field recode fun(tiles: tanto.Storage, from: integer, to: integer): tanto.Storage
 ---@field repitch fun(storage: tanto.Storage, old_pitch: integer, new_pitch: integer, bytes: integer): tanto.Storage
 ---@field from_column_major fun(storage: tanto.Storage, dims: integer[], element_bytes: integer): tanto.Storage
 ---@field pages_of fun(global: tanto.Global): tanto.Pages

@@ -4,10 +4,9 @@
 
 #include <stdarg.h>
 
-#include "tanto_types.h"
+#include "sim/base/basics.h"
 
 #define SIM_PRINTF(format_at, first_at) __attribute__((format(printf, format_at, first_at)))
-#define SIM_COUNT(array) (sizeof(array) / sizeof *(array))
 
 enum { SIM_TEXT_BYTES = 8192, SIM_PATH_BYTES = 1024 };
 

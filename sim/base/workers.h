@@ -4,12 +4,14 @@
 
 #include <pthread.h>
 
-#include "sim/tables/arch.h"
+#include "sim/base/basics.h"
+
+enum { SIM_MAX_WORKERS = 256 };
 
 typedef struct sim_workers {
   pthread_mutex_t lock; /* guards all below */
   pthread_cond_t offered, left;
-  pthread_t threads[SIM_MAX_CORES];
+  pthread_t threads[SIM_MAX_WORKERS];
   uint32_t count;
   uint32_t places, busy;
   bool closing;

@@ -12,7 +12,6 @@
 #include "sim/memory/memory.h"
 
 typedef struct sim_core sim_core;
-typedef struct sim_primitive sim_primitive;
 
 typedef enum sim_state { SIM_ABSENT, SIM_NEW, SIM_LIVE, SIM_DONE } sim_state;
 

@@ -4,26 +4,10 @@
 
 #include <stdatomic.h>
 
-#include "tanto_types.h"
+#include "sim/tables/primitive.h"
 
 typedef struct sim_chip sim_chip;
-typedef struct sim_kernel sim_kernel;
 typedef struct sim_code sim_code;
-
-/* How a primitive or a stretch of a kernel ended. */
-typedef enum sim_step {
-  SIM_OK,        /* go on */
-  SIM_BLOCKED,   /* nothing was done: retry later */
-  SIM_PREEMPTED, /* the fuel ran out, or the launch was cancelled */
-  SIM_RETURNED,
-  SIM_FAILED, /* the launch has the report */
-} sim_step;
-
-#define SIM_TRY(call)                    \
-  do {                                   \
-    sim_step tried_ = (call);            \
-    if (tried_ != SIM_OK) return tried_; \
-  } while (0)
 
 /* A place in the code, cheap to note. Only its own sim_code can turn it into a line. */
 typedef uint32_t sim_site;

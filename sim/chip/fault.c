@@ -2,8 +2,6 @@
 
 #include <stdio.h>
 
-#include "sim/api/catalogue.h"
-
 sim_place sim_locate(const sim_kernel *kernel, sim_site site) {
   return sim_class_of(kernel)->locate(kernel, site);
 }
@@ -23,8 +21,7 @@ static void compose(sim_error *error, const sim_kernel *kernel, tanto_status cod
   sim_blame(error, kernel);
   sim_text_add(&error->message, "\n  %s on core (%u,%u), at %s:%u", error->kernel, error->core_x,
                error->core_y, error->file, error->line);
-  if (kernel->primitive)
-    sim_text_add(&error->message, ", in %s()", sim_primitive_short_name(kernel->primitive));
+  if (kernel->primitive) sim_text_add(&error->message, ", in %s()", kernel->primitive->name);
 }
 
 static sim_step report(sim_kernel *kernel, bool fatal, tanto_status code, const char *format,

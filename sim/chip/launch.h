@@ -6,15 +6,6 @@
 #include "sim/chip/observer.h"
 #include "sim/memory/buffer.h"
 
-/* Bits, so that a parameter can accept several. */
-typedef enum sim_arg_type {
-  SIM_ARG_NUMBER = 1,
-  SIM_ARG_GLOBAL = 2,
-  SIM_ARG_LOCAL = 4,
-  SIM_ARG_PIPE = 8,
-  SIM_ARG_SEMAPHORE = 16,
-} sim_arg_type;
-
 typedef struct sim_arg {
   sim_arg_type type;
   const char *name; /* the parameter's, or NULL */
@@ -37,8 +28,10 @@ typedef struct sim_args {
 typedef struct sim_kernel_config {
   sim_code *code;
   uint32_t noc;
-  bool fp32_dst, full_sync;
-  bool stateful; /* missing inits are made, and listed as warnings */
+  sim_fidelity fidelity;
+#define FIELD(type, name) type name;
+  SIM_MATH_OPTIONS(FIELD)
+#undef FIELD
 } sim_kernel_config;
 
 typedef struct sim_cb_config {
@@ -61,6 +54,7 @@ typedef enum sim_check { SIM_BASIC, SIM_STRICT, SIM_PEDANTIC } sim_check;
 enum { SIM_UNSCHEDULED = -1 };
 
 typedef struct sim_settings {
+  const sim_engine *engine;
   uint32_t threads;
   uint64_t step_limit;
   bool profile;

@@ -5,6 +5,7 @@
 #define SIM_OBSERVER_H
 
 #include "sim/chip/noc.h"
+#include "sim/engine/engine.h"
 
 typedef enum sim_event_kind {
   SIM_EVENT_TRANSFER,  /* .transfer */
@@ -43,8 +44,6 @@ typedef struct sim_operand {
   uint32_t address, pitch;
   tanto_data_format format;
 } sim_operand;
-
-typedef enum sim_part { SIM_WHOLE, SIM_FIRST_ROW, SIM_FIRST_COLUMN, SIM_FIRST_ELEMENT } sim_part;
 
 typedef enum sim_engine_op {
   SIM_OP_COPY,           /* a to slot */

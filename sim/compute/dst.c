@@ -14,7 +14,6 @@ sim_step sim_compute_start(sim_kernel *kernel) {
   if (!core->compute)
     return sim_fail(kernel, TANTO_OUT_OF_MEMORY, "no host memory for a core's DST");
   memset(core->compute, 0, offsetof(sim_compute, slots));
-  core->compute->engine = sim_current_engine();
   return SIM_OK;
 }
 
@@ -134,7 +133,8 @@ sim_step sim_dst_check_free(sim_kernel *kernel, uint64_t slots) {
 }
 
 sim_step sim_dst_check_width(sim_kernel *kernel, tanto_data_format format) {
-  if (kernel->config->fp32_dst || (format != TANTO_INT32 && format != TANTO_UINT32)) return SIM_OK;
+  if (kernel->config->fp32_dst || !sim_is_integer(format) || sim_formats[format].bits < 32)
+    return SIM_OK;
   return sim_find(kernel, TANTO_FORMAT_MISMATCH,
                   "%s is written as 32 bits into a 16-bit DST, which mixes the two widths: %s",
                   sim_format_names[format],
@@ -173,7 +173,7 @@ sim_step sim_dst_target(sim_kernel *kernel, uint32_t index, sim_target *target) 
                      "packs follow all of its math, so that pack would see this: use another slot, "
                      "or a new section",
                      index, line_of(kernel, bank->packed_at[index])));
-  *target = (sim_target){tile_of(compute, compute->dst.committed, index), kernel->config->fp32_dst,
+  *target = (sim_target){tile_of(compute, compute->dst.committed, index), sim_dst_precision(kernel),
                          !(bank->written >> index & 1)};
   return SIM_OK;
 }

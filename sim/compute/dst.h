@@ -2,7 +2,7 @@
 #ifndef SIM_COMPUTE_DST_H
 #define SIM_COMPUTE_DST_H
 
-#include "sim/api/catalogue.h"
+#include "sim/chip/chip.h"
 #include "sim/compute/state.h"
 
 static inline sim_compute *sim_compute_of(const sim_kernel *kernel) {
@@ -13,10 +13,12 @@ static inline uint32_t sim_dst_capacity(const sim_kernel_config *config) {
   return (config->fp32_dst ? 4 : 8) << config->full_sync;
 }
 
-/* How a slot holds a buffer's elements. */
-static inline tanto_data_format sim_held_format(tanto_data_format format) {
-  if (!sim_is_integer(format)) return TANTO_FLOAT32;
-  return format == TANTO_INT32 ? TANTO_INT32 : TANTO_UINT32;
+static inline tanto_data_format sim_dst_precision(const sim_kernel *kernel) {
+  return kernel->config->fp32_dst ? TANTO_FLOAT32 : TANTO_BFLOAT16;
+}
+
+static inline const sim_engine *sim_engine_of(const sim_kernel *kernel) {
+  return kernel->chip->launch->settings.engine;
 }
 
 sim_step sim_dst_acquire(sim_kernel *kernel);

@@ -1,13 +1,6 @@
 #include "sim/compute/fpu.h"
 
 #include "sim/chip/fault.h"
-#include "sim/engine/ieee/convert.h"
-#include "sim/engine/ieee/integer.h"
-
-/* The source registers: operands are not rounded to DST's format. */
-static void load(const sim_kernel *kernel, sim_tile *to, sim_operand from) {
-  sim_load_tile(kernel, to, kernel->core->l1 + from.address, from.format, true);
-}
 
 sim_step sim_fpu_copy(sim_kernel *kernel, sim_operation operation, sim_input from, uint32_t slot) {
   sim_operand a;
@@ -23,8 +16,8 @@ sim_step sim_fpu_copy(sim_kernel *kernel, sim_operation operation, sim_input fro
   kernel->counts.tiles[SIM_UNIT_FPU]++;
 
   sim_tile upright;
-  sim_load_tile(kernel, transposes ? &upright : to.tile, kernel->core->l1 + a.address, a.format,
-                to.wide);
+  sim_engine_of(kernel)->unpack((sim_target){transposes ? &upright : to.tile, to.precision},
+                                sim_source_of(kernel, a));
   if (transposes) sim_tile_transpose(to.tile, &upright);
   sim_tile_spread(to.tile, operation.part);
   sim_dst_wrote(kernel, slot, sim_held_format(a.format), SIM_REPLACED);
@@ -34,7 +27,7 @@ sim_step sim_fpu_copy(sim_kernel *kernel, sim_operation operation, sim_input fro
 /* The format that two operands give their result. */
 static sim_step join_formats(sim_kernel *kernel, sim_operation operation, tanto_data_format a,
                              tanto_data_format b, tanto_data_format *joined) {
-  *joined = sim_held_format(b == TANTO_INT32 ? b : a);
+  *joined = sim_held_format(sim_is_signed(b) ? b : a);
   if (sim_is_integer(a) != sim_is_integer(b))
     return sim_fail(kernel, TANTO_FORMAT_MISMATCH,
                     "the operands are %s and %s, and integers do not mix with floats: typecast one",
@@ -48,51 +41,6 @@ static sim_step join_formats(sim_kernel *kernel, sim_operation operation, tanto_
              "on silicon the FPU does not compute on %s: copy the tiles to DST and use the SFPU",
              sim_format_names[a]);
   return SIM_OK;
-}
-
-static void eltwise(const sim_kernel *kernel, sim_operation operation, sim_target to, sim_operand a,
-                    sim_operand b) {
-  const sim_engine *engine = sim_compute_of(kernel)->engine;
-  if (a.format == TANTO_BFLOAT16 && b.format == TANTO_BFLOAT16 && operation.part == SIM_WHOLE) {
-    const uint8_t *l1 = kernel->core->l1;
-    engine->eltwise(to, operation.op, l1 + a.address, l1 + b.address, true);
-    return;
-  }
-  sim_tile left, right;
-  load(kernel, &left, a);
-  load(kernel, &right, b);
-  sim_tile_spread(&right, operation.part);
-  if (sim_is_integer(a.format)) sim_integer_eltwise(to, operation.op, &left, &right);
-  else engine->eltwise(to, operation.op, &left, &right, false);
-}
-
-static void matmul(const sim_kernel *kernel, bool transposes, sim_target to, sim_operand a,
-                   sim_operand b) {
-  const sim_engine *engine = sim_compute_of(kernel)->engine;
-  if (a.format == TANTO_BFLOAT16 && b.format == TANTO_BFLOAT16 && !transposes) {
-    engine->matmul(to, kernel->core->l1 + a.address, kernel->core->l1 + b.address, true);
-    return;
-  }
-  sim_tile left, right;
-  load(kernel, transposes ? &left : &right, b);
-  if (transposes) sim_tile_transpose(&right, &left);
-  load(kernel, &left, a);
-  engine->matmul(to, &left, &right, false);
-}
-
-static void reduce(const sim_kernel *kernel, sim_operation operation, sim_target to, sim_operand a,
-                   sim_operand b) {
-  sim_tile tile;
-  size_t scale_count = b.format == TANTO_BFLOAT8_B ? SIM_TILE_SIZE : 1;
-  sim_convert(&tile, sim_held_format(b.format), kernel->core->l1 + b.address, b.format,
-              scale_count);
-  uint32_t scale = tile.words[0];
-  load(kernel, &tile, a);
-  if (sim_is_integer(a.format))
-    sim_integer_reduce(to, operation.op, operation.part, &tile, scale, a.format == TANTO_INT32);
-  else
-    sim_compute_of(kernel)->engine->reduce(to, operation.op, operation.part, &tile,
-                                           sim_float_of(scale));
 }
 
 static sim_engine_op event_op(sim_operation operation) {
@@ -125,15 +73,15 @@ sim_step sim_fpu_binary(sim_kernel *kernel, sim_operation operation, sim_input f
                          .transposes = is_matmul && operation.flag, .accumulates = accumulates});
   kernel->counts.tiles[SIM_UNIT_FPU]++;
 
-  if (is_eltwise) eltwise(kernel, operation, to, a, b);
-  else if (is_matmul) matmul(kernel, operation.flag, to, a, b);
-  else reduce(kernel, operation, to, a, b);
+  const sim_engine *engine = sim_engine_of(kernel);
+  sim_fpu_step step = {operation.op,   sim_source_of(kernel, a),    sim_source_of(kernel, b),
+                       operation.part, is_matmul && operation.flag, kernel->config->fidelity};
+  (is_eltwise ? engine->eltwise : is_matmul ? engine->matmul : engine->reduce)(to, &step);
   sim_dst_wrote(kernel, slot, format, is_eltwise || is_matmul ? SIM_REPLACED : SIM_REDUCED);
   return SIM_OK;
 }
 
 sim_step sim_fpu_reuse(sim_kernel *kernel, sim_operation operation, sim_input from, uint32_t slot) {
-  const sim_compute *compute = sim_compute_of(kernel);
   sim_operand a;
   sim_slot held;
   sim_target to;
@@ -148,13 +96,11 @@ sim_step sim_fpu_reuse(sim_kernel *kernel, sim_operation operation, sim_input fr
               .engine = {event_op(operation), a, a, .slot = slot, .accumulates = true});
   kernel->counts.tiles[SIM_UNIT_FPU]++;
 
-  sim_tile unpacked;
-  load(kernel, &unpacked, a);
-  const sim_tile *left = operation.flag ? &unpacked : held.tile;
-  const sim_tile *right = operation.flag ? held.tile : &unpacked;
+  sim_source unpacked = sim_source_of(kernel, a), in_dst = {held.tile, format};
+  sim_fpu_step step = {operation.op, operation.flag ? unpacked : in_dst,
+                       operation.flag ? in_dst : unpacked, .fidelity = kernel->config->fidelity};
   to.empty = true;
-  if (sim_is_integer(format)) sim_integer_eltwise(to, operation.op, left, right);
-  else compute->engine->eltwise(to, operation.op, left, right, false);
+  sim_engine_of(kernel)->eltwise(to, &step);
   sim_dst_wrote(kernel, slot, format, SIM_MODIFIED);
   return SIM_OK;
 }

@@ -15,8 +15,8 @@ static bool is_pedantic(const sim_kernel *kernel) {
 
 static sim_label label_of(const sim_kernel *kernel, sim_origin origin) {
   sim_label label;
-  snprintf(label.text, sizeof label.text, "%s() at line %u",
-           sim_primitive_short_name(origin.primitive), sim_locate(kernel, origin.site).line);
+  snprintf(label.text, sizeof label.text, "%s() at line %u", origin.primitive->name,
+           sim_locate(kernel, origin.site).line);
   return label;
 }
 
@@ -158,10 +158,10 @@ sim_step sim_report_state(sim_kernel *kernel, sim_repair repair, const char *pro
 
 sim_step sim_report_init(sim_kernel *kernel, const char *problem, sim_origin earlier) {
   if (sim_repairs_quietly(sim_compute_of(kernel))) return SIM_OK;
-  const sim_primitive *init = sim_init_for(kernel->primitive);
+  const sim_primitive *init = kernel->primitive->init;
   char fix[PHRASE_BYTES];
   snprintf(fix, sizeof fix, "%s()%s", init ? init->name : "its init",
-           init && *init->signature ? " for these operands" : "");
+           init && init->parameter_count > 0 ? " for these operands" : "");
   return sim_report_state(kernel, SIM_REPAIR_INIT, problem, earlier, fix);
 }
 

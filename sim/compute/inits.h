@@ -10,7 +10,7 @@ static inline sim_origin sim_here(const sim_kernel *kernel) {
 }
 
 /* An operation as a row's `variant`. */
-#define SIM_OPERATION(family, op, part) ((family) | (op) << 8 | (part) << 16)
+#define SIM_DOES(family, op, part) .variant = ((family) | (op) << 8 | (part) << 16)
 
 static inline sim_operation sim_operation_of(const sim_primitive *row) {
   return (sim_operation){row->variant & 0xFF, row->variant >> 8 & 0xFF, row->variant >> 16 & 0xFF};

@@ -3,8 +3,6 @@
 #include <string.h>
 
 #include "sim/chip/fault.h"
-#include "sim/engine/ieee/convert.h"
-#include "sim/engine/ieee/integer.h"
 #include "sim/engine/tilize.h"
 
 static sim_packer *packer_of(const sim_kernel *kernel) {
@@ -36,12 +34,6 @@ sim_step sim_expect_no_mask(sim_kernel *kernel, const sim_tile *tile) {
   return SIM_OK;
 }
 
-static void apply(const sim_kernel *kernel, sim_sfpu_op op, sim_tile *tile, const sim_tile *other,
-                  tanto_data_format format) {
-  if (sim_is_integer(format)) sim_integer_sfpu(tile, op, tile, other, format == TANTO_INT32);
-  else sim_compute_of(kernel)->engine->sfpu[op]((sim_target){tile, .wide = true}, tile, other, 0);
-}
-
 /* Between part of a tile and its rows in L1. */
 static void move_rows(uint8_t *l1, sim_operand out, uint8_t *tile, uint32_t rows, uint32_t columns,
                       bool to_l1) {
@@ -64,23 +56,14 @@ void sim_packer_write(const sim_kernel *kernel, sim_operand out, sim_slot from, 
                       uint32_t columns) {
   const sim_packer *pack = packer_of(kernel);
   uint8_t *l1 = kernel->core->l1;
-  sim_tile changed, staged;
+  sim_tile staged;
   void *stored = out.pitch ? (void *)&staged : l1 + out.address;
-  if (!sim_packs_plainly(kernel)) {
-    changed = *from.tile;
-    from.tile = &changed;
-    sim_tile_mask(&changed, pack->mask);
-    if (pack->relu) apply(kernel, SIM_SFPU_relu, &changed, &changed, from.format);
-  }
-  if (pack->accumulates) {
-    sim_tile old;
-    if (out.pitch) move_rows(l1, out, memset(stored, 0, sizeof staged), rows, columns, false);
-    sim_convert(&old, from.format, stored, out.format, SIM_TILE_SIZE);
-    apply(kernel, SIM_SFPU_add_dst, &changed, &old, from.format);
-    sim_convert(stored, out.format, &changed, from.format, SIM_TILE_SIZE);
-  } else {
-    sim_store_tile(kernel, stored, out.format, from);
-  }
+  if (out.pitch && pack->accumulates)
+    move_rows(l1, out, memset(stored, 0, sizeof staged), rows, columns, false);
+  sim_pack_step step = {
+      {from.tile, from.format}, sim_dst_precision(kernel), out.format, pack->mask, pack->relu,
+      pack->accumulates};
+  sim_engine_of(kernel)->pack(stored, &step);
   if (out.pitch) move_rows(l1, out, stored, rows, columns, true);
 }
 

@@ -18,19 +18,21 @@ static tanto_data_format format_of(const sim_kernel *kernel, uint32_t cb) {
 }
 
 static void load(const sim_kernel *kernel, sim_tile *to, sim_operand from) {
-  const uint8_t *source = kernel->core->l1 + from.address;
+  sim_source source = sim_source_of(kernel, from);
   sim_tile gathered;
-  if (from.pitch)
-    sim_tilize((uint8_t *)&gathered, source, from.pitch, 1, sim_element_bytes(from.format));
-  sim_load_tile(kernel, to, from.pitch ? (const void *)&gathered : source, from.format,
-                kernel->config->fp32_dst);
+  if (from.pitch) {
+    sim_tilize((uint8_t *)&gathered, source.data, from.pitch, 1, sim_element_bytes(from.format));
+    source.data = &gathered;
+  }
+  sim_engine_of(kernel)->unpack((sim_target){to, sim_dst_precision(kernel)}, source);
 }
 
 /* Whether the way through DST and the packer would keep every bit. */
 static bool is_plain_move(const sim_kernel *kernel, side in, side out) {
   tanto_data_format format = in.first.format;
   return format == out.first.format && sim_packs_plainly(kernel) &&
-         (format != TANTO_FLOAT32 || kernel->config->fp32_dst) &&
+         sim_formats[format].fraction_bits <=
+             sim_formats[sim_dst_precision(kernel)].fraction_bits &&
          (in.first.pitch ? out.step : in.step) == sim_tile_bytes(format);
 }
 

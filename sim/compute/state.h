@@ -6,8 +6,6 @@
 #include "sim/engine/engine.h"
 #include "sim/tables/arch.h"
 
-typedef struct sim_primitive sim_primitive;
-
 enum { SIM_MAX_SLOTS = 16, SIM_DST_BANKS = 2 };
 
 /* The call that left some state behind. `primitive` is NULL if none did. */
@@ -85,8 +83,8 @@ typedef struct sim_inits {
   sim_unit dirty; /* the unpacker's init that has yet to be undone */
   sim_packer pack;
   struct {
-    uint64_t seen[2];
-    uint32_t last, constants; /* the last init, and the last that loaded constants */
+    uint64_t seen[SIM_MAX_PRIMITIVES / 64]; /* the set of inits that have run, by number */
+    const sim_primitive *last, *constants;  /* the last init, and the last that loaded constants */
     sim_origin last_origin, constants_origin;
   } sfpu;
 } sim_inits;
@@ -97,12 +95,11 @@ typedef struct sim_welford {
 } sim_welford;
 
 typedef struct sim_compute {
-  const sim_engine *engine;
   sim_dst dst;
   sim_inits inits;
-  bool in_tanto; /* within a Tanto method or `math` scope */
-  bool quiet;    /* in stateful mode at the kernel's own request */
-  uint64_t dropout_counter;
+  bool in_tanto;  /* within a Tanto method or `math` scope */
+  bool quiet;     /* in stateful mode at the kernel's own request */
+  uint64_t draws; /* the seed, and how many tiles have drawn random numbers since */
   struct {
     sim_welford welford;
     float sums[SIM_TILE_SIDE];

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "sim/chip/fault.h"
-#include "sim/engine/ieee/convert.h"
 
 uint32_t sim_tile_stride(const sim_kernel *kernel, uint32_t cb) {
   const sim_cb_config *config = kernel->core->cbs[cb].config;
@@ -92,10 +91,11 @@ sim_step sim_reach_tile(sim_kernel *kernel, sim_input input, sim_port port, sim_
 }
 
 sim_step sim_check_rows(sim_kernel *kernel, uint32_t cb) {
-  if (kernel->core->cbs[cb].config->format != TANTO_BFLOAT8_B) return SIM_OK;
+  tanto_data_format format = kernel->core->cbs[cb].config->format;
+  if (!sim_is_block(format)) return SIM_OK;
   return sim_fail(kernel, TANTO_FORMAT_MISMATCH,
-                  "%s holds bfloat8_b, which exists only as tiles: keep the rows in bfloat16",
-                  sim_cb_label(kernel, cb).text);
+                  "%s holds %s, which exists only as tiles: keep the rows in bfloat16",
+                  sim_cb_label(kernel, cb).text, sim_format_names[format]);
 }
 
 void sim_note_lossy(sim_kernel *kernel, tanto_data_format format, bool direct) {
@@ -108,24 +108,4 @@ void sim_note_lossy(sim_kernel *kernel, tanto_data_format format, bool direct) {
     sim_warn(kernel, TANTO_FORMAT_MISMATCH,
              "on silicon float32 loses bits here, since the source registers keep 10 of its 23 "
              "mantissa bits: copy it to DST, and use the SFPU or pack_untilize");
-}
-
-void sim_load_tile(const sim_kernel *kernel, sim_tile *to, const void *from,
-                   tanto_data_format format, bool wide) {
-  const sim_engine *engine = sim_compute_of(kernel)->engine;
-  uint16_t rounded[SIM_TILE_SIZE];
-  if (format == TANTO_BFLOAT16) {
-    engine->from_bfloat16(to, from, SIM_TILE_SIZE);
-  } else if (format == TANTO_FLOAT32 && !wide) {
-    engine->to_bfloat16(rounded, from, SIM_TILE_SIZE);
-    engine->from_bfloat16(to, rounded, SIM_TILE_SIZE);
-  } else {
-    sim_convert(to, sim_held_format(format), from, format, SIM_TILE_SIZE);
-  }
-}
-
-void sim_store_tile(const sim_kernel *kernel, void *to, tanto_data_format format, sim_slot from) {
-  if (format == TANTO_BFLOAT16 && from.format == TANTO_FLOAT32 && !kernel->config->fp32_dst)
-    sim_compute_of(kernel)->engine->high_halves(to, from.tile);
-  else sim_convert(to, format, from.tile, from.format, SIM_TILE_SIZE);
 }

@@ -21,16 +21,15 @@ sim_step sim_reach_back(sim_kernel *kernel, uint32_t index, uint64_t offset, uin
 /* Checks the tile, the format of the port that it goes through, and that DST is wide enough. */
 sim_step sim_reach_tile(sim_kernel *kernel, sim_input input, sim_port port, sim_operand *operand);
 
-/* Fails for bfloat8_b, which has no rows. The buffer must exist. */
+/* Fails for a block format, which has no rows. The buffer must exist. */
 sim_step sim_check_rows(sim_kernel *kernel, uint32_t cb);
 
 /* Under pedantic, reports float32 that silicon would cut short. `direct`: the path can bypass the
    source registers. */
 void sim_note_lossy(sim_kernel *kernel, tanto_data_format format, bool direct);
 
-/* To and from the form that a slot holds. A load that is not `wide` rounds to bfloat16. */
-void sim_load_tile(const sim_kernel *kernel, sim_tile *to, const void *from,
-                   tanto_data_format format, bool wide);
-void sim_store_tile(const sim_kernel *kernel, void *to, tanto_data_format format, sim_slot from);
+static inline sim_source sim_source_of(const sim_kernel *kernel, sim_operand tile) {
+  return (sim_source){kernel->core->l1 + tile.address, tile.format};
+}
 
 #endif

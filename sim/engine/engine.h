@@ -1,43 +1,65 @@
-/* Floating-point work on whole tiles. lanes/ has the one source of all three paths. */
+/* The arithmetic of a core's unpacker, FPU, SFPU and packer, a tile at a time. A launch chooses its
+   engine. All checks are made before a step gets here. */
 #ifndef SIM_ENGINE_ENGINE_H
 #define SIM_ENGINE_ENGINE_H
 
 #include "sim/engine/tile.h"
+#include "sim/tables/kernel_options.h"
 #include "sim/tables/sfpu_ops.h"
 
-typedef enum sim_fpu_op { SIM_ADD, SIM_SUB, SIM_MUL, SIM_MAX } sim_fpu_op;
+/* A tile as four faces: in L1, or in a slot, where its format is what sim_held_format gives. */
+typedef struct sim_source {
+  const void *data;
+  tanto_data_format format;
+} sim_source;
 
 /* The DST slot that takes a result. */
 typedef struct sim_target {
   sim_tile *tile;
-  bool wide;  /* float32, else results are rounded to bfloat16 */
-  bool empty; /* what it holds is not to be read */
+  tanto_data_format precision; /* of the floats that DST holds: bfloat16 or float32 */
+  bool empty;                  /* what it holds is not to be read */
 } sim_target;
 
-/* `b` is read by binary operations only, and either may be the target. */
-typedef void sim_sfpu_fn(sim_target to, const sim_tile *a, const sim_tile *b, uint32_t param);
+/* How a slot holds a format's elements: in 32 bits each. */
+static inline tanto_data_format sim_held_format(tanto_data_format format) {
+  if (!sim_is_integer(format)) return TANTO_FLOAT32;
+  return sim_is_signed(format) ? TANTO_INT32 : TANTO_UINT32;
+}
+
+typedef enum sim_fpu_op { SIM_ADD, SIM_SUB, SIM_MUL, SIM_MAX } sim_fpu_op;
+
+/* The operands are both floats, or both integers. */
+typedef struct sim_fpu_step {
+  sim_fpu_op op;
+  sim_source a, b;
+  sim_part part;   /* of `b` that is broadcast, or of the target that a reduction fills */
+  bool transposes; /* `b`, in a matrix product */
+  sim_fidelity fidelity;
+} sim_fpu_step;
+
+typedef struct sim_sfpu_step {
+  const sim_sfpu_op *op;
+  tanto_data_format format; /* in which the slot will hold the result */
+  sim_source from[3];       /* slots, in the order of the op's formula; any may be the target */
+  uint32_t params[2];
+  uint64_t draws; /* decides the tile's random numbers */
+} sim_sfpu_step;
+
+typedef struct sim_pack_step {
+  sim_source from;
+  tanto_data_format precision, format; /* DST's, and the result's */
+  sim_part mask;
+  bool relu, accumulates;
+} sim_pack_step;
 
 typedef struct sim_engine {
-  void (*from_bfloat16)(void *floats, const void *from, size_t count);
-  void (*to_bfloat16)(void *to, const void *floats, size_t count);
-  /* For a tile whose floats are bfloat16 values already. */
-  void (*high_halves)(void *to, const sim_tile *from);
-  void (*from_bfloat8)(void *floats, const void *tile);
-  void (*to_bfloat8)(void *tile, const void *floats);
-
-  /* These add onto their target. Operands are tiles of floats, or both of bfloat16. */
-  void (*eltwise)(sim_target to, sim_fpu_op op, const void *a, const void *b, bool bfloat16);
-  void (*matmul)(sim_target to, const void *a, const void *b, bool bfloat16);
-  /* SIM_ADD or SIM_MAX, into one part of the target. */
-  void (*reduce)(sim_target to, sim_fpu_op op, sim_part part, const sim_tile *from, float scale);
-
-  sim_sfpu_fn *sfpu[SIM_SFPU_FLOAT_OP_COUNT];
-  /* `key` decides the tile's draws. */
-  void (*dropout)(sim_target to, uint64_t key, uint32_t probability, float scale);
+  void (*unpack)(sim_target to, sim_source from);
+  /* These three add onto their target, but for a reduction by SIM_MAX. Its `b` is the scaler. */
+  void (*eltwise)(sim_target to, const sim_fpu_step *step);
+  void (*matmul)(sim_target to, const sim_fpu_step *step);
+  void (*reduce)(sim_target to, const sim_fpu_step *step);
+  void (*sfpu)(sim_target to, const sim_sfpu_step *step);
+  void (*pack)(void *to, const sim_pack_step *step);
 } sim_engine;
-
-extern const sim_engine sim_portable_engine, sim_avx2_engine, sim_avx512_engine;
-
-const sim_engine *sim_current_engine(void);
 
 #endif

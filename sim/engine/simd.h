@@ -2,8 +2,9 @@
 #ifndef SIM_ENGINE_SIMD_H
 #define SIM_ENGINE_SIMD_H
 
-#include "sim/tables/arch.h"
-#include <stdbool.h>
+#include <stdatomic.h>
+
+#include "sim/base/basics.h"
 
 #if defined(__x86_64__)
 #define SIM_HAS_AVX2 1
@@ -15,7 +16,10 @@
 typedef enum sim_path { SIM_PATH_PORTABLE, SIM_PATH_AVX2, SIM_PATH_AVX512 } sim_path;
 
 /* The widest path that the processor has and that the limit allows. */
-sim_path sim_current_path(void);
+extern _Atomic sim_path sim_chosen_path;
+static inline sim_path sim_current_path(void) {
+  return atomic_load_explicit(&sim_chosen_path, memory_order_relaxed);
+}
 void sim_limit_path(sim_path widest);
 
 static inline bool sim_use_avx2(void) { return sim_current_path() >= SIM_PATH_AVX2; }

@@ -2,8 +2,9 @@
 #ifndef SIM_ENGINE_TILE_H
 #define SIM_ENGINE_TILE_H
 
-#include "sim/chip/observer.h"
 #include "sim/tables/format.h"
+
+typedef enum sim_part { SIM_WHOLE, SIM_FIRST_ROW, SIM_FIRST_COLUMN, SIM_FIRST_ELEMENT } sim_part;
 
 typedef union sim_tile {
   _Alignas(64) float floats[SIM_TILE_SIZE];

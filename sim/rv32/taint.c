@@ -99,42 +99,21 @@ sim_step rv32_watch(sim_kernel *kernel, const rv32_instruction *at) {
   return SIM_OK;
 }
 
-static bool is_runtime(const sim_primitive *primitive) {
-  for (size_t i = 0; i < sim_group_count; i++)
-    if (primitive >= sim_groups[i]->rows && primitive < sim_groups[i]->rows + sim_groups[i]->count)
-      return strcmp(sim_groups[i]->api, "runtime") == 0;
-  return false;
-}
-
-static uint32_t words_of(const char *type) {
-  size_t length = strcspn(type, " ");
-  bool wide = strncmp(type, "double", length) == 0 || strncmp(type + length - 2, "64", 2) == 0;
-  return wide ? 2 : 1;
-}
-
 /* An element is only moved, and arithmetic passes its operands' taint on to its result. Any other
    argument is an address, a count or the like. */
 __attribute__((noinline)) static sim_step
 check_arguments(sim_kernel *kernel, const sim_primitive *primitive, uint32_t *passed_on) {
   rv32_taint *taint = &rv32_hart_of(kernel)->taint;
-  bool computes = is_runtime(primitive) && strncmp(primitive->name, "mem", 3) != 0;
-  bool has_receiver = strchr(primitive->name, '.') && strncmp(primitive->name, "math.", 5) != 0;
-  uint32_t reg = RV32_A0 + has_receiver;
-  const char *type = primitive->signature;
-  for (; *type && *type != '-'; type += strcspn(type, ",-"), type += strspn(type, ", ")) {
-    for (uint32_t end = reg + words_of(type); reg < end; reg++) {
-      if (strncmp(type, "element", 7) == 0) kernel->undefined.carried = taint->bits[reg];
-      else if (computes) *passed_on |= all_if(taint->bits[reg]);
+  uint32_t reg = RV32_A0 + ((primitive->receivers & ~(unsigned)SIM_ARG_MATH) != 0);
+  for (uint32_t i = 0; i < primitive->parameter_count; i++) {
+    const sim_parameter *parameter = &primitive->parameters[i];
+    for (uint32_t end = reg + parameter->words; reg < end; reg++) {
+      if (parameter->type == SIM_TYPE_ELEMENT) kernel->undefined.carried = taint->bits[reg];
+      else if (primitive->is_arithmetic) *passed_on |= all_if(taint->bits[reg]);
       else SIM_TRY(decides(kernel, reg, "an argument of this call"));
     }
   }
   return SIM_OK;
-}
-
-__attribute__((noinline)) static void taint_result(rv32_taint *taint,
-                                                   const sim_primitive *primitive, uint32_t bits) {
-  const char *arrow = strstr(primitive->signature, "-> ");
-  for (uint32_t i = 0; arrow && i < words_of(arrow + 3); i++) set_taint(taint, RV32_A0 + i, bits);
 }
 
 sim_step rv32_watch_call(sim_kernel *kernel, const sim_primitive *primitive) {
@@ -150,6 +129,7 @@ sim_step rv32_watch_call(sim_kernel *kernel, const sim_primitive *primitive) {
   }
   SIM_TRY(sim_call(kernel, primitive, &rv32_hart_of(kernel)->x[RV32_A0]));
   if (taint->registers | kernel->undefined.carried)
-    taint_result(taint, primitive, passed_on | kernel->undefined.carried);
+    for (uint32_t i = 0; i < primitive->result.words; i++)
+      set_taint(taint, RV32_A0 + i, passed_on | kernel->undefined.carried);
   return SIM_OK;
 }

@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "sim/api/catalogue.h"
 #include "sim/chip/fault.h"
 #include "sim/chip/l1.h"
 
@@ -44,7 +43,7 @@ static const sim_arg *awaited_arg(const sim_kernel *kernel) {
 void sim_describe_wait(sim_text *text, const sim_kernel *kernel) {
   const sim_wait *wait = &kernel->wait;
   const sim_arg *arg = awaited_arg(kernel);
-  const char *name = sim_primitive_short_name(kernel->primitive);
+  const char *name = kernel->primitive->name;
   sim_label call;
   if (arg && arg->name) snprintf(call.text, sizeof call.text, "%.40s.%.40s()", arg->name, name);
   else if (waits_on_cb(kernel))

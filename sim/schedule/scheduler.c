@@ -10,6 +10,8 @@
 /* Instructions that a core runs between two looks at the rest of the launch. */
 enum { SLICE = 1 << 16, LOCK_SPINS = 200 };
 
+_Static_assert((int)SIM_MAX_CORES <= (int)SIM_MAX_WORKERS, "each core may have a thread");
+
 typedef struct core_list {
   sim_core *first, *last;
 } core_list;

@@ -2,7 +2,7 @@
 #ifndef SIM_ARCH_H
 #define SIM_ARCH_H
 
-#include "tanto_types.h"
+#include "sim/base/basics.h"
 
 enum {
   SIM_MAX_CORES = 130,
@@ -52,8 +52,6 @@ typedef struct sim_arch {
 extern const char *const sim_arch_names[];
 extern const sim_arch sim_archs[];
 
-#define SIM_INLINE static inline __attribute__((always_inline))
-
 static inline uint32_t sim_core_count(const sim_arch *arch) {
   return arch->grid_width * arch->grid_height;
 }
@@ -96,16 +94,5 @@ uint32_t sim_cores_first_outside(const sim_cores *set, const sim_cores *other);
 #define SIM_EACH_CORE(core, set)                                       \
   for (uint32_t core = sim_cores_next(set, 0); (core) < SIM_MAX_CORES; \
        (core) = sim_cores_next(set, (core) + 1))
-
-static inline uint64_t sim_divide_up(uint64_t value, uint64_t unit) {
-  return (value + unit - 1) / unit;
-}
-
-static inline uint64_t sim_round_up(uint64_t value, uint64_t unit) {
-  return sim_divide_up(value, unit) * unit;
-}
-
-static inline uint64_t sim_min(uint64_t a, uint64_t b) { return a < b ? a : b; }
-static inline uint64_t sim_max(uint64_t a, uint64_t b) { return a > b ? a : b; }
 
 #endif

@@ -2,39 +2,67 @@
 #ifndef SIM_FORMAT_H
 #define SIM_FORMAT_H
 
-#include "tanto_types.h"
+#include "sim/base/basics.h"
 
 enum { SIM_TILE_SIDE = 32, SIM_FACE_SIDE = 16, SIM_TILE_SIZE = 1024, SIM_FACE_SIZE = 256 };
-enum { SIM_FORMATS = TANTO_BFLOAT8_B + 1, SIM_BFLOAT8_TILE_BYTES = 1088 };
+enum {
+  SIM_TILE_EXPONENTS = SIM_TILE_SIZE / SIM_FACE_SIDE
+}; /* the first bytes of a block format's */
 
+#define SIM_ONE_MORE(...) +1
+enum { SIM_FORMATS = 0 TANTO_FORMAT_MAP(SIM_ONE_MORE) };
+
+/* A row of TANTO_FORMAT_MAP. */
+typedef struct sim_format {
+  enum { SIM_UNSIGNED_FORMAT, SIM_SIGNED_FORMAT, SIM_FLOAT_FORMAT, SIM_BLOCK_FORMAT } kind;
+  uint32_t bits, fraction_bits, tile_bytes;
+  const char *host_type, *metal_name;
+  uint32_t metal_number;
+} sim_format;
+
+extern const sim_format sim_formats[SIM_FORMATS];
 extern const char *const sim_format_names[];
 
-/* 0 for bfloat8_b, whose elements share their exponents. */
+static inline bool sim_is_block(tanto_data_format format) {
+  return sim_formats[format].kind == SIM_BLOCK_FORMAT;
+}
+static inline bool sim_is_signed(tanto_data_format format) {
+  return sim_formats[format].kind == SIM_SIGNED_FORMAT;
+}
+static inline bool sim_is_integer(tanto_data_format format) {
+  return sim_formats[format].kind == SIM_UNSIGNED_FORMAT || sim_is_signed(format);
+}
+static inline uint32_t sim_tile_bytes(tanto_data_format format) {
+  return sim_formats[format].tile_bytes;
+}
+
+/* 0 for a block format, whose elements have no size of their own. */
 static inline uint32_t sim_element_bytes(tanto_data_format format) {
-  static const uint8_t bytes[SIM_FORMATS] = {1, 2, 4, 4, 4, 2, 0};
-  return bytes[format];
+  return sim_is_block(format) ? 0 : sim_formats[format].bits / 8;
 }
 
 /* Whether `count` elements have a size of their own. */
 static inline bool sim_is_whole(tanto_data_format format, uint64_t count) {
-  return format != TANTO_BFLOAT8_B || count % SIM_TILE_SIZE == 0;
+  return !sim_is_block(format) || count % SIM_TILE_SIZE == 0;
 }
 
 static inline uint64_t sim_bytes_of(tanto_data_format format, uint64_t count) {
-  if (format == TANTO_BFLOAT8_B) return count / SIM_TILE_SIZE * SIM_BFLOAT8_TILE_BYTES;
+  if (sim_is_block(format)) return count / SIM_TILE_SIZE * sim_tile_bytes(format);
   return count * sim_element_bytes(format);
 }
 
 static inline uint64_t sim_elements_in(tanto_data_format format, uint64_t bytes) {
-  if (format == TANTO_BFLOAT8_B) return bytes / SIM_BFLOAT8_TILE_BYTES * SIM_TILE_SIZE;
-  return bytes / sim_element_bytes(format);
+  if (sim_is_block(format)) return bytes / sim_tile_bytes(format) * SIM_TILE_SIZE;
+  return bytes * 8 / sim_formats[format].bits;
 }
 
-static inline uint32_t sim_tile_bytes(tanto_data_format format) {
-  return (uint32_t)sim_bytes_of(format, SIM_TILE_SIZE);
+/* The range of an integer format. */
+static inline int64_t sim_highest(tanto_data_format format) {
+  return (INT64_C(1) << (sim_formats[format].bits - sim_is_signed(format))) - 1;
 }
-
-static inline bool sim_is_integer(tanto_data_format format) { return format <= TANTO_INT32; }
+static inline int64_t sim_lowest(tanto_data_format format) {
+  return sim_is_signed(format) ? -sim_highest(format) - 1 : 0;
+}
 
 /* Where an element lies in its tile. */
 static inline uint32_t sim_tile_offset(uint32_t row, uint32_t column) {

@@ -1,145 +1,187 @@
-/* The SFPU's operations. A new one is a line here and a function in lanes/sfpu.h.
-   X(name, its Metal name, the init that it needs, what it computes) */
-#ifndef SIM_ENGINE_SFPU_OPS_H
-#define SIM_ENGINE_SFPU_OPS_H
+/* The SFPU's operations. Everything that knows of one takes it from here: the catalogue's rows for
+   Tanto and Metal, their inits, the kernel headers, tanto.ops, the translator and the timing model.
+ */
+#ifndef SIM_SFPU_OPS_H
+#define SIM_SFPU_OPS_H
 
+#include "sim/base/basics.h"
+
+/* X(name, shape, the elements that it takes, modelled cycles for a tile, formula, exceptions...)
+   The exceptions are to the defaults in sfpu_ops.c. Cycles given as a number are published ones.
+   Each of these ops has a function of its name in sim/engine/ieee/sfpu.h, or integer.c. */
 /* clang-format off */
-#define SIM_SFPU_UNARY(X) \
-  X(abs, abs_tile, ABS, "y = |x|") \
-  X(acos, acos_tile, ACOS, "y = acos(x)") \
-  X(asin, asin_tile, ASIN, "y = asin(x)") \
-  X(atan, atan_tile, ATAN, "y = atan(x)") \
-  X(ceil, ceil_tile, ROUNDING, "y = ceil(x)") \
-  X(cos, cos_tile, COS, "y = cos(x)") \
-  X(eqz, eqz_tile, EQZ, "y = 1 if x == 0, else 0") \
-  X(erf, erf_tile, ERF, "y = erf(x)") \
-  X(erfc, erfc_tile, ERFC, "y = 1 - erf(x)") \
-  X(erfinv, erfinv_tile, ERFINV, "y = erfinv(x), the inverse of erf") \
-  X(exp, exp_tile, EXP, "y = exp(x)") \
-  X(exp2, exp2_tile, EXP2, "y = 2^x") \
-  X(expm1, expm1_tile, EXPM1, "y = exp(x) - 1") \
-  X(floor, floor_tile, ROUNDING, "y = floor(x)") \
-  X(gelu, gelu_tile, GELU, "y = gelu(x), in its tanh form") \
-  X(gez, gez_tile, GEZ, "y = 1 if x >= 0, else 0") \
-  X(gtz, gtz_tile, GTZ, "y = 1 if x > 0, else 0") \
-  X(i0, i0_tile, I0, "y = I0(x), the modified Bessel function") \
-  X(isfinite, isfinite_tile, ISFINITE, "y = 1 if x is finite, else 0") \
-  X(isinf, isinf_tile, ISINF, "y = 1 if x is infinite, else 0") \
-  X(isnan, isnan_tile, ISNAN, "y = 1 if x is NaN, else 0") \
-  X(isneginf, isneginf_tile, ISNEGINF, "y = 1 if x is -inf, else 0") \
-  X(isposinf, isposinf_tile, ISPOSINF, "y = 1 if x is +inf, else 0") \
-  X(lez, lez_tile, LEZ, "y = 1 if x <= 0, else 0") \
-  X(log, log_tile, LOG, "y = log(x)") \
-  X(log1p, log1p_tile, LOG1P, "y = log(1 + x)") \
-  X(logical_not, logical_not_unary_tile, LOGICAL_NOT, "y = 0 if x != 0, else 1") \
-  X(ltz, ltz_tile, LTZ, "y = 1 if x < 0, else 0") \
-  X(negative, negative_tile, NEGATIVE, "y = -x") \
-  X(nez, nez_tile, NEZ, "y = 1 if x != 0, else 0") \
-  X(recip, recip_tile, RECIP, "y = 1/x") \
-  X(relu, relu_tile, RELU, "y = 0 if x < 0, else x") \
-  X(round, round_tile, ROUNDING, "y = the whole number nearest x, ties to even") \
-  X(rsqrt, rsqrt_tile, RSQRT, "y = 1/sqrt(x)") \
-  X(sigmoid, sigmoid_tile, SIGMOID, "y = 1/(1+exp(-x))") \
-  X(sign, sign_tile, SIGN, "y = -1 if x < 0, 1 if x > 0, 0 if x == 0") \
-  X(signbit, signbit_tile, SIGNBIT, "y = 1 if the sign bit of x is set, else 0") \
-  X(silu, silu_tile, SILU, "y = x/(1+exp(-x))") \
-  X(sin, sin_tile, SIN, "y = sin(x)") \
-  X(sqrt, sqrt_tile, SQRT, "y = sqrt(x)") \
-  X(square, square_tile, SQUARE, "y = x^2") \
-  X(tan, tan_tile, TAN, "y = tan(x)") \
-  X(tanh, tanh_tile, TANH, "y = tanh(x)") \
-  X(trunc, trunc_tile, ROUNDING, "y = x, rounded towards 0")
+#define SIM_SFPU_ELEMENTWISE(X) \
+  X(abs, SLOT, BOTH, SIMPLE, "y = |x|", ) \
+  X(acos, SLOT, FLOATS, SERIES, "y = acos(x)", IN("trigonometry")) \
+  X(asin, SLOT, FLOATS, SERIES, "y = asin(x)", IN("trigonometry")) \
+  X(atan, SLOT, FLOATS, SERIES, "y = atan(x)", IN("trigonometry"), CONSTANTS) \
+  X(ceil, SLOT, FLOATS, SERIES, "y = ceil(x)", INIT("rounding_op"), IN("rounding")) \
+  X(cos, SLOT, FLOATS, SERIES, "y = cos(x)", IN("trigonometry")) \
+  X(eqz, SLOT, BOTH, SIMPLE, "y = 1 if x == 0, else 0", IN("comp")) \
+  X(erf, SLOT, FLOATS, SERIES, "y = erf(x)", IN("erf_erfc")) \
+  X(erfc, SLOT, FLOATS, SERIES, "y = 1 - erf(x)", IN("erf_erfc")) \
+  X(erfinv, SLOT, FLOATS, SERIES, "y = erfinv(x), the inverse of erf", IN("erfinv"), CONSTANTS) \
+  X(exp, SLOT, FLOATS, SERIES, "y = exp(x)", IN("exp"), CONSTANTS) \
+  X(exp2, SLOT, FLOATS, 863, "y = 2^x", CONSTANTS) \
+  X(expm1, SLOT, FLOATS, SERIES, "y = exp(x) - 1", CONSTANTS) \
+  X(floor, SLOT, FLOATS, 520, "y = floor(x)", INIT("rounding_op"), IN("rounding")) \
+  X(gelu, SLOT, FLOATS, SERIES, "y = gelu(x), in its tanh form", IN("gelu"), CONSTANTS) \
+  X(gez, SLOT, BOTH, SIMPLE, "y = 1 if x >= 0, else 0", IN("comp")) \
+  X(gtz, SLOT, BOTH, SIMPLE, "y = 1 if x > 0, else 0", IN("comp")) \
+  X(i0, SLOT, FLOATS, SERIES, "y = I0(x), the modified Bessel function", IN("i0")) \
+  X(isfinite, SLOT, FLOATS, SIMPLE, "y = 1 if x is finite, else 0", IN("isinf_isnan")) \
+  X(isinf, SLOT, FLOATS, SIMPLE, "y = 1 if x is infinite, else 0", IN("isinf_isnan")) \
+  X(isnan, SLOT, FLOATS, SIMPLE, "y = 1 if x is NaN, else 0", IN("isinf_isnan")) \
+  X(isneginf, SLOT, FLOATS, SIMPLE, "y = 1 if x is -inf, else 0", IN("isinf_isnan")) \
+  X(isposinf, SLOT, FLOATS, SIMPLE, "y = 1 if x is +inf, else 0", IN("isinf_isnan")) \
+  X(lez, SLOT, BOTH, SIMPLE, "y = 1 if x <= 0, else 0", IN("comp")) \
+  X(log, SLOT, FLOATS, SERIES, "y = log(x)", CONSTANTS) \
+  X(log1p, SLOT, FLOATS, SERIES, "y = log(1 + x)", IN("log1p"), CONSTANTS) \
+  X(logical_not, SLOT, BOTH, SIMPLE, "y = 0 if x != 0, else 1", AS("logical_not_unary"), IN("logical_not_noti")) \
+  X(ltz, SLOT, BOTH, SIMPLE, "y = 1 if x < 0, else 0", IN("comp")) \
+  X(negative, SLOT, BOTH, SIMPLE, "y = -x", IN("negative")) \
+  X(nez, SLOT, BOTH, SIMPLE, "y = 1 if x != 0, else 0", IN("comp")) \
+  X(recip, SLOT, FLOATS, SERIES, "y = 1/x", IN("recip"), CONSTANTS) \
+  X(relu, SLOT, BOTH, SIMPLE, "y = 0 if x < 0, else x", IN("relu")) \
+  X(round, SLOT, FLOATS, SERIES, "y = the whole number nearest x, ties to even", INIT("rounding_op"), IN("rounding")) \
+  X(rsqrt, SLOT, FLOATS, SERIES, "y = 1/sqrt(x)", IN("rsqrt"), CONSTANTS) \
+  X(sigmoid, SLOT, FLOATS, SERIES, "y = 1/(1+exp(-x))", CONSTANTS) \
+  X(sign, SLOT, BOTH, SIMPLE, "y = -1 if x < 0, 1 if x > 0, 0 if x == 0", ) \
+  X(signbit, SLOT, BOTH, SIMPLE, "y = 1 if the sign bit of x is set, else 0", ) \
+  X(silu, SLOT, FLOATS, 1387, "y = x/(1+exp(-x))", CONSTANTS) \
+  X(sin, SLOT, FLOATS, 838, "y = sin(x)", IN("trigonometry")) \
+  X(sqrt, SLOT, FLOATS, SERIES, "y = sqrt(x)", IN("sqrt"), CONSTANTS) \
+  X(square, SLOT, BOTH, SIMPLE, "y = x^2", ) \
+  X(tan, SLOT, FLOATS, SERIES, "y = tan(x)", IN("trigonometry")) \
+  X(tanh, SLOT, FLOATS, 767, "y = tanh(x)", CONSTANTS) \
+  X(trunc, SLOT, FLOATS, SERIES, "y = x, rounded towards 0", INIT("rounding_op"), IN("rounding")) \
+  X(acosh, SLOT, FLOATS, SERIES, "y = acosh(x)", METAL_ONLY) \
+  X(asinh, SLOT, FLOATS, SERIES, "y = asinh(x)", METAL_ONLY) \
+  X(atanh, SLOT, FLOATS, SERIES, "y = atanh(x)", METAL_ONLY) \
+  X(cbrt, SLOT, FLOATS, SERIES, "y = the cube root of x", METAL_ONLY) \
+  X(cosh, SLOT, FLOATS, SERIES, "y = cosh(x)", METAL_ONLY) \
+  X(frac, SLOT, FLOATS, SERIES, "y = x - trunc(x)", INIT("rounding_op"), METAL_ONLY) \
+  X(hardmish, SLOT, FLOATS, SERIES, "y = x * clamp(x + 2.8, 0, 5) / 5", METAL_ONLY) \
+  X(hardsigmoid, SLOT, FLOATS, SERIES, "y = clamp(x + 3, 0, 6) / 6", METAL_ONLY) \
+  X(sinh, SLOT, FLOATS, SERIES, "y = sinh(x)", METAL_ONLY) \
+  X(softsign, SLOT, FLOATS, SERIES, "y = x / (1 + |x|)", METAL_ONLY) \
+  X(add_scalar, SCALAR, FLOATS, SIMPLE, "y = x + param", BINOP("add")) \
+  X(sub_scalar, SCALAR, FLOATS, SIMPLE, "y = x - param", BINOP("sub")) \
+  X(rsub_scalar, SCALAR, FLOATS, SIMPLE, "y = param - x", BINOP("rsub")) \
+  X(mul_scalar, SCALAR, FLOATS, SIMPLE, "y = x * param", BINOP("mul")) \
+  X(div_scalar, SCALAR, FLOATS, DIVISION, "y = x / param", TANTO_ONLY("div_unary"), INIT("binop_with_scalar")) \
+  X(elu, SCALAR, FLOATS, SERIES, "y = param * (exp(x) - 1) if x <= 0, else x", IN("elu")) \
+  X(fill, SCALAR, FLOATS, SIMPLE, "y = param", .metal = "fill_tile_bitcast", .only_writes = true, IN("fill")) \
+  X(heaviside, SCALAR, FLOATS, SIMPLE, "y = 0 if x < 0, 1 if x > 0, param if x == 0", ) \
+  X(leaky_relu, SCALAR, FLOATS, SIMPLE, "y = param * x if x <= 0, else x", IN("relu")) \
+  X(log_with_base, SCALAR, FLOATS, SERIES, "y = log(x) / log(param)", TANTO_ONLY("log_with_base"), CONSTANTS) \
+  X(relu_max, SCALAR, FLOATS, SIMPLE, "y = param if x > param, 0 if x < 0, else x", IN("relu")) \
+  X(relu_min, SCALAR, FLOATS, SIMPLE, "y = 0 if x < param, else x", TANTO_ONLY("relu_min")) \
+  X(power, EXPONENT, FLOATS, SERIES, "y = x^n", CONSTANTS) \
+  X(scaled_log, SCALAR, FLOATS, SERIES, "y = log(x) * param", AS("log_with_base"), CONSTANTS, METAL_ONLY) \
+  X(at_least, SCALAR, FLOATS, SIMPLE, "y = param if x < param, else x", AS("relu_min"), METAL_ONLY) \
+  X(by_inverse, SCALAR, FLOATS, SIMPLE, "y = x * param, the divisor's inverse", BINOP("div"), METAL_ONLY) \
+  X(max_scalar, SCALAR, FLOATS, SIMPLE, "y = max(x, param)", AS("unary_max"), METAL_ONLY) \
+  X(min_scalar, SCALAR, FLOATS, SIMPLE, "y = min(x, param)", AS("unary_min"), METAL_ONLY) \
+  X(eq_scalar, SCALAR, FLOATS, SIMPLE, "y = 1 if x == param, else 0", AS("unary_eq"), METAL_ONLY) \
+  X(ne_scalar, SCALAR, FLOATS, SIMPLE, "y = 1 if x != param, else 0", AS("unary_ne"), METAL_ONLY) \
+  X(lt_scalar, SCALAR, FLOATS, SIMPLE, "y = 1 if x < param, else 0", AS("unary_lt"), METAL_ONLY) \
+  X(le_scalar, SCALAR, FLOATS, SIMPLE, "y = 1 if x <= param, else 0", AS("unary_le"), METAL_ONLY) \
+  X(gt_scalar, SCALAR, FLOATS, SIMPLE, "y = 1 if x > param, else 0", AS("unary_gt"), METAL_ONLY) \
+  X(ge_scalar, SCALAR, FLOATS, SIMPLE, "y = 1 if x >= param, else 0", AS("unary_ge"), METAL_ONLY) \
+  X(celu, SCALAR, FLOATS, SERIES, "y = param * (exp(x / param) - 1) if x <= 0, else x", METAL_ONLY) \
+  X(fmod, SCALAR, FLOATS, SERIES, "y = x modulo param, with the sign of x", METAL_ONLY) \
+  X(remainder, SCALAR, FLOATS, SERIES, "y = x modulo param, with the sign of param", METAL_ONLY) \
+  X(rpow, SCALAR, FLOATS, SERIES, "y = param^x", METAL_ONLY) \
+  X(softshrink, SCALAR, FLOATS, SERIES, "y = x - clamp(x, -param, param)", METAL_ONLY) \
+  X(add_dst, PAIR, BOTH, SIMPLE, "y = a + b", BINARY("add")) \
+  X(sub_dst, PAIR, BOTH, SIMPLE, "y = a - b", BINARY("sub")) \
+  X(rsub_dst, PAIR, BOTH, SIMPLE, "y = b - a", BINARY("rsub")) \
+  X(mul_dst, PAIR, BOTH, SIMPLE, "y = a * b", BINARY("mul")) \
+  X(div_dst, PAIR, FLOATS, DIVISION, "y = a / b", BINARY("div"), CONSTANTS) \
+  X(power_dst, PAIR, FLOATS, SERIES, "y = a^b", AS("power_binary"), IN_BINARY, CONSTANTS) \
+  X(max_dst, PAIR, BOTH, SIMPLE, "y = max(a, b)", AS("max"), .metal = "binary_max_tile", INIT("binary_max"), .header = "binary_max_min.h") \
+  X(min_dst, PAIR, BOTH, SIMPLE, "y = min(a, b)", AS("min"), .metal = "binary_min_tile", INIT("binary_min"), .header = "binary_max_min.h") \
+  X(xlogy, PAIR, FLOATS, SERIES, "y = a * log(b)", BINARY("xlogy"), CONSTANTS, METAL_ONLY) \
+  X(logsigmoid, PAIR, FLOATS, SERIES, "y = log(sigmoid(a)), for which the chip needs b = exp(-a)", METAL_ONLY) \
+  X(bitwise_and, PAIR, INTEGERS, SIMPLE, "y = a & b", .metal = "bitwise_and_binary_tile", INIT("binary_bitwise"), METAL_ONLY) \
+  X(bitwise_or, PAIR, INTEGERS, SIMPLE, "y = a | b", .metal = "bitwise_or_binary_tile", INIT("binary_bitwise"), METAL_ONLY) \
+  X(bitwise_xor, PAIR, INTEGERS, SIMPLE, "y = a xor b", .metal = "bitwise_xor_binary_tile", INIT("binary_bitwise"), METAL_ONLY) \
+  X(left_shift, PAIR, INTEGERS, SIMPLE, "y = a << b, or 0 unless b is 0 to 31", .metal = "binary_left_shift_tile", INIT("binary_shift"), METAL_ONLY) \
+  X(right_shift, PAIR, INTEGERS, SIMPLE, "y = a >> b with its sign, or 0 unless b is 0 to 31", .metal = "binary_right_shift_tile", INIT("binary_shift"), METAL_ONLY) \
+  X(logical_shift, PAIR, INTEGERS, SIMPLE, "y = a >> b, or 0 unless b is 0 to 31", AS("logical_right_shift"), .metal = "binary_logical_right_shift_tile", INIT("binary_shift"), METAL_ONLY) \
+  X(lt, PAIR, INTEGERS, SIMPLE, "y = 1 if a < b, else 0", AS("lt_int32"), METAL_ONLY) \
+  X(le, PAIR, INTEGERS, SIMPLE, "y = 1 if a <= b, else 0", AS("le_int32"), METAL_ONLY) \
+  X(gt, PAIR, INTEGERS, SIMPLE, "y = 1 if a > b, else 0", AS("gt_int32"), METAL_ONLY) \
+  X(ge, PAIR, INTEGERS, SIMPLE, "y = 1 if a >= b, else 0", AS("ge_int32"), METAL_ONLY) \
+  X(real_power, OTHER, FLOATS, SERIES, "y = x^param", AS("power"), CONSTANTS, METAL_ONLY) \
+  X(rdiv, SCALARS, FLOATS, DIVISION, "y = param / x", METAL_ONLY) \
+  X(threshold, SCALARS, FLOATS, SIMPLE, "y = value if x <= threshold, else x", IN("threshold"), METAL_ONLY) \
+  X(clamp, SCALARS, FLOATS, SIMPLE, "y = low if x < low, else min(x, high)", METAL_ONLY) \
+  X(selu, SCALARS, FLOATS, SERIES, "y = scale * alpha * (exp(x) - 1) if x <= 0, else scale * x", METAL_ONLY) \
+  X(softplus, SCALARS, FLOATS, SERIES, "y = x if beta * x > threshold, else log(1 + exp(beta * x)) / beta", METAL_ONLY) \
+  X(mask, MASK, BOTH, SIMPLE, "y = 0 where the next slot is 0, else x", METAL_ONLY) \
+  X(mask_posinf, MASK, FLOATS, SIMPLE, "y = +inf where the next slot is 0, else x", INIT("mask"), METAL_ONLY)
 
-#define SIM_SFPU_METAL_UNARY(X) \
-  X(acosh, acosh_tile, ACOSH, "y = acosh(x)") \
-  X(asinh, asinh_tile, ASINH, "y = asinh(x)") \
-  X(atanh, atanh_tile, ATANH, "y = atanh(x)") \
-  X(cbrt, cbrt_tile, CBRT, "y = the cube root of x") \
-  X(cosh, cosh_tile, COSH, "y = cosh(x)") \
-  X(frac, frac_tile, ROUNDING, "y = x - trunc(x)") \
-  X(hardmish, hardmish_tile, HARDMISH, "y = x * clamp(x + 2.8, 0, 5) / 5") \
-  X(hardsigmoid, hardsigmoid_tile, HARDSIGMOID, "y = clamp(x + 3, 0, 6) / 6") \
-  X(sinh, sinh_tile, SINH, "y = sinh(x)") \
-  X(softsign, softsign_tile, SOFTSIGN, "y = x / (1 + |x|)")
-
-/* The parameter is a float's bits. */
-#define SIM_SFPU_SCALAR(X) \
-  X(add_scalar, add_unary_tile, BINOP_WITH_SCALAR, "y = x + param") \
-  X(sub_scalar, sub_unary_tile, BINOP_WITH_SCALAR, "y = x - param") \
-  X(rsub_scalar, rsub_unary_tile, BINOP_WITH_SCALAR, "y = param - x") \
-  X(mul_scalar, mul_unary_tile, BINOP_WITH_SCALAR, "y = x * param") \
-  X(div_scalar, tanto_div_unary_tile, BINOP_WITH_SCALAR, "y = x / param") \
-  X(elu, elu_tile, ELU, "y = param * (exp(x) - 1) if x <= 0, else x") \
-  X(fill, fill_tile_bitcast, FILL, "y = param") \
-  X(heaviside, heaviside_tile, HEAVISIDE, "y = 0 if x < 0, 1 if x > 0, param if x == 0") \
-  X(leaky_relu, leaky_relu_tile, LEAKY_RELU, "y = param * x if x <= 0, else x") \
-  X(log_with_base, tanto_log_with_base_tile, LOG_WITH_BASE, "y = log(x) / log(param)") \
-  X(relu_max, relu_max_tile, RELU_MAX, "y = param if x > param, 0 if x < 0, else x") \
-  X(relu_min, tanto_relu_min_tile, RELU_MIN, "y = 0 if x < param, else x")
-
-/* Metal's alone. It gives the first three names another meaning than Tanto does. */
-#define SIM_SFPU_METAL_SCALAR(X) \
-  X(scaled_log, log_with_base_tile, LOG_WITH_BASE, "y = log(x) * param") \
-  X(at_least, relu_min_tile, RELU_MIN, "y = param if x < param, else x") \
-  X(by_inverse, div_unary_tile, BINOP_WITH_SCALAR, "y = x * param, the divisor's inverse") \
-  X(max_scalar, unary_max_tile, UNARY_MAX, "y = max(x, param)") \
-  X(min_scalar, unary_min_tile, UNARY_MIN, "y = min(x, param)") \
-  X(eq_scalar, unary_eq_tile, UNARY_EQ, "y = 1 if x == param, else 0") \
-  X(ne_scalar, unary_ne_tile, UNARY_NE, "y = 1 if x != param, else 0") \
-  X(lt_scalar, unary_lt_tile, UNARY_LT, "y = 1 if x < param, else 0") \
-  X(le_scalar, unary_le_tile, UNARY_LE, "y = 1 if x <= param, else 0") \
-  X(gt_scalar, unary_gt_tile, UNARY_GT, "y = 1 if x > param, else 0") \
-  X(ge_scalar, unary_ge_tile, UNARY_GE, "y = 1 if x >= param, else 0") \
-  X(celu, celu_tile, CELU, "y = param * (exp(x / param) - 1) if x <= 0, else x") \
-  X(fmod, fmod_tile, FMOD, "y = x modulo param, with the sign of x") \
-  X(remainder, remainder_tile, REMAINDER, "y = x modulo param, with the sign of param") \
-  X(rpow, rpow_tile, RPOW, "y = param^x") \
-  X(softshrink, softshrink_tile, SOFTSHRINK, "y = x - clamp(x, -param, param)")
-
-/* These have rows of their own. The parameter of `power` is a signed integer. The last four
-   have a second parameter, which comes as a second tile. */
-#define SIM_SFPU_SPECIAL(X) \
-  X(rdiv, , RDIV, ) X(real_power, , POWER, ) X(power, , POWER, ) \
-  X(mask, , MASK, ) X(mask_posinf, , MASK, ) \
-  X(threshold, , THRESHOLD, ) X(clamp, , CLAMP, ) X(selu, , SELU, ) X(softplus, , SOFTPLUS, )
-
-#define SIM_SFPU_BINARY(X) \
-  X(add_dst, add_binary_tile, ADD_BINARY, "y = a + b") \
-  X(sub_dst, sub_binary_tile, SUB_BINARY, "y = a - b") \
-  X(rsub_dst, rsub_binary_tile, RSUB_BINARY, "y = b - a") \
-  X(mul_dst, mul_binary_tile, MUL_BINARY, "y = a * b") \
-  X(div_dst, div_binary_tile, DIV_BINARY, "y = a / b") \
-  X(power_dst, power_binary_tile, POWER_BINARY, "y = a^b") \
-  X(max_dst, binary_max_tile, MAX, "y = max(a, b)") \
-  X(min_dst, binary_min_tile, MIN, "y = min(a, b)")
-
-#define SIM_SFPU_METAL_BINARY(X) \
-  X(xlogy, xlogy_binary_tile, XLOGY, "y = a * log(b)") \
-  X(logsigmoid, logsigmoid_tile, LOGSIGMOID, "y = log(sigmoid(a)), for which the chip needs b = exp(-a)")
-
-/* Metal's alone, for integers alone: their functions are in integer.c. */
-#define SIM_SFPU_INTEGER_BINARY(X) \
-  X(bitwise_and, bitwise_and_binary_tile, BITWISE, "y = a & b") \
-  X(bitwise_or, bitwise_or_binary_tile, BITWISE, "y = a | b") \
-  X(bitwise_xor, bitwise_xor_binary_tile, BITWISE, "y = a xor b") \
-  X(left_shift, binary_left_shift_tile, SHIFT, "y = a << b, or 0 unless b is 0 to 31") \
-  X(right_shift, binary_right_shift_tile, SHIFT, "y = a >> b with its sign, or 0 unless b is 0 to 31") \
-  X(logical_shift, binary_logical_right_shift_tile, SHIFT, "y = a >> b, or 0 unless b is 0 to 31") \
-  X(lt, lt_int32_tile, LT_INT32, "y = 1 if a < b, else 0") \
-  X(le, le_int32_tile, LE_INT32, "y = 1 if a <= b, else 0") \
-  X(gt, gt_int32_tile, GT_INT32, "y = 1 if a > b, else 0") \
-  X(ge, ge_int32_tile, GE_INT32, "y = 1 if a >= b, else 0")
-
-#define SIM_SFPU_FLOAT_OPS(X) \
-  SIM_SFPU_UNARY(X) SIM_SFPU_METAL_UNARY(X) SIM_SFPU_SCALAR(X) SIM_SFPU_METAL_SCALAR(X) \
-  SIM_SFPU_SPECIAL(X) SIM_SFPU_BINARY(X) SIM_SFPU_METAL_BINARY(X)
-#define SIM_SFPU_OPS(X) SIM_SFPU_FLOAT_OPS(X) SIM_SFPU_INTEGER_BINARY(X)
+/* These each have code of their own. */
+#define SIM_SFPU_OTHERS(X) \
+  X(copy, OTHER, BOTH, SIMPLE, "y = x", .metal = "copy_dest_values", .init = "copy_dest_values_init", .family = "copy_dest") \
+  X(fill_int, OTHER, BOTH, SIMPLE, "y = value", .metal = "fill_tile_int", .only_writes = true, INIT("fill"), IN("fill")) \
+  X(where, OTHER, BOTH, SIMPLE, "y = a if c != 0, else b", ) \
+  X(typecast, SCALARS, BOTH, SIMPLE, "y = x", IN("typecast")) \
+  X(dropout, SEEDED, FLOATS, SERIES, "y = x * mask * scale", .init = "dropout_kernel_init", .family = "dropout_rng", IN("dropout")) \
+  X(rand, SEEDED, FLOATS, SERIES, "y = least + range * uniform", .only_writes = true) \
+  X(addcmul, OTHER, FLOATS, SERIES, "y = a + value * b * c", ) \
+  X(cumsum, SCALARS, FLOATS, SERIES, "running sums", ) \
+  X(welford, OTHER, FLOATS, SERIES, "running means", .init = "welford_init") \
+  X(sum_int, OTHER, INTEGERS, SIMPLE, "partial sums", .init = "sfpu_sum_int_init") \
+  X(topk, OTHER, BOTH, SERIES, "a stage of a sort", )
 /* clang-format on */
 
 #define SIM_SFPU_ENUMERATOR(name, ...) SIM_SFPU_##name,
-typedef enum sim_sfpu_op { SIM_SFPU_OPS(SIM_SFPU_ENUMERATOR) SIM_SFPU_OP_COUNT } sim_sfpu_op;
-#undef SIM_SFPU_ENUMERATOR
+typedef enum sim_sfpu_id {
+  SIM_SFPU_ELEMENTWISE(SIM_SFPU_ENUMERATOR) SIM_SFPU_OTHERS(SIM_SFPU_ENUMERATOR) SIM_SFPU_OP_COUNT
+} sim_sfpu_id;
 
-enum { SIM_SFPU_FLOAT_OP_COUNT = SIM_SFPU_bitwise_and };
+/* What an op works on. For the first four, the catalogue's rows and the C++ wrappers are generated.
+ */
+typedef enum sim_sfpu_shape {
+  SIM_SHAPE_SLOT,
+  SIM_SHAPE_SCALAR,   /* a slot and a float */
+  SIM_SHAPE_EXPONENT, /* a slot and an integer, for which Metal also takes a float */
+  SIM_SHAPE_PAIR,     /* two slots */
+  SIM_SHAPE_SCALARS,  /* a slot, and numbers that its row names */
+  SIM_SHAPE_MASK,     /* a slot and the next */
+  SIM_SHAPE_SEEDED,   /* a slot and two numbers, after an init that takes a seed */
+  SIM_SHAPE_OTHER,
+} sim_sfpu_shape;
+
+enum { SIM_TAKES_FLOATS = 1, SIM_TAKES_INTEGERS = 2, SIM_TAKES_BOTH = 3 };
+
+typedef struct sim_sfpu_op {
+  sim_sfpu_id id;
+  const char *name; /* of its Tanto method */
+  sim_sfpu_shape shape;
+  unsigned takes;
+  uint32_t cycles;
+  const char *effect, *effect_in_place; /* the second is for a pair in Tanto */
+  const char *stem;                     /* its name in the Compute API contract */
+  const char *metal, *init;
+  const char *family;   /* names the state that its init leaves */
+  const char *header;   /* that a translated kernel includes for it, besides compute_kernel_api.h */
+  bool loads_constants; /* its init does, over those of the last such init */
+  bool only_writes;     /* it does not read its slot */
+  bool metal_only, tanto_only;
+} sim_sfpu_op;
+
+extern const sim_sfpu_op sim_sfpu_ops[SIM_SFPU_OP_COUNT];
+/* By sim_sfpu_shape. */
+extern const char *const sim_sfpu_shape_names[];
+
+#define SIM_EACH_SFPU_OP(op) \
+  for (const sim_sfpu_op *op = sim_sfpu_ops; (op) < sim_sfpu_ops + SIM_SFPU_OP_COUNT; (op)++)
+
+/* Whether no earlier op has the same init. */
+bool sim_sfpu_is_first_of_family(const sim_sfpu_op *op);
 
 #endif

@@ -163,7 +163,7 @@ function cases.unary()
   if random(8) == 1 then
     name, dtype = pick { "abs", "negative", "square", "sign", "relu", "gtz" }, pick(INTEGERS)
   end
-  local parameter = ({ float = pick { 0.25, 3, 10 }, int32 = random(-3, 5) })[unary.methods[name]]
+  local parameter = ({ scalar = pick { 0.25, 3, 10 }, exponent = random(-3, 5) })[unary.methods[name].shape]
   local inputs = { placed(numbers(dims, dtype)), parameter }
   if random(8) == 1 and BITS[dtype] then
     name, inputs[2] = "chain", { "tanh", { "mul_scalar", random(9) / 4 }, "exp" }

@@ -26,7 +26,7 @@ local function translation_of(kernel, accessors)
   end
   local request = {
     path = kernel.code,
-    source = kernel.source or read(kernel.code),
+    source = kernel.options.source or read(kernel.code),
     kind = kernel.kind,
     params = kernel.params or {},
     defines = defines,
@@ -75,10 +75,10 @@ local function as_metal(kernel, own, inputs, edit)
     end
   end
   local translation = translation_of(kernel, accessors)
-  kernel.source = edit and edit(kernel.code, translation.text) or translation.text
+  kernel.options.source = edit and edit(kernel.code, translation.text) or translation.text
   kernel.code = kernel.code:gsub("^tanto:", "translated/")
   kernel.format, kernel.params, kernel.defines = "metal", params, nil
-  kernel.fp32_dst = kernel.fp32_dst or translation.fp32_dst
+  kernel.options.fp32_dst = kernel.options.fp32_dst or translation.fp32_dst
   return parameters[1]
     and function(share, values)
       local args = {}

@@ -95,6 +95,10 @@ static tanto_status cannot_write(const char *path, int failure) {
 
 tanto_status host_draft_open(host_draft *draft, const char *path) {
   HOST_TRY(host_may_open(path, TANTO_FILE_WRITE));
+  return host_draft_open_ours(draft, path);
+}
+
+tanto_status host_draft_open_ours(host_draft *draft, const char *path) {
   if (!*path) return host_fail(TANTO_IO, "cannot write '': the name is empty");
   draft->path = strdup(path);
   int file = draft->path ? open_target(draft, path) : -1;

@@ -18,6 +18,8 @@ typedef struct host_draft {
 
 /* Under the caller's limits. Fails if the file could not be replaced. */
 tanto_status host_draft_open(host_draft *draft, const char *path);
+/* For the library's own files, which no limit covers. */
+tanto_status host_draft_open_ours(host_draft *draft, const char *path);
 void host_draft_add(host_draft *draft, const void *data, size_t bytes);
 /* These two close it, and do nothing unless it is open. */
 tanto_status host_draft_publish(host_draft *draft);

@@ -3,6 +3,7 @@
 #define HOST_LUA_FIELDS_H
 
 #include <lua.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 static inline void host_set_string(lua_State *L, const char *key, const char *value) {
@@ -13,6 +14,16 @@ static inline void host_set_string(lua_State *L, const char *key, const char *va
 static inline void host_set_integer(lua_State *L, const char *key, uint64_t value) {
   lua_pushinteger(L, (lua_Integer)value);
   lua_setfield(L, -2, key);
+}
+
+static inline void host_set_boolean(lua_State *L, const char *key, bool value) {
+  lua_pushboolean(L, value);
+  lua_setfield(L, -2, key);
+}
+
+/* Pops a value onto the end of the list below it. */
+static inline void host_append(lua_State *L) {
+  lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
 }
 
 #endif

@@ -5,40 +5,8 @@
 #include <lualib.h>
 #include <string.h>
 
-#include "sim/api/catalogue.h"
 #include "src/base/embedded.h"
-#include "src/base/lua_fields.h"
-
-static void push_primitive(lua_State *L, size_t group, size_t row) {
-  const sim_primitive *primitive = &sim_groups[group]->rows[row];
-  lua_createtable(L, 0, 6);
-  host_set_integer(L, "number", sim_call_number(group, row));
-  host_set_string(L, "api", sim_groups[group]->api);
-  host_set_string(L, "name", primitive->name);
-  host_set_string(L, "signature", primitive->signature);
-  host_set_string(L, "effect", primitive->effect);
-  host_set_string(L, "needs", primitive->needs);
-  host_set_string(L, "produces", primitive->produces);
-  host_set_string(L, "deprecation", primitive->deprecation);
-  lua_createtable(L, 0, SIM_KERNEL_KINDS);
-  for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
-    lua_pushboolean(L, (primitive->kinds >> kind & 1) != 0);
-    lua_setfield(L, -2, sim_kind_names[kind]);
-  }
-  lua_setfield(L, -2, "kinds");
-}
-
-static int open_catalogue(lua_State *L) {
-  lua_newtable(L);
-  lua_Integer count = 0;
-  for (size_t group = 0; group < sim_group_count; group++) {
-    for (size_t row = 0; row < sim_groups[group]->count; row++) {
-      push_primitive(L, group, row);
-      lua_rawseti(L, -2, ++count);
-    }
-  }
-  return 1;
-}
+#include "src/base/lua_tables.h"
 
 /* Our modules keep the harmless standard names as they were, so that a host may take `require` from
    its scripts, and a user may call a variable `math`. */
@@ -83,7 +51,9 @@ static void publish_lua(void) {
 void host_preload_modules(lua_State *L) {
   publish_lua();
   luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
-  lua_pushcfunction(L, open_catalogue);
+  lua_pushcfunction(L, host_open_tables);
+  lua_setfield(L, -2, "tanto.tables");
+  lua_pushcfunction(L, host_open_catalogue);
   lua_setfield(L, -2, "tanto.catalogue");
   for (const host_embedded *file = host_embedded_files; file->path; file++) {
     if (strncmp(file->path, "lua/tanto/", strlen("lua/tanto/")) != 0) continue;

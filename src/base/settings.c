@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/engine/ieee/engine.h"
 #include "src/base/caller.h"
 #include "src/base/object.h"
 
@@ -104,9 +105,11 @@ static uint32_t usable_cpus(void) {
 static void lock_settings(void) {
   pthread_mutex_lock(&lock);
   if (of_process.values.arch) return;
-  of_process.values = (host_settings){
-      &sim_archs[0],
-      {.threads = usable_cpus(), .step_limit = 1000000000, .schedule = SIM_UNSCHEDULED}};
+  of_process.values = (host_settings){&sim_archs[0],
+                                      {.engine = &sim_ieee_engine,
+                                       .threads = usable_cpus(),
+                                       .step_limit = 1000000000,
+                                       .schedule = SIM_UNSCHEDULED}};
 }
 
 static tanto_status choose(host_choices *choices, size_t index, const char *shown_name,

@@ -57,6 +57,15 @@ static tanto_status read_file(host_source *source) {
   return status;
 }
 
+tanto_status host_source_skip_mark(const char *path, const char *text, size_t *skipped) {
+  static const char mark[] = "\xEF\xBB\xBF";
+  *skipped = strncmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+  if (strncmp(text, "\xFF\xFE", 2) != 0 && strncmp(text, "\xFE\xFF", 2) != 0) return TANTO_OK;
+  host_fail(TANTO_COMPILE, "%s:1: the file is UTF-16: save it as UTF-8", path);
+  sim_error_place(host_error(), path, 1);
+  return TANTO_COMPILE;
+}
+
 /* Reads the path, unless `text` is given. */
 static tanto_status make_source(const char *path, const char *text, size_t bytes,
                                 host_source *source) {
@@ -66,20 +75,16 @@ static tanto_status make_source(const char *path, const char *text, size_t bytes
   tanto_status status = text             ? take_text(source, text, bytes)
                         : is_stock(path) ? read_stock(source)
                                          : read_file(source);
+  size_t skipped = 0;
+  if (status == TANTO_OK && source->text)
+    status = host_source_skip_mark(path, source->text, &skipped);
+  if (skipped) memmove(source->text, source->text + skipped, (source->bytes -= skipped) + 1);
   if (status != TANTO_OK) host_source_free(source);
   return status;
 }
 
 tanto_status host_source_read(const char *path, host_source *source) {
   return make_source(path, NULL, 0, source);
-}
-
-tanto_status host_source_check_encoding(const host_source *source) {
-  if (strncmp(source->text, "\xFF\xFE", 2) != 0 && strncmp(source->text, "\xFE\xFF", 2) != 0)
-    return TANTO_OK;
-  host_fail(TANTO_COMPILE, "%s:1: the file is UTF-16: save it as UTF-8", source->path);
-  sim_error_place(host_error(), source->path, 1);
-  return TANTO_COMPILE;
 }
 
 typedef struct search {

@@ -19,8 +19,8 @@ tanto_status host_source_read(const char *path, host_source *source);
 /* The options' own text, or else the first file found along the search path. */
 tanto_status host_source_of_kernel(const char *path, const tanto_kernel_options *options,
                                    host_source *source);
-/* Refuses UTF-16, which some Windows programs save by default. */
-tanto_status host_source_check_encoding(const host_source *source);
+/* Every source goes through this. It measures UTF-8's byte order mark, and refuses UTF-16's. */
+tanto_status host_source_skip_mark(const char *path, const char *text, size_t *skipped);
 void host_source_free(host_source *source);
 
 #endif

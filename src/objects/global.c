@@ -11,10 +11,9 @@ const char *const host_orientation_names[] = {"row_major", "col_major", NULL};
 tanto_status host_check_elements(tanto_data_format format, uint64_t size, const char *what) {
   HOST_TRY(host_check_enum("data format", sim_format_names, format));
   if (sim_is_whole(format, size)) return TANTO_OK;
-  return host_fail(
-      TANTO_BAD_ARGUMENT,
-      "bfloat8_b comes in whole tiles, so the %s must be a multiple of 1024, not %" PRIu64, what,
-      size);
+  return host_fail(TANTO_BAD_ARGUMENT,
+                   "%s comes in whole tiles, so the %s must be a multiple of 1024, not %" PRIu64,
+                   sim_format_names[format], what, size);
 }
 
 static tanto_status lay_out_pages(sim_buffer *buffer, uint32_t size,
@@ -25,7 +24,7 @@ static tanto_status lay_out_pages(sim_buffer *buffer, uint32_t size,
       options->page_bytes > MAX_PAGE_BYTES)
     return host_fail(TANTO_BAD_ARGUMENT,
                      "a page of %u bytes must hold whole %s of %s, and take at most %d bytes",
-                     options->page_bytes, format == TANTO_BFLOAT8_B ? "tiles" : "elements",
+                     options->page_bytes, sim_is_block(format) ? "tiles" : "elements",
                      sim_format_names[format], MAX_PAGE_BYTES);
   uint64_t row_size = options->row_size ? options->row_size : page_size;
   HOST_TRY(host_check_elements(format, row_size, "row size"));

@@ -54,17 +54,10 @@ static void suggest_format(const tanto_kernel *kernel) {
 static tanto_status load(tanto_kernel *kernel, const char *path,
                          const tanto_kernel_options *options) {
   HOST_TRY(host_copy_kernel_options(kernel, path, options));
-  bool on_noc_1 = options->noc == TANTO_NOC_1 ||
-                  (options->noc == TANTO_DEFAULT_NOC && kernel->kind == TANTO_WRITER);
-  kernel->config = (sim_kernel_config){.noc = on_noc_1,
-                                       .fp32_dst = options->fp32_dst,
-                                       .full_sync = options->full_sync,
-                                       .stateful = options->stateful};
   host_source source;
   HOST_TRY(host_source_of_kernel(path, options, &source));
   kernel->source = source;
   tanto_status status = host_program_charge(host_program_of(kernel), sizeof *kernel + source.bytes);
-  if (status == TANTO_OK) status = host_source_check_encoding(&source);
   if (status == TANTO_OK) status = kernel->backend->load(kernel, &source);
   if (status == TANTO_OK && kernel->config.code)
     status = host_program_charge(host_program_of(kernel), kernel->config.code->bytes);

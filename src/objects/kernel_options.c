@@ -80,10 +80,9 @@ static tanto_status check_kind(tanto_kernel_kind kind, const tanto_kernel_option
   if (kind == TANTO_MATH && options->noc != TANTO_DEFAULT_NOC)
     return host_fail(TANTO_BAD_ARGUMENT,
                      "a math kernel has no NoC: give noc to a reader or a writer");
-  const char *for_math = options->fp32_dst    ? "fp32_dst"
-                         : options->full_sync ? "full_sync"
-                         : options->stateful  ? "stateful"
-                                              : NULL;
+  const char *for_math = NULL;
+#define NOTE(type, name) for_math = options->name ? #name : for_math;
+  SIM_MATH_OPTIONS(NOTE)
   if (kind == TANTO_MATH || !for_math) return TANTO_OK;
   return host_fail(TANTO_BAD_ARGUMENT, "a %s has no DST or engines: give %s to the math kernel",
                    sim_kind_names[kind], for_math);
@@ -93,6 +92,11 @@ tanto_status host_copy_kernel_options(tanto_kernel *kernel, const char *path,
                                       const tanto_kernel_options *options) {
   HOST_TRY(check_options(options));
   HOST_TRY(check_kind(kernel->kind, options));
+  bool on_noc_1 = options->noc == TANTO_NOC_1 ||
+                  (options->noc == TANTO_DEFAULT_NOC && kernel->kind == TANTO_WRITER);
+  kernel->config = (sim_kernel_config){.noc = on_noc_1, .fidelity = SIM_HIFI4};
+#define COPY(type, name) kernel->config.name = options->name;
+  SIM_MATH_OPTIONS(COPY)
   copier measure = {0};
   copy_all(&measure, kernel, path, options);
   HOST_TRY(host_program_charge(host_program_of(kernel), measure.used));

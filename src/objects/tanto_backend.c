@@ -99,10 +99,7 @@ static tanto_status check_type(const host_parameter *parameter, const tanto_arg 
 static uint64_t bits_of(const host_parameter *parameter, const tanto_arg *arg, uint32_t position) {
   if (parameter->accepts == TANTO_ARG_INTEGER) return (uint64_t)arg->integer;
   if (parameter->accepts != TANTO_ARG_FLOAT) return position;
-  float value = arg->type == TANTO_ARG_FLOAT ? (float)arg->number : (float)arg->integer;
-  uint32_t bits;
-  memcpy(&bits, &value, sizeof bits);
-  return bits;
+  return sim_bits_of(arg->type == TANTO_ARG_FLOAT ? (float)arg->number : (float)arg->integer);
 }
 
 static tanto_status fill(const tanto_kernel *kernel, const tanto_arg *args, size_t count,

@@ -58,7 +58,7 @@ static void note_kernel(FILE *notes, const sim_kernel *kernel, tanto_status stat
                                                   : "running";
   NOTE("kernel", failed ? "failed" : state, kernel->kind);
   if (kernel->state != SIM_NEW) note_stack(notes, kernel);
-  if (kernel->primitive) NOTE("call", sim_primitive_short_name(kernel->primitive), 0);
+  if (kernel->primitive) NOTE("call", kernel->primitive->name, 0);
   if (waits) {
     sim_text text;
     sim_text_clear(&text);

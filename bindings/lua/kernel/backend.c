@@ -32,9 +32,8 @@ static tanto_status adopt(tanto_kernel *kernel, char *image, size_t bytes, bool 
   return kernel->no_args ? TANTO_OK : TANTO_OUT_OF_MEMORY;
 }
 
-/* As in Lua's own files, a byte order mark and a first line with "#" are skipped. */
+/* As in Lua's own files, a first line that starts with "#" is skipped. */
 static const char *skip_preamble(const char *text) {
-  if (strncmp(text, "\xEF\xBB\xBF", 3) == 0) text += 3;
   return *text == '#' ? text + strcspn(text, "\n") : text;
 }
 
@@ -101,7 +100,7 @@ static const char *const built_ins[] = {"core",   "math",    "llk",        "comp
 
 static tanto_status check_name(const tanto_arg *args, size_t position) {
   const char *name = args[position].name;
-  if (sim_name_index(built_ins, name) >= 0 || lk_find_method("tanto", 0, name))
+  if (sim_name_index(built_ins, name) >= 0 || sim_find_primitive(SIM_FOR_TANTO, 0, name))
     return host_fail(TANTO_BAD_ARGUMENT,
                      "an argument of a Lua kernel cannot be called '%s': it would hide k.%s", name,
                      name);
@@ -149,7 +148,7 @@ static tanto_status bind(const tanto_kernel *kernel, const tanto_arg *args, size
   return status;
 }
 
-__attribute__((constructor)) static void enter_backend(void) {
+SIM_AT_LOAD static void enter_backend(void) {
   static const host_backend for_text = {.load = load_text, .bind = bind};
   host_backends[TANTO_FORMAT_LUA] = &for_text;
 }

@@ -7,7 +7,7 @@
 #include <setjmp.h>
 
 #include "bindings/lua/kernel/heap.h"
-#include "bindings/lua/kernel/methods.h"
+#include "sim/api/catalogue.h"
 
 /* A site is a file's position among the code's, then a line. */
 enum { LK_LINE_BITS = 24, LK_MAX_FILES = 256 };
@@ -81,7 +81,7 @@ void lk_push_module(lua_State *L, const char *name);
 
 /* The only kind of userdata that a kernel can hold. */
 typedef struct lk_object {
-  unsigned type;   /* a sim_arg_type, or LK_MATH */
+  unsigned type;   /* a sim_arg_type */
   uint32_t handle; /* its position among the arguments, or a math object's number */
 } lk_object;
 
@@ -89,9 +89,9 @@ typedef struct lk_object {
 const lk_object *lk_test_object(lua_State *L, int index);
 /* False for an object without one: a semaphore, or a pipe that is not on this core. */
 bool lk_format_of(const sim_kernel *kernel, const sim_arg *object, tanto_data_format *format);
-void lk_push_method(lua_State *L, const lk_method *method);
+void lk_push_method(lua_State *L, const sim_primitive *method);
 /* Runs a primitive on the run's `words`. It may yield, so a C function must return its result. */
-int lk_call(lua_State *L, const lk_method *method);
+int lk_call(lua_State *L, const sim_primitive *method);
 
 /* natives.c */
 

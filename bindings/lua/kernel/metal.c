@@ -3,6 +3,8 @@
 
 #include "bindings/lua/kernel/lua_kernel.h"
 #include "sim/chip/l1.h"
+#include "src/base/lua_fields.h"
+#include "src/base/lua_tables.h"
 
 static uint32_t check_word(lua_State *L, int index, const char *what) {
   lua_Integer value = lua_tointeger(L, index);
@@ -83,18 +85,26 @@ static int noc(lua_State *L) {
   return 1;
 }
 
-/* sfpu_init(name): the name of the init of an operation on the SFPU, or nil. */
-static int sfpu_init(lua_State *L) {
-  const lk_method *method = lk_find_method("metal", 0, luaL_checkstring(L, 1));
-  const sim_primitive *init = method ? sim_init_for(method->row) : NULL;
-  bool is_sfpu = init && init->needs && strcmp(init->needs, "SFPU: INITIALIZED") == 0;
-  lua_pushstring(L, is_sfpu ? init->name : NULL);
+static int formats(lua_State *L) {
+  host_push_formats(L);
+  return 1;
+}
+
+/* sfpu_ops(stem): Metal's ops that have this name in the contract, or without it all. */
+static int sfpu_ops(lua_State *L) {
+  const char *stem = luaL_optstring(L, 1, NULL);
+  lua_newtable(L);
+  SIM_EACH_SFPU_OP(op) {
+    if (!op->tanto_only && (!stem || strcmp(op->stem, stem) == 0))
+      host_push_sfpu_op(L, op), host_append(L);
+  }
   return 1;
 }
 
 void lk_add_metal_natives(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"load_l1", load_l1}, {"store_l1", store_l1},   {"page", page}, {"tile_bytes", tile_bytes},
-      {"noc", noc},         {"sfpu_init", sfpu_init}, {NULL}};
+  static const luaL_Reg functions[] = {{"load_l1", load_l1},   {"store_l1", store_l1},
+                                       {"page", page},         {"tile_bytes", tile_bytes},
+                                       {"noc", noc},           {"formats", formats},
+                                       {"sfpu_ops", sfpu_ops}, {NULL}};
   luaL_setfuncs(L, functions, 0);
 }

@@ -4,46 +4,45 @@
 #include "bindings/lua/kernel/image.h"
 #include "sim/chip/fault.h"
 #include "sim/chip/print.h"
+#include "src/base/lua_fields.h"
 
 static unsigned check_receiver(lua_State *L, int index) {
-  return lua_isnoneornil(L, index) ? 0 : 1U << luaL_checkoption(L, index, NULL, lk_object_names);
+  return lua_isnoneornil(L, index) ? 0 : 1U << luaL_checkoption(L, index, NULL, sim_object_names);
 }
 
-/* method(api, name, receiver) */
+/* method(api, name, receiver): its function, and its number of parameters. */
 static int method(lua_State *L) {
   const char *name = lua_type(L, 2) == LUA_TSTRING ? lua_tostring(L, 2) : "";
-  const lk_method *found = lk_find_method(luaL_checkstring(L, 1), check_receiver(L, 3), name);
-  if (found) lk_push_method(L, found);
-  else lua_pushnil(L);
-  lua_pushinteger(L, found ? found->count : 0);
-  lua_pushstring(L, found ? found->row->signature : NULL);
-  return 3;
+  const sim_primitive *found =
+      sim_find_primitive(luaL_checkoption(L, 1, NULL, sim_api_names), check_receiver(L, 3), name);
+  if (!found) return 0;
+  lk_push_method(L, found);
+  lua_pushinteger(L, found->parameter_count);
+  return 2;
 }
 
 /* names(api, receiver) */
 static int names(lua_State *L) {
-  const char *api = luaL_checkstring(L, 1);
+  sim_api api = luaL_checkoption(L, 1, NULL, sim_api_names);
   unsigned receiver = check_receiver(L, 2);
   lua_newtable(L);
-  for (const lk_method *m = lk_methods(); m && m->row; m++) {
-    if (strcmp(m->api, api) != 0 || (receiver ? !(m->receivers & receiver) : m->receivers))
-      continue;
-    lua_pushstring(L, m->name);
-    lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
+  SIM_EACH_PRIMITIVE(row) {
+    if (row->api == api && (receiver ? row->receivers & receiver : !row->receivers))
+      lua_pushstring(L, row->name), host_append(L);
   }
   return 1;
 }
 
 /* class(name): the metatable of such objects. */
 static int class(lua_State *L) {
-  const char *name = lk_object_names[luaL_checkoption(L, 1, NULL, lk_object_names)];
+  const char *name = sim_object_names[luaL_checkoption(L, 1, NULL, sim_object_names)];
   luaL_newmetatable(L, name);
   return 1;
 }
 
 static void push_object(lua_State *L, unsigned type, uint32_t handle) {
   *(lk_object *)lua_newuserdatauv(L, sizeof(lk_object), 0) = (lk_object){type, handle};
-  luaL_setmetatable(L, lk_object_names[__builtin_ctz(type)]);
+  luaL_setmetatable(L, sim_object_names[__builtin_ctz(type)]);
 }
 
 static int arguments(lua_State *L) {
@@ -123,7 +122,7 @@ static int physical(lua_State *L) {
 static int about(lua_State *L) {
   const sim_kernel *kernel = lk_run_of(L)->kernel;
   const lk_object *object = lk_test_object(L, 1);
-  if (!object || object->type == LK_MATH)
+  if (!object || object->type == SIM_ARG_MATH)
     lk_fail(L, TANTO_BAD_ARGUMENT, "this is a method: call it with a colon");
   const sim_arg *item = &kernel->args->items[object->handle];
   tanto_data_format format;
@@ -135,9 +134,7 @@ static int about(lua_State *L) {
 }
 
 static int call_runtime(lua_State *L, const char *name) {
-  const lk_method *found = lk_find_method("runtime", 0, name);
-  if (!found) lk_fail(L, TANTO_ILLEGAL_INSTRUCTION, "the catalogue has no %s", name);
-  return lk_call(L, found);
+  return lk_call(L, sim_find_primitive(SIM_FOR_COMPILERS, 0, name));
 }
 
 /* Without a format, math has 32 bits if the kernel's option or any of its pipes has. */
@@ -173,7 +170,7 @@ static int begin_math(lua_State *L) {
 }
 
 static int new_math(lua_State *L) {
-  push_object(L, LK_MATH, lk_run_of(L)->math);
+  push_object(L, SIM_ARG_MATH, lk_run_of(L)->math);
   return 1;
 }
 

@@ -50,9 +50,9 @@ static _Noreturn void refuse(const packer *p, const trail *t, const char *why) {
 }
 
 static _Noreturn void refuse_undefined(const packer *p, const trail *global) {
-  const char *holder = lk_find_method("tanto", 0, global->name)   ? "k"
-                       : lk_find_method("metal", 0, global->name) ? "k.llk"
-                                                                  : NULL;
+  const char *holder = sim_find_primitive(SIM_FOR_TANTO, 0, global->name)   ? "k"
+                       : sim_find_primitive(SIM_FOR_METAL, 0, global->name) ? "k.llk"
+                                                                            : NULL;
   if (!holder) refuse(p, global, "is not defined");
   refuse(p, global, lua_pushfstring(p->L, "is not defined: write %s.%s", holder, global->name));
 }

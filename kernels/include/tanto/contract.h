@@ -187,14 +187,21 @@ ALWI void ez_untilize(Cb in, Cb out, Count width, Count rows) {
   untilize_init(in), untilize_tensor(in, out, width, rows), untilize_uninit(in);
 }
 
+// Two of Metal's spellings take other arguments than their primitives do.
+namespace primitives {
+using namespace ckernel;
+using _sim::softplus_tile, _sim::typecast_tile;
+} // namespace primitives
+
 // The SFPU's block and tensor forms copy their operands in, and so need copy_init too.
-#define TANTO_SFPU_IN_DST(row, op)                                                             \
-  template <typename... Scalars> ALWI void sfpu_##op##_dest(Slot dst, Scalars... scalars) {    \
-    row(dst, scalars...);                                                                      \
-  }                                                                                            \
-  template <typename... Scalars>                                                               \
-  ALWI void sfpu_##op##_block(Cb in, Count first, Slot dst, Count n, Scalars... scalars) {     \
-    for (Count i = 0; i < n; i++) copy_tile(in, first + i, dst + i), row(dst + i, scalars...); \
+#define TANTO_SFPU_IN_DST(row, op)                                                          \
+  template <typename... Scalars> ALWI void sfpu_##op##_dest(Slot dst, Scalars... scalars) { \
+    primitives::row(dst, scalars...);                                                       \
+  }                                                                                         \
+  template <typename... Scalars>                                                            \
+  ALWI void sfpu_##op##_block(Cb in, Count first, Slot dst, Count n, Scalars... scalars) {  \
+    for (Count i = 0; i < n; i++)                                                           \
+      copy_tile(in, first + i, dst + i), primitives::row(dst + i, scalars...);              \
   }
 
 #define TANTO_SFPU_FORMS(row, op)                                            \
@@ -212,45 +219,36 @@ ALWI void ez_untilize(Cb in, Cb out, Count width, Count rows) {
     _sim::Stateful stateful;                                                                     \
     copy_init(in), init(), sfpu_##op##_tensor(in, out, n, scalars...);                           \
   }
-TANTO_SFPU_UNARY(TANTO_SFPU)
-TANTO_SFPU_SCALAR(TANTO_SFPU)
-TANTO_SFPU(clamp_tile, clamp, clamp_tile_init)
-TANTO_SFPU(threshold_tile, threshold, threshold_tile_init)
-TANTO_SFPU(selu_tile, selu, selu_tile_init)
-TANTO_SFPU(_sim::softplus_tile, softplus, softplus_tile_init)
-TANTO_SFPU(rdiv_tile, rdiv, rdiv_tile_init)
-TANTO_SFPU(cumsum_tile, cumsum, cumsum_tile_init)
-TANTO_SFPU(_sim::typecast_tile, typecast, typecast_tile_init)
-
-ALWI void sfpu_where_init() { where_tile_init(); }
+TANTO_SFPU_slot(TANTO_SFPU) TANTO_SFPU_scalar(TANTO_SFPU) TANTO_SFPU_exponent(TANTO_SFPU)
+    TANTO_SFPU_scalars(TANTO_SFPU) ALWI void sfpu_where_init() {
+  where_tile_init();
+}
 ALWI void sfpu_where_dest(Slot condition, Slot yes, Slot no, Slot out) {
   where_tile(condition, yes, no, out);
 }
 
 // A tile's mask lies in the next slot. The tensor form brings it there from a second buffer.
-#define TANTO_SFPU_MASK(op)                                                        \
-  ALWI void sfpu_##op##_init() { mask_tile_init(); }                               \
-  TANTO_SFPU_IN_DST(op##_tile, op)                                                 \
+#define TANTO_SFPU_MASK(row, op, init)                                             \
+  ALWI void sfpu_##op##_init() { init(); }                                         \
+  TANTO_SFPU_IN_DST(row, op)                                                       \
   ALWI void sfpu_##op##_tensor(Cb in, Cb mask, Cb out, Count n) {                  \
     auto one = TANTO_DO(copy_tile(mask, 0, 1), sfpu_##op##_block(in, 0, 0, 1, 1)); \
     detail::produce(out, n, TANTO_DO(detail::consume_both(in, mask, one)));        \
   }                                                                                \
   ALWI void ez_##op(Cb in, Cb mask, Cb out, Count n) {                             \
     _sim::Stateful stateful;                                                       \
-    copy_init(in), mask_tile_init(), sfpu_##op##_tensor(in, mask, out, n);         \
+    copy_init(in), init(), sfpu_##op##_tensor(in, mask, out, n);                   \
   }
-TANTO_SFPU_MASK(mask)
-TANTO_SFPU_MASK(mask_posinf)
+TANTO_SFPU_mask(TANTO_SFPU_MASK)
 
-#define TANTO_SFPU_SEEDED(op, init)                                                          \
+#define TANTO_SFPU_SEEDED(row, op, init)                                                     \
   ALWI void sfpu_##op##_init(uint32_t seed) { init(seed); }                                  \
-  TANTO_SFPU_FORMS(op##_tile, op)                                                            \
+  TANTO_SFPU_FORMS(row, op)                                                                  \
   ALWI void ez_##op(Cb in, Cb out, Count n, uint32_t first, uint32_t scale, uint32_t seed) { \
     _sim::Stateful stateful;                                                                 \
     copy_init(in), init(seed), sfpu_##op##_tensor(in, out, n, first, scale);                 \
   }
-TANTO_SFPU_SEEDED(dropout, dropout_kernel_init)
-TANTO_SFPU_SEEDED(rand, rand_tile_init)
+    TANTO_SFPU_seeded(TANTO_SFPU_SEEDED)
 
 // A block uses the slot after its last for `b`.
 #define TANTO_SFPU_PAIRS(row, op, init)                                                      \
@@ -270,8 +268,10 @@ TANTO_SFPU_SEEDED(rand, rand_tile_init)
     _sim::Stateful stateful;                                                                 \
     copy_init(a), init(), sfpu_##op##_tensor(a, b, out, n);                                  \
   }
-TANTO_SFPU_BINARY(TANTO_SFPU_PAIRS)
+        TANTO_SFPU_pair(TANTO_SFPU_PAIRS)
 
-ALWI void ez_div(Cb a, Cb b, Cb out, Count n) { ez_sfpu_div(a, b, out, n); }
+            ALWI void ez_div(Cb a, Cb b, Cb out, Count n) {
+  ez_sfpu_div(a, b, out, n);
+}
 
 } // namespace compute

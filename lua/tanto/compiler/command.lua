@@ -63,7 +63,7 @@ end
 ---@return string?
 local function read_if_there(path)
   local found, text = pcall(files.read, path)
-  return found and text or nil
+  return found and files.as_source(text, path) or nil
 end
 
 ---Raises `io` if the file cannot be read.
@@ -80,7 +80,7 @@ function command.request(parser, options, path)
   local name = path:match "[^/]*$"
   return {
     path = path,
-    source = files.read(path),
+    source = files.as_source(files.read(path), path),
     kind = options.kind or name:match "writer" or name:match "reader",
     params = params_of(parser, options.params),
     defines = defines,

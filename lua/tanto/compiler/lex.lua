@@ -53,12 +53,8 @@ local lex = {}
 ---@param text string
 ---@return tanto.Token[] # the last is of kind "end"
 function lex.tokens(path, text)
-  text = text:gsub("^\xEF\xBB\xBF", ""):gsub("\r\n?", "\n")
+  text = text:gsub("\r\n?", "\n")
   local source = { path = path, text = text }
-  if text:find "^\xFF\xFE" or text:find "^\xFE\xFF" then
-    source.text = "" -- its first line cannot be shown
-    fail({ source = source, position = 1 }, "the file is UTF-16: save it as UTF-8")
-  end
   local tokens, from, gap_start, starts_line = {}, 1, 1, true
   repeat
     local position, kind, spelling = next_token:match(text, from)

@@ -1,4 +1,6 @@
 -- The language's types. Each exists once, so types compare with ==.
+local formats = require("tanto.tables").formats
+
 local types = {}
 
 ---@class tanto.Member
@@ -34,24 +36,29 @@ types.named = {
   bool = { kind = "integer", name = "bool", bits = 1, bytes = 1, signed = false },
   float = { kind = "float", name = "float", bits = 32, bytes = 4, format = "float32" },
   double = { kind = "float", name = "double", bits = 64, bytes = 8 },
-  bfloat16 = { kind = "float", name = "bfloat16", bits = 16, bytes = 2, format = "bfloat16" },
-  bfloat8_b = { kind = "block", name = "bfloat8_b", format = "bfloat8_b" },
   semaphore = { kind = "semaphore", name = "semaphore", bytes = 4, has_defaults = true },
 }
 local named = types.named
 types.string = { kind = "string", name = "a string" }
 
--- The values of tanto_data_format.
-types.format_numbers =
-  { uint8 = 0, uint16 = 1, uint32 = 2, int32 = 3, float32 = 4, bfloat16 = 5, bfloat8_b = 6 }
-
 for _, bits in ipairs { 8, 16, 32, 64 } do
   for prefix, signed in pairs { int = true, uint = false } do
     local name = prefix .. bits
     local type = { kind = "integer", name = name, bits = bits, bytes = bits // 8, signed = signed }
-    type.format = types.format_numbers[name] and name
+    type.format = formats[name] and name
     named[name], named[name .. "_t"], named["std::" .. name .. "_t"] = type, type, type
   end
+end
+for _, format in ipairs(formats) do
+  local name, bits = format.name, not format.block and format.bits or nil
+  named[name] = named[name]
+    or {
+      kind = bits and "float" or "block",
+      name = name,
+      bits = bits,
+      bytes = bits and bits // 8,
+      format = name,
+    }
 end
 named.float32, named.size_t, named["std::size_t"] = named.float, named.uint32, named.uint32
 

@@ -74,10 +74,10 @@ local function usage(kernel, kind)
     kind = kind or not kinds.math and "reader" or not kinds.reader and "math" or nil
     if kind and not kinds[kind] then
       fail(node.at, "a %s kernel cannot call %s", kind, name)
-    elseif name:find "tilize_block$" then
+    elseif node.primitive.moves_rows and not node.primitive.receivers then
       check_dst_is_free(node.at, name, holder)
     end
-    for _, argument in ipairs(name:find "tilize" and node.arguments or {}) do
+    for _, argument in ipairs(node.primitive.moves_rows and node.arguments or {}) do
       result.fp32_dst = result.fp32_dst
         or argument.type.kind == "pipe" and is_32_bits(argument.type)
     end

@@ -12,10 +12,8 @@ local KEYS = {
   "format", "frame_size", "device", "report", "result", "scratch",
 }
 local PIPE_KEYS = { "frame_size", "frames", "size", "format", "over", "page_bytes", "index", "grid" }
-local KERNEL_KEYS = {
-  "params", "defines", "args", "grid", "format", "source", "noc", "fp32_dst", "full_sync",
-  "stateful", "include_folders",
-}
+local KERNEL_OPTIONS = { "source", "noc", "include_folders", table.unpack(require("tanto.tables").math_options) }
+local KERNEL_KEYS = { "params", "defines", "args", "grid", "format", table.unpack(KERNEL_OPTIONS) }
 -- stylua: ignore end
 local LOCAL_KEYS, SEMAPHORE_KEYS = { "size", "format", "grid" }, { "value", "grid" }
 local PIPE_KINDS, FORMATS = { "input", "output", "intermed" }, { "tanto", "metal", "lua" }
@@ -181,19 +179,18 @@ local function read_kernel(spec, inputs, kind, entry)
   end
   local is_lua = type(code) == "function" or code and code:sub(-4) == ".lua"
   local format = entry.format or is_lua and "lua" or "tanto"
+  local options = {}
+  for _, name in ipairs(KERNEL_OPTIONS) do
+    options[name] = entry[name]
+  end
   return {
     kind = kind,
     grid = grid_of(entry, inputs),
     format = expect.one_of(format, "the format of " .. what, FORMATS),
     code = code or ("<%s>"):format(kind),
-    source = entry.source,
     params = entry.params,
     defines = merge(spec.defines, entry.defines, "the defines"),
-    noc = entry.noc,
-    fp32_dst = entry.fp32_dst,
-    full_sync = entry.full_sync,
-    stateful = entry.stateful,
-    include_folders = entry.include_folders,
+    options = options,
   },
     entry.args
 end

@@ -33,8 +33,6 @@ local function address_function(name, parameters, effect)
     result = "uint64",
     kinds = { reader = true, writer = true },
     effect = effect,
-    needs = {},
-    produces = {},
   }
 end
 
@@ -62,54 +60,30 @@ local function rows()
   return list
 end
 
----@param list string[]
----@param wanted string?
----@return boolean
-local function has(list, wanted)
-  for _, item in ipairs(list) do
-    if item == wanted then
-      return true
-    end
+---@param list string? states joined by commas
+---@return string[]
+local function states(list)
+  local found = {}
+  for state in (list or ""):gmatch "[^, ][^,]*" do
+    table.insert(found, state)
   end
-  return false
-end
-
----@param primitive tanto.Primitive
----@return string? # the state that an init must have produced; no primitive needs two
-local function kernel_state(primitive)
-  for _, state in ipairs(primitive.needs) do
-    if not state:find "%[" then
-      return state
-    end
-  end
+  return found
 end
 
 ---@param primitive tanto.Primitive
 ---@param all tanto.Primitive[]
----@return tanto.Primitive[] # the shortest chain of inits that leads to it
+---@return string[] inits in the order to call them
+---@return string? cleanup
 local function inits_of(primitive, all)
-  local state, best = kernel_state(primitive), nil
-  for _, init in ipairs(all) do
-    if has(init.produces, state) then
-      local chain = inits_of(init, all)
-      table.insert(chain, init)
-      best = best and #best <= #chain and best or chain
-    end
+  if not primitive.init then
+    return {}
   end
-  return best or {}
-end
-
----@param chain tanto.Primitive[]
----@param all tanto.Primitive[]
----@return string?
-local function cleanup_of(chain, all)
-  for _, init in ipairs(chain) do
-    for _, row in ipairs(all) do
-      if row.name:find "_uninit$" and has(init.produces, kernel_state(row)) then
-        return row.name
-      end
-    end
+  local sequence, cleanup = inits_of(primitive.init, all)
+  table.insert(sequence, primitive.init.name)
+  for _, row in ipairs(all) do
+    cleanup = cleanup or row.undoes and row.init == primitive.init and row.name or nil
   end
+  return sequence, not primitive.undoes and cleanup or nil
 end
 
 local Description = { __name = "tanto.llk.Description" }
@@ -137,32 +111,26 @@ end
 ---@param all tanto.Primitive[]
 ---@return tanto.llk.Description
 local function description_of(primitive, all)
-  local chain = inits_of(primitive, all)
-  local parameters, declared, kinds, sequence = {}, {}, {}, {}
+  local sequence, cleanup = inits_of(primitive, all)
+  local parameters, kinds, requires = {}, {}, states(primitive.needs)
   for i, parameter in ipairs(primitive.parameters) do
     parameters[i] = { name = parameter.name, type = parameter.type }
-    declared[i] = parameter.type .. " " .. parameter.name
   end
   for _, kind in ipairs { "reader", "writer", "math" } do
     kinds[#kinds + 1] = primitive.kinds[kind] and kind or nil
   end
-  for i, init in ipairs(chain) do
-    sequence[i] = init.name
-  end
+  requires[#requires + 1] = primitive.init and table.remove(states(primitive.init.produces))
+  local declared = require("tanto.util.primitives").declared(primitive)
   return setmetatable({
     name = primitive.name,
-    signature = ("%s %s(%s)"):format(
-      primitive.result,
-      primitive.name,
-      table.concat(declared, ", ")
-    ),
+    signature = ("%s %s(%s)"):format(primitive.result, primitive.name, declared),
     parameters = parameters,
     effect = primitive.effect,
     kinds = kinds,
-    requires = { table.unpack(primitive.needs) },
-    produces = { table.unpack(primitive.produces) },
+    requires = requires,
+    produces = states(primitive.produces),
     init_sequence = sequence,
-    cleanup = not primitive.name:find "_uninit" and cleanup_of(chain, all) or nil,
+    cleanup = cleanup,
     deprecation = primitive.deprecation,
   }, Description)
 end
@@ -223,7 +191,7 @@ local function rank(primitive, effect)
       return nil
     end
   end
-  return primitive.name:find "init" and 5 or 4
+  return primitive.needs and 4 or 5 -- what works on data comes before what sets the engines up
 end
 
 ---Finds the primitives that have an effect, given as a formula ("y = 1/x") or in words; best first.

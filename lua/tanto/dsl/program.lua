@@ -78,15 +78,9 @@ function program.build(layout)
   end
   for i, k in ipairs(layout.kernels) do
     local params = resolve_pipes(k.params, parts.pipes)
-    local kernel = make("%s", core.Kernel, k, k.kind, k.format, k.code, params, k.defines, {
-      source = k.source,
-      noc = k.noc,
-      fp32_dst = k.fp32_dst,
-      full_sync = k.full_sync,
-      stateful = k.stateful,
-      include_folders = k.include_folders,
-      folder = layout.folder,
-    })
+    k.options.folder = layout.folder
+    local kernel =
+      make("%s", core.Kernel, k, k.kind, k.format, k.code, params, k.defines, k.options)
     local built = { kernel = kernel, kind = k.kind, format = k.format, cores = k.grid }
     built.parameters, built.place = core.dsl.parameters(kernel)
     parts.kernels[i] = built
@@ -98,8 +92,9 @@ end
 ---@param kernel table
 ---@return boolean
 local function reads_files(kernel)
-  if kernel.source ~= nil then
-    return type(kernel.source) ~= "string" or kernel.source:find("include", 1, true) ~= nil
+  if kernel.options.source ~= nil then
+    return type(kernel.options.source) ~= "string"
+      or kernel.options.source:find("include", 1, true) ~= nil
   end
   return type(kernel.code) ~= "string" or kernel.code:sub(1, 6) ~= "tanto:"
 end
@@ -130,10 +125,7 @@ local FIELDS = {
   pipes = { "name", "kind", "format", "size", "frame_size", "index", "page_bytes", "covers" },
   locals = { "name", "format", "size" },
   semaphores = { "name", "value" },
-  kernels = {
-    "kind", "format", "code", "source", "params", "defines", "noc", "fp32_dst", "full_sync",
-    "stateful", "include_folders",
-  },
+  kernels = { "kind", "format", "code", "params", "defines", "options" },
 }
 local PARTS = expect.keys(FIELDS)
 

@@ -4,6 +4,7 @@ local natives = ...
 local llk = natives.module "kernel/llk"
 
 local compute = {}
+local set_stateful = natives.method("headers", "set_stateful") --[[@as function]]
 
 ---Runs `fill(...)` with DST locked, and packs slot 0 as one tile of `out`.
 local function produce(out, fill, ...)
@@ -36,9 +37,9 @@ end
 ---Makes an ez_ function: `work` needs no earlier call.
 local function easy(work)
   return function(...)
-    local before = llk.set_stateful(1)
+    local before = set_stateful(1)
     work(...)
-    llk.set_stateful(before)
+    set_stateful(before)
   end
 end
 
@@ -286,20 +287,14 @@ local function add_sfpu_mask(op, row, init)
   end)
 end
 
----Adds the forms of an SFPU op, if the catalogue has one of this name.
----@param op string
-local function add_sfpu(op)
-  for _, pattern in ipairs { "%s_tile", "%s_binary_tile", "binary_%s_tile", "%s_tile_bitcast" } do
-    local row = pattern:format(op)
-    local init, _, count, signature = natives.sfpu_init(row), natives.method("metal", row)
-    if init and signature == "uint32 idst0, uint32 idst1, uint32 odst" then
-      return add_sfpu_binary(op, row, init)
-    elseif init and signature == "uint32 idst, uint32 next" then
-      return add_sfpu_mask(op, row, init)
-    elseif
-      init and not (signature --[[@as string]]):find "idst0"
-    then
-      return add_sfpu_unary(op, row, init, count - 1)
+---Adds the forms of the SFPU op with this name in the contract, or without one of them all.
+---@param stem string?
+local function add_sfpu(stem)
+  for _, op in ipairs(natives.sfpu_ops(stem)) do
+    ---@type function
+    local add = ({ pair = add_sfpu_binary, mask = add_sfpu_mask })[op.shape] or add_sfpu_unary
+    if op.shape ~= "other" then
+      add(op.stem, op.metal, op.init, select(2, natives.method("metal", op.metal)) - 1)
     end
   end
 end
@@ -315,9 +310,7 @@ return setmetatable(compute, {
     local op = name:match "^ez_sfpu_(.*)" or name:match "^ez_(.*)" or name:match "^sfpu_(.*)_"
     add_sfpu(op or "")
     if rawget(compute, name) == nil then
-      for _, row in ipairs(natives.names "metal") do
-        add_sfpu(row:match "^(.-)_binary_tile$" or row:match "^(.-)_tile$" or "")
-      end
+      add_sfpu()
       natives.refuse_name("k.compute", name, {}, compute)
     end
     return rawget(compute, name)

@@ -9,36 +9,19 @@ local llk = {
   PoolType = { SUM = 0, AVG = 1, MAX = 2 },
   ReduceDim = { REDUCE_ROW = 0, REDUCE_COL = 1, REDUCE_SCALAR = 2 },
   EltwiseBinaryReuseDestType = { DEST_TO_SRCA = 1, DEST_TO_SRCB = 2 },
-  DataFormat = { Float32 = 0, Float16_b = 5, Bfp8_b = 6, Int32 = 8, UInt16 = 9, UInt32 = 24, UInt8 = 30 },
+  DataFormat = {},
   noc_index = natives.noc(),
   load = natives.load_l1,
   store = natives.store_l1,
   get_tile_size = natives.tile_bytes,
 }
 
--- For last parameters of these names.
--- stylua: ignore
-local DEFAULTS = {
-  noc = llk.noc_index, linked = 0, transpose = 0, acc_to_dest = 0, in_index = 0, out_index = 0,
-}
+for _, format in ipairs(natives.formats()) do
+  llk.DataFormat[format.metal_name] = format.metal_number
+end
 
 local function primitive(name)
-  local call, count, signature = natives.method("metal", name)
-  local defaults, position = {}, 0
-  for parameter in (signature or ""):gmatch "%w+ ([%w_]+)" do
-    position = position + 1
-    defaults[position] = DEFAULTS[parameter]
-  end
-  if not call or not defaults[count] then
-    return call
-  end
-  return function(...)
-    local args = table.pack(...)
-    while args.n < count and defaults[args.n + 1] do
-      args.n, args[args.n + 1] = args.n + 1, defaults[args.n + 1]
-    end
-    return call(table.unpack(args, 1, args.n))
-  end
+  return (natives.method("metal", name))
 end
 
 local function field(value, what, bits)

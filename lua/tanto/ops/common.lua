@@ -13,9 +13,6 @@ local common = {
   FRAME_BYTES = 64 << 10,
   -- For a plan's locals, and for rounding.
   SPARE_L1_BYTES = 8 << 10,
-  -- The formats, as a kernel's `typecast` takes them.
-  -- stylua: ignore
-  NUMBERS = { uint8 = 0, uint16 = 1, uint32 = 2, int32 = 3, float32 = 4, bfloat16 = 5, bfloat8_b = 6 },
 }
 
 ---@param name string
@@ -34,7 +31,7 @@ end
 ---@param format string
 ---@return string # the format of what is computed from it
 function common.plain(format)
-  return format == "bfloat8_b" and "bfloat16" or format
+  return dtypes.of[format].block and "bfloat16" or format
 end
 
 ---@param format string
@@ -80,11 +77,11 @@ end
 ---@return string # the result's
 function common.shared_format(a, b)
   local small, other = a, b
-  if b.format == "bfloat8_b" then
+  if dtypes.of[b.format].block then
     small, other = b, a
   end
   if
-    a.format ~= b.format and not (small.format == "bfloat8_b" and dtypes.of[other.format].float)
+    a.format ~= b.format and not (dtypes.of[small.format].block and dtypes.of[other.format].float)
   then
     expect.fail("the formats of %s and %s differ: typecast one", tensor.text(a), tensor.text(b))
   end

@@ -17,7 +17,7 @@ local layout = {}
 ---@param x tanto.Tensor
 ---@return tanto.Placement
 function layout.upload_rows(x)
-  return { layout = x.format == "bfloat8_b" and "tile" or "row_major" }
+  return { layout = dtypes.of[x.format].block and "tile" or "row_major" }
 end
 
 ---@param x any an op's input

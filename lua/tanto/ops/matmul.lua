@@ -133,7 +133,7 @@ end
 ---@param scratch tanto.Tensor[]
 ---@return tanto.Tensor
 local function prepare(x, inner, options, scratch)
-  local ready = x.format == "bfloat8_b"
+  local ready = dtypes.of[x.format].block
       and inner % 32 ~= 0
       and unary.typecast(x, "bfloat16", { cores = options.cores })
     or layout.input(x, "tile", options)

@@ -13,9 +13,13 @@ local stream = require "tanto.ops.stream"
 local tensor = require "tanto.tensor"
 
 local TILES = { layout = "tile" }
--- How many elements of each integer format can be added with no risk of an overflow.
-local SAFE_COUNT =
-  { uint8 = 0xFFFFFFFF // 0xFF, uint16 = 0xFFFFFFFF // 0xFFFF, uint32 = 1, int32 = 1 }
+---@param format tanto.FormatRow
+---@return integer? # how many of its integers can be added with no risk of an overflow
+local function safe_count_of(format)
+  return not format.float
+      and (format.signed and 0x80000000 >> format.bits - 1 or 0xFFFFFFFF // ((1 << format.bits) - 1))
+    or nil
+end
 
 local storage = core.storage
 local reduce = {}
@@ -38,7 +42,12 @@ local function plan_reduction(name, x, y, along, divisor, options)
   if name == "carries" then
     pipes.integers = { "intermed", frame_size = 2, frames = 1, format = dst }
     pipes.floats = { "intermed", frame_size = 2, frames = 1, format = "float32" }
-    lines.add_math(plan, "carries", false, { NUMBER = common.NUMBERS[dst] })
+    lines.add_math(
+      plan,
+      "carries",
+      false,
+      { NUMBER = dtypes.of[dst].number, FLOAT32 = dtypes.of.float32.number }
+    )
   else
     local defines = { IS_MAX = name == "max" and 1 or 0, IS_MEAN = name == "mean" and 1 or 0 }
     lines.add_math(plan, "reduce", dst == "float32" and name ~= "max", defines)
@@ -186,7 +195,7 @@ for _, name in ipairs { "sum", "max", "mean" } do
     local gathered = shape.size(dims) == 1 and not is_tiled and gather(input, name, options) or nil
     local x, scratch = lines.prepare(gathered or input, name == "mean", options)
     scratch[#scratch + 1] = gathered
-    local safe_count = name == "sum" and SAFE_COUNT[x.format]
+    local safe_count = name == "sum" and safe_count_of(dtypes.of[x.format])
     local y = options.output(dims, safe_count and lines.wide(x.format) or x.format)
     local may_overflow = safe_count and count > safe_count or false
     local along

@@ -211,7 +211,7 @@ function stream.plan(x, y, options, choices)
   end
   if to_rows then
     common.add_runs(plan, "y", chunk * 32)
-  elseif not choices.pad and y.format ~= "bfloat8_b" then
+  elseif not choices.pad and not dtypes.of[y.format].block then
     common.add_edges(plan)
   end
   return plan

@@ -1,5 +1,4 @@
 -- Ops that change each element by itself, in DST: the SFPU's, chains of them, typecast and dropout.
-local catalogue = require "tanto.catalogue"
 local common = require "tanto.ops.common"
 local convert = require "tanto.dsl.convert"
 local dtypes = require "tanto.tensor.dtypes"
@@ -11,19 +10,18 @@ local stream = require "tanto.ops.stream"
 local tensor = require "tanto.tensor"
 
 local TILES, MAX_STEPS = { layout = "tile" }, 64
-local ON_INTEGERS = " abs negative square sign relu eqz nez ltz lez gtz gez logical_not "
+-- The type of the parameter that an op of each shape takes after its slot.
+local PARAMETERS = { slot = "", scalar = "number", exponent = "integer" }
 
 local unary = {
-  ---The SFPU methods that work on one slot, with the type of their parameter, or "".
-  ---@type table<string, string>
+  ---Tanto's SFPU methods that work on one slot.
+  ---@type table<string, tanto.SfpuOp>
   methods = {},
 }
 
-for _, row in ipairs(catalogue) do
-  local name = row.api == "tanto" and row.effect:find "^Computes" and row.name:match "^math%.(.*)"
-  local parameter = name and row.signature:match "^uint32 idst,? ?(%w*) ?%w*$"
-  if name and parameter then
-    unary.methods[name] = parameter
+for _, sfpu_op in ipairs(require("tanto.tables").sfpu_ops) do
+  if PARAMETERS[sfpu_op.shape] and not sfpu_op.metal_only then
+    unary.methods[sfpu_op.name] = sfpu_op
   end
 end
 
@@ -42,8 +40,8 @@ local function plan_steps(input, work, options)
   local wanted = layout.wanted(options, "tile")
   local y = options.output(x.dims, work.format or common.plain(x.format), { layout = wanted })
   local dst = work.dst or y.format
-  -- Padding must not take part in the exponents that bfloat8_b shares.
-  local pad = y.format == "bfloat8_b" and x.format ~= y.format and 0 or nil
+  -- Padding must not take part in the exponents that a block format shares.
+  local pad = dtypes.of[y.format].block and x.format ~= y.format and 0 or nil
   local plan = stream.plan(x, y, options, {
     most = common.slots(dst),
     is_flat = wanted == "tile",
@@ -68,15 +66,16 @@ end
 ---@param name string
 ---@param value any
 local function add_step(work, x, name, value)
-  if not ON_INTEGERS:find(" " .. name .. " ", 1, true) then
+  if not unary.methods[name].takes_integers then
     common.floats(x, name)
   end
-  local type, word, what = unary.methods[name], "p" .. #work.steps, "the parameter of " .. name
+  local type, word, what =
+    PARAMETERS[unary.methods[name].shape], "p" .. #work.steps, "the parameter of " .. name
   if type == "" then
     table.insert(work.steps, ("m.%s(slot);"):format(name))
     return value == nil or expect.fail("%s takes no parameter", name)
   end
-  work.words[word] = type == "float" and convert.float_bits(expect.number(value, what))
+  work.words[word] = type == "number" and convert.float_bits(expect.number(value, what))
     or expect.integer(value, what, -0x80000000, 0x7FFFFFFF) & 0xFFFFFFFF
   table.insert(work.steps, ("m.%s(slot, %s);"):format(name, word))
 end
@@ -92,7 +91,7 @@ function unary.single(name)
   local function without(x, options)
     return with_parameter(x, nil, options)
   end
-  local plan = unary.methods[name] == "" and without or with_parameter
+  local plan = unary.methods[name].shape == "slot" and without or with_parameter
   return op.new(plan, { name = name, upload = TILES })
 end
 
@@ -113,14 +112,17 @@ end, { name = "chain", upload = TILES })
 unary.typecast = op.new(function(x, dtype, options)
   local from, to = tensor.check(x, "the input").format, dtypes.check(dtype)
   local work = { steps = {}, words = {}, format = to, dst = common.plain(to) }
-  if from == "bfloat8_b" and to == from and shape.geometry(x.dims).is_ragged then
-    -- No reader can clear the padding within bfloat8_b.
+  if dtypes.of[from].block and to == from and shape.geometry(x.dims).is_ragged then
+    -- No reader can clear the padding within a block format.
     local wider <close> = unary.typecast(x, "bfloat16", { cores = options.cores })
     return unary.typecast(wider, to, options)
   end
   if from ~= to then
     work.dst = dtypes.of[to].float and "float32" or common.value_type(to)
-    work.steps[1] = ("m.typecast(slot, %d, %d);"):format(common.NUMBERS[from], common.NUMBERS[to])
+    work.steps[1] = ("m.typecast(slot, %d, %d);"):format(
+      dtypes.of[from].number,
+      dtypes.of[to].number
+    )
   end
   return plan_steps(x, work, options)
 end, { name = "typecast", upload = TILES })
@@ -146,6 +148,21 @@ function unary.plan_power(x, exponent, options)
   local work = { steps = {}, words = {} }
   add_step(work, x, "power", exponent)
   return plan_steps(x, work, options)
+end
+
+---Declares the ops that `single` makes, for help and for editors.
+---@return string
+function unary.annotations()
+  local lines = { "---@meta", "---@class tanto.Ops" }
+  for _, name in ipairs(expect.keys(unary.methods)) do
+    local method = unary.methods[name]
+    local parameter = method.shape == "slot" and "" or "param: number, "
+    local form = "---@field %s fun(x: tanto.Tensor, %soptions: table?): tanto.Tensor %s"
+    -- ops.power takes a tensor too, and is declared by hand.
+    lines[#lines + 1] = method.shape ~= "exponent" and form:format(name, parameter, method.effect)
+      or nil
+  end
+  return table.concat(lines, "\n") .. "\n\n"
 end
 
 return unary

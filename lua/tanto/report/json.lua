@@ -1,29 +1,12 @@
 -- JSON for reports. The library may not need dkjson, which only the program depends on.
+local core = require "tanto.core"
+
 local json = {}
 
----Replaces each byte that is not part of valid UTF-8.
----@param text string
----@return string
-function json.valid_utf8(text)
-  local pieces, from = {}, 1
-  while true do
-    local valid, bad = utf8.len(text, from)
-    if valid then
-      return table.concat(pieces) .. text:sub(from)
-    end
-    pieces[#pieces + 1] = text:sub(from, bad - 1) .. "\u{FFFD}"
-    from = bad + 1
-  end
-end
-
----Escapes `<` too, so that the result can stand inside a page's script element.
 ---@param text string
 ---@return string
 local function quote(text)
-  local escaped = json.valid_utf8(text):gsub('[\0-\31"\\<\127]', function(char)
-    return (char == '"' or char == "\\") and "\\" .. char or ("\\u%04x"):format(char:byte())
-  end)
-  return '"' .. escaped .. '"'
+  return '"' .. core.json_escape(text) .. '"'
 end
 
 ---Keys are sorted, and an empty table is a list.

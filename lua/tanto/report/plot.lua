@@ -1,6 +1,5 @@
 -- A sweep as a line plot in SVG.
 local expect = require "tanto.util.expect"
-local json = require "tanto.report.json"
 
 local plot = {}
 
@@ -19,13 +18,12 @@ local DASHES = { "none", "6 4", "2 3", "9 3 2 3" }
 ---@return string
 local function escape(text)
   local entities = { ["<"] = "&lt;", [">"] = "&gt;", ["&"] = "&amp;" }
-  return (
-    json
-      .valid_utf8(text)
-      :gsub("[\0-\31]", " ")
-      :gsub("\xEF\xBF[\xBE\xBF]", " ")
-      :gsub("[<>&]", entities)
-  )
+  local _, bad = utf8.len(text)
+  while bad do
+    text = text:sub(1, bad - 1) .. "\u{FFFD}" .. text:sub(bad + 1)
+    _, bad = utf8.len(text, bad)
+  end
+  return (text:gsub("[\0-\31]", " "):gsub("\xEF\xBF[\xBE\xBF]", " "):gsub("[<>&]", entities))
 end
 
 ---@param value any

@@ -1,5 +1,6 @@
 -- The tanto-lua program. A command NAME is the module tanto.shell.commands.NAME.
 local failure = require "tanto.shell.failure"
+local files = require "tanto.files"
 local options = require "tanto.shell.options"
 local program = require "tanto.program"
 local tanto = require "tanto"
@@ -14,10 +15,26 @@ end
 ---@return function
 local function loaded(chunk, why)
   if not chunk then
-    local text = tostring(why)
-    failure.raise(text:find "^cannot " and "io" or "compile", failure.of_syntax(text))
+    failure.raise("compile", failure.of_syntax(tostring(why)))
   end
   return chunk --[[@as function]]
+end
+
+---As in Lua's own program, a first line that starts with "#" is skipped.
+---@param path string? nil for standard input
+---@return function
+local function load_script(path)
+  ---@type file*?, string?
+  local file, why = io.stdin, nil
+  if path then
+    file, why = io.open(path, "rb")
+  end
+  local text, why_not = (file or failure.raise("io", "cannot open " .. why)):read "a"
+  local _ <close> = path and file
+  local name = path or "stdin"
+  text =
+    files.as_source(text or failure.raise("io", ("cannot read %s: %s"):format(name, why_not)), name)
+  return loaded(load((text:gsub("^#[^\n]*", "")), (path and "@" or "=") .. name))
 end
 
 local ACTIONS = {}
@@ -41,7 +58,7 @@ local function run_init()
   local name = os.getenv "LUA_INIT_5_4" and "LUA_INIT_5_4" or "LUA_INIT"
   local text = os.getenv(name)
   if text and text:find "^@" then
-    loaded(loadfile(text:sub(2)))()
+    load_script(text:sub(2))()
   elseif text then
     loaded(load(text, "=" .. name))()
   end
@@ -59,7 +76,7 @@ end
 ---@param position integer
 local function run_script(argv, position)
   local is_stdin = argv[position] == "-" and argv[position - 1] ~= "--"
-  loaded(loadfile(not is_stdin and argv[position] or nil))(table.unpack(arg))
+  load_script(not is_stdin and argv[position] or nil)(table.unpack(arg))
 end
 
 ---@param line tanto.CommandLine
@@ -108,7 +125,7 @@ local function run(argv, line)
   elseif line.script then
     run_script(argv, line.script)
   elseif not prompts and not has_work(line) then
-    loaded(loadfile())()
+    load_script()()
   end
   if prompts then
     require "tanto.shell.repl"()

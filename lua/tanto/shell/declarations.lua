@@ -127,5 +127,6 @@ for path, text in pairs(program.sources()) do
     read_file(path:sub(#"lua/" + 1), text)
   end
 end
+read_file("sfpu_ops", require("tanto.ops.unary").annotations())
 
 return found

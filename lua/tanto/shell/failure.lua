@@ -21,9 +21,7 @@ end
 ---@return string
 function failure.of_syntax(message)
   local byte = tonumber(message:match "near '<\\(%d+)>'$") or 0
-  if byte >= 0xFE then
-    return message .. ": the file seems to be UTF-16, so save it as UTF-8"
-  elseif byte >= 0x80 then
+  if byte >= 0x80 then
     return message
       .. ": outside strings and comments Lua takes only ASCII, so look for a "
       .. "curly quote or a non-breaking space"

@@ -166,16 +166,14 @@ end
 ---@return string[]
 local function about_primitives(name)
   local texts = {}
-  for _, row in ipairs(require "tanto.catalogue") do
-    if row.api ~= "runtime" and (row.name == name or row.name:match "[%w_]*$" == name) then
-      local parameters, result = row.signature:match "^(.-) *%-> *(.*)"
-      local call = ("%s(%s)"):format(row.name, parameters or row.signature)
-      local heading = ("%s%s, in %s kernels"):format(
-        call,
-        result and " -> " .. result or "",
-        row.api
-      )
-      texts[#texts + 1] = heading .. "\n  " .. row.effect
+  local primitives = require "tanto.util.primitives"
+  for _, row in ipairs(primitives.all) do
+    local whole = row.receivers and table.concat(expect.keys(row.receivers), "|") .. "." .. row.name
+      or row.name
+    if (row.api == "tanto" or row.api == "metal") and (row.name == name or whole == name) then
+      local result = row.result == "void" and "" or " -> " .. row.result
+      local form = "%s(%s)%s, in %s kernels\n  %s"
+      texts[#texts + 1] = form:format(whole, primitives.declared(row), result, row.api, row.effect)
     end
   end
   return texts

@@ -8,8 +8,16 @@ local tensor = require "tanto.tensor"
 local storage = core.storage
 
 -- About two steps of each format. Integers must be equal.
-local RTOL = { float32 = 1e-5, bfloat16 = 1.6e-2, bfloat8_b = 3.2e-2 }
-local ATOL = { float32 = 1e-8, bfloat16 = 1e-5, bfloat8_b = 1e-5 }
+---@param name string
+---@return table<string, number> # two steps of a narrow float, or for float32 NumPy's own defaults
+local function default_tolerances(name)
+  local format = dtypes.of[name]
+  if not format.float then
+    return { rtol = 0, atol = 0 }
+  end
+  return format.bits == 32 and { rtol = 1e-5, atol = 1e-8 }
+    or { rtol = 1.6e-2 * 2 ^ (7 - format.fraction_bits), atol = 1e-5 }
+end
 
 ---@class tanto.Tensor
 local Tensor = tensor.Tensor
@@ -45,14 +53,15 @@ function Tensor:allclose(other, options)
   if why then
     return false, why
   end
-  local function tolerance(name, defaults)
-    local value = options[name] or math.max(defaults[self.format] or 0, defaults[other.format] or 0)
+  local function tolerance(name)
+    local value = options[name]
+      or math.max(default_tolerances(self.format)[name], default_tolerances(other.format)[name])
     if expect.number(value, name) < 0 or value ~= value then
       expect.refuse(value, name, "0 or more")
     end
     return value
   end
-  local rtol, atol = tolerance("rtol", RTOL), tolerance("atol", ATOL)
+  local rtol, atol = tolerance "rtol", tolerance "atol"
   local a, a_type = tensor.content(self), dtypes.of[self.format].type
   local b, b_type = tensor.content(other), dtypes.of[other.format].type
   local count, worst = storage.differences(a, a_type, b, b_type, rtol, atol)

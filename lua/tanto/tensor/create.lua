@@ -234,7 +234,7 @@ function create.empty_like(x, options)
   local dev <close> = x.buffer and x.buffer:device() or device.default()
   local dims, format = shape.check(options.shape or x.dims), dtypes.check(options.dtype, x.format)
   return tensor.allocate(dev, dims, format, {
-    layout = options.layout or format ~= "bfloat8_b" and like.layout or nil,
+    layout = options.layout or not dtypes.of[format].block and like.layout or nil,
     memory = (moved and options or like).memory,
     shard = (moved and options or like).shard,
   })

@@ -1,20 +1,12 @@
--- The element formats, and how the host keeps each. It keeps bfloat8_b as float32 values.
+-- The element formats. lua/meta/tables.lua gives the fields of each.
 local expect = require "tanto.util.expect"
 
-local NAMES = { "uint8", "uint16", "uint32", "int32", "float32", "bfloat16", "bfloat8_b" }
+local dtypes = { of = require("tanto.tables").formats }
 
-local dtypes = {}
-
----@type table<string, { type: string, bytes: integer, tile_bytes: integer, float: boolean? }>
-dtypes.of = {
-  uint8 = { type = "|u1", bytes = 1, tile_bytes = 1024 },
-  uint16 = { type = "<u2", bytes = 2, tile_bytes = 2048 },
-  uint32 = { type = "<u4", bytes = 4, tile_bytes = 4096 },
-  int32 = { type = "<i4", bytes = 4, tile_bytes = 4096 },
-  float32 = { type = "<f4", bytes = 4, tile_bytes = 4096, float = true },
-  bfloat16 = { type = "<B2", bytes = 2, tile_bytes = 2048, float = true },
-  bfloat8_b = { type = "<f4", bytes = 4, tile_bytes = 1088, float = true },
-}
+local NAMES = {}
+for i, format in ipairs(dtypes.of) do
+  NAMES[i] = format.name
+end
 
 ---@param name any
 ---@param default string?

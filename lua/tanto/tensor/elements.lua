@@ -77,7 +77,7 @@ function Tensor:set(...)
   local count = math.max(select("#", ...), 1)
   local offset, value = offset_of(self, count - 1, ...), select(count, ...)
   local rows, dims, format = tensor.content_to_change(self), self.dims, self.format
-  if format == "bfloat8_b" then
+  if dtypes.of[format].block then
     rows = storage.copy(rows)
     elements.put(rows, dims, format, offset, value)
     local held = storage.get(tensor.rounded(rows, dims, format), dtypes.of[format].type, offset)

@@ -7,7 +7,7 @@ local placement = require "tanto.tensor.placement"
 local shape = require "tanto.tensor.shape"
 
 local storage = core.storage
-local SHARING = 16 -- the elements of bfloat8_b that have one exponent
+local SHARING = 16 -- the elements of a block format that have one exponent
 
 ---@class tanto.Tensor
 ---@field dims integer[]
@@ -50,13 +50,30 @@ function tensor.check(value, what)
   return value
 end
 
+---@param tiles tanto.Storage as the host keeps a format
+---@param format string
+---@return tanto.Storage # as the chip does
+local function encoded(tiles, format)
+  local row = dtypes.of[format]
+  return row.block and storage.recode(tiles, dtypes.of.float32.number, row.number) or tiles
+end
+
+---The reverse.
+---@param tiles tanto.Storage
+---@param format string
+---@return tanto.Storage
+function tensor.decoded(tiles, format)
+  local row = dtypes.of[format]
+  return row.block and storage.recode(tiles, row.number, dtypes.of.float32.number) or tiles
+end
+
 ---@param rows tanto.Storage
 ---@param dims integer[]
 ---@param format string
 ---@return tanto.Storage
 local function to_tiles(rows, dims, format)
   local tiles = storage.to_tiles(rows, shape.geometry(dims), dtypes.of[format].bytes)
-  return format == "bfloat8_b" and storage.to_bfloat8(tiles) or tiles
+  return encoded(tiles, format)
 end
 
 ---@param tiles tanto.Storage
@@ -64,8 +81,11 @@ end
 ---@param format string
 ---@return tanto.Storage
 local function from_tiles(tiles, dims, format)
-  tiles = format == "bfloat8_b" and storage.from_bfloat8(tiles) or tiles
-  return storage.from_tiles(tiles, shape.geometry(dims), dtypes.of[format].bytes)
+  return storage.from_tiles(
+    tensor.decoded(tiles, format),
+    shape.geometry(dims),
+    dtypes.of[format].bytes
+  )
 end
 
 ---@param rows tanto.Storage
@@ -74,13 +94,13 @@ end
 ---@return tanto.Storage # the values of bfloat8_b as its tiles would round them; else the same
 function tensor.rounded(rows, dims, format)
   local size, width = shape.size(dims), dims[#dims] or 1
-  if format ~= "bfloat8_b" or size == 0 then
+  if not dtypes.of[format].block or size == 0 then
     return rows
   end
   local pitch = (width + SHARING - 1) // SHARING * SHARING
   local groups =
     storage.repitch(rows, 4 * width, 4 * pitch, (size // width * pitch + 1023) // 1024 * 4096)
-  local values = storage.from_bfloat8(storage.to_bfloat8(groups))
+  local values = tensor.decoded(encoded(groups, format), format)
   return storage.repitch(values, 4 * pitch, 4 * width, 4 * size)
 end
 
@@ -326,11 +346,11 @@ function Tensor:__storage(format, transfer)
     expect.fail("the global holds %s, but the tensor holds %s", format, self.format)
   elseif transfer == "read" and self.buffer then
     expect.fail "a read needs a host tensor, but this one is on the device"
-  elseif transfer == "read" and format == "bfloat8_b" then
-    expect.fail "bfloat8_b cannot be read into a tensor: use tanto.from_global"
+  elseif transfer == "read" and dtypes.of[format].block then
+    expect.fail("%s cannot be read into a tensor: use tanto.from_global", format)
   elseif transfer == "read" then
     return unlent_content(self)
-  elseif format == "bfloat8_b" then
+  elseif dtypes.of[format].block then
     return to_tiles(tensor.content(self), self.dims, format)
   elseif transfer == "later write" and self.storage then
     self.is_lent = true

@@ -53,15 +53,15 @@ end
 ---@param format string
 ---@return tanto.Placement
 function placement.read(given, format)
-  local layout = given.layout or format == "bfloat8_b" and "tile" or "row_major"
+  local layout = given.layout or dtypes.of[format].block and "tile" or "row_major"
   local memory = given.memory or given.shard and "l1" or "dram"
   local place = {
     layout = expect.one_of(layout, "the layout", { "row_major", "tile" }),
     memory = expect.one_of(memory, "the memory", { "dram", "l1" }),
     shard = given.shard and read_shard(given.shard) or nil,
   }
-  if format == "bfloat8_b" and layout ~= "tile" then
-    expect.fail "bfloat8_b exists only in tiles, but the layout is row_major"
+  if dtypes.of[format].block and layout ~= "tile" then
+    expect.fail("%s exists only in tiles, but the layout is row_major", format)
   end
   return place
 end

@@ -6,7 +6,6 @@ local shape = require "tanto.tensor.shape"
 local tensor = require "tanto.tensor"
 
 local MOST_SHOWN = 400
-local DIGITS = { float32 = "%.6g", bfloat16 = "%.4g", bfloat8_b = "%.4g" }
 
 ---@class tanto.Tensor
 local Tensor = tensor.Tensor
@@ -41,7 +40,9 @@ local function values_text(t, rows)
   local function draw(depth, offset)
     if depth > #dims then
       local value = core.storage.get(rows, dtypes.of[t.format].type, offset)
-      local text = value ~= value and "nan" or (DIGITS[t.format] or "%d"):format(value)
+      local format = dtypes.of[t.format]
+      local digits = not format.float and "%d" or format.bits == 32 and "%.6g" or "%.4g"
+      local text = value ~= value and "nan" or digits:format(value)
       widest = math.max(widest, #text)
       return (" "):rep(widest - #text) .. text
     end

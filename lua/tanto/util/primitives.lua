@@ -1,68 +1,38 @@
--- The catalogue of primitives, with its names and signatures taken apart.
-local catalogue = require "tanto.catalogue"
+-- The catalogue of primitives. sim/tables/primitive.h says what a row's fields mean.
+local sfpu_ops = require("tanto.tables").sfpu_ops
+
+---@alias tanto.PrimitiveParameter { name: string, type: string, is_slot: boolean?, objects: table<string, boolean>? }
 
 ---@class tanto.Primitive
----@field number integer for ecall
----@field api string
----@field name string without its receiver
----@field receivers table<string, boolean>? the types that it is a method of
----@field parameters { name: string, type: string }[]
+---@field number integer
+---@field api "tanto"|"metal"|"headers"|"compilers"
+---@field name string
+---@field receivers table<string, boolean>?
+---@field parameters tanto.PrimitiveParameter[]
 ---@field result string a type's name
----@field kinds table<string, boolean> the kinds of kernel that may call it
+---@field kinds table<string, boolean>
 ---@field effect string
----@field needs string[] states
----@field produces string[]
+---@field sfpu tanto.SfpuOp?
+---@field init tanto.Primitive?
+---@field undoes boolean?
+---@field moves_rows boolean?
+---@field needs string?
+---@field produces string?
 ---@field deprecation string?
 
 local primitives = {
   ---@type tanto.Primitive[]
-  all = {},
+  all = require "tanto.catalogue",
 }
-
----@param list string types joined by "|"
----@return table<string, boolean>
-function primitives.alternatives(list)
-  local set = {}
-  for name in list:gmatch "[^|]+" do
-    set[name] = true
-  end
-  return set
-end
-
----@param list string?
----@return string[]
-local function states(list)
-  local found = {}
-  for state in (list or ""):gmatch "[^, ][^,]*" do
-    table.insert(found, state)
-  end
-  return found
-end
 
 ---@type table<string, tanto.Primitive[]>
 local overloads = {}
 
-for i, row in ipairs(catalogue) do
-  local receivers, name = row.name:match "^(.*)%.(.*)$"
-  local primitive = {
-    number = row.number,
-    api = row.api,
-    name = name or row.name,
-    receivers = receivers and primitives.alternatives(receivers),
-    parameters = {},
-    result = row.signature:match "%->%s*(%S+)" or "void",
-    kinds = row.kinds,
-    effect = row.effect,
-    needs = states(row.needs),
-    produces = states(row.produces),
-    deprecation = row.deprecation,
-  }
-  for type, parameter in row.signature:gsub("%->.*", ""):gmatch "([%w_|]+) ([%w_]+)" do
-    table.insert(primitive.parameters, { name = parameter, type = type })
-  end
-  primitives.all[i] = primitive
+for _, primitive in ipairs(primitives.all) do
+  -- They come as positions.
+  primitive.init, primitive.sfpu = primitives.all[primitive.init], sfpu_ops[primitive.sfpu]
   for receiver in pairs(primitive.receivers or { [""] = true }) do
-    local key = ("%s %s.%s"):format(row.api, receiver, primitive.name)
+    local key = ("%s %s.%s"):format(primitive.api, receiver, primitive.name)
     overloads[key] = overloads[key] or {}
     table.insert(overloads[key], primitive)
   end
@@ -74,6 +44,16 @@ end
 ---@return tanto.Primitive[]? # they differ in their number of parameters
 function primitives.find(api, receiver, name)
   return overloads[("%s %s.%s"):format(api, receiver or "", name)]
+end
+
+---@param primitive tanto.Primitive
+---@return string # its parameters, as a declaration has them
+function primitives.declared(primitive)
+  local list = {}
+  for i, parameter in ipairs(primitive.parameters) do
+    list[i] = parameter.type .. " " .. parameter.name
+  end
+  return table.concat(list, ", ")
 end
 
 return primitives

@@ -1,5 +1,5 @@
 /* Metal's circular buffer calls. Words: the buffer, and a count of pages. */
-#include "sim/api/catalogue.h"
+#include "sim/chip/fault.h"
 
 enum { RESERVE, PUSH, WAIT, POP };
 enum { FRONT, BACK };
@@ -56,4 +56,4 @@ static const sim_primitive rows[] = {
     {"cb_pages_reservable_at_back", PAGES " -> bool", SIM_IN_ANY, has_pages,
      "Tells whether so many pages are free.", BACK},
 };
-SIM_GROUP(metal_cb, "metal", rows);
+SIM_GROUP(metal_cb) { SIM_ADD_ROWS(SIM_FOR_METAL, rows); }

@@ -133,10 +133,12 @@ static sim_step ronin_pack_init(sim_kernel *kernel, uint32_t *words) {
 }
 
 /* clang-format off */
-#define LOCK(name, calls, effect, before, after) \
-  ROW(name, "", lock, effect, calls, "DST[all]: " before, "DST[all]: " after)
+#define LOCK(name, calls, effect, before, then) \
+  ROW(name, "", lock, effect, .variant = (calls), .needs = "DST[all]: " before, \
+      .produces = "DST[all]: " then)
 #define RECONFIGURE(name, what, port) \
-  ROW(name, "uint32 cb", reconfigure_one, "Sets " what " to a buffer's format.", port, CONFIGURED)
+  ROW(name, "uint32 cb", reconfigure_one, "Sets " what " to a buffer's format.", \
+      .variant = (port), .after = STARTUP)
 #define RONIN_PACK(name, what, part) \
   ROW(name, "uint32 out", ronin_pack_init, "Sets the packer to a buffer's format and " what ".", part)
 
@@ -148,20 +150,20 @@ static const sim_primitive rows[] = {
   LOCK("acquire_dst", ACQUIRE | WAIT, "Acquires DST and waits for it.", "RELEASED", "WAITED")
   LOCK("release_dst", COMMIT | RELEASE, "Commits DST and releases it.", "WAITED", "RELEASED")
 
-  ROW("compute_kernel_hw_startup", "uint32 a, uint32 b, uint32 out", startup,
+  ROW(STARTUP, "uint32 a, uint32 b, uint32 out", startup,
       "Configures the engines for these buffers' formats, once, at the kernel's start.",
       .produces = CONFIGURED)
   ROW("init_sfpu", "uint32 in, uint32 out", full_unary_init,
       "Configures the engines, and prepares copies to DST for the SFPU.",
-      SIM_OPERATION(SIM_COPY, 0, 0), CONFIGURED, "SFPU: INITIALIZED")
+      SIM_DOES(SIM_COPY, 0, 0), .after = STARTUP, .produces = "SFPU: INITIALIZED")
   ROW("unary_op_init_common", "uint32 in, uint32 out", full_unary_init, "Does as init_sfpu does.",
-      SIM_OPERATION(SIM_COPY, 0, 0), CONFIGURED, "SFPU: INITIALIZED")
+      SIM_DOES(SIM_COPY, 0, 0), .after = STARTUP, .produces = "SFPU: INITIALIZED")
   ROW("transpose_wh_init", "uint32 in, uint32 out", full_unary_init,
       "Configures the engines, and prepares transposes.",
-      SIM_OPERATION(SIM_TRANSPOSE, 0, 0), NULL, CONFIGURED ", " READY("TRANSPOSE"))
+      SIM_DOES(SIM_TRANSPOSE, 0, 0), .produces = CONFIGURED ", " READY("TRANSPOSE"))
   ROW("binary_op_init_common", "uint32 a, uint32 b, uint32 out", full_binary_init,
       "Configures the engines, and prepares the unpacker for two operands.", .produces = CONFIGURED)
-  ROW("mm_init", "uint32 a, uint32 b, uint32 out, uint32 transpose", full_matmul_init,
+  ROW("mm_init", "uint32 a, uint32 b, uint32 out, uint32 transpose = 0", full_matmul_init,
       "Configures the engines, and prepares matrix products.",
       .produces = CONFIGURED ", " READY("MATMUL"))
   ROW("unary_bcast_init", "uint32 dim, uint32 in, uint32 out", full_broadcast_init,
@@ -169,14 +171,17 @@ static const sim_primitive rows[] = {
       .produces = CONFIGURED ", " READY("UNARY_BCAST"))
 
   ROW("reconfig_data_format", "uint32 a, uint32 b", reconfigure_both,
-      "Sets both source registers to these buffers' formats.", .needs = CONFIGURED)
+      "Sets both source registers to these buffers' formats.", .after = STARTUP)
   RECONFIGURE("reconfig_data_format_srca", "source A", SIM_SRC_A)
   RECONFIGURE("reconfig_data_format_srcb", "source B", SIM_SRC_B)
   RECONFIGURE("pack_reconfig_data_format", "the packer", SIM_PACKER)
   ROW("pack_reconfig_l1_acc", "uint32 on", set_accumulation,
-      "Makes packs add onto what L1 holds, or stops that.", .needs = CONFIGURED)
+      "Makes packs add onto what L1 holds, or stops that.", .after = STARTUP)
   ROW("llk_pack_relu_config", "uint32 mode", set_relu,
-      "Makes packs zero what is negative, or stops that.", .needs = CONFIGURED)
+      "Makes packs zero what is negative, or stops that.", .after = STARTUP)
+};
+
+static const sim_primitive internal_rows[] = {
   ROW("set_stateful", "uint32 on -> uint32", set_stateful,
       "Has missing inits made silently from now on, or stops that, and returns the old setting.")
 
@@ -191,4 +196,7 @@ static const sim_primitive rows[] = {
   RONIN_PACK("tanto_pack_scalar_init", "first elements", SIM_FIRST_ELEMENT)
 };
 /* clang-format on */
-SIM_GROUP(metal_state, "metal", rows);
+SIM_GROUP(metal_state) {
+  SIM_ADD_ROWS(SIM_FOR_METAL, rows);
+  SIM_ADD_ROWS(SIM_FOR_HEADERS, internal_rows);
+}

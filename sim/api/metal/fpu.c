@@ -143,77 +143,75 @@ static sim_step reduce_uninit(sim_kernel *kernel, uint32_t *words) {
 /* clang-format off */
 #define ONE "uint32 in, uint32 tile, uint32 idst"
 #define TWO "uint32 a, uint32 b, uint32 tile_a, uint32 tile_b, uint32 idst"
-#define FROM_ONE(state) "DST[idst]: ACQUIRED, CB[in]: HAS_DATA, " READY(state)
-#define FROM_TWO(state) "DST[idst]: ACQUIRED, CB[a]: HAS_DATA, CB[b]: HAS_DATA, " READY(state)
-#define FILLS "DST[idst]: HAS_DATA"
-#define INIT(name, signature, run, what, variant, state) \
-  ROW(name, signature, run, "Prepares " what ".", variant, CONFIGURED, READY(state))
+#define FILLS_SLOT .produces = "DST[idst]: HAS_DATA"
+#define FROM_ONE(init) .after = init, .needs = "DST[idst]: ACQUIRED, CB[in]: HAS_DATA", FILLS_SLOT
+#define FROM_TWO(init) \
+  .after = init, .needs = "DST[idst]: ACQUIRED, CB[a]: HAS_DATA, CB[b]: HAS_DATA", FILLS_SLOT
 
+#define INIT(name, signature, run, what, state, ...) \
+  ROW(name, signature, run, "Prepares " what ".", .after = STARTUP, .produces = READY(state), __VA_ARGS__)
 #define BCAST(name, op, sign, suffix, part, index, state) \
   INIT(name "_bcast_" suffix "_init_short", "uint32 a, uint32 b", binary_init, \
-       name "_tiles_bcast_" suffix, SIM_OPERATION(SIM_ELTWISE, op, part), state) \
+       name "_tiles_bcast_" suffix, state, SIM_DOES(SIM_ELTWISE, op, part)) \
   ROW(name "_tiles_bcast_" suffix, TWO, binary, "Computes y[h,w] " sign " b[" index "].", \
-      SIM_OPERATION(SIM_ELTWISE, op, part), FROM_TWO(state), FILLS)
+      SIM_DOES(SIM_ELTWISE, op, part), FROM_TWO(name "_bcast_" suffix "_init_short"))
 #define ELTWISE(name, op, sign, state, more, flags) \
-  INIT(name "_tiles_init", "uint32 a, uint32 b" more, binary_init, name "_tiles", \
-       SIM_OPERATION(SIM_ELTWISE, op, SIM_WHOLE) | (flags), state) \
+  INIT(name "_tiles_init", "uint32 a, uint32 b" more, binary_init, name "_tiles", state, \
+       SIM_DOES(SIM_ELTWISE, op, SIM_WHOLE) | (flags)) \
   ROW(name "_tiles", TWO, binary, "Computes y[h,w] " sign " b[h,w].", \
-      SIM_OPERATION(SIM_ELTWISE, op, SIM_WHOLE), FROM_TWO(state), FILLS) \
+      SIM_DOES(SIM_ELTWISE, op, SIM_WHOLE), FROM_TWO(name "_tiles_init")) \
   BCAST(name, op, sign, "rows", SIM_FIRST_ROW, "0,w", state "_BCAST_ROWS") \
   BCAST(name, op, sign, "cols", SIM_FIRST_COLUMN, "h,0", state "_BCAST_COLS") \
   BCAST(name, op, sign, "scalar", SIM_FIRST_ELEMENT, "0,0", state "_BCAST_SCALAR")
 
 static const sim_primitive rows[] = {
-  INIT("copy_tile_init", "uint32 in", unary_init, "copy_tile", SIM_OPERATION(SIM_COPY, 0, 0), "COPY")
-  INIT("copy_tile_to_dst_init_short", "uint32 in, uint32 transpose", unary_init,
-       "copy_tile, which transposes if asked here", SIM_OPERATION(SIM_COPY, 0, 0) | FLAGGED, "COPY")
-  ROW("copy_tile", ONE, copy, "Copies a tile to a slot: y = x.", SIM_OPERATION(SIM_COPY, 0, 0),
-      FROM_ONE("COPY"), FILLS)
+  INIT("copy_tile_init", "uint32 in", unary_init, "copy_tile", "COPY", SIM_DOES(SIM_COPY, 0, 0))
+  INIT("copy_tile_to_dst_init_short", "uint32 in, uint32 transpose = 0", unary_init,
+       "copy_tile, which transposes if asked here", "COPY", SIM_DOES(SIM_COPY, 0, 0) | FLAGGED)
+  ROW("copy_tile", ONE, copy, "Copies a tile to a slot: y = x.", SIM_DOES(SIM_COPY, 0, 0),
+      FROM_ONE("copy_tile_init"))
   ROW("copy_block_matmul_partials", ONE ", uint32 count", copy_block,
-      "Copies several tiles to as many slots.", 0, FROM_ONE("COPY"), FILLS)
+      "Copies several tiles to as many slots.", FROM_ONE("copy_tile_init"))
   ROW("unary_bcast", "uint32 dim, " ONE, broadcast,
-      "Fills a slot with a tile's first row, column or element.", 0, FROM_ONE("UNARY_BCAST"), FILLS)
-
-  INIT("transpose_wh_init_short", "uint32 in", unary_init, "transpose_wh_tile",
-       SIM_OPERATION(SIM_TRANSPOSE, 0, 0), "TRANSPOSE")
+      "Fills a slot with a tile's first row, column or element.", FROM_ONE("unary_bcast_init"))
+  INIT("transpose_wh_init_short", "uint32 in", unary_init, "transpose_wh_tile", "TRANSPOSE",
+       SIM_DOES(SIM_TRANSPOSE, 0, 0))
   ROW("transpose_wh_tile", ONE, copy, "Transposes a tile into a slot: B[w,h] = A[h,w].",
-      SIM_OPERATION(SIM_TRANSPOSE, 0, 0), FROM_ONE("TRANSPOSE"), FILLS)
-  INIT("transpose_wh_dest_init_short", "", transpose_slot_init, "transpose_wh_dest", 0,
-       "TRANSPOSE_DEST")
-  ROW("transpose_wh_dest", "uint32 idst", transpose_slot, "Transposes a slot in place.", 0,
-      FILLS ", " READY("TRANSPOSE_DEST"), "DST[idst]: MODIFIED")
-
-  ELTWISE("add", SIM_ADD, "= a[h,w] +", "ADD", ", uint32 acc_to_dest", FLAGGED)
-  ELTWISE("sub", SIM_SUB, "= a[h,w] -", "SUB", ", uint32 acc_to_dest", FLAGGED)
+      SIM_DOES(SIM_TRANSPOSE, 0, 0), FROM_ONE("transpose_wh_init_short"))
+  INIT("transpose_wh_dest_init_short", "", transpose_slot_init, "transpose_wh_dest", "TRANSPOSE_DEST", )
+  ROW("transpose_wh_dest", "uint32 idst", transpose_slot, "Transposes a slot in place.",
+      .after = "transpose_wh_dest_init_short", IN_PLACE)
+  ELTWISE("add", SIM_ADD, "= a[h,w] +", "ADD", ", uint32 acc_to_dest = 0", FLAGGED)
+  ELTWISE("sub", SIM_SUB, "= a[h,w] -", "SUB", ", uint32 acc_to_dest = 0", FLAGGED)
   ELTWISE("mul", SIM_MUL, "+= a[h,w] *", "MUL", "", 0)
   INIT("any_bcast_init_short", "uint32 type, uint32 dim, uint32 a, uint32 b", any_eltwise_init,
-       "any_tiles_bcast", 0, "ANY_BCAST")
+       "any_tiles_bcast", "ANY_BCAST", )
   ROW("any_tiles_bcast", "uint32 type, uint32 dim, " TWO, any_eltwise,
-      "Adds, subtracts or multiplies, with any broadcast of the second tile.", 0,
-      FROM_TWO("ANY_BCAST"), FILLS)
+      "Adds, subtracts or multiplies, with any broadcast of the second tile.",
+      FROM_TWO("any_bcast_init_short"))
   INIT("binary_dest_reuse_tiles_init", "uint32 type, uint32 reuse, uint32 in", reuse_init,
-       "binary_dest_reuse_tiles", 0, "DEST_REUSE")
+       "binary_dest_reuse_tiles", "DEST_REUSE", )
   ROW("binary_dest_reuse_tiles", "uint32 type, uint32 reuse, " ONE, reuse,
-      "Adds, subtracts or multiplies a slot and a tile, into that slot.", 0,
-      FILLS ", CB[in]: HAS_DATA, " READY("DEST_REUSE"), "DST[idst]: MODIFIED")
-
-  INIT("mm_init_short", "uint32 a, uint32 b, uint32 transpose", binary_init,
-       "matrix products, which transpose the second tile if asked here",
-       SIM_OPERATION(SIM_MATMUL, 0, 0) | FLAGGED, "MATMUL")
+      "Adds, subtracts or multiplies a slot and a tile, into that slot.",
+      .after = "binary_dest_reuse_tiles_init", .needs = "DST[idst]: HAS_DATA, CB[in]: HAS_DATA",
+      .produces = "DST[idst]: MODIFIED")
+  INIT("mm_init_short", "uint32 a, uint32 b, uint32 transpose = 0", binary_init,
+       "matrix products, which transpose the second tile if asked here", "MATMUL",
+       SIM_DOES(SIM_MATMUL, 0, 0) | FLAGGED)
   ROW("matmul_tiles", TWO, binary, "Adds a matrix product onto a slot: y += a @ b.",
-      SIM_OPERATION(SIM_MATMUL, 0, 0), FROM_TWO("MATMUL"), FILLS)
+      SIM_DOES(SIM_MATMUL, 0, 0), FROM_TWO("mm_init_short"))
   ROW("matmul_block", TWO ", uint32 ct, uint32 rt, uint32 kt", matmul_block,
-      "Does one step of a matrix product for rt by ct slots; kt is the width of a's rows.", 0,
-      FROM_TWO("MATMUL"), FILLS)
-
+      "Does one step of a matrix product for rt by ct slots; kt is the width of a's rows.",
+      FROM_TWO("mm_init_short"))
   INIT("reduce_init", "uint32 pool, uint32 dim, uint32 in, uint32 scaler, uint32 out", reduce_init,
-       "reduce_tile, and masks the packer to its result", 0, "REDUCE")
+       "reduce_tile, and masks the packer to its result", "REDUCE", )
   ROW("reduce_tile",
       "uint32 pool, uint32 dim, uint32 in, uint32 scaler, uint32 tile, uint32 scaler_tile, uint32 idst",
-      reduce, "Accumulates the scaled sum or maximum of a tile's rows, columns or all in a slot.", 0,
-      "CB[scaler]: HAS_DATA, " FROM_ONE("REDUCE"), FILLS)
-  ROW("reduce_uninit", "", reduce_uninit, "Takes a reduction's mask off the packer.", 0,
-      READY("REDUCE"), "SFPU: REDUCE_UNINITIALIZED")
+      reduce, "Accumulates the scaled sum or maximum of a tile's rows, columns or all in a slot.",
+      .after = "reduce_init", .needs = "CB[scaler]: HAS_DATA, DST[idst]: ACQUIRED, CB[in]: HAS_DATA",
+      FILLS_SLOT)
+  ROW("reduce_uninit", "", reduce_uninit, "Takes a reduction's mask off the packer.",
+      .after = "reduce_init", .undoes = true, .produces = "SFPU: REDUCE_UNINITIALIZED")
 };
 /* clang-format on */
-SIM_GROUP(metal_fpu, "metal", rows);
+SIM_GROUP(metal_fpu) { SIM_ADD_ROWS(SIM_FOR_METAL, rows); }

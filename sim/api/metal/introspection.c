@@ -1,5 +1,4 @@
 /* What a Metal kernel can learn about itself: its arguments, its place and its buffers. */
-#include "sim/api/catalogue.h"
 #include "sim/chip/fault.h"
 
 enum { COMMON = 1, CHECKED = 2 };
@@ -99,4 +98,4 @@ static const sim_primitive rows[] = {
     {"get_page_size", "uint32 address, bool in_dram -> uint32", SIM_IN_ANY, get_page_size,
      "The page size of the buffer at an address."},
 };
-SIM_GROUP(metal_kernel, "headers", rows);
+SIM_GROUP(metal_kernel) { SIM_ADD_ROWS(SIM_FOR_HEADERS, rows); }

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/api/catalogue.h"
 #include "sim/chip/fault.h"
 #include "sim/chip/print.h"
 
@@ -120,4 +119,4 @@ static const sim_primitive rows[] = {
     {"mailbox_read", "uint32 thread -> uint32", SIM_IN_ANY, mailbox_read,
      "Waits for a word from another processor of this core."},
 };
-SIM_GROUP(metal_messages, "headers", rows);
+SIM_GROUP(metal_messages) { SIM_ADD_ROWS(SIM_FOR_HEADERS, rows); }

@@ -1,6 +1,5 @@
 /* Metal's NoC and semaphore calls. A NoC address is two words: an offset of 36 bits, then x and y
    of 6 bits each, and for a multicast the start corner likewise. */
-#include "sim/api/catalogue.h"
 #include "sim/chip/fault.h"
 #include "sim/chip/l1.h"
 #include "sim/chip/region.h"
@@ -146,31 +145,31 @@ static sim_step set_multicast(sim_kernel *kernel, uint32_t *words) {
   return multicast(kernel, words, WORD, &words[3]);
 }
 
-#define TO_MANY ", uint32 num_dests, bool linked, uint32 noc"
+#define TO_MANY ", uint32 num_dests, bool linked = 0, uint32 noc = noc_index"
 #define STARTS .produces = "NOC[transfer]: IN_FLIGHT"
 #define COMPLETES .produces = "NOC[transfer]: COMPLETE"
 #define WORD_AND_VALUE "uint32 address, uint32 value"
 
 static const sim_primitive rows[] = {
-    {"noc_async_read", "uint64 src, uint32 dst, uint32 bytes, uint32 noc", SIM_IN_DATAFLOW,
-     async_read, "Starts to read from a NoC address into L1.", STARTS},
-    {"noc_async_write", "uint32 src, uint64 dst, uint32 bytes, uint32 noc", SIM_IN_DATAFLOW,
-     async_write, "Starts to write from L1 to a NoC address.", STARTS},
+    {"noc_async_read", "uint64 src, uint32 dst, uint32 bytes, uint32 noc = noc_index",
+     SIM_IN_DATAFLOW, async_read, "Starts to read from a NoC address into L1.", STARTS},
+    {"noc_async_write", "uint32 src, uint64 dst, uint32 bytes, uint32 noc = noc_index",
+     SIM_IN_DATAFLOW, async_write, "Starts to write from L1 to a NoC address.", STARTS},
     {"noc_async_write_multicast", "uint32 src, uint64 dst, uint32 bytes" TO_MANY, SIM_IN_DATAFLOW,
      write_multicast, "Starts to write to the other cores of a rectangle.", false},
     {"noc_async_write_multicast_loopback_src", "uint32 src, uint64 dst, uint32 bytes" TO_MANY,
      SIM_IN_DATAFLOW, write_multicast, "Starts to write to every core of a rectangle.", true},
-    {"noc_inline_dw_write", "uint64 dst, uint32 value, uint32 noc", SIM_IN_DATAFLOW, send_value,
-     "Starts to write one word to a core's L1.", SIM_WRITES_LANDED},
-    {"noc_async_read_barrier", "uint32 noc", SIM_IN_DATAFLOW, barrier,
+    {"noc_inline_dw_write", "uint64 dst, uint32 value, uint32 noc = noc_index", SIM_IN_DATAFLOW,
+     send_value, "Starts to write one word to a core's L1.", SIM_WRITES_LANDED},
+    {"noc_async_read_barrier", "uint32 noc = noc_index", SIM_IN_DATAFLOW, barrier,
      "Waits until this kernel's reads have landed.", SIM_READS_LANDED, COMPLETES},
-    {"noc_async_write_barrier", "uint32 noc", SIM_IN_DATAFLOW, barrier,
+    {"noc_async_write_barrier", "uint32 noc = noc_index", SIM_IN_DATAFLOW, barrier,
      "Waits until this kernel's writes have landed.", SIM_WRITES_LANDED, COMPLETES},
-    {"noc_async_writes_flushed", "uint32 noc", SIM_IN_DATAFLOW, barrier,
+    {"noc_async_writes_flushed", "uint32 noc = noc_index", SIM_IN_DATAFLOW, barrier,
      "Waits until this kernel's writes have left their source.", SIM_WRITES_SENT},
-    {"noc_async_atomic_barrier", "uint32 noc", SIM_IN_DATAFLOW, barrier,
+    {"noc_async_atomic_barrier", "uint32 noc = noc_index", SIM_IN_DATAFLOW, barrier,
      "Waits until this kernel's increments have landed.", SIM_INCREMENTS_LANDED},
-    {"noc_async_full_barrier", "uint32 noc", SIM_IN_DATAFLOW, barrier,
+    {"noc_async_full_barrier", "uint32 noc = noc_index", SIM_IN_DATAFLOW, barrier,
      "Waits until this kernel's reads, writes and increments have landed.",
      SIM_READS_LANDED | SIM_WRITES_LANDED | SIM_INCREMENTS_LANDED},
     {"get_semaphore", "uint32 id -> uint32", SIM_IN_ANY, get_semaphore,
@@ -181,13 +180,13 @@ static const sim_primitive rows[] = {
      "Waits until a word of L1 is `value` or more.", SIM_FOR_AT_LEAST},
     {"noc_semaphore_set", WORD_AND_VALUE, SIM_IN_DATAFLOW, semaphore_set,
      "Sets a word of this core's L1."},
-    {"noc_semaphore_inc", "uint64 dst, uint32 amount, uint32 noc", SIM_IN_DATAFLOW, send_value,
-     "Starts to add to a word of a core's L1, atomically.", SIM_INCREMENTS_LANDED},
-    {"noc_semaphore_set_remote", "uint32 src, uint64 dst, uint32 noc", SIM_IN_DATAFLOW, set_remote,
-     "Starts to write a word of this core's L1 to another core."},
+    {"noc_semaphore_inc", "uint64 dst, uint32 amount, uint32 noc = noc_index", SIM_IN_DATAFLOW,
+     send_value, "Starts to add to a word of a core's L1, atomically.", SIM_INCREMENTS_LANDED},
+    {"noc_semaphore_set_remote", "uint32 src, uint64 dst, uint32 noc = noc_index", SIM_IN_DATAFLOW,
+     set_remote, "Starts to write a word of this core's L1 to another core."},
     {"noc_semaphore_set_multicast", "uint32 src, uint64 dst" TO_MANY, SIM_IN_DATAFLOW,
      set_multicast, "Starts to write a word to the other cores of a rectangle.", false},
     {"noc_semaphore_set_multicast_loopback_src", "uint32 src, uint64 dst" TO_MANY, SIM_IN_DATAFLOW,
      set_multicast, "Starts to write a word to every core of a rectangle.", true},
 };
-SIM_GROUP(metal_noc, "metal", rows);
+SIM_GROUP(metal_noc) { SIM_ADD_ROWS(SIM_FOR_METAL, rows); }

@@ -95,56 +95,59 @@ static sim_step pack_untilize_uninit(sim_kernel *kernel, uint32_t *words) {
 }
 
 /* clang-format off */
-#define FROM_DST "DST[idst]: WAITED, CB[out]: RESERVED"
-#define THROUGH_DST(state) "DST[all]: RELEASED, CB[in]: HAS_DATA, CB[out]: RESERVED, " READY(state)
-#define WRITES "CB[out]: WRITTEN"
+#define WRITES .produces = "CB[out]: WRITTEN"
+#define FROM_DST(init) .after = init, .needs = "DST[idst]: WAITED, CB[out]: RESERVED", WRITES
+#define THROUGH_DST(init) \
+  .after = init, .needs = "DST[all]: RELEASED, CB[in]: HAS_DATA, CB[out]: RESERVED", WRITES
 #define WIDTHS "uint32 block_ct, uint32 full_ct, "
-#define UNINIT(name, signature, run, effect, family, state) \
-  ROW(name, signature, run, effect, family, READY(state), "SFPU: " state "_UNINITIALIZED", \
-      "TT-Metalium means to remove it, but has no replacement yet")
+#define UNINIT(name, signature, run, effect, family, init, state) \
+  ROW(name, signature, run, effect, .variant = (family), .after = init, .undoes = true, \
+      .produces = "SFPU: " state "_UNINITIALIZED", \
+      .deprecation = "TT-Metalium means to remove it, but has no replacement yet")
+#define ENDS_TILIZE(name, signature, run, effect) \
+  UNINIT(name, signature, run, effect, SIM_TILIZE, "tilize_init", "TILIZE")
 
 static const sim_primitive rows[] = {
   ROW("pack_tile", "uint32 idst, uint32 out", pack_tile,
-      "Packs a slot at the buffer's cursor, which a push resets.", 0, FROM_DST ", " CONFIGURED, WRITES)
+      "Packs a slot at the buffer's cursor, which a push resets.", FROM_DST(STARTUP))
   ROW("pack_tile_at", "uint32 idst, uint32 out, uint32 index", pack_tile_at,
-      "Packs a slot into a given tile, as pack_tile<true> does.", 0, FROM_DST ", " CONFIGURED, WRITES)
+      "Packs a slot into a given tile, as pack_tile<true> does.", FROM_DST(STARTUP))
   ROW("pack_tile_block", "uint32 idst, uint32 out, uint32 count", pack_tile_block,
-      "Packs several slots in order.", 0, FROM_DST ", " CONFIGURED, WRITES)
-
+      "Packs several slots in order.", FROM_DST(STARTUP))
   ROW("tilize_init", "uint32 in, uint32 block, uint32 out", convert_init,
-      "Prepares tilizing rows that are `block` tiles wide.", SIM_TILIZE, CONFIGURED, READY("TILIZE"))
-  ROW("tilize_block", "uint32 in, uint32 block, uint32 out, uint32 in_index, uint32 out_index",
-      tilize_block, "Turns 32 rows into tiles: tile = row_major.", 0, THROUGH_DST("TILIZE"), WRITES)
+      "Prepares tilizing rows that are `block` tiles wide.", .variant = SIM_TILIZE,
+      .after = STARTUP, .produces = READY("TILIZE"))
+  ROW("tilize_block", "uint32 in, uint32 block, uint32 out, uint32 in_index = 0, uint32 out_index = 0",
+      tilize_block, "Turns 32 rows into tiles: tile = row_major.", THROUGH_DST("tilize_init"))
   ROW("tilize_tile", "uint32 in, uint32 block, uint32 tile, uint32 idst", tilize_tile,
-      "Gathers one tile from 32 rows into a slot.", 0,
-      "DST[idst]: ACQUIRED, CB[in]: HAS_DATA, " READY("TILIZE"), "DST[idst]: HAS_DATA")
-  UNINIT("tilize_uninit", "uint32 in, uint32 out", convert_uninit,
-         "Takes the unpacker out of its tilizing mode.", SIM_TILIZE, "TILIZE")
-  UNINIT("tilize_uninit_no_pack", "uint32 in", convert_uninit,
-         "Does as tilize_uninit does, leaving the packer alone.", SIM_TILIZE, "TILIZE")
-  UNINIT("tilize_uninit_with_dt", "uint32 old, uint32 in, uint32 out", tilize_uninit_with_format,
-         "Does as tilize_uninit does, and sets source A to the format of `in`.", SIM_TILIZE, "TILIZE")
-
+      "Gathers one tile from 32 rows into a slot.", .after = "tilize_init",
+      .needs = "DST[idst]: ACQUIRED, CB[in]: HAS_DATA", .produces = "DST[idst]: HAS_DATA")
+  ENDS_TILIZE("tilize_uninit", "uint32 in, uint32 out", convert_uninit,
+              "Takes the unpacker out of its tilizing mode.")
+  ENDS_TILIZE("tilize_uninit_no_pack", "uint32 in", convert_uninit,
+              "Does as tilize_uninit does, leaving the packer alone.")
+  ENDS_TILIZE("tilize_uninit_with_dt", "uint32 old, uint32 in, uint32 out", tilize_uninit_with_format,
+              "Does as tilize_uninit does, and sets source A to the format of `in`.")
   ROW("untilize_init", "uint32 in", convert_init, "Prepares untilizing on the unpacker.",
-      SIM_UNTILIZE, CONFIGURED, READY("UNTILIZE"))
+      .variant = SIM_UNTILIZE, .after = STARTUP, .produces = READY("UNTILIZE"))
   ROW("untilize_block", "uint32 in, uint32 block, uint32 out", untilize_block,
-      "Turns tiles into 32 rows, on the unpacker.", 0, THROUGH_DST("UNTILIZE"), WRITES)
+      "Turns tiles into 32 rows, on the unpacker.", THROUGH_DST("untilize_init"))
   UNINIT("untilize_uninit", "uint32 in", convert_uninit,
-         "Takes the unpacker out of its untilizing mode.", SIM_UNTILIZE, "UNTILIZE")
-
+         "Takes the unpacker out of its untilizing mode.", SIM_UNTILIZE, "untilize_init", "UNTILIZE")
   ROW("pack_untilize_init", WIDTHS "uint32 in, uint32 out", pack_untilize_init,
-      "Prepares copies to DST, and untilizing on the packer.", 0, CONFIGURED, READY("PACK_UNTILIZE"))
+      "Prepares copies to DST, and untilizing on the packer.", .after = STARTUP,
+      .produces = READY("PACK_UNTILIZE"))
   ROW("pack_untilize_block", WIDTHS "uint32 in, uint32 block_rt, uint32 out, uint32 block_c_index",
-      pack_untilize_block, "Turns tiles into part of some rows, on the packer.", 0,
-      THROUGH_DST("PACK_UNTILIZE"), WRITES)
+      pack_untilize_block, "Turns tiles into part of some rows, on the packer.",
+      THROUGH_DST("pack_untilize_init"))
   ROW("pack_untilize_dest_init", WIDTHS "uint32 out", pack_untilize_dest_init,
-      "Prepares untilizing from DST.", 0, READY("PACK_UNTILIZE"), READY("PACK_UNTILIZE_DEST"))
+      "Prepares untilizing from DST.", .after = "pack_untilize_init",
+      .produces = READY("PACK_UNTILIZE_DEST"))
   ROW("pack_untilize_dest",
       WIDTHS "uint32 out, uint32 block_rt, uint32 block_c_index, uint32 idst, uint32 rows, uint32 columns",
-      pack_untilize_dest, "Packs slots as rows: row_major = tile.", 0,
-      FROM_DST ", " READY("PACK_UNTILIZE_DEST"), WRITES)
+      pack_untilize_dest, "Packs slots as rows: row_major = tile.", FROM_DST("pack_untilize_dest_init"))
   UNINIT("pack_untilize_uninit", "uint32 out", pack_untilize_uninit,
-         "Takes the packer out of its untilizing mode.", 0, "PACK_UNTILIZE")
+         "Takes the packer out of its untilizing mode.", 0, "pack_untilize_init", "PACK_UNTILIZE")
 };
 /* clang-format on */
-SIM_GROUP(metal_pack, "metal", rows);
+SIM_GROUP(metal_pack) { SIM_ADD_ROWS(SIM_FOR_METAL, rows); }

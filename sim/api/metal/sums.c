@@ -16,8 +16,8 @@ static uint32_t place_in_group(uint32_t group, uint32_t column) {
 static sim_step cumulative_sum(sim_kernel *kernel, uint32_t *words) {
   float *sums = sim_compute_of(kernel)->columns.sums;
   sim_tile tile;
-  SIM_TRY(sim_sfpu_expect_init(kernel, SIM_INIT_CUMSUM));
-  SIM_TRY(sim_metal_take_floats(kernel, words[0], &tile));
+  SIM_TRY(sim_sfpu_expect_init(kernel));
+  SIM_TRY(sim_metal_take(kernel, words[0], &tile));
   for (uint32_t row = 0; row < SIDE; row++) {
     for (uint32_t column = 0; column < SIDE; column++) {
       float *x = &tile.floats[sim_tile_offset(row, column)];
@@ -29,7 +29,7 @@ static sim_step cumulative_sum(sim_kernel *kernel, uint32_t *words) {
 
 static sim_step welford_clear(sim_kernel *kernel, uint32_t *words) {
   (void)words;
-  SIM_TRY(sim_sfpu_expect_init(kernel, SIM_INIT_WELFORD));
+  SIM_TRY(sim_sfpu_expect_init(kernel));
   sim_compute_of(kernel)->columns.welford = (sim_welford){0};
   return SIM_OK;
 }
@@ -41,8 +41,8 @@ static sim_step welford_update(sim_kernel *kernel, uint32_t *words) {
     return sim_fail(kernel, TANTO_OUT_OF_BOUNDS, "%u rows from row %u pass the end of a tile", rows,
                     first);
   sim_tile tile;
-  SIM_TRY(sim_sfpu_expect_init(kernel, SIM_INIT_WELFORD));
-  SIM_TRY(sim_metal_take_floats(kernel, words[0], &tile));
+  SIM_TRY(sim_sfpu_expect_init(kernel));
+  SIM_TRY(sim_metal_take(kernel, words[0], &tile));
   for (uint32_t i = 0; i < rows; i++) {
     for (uint32_t column = 0; column < SIDE; column++) {
       float x = tile.floats[sim_tile_offset(first + i, column)], off = x - state->means[column];
@@ -50,7 +50,7 @@ static sim_step welford_update(sim_kernel *kernel, uint32_t *words) {
       state->squares[column] += off * (x - state->means[column]);
     }
   }
-  return sim_metal_note_sfpu(kernel, words[0], 1U << words[0]);
+  return sim_sfpu_note(kernel, words[0], 1U << words[0]);
 }
 
 static sim_step check_group(sim_kernel *kernel, uint32_t group) {
@@ -78,7 +78,7 @@ static sim_step store(sim_kernel *kernel, uint32_t slot, uint32_t group, const f
 
 static sim_step store_both(sim_kernel *kernel, uint32_t slot, uint32_t group, float count) {
   const sim_welford *state = &sim_compute_of(kernel)->columns.welford;
-  SIM_TRY(sim_sfpu_expect_init(kernel, SIM_INIT_WELFORD));
+  SIM_TRY(sim_sfpu_expect_init(kernel));
   SIM_TRY(store(kernel, slot, group, state->means, 1));
   return store(kernel, slot + 1, group, state->squares, count);
 }
@@ -101,9 +101,9 @@ static sim_step welford_restore(sim_kernel *kernel, uint32_t *words) {
   sim_welford *state = &sim_compute_of(kernel)->columns.welford;
   sim_tile means, squares;
   SIM_TRY(check_group(kernel, words[1]));
-  SIM_TRY(sim_sfpu_expect_init(kernel, SIM_INIT_WELFORD));
-  SIM_TRY(sim_metal_take_floats(kernel, words[0], &means));
-  SIM_TRY(sim_metal_take_floats(kernel, words[0] + 1, &squares));
+  SIM_TRY(sim_sfpu_expect_init(kernel));
+  SIM_TRY(sim_metal_take(kernel, words[0], &means));
+  SIM_TRY(sim_metal_take(kernel, words[0] + 1, &squares));
   for (uint32_t column = 0; column < SIDE; column++) {
     state->means[column] = means.floats[place_in_group(words[1], column)];
     state->squares[column] = squares.floats[place_in_group(words[1], column)];
@@ -114,9 +114,7 @@ static sim_step welford_restore(sim_kernel *kernel, uint32_t *words) {
 static sim_step take_integers(sim_kernel *kernel, uint32_t index, sim_slot *slot) {
   SIM_TRY(sim_dst_source(kernel, index, slot));
   if (slot->empty) slot->format = TANTO_INT32;
-  if (sim_is_integer(slot->format)) return SIM_OK;
-  return sim_fail(kernel, TANTO_FORMAT_MISMATCH,
-                  "slot %u holds floats, and this operation takes integers", index);
+  return sim_sfpu_check_elements(kernel, index, *slot);
 }
 
 enum { DOWN, ALONG, NEXT_SLOT };
@@ -130,7 +128,7 @@ static uint32_t destination(uint32_t way, uint32_t row, uint32_t column) {
 static sim_step sum_integers(sim_kernel *kernel, uint32_t *words) {
   uint32_t way = kernel->primitive->variant, other = words[0] + (way == NEXT_SLOT);
   sim_slot slot, terms;
-  SIM_TRY(sim_sfpu_expect_init(kernel, SIM_INIT_SUM_INT));
+  SIM_TRY(sim_sfpu_expect_init(kernel));
   SIM_TRY(take_integers(kernel, words[0], &slot));
   SIM_TRY(take_integers(kernel, other, &terms));
   sim_tile sums = *slot.tile;
@@ -143,38 +141,37 @@ static sim_step sum_integers(sim_kernel *kernel, uint32_t *words) {
   return sim_metal_put(kernel, words[0], &sums, slot.format, 1U << words[0] | 1U << other);
 }
 
-#define READS(init) "DST[idst]: HAS_DATA, " READY(init)
-#define MODIFIES(init) READS(init), "DST[idst]: MODIFIED"
-#define FILLS "DST[idst]: ACQUIRED, " READY("WELFORD"), "DST[idst]: HAS_DATA"
+#define READS .needs = "DST[idst]: HAS_DATA"
 
 /* clang-format off */
 static const sim_primitive rows[] = {
   ROW("cumsum_tile", "uint32 idst, uint32 first", cumulative_sum,
-      "Sums each column cumulatively, going on from the last tile unless this is the first.", 0,
-      MODIFIES("CUMSUM"))
-  ROW("welford_clear", "", welford_clear, "Forgets the running means and squared deviations.", 0,
-      READY("WELFORD"))
+      "Sums each column cumulatively, going on from the last tile unless this is the first.",
+      SIM_SFPU(cumsum), IN_PLACE)
+  ROW("welford_clear", "", welford_clear, "Forgets the running means and squared deviations.",
+      SIM_SFPU(welford))
   ROW("welford_update_rows", "uint32 idst, uint32 seen, uint32 first_row, uint32 rows",
       welford_update, "Adds rows to each column's running mean and squared deviations, after so "
-      "many have been seen.", 0, READS("WELFORD"))
+      "many have been seen.", SIM_SFPU(welford), READS)
   ROW("welford_save_state", "uint32 idst, uint32 group", welford_save,
       "Keeps the running means in a sixteenth of a slot, and the squared deviations in the next.",
-      0, FILLS)
+      SIM_SFPU(welford), FILLS)
   ROW("welford_restore_state", "uint32 idst, uint32 group", welford_restore,
-      "Takes back what welford_save_state kept.", 0, READS("WELFORD"))
+      "Takes back what welford_save_state kept.", SIM_SFPU(welford), READS)
   ROW("welford_finalize_to_row", "uint32 idst, uint32 last", welford_to_row,
       "Puts the means of last + 1 rows in a slot's first row, and their variances in the next's.",
-      0, FILLS)
+      SIM_SFPU(welford), FILLS)
   ROW("welford_finalize_to_face", "uint32 idst, uint32 group, uint32 last", welford_to_face,
-      "Puts the means and variances of last + 1 rows where welford_save_state would.", 0, FILLS)
+      "Puts the means and variances of last + 1 rows where welford_save_state would.",
+      SIM_SFPU(welford), FILLS)
   ROW("sfpu_sum_int_col", "uint32 idst", sum_integers,
-      "Leaves four partial sums of each column of integers in its first four rows.", DOWN,
-      MODIFIES("SUM_INT"))
+      "Leaves four partial sums of each column of integers in its first four rows.",
+      .variant = DOWN, SIM_SFPU(sum_int), IN_PLACE)
   ROW("sfpu_sum_int_row", "uint32 idst", sum_integers,
-      "Leaves eight partial sums of each row of integers in its even columns below 16.", ALONG,
-      MODIFIES("SUM_INT"))
+      "Leaves eight partial sums of each row of integers in its even columns below 16.",
+      .variant = ALONG, SIM_SFPU(sum_int), IN_PLACE)
   ROW("sfpu_add_int", "uint32 idst", sum_integers, "Adds the next slot's integers to this one's.",
-      NEXT_SLOT, MODIFIES("SUM_INT"))
+      .variant = NEXT_SLOT, SIM_SFPU(sum_int), IN_PLACE)
 };
 /* clang-format on */
-SIM_GROUP(metal_sums, "metal", rows);
+SIM_GROUP(metal_sums) { SIM_ADD_ROWS(SIM_FOR_METAL, rows); }

@@ -12,7 +12,7 @@ typedef struct pairs {
 } pairs;
 
 static sim_step take(sim_kernel *kernel, uint32_t first_slot, pairs *p) {
-  SIM_TRY(sim_sfpu_expect_init(kernel, SIM_INIT_TOPK));
+  SIM_TRY(sim_sfpu_expect_init(kernel));
   SIM_TRY(sim_dst_check_size(kernel, (uint64_t)first_slot + SLOTS));
   p->first_slot = first_slot;
   for (uint32_t i = 0; i < SLOTS; i++) {
@@ -96,7 +96,7 @@ static sim_step rebuild(sim_kernel *kernel, uint32_t *words) {
   return give_back(kernel, &p);
 }
 
-#define STATES 0, "DST[idst]: HAS_DATA, " READY("TOPK"), "DST[idst]: MODIFIED"
+#define STATES SIM_SFPU(topk), IN_PLACE
 
 /* clang-format off */
 static const sim_primitive rows[] = {
@@ -110,4 +110,4 @@ static const sim_primitive rows[] = {
       "Sorts the bitonic runs of k that a merge leaves, in alternate directions.", STATES)
 };
 /* clang-format on */
-SIM_GROUP(metal_topk, "metal", rows);
+SIM_GROUP(metal_topk) { SIM_ADD_ROWS(SIM_FOR_METAL, rows); }

@@ -1,7 +1,6 @@
 /* C's memory functions, on a kernel's L1 and private memory. */
 #include <string.h>
 
-#include "sim/api/catalogue.h"
 #include "sim/chip/fault.h"
 
 /* Charged as a loop over words would be, so that the step limit stops an endless one in time. */
@@ -45,4 +44,4 @@ static const sim_primitive rows[] = {
     {"memset", "uint32 to, uint32 byte, uint32 bytes -> uint32", SIM_IN_ANY, fill, "Fills bytes."},
     {"memcmp", "uint32 a, uint32 b, uint32 bytes -> int32", SIM_IN_ANY, compare, "Compares bytes."},
 };
-SIM_GROUP(runtime_bytes, "runtime", rows);
+SIM_GROUP(runtime_bytes) { SIM_ADD_ROWS(SIM_FOR_COMPILERS, rows); }

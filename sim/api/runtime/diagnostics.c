@@ -24,7 +24,7 @@ static sim_step add_item(sim_kernel *kernel, item it, sim_text *text) {
   case UNSIGNED: sim_text_add(text, "%" PRIu64, wide); break;
   case HEX: sim_text_add(text, "0x%" PRIx64, wide); break;
   case BOOL: sim_text_add(text, "%s", wide ? "true" : "false"); break;
-  case FLOAT: sim_print_number(text, sim_float_in(it.words), true); break;
+  case FLOAT: sim_print_number(text, sim_float_of(it.words[0]), true); break;
   default: sim_print_number(text, sim_double_in(it.words), false);
   }
   return SIM_OK;
@@ -70,4 +70,4 @@ static const sim_primitive rows[] = {
      "Fails for an index outside its array."},
     {"tanto_no_result", "", SIM_IN_ANY, no_result, "Fails for a missing return."},
 };
-SIM_GROUP(runtime_report, "runtime", rows);
+SIM_GROUP(runtime_report) { SIM_ADD_ROWS(SIM_FOR_COMPILERS, rows); }

@@ -10,7 +10,7 @@ enum { SIGNED = 1, WIDE = 2 };
 enum { DOUBLE = 4 };
 
 static double operand(const uint32_t *words, uint32_t variant, size_t index) {
-  return variant & DOUBLE ? sim_double_in(words + 2 * index) : sim_float_in(words + index);
+  return variant & DOUBLE ? sim_double_in(words + 2 * index) : sim_float_of(words[index]);
 }
 
 /* Every NaN becomes RISC-V's canonical one, so that results do not depend on the host. */
@@ -53,7 +53,8 @@ static sim_step resize(sim_kernel *kernel, uint32_t *words) {
 
 static sim_step to_bfloat16(sim_kernel *kernel, uint32_t *words) {
   (void)kernel;
-  words[0] = isnan(sim_float_in(words)) ? 0x7FC0 : (words[0] + 0x7FFF + (words[0] >> 16 & 1)) >> 16;
+  words[0] =
+      isnan(sim_float_of(words[0])) ? 0x7FC0 : (words[0] + 0x7FFF + (words[0] >> 16 & 1)) >> 16;
   return SIM_OK;
 }
 
@@ -117,4 +118,4 @@ static const sim_primitive rows[] = {
     {"__truncsfbf2", "float a -> uint16", SIM_IN_ANY, to_bfloat16, "Rounds to nearest."},
     {"__truncdfsf2", "double a -> float", SIM_IN_ANY, resize, "Rounds to nearest.", DOUBLE},
 };
-SIM_GROUP(runtime_float, "runtime", rows);
+SIM_GROUP(runtime_float) { sim_add_arithmetic(add, rows, SIM_COUNT(rows)); }

@@ -43,4 +43,4 @@ static const sim_primitive rows[] = {
     {"__ashrdi3", "int64 a, uint32 count -> int64", SIM_IN_ANY, shift, "Shifts right.",
      RIGHT_SIGNED},
 };
-SIM_GROUP(runtime_wide, "runtime", rows);
+SIM_GROUP(runtime_wide) { sim_add_arithmetic(add, rows, SIM_COUNT(rows)); }

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "sim/api/catalogue.h"
+#include "sim/chip/fault.h"
 
 static inline uint64_t sim_wide_in(const uint32_t *words) {
   return (uint64_t)words[1] << 32 | words[0];
@@ -16,17 +16,19 @@ static inline sim_step sim_give_wide(uint32_t *words, uint64_t value) {
   return SIM_OK;
 }
 
-static inline float sim_float_in(const uint32_t *words) {
-  float value;
-  memcpy(&value, words, sizeof value);
-  return value;
-}
-
 static inline double sim_double_in(const uint32_t *words) {
   uint64_t bits = sim_wide_in(words);
   double value;
   memcpy(&value, &bits, sizeof value);
   return value;
+}
+
+static inline void sim_add_arithmetic(sim_add_row *add, const sim_primitive *rows, size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    sim_primitive row = rows[i];
+    row.is_arithmetic = true;
+    add(SIM_FOR_COMPILERS, row);
+  }
 }
 
 #endif

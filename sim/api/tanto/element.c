@@ -37,4 +37,4 @@ static const sim_primitive rows[] = {
      SIM_IN_DATAFLOW, copy,
      "Copies `count` elements into this object with the processor: at once, at any alignment."},
 };
-SIM_GROUP(tanto_element, "tanto", rows);
+SIM_GROUP(tanto_element) { SIM_ADD_ROWS(SIM_FOR_TANTO, rows); }

@@ -33,7 +33,7 @@ static const sim_primitive scope_rows[] = {
     {"math_begin", "uint32 format", SIM_IN_MATH, begin, "Starts the life of a math object."},
     {"math_end", "", SIM_IN_MATH, end, "Ends the life of a math object."},
 };
-SIM_GROUP(tanto_math_scope, "runtime", scope_rows);
+SIM_GROUP(tanto_math_scope) { SIM_ADD_ROWS(SIM_FOR_COMPILERS, scope_rows); }
 
 static sim_step buffer_of(sim_kernel *kernel, uint32_t handle, uint32_t *cb) {
   const sim_arg *pipe;
@@ -68,7 +68,7 @@ static sim_step pack(sim_kernel *kernel, uint32_t *words) {
 }
 
 static sim_step pack_untilize(sim_kernel *kernel, uint32_t *words) {
-  bool has_rows = kernel->primitive->variant;
+  bool has_rows = kernel->primitive->parameter_count == 3;
   uint32_t cb;
   SIM_TRY(buffer_of(kernel, words[1 + has_rows], &cb));
   SIM_TRY(sim_pack_begin(kernel, cb));
@@ -77,28 +77,8 @@ static sim_step pack_untilize(sim_kernel *kernel, uint32_t *words) {
   return sim_pack_rows(kernel, 0, cb, block);
 }
 
-static sim_step sfpu(sim_kernel *kernel, uint32_t *words) {
-  return sim_sfpu_unary(kernel, kernel->primitive->variant, words[0], 0);
-}
-
-static sim_step sfpu_with(sim_kernel *kernel, uint32_t *words) {
-  return sim_sfpu_unary(kernel, kernel->primitive->variant, words[0], words[1]);
-}
-
 static sim_step sfpu_pair(sim_kernel *kernel, uint32_t *words) {
-  return sim_sfpu_binary(kernel, kernel->primitive->variant, words[0], words[1], words[0]);
-}
-
-static sim_step sfpu_with_next(sim_kernel *kernel, uint32_t *words) {
-  return sim_sfpu_binary(kernel, kernel->primitive->variant, words[0], words[0] + 1, words[0]);
-}
-
-static sim_step copy_dst(sim_kernel *kernel, uint32_t *words) {
-  return sim_sfpu_copy(kernel, words[0], words[1]);
-}
-
-static sim_step fill_int(sim_kernel *kernel, uint32_t *words) {
-  return sim_sfpu_fill_integer(kernel, words[0], words[1]);
+  return sim_sfpu(kernel, (sim_sfpu_call){words[0], 2, {words[0], words[1]}});
 }
 
 static sim_step typecast(sim_kernel *kernel, uint32_t *words) {
@@ -115,18 +95,14 @@ static sim_step cast_16(sim_kernel *kernel, uint32_t *words) {
 }
 
 static sim_step dropout_init(sim_kernel *kernel, uint32_t *words) {
-  sim_init_dropout(kernel, words[0]);
+  sim_init_sfpu(kernel, kernel->primitive->init, words[0]);
   return SIM_OK;
-}
-
-static sim_step dropout(sim_kernel *kernel, uint32_t *words) {
-  return sim_sfpu_dropout(kernel, words[0], words[1], words[2]);
 }
 
 /* clang-format off */
 #define ROW(name, signature, ...) {"math." name, signature, SIM_IN_MATH, __VA_ARGS__},
-#define OPERANDS "pipe src0, pipe src1, uint32 isrc0, uint32 isrc1, uint32 idst"
-#define FPU(name, effect, ...) ROW(name, OPERANDS, binary, effect, SIM_OPERATION(__VA_ARGS__))
+#define OPERANDS "pipe src0, pipe src1, uint32 isrc0, uint32 isrc1, slot idst"
+#define FPU(name, effect, ...) ROW(name, OPERANDS, binary, effect, SIM_DOES(__VA_ARGS__))
 #define ELTWISE(name, op, verb, tail) \
   FPU(name, verb " two tiles" tail, SIM_ELTWISE, op, SIM_WHOLE) \
   FPU(name "_bcast_rows", verb " a tile and the first row of another" tail, \
@@ -143,26 +119,19 @@ static sim_step dropout(sim_kernel *kernel, uint32_t *words) {
   FPU("reduce_" name "_scalar", "Accumulates a tile's scaled " noun " in the slot's first element.", \
       SIM_REDUCE, op, SIM_FIRST_ELEMENT)
 #define PACK(name, what, part) \
-  ROW(name, "uint32 isrc, pipe dst", pack, "Packs " what " into the write frame's next tile.", part)
-#define UNARY(name, metal, init, effect) \
-  ROW(#name, "uint32 idst", sfpu, "Computes " effect ".", SIM_SFPU_##name)
-#define SCALAR(name, metal, init, effect) \
-  ROW(#name, "uint32 idst, float param", sfpu_with, "Computes " effect ".", SIM_SFPU_##name)
-#define BINARY(name, metal, init, effect) \
-  ROW(#name, "uint32 idst0, uint32 idst1", sfpu_pair, \
-      "Computes " effect " from two slots, into the first.", SIM_SFPU_##name)
+  ROW(name, "slot isrc, pipe dst", pack, "Packs " what " into the write frame's next tile.", part)
 
 static const sim_primitive rows[] = {
-  ROW("copy", "pipe src, uint32 isrc, uint32 idst", copy, "Copies a tile to a slot.",
-      SIM_OPERATION(SIM_COPY, 0, 0))
-  ROW("transpose", "pipe src, uint32 isrc, uint32 idst", copy, "Copies a tile to a slot, transposed.",
-      SIM_OPERATION(SIM_TRANSPOSE, 0, 0))
+  ROW("copy", "pipe src, uint32 isrc, slot idst", copy, "Copies a tile to a slot.",
+      SIM_DOES(SIM_COPY, 0, 0))
+  ROW("transpose", "pipe src, uint32 isrc, slot idst", copy, "Copies a tile to a slot, transposed.",
+      SIM_DOES(SIM_TRANSPOSE, 0, 0))
   ELTWISE("add", SIM_ADD, "Adds", ".")
   ELTWISE("sub", SIM_SUB, "Takes the difference of", ".")
   ELTWISE("mul", SIM_MUL, "Multiplies", ", and adds that onto the slot.")
   ROW("matmul", OPERANDS ", bool transpose", binary,
       "Adds the matrix product of two tiles onto the slot; `transpose` turns the second.",
-      SIM_OPERATION(SIM_MATMUL, 0, 0))
+      SIM_DOES(SIM_MATMUL, 0, 0))
   REDUCE("sum", SIM_ADD, "sum")
   REDUCE("max", SIM_MAX, "maximum")
 
@@ -171,27 +140,45 @@ static const sim_primitive rows[] = {
   PACK("pack_col", "a column reduction, the slot's first row,", SIM_FIRST_ROW)
   PACK("pack_scalar", "the slot's first element", SIM_FIRST_ELEMENT)
   ROW("pack_untilize", "uint32 tiles, pipe dst", pack_untilize,
-      "Packs the first `tiles` slots, side by side, as 32 rows.", false)
+      "Packs the first `tiles` slots, side by side, as 32 rows.", .moves_rows = true)
   ROW("pack_untilize", "uint32 tiles, uint32 rows, pipe dst", pack_untilize,
-      "Packs the first slots, `tiles` across and `rows` down, as rows of elements.", true)
+      "Packs the first slots, `tiles` across and `rows` down, as rows of elements.", .moves_rows = true)
 
-  SIM_SFPU_UNARY(UNARY)
-  SIM_SFPU_SCALAR(SCALAR)
-  ROW("power", "uint32 idst, int32 n", sfpu_with, "Computes y = x^n.", SIM_SFPU_power)
-  SIM_SFPU_BINARY(BINARY)
-  ROW("max", "uint32 idst", sfpu_with_next, "Takes the greater of a slot and the next.",
-      SIM_SFPU_max_dst)
-  ROW("min", "uint32 idst", sfpu_with_next, "Takes the lesser of a slot and the next.",
-      SIM_SFPU_min_dst)
-  ROW("copy_dst", "uint32 idst0, uint32 idst1", copy_dst, "Copies the second slot to the first.")
-  ROW("fill_int", "uint32 idst, int32 value", fill_int, "Fills a slot with an integer.")
-  ROW("typecast", "uint32 idst, uint32 from, uint32 to", typecast,
-      "Converts a slot from one data format to another, each given by its number.")
-  ROW("cast_bf16_u16", "uint32 idst", cast_16, "Converts a slot to uint16.", TANTO_UINT16)
-  ROW("cast_u16_bf16", "uint32 idst", cast_16, "Converts a slot to bfloat16.", TANTO_BFLOAT16)
-  ROW("dropout_init", "uint32 seed", dropout_init, "Seeds this kernel's generator.")
-  ROW("dropout", "uint32 idst, uint32 probability, float scale", dropout,
-      "Zeroes each element with the chance `probability` / INT_MAX, and scales the others.")
+  ROW("max", "slot idst", sim_sfpu_with_next, "Takes the greater of a slot and the next.",
+      SIM_SFPU(max_dst))
+  ROW("min", "slot idst", sim_sfpu_with_next, "Takes the lesser of a slot and the next.",
+      SIM_SFPU(min_dst))
+  ROW("copy_dst", "slot idst0, slot idst1", sim_sfpu_copy, "Copies the second slot to the first.",
+      SIM_SFPU(copy))
+  ROW("fill_int", "slot idst, int32 value", sim_sfpu_in_place, "Fills a slot with an integer.",
+      SIM_SFPU(fill_int))
+  ROW("typecast", "slot idst, uint32 from, uint32 to", typecast,
+      "Converts a slot from one data format to another, each given by its number.", SIM_SFPU(typecast))
+  ROW("cast_bf16_u16", "slot idst", cast_16, "Converts a slot to uint16.", .variant = TANTO_UINT16,
+      SIM_SFPU(typecast))
+  ROW("cast_u16_bf16", "slot idst", cast_16, "Converts a slot to bfloat16.", .variant = TANTO_BFLOAT16,
+      SIM_SFPU(typecast))
+  ROW("dropout_init", "uint32 seed", dropout_init, "Seeds this kernel's generator.", SIM_SFPU(dropout))
+  ROW("dropout", "slot idst, uint32 probability, float scale", sim_sfpu_in_place,
+      "Zeroes each element with the chance `probability` / INT_MAX, and scales the others.",
+      SIM_SFPU(dropout))
 };
 /* clang-format on */
-SIM_GROUP(tanto_math, "tanto", rows);
+
+SIM_GROUP(tanto_math) {
+  static const char *const signatures[SIM_SHAPE_OTHER + 1] = {
+      [SIM_SHAPE_SLOT] = "slot idst",
+      [SIM_SHAPE_SCALAR] = "slot idst, float param",
+      [SIM_SHAPE_EXPONENT] = "slot idst, int32 n",
+      [SIM_SHAPE_PAIR] = "slot idst0, slot idst1",
+  };
+  SIM_ADD_ROWS(SIM_FOR_TANTO, rows);
+  SIM_EACH_SFPU_OP(op) {
+    bool is_pair = op->shape == SIM_SHAPE_PAIR;
+    if (signatures[op->shape] && !op->metal_only)
+      add(SIM_FOR_TANTO, (sim_primitive){op->name, signatures[op->shape], SIM_IN_MATH,
+                                         is_pair ? sfpu_pair : sim_sfpu_in_place,
+                                         is_pair ? op->effect_in_place : op->effect, .sfpu = op,
+                                         .receivers = SIM_ARG_MATH});
+  }
+}

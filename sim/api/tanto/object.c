@@ -24,9 +24,9 @@ void sim_report_stretch(sim_kernel *kernel, const sim_arg *object, sim_side side
   const char *frame = side == SIM_WRITE_FRAME ? "the write frame of " : "the read frame of ";
   if (!sim_is_whole(whole.format, offset | count))
     sim_fail(kernel, TANTO_MISALIGNED,
-             "'%s' holds bfloat8_b, which moves in whole tiles: offset %" PRIu64
-             " and count %" PRIu64 " must be multiples of 1024",
-             name_of(object), offset, count);
+             "'%s' holds %s, which moves in whole tiles: offset %" PRIu64 " and count %" PRIu64
+             " must be multiples of 1024",
+             name_of(object), sim_format_names[whole.format], offset, count);
   else
     sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
              "%" PRIu64 " element%s at offset %" PRIu64

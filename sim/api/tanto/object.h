@@ -3,7 +3,7 @@
 #ifndef SIM_TANTO_OBJECT_H
 #define SIM_TANTO_OBJECT_H
 
-#include "sim/api/catalogue.h"
+#include "sim/chip/fault.h"
 #include "sim/chip/l1.h"
 #include "sim/chip/route.h"
 

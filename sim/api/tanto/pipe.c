@@ -32,4 +32,4 @@ static const sim_primitive rows[] = {
     {"pipe.wait_front", "", SIM_IN_ANY, move_frame, "Waits until a frame is filled.", WAIT},
     {"pipe.pop_front", "", SIM_IN_ANY, move_frame, "Frees the read frame.", POP},
 };
-SIM_GROUP(tanto_pipe, "tanto", rows);
+SIM_GROUP(tanto_pipe) { SIM_ADD_ROWS(SIM_FOR_TANTO, rows); }

@@ -66,6 +66,10 @@ static const sim_primitive rows[] = {
      SIM_READ_FRAME},
     {"pipe.print_back", "uint32 tile", SIM_IN_ANY, print_pipe, "Prints a tile of the write frame.",
      SIM_WRITE_FRAME},
-    {"math.print", "uint32 idst", SIM_IN_MATH, print_slot, "Prints a slot."},
+    {"math.print", "slot idst", SIM_IN_MATH, print_slot, "Prints a slot."},
 };
-SIM_GROUP(runtime_print_tile, "tanto", rows);
+SIM_GROUP(tanto_print_tile) {
+  SIM_ADD_ROWS(SIM_FOR_TANTO, rows);
+  add(SIM_FOR_HEADERS,
+      (sim_primitive){"print_slot", "uint32 idst", SIM_IN_MATH, print_slot, "Prints a slot."});
+}

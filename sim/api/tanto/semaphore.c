@@ -70,4 +70,4 @@ static const sim_primitive rows[] = {
      SIM_IN_DATAFLOW, set_mcast,
      "Starts to write this core's `src` to this semaphore on the other cores of a rectangle."},
 };
-SIM_GROUP(tanto_semaphore, "tanto", rows);
+SIM_GROUP(tanto_semaphore) { SIM_ADD_ROWS(SIM_FOR_TANTO, rows); }

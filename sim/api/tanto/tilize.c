@@ -27,10 +27,11 @@ static sim_step convert_block(sim_kernel *kernel, uint32_t *words) {
 
 static const sim_primitive rows[] = {
     {"tilize_block", "pipe src, uint32 tiles, pipe dst", SIM_IN_MATH, convert_block,
-     "Turns 32 rows of `tiles` * 32 elements into tiles.", TILIZE},
+     "Turns 32 rows of `tiles` * 32 elements into tiles.", TILIZE, .moves_rows = true},
     {"untilize_block", "pipe src, uint32 tiles, pipe dst", SIM_IN_MATH, convert_block,
-     "Turns `tiles` tiles into 32 rows.", UNTILIZE},
+     "Turns `tiles` tiles into 32 rows.", UNTILIZE, .moves_rows = true},
     {"pack_untilize_block", "pipe src, uint32 tiles, pipe dst", SIM_IN_MATH, convert_block,
-     "Turns `tiles` tiles into 32 rows on the packer, which is faster on the chip.", PACK_UNTILIZE},
+     "Turns `tiles` tiles into 32 rows on the packer, which is faster on the chip.", PACK_UNTILIZE,
+     .moves_rows = true},
 };
-SIM_GROUP(tanto_tilize, "tanto", rows);
+SIM_GROUP(tanto_tilize) { SIM_ADD_ROWS(SIM_FOR_TANTO, rows); }

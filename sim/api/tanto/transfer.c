@@ -105,4 +105,4 @@ static const sim_primitive rows[] = {
     {"write_barrier", "", SIM_IN_DATAFLOW, barrier, "Waits until this kernel's writes have landed.",
      SIM_WRITES_LANDED},
 };
-SIM_GROUP(tanto_transfer, "tanto", rows);
+SIM_GROUP(tanto_transfer) { SIM_ADD_ROWS(SIM_FOR_TANTO, rows); }

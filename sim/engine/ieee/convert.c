@@ -2,39 +2,10 @@
 
 #include <math.h>
 
-#include "sim/engine/engine.h"
-#include "sim/tables/arch.h"
-
-/* To 32 bits an element: floats from the float formats, and integers from the others. */
-static void widen(void *to, const uint8_t *from, tanto_data_format format, size_t count) {
-  const sim_engine *engine = sim_current_engine();
-  if (format == TANTO_BFLOAT16) engine->from_bfloat16(to, from, count);
-  else if (format == TANTO_BFLOAT8_B) engine->from_bfloat8(to, from);
-  else if (sim_element_bytes(format) == 4) memcpy(to, from, 4 * count);
-  else {
-    for (size_t i = 0; i < count; i++) {
-      uint32_t word =
-          format == TANTO_UINT8 ? from[i] : from[2 * i] | (uint32_t)from[2 * i + 1] << 8;
-      memcpy((uint8_t *)to + 4 * i, &word, sizeof word);
-    }
-  }
-}
-
-/* The reverse. Hosts are little-endian, as the chip is. */
-static void narrow(uint8_t *to, tanto_data_format format, const uint8_t *from, size_t count) {
-  const sim_engine *engine = sim_current_engine();
-  if (format == TANTO_BFLOAT16) engine->to_bfloat16(to, from, count);
-  else if (format == TANTO_BFLOAT8_B) engine->to_bfloat8(to, from);
-  else if (format == TANTO_UINT8)
-    for (size_t i = 0; i < count; i++) to[i] = from[4 * i];
-  else if (format == TANTO_UINT16)
-    for (size_t i = 0; i < count; i++) memcpy(to + 2 * i, from + 4 * i, 2);
-  else memcpy(to, from, 4 * count);
-}
+#include "sim/engine/ieee/engine.h"
 
 static void floats_to_integers(sim_tile *tile, tanto_data_format format, size_t count) {
-  static const double highest[] = {UINT8_MAX, UINT16_MAX, UINT32_MAX, INT32_MAX};
-  double low = format == TANTO_INT32 ? INT32_MIN : 0, high = highest[format];
+  double low = (double)sim_lowest(format), high = (double)sim_highest(format);
   for (size_t i = 0; i < count; i++) {
     double x = tile->floats[i];
     tile->words[i] = (uint32_t)(int64_t)(x > high ? high : x >= low ? x : x < low ? low : 0);
@@ -52,10 +23,11 @@ static float narrowed(double x, bool to_odd) {
 }
 
 bool sim_float_bits(double value, tanto_data_format format, uint32_t *bits) {
-  bool is_half = format == TANTO_BFLOAT16;
-  float single = narrowed(value, is_half);
-  *bits = is_half ? sim_bfloat16_of(single) : sim_bits_of(single);
-  return isinf(value) || !isinf(sim_float_of(is_half ? *bits << 16 : *bits));
+  float single = narrowed(value, format != TANTO_FLOAT32), kept;
+  *bits = 0;
+  ieee_current_loops()->narrow[format](bits, &single, 1);
+  ieee_current_loops()->widen[format](&kept, bits, 1);
+  return isinf(value) || !isinf(kept);
 }
 
 static void integers_to_floats(sim_tile *tile, bool is_signed, bool to_odd, size_t count) {
@@ -66,16 +38,18 @@ static void integers_to_floats(sim_tile *tile, bool is_signed, bool to_odd, size
 
 static void convert_some(void *to, tanto_data_format to_format, const void *from,
                          tanto_data_format from_format, size_t count) {
+  ieee_convert_fn *widen = ieee_current_loops()->widen[from_format];
+  ieee_convert_fn *narrow = ieee_current_loops()->narrow[to_format];
   bool to_integers = sim_is_integer(to_format), alike = to_integers == sim_is_integer(from_format);
-  if (alike && sim_element_bytes(to_format) == 4) widen(to, from, from_format, count);
-  else if (alike && sim_element_bytes(from_format) == 4) narrow(to, to_format, from, count);
+  if (alike && sim_element_bytes(to_format) == 4) widen(to, from, count);
+  else if (alike && sim_element_bytes(from_format) == 4) narrow(to, from, count);
   else {
     sim_tile tile;
-    widen(&tile, from, from_format, count);
+    widen(&tile, from, count);
     if (!alike && to_integers) floats_to_integers(&tile, to_format, count);
     else if (!alike)
-      integers_to_floats(&tile, from_format == TANTO_INT32, to_format != TANTO_FLOAT32, count);
-    narrow(to, to_format, (const uint8_t *)&tile, count);
+      integers_to_floats(&tile, sim_is_signed(from_format), to_format != TANTO_FLOAT32, count);
+    narrow(to, &tile, count);
   }
 }
 

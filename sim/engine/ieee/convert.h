@@ -1,11 +1,9 @@
 /* Conversions between formats. To a float format they round once, to nearest even. From a float to
    an integer they truncate and saturate, and NaN gives 0. Between integers they wrap.
-   Elements keep their order and need no alignment; bfloat8_b takes whole tiles. The two sides must
-   not overlap. */
+   Elements keep their order and need no alignment; a block format takes whole tiles. The two sides
+   must not overlap. */
 #ifndef SIM_ENGINE_CONVERT_H
 #define SIM_ENGINE_CONVERT_H
-
-#include <string.h>
 
 #include "sim/tables/format.h"
 
@@ -22,18 +20,6 @@ static inline void sim_from_floats(void *to, tanto_data_format format, const flo
   sim_convert(to, format, from, TANTO_FLOAT32, count);
 }
 
-static inline float sim_float_of(uint32_t bits) {
-  float value;
-  memcpy(&value, &bits, sizeof value);
-  return value;
-}
-
-static inline uint32_t sim_bits_of(float value) {
-  uint32_t bits;
-  memcpy(&bits, &value, sizeof bits);
-  return bits;
-}
-
 /* A NaN keeps its high half, and is made quiet if it loses any bit. */
 static inline uint16_t sim_bfloat16_of(float value) {
   uint32_t bits = sim_bits_of(value);
@@ -41,7 +27,8 @@ static inline uint16_t sim_bfloat16_of(float value) {
   return (uint16_t)((bits + 0x7FFF + (bits >> 16 & 1)) >> 16);
 }
 
-/* A host's number as a float32 or a bfloat16, rounded once. False if it is finite and too large. */
+/* A host's number as an element of a float format, rounded once. False if it is finite and too
+ * large. */
 bool sim_float_bits(double value, tanto_data_format format, uint32_t *bits);
 
 #endif

@@ -21,8 +21,8 @@ SIM_INLINE void eltwise_loop(sim_target to, sim_fpu_op op, const void *a, const 
 /* The commonest case gets a loop with no test in it. */
 SIM_INLINE void eltwise_of(sim_target to, sim_fpu_op op, const void *a, const void *b,
                            bool bfloat16) {
-  if (bfloat16 && to.empty && !to.wide)
-    eltwise_loop((sim_target){to.tile, .empty = true}, op, a, b, true);
+  if (bfloat16 && to.empty && !is_wide(to))
+    eltwise_loop((sim_target){to.tile, TANTO_BFLOAT16, true}, op, a, b, true);
   else eltwise_loop(to, op, a, b, bfloat16);
 }
 
@@ -115,7 +115,7 @@ __attribute__((nonnull)) static void matmul(sim_target to, const void *a, const 
   /* In float32, rounding changes only NaNs. */
   bool may_have_nan = false;
   for (size_t lane = 0; lane < LANES; lane++) may_have_nan |= isnan(p.total[lane]);
-  if (!to.wide) EACH_VECTOR(i) put((sim_target){to.tile}, i, load(to.tile, i));
+  if (!is_wide(to)) EACH_VECTOR(i) put((sim_target){to.tile, TANTO_BFLOAT16}, i, load(to.tile, i));
   else if (may_have_nan) EACH_VECTOR(i) put(to, i, load(to.tile, i));
 }
 
@@ -149,7 +149,7 @@ SIM_INLINE void reduce_by(sim_target to, sim_fpu_op op, sim_part part, const sim
   for (uint32_t i = 0; i < size; i++) held[i] = to.tile->floats[sim_part_offset(part, i)];
   for (uint32_t i = 0; i < SIM_TILE_SIDE; i += LANES) {
     floats x = load(line, i) * scale;
-    store(line, i, rounded(to.empty ? x : combine(op, load(held, i), x), to.wide));
+    store(line, i, rounded(to.empty ? x : combine(op, load(held, i), x), is_wide(to)));
   }
   for (uint32_t i = 0; i < size; i++) to.tile->floats[sim_part_offset(part, i)] = line[i];
 }

@@ -7,60 +7,63 @@ static inline bool less(uint32_t a, uint32_t b, bool is_signed) {
   return (a ^ flip) < (b ^ flip);
 }
 
-/* Sets each word of `result` to a formula of x and y. */
-#define MAP(formula)                           \
-  for (size_t i = 0; i < SIM_TILE_SIZE; i++) { \
-    uint32_t x = a->words[i], y = b->words[i]; \
-    (void)y;                                   \
-    result.words[i] = (formula);               \
-  }                                            \
-  break
-
-bool sim_integer_sfpu(sim_tile *to, sim_sfpu_op op, const sim_tile *a, const sim_tile *b,
-                      bool is_signed) {
-  sim_tile result; /* apart from the operands, so that the loops are vectorised */
-  switch (op) {
-  case SIM_SFPU_abs: MAP(less(x, 0, is_signed) ? -x : x);
-  case SIM_SFPU_negative: MAP(-x);
-  case SIM_SFPU_square: MAP(x * x);
-  case SIM_SFPU_sign: MAP(less(x, 0, is_signed) ? UINT32_MAX : x != 0);
-  case SIM_SFPU_relu: MAP(less(x, 0, is_signed) ? 0 : x);
-  case SIM_SFPU_logical_not:
-  case SIM_SFPU_eqz: MAP(x == 0);
-  case SIM_SFPU_nez: MAP(x != 0);
-  case SIM_SFPU_signbit:
-  case SIM_SFPU_ltz: MAP(less(x, 0, is_signed));
-  case SIM_SFPU_gez: MAP(!less(x, 0, is_signed));
-  case SIM_SFPU_gtz: MAP(less(0, x, is_signed));
-  case SIM_SFPU_lez: MAP(!less(0, x, is_signed));
-  case SIM_SFPU_add_dst: MAP(x + y);
-  case SIM_SFPU_sub_dst: MAP(x - y);
-  case SIM_SFPU_rsub_dst: MAP(y - x);
-  case SIM_SFPU_mul_dst: MAP(x * y);
-  case SIM_SFPU_max_dst: MAP(less(x, y, is_signed) ? y : x);
-  case SIM_SFPU_min_dst: MAP(less(x, y, is_signed) ? x : y);
-  case SIM_SFPU_mask: MAP(y == 0 ? 0 : x);
-  case SIM_SFPU_bitwise_and: MAP(x & y);
-  case SIM_SFPU_bitwise_or: MAP(x | y);
-  case SIM_SFPU_bitwise_xor: MAP(x ^ y);
-  case SIM_SFPU_left_shift: MAP(y < 32 ? x << y : 0);
-  case SIM_SFPU_right_shift: MAP(y < 32 ? (uint32_t)((int32_t)x >> y) : 0);
-  case SIM_SFPU_logical_shift: MAP(y < 32 ? x >> y : 0);
-  case SIM_SFPU_lt: MAP(less(x, y, true));
-  case SIM_SFPU_le: MAP(!less(y, x, true));
-  case SIM_SFPU_gt: MAP(less(y, x, true));
-  case SIM_SFPU_ge: MAP(!less(x, y, true));
-  default: return false;
+/* `result` is a formula of x and y. The copy keeps it apart from them, so that the loop is
+ * vectorised. */
+#define ON_WORDS(name, result)                                                                  \
+  static void sfpu_##name(sim_tile *to, const sim_tile *a, const sim_tile *b, bool is_signed) { \
+    sim_tile copy;                                                                              \
+    for (size_t i = 0; i < SIM_TILE_SIZE; i++) {                                                \
+      uint32_t x = a->words[i], y = b->words[i];                                                \
+      (void)y, (void)is_signed;                                                                 \
+      copy.words[i] = (result);                                                                 \
+    }                                                                                           \
+    *to = copy;                                                                                 \
   }
-  *to = result;
-  return true;
-}
+
+/* clang-format off */
+ON_WORDS(abs, less(x, 0, is_signed) ? -x : x)
+ON_WORDS(negative, -x)
+ON_WORDS(square, x * x)
+ON_WORDS(sign, less(x, 0, is_signed) ? UINT32_MAX : x != 0)
+ON_WORDS(relu, less(x, 0, is_signed) ? 0 : x)
+ON_WORDS(logical_not, x == 0)
+ON_WORDS(eqz, x == 0)
+ON_WORDS(nez, x != 0)
+ON_WORDS(signbit, less(x, 0, is_signed))
+ON_WORDS(ltz, less(x, 0, is_signed))
+ON_WORDS(gez, !less(x, 0, is_signed))
+ON_WORDS(gtz, less(0, x, is_signed))
+ON_WORDS(lez, !less(0, x, is_signed))
+ON_WORDS(add_dst, x + y)
+ON_WORDS(sub_dst, x - y)
+ON_WORDS(rsub_dst, y - x)
+ON_WORDS(mul_dst, x * y)
+ON_WORDS(max_dst, less(x, y, is_signed) ? y : x)
+ON_WORDS(min_dst, less(x, y, is_signed) ? x : y)
+ON_WORDS(mask, y == 0 ? 0 : x)
+ON_WORDS(bitwise_and, x & y)
+ON_WORDS(bitwise_or, x | y)
+ON_WORDS(bitwise_xor, x ^ y)
+ON_WORDS(left_shift, y < 32 ? x << y : 0)
+ON_WORDS(right_shift, y < 32 ? (uint32_t)((int32_t)x >> y) : 0)
+ON_WORDS(logical_shift, y < 32 ? x >> y : 0)
+ON_WORDS(lt, less(x, y, true))
+ON_WORDS(le, !less(y, x, true))
+ON_WORDS(gt, less(y, x, true))
+ON_WORDS(ge, !less(x, y, true))
+/* clang-format on */
+
+#define ON_FLOATS(name) NULL,
+#define ON_BOTH(name) sfpu_##name,
+#define ON_INTEGERS(name) sfpu_##name,
+#define ENTRY(name, shape, takes, ...) ON_##takes(name)
+sim_integer_fn *const sim_integer_sfpu[] = {SIM_SFPU_ELEMENTWISE(ENTRY)};
 
 void sim_integer_eltwise(sim_target to, sim_fpu_op op, const sim_tile *a, const sim_tile *b) {
-  static const sim_sfpu_op twins[] = {SIM_SFPU_add_dst, SIM_SFPU_sub_dst, SIM_SFPU_mul_dst};
+  static sim_integer_fn *const twins[] = {sfpu_add_dst, sfpu_sub_dst, sfpu_mul_dst};
   sim_tile term;
-  sim_integer_sfpu(to.empty ? to.tile : &term, twins[op], a, b, false);
-  if (!to.empty) sim_integer_sfpu(to.tile, SIM_SFPU_add_dst, to.tile, &term, false);
+  twins[op](to.empty ? to.tile : &term, a, b, false);
+  if (!to.empty) sfpu_add_dst(to.tile, to.tile, &term, false);
 }
 
 static uint32_t fold(sim_fpu_op op, uint32_t a, uint32_t b, bool is_signed) {

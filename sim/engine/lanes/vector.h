@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "sim/engine/engine.h"
-#include "sim/engine/ieee/convert.h"
 #include "sim/engine/simd.h"
 
 #define VECTOR(type, count) type __attribute__((vector_size(sizeof(type) * (count))))
@@ -78,4 +77,7 @@ SIM_INLINE floats rounded(floats x, bool wide) {
   return IF_NAN(x, (floats)((words){0} + QUIET_NAN), wide ? x : nearest_bfloat16(x));
 }
 
-SIM_INLINE void put(sim_target to, size_t i, floats x) { store(to.tile, i, rounded(x, to.wide)); }
+SIM_INLINE bool is_wide(sim_target to) { return to.precision == TANTO_FLOAT32; }
+SIM_INLINE void put(sim_target to, size_t i, floats x) {
+  store(to.tile, i, rounded(x, is_wide(to)));
+}

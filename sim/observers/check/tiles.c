@@ -4,7 +4,7 @@
 #include "sim/observers/check/race.h"
 #include "sim/observers/check/undefined.h"
 
-enum { SIDE = SIM_TILE_SIDE, EXPONENTS = SIM_BFLOAT8_TILE_BYTES - SIM_TILE_SIZE };
+enum { SIDE = SIM_TILE_SIDE };
 
 /* Tiles side by side, or the top left of one. */
 typedef struct block {
@@ -44,10 +44,12 @@ static sim_step touch(checker *c, const check_actor *actor, check_way way, block
 static uint32_t offset_of(sim_operand operand, uint32_t row, uint32_t column) {
   uint32_t size = sim_element_bytes(operand.format);
   if (operand.pitch) return row * operand.pitch + column * size;
-  uint32_t face = row / SIM_FACE_SIDE * 2 + column / SIM_FACE_SIDE;
-  uint32_t index =
-      face * SIM_FACE_SIZE + row % SIM_FACE_SIDE * SIM_FACE_SIDE + column % SIM_FACE_SIDE;
-  return size ? index * size : EXPONENTS + index;
+  uint32_t index = sim_tile_offset(row, column);
+  return size ? index * size : SIM_TILE_EXPONENTS + index * sim_formats[operand.format].bits / 8;
+}
+
+static uint32_t exponent_of(uint32_t row, uint32_t column) {
+  return sim_tile_offset(row, column) / SIM_FACE_SIDE;
 }
 
 static check_tile read_mask(const checker *c, uint32_t core, block b) {
@@ -57,16 +59,15 @@ static check_tile read_mask(const checker *c, uint32_t core, block b) {
   for (uint32_t row = 0; row < b.rows; row++) {
     for (uint32_t column = 0; column < b.columns; column++) {
       uint32_t offset = offset_of(b.operand, row, column);
-      bool defined =
-          size ? check_bit(bits, offset) && check_bit(bits, offset + size - 1)
-               : check_bit(bits, offset) && check_bit(bits, (offset - EXPONENTS) / SIM_FACE_SIDE);
+      bool defined = size ? check_bit(bits, offset) && check_bit(bits, offset + size - 1)
+                          : check_bit(bits, offset) && check_bit(bits, exponent_of(row, column));
       mask.rows[row] |= (uint32_t)!defined << column;
     }
   }
   return mask;
 }
 
-/* In bfloat8_b, one undefined element spoils the exponent that sixteen share. */
+/* In a block format, one undefined element spoils the exponent that sixteen share. */
 static void write_mask(const checker *c, uint32_t core, block b, const check_tile *mask) {
   check_bits bits = check_l1_bits(c, core, b.operand.address);
   uint32_t size = sim_element_bytes(b.operand.format);
@@ -75,7 +76,7 @@ static void write_mask(const checker *c, uint32_t core, block b, const check_til
       uint32_t column = (uint32_t)__builtin_ctz(rest);
       if (column >= b.columns) break;
       uint32_t offset = offset_of(b.operand, row, column);
-      if (size == 0) offset = (offset - EXPONENTS) / SIM_FACE_SIDE;
+      if (size == 0) offset = exponent_of(row, column);
       check_bits_fill(check_bits_after(bits, offset), sim_max(size, 1), false);
     }
   }

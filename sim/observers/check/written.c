@@ -68,10 +68,11 @@ static uint64_t page_at(const sim_arch *arch, const sim_buffer *buffer, uint64_t
 static bool is_padding(const sim_buffer *buffer, uint64_t offset) {
   uint64_t height = buffer->written.tiled_height, width = buffer->written.tiled_width;
   if (height == 0 || width == 0) return false;
-  uint32_t tile_bytes = sim_tile_bytes(buffer->format), size = sim_element_bytes(buffer->format);
+  uint32_t tile_bytes = sim_tile_bytes(buffer->format);
   uint64_t tile = offset / tile_bytes, byte = offset % tile_bytes;
-  uint64_t exponents = tile_bytes - SIM_TILE_SIZE;
-  uint64_t index = size ? byte / size : byte < exponents ? byte * SIM_FACE_SIDE : byte - exponents;
+  uint64_t exponents = sim_is_block(buffer->format) ? SIM_TILE_EXPONENTS : 0;
+  uint64_t index = byte < exponents ? byte * SIM_FACE_SIDE
+                                    : (byte - exponents) * 8 / sim_formats[buffer->format].bits;
   uint64_t face = index / SIM_FACE_SIZE, across = sim_divide_up(width, SIM_TILE_SIDE);
   uint64_t row = tile / across % sim_divide_up(height, SIM_TILE_SIDE) * SIM_TILE_SIDE +
                  face / 2 * SIM_FACE_SIDE + index % SIM_FACE_SIZE / SIM_FACE_SIDE;

@@ -41,7 +41,8 @@
 #define DRAM_WHOLE_WRITE_BYTES 128U /* a shorter write must read, modify and write */
 #define DRAM_PARTIAL_WRITE 64.0
 
-/* Tile engines, for a tile of 2 KiB: unpacking and packing scale with its size. */
+/* Tile engines, for a tile of 2 KiB: unpacking and packing scale with its size. The SFPU's costs
+ * are in sim/tables/sfpu_ops.h. */
 #define TILE_BYTES 2048.0
 #define TILE_UNPACK 32.0
 #define TILE_PACK 45.0
@@ -52,7 +53,5 @@
 #define TILE_PACK_UNTILIZE_PACK 57.0
 #define TILE_FPU_PASS 8.0
 #define TILE_MATMUL_PASS 16.0
-#define TILE_FIDELITY_PASSES 4.0 /* HiFi4, which is TT-Metalium's default */
-#define TILE_SFPU_INSTRUCTION 32.0
 
 #endif

@@ -4,9 +4,8 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
-#include "sim/api/catalogue.h"
-#include "sim/base/random.h"
 #include "sim/observers/timing/trace.h"
 
 enum { PERIODS_IN_ALL = 1 << 16, MOST_PERIODS = 1 << 12 };
@@ -78,8 +77,8 @@ typedef struct line_table {
 static uint32_t *slot_for(const sim_timing *timing, line_table table, sim_thread_kind thread,
                           sim_place place, const char *call) {
   uint64_t key = (uintptr_t)call ^ (uint64_t)place.line << 32 ^ thread;
-  for (const char *letter = place.file; *letter; letter++) key = 31 * key + (uint8_t)*letter;
-  for (uint32_t i = sim_random_below(&key, table.size);; i = (i + 1) % table.size) {
+  for (size_t i = XXH3_64bits_withSeed(place.file, strlen(place.file), key) % table.size;;
+       i = (i + 1) % table.size) {
     if (table.slots[i] == 0) return &table.slots[i];
     const sim_line_time *line = &timing->lines[table.slots[i] - 1];
     if (line->line == place.line && line->thread == thread && line->call == call &&
@@ -115,7 +114,7 @@ static bool add_track(sim_timing *timing, sim_profile *profile, const sim_kernel
   for (uint32_t i = 0; i < recorder->site_count; i++, ++*lines) {
     const sim_call_site *site = &recorder->sites[i];
     if (!(site->threads >> thread & 1)) continue;
-    const char *call = site->primitive ? sim_primitive_short_name(site->primitive) : NULL;
+    const char *call = site->primitive ? site->primitive->name : NULL;
     sim_line_time *line = line_for(timing, table, thread, site->place, call);
     if (!line) return false;
     line->cores += line->last_core != core;

@@ -47,7 +47,6 @@ typedef struct sim_call_site {
   sim_site site, caller; /* code from a header belongs to the line that calls it */
   const sim_primitive *primitive;
   sim_place place;
-  float sfpu_cycles;
   uint32_t threads; /* the set of those that have an action here */
   uint16_t next;    /* the site that followed it last */
   struct sim_last_load {
@@ -95,9 +94,6 @@ static inline sim_spool *sim_spool_of(sim_recorder *recorder, sim_thread_kind th
 
 /* record.c */
 sim_see sim_profile_see;
-
-/* sfpu.c */
-double sim_sfpu_cycles(const char *primitive_name);
 
 /* busy_wait.c: these set the recorder's `spins`. */
 void sim_found_spin(sim_recorder *recorder, const sim_call_site *site);

@@ -1,7 +1,6 @@
 /* Turns a kernel's events into the actions of its processors. */
 #include <errno.h>
 
-#include "sim/api/catalogue.h"
 #include "sim/observers/timing/costs.h"
 #include "sim/observers/timing/record.h"
 
@@ -30,20 +29,18 @@ static void convert(const moment *m, const sim_engine_event *event, double unpac
 }
 
 static void engine(const moment *m, const sim_engine_event *event) {
-  double both = size_of(event->a) + size_of(event->b);
+  double both = size_of(event->a) + size_of(event->b), passes = m->kernel->config->fidelity;
   switch (event->op) {
   case SIM_OP_COPY: compute(m, size_of(event->a), TILE_FPU_PASS); break;
   case SIM_OP_ADD: compute(m, both, TILE_FPU_PASS); break;
   case SIM_OP_MUL:
-  case SIM_OP_REDUCE: compute(m, both, TILE_FPU_PASS * TILE_FIDELITY_PASSES); break;
-  case SIM_OP_MATMUL: compute(m, both, TILE_MATMUL_PASS * TILE_FIDELITY_PASSES); break;
+  case SIM_OP_REDUCE: compute(m, both, TILE_FPU_PASS * passes); break;
+  case SIM_OP_MATMUL: compute(m, both, TILE_MATMUL_PASS * passes); break;
   case SIM_OP_TRANSPOSE_SLOT:
-    call(m, SIM_MATH_THREAD, TILE_FPU_PASS * TILE_FIDELITY_PASSES, (sim_action){SIM_DO_WORK});
+    call(m, SIM_MATH_THREAD, TILE_FPU_PASS * passes, (sim_action){SIM_DO_WORK});
     break;
   case SIM_OP_SFPU:
-    if (m->site->sfpu_cycles == 0)
-      m->site->sfpu_cycles = (float)sim_sfpu_cycles(sim_primitive_short_name(m->site->primitive));
-    call(m, SIM_MATH_THREAD, m->site->sfpu_cycles, (sim_action){SIM_DO_WORK});
+    call(m, SIM_MATH_THREAD, m->kernel->primitive->sfpu->cycles, (sim_action){SIM_DO_WORK});
     break;
   case SIM_OP_PACK:
     call(m, SIM_PACK_THREAD,

@@ -3,29 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* How many bytes the valid UTF-8 character at `text` has, or 0. */
-static size_t character_bytes(const unsigned char *text) {
-  static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-  if (*text < 0x80) return 1;
-  size_t bytes = *text >= 0xF8 ? 0 : *text >= 0xF0 ? 4 : *text >= 0xE0 ? 3 : *text >= 0xC0 ? 2 : 0;
-  uint32_t code = *text & 0x7FU >> bytes;
-  for (size_t i = 1; i < bytes; i++) {
-    if ((text[i] & 0xC0) != 0x80) return 0;
-    code = code << 6 | (text[i] & 0x3FU);
-  }
-  return code < least[bytes] || code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF) ? 0 : bytes;
-}
+#include "sim/base/json.h"
 
-/* The inside of a JSON string. */
-static void put_text(FILE *file, const char *text) {
-  for (const unsigned char *at = (const unsigned char *)text; *at;) {
-    size_t bytes = character_bytes(at);
-    if (bytes == 0 || *at < ' ' || *at == '"' || *at == '\\')
-      fprintf(file, "\\u%04x", bytes == 0 ? 0xFFFDU : *at);
-    else fwrite_unlocked(at, 1, bytes, file);
-    at += sim_max(bytes, 1);
-  }
-}
+static void put_text(FILE *file, const char *text) { sim_json_escape(file, text, strlen(text)); }
 
 /* In microseconds. A float would be printed as the host's locale has it. */
 static void put_time(FILE *file, const char *key, uint64_t cycles) {

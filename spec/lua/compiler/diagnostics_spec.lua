@@ -13,7 +13,6 @@ local MATH = { kind = "math" }
 
 local cases = {
   -- Tokens
-  { "@\xFF\xFEv\0", "the file is UTF-16: save it as UTF-8" },
   { file "@/* open", "this comment is never closed" },
   { body "n = @\u{201C}1;", "this character (byte 0xE2) can stand only in a comment or a string" },
   { body 'print(@"text);', "this quotation is never closed" },

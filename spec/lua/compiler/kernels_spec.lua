@@ -215,7 +215,6 @@ describe("the Tanto compiler", function()
     for _, variant in ipairs {
       (source:gsub("\n", "\r\n")),
       (source:gsub("\n", "\r")),
-      "\xEF\xBB\xBF" .. source,
       (source:gsub("  ", "\t")),
       (source:gsub("note", "über \u{1F600} \xE9")),
       (source:gsub("\n", " \n")),

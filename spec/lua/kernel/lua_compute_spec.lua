@@ -145,7 +145,7 @@ describe("k.compute", function()
   end)
 
   it("has every SFPU op", function()
-    local scalars, checked = { float = ", 0.75", int32 = ", 3", uint32 = ", 1 << 30" }, 0
+    local scalars, checked = { float = ", 0.75", exponent = ", 3", uint32 = ", 1 << 30" }, 0
     for _, row in ipairs(primitives.all) do
       local is_seeded = row.name == "dropout_tile" or row.name == "rand_tile"
       local group = row.api == "metal" and row.effect:match "^Computes y = "
@@ -153,7 +153,7 @@ describe("k.compute", function()
         or row.name == "cumsum_tile"
       local is_binary = #row.parameters == 3 and row.parameters[3].name == "odst"
       local is_unary = row.parameters[1] and row.parameters[1].name == "idst"
-      local is_listed = not row.name:match "^tanto_" and not row.name:match "^mask_"
+      local is_listed = not row.name:match "^mask_"
       if group and (is_unary or is_binary) and is_listed then
         local is_whole = row.name:match "bitwise"
           or row.name:match "shift"

@@ -29,8 +29,8 @@ end)
 describe("special values", function()
   it("follow NumPy in every SFPU op", function()
     oracle.checking(function(check)
-      for name, parameter in pairs(unary.methods) do
-        check(name, { tanto.tensor(SPECIAL, F32), parameter ~= "" and 3 or nil })
+      for name, op in pairs(unary.methods) do
+        check(name, { tanto.tensor(SPECIAL, F32), op.shape ~= "slot" and 3 or nil })
       end
     end)
   end)

@@ -25,7 +25,7 @@ describe("the catalogue", function()
     assert.same({ startup, "init_sfpu", "dropout_kernel_init" }, llk.init_sequence "dropout_tile")
     assert.same({ startup, "init_sfpu", "exp_tile_init" }, llk.init_sequence "exp_tile")
     assert.same({ startup, "tilize_init" }, llk.init_sequence "tilize_block")
-    assert.same({ "transpose_wh_init" }, llk.init_sequence "transpose_wh_tile")
+    assert.same({ startup, "transpose_wh_init_short" }, llk.init_sequence "transpose_wh_tile")
     local sequence = llk.init_sequence "pack_untilize_dest"
     assert.same({ startup, "pack_untilize_init", "pack_untilize_dest_init" }, sequence)
     assert.same({}, llk.init_sequence "tile_regs_acquire")
@@ -177,7 +177,7 @@ describe("each operation", function()
       local description = llk.describe(name)
       local states = table.concat(description.requires) .. table.concat(description.produces)
       if description.kinds[1] == "math" and not states:find "DST[%[:]" then
-        local calls = { name:find "^tanto_[^c]" and "tanto_compute_init() " or "" }
+        local calls = {}
         for _, init in ipairs(description.init_sequence) do
           calls[#calls + 1] = call(init)
         end
@@ -304,7 +304,7 @@ end)
 
 describe("Metal's", function()
   -- `formula` is in x and y, the inputs at that place; a and b, their functions; r, c and t.
-  local function gives(format, count, formula, text)
+  local function gives(format, count, formula, text, stateful)
     local value =
       load("local a, b, r, c, t = ...; local x, y = a(r, c, t), b(r, c, t); return " .. formula)
     local wanted = tiles(format, function(...)
@@ -312,7 +312,7 @@ describe("Metal's", function()
     end, count)
     local case = { format = format, count = count, fp32_dst = format ~= "bfloat16" }
     case.a, case.b = tiles(format, first, 4), tiles(format, second, 4)
-    case.llk = "init_sfpu(A, OUT) tile_regs_acquire() " .. text
+    case.llk, case.stateful = "init_sfpu(A, OUT) tile_regs_acquire() " .. text, stateful
     same(format, wanted, (compute.run(case)))
   end
 
@@ -367,7 +367,7 @@ describe("Metal's", function()
   end)
 
   it("SFPU takes Metal's meaning of each parameter", function()
-    local start = "copy_tile(A, 0, 0) copy_tile(B, 0, 1) set_stateful(1) "
+    local start = "copy_tile(A, 0, 0) copy_tile(B, 0, 1) "
     for formula, text in pairs {
       ["x / 4"] = "div_unary_tile(0, 0.25)",
       ["math.max(x, 2)"] = "relu_min_tile(0, 2.0)",
@@ -380,7 +380,7 @@ describe("Metal's", function()
       ["math.max(-1, math.min(x, 3))"] = "clamp_tile(0, -1.0, 3.0)",
       ["y"] = "copy_dest_values(0, 1)",
     } do
-      gives("bfloat16", 1, formula, start .. text .. packs(1))
+      gives("bfloat16", 1, formula, start .. text .. packs(1), true)
     end
     for formula, name in pairs {
       ["x & y"] = "bitwise_and_binary_tile",
@@ -394,7 +394,7 @@ describe("Metal's", function()
       ["x > y and 1 or 0"] = "gt_int32_tile",
       ["x >= y and 1 or 0"] = "ge_int32_tile",
     } do
-      gives("int32", 1, formula, start .. name .. "(0, 1, 0)" .. packs(1))
+      gives("int32", 1, formula, start .. name .. "(0, 1, 0)" .. packs(1), true)
     end
   end)
 
@@ -437,13 +437,6 @@ describe("Metal's", function()
     for i = 0, 59 do
       assert(first(i // 20, i % 20, 1) == compute.element(narrow, "bfloat16", i))
     end
-  end)
-
-  it("units can be set up one by one, as Ronin's kernels do", function()
-    local text = [[
-      tilize_init(A, 1, OUT) tanto_unpack_init(3, 2, A, B, 0) tanto_math_init(3, 3, 2, 0)
-      sub_tiles_bcast_rows(A, B, 0, 0, 0) tanto_pack_row_init(OUT)]]
-    gives("bfloat16", 1, "c == 0 and x - b(0, 0, 0) or 0", text .. packs(1))
   end)
 
   it("enums are checked", function()

@@ -38,7 +38,7 @@ describe("the compute primitives", function()
     local noise, finished = compute.noise(4 * 4096, 9), 0
     support.with_settings({ allow = allow }, { allow = "none" }, function()
       for _ = 1, ROUNDS do
-        local calls = { "set_stateful(1) acquire_dst()" }
+        local calls = { "acquire_dst()" }
         for i = 2, 7 do
           local description, values = pick(pick { sfpu, others, others, others }), {}
           for j, parameter in ipairs(description.parameters) do
@@ -55,6 +55,7 @@ describe("the compute primitives", function()
           a = data,
           b = data,
           count = 4,
+          stateful = true,
           fp32_dst = pick { true, false },
           full_sync = pick { true, false },
         })

@@ -2,7 +2,7 @@
    the one that arithmetic always makes. */
 #include <math.h>
 
-#include "sim/engine/engine.h"
+#include "sim/engine/ieee/engine.h"
 #include "sim/engine/simd.h"
 #include "spec/support/check.h"
 
@@ -32,9 +32,9 @@ static void make_tiles(void) {
 static void check_product(uint32_t nan_at, bool bfloat16) {
   sim_tile sums = held;
   sums.words[nan_at] = 0xFFC12345;
-  sim_target to = {&sums, .wide = true};
-  if (bfloat16) sim_current_engine()->matmul(to, narrow_a, narrow_b, true);
-  else sim_current_engine()->matmul(to, &a, &b, false);
+  sim_target to = {&sums, TANTO_FLOAT32};
+  if (bfloat16) ieee_current_loops()->matmul(to, narrow_a, narrow_b, true);
+  else ieee_current_loops()->matmul(to, &a, &b, false);
   for (uint32_t i = 0; i < SIM_TILE_SIZE; i++)
     CHECK_EQUAL(sums.words[i], i == nan_at ? QUIET_NAN : expected.words[i]);
 }

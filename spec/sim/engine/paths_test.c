@@ -4,8 +4,8 @@
 #include <stdlib.h>
 
 #include "sim/base/error.h"
-#include "sim/engine/engine.h"
 #include "sim/engine/ieee/convert.h"
+#include "sim/engine/ieee/engine.h"
 #include "sim/engine/simd.h"
 #include "sim/engine/tilize.h"
 
@@ -30,7 +30,7 @@ static uint32_t random_float(uint32_t round) {
 
 static sim_target target(sim_tile *tile, const inputs *in, uint32_t mode) {
   *tile = in->held;
-  return (sim_target){tile, .wide = mode & 1, .empty = mode & 2};
+  return (sim_target){tile, mode & 1 ? TANTO_FLOAT32 : TANTO_BFLOAT16, .empty = mode & 2};
 }
 
 /* The first rounds take every bfloat16 input. */
@@ -39,26 +39,28 @@ static void run_sfpu(sim_tile *out, const inputs *in, uint32_t variant) {
   for (uint32_t i = 0; in->round < BFLOAT16_ROUNDS && i < SIM_TILE_SIZE; i++)
     a.words[i] = (in->round * SIM_TILE_SIZE + i) << 16;
   uint32_t param = variant == SIM_SFPU_power ? in->round % 9 - 2 : in->b.words[0];
-  sim_current_engine()->sfpu[variant](target(out, in, in->round % 4 != 3), &a, &in->b, param);
+  sim_target to = target(out, in, in->round % 4 != 3);
+  if (ieee_current_loops()->sfpu[variant])
+    ieee_current_loops()->sfpu[variant](to, &a, &in->b, param);
 }
 
 static void run_eltwise(sim_tile *out, const inputs *in, uint32_t variant) {
-  sim_current_engine()->eltwise(target(out, in, variant), variant / 8, &in->a, &in->b, variant & 4);
+  ieee_current_loops()->eltwise(target(out, in, variant), variant / 8, &in->a, &in->b, variant & 4);
 }
 
 static void run_matmul(sim_tile *out, const inputs *in, uint32_t variant) {
-  sim_current_engine()->matmul(target(out, in, (variant + in->round / 8) % 4), &in->a, &in->b,
+  ieee_current_loops()->matmul(target(out, in, (variant + in->round / 8) % 4), &in->a, &in->b,
                                variant & 2);
 }
 
 static void run_reduce(sim_tile *out, const inputs *in, uint32_t variant) {
-  sim_current_engine()->reduce(target(out, in, variant), variant & 4 ? SIM_MAX : SIM_ADD,
+  ieee_current_loops()->reduce(target(out, in, variant), variant & 4 ? SIM_MAX : SIM_ADD,
                                SIM_FIRST_ROW + variant / 8, &in->a, in->b.floats[0]);
 }
 
 static void run_dropout(sim_tile *out, const inputs *in, uint32_t variant) {
   uint64_t key = (uint64_t)in->a.words[0] << 32 | in->a.words[1];
-  sim_current_engine()->dropout(target(out, in, variant), key, in->round << 24, 1.25F);
+  ieee_current_loops()->dropout(target(out, in, variant), key, in->round << 24, 1.25F);
 }
 
 /* Odd counts reach the loops' tails. */
@@ -70,7 +72,7 @@ static void run_convert(sim_tile *out, const inputs *in, uint32_t variant) {
 }
 
 static void run_high_halves(sim_tile *out, const inputs *in, uint32_t variant) {
-  sim_current_engine()->high_halves(target(out, in, variant).tile, &in->a);
+  ieee_current_loops()->high_halves(target(out, in, variant).tile, &in->a);
 }
 
 static void run_tilize(sim_tile *out, const inputs *in, uint32_t variant) {
@@ -85,7 +87,7 @@ static const struct {
   void (*run)(sim_tile *out, const inputs *in, uint32_t variant);
   uint32_t variants;
 } cases[] = {
-    {"sfpu", run_sfpu, SIM_SFPU_FLOAT_OP_COUNT},
+    {"sfpu", run_sfpu, SIM_SFPU_OP_COUNT},
     {"eltwise", run_eltwise, 24},
     {"matmul", run_matmul, 4},
     {"reduce", run_reduce, 24},

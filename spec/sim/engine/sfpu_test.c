@@ -5,8 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "sim/engine/engine.h"
 #include "sim/engine/ieee/convert.h"
+#include "sim/engine/ieee/engine.h"
 
 #define FIRST_SCALAR 0.3F
 
@@ -31,7 +31,7 @@ static double gelu(double x) {
   return 0.5 * x * (u < 0 ? exp(u) / cosh(u) : 1 + tanh(u));
 }
 
-static double reference(sim_sfpu_op op, double x, double p) {
+static double reference(sim_sfpu_id op, double x, double p) {
   switch (op) {
   case SIM_SFPU_abs: return fabs(x);
   case SIM_SFPU_acos: return acos(x);
@@ -162,11 +162,10 @@ static uint32_t sample(uint32_t i) {
   return (word & 0x807FFFFF) | (118 + random_word() % 16) << 23;
 }
 
-#define NAME(name, ...) #name,
-static const char *const names[] = {SIM_SFPU_OPS(NAME)};
-
-static double worst_error(sim_sfpu_op op, bool wide, uint32_t tiles, double param) {
-  bool binary = op > SIM_SFPU_power;
+static double worst_error(sim_sfpu_id op, bool wide, uint32_t tiles, double param) {
+  sim_sfpu_shape shape = sim_sfpu_ops[op].shape;
+  bool binary = shape == SIM_SHAPE_PAIR || shape == SIM_SHAPE_MASK ||
+                (shape == SIM_SHAPE_SCALARS && op != SIM_SFPU_rdiv);
   uint32_t bits = op == SIM_SFPU_power ? (uint32_t)(int32_t)param : sim_bits_of((float)param);
   double worst = 0;
   for (uint32_t t = 0; t < tiles; t++) {
@@ -175,14 +174,15 @@ static double worst_error(sim_sfpu_op op, bool wide, uint32_t tiles, double para
       a.words[i] = wide ? sample(i) : (t * SIM_TILE_SIZE + i) << 16;
       b.words[i] = (i % 61 ? sample(i / 4) : 0) & (wide ? UINT32_MAX : 0xFFFF0000);
     }
-    sim_current_engine()->sfpu[op]((sim_target){&result, wide}, &a, &b, bits);
+    ieee_current_loops()->sfpu[op]((sim_target){&result, wide ? TANTO_FLOAT32 : TANTO_BFLOAT16}, &a,
+                                   &b, bits);
     for (uint32_t i = 0; i < SIM_TILE_SIZE; i++) {
       double wanted = reference(op, a.floats[i], binary ? b.floats[i] : param);
       double off = ulps_off(result.floats[i], wanted, wide ? 23 : 7);
       if (!wide && result.words[i] << 16) off = INFINITY;
       if (off > (wide ? 4 : 1) && off > worst)
-        printf("%s(%a, %a) is %a, not %a\n", names[op], a.floats[i], binary ? b.floats[i] : param,
-               result.floats[i], wanted);
+        printf("%s(%a, %a) is %a, not %a\n", sim_sfpu_ops[op].name, a.floats[i],
+               binary ? b.floats[i] : param, result.floats[i], wanted);
       worst = fmax(worst, off);
     }
   }
@@ -193,8 +193,10 @@ int main(int argc, char **argv) {
   static const double scalars[] = {FIRST_SCALAR, 10}, powers[] = {0, 1, 2, 7, 100, -3};
   uint32_t samples = argc > 1 ? (uint32_t)strtoul(argv[1], NULL, 10) : 32;
   bool passed = true;
-  for (sim_sfpu_op op = 0; (int)op < SIM_SFPU_FLOAT_OP_COUNT; op++) {
-    bool has_scalar = op >= SIM_SFPU_add_scalar && op < SIM_SFPU_power;
+  for (sim_sfpu_id op = 0; (int)op < SIM_SFPU_OP_COUNT; op++) {
+    if (!ieee_current_loops()->sfpu[op]) continue;
+    bool has_scalar = sim_sfpu_ops[op].shape == SIM_SHAPE_SCALAR || op == SIM_SFPU_rdiv ||
+                      op == SIM_SFPU_real_power;
     size_t count = op == SIM_SFPU_power ? sizeof powers / sizeof *powers : has_scalar ? 2 : 1;
     double narrow = 0, wide = 0;
     for (size_t i = 0; i < count; i++) {
@@ -202,7 +204,8 @@ int main(int argc, char **argv) {
       narrow = fmax(narrow, worst_error(op, false, 65536 / SIM_TILE_SIZE, param));
       wide = fmax(wide, worst_error(op, true, samples, param));
     }
-    if (argc > 1) printf("%-14s bfloat16 %.3f ulp, float32 %.3f ulp\n", names[op], narrow, wide);
+    if (argc > 1)
+      printf("%-14s bfloat16 %.3f ulp, float32 %.3f ulp\n", sim_sfpu_ops[op].name, narrow, wide);
     passed &= narrow <= 1 && wide <= 4;
   }
   return passed ? EXIT_SUCCESS : EXIT_FAILURE;

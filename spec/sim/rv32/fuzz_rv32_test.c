@@ -49,9 +49,8 @@ static uint32_t *set_register(uint32_t *at, uint32_t rd, uint32_t value) {
 
 static uint32_t some_call(tanto_kernel_kind kind) {
   for (;;) {
-    size_t group = draw((uint32_t)sim_group_count), row = draw((uint32_t)sim_groups[group]->count);
-    if (sim_groups[group]->rows[row].kinds >> kind & 1 || draw(100) == 0)
-      return sim_call_number(group, row);
+    const sim_primitive *row = &sim_catalogue[draw(sim_catalogue_size)];
+    if (row->kinds >> kind & 1 || draw(100) == 0) return row->number;
   }
 }
 

@@ -5,7 +5,7 @@
 
 #include "sim/rv32/image.h"
 #include "src/base/caller.h"
-#include "src/compile/metal/sysroot.h"
+#include "src/compile/metal/kit.h"
 
 bool metal_is_library(const metal_build *build, const char *path) {
   const char *folders[] = {build->kit.text, build->work.text, build->tools.cxx_headers.text,

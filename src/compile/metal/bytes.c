@@ -9,6 +9,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "src/base/atomic_file.h"
+
 enum { MAX_BYTES = 256 << 20 };
 
 /* Where `size` more bytes and a NUL can go, or NULL. */
@@ -88,17 +90,6 @@ const char **metal_strings(const metal_bytes *list, size_t *count) {
   return strings;
 }
 
-uint64_t metal_hash(uint64_t hash, const void *from, size_t size) {
-  hash += size + 1;
-  for (size_t done = 0; done < size; done += sizeof hash) {
-    uint64_t word = 0;
-    memcpy(&word, (const char *)from + done, sim_min(size - done, sizeof word));
-    hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
-    hash ^= hash >> 29;
-  }
-  return hash;
-}
-
 metal_path metal_join(const char *folder, const char *name) {
   metal_path path;
   if (!*folder || snprintf(path.text, sizeof path.text, "%s/%s", folder, name) >= PATH_MAX)
@@ -152,22 +143,11 @@ bool metal_read(const char *path, metal_bytes *bytes) {
   return whole;
 }
 
-static bool write_all(int file, const metal_bytes *bytes) {
-  for (size_t done = 0; done < bytes->size;) {
-    ssize_t wrote = write(file, bytes->at + done, bytes->size - done);
-    if (wrote > 0) done += (size_t)wrote;
-    else if (errno != EINTR) return false;
-  }
-  return true;
-}
-
 tanto_status metal_write(const char *path, const metal_bytes *bytes) {
   HOST_TRY(metal_check(bytes));
-  metal_path folder = metal_folder_of(path), draft = metal_join(folder.text, "draft-XXXXXX");
-  int file = metal_make_folders(folder.text) ? mkostemp(draft.text, O_CLOEXEC) : -1;
-  bool written = file >= 0 && write_all(file, bytes);
-  if (file >= 0 && close(file) == 0 && written && rename(draft.text, path) == 0) return TANTO_OK;
-  tanto_status status = host_fail(TANTO_IO, "cannot write %s: %s", path, strerror(errno));
-  if (file >= 0) unlink(draft.text);
-  return status;
+  metal_make_folders(metal_folder_of(path).text);
+  host_draft draft = {0};
+  HOST_TRY(host_draft_open_ours(&draft, path));
+  host_draft_add(&draft, bytes->at, bytes->size);
+  return host_draft_publish(&draft);
 }

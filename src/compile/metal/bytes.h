@@ -4,6 +4,7 @@
 
 #include <limits.h>
 #include <string.h>
+#include <xxhash.h>
 
 #include "sim/tables/arch.h"
 #include "src/base/object.h"
@@ -30,9 +31,6 @@ const char **metal_strings(const metal_bytes *list, size_t *count);
 #define METAL_EACH_STRING(string, list)                                                   \
   for (const char *string = (list)->at; (string) && (string) < (list)->at + (list)->size; \
        (string) += strlen(string) + 1)
-
-/* Finds accidents, not attacks: the cache is the user's own. */
-uint64_t metal_hash(uint64_t hash, const void *from, size_t size);
 
 typedef struct metal_path {
   char text[PATH_MAX];

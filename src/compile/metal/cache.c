@@ -13,7 +13,7 @@
 #include "src/base/caller.h"
 #include "src/base/stack.h"
 #include "src/compile/metal/build.h"
-#include "src/compile/metal/sysroot.h"
+#include "src/compile/metal/kit.h"
 
 /* Raise it when the build's steps or an entry's parts change. */
 enum { VERSION = 1 };
@@ -63,7 +63,7 @@ static tanto_status find_folder(metal_path *folder) {
 
 /* Removes what we made and nobody has used for long. */
 static void sweep(const char *cache) {
-  static const char *const prefixes[] = {"kernel-", "kit-", "work-", "draft-"};
+  static const char *const prefixes[] = {"kernel-", "kit-", "work-", ".tanto-"};
   DIR *folder = opendir(cache);
   if (!folder) return;
   for (const struct dirent *item; (item = readdir(folder));) {
@@ -88,7 +88,7 @@ static bool parse_entry(const metal_bytes *entry, metal_binary *binary) {
   if (entry->size < sizeof word) return false;
   size_t end = entry->size - sizeof word, at = 0;
   memcpy(&word, entry->at + end, sizeof word);
-  if (word != metal_hash(0, entry->at, end)) return false;
+  if (word != XXH3_64bits(entry->at, end)) return false;
   for (int part = 0; part < METAL_PARTS; part++, at += word) {
     if (end - at < sizeof word) return false;
     memcpy(&word, entry->at + at, sizeof word);
@@ -102,7 +102,7 @@ static bool parse_entry(const metal_bytes *entry, metal_binary *binary) {
 static void store(const char *path, const metal_binary *binary) {
   metal_bytes entry = {0};
   for (int part = 0; part < METAL_PARTS; part++) add_part(&entry, &binary->parts[part]);
-  uint64_t hash = metal_hash(0, entry.at, entry.size);
+  uint64_t hash = XXH3_64bits(entry.at, entry.size);
   metal_add(&entry, &hash, sizeof hash);
   /* A full disk only costs the next run its time. */
   metal_write(path, &entry);
@@ -137,7 +137,7 @@ static tanto_status make_key(const metal_request *request, metal_bytes *key) {
 static tanto_status compile(metal_build *build, const metal_bytes *key, sim_code **code) {
   metal_path cache;
   HOST_TRY(find_folder(&cache));
-  uint64_t hash = metal_hash(0, key->at, key->size);
+  uint64_t hash = XXH3_64bits(key->at, key->size);
   char name[32];
   snprintf(name, sizeof name, "kernel-%016" PRIx64, hash);
   metal_path path = metal_join(cache.text, name);

@@ -25,7 +25,7 @@ static tanto_status note_file(metal_build *build, const char *path) {
   if (!metal_read(path, &text) || asks_for_files(&text) || changed_since(path, build->started))
     build->unrepeatable = true;
   metal_add_string(&build->binary->parts[METAL_INCLUDES], "%016" PRIx64 " %s",
-                   metal_hash(0, text.at, text.size), path);
+                   XXH3_64bits(text.at, text.size), path);
   metal_free(&text);
   return TANTO_OK;
 }
@@ -99,7 +99,7 @@ tanto_status metal_check_includes(const metal_binary *binary, bool *same) {
     if (*path++ != ' ' || access(path, F_OK) != 0) return TANTO_OK;
     HOST_TRY(host_may_open(path, TANTO_FILE_READ));
     metal_bytes text = {0};
-    bool unchanged = metal_read(path, &text) && metal_hash(0, text.at, text.size) == hash;
+    bool unchanged = metal_read(path, &text) && XXH3_64bits(text.at, text.size) == hash;
     metal_free(&text);
     if (!unchanged) return TANTO_OK;
   }

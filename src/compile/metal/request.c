@@ -55,16 +55,17 @@ static void add_kernel(metal_bytes *text, const metal_kernel *kernel) {
   static const char *const processors[] = {
       [TANTO_READER] = "NCRISC", [TANTO_WRITER] = "BRISC", [TANTO_MATH] = "TRISC"};
   const tanto_kernel_options *options = kernel->options;
-  metal_print(text,
-              "\n#define COMPILE_FOR_%s 1\n#define NOC_INDEX %u\n#define TANTO_FP32_DST %d\n"
-              "#define TANTO_FULL_SYNC %d\n#define TANTO_BUFFERS(X) ",
-              processors[kernel->kind], kernel->config->noc, kernel->config->fp32_dst,
-              kernel->config->full_sync);
+  metal_print(text, "\n#define COMPILE_FOR_%s 1\n#define NOC_INDEX %u\n", processors[kernel->kind],
+              kernel->config->noc);
+#define DEFINE(type, name) \
+  metal_print(text, "#define TANTO_OPTION_" #name " %d\n", kernel->config->name);
+  SIM_MATH_OPTIONS(DEFINE)
+  metal_print(text, "#define TANTO_BUFFERS(X) ");
   for (uint32_t i = 0; i < kernel->arch->cb_count; i++)
     metal_print(text, "X(%s)",
                 kernel->formats->of[i] == METAL_NO_BUFFER
-                    ? "none"
-                    : sim_format_names[kernel->formats->of[i]]);
+                    ? "Invalid"
+                    : sim_formats[kernel->formats->of[i]].metal_name);
   metal_print(text, "\n#define KERNEL_COMPILE_TIME_ARGS ");
   for (size_t i = 0; i < options->compile_arg_count; i++)
     metal_print(text, "%s%u", i ? "," : "", options->compile_args[i]);
@@ -104,12 +105,10 @@ static void add_defines(metal_bytes *text, const tanto_kernel_options *options) 
 }
 
 static void add_source(metal_bytes *text, const host_source *source) {
-  static const char mark[] = "\xEF\xBB\xBF";
-  size_t skipped = strncmp(source->text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
   metal_print(text, "#line 1 ");
   add_literal(text, source->path);
   metal_print(text, "\n");
-  metal_add(text, source->text + skipped, source->bytes - skipped);
+  metal_add(text, source->text, source->bytes);
 }
 
 static void add_folder(metal_bytes *list, const char *folder, size_t length) {

@@ -37,7 +37,8 @@ static const char *const flags[] = {
     "-fno-pch-timestamp"};
 
 uint64_t metal_hash_flags(uint64_t hash) {
-  for (size_t i = 0; i < SIM_COUNT(flags); i++) hash = metal_hash(hash, flags[i], strlen(flags[i]));
+  for (size_t i = 0; i < SIM_COUNT(flags); i++)
+    hash = XXH3_64bits_withSeed(flags[i], strlen(flags[i]), hash);
   return hash;
 }
 
@@ -53,7 +54,7 @@ static bool notice(metal_tools *tools, const char *path) {
   struct stat about;
   if (stat(path, &about) != 0 || !S_ISREG(about.st_mode)) return false;
   int64_t facts[] = {about.st_size, about.st_mtim.tv_sec, about.st_mtim.tv_nsec};
-  tools->identity = metal_hash(tools->identity, facts, sizeof facts);
+  tools->identity = XXH3_64bits_withSeed(facts, sizeof facts, tools->identity);
   return true;
 }
 

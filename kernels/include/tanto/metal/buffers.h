@@ -46,14 +46,6 @@ constexpr uint32_t BFLOAT8_B_TILE_HW = 1088, BFLOAT4_B_TILE_HW = 576;
 } // namespace tt
 
 namespace _sim {
-// By the host's names.
-namespace format {
-constexpr DataFormat none = DataFormat::Invalid, uint8 = DataFormat::UInt8,
-                     uint16 = DataFormat::UInt16, uint32 = DataFormat::UInt32,
-                     int32 = DataFormat::Int32, float32 = DataFormat::Float32,
-                     bfloat16 = DataFormat::Float16_b, bfloat8_b = DataFormat::Bfp8_b;
-}
-
 constexpr uint32_t tile_bytes(DataFormat format, uint32_t elements = 1024) {
   switch (format) {
   case DataFormat::Float32:
@@ -76,7 +68,7 @@ constexpr uint32_t tile_bytes(DataFormat format, uint32_t elements = 1024) {
 }
 } // namespace _sim
 
-#define TANTO_FORMAT(name) uint8_t(_sim::format::name),
+#define TANTO_FORMAT(name) uint8_t(DataFormat::name),
 #define TANTO_SIDE(name) 32,
 constexpr uint8_t unpack_src_format[] = {TANTO_BUFFERS(TANTO_FORMAT)};
 constexpr auto &unpack_dst_format = unpack_src_format, &pack_src_format = unpack_src_format,

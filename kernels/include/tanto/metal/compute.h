@@ -14,8 +14,9 @@
 
 #include <tanto/metal/common.h>
 
-constexpr bool DST_ACCUM_MODE = TANTO_FP32_DST;
-#define DST_SYNC_MODE (TANTO_FULL_SYNC ? ckernel::DstSync::SyncFull : ckernel::DstSync::SyncHalf)
+constexpr bool DST_ACCUM_MODE = TANTO_OPTION_fp32_dst;
+#define DST_SYNC_MODE \
+  (TANTO_OPTION_full_sync ? ckernel::DstSync::SyncFull : ckernel::DstSync::SyncHalf)
 // Arithmetic has one precision, whatever these say.
 constexpr bool APPROX = false;
 constexpr int32_t MATH_FIDELITY = 4;
@@ -47,7 +48,7 @@ ALWI uint32_t read_tile_value(uint32_t cb, uint32_t tile, uint32_t word) {
 namespace _sim {
 enum Work { Copy = 1, Transpose, Eltwise, Matmul, Reduce, Tilize, Untilize };
 
-constexpr uint32_t dst_tiles = (TANTO_FULL_SYNC ? 16 : 8) / (TANTO_FP32_DST ? 2 : 1);
+constexpr uint32_t dst_tiles = (TANTO_OPTION_full_sync ? 16 : 8) / (TANTO_OPTION_fp32_dst ? 2 : 1);
 
 // While one lives, the chip makes whatever configure or init is missing.
 class Stateful {

@@ -21,9 +21,6 @@ template <DataFormat format> struct PagePrinter {
 } // namespace _sim
 
 #ifdef COMPILE_FOR_TRISC
-namespace _sim {
-void print_slot(uint32_t dst) __asm__("math.print");
-}
 template <bool...> ALWI void dprint_tensix_dest_reg(uint32_t dst = 0) { _sim::print_slot(dst); }
 #endif
 

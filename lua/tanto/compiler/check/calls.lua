@@ -75,7 +75,7 @@ local function element_of(receiver)
 end
 
 ---@param node tanto.Node syntax
----@param parameter { name: string, type: string }
+---@param parameter tanto.PrimitiveParameter
 ---@param receiver tanto.Node?
 ---@return tanto.Node
 function Checker:primitive_argument(node, parameter, receiver)
@@ -93,7 +93,7 @@ function Checker:primitive_argument(node, parameter, receiver)
     and not (types.is_object(type) or type.kind == "float")
   then
     return fold.convert(argument, scalar)
-  elseif not primitives.alternatives(parameter.type)[type.kind] then
+  elseif not (parameter.objects and parameter.objects[type.kind]) then
     local wanted = parameter.type:gsub("|", " or ")
     fail(argument.at, "'%s' must be of type %s, not %s", parameter.name, wanted, type.name)
   elseif receiver and receiver.type.kind ~= "math" and type.element ~= receiver.type.element then

@@ -69,7 +69,11 @@ end
 function rules.container(checker, node)
   local element = checker:resolve(node.element)
   if not element.format then
-    local formats = "uint8, uint16, uint32, int32, float, bfloat16 and bfloat8_b"
+    local names = {}
+    for i, format in ipairs(require("tanto.tables").formats) do
+      names[i] = types.named[format.name].name
+    end
+    local formats = table.concat(names, ", ", 1, #names - 1) .. " and " .. names[#names]
     fail(node.element.at, "%s is not a data format: those are %s", element.name, formats)
   end
   return types.container(node.at.text, element)

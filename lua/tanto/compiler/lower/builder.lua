@@ -140,7 +140,7 @@ end
 ---@param result tanto.Operand?
 ---@return tanto.Operand result
 function Lowering:runtime(name, values, at, result)
-  local number = assert(primitives.find("runtime", nil, name), name)[1].number
+  local number = assert(primitives.find("compilers", nil, name), name)[1].number
   return self:invoke({ op = "ecall", number = number, at = at }, values, result)
 end
 

@@ -1,5 +1,6 @@
 -- Lowers conditions and statements.
 local fold = require "tanto.compiler.fold"
+local formats = require("tanto.tables").formats
 local types = require "tanto.compiler.types"
 
 ---@class tanto.Lowering
@@ -124,7 +125,7 @@ function rules.string()
 end
 
 function rules.acquire(lowering, node)
-  local format = types.format_numbers[node.variable.type.element.format]
+  local format = formats[node.variable.type.element.format].number
   lowering:runtime("math_begin", { { constant = format } }, node.at)
   lowering:settle(node.variable, ZERO)
   lowering.math = node

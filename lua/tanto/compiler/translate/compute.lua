@@ -70,7 +70,7 @@ local function binary(call, header, init, line, first)
 end
 
 ---Each is found by a pattern for the method's name, and gets its captures.
----@type table<string, fun(call: tanto.Node, facts: tanto.KernelFacts, ...: string): tanto.Step>
+---@type table<string, fun(call: tanto.Node, facts: tanto.KernelFacts): tanto.Step>
 local methods = {}
 
 function methods.copy(call)
@@ -87,16 +87,14 @@ for _, name in ipairs { "add", "sub", "mul" } do
   methods[name] = function(call)
     return binary(call, "eltwise_binary.h", name .. "_tiles_init($1, $2)", name .. "_tiles")
   end
-  methods[name .. "_bcast_(%a+)"] = function(call, _, part)
+  for _, part in ipairs { "rows", "cols", "scalar" } do
     local infix = part == "scalar" and name ~= "add" and "_tiles" or ""
     local init = ("%s%s_bcast_%s_init_short($1, $2)"):format(name, infix, part)
     init = name == "sub" and part == "rows" and "init_sub_rows($1, $2)" or init
-    return binary(
-      call,
-      "bcast.h",
-      init,
-      ("%s_tiles_bcast<BroadcastType::%s>"):format(name, DIMENSIONS[part])
-    )
+    local line = ("%s_tiles_bcast<BroadcastType::%s>"):format(name, DIMENSIONS[part])
+    methods[name .. "_bcast_" .. part] = function(call)
+      return binary(call, "bcast.h", init, line)
+    end
   end
 end
 
@@ -108,12 +106,16 @@ function methods.matmul(call)
   return step
 end
 
-methods["reduce_(%a+)_(%a+)"] = function(call, _, pool, part)
-  local kind = ("<PoolType::%s, ReduceDim::REDUCE_%s>"):format(pool:upper(), DIMENSIONS[part])
-  local step =
-    binary(call, "reduce.h", "reduce_init" .. kind .. "($1, $2, $out)", "reduce_tile" .. kind)
-  step.needs[3].effects = { mask = DIMENSIONS[part] }
-  return step
+for _, pool in ipairs { "sum", "max" } do
+  for _, part in ipairs { "rows", "cols", "scalar" } do
+    local kind = ("<PoolType::%s, ReduceDim::REDUCE_%s>"):format(pool:upper(), DIMENSIONS[part])
+    methods[("reduce_%s_%s"):format(pool, part)] = function(call)
+      local step =
+        binary(call, "reduce.h", "reduce_init" .. kind .. "($1, $2, $out)", "reduce_tile" .. kind)
+      step.needs[3].effects = { mask = DIMENSIONS[part] }
+      return step
+    end
+  end
 end
 
 function methods.pack(call)
@@ -206,13 +208,7 @@ end
 ---@param facts tanto.KernelFacts
 ---@return tanto.Step
 local function step_of(call, facts)
-  local name = call.primitive.name
-  for pattern, method in pairs(methods) do
-    if name:find("^" .. pattern .. "$") then
-      return method(call, facts, name:match(pattern))
-    end
-  end
-  return sfpu(call, facts)
+  return (call.primitive.sfpu and sfpu or methods[call.primitive.name])(call, facts)
 end
 
 return step_of

@@ -3,7 +3,7 @@
 -- In a text, $0 is the receiver and $1 the first argument. With @ for $, it is put in parentheses
 -- unless it needs none.
 
-local TILE_BYTES_OF_BFLOAT8 = 1088
+local formats = require("tanto.tables").formats
 
 ---@param call tanto.Node
 ---@param position integer
@@ -12,14 +12,16 @@ local function argument(call, position)
   return position == 0 and call.receiver or call.arguments[position]
 end
 
----bfloat8_b has no size for one element, and counts in tiles.
+---A block format has no size for one element, and counts in tiles.
 ---@param call tanto.Node
 ---@param elements string
 ---@return string units
 ---@return integer bytes of each
 local function in_units(call, elements)
-  local bytes = call.receiver.type.element.bytes
-  return bytes and elements or elements:gsub("%$", "@") .. " / 1024", bytes or TILE_BYTES_OF_BFLOAT8
+  local element = call.receiver.type.element
+  local bytes = element.bytes
+  return bytes and elements or elements:gsub("%$", "@") .. " / 1024",
+    bytes or formats[element.format].tile_bytes
 end
 
 ---@param call tanto.Node

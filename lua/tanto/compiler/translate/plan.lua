@@ -35,13 +35,14 @@ end
 ---@param call tanto.Node of a math method
 ---@return number
 local function slots_used(call)
-  local name, arguments, most = call.primitive.name, call.arguments, 0
-  if name == "pack_untilize" then
+  local primitive, arguments, most = call.primitive, call.arguments, 0
+  if primitive.moves_rows and primitive.receivers then
     return largest(arguments[1]) * (arguments[3] and largest(arguments[2]) or 1)
   end
-  for i, parameter in ipairs(call.primitive.parameters) do
-    if parameter.name:find "^idst" or parameter.name == "isrc" and name:find "^pack" then
-      most = math.max(most, largest(arguments[i]) + ((name == "max" or name == "min") and 2 or 1))
+  local takes_next = primitive.sfpu and primitive.sfpu.shape == "pair" and #arguments == 1
+  for i, parameter in ipairs(primitive.parameters) do
+    if parameter.is_slot then
+      most = math.max(most, largest(arguments[i]) + (takes_next and 2 or 1))
     end
   end
   return most
@@ -60,7 +61,7 @@ local function facts_of(calls, used)
   local facts, slots = { fp32_dst = used.fp32_dst, casts = false }, 0
   for _, call in ipairs(calls) do
     slots = math.max(slots, is_compute(call) and slots_used(call) or 0)
-    facts.casts = facts.casts or call.primitive.name:find "^%a*cast" ~= nil
+    facts.casts = facts.casts or (call.primitive.sfpu or {}).name == "typecast"
   end
   facts.spare_slot = slots < FEWEST_SLOTS and slots or nil
   return facts

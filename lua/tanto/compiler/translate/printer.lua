@@ -1,7 +1,7 @@
 -- The printer's state, and how it spells names, types and lines.
 local helpers = require "tanto.compiler.translate.helpers"
 local lex = require "tanto.compiler.lex"
-local llk = require "tanto.dsl.llk"
+local primitives = require "tanto.util.primitives"
 
 local WIDTH, INDENT = 100, "  "
 
@@ -31,8 +31,8 @@ for name in
 do
   reserved[name] = true
 end
-for _, name in ipairs(llk.names()) do
-  reserved[name] = true
+for _, primitive in ipairs(primitives.all) do
+  reserved[primitive.name] = reserved[primitive.name] or primitive.api == "metal"
 end
 for _, helper in ipairs(helpers) do
   reserved[helper.name] = true

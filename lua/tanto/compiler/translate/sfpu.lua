@@ -1,30 +1,10 @@
--- What each SFPU method is in Metal.
+-- What each SFPU method is in Metal. Most are their op's own Metal call, with the same arguments.
 local fail = require("tanto.compiler.diagnostic").fail
-local llk = require "tanto.dsl.llk"
-local types = require "tanto.compiler.types"
+local tables = require "tanto.tables"
 
--- The values of Metal's DataFormat, by those of tanto_data_format.
-local DATA_FORMATS =
-  { [0] = "UInt8", "UInt16", "UInt32", "Int32", "Float32", "Float16_b", "Bfp8_b" }
-
--- The other ops are in compute_kernel_api.h.
-local headers = {}
-for header, names in pairs {
-  ["binary_max_min.h"] = "binary_max binary_min",
-  ["eltwise_binary_sfpu.h"] = "add_binary sub_binary rsub_binary mul_binary div_binary power_binary",
-  ["eltwise_unary/binop_with_scalar.h"] = "add_unary sub_unary rsub_unary mul_unary div_unary",
-  ["eltwise_unary/comp.h"] = "eqz nez ltz lez gtz gez",
-  ["eltwise_unary/erf_erfc.h"] = "erf erfc",
-  ["eltwise_unary/isinf_isnan.h"] = "isfinite isinf isnan isneginf isposinf",
-  ["eltwise_unary/logical_not_noti.h"] = "logical_not_unary",
-  ["eltwise_unary/relu.h"] = "relu relu_max leaky_relu",
-  ["eltwise_unary/rounding.h"] = "ceil floor round trunc",
-  ["eltwise_unary/trigonometry.h"] = "acos asin atan cos sin tan",
-  ["eltwise_unary/%s.h"] = "elu erfinv exp fill gelu i0 log1p negative recip rsqrt sqrt threshold",
-} do
-  for name in names:gmatch "%S+" do
-    headers[name] = header:format(name)
-  end
+local formats, ops = tables.formats, {}
+for _, op in ipairs(tables.sfpu_ops) do
+  ops[op.name] = op
 end
 
 ---@param init string
@@ -39,51 +19,39 @@ local function step(init, line, header)
   }
 end
 
----@param name string without "_tile"
+---@param op tanto.SfpuOp
 ---@param arguments string
----@param ending string?
+---@param name string? of another spelling
 ---@return tanto.Step
-local function tile_op(name, arguments, ending)
-  local inits = llk.init_sequence(name .. (name == "fill" and "_tile_bitcast" or "_tile"))
-  return step(
-    inits[#inits] .. "()",
-    ("%s_tile%s(%s)"):format(name, ending or "", arguments),
-    headers[name]
-  )
+local function call_of(op, arguments, name)
+  return step(op.init .. "()", ("%s(%s)"):format(name or op.metal, arguments), op.header)
 end
 
 ---For lines that make their own inits.
 ---@param header string?
----@param ... string
+---@param line string
 ---@return tanto.Step
-local function self_contained(header, ...)
-  return { needs = { { unit = "sfpu", key = "other" } }, lines = { ... }, header = header }
+local function self_contained(header, line)
+  return { needs = { { unit = "sfpu", key = "other" } }, lines = { line }, header = header }
 end
 
 ---@type table<string, fun(call: tanto.Node, facts: tanto.KernelFacts): tanto.Step>
 local methods = {}
 
-for name, form in pairs {
-  logical_not = { "logical_not_unary", "$1" },
-  round = { "round", "$1, 0" },
-  fill = { "fill", "$1, $2", "_bitcast" },
-  fill_int = { "fill", "$1, $2", "_int" },
-} do
-  methods[name] = function()
-    return tile_op(table.unpack(form))
-  end
+function methods.round()
+  return call_of(ops.round, "$1, 0")
 end
 
 function methods.gelu()
-  return step("gelu_tile_init<false>()", "gelu_tile<false>($1)", headers.gelu)
+  return step("gelu_tile_init<false>()", "gelu_tile<false>($1)", ops.gelu.header)
 end
 
 function methods.relu_min()
-  return step("threshold_tile_init()", "threshold_tile($1, float_below($2), 0)", headers.threshold)
+  return call_of(ops.threshold, "$1, float_below($2), 0")
 end
 
 function methods.log_with_base()
-  local result = tile_op("log_with_base", "$1, inverse_log($2)")
+  local result = call_of(ops.scaled_log, "$1, inverse_log($2)")
   result.note = "log_with_base multiplies by 1 / log(base), which can change the last bit."
   return result
 end
@@ -101,7 +69,7 @@ function methods.div_scalar(call, facts)
   if facts.spare_slot and facts.fp32_dst then
     return self_contained(nil, ("divide_by($1, $2, %d)"):format(facts.spare_slot))
   end
-  local result = tile_op("mul_unary", "$1, inverse($2)")
+  local result = call_of(ops.mul_scalar, "$1, inverse($2)")
   local divisor = call.arguments[2].type.kind == "float" and call.arguments[2].value
   if not (divisor and divisor ~= 0 and math.log(math.abs(divisor), 2) % 1 == 0) then
     result.note = "div_scalar multiplies by the divisor's inverse, which can change the last bit."
@@ -110,94 +78,84 @@ function methods.div_scalar(call, facts)
 end
 
 function methods.copy_dst(call)
-  local format = DATA_FORMATS[types.format_numbers[call.receiver.type.element.format]]
+  local format = formats[call.receiver.type.element.format].metal_name
   local line = ("copy_dest_values<DataFormat::%s>($2, $1)"):format(format)
   return step("copy_dest_values_init()", line, "copy_dest_values.h")
 end
 
----@param from string
----@param to string
+---@param from tanto.FormatRow
+---@param to tanto.FormatRow
 ---@return tanto.Step
 local function typecast(from, to)
-  local formats = ("<uint32_t(DataFormat::%s), uint32_t(DataFormat::%s)>"):format(from, to)
+  local pair = ("<uint32_t(DataFormat::%s), uint32_t(DataFormat::%s)>"):format(
+    from.metal_name,
+    to.metal_name
+  )
   return step(
-    "typecast_tile_init" .. formats .. "()",
-    "typecast_tile" .. formats .. "($1)",
-    "eltwise_unary/typecast.h"
+    ops.typecast.init .. pair .. "()",
+    "typecast_tile" .. pair .. "($1)",
+    ops.typecast.header
   )
 end
 
 function methods.typecast(call)
-  local from, to = DATA_FORMATS[call.arguments[2].value], DATA_FORMATS[call.arguments[3].value]
+  local from, to =
+    formats[(call.arguments[2].value or -1) + 1], formats[(call.arguments[3].value or -1) + 1]
   if not (from and to) then
     fail(
       call.at,
       "in Metal, the formats of a typecast must be constants from 0 to %d",
-      #DATA_FORMATS
+      #formats - 1
     )
   end
   return typecast(from, to)
 end
 
 function methods.cast_bf16_u16()
-  return typecast("Float16_b", "UInt16")
+  return typecast(formats.bfloat16, formats.uint16)
 end
 
 function methods.cast_u16_bf16()
-  return typecast("UInt16", "Float16_b")
+  return typecast(formats.uint16, formats.bfloat16)
 end
 
 function methods.dropout_init()
-  return self_contained("eltwise_unary/dropout.h", "dropout_kernel_init($1)")
+  return self_contained(ops.dropout.header, "dropout_kernel_init($1)")
 end
 
 function methods.dropout()
-  return { needs = {}, lines = { "dropout_tile($1, $2, $3)" }, header = "eltwise_unary/dropout.h" }
+  return { needs = {}, lines = { "dropout_tile($1, $2, $3)" }, header = ops.dropout.header }
 end
 
-local with_integer_forms = " abs negative relu eqz nez ltz lez gtz gez "
-
----The chip has other instructions for slots that hold integers.
----@param name string
----@param format string
----@return tanto.Step?
-local function on_integers(name, format)
-  local op = name:match "^(%a+)_dst$"
-  if op == "add" or op == "sub" or op == "rsub" or op == "mul" then
-    local typed = ("<DataFormat::%s>"):format(format)
-    local init = ("%s_int_tile_init%s()"):format(op, op == "mul" and typed or "")
-    return step(init, op .. "_int_tile" .. typed .. "($1, $2, $1)", op:sub(-3) .. "_int_sfpu.h")
-  elseif with_integer_forms:find(" " .. name .. " ", 1, true) and format == "Int32" then
-    return tile_op(name, "$1", "_int32")
-  end
-  return nil
+-- The chip has other instructions for slots that hold integers: some for any, and some for int32.
+local INTEGER_HEADERS = { add_dst = "add", sub_dst = "sub", rsub_dst = "sub", mul_dst = "mul" }
+local ON_INT32 = { max_dst = "binary_max_int32_tile", min_dst = "binary_min_int32_tile" }
+for _, name in ipairs { "abs", "negative", "relu", "eqz", "nez", "ltz", "lez", "gtz", "gez" } do
+  ON_INT32[name] = ops[name].metal .. "_int32"
 end
 
 ---@param call tanto.Node
 ---@param facts tanto.KernelFacts
 ---@return tanto.Step
 local function sfpu(call, facts)
-  local name, element = call.primitive.name, call.receiver.type.element
-  local format = element.kind == "integer"
-    and not facts.casts
-    and DATA_FORMATS[types.format_numbers[element.format]]
-  local special = methods[name] and methods[name](call, facts)
-    or format and on_integers(name, format)
-  local extreme, op, ending = name:match "^m[ai][xn]", name:match "^(%a+)_(%a+)$"
-  if special then
-    return special
-  elseif extreme then
-    local result = tile_op("binary_" .. extreme, ending and "$1, $2, $1" or "$1, @1 + 1, $1")
-    result.lines[1] = format == "Int32" and result.lines[1]:gsub("_tile", "_int32_tile")
-      or result.lines[1]
-    return result
-  elseif ending == "dst" then
-    return tile_op(op .. "_binary", "$1, $2, $1")
+  if methods[call.primitive.name] then
+    return methods[call.primitive.name](call, facts)
   end
-  return tile_op(
-    ending == "scalar" and op .. "_unary" or name,
-    call.arguments[2] and "$1, $2" or "$1"
-  )
+  local op, element =
+    call.primitive.sfpu, --[[@as tanto.SfpuOp]]
+    call.receiver.type.element
+  local integers = element.kind == "integer" and not facts.casts and formats[element.format]
+  local arguments = call.arguments[2] and "$1, $2" or "$1"
+  if op.shape == "pair" then
+    arguments = call.arguments[2] and "$1, $2, $1" or "$1, @1 + 1, $1"
+  end
+  if integers and INTEGER_HEADERS[op.name] then
+    local typed = ("<DataFormat::%s>"):format(integers.metal_name)
+    local init = ("%s_int_tile_init%s()"):format(op.stem, op == ops.mul_dst and typed or "")
+    local line = ("%s_int_tile%s(%s)"):format(op.stem, typed, arguments)
+    return step(init, line, INTEGER_HEADERS[op.name] .. "_int_sfpu.h")
+  end
+  return call_of(op, arguments, integers == formats.int32 and ON_INT32[op.name] or nil)
 end
 
 return sfpu

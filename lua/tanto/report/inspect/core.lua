@@ -27,10 +27,8 @@ Core.__index = Core
 ---@param format string
 ---@return tanto.Tensor
 local function from_tiles(bytes, dims, format)
-  local tiles = storage.from_string(bytes)
-  if format == "bfloat8_b" then
-    tiles, format = storage.from_bfloat8(tiles), "float32"
-  end
+  local tiles = tensor.decoded(storage.from_string(bytes), format)
+  format = dtypes.of[format].block and "float32" or format
   return tensor.on_host(
     storage.from_tiles(tiles, shape.geometry(dims), dtypes.of[format].bytes),
     dims,
@@ -74,7 +72,7 @@ function Core:pipe(which, options)
   local pipe =
     find(self, self.pipes, "pipe", is_handle and (which --[[@as tanto.Pipe]]):index() or which)
   local dtype = dtypes.of[pipe.format]
-  local layouts = pipe.format == "bfloat8_b" and { "tile" }
+  local layouts = dtypes.of[pipe.format].block and { "tile" }
     or pipe.page_bytes == dtype.tile_bytes and { "tile", "row_major" }
     or { "row_major" }
   options = expect.options(options, "the options", { "layout" })
@@ -136,15 +134,15 @@ function Core:l1(address, count, dtype)
   end
   dtype = dtypes.check(dtype or "uint8")
   count = expect.integer(count, "the number of elements", 0)
-  if dtype == "bfloat8_b" and count % 1024 ~= 0 then
-    expect.refuse(count, "a count of bfloat8_b", "a multiple of 1024")
+  if dtypes.of[dtype].block and count % 1024 ~= 0 then
+    expect.refuse(count, "a count of " .. dtype, "a multiple of 1024")
   end
   local bytes = self.remains:l1(
     self.index,
     address --[[@as integer]],
     count * dtypes.of[dtype].tile_bytes // 1024
   )
-  if dtype == "bfloat8_b" then
+  if dtypes.of[dtype].block then
     return from_tiles(bytes, { count // 1024, 32, 32 }, dtype)
   end
   return tensor.on_host(storage.from_string(bytes), { count }, dtype)

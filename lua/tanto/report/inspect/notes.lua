@@ -2,7 +2,7 @@
 local notes = {}
 
 local KINDS = { [0] = "reader", "writer", "math" }
-local FORMATS = { [0] = "uint8", "uint16", "uint32", "int32", "float32", "bfloat16", "bfloat8_b" }
+local FORMATS = require("tanto.tables").formats
 
 ---@class tanto.StoppedKernel
 ---@field x integer
@@ -102,7 +102,7 @@ local READERS = {
     local buffer = {
       type = is_local == 1 and "local" or "global",
       address = address,
-      format = FORMATS[format],
+      format = FORMATS[format + 1].name,
       bytes = bytes,
     }
     add_argument(found.kernel, name, buffer)

@@ -31,7 +31,7 @@ function drawSource(parent, source) {
   const table = add(add(section, "div", undefined, { class: "listing" }), "table"), heading = add(table, "tr");
   add(heading, "th", "busy", { class: "time" });
   add(heading, "th", "waiting", { class: "time" });
-  const lines = (source.text || "").replace(/^\uFEFF|\r?\n$/g, "").split(/\r\n|\n|\r/);
+  const lines = (source.text || "").replace(/\r?\n$/, "").split(/\r\n|\n|\r/);
   const shown = new Set(times.keys());
   lines.forEach((_, i) => {
     const near = (number) => Math.abs(number - (i + 1)) <= CONTEXT_LINES;

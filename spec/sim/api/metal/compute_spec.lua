@@ -192,7 +192,7 @@ describe("the catalogue, under pedantic,", function()
 
   it("has each of its primitives under its own name", function()
     local names = { math = {}, reader = {} }
-    local HIDDEN = { any_bcast_init_short = 1, pack_tile_at = 1, set_stateful = 1, tilize_tile = 1 }
+    local HIDDEN = { any_bcast_init_short = 1, pack_tile_at = 1, tilize_tile = 1 }
     for _, name in ipairs(tanto.llk.names()) do
       local kinds = table.concat(tanto.llk.describe(name).kinds, " ")
       for kind, list in pairs(names) do
@@ -288,6 +288,27 @@ describe("a compute kernel", function()
         run(tiles(3, a), "", 2, { beyond })
       end, "where none of its pages starts", "math.cpp:6")
     end
+  end)
+
+  it("can leave tilizing and mask the packer by Ronin's inits", function()
+    local text = [[
+      #include "tanto/compute.h"
+      void kernel_main() {
+        tanto_compute_init(), tilize_init(0, 1, 16);
+        tanto_unpack_bcast_rows_init(0, 1), %s, tanto_pack_row_init(16);
+        cb_wait_front(0, 1), cb_wait_front(1, 1), cb_reserve_back(16, 1), acquire_dst();
+        sub_tiles_bcast_rows(0, 1, 0, 0, 0), pack_tile(0, 16);
+        release_dst(), cb_push_back(16, 1);
+      }]]
+    local out =
+      metal.pipeline(text:format "tanto_sub_bcast_rows_init()")(tiles(1, a), tiles(1, b), 1)
+    for row = 0, 31 do
+      assert.equal(a(in_tile(row, 0)) - b(0), element(out, in_tile(row, 0)))
+      assert.equal(0, element(out, in_tile(row, 1)))
+    end
+    support.fails("bad_argument", function()
+      metal.pipeline(text:format "_sim::tanto_math_init(0, 0, 0, 0)")(tiles(1, a), tiles(1, b), 1)
+    end, "is not a kind of operation")
   end)
 
   it("can use Ronin's inits, one unit at a time", function()

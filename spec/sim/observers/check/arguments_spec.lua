@@ -170,12 +170,6 @@ describe("a wrong compute call", function()
       "binary_dest_reuse_tiles_init(2, 1, 0)",
     },
     {
-      "bad_argument",
-      "is not a kind of operation",
-      "tanto_math_init(0, 0, 0, 0)",
-      "tanto_math_init(1, 0, 0, 0)",
-    },
-    {
       "format_mismatch",
       "this operation takes integers",
       "fill_tile_init() fill_tile_bitcast(0, 1.0)" .. bitwise,

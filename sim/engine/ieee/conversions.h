@@ -1,4 +1,28 @@
-/* Between floats and the two narrow float formats. */
+/* For each format, from_NAME and to_NAME convert between it and 32 bits an element. */
+
+/* Hosts are little-endian, as the chip is. */
+#define STORED_AS(name, type)                                                                    \
+  static void from_##name(void *to, const void *from, size_t count) {                            \
+    typedef LOOSE(type) element;                                                                 \
+    for (size_t i = 0; i < count; i++)                                                           \
+      ((loose_word *)to)[i] = (uint32_t)((const element *)from)[i];                              \
+  }                                                                                              \
+  static void to_##name(void *to, const void *from, size_t count) {                              \
+    typedef LOOSE(type) element;                                                                 \
+    for (size_t i = 0; i < count; i++) ((element *)to)[i] = (type)((const loose_word *)from)[i]; \
+  }
+#define AS_IT_IS(name)                                                \
+  static void from_##name(void *to, const void *from, size_t count) { \
+    memcpy(to, from, 4 * count);                                      \
+  }                                                                   \
+  static void to_##name(void *to, const void *from, size_t count) { memcpy(to, from, 4 * count); }
+
+typedef LOOSE(uint32_t) loose_word;
+STORED_AS(uint8, uint8_t)
+STORED_AS(uint16, uint16_t)
+AS_IT_IS(uint32)
+AS_IT_IS(int32)
+AS_IT_IS(float32)
 
 static void from_bfloat16(void *to, const void *from, size_t count) {
   size_t i = 0;
@@ -35,7 +59,7 @@ static void high_halves(void *to, const sim_tile *from) {
 
 /* A bfloat8_b tile is 64 exponents, one for each face row, then a sign and 7 bits for each element.
    Its value is magnitude * 2^(exponent - 133). */
-enum { SHARED_EXPONENTS = SIM_TILE_SIZE / SIM_FACE_SIDE, BIAS = 133, ONE = 64, NAN_MAGNITUDE = 96 };
+enum { BIAS = 133, ONE = 64, NAN_MAGNITUDE = 96 };
 
 typedef VECTOR(uint8_t, LANES) bytes;
 typedef LOOSE(bytes) loose_bytes;
@@ -47,8 +71,9 @@ SIM_INLINE floats times_power_of_two(floats x, int power) {
          sim_float_of((uint32_t)(127 + power - half) << 23);
 }
 
-static void from_bfloat8(void *to, const void *tile) {
-  const uint8_t *exponents = tile, *data = exponents + SHARED_EXPONENTS;
+static void from_bfloat8_b(void *to, const void *tile, size_t count) {
+  (void)count; /* a block format comes a tile at a time */
+  const uint8_t *exponents = tile, *data = exponents + SIM_TILE_EXPONENTS;
   EACH_VECTOR(i) {
     int exponent = exponents[i / SIM_FACE_SIDE];
     mask code =
@@ -62,9 +87,10 @@ static void from_bfloat8(void *to, const void *tile) {
   }
 }
 
-static void to_bfloat8(void *tile, const void *from) {
-  uint8_t *exponents = tile, *data = exponents + SHARED_EXPONENTS;
-  for (size_t row = 0; row < SHARED_EXPONENTS; row++) {
+static void to_bfloat8_b(void *tile, const void *from, size_t count) {
+  (void)count;
+  uint8_t *exponents = tile, *data = exponents + SIM_TILE_EXPONENTS;
+  for (size_t row = 0; row < SIM_TILE_EXPONENTS; row++) {
     uint32_t bits[SIM_FACE_SIDE], largest = 0;
     memcpy(bits, (const char *)from + row * sizeof bits, sizeof bits);
     for (size_t i = 0; i < SIM_FACE_SIDE; i++)

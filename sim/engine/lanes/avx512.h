@@ -1,10 +1,6 @@
-/* tools/engines.mk gives this file its instruction set. */
-#include "sim/engine/simd.h"
-
-#if SIM_HAS_AVX2
+/* Vectors for AVX-512, in a file that tools/engines.mk gives those instructions. */
 #include <immintrin.h>
 
-#define ENGINE sim_avx512_engine
 #define LANES 16
 #define FLOATS_NAME(name, ulps) Sleef_finz_##name##16_##ulps##avx512f
 #define DOUBLES_NAME(name, ulps) Sleef_finz_##name##8_##ulps##avx512f
@@ -14,6 +10,3 @@
 #define NARROW(x) _mm512_cvtepi32_epi16((__m512i)(x))
 
 #include "sim/engine/lanes/sleef_vectors.h"
-
-#include "sim/engine/ieee/all.h"
-#endif

@@ -1,7 +1,7 @@
 /* The kit: a folder of the cache with what all Metal kernels are built from. It holds our headers
    under every path that kernels know them by, and what clang can make of them in advance. */
-#ifndef METAL_SYSROOT_H
-#define METAL_SYSROOT_H
+#ifndef METAL_KIT_H
+#define METAL_KIT_H
 
 #include "src/compile/metal/toolchain.h"
 

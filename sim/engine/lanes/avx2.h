@@ -1,10 +1,6 @@
-/* tools/engines.mk gives this file its instruction set. */
-#include "sim/engine/simd.h"
-
-#if SIM_HAS_AVX2
+/* Vectors for AVX2, in a file that tools/engines.mk gives those instructions. */
 #include <immintrin.h>
 
-#define ENGINE sim_avx2_engine
 #define LANES 8
 #define FLOATS_NAME(name, ulps) Sleef_finz_##name##8_##ulps##avx2
 #define DOUBLES_NAME(name, ulps) Sleef_finz_##name##4_##ulps##avx2
@@ -19,6 +15,3 @@
   _mm_packus_epi32(_mm256_castsi256_si128((__m256i)(x)), _mm256_extracti128_si256((__m256i)(x), 1))
 
 #include "sim/engine/lanes/sleef_vectors.h"
-
-#include "sim/engine/ieee/all.h"
-#endif

@@ -1,7 +1,6 @@
 /* For any processor: the compiler's own vectors, and SLEEF a lane at a time. */
 #include "sim/engine/simd.h"
 
-#define ENGINE sim_portable_engine
 #define LANES 4
 
 #define MULTIPLY_ADD(a, b, c)                                                                 \
@@ -36,5 +35,3 @@
     for (size_t i = 0; i < LANES; i++) x[i] = SCALAR(name##f, ulps)(x[i], y[i]);        \
     return x;                                                                           \
   }
-
-#include "sim/engine/ieee/all.h"

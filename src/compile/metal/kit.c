@@ -1,4 +1,4 @@
-#include "src/compile/metal/sysroot.h"
+#include "src/compile/metal/kit.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -23,7 +23,8 @@ typedef struct walk {
 /* Frees the text. */
 static tanto_status visit(walk *w, const char *name, metal_bytes *text) {
   tanto_status status = metal_check(text);
-  w->hash = metal_hash(metal_hash(w->hash, name, strlen(name)), text->at, text->size);
+  w->hash =
+      XXH3_64bits_withSeed(text->at, text->size, XXH3_64bits_withSeed(name, strlen(name), w->hash));
   if (status == TANTO_OK && w->folder) {
     metal_path path = metal_join(w->folder, name);
     metal_bytes present = {0};
@@ -126,7 +127,7 @@ static metal_path seal_of(const char *kit) {
   for (size_t i = 0; i < SIM_COUNT(products); i++)
     metal_read(metal_join(kit, products[i].name).text, &content);
   char name[32];
-  snprintf(name, sizeof name, "seal-%016" PRIx64, metal_hash(0, content.at, content.size));
+  snprintf(name, sizeof name, "seal-%016" PRIx64, XXH3_64bits(content.at, content.size));
   metal_free(&content);
   return metal_join(kit, name);
 }
@@ -142,7 +143,7 @@ tanto_status metal_kit_prepare(const char *cache, const metal_tools *tools, meta
   uint64_t identity;
   HOST_TRY(metal_kit_identity(&identity));
   /* A precompiled header remembers where it was made. */
-  identity = metal_hash(identity ^ tools->identity, cache, strlen(cache));
+  identity = XXH3_64bits_withSeed(cache, strlen(cache), identity ^ tools->identity);
   char name[32];
   snprintf(name, sizeof name, "kit-%016" PRIx64, identity);
   *kit = metal_join(cache, name);

@@ -1,0 +1,37 @@
+/* Small arithmetic that every part needs. */
+#ifndef SIM_BASICS_H
+#define SIM_BASICS_H
+
+#include <string.h>
+
+#include "tanto_types.h"
+
+#define SIM_INLINE static inline __attribute__((always_inline))
+/* Before the constructors of a host that links us statically, which may already call us. */
+#define SIM_AT_LOAD __attribute__((constructor(101)))
+#define SIM_COUNT(array) (sizeof(array) / sizeof *(array))
+
+static inline uint64_t sim_divide_up(uint64_t value, uint64_t unit) {
+  return (value + unit - 1) / unit;
+}
+
+static inline uint64_t sim_round_up(uint64_t value, uint64_t unit) {
+  return sim_divide_up(value, unit) * unit;
+}
+
+static inline uint64_t sim_min(uint64_t a, uint64_t b) { return a < b ? a : b; }
+static inline uint64_t sim_max(uint64_t a, uint64_t b) { return a > b ? a : b; }
+
+static inline float sim_float_of(uint32_t bits) {
+  float value;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+static inline uint32_t sim_bits_of(float value) {
+  uint32_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  return bits;
+}
+
+#endif

@@ -1,0 +1,38 @@
+/* The engine that computes in IEEE float32, at any fidelity, and rounds once to DST's precision. */
+#ifndef SIM_IEEE_ENGINE_H
+#define SIM_IEEE_ENGINE_H
+
+#include "sim/engine/engine.h"
+#include "sim/engine/simd.h"
+
+extern const sim_engine sim_ieee_engine;
+
+/* `b` is read by binary operations only, and either may be the target. */
+typedef void ieee_sfpu_fn(sim_target to, const sim_tile *a, const sim_tile *b, uint32_t param);
+typedef void ieee_convert_fn(void *to, const void *from, size_t count);
+
+/* Its loops, which one_path.h makes for each instruction set from one source. */
+typedef struct ieee_loops {
+  /* To and from 32 bits an element: floats for the float formats, and integers for the others. */
+  ieee_convert_fn *widen[SIM_FORMATS], *narrow[SIM_FORMATS];
+  /* For a tile whose floats are bfloat16 values already. */
+  void (*high_halves)(void *to, const sim_tile *from);
+  /* Operands are tiles of floats, or both of bfloat16. */
+  void (*eltwise)(sim_target to, sim_fpu_op op, const void *a, const void *b, bool bfloat16);
+  void (*matmul)(sim_target to, const void *a, const void *b, bool bfloat16);
+  void (*reduce)(sim_target to, sim_fpu_op op, sim_part part, const sim_tile *from, float scale);
+  ieee_sfpu_fn *sfpu[SIM_SFPU_OP_COUNT]; /* of the elementwise ops that take floats */
+  void (*dropout)(sim_target to, uint64_t key, uint32_t probability, float scale);
+} ieee_loops;
+
+extern const ieee_loops ieee_portable_loops, ieee_avx2_loops, ieee_avx512_loops;
+
+static inline const ieee_loops *ieee_current_loops(void) {
+#if SIM_HAS_AVX2
+  if (sim_current_path() == SIM_PATH_AVX512) return &ieee_avx512_loops;
+  if (sim_current_path() == SIM_PATH_AVX2) return &ieee_avx2_loops;
+#endif
+  return &ieee_portable_loops;
+}
+
+#endif

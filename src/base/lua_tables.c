@@ -1,0 +1,95 @@
+#include "src/base/lua_tables.h"
+
+#include "src/base/lua_fields.h"
+
+/* A list, which also has each format under its name. */
+void host_push_formats(lua_State *L) {
+  lua_newtable(L);
+  for (tanto_data_format format = 0; (int)format < SIM_FORMATS; format++) {
+    const sim_format *row = &sim_formats[format];
+    lua_createtable(L, 0, 11);
+    host_set_string(L, "name", sim_format_names[format]);
+    host_set_integer(L, "number", format);
+    host_set_boolean(L, "float", !sim_is_integer(format));
+    host_set_boolean(L, "signed", sim_is_signed(format));
+    host_set_boolean(L, "block", sim_is_block(format));
+    host_set_integer(L, "bits", row->bits);
+    host_set_integer(L, "fraction_bits", row->fraction_bits);
+    host_set_integer(L, "tile_bytes", row->tile_bytes);
+    host_set_string(L, "type", row->host_type);
+    host_set_integer(L, "bytes", sim_element_bytes(sim_is_block(format) ? TANTO_FLOAT32 : format));
+    host_set_string(L, "metal_name", row->metal_name);
+    host_set_integer(L, "metal_number", row->metal_number);
+    lua_pushvalue(L, -1);
+    lua_setfield(L, -3, sim_format_names[format]);
+    host_append(L);
+  }
+}
+
+void host_push_sfpu_op(lua_State *L, const sim_sfpu_op *op) {
+  lua_createtable(L, 0, 10);
+  host_set_string(L, "name", op->name);
+  host_set_string(L, "shape", sim_sfpu_shape_names[op->shape]);
+  host_set_string(L, "effect", op->effect);
+  host_set_string(L, "stem", op->stem);
+  host_set_string(L, "metal", op->metal);
+  host_set_string(L, "init", op->init);
+  host_set_string(L, "header", op->header);
+  host_set_boolean(L, "takes_integers", op->takes & SIM_TAKES_INTEGERS);
+  host_set_boolean(L, "metal_only", op->metal_only);
+}
+
+int host_open_tables(lua_State *L) {
+  lua_newtable(L);
+  host_push_formats(L);
+  lua_setfield(L, -2, "formats");
+  lua_newtable(L);
+#define OPTION(type, name) lua_pushliteral(L, #name), host_append(L);
+  SIM_MATH_OPTIONS(OPTION)
+  lua_setfield(L, -2, "math_options");
+  lua_createtable(L, SIM_SFPU_OP_COUNT, 0);
+  SIM_EACH_SFPU_OP(op) host_push_sfpu_op(L, op), host_append(L);
+  lua_setfield(L, -2, "sfpu_ops");
+  return 1;
+}
+
+static void set_names(lua_State *L, const char *key, const char *const *names, unsigned set) {
+  if (!set) return;
+  lua_newtable(L);
+  for (; set; set &= set - 1) host_set_boolean(L, names[__builtin_ctz(set)], true);
+  lua_setfield(L, -2, key);
+}
+
+static void push_primitive(lua_State *L, const sim_primitive *row) {
+  lua_createtable(L, 0, 12);
+  host_set_integer(L, "number", row->number);
+  host_set_string(L, "api", sim_api_names[row->api]);
+  host_set_string(L, "name", row->name);
+  host_set_string(L, "result", row->result.type_name);
+  host_set_string(L, "effect", row->effect);
+  host_set_string(L, "needs", row->needs);
+  host_set_string(L, "produces", row->produces);
+  host_set_string(L, "deprecation", row->deprecation);
+  host_set_boolean(L, "undoes", row->undoes);
+  host_set_boolean(L, "moves_rows", row->moves_rows);
+  if (row->init) host_set_integer(L, "init", row->init->number + 1);
+  if (row->sfpu) host_set_integer(L, "sfpu", row->sfpu->id + 1);
+  set_names(L, "kinds", sim_kind_names, row->kinds);
+  set_names(L, "receivers", sim_object_names, row->receivers);
+  lua_createtable(L, (int)row->parameter_count, 0);
+  for (const sim_parameter *p = row->parameters; p < row->parameters + row->parameter_count; p++) {
+    lua_createtable(L, 0, 2);
+    host_set_string(L, "name", p->name);
+    host_set_string(L, "type", p->type == SIM_TYPE_SLOT ? "uint32" : p->type_name);
+    host_set_boolean(L, "is_slot", p->type == SIM_TYPE_SLOT);
+    set_names(L, "objects", sim_object_names, p->objects);
+    host_append(L);
+  }
+  lua_setfield(L, -2, "parameters");
+}
+
+int host_open_catalogue(lua_State *L) {
+  lua_createtable(L, (int)sim_catalogue_size, 0);
+  SIM_EACH_PRIMITIVE(row) push_primitive(L, row), host_append(L);
+  return 1;
+}
