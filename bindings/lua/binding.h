@@ -123,6 +123,10 @@ void *bind_get(lua_State *L, int index, const bind_class *class);
    Unless it raises, it runs no Lua code. */
 tanto_global *bind_get_rows(lua_State *L, int index);
 
+/* function_image.c: pushes the image of the function at `index` as a string, or raises
+   bad_argument naming what cannot be copied. Returns the image, and so its first chunk name. */
+const char *bind_push_image(lua_State *L, int index);
+
 /* Methods that push one property of their object. */
 #define BIND_GETTER(class, method, push)                       \
   static int class##_##method(lua_State *L) {                  \

@@ -6,7 +6,7 @@
 #include "bindings/lua/binding.h"
 #include "bindings/lua/context.h"
 #include "bindings/lua/dsl.h"
-#include "bindings/lua/kernel/backend.h"
+#include "bindings/lua/kernel/image.h"
 
 enum { PROGRAM = 1, GRID, KIND, FORMAT, PATH, COMPILE_ARGS, DEFINES, OPTIONS, ANCHORS };
 
@@ -160,8 +160,13 @@ static int create_kernel(lua_State *L) {
   if (lua_isfunction(L, PATH) && (format != TANTO_FORMAT_LUA || options.source))
     bind_raise(L, TANTO_BAD_ARGUMENT,
                "a kernel that is a function has the format lua, and no source");
-  if (lua_isfunction(L, PATH)) backend = lk_take_function(L, PATH, &path, &options);
-  else if (!options.source || !lua_isnil(L, PATH)) path = bind_string(L, PATH, "the kernel's path");
+  if (lua_isfunction(L, PATH)) {
+    backend = &lk_image_backend;
+    path = options.source = bind_push_image(L, PATH);
+    options.source_bytes = lua_rawlen(L, -1);
+  } else if (!options.source || !lua_isnil(L, PATH)) {
+    path = bind_string(L, PATH, "the kernel's path");
+  }
 
   tanto_kernel **kernel = bind_new(L, &bind_kernel);
   tanto_program *program = bind_get(L, PROGRAM, &bind_program);

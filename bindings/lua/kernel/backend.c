@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bindings/lua/kernel/backend.h"
 #include "bindings/lua/kernel/image.h"
 #include "src/compile/tanto/meter.h"
 #include "src/objects/kernel.h"
@@ -153,10 +152,4 @@ SIM_AT_LOAD static void enter_backend(void) {
   host_backends[TANTO_FORMAT_LUA] = &for_text;
 }
 
-const host_backend *lk_take_function(lua_State *L, int index, const char **path,
-                                     tanto_kernel_options *options) {
-  static const host_backend backend = {.load = load_image, .bind = bind};
-  *path = options->source = lk_push_image(L, index);
-  options->source_bytes = lua_rawlen(L, -1);
-  return &backend;
-}
+const host_backend lk_image_backend = {.load = load_image, .bind = bind};

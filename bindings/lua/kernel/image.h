@@ -1,6 +1,6 @@
 /* An image is a Lua function with all that it can reach, as bytes that any state can load: its
    upvalues, and the globals that its code reads. It holds bytecode, which Lua cannot check, so
-   images come only from lk_push_image and never from users.
+   images come only from bind_push_image and never from users.
 
    It starts with the chunk names of its functions, each ended by a NUL, and an empty one. A value
    follows, which is a tag and then:
@@ -18,6 +18,7 @@
 #define LUA_KERNEL_IMAGE_H
 
 #include "bindings/lua/kernel/lua_kernel.h"
+#include "src/objects/kernel.h"
 
 enum lk_tag {
   LK_NIL,
@@ -34,9 +35,8 @@ enum lk_tag {
   LK_GLOBALS,
 };
 
-/* Pushes the image of the function at `index` as a string, or raises bad_argument naming what
-   cannot be copied. Returns the image, and so its first chunk name. */
-const char *lk_push_image(lua_State *L, int index);
+/* Loads a kernel whose source is an image. */
+extern const host_backend lk_image_backend;
 
 /* The bytecode of the function on top of the stack, to be freed; or NULL. With a name it is a
    chunk's image, which has that in place of a function's list. Without, it is stripped. */

@@ -1,4 +1,4 @@
-/* Makes images, in the user's state. */
+/* Makes the image of a kernel that is a function, in the user's state. */
 #include <string.h>
 
 #include "bindings/lua/binding.h"
@@ -305,7 +305,7 @@ static void pack(packer *p, const trail *t) {
   lua_settop(L, value - 1);
 }
 
-const char *lk_push_image(lua_State *L, int index) {
+const char *bind_push_image(lua_State *L, int index) {
   luaL_checkstack(L, LUA_MINSTACK, NULL);
   index = lua_absindex(L, index);
   int first = lua_gettop(L) + 1;
