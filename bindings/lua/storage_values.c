@@ -13,13 +13,17 @@ typedef struct array {
   size_t count, width;
   char kind;
   bool big_endian;
+  tanto_data_format format; /* what a float is stored as */
 } array;
 
 static array typed(lua_State *L, int index) {
   const char *type = luaL_checkstring(L, index);
   luaL_argcheck(L, strlen(type) == 3 && strchr("buifB", type[1]) && strchr("1248", type[2]), index,
                 "an element type expected");
-  return (array){.width = (size_t)(type[2] - '0'), .kind = type[1], .big_endian = type[0] == '>'};
+  array a = {.width = (size_t)(type[2] - '0'), .kind = type[1], .big_endian = type[0] == '>'};
+  while (a.format < SIM_FORMATS - 1 && strcmp(sim_formats[a.format].host_type, type) != 0)
+    a.format++;
+  return a;
 }
 
 /* A storage, and after it the type of its elements. */
@@ -78,8 +82,7 @@ static double load(const array *a, size_t index) {
 static bool store(const array *a, size_t index, double value) {
   if (is_float(a)) {
     uint32_t bits;
-    if (!sim_float_bits(value, a->kind == 'B' ? TANTO_BFLOAT16 : TANTO_FLOAT32, &bits))
-      return false;
+    if (!sim_float_bits(value, a->format, &bits)) return false;
     store_bits(a, index, bits);
     return true;
   }
@@ -141,11 +144,14 @@ static uint32_t random_word(uint64_t seed, uint64_t index) {
 static int storage_uniform(lua_State *L) {
   array a = array_at(L, 1);
   uint64_t seed = (uint64_t)luaL_checkinteger(L, 3);
+  const sim_format *format = &sim_formats[a.format];
+  bool has_own_exponent = is_float(&a) && format->bits - format->fraction_bits != 32 - 23;
   for (size_t i = 0; i < a.count; i++) {
     bind_poll_at(L, i);
     uint32_t word = random_word(seed, i);
     if (is_float(&a)) word = sim_bits_of((float)(word >> 8) * 0x1p-24F);
-    store_bits(&a, i, word >> (32 - 8 * sim_min(a.width, 4)));
+    if (has_own_exponent) store(&a, i, sim_float_of(word & ~0U << (23 - format->fraction_bits)));
+    else store_bits(&a, i, word >> (32 - 8 * sim_min(a.width, 4)));
   }
   return 0;
 }
@@ -182,7 +188,7 @@ static int storage_convert(lua_State *L) {
   from.data += skipped;
   to.data = bind_new_storage(L, count * to.width)->data;
   bool same = from.kind == to.kind && from.width == to.width;
-  bool widens_bfloat16 = from.kind == 'B' && to.kind == 'f'; /* keeps a NaN's payload */
+  bool widens_bfloat16 = from.kind == 'B' && to.format == TANTO_FLOAT32; /* keeps a NaN's payload */
   for (size_t i = 0; i < count; i++) {
     bind_poll_at(L, i);
     if (same || widens_bfloat16) {

@@ -6,6 +6,7 @@
 ---@field number integer its tanto_data_format
 ---@field float boolean
 ---@field signed boolean of an integer format
+---@field wide boolean it needs a 32-bit DST
 ---@field block boolean it exists only in tiles, and the host keeps it as float32 values
 ---@field bits integer
 ---@field fraction_bits integer
@@ -26,7 +27,13 @@
 ---@field takes_integers boolean
 ---@field metal_only boolean
 
----@type { formats: table<integer|string, tanto.FormatRow>, math_options: string[], sfpu_ops: tanto.SfpuOp[] }
+---@class tanto.Tables
+---@field formats table<integer|string, tanto.FormatRow>
+---@field math_options string[]
+---@field sfpu_ops tanto.SfpuOp[]
+---@field convert fun(bits: integer, from: integer, to: integer): integer one element, by its formats' numbers
+
+---@type tanto.Tables
 local tables = ...
 
 return tables

@@ -32,6 +32,11 @@ static inline bool sim_is_signed(tanto_data_format format) {
 static inline bool sim_is_integer(tanto_data_format format) {
   return sim_formats[format].kind == SIM_UNSIGNED_FORMAT || sim_is_signed(format);
 }
+/* Whether a 16-bit DST, which holds bfloat16 or uint16, would lose some of an element. */
+static inline bool sim_needs_wide_dst(tanto_data_format format) {
+  return sim_formats[format].bits == 32 || sim_is_signed(format) ||
+         sim_formats[format].fraction_bits > sim_formats[TANTO_BFLOAT16].fraction_bits;
+}
 static inline uint32_t sim_tile_bytes(tanto_data_format format) {
   return sim_formats[format].tile_bytes;
 }

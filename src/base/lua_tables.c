@@ -1,5 +1,8 @@
 #include "src/base/lua_tables.h"
 
+#include <lauxlib.h>
+
+#include "sim/engine/ieee/convert.h"
 #include "src/base/lua_fields.h"
 
 /* A list, which also has each format under its name. */
@@ -7,12 +10,13 @@ void host_push_formats(lua_State *L) {
   lua_newtable(L);
   for (tanto_data_format format = 0; (int)format < SIM_FORMATS; format++) {
     const sim_format *row = &sim_formats[format];
-    lua_createtable(L, 0, 11);
+    lua_createtable(L, 0, 13);
     host_set_string(L, "name", sim_format_names[format]);
     host_set_integer(L, "number", format);
     host_set_boolean(L, "float", !sim_is_integer(format));
     host_set_boolean(L, "signed", sim_is_signed(format));
     host_set_boolean(L, "block", sim_is_block(format));
+    host_set_boolean(L, "wide", sim_needs_wide_dst(format));
     host_set_integer(L, "bits", row->bits);
     host_set_integer(L, "fraction_bits", row->fraction_bits);
     host_set_integer(L, "tile_bytes", row->tile_bytes);
@@ -39,8 +43,22 @@ void host_push_sfpu_op(lua_State *L, const sim_sfpu_op *op) {
   host_set_boolean(L, "metal_only", op->metal_only);
 }
 
+/* convert(bits, from, to) */
+static int convert_element(lua_State *L) {
+  uint32_t bits = (uint32_t)luaL_checkinteger(L, 1), converted = 0;
+  lua_Unsigned from = (lua_Unsigned)luaL_checkinteger(L, 2);
+  lua_Unsigned to = (lua_Unsigned)luaL_checkinteger(L, 3);
+  if (from >= SIM_FORMATS || to >= SIM_FORMATS || sim_is_block(from) || sim_is_block(to))
+    return luaL_error(L, "formats with elements of their own expected");
+  sim_convert(&converted, to, &bits, from, 1);
+  lua_pushinteger(L, converted);
+  return 1;
+}
+
 int host_open_tables(lua_State *L) {
   lua_newtable(L);
+  lua_pushcfunction(L, convert_element);
+  lua_setfield(L, -2, "convert");
   host_push_formats(L);
   lua_setfield(L, -2, "formats");
   lua_newtable(L);

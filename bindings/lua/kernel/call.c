@@ -83,7 +83,7 @@ static uint32_t read_object(call *c, const sim_parameter *parameter, int index) 
     tanto_data_format format;
     c->has_wide_pipe |=
         lk_format_of(c->run->kernel, &c->run->kernel->args->items[object->handle], &format) &&
-        sim_element_bytes(format) == 4;
+        sim_needs_wide_dst(format);
     return object->handle;
   }
   sim_text wanted;

@@ -152,7 +152,7 @@ static tanto_data_format math_format(lua_State *L) {
     const sim_arg *item = &run->kernel->args->items[i];
     tanto_data_format format;
     is_wide |= item->type == SIM_ARG_PIPE && lk_format_of(run->kernel, item, &format) &&
-               sim_element_bytes(format) == 4;
+               sim_needs_wide_dst(format);
   }
   return is_wide ? TANTO_FLOAT32 : TANTO_BFLOAT16;
 }
@@ -164,7 +164,7 @@ static int begin_math(lua_State *L) {
             "the last math object is still alive: declare each as `local m <close> = k.math()`");
   tanto_data_format format = math_format(L);
   run->words[0] = format;
-  run->config.fp32_dst |= sim_element_bytes(format) == 4;
+  run->config.fp32_dst |= sim_needs_wide_dst(format);
   run->math = ++run->math_count;
   return call_runtime(L, "math_begin");
 }

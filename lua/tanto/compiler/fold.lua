@@ -58,7 +58,7 @@ function fold.convert(node, type, is_cast)
     fail(at, "%s cannot be used as %s%s", from.name, type.name, remedy)
   elseif type == bool then
     return fold.binary("!=", node, fold.default(from, at), at)
-  elseif (from == named.bfloat16 or type == named.bfloat16) and from ~= named.float then
+  elseif (types.is_short_float(from) or types.is_short_float(type)) and from ~= named.float then
     node = type == named.float and node or fold.convert(node, named.float, true)
   end
   return fold.operation { tag = "convert", operand = node, type = type, at = at }

@@ -71,6 +71,12 @@ function types.is_object(type)
 end
 
 ---@param type tanto.Type
+---@return boolean # whether it is a float that becomes a `float` for any arithmetic
+function types.is_short_float(type)
+  return type.kind == "float" and type.bits < 32
+end
+
+---@param type tanto.Type
 ---@return boolean
 function types.is_number(type)
   return type.kind == "integer" or type.kind == "float"

@@ -1,6 +1,7 @@
 -- Checks what the kernel does in the code that it can reach: that its kind may, and that DST has
 -- one width and one holder at a time. A shared header may thus have functions for other kinds.
 local diagnostic = require "tanto.compiler.diagnostic"
+local formats = require("tanto.tables").formats
 local tree = require "tanto.compiler.tree"
 local types = require "tanto.compiler.types"
 
@@ -13,8 +14,8 @@ local fail = diagnostic.fail
 
 ---@param type tanto.Type an object's
 ---@return boolean
-local function is_32_bits(type)
-  return type.element.bits == 32
+local function needs_wide_dst(type)
+  return formats[type.element.format].wide
 end
 
 ---@param at tanto.Place
@@ -61,11 +62,11 @@ local function usage(kernel, kind)
   local function acquire(variable)
     check_dst_is_free(variable.at, "'" .. variable.name .. "'", holder)
     holder, first_math = variable, first_math or variable
-    if is_32_bits(variable.type) ~= is_32_bits(first_math.type) then
+    if needs_wide_dst(variable.type) ~= needs_wide_dst(first_math.type) then
       local text = "%s and %s cannot share a kernel, whose DST has either 16 or 32 bits"
       fail(variable.at, text, variable.type.name, first_math.type.name)
     end
-    result.fp32_dst = result.fp32_dst or is_32_bits(variable.type)
+    result.fp32_dst = result.fp32_dst or needs_wide_dst(variable.type)
   end
 
   local function call(node)
@@ -79,7 +80,7 @@ local function usage(kernel, kind)
     end
     for _, argument in ipairs(node.primitive.moves_rows and node.arguments or {}) do
       result.fp32_dst = result.fp32_dst
-        or argument.type.kind == "pipe" and is_32_bits(argument.type)
+        or argument.type.kind == "pipe" and needs_wide_dst(argument.type)
     end
   end
 

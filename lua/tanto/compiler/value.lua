@@ -1,8 +1,9 @@
--- Constant values: conversions, and their bytes in memory. These agree with sim/runtime.
+-- Constant values: conversions, and their bytes in memory. These agree with sim/api/runtime.
 local arithmetic = require "tanto.compiler.arithmetic"
+local tables = require "tanto.tables"
 local types = require "tanto.compiler.types"
 
-local named = types.named
+local named, FLOAT32 = types.named, tables.formats.float32.number
 
 ---A number, or the parts of an array or struct from 1. A part that is nil has its default.
 ---@alias tanto.Value any
@@ -22,7 +23,7 @@ function value.bits(number, type)
     return number ~= number and 0x7FF8 << 48 or ("<i8"):unpack(("<d"):pack(number))
   end
   local bits = number ~= number and 0x7FC00000 or ("<I4"):unpack(("<f"):pack(number))
-  return type == named.float and bits or (bits + 0x7FFF + (bits >> 16 & 1)) >> 16
+  return tables.convert(bits, FLOAT32, tables.formats[type.format].number)
 end
 
 ---@param bits integer
@@ -32,7 +33,8 @@ function value.from_bits(bits, type)
   if type == named.double then
     return (("<d"):unpack(("<i8"):pack(bits)))
   elseif type.kind == "float" then
-    return (("<f"):unpack(("<I4"):pack(bits << 32 - type.bits & 0xFFFFFFFF)))
+    bits = tables.convert(bits, tables.formats[type.format].number, FLOAT32)
+    return (("<f"):unpack(("<I4"):pack(bits)))
   end
   local low = types.range(type)
   return (bits - low & (1 << type.bits) - 1) + low

@@ -83,7 +83,8 @@ local function plan_binary(name, left, right, options)
   local y =
     options.output(shape.check(broadcast.dims(a.dims, b.dims, 0)), format, { layout = wanted })
   local g, size = shape.geometry(y.dims), y:size()
-  local dst = (a.format == "float32" or b.format == "float32") and "float32" or format
+  local is_wide = dtypes.of[a.format].wide or dtypes.of[b.format].wide
+  local dst = is_wide and dtypes.of[format].float and "float32" or format
   local direct = dst == "bfloat16" and spread(a, g) | spread(b, g) == 0 and METHODS[name].direct
     or nil
   local function is_simple(operand)

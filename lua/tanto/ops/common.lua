@@ -37,13 +37,13 @@ end
 ---@param format string
 ---@return integer # the tiles that DST holds for a `math` of that format
 function common.slots(format)
-  return dtypes.of[format].tile_bytes == 4096 and 4 or 8
+  return dtypes.of[format].wide and 4 or 8
 end
 
 ---@param format string
 ---@return string # the kernels' type for one value
 function common.value_type(format)
-  return dtypes.of[format].float and "float" or format == "int32" and "int32" or "uint32"
+  return dtypes.of[format].float and "float" or dtypes.of[format].signed and "int32" or "uint32"
 end
 
 ---@param x tanto.Tensor

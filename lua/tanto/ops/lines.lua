@@ -12,7 +12,7 @@ local LEAST_TILES_FOR_A_CORE = 4
 local SPAN = 16 -- the tiles in one block of a sum
 
 local parts = common.parts
-local lines = { LOWEST = { float32 = -math.huge, int32 = -0x80000000, uint32 = 0 } }
+local lines = {}
 
 ---@class tanto.Lines
 ---@field axis string
@@ -50,7 +50,14 @@ function lines.wide(format)
   return dtypes.of[format].float and "float32" or common.value_type(format)
 end
 
----The reader can pad no bfloat8_b, and `mean` has no integers.
+---@param format string
+---@return number # its least value
+function lines.lowest(format)
+  local row = dtypes.of[format]
+  return row.float and -math.huge or row.signed and -(1 << row.bits - 1) or 0
+end
+
+---The reader can pad no block format, and `mean` has no integers.
 ---@param x any
 ---@param needs_floats boolean
 ---@param options tanto.OpOptions
@@ -101,7 +108,7 @@ function lines.plan(x, y, along, most, options)
       height = g.height,
       width = g.width,
       passes = 1,
-      pad = lines.LOWEST[dst],
+      pad = lines.lowest(x.format),
     },
     reader = common.kernel "read_lines",
   }

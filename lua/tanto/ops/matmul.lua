@@ -12,7 +12,7 @@ local unary = require "tanto.ops.unary"
 local LONGEST_BLOCK_SIDE = 4 -- tiles
 -- The products of tiles in one block of a sum, by the result's format. Sums in bfloat16 are asked
 -- for to see what a 16-bit DST does, so they are one block.
-local SPANS, WHOLE_SUM = { float32 = 1, bfloat16 = 8 }, 1 << 31
+local FINE_SPAN, COARSE_SPAN, WHOLE_SUM = 1, 8, 1 << 31
 local FLOATS = { "float32", "bfloat16" }
 
 local parts = common.parts
@@ -145,7 +145,9 @@ local matmul
 matmul = op.new(function(left, right, options)
   local format = common.shared_format(common.floats(left, "matmul"), common.floats(right, "matmul"))
   local dims = result_dims(left, right)
-  format = expect.one_of(options.dtype or format, "the result's dtype", FLOATS)
+  if options.dtype and options.dtype ~= format then
+    format = expect.one_of(options.dtype, "the result's dtype", FLOATS)
+  end
   local dst = expect.one_of(options.accumulate or "float32", "accumulate", FLOATS)
   if layout.wanted(options, "tile") == "row_major" then
     local inner_options = { cores = options.cores, dtype = format, accumulate = dst }
@@ -156,7 +158,7 @@ matmul = op.new(function(left, right, options)
   local y, g = options.output(dims, format, { layout = "tile" }), shape.geometry(dims)
   common.refuse_overlap(y, a, b)
 
-  local span = dst == "bfloat16" and WHOLE_SUM or SPANS[format]
+  local span = dst == "bfloat16" and WHOLE_SUM or format == "float32" and FINE_SPAN or COARSE_SPAN
   local levels = common.levels(parts(parts(k, 32), span))
 
   -- L1 has two frames of each operand, a block of sums, and two chunks of the result.

@@ -128,7 +128,7 @@ local function gather(input, name, options)
   local x = uploaded or input
   local y =
     tensor.allocate(options.device, { 32 * convert.tile_count(x:size()), 32 }, x.format, TILES)
-  local pad = name == "max" and lines.LOWEST[lines.wide(x.format)] or 0
+  local pad = name == "max" and lines.lowest(x.format) or 0
   local plan = stream.plan(x, y, options, { is_flat = true, pad = pad })
   plan.reader[1], plan.pipes.input, plan.args.size = common.kernel "read_flat", nil, x:size()
   common.add_runs(plan, "x", plan.args.chunk * 1024)

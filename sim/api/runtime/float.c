@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "sim/api/runtime/words.h"
+#include "sim/engine/ieee/convert.h"
 
 /* A row's variant is its operation, plus DOUBLE if it is not on floats. */
 enum { ADD, SUBTRACT, MULTIPLY, DIVIDE };
@@ -51,10 +52,17 @@ static sim_step resize(sim_kernel *kernel, uint32_t *words) {
   return give(words, variant ^ DOUBLE, operand(words, variant, 0));
 }
 
-static sim_step to_bfloat16(sim_kernel *kernel, uint32_t *words) {
-  (void)kernel;
-  words[0] =
-      isnan(sim_float_of(words[0])) ? 0x7FC0 : (words[0] + 0x7FFF + (words[0] >> 16 & 1)) >> 16;
+static sim_step narrow(sim_kernel *kernel, uint32_t *words) {
+  float value = isnan(sim_float_of(words[0])) ? NAN : sim_float_of(words[0]);
+  words[0] = 0;
+  sim_from_floats(words, kernel->primitive->variant, &value, 1);
+  return SIM_OK;
+}
+
+static sim_step widen(sim_kernel *kernel, uint32_t *words) {
+  float value;
+  sim_to_floats(&value, words, kernel->primitive->variant, 1);
+  words[0] = sim_bits_of(value);
   return SIM_OK;
 }
 
@@ -115,7 +123,19 @@ static const sim_primitive rows[] = {
     BOTH("floatdi", "", OF_INT64, from_integer, "Rounds to nearest.", SIGNED + WIDE),
     BOTH("floatundi", "", OF_UINT64, from_integer, "Rounds to nearest.", WIDE),
     {"__extendsfdf2", "float a -> double", SIM_IN_ANY, resize, "Widens.", 0},
-    {"__truncsfbf2", "float a -> uint16", SIM_IN_ANY, to_bfloat16, "Rounds to nearest."},
+    {"__truncsfbf2", "float a -> uint16", SIM_IN_ANY, narrow, "Rounds to nearest.", TANTO_BFLOAT16},
     {"__truncdfsf2", "double a -> float", SIM_IN_ANY, resize, "Rounds to nearest.", DOUBLE},
 };
-SIM_GROUP(runtime_float) { sim_add_arithmetic(add, rows, SIM_COUNT(rows)); }
+
+/* Tanto's scalars of a float format narrower than `float`. */
+#define NARROW_FLOAT(upper, name, ...)                                                 \
+  {{"__to_" #name, "float a -> uint16", SIM_IN_ANY, narrow, "Rounds.", TANTO_##upper}, \
+   {"__from_" #name, "uint16 a -> float", SIM_IN_ANY, widen, "Widens.", TANTO_##upper}},
+
+SIM_GROUP(runtime_float) {
+  static const sim_primitive by_format[][2] = {TANTO_FORMAT_MAP(NARROW_FLOAT)};
+  sim_add_arithmetic(add, rows, SIM_COUNT(rows));
+  for (tanto_data_format format = 0; format < (int)SIM_FORMATS; format++)
+    if (sim_formats[format].kind == SIM_FLOAT_FORMAT && format != TANTO_FLOAT32)
+      sim_add_arithmetic(add, by_format[format], 2);
+}

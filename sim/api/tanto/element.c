@@ -11,7 +11,10 @@ static sim_step element_at(sim_kernel *kernel, const uint32_t *words, sim_side s
 static sim_step get(sim_kernel *kernel, uint32_t *words) {
   sim_stretch element;
   SIM_TRY(element_at(kernel, words, SIM_READ_FRAME, &element));
-  return sim_l1_load(kernel, (uint32_t)element.start, element.bytes, &words[0]);
+  SIM_TRY(sim_l1_load(kernel, (uint32_t)element.start, element.bytes, &words[0]));
+  uint32_t spare = sim_is_signed(element.format) ? 32 - 8 * element.bytes : 0;
+  words[0] = (uint32_t)((int32_t)(words[0] << spare) >> spare);
+  return SIM_OK;
 }
 
 static sim_step set(sim_kernel *kernel, uint32_t *words) {

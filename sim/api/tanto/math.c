@@ -13,7 +13,7 @@ static sim_step begin(sim_kernel *kernel, uint32_t *words) {
                     sim_locate(kernel, compute->dst.acquired_at).line);
   if (words[0] >= SIM_FORMATS)
     return sim_fail(kernel, TANTO_BAD_ARGUMENT, "%u is not a data format", words[0]);
-  if (sim_element_bytes(words[0]) == 4 && !kernel->config->fp32_dst)
+  if (sim_needs_wide_dst(words[0]) && !kernel->config->fp32_dst)
     return sim_fail(kernel, TANTO_FORMAT_MISMATCH,
                     "math on %s needs a 32-bit DST: set the kernel's option fp32_dst",
                     sim_format_names[words[0]]);

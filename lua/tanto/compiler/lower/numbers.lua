@@ -51,8 +51,10 @@ function rules.convert(lowering, node, into)
   end
   if from == named.bfloat16 then
     return lowering:compute("sll", operand, { constant = 16 }, at, into)
+  elseif types.is_short_float(from) or types.is_short_float(to) then
+    return call(to == named.float and "__from_" .. from.name or "__to_" .. to.name)
   elseif from.kind == "float" and to.kind == "float" then
-    return call(({ [16] = "__truncsfbf2", [32] = "__truncdfsf2", [64] = "__extendsfdf2" })[to.bits])
+    return call(to.bits == 32 and "__truncdfsf2" or "__extendsfdf2")
   elseif to.kind == "float" then
     return call("__float" .. (from.signed and "" or "un") .. mode(from) .. mode(to))
   elseif from.kind == "float" then

@@ -126,7 +126,7 @@ function rules.choice(printer, node)
   local is_settled = condition.tag == "constant"
   local function side(syntax)
     local from = syntax.checked.type
-    if from ~= type and (is_settled or from == named.bfloat16) then
+    if from ~= type and (is_settled or types.is_short_float(from)) then
       return ("%s(%s)"):format(printer.type_name(type), printer:bare(syntax))
     end
     return printer:expression(syntax, syntax.tag == "sequence")
