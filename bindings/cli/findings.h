@@ -1,7 +1,6 @@
 /* --json: each failure and warning is one line of JSON on standard output. They are written in C,
    since warnings come on the device's threads. */
-#ifndef PROGRAM_FINDINGS_H
-#define PROGRAM_FINDINGS_H
+#pragma once
 
 #include "tanto.h"
 
@@ -11,5 +10,3 @@ bool program_start_findings(void);
 bool program_print_finding(const char *severity, const tanto_error *finding);
 /* Whether any could not be written. */
 bool program_lost_findings(void);
-
-#endif

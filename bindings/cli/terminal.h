@@ -1,6 +1,5 @@
 /* The program's standard streams: kernels' prints, warnings, and a launch's progress. */
-#ifndef PROGRAM_TERMINAL_H
-#define PROGRAM_TERMINAL_H
+#pragma once
 
 #include "tanto.h"
 
@@ -8,5 +7,3 @@ extern const tanto_callbacks program_callbacks;
 
 /* Whether the descriptor is a terminal that may be given colours. */
 bool program_has_colour(int descriptor);
-
-#endif

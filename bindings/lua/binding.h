@@ -1,7 +1,6 @@
 /* What the bindings share. Any Lua call may raise, so none is made while holding a lock or memory
    that Lua does not own. */
-#ifndef BINDING_H
-#define BINDING_H
+#pragma once
 
 #include <lauxlib.h>
 #include <lua.h>
@@ -142,5 +141,3 @@ const char *bind_push_image(lua_State *L, int index);
   BIND_GETTER(class, method, lua_pushstring(L, (names)[tanto_##class##_##getter(self)]))
 #define BIND_METHOD(class, method) \
   { #method, class##_##method }
-
-#endif

@@ -1,6 +1,5 @@
 /* What each Lua state keeps: its limits, and the requests that it has under way. */
-#ifndef BIND_CONTEXT_H
-#define BIND_CONTEXT_H
+#pragma once
 
 #include "bindings/lua/binding.h"
 #include "src/launch/queue.h"
@@ -50,5 +49,3 @@ void bind_drain(lua_State *L, double seconds, void (*complain)(lua_State *L, con
 /* Pushes and returns the folder of the innermost calling Lua file that is not ours; or pushes nil.
  */
 const char *bind_push_script_folder(lua_State *L);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the DSL needs beyond the public classes. */
-#ifndef BIND_DSL_H
-#define BIND_DSL_H
+#pragma once
 
 #include "bindings/lua/binding.h"
 
@@ -9,5 +8,3 @@ void bind_open_dsl(lua_State *L);
 
 /* kernel.c: one runtime argument. What it points to stays on the stack. */
 tanto_arg bind_read_arg(lua_State *L, int index);
-
-#endif

@@ -1,6 +1,5 @@
 /* Building the table that is on top of the stack. */
-#ifndef BIND_FIELDS_H
-#define BIND_FIELDS_H
+#pragma once
 
 #include "bindings/lua/binding.h"
 #include "src/base/lua_fields.h"
@@ -19,5 +18,3 @@ static inline void bind_set_xy(lua_State *L, sim_xy at) {
   host_set_integer(L, "x", at.x);
   host_set_integer(L, "y", at.y);
 }
-
-#endif

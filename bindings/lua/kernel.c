@@ -182,30 +182,8 @@ BIND_NAME(kernel, kind, sim_kind_names, get_kind)
 BIND_NAME(kernel, format, host_kernel_format_names, get_format)
 BIND_GETTER(kernel, path, lua_pushstring(L, tanto_kernel_path(self)))
 
-static int kernel_compile_args(lua_State *L) {
-  const tanto_kernel_options *options = &((tanto_kernel *)bind_get(L, 1, &bind_kernel))->options;
-  lua_newtable(L);
-  for (size_t i = 0; i < options->compile_arg_count; i++) {
-    lua_pushinteger(L, options->compile_args[i]);
-    lua_rawseti(L, -2, (lua_Integer)i + 1);
-  }
-  for (size_t i = 0; i < options->named_arg_count; i++) {
-    lua_pushinteger(L, options->named_args[i].value);
-    lua_setfield(L, -2, options->named_args[i].name);
-  }
-  return 1;
-}
-
-static int kernel_defines(lua_State *L) {
-  size_t count;
-  const tanto_define *defines = tanto_kernel_defines(bind_get(L, 1, &bind_kernel), &count);
-  lua_newtable(L);
-  for (size_t i = 0; i < count; i++) {
-    lua_pushstring(L, defines[i].value);
-    lua_setfield(L, -2, defines[i].name);
-  }
-  return 1;
-}
+BIND_GETTER(kernel, compile_args, lk_push_params(L, &self->options))
+BIND_GETTER(kernel, defines, lk_push_defines(L, &self->options))
 
 tanto_arg bind_read_arg(lua_State *L, int index) {
   if (lua_isinteger(L, index))

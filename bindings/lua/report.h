@@ -1,6 +1,5 @@
 /* Launch reports as Lua values. */
-#ifndef BIND_REPORT_H
-#define BIND_REPORT_H
+#pragma once
 
 #include "bindings/lua/binding.h"
 #include "src/reports/counts.h"
@@ -19,5 +18,3 @@ static inline bool bind_has_cycles(const host_counts *counts) {
 /* timing.c: sets `kernels`, `lines` and `links` in the table on top of the stack. */
 void bind_set_timing(lua_State *L, const host_counts *counts);
 void bind_push_timeline(lua_State *L, const host_counts *counts);
-
-#endif

@@ -1,11 +1,8 @@
 /* What a script raised, as a report. */
-#ifndef BIND_SCRIPT_ERROR_H
-#define BIND_SCRIPT_ERROR_H
+#pragma once
 
 #include "bindings/lua/binding.h"
 
 /* For a message handler: reads the value at index 1. One that is not our own is TANTO_ASSERTION,
    and one that names no place gets the script's current line. */
 void bind_read_error(lua_State *L, sim_error *error);
-
-#endif

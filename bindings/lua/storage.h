@@ -1,6 +1,5 @@
 /* The bytes of a host tensor. They live in a userdata, so the collector knows their size. */
-#ifndef BIND_STORAGE_H
-#define BIND_STORAGE_H
+#pragma once
 
 #include "bindings/lua/binding.h"
 
@@ -26,5 +25,3 @@ bind_storage *bind_storage_at(lua_State *L, int index);
 static inline void bind_poll_at(lua_State *L, size_t step) {
   if (step % (1 << 16) == 0 && step > 0) bind_poll(L);
 }
-
-#endif

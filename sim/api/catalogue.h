@@ -1,8 +1,7 @@
 /* Every primitive, by its number. Dispatch, the compiler's built-ins, Lua kernels' methods, the
    Metal declarations and the reference all come from here. It is complete once the library loads.
  */
-#ifndef SIM_CATALOGUE_H
-#define SIM_CATALOGUE_H
+#pragma once
 
 #include "sim/chip/fault.h"
 
@@ -37,5 +36,3 @@ static inline sim_step sim_call(sim_kernel *kernel, const sim_primitive *primiti
   if (step == SIM_OK) kernel->primitive = NULL;
   return step;
 }
-
-#endif

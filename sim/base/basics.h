@@ -1,6 +1,5 @@
 /* Small arithmetic that every part needs. */
-#ifndef SIM_BASICS_H
-#define SIM_BASICS_H
+#pragma once
 
 #include <string.h>
 
@@ -33,5 +32,3 @@ static inline uint32_t sim_bits_of(float value) {
   memcpy(&bits, &value, sizeof bits);
   return bits;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Reports. They have a fixed size, so that running out of memory can be reported too. */
-#ifndef SIM_ERROR_H
-#define SIM_ERROR_H
+#pragma once
 
 #include <stdarg.h>
 
@@ -43,5 +42,3 @@ void sim_error_place(sim_error *error, const char *file, uint32_t line);
 int sim_name_index(const char *const *names, const char *name);
 
 static inline const char *sim_plural(uint64_t count) { return count == 1 ? "" : "s"; }
-
-#endif

@@ -1,11 +1,8 @@
 /* The one place where text becomes JSON. */
-#ifndef SIM_JSON_H
-#define SIM_JSON_H
+#pragma once
 
 #include <stdio.h>
 
 /* Writes the inside of a string. What is not UTF-8 becomes U+FFFD, and "<" is escaped too, so that
    the result can stand in a page's script element. */
 void sim_json_escape(FILE *file, const char *text, size_t bytes);
-
-#endif

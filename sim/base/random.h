@@ -1,7 +1,6 @@
 /* SplitMix64: the choices of a seeded schedule, the SFPU's draws, and the spread of keys in trees
  * and tables. */
-#ifndef SIM_RANDOM_H
-#define SIM_RANDOM_H
+#pragma once
 
 #include <stdint.h>
 
@@ -22,5 +21,3 @@ static inline uint64_t sim_random_at(uint64_t position) {
 static inline uint32_t sim_random_below(uint64_t *state, uint32_t bound) {
   return (uint32_t)((sim_random(state) >> 32) * bound >> 32);
 }
-
-#endif

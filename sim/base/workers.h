@@ -1,6 +1,5 @@
 /* Host threads that sleep between launches. One thread at a time may use the pool. */
-#ifndef SIM_WORKERS_H
-#define SIM_WORKERS_H
+#pragma once
 
 #include <pthread.h>
 
@@ -32,5 +31,3 @@ int sim_thread_create(pthread_t *thread, void *(*main)(void *), void *data);
 
 /* Seconds since some fixed time. */
 double sim_now(void);
-
-#endif

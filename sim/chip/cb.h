@@ -1,7 +1,6 @@
 /* Circular buffers. As on the chip, a core's kernels share two counters, and each kernel has
    pointers of its own. Counts are in pages. */
-#ifndef SIM_CB_H
-#define SIM_CB_H
+#pragma once
 
 #include "sim/chip/launch.h"
 
@@ -64,5 +63,3 @@ static inline uint32_t sim_cb_end_address(const sim_cb *cb) {
 static inline const char *sim_cb_unit(const sim_cb *cb) {
   return cb->config->page_bytes == sim_tile_bytes(cb->config->format) ? "tile" : "page";
 }
-
-#endif

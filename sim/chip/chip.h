@@ -1,6 +1,5 @@
 /* The chip: its memory, its cores, and the state of the kernels on them. */
-#ifndef SIM_CHIP_H
-#define SIM_CHIP_H
+#pragma once
 
 #include "sim/base/workers.h"
 #include "sim/chip/cb.h"
@@ -139,5 +138,3 @@ static inline sim_step sim_block(sim_kernel *kernel, sim_wait wait) {
   kernel->wait = wait;
   return SIM_BLOCKED;
 }
-
-#endif

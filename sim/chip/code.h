@@ -1,6 +1,5 @@
 /* What a kernel runs. The scheduler knows only this interface: RV32 images and Lua plug in here. */
-#ifndef SIM_CODE_H
-#define SIM_CODE_H
+#pragma once
 
 #include <stdatomic.h>
 
@@ -53,5 +52,3 @@ static inline sim_code *sim_code_retain(sim_code *code) {
 static inline void sim_code_release(sim_code *code) {
   if (code && atomic_fetch_sub(&code->references, 1) == 1) code->class->destroy(code);
 }
-
-#endif

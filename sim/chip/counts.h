@@ -1,6 +1,5 @@
 /* What each kernel moved and computed. These are counted in every launch, so they are cheap. */
-#ifndef SIM_COUNTS_H
-#define SIM_COUNTS_H
+#pragma once
 
 #include "sim/chip/noc.h"
 
@@ -44,5 +43,3 @@ static inline void sim_count_buffer(sim_counts *counts, const sim_arch *arch,
   }
   run->end = offset + transfer->bytes;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* How a kernel's mistake becomes the launch's error, or a warning. */
-#ifndef SIM_FAULT_H
-#define SIM_FAULT_H
+#pragma once
 
 #include "sim/chip/chip.h"
 
@@ -34,5 +33,3 @@ typedef struct sim_label {
 sim_label sim_cb_label(const sim_kernel *kernel, uint32_t cb);
 /* The argument that is this pipe or semaphore, or NULL. */
 const sim_arg *sim_find_arg(const sim_kernel *kernel, sim_arg_type type, uint32_t index);
-
-#endif

@@ -1,7 +1,6 @@
 /* A processor's own accesses to its core's L1, for primitives. The caller has checked the bounds,
    and that an element or a semaphore is aligned to its size. */
-#ifndef SIM_L1_H
-#define SIM_L1_H
+#pragma once
 
 #include "sim/chip/chip.h"
 
@@ -14,5 +13,3 @@ sim_step sim_l1_copy(sim_kernel *kernel, uint32_t to, uint32_t from, uint32_t by
 bool sim_has_semaphore(const sim_launch *launch, uint32_t core, uint32_t index);
 sim_step sim_semaphore_set(sim_kernel *kernel, uint32_t address, uint32_t value);
 sim_step sim_semaphore_wait(sim_kernel *kernel, sim_wait wait);
-
-#endif

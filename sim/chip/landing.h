@@ -1,6 +1,5 @@
 /* The moment when a transfer's bytes move: at once, or under a schedule as late as the NoC may. */
-#ifndef SIM_LANDING_H
-#define SIM_LANDING_H
+#pragma once
 
 #include <string.h>
 
@@ -61,5 +60,3 @@ static inline void sim_send(sim_late *late, const sim_landing *landing) {
   if (late) sim_late_add(late, landing);
   else sim_land(landing);
 }
-
-#endif

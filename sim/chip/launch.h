@@ -1,6 +1,5 @@
 /* One run of a program, as the chip sees it. Nothing here changes while it runs, but the end. */
-#ifndef SIM_LAUNCH_H
-#define SIM_LAUNCH_H
+#pragma once
 
 #include "sim/base/error.h"
 #include "sim/chip/observer.h"
@@ -96,5 +95,3 @@ typedef struct sim_launch {
   tanto_report *report;
   sim_error *error;
 } sim_launch;
-
-#endif

@@ -1,7 +1,6 @@
 /* The network on chip. A transfer copies at once, unless a schedule is set, but counts as in
    flight until its barrier. */
-#ifndef SIM_NOC_H
-#define SIM_NOC_H
+#pragma once
 
 #include "sim/chip/code.h"
 #include "sim/memory/buffer.h"
@@ -94,5 +93,3 @@ void sim_noc_answered(sim_noc_state *state);
 /* A read into the span, or a write from it, that is in flight; else NULL. */
 const sim_flight *sim_noc_reading(const sim_noc_state *state, sim_span span);
 const sim_flight *sim_noc_writing(const sim_noc_state *state, sim_span span);
-
-#endif

@@ -1,8 +1,7 @@
 /* What kernels do, as events for the checkers and the profiler. An event comes on its kernel's
    thread, in program order, just before its effect, and once: never for a try that blocks. With
    it `kernel->site`, `kernel->primitive` and `kernel->steps` are current. */
-#ifndef SIM_OBSERVER_H
-#define SIM_OBSERVER_H
+#pragma once
 
 #include "sim/chip/noc.h"
 #include "sim/engine/engine.h"
@@ -126,5 +125,3 @@ sim_step sim_emit(sim_kernel *kernel, const sim_event *event);
   do {                                                                              \
     if (SIM_OBSERVED(kernel)) SIM_TRY(sim_emit(kernel, &(sim_event){__VA_ARGS__})); \
   } while (0)
-
-#endif

@@ -1,6 +1,5 @@
 /* Kernels' output. The library never prints: it hands each line to the launch's callback. */
-#ifndef SIM_RUNTIME_PRINT_H
-#define SIM_RUNTIME_PRINT_H
+#pragma once
 
 #include "sim/base/error.h"
 #include "sim/chip/code.h"
@@ -14,5 +13,3 @@ int sim_send_lines(const sim_kernel *kernel, const char *text, size_t bytes);
 
 /* Adds a float or a double with as few digits as give the same number back. */
 void sim_print_number(sim_text *text, double value, bool is_float);
-
-#endif

@@ -1,6 +1,5 @@
 /* Whether a raw address lies in memory that the host has given out. */
-#ifndef SIM_REGION_H
-#define SIM_REGION_H
+#pragma once
 
 #include "sim/chip/chip.h"
 
@@ -11,5 +10,3 @@ sim_step sim_check_region(sim_kernel *kernel, uint32_t core, uint32_t address, u
 
 /* The DRAM buffer that holds an address of the banks. */
 sim_step sim_find_dram_buffer(sim_kernel *kernel, sim_page place, const sim_buffer **buffer);
-
-#endif

@@ -1,6 +1,5 @@
 /* From the coordinates that kernels give to the cores that they name. */
-#ifndef SIM_ROUTE_H
-#define SIM_ROUTE_H
+#pragma once
 
 #include "sim/chip/code.h"
 #include "sim/tables/arch.h"
@@ -19,5 +18,3 @@ void sim_order_corners(sim_multicast *multicast, uint32_t noc);
 /* The cores that a multicast reaches. Fails for one that would hang the chip. */
 sim_step sim_route_multicast(sim_kernel *kernel, uint32_t noc, sim_multicast multicast,
                              sim_cores *targets);
-
-#endif

@@ -1,6 +1,5 @@
 /* A launch's warnings: one for each kind of finding and place, however often it is made. */
-#ifndef SIM_WARNINGS_H
-#define SIM_WARNINGS_H
+#pragma once
 
 #include "sim/chip/launch.h"
 
@@ -18,5 +17,3 @@ sim_error *sim_warnings_count(sim_warnings *warnings, const sim_kernel *kernel, 
 /* Moves them to the launch's report, in order of file and line, and tells the host of each. */
 void sim_warnings_hand_over(sim_warnings *warnings, const sim_launch *launch);
 void sim_warnings_free(tanto_report *report);
-
-#endif

@@ -1,6 +1,5 @@
 /* DST: its slots, and the lock that the math and pack threads hand to and fro. */
-#ifndef SIM_COMPUTE_DST_H
-#define SIM_COMPUTE_DST_H
+#pragma once
 
 #include "sim/chip/chip.h"
 #include "sim/compute/state.h"
@@ -57,5 +56,3 @@ sim_step sim_dst_check_feedback(sim_kernel *kernel, uint32_t cb, uint32_t pages)
 tanto_data_format sim_dst_copy(const sim_core *core, uint32_t index, sim_tile *copy);
 sim_step sim_dst_peek(sim_kernel *kernel, uint32_t index, sim_tile *copy,
                       tanto_data_format *format);
-
-#endif

@@ -1,6 +1,5 @@
 /* The operations that go through the unpacker and the FPU into a DST slot. */
-#ifndef SIM_COMPUTE_FPU_H
-#define SIM_COMPUTE_FPU_H
+#pragma once
 
 #include "sim/compute/unpacker.h"
 
@@ -12,5 +11,3 @@ sim_step sim_fpu_binary(sim_kernel *kernel, sim_operation operation, sim_input f
 /* SIM_REUSE_DST: the slot is the other operand. */
 sim_step sim_fpu_reuse(sim_kernel *kernel, sim_operation operation, sim_input from, uint32_t slot);
 sim_step sim_fpu_transpose_slot(sim_kernel *kernel, uint32_t slot);
-
-#endif

@@ -1,7 +1,6 @@
 /* The contract's five classes of call: configure, reconfigure, init, execute and uninit. Buffers
    are checked here, but for the sim_expect_ calls. */
-#ifndef SIM_INITS_H
-#define SIM_INITS_H
+#pragma once
 
 #include "sim/compute/dst.h"
 
@@ -66,5 +65,3 @@ sim_step sim_report_state(sim_kernel *kernel, sim_repair repair, const char *pro
                           sim_origin earlier, const char *fix);
 /* The same, where the fix is the running primitive's own init. */
 sim_step sim_report_init(sim_kernel *kernel, const char *problem, sim_origin earlier);
-
-#endif

@@ -1,6 +1,5 @@
 /* The packer: from DST slots to the back of a circular buffer. */
-#ifndef SIM_PACKER_H
-#define SIM_PACKER_H
+#pragma once
 
 #include "sim/compute/unpacker.h"
 
@@ -32,5 +31,3 @@ bool sim_packs_plainly(const sim_kernel *kernel);
    pitch. */
 void sim_packer_write(const sim_kernel *kernel, sim_operand out, sim_slot from, uint32_t rows,
                       uint32_t columns);
-
-#endif

@@ -1,6 +1,5 @@
 /* Between rows and tiles, a block 32 rows high at a time. All but the last take DST themselves. */
-#ifndef SIM_ROW_BLOCKS_H
-#define SIM_ROW_BLOCKS_H
+#pragma once
 
 #include "sim/compute/packer.h"
 
@@ -15,5 +14,3 @@ sim_step sim_block_pack_untilize(sim_kernel *kernel, uint32_t from, uint32_t to,
 
 /* One tile of rows that are `width` tiles wide, into a slot. */
 sim_step sim_tilize_to_slot(sim_kernel *kernel, sim_input from, uint32_t width, uint32_t slot);
-
-#endif

@@ -1,6 +1,5 @@
 /* The SFPU's operations on DST slots, and their inits. The running primitive's row names both. */
-#ifndef SIM_COMPUTE_SFPU_H
-#define SIM_COMPUTE_SFPU_H
+#pragma once
 
 #include "sim/compute/inits.h"
 
@@ -30,5 +29,3 @@ sim_step sim_sfpu_typecast(sim_kernel *kernel, uint32_t slot, tanto_data_format 
 sim_step sim_sfpu_note(sim_kernel *kernel, uint32_t slot, uint32_t from);
 /* Fails unless the running primitive's op takes what the slot holds. */
 sim_step sim_sfpu_check_elements(sim_kernel *kernel, uint32_t index, sim_slot slot);
-
-#endif

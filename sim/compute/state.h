@@ -1,6 +1,5 @@
 /* What a core's unpacker, matrix engine (FPU), vector engine (SFPU) and packer remember. */
-#ifndef SIM_COMPUTE_STATE_H
-#define SIM_COMPUTE_STATE_H
+#pragma once
 
 #include "sim/chip/code.h"
 #include "sim/engine/engine.h"
@@ -110,5 +109,3 @@ typedef struct sim_compute {
 /* Before a math kernel starts, and when it has returned. */
 sim_step sim_compute_start(sim_kernel *kernel);
 sim_step sim_compute_finish(sim_kernel *kernel);
-
-#endif

@@ -1,6 +1,5 @@
 /* Tiles on their way between a circular buffer and DST. */
-#ifndef SIM_UNPACKER_H
-#define SIM_UNPACKER_H
+#pragma once
 
 #include "sim/compute/inits.h"
 
@@ -31,5 +30,3 @@ void sim_note_lossy(sim_kernel *kernel, tanto_data_format format, bool direct);
 static inline sim_source sim_source_of(const sim_kernel *kernel, sim_operand tile) {
   return (sim_source){kernel->core->l1 + tile.address, tile.format};
 }
-
-#endif

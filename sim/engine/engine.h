@@ -1,7 +1,6 @@
 /* The arithmetic of a core's unpacker, FPU, SFPU and packer, a tile at a time. A launch chooses its
    engine. All checks are made before a step gets here. */
-#ifndef SIM_ENGINE_ENGINE_H
-#define SIM_ENGINE_ENGINE_H
+#pragma once
 
 #include "sim/engine/tile.h"
 #include "sim/tables/kernel_options.h"
@@ -61,5 +60,3 @@ typedef struct sim_engine {
   void (*sfpu)(sim_target to, const sim_sfpu_step *step);
   void (*pack)(void *to, const sim_pack_step *step);
 } sim_engine;
-
-#endif

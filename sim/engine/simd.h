@@ -1,6 +1,5 @@
 /* The choice between the engines' vector paths and their portable one. All give the same bits. */
-#ifndef SIM_ENGINE_SIMD_H
-#define SIM_ENGINE_SIMD_H
+#pragma once
 
 #include <stdatomic.h>
 
@@ -27,5 +26,3 @@ static inline bool sim_use_avx2(void) { return sim_current_path() >= SIM_PATH_AV
 static inline void sim_force_portable(bool portable) {
   sim_limit_path(portable ? SIM_PATH_PORTABLE : SIM_PATH_AVX512);
 }
-
-#endif

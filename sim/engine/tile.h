@@ -1,6 +1,5 @@
 /* A tile as the engines hold it: 32 bits an element, in the order of its faces. */
-#ifndef SIM_ENGINE_TILE_H
-#define SIM_ENGINE_TILE_H
+#pragma once
 
 #include "sim/tables/format.h"
 
@@ -26,5 +25,3 @@ static inline uint32_t sim_part_size(sim_part part) {
 static inline uint32_t sim_part_offset(sim_part part, uint32_t i) {
   return part == SIM_FIRST_COLUMN ? sim_tile_offset(i, 0) : sim_tile_offset(0, i);
 }
-
-#endif

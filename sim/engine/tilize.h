@@ -1,6 +1,5 @@
 /* Between 32 rows, `pitch` bytes apart, and a run of `count` tiles. Every bit is kept. */
-#ifndef SIM_ENGINE_TILIZE_H
-#define SIM_ENGINE_TILIZE_H
+#pragma once
 
 #include "sim/tables/format.h"
 
@@ -9,5 +8,3 @@ void sim_tilize(uint8_t *tiles, const uint8_t *rows, size_t pitch, size_t count,
                 uint32_t element_bytes);
 void sim_untilize(uint8_t *rows, size_t pitch, const uint8_t *tiles, size_t count,
                   uint32_t element_bytes);
-
-#endif

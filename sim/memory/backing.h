@@ -1,7 +1,6 @@
 /* Host memory behind DRAM buffers. Large blocks are pooled: faulting fresh pages in costs more
    than most launches do. The caller locks. */
-#ifndef SIM_BACKING_H
-#define SIM_BACKING_H
+#pragma once
 
 #include "tanto_types.h"
 
@@ -22,5 +21,3 @@ void sim_unmap(uint8_t *start, size_t bytes);
 uint8_t *sim_backing_take(sim_pool *pool, size_t bytes, bool zeroed);
 void sim_backing_give(sim_pool *pool, uint8_t *start, size_t bytes);
 void sim_pool_drain(sim_pool *pool);
-
-#endif

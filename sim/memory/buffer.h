@@ -1,6 +1,5 @@
 /* A buffer on the chip, and where each of its pages lies. */
-#ifndef SIM_BUFFER_H
-#define SIM_BUFFER_H
+#pragma once
 
 #include "sim/memory/space.h"
 #include "sim/tables/arch.h"
@@ -63,5 +62,3 @@ static inline bool sim_buffer_is_flat(const sim_buffer *buffer) {
 uint64_t sim_buffer_shard_count(const sim_buffer *buffer);
 uint64_t sim_buffer_pages_per_bank(const sim_arch *arch, const sim_buffer *buffer);
 sim_page sim_buffer_page(const sim_arch *arch, const sim_buffer *buffer, uint64_t page);
-
-#endif

@@ -1,6 +1,5 @@
 /* The chip's DRAM and L1, and the buffers that persist in them. Any thread may call these. */
-#ifndef SIM_MEMORY_H
-#define SIM_MEMORY_H
+#pragma once
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -56,5 +55,3 @@ void sim_memory_write(const sim_memory *memory, const sim_buffer *buffer, const 
                       uint64_t bytes);
 void sim_memory_read(const sim_memory *memory, const sim_buffer *buffer, uint8_t *to,
                      uint64_t bytes);
-
-#endif

@@ -1,7 +1,6 @@
 /* An address range, and the extents of it that are in use. What lies between them is free, so free
    space coalesces. Each call takes logarithmic time, and none allocates. The caller locks. */
-#ifndef SIM_SPACE_H
-#define SIM_SPACE_H
+#pragma once
 
 #include "tanto_types.h"
 
@@ -31,5 +30,3 @@ const sim_extent *sim_space_next(const sim_space *space, uint32_t address);
 #define SIM_EACH_EXTENT(extent, space)                              \
   for (const sim_extent *extent = sim_space_next(space, 0); extent; \
        (extent) = sim_space_next(space, (extent)->end))
-
-#endif

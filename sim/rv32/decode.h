@@ -1,6 +1,5 @@
 /* RV32IM, decoded into the form that the interpreter runs. */
-#ifndef SIM_RV32_DECODE_H
-#define SIM_RV32_DECODE_H
+#pragma once
 
 #include "tanto_types.h"
 
@@ -31,5 +30,3 @@ void rv32_decode(const uint8_t *code, uint32_t count, rv32_instruction *out);
 /* Copies decoded instructions, but where N additions of a constant lead straight to an ecall, as
    its arguments do, the first becomes CALLN, which runs them all without dispatch. */
 void rv32_fuse(const rv32_instruction *plain, uint32_t count, rv32_instruction *out);
-
-#endif

@@ -1,8 +1,7 @@
 /* One RV32IM processor. It sees its core's L1 at the chip's addresses, and a private RAM whose
    lower part is the stack, so that an overflow falls off its start. Code cannot be read or written.
  */
-#ifndef SIM_RV32_HART_H
-#define SIM_RV32_HART_H
+#pragma once
 
 #include "sim/chip/chip.h"
 
@@ -47,5 +46,3 @@ static inline rv32_hart *rv32_hart_of(const sim_kernel *kernel) { return kernel-
 
 /* The host's pointer to `bytes` of the kernel's L1 or RAM, or NULL. */
 uint8_t *rv32_memory_at(const sim_kernel *kernel, uint32_t address, uint32_t bytes);
-
-#endif

@@ -1,6 +1,5 @@
 /* A compiled kernel: instructions decoded once, initial data and a line table. */
-#ifndef SIM_RV32_IMAGE_H
-#define SIM_RV32_IMAGE_H
+#pragma once
 
 #include "sim/base/error.h"
 #include "sim/rv32/decode.h"
@@ -46,5 +45,3 @@ sim_place rv32_image_find_unresolved(const sim_code *code);
 
 /* polling.c: the class's `polls`. */
 bool rv32_is_in_polling_loop(const sim_kernel *kernel);
-
-#endif

@@ -1,7 +1,6 @@
 /* The interpreter's slow path, while someone observes: it tells of each access, and follows
    undefined bits through the registers until they decide something. */
-#ifndef SIM_TAINT_H
-#define SIM_TAINT_H
+#pragma once
 
 #include "sim/rv32/decode.h"
 #include "sim/rv32/hart.h"
@@ -10,5 +9,3 @@
 sim_step rv32_watch(sim_kernel *kernel, const rv32_instruction *at);
 /* Instead of sim_call. */
 sim_step rv32_watch_call(sim_kernel *kernel, const sim_primitive *primitive);
-
-#endif

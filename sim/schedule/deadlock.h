@@ -1,6 +1,5 @@
 /* The report of a launch that ended with kernels unfinished: a deadlock, or a cancellation. */
-#ifndef SIM_DEADLOCK_H
-#define SIM_DEADLOCK_H
+#pragma once
 
 #include "sim/chip/chip.h"
 
@@ -9,5 +8,3 @@ tanto_status sim_report_stall(const sim_chip *chip, tanto_status code);
 bool sim_is_waiting(const sim_kernel *kernel);
 /* The call that a waiting kernel is in, what it needs and what it has. */
 void sim_describe_wait(sim_text *text, const sim_kernel *kernel);
-
-#endif

@@ -1,9 +1,6 @@
 /* The setting `schedule`: one thread, and every choice of who runs and what lands from a seed. */
-#ifndef SIM_SEEDED_H
-#define SIM_SEEDED_H
+#pragma once
 
 #include "sim/chip/chip.h"
 
 tanto_status sim_schedule_seeded(sim_chip *chip);
-
-#endif

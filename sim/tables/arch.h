@@ -1,6 +1,5 @@
 /* The geometry of each chip, and sets of its cores. A core's index is y * grid_width + x. */
-#ifndef SIM_ARCH_H
-#define SIM_ARCH_H
+#pragma once
 
 #include "sim/base/basics.h"
 
@@ -94,5 +93,3 @@ uint32_t sim_cores_first_outside(const sim_cores *set, const sim_cores *other);
 #define SIM_EACH_CORE(core, set)                                       \
   for (uint32_t core = sim_cores_next(set, 0); (core) < SIM_MAX_CORES; \
        (core) = sim_cores_next(set, (core) + 1))
-
-#endif

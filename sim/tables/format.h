@@ -1,6 +1,5 @@
 /* Data formats, and the shape of a tile: 32x32, stored as four 16x16 faces. */
-#ifndef SIM_FORMAT_H
-#define SIM_FORMAT_H
+#pragma once
 
 #include "sim/base/basics.h"
 
@@ -73,5 +72,3 @@ static inline int64_t sim_lowest(tanto_data_format format) {
 static inline uint32_t sim_tile_offset(uint32_t row, uint32_t column) {
   return row / 16 * 512 + column / 16 * 256 + row % 16 * 16 + column % 16;
 }
-
-#endif

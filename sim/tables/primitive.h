@@ -1,7 +1,6 @@
 /* A primitive is something that a kernel can ask of the chip. Each is one row beside its function
    under sim/api/, and sim/api/catalogue.h has them all. */
-#ifndef SIM_PRIMITIVE_H
-#define SIM_PRIMITIVE_H
+#pragma once
 
 #include "sim/tables/sfpu_ops.h"
 
@@ -107,5 +106,3 @@ typedef void sim_add_row(sim_api api, sim_primitive row);
 #define SIM_GROUP(group) void sim_list_##group(sim_add_row *add)
 #define SIM_ADD_ROWS(api, rows) \
   for (size_t i_ = 0; i_ < SIM_COUNT(rows); i_++) add(api, (rows)[i_])
-
-#endif

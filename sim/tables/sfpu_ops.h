@@ -1,8 +1,7 @@
 /* The SFPU's operations. Everything that knows of one takes it from here: the catalogue's rows for
    Tanto and Metal, their inits, the kernel headers, tanto.ops, the translator and the timing model.
  */
-#ifndef SIM_SFPU_OPS_H
-#define SIM_SFPU_OPS_H
+#pragma once
 
 #include "sim/base/basics.h"
 
@@ -183,5 +182,3 @@ extern const char *const sim_sfpu_shape_names[];
 
 /* Whether no earlier op has the same init. */
 bool sim_sfpu_is_first_of_family(const sim_sfpu_op *op);
-
-#endif

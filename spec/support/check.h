@@ -1,6 +1,5 @@
 /* Assertions for the C tests. A test is a program that exits with 0; spec/c_spec.lua runs each. */
-#ifndef CHECK_H
-#define CHECK_H
+#pragma once
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,5 +18,3 @@ static inline void check_equal(long long actual, long long expected, const char 
   check_equal((long long)(actual), (long long)(expected), #actual, __FILE__, __LINE__)
 #define CHECK(condition) CHECK_EQUAL(!!(condition), 1)
 #define CHECK_OK(call) CHECK_EQUAL(call, TANTO_OK)
-
-#endif

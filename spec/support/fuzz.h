@@ -1,6 +1,5 @@
 /* A fuzzer runs a fixed number of seeded rounds, or with FUZZ_SECONDS set, for that long. */
-#ifndef FUZZ_H
-#define FUZZ_H
+#pragma once
 
 #include "sim/base/workers.h"
 #include "spec/support/check.h"
@@ -18,5 +17,3 @@ static inline void fuzz(long rounds, void (*round)(void)) {
   for (; done < rounds || sim_now() < end; done++) round();
   printf("%ld rounds\n", done);
 }
-
-#endif

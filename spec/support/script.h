@@ -1,6 +1,5 @@
 /* For C tests that run Lua scripts as a host would. */
-#ifndef SCRIPT_H
-#define SCRIPT_H
+#pragma once
 
 #include <string.h>
 
@@ -51,5 +50,3 @@ static inline lua_State *open_state(const tanto_limits *limits) {
     CHECK(strstr(tanto_last_error()->message, text)); \
     CHECK_EQUAL(lua_gettop(L), 0);                    \
   } while (0)
-
-#endif

@@ -1,7 +1,6 @@
 /* A file that is being written. It has no name until it is whole, so however the process ends, the
    path has the old file or the new one. Terminals, pipes and the like are written in place. */
-#ifndef HOST_ATOMIC_FILE_H
-#define HOST_ATOMIC_FILE_H
+#pragma once
 
 #include <stdio.h>
 
@@ -24,5 +23,3 @@ void host_draft_add(host_draft *draft, const void *data, size_t bytes);
 /* These two close it, and do nothing unless it is open. */
 tanto_status host_draft_publish(host_draft *draft);
 void host_draft_discard(host_draft *draft);
-
-#endif

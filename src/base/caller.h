@@ -1,7 +1,6 @@
 /* On whose behalf the runtime works: a Lua state, with its limits, settings and recording. A plain
  * C host is no caller, and has no limits. Each check returns TANTO_OK, or reports TANTO_DENIED. */
-#ifndef HOST_CALLER_H
-#define HOST_CALLER_H
+#pragma once
 
 #include <stdatomic.h>
 
@@ -78,5 +77,3 @@ void host_deliver_warning(void *callbacks, const sim_error *warning);
 
 #define HOST_LOST_FAILURE "a request failed, and nobody waited for it: "
 void host_warn_of_lost_failure(const tanto_callbacks *callbacks, const sim_error *failure);
-
-#endif

@@ -1,6 +1,5 @@
 /* The Lua modules and stock kernels that the build compiles in, by their paths in the checkout. */
-#ifndef HOST_EMBEDDED_H
-#define HOST_EMBEDDED_H
+#pragma once
 
 #include <stddef.h>
 
@@ -14,5 +13,3 @@ typedef struct host_embedded {
 
 /* Ended by a row without a path. */
 extern const host_embedded host_embedded_files[];
-
-#endif

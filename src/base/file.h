@@ -1,6 +1,5 @@
 /* Users' files, under the caller's limits. To write one, see draft.h. */
-#ifndef HOST_FILE_H
-#define HOST_FILE_H
+#pragma once
 
 #include "src/base/object.h"
 
@@ -14,5 +13,3 @@ bool host_real_path(const char *path, char *real);
 /* Whether a path, such as /dev/stdout, stands for a file that a process has open. Then `descriptor`
    is this process's own for it, or -1. */
 bool host_is_open_file(const char *path, int *descriptor);
-
-#endif

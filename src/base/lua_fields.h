@@ -1,6 +1,5 @@
 /* Building the table that is on top of a Lua stack. */
-#ifndef HOST_LUA_FIELDS_H
-#define HOST_LUA_FIELDS_H
+#pragma once
 
 #include <lua.h>
 #include <stdbool.h>
@@ -25,5 +24,3 @@ static inline void host_set_boolean(lua_State *L, const char *key, bool value) {
 static inline void host_append(lua_State *L) {
   lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* The simulator's tables as Lua values. lua/meta/tables.lua gives their fields. */
-#ifndef HOST_LUA_TABLES_H
-#define HOST_LUA_TABLES_H
+#pragma once
 
 #include <lua.h>
 
@@ -12,5 +11,3 @@ int host_open_catalogue(lua_State *L);
 
 void host_push_formats(lua_State *L);
 void host_push_sfpu_op(lua_State *L, const sim_sfpu_op *op);
-
-#endif

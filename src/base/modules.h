@@ -1,6 +1,5 @@
 /* Our Lua modules, which are compiled in, and the LPeg that they use. All these may raise. */
-#ifndef HOST_MODULES_H
-#define HOST_MODULES_H
+#pragma once
 
 #include <lua.h>
 
@@ -10,5 +9,3 @@ void host_preload_modules(lua_State *L);
 void host_open_private_state(lua_State *L);
 /* From now on, private states use the LPeg that this state has loaded. */
 void host_share_lpeg(lua_State *L);
-
-#endif

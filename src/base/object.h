@@ -1,6 +1,5 @@
 /* What all host objects share: counted references, and the calling thread's error. */
-#ifndef HOST_OBJECT_H
-#define HOST_OBJECT_H
+#pragma once
 
 #include <stdatomic.h>
 
@@ -50,5 +49,3 @@ tanto_status host_check_reserved(const uint64_t *words, size_t count, const char
 
 /* For an enum's value, against its list of names. */
 tanto_status host_check_enum(const char *what, const char *const *names, unsigned value);
-
-#endif

@@ -1,6 +1,5 @@
 /* Settings: the defaults, then TANTO_NAME variables, then tanto_configure, then a caller's own. */
-#ifndef HOST_SETTINGS_H
-#define HOST_SETTINGS_H
+#pragma once
 
 #include "sim/chip/launch.h"
 #include "tanto.h"
@@ -30,5 +29,3 @@ extern const host_setting host_setting_table[];
 tanto_status host_settings_get(host_settings *out);
 /* Makes all the changes, or none. */
 tanto_status host_configure(const tanto_define *changes, size_t count);
-
-#endif

@@ -1,6 +1,5 @@
 /* Finding and reading kernel sources. A path that starts with "tanto:" names a stock kernel. */
-#ifndef HOST_SOURCE_H
-#define HOST_SOURCE_H
+#pragma once
 
 #include "src/base/object.h"
 
@@ -22,5 +21,3 @@ tanto_status host_source_of_kernel(const char *path, const tanto_kernel_options 
 /* Every source goes through this. It measures UTF-8's byte order mark, and refuses UTF-16's. */
 tanto_status host_source_skip_mark(const char *path, const char *text, size_t *skipped);
 void host_source_free(host_source *source);
-
-#endif

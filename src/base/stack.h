@@ -1,6 +1,5 @@
 /* A host may call from a thread with a small stack. Work that would overrun it is refused. */
-#ifndef HOST_STACK_H
-#define HOST_STACK_H
+#pragma once
 
 #include "src/base/object.h"
 
@@ -16,5 +15,3 @@ enum {
 bool host_has_stack(size_t kib);
 /* Fails with out_of_memory. `work` completes "... needs". */
 tanto_status host_check_stack(size_t kib, const char *work);
-
-#endif

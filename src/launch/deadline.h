@@ -1,6 +1,5 @@
 /* A thread that cancels a launch when its time is up, whether or not anybody waits for it. */
-#ifndef HOST_DEADLINE_H
-#define HOST_DEADLINE_H
+#pragma once
 
 #include <pthread.h>
 #include <time.h>
@@ -24,5 +23,3 @@ tanto_status host_deadline_end(host_deadline *deadline, tanto_status status, sim
 
 /* On CLOCK_MONOTONIC. */
 struct timespec host_time_after(double seconds);
-
-#endif

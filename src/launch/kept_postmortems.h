@@ -1,7 +1,6 @@
 /* A device keeps a post-mortem for each caller whose last launch failed, and shows it only to that
    caller. */
-#ifndef HOST_KEPT_POSTMORTEMS_H
-#define HOST_KEPT_POSTMORTEMS_H
+#pragma once
 
 #include "src/launch/queue.h"
 #include "src/reports/postmortem.h"
@@ -12,5 +11,3 @@ void host_postmortems_add(tanto_device *device, host_caller *caller, host_postmo
 void host_postmortems_clear(tanto_device *device);
 /* Gives a reference to the current caller's, with its memory; or else the reason for none. */
 tanto_status host_inspect(tanto_device *device, host_postmortem **out, const char **absent);
-
-#endif

@@ -1,6 +1,5 @@
 /* A queue, and the thread that works through it. The device's queue_lock guards it. */
-#ifndef HOST_QUEUE_H
-#define HOST_QUEUE_H
+#pragma once
 
 #include <pthread.h>
 
@@ -67,5 +66,3 @@ void host_queue_cancel_for(tanto_queue *queue, const host_caller *caller);
 void host_queue_cancel_one(tanto_request *request);
 /* Whether the request has failed, and nobody has been told. */
 bool host_queue_holds_failure(const tanto_request *request);
-
-#endif

@@ -1,6 +1,5 @@
 /* One transfer or launch on a queue. */
-#ifndef HOST_REQUEST_H
-#define HOST_REQUEST_H
+#pragma once
 
 #include "sim/chip/launch.h"
 #include "src/base/caller.h"
@@ -40,5 +39,3 @@ bool host_request_needs_chip(const tanto_request *request);
 tanto_status host_request_run(tanto_request *request, sim_error *error);
 /* Keeps the outcome, and drops what only the work needed. */
 void host_request_settle(tanto_request *request, tanto_status status, const sim_error *error);
-
-#endif

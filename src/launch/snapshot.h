@@ -1,6 +1,5 @@
 /* A program as it was when enqueued. It holds all that the launch needs. */
-#ifndef HOST_SNAPSHOT_H
-#define HOST_SNAPSHOT_H
+#pragma once
 
 #include "src/objects/args.h"
 
@@ -21,5 +20,3 @@ void host_snapshot_free(host_snapshot *snapshot);
 /* The caller has the chip to itself. */
 tanto_status host_snapshot_run(host_snapshot *snapshot, host_caller *caller, atomic_bool *cancelled,
                                tanto_report *report, sim_error *error);
-
-#endif

@@ -1,6 +1,5 @@
 /* One list of runtime arguments. It never changes, so cores and launches share it. */
-#ifndef HOST_ARGS_H
-#define HOST_ARGS_H
+#pragma once
 
 #include "src/compile/tanto/compiler.h"
 #include "src/objects/program.h"
@@ -27,5 +26,3 @@ tanto_status host_args_add_item(host_args *args, const tanto_program *program, c
 static inline void host_args_add_word(host_args *args, uint32_t word) {
   args->words[args->sim.word_count++] = word;
 }
-
-#endif

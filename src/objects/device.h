@@ -1,5 +1,4 @@
-#ifndef HOST_DEVICE_H
-#define HOST_DEVICE_H
+#pragma once
 
 #include "sim/chip/chip.h"
 #include "src/base/object.h"
@@ -30,5 +29,3 @@ static inline const sim_arch *host_arch(const void *object) {
 static inline sim_memory *host_memory(const void *object) {
   return &((const host_object *)object)->device->chip.memory;
 }
-
-#endif

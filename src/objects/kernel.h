@@ -1,5 +1,4 @@
-#ifndef HOST_KERNEL_H
-#define HOST_KERNEL_H
+#pragma once
 
 #include "src/base/source.h"
 #include "src/objects/args.h"
@@ -56,5 +55,3 @@ tanto_status host_kernel_set_args(tanto_kernel *kernel, const sim_cores *cores,
 void host_kernel_clear_args(tanto_kernel *kernel);
 /* What some kernel on the core calls the pipe, or NULL. */
 const char *host_name_of_pipe(const tanto_pipe *pipe, uint32_t core);
-
-#endif

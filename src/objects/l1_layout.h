@@ -1,8 +1,7 @@
 /* Where a program's locals and pipes lie. Each has one address on all of its cores. Locals go from
    the bottom of L1 as they are made. Pipes go above them, anew for each launch, since set_local
    may come at any time. The caller has the program's lock. */
-#ifndef HOST_L1_LAYOUT_H
-#define HOST_L1_LAYOUT_H
+#pragma once
 
 #include "src/objects/program.h"
 
@@ -12,5 +11,3 @@ tanto_status host_place_local(tanto_program *program, sim_buffer *buffer);
 /* Fills one config for each pipe, unless `cbs` is NULL. `top` gets the end of all that the program
  * takes. */
 tanto_status host_place_pipes(const tanto_program *program, sim_cb_config *cbs, uint32_t *top);
-
-#endif

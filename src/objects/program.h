@@ -1,6 +1,5 @@
 /* A program, and the parts that it owns. */
-#ifndef HOST_PROGRAM_H
-#define HOST_PROGRAM_H
+#pragma once
 
 #include "src/objects/device.h"
 
@@ -99,5 +98,3 @@ extern const char *const host_pipe_kind_names[];
 extern const char *const host_memory_names[];
 extern const char *const host_strategy_names[];
 extern const char *const host_orientation_names[];
-
-#endif

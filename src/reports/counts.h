@@ -1,7 +1,6 @@
 /* The details of a launch's report. They refer to no other host object, and never change once
  * shared. */
-#ifndef HOST_COUNTS_H
-#define HOST_COUNTS_H
+#pragma once
 
 #include "sim/observers/timing/timing.h"
 #include "src/base/source.h"
@@ -50,5 +49,3 @@ host_counts *host_counts_gather(sim_chip *chip, tanto_program *program);
 bool host_counts_copy_sources(host_counts *counts, tanto_program *program);
 /* Roughly, the host memory that they take. */
 size_t host_counts_bytes(const host_counts *counts);
-
-#endif

@@ -1,8 +1,7 @@
 /* The chip as a failed launch left it, for the caller that made the launch. What dies with the
    launch is noted at once. Memory stays on the chip, and is copied only if its owner asks for it or
    another caller's launch would overwrite it. The device's queue_lock guards all this. */
-#ifndef HOST_POSTMORTEM_H
-#define HOST_POSTMORTEM_H
+#pragma once
 
 #include "src/base/caller.h"
 #include "src/objects/device.h"
@@ -34,5 +33,3 @@ uint8_t *host_postmortem_l1(const host_postmortem *postmortem, uint32_t core);
 uint8_t *host_postmortem_slot(const host_postmortem *postmortem, uint32_t core, uint32_t slot);
 /* From the chip that it was taken of, under its owner's memory limit. */
 tanto_status host_postmortem_copy_memory(host_postmortem *postmortem, const sim_chip *chip);
-
-#endif

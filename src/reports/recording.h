@@ -1,7 +1,6 @@
 /* While a recording is open, each launch of its caller is profiled and streamed to its trace, and
    the longest ones are kept for a page. A caller has one open at a time. */
-#ifndef HOST_RECORDING_H
-#define HOST_RECORDING_H
+#pragma once
 
 #include "sim/observers/timing/trace.h"
 #include "src/base/atomic_file.h"
@@ -33,5 +32,3 @@ tanto_status host_recording_write_page(host_recording *recording, const char *pa
 /* For launches. */
 bool host_is_recording(host_caller *caller);
 void host_recording_offer(host_caller *caller, const tanto_report *report, host_counts *counts);
-
-#endif

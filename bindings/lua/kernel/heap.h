@@ -1,7 +1,6 @@
 /* The memory of a private Lua state. The state is built once in a fixed block, and a copy of that
    block resets it in a few microseconds, whatever a kernel did to it or wherever it was stopped. */
-#ifndef LUA_KERNEL_HEAP_H
-#define LUA_KERNEL_HEAP_H
+#pragma once
 
 #include "src/base/caller.h"
 
@@ -28,5 +27,3 @@ void lk_heap_add_work(lk_heap *heap, uint64_t steps);
 /* Makes the present contents those that a reset brings back. */
 bool lk_heap_save(lk_heap *heap);
 void lk_heap_reset(lk_heap *heap);
-
-#endif

@@ -14,8 +14,7 @@
        LK_GLOBALS           a size_t that tells environments apart, then names and values up to nil
        or a value
    Last comes the line where the function starts, as a uint32_t. */
-#ifndef LUA_KERNEL_IMAGE_H
-#define LUA_KERNEL_IMAGE_H
+#pragma once
 
 #include "bindings/lua/kernel/lua_kernel.h"
 #include "src/objects/kernel.h"
@@ -53,5 +52,3 @@ void lk_find_globals(lua_State *L, int names, const char *bytecode, int environm
 /* The base functions that a kernel has. Ends with NULL. */
 extern const char *const lk_base_names[];
 extern const char *const lk_library_names[];
-
-#endif

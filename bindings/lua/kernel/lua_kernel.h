@@ -1,6 +1,5 @@
 /* Kernels written in Lua. Each runs as a coroutine in a private state, on a worker thread. */
-#ifndef LUA_KERNEL_H
-#define LUA_KERNEL_H
+#pragma once
 
 #include <lauxlib.h>
 #include <lua.h>
@@ -100,4 +99,6 @@ void lk_open_natives(lua_State *L);
 /* metal.c: adds to it. */
 void lk_add_metal_natives(lua_State *L);
 
-#endif
+/* Push a kernel's compile-time arguments or its defines as a table, in any state. They return 1. */
+int lk_push_params(lua_State *L, const tanto_kernel_options *options);
+int lk_push_defines(lua_State *L, const tanto_kernel_options *options);

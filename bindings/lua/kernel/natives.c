@@ -73,8 +73,7 @@ static int load(lua_State *L) {
   return 3;
 }
 
-static int params(lua_State *L) {
-  const tanto_kernel_options *options = lk_run_of(L)->code->options;
+int lk_push_params(lua_State *L, const tanto_kernel_options *options) {
   lua_newtable(L);
   for (size_t i = 0; i < options->compile_arg_count; i++) {
     lua_pushinteger(L, options->compile_args[i]);
@@ -87,8 +86,7 @@ static int params(lua_State *L) {
   return 1;
 }
 
-static int defines(lua_State *L) {
-  const tanto_kernel_options *options = lk_run_of(L)->code->options;
+int lk_push_defines(lua_State *L, const tanto_kernel_options *options) {
   lua_newtable(L);
   for (size_t i = 0; i < options->define_count; i++) {
     lua_pushstring(L, options->defines[i].value);
@@ -96,6 +94,9 @@ static int defines(lua_State *L) {
   }
   return 1;
 }
+
+static int params(lua_State *L) { return lk_push_params(L, lk_run_of(L)->code->options); }
+static int defines(lua_State *L) { return lk_push_defines(L, lk_run_of(L)->code->options); }
 
 static int push_xy(lua_State *L, sim_xy at) {
   lua_pushinteger(L, at.x);

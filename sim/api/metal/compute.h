@@ -1,6 +1,5 @@
 /* What the tables of Metal's compute primitives share. */
-#ifndef SIM_COMPUTE_H
-#define SIM_COMPUTE_H
+#pragma once
 
 #include "sim/compute/sfpu.h"
 
@@ -28,5 +27,3 @@ sim_step sim_metal_put(sim_kernel *kernel, uint32_t slot, const sim_tile *tile,
 sim_step sim_metal_put_floats(sim_kernel *kernel, uint32_t slot, sim_tile *tile, uint32_t from);
 
 enum { SIM_METAL_ADD = 2 };
-
-#endif

@@ -1,11 +1,8 @@
 /* What a Metal kernel says: DPRINT's lines, failed assertions, and mail to the core's other
    processors. */
-#ifndef SIM_MESSAGES_H
-#define SIM_MESSAGES_H
+#pragma once
 
 #include "sim/chip/code.h"
 
 /* Prints a line that the kernel left unfinished, and frees its messages. */
 void sim_messages_end(sim_kernel *kernel);
-
-#endif

@@ -1,6 +1,5 @@
 /* Values in a call's words. Those of 64 bits take two, the low one first. */
-#ifndef SIM_RUNTIME_WORDS_H
-#define SIM_RUNTIME_WORDS_H
+#pragma once
 
 #include <string.h>
 
@@ -30,5 +29,3 @@ static inline void sim_add_arithmetic(sim_add_row *add, const sim_primitive *row
     add(SIM_FOR_COMPILERS, row);
   }
 }
-
-#endif

@@ -1,7 +1,6 @@
 /* From the handles and element offsets of Tanto's methods to the chip's bytes. Every method comes
    through here, so the checks are inline and only their reports are not. */
-#ifndef SIM_TANTO_OBJECT_H
-#define SIM_TANTO_OBJECT_H
+#pragma once
 
 #include "sim/chip/fault.h"
 #include "sim/chip/l1.h"
@@ -102,5 +101,3 @@ SIM_INLINE sim_step sim_check_same_format(sim_kernel *kernel, const sim_stretch 
 /* `words` are two corners, in either order, and num_dests. Each target must have the object. */
 sim_step sim_multicast_targets(sim_kernel *kernel, const sim_arg *object, const uint32_t *words,
                                bool with_self, sim_cores *targets);
-
-#endif

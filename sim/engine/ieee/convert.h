@@ -2,8 +2,7 @@
    an integer they truncate and saturate, and NaN gives 0. Between integers they wrap.
    Elements keep their order and need no alignment; a block format takes whole tiles. The two sides
    must not overlap. */
-#ifndef SIM_ENGINE_CONVERT_H
-#define SIM_ENGINE_CONVERT_H
+#pragma once
 
 #include "sim/tables/format.h"
 
@@ -30,5 +29,3 @@ static inline uint16_t sim_bfloat16_of(float value) {
 /* A host's number as an element of a float format, rounded once. False if it is finite and too
  * large. */
 bool sim_float_bits(double value, tanto_data_format format, uint32_t *bits);
-
-#endif

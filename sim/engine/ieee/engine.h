@@ -1,6 +1,5 @@
 /* The engine that computes in IEEE float32, at any fidelity, and rounds once to DST's precision. */
-#ifndef SIM_IEEE_ENGINE_H
-#define SIM_IEEE_ENGINE_H
+#pragma once
 
 #include "sim/engine/engine.h"
 #include "sim/engine/simd.h"
@@ -34,5 +33,3 @@ static inline const ieee_loops *ieee_current_loops(void) {
 #endif
   return &ieee_portable_loops;
 }
-
-#endif

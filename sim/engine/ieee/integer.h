@@ -1,6 +1,5 @@
 /* The engines' work on tiles of 32-bit integers. It wraps around. */
-#ifndef SIM_ENGINE_INTEGER_H
-#define SIM_ENGINE_INTEGER_H
+#pragma once
 
 #include "sim/engine/engine.h"
 
@@ -11,5 +10,3 @@ void sim_integer_reduce(sim_target to, sim_fpu_op op, sim_part part, const sim_t
 typedef void sim_integer_fn(sim_tile *to, const sim_tile *a, const sim_tile *b, bool is_signed);
 /* By sim_sfpu_id, for the elementwise ops that take integers. */
 extern sim_integer_fn *const sim_integer_sfpu[];
-
-#endif

@@ -1,6 +1,5 @@
 /* A bit for each byte of some memory, set where that byte is defined. */
-#ifndef CHECK_BITMAP_H
-#define CHECK_BITMAP_H
+#pragma once
 
 #include "tanto_types.h"
 
@@ -27,5 +26,3 @@ void check_bits_copy(check_bits to, check_bits from, uint64_t count);
 static inline bool check_bits_all(check_bits from, uint64_t count) {
   return !from.bits || check_bits_first_clear(from, count) == count;
 }
-
-#endif

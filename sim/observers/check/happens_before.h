@@ -1,7 +1,6 @@
 /* Happens-before, with the NoC's rules. A transfer is over only for those who know of a proof: its
    kernel's barrier, or a wait that saw a later signal on the same NoC, route and channel. */
-#ifndef CHECK_HAPPENS_BEFORE_H
-#define CHECK_HAPPENS_BEFORE_H
+#pragma once
 
 #include "sim/observers/check/state.h"
 
@@ -32,5 +31,3 @@ bool check_is_over(const checker *c, check_key key, uint32_t time, const check_c
 /* Of a kernel that has returned, once the launch is over. */
 sim_step check_exit(checker *c, check_actor *actor);
 void check_actor_destroy(const checker *c, check_actor *actor);
-
-#endif

@@ -1,7 +1,6 @@
 /* Circular buffers as an order: a wait follows the push that satisfies it, and a reserve the pop
    that makes its room, but no later one. */
-#ifndef CHECK_PIPES_H
-#define CHECK_PIPES_H
+#pragma once
 
 #include "sim/observers/check/state.h"
 
@@ -10,5 +9,3 @@ void check_pipe_event(checker *c, check_actor *actor, const sim_event *event);
 /* When the launch has ended. */
 sim_step check_pipes_moved_on(const check_core *core, sim_kernel *math);
 void check_pipes_destroy(check_core *core);
-
-#endif

@@ -1,6 +1,5 @@
 /* Two accesses to the same bytes, one a write, that nothing orders. */
-#ifndef CHECK_RACE_H
-#define CHECK_RACE_H
+#pragma once
 
 #include "sim/chip/fault.h"
 #include "sim/observers/check/state.h"
@@ -13,5 +12,3 @@ sim_step check_touch(checker *c, const check_access *access, check_bytes bytes,
 /* For reports: which memory it is, and who made an access where. */
 sim_label check_name_of(const checker *c, const sim_kernel *kernel, check_bytes bytes);
 void check_describe(const checker *c, const check_access *access, char *text, size_t room);
-
-#endif

@@ -1,7 +1,6 @@
 /* Semaphores: the words that the firmware sets aside, and any other that a kernel uses as one.
    Each keeps the values that it has had, and what their writers knew. */
-#ifndef CHECK_SEMAPHORES_H
-#define CHECK_SEMAPHORES_H
+#pragma once
 
 #include "sim/observers/check/state.h"
 
@@ -20,5 +19,3 @@ sim_step check_wait_met(checker *c, check_actor *actor, const sim_access_event *
 sim_step check_wait_stuck(checker *c, check_actor *actor);
 
 void check_signals_destroy(check_core *core);
-
-#endif

@@ -1,7 +1,6 @@
 /* Who last touched each byte of one memory, by ranges. Memory is cut into chunks, and a chunk has a
    lane for each actor and way of access, so that a new access changes only its own lane. */
-#ifndef CHECK_SHADOW_H
-#define CHECK_SHADOW_H
+#pragma once
 
 #include "sim/chip/code.h"
 
@@ -77,5 +76,3 @@ static inline uint32_t check_lane_find(const check_lane *lane, uint32_t offset) 
   }
   return low;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* What the checker knows during one launch. The launch runs on one thread. */
-#ifndef CHECK_STATE_H
-#define CHECK_STATE_H
+#pragma once
 
 #include "sim/chip/chip.h"
 #include "sim/observers/check/shadow.h"
@@ -87,5 +86,3 @@ static inline void *check_got(checker *c, void *memory) {
   c->out_of_memory |= !memory;
   return memory;
 }
-
-#endif

@@ -1,6 +1,5 @@
 /* Follows bytes that nothing wrote through transfers, copies, loads and stores. */
-#ifndef CHECK_UNDEFINED_H
-#define CHECK_UNDEFINED_H
+#pragma once
 
 #include "sim/observers/check/bitmap.h"
 #include "sim/observers/check/state.h"
@@ -22,5 +21,3 @@ sim_step check_undefined_access(checker *c, check_actor *actor, const sim_event 
 /* Before any event of a Lua kernel. Its values cannot be followed, so an undefined one that it
    reads is a finding unless it stores the same value next. */
 sim_step check_undefined_settle(check_actor *actor, const sim_event *event);
-
-#endif

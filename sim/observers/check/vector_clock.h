@@ -1,8 +1,7 @@
 /* Vector clocks. An actor is one thread of one core; a math kernel is two, as its unpacker and its
    packer run apart on the chip. Most hand-overs stay within a core, so a clock keeps that core's
    times to itself and shares the rest. */
-#ifndef CHECK_VECTOR_CLOCK_H
-#define CHECK_VECTOR_CLOCK_H
+#pragma once
 
 #include "sim/tables/arch.h"
 
@@ -34,5 +33,3 @@ static inline check_clock check_clock_copy(const check_clock *clock) {
 void check_clock_drop(check_clock *clock);
 /* Teaches `clock` all that `other` knows. Returns false if memory ran out. */
 bool check_clock_join(check_clock *clock, const check_clock *other, uint32_t actors);
-
-#endif

@@ -1,6 +1,5 @@
 /* Which bytes of a buffer hold something that was written, from launch to launch. */
-#ifndef CHECK_WRITTEN_H
-#define CHECK_WRITTEN_H
+#pragma once
 
 #include "sim/memory/memory.h"
 #include "sim/observers/check/bitmap.h"
@@ -20,5 +19,3 @@ void check_written_unseen(sim_memory *memory);
 /* Fails with `uninitialized` unless the first `size` elements are written, but for padding. */
 tanto_status check_read_by_host(const sim_memory *memory, const sim_buffer *buffer, uint64_t size,
                                 sim_error *error);
-
-#endif

@@ -1,7 +1,6 @@
 /* Every parameter of the Wormhole model. Times are in cycles, which at 1 GHz are nanoseconds.
    docs/profiling.md says where each comes from, and which are validated. */
-#ifndef SIM_TIMING_COSTS_H
-#define SIM_TIMING_COSTS_H
+#pragma once
 
 /* A processor runs one instruction a cycle. A call's cost includes those that set it up. */
 #define COST_SETUP_INSTRUCTIONS 16
@@ -53,5 +52,3 @@
 #define TILE_PACK_UNTILIZE_PACK 57.0
 #define TILE_FPU_PASS 8.0
 #define TILE_MATMUL_PASS 16.0
-
-#endif

@@ -1,8 +1,7 @@
 /* What is to happen, earliest first: a knockout tournament in which everyone has one place. The
    replay spends much of its time here, so an appointment is one integer, and changing one takes the
    same few steps every time, with no branch to guess. */
-#ifndef SIM_EVENT_QUEUE_H
-#define SIM_EVENT_QUEUE_H
+#pragma once
 
 #include <stdlib.h>
 
@@ -70,5 +69,3 @@ static inline bool sim_event_queue_widen(sim_event_queue *queue, size_t places) 
   *queue = wider;
   return true;
 }
-
-#endif

@@ -1,8 +1,7 @@
 /* The two tori and the DRAM banks, as queues that packets share. A packet joins the queues of its
    whole route at the instant that it is sent, and the route's latency is added at the end: so
    sending packets in the order of time is all that causality needs. */
-#ifndef SIM_TIMING_NETWORK_H
-#define SIM_TIMING_NETWORK_H
+#pragma once
 
 #include "sim/chip/noc.h"
 
@@ -54,5 +53,3 @@ void sim_network_destroy(sim_network *network);
 sim_journey sim_network_send(sim_network *network, const sim_packet *packet, double now);
 /* The cycles in which each link carried something. */
 void sim_network_tally(const sim_network *network, double used[SIM_LINKS]);
-
-#endif

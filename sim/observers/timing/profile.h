@@ -1,6 +1,5 @@
 /* What the parts of the timing model share. */
-#ifndef SIM_TIMING_PROFILE_H
-#define SIM_TIMING_PROFILE_H
+#pragma once
 
 #include "sim/observers/timing/spool.h"
 #include "sim/observers/timing/timing.h"
@@ -136,5 +135,3 @@ sim_replay_end sim_replay(sim_profile *profile, const sim_chip *chip, sim_timing
 
 /* bottleneck.c */
 void sim_describe_bottleneck(sim_text *text, const sim_timing *timing, const sim_arch *arch);
-
-#endif

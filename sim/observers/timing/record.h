@@ -1,6 +1,5 @@
 /* What the parts of the recorder share. */
-#ifndef SIM_TIMING_RECORD_H
-#define SIM_TIMING_RECORD_H
+#pragma once
 
 #include "sim/observers/timing/profile.h"
 
@@ -74,5 +73,3 @@ static inline bool sim_repeat(sim_recorder *recorder, const sim_kernel *kernel,
   loop->action->b += SIM_REPEAT;
   return true;
 }
-
-#endif

@@ -1,8 +1,7 @@
 /* The state of a replay. A thread runs ahead through what concerns only its own core's queues,
    whose pages carry the time of their last change. For the NoC and for semaphores, where order
    matters, it takes its turn in the event queue. */
-#ifndef SIM_TIMING_REPLAY_H
-#define SIM_TIMING_REPLAY_H
+#pragma once
 
 #include "sim/observers/timing/costs.h"
 #include "sim/observers/timing/event_queue.h"
@@ -179,5 +178,3 @@ bool replay_widen(replay *r, size_t places);
 /* Takes the thread's signal, for the packet in hand. 0 without memory. */
 uint32_t replay_new_landing(replay *r, replay_thread *thread);
 void replay_land(replay *r, uint32_t index);
-
-#endif

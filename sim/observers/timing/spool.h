@@ -1,7 +1,6 @@
 /* Each processor's actions, kept in order for the replay. Once a launch has used its share of
    memory they go to a temporary file, so a long launch costs no more than a short one. */
-#ifndef SIM_TIMING_SPOOL_H
-#define SIM_TIMING_SPOOL_H
+#pragma once
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -63,5 +62,3 @@ static inline sim_action *sim_spool_take(sim_spool *spool, sim_store *store) {
   __builtin_prefetch(&spool->actions[spool->next] + 4); /* hundreds of spools are read by turns */
   return &spool->actions[spool->next++];
 }
-
-#endif

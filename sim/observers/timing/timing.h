@@ -1,8 +1,7 @@
 /* The timing model of Wormhole. A profile watches a launch and spools each processor's actions.
    It then replays them against the chip's costs. A wait is spooled as its condition, not as its
    retries, so the result does not depend on how the host ran the kernels. */
-#ifndef SIM_TIMING_H
-#define SIM_TIMING_H
+#pragma once
 
 #include "sim/chip/chip.h"
 #include "sim/observers/timing/network.h"
@@ -75,5 +74,3 @@ sim_observer sim_profiler(sim_profiling *profiling);
 
 size_t sim_timing_bytes(const sim_timing *timing);
 void sim_timing_destroy(sim_timing *timing);
-
-#endif

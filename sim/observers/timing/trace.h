@@ -1,7 +1,6 @@
 /* Chrome's trace format, written as the model runs. A core is a process and each of its processors
    a thread. Launches follow each other on one time axis. */
-#ifndef SIM_TIMING_TRACE_H
-#define SIM_TIMING_TRACE_H
+#pragma once
 
 #include <stdio.h>
 
@@ -35,5 +34,3 @@ void sim_trace_fill(sim_trace *trace, uint32_t core, uint32_t pipe, const char *
                     int64_t pages);
 /* After each launch, modelled or not. */
 void sim_trace_launch(sim_trace *trace, uint64_t cycles, const char *note);
-
-#endif

@@ -1,6 +1,5 @@
 /* A built Metal kernel: what the cache keeps, and what the chip's image is made from. */
-#ifndef METAL_BINARY_H
-#define METAL_BINARY_H
+#pragma once
 
 #include "sim/chip/code.h"
 #include "src/compile/metal/bytes.h"
@@ -30,5 +29,3 @@ typedef struct metal_binary {
 tanto_status metal_binary_read_elf(metal_binary *binary, const metal_bytes *elf, const char *path);
 tanto_status metal_binary_load(const metal_binary *binary, sim_code **code);
 void metal_binary_free(metal_binary *binary);
-
-#endif

@@ -1,6 +1,5 @@
 /* One run of the outside tools over a Metal kernel. */
-#ifndef METAL_BUILD_H
-#define METAL_BUILD_H
+#pragma once
 
 #include <time.h>
 
@@ -36,5 +35,3 @@ tanto_status metal_check_includes(const metal_binary *binary, bool *same);
 
 /* Fills the binary's lines and files. An instruction belongs to the user's innermost line. */
 tanto_status metal_find_lines(metal_build *build, const char *executable);
-
-#endif

@@ -1,6 +1,5 @@
 /* Growing byte strings, and the files that hold them. */
-#ifndef METAL_BYTES_H
-#define METAL_BYTES_H
+#pragma once
 
 #include <limits.h>
 #include <string.h>
@@ -48,5 +47,3 @@ void metal_remove_tree(const char *path);
 bool metal_read(const char *path, metal_bytes *bytes);
 /* Readers see the old content or the new, never a part. Makes the folders that it needs. */
 tanto_status metal_write(const char *path, const metal_bytes *bytes);
-
-#endif

@@ -1,10 +1,7 @@
 /* The user's cache of built Metal kernels, which any number of processes share. */
-#ifndef METAL_CACHE_H
-#define METAL_CACHE_H
+#pragma once
 
 #include "src/compile/metal/request.h"
 
 /* Builds the kernel only if the cache has no sound and fresh entry for it. */
 tanto_status metal_compile_cached(const metal_request *request, sim_code **code);
-
-#endif

@@ -1,6 +1,5 @@
 /* What the catalogue's rows become for clang and lld. */
-#ifndef METAL_GENERATE_H
-#define METAL_GENERATE_H
+#pragma once
 
 #include "src/compile/metal/bytes.h"
 
@@ -8,5 +7,3 @@
 void metal_generate_declarations(metal_bytes *text);
 /* Assembly that defines them, and the runtime's functions under their own names. */
 void metal_generate_stubs(metal_bytes *text);
-
-#endif

@@ -1,7 +1,6 @@
 /* The kit: a folder of the cache with what all Metal kernels are built from. It holds our headers
    under every path that kernels know them by, and what clang can make of them in advance. */
-#ifndef METAL_KIT_H
-#define METAL_KIT_H
+#pragma once
 
 #include "src/compile/metal/toolchain.h"
 
@@ -15,5 +14,3 @@ tanto_status metal_kit_identity(uint64_t *identity);
 
 /* Makes or mends the kit for these tools. */
 tanto_status metal_kit_prepare(const char *cache, const metal_tools *tools, metal_path *kit);
-
-#endif

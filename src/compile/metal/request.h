@@ -1,6 +1,5 @@
 /* All that decides a Metal kernel's code, but for the files that it includes. */
-#ifndef METAL_REQUEST_H
-#define METAL_REQUEST_H
+#pragma once
 
 #include "sim/chip/launch.h"
 #include "src/base/source.h"
@@ -34,5 +33,3 @@ tanto_status metal_check_defines(const tanto_kernel_options *options);
 /* Free it whether or not this fails. */
 tanto_status metal_request_make(const metal_kernel *kernel, metal_request *request);
 void metal_request_free(metal_request *request);
-
-#endif

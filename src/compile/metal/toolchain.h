@@ -1,6 +1,5 @@
 /* The outside programs and headers that Metal kernels need. */
-#ifndef METAL_TOOLCHAIN_H
-#define METAL_TOOLCHAIN_H
+#pragma once
 
 #include "src/compile/metal/bytes.h"
 
@@ -23,5 +22,3 @@ uint64_t metal_hash_flags(uint64_t hash);
    prints is added to `output`. If the program fails, the code is TANTO_COMPILE and the report
    holds nothing that it printed. */
 tanto_status metal_run(metal_bytes *command, const char *input, metal_bytes *output);
-
-#endif

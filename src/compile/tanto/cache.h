@@ -1,10 +1,7 @@
 /* Remembers the last compiled Tanto kernels, by all that went into them. */
-#ifndef HOST_CACHE_H
-#define HOST_CACHE_H
+#pragma once
 
 #include "src/compile/tanto/compiler.h"
 
 tanto_status host_compile_cached(const host_source *source, tanto_kernel_kind kind,
                                  const tanto_kernel_options *options, host_compiled **out);
-
-#endif

@@ -1,6 +1,5 @@
 /* Runs the Tanto compiler, which is Lua, in a private state. */
-#ifndef HOST_COMPILER_H
-#define HOST_COMPILER_H
+#pragma once
 
 #include "sim/chip/code.h"
 #include "src/base/source.h"
@@ -33,5 +32,3 @@ typedef struct host_compiled {
 tanto_status host_compile(const host_source *source, tanto_kernel_kind kind,
                           const tanto_kernel_options *options, host_compiled **out);
 void host_compiled_release(host_compiled *compiled);
-
-#endif

@@ -1,7 +1,6 @@
 /* The memory of a private Lua state that compiles for a caller. Beyond what any ordinary kernel
    needs, it counts against the caller's limit. A refusal is also how Ctrl-C stops the state. */
-#ifndef HOST_METER_H
-#define HOST_METER_H
+#pragma once
 
 #include "src/base/object.h"
 
@@ -19,5 +18,3 @@ void host_meter_start(host_meter *meter);
 void host_meter_stop(host_meter *meter);
 /* Reports why compiling `path` ran out of memory. */
 tanto_status host_meter_failure(const host_meter *meter, const char *path);
-
-#endif
