@@ -211,7 +211,7 @@ static uint32_t fold_alike(const sim_chip *chip, uint32_t first, const sim_text 
 
 static const sim_kernel *first_live(const sim_core *core) {
   int i = 0;
-  while (core->kernels[flow_order[i]].state != SIM_LIVE) i++;
+  while (i < SIM_KERNEL_KINDS - 1 && core->kernels[flow_order[i]].state != SIM_LIVE) i++;
   return &core->kernels[flow_order[i]];
 }
 
