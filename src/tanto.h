@@ -87,7 +87,7 @@ typedef struct tanto_callbacks {
 } tanto_callbacks;
 
 /* For the launches that the process enqueues from now on. It is copied. NULL: none. */
-TANTO_API void tanto_set_callbacks(const tanto_callbacks *callbacks);
+TANTO_API tanto_status tanto_set_callbacks(const tanto_callbacks *callbacks);
 
 /* Limits on a script: see tanto_lua_set_limits. */
 

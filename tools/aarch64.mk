@@ -26,5 +26,5 @@ test-aarch64: $(ARM)/root/.ready $(BUILD)/spec/sim/engine/paths_test
 	  CC="$(ARM_CC)"
 	@for test in $(ARM_TESTS); do echo "  TEST  $${test##*/}"; $(QEMU) $$test >$$test.txt || \
 	  { cat $$test.txt; exit 1; }; done
-	@$(BUILD)/spec/sim/engine/paths_test | diff - $(ARM)/spec/c/paths_test.txt
+	@$(BUILD)/spec/sim/engine/paths_test | diff - $(ARM)/spec/sim/engine/paths_test.txt
 	@$(QEMU) $(ARM)/tanto-lua spec/run.lua $(ARM_SPECS)

@@ -9,11 +9,13 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards the two below
 static tanto_callbacks of_process;
 static bool process_has_callbacks;
 
-void tanto_set_callbacks(const tanto_callbacks *callbacks) {
+tanto_status tanto_set_callbacks(const tanto_callbacks *callbacks) {
+  if (callbacks) HOST_KNOWN(callbacks, "tanto_callbacks");
   pthread_mutex_lock(&lock);
   process_has_callbacks = callbacks != NULL;
   of_process = callbacks ? *callbacks : (tanto_callbacks){0};
   pthread_mutex_unlock(&lock);
+  return TANTO_OK;
 }
 
 /* A print callback has no result, and our threads get no SIGPIPE. */

@@ -34,7 +34,8 @@ local function load_script(path)
   local name = path or "stdin"
   text =
     files.as_source(text or failure.raise("io", ("cannot read %s: %s"):format(name, why_not)), name)
-  return loaded(load((text:gsub("^#[^\n]*", "")), (path and "@" or "=") .. name))
+  text = text:gsub("^#[^\n]*\n\27", "\27"):gsub("^#[^\n]*", "")
+  return loaded(load(text, (path and "@" or "=") .. name))
 end
 
 local ACTIONS = {}

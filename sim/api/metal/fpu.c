@@ -195,9 +195,10 @@ static const sim_primitive rows[] = {
       "Adds, subtracts or multiplies a slot and a tile, into that slot.",
       .after = "binary_dest_reuse_tiles_init", .needs = "DST[idst]: HAS_DATA, CB[in]: HAS_DATA",
       .produces = "DST[idst]: MODIFIED")
-  INIT("mm_init_short", "uint32 a, uint32 b, uint32 transpose = 0", binary_init,
-       "matrix products, which transpose the second tile if asked here", "MATMUL",
-       SIM_DOES(SIM_MATMUL, 0, 0) | FLAGGED)
+  /* The sources are swapped, which the plain startup does not allow for. */
+  ROW("mm_init_short", "uint32 a, uint32 b, uint32 transpose = 0", binary_init,
+      "Prepares matrix products, which transpose the second tile if asked here.",
+      SIM_DOES(SIM_MATMUL, 0, 0) | FLAGGED, .after = "mm_init", .produces = READY("MATMUL"))
   ROW("matmul_tiles", TWO, binary, "Adds a matrix product onto a slot: y += a @ b.",
       SIM_DOES(SIM_MATMUL, 0, 0), FROM_TWO("mm_init_short"))
   ROW("matmul_block", TWO ", uint32 ct, uint32 rt, uint32 kt", matmul_block,

@@ -26,6 +26,7 @@ describe("the catalogue", function()
     assert.same({ startup, "init_sfpu", "exp_tile_init" }, llk.init_sequence "exp_tile")
     assert.same({ startup, "tilize_init" }, llk.init_sequence "tilize_block")
     assert.same({ startup, "transpose_wh_init_short" }, llk.init_sequence "transpose_wh_tile")
+    assert.same({ "mm_init", "mm_init_short" }, llk.init_sequence "matmul_tiles")
     local sequence = llk.init_sequence "pack_untilize_dest"
     assert.same({ startup, "pack_untilize_init", "pack_untilize_dest_init" }, sequence)
     assert.same({}, llk.init_sequence "tile_regs_acquire")

@@ -33,6 +33,20 @@ describe("source text", function()
     assert.equal(header, failure.file)
   end)
 
+  it("does not keep `compile` from the next file, if a header is UTF-16", function()
+    local folder <close> = support.folder()
+    folder:write("wide.h", UTF_16[1])
+    local bad, good =
+      folder:write("a.cpp", '#include "wide.h"'), folder:write("b.cpp", "void kernel() {}")
+    local output, status = support.run { support.program, "compile", bad, good }
+    assert.equal(1, status)
+    assert.matches("UTF%-16.*b%.cpp: reader kernel", output)
+  end)
+
+  it("may be a compiled script after a line with #!", function()
+    assert.same({ "7\n", 0 }, { support.script("#!/bin/lua\n" .. string.dump(load "print(7)")) })
+  end)
+
   it("is treated alike in a script, and by the commands", function()
     local folder <close> = support.folder()
     assert.same(

@@ -41,6 +41,7 @@ int main(void) {
   lua_State *L = open_state(NULL);
   CHECK_REFUSED(tanto_lua_set_limits(L, &(tanto_limits){.reserved = {1}}));
   CHECK_REFUSED(tanto_lua_set_callbacks(L, &(tanto_callbacks){.reserved = {1}}));
+  CHECK_REFUSED(tanto_set_callbacks(&(tanto_callbacks){.reserved = {1}}));
   lua_close(L);
   tanto_kernel_release(kernel);
   tanto_grid_release(grid);

@@ -20,15 +20,13 @@ return function(args)
   parser:argument("files", "Kernel sources."):argname("FILE"):args "+"
   local options, all_compiled = parser:parse(args), true
   for _, path in ipairs(options.files) do
-    local found, request = pcall(command.request, parser, options, path)
-    local compiled, problem = nil, request ---@type tanto.Compiled?, any
-    if found then
-      compiled, problem = compiler.compile(request)
-    end
-    if compiled then
+    local was_read, compiled, problem = pcall(function()
+      return compiler.compile(command.request(parser, options, path))
+    end)
+    if was_read and compiled then
       show(path, compiled)
     else
-      failure.show(found and "compile: " .. problem.message or tostring(problem))
+      failure.show(was_read and "compile: " .. assert(problem).message or tostring(compiled))
       all_compiled = false
     end
   end
