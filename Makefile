@@ -102,7 +102,7 @@ $(BUILD)/baselines.so: $(BENCHMARK_SOURCES) | ready
 	@$(COMPILE) -shared $^ $(shell pkg-config --libs sleef openblas) -o $@
 
 run: $(BUILD)/tanto-lua
-	$(BUILD)/tanto-lua examples/tilize_untilize.lua 4064x4096
+	$(BUILD)/tanto-lua examples/tilize_untilize.lua
 
 test: all $(C_TESTS)
 	@tools/packages check tests metal

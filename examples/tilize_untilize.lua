@@ -1,36 +1,16 @@
--- Tilizes and untilizes a random tensor on all cores, and checks that every bit came back.
---   tanto-lua examples/tilize_untilize.lua [SHAPE, such as 4064x4096] [DTYPE]
+-- Turns rows into tiles and back on 64 cores. Each has two frames of 32 rows, but the cliff core one.
 local tanto = require "tanto"
-
-local text, dtype = arg[1] or "4064x4096", arg[2] or "bfloat16"
-local shape = {}
-for size in text:gmatch "[^x]+" do
-  shape[#shape + 1] = math.tointeger(tonumber(size))
-    or error("'" .. text .. "' is no shape like 64x128", 0)
-end
-
-local device = tanto.default_device()
-local x = tanto.rand(shape, { dtype = dtype, seed = 1 }):to(device, { layout = "row_major" })
-
-local rows = 1
-for i = 1, #shape - 1 do
-  rows = rows * shape[i]
-end
-local split = tanto.split_blocks(("%dx%d"):format(device:worker_grid_size()), (rows + 31) // 32)
-print(split)
-
-local y, best = nil, math.huge
-for _ = 1, 5 do
-  local start = tanto.clock()
-  y = tanto.ops.tilize_untilize(x, { cores = split.all })
-  best = math.min(best, tanto.clock() - start)
-end
-assert(y:equal(x), "the result differs from the input")
-print(
-  ("%s %s is bit-exact: %.2f ms at best, %.1f GB/s"):format(
-    text,
-    dtype,
-    best * 1e3,
-    x:global():bytes() / best / 1e9
-  )
-)
+local x = tanto.rand({ 127 * 32, 1024 }, { seed = 1 }):to(tanto.default_device())
+local y, split = tanto.empty_like(x), tanto.split_blocks("8x8", 127)
+local report = tanto.launch {
+  split = split,
+  frame_size = 32, -- 32 tiles, or 32 rows of 1024
+  pipes = { rows = { "input", from = x }, tiles = "intermed", out = { "output", to = y } },
+  math = function(k)
+    for _ = 1, k.count do
+      k.compute.ez_tilize(k.rows, k.tiles, 32, 1)
+      k.compute.ez_untilize(k.tiles, k.out, 32, 1)
+    end
+  end,
+}
+print(("%s\n%s\nbit-exact: %s"):format(split, report, assert(y:equal(x))))

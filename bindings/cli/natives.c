@@ -1,5 +1,6 @@
 #include "bindings/cli/natives.h"
 
+#include <glob.h>
 #include <math.h>
 #include <string.h>
 #include <unistd.h>
@@ -17,6 +18,25 @@ static int sources(lua_State *L) {
   for (const host_embedded *file = host_embedded_files; file->path; file++)
     if (strncmp(file->path, "lua/", strlen("lua/")) == 0) bind_set_text(L, file->path, file->text);
   return 1;
+}
+
+static int push_paths(lua_State *L) {
+  const glob_t *found = lua_touserdata(L, 1);
+  lua_newtable(L);
+  for (size_t i = 0; i < found->gl_pathc; i++)
+    lua_pushstring(L, found->gl_pathv[i]), host_append(L);
+  return 1;
+}
+
+/* glob(pattern): a folder's path ends in a slash. */
+static int list_paths(lua_State *L) {
+  glob_t found = {0};
+  glob(luaL_checkstring(L, 1), GLOB_MARK | GLOB_NOSORT, NULL, &found);
+  lua_pushcfunction(L, push_paths);
+  lua_pushlightuserdata(L, &found);
+  int status = lua_pcall(L, 1, 1, 0);
+  globfree(&found);
+  return status == LUA_OK ? 1 : lua_error(L);
 }
 
 static int is_terminal(lua_State *L) {
@@ -61,6 +81,7 @@ static int drain(lua_State *L) {
 int program_open_natives(lua_State *L) {
   static const luaL_Reg functions[] = {
       {"sources", sources},
+      {"glob", list_paths},
       {"is_terminal", is_terminal},
       {"has_colour", has_colour},
       {"start_findings", start_findings},

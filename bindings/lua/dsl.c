@@ -104,18 +104,24 @@ static int cover(lua_State *L) {
   return 0;
 }
 
-/* describe(f): how many named parameters it has, and the folder of its file. */
+static int mark_default_size(lua_State *L) {
+  ((tanto_pipe *)bind_get(L, 1, &bind_pipe))->config.has_default_size = true;
+  return 0;
+}
+
+/* describe(f): how many named parameters it has, the folder of its file, and whether it is a Lua
+   function that takes any number. */
 static int describe(lua_State *L) {
   luaL_checktype(L, 1, LUA_TFUNCTION);
   lua_Debug info;
   lua_pushvalue(L, 1);
   lua_getinfo(L, ">Su", &info);
   lua_pushinteger(L, info.nparams);
-  if (info.source[0] != '@') return 1;
-  const char *path = info.source + 1, *slash = strrchr(path, '/');
-  if (!slash) return 1;
-  lua_pushlstring(L, path, (size_t)(slash - path));
-  return 2;
+  const char *path = info.source + 1, *slash = info.source[0] == '@' ? strrchr(path, '/') : NULL;
+  if (slash) lua_pushlstring(L, path, (size_t)(slash - path));
+  else lua_pushnil(L);
+  lua_pushboolean(L, info.isvararg && !lua_iscfunction(L, 1));
+  return 3;
 }
 
 static const char return_lines_key; /* of a table by function, with weak keys */
@@ -194,8 +200,11 @@ static int keep_caller(lua_State *L) {
 }
 
 void bind_open_dsl(lua_State *L) {
-  static const luaL_Reg on_handles[] = {
-      {"parameters", parameters}, {"set_args", set_args}, {"cover", cover}, {NULL}};
+  static const luaL_Reg on_handles[] = {{"parameters", parameters},
+                                        {"set_args", set_args},
+                                        {"cover", cover},
+                                        {"mark_default_size", mark_default_size},
+                                        {NULL}};
   static const luaL_Reg on_functions[] = {
       {"describe", describe},         {"watch_return", watch_return},
       {"return_place", return_place}, {"script_folder", script_folder},

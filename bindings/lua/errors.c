@@ -1,10 +1,43 @@
 #include "bindings/lua/fields.h"
+#include "bindings/lua/script_error.h"
 
 #define ERROR_CLASS "tanto.Error"
 
+/* Lies in the frame of a C function that is raising one of our errors. */
+static const char in_flight;
+
+static _Noreturn void throw(lua_State * L) {
+  lua_pushlightuserdata(L, (void *)&in_flight);
+  lua_insert(L, 1);
+  lua_error(L);
+  __builtin_unreachable();
+}
+
+/* The level of that function, if a message handler is running; else 0. */
+static int raising_level(lua_State *L) {
+  enum { DEEPEST_HANDLER = 16 };
+  lua_Debug frame;
+  for (int level = 1; level < DEEPEST_HANDLER && lua_getstack(L, level, &frame); level++) {
+    if (!lua_getlocal(L, &frame, 1)) continue;
+    bool is_raising = lua_touserdata(L, -1) == &in_flight;
+    lua_pop(L, 1);
+    if (is_raising) return level;
+  }
+  return 0;
+}
+
+/* To a message handler, such as lua5.4's or busted's, an error starts with the script's line, as
+   Lua's own do. Busted would otherwise name a line of our modules. */
 static int error_tostring(lua_State *L) {
+  int level = raising_level(L);
+  lua_Debug frame;
+  bool has_place = level > 0 && bind_find_script_frame(L, level, &frame);
+  lua_pushfstring(L, has_place ? "%s:%d: " : "", frame.short_src,
+                  has_place ? frame.currentline : 0);
   lua_getfield(L, 1, "message");
   luaL_tolstring(L, -1, NULL);
+  lua_remove(L, -2);
+  lua_concat(L, 2);
   return 1;
 }
 
@@ -31,8 +64,7 @@ void bind_raise_last(lua_State *L) {
     bind_set_xy(L, (sim_xy){error.core_x, error.core_y});
     lua_setfield(L, -2, "core");
   }
-  lua_error(L);
-  __builtin_unreachable();
+  throw(L);
 }
 
 void bind_raise(lua_State *L, tanto_status code, const char *format, ...) {
@@ -49,12 +81,17 @@ static int raise_from_lua(lua_State *L) {
   bind_raise(L, code, "%s", luaL_checkstring(L, 2));
 }
 
+/* rethrow(caught) */
+static int rethrow(lua_State *L) {
+  lua_settop(L, 1);
+  throw(L);
+}
+
 void bind_open_errors(lua_State *L) {
   static const luaL_Reg metamethods[] = {
       {"__tostring", error_tostring}, {"__concat", error_concat}, {NULL}};
   luaL_newmetatable(L, ERROR_CLASS);
   luaL_setfuncs(L, metamethods, 0);
   lua_pop(L, 1);
-  lua_pushcfunction(L, raise_from_lua);
-  lua_setfield(L, -2, "raise");
+  luaL_setfuncs(L, (const luaL_Reg[]){{"raise", raise_from_lua}, {"rethrow", rethrow}, {NULL}}, 0);
 }

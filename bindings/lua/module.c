@@ -23,6 +23,21 @@ static int configure(lua_State *L) {
   return 0;
 }
 
+/* settings(): the text of each, by name. */
+static int settings(lua_State *L) {
+  host_settings current;
+  bind_check(L, BIND_AS_CALLER(L, host_settings_get(&current)));
+  lua_newtable(L);
+  for (const host_setting *setting = host_setting_table; setting->name; setting++) {
+    sim_text text;
+    sim_text_clear(&text);
+    setting->spell(&current, &text);
+    lua_pushstring(L, text.chars);
+    lua_setfield(L, -2, setting->name);
+  }
+  return 1;
+}
+
 static int now(lua_State *L) {
   lua_pushnumber(L, sim_now());
   return 1;
@@ -45,8 +60,11 @@ static int json_escape(lua_State *L) {
 }
 
 static int open_core(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"configure", configure}, {"now", now}, {"json_escape", json_escape}, {NULL}};
+  static const luaL_Reg functions[] = {{"configure", configure},
+                                       {"settings", settings},
+                                       {"now", now},
+                                       {"json_escape", json_escape},
+                                       {NULL}};
   static const bind_class *const classes[] = {
       &bind_platform, &bind_device, &bind_program,   &bind_grid,   &bind_global,
       &bind_local,    &bind_pipe,   &bind_semaphore, &bind_kernel, &bind_queue,

@@ -35,8 +35,19 @@ static int recorder_launches(lua_State *L) {
     lua_setfield(L, -2, "report");
     host_append(L);
   }
-  lua_pushinteger(L, (lua_Integer)recording->launches);
+  lua_pushinteger(L, (lua_Integer)recording->sums.launches);
   return 2;
+}
+
+static int recorder_sums(lua_State *L) {
+  struct host_sums sums = host_recording_sums(bind_get(L, 1, &bind_recorder));
+  lua_newtable(L);
+  host_set_integer(L, "launches", sums.launches);
+  host_set_integer(L, "modelled_cycles", sums.cycles);
+  host_set_integer(L, "noc_bytes", sums.noc_bytes);
+  host_set_integer(L, "dram_read_bytes", sums.dram_read_bytes);
+  host_set_integer(L, "dram_written_bytes", sums.dram_written_bytes);
+  return 1;
 }
 
 static int recorder_write_page(lua_State *L) {
@@ -50,6 +61,7 @@ static int recorder_write_page(lua_State *L) {
 
 static const luaL_Reg methods[] = {BIND_METHOD(recorder, stop),
                                    BIND_METHOD(recorder, launches),
+                                   BIND_METHOD(recorder, sums),
                                    BIND_METHOD(recorder, write_page),
                                    {NULL}};
 const bind_class bind_recorder = {"tanto.Recorder", create_recorder, methods};

@@ -1,7 +1,5 @@
 #include "bindings/lua/sanitizer.h"
 
-#include "src/base/settings.h"
-
 /* mark_tiled(global, height, width) */
 static int mark_tiled(lua_State *L) {
   const tanto_global *global = bind_get(L, 1, &bind_global);
@@ -10,16 +8,7 @@ static int mark_tiled(lua_State *L) {
   return 0;
 }
 
-static int current_schedule(lua_State *L) {
-  host_settings settings;
-  bind_check(L, BIND_AS_CALLER(L, host_settings_get(&settings)));
-  if (settings.launch.schedule != SIM_UNSCHEDULED) lua_pushinteger(L, settings.launch.schedule);
-  else lua_pushnil(L);
-  return 1;
-}
-
 void bind_open_sanitizer(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"mark_tiled", mark_tiled}, {"current_schedule", current_schedule}, {NULL}};
+  static const luaL_Reg functions[] = {{"mark_tiled", mark_tiled}, {NULL}};
   bind_set_functions(L, functions);
 }

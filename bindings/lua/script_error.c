@@ -42,18 +42,20 @@ static bool read_our_error(lua_State *L, sim_error *error) {
   return true;
 }
 
-static void place_in_script(lua_State *L, sim_error *error) {
-  lua_Debug frame;
-  for (int level = 1; !error->file[0] && lua_getstack(L, level, &frame); level++) {
-    lua_getinfo(L, "Sl", &frame);
-    if (frame.currentline > 0 && strncmp(frame.source, "=tanto/", strlen("=tanto/")) != 0)
-      sim_error_place(error, frame.source[0] == '@' ? frame.source + 1 : frame.short_src,
-                      (uint32_t)frame.currentline);
+bool bind_find_script_frame(lua_State *L, int level, lua_Debug *frame) {
+  for (; lua_getstack(L, level, frame); level++) {
+    lua_getinfo(L, "Sl", frame);
+    if (frame->currentline > 0 && strncmp(frame->source, "=tanto/", strlen("=tanto/")) != 0)
+      return true;
   }
+  return false;
 }
 
 void bind_read_error(lua_State *L, sim_error *error) {
   if (!read_our_error(L, error))
     sim_error_set(error, TANTO_ASSERTION, "%s", luaL_tolstring(L, 1, NULL));
-  place_in_script(L, error);
+  lua_Debug frame;
+  if (!error->file[0] && bind_find_script_frame(L, 1, &frame))
+    sim_error_place(error, frame.source[0] == '@' ? frame.source + 1 : frame.short_src,
+                    (uint32_t)frame.currentline);
 }

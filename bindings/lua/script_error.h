@@ -6,3 +6,6 @@
 /* For a message handler: reads the value at index 1. One that is not our own is TANTO_ASSERTION,
    and one that names no place gets the script's current line. */
 void bind_read_error(lua_State *L, sim_error *error);
+
+/* The innermost frame, from `level` on, that has a line and is not in one of our modules. */
+bool bind_find_script_frame(lua_State *L, int level, lua_Debug *frame);

@@ -203,18 +203,33 @@ static int storage_convert(lua_State *L) {
   return 1;
 }
 
-/* differences(a, type, b, type, rtol, atol): how many elements differ by more than atol + rtol |b|,
-   and the index of the one that does so by most. */
+/* Notes an index under its tile in the table at 7, unless that tile has one already. */
+static void note_tile(lua_State *L, size_t index, size_t height, size_t width) {
+  size_t row = index / width, down = sim_divide_up(height, SIM_TILE_SIDE);
+  size_t band = row / height * down + row % height / SIM_TILE_SIDE;
+  size_t tile = band * sim_divide_up(width, SIM_TILE_SIDE) + index % width / SIM_TILE_SIDE;
+  if (lua_rawgeti(L, 7, (lua_Integer)tile) == LUA_TNIL) {
+    lua_pushinteger(L, (lua_Integer)index);
+    lua_rawseti(L, 7, (lua_Integer)tile);
+  }
+  lua_pop(L, 1);
+}
+
+/* differences(a, type, b, type, rtol, atol, tiles, height, width): how many elements differ by more
+   than atol + rtol |b|, and the index of the one that does so by most. The last three are optional.
+ */
 static int storage_differences(lua_State *L) {
   array a = array_at(L, 1), b = array_at(L, 3);
   double rtol = luaL_checknumber(L, 5), atol = luaL_checknumber(L, 6), worst = 0;
-  size_t count = 0, worst_index = 0;
+  size_t count = 0, worst_index = 0, height = 0, width = 0;
+  if (lua_istable(L, 7)) height = bind_u32(L, 8, "the height"), width = bind_u32(L, 9, "the width");
   for (size_t i = 0; i < sim_min(a.count, b.count); i++) {
     bind_poll_at(L, i);
     double x = load(&a, i), y = load(&b, i);
     if (x == y || (isnan(x) && isnan(y))) continue;
     double excess = isfinite(x) && isfinite(y) ? fabs(x - y) - atol - rtol * fabs(y) : INFINITY;
     count += excess > 0;
+    if (excess > 0 && height > 0 && width > 0) note_tile(L, i, height, width);
     if (excess > worst) {
       worst = excess;
       worst_index = i;
@@ -223,6 +238,17 @@ static int storage_differences(lua_State *L) {
   lua_pushinteger(L, (lua_Integer)count);
   lua_pushinteger(L, (lua_Integer)worst_index);
   return 2;
+}
+
+/* first_unequal(a, b): the first byte at which two storages of one size differ, if any. */
+static int storage_first_unequal(lua_State *L) {
+  enum { STRIDE = 4096 };
+  const bind_storage *a = bind_storage_at(L, 1), *b = bind_storage_at(L, 2);
+  size_t at = 0, end = sim_min(a->bytes, b->bytes);
+  while (at + STRIDE <= end && memcmp(a->data + at, b->data + at, STRIDE) == 0) at += STRIDE;
+  while (at < end && a->data[at] == b->data[at]) at++;
+  lua_pushinteger(L, (lua_Integer)at);
+  return at < end;
 }
 
 /* correlation(a, type, b, type): Pearson's, by Welford's updates. */
@@ -246,13 +272,9 @@ static int storage_correlation(lua_State *L) {
 }
 
 const luaL_Reg bind_storage_values[] = {
-    BIND_METHOD(storage, get),
-    BIND_METHOD(storage, set),
-    BIND_METHOD(storage, ramp),
-    BIND_METHOD(storage, uniform),
-    BIND_METHOD(storage, normal),
-    BIND_METHOD(storage, convert),
-    BIND_METHOD(storage, differences),
-    BIND_METHOD(storage, correlation),
-    {NULL},
+    BIND_METHOD(storage, get),         BIND_METHOD(storage, set),
+    BIND_METHOD(storage, ramp),        BIND_METHOD(storage, uniform),
+    BIND_METHOD(storage, normal),      BIND_METHOD(storage, convert),
+    BIND_METHOD(storage, differences), BIND_METHOD(storage, first_unequal),
+    BIND_METHOD(storage, correlation), {NULL},
 };

@@ -1,20 +1,19 @@
 // Overwrites the padding in a write frame of IN. An input's own may hold anything.
-#pragma once
 #include "walk.h"
 
 // `padding` is a face's worth of the value to write.
-void make_padding(local<IN> padding, VALUE value) {
+void OWN(make_padding)(local<IN> padding, VALUE value) {
   padding.set(0, value);
   for (uint32 made = 1; made < FACE; made *= 2) padding.copy(made, padding, 0, made);
 }
 
-void pad_run(pipe<IN> frame, uint32 start, uint32 end, local<IN> padding) {
+void OWN(pad_run)(pipe<IN> frame, uint32 start, uint32 end, local<IN> padding) {
   for (; start < end; start += FACE) frame.copy(start, padding, 0, least(FACE, end - start));
 }
 
 // The frame's tile `slot` is number `tile` of a stack of `height` x `width` matrices.
-void pad_tile(pipe<IN> frame, uint32 slot, uint32 tile, uint32 height, uint32 width,
-              local<IN> padding) {
+void OWN(pad_tile)(pipe<IN> frame, uint32 slot, uint32 tile, uint32 height, uint32 width,
+                   local<IN> padding) {
   uint32 rows = rows_in_tile(tile, height, width), columns = columns_in_tile(tile, width);
   if (rows == 32 && columns == 32) return;
   for (uint32 face = 0; face < 4; face++) {
@@ -22,6 +21,6 @@ void pad_tile(pipe<IN> frame, uint32 slot, uint32 tile, uint32 height, uint32 wi
     uint32 lines = kept > 0 ? clipped(face / 2 * 16, 16, rows) : 0;
     for (uint32 line = 0; kept < 16 && line < lines; line++)
       frame.copy(start + line * 16 + kept, padding, 0, 16 - kept);
-    pad_run(frame, start + lines * 16, start + FACE, padding);
+    OWN(pad_run)(frame, start + lines * 16, start + FACE, padding);
   }
 }

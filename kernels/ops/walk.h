@@ -21,3 +21,8 @@ uint32 rows_in_tile(uint32 tile, uint32 height, uint32 width) {
 uint32 columns_in_tile(uint32 tile, uint32 width) {
   return least(32, width - tile % ((width + 31) / 32) * 32);
 }
+
+// A kernel that serves several formats includes a header once for each, with another OWN.
+#ifndef OWN
+#define OWN(name) name
+#endif

@@ -1,13 +1,12 @@
 // Writes elements to any place in a row-major OUT tensor: the mirror of read_run.h.
-#pragma once
 #include "walk.h"
 
 #ifndef NEAR
 #define NEAR pipe
 #endif
 
-void write_run(NEAR<OUT> from, uint32 at, global<OUT> to, uint32 offset, uint32 count,
-               local<OUT> stage, uint32 row_size, uint32 page_size, uint32 unit) {
+void OWN(write_run)(NEAR<OUT> from, uint32 at, global<OUT> to, uint32 offset, uint32 count,
+                    local<OUT> stage, uint32 row_size, uint32 page_size, uint32 unit) {
   for (uint32 end = offset + count; offset < end;) {
     uint32 in_row = offset % row_size, in_page = in_row % page_size, skew = in_page % unit;
     uint32 piece = least(end - offset, least(page_size - in_page, row_size - in_row));

@@ -126,6 +126,8 @@
 ---@field version string
 ---@field storage tanto.StorageFunctions
 ---@field raise fun(code: string, message: string)
+---@field rethrow fun(caught: any): any
+---@field settings fun(): table<string, any> the text of each
 ---@field configure fun(...: string) names and values, in turn
 ---@field now fun(): number Seconds on a clock that never jumps.
 ---@field json_escape fun(text: string): string Gives the inside of a JSON string.

@@ -12,6 +12,8 @@
 ---@field core fun(): integer, integer
 ---@field physical fun(x: integer, y: integer): integer, integer
 ---@field about fun(object: any): string?, string?, integer, integer
+---@field stand_in fun(pipe: any, metatable: table): userdata
+---@field abandon_frame fun(pipe: userdata)
 ---@field begin_math fun(format: string?)
 ---@field new_math fun(): userdata
 ---@field end_math fun(object: userdata)

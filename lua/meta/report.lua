@@ -8,6 +8,7 @@
 ---@class tanto.Recorder
 ---@field stop fun(self: tanto.Recorder) Ends the trace.
 ---@field launches fun(self: tanto.Recorder): table[], integer Gives those kept, and the count of all.
+---@field sums fun(self: tanto.Recorder): table<string, integer> Adds up its launches so far.
 ---@field write_page fun(self: tanto.Recorder, page: string) Writes the page's file.
 
 ---@class (partial) tanto.Core

@@ -3,4 +3,3 @@
 
 ---@class (partial) tanto.Core
 ---@field mark_tiled fun(global: tanto.Global, height: integer, width: integer)
----@field current_schedule fun(): integer?

@@ -22,7 +22,8 @@
 ---@field uniform fun(storage: tanto.Storage, type: string, seed: integer)
 ---@field normal fun(storage: tanto.Storage, type: string, seed: integer)
 ---@field convert fun(storage: tanto.Storage, type: string, new_type: string, skipped: integer, count: integer): tanto.Storage?, integer, string
----@field differences fun(a: tanto.Storage, a_type: string, b: tanto.Storage, b_type: string, rtol: number, atol: number): integer, integer
+---@field differences fun(a: tanto.Storage, a_type: string, b: tanto.Storage, b_type: string, rtol: number, atol: number, tiles: table?, height: integer?, width: integer?): integer, integer
+---@field first_unequal fun(a: tanto.Storage, b: tanto.Storage): integer?
 ---@field correlation fun(a: tanto.Storage, a_type: string, b: tanto.Storage, b_type: string): number
 ---@field to_tiles fun(rows: tanto.Storage, geometry: tanto.Geometry, element_bytes: integer): tanto.Storage
 ---@field from_tiles fun(tiles: tanto.Storage, geometry: tanto.Geometry, element_bytes: integer): tanto.Storage

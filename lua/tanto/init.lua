@@ -42,9 +42,11 @@ local tanto = {
   split_blocks = split.blocks,
   split_blocks_2d = split.blocks_2d,
   split_work = split.work,
+  split_shards = split.shards,
   float_bits = convert.float_bits,
   int_scale = convert.int_scale,
   tile_count = convert.tile_count,
+  tile_index = convert.tile_index,
 
   tensor = create.tensor,
   zeros = create.zeros,
@@ -88,6 +90,23 @@ function tanto.configure(settings)
     table.insert(words, tostring(math.type(value) and math.tointeger(value) or value))
   end
   core.configure(table.unpack(words))
+end
+
+---Gives the current settings, as `configure` takes them.
+---@return table<string, string|string[]|integer|boolean>
+function tanto.settings(...)
+  expect.no_options("settings", ...)
+  local settings, truths = core.settings(), { ["true"] = true, ["false"] = false }
+  for name, text in pairs(settings) do
+    settings[name] = truths[text] == nil and (math.tointeger(tonumber(text)) or text)
+      or truths[text]
+  end
+  local codes = {}
+  for code in settings.allow:gmatch "[^,]+" do
+    codes[#codes + 1] = code
+  end
+  settings.allow = codes
+  return settings
 end
 
 return tanto

@@ -27,6 +27,7 @@ typedef struct sim_args {
 typedef struct sim_kernel_config {
   sim_code *code;
   uint32_t noc;
+  bool is_stock; /* ours, and so not to blame for a deadlock */
   sim_fidelity fidelity;
 #define FIELD(type, name) type name;
   SIM_MATH_OPTIONS(FIELD)
@@ -40,7 +41,8 @@ typedef struct sim_cb_config {
   tanto_data_format format;
   uint32_t address, page_bytes, pages;
   uint32_t frame_pages;
-  bool persistent; /* lies over a buffer that holds data from before the launch */
+  bool has_default_size; /* its user named none */
+  bool persistent;       /* lies over a buffer that holds data from before the launch */
 } sim_cb_config;
 
 typedef struct sim_semaphore_config {

@@ -105,6 +105,11 @@ static void describe_suppliers(sim_text *text, const sim_kernel *waiter) {
     sim_text_add(text, "\n  no kernel on this core has %s %s",
                  waiter->wait.kind == SIM_FOR_DATA ? "pushed to" : "popped from",
                  sim_cb_label(waiter, waiter->wait.subject).text);
+  const sim_cb *cb = &waiter->core->cbs[waiter->wait.subject];
+  if (waiter->wait.kind == SIM_FOR_SPACE && cb->config->has_default_size)
+    sim_text_add(text, "\n  %s holds %u %ss by default: if it needs more, give it `frames`",
+                 sim_cb_label(waiter, waiter->wait.subject).text, cb->config->pages,
+                 sim_cb_unit(cb));
 }
 
 /* Names no core, so that cores that wait on different neighbours still fold together. */
@@ -209,10 +214,16 @@ static uint32_t fold_alike(const sim_chip *chip, uint32_t first, const sim_text 
   return alike;
 }
 
-static const sim_kernel *first_live(const sim_core *core) {
-  int i = 0;
-  while (i < SIM_KERNEL_KINDS - 1 && core->kernels[flow_order[i]].state != SIM_LIVE) i++;
-  return &core->kernels[flow_order[i]];
+/* The first live kernel of the user's, else one of theirs that returned, else one of ours. */
+static const sim_kernel *most_to_blame(const sim_core *core) {
+  const sim_kernel *chosen = core->kernels;
+  for (int i = 0, best = 0; i < SIM_KERNEL_KINDS; i++) {
+    const sim_kernel *kernel = &core->kernels[flow_order[i]];
+    if (kernel->state < SIM_LIVE) continue;
+    int rank = 2 * !kernel->config->is_stock + (kernel->state == SIM_LIVE);
+    if (rank > best) chosen = kernel, best = rank;
+  }
+  return chosen;
 }
 
 tanto_status sim_report_stall(const sim_chip *chip, tanto_status code) {
@@ -225,7 +236,7 @@ tanto_status sim_report_stall(const sim_chip *chip, tanto_status code) {
     sim_text description;
     uint32_t live = sim_cores_has(&folded, i) ? 0 : describe_core(&description, &chip->cores[i]);
     if (live == 0) continue;
-    if (groups == 0) sim_blame(error, first_live(&chip->cores[i]));
+    if (groups == 0) sim_blame(error, most_to_blame(&chip->cores[i]));
     if (++groups > GROUPS_SHOWN) {
       unshown++;
       continue;

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
@@ -41,8 +42,9 @@ static bool parse_step_limit(host_settings *settings, const char *text) {
   return parse_count(text, INT64_MAX, &settings->launch.step_limit);
 }
 
+static const char *const levels[] = {"basic", "strict", "pedantic", NULL};
+
 static bool parse_check(host_settings *settings, const char *text) {
-  static const char *const levels[] = {"basic", "strict", "pedantic", NULL};
   int level = sim_name_index(levels, text);
   if (level >= 0) settings->launch.check = (sim_check)level;
   return level >= 0;
@@ -80,17 +82,37 @@ static bool parse_profile(host_settings *settings, const char *text) {
   return word >= 0;
 }
 
+#define SPELL(name, ...)                                                    \
+  static void spell_##name(const host_settings *settings, sim_text *text) { \
+    sim_text_add(text, __VA_ARGS__);                                        \
+  }
+SPELL(arch, "%s", sim_arch_names[settings->arch - sim_archs])
+SPELL(threads, "%u", settings->launch.threads)
+SPELL(step_limit, "%" PRIu64, settings->launch.step_limit)
+SPELL(check, "%s", levels[settings->launch.check])
+SPELL(profile, "%s", settings->launch.profile ? "true" : "false")
+
+static void spell_allow(const host_settings *settings, sim_text *text) {
+  for (uint64_t left = settings->launch.allowed; left; left &= left - 1)
+    sim_text_add(text, "%s%s", text->length ? "," : "", sim_status_names[__builtin_ctzll(left)]);
+}
+
+static void spell_schedule(const host_settings *settings, sim_text *text) {
+  if (settings->launch.schedule == SIM_UNSCHEDULED) sim_text_add(text, "false");
+  else sim_text_add(text, "%" PRId64, settings->launch.schedule);
+}
+
+#define ROW(name, values) #name, values, parse_##name, spell_##name
 #define OWN(field) offsetof(host_settings, launch.field), sizeof((host_settings){0}.launch.field)
 
 const host_setting host_setting_table[] = {
-    {"arch", "wormhole or blackhole", parse_arch},
-    {"threads", "a whole number from 1 to 4096", parse_threads},
-    {"step_limit", "a whole number of instructions, 1 or more", parse_step_limit, OWN(step_limit)},
-    {"check", "basic, strict or pedantic", parse_check, OWN(check)},
-    {"allow", "none, or codes of the sanitizer's findings joined by commas", parse_allow,
-     OWN(allowed)},
-    {"schedule", "a whole number as the seed, or off", parse_schedule, OWN(schedule)},
-    {"profile", "true or false", parse_profile, OWN(profile)},
+    {ROW(arch, "wormhole or blackhole")},
+    {ROW(threads, "a whole number from 1 to 4096")},
+    {ROW(step_limit, "a whole number of instructions, 1 or more"), OWN(step_limit)},
+    {ROW(check, "basic, strict or pedantic"), OWN(check)},
+    {ROW(allow, "none, or codes of the sanitizer's findings joined by commas"), OWN(allowed)},
+    {ROW(schedule, "a whole number as the seed, or off"), OWN(schedule)},
+    {ROW(profile, "true or false"), OWN(profile)},
     {NULL},
 };
 

@@ -18,6 +18,7 @@ typedef struct host_setting {
   const char *name;
   const char *values; /* completes "it must be ..." */
   bool (*parse)(host_settings *settings, const char *text);
+  void (*spell)(const host_settings *settings, sim_text *text); /* as `parse` takes it */
   size_t offset, bytes; /* of its value; 0 for a setting that only the process has */
 } host_setting;
 

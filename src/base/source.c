@@ -31,7 +31,7 @@ static tanto_status take_text(host_source *source, const char *text, size_t byte
   return TANTO_OK;
 }
 
-static bool is_stock(const char *path) {
+bool host_is_stock(const char *path) {
   return strncmp(path, HOST_STOCK_PREFIX, strlen(HOST_STOCK_PREFIX)) == 0;
 }
 
@@ -72,9 +72,9 @@ static tanto_status make_source(const char *path, const char *text, size_t bytes
   *source = (host_source){host_allocate(strlen(path) + 1, 1)};
   if (!source->path) return TANTO_OUT_OF_MEMORY;
   memcpy(source->path, path, strlen(path) + 1);
-  tanto_status status = text             ? take_text(source, text, bytes)
-                        : is_stock(path) ? read_stock(source)
-                                         : read_file(source);
+  tanto_status status = text                  ? take_text(source, text, bytes)
+                        : host_is_stock(path) ? read_stock(source)
+                                              : read_file(source);
   size_t skipped = 0;
   if (status == TANTO_OK && source->text)
     status = host_source_skip_mark(path, source->text, &skipped);
@@ -123,7 +123,7 @@ tanto_status host_source_of_kernel(const char *path, const tanto_kernel_options 
   }
   *source = (host_source){0};
   search s = {path, source};
-  bool relative = path[0] != '/' && !is_stock(path);
+  bool relative = path[0] != '/' && !host_is_stock(path);
   if (relative && options->folder && strcmp(options->folder, ".") != 0)
     HOST_TRY(try_in(&s, options->folder, strlen(options->folder), "/"));
   HOST_TRY(try_in(&s, "", 0, ""));

@@ -21,3 +21,5 @@ tanto_status host_source_of_kernel(const char *path, const tanto_kernel_options 
 /* Every source goes through this. It measures UTF-8's byte order mark, and refuses UTF-16's. */
 tanto_status host_source_skip_mark(const char *path, const char *text, size_t *skipped);
 void host_source_free(host_source *source);
+
+bool host_is_stock(const char *path);

@@ -57,6 +57,7 @@ static tanto_status load(tanto_kernel *kernel, const char *path,
   host_source source;
   HOST_TRY(host_source_of_kernel(path, options, &source));
   kernel->source = source;
+  kernel->config.is_stock = host_is_stock(source.path);
   tanto_status status = host_program_charge(host_program_of(kernel), sizeof *kernel + source.bytes);
   if (status == TANTO_OK) status = kernel->backend->load(kernel, &source);
   if (status == TANTO_OK && kernel->config.code)

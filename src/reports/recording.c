@@ -3,7 +3,7 @@
 #include <string.h>
 
 static tanto_status finish_file(const host_recording *recording, host_draft *file) {
-  if (recording->launches == 0 && file->has_old) host_draft_discard(file);
+  if (recording->sums.launches == 0 && file->has_old) host_draft_discard(file);
   return host_draft_publish(file);
 }
 
@@ -63,6 +63,13 @@ tanto_status host_recording_start(const char *trace_path, const char *page_path,
   return status;
 }
 
+struct host_sums host_recording_sums(host_recording *recording) {
+  if (recording->owner) pthread_mutex_lock(&recording->owner->traces.lock);
+  struct host_sums sums = recording->sums;
+  if (recording->owner) pthread_mutex_unlock(&recording->owner->traces.lock);
+  return sums;
+}
+
 bool host_is_recording(host_caller *caller) {
   if (!caller) return false;
   pthread_mutex_lock(&caller->traces.lock);
@@ -75,10 +82,14 @@ static void keep(host_recording *recording, const tanto_report *report, host_cou
   struct host_kept_launch *least = recording->kept;
   for (struct host_kept_launch *at = least; at < recording->kept + HOST_LAUNCHES_KEPT; at++)
     if (least->counts && (!at->counts || at->totals.cycles < least->totals.cycles)) least = at;
-  recording->launches++;
+  recording->sums.launches++;
+  recording->sums.cycles += report->cycles;
+  recording->sums.noc_bytes += report->noc_bytes;
+  recording->sums.dram_read_bytes += report->dram_read_bytes;
+  recording->sums.dram_written_bytes += report->dram_written_bytes;
   if (least->counts && least->totals.cycles >= report->cycles) return;
   host_release(least->counts);
-  *least = (struct host_kept_launch){recording->launches, *report, host_retain(counts)};
+  *least = (struct host_kept_launch){recording->sums.launches, *report, host_retain(counts)};
 }
 
 void host_recording_offer(host_caller *caller, const tanto_report *report, host_counts *counts) {

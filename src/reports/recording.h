@@ -13,7 +13,9 @@ typedef struct host_recording {
   host_caller *owner;               /* NULL once it has stopped */
   host_draft trace_file, page_file; /* either may not be open */
   sim_trace trace;
-  uint64_t launches;
+  struct host_sums {
+    uint64_t launches, cycles, noc_bytes, dram_read_bytes, dram_written_bytes;
+  } sums;
   struct host_kept_launch {
     uint64_t number;     /* from 1 */
     tanto_report totals; /* what it points to outside `counts` is gone */
@@ -28,6 +30,9 @@ tanto_status host_recording_start(const char *trace_path, const char *page_path,
 tanto_status host_recording_stop(host_recording *recording);
 /* Once it has stopped. */
 tanto_status host_recording_write_page(host_recording *recording, const char *page, size_t bytes);
+
+/* Of its launches so far. */
+struct host_sums host_recording_sums(host_recording *recording);
 
 /* For launches. */
 bool host_is_recording(host_caller *caller);

@@ -134,6 +134,28 @@ static int about(lua_State *L) {
   return 4;
 }
 
+static const lk_object *check_pipe(lua_State *L) {
+  const lk_object *object = lk_test_object(L, 1);
+  if (!object || object->type != SIM_ARG_PIPE)
+    lk_fail(L, TANTO_BAD_ARGUMENT, "this is a method of a pipe: call it with a colon");
+  return object;
+}
+
+/* stand_in(pipe, metatable): another object that is the same pipe. */
+static int stand_in(lua_State *L) {
+  push_object(L, SIM_ARG_PIPE, check_pipe(L)->handle);
+  lua_pushvalue(L, 2);
+  lua_setmetatable(L, -2);
+  return 1;
+}
+
+/* abandon_frame(pipe): the next pack starts its write frame afresh. */
+static int abandon_frame(lua_State *L) {
+  sim_kernel *kernel = lk_run_of(L)->kernel;
+  kernel->ports.of[kernel->args->items[check_pipe(L)->handle].index].packed = 0;
+  return 0;
+}
+
 static int call_runtime(lua_State *L, const char *name) {
   return lk_call(L, sim_find_primitive(SIM_FOR_COMPILERS, 0, name));
 }
@@ -209,15 +231,26 @@ static int module(lua_State *L) {
 }
 
 void lk_open_natives(lua_State *L) {
-  static const luaL_Reg functions[] = {{"method", method},         {"names", names},
-                                       {"class", class},           {"load", load},
-                                       {"arguments", arguments},   {"params", params},
-                                       {"defines", defines},       {"core", core},
-                                       {"physical", physical},     {"about", about},
-                                       {"begin_math", begin_math}, {"new_math", new_math},
-                                       {"end_math", end_math},     {"print", print},
-                                       {"charge", charge},         {"fail", fail},
-                                       {"module", module},         {NULL}};
+  static const luaL_Reg functions[] = {{"method", method},
+                                       {"names", names},
+                                       {"class", class},
+                                       {"load", load},
+                                       {"arguments", arguments},
+                                       {"params", params},
+                                       {"defines", defines},
+                                       {"core", core},
+                                       {"physical", physical},
+                                       {"about", about},
+                                       {"begin_math", begin_math},
+                                       {"new_math", new_math},
+                                       {"end_math", end_math},
+                                       {"print", print},
+                                       {"charge", charge},
+                                       {"fail", fail},
+                                       {"module", module},
+                                       {"stand_in", stand_in},
+                                       {"abandon_frame", abandon_frame},
+                                       {NULL}};
   luaL_newlib(L, functions);
   lk_add_metal_natives(L);
 }

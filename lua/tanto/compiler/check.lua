@@ -16,7 +16,7 @@ require "tanto.compiler.check.types"
 local fail, named = diagnostic.fail, types.named
 
 ---@param at tanto.Place
----@return table<string, tanto.Node> # INT32_MAX and its like
+---@return table<string, tanto.Node> # INT32_MAX and its like, INFINITY and NAN
 local function standard_constants(at)
   local scope = {}
   for _, bits in ipairs { 8, 16, 32, 64 } do
@@ -26,6 +26,9 @@ local function standard_constants(at)
     scope[("INT%d_MAX"):format(bits)] = fold.constant((1 << bits - 1) - 1, signed, at)
     scope[("UINT%d_MAX"):format(bits)] = fold.constant((1 << bits) - 1, unsigned, at)
   end
+  scope.INFINITY = fold.constant(math.huge, named.float, at)
+  scope.NAN = fold.constant(math.abs(0 / 0), named.float, at)
+  scope.INFINITY.in_metal, scope.NAN.in_metal = "__builtin_inff()", '__builtin_nanf("")'
   return scope
 end
 

@@ -6,8 +6,14 @@ local limits = require "tanto.compiler.limits"
 local fail = require("tanto.compiler.diagnostic").fail
 
 -- What these declare is built in.
-local standard_headers =
-  { cstdint = true, ["stdint.h"] = true, cassert = true, ["assert.h"] = true }
+local standard_headers = {
+  cstdint = true,
+  ["stdint.h"] = true,
+  cassert = true,
+  ["assert.h"] = true,
+  cmath = true,
+  ["math.h"] = true,
+}
 
 ---@class tanto.Preprocessor
 ---@field request tanto.CompileRequest

@@ -181,7 +181,7 @@ end
 local function run(request, accessors)
   local file = parse(preprocess(request))
   local used = usage(check(file, request), request.kind)
-  local entry, pipes = entry_of(used.functions[1], accessors), plan(used)
+  local entry, pipes = entry_of(used, accessors), plan(used)
   local printer = setmetatable(
     { tokens = file.tokens, kind = used.kind, depth = 0, notes = {}, headers = {}, exits = {} },
     Printer

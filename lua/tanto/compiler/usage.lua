@@ -10,6 +10,7 @@ local fail = diagnostic.fail
 ---@class tanto.Usage
 ---@field functions tanto.Node[] those reached, `kernel` first
 ---@field fp32_dst boolean
+---@field called table<string, boolean> the names of the primitives
 ---@field kind string
 
 ---@param type tanto.Type an object's
@@ -32,7 +33,7 @@ end
 ---@param kind string? nil to have it chosen by the first thing that only some kinds can do
 ---@return tanto.Usage
 local function usage(kernel, kind)
-  local result = { functions = {}, fp32_dst = false }
+  local result = { functions = {}, called = {}, fp32_dst = false }
   -- A function is walked at most twice: with DST free, and with it held.
   local pending, walked, holder, first_math = {}, {}, nil, nil
 
@@ -72,6 +73,7 @@ local function usage(kernel, kind)
   local function call(node)
     local name = node.primitive.name
     local kinds = node.primitive.kinds
+    result.called[name] = true
     kind = kind or not kinds.math and "reader" or not kinds.reader and "math" or nil
     if kind and not kinds[kind] then
       fail(node.at, "a %s kernel cannot call %s", kind, name)

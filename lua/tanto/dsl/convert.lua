@@ -35,4 +35,13 @@ function convert.tile_count(elements)
   return (elements + TILE_ELEMENTS - 1) // TILE_ELEMENTS
 end
 
+---Gives where an element lies in a tile, which is stored as four faces of 16x16. All count from 0.
+---@param row integer
+---@param column integer
+---@return integer
+function convert.tile_index(row, column)
+  row, column = expect.integer(row, "the row", 0, 31), expect.integer(column, "the column", 0, 31)
+  return row // 16 * 512 + column // 16 * 256 + row % 16 * 16 + column % 16
+end
+
 return convert

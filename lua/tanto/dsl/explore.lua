@@ -61,9 +61,9 @@ local function same(a, b)
   return true
 end
 
----@param seed integer?
+---@param seed integer|string
 local function set_schedule(seed)
-  core.configure("schedule", tostring(seed or "off"))
+  core.configure("schedule", tostring(seed))
 end
 
 ---@param experiment function
@@ -79,7 +79,7 @@ local function try_seeds(experiment, first, runs)
       return snapshot(table.pack(experiment(seed)), {})
     end)
     if not ok and type(outcome) == "table" and outcome.code == "cancelled" then
-      error(outcome, 0)
+      core.rethrow(outcome)
     elseif not ok then
       local message = ("schedule %d fails: %s"):format(seed, tostring(outcome))
       return { ok = false, runs = run, seed = seed, error = outcome, message = message }
@@ -106,7 +106,7 @@ function explore.explore(experiment, options)
   options = expect.options(options, "explore's options", { "runs", "seed" })
   local runs = expect.integer(options.runs or 100, "runs", 1, 1 << 31)
   local first = expect.integer(options.seed or 1, "seed", 0, 1 << 62)
-  local before = core.current_schedule()
+  local before = core.settings().schedule
   local _ <close> = setmetatable({}, {
     __close = function()
       set_schedule(before)

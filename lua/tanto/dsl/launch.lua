@@ -4,6 +4,7 @@ local expect = require "tanto.util.expect"
 local program = require "tanto.dsl.program"
 local read = require "tanto.dsl.layout"
 local run = require "tanto.dsl.run"
+local streams = require "tanto.dsl.streams"
 
 local launch = {}
 
@@ -12,13 +13,16 @@ local launch = {}
 ---@return tanto.Report
 function launch.from_folder(spec, folder)
   local layout, inputs = read(spec, folder)
-  return run(program.cached(layout), inputs)
+  local report = run(program.cached(layout), inputs)
+  for _, upload in ipairs(inputs.uploads) do
+    upload:release()
+  end
+  return report
 end
 
 ---Runs the kernels that a table describes, waits for them, and returns the report.
----The keys are `split` or `grid`, `pipes`, `locals`, `semaphores`, `args`, `reader`, `math`,
----`writer`, `defines`, `format`, `frame_size`, `device` and `report`. Arguments bind by name.
----@param spec table
+---Arguments bind by name.
+---@param spec tanto.LaunchTable
 ---@return tanto.Report
 function launch.launch(spec, ...)
   expect.no_options("launch", ...)
@@ -46,7 +50,7 @@ local function copy(from)
 end
 
 ---Builds the program that a table describes, as `tanto.launch` does, to be run many times.
----@param spec table
+---@param spec tanto.LaunchTable
 ---@return tanto.Built
 function launch.build(spec, ...)
   expect.no_options("build", ...)
@@ -75,7 +79,7 @@ local function argument_names(parts, inputs)
     if not built.parameters then
       return nil
     end
-    for _, name in ipairs(built.parameters) do
+    for _, name in ipairs(built.is_supplied and {} or built.parameters) do
       names[name] = true
     end
   end
@@ -97,6 +101,7 @@ function Built:run(args, ...)
     end
     inputs.args[names and expect.one_of(name, "an argument's name", names) or name] = value
   end
+  inputs.streams = streams.with_arguments(inputs.streams, inputs.args)
   return run(parts, inputs)
 end
 

@@ -3,7 +3,10 @@
 local cores = require "tanto.util.cores"
 local device = require "tanto.util.device"
 local expect = require "tanto.util.expect"
+local shape = require "tanto.tensor.shape"
 local split = require "tanto.dsl.split"
+local streams = require "tanto.dsl.streams"
+local supplied = require "tanto.dsl.supplied"
 
 local KINDS = { "reader", "math", "writer" }
 -- stylua: ignore start
@@ -11,7 +14,9 @@ local KEYS = {
   "split", "grid", "pipes", "args", "reader", "math", "writer", "locals", "semaphores", "defines",
   "format", "frame_size", "device", "report", "result", "scratch",
 }
-local PIPE_KEYS = { "frame_size", "frames", "size", "format", "over", "page_bytes", "index", "grid" }
+local PIPE_KEYS = {
+  "from", "to", "constant", "frame_size", "frames", "size", "format", "over", "page_bytes", "index", "grid",
+}
 local KERNEL_OPTIONS = { "source", "noc", "include_folders", table.unpack(require("tanto.tables").math_options) }
 local KERNEL_KEYS = { "params", "defines", "args", "grid", "format", table.unpack(KERNEL_OPTIONS) }
 -- stylua: ignore end
@@ -33,6 +38,10 @@ local NONE = {}
 ---@field grid tanto.Cores
 ---@field args table<string, any>
 ---@field over table<string, any> by pipe
+---@field streams tanto.Stream[]
+---@field uploads tanto.Tensor[] the constants that were put on the device for it
+---@field sources table the values that default formats go by
+---@field result any
 ---@field kernel_args table<integer, any> by the kernel's position in the layout
 ---@field shares table<tanto.Cores, tanto.Share[]> by a kernel's grid, as they are worked out
 ---@field report table
@@ -78,21 +87,24 @@ local function common_format(args, except)
   return common
 end
 
-local function choose_format(spec, args, given, what, is_output)
+local function choose_format(spec, inputs, given, what, is_output)
   if given ~= nil or spec.format ~= nil then
     given = given == nil and spec.format or given
     return format_of(given) or expect.string(given, "the format of " .. what)
   end
-  local format = is_output and format_of(spec.result) or common_format(args, spec.result)
+  local format = is_output and format_of(inputs.result)
+    or common_format(inputs.sources, inputs.result)
   if format == nil then
-    format = format_of(spec.result)
+    format = format_of(inputs.result)
   end
-  local why = format == false and "the tensors in args differ in theirs" or "args has no tensor"
+  local why = format == false and "the launch's tensors differ in theirs"
+    or "the launch has no tensor"
   return format or expect.fail("%s needs a format, since %s", what, why)
 end
 
-local function grid_of(entry, inputs)
-  return entry.grid == nil and inputs.grid or cores.of(entry.grid)
+---@return tanto.Cores? # nil for the launch's, which may depend on the pipes
+local function grid_of(entry)
+  return entry.grid ~= nil and cores.of(entry.grid) or nil
 end
 
 local function read_locals(spec, inputs)
@@ -102,21 +114,21 @@ local function read_locals(spec, inputs)
     entry = math.type(entry) and { size = entry } or expect.options(entry, what, LOCAL_KEYS)
     locals[i] = {
       name = name,
-      grid = grid_of(entry, inputs),
-      format = choose_format(spec, inputs.args, entry.format, what),
+      grid = grid_of(entry),
+      format = choose_format(spec, inputs, entry.format, what),
       size = expect.integer(entry.size, "the size of " .. what, 1),
     }
   end
   return locals
 end
 
-local function read_semaphores(spec, inputs)
+local function read_semaphores(spec)
   local semaphores = {}
   for i, name in ipairs(expect.keys(named(spec.semaphores, "semaphores"))) do
     local entry, what = spec.semaphores[name], "the semaphore '" .. name .. "'"
     entry = math.type(entry) and { value = entry } or expect.options(entry, what, SEMAPHORE_KEYS)
     local value = expect.integer(entry.value or 0, "the value of " .. what, 0)
-    semaphores[i] = { name = name, grid = grid_of(entry, inputs), value = value }
+    semaphores[i] = { name = name, grid = grid_of(entry), value = value }
   end
   return semaphores
 end
@@ -137,20 +149,27 @@ local function read_pipe(spec, inputs, name, locals)
   if entry.size and entry.frames then
     expect.fail("give %s a size or a number of frames, not both", what)
   end
-  local kind = expect.one_of(entry[1], "the kind of " .. what, PIPE_KINDS)
-  local frame_size =
-    expect.integer(entry.frame_size or spec.frame_size or 1, "the frame_size of " .. what, 1)
-  local frames = expect.integer(entry.frames or entry.over and 1 or 2, "the frames of " .. what, 1)
-  local format = entry.format or entry.over and format_under(entry.over, inputs, locals) or nil
+  local held = entry.from or entry.to or format_of(entry.constant) and entry.constant or entry.over
+  local implied = (entry.from or entry.constant) and "input" or entry.to and "output" or nil
+  local kind = expect.one_of(entry[1] or implied, "the kind of " .. what, PIPE_KINDS)
+  local tiles = held and held == entry.constant and math.max(shape.geometry(held.dims).tiles, 1)
+  local frame_size = entry.frame_size or tiles or spec.frame_size or 1
+  frame_size = expect.integer(frame_size, "the frame_size of " .. what, 1)
+  local frames = entry.frames or (entry.over or entry.constant) and 1 or 2
+  local size = expect.integer(frames, "the frames of " .. what, 1) * frame_size
+  local is_sized = entry.size or entry.frames
+  size = entry.size or not is_sized and tiles and math.max(tiles, frame_size) or size
+  local format = entry.format or held and format_under(held, inputs, locals) or nil
   inputs.over[name] = entry.over or nil
   return {
     name = name,
-    grid = grid_of(entry, inputs),
+    grid = grid_of(entry),
     kind = kind,
-    format = choose_format(spec, inputs.args, format, what, kind == "output"),
-    size = expect.integer(entry.size or frames * frame_size, "the size of " .. what, 1),
+    format = choose_format(spec, inputs, format, what, kind == "output"),
+    size = expect.integer(size, "the size of " .. what, 1),
     frame_size = frame_size,
-    covers = entry.over and not entry.size and not entry.frames or nil,
+    covers = entry.over and not is_sized or nil,
+    has_default_size = not (is_sized or entry.over or entry.constant) or nil,
     index = entry.index,
     page_bytes = entry.page_bytes,
   }
@@ -169,7 +188,7 @@ local function merge(shared, own, what)
   return merged
 end
 
-local function read_kernel(spec, inputs, kind, entry)
+local function read_kernel(spec, kind, entry)
   local what = "the " .. kind
   entry = type(entry) == "table" and entry or { entry }
   check_keys(entry, what, KERNEL_KEYS)
@@ -177,7 +196,7 @@ local function read_kernel(spec, inputs, kind, entry)
   if type(code) ~= "string" and type(code) ~= "function" and (code ~= nil or not entry.source) then
     expect.refuse(code, what, "a function, a path, or a table that starts with one or has a source")
   end
-  local is_lua = type(code) == "function" or code and code:sub(-4) == ".lua"
+  local is_lua = type(code) == "function" or code and code:sub(-4):lower() == ".lua"
   local format = entry.format or is_lua and "lua" or "tanto"
   local options = {}
   for _, name in ipairs(KERNEL_OPTIONS) do
@@ -185,7 +204,7 @@ local function read_kernel(spec, inputs, kind, entry)
   end
   return {
     kind = kind,
-    grid = grid_of(entry, inputs),
+    grid = grid_of(entry),
     format = expect.one_of(format, "the format of " .. what, FORMATS),
     code = code or ("<%s>"):format(kind),
     params = entry.params,
@@ -208,10 +227,10 @@ local function read_kernels(spec, inputs)
     end
     for _, entry in ipairs(is_list and given or { given }) do
       local at = #kernels + 1
-      kernels[at], inputs.kernel_args[at] = read_kernel(spec, inputs, kind, entry)
+      kernels[at], inputs.kernel_args[at] = read_kernel(spec, kind, entry)
     end
   end
-  return kernels[1] and kernels or expect.fail "a launch needs a reader, a math or a writer kernel"
+  return kernels
 end
 
 local function check_names(layout, args)
@@ -243,37 +262,128 @@ local function check_all_work_is_done(layout, work)
   end
 end
 
+---Default formats go by the arguments and the inputs, or failing those by any other tensor.
+local function find_sources(spec, inputs)
+  inputs.sources, inputs.result = inputs.args, spec.result
+  for _, role in ipairs(inputs.streams[1] and { "to", "from", "constant" } or NONE) do
+    local is_needed = role == "from" or common_format(inputs.sources, inputs.result) == nil
+    for _, stream in ipairs(inputs.streams) do
+      if stream.role == role and role == "to" then
+        inputs.result = inputs.result or stream.tensor
+      elseif stream.role == role and is_needed then
+        inputs.sources = merge(inputs.sources, { [stream] = stream.tensor })
+      end
+    end
+  end
+end
+
+---@param spec table
+---@param layout tanto.Layout
+---@param inputs tanto.Inputs
+---@return tanto.Stream[] # those that the split shares out
+local function attach_streams(spec, layout, inputs)
+  local pipes, shared = {}, {}
+  for _, pipe in ipairs(layout.pipes) do
+    pipes[pipe.name] = pipe
+  end
+  for _, stream in ipairs(inputs.streams) do
+    streams.attach(stream, pipes[stream.name], layout.device)
+    if stream.role == "constant" then
+      inputs.uploads[#inputs.uploads + 1] = streams.prepare_constant(stream, layout.device)
+    else
+      shared[#shared + 1] = stream
+    end
+  end
+  if shared[1] and not inputs.split then
+    local grid = spec.grid == nil and cores.of_device(layout.device) or cores.of(spec.grid)
+    inputs.split = streams.default_split(shared[1], grid)
+  end
+  return shared
+end
+
+---@param layout tanto.Layout
+---@param inputs tanto.Inputs
+---@param shared tanto.Stream[]
+local function supply_kernels(layout, inputs, shared)
+  local work = inputs.split --[[@as tanto.Split]]
+  if shared[1] then
+    streams.fit(shared, work, inputs.grid == work.all)
+  end
+  for _, stream in ipairs(shared) do
+    if stream.form == "in place" then
+      local pipe = stream.pipe
+      pipe.size, pipe.covers, pipe.has_default_size = pipe.frame_size, true, nil
+      inputs.over[stream.name] = stream.argument or stream.tensor
+    end
+  end
+  for _, kind in ipairs { "reader", "writer" } do
+    local kernel, locals = supplied.kernel(kind, inputs.streams, work, layout.device)
+    for _, other in ipairs(kernel and layout.kernels or NONE) do
+      if other.kind == kind then
+        local keys = kind == "reader" and "`from` or `constant`" or "`to`"
+        expect.fail(
+          "a pipe with %s makes the launch supply the %s, so it cannot have its own",
+          keys,
+          kind
+        )
+      end
+    end
+    if kernel then
+      local at = #layout.kernels + 1
+      layout.kernels[at], inputs.kernel_args[at] = read_kernel(NONE, kind, kernel)
+      layout.kernels[at].is_supplied = true
+    end
+    for _, part in ipairs(locals) do
+      part.is_private, layout.locals[#layout.locals + 1] = true, part
+    end
+  end
+end
+
 ---@param spec any
 ---@param folder string?
 ---@return tanto.Layout
 ---@return tanto.Inputs
 local function read(spec, folder)
   expect.options(expect.table(spec, "a launch"), "a launch", KEYS)
-  local work = spec.split ~= nil and split.of(spec.split) or nil
   local inputs = {
-    split = work,
-    grid = cores.of(spec.grid == nil and (work and work.all or "0,0") or spec.grid),
+    split = spec.split ~= nil and split.of(spec.split) or nil,
     args = named(spec.args, "args"),
     over = {},
+    uploads = {},
     kernel_args = {},
     shares = {},
     report = named(spec.report, "report"),
   }
+  inputs.streams = streams.find(named(spec.pipes, "pipes"), inputs.args)
+  find_sources(spec, inputs)
   local layout = {
     device = spec.device == nil and device.default()
       or expect.instance(spec.device, "the device", "tanto.Device"),
     folder = folder,
     pipes = {},
     locals = read_locals(spec, inputs),
-    semaphores = read_semaphores(spec, inputs),
+    semaphores = read_semaphores(spec),
     kernels = read_kernels(spec, inputs),
   }
-  for i, name in ipairs(expect.keys(named(spec.pipes, "pipes"))) do
+  for i, name in ipairs(expect.keys(spec.pipes or NONE)) do
     layout.pipes[i] = read_pipe(spec, inputs, name, layout.locals)
   end
+  local shared = inputs.streams[1] and attach_streams(spec, layout, inputs)
+  inputs.grid =
+    cores.of(spec.grid == nil and (inputs.split and inputs.split.all or "0,0") or spec.grid)
+  if shared then
+    supply_kernels(layout, inputs, shared)
+  elseif not layout.kernels[1] then
+    expect.fail "a launch needs a reader, a math or a writer kernel"
+  end
+  for _, part in ipairs { layout.pipes, layout.locals, layout.semaphores, layout.kernels } do
+    for _, entry in ipairs(part) do
+      entry.grid = entry.grid or inputs.grid
+    end
+  end
   check_names(layout, inputs.args)
-  if work then
-    check_all_work_is_done(layout, work)
+  if inputs.split then
+    check_all_work_is_done(layout, inputs.split)
   end
   return layout, inputs
 end

@@ -7,6 +7,7 @@ local expect = require "tanto.util.expect"
 local launch = require "tanto.dsl.launch"
 local placement = require "tanto.tensor.placement"
 local shape = require "tanto.tensor.shape"
+local tally = require "tanto.dsl.tally"
 local tensor = require "tanto.tensor"
 
 local COMMON_OPTIONS = { "cores", "out", "layout", "memory", "shard" }
@@ -88,10 +89,12 @@ end
 ---@field temporaries tanto.Tensor[]
 ---@field output tanto.Tensor?
 ---@field result tanto.Tensor?
+---@field outer string? the op that called this one
 ---@field asked table<string, boolean> the options that the plan has looked at
 local Call = {}
 
 function Call:__close()
+  tally.op = self.outer
   for _, temporary in ipairs(self.temporaries) do
     if not rawequal(temporary, self.result) then
       temporary:release()
@@ -104,7 +107,8 @@ end
 ---@return tanto.OpCall
 local function start_call(given)
   local on, known = device.default(), {}
-  local call = setmetatable({ temporaries = {}, asked = {}, options = known }, Call)
+  local call =
+    setmetatable({ temporaries = {}, asked = {}, options = known, outer = tally.op }, Call)
   for name, value in pairs(given) do
     known[name] = value
   end
@@ -184,7 +188,7 @@ local function check_placed_as_asked(result, given)
   local moved = (given.memory or given.shard) and given or found
   local asked =
     { layout = given.layout or found.layout, memory = moved.memory, shard = moved.shard }
-  local wanted = placement.text(placement.read(asked, result.format))
+  local wanted = placement.text(placement.read(asked, result.format, result.dims))
   if not result.place or placement.text(found) ~= wanted then
     local place = result.place and placement.text(found) or "on the host"
     expect.fail("this op makes its own result, which is %s and not %s", place, wanted)
@@ -227,6 +231,20 @@ local function blame_plan(failure, plan, name)
   end
 end
 
+---@param value any
+---@param names string[]
+---@return boolean # whether it is a table of such options, and not empty
+local function are_options(value, names)
+  if type(value) ~= "table" or getmetatable(value) or next(value) == nil then
+    return false
+  end
+  local known = 0
+  for _, name in ipairs(names) do
+    known = known + (value[name] ~= nil and 1 or 0)
+  end
+  return known > 0 and known == #expect.keys(value)
+end
+
 ---@param plan function its last parameter takes the options
 ---@param declaration tanto.OpDeclaration?
 ---@param conform (fun(x: tanto.Tensor, place: table, options: tanto.OpOptions): tanto.Tensor)? moves
@@ -238,7 +256,7 @@ function op.new(plan, declaration, conform)
   end
   declaration = expect.options(declaration, "an op's declaration", { "name", "options", "upload" })
   local name = expect.string(declaration.name or "the op", "an op's name")
-  local names, upload = { table.unpack(COMMON_OPTIONS) }, declaration.upload
+  local names, upload = {}, declaration.upload
   local is_declared = declaration.options ~= nil or declaration.name ~= nil
   for _, option in ipairs(expect.list(declaration.options or {}, "an op's options")) do
     names[#names + 1] = expect.string(option, "an option's name")
@@ -246,22 +264,30 @@ function op.new(plan, declaration, conform)
       expect.fail("an op cannot have an option '%s': its plan gets its own under that name", option)
     end
   end
+  table.move(COMMON_OPTIONS, 1, #COMMON_OPTIONS, #names + 1, names)
   local parameters, folder = core.dsl.describe(plan)
   local count, what = parameters - 1, "the options of " .. name
   if count < 0 then
     expect.fail "an op's function needs parameters: its inputs, and then the options"
   end
 
+  local label = declaration.name or ("%s:%d"):format(core.dsl.return_place(plan))
+
   local function call_op(...)
     local inputs = table.pack(...)
     local given = inputs[count + 1]
-    if inputs.n > count + 1 or given ~= nil and (type(given) ~= "table" or tensor.is(given)) then
+    local has_too_few = inputs.n < count or inputs.n == count and are_options(inputs[count], names)
+    local has_too_many = inputs.n > count + 1
+      or given ~= nil and (type(given) ~= "table" or tensor.is(given))
+    if has_too_few or has_too_many then
       local plural = count == 1 and "" or "s"
       local hint = declaration.name and "" or ", which its function's last parameter gets"
-      expect.fail("%s takes %d input%s, and then a table of options%s", name, count, plural, hint)
+      local text = "%s takes %d input%s, and then a table of options%s%s"
+      expect.fail(text, name, count, plural, hint, has_too_few and "; it was given too few" or "")
     end
     given = is_declared and expect.options(given, what, names) or given or {}
     local call <close> = start_call(given)
+    tally.op = label
     upload_inputs(call, inputs, count, upload, conform)
     inputs[count + 1] = is_declared and call.options or watch_options(call)
     local spec
@@ -276,7 +302,7 @@ function op.new(plan, declaration, conform)
     if not finished and conform then
       blame_plan(result, plan, name)
     end
-    return finished and result or error(result, 0)
+    return finished and result or core.rethrow(result)
   end
   descriptions[call_op] = { name = name, inputs = count, options = names }
   return call_op

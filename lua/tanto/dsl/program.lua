@@ -12,6 +12,7 @@ local program = {}
 ---@field pipes table<string, tanto.Pipe>
 ---@field covering table<string, boolean?> the pipes that take the size of what they are over
 ---@field locals table<string, tanto.Local>
+---@field private table<string, tanto.Local> the supplied kernels' own
 ---@field semaphores table<string, tanto.Semaphore>
 ---@field kernels tanto.BuiltKernel[]
 ---@field is_running boolean?
@@ -22,6 +23,7 @@ local program = {}
 ---@field format string
 ---@field cores tanto.Cores
 ---@field parameters string[]? of a Tanto kernel
+---@field is_supplied boolean?
 ---@field place string? its file and line
 
 ---Calls a constructor, and adds to its complaint what was being made.
@@ -30,7 +32,7 @@ local function create(what, name, constructor, ...)
   if not ok and type(made) == "table" and made.message and not made.file then
     made.message = ("%s\n  while making the %s"):format(made.message, what:format(name))
   end
-  return ok and made or error(made, 0)
+  return ok and made or core.rethrow(made)
 end
 
 ---A pipe's name among the compile arguments stands for its buffer index.
@@ -52,7 +54,8 @@ end
 ---@return tanto.Parts
 function program.build(layout)
   local own, grids = core.Program(layout.device), {}
-  local parts = { pipes = {}, covering = {}, locals = {}, semaphores = {}, kernels = {} }
+  local parts =
+    { pipes = {}, covering = {}, locals = {}, private = {}, semaphores = {}, kernels = {} }
   parts.device, parts.program, parts.queue = own:device(), own, core.Queue(layout.device, 0)
   local function make(what, constructor, entry, ...)
     grids[entry.grid] = grids[entry.grid] or core.Grid(own, entry.grid)
@@ -60,7 +63,8 @@ function program.build(layout)
   end
 
   for _, entry in ipairs(layout.locals) do
-    parts.locals[entry.name] = make("local '%s'", core.Local, entry, entry.format, entry.size)
+    local locals = entry.is_private and parts.private or parts.locals
+    locals[entry.name] = make("local '%s'", core.Local, entry, entry.format, entry.size)
   end
   for _, entry in ipairs(layout.semaphores) do
     parts.semaphores[entry.name] = make("semaphore '%s'", core.Semaphore, entry, entry.value)
@@ -73,6 +77,9 @@ function program.build(layout)
         parts.pipes[p.name] =
           make("pipe '%s'", core.Pipe, p, p.kind, p.format, p.size, p.frame_size, options)
         parts.covering[p.name] = p.covers
+        if p.has_default_size then
+          core.dsl.mark_default_size(parts.pipes[p.name])
+        end
       end
     end
   end
@@ -82,6 +89,7 @@ function program.build(layout)
     local kernel =
       make("%s", core.Kernel, k, k.kind, k.format, k.code, params, k.defines, k.options)
     local built = { kernel = kernel, kind = k.kind, format = k.format, cores = k.grid }
+    built.is_supplied = k.is_supplied
     built.parameters, built.place = core.dsl.parameters(kernel)
     parts.kernels[i] = built
   end
@@ -92,9 +100,9 @@ end
 ---@param kernel table
 ---@return boolean
 local function reads_files(kernel)
-  if kernel.options.source ~= nil then
-    return type(kernel.options.source) ~= "string"
-      or kernel.options.source:find("include", 1, true) ~= nil
+  local source = kernel.options.source
+  if source ~= nil and not kernel.is_supplied then
+    return type(source) ~= "string" or source:find("include", 1, true) ~= nil
   end
   return type(kernel.code) ~= "string" or kernel.code:sub(1, 6) ~= "tanto:"
 end
@@ -122,7 +130,7 @@ end
 
 -- stylua: ignore
 local FIELDS = {
-  pipes = { "name", "kind", "format", "size", "frame_size", "index", "page_bytes", "covers" },
+  pipes = { "name", "kind", "format", "size", "frame_size", "index", "page_bytes", "covers", "has_default_size" },
   locals = { "name", "format", "size" },
   semaphores = { "name", "value" },
   kernels = { "kind", "format", "code", "params", "defines", "options" },

@@ -1,6 +1,10 @@
 -- Binds a launch's inputs to its program by name, runs it, and lets go of them again.
 local core = require "tanto.core"
 local expect = require "tanto.util.expect"
+local streams = require "tanto.dsl.streams"
+local supplied = require "tanto.dsl.supplied"
+local tally = require "tanto.dsl.tally"
+local tensor = require "tanto.tensor"
 
 -- A share's fields go by their own names, but for these, since tensors are often called x and y.
 local RENAMED = { x = "core_x", y = "core_y", index = "core_index" }
@@ -176,6 +180,20 @@ local function bind_kernel(built, own, values, shares)
   end
 end
 
+---@param args table<string, any> a supplied kernel's
+---@param parts tanto.Parts
+---@param inputs tanto.Inputs
+---@return table<string, any>
+local function resolved(args, parts, inputs)
+  local values = {}
+  for name, value in pairs(args) do
+    values[name] = getmetatable(value) ~= supplied.Reference and value
+      or value
+        and (parts.pipes[value.name] or parts.private[value.name] or inputs.streams[value.stream].tensor)
+  end
+  return values
+end
+
 ---@param parts tanto.Parts
 ---@param inputs tanto.Inputs
 local function bind(parts, inputs)
@@ -183,6 +201,9 @@ local function bind(parts, inputs)
   for _, map in ipairs { inputs.args, parts.pipes, parts.locals, parts.semaphores } do
     for name, value in pairs(map) do
       values[name] = value
+      if tensor.is(value) and value.find_writer then
+        value.find_writer = nil -- any kernel may now write it
+      end
     end
   end
   for name, over in pairs(inputs.over) do
@@ -197,7 +218,8 @@ local function bind(parts, inputs)
   for i, built in ipairs(parts.kernels) do
     local shares = inputs.shares[built.cores] or shares_of(built.cores, inputs)
     inputs.shares[built.cores] = shares
-    bind_kernel(built, inputs.kernel_args[i], values, shares)
+    local own = inputs.kernel_args[i]
+    bind_kernel(built, built.is_supplied and resolved(own, parts, inputs) or own, values, shares)
   end
 end
 
@@ -223,6 +245,12 @@ local function run(parts, inputs)
   for name, value in pairs(inputs.report) do
     report[name] = value
   end
+  for _, stream in ipairs(inputs.streams) do
+    if stream.role == "to" then
+      stream.tensor.find_writer = streams.writer_finder(stream, inputs.split)
+    end
+  end
+  tally.add(report, inputs.report)
   return report
 end
 

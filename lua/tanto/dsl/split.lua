@@ -2,6 +2,9 @@
 local cores = require "tanto.util.cores"
 local expect = require "tanto.util.expect"
 local memo = require "tanto.util.memo"
+local placement = require "tanto.tensor.placement"
+local shape = require "tanto.tensor.shape"
+local tensor = require "tanto.tensor"
 
 local split = {}
 
@@ -22,6 +25,7 @@ local split = {}
 ---@field shares tanto.Share[] one for each of them
 ---@field cores integer how many they are
 ---@field per_core integer the largest share
+---@field counts_tiles boolean? its unit is a tile, whatever a pipe's frame is
 ---@field title string the first line of its picture
 ---@field [string] any what each kind of split adds
 local Split = { __name = "tanto.Split" }
@@ -89,10 +93,32 @@ local function add_share(shares, list, first, count)
   return shares[#shares]
 end
 
+---As upstream's splits do, this fills one range before the next.
+---@param grid tanto.Cores
+---@param by_columns boolean?
+---@return { x: integer, y: integer }[]
+local function in_order(grid, by_columns)
+  local list = {}
+  for _, range in ipairs(grid.ranges) do
+    local width, height = range[3] - range[1] + 1, range[4] - range[2] + 1
+    for i = 0, width * height - 1 do
+      list[#list + 1] = by_columns and { x = range[1] + i // height, y = range[2] + i % height }
+        or { x = range[1] + i % width, y = range[2] + i // width }
+    end
+  end
+  return list
+end
+
+---@return tanto.Cores
+local function cores_between(shares, first, last)
+  return cores.from_list(table.move(shares, first, last, 1, {}))
+end
+
 local function divide_blocks(grid, blocks)
+  local list = in_order(grid)
   local shares, per_core = {}, blocks > 0 and ceil_div(blocks, #grid) or 0
   for first = 0, blocks - 1, math.max(per_core, 1) do
-    add_share(shares, grid.list, first, math.min(per_core, blocks - first))
+    add_share(shares, list, first, math.min(per_core, blocks - first))
   end
   local full = blocks // math.max(per_core, 1)
   local per_cliff = blocks - full * per_core
@@ -102,13 +128,13 @@ local function divide_blocks(grid, blocks)
     shares = shares,
     per_core = per_core,
     per_cliff = per_cliff,
-    full = grid:slice(1, full),
-    cliff = grid:slice(full + 1, #shares),
+    full = cores_between(shares, 1, full),
+    cliff = cores_between(shares, full + 1, #shares),
   }
 end
 
 ---Splits blocks into equal runs on as few cores as that takes, with the rest on a cliff core.
----Cores go in row-major order. The split adds `per_cliff` and the grids `full` and `cliff`.
+---Each range of cores goes row by row. The split adds `per_cliff` and the grids `full` and `cliff`.
 ---@param grid any
 ---@param blocks integer
 ---@return tanto.Split
@@ -118,12 +144,7 @@ function split.blocks(grid, blocks, ...)
 end
 
 local function divide_work(grid, units, row_wise)
-  local list = table.move(grid.list, 1, #grid, 1, {})
-  if not row_wise then
-    table.sort(list, function(a, b)
-      return a.x < b.x or a.x == b.x and a.y < b.y
-    end)
-  end
+  local list = in_order(grid, not row_wise)
   local shares, used, first = {}, math.min(units, #grid), 0
   local most = used > 0 and ceil_div(units, used) or 0
   local larger = units - (most - 1) * used
@@ -137,13 +158,13 @@ local function divide_work(grid, units, row_wise)
     per_core = most,
     per_core_1 = most,
     per_core_2 = larger < used and most - 1 or 0,
-    group_1 = cores.from_list(table.move(list, 1, larger, 1, {})),
-    group_2 = cores.from_list(table.move(list, larger + 1, used, 1, {})),
+    group_1 = cores_between(shares, 1, larger),
+    group_2 = cores_between(shares, larger + 1, used),
   }
 end
 
 ---Splits units of work over as many cores as possible, in two groups whose shares differ by one.
----Cores go in column-major order unless `row_wise`. The split adds the grids `group_1` and
+---Each range goes column by column unless `row_wise`. The split adds the grids `group_1` and
 ---`group_2`, and their shares `per_core_1` and `per_core_2`.
 ---@param grid any
 ---@param units integer
@@ -169,32 +190,38 @@ local function square_side(width, height, count)
   return low
 end
 
-local function divide_squares(grid, tiles, width)
-  local height = tiles > 0 and tiles // width or 0
-  local side = tiles > 0 and square_side(width, height, #grid) or 1
+---Cuts a matrix of tiles into rectangles of `across` by `down`, for the cores of the list in turn.
+local function divide_matrix(grid, list, width, height, across, down)
   local shares, groups = {}, { {}, {}, {}, {} }
-  for top = 0, height - 1, side do
-    for left = 0, width - 1, side do
-      local rows, columns = math.min(side, height - top), math.min(side, width - left)
-      local share = add_share(shares, grid.list, top * width + left, rows * columns)
+  for top = 0, height - 1, down do
+    for left = 0, width - 1, across do
+      local rows, columns = math.min(down, height - top), math.min(across, width - left)
+      local share = add_share(shares, list, top * width + left, rows * columns)
       share.first_row, share.row_count = top, rows
       share.first_column, share.column_count = left, columns
-      table.insert(groups[1 + (columns < side and 1 or 0) + (rows < side and 2 or 0)], share)
+      table.insert(groups[1 + (columns < across and 1 or 0) + (rows < down and 2 or 0)], share)
     end
   end
   return {
-    title = heading(("%dx%d tiles"):format(width, height), #shares, grid)
-      .. (", in squares of %dx%d"):format(side, side),
+    title = heading(("%dx%d tiles"):format(width, height), #shares, grid),
     shares = shares,
     per_core = shares[1] and shares[1].count or 0,
-    side = side,
-    cliff_width = width % side,
-    cliff_height = height % side,
+    side = math.max(across, down),
+    cliff_width = width % across,
+    cliff_height = height % down,
     full = cores.from_list(groups[1]),
     cliff_row = cores.from_list(groups[2]),
     cliff_col = cores.from_list(groups[3]),
     corner = cores.from_list(groups[4]),
   }
+end
+
+local function divide_squares(grid, tiles, width)
+  local height = tiles > 0 and tiles // width or 0
+  local side = tiles > 0 and square_side(width, height, #grid) or 1
+  local made = divide_matrix(grid, in_order(grid), width, height, side, side)
+  made.title = ("%s, in squares of %dx%d"):format(made.title, side, side)
+  return made
 end
 
 ---Cuts a matrix of tiles into squares, one for each core, with smaller ones along two edges.
@@ -209,6 +236,32 @@ function split.blocks_2d(grid, width, height, ...)
   width, height = expect.integer(width, "the width", 0), expect.integer(height, "the height", 0)
   expect.integer(1.0 * width * height, "the number of tiles", 0)
   return make(divide_squares, "squares", grid, width * height, width)
+end
+
+---Gives each core the tiles of its own shard of a tensor. The fields are those of a 2D split.
+---@param x tanto.Tensor
+---@return tanto.Split
+function split.shards(x, ...)
+  expect.no_options("split_shards", ...)
+  local where = tensor.check(x, "the tensor").place and placement.text(x.place) or "on the host"
+  local parts = tensor.shards(x)
+    or expect.fail("split_shards needs a sharded tensor, but this one is %s", where)
+  local g, size = shape.geometry(x.dims), x.place.shard.shape
+  local height, width = placement.extent(x.dims, x.place.layout)
+  local bands = g.matrices * g.down
+  local is_whole = size[1] >= height
+    or size[1] % 32 == 0 and (g.matrices == 1 or height == 32 * bands)
+  if not is_whole or size[2] < width and size[2] % 32 ~= 0 then
+    expect.fail("the shards of %s, %s, are not whole tiles", tensor.text(x), where)
+  end
+  return make(function(grid)
+    local down = size[1] >= height and math.max(bands, 1) or size[1] // 32
+    local across = ceil_div(size[2], 32)
+    local made = divide_matrix(grid, parts, g.across, bands, across, down)
+    made.title = ("%s, in shards of %dx%d"):format(made.title, across, down)
+    made.counts_tiles = true
+    return made
+  end, "shards", x.place.shard.grid, g.tiles, ("%dx%d %s"):format(height, width, where))
 end
 
 local number_type = math.type

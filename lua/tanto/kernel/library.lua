@@ -39,6 +39,12 @@ function base.print(...)
   natives.print(concat(texts, "\t") .. "\n")
 end
 
+-- A scope that `error()` ends could not otherwise be told from one that ends well.
+function base.error(value, level)
+  level = integer(level, 2, "error", 1)
+  error(value == nil and "<no error object>" or value, level > 0 and level + 1 or 0)
+end
+
 -- Lua runs a finalizer with its hooks off, and so beyond the step limit's reach.
 local rawget = rawget
 function base.setmetatable(object, meta)

@@ -69,6 +69,45 @@ do
   end
 end
 
+local pipe_meta = natives.class "pipe"
+
+---Adds a method that opens a frame, and gives a stand-in for the pipe that ends it when it is closed.
+---@param name string
+---@param open function
+---@param close function
+---@param abandon function takes the place of `close` after an error
+local function add_frames(name, open, close, abandon)
+  local frames, is_open, meta = {}, {}, {}
+  for key, value in next, pipe_meta do
+    meta[key] = value
+  end
+  function meta.__close(frame, failure)
+    if is_open[frame] then
+      is_open[frame] = false
+      return (failure == nil and close or abandon)(frame)
+    end
+  end
+  pipe_meta.__index[name] = function(pipe)
+    local frame = frames[pipe]
+    if not frame then
+      frame = natives.stand_in(pipe, meta)
+      frames[pipe], frames[frame] = frame, frame
+    elseif is_open[frame] then
+      local text = "the last %s() of %s is still open: declare each as `local frame <close> = ...`"
+      natives.fail("pipe_protocol", text:format(name, tostring(pipe)))
+    end
+    open(pipe)
+    is_open[frame] = true
+    return frame
+  end
+end
+
+do
+  local methods = pipe_meta.__index
+  add_frames("front", methods.wait_front, methods.pop_front, methods.pop_front)
+  add_frames("back", methods.reserve_back, methods.push_back, natives.abandon_frame)
+end
+
 local function begin_math(format)
   natives.begin_math(format)
   return natives.new_math()
@@ -89,6 +128,13 @@ function functions.float_bits(value)
     natives.fail("bad_argument", "float32 cannot hold " .. value)
   end
   return (unpack("<I4", packed))
+end
+
+function functions.tile_index(row, column)
+  if math.type(row) ~= "integer" or math.type(column) ~= "integer" or (row | column) >> 5 ~= 0 then
+    natives.fail("bad_argument", "k.tile_index takes a row and a column, as integers from 0 to 31")
+  end
+  return row // 16 * 512 + column // 16 * 256 + row % 16 * 16 + column % 16
 end
 
 function functions.int_scale(probability)

@@ -1,5 +1,6 @@
 -- The op that needs no math kernel. See kernels/ops/argmax.cpp.
 local common = require "tanto.ops.common"
+local dtypes = require "tanto.tensor.dtypes"
 local layout = require "tanto.ops.layout"
 local op = require "tanto.dsl.op"
 local reduce = require "tanto.ops.reduce"
@@ -52,7 +53,7 @@ argmax = op.new(function(input, options)
   local plan = {
     device = options.device,
     split = shares,
-    defines = { IN = x.format, OUT = "uint32", VALUE = common.value_type(x.format) },
+    defines = { IN = x.format, OUT = "uint32", VALUE = dtypes.value_type(x.format) },
     locals = {
       data = { size = BATCH, format = x.format },
       values = { size = team * pitch, format = x.format },

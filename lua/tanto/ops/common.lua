@@ -1,11 +1,10 @@
 -- What all the ops' plans need: kernels, formats, and the sizes of frames.
-local core = require "tanto.core"
 local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
+local placement = require "tanto.tensor.placement"
 local shape = require "tanto.tensor.shape"
 local tensor = require "tanto.tensor"
 
-local L1_ALIGNMENT = 16
 local FAN = 8 -- as in blocks.h
 
 local common = {
@@ -38,12 +37,6 @@ end
 ---@return integer # the tiles that DST holds for a `math` of that format
 function common.slots(format)
   return dtypes.of[format].wide and 4 or 8
-end
-
----@param format string
----@return string # the kernels' type for one value
-function common.value_type(format)
-  return dtypes.of[format].float and "float" or dtypes.of[format].signed and "int32" or "uint32"
 end
 
 ---@param x tanto.Tensor
@@ -104,18 +97,13 @@ end
 ---@param name "x"|"y" the argument that is read, or the one that is written
 ---@param longest integer the elements of a run
 function common.add_runs(plan, name, longest)
-  local t, args = plan.args[name], plan.args
-  local pages, page_size = core.storage.pages_of(t.buffer), t.buffer:page_size()
-  local bytes = name == "x" and pages.memory == "dram" and plan.device:dram_alignment()
-  local unit, width = (bytes or L1_ALIGNMENT) // dtypes.of[t.format].bytes, t.dims[#t.dims] or 1
-  args[name .. "_row_size"], args[name .. "_page_size"] = pages.row_size, page_size
-  args[name .. "_unit"] = unit
-  -- Whether each row of each tile starts at the start of a unit, and so do the pages within it.
-  args[name .. "_is_aligned"] = 32 % unit == 0
-    and (page_size % unit == 0 or page_size >= pages.row_size)
-    and (pages.row_size == width or (pages.row_size | width) % unit == 0)
+  local t = plan.args[name]
+  local paging = placement.paging(t, name == "x" and plan.device or nil)
+  for field, value in pairs(paging) do
+    plan.args[name .. "_" .. field] = value
+  end
   plan.locals[name == "x" and "read_stage" or "write_stage"] =
-    { size = longest + unit, format = t.format }
+    { size = longest + paging.unit, format = t.format }
 end
 
 ---Adds what write_tiles.h needs to leave zeros in the padding of the argument `y`.

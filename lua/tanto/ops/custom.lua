@@ -14,7 +14,7 @@ local custom = {}
 local function conform(x, given, options)
   expect.options(given, "the placement", { "dtype", table.unpack(placement.KEYS) })
   local format = dtypes.check(given.dtype, x.format)
-  local wanted = placement.read(given, format)
+  local wanted = placement.read(given, format, x.dims)
   local is_placed = not (given.memory or given.shard)
     or placement.text(wanted) == placement.text(x.place)
   if format ~= x.format or wanted.layout == x.place.layout and not is_placed then

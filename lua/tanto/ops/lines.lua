@@ -47,7 +47,7 @@ end
 ---@param format string
 ---@return string # the 32-bit format that its sums are kept in
 function lines.wide(format)
-  return dtypes.of[format].float and "float32" or common.value_type(format)
+  return dtypes.of[format].float and "float32" or dtypes.value_type(format)
 end
 
 ---@param format string
@@ -89,7 +89,7 @@ function lines.plan(x, y, along, most, options)
       IN = x.format,
       OUT = y.format,
       DST = dst,
-      VALUE = common.value_type(x.format),
+      VALUE = dtypes.value_type(x.format),
       IS_FLOAT = dtypes.of[dst].float and 1 or 0,
       AXIS = along.axis,
     },

@@ -153,7 +153,7 @@ local function read_through_noc(plan, x, pad)
   local is_tiled = x.place.layout == "tile"
   plan.reader = {
     kernel(is_tiled and "read_tiles" or "read_rows"),
-    defines = { PADDED = pad and 1 or 0, VALUE = common.value_type(x.format) },
+    defines = { PADDED = pad and 1 or 0, VALUE = dtypes.value_type(x.format) },
   }
   if pad then
     plan.args.pad, plan.locals.padding = pad, common.padding(x.format)

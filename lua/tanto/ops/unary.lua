@@ -118,7 +118,7 @@ unary.typecast = op.new(function(x, dtype, options)
     return unary.typecast(wider, to, options)
   end
   if from ~= to then
-    work.dst = dtypes.of[to].float and "float32" or common.value_type(to)
+    work.dst = dtypes.of[to].float and "float32" or dtypes.value_type(to)
     work.steps[1] = ("m.typecast(slot, %d, %d);"):format(
       dtypes.of[from].number,
       dtypes.of[to].number

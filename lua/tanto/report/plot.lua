@@ -3,7 +3,7 @@ local expect = require "tanto.util.expect"
 
 local plot = {}
 
----@class tanto.PlotOptions
+---@class tanto.PlotOptions : tanto.Keys
 ---@field x string? by default the parameter with the most values
 ---@field y string? by default `modelled_cycles`, or else the first measure
 ---@field title string?

@@ -2,12 +2,19 @@
 local core = require "tanto.core"
 local expect = require "tanto.util.expect"
 local report = require "tanto.report"
+local rows = require "tanto.report.rows"
+local tally = require "tanto.dsl.tally"
+
+local BYTES = { "noc_bytes", "dram_read_bytes", "dram_written_bytes" }
+local SUMS = { "launches", "modelled_cycles", table.unpack(BYTES) }
 
 local record = {}
 
 ---@class tanto.Recording
 ---@field recorder tanto.Recorder?
 ---@field has_page boolean
+---@field by_op table<string, table<string, integer>>
+---@field sums table<string, integer>? of all its launches, once it is closed
 local Recording = { __name = "tanto.Recording" }
 Recording.__index = Recording
 
@@ -20,27 +27,70 @@ function Recording:close()
     return
   end
   local traced, failure = pcall(recorder.stop, recorder)
+  self.sums, tally.listener = recorder:sums(), nil
   if self.has_page then
     recorder:write_page(report.page(recorder:launches()))
   end
   if not traced then
-    error(failure, 0)
+    core.rethrow(failure)
   end
 end
 Recording.__close = Recording.close
 
----Profiles every launch until the result is closed, into a Chrome trace, an HTML page or both.
----@param paths { trace: string?, report: string? }
+---Gives a row for each op, with its launches, modelled cycles and bytes; the dearest comes first.
+---Launches outside any op are in the row "launch".
+---@return tanto.Sweep
+function Recording:totals(...)
+  expect.no_options("totals", ...)
+  expect.instance(self, "self", "tanto.Recording")
+  local totals, rest = rows.new { "op" }, { op = "launch" }
+  table.move(SUMS, 1, #SUMS, 2, totals.columns)
+  for name, sum in pairs(self.sums or self.recorder:sums()) do
+    rest[name] = sum
+  end
+  for op, sums in pairs(self.by_op) do
+    local row = { op = op }
+    for name, sum in pairs(sums) do
+      row[name], rest[name] = sum, rest[name] - sum
+    end
+    totals[#totals + 1] = row
+  end
+  totals[#totals + 1] = rest.launches > 0 and rest or nil
+  table.sort(totals, function(a, b)
+    return a.modelled_cycles > b.modelled_cycles
+      or a.modelled_cycles == b.modelled_cycles and a.op < b.op
+  end)
+  return totals
+end
+
+---@param by_op table<string, table<string, integer>>
+---@return fun(op: string, launched: tanto.Report)
+local function adder(by_op)
+  return function(op, launched)
+    local sums = by_op[op] or { launches = 0, modelled_cycles = 0 }
+    sums.launches, sums.modelled_cycles =
+      sums.launches + 1, sums.modelled_cycles + (launched.cycles or 0)
+    for _, name in ipairs(BYTES) do
+      sums[name] = (sums[name] or 0) + launched[name]
+    end
+    by_op[op] = sums
+  end
+end
+
+---Profiles every launch until the result is closed, for its `totals`, a Chrome trace or an HTML page.
+---@param paths { trace: string?, report: string? }?
 ---@return tanto.Recording
 function record.start(paths)
   paths = expect.options(paths, "the files to record into", { "trace", "report" })
-  if paths.trace == nil and paths.report == nil then
-    expect.fail "a recording needs a file: give `trace`, `report` or both"
-  elseif paths.trace == paths.report then
+  if paths.trace ~= nil and paths.trace == paths.report then
     expect.fail "the trace and the page need different files"
   end
-  local recorder = core.Recorder(paths.trace, paths.report)
-  return setmetatable({ recorder = recorder, has_page = paths.report ~= nil }, Recording)
+  local recorder, by_op = core.Recorder(paths.trace, paths.report), {}
+  tally.listener = adder(by_op)
+  return setmetatable(
+    { recorder = recorder, has_page = paths.report ~= nil, by_op = by_op },
+    Recording
+  )
 end
 
 return record

@@ -1,109 +1,18 @@
 -- Runs an experiment for each combination of some parameters, and tabulates what it measures.
+local core = require "tanto.core"
 local expect = require "tanto.util.expect"
+local rows = require "tanto.report.rows"
+local tally = require "tanto.dsl.tally"
 
 local sweep = {}
 
 local PLAIN = { number = true, string = true, boolean = true }
+local ENDS_A_SWEEP = { cancelled = true, denied = true }
 local COUNTS = { "instructions", "l1_bytes", "noc_bytes", "dram_read_bytes", "dram_written_bytes" }
 
----@class tanto.Sweep
----@field [integer] table<string, number|string|boolean> a row for each run
----@field parameters string[]
----@field columns string[] the parameters, and then what was measured
-local Sweep = { __name = "tanto.Sweep" }
-Sweep.__index = Sweep
-
----@param value any
----@return string
-local function show(value)
-  if math.type(value) == "float" then
-    return (("%.6g"):format(value):gsub(",", "."))
-  end
-  return value == nil and "" or tostring(value)
-end
-
----@param self tanto.Sweep
----@param cell fun(value: any): string
----@return string[][] # with the heading first
-local function cells(self, cell)
-  local heading = {}
-  for _, column in ipairs(self.columns) do
-    heading[column] = column
-  end
-  local lines = {}
-  for i = 0, #self do
-    lines[i + 1] = {}
-    for c, column in ipairs(self.columns) do
-      lines[i + 1][c] = cell((self[i] or heading)[column])
-    end
-  end
-  return lines
-end
-
-function Sweep:__tostring()
-  local lines, widths = cells(self, show), {}
-  for _, line in ipairs(lines) do
-    for c, text in ipairs(line) do
-      widths[c] = math.max(widths[c] or 0, utf8.len(text) or #text)
-    end
-  end
-  local texts = {}
-  for i, line in ipairs(lines) do
-    for c, text in ipairs(line) do
-      line[c] = (" "):rep(widths[c] - (utf8.len(text) or #text)) .. text:gsub("[\0-\31\127]", "?")
-    end
-    texts[i] = table.concat(line, "  ")
-  end
-  return table.concat(texts, "\n")
-end
-
----A spreadsheet would run text that starts like a formula, so that gets an apostrophe.
----@param value any
----@return string
-local function csv_cell(value)
-  if math.type(value) == "float" then
-    local short = tonumber(("%.15g"):format(value)) == value
-    return ((short and "%.15g" or "%.17g"):format(value):gsub(",", "."))
-  elseif type(value) ~= "string" then
-    return show(value)
-  end
-  local text = value:gsub("^[=+%-@\t\r]", "'%0")
-  return text:find '[",\r\n]' and '"' .. text:gsub('"', '""') .. '"' or text
-end
-
----Gives the table as CSV, with a heading.
----@return string
-function Sweep:to_csv()
-  expect.instance(self, "self", "tanto.Sweep")
-  local texts = {}
-  for i, line in ipairs(cells(self, csv_cell)) do
-    texts[i] = table.concat(line, ",") .. "\n"
-  end
-  return table.concat(texts)
-end
-
----Plots column `y` against `x` as SVG, with a line for each setting of the other parameters.
----@param options tanto.PlotOptions?
----@return string
-function Sweep:to_svg(options)
-  expect.instance(self, "self", "tanto.Sweep")
-  return require("tanto.report.plot").of(self, options, show)
-end
-
----Writes the table to a .csv file, or the plot to an .svg file.
----@param path string
----@param options tanto.PlotOptions?
-function Sweep:save(path, options)
-  expect.instance(self, "self", "tanto.Sweep")
-  local ending = expect.string(path, "the path"):lower():match "%.(%w+)$"
-  if ending ~= "csv" and ending ~= "svg" then
-    expect.refuse(path, "the path", "a name that ends in .csv or .svg")
-  end
-  require("tanto.files").write(path, ending == "csv" and self:to_csv() or self:to_svg(options))
-end
-
 ---@param result any
----@return table<string, any>
+---@return table<string, any> measures
+---@return table<string, any>? added the fields that an op added to its report
 local function measures_of(result)
   local class = expect.class_of(result)
   if class == "tanto.Tensor" and result:report() then
@@ -113,7 +22,7 @@ local function measures_of(result)
     for _, name in ipairs(COUNTS) do
       measures[name] = result[name]
     end
-    return measures
+    return measures, tally.added[result]
   elseif PLAIN[type(result)] then
     return { value = result }
   elseif result ~= nil and (class or type(result) ~= "table") then
@@ -123,25 +32,61 @@ local function measures_of(result)
 end
 
 ---@param self tanto.Sweep
----@param point table<string, any>
+---@param row table<string, any>
 ---@param measures table<string, any>
----@param is_column table<string, boolean>
-local function add_row(self, point, measures, is_column)
+---@param is_column table<string, "parameter"|true>
+local function add_measures(self, row, measures, is_column)
   for name, value in pairs(measures) do
     expect.string(name, "a measure's name")
     if not PLAIN[type(value)] then
       expect.refuse(value, "the measure " .. name, "a number, a string or a boolean")
-    elseif point[name] ~= nil and point[name] ~= value then
-      expect.fail("'%s' is both a parameter and a measure: rename one", name)
+    elseif row[name] ~= nil and row[name] ~= value then
+      local first = is_column[name] == "parameter" and "a parameter" or "in the first result"
+      expect.fail("'%s' is both %s and a measure: rename one", name, first)
     end
   end
   for _, name in ipairs(expect.keys(measures)) do
     if not is_column[name] then
       self.columns[#self.columns + 1], is_column[name] = name, true
     end
-    point[name] = measures[name]
+    row[name] = measures[name]
   end
-  self[#self + 1] = point
+end
+
+---An op's own fields give way to the parameters and the measures, whose names the caller chose.
+---@param self tanto.Sweep
+---@param row table<string, any>
+---@param is_column table<string, "parameter"|true>
+---@param result any
+---@param second any
+local function add_results(self, row, is_column, result, second)
+  local measures, added = measures_of(result)
+  add_measures(self, row, measures, is_column)
+  local more = PLAIN[type(second)] and { second = second } or measures_of(second)
+  add_measures(self, row, more, is_column)
+  local fields = {}
+  for name, value in pairs(added or {}) do
+    if row[name] == nil and PLAIN[type(value)] then
+      fields[name] = value
+    end
+  end
+  add_measures(self, row, fields, is_column)
+end
+
+---@param failure any
+---@param row table<string, any>
+---@param names string[]
+local function refuse_sweep(failure, row, names)
+  local settings = {}
+  for i, name in ipairs(names) do
+    settings[i] = ("%s = %s"):format(name, row[name])
+  end
+  local note = "\n  every point of the sweep failed, and this is the first: "
+    .. table.concat(settings, ", ")
+  if expect.class_of(failure) == "tanto.Error" then
+    failure.message = failure.message .. note
+  end
+  core.rethrow(type(failure) == "string" and failure .. note or failure)
 end
 
 ---@param values any
@@ -159,6 +104,7 @@ end
 
 ---Calls an experiment with each combination of the parameters' values, and gives a table of results.
 ---It may return a number, a table of named measures, a report, an op's result, or nil to skip.
+---A second result adds more measures. A point that fails becomes a row with its `failure`.
 ---@param lists table<string, (number|string|boolean)[]> they nest in the order of their names
 ---@param experiment fun(point: table<string, any>): any
 ---@return tanto.Sweep
@@ -166,15 +112,18 @@ function sweep.run(lists, experiment, ...)
   expect.no_options("sweep", ...)
   local is_column = {}
   for name, values in pairs(expect.table(lists, "the parameters")) do
-    is_column[expect.string(name, "a parameter's name")] = true
+    is_column[expect.string(name, "a parameter's name")] = "parameter"
     check_values(values, name)
   end
   if type(experiment) ~= "function" then
     expect.refuse(experiment, "the experiment", "a function")
   end
+  if is_column.failure then
+    expect.fail "a parameter cannot be called 'failure', which is the column of a point that fails"
+  end
   local names = expect.keys(lists)
-  local self = setmetatable({ parameters = names, columns = expect.keys(lists) }, Sweep)
-  local chosen = {}
+  local self = rows.new(names)
+  local chosen, first_failure, failures, points = {}, nil, 0, 0
   local function visit(depth)
     if names[depth] then
       for _, value in ipairs(lists[names[depth]]) do
@@ -187,12 +136,22 @@ function sweep.run(lists, experiment, ...)
     for i, name in ipairs(names) do
       point[name], row[name] = chosen[i], chosen[i]
     end
-    local result = experiment(point)
-    if result ~= nil then
-      add_row(self, row, measures_of(result), is_column)
+    local ran, result, second = pcall(experiment, point)
+    points = points + 1
+    if ran and result ~= nil then
+      add_results(self, row, is_column, result, second)
+    elseif not ran and type(result) == "table" and ENDS_A_SWEEP[rawget(result, "code")] then
+      core.rethrow(result)
+    elseif not ran then
+      first_failure, failures, row.failure = first_failure or result, failures + 1, tostring(result)
     end
+    self[#self + 1] = (not ran or result ~= nil) and row or nil
   end
   visit(1)
+  if failures == points then
+    refuse_sweep(first_failure, self[1], names)
+  end
+  self.columns[#self.columns + 1] = failures > 0 and not is_column.failure and "failure" or nil
   return self
 end
 

@@ -1,4 +1,6 @@
--- Tab completion. It only reads tables: none of the user's code runs.
+-- Tab completion. It only reads tables and folders: none of the user's code runs.
+local context = require "tanto.shell.context"
+local program = require "tanto.program"
 local syntax = require "tanto.shell.syntax"
 
 local complete = {}
@@ -37,9 +39,40 @@ local function follow(path, scope)
   return scope
 end
 
----@param text string the line up to the cursor
+---@param start string
+---@return string[] names of the files in its folder that it starts, with a slash after a folder's
+---@return string stem
+local function paths_from(start)
+  local stem, names = start:match "[^/]*$", {}
+  for _, path in ipairs(program.glob(start:gsub("[%[%]*?\\]", "\\%0") .. "*")) do
+    local name = path:match "[^/]*/?$"
+    -- The others could not be typed into a string as they are.
+    names[#names + 1] = not name:find "[%c'\"\\]" and not name:find "^%.%.?/$" and name or nil
+  end
+  table.sort(names)
+  return names, stem
+end
+
+---@param open tanto.Opening[]
+---@param stem string
+---@param scope table
+---@return string[]
+local function keys_from(open, stem, scope)
+  local function value_of(name)
+    local owner, key = name:match "^(.-)([%w_]*)$"
+    return follow(owner, scope)[key]
+  end
+  local names = {}
+  for name in pairs(require("tanto.shell.keys").of(open, value_of)) do
+    names[#names + 1] = name:sub(1, #stem) == stem and name .. " = " or nil
+  end
+  table.sort(names)
+  return names
+end
+
+---@param text string the statement up to the cursor
 ---@param locals table<string, any>
----@return string[] names
+---@return string[]? names # nil if nothing is begun, so that Tab indents
 ---@return string stem
 local function candidates(text, locals)
   local scope = complete.members(_G)
@@ -47,6 +80,17 @@ local function candidates(text, locals)
     scope[name] = value
   end
   local before, stem = text:match "^(.-)([%w_]*)$"
+  local open, last, quoted = context.of(before)
+  if quoted and quoted:find "^['\"]" then
+    return paths_from(quoted:sub(2) .. stem)
+  end
+  local starts_item = not quoted and open[1] and open[#open].mark == "{" and last:find "^[{,;]$"
+  local keys = starts_item and not text:find "\n%s*$" and keys_from(open, stem, scope) or {}
+  if keys[1] then
+    return keys, stem
+  elseif text == "" or text:find "%s$" then
+    return nil, stem
+  end
   local separator = not before:find "%.%.$" and before:match "[.:]$"
   if separator then
     local path = before:sub(1, -2):match("[%w_.%[%]]*$"):gsub("^.*%.%.", ""):gsub("^.*%[(%D)", "%1")
@@ -84,22 +128,25 @@ function complete.tabulate(names, columns)
   return table.concat(lines, "\n")
 end
 
----@param text string the line up to the cursor
+---@param text string the statement up to the cursor
 ---@param locals table<string, any>
 ---@param columns integer
 ---@return string? insertion
 ---@return string? listing of the choices, if they have nothing more in common
 function complete.line(text, locals, columns)
-  if text == "" or text:find "%s$" then
+  local names, stem = candidates(text, locals)
+  if not names then
     return "  "
   end
-  local names, stem = candidates(text, locals)
   local common = names[1] or stem
   while names[1] and names[#names]:sub(1, #common) ~= common do
-    common = common:sub(1, -2)
+    common = common:sub(1, (utf8.len(common) and utf8.offset(common, -1) or #common) - 1)
   end
   if #common > #stem then
     return common:sub(#stem + 1)
+  end
+  for i, name in ipairs(names) do
+    names[i] = name:gsub(" = $", "")
   end
   return nil, #names > 1 and complete.tabulate(names, columns) or nil
 end

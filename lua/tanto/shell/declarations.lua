@@ -1,4 +1,5 @@
 -- Reads the LuaCATS comments of the modules that are compiled in.
+local core = require "tanto.core"
 local program = require "tanto.program"
 
 ---@class tanto.Declaration
@@ -62,7 +63,7 @@ local function read_class(text, prose)
   found.classes[name] = class
   class.text = class.text ~= "" and class.text or prose
   class.parent = parent ~= "" and parent or class.parent
-  class.is_public = class.is_public or parent == "tanto.Handle"
+  class.is_public = class.is_public or parent == "tanto.Handle" or parent == "tanto.Keys"
   return class
 end
 
@@ -128,5 +129,34 @@ for path, text in pairs(program.sources()) do
   end
 end
 read_file("sfpu_ops", require("tanto.ops.unary").annotations())
+
+---@param value any
+---@return tanto.Declaration?
+function found.of_function(value)
+  if type(value) ~= "function" then
+    return nil
+  end
+  for name, member in pairs(found.classes["tanto.Core"].members) do
+    if core[name] == value then
+      return member
+    end
+  end
+  local about = debug.getinfo(value, "S")
+  if about.what == "C" then
+    -- It may only pass the call on to a Lua function.
+    return found.of_function((select(2, debug.getupvalue(value, 1))))
+  end
+  return found.functions[about.source:sub(2) .. ":" .. about.linedefined]
+end
+
+---@param type string?
+---@return string? # the class among its parts whose keys users write
+function found.keyed_class(type)
+  for name in (type or ""):gmatch "tanto%.[%w_]+" do
+    if found.classes[name] and found.classes[name].parent == "tanto.Keys" then
+      return name
+    end
+  end
+end
 
 return found

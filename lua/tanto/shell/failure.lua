@@ -1,4 +1,5 @@
 -- How the program words a failure.
+local expect = require "tanto.util.expect"
 local program = require "tanto.program"
 
 local failure = {}
@@ -33,6 +34,9 @@ end
 ---@return string
 local function text_of(value)
   local meta = debug.getmetatable(value)
+  if meta and rawget(meta, "__name") == "tanto.Error" then
+    return tostring(value.message) -- the traceback gives the script's line
+  end
   local printable = type(value) == "string" or type(value) == "number" or meta and meta.__tostring
   local ran, text = pcall(tostring, value)
   return printable and ran and text or ("(error object is a %s value)"):format(type(value))
@@ -48,6 +52,19 @@ local function frames()
   return found
 end
 
+---@param text string
+---@return string # for a call of a name that is near one of ours
+local function suggestion(text)
+  local kind, name = text:match "attempt to call a nil value %((%a+) '([%w_]+)'%)$"
+  local tanto, names = require "tanto", {}
+  local owners = { field = { tanto.ops, tanto }, method = { require("tanto.tensor").Tensor } }
+  for _, owner in ipairs(owners[kind] or {}) do
+    local own = expect.keys(owner)
+    table.move(own, 1, #own, #names + 1, names)
+  end
+  return expect.suggest(name, names)
+end
+
 ---A message handler. A Lua error inside one of our own modules keeps its whole traceback.
 ---@param value any
 ---@return string
@@ -56,6 +73,7 @@ function failure.explain(value)
   if type(value) == "string" and value:find "^tanto/" then
     return debug.traceback(text, 2)
   end
+  text = text .. suggestion(text)
   local lines = debug.getmetatable(value) ~= Plain and frames() or {}
   return lines[1] and text .. "\nstack traceback:\n" .. table.concat(lines, "\n") or text
 end

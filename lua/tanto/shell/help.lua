@@ -1,13 +1,17 @@
 -- help(x): the doc comment of a function, an object, a class or a name.
 local complete = require "tanto.shell.complete"
-local core = require "tanto.core"
 local declarations = require "tanto.shell.declarations"
 local expect = require "tanto.util.expect"
+local op = require "tanto.dsl.op"
+local primitives = require "tanto.util.primitives"
 local program = require "tanto.program"
 local tanto = require "tanto"
 
 local COLUMNS = 80
-local classes = declarations.classes
+local classes, declaration_of = declarations.classes, declarations.of_function
+
+-- The everyday names of some classes.
+local TOPICS = { k = "K", pipe = "PipeTable", kernel = "KernelTable", errors = "ErrorCodes" }
 
 local INTRODUCTION = [[
 This is Lua 5.4 with a simulated Tenstorrent chip. `tanto` and `ops` are loaded. Try:
@@ -20,29 +24,12 @@ This is Lua 5.4 with a simulated Tenstorrent chip. `tanto` and `ops` are loaded.
   help(tanto.launch)             explains a function
   help(x)  help "Tensor.to"      an object's methods, and one of them
   help "read_barrier"            a kernel's primitive
+  help "k"  help "pipe"          what a Lua kernel has, and a pipe's keys and methods
+  help "shard"  help "deadlock"  a shard's keys, and an error's code
 
 Tab completes, Up recalls, Ctrl-R searches, Ctrl-C stops a launch, and Ctrl-D leaves.]]
 
 local help = {}
-
----@param value any
----@return tanto.Declaration?
-local function declaration_of(value)
-  if type(value) ~= "function" then
-    return nil
-  end
-  for name, member in pairs(classes["tanto.Core"].members) do
-    if core[name] == value then
-      return member
-    end
-  end
-  local about = debug.getinfo(value, "S")
-  if about.what == "C" then
-    -- It may only pass the call on to a Lua function.
-    return declaration_of((select(2, debug.getupvalue(value, 1))))
-  end
-  return declarations.functions[about.source:sub(2) .. ":" .. about.linedefined]
-end
 
 ---@param class_name string?
 ---@return table<string, tanto.Declaration> # with those that it inherits
@@ -89,10 +76,34 @@ local function call_of(name, declaration)
   return declaration.parameters and ("%s(%s)"):format(name, table.concat(names, ", ")) or name
 end
 
+---Fields that have no words are the class's own business.
+---@param lines string[]
+---@param members table<string, tanto.Declaration>
+---@param is_brief boolean? only each one's first sentence
+local function add_members(lines, members, is_brief)
+  for _, key in ipairs(expect.keys(members)) do
+    local text = members[key].text:gsub("\n", " ")
+    if text ~= "" or members[key].parameters then
+      lines[#lines + 1] = ("    %-18s %s"):format(key, is_brief and text:match "^(.-%.) " or text)
+    end
+  end
+end
+
+---@param lines string[]
+---@param type string?
+local function add_keys(lines, type)
+  local class = declarations.keyed_class(type)
+  if class then
+    lines[#lines + 1] = "  The keys of " .. class .. ":"
+    add_members(lines, members_of(class))
+  end
+end
+
 ---@param name string
 ---@param declaration tanto.Declaration
+---@param value any
 ---@return string
-local function explain(name, declaration)
+local function explain(name, declaration, value)
   local lines =
     { call_of(name, declaration) .. (declaration.type and ": " .. declaration.type or "") }
   lines[2] = declaration.text ~= "" and (declaration.text:gsub("[^\n]+", "  %0")) or nil
@@ -103,24 +114,26 @@ local function explain(name, declaration)
   if declaration.returns and declaration.returns[1] then
     lines[#lines + 1] = "  Returns " .. table.concat(declaration.returns, ", ")
   end
+  add_keys(lines, declaration.type)
+  for _, parameter in ipairs(declaration.parameters or {}) do
+    add_keys(lines, parameter.type)
+  end
+  local described = op.describe(value)
+  lines[#lines + 1] = described
+    and "  Its options are " .. table.concat(described.options, ", ") .. "."
+  add_keys(lines, described and "tanto.CommonOptions")
   for _, setting in ipairs(name == "tanto.configure" and program.settings or {}) do
     lines[#lines + 1] = ("  %-12s %s"):format(setting.name, setting.values)
   end
   return table.concat(lines, "\n")
 end
 
----Fields that have no words are the class's own business.
 ---@param name string
 ---@return string
 local function list(name)
   local members, class = contents(name), classes[name]
   local lines = { name, class and class.text ~= "" and (class.text:gsub("[^\n]+", "  %0")) or nil }
-  for _, key in ipairs(expect.keys(members)) do
-    local text = members[key].text:gsub("\n", " ")
-    if text ~= "" or members[key].parameters then
-      lines[#lines + 1] = ("    %-18s %s"):format(key, text:match "^(.-%.) " or text)
-    end
-  end
+  add_members(lines, members, not declarations.keyed_class(name))
   return table.concat(lines, "\n")
 end
 
@@ -141,7 +154,8 @@ local function full_name(owner, key, member)
   if TABLES[owner] and TABLES[owner].values[key] then
     return owner .. "." .. key
   end
-  return owner:sub(#"tanto." + 1) .. (member.parameters and ":" or ".") .. key
+  return owner == "tanto.K" and "k." .. key
+    or owner:sub(#"tanto." + 1) .. (member.parameters and ":" or ".") .. key
 end
 
 ---@param f function
@@ -156,17 +170,19 @@ local function about_function(f)
     for _, key in ipairs(expect.keys(members)) do
       local is_lua_method = not TABLES[owner] and members[key] == declared
       if values[key] == f or methods[key] == f or is_lua_method then
-        return explain(full_name(owner, key, members[key]), members[key])
+        return explain(full_name(owner, key, members[key]), members[key], f)
       end
     end
   end
+  local described = op.describe(f)
+  local text = described and ("An op that takes %d inputs."):format(described.inputs)
+  return described and explain(described.name, { text = text }, f)
 end
 
 ---@param name string
 ---@return string[]
 local function about_primitives(name)
   local texts = {}
-  local primitives = require "tanto.util.primitives"
   for _, row in ipairs(primitives.all) do
     local whole = row.receivers and table.concat(expect.keys(row.receivers), "|") .. "." .. row.name
       or row.name
@@ -179,26 +195,39 @@ local function about_primitives(name)
   return texts
 end
 
+---@param receiver string such as "pipe"
+---@return string? # the names of its methods in kernels
+local function about_methods(receiver)
+  local names = receiver == "pipe" and members_of "tanto.KernelPipe" or {}
+  for _, row in ipairs(primitives.all) do
+    names[row.name] = row.receivers and row.receivers[receiver] and { text = "" } or names[row.name]
+  end
+  local text = "In a kernel, a %s has these methods, which help explains:\n%s"
+  return next(names) and text:format(receiver, complete.tabulate(expect.keys(names), COLUMNS))
+end
+
 ---@param topic string such as "Tensor", "Tensor:to", "ops.exp" or just "exp"
 ---@return string
 local function about_name(topic)
-  local name = topic:gsub(":", "."):gsub("^tanto%.", "")
-  local whole = name == "tanto" and name or "tanto." .. name
+  local name = topic:gsub(":", "."):gsub("^tanto%.", ""):gsub("^k%.", "K.")
+  local whole = name == "tanto" and name or "tanto." .. (TOPICS[name] or name)
   local texts, known = {}, {}
   for _, owner in ipairs(owners()) do
     local members = contents(owner)
     for _, key in ipairs(expect.keys(members)) do
       known[#known + 1] = key
       if (key == name or owner .. "." .. key == whole) and not TABLES[owner .. "." .. key] then
-        texts[#texts + 1] = explain(full_name(owner, key, members[key]), members[key])
+        local value = TABLES[owner] and TABLES[owner].values[key]
+        texts[#texts + 1] = explain(full_name(owner, key, members[key]), members[key], value)
       end
     end
   end
   if TABLES[whole] or classes[whole] then
     texts[#texts + 1] = list(whole)
   end
-  local primitives = about_primitives(name)
-  table.move(primitives, 1, #primitives, #texts + 1, texts)
+  local calls = about_primitives((name:gsub("^K%.", "")))
+  table.move(calls, 1, #calls, #texts + 1, texts)
+  texts[#texts + 1] = about_methods(name)
   return texts[1] and table.concat(texts, "\n\n")
     or ("there is no help on %s%s"):format(
       expect.show(topic),

@@ -7,7 +7,7 @@ local failure = require "tanto.shell.failure"
 local program = require "tanto.program"
 local show = require "tanto.shell.show"
 
----@alias tanto.LineReader fun(prompt: string): string|false|nil
+---@alias tanto.LineReader fun(prompt: string, earlier: string?): string|false|nil
 
 ---@param session tanto.Session
 ---@return tanto.LineReader
@@ -20,9 +20,9 @@ local function line_reader(session)
     end
   end
   local history = History.open()
-  return function(prompt)
+  return function(prompt, earlier)
     local line = editor.read(prompt, function(text, columns)
-      return complete.line(text, session:scope(), columns)
+      return complete.line((earlier or "") .. text, session:scope(), columns)
     end)
     if line then
       history:add(line)
@@ -80,7 +80,7 @@ local function step(session, read)
       end
       break
     end
-    line = read(tostring(rawget(_G, "_PROMPT2") or ">> "))
+    line = read(tostring(rawget(_G, "_PROMPT2") or ">> "), text .. "\n")
     text = line and text .. "\n" .. line or text
   end
   return text ~= nil

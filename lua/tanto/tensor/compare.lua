@@ -1,5 +1,6 @@
 -- The methods that compare two tensors, wherever each lives.
 local core = require "tanto.core"
+local diff = require "tanto.tensor.diff"
 local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
 local shape = require "tanto.tensor.shape"
@@ -7,7 +8,6 @@ local tensor = require "tanto.tensor"
 
 local storage = core.storage
 
--- About two steps of each format. Integers must be equal.
 ---@param name string
 ---@return table<string, number> # two steps of a narrow float, or for float32 NumPy's own defaults
 local function default_tolerances(name)
@@ -31,28 +31,47 @@ local function mismatch(a, b)
   return left ~= right and ("the shapes differ: %s and %s"):format(left, right) or nil
 end
 
----Says whether the shape, dtype and bits are the same.
----@param other tanto.Tensor
----@return boolean
-function Tensor:equal(other, ...)
-  expect.no_options("equal", ...)
-  return not mismatch(self, other)
-    and self.format == other.format
-    and tensor.content(self) == tensor.content(other)
+---@param a tanto.Tensor
+---@param b tanto.Tensor
+local function check_shapes(a, b)
+  local why = mismatch(a, b)
+  if why then
+    expect.fail("%s", why)
+  end
 end
 
----Says whether each element is within `atol + rtol * |other|` of the other's, and if not, where.
----NaN matches NaN. The defaults suit the coarser of the two dtypes.
+---Says whether the shape, dtype and bits are the same, and if not, why and where first.
 ---@param other tanto.Tensor
----@param options { rtol: number?, atol: number? }?
 ---@return boolean
 ---@return string? why
-function Tensor:allclose(other, options)
-  options = expect.options(options, "the options", { "rtol", "atol" })
+function Tensor:equal(other, ...)
+  expect.no_options("equal", ...)
   local why = mismatch(self, other)
+    or self.format ~= other.format
+      and ("the dtypes differ: %s and %s"):format(self.format, other.format)
   if why then
     return false, why
   end
+  local a, b, format = tensor.content(self), tensor.content(other), dtypes.of[self.format]
+  local byte = storage.first_unequal(a, b)
+  if not byte then
+    return true
+  end
+  local offset = byte // format.bytes
+  local x, y = storage.get(a, format.type, offset), storage.get(b, format.type, offset)
+  local note = (x == y or x ~= x and y ~= y) and ", in their bits alone" or ""
+  local text = "the elements differ, first at %s: %.10g against %.10g%s"
+  return false, text:format(shape.position(self.dims, offset), x, y, note)
+end
+
+---Finds the elements that are not within `atol + rtol * |other|` of the other's, and their tiles.
+---NaN matches NaN. The defaults suit the coarser of the two dtypes.
+---@param other tanto.Tensor
+---@param options { rtol: number?, atol: number? }?
+---@return tanto.Diff
+function Tensor:diff(other, options)
+  options = expect.options(options, "the options", { "rtol", "atol" })
+  check_shapes(self, other)
   local function tolerance(name)
     local value = options[name]
       or math.max(default_tolerances(self.format)[name], default_tolerances(other.format)[name])
@@ -61,34 +80,29 @@ function Tensor:allclose(other, options)
     end
     return value
   end
-  local rtol, atol = tolerance "rtol", tolerance "atol"
-  local a, a_type = tensor.content(self), dtypes.of[self.format].type
-  local b, b_type = tensor.content(other), dtypes.of[other.format].type
-  local count, worst = storage.differences(a, a_type, b, b_type, rtol, atol)
-  if count == 0 then
+  return diff.of(self, other, tolerance "rtol", tolerance "atol")
+end
+
+---Says whether `diff` would find nothing, and if not, which elements and tiles are wrong.
+---@param other tanto.Tensor
+---@param options { rtol: number?, atol: number? }?
+---@return boolean
+---@return string? why
+function Tensor:allclose(other, options)
+  expect.options(options, "the options", { "rtol", "atol" })
+  local why = mismatch(self, other)
+  local found = not why and self:diff(other, options)
+  if found and found.count == 0 then
     return true
   end
-  local x, y = storage.get(a, a_type, worst), storage.get(b, b_type, worst)
-  return false,
-    ("%d of %d elements differ; the worst, at %s, is %.10g against %.10g: off by %.3g, where %.3g is allowed"):format(
-      count,
-      self:size(),
-      shape.position(self.dims, worst),
-      x,
-      y,
-      math.abs(x - y),
-      atol + rtol * math.abs(y)
-    )
+  return false, found and found.summary or why
 end
 
 ---Returns Pearson's correlation with another tensor of the same shape.
 ---@param other tanto.Tensor
 ---@return number # 1 if they are equal; otherwise 0 if either is constant
 function Tensor:pcc(other)
-  local why = mismatch(self, other)
-  if why then
-    expect.fail("%s", why)
-  end
+  check_shapes(self, other)
   local a_type, b_type = dtypes.of[self.format].type, dtypes.of[other.format].type
   return storage.correlation(tensor.content(self), a_type, tensor.content(other), b_type)
 end

@@ -207,8 +207,8 @@ end
 function create.from_global(global, dims, options)
   local memory = storage.pages_of(global).memory
   local layout = expect.options(options, "the options", { "layout" }).layout
-  local place = placement.read({ layout = layout, memory = memory }, global:data_format())
   dims = shape.check(dims)
+  local place = placement.read({ layout = layout, memory = memory }, global:data_format(), dims)
   local height, width = placement.extent(dims, place.layout)
   if height * width ~= global:size() then
     expect.fail(
@@ -224,7 +224,7 @@ end
 
 ---Makes a device tensor with another's shape, dtype and placement, and no content yet.
 ---@param x tanto.Tensor on the host, it stands for the default placement on the default device
----@param options table? what differs: `shape`, `dtype`, `layout`, `memory` or `shard`
+---@param options { shape: integer[]?, dtype: string?, layout: string?, memory: string?, shard: tanto.Shard? }? what differs
 ---@return tanto.Tensor
 function create.empty_like(x, options)
   options =

@@ -15,4 +15,10 @@ function dtypes.check(name, default)
   return expect.one_of(name == nil and default or name, "the dtype", NAMES)
 end
 
+---@param format string
+---@return string # the kernels' type for one value
+function dtypes.value_type(format)
+  return dtypes.of[format].float and "float" or dtypes.of[format].signed and "int32" or "uint32"
+end
+
 return dtypes

@@ -107,8 +107,9 @@ function Tensor:totable()
   return gather(1)
 end
 
----Returns a host tensor of what a Lua function gives for each element.
----@param transform fun(value: number): number
+---Returns a host tensor of what a Lua function gives for each element and its indices.
+---A function in C, such as `math.log`, gets only the element.
+---@param transform fun(value: number, ...: integer): number
 ---@param options { dtype: string? }?
 ---@return tanto.Tensor
 function Tensor:map(transform, options)
@@ -119,8 +120,15 @@ function Tensor:map(transform, options)
     expect.refuse(transform, "the transform", "a function")
   end
   local rows = storage.new(self:size() * dtypes.of[format].bytes)
+  local dims, parameters, _, takes_any = self.dims, core.dsl.describe(transform)
+  local rank, indices = (takes_any or parameters > 1) and #dims or 0, {}
   for offset = 0, self:size() - 1 do
-    elements.put(rows, self.dims, format, offset, transform(storage.get(from, from_type, offset)))
+    local rest = offset
+    for depth = rank, 1, -1 do
+      indices[depth], rest = rest % dims[depth] + 1, rest // dims[depth]
+    end
+    local value = transform(storage.get(from, from_type, offset), table.unpack(indices, 1, rank))
+    elements.put(rows, dims, format, offset, value)
   end
   return tensor.on_host(rows, self.dims, format)
 end

@@ -9,6 +9,9 @@ local shape = require "tanto.tensor.shape"
 local storage = core.storage
 local SHARING = 16 -- the elements of a block format that have one exponent
 
+---Gives the core that wrote a tile, in which lies the element at a row-major offset.
+---@alias tanto.WriterFinder fun(tile: integer, offset: integer): { x: integer, y: integer }?
+
 ---@class tanto.Tensor
 ---@field dims integer[]
 ---@field format string
@@ -17,6 +20,7 @@ local SHARING = 16 -- the elements of a block format that have one exponent
 ---@field place tanto.Placement?
 ---@field is_lent boolean? a non-blocking write may have yet to read its storage
 ---@field arrival tanto.Request? the last non-blocking read into its storage
+---@field find_writer tanto.WriterFinder? while its content is what a pipe's `to` wrote
 ---@field last_report tanto.Report?
 ---@operator add(tanto.Tensor|number): tanto.Tensor
 ---@operator sub(tanto.Tensor|number): tanto.Tensor
@@ -144,7 +148,7 @@ end
 ---@param given tanto.Placement
 ---@return tanto.Tensor
 function tensor.allocate(device, dims, format, given)
-  local place = placement.read(given, format)
+  local place = placement.read(given, format, dims)
   local buffer = placement.allocate(device, dims, format, place)
   mark_padding(buffer, dims, place)
   return setmetatable({ dims = dims, format = format, buffer = buffer, place = place }, Tensor)
@@ -206,6 +210,7 @@ function tensor.store(t, rows)
     t.storage = rows
     return
   end
+  t.find_writer = nil
   local pages, queue <close> = storage.pages_of(t.buffer), queue_of(t.buffer)
   local stored = t.place.layout == "tile" and to_tiles(rows, t.dims, t.format) or rows
   queue:enqueue_write(
@@ -256,10 +261,10 @@ function tensor.shards(t)
   return parts
 end
 
----Returns the list of dimensions.
+---Returns the list of dimensions, which prints as in "3x70x100".
 ---@return integer[]
 function Tensor:shape()
-  return { table.unpack(any_tensor(self).dims) }
+  return shape.new(any_tensor(self).dims)
 end
 
 ---Returns the number of elements.
@@ -277,7 +282,7 @@ end
 ---Returns the options that would place another tensor alike, or nil on the host.
 ---@return tanto.Placement?
 function Tensor:placement()
-  return any_tensor(self).place and placement.read(self.place, self.format)
+  return any_tensor(self).place and placement.read(self.place, self.format, self.dims)
 end
 
 ---Returns the report of the launch that made the tensor, if an op did.

@@ -9,56 +9,83 @@ local shape = require "tanto.tensor.shape"
 local LONGEST_ROW_BYTES = { dram = 64 << 20, l1 = 256 << 10 }
 local PART_OF_ROW_BYTES = { dram = 1 << 20, l1 = 8 << 10 }
 
+local STRATEGIES, L1_ALIGNMENT = { "height", "width", "block" }, 16
+
 local placement = { KEYS = { "layout", "memory", "shard" } }
 
----@class tanto.Shard
----@field strategy "height"|"width"|"block"
----@field grid any
----@field shape [integer, integer] in elements, of the tensor seen as one matrix
----@field orientation "row_major"|"col_major"|nil
+---Rectangles of a tensor, each in the L1 of one core.
+---@class tanto.Shard : tanto.Keys
+---@field strategy "height"|"width"|"block" which way the tensor is cut
+---@field grid any the cores that hold the shards
+---@field shape [integer, integer] in elements, of the tensor seen as one matrix; by default the smallest that covers it
+---@field orientation "row_major"|"col_major"|nil whether shards go to the cores along x or along y
 
----@class tanto.Placement
----@field layout "row_major"|"tile"|nil
----@field memory "dram"|"l1"|nil
----@field shard tanto.Shard?
+---Where and how a tensor lies on the device.
+---@class tanto.Placement : tanto.Keys
+---@field layout "row_major"|"tile"|nil whether a page is a row or a tile
+---@field memory "dram"|"l1"|nil whose banks the pages go round
+---@field shard tanto.Shard? puts parts of it in the L1 of one core each
+
+---@param shard tanto.Shard
+---@param dims integer[]
+---@param layout string
+---@return [integer, integer]
+local function smallest_shape(shard, dims, layout)
+  local height, width = placement.extent(dims, layout)
+  local down, across = #shard.grid, 1
+  if #shard.grid == 0 then
+    expect.fail "a shard's grid needs at least one core"
+  elseif shard.strategy == "width" then
+    down, across = across, down
+  elseif shard.strategy == "block" then
+    local first, last = shard.grid.list[1], shard.grid.list[#shard.grid]
+    down, across = last.y - first.y + 1, math.abs(last.x - first.x) + 1
+    if shard.orientation == "col_major" then
+      down, across = across, down
+    end
+  end
+  local unit = layout == "tile" and 32 or 1
+  local function part(size, count)
+    return math.max(1, (size // unit + count - 1) // count) * unit
+  end
+  return { part(height, down), part(width, across) }
+end
 
 ---@param given any
+---@param dims integer[]
+---@param layout string
 ---@return tanto.Shard
-local function read_shard(given)
+local function read_shard(given, dims, layout)
   expect.options(given, "the shard", { "strategy", "grid", "shape", "orientation" })
-  if type(given.shape) ~= "table" or #given.shape ~= 2 then
-    expect.refuse(given.shape, "the shard's shape", "{ height, width }")
-  end
-  return {
-    strategy = expect.one_of(
-      given.strategy,
-      "the shard's strategy",
-      { "height", "width", "block" }
-    ),
+  local shard = {
+    strategy = expect.one_of(given.strategy, "the shard's strategy", STRATEGIES),
     grid = cores.of(given.grid),
-    shape = {
-      expect.integer(given.shape[1], "the shard's height", 1),
-      expect.integer(given.shape[2], "the shard's width", 1),
-    },
-    orientation = expect.one_of(
-      given.orientation or "row_major",
-      "the shard's orientation",
-      { "row_major", "col_major" }
-    ),
+    orientation = given.orientation or "row_major",
   }
+  expect.one_of(shard.orientation, "the shard's orientation", { "row_major", "col_major" })
+  local size = given.shape == nil and smallest_shape(shard, dims, layout) or given.shape
+  if type(size) ~= "table" or #size ~= 2 then
+    expect.refuse(size, "the shard's shape", "{ height, width }")
+  end
+  shard.shape = {
+    expect.integer(size[1], "the shard's height", 1),
+    expect.integer(size[2], "the shard's width", 1),
+  }
+  return shard
 end
 
 ---Checks a placement as a user wrote it, and fills in the defaults.
 ---@param given table other keys are ignored
 ---@param format string
+---@param dims integer[]
 ---@return tanto.Placement
-function placement.read(given, format)
+function placement.read(given, format, dims)
   local layout = given.layout or dtypes.of[format].block and "tile" or "row_major"
   local memory = given.memory or given.shard and "l1" or "dram"
   local place = {
     layout = expect.one_of(layout, "the layout", { "row_major", "tile" }),
     memory = expect.one_of(memory, "the memory", { "dram", "l1" }),
-    shard = given.shard and read_shard(given.shard) or nil,
+    shard = given.shard and read_shard(given.shard, dims, layout) or nil,
   }
   if dtypes.of[format].block and layout ~= "tile" then
     expect.fail("%s exists only in tiles, but the layout is row_major", format)
@@ -151,6 +178,30 @@ function placement.allocate(device, dims, format, place)
       or row_bytes
   end
   return core.Global(device, format, height * width, nil, options)
+end
+
+---What kernels/ops/read_run.h and write_run.h need to know of a row-major tensor.
+---@class tanto.Paging
+---@field row_size integer
+---@field page_size integer
+---@field unit integer the elements that the NoC's alignment is
+---@field is_aligned boolean each row of each tile starts a unit, and so do the pages within it
+
+---@param t tanto.Tensor
+---@param reader tanto.Device? the device, if the tensor is to be read
+---@return tanto.Paging
+function placement.paging(t, reader)
+  local pages, page_size = core.storage.pages_of(t.buffer), t.buffer:page_size()
+  local bytes = reader and pages.memory == "dram" and reader:dram_alignment() or L1_ALIGNMENT
+  local unit, width = bytes // dtypes.of[t.format].bytes, t.dims[#t.dims] or 1
+  return {
+    row_size = pages.row_size,
+    page_size = page_size,
+    unit = unit,
+    is_aligned = 32 % unit == 0
+      and (page_size % unit == 0 or page_size >= pages.row_size)
+      and (pages.row_size == width or (pages.row_size | width) % unit == 0),
+  }
 end
 
 return placement

@@ -5,8 +5,26 @@ local shape = { MAX_RANK = 32, MAX_SIZE = 0xFFFFFFFF }
 
 ---@param dims integer[]
 ---@return string
-function shape.text(dims)
+local function text(dims)
   return #dims == 0 and "scalar" or table.concat(dims, "x")
+end
+shape.text = text
+
+-- A Lua kernel may copy a shape with these, so they use nothing else of ours.
+local Shape = { __tostring = text }
+
+function Shape.__eq(a, b)
+  return getmetatable(a) == getmetatable(b) and text(a) == text(b)
+end
+
+function Shape.__concat(a, b)
+  return tostring(a) .. tostring(b)
+end
+
+---@param dims integer[]
+---@return integer[] # a copy for a user
+function shape.new(dims)
+  return setmetatable({ table.unpack(dims) }, Shape)
 end
 
 ---@param dims integer[]
@@ -24,7 +42,7 @@ end
 ---@param given any
 ---@return integer[]
 function shape.check(given)
-  if type(given) ~= "table" or getmetatable(given) then
+  if type(given) ~= "table" or (getmetatable(given) or Shape) ~= Shape then
     expect.refuse(given, "a shape", "a plain list of dimensions")
   end
   local dims, size = {}, 1.0
@@ -41,13 +59,20 @@ end
 
 ---@param dims integer[]
 ---@param offset integer in row-major order, from 0
----@return string # its indices, from 1
-function shape.position(dims, offset)
+---@return integer[] # its indices, from 1
+function shape.indices(dims, offset)
   local indices = {}
   for i = #dims, 1, -1 do
     indices[i], offset = offset % dims[i] + 1, offset // dims[i]
   end
-  return "(" .. table.concat(indices, ", ") .. ")"
+  return indices
+end
+
+---@param dims integer[]
+---@param offset integer
+---@return string
+function shape.position(dims, offset)
+  return "(" .. table.concat(shape.indices(dims, offset), ", ") .. ")"
 end
 
 ---A tensor as a stack of matrices.

@@ -1,4 +1,4 @@
-/* What the processor itself does with the elements of a local or a pipe. */
+/* What the processor itself does with the elements of a local or a pipe, and a global's size. */
 #include "sim/api/tanto/object.h"
 #include "sim/chip/fault.h"
 #include "sim/chip/l1.h"
@@ -31,7 +31,16 @@ static sim_step copy(sim_kernel *kernel, uint32_t *words) {
   return sim_l1_copy(kernel, (uint32_t)to.start, (uint32_t)from.start, to.bytes);
 }
 
+static sim_step size(sim_kernel *kernel, uint32_t *words) {
+  const sim_arg *global;
+  SIM_TRY(sim_object(kernel, words[0], SIM_ARG_GLOBAL, &global));
+  words[0] = (uint32_t)sim_elements_in(global->buffer->format, global->buffer->logical_bytes);
+  return SIM_OK;
+}
+
 static const sim_primitive rows[] = {
+    {"global.size", "-> uint32", SIM_IN_ANY, size,
+     "Returns how many elements it stores, with the padding of a tensor's tiles."},
     {"pipe|local.get", "uint32 index -> element", SIM_IN_ANY, get,
      "Returns one element; a pipe's comes from its read frame."},
     {"pipe|local.set", "uint32 index, element value", SIM_IN_DATAFLOW, set,

@@ -1,5 +1,6 @@
 -- The parser's place among the tokens, and the names that are types there.
 local limits = require "tanto.compiler.limits"
+local words = require "tanto.util.keywords"
 local fail = require("tanto.compiler.diagnostic").fail
 
 ---A node has a `tag`, the place `at` that errors point to, and the fields that its rule gives it.
@@ -16,40 +17,9 @@ local fail = require("tanto.compiler.diagnostic").fail
 local Parser = {}
 Parser.__index = Parser
 
----@param words string
----@return table<string, boolean>
-function Parser.set_of(words)
-  local set = {}
-  for word in words:gmatch "%S+" do
-    set[word] = true
-  end
-  return set
-end
+Parser.set_of = words.set_of
 
-local keywords = Parser.set_of [[
-  auto bool break case char const constexpr continue default do double else enum false float for if
-  inline int long return short signed sizeof static static_assert static_cast struct switch true
-  typedef unsigned using void while
-]]
-
-local unsupported = Parser.set_of [[
-  __asm__ __attribute__ alignas alignof asm catch class co_await co_return co_yield concept
-  const_cast consteval constinit decltype delete dynamic_cast explicit export extern float16 friend
-  goto mutable namespace new noexcept nullptr operator private protected public register
-  reinterpret_cast requires template this thread_local throw try typeid typename union virtual
-  volatile wchar_t
-]]
-
-local alternative_spellings = {
-  ["and"] = "&&",
-  ["or"] = "||",
-  ["not"] = "!",
-  xor = "^",
-  bitand = "&",
-  bitor = "|",
-  compl = "~",
-  not_eq = "!=",
-}
+local keywords, unsupported = words.supported, words.unsupported
 
 local attributes = Parser.set_of "maybe_unused fallthrough likely unlikely nodiscard"
 
@@ -61,7 +31,7 @@ local function simplify(tokens)
   while tokens[i] do
     local token, next, third = tokens[i], tokens[i + 1], tokens[i + 2]
     local is_kept = true
-    local text = alternative_spellings[token.text]
+    local text = words.operators[token.text]
     if token.text == "std" and next.text == "::" and third.kind == "name" then
       text, i = "std::" .. third.text, i + 2
     elseif token.text == "[" and next.text == "[" then

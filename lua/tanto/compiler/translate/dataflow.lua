@@ -50,6 +50,7 @@ end
 local methods = {
   read_barrier = "noc_async_read_barrier()",
   write_barrier = "noc_async_write_barrier()",
+  size = "@0.size",
   set_frame = "frame_tiles[$0] = $1",
   move_init = "move_count = $1",
   wait = "noc_semaphore_wait(word_at($0), $1)",

@@ -47,10 +47,11 @@ local function accessor_set(kernel, names)
   return set
 end
 
----@param kernel tanto.Node
+---@param used tanto.Usage
 ---@param accessors string[] the globals that are not plain interleaved DRAM
 ---@return tanto.Entry
-local function entry(kernel, accessors)
+local function entry(used, accessors)
+  local kernel = used.functions[1]
   local lines, runtime, compile, plain = {}, {}, {}, {}
   local has_accessor, first = accessor_set(kernel, accessors), "0"
   for _, parameter in ipairs(kernel.parameters) do
@@ -76,6 +77,17 @@ local function entry(kernel, accessors)
       local row = "  %2d  %s %s%s"
       runtime[#runtime + 1] =
         row:format(#runtime, type.name, name, word ~= "" and ": " .. word or "")
+    end
+    if type.kind == "global" and used.called.size then
+      lines[#lines + 1] = ("%s.size = get_arg_val<uint32_t>(%d);"):format(
+        Printer.identifier(name),
+        #runtime
+      )
+      runtime[#runtime + 1] = ("  %2d  %s %s: its size, in elements"):format(
+        #runtime,
+        type.name,
+        name
+      )
     end
   end
 

@@ -56,7 +56,7 @@ end
 
 function rules.name(printer, node)
   local owner = node.owner and printer.identifier(node.owner.text) .. "::" or ""
-  return owner .. printer.identifier(node.at.text)
+  return node.checked and node.checked.in_metal or owner .. printer.identifier(node.at.text)
 end
 
 function rules.braces(printer, node)

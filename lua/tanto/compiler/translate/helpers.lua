@@ -80,6 +80,7 @@ struct Global {
   uint32_t address, page_bytes;
   uint64_t (*page_addr)(uint32_t address, uint32_t page_bytes, uint32_t page);
   uint32_t row_size = 0;  // if not 0, each run of so many elements starts a page
+  uint32_t size = 0;      // an argument only of kernels that ask for it
 };
 
 @in_dram

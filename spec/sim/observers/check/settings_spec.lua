@@ -140,6 +140,6 @@ describe("explore", function()
       return y, y:report(), 0 / 0
     end, { runs = 5 })
     assert.same({ true, 5 }, { found.ok, found.runs })
-    assert.is_nil(require("tanto.core").current_schedule())
+    assert.is_false(tanto.settings().schedule)
   end)
 end)

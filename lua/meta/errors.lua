@@ -1,0 +1,30 @@
+---@meta
+-- What each error's code means, for help.
+
+---The values of an error's `code`.
+---@class tanto.ErrorCodes : tanto.Keys
+---@field bad_argument string A call got a value that it cannot take.
+---@field closed string A handle or a tensor was released, or its device was closed.
+---@field compile string A kernel's source has a mistake.
+---@field io string A file could not be read or written.
+---@field denied string The host's limits forbid this.
+---@field l1_overflow string A core's L1 is too small for its pipes, locals and shards. Use fewer or smaller frames.
+---@field dram_overflow string The device's DRAM is full. Release tensors that are no longer needed.
+---@field out_of_memory string The host, or a Lua kernel's state, has too little memory.
+---@field deadlock string Every kernel that has not returned waits for another. Look for a missing push or pop.
+---@field step_limit string A kernel ran more instructions than the setting `step_limit` allows.
+---@field cancelled string The launch was stopped, by Ctrl-C or by its host.
+---@field out_of_bounds string A kernel reached past the end of a buffer, a frame or an array.
+---@field illegal_instruction string A kernel ran an instruction or a call that its processor does not have.
+---@field misaligned string A transfer or an access does not have the alignment that the chip needs.
+---@field missing_barrier string Data was used while its transfer was still in flight. Put a barrier first.
+---@field multicast string A multicast's rectangle or count of receivers is wrong.
+---@field pipe_protocol string A pipe was pushed, popped or accessed out of turn.
+---@field dst_overflow string A math kernel used more slots than DST has.
+---@field dst_protocol string DST was used without being held, or was not given back.
+---@field missing_init string An operation ran without the init that it needs.
+---@field format_mismatch string Data has another format than the engine or the other end expects.
+---@field uninitialized string A kernel used memory that nothing had written.
+---@field race string Two kernels reached the same memory in no fixed order, and one of them wrote.
+---@field contract string A call broke a rule of the Compute API contract.
+---@field assertion string A kernel's `assert` failed, or a Lua kernel raised an error.

@@ -1,0 +1,92 @@
+---@meta
+-- The tables that users write for a launch, and what their Lua kernels get. Help and Tab read these.
+
+---A table whose keys help lists, and Tab completes.
+---@class tanto.Keys
+
+---What `tanto.launch` and `tanto.build` take, and what an op's plan returns.
+---@class tanto.LaunchTable : tanto.Keys
+---@field split? tanto.Split|table[] Each core's share of the work. A unit is one frame of a pipe with `from` or `to`.
+---@field grid? any The cores of every part that names none. By default they are the split's.
+---@field pipes? table<string, string|tanto.PipeTable> The pipes by name: each a kind, or a table.
+---@field args? table<string, any> The kernels' arguments by name: numbers, device tensors, or functions of the core.
+---@field reader? function|string|tanto.KernelTable The kernel that brings data in, unless pipes have `from` or `constant`.
+---@field math? function|string|tanto.KernelTable The kernel that computes.
+---@field writer? function|string|tanto.KernelTable The kernel that sends data out, unless pipes have `to`.
+---@field locals? table<string, integer|tanto.LocalTable> Arrays in each core's L1, by name.
+---@field semaphores? table<string, integer|tanto.SemaphoreTable> Words in each core's L1, by name.
+---@field defines? table<string, any> Macros for all the kernels.
+---@field format? string The format of pipes and locals that name none.
+---@field frame_size? integer The frame size of pipes that name none.
+---@field device? tanto.Device Where it runs.
+---@field report? table<string, any> Fields to add to the report.
+---@field result? tanto.Tensor In an op, the tensor to return.
+---@field scratch? tanto.Tensor[] In an op, the tensors to release after the launch.
+
+---A pipe of a launch. Its first item is its kind: "input", "output" or "intermed".
+---@class tanto.PipeTable : tanto.Keys
+---@field from? tanto.Tensor|string A device tensor, or its name in `args`, whose frames the launch reads into the pipe.
+---@field to? tanto.Tensor|string A device tensor, or its name in `args`, to which the launch writes the pipe's frames.
+---@field constant? number|tanto.Tensor What is pushed once: a number fills a frame, and a tensor gives its tiles.
+---@field frame_size? integer The pages that a push or a pop moves, 1 by default.
+---@field frames? integer How many frames it holds, 2 by default.
+---@field size? integer How many pages it holds, in place of `frames`.
+---@field format? string|tanto.Tensor The format of its elements, by default that of its tensor or of the launch.
+---@field over? any A sharded tensor or a local whose memory it uses.
+---@field page_bytes? integer The size of a page, by default a tile's.
+---@field index? integer Its circular buffer, for a Metal kernel that assumes one.
+---@field grid? any Its cores.
+
+---A kernel of a launch. Its first item is a function or a path, unless it has a `source`.
+---@class tanto.KernelTable : tanto.Keys
+---@field source? string Its text.
+---@field format? string Its language: "tanto", "metal" or "lua".
+---@field params? table Its compile arguments. A pipe's name stands for its buffer index.
+---@field defines? table<string, any> Its macros.
+---@field args? table|function Arguments for this kernel alone.
+---@field grid? any Its cores.
+---@field noc? integer The NoC that it uses, 0 or 1.
+---@field include_folders? string[] Where its includes are looked for.
+---@field fp32_dst? boolean Makes DST 32 bits wide.
+---@field full_sync? boolean Gives it both halves of DST.
+---@field stateful? boolean Makes a missing init, instead of reporting it.
+
+---A local of a launch.
+---@class tanto.LocalTable : tanto.Keys
+---@field size integer How many elements it has.
+---@field format? string The format of its elements.
+---@field grid? any Its cores.
+
+---A semaphore of a launch.
+---@class tanto.SemaphoreTable : tanto.Keys
+---@field value? integer Its value when the launch starts.
+---@field grid? any Its cores.
+
+---The options that every op takes.
+---@class tanto.CommonOptions : tanto.Keys
+---@field cores? any How many cores it may use, or which.
+---@field out? tanto.Tensor A device tensor to write the result to.
+---@field layout? string The result's layout: "tile" or "row_major".
+---@field memory? string The result's memory: "dram" or "l1".
+---@field shard? tanto.Shard How the result is cut among the cores.
+
+---What a Lua kernel's function gets. It also has the launch's arguments, pipes, locals and semaphores
+---by name, and Tanto's functions, such as read_barrier. `help "pipe"` and `help "math"` list methods.
+---@class tanto.K : tanto.Keys
+---@field first integer The first unit of work of this core, from 0.
+---@field count integer How many units of work this core has.
+---@field core table This core's `x`, `y`, `physical_x` and `physical_y`.
+---@field math fun(format: string?): any Takes DST until the end of the scope: `local m <close> = k.math()`.
+---@field physical fun(x: integer, y: integer): integer, integer Gives a core's coordinates on the NoC.
+---@field tile_index fun(row: integer, column: integer): integer Gives where an element lies among a tile's four faces.
+---@field float_bits fun(value: number): integer Gives the bits of a float32.
+---@field int_scale fun(probability: number): integer Scales a probability as dropout takes it.
+---@field params table The kernel's compile arguments.
+---@field defines table The kernel's macros.
+---@field llk table Metal's primitives.
+---@field compute table The Compute API contract.
+
+---What a Lua kernel's pipe has besides Tanto's methods.
+---@class tanto.KernelPipe : tanto.Keys
+---@field front fun(self: any): any Waits for a frame, and pops it when the scope ends: `local a <close> = k.a:front()`.
+---@field back fun(self: any): any Reserves a frame, and pushes it when the scope ends without an error.

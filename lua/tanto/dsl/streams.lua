@@ -1,0 +1,324 @@
+-- The pipes that name a tensor with `from`, `to` or `constant`: whether each fits its tensor and
+-- the split, and how its frames lie in the tensor. tanto.dsl.supplied makes their kernels.
+local create = require "tanto.tensor.create"
+local dtypes = require "tanto.tensor.dtypes"
+local expect = require "tanto.util.expect"
+local placement = require "tanto.tensor.placement"
+local shape = require "tanto.tensor.shape"
+local split = require "tanto.dsl.split"
+local tensor = require "tanto.tensor"
+
+local TILE = 1024
+
+local streams = {}
+
+---@class tanto.Stream
+---@field role "from"|"to"|"constant"
+---@field name string its pipe's
+---@field pipe table its pipe's part of the layout
+---@field tensor tanto.Tensor nil for a number
+---@field number number?
+---@field argument string? the tensor's name in `args`, if the pipe gave that
+---@field frame integer the elements of a frame
+---@field every integer the units of work in a frame
+---@field form "run"|"block"|"in place" a frame is consecutive elements, 32 rows, or in the shard
+
+---@param stream tanto.Stream
+---@return string
+local function subject(stream)
+  return ("`%s` of the pipe '%s'"):format(stream.role, stream.name)
+end
+
+---@param stream tanto.Stream
+---@param value any
+---@param args table<string, any>
+local function read_value(stream, value, args)
+  local what, is_constant = subject(stream), stream.role == "constant"
+  if type(value) == "string" and not is_constant then
+    stream.argument, value = value, args[expect.one_of(value, what, expect.keys(args))]
+  end
+  if is_constant and type(value) == "number" then
+    stream.number = value
+  elseif is_constant and not tensor.is(value) then
+    expect.refuse(value, what, "a number or a tensor")
+  elseif not tensor.check(value, what).buffer and not is_constant then
+    expect.fail("%s is on the host: move it with to(device)", what)
+  else
+    stream.tensor = value
+  end
+end
+
+---@param pipes table<string, any> as the launch's table has them
+---@param args table<string, any>
+---@return tanto.Stream[]
+function streams.find(pipes, args)
+  local found = {}
+  for _, name in ipairs(expect.keys(pipes)) do
+    local entry = pipes[name]
+    for _, role in ipairs(type(entry) == "table" and { "constant", "from", "to" } or {}) do
+      if entry[role] ~= nil then
+        local rival = entry.over and "over"
+          or entry.grid and "grid"
+          or role ~= "constant" and entry.constant and "constant"
+        if rival then
+          expect.fail("the pipe '%s' cannot have both `%s` and `%s`", name, role, rival)
+        end
+        found[#found + 1] = { role = role, name = name }
+        read_value(found[#found], entry[role], args)
+      end
+    end
+  end
+  return found
+end
+
+---@param stream tanto.Stream
+---@param pipe table
+---@param device tanto.Device
+function streams.attach(stream, pipe, device)
+  local t, format = stream.tensor, dtypes.of[dtypes.check(pipe.format)]
+  local page_bytes = pipe.page_bytes or format.tile_bytes
+  expect.integer(page_bytes, ("the page_bytes of the pipe '%s'"):format(pipe.name), 1)
+  local takes_tiles = format.block or t and (stream.role == "constant" or t.place.layout == "tile")
+  if t and t.format ~= pipe.format then
+    expect.fail("%s is %s, but the pipe holds %s", subject(stream), tensor.text(t), pipe.format)
+  elseif takes_tiles and page_bytes ~= format.tile_bytes then
+    local text = "%s has tiles of %d bytes, but the pipe has pages of %d"
+    expect.fail(text, subject(stream), format.tile_bytes, page_bytes)
+  elseif not takes_tiles and page_bytes % device:dram_alignment() ~= 0 then
+    local text = "%s needs pages that are a multiple of %d bytes, but they have %d"
+    expect.fail(text, subject(stream), device:dram_alignment(), page_bytes)
+  end
+  stream.pipe, stream.every = pipe, 1
+  stream.frame = pipe.frame_size * (takes_tiles and TILE or page_bytes // format.bytes)
+end
+
+---Puts a constant's tiles on the device, unless the reader can fill the frame by itself.
+---@param stream tanto.Stream
+---@param device tanto.Device
+---@return tanto.Tensor? # a copy that only this launch needs
+function streams.prepare_constant(stream, device)
+  local pipe, t = stream.pipe, stream.tensor
+  if not t and not dtypes.of[pipe.format].block then
+    stream.number = create.full({}, stream.number, { dtype = pipe.format }):get()
+    return nil
+  end
+  t = t or create.full({ 32 * pipe.frame_size, 32 }, stream.number, { dtype = pipe.format })
+  local tiles = shape.geometry(t.dims).tiles
+  if tiles == 0 or tiles % pipe.frame_size ~= 0 or tiles > pipe.size then
+    local text = "%s has %d tiles, but the pipe holds %d, in frames of %d"
+    expect.fail(text, subject(stream), tiles, pipe.size, pipe.frame_size)
+  end
+  local copy = not (t.buffer and t.place.layout == "tile") and t:to(device, { layout = "tile" })
+  stream.tensor, stream.frame = copy or t, tiles * TILE
+  return copy or nil
+end
+
+---How many frames a tensor has as consecutive elements, and how many as blocks of 32 rows.
+---@param stream tanto.Stream
+---@return integer? runs
+---@return integer? blocks
+local function frame_counts(stream)
+  local t, g = stream.tensor, shape.geometry(stream.tensor.dims)
+  local is_tiled = t.place.layout == "tile"
+  local size = is_tiled and g.tiles * TILE or t:size()
+  return size % stream.frame == 0 and size // stream.frame or nil,
+    not is_tiled and stream.frame == g.across * TILE and g.matrices * g.down or nil
+end
+
+---@param stream tanto.Stream
+---@return string
+local function described(stream)
+  local t = stream.tensor
+  local size = t.place.layout == "tile" and shape.geometry(t.dims).tiles .. " tiles"
+    or t:size() .. " elements in rows"
+  return ("%s is %s, which has %s"):format(subject(stream), tensor.text(t), size)
+end
+
+---@param stream tanto.Stream
+---@return string
+local function frame_text(stream)
+  local is_tiled = stream.tensor.place.layout == "tile"
+  return is_tiled and stream.frame // TILE .. (stream.frame == TILE and " tile" or " tiles")
+    or stream.frame .. " elements"
+end
+
+---@param stream tanto.Stream
+---@param grid tanto.Cores
+---@return tanto.Split # of all its frames
+function streams.default_split(stream, grid)
+  local runs, blocks = frame_counts(stream)
+  local count = blocks
+    or runs
+    or expect.fail("%s, and that is not whole frames of %s", described(stream), frame_text(stream))
+  return split.blocks(grid, count)
+end
+
+---@type table<tanto.Split, { units: integer, width: integer?, height: integer }>
+local extents = setmetatable({}, { __mode = "k" })
+
+---@param work tanto.Split
+---@return { units: integer, width: integer?, height: integer } # only a 2D split has a width
+function streams.extent(work)
+  local extent = extents[work] or { units = 0, height = 0 }
+  for _, share in ipairs(extents[work] and {} or work.shares) do
+    local function field(name)
+      return expect.integer(share[name], "a share's " .. name .. ", which `from` and `to` need,", 0)
+    end
+    if work.shares[1].row_count then
+      extent.width = math.max(extent.width or 0, field "first_column" + field "column_count")
+      extent.height = math.max(extent.height, field "first_row" + field "row_count")
+    else
+      extent.units = math.max(extent.units, field "first" + field "count")
+    end
+  end
+  extents[work] = extent
+  return extent
+end
+
+---@param stream tanto.Stream
+---@param units integer
+local function fit_run(stream, units)
+  local runs, blocks = frame_counts(stream)
+  stream.form = runs == units and "run" or "block"
+  if runs ~= units and blocks ~= units then
+    local count = blocks or runs
+    local frames = count and "or " .. count or "and that is not whole"
+    local text = "%s, %s frames of %s, but the split has %d units"
+    expect.fail(text, described(stream), frames, frame_text(stream), units)
+  end
+end
+
+---@param stream tanto.Stream
+---@param work tanto.Split
+local function fit_rectangles(stream, work)
+  local extent, g = streams.extent(work), shape.geometry(stream.tensor.dims)
+  local tiles = stream.pipe.frame_size
+  if stream.frame ~= tiles * TILE then
+    expect.fail("%s needs pages of a tile's size, since the split is 2D", subject(stream))
+  end
+  stream.form = stream.tensor.place.layout == "tile" and "run" or "block"
+  stream.every = work.counts_tiles and tiles or 1
+  local width = extent.width * tiles // stream.every
+  if g.across ~= width or g.matrices * g.down ~= extent.height then
+    local text = "%s is %s, which is %dx%d tiles, but the split has %dx%d"
+    local what, bands = tensor.text(stream.tensor), g.matrices * g.down
+    expect.fail(text, subject(stream), what, g.across, bands, width, extent.height)
+  end
+  for _, share in ipairs(work.shares) do
+    if share.column_count % stream.every ~= 0 then
+      local text = "the pipe '%s' has frames of %d tiles, but the shard on core (%d,%d) is %d wide"
+      expect.fail(text, stream.name, tiles, share.x, share.y, share.column_count)
+    end
+  end
+end
+
+---Whether each core's frames are the start of its own shard, in the order that the shard has them.
+---@param stream tanto.Stream
+---@param work tanto.Split
+---@return boolean
+local function lies_in_place(stream, work)
+  local t, g = stream.tensor, shape.geometry(stream.tensor.dims)
+  local parts, is_tiled = tensor.shards(t), t.place.layout == "tile"
+  -- Padding is the reader's to fill in rows, and the writer's to clear in tiles.
+  if not parts or g.is_ragged and (stream.role == "to" or not is_tiled) then
+    return false
+  end
+  local size, by_core = t.place.shard.shape, {}
+  for _, part in ipairs(parts) do
+    by_core[part.y << 8 | part.x] = part
+  end
+  local unit, width = stream.frame // stream.every, g.across * 32
+  for _, share in ipairs(work.shares) do
+    local part = by_core[share.y << 8 | share.x]
+    local fits = part and part.width == size[2]
+    if fits and streams.extent(work).width then
+      fits = share.first_row * 32 == part.top
+        and share.row_count * 32 <= part.height
+        and share.first_column * unit == part.left * 32
+        and share.column_count * unit == part.width * 32
+    elseif fits then
+      fits = part.width == width
+        and share.first * unit == part.top * width
+        and share.count * unit <= part.height * width
+    end
+    if not fits then
+      return false
+    end
+  end
+  return true
+end
+
+---Checks the tensors against the split, and chooses each stream's form.
+---@param list tanto.Stream[] with `from` or `to`
+---@param work tanto.Split
+---@param may_lie_in_place boolean whether all the launch's cores have work
+function streams.fit(list, work, may_lie_in_place)
+  local in_place, read, all_are_rows_in_place = {}, {}, true
+  for _, stream in ipairs(list) do
+    read[stream.tensor.buffer] = read[stream.tensor.buffer] or stream.role == "from"
+  end
+  for i, stream in ipairs(list) do
+    if streams.extent(work).width then
+      fit_rectangles(stream, work)
+    else
+      fit_run(stream, streams.extent(work).units)
+    end
+    -- A pipe has one memory, and a result must not land on input that is yet to be read.
+    local is_taken = stream.role == "to" and (read[stream.tensor.buffer] or stream.pipe.is_fed)
+    stream.pipe.is_fed = stream.pipe.is_fed or stream.role == "from"
+    in_place[i] = may_lie_in_place and not is_taken and lies_in_place(stream, work)
+    all_are_rows_in_place = all_are_rows_in_place and in_place[i] and stream.form == "block"
+  end
+  for i, stream in ipairs(list) do
+    -- A shard's rows are not in the order of narrower blocks, so all must agree on one order.
+    local is_block = in_place[i] and stream.form == "block"
+    local is_narrow = is_block and stream.frame ~= 32 * stream.tensor.place.shard.shape[2]
+    if in_place[i] and (not is_narrow or all_are_rows_in_place) then
+      stream.form = "in place"
+    end
+  end
+end
+
+---@param t tanto.Tensor
+---@return string # the same for tensors that one program can take in turn
+local function make_of(t)
+  return tensor.text(t) .. ", " .. (t.place and placement.text(t.place) or "on the host")
+end
+
+---@param list tanto.Stream[]
+---@param args table<string, any> of one run of a built program
+---@return tanto.Stream[] # with the tensors of that run
+function streams.with_arguments(list, args)
+  local changed = {}
+  for i, stream in ipairs(list) do
+    local t = stream.argument and tensor.check(args[stream.argument], subject(stream))
+    if t and make_of(t) ~= make_of(stream.tensor) then
+      local text = "%s is %s, but the program was built for %s"
+      expect.fail(text, subject(stream), make_of(t), make_of(stream.tensor))
+    end
+    changed[i] = setmetatable({ tensor = t or nil }, { __index = stream })
+  end
+  return changed
+end
+
+---@param stream tanto.Stream
+---@param work tanto.Split
+---@return tanto.WriterFinder
+function streams.writer_finder(stream, work)
+  local t, width = stream.tensor, streams.extent(work).width
+  local unit_size = stream.frame // stream.every
+  local goes_by_elements = t.place.layout ~= "tile" and not width and stream.form ~= "block"
+  return function(tile, offset)
+    local unit = (goes_by_elements and offset or tile * TILE) // unit_size
+    for _, share in ipairs(work.shares) do
+      local row = width and unit // width - share.first_row or 0
+      local column = width and unit % width - share.first_column or unit - share.first
+      local rows, columns = width and share.row_count or 1, width and share.column_count
+      if row >= 0 and row < rows and column >= 0 and column < (columns or share.count) then
+        return share
+      end
+    end
+  end
+end
+
+return streams

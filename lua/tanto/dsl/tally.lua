@@ -1,0 +1,23 @@
+-- What recordings and sweeps learn of launches that their reports do not say.
+local tally = {
+  ---The op that is running, if any.
+  ---@type string?
+  op = nil,
+  ---While a recording is open, it hears of each op's launch.
+  ---@type fun(op: string, report: tanto.Report)?
+  listener = nil,
+  ---The fields that a launch's table added to its report.
+  ---@type table<tanto.Report, table<string, any>>
+  added = setmetatable({}, { __mode = "k" }),
+}
+
+---@param report tanto.Report
+---@param added table<string, any>
+function tally.add(report, added)
+  tally.added[report] = next(added) and added
+  if tally.listener and tally.op then
+    tally.listener(tally.op, report)
+  end
+end
+
+return tally
