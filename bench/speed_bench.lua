@@ -76,6 +76,47 @@ measure.ratio {
 }
 second_thread("exp on 2 threads against 1", calling(ops.exp, x), sleef)
 
+local EXP = {
+  Tanto = {
+    source = [[
+      void kernel(pipe<bfloat16> a, pipe<bfloat16> b, uint32 count) {
+        for (uint32 i = 0; i < count; i++) {
+          a.wait_front();
+          b.reserve_back();
+          { math<bfloat16> m; m.copy(a, 0, 0); m.exp(0); m.pack(0, b); }
+          b.push_back();
+          a.pop_front();
+        }
+      }]],
+  },
+  Lua = function(k)
+    for _ = 1, k.count do
+      local input <close> = k.a:front()
+      local output <close> = k.b:back()
+      local m <close> = k.math()
+      for i = 0, k.tiles - 1 do
+        m:copy(input, i, i)
+        m:exp(i)
+        m:pack(i, output)
+      end
+    end
+  end,
+}
+for _, case in ipairs { { "Tanto", 1 }, { "Lua", 1 }, { "Lua", 8 } } do
+  local format, tiles = table.unpack(case)
+  measure.ratio {
+    name = ("exp from, to: %s, frames of %d"):format(format, tiles),
+    work = function()
+      local y <close> = tanto.empty_like(x)
+      local pipes = { a = { from = x }, b = { to = y } }
+      tanto.launch { pipes = pipes, frame_size = tiles, args = { tiles = tiles }, math = EXP[format] }
+    end,
+    baseline_name = "ops.exp",
+    baseline = calling(ops.exp, x),
+    target = 1.2,
+  }
+end
+
 local a, b, c = baselines.buffer(4 << 20), baselines.buffer(4 << 20), baselines.buffer(4 << 20)
 local function sgemm(threads)
   baselines.sgemm(c, a, b, 1024, threads or 2)

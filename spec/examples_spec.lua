@@ -1,4 +1,5 @@
 local markdown = require "spec.support.markdown"
+local oracle = require "spec.support.oracle"
 local support = require "spec.support"
 
 local function succeeds(output, status)
@@ -12,6 +13,25 @@ describe("the example", function()
       succeeds(support.run { support.program, path })
     end)
   end
+
+  it("of a layer norm matches NumPy, and it and tilize_untilize are clean under strict", function()
+    local folder <close> = support.folder()
+    local output = succeeds(support.script(([[
+      require("tanto").configure { check = "strict" }
+      dofile "examples/tilize_untilize.lua"
+      local x, y = dofile "examples/layer_norm.lua"
+      x:save(%q) y:save(%q)]]):format(folder.path .. "/x.npy", folder.path .. "/y.npy")))
+    assert.matches("1 on the cliff core.*64 cores ran.*bit%-exact: true", output)
+    assert.no_matches("warning", output)
+    oracle.run(
+      folder,
+      [[
+x = np.load("x.npy").astype(np.float64)
+assert x.shape == (3, 70, 100)
+expected = (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True) + 1e-5)
+np.testing.assert_allclose(np.load("y.npy"), expected, rtol=1e-5, atol=1e-6)]]
+    )
+  end)
 
   it("with three Lua kernels has at most 40 lines", function()
     assert(select(2, markdown.read("examples/lua_kernels.lua"):gsub("\n", "")) <= 40)

@@ -12,6 +12,8 @@
 void bind_open_errors(lua_State *L);
 /* Raises the thread's last error. */
 _Noreturn void bind_raise_last(lua_State *L);
+/* lua_error, for what may be one of our errors. */
+_Noreturn void bind_throw(lua_State *L);
 _Noreturn void bind_raise(lua_State *L, tanto_status code, const char *format, ...)
     SIM_PRINTF(3, 4);
 

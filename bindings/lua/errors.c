@@ -6,9 +6,10 @@
 /* Lies in the frame of a C function that is raising one of our errors. */
 static const char in_flight;
 
-static _Noreturn void throw(lua_State * L) {
+void bind_throw(lua_State *L) {
+  luaL_checkstack(L, 1, NULL);
   lua_pushlightuserdata(L, (void *)&in_flight);
-  lua_insert(L, 1);
+  lua_insert(L, -2);
   lua_error(L);
   __builtin_unreachable();
 }
@@ -17,12 +18,12 @@ static _Noreturn void throw(lua_State * L) {
 static int raising_level(lua_State *L) {
   enum { DEEPEST_HANDLER = 16 };
   lua_Debug frame;
-  for (int level = 1; level < DEEPEST_HANDLER && lua_getstack(L, level, &frame); level++) {
-    if (!lua_getlocal(L, &frame, 1)) continue;
-    bool is_raising = lua_touserdata(L, -1) == &in_flight;
-    lua_pop(L, 1);
-    if (is_raising) return level;
-  }
+  for (int level = 1; level < DEEPEST_HANDLER && lua_getstack(L, level, &frame); level++)
+    for (int slot = 1; lua_getlocal(L, &frame, slot); slot++) {
+      bool is_raising = lua_touserdata(L, -1) == &in_flight;
+      lua_pop(L, 1);
+      if (is_raising) return level;
+    }
   return 0;
 }
 
@@ -64,7 +65,7 @@ void bind_raise_last(lua_State *L) {
     bind_set_xy(L, (sim_xy){error.core_x, error.core_y});
     lua_setfield(L, -2, "core");
   }
-  throw(L);
+  bind_throw(L);
 }
 
 void bind_raise(lua_State *L, tanto_status code, const char *format, ...) {
@@ -84,7 +85,7 @@ static int raise_from_lua(lua_State *L) {
 /* rethrow(caught) */
 static int rethrow(lua_State *L) {
   lua_settop(L, 1);
-  throw(L);
+  bind_throw(L);
 }
 
 void bind_open_errors(lua_State *L) {

@@ -46,7 +46,8 @@ static int call_guarded(lua_State *L) {
   innermost = outer;
   while (own.count > 0) host_release(own.pinned[--own.count]);
   if (own.pinned != own.few) free(own.pinned);
-  return outcome == LUA_OK ? lua_gettop(L) : lua_error(L);
+  if (outcome != LUA_OK) bind_throw(L);
+  return lua_gettop(L);
 }
 
 void bind_guard(lua_State *L) { lua_pushcclosure(L, call_guarded, 1); }

@@ -12,10 +12,11 @@
 ---@field core fun(): integer, integer
 ---@field physical fun(x: integer, y: integer): integer, integer
 ---@field about fun(object: any): string?, string?, integer, integer
----@field stand_in fun(pipe: any, metatable: table): userdata
----@field abandon_frame fun(pipe: userdata)
----@field begin_math fun(format: string?)
----@field new_math fun(): userdata
+---@field begin_front fun(pipe: any): userdata
+---@field end_front fun(frame: userdata)
+---@field begin_back fun(pipe: any): userdata
+---@field end_back fun(frame: userdata, failure: any)
+---@field begin_math fun(format: string?): userdata
 ---@field end_math fun(object: userdata)
 ---@field print fun(text: string)
 ---@field charge fun(steps: number)

@@ -193,18 +193,21 @@ static int push_result(const call *c, const uint32_t *words) {
   return 1;
 }
 
+enum { GIVES_TOP = 1 << 30 }; /* added to a primitive's number */
+
 /* Runs the primitive whose words are ready, or yields to run it again later. */
 static int attempt(lua_State *L, int status, lua_KContext context) {
   (void)status;
   lk_run *run = lk_run_of(L);
   sim_kernel *kernel = run->kernel;
-  call c = {L, run, sim_catalogue + context};
+  call c = {L, run, sim_catalogue + context % GIVES_TOP};
   uint32_t words[SIM_MAX_CALL_WORDS];
   memcpy(words, run->words, sizeof words);
   run->outcome = sim_call(kernel, c.method, words);
   if (run->outcome == SIM_OK) {
     kernel->steps++;
     if (!run->math) run->config.fp32_dst = run->given_config->fp32_dst;
+    if (context >= GIVES_TOP) return 1;
     if (c.method->receivers & ~(unsigned)SIM_ARG_MATH)
       c.receiver = &kernel->args->items[run->words[0]];
     return c.method->result.type == SIM_TYPE_VOID ? 0 : push_result(&c, words);
@@ -218,8 +221,13 @@ static int attempt(lua_State *L, int status, lua_KContext context) {
 }
 
 int lk_call(lua_State *L, const sim_primitive *method) {
-  lk_note_site(L);
+  lk_note_site_from(L, 1);
   return attempt(L, LUA_OK, method->number);
+}
+
+int lk_call_giving_top(lua_State *L, const sim_primitive *method) {
+  lk_note_site_from(L, 1);
+  return attempt(L, LUA_OK, method->number + GIVES_TOP);
 }
 
 static int call_method(lua_State *L) {

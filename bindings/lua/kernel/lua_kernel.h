@@ -44,7 +44,8 @@ typedef struct lk_run {
   uint64_t pause_at;        /* in the kernel's steps */
   uint32_t words[SIM_MAX_CALL_WORDS]; /* of the primitive that waits */
   uint32_t math, math_count;          /* the number of the math object that is alive, or 0 */
-  const char *last_source;            /* of the last site, and its file: */
+  uint64_t open_frames[2]; /* the buffers of front() and of back() whose scopes have not ended */
+  const char *last_source; /* of the last site, and its file: */
   uint32_t last_file;
   sim_step outcome; /* why it yielded or stopped */
   bool is_stopped;
@@ -63,7 +64,8 @@ static inline const char *lk_file_name(const lua_Debug *info) {
 
 extern const sim_code_class lk_code_class;
 /* Sets the kernel's site to the innermost line of the user's. */
-void lk_note_site(lua_State *L);
+void lk_note_site_from(lua_State *L, int first_level);
+static inline void lk_note_site(lua_State *L) { lk_note_site_from(L, 0); }
 /* Ends the kernel from any depth. No Lua code sees it, so none can catch it. */
 _Noreturn void lk_stop(lua_State *L, sim_step outcome);
 _Noreturn void lk_fail(lua_State *L, tanto_status code, const char *format, ...) SIM_PRINTF(3, 4);
@@ -91,13 +93,16 @@ bool lk_format_of(const sim_kernel *kernel, const sim_arg *object, tanto_data_fo
 void lk_push_method(lua_State *L, const sim_primitive *method);
 /* Runs a primitive on the run's `words`. It may yield, so a C function must return its result. */
 int lk_call(lua_State *L, const sim_primitive *method);
+/* The same, but the result is the value on top of the stack. */
+int lk_call_giving_top(lua_State *L, const sim_primitive *method);
 
 /* natives.c */
 
 /* Pushes their table. */
 void lk_open_natives(lua_State *L);
-/* metal.c: adds to it. */
+/* metal.c and scopes.c add to it. */
 void lk_add_metal_natives(lua_State *L);
+void lk_add_scope_natives(lua_State *L);
 
 /* Push a kernel's compile-time arguments or its defines as a table, in any state. They return 1. */
 int lk_push_params(lua_State *L, const tanto_kernel_options *options);

@@ -35,8 +35,7 @@ static int names(lua_State *L) {
 
 /* class(name): the metatable of such objects. */
 static int class(lua_State *L) {
-  const char *name = sim_object_names[luaL_checkoption(L, 1, NULL, sim_object_names)];
-  luaL_newmetatable(L, name);
+  luaL_newmetatable(L, luaL_checkstring(L, 1));
   return 1;
 }
 
@@ -134,77 +133,6 @@ static int about(lua_State *L) {
   return 4;
 }
 
-static const lk_object *check_pipe(lua_State *L) {
-  const lk_object *object = lk_test_object(L, 1);
-  if (!object || object->type != SIM_ARG_PIPE)
-    lk_fail(L, TANTO_BAD_ARGUMENT, "this is a method of a pipe: call it with a colon");
-  return object;
-}
-
-/* stand_in(pipe, metatable): another object that is the same pipe. */
-static int stand_in(lua_State *L) {
-  push_object(L, SIM_ARG_PIPE, check_pipe(L)->handle);
-  lua_pushvalue(L, 2);
-  lua_setmetatable(L, -2);
-  return 1;
-}
-
-/* abandon_frame(pipe): the next pack starts its write frame afresh. */
-static int abandon_frame(lua_State *L) {
-  sim_kernel *kernel = lk_run_of(L)->kernel;
-  kernel->ports.of[kernel->args->items[check_pipe(L)->handle].index].packed = 0;
-  return 0;
-}
-
-static int call_runtime(lua_State *L, const char *name) {
-  return lk_call(L, sim_find_primitive(SIM_FOR_COMPILERS, 0, name));
-}
-
-/* Without a format, math has 32 bits if the kernel's option or any of its pipes has. */
-static tanto_data_format math_format(lua_State *L) {
-  const lk_run *run = lk_run_of(L);
-  if (!lua_isnoneornil(L, 1)) {
-    int format =
-        lua_type(L, 1) == LUA_TSTRING ? sim_name_index(sim_format_names, lua_tostring(L, 1)) : -1;
-    if (format < 0)
-      lk_fail(L, TANTO_BAD_ARGUMENT, "k.math takes nothing, or a format such as \"float32\"");
-    return (tanto_data_format)format;
-  }
-  bool is_wide = run->given_config->fp32_dst;
-  for (uint32_t i = 0; i < run->kernel->args->item_count; i++) {
-    const sim_arg *item = &run->kernel->args->items[i];
-    tanto_data_format format;
-    is_wide |= item->type == SIM_ARG_PIPE && lk_format_of(run->kernel, item, &format) &&
-               sim_needs_wide_dst(format);
-  }
-  return is_wide ? TANTO_FLOAT32 : TANTO_BFLOAT16;
-}
-
-static int begin_math(lua_State *L) {
-  lk_run *run = lk_run_of(L);
-  if (run->math)
-    lk_fail(L, TANTO_DST_PROTOCOL,
-            "the last math object is still alive: declare each as `local m <close> = k.math()`");
-  tanto_data_format format = math_format(L);
-  run->words[0] = format;
-  run->config.fp32_dst |= sim_needs_wide_dst(format);
-  run->math = ++run->math_count;
-  return call_runtime(L, "math_begin");
-}
-
-static int new_math(lua_State *L) {
-  push_object(L, SIM_ARG_MATH, lk_run_of(L)->math);
-  return 1;
-}
-
-static int end_math(lua_State *L) {
-  lk_run *run = lk_run_of(L);
-  const lk_object *object = lk_test_object(L, 1);
-  if (!object || object->handle != run->math) return 0;
-  run->math = 0;
-  return call_runtime(L, "math_end");
-}
-
 static int print(lua_State *L) {
   size_t bytes;
   const char *text = luaL_checklstring(L, 1, &bytes);
@@ -231,26 +159,13 @@ static int module(lua_State *L) {
 }
 
 void lk_open_natives(lua_State *L) {
-  static const luaL_Reg functions[] = {{"method", method},
-                                       {"names", names},
-                                       {"class", class},
-                                       {"load", load},
-                                       {"arguments", arguments},
-                                       {"params", params},
-                                       {"defines", defines},
-                                       {"core", core},
-                                       {"physical", physical},
-                                       {"about", about},
-                                       {"begin_math", begin_math},
-                                       {"new_math", new_math},
-                                       {"end_math", end_math},
-                                       {"print", print},
-                                       {"charge", charge},
-                                       {"fail", fail},
-                                       {"module", module},
-                                       {"stand_in", stand_in},
-                                       {"abandon_frame", abandon_frame},
-                                       {NULL}};
+  static const luaL_Reg functions[] = {
+      {"method", method},   {"names", names},         {"class", class},
+      {"load", load},       {"arguments", arguments}, {"params", params},
+      {"defines", defines}, {"core", core},           {"physical", physical},
+      {"about", about},     {"print", print},         {"charge", charge},
+      {"fail", fail},       {"module", module},       {NULL}};
   luaL_newlib(L, functions);
   lk_add_metal_natives(L);
+  lk_add_scope_natives(L);
 }

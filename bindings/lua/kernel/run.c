@@ -15,9 +15,11 @@ static sim_site site_of(uint32_t file, uint32_t line) {
 
 /* False for a frame of C's or of our modules', which have no lines. */
 static bool find_site(lk_run *run, lua_Debug *frame, sim_site *site) {
-  lua_getinfo(run->thread, "Sl", frame);
+  lua_getinfo(run->thread, "l", frame);
   if (frame->currentline < 0) return false;
-  if (frame->source != run->last_source) {
+  /* Every call comes through here, and asking for the source is slow. */
+  if (run->code->file_count > 1 && lua_getinfo(run->thread, "S", frame) &&
+      frame->source != run->last_source) {
     uint32_t file = run->code->file_count - 1;
     while (file > 0 && strcmp(run->code->files[file], lk_file_name(frame)) != 0) file--;
     run->last_source = frame->source;
@@ -27,11 +29,11 @@ static bool find_site(lk_run *run, lua_Debug *frame, sim_site *site) {
   return true;
 }
 
-void lk_note_site(lua_State *L) {
+void lk_note_site_from(lua_State *L, int first_level) {
   enum { MAX_LEVELS = 32 };
   lk_run *run = lk_run_of(L);
   lua_Debug frame;
-  for (int level = 0; level < MAX_LEVELS && lua_getstack(L, level, &frame); level++)
+  for (int level = first_level; level < MAX_LEVELS && lua_getstack(L, level, &frame); level++)
     if (find_site(run, &frame, &run->kernel->site)) return;
 }
 
@@ -116,7 +118,9 @@ static sim_step start(sim_kernel *kernel) {
   run->config = *kernel->config;
   run->heap.caller = code->caller;
   run->math = run->math_count = 0;
+  run->open_frames[0] = run->open_frames[1] = 0;
   run->last_source = NULL;
+  run->last_file = 0;
   run->is_stopped = false;
   kernel->config = &run->config;
   kernel->context = run;

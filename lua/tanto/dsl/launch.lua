@@ -79,7 +79,7 @@ local function argument_names(parts, inputs)
     if not built.parameters then
       return nil
     end
-    for _, name in ipairs(built.is_supplied and {} or built.parameters) do
+    for _, name in ipairs(not built.is_supplied and built.parameters or {}) do
       names[name] = true
     end
   end

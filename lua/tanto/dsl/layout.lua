@@ -6,7 +6,7 @@ local expect = require "tanto.util.expect"
 local shape = require "tanto.tensor.shape"
 local split = require "tanto.dsl.split"
 local streams = require "tanto.dsl.streams"
-local supplied = require "tanto.dsl.supplied"
+local supply = require "tanto.dsl.supply"
 
 local KINDS = { "reader", "math", "writer" }
 -- stylua: ignore start
@@ -102,7 +102,7 @@ local function choose_format(spec, inputs, given, what, is_output)
   return format or expect.fail("%s needs a format, since %s", what, why)
 end
 
----@return tanto.Cores? # nil for the launch's, which may depend on the pipes
+---@return tanto.Cores? # nil for a default, which is known only once the pipes are
 local function grid_of(entry)
   return entry.grid ~= nil and cores.of(entry.grid) or nil
 end
@@ -277,68 +277,6 @@ local function find_sources(spec, inputs)
   end
 end
 
----@param spec table
----@param layout tanto.Layout
----@param inputs tanto.Inputs
----@return tanto.Stream[] # those that the split shares out
-local function attach_streams(spec, layout, inputs)
-  local pipes, shared = {}, {}
-  for _, pipe in ipairs(layout.pipes) do
-    pipes[pipe.name] = pipe
-  end
-  for _, stream in ipairs(inputs.streams) do
-    streams.attach(stream, pipes[stream.name], layout.device)
-    if stream.role == "constant" then
-      inputs.uploads[#inputs.uploads + 1] = streams.prepare_constant(stream, layout.device)
-    else
-      shared[#shared + 1] = stream
-    end
-  end
-  if shared[1] and not inputs.split then
-    local grid = spec.grid == nil and cores.of_device(layout.device) or cores.of(spec.grid)
-    inputs.split = streams.default_split(shared[1], grid)
-  end
-  return shared
-end
-
----@param layout tanto.Layout
----@param inputs tanto.Inputs
----@param shared tanto.Stream[]
-local function supply_kernels(layout, inputs, shared)
-  local work = inputs.split --[[@as tanto.Split]]
-  if shared[1] then
-    streams.fit(shared, work, inputs.grid == work.all)
-  end
-  for _, stream in ipairs(shared) do
-    if stream.form == "in place" then
-      local pipe = stream.pipe
-      pipe.size, pipe.covers, pipe.has_default_size = pipe.frame_size, true, nil
-      inputs.over[stream.name] = stream.argument or stream.tensor
-    end
-  end
-  for _, kind in ipairs { "reader", "writer" } do
-    local kernel, locals = supplied.kernel(kind, inputs.streams, work, layout.device)
-    for _, other in ipairs(kernel and layout.kernels or NONE) do
-      if other.kind == kind then
-        local keys = kind == "reader" and "`from` or `constant`" or "`to`"
-        expect.fail(
-          "a pipe with %s makes the launch supply the %s, so it cannot have its own",
-          keys,
-          kind
-        )
-      end
-    end
-    if kernel then
-      local at = #layout.kernels + 1
-      layout.kernels[at], inputs.kernel_args[at] = read_kernel(NONE, kind, kernel)
-      layout.kernels[at].is_supplied = true
-    end
-    for _, part in ipairs(locals) do
-      part.is_private, layout.locals[#layout.locals + 1] = true, part
-    end
-  end
-end
-
 ---@param spec any
 ---@param folder string?
 ---@return tanto.Layout
@@ -368,14 +306,13 @@ local function read(spec, folder)
   for i, name in ipairs(expect.keys(spec.pipes or NONE)) do
     layout.pipes[i] = read_pipe(spec, inputs, name, layout.locals)
   end
-  local shared = inputs.streams[1] and attach_streams(spec, layout, inputs)
-  inputs.grid =
-    cores.of(spec.grid == nil and (inputs.split and inputs.split.all or "0,0") or spec.grid)
-  if shared then
-    supply_kernels(layout, inputs, shared)
+  local grid = grid_of(spec)
+  if inputs.streams[1] then
+    supply(layout, inputs, grid)
   elseif not layout.kernels[1] then
     expect.fail "a launch needs a reader, a math or a writer kernel"
   end
+  inputs.grid = grid or inputs.split and inputs.split.all or cores.of "0,0"
   for _, part in ipairs { layout.pipes, layout.locals, layout.semaphores, layout.kernels } do
     for _, entry in ipairs(part) do
       entry.grid = entry.grid or inputs.grid

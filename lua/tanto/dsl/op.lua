@@ -256,7 +256,7 @@ function op.new(plan, declaration, conform)
   end
   declaration = expect.options(declaration, "an op's declaration", { "name", "options", "upload" })
   local name = expect.string(declaration.name or "the op", "an op's name")
-  local names, upload = {}, declaration.upload
+  local names, upload = { table.unpack(COMMON_OPTIONS) }, declaration.upload
   local is_declared = declaration.options ~= nil or declaration.name ~= nil
   for _, option in ipairs(expect.list(declaration.options or {}, "an op's options")) do
     names[#names + 1] = expect.string(option, "an option's name")
@@ -264,7 +264,6 @@ function op.new(plan, declaration, conform)
       expect.fail("an op cannot have an option '%s': its plan gets its own under that name", option)
     end
   end
-  table.move(COMMON_OPTIONS, 1, #COMMON_OPTIONS, #names + 1, names)
   local parameters, folder = core.dsl.describe(plan)
   local count, what = parameters - 1, "the options of " .. name
   if count < 0 then

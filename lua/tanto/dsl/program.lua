@@ -12,7 +12,7 @@ local program = {}
 ---@field pipes table<string, tanto.Pipe>
 ---@field covering table<string, boolean?> the pipes that take the size of what they are over
 ---@field locals table<string, tanto.Local>
----@field private table<string, tanto.Local> the supplied kernels' own
+---@field private_locals table<string, tanto.Local> the supplied kernels' own
 ---@field semaphores table<string, tanto.Semaphore>
 ---@field kernels tanto.BuiltKernel[]
 ---@field is_running boolean?
@@ -55,7 +55,7 @@ end
 function program.build(layout)
   local own, grids = core.Program(layout.device), {}
   local parts =
-    { pipes = {}, covering = {}, locals = {}, private = {}, semaphores = {}, kernels = {} }
+    { pipes = {}, covering = {}, locals = {}, private_locals = {}, semaphores = {}, kernels = {} }
   parts.device, parts.program, parts.queue = own:device(), own, core.Queue(layout.device, 0)
   local function make(what, constructor, entry, ...)
     grids[entry.grid] = grids[entry.grid] or core.Grid(own, entry.grid)
@@ -63,7 +63,7 @@ function program.build(layout)
   end
 
   for _, entry in ipairs(layout.locals) do
-    local locals = entry.is_private and parts.private or parts.locals
+    local locals = entry.is_private and parts.private_locals or parts.locals
     locals[entry.name] = make("local '%s'", core.Local, entry, entry.format, entry.size)
   end
   for _, entry in ipairs(layout.semaphores) do

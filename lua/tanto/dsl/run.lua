@@ -187,9 +187,13 @@ end
 local function resolved(args, parts, inputs)
   local values = {}
   for name, value in pairs(args) do
-    values[name] = getmetatable(value) ~= supplied.Reference and value
-      or value
-        and (parts.pipes[value.name] or parts.private[value.name] or inputs.streams[value.stream].tensor)
+    if getmetatable(value) == supplied.Reference then
+      local stream = inputs.streams[value.stream]
+      value = stream and stream.tensor
+        or parts.pipes[value.name]
+        or parts.private_locals[value.name]
+    end
+    values[name] = value
   end
   return values
 end

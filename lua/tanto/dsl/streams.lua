@@ -150,7 +150,7 @@ function streams.default_split(stream, grid)
   local count = blocks
     or runs
     or expect.fail("%s, and that is not whole frames of %s", described(stream), frame_text(stream))
-  return split.blocks(grid, count)
+  return split.blocks(grid, count --[[@as integer]])
 end
 
 ---@type table<tanto.Split, { units: integer, width: integer?, height: integer }>

@@ -147,6 +147,7 @@ local CALLS = {
 ---@field stride integer the units that its loop goes on by
 ---@field args table<string, any>
 ---@field locals table[]
+---@field source string?
 ---@field [string] any lists of its lines
 
 ---@param draft tanto.Draft
@@ -166,7 +167,8 @@ local function add_stream(draft, stream, number, device)
     if field == "tensor" then
       value = setmetatable({ stream = number }, supplied.Reference)
     elseif type == TYPES.stage and not draft.args[own] then
-      local part = { name = field .. " of " .. number, format = format, size = value }
+      local part =
+        { name = field .. " of " .. number, format = format, size = value, is_private = true }
       table.insert(draft.locals, part)
       value = setmetatable({ name = part.name }, supplied.Reference)
     end
@@ -236,8 +238,7 @@ end
 ---@param list tanto.Stream[] all the launch's
 ---@param work tanto.Split?
 ---@param device tanto.Device
----@return table? kernel # as a launch's table would give it; nil if no stream needs one
----@return table[] locals
+---@return tanto.Draft? # nil if no stream needs that kernel
 function supplied.kernel(kind, list, work, device)
   local own, stride = {}, 0
   for number, stream in ipairs(list) do
@@ -247,7 +248,7 @@ function supplied.kernel(kind, list, work, device)
     end
   end
   if not own[1] then
-    return nil, {}
+    return nil
   end
   local draft = { kind = kind, stride = math.max(stride, 1), locals = {} }
   draft.args = walk_of(stride > 0 and work or nil)
@@ -257,15 +258,14 @@ function supplied.kernel(kind, list, work, device)
   end
   table.insert(draft.moves, CALLS[kind][2])
   table.move(draft.finishes, 1, #draft.finishes, #draft.moves + 1, draft.moves)
-  local source = KERNEL:format(
+  draft.source = KERNEL:format(
     table.concat(draft.includes),
     table.concat(draft.parameters),
     table.concat(draft.starts, "\n  "),
     draft.stride,
     table.concat(draft.moves, "\n      ")
   )
-  return { ("tanto:ops/<supplied %s>"):format(kind), source = source, args = draft.args },
-    draft.locals
+  return draft
 end
 
 return supplied

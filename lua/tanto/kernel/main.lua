@@ -41,7 +41,12 @@ for class, methods in
   {
     global = { data_format = data_format, address = address },
     ["local"] = { data_format = data_format, address = address },
-    pipe = { data_format = data_format, index = index },
+    pipe = {
+      data_format = data_format,
+      index = index,
+      front = natives.begin_front,
+      back = natives.begin_back,
+    },
     semaphore = { index = index, address = address },
     math = {},
   }
@@ -69,48 +74,13 @@ do
   end
 end
 
-local pipe_meta = natives.class "pipe"
-
----Adds a method that opens a frame, and gives a stand-in for the pipe that ends it when it is closed.
----@param name string
----@param open function
----@param close function
----@param abandon function takes the place of `close` after an error
-local function add_frames(name, open, close, abandon)
-  local frames, is_open, meta = {}, {}, {}
-  for key, value in next, pipe_meta do
+-- What front() and back() give is the pipe, but for its __close.
+for name, close in next, { front = natives.end_front, back = natives.end_back } do
+  local meta = natives.class(name)
+  for key, value in next, natives.class "pipe" do
     meta[key] = value
   end
-  function meta.__close(frame, failure)
-    if is_open[frame] then
-      is_open[frame] = false
-      return (failure == nil and close or abandon)(frame)
-    end
-  end
-  pipe_meta.__index[name] = function(pipe)
-    local frame = frames[pipe]
-    if not frame then
-      frame = natives.stand_in(pipe, meta)
-      frames[pipe], frames[frame] = frame, frame
-    elseif is_open[frame] then
-      local text = "the last %s() of %s is still open: declare each as `local frame <close> = ...`"
-      natives.fail("pipe_protocol", text:format(name, tostring(pipe)))
-    end
-    open(pipe)
-    is_open[frame] = true
-    return frame
-  end
-end
-
-do
-  local methods = pipe_meta.__index
-  add_frames("front", methods.wait_front, methods.pop_front, methods.pop_front)
-  add_frames("back", methods.reserve_back, methods.push_back, natives.abandon_frame)
-end
-
-local function begin_math(format)
-  natives.begin_math(format)
-  return natives.new_math()
+  meta.__close = close
 end
 
 local function number(value, name, low, high)
@@ -120,7 +90,7 @@ local function number(value, name, low, high)
   return value
 end
 
-local functions = { math = begin_math, physical = natives.physical }
+local functions = { math = natives.begin_math, physical = natives.physical }
 
 function functions.float_bits(value)
   local packed = pack("<f", number(value, "k.float_bits"))

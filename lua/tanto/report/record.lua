@@ -43,13 +43,14 @@ Recording.__close = Recording.close
 function Recording:totals(...)
   expect.no_options("totals", ...)
   expect.instance(self, "self", "tanto.Recording")
+  ---@type tanto.Sweep, table<string, any>
   local totals, rest = rows.new { "op" }, { op = "launch" }
   table.move(SUMS, 1, #SUMS, 2, totals.columns)
   for name, sum in pairs(self.sums or self.recorder:sums()) do
     rest[name] = sum
   end
   for op, sums in pairs(self.by_op) do
-    local row = { op = op }
+    local row = { op = op } ---@type table<string, any>
     for name, sum in pairs(sums) do
       row[name], rest[name] = sum, rest[name] - sum
     end

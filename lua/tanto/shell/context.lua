@@ -24,17 +24,17 @@ local function skip_quoted(text, at)
   end
   local quote = text:match("^['\"]", at)
   while quote do
-    at = text:find("[\\" .. quote .. "]", at + 1)
-    if not at or text:sub(at, at) == quote then
-      return at or math.maxinteger
+    local found = text:find("[\\" .. quote .. "]", at + 1)
+    if not found or text:sub(found, found) == quote then
+      return found or math.maxinteger
     end
-    at = at + 1
+    at = found + 1
   end
 end
 
 ---@param text string up to the word at the cursor
 ---@return tanto.Opening[] open # outermost first
----@return string? last # the last token
+---@return string last # the last token
 ---@return string? quoted # what an open string or comment holds, with its first mark
 function context.of(text)
   local open, at, last = {}, text:find "%S", ""

@@ -175,8 +175,13 @@ local function about_function(f)
     end
   end
   local described = op.describe(f)
-  local text = described and ("An op that takes %d inputs."):format(described.inputs)
-  return described and explain(described.name, { text = text }, f)
+  if described then
+    local text = ("An op that takes %d input%s."):format(
+      described.inputs,
+      described.inputs == 1 and "" or "s"
+    )
+    return explain(described.name, { text = text }, f)
+  end
 end
 
 ---@param name string

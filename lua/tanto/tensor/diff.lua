@@ -126,7 +126,7 @@ local function list_cores(self, lines)
   end
   if #order > CORES_NAMED then
     local rest = cores.from_list(table.move(order, CORES_NAMED + 1, #order, 1, {}))
-    lines[#lines + 1] = ("and %d more cores: %s"):format(#rest, rest)
+    lines[#lines + 1] = "the other cores: " .. tostring(rest)
   end
 end
 

@@ -586,3 +586,39 @@ describe("a pipe over memory", function()
     end
   end)
 end)
+
+describe("a kernel", function()
+  it("in a .LUA file is a Lua kernel", function()
+    local folder <close> = support.folder()
+    assert.equal(1, tanto.launch({ reader = folder:write("K.LUA", "return function() end") }).cores)
+  end)
+
+  it("can ask how many elements a tensor stores, and name infinity and NaN", function()
+    local device = tanto.default_device()
+    local x, tiled =
+      tanto.ones({ 3, 5 }):to(device), tanto.ones({ 33, 5 }):to(device, { layout = "tile" })
+    local source = [[
+      #include <cmath>
+      void kernel(global<bfloat16> x, global<bfloat16> tiled, float big) {
+        assert(x.size() == 15 && tiled.size() == 2048);
+        assert(-INFINITY < -big && big * big == INFINITY && NAN != NAN);
+        assert(std::bit_cast<uint32>(NAN) == 0x7FC00000);
+      }]]
+    tanto.launch {
+      args = { x = x, tiled = tiled, big = 3e38, tile_index = 7 },
+      reader = { source = source },
+      writer = function(k)
+        assert(k.x:size() == 15 and k.tiled:size() == 2048 and k.tile_index == 7)
+      end,
+    }
+    local request = require("spec.support.language").request(source, { kind = "reader" })
+    local metal = require "tanto.compiler.translate"(request, {}).text
+    assert.matches("2  global<bfloat16> x: its size, in elements", metal, 1, true)
+    local args = { 0, 0, 15, 0, 0, 2048, tanto.float_bits(3e38) }
+    tanto.launch { reader = { source = metal, format = "metal", args = args } }
+    args[3] = 16
+    support.fails("assertion", function()
+      tanto.launch { reader = { source = metal, format = "metal", args = args } }
+    end)
+  end)
+end)

@@ -181,3 +181,74 @@ describe("the conversions", function()
     end
   end)
 end)
+
+describe("a split over several ranges", function()
+  local function order(split)
+    local places = {}
+    for i, share in ipairs(split.shares) do
+      places[i] = share.x .. share.y
+    end
+    return table.concat(places, " ")
+  end
+
+  it("fills one before the next", function()
+    local grid = "4-5,0-1; 0-1,0-1"
+    assert.equal("40 41 50 51 00", order(tanto.split_work(grid, 5)))
+    assert.equal("40 50 41 51 00", order(tanto.split_work(grid, 5, { row_wise = true })))
+    assert.equal("40 50 41 51 00", order(tanto.split_blocks_2d(grid, 5, 1)))
+    local blocks = tanto.split_blocks(grid, 9)
+    assert.same(
+      { "40 50 41 51 00", "4-5,0-1", "0,0" },
+      { order(blocks), blocks.full.text, blocks.cliff.text }
+    )
+  end)
+end)
+
+describe("shards", function()
+  local function sharded(layout, strategy, grid, orientation)
+    local shard = { strategy = strategy, grid = grid, orientation = orientation }
+    return tanto.rand({ 2, 70, 130 }):to(tanto.default_device(), { layout = layout, shard = shard })
+  end
+
+  it("without a shape are the smallest that cover the tensor", function()
+    -- In tiles it is 192x160, and in rows 140x130.
+    for _, case in ipairs {
+      { { 64, 160 }, "tile", "height", "4x1" },
+      { { 192, 96 }, "tile", "width", "2x1" },
+      { { 96, 64 }, "tile", "block", "3x2" },
+      { { 64, 96 }, "tile", "block", "3x2", "col_major" },
+      { { 35, 130 }, "row_major", "height", "4x1" },
+      { { 70, 44 }, "row_major", "block", "3x2" },
+    } do
+      assert.same(case[1], sharded(table.unpack(case, 2)):placement().shard.shape)
+    end
+  end)
+
+  it("give a split with the fields of a 2D one", function()
+    local split = tanto.split_shards(sharded("tile", "block", "3x2", "col_major"))
+    assert.same({
+      x = 2,
+      y = 1,
+      index = 5,
+      first = 23,
+      count = 4,
+      first_row = 4,
+      row_count = 2,
+      first_column = 3,
+      column_count = 2,
+    }, split.shares[6])
+    assert.equal("0-2,1", split.cliff_row.text)
+    for field in pairs(tanto.split_blocks_2d("2x2", 5, 3)) do
+      assert.is_not_nil(split[field], field)
+    end
+  end)
+
+  it("give none if there are none, or if they cut through tiles", function()
+    support.fails("bad_argument", function()
+      tanto.split_shards(tanto.ones { 32, 32 })
+    end, "needs a sharded tensor, but this one is on the host")
+    support.fails("bad_argument", function()
+      tanto.split_shards(sharded("row_major", "height", "4x1"))
+    end, "shards of 35x130", "not whole tiles")
+  end)
+end)

@@ -126,6 +126,20 @@ describe("a launch supplies the reader and writer", function()
     end
   end)
 
+  it(
+    "for frames of one row, whatever the tensors' own pages are, and for no frames at all",
+    function()
+      for _, dtype in ipairs { "uint8", "float32" } do
+        local x = tanto.rand({ 64, 10 }, { dtype = dtype }):to(device)
+        local y = tanto.empty_like(x, { shape = { 128, 5 }, memory = "l1" })
+        tanto.launch { pipes = { p = { from = x, to = y, page_bytes = 128 } } }
+        assert.equal(x:to_bytes(), y:to_bytes())
+      end
+      local none = tiled { 0, 32 }
+      assert.equal(0, tanto.launch(doubling(none, none)).cores)
+    end
+  )
+
   it("and leaves zeros in a result's padding", function()
     local x = tanto.ops.tilize(tanto.ones { 3, 3 }, { pad = 5 })
     local y = tanto.empty_like(x)
@@ -224,7 +238,8 @@ describe("a launch supplies the reader and writer", function()
       local grid, way =
         pick { "1x1", "3x2", "0-1,0; 4-5,2-3", "8x8" }, pick { "rows", "frames", "2d", "shards" }
       local has_shards, shards = pcall(tanto.split_shards, x)
-      local width, every, split = across, 1, nil
+      local width, every = across, 1
+      local split
       local is_whole = from == "tile" or host:size() % 1024 == 0
       if way == "shards" and has_shards then
         local is_even = shards.cliff_width == 0 and math.random(2) == 1

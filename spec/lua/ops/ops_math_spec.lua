@@ -192,7 +192,8 @@ describe("ops refuse", function()
     { { "dim", "2 dimensions", "3" }, "sum", x, { dim = 3 } },
     { { "no elements" }, "max", tanto.ones { 3, 0 }, { dim = 2 } },
     { { "step 2", "did you mean 'log'" }, "chain", x, { "exp", "lgo" } },
-    { { "parameter of elu" }, "elu", x },
+    { { "elu takes 2 inputs" }, "elu", x },
+    { { "parameter of elu" }, "elu", x, "1" },
     { { "from 0 to 1" }, "dropout", x, { p = 2 } },
     { { "a tensor" }, "add", 1, 2 },
   } do

@@ -93,3 +93,69 @@ describe("tanto.sweep", function()
     assert.matches("<polyline", timing.read_file(folder.path .. "/scaling.svg"))
   end)
 end)
+
+describe("a sweep", function()
+  local function with_frames(point)
+    local pipe = { "input", format = "bfloat16", frames = point.frames }
+    return tanto.launch { pipes = { p = pipe }, reader = function() end }
+  end
+
+  it("keeps its other rows when a point fails", function()
+    local rows = tanto.sweep({ frames = { 1000, 1, 4 } }, with_frames)
+    assert.matches("^l1_overflow: ", rows[1].failure)
+    assert.same({ 3, 2048, 8192 }, { #rows, rows[2].l1_bytes, rows[3].l1_bytes })
+    assert.same({ nil, "failure" }, { rows[2].failure, rows.columns[#rows.columns] })
+    assert.equal(3, select(2, tostring(rows):gsub("\n", "")))
+    assert.equal(2, select(2, rows:to_svg({ y = "l1_bytes" }):gsub("<circle", "")))
+  end)
+
+  it("raises if every point fails, or if it is cancelled or denied", function()
+    support.fails("l1_overflow", function()
+      tanto.sweep({ frames = { 1000, 2000 } }, with_frames)
+    end, "every point of the sweep failed, and this is the first: frames = 1000")
+    for _, code in ipairs { "cancelled", "denied" } do
+      support.fails(code, function()
+        tanto.sweep({ n = { 1, 2 } }, function(point)
+          return point.n == 1 or require("tanto.core").raise(code, "stop")
+        end)
+      end)
+    end
+  end)
+
+  it("has an op's own fields, and the measures of a second result", function()
+    local x = tanto.rand({ 32, 64 }):to(tanto.default_device(), { layout = "tile" })
+    local rows = tanto.sweep({ pack = { true, false }, split = { "mine" } }, function(point)
+      return tanto.ops.untilize(x, { use_pack_untilize = point.pack }), { error = 0.5 }
+    end)
+    assert.same({ "pack", "standard" }, { rows[1].path, rows[2].path })
+    assert.same({ 0.5, false, "mine" }, { rows[1].error, rows[1].zero_copy, rows[1].split })
+  end)
+end)
+
+describe("a recording's totals", function()
+  it("have a row for each op, and one for other launches", function()
+    local x = tanto.rand({ 64, 64 }):to(tanto.default_device(), { layout = "tile" })
+    local recording <close> = tanto.record()
+    local cycles = tanto.ops.exp(x):report().cycles + tanto.ops.exp(x):report().cycles
+    local outside = tanto.launch { pipes = { p = { from = x, to = x } } }
+    assert(not pcall(tanto.ops.exp, tanto.ones({ 1 }, { dtype = "int32" })))
+    local built = tanto.build { reader = function() end }
+    local raw = tanto.Queue(tanto.default_device(), 0):enqueue_program(built.program)
+    local open = recording:totals()
+    recording:close()
+    tanto.ops.exp(x)
+    local function row(op, modelled_cycles, bytes)
+      return {
+        op = op,
+        launches = 2,
+        modelled_cycles = modelled_cycles,
+        noc_bytes = 2 * bytes,
+        dram_read_bytes = bytes,
+        dram_written_bytes = bytes,
+      }
+    end
+    local expected = { row("exp", cycles, 16384), row("launch", outside.cycles + raw.cycles, 8192) }
+    assert.same(expected, { table.unpack(recording:totals()) })
+    assert.equal(open:to_csv(), recording:totals():to_csv())
+  end)
+end)

@@ -10,12 +10,21 @@ describe("the prompt, in a terminal,", function()
     terminal:enter "chi\t:worker_g\t()"
     terminal:await "> chip:worker_grid_size%(%)\n8%s+8\n>$"
     terminal:type "tanto.split_\t"
-    terminal:await "\nsplit_blocks +split_blocks_2d +split_work\n> tanto%.split_$"
+    terminal:await "\nsplit_blocks +split_blocks_2d +split_shards +split_work\n> tanto%.split_$"
     terminal:press "C-u"
     terminal:enter "all = { tanto.ones { 3 } }"
     terminal:await "{ 3 } }\n>$"
     terminal:enter "all[1]:tota\t()"
     terminal:await "> all%[1%]:totable%(%)\n{ 1%.0, 1%.0, 1%.0 }\n>$"
+  end)
+
+  it("completes a pipe's keys on a later line of a statement", function()
+    local home <close> = support.folder()
+    local terminal <close> = Terminal.open(home.path)
+    terminal:enter "tanto.launch {"
+    terminal:await "\n>>$"
+    terminal:type "pip\t{ a = { const\t"
+    terminal:await ">> pipes = { a = { constant =$"
   end)
 
   it("takes a statement of many lines, and drops one on Ctrl-C", function()
@@ -143,7 +152,7 @@ describe("the prompt", function()
       "math, table, string, type, debug, io, load = 1, 2, 3, 4, 5, 6, 7",
       "ops.tilize_untilize(tanto.ones { 32, 32 }):shape()"
     )
-    assert.equal("{ 32, 32 }", output)
+    assert.equal("32x32", output)
   end)
 
   it("prints tables, cycles and binary strings readably", function()

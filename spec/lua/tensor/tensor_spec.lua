@@ -103,7 +103,8 @@ describe("a tensor", function()
     assert.is_true(x:allclose(y, { rtol = 0.21 }))
     assert.same({
       false,
-      "2 of 4 elements differ; the worst, at (2, 2), is 4 against 5: off by 1, where 0.1 is allowed",
+      "2 of 4 elements differ; the worst, at (2, 2), is 4 against 5: off by 1, where 0.1 is allowed"
+        .. ". They are in tile 0 of 1",
     }, { x:allclose(y, { rtol = 0, atol = 0.1 }) })
     assert.is_false(tanto.tensor(1):allclose(tanto.tensor(math.huge), { rtol = 1 }))
     assert.is_false(tanto.tensor(0 / 0):allclose(tanto.tensor(0)))
