@@ -101,7 +101,7 @@ function Built:run(args, ...)
     end
     inputs.args[names and expect.one_of(name, "an argument's name", names) or name] = value
   end
-  inputs.streams = streams.with_arguments(inputs.streams, inputs.args)
+  streams.follow_arguments(inputs)
   return run(parts, inputs)
 end
 

@@ -153,13 +153,19 @@ function streams.default_split(stream, grid)
   return split.blocks(grid, count --[[@as integer]])
 end
 
----@type table<tanto.Split, { units: integer, width: integer?, height: integer }>
+---@class tanto.Extent
+---@field units integer
+---@field shared_out integer the sum of the shares, which those of a user may leave below `units`
+---@field width integer? only of a 2D split
+---@field height integer
+
+---@type table<tanto.Split, tanto.Extent>
 local extents = setmetatable({}, { __mode = "k" })
 
 ---@param work tanto.Split
----@return { units: integer, width: integer?, height: integer } # only a 2D split has a width
+---@return tanto.Extent
 function streams.extent(work)
-  local extent = extents[work] or { units = 0, height = 0 }
+  local extent = extents[work] or { units = 0, shared_out = 0, height = 0 }
   for _, share in ipairs(extents[work] and {} or work.shares) do
     local function field(name)
       return expect.integer(share[name], "a share's " .. name .. ", which `from` and `to` need,", 0)
@@ -167,8 +173,11 @@ function streams.extent(work)
     if work.shares[1].row_count then
       extent.width = math.max(extent.width or 0, field "first_column" + field "column_count")
       extent.height = math.max(extent.height, field "first_row" + field "row_count")
+      extent.units = extent.width * extent.height
+      extent.shared_out = extent.shared_out + field "row_count" * field "column_count"
     else
       extent.units = math.max(extent.units, field "first" + field "count")
+      extent.shared_out = extent.shared_out + field "count"
     end
   end
   extents[work] = extent
@@ -224,6 +233,9 @@ local function lies_in_place(stream, work)
     return false
   end
   local size, by_core = t.place.shard.shape, {}
+  if stream.form == "block" and stream.frame ~= 32 * size[2] then
+    return false -- the shard's rows are not in the order of narrower blocks
+  end
   for _, part in ipairs(parts) do
     by_core[part.y << 8 | part.x] = part
   end
@@ -248,34 +260,47 @@ local function lies_in_place(stream, work)
   return true
 end
 
----Checks the tensors against the split, and chooses each stream's form.
----@param list tanto.Stream[] with `from` or `to`
----@param work tanto.Split
+---A result must not be packed straight onto input that is yet to be read.
+---@param stream tanto.Stream with `to`
+---@param inputs tanto.Inputs
+---@return boolean # whether another pipe reads its tensor, or lies over it
+local function is_also_read(stream, inputs)
+  local buffer = stream.tensor.buffer
+  for _, other in ipairs(inputs.streams) do
+    local is_rival = other.tensor and other.tensor.buffer == buffer or other.name == stream.name
+    if other.role ~= "to" and is_rival then
+      return true
+    end
+  end
+  for name, over in pairs(inputs.over) do
+    over = type(over) == "string" and inputs.args[over] or over
+    if name ~= stream.name and (tensor.is(over) and over.buffer or over) == buffer then
+      return true
+    end
+  end
+  return false
+end
+
+---Checks a tensor against the split, and chooses its stream's form.
+---@param stream tanto.Stream with `from` or `to`
+---@param inputs tanto.Inputs
 ---@param may_lie_in_place boolean whether all the launch's cores have work
-function streams.fit(list, work, may_lie_in_place)
-  local in_place, read, all_are_rows_in_place = {}, {}, true
-  for _, stream in ipairs(list) do
-    read[stream.tensor.buffer] = read[stream.tensor.buffer] or stream.role == "from"
+function streams.fit(stream, inputs, may_lie_in_place)
+  local work = inputs.split --[[@as tanto.Split]]
+  local extent = streams.extent(work)
+  if extent.width then
+    fit_rectangles(stream, work)
+  else
+    fit_run(stream, extent.units)
   end
-  for i, stream in ipairs(list) do
-    if streams.extent(work).width then
-      fit_rectangles(stream, work)
-    else
-      fit_run(stream, streams.extent(work).units)
-    end
-    -- A pipe has one memory, and a result must not land on input that is yet to be read.
-    local is_taken = stream.role == "to" and (read[stream.tensor.buffer] or stream.pipe.is_fed)
-    stream.pipe.is_fed = stream.pipe.is_fed or stream.role == "from"
-    in_place[i] = may_lie_in_place and not is_taken and lies_in_place(stream, work)
-    all_are_rows_in_place = all_are_rows_in_place and in_place[i] and stream.form == "block"
+  if stream.role == "to" and extent.shared_out < extent.units then
+    local text =
+      "%s has %d units of work, but the shares have only %d, so some would not be written"
+    expect.fail(text, subject(stream), extent.units, extent.shared_out)
   end
-  for i, stream in ipairs(list) do
-    -- A shard's rows are not in the order of narrower blocks, so all must agree on one order.
-    local is_block = in_place[i] and stream.form == "block"
-    local is_narrow = is_block and stream.frame ~= 32 * stream.tensor.place.shard.shape[2]
-    if in_place[i] and (not is_narrow or all_are_rows_in_place) then
-      stream.form = "in place"
-    end
+  local is_taken = stream.role == "to" and is_also_read(stream, inputs)
+  if may_lie_in_place and not is_taken and lies_in_place(stream, work) then
+    stream.form = "in place"
   end
 end
 
@@ -285,20 +310,24 @@ local function make_of(t)
   return tensor.text(t) .. ", " .. (t.place and placement.text(t.place) or "on the host")
 end
 
----@param list tanto.Stream[]
----@param args table<string, any> of one run of a built program
----@return tanto.Stream[] # with the tensors of that run
-function streams.with_arguments(list, args)
+---Gives the streams the tensors that they name among the arguments.
+---@param inputs tanto.Inputs of one run of a built program
+function streams.follow_arguments(inputs)
   local changed = {}
-  for i, stream in ipairs(list) do
-    local t = stream.argument and tensor.check(args[stream.argument], subject(stream))
+  for i, stream in ipairs(inputs.streams) do
+    local t = stream.argument and tensor.check(inputs.args[stream.argument], subject(stream))
     if t and make_of(t) ~= make_of(stream.tensor) then
       local text = "%s is %s, but the program was built for %s"
       expect.fail(text, subject(stream), make_of(t), make_of(stream.tensor))
     end
     changed[i] = setmetatable({ tensor = t or nil }, { __index = stream })
   end
-  return changed
+  inputs.streams = changed
+  for _, stream in ipairs(changed) do
+    if stream.role == "to" and stream.form == "in place" and is_also_read(stream, inputs) then
+      expect.fail("%s is also an input, but the program was built for two tensors", subject(stream))
+    end
+  end
 end
 
 ---@param stream tanto.Stream

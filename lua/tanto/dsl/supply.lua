@@ -55,13 +55,11 @@ end
 ---@param grid tanto.Cores? the launch's, if it names one
 return function(layout, inputs, grid)
   local shared = attach(layout, inputs)
-  if shared[1] then
-    local work = inputs.split
-      or streams.default_split(shared[1], grid or cores.of_device(layout.device))
-    inputs.split = work
-    streams.fit(shared, work, not grid or grid == work.all)
+  if shared[1] and not inputs.split then
+    inputs.split = streams.default_split(shared[1], grid or cores.of_device(layout.device))
   end
   for _, stream in ipairs(shared) do
+    streams.fit(stream, inputs, not grid or grid == inputs.split.all)
     if stream.form == "in place" then
       local pipe = stream.pipe
       pipe.size, pipe.covers, pipe.has_default_size = pipe.frame_size, true, nil

@@ -53,17 +53,31 @@ local function add_measures(self, row, measures, is_column)
   end
 end
 
+---@param value any a second result
+---@return table<string, any> # none for what has no measures, which is surplus as ever in Lua
+local function further_measures(value)
+  local class = expect.class_of(value)
+  if class == "tanto.Diff" then
+    return { count = value.count, worst = value.worst }
+  end
+  local is_named = type(value) == "table" and not class and value[1] == nil
+  return is_named and value or PLAIN[type(value)] and { second = value } or {}
+end
+
 ---An op's own fields give way to the parameters and the measures, whose names the caller chose.
 ---@param self tanto.Sweep
 ---@param row table<string, any>
 ---@param is_column table<string, "parameter"|true>
 ---@param result any
 ---@param second any
+---@return boolean # whether the point has a row
 local function add_results(self, row, is_column, result, second)
+  if result == nil then
+    return false
+  end
   local measures, added = measures_of(result)
   add_measures(self, row, measures, is_column)
-  local more = PLAIN[type(second)] and { second = second } or measures_of(second)
-  add_measures(self, row, more, is_column)
+  add_measures(self, row, further_measures(second), is_column)
   local fields = {}
   for name, value in pairs(added or {}) do
     if row[name] == nil and PLAIN[type(value)] then
@@ -71,6 +85,7 @@ local function add_results(self, row, is_column, result, second)
     end
   end
   add_measures(self, row, fields, is_column)
+  return true
 end
 
 ---@param failure any
@@ -136,16 +151,16 @@ function sweep.run(lists, experiment, ...)
     for i, name in ipairs(names) do
       point[name], row[name] = chosen[i], chosen[i]
     end
-    local ran, result, second = pcall(experiment, point)
+    local ran, result = pcall(function()
+      return add_results(self, row, is_column, experiment(point))
+    end)
     points = points + 1
-    if ran and result ~= nil then
-      add_results(self, row, is_column, result, second)
-    elseif not ran and type(result) == "table" and ENDS_A_SWEEP[rawget(result, "code")] then
+    if not ran and type(result) == "table" and ENDS_A_SWEEP[rawget(result, "code")] then
       core.rethrow(result)
     elseif not ran then
       first_failure, failures, row.failure = first_failure or result, failures + 1, tostring(result)
     end
-    self[#self + 1] = (not ran or result ~= nil) and row or nil
+    self[#self + 1] = (not ran or result) and row or nil
   end
   visit(1)
   if failures == points then

@@ -6,6 +6,8 @@ local syntax = require "tanto.shell.syntax"
 local complete = {}
 
 local LONGEST_CHAIN = 16
+local PATH_KEYS =
+  { reader = true, math = true, writer = true, trace = true, report = true, folder = true }
 
 ---What indexing the value can reach: its own fields, and those along its __index tables. Where
 ---__index is a function, the metatable itself stands in.
@@ -82,6 +84,10 @@ local function candidates(text, locals)
   local before, stem = text:match "^(.-)([%w_]*)$"
   local open, last, quoted = context.of(before)
   if quoted and quoted:find "^['\"]" then
+    local key = open[1] and open[#open].mark == "{" and open[#open].key
+    if last == "help" or key and not PATH_KEYS[key] then
+      return {}, stem
+    end
     return paths_from(quoted:sub(2) .. stem)
   end
   local starts_item = not quoted and open[1] and open[#open].mark == "{" and last:find "^[{,;]$"

@@ -18,6 +18,7 @@ local diff = {}
 ---@field tiles integer[] The indices of the tiles that hold them, from 0, in stored order.
 ---@field cores table<integer, { x: integer, y: integer }> The core of each such tile, where that is known.
 ---@field summary string
+---@field whose string
 ---@field geometry tanto.Geometry
 local Diff = { __name = "tanto.Diff" }
 
@@ -46,6 +47,18 @@ local function core_finder(t)
 end
 
 ---@param a tanto.Tensor
+---@param b tanto.Tensor
+---@param rtol number
+---@param atol number
+---@return boolean # whether `a` has the elements of `b`, in the order of tiles
+local function is_tilized(a, b, rtol, atol)
+  local g, format = shape.geometry(b.dims), dtypes.of[b.format]
+  local tiles = not g.is_ragged and storage.to_tiles(tensor.content(b), g, format.bytes)
+  local type = dtypes.of[a.format].type
+  return tiles and storage.differences(tensor.content(a), type, tiles, format.type, rtol, atol) == 0
+end
+
+---@param a tanto.Tensor
 ---@param b tanto.Tensor of the same shape
 ---@param rtol number
 ---@param atol number
@@ -62,7 +75,9 @@ function diff.of(a, b, rtol, atol)
     self.summary = ("none of %d elements differ"):format(a:size())
     return self
   end
-  local find_core = core_finder(a) or core_finder(b)
+  local own_finder = core_finder(a)
+  local find_core = own_finder or core_finder(b)
+  self.whose = own_finder and "" or " of the other tensor"
   for tile, offset in pairs(firsts) do
     local at = find_core and find_core(tile, offset)
     self.tiles[#self.tiles + 1], self.cores[tile] = tile, at and { x = at.x, y = at.y }
@@ -76,6 +91,12 @@ function diff.of(a, b, rtol, atol)
   local position, allowed = shape.position(a.dims, worst), atol + rtol * math.abs(y)
   self.summary =
     text:format(count, a:size(), position, x, y, off, allowed, named(self.tiles), g.tiles)
+  -- A few wrong elements have another cause, which is not worth two more passes.
+  if count > a:size() // 4 and (is_tilized(a, b, rtol, atol) or is_tilized(b, a, rtol, atol)) then
+    self.summary = self.summary
+      .. ". The values are right, but one side has them in the order of "
+      .. "tiles and the other of rows: look at the tensors' layouts"
+  end
   return self
 end
 
@@ -122,7 +143,12 @@ local function list_cores(self, lines)
     end
   end
   for i = 1, math.min(#order, CORES_NAMED) do
-    lines[#lines + 1] = ("core (%d,%d): %s"):format(order[i].x, order[i].y, named(order[i]))
+    lines[#lines + 1] = ("core (%d,%d): %s%s"):format(
+      order[i].x,
+      order[i].y,
+      named(order[i]),
+      self.whose
+    )
   end
   if #order > CORES_NAMED then
     local rest = cores.from_list(table.move(order, CORES_NAMED + 1, #order, 1, {}))

@@ -285,6 +285,12 @@ function Tensor:placement()
   return any_tensor(self).place and placement.read(self.place, self.format, self.dims)
 end
 
+---Returns the device that holds the tensor, or nil on the host.
+---@return tanto.Device?
+function Tensor:device()
+  return tensor.check(self).buffer and self.buffer:device()
+end
+
 ---Returns the report of the launch that made the tensor, if an op did.
 ---@return tanto.Report?
 function Tensor:report()

@@ -111,14 +111,15 @@ describe("a launch supplies the reader and writer", function()
     end
   )
 
-  it("and uses shards in place", function()
+  it("and uses tiled shards in place", function()
     local _ <close> = strictly()
     for _, layout in ipairs { "tile", "row_major" } do
       for _, strategy in ipairs { "height", "width", "block" } do
         local shard = { strategy = strategy, grid = "2x2" }
         local x = tanto.rand({ 256, 256 }):to(device, { layout = layout, shard = shard })
         local y = tanto.empty_like(x)
-        assert.equal(0, tanto.launch(doubling(x, y, tanto.split_shards(x))).noc_bytes)
+        local moved = tanto.launch(doubling(x, y, tanto.split_shards(x))).noc_bytes
+        assert.equal(layout == "tile" and 0 or 2 * 2 * 256 * 256, moved)
         assert(y:equal(times(x, 2)))
         tanto.launch(doubling(y, y, tanto.split_shards(y)))
         assert(y:equal(times(x, 4)))
@@ -139,6 +140,62 @@ describe("a launch supplies the reader and writer", function()
       assert.equal(0, tanto.launch(doubling(none, none)).cores)
     end
   )
+
+  it("whose frames of rows are the same blocks wherever the tensors lie", function()
+    local host, shard = tanto.rand { 64, 64 }, { strategy = "height", grid = "2x1" }
+    local expected = host:map(function(_, i, j) -- each tile transposed
+      return host:get((i - 1) // 32 * 32 + (j - 1) % 32 + 1, (j - 1) // 32 * 32 + (i - 1) % 32 + 1)
+    end)
+    local x = host:to(device, { shard = shard })
+    for width = 1, 2 do
+      for _, y in ipairs { tanto.empty_like(x), host:to(device) } do
+        local report = tanto.launch {
+          split = tanto.split_shards(x),
+          frame_size = width,
+          pipes = { a = { from = x }, t = "intermed", u = "intermed", b = { to = y } },
+          math = function(k)
+            for _ = 1, k.count // width do
+              k.compute.ez_tilize(k.a, k.t, width, 1)
+              do
+                local tiles <close> = k.t:front()
+                local turned <close> = k.u:back()
+                local m <close> = k.math()
+                for i = 0, width - 1 do
+                  m:transpose(tiles, i, i)
+                  m:pack(i, turned)
+                end
+              end
+              k.compute.ez_untilize(k.u, k.b, width, 1)
+            end
+          end,
+        }
+        assert(y:equal(expected))
+        assert.equal(width == 2 and y:placement().shard ~= nil, report.noc_bytes == 0)
+      end
+    end
+  end)
+
+  it("and packs no result onto a shard that is still to be read", function()
+    local host, shard = tanto.rand { 64, 32 }, { strategy = "height", grid = "1x1" }
+    local function swap(k)
+      local b <close> = k.b:back()
+      for i = 1, 0, -1 do
+        local m <close> = k.math()
+        m:copy(k.a, i, 0)
+        m:pack(0, b)
+      end
+    end
+    local x = host:to(device, { layout = "tile", shard = shard })
+    local spec =
+      { frame_size = 2, pipes = { a = { "input", over = x }, b = { to = x } }, math = swap }
+    tanto.launch(spec)
+    assert.equal(host:to_bytes():sub(2049) .. host:to_bytes():sub(1, 2048), x:to_bytes())
+    spec.pipes, spec.args =
+      { a = { from = "x" }, b = { to = "y" } }, { x = x, y = tanto.empty_like(x) }
+    support.fails("bad_argument", function()
+      tanto.build(spec):run { y = x }
+    end, "is also an input, but the program was built for two tensors")
+  end)
 
   it("and leaves zeros in a result's padding", function()
     local x = tanto.ops.tilize(tanto.ones { 3, 3 }, { pad = 5 })
@@ -306,6 +363,8 @@ describe("a pipe's tensor is refused", function()
     )
     refuses(doubling(rows, rows), "7000 elements in rows, and that is not whole frames of 1024")
     refuses(doubling(x, x, { { x = 0, y = 0, count = 6 } }), "a share's first")
+    local gaps = { { x = 0, y = 0, first = 0, count = 1 }, { x = 1, y = 0, first = 4, count = 2 } }
+    refuses(doubling(x, x, gaps), "has 6 units of work, but the shares have only 3")
   end)
 
   it("with both sizes, if it does not match the pipe", function()

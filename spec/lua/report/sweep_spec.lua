@@ -109,6 +109,17 @@ describe("a sweep", function()
     assert.equal(2, select(2, rows:to_svg({ y = "l1_bytes" }):gsub("<circle", "")))
   end)
 
+  it("keeps its other rows when a measure is not plain, and takes a diff", function()
+    local ones = tanto.ones { 2 }
+    local seconds = { { at = {} }, ones:diff(tanto.zeros { 2 }), ones, { 1, 2 } }
+    local rows = tanto.sweep({ n = { 1, 2, 3, 4 } }, function(point)
+      return 7, seconds[point.n]
+    end)
+    assert.matches("the measure at must be", rows[1].failure)
+    assert.same({ n = 2, value = 7, count = 2, worst = 1 }, rows[2])
+    assert.same({ { n = 3, value = 7 }, { n = 4, value = 7 } }, { rows[3], rows[4] })
+  end)
+
   it("raises if every point fails, or if it is cancelled or denied", function()
     support.fails("l1_overflow", function()
       tanto.sweep({ frames = { 1000, 2000 } }, with_frames)

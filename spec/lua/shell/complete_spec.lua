@@ -43,6 +43,8 @@ describe("Tab", function()
     end
     assert.equal("ghts.npy", tab(("tanto.load '%s/we[i]"):format(folder.path)))
     assert.equal("af", tab(('tanto.load("%s/c'):format(folder.path)))
+    assert.equal("af", tab(("{ math = '%s/c"):format(folder.path)))
+    assert.is_nil(tab(("{ layout = '%s/c"):format(folder.path)))
     assert.equal("/", tab('x = "' .. folder.path))
   end)
 

@@ -38,7 +38,7 @@ describe("diff", function()
     local y, wrong = tanto.empty_like(x), spoilt(x, { 33, 33 })
     tanto.launch { split = tanto.split_blocks("3x1", 6), pipes = { p = { from = x, to = y } } }
     assert.same({ [4] = { x = 2, y = 0 } }, y:diff(wrong).cores)
-    assert.matches("\ncore %(2,0%): tile 4$", tostring(wrong:diff(y)))
+    assert.matches("\ncore %(2,0%): tile 4 of the other tensor$", tostring(wrong:diff(y)))
     tanto.launch { split = tanto.split_blocks_2d("4x2", 3, 2), pipes = { p = { from = x, to = y } } }
     assert.same({ [4] = { x = 0, y = 1 } }, y:diff(wrong).cores)
     tanto.launch { args = { y = y }, writer = function() end }
@@ -51,6 +51,17 @@ describe("diff", function()
       local x = tanto.ones({ 64, 96 }):to(device, { layout = layout, shard = shard })
       assert.same({ [5] = { x = 2, y = 1 } }, x:diff(spoilt(x, { 64, 65 })).cores)
     end
+  end)
+
+  it("says when rows were taken for tiles, or tiles for rows", function()
+    local host = tanto.rand { 64, 64 }
+    for from, to in pairs { tile = "row_major", row_major = "tile" } do
+      local x, y = host:to(device, { layout = from }), host:to(device, { layout = to })
+      tanto.launch { pipes = { p = { from = x, to = y } } }
+      assert.matches("The values are right", select(2, y:allclose(x)))
+      assert(y:device() == device and host:device() == nil)
+    end
+    assert.no_matches("are right", select(2, host:allclose(tanto.rand { 64, 64 })))
   end)
 
   it("refuses another shape", function()
