@@ -62,7 +62,7 @@ $(BUILD)/embedded.c: FORCE | ready
 $(BUILD)/groups.def: FORCE
 	@$(call generate,sed -n 's/^SIM_\(GROUP([a-z0-9_]*\).*/\1)/p' $(call files,sim,*.c))
 
-$(call objects,sim/api/catalogue.c) tidy/sim/catalogue.c: $(BUILD)/groups.def
+$(call objects,sim/api/catalogue.c) tidy/sim/api/catalogue.c: $(BUILD)/groups.def
 
 $(BUILD)/obj/embedded.o: $(BUILD)/embedded.c
 	@mkdir -p $(@D)

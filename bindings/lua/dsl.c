@@ -4,6 +4,7 @@
 
 #include "bindings/lua/context.h"
 #include "bindings/lua/fields.h"
+#include "bindings/lua/script_error.h"
 #include "src/compile/tanto/compiler.h"
 #include "src/objects/kernel.h"
 
@@ -164,7 +165,7 @@ static int return_place(lua_State *L) {
   lua_Debug info;
   lua_pushvalue(L, 1);
   lua_getinfo(L, ">S", &info);
-  lua_pushstring(L, info.source[0] == '@' ? info.source + 1 : info.short_src);
+  lua_pushstring(L, bind_script_name(&info));
   lua_pushinteger(L, line > 0 ? line : info.linedefined);
   return 2;
 }

@@ -56,6 +56,5 @@ void bind_read_error(lua_State *L, sim_error *error) {
     sim_error_set(error, TANTO_ASSERTION, "%s", luaL_tolstring(L, 1, NULL));
   lua_Debug frame;
   if (!error->file[0] && bind_find_script_frame(L, 1, &frame))
-    sim_error_place(error, frame.source[0] == '@' ? frame.source + 1 : frame.short_src,
-                    (uint32_t)frame.currentline);
+    sim_error_place(error, bind_script_name(&frame), (uint32_t)frame.currentline);
 }

@@ -9,3 +9,8 @@ void bind_read_error(lua_State *L, sim_error *error);
 
 /* The innermost frame, from `level` on, that has a line and is not in one of our modules. */
 bool bind_find_script_frame(lua_State *L, int level, lua_Debug *frame);
+
+/* A file's whole path, which short_src would cut. */
+static inline const char *bind_script_name(const lua_Debug *info) {
+  return info->source[0] == '@' ? info->source + 1 : info->short_src;
+}

@@ -22,6 +22,13 @@ uint32 columns_in_tile(uint32 tile, uint32 width) {
   return least(32, width - tile % ((width + 31) / 32) * 32);
 }
 
+// Where 32 rows of a row-major stack lie: `length` elements of each from `offset` on, and in the
+// frame `pitch` apart, up to `end`.
+#define PLACE_BLOCK                                                                           \
+  uint32 down = (height + 31) / 32, above = row % down * 32, pitch = tiles * 32;              \
+  uint32 end = least(32, height - above) * pitch, length = least(pitch, width - column * 32); \
+  uint32 offset = (row / down * height + above) * width + column * 32
+
 // A kernel that serves several formats includes a header once for each, with another OWN.
 #ifndef OWN
 #define OWN(name) name

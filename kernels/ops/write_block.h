@@ -4,9 +4,7 @@
 void OWN(write_block)(pipe<OUT> output, global<OUT> y, uint32 row, uint32 column, uint32 tiles,
                       uint32 height, uint32 width, local<OUT> stage, uint32 row_size,
                       uint32 page_size, uint32 unit, bool is_aligned) {
-  uint32 down = (height + 31) / 32, above = row % down * 32, pitch = tiles * 32;
-  uint32 end = least(32, height - above) * pitch, length = least(pitch, width - column * 32);
-  uint32 offset = (row / down * height + above) * width + column * 32;
+  PLACE_BLOCK;
   if (is_aligned) {
     for (uint32 at = 0; at < end; at += pitch, offset += width) output.write(at, y, offset, length);
   } else {

@@ -1,4 +1,4 @@
-/* Users' files, under the caller's limits. To write one, see draft.h. */
+/* Users' files, under the caller's limits. To write one, see atomic_file.h. */
 #pragma once
 
 #include "src/base/object.h"

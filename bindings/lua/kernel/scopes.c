@@ -86,8 +86,8 @@ static int end_frame(lua_State *L, bool is_back) {
   if (!(run->open_frames[is_back] >> index & 1)) return 0;
   run->open_frames[is_back] ^= UINT64_C(1) << index;
   if (!is_back || lua_isnoneornil(L, 2)) return lk_call(L, own_primitive(L));
-  run->kernel->ports.of[index].packed =
-      0; /* after an error, the next pack starts the frame afresh */
+  /* After an error, the next pack starts the frame afresh. */
+  run->kernel->ports.of[index].packed = 0;
   return 0;
 }
 

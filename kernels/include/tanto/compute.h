@@ -56,17 +56,18 @@ ALWI void tanto_matmul_init(bool transpose) {
   ALWI void tanto_##name##_init() { _sim::init(); }
 #define TANTO_SFPU_SLOT(row, name, init) TANTO_SFPU(name, init)
 #define TANTO_SFPU_SLOTS(row, name, init) TANTO_SFPU(name##_dst, init)
-TANTO_SFPU_slot(TANTO_SFPU_SLOT) TANTO_SFPU_scalar(TANTO_SFPU_SLOT)
-    TANTO_SFPU_exponent(TANTO_SFPU_SLOT) TANTO_SFPU_pair(TANTO_SFPU_SLOTS)
-        TANTO_SFPU(binary_scalar, binop_with_scalar_tile_init) TANTO_SFPU(cast, typecast_tile_init)
-            TANTO_SFPU(copy_dst, copy_dest_values_init)
-                TANTO_SFPU(logical_not, logical_not_unary_tile_init)
-                    TANTO_SFPU(max, binary_max_tile_init)
-                        TANTO_SFPU(power_dst, power_binary_tile_init)
+TANTO_SFPU_slot(TANTO_SFPU_SLOT)
+TANTO_SFPU_scalar(TANTO_SFPU_SLOT)
+TANTO_SFPU_exponent(TANTO_SFPU_SLOT)
+TANTO_SFPU_pair(TANTO_SFPU_SLOTS)
+TANTO_SFPU(binary_scalar, binop_with_scalar_tile_init)
+TANTO_SFPU(cast, typecast_tile_init)
+TANTO_SFPU(copy_dst, copy_dest_values_init)
+TANTO_SFPU(logical_not, logical_not_unary_tile_init)
+TANTO_SFPU(max, binary_max_tile_init)
+TANTO_SFPU(power_dst, power_binary_tile_init)
 
-                            ALWI void tanto_max_tile(uint32 dst) {
-  binary_max_tile(dst, dst + 1, dst);
-}
+ALWI void tanto_max_tile(uint32 dst) { binary_max_tile(dst, dst + 1, dst); }
 ALWI void tanto_cast_bf16_u16(uint32 dst) {
   typecast_tile<uint32(DataFormat::Float16_b), uint32(DataFormat::UInt16)>(dst);
 }

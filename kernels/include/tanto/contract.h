@@ -219,10 +219,11 @@ using _sim::softplus_tile, _sim::typecast_tile;
     _sim::Stateful stateful;                                                                     \
     copy_init(in), init(), sfpu_##op##_tensor(in, out, n, scalars...);                           \
   }
-TANTO_SFPU_slot(TANTO_SFPU) TANTO_SFPU_scalar(TANTO_SFPU) TANTO_SFPU_exponent(TANTO_SFPU)
-    TANTO_SFPU_scalars(TANTO_SFPU) ALWI void sfpu_where_init() {
-  where_tile_init();
-}
+TANTO_SFPU_slot(TANTO_SFPU)
+TANTO_SFPU_scalar(TANTO_SFPU)
+TANTO_SFPU_exponent(TANTO_SFPU)
+TANTO_SFPU_scalars(TANTO_SFPU)
+ALWI void sfpu_where_init() { where_tile_init(); }
 ALWI void sfpu_where_dest(Slot condition, Slot yes, Slot no, Slot out) {
   where_tile(condition, yes, no, out);
 }
@@ -248,7 +249,7 @@ TANTO_SFPU_mask(TANTO_SFPU_MASK)
     _sim::Stateful stateful;                                                                 \
     copy_init(in), init(seed), sfpu_##op##_tensor(in, out, n, first, scale);                 \
   }
-    TANTO_SFPU_seeded(TANTO_SFPU_SEEDED)
+TANTO_SFPU_seeded(TANTO_SFPU_SEEDED)
 
 // A block uses the slot after its last for `b`.
 #define TANTO_SFPU_PAIRS(row, op, init)                                                      \
@@ -268,10 +269,8 @@ TANTO_SFPU_mask(TANTO_SFPU_MASK)
     _sim::Stateful stateful;                                                                 \
     copy_init(a), init(), sfpu_##op##_tensor(a, b, out, n);                                  \
   }
-        TANTO_SFPU_pair(TANTO_SFPU_PAIRS)
+TANTO_SFPU_pair(TANTO_SFPU_PAIRS)
 
-            ALWI void ez_div(Cb a, Cb b, Cb out, Count n) {
-  ez_sfpu_div(a, b, out, n);
-}
+ALWI void ez_div(Cb a, Cb b, Cb out, Count n) { ez_sfpu_div(a, b, out, n); }
 
 } // namespace compute

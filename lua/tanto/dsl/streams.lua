@@ -165,8 +165,11 @@ local extents = setmetatable({}, { __mode = "k" })
 ---@param work tanto.Split
 ---@return tanto.Extent
 function streams.extent(work)
-  local extent = extents[work] or { units = 0, shared_out = 0, height = 0 }
-  for _, share in ipairs(extents[work] and {} or work.shares) do
+  if extents[work] then
+    return extents[work]
+  end
+  local extent = { units = 0, shared_out = 0, height = 0 }
+  for _, share in ipairs(work.shares) do
     local function field(name)
       return expect.integer(share[name], "a share's " .. name .. ", which `from` and `to` need,", 0)
     end

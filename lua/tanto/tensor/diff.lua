@@ -47,18 +47,6 @@ local function core_finder(t)
 end
 
 ---@param a tanto.Tensor
----@param b tanto.Tensor
----@param rtol number
----@param atol number
----@return boolean # whether `a` has the elements of `b`, in the order of tiles
-local function is_tilized(a, b, rtol, atol)
-  local g, format = shape.geometry(b.dims), dtypes.of[b.format]
-  local tiles = not g.is_ragged and storage.to_tiles(tensor.content(b), g, format.bytes)
-  local type = dtypes.of[a.format].type
-  return tiles and storage.differences(tensor.content(a), type, tiles, format.type, rtol, atol) == 0
-end
-
----@param a tanto.Tensor
 ---@param b tanto.Tensor of the same shape
 ---@param rtol number
 ---@param atol number
@@ -91,8 +79,18 @@ function diff.of(a, b, rtol, atol)
   local position, allowed = shape.position(a.dims, worst), atol + rtol * math.abs(y)
   self.summary =
     text:format(count, a:size(), position, x, y, off, allowed, named(self.tiles), g.tiles)
+  local function is_tilized(found, found_type, rows, format)
+    local tiles = storage.to_tiles(rows, g, format.bytes)
+    return storage.differences(found, found_type, tiles, format.type, rtol, atol) == 0
+  end
   -- A few wrong elements have another cause, which is not worth two more passes.
-  if count > a:size() // 4 and (is_tilized(a, b, rtol, atol) or is_tilized(b, a, rtol, atol)) then
+  local is_in_other_order = count > a:size() // 4
+    and not g.is_ragged
+    and (
+      is_tilized(left, left_type, right, dtypes.of[b.format])
+      or is_tilized(right, right_type, left, dtypes.of[a.format])
+    )
+  if is_in_other_order then
     self.summary = self.summary
       .. ". The values are right, but one side has them in the order of "
       .. "tiles and the other of rows: look at the tensors' layouts"

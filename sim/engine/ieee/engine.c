@@ -73,7 +73,6 @@ static void sfpu(sim_target to, const sim_sfpu_step *step) {
   const sim_tile *a = step->from[0].data ? step->from[0].data : to.tile;
   const sim_tile *b = step->from[1].data ? step->from[1].data : a, *c = step->from[2].data;
   uint32_t first = step->params[0], second = step->params[1];
-  uint64_t key = sim_random_at(step->draws);
   sim_tile other;
   switch (step->op->id) {
   case SIM_SFPU_copy: memmove(to.tile, a, sizeof *a); break;
@@ -92,13 +91,15 @@ static void sfpu(sim_target to, const sim_sfpu_step *step) {
     break;
   case SIM_SFPU_dropout:
     if (a != to.tile) *to.tile = *a;
-    ieee_current_loops()->dropout(to, key, first, sim_float_of(second));
+    ieee_current_loops()->dropout(to, sim_random_at(step->draws), first, sim_float_of(second));
     break;
-  case SIM_SFPU_rand:
+  case SIM_SFPU_rand: {
+    uint64_t key = sim_random_at(step->draws);
     EACH_ELEMENT(i)
       other.floats[i] = (float)(sim_random_at(key + i) >> 41) * 0x1p-23F * sim_float_of(second);
     apply(to, SIM_SFPU_add_scalar, TANTO_FLOAT32, &other, &other, first);
     break;
+  }
   case SIM_SFPU_addcmul:
     EACH_ELEMENT(i) other.floats[i] = sim_float_of(first) * b->floats[i] * c->floats[i];
     apply(to, SIM_SFPU_add_dst, TANTO_FLOAT32, a, &other, 0);
