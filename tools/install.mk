@@ -58,7 +58,7 @@ install: all
 	@chmod 644 '$(DESTDIR)$(LIBDIR)/pkgconfig/tanto.pc' '$(DESTDIR)$(MODULEDIR)/tanto.so'
 	@for file in $(TYPES); do \
 	  install -D -m 644 lua/$$file '$(DESTDIR)$(TYPESDIR)'/$$file || exit; done
-	@$(BUILD)/tanto-lua -e 'io.write(require("tanto.ops.unary").annotations())' | \
+	@$(BUILD)/tanto-lua -e 'io.write(require("tanto.ops.sfpu").annotations())' | \
 	  install -m 644 /dev/stdin '$(DESTDIR)$(TYPESDIR)/$(GENERATED_TYPES)'
 
 uninstall:

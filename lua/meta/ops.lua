@@ -1,6 +1,6 @@
 ---@meta
 -- The ops. Each takes host or device tensors and a table of options, and returns a device tensor.
--- tanto.ops.unary declares the SFPU's.
+-- tanto.ops.sfpu declares the SFPU's.
 
 ---@class tanto.Ops
 ---@field tilize fun(x: tanto.Tensor, options: table?): tanto.Tensor Returns a tensor in tiles, with the option `pad` (0) wherever they reach beyond its edges.
@@ -12,13 +12,6 @@
 ---@field chain fun(x: tanto.Tensor, steps: table, options: table?): tanto.Tensor Runs several SFPU ops in one kernel. The steps are like `{ "exp", { "add_scalar", 1 }, "log" }`.
 ---@field typecast fun(x: tanto.Tensor, dtype: string, options: table?): tanto.Tensor Converts each value to another format. Floats round to nearest even, and to integers they truncate and saturate.
 ---@field dropout fun(x: tanto.Tensor, options: table?): tanto.Tensor Zeroes each element with probability `p` (0.5), and multiplies the rest by `scale` (1 / (1 - p)). A `seed` repeats the mask.
----@field add fun(a: tanto.Tensor|number, b: tanto.Tensor|number, options: table?): tanto.Tensor Adds two operands, which broadcast.
----@field sub fun(a: tanto.Tensor|number, b: tanto.Tensor|number, options: table?): tanto.Tensor Subtracts the second operand from the first; they broadcast.
----@field mul fun(a: tanto.Tensor|number, b: tanto.Tensor|number, options: table?): tanto.Tensor Multiplies two operands element by element; they broadcast.
----@field div fun(a: tanto.Tensor|number, b: tanto.Tensor|number, options: table?): tanto.Tensor Divides the first operand by the second; they broadcast.
----@field power fun(a: tanto.Tensor|number, b: tanto.Tensor|number, options: table?): tanto.Tensor Raises the first operand to the power of the second; they broadcast.
----@field maximum fun(a: tanto.Tensor|number, b: tanto.Tensor|number, options: table?): tanto.Tensor Takes the larger of two operands, which broadcast.
----@field minimum fun(a: tanto.Tensor|number, b: tanto.Tensor|number, options: table?): tanto.Tensor Takes the smaller of two operands, which broadcast.
 ---@field matmul fun(a: tanto.Tensor, b: tanto.Tensor, options: table?): tanto.Tensor Multiplies matrices, or stacks of them. `accumulate` (float32) is the format of the sums, and `dtype` the result's.
 ---@field sum fun(x: tanto.Tensor, options: table?): tanto.Tensor Adds up the elements along `dim`, or all of them.
 ---@field max fun(x: tanto.Tensor, options: table?): tanto.Tensor Finds the largest element along `dim`, or of all.

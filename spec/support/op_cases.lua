@@ -1,7 +1,7 @@
 -- Random cases for the ops. Each kind returns an op's name, its inputs and its options.
 local support = require "spec.support"
+local sfpu = require "tanto.ops.sfpu"
 local tanto = require "tanto"
-local unary = require "tanto.ops.unary"
 
 local random = math.random
 local FLOATS, INTEGERS = { "float32", "bfloat16" }, { "uint8", "uint16", "uint32", "int32" }
@@ -155,7 +155,7 @@ end
 
 function cases.unary()
   local dims, names = any_shape(0), {}
-  for name in pairs(unary.methods) do
+  for name in pairs(sfpu.on_one_slot) do
     names[#names + 1] = name ~= "erfinv" and name or nil -- slow to judge: the specs have it
   end
   table.sort(names)
@@ -163,7 +163,7 @@ function cases.unary()
   if random(8) == 1 then
     name, dtype = pick { "abs", "negative", "square", "sign", "relu", "gtz" }, pick(INTEGERS)
   end
-  local parameter = ({ scalar = pick { 0.25, 3, 10 }, exponent = random(-3, 5) })[unary.methods[name].shape]
+  local parameter = ({ scalar = pick { 0.25, 3, 10 }, exponent = random(-3, 5) })[sfpu.on_one_slot[name].shape]
   local inputs = { placed(numbers(dims, dtype)), parameter }
   if random(8) == 1 and BITS[dtype] then
     name, inputs[2] = "chain", { "tanh", { "mul_scalar", random(9) / 4 }, "exp" }
@@ -179,7 +179,7 @@ function cases.typecast()
 end
 
 function cases.binary()
-  local dims, name = any_shape(0), pick { "add", "sub", "mul", "div", "maximum", "minimum" }
+  local dims, name = any_shape(0), pick { "add", "sub", "rsub", "mul", "div", "maximum", "minimum" }
   local dtype = name == "div" and any_float() or any_format()
   local kind = random(4)
   local inputs = { placed(numbers(dims, dtype)) }

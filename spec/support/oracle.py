@@ -96,6 +96,7 @@ UNARY = {
 EXACT_BINARY = {
     "add": np.add,
     "sub": np.subtract,
+    "rsub": lambda a, b: b - a,
     "mul": np.multiply,
     "div": np.divide,
 }

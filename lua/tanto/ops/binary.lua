@@ -6,6 +6,7 @@ local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
 local layout = require "tanto.ops.layout"
 local op = require "tanto.dsl.op"
+local sfpu = require "tanto.ops.sfpu"
 local shape = require "tanto.tensor.shape"
 local stream = require "tanto.ops.stream"
 local tensor = require "tanto.tensor"
@@ -15,15 +16,7 @@ local TILES = { layout = "tile" }
 
 -- The FPU is direct only for bfloat16, which is all that it takes whole on silicon. Its `mul` never
 -- is: it adds the product to +0, which would lose the sign of -0.
-local METHODS = {
-  add = { "add_dst", direct = "add" },
-  sub = { "sub_dst", direct = "sub" },
-  mul = { "mul_dst" },
-  div = { "div_dst", needs_floats = true },
-  power = { "power_dst", needs_floats = true },
-  maximum = { "max_dst" },
-  minimum = { "min_dst" },
-}
+local DIRECT = { add = "add", sub = "sub" }
 
 local binary = {}
 
@@ -39,7 +32,7 @@ local function check_operands(name, a, b)
     end
   end
   local x = tensor.check(tensor.is(a) and a or b, "one operand of " .. name)
-  if METHODS[name].needs_floats then
+  if not sfpu.on_two_slots[name].takes_integers then
     common.floats(x, name)
   end
   return tensor.is(a) and tensor.is(b) and common.shared_format(a, b) or common.plain(x.format)
@@ -85,8 +78,7 @@ local function plan_binary(name, left, right, options)
   local g, size = shape.geometry(y.dims), y:size()
   local is_wide = dtypes.of[a.format].wide or dtypes.of[b.format].wide
   local dst = is_wide and dtypes.of[format].float and "float32" or format
-  local direct = dst == "bfloat16" and spread(a, g) | spread(b, g) == 0 and METHODS[name].direct
-    or nil
+  local direct = dst == "bfloat16" and spread(a, g) | spread(b, g) == 0 and DIRECT[name] or nil
   local function is_simple(operand)
     return operand:size() == size or operand:size() == 1
   end
@@ -109,12 +101,15 @@ local function plan_binary(name, left, right, options)
       B_MATRIX = broadcast.matrix(b.dims, y.dims),
     },
   }
-  plan.math = { common.kernel "binary", defines = { DIRECT = direct, COMBINE = METHODS[name][1] } }
+  plan.math = {
+    common.kernel "binary",
+    defines = { DIRECT = direct, COMBINE = sfpu.on_two_slots[name].name },
+  }
   plan.report.pattern = "eltwise_binary"
   return plan
 end
 
-for name in pairs(METHODS) do
+for name in pairs(sfpu.on_two_slots) do
   binary[name] = op.new(function(a, b, options)
     local exponent = name == "power" and math.type(b) and math.tointeger(b)
     if exponent and tensor.is(a) and exponent >= -64 and exponent <= 64 then

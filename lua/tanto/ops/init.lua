@@ -3,6 +3,7 @@
 local binary = require "tanto.ops.binary"
 local layout = require "tanto.ops.layout"
 local reduce = require "tanto.ops.reduce"
+local sfpu = require "tanto.ops.sfpu"
 local tensor = require "tanto.tensor"
 local transpose = require "tanto.ops.transpose"
 local unary = require "tanto.ops.unary"
@@ -28,7 +29,7 @@ local ops = {
 for name, op in pairs(binary) do
   ops[name] = op
 end
-for name in pairs(unary.methods) do
+for name in pairs(sfpu.on_one_slot) do
   ops[name] = ops[name] or unary.single(name)
 end
 

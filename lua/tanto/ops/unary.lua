@@ -5,6 +5,7 @@ local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
 local layout = require "tanto.ops.layout"
 local op = require "tanto.dsl.op"
+local sfpu = require "tanto.ops.sfpu"
 local shape = require "tanto.tensor.shape"
 local stream = require "tanto.ops.stream"
 local tensor = require "tanto.tensor"
@@ -13,17 +14,7 @@ local TILES, MAX_STEPS = { layout = "tile" }, 64
 -- The type of the parameter that an op of each shape takes after its slot.
 local PARAMETERS = { slot = "", scalar = "number", exponent = "integer" }
 
-local unary = {
-  ---Tanto's SFPU methods that work on one slot.
-  ---@type table<string, tanto.SfpuOp>
-  methods = {},
-}
-
-for _, sfpu_op in ipairs(require("tanto.tables").sfpu_ops) do
-  if PARAMETERS[sfpu_op.shape] and not sfpu_op.metal_only then
-    unary.methods[sfpu_op.name] = sfpu_op
-  end
-end
+local unary = {}
 
 ---@class tanto.UnaryWork
 ---@field steps string[] statements for unary.cpp
@@ -66,11 +57,11 @@ end
 ---@param name string
 ---@param value any
 local function add_step(work, x, name, value)
-  if not unary.methods[name].takes_integers then
+  if not sfpu.on_one_slot[name].takes_integers then
     common.floats(x, name)
   end
   local type, word, what =
-    PARAMETERS[unary.methods[name].shape], "p" .. #work.steps, "the parameter of " .. name
+    PARAMETERS[sfpu.on_one_slot[name].shape], "p" .. #work.steps, "the parameter of " .. name
   if type == "" then
     table.insert(work.steps, ("m.%s(slot);"):format(name))
     return value == nil or expect.fail("%s takes no parameter", name)
@@ -80,7 +71,7 @@ local function add_step(work, x, name, value)
   table.insert(work.steps, ("m.%s(slot, %s);"):format(name, word))
 end
 
----@param name string one of `unary.methods`
+---@param name string one of `sfpu.on_one_slot`
 ---@return function
 function unary.single(name)
   local function with_parameter(x, value, options)
@@ -91,14 +82,14 @@ function unary.single(name)
   local function without(x, options)
     return with_parameter(x, nil, options)
   end
-  local plan = unary.methods[name].shape == "slot" and without or with_parameter
+  local plan = sfpu.on_one_slot[name].shape == "slot" and without or with_parameter
   return op.new(plan, { name = name, upload = TILES })
 end
 
 unary.chain = op.new(function(x, steps, options)
   local is_float = dtypes.of[tensor.check(x, "the input").format].float
   local work = { steps = {}, words = {}, dst = is_float and "float32" or nil }
-  local names = expect.keys(unary.methods)
+  local names = expect.keys(sfpu.on_one_slot)
   for i = 1, expect.integer(#expect.list(steps, "the steps"), "the number of steps", 0, MAX_STEPS) do
     local step = type(steps[i]) == "table" and expect.list(steps[i], "step " .. i) or { steps[i] }
     if #step > 2 then
@@ -148,21 +139,6 @@ function unary.plan_power(x, exponent, options)
   local work = { steps = {}, words = {} }
   add_step(work, x, "power", exponent)
   return plan_steps(x, work, options)
-end
-
----Declares the ops that `single` makes, for help and for editors.
----@return string
-function unary.annotations()
-  local lines = { "---@meta", "---@class tanto.Ops" }
-  for _, name in ipairs(expect.keys(unary.methods)) do
-    local method = unary.methods[name]
-    local parameter = method.shape == "slot" and "" or "param: number, "
-    local form = "---@field %s fun(x: tanto.Tensor, %soptions: table?): tanto.Tensor %s"
-    -- ops.power takes a tensor too, and is declared by hand.
-    lines[#lines + 1] = method.shape ~= "exponent" and form:format(name, parameter, method.effect)
-      or nil
-  end
-  return table.concat(lines, "\n") .. "\n\n"
 end
 
 return unary

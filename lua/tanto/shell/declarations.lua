@@ -128,7 +128,7 @@ for path, text in pairs(program.sources()) do
     read_file(path:sub(#"lua/" + 1), text)
   end
 end
-read_file("sfpu_ops", require("tanto.ops.unary").annotations())
+read_file("sfpu_ops", require("tanto.ops.sfpu").annotations())
 
 ---@param value any
 ---@return tanto.Declaration?

@@ -1,7 +1,7 @@
 local oracle = require "spec.support.oracle"
 local support = require "spec.support"
+local sfpu = require "tanto.ops.sfpu"
 local tanto = require "tanto"
-local unary = require "tanto.ops.unary"
 
 local ops, fails = tanto.ops, support.fails
 local F32, NAN, INF = { dtype = "float32" }, 0 / 0, math.huge
@@ -29,7 +29,7 @@ end)
 describe("special values", function()
   it("follow NumPy in every SFPU op", function()
     oracle.checking(function(check)
-      for name, op in pairs(unary.methods) do
+      for name, op in pairs(sfpu.on_one_slot) do
         check(name, { tanto.tensor(SPECIAL, F32), op.shape ~= "slot" and 3 or nil })
       end
     end)
@@ -39,7 +39,7 @@ describe("special values", function()
     oracle.checking(function(check)
       for _, dtype in ipairs { "float32", "bfloat16" } do
         local row = tanto.tensor(SPECIAL, { dtype = dtype })
-        for _, name in ipairs { "add", "sub", "mul", "div", "power", "maximum", "minimum" } do
+        for name in pairs(sfpu.on_two_slots) do
           check(name, { row:reshape { -1, 1 }, row })
           check(name, { row, row })
         end

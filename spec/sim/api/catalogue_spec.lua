@@ -39,8 +39,9 @@ describe("an SFPU op", function()
       assert.equal(op, primitives.find("tanto", "math", op.name)[1].sfpu)
       assert.matches(formula, help.text("math." .. op.name), 1, true)
       assert.matches("\n| `" .. op.name .. "(", reference, 1, true)
-      if op.shape == "slot" or op.shape == "scalar" then
-        assert.matches(formula, help.text(tanto.ops[op.name]), 1, true)
+      if op.shape ~= "exponent" then
+        local name = ({ max_dst = "maximum", min_dst = "minimum" })[op.name] or op.name
+        assert.matches(formula, help.text(tanto.ops[name:gsub("_dst$", "")]), 1, true)
       end
     end)
   end)
