@@ -117,6 +117,35 @@ for _, case in ipairs { { "Tanto", 1 }, { "Lua", 1 }, { "Lua", 8 } } do
   }
 end
 
+-- The op's own math and frames, so that only the reader and the writer differ.
+local THROUGH_TILES = [[
+  void kernel(pipe<bfloat16> a, pipe<bfloat16> tiles, pipe<bfloat16> b, uint32 count) {
+    for (uint32 i = 0; i < count; i++) {
+      a.wait_front(); tiles.reserve_back();
+      tilize_block(a, 32, tiles);
+      tiles.push_back(); a.pop_front();
+      tiles.wait_front(); b.reserve_back();
+      untilize_block(tiles, 32, b);
+      b.push_back(); tiles.pop_front();
+    }
+  }]]
+local rows = on_device(4096, "row_major", 1)
+measure.ratio {
+  name = "tilize_untilize from, to: Tanto",
+  work = function()
+    local y <close> = tanto.empty_like(rows)
+    tanto.launch {
+      split = tanto.split_blocks_2d("8x8", 4, 128),
+      frame_size = 32,
+      pipes = { a = { from = rows }, tiles = { "intermed", frames = 1 }, b = { to = y } },
+      math = { source = THROUGH_TILES },
+    }
+  end,
+  baseline_name = "ops.tilize_untilize",
+  baseline = calling(ops.tilize_untilize, rows),
+  target = 1,
+}
+
 local a, b, c = baselines.buffer(4 << 20), baselines.buffer(4 << 20), baselines.buffer(4 << 20)
 local function sgemm(threads)
   baselines.sgemm(c, a, b, 1024, threads or 2)
