@@ -31,7 +31,7 @@ STUB_SOURCES := bindings/lua/stub.c
 LIBRARY_SOURCES := $(filter-out $(PROGRAM_SOURCES) $(STUB_SOURCES),$(call files,sim src bindings,*.c))
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(BUILD)/obj/embedded.o
 EMBEDDED := $(call files,lua,*.lua) $(call files,kernels,*)
-C_TESTS := $(patsubst %.c,$(BUILD)/%,$(call files,spec,*_test.c))
+C_TESTS = $(patsubst %.c,$(BUILD)/%,$(if $(wildcard spec),$(call files,spec,*_test.c)))
 BENCHMARK_SOURCES := $(wildcard bench/*.c)
 
 .PHONY: all setup ready run test bench clean FORCE
@@ -41,8 +41,8 @@ BENCHMARK_SOURCES := $(wildcard bench/*.c)
 all: $(BUILD)/tanto-lua $(BUILD)/libtanto.so $(BUILD)/libtanto.a $(BUILD)/tanto.so
 
 setup:
-	@tools/packages install build $(filter bench,$(MAKECMDGOALS)) \
-	  $(if $(filter-out setup run repl install,$(MAKECMDGOALS)),tests metal)
+	@tools/packages install build $(filter bench rock,$(MAKECMDGOALS)) \
+	  $(if $(filter-out setup run repl install rock,$(MAKECMDGOALS)),tests metal)
 
 # In `make -j setup run`, nothing may be built before setup is done.
 ready: $(filter setup,$(MAKECMDGOALS))
@@ -81,13 +81,13 @@ $(BUILD)/libtanto.a: $(LIBRARY_OBJECTS)
 	@objcopy --localize-hidden $(BUILD)/obj/libtanto.o
 	@$(AR) rcs $@ $(BUILD)/obj/libtanto.o
 
-# $(call link_module,PATH): the library is at PATH from the module's own folder.
-link_module = $(LINK) -shared -Wl,-z,nodelete -Wl,-rpath,'$$ORIGIN$(1)' \
+# $(call link_module,FOLDER): the module will find the library there.
+link_module = $(LINK) -shared -Wl,-z,nodelete -Wl,-rpath,'$(1)' \
   $(call objects,$(STUB_SOURCES)) -L$(BUILD) -ltanto
 
 $(BUILD)/tanto.so: $(call objects,$(STUB_SOURCES)) $(BUILD)/libtanto.so
 	@echo "  LINK  $@"
-	@$(call link_module,) -o $@
+	@$(call link_module,$$ORIGIN) -o $@
 
 $(BUILD)/tanto-lua: $(call objects,$(PROGRAM_SOURCES)) $(LIBRARY_OBJECTS)
 	@echo "  LINK  $@"
@@ -101,6 +101,10 @@ $(BUILD)/baselines.so: $(BENCHMARK_SOURCES) | ready
 	@tools/packages check bench
 	@$(COMPILE) -shared $^ $(shell pkg-config --libs sleef openblas) -o $@
 
+$(BUILD)/bench/hosts/%: $(BUILD)/obj/bench/hosts/%.o $(LIBRARY_OBJECTS)
+	@mkdir -p $(@D)
+	@$(LINK) $^ $(LIBS) -o $@
+
 run: $(BUILD)/tanto-lua
 	$(BUILD)/tanto-lua examples/tilize_untilize.lua
 
@@ -109,7 +113,7 @@ test: all $(C_TESTS)
 	@TANTO_BUILD=$(abspath $(BUILD)) TANTO_SANITIZE=$(SANITIZE) \
 	  TANTO_CACHE_DIR=$(abspath $(TEST_CACHE)) tools/run-specs $(BUILD) $(or $(SPEC),spec)
 
-bench: $(BUILD)/tanto-lua $(BUILD)/baselines.so
+bench: $(BUILD)/tanto-lua $(BUILD)/baselines.so $(BUILD)/bench/hosts/sandbox
 	@LUA_CPATH='$(BUILD)/?.so;;' TANTO_BUILD=$(BUILD) OPENBLAS_THREAD_TIMEOUT=4 \
 	  $(BUILD)/tanto-lua bench/run.lua $(ONLY)
 

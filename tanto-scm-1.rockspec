@@ -8,7 +8,7 @@ description = {
   detailed = [[
     Runs reader, math and writer kernels, written in Tanto, Metal C++ or Lua, on a simulated
     device, and names the line of each mistake. The build needs pkg-config, SLEEF, xxHash,
-    utf8proc and libedit.
+    utf8proc, DLPack and libedit.
   ]],
 }
 supported_platforms = { "linux" }
@@ -18,6 +18,6 @@ build = {
   build_target = "all",
   install_target = "install-rock",
   variables = { BUILD = "build/rock", CFLAGS = "$(CFLAGS)", LUA = "$(LUA)" },
-  install_variables = { BINDIR = "$(BINDIR)", MODULEDIR = "$(LIBDIR)" },
+  install_variables = { ROCKDIR = "$(PREFIX)" },
   copy_directories = { "docs", "examples" },
 }

@@ -1,7 +1,8 @@
-/* tanto in a Lua 5.4 state of the host's own.
+/* tanto in Lua 5.4: in a sandbox, or in a state of the host's own.
 
-   Many states on many threads can share the device, but as always in Lua, only one thread at a time
-   may use a state. Functions that return a status never raise; the others may, as Lua's own do. */
+   Many states can run on many threads, but as always in Lua, only one thread at a time may use a
+   state. Only luaopen_tanto and the push and check functions of the classes can raise a Lua error.
+   The others return a status or NULL, and leave their report for tanto_last_error(). */
 #ifndef TANTO_LUA_H
 #define TANTO_LUA_H
 
@@ -15,15 +16,26 @@ extern "C" {
 #include <lua.h>
 #include <lualib.h>
 
+/* States */
+
+/* A state for scripts that you do not trust, with `tanto` as a global and a private device. Each
+   call may take so many seconds, or with 0 any time. The limits may be NULL. They cover Lua's heap
+   too, and by default allow 1 GiB and no file. Close it with lua_close. */
+TANTO_API lua_State *tanto_lua_open_sandbox(const tanto_limits *limits, double seconds);
+
 /* For luaL_requiref. The state needs the base, package, string, table, math and utf8 libraries. */
 TANTO_API int luaopen_tanto(lua_State *L);
 
-/* Both copy their argument, and hold for the state and its coroutines from now on. */
+/* These three hold for the state and its coroutines from now on. The structs are copied. */
 
-/* What the limits do not allow is TANTO_DENIED. NULL lifts them all, as in a new state. */
+/* What the limits do not allow is TANTO_DENIED. NULL brings back those of a new state. */
 TANTO_API tanto_status tanto_lua_set_limits(lua_State *L, const tanto_limits *limits);
 /* NULL: those of tanto_set_callbacks, or else standard output and standard error. */
 TANTO_API tanto_status tanto_lua_set_callbacks(lua_State *L, const tanto_callbacks *callbacks);
+/* Makes it the state's only device, with a reference of its own. NULL: a new private one. */
+TANTO_API tanto_status tanto_lua_set_device(lua_State *L, tanto_device *device);
+
+/* Calls */
 
 /* lua_pcall, but a failure goes to tanto_last_error(), with a traceback, and leaves nothing on the
    stack. It also cancels the non-blocking requests that the call had made. One of our errors keeps
@@ -31,12 +43,52 @@ TANTO_API tanto_status tanto_lua_set_callbacks(lua_State *L, const tanto_callbac
    in place of the function is TANTO_COMPILE, or TANTO_IO for a file that could not be read. */
 TANTO_API tanto_status tanto_lua_pcall(lua_State *L, int arguments, int results);
 
-/* tanto_lua_push_CLASS pushes a handle with a reference of its own, or nil for NULL.
+/* From any thread, while the state is open: its call ends with TANTO_CANCELLED, and its requests
+   are cancelled. It does not block. A later call, and any other state, is not touched. */
+TANTO_API void tanto_lua_interrupt(lua_State *L);
+
+/* Arrays. Each call copies the elements, so neither side keeps a pointer to the other's memory.
+   The elements of bfloat8_b are floats. A push that fails pushes nothing. */
+
+enum { TANTO_MAX_RANK = 32 };
+
+typedef struct tanto_tensor_info {
+  tanto_data_format dtype;
+  int rank;
+  int64_t shape[TANTO_MAX_RANK];
+  uint64_t size;        /* in elements */
+  tanto_device *device; /* borrowed; NULL on the host, where the rest is zero */
+  tanto_memory memory;
+  bool is_tiled, is_sharded;
+  TANTO_RESERVED(8);
+} tanto_tensor_info;
+
+/* Pushes a host tensor with these row-major elements. */
+TANTO_API tanto_status tanto_lua_push_array(lua_State *L, const void *data,
+                                            tanto_data_format format, int rank,
+                                            const int64_t *shape);
+/* Gives a tensor's elements in row-major order and in that format, wherever and however it lies.
+   `bytes` is the room in `out`. Too little, or a value that the format cannot hold, is refused. */
+TANTO_API tanto_status tanto_lua_read_array(lua_State *L, int index, tanto_data_format format,
+                                            void *out, size_t bytes);
+TANTO_API tanto_status tanto_lua_tensor_info(lua_State *L, int index, tanto_tensor_info *info);
+
+struct DLManagedTensor; /* of <dlpack/dlpack.h> */
+
+/* Pushes a host tensor with the elements of one in the CPU's memory, whatever its strides. On
+   success it has called the deleter. After a failure, the tensor is still yours. */
+TANTO_API tanto_status tanto_lua_push_dlpack(lua_State *L, struct DLManagedTensor *managed);
+/* A row-major copy of any tensor, which can outlast the state. Call its deleter, on any thread. */
+TANTO_API struct DLManagedTensor *tanto_lua_to_dlpack(lua_State *L, int index);
+
+/* Handles. tanto_lua_push_CLASS pushes a handle with a reference of its own, or nil for NULL.
    tanto_lua_check_CLASS borrows the object, or raises: retain it before any more Lua runs.
+   tanto_lua_to_CLASS gives NULL where that raises.
    A row-major device tensor passes for its global. One in tiles is refused. */
 #define TANTO_LUA_CLASS(name)                                               \
   TANTO_API void tanto_lua_push_##name(lua_State *L, tanto_##name *handle); \
-  TANTO_API tanto_##name *tanto_lua_check_##name(lua_State *L, int index)
+  TANTO_API tanto_##name *tanto_lua_check_##name(lua_State *L, int index);  \
+  TANTO_API tanto_##name *tanto_lua_to_##name(lua_State *L, int index)
 TANTO_LUA_CLASS(platform);
 TANTO_LUA_CLASS(device);
 TANTO_LUA_CLASS(program);
@@ -49,6 +101,25 @@ TANTO_LUA_CLASS(kernel);
 TANTO_LUA_CLASS(queue);
 TANTO_LUA_CLASS(request);
 #undef TANTO_LUA_CLASS
+
+/* The console: the prompt of tanto-lua, without a terminal. What it returns lasts until its next
+   feed or completion. */
+
+typedef struct tanto_console tanto_console;
+
+/* It sets the globals `tanto`, `ops` and `help`. Each line is a call, under the state's limits. */
+TANTO_API tanto_console *tanto_console_create(lua_State *L);
+/* Takes a line, and runs the statement if that ends it. True: the statement goes on. NULL drops the
+   lines of an unfinished statement. */
+TANTO_API bool tanto_console_feed(tanto_console *console, const char *line);
+/* What that line printed, with its values, its kernels' prints and warnings, and its error. */
+TANTO_API const char *tanto_console_output(const tanto_console *console);
+/* That line's outcome, as tanto_lua_pcall would give it. */
+TANTO_API tanto_status tanto_console_status(const tanto_console *console);
+/* Each line that a line typed so far could become, in order, and then NULL. It runs no script. */
+TANTO_API const char *const *tanto_console_complete(tanto_console *console, const char *line);
+/* Cancels the requests that its lines have left running. It accepts NULL. */
+TANTO_API void tanto_console_destroy(tanto_console *console);
 
 #ifdef __cplusplus
 }

@@ -1,70 +1,81 @@
-/* Makes a buffer in C, lets a script fill it with an op, and reads it back.
-     cc embed.c $(pkg-config --cflags --libs tanto) && ./a.out [SCRIPT] */
+/* An application with a script console and a Stop button. It gives a sandbox an array as `x`, runs
+   the lines of its standard input, and then reads `y` back. Ctrl-C is the button.
+     cc embed.c $(pkg-config --cflags --libs tanto) -pthread && echo 'y = ops.matmul(x, x)' |
+   ./a.out */
+#include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <tanto_lua.h>
 
 enum { SIDE = 64, SIZE = SIDE * SIDE };
 
-static const char default_script[] =
-    "local out = tanto.from_global(..., { 64, 64 })\n"
-    "local x = tanto.arange(64 * 64, { dtype = 'float32' }):reshape { 64, 64 }\n"
-    "tanto.ops.tilize_untilize(x, { out = out })\n";
+static sigset_t buttons;
 
-static bool allow_no_file(void *data, const char *path, tanto_file_access access) {
-  (void)data, (void)path, (void)access;
-  return false;
+/* Any thread may stop the script, as a window's own thread would. */
+static void *watch_buttons(void *L) {
+  for (int pressed; sigwait(&buttons, &pressed) == 0 && pressed == SIGINT;) tanto_lua_interrupt(L);
+  return NULL;
 }
 
-/* Our limits cover what tanto does for a script. Lua's own ways out are the host's to close. */
-static lua_State *open_sandbox(void) {
-  static const char *const unsafe[] = {"io",      "os",   "debug",    "package",
-                                       "require", "load", "loadfile", "dofile"};
-  lua_State *L = luaL_newstate();
-  if (!L) exit(EXIT_FAILURE);
-  luaL_openlibs(L);
-  luaL_requiref(L, "tanto", luaopen_tanto, 1);
-  lua_pop(L, 1);
-  for (size_t i = 0; i < sizeof unsafe / sizeof *unsafe; i++) {
-    lua_pushnil(L);
-    lua_setglobal(L, unsafe[i]);
-  }
-  return L;
-}
-
-static void check(tanto_status status) {
-  if (status == TANTO_OK) return;
+static void check(bool is_fine) {
+  if (is_fine) return;
   fprintf(stderr, "%s\n", tanto_last_error()->message);
   exit(EXIT_FAILURE);
 }
 
-int main(int argc, char **argv) {
-  tanto_device *device;
-  tanto_queue *queue;
-  tanto_global *buffer;
-  check(tanto_device_create(tanto_platform_get_default(), 0, &device));
-  check(tanto_queue_create(device, 0, &queue));
-  check(tanto_global_create(device, TANTO_FLOAT32, SIZE, 6, &buffer)); /* a page is a row */
-
-  lua_State *L = open_sandbox();
-  check(tanto_lua_set_limits(
-      L,
-      &(tanto_limits){.launch_seconds = 5, .memory_bytes = 1 << 30, .allow_file = allow_no_file}));
-  if (argc > 1) luaL_loadfilex(L, argv[1], "t");
-  else luaL_loadstring(L, default_script);
-  tanto_lua_push_global(L, buffer);
-  tanto_status status = tanto_lua_pcall(L, 1, 0);
-  if (status != TANTO_OK) fprintf(stderr, "the script failed: %s\n", tanto_last_error()->message);
-  lua_close(L);
-
+static void give_x(lua_State *L) {
   static float values[SIZE];
-  check(tanto_queue_enqueue_read(queue, buffer, values, sizeof values, true, NULL));
-  double sum = 0;
-  for (int i = 0; i < SIZE; i++) sum += values[i];
-  printf("the buffer runs from %g to %g, and its sum is %.0f\n", values[0], values[SIZE - 1], sum);
+  for (int i = 0; i < SIZE; i++) values[i] = (float)i;
+  check(tanto_lua_push_array(L, values, TANTO_FLOAT32, 2, (int64_t[]){SIDE, SIDE}) == TANTO_OK);
+  lua_setglobal(L, "x");
+}
 
-  tanto_global_release(buffer);
-  tanto_queue_release(queue);
-  tanto_device_release(device);
-  return status == TANTO_OK ? EXIT_SUCCESS : EXIT_FAILURE;
+static void run_console(lua_State *L) {
+  tanto_console *console = tanto_console_create(L);
+  check(console != NULL);
+  char *line = NULL;
+  for (size_t room = 0; getline(&line, &room, stdin) > 0; fflush(stdout)) {
+    tanto_console_feed(console, line);
+    fputs(tanto_console_output(console), stdout);
+  }
+  free(line);
+  tanto_console_destroy(console);
+}
+
+/* Reading a global can run the script's code, so that is a call too. */
+static bool show_y(lua_State *L) {
+  static float values[SIZE];
+  tanto_tensor_info info;
+  luaL_loadstring(L, "return y");
+  if (tanto_lua_pcall(L, 0, 1) != TANTO_OK || tanto_lua_tensor_info(L, -1, &info) != TANTO_OK ||
+      tanto_lua_read_array(L, -1, TANTO_FLOAT32, values, sizeof values) != TANTO_OK) {
+    fprintf(stderr, "cannot read y: %s\n", tanto_last_error()->message);
+    return false;
+  }
+  double sum = 0;
+  for (uint64_t i = 0; i < info.size; i++) sum += values[i];
+  printf("y has %d elements, and their sum is %.0f\n", (int)info.size, sum);
+  return true;
+}
+
+int main(void) {
+  lua_State *L = tanto_lua_open_sandbox(&(tanto_limits){.memory_bytes = 256 << 20}, 10.0);
+  check(L != NULL);
+  pthread_t watcher;
+  sigemptyset(&buttons);
+  sigaddset(&buttons, SIGINT);
+  sigaddset(&buttons, SIGUSR1); /* which ends the watcher */
+  pthread_sigmask(SIG_BLOCK, &buttons, NULL);
+  if (pthread_create(&watcher, NULL, watch_buttons, L) != 0) return EXIT_FAILURE;
+
+  give_x(L);
+  run_console(L);
+  bool has_y = show_y(L);
+
+  pthread_kill(watcher, SIGUSR1);
+  pthread_join(watcher, NULL);
+  lua_close(L);
+  check(tanto_shutdown() == TANTO_OK);
+  return has_y ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -6,6 +6,21 @@ local x = tanto.rand({ 2, 96, 64 }, { seed = 1 })
 print(tanto.ops.tilize_untilize(x):equal(x))
 ]]
 
+local EMBED = [[printf '%s\n' 'io, ops.exp(tanto.zeros { 1 }):get(1)' 'y = x +' 'x' \
+  '_ = tanto.launch { reader = function() print(("hi"):upper()) end }' | ./a.out]]
+local EMBED_OUTPUT = "nil\t1.0\n(0,0) reader: HI\ny has 4096 elements, and their sum is %d\n"
+EMBED_OUTPUT = EMBED_OUTPUT:format(4095 * 4096)
+
+local CMAKE_PROJECT = [[
+cmake_minimum_required(VERSION 3.16)
+project(host C)
+find_package(tanto 0.2 REQUIRED)
+add_executable(a.out embed.c)
+target_link_libraries(a.out tanto::tanto)
+add_executable(plain tilize_untilize.c)
+target_link_libraries(plain tanto::runtime)
+]]
+
 -- Runs a shell command in a folder, with nothing of the checkout or of `make` in its environment.
 local function run_in(folder, command, ...)
   local words = { "env", "-i", "PATH=" .. os.getenv "PATH", "HOME=" .. folder.path }
@@ -67,11 +82,42 @@ describe("the installed package", function()
   it("builds both C examples with pkg-config alone", function()
     local build = 'cc -Wall -Wextra -Werror "$1.c" $(pkg-config --cflags --libs tanto) && ./a.out'
     assert.equal("4064x256 bfloat16 on 64 cores is bit-exact\n", run(build, "tilize_untilize"))
-    local sum = 4095 * 4096 // 2
     assert.equal(
-      "the buffer runs from 0 to 4095, and its sum is " .. sum .. "\n",
-      run(build, "embed")
+      EMBED_OUTPUT,
+      run("cc -Wall -Wextra -Werror embed.c $(pkg-config --cflags --libs tanto) && " .. EMBED)
     )
+  end)
+
+  it("leaves nothing for valgrind after a shutdown", function()
+    run "cc embed.c $(pkg-config --cflags --libs tanto)"
+    local valgrind = "valgrind -q --leak-check=full --show-leak-kinds=all ./a.out"
+    assert.equal(EMBED_OUTPUT, run((EMBED:gsub("%./a%.out", valgrind))))
+  end)
+
+  it("serves a host that has its own Lua, or its own LPeg", function()
+    local tanto = "$(pkg-config --cflags tanto) -L$1/lib -Wl,-rpath,$1/lib -ltanto"
+    local lua = "-Wl,-E -Wl,--whole-archive -l:liblua5.4.a -Wl,--no-whole-archive -lm"
+    local lpeg = "-Wl,-u,luaopen_lpeg -l:liblua5.4-lpeg.a"
+    local static = tanto:gsub("%-ltanto", "-l:libtanto.a")
+    for _, flags in ipairs {
+      { tanto, lua },
+      { tanto, lpeg, lua },
+      { tanto, lpeg, "-llua5.4" },
+      { static, lpeg, lua, "-lsleef -lxxhash -lutf8proc" },
+    } do
+      local hidden = flags[2] == lpeg and "export LUA_CPATH='/nowhere/?.so'; " or ""
+      local build = "cc embed.c " .. table.concat(flags, " ")
+      assert.equal(EMBED_OUTPUT, run(hidden .. build .. " && " .. EMBED, prefix))
+    end
+  end)
+
+  it("is found by CMake, even after the prefix has moved", function()
+    work:write("CMakeLists.txt", CMAKE_PROJECT)
+    run('cp -r "$1" moved', prefix)
+    run "cmake -S . -B built -DCMAKE_PREFIX_PATH=$HOME/moved && cmake --build built"
+    assert.matches(work.path .. "/moved/lib", run "readelf -d built/a.out", 1, true)
+    assert.equal(EMBED_OUTPUT, run("cd built && " .. EMBED))
+    assert.matches("bit%-exact", run "built/plain")
   end)
 
   it("links statically", function()
@@ -164,17 +210,25 @@ int main(void) {
     assert.equal("", run_in(stage, "find . ! -type d"))
   end)
 
-  it("is built as a rock from a clean copy, which is then thrown away", function()
+  it("is packed as a rock, which serves Lua and C once its sources are gone", function()
     local folder <close> = support.folder()
-    local copy =
-      'mkdir copy && tar -C "$1" --exclude=./build --exclude="./.*" -c . | tar -C copy -x'
-    run_in(folder, copy, checkout)
+    make "rock"
+    run_in(
+      folder,
+      'cp "$1"/tanto-*.src.rock . && cp "$2"/examples/embed.c .',
+      support.build,
+      checkout
+    )
     local luarocks = "luarocks --lua-version 5.4 --tree ~/rocks "
-    run_in(folder, "cd copy && MAKEFLAGS=-j2 " .. luarocks .. "make --deps-mode=none CFLAGS=-O0")
+    run_in(
+      folder,
+      "MAKEFLAGS=-j2 " .. luarocks .. "install --deps-mode=none ./*.src.rock CFLAGS=-O0"
+    )
     folder:write("main.lua", MAIN_OP)
-    local use = 'rm -r copy && eval "$('
-      .. luarocks
-      .. 'path)" && lua5.4 main.lua && tanto-lua main.lua'
+    local use = 'eval "$(' .. luarocks .. 'path)" && lua5.4 main.lua && tanto-lua main.lua'
     assert.equal("true\ntrue\n", run_in(folder, use))
+    local build = "export PKG_CONFIG_PATH=$(%sshow --rock-dir tanto)/prefix/lib/pkgconfig; "
+      .. "cc embed.c $(pkg-config --cflags --libs tanto) && "
+    assert.equal(EMBED_OUTPUT, run_in(folder, build:format(luarocks) .. EMBED))
   end)
 end)

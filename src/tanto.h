@@ -48,6 +48,11 @@ TANTO_COUNTED(queue);
 TANTO_COUNTED(request);
 #undef TANTO_COUNTED
 
+/* Ends the library's threads and frees all that it keeps for the process, so that a leak checker
+   finds nothing. Devices that are still open are closed. It is refused while a Lua state has tanto
+   open, and no other call may be under way. The library can be used again afterwards. */
+TANTO_API tanto_status tanto_shutdown(void);
+
 /* Errors and settings */
 
 typedef struct tanto_error {
@@ -57,6 +62,7 @@ typedef struct tanto_error {
   uint32_t line;
   const char *kernel;      /* "reader", "writer" or "math"; NULL when no kernel was running */
   uint32_t core_x, core_y; /* logical */
+  const char *limit; /* for TANTO_DENIED, the one that was met, such as "memory_bytes"; else NULL */
 } tanto_error;
 
 /* The calling thread's last failure. Never NULL, and valid until its next one. */
@@ -77,8 +83,9 @@ typedef struct tanto_progress {
 
 /* What is passed to them lasts only for the call. */
 typedef struct tanto_callbacks {
-  /* These two run on the device's threads, one call at a time, before the launch is done. */
-  void (*print)(void *data, const char *line); /* "(x,y) kind: text", without a line end */
+  /* These two run one call at a time: a kernel's on the device's threads, before the launch is
+     done, and a sandboxed script's on its own thread. */
+  void (*print)(void *data, const char *line); /* a kernel's is "(x,y) kind: text"; no line end */
   void (*warning)(void *data, const tanto_error *warning);
   /* On a thread that waits for a launch, about 20 times a second. */
   void (*progress)(void *data, const tanto_progress *progress);
@@ -95,8 +102,10 @@ typedef enum tanto_file_access { TANTO_FILE_READ, TANTO_FILE_WRITE } tanto_file_
 
 typedef struct tanto_limits {
   double launch_seconds; /* for each launch, from its start; 0: no limit */
-  uint64_t memory_bytes; /* of tensors, device buffers and programs together; 0: no limit */
-  /* Gets an absolute path without links or "..", on the script's thread. NULL allows all. */
+  uint64_t memory_bytes; /* of tensors, device buffers and programs together; 0: no limit, but 1 GiB
+                            in a sandbox */
+  /* Gets an absolute path without links or "..", on the script's thread. NULL allows all files,
+     but in a sandbox none. */
   bool (*allow_file)(void *data, const char *path, tanto_file_access access);
   void *data;
   bool allow_compiler; /* clang, for Metal kernels */
@@ -109,9 +118,21 @@ typedef struct tanto_limits {
 
 TANTO_API tanto_platform *tanto_platform_get_default(void);
 
-/* There is one device, 0. While it is open, this gives another handle to it. */
+/* The ids are 0 to 7. A private device takes none of them, and only its own handles reach it. */
+enum { TANTO_MAX_DEVICES = 8 };
+#define TANTO_PRIVATE_DEVICE UINT32_MAX
+
+typedef struct tanto_device_options {
+  const char *arch; /* NULL: that of the device if it is open, and else the setting's */
+  TANTO_RESERVED(8);
+} tanto_device_options;
+
+/* While a device is open, its id gives another handle to it. */
 TANTO_API tanto_status tanto_device_create(tanto_platform *platform, uint32_t id,
                                            tanto_device **out);
+TANTO_API tanto_status tanto_device_create_with(tanto_platform *platform, uint32_t id,
+                                                const tanto_device_options *options,
+                                                tanto_device **out);
 TANTO_API tanto_platform *tanto_device_platform(const tanto_device *device);
 TANTO_API uint32_t tanto_device_id(const tanto_device *device);
 TANTO_API const char *tanto_device_arch(const tanto_device *device);
@@ -360,6 +381,11 @@ TANTO_API tanto_status tanto_queue_cancel(tanto_queue *queue);
 
 TANTO_API bool tanto_request_is_done(const tanto_request *request);
 TANTO_API tanto_status tanto_request_wait(tanto_request *request);
+/* Waits at most so long, and says whether the request is done. If it is, tanto_request_wait gives
+   its outcome at once. If not, it goes on. */
+TANTO_API bool tanto_request_wait_for(tanto_request *request, double seconds);
+/* Stops or drops this one request, with TANTO_CANCELLED. Does not block. */
+TANTO_API tanto_status tanto_request_cancel(tanto_request *request);
 /* NULL unless the request is a launch that has succeeded. It lasts as long as the request. */
 TANTO_API const tanto_report *tanto_request_report(const tanto_request *request);
 

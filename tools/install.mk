@@ -1,4 +1,5 @@
 # make install, make uninstall   with PREFIX (/usr/local) and DESTDIR; also LIBDIR and the like
+# make rock                      packs a source rock for `luarocks install`
 # make repl                      opens the prompt
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
@@ -14,7 +15,9 @@ HEADERS := src/tanto.h sim/tanto_types.h bindings/tanto_lua.h
 TYPES = $(patsubst lua/%,%,$(call files,lua,*.lua))
 GENERATED_TYPES := meta/sfpu_ops.lua
 
-.PHONY: repl install uninstall install-rock
+CMAKE_FILES := $(patsubst tools/cmake/%.in,%,$(wildcard tools/cmake/tanto*.in))
+
+.PHONY: repl install uninstall rock install-rock
 
 # $(call pkg_config,LIBDIR,INCLUDEDIR). The run path lets a host start from any prefix.
 space := $(subst ,, )
@@ -42,7 +45,12 @@ $(EXAMPLE_CHECKS): LANGUAGE += -I$(BUILD)/include
 repl: $(BUILD)/tanto-lua
 	@$(BUILD)/tanto-lua -i
 
-# The module finds the library by a relative path, so that a prefix can be moved.
+# The module and the CMake package use relative paths, so that a prefix can be moved.
+relative = $(shell realpath -ms --relative-to='$(1)' '$(2)')
+fill_in = sed 's|@VERSION@|$(VERSION)|; s|@SOVERSION@|$(SOVERSION)|; \
+  s|@INCLUDEDIR@|$(call relative,$(LIBDIR),$(INCLUDEDIR))|'
+MODULE_RUN_PATH ?= $$ORIGIN/$(call relative,$(MODULEDIR),$(LIBDIR))
+
 install: all
 	install -D -m 755 -t '$(DESTDIR)$(BINDIR)' $(BUILD)/tanto-lua
 	install -D -m 755 -t '$(DESTDIR)$(LIBDIR)' $(BUILD)/libtanto.so.$(SOVERSION)
@@ -53,9 +61,11 @@ install: all
 	install -d '$(DESTDIR)$(LIBDIR)/pkgconfig' '$(DESTDIR)$(MODULEDIR)'
 	@$(call pkg_config,$(LIBDIR),$(INCLUDEDIR)) >'$(DESTDIR)$(LIBDIR)/pkgconfig/tanto.pc'
 	@rm -f '$(DESTDIR)$(MODULEDIR)/tanto.so'
-	@$(call link_module,/$(shell realpath -ms --relative-to='$(MODULEDIR)' '$(LIBDIR)')) \
+	@$(call link_module,$(MODULE_RUN_PATH)) \
 	  -o '$(DESTDIR)$(MODULEDIR)/tanto.so'
 	@chmod 644 '$(DESTDIR)$(LIBDIR)/pkgconfig/tanto.pc' '$(DESTDIR)$(MODULEDIR)/tanto.so'
+	@for file in $(CMAKE_FILES); do $(fill_in) tools/cmake/$$file.in | \
+	  install -D -m 644 /dev/stdin '$(DESTDIR)$(LIBDIR)/cmake/tanto'/$$file || exit; done
 	@for file in $(TYPES); do \
 	  install -D -m 644 lua/$$file '$(DESTDIR)$(TYPESDIR)'/$$file || exit; done
 	@$(BUILD)/tanto-lua -e 'io.write(require("tanto.ops.sfpu").annotations())' | \
@@ -64,12 +74,29 @@ install: all
 uninstall:
 	rm -f '$(DESTDIR)$(BINDIR)/tanto-lua' '$(DESTDIR)$(DATADIR)/man/man1/tanto-lua.1' \
 	  '$(DESTDIR)$(MODULEDIR)/tanto.so' $(foreach file,$(notdir $(HEADERS)),'$(DESTDIR)$(INCLUDEDIR)/$(file)') \
-	  $(foreach file,libtanto.so libtanto.so.$(SOVERSION) libtanto.a pkgconfig/tanto.pc,'$(DESTDIR)$(LIBDIR)/$(file)')
+	  $(foreach file,libtanto.so libtanto.so.$(SOVERSION) libtanto.a pkgconfig/tanto.pc \
+	    $(addprefix cmake/tanto/,$(CMAKE_FILES)),'$(DESTDIR)$(LIBDIR)/$(file)')
 	@rm -f $(foreach file,$(TYPES) $(GENERATED_TYPES),'$(DESTDIR)$(TYPESDIR)/$(file)')
-	@for folder in '$(DESTDIR)$(TYPESDIR)' '$(DESTDIR)$(DATADIR)/tanto'; do \
+	@for folder in '$(DESTDIR)$(TYPESDIR)' '$(DESTDIR)$(DATADIR)/tanto' '$(DESTDIR)$(LIBDIR)/cmake/tanto'; do \
 	  [ ! -d "$$folder" ] || find "$$folder" -type d -empty -delete; done
 
-# A rock has only a program and modules, so the library lies beside its module.
+ROCK = tanto-$(VERSION)-1
+ROCK_SOURCES := Makefile README.md CHANGELOG.md sim src bindings lua kernels tools docs examples
+
+rock:
+	@tools/packages check rock
+	@rm -rf $(BUILD)/packing && mkdir -p $(BUILD)/packing
+	@tar -czf $(BUILD)/packing/tanto-$(VERSION).tar.gz --transform 's|^|tanto-$(VERSION)/|' \
+	  --owner=0 --group=0 $(ROCK_SOURCES)
+	@sed '/^-- Built in place/d; s|^version = .*|version = "$(VERSION)-1"|' tanto-scm-1.rockspec | \
+	  sed 's|^source = .*|source = { url = "file://tanto-$(VERSION).tar.gz", dir = "tanto-$(VERSION)" }|' \
+	  >$(BUILD)/packing/$(ROCK).rockspec
+	@rm -f $(BUILD)/$(ROCK).src.rock
+	zip -qj $(BUILD)/$(ROCK).src.rock $(BUILD)/packing/*
+
+# LuaRocks moves a rock's bin/ and lib/ into its tree, and leaves the rest in the rock's own folder.
+# So all that a C host needs lies in prefix/ there, and the module has the library's full path.
 install-rock: all
-	install -D -m 755 -t '$(BINDIR)' $(BUILD)/tanto-lua
-	install -D -m 755 -t '$(MODULEDIR)' $(BUILD)/tanto.so $(BUILD)/libtanto.so.$(SOVERSION)
+	@$(MAKE) --no-print-directory install PREFIX='$(ROCKDIR)/prefix' BINDIR='$(ROCKDIR)/bin' \
+	  LIBDIR='$(ROCKDIR)/prefix/lib' MODULEDIR='$(ROCKDIR)/lib' \
+	  MODULE_RUN_PATH='$(ROCKDIR)/prefix/lib'

@@ -5,7 +5,7 @@ TOOLS ?= $(or $(TANTO_TOOLS),.tools)
 STYLUA := $(TOOLS)/node_modules/.bin/stylua
 LANGUAGE_SERVER := $(TOOLS)/conda/bin/lua-language-server
 
-FILES ?= $(call files,sim src bindings lua kernels examples spec bench tools .ci,*)
+FILES ?= $(call files,$(wildcard sim src bindings lua kernels examples spec bench tools .ci),*)
 C_FILES = $(filter %.c %.h %.cpp %.hpp,$(FILES))
 LUA_FILES = $(filter %.lua,$(FILES))
 TIDY_TARGETS = $(addprefix tidy/,$(filter %.c,$(FILES)))

@@ -1,8 +1,8 @@
 # make test-threads    runs what uses several threads under ThreadSanitizer
 .PHONY: test-threads threaded-spec threaded-c-tests
 
-THREADED_TESTS := $(patsubst %,$(BUILD)/spec/%_test,bindings/lua/states bindings/lua/closing \
-  src/objects/random_calls)
+THREADED_TESTS := $(patsubst %,$(BUILD)/spec/%_test,bindings/lua/host/states bindings/lua/host/interrupt \
+  bindings/lua/closing src/objects/random_calls)
 
 # ThreadSanitizer's fixed memory layout can clash with address randomisation.
 test-threads:

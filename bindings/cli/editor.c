@@ -96,7 +96,7 @@ static int editor_read(lua_State *L) {
   int count;
   const char *line = el_gets(editor, &count);
   bool was_signalled = count < 0 && errno == EINTR;
-  if (atomic_exchange(&bind_caller_of(L)->interrupted, false) || was_signalled) {
+  if (atomic_exchange(&bind_caller_of(L)->ctrl_c, false) || was_signalled) {
     puts("");
     fflush(stdout);
     bind_drain(L, 0, show_failure);

@@ -17,8 +17,7 @@ static host_caller *main_caller;
 static void stop_script(lua_State *L, lua_Debug *frame) {
   (void)frame;
   lua_sethook(L, NULL, 0, 0);
-  if (atomic_exchange(&main_caller->interrupted, false))
-    bind_raise(L, TANTO_CANCELLED, "interrupted");
+  if (atomic_exchange(&main_caller->ctrl_c, false)) bind_raise(L, TANTO_CANCELLED, "interrupted");
 }
 
 /* A second Ctrl-C, before the first was seen, ends the process. An echo does not count: timeout(1)
@@ -30,7 +29,7 @@ static void interrupt(int number) {
   clock_gettime(CLOCK_MONOTONIC, &now);
   long long now_ms = now.tv_sec * 1000LL + now.tv_nsec / 1000000;
   if (now_ms - atomic_exchange(&last_ms, now_ms) < ECHO_MS) return;
-  if (atomic_exchange(&main_caller->interrupted, true)) {
+  if (atomic_exchange(&main_caller->ctrl_c, true)) {
     signal(number, SIG_DFL);
     raise(number);
   }

@@ -1,8 +1,6 @@
 #include "bindings/cli/natives.h"
 
-#include <glob.h>
 #include <math.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "bindings/cli/findings.h"
@@ -10,34 +8,6 @@
 #include "bindings/lua/context.h"
 #include "bindings/lua/fields.h"
 #include "bindings/lua/script_error.h"
-#include "src/base/embedded.h"
-#include "src/base/settings.h"
-
-static int sources(lua_State *L) {
-  lua_newtable(L);
-  for (const host_embedded *file = host_embedded_files; file->path; file++)
-    if (strncmp(file->path, "lua/", strlen("lua/")) == 0) bind_set_text(L, file->path, file->text);
-  return 1;
-}
-
-static int push_paths(lua_State *L) {
-  const glob_t *found = lua_touserdata(L, 1);
-  lua_newtable(L);
-  for (size_t i = 0; i < found->gl_pathc; i++)
-    lua_pushstring(L, found->gl_pathv[i]), host_append(L);
-  return 1;
-}
-
-/* glob(pattern): a folder's path ends in a slash. */
-static int list_paths(lua_State *L) {
-  glob_t found = {0};
-  glob(luaL_checkstring(L, 1), GLOB_MARK | GLOB_NOSORT, NULL, &found);
-  lua_pushcfunction(L, push_paths);
-  lua_pushlightuserdata(L, &found);
-  int status = lua_pcall(L, 1, 1, 0);
-  globfree(&found);
-  return status == LUA_OK ? 1 : lua_error(L);
-}
 
 static int is_terminal(lua_State *L) {
   lua_pushboolean(L, isatty((int)luaL_checkinteger(L, 1)));
@@ -80,8 +50,6 @@ static int drain(lua_State *L) {
 
 int program_open_natives(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"sources", sources},
-      {"glob", list_paths},
       {"is_terminal", is_terminal},
       {"has_colour", has_colour},
       {"start_findings", start_findings},
@@ -93,13 +61,5 @@ int program_open_natives(lua_State *L) {
   bind_set_text(L, "default_path", LUA_PATH_DEFAULT);
   bind_set_text(L, "default_cpath", LUA_CPATH_DEFAULT);
   bind_set_text(L, "lua_release", LUA_RELEASE);
-  lua_newtable(L);
-  for (int i = 0; host_setting_table[i].name; i++) {
-    lua_newtable(L);
-    bind_set_text(L, "name", host_setting_table[i].name);
-    bind_set_text(L, "values", host_setting_table[i].values);
-    lua_rawseti(L, -2, i + 1);
-  }
-  lua_setfield(L, -2, "settings");
   return 1;
 }

@@ -10,6 +10,8 @@
 /* errors.c: errors are raised as objects. */
 
 void bind_open_errors(lua_State *L);
+/* Pushes a report as one of them. */
+void bind_push_error(lua_State *L, const sim_error *error);
 /* Raises the thread's last error. */
 _Noreturn void bind_raise_last(lua_State *L);
 /* lua_error, for what may be one of our errors. */
@@ -35,9 +37,6 @@ bool bind_collect_after(lua_State *L, tanto_status status);
    long as it lives. If that may have happened to this new one, collects and returns true. */
 bool bind_collect_above(lua_State *L, const void *object, const sim_buffer *buffer);
 
-/* In a long loop: raises if Ctrl-C was pressed, and lets the state's hook run. */
-void bind_poll(lua_State *L);
-
 /* Tells the collector of memory that it cannot see, or dropped objects would pile up. */
 void bind_urge_collector(lua_State *L, uint64_t bytes);
 
@@ -48,6 +47,9 @@ void bind_urge_collector(lua_State *L, uint64_t bytes);
     if (bind_collect_after(L, status_)) status_ = BIND_AS_CALLER(L, call); \
     bind_check(L, status_);                                                \
   } while (0)
+
+/* stopping.c: in a long loop, raises if the script must stop, and lets the state's hook run. */
+void bind_poll(lua_State *L);
 
 /* values.c: reading arguments. `what` names the value in a bad_argument error. */
 
@@ -69,6 +71,8 @@ int bind_field(lua_State *L, int table, const char *key);
 void bind_convert(lua_State *L, int index, const char *metamethod);
 /* Pushes a function of one of our Lua modules. */
 void bind_push_function(lua_State *L, const char *module, const char *name);
+/* Pushes a table with weak keys. */
+void bind_push_weak_table(lua_State *L);
 /* Pushes zeroed memory that the collector frees. */
 void *bind_scratch(lua_State *L, size_t count, size_t bytes);
 
@@ -98,6 +102,10 @@ static inline void bind_push_library(lua_State *L, const luaL_Reg *functions) {
 
 /* handle.c: a handle is a userdata with one reference. */
 
+/* For the metatable on top of the stack: getmetatable then gives only a likeness. A script that
+   removed __gc would leak past its state's end, and one that added it could not be stopped. */
+void bind_hide_metatable(lua_State *L);
+
 typedef struct bind_class {
   const char *name;     /* "tanto.Device" */
   lua_CFunction create; /* NULL if users cannot */
@@ -115,7 +123,8 @@ void bind_open_class(lua_State *L, const bind_class *class);
 void *bind_new(lua_State *L, const bind_class *class);
 /* Pushes a new reference, or nil for NULL. Returns 1. */
 int bind_push(lua_State *L, const bind_class *class, const void *object);
-/* Pins the object. NULL for a value of another class. Raises if the handle was released. */
+/* Pins the object. NULL for a value of another class. Raises if the handle was released, or is of
+   a device that the state may not use. */
 void *bind_test(lua_State *L, int index, const bind_class *class);
 /* Also raises for another class, and if the device is closed. */
 void *bind_get(lua_State *L, int index, const bind_class *class);

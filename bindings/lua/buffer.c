@@ -71,9 +71,16 @@ static int create_global(lua_State *L) {
   return 1;
 }
 
+/* Like bind_field, for any value. A metamethod could give a handle that nothing keeps alive. */
+static int raw_field(lua_State *L, int value, const char *key) {
+  if (!lua_istable(L, value)) return 0;
+  luaL_checkstack(L, LUA_MINSTACK, NULL);
+  lua_pushstring(L, key);
+  return lua_rawget(L, value) == LUA_TNIL ? 0 : lua_gettop(L);
+}
+
 static bool is_in_tiles(lua_State *L, int tensor) {
-  int place = bind_field(L, tensor, "place");
-  int layout = place && lua_istable(L, place) ? bind_field(L, place, "layout") : 0;
+  int place = raw_field(L, tensor, "place"), layout = place ? raw_field(L, place, "layout") : 0;
   return layout && lua_type(L, layout) == LUA_TSTRING &&
          strcmp(lua_tostring(L, layout), "tile") == 0;
 }
@@ -84,7 +91,7 @@ static bool pads_its_rows(const sim_buffer *buffer) {
 }
 
 tanto_global *bind_get_rows(lua_State *L, int index) {
-  int top = lua_gettop(L), buffer = lua_istable(L, index) ? bind_field(L, index, "buffer") : 0;
+  int top = lua_gettop(L), buffer = raw_field(L, index, "buffer");
   if (!buffer) {
     luaL_callmeta(L, index, "__global"); /* with which a tensor says why it has none */
     return bind_get(L, index, &bind_global);

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "src/launch/frugal.h"
+
 static const char context_key;
 static const double TICK_SECONDS = 0.05;
 
@@ -28,23 +30,31 @@ void bind_enter(lua_State *L) {
 /* A cancelled call has answered the Ctrl-C, and its report says more than "interrupted" would. */
 tanto_status bind_leave(tanto_status status) {
   if (host_current_caller && status == TANTO_CANCELLED)
-    atomic_store(&host_current_caller->interrupted, false);
+    atomic_store(&host_current_caller->ctrl_c, false);
   host_current_caller = NULL;
   return status;
 }
 
-static int do_nothing(lua_State *L) {
-  (void)L;
-  return 0;
+tanto_callbacks bind_callbacks(lua_State *L) {
+  bind_enter(L);
+  tanto_callbacks callbacks = host_callbacks();
+  bind_leave(TANTO_OK);
+  return callbacks;
 }
 
-/* Stock Lua answers Ctrl-C with a hook, which runs at the next call. */
-void bind_poll(lua_State *L) {
-  if (atomic_exchange(&bind_caller_of(L)->interrupted, false))
-    bind_raise(L, TANTO_CANCELLED, "interrupted");
-  if (!(lua_gethookmask(L) & LUA_MASKCALL)) return;
-  lua_pushcfunction(L, do_nothing);
-  lua_call(L, 0, 0);
+void bind_keep_device(tanto_device **kept, tanto_device *device) {
+  tanto_device *before = *kept;
+  *kept = tanto_device_retain(device);
+  tanto_device_release(before);
+}
+
+tanto_status bind_open_private_device(bind_context *context) {
+  tanto_device *device;
+  HOST_TRY(tanto_device_create(tanto_platform_get_default(), TANTO_PRIVATE_DEVICE, &device));
+  if (context->sandbox) host_be_frugal(device, context->caller->limits.memory_bytes);
+  bind_keep_device(&context->only_device, device);
+  tanto_device_release(device);
+  return TANTO_OK;
 }
 
 static bool is_over(const tanto_request *request) {
@@ -74,17 +84,17 @@ static void push_charges(lua_State *L) {
   lua_remove(L, -2);
 }
 
-static void collect(lua_State *L) {
-  luaL_checkstack(L, LUA_MINSTACK, NULL);
+void bind_collect(lua_State *L) {
+  bind_context *context = bind_context_of(L);
+  if (!context->caller || !lua_checkstack(L, LUA_MINSTACK)) return;
   prune_pending(L);
   lua_gc(L, LUA_GCCOLLECT);
   uint64_t live = 0;
   push_charges(L);
   for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) live += (uint64_t)lua_tointeger(L, -1);
   lua_pop(L, 1);
-  bind_context *context = bind_context_of(L);
   host_refund_down_to(&context->charge, live);
-  context->charged_when_collected = atomic_load(&bind_caller_of(L)->charged);
+  context->charged_when_collected = atomic_load(&context->caller->charged);
 }
 
 bool bind_collect_after(lua_State *L, tanto_status status) {
@@ -92,8 +102,8 @@ bool bind_collect_after(lua_State *L, tanto_status status) {
   if (!over_limit && status != TANTO_L1_OVERFLOW && status != TANTO_DRAM_OVERFLOW &&
       status != TANTO_OUT_OF_MEMORY)
     return false;
-  if (over_limit) collect(L); /* twice, for what the first round's finalizers let go */
-  collect(L);
+  if (over_limit) bind_collect(L); /* twice, for what the first round's finalizers let go */
+  bind_collect(L);
   return true;
 }
 
@@ -112,7 +122,7 @@ bool bind_collect_above(lua_State *L, const void *object, const sim_buffer *buff
       buffers > MANY_BUFFERS ? depth < needed + STEP_BYTES : depth <= sim_min(needed, STEP_BYTES);
   if (buffers == 1) context->l1_depth_when_collected = depth;
   if (buffers == 1 || is_excused) return false;
-  collect(L);
+  bind_collect(L);
   bool has_freed = sim_memory_l1_buffers(memory) < buffers;
   context->l1_depth_when_collected = has_freed && buffers <= MANY_BUFFERS ? 0 : depth;
   return has_freed;
@@ -125,8 +135,9 @@ void bind_urge_collector(lua_State *L, uint64_t bytes) {
 
 void bind_make_headroom(lua_State *L) {
   const host_caller *caller = bind_caller_of(L);
-  uint64_t limit = caller->limits.memory_bytes, floor = bind_context_of(L)->charged_when_collected;
-  if (limit > 0 && atomic_load(&caller->charged) > floor / 2 + limit / 2) collect(L);
+  uint64_t limit = atomic_load(&caller->memory_limit),
+           floor = bind_context_of(L)->charged_when_collected;
+  if (limit > 0 && atomic_load(&caller->charged) > floor / 2 + limit / 2) bind_collect(L);
 }
 
 void bind_push_charge(lua_State *L, uint64_t bytes) {
@@ -138,6 +149,10 @@ void bind_push_charge(lua_State *L, uint64_t bytes) {
   }
   lua_newuserdatauv(L, 0, 0);
   BIND_ALLOCATE(L, host_charge_memory(bytes, &context->charge));
+  if (context->sandbox) {
+    host_refund(&context->charge); /* there is room, and its heap counts the bytes themselves */
+    return;
+  }
   push_charges(L);
   lua_pushvalue(L, -2);
   lua_pushinteger(L, (lua_Integer)bytes);
@@ -180,25 +195,33 @@ uint64_t bind_mark_pending(lua_State *L) {
   return context ? context->requests_made : 0;
 }
 
-void bind_abandon_pending(lua_State *L, uint64_t mark) {
+static bool is_chosen(const struct bind_pending *pending, uint64_t mark, const void *data) {
+  return pending->number >= mark && (!data || pending->request->callbacks.data == data);
+}
+
+static void abandon(lua_State *L, uint64_t mark, const void *data) {
   const bind_context *context = bind_context_of(L);
   for (size_t i = context ? context->pending_count : 0; i-- > 0;)
-    if (context->pending[i].number >= mark) host_queue_cancel_one(context->pending[i].request);
+    if (is_chosen(&context->pending[i], mark, data))
+      tanto_request_cancel(context->pending[i].request);
   for (size_t i = 0; context && i < context->pending_count; i++) {
     tanto_request *request = context->pending[i].request;
-    if (context->pending[i].number < mark) continue;
-    while (!host_queue_watch(request, TICK_SECONDS)) {}
+    if (!is_chosen(&context->pending[i], mark, data)) continue;
+    while (!tanto_request_wait_for(request, TICK_SECONDS)) {}
     if (host_queue_holds_failure(request)) tanto_request_wait(request);
   }
 }
+
+void bind_abandon_pending(lua_State *L, uint64_t mark) { abandon(L, mark, NULL); }
+void bind_abandon_pending_for(lua_State *L, const void *data) { abandon(L, 0, data); }
 
 void bind_drain(lua_State *L, double seconds, void (*complain)(lua_State *L, const char *message)) {
   bind_context *context = bind_context_of(L);
   double deadline = sim_now() + seconds;
   for (size_t i = 0; i < context->pending_count; i++) {
     tanto_request *request = context->pending[i].request;
-    while (!host_queue_watch(request, TICK_SECONDS))
-      if (sim_now() > deadline || atomic_load(&context->caller->interrupted))
+    while (!tanto_request_wait_for(request, TICK_SECONDS))
+      if (sim_now() > deadline || atomic_load(&context->caller->ctrl_c))
         host_queue_cancel_for(request->queue, context->caller);
     if (host_queue_holds_failure(request) && tanto_request_wait(request) != TANTO_OK)
       complain(L, tanto_last_error()->message);
@@ -208,9 +231,7 @@ void bind_drain(lua_State *L, double seconds, void (*complain)(lua_State *L, con
 
 /* Lua's own warnings are off unless the host turns them on. */
 static void warn(lua_State *L, const char *message) {
-  bind_enter(L);
-  tanto_callbacks callbacks = host_callbacks();
-  bind_leave(TANTO_OK);
+  tanto_callbacks callbacks = bind_callbacks(L);
   host_warn_of_lost_failure(&callbacks, host_error());
   lua_warning(L, HOST_LOST_FAILURE, 1);
   lua_warning(L, message, 0);
@@ -225,32 +246,26 @@ static int close_context(lua_State *L) {
   context->pending = NULL;
   context->pending_count = context->pending_capacity = 0;
   host_refund(&context->charge);
-  atomic_store(&context->caller->is_gone, true);
-  host_caller_release(context->caller);
+  bind_keep_device(&context->only_device, NULL);
+  bind_keep_device(&context->last_launched, NULL);
+  host_caller_close(context->caller);
   context->caller = NULL;
   return 0;
-}
-
-static void set_metatable(lua_State *L, const char *key) {
-  lua_createtable(L, 0, 1);
-  lua_insert(L, -2);
-  lua_setfield(L, -2, key);
-  lua_setmetatable(L, -2);
 }
 
 void bind_open_context(lua_State *L) {
   if (bind_context_of(L)) return;
   bind_context *context = memset(lua_newuserdatauv(L, sizeof *context, 1), 0, sizeof *context);
-  lua_newtable(L);
-  lua_pushliteral(L, "k");
-  set_metatable(L, "__mode");
+  bind_push_weak_table(L);
   lua_setiuservalue(L, -2, 1);
+  lua_createtable(L, 0, 1);
   lua_pushcfunction(L, close_context);
-  set_metatable(L, "__gc");
+  lua_setfield(L, -2, "__gc");
+  lua_setmetatable(L, -2);
   lua_pushvalue(L, -1);
   lua_rawsetp(L, LUA_REGISTRYINDEX, &context_key);
   lua_pop(L, 1);
-  context->caller = host_caller_create();
+  context->caller = host_caller_open(lua_topointer(L, LUA_REGISTRYINDEX));
   if (context->caller) return;
   lua_pushnil(L);
   lua_rawsetp(L, LUA_REGISTRYINDEX, &context_key);

@@ -1,4 +1,4 @@
-/* What each Lua state keeps: its limits, and the requests that it has under way. */
+/* What each Lua state keeps: its limits, its devices, and the requests that it has under way. */
 #pragma once
 
 #include "bindings/lua/binding.h"
@@ -16,12 +16,32 @@ typedef struct bind_context {
   } * pending;
   size_t pending_count, pending_capacity;
   uint64_t requests_made;
+
+  tanto_device *only_device;    /* NULL if it may use any */
+  tanto_device *last_launched;  /* these two are references */
+  struct bind_sandbox *sandbox; /* NULL in a state of the host's own */
+
+  /* See stopping.h. */
+  lua_Hook hook; /* ours, if the state has one */
+  int hook_mask;
+  unsigned call_depth, stop_events;
+  sim_error stop;
 } bind_context;
 
 void bind_open_context(lua_State *L);
 bind_context *bind_context_of(lua_State *L);
 /* Raises if the state is closing. */
 host_caller *bind_caller_of(lua_State *L);
+
+/* Where its output goes. */
+tanto_callbacks bind_callbacks(lua_State *L);
+
+/* Collects all garbage, and so frees what only that held. It does not raise. */
+void bind_collect(lua_State *L);
+/* Makes `*kept` a reference to the device, or NULL. */
+void bind_keep_device(tanto_device **kept, tanto_device *device);
+/* Confines the state to a new private device. It does not raise. */
+tanto_status bind_open_private_device(bind_context *context);
 
 /* Counts memory that Lua owns against the state's limit, or raises. Pushes a token: the bytes
    count until that is collected. */
@@ -41,6 +61,8 @@ void bind_tidy_pending(lua_State *L);
 /* Cancels the requests made since the mark, and discards their failures. Neither raises. */
 uint64_t bind_mark_pending(lua_State *L);
 void bind_abandon_pending(lua_State *L, uint64_t mark);
+/* The same for those whose callbacks have this data. */
+void bind_abandon_pending_for(lua_State *L, const void *data);
 
 /* Waits for all the state's requests, cancelling those that take longer than `seconds`. Each
    failure that nobody collected goes to `complain`. */

@@ -1,5 +1,5 @@
 /* Platform and Device. */
-#include "bindings/lua/binding.h"
+#include "bindings/lua/context.h"
 
 static int default_platform(lua_State *L) {
   return bind_push(L, &bind_platform, tanto_platform_get_default());
@@ -14,17 +14,39 @@ static const luaL_Reg platform_methods[] = {{NULL}};
 const bind_class bind_platform = {"tanto.Platform", default_platform, platform_methods,
                                   describe_platform};
 
+static int push_only_device(lua_State *L, uint32_t id, const char *arch) {
+  bind_context *context = bind_context_of(L);
+  const tanto_device *only = context->only_device;
+  bool is_same = id == only->id && (!arch || strcmp(arch, tanto_device_arch(only)) == 0);
+  if (!is_same)
+    bind_check(L,
+               host_deny(HOST_OWN_DEVICE,
+                         "the host gives this script one device, which is tanto.default_device()"));
+  if (id == TANTO_PRIVATE_DEVICE && atomic_load(&only->closed))
+    BIND_ALLOCATE(L, bind_open_private_device(context));
+  return bind_push(L, &bind_device, context->only_device);
+}
+
+/* Device(platform, id, options). A private device has no id, so nil stands for the state's own. */
 static int create_device(lua_State *L) {
+  enum { ID = 2, OPTIONS };
   tanto_platform *platform = bind_get(L, 1, &bind_platform);
-  uint32_t id = bind_u32(L, 2, "the device's id");
-  bind_no_options(L, 3, "Device");
+  bind_options(L, OPTIONS, "a Device's options", (const char *const[]){"arch", NULL});
+  int at = bind_field(L, OPTIONS, "arch");
+  tanto_device_options options = {at ? sim_arch_names[bind_enum(L, at, "arch", sim_arch_names)]
+                                     : NULL};
+  const tanto_device *only = bind_context_of(L)->only_device;
+  uint32_t id = only ? only->id : 0;
+  if (!lua_isnil(L, ID)) id = (uint32_t)bind_integer(L, ID, "the device's id", 0, INT32_MAX);
+  if (only) return push_only_device(L, id, options.arch);
   tanto_device **device = bind_new(L, &bind_device);
-  BIND_ALLOCATE(L, tanto_device_create(platform, id, device));
+  BIND_ALLOCATE(L, tanto_device_create_with(platform, id, &options, device));
   return 1;
 }
 
 BIND_OBJECT(device, platform)
-BIND_INTEGER(device, id)
+BIND_GETTER(device, id,
+            self->id == TANTO_PRIVATE_DEVICE ? lua_pushnil(L) : lua_pushinteger(L, self->id))
 BIND_GETTER(device, arch, lua_pushstring(L, tanto_device_arch(self)))
 
 static int push_pair(lua_State *L, sim_xy pair) {
@@ -67,7 +89,10 @@ static int device_close(lua_State *L) {
 
 static void describe_device(lua_State *L, const void *object) {
   const sim_arch *arch = host_arch(object);
-  lua_pushfstring(L, "%s, %dx%d cores", arch->name, (int)arch->grid_width, (int)arch->grid_height);
+  uint32_t id = tanto_device_id(object);
+  lua_pushfstring(L, id == 0 ? "" : id == TANTO_PRIVATE_DEVICE ? "private, " : "%d, ", (int)id);
+  lua_pushfstring(L, "%s%s, %dx%d cores", lua_tostring(L, -1), arch->name, (int)arch->grid_width,
+                  (int)arch->grid_height);
 }
 
 static const luaL_Reg device_methods[] = {

@@ -128,6 +128,9 @@ static int describe(lua_State *L) {
 static const char return_lines_key; /* of a table by function, with weak keys */
 
 static void note_return(lua_State *L, lua_Debug *frame) {
+  lua_Hook ours = bind_context_of(L)->hook;
+  if (ours) ours(L, frame);
+  if (frame->event != LUA_HOOKRET) return;
   lua_rawgetp(L, LUA_REGISTRYINDEX, &return_lines_key);
   lua_getinfo(L, "fl", frame);
   lua_pushvalue(L, -1);
@@ -138,20 +141,22 @@ static void note_return(lua_State *L, lua_Debug *frame) {
 }
 
 static int stop_watching(lua_State *L) {
-  if (lua_gethook(L) == note_return) lua_sethook(L, NULL, 0, 0);
+  const bind_context *context = bind_context_of(L);
+  if (lua_gethook(L) == note_return)
+    lua_sethook(L, context->hook, context->hook_mask, lua_gethookcount(L));
   return 0;
 }
 
 /* watch_return(f): notes the line where f returns, until the result is closed. A state has one
-   hook, so under another that is the line where f starts. */
+   hook, so under a host's own that is the line where f starts. */
 static int watch_return(lua_State *L) {
   luaL_checktype(L, 1, LUA_TFUNCTION);
   lua_rawgetp(L, LUA_REGISTRYINDEX, &return_lines_key);
   lua_pushvalue(L, 1);
   lua_pushinteger(L, 0);
   lua_rawset(L, -3);
-  if (lua_gethook(L)) return 0;
-  lua_sethook(L, note_return, LUA_MASKRET, 0);
+  if (lua_gethook(L) != bind_context_of(L)->hook) return 0;
+  lua_sethook(L, note_return, lua_gethookmask(L) | LUA_MASKRET, lua_gethookcount(L));
   return 1; /* the table, whose __close stops it */
 }
 

@@ -1,5 +1,6 @@
 #include "bindings/lua/fields.h"
 #include "bindings/lua/script_error.h"
+#include "bindings/lua/stopping.h"
 
 #define ERROR_CLASS "tanto.Error"
 
@@ -49,22 +50,29 @@ static int error_concat(lua_State *L) {
   return 1;
 }
 
-void bind_raise_last(lua_State *L) {
-  /* Allocating can run finalizers, and these may fail in their turn. */
-  const sim_error error = *host_error();
+void bind_push_error(lua_State *L, const sim_error *error) {
   luaL_checkstack(L, 4, NULL);
   lua_createtable(L, 0, 6);
   luaL_setmetatable(L, ERROR_CLASS);
-  bind_set_text(L, "code", sim_status_names[error.code]);
-  bind_set_text(L, "message", error.message.chars);
-  bind_set_text(L, "file", error.file);
-  if (error.file[0]) host_set_integer(L, "line", error.line);
-  if (error.kernel) {
-    bind_set_text(L, "kernel", error.kernel);
+  bind_set_text(L, "code", sim_status_names[error->code]);
+  bind_set_text(L, "message", error->message.chars);
+  bind_set_text(L, "limit", error->limit);
+  bind_set_text(L, "file", error->file);
+  if (error->file[0]) host_set_integer(L, "line", error->line);
+  if (error->kernel) {
+    bind_set_text(L, "kernel", error->kernel);
     lua_createtable(L, 0, 2);
-    bind_set_xy(L, (sim_xy){error.core_x, error.core_y});
+    bind_set_xy(L, (sim_xy){error->core_x, error->core_y});
     lua_setfield(L, -2, "core");
   }
+}
+
+void bind_raise_last(lua_State *L) {
+  /* Allocating can run finalizers, and these may fail in their turn. */
+  const sim_error error = *host_error();
+  luaL_checkstack(L, 1, NULL);
+  bind_note_stop(L, &error);
+  bind_push_error(L, &error);
   bind_throw(L);
 }
 
@@ -93,6 +101,7 @@ void bind_open_errors(lua_State *L) {
       {"__tostring", error_tostring}, {"__concat", error_concat}, {NULL}};
   luaL_newmetatable(L, ERROR_CLASS);
   luaL_setfuncs(L, metamethods, 0);
+  bind_hide_metatable(L);
   lua_pop(L, 1);
   luaL_setfuncs(L, (const luaL_Reg[]){{"raise", raise_from_lua}, {"rethrow", rethrow}, {NULL}}, 0);
 }

@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "bindings/lua/binding.h"
+#include "bindings/lua/context.h"
 
 typedef struct handle {
   void *object; /* NULL once released */
@@ -26,10 +26,19 @@ int bind_push(lua_State *L, const bind_class *class, const void *object) {
   return 1;
 }
 
+/* A closed device has nothing to show, and says so itself. */
+static void check_device(lua_State *L, const host_object *object) {
+  const tanto_device *only = bind_context_of(L)->only_device, *device = object->device;
+  if (!only || !device || device == only || atomic_load(&device->closed)) return;
+  bind_check(L, host_deny(HOST_OWN_DEVICE, "this belongs to another device than the script's only "
+                                           "one, which the host sets with tanto_lua_set_device"));
+}
+
 void *bind_test(lua_State *L, int index, const bind_class *class) {
   handle *h = luaL_testudata(L, index, class->name);
   if (!h) return NULL;
   if (!h->object) bind_raise(L, TANTO_CLOSED, "this %s handle was released", short_name(class));
+  check_device(L, h->object);
   bind_pin(L, h->object);
   return h->object;
 }
@@ -80,13 +89,24 @@ static int equals(lua_State *L) {
 
 static int to_string(lua_State *L) {
   const bind_class *class = own_class(L);
-  const host_object *object = own_handle(L)->object ? bind_test(L, 1, class) : NULL;
+  host_object *object = own_handle(L)->object;
+  if (object) bind_pin(L, object);
   if (!object) lua_pushliteral(L, "released");
   else if (object->device && atomic_load(&object->device->closed)) lua_pushliteral(L, "closed");
   else if (class->describe) class->describe(L, object);
   else lua_pushfstring(L, "%p", (const void *)object);
   lua_pushfstring(L, "%s(%s)", short_name(class), lua_tostring(L, -1));
   return 1;
+}
+
+void bind_hide_metatable(lua_State *L) {
+  static const char *const shown[] = {"__index", "__name", "__tostring"};
+  lua_createtable(L, 0, SIM_COUNT(shown));
+  for (size_t i = 0; i < SIM_COUNT(shown); i++) {
+    lua_getfield(L, -2, shown[i]);
+    lua_setfield(L, -2, shown[i]);
+  }
+  lua_setfield(L, -2, "__metatable");
 }
 
 void bind_open_class(lua_State *L, const bind_class *class) {
@@ -104,16 +124,8 @@ void bind_open_class(lua_State *L, const bind_class *class) {
   lua_pushlightuserdata(L, (void *)class);
   luaL_setfuncs(L, methods, 1);
   bind_set_functions(L, class->methods);
-  /* getmetatable gives a likeness: a script that removed __gc would leak past its state's end. */
-  lua_createtable(L, 0, 3);
-  lua_pushvalue(L, -2);
   lua_setfield(L, -2, "__index");
-  lua_pushstring(L, class->name);
-  lua_setfield(L, -2, "__name");
-  lua_getfield(L, -3, "__tostring");
-  lua_setfield(L, -2, "__tostring");
-  lua_setfield(L, -3, "__metatable");
-  lua_setfield(L, -2, "__index");
+  bind_hide_metatable(L);
   lua_pop(L, 1);
   if (!class->create) return;
   lua_pushcfunction(L, class->create);

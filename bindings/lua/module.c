@@ -2,6 +2,7 @@
 #include "bindings/lua/context.h"
 #include "bindings/lua/dsl.h"
 #include "bindings/lua/files.h"
+#include "bindings/lua/prompt.h"
 #include "bindings/lua/report.h"
 #include "bindings/lua/sanitizer.h"
 #include "bindings/lua/storage.h"
@@ -87,6 +88,8 @@ int luaopen_tanto(lua_State *L) {
   luaL_requiref(L, "tanto.files", bind_open_files, 0);
   luaL_requiref(L, "tanto.core", open_core, 0);
   luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
+  lua_pushcfunction(L, bind_open_prompt);
+  lua_setfield(L, -2, "tanto.prompt");
   lua_getfield(L, -1, "tanto.init");
   lua_call(L, 0, 1);
   host_share_lpeg(L);

@@ -3,12 +3,11 @@
 #include "bindings/lua/report.h"
 #include "src/launch/kept_postmortems.h"
 
-/* Remains(device): the post-mortem and its notes; or nil, and why there is none. */
+/* Remains(): the post-mortem of the last launch and its notes; or nil, and why there is none. */
 static int create_remains(lua_State *L) {
-  tanto_device *device = bind_get(L, 1, &bind_device);
   host_postmortem **remains = bind_new(L, &bind_remains);
   const char *absent;
-  BIND_ALLOCATE(L, host_inspect(device, remains, &absent));
+  BIND_ALLOCATE(L, host_inspect(bind_context_of(L)->last_launched, remains, &absent));
   if (absent) {
     lua_pushnil(L);
     lua_pushstring(L, absent);

@@ -130,6 +130,7 @@ static int queue_enqueue_program(lua_State *L) {
   order o = {.queue = bind_get(L, 1, &bind_queue),
              .program = bind_get(L, 2, &bind_program),
              .blocking = bind_boolean(L, 3, "blocking", true)};
+  bind_keep_device(&bind_context_of(L)->last_launched, tanto_queue_device(o.queue));
   lua_pushnil(L);
   lua_pushnil(L);
   return submit(L, &o);

@@ -32,6 +32,8 @@ static bool read_our_error(lua_State *L, sim_error *error) {
   uint32_t line = number_field(L, 1, "line");
   const char *file = string_field(L, 1, "file");
   if (file) sim_error_place(error, file, line);
+  int limit = name_in_field(L, "limit", host_limit_names);
+  if (limit >= 0) error->limit = host_limit_names[limit];
   int kind = name_in_field(L, "kernel", sim_kind_names);
   lua_pushliteral(L, "core");
   if (lua_rawget(L, 1) == LUA_TTABLE && kind >= 0) {
@@ -45,8 +47,7 @@ static bool read_our_error(lua_State *L, sim_error *error) {
 bool bind_find_script_frame(lua_State *L, int level, lua_Debug *frame) {
   for (; lua_getstack(L, level, frame); level++) {
     lua_getinfo(L, "Sl", frame);
-    if (frame->currentline > 0 && strncmp(frame->source, "=tanto/", strlen("=tanto/")) != 0)
-      return true;
+    if (frame->currentline > 0 && !bind_is_our_chunk(frame->source)) return true;
   }
   return false;
 }

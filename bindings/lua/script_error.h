@@ -7,6 +7,10 @@
    and one that names no place gets the script's current line. */
 void bind_read_error(lua_State *L, sim_error *error);
 
+static inline bool bind_is_our_chunk(const char *source) {
+  return strncmp(source, "=tanto/", strlen("=tanto/")) == 0;
+}
+
 /* The innermost frame, from `level` on, that has a line and is not in one of our modules. */
 bool bind_find_script_frame(lua_State *L, int level, lua_Debug *frame);
 

@@ -89,6 +89,7 @@ void bind_open_storage(lua_State *L) {
   luaL_newmetatable(L, STORAGE_CLASS);
   lua_pushcfunction(L, storage_equal);
   lua_setfield(L, -2, "__eq");
+  bind_hide_metatable(L);
   lua_pop(L, 1);
   /* These take no handle, and some are called for each element, so they go unguarded. */
   luaL_newlib(L, functions);

@@ -6,7 +6,7 @@
 #include "sim/engine/ieee/convert.h"
 #include "sim/engine/tilize.h"
 
-enum { MAX_RANK = 32, BAND_TILES = 64 };
+enum { BAND_TILES = 64 };
 
 static size_t field(lua_State *L, const char *key) {
   lua_getfield(L, 2, key);
@@ -78,7 +78,12 @@ static int storage_recode(lua_State *L) {
   tanto_data_format to = (tanto_data_format)bind_integer(L, 3, "a format", 0, SIM_FORMATS - 1);
   const bind_storage *tiles = bind_storage_at(L, 1);
   size_t count = tiles->bytes / sim_tile_bytes(from) * SIM_TILE_SIZE;
-  sim_convert(bind_new_storage(L, sim_bytes_of(to, count))->data, to, tiles->data, from, count);
+  uint8_t *result = bind_new_storage(L, sim_bytes_of(to, count))->data;
+  for (size_t done = 0; done < count; done += SIM_TILE_SIZE) {
+    bind_poll_at(L, done);
+    sim_convert(result + sim_bytes_of(to, done), to, tiles->data + sim_bytes_of(from, done), from,
+                SIM_TILE_SIZE);
+  }
   return 1;
 }
 
@@ -100,30 +105,39 @@ static int storage_repitch(lua_State *L) {
   return 1;
 }
 
-/* from_column_major(storage, dims, element_bytes) */
-static int storage_from_column_major(lua_State *L) {
-  const bind_storage *from = bind_storage_at(L, 1);
-  size_t width = (size_t)bind_integer(L, 3, "the element size", 1, 4), rank = lua_rawlen(L, 2);
-  size_t dims[MAX_RANK], strides[MAX_RANK], index[MAX_RANK] = {0}, bytes = width;
-  luaL_argcheck(L, lua_istable(L, 2) && rank <= MAX_RANK, 2, "a shape expected");
-  for (size_t d = 0; d < rank; d++, lua_pop(L, 1)) {
-    lua_rawgeti(L, 2, (lua_Integer)d + 1);
-    dims[d] = bind_u32(L, -1, "a dimension");
-    strides[d] = bytes;
-    luaL_argcheck(L, !__builtin_mul_overflow(bytes, dims[d], &bytes), 2, "too large");
-  }
-  luaL_argcheck(L, bytes == from->bytes, 1, "of another size");
-  uint8_t *to = bind_new_storage(L, bytes)->data;
-  for (size_t out = 0, in = 0; out < bytes; out += width) {
-    bind_poll_at(L, out);
-    memcpy(to + out, from->data + in, width);
+void bind_push_gathered(lua_State *L, const bind_view *view) {
+  size_t rank = view->rank, run = view->width, index[TANTO_MAX_RANK] = {0};
+  for (; rank > 0 && view->strides[rank - 1] == run; rank--) run *= view->dims[rank - 1];
+  size_t runs = 1;
+  for (size_t d = 0; d < rank; d++) runs *= view->dims[d];
+  uint8_t *to = bind_new_storage(L, runs * run)->data;
+  for (size_t i = 0, in = 0; i < runs && run > 0; i++) {
+    bind_poll_at(L, i);
+    memcpy(to + i * run, view->first + (ptrdiff_t)in, run);
     for (size_t d = rank; d-- > 0;) {
-      in += strides[d];
-      if (++index[d] < dims[d]) break;
-      in -= dims[d] * strides[d];
+      in += view->strides[d];
+      if (++index[d] < view->dims[d]) break;
+      in -= view->dims[d] * view->strides[d];
       index[d] = 0;
     }
   }
+}
+
+/* from_column_major(storage, dims, element_bytes) */
+static int storage_from_column_major(lua_State *L) {
+  const bind_storage *from = bind_storage_at(L, 1);
+  bind_view view = {from->data, (size_t)bind_integer(L, 3, "the element size", 1, 4),
+                    lua_rawlen(L, 2)};
+  luaL_argcheck(L, lua_istable(L, 2) && view.rank <= TANTO_MAX_RANK, 2, "a shape expected");
+  size_t bytes = view.width;
+  for (size_t d = 0; d < view.rank; d++, lua_pop(L, 1)) {
+    lua_rawgeti(L, 2, (lua_Integer)d + 1);
+    view.dims[d] = bind_u32(L, -1, "a dimension");
+    view.strides[d] = bytes;
+    luaL_argcheck(L, !__builtin_mul_overflow(bytes, view.dims[d], &bytes), 2, "too large");
+  }
+  luaL_argcheck(L, bytes == from->bytes, 1, "of another size");
+  bind_push_gathered(L, &view);
   return 1;
 }
 

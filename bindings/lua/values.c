@@ -109,6 +109,14 @@ void bind_push_function(lua_State *L, const char *module, const char *name) {
   lua_pop(L, 1);
 }
 
+void bind_push_weak_table(lua_State *L) {
+  lua_newtable(L);
+  lua_createtable(L, 0, 1);
+  lua_pushliteral(L, "k");
+  lua_setfield(L, -2, "__mode");
+  lua_setmetatable(L, -2);
+}
+
 void *bind_scratch(lua_State *L, size_t count, size_t bytes) {
   luaL_checkstack(L, LUA_MINSTACK, NULL);
   return memset(lua_newuserdatauv(L, count * bytes, 0), 0, count * bytes);

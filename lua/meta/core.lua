@@ -11,10 +11,10 @@
 ---What devices belong to. There is one.
 ---@class tanto.Platform : tanto.Handle
 
----The simulated chip.
+---A simulated chip.
 ---@class tanto.Device : tanto.Handle
 ---@field platform fun(self: tanto.Device): tanto.Platform Its platform.
----@field id fun(self: tanto.Device): integer Its number, which is 0.
+---@field id fun(self: tanto.Device): integer? Its number, from 0 to 7, or nil for a private device.
 ---@field arch fun(self: tanto.Device): string "wormhole" or "blackhole".
 ---@field dram_grid_size fun(self: tanto.Device): integer, integer The number of DRAM banks, and 1.
 ---@field worker_grid_size fun(self: tanto.Device): integer, integer The width and height of its grid of cores.
@@ -132,7 +132,8 @@
 ---@field now fun(): number Seconds on a clock that never jumps.
 ---@field json_escape fun(text: string): string Gives the inside of a JSON string.
 ---@field Platform fun(): tanto.Platform Gives the one platform.
----@field Device fun(platform: tanto.Platform, id: integer): tanto.Device Opens device 0, or gives another handle to it.
+---Opens one of the devices 0 to 7, or gives another handle to it. Without an id, it is the default device. Options: arch.
+---@field Device fun(platform: tanto.Platform, id: integer?, options: { arch: string? }?): tanto.Device
 ---@field Program fun(device: tanto.Device): tanto.Program Makes an empty program.
 ---Makes a grid of x and y, two corners, a list of ranges, or a string such as "0-7,0-3; 0,4".
 ---@field Grid fun(program: tanto.Program, ...: any): tanto.Grid

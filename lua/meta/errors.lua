@@ -7,13 +7,13 @@
 ---@field closed string A handle or a tensor was released, or its device was closed.
 ---@field compile string A kernel's source has a mistake.
 ---@field io string A file could not be read or written.
----@field denied string The host's limits forbid this.
+---@field denied string The host's limits forbid this. The error's `limit` says which.
 ---@field l1_overflow string A core's L1 is too small for its pipes, locals and shards. Use fewer or smaller frames.
 ---@field dram_overflow string The device's DRAM is full. Release tensors that are no longer needed.
 ---@field out_of_memory string The host, or a Lua kernel's state, has too little memory.
 ---@field deadlock string Every kernel that has not returned waits for another. Look for a missing push or pop.
 ---@field step_limit string A kernel ran more instructions than the setting `step_limit` allows.
----@field cancelled string The launch was stopped, by Ctrl-C or by its host.
+---@field cancelled string The launch or the script was stopped, by Ctrl-C or by its host.
 ---@field out_of_bounds string A kernel reached past the end of a buffer, a frame or an array.
 ---@field illegal_instruction string A kernel ran an instruction or a call that its processor does not have.
 ---@field misaligned string A transfer or an access does not have the alignment that the chip needs.

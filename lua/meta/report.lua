@@ -13,7 +13,7 @@
 
 ---@class (partial) tanto.Core
 ---@field Recorder fun(trace: string?, page: string?): tanto.Recorder Starts to profile every launch.
----@field Remains fun(device: tanto.Device): tanto.Remains?, string Gives the chip after this state's failure.
+---@field Remains fun(): tanto.Remains?, string Gives the chip after this state's failure.
 
 ---@class tanto.Remains
 ---@field l1 fun(self: tanto.Remains, core: integer, address: integer, bytes: integer): string Reads L1.

@@ -16,6 +16,7 @@ local sweep = require "tanto.report.sweep"
 require "tanto.report"
 require "tanto.tensor.compare"
 require "tanto.tensor.elements"
+require "tanto.tensor.exchange"
 require "tanto.tensor.show"
 
 local tanto = {

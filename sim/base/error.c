@@ -33,7 +33,7 @@ tanto_status sim_error_vset(sim_error *error, tanto_status code, const char *for
   error->code = code;
   error->file[0] = '\0';
   error->line = 0;
-  error->kernel = NULL;
+  error->kernel = error->limit = NULL;
   error->core_x = error->core_y = 0;
   sim_text_clear(&error->message);
   sim_text_add(&error->message, "%s: ", sim_status_names[code]);

@@ -22,6 +22,7 @@ typedef struct sim_error {
   uint32_t line;
   const char *kernel; /* the kind's name, or NULL when no kernel ran */
   uint32_t core_x, core_y;
+  const char *limit; /* the name of the one that a `denied` error met, else NULL */
 } sim_error;
 
 /* By tanto_status, and ended by NULL like every list of names here. */

@@ -3,11 +3,14 @@
 #include <signal.h>
 #include <time.h>
 
-double sim_now(void) {
+static double seconds_on(clockid_t clock) {
   struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  clock_gettime(clock, &now);
   return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
+
+double sim_now(void) { return seconds_on(CLOCK_MONOTONIC); }
+double sim_about_now(void) { return seconds_on(CLOCK_MONOTONIC_COARSE); }
 
 int sim_thread_create(pthread_t *thread, void *(*main)(void *), void *data) {
   enum { STACK_BYTES = 8 << 20 }; /* the default follows ulimit, and may be far too small */
@@ -23,57 +26,93 @@ int sim_thread_create(pthread_t *thread, void *(*main)(void *), void *data) {
   return failure;
 }
 
-void sim_workers_init(sim_workers *workers) {
-  *workers = (sim_workers){.lock = PTHREAD_MUTEX_INITIALIZER,
-                           .offered = PTHREAD_COND_INITIALIZER,
-                           .left = PTHREAD_COND_INITIALIZER};
-}
+typedef struct offer {
+  struct offer *next;
+  void (*work)(void *);
+  void *data;
+  uint32_t places, busy;
+} offer;
 
-static void *serve(void *data) {
-  sim_workers *workers = data;
-  pthread_mutex_lock(&workers->lock);
-  while (!workers->closing) {
-    if (workers->places == 0) {
-      pthread_cond_wait(&workers->offered, &workers->lock);
+static pthread_mutex_t users_lock = PTHREAD_MUTEX_INITIALIZER; /* held while the threads end */
+static size_t users;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards all below, and the offers */
+static pthread_cond_t offered = PTHREAD_COND_INITIALIZER, left = PTHREAD_COND_INITIALIZER;
+static pthread_t pool[SIM_MAX_WORKERS];
+static uint32_t count;
+static offer *offers;
+static bool closing;
+
+static void *serve(void *unused) {
+  pthread_mutex_lock(&lock);
+  while (!closing) {
+    offer *taken = offers;
+    while (taken && taken->places == 0) taken = taken->next;
+    if (!taken) {
+      pthread_cond_wait(&offered, &lock);
       continue;
     }
-    workers->places--;
-    workers->busy++;
-    pthread_mutex_unlock(&workers->lock);
-    workers->work(workers->data);
-    pthread_mutex_lock(&workers->lock);
-    if (--workers->busy == 0) pthread_cond_signal(&workers->left);
+    taken->places--;
+    taken->busy++;
+    pthread_mutex_unlock(&lock);
+    taken->work(taken->data);
+    pthread_mutex_lock(&lock);
+    if (--taken->busy == 0) pthread_cond_broadcast(&left);
   }
-  pthread_mutex_unlock(&workers->lock);
-  return NULL;
+  pthread_mutex_unlock(&lock);
+  return unused;
 }
 
-int sim_workers_run(sim_workers *workers, uint32_t threads, void (*work)(void *), void *data) {
-  for (; workers->count + 1 < threads; workers->count++) {
-    int failure = sim_thread_create(&workers->threads[workers->count], serve, workers);
-    if (failure) return failure;
+static int make_offer(offer *own) {
+  int failure = 0;
+  pthread_mutex_lock(&lock);
+  while (count < own->places && !(failure = sim_thread_create(&pool[count], serve, NULL))) count++;
+  if (!failure) {
+    own->next = offers;
+    offers = own;
   }
-  pthread_mutex_lock(&workers->lock);
-  workers->work = work;
-  workers->data = data;
-  workers->places = threads - 1;
-  pthread_mutex_unlock(&workers->lock);
-  if (threads > 1) pthread_cond_broadcast(&workers->offered);
+  pthread_mutex_unlock(&lock);
+  return failure;
+}
 
+static void withdraw(offer *own) {
+  pthread_mutex_lock(&lock);
+  offer **link = &offers;
+  while (*link != own) link = &(*link)->next;
+  *link = own->next;
+  while (own->busy > 0) pthread_cond_wait(&left, &lock);
+  pthread_mutex_unlock(&lock);
+}
+
+int sim_workers_run(uint32_t threads, void (*work)(void *), void *data) {
+  offer own = {NULL, work, data, threads - 1};
+  int failure = make_offer(&own);
+  if (failure) return failure;
+  if (threads > 1) pthread_cond_broadcast(&offered);
   work(data);
-
-  pthread_mutex_lock(&workers->lock);
-  workers->places = 0;
-  while (workers->busy > 0) pthread_cond_wait(&workers->left, &workers->lock);
-  pthread_mutex_unlock(&workers->lock);
+  withdraw(&own);
   return 0;
 }
 
-void sim_workers_stop(sim_workers *workers) {
-  pthread_mutex_lock(&workers->lock);
-  workers->closing = true;
-  pthread_cond_broadcast(&workers->offered);
-  pthread_mutex_unlock(&workers->lock);
-  while (workers->count > 0) pthread_join(workers->threads[--workers->count], NULL);
-  workers->closing = false;
+static void set_closing(bool value) {
+  pthread_mutex_lock(&lock);
+  closing = value;
+  pthread_cond_broadcast(&offered);
+  pthread_mutex_unlock(&lock);
+}
+
+void sim_workers_enter(void) {
+  pthread_mutex_lock(&users_lock);
+  users++;
+  pthread_mutex_unlock(&users_lock);
+}
+
+void sim_workers_leave(void) {
+  pthread_mutex_lock(&users_lock);
+  if (--users == 0) {
+    set_closing(true);
+    while (count > 0) pthread_join(pool[--count], NULL);
+    set_closing(false);
+  }
+  pthread_mutex_unlock(&users_lock);
 }

@@ -14,7 +14,6 @@ tanto_status sim_chip_init(sim_chip *chip, const sim_arch *arch, sim_error *erro
     sim_memory_destroy(&chip->memory);
     return sim_error_set(error, TANTO_OUT_OF_MEMORY, "no host memory for the cores");
   }
-  sim_workers_init(&chip->workers);
   for (uint32_t i = 0; i < sim_core_count(arch); i++) {
     sim_core *core = &chip->cores[i];
     core->index = i;
@@ -29,7 +28,6 @@ tanto_status sim_chip_init(sim_chip *chip, const sim_arch *arch, sim_error *erro
 }
 
 void sim_chip_destroy(sim_chip *chip) {
-  sim_workers_stop(&chip->workers);
   for (uint32_t i = 0; i < sim_core_count(chip->arch); i++) {
     for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
       sim_kernel *kernel = &chip->cores[i].kernels[kind];

@@ -67,7 +67,6 @@ struct sim_core {
 struct sim_chip {
   const sim_arch *arch;
   sim_memory memory;
-  sim_workers workers;
   sim_core *cores;
 
   const sim_launch *launch; /* the one that runs */

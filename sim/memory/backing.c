@@ -3,10 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "sim/tables/arch.h"
 
-enum { CACHE_LINE = 64, SMALL_BYTES = 256 << 10, HUGE_PAGE = 2 << 20, POOL_BYTES = 256 << 20 };
+enum { CACHE_LINE = 64, SMALL_BYTES = 256 << 10, HUGE_PAGE = 2 << 20 };
 
 uint8_t *sim_map(size_t bytes) {
   void *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -15,6 +16,12 @@ uint8_t *sim_map(size_t bytes) {
 
 void sim_unmap(uint8_t *start, size_t bytes) {
   if (start) munmap(start, bytes);
+}
+
+void sim_forget(uint8_t *start, size_t bytes) {
+  size_t page = (size_t)sysconf(_SC_PAGESIZE), skipped = -(uintptr_t)start % page;
+  if (bytes >= skipped + page)
+    madvise(start + skipped, (bytes - skipped) / page * page, MADV_DONTNEED);
 }
 
 static size_t mapped_bytes(size_t bytes) {
@@ -71,11 +78,12 @@ void sim_backing_give(sim_pool *pool, uint8_t *start, size_t bytes) {
     return;
   }
   bytes = mapped_bytes(bytes);
-  if (bytes > POOL_BYTES) {
+  if (bytes > pool->most_bytes) {
     sim_unmap(start, bytes);
     return;
   }
-  while (pool->count == SIM_POOL_BLOCKS || pool->bytes + bytes > POOL_BYTES) unmap_oldest(pool);
+  while (pool->count == SIM_POOL_BLOCKS || pool->bytes + bytes > pool->most_bytes)
+    unmap_oldest(pool);
   pool->blocks[pool->count++] = (struct sim_pooled){start, bytes};
   pool->bytes += bytes;
 }

@@ -17,6 +17,7 @@ tanto_status sim_memory_init(sim_memory *memory, const sim_arch *arch, sim_error
       .arch = arch,
       .l1 = sim_map(all_l1_bytes(arch)),
       .lock = PTHREAD_MUTEX_INITIALIZER,
+      .pool.most_bytes = SIM_POOL_BYTES,
       .dram_space = {.start = DRAM_BASE, .end = arch->bank_bytes},
       .l1_space = {.start = arch->l1_base, .end = arch->l1_bytes},
   };
@@ -33,7 +34,24 @@ void sim_memory_trim(sim_memory *memory) {
   pthread_mutex_lock(&memory->lock);
   sim_pool_drain(&memory->pool);
   pthread_mutex_unlock(&memory->lock);
-  madvise(memory->l1, all_l1_bytes(memory->arch), MADV_DONTNEED);
+  sim_forget(memory->l1, all_l1_bytes(memory->arch));
+}
+
+void sim_memory_be_frugal(sim_memory *memory, size_t kept_bytes) {
+  pthread_mutex_lock(&memory->lock);
+  sim_pool_drain(&memory->pool);
+  memory->pool.most_bytes = sim_min(kept_bytes, SIM_POOL_BYTES);
+  memory->is_frugal = true;
+  pthread_mutex_unlock(&memory->lock);
+}
+
+static void forget_on_all_cores(const sim_memory *memory, uint32_t address, uint32_t bytes) {
+  for (uint32_t core = 0; core < sim_core_count(memory->arch); core++)
+    sim_forget(sim_memory_l1(memory, core) + address, bytes);
+}
+
+void sim_memory_forget_programs(sim_memory *memory) {
+  forget_on_all_cores(memory, 0, sim_memory_l1_floor(memory));
 }
 
 void sim_memory_destroy(sim_memory *memory) {
@@ -111,6 +129,7 @@ static void free_unless_pinned(sim_memory *memory) {
     memory->freed = buffer->next_freed;
     if (buffer->backing)
       sim_backing_give(&memory->pool, buffer->backing, buffer->pages * buffer->stride);
+    else if (memory->is_frugal) forget_on_all_cores(memory, buffer->address, buffer->bank_bytes);
     free(buffer->written.map);
     free(buffer);
   }

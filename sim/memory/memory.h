@@ -15,13 +15,17 @@ typedef struct sim_memory {
   pthread_mutex_t lock; /* guards all below */
   sim_space dram_space, l1_space;
   sim_pool pool;
-  bool pinned;
+  bool is_frugal, pinned;
   sim_buffer *freed; /* while pinned */
 } sim_memory;
 
 tanto_status sim_memory_init(sim_memory *memory, const sim_arch *arch, sim_error *error);
 /* Returns to the host all that no buffer owns. L1 then reads 0. */
 void sim_memory_trim(sim_memory *memory);
+/* From now on, it keeps at most so many bytes of freed DRAM for reuse, and no freed L1. */
+void sim_memory_be_frugal(sim_memory *memory, size_t kept_bytes);
+/* Returns to the host what programs have left in L1. No launch may be running. */
+void sim_memory_forget_programs(sim_memory *memory);
 void sim_memory_destroy(sim_memory *memory);
 
 /* DRAM fills from the bottom. L1 fills from the top, towards the programs' pipes and locals.

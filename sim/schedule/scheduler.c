@@ -170,7 +170,7 @@ tanto_status sim_schedule(sim_chip *chip, uint32_t threads) {
   if (launch->progress) atomic_store(&launch->progress->cores, cores);
 
   threads = (uint32_t)sim_min(threads, cores);
-  int failure = sim_workers_run(&chip->workers, threads, work, &s);
+  int failure = sim_workers_run(threads, work, &s);
   if (failure)
     return sim_error_set(launch->error, TANTO_OUT_OF_MEMORY,
                          "cannot start %u host threads (%s): lower the setting 'threads'", threads,

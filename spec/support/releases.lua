@@ -151,6 +151,7 @@ for key, metatable in pairs(debug.getregistry()) do
   local class = type(key) == "string"
     and type(metatable) == "table"
     and rawget(metatable, "__metatable")
+    and rawget(metatable, "__gc")
     and key:match "^tanto%.(.*)"
   local methods = class and { tostring = metatable.__tostring } or {}
   for name, method in pairs(class and metatable.__index or {}) do

@@ -44,6 +44,17 @@ static inline lua_State *open_state(const tanto_limits *limits) {
   return L;
 }
 
+static inline lua_State *open_sandbox(const tanto_limits *limits, double seconds) {
+  lua_State *L = tanto_lua_open_sandbox(limits, seconds);
+  CHECK(L);
+  CHECK_OK(tanto_lua_set_callbacks(L, &(tanto_callbacks){0}));
+  CHECK_OK(run_script(L, script_prelude));
+  return L;
+}
+
+#define CHECK_LIMIT(name) \
+  CHECK(tanto_last_error()->code == TANTO_DENIED && strcmp(tanto_last_error()->limit, name) == 0)
+
 #define CHECK_FAILS(L, script, code, text)            \
   do {                                                \
     CHECK_EQUAL(run_script(L, script), code);         \

@@ -8,40 +8,77 @@
 #include "sim/observers/timing/trace.h"
 #include "src/base/settings.h"
 
+/* How a host's call of a script stands. Once it must stop, it stays so until it ends. */
+typedef enum host_call { HOST_NO_CALL, HOST_IN_CALL, HOST_INTERRUPTED, HOST_LATE } host_call;
+
 /* It outlives its state for as long as something is charged to it or queued for it. */
 typedef struct host_caller {
   atomic_size_t references;
-  atomic_bool interrupted; /* a signal handler may set it: a blocking call then cancels */
-  atomic_bool is_gone;     /* its state was closed */
+  const void *state;
+  struct host_caller *next, **link; /* among the open ones; `link` is what points here */
+  atomic_bool ctrl_c; /* a signal handler may set it: the first call to see it is cancelled */
+  _Atomic host_call call;
+  atomic_bool is_gone; /* its state was closed */
   _Atomic uint64_t charged;
-  _Atomic uint64_t memory_limit; /* that of `limits`, for other threads */
+  _Atomic uint64_t memory_limit; /* that of `limits` and any reserve, for other threads too */
 
   sim_trace_sink traces;
   struct host_recording *recording; /* the open one, under the lock of `traces` */
 
   /* Only for the state's own thread. */
   tanto_limits limits;
+  double call_seconds; /* for each call; 0: any */
+  double deadline;     /* of the call, or INFINITY */
+  double cutoff;       /* of the launches that it leaves running */
   host_choices settings;
   tanto_callbacks callbacks;
   bool has_callbacks;
-  bool over_memory_limit; /* that was the cause of the last refusal */
+  bool over_memory_limit; /* that was the cause of the last refusal on this thread */
 } host_caller;
 
 extern _Thread_local host_caller *host_current_caller;
 
-/* Without limits. NULL if there is no memory. */
-host_caller *host_caller_create(void);
+/* Without limits. NULL if there is no memory. `state` is what tells its Lua state from others. */
+host_caller *host_caller_open(const void *state);
+/* When that state closes. It drops the first reference. */
+void host_caller_close(host_caller *caller);
+/* From any thread: a reference to the state's caller, or NULL. */
+host_caller *host_caller_find(const void *state);
+size_t host_open_callers(void);
 /* These accept NULL. */
 host_caller *host_caller_retain(host_caller *caller);
 void host_caller_release(host_caller *caller);
 /* NULL lifts them all. */
 void host_caller_set_limits(host_caller *caller, const tanto_limits *limits);
 
+/* What a refusal can have met. Where tanto_limits has a field for it, that is its name. */
+#define HOST_LIMIT_MAP(X)                                                                   \
+  X(SECONDS, seconds)                                                                       \
+  X(LAUNCH_SECONDS, launch_seconds) X(MEMORY_BYTES, memory_bytes) X(ALLOW_FILE, allow_file) \
+      X(ALLOW_COMPILER, allow_compiler) X(ALLOW_CLOSE, allow_close)                         \
+          X(ALLOW_CONFIGURE, allow_configure) X(OWN_DEVICE, device) X(SAFE_LIBRARY, library)
+#define HOST_LIMIT(upper, lower) HOST_##upper,
+typedef enum host_limit { HOST_LIMIT_MAP(HOST_LIMIT) } host_limit;
+#undef HOST_LIMIT
+extern const char *const host_limit_names[];
+
+/* Reports TANTO_DENIED, and returns it. */
+tanto_status host_deny(host_limit limit, const char *format, ...) SIM_PRINTF(2, 3);
+
+/* This one reports nothing. */
+bool host_allows_file(const char *path, tanto_file_access access);
+tanto_status host_refuse_file(const char *path, tanto_file_access access);
 tanto_status host_may_open(const char *path, tanto_file_access access);
 tanto_status host_may_run_compiler(void);
 tanto_status host_may_close(void);
 tanto_status host_may_configure(void);
+
+/* Whether the caller's call was interrupted or is out of time. On the state's own thread. */
+bool host_must_stop(host_caller *caller);
+/* The same or Ctrl-C, for the current caller. */
 bool host_interrupted(void);
+/* Reports why `work` is being stopped: as TANTO_CANCELLED, or as a refusal if the call is late. */
+tanto_status host_report_stop(const host_caller *caller, const char *work);
 
 /* Memory that counts against a caller's limit. It starts zeroed, and one thread uses it at a time.
  */
@@ -50,7 +87,10 @@ typedef struct host_charge {
   uint64_t bytes;
 } host_charge;
 
-/* Adds to the charge. It stays with the caller that it was first made to. */
+/* Adds to the charge, if the limit leaves room. It stays with the caller that it was first made to.
+ */
+bool host_try_charge(host_caller *caller, uint64_t bytes, host_charge *charge);
+/* The same, reporting a refusal. */
 tanto_status host_charge_to(host_caller *caller, uint64_t bytes, host_charge *charge);
 /* The same for memory that is already in use. Past the limit, later charges are refused. */
 void host_overdraw(host_caller *caller, uint64_t bytes, host_charge *charge);

@@ -15,7 +15,8 @@ tanto_error host_error_view(const sim_error *error) {
                        .line = error->line,
                        .kernel = error->kernel,
                        .core_x = error->core_x,
-                       .core_y = error->core_y};
+                       .core_y = error->core_y,
+                       .limit = error->limit};
 }
 
 const tanto_error *tanto_last_error(void) {

@@ -46,6 +46,8 @@ static tanto_status read_stock(host_source *source) {
 }
 
 static tanto_status read_file(host_source *source) {
+  source->is_forbidden = !host_allows_file(source->path, TANTO_FILE_READ);
+  if (source->is_forbidden) return TANTO_OK;
   if (access(source->path, F_OK) != 0 && (errno == ENOENT || errno == ENOTDIR)) return TANTO_OK;
   int file;
   size_t size;
@@ -91,6 +93,7 @@ typedef struct search {
   const char *path;
   host_source *source;
   sim_text tried;
+  bool met_forbidden;
 } search;
 
 static tanto_status try_in(search *s, const char *folder, size_t length, const char *separator) {
@@ -101,6 +104,7 @@ static tanto_status try_in(search *s, const char *folder, size_t length, const c
     return host_fail(TANTO_IO, "a kernel's path is longer than %d bytes", PATH_MAX - 1);
   sim_text_add(&s->tried, "\n  %s", joined);
   HOST_TRY(host_source_read(joined, s->source));
+  s->met_forbidden |= s->source->is_forbidden;
   if (!s->source->text) host_source_free(s->source);
   return TANTO_OK;
 }
@@ -135,5 +139,6 @@ tanto_status host_source_of_kernel(const char *path, const tanto_kernel_options 
   if (source->text) return TANTO_OK;
   if (strchr(path, '{') && strchr(path, '('))
     return host_fail(TANTO_IO, "this kernel's path looks like its text, which goes in 'source'");
+  if (s.met_forbidden) return host_refuse_file(path, TANTO_FILE_READ);
   return host_fail(TANTO_IO, "there is no kernel '%s'. These were tried:%s", path, s.tried.chars);
 }

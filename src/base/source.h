@@ -11,9 +11,10 @@ typedef struct host_source {
   char *path;
   char *text; /* with a NUL after it; NULL if there is no such file */
   size_t bytes;
+  bool is_forbidden; /* to the caller, who may not learn whether it exists: it has no text */
 } host_source;
 
-/* A missing file is no failure. Free the source unless this fails. */
+/* A missing or forbidden file is no failure. Free the source unless this fails. */
 tanto_status host_source_read(const char *path, host_source *source);
 /* The options' own text, or else the first file found along the search path. */
 tanto_status host_source_of_kernel(const char *path, const tanto_kernel_options *options,

@@ -7,7 +7,7 @@
 
 struct timespec host_time_after(double seconds) {
   static const double LONGEST_SECONDS = 1e9;
-  double end = sim_now() + fmin(seconds, LONGEST_SECONDS);
+  double end = sim_now() + fmin(fmax(seconds, 0), LONGEST_SECONDS);
   return (struct timespec){(time_t)end, (long)((end - floor(end)) * 1e9)};
 }
 
@@ -32,24 +32,25 @@ tanto_status host_deadline_start(host_deadline *deadline, double seconds, atomic
                        strerror(failure));
 }
 
-/* The cancellation's report says where each kernel was: only its first line changes. */
-static void reword(sim_error *error, double seconds) {
-  sim_text places = error->message;
-  const char *rest = strchr(places.chars, '\n');
-  error->code = TANTO_DENIED;
-  sim_text_clear(&error->message);
-  sim_text_add(&error->message, "%s: the launch ran past the host's limit of %g s%s",
-               sim_status_names[TANTO_DENIED], seconds, rest ? rest : "");
-}
-
-tanto_status host_deadline_end(host_deadline *deadline, tanto_status status, sim_error *error) {
-  if (deadline->seconds <= 0) return status;
+bool host_deadline_end(host_deadline *deadline) {
+  if (deadline->seconds <= 0) return false;
   pthread_mutex_lock(&deadline->lock);
   deadline->ended = true;
   pthread_cond_signal(&deadline->changed);
   pthread_mutex_unlock(&deadline->lock);
   pthread_join(deadline->thread, NULL);
-  if (status != TANTO_CANCELLED || !deadline->passed) return status;
-  reword(error, deadline->seconds);
+  return deadline->passed;
+}
+
+tanto_status host_blame_time(host_limit limit, double seconds) {
+  sim_error *error = host_error();
+  sim_text places = error->message;
+  const char *rest = strchr(places.chars, '\n');
+  error->code = TANTO_DENIED;
+  error->limit = host_limit_names[limit];
+  sim_text_clear(&error->message);
+  sim_text_add(&error->message, "%s: the launch ran past the host's limit of %g s%s%s",
+               sim_status_names[TANTO_DENIED], seconds, limit == HOST_SECONDS ? " for a call" : "",
+               rest ? rest : "");
   return TANTO_DENIED;
 }

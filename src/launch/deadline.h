@@ -18,8 +18,12 @@ typedef struct host_deadline {
 /* With 0 seconds there is no deadline, and no thread. */
 tanto_status host_deadline_start(host_deadline *deadline, double seconds, atomic_bool *cancelled,
                                  sim_error *error);
-/* Returns the launch's status, which is a refusal if the deadline stopped it. */
-tanto_status host_deadline_end(host_deadline *deadline, tanto_status status, sim_error *error);
+/* Returns whether it was the deadline that cancelled the launch. */
+bool host_deadline_end(host_deadline *deadline);
+
+/* Makes the thread's report of a cancelled launch that of a refusal. It still says where each
+   kernel was. */
+tanto_status host_blame_time(host_limit limit, double seconds);
 
 /* On CLOCK_MONOTONIC. */
 struct timespec host_time_after(double seconds);

@@ -33,15 +33,19 @@ void host_postmortems_clear(tanto_device *device) {
   while (host_opened(device)->postmortems) remove_at(&host_opened(device)->postmortems);
 }
 
+static const char no_failure[] = "there is nothing to inspect: the last launch did not fail";
+
 static const char *why_absent(tanto_device *device, const host_postmortem *own) {
   if (own && own->is_lost)
-    return "another script has used the chip since, and there was no memory to keep a copy";
+    return "the chip's L1 was needed for other work, and there was no memory to keep a copy";
   if (host_opened(device)->chip_busy && (!own || is_on_chip(own)))
     return "the chip is still running: wait for its queues, or cancel them";
-  return own ? NULL : "there is nothing to inspect: the last launch did not fail";
+  return own ? NULL : no_failure;
 }
 
 tanto_status host_inspect(tanto_device *device, host_postmortem **out, const char **absent) {
+  *absent = no_failure;
+  if (!device || atomic_load(&device->closed)) return TANTO_OK;
   tanto_status status = TANTO_OK;
   pthread_mutex_lock(&host_opened(device)->queue_lock);
   host_postmortem *own = host_opened(device)->postmortems;

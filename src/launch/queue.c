@@ -1,14 +1,16 @@
 #include "src/launch/queue.h"
 
+#include <math.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "src/launch/deadline.h"
+#include "src/launch/frugal.h"
 #include "src/launch/kept_postmortems.h"
 #include "src/launch/snapshot.h"
 
-static const double TICK_SECONDS = 0.05, SPIN_SECONDS = 200e-6;
+static const double TICK_SECONDS = 0.05, SHORTEST_TICK_SECONDS = 0.002, SPIN_SECONDS = 200e-6;
 
 /* A queue's thread that drops the last reference to the device must not touch it again. */
 static _Thread_local bool device_is_gone;
@@ -60,8 +62,10 @@ static tanto_status run_first(tanto_queue *queue, sim_error *error) {
   unlock(queue);
   tanto_status status = host_request_run(request, error);
   lock(queue);
-  if (request->snapshot)
+  if (request->snapshot) {
     host_postmortems_add(device, request->caller, request->snapshot->postmortem);
+    host_shed_l1(request->snapshot);
+  }
   if (needs_chip) {
     host_opened(device)->chip_busy = false;
     for (uint32_t id = 0; id < HOST_QUEUES; id++)
@@ -98,7 +102,8 @@ static void *serve(void *data) {
     if (!request) break;
     tanto_status status = run_first(queue, error);
     host_request_settle(request, status, error);
-    if (status != TANTO_OK && !request->blocking && request->dropped_by == TANTO_OK)
+    if (status != TANTO_OK && !request->blocking && request->dropped_by == TANTO_OK &&
+        !atomic_load(&request->is_excused))
       drop_all_behind(queue, request, error);
     free(request->failure);
     request->failure = NULL;
@@ -140,7 +145,7 @@ tanto_status host_queue_add(tanto_request *request) {
   return status;
 }
 
-bool host_queue_watch(tanto_request *request, double seconds) {
+bool tanto_request_wait_for(tanto_request *request, double seconds) {
   tanto_queue *queue = request->queue;
   struct timespec deadline = host_time_after(seconds);
   lock(queue);
@@ -185,11 +190,16 @@ static bool is_done_soon(const tanto_request *request) {
   return true;
 }
 
+static double next_tick(void) {
+  double left = host_current_caller ? host_current_caller->deadline - sim_now() : INFINITY;
+  return fmin(TICK_SECONDS, fmax(left, SHORTEST_TICK_SECONDS));
+}
+
 static void wait_until_done(tanto_request *request) {
   if (is_done_soon(request)) return;
   tanto_callbacks callbacks = host_callbacks();
   tanto_progress progress = {.ended = true};
-  while (!host_queue_watch(request, TICK_SECONDS)) {
+  while (!tanto_request_wait_for(request, next_tick())) {
     if (host_interrupted()) host_queue_cancel_for(request->queue, host_current_caller);
     else if (callbacks.progress && read_progress(request, &progress))
       callbacks.progress(callbacks.data, &progress);
@@ -204,7 +214,9 @@ tanto_status host_queue_await(tanto_request *request) {
   lock(request->queue);
   tanto_status status = collect(request);
   unlock(request->queue);
-  return status;
+  const host_caller *caller = host_current_caller;
+  bool is_late = status == TANTO_CANCELLED && caller && atomic_load(&caller->call) == HOST_LATE;
+  return is_late ? host_blame_time(HOST_SECONDS, caller->call_seconds) : status;
 }
 
 bool host_queue_holds_failure(const tanto_request *request) {
@@ -227,11 +239,24 @@ void host_queue_cancel_for(tanto_queue *queue, const host_caller *caller) {
   unlock(queue);
 }
 
-void host_queue_cancel_one(tanto_request *request) {
+void host_queues_interrupt(tanto_device *device, const host_caller *caller) {
+  for (uint32_t id = 0; id < HOST_QUEUES; id++) {
+    tanto_queue *queue = &host_opened(device)->queues[id];
+    lock(queue);
+    for (tanto_request *request = queue->first; request; request = request->next)
+      if (request->caller == caller) atomic_store(&request->is_excused, true);
+    cancel(queue, false, caller);
+    unlock(queue);
+  }
+}
+
+tanto_status tanto_request_cancel(tanto_request *request) {
+  HOST_NEED(request);
   lock(request->queue);
   atomic_store(&request->cancelled, true);
   pthread_cond_signal(&request->queue->wake);
   unlock(request->queue);
+  return TANTO_OK;
 }
 
 tanto_status tanto_queue_cancel(tanto_queue *queue) {
@@ -241,6 +266,23 @@ tanto_status tanto_queue_cancel(tanto_queue *queue) {
   unlock(queue);
   return TANTO_OK;
 }
+
+/* A thread cannot join itself, so each orphan is joined by the next. */
+static pthread_mutex_t orphan_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_t orphan;
+static bool has_orphan;
+
+static void replace_orphan(bool by_this_thread) {
+  pthread_mutex_lock(&orphan_lock);
+  pthread_t earlier = orphan;
+  bool had_orphan = has_orphan;
+  orphan = pthread_self();
+  has_orphan = by_this_thread;
+  pthread_mutex_unlock(&orphan_lock);
+  if (had_orphan) pthread_join(earlier, NULL);
+}
+
+void host_queues_join_orphan(void) { replace_orphan(false); }
 
 void host_queues_stop(tanto_device *device) {
   bool had_thread[HOST_QUEUES];
@@ -258,7 +300,7 @@ void host_queues_stop(tanto_device *device) {
     if (!had_thread[id]) continue;
     if (pthread_equal(thread, pthread_self())) {
       device_is_gone = true;
-      pthread_detach(thread);
+      replace_orphan(true);
     } else {
       pthread_join(thread, NULL);
     }
@@ -286,7 +328,6 @@ void host_queues_tell_lost_failures(tanto_device *device) {
 }
 
 void host_queues_destroy(tanto_device *device) {
-  host_queues_stop(device);
   for (uint32_t id = 0; id < HOST_QUEUES; id++) {
     for (host_failure *failure = host_opened(device)->queues[id].failures, *next; failure;
          failure = next) {

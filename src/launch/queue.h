@@ -33,10 +33,14 @@ enum { HOST_QUEUES = 2 };
 /* Every tanto_device is the start of one of these. */
 typedef struct host_open_device {
   tanto_device device;
+  struct host_open_device *next; /* among all that exist */
+  const sim_arch *setting;       /* the value of `arch` when it was opened */
+  atomic_bool is_frugal;         /* see frugal.h */
   tanto_queue queues[HOST_QUEUES];
   pthread_mutex_t queue_lock; /* guards both queues, and all below */
   bool chip_busy;             /* a request is using the cores or their L1 */
   struct host_postmortem *postmortems;
+  uint32_t l1_touched[SIM_MAX_CORES]; /* by programs, if it is frugal */
 } host_open_device;
 
 static inline host_open_device *host_opened(tanto_device *device) {
@@ -52,17 +56,18 @@ enum { HOST_CLOSING_SECONDS = 2 };
 /* At the process's end: warns of the failures that scripts without callbacks never collected. */
 void host_queues_tell_lost_failures(tanto_device *device);
 
-/* Once nothing refers to the device. */
+/* Once they have stopped, and nothing refers to the device. */
 void host_queues_destroy(tanto_device *device);
+/* Waits for the last thread that outlived its device. */
+void host_queues_join_orphan(void);
 
 tanto_status host_queue_add(tanto_request *request);
 /* Waits, and returns the request's outcome, or else the earlier failure that dropped it. */
 tanto_status host_queue_await(tanto_request *request);
 
-/* Returns whether the request was done within so many seconds. Collects no failure. */
-bool host_queue_watch(tanto_request *request, double seconds);
 /* Cancels one caller's requests. */
 void host_queue_cancel_for(tanto_queue *queue, const host_caller *caller);
-void host_queue_cancel_one(tanto_request *request);
+/* The same on both queues, for a script that is being stopped: its later requests will run. */
+void host_queues_interrupt(tanto_device *device, const host_caller *caller);
 /* Whether the request has failed, and nobody has been told. */
 bool host_queue_holds_failure(const tanto_request *request);

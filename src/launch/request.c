@@ -1,6 +1,7 @@
 #include "src/launch/request.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -33,17 +34,36 @@ bool host_request_needs_chip(const tanto_request *request) {
          (request->global && request->global->buffer->placement != SIM_IN_DRAM);
 }
 
+/* A launch that nobody waits for has run into the end of its call's seconds. */
+static tanto_status cut_off(tanto_request *request) {
+  host_blame_time(HOST_SECONDS, request->call_seconds);
+  atomic_store(&request->is_excused, true);
+  if (atomic_load(&request->caller->call) != HOST_LATE)
+    host_warn_of_lost_failure(&request->callbacks, host_error());
+  return TANTO_DENIED;
+}
+
+/* The error is the thread's own. */
 static tanto_status run_launch(tanto_request *request, sim_error *error) {
   /* The reports of the launches ahead of it may have used up the caller's memory. */
   if (!request->blocking)
     HOST_TRY(host_charge_to(request->caller, sizeof(host_counts), &request->object.charge));
+  double own = request->launch_seconds, left = request->cutoff - sim_now();
+  if (left <= 0) {
+    host_fail(TANTO_CANCELLED, "the launch did not start");
+    return cut_off(request);
+  }
+  bool is_cut = left < (own > 0 ? own : INFINITY);
   host_deadline deadline;
-  HOST_TRY(host_deadline_start(&deadline, request->seconds_allowed, &request->cancelled, error));
+  HOST_TRY(host_deadline_start(&deadline, is_cut ? left : own, &request->cancelled, error));
   atomic_store(&request->started, sim_now());
   request->snapshot->launch.progress = &request->progress;
   tanto_status status = host_snapshot_run(request->snapshot, request->caller, &request->cancelled,
                                           &request->report, error);
-  return host_deadline_end(&deadline, status, error);
+  /* It is the only limit that a kernel can meet. */
+  if (status == TANTO_DENIED) error->limit = host_limit_names[HOST_MEMORY_BYTES];
+  if (!host_deadline_end(&deadline) || status != TANTO_CANCELLED) return status;
+  return is_cut ? cut_off(request) : host_blame_time(HOST_LAUNCH_SECONDS, own);
 }
 
 static tanto_status run_read(tanto_request *request, sim_error *error) {
@@ -90,7 +110,11 @@ static tanto_request *new_request(tanto_queue *queue, bool blocking) {
   if (!request) return NULL;
   request->queue = queue;
   request->caller = host_caller_retain(host_current_caller);
-  if (request->caller) request->seconds_allowed = request->caller->limits.launch_seconds;
+  request->cutoff = request->caller && !blocking ? request->caller->cutoff : INFINITY;
+  if (request->caller) {
+    request->launch_seconds = request->caller->limits.launch_seconds;
+    request->call_seconds = request->caller->call_seconds;
+  }
   request->blocking = blocking;
   request->callbacks = host_callbacks();
   return request;

@@ -10,7 +10,7 @@ struct tanto_request {
   enum { HOST_READ, HOST_WRITE, HOST_LAUNCH, HOST_FINISH } kind;
   tanto_queue *queue;
   host_caller *caller;
-  double seconds_allowed; /* 0: any */
+  double launch_seconds, call_seconds, cutoff; /* the caller's, as when it was enqueued */
   bool blocking;
   tanto_callbacks callbacks; /* as when it was enqueued */
   uint64_t serial;
@@ -26,6 +26,7 @@ struct tanto_request {
   struct host_failure *failure; /* where the queue notes it, should it fail unwatched */
 
   atomic_bool cancelled, done;
+  atomic_bool is_excused; /* the host stopped it with its script, so it drops no later request */
   _Atomic double started; /* 0 until a launch has the chip */
   sim_progress progress;
   tanto_status status;

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 
 #include "src/base/settings.h"
+#include "src/launch/frugal.h"
 #include "src/launch/outcome.h"
 #include "src/objects/kernel.h"
-#include "src/objects/l1_layout.h"
 #include "src/reports/counts.h"
 
 static tanto_status report_no_args(const tanto_kernel *kernel, uint32_t core) {
@@ -46,7 +46,9 @@ static tanto_status take_parts(host_snapshot *snapshot) {
       host_allocate(program->parts[HOST_SEMAPHORES].count, sizeof *launch->semaphores);
   if (!launch->cbs || !snapshot->backings || !launch->semaphores) return TANTO_OUT_OF_MEMORY;
 
-  HOST_TRY(host_place_pipes(program, launch->cbs, &snapshot->launch.l1_top));
+  HOST_TRY(host_place_pipes(program, launch->cbs, &snapshot->l1));
+  launch->l1_top = snapshot->l1.top;
+  HOST_TRY(host_charge_l1(snapshot));
   HOST_EACH_PART(tanto_pipe, pipe, program, HOST_PIPES) {
     size_t i = launch->cb_count++;
     if (launch->cbs[i].persistent) snapshot->backings[i] = host_retain(pipe->backing);
@@ -83,6 +85,7 @@ void host_snapshot_free(host_snapshot *snapshot) {
     for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++)
       host_args_release(snapshot->args[core][kind]);
   for (size_t i = 0; i < snapshot->launch.cb_count; i++) host_release(snapshot->backings[i]);
+  host_refund(&snapshot->l1_charge);
   free(snapshot->backings);
   free(snapshot->launch.cbs);
   free(snapshot->launch.semaphores);

@@ -2,10 +2,13 @@
 #pragma once
 
 #include "src/objects/args.h"
+#include "src/objects/l1_layout.h"
 
 typedef struct host_snapshot {
   tanto_program *program;
   sim_launch launch;
+  host_l1_use l1;
+  host_charge l1_charge;
   host_args *args[SIM_MAX_CORES][SIM_KERNEL_KINDS];
   host_object **backings;             /* for each pipe, the persistent buffer under it, or NULL */
   struct host_counts *counts;         /* once it has succeeded */

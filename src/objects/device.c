@@ -40,11 +40,7 @@ tanto_platform *tanto_device_platform(const tanto_device *device) {
   return &default_platform;
 }
 
-uint32_t tanto_device_id(const tanto_device *device) {
-  (void)device;
-  return 0;
-}
-
+uint32_t tanto_device_id(const tanto_device *device) { return device->id; }
 const char *tanto_device_arch(const tanto_device *device) { return host_arch(device)->name; }
 
 void tanto_device_dram_grid_size(const tanto_device *device, uint32_t *x, uint32_t *y) {

@@ -9,6 +9,7 @@ struct tanto_platform {
 
 struct tanto_device {
   host_object object;
+  uint32_t id;
   atomic_bool closed;
   sim_chip chip;
 };

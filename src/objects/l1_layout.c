@@ -61,9 +61,9 @@ tanto_status host_place_local(tanto_program *program, sim_buffer *buffer) {
   return TANTO_OK;
 }
 
-tanto_status host_place_pipes(const tanto_program *program, sim_cb_config *cbs, uint32_t *top) {
+tanto_status host_place_pipes(const tanto_program *program, sim_cb_config *cbs, host_l1_use *use) {
   const sim_arch *arch = host_arch(program);
-  uint64_t used[SIM_MAX_CORES];
+  uint64_t *used = use->bytes;
   for (uint32_t core = 0; core < SIM_MAX_CORES; core++)
     used[core] = program->cores[core].local_bytes;
 
@@ -85,6 +85,6 @@ tanto_status host_place_pipes(const tanto_program *program, sim_cb_config *cbs, 
   for (uint32_t core = 1; core < SIM_MAX_CORES; core++)
     if (used[core] > used[fullest]) fullest = core;
   if (used[fullest] > room) return report_overflow(program, fullest, used[fullest], room);
-  *top = arch->l1_base + (uint32_t)used[fullest];
+  use->top = arch->l1_base + (uint32_t)used[fullest];
   return TANTO_OK;
 }

@@ -8,6 +8,10 @@
 /* Sets the buffer's address, and takes its space. */
 tanto_status host_place_local(tanto_program *program, sim_buffer *buffer);
 
-/* Fills one config for each pipe, unless `cbs` is NULL. `top` gets the end of all that the program
- * takes. */
-tanto_status host_place_pipes(const tanto_program *program, sim_cb_config *cbs, uint32_t *top);
+typedef struct host_l1_use {
+  uint64_t bytes[SIM_MAX_CORES];
+  uint32_t top; /* the end of all that the program takes */
+} host_l1_use;
+
+/* Fills one config for each pipe, unless `cbs` is NULL. */
+tanto_status host_place_pipes(const tanto_program *program, sim_cb_config *cbs, host_l1_use *use);

@@ -46,9 +46,9 @@ tanto_status tanto_program_clear_args(tanto_program *program) {
 }
 
 bool host_program_fits(tanto_program *program) {
-  uint32_t top;
+  host_l1_use use;
   pthread_mutex_lock(&program->lock);
-  tanto_status status = host_place_pipes(program, NULL, &top);
+  tanto_status status = host_place_pipes(program, NULL, &use);
   pthread_mutex_unlock(&program->lock);
   return status == TANTO_OK;
 }

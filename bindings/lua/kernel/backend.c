@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "bindings/lua/kernel/image.h"
-#include "src/compile/tanto/meter.h"
+#include "src/base/meter.h"
 #include "src/objects/kernel.h"
 
 /* Takes over `image`. */

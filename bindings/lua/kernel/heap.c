@@ -66,7 +66,7 @@ void lk_heap_reset(lk_heap *heap) {
 }
 
 /* Setting a hook is all that is safe here: the state is in the middle of a change. */
-void lk_heap_add_work(lk_heap *heap, uint64_t steps) {
+static void add_work(lk_heap *heap, uint64_t steps) {
   heap->work += steps;
   if (heap->work >= STEPS_WORTH_TELLING && heap->thread)
     lua_sethook(heap->thread, lua_gethook(heap->thread), lua_gethookmask(heap->thread), 1);
@@ -87,7 +87,7 @@ static void *new_piece(lk_heap *heap, size_t bytes) {
   size_t needed = sizeof(lk_piece) + sim_min(bytes, SIZE_MAX / 2);
   heap->shortage = shortage_for(heap, heap->bytes + needed);
   lk_piece *piece = heap->shortage == LK_FINE ? malloc(needed) : NULL;
-  lk_heap_add_work(heap, piece ? bytes / BYTES_PER_STEP : REFUSAL_STEPS);
+  add_work(heap, piece ? bytes / BYTES_PER_STEP : REFUSAL_STEPS);
   if (!piece) {
     if (heap->shortage == LK_FINE) heap->shortage = LK_OVER_HOST;
     return NULL;

@@ -23,7 +23,6 @@ bool lk_heap_init(lk_heap *heap);
 void lk_heap_destroy(lk_heap *heap);
 /* A lua_Alloc, whose `data` is the heap. */
 void *lk_heap_allocate(void *data, void *old, size_t old_bytes, size_t bytes);
-void lk_heap_add_work(lk_heap *heap, uint64_t steps);
 /* Makes the present contents those that a reset brings back. */
 bool lk_heap_save(lk_heap *heap);
 void lk_heap_reset(lk_heap *heap);

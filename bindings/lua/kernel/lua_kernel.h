@@ -66,6 +66,8 @@ extern const sim_code_class lk_code_class;
 /* Sets the kernel's site to the innermost line of the user's. */
 void lk_note_site_from(lua_State *L, int first_level);
 static inline void lk_note_site(lua_State *L) { lk_note_site_from(L, 0); }
+/* For work that C does on the kernel's behalf. It ends a kernel that must stop. */
+void lk_spend(lua_State *L, uint64_t steps);
 /* Ends the kernel from any depth. No Lua code sees it, so none can catch it. */
 _Noreturn void lk_stop(lua_State *L, sim_step outcome);
 _Noreturn void lk_fail(lua_State *L, tanto_status code, const char *format, ...) SIM_PRINTF(3, 4);

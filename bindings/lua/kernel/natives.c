@@ -141,12 +141,6 @@ static int print(lua_State *L) {
   return 0;
 }
 
-/* charge(steps), for work that C does on the kernel's behalf. */
-static int charge(lua_State *L) {
-  lk_heap_add_work(&lk_run_of(L)->heap, (uint64_t)luaL_checknumber(L, 1));
-  return 0;
-}
-
 /* fail(code, message) */
 static int fail(lua_State *L) {
   lk_fail(L, (tanto_status)luaL_checkoption(L, 1, NULL, sim_status_names), "%s",
@@ -159,12 +153,13 @@ static int module(lua_State *L) {
 }
 
 void lk_open_natives(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"method", method},   {"names", names},         {"class", class},
-      {"load", load},       {"arguments", arguments}, {"params", params},
-      {"defines", defines}, {"core", core},           {"physical", physical},
-      {"about", about},     {"print", print},         {"charge", charge},
-      {"fail", fail},       {"module", module},       {NULL}};
+  static const luaL_Reg functions[] = {{"method", method},       {"names", names},
+                                       {"class", class},         {"load", load},
+                                       {"arguments", arguments}, {"params", params},
+                                       {"defines", defines},     {"core", core},
+                                       {"physical", physical},   {"about", about},
+                                       {"print", print},         {"fail", fail},
+                                       {"module", module},       {NULL}};
   luaL_newlib(L, functions);
   lk_add_metal_natives(L);
   lk_add_scope_natives(L);

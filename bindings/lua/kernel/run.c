@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bindings/lua/bounded/bounded.h"
 #include "bindings/lua/kernel/lua_kernel.h"
 #include "sim/chip/fault.h"
 
@@ -78,10 +79,14 @@ static bool must_end(sim_kernel *kernel) {
          kernel->steps - kernel->steps_at_progress >= kernel->chip->launch->settings.step_limit;
 }
 
-/* One instruction can go through a whole string, as a comparison does. */
-static int steps_between_hooks(const lk_heap *heap) {
-  enum { BYTES_BETWEEN_HOOKS = 4 << 20 };
-  return (int)sim_min(HOOK_STEPS, 1 + BYTES_BETWEEN_HOOKS / (heap->longest_string + 1));
+/* A state that is being furnished has no kernel yet. */
+void lk_spend(lua_State *L, uint64_t steps) {
+  lk_run *run = lk_run_of(L);
+  if (!run->kernel) return;
+  run->kernel->steps += steps;
+  if (!must_end(run->kernel)) return;
+  lk_note_site(L);
+  lk_stop(L, SIM_PREEMPTED);
 }
 
 static void hook(lua_State *L, lua_Debug *event) {
@@ -96,7 +101,7 @@ static void hook(lua_State *L, lua_Debug *event) {
     if (!lua_getstack(L, OWN_FRAMES + 1, &frame)) find_site(run, event, &kernel->site);
     return;
   }
-  int counted = lua_gethookcount(L), wanted = steps_between_hooks(&run->heap);
+  int counted = lua_gethookcount(L), wanted = bounded_steps_between_hooks(run->heap.longest_string);
   kernel->steps += (uint64_t)counted + run->heap.work;
   run->heap.work = 0;
   if (counted != wanted) lua_sethook(L, hook, HOOK_MASK, wanted);

@@ -4,8 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bindings/lua/bounded/bounded.h"
 #include "bindings/lua/kernel/image.h"
 #include "src/base/embedded.h"
+#include "src/launch/shutdown.h"
 
 enum { MAX_SPARE = 192, MAX_MODULES = 16 };
 
@@ -77,32 +79,6 @@ void lk_push_module(lua_State *L, const char *name) {
   lua_call(L, 1, 1);
 }
 
-/* One long string can be every argument, and nothing can stop the function that reads them all. */
-static int call_bounded(lua_State *L) {
-  enum { MOST_MIB = 32 };
-  size_t bytes = 0;
-  for (int i = lua_gettop(L); i > 0; i--)
-    if (lua_type(L, i) == LUA_TSTRING) bytes += lua_rawlen(L, i);
-  if (bytes > MOST_MIB << 20)
-    return luaL_error(L, "the strings of one call can have %d MiB together", (int)MOST_MIB);
-  return lua_tocfunction(L, lua_upvalueindex(1))(L);
-}
-
-static void bound_variadic_functions(lua_State *L) {
-  static const char *const names[][2] = {{"math", "max"},
-                                         {"math", "min"},
-                                         {"string", "char"},
-                                         {"string", "format"},
-                                         {"string", "pack"}};
-  for (size_t i = 0; i < SIM_COUNT(names); i++) {
-    lua_getglobal(L, names[i][0]);
-    lua_getfield(L, -1, names[i][1]);
-    lua_pushcclosure(L, call_bounded, 1);
-    lua_setfield(L, -2, names[i][1]);
-    lua_pop(L, 1);
-  }
-}
-
 static void open_libraries(lua_State *L) {
   static const lua_CFunction openers[] = {luaopen_base, luaopen_math, luaopen_string,
                                           luaopen_table};
@@ -122,7 +98,7 @@ static void open_libraries(lua_State *L) {
 
 static int furnish(lua_State *L) {
   open_libraries(L);
-  bound_variadic_functions(L);
+  bounded_install(L, lk_spend);
   lk_open_natives(L);
   lua_setfield(L, LUA_REGISTRYINDEX, NATIVES);
   lk_push_module(L, "kernel/library");
@@ -179,3 +155,17 @@ void lk_run_give_back(lk_run *run) {
   pthread_mutex_unlock(&lock);
   if (!has_room) destroy(run);
 }
+
+static void shut_down(void) {
+  pthread_mutex_lock(&lock);
+  for (lk_run *next; spare; spare = next) {
+    next = spare->next;
+    destroy(spare);
+  }
+  spare_count = 0;
+  for (struct module *module = modules; module->file; module++) free(module->bytecode);
+  memset(modules, 0, sizeof modules);
+  pthread_mutex_unlock(&lock);
+}
+
+SIM_AT_LOAD static void enter_shutdown(void) { host_shut_down_lua_kernels = shut_down; }

@@ -18,7 +18,8 @@ local compiler = {}
 ---@field params table<integer|string, integer> compile arguments, in order or by name
 ---@field defines table<string, string>
 ---@field include_folders string[]
----@field read fun(path: string): string? nil if there is no such file
+---@field read fun(path: string): string?, boolean? nil if there is no such file; then true if it is forbidden
+---@field refuse fun(path: string)? reports a forbidden file
 
 ---@class tanto.Compiled : tanto.Image
 ---@field parameters tanto.Parameter[]

@@ -19,7 +19,7 @@ local standard_headers = {
 ---@field request tanto.CompileRequest
 ---@field macros tanto.Macros
 ---@field conditions { at: tanto.Token, on: boolean, settled: boolean, has_else: boolean? }[]
----@field files table<string, { text: string?, once: boolean? }>
+---@field files table<string, { text: string?, once: boolean?, is_forbidden: boolean? }>
 ---@field output tanto.Token[]
 ---@field depth integer
 ---@field includes integer
@@ -158,11 +158,16 @@ function directives.include(preprocessor, at, rest)
   for i, folder in ipairs(preprocessor.request.include_folders) do
     folders[i + 1] = folder .. "/"
   end
+  local forbidden
   for _, folder in ipairs(standard_headers[name] and {} or folders) do
     local path = name:find "^/" and name or folder .. name
     local key = normalized(path)
-    local file = preprocessor.files[key] or { text = preprocessor.request.read(path) }
-    preprocessor.files[key] = file
+    local file = preprocessor.files[key]
+    if not file then
+      file = {}
+      file.text, file.is_forbidden = preprocessor.request.read(path)
+    end
+    preprocessor.files[key], forbidden = file, forbidden or file.is_forbidden and path
     if file.text then
       if not file.once then
         preprocessor:run(path, file.text, at)
@@ -170,7 +175,9 @@ function directives.include(preprocessor, at, rest)
       return
     end
   end
-  if not standard_headers[name] then
+  if forbidden then
+    preprocessor.request.refuse(forbidden)
+  elseif not standard_headers[name] then
     fail(rest[1], "there is no file %s beside this one or in the include folders", text)
   end
 end

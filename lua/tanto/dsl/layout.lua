@@ -277,6 +277,27 @@ local function find_sources(spec, inputs)
   end
 end
 
+---A launch runs where its tensors are. A constant is copied, and so may be anywhere.
+---@return tanto.Device
+local function find_device(spec, inputs)
+  local others = { spec.result }
+  local groups = { inputs.args, others }
+  for _, stream in ipairs(inputs.streams) do
+    others[#others + 1] = stream.role ~= "constant" and stream.tensor or nil
+  end
+  for _, pipe in pairs(spec.pipes or NONE) do
+    others[#others + 1] = type(pipe) == "table" and pipe.over or nil
+  end
+  for _, kind in ipairs { "reader", "math", "writer" } do
+    local given = type(spec[kind]) == "table" and spec[kind] or NONE
+    for _, kernel in ipairs(type(given[1]) == "table" and given or { given }) do
+      local args = type(kernel) == "table" and kernel.args
+      groups[#groups + 1] = type(args) == "table" and args or nil
+    end
+  end
+  return device.of(table.unpack(groups)) or device.default()
+end
+
 ---@param spec any
 ---@param folder string?
 ---@return tanto.Layout
@@ -295,7 +316,7 @@ local function read(spec, folder)
   inputs.streams = streams.find(named(spec.pipes, "pipes"), inputs.args)
   find_sources(spec, inputs)
   local layout = {
-    device = spec.device == nil and device.default()
+    device = spec.device == nil and find_device(spec, inputs)
       or expect.instance(spec.device, "the device", "tanto.Device"),
     folder = folder,
     pipes = {},

@@ -17,7 +17,7 @@ local op = {}
 
 ---What a plan gets last: the caller's options, and these.
 ---@class tanto.OpOptions
----@field device tanto.Device
+---@field device tanto.Device that of its device tensors, or else the default
 ---@field cores tanto.Cores? those that the caller asked for
 ---@field grid tanto.Cores those, or else the whole device
 ---@field output fun(shape: integer[], dtype: string, placement: table?): tanto.Tensor
@@ -104,9 +104,10 @@ end
 
 ---What the plan is provided with stays out of `pairs`, so that it can pass its options to an op.
 ---@param given table
+---@param inputs any[]
 ---@return tanto.OpCall
-local function start_call(given)
-  local on, known = device.default(), {}
+local function start_call(given, inputs)
+  local on, known = device.of(inputs, given) or device.default(), {}
   local call =
     setmetatable({ temporaries = {}, asked = {}, options = known, outer = tally.op }, Call)
   for name, value in pairs(given) do
@@ -285,7 +286,7 @@ function op.new(plan, declaration, conform)
       expect.fail(text, name, count, plural, hint, has_too_few and "; it was given too few" or "")
     end
     given = is_declared and expect.options(given, what, names) or given or {}
-    local call <close> = start_call(given)
+    local call <close> = start_call(given, inputs)
     tally.op = label
     upload_inputs(call, inputs, count, upload, conform)
     inputs[count + 1] = is_declared and call.options or watch_options(call)

@@ -1,6 +1,5 @@
 -- The chip after a failed launch.
 local core = require "tanto.core"
-local device = require "tanto.util.device"
 local expect = require "tanto.util.expect"
 
 local inspect = {}
@@ -67,8 +66,7 @@ end
 ---@return tanto.Postmortem|tanto.StoppedCore|nil
 ---@return string? # why there is nothing to show
 function inspect.last_failure(x, y)
-  local chip <close> = device.default()
-  local remains, notes = core.Remains(chip)
+  local remains, notes = core.Remains()
   if not remains then
     return nil, notes
   end

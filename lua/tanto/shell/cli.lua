@@ -1,12 +1,14 @@
 -- The tanto-lua program. A command NAME is the module tanto.shell.commands.NAME.
 local failure = require "tanto.shell.failure"
 local files = require "tanto.files"
+local globals = require "tanto.shell.globals"
 local options = require "tanto.shell.options"
 local program = require "tanto.program"
 local tanto = require "tanto"
+local terminal = require "tanto.shell.terminal"
 
 -- The prompt must outlive `debug = true`. Our modules share this environment, and scripts do not.
-for _, name in ipairs { "debug", "io", "load", "os" } do
+for _, name in ipairs { "debug", "io", "os" } do
   rawset(_ENV, name, _G[name])
 end
 
@@ -65,14 +67,6 @@ local function run_init()
   end
 end
 
-local function preload()
-  rawset(_G, "tanto", tanto)
-  rawset(_G, "ops", tanto.ops)
-  rawset(_G, "help", function(...)
-    print(require("tanto.shell.help").text(...))
-  end)
-end
-
 ---@param argv string[]
 ---@param position integer
 local function run_script(argv, position)
@@ -110,7 +104,7 @@ local function run(argv, line)
   end
   -- A script file gets no globals of ours, so that it runs under lua5.4 too.
   if prompts or not line.command and (not line.script or argv[line.script] == "-") then
-    preload()
+    globals.set "\n\nTab completes, Up recalls, Ctrl-R searches, Ctrl-C stops a launch, and Ctrl-D leaves."
   end
   if line.switches.E then
     package.path, package.cpath = program.default_path, program.default_cpath
@@ -142,7 +136,7 @@ end
 local function attempt(as_json, action, ...)
   local ran, result = xpcall(action, as_json and program.print_finding or failure.explain, ...)
   if not ran and result then
-    failure.show("tanto-lua: " .. tostring(result))
+    terminal.complain("tanto-lua: " .. tostring(result))
   end
   return ran and result
 end

@@ -1,6 +1,6 @@
 -- Tab completion. It only reads tables and folders: none of the user's code runs.
 local context = require "tanto.shell.context"
-local program = require "tanto.program"
+local prompt = require "tanto.prompt"
 local syntax = require "tanto.shell.syntax"
 
 local complete = {}
@@ -46,7 +46,7 @@ end
 ---@return string stem
 local function paths_from(start)
   local stem, names = start:match "[^/]*$", {}
-  for _, path in ipairs(program.glob(start:gsub("[%[%]*?\\]", "\\%0") .. "*")) do
+  for _, path in ipairs(prompt.paths(start)) do
     local name = path:match "[^/]*/?$"
     -- The others could not be typed into a string as they are.
     names[#names + 1] = not name:find "[%c'\"\\]" and not name:find "^%.%.?/$" and name or nil
@@ -76,7 +76,7 @@ end
 ---@param locals table<string, any>
 ---@return string[]? names # nil if nothing is begun, so that Tab indents
 ---@return string stem
-local function candidates(text, locals)
+function complete.candidates(text, locals)
   local scope = complete.members(_G)
   for name, value in pairs(locals) do
     scope[name] = value
@@ -140,7 +140,7 @@ end
 ---@return string? insertion
 ---@return string? listing of the choices, if they have nothing more in common
 function complete.line(text, locals, columns)
-  local names, stem = candidates(text, locals)
+  local names, stem = complete.candidates(text, locals)
   if not names then
     return "  "
   end

@@ -1,6 +1,6 @@
 -- Reads the LuaCATS comments of the modules that are compiled in.
 local core = require "tanto.core"
-local program = require "tanto.program"
+local prompt = require "tanto.prompt"
 
 ---@class tanto.Declaration
 ---@field text string its prose, or ""
@@ -123,7 +123,7 @@ local function read_file(chunk, text)
   end
 end
 
-for path, text in pairs(program.sources()) do
+for path, text in pairs(prompt.sources()) do
   if not path:find "^lua/tanto/compiler" then
     read_file(path:sub(#"lua/" + 1), text)
   end

@@ -1,6 +1,5 @@
--- How the program words a failure.
+-- How the program and the console word a failure.
 local expect = require "tanto.util.expect"
-local program = require "tanto.program"
 
 local failure = {}
 
@@ -76,15 +75,6 @@ function failure.explain(value)
   text = text .. suggestion(text)
   local lines = debug.getmetatable(value) ~= Plain and frames() or {}
   return lines[1] and text .. "\nstack traceback:\n" .. table.concat(lines, "\n") or text
-end
-
----@param text string
-function failure.show(text)
-  io.stdout:flush()
-  if program.has_colour(2) then
-    text = text:gsub("^[^\n]*", "\27[1;31m%0\27[0m")
-  end
-  io.stderr:write(text, "\n")
 end
 
 return failure

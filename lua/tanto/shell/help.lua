@@ -4,7 +4,7 @@ local declarations = require "tanto.shell.declarations"
 local expect = require "tanto.util.expect"
 local op = require "tanto.dsl.op"
 local primitives = require "tanto.util.primitives"
-local program = require "tanto.program"
+local prompt = require "tanto.prompt"
 local tanto = require "tanto"
 
 local COLUMNS = 80
@@ -25,9 +25,7 @@ This is Lua 5.4 with a simulated Tenstorrent chip. `tanto` and `ops` are loaded.
   help(x)  help "Tensor.to"      an object's methods, and one of them
   help "read_barrier"            a kernel's primitive
   help "k"  help "pipe"          what a Lua kernel has, and a pipe's keys and methods
-  help "shard"  help "deadlock"  a shard's keys, and an error's code
-
-Tab completes, Up recalls, Ctrl-R searches, Ctrl-C stops a launch, and Ctrl-D leaves.]]
+  help "shard"  help "deadlock"  a shard's keys, and an error's code]]
 
 local help = {}
 
@@ -122,7 +120,7 @@ local function explain(name, declaration, value)
   lines[#lines + 1] = described
     and "  Its options are " .. table.concat(described.options, ", ") .. "."
   add_keys(lines, described and "tanto.CommonOptions")
-  for _, setting in ipairs(name == "tanto.configure" and program.settings or {}) do
+  for _, setting in ipairs(name == "tanto.configure" and prompt.settings or {}) do
     lines[#lines + 1] = ("  %-12s %s"):format(setting.name, setting.values)
   end
   return table.concat(lines, "\n")

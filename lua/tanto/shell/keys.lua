@@ -37,7 +37,7 @@ local function argument_type(callee, position)
     return "{" .. table.concat(fields, ", ") .. "}"
   elseif callee == tanto.configure then
     local names = {}
-    for _, setting in ipairs(require("tanto.program").settings) do
+    for _, setting in ipairs(require("tanto.prompt").settings) do
       names[#names + 1] = setting.name .. ": any"
     end
     return "{" .. table.concat(names, ", ") .. "}"

@@ -2,7 +2,7 @@
 -- script's name.
 local expect = require "tanto.util.expect"
 local failure = require "tanto.shell.failure"
-local program = require "tanto.program"
+local prompt = require "tanto.prompt"
 
 local options = {}
 
@@ -50,7 +50,7 @@ end
 ---@return { name: string, values: string }?
 local function setting_of(word)
   local name = (word:match "^%-%-([^=]+)" or ""):gsub("-", "_")
-  for _, setting in ipairs(program.settings) do
+  for _, setting in ipairs(prompt.settings) do
     if setting.name == name then
       return setting
     end
@@ -98,7 +98,7 @@ local function long_flags()
   for _, row in ipairs(FLAGS) do
     flags[#flags + 1] = row[1]:match "%-%-%a+"
   end
-  for _, setting in ipairs(program.settings) do
+  for _, setting in ipairs(prompt.settings) do
     flags[#flags + 1] = "--" .. setting.name:gsub("_", "-")
   end
   return flags
@@ -179,7 +179,7 @@ end
 ---@return [string, string][]
 local function command_rows()
   local rows = {}
-  for path, text in pairs(program.sources()) do
+  for path, text in pairs(prompt.sources()) do
     local name = path:match "^lua/tanto/shell/commands/([^/]+)%.lua$"
     rows[#rows + 1] = name and { name, text:match "^%-%- *([^\n]*)" or "" }
   end
@@ -192,7 +192,7 @@ end
 ---@return [string, string][]
 local function setting_rows()
   local rows = {}
-  for i, setting in ipairs(program.settings) do
+  for i, setting in ipairs(prompt.settings) do
     local flag = "--" .. setting.name:gsub("_", "-")
     rows[i] = { flag .. (is_switch(setting) and "[=VALUE]" or " VALUE"), setting.values }
   end

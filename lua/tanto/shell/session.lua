@@ -27,14 +27,21 @@ local function names_in(text)
   return names
 end
 
+---What is typed can choose the functions that we join, and must not reach another's upvalues so.
+---@param value any
+---@return boolean
+local function was_typed(value)
+  return type(value) == "function" and debug.getinfo(value, "S").source == "=" .. CHUNK
+end
+
 ---Keeps the names that turn out to be locals where the chunk ends.
 ---@param getters table<string, function>
 function Session:keep(getters)
   for name, getter in pairs(getters) do
-    local upvalue = debug.getupvalue(getter, 1)
+    local upvalue = was_typed(getter) and debug.getupvalue(getter, 1)
     if upvalue == name then
       self.locals[name] = getter
-    elseif not upvalue then
+    elseif upvalue == nil then
       local constant = getter()
       self.locals[name] = function()
         return constant
@@ -50,14 +57,14 @@ local function keeping(names)
   for i, name in ipairs(names) do
     getters[i] = ("%s = function() return %s end"):format(name, name)
   end
-  return (";_SESSION:keep { %s }"):format(table.concat(getters, ", "))
+  return (";_KEEP { %s }"):format(table.concat(getters, ", "))
 end
 
 ---@param code string which compiles alone
 ---@return function? chunk
 ---@return string? failure
 function Session:link(code)
-  local names, declared = names_in(code), { "_SESSION" }
+  local names, declared = names_in(code), { "_KEEP" }
   for _, name in ipairs(names) do
     declared[#declared + 1] = self.locals[name] and name
   end
@@ -74,8 +81,10 @@ function Session:link(code)
   if not outer then
     return nil, failure
   end
-  local chunk = outer(self)
-  for i = 1, debug.getinfo(chunk, "u").nups do
+  local chunk = outer(function(getters)
+    self:keep(getters)
+  end)
+  for i = 1, was_typed(chunk) and debug.getinfo(chunk, "u").nups or 0 do
     local getter = self.locals[debug.getupvalue(chunk, i)]
     if getter then
       debug.upvaluejoin(chunk, i, getter, 1)

@@ -3,6 +3,14 @@ local expect = require "tanto.util.expect"
 
 local dtypes = { of = require("tanto.tables").formats }
 
+-- What an array's elements become, by their type in a .npy header.
+-- stylua: ignore
+dtypes.nearest = {
+  b1 = "uint8", u1 = "uint8", u2 = "uint16", u4 = "uint32", u8 = "int32",
+  i1 = "int32", i2 = "int32", i4 = "int32", i8 = "int32",
+  f2 = "float32", f4 = "float32", f8 = "float32", B2 = "bfloat16",
+}
+
 local NAMES = {}
 for i, format in ipairs(dtypes.of) do
   NAMES[i] = format.name

@@ -11,12 +11,6 @@ local storage = core.storage
 local MAGIC, DATA_ALIGNMENT = "\x93NUMPY", 64
 
 -- stylua: ignore
-local LOADS_AS = {
-  b1 = "uint8", u1 = "uint8", u2 = "uint16", u4 = "uint32", u8 = "int32",
-  i1 = "int32", i2 = "int32", i4 = "int32", i8 = "int32",
-  f2 = "float32", f4 = "float32", f8 = "float32", B2 = "bfloat16",
-}
--- stylua: ignore
 local OTHER_KINDS = {
   O = "Python objects", c = "complex numbers", U = "strings", S = "strings",
   M = "dates", m = "time spans", V = "raw records", f = "extended floats",
@@ -105,7 +99,7 @@ local function element_type(descr, dtype, refuse)
   local order, code = descr:match "^([<>|=]?)(.*)$"
   if code == "V2" and dtype == "bfloat16" then -- as the ml_dtypes package saves it
     code = "B2"
-  elseif not LOADS_AS[code] or code == "B2" then
+  elseif not dtypes.nearest[code] or code == "B2" then
     local kind = OTHER_KINDS[code:sub(1, 1)] or "an unknown type"
     local hint = code == "V2" and ": if they are bfloat16, ask for that dtype" or ""
     refuse("it holds %s (%s)%s", kind, expect.show(descr), hint)
@@ -127,7 +121,7 @@ function npy.load(path, options)
   local text, offset = split_header(bytes, refuse)
   local header = read_header(text, refuse)
   local dims, from = header.shape, element_type(header.descr, dtype, refuse)
-  local format, size = dtype or LOADS_AS[from:sub(2)], shape.size(dims)
+  local format, size = dtype or dtypes.nearest[from:sub(2)], shape.size(dims)
   local wanted = size * tonumber(from:sub(3))
   if #bytes - offset < wanted then
     refuse("it is truncated: its data takes %d bytes, and it has %d", wanted, #bytes - offset)

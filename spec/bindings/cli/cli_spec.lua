@@ -1,5 +1,5 @@
 local json = require "dkjson"
-local program = require "tanto.program"
+local prompt = require "tanto.prompt"
 local support = require "spec.support"
 
 local function tanto_lua(...)
@@ -103,7 +103,7 @@ describe("tanto-lua", function()
   it("describes each option, setting and command in --help, the manual and the man page", function()
     local usage, status = tanto_lua "--help"
     assert.equal(0, status)
-    for _, setting in ipairs(program.settings) do
+    for _, setting in ipairs(prompt.settings) do
       assert.matches("--" .. setting.name:gsub("_", "-"), usage, 1, true)
     end
     local manual = support.run { "cat", "docs/cli.md" }

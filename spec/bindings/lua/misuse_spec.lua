@@ -26,7 +26,6 @@ describe("what would go unheard", function()
     local program, spec = tanto.Program(device), { reader = { source = "void kernel() {}" } }
     local grid, built = tanto.Grid(program, 0, 0), tanto.build(spec)
     for _, call in ipairs {
-      { tanto.Device, device:platform(), 0 },
       { tanto.Program, device },
       { tanto.Queue, device, 0 },
       { tanto.Local, device, "uint8", 1 },

@@ -454,9 +454,9 @@ describe("a Lua kernel that runs wild", function()
     "while true do (''):rep(1 << 62) end",
     "while true do local _ = ('x'):rep(1 << 20) end",
     "('a'):rep(100):find(('a*'):rep(30) .. 'b')",
-    "('a'):rep(1e6):find(('a'):rep(5e5) .. 'b', 1, true)",
+    "local s = ('a'):rep(1e5) while true do s:find('ab', 1, true) end",
     "local function f() return f() end f()",
-    "table.unpack(setmetatable({}, { __index = rawlen }), 1, 1 << 60)",
+    "table.concat(setmetatable({}, { __index = function() return '' end }), '', 1, 1 << 60)",
   }
 
   it("cannot give one call more text than it could hold", function()

@@ -127,9 +127,9 @@ static tanto_status launch(bool fp32_dst) {
   tanto_request *request;
   CHECK_OK(tanto_queue_enqueue_program(&host_opened(device)->queues[0], program, false, &request));
   /* A jump backwards may push and pop for ever, which is allowed. */
-  if (!host_queue_watch(request, 0.5))
+  if (!tanto_request_wait_for(request, 0.5))
     CHECK_OK(tanto_queue_cancel(&host_opened(device)->queues[0]));
-  CHECK(host_queue_watch(request, 60));
+  CHECK(tanto_request_wait_for(request, 60));
   tanto_status status = tanto_request_wait(request);
   tanto_request_release(request);
   tanto_grid_release(grid);

@@ -11,7 +11,8 @@
 _Static_assert(sizeof(tanto_kernel_options) == 224 && sizeof(tanto_global_options) == 96 &&
                    sizeof(tanto_pipe_options) == 80 && sizeof(tanto_shard) == 64 &&
                    sizeof(tanto_arg) == 40 && sizeof(tanto_limits) == 104 &&
-                   sizeof(tanto_callbacks) == 96 && sizeof(tanto_warning) == 88,
+                   sizeof(tanto_callbacks) == 96 && sizeof(tanto_warning) == 88 &&
+                   sizeof(tanto_device_options) == 72 && sizeof(tanto_tensor_info) == 352,
                "a struct has changed its size");
 
 int main(void) {
@@ -24,6 +25,9 @@ int main(void) {
   CHECK_OK(tanto_program_create(device, &program));
   CHECK_OK(tanto_grid_create(program, &(tanto_range){0}, 1, &grid));
 
+  CHECK_REFUSED(tanto_device_create_with(tanto_platform_get_default(), 1,
+                                         &(tanto_device_options){.reserved = {1}},
+                                         &(tanto_device *){0}));
   tanto_global_options global = {.page_bytes = 64, .reserved[7] = 1};
   CHECK_REFUSED(tanto_global_create_with(device, TANTO_UINT8, 64, &global, &(tanto_global *){0}));
   global = (tanto_global_options){64, .memory = TANTO_L1, .shard = &(tanto_shard){.reserved = {1}}};

@@ -132,7 +132,7 @@ static int spawn(const char **words, const char *input, int output, pid_t *child
 static tanto_status collect(const char *program, int from, metal_bytes *output) {
   for (time_t deadline = time(NULL) + MAX_SECONDS; time(NULL) < deadline;) {
     int ready = poll(&(struct pollfd){from, POLLIN}, 1, POLL_MILLISECONDS);
-    if (host_interrupted()) return host_fail(TANTO_CANCELLED, "the compilation was interrupted");
+    if (host_interrupted()) return host_report_stop(host_current_caller, "the compilation");
     if (ready <= 0) continue;
     char block[1 << 14];
     ssize_t got = read(from, block, sizeof block);

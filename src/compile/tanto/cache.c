@@ -75,15 +75,28 @@ static host_compiled *take(const entry *wanted) {
   return found;
 }
 
+/* What is kept counts against nobody's limit, so a caller that has one can add only a little. */
+static size_t most_bytes(void) {
+  enum { LEAST_BYTES = 2 << 20, SHARE = 8 };
+  uint64_t limit = host_current_caller ? host_current_caller->limits.memory_bytes : 0;
+  return limit ? sim_min(sim_max(limit / SHARE, LEAST_BYTES), MAX_BYTES) : MAX_BYTES;
+}
+
 static void put(entry e) {
   e.bytes = e.key_bytes + e.compiled->code->bytes;
   for (size_t i = 0; i < e.compiled->include_count; i++) e.bytes += e.compiled->includes[i].bytes;
   atomic_fetch_add(&e.compiled->references, 1);
   pthread_mutex_lock(&lock);
-  while (entry_count == MAX_ENTRIES || (entry_count > 0 && total_bytes + e.bytes > MAX_BYTES))
+  while (entry_count == MAX_ENTRIES || (entry_count > 0 && total_bytes + e.bytes > most_bytes()))
     host_compiled_release(remove_entry(0));
   entries[entry_count++] = e;
   total_bytes += e.bytes;
+  pthread_mutex_unlock(&lock);
+}
+
+void host_compile_cache_clear(void) {
+  pthread_mutex_lock(&lock);
+  while (entry_count > 0) host_compiled_release(remove_entry(entry_count - 1));
   pthread_mutex_unlock(&lock);
 }
 

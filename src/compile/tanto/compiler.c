@@ -9,8 +9,8 @@
 #include "sim/chip/chip.h"
 #include "sim/rv32/image.h"
 #include "src/base/lua_fields.h"
+#include "src/base/meter.h"
 #include "src/base/modules.h"
-#include "src/compile/tanto/meter.h"
 
 const char *const host_arg_type_names[] = {"integer", "float",     "global", "local",
                                            "pipe",    "semaphore", NULL};
@@ -28,7 +28,7 @@ static void check(lua_State *L, job *j, tanto_status status) {
   if (status != TANTO_OK) luaL_error(L, "failed");
 }
 
-/* read(path): the text, or nil if there is no such file. */
+/* read(path): the text; or nil, and whether that is only because the caller may not read it. */
 static int read_include(lua_State *L) {
   job *j = lua_touserdata(L, lua_upvalueindex(1));
   host_compiled *compiled = j->compiled;
@@ -45,7 +45,15 @@ static int read_include(lua_State *L) {
   compiled->include_count++;
   if (include->text) lua_pushlstring(L, include->text, include->bytes);
   else lua_pushnil(L);
-  return 1;
+  lua_pushboolean(L, include->is_forbidden);
+  return 2;
+}
+
+/* refuse(path) */
+static int refuse_include(lua_State *L) {
+  job *j = lua_touserdata(L, lua_upvalueindex(1));
+  check(L, j, host_refuse_file(luaL_checkstring(L, 1), TANTO_FILE_READ));
+  return 0;
 }
 
 static void push_request(lua_State *L, job *j) {
@@ -56,8 +64,7 @@ static void push_request(lua_State *L, job *j) {
   lua_pushlstring(L, j->source->text, j->source->bytes);
   lua_setfield(L, -2, "source");
   lua_pushlightuserdata(L, j);
-  lua_pushcclosure(L, read_include, 1);
-  lua_setfield(L, -2, "read");
+  luaL_setfuncs(L, (luaL_Reg[]){{"read", read_include}, {"refuse", refuse_include}, {NULL}}, 1);
 
   lua_newtable(L);
   for (size_t i = 0; i < options->compile_arg_count; i++) {
@@ -164,29 +171,70 @@ static int compile_protected(lua_State *L) {
   return 0;
 }
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static lua_State *state; /* made at the first compile, and kept unless it has grown or failed */
-static host_meter meter;
+/* One for each compilation under way, so that no script waits for another's. */
+typedef struct compiler {
+  struct compiler *next;
+  lua_State *state;
+  host_meter meter;
+} compiler;
 
-static void run(job *j) {
-  enum { KEPT_KIB = 16 << 10 };
-  host_meter_start(&meter);
-  if (!state) state = lua_newstate(host_metered_allocate, &meter);
-  int outcome = LUA_ERRMEM;
-  if (state) {
-    lua_pushcfunction(state, compile_protected);
-    lua_pushlightuserdata(state, j);
-    outcome = lua_pcall(state, 1, 0, 0);
-  }
-  if (outcome == LUA_ERRMEM) j->status = host_meter_failure(&meter, j->source->path);
+enum { MOST_SPARE = 4, KEPT_KIB = 8 << 10, HOOK_STEPS = 10000 };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards these two */
+static compiler *spare;
+static size_t spare_count;
+
+static compiler *take_spare(void) {
+  pthread_mutex_lock(&lock);
+  compiler *c = spare;
+  if (c) spare = c->next, spare_count--;
+  pthread_mutex_unlock(&lock);
+  return c;
+}
+
+static bool keep_spare(compiler *c) {
+  pthread_mutex_lock(&lock);
+  bool has_room = spare_count < MOST_SPARE;
+  if (has_room) c->next = spare, spare = c, spare_count++;
+  pthread_mutex_unlock(&lock);
+  return has_room;
+}
+
+static void destroy(compiler *c) {
+  if (c->state) lua_close(c->state);
+  host_meter_stop(&c->meter);
+  free(c);
+}
+
+void host_compilers_shut_down(void) {
+  for (compiler *c; (c = take_spare());) destroy(c);
+}
+
+/* The meter stops a state only when it allocates. */
+static void allocate_now_and_then(lua_State *L, lua_Debug *event) {
+  (void)event;
+  if (host_interrupted()) lua_newtable(L);
+}
+
+static int run_in(lua_State *L, job *j) {
+  bool is_timed = host_current_caller && host_current_caller->call_seconds > 0;
+  lua_sethook(L, allocate_now_and_then, is_timed ? LUA_MASKCOUNT : 0, HOOK_STEPS);
+  lua_pushcfunction(L, compile_protected);
+  lua_pushlightuserdata(L, j);
+  return lua_pcall(L, 1, 0, 0);
+}
+
+static void run(compiler *c, job *j) {
+  host_meter_start(&c->meter);
+  if (!c->state) c->state = lua_newstate(host_metered_allocate, &c->meter);
+  int outcome = c->state ? run_in(c->state, j) : LUA_ERRMEM;
+  if (outcome == LUA_ERRMEM) j->status = host_meter_failure(&c->meter, j->source->path);
   else if (outcome != LUA_OK && j->status == TANTO_OK)
-    j->status = host_fail(TANTO_COMPILE, "the compiler failed on %s: %s", j->source->path,
-                          lua_isstring(state, -1) ? lua_tostring(state, -1) : "no reason given");
-  if (state && (outcome != LUA_OK || lua_gc(state, LUA_GCCOUNT) > KEPT_KIB)) {
-    lua_close(state);
-    state = NULL;
-  }
-  host_meter_stop(&meter);
+    j->status =
+        host_fail(TANTO_COMPILE, "the compiler failed on %s: %s", j->source->path,
+                  lua_isstring(c->state, -1) ? lua_tostring(c->state, -1) : "no reason given");
+  host_meter_stop(&c->meter);
+  if (outcome != LUA_OK || lua_gc(c->state, LUA_GCCOUNT) > KEPT_KIB || !keep_spare(c)) destroy(c);
 }
 
 tanto_status host_compile(const host_source *source, tanto_kernel_kind kind,
@@ -194,9 +242,10 @@ tanto_status host_compile(const host_source *source, tanto_kernel_kind kind,
   job j = {source, kind, options, host_allocate(1, sizeof(host_compiled))};
   if (!j.compiled) return TANTO_OUT_OF_MEMORY;
   j.compiled->references = 1;
-  pthread_mutex_lock(&lock);
-  run(&j);
-  pthread_mutex_unlock(&lock);
+  compiler *c = take_spare();
+  if (!c) c = host_allocate(1, sizeof *c);
+  if (c) run(c, &j);
+  else j.status = TANTO_OUT_OF_MEMORY;
   if (j.status == TANTO_OK) *out = j.compiled;
   else host_compiled_release(j.compiled);
   return j.status;

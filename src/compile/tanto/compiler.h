@@ -32,3 +32,5 @@ typedef struct host_compiled {
 tanto_status host_compile(const host_source *source, tanto_kernel_kind kind,
                           const tanto_kernel_options *options, host_compiled **out);
 void host_compiled_release(host_compiled *compiled);
+/* Closes the states that are kept for the next compilation. */
+void host_compilers_shut_down(void);

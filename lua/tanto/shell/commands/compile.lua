@@ -1,7 +1,7 @@
 -- Compiles Tanto kernels without running them, and prints their signatures.
 local command = require "tanto.compiler.command"
 local compiler = require "tanto.compiler"
-local failure = require "tanto.shell.failure"
+local terminal = require "tanto.shell.terminal"
 
 ---@param path string
 ---@param compiled tanto.Compiled
@@ -26,7 +26,7 @@ return function(args)
     if was_read and compiled then
       show(path, compiled)
     else
-      failure.show(was_read and "compile: " .. assert(problem).message or tostring(compiled))
+      terminal.complain(was_read and "compile: " .. assert(problem).message or tostring(compiled))
       all_compiled = false
     end
   end

@@ -1,6 +1,6 @@
 -- Prints a Tanto kernel as C++ for TT-Metalium.
 local command = require "tanto.compiler.command"
-local failure = require "tanto.shell.failure"
+local terminal = require "tanto.shell.terminal"
 local translate = require "tanto.compiler.translate"
 
 ---@param args string[]
@@ -18,7 +18,7 @@ return function(args)
   if translation then
     io.stdout:write(translation.text)
   elseif problem then
-    failure.show("compile: " .. problem.message)
+    terminal.complain("compile: " .. problem.message)
   end
   return translation ~= nil
 end

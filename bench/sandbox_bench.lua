@@ -1,0 +1,55 @@
+-- What a sandbox costs, and how far runaway scripts get past its limits.
+local measure = require "bench.measure"
+
+local build = os.getenv "TANTO_BUILD"
+local SANDBOX, PROGRAM = build .. "/bench/hosts/sandbox", build .. "/tanto-lua -e"
+
+local function process(command, code)
+  return function()
+    assert(os.execute(("exec %s '%s'"):format(command, code)))
+  end
+end
+
+local FIRST_OP = "local y = tanto.ones { 32, 32 } + 1"
+measure.ratio {
+  name = "a sandbox and its first op",
+  work = process(SANDBOX, FIRST_OP),
+  baseline_name = "the same in tanto-lua",
+  baseline = process(PROGRAM, FIRST_OP),
+  target = 1,
+  repeats = 101,
+}
+
+for name, code in pairs {
+  ["arithmetic"] = "local n = 0 for i = 1, 2e7 do n = n + i % 7 end",
+  ["many ops"] = "local x = tanto.ones { 32, 32 } for _ = 1, 2000 do x = x + 1 end",
+} do
+  local work, baseline = measure.pair(process(SANDBOX, code), process(PROGRAM, code), 5)
+  print(
+    ("%-36s %9.3f ms  %-22s %8.3f ms  %6.3fx"):format(
+      name .. " in a sandbox",
+      work * 1e3,
+      "the same in tanto-lua",
+      baseline * 1e3,
+      work / baseline
+    )
+  )
+end
+
+local worst = {}
+local lines = assert(io.popen(SANDBOX .. " worst"))
+for limit, script, ratio in lines:read("a"):gmatch "(%a+)\t([^\t]+)\t(%S+)" do
+  if not worst[limit] or tonumber(ratio) > worst[limit].ratio then
+    worst[limit] = { script = script, ratio = tonumber(ratio) }
+  end
+end
+assert(lines:close())
+for limit, one in pairs(worst) do
+  print(
+    ("the furthest past a sandbox's %s: %.2f times the limit, by %s"):format(
+      limit,
+      one.ratio,
+      one.script
+    )
+  )
+end
