@@ -11,10 +11,25 @@ local function process(command, code)
 end
 
 local FIRST_OP = "local y = tanto.ones { 32, 32 } + 1"
+local fifo = os.tmpname()
+assert(os.execute(("rm %s && mkfifo %s"):format(fifo, fifo)))
+local requests <close> = assert(io.popen(SANDBOX .. " serve >" .. fifo, "w"))
+local answers <close> = assert(io.open(fifo))
+os.remove(fifo)
 measure.ratio {
   name = "a sandbox and its first op",
+  work = function()
+    assert(requests:write(FIRST_OP, "\n"):flush() and answers:read())
+  end,
+  baseline_name = "starting tanto-lua",
+  baseline = process(PROGRAM, ""),
+  target = 1,
+  repeats = 101,
+}
+measure.ratio {
+  name = "the same in a new process",
   work = process(SANDBOX, FIRST_OP),
-  baseline_name = "the same in tanto-lua",
+  baseline_name = "that op in tanto-lua",
   baseline = process(PROGRAM, FIRST_OP),
   target = 1,
   repeats = 101,

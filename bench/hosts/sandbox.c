@@ -1,5 +1,6 @@
-/* A host for sandbox_bench.lua. `sandbox CODE` runs that in a new sandbox. `sandbox worst` prints
-   how far each runaway script gets past its limit, as a ratio, each in a process of its own. */
+/* A host for sandbox_bench.lua. `sandbox CODE` runs that in a new sandbox, and `sandbox serve` does
+   so for each line of its input. `sandbox worst` prints how far each runaway script gets past its
+   limit, as a ratio, each in a process of its own. */
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -36,14 +37,23 @@ static void measure(const runaway *one, bool is_endless) {
   exit(EXIT_SUCCESS);
 }
 
+static void run_in_new_sandbox(const char *code) {
+  lua_State *L = tanto_lua_open_sandbox(NULL, 100);
+  CHECK_OK(run_script(L, code));
+  lua_close(L);
+}
+
 int main(int argc, char **argv) {
   CHECK_EQUAL(argc, 2);
   if (strcmp(argv[1], "worst") == 0) {
     for (size_t i = 0; i < SIM_COUNT(endless_scripts); i++) measure(&endless_scripts[i], true);
     for (size_t i = 0; i < SIM_COUNT(greedy_scripts); i++) measure(&greedy_scripts[i], false);
-    return EXIT_SUCCESS;
+  } else if (strcmp(argv[1], "serve") == 0) {
+    for (char line[256]; fgets(line, sizeof line, stdin); fflush(stdout)) {
+      run_in_new_sandbox(line);
+      puts("done");
+    }
+  } else {
+    run_in_new_sandbox(argv[1]);
   }
-  lua_State *L = tanto_lua_open_sandbox(NULL, 100);
-  CHECK_OK(run_script(L, argv[1]));
-  lua_close(L);
 }

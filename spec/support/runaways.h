@@ -91,6 +91,10 @@ static const runaway endless_scripts[] = {
      "  local body = ('a.set(0, n + ' .. i .. ');'):rep(1500)\n"
      "  tanto.build { reader = { source = 'void kernel(local<uint32> a, uint32 n) {' .. body .. '}' } }\n"
      "end"},
+    {"a constant expression",
+     "for i = 1, math.maxinteger do pcall(tanto.build, { reader = { source = [[\n"
+     "  constexpr uint32 spin(uint32 n) { for (;;) n = n + 1; return n; }\n"
+     "  void kernel() { constexpr uint32 n = spin(1); }]] } }) end"},
     {"random tensors",
      "while true do tanto.randn { 2048, 2048 } end"},
     {"a tensor's map",

@@ -52,11 +52,16 @@ void host_caller_release(host_caller *caller);
 void host_caller_set_limits(host_caller *caller, const tanto_limits *limits);
 
 /* What a refusal can have met. Where tanto_limits has a field for it, that is its name. */
-#define HOST_LIMIT_MAP(X)                                                                   \
-  X(SECONDS, seconds)                                                                       \
-  X(LAUNCH_SECONDS, launch_seconds) X(MEMORY_BYTES, memory_bytes) X(ALLOW_FILE, allow_file) \
-      X(ALLOW_COMPILER, allow_compiler) X(ALLOW_CLOSE, allow_close)                         \
-          X(ALLOW_CONFIGURE, allow_configure) X(OWN_DEVICE, device) X(SAFE_LIBRARY, library)
+#define HOST_LIMIT_MAP(X)             \
+  X(SECONDS, seconds)                 \
+  X(LAUNCH_SECONDS, launch_seconds)   \
+  X(MEMORY_BYTES, memory_bytes)       \
+  X(ALLOW_FILE, allow_file)           \
+  X(ALLOW_COMPILER, allow_compiler)   \
+  X(ALLOW_CLOSE, allow_close)         \
+  X(ALLOW_CONFIGURE, allow_configure) \
+  X(OWN_DEVICE, device)               \
+  X(SAFE_LIBRARY, library)
 #define HOST_LIMIT(upper, lower) HOST_##upper,
 typedef enum host_limit { HOST_LIMIT_MAP(HOST_LIMIT) } host_limit;
 #undef HOST_LIMIT

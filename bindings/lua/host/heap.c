@@ -6,7 +6,7 @@
 #include "bindings/lua/host/sandbox.h"
 #include "bindings/lua/script_error.h"
 
-enum { REPORT_BYTES = 256 << 10, RESERVE_SHARE = 4 };
+enum { REPORT_BYTES = 256 << 10, LEAST_TRIMMED = 4 << 20, RESERVE_SHARE = 4 };
 
 /* Outside a call, a refusal would be a panic in the host's own code. */
 static bool is_running(const bind_sandbox *sandbox) {
@@ -37,8 +37,8 @@ static void tell_hook(bind_sandbox *sandbox) {
 
 /* malloc keeps what is freed, where it would add to the buffers that take its place. */
 static void give_back(bind_sandbox *sandbox) {
-  if (sandbox->peak - sandbox->meter.used < sandbox->caller->limits.memory_bytes / RESERVE_SHARE)
-    return;
+  uint64_t much = sim_max(sandbox->caller->limits.memory_bytes / RESERVE_SHARE, LEAST_TRIMMED);
+  if (sandbox->peak - sandbox->meter.used < much) return;
   malloc_trim(0);
   sandbox->peak = sandbox->meter.used;
 }

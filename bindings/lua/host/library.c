@@ -102,7 +102,7 @@ static int read_piece(lua_State *L) {
   size_t bytes;
   const char *text = lua_tolstring(L, lua_upvalueindex(TEXT), &bytes);
   bytes = sim_min(bytes - done, PIECE_BYTES);
-  lua_pushinteger(L, (lua_Integer)(done + bytes));
+  lua_pushinteger(L, (lua_Integer)done + (lua_Integer)bytes);
   lua_replace(L, lua_upvalueindex(DONE));
   lua_pushlstring(L, text + done, bytes);
   return 1;

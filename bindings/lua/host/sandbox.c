@@ -113,6 +113,7 @@ static void spend(lua_State *L, uint64_t steps) {
 
 static int furnish(lua_State *L) {
   bind_sandbox *sandbox = lua_touserdata(L, 1);
+  lua_gc(L, LUA_GCSTOP); /* nearly all that this makes stays alive */
   host_open_closed_libraries(L);
   luaL_requiref(L, LUA_COLIBNAME, luaopen_coroutine, true);
   bind_open_context(L);
@@ -124,6 +125,7 @@ static int furnish(lua_State *L) {
   sandbox_watch_finalizers(L);
   luaL_requiref(L, "tanto", luaopen_tanto, true);
   sandbox_restrict_require(L);
+  lua_gc(L, LUA_GCRESTART);
   return 0;
 }
 

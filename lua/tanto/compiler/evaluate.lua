@@ -36,6 +36,8 @@ end
 function Evaluator:run(node)
   self.budget.steps, self.depth = self.budget.steps + 1, self.depth + 1
   limits.check(node.at, "constant_steps", self.budget.steps)
+  -- The compiler's state is interrupted where it allocates, which an endless loop may never do.
+  local _ = self.budget.steps % 4096 == 0 and {}
   limits.check(node.at, "constant_depth", self.depth > MAX_NODE_DEPTH and self.depth or self.calls)
   local rule = rules[node.tag] or refuse(node, "this happens only at run time")
   local result = rule(self, node)

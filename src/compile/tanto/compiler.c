@@ -176,9 +176,10 @@ typedef struct compiler {
   struct compiler *next;
   lua_State *state;
   host_meter meter;
+  size_t hook_above;
 } compiler;
 
-enum { MOST_SPARE = 4, KEPT_KIB = 8 << 10, HOOK_STEPS = 10000 };
+enum { MOST_SPARE = 4, KEPT_KIB = 8 << 10, ORDINARY_BYTES = 4 << 20, HOOK_STEPS = 10000 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards these two */
 static compiler *spare;
@@ -210,24 +211,38 @@ void host_compilers_shut_down(void) {
   for (compiler *c; (c = take_spare());) destroy(c);
 }
 
-/* The meter stops a state only when it allocates. */
-static void allocate_now_and_then(lua_State *L, lua_Debug *event) {
+static void allocate_if_interrupted(lua_State *L, lua_Debug *event) {
   (void)event;
   if (host_interrupted()) lua_newtable(L);
 }
 
-static int run_in(lua_State *L, job *j) {
+/* The meter stops a state only when it allocates. Work on much data can go on for long without
+   that, and so gets a hook, which would slow an ordinary kernel down. */
+static void *allocate(void *data, void *old, size_t old_bytes, size_t bytes) {
+  compiler *c = data;
+  if (c->meter.used > c->hook_above) {
+    c->hook_above = SIZE_MAX;
+    lua_sethook(c->state, allocate_if_interrupted, LUA_MASKCOUNT, HOOK_STEPS);
+  }
+  return host_metered_allocate(&c->meter, old, old_bytes, bytes);
+}
+
+static int run_in(compiler *c, job *j) {
   bool is_timed = host_current_caller && host_current_caller->call_seconds > 0;
-  lua_sethook(L, allocate_now_and_then, is_timed ? LUA_MASKCOUNT : 0, HOOK_STEPS);
-  lua_pushcfunction(L, compile_protected);
-  lua_pushlightuserdata(L, j);
-  return lua_pcall(L, 1, 0, 0);
+  if (is_timed) c->hook_above = c->meter.used + ORDINARY_BYTES;
+  lua_pushcfunction(c->state, compile_protected);
+  lua_pushlightuserdata(c->state, j);
+  int outcome = lua_pcall(c->state, 1, 0, 0);
+  c->hook_above = SIZE_MAX;
+  lua_sethook(c->state, NULL, 0, 0);
+  return outcome;
 }
 
 static void run(compiler *c, job *j) {
   host_meter_start(&c->meter);
-  if (!c->state) c->state = lua_newstate(host_metered_allocate, &c->meter);
-  int outcome = c->state ? run_in(c->state, j) : LUA_ERRMEM;
+  c->hook_above = SIZE_MAX;
+  if (!c->state) c->state = lua_newstate(allocate, c);
+  int outcome = c->state ? run_in(c, j) : LUA_ERRMEM;
   if (outcome == LUA_ERRMEM) j->status = host_meter_failure(&c->meter, j->source->path);
   else if (outcome != LUA_OK && j->status == TANTO_OK)
     j->status =
