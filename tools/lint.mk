@@ -28,14 +28,16 @@ $(LANGUAGE_SERVER):
 	micromamba create --yes --quiet --prefix $(abspath $(TOOLS))/conda --channel conda-forge \
 	  lua-language-server
 
-lint: lint-format lint-lua $(if $(filter lua/%,$(FILES)),lint-types) lint-scripts $(TIDY_TARGETS)
+lint: lint-format lint-lua $(if $(filter lua/%,$(FILES)),lint-types) lint-scripts $(TIDY_TARGETS) \
+  $(CXX_TIDY_TARGETS)
 
 check: test lint-changed
 
 # A header is linted through the files that include it, and without the analyzer they are quick.
 lint-changed:
 	@$(MAKE) --no-print-directory lint TIDY_FLAGS='--checks=-clang-analyzer-*' \
-	  FILES='$(sort $(CHANGED) $(if $(filter %.h,$(CHANGED)),$(filter %.c,$(FILES))))'
+	  FILES='$(sort $(CHANGED) $(if $(filter %.h,$(CHANGED)),$(filter %.c,$(FILES))) \
+	    $(if $(filter %.hpp,$(CHANGED)),$(CXX_TIDY_TARGETS:tidy/%=%)))'
 
 format:
 	$(if $(C_FILES),@clang-format-14 -i $(C_FILES))
