@@ -114,7 +114,7 @@ static void formats_values() {
         tt::arch_from_str("") == tt::ARCH::Invalid);
 }
 
-int main() {
+int main() { // NOLINT(bugprone-exception-escape): an exception fails the test.
   rounds_integers();
   rounds_bfloat16_to_nearest_even();
   makes_vectors_of_bfloat16();

@@ -5,11 +5,12 @@
 
 #include <tanto_metalium/format.hpp>
 
+// clang-format off
 #define TANTO_METALIUM_LOG_TYPES(X)                                                          \
-  X(Always)                                                                                  \
-  X(Test)                                                                                    \
-  X(Timer) X(Device) X(Distributed) X(LLRuntime) X(Loader) X(BuildKernels) X(RunningKernels) \
-      X(Verif) X(Op) X(Dispatch) X(Fabric) X(Metal) X(MetalTrace) X(TTNN) X(Inspector) X(UMD)
+  X(Always) X(Test) X(Timer) X(Device) X(Distributed) X(LLRuntime) X(Loader) X(BuildKernels) \
+  X(RunningKernels) X(Verif) X(Op) X(Dispatch) X(Fabric) X(Metal) X(MetalTrace) X(TTNN)      \
+  X(Inspector) X(UMD)
+// clang-format on
 
 namespace tt {
 
