@@ -7,6 +7,7 @@
 
 #include "src/base/settings.h"
 #include "src/launch/kept_postmortems.h"
+#include "src/reports/process_recording.h"
 
 static pthread_mutex_t open_lock = PTHREAD_MUTEX_INITIALIZER; /* guards these two */
 static host_open_device *devices;                             /* neither holds references */
@@ -38,13 +39,14 @@ static void destroy(void *object) {
 
 /* A script can end the process without closing its state, by os.exit. A forked child has none of
    the queues' threads. */
-__attribute__((destructor)) static void tell_at_exit(void) {
+__attribute__((destructor)) static void conclude_at_exit(void) {
   if (getpid() != opened_by) return;
   pthread_mutex_lock(&open_lock);
   for (host_open_device *open = devices; open; open = open->next)
     if (!atomic_load(&open->device.closed)) host_queues_tell_lost_failures(&open->device);
   pthread_mutex_unlock(&open_lock);
   host_queues_join_orphan();
+  host_process_recording_finish();
 }
 
 void host_devices_interrupt(const host_caller *caller) {
@@ -134,6 +136,7 @@ tanto_status tanto_device_create_with(tanto_platform *platform, uint32_t id,
                      options->arch);
   host_settings settings;
   HOST_TRY(host_settings_get(&settings));
+  HOST_TRY(host_process_recording_start());
   pthread_mutex_lock(&open_lock);
   tanto_status status = open_locked(id, asked < 0 ? NULL : &sim_archs[asked], settings.arch, out);
   pthread_mutex_unlock(&open_lock);

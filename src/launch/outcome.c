@@ -4,7 +4,7 @@
 #include "sim/observers/check/written.h"
 #include "sim/schedule/run.h"
 #include "src/reports/postmortem.h"
-#include "src/reports/recording.h"
+#include "src/reports/process_recording.h"
 
 typedef struct outcome {
   host_snapshot *snapshot;
@@ -27,10 +27,17 @@ static tanto_status conclude(sim_chip *chip, void *data, tanto_status status) {
   return TANTO_OK;
 }
 
+/* The model streams to one trace, and the caller's own comes first. */
+static sim_trace_sink *choose_trace(host_caller *caller, host_caller *process) {
+  if (process && !host_has_trace(caller)) return &process->traces;
+  return caller ? &caller->traces : NULL;
+}
+
 tanto_status host_run_and_record(sim_chip *chip, host_snapshot *snapshot, host_caller *caller) {
   sim_launch *launch = &snapshot->launch;
-  outcome o = {snapshot, {caller ? &caller->traces : NULL}};
-  bool is_profiled = launch->settings.profile || host_is_recording(caller);
+  host_caller *process = host_process_recorder();
+  outcome o = {snapshot, {choose_trace(caller, process)}};
+  bool is_profiled = launch->settings.profile || process || host_is_recording(caller);
   sim_observer *next = launch->observers;
   *next++ = (sim_observer){.end = conclude, .thread_safe = true, .data = &o};
   if (is_profiled) *next++ = sim_profiler(&o.profiling);
@@ -39,8 +46,10 @@ tanto_status host_run_and_record(sim_chip *chip, host_snapshot *snapshot, host_c
   launch->observer_count = (size_t)(next - launch->observers);
   tanto_status status = sim_run_launch(chip, launch);
   launch->observer_count = 0;
-  if (is_profiled && status == TANTO_OK)
+  if (is_profiled && status == TANTO_OK) {
     host_recording_offer(caller, launch->report, snapshot->counts);
+    host_recording_offer(process, launch->report, snapshot->counts);
+  }
   sim_timing_destroy(o.profiling.timing);
   return status;
 }

@@ -26,6 +26,11 @@ typedef struct host_recording {
 /* For the current caller. Either path may be NULL. A recording of no launches replaces no file. */
 tanto_status host_recording_start(const char *trace_path, const char *page_path,
                                   host_recording **out);
+/* The same for an owner that has none open, and under no limits. */
+tanto_status host_recording_start_for(host_caller *owner, const char *trace_path,
+                                      const char *page_path, host_recording **out);
+/* It takes no more launches, but its files stay open. */
+void host_recording_detach(host_recording *recording);
 /* Fails if the trace could not be written. Does nothing the second time. */
 tanto_status host_recording_stop(host_recording *recording);
 /* Once it has stopped. */
@@ -34,6 +39,7 @@ tanto_status host_recording_write_page(host_recording *recording, const char *pa
 /* Of its launches so far. */
 struct host_sums host_recording_sums(host_recording *recording);
 
-/* For launches. */
+/* For launches. The caller may be NULL. */
 bool host_is_recording(host_caller *caller);
+bool host_has_trace(host_caller *caller);
 void host_recording_offer(host_caller *caller, const tanto_report *report, host_counts *counts);
