@@ -21,6 +21,28 @@ add_executable(plain tilize_untilize.c)
 target_link_libraries(plain tanto::runtime)
 ]]
 
+local CPP_HOST = [[
+#include "host/core/api.hpp"
+namespace core = ronin::tanto::host;
+int main() {
+  core::Device device(core::Platform::get_default(), 0);
+  core::Program program(device);
+  core::Grid grid(program, 1, 2);
+  core::Kernel(program, grid, core::KernelKind::READER, core::KernelFormat::TANTO, "hi.cpp", {}, {})
+      .set_args(grid, {7U});
+  core::Queue(device, 0).enqueue_program(program, false);
+}
+]]
+
+local CPP_PROJECT = [[
+cmake_minimum_required(VERSION 3.16)
+project(host CXX)
+set(CMAKE_CXX_STANDARD 17)
+find_package(tanto REQUIRED)
+add_executable(a.out host.cpp other.cpp)
+target_link_libraries(a.out tanto::tanto)
+]]
+
 -- Runs a shell command in a folder, with nothing of the checkout or of `make` in its environment.
 local function run_in(folder, command, ...)
   local words = { "env", "-i", "PATH=" .. os.getenv "PATH", "HOME=" .. folder.path }
@@ -160,6 +182,18 @@ int main(void) {
         compiler .. " -pedantic -Wall -Werror user.c $(pkg-config --cflags --libs tanto) && ./a.out"
       )
     end
+  end)
+
+  it("builds a Tanto C++ host with pkg-config or CMake, under either header's name", function()
+    work:write("cpp/host.cpp", CPP_HOST)
+    work:write("cpp/other.cpp", "#include <tanto.hpp>\n")
+    work:write("cpp/hi.cpp", 'void kernel(uint32 n) { print("hi", n); }')
+    work:write("cpp/CMakeLists.txt", CPP_PROJECT)
+    local flags = "-std=c++17 -pedantic -Wall -Wextra -Wshadow -Wconversion -Werror"
+    run("cd cpp && c++ $1 host.cpp other.cpp $(pkg-config --cflags --libs tanto)", flags)
+    run('cd cpp && cmake -B built -DCMAKE_PREFIX_PATH="$1" && cmake --build built', prefix)
+    assert.equal(("(1,2) reader: hi 7\n"):rep(2), run "cd cpp && ./a.out && built/a.out")
+    run('test ! -e "$1"/include/host', prefix)
   end)
 
   it("exports what its headers declare, and nothing else", function()

@@ -10,7 +10,9 @@ MODULEDIR ?= $(LIBDIR)/lua/5.4
 TYPESDIR ?= $(DATADIR)/tanto/types
 
 VERSION = $(shell sed -n 's/^\#define TANTO_VERSION "\(.*\)"/\1/p' src/tanto.h)
-HEADERS := src/tanto.h sim/tanto_types.h bindings/tanto_lua.h
+HEADERS := src/tanto.h sim/tanto_types.h bindings/tanto_lua.h bindings/cpp/tanto.hpp
+# Its path is too general for a shared folder, so it goes under tanto/, which the flags name too.
+RONIN_HEADER := host/core/api.hpp
 # Editors read the annotations from the sources. Lua must not: the library has its own copy.
 TYPES = $(patsubst lua/%,%,$(call files,lua,*.lua))
 GENERATED_TYPES := meta/sfpu_ops.lua
@@ -25,7 +27,7 @@ pkg_config = printf '%s\n' 'libdir=$(subst $(space),\ ,$(1))' \
   'includedir=$(subst $(space),\ ,$(2))' '' 'Name: tanto' \
   'Description: The Tanto host API on a simulated Tenstorrent chip' 'Version: $(VERSION)' \
   'Requires: lua5.4' 'Requires.private: $(filter-out lua5.4,$(PACKAGES))' \
-  'Cflags: -I$${includedir}' \
+  'Cflags: -I$${includedir} -I$${includedir}/tanto' \
   'Libs: -L$${libdir} $(if $(filter /usr/lib%,$(1)),,$(RUN_PATH)) -ltanto' \
   'Libs.private: -lm -pthread'
 RUN_PATH := -Wl,-rpath,$${libdir}
@@ -33,9 +35,10 @@ RUN_PATH := -Wl,-rpath,$${libdir}
 all: $(BUILD)/tanto.pc
 
 # For hosts that use the build folder in place. It shows them no private header.
-$(BUILD)/tanto.pc: $(HEADERS) tools/install.mk
+$(BUILD)/tanto.pc: $(HEADERS) bindings/cpp/$(RONIN_HEADER) tools/install.mk
 	@mkdir -p $(BUILD)/include
 	@cp $(HEADERS) $(BUILD)/include
+	@install -D -m 644 bindings/cpp/$(RONIN_HEADER) $(BUILD)/include/tanto/$(RONIN_HEADER)
 	@$(call pkg_config,$(abspath $(BUILD)),$(abspath $(BUILD))/include) >$@
 
 EXAMPLE_CHECKS := $(addprefix tidy/,$(wildcard examples/*.c))
@@ -57,6 +60,7 @@ install: all
 	ln -sf libtanto.so.$(SOVERSION) '$(DESTDIR)$(LIBDIR)/libtanto.so'
 	install -D -m 644 -t '$(DESTDIR)$(LIBDIR)' $(BUILD)/libtanto.a
 	install -D -m 644 -t '$(DESTDIR)$(INCLUDEDIR)' $(HEADERS)
+	install -D -m 644 bindings/cpp/$(RONIN_HEADER) '$(DESTDIR)$(INCLUDEDIR)/tanto/$(RONIN_HEADER)'
 	install -D -m 644 -t '$(DESTDIR)$(DATADIR)/man/man1' docs/tanto-lua.1
 	install -d '$(DESTDIR)$(LIBDIR)/pkgconfig' '$(DESTDIR)$(MODULEDIR)'
 	@$(call pkg_config,$(LIBDIR),$(INCLUDEDIR)) >'$(DESTDIR)$(LIBDIR)/pkgconfig/tanto.pc'
@@ -73,11 +77,13 @@ install: all
 
 uninstall:
 	rm -f '$(DESTDIR)$(BINDIR)/tanto-lua' '$(DESTDIR)$(DATADIR)/man/man1/tanto-lua.1' \
-	  '$(DESTDIR)$(MODULEDIR)/tanto.so' $(foreach file,$(notdir $(HEADERS)),'$(DESTDIR)$(INCLUDEDIR)/$(file)') \
+	  '$(DESTDIR)$(MODULEDIR)/tanto.so' \
+	  $(foreach file,$(notdir $(HEADERS)) tanto/$(RONIN_HEADER),'$(DESTDIR)$(INCLUDEDIR)/$(file)') \
 	  $(foreach file,libtanto.so libtanto.so.$(SOVERSION) libtanto.a pkgconfig/tanto.pc \
 	    $(addprefix cmake/tanto/,$(CMAKE_FILES)),'$(DESTDIR)$(LIBDIR)/$(file)')
 	@rm -f $(foreach file,$(TYPES) $(GENERATED_TYPES),'$(DESTDIR)$(TYPESDIR)/$(file)')
-	@for folder in '$(DESTDIR)$(TYPESDIR)' '$(DESTDIR)$(DATADIR)/tanto' '$(DESTDIR)$(LIBDIR)/cmake/tanto'; do \
+	@for folder in '$(DESTDIR)$(TYPESDIR)' '$(DESTDIR)$(DATADIR)/tanto' '$(DESTDIR)$(LIBDIR)/cmake/tanto' \
+	  '$(DESTDIR)$(INCLUDEDIR)/tanto'; do \
 	  [ ! -d "$$folder" ] || find "$$folder" -type d -empty -delete; done
 
 ROCK = tanto-$(VERSION)-1
