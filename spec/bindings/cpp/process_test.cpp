@@ -42,8 +42,8 @@ static void launches_twice() {
   for (uint32_t id : {0, 1}) {
     Program program(Device(Platform::get_default(), id));
     Grid grid(program, 0, 0);
-    Kernel(program, grid, KernelKind::READER, KernelFormat::TANTO,
-           write_file("idle.cpp", "void kernel() { read_barrier(); }"), {}, {});
+    Kernel idle(program, grid, KernelKind::READER, KernelFormat::TANTO,
+                write_file("idle.cpp", "void kernel() { read_barrier(); }"), {}, {});
     Queue(program.device(), 0).enqueue_program(program, false);
   }
 }
