@@ -146,6 +146,41 @@ TANTO_API tanto_status tanto_device_worker_core_from_logical_core(const tanto_de
 /* Closes it for every handle, and cancels its requests. Handles must still be released. */
 TANTO_API tanto_status tanto_device_close(tanto_device *device);
 
+/* A device's memories. Each is a set of equal banks: L1 has one on each core. */
+
+typedef enum tanto_memory { TANTO_DRAM, TANTO_L1 } tanto_memory;
+
+typedef struct tanto_memory_map {
+  uint32_t bank_count, bank_bytes;
+  uint32_t base;      /* the first address that programs and buffers may use */
+  uint32_t alignment; /* of a buffer's pages */
+} tanto_memory_map;
+
+/* The library owns it, and may add fields at its end. */
+typedef struct tanto_chip {
+  tanto_memory_map dram, l1;
+  uint32_t noc_width, noc_height;
+  uint32_t pipe_count, semaphore_count; /* on each core */
+} tanto_chip;
+
+TANTO_API const tanto_chip *tanto_device_chip(const tanto_device *device);
+/* Where a bank of interleaved buffers is: the logical core for L1, the place on the NoC for DRAM.
+ */
+TANTO_API tanto_status tanto_device_bank_core(const tanto_device *device, tanto_memory memory,
+                                              uint32_t bank, uint32_t *x, uint32_t *y);
+/* The lowest L1 address that a buffer takes, or L1's size. Programs must fit below it. */
+TANTO_API uint32_t tanto_device_l1_floor(const tanto_device *device);
+
+/* What happens when a kernel touches memory, from `base` up, that no buffer or pipe owns. */
+typedef enum tanto_unowned {
+  TANTO_UNOWNED_ERROR, /* the default */
+  TANTO_UNOWNED_WARNING,
+  TANTO_UNOWNED_USABLE /* the host deals out addresses itself. A write by address sets this */
+} tanto_unowned;
+
+TANTO_API tanto_status tanto_device_set_unowned(tanto_device *device, tanto_memory memory,
+                                                tanto_unowned rule);
+
 /* Program. It owns its grids, pipes, semaphores, kernels and locals: a handle to any of them is a
    reference to the program. */
 
@@ -171,11 +206,11 @@ TANTO_API tanto_status tanto_grid_range_at(const tanto_grid *grid, size_t index,
 
 /* Global */
 
-typedef enum tanto_memory { TANTO_DRAM, TANTO_L1 } tanto_memory;
 typedef enum tanto_shard_strategy {
   TANTO_HEIGHT_SHARDED,
   TANTO_WIDTH_SHARDED,
-  TANTO_BLOCK_SHARDED
+  TANTO_BLOCK_SHARDED,
+  TANTO_ORDERED_SHARDED /* shards of any shape, row by row, go to the cores in the grid's order */
 } tanto_shard_strategy;
 typedef enum tanto_orientation { TANTO_ROW_MAJOR, TANTO_COL_MAJOR } tanto_orientation;
 
@@ -192,7 +227,7 @@ typedef struct tanto_global_options {
   uint32_t page_bytes; /* any whole number of elements */
   uint32_t row_size;   /* elements in a row of pages, whose last may be part padding; 0: a page */
   tanto_memory memory;
-  const tanto_shard *shard; /* NULL: interleaved. Shards live in L1 */
+  const tanto_shard *shard; /* NULL: interleaved. In DRAM, core (x,0) is bank x */
   bool uninitialized;       /* DRAM starts as zeroes unless this is set. L1 is never cleared */
   TANTO_RESERVED(8);
 } tanto_global_options;
@@ -259,8 +294,9 @@ TANTO_API tanto_data_format tanto_pipe_data_format(const tanto_pipe *pipe);
 TANTO_API uint32_t tanto_pipe_size(const tanto_pipe *pipe);
 TANTO_API uint32_t tanto_pipe_frame_size(const tanto_pipe *pipe);
 TANTO_API uint32_t tanto_pipe_index(const tanto_pipe *pipe);
-/* Lays the pipe over a local, or over each core's part of a sharded global, from the next launch
-   on. NULL gives the pipe memory of its own again. */
+/* Lays the pipe over a local, or over each core's part of a global in L1, from the next launch on.
+   That must hold the pipe's format or uint8, which stands for untyped memory. NULL gives the pipe
+   memory of its own again. */
 TANTO_API tanto_status tanto_pipe_set_local(tanto_pipe *pipe, tanto_local *local);
 TANTO_API tanto_status tanto_pipe_set_shards(tanto_pipe *pipe, tanto_global *global);
 
@@ -271,6 +307,8 @@ TANTO_API tanto_status tanto_semaphore_create(tanto_program *program, tanto_grid
 TANTO_API tanto_program *tanto_semaphore_program(const tanto_semaphore *semaphore);
 TANTO_API tanto_grid *tanto_semaphore_grid(const tanto_semaphore *semaphore);
 TANTO_API uint32_t tanto_semaphore_init_value(const tanto_semaphore *semaphore);
+/* What a Metal kernel passes to get_semaphore: the lowest that was free on all of its cores. */
+TANTO_API uint32_t tanto_semaphore_id(const tanto_semaphore *semaphore);
 
 /* Kernel */
 
@@ -373,6 +411,28 @@ TANTO_API tanto_status tanto_queue_enqueue_read(tanto_queue *queue, tanto_global
 TANTO_API tanto_status tanto_queue_enqueue_write(tanto_queue *queue, tanto_global *global,
                                                  const void *src, size_t bytes, bool blocking,
                                                  tanto_request **request);
+/* These two move exactly `bytes`, from `offset` bytes into the global's pages. */
+TANTO_API tanto_status tanto_queue_enqueue_read_part(tanto_queue *queue, tanto_global *global,
+                                                     uint64_t offset, void *dst, size_t bytes,
+                                                     bool blocking, tanto_request **request);
+TANTO_API tanto_status tanto_queue_enqueue_write_part(tanto_queue *queue, tanto_global *global,
+                                                      uint64_t offset, const void *src,
+                                                      size_t bytes, bool blocking,
+                                                      tanto_request **request);
+
+/* An address in one bank, whatever owns it. */
+typedef struct tanto_place {
+  tanto_memory memory;
+  uint32_t x, y; /* the logical core. In DRAM, x is the bank and y is 0 */
+  uint32_t address;
+} tanto_place;
+
+TANTO_API tanto_status tanto_queue_enqueue_read_at(tanto_queue *queue, tanto_place place, void *dst,
+                                                   size_t bytes, bool blocking,
+                                                   tanto_request **request);
+TANTO_API tanto_status tanto_queue_enqueue_write_at(tanto_queue *queue, tanto_place place,
+                                                    const void *src, size_t bytes, bool blocking,
+                                                    tanto_request **request);
 TANTO_API tanto_status tanto_queue_enqueue_program(tanto_queue *queue, tanto_program *program,
                                                    bool blocking, tanto_request **request);
 TANTO_API tanto_status tanto_queue_finish(tanto_queue *queue);

@@ -102,6 +102,11 @@ static inline bool sim_has_failed(const sim_chip *chip) {
   return atomic_load_explicit(&chip->failed_core, memory_order_relaxed) != SIM_MAX_CORES;
 }
 
+/* A core's place on the NoC, as this launch's kernels are told it. */
+static inline sim_xy sim_noc_xy(const sim_chip *chip, uint32_t core) {
+  return sim_worker_xy(chip->arch, core, chip->launch->settings.translated);
+}
+
 static inline uint32_t sim_args_address(tanto_kernel_kind kind) {
   return SIM_ARGS_BASE + (uint32_t)kind * SIM_ARGS_STRIDE;
 }

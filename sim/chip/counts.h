@@ -31,11 +31,12 @@ static inline void sim_count_bank(sim_counts *counts, const sim_transfer *transf
   counts->bank_bytes[bank][transfer->direction] += transfer->bytes;
 }
 
+/* The banks of DRAM shards are left to the caller, which finds each page. */
 static inline void sim_count_buffer(sim_counts *counts, const sim_arch *arch,
                                     const sim_transfer *transfer, const sim_buffer *buffer,
                                     uint64_t offset) {
   sim_count_l1(counts, transfer);
-  if (buffer->placement != SIM_IN_DRAM) return;
+  if (buffer->placement != SIM_IN_DRAM || sim_buffer_is_sharded(buffer)) return;
   struct sim_run *run = &counts->runs[transfer->direction];
   if (run->buffer != buffer || run->end != offset) {
     sim_counts_close_run(counts, arch, transfer->direction);

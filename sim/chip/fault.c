@@ -56,6 +56,17 @@ sim_step sim_find(sim_kernel *kernel, tanto_status code, const char *format, ...
   return step;
 }
 
+sim_step sim_trespass(sim_kernel *kernel, sim_rule rule, const char *format, ...) {
+  if (rule == SIM_USABLE) return SIM_OK;
+  bool fatal =
+      rule == SIM_FORBIDDEN && !sim_allows(&kernel->chip->launch->settings, TANTO_OUT_OF_BOUNDS);
+  va_list args;
+  va_start(args, format);
+  sim_step step = report(kernel, fatal, TANTO_OUT_OF_BOUNDS, format, args);
+  va_end(args);
+  return step;
+}
+
 void sim_warn(sim_kernel *kernel, tanto_status code, const char *format, ...) {
   va_list args;
   va_start(args, format);

@@ -11,6 +11,8 @@ __attribute__((cold)) sim_step sim_fail(sim_kernel *kernel, tanto_status code, c
 /* For a mistake that is safe to run on from: a warning, and SIM_OK, if `allow` lists its code. */
 __attribute__((cold)) sim_step sim_find(sim_kernel *kernel, tanto_status code, const char *format,
                                         ...) SIM_PRINTF(3, 4);
+/* For an access that reaches memory that nothing owns: `out_of_bounds`, as far as the rule says. */
+sim_step sim_trespass(sim_kernel *kernel, sim_rule rule, const char *format, ...) SIM_PRINTF(3, 4);
 /* Adds to the report's warnings. Those of one format and place are counted as one. */
 __attribute__((cold)) void sim_warn(sim_kernel *kernel, tanto_status code, const char *format, ...)
     SIM_PRINTF(3, 4);

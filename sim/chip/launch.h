@@ -3,7 +3,7 @@
 
 #include "sim/base/error.h"
 #include "sim/chip/observer.h"
-#include "sim/memory/buffer.h"
+#include "sim/memory/unowned.h"
 
 typedef struct sim_arg {
   sim_arg_type type;
@@ -59,6 +59,7 @@ typedef struct sim_settings {
   uint32_t threads;
   uint64_t step_limit;
   bool profile;
+  bool translated; /* the kind of coordinates that name workers */
   sim_check check;
   uint64_t allowed; /* a set of tanto_status */
   int64_t schedule; /* a seed, or SIM_UNSCHEDULED */
@@ -93,6 +94,7 @@ typedef struct sim_launch {
   void *print_data;
   void (*warn)(void *data, const sim_error *warning); /* once the launch is over */
   void *warn_data;
+  sim_payer payer;
   sim_progress *progress;
   tanto_report *report;
   sim_error *error;

@@ -1,11 +1,11 @@
 #include "sim/chip/noc.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "sim/chip/fault.h"
 #include "sim/chip/landing.h"
+#include "sim/chip/region.h"
 
 /* Bounds what a kernel that never waits can make the host remember. */
 enum { MAX_FLIGHTS = 4096 };
@@ -162,7 +162,7 @@ SIM_INLINE void carry(sim_kernel *kernel, const sim_transfer *transfer, uint8_t 
    or the rows of a block. The host's own prefetcher loses that trail between short transfers. */
 SIM_INLINE void prefetch_beyond(const sim_buffer *buffer, uint64_t offset,
                                 const sim_transfer *transfer) {
-  uint64_t size = buffer->pages * buffer->stride, at = offset + transfer->bytes;
+  uint64_t size = buffer->backing_bytes, at = offset + transfer->bytes;
   if (size < CACHED_BUFFER_BYTES) return;
   uint64_t end = sim_min(size, at + sim_min(transfer->bytes, MOST_PREFETCHED_BYTES));
   if (transfer->direction == SIM_READ)
@@ -256,7 +256,10 @@ static sim_step page_by_page(sim_kernel *kernel, sim_transfer piece, const sim_b
     sim_page place = sim_buffer_page(kernel->chip->arch, buffer, page);
     if (buffer->placement == SIM_IN_DRAM) {
       SIM_TRY(check_aligned(kernel, &piece, true, place.address + in_page));
-      SIM_TRY(with_dram(kernel, &piece, buffer, page * buffer->stride + in_page, true));
+      if (sim_buffer_is_sharded(buffer))
+        kernel->counts.bank_bytes[place.bank][piece.direction] += piece.bytes;
+      uint64_t start = sim_buffer_page_offset(kernel->chip->arch, buffer, page);
+      SIM_TRY(with_dram(kernel, &piece, buffer, start + in_page, true));
     } else {
       SIM_TRY(with_l1(kernel, &piece, place.bank, place.address + in_page, true));
     }
@@ -278,28 +281,19 @@ sim_step sim_noc_with_buffer(sim_kernel *kernel, const sim_transfer *transfer,
   return page_by_page(kernel, *transfer, buffer, offset);
 }
 
-/* What is contiguous in a bank is every `dram_banks`th page of the backing. */
-sim_step sim_noc_with_bank(sim_kernel *kernel, const sim_transfer *transfer,
-                           const sim_buffer *buffer, sim_page place) {
+sim_step sim_noc_with_bank(sim_kernel *kernel, const sim_transfer *transfer, sim_page place) {
   if (transfer->bytes == 0) return SIM_OK;
+  sim_piece far;
+  SIM_TRY(sim_find_dram(kernel, place, transfer->bytes, 0, &far));
   SIM_TRY(take_off(kernel, transfer, false));
   SIM_TRY(check_aligned(kernel, transfer, true, place.address));
   sim_count_bank(&kernel->counts, transfer, place.bank);
-  uint32_t banks = kernel->chip->arch->dram_banks;
-  uint32_t in_bank = place.address - buffer->address, in_page = in_bank % buffer->stride;
-  uint64_t page = (uint64_t)(in_bank / buffer->stride) * banks + place.bank;
-  sim_transfer piece = {transfer->direction, transfer->noc, transfer->address};
-  for (uint32_t left = transfer->bytes; left > 0; page += banks, in_page = 0) {
-    if (page >= buffer->pages)
-      return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
-                      "%u bytes at 0x%x in DRAM bank %u reach page %" PRIu64 " of the buffer at "
-                      "0x%x, which has %" PRIu64 " page%s of %u bytes",
-                      transfer->bytes, place.address, place.bank, page, buffer->address,
-                      buffer->pages, sim_plural(buffer->pages), buffer->page_bytes);
-    piece.bytes = (uint32_t)sim_min(left, buffer->stride - in_page);
-    SIM_TRY(with_dram(kernel, &piece, buffer, page * buffer->stride + in_page, false));
-    piece.address += piece.bytes;
-    left -= piece.bytes;
+  sim_transfer near = {transfer->direction, transfer->noc};
+  for (uint32_t done = 0; done < transfer->bytes; done += near.bytes) {
+    if (done > 0) SIM_TRY(sim_find_dram(kernel, place, transfer->bytes, done, &far));
+    near.address = transfer->address + done;
+    near.bytes = (uint32_t)sim_min(transfer->bytes - done, far.bytes);
+    SIM_TRY(with_dram(kernel, &near, far.buffer, far.offset, false));
   }
   return SIM_OK;
 }

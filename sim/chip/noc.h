@@ -75,9 +75,8 @@ sim_step sim_noc_with_core(sim_kernel *kernel, const sim_transfer *transfer, uin
 /* With a paged buffer, from a logical byte offset. The caller has checked the buffer's bound. */
 sim_step sim_noc_with_buffer(sim_kernel *kernel, const sim_transfer *transfer,
                              const sim_buffer *buffer, uint64_t offset);
-/* With an address in a DRAM bank, where the caller has found `buffer`. */
-sim_step sim_noc_with_bank(sim_kernel *kernel, const sim_transfer *transfer,
-                           const sim_buffer *buffer, sim_page place);
+/* With an address in a DRAM bank. */
+sim_step sim_noc_with_bank(sim_kernel *kernel, const sim_transfer *transfer, sim_page place);
 /* A write to the same address of every core in `targets`. */
 sim_step sim_noc_multicast(sim_kernel *kernel, const sim_transfer *transfer,
                            const sim_cores *targets, uint32_t address);

@@ -1,5 +1,6 @@
 #include "sim/chip/region.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "sim/chip/fault.h"
@@ -20,13 +21,68 @@ static const sim_buffer *find_buffer(sim_kernel *kernel, bool in_dram, uint32_t 
   return recent[0] = found;
 }
 
-sim_step sim_find_dram_buffer(sim_kernel *kernel, sim_page place, const sim_buffer **buffer) {
-  *buffer = find_buffer(kernel, true, place.address);
-  if (*buffer) return SIM_OK;
-  return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
-                  "no buffer lies at 0x%x in DRAM bank %u: it was released, or the page is past "
-                  "its end",
-                  place.address, place.bank);
+static sim_step claim(sim_kernel *kernel, bool in_dram, uint32_t address, uint32_t bytes) {
+  sim_chip *chip = kernel->chip;
+  tanto_status status =
+      sim_unowned_claim(&chip->memory, in_dram, address, bytes, chip->launch->payer);
+  return status == TANTO_OK ? SIM_OK : sim_fail(kernel, status, "%s", sim_unowned_refusal(status));
+}
+
+static sim_step report_dram_overrun(sim_kernel *kernel, sim_rule rule, const sim_buffer *buffer,
+                                    sim_page start, uint32_t bytes) {
+  if (sim_buffer_is_sharded(buffer))
+    return sim_trespass(kernel, rule,
+                        "%u bytes at 0x%x in DRAM bank %u lie outside the shards of the buffer at "
+                        "0x%x, which takes %u bytes of each of its banks",
+                        bytes, start.address, start.bank, buffer->address, buffer->bank_bytes);
+  uint32_t banks = kernel->chip->arch->dram_banks;
+  uint64_t page =
+      sim_round_up(buffer->pages - sim_min(buffer->pages, start.bank), banks) + start.bank;
+  return sim_trespass(kernel, rule,
+                      "%u bytes at 0x%x in DRAM bank %u reach page %" PRIu64 " of the buffer at "
+                      "0x%x, which has %" PRIu64 " page%s of %u bytes",
+                      bytes, start.address, start.bank, page, buffer->address, buffer->pages,
+                      sim_plural(buffer->pages), buffer->page_bytes);
+}
+
+#define NO_DRAM_BUFFER \
+  "no buffer lies at 0x%x in DRAM bank %u: it was released, or the page is past its end"
+
+/* For the bytes that `first`, the buffer in which the transfer starts, does not have. */
+static sim_step find_stray_dram(sim_kernel *kernel, const sim_buffer *first, sim_page start,
+                                uint32_t bytes, uint32_t done, sim_piece *piece) {
+  sim_memory *memory = &kernel->chip->memory;
+  if (start.address < SIM_DRAM_BASE || (uint64_t)start.address + bytes > memory->arch->bank_bytes)
+    return sim_fail(kernel, TANTO_OUT_OF_BOUNDS, NO_DRAM_BUFFER, start.address, start.bank);
+  sim_page place = {start.bank, start.address + done};
+  *piece = sim_memory_piece(memory, true, place, bytes - done);
+  sim_rule rule = piece->buffer ? SIM_FORBIDDEN : atomic_load(&memory->unowned.dram_rule);
+  if (first) SIM_TRY(report_dram_overrun(kernel, rule, first, start, bytes));
+  else if (done == 0 && !piece->buffer)
+    SIM_TRY(sim_trespass(kernel, rule, NO_DRAM_BUFFER, start.address, start.bank));
+  if (piece->buffer) return SIM_OK;
+  SIM_TRY(claim(kernel, true, place.address, piece->bytes));
+  *piece = sim_unowned_piece(memory, place, piece->bytes);
+  return SIM_OK;
+}
+
+sim_step sim_find_dram(sim_kernel *kernel, sim_page start, uint32_t bytes, uint32_t done,
+                       sim_piece *piece) {
+  const sim_buffer *first = find_buffer(kernel, true, start.address);
+  if (first && (uint64_t)start.address + done - first->address < first->bank_bytes) {
+    *piece =
+        sim_buffer_piece(kernel->chip->arch, first, (sim_page){start.bank, start.address + done});
+    if (piece->buffer) return SIM_OK;
+  }
+  return find_stray_dram(kernel, first, start, bytes, done, piece);
+}
+
+/* The rule for an access that goes on from `start` to `end`: it covers no other buffer's bytes. */
+static sim_rule l1_rule(sim_kernel *kernel, uint32_t start, uint32_t end) {
+  sim_memory *memory = &kernel->chip->memory;
+  sim_piece piece = sim_memory_piece(memory, false, (sim_page){0, start}, end - start);
+  return piece.buffer || piece.bytes < end - start ? SIM_FORBIDDEN
+                                                   : atomic_load(&memory->unowned.l1_rule);
 }
 
 /* Buffers may share memory, so an access overruns only if it fits none that it starts in. */
@@ -55,9 +111,11 @@ static sim_step check_in_program(sim_kernel *kernel, uint32_t core, uint32_t add
                     cb->address);
   uint32_t top = kernel->chip->launch->l1_top;
   if ((uint64_t)address + bytes <= top) return SIM_OK;
-  return sim_find(kernel, TANTO_OUT_OF_BOUNDS,
-                  "%u bytes at L1 0x%x pass the end of the program's pipes and locals, at 0x%x",
-                  bytes, address, top);
+  SIM_TRY(
+      sim_trespass(kernel, l1_rule(kernel, top, address + bytes),
+                   "%u bytes at L1 0x%x pass the end of the program's pipes and locals, at 0x%x",
+                   bytes, address, top));
+  return claim(kernel, false, address, bytes);
 }
 
 sim_step sim_check_region(sim_kernel *kernel, uint32_t core, uint32_t address, uint32_t bytes,
@@ -78,12 +136,16 @@ sim_step sim_check_region(sim_kernel *kernel, uint32_t core, uint32_t address, u
   }
   if (address < kernel->chip->launch->l1_top) return check_in_program(kernel, core, address, bytes);
   const sim_buffer *buffer = find_buffer(kernel, false, address);
-  if (!buffer)
-    return sim_find(kernel, TANTO_OUT_OF_BOUNDS,
-                    "no buffer lies at L1 0x%x: it was released, or the address is past its end",
-                    address);
-  if (end <= buffer->address + buffer->bank_bytes) return SIM_OK;
-  return sim_find(kernel, TANTO_OUT_OF_BOUNDS,
-                  "%u bytes at L1 0x%x pass the end of the buffer that has %u bytes from 0x%x",
-                  bytes, address, buffer->bank_bytes, buffer->address);
+  uint32_t limit = buffer ? buffer->address + buffer->bank_bytes : 0;
+  if (end <= limit) return SIM_OK;
+  if (buffer)
+    SIM_TRY(
+        sim_trespass(kernel, l1_rule(kernel, limit, address + bytes),
+                     "%u bytes at L1 0x%x pass the end of the buffer that has %u bytes from 0x%x",
+                     bytes, address, buffer->bank_bytes, buffer->address));
+  else
+    SIM_TRY(sim_trespass(
+        kernel, atomic_load(&kernel->chip->memory.unowned.l1_rule),
+        "no buffer lies at L1 0x%x: it was released, or the address is past its end", address));
+  return claim(kernel, false, address, bytes);
 }

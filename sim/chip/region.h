@@ -4,9 +4,12 @@
 #include "sim/chip/chip.h"
 
 /* Fails unless the bytes lie within one circular buffer, L1 buffer, or the program's own part of
-   L1. On another core, this core's buffers count too, as kernels use their pointers there. */
+   L1. On another core, this core's buffers count too, as kernels use their pointers there.
+   Memory that nothing owns goes by the device's rule. */
 sim_step sim_check_region(sim_kernel *kernel, uint32_t core, uint32_t address, uint32_t bytes,
                           bool writes);
 
-/* The DRAM buffer that holds an address of the banks. */
-sim_step sim_find_dram_buffer(sim_kernel *kernel, sim_page place, const sim_buffer **buffer);
+/* The piece that follows the first `done` of so many bytes in a DRAM bank. It may go on past them.
+ */
+sim_step sim_find_dram(sim_kernel *kernel, sim_page start, uint32_t bytes, uint32_t done,
+                       sim_piece *piece);

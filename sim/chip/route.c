@@ -6,11 +6,12 @@ sim_step sim_route_to_core(sim_kernel *kernel, sim_xy at, uint32_t *core) {
   int found = sim_core_at(kernel->chip->arch, at);
   *core = (uint32_t)found;
   if (found >= 0) return SIM_OK;
-  sim_xy first = sim_physical_xy(kernel->chip->arch, 0);
+  sim_xy first = sim_noc_xy(kernel->chip, 0);
   return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
-                  "there is no worker core at (%u,%u): kernels use physical coordinates, in which "
+                  "there is no worker core at (%u,%u): kernels use %s coordinates, in which "
                   "core (0,0) is (%u,%u)",
-                  at.x, at.y, first.x, first.y);
+                  at.x, at.y, kernel->chip->launch->settings.translated ? "translated" : "physical",
+                  first.x, first.y);
 }
 
 void sim_order_corners(sim_multicast *multicast, uint32_t noc) {

@@ -6,16 +6,16 @@
 #include "sim/tables/format.h"
 
 typedef enum sim_placement {
-  SIM_IN_DRAM,      /* pages go round the DRAM banks */
+  SIM_IN_DRAM,      /* pages go round the DRAM banks, or shards round `shard.cores` */
   SIM_IN_L1,        /* pages go round the L1 banks */
   SIM_SHARDED,      /* rectangles of pages go round `shard.cores` */
   SIM_ON_EACH_CORE, /* a Local: one page, of which every core has its own */
 } sim_placement;
 
 typedef struct sim_shard {
-  uint32_t height, width; /* in pages */
-  uint32_t core_count;
-  uint8_t cores[SIM_MAX_CORES];
+  uint32_t height, width;       /* in pages */
+  uint32_t core_count;          /* 0 if the buffer is not sharded */
+  uint8_t cores[SIM_MAX_CORES]; /* in DRAM, banks */
 } sim_shard;
 
 /* What the checker keeps between launches: see check/written.h. */
@@ -42,7 +42,10 @@ typedef struct sim_buffer {
   /* Filled in by sim_memory_allocate. */
   uint32_t address;    /* the same in every bank */
   uint32_t bank_bytes; /* what it takes of each bank */
-  uint8_t *backing;    /* DRAM only: the pages in page order, `stride` apart */
+  /* DRAM only: the pages in page order, `stride` apart; or the shards' banks, one after another. */
+  uint8_t *backing;
+  uint64_t backing_bytes;
+  bool is_unowned; /* it stands in for a stripe of DRAM: see unowned.h */
   sim_extent extent;
   sim_written written;
   struct sim_buffer *next_freed;
@@ -53,12 +56,31 @@ typedef struct sim_page {
   uint32_t address;
 } sim_page;
 
+/* Bytes that lie together both in a bank and on the host. */
+typedef struct sim_piece {
+  const sim_buffer *buffer; /* NULL where none has them */
+  uint64_t offset;          /* into its backing, or into its part of each core's L1 in turn */
+  uint32_t bytes;
+} sim_piece;
+
+static inline bool sim_buffer_is_sharded(const sim_buffer *buffer) {
+  return buffer->shard.core_count > 0;
+}
+
 /* True when a logical offset is also an offset into `backing`. */
 static inline bool sim_buffer_is_flat(const sim_buffer *buffer) {
-  return buffer->placement == SIM_IN_DRAM && buffer->stride == buffer->page_bytes &&
+  return buffer->placement == SIM_IN_DRAM && !sim_buffer_is_sharded(buffer) &&
+         buffer->stride == buffer->page_bytes &&
          buffer->row_bytes == buffer->pages_per_row * buffer->page_bytes;
 }
 
 uint64_t sim_buffer_shard_count(const sim_buffer *buffer);
 uint64_t sim_buffer_pages_per_bank(const sim_arch *arch, const sim_buffer *buffer);
 sim_page sim_buffer_page(const sim_arch *arch, const sim_buffer *buffer, uint64_t page);
+/* What its pages take of the host's memory. */
+uint64_t sim_buffer_host_bytes(const sim_arch *arch, const sim_buffer *buffer);
+/* From a place within its `bank_bytes`, as far as the piece goes. A DRAM bank may lack the last
+   page, or have no shard. */
+sim_piece sim_buffer_piece(const sim_arch *arch, const sim_buffer *buffer, sim_page place);
+/* Where a page starts, as a piece's `offset`. */
+uint64_t sim_buffer_page_offset(const sim_arch *arch, const sim_buffer *buffer, uint64_t page);

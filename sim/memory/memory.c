@@ -5,8 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-/* No buffer lies at 0, so that an address that nobody set is caught. */
-enum { DRAM_BASE = 4096, LISTED_BUFFERS = 16 };
+enum { LISTED_BUFFERS = 16 };
 
 static size_t all_l1_bytes(const sim_arch *arch) {
   return (size_t)sim_core_count(arch) * arch->l1_bytes;
@@ -18,7 +17,7 @@ tanto_status sim_memory_init(sim_memory *memory, const sim_arch *arch, sim_error
       .l1 = sim_map(all_l1_bytes(arch)),
       .lock = PTHREAD_MUTEX_INITIALIZER,
       .pool.most_bytes = SIM_POOL_BYTES,
-      .dram_space = {.start = DRAM_BASE, .end = arch->bank_bytes},
+      .dram_space = {.start = SIM_DRAM_BASE, .end = arch->bank_bytes},
       .l1_space = {.start = arch->l1_base, .end = arch->l1_bytes},
   };
   if (!memory->l1)
@@ -33,6 +32,7 @@ tanto_status sim_memory_init(sim_memory *memory, const sim_arch *arch, sim_error
 void sim_memory_trim(sim_memory *memory) {
   pthread_mutex_lock(&memory->lock);
   sim_pool_drain(&memory->pool);
+  sim_unowned_clear(memory);
   pthread_mutex_unlock(&memory->lock);
   sim_forget(memory->l1, all_l1_bytes(memory->arch));
 }
@@ -51,11 +51,18 @@ static void forget_on_all_cores(const sim_memory *memory, uint32_t address, uint
 }
 
 void sim_memory_forget_programs(sim_memory *memory) {
-  forget_on_all_cores(memory, 0, sim_memory_l1_floor(memory));
+  uint32_t floor = sim_memory_l1_floor(memory), start = 0;
+  for (uint32_t at = 0; at < floor; at += SIM_L1_STRIPE) {
+    if (!memory->unowned.l1_stripes[at / SIM_L1_STRIPE]) continue;
+    forget_on_all_cores(memory, start, at - start);
+    start = at + SIM_L1_STRIPE;
+  }
+  if (start < floor) forget_on_all_cores(memory, start, floor - start);
 }
 
 void sim_memory_destroy(sim_memory *memory) {
   sim_pool_drain(&memory->pool);
+  sim_unowned_clear(memory);
   sim_unmap(memory->l1, all_l1_bytes(memory->arch));
 }
 
@@ -96,7 +103,8 @@ static tanto_status place(sim_memory *memory, sim_buffer *buffer, bool zeroed, s
   uint64_t bytes = sim_round_up(sim_max(needed, 1), memory->arch->dram_align);
   if (bytes > sim_space_widest_gap(space)) return report_full(space, in_dram, bytes, error);
 
-  size_t host_bytes = buffer->pages * buffer->stride;
+  size_t host_bytes = buffer->backing_bytes =
+      in_dram ? sim_buffer_host_bytes(memory->arch, buffer) : 0;
   if (in_dram) buffer->backing = sim_backing_take(&memory->pool, host_bytes, zeroed);
   if (in_dram && !buffer->backing)
     return sim_error_set(error, TANTO_OUT_OF_MEMORY, "the host has no %zu bytes for the buffer",
@@ -127,8 +135,7 @@ static void free_unless_pinned(sim_memory *memory) {
   while (!memory->pinned && memory->freed) {
     sim_buffer *buffer = memory->freed;
     memory->freed = buffer->next_freed;
-    if (buffer->backing)
-      sim_backing_give(&memory->pool, buffer->backing, buffer->pages * buffer->stride);
+    if (buffer->backing) sim_backing_give(&memory->pool, buffer->backing, buffer->backing_bytes);
     else if (memory->is_frugal) forget_on_all_cores(memory, buffer->address, buffer->bank_bytes);
     free(buffer->written.map);
     free(buffer);
@@ -170,6 +177,19 @@ const sim_buffer *sim_memory_find_l1(sim_memory *memory, uint32_t address) {
   return find(memory, &memory->l1_space, address);
 }
 
+sim_piece sim_memory_piece(sim_memory *memory, bool in_dram, sim_page place, uint32_t bytes) {
+  sim_piece piece = {NULL, 0, bytes};
+  pthread_mutex_lock(&memory->lock);
+  const sim_extent *next =
+      sim_space_next(in_dram ? &memory->dram_space : &memory->l1_space, place.address);
+  if (next && next->start <= place.address)
+    piece = sim_buffer_piece(memory->arch, next->buffer, place);
+  else if (next) piece.bytes = next->start - place.address;
+  pthread_mutex_unlock(&memory->lock);
+  piece.bytes = (uint32_t)sim_min(piece.bytes, bytes);
+  return piece;
+}
+
 uint32_t sim_memory_l1_floor(sim_memory *memory) {
   pthread_mutex_lock(&memory->lock);
   const sim_space *space = &memory->l1_space;
@@ -192,31 +212,36 @@ void sim_memory_list_l1(sim_memory *memory, sim_text *text) {
 }
 
 uint8_t *sim_memory_page(const sim_memory *memory, const sim_buffer *buffer, uint64_t page) {
-  if (buffer->backing) return buffer->backing + page * buffer->stride;
+  if (buffer->backing) return buffer->backing + sim_buffer_page_offset(memory->arch, buffer, page);
   sim_page place = sim_buffer_page(memory->arch, buffer, page);
   return sim_memory_l1(memory, place.bank) + place.address;
 }
 
-/* Pages that lie back to back on the host go as one. */
-static uint64_t pages_per_copy(const sim_buffer *buffer) {
-  return buffer->backing && buffer->stride == buffer->page_bytes ? buffer->pages : 1;
+/* Finds an offset into the pages, and cuts `bytes` down to what follows it on the host. */
+static uint8_t *find_run(const sim_memory *memory, const sim_buffer *buffer, uint64_t offset,
+                         uint64_t *bytes) {
+  if (buffer->backing && !sim_buffer_is_sharded(buffer) && buffer->stride == buffer->page_bytes)
+    return buffer->backing + offset;
+  uint64_t in_page = offset % buffer->page_bytes;
+  *bytes = sim_min(*bytes, buffer->page_bytes - in_page);
+  return sim_memory_page(memory, buffer, offset / buffer->page_bytes) + in_page;
 }
 
-void sim_memory_write(const sim_memory *memory, const sim_buffer *buffer, const uint8_t *from,
-                      uint64_t bytes) {
-  uint64_t step = pages_per_copy(buffer), run = step * buffer->page_bytes;
-  for (uint64_t page = 0, done = 0; page < buffer->pages; page += step) {
-    uint8_t *to = sim_memory_page(memory, buffer, page);
-    uint64_t given = sim_min(run, bytes - done);
-    if (given > 0) memcpy(to, from + done, given);
-    memset(to + given, 0, run - given);
-    done += given;
+void sim_memory_write(const sim_memory *memory, const sim_buffer *buffer, uint64_t offset,
+                      const uint8_t *from, uint64_t bytes) {
+  for (uint64_t done = 0, run; done < bytes; done += run) {
+    run = bytes - done;
+    uint8_t *to = find_run(memory, buffer, offset + done, &run);
+    if (from) memcpy(to, from + done, run);
+    else memset(to, 0, run);
   }
 }
 
-void sim_memory_read(const sim_memory *memory, const sim_buffer *buffer, uint8_t *to,
-                     uint64_t bytes) {
-  uint64_t step = pages_per_copy(buffer), run = step * buffer->page_bytes;
-  for (uint64_t page = 0, done = 0; done < bytes; page += step, done += run)
-    memcpy(to + done, sim_memory_page(memory, buffer, page), sim_min(run, bytes - done));
+void sim_memory_read(const sim_memory *memory, const sim_buffer *buffer, uint64_t offset,
+                     uint8_t *to, uint64_t bytes) {
+  for (uint64_t done = 0, run; done < bytes; done += run) {
+    run = bytes - done;
+    const uint8_t *from = find_run(memory, buffer, offset + done, &run);
+    memcpy(to + done, from, run);
+  }
 }

@@ -6,9 +6,12 @@
 
 #include "sim/base/error.h"
 #include "sim/memory/backing.h"
-#include "sim/memory/buffer.h"
+#include "sim/memory/unowned.h"
 
-typedef struct sim_memory {
+/* No buffer lies at 0, so that an address that nobody set is caught. */
+enum { SIM_DRAM_BASE = 4096 };
+
+struct sim_memory {
   const sim_arch *arch;
   uint8_t *l1; /* every core's, one after another */
   _Atomic uint64_t unchecked_launches;
@@ -17,7 +20,8 @@ typedef struct sim_memory {
   sim_pool pool;
   bool is_frugal, pinned;
   sim_buffer *freed; /* while pinned */
-} sim_memory;
+  sim_unowned unowned;
+};
 
 tanto_status sim_memory_init(sim_memory *memory, const sim_arch *arch, sim_error *error);
 /* Returns to the host all that no buffer owns. L1 then reads 0. */
@@ -41,6 +45,8 @@ void sim_memory_unpin(sim_memory *memory);
 /* The buffer that holds `address` in its banks, or NULL. Valid while pinned. */
 const sim_buffer *sim_memory_find_dram(sim_memory *memory, uint32_t address);
 const sim_buffer *sim_memory_find_l1(sim_memory *memory, uint32_t address);
+/* The first piece of so many bytes from a place in a bank. Valid while pinned. */
+sim_piece sim_memory_piece(sim_memory *memory, bool in_dram, sim_page place, uint32_t bytes);
 
 /* The lowest L1 address that a persistent buffer takes, or L1's size. */
 uint32_t sim_memory_l1_floor(sim_memory *memory);
@@ -54,8 +60,8 @@ static inline uint8_t *sim_memory_l1(const sim_memory *memory, uint32_t core) {
 
 uint8_t *sim_memory_page(const sim_memory *memory, const sim_buffer *buffer, uint64_t page);
 
-/* Host transfers, of pages in page order. A write zeroes what `bytes` does not reach. */
-void sim_memory_write(const sim_memory *memory, const sim_buffer *buffer, const uint8_t *from,
-                      uint64_t bytes);
-void sim_memory_read(const sim_memory *memory, const sim_buffer *buffer, uint8_t *to,
-                     uint64_t bytes);
+/* Host transfers, from an offset into the pages in page order. A write from NULL is of zeroes. */
+void sim_memory_write(const sim_memory *memory, const sim_buffer *buffer, uint64_t offset,
+                      const uint8_t *from, uint64_t bytes);
+void sim_memory_read(const sim_memory *memory, const sim_buffer *buffer, uint64_t offset,
+                     uint8_t *to, uint64_t bytes);

@@ -66,6 +66,11 @@ static inline sim_xy sim_physical_xy(const sim_arch *arch, uint32_t core) {
 
 /* Workers also answer to translated coordinates, which hide the rows that are fused off. */
 sim_xy sim_translated_xy(const sim_arch *arch, uint32_t core);
+
+static inline sim_xy sim_worker_xy(const sim_arch *arch, uint32_t core, bool translated) {
+  return translated ? sim_translated_xy(arch, core) : sim_physical_xy(arch, core);
+}
+
 /* The physical place that either kind of coordinates names. */
 sim_xy sim_untranslate(const sim_arch *arch, sim_xy place);
 

@@ -75,6 +75,14 @@ static bool parse_schedule(host_settings *settings, const char *text) {
   return true;
 }
 
+static const char *const coordinate_kinds[] = {"physical", "translated", NULL};
+
+static bool parse_coordinates(host_settings *settings, const char *text) {
+  int kind = sim_name_index(coordinate_kinds, text);
+  if (kind >= 0) settings->launch.translated = kind == 1;
+  return kind >= 0;
+}
+
 static bool parse_profile(host_settings *settings, const char *text) {
   static const char *const words[] = {"false", "true", "0", "1", NULL};
   int word = sim_name_index(words, text);
@@ -90,6 +98,7 @@ SPELL(arch, "%s", sim_arch_names[settings->arch - sim_archs])
 SPELL(threads, "%u", settings->launch.threads)
 SPELL(step_limit, "%" PRIu64, settings->launch.step_limit)
 SPELL(check, "%s", levels[settings->launch.check])
+SPELL(coordinates, "%s", coordinate_kinds[settings->launch.translated])
 SPELL(profile, "%s", settings->launch.profile ? "true" : "false")
 
 static void spell_allow(const host_settings *settings, sim_text *text) {
@@ -113,6 +122,7 @@ const host_setting host_setting_table[] = {
     {ROW(allow, "none, or codes of the sanitizer's findings joined by commas"), OWN(allowed)},
     {ROW(schedule, "a whole number as the seed, or off"), OWN(schedule)},
     {ROW(profile, "true or false"), OWN(profile)},
+    {ROW(coordinates, "physical or translated"), OWN(translated)},
     {NULL},
 };
 

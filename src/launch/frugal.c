@@ -1,5 +1,7 @@
 #include "src/launch/frugal.h"
 
+#include <stdlib.h>
+
 #include "src/launch/kept_postmortems.h"
 
 enum { FREE_L1_BYTES = 8 << 20, SHARE_FOR_REUSE = 8 };
@@ -32,4 +34,30 @@ void host_shed_l1(const host_snapshot *snapshot) {
   host_postmortems_make_way(device, NULL);
   sim_memory_forget_programs(&device->chip.memory);
   memset(touched, 0, SIM_MAX_CORES * sizeof *touched);
+}
+
+typedef struct host_unowned_charge {
+  host_charge charge;
+  struct host_unowned_charge *next;
+} host_unowned_charge;
+
+static bool pay(void *data, uint64_t bytes) {
+  const tanto_request *request = data;
+  if (!request->caller || atomic_load(&request->caller->memory_limit) == 0) return true;
+  host_unowned_charge **link = &host_opened(request->object.device)->unowned_charges;
+  while (*link && (*link)->charge.caller && (*link)->charge.caller != request->caller)
+    link = &(*link)->next;
+  if (!*link) *link = calloc(1, sizeof **link);
+  return *link && host_try_charge(request->caller, bytes, &(*link)->charge);
+}
+
+sim_payer host_payer_of(tanto_request *request) { return (sim_payer){pay, request}; }
+
+void host_refund_unowned(tanto_device *device) {
+  for (host_unowned_charge **first = &host_opened(device)->unowned_charges; *first;) {
+    host_unowned_charge *paid = *first;
+    *first = paid->next;
+    host_refund(&paid->charge);
+    free(paid);
+  }
 }

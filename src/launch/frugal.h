@@ -9,3 +9,8 @@ void host_be_frugal(tanto_device *device, uint64_t memory_limit);
 tanto_status host_charge_l1(host_snapshot *snapshot);
 /* After it, with the queues' lock: the host gets L1 back once programs have touched that much. */
 void host_shed_l1(const host_snapshot *snapshot);
+
+/* On any device, unowned memory counts against the caller that first uses it, until the device
+   closes. */
+sim_payer host_payer_of(struct tanto_request *request);
+void host_refund_unowned(tanto_device *device);

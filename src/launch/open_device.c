@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "src/base/settings.h"
+#include "src/launch/frugal.h"
 #include "src/launch/kept_postmortems.h"
 #include "src/reports/process_recording.h"
 
@@ -22,6 +23,7 @@ static void stop(tanto_device *device) {
   host_queues_stop(device);
   sim_workers_leave();
   sim_memory_trim(&device->chip.memory);
+  host_refund_unowned(device);
 }
 
 static void destroy(void *object) {
@@ -94,6 +96,7 @@ static tanto_status open_fresh(uint32_t id, const sim_arch *arch, const sim_arch
   }
   device->object.device = device;
   device->id = id;
+  device->facts = host_facts_of(arch);
   host_queues_init(device);
   sim_workers_enter();
   host_opened(device)->setting = setting;

@@ -40,7 +40,8 @@ typedef struct host_open_device {
   pthread_mutex_t queue_lock; /* guards both queues, and all below */
   bool chip_busy;             /* a request is using the cores or their L1 */
   struct host_postmortem *postmortems;
-  uint32_t l1_touched[SIM_MAX_CORES]; /* by programs, if it is frugal */
+  uint32_t l1_touched[SIM_MAX_CORES];          /* by programs, if it is frugal */
+  struct host_unowned_charge *unowned_charges; /* one for each caller; whoever has the chip adds */
 } host_open_device;
 
 static inline host_open_device *host_opened(tanto_device *device) {

@@ -5,11 +5,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/observers/check/written.h"
 #include "src/base/settings.h"
 #include "src/launch/deadline.h"
+#include "src/launch/frugal.h"
 #include "src/launch/queue.h"
 #include "src/launch/snapshot.h"
+#include "src/launch/transfer.h"
 #include "src/reports/counts.h"
 
 static void let_go(tanto_request *request) {
@@ -30,7 +31,7 @@ static void destroy(void *object) {
 }
 
 bool host_request_needs_chip(const tanto_request *request) {
-  return request->snapshot ||
+  return request->snapshot || request->reach.kind != HOST_WHOLE ||
          (request->global && request->global->buffer->placement != SIM_IN_DRAM);
 }
 
@@ -58,6 +59,7 @@ static tanto_status run_launch(tanto_request *request, sim_error *error) {
   HOST_TRY(host_deadline_start(&deadline, is_cut ? left : own, &request->cancelled, error));
   atomic_store(&request->started, sim_now());
   request->snapshot->launch.progress = &request->progress;
+  request->snapshot->launch.payer = host_payer_of(request);
   tanto_status status = host_snapshot_run(request->snapshot, request->caller, &request->cancelled,
                                           &request->report, error);
   /* It is the only limit that a kernel can meet. */
@@ -66,26 +68,9 @@ static tanto_status run_launch(tanto_request *request, sim_error *error) {
   return is_cut ? cut_off(request) : host_blame_time(HOST_LAUNCH_SECONDS, own);
 }
 
-static tanto_status run_read(tanto_request *request, sim_error *error) {
-  const sim_memory *memory = host_memory(request);
-  const tanto_global *global = request->global;
-  sim_memory_read(memory, global->buffer, request->host_array, request->bytes);
-  if (request->settings.check == SIM_BASIC) return TANTO_OK;
-  tanto_status status = check_read_by_host(memory, global->buffer, global->size, error);
-  if (status == TANTO_OK || !sim_allows(&request->settings, status)) return status;
-  host_deliver_warning(&request->callbacks, error);
-  return TANTO_OK;
-}
-
 tanto_status host_request_run(tanto_request *request, sim_error *error) {
   if (request->kind == HOST_LAUNCH) return run_launch(request, error);
-  if (request->kind == HOST_READ) return run_read(request, error);
-  if (request->kind == HOST_WRITE) {
-    sim_buffer *buffer = request->global->buffer;
-    sim_memory_write(host_memory(request), buffer, request->host_array, request->bytes);
-    check_written_by_host(buffer);
-  }
-  return TANTO_OK;
+  return request->kind == HOST_FINISH ? TANTO_OK : host_transfer_run(request, error);
 }
 
 /* The launch has had its effects, so its report is kept even past the caller's limit. */
@@ -133,40 +118,104 @@ static tanto_status submit(tanto_request *request, tanto_request **out) {
   return status;
 }
 
-static tanto_status enqueue_transfer(tanto_queue *queue, tanto_global *global, bool writes,
-                                     void *array, size_t bytes, bool blocking,
-                                     tanto_request **out) {
+typedef struct transfer {
+  bool writes;
+  void *array;
+  size_t bytes;
+  bool blocking;
+  tanto_global *global;
+  host_reach reach;
+} transfer;
+
+static tanto_status enqueue_transfer(tanto_queue *queue, const transfer *t, tanto_request **out) {
+  const void *array = t->array;
+  if (t->bytes > 0) HOST_NEED(array);
+  host_settings settings;
+  HOST_TRY(host_settings_get(&settings));
+  tanto_request *request = new_request(queue, t->blocking);
+  if (!request) return TANTO_OUT_OF_MEMORY;
+  request->settings = settings.launch;
+  request->kind = t->writes ? HOST_WRITE : HOST_READ;
+  request->global = host_retain(t->global);
+  request->host_array = t->array;
+  request->bytes = t->bytes;
+  request->reach = t->reach;
+  return submit(request, out);
+}
+
+static tanto_status enqueue_with_global(tanto_queue *queue, const transfer *t,
+                                        tanto_request **out) {
+  const tanto_global *global = t->global;
   HOST_USE(queue);
   HOST_NEED(global);
   HOST_TRY(host_check_same_device(queue, global, "global"));
-  if (bytes > 0) HOST_NEED(array);
   uint64_t least = sim_bytes_of(global->buffer->format, global->size);
-  if (bytes < least || bytes > tanto_global_bytes(global))
+  uint64_t most = tanto_global_bytes(global), offset = t->reach.offset;
+  if (t->reach.kind == HOST_WHOLE && (t->bytes < least || t->bytes > most))
     return host_fail(TANTO_BAD_ARGUMENT,
                      "the host data has %zu bytes, but the global has %u %s: %" PRIu64
                      " bytes, or up to %" PRIu64 " with the padding of its pages",
-                     bytes, global->size, sim_format_names[global->buffer->format], least,
-                     tanto_global_bytes(global));
-  host_settings settings;
-  HOST_TRY(host_settings_get(&settings));
-  tanto_request *request = new_request(queue, blocking);
-  if (!request) return TANTO_OUT_OF_MEMORY;
-  request->settings = settings.launch;
-  request->kind = writes ? HOST_WRITE : HOST_READ;
-  request->global = host_retain(global);
-  request->host_array = array;
-  request->bytes = bytes;
-  return submit(request, out);
+                     t->bytes, global->size, sim_format_names[global->buffer->format], least, most);
+  if (offset > most || t->bytes > most - offset)
+    return host_fail(TANTO_BAD_ARGUMENT,
+                     "%zu bytes at offset %" PRIu64
+                     " pass the end of the global, whose pages have %" PRIu64,
+                     t->bytes, offset, most);
+  return enqueue_transfer(queue, t, out);
+}
+
+static tanto_status enqueue_by_address(tanto_queue *queue, tanto_place place, transfer t,
+                                       tanto_request **out) {
+  HOST_USE(queue);
+  HOST_TRY(host_may_use_addresses());
+  bool in_dram = place.memory == TANTO_DRAM;
+  t.reach = (host_reach){HOST_BY_ADDRESS, .in_dram = in_dram, .place.address = place.address};
+  HOST_TRY(host_bank_at(queue->object.device, place, &t.reach.place.bank));
+  const tanto_chip *chip = tanto_device_chip(queue->object.device);
+  const tanto_memory_map *map = in_dram ? &chip->dram : &chip->l1;
+  const char *name = in_dram ? "a DRAM bank" : "L1";
+  if (place.address > map->bank_bytes || t.bytes > map->bank_bytes - place.address)
+    return host_fail(TANTO_BAD_ARGUMENT, "%zu bytes at 0x%x pass the end of %s, at 0x%x", t.bytes,
+                     place.address, name, map->bank_bytes);
+  if (t.writes && place.address < map->base)
+    return host_fail(TANTO_BAD_ARGUMENT, "0x%x is in the reserved part of %s: write from 0x%x up",
+                     place.address, name, map->base);
+  return enqueue_transfer(queue, &t, out);
 }
 
 tanto_status tanto_queue_enqueue_read(tanto_queue *queue, tanto_global *global, void *dst,
                                       size_t bytes, bool blocking, tanto_request **request) {
-  return enqueue_transfer(queue, global, false, dst, bytes, blocking, request);
+  return enqueue_with_global(queue, &(transfer){false, dst, bytes, blocking, global}, request);
 }
 
 tanto_status tanto_queue_enqueue_write(tanto_queue *queue, tanto_global *global, const void *src,
                                        size_t bytes, bool blocking, tanto_request **request) {
-  return enqueue_transfer(queue, global, true, (void *)src, bytes, blocking, request);
+  return enqueue_with_global(queue, &(transfer){true, (void *)src, bytes, blocking, global},
+                             request);
+}
+
+tanto_status tanto_queue_enqueue_read_part(tanto_queue *queue, tanto_global *global,
+                                           uint64_t offset, void *dst, size_t bytes, bool blocking,
+                                           tanto_request **request) {
+  transfer part = {false, dst, bytes, blocking, global, {HOST_PART, offset}};
+  return enqueue_with_global(queue, &part, request);
+}
+
+tanto_status tanto_queue_enqueue_write_part(tanto_queue *queue, tanto_global *global,
+                                            uint64_t offset, const void *src, size_t bytes,
+                                            bool blocking, tanto_request **request) {
+  transfer part = {true, (void *)src, bytes, blocking, global, {HOST_PART, offset}};
+  return enqueue_with_global(queue, &part, request);
+}
+
+tanto_status tanto_queue_enqueue_read_at(tanto_queue *queue, tanto_place place, void *dst,
+                                         size_t bytes, bool blocking, tanto_request **request) {
+  return enqueue_by_address(queue, place, (transfer){false, dst, bytes, blocking}, request);
+}
+
+tanto_status tanto_queue_enqueue_write_at(tanto_queue *queue, tanto_place place, const void *src,
+                                          size_t bytes, bool blocking, tanto_request **request) {
+  return enqueue_by_address(queue, place, (transfer){true, (void *)src, bytes, blocking}, request);
 }
 
 tanto_status tanto_queue_enqueue_program(tanto_queue *queue, tanto_program *program, bool blocking,

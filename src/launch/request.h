@@ -5,6 +5,14 @@
 #include "src/base/caller.h"
 #include "src/base/object.h"
 
+/* What a read or a write covers. */
+typedef struct host_reach {
+  enum { HOST_WHOLE, HOST_PART, HOST_BY_ADDRESS } kind;
+  uint64_t offset; /* of a part */
+  bool in_dram;    /* these two are by address */
+  sim_page place;
+} host_reach;
+
 struct tanto_request {
   host_object object;
   enum { HOST_READ, HOST_WRITE, HOST_LAUNCH, HOST_FINISH } kind;
@@ -21,6 +29,7 @@ struct tanto_request {
   tanto_global *global;
   void *host_array;
   size_t bytes;
+  host_reach reach;
   sim_settings settings; /* of a read, as when it was enqueued */
   struct host_snapshot *snapshot;
   struct host_failure *failure; /* where the queue notes it, should it fail unwatched */
@@ -35,7 +44,8 @@ struct tanto_request {
   struct host_counts *counts; /* the rest of the report */
 };
 
-/* Whether it needs the cores or their L1, which requests of the two queues must not share. */
+/* Whether it needs the cores or their L1, which requests of the two queues must not share. A part
+   counts too, as the rest of its buffer may be another request's. */
 bool host_request_needs_chip(const tanto_request *request);
 tanto_status host_request_run(tanto_request *request, sim_error *error);
 /* Keeps the outcome, and drops what only the work needed. */

@@ -28,7 +28,8 @@ static tanto_status take_kernels(host_snapshot *snapshot) {
       host_args *args = kernel->args[core] ? kernel->args[core] : kernel->no_args;
       if (!args) return report_no_args(kernel, core);
       const sim_kernel_config *config = &kernel->config;
-      if (kernel->backend->specialize) HOST_TRY(kernel->backend->specialize(kernel, core, &config));
+      if (kernel->backend->specialize)
+        HOST_TRY(kernel->backend->specialize(kernel, core, &snapshot->launch.settings, &config));
       snapshot->args[core][kernel->kind] = host_args_retain(args);
       snapshot->launch.kernels[core][kernel->kind] = (struct sim_assignment){config, &args->sim};
     }

@@ -4,8 +4,7 @@
 
 enum { MAX_PAGE_BYTES = 1 << 30 };
 
-const char *const host_memory_names[] = {"dram", "l1", NULL};
-const char *const host_strategy_names[] = {"height", "width", "block", NULL};
+const char *const host_strategy_names[] = {"height", "width", "block", "ordered", NULL};
 const char *const host_orientation_names[] = {"row_major", "col_major", NULL};
 
 tanto_status host_check_elements(tanto_data_format format, uint64_t size, const char *what) {
@@ -67,17 +66,40 @@ static tanto_status fit_blocks(const tanto_shard *spec, uint64_t down, uint64_t 
   return TANTO_OK;
 }
 
+static tanto_status check_banks(const sim_arch *arch, const tanto_shard *spec) {
+  if (spec->range_count > 0) HOST_NEED(spec->ranges);
+  uint32_t taken = 0;
+  for (size_t i = 0; i < spec->range_count; i++) {
+    tanto_range range = spec->ranges[i];
+    if (range.x_start > range.x_end || range.x_end >= arch->dram_banks || range.y_start ||
+        range.y_end)
+      return host_fail(
+          TANTO_BAD_ARGUMENT, "(%u,%u)-(%u,%u) is no range of DRAM banks: they are (0,0) to (%u,0)",
+          range.x_start, range.y_start, range.x_end, range.y_end, arch->dram_banks - 1);
+    uint32_t banks = (2U << range.x_end) - (1U << range.x_start);
+    if (taken & banks)
+      return host_fail(TANTO_BAD_ARGUMENT, "DRAM bank %d is in two ranges",
+                       __builtin_ctz(taken & banks));
+    taken |= banks;
+  }
+  return TANTO_OK;
+}
+
 static tanto_status lay_out_shards(const sim_arch *arch, sim_buffer *buffer,
                                    const tanto_shard *spec) {
   HOST_KNOWN(spec, "tanto_shard");
   HOST_TRY(host_check_enum("shard strategy", host_strategy_names, spec->strategy));
   HOST_TRY(host_check_enum("shard orientation", host_orientation_names, spec->orientation));
-  HOST_TRY(host_cores_of(arch, spec->ranges, spec->range_count, &buffer->cores));
+  bool in_dram = buffer->placement == SIM_IN_DRAM;
+  HOST_TRY(in_dram ? check_banks(arch, spec)
+                   : host_cores_of(arch, spec->ranges, spec->range_count, &buffer->cores));
   if (spec->range_count == 0 || spec->height == 0 || spec->width == 0)
     return host_fail(TANTO_BAD_ARGUMENT, "a shard's grid and shape cannot be empty");
-  if ((uint64_t)spec->height * spec->width > arch->l1_bytes)
-    return host_fail(TANTO_L1_OVERFLOW, "a shard of %ux%u pages cannot fit %u bytes of L1",
-                     spec->height, spec->width, arch->l1_bytes);
+  uint32_t room = in_dram ? arch->bank_bytes : arch->l1_bytes;
+  if ((uint64_t)spec->height * spec->width > room / (in_dram ? buffer->stride : 1))
+    return host_fail(in_dram ? TANTO_DRAM_OVERFLOW : TANTO_L1_OVERFLOW,
+                     "a shard of %ux%u pages cannot fit %u bytes of %s", spec->height, spec->width,
+                     room, in_dram ? "a DRAM bank" : "L1");
   uint64_t rows = buffer->pages / buffer->pages_per_row;
   uint64_t down = sim_divide_up(rows, spec->height);
   uint64_t across = sim_divide_up(buffer->pages_per_row, spec->width);
@@ -90,7 +112,7 @@ static tanto_status lay_out_shards(const sim_arch *arch, sim_buffer *buffer,
                      spec->strategy == TANTO_HEIGHT_SHARDED ? "width" : "height", spec->height,
                      spec->width, rows, buffer->pages_per_row);
 
-  buffer->placement = SIM_SHARDED;
+  if (!in_dram) buffer->placement = SIM_SHARDED;
   buffer->shard = (sim_shard){spec->height, spec->width};
   if (spec->strategy == TANTO_BLOCK_SHARDED) {
     tanto_range corner = {0};
@@ -101,8 +123,9 @@ static tanto_status lay_out_shards(const sim_arch *arch, sim_buffer *buffer,
   for (size_t i = 0; i < spec->range_count; i++)
     list_cores(arch, spec->ranges[i], spec->orientation, &buffer->shard);
   if (down * across <= buffer->shard.core_count) return TANTO_OK;
-  return host_fail(TANTO_BAD_ARGUMENT, "there are %" PRIu64 " shards, but the grid has %u core%s",
-                   down * across, buffer->shard.core_count, sim_plural(buffer->shard.core_count));
+  return host_fail(TANTO_BAD_ARGUMENT, "there are %" PRIu64 " shards, but the grid has %u %s%s",
+                   down * across, buffer->shard.core_count, in_dram ? "bank" : "core",
+                   sim_plural(buffer->shard.core_count));
 }
 
 static void destroy(void *object) {
@@ -120,9 +143,6 @@ tanto_status tanto_global_create_with(tanto_device *device, tanto_data_format fo
   HOST_TRY(host_check_enum("memory", host_memory_names, options->memory));
   const sim_arch *arch = host_arch(device);
   bool in_dram = options->memory == TANTO_DRAM;
-  if (in_dram && options->shard)
-    return host_fail(TANTO_BAD_ARGUMENT, "shards live in L1, but the memory asked for is DRAM");
-
   sim_buffer shape = {.placement = in_dram ? SIM_IN_DRAM : SIM_IN_L1, .format = format};
   HOST_TRY(lay_out_pages(&shape, size, options));
   shape.stride =
@@ -133,7 +153,7 @@ tanto_status tanto_global_create_with(tanto_device *device, tanto_data_format fo
   if (!global) return TANTO_OUT_OF_MEMORY;
   global->size = size;
   tanto_status status = host_charge_memory(
-      sizeof *global + sizeof shape + shape.pages * shape.stride, &global->object.charge);
+      sizeof *global + sizeof shape + sim_buffer_host_bytes(arch, &shape), &global->object.charge);
   if (status == TANTO_OK)
     status = sim_memory_allocate(host_memory(device), &shape, !options->uninitialized,
                                  &global->buffer, host_error());

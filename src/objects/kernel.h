@@ -14,7 +14,8 @@ typedef struct host_backend {
   void (*unload)(void *compiled);
   /* Optional, for code that depends on the program's pipes: gives a core a config with its code,
      which lasts as long as the kernel. Runs at each enqueue, under the program's lock. */
-  tanto_status (*specialize)(tanto_kernel *kernel, uint32_t core, const sim_kernel_config **config);
+  tanto_status (*specialize)(tanto_kernel *kernel, uint32_t core, const sim_settings *settings,
+                             const sim_kernel_config **config);
 } host_backend;
 
 extern const host_backend host_tanto_backend;

@@ -10,6 +10,7 @@
 /* Launches point at these, so they last as long as the kernel. */
 typedef struct variant {
   metal_formats formats;
+  bool translated;
   sim_kernel_config config;
   struct variant *next;
 } variant;
@@ -45,14 +46,15 @@ static metal_formats formats_on(const tanto_kernel *kernel, uint32_t core) {
   return formats;
 }
 
-static tanto_status add_variant(tanto_kernel *kernel, const metal_formats *formats) {
+static tanto_status add_variant(tanto_kernel *kernel, const metal_formats *formats,
+                                bool translated) {
   HOST_TRY(host_may_run_compiler());
   variant *v = host_allocate(1, sizeof *v);
   if (!v) return TANTO_OUT_OF_MEMORY;
-  *v = (variant){*formats, kernel->config, kernel->compiled};
+  *v = (variant){*formats, translated, kernel->config, kernel->compiled};
   metal_request request;
-  metal_kernel wanted = {host_arch(kernel), kernel->kind,    &kernel->options,
-                         &kernel->config,   &kernel->source, formats};
+  metal_kernel wanted = {host_arch(kernel), kernel->kind, &kernel->options, &kernel->config,
+                         &kernel->source,   formats,      translated};
   tanto_status status = metal_request_make(&wanted, &request);
   if (status == TANTO_OK) status = metal_compile_cached(&request, &v->config.code);
   metal_request_free(&request);
@@ -61,12 +63,14 @@ static tanto_status add_variant(tanto_kernel *kernel, const metal_formats *forma
   return status;
 }
 
-static tanto_status specialize(tanto_kernel *kernel, uint32_t core,
+static tanto_status specialize(tanto_kernel *kernel, uint32_t core, const sim_settings *settings,
                                const sim_kernel_config **config) {
   metal_formats formats = formats_on(kernel, core);
   const variant *v = kernel->compiled;
-  while (v && memcmp(&v->formats, &formats, sizeof formats) != 0) v = v->next;
-  if (!v) HOST_TRY(add_variant(kernel, &formats));
+  while (v && (v->translated != settings->translated ||
+               memcmp(&v->formats, &formats, sizeof formats) != 0))
+    v = v->next;
+  if (!v) HOST_TRY(add_variant(kernel, &formats, settings->translated));
   *config = &(v ? v : (const variant *)kernel->compiled)->config;
   return TANTO_OK;
 }
@@ -75,7 +79,8 @@ static tanto_status add_global(host_args *list, const tanto_arg *arg, size_t pos
   const sim_buffer *buffer = arg->global->buffer;
   host_args_add_word(list, buffer->address);
   if (arg->address_only) return TANTO_OK;
-  if (buffer->placement != SIM_IN_DRAM || __builtin_popcount(buffer->page_bytes) != 1)
+  if (buffer->placement != SIM_IN_DRAM || sim_buffer_is_sharded(buffer) ||
+      __builtin_popcount(buffer->page_bytes) != 1)
     return host_fail(TANTO_BAD_ARGUMENT,
                      "argument %zu is a Global that is not interleaved in DRAM with pages of a "
                      "power of two: pass its address(), and its accessor_args() at compile time",

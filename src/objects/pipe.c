@@ -100,12 +100,16 @@ static tanto_status check_backing(const tanto_pipe *pipe, const host_object *bac
   if (backing->owner != backing && backing->owner != pipe->object.owner)
     return host_fail(TANTO_BAD_ARGUMENT, "the %s belongs to another program", what);
   const sim_cb_config *config = &pipe->config;
-  if (buffer->format != config->format)
+  bool is_untyped = buffer->format == TANTO_UINT8;
+  if (buffer->format != config->format && !is_untyped)
     return host_fail(TANTO_BAD_ARGUMENT, "the pipe holds %s, but the %s holds %s",
                      sim_format_names[config->format], what, sim_format_names[buffer->format]);
   if (config->pages * config->page_bytes > buffer->bank_bytes)
     return host_fail(TANTO_BAD_ARGUMENT, "the pipe takes %u bytes of each core, but the %s has %u",
                      config->pages * config->page_bytes, what, buffer->bank_bytes);
+  /* An L1 global's addresses are taken on every core, whether or not it has a shard there. */
+  if (buffer->placement == SIM_IN_L1 || (buffer->placement == SIM_SHARDED && is_untyped))
+    return TANTO_OK;
   uint32_t core = sim_cores_first_outside(&config->cores, &buffer->cores);
   if (core == SIM_MAX_CORES) return TANTO_OK;
   sim_xy at = sim_logical_xy(host_arch(pipe), core);
@@ -132,10 +136,11 @@ tanto_status tanto_pipe_set_local(tanto_pipe *pipe, tanto_local *local) {
 }
 
 tanto_status tanto_pipe_set_shards(tanto_pipe *pipe, tanto_global *global) {
-  if (global && global->buffer->placement != SIM_SHARDED)
-    return host_fail(TANTO_BAD_ARGUMENT,
-                     "a pipe can lie over shards, but this buffer is interleaved");
-  return set_backing(pipe, (host_object *)global, global ? global->buffer : NULL, "sharded buffer");
+  if (global && global->buffer->placement == SIM_IN_DRAM)
+    return host_fail(TANTO_BAD_ARGUMENT, "a pipe lies in L1, but this buffer is in DRAM");
+  const sim_buffer *buffer = global ? global->buffer : NULL;
+  return set_backing(pipe, (host_object *)global, buffer,
+                     buffer && sim_buffer_is_sharded(buffer) ? "sharded buffer" : "buffer");
 }
 
 void host_pipe_cover(tanto_pipe *pipe, uint64_t bytes) {

@@ -95,6 +95,5 @@ tanto_status host_check_elements(tanto_data_format format, uint64_t size, const 
 tanto_status host_page_bytes(tanto_data_format format, uint32_t log2_page_size, uint32_t *bytes);
 
 extern const char *const host_pipe_kind_names[];
-extern const char *const host_memory_names[];
 extern const char *const host_strategy_names[];
 extern const char *const host_orientation_names[];

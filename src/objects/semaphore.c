@@ -40,3 +40,4 @@ tanto_grid *tanto_semaphore_grid(const tanto_semaphore *semaphore) { return sema
 uint32_t tanto_semaphore_init_value(const tanto_semaphore *semaphore) {
   return semaphore->config.value;
 }
+uint32_t tanto_semaphore_id(const tanto_semaphore *semaphore) { return semaphore->config.index; }

@@ -46,7 +46,7 @@ static int store_l1(lua_State *L) {
   return 0;
 }
 
-/* page(global, number): its physical x and y, its address there, and its bytes. */
+/* page(global, number): its x and y on the NoC, its address there, and its bytes. */
 static int page(lua_State *L) {
   const sim_kernel *kernel = lk_run_of(L)->kernel;
   const lk_object *object = lk_test_object(L, 1);
@@ -60,7 +60,7 @@ static int page(lua_State *L) {
   const sim_arch *arch = kernel->chip->arch;
   sim_page at = sim_buffer_page(arch, buffer, number);
   sim_xy place =
-      buffer->placement == SIM_IN_DRAM ? arch->bank_xy[at.bank] : sim_physical_xy(arch, at.bank);
+      buffer->placement == SIM_IN_DRAM ? arch->bank_xy[at.bank] : sim_noc_xy(kernel->chip, at.bank);
   lua_pushinteger(L, place.x);
   lua_pushinteger(L, place.y);
   lua_pushinteger(L, at.address);

@@ -109,13 +109,14 @@ static int core(lua_State *L) {
 }
 
 static int physical(lua_State *L) {
-  const sim_arch *arch = lk_run_of(L)->kernel->chip->arch;
+  const sim_chip *chip = lk_run_of(L)->kernel->chip;
+  const sim_arch *arch = chip->arch;
   lua_Unsigned x = (lua_Unsigned)lua_tointeger(L, 1), y = (lua_Unsigned)lua_tointeger(L, 2);
   if (!lua_isinteger(L, 1) || !lua_isinteger(L, 2) || x >= arch->grid_width ||
       y >= arch->grid_height)
     lk_fail(L, TANTO_BAD_ARGUMENT, "k.physical takes the x and y of one of the %ux%u cores",
             arch->grid_width, arch->grid_height);
-  return push_xy(L, sim_physical_xy(arch, (uint32_t)(y * arch->grid_width + x)));
+  return push_xy(L, sim_noc_xy(chip, (uint32_t)(y * arch->grid_width + x)));
 }
 
 /* about(object): its name, format, index and address, where it has them. */

@@ -22,7 +22,7 @@ static sim_step get_place(sim_kernel *kernel, uint32_t *words) {
   const sim_arch *arch = kernel->chip->arch;
   uint32_t core = kernel->core->index;
   sim_xy at = kernel->primitive->variant == LOGICAL ? sim_logical_xy(arch, core)
-                                                    : sim_physical_xy(arch, core);
+                                                    : sim_noc_xy(kernel->chip, core);
   words[0] = at.y << 6 | at.x;
   return SIM_OK;
 }
@@ -86,7 +86,7 @@ static const sim_primitive rows[] = {
     {"get_logical_xy", "-> uint32", SIM_IN_ANY, get_place,
      "This core's logical coordinates, as y << 6 | x.", LOGICAL},
     {"get_physical_xy", "-> uint32", SIM_IN_ANY, get_place,
-     "This core's physical coordinates, as y << 6 | x.", PHYSICAL},
+     "This core's coordinates on the NoC, as y << 6 | x.", PHYSICAL},
     {"is_own_core", "uint32 place -> bool", SIM_IN_ANY, is_own_core,
      "Whether physical or translated coordinates, as y << 6 | x, are this core's."},
     {"get_cb_pages", "uint32 cb -> uint64", SIM_IN_ANY, get_cb_pages,

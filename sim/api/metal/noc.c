@@ -46,12 +46,9 @@ static sim_step unicast(sim_kernel *kernel, const sim_transfer *transfer, const 
   if (transfer->bytes == 0) return SIM_OK;
   const sim_arch *arch = kernel->chip->arch;
   sim_xy at = end_of(far);
-  for (uint32_t bank = 0; bank < arch->dram_banks; bank++) {
-    if (arch->bank_xy[bank].x != at.x || arch->bank_xy[bank].y != at.y) continue;
-    const sim_buffer *buffer;
-    SIM_TRY(sim_find_dram_buffer(kernel, (sim_page){bank, far[0]}, &buffer));
-    return sim_noc_with_bank(kernel, transfer, buffer, (sim_page){bank, far[0]});
-  }
+  for (uint32_t bank = 0; bank < arch->dram_banks; bank++)
+    if (arch->bank_xy[bank].x == at.x && arch->bank_xy[bank].y == at.y)
+      return sim_noc_with_bank(kernel, transfer, (sim_page){bank, far[0]});
   uint32_t core;
   SIM_TRY(sim_route_to_core(kernel, at, &core));
   SIM_TRY(

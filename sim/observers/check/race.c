@@ -52,7 +52,8 @@ static sim_label object_at(const checker *c, const sim_kernel *kernel, const che
   }
   uint64_t semaphore = (bytes->start - SIM_SEMAPHORE_BASE) / SIM_SEMAPHORE_STRIDE;
   if (bytes->buffer) {
-    snprintf(label.text, sizeof label.text, "the buffer at 0x%x", bytes->buffer->address);
+    if (!bytes->buffer->is_unowned)
+      snprintf(label.text, sizeof label.text, "the buffer at 0x%x", bytes->buffer->address);
   } else if (semaphore < SIM_MAX_SEMAPHORES) {
     snprintf(label.text, sizeof label.text, "semaphore %" PRIu64, semaphore);
   } else {
@@ -66,7 +67,13 @@ static sim_label object_at(const checker *c, const sim_kernel *kernel, const che
 sim_label check_name_of(const checker *c, const sim_kernel *kernel, check_bytes bytes) {
   sim_label object = object_at(c, kernel, &bytes), label;
   sim_xy core = sim_logical_xy(c->chip->arch, bytes.core);
-  if (bytes.buffer)
+  if (bytes.buffer && (bytes.buffer->is_unowned || sim_buffer_is_sharded(bytes.buffer))) {
+    uint32_t index = (uint32_t)(bytes.start / bytes.buffer->bank_bytes);
+    snprintf(label.text, sizeof label.text, "%.32s%s0x%x of DRAM bank %u", object.text,
+             object.text[0] ? ", " : "",
+             bytes.buffer->address + (uint32_t)(bytes.start % bytes.buffer->bank_bytes),
+             bytes.buffer->is_unowned ? index : bytes.buffer->shard.cores[index]);
+  } else if (bytes.buffer)
     snprintf(label.text, sizeof label.text, "%.32s, byte %" PRIu64 " in DRAM", object.text,
              bytes.start);
   else
@@ -135,8 +142,7 @@ static check_shadow *shadow_of(checker *c, const check_bytes *bytes) {
   if (!dram) return NULL;
   *dram = (check_dram){bytes->buffer, .next = c->drams};
   c->drams = dram;
-  uint64_t size = bytes->buffer->pages * bytes->buffer->stride;
-  return check_shadow_init(&dram->shadow, size) ? &dram->shadow : NULL;
+  return check_shadow_init(&dram->shadow, bytes->buffer->backing_bytes) ? &dram->shadow : NULL;
 }
 
 sim_step check_touch(checker *c, const check_access *access, check_bytes bytes,

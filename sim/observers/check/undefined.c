@@ -32,9 +32,23 @@ static void exchange_all(checker *c, bool loads) {
   pthread_mutex_unlock(&memory->lock);
 }
 
+/* Nothing keeps track of it between launches. What the host wrote may lie under pipes by now. */
+static void define_unowned(const checker *c) {
+  const sim_unowned *unowned = &c->chip->memory.unowned;
+  if (atomic_load(&unowned->l1_rule) == SIM_FORBIDDEN) return;
+  uint32_t top = c->chip->launch->l1_top;
+  for (uint32_t core = 0; core < sim_core_count(c->chip->arch); core++) {
+    struct sim_host_wrote span = unowned->host_wrote[core];
+    check_bits_fill(check_l1_bits(c, core, top), c->chip->arch->l1_bytes - top, true);
+    check_bits_fill(check_l1_bits(c, core, span.start), span.end - span.start, true);
+  }
+}
+
 void check_undefined_begin(checker *c) {
   c->l1_defined = check_got(c, sim_map(l1_bitmap_bytes(c->chip->arch)));
-  if (c->l1_defined) exchange_all(c, true);
+  if (!c->l1_defined) return;
+  define_unowned(c);
+  exchange_all(c, true);
 }
 
 void check_undefined_end(checker *c) {

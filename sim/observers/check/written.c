@@ -26,7 +26,7 @@ bool check_written_bits(const sim_memory *memory, const sim_buffer *buffer, bool
   bool all = is_all_written(memory, buffer);
   *out = (check_bits){NULL};
   if (all && !will_clear) return true;
-  uint64_t bits = buffer->backing ? buffer->pages * buffer->stride
+  uint64_t bits = buffer->backing ? buffer->backing_bytes
                                   : (uint64_t)buffer->bank_bytes * sim_core_count(memory->arch);
   if (!written->map) written->map = calloc(1, sizeof *written->map + sim_divide_up(bits, 8));
   if (!written->map) return false;
@@ -54,15 +54,30 @@ void check_written_blame(const sim_buffer *buffer, uint64_t start, uint64_t end,
   map->kernel = kernel;
 }
 
-void check_written_by_host(sim_buffer *buffer) { buffer->written.all = true; }
+bool check_piece_written(const sim_memory *memory, sim_piece piece) {
+  check_bits all;
+  if (!check_written_bits(memory, piece.buffer, false, &all)) return false;
+  check_bits_fill(check_bits_after(all, piece.offset), piece.bytes, true);
+  return true;
+}
+
+/* The gap between a page's end and its stride goes with its last byte, as kernels move both. */
+bool check_written_by_host(const sim_memory *memory, const sim_buffer *buffer, uint64_t offset,
+                           uint64_t bytes) {
+  if (bytes == buffer->pages * buffer->page_bytes) written_of(buffer)->all = true;
+  if (is_all_written(memory, buffer)) return true;
+  for (uint64_t end = offset + bytes; offset < end;) {
+    uint64_t page = offset / buffer->page_bytes, in_page = offset % buffer->page_bytes;
+    uint64_t next = sim_min(end, (page + 1) * buffer->page_bytes);
+    uint64_t count = next % buffer->page_bytes ? next - offset : buffer->stride - in_page;
+    uint64_t start = sim_buffer_page_offset(memory->arch, buffer, page) + in_page;
+    if (!check_piece_written(memory, (sim_piece){buffer, start, (uint32_t)count})) return false;
+    offset = next;
+  }
+  return true;
+}
 
 void check_written_unseen(sim_memory *memory) { atomic_fetch_add(&memory->unchecked_launches, 1); }
-
-static uint64_t page_at(const sim_arch *arch, const sim_buffer *buffer, uint64_t page) {
-  if (buffer->backing) return page * buffer->stride;
-  sim_page place = sim_buffer_page(arch, buffer, page);
-  return (uint64_t)place.bank * buffer->bank_bytes + (place.address - buffer->address);
-}
 
 /* Whether a byte of a tiled tensor belongs to an element beyond its height or width. */
 static bool is_padding(const sim_buffer *buffer, uint64_t offset) {
@@ -103,21 +118,24 @@ static tanto_status report(const sim_buffer *buffer, uint64_t size, uint64_t off
 }
 
 tanto_status check_read_by_host(const sim_memory *memory, const sim_buffer *buffer, uint64_t size,
-                                sim_error *error) {
+                                uint64_t offset, uint64_t bytes, sim_error *error) {
   check_bits all;
   if (!check_written_bits(memory, buffer, false, &all))
     return sim_error_set(error, TANTO_OUT_OF_MEMORY, "no host memory to check the read");
-  uint64_t total = all.bits ? sim_bytes_of(buffer->format, size) : 0;
-  for (uint64_t page = 0, offset = 0; offset < total; page++) {
-    uint64_t left_in_row = buffer->row_bytes - offset % buffer->row_bytes;
-    uint64_t bytes = sim_min(sim_min(buffer->page_bytes, left_in_row), total - offset);
-    check_bits bits = check_bits_after(all, page_at(memory->arch, buffer, page));
-    for (uint64_t i = 0; i < bytes; i++) {
-      i += check_bits_first_clear(check_bits_after(bits, i), bytes - i);
-      if (i < bytes && !is_padding(buffer, offset + i))
-        return report(buffer, size, offset + i, bits.at + i, error);
+  uint64_t total = sim_bytes_of(buffer->format, size), end = all.bits ? offset + bytes : 0;
+  for (uint64_t page = offset / buffer->page_bytes; page * buffer->page_bytes < end; page++) {
+    uint64_t start = page * buffer->page_bytes;
+    uint64_t in_row = page % buffer->pages_per_row * buffer->page_bytes;
+    uint64_t logical = page / buffer->pages_per_row * buffer->row_bytes + in_row;
+    if (logical >= total) break;
+    uint64_t stop = sim_min(sim_min(buffer->page_bytes, buffer->row_bytes - in_row),
+                            sim_min(total - logical, end - start));
+    check_bits bits = check_bits_after(all, sim_buffer_page_offset(memory->arch, buffer, page));
+    for (uint64_t i = offset - sim_min(offset, start); i < stop; i++) {
+      i += check_bits_first_clear(check_bits_after(bits, i), stop - i);
+      if (i < stop && !is_padding(buffer, logical + i))
+        return report(buffer, size, logical + i, bits.at + i, error);
     }
-    offset += bytes;
   }
   return TANTO_OK;
 }

@@ -13,9 +13,13 @@ bool check_written_bits(const sim_memory *memory, const sim_buffer *buffer, bool
 void check_written_blame(const sim_buffer *buffer, uint64_t start, uint64_t end, const char *file,
                          uint32_t line, const char *kernel);
 
-void check_written_by_host(sim_buffer *buffer);
+/* These two take an offset into the pages, or a piece. They return false if memory ran out. */
+bool check_written_by_host(const sim_memory *memory, const sim_buffer *buffer, uint64_t offset,
+                           uint64_t bytes);
+bool check_piece_written(const sim_memory *memory, sim_piece piece);
 /* A launch that the checker does not see may write anything. */
 void check_written_unseen(sim_memory *memory);
-/* Fails with `uninitialized` unless the first `size` elements are written, but for padding. */
+/* Fails with `uninitialized` unless these bytes of the pages are written, but for padding: the
+   buffer has `size` elements. */
 tanto_status check_read_by_host(const sim_memory *memory, const sim_buffer *buffer, uint64_t size,
-                                sim_error *error);
+                                uint64_t offset, uint64_t bytes, sim_error *error);

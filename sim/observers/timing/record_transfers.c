@@ -30,6 +30,13 @@ static void send_to_dram(const moment *m, const struct sim_transfer_event *event
   }
 }
 
+/* One event stays within a bank. */
+static void send_to_shard(const moment *m, const struct sim_transfer_event *event, uint8_t op) {
+  const sim_buffer *buffer = event->far.buffer;
+  uint32_t bank = buffer->shard.cores[event->far.offset / buffer->bank_bytes];
+  send(m, event, (sim_action){op, SIM_WITH_BANK, .a = event->near.bytes, .b = bank});
+}
+
 static void send_to_cores(const moment *m, const struct sim_transfer_event *event) {
   const sim_arch *arch = m->kernel->chip->arch;
   sim_xy low = {UINT32_MAX, UINT32_MAX}, high = {0};
@@ -58,7 +65,8 @@ void sim_record_transfer(const moment *m, const struct sim_transfer_event *event
   bool reads = event->near.direction == SIM_READ;
   uint8_t op = adds ? SIM_DO_INCREMENT : reads ? SIM_DO_READ : SIM_DO_WRITE;
   if (event->far.kind == SIM_AT_DRAM) {
-    send_to_dram(m, event, op);
+    if (sim_buffer_is_sharded(event->far.buffer)) send_to_shard(m, event, op);
+    else send_to_dram(m, event, op);
     return;
   }
   if (may_signal(event))
@@ -78,6 +86,7 @@ void sim_begin_loop(const moment *m, const struct sim_transfer_event *event,
 
 bool sim_learn_advance(sim_loop *loop, const sim_arch *arch, uint64_t offset) {
   if (loop->far.kind != SIM_AT_DRAM) return true;
+  if (sim_buffer_is_sharded(loop->far.buffer)) return false;
   loop->advance = offset - loop->far.offset;
   uint32_t stride = loop->far.buffer->stride;
   if (offset < loop->far.offset || loop->advance % stride != 0) return false;

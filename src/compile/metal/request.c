@@ -31,7 +31,7 @@ static void add_literal(metal_bytes *text, const char *string) {
 
 static uint32_t packed(sim_xy place) { return place.y << 6 | place.x; }
 
-static void add_chip(metal_bytes *text, const sim_arch *arch) {
+static void add_chip(metal_bytes *text, const sim_arch *arch, bool translated) {
   metal_print(text, "#define ARCH_");
   for (const char *c = arch->name; *c; c++) metal_print(text, "%c", toupper(*c));
   metal_print(text,
@@ -48,7 +48,7 @@ static void add_chip(metal_bytes *text, const sim_arch *arch) {
               "#define TANTO_L1_BANKS ",
               origin.x, origin.y);
   for (uint32_t bank = 0; bank < sim_core_count(arch); bank++)
-    metal_print(text, "%u,", packed(sim_physical_xy(arch, arch->l1_bank_core[bank])));
+    metal_print(text, "%u,", packed(sim_worker_xy(arch, arch->l1_bank_core[bank], translated)));
 }
 
 static void add_kernel(metal_bytes *text, const metal_kernel *kernel) {
@@ -134,7 +134,7 @@ static void add_folders(metal_bytes *list, const metal_kernel *kernel, const cha
 tanto_status metal_request_make(const metal_kernel *kernel, metal_request *request) {
   const host_source *source = kernel->source;
   *request = (metal_request){source->path};
-  add_chip(&request->prologue, kernel->arch);
+  add_chip(&request->prologue, kernel->arch, kernel->translated);
   add_kernel(&request->prologue, kernel);
   add_named_args(&request->prologue, kernel->options);
   metal_print(&request->prologue, "\n#line 1 \"<tanto>\"\n#include <tanto/metal/%s.h>\n",

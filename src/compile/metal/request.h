@@ -19,6 +19,7 @@ typedef struct metal_kernel {
   const sim_kernel_config *config;
   const host_source *source;
   const metal_formats *formats;
+  bool translated; /* the kind of coordinates that name the L1 banks */
 } metal_kernel;
 
 typedef struct metal_request {
