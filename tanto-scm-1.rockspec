@@ -17,7 +17,7 @@ build = {
   type = "make",
   build_target = "all",
   install_target = "install-rock",
-  variables = { BUILD = "build/rock", CFLAGS = "$(CFLAGS)", LUA = "$(LUA)" },
+  variables = { BUILD = "build/rock", CFLAGS = "$(CFLAGS)", LUA = "$(LUA)", WITH_METALIUM = "0" },
   install_variables = { ROCKDIR = "$(PREFIX)" },
   copy_directories = { "docs", "examples" },
 }

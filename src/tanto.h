@@ -186,6 +186,8 @@ TANTO_API tanto_status tanto_device_set_unowned(tanto_device *device, tanto_memo
 
 TANTO_API tanto_status tanto_program_create(tanto_device *device, tanto_program **out);
 TANTO_API tanto_device *tanto_program_device(const tanto_program *program);
+/* Compiles its Metal kernels now, which its first launch would otherwise do. */
+TANTO_API tanto_status tanto_program_compile(tanto_program *program);
 /* Forgets every kernel's arguments, and so lets go of their buffers. */
 TANTO_API tanto_status tanto_program_clear_args(tanto_program *program);
 

@@ -1,8 +1,6 @@
-# C++: the Metalium layer, which is a library of its own, and the tests of both C++ host APIs.
+# Compiling and linting C++, and the tests of both C++ host APIs.
 CXXFLAGS ?= $(CFLAGS)
 METALIUM := bindings/metalium
-METALIUM_LIBRARY := libtanto-metalium.so
-METALIUM_OBJECTS := $(patsubst %.cpp,$(BUILD)/obj/%.o,$(wildcard $(METALIUM)/*/*.cpp))
 
 # The layer sees only the public headers, as any other host does.
 CXX_LANGUAGE = -std=c++20 -ffp-contract=off -iquote . -I$(BUILD)/include -Ibindings/cpp \
@@ -11,22 +9,31 @@ CXX_WARNINGS := $(filter-out -Wstrict-prototypes,$(WARNINGS))
 CXX_LINK = $(CXX) $(SANITIZERS) $(CXXFLAGS) $(LDFLAGS)
 CXX_LIBS = -L$(BUILD) -ltanto $(shell pkg-config --libs fmt) -pthread
 
+CXX_COMPILE = $(CXX) $(CXX_LANGUAGE) $(CXX_WARNINGS) $(SANITIZERS) -fPIC -pthread $(CPPFLAGS) \
+  $(CXXFLAGS) -MMD -MP
+
+# Parsing the standard headers and fmt would be most of the time for each file.
+CXX_PRELUDE := $(BUILD)/obj/prelude.hpp
+$(CXX_PRELUDE).gch: $(METALIUM)/include/tanto_metalium/common.hpp | ready
+	@mkdir -p $(@D)
+	@echo '#include <tanto_metalium/common.hpp>' >$(CXX_PRELUDE)
+	@$(CXX_COMPILE) -MF $@.d -x c++-header $(CXX_PRELUDE) -o $@
+
+$(BUILD)/obj/$(METALIUM)/%.o: $(METALIUM)/%.cpp $(CXX_PRELUDE).gch $(BUILD)/tanto.pc
+	@mkdir -p $(@D)
+	@echo "  CXX   $<"
+	@$(CXX_COMPILE) -include $(CXX_PRELUDE) -c $< -o $@
+
 $(BUILD)/obj/%.o: %.cpp $(BUILD)/tanto.pc | ready
 	@mkdir -p $(@D)
 	@echo "  CXX   $<"
-	@$(CXX) $(CXX_LANGUAGE) $(CXX_WARNINGS) $(SANITIZERS) -fPIC -pthread $(CPPFLAGS) $(CXXFLAGS) \
-	  -MMD -MP -c $< -o $@
-
-$(BUILD)/$(METALIUM_LIBRARY): $(METALIUM_OBJECTS) $(BUILD)/libtanto.so
-	@echo "  LINK  $@"
-	@$(CXX_LINK) -shared -Wl,-soname,$(METALIUM_LIBRARY) -Wl,-rpath,'$$ORIGIN' $(METALIUM_OBJECTS) \
-	  $(CXX_LIBS) -o $@
+	@$(CXX_COMPILE) -c $< -o $@
 
 CXX_TESTS := $(patsubst %.cpp,$(BUILD)/%,$(if $(wildcard spec),$(call files,spec,*_test.cpp)))
 METALIUM_HOSTS := $(filter $(BUILD)/spec/$(METALIUM)/%,$(CXX_TESTS))
 test: $(CXX_TESTS)
 
-$(METALIUM_HOSTS): $(BUILD)/$(METALIUM_LIBRARY)
+$(METALIUM_HOSTS): $(BUILD)/libtanto-metalium.so
 $(METALIUM_HOSTS): private CXX_LIBS += -ltanto-metalium
 $(CXX_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/libtanto.so
 	@mkdir -p $(@D)

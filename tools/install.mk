@@ -50,8 +50,9 @@ repl: $(BUILD)/tanto-lua
 
 # The module and the CMake package use relative paths, so that a prefix can be moved.
 relative = $(shell realpath -ms --relative-to='$(1)' '$(2)')
+# $(call fill_in,LIBDIR,INCLUDEDIR) TEMPLATE
 fill_in = sed 's|@VERSION@|$(VERSION)|; s|@SOVERSION@|$(SOVERSION)|; \
-  s|@INCLUDEDIR@|$(call relative,$(LIBDIR),$(INCLUDEDIR))|'
+  s|@INCLUDEDIR@|$(call relative,$(1),$(2))|'
 MODULE_RUN_PATH ?= $$ORIGIN/$(call relative,$(MODULEDIR),$(LIBDIR))
 
 install: all
@@ -68,7 +69,7 @@ install: all
 	@$(call link_module,$(MODULE_RUN_PATH)) \
 	  -o '$(DESTDIR)$(MODULEDIR)/tanto.so'
 	@chmod 644 '$(DESTDIR)$(LIBDIR)/pkgconfig/tanto.pc' '$(DESTDIR)$(MODULEDIR)/tanto.so'
-	@for file in $(CMAKE_FILES); do $(fill_in) tools/cmake/$$file.in | \
+	@for file in $(CMAKE_FILES); do $(call fill_in,$(LIBDIR),$(INCLUDEDIR)) tools/cmake/$$file.in | \
 	  install -D -m 644 /dev/stdin '$(DESTDIR)$(LIBDIR)/cmake/tanto'/$$file || exit; done
 	@for file in $(TYPES); do \
 	  install -D -m 644 lua/$$file '$(DESTDIR)$(TYPESDIR)'/$$file || exit; done

@@ -37,6 +37,26 @@ tanto_status host_program_charge(tanto_program *program, size_t bytes) {
 
 tanto_device *tanto_program_device(const tanto_program *program) { return program->object.device; }
 
+static tanto_status specialize_kernels(tanto_program *program, const sim_settings *settings) {
+  HOST_EACH_PART(tanto_kernel, kernel, program, HOST_KERNELS) {
+    const sim_kernel_config *config;
+    if (!kernel->backend->specialize) continue;
+    SIM_EACH_CORE(core, &kernel->grid->cores)
+      HOST_TRY(kernel->backend->specialize(kernel, core, settings, &config));
+  }
+  return TANTO_OK;
+}
+
+tanto_status tanto_program_compile(tanto_program *program) {
+  HOST_USE(program);
+  host_settings settings;
+  HOST_TRY(host_settings_get(&settings));
+  pthread_mutex_lock(&program->lock);
+  tanto_status status = specialize_kernels(program, &settings.launch);
+  pthread_mutex_unlock(&program->lock);
+  return status;
+}
+
 tanto_status tanto_program_clear_args(tanto_program *program) {
   HOST_USE(program);
   pthread_mutex_lock(&program->lock);

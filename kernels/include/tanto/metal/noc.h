@@ -12,7 +12,10 @@
 #define NOC_MAX_TRANSACTION_ID 15
 
 enum { DM_DEDICATED_NOC, DM_DYNAMIC_NOC };
-constexpr uint8_t noc_mode = DM_DEDICATED_NOC;
+#ifndef NOC_MODE
+#define NOC_MODE DM_DEDICATED_NOC
+#endif
+constexpr uint8_t noc_mode = NOC_MODE;
 
 enum class InlineWriteDst { DEFAULT, L1, REG };
 constexpr uint8_t write_cmd_buf = 0, read_cmd_buf = 1, write_reg_cmd_buf = 2, write_at_cmd_buf = 3;
