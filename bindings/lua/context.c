@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bindings/lua/script_error.h"
 #include "src/launch/frugal.h"
 
 static const char context_key;
@@ -133,11 +134,15 @@ void bind_urge_collector(lua_State *L, uint64_t bytes) {
     lua_gc(L, LUA_GCSTEP, (int)sim_min(bytes >> 10, 1 << 20));
 }
 
+bool bind_lacks_headroom(const bind_context *context, uint64_t more) {
+  const host_caller *caller = context->caller;
+  uint64_t limit = caller ? atomic_load(&caller->memory_limit) : 0;
+  return limit > 0 &&
+         atomic_load(&caller->charged) + more > context->charged_when_collected / 2 + limit / 2;
+}
+
 void bind_make_headroom(lua_State *L) {
-  const host_caller *caller = bind_caller_of(L);
-  uint64_t limit = atomic_load(&caller->memory_limit),
-           floor = bind_context_of(L)->charged_when_collected;
-  if (limit > 0 && atomic_load(&caller->charged) > floor / 2 + limit / 2) bind_collect(L);
+  if (bind_lacks_headroom(bind_context_of(L), 0)) bind_collect(L);
 }
 
 void bind_push_charge(lua_State *L, uint64_t bytes) {
@@ -275,7 +280,7 @@ void bind_open_context(lua_State *L) {
 /* Our own modules are compiled in, so their chunk names do not start with '@'. */
 const char *bind_push_script_folder(lua_State *L) {
   lua_Debug frame;
-  for (int level = 1; lua_getstack(L, level, &frame); level++) {
+  for (int level = 1; level < BIND_SEARCHED_FRAMES && lua_getstack(L, level, &frame); level++) {
     lua_getinfo(L, "S", &frame);
     if (frame.source[0] != '@') continue;
     const char *path = frame.source + 1, *slash = strrchr(path, '/');

@@ -49,6 +49,8 @@ void bind_push_charge(lua_State *L, uint64_t bytes);
 
 /* Before a launch: its Lua kernels need memory too, and cannot collect the script's garbage. */
 void bind_make_headroom(lua_State *L);
+/* Whether that would collect, with so many more bytes charged. */
+bool bind_lacks_headroom(const bind_context *context, uint64_t more);
 
 /* Before a non-blocking request: makes room to track it, and anchors the value at `index`. */
 int bind_prepare_pending(lua_State *L, int index);

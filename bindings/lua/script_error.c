@@ -45,11 +45,54 @@ static bool read_our_error(lua_State *L, sim_error *error) {
 }
 
 bool bind_find_script_frame(lua_State *L, int level, lua_Debug *frame) {
-  for (; lua_getstack(L, level, frame); level++) {
+  for (; level < BIND_SEARCHED_FRAMES && lua_getstack(L, level, frame); level++) {
     lua_getinfo(L, "Sl", frame);
     if (frame->currentline > 0 && !bind_is_our_chunk(frame->source)) return true;
   }
   return false;
+}
+
+static int count_frames(lua_State *L) {
+  lua_Debug frame;
+  int count = 0;
+  while (count < BIND_SEARCHED_FRAMES && lua_getstack(L, count, &frame)) count++;
+  return count;
+}
+
+static void add_frame(lua_State *L, luaL_Buffer *text, lua_Debug *frame) {
+  lua_getinfo(L, "Slnt", frame);
+  lua_pushfstring(L, frame->currentline > 0 ? "\n\t%s:%d: in " : "\n\t%s: in ", frame->short_src,
+                  frame->currentline);
+  luaL_addvalue(text);
+  const char *kind = strcmp(frame->namewhat, "global") == 0 ? "function" : frame->namewhat;
+  if (*kind) lua_pushfstring(L, "%s '%s'", kind, frame->name);
+  else if (*frame->what == 'm') lua_pushliteral(L, "main chunk");
+  else if (*frame->what == 'C') lua_pushliteral(L, "?");
+  else lua_pushfstring(L, "function <%s:%d>", frame->short_src, frame->linedefined);
+  luaL_addvalue(text);
+  if (frame->istailcall) luaL_addstring(text, "\n\t(...tail calls...)");
+}
+
+void bind_push_traceback(lua_State *L, int level) {
+  enum { INNER_FRAMES = 10, OUTER_FRAMES = 11 };
+  int count = count_frames(L), gap = level + INNER_FRAMES, skipped = count - OUTER_FRAMES - gap;
+  luaL_Buffer text;
+  luaL_buffinit(L, &text);
+  luaL_addstring(&text, "stack traceback:");
+  for (lua_Debug frame; lua_getstack(L, level, &frame); level++) {
+    if (level == gap && count == BIND_SEARCHED_FRAMES) {
+      luaL_addstring(&text, "\n\t...\t(skipping the outer levels)");
+      break;
+    }
+    if (level == gap && skipped > 1) {
+      lua_pushfstring(L, "\n\t...\t(skipping %d levels)", skipped);
+      luaL_addvalue(&text);
+      level += skipped - 1;
+    } else {
+      add_frame(L, &text, &frame);
+    }
+  }
+  luaL_pushresult(&text);
 }
 
 void bind_read_error(lua_State *L, sim_error *error) {

@@ -68,7 +68,7 @@ bool bind_has_grace(const bind_context *context) { return context->stop_events <
 
 bool bind_is_stopped(lua_State *L, bind_context *context, lua_Debug *event) {
   if (!host_must_stop(context->caller)) return false;
-  if (lua_gethookcount(L) != 1) bind_hurry_hook(L);
+  bind_hurry_hook(L);
   bool is_tidying = context->stop.code != TANTO_OK && bind_has_grace(context) && is_ours(L, event);
   if (bind_has_grace(context)) context->stop_events += is_tidying ? 1 : EVENTS_OF_A_RAISE;
   describe_stop(L, context);

@@ -22,5 +22,5 @@ void bind_note_stop(lua_State *L, const sim_error *error);
 
 /* Makes the thread's hook run at its next instruction. This is safe even in an allocator. */
 static inline void bind_hurry_hook(lua_State *L) {
-  lua_sethook(L, lua_gethook(L), lua_gethookmask(L), 1);
+  if (lua_gethookcount(L) != 1) lua_sethook(L, lua_gethook(L), lua_gethookmask(L), 1);
 }

@@ -78,6 +78,18 @@ static const runaway endless_scripts[] = {
     {"table.sort",
      "local t, long = {}, ('x'):rep(1e6) for i = 1, 1e5 do t[i] = long end\n"
      "table.sort(t)"},
+    {"joining numbers",
+     "local t = {} for i = 1, 1 << 19 do t[i] = 1e300 end while true do table.concat(t) end"},
+    {"formatting numbers",
+     "local t = {} for i = 1, 4e4 do t[i] = 1e308 end\n"
+     "while true do ('%.99f'):rep(#t):format(table.unpack(t)) end"},
+    {"recursion",
+     "local function f(n) return n > 0 and 1 + f(n - 1) or 0 end while true do f(1e5) end"},
+    {"launches from deep in the stack",
+     "local function f(n) while n == 0 do pcall(tanto.launch, { reader = 'k.cpp' }) end f(n - 1) end f(5e4)"},
+    {"a traceback among many globals",
+     "for i = 1, 1 << 19 do _G[i] = true end\n"
+     "local function f(n) while n == 0 do end f(n - 1) end f(30)"},
     {"long comparisons",
      "local s = ('x'):rep(2e6) s = s .. s .. s while s <= s do end"},
     {"collections",

@@ -43,23 +43,60 @@ tanto_callbacks host_callbacks(void) {
   return callbacks;
 }
 
-static pthread_mutex_t delivery_lock = PTHREAD_MUTEX_INITIALIZER;
+/* A call of a callback that is under way. It lies on its thread's stack. */
+typedef struct delivery {
+  const tanto_callbacks *to;
+  struct delivery *next;
+} delivery;
+
+static pthread_mutex_t delivery_lock = PTHREAD_MUTEX_INITIALIZER; /* guards the list */
+static pthread_cond_t delivered = PTHREAD_COND_INITIALIZER;
+static delivery *deliveries;
+
+/* Callbacks are copied, and states may share them, so they are told apart by what they hold. */
+static bool must_take_turns(const tanto_callbacks *a, const tanto_callbacks *b) {
+  return a->data == b->data && (a->data || (a->print && a->print == b->print) ||
+                                (a->warning && a->warning == b->warning));
+}
+
+static bool is_busy(const tanto_callbacks *to) {
+  const delivery *other = deliveries;
+  while (other && !must_take_turns(other->to, to)) other = other->next;
+  return other != NULL;
+}
+
+static void begin(delivery *own) {
+  pthread_mutex_lock(&delivery_lock);
+  while (is_busy(own->to)) pthread_cond_wait(&delivered, &delivery_lock);
+  own->next = deliveries;
+  deliveries = own;
+  pthread_mutex_unlock(&delivery_lock);
+}
+
+static void end(const delivery *own) {
+  pthread_mutex_lock(&delivery_lock);
+  delivery **link = &deliveries;
+  while (*link != own) link = &(*link)->next;
+  *link = own->next;
+  pthread_cond_broadcast(&delivered);
+  pthread_mutex_unlock(&delivery_lock);
+}
 
 int host_deliver_print(void *callbacks, const char *line) {
-  const tanto_callbacks *to = callbacks;
-  pthread_mutex_lock(&delivery_lock);
+  delivery own = {callbacks};
+  begin(&own);
   print_failure = 0;
-  if (to->print) to->print(to->data, line);
-  pthread_mutex_unlock(&delivery_lock);
+  if (own.to->print) own.to->print(own.to->data, line);
+  end(&own);
   return print_failure;
 }
 
 void host_deliver_warning(void *callbacks, const sim_error *warning) {
-  const tanto_callbacks *to = callbacks;
+  delivery own = {callbacks};
   tanto_error view = host_error_view(warning);
-  pthread_mutex_lock(&delivery_lock);
-  if (to->warning) to->warning(to->data, &view);
-  pthread_mutex_unlock(&delivery_lock);
+  begin(&own);
+  if (own.to->warning) own.to->warning(own.to->data, &view);
+  end(&own);
 }
 
 void host_warn_of_lost_failure(const tanto_callbacks *callbacks, const sim_error *failure) {

@@ -18,7 +18,8 @@ typedef struct host_caller {
   struct host_caller *next, **link; /* among the open ones; `link` is what points here */
   atomic_bool ctrl_c; /* a signal handler may set it: the first call to see it is cancelled */
   _Atomic host_call call;
-  atomic_bool is_gone; /* its state was closed */
+  atomic_bool is_gone;       /* its state was closed */
+  _Atomic uint64_t enqueued; /* how many requests, on all queues */
   _Atomic uint64_t charged;
   _Atomic uint64_t memory_limit; /* that of `limits` and any reserve, for other threads too */
 

@@ -49,10 +49,10 @@ __attribute__((destructor)) static void conclude_at_exit(void) {
   host_process_recording_finish();
 }
 
-void host_devices_interrupt(const host_caller *caller) {
+void host_devices_interrupt(const host_caller *caller, uint64_t last) {
   pthread_mutex_lock(&open_lock);
   for (host_open_device *open = devices; open; open = open->next)
-    host_queues_interrupt(&open->device, caller);
+    host_queues_interrupt(&open->device, caller, last);
   pthread_mutex_unlock(&open_lock);
 }
 

@@ -82,13 +82,32 @@ static host_failure **find_failure(tanto_queue *queue, const host_caller *caller
   return link;
 }
 
+/* It takes the place of the failure of a later request, which was withdrawn. */
 static void drop_all_behind(tanto_queue *queue, tanto_request *failed, const sim_error *error) {
-  *failed->failure = (host_failure){queue->failures, failed->caller, failed->serial,
+  host_failure **link = find_failure(queue, failed->caller), *later = *link;
+  *failed->failure = (host_failure){later ? later->next : NULL, failed->caller, failed->serial,
                                     host_goes_to_console(&failed->callbacks), *error};
-  queue->failures = failed->failure;
+  free(later);
+  *link = failed->failure;
   failed->failure = NULL;
   for (tanto_request *request = failed->next; request; request = request->next)
     if (request->caller == failed->caller) request->dropped_by = error->code;
+}
+
+/* Takes the request behind `before` off the queue, or the first if that is NULL. */
+static void conclude(tanto_queue *queue, tanto_request *before, tanto_status status,
+                     const sim_error *error) {
+  tanto_request **link = before ? &before->next : &queue->first, *request = *link;
+  host_request_settle(request, status, error);
+  if (status != TANTO_OK && !request->blocking && request->dropped_by == TANTO_OK &&
+      !atomic_load(&request->is_excused))
+    drop_all_behind(queue, request, error);
+  free(request->failure);
+  request->failure = NULL;
+  *link = request->next;
+  if (queue->last == request) queue->last = before;
+  atomic_store(&request->done, true);
+  pthread_cond_broadcast(&queue->settled);
 }
 
 static void *serve(void *data) {
@@ -100,16 +119,7 @@ static void *serve(void *data) {
       pthread_cond_wait(&queue->wake, lock_of(queue));
     tanto_request *request = queue->first;
     if (!request) break;
-    tanto_status status = run_first(queue, error);
-    host_request_settle(request, status, error);
-    if (status != TANTO_OK && !request->blocking && request->dropped_by == TANTO_OK &&
-        !atomic_load(&request->is_excused))
-      drop_all_behind(queue, request, error);
-    free(request->failure);
-    request->failure = NULL;
-    queue->first = request->next;
-    atomic_store(&request->done, true);
-    pthread_cond_broadcast(&queue->settled);
+    conclude(queue, NULL, run_first(queue, error), error);
     unlock(queue);
     host_release(request);
     if (device_is_gone) return NULL;
@@ -125,6 +135,7 @@ static tanto_status add_locked(tanto_queue *queue, tanto_request *request) {
     return host_fail(TANTO_OUT_OF_MEMORY, "cannot start the queue's thread: %s", strerror(failure));
   queue->has_thread = true;
   request->serial = ++queue->serials;
+  if (request->caller) request->number = ++request->caller->enqueued;
   const host_failure *earlier = *find_failure(queue, request->caller);
   if (earlier) request->dropped_by = earlier->error.code;
   if (queue->first) queue->last->next = request;
@@ -145,13 +156,31 @@ tanto_status host_queue_add(tanto_request *request) {
   return status;
 }
 
+/* A cancelled request need not wait for its turn, nor those of its caller ahead of it. It does wait
+   for one that is being stopped, whose report comes first. The waiter keeps the device alive. */
+static void withdraw_if_cancelled(const tanto_request *awaited) {
+  tanto_queue *queue = awaited->queue;
+  tanto_request *before = queue->first;
+  if (atomic_load(&awaited->done) || !atomic_load(&awaited->cancelled)) return;
+  if (before->caller == awaited->caller && atomic_load(&before->cancelled)) return;
+  for (tanto_request *request; !atomic_load(&awaited->done) && (request = before->next);) {
+    if (request->caller != awaited->caller || !atomic_load(&request->cancelled)) {
+      before = request;
+      continue;
+    }
+    sim_error error;
+    conclude(queue, before, report_dropped(request, &error), &error);
+    host_release(request);
+  }
+}
+
 bool tanto_request_wait_for(tanto_request *request, double seconds) {
   tanto_queue *queue = request->queue;
   struct timespec deadline = host_time_after(seconds);
   lock(queue);
+  do withdraw_if_cancelled(request);
   while (!atomic_load(&request->done) &&
-         pthread_cond_clockwait(&queue->settled, lock_of(queue), CLOCK_MONOTONIC, &deadline) == 0) {
-  }
+         pthread_cond_clockwait(&queue->settled, lock_of(queue), CLOCK_MONOTONIC, &deadline) == 0);
   unlock(queue);
   return atomic_load(&request->done);
 }
@@ -227,10 +256,15 @@ bool host_queue_holds_failure(const tanto_request *request) {
   return held;
 }
 
+static void announce_cancelling(tanto_queue *queue) {
+  pthread_cond_signal(&queue->wake);
+  pthread_cond_broadcast(&queue->settled);
+}
+
 static void cancel(tanto_queue *queue, bool all, const host_caller *caller) {
   for (tanto_request *request = queue->first; request; request = request->next)
     if (all || request->caller == caller) atomic_store(&request->cancelled, true);
-  pthread_cond_signal(&queue->wake);
+  announce_cancelling(queue);
 }
 
 void host_queue_cancel_for(tanto_queue *queue, const host_caller *caller) {
@@ -239,13 +273,16 @@ void host_queue_cancel_for(tanto_queue *queue, const host_caller *caller) {
   unlock(queue);
 }
 
-void host_queues_interrupt(tanto_device *device, const host_caller *caller) {
+void host_queues_interrupt(tanto_device *device, const host_caller *caller, uint64_t last) {
   for (uint32_t id = 0; id < HOST_QUEUES; id++) {
     tanto_queue *queue = &host_opened(device)->queues[id];
     lock(queue);
-    for (tanto_request *request = queue->first; request; request = request->next)
-      if (request->caller == caller) atomic_store(&request->is_excused, true);
-    cancel(queue, false, caller);
+    for (tanto_request *request = queue->first; request; request = request->next) {
+      if (request->caller != caller || request->number > last) continue;
+      atomic_store(&request->is_excused, true);
+      atomic_store(&request->cancelled, true);
+    }
+    announce_cancelling(queue);
     unlock(queue);
   }
 }
@@ -254,7 +291,7 @@ tanto_status tanto_request_cancel(tanto_request *request) {
   HOST_NEED(request);
   lock(request->queue);
   atomic_store(&request->cancelled, true);
-  pthread_cond_signal(&request->queue->wake);
+  announce_cancelling(request->queue);
   unlock(request->queue);
   return TANTO_OK;
 }

@@ -13,8 +13,8 @@ struct tanto_request {
   double launch_seconds, call_seconds, cutoff; /* the caller's, as when it was enqueued */
   bool blocking;
   tanto_callbacks callbacks; /* as when it was enqueued */
-  uint64_t serial;
-  tanto_status dropped_by; /* the failure of an earlier request, if that dooms this one */
+  uint64_t serial, number;   /* among the queue's requests, and among the caller's */
+  tanto_status dropped_by;   /* the failure of an earlier request, if that dooms this one */
   tanto_request *next;
 
   /* Let go as soon as the request is done. */

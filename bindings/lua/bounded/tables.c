@@ -2,7 +2,7 @@
    list, which spends a step on each access. */
 #include "bindings/lua/bounded/bounded.h"
 
-enum { QUICK_ITEMS = 1 << 20, ITEMS_PER_STEP = 4 };
+enum { QUICK_ITEMS = 1 << 20, QUICK_TEXTS = 1 << 15, ITEMS_PER_STEP = 4 };
 
 static int get_item(lua_State *L) {
   bounded_spend(L, 1);
@@ -24,7 +24,6 @@ static int get_length(lua_State *L) {
 static void stand_in(lua_State *L, int list) {
   static const luaL_Reg methods[] = {
       {"__index", get_item}, {"__newindex", set_item}, {"__len", get_length}, {NULL}};
-  if (lua_type(L, list) != LUA_TUSERDATA) luaL_checktype(L, list, LUA_TTABLE);
   lua_newuserdatauv(L, 0, 0);
   lua_newtable(L);
   lua_pushvalue(L, lua_upvalueindex(BOUNDED_SPENDER));
@@ -35,11 +34,20 @@ static void stand_in(lua_State *L, int list) {
 }
 
 /* A metatable can make a list endless, or its items slow to reach. */
+static bool has_metatable(lua_State *L, int list) {
+  bool has = lua_getmetatable(L, list);
+  lua_pop(L, has);
+  return has;
+}
+
 static void watch(lua_State *L, int list, lua_Unsigned items) {
-  bool has_metatable = lua_getmetatable(L, list);
-  lua_pop(L, has_metatable);
-  if (has_metatable || items > QUICK_ITEMS) stand_in(L, list);
+  if (lua_type(L, list) != LUA_TUSERDATA) luaL_checktype(L, list, LUA_TTABLE);
+  if (has_metatable(L, list) || items > QUICK_ITEMS) stand_in(L, list);
   else bounded_spend(L, items / ITEMS_PER_STEP);
+}
+
+static lua_Unsigned span(lua_Integer first, lua_Integer last) {
+  return last > first ? (lua_Unsigned)last - (lua_Unsigned)first : 0;
 }
 
 static int insert(lua_State *L) {
@@ -52,9 +60,17 @@ static int remove_item(lua_State *L) {
   return bounded_call_original(L);
 }
 
-/* Without a metatable, these two end at the first gap or with the stack. */
-static int read_items(lua_State *L) {
-  watch(L, 1, 0);
+/* A number takes much longer to write than to move. */
+static int concat(lua_State *L) {
+  lua_Integer length = lua_istable(L, 1) ? (lua_Integer)lua_rawlen(L, 1) : 0;
+  lua_Unsigned items = span(luaL_optinteger(L, 3, 1), luaL_optinteger(L, 4, length));
+  watch(L, 1, items > QUICK_TEXTS ? LUA_MAXINTEGER : items);
+  return bounded_call_original(L);
+}
+
+/* Without a metatable, it ends with the stack. */
+static int unpack(lua_State *L) {
+  if (has_metatable(L, 1)) stand_in(L, 1);
   int results = bounded_call_original(L);
   bounded_spend(L, (uint64_t)results / ITEMS_PER_STEP);
   return results;
@@ -63,7 +79,7 @@ static int read_items(lua_State *L) {
 static int move(lua_State *L) {
   enum { FROM = 1, FIRST, LAST, AT, TO, RESULT };
   lua_Integer first = luaL_checkinteger(L, FIRST), last = luaL_checkinteger(L, LAST);
-  lua_Unsigned items = last > first ? (lua_Unsigned)last - (lua_Unsigned)first : 0;
+  lua_Unsigned items = span(first, last);
   lua_settop(L, TO);
   bool is_within = lua_isnil(L, TO) || lua_rawequal(L, FROM, TO);
   lua_pushvalue(L, is_within ? FROM : TO);
@@ -98,8 +114,8 @@ static int sort(lua_State *L) {
 const luaL_Reg bounded_tables[] = {
     {"insert", insert},
     {"remove", remove_item},
-    {"concat", read_items},
-    {"unpack", read_items},
+    {"concat", concat},
+    {"unpack", unpack},
     {"move", move},
     {"sort", sort},
     {NULL},

@@ -42,7 +42,7 @@ static int make_report(lua_State *L) {
   bind_read_error(L, error);
   lua_Debug frame;
   if (bind_find_script_frame(L, 1, &frame)) {
-    luaL_traceback(L, L, NULL, 1);
+    bind_push_traceback(L, 1);
     sim_text_add(&error->message, "\n%s", lua_tostring(L, -1));
   }
   lua_settop(L, 2);
@@ -115,10 +115,10 @@ static bool end(lua_State *L, bind_context *context, const sim_error *report) {
 }
 
 static tanto_status call(lua_State *L, bind_context *context, int base, int results) {
-  lua_Debug frame;
   /* A sandbox follows the calls that a host makes with Lua's own functions too. */
   bool is_outermost =
-      context->call_depth++ == 0 && !(context->sandbox && lua_getstack(L, 0, &frame));
+      context->sandbox ? sandbox_is_outermost(L, context->sandbox, -1) : context->call_depth == 0;
+  context->call_depth++;
   if (is_outermost) begin(L, context);
   uint64_t mark = bind_mark_pending(L);
   lua_pushcfunction(L, make_report);
@@ -172,7 +172,9 @@ tanto_status bind_call(lua_State *L, lua_CFunction work, void *data, int index, 
 void tanto_lua_interrupt(lua_State *L) {
   host_caller *caller = L ? host_caller_find(lua_topointer(L, LUA_REGISTRYINDEX)) : NULL;
   if (!caller) return;
+  /* Once the call knows, it may end at once, and the next may enqueue. */
+  uint64_t last = atomic_load(&caller->enqueued);
   atomic_compare_exchange_strong(&caller->call, &(host_call){HOST_IN_CALL}, HOST_INTERRUPTED);
-  host_devices_interrupt(caller);
+  host_devices_interrupt(caller, last);
   host_caller_release(caller);
 }

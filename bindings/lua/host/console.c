@@ -100,6 +100,17 @@ static void push_module_function(lua_State *L, const char *module, const char *n
   lua_getfield(L, -1, name);
 }
 
+/* debug.traceback(message, level), for the engine. */
+static int trace_back(lua_State *L) {
+  int level = (int)luaL_optinteger(L, 2, 1);
+  lua_settop(L, 1);
+  if (!lua_isstring(L, 1)) return 1;
+  lua_pushliteral(L, "\n");
+  bind_push_traceback(L, level);
+  lua_concat(L, 3);
+  return 1;
+}
+
 static int start(lua_State *L) {
   enum { ANCHOR = 2 };
   tanto_console *console = lua_touserdata(L, 1);
@@ -112,6 +123,8 @@ static int start(lua_State *L) {
   host_push_environment(L);
   lua_pushcfunction(L, luaopen_debug);
   lua_call(L, 0, 1);
+  lua_pushcfunction(L, trace_back);
+  lua_setfield(L, -2, "traceback");
   lua_setfield(L, -2, LUA_DBLIBNAME);
   push_module_function(L, "tanto.shell.globals", "set");
   lua_call(L, 0, 0);

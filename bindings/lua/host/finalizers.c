@@ -27,6 +27,7 @@ static void run(lua_State *L, lua_State *thread, bind_sandbox *sandbox) {
  */
 static void run_between_calls(lua_State *L, lua_State *thread, bind_sandbox *sandbox) {
   double start = sim_now();
+  sandbox->entry = L;
   bind_begin_call(sandbox->context, sandbox->spare_seconds);
   run(L, thread, sandbox);
   bool was_stopped = bind_end_call(sandbox->context);

@@ -3,17 +3,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "bindings/lua/bounded/bounded.h"
 #include "bindings/lua/host/sandbox.h"
 #include "bindings/lua/script_error.h"
 
-enum { REPORT_BYTES = 256 << 10, LEAST_TRIMMED = 4 << 20, RESERVE_SHARE = 4 };
+enum { REPORT_BYTES = 256 << 10, LEAST_TRIMMED = 4 << 20, RESERVE_SHARE = 4, HURRY_SHARE = 8 };
 
 /* Outside a call, a refusal would be a panic in the host's own code. */
 static bool is_running(const bind_sandbox *sandbox) {
-  lua_Debug frame;
-  lua_State *thread = sandbox->running;
-  return lua_getstack(sandbox->main, 0, &frame) ||
-         (thread && lua_status(thread) == LUA_OK && lua_getstack(thread, 0, &frame));
+  return sandbox_has_call_on(sandbox->main) || sandbox_has_call_on(sandbox->entry) ||
+         sandbox_has_call_on(sandbox->running);
 }
 
 static bool is_excused(const bind_sandbox *sandbox, size_t more) {
@@ -30,9 +29,22 @@ static bool charge(bind_sandbox *sandbox, size_t more) {
   return true;
 }
 
-static void tell_hook(bind_sandbox *sandbox) {
+/* Hurrying the hook takes a step for each frame of the stack. So it is done only when the heap has
+   grown by a share, or a collection is due. */
+static void note_growth(bind_sandbox *sandbox, size_t used, size_t more) {
   sandbox->has_grown = true;
-  if (sandbox->running) bind_hurry_hook(sandbox->running);
+  if (!sandbox->running) return;
+  bool is_much = used > sandbox->hurried_at + sandbox->hurried_at / HURRY_SHARE;
+  if (!is_much && !bind_lacks_headroom(sandbox->context, more)) return;
+  sandbox->hurried_at = used;
+  bind_hurry_hook(sandbox->running);
+}
+
+static void note_longest_string(bind_sandbox *sandbox, size_t bytes) {
+  int steps = bounded_steps_between_hooks(sandbox->longest_string);
+  sandbox->longest_string = bytes;
+  if (sandbox->running && bounded_steps_between_hooks(bytes) < steps)
+    bind_hurry_hook(sandbox->running);
 }
 
 /* malloc keeps what is freed, where it would add to the buffers that take its place. */
@@ -45,6 +57,8 @@ static void give_back(bind_sandbox *sandbox) {
 
 static void release(bind_sandbox *sandbox, void *old, size_t used) {
   if (sandbox->running && old == lua_getextraspace(sandbox->running)) sandbox->running = NULL;
+  if (sandbox->entry && old == lua_getextraspace(sandbox->entry)) sandbox->entry = NULL;
+  sandbox->hurried_at = sim_min(sandbox->hurried_at, used);
   host_meter_resize(&sandbox->meter, old, 0, used);
   if (sandbox->caller) give_back(sandbox);
   if (used > 0 || !sandbox->main) return;
@@ -61,17 +75,15 @@ void *sandbox_allocate(void *data, void *old, size_t old_bytes, size_t bytes) {
     return NULL;
   }
   size_t more = host_meter_shortfall(&sandbox->meter, used);
-  if (more > 0) tell_hook(sandbox);
+  if (more > 0) note_growth(sandbox, used, more);
   if (!charge(sandbox, more)) {
     sandbox->shortage = BIND_OVER_LIMIT;
     sandbox->is_crowded = true;
     return NULL;
   }
   /* For a new object, Lua passes its type in place of a size. */
-  if (!old && old_bytes == LUA_TSTRING && bytes > sandbox->longest_string) {
-    sandbox->longest_string = bytes;
-    tell_hook(sandbox);
-  }
+  if (!old && old_bytes == LUA_TSTRING && bytes > sandbox->longest_string)
+    note_longest_string(sandbox, bytes);
   sandbox->peak = sim_max(sandbox->peak, used);
   void *memory = host_meter_resize(&sandbox->meter, old, bytes, used);
   if (!memory) sandbox->shortage = BIND_HOST_SHORT;
@@ -106,7 +118,7 @@ tanto_status sandbox_report_shortage(const bind_sandbox *sandbox) {
   if (sandbox->shortage == BIND_STACK_SHORT)
     return host_fail(TANTO_OUT_OF_MEMORY,
                      "stack overflow: the script's calls nest too deeply for its thread's stack");
-  if (sandbox->shortage == BIND_HOST_SHORT)
+  if (sandbox->shortage != BIND_OVER_LIMIT)
     return host_fail(TANTO_OUT_OF_MEMORY, "the Lua state has no memory");
   host_deny(HOST_MEMORY_BYTES, "Lua's heap would pass the host's memory limit of %" PRIu64 " bytes",
             sandbox->caller->limits.memory_bytes);

@@ -18,6 +18,7 @@ static void explain(lua_State *L, int outcome) {
   bind_context *context = bind_context_of(L);
   bool is_stopped = context->stop.code != TANTO_OK;
   if (outcome != LUA_ERRMEM || (is_stopped && !bind_has_grace(context))) return;
+  if (!is_stopped && context->sandbox->shortage == BIND_NOT_SHORT) return; /* the script's words */
   if (!is_stopped) sandbox_report_shortage(context->sandbox);
   const sim_error error = is_stopped ? context->stop : *host_error();
   context->sandbox->is_reporting = true;
@@ -139,6 +140,11 @@ static int collect_garbage(lua_State *L) {
   return call_original(L);
 }
 
+static int get_metatable(lua_State *L) {
+  sandbox_seal_class_of(L, 1);
+  return call_original(L);
+}
+
 static void drop(lua_State *L, const char *name) {
   lua_pushnil(L);
   lua_setfield(L, -2, name);
@@ -150,6 +156,7 @@ void sandbox_restrict_library(lua_State *L) {
   lua_pushglobaltable(L);
   luaL_setfuncs(L, own, 0);
   sandbox_wrap(L, "load", load);
+  sandbox_wrap(L, "getmetatable", get_metatable);
   sandbox_wrap(L, "collectgarbage", collect_garbage);
   lua_getfield(L, -1, LUA_COLIBNAME);
   sandbox_wrap(L, "create", make_coroutine);
@@ -173,6 +180,7 @@ static int require(lua_State *L) {
   lua_pushvalue(L, lua_upvalueindex(1));
   lua_pushvalue(L, 1);
   lua_call(L, 1, 1);
+  sandbox_seal_classes(L);
   return 1;
 }
 

@@ -26,8 +26,8 @@ tanto_limits sandbox_limits(const tanto_limits *given) {
 }
 
 void sandbox_begin_call(bind_sandbox *sandbox) {
-  sandbox->is_crowded = sandbox->has_new_finalizer = false;
-  sandbox->shortage = BIND_HOST_SHORT;
+  sandbox->is_crowded = sandbox->has_new_finalizer = sandbox->has_sealed = false;
+  sandbox->shortage = BIND_NOT_SHORT;
   sandbox->grew_in[0] = '\0';
   double seconds = sandbox->caller->call_seconds;
   sandbox->spare_seconds = seconds > 0 ? seconds : HOST_CLOSING_SECONDS;
@@ -42,10 +42,16 @@ bool sandbox_end_call(lua_State *L, bind_sandbox *sandbox) {
   return bind_end_call(sandbox->context);
 }
 
+/* A host can call on any thread of the state. */
+static bool is_inside_other_call(lua_State *L, const bind_sandbox *sandbox) {
+  return sandbox->context->call_depth > 0 ||
+         (L != sandbox->main && sandbox_has_call_on(sandbox->main)) ||
+         (L != sandbox->entry && sandbox_has_call_on(sandbox->entry));
+}
+
 bool sandbox_is_outermost(lua_State *L, const bind_sandbox *sandbox, int level) {
   lua_Debug frame;
-  return L == sandbox->main && sandbox->context->call_depth == 0 &&
-         !lua_getstack(L, level + 1, &frame);
+  return !is_inside_other_call(L, sandbox) && !lua_getstack(L, level + 1, &frame);
 }
 
 /* After an error, Lua closes variables from where the host's call began. Such a call has the
@@ -71,14 +77,28 @@ static void tidy_after_direct_call(lua_State *L, bind_sandbox *sandbox) {
   context->call_depth--;
 }
 
+static bool starts_call(lua_State *L, const bind_sandbox *sandbox, lua_Debug *event) {
+  if (L != sandbox->entry) return !is_inside_other_call(L, sandbox);
+  return event->event == LUA_HOOKCALL && sandbox_is_outermost(L, sandbox, 0) &&
+         !is_closing_variable(L, event);
+}
+
 /* A host may also call with Lua's own functions, such as luaL_dostring. */
 static void follow_direct_calls(lua_State *L, bind_sandbox *sandbox, lua_Debug *event) {
   bool has_call = atomic_load(&sandbox->caller->call) != HOST_NO_CALL;
-  bool is_new = event->event == LUA_HOOKCALL && sandbox_is_outermost(L, sandbox, 0) &&
-                !(has_call && is_closing_variable(L, event));
-  if (has_call && !is_new) return;
+  if (has_call && !starts_call(L, sandbox, event)) return;
+  sandbox->entry = L;
   if (has_call) tidy_after_direct_call(L, sandbox);
   sandbox_begin_call(sandbox);
+}
+
+/* A host adds a class between calls, or in the function that returns the first of its objects. */
+static void seal_new_classes(lua_State *L, bind_sandbox *sandbox, lua_Debug *event) {
+  if (!sandbox->has_sealed) sandbox_seal_classes(L);
+  sandbox->has_sealed = true;
+  if (event->event != LUA_HOOKRET || lua_gettop(L) == 0 || lua_type(L, -1) != LUA_TUSERDATA) return;
+  lua_getinfo(L, "S", event);
+  if (*event->what == 'C') sandbox_seal_class_of(L, -1);
 }
 
 /* What the hook raises leaves hooks off until something catches it. Our xpcall then runs no
@@ -98,6 +118,7 @@ static void hook(lua_State *L, lua_Debug *event) {
   if (sandbox->has_grown && !host_must_stop(context->caller)) sandbox_heed_growth(L, sandbox);
   if (bind_is_stopped(L, context, event))
     (L == sandbox->main ? bind_raise_stop : bind_raise_bare)(L);
+  seal_new_classes(L, sandbox, event);
   int steps = bounded_steps_between_hooks(sandbox->longest_string);
   if (lua_gethookcount(L) != steps && context->stop.code == TANTO_OK)
     lua_sethook(L, lua_gethook(L), lua_gethookmask(L), steps);

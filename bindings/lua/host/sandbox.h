@@ -12,13 +12,17 @@ typedef struct bind_sandbox {
   host_caller *caller;   /* a reference */
   lua_State *main;       /* NULL until it is made */
   lua_State *running;    /* where the hook last ran */
+  lua_State *entry;      /* where the host last made a call with Lua's own functions */
+  bool has_sealed;       /* the host's classes, in this call */
 
   size_t longest_string;
   size_t peak;       /* of the heap, since malloc last gave memory back */
+  size_t hurried_at; /* the heap when the hook was last hurried, or its least since */
   bool has_grown;    /* much, since the hook last ran */
   bool is_crowded;   /* the limit was met in this call */
   bool is_reporting; /* which may take a little more than the limit */
   enum {
+    BIND_NOT_SHORT,
     BIND_HOST_SHORT,
     BIND_OVER_LIMIT,
     BIND_STACK_SHORT
@@ -30,6 +34,17 @@ typedef struct bind_sandbox {
   bool has_new_finalizer;
   double spare_seconds; /* for those that run between calls */
 } bind_sandbox;
+
+static inline bool sandbox_has_call_on(lua_State *thread) {
+  lua_Debug frame;
+  return thread && lua_status(thread) == LUA_OK && lua_getstack(thread, 0, &frame);
+}
+
+/* classes.c: these keep the metatables of the host's objects from scripts. */
+
+void sandbox_seal_classes(lua_State *L);
+/* Of any userdata. */
+void sandbox_seal_class_of(lua_State *L, int index);
 
 /* heap.c */
 
@@ -46,7 +61,8 @@ tanto_status sandbox_report_shortage(const bind_sandbox *sandbox);
 /* These wrap bind_begin_call and bind_end_call. */
 void sandbox_begin_call(bind_sandbox *sandbox);
 bool sandbox_end_call(lua_State *L, bind_sandbox *sandbox);
-/* Whether the function at this level of the stack is one that the host has called directly. */
+/* Whether the function at this level of the stack is one that the host has called directly. At
+   -1 is the one that it is about to call. */
 bool sandbox_is_outermost(lua_State *L, const bind_sandbox *sandbox, int level);
 /* Replaces the limits that are unsafe when they are left zero. NULL stands for all zero. */
 tanto_limits sandbox_limits(const tanto_limits *given);

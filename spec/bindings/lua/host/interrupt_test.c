@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
+#include "bindings/lua/context.h"
 #include "sim/base/basics.h"
 #include "sim/base/random.h"
 #include "spec/support/runaways.h"
@@ -87,9 +88,68 @@ static void test_between_calls(void) {
   lua_close(bare);
 }
 
+static void *interrupt(void *L) {
+  tanto_lua_interrupt(L);
+  return NULL;
+}
+
+static pthread_t stopper;
+
+static int start_stopper(lua_State *L) {
+  CHECK(pthread_create(&stopper, NULL, interrupt, L) == 0);
+  return 0;
+}
+
+/* An interrupt goes through the newest device first, where a lock holds it up. */
+static void test_a_slow_interrupt_spares_the_next_call(void) {
+  lua_State *L = open_sandbox(NULL, 0);
+  tanto_device *newest;
+  CHECK_OK(tanto_device_create(tanto_platform_get_default(), TANTO_PRIVATE_DEVICE, &newest));
+  lua_register(L, "start_stopper", start_stopper);
+  pthread_mutex_lock(&host_opened(newest)->queue_lock);
+  CHECK_EQUAL(run_script(L, "start_stopper() while true do end"), TANTO_CANCELLED);
+  luaL_loadstring(L, "return for_ever(false)");
+  CHECK_OK(tanto_lua_pcall(L, 0, 1));
+  pthread_mutex_unlock(&host_opened(newest)->queue_lock);
+  pthread_join(stopper, NULL);
+  tanto_request *request = tanto_lua_to_request(L, -1);
+  CHECK(!request->cancelled);
+  CHECK_OK(tanto_request_cancel(request));
+  lua_close(L);
+  tanto_device_release(newest);
+}
+
+static void test_waiting_behind_another_state(void) {
+  lua_State *busy = open_sandbox(NULL, 0), *L = open_sandbox(NULL, 0);
+  tanto_device *device;
+  CHECK_OK(tanto_device_create(tanto_platform_get_default(), TANTO_PRIVATE_DEVICE, &device));
+  CHECK_OK(tanto_lua_set_device(busy, device));
+  CHECK_OK(tanto_lua_set_device(L, device));
+  lua_register(L, "start_stopper", start_stopper);
+  CHECK_OK(run_script(busy, "request = for_ever(false)"));
+  CHECK_OK(run_script(L, "earlier = launch('', '', false)"));
+  CHECK_FAILS(L, "launch('', '', false) error 'stop'", TANTO_ASSERTION, "stop");
+  CHECK_OK(run_script(L, "assert(not earlier:is_done())"));
+  CHECK_EQUAL(run_script(L, "local r = launch('', '', false) start_stopper() r:wait()"),
+              TANTO_CANCELLED);
+  pthread_join(stopper, NULL);
+  bind_caller_of(L)->call_seconds = 0.2;
+  CHECK_EQUAL(run_script(L, "launch('', '', false) launch('', '')"), TANTO_DENIED);
+  CHECK_LIMIT("seconds");
+  bind_caller_of(L)->call_seconds = 0;
+  CHECK_OK(run_script(busy, "assert(not request:is_done())"));
+  tanto_lua_interrupt(busy);
+  CHECK_OK(run_script(L, "good()"));
+  lua_close(busy);
+  lua_close(L);
+  tanto_device_release(device);
+}
+
 int main(void) {
   alarm(600);
   test_between_calls();
+  test_a_slow_interrupt_spares_the_next_call();
+  test_waiting_behind_another_state();
   player sandboxes[SANDBOXES] = {0}, on_one_device[2] = {{open_state(NULL)}, {open_state(NULL)}};
   for (int i = 0; i < SANDBOXES; i++) sandboxes[i].L = open_sandbox(NULL, i % 2 ? 0 : 600);
   stop_at_random(sandboxes, SANDBOXES, play);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "bindings/lua/context.h"
+#include "bindings/lua/script_error.h"
 #include "spec/support/runaways.h"
 #include "spec/support/script.h"
 
@@ -78,6 +79,99 @@ static void test_direct_calls(void) {
   lua_newuserdatauv(L, 1 << 20, 0); /* which would be a panic, if it were refused */
   lua_settop(L, 0);
   CHECK(luaL_dostring(L, "hoard = nil collectgarbage() good()") == LUA_OK);
+  lua_close(L);
+}
+
+static int run_on_main_thread(lua_State *L) {
+  lua_rawgeti(L, LUA_REGISTRYINDEX, LUA_RIDX_MAINTHREAD);
+  lua_State *main = lua_tothread(L, -1);
+  int top = lua_gettop(main);
+  if (luaL_dostring(main, "return") == LUA_OK) run_script(main, "return");
+  lua_settop(main, top);
+  return 0;
+}
+
+static void test_direct_calls_on_other_threads(void) {
+  static const char *const scripts[] = {
+      "while true do end", "while true do coroutine.wrap(function() end)() end",
+      "while true do setmetatable({}, { __gc = function() end }) end", "while true do nest() end"};
+  lua_State *L = open_sandbox(&limits, PLENTY_OF_SECONDS);
+  lua_register(L, "nest", run_on_main_thread);
+  lua_State *threads[] = {lua_newthread(L), lua_newthread(L)};
+  for (size_t i = 0; i < SIM_COUNT(scripts); i++) {
+    set_seconds(L, 0.03);
+    CHECK(luaL_dostring(threads[0], scripts[i]) != LUA_OK);
+    set_seconds(L, PLENTY_OF_SECONDS);
+    CHECK(luaL_dostring(threads[i % 2], "good()") == LUA_OK);
+  }
+  lua_close(L);
+}
+
+static int finalized;
+
+static int finalize_image(lua_State *L) {
+  (void)L;
+  finalized++;
+  return 0;
+}
+
+static int image_width(lua_State *L) {
+  lua_pushinteger(L, 640);
+  return 1;
+}
+
+/* The usual way to make a class. The argument is its name. */
+static int new_image(lua_State *L) {
+  const char *name = lua_tostring(L, 1);
+  lua_newuserdatauv(L, 0, 0);
+  if (luaL_newmetatable(L, name)) {
+    luaL_setfuncs(L, (const luaL_Reg[]){{"__gc", finalize_image}, {"width", image_width}, {0}}, 0);
+    lua_pushvalue(L, -1);
+    lua_setfield(L, -2, "__index");
+  }
+  lua_setmetatable(L, -2);
+  return 1;
+}
+
+static void test_finalizers_of_the_host(void) {
+  lua_State *L = open_sandbox(NULL, 0);
+  lua_register(L, "new_image", new_image);
+  lua_pushliteral(L, "Given");
+  new_image(L);
+  lua_setglobal(L, "given");
+  CHECK_OK(run_script(L, "local function replace(meta) meta.__gc = function() end end\n"
+                         "for _, image in ipairs { given, new_image 'Made' } do\n"
+                         "  replace(image.__index)\n"
+                         "  replace(getmetatable(image))\n"
+                         "  replace(getmetatable(image).__index)\n"
+                         "  assert(image:width() == 640 and getmetatable(image).width)\n"
+                         "  assert(getmetatable(image) == getmetatable(image))\n"
+                         "end"));
+  lua_close(L);
+  CHECK_EQUAL(finalized, 2);
+}
+
+/* Lua's own differs only in where it finds the names of its library's functions. */
+static int compare_tracebacks(lua_State *L) {
+  luaL_traceback(L, L, NULL, 1);
+  bind_push_traceback(L, 1);
+  const char *own = lua_tostring(L, -2), *ours = lua_tostring(L, -1);
+  const char *gap = strstr(own, "(skipping"); /* some releases count one too few */
+  size_t same = gap ? (size_t)(gap - own) : strlen(own) + 1;
+  CHECK(strncmp(own, ours, same) == 0);
+  if (gap) CHECK(strcmp(strchr(gap, ')'), strchr(ours + same, ')')) == 0);
+  return 0;
+}
+
+static void test_deep_stacks(void) {
+  lua_State *L = open_sandbox(NULL, 0);
+  lua_register(L, "compare", compare_tracebacks);
+  CHECK_OK(run_script(L, "local function f(n) if n == 0 then compare() else f(n - 1) end end\n"
+                         "function outer(n) (function() return f(n) end)() end\n"
+                         "for n = 0, 40 do outer(n) end"));
+  CHECK_FAILS(L, "local function f() return 1 + f() end f()", TANTO_ASSERTION, "stack overflow");
+  CHECK_FAILS(L, "math.type = tanto.tile_count tanto.tile_count(5)", TANTO_ASSERTION,
+              "stack overflow");
   lua_close(L);
 }
 
@@ -202,6 +296,17 @@ static const char comparison[] =
     "note(xpcall(error, string.upper, 'low', 0))\n"
     "note(xpcall(select, print, 2, 'a', 'b', 'c'))\n"
     "note(pcall(setmetatable, setmetatable({}, { __metatable = 1 }), { __gc = print }))\n"
+    "note(pcall(error, 'not enough memory'))\n"
+    "note(table.unpack('abc', 1, 2))\n"
+    "local many = {} for i = 1, 40000 do many[i] = i / 4 end\n"
+    "note(table.concat(many, ' '))\n"
+    "for _, count in ipairs { 255, 256, 257, 512, 1000 } do\n"
+    "  local form = ('%%%.1f%%%%x'):rep(count)\n"
+    "  note(form:format(table.unpack(many, 1, count + 300)))\n"
+    "  note(pcall(function() return (string.format(form, table.unpack(many, 2, count))) end))\n"
+    "  note(pcall(function() return (string.format(form .. '%d', table.unpack(many, 1, 1001))) "
+    "end))\n"
+    "end\n"
     "local lives = 0\n"
     "local meta = {}\n"
     "function meta.__gc(object) lives = lives + 1 if lives < 3 then setmetatable(object, meta) end "
@@ -279,6 +384,9 @@ int main(void) {
   test_seconds();
   test_what_outlasts_a_call();
   test_direct_calls();
+  test_direct_calls_on_other_threads();
+  test_finalizers_of_the_host();
+  test_deep_stacks();
   test_memory();
   test_small_stack();
 }

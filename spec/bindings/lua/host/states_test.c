@@ -1,5 +1,6 @@
 /* Many Lua states, one after another and at once. It is meant for ASan and ThreadSanitizer. */
 #include <pthread.h>
+#include <unistd.h>
 
 #include "spec/support/script.h"
 
@@ -33,7 +34,47 @@ static void *work(void *data) {
   return NULL;
 }
 
+static void *print_lines(void *L) {
+  CHECK_OK(run_script(L, "for _ = 1, 100 do print() warn 'x' end"));
+  return NULL;
+}
+
+static pthread_barrier_t meeting;
+
+static void meet(void *data, const char *line) {
+  (void)data, (void)line;
+  pthread_barrier_wait(&meeting);
+}
+
+static void count_slowly(void *count, const char *line) {
+  (void)line;
+  int before = *(int *)count;
+  usleep(100);
+  *(int *)count = before + 1;
+}
+
+static void print_in_two_states(void (*print)(void *, const char *), void *data[2]) {
+  lua_State *states[2];
+  pthread_t threads[2];
+  for (int i = 0; i < 2; i++) {
+    states[i] = open_sandbox(NULL, 0);
+    CHECK_OK(tanto_lua_set_callbacks(states[i], &(tanto_callbacks){print, .data = data[i]}));
+  }
+  for (int i = 0; i < 2; i++) CHECK(pthread_create(&threads[i], NULL, print_lines, states[i]) == 0);
+  for (int i = 0; i < 2; i++) pthread_join(threads[i], NULL), lua_close(states[i]);
+}
+
+static void test_only_shared_callbacks_take_turns(void) {
+  int count = 0, other;
+  pthread_barrier_init(&meeting, NULL, 2);
+  print_in_two_states(meet, (void *[]){&count, &other});
+  print_in_two_states(count_slowly, (void *[]){&count, &count});
+  CHECK_EQUAL(count, 200);
+}
+
 int main(void) {
+  alarm(600);
+  test_only_shared_callbacks_take_turns();
   open_and_close();
   pthread_t threads[THREADS];
   int indices[THREADS];
