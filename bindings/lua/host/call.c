@@ -143,7 +143,7 @@ tanto_status tanto_lua_pcall(lua_State *L, int arguments, int results) {
   bind_context *context = NULL;
   tanto_status status = lua_type(L, base) == LUA_TSTRING ? take_load_failure(lua_tostring(L, base))
                                                          : bind_get_context(L, &context);
-  if (status == TANTO_OK) status = call(L, context, base, results);
+  if (context && status == TANTO_OK) status = call(L, context, base, results);
   if (status != TANTO_OK) lua_settop(L, base - 1);
   return status;
 }
