@@ -30,9 +30,10 @@ function measure.pair(work, baseline, repeats)
   return median(times[1]), median(times[2])
 end
 
----@param case { name: string, work: fun(), baseline_name: string, baseline: fun(), target: number, repeats: integer? }
-function measure.ratio(case)
-  local work, baseline = measure.pair(case.work, case.baseline, case.repeats)
+---@param case { name: string, baseline_name: string, target: number }
+---@param work number in seconds
+---@param baseline number
+function measure.report(case, work, baseline)
   local verdict = work / baseline <= case.target and "met" or "MISSED"
   local line = "%-36s %9.3f ms  %-22s %8.3f ms  %6.3fx  (target %.3gx: %s)"
   print(
@@ -46,6 +47,11 @@ function measure.ratio(case)
       verdict
     )
   )
+end
+
+---@param case { name: string, work: fun(), baseline_name: string, baseline: fun(), target: number, repeats: integer? }
+function measure.ratio(case)
+  measure.report(case, measure.pair(case.work, case.baseline, case.repeats))
 end
 
 local to, from

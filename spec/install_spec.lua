@@ -196,6 +196,29 @@ int main(void) {
     run('test ! -e "$1"/include/host', prefix)
   end)
 
+  it("builds a Metalium host, which the variables then check and profile", function()
+    local passed = "102400 of 102400 results are within 1% of std::exp\n"
+    run "c++ -Wall -Wextra -Werror metalium/exp.cpp $(pkg-config --cflags --libs tanto-metalium)"
+    assert.equal(passed, run "TANTO_CHECK=strict TANTO_REPORT=exp.html ./a.out")
+    assert.matches("metal/exp.cpp", run "cat exp.html")
+
+    run "mkdir -p wrong/metal && sed /read_barrier/d metal/reader.cpp >wrong/metal/reader.cpp"
+    local report = run "cd wrong && ! TT_METAL_KERNEL_PATH=.. ../a.out"
+    assert.matches("^missing_barrier: .*wrong/metal/reader.cpp:%d+", report)
+
+    local folder = "$(pkg-config --variable=prefix tanto-metalium)"
+    run('! cmake -S metalium -B shadowed -DCMAKE_PREFIX_PATH="$1"', prefix)
+    run(("cmake -S metalium -B exp -DCMAKE_PREFIX_PATH=%s && cmake --build exp"):format(folder))
+    assert.equal(passed, run "exp/exp")
+  end)
+
+  it("needs no C++ library for a C host", function()
+    run "cc tilize_untilize.c $(pkg-config --cflags --libs tanto)"
+    local libraries = run "ldd a.out"
+    assert.matches("libtanto.so", libraries)
+    assert.not_matches("c%+%+", libraries)
+  end)
+
   it("exports what its headers declare, and nothing else", function()
     local declared = {}
     local headers = run "echo '#include <tanto_lua.h>' | cc -E -P $(pkg-config --cflags tanto) -"

@@ -30,17 +30,20 @@ $(BUILD)/obj/%.o: %.cpp $(BUILD)/tanto.pc | ready
 	@$(CXX_COMPILE) -c $< -o $@
 
 CXX_TESTS := $(patsubst %.cpp,$(BUILD)/%,$(if $(wildcard spec),$(call files,spec,*_test.cpp)))
-METALIUM_HOSTS := $(filter $(BUILD)/spec/$(METALIUM)/%,$(CXX_TESTS))
+CXX_BENCHMARKS := $(patsubst %.cpp,$(BUILD)/%,$(wildcard bench/hosts/*.cpp))
+METALIUM_HOSTS := $(filter $(BUILD)/spec/$(METALIUM)/%,$(CXX_TESTS)) $(CXX_BENCHMARKS)
 test: $(CXX_TESTS)
+bench: $(CXX_BENCHMARKS)
 
 $(METALIUM_HOSTS): $(BUILD)/libtanto-metalium.so
 $(METALIUM_HOSTS): private CXX_LIBS += -ltanto-metalium
-$(CXX_TESTS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/libtanto.so
+$(CXX_TESTS) $(CXX_BENCHMARKS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/libtanto.so
 	@mkdir -p $(@D)
 	@$(CXX_LINK) $< -Wl,-rpath,$(abspath $(BUILD)) $(CXX_LIBS) -o $@
 
 # Other .cpp files are kernels.
-CXX_TIDY_TARGETS = $(addprefix tidy/,$(filter $(METALIUM)/%.cpp %_test.cpp bench/hosts/%.cpp,$(FILES)))
+CXX_TIDY_TARGETS = $(addprefix tidy/,$(filter $(METALIUM)/%.cpp %_test.cpp bench/hosts/%.cpp \
+  examples/metalium/%.cpp,$(FILES)))
 
 tidy/%.cpp: $(BUILD)/tanto.pc FORCE
 	@clang-tidy-14 --quiet $(TIDY_FLAGS) $*.cpp -- $(CXX_LANGUAGE) $(CXX_WARNINGS) $(ANALYZER) \
