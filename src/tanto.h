@@ -50,7 +50,8 @@ TANTO_COUNTED(request);
 
 /* Ends the library's threads and frees all that it keeps for the process, so that a leak checker
    finds nothing. Devices that are still open are closed. It is refused while a Lua state has tanto
-   open, and no other call may be under way. The library can be used again afterwards. */
+   open, and no other call may be under way. The library can be used again afterwards. It writes
+   the files of TANTO_TRACE and TANTO_REPORT, and returns TANTO_IO if it cannot. */
 TANTO_API tanto_status tanto_shutdown(void);
 
 /* Errors and settings */
@@ -108,9 +109,9 @@ typedef struct tanto_limits {
      but in a sandbox none. */
   bool (*allow_file)(void *data, const char *path, tanto_file_access access);
   void *data;
-  bool allow_compiler; /* clang, for Metal kernels */
-  bool allow_close;    /* of the device */
-  bool allow_configure;
+  bool allow_compiler;  /* clang, for Metal kernels */
+  bool allow_close;     /* of the device */
+  bool allow_configure; /* also memory by address, and tanto_device_set_unowned */
   TANTO_RESERVED(8);
 } tanto_limits;
 
@@ -420,7 +421,8 @@ TANTO_API tanto_status tanto_queue_enqueue_write_part(tanto_queue *queue, tanto_
                                                       size_t bytes, bool blocking,
                                                       tanto_request **request);
 
-/* An address in one bank, whatever owns it. */
+/* An address in one bank, whatever owns it. A read may start anywhere, and a write from `base` up.
+ */
 typedef struct tanto_place {
   tanto_memory memory;
   uint32_t x, y; /* the logical core. In DRAM, x is the bank and y is 0 */

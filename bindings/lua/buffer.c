@@ -135,12 +135,12 @@ static int global_accessor_args(lua_State *L) {
 }
 
 static void describe_global(lua_State *L, const void *object) {
-  static const char *const places[] = {
-      [SIM_IN_DRAM] = "in DRAM", [SIM_IN_L1] = "in L1", [SIM_SHARDED] = "sharded in L1"};
   const tanto_global *global = object;
-  lua_pushfstring(L, "%I %s, pages of %I, %s", (lua_Integer)global->size,
-                  sim_format_names[global->buffer->format],
-                  (lua_Integer)tanto_global_page_size(global), places[global->buffer->placement]);
+  const sim_buffer *buffer = global->buffer;
+  lua_pushfstring(L, "%I %s, pages of %I, %sin %s", (lua_Integer)global->size,
+                  sim_format_names[buffer->format], (lua_Integer)tanto_global_page_size(global),
+                  sim_buffer_is_sharded(buffer) ? "sharded " : "",
+                  buffer->placement == SIM_IN_DRAM ? "DRAM" : "L1");
 }
 
 static const luaL_Reg global_methods[] = {

@@ -1,5 +1,6 @@
 /* Platform and Device. */
 #include "bindings/lua/context.h"
+#include "src/base/lua_fields.h"
 
 static int default_platform(lua_State *L) {
   return bind_push(L, &bind_platform, tanto_platform_get_default());
@@ -71,12 +72,51 @@ static int device_worker_core_from_logical_core(lua_State *L) {
   const tanto_device *device = bind_get(L, 1, &bind_device);
   uint32_t x = bind_u32(L, 2, "a core's x"), y = bind_u32(L, 3, "a core's y");
   sim_xy worker;
-  bind_check(L, tanto_device_worker_core_from_logical_core(device, x, y, &worker.x, &worker.y));
+  bind_check(L, BIND_AS_CALLER(L, tanto_device_worker_core_from_logical_core(
+                                      device, x, y, &worker.x, &worker.y)));
   return push_pair(L, worker);
 }
 
+static void set_memory_map(lua_State *L, const char *key, const tanto_memory_map *map) {
+  lua_newtable(L);
+  host_set_integer(L, "bank_count", map->bank_count);
+  host_set_integer(L, "bank_bytes", map->bank_bytes);
+  host_set_integer(L, "base", map->base);
+  host_set_integer(L, "alignment", map->alignment);
+  lua_setfield(L, -2, key);
+}
+
+static int device_chip(lua_State *L) {
+  const tanto_chip *chip = tanto_device_chip(bind_get(L, 1, &bind_device));
+  lua_newtable(L);
+  set_memory_map(L, "dram", &chip->dram);
+  set_memory_map(L, "l1", &chip->l1);
+  host_set_integer(L, "noc_width", chip->noc_width);
+  host_set_integer(L, "noc_height", chip->noc_height);
+  host_set_integer(L, "pipe_count", chip->pipe_count);
+  host_set_integer(L, "semaphore_count", chip->semaphore_count);
+  return 1;
+}
+
+static int device_bank_core(lua_State *L) {
+  const tanto_device *device = bind_get(L, 1, &bind_device);
+  tanto_memory memory = (tanto_memory)bind_enum(L, 2, "the memory", host_memory_names);
+  sim_xy at;
+  bind_check(L, tanto_device_bank_core(device, memory, bind_u32(L, 3, "the bank"), &at.x, &at.y));
+  return push_pair(L, at);
+}
+
+static int device_set_unowned(lua_State *L) {
+  tanto_device *device = bind_get(L, 1, &bind_device);
+  tanto_memory memory = (tanto_memory)bind_enum(L, 2, "the memory", host_memory_names);
+  tanto_unowned rule = (tanto_unowned)bind_enum(L, 3, "the rule", host_unowned_names);
+  bind_check(L, BIND_AS_CALLER(L, tanto_device_set_unowned(device, memory, rule)));
+  return 0;
+}
+
+BIND_INTEGER(device, l1_floor)
 BIND_GETTER(device, free_l1_bytes,
-            lua_pushinteger(L, sim_memory_l1_floor(host_memory(self)) - host_arch(self)->l1_base))
+            lua_pushinteger(L, tanto_device_l1_floor(self) - host_arch(self)->l1_base))
 BIND_GETTER(device, dram_alignment, lua_pushinteger(L, host_arch(self)->dram_align))
 
 /* Closing twice is harmless. */
@@ -102,6 +142,10 @@ static const luaL_Reg device_methods[] = {
     BIND_METHOD(device, dram_grid_size),
     BIND_METHOD(device, worker_grid_size),
     BIND_METHOD(device, worker_core_from_logical_core),
+    BIND_METHOD(device, chip),
+    BIND_METHOD(device, bank_core),
+    BIND_METHOD(device, l1_floor),
+    BIND_METHOD(device, set_unowned),
     BIND_METHOD(device, free_l1_bytes),
     BIND_METHOD(device, dram_alignment),
     BIND_METHOD(device, close),

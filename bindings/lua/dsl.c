@@ -91,7 +91,8 @@ static int set_args(lua_State *L) {
   return 0;
 }
 
-/* cover(pipe, over): sizes a pipe for a Local or a core's shard. set_local refuses other values. */
+/* cover(pipe, over): sizes a pipe for a Local or a core's part of a Global. set_local refuses the
+ * rest. */
 static int cover(lua_State *L) {
   lua_settop(L, 2);
   bind_convert(L, 2, "__global");
@@ -100,7 +101,7 @@ static int cover(lua_State *L) {
   const tanto_global *global = bind_test(L, 2, &bind_global);
   const sim_buffer *buffer = local ? local->buffer : global ? global->buffer : NULL;
   if (local) host_pipe_cover(pipe, buffer->page_bytes);
-  else if (buffer && buffer->placement == SIM_SHARDED)
+  else if (buffer && buffer->placement != SIM_IN_DRAM)
     host_pipe_cover(pipe, sim_buffer_pages_per_bank(host_arch(pipe), buffer) * buffer->stride);
   return 0;
 }

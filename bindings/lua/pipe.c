@@ -30,12 +30,16 @@ BIND_INTEGER(pipe, index)
 
 static int pipe_set_local(lua_State *L) {
   lua_settop(L, 2);
+  bool is_tensor = lua_istable(L, 2);
   bind_convert(L, 2, "__global");
   tanto_pipe *pipe = bind_get(L, 1, &bind_pipe);
   tanto_global *shards = bind_test(L, 2, &bind_global);
   tanto_local *local = bind_test(L, 2, &bind_local);
   if (!shards && !local && !lua_isnil(L, 2))
     bind_wrong_type(L, 2, "what a pipe lies over", "a Local, a sharded tensor or nil");
+  /* A core's bank of it holds no rectangle of the tensor. */
+  if (is_tensor && shards && !sim_buffer_is_sharded(shards->buffer))
+    bind_raise(L, TANTO_BAD_ARGUMENT, "a pipe can lie over shards, but this tensor is interleaved");
   bind_check(L, shards ? tanto_pipe_set_shards(pipe, shards) : tanto_pipe_set_local(pipe, local));
   return 0;
 }

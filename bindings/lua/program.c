@@ -73,6 +73,7 @@ static int create_semaphore(lua_State *L) {
 BIND_OBJECT(semaphore, program)
 BIND_OBJECT(semaphore, grid)
 BIND_INTEGER(semaphore, init_value)
+BIND_INTEGER(semaphore, id)
 
 static void describe_semaphore(lua_State *L, const void *object) {
   lua_pushfstring(L, "starts at %I", (lua_Integer)tanto_semaphore_init_value(object));
@@ -81,6 +82,7 @@ static void describe_semaphore(lua_State *L, const void *object) {
 static const luaL_Reg semaphore_methods[] = {BIND_METHOD(semaphore, program),
                                              BIND_METHOD(semaphore, grid),
                                              BIND_METHOD(semaphore, init_value),
+                                             BIND_METHOD(semaphore, id),
                                              {NULL}};
 const bind_class bind_semaphore = {"tanto.Semaphore", create_semaphore, semaphore_methods,
                                    describe_semaphore};

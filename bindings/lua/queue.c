@@ -21,19 +21,39 @@ static int push_result(lua_State *L, int index, const tanto_request *request) {
 typedef struct order {
   tanto_queue *queue;
   tanto_program *program; /* or else: */
-  tanto_global *global;
+  tanto_global *global;   /* or else: */
+  tanto_place place;
+  bool is_part;
+  uint64_t offset;
   const void *source; /* or else: */
   void *target;
   size_t bytes;
   bool blocking;
 } order;
 
+static tanto_status enqueue_write(const order *o, tanto_request **request) {
+  if (!o->global)
+    return tanto_queue_enqueue_write_at(o->queue, o->place, o->source, o->bytes, o->blocking,
+                                        request);
+  if (o->is_part)
+    return tanto_queue_enqueue_write_part(o->queue, o->global, o->offset, o->source, o->bytes,
+                                          o->blocking, request);
+  return tanto_queue_enqueue_write(o->queue, o->global, o->source, o->bytes, o->blocking, request);
+}
+
+static tanto_status enqueue_read(const order *o, tanto_request **request) {
+  if (!o->global)
+    return tanto_queue_enqueue_read_at(o->queue, o->place, o->target, o->bytes, o->blocking,
+                                       request);
+  if (o->is_part)
+    return tanto_queue_enqueue_read_part(o->queue, o->global, o->offset, o->target, o->bytes,
+                                         o->blocking, request);
+  return tanto_queue_enqueue_read(o->queue, o->global, o->target, o->bytes, o->blocking, request);
+}
+
 static tanto_status enqueue(const order *o, tanto_request **request) {
   if (o->program) return tanto_queue_enqueue_program(o->queue, o->program, o->blocking, request);
-  if (o->source)
-    return tanto_queue_enqueue_write(o->queue, o->global, o->source, o->bytes, o->blocking,
-                                     request);
-  return tanto_queue_enqueue_read(o->queue, o->global, o->target, o->bytes, o->blocking, request);
+  return o->source ? enqueue_write(o, request) : enqueue_read(o, request);
 }
 
 static tanto_status enqueue_tracked(lua_State *L, const order *o, int handle,
@@ -125,6 +145,71 @@ static int queue_enqueue_read(lua_State *L) {
   return submit(L, &o);
 }
 
+static int write_string(lua_State *L, order o, int data) {
+  if (lua_type(L, data) != LUA_TSTRING) bind_wrong_type(L, data, "the host data", "a string");
+  o.source = lua_tolstring(L, data, &o.bytes);
+  lua_pushvalue(L, data);
+  lua_pushnil(L);
+  return submit(L, &o);
+}
+
+static int read_string(lua_State *L, order o, int count, uint64_t most) {
+  o.bytes = (size_t)bind_integer(L, count, "the number of bytes", 0, (lua_Integer)most);
+  o.target = bind_new_storage(L, o.bytes)->data;
+  lua_pushnil(L);
+  return submit(L, &o);
+}
+
+/* (queue, global, offset, data or bytes, blocking) */
+static order part_order(lua_State *L) {
+  lua_settop(L, 5);
+  order o = {.queue = bind_get(L, 1, &bind_queue), .is_part = true};
+  o.global = bind_get_rows(L, 2);
+  o.offset =
+      (uint64_t)bind_integer(L, 3, "the offset", 0, (lua_Integer)tanto_global_bytes(o.global));
+  o.blocking = bind_boolean(L, 5, "blocking", true);
+  return o;
+}
+
+static int queue_enqueue_write_part(lua_State *L) { return write_string(L, part_order(L), 4); }
+
+static int queue_enqueue_read_part(lua_State *L) {
+  order o = part_order(L);
+  return read_string(L, o, 4, tanto_global_bytes(o.global));
+}
+
+static tanto_place read_place(lua_State *L, int table) {
+  static const char *const keys[] = {"memory", "x", "y", "address", NULL};
+  bind_options(L, table, "the place", keys);
+  tanto_place place = {0};
+  lua_getfield(L, table, "memory");
+  place.memory = (tanto_memory)bind_enum(L, -1, "the place's memory", host_memory_names);
+  lua_getfield(L, table, "x");
+  place.x = bind_u32(L, -1, "the place's x");
+  if (lua_getfield(L, table, "y") != LUA_TNIL || place.memory == TANTO_L1)
+    place.y = bind_u32(L, -1, "the place's y");
+  lua_getfield(L, table, "address");
+  place.address = bind_u32(L, -1, "the place's address");
+  return place;
+}
+
+/* (queue, place, data or bytes, blocking) */
+static order address_order(lua_State *L) {
+  lua_settop(L, 4);
+  order o = {.queue = bind_get(L, 1, &bind_queue)};
+  o.place = read_place(L, 2);
+  o.blocking = bind_boolean(L, 4, "blocking", true);
+  return o;
+}
+
+static int queue_enqueue_write_at(lua_State *L) { return write_string(L, address_order(L), 3); }
+
+static int queue_enqueue_read_at(lua_State *L) {
+  order o = address_order(L);
+  const sim_arch *arch = host_arch(o.queue);
+  return read_string(L, o, 3, o.place.memory == TANTO_DRAM ? arch->bank_bytes : arch->l1_bytes);
+}
+
 static int queue_enqueue_program(lua_State *L) {
   bind_make_headroom(L);
   order o = {.queue = bind_get(L, 1, &bind_queue),
@@ -164,10 +249,18 @@ static void describe_queue(lua_State *L, const void *object) {
 }
 
 static const luaL_Reg queue_methods[] = {
-    BIND_METHOD(queue, device),          BIND_METHOD(queue, id),
-    BIND_METHOD(queue, enqueue_read),    BIND_METHOD(queue, enqueue_write),
-    BIND_METHOD(queue, enqueue_program), BIND_METHOD(queue, finish),
-    BIND_METHOD(queue, cancel),          {NULL},
+    BIND_METHOD(queue, device),
+    BIND_METHOD(queue, id),
+    BIND_METHOD(queue, enqueue_read),
+    BIND_METHOD(queue, enqueue_write),
+    BIND_METHOD(queue, enqueue_read_part),
+    BIND_METHOD(queue, enqueue_write_part),
+    BIND_METHOD(queue, enqueue_read_at),
+    BIND_METHOD(queue, enqueue_write_at),
+    BIND_METHOD(queue, enqueue_program),
+    BIND_METHOD(queue, finish),
+    BIND_METHOD(queue, cancel),
+    {NULL},
 };
 const bind_class bind_queue = {"tanto.Queue", create_queue, queue_methods, describe_queue};
 

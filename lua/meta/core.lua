@@ -11,6 +11,29 @@
 ---What devices belong to. There is one.
 ---@class tanto.Platform : tanto.Handle
 
+---One of a chip's two memories, which is a set of equal banks.
+---@class tanto.MemoryMap
+---@field bank_count integer L1 has one bank on each core.
+---@field bank_bytes integer The size of each.
+---@field base integer The first address that programs and buffers may use.
+---@field alignment integer Of a buffer's pages, in bytes.
+
+---The sizes of a device's parts.
+---@class tanto.Chip
+---@field dram tanto.MemoryMap Its DRAM.
+---@field l1 tanto.MemoryMap Its L1.
+---@field noc_width integer The width of the NoC's grid, of which the cores are a part.
+---@field noc_height integer The height of that grid.
+---@field pipe_count integer How many circular buffers a core has.
+---@field semaphore_count integer How many semaphores a core has.
+
+---An address in one bank, whatever owns it.
+---@class tanto.Address
+---@field memory "dram"|"l1" Which memory the bank belongs to.
+---@field x integer The logical core's x, or the DRAM bank.
+---@field y integer? The logical core's y. DRAM needs none.
+---@field address integer Where in the bank.
+
 ---A simulated chip.
 ---@class tanto.Device : tanto.Handle
 ---@field platform fun(self: tanto.Device): tanto.Platform Its platform.
@@ -18,8 +41,14 @@
 ---@field arch fun(self: tanto.Device): string "wormhole" or "blackhole".
 ---@field dram_grid_size fun(self: tanto.Device): integer, integer The number of DRAM banks, and 1.
 ---@field worker_grid_size fun(self: tanto.Device): integer, integer The width and height of its grid of cores.
----A core's coordinates on the NoC.
+---A core's coordinates on the NoC, of the kind that the setting `coordinates` names.
 ---@field worker_core_from_logical_core fun(self: tanto.Device, x: integer, y: integer): integer, integer
+---@field chip fun(self: tanto.Device): tanto.Chip The sizes of its memories and other parts.
+---Where a bank of interleaved buffers is: the logical core for "l1", and the place on the NoC for "dram".
+---@field bank_core fun(self: tanto.Device, memory: "dram"|"l1", bank: integer): integer, integer
+---@field l1_floor fun(self: tanto.Device): integer The lowest L1 address that a buffer takes, or L1's size.
+---Says what happens when a kernel touches memory that no buffer or pipe owns: "error", "warning" or "usable".
+---@field set_unowned fun(self: tanto.Device, memory: "dram"|"l1", rule: "error"|"warning"|"usable")
 ---@field free_l1_bytes fun(self: tanto.Device): integer What each core has for pipes and locals.
 ---@field dram_alignment fun(self: tanto.Device): integer Of DRAM reads, in bytes.
 ---@field close fun(self: tanto.Device) Closes it for every handle.
@@ -68,7 +97,7 @@
 ---@field size fun(self: tanto.Pipe): integer How many pages it holds.
 ---@field frame_size fun(self: tanto.Pipe): integer How many pages a push or a pop moves at first.
 ---@field index fun(self: tanto.Pipe): integer The number of its circular buffer.
----Lays it over a local or a sharded buffer from the next launch on, or for nil over its own memory.
+---Lays it over a local, a sharded tensor or a Global in L1 from the next launch on, or for nil over its own memory.
 ---@field set_local fun(self: tanto.Pipe, memory: tanto.Local|tanto.Global|tanto.Tensor|nil)
 
 ---A word in each core's L1, by which kernels signal each other.
@@ -76,6 +105,7 @@
 ---@field program fun(self: tanto.Semaphore): tanto.Program Its program.
 ---@field grid fun(self: tanto.Semaphore): tanto.Grid Its cores.
 ---@field init_value fun(self: tanto.Semaphore): integer Its value when a launch starts.
+---@field id fun(self: tanto.Semaphore): integer What a Metal kernel passes to get_semaphore.
 
 ---The code that the cores of a grid run as their reader, writer or math kernel.
 ---@class tanto.Kernel : tanto.Handle
@@ -102,6 +132,14 @@
 ---@field enqueue_read fun(self: tanto.Queue, global: tanto.Global, into: any?, blocking: boolean?): any
 ---Copies a string or a host tensor into a global.
 ---@field enqueue_write fun(self: tanto.Queue, global: tanto.Global, data: any, blocking: boolean?): tanto.Request?
+---Gives so many bytes of a global's pages, from an offset in bytes, as a string.
+---@field enqueue_read_part fun(self: tanto.Queue, global: tanto.Global, offset: integer, bytes: integer, blocking: boolean?): string|tanto.Request
+---Copies a string into a global's pages at an offset in bytes, and leaves the rest as it is.
+---@field enqueue_write_part fun(self: tanto.Queue, global: tanto.Global, offset: integer, data: string, blocking: boolean?): tanto.Request?
+---Gives so many bytes of one bank as a string, from the place { memory, x, y, address }.
+---@field enqueue_read_at fun(self: tanto.Queue, place: tanto.Address, bytes: integer, blocking: boolean?): string|tanto.Request
+---Copies a string into one bank, at the place { memory, x, y, address }.
+---@field enqueue_write_at fun(self: tanto.Queue, place: tanto.Address, data: string, blocking: boolean?): tanto.Request?
 ---Launches a program with its arguments as they are now, and gives the report.
 ---@field enqueue_program fun(self: tanto.Queue, program: tanto.Program, blocking: boolean?): tanto.Report|tanto.Request
 ---@field finish fun(self: tanto.Queue) Waits for all that is enqueued, and raises a failure that nobody has collected.

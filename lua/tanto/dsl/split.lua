@@ -245,7 +245,7 @@ function split.shards(x, ...)
   expect.no_options("split_shards", ...)
   local where = tensor.check(x, "the tensor").place and placement.text(x.place) or "on the host"
   local parts = tensor.shards(x)
-    or expect.fail("split_shards needs a sharded tensor, but this one is %s", where)
+    or expect.fail("split_shards needs a sharded tensor in L1, but this one is %s", where)
   local g, size = shape.geometry(x.dims), x.place.shard.shape
   local height, width = placement.extent(x.dims, x.place.layout)
   local bands = g.matrices * g.down

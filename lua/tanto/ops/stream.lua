@@ -78,7 +78,7 @@ end
 ---@param is_transposed boolean?
 ---@return tanto.Walk[]?
 function stream.shard_walks(x, options, is_transposed)
-  local shard = not options.cores and x:size() > 0 and x.place.shard
+  local shard = not options.cores and x:size() > 0 and x.place.memory == "l1" and x.place.shard
   if not shard or (shard.shape[1] | shard.shape[2]) % 32 ~= 0 then
     return nil
   end

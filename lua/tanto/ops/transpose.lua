@@ -17,7 +17,7 @@ local transpose = {}
 ---@return tanto.Shard?
 local function swapped_shards(x)
   local shard, g = x.place.shard, shape.geometry(x.dims)
-  if not shard or g.matrices ~= 1 or x:size() == 0 then
+  if not shard or x.place.memory == "dram" or g.matrices ~= 1 or x:size() == 0 then
     return nil
   end
   local flipped = shard.orientation == "row_major" and "col_major" or "row_major"

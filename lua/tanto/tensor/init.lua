@@ -239,11 +239,11 @@ end
 
 ---@alias tanto.ShardPart { x: integer, y: integer, top: integer, left: integer, height: integer, width: integer }
 
----The part of the tensor that each core holds, if it is sharded.
+---The part of the tensor that each core holds, if it is sharded in L1.
 ---@param t tanto.Tensor
 ---@return { [integer]: tanto.ShardPart, tiles: integer }?
 function tensor.shards(t)
-  local shard = t.place and t.place.shard
+  local shard = t.place and t.place.memory == "l1" and t.place.shard
   if not shard then
     return nil
   end

@@ -13,10 +13,10 @@ local STRATEGIES, L1_ALIGNMENT = { "height", "width", "block" }, 16
 
 local placement = { KEYS = { "layout", "memory", "shard" } }
 
----Rectangles of a tensor, each in the L1 of one core.
+---Rectangles of a tensor, each in the L1 of one core or in one DRAM bank.
 ---@class tanto.Shard : tanto.Keys
 ---@field strategy "height"|"width"|"block" which way the tensor is cut
----@field grid any the cores that hold the shards
+---@field grid any the cores that hold the shards; in DRAM, (x,0) is bank x
 ---@field shape [integer, integer] in elements, of the tensor seen as one matrix; by default the smallest that covers it
 ---@field orientation "row_major"|"col_major"|nil whether shards go to the cores along x or along y
 
@@ -24,7 +24,7 @@ local placement = { KEYS = { "layout", "memory", "shard" } }
 ---@class tanto.Placement : tanto.Keys
 ---@field layout "row_major"|"tile"|nil whether a page is a row or a tile
 ---@field memory "dram"|"l1"|nil whose banks the pages go round
----@field shard tanto.Shard? puts parts of it in the L1 of one core each
+---@field shard tanto.Shard? puts parts of it in the L1 of one core each, or with memory = "dram" in one bank each
 
 ---@param shard tanto.Shard
 ---@param dims integer[]
@@ -100,11 +100,12 @@ function placement.text(place)
   if not shard then
     return place.layout .. " in " .. place.memory
   end
-  return ("%s in %s shards of %s on %s%s"):format(
+  return ("%s in %s shards of %s on %s%s%s"):format(
     place.layout,
     shard.strategy,
     shape.text(shard.shape),
     shard.grid,
+    place.memory == "dram" and " in dram" or "",
     shard.orientation == "col_major" and ", col_major" or ""
   )
 end

@@ -14,6 +14,10 @@ _Static_assert(sizeof(tanto_kernel_options) == 224 && sizeof(tanto_global_option
                    sizeof(tanto_callbacks) == 96 && sizeof(tanto_warning) == 88 &&
                    sizeof(tanto_device_options) == 72 && sizeof(tanto_tensor_info) == 352,
                "a struct has changed its size");
+/* These have no room: one is passed by value, and the other lies inside tanto_chip. */
+_Static_assert(sizeof(tanto_place) == 16 && sizeof(tanto_memory_map) == 16 &&
+                   offsetof(tanto_chip, semaphore_count) == 44,
+               "a struct has changed its layout");
 
 int main(void) {
   CHECK(strcmp(tanto_version(), TANTO_VERSION) == 0);
