@@ -245,7 +245,11 @@ function split.shards(x, ...)
   expect.no_options("split_shards", ...)
   local where = tensor.check(x, "the tensor").place and placement.text(x.place) or "on the host"
   local parts = tensor.shards(x)
-    or expect.fail("split_shards needs a sharded tensor in L1, but this one is %s", where)
+    or expect.fail(
+      "split_shards needs a sharded tensor%s, but this one is %s",
+      x.place and x.place.shard and " in L1" or "",
+      where
+    )
   local g, size = shape.geometry(x.dims), x.place.shard.shape
   local height, width = placement.extent(x.dims, x.place.layout)
   local bands = g.matrices * g.down

@@ -59,6 +59,7 @@ describe("tanto.settings", function()
       check = "pedantic",
       allow = { "misaligned", "race" },
       schedule = 0,
+      coordinates = "translated",
       profile = true,
     }
     tanto.configure(changed)
