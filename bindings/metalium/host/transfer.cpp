@@ -34,12 +34,16 @@ bool read_at(IDevice *device, tanto_place place, void *to, size_t bytes) {
 
 } // namespace
 
+// A buffer that owns its memory goes through its global, so that the sanitizer follows what the
+// host moves. Its places are then offsets into that.
 tanto_place Buffer::place_of(uint64_t page) const {
   tanto_memory memory = memory_of(type_);
   if (shards_) {
     auto [core, slot] = shards_->locate(page);
+    if (global_) return place_in(memory, {}, (core * pages_per_bank() + slot) * page_size_);
     return place_in(memory, shards_->cores()[core], address_ + slot * aligned_page_size());
   }
+  if (global_) return place_in(memory, {}, page * page_size_);
   uint32_t bank = page % chip_->map(memory).bank_count;
   return place_in(memory, chip_->logical_core(memory, bank), page_address(bank, page));
 }
@@ -50,50 +54,40 @@ void Buffer::check_transfer(const BufferRegion &region) const {
           region.offset, size_);
 }
 
-// Pages that lie back to back in one bank go in one request.
-template <typename Enqueue>
-void Buffer::transfer_by_address(const BufferRegion &region, Enqueue enqueue) {
+// Pages that lie back to back go in one request.
+template <typename Byte, typename Part, typename At>
+void Buffer::transfer(Byte *host, const BufferRegion &region, Part enqueue_part, At enqueue_at) {
+  check_transfer(region);
+  tanto_queue *queue = chip_->queue();
   for (uint64_t done = 0; done < region.size;) {
     uint64_t page = (region.offset + done) / page_size_, skip = (region.offset + done) % page_size_;
     tanto_place start = place_of(page);
     start.address += skip;
-    uint64_t bytes = page_size_ - skip;
+    uint64_t bytes = global_ && !shards_ ? region.size : page_size_ - skip;
     for (; done + bytes < region.size; bytes += page_size_) {
       tanto_place next = place_of(++page);
       if (next.x != start.x || next.y != start.y || next.address != start.address + bytes) break;
     }
     bytes = std::min(bytes, region.size - done);
-    tanto_status status = enqueue(start, done, bytes);
+    tanto_status status =
+        global_ ? enqueue_part(queue, global_, start.address, host + done, bytes, false, nullptr)
+                : enqueue_at(queue, start, host + done, bytes, false, nullptr);
     // The requests before it still use the host's array.
-    if (status != TANTO_OK) check(tanto_queue_finish(chip_->queue()));
+    if (status != TANTO_OK) check(tanto_queue_finish(queue));
     check(status);
     done += bytes;
   }
-  check(tanto_queue_finish(chip_->queue()));
+  check(tanto_queue_finish(queue));
 }
 
 void Buffer::write(const void *from, const BufferRegion &region) {
-  check_transfer(region);
-  tanto_queue *queue = chip_->queue();
-  if (global_ && !shards_)
-    return check(tanto_queue_enqueue_write_part(queue, global_, region.offset, from, region.size,
-                                                true, nullptr));
-  transfer_by_address(region, [&](tanto_place place, uint64_t offset, uint64_t bytes) {
-    return tanto_queue_enqueue_write_at(queue, place, static_cast<const char *>(from) + offset,
-                                        bytes, false, nullptr);
-  });
+  transfer(static_cast<const char *>(from), region, tanto_queue_enqueue_write_part,
+           tanto_queue_enqueue_write_at);
 }
 
 void Buffer::read(void *to, const BufferRegion &region) {
-  check_transfer(region);
-  tanto_queue *queue = chip_->queue();
-  if (global_ && !shards_)
-    return check(tanto_queue_enqueue_read_part(queue, global_, region.offset, to, region.size, true,
-                                               nullptr));
-  transfer_by_address(region, [&](tanto_place place, uint64_t offset, uint64_t bytes) {
-    return tanto_queue_enqueue_read_at(queue, place, static_cast<char *>(to) + offset, bytes, false,
-                                       nullptr);
-  });
+  transfer(static_cast<char *>(to), region, tanto_queue_enqueue_read_part,
+           tanto_queue_enqueue_read_at);
 }
 
 void Buffer::read_shard(void *to, uint32_t core_index) {

@@ -217,6 +217,18 @@ static void test_mesh_buffers() {
   CHECK_THROWS("one chip", across_chips({16, 32}));
 }
 
+static void test_strict_finds_unwritten_pages() {
+  CHECK(!tanto_configure("check", "strict"));
+  Rig rig;
+  BufferDistributionSpec shards(Shape{5}, Shape{2}, {{0, 0}, {1, 0}});
+  for (const BufferShardingArgs &sharding : {BufferShardingArgs(), BufferShardingArgs(shards)}) {
+    auto buffer = rig.buffer(BufferType::L1, 5, 32, sharding);
+    detail::WriteToBuffer(buffer, counting(32));
+    CHECK_THROWS("uninitialized", contents(buffer));
+    number_pages(buffer);
+  }
+}
+
 int main() { // NOLINT(*-exception-escape)
   test_interleaved();
   test_shard_specs();
@@ -224,4 +236,5 @@ int main() { // NOLINT(*-exception-escape)
   test_accessors();
   test_addresses();
   test_mesh_buffers();
+  test_strict_finds_unwritten_pages();
 }

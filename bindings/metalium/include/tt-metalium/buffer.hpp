@@ -158,7 +158,8 @@ private:
   uint64_t pages_per_bank() const;
   tanto_place place_of(uint64_t page) const;
   void check_transfer(const BufferRegion &region) const;
-  template <typename Enqueue> void transfer_by_address(const BufferRegion &region, Enqueue enqueue);
+  template <typename Byte, typename Part, typename At>
+  void transfer(Byte *host, const BufferRegion &region, Part enqueue_part, At enqueue_at);
 
   IDevice *device_;
   std::shared_ptr<tanto::metalium::Chip> chip_; // which outlives the device

@@ -12,10 +12,9 @@
 #define NOC_MAX_TRANSACTION_ID 15
 
 enum { DM_DEDICATED_NOC, DM_DYNAMIC_NOC };
-#ifndef NOC_MODE
-#define NOC_MODE DM_DEDICATED_NOC
-#endif
-constexpr uint8_t noc_mode = NOC_MODE;
+// A macro, so that it follows a define of NOC_MODE, which comes after this header.
+constexpr uint8_t NOC_MODE = DM_DEDICATED_NOC;
+#define noc_mode NOC_MODE
 
 enum class InlineWriteDst { DEFAULT, L1, REG };
 constexpr uint8_t write_cmd_buf = 0, read_cmd_buf = 1, write_reg_cmd_buf = 2, write_at_cmd_buf = 3;
