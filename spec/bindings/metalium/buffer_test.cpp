@@ -1,4 +1,6 @@
 // Where a buffer's pages lie, as a read by address and a kernel's accessor find them.
+#include <tt-metalium/host_buffer.hpp>
+
 #include "spec/bindings/metalium/rig.hpp"
 
 using enum TensorMemoryLayout;
@@ -28,6 +30,7 @@ static void test_interleaved() {
   CHECK(dram->num_pages() == 26 && dram->alignment() == 32 && dram->aligned_page_size() == 32);
   CHECK(dram->aligned_size() == 26UL * 32 && dram->aligned_size_per_bank() == 3UL * 32);
   CHECK(dram->page_address(1, 25) == dram->address() + 64 && !dram->num_cores());
+  CHECK(dram->is_valid_partial_region({20, 500}) && !dram->is_valid_partial_region({0, 520}));
   detail::WriteToBuffer(dram, counting(130));
   CHECK(rig.dram(1, dram->address() + 64, 5) == counting(5, 125));
 
@@ -229,6 +232,22 @@ static void test_strict_finds_unwritten_pages() {
   }
 }
 
+static void test_host_buffers() {
+  int references = 0;
+  Words words = counting(3);
+  {
+    HostBuffer borrowed(std::span(words), MemoryPin([&] { references++; }, [&] { references--; }));
+    HostBuffer copy = borrowed, moved = std::move(borrowed);
+    CHECK(references == 2 && copy == HostBuffer(words) && HostBuffer().pin() == nullptr);
+    moved.view_as<uint32_t>()[1] = 7;
+    CHECK(words[1] == 7 && copy.view_bytes().size() == 12 && copy != HostBuffer(counting(3)));
+    CHECK_THROWS("another type", copy.view_as<float>());
+    copy = HostBuffer(words);
+    CHECK(references == 1 && copy.pin() != nullptr);
+  }
+  CHECK(references == 0);
+}
+
 int main() { // NOLINT(*-exception-escape)
   test_interleaved();
   test_shard_specs();
@@ -236,5 +255,6 @@ int main() { // NOLINT(*-exception-escape)
   test_accessors();
   test_addresses();
   test_mesh_buffers();
+  test_host_buffers();
   test_strict_finds_unwritten_pages();
 }

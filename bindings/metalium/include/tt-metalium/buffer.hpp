@@ -134,6 +134,9 @@ public:
   DeviceAddr aligned_size_per_bank() const { return pages_per_bank() * aligned_page_size(); }
   DeviceAddr page_address(DeviceAddr bank_id, DeviceAddr page) const;
   bool is_valid_region(const BufferRegion &region) const;
+  bool is_valid_partial_region(const BufferRegion &region) const {
+    return is_valid_region(region) && region.size < size_;
+  }
 
   TensorMemoryLayout buffer_layout() const { return sharding_.buffer_layout(); }
   bool has_shard_spec() const { return sharding_.shard_spec().has_value(); }
