@@ -4,7 +4,7 @@
 ---A table whose keys help lists, and Tab completes.
 ---@class tanto.Keys
 
----What `tanto.launch` and `tanto.build` take, and what an op's plan returns.
+---What `tanto.launch`, `tanto.build` and `tanto.export` take, and what an op's plan returns.
 ---@class tanto.LaunchTable : tanto.Keys
 ---@field split? tanto.Split|table[] Each core's share of the work. A unit is one frame of a pipe with `from` or `to`.
 ---@field grid? any The cores of every part that names none. By default they are the split's.

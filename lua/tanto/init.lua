@@ -7,6 +7,7 @@ local custom = require "tanto.ops.custom"
 local device = require "tanto.util.device"
 local expect = require "tanto.util.expect"
 local explore = require "tanto.dsl.explore"
+local export = require "tanto.export"
 local inspect = require "tanto.report.inspect"
 local launch = require "tanto.dsl.launch"
 local npy = require "tanto.tensor.npy"
@@ -37,6 +38,7 @@ local tanto = {
 
   launch = launch.launch,
   build = launch.build,
+  export = export.export,
   op = custom.op,
   explore = explore.explore,
   cores = cores.of,

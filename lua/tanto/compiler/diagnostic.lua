@@ -87,6 +87,12 @@ function diagnostic.count(amount, noun)
   return ("%d %s%s"):format(amount, noun, amount == 1 and "" or "s")
 end
 
+-- A sandbox, where an export translates, has no debug library.
+local traceback = type(debug) == "table" and debug.traceback
+  or function(failure)
+    return failure
+  end
+
 ---Catches only the user's errors: a fault of the compiler keeps its traceback.
 ---@generic T
 ---@param action fun(...): T
@@ -94,7 +100,7 @@ end
 ---@return T?
 ---@return { at: tanto.Place, text: string }?
 function diagnostic.attempt(action, ...)
-  local ok, result = xpcall(action, debug.traceback, ...)
+  local ok, result = xpcall(action, traceback, ...)
   if ok then
     return result
   elseif getmetatable(result) == Mistake then

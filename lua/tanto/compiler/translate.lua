@@ -16,6 +16,7 @@ require "tanto.compiler.translate.statements"
 ---@field text string
 ---@field kind string
 ---@field fp32_dst boolean
+---@field takes_sizes boolean whether each global's words end with its size
 ---@field parameters tanto.Node[] the variables of `kernel`
 
 -- The headers that a name in the text calls for, besides those of the steps.
@@ -208,6 +209,7 @@ local function run(request, accessors)
     text = table.concat(parts, "\n\n"),
     kind = used.kind,
     fp32_dst = used.fp32_dst,
+    takes_sizes = used.called.size ~= nil,
     parameters = used.functions[1].parameters,
   }
 end

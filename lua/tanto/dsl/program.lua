@@ -19,6 +19,7 @@ local program = {}
 
 ---@class tanto.BuiltKernel
 ---@field kernel tanto.Kernel
+---@field device tanto.Device
 ---@field kind string
 ---@field format string
 ---@field cores tanto.Cores
@@ -89,7 +90,7 @@ function program.build(layout)
     local kernel =
       make("%s", core.Kernel, k, k.kind, k.format, k.code, params, k.defines, k.options)
     local built = { kernel = kernel, kind = k.kind, format = k.format, cores = k.grid }
-    built.is_supplied = k.is_supplied
+    built.device, built.is_supplied = parts.device, k.is_supplied
     built.parameters, built.place = core.dsl.parameters(kernel)
     parts.kernels[i] = built
   end

@@ -10,6 +10,11 @@ local tensor = require "tanto.tensor"
 local RENAMED = { x = "core_x", y = "core_y", index = "core_index" }
 local NONE = {}
 
+---Sees a launch's arguments as they are bound, and then runs it.
+---@class tanto.Witness
+---@field see fun(self: any, built: tanto.BuiltKernel, share: tanto.Share, args: table)
+---@field enqueue fun(self: any, parts: tanto.Parts): tanto.Report
+
 ---The share of each of a kernel's cores. One that the split leaves out has no work.
 ---@param cores tanto.Cores
 ---@param inputs tanto.Inputs
@@ -98,7 +103,8 @@ end
 ---@param shares tanto.Share[]
 ---@param own table<string, any> the kernel's own arguments
 ---@param values table<string, any> the launch's
-local function bind_by_name(built, shares, own, values)
+---@param witness tanto.Witness?
+local function bind_by_name(built, shares, own, values, witness)
   check_own_names(built, own)
   if built.parameters and #built.parameters == 0 then
     return
@@ -124,10 +130,49 @@ local function bind_by_name(built, shares, own, values)
     end
   end
   core.dsl.set_args(built.kernel, shares, wanted, common, varying)
+  if witness then
+    for i, share in ipairs(shares) do
+      local args = setmetatable({}, { __index = common })
+      for name, source in pairs(varying) do
+        if type(source) == "table" then
+          args[name] = source[i]
+        else
+          args[name] = share[source]
+        end
+      end
+      witness:see(built, share, args)
+    end
+  end
+end
+
+---@param args table a Metal kernel's
+---@param device tanto.Device
+---@return table # with the coordinates on the NoC in place of each core
+local function with_coordinates(args, device)
+  local words, listed = {}, 0
+  for i, value in ipairs(args) do
+    listed = i
+    if expect.class_of(value) ~= "tanto.Cores" then
+      words[#words + 1] = value
+    elseif #value == 1 then
+      local at, last = value.list[1], #words
+      words[last + 1], words[last + 2] = device:worker_core_from_logical_core(at.x, at.y)
+    else
+      expect.fail("a set of cores among the arguments must have one core, but it is '%s'", value)
+    end
+  end
+  for key, value in pairs(args) do
+    if key == "common" and type(value) == "table" and not getmetatable(value) then
+      words.common = with_coordinates(value, device)
+    elseif not (math.type(key) and key >= 1 and key <= listed) then
+      words[key] = value
+    end
+  end
+  return words
 end
 
 ---A string in the list stands for the value of that name.
-local function bind_in_order(built, share, list, values)
+local function bind_in_order(built, share, list, values, witness)
   local args = {}
   for key, value in pairs(list) do
     if math.type(key) and key > 1 and list[key - 1] == nil then
@@ -145,7 +190,11 @@ local function bind_in_order(built, share, list, values)
     end
     args[key] = value
   end
-  built.kernel:set_args(share.x, share.y, args)
+  local words = built.format == "metal" and with_coordinates(args, built.device) or args
+  built.kernel:set_args(share.x, share.y, words)
+  if witness then
+    witness:see(built, share, args)
+  end
 end
 
 local function is_listed(built, args)
@@ -161,11 +210,12 @@ end
 ---@param own any
 ---@param values table<string, any>
 ---@param shares tanto.Share[]
-local function bind_kernel(built, own, values, shares)
+---@param witness tanto.Witness?
+local function bind_kernel(built, own, values, shares, witness)
   local what = "the " .. built.kind .. "'s args"
   own = own == nil and NONE or own
   if type(own) ~= "function" and not is_listed(built, expect.table(own, what)) then
-    return shares[1] and bind_by_name(built, shares, own, values)
+    return shares[1] and bind_by_name(built, shares, own, values, witness)
   end
   for _, share in ipairs(shares) do
     local args = own
@@ -173,9 +223,9 @@ local function bind_kernel(built, own, values, shares)
       args = expect.table(own(share, values), "what " .. what .. " returns")
     end
     if is_listed(built, args) then
-      bind_in_order(built, share, args, values)
+      bind_in_order(built, share, args, values, witness)
     else
-      bind_by_name(built, { share }, args, values)
+      bind_by_name(built, { share }, args, values, witness)
     end
   end
 end
@@ -200,7 +250,8 @@ end
 
 ---@param parts tanto.Parts
 ---@param inputs tanto.Inputs
-local function bind(parts, inputs)
+---@param witness tanto.Witness?
+local function bind(parts, inputs, witness)
   local values = {}
   for _, map in ipairs { inputs.args, parts.pipes, parts.locals, parts.semaphores } do
     for name, value in pairs(map) do
@@ -223,7 +274,8 @@ local function bind(parts, inputs)
     local shares = inputs.shares[built.cores] or shares_of(built.cores, inputs)
     inputs.shares[built.cores] = shares
     local own = inputs.kernel_args[i]
-    bind_kernel(built, built.is_supplied and resolved(own, parts, inputs) or own, values, shares)
+    own = built.is_supplied and resolved(own, parts, inputs) or own
+    bind_kernel(built, own, values, shares, witness)
   end
 end
 
@@ -240,12 +292,13 @@ local Running = {
 
 ---@param parts tanto.Parts
 ---@param inputs tanto.Inputs
+---@param witness tanto.Witness?
 ---@return tanto.Report
-local function run(parts, inputs)
+local function run(parts, inputs, witness)
   local _ <close> = setmetatable({ parts = parts, over = inputs.over }, Running)
   parts.is_running = true
-  bind(parts, inputs)
-  local report = parts.queue:enqueue_program(parts.program) --[[@as tanto.Report]]
+  bind(parts, inputs, witness)
+  local report = witness and witness:enqueue(parts) or parts.queue:enqueue_program(parts.program) --[[@as tanto.Report]]
   for name, value in pairs(inputs.report) do
     report[name] = value
   end

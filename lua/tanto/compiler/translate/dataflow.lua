@@ -55,8 +55,8 @@ local methods = {
   move_init = "move_count = $1",
   wait = "noc_semaphore_wait(word_at($0), $1)",
   wait_min = "noc_semaphore_wait_min(word_at($0), $1)",
-  inc = "noc_semaphore_inc(get_noc_addr($1, $2, $0), $3)",
-  set_remote = "noc_semaphore_set_remote($1, get_noc_addr($2, $3, $0))",
+  inc = "noc_semaphore_inc(core_addr($1, $2, $0), $3)",
+  set_remote = "noc_semaphore_set_remote($1, core_addr($2, $3, $0))",
   set_mcast = "noc_semaphore_set_multicast($1, rectangle_addr($2, $3, $4, $5, $0), $6)",
   print = "print_tile<false>($0, $1)",
   print_back = "print_tile<true>($0, $1)",
@@ -82,8 +82,8 @@ local function transfer(call, direction, count)
       (in_units(call, count))
     )
   end
-  local core = call.arguments[5] and "$5, $6, " or ""
-  local far = ("get_noc_addr(%s%s)"):format(core, address(call, 2, direction, 3))
+  local form = call.arguments[5] and "core_addr($5, $6, %s)" or "get_noc_addr(%s)"
+  local far = form:format(address(call, 2, direction, 3))
   local from, to = direction == "read" and far or own, direction == "read" and own or far
   return ("noc_async_%s(%s, %s, %s)"):format(direction, from, to, bytes(call, count))
 end

@@ -131,9 +131,30 @@ void write_global(uint32_t from, Global to, uint32_t offset, uint32_t count) {
   });
 }
 
+@on_this_chip
+// A host may list pairs of a coordinate that the kernel uses, and the one that its chip has there.
+#ifndef NOC_X_PAIRS
+#define NOC_X_PAIRS
+#define NOC_Y_PAIRS
+#endif
+template <uint32_t... pairs> uint32_t on_this_chip(uint32_t coordinate) {
+  static constexpr uint8_t list[] = {pairs..., 0};
+  for (uint32_t i = 0; i + 1 < sizeof list; i += 2) {
+    if (list[i] == coordinate) return list[i + 1];
+  }
+  return coordinate;
+}
+
+@core_addr
+uint64_t core_addr(uint32_t x, uint32_t y, uint32_t address) {
+  return get_noc_addr(on_this_chip<NOC_X_PAIRS>(x), on_this_chip<NOC_Y_PAIRS>(y), address);
+}
+
 @rectangle_addr
 // NoC 0 starts at the lowest corner, and NoC 1 at the highest.
 uint64_t rectangle_addr(uint32_t x0, uint32_t y0, uint32_t x1, uint32_t y1, uint32_t address) {
+  x0 = on_this_chip<NOC_X_PAIRS>(x0), y0 = on_this_chip<NOC_Y_PAIRS>(y0);
+  x1 = on_this_chip<NOC_X_PAIRS>(x1), y1 = on_this_chip<NOC_Y_PAIRS>(y1);
   if ((x0 > x1) == (noc_index == 0)) std::swap(x0, x1);
   if ((y0 > y1) == (noc_index == 0)) std::swap(y0, y1);
   return get_noc_multicast_addr(x0, y0, x1, y1, address);
