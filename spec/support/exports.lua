@@ -215,17 +215,15 @@ end
 exports.ODD_NAME = 'y" */ ??/\n../${é}'
 
 function cases.metal(folder)
-  folder:write(
-    "src/shared/one.h",
-    '#pragma once\n#include "../two.h"\nconstexpr int one = two - 1;\n'
-  )
+  folder:write("src/shared/one.h", '\u{FEFF}#include "../two.h"\r\nconstexpr int one = two - 1;\n')
   folder:write("src/two.h", "#pragma once\nconstexpr int two = 2;\n")
   folder:write("lib/two.h", "constexpr int other_two = 20;\n")
   local path = folder:write(
     "src/it's here.cpp",
     [[
 #include "api/dataflow/dataflow_api.h"
-#include "shared/one.h"
+/* See http://example.org */
+#include "shared/one.h" // one
 #include "two.h"
 #include <two.h>
 /*

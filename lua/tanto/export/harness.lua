@@ -39,6 +39,9 @@ namespace harness {
 
 using Bytes = std::vector<uint8_t>;
 using Words = std::vector<uint32_t>;
+using Core = tt::tt_metal::CoreCoord;
+using Range = tt::tt_metal::CoreRange;
+using Cores = tt::tt_metal::CoreRangeSet;
 using Path = std::filesystem::path;
 using DevicePtr = std::shared_ptr<MeshDevice>;
 using BufferPtr = std::shared_ptr<distributed::MeshBuffer>;
@@ -50,7 +53,7 @@ int run_launch(int argc, char **argv, bool (*launch)(const DevicePtr &, const Pa
 void require_chip(MeshDevice &device, tt::ARCH arch, uint32_t columns, uint32_t rows);
 void run_program(MeshDevice &device, Program program);
 
-CoreRange range(uint32_t x_start, uint32_t y_start, uint32_t x_end, uint32_t y_end);
+Range range(uint32_t x_start, uint32_t y_start, uint32_t x_end, uint32_t y_end);
 // Where a logical column or row of cores lies on the NoC.
 uint32_t noc_x(MeshDevice &device, uint32_t column);
 uint32_t noc_y(MeshDevice &device, uint32_t row);
@@ -61,9 +64,9 @@ std::string y_pairs(MeshDevice &device, const Words &simulated);
 BufferPtr interleaved(MeshDevice &device, BufferType type, uint32_t pages, uint32_t page_bytes);
 // Both shapes are a height and a width in pages. The shards go to the cores row by row.
 BufferPtr sharded(MeshDevice &device, BufferType type, std::array<uint32_t, 2> whole,
-                  std::array<uint32_t, 2> shard, uint32_t page_bytes, std::vector<CoreCoord> cores);
+                  std::array<uint32_t, 2> shard, uint32_t page_bytes, std::vector<Core> cores);
 // An array in the L1 of each core, at one address.
-BufferPtr on_each_core(MeshDevice &device, const CoreRangeSet &cores, uint32_t bytes);
+BufferPtr on_each_core(MeshDevice &device, const Cores &cores, uint32_t bytes);
 CircularBufferConfig circular(uint8_t index, DataFormat format, uint32_t pages, uint32_t page_bytes,
                               const BufferPtr &over = nullptr);
 
@@ -143,7 +146,7 @@ void require_chip(MeshDevice &device, tt::ARCH arch, uint32_t columns, uint32_t 
   if (device.arch() != arch) {
     throw std::runtime_error("this launch was exported for another kind of chip");
   }
-  CoreCoord size = device.compute_with_storage_grid_size();
+  Core size = device.compute_with_storage_grid_size();
   if (size.x < columns || size.y < rows) {
     throw std::runtime_error("this launch needs " + std::to_string(columns) + "x" +
                              std::to_string(rows) + " cores, but the chip has " +
@@ -158,16 +161,16 @@ void run_program(MeshDevice &device, Program program) {
   distributed::Finish(device.mesh_command_queue());
 }
 
-CoreRange range(uint32_t x_start, uint32_t y_start, uint32_t x_end, uint32_t y_end) {
-  return CoreRange(CoreCoord(x_start, y_start), CoreCoord(x_end, y_end));
+Range range(uint32_t x_start, uint32_t y_start, uint32_t x_end, uint32_t y_end) {
+  return Range(Core(x_start, y_start), Core(x_end, y_end));
 }
 
 uint32_t noc_x(MeshDevice &device, uint32_t column) {
-  return device.worker_core_from_logical_core(CoreCoord(column, 0)).x;
+  return device.worker_core_from_logical_core(Core(column, 0)).x;
 }
 
 uint32_t noc_y(MeshDevice &device, uint32_t row) {
-  return device.worker_core_from_logical_core(CoreCoord(0, row)).y;
+  return device.worker_core_from_logical_core(Core(0, row)).y;
 }
 
 static std::string pairs(MeshDevice &device, const Words &simulated, size_t count,
@@ -202,13 +205,13 @@ BufferPtr interleaved(MeshDevice &device, BufferType type, uint32_t pages, uint3
 
 // TensorAccessorArgs describes a buffer as sharded only if it has a BufferDistributionSpec.
 BufferPtr sharded(MeshDevice &device, BufferType type, std::array<uint32_t, 2> whole,
-                  std::array<uint32_t, 2> shard, uint32_t page_bytes, std::vector<CoreCoord> cores) {
+                  std::array<uint32_t, 2> shard, uint32_t page_bytes, std::vector<Core> cores) {
   BufferDistributionSpec spec(Shape({whole[0], whole[1]}), Shape({shard[0], shard[1]}),
                               std::move(cores));
   return allocate(device, type, uint64_t(whole[0]) * whole[1], page_bytes, BufferShardingArgs(spec));
 }
 
-BufferPtr on_each_core(MeshDevice &device, const CoreRangeSet &cores, uint32_t bytes) {
+BufferPtr on_each_core(MeshDevice &device, const Cores &cores, uint32_t bytes) {
   return sharded(device, BufferType::L1, {cores.num_cores(), 1}, {1, 1}, bytes,
                  corerange_to_cores(cores, std::nullopt, /*row_wise=*/true));
 }

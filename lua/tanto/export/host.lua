@@ -65,7 +65,7 @@ function Host:grid(set)
     end
     self:need(set.list)
     self.grids[set.text] = count == 0 and "cores" or "cores_" .. count + 1
-    self.grid_lines[count + 1] = ("  const CoreRangeSet %s(std::vector<CoreRange>%s);"):format(
+    self.grid_lines[count + 1] = ("  const Cores %s(std::vector<Range>%s);"):format(
       self.grids[set.text],
       braced(ranges, 6)
     )
@@ -262,7 +262,7 @@ function Host:runtime_args(kernel, rows)
     cells[r] = "{" .. table.concat(numbers, ", ") .. "}"
   end
   self:add("for (const Words &row : std::vector<Words>%s) {", braced(cells, 8))
-  local form = "  SetRuntimeArgs(program, %s, CoreCoord(row[0], row[1]), Words%s);"
+  local form = "  SetRuntimeArgs(program, %s, Core(row[0], row[1]), Words%s);"
   self:add(form, kernel.variable, braced(items, 8))
   self:add "}"
 end

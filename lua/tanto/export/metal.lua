@@ -40,6 +40,26 @@ local function folder_of(path)
   return path:match "^.*/" or ""
 end
 
+---@param text string
+---@return string # of the same length, with spaces in their place
+local function without_comments(text)
+  local parts, at = {}, 1
+  for start in text:gmatch '()["/]' do
+    local found = start >= at
+      and (
+        text:match("^//[^\n]*", start)
+        or text:match("^/%*.-%*/", start)
+        or text:match('^"[^"\n]*"', start)
+      )
+    if found then
+      parts[#parts + 1] = text:sub(at, start - 1)
+        .. (found:find '^"' and found or found:gsub("[^\n]", " "))
+      at = start + #found
+    end
+  end
+  return table.concat(parts) .. text:sub(at)
+end
+
 ---@class tanto.MetalCopy
 ---@field plan tanto.Plan
 ---@field kernel tanto.ExportedKernel
@@ -76,7 +96,7 @@ end
 
 ---@param line string what follows "#include"
 ---@param includer string
----@return string? # that line for the copy, if it differs
+---@return string? # that for the copy, if the file is the user's
 function Copy:include(line, includer)
   local macro = line:match "^[%a_][%w_]*"
   local spelled = macro and self.request.defines[macro] or line
@@ -103,22 +123,22 @@ function Copy:add(path, text, wanted)
     name = "other_" .. name
   end
   self.names[key], self.taken[name:lower()] = name, true
-  local code = text:gsub("//[^\n]*", ""):gsub("/%*.-%*/", "")
+  local code, parts, copied = without_comments(text), {}, 0
   table.insert(self.code, code)
-  local copy = ("\n" .. text):gsub(
-    "(\n[ \t]*#[ \t]*include%f[^%w_][ \t]*)([^\r\n]*)",
-    function(start, line)
-      local is_comment = not code:find(start:sub(2) .. line:match "^%S*", 1, true)
-      local changed = not is_comment and self:include(line, path)
-      return changed and line:sub(1, #changed) ~= changed and start .. changed
+  -- The newline in front shifts these positions by one.
+  for after, line in ("\n" .. code):gmatch "\n[ \t]*#[ \t]*include%f[^%w_][ \t]*()([^\r\n]*)" do
+    local old = line:match '^%b""' or line:match "^%b<>" or line:match "^.-%f[%s\0]" or line
+    local new = self:include(old, path)
+    if new then
+      parts[#parts + 1], copied = text:sub(copied + 1, after - 2) .. new, after - 2 + #old
     end
-  )
-  self.plan.files[self.folder .. name] = copy:sub(2)
+  end
+  self.plan.files[self.folder .. name] = table.concat(parts) .. text:sub(copied + 1)
   return name
 end
 
 ---@param code string
----@return string? # a call in it that takes a core's coordinates
+---@return string? # a call or a field in it that takes a core's coordinates
 local function call_with_coordinates(code)
   for name, arguments in code:gmatch "[^%w_.>](get_noc_[%w_]*addr)%s*(%b())" do
     local second = arguments:sub(2, -2):gsub("%b()", ""):match "^[^,]*,%s*([^,]-)%s*,"
@@ -136,6 +156,7 @@ local function call_with_coordinates(code)
       return name
     end
   end
+  return code:match "%.(noc_x[%w_]*)%s*="
 end
 
 ---Numbers that name cores here would name others on a card, or none.
@@ -148,7 +169,7 @@ function Copy:check_coordinates()
     end
   end
   if call then
-    local text = "%s calls %s, but has the coordinates only as numbers, which differ on a card: "
+    local text = "%s uses %s, but has the coordinates only as numbers, which differ on a card: "
       .. 'put the core itself in its args, as in tanto.cores "1,0"'
     expect.fail(text, kernel.title, call)
   end

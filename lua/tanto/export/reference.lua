@@ -26,15 +26,16 @@ local function try_blank(suspect, kept, parts)
   local queue, blank = parts.queue, suspect.before:find "[^\0]" and 0 or 1
   local start, ends = string.char(blank):rep(#suspect.before), {}
   for _, buffer in ipairs(kept) do
-    buffers.write(buffer, queue, buffer == suspect and start or buffer.before or buffer.after)
+    buffers.write(buffer, queue, buffer == suspect and start or assert(buffer.before))
   end
+  ---@type boolean, any
   local ok, failure = pcall(queue.enqueue_program, queue, parts.program)
   for _, buffer in ipairs(kept) do
     ends[buffer] = buffers.read(buffer, queue)
     ok = ok and (buffer == suspect or ends[buffer] == buffer.after)
     buffers.write(buffer, queue, buffer.result)
   end
-  if failure.code == "cancelled" or failure.code == "denied" then
+  if type(failure) == "table" and (failure.code == "cancelled" or failure.code == "denied") then
     core.rethrow(failure)
   elseif ok and ends[suspect] ~= start and is_part_of(ends[suspect], suspect.after, blank) then
     suspect.before, suspect.after = start, ends[suspect]

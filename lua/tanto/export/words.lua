@@ -12,7 +12,7 @@ local words = {}
 ---@field accessor tanto.ExportedBuffer? for all the words that describe it, in place of a form
 ---@field is_coordinate boolean?
 
----@param value number|boolean
+---@param value any a number or a boolean
 ---@param is_float boolean?
 ---@return tanto.Word
 local function number(value, is_float)
@@ -51,7 +51,7 @@ function words.placement(buffer)
 end
 
 ---@param plan tanto.Plan
----@param value tanto.Pipe|tanto.Semaphore
+---@param value any a Pipe or a Semaphore
 ---@return tanto.Word[]
 local function of_part(plan, value)
   local is_pipe = expect.class_of(value) == "tanto.Pipe"

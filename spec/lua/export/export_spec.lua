@@ -220,7 +220,7 @@ describe("an export refuses", function()
   end)
 
   it("coordinates and addresses that a Metal kernel gets as numbers", function()
-    refuses(metal({}, "", "get_noc_addr(1, 1, 0);"), "seven.cpp calls get_noc_addr", "tanto.cores")
+    refuses(metal({}, "", "get_noc_addr(1, 1, 0);"), "seven.cpp uses get_noc_addr", "tanto.cores")
     local spec = metal {}
     spec.writer.args = { spec.args.y:global():address(), "room" }
     refuses(spec, "seven.cpp gets the address of 'y' as a number")
