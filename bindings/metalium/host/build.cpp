@@ -90,8 +90,9 @@ Build::Build(Plan &plan, std::shared_ptr<Chip> chip) : chip_(std::move(chip)) {
   program_.reset(program);
   // Indices share memory through a local. Locals lie below pipes, so all then need one to keep
   // the order of addresses.
-  bool shares = std::ranges::any_of(
-      plan.circular_buffers, [](const auto &buffer) { return buffer->buffer_indices().size() > 1; });
+  bool shares = std::ranges::any_of(plan.circular_buffers, [](const auto &buffer) {
+    return buffer->buffer_indices().size() > 1;
+  });
   for (const auto &buffer : plan.circular_buffers) add_pipes(*buffer, shares);
   for (const Semaphore &semaphore : plan.semaphores) add_semaphore(semaphore);
   for (const Kernel &kernel : plan.kernels) add_kernel(kernel);
@@ -131,7 +132,8 @@ void Build::add_pipes(CircularBuffer &buffer, bool over_local) {
 
 void Build::add_semaphore(const Semaphore &semaphore) {
   tanto_semaphore *created = nullptr;
-  check(tanto_semaphore_create(program_.get(), grid_of(semaphore.cores), semaphore.value, &created));
+  check(
+      tanto_semaphore_create(program_.get(), grid_of(semaphore.cores), semaphore.value, &created));
   tanto_semaphore_release(created);
   TT_ASSERT(tanto_semaphore_id(created) == semaphore.id);
 }

@@ -34,7 +34,8 @@ std::shared_ptr<MeshDevice> MeshDevice::create(const MeshDeviceConfig &config, s
                                                ttsl::Span<const uint32_t> l1_bank_remap,
                                                size_t worker_l1_size) {
   MeshShape shape = config.mesh_shape().value_or(MeshShape(1, 1));
-  if (shape.mesh_size() != 1) throw Unsupported(fmt::format("meshes of {} chips", shape.mesh_size()));
+  if (shape.mesh_size() != 1)
+    throw Unsupported(fmt::format("meshes of {} chips", shape.mesh_size()));
   auto mesh = create_unit_mesh(0, l1_small_size, trace_region_size, num_command_queues, dispatch,
                                l1_bank_remap, worker_l1_size);
   mesh->shape_ = shape;

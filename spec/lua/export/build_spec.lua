@@ -184,6 +184,23 @@ describe("an exported project", function()
     assert.equal(2 * got, tonumber(wanted))
   end)
 
+  -- The simulator answers to both kinds of coordinate, so passing does not show that they were mapped.
+  it("gives a translation the device's coordinates, which it uses", function()
+    local function run_with(head)
+      local copy <close> = support.folder()
+      succeeds(support.run { "cp", "-r", folder.path .. "/multicast/.", copy.path })
+      copy:write(
+        "kernels/reader_2.cpp",
+        head .. markdown.read(copy.path .. "/kernels/reader_2.cpp")
+      )
+      return support.run { program, "multicast", copy.path }
+    end
+    succeeds(
+      run_with "constexpr int p[] = {NOC_X_PAIRS}; static_assert(p[8] == 6 && p[9] == 22);\n"
+    )
+    assert.matches("deadlock", (run_with "#undef NOC_X_PAIRS\n#define NOC_X_PAIRS 4,22\n"))
+  end)
+
   it("exits with 2 if it cannot run", function()
     for _, case in ipairs {
       { "is not a file of", program, "axpy", folder.path },

@@ -26,9 +26,12 @@ template <DataMovementProcessor Processor, NOC Noc> struct RoleConfig : DataMove
   RoleConfig(std::vector<uint32_t> args = {}, std::map<std::string, std::string> macros = {},
              std::unordered_map<std::string, uint32_t> named_args = {},
              KernelBuildOptLevel level = KernelBuildOptLevel::O2)
-      : DataMovementConfig{Processor,         Noc,
-                           DM_DEDICATED_NOC,  std::move(args),
-                           std::move(macros), std::move(named_args),
+      : DataMovementConfig{Processor,
+                           Noc,
+                           DM_DEDICATED_NOC,
+                           std::move(args),
+                           std::move(macros),
+                           std::move(named_args),
                            level} {}
 };
 using ReaderDataMovementConfig = RoleConfig<DataMovementProcessor::RISCV_1, NOC_0>;
