@@ -55,6 +55,13 @@ function cases.shards_in_place()
   return exports.doubling(x, tanto.empty_like(x), tanto.split_shards(x))
 end
 
+function cases.dram_shards()
+  local shard = { strategy = "height", grid = "9-11,0" }
+  local placement = { layout = "tile", memory = "dram", shard = shard }
+  local x = on_device(tanto.rand({ 160, 64 }, { seed = 8 }), placement)
+  return exports.doubling(x, tanto.empty_like(x))
+end
+
 -- The rows of the shards end in padding, and the result replaces the input.
 function cases.row_shards()
   local shard = { strategy = "width", grid = "3x1", shape = { 4, 16 } }

@@ -4,7 +4,6 @@ local cores = require "tanto.util.cores"
 local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
 local harness_formats = require "tanto.export.formats"
-local launch = require "tanto.dsl.launch"
 local shape = require "tanto.tensor.shape"
 
 local buffers = {}
@@ -58,8 +57,12 @@ local function describe_global(buffer, t)
   buffer.row_size = pages.row_size
   buffer.pitch = pages.pitch // buffer.page_bytes * global:page_size()
   buffer.matrix = t and t.place.layout == "tile" and shape.geometry(t.dims) or nil
-  if pages.cores[1] then
-    local _, _, _, rows, columns, height, width = table.unpack(words)
+  if words[2] then
+    local _, _, count, rows, columns, height, width = table.unpack(words)
+    -- Each further word names two banks, and in DRAM the core (x,0) stands for bank x.
+    for i = 0, pages.memory == "dram" and count - 1 or -1 do
+      pages.cores[i + 1] = { x = words[8 + i // 2] >> 8 + i % 2 * 16 & 0xFF, y = 0 }
+    end
     buffer.shards = { pages = { rows, columns }, shape = { height, width }, cores = pages.cores }
   end
 end
@@ -81,58 +84,45 @@ function buffers.describe(value, name, grid)
   return buffer
 end
 
-local MOVE = [[
-void kernel(local<T> own, global<T> all, uint32 size, uint32 core_index) {
-  own.%s(0, all, core_index * size, size);
-  %s_barrier();
-}]]
-
----A host cannot reach a Local, so a kernel moves it to or from a page for each core.
----@param buffer tanto.ExportedBuffer
----@param all tanto.Global
----@param direction "read"|"write" as the kernel sees it
-local function move_local(buffer, all, direction)
-  local check = core.settings().check
-  local _ <close> = setmetatable({}, {
-    __close = function()
-      core.configure("check", check)
-    end,
-  })
-  core.configure("check", "basic") -- parts of it may never have been written
-  launch.launch {
-    grid = buffer.grid,
-    args = { own = buffer.handle, all = all, size = buffer.row_size },
-    defines = { T = buffer.format.name },
-    reader = { source = MOVE:format(direction, direction) },
-  }
-end
-
 ---@param buffer tanto.ExportedBuffer of a Local
----@return tanto.Global
-local function stage_for(buffer)
-  local options = { page_bytes = buffer.page_bytes }
-  return core.Global(buffer.handle:device(), buffer.format.name, buffer.size, nil, options)
+---@param at { x: integer, y: integer }
+---@return tanto.Address
+local function place_on(buffer, at)
+  return { memory = "l1", x = at.x, y = at.y, address = buffer.handle:address() }
 end
 
 ---@param buffer tanto.ExportedBuffer
 ---@param queue tanto.Queue
 ---@return string # its pages
 function buffers.read(buffer, queue)
-  local stage <close> = buffer.grid and stage_for(buffer)
-  if stage then
-    move_local(buffer, stage, "write")
+  -- The strict checks would report each byte that nothing has written yet, as in any output.
+  local check = core.settings().check
+  local _ <close> = setmetatable({}, {
+    __close = function()
+      core.configure("check", check)
+    end,
+  })
+  core.configure("check", "basic")
+  if not buffer.grid then
+    return queue:enqueue_read(buffer.handle)
   end
-  return queue:enqueue_read(stage or buffer.handle)
+  local pages = {}
+  for i, at in ipairs(buffer.grid.list) do
+    pages[i] = queue:enqueue_read_at(place_on(buffer, at), buffer.page_bytes)
+  end
+  return table.concat(pages)
 end
 
 ---@param buffer tanto.ExportedBuffer
 ---@param queue tanto.Queue
 ---@param pages string
 function buffers.write(buffer, queue, pages)
-  local stage <close> = buffer.grid and stage_for(buffer)
-  queue:enqueue_write(stage or buffer.handle, pages)
-  if stage then
-    move_local(buffer, stage, "read")
+  if not buffer.grid then
+    return queue:enqueue_write(buffer.handle, pages)
+  end
+  for i, at in ipairs(buffer.grid.list) do
+    local page = pages:sub((i - 1) * buffer.page_bytes + 1, i * buffer.page_bytes)
+    queue:enqueue_write_at(place_on(buffer, at), page)
   end
 end
 

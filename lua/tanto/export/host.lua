@@ -88,7 +88,7 @@ function Host:buffer(buffer)
     for i, at in ipairs(shards.cores) do
       owners[i] = ("{%d, %d}"):format(at.x, at.y)
     end
-    self:need(shards.cores)
+    self:need(buffer.memory == "l1" and shards.cores or {})
     local form = "auto %s = sharded(*device, BufferType::%s, {%s}, {%s}, %d, %s);"
     local pages, shape = table.concat(shards.pages, ", "), table.concat(shards.shape, ", ")
     self:add(form, name, buffer.memory:upper(), pages, shape, buffer.page_bytes, braced(owners, 6))

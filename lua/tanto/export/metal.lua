@@ -45,6 +45,7 @@ end
 local function without_comments(text)
   local parts, at = {}, 1
   for start in text:gmatch '()["/]' do
+    ---@cast start integer
     local found = start >= at
       and (
         text:match("^//[^\n]*", start)

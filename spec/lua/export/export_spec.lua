@@ -112,6 +112,11 @@ describe("an export", function()
     support.with_settings({ check = "strict" }, { check = "basic" }, function()
       tanto.export(exports.cases.arguments(), folder.path)
       assert.equal("strict", tanto.settings().check)
+      local unwritten = exports.doubling(tanto.empty_like(tiles(1)), tiles(2))
+      support.fails("uninitialized", function()
+        tanto.export(unwritten, folder.path)
+        unwritten.pipes.b.to:to_host()
+      end)
     end)
     local row = {
       string.unpack(
