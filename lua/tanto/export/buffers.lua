@@ -84,6 +84,19 @@ function buffers.describe(value, name, grid)
   return buffer
 end
 
+---They would report reading an output that nothing has written yet. A host may forbid the change.
+---@return table? # closing it brings them back
+local function without_strict_checks()
+  local check = core.settings().check
+  if check ~= "basic" and pcall(core.configure, "check", "basic") then
+    return setmetatable({}, {
+      __close = function()
+        core.configure("check", check)
+      end,
+    })
+  end
+end
+
 ---@param buffer tanto.ExportedBuffer of a Local
 ---@param at { x: integer, y: integer }
 ---@return tanto.Address
@@ -95,14 +108,7 @@ end
 ---@param queue tanto.Queue
 ---@return string # its pages
 function buffers.read(buffer, queue)
-  -- The strict checks would report each byte that nothing has written yet, as in any output.
-  local check = core.settings().check
-  local _ <close> = setmetatable({}, {
-    __close = function()
-      core.configure("check", check)
-    end,
-  })
-  core.configure("check", "basic")
+  local _ <close> = without_strict_checks()
   if not buffer.grid then
     return queue:enqueue_read(buffer.handle)
   end

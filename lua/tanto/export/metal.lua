@@ -44,8 +44,8 @@ end
 ---@return string # of the same length, with spaces in their place
 local function without_comments(text)
   local parts, at = {}, 1
-  for start in text:gmatch '()["/]' do
-    ---@cast start integer
+  for position in text:gmatch '()["/]' do
+    local start = math.tointeger(position)
     local found = start >= at
       and (
         text:match("^//[^\n]*", start)
