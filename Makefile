@@ -40,13 +40,14 @@ BENCHMARK_SOURCES := $(wildcard bench/*.c)
 
 all: $(BUILD)/tanto-lua $(BUILD)/libtanto.so $(BUILD)/libtanto.a $(BUILD)/tanto.so
 
+NEEDS := build
 setup:
-	@tools/packages install build $(filter bench rock,$(MAKECMDGOALS)) \
+	@tools/packages install $(NEEDS) $(filter bench rock,$(MAKECMDGOALS)) \
 	  $(if $(filter-out setup run repl install rock,$(MAKECMDGOALS)),tests metal)
 
 # In `make -j setup run`, nothing may be built before setup is done.
 ready: $(filter setup,$(MAKECMDGOALS))
-	@tools/packages check build
+	@tools/packages check $(NEEDS)
 
 $(BUILD)/obj/%.o: %.c | ready
 	@mkdir -p $(@D)

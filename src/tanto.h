@@ -84,8 +84,8 @@ typedef struct tanto_progress {
 
 /* What is passed to them lasts only for the call. */
 typedef struct tanto_callbacks {
-  /* These two run one call at a time: a kernel's on the device's threads, before the launch is
-     done, and a sandboxed script's on its own thread. */
+  /* These two run one call at a time for each `data`: a kernel's on the device's threads, before
+     the launch is done, and a sandboxed script's on its own thread. */
   void (*print)(void *data, const char *line); /* a kernel's is "(x,y) kind: text"; no line end */
   void (*warning)(void *data, const tanto_error *warning);
   /* On a thread that waits for a launch, about 20 times a second. */

@@ -11,6 +11,7 @@ METALIUM_PACKAGE := cmake/TT-MetaliumConfig.cmake
 .PHONY: metalium install-metalium uninstall-metalium
 
 ifeq ($(WITH_METALIUM),1)
+NEEDS += metalium
 all: metalium
 install: install-metalium
 endif

@@ -1,5 +1,8 @@
 #include "bindings/lua/files.h"
 
+#include <errno.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "bindings/lua/context.h"
@@ -59,9 +62,61 @@ static int files_write(lua_State *L) {
   return 0;
 }
 
+static int files_is_taken(lua_State *L) {
+  const char *path = bind_string(L, 1, "the path");
+  bind_check(L, BIND_AS_CALLER(L, host_may_open(path, TANTO_FILE_WRITE)));
+  lua_pushboolean(L, lstat(path, &(struct stat){0}) == 0);
+  return 1;
+}
+
+static int files_make_folder(lua_State *L) {
+  const char *path = bind_string(L, 1, "the path");
+  struct stat about;
+  if (stat(path, &about) == 0 && S_ISDIR(about.st_mode)) return 0;
+  bind_check(L, BIND_AS_CALLER(L, host_may_open(path, TANTO_FILE_WRITE)));
+  if (mkdir(path, 0777) != 0)
+    bind_raise(L, TANTO_IO, "cannot make the folder %s: %s", path, strerror(errno));
+  return 0;
+}
+
+static int push_text_and_path(lua_State *L) {
+  const host_source *source = lua_touserdata(L, 1);
+  if (!source->text) return 0;
+  lua_pushlstring(L, source->text, source->bytes);
+  lua_pushstring(L, source->path);
+  return 2;
+}
+
+/* Frees the source, even if Lua has no memory for it. */
+static int push_source(lua_State *L, host_source *source) {
+  lua_pushcfunction(L, push_text_and_path);
+  lua_pushlightuserdata(L, source);
+  int status = lua_pcall(L, 1, 2, 0);
+  host_source_free(source);
+  return status == LUA_OK ? 2 : lua_error(L);
+}
+
+static int files_read_source(lua_State *L) {
+  const char *path = bind_string(L, 1, "the path");
+  host_source source;
+  bind_check(L, BIND_AS_CALLER(L, host_source_read(path, &source)));
+  return push_source(L, &source);
+}
+
+static int files_find_kernel(lua_State *L) {
+  const char *path = bind_string(L, 1, "the path");
+  tanto_kernel_options options = {.folder = luaL_optstring(L, 2, NULL)};
+  host_source source;
+  bind_check(L, BIND_AS_CALLER(L, host_source_of_kernel(path, &options, &source)));
+  return push_source(L, &source);
+}
+
 int bind_open_files(lua_State *L) {
   static const luaL_Reg functions[] = {
-      BIND_METHOD(files, read), BIND_METHOD(files, as_source), BIND_METHOD(files, write), {NULL}};
+      BIND_METHOD(files, read),        BIND_METHOD(files, as_source),
+      BIND_METHOD(files, write),       BIND_METHOD(files, is_taken),
+      BIND_METHOD(files, make_folder), BIND_METHOD(files, read_source),
+      BIND_METHOD(files, find_kernel), {NULL}};
   bind_push_library(L, functions);
   return 1;
 }

@@ -12,13 +12,21 @@ static int create_program(lua_State *L) {
 
 BIND_OBJECT(program, device)
 
+static int program_compile(lua_State *L) {
+  tanto_program *program = bind_get(L, 1, &bind_program);
+  bind_check(L, BIND_AS_CALLER(L, tanto_program_compile(program)));
+  return 0;
+}
+
 static int program_clear_args(lua_State *L) {
   bind_check(L, tanto_program_clear_args(bind_get(L, 1, &bind_program)));
   return 0;
 }
 
-static const luaL_Reg program_methods[] = {
-    BIND_METHOD(program, device), BIND_METHOD(program, clear_args), {NULL}};
+static const luaL_Reg program_methods[] = {BIND_METHOD(program, device),
+                                           BIND_METHOD(program, compile),
+                                           BIND_METHOD(program, clear_args),
+                                           {NULL}};
 const bind_class bind_program = {"tanto.Program", create_program, program_methods};
 
 static int create_grid(lua_State *L) {

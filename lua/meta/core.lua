@@ -56,6 +56,7 @@
 ---Kernels, and the pipes, locals and semaphores that they use, for launching together.
 ---@class tanto.Program : tanto.Handle
 ---@field device fun(self: tanto.Program): tanto.Device Its device.
+---@field compile fun(self: tanto.Program) Compiles its Metal kernels now, and not at its first launch.
 ---@field clear_args fun(self: tanto.Program) Lets go of the buffers in its kernels' arguments.
 
 ---A set of a program's cores, as rectangles.

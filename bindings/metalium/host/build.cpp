@@ -68,7 +68,10 @@ tanto_kernel *create(tanto_grid *grid, const Kernel &kernel, const Config &confi
   options.named_arg_count = named_args.size();
   options.include_folders = folder_names.data();
   options.include_folder_count = folder_names.size();
-  options.source = kernel.source ? kernel.source->c_str() : nullptr;
+  if (kernel.source) {
+    options.source = kernel.source->c_str();
+    options.source_bytes = kernel.source->size();
+  }
   tanto_kernel *created = nullptr;
   check(tanto_kernel_create(tanto_grid_program(grid), grid, kernel.kind, TANTO_FORMAT_METAL,
                             kernel.path.c_str(), &options, &created));

@@ -42,6 +42,14 @@ tanto_kernel_kind kind_of(const KernelConfig &config) {
   return movement->processor == DataMovementProcessor::RISCV_1 ? TANTO_READER : TANTO_WRITER;
 }
 
+// A slip such as {"NAME", {0}} makes one. Metalium throws this class for it.
+void check_no_nul(const KernelConfig &config) {
+  auto defines = [](const auto &kind) { return &kind.defines; };
+  for (const auto &[name, value] : *std::visit(defines, config))
+    if ((name + value).find('\0') != std::string::npos)
+      throw std::invalid_argument(fmt::format("the define {} holds a NUL", name.c_str()));
+}
+
 KernelHandle add_kernel(Plan &plan, Kernel kernel) {
   for (const Kernel &other : plan.kernels)
     require(other.kind != kernel.kind || !other.cores.intersects(kernel.cores),
@@ -91,12 +99,14 @@ void SetRootDir(const std::string &folder) { chosen_root() = folder; }
 
 KernelHandle CreateKernel(Program &program, const std::string &path, const Cores &cores,
                           const KernelConfig &config) {
+  check_no_nul(config);
   tanto_kernel_kind kind = kind_of(config);
   return add_kernel(program.plan(), {find_kernel(path), {}, set_of(cores), kind, config});
 }
 
 KernelHandle CreateKernelFromString(Program &program, const std::string &source, const Cores &cores,
                                     const KernelConfig &config) {
+  check_no_nul(config);
   std::string name = fmt::format("kernel_{}_from_string.cpp", program.plan().kernels.size());
   return add_kernel(program.plan(), {name, source, set_of(cores), kind_of(config), config});
 }

@@ -236,7 +236,8 @@ static void test_host_buffers() {
   int references = 0;
   Words words = counting(3);
   {
-    HostBuffer borrowed(std::span(words), MemoryPin([&] { references++; }, [&] { references--; }));
+    HostBuffer borrowed(ttsl::make_span(words),
+                        MemoryPin([&] { references++; }, [&] { references--; }));
     HostBuffer copy = borrowed, moved = std::move(borrowed);
     CHECK(references == 2 && copy == HostBuffer(words) && HostBuffer().pin() == nullptr);
     moved.view_as<uint32_t>()[1] = 7;

@@ -55,6 +55,7 @@ static void test_configs() {
   CHECK_THROWS("Ethernet", probe.kernel("", origin, EthernetConfig{}));
   CHECK_THROWS("RISCV_0",
                probe.kernel("", origin, DataMovementConfig{DataMovementProcessor::RISCV_2}));
+  CHECK_THROWS("X holds a NUL", probe.kernel("", pair, ComputeConfig{.defines = {{"X", {0}}}}));
   CHECK_THROWS("no core", probe.kernel("", CoreCoord(-1, 0)));
 }
 

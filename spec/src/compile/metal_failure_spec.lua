@@ -143,3 +143,20 @@ describe("compiling a Metal kernel", function()
     end, "cannot be a define's name")
   end)
 end)
+
+describe("program:compile", function()
+  it("raises a Metal kernel's error without a launch", function()
+    local program = tanto.Program(tanto.default_device())
+    local function add(kind, source)
+      tanto.Kernel(program, tanto.Grid(program, 0, 0), kind, "metal", "k.cpp", {}, {}, {
+        source = source,
+      })
+    end
+    add("reader", 'void kernel_main() { for (;;) asm volatile(""); }')
+    program:compile()
+    add("writer", "void kernel_main() {\nnonsense(); }")
+    support.fails("compile", function()
+      program:compile()
+    end, "k.cpp:2")
+  end)
+end)
