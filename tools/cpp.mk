@@ -9,25 +9,20 @@ CXX_WARNINGS := $(filter-out -Wstrict-prototypes,$(WARNINGS))
 CXX_LINK = $(CXX) $(SANITIZERS) $(CXXFLAGS) $(LDFLAGS)
 CXX_LIBS = -L$(BUILD) -ltanto $(shell pkg-config --libs fmt) -pthread
 
-CXX_COMPILE = $(CXX) $(CXX_LANGUAGE) $(CXX_WARNINGS) $(SANITIZERS) -fPIC -pthread $(CPPFLAGS) \
-  $(CXXFLAGS) -MMD -MP
-
-# Parsing the standard headers and fmt would be most of the time for each file.
-CXX_PRELUDE := $(BUILD)/obj/prelude.hpp
-$(CXX_PRELUDE).gch: $(METALIUM)/include/tanto_metalium/common.hpp | ready
-	@mkdir -p $(@D)
-	@echo '#include <tanto_metalium/common.hpp>' >$(CXX_PRELUDE)
-	@$(CXX_COMPILE) -MF $@.d -x c++-header $(CXX_PRELUDE) -o $@
-
-$(BUILD)/obj/$(METALIUM)/%.o: $(METALIUM)/%.cpp $(CXX_PRELUDE).gch $(BUILD)/tanto.pc
-	@mkdir -p $(@D)
-	@echo "  CXX   $<"
-	@$(CXX_COMPILE) -include $(CXX_PRELUDE) -c $< -o $@
-
 $(BUILD)/obj/%.o: %.cpp $(BUILD)/tanto.pc | ready
 	@mkdir -p $(@D)
 	@echo "  CXX   $<"
-	@$(CXX_COMPILE) -c $< -o $@
+	@$(CXX) $(CXX_LANGUAGE) $(CXX_WARNINGS) $(SANITIZERS) -fPIC -pthread $(CPPFLAGS) $(CXXFLAGS) \
+	  -MMD -MP -c $< -o $@
+
+# Reading the standard headers and fmt takes longer than any one source of the layer. So each of its
+# folders is compiled and linted as one file, whose name tells clang's analyzer to look inside.
+unified = $(patsubst %,$(BUILD)/unified/%UnifiedSource.cpp, \
+  $(sort $(dir $(filter $(METALIUM)/%.cpp,$(1)))))
+
+INCLUDE_EACH := printf '\#include "%s" // NOLINT(*-include)\n'
+$(BUILD)/unified/%/UnifiedSource.cpp: FORCE
+	@$(call generate,$(INCLUDE_EACH) $(sort $(wildcard $*/*.cpp)))
 
 CXX_TESTS := $(patsubst %.cpp,$(BUILD)/%,$(if $(wildcard spec),$(call files,spec,*_test.cpp)))
 CXX_BENCHMARKS := $(patsubst %.cpp,$(BUILD)/%,$(wildcard bench/hosts/*.cpp))
@@ -42,9 +37,10 @@ $(CXX_TESTS) $(CXX_BENCHMARKS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/libtanto.s
 	@$(CXX_LINK) $< -Wl,-rpath,$(abspath $(BUILD)) $(CXX_LIBS) -o $@
 
 # Other .cpp files are kernels.
-CXX_TIDY_TARGETS = $(addprefix tidy/,$(filter $(METALIUM)/%.cpp %_test.cpp bench/hosts/%.cpp \
-  examples/metalium/%.cpp,$(FILES)))
+CXX_SOURCES = $(filter $(METALIUM)/%.cpp %_test.cpp bench/hosts/%.cpp examples/metalium/%,$(C_FILES))
+CXX_TIDY_TARGETS = $(addprefix tidy/,$(call unified,$(CXX_SOURCES)) \
+  $(filter-out $(METALIUM)/%,$(CXX_SOURCES)))
 
-tidy/%.cpp: $(BUILD)/tanto.pc FORCE
-	@clang-tidy-14 --quiet $(TIDY_FLAGS) $*.cpp -- $(CXX_LANGUAGE) $(CXX_WARNINGS) $(ANALYZER) \
+tidy/%.cpp: %.cpp $(BUILD)/tanto.pc FORCE
+	@clang-tidy-14 --quiet --config-file=.clang-tidy $(TIDY_FLAGS) $< -- $(CXX_LANGUAGE) $(CXX_WARNINGS) $(ANALYZER) \
 	  -fno-caret-diagnostics

@@ -37,7 +37,7 @@ check: test lint-changed
 lint-changed:
 	@$(MAKE) --no-print-directory lint TIDY_FLAGS='--checks=-clang-analyzer-*' \
 	  FILES='$(sort $(CHANGED) $(if $(filter %.h,$(CHANGED)),$(filter %.c,$(FILES))) \
-	    $(if $(filter %.hpp,$(CHANGED)),$(CXX_TIDY_TARGETS:tidy/%=%)))'
+	    $(if $(filter %.hpp,$(CHANGED)),$(CXX_SOURCES)))'
 
 format:
 	$(if $(C_FILES),@clang-format-14 -i $(C_FILES))

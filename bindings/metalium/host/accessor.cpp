@@ -3,7 +3,6 @@
 #include "bindings/metalium/host/chip.hpp"
 
 using namespace tanto::metalium;
-using enum tensor_accessor::ArgConfig;
 
 namespace tt::tt_metal {
 namespace {
@@ -27,6 +26,7 @@ void append(std::vector<uint32_t> &list, ttsl::Span<const uint32_t> words) {
 
 // As in Metalium, a buffer with only a ShardSpecBuffer is described as interleaved.
 TensorAccessorArgs::TensorAccessorArgs(const Buffer *buffer, Config config) {
+  using enum tensor_accessor::ArgConfig;
   if (!buffer) return;
   const auto &shards = buffer->buffer_distribution_spec();
   config = shards ? config | Sharded : None;
@@ -54,7 +54,7 @@ TensorAccessorArgs::TensorAccessorArgs(const Buffer *buffer, Config config) {
 
 TensorAccessorArgs TensorAccessorArgs::create_dram_interleaved() {
   TensorAccessorArgs args;
-  args.compile_args_ = {Config(IsDram).raw()};
+  args.compile_args_ = {Config(tensor_accessor::ArgConfig::IsDram).raw()};
   return args;
 }
 

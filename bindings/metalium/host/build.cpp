@@ -55,10 +55,11 @@ tanto_kernel *create(tanto_grid *grid, const Kernel &kernel, const Config &confi
   // Sorted, so that the same kernel is found in the cache.
   const std::map named(config.named_compile_args.begin(), config.named_compile_args.end());
   std::vector<tanto_named_arg> named_args;
+  named_args.reserve(named.size());
   for (const auto &[name, value] : named) named_args.push_back({name.c_str(), value});
   const std::vector<std::string> folders = include_folders();
-  std::vector<const char *> folder_names;
-  for (const std::string &folder : folders) folder_names.push_back(folder.c_str());
+  std::vector<const char *> folder_names(folders.size());
+  std::ranges::transform(folders, folder_names.begin(), [](auto &name) { return name.c_str(); });
 
   options.compile_args = config.compile_args.data();
   options.compile_arg_count = config.compile_args.size();

@@ -25,7 +25,7 @@ public:
   std::vector<uint32_t> get_bank_ids_from_logical_core(BufferType type,
                                                        const CoreCoord &core) const;
   // A host that asks deals out addresses itself, so its kernels may then use unowned memory.
-  DeviceAddr get_base_allocator_addr(const HalMemType &memory) const;
+  DeviceAddr get_base_allocator_addr(const HalMemType &type) const;
 
   std::unordered_set<Buffer *> get_allocated_buffers() const;
   void deallocate_buffers();

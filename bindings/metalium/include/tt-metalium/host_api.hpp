@@ -70,21 +70,21 @@ void UpdateDynamicCircularBufferAddressAndTotalSize(Program &program, CBHandle h
 
 // Runtime arguments. Once a core has some, their number is fixed.
 
-void SetRuntimeArgs(const Program &program, KernelHandle kernel,
+void SetRuntimeArgs(const Program &program, KernelHandle handle,
                     const tanto::metalium::Cores &cores, ttsl::Span<const uint32_t> args);
-void SetRuntimeArgs(const Program &program, KernelHandle kernel,
+void SetRuntimeArgs(const Program &program, KernelHandle handle,
                     const tanto::metalium::Cores &cores, std::initializer_list<uint32_t> args);
-void SetRuntimeArgs(const Program &program, KernelHandle kernel,
+void SetRuntimeArgs(const Program &program, KernelHandle handle,
                     const std::vector<CoreCoord> &cores,
                     const std::vector<std::vector<uint32_t>> &args);
-void SetCommonRuntimeArgs(const Program &program, KernelHandle kernel,
+void SetCommonRuntimeArgs(const Program &program, KernelHandle handle,
                           ttsl::Span<const uint32_t> args);
-void SetCommonRuntimeArgs(const Program &program, KernelHandle kernel,
+void SetCommonRuntimeArgs(const Program &program, KernelHandle handle,
                           std::initializer_list<uint32_t> args);
-RuntimeArgsData &GetRuntimeArgs(const Program &program, KernelHandle kernel, const CoreCoord &core);
+RuntimeArgsData &GetRuntimeArgs(const Program &program, KernelHandle handle, const CoreCoord &core);
 // By x, and then by y.
 std::vector<std::vector<RuntimeArgsData>> &GetRuntimeArgs(const Program &program,
-                                                          KernelHandle kernel);
-RuntimeArgsData &GetCommonRuntimeArgs(const Program &program, KernelHandle kernel);
+                                                          KernelHandle handle);
+RuntimeArgsData &GetCommonRuntimeArgs(const Program &program, KernelHandle handle);
 
 } // namespace tt::tt_metal

@@ -22,20 +22,32 @@ struct DataMovementConfig {
   KernelBuildOptLevel opt_level = KernelBuildOptLevel::O2;
 };
 
-template <DataMovementProcessor Processor, NOC Noc> struct RoleConfig : DataMovementConfig {
-  RoleConfig(std::vector<uint32_t> args = {}, std::map<std::string, std::string> macros = {},
-             std::unordered_map<std::string, uint32_t> named_args = {},
-             KernelBuildOptLevel level = KernelBuildOptLevel::O2)
-      : DataMovementConfig{Processor,
-                           Noc,
-                           DM_DEDICATED_NOC,
-                           std::move(args),
-                           std::move(macros),
-                           std::move(named_args),
-                           level} {}
+struct ReaderDataMovementConfig : DataMovementConfig {
+  ReaderDataMovementConfig(std::vector<uint32_t> args = {},
+                           std::map<std::string, std::string> macros = {},
+                           std::unordered_map<std::string, uint32_t> named_args = {},
+                           KernelBuildOptLevel level = KernelBuildOptLevel::O2) {
+    processor = DataMovementProcessor::RISCV_1;
+    noc = NOC_0;
+    compile_args = std::move(args);
+    defines = std::move(macros);
+    named_compile_args = std::move(named_args);
+    opt_level = level;
+  }
 };
-using ReaderDataMovementConfig = RoleConfig<DataMovementProcessor::RISCV_1, NOC_0>;
-using WriterDataMovementConfig = RoleConfig<DataMovementProcessor::RISCV_0, NOC_1>;
+
+// The reader's, on the other processor and the other NoC.
+struct WriterDataMovementConfig : DataMovementConfig {
+  WriterDataMovementConfig(std::vector<uint32_t> args = {},
+                           std::map<std::string, std::string> macros = {},
+                           std::unordered_map<std::string, uint32_t> named_args = {},
+                           KernelBuildOptLevel level = KernelBuildOptLevel::O2)
+      : DataMovementConfig(ReaderDataMovementConfig(std::move(args), std::move(macros),
+                                                    std::move(named_args), level)) {
+    processor = DataMovementProcessor::RISCV_0;
+    noc = NOC_1;
+  }
+};
 
 struct ComputeConfig {
   MathFidelity math_fidelity = MathFidelity::HiFi4;

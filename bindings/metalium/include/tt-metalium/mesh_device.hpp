@@ -37,7 +37,7 @@ public:
 
   std::vector<IDevice *> get_devices() const { return {get_device(id())}; }
   std::vector<int> get_device_ids() const { return {id()}; }
-  IDevice *get_device(ChipId id) const;
+  IDevice *get_device(ChipId chip) const;
   IDevice *get_device(const MeshCoordinate &coord) const;
   IDevice *get_device(size_t row, size_t column) const {
     return get_device(MeshCoordinate(row, column));
