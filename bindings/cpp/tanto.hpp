@@ -169,8 +169,10 @@ inline Process process;
 
 inline bool has_metal_entry(const char *path) {
   std::ifstream file(path);
-  for (std::string line; std::getline(file, line);)
+  for (std::string line; std::getline(file, line);) {
+    line.erase(0, line.find_first_not_of(" \t\xEF\xBB\xBF")); // indentation, or a byte order mark
     if (line.rfind("void kernel_main", 0) == 0 || line.rfind("void MAIN", 0) == 0) return true;
+  }
   return false;
 }
 

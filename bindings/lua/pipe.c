@@ -40,7 +40,8 @@ static int pipe_set_local(lua_State *L) {
   /* A core's bank of it holds no rectangle of the tensor. */
   if (is_tensor && shards && !sim_buffer_is_sharded(shards->buffer))
     bind_raise(L, TANTO_BAD_ARGUMENT, "a pipe can lie over shards, but this tensor is interleaved");
-  bind_check(L, shards ? tanto_pipe_set_shards(pipe, shards) : tanto_pipe_set_local(pipe, local));
+  BIND_ALLOCATE(L,
+                shards ? tanto_pipe_set_shards(pipe, shards) : tanto_pipe_set_local(pipe, local));
   return 0;
 }
 

@@ -117,10 +117,26 @@ static tanto_status check_backing(const tanto_pipe *pipe, const host_object *bac
                    what);
 }
 
+/* A global is charged for its pages, but a pipe over it can fill its addresses on any core. */
+static tanto_status charge_other_cores(const tanto_pipe *pipe, tanto_global *global) {
+  const sim_buffer *buffer = global->buffer;
+  if ((buffer->placement == SIM_SHARDED &&
+       sim_cores_first_outside(&pipe->config.cores, &buffer->cores) == SIM_MAX_CORES) ||
+      atomic_exchange(&global->pays_for_all_cores, true))
+    return TANTO_OK;
+  uint64_t all = (uint64_t)buffer->bank_bytes * sim_core_count(host_arch(global));
+  tanto_status status =
+      host_charge_memory(all - buffer->pages * buffer->stride, &global->object.charge);
+  if (status != TANTO_OK) atomic_store(&global->pays_for_all_cores, false);
+  return status;
+}
+
 static tanto_status set_backing(tanto_pipe *pipe, host_object *backing, const sim_buffer *buffer,
                                 const char *what) {
   HOST_USE(pipe);
   if (backing) HOST_TRY(check_backing(pipe, backing, buffer, what));
+  if (backing && buffer->placement != SIM_ON_EACH_CORE)
+    HOST_TRY(charge_other_cores(pipe, (tanto_global *)backing));
   /* Retaining a part of the pipe's own program would make a cycle. */
   if (backing && backing->owner == backing) host_retain(backing);
   pthread_mutex_lock(&host_program_of(pipe)->lock);

@@ -14,6 +14,7 @@ struct tanto_global {
   host_object object;
   uint32_t size;
   sim_buffer *buffer;
+  atomic_bool pays_for_all_cores; /* since a pipe has used its addresses where it has no pages */
 };
 
 struct tanto_local {

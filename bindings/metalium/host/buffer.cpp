@@ -105,6 +105,10 @@ void DeallocateBuffer(Buffer &buffer) {
   buffer.is_allocated_ = false;
 }
 
+// A device closes when it is destroyed, so the pointer is good for as long as the chip is open.
+IDevice *Buffer::device() const { return chip_->require_open(), device_; }
+bool Buffer::is_allocated() const { return is_allocated_ && chip_->is_open(); }
+
 std::optional<uint32_t> Buffer::num_cores() const {
   if (const auto &spec = buffer_distribution_spec()) return spec->num_cores_with_data();
   if (has_shard_spec()) return shard_spec().grid().num_cores();

@@ -112,6 +112,7 @@ tanto_grid *Build::grid_of(const CoreRangeSet &cores) {
 }
 
 void Build::add_pipes(CircularBuffer &buffer, bool over_local) {
+  if (buffer.size() == 0) return; // hosts make these for indices that their kernels will not use
   tanto_grid *grid = grid_of(buffer.core_ranges());
   tanto_local *local = nullptr;
   if (over_local && !buffer.globally_allocated())
@@ -182,9 +183,10 @@ void Build::lay_pipes_over_buffers() {
   for (auto [pipe, buffer] : overlays_) {
     uint32_t address = buffer->config().globally_allocated_address().value_or(0);
     const Buffer *owner = chip_->owner_of(TANTO_L1, address);
-    require(owner && owner->address() == address,
-            "circular buffer {} lies at {:#x}, where no allocated L1 buffer starts",
-            tanto_pipe_index(pipe), address);
+    if (!owner || owner->address() != address)
+      throw Unsupported(fmt::format("a circular buffer where no allocated L1 buffer starts, as "
+                                    "buffer {} does at {:#x}. Was its buffer deallocated?",
+                                    tanto_pipe_index(pipe), address));
     check(tanto_pipe_set_shards(pipe, owner->c_handle()));
   }
 }

@@ -76,9 +76,8 @@ void Chip::close() {
   tanto_device_close(device()); // which fails only if the host has closed it through the C API
 }
 
-tanto_queue *Chip::queue() const {
+void Chip::require_open() const {
   if (!is_open()) throw Error(TANTO_CLOSED, "closed: the device has been closed");
-  return queue_.get();
 }
 
 CoreCoord Chip::bank_core(tanto_memory memory, uint32_t bank) const {

@@ -53,9 +53,10 @@ public:
   static std::shared_ptr<Chip> open(size_t l1_small_size);
 
   bool is_open() const { return queue_ != nullptr; }
+  void require_open() const;
   void close();
   tanto_device *device() const { return device_.get(); }
-  tanto_queue *queue() const;
+  tanto_queue *queue() const { return require_open(), queue_.get(); }
 
   tt::ARCH arch() const { return tt::arch_from_str(tanto_device_arch(device())); }
   const tanto_chip &facts() const { return *tanto_device_chip(device()); }

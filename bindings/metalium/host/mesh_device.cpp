@@ -72,22 +72,14 @@ MeshCommandQueue &MeshDevice::mesh_command_queue(std::optional<uint8_t> id) cons
 
 } // namespace distributed
 
-namespace {
-
-// As in Metalium, the pointer that CreateDevice gives stays good after CloseDevice.
-std::shared_ptr<distributed::MeshDevice> &created_device() {
-  static std::shared_ptr<distributed::MeshDevice> device;
-  return device;
-}
-
-} // namespace
-
 IDevice *CreateDevice(ChipId id, uint8_t num_hw_cqs, size_t l1_small_size, size_t trace_region_size,
                       const DispatchCoreConfig &dispatch,
                       const std::vector<uint32_t> &l1_bank_remap, size_t worker_l1_size) {
-  created_device() = distributed::MeshDevice::create_unit_mesh(
-      id, l1_small_size, trace_region_size, num_hw_cqs, dispatch, l1_bank_remap, worker_l1_size);
-  return created_device().get();
+  // As in Metalium, the pointer stays good after CloseDevice.
+  static std::vector<std::shared_ptr<distributed::MeshDevice>> created;
+  created.push_back(distributed::MeshDevice::create_unit_mesh(
+      id, l1_small_size, trace_region_size, num_hw_cqs, dispatch, l1_bank_remap, worker_l1_size));
+  return created.back().get();
 }
 
 bool CloseDevice(IDevice *device) { return device->close(); }

@@ -17,7 +17,14 @@ DeviceAddr size_of(const ShardedBufferConfig &config) {
   return config.global_size;
 }
 
-BufferRegion all_of(const MeshBuffer &buffer) { return {0, buffer.size()}; }
+BufferRegion part_of(const MeshBuffer &buffer, const std::optional<BufferRegion> &region = {}) {
+  if (!region) return {0, buffer.size()};
+  uint32_t page = std::max(buffer.page_size(), 1U);
+  require(region->offset % page == 0 && region->size % page == 0,
+          "a region of {} bytes from offset {} is not whole pages of {}", region->size,
+          region->offset, page);
+  return *region;
+}
 
 } // namespace
 
@@ -60,32 +67,32 @@ void MeshCommandQueue::enqueue_mesh_workload(MeshWorkload &workload, bool) {
 
 void MeshCommandQueue::enqueue_write_mesh_buffer(const std::shared_ptr<MeshBuffer> &buffer,
                                                  const void *from, bool) {
-  buffer->get_backing_buffer()->write(from, all_of(*buffer));
+  buffer->get_backing_buffer()->write(from, part_of(*buffer));
 }
 
 void MeshCommandQueue::enqueue_write_shard_to_sub_grid(const MeshBuffer &buffer, const void *from,
                                                        const MeshCoordinateRange &range, bool,
                                                        std::optional<BufferRegion> region) {
-  buffer.get_device_buffer(range.end_coord())->write(from, region.value_or(all_of(buffer)));
+  buffer.get_device_buffer(range.end_coord())->write(from, part_of(buffer, region));
 }
 
 void MeshCommandQueue::enqueue_write_shards(const std::shared_ptr<MeshBuffer> &buffer,
                                             const std::vector<ShardDataTransfer> &transfers, bool) {
   for (const ShardDataTransfer &transfer : transfers)
     buffer->get_device_buffer(transfer.shard_coord())
-        ->write(transfer.host_data(), transfer.region().value_or(all_of(*buffer)));
+        ->write(transfer.host_data(), part_of(*buffer, transfer.region()));
 }
 
 void MeshCommandQueue::enqueue_read_mesh_buffer(void *to, const std::shared_ptr<MeshBuffer> &buffer,
                                                 bool) {
-  buffer->get_backing_buffer()->read(to, all_of(*buffer));
+  buffer->get_backing_buffer()->read(to, part_of(*buffer));
 }
 
 void MeshCommandQueue::enqueue_read_shards(const std::vector<ShardDataTransfer> &transfers,
                                            const std::shared_ptr<MeshBuffer> &buffer, bool) {
   for (const ShardDataTransfer &transfer : transfers)
     buffer->get_device_buffer(transfer.shard_coord())
-        ->read(transfer.host_data(), transfer.region().value_or(all_of(*buffer)));
+        ->read(transfer.host_data(), part_of(*buffer, transfer.region()));
 }
 
 MeshEvent MeshCommandQueue::enqueue_record_event() {

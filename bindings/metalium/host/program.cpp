@@ -50,11 +50,19 @@ void check_no_nul(const KernelConfig &config) {
       throw std::invalid_argument(fmt::format("the define {} holds a NUL", name.c_str()));
 }
 
+void check_neighbours(const Kernel &a, const Kernel &b) {
+  CoreRangeSet shared = a.cores.intersection(b.cores);
+  if (shared.empty()) return;
+  require(a.kind != b.kind, "{} and {} both want one processor of the cores {}", a.path, b.path,
+          shared);
+  const auto *first = std::get_if<DataMovementConfig>(&a.config);
+  const auto *second = std::get_if<DataMovementConfig>(&b.config);
+  require(!first || !second || first->noc_mode == second->noc_mode,
+          "{} and {} share the cores {}, so they need the same noc_mode", a.path, b.path, shared);
+}
+
 KernelHandle add_kernel(Plan &plan, Kernel kernel) {
-  for (const Kernel &other : plan.kernels)
-    require(other.kind != kernel.kind || !other.cores.intersects(kernel.cores),
-            "{} and {} both want one processor of the cores {}", other.path, kernel.path,
-            other.cores.intersection(kernel.cores));
+  for (const Kernel &other : plan.kernels) check_neighbours(other, kernel);
   if (!kernel.cores.empty()) {
     constexpr size_t no_chip_is_wider = 256;
     CoreCoord last = kernel.cores.bounding_box().end_coord;

@@ -95,7 +95,7 @@ void Buffer::read_shard(void *to, uint32_t core_index) {
   if (!shards_ || core_index >= shards_->num_cores())
     refuse("the buffer has no shard {}", core_index);
   for (uint64_t slot = 0; slot < pages_per_bank(); slot++)
-    read_at(device_,
+    read_at(device(),
             place_in(memory_of(type_), shards_->cores()[core_index],
                      address_ + slot * aligned_page_size()),
             static_cast<char *>(to) + slot * page_size_, page_size_);

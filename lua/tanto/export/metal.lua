@@ -126,6 +126,12 @@ function Copy:add(path, text, wanted)
   self.names[key], self.taken[name:lower()] = name, true
   local code, parts, copied = without_comments(text), {}, 0
   table.insert(self.code, code)
+  for opener, header in code:gmatch '__has_include%s*%(%s*(["<])([^">]+)' do
+    if self:find(header, opener == '"', path) then
+      local complaint = "%s asks __has_include about %s, whose copy may have another name"
+      expect.fail(complaint, self.kernel.title, header)
+    end
+  end
   -- The newline in front shifts these positions by one.
   for after, line in ("\n" .. code):gmatch "\n[ \t]*#[ \t]*include%f[^%w_][ \t]*()([^\r\n]*)" do
     local old = line:match '^%b""' or line:match "^%b<>" or line:match "^.-%f[%s\0]" or line
@@ -189,11 +195,12 @@ return function(plan, kernel, request)
   local lines = {}
   for _, name in ipairs(expect.keys(request.defines)) do
     local value = request.defines[name]:gsub("[\r\n]", " ")
-    if name:find "[^%w_]" or value:find '["$`\\]' then
+    if name:find "[^%w_]" or value:find "['\"$`\\]" then
       lines[#lines + 1] = ("#define %s %s\n\n"):format(name, value)
     else
       kernel.defines[name] = value
     end
   end
+  lines[#lines + 1] = lines[1] and "#line 1\n"
   plan.files[kernel.file] = table.concat(lines) .. plan.files[kernel.file]
 end

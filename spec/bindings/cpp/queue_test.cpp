@@ -64,7 +64,7 @@ static void test_metal_kernels_get_ronins_nocs(KernelFormat declared) {
     Kernel kernel = rig.kernel(kind,
                                "#include \"dataflow_api.h\"\n"
                                "void kernel(uint32_t noc) { ASSERT(noc_index == noc); }\n"
-                               "void kernel_main() { kernel(get_arg_val<uint32_t>(0)); }\n",
+                               "  void kernel_main() { kernel(get_arg_val<uint32_t>(0)); }\n",
                                declared);
     CHECK(kernel.format() == declared);
     kernel.set_args(rig.grid, {1 - noc});

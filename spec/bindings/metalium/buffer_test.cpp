@@ -187,20 +187,23 @@ static void test_mesh_buffers() {
     CHECK(buffer->device() == rig.mesh.get() &&
           buffer->global_layout() == MeshBufferLayout::REPLICATED);
     CHECK(buffer->get_device_buffer(chip) == buffer->get_reference_buffer());
-    Words expected = counting(24), part = counting(9, 100), got;
+    Words expected = counting(24), part = counting(12, 100), got;
     EnqueueWriteMeshBuffer(rig.queue, buffer, counting(30));
     WriteShard(rig.queue, buffer, Words{50, 51}, chip);
     expected[0] = 50, expected[1] = 51;
     rig.queue.enqueue_write_shards(
-        buffer, {ShardDataTransfer(chip).host_data(part.data()).region(BufferRegion(28, 36))},
+        buffer, {ShardDataTransfer(chip).host_data(part.data()).region(BufferRegion(16, 48))},
         false);
-    std::ranges::copy(part, expected.begin() + 7);
+    std::ranges::copy(part, expected.begin() + 4);
     EnqueueReadMeshBuffer(rig.queue, got, buffer);
     CHECK(got == expected);
     rig.queue.enqueue_read_shards(
-        {ShardDataTransfer(chip).host_data(part.data()).region(BufferRegion(60, 36))}, buffer,
+        {ShardDataTransfer(chip).host_data(part.data()).region(BufferRegion(48, 48))}, buffer,
         true);
-    CHECK(part == Words(expected.begin() + 15, expected.end()));
+    CHECK(part == Words(expected.begin() + 12, expected.end()));
+    CHECK_THROWS("not whole pages",
+                 rig.queue.enqueue_write_shard_to_sub_grid(
+                     *buffer, part.data(), MeshCoordinateRange(chip), true, BufferRegion(4, 16)));
 
     auto view = MeshBuffer::create(buffer->global_config(), buffer->device_local_config(),
                                    rig.mesh.get(), buffer->address());

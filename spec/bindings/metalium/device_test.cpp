@@ -81,7 +81,14 @@ static void test_opening_and_closing() {
 
   auto devices = detail::CreateDevices({0});
   CHECK_THROWS("closed", contents(buffer));
+  CHECK(!device->is_initialized());
   detail::CloseDevices(devices);
+  auto orphan =
+      Rig().buffer(BufferType::L1, 1, 32, BufferDistributionSpec(Shape{1}, Shape{1}, {{0, 0}}));
+  std::array<uint8_t, 32> shard{};
+  CHECK(!orphan->is_allocated());
+  CHECK_THROWS("closed", orphan->device());
+  CHECK_THROWS("closed", detail::ReadShard(*orphan, shard.data(), 0));
   CHECK(MeshDevice::create_unit_meshes({0}).at(0)->is_initialized());
   CHECK(MeshDevice::create(MeshDeviceConfig(MeshShape(1)))->shape() == MeshShape(1));
 

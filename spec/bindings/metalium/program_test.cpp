@@ -46,10 +46,13 @@ static void test_configs() {
                          .compile_args = {5, 6},
                          .defines = {{"TWICE(x)", "(2 * x)"}},
                          .named_compile_args = {{"n", 7}}});
-  probe.kernel("out[6] = noc_index; out[7] = noc_mode;", origin, WriterDataMovementConfig());
-  probe.kernel("out[8] = DST_ACCUM_MODE; out[9] = DST_SYNC_MODE == DstSync::SyncFull;", origin,
+  WriterDataMovementConfig writer;
+  CHECK_THROWS("same noc_mode", probe.kernel("", origin, writer));
+  probe.kernel("out[0] = noc_index; out[1] = noc_mode;", CoreCoord(1, 0), writer);
+  CHECK(probe.run(2, {1, 0}) == Words{1, 0});
+  probe.kernel("out[6] = DST_ACCUM_MODE; out[7] = DST_SYNC_MODE == DstSync::SyncFull;", origin,
                ComputeConfig{.fp32_dest_acc_en = true, .dst_full_sync_en = true});
-  CHECK(probe.run(10) == Words{1, 1, 6, 7, 8, 18, 1, 0, 1, 1});
+  CHECK(probe.run(8) == Words{1, 1, 6, 7, 8, 18, 1, 1});
 
   CHECK_THROWS("one processor", probe.kernel("", pair, ReaderDataMovementConfig()));
   CHECK_THROWS("Ethernet", probe.kernel("", origin, EthernetConfig{}));
@@ -95,6 +98,7 @@ static void test_circular_buffers() {
   shared.index(0).set_data_format(DataFormat::Float32).set_page_size(4096);
   shared.index(16).set_data_format(DataFormat::Float16_b).set_page_size(2048).set_tile_dims({});
   CreateCircularBuffer(program, origin, shared);
+  CreateCircularBuffer(program, origin, pages_of(4, 0));
   probe.kernel("out[0] = get_write_ptr(3); out[1] = get_write_ptr(0); out[2] = get_write_ptr(16);"
                "out[3] = get_tile_size(0); out[4] = get_local_cb_interface(3).fifo_num_pages;");
   uint32_t base = probe.device->allocator()->get_base_allocator_addr(HalMemType::L1);

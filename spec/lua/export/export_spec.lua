@@ -214,6 +214,13 @@ describe("an export refuses", function()
     refuses(metal({}, "#define FILE <cstdint>\n#include FILE"), "seven.cpp has '#include FILE'")
   end)
 
+  it("a question about a header that is copied", function()
+    local folder <close> = support.folder()
+    folder:write("a/v.h", "")
+    local spec = metal({ include_folders = { folder.path } }, '#if __has_include("a/v.h")\n#endif')
+    refuses(spec, "seven.cpp asks __has_include about a/v.h")
+  end)
+
   it("common arguments that are not common", function()
     local spec = metal {
       args = function(core)
@@ -273,5 +280,14 @@ describe("a core among a Metal kernel's arguments", function()
     support.fails("bad_argument", function()
       tanto.launch(metal { args = { tanto.cores "2x1" } })
     end, "must have one core")
+  end)
+end)
+
+describe("a define that a shell would change", function()
+  it("goes into the kernel, whose lines keep their numbers", function()
+    local folder <close> = support.folder()
+    tanto.export(metal { defines = { LETTER = "'a'", PLAIN = "1" } }, folder.path)
+    local kernel = support.run { "sh", "-c", 'cat "$0"/kernels/*/*.cpp', folder.path }
+    assert.matches("^#define LETTER 'a'\n+#line 1\n\nvoid kernel_main", kernel)
   end)
 end)

@@ -104,10 +104,28 @@ static void test_written_l1_is_kept(void) {
   lua_close(L);
 }
 
+static void test_a_pipe_pays_for_cores_without_pages(void) {
+  lua_State *L = open_limited((tanto_limits){.memory_bytes = 16 << 20});
+  CHECK_OK(run_script(
+      L, "function over(grid, options)\n"
+         "  options.page_bytes, options.memory = 1 << 20, 'l1'\n"
+         "  local g <close> = tanto.Global(tanto.default_device(), 'uint8', 1 << 20, options)\n"
+         "  tanto.launch { grid = grid, writer = { source = 'void kernel() {}' },\n"
+         "    pipes = { p = { 'intermed', format = 'uint32', over = g } } }\n"
+         "end\n"
+         "shard = { strategy = 'height', grid = '0,0', shape = { 1, 1 } }"));
+  CHECK_OK(run_script(L, "over('0,0', { shard = shard })"));
+  CHECK_FAILS(L, "collectgarbage() shard.grid = '1,0' over('8x8', { shard = shard })", TANTO_DENIED,
+              "memory limit");
+  CHECK_FAILS(L, "over('8x8', {})", TANTO_DENIED, "memory limit");
+  lua_close(L);
+}
+
 int main(void) {
   test_from_c();
   test_permission();
   test_memory_limit();
+  test_a_pipe_pays_for_cores_without_pages();
   test_written_l1_is_kept();
   return 0;
 }

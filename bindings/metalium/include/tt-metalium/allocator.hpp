@@ -20,6 +20,8 @@ public:
   uint32_t get_num_banks(const BufferType &type) const;
   DeviceAddr get_bank_size(const BufferType &type) const;
   uint32_t get_alignment(BufferType type) const;
+  // A buffer has the same address in every bank.
+  int32_t get_bank_offset(BufferType, uint32_t) const { return 0; }
   size_t get_worker_l1_size() const;
   CoreCoord get_logical_core_from_bank_id(uint32_t bank_id) const;
   std::vector<uint32_t> get_bank_ids_from_logical_core(BufferType type,

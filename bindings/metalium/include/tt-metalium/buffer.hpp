@@ -112,9 +112,9 @@ public:
   Buffer &operator=(const Buffer &) = delete;
   ~Buffer();
 
-  IDevice *device() const { return device_; }
-  Allocator *allocator() const { return device_->allocator().get(); }
-  bool is_allocated() const { return is_allocated_; }
+  IDevice *device() const;
+  Allocator *allocator() const { return device()->allocator().get(); }
+  bool is_allocated() const;
   uint32_t address() const { return address_; }
   bool bottom_up() const { return bottom_up_; }
 

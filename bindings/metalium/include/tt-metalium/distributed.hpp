@@ -11,11 +11,11 @@ inline void EnqueueMeshWorkload(MeshCommandQueue &queue, MeshWorkload &workload,
 
 // Metalium fills the buffer even from a short vector. This writes only what the vector holds.
 template <typename T>
-void WriteShard(MeshCommandQueue &queue, const std::shared_ptr<MeshBuffer> &buffer,
-                const std::vector<T> &values, const MeshCoordinate &coord, bool blocking = false) {
-  BufferRegion part(0, std::min<DeviceAddr>(values.size() * sizeof(T), buffer->size()));
-  queue.enqueue_write_shard_to_sub_grid(*buffer, values.data(), MeshCoordinateRange(coord),
-                                        blocking, part);
+void WriteShard(MeshCommandQueue &, const std::shared_ptr<MeshBuffer> &buffer,
+                const std::vector<T> &values, const MeshCoordinate &coord,
+                bool /*blocking*/ = false) {
+  DeviceAddr bytes = std::min<DeviceAddr>(values.size() * sizeof(T), buffer->size());
+  buffer->get_device_buffer(coord)->write(values.data(), {0, bytes});
 }
 
 template <typename T>
