@@ -23,11 +23,13 @@ $(BUILD)/$(METALIUM_LIBRARY): $(METALIUM_OBJECTS) $(BUILD)/libtanto.so
 	@$(CXX_LINK) -shared -Wl,-soname,$(METALIUM_LIBRARY) -Wl,-rpath,'$$ORIGIN' $(METALIUM_OBJECTS) \
 	  $(CXX_LIBS) -o $@
 
-# $(call metalium_pkg_config,LIBDIR,INCLUDEDIR)
+# $(call metalium_pkg_config,LIBDIR,INCLUDEDIR). Metalium's programs put 64-bit addresses in lists of
+# 32-bit words, which is an error in clang without the second flag.
 metalium_pkg_config = printf '%s\n' 'libdir=$(subst $(space),\ ,$(1))' \
   'includedir=$(subst $(space),\ ,$(2))' 'prefix=$${libdir}/$(METALIUM_FOLDER)' '' \
   'Name: tanto-metalium' 'Description: The TT-Metalium host API on a simulated Tenstorrent chip' \
-  'Version: $(VERSION)' 'Requires: fmt' 'Cflags: -std=c++20 -I$${prefix}/include -I$${includedir}' \
+  'Version: $(VERSION)' 'Requires: fmt' \
+  'Cflags: -std=c++20 -Wno-narrowing -I$${prefix}/include -I$${includedir}' \
   'Libs: -L$${libdir} $(RUN_PATH) -ltanto-metalium -ltanto'
 
 # For hosts that use the build folder in place.

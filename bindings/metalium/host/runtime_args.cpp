@@ -7,8 +7,9 @@ namespace tt::tt_metal {
 namespace {
 
 Kernel &kernel_of(const Program &program, KernelHandle handle) {
-  require(handle < program.plan().kernels.size(), "the program has no kernel {}", handle);
-  return program.plan().kernels[handle];
+  std::deque<Kernel> &kernels = program.plan().kernels;
+  if (handle >= kernels.size()) refuse("the program has no kernel {}", handle);
+  return kernels[handle];
 }
 
 // Metalium's table has room for the idle cores below a kernel's last, and its hosts fill that in.
@@ -42,6 +43,7 @@ void set_args(Kernel &kernel, const CoreCoord &core, ttsl::Span<const uint32_t> 
 void SetRuntimeArgs(const Program &program, KernelHandle handle, const Cores &cores,
                     ttsl::Span<const uint32_t> args) {
   Kernel &kernel = kernel_of(program, handle);
+  if (const auto *core = std::get_if<CoreCoord>(&cores)) return set_args(kernel, *core, args);
   CoreRangeSet set = set_of(cores);
   for (const CoreRange &range : set.ranges())
     for (const CoreCoord &core : range) set_args(kernel, core, args);
