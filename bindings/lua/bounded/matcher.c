@@ -111,7 +111,7 @@ static const char *repeat_item(attempt *a, const char *at) {
 static const char *open_capture(attempt *a, const char *at) {
   bounded_matcher *m = a->m;
   bool is_position = a->next[1] == ')';
-  if (m->count == BOUNDED_MAX_CAPTURES) luaL_error(m->L, "too many captures");
+  if (m->count == BOUNDED_MAX_CAPTURES) return luaL_error(m->L, "too many captures"), NULL;
   m->open |= (uint32_t)!is_position << m->count;
   m->captures[m->count++] = (struct bounded_capture){at};
   a->next += 1 + is_position;
