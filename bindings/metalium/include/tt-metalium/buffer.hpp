@@ -63,11 +63,11 @@ struct ShardedBufferConfig {
 class BufferShardingArgs {
 public:
   BufferShardingArgs(std::nullopt_t = std::nullopt) {}
-  BufferShardingArgs(std::optional<BufferDistributionSpec> distribution,
-                     std::optional<ShardSpecBuffer> shards, TensorMemoryLayout layout)
-      : distribution_(std::move(distribution)), shards_(std::move(shards)), layout_(layout) {}
-  BufferShardingArgs(std::optional<ShardSpecBuffer> shards, TensorMemoryLayout layout)
-      : BufferShardingArgs(std::nullopt, std::move(shards), layout) {}
+  BufferShardingArgs(const std::optional<BufferDistributionSpec> &distribution,
+                     const std::optional<ShardSpecBuffer> &shards, TensorMemoryLayout layout)
+      : distribution_(distribution), shards_(shards), layout_(layout) {}
+  BufferShardingArgs(const std::optional<ShardSpecBuffer> &shards, TensorMemoryLayout layout)
+      : shards_(shards), layout_(layout) {}
   BufferShardingArgs(const std::optional<BufferDistributionSpec> &distribution)
       : BufferShardingArgs(distribution, std::nullopt,
                            distribution ? TensorMemoryLayout::BLOCK_SHARDED
