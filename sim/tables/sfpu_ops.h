@@ -4,6 +4,8 @@
 #pragma once
 
 #include "sim/base/basics.h"
+#include "sim/tables/sfpu_across_ops.h"
+#include "sim/tables/sfpu_integer_ops.h"
 
 /* X(name, shape, the elements that it takes, modelled cycles for a tile, formula, exceptions...)
    The exceptions are to the defaults in sfpu_ops.c. Cycles given as a number are published ones.
@@ -103,16 +105,6 @@
   X(min_dst, PAIR, BOTH, SIMPLE, "y = min(a, b)", AS("min"), .metal = "binary_min_tile", INIT("binary_min"), .header = "binary_max_min.h") \
   X(xlogy, PAIR, FLOATS, SERIES, "y = a * log(b)", BINARY("xlogy"), CONSTANTS, METAL_ONLY) \
   X(logsigmoid, PAIR, FLOATS, SERIES, "y = log(sigmoid(a)), for which the chip needs b = exp(-a)", METAL_ONLY) \
-  X(bitwise_and, PAIR, INTEGERS, SIMPLE, "y = a & b", .metal = "bitwise_and_binary_tile", INIT("binary_bitwise"), METAL_ONLY) \
-  X(bitwise_or, PAIR, INTEGERS, SIMPLE, "y = a | b", .metal = "bitwise_or_binary_tile", INIT("binary_bitwise"), METAL_ONLY) \
-  X(bitwise_xor, PAIR, INTEGERS, SIMPLE, "y = a xor b", .metal = "bitwise_xor_binary_tile", INIT("binary_bitwise"), METAL_ONLY) \
-  X(left_shift, PAIR, INTEGERS, SIMPLE, "y = a << b, or 0 unless b is 0 to 31", .metal = "binary_left_shift_tile", INIT("binary_shift"), METAL_ONLY) \
-  X(right_shift, PAIR, INTEGERS, SIMPLE, "y = a >> b with its sign, or 0 unless b is 0 to 31", .metal = "binary_right_shift_tile", INIT("binary_shift"), METAL_ONLY) \
-  X(logical_shift, PAIR, INTEGERS, SIMPLE, "y = a >> b, or 0 unless b is 0 to 31", AS("logical_right_shift"), .metal = "binary_logical_right_shift_tile", INIT("binary_shift"), METAL_ONLY) \
-  X(lt, PAIR, INTEGERS, SIMPLE, "y = 1 if a < b, else 0", AS("lt_int32"), METAL_ONLY) \
-  X(le, PAIR, INTEGERS, SIMPLE, "y = 1 if a <= b, else 0", AS("le_int32"), METAL_ONLY) \
-  X(gt, PAIR, INTEGERS, SIMPLE, "y = 1 if a > b, else 0", AS("gt_int32"), METAL_ONLY) \
-  X(ge, PAIR, INTEGERS, SIMPLE, "y = 1 if a >= b, else 0", AS("ge_int32"), METAL_ONLY) \
   X(real_power, OTHER, FLOATS, SERIES, "y = x^param", AS("power"), CONSTANTS, METAL_ONLY) \
   X(rdiv, SCALARS, FLOATS, DIVISION, "y = param / x", METAL_ONLY) \
   X(threshold, SCALARS, FLOATS, SIMPLE, "y = value if x <= threshold, else x", IN("threshold"), METAL_ONLY) \
@@ -120,7 +112,8 @@
   X(selu, SCALARS, FLOATS, SERIES, "y = scale * alpha * (exp(x) - 1) if x <= 0, else scale * x", METAL_ONLY) \
   X(softplus, SCALARS, FLOATS, SERIES, "y = x if beta * x > threshold, else log(1 + exp(beta * x)) / beta", METAL_ONLY) \
   X(mask, MASK, BOTH, SIMPLE, "y = 0 where the next slot is 0, else x", METAL_ONLY) \
-  X(mask_posinf, MASK, FLOATS, SIMPLE, "y = +inf where the next slot is 0, else x", INIT("mask"), METAL_ONLY)
+  X(mask_posinf, MASK, FLOATS, SIMPLE, "y = +inf where the next slot is 0, else x", INIT("mask"), METAL_ONLY) \
+  SIM_SFPU_INTEGER(X)
 
 /* These each have code of their own. */
 #define SIM_SFPU_OTHERS(X) \
@@ -131,10 +124,7 @@
   X(dropout, SEEDED, FLOATS, SERIES, "y = x * mask * scale", .init = "dropout_kernel_init", .family = "dropout_rng", IN("dropout")) \
   X(rand, SEEDED, FLOATS, SERIES, "y = least + range * uniform", .only_writes = true) \
   X(addcmul, OTHER, FLOATS, SERIES, "y = a + value * b * c", ) \
-  X(cumsum, SCALARS, FLOATS, SERIES, "running sums", ) \
-  X(welford, OTHER, FLOATS, SERIES, "running means", .init = "welford_init") \
-  X(sum_int, OTHER, INTEGERS, SIMPLE, "partial sums", .init = "sfpu_sum_int_init") \
-  X(topk, OTHER, BOTH, SERIES, "a stage of a sort", )
+  SIM_SFPU_ACROSS(X)
 /* clang-format on */
 
 #define SIM_SFPU_ENUMERATOR(name, ...) SIM_SFPU_##name,
