@@ -2,15 +2,8 @@
    engine. All checks are made before a step gets here. */
 #pragma once
 
-#include "sim/engine/tile.h"
+#include "sim/engine/sfpu_step.h"
 #include "sim/tables/kernel_options.h"
-#include "sim/tables/sfpu_ops.h"
-
-/* A tile as four faces: in L1, or in a slot, where its format is what sim_held_format gives. */
-typedef struct sim_source {
-  const void *data;
-  tanto_data_format format;
-} sim_source;
 
 /* The DST slot that takes a result. */
 typedef struct sim_target {
@@ -35,14 +28,6 @@ typedef struct sim_fpu_step {
   bool transposes; /* `b`, in a matrix product */
   sim_fidelity fidelity;
 } sim_fpu_step;
-
-typedef struct sim_sfpu_step {
-  const sim_sfpu_op *op;
-  tanto_data_format format; /* in which the slot will hold the result */
-  sim_source from[3];       /* slots, in the order of the op's formula; any may be the target */
-  uint32_t params[2];
-  uint64_t draws; /* decides the tile's random numbers */
-} sim_sfpu_step;
 
 typedef struct sim_pack_step {
   sim_source from;

@@ -10,6 +10,12 @@ typedef union sim_tile {
   uint32_t words[SIM_TILE_SIZE];
 } sim_tile;
 
+/* A tile as four faces: in L1, or in a slot, where its format is what sim_held_format gives. */
+typedef struct sim_source {
+  const void *data;
+  tanto_data_format format;
+} sim_source;
+
 /* `to` and `from` must differ. */
 void sim_tile_transpose(sim_tile *to, const sim_tile *from);
 /* Repeats the part over the rest. */

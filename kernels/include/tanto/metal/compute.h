@@ -68,6 +68,7 @@ public:
 #include <tanto/metal/pack.h>
 #include <tanto/metal/sfpu.h>
 #include <tanto/metal/sfpu_across.h>
+#include <tanto/metal/sfpu_integer.h>
 #include <tanto/metal/tilize.h>
 
 using namespace ckernel;

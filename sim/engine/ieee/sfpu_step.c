@@ -1,0 +1,57 @@
+#include "sim/engine/ieee/sfpu_step.h"
+
+#include "sim/base/random.h"
+#include "sim/engine/ieee/convert.h"
+#include "sim/engine/ieee/integer.h"
+
+void ieee_sfpu_apply(sim_target to, sim_sfpu_id op, tanto_data_format format, const sim_tile *a,
+                     const sim_tile *b, uint32_t param) {
+  if (sim_is_integer(format)) sim_integer_sfpu[op](to.tile, a, b, sim_is_signed(format));
+  else ieee_current_loops()->sfpu[op](to, a, b, param);
+}
+
+#define EACH_ELEMENT(i) for (size_t i = 0; (i) < SIM_TILE_SIZE; (i)++)
+
+void ieee_sfpu(sim_target to, const sim_sfpu_step *step) {
+  const sim_tile *a = step->from[0].data ? step->from[0].data : to.tile;
+  const sim_tile *b = step->from[1].data ? step->from[1].data : a, *c = step->from[2].data;
+  uint32_t first = step->params[0], second = step->params[1];
+  sim_tile other;
+  switch (step->op->id) {
+  case SIM_SFPU_copy: memmove(to.tile, a, sizeof *a); break;
+  case SIM_SFPU_fill_int:
+    EACH_ELEMENT(i) to.tile->words[i] = first;
+    break;
+  case SIM_SFPU_where: {
+    uint32_t telling =
+        sim_is_integer(step->from[2].format) ? UINT32_MAX : INT32_MAX; /* -0 is false */
+    EACH_ELEMENT(i) to.tile->words[i] = (c->words[i] & telling ? a : b)->words[i];
+    break;
+  }
+  case SIM_SFPU_typecast:
+    sim_convert(&other, second, a, sim_held_format(first), SIM_TILE_SIZE);
+    sim_ieee_engine.unpack(to, (sim_source){&other, second});
+    break;
+  case SIM_SFPU_dropout:
+    if (a != to.tile) *to.tile = *a;
+    ieee_current_loops()->dropout(to, sim_random_at(step->draws), first, sim_float_of(second));
+    break;
+  case SIM_SFPU_rand: {
+    uint64_t key = sim_random_at(step->draws);
+    EACH_ELEMENT(i)
+      other.floats[i] = (float)(sim_random_at(key + i) >> 41) * 0x1p-23F * sim_float_of(second);
+    ieee_sfpu_apply(to, SIM_SFPU_add_scalar, TANTO_FLOAT32, &other, &other, first);
+    break;
+  }
+  case SIM_SFPU_addcmul:
+    EACH_ELEMENT(i) other.floats[i] = sim_float_of(first) * b->floats[i] * c->floats[i];
+    ieee_sfpu_apply(to, SIM_SFPU_add_dst, TANTO_FLOAT32, a, &other, 0);
+    break;
+  default:
+    if (step->op->shape == SIM_SHAPE_SCALARS) {
+      EACH_ELEMENT(i) other.words[i] = second;
+      b = &other;
+    }
+    ieee_sfpu_apply(to, step->op->id, step->format, a, b, first);
+  }
+}

@@ -1,0 +1,13 @@
+/* What an engine's SFPU is asked to do to one tile. */
+#pragma once
+
+#include "sim/engine/tile.h"
+#include "sim/tables/sfpu_ops.h"
+
+typedef struct sim_sfpu_step {
+  const sim_sfpu_op *op;
+  tanto_data_format format; /* in which the slot will hold the result */
+  sim_source from[3];       /* slots, in the order of the op's formula; any may be the target */
+  uint32_t params[2];
+  uint64_t draws; /* decides the tile's random numbers */
+} sim_sfpu_step;
