@@ -25,7 +25,7 @@ namespace ckernel {
 enum DstSync { SyncHalf, SyncFull };
 enum EltwiseBinaryType { ELWMUL = 0, ELWADD = 2, ELWSUB = 3 };
 enum BroadcastType { NONE, COL, ROW, SCALAR };
-enum PoolType { SUM, AVG, MAX };
+enum PoolType { SUM, AVG, MAX, MIN };
 enum ReduceDim { REDUCE_ROW, REDUCE_COL, REDUCE_SCALAR };
 enum VectorMode { None = 0, R = 1, C = 2, RC = 4, RC_custom = 6 };
 enum ReluType { NO_RELU, ZERO_RELU };
