@@ -38,7 +38,7 @@
   X(CONTRACT, contract)                       \
   X(ASSERTION, assertion)
 
-/* The formats, from TANTO_UINT8 to TANTO_BFLOAT8_B. New ones go at the end. A BLOCK format exists
+/* The formats, from TANTO_UINT8 to TANTO_INT8. New ones go at the end. A BLOCK format exists
    only in whole tiles, where each 16 elements share an exponent. The columns after the kind are an
    element's bits, those of its fraction, its type on the host as a .npy header would give it, and
    the format's name and number in TT-Metalium. */
@@ -50,7 +50,10 @@
   X(INT32,     int32,     SIGNED,   32,  0, "<i4", Int32,      8) \
   X(FLOAT32,   float32,   FLOAT,    32, 23, "<f4", Float32,    0) \
   X(BFLOAT16,  bfloat16,  FLOAT,    16,  7, "<B2", Float16_b,  5) \
-  X(BFLOAT8_B, bfloat8_b, BLOCK,     8,  6, "<f4", Bfp8_b,     6)
+  X(BFLOAT8_B, bfloat8_b, BLOCK,     8,  6, "<f4", Bfp8_b,     6) \
+  X(BFLOAT4_B, bfloat4_b, BLOCK,     4,  2, "<f4", Bfp4_b,     7) \
+  X(FLOAT16,   float16,   FLOAT,    16, 10, "<f2", Float16,    1) \
+  X(INT8,      int8,      SIGNED,    8,  0, "|i1", Int8,      14)
 /* clang-format on */
 
 #define TANTO_ENUMERATOR(upper, ...) TANTO_##upper,

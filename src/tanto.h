@@ -276,11 +276,18 @@ TANTO_API uint32_t tanto_local_address(const tanto_local *local);
 
 /* Pipe. Sizes are in pages, and a page is a tile unless the options say otherwise. */
 
+/* A tile is 1, 2, 4, 8, 16 or 32 high, and 16 or 32 wide. Two zeroes stand for 32x32. */
+typedef struct tanto_tile {
+  uint32_t height, width;
+} tanto_tile;
+
 typedef struct tanto_pipe_options {
   bool has_index;
   uint32_t index;      /* of its circular buffer */
   uint32_t page_bytes; /* 0: a tile */
-  TANTO_RESERVED(8);
+  uint32_t : 32;
+  tanto_tile tile;
+  TANTO_RESERVED(7);
 } tanto_pipe_options;
 
 TANTO_API tanto_status tanto_pipe_create(tanto_program *program, tanto_grid *grid,
@@ -297,6 +304,7 @@ TANTO_API tanto_data_format tanto_pipe_data_format(const tanto_pipe *pipe);
 TANTO_API uint32_t tanto_pipe_size(const tanto_pipe *pipe);
 TANTO_API uint32_t tanto_pipe_frame_size(const tanto_pipe *pipe);
 TANTO_API uint32_t tanto_pipe_index(const tanto_pipe *pipe);
+TANTO_API tanto_tile tanto_pipe_tile(const tanto_pipe *pipe);
 /* Lays the pipe over a local, or over each core's part of a global in L1, from the next launch on.
    That must hold the pipe's format or uint8, which stands for untyped memory. NULL gives the pipe
    memory of its own again. */
@@ -323,6 +331,15 @@ typedef enum tanto_kernel_format {
 
 typedef enum tanto_noc { TANTO_DEFAULT_NOC, TANTO_NOC_0, TANTO_NOC_1 } tanto_noc;
 
+/* How many passes the FPU makes over the mantissas that it multiplies. The default is four. */
+typedef enum tanto_fidelity {
+  TANTO_DEFAULT_FIDELITY,
+  TANTO_LOFI,
+  TANTO_HIFI2,
+  TANTO_HIFI3,
+  TANTO_HIFI4
+} tanto_fidelity;
+
 typedef struct tanto_define {
   const char *name, *value;
 } tanto_define;
@@ -347,8 +364,11 @@ typedef struct tanto_kernel_options {
   const char *folder;  /* tried first for a relative path */
   tanto_noc noc;
   bool fp32_dst, full_sync;
-  bool stateful; /* make a math kernel's missing inits, and list them as warnings */
-  TANTO_RESERVED(16);
+  bool stateful;           /* make a math kernel's missing inits, and list them as warnings */
+  uint64_t unpack_to_dest; /* a set of pipes: each has the bit of its tanto_pipe_index */
+  tanto_fidelity fidelity;
+  bool approx, pack_precise;
+  TANTO_RESERVED(14);
 } tanto_kernel_options;
 
 typedef enum tanto_arg_type {

@@ -129,6 +129,9 @@ void *bind_test(lua_State *L, int index, const bind_class *class);
 /* Also raises for another class, and if the device is closed. */
 void *bind_get(lua_State *L, int index, const bind_class *class);
 
+/* pipe.c: reads { height, width }, which may be no tile's shape. */
+tanto_tile bind_tile(lua_State *L, int index);
+
 /* buffer.c: a Global, or that of a device tensor whose pages are its elements in row-major order.
    Unless it raises, it runs no Lua code. */
 tanto_global *bind_get_rows(lua_State *L, int index);

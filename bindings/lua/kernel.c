@@ -118,6 +118,29 @@ static bool read_bool(lua_State *L, int at, const char *name) {
   return bind_boolean(L, at, name, false);
 }
 
+static tanto_fidelity read_sim_fidelity(lua_State *L, int at, const char *name) {
+  static const char *const names[] = {SIM_FIDELITY_NAMES, NULL};
+  return (tanto_fidelity)(TANTO_LOFI + bind_enum(L, at, name, names));
+}
+
+static sim_cb_set read_sim_cb_set(lua_State *L, int at, const char *name) {
+  sim_cb_set set = 0;
+  size_t count = count_entries(L, at, name);
+  char what[100];
+  snprintf(what, sizeof what, "an item of %s", name);
+  for (size_t i = 1; i <= count; i++, lua_pop(L, 1)) {
+    lua_rawgeti(L, at, (lua_Integer)i);
+    const tanto_pipe *pipe = bind_test(L, lua_gettop(L), &bind_pipe);
+    if (!pipe && lua_type(L, -1) != LUA_TNUMBER)
+      bind_wrong_type(L, lua_gettop(L), what, "a Pipe or a buffer index");
+    if (pipe && host_program_of(pipe) != bind_get(L, PROGRAM, &bind_program))
+      bind_raise(L, TANTO_BAD_ARGUMENT, "%s is a pipe of another program", what);
+    set |=
+        UINT64_C(1) << (pipe ? pipe->config.index : bind_integer(L, -1, what, 0, SIM_MAX_CBS - 1));
+  }
+  return set;
+}
+
 static void read_options(lua_State *L, tanto_kernel_options *options) {
   int at = bind_field(L, OPTIONS, "source");
   if (at) {

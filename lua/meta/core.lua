@@ -1,7 +1,7 @@
 ---@meta tanto.core
 -- What the C bindings provide.
 
----@alias tanto.Format "uint8"|"uint16"|"uint32"|"int32"|"float32"|"bfloat16"|"bfloat8_b"|string
+---@alias tanto.Format "uint8"|"uint16"|"uint32"|"int32"|"float32"|"bfloat16"|"bfloat8_b"|"bfloat4_b"|"float16"|"int8"|string
 
 ---A counted reference to an object of the runtime. Handles to one object are equal.
 ---@class tanto.Handle
@@ -98,6 +98,7 @@
 ---@field size fun(self: tanto.Pipe): integer How many pages it holds.
 ---@field frame_size fun(self: tanto.Pipe): integer How many pages a push or a pop moves at first.
 ---@field index fun(self: tanto.Pipe): integer The number of its circular buffer.
+---@field tile fun(self: tanto.Pipe): integer[] The height and width of its tiles.
 ---Lays it over a local, a sharded tensor or a Global in L1 from the next launch on, or for nil over its own memory.
 ---@field set_local fun(self: tanto.Pipe, memory: tanto.Local|tanto.Global|tanto.Tensor|nil)
 
@@ -184,7 +185,7 @@
 ---@field Pipe fun(program: tanto.Program, grid: tanto.Grid, kind: string, format: tanto.Format, size: integer, frame_size: integer, options: table?): tanto.Pipe
 ---Makes a semaphore on each core of the grid.
 ---@field Semaphore fun(program: tanto.Program, grid: tanto.Grid, init_value: integer): tanto.Semaphore
----Loads a "reader", "writer" or "math" kernel in the "tanto", "metal" or "lua" format. Options: source, folder, include_folders, noc, fp32_dst, full_sync, stateful.
+---Loads a "reader", "writer" or "math" kernel in the "tanto", "metal" or "lua" format. Options: source, folder, include_folders, noc, fp32_dst, full_sync, stateful, fidelity, approx, pack_precise, unpack_to_dest.
 ---@field Kernel fun(program: tanto.Program, grid: tanto.Grid, kind: string, format: string, path: any, compile_args: table?, defines: table?, options: table?): tanto.Kernel
 ---@field Queue fun(device: tanto.Device, id: integer): tanto.Queue Gives queue 0 or 1 of the device.
 local core = {}

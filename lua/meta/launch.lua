@@ -34,6 +34,7 @@
 ---@field format? string|tanto.Tensor The format of its elements, by default that of its tensor or of the launch.
 ---@field over? any A sharded tensor or a local whose memory it uses.
 ---@field page_bytes? integer The size of a page, by default a tile's.
+---@field tile? integer[] The height and width of its tiles, by default those of its tensor or `{ 32, 32 }`.
 ---@field index? integer Its circular buffer, for a Metal kernel that assumes one.
 ---@field grid? any Its cores.
 
@@ -50,6 +51,10 @@
 ---@field fp32_dst? boolean Makes DST 32 bits wide.
 ---@field full_sync? boolean Gives it both halves of DST.
 ---@field stateful? boolean Makes a missing init, instead of reporting it.
+---@field fidelity? string The FPU's passes over what it multiplies: "lofi", "hifi2", "hifi3" or "hifi4", the default.
+---@field approx? boolean Sets `APPROX` in a Metal kernel, which selects the SFPU's faster functions.
+---@field pack_precise? boolean Packs block formats with one rounding fewer.
+---@field unpack_to_dest? string[] The float32 pipes that are copied to DST without losing bits.
 
 ---A local of a launch.
 ---@class tanto.LocalTable : tanto.Keys

@@ -28,7 +28,6 @@ typedef struct sim_kernel_config {
   sim_code *code;
   uint32_t noc;
   bool is_stock; /* ours, and so not to blame for a deadlock */
-  sim_fidelity fidelity;
 #define FIELD(type, name) type name;
   SIM_MATH_OPTIONS(FIELD)
 #undef FIELD
@@ -39,6 +38,7 @@ typedef struct sim_cb_config {
   uint32_t index;
   tanto_pipe_kind kind;
   tanto_data_format format;
+  sim_tile_shape tile;
   uint32_t address, page_bytes, pages;
   uint32_t frame_pages;
   bool has_default_size; /* its user named none */

@@ -1,4 +1,4 @@
-/* Data formats, and the shape of a tile: 32x32, stored as four 16x16 faces. */
+/* Data formats, and the shapes of tiles. A full tile is 32x32, stored as four 16x16 faces. */
 #pragma once
 
 #include "sim/base/basics.h"
@@ -68,7 +68,41 @@ static inline int64_t sim_lowest(tanto_data_format format) {
   return sim_is_signed(format) ? -sim_highest(format) - 1 : 0;
 }
 
-/* Where an element lies in its tile. */
+/* A smaller tile has fewer faces, or lower ones. They are always 16 wide, and go row by row. */
+typedef struct sim_tile_shape {
+  uint8_t height, width;
+} sim_tile_shape;
+
+#define SIM_FULL_TILE ((sim_tile_shape){SIM_TILE_SIDE, SIM_TILE_SIDE})
+#define SIM_TILE_SHAPES "1, 2, 4, 8, 16 or 32 high, and 16 or 32 wide"
+
+static inline bool sim_is_tile_shape(uint32_t height, uint32_t width) {
+  return height - 1 < SIM_TILE_SIDE && (height & (height - 1)) == 0 &&
+         (width == SIM_FACE_SIDE || width == SIM_TILE_SIDE);
+}
+static inline uint32_t sim_tile_elements(sim_tile_shape shape) {
+  return (uint32_t)shape.height * shape.width;
+}
+static inline bool sim_is_full_tile(sim_tile_shape shape) {
+  return sim_tile_elements(shape) == SIM_TILE_SIZE;
+}
+static inline uint32_t sim_face_height(sim_tile_shape shape) {
+  return shape.height < SIM_FACE_SIDE ? shape.height : SIM_FACE_SIDE;
+}
+static inline uint32_t sim_face_count(sim_tile_shape shape) {
+  return sim_tile_elements(shape) / (sim_face_height(shape) * SIM_FACE_SIDE);
+}
+
+/* A block format's tile starts with an exponent for each row of a face, padded to 16 bytes. */
+static inline uint32_t sim_exponent_bytes(tanto_data_format format, sim_tile_shape shape) {
+  return sim_is_block(format) ? (sim_tile_elements(shape) / SIM_FACE_SIDE + 15) / 16 * 16 : 0;
+}
+static inline uint32_t sim_shaped_tile_bytes(tanto_data_format format, sim_tile_shape shape) {
+  return sim_exponent_bytes(format, shape) +
+         sim_tile_elements(shape) / 8 * sim_formats[format].bits;
+}
+
+/* Where an element lies in a full tile. */
 static inline uint32_t sim_tile_offset(uint32_t row, uint32_t column) {
   return row / 16 * 512 + column / 16 * 256 + row % 16 * 16 + column % 16;
 }

@@ -63,6 +63,8 @@ static tanto_status check_options(const tanto_kernel_options *options) {
   HOST_KNOWN(options, "tanto_kernel_options");
   if ((unsigned)options->noc > TANTO_NOC_1)
     return host_fail(TANTO_BAD_ARGUMENT, "%u is not a tanto_noc", options->noc);
+  if ((unsigned)options->fidelity > TANTO_HIFI4)
+    return host_fail(TANTO_BAD_ARGUMENT, "%u is not a tanto_fidelity", options->fidelity);
   HOST_TRY(check_list(options->compile_args, options->compile_arg_count, "compile arguments"));
   HOST_TRY(check_list(options->defines, options->define_count, "defines"));
   HOST_TRY(check_list(options->named_args, options->named_arg_count, "named arguments"));
@@ -92,11 +94,16 @@ tanto_status host_copy_kernel_options(tanto_kernel *kernel, const char *path,
                                       const tanto_kernel_options *options) {
   HOST_TRY(check_options(options));
   HOST_TRY(check_kind(kernel->kind, options));
+  uint32_t cb_count = host_arch(kernel)->cb_count;
+  if (options->unpack_to_dest >> (cb_count - 1) > 1)
+    return host_fail(TANTO_BAD_ARGUMENT, "unpack_to_dest names a buffer index past the last, %u",
+                     cb_count - 1);
   bool on_noc_1 = options->noc == TANTO_NOC_1 ||
                   (options->noc == TANTO_DEFAULT_NOC && kernel->kind == TANTO_WRITER);
-  kernel->config = (sim_kernel_config){.noc = on_noc_1, .fidelity = SIM_HIFI4};
-#define COPY(type, name) kernel->config.name = options->name;
+  kernel->config = (sim_kernel_config){.noc = on_noc_1};
+#define COPY(type, name) kernel->config.name = (type)options->name;
   SIM_MATH_OPTIONS(COPY)
+  if (options->fidelity == TANTO_DEFAULT_FIDELITY) kernel->config.fidelity = SIM_HIFI4;
   copier measure = {0};
   copy_all(&measure, kernel, path, options);
   HOST_TRY(host_program_charge(host_program_of(kernel), measure.used));

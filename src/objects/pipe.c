@@ -10,8 +10,9 @@ static tanto_status check_config(const sim_arch *arch, const sim_cb_config *conf
     return host_fail(TANTO_BAD_ARGUMENT,
                      "a pipe's frame_size must be from 1 to its size, %u, but is %u", config->pages,
                      config->frame_pages);
-  if (sim_bytes_of(config->format, sim_elements_in(config->format, config->page_bytes)) !=
-      config->page_bytes)
+  if (config->page_bytes % (sim_is_block(config->format)
+                                ? sim_shaped_tile_bytes(config->format, config->tile)
+                                : sim_element_bytes(config->format)))
     return host_fail(TANTO_BAD_ARGUMENT, "a page of %u bytes does not hold whole elements of %s",
                      config->page_bytes, sim_format_names[config->format]);
   uint64_t bytes = (uint64_t)config->pages * config->page_bytes;
@@ -21,6 +22,16 @@ static tanto_status check_config(const sim_arch *arch, const sim_cb_config *conf
                    "  %9" PRIu64 " bytes  %s pipe: %u x %u bytes of %s",
                    arch->l1_bytes - arch->l1_base, bytes, host_pipe_kind_names[config->kind],
                    config->pages, config->page_bytes, sim_format_names[config->format]);
+}
+
+tanto_status host_tile_shape(tanto_tile given, sim_tile_shape *shape) {
+  *shape = SIM_FULL_TILE;
+  if (given.height == 0 && given.width == 0) return TANTO_OK;
+  if (!sim_is_tile_shape(given.height, given.width))
+    return host_fail(TANTO_BAD_ARGUMENT, "a tile cannot be %ux%u: it is " SIM_TILE_SHAPES,
+                     given.height, given.width);
+  *shape = (sim_tile_shape){(uint8_t)given.height, (uint8_t)given.width};
+  return TANTO_OK;
 }
 
 static tanto_status take_index(tanto_program *program, const tanto_pipe_options *options,
@@ -64,11 +75,14 @@ tanto_status tanto_pipe_create_with(tanto_program *program, tanto_grid *grid, ta
   HOST_NEED(out);
   HOST_TRY(host_check_enum("pipe kind", host_pipe_kind_names, kind));
   HOST_TRY(host_check_enum("data format", sim_format_names, format));
+  sim_tile_shape tile;
+  HOST_TRY(host_tile_shape(options->tile, &tile));
   sim_cb_config config = {.cores = grid->cores,
                           .kind = kind,
                           .format = format,
-                          .page_bytes =
-                              options->page_bytes ? options->page_bytes : sim_tile_bytes(format),
+                          .tile = tile,
+                          .page_bytes = options->page_bytes ? options->page_bytes
+                                                            : sim_shaped_tile_bytes(format, tile),
                           .pages = size,
                           .frame_pages = frame_size};
   HOST_TRY(check_config(host_arch(program), &config));
@@ -172,3 +186,6 @@ tanto_data_format tanto_pipe_data_format(const tanto_pipe *pipe) { return pipe->
 uint32_t tanto_pipe_size(const tanto_pipe *pipe) { return pipe->config.pages; }
 uint32_t tanto_pipe_frame_size(const tanto_pipe *pipe) { return pipe->config.frame_pages; }
 uint32_t tanto_pipe_index(const tanto_pipe *pipe) { return pipe->config.index; }
+tanto_tile tanto_pipe_tile(const tanto_pipe *pipe) {
+  return (tanto_tile){pipe->config.tile.height, pipe->config.tile.width};
+}

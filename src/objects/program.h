@@ -93,6 +93,8 @@ tanto_status host_cores_of(const sim_arch *arch, const tanto_range *ranges, size
 /* Fails unless `size` elements of the format can be stored. */
 tanto_status host_check_elements(tanto_data_format format, uint64_t size, const char *what);
 
+tanto_status host_tile_shape(tanto_tile given, sim_tile_shape *shape);
+
 tanto_status host_page_bytes(tanto_data_format format, uint32_t log2_page_size, uint32_t *bytes);
 
 extern const char *const host_pipe_kind_names[];

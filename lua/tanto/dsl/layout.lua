@@ -15,7 +15,7 @@ local KEYS = {
   "format", "frame_size", "device", "report", "result", "scratch",
 }
 local PIPE_KEYS = {
-  "from", "to", "constant", "frame_size", "frames", "size", "format", "over", "page_bytes", "index", "grid",
+  "from", "to", "constant", "frame_size", "frames", "size", "format", "over", "page_bytes", "tile", "index", "grid",
 }
 local KERNEL_OPTIONS = { "source", "noc", "include_folders", table.unpack(require("tanto.tables").math_options) }
 local KERNEL_KEYS = { "params", "defines", "args", "grid", "format", table.unpack(KERNEL_OPTIONS) }
@@ -172,6 +172,7 @@ local function read_pipe(spec, inputs, name, locals)
     has_default_size = not (is_sized or entry.over or entry.constant) or nil,
     index = entry.index,
     page_bytes = entry.page_bytes,
+    tile = entry.tile,
   }
 end
 

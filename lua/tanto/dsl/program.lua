@@ -36,15 +36,15 @@ local function create(what, name, constructor, ...)
   return ok and made or core.rethrow(made)
 end
 
----A pipe's name among the compile arguments stands for its buffer index.
-local function resolve_pipes(params, pipes)
+---A pipe's name in a kernel's list stands for its buffer index.
+local function resolve_pipes(params, pipes, what)
   if type(params) ~= "table" then
     return params
   end
   local resolved = {}
   for key, value in pairs(params) do
     if type(value) == "string" then
-      value = pipes[expect.one_of(value, "a pipe's name in params", expect.keys(pipes))]:index()
+      value = pipes[expect.one_of(value, "a pipe's name in " .. what, expect.keys(pipes))]:index()
     end
     resolved[key] = value
   end
@@ -74,7 +74,7 @@ function program.build(layout)
   for _, has_index in ipairs { true, false } do
     for _, p in ipairs(layout.pipes) do
       if (p.index ~= nil) == has_index then
-        local options = { index = p.index, page_bytes = p.page_bytes }
+        local options = { index = p.index, page_bytes = p.page_bytes, tile = p.tile }
         parts.pipes[p.name] =
           make("pipe '%s'", core.Pipe, p, p.kind, p.format, p.size, p.frame_size, options)
         parts.covering[p.name] = p.covers
@@ -85,10 +85,12 @@ function program.build(layout)
     end
   end
   for i, k in ipairs(layout.kernels) do
-    local params = resolve_pipes(k.params, parts.pipes)
-    k.options.folder = layout.folder
-    local kernel =
-      make("%s", core.Kernel, k, k.kind, k.format, k.code, params, k.defines, k.options)
+    local params = resolve_pipes(k.params, parts.pipes, "params")
+    local options = { folder = layout.folder }
+    for name, value in pairs(k.options) do
+      options[name] = name == "unpack_to_dest" and resolve_pipes(value, parts.pipes, name) or value
+    end
+    local kernel = make("%s", core.Kernel, k, k.kind, k.format, k.code, params, k.defines, options)
     local built = { kernel = kernel, kind = k.kind, format = k.format, cores = k.grid }
     built.device, built.is_supplied = parts.device, k.is_supplied
     built.parameters, built.place = core.dsl.parameters(kernel)
@@ -131,7 +133,7 @@ end
 
 -- stylua: ignore
 local FIELDS = {
-  pipes = { "name", "kind", "format", "size", "frame_size", "index", "page_bytes", "covers", "has_default_size" },
+  pipes = { "name", "kind", "format", "size", "frame_size", "index", "page_bytes", "tile", "covers", "has_default_size" },
   locals = { "name", "format", "size" },
   semaphores = { "name", "value" },
   kernels = { "kind", "format", "code", "params", "defines", "options" },

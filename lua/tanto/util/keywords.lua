@@ -19,7 +19,7 @@ keywords.supported = keywords.set_of [[
 
 keywords.unsupported = keywords.set_of [[
   __asm__ __attribute__ alignas alignof asm catch class co_await co_return co_yield concept
-  const_cast consteval constinit decltype delete dynamic_cast explicit export extern float16 friend
+  const_cast consteval constinit decltype delete dynamic_cast explicit export extern friend
   goto mutable namespace new noexcept nullptr operator private protected public register
   reinterpret_cast requires template this thread_local throw try typeid typename union virtual
   volatile wchar_t

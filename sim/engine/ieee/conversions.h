@@ -19,6 +19,7 @@
 
 typedef LOOSE(uint32_t) loose_word;
 STORED_AS(uint8, uint8_t)
+STORED_AS(int8, int8_t)
 STORED_AS(uint16, uint16_t)
 AS_IT_IS(uint32)
 AS_IT_IS(int32)
@@ -57,6 +58,42 @@ static void high_halves(void *to, const sim_tile *from) {
   EACH_VECTOR(i) store_high_halves(to, i, load(from, i));
 }
 
+/* The last few elements go through a whole vector. */
+#define IN_VECTORS(name, to_size, from_size, step)                               \
+  static void name(void *to, const void *from, size_t count) {                   \
+    size_t i = 0;                                                                \
+    for (; i + LANES <= count; i += LANES) step(to, from, i);                    \
+    if (i == count) return;                                                      \
+    uint32_t in[LANES] = {0}, out[LANES];                                        \
+    memcpy(in, (const char *)from + i * (from_size), (count - i) * (from_size)); \
+    step(out, in, 0);                                                            \
+    memcpy((char *)to + i * (to_size), out, (count - i) * (to_size));            \
+  }
+
+enum { FLOAT16_REBIAS = (127 - 15) << 23, FLOAT16_DROPPED = 23 - 10 };
+
+SIM_INLINE void widen_float16(void *to, const void *from, size_t i) {
+  words high = (words)load_bfloat16(from, i);
+  mask size = (mask)((high & ~SIGN_BIT) >> 3);
+  floats x = (floats)(size + FLOAT16_REBIAS);
+  x = choose(size < 1 << 23, (floats)((mask)x + (1 << 23)) - 0x1p-14F, x);
+  x = choose(size >= 31 << 23, (floats)(size | 255 << 23), x);
+  store(to, i, (floats)((words)x | (high & SIGN_BIT)));
+}
+
+SIM_INLINE void narrow_float16(void *to, const void *from, size_t i) {
+  floats x = load(from, i), size = magnitude(nearest_float16(x));
+  words code = ((words)size - FLOAT16_REBIAS) >> FLOAT16_DROPPED;
+  code = (words)choose(size < 0x1p-14F, (floats)((words)(size + 0.5F) & 0x3FF), (floats)code);
+  code = (words)choose(size > 65504, (floats)((words){0} + 0x7C00), (floats)code);
+  words payload = ((words)x >> FLOAT16_DROPPED & 0x3FF) | ((words)((words)x << 19 != 0) & 0x200);
+  code = (words)choose(is_nan(x), (floats)(payload | 0x7C00), (floats)code);
+  store_high_halves(to, i, (floats)(code << 16 | ((words)x & SIGN_BIT)));
+}
+
+IN_VECTORS(from_float16, 4, 2, widen_float16)
+IN_VECTORS(to_float16, 2, 4, narrow_float16)
+
 /* A bfloat8_b tile is 64 exponents, one for each face row, then a sign and 7 bits for each element.
    Its value is magnitude * 2^(exponent - 133). */
 enum { BIAS = 133, ONE = 64, NAN_MAGNITUDE = 96 };
@@ -71,9 +108,7 @@ SIM_INLINE floats times_power_of_two(floats x, int power) {
          sim_float_of((uint32_t)(127 + power - half) << 23);
 }
 
-static void from_bfloat8_b(void *to, const void *tile, size_t count) {
-  (void)count; /* a block format comes a tile at a time */
-  const uint8_t *exponents = tile, *data = exponents + SIM_TILE_EXPONENTS;
+static void from_blocks(void *to, const uint8_t *exponents, const uint8_t *data) {
   EACH_VECTOR(i) {
     int exponent = exponents[i / SIM_FACE_SIDE];
     mask code =
@@ -87,9 +122,8 @@ static void from_bfloat8_b(void *to, const void *tile, size_t count) {
   }
 }
 
-static void to_bfloat8_b(void *tile, const void *from, size_t count) {
-  (void)count;
-  uint8_t *exponents = tile, *data = exponents + SIM_TILE_EXPONENTS;
+/* Magnitudes are rounded to multiples of `unit`. */
+SIM_INLINE void to_blocks(uint8_t *exponents, uint8_t *data, const void *from, float unit) {
   for (size_t row = 0; row < SIM_TILE_EXPONENTS; row++) {
     uint32_t bits[SIM_FACE_SIDE], largest = 0;
     memcpy(bits, (const char *)from + row * sizeof bits, sizeof bits);
@@ -100,12 +134,43 @@ static void to_bfloat8_b(void *tile, const void *from, size_t count) {
     for (size_t i = 0; i < SIM_FACE_SIDE; i += LANES) {
       floats x = load(bits, i);
       floats size = times_power_of_two(magnitude(x), BIAS - exponent);
-      size = choose(size > 127, splat(exponent == 255 ? ONE : 127), size);
+      size = choose(size > 128 - unit, splat(exponent == 255 ? ONE : 128 - unit), size);
       size = choose(is_nan(x), splat(NAN_MAGNITUDE), size);
-      words code = (words)(size + 0x1p23F) & 0x7F; /* the sum rounds to a whole number */
+      words code = ((words)(size + 0x1p23F * unit) & 0x7F) * (uint32_t)unit; /* the sum rounds */
       code |= (words)x >> 24 & 0x80 & (words)(code != 0);
       *(loose_bytes *)(data + row * SIM_FACE_SIDE + i) =
           __builtin_convertvector((halves)NARROW(code), bytes);
     }
   }
+}
+
+/* A block format comes a tile at a time. */
+static void from_bfloat8_b(void *to, const void *tile, size_t count) {
+  (void)count;
+  from_blocks(to, tile, (const uint8_t *)tile + SIM_TILE_EXPONENTS);
+}
+
+static void to_bfloat8_b(void *tile, const void *from, size_t count) {
+  (void)count;
+  to_blocks(tile, (uint8_t *)tile + SIM_TILE_EXPONENTS, from, 1);
+}
+
+/* bfloat4_b keeps the high half of each such byte. Of two elements, the first takes the low bits.
+ */
+static void from_bfloat4_b(void *to, const void *tile, size_t count) {
+  (void)count;
+  const uint8_t *pairs = (const uint8_t *)tile + SIM_TILE_EXPONENTS;
+  uint16_t data[SIM_TILE_SIZE / 2];
+  for (size_t i = 0; i < SIM_TILE_SIZE / 2; i++)
+    data[i] = (uint16_t)((pairs[i] & 0x0F) << 4 | (pairs[i] & 0xF0) << 8);
+  from_blocks(to, tile, (const uint8_t *)data);
+}
+
+static void to_bfloat4_b(void *tile, const void *from, size_t count) {
+  (void)count;
+  uint8_t *pairs = (uint8_t *)tile + SIM_TILE_EXPONENTS;
+  uint16_t data[SIM_TILE_SIZE / 2];
+  to_blocks(tile, (uint8_t *)data, from, 16);
+  for (size_t i = 0; i < SIM_TILE_SIZE / 2; i++)
+    pairs[i] = (uint8_t)((data[i] >> 4 & 0x0F) | data[i] >> 8);
 }

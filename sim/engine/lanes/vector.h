@@ -72,6 +72,14 @@ SIM_INLINE floats nearest_bfloat16(floats x) {
   return (floats)((bits + 0x7FFF + (bits >> 16 & 1)) & HIGH_HALF);
 }
 
+/* Likewise. Adding a power of two with 13 more bits above the last one kept does the rounding. */
+SIM_INLINE floats nearest_float16(floats x) {
+  floats size = magnitude(x);
+  floats lift = choose(size < 0x1p-14F, splat(0x1p-14F), (floats)((words)size & 0x7F800000));
+  size = choose(size >= 65520, splat(INFINITY), size + lift * 0x1p13F - lift * 0x1p13F);
+  return (floats)((words)size | ((words)x & SIGN_BIT));
+}
+
 /* Every NaN that arithmetic makes is the same one, since hosts differ in which they would make. */
 SIM_INLINE floats rounded(floats x, bool wide) {
   return IF_NAN(x, (floats)((words){0} + QUIET_NAN), wide ? x : nearest_bfloat16(x));

@@ -1,6 +1,7 @@
 #include "src/compile/metal/request.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 #define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789"
@@ -58,7 +59,7 @@ static void add_kernel(metal_bytes *text, const metal_kernel *kernel) {
   metal_print(text, "\n#define COMPILE_FOR_%s 1\n#define NOC_INDEX %u\n", processors[kernel->kind],
               kernel->config->noc);
 #define DEFINE(type, name) \
-  metal_print(text, "#define TANTO_OPTION_" #name " %d\n", kernel->config->name);
+  metal_print(text, "#define TANTO_OPTION_" #name " %" PRIu64 "\n", (uint64_t)kernel->config->name);
   SIM_MATH_OPTIONS(DEFINE)
   metal_print(text, "#define TANTO_BUFFERS(X) ");
   for (uint32_t i = 0; i < kernel->arch->cb_count; i++)
