@@ -20,6 +20,8 @@ typedef struct sim_dst {
   uint32_t committed, released;
   bool acquired, waited;
   sim_site acquired_at, waited_at;
+  bool holds_float16;   /* at 16 bits, in Metal's calls */
+  bool mixes_exponents; /* the core has buffers with exponents of both 5 and 8 bits */
   /* The buffers packed into before the commit, and how many pages each had been given until then.
    */
   uint64_t early_buffers;
