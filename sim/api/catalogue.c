@@ -4,14 +4,14 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
-const char *const sim_api_names[] = {"tanto", "metal", "headers", "compilers", NULL};
+const char *const sim_api_names[] = {"tanto", "metal", "headers", "contract", "compilers", NULL};
 const char *const sim_object_names[] = {"number",    "global", "local", "pipe",
                                         "semaphore", "math",   NULL};
 
 sim_primitive sim_catalogue[SIM_MAX_PRIMITIVES];
 uint32_t sim_catalogue_size;
 
-static sim_parameter parameters[2 * SIM_MAX_PRIMITIVES];
+static sim_parameter parameters[4 * SIM_MAX_PRIMITIVES];
 static size_t parameter_count;
 
 /* A hash table by name, in which rows of one name lie in the order that they were added. */

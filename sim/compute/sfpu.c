@@ -2,58 +2,7 @@
 
 #include "sim/chip/fault.h"
 
-static bool has_run(const sim_inits *inits, const sim_primitive *init) {
-  return inits->sfpu.seen[init->number / 64] >> init->number % 64 & 1;
-}
-
-static void set_init(sim_kernel *kernel, const sim_primitive *init) {
-  sim_inits *inits = &sim_compute_of(kernel)->inits;
-  inits->sfpu.seen[init->number / 64] |= UINT64_C(1) << init->number % 64;
-  inits->sfpu.last = init;
-  inits->sfpu.last_origin = sim_here(kernel);
-  if (!init->sfpu->loads_constants) return;
-  inits->sfpu.constants = init;
-  inits->sfpu.constants_origin = sim_here(kernel);
-}
-
-void sim_init_sfpu(sim_kernel *kernel, const sim_primitive *init, uint32_t seed) {
-  sim_compute *compute = sim_compute_of(kernel);
-  sim_begin_init(kernel);
-  set_init(kernel, init);
-  if (init->sfpu->shape == SIM_SHAPE_SEEDED) compute->draws = (uint64_t)seed << 32;
-  if (init->sfpu->id == SIM_SFPU_welford) compute->columns.welford = (sim_welford){0};
-}
-
-/* Most inits set the same few registers, so on the chip only lost constants do harm. */
-sim_step sim_sfpu_expect_init(sim_kernel *kernel) {
-  const sim_compute *compute = sim_compute_of(kernel);
-  const sim_inits *inits = &compute->inits;
-  const sim_primitive *init = kernel->primitive->init;
-  bool is_seeded = init->sfpu->shape == SIM_SHAPE_SEEDED; /* such an init runs once */
-  SIM_TRY(sim_expect_configured(kernel));
-  if (!has_run(inits, init)) {
-    if (is_seeded && compute->in_tanto)
-      SIM_TRY(sim_find(kernel, TANTO_MISSING_INIT,
-                       "the generator has no seed: call dropout_init() once, first"));
-    SIM_TRY(sim_report_init(kernel,
-                            inits->sfpu.last ? "the SFPU was set up for another operation"
-                                             : "the SFPU has no init in force",
-                            inits->sfpu.last_origin));
-  } else if (init->sfpu->loads_constants && inits->sfpu.constants != init) {
-    SIM_TRY(sim_report_init(kernel, "this operation's constants in the SFPU were replaced",
-                            inits->sfpu.constants_origin));
-  } else {
-    if (inits->sfpu.last != init && !is_seeded && !sim_repairs_quietly(compute) &&
-        sim_checks(kernel, SIM_PEDANTIC))
-      sim_warn(kernel, TANTO_CONTRACT,
-               "the SFPU's last init is %s() at line %u, not this operation's own",
-               inits->sfpu.last_origin.primitive->name,
-               sim_locate(kernel, inits->sfpu.last_origin.site).line);
-    return SIM_OK;
-  }
-  set_init(kernel, init);
-  return SIM_OK;
-}
+_Static_assert((int)SIM_MAX_FILLS == (int)SIM_MAX_SLOTS, "each slot has its last fill");
 
 sim_step sim_sfpu_note(sim_kernel *kernel, uint32_t slot, uint32_t from) {
   SIM_OBSERVE(kernel, SIM_EVENT_ENGINE, .engine = {SIM_OP_SFPU, .slot = slot, .from = from});
@@ -61,20 +10,74 @@ sim_step sim_sfpu_note(sim_kernel *kernel, uint32_t slot, uint32_t from) {
   return SIM_OK;
 }
 
-/* An empty slot is zero in any format. */
-sim_step sim_sfpu_check_elements(sim_kernel *kernel, uint32_t index, sim_slot slot) {
-  bool integers = sim_is_integer(slot.format);
-  if (slot.empty ||
-      kernel->primitive->sfpu->takes & (integers ? SIM_TAKES_INTEGERS : SIM_TAKES_FLOATS))
-    return SIM_OK;
-  return sim_fail(kernel, TANTO_FORMAT_MISMATCH,
-                  "slot %u holds %s, and this operation takes %s: typecast it first", index,
-                  integers ? "integers" : "floats", integers ? "floats" : "integers");
+static bool is_all(const sim_tile *tile, uint32_t word) {
+  uint32_t differences = 0;
+  for (size_t i = 0; i < SIM_TILE_SIZE; i++) differences |= tile->words[i] ^ word;
+  return differences == 0;
 }
 
-/* The format in which the slot will hold the result. */
-static sim_step find_format(sim_kernel *kernel, const sim_sfpu_call *call, const sim_slot *from,
-                            tanto_data_format *format) {
+/* A fill only moves bits. Zero is zero in any format, and 32 bits are whatever they are taken for.
+ */
+static void note_fill(sim_kernel *kernel, sim_sfpu_id op, uint32_t index, uint32_t word) {
+  sim_sfpu_inits *state = &sim_compute_of(kernel)->inits.sfpu;
+  state->fills[index].word = word;
+  state->fills[index].is_typeless = word == 0 || (op == SIM_SFPU_fill && kernel->config->fp32_dst);
+}
+
+static bool is_typeless(const sim_kernel *kernel, uint32_t index, sim_slot slot) {
+  const sim_sfpu_inits *state = &sim_compute_of(kernel)->inits.sfpu;
+  return slot.empty ||
+         (state->fills[index].is_typeless && is_all(slot.tile, state->fills[index].word));
+}
+
+sim_step sim_sfpu_check_kind(sim_kernel *kernel, uint32_t index, sim_slot slot, unsigned takes) {
+  bool integers = sim_is_integer(slot.format);
+  if (slot.empty || takes & (integers ? SIM_TAKES_INTEGERS : SIM_TAKES_FLOATS)) return SIM_OK;
+  const char *held = integers ? "integers" : "floats", *taken = integers ? "floats" : "integers";
+  if (kernel->primitive->api != SIM_FOR_METAL)
+    return sim_fail(kernel, TANTO_FORMAT_MISMATCH,
+                    "slot %u holds %s, and this operation takes %s: typecast it first", index, held,
+                    taken);
+  if (is_typeless(kernel, index, slot)) return SIM_OK;
+  return sim_find(kernel, TANTO_FORMAT_MISMATCH,
+                  "slot %u holds %s, and this operation takes %s, as which the chip would read "
+                  "their bits: typecast it first, or use a call for %s",
+                  index, held, taken, held);
+}
+
+sim_step sim_sfpu_check_elements(sim_kernel *kernel, uint32_t index, sim_slot slot) {
+  return sim_sfpu_check_kind(kernel, index, slot, kernel->primitive->sfpu->takes);
+}
+
+/* Unsigned gives way to signed in a binary operation, so this suits either partner. */
+static tanto_data_format format_of_fill(const sim_kernel *kernel, uint32_t value) {
+  return kernel->config->fp32_dst && value > INT32_MAX ? TANTO_INT32 : TANTO_UINT32;
+}
+
+/* The chip does not know what a slot holds, so the call alone decides how it is read. */
+static sim_step find_metal_format(sim_kernel *kernel, const sim_sfpu_call *call,
+                                  const sim_slot *from, tanto_data_format *format) {
+  const sim_sfpu_op *op = call->op;
+  if (op->any_bits) {
+    bool has_choice = op->id == SIM_SFPU_where && from[0].format != from[1].format;
+    *format = from[has_choice && is_typeless(kernel, call->from[0], from[0])].format;
+    return SIM_OK;
+  }
+  unsigned takes = op->takes == SIM_TAKES_INTEGERS ? SIM_TAKES_INTEGERS : SIM_TAKES_FLOATS;
+  bool is_unsigned = false, is_signed = false;
+  for (uint32_t i = 0; i < (op->shape == SIM_SHAPE_MASK ? 1 : call->count); i++) {
+    SIM_TRY(sim_sfpu_check_kind(kernel, call->from[i], from[i], takes));
+    is_unsigned |= from[i].format == TANTO_UINT32;
+    is_signed |= from[i].format == TANTO_INT32;
+  }
+  if (takes == SIM_TAKES_FLOATS) *format = TANTO_FLOAT32;
+  else *format = is_unsigned && !is_signed ? TANTO_UINT32 : TANTO_INT32;
+  return SIM_OK;
+}
+
+/* Tanto's methods and the contract's forms go by what the slots hold. */
+static sim_step find_common_format(sim_kernel *kernel, const sim_sfpu_call *call,
+                                   const sim_slot *from, tanto_data_format *format) {
   const sim_slot *a = &from[0], *b = &from[call->count > 1];
   *format = a->empty || (!b->empty && b->format == TANTO_INT32) ? b->format : a->format;
   if (!a->empty && !b->empty && sim_is_integer(a->format) != sim_is_integer(b->format))
@@ -82,15 +85,29 @@ static sim_step find_format(sim_kernel *kernel, const sim_sfpu_call *call, const
                     "one of slots %u and %u holds integers and the other floats: typecast one",
                     call->from[0], call->from[1]);
   if (a->empty && b->empty && call->op->takes == SIM_TAKES_INTEGERS) *format = TANTO_INT32;
-  /* Unsigned gives way to signed in a binary operation, so this suits either partner. */
-  if (call->op->id == SIM_SFPU_fill_int)
-    *format = kernel->config->fp32_dst && call->params[0] > INT32_MAX ? TANTO_INT32 : TANTO_UINT32;
-  if (call->op->id != SIM_SFPU_typecast) return SIM_OK;
+  for (uint32_t i = 0; i < call->count; i++)
+    SIM_TRY(sim_sfpu_check_elements(kernel, call->from[i], from[i]));
+  return SIM_OK;
+}
+
+static sim_step find_cast_format(sim_kernel *kernel, const sim_sfpu_call *call, const sim_slot *a,
+                                 tanto_data_format *format) {
   *format = sim_held_format(call->params[1]);
   if (a->empty || sim_is_integer(a->format) == sim_is_integer(call->params[0])) return SIM_OK;
   return sim_fail(kernel, TANTO_FORMAT_MISMATCH, "slot %u holds %s, not the %s that this converts",
                   call->to, sim_is_integer(a->format) ? "integers" : "floats",
                   sim_format_names[call->params[0]]);
+}
+
+/* The format in which the slot will hold the result. */
+static sim_step find_format(sim_kernel *kernel, const sim_sfpu_call *call, const sim_slot *from,
+                            tanto_data_format *format) {
+  if (call->op->id == SIM_SFPU_typecast) return find_cast_format(kernel, call, from, format);
+  if (call->op->id == SIM_SFPU_fill_int) *format = format_of_fill(kernel, call->params[0]);
+  else if (call->has_format) *format = call->format;
+  else if (call->mode & SIM_SFPU_METAL) return find_metal_format(kernel, call, from, format);
+  else return find_common_format(kernel, call, from, format);
+  return SIM_OK;
 }
 
 static sim_write way_of_writing(const sim_sfpu_call *call, const sim_slot *from) {
@@ -99,13 +116,27 @@ static sim_write way_of_writing(const sim_sfpu_call *call, const sim_slot *from)
   return from[0].reduced || from[1].reduced ? SIM_REDUCED : SIM_REPLACED;
 }
 
+static void run_on_part(const sim_engine *engine, sim_target to, const sim_sfpu_step *step,
+                        uint32_t skipped) {
+  sim_tile whole;
+  engine->sfpu((sim_target){&whole, to.precision, true}, step);
+  for (uint32_t i = 0; i < SIM_TILE_SIZE; i++) {
+    uint32_t vector = i / (4 * SIM_FACE_SIDE) * 2 + i % 2;
+    if (!(skipped >> vector & 1)) to.tile->words[i] = whole.words[i];
+    else if (to.empty) to.tile->words[i] = 0;
+  }
+}
+
 sim_step sim_sfpu(sim_kernel *kernel, sim_sfpu_call call) {
+  sim_compute *compute = sim_compute_of(kernel);
   if (!call.op) call.op = kernel->primitive->sfpu;
-  sim_sfpu_step step = {call.op, .params = {call.params[0], call.params[1]}};
+  if (!call.mode) call.mode = sim_sfpu_usual_mode(kernel);
+  sim_sfpu_step step = {call.op, .params = {call.params[0], call.params[1], call.params[2]},
+                        .mode = call.mode};
   sim_slot from[SIM_COUNT(call.from)] = {{.format = TANTO_FLOAT32, .empty = true}};
   sim_target to;
   uint32_t sources = 0;
-  SIM_TRY(sim_sfpu_expect_init(kernel));
+  if (!call.is_expected) SIM_TRY(sim_sfpu_expect_mode(kernel, call.mode));
   for (uint32_t i = 0; i < call.count; i++) {
     SIM_TRY(sim_dst_source(kernel, call.from[i], &from[i]));
     step.from[i] = (sim_source){from[i].tile, from[i].format};
@@ -113,11 +144,11 @@ sim_step sim_sfpu(sim_kernel *kernel, sim_sfpu_call call) {
   }
   SIM_TRY(sim_dst_target(kernel, call.to, &to));
   SIM_TRY(find_format(kernel, &call, from, &step.format));
-  for (uint32_t i = 0; i < call.count; i++)
-    SIM_TRY(sim_sfpu_check_elements(kernel, call.from[i], from[i]));
-  SIM_TRY(sim_sfpu_note(kernel, call.to, sources));
-  if (call.op->shape == SIM_SHAPE_SEEDED) step.draws = sim_compute_of(kernel)->draws++;
-  sim_engine_of(kernel)->sfpu(to, &step);
+  SIM_TRY(sim_sfpu_note(kernel, call.to, sources | (uint32_t)(call.skipped != 0) << call.to));
+  if (call.op->shape == SIM_SHAPE_SEEDED) step.draws = compute->draws++;
+  if (call.skipped) run_on_part(sim_engine_of(kernel), to, &step, call.skipped);
+  else sim_engine_of(kernel)->sfpu(to, &step);
+  if (call.op->only_writes) note_fill(kernel, call.op->id, call.to, to.tile->words[0]);
   sim_dst_wrote(kernel, call.to, step.format, way_of_writing(&call, from));
   return SIM_OK;
 }

@@ -1,20 +1,32 @@
-/* The SFPU's operations on DST slots, and their inits. The running primitive's row names both. */
+/* The SFPU's operations on DST slots. The running primitive's row names the op and its init. */
 #pragma once
 
-#include "sim/compute/inits.h"
-
-/* `seed` counts for an init that takes one. */
-void sim_init_sfpu(sim_kernel *kernel, const sim_primitive *init, uint32_t seed);
-sim_step sim_sfpu_expect_init(sim_kernel *kernel);
+#include "sim/compute/sfpu_inits.h"
 
 typedef struct sim_sfpu_call {
   uint32_t to;
   uint32_t count, from[3]; /* the slots that it reads */
-  uint32_t params[2];
+  uint32_t params[3];
   const sim_sfpu_op *op; /* NULL for the row's own */
+  unsigned mode;         /* 0 for the row's usual one */
+  uint32_t skipped;      /* the set of the target's vectors that keep their elements */
+  bool is_expected;      /* the row has checked the init itself */
+  bool has_format;       /* the row has checked the slots' elements, and the result is a `format` */
+  tanto_data_format format;
 } sim_sfpu_call;
 
 sim_step sim_sfpu(sim_kernel *kernel, sim_sfpu_call call);
+
+/* A vector is the even or the odd columns of four rows of a face. */
+enum { SIM_FACE_VECTORS = 8, SIM_TILE_VECTORS = 32 };
+enum { SIM_VECTOR_MODE_R = 1, SIM_VECTOR_MODE_C = 2, SIM_VECTOR_MODE_RC = 4 };
+
+/* The set of vectors that a VectorMode leaves out. Any other value does the first face alone. */
+static inline uint32_t sim_sfpu_skipped(uint32_t vector_mode) {
+  if (vector_mode == SIM_VECTOR_MODE_RC) return 0;
+  if (vector_mode == SIM_VECTOR_MODE_R) return 0xFFFF0000;
+  return vector_mode == SIM_VECTOR_MODE_C ? 0xFF00FF00 : 0xFFFFFF00;
+}
 
 /* For rows of either API. Words: the slot, and as many numbers as the row has. */
 sim_step sim_sfpu_in_place(sim_kernel *kernel, uint32_t *words);
@@ -29,3 +41,5 @@ sim_step sim_sfpu_typecast(sim_kernel *kernel, uint32_t slot, tanto_data_format 
 sim_step sim_sfpu_note(sim_kernel *kernel, uint32_t slot, uint32_t from);
 /* Fails unless the running primitive's op takes what the slot holds. */
 sim_step sim_sfpu_check_elements(sim_kernel *kernel, uint32_t index, sim_slot slot);
+/* The same for a call that `takes` SIM_TAKES_FLOATS or SIM_TAKES_INTEGERS, whatever its op does. */
+sim_step sim_sfpu_check_kind(sim_kernel *kernel, uint32_t index, sim_slot slot, unsigned takes);

@@ -10,8 +10,24 @@ typedef struct sim_origin {
   sim_site site;
 } sim_origin;
 
+/* What one of the SFPU's stores holds. An init goes by the op in its row, as do its overloads. */
+typedef struct sim_sfpu_held {
+  const sim_sfpu_op *init; /* NULL if nothing is left of it */
+  sim_sfpu_content content;
+  sim_origin origin; /* of the call that loaded or overwrote it */
+} sim_sfpu_held;
+
+enum { SIM_INIT_WORDS = 2, SIM_MAX_FILLS = 16 };
+
 typedef struct sim_sfpu_inits {
-  uint64_t seen[SIM_MAX_PRIMITIVES / 64]; /* the set of inits that have run, by number */
-  const sim_primitive *last, *constants;  /* the last init, and the last that loaded constants */
-  sim_origin last_origin, constants_origin;
+  bool seen[SIM_SFPU_OP_COUNT];                      /* by init */
+  uint32_t words[SIM_SFPU_OP_COUNT][SIM_INIT_WORDS]; /* the numbers that each was last given */
+  const sim_sfpu_op *last;
+  sim_origin last_origin;
+  sim_sfpu_held stores[SIM_SFPU_STORES];
+  bool is_seeded;
+  struct {
+    uint32_t word;
+    bool is_typeless;
+  } fills[SIM_MAX_FILLS]; /* the last of each slot, which may have been overwritten since */
 } sim_sfpu_inits;

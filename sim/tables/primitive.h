@@ -29,8 +29,15 @@ enum {
   SIM_IN_ANY = SIM_IN_DATAFLOW | SIM_IN_MATH,
 };
 
-/* Who calls it by name. Only the first two are public. */
-typedef enum sim_api { SIM_FOR_TANTO, SIM_FOR_METAL, SIM_FOR_HEADERS, SIM_FOR_COMPILERS } sim_api;
+/* Who calls it by name. Only the first two are public. The contract's rows are SFPU calls under
+   Metal's names that keep Tanto's meaning: they are precise, and choose by what a slot holds. */
+typedef enum sim_api {
+  SIM_FOR_TANTO,
+  SIM_FOR_METAL,
+  SIM_FOR_HEADERS,
+  SIM_FOR_CONTRACT,
+  SIM_FOR_COMPILERS,
+} sim_api;
 
 /* Bits, so that a parameter can accept several. */
 typedef enum sim_arg_type {

@@ -13,7 +13,17 @@ enum { SIMPLE = 5 * 32, SERIES = 26 * 32, DIVISION = 1475 };
 #define IN_BINARY .header = "eltwise_binary_sfpu.h"
 #define BINARY(name) AS(name "_binary"), .stem = name, IN_BINARY
 #define BINOP(name) AS(name "_unary"), INIT("binop_with_scalar"), IN("binop_with_scalar")
-#define CONSTANTS .loads_constants = true
+#define CONSTANTS .setup.stores = 1 << SIM_IN_CONSTANTS
+#define MACROS .setup.stores = 1 << SIM_IN_MACROS
+#define LANE_MODE .setup.stores = 1 << SIM_IN_LANE_MODE
+#define LOADS(what) CONSTANTS, .setup.content = SIM_FOR_##what
+#define UNREAD .setup.is_unread = true
+#define MODES(usual) .mode = SIM_SFPU_##usual
+#define BY_OPTION .by_option = true
+#define SPOILS .spoils = true
+#define ANY_BITS .any_bits = true
+#define OWN_ROW .own_row = true
+#define OWN_INIT .own_init = true
 #define METAL_ONLY .metal_only = true
 /* Metal has given the name another meaning. Ronin's kernels reach Tanto's through our headers. */
 #define TANTO_ONLY(name) .metal = "tanto_" name "_tile", .tanto_only = true
@@ -35,4 +45,34 @@ bool sim_sfpu_is_first_of_family(const sim_sfpu_op *op) {
   const sim_sfpu_op *first = sim_sfpu_ops;
   while (strcmp(first->init, op->init) != 0) first++;
   return first == op;
+}
+
+sim_sfpu_setup sim_sfpu_setup_of(const sim_sfpu_op *op, unsigned mode, bool fp32_dst) {
+  enum { CONSTANT = 1 << SIM_IN_CONSTANTS, MACRO = 1 << SIM_IN_MACROS, TABLE = 1 << SIM_IN_TABLE };
+  const sim_sfpu_setup reciprocal = {CONSTANT, SIM_FOR_RECIPROCAL};
+  const sim_sfpu_setup table = {TABLE, SIM_FOR_APPROXIMATION};
+  bool approximates = mode & SIM_SFPU_APPROXIMATE;
+  if ((mode & SIM_SFPU_METAL ? mode : op->mode) & SIM_SFPU_LEGACY) return (sim_sfpu_setup){0};
+  if (op->setup.content == SIM_FOR_ROOT && approximates)
+    return (sim_sfpu_setup){CONSTANT, SIM_FOR_ROUGH_ROOT};
+  switch (op->id) {
+  case SIM_SFPU_exp:
+    if (!approximates) return op->setup;
+    return mode & SIM_SFPU_FAST ? (sim_sfpu_setup){CONSTANT | MACRO, SIM_FOR_FAST_EXP}
+                                : (sim_sfpu_setup){CONSTANT, SIM_FOR_APPROXIMATION};
+  case SIM_SFPU_cosh:
+  case SIM_SFPU_sinh:
+    return approximates ? (sim_sfpu_setup){CONSTANT, SIM_FOR_APPROXIMATION, true} : op->setup;
+  case SIM_SFPU_expm1:
+    return approximates || !fp32_dst ? (sim_sfpu_setup){CONSTANT, SIM_FOR_APPROXIMATION, true}
+                                     : op->setup;
+  case SIM_SFPU_gelu: return (sim_sfpu_setup){CONSTANT | TABLE, SIM_ITS_OWN, !approximates};
+  case SIM_SFPU_sigmoid: return approximates ? table : op->setup;
+  case SIM_SFPU_tanh: return approximates ? table : fp32_dst ? reciprocal : op->setup;
+  case SIM_SFPU_log:
+  case SIM_SFPU_log1p:
+  case SIM_SFPU_log_with_base:
+  case SIM_SFPU_scaled_log: return fp32_dst ? reciprocal : op->setup;
+  default: return op->setup;
+  }
 }

@@ -15,18 +15,18 @@
   X(abs, SLOT, BOTH, SIMPLE, "y = |x|", ) \
   X(acos, SLOT, FLOATS, SERIES, "y = acos(x)", IN("trigonometry")) \
   X(asin, SLOT, FLOATS, SERIES, "y = asin(x)", IN("trigonometry")) \
-  X(atan, SLOT, FLOATS, SERIES, "y = atan(x)", IN("trigonometry"), CONSTANTS) \
+  X(atan, SLOT, FLOATS, SERIES, "y = atan(x)", IN("trigonometry"), LOADS(RECIPROCAL)) \
   X(ceil, SLOT, FLOATS, SERIES, "y = ceil(x)", INIT("rounding_op"), IN("rounding")) \
-  X(cos, SLOT, FLOATS, SERIES, "y = cos(x)", IN("trigonometry")) \
+  X(cos, SLOT, FLOATS, SERIES, "y = cos(x)", IN("trigonometry"), BY_OPTION) \
   X(eqz, SLOT, BOTH, SIMPLE, "y = 1 if x == 0, else 0", IN("comp")) \
-  X(erf, SLOT, FLOATS, SERIES, "y = erf(x)", IN("erf_erfc")) \
-  X(erfc, SLOT, FLOATS, SERIES, "y = 1 - erf(x)", IN("erf_erfc")) \
-  X(erfinv, SLOT, FLOATS, SERIES, "y = erfinv(x), the inverse of erf", IN("erfinv"), CONSTANTS) \
-  X(exp, SLOT, FLOATS, SERIES, "y = exp(x)", IN("exp"), CONSTANTS) \
+  X(erf, SLOT, FLOATS, SERIES, "y = erf(x)", IN("erf_erfc"), MODES(APPROXIMATE)) \
+  X(erfc, SLOT, FLOATS, SERIES, "y = 1 - erf(x)", IN("erf_erfc"), MODES(APPROXIMATE)) \
+  X(erfinv, SLOT, FLOATS, SERIES, "y = erfinv(x), the inverse of erf", IN("erfinv"), LOADS(LOG)) \
+  X(exp, SLOT, FLOATS, SERIES, "y = exp(x)", IN("exp"), MODES(FAST), LOADS(RECIPROCAL), UNREAD) \
   X(exp2, SLOT, FLOATS, 863, "y = 2^x", CONSTANTS) \
-  X(expm1, SLOT, FLOATS, SERIES, "y = exp(x) - 1", CONSTANTS) \
+  X(expm1, SLOT, FLOATS, SERIES, "y = exp(x) - 1", MODES(PRECISE), CONSTANTS) \
   X(floor, SLOT, FLOATS, 520, "y = floor(x)", INIT("rounding_op"), IN("rounding")) \
-  X(gelu, SLOT, FLOATS, SERIES, "y = gelu(x), in its tanh form", IN("gelu"), CONSTANTS) \
+  X(gelu, SLOT, FLOATS, SERIES, "y = gelu(x), in its tanh form", IN("gelu"), MODES(APPROXIMATE)) \
   X(gez, SLOT, BOTH, SIMPLE, "y = 1 if x >= 0, else 0", IN("comp")) \
   X(gtz, SLOT, BOTH, SIMPLE, "y = 1 if x > 0, else 0", IN("comp")) \
   X(i0, SLOT, FLOATS, SERIES, "y = I0(x), the modified Bessel function", IN("i0")) \
@@ -36,36 +36,36 @@
   X(isneginf, SLOT, FLOATS, SIMPLE, "y = 1 if x is -inf, else 0", IN("isinf_isnan")) \
   X(isposinf, SLOT, FLOATS, SIMPLE, "y = 1 if x is +inf, else 0", IN("isinf_isnan")) \
   X(lez, SLOT, BOTH, SIMPLE, "y = 1 if x <= 0, else 0", IN("comp")) \
-  X(log, SLOT, FLOATS, SERIES, "y = log(x)", CONSTANTS) \
-  X(log1p, SLOT, FLOATS, SERIES, "y = log(1 + x)", IN("log1p"), CONSTANTS) \
+  X(log, SLOT, FLOATS, SERIES, "y = log(x)", MODES(PRECISE), LOADS(LOG)) \
+  X(log1p, SLOT, FLOATS, SERIES, "y = log(1 + x)", IN("log1p"), MODES(PRECISE), LOADS(LOG)) \
   X(logical_not, SLOT, BOTH, SIMPLE, "y = 0 if x != 0, else 1", AS("logical_not_unary"), IN("logical_not_noti")) \
   X(ltz, SLOT, BOTH, SIMPLE, "y = 1 if x < 0, else 0", IN("comp")) \
   X(negative, SLOT, BOTH, SIMPLE, "y = -x", IN("negative")) \
   X(nez, SLOT, BOTH, SIMPLE, "y = 1 if x != 0, else 0", IN("comp")) \
-  X(recip, SLOT, FLOATS, SERIES, "y = 1/x", IN("recip"), CONSTANTS) \
+  X(recip, SLOT, FLOATS, SERIES, "y = 1/x", IN("recip"), MODES(LEGACY), LOADS(RECIPROCAL), BY_OPTION) \
   X(relu, SLOT, BOTH, SIMPLE, "y = 0 if x < 0, else x", IN("relu")) \
   X(round, SLOT, FLOATS, SERIES, "y = the whole number nearest x, ties to even", INIT("rounding_op"), IN("rounding")) \
-  X(rsqrt, SLOT, FLOATS, SERIES, "y = 1/sqrt(x)", IN("rsqrt"), CONSTANTS) \
-  X(sigmoid, SLOT, FLOATS, SERIES, "y = 1/(1+exp(-x))", CONSTANTS) \
+  X(rsqrt, SLOT, FLOATS, SERIES, "y = 1/sqrt(x)", IN("rsqrt"), MODES(PRECISE), LOADS(ROOT), BY_OPTION) \
+  X(sigmoid, SLOT, FLOATS, SERIES, "y = 1/(1+exp(-x))", MODES(PRECISE), LOADS(RECIPROCAL)) \
   X(sign, SLOT, BOTH, SIMPLE, "y = -1 if x < 0, 1 if x > 0, 0 if x == 0", ) \
   X(signbit, SLOT, BOTH, SIMPLE, "y = 1 if the sign bit of x is set, else 0", ) \
-  X(silu, SLOT, FLOATS, 1387, "y = x/(1+exp(-x))", CONSTANTS) \
-  X(sin, SLOT, FLOATS, 838, "y = sin(x)", IN("trigonometry")) \
-  X(sqrt, SLOT, FLOATS, SERIES, "y = sqrt(x)", IN("sqrt"), CONSTANTS) \
+  X(silu, SLOT, FLOATS, 1387, "y = x/(1+exp(-x))", LOADS(RECIPROCAL)) \
+  X(sin, SLOT, FLOATS, 838, "y = sin(x)", IN("trigonometry"), BY_OPTION) \
+  X(sqrt, SLOT, FLOATS, SERIES, "y = sqrt(x)", IN("sqrt"), MODES(PRECISE), LOADS(ROOT), BY_OPTION) \
   X(square, SLOT, BOTH, SIMPLE, "y = x^2", ) \
-  X(tan, SLOT, FLOATS, SERIES, "y = tan(x)", IN("trigonometry")) \
-  X(tanh, SLOT, FLOATS, 767, "y = tanh(x)", CONSTANTS) \
+  X(tan, SLOT, FLOATS, SERIES, "y = tan(x)", IN("trigonometry"), BY_OPTION) \
+  X(tanh, SLOT, FLOATS, 767, "y = tanh(x)", MODES(PRECISE), CONSTANTS) \
   X(trunc, SLOT, FLOATS, SERIES, "y = x, rounded towards 0", INIT("rounding_op"), IN("rounding")) \
-  X(acosh, SLOT, FLOATS, SERIES, "y = acosh(x)", METAL_ONLY) \
-  X(asinh, SLOT, FLOATS, SERIES, "y = asinh(x)", METAL_ONLY) \
-  X(atanh, SLOT, FLOATS, SERIES, "y = atanh(x)", METAL_ONLY) \
-  X(cbrt, SLOT, FLOATS, SERIES, "y = the cube root of x", METAL_ONLY) \
-  X(cosh, SLOT, FLOATS, SERIES, "y = cosh(x)", METAL_ONLY) \
+  X(acosh, SLOT, FLOATS, SERIES, "y = acosh(x)", METAL_ONLY, LOADS(ROOT), BY_OPTION) \
+  X(asinh, SLOT, FLOATS, SERIES, "y = asinh(x)", METAL_ONLY, LOADS(ROOT), BY_OPTION) \
+  X(atanh, SLOT, FLOATS, SERIES, "y = atanh(x)", METAL_ONLY, LOADS(RECIPROCAL), BY_OPTION) \
+  X(cbrt, SLOT, FLOATS, SERIES, "y = the cube root of x", METAL_ONLY, LOADS(POWER)) \
+  X(cosh, SLOT, FLOATS, SERIES, "y = cosh(x)", METAL_ONLY, LOADS(RECIPROCAL), UNREAD, BY_OPTION) \
   X(frac, SLOT, FLOATS, SERIES, "y = x - trunc(x)", INIT("rounding_op"), METAL_ONLY) \
   X(hardmish, SLOT, FLOATS, SERIES, "y = x * clamp(x + 2.8, 0, 5) / 5", METAL_ONLY) \
-  X(hardsigmoid, SLOT, FLOATS, SERIES, "y = clamp(x + 3, 0, 6) / 6", METAL_ONLY) \
-  X(sinh, SLOT, FLOATS, SERIES, "y = sinh(x)", METAL_ONLY) \
-  X(softsign, SLOT, FLOATS, SERIES, "y = x / (1 + |x|)", METAL_ONLY) \
+  X(hardsigmoid, SLOT, FLOATS, SERIES, "y = clamp(x + 3, 0, 6) / 6", METAL_ONLY, CONSTANTS) \
+  X(sinh, SLOT, FLOATS, SERIES, "y = sinh(x)", METAL_ONLY, LOADS(RECIPROCAL), UNREAD, BY_OPTION) \
+  X(softsign, SLOT, FLOATS, SERIES, "y = x / (1 + |x|)", METAL_ONLY, LOADS(RECIPROCAL), BY_OPTION) \
   X(add_scalar, SCALAR, FLOATS, SIMPLE, "y = x + param", BINOP("add")) \
   X(sub_scalar, SCALAR, FLOATS, SIMPLE, "y = x - param", BINOP("sub")) \
   X(rsub_scalar, SCALAR, FLOATS, SIMPLE, "y = param - x", BINOP("rsub")) \
@@ -75,15 +75,15 @@
   X(fill, SCALAR, FLOATS, SIMPLE, "y = param", .metal = "fill_tile_bitcast", .only_writes = true, IN("fill")) \
   X(heaviside, SCALAR, FLOATS, SIMPLE, "y = 0 if x < 0, 1 if x > 0, param if x == 0", ) \
   X(leaky_relu, SCALAR, FLOATS, SIMPLE, "y = param * x if x <= 0, else x", IN("relu")) \
-  X(log_with_base, SCALAR, FLOATS, SERIES, "y = log(x) / log(param)", TANTO_ONLY("log_with_base"), CONSTANTS) \
+  X(log_with_base, SCALAR, FLOATS, SERIES, "y = log(x) / log(param)", TANTO_ONLY("log_with_base"), MODES(PRECISE), LOADS(LOG)) \
   X(relu_max, SCALAR, FLOATS, SIMPLE, "y = param if x > param, 0 if x < 0, else x", IN("relu")) \
   X(relu_min, SCALAR, FLOATS, SIMPLE, "y = 0 if x < param, else x", TANTO_ONLY("relu_min")) \
-  X(power, EXPONENT, FLOATS, SERIES, "y = x^n", CONSTANTS) \
-  X(scaled_log, SCALAR, FLOATS, SERIES, "y = log(x) * param", AS("log_with_base"), CONSTANTS, METAL_ONLY) \
+  X(power, EXPONENT, FLOATS, SERIES, "y = x^n", LOADS(POWER)) \
+  X(scaled_log, SCALAR, FLOATS, SERIES, "y = log(x) * param", AS("log_with_base"), METAL_ONLY, MODES(PRECISE), LOADS(LOG)) \
   X(at_least, SCALAR, FLOATS, SIMPLE, "y = param if x < param, else x", AS("relu_min"), METAL_ONLY) \
   X(by_inverse, SCALAR, FLOATS, SIMPLE, "y = x * param, the divisor's inverse", BINOP("div"), METAL_ONLY) \
-  X(max_scalar, SCALAR, FLOATS, SIMPLE, "y = max(x, param)", AS("unary_max"), METAL_ONLY) \
-  X(min_scalar, SCALAR, FLOATS, SIMPLE, "y = min(x, param)", AS("unary_min"), METAL_ONLY) \
+  X(max_scalar, SCALAR, FLOATS, SIMPLE, "y = max(x, param)", AS("unary_max"), METAL_ONLY, SPOILS) \
+  X(min_scalar, SCALAR, FLOATS, SIMPLE, "y = min(x, param)", AS("unary_min"), METAL_ONLY, SPOILS) \
   X(eq_scalar, SCALAR, FLOATS, SIMPLE, "y = 1 if x == param, else 0", AS("unary_eq"), METAL_ONLY) \
   X(ne_scalar, SCALAR, FLOATS, SIMPLE, "y = 1 if x != param, else 0", AS("unary_ne"), METAL_ONLY) \
   X(lt_scalar, SCALAR, FLOATS, SIMPLE, "y = 1 if x < param, else 0", AS("unary_lt"), METAL_ONLY) \
@@ -91,36 +91,36 @@
   X(gt_scalar, SCALAR, FLOATS, SIMPLE, "y = 1 if x > param, else 0", AS("unary_gt"), METAL_ONLY) \
   X(ge_scalar, SCALAR, FLOATS, SIMPLE, "y = 1 if x >= param, else 0", AS("unary_ge"), METAL_ONLY) \
   X(celu, SCALAR, FLOATS, SERIES, "y = param * (exp(x / param) - 1) if x <= 0, else x", METAL_ONLY) \
-  X(fmod, SCALAR, FLOATS, SERIES, "y = x modulo param, with the sign of x", METAL_ONLY) \
-  X(remainder, SCALAR, FLOATS, SERIES, "y = x modulo param, with the sign of param", METAL_ONLY) \
-  X(rpow, SCALAR, FLOATS, SERIES, "y = param^x", METAL_ONLY) \
+  X(fmod, SCALAR, FLOATS, SERIES, "y = x modulo param, with the sign of x", METAL_ONLY, LOADS(DIVISOR)) \
+  X(remainder, SCALAR, FLOATS, SERIES, "y = x modulo param, with the sign of param", METAL_ONLY, LOADS(DIVISOR)) \
+  X(rpow, SCALAR, FLOATS, SERIES, "y = param^x", METAL_ONLY, LOADS(POWER)) \
   X(softshrink, SCALAR, FLOATS, SERIES, "y = x - clamp(x, -param, param)", METAL_ONLY) \
   X(add_dst, PAIR, BOTH, SIMPLE, "y = a + b", BINARY("add")) \
   X(sub_dst, PAIR, BOTH, SIMPLE, "y = a - b", BINARY("sub")) \
   X(rsub_dst, PAIR, BOTH, SIMPLE, "y = b - a", BINARY("rsub")) \
   X(mul_dst, PAIR, BOTH, SIMPLE, "y = a * b", BINARY("mul")) \
-  X(div_dst, PAIR, FLOATS, DIVISION, "y = a / b", BINARY("div"), CONSTANTS) \
-  X(power_dst, PAIR, FLOATS, SERIES, "y = a^b", AS("power_binary"), IN_BINARY, CONSTANTS) \
+  X(div_dst, PAIR, FLOATS, DIVISION, "y = a / b", BINARY("div"), LOADS(RECIPROCAL)) \
+  X(power_dst, PAIR, FLOATS, SERIES, "y = a^b", AS("power_binary"), IN_BINARY, LOADS(POWER)) \
   X(max_dst, PAIR, BOTH, SIMPLE, "y = max(a, b)", AS("max"), .metal = "binary_max_tile", INIT("binary_max"), .header = "binary_max_min.h") \
   X(min_dst, PAIR, BOTH, SIMPLE, "y = min(a, b)", AS("min"), .metal = "binary_min_tile", INIT("binary_min"), .header = "binary_max_min.h") \
-  X(xlogy, PAIR, FLOATS, SERIES, "y = a * log(b)", BINARY("xlogy"), CONSTANTS, METAL_ONLY) \
+  X(xlogy, PAIR, FLOATS, SERIES, "y = a * log(b)", BINARY("xlogy"), METAL_ONLY, CONSTANTS) \
   X(logsigmoid, PAIR, FLOATS, SERIES, "y = log(sigmoid(a)), for which the chip needs b = exp(-a)", METAL_ONLY) \
-  X(real_power, OTHER, FLOATS, SERIES, "y = x^param", AS("power"), CONSTANTS, METAL_ONLY) \
-  X(rdiv, SCALARS, FLOATS, DIVISION, "y = param / x", METAL_ONLY) \
+  X(real_power, OTHER, FLOATS, SERIES, "y = x^param", AS("power"), METAL_ONLY, LOADS(POWER)) \
+  X(rdiv, SCALARS, FLOATS, DIVISION, "y = param / x", METAL_ONLY, LOADS(RECIPROCAL), BY_OPTION) \
   X(threshold, SCALARS, FLOATS, SIMPLE, "y = value if x <= threshold, else x", IN("threshold"), METAL_ONLY) \
-  X(clamp, SCALARS, FLOATS, SIMPLE, "y = low if x < low, else min(x, high)", METAL_ONLY) \
+  X(clamp, SCALARS, FLOATS, SIMPLE, "y = low if x < low, else min(x, high)", METAL_ONLY, SPOILS) \
   X(selu, SCALARS, FLOATS, SERIES, "y = scale * alpha * (exp(x) - 1) if x <= 0, else scale * x", METAL_ONLY) \
   X(softplus, SCALARS, FLOATS, SERIES, "y = x if beta * x > threshold, else log(1 + exp(beta * x)) / beta", METAL_ONLY) \
-  X(mask, MASK, BOTH, SIMPLE, "y = 0 where the next slot is 0, else x", METAL_ONLY) \
+  X(mask, MASK, BOTH, SIMPLE, "y = 0 where the next slot is 0, else x", METAL_ONLY, ANY_BITS) \
   X(mask_posinf, MASK, FLOATS, SIMPLE, "y = +inf where the next slot is 0, else x", INIT("mask"), METAL_ONLY) \
   SIM_SFPU_INTEGER(X)
 
 /* These each have code of their own. */
 #define SIM_SFPU_OTHERS(X) \
-  X(copy, OTHER, BOTH, SIMPLE, "y = x", .metal = "copy_dest_values", .init = "copy_dest_values_init", .family = "copy_dest") \
-  X(fill_int, OTHER, BOTH, SIMPLE, "y = value", .metal = "fill_tile_int", .only_writes = true, INIT("fill"), IN("fill")) \
-  X(where, OTHER, BOTH, SIMPLE, "y = a if c != 0, else b", ) \
-  X(typecast, SCALARS, BOTH, SIMPLE, "y = x", IN("typecast")) \
+  X(copy, OTHER, BOTH, SIMPLE, "y = x", .metal = "copy_dest_values", .init = "copy_dest_values_init", .family = "copy_dest", ANY_BITS) \
+  X(fill_int, OTHER, BOTH, SIMPLE, "y = value", .metal = "fill_tile_int", .only_writes = true, INIT("fill"), IN("fill"), ANY_BITS) \
+  X(where, OTHER, BOTH, SIMPLE, "y = a if c != 0, else b", ANY_BITS, MACROS) \
+  X(typecast, SCALARS, BOTH, SIMPLE, "y = x", IN("typecast"), ANY_BITS) \
   X(dropout, SEEDED, FLOATS, SERIES, "y = x * mask * scale", .init = "dropout_kernel_init", .family = "dropout_rng", IN("dropout")) \
   X(rand, SEEDED, FLOATS, SERIES, "y = least + range * uniform", .only_writes = true) \
   X(addcmul, OTHER, FLOATS, SERIES, "y = a + value * b * c", ) \
@@ -147,6 +147,45 @@ typedef enum sim_sfpu_shape {
 
 enum { SIM_TAKES_FLOATS = 1, SIM_TAKES_INTEGERS = 2, SIM_TAKES_BOTH = 3 };
 
+/* How a call computes, as a set. Tanto's methods and the contract's forms have none of these. */
+enum {
+  SIM_SFPU_PRECISE = 0,
+  SIM_SFPU_METAL = 1,       /* by the chip's definition, at the edges too */
+  SIM_SFPU_APPROXIMATE = 2, /* by the chip's approximation */
+  SIM_SFPU_FAST = 4,        /* without the tests for arguments out of range */
+  SIM_SFPU_LEGACY = 8,      /* by an older algorithm, which reads no constants */
+  SIM_SFPU_SCALED = 16,     /* after a multiplication by its parameter */
+  SIM_SFPU_UNBOUNDED = 32,  /* without the test for overflow */
+};
+
+/* Where an init leaves what its op needs. */
+typedef enum sim_sfpu_store {
+  SIM_IN_CONSTANTS, /* the programmable constants, which last until others are loaded */
+  SIM_IN_MACROS,    /* the instruction sequences of SFPLOADMACRO, likewise */
+  SIM_IN_TABLE,     /* working registers, which any other op or any load overwrites */
+  SIM_IN_LANE_MODE, /* the lanes' configuration, which every init resets */
+  SIM_SFPU_STORES,
+} sim_sfpu_store;
+
+/* What it leaves there, where other inits leave the same or the mode decides. */
+typedef enum sim_sfpu_content {
+  SIM_ITS_OWN,
+  SIM_FOR_APPROXIMATION, /* its own, for the approximate mode */
+  SIM_FOR_FAST_EXP,
+  SIM_FOR_DIVISOR,
+  SIM_FOR_LOG,
+  SIM_FOR_POWER,
+  SIM_FOR_RECIPROCAL,
+  SIM_FOR_ROOT,
+  SIM_FOR_ROUGH_ROOT,
+} sim_sfpu_content;
+
+typedef struct sim_sfpu_setup {
+  unsigned stores; /* a set of sim_sfpu_store */
+  sim_sfpu_content content;
+  bool is_unread; /* the init loads it, but the op can do without */
+} sim_sfpu_setup;
+
 typedef struct sim_sfpu_op {
   sim_sfpu_id id;
   const char *name; /* of its Tanto method */
@@ -158,8 +197,13 @@ typedef struct sim_sfpu_op {
   const char *metal, *init;
   const char *family;   /* names the state that its init leaves */
   const char *header;   /* that a translated kernel includes for it, besides compute_kernel_api.h */
-  bool loads_constants; /* its init does, over those of the last such init */
+  sim_sfpu_setup setup; /* in precise mode with a 16-bit DST; see sim_sfpu_setup_of */
+  unsigned mode;        /* of a Metal call that names none */
+  bool by_option;       /* it approximates if the kernel has the option `approx` */
+  bool spoils;          /* running it overwrites the programmable constants */
   bool only_writes;     /* it does not read its slot */
+  bool any_bits;        /* Metal's call takes both kinds of element; otherwise BOTH means floats */
+  bool own_row, own_init; /* Metal's row, or its init's, is not made from its shape */
   bool metal_only, tanto_only;
 } sim_sfpu_op;
 
@@ -172,3 +216,5 @@ extern const char *const sim_sfpu_shape_names[];
 
 /* Whether no earlier op has the same init. */
 bool sim_sfpu_is_first_of_family(const sim_sfpu_op *op);
+/* What its init loads, in this mode and with this width of DST. */
+sim_sfpu_setup sim_sfpu_setup_of(const sim_sfpu_op *op, unsigned mode, bool fp32_dst);

@@ -76,7 +76,7 @@ TANTO_MOVE(transpose, transpose_wh_init_short, transpose_wh_tile)
 ALWI void transpose_dest_init() { transpose_wh_dest_init_short(); }
 ALWI void transpose_dest(Slot dst) { transpose_wh_dest(dst); }
 ALWI void sfpu_copy_init() { copy_dest_values_init(); }
-ALWI void sfpu_copy_dest(Slot from, Slot to) { _sim::copy_dest_values(to, from); }
+ALWI void sfpu_copy_dest(Slot from, Slot to) { _contract::copy_dest_values(to, from); }
 
 #define TANTO_EZ_BINARY(op)                        \
   ALWI void ez_##op(Cb a, Cb b, Cb out, Count n) { \
@@ -117,7 +117,10 @@ ALWI void matmul_init(Cb a, Cb b, bool transpose = false) { mm_init_short(a, b, 
 ALWI void matmul_block(Cb a, Cb b, Count first_a, Count first_b, Slot dst, Count rows,
                        Count columns, Count inner) {
   for (Count k = 0; k < inner; k++)
-    _sim::matmul_block(a, b, first_a + k, first_b + k * columns, dst, columns, rows, inner);
+    for (Count row = 0; row < rows; row++)
+      for (Count column = 0; column < columns; column++)
+        matmul_tiles(a, b, first_a + row * inner + k, first_b + k * columns + column,
+                     dst + row * columns + column);
 }
 
 // It holds all of `b`, and a row of `a`.
@@ -187,21 +190,16 @@ ALWI void ez_untilize(Cb in, Cb out, Count width, Count rows) {
   untilize_init(in), untilize_tensor(in, out, width, rows), untilize_uninit(in);
 }
 
-// Two of Metal's spellings take other arguments than their primitives do.
-namespace primitives {
-using namespace ckernel;
-using _sim::softplus_tile, _sim::typecast_tile;
-} // namespace primitives
-
-// The SFPU's block and tensor forms copy their operands in, and so need copy_init too.
+// The SFPU's block and tensor forms copy their operands in, and so need copy_init too. Unlike
+// Metal's calls, all its forms are precise, and go by whether a slot holds floats or integers.
 #define TANTO_SFPU_IN_DST(row, op)                                                          \
   template <typename... Scalars> ALWI void sfpu_##op##_dest(Slot dst, Scalars... scalars) { \
-    primitives::row(dst, scalars...);                                                       \
+    _contract::row(dst, scalars...);                                                        \
   }                                                                                         \
   template <typename... Scalars>                                                            \
   ALWI void sfpu_##op##_block(Cb in, Count first, Slot dst, Count n, Scalars... scalars) {  \
     for (Count i = 0; i < n; i++)                                                           \
-      copy_tile(in, first + i, dst + i), primitives::row(dst + i, scalars...);              \
+      copy_tile(in, first + i, dst + i), _contract::row(dst + i, scalars...);               \
   }
 
 #define TANTO_SFPU_FORMS(row, op)                                            \
@@ -213,11 +211,11 @@ using _sim::softplus_tile, _sim::typecast_tile;
   }
 
 #define TANTO_SFPU(row, op, init)                                                                \
-  ALWI void sfpu_##op##_init() { init(); }                                                       \
+  ALWI void sfpu_##op##_init() { _sim::init(); }                                                 \
   TANTO_SFPU_FORMS(row, op)                                                                      \
   template <typename... Scalars> ALWI void ez_##op(Cb in, Cb out, Count n, Scalars... scalars) { \
     _sim::Stateful stateful;                                                                     \
-    copy_init(in), init(), sfpu_##op##_tensor(in, out, n, scalars...);                           \
+    copy_init(in), _sim::init(), sfpu_##op##_tensor(in, out, n, scalars...);                     \
   }
 TANTO_SFPU_slot(TANTO_SFPU)
 TANTO_SFPU_scalar(TANTO_SFPU)
@@ -225,12 +223,12 @@ TANTO_SFPU_exponent(TANTO_SFPU)
 TANTO_SFPU_scalars(TANTO_SFPU)
 ALWI void sfpu_where_init() { where_tile_init(); }
 ALWI void sfpu_where_dest(Slot condition, Slot yes, Slot no, Slot out) {
-  where_tile(condition, yes, no, out);
+  _contract::where_tile(condition, yes, no, out);
 }
 
 // A tile's mask lies in the next slot. The tensor form brings it there from a second buffer.
 #define TANTO_SFPU_MASK(row, op, init)                                             \
-  ALWI void sfpu_##op##_init() { init(); }                                         \
+  ALWI void sfpu_##op##_init() { _sim::init(); }                                   \
   TANTO_SFPU_IN_DST(row, op)                                                       \
   ALWI void sfpu_##op##_tensor(Cb in, Cb mask, Cb out, Count n) {                  \
     auto one = TANTO_DO(copy_tile(mask, 0, 1), sfpu_##op##_block(in, 0, 0, 1, 1)); \
@@ -238,7 +236,7 @@ ALWI void sfpu_where_dest(Slot condition, Slot yes, Slot no, Slot out) {
   }                                                                                \
   ALWI void ez_##op(Cb in, Cb mask, Cb out, Count n) {                             \
     _sim::Stateful stateful;                                                       \
-    copy_init(in), init(), sfpu_##op##_tensor(in, mask, out, n);                   \
+    copy_init(in), _sim::init(), sfpu_##op##_tensor(in, mask, out, n);             \
   }
 TANTO_SFPU_mask(TANTO_SFPU_MASK)
 
@@ -253,12 +251,12 @@ TANTO_SFPU_seeded(TANTO_SFPU_SEEDED)
 
 // A block uses the slot after its last for `b`.
 #define TANTO_SFPU_PAIRS(row, op, init)                                                      \
-  ALWI void sfpu_##op##_init() { init(); }                                                   \
-  ALWI void sfpu_##op##_dest(Slot a, Slot b, Slot out) { row(a, b, out); }                   \
+  ALWI void sfpu_##op##_init() { _sim::init(); }                                             \
+  ALWI void sfpu_##op##_dest(Slot a, Slot b, Slot out) { _contract::row(a, b, out); }        \
   ALWI void sfpu_##op##_block(Cb a, Cb b, Count first_a, Count first_b, Slot dst, Count n) { \
     for (Count i = 0; i < n; i++) {                                                          \
       copy_tile(a, first_a + i, dst + i), copy_tile(b, first_b + i, dst + n);                \
-      row(dst + i, dst + n, dst + i);                                                        \
+      _contract::row(dst + i, dst + n, dst + i);                                             \
     }                                                                                        \
   }                                                                                          \
   ALWI void sfpu_##op##_tensor(Cb a, Cb b, Cb out, Count n) {                                \
@@ -267,7 +265,7 @@ TANTO_SFPU_seeded(TANTO_SFPU_SEEDED)
   }                                                                                          \
   ALWI void ez_sfpu_##op(Cb a, Cb b, Cb out, Count n) {                                      \
     _sim::Stateful stateful;                                                                 \
-    copy_init(a), init(), sfpu_##op##_tensor(a, b, out, n);                                  \
+    copy_init(a), _sim::init(), sfpu_##op##_tensor(a, b, out, n);                            \
   }
 TANTO_SFPU_pair(TANTO_SFPU_PAIRS)
 

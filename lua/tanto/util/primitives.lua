@@ -5,7 +5,7 @@ local sfpu_ops = require("tanto.tables").sfpu_ops
 
 ---@class tanto.Primitive
 ---@field number integer
----@field api "tanto"|"metal"|"headers"|"compilers"
+---@field api "tanto"|"metal"|"headers"|"contract"|"compilers"
 ---@field name string
 ---@field receivers table<string, boolean>?
 ---@field parameters tanto.PrimitiveParameter[]

@@ -5,7 +5,7 @@
 #include "sim/api/metal/compute.h"
 
 static sim_step init(sim_kernel *kernel, uint32_t *words) {
-  sim_init_sfpu(kernel, kernel->primitive, words[0]);
+  sim_init_sfpu(kernel, kernel->primitive, kernel->primitive->parameter_count ? words[0] : 0);
   return SIM_OK;
 }
 
@@ -99,12 +99,13 @@ static void add_op(sim_add_row *add, sim_primitive row, const sim_sfpu_op *op) {
   row.sfpu = op;
   row.name = op->metal;
   if (!row.effect) row.effect = op->effect;
-  add(op->tanto_only ? SIM_FOR_HEADERS : SIM_FOR_METAL, row);
+  if (!op->own_row) add(op->tanto_only ? SIM_FOR_HEADERS : SIM_FOR_METAL, row);
+  if (!op->tanto_only) add(SIM_FOR_CONTRACT, row);
 }
 
 SIM_GROUP(metal_sfpu) {
   SIM_EACH_SFPU_OP(op) {
-    if (sim_sfpu_is_first_of_family(op)) add_init(add, op);
+    if (sim_sfpu_is_first_of_family(op) && !op->own_init) add_init(add, op);
     if (by_shape[op->shape].run) add_op(add, by_shape[op->shape], op);
   }
   for (size_t i = 0; i < SIM_COUNT(rows); i++) add_op(add, rows[i], rows[i].sfpu);

@@ -7,7 +7,7 @@
 enum { REGISTER_WORDS = 8 };
 
 static bool is_declared(const sim_primitive *row) {
-  return row->api == SIM_FOR_METAL || row->api == SIM_FOR_HEADERS;
+  return row->api != SIM_FOR_TANTO && row->api != SIM_FOR_COMPILERS;
 }
 
 static const char *cxx_type(const sim_parameter *parameter) {
@@ -22,30 +22,38 @@ static void declare(metal_bytes *text, const sim_primitive *row) {
   metal_print(text, ") __asm__(\"%s.%u\");\n", row->name, row->number);
 }
 
-/* For each shape a macro that calls X(row, stem, init) with each op, and one for the plain inits.
- */
-static void list_sfpu(metal_bytes *text) {
-  metal_print(text, "#define TANTO_SFPU_INITS(X)");
-  SIM_EACH_SFPU_OP(op) {
-    if (op->shape != SIM_SHAPE_SEEDED && sim_sfpu_is_first_of_family(op))
-      metal_print(text, " X(%s)", op->init);
-  }
+static bool has_plain_init(const sim_sfpu_op *op) {
+  return sim_sfpu_is_first_of_family(op) && op->shape != SIM_SHAPE_SEEDED && !op->own_init;
+}
+
+/* For each shape, macros that call X(row, stem, init): TANTO_SFPU_ with each op of the contract,
+   and TANTO_PLAIN_ with those whose Metal call has nothing but the shape's parameters. */
+static void list_sfpu(metal_bytes *text, const char *prefix, bool only_plain) {
   for (sim_sfpu_shape shape = 0; shape < SIM_SHAPE_OTHER; shape++) {
-    metal_print(text, "\n#define TANTO_SFPU_%s(X)", sim_sfpu_shape_names[shape]);
+    metal_print(text, "#define TANTO_%s_%s(X)", prefix, sim_sfpu_shape_names[shape]);
     SIM_EACH_SFPU_OP(op) {
-      if (op->shape == shape && !op->tanto_only)
+      if (op->shape == shape && !op->tanto_only && !(only_plain && op->own_row))
         metal_print(text, " X(%s, %s, %s)", op->metal, op->stem, op->init);
     }
+    metal_print(text, "\n");
   }
-  metal_print(text, "\n");
 }
 
 void metal_generate_declarations(metal_bytes *text) {
   metal_print(text, "#pragma once\nnamespace _sim {\n");
   SIM_EACH_PRIMITIVE(row)
-    if (is_declared(row)) declare(text, row);
+    if (is_declared(row) && row->api != SIM_FOR_CONTRACT) declare(text, row);
+  metal_print(text, "}\nnamespace _contract {\nusing namespace _sim;\n");
+  SIM_EACH_PRIMITIVE(row)
+    if (row->api == SIM_FOR_CONTRACT) declare(text, row);
   metal_print(text, "}\n");
-  list_sfpu(text);
+  list_sfpu(text, "SFPU", false);
+  list_sfpu(text, "PLAIN", true);
+  metal_print(text, "#define TANTO_PLAIN_INITS(X)");
+  SIM_EACH_SFPU_OP(op) {
+    if (has_plain_init(op)) metal_print(text, " X(%s)", op->init);
+  }
+  metal_print(text, "\n");
 }
 
 /* The loader replaces a call of the short form with its ecall. */

@@ -17,18 +17,16 @@ namespace ckernel {
     _sim::name(a, b, out);                                                            \
   }                                                                                   \
   ALWI void name(uint32_t a, uint32_t b) { _sim::name(a, b, a); }
-TANTO_SFPU_INITS(TANTO_INIT)
-TANTO_SFPU_slot(TANTO_UNARY)
-TANTO_SFPU_scalar(TANTO_SCALAR)
-TANTO_SFPU_exponent(TANTO_SCALAR)
-TANTO_SFPU_pair(TANTO_BINARY)
+TANTO_PLAIN_INITS(TANTO_INIT)
+TANTO_PLAIN_slot(TANTO_UNARY) TANTO_PLAIN_scalar(TANTO_SCALAR) TANTO_PLAIN_exponent(TANTO_SCALAR)
+    TANTO_PLAIN_pair(TANTO_BINARY)
 #undef TANTO_INIT
 #undef TANTO_UNARY
 #undef TANTO_SCALAR
 #undef TANTO_BINARY
 
-using _sim::clamp_tile, _sim::dropout_tile, _sim::fill_tile_int, _sim::rand_tile, _sim::selu_tile,
-    _sim::threshold_tile;
+        using _sim::clamp_tile,
+    _sim::dropout_tile, _sim::fill_tile_int, _sim::rand_tile, _sim::selu_tile, _sim::threshold_tile;
 
 ALWI void dropout_kernel_init(uint32_t seed = 0) { _sim::dropout_kernel_init(seed); }
 ALWI void rand_tile_init(uint32_t seed = 0) { _sim::rand_tile_init(seed); }

@@ -1,0 +1,135 @@
+#include "sim/compute/sfpu_inits.h"
+
+#include "sim/chip/fault.h"
+
+#define EACH_STORE(store, set)                                         \
+  for (sim_sfpu_store store = 0; (store) < SIM_SFPU_STORES; (store)++) \
+    if ((set) >> (store)&1)
+
+static sim_sfpu_inits *inits_of(const sim_kernel *kernel) {
+  return &sim_compute_of(kernel)->inits.sfpu;
+}
+
+unsigned sim_sfpu_usual_mode(const sim_kernel *kernel) {
+  const sim_sfpu_op *op = kernel->primitive->sfpu;
+  if (kernel->primitive->api != SIM_FOR_METAL) return SIM_SFPU_PRECISE;
+  return SIM_SFPU_METAL | op->mode |
+         (op->by_option && kernel->config->approx ? SIM_SFPU_APPROXIMATE : 0);
+}
+
+static void overwrite(sim_kernel *kernel, sim_sfpu_store store) {
+  sim_sfpu_held *held = &inits_of(kernel)->stores[store];
+  if (held->init) *held = (sim_sfpu_held){.origin = sim_here(kernel)};
+}
+
+/* Constants and macros are loaded by way of the working registers. */
+static void load(sim_kernel *kernel, const sim_sfpu_op *init, sim_sfpu_setup setup, uint32_t first,
+                 uint32_t second) {
+  sim_sfpu_inits *inits = inits_of(kernel);
+  inits->seen[init->id] = true;
+  inits->words[init->id][0] = first;
+  inits->words[init->id][1] = second;
+  inits->last = init;
+  inits->last_origin = sim_here(kernel);
+  overwrite(kernel, SIM_IN_LANE_MODE);
+  if (setup.stores) overwrite(kernel, SIM_IN_TABLE);
+  EACH_STORE(store, setup.stores)
+  inits->stores[store] = (sim_sfpu_held){init, setup.content, sim_here(kernel)};
+}
+
+void sim_sfpu_seed(sim_kernel *kernel, uint32_t seed) {
+  inits_of(kernel)->is_seeded = true;
+  sim_compute_of(kernel)->draws = (uint64_t)seed << 32;
+}
+
+static void run_init(sim_kernel *kernel, const sim_sfpu_op *init, unsigned mode, uint32_t first,
+                     uint32_t second) {
+  sim_begin_init(kernel);
+  load(kernel, init, sim_sfpu_setup_of(init, mode, kernel->config->fp32_dst), first, second);
+  if (init->shape == SIM_SHAPE_SEEDED) sim_sfpu_seed(kernel, first);
+  if (init->id == SIM_SFPU_welford) sim_compute_of(kernel)->columns.welford = (sim_welford){0};
+}
+
+void sim_init_sfpu(sim_kernel *kernel, const sim_primitive *init, uint32_t word) {
+  run_init(kernel, init->sfpu, sim_sfpu_usual_mode(kernel), word, 0);
+}
+
+void sim_init_sfpu_as(sim_kernel *kernel, unsigned mode, uint32_t first, uint32_t second) {
+  run_init(kernel, kernel->primitive->sfpu, mode, first, second);
+}
+
+/* The contract's forms have no modes, so their own init serves in any. */
+static bool serves(const sim_sfpu_held *held, const sim_sfpu_op *init, sim_sfpu_setup setup,
+                   unsigned mode) {
+  if (held->init == init) return held->content == setup.content || !(mode & SIM_SFPU_METAL);
+  return held->init && held->content == setup.content && setup.content > SIM_FOR_APPROXIMATION;
+}
+
+static const sim_sfpu_held *find_loss(const sim_sfpu_inits *inits, const sim_sfpu_op *init,
+                                      sim_sfpu_setup setup, unsigned mode) {
+  EACH_STORE(store, setup.is_unread ? 0 : setup.stores) {
+    if (!serves(&inits->stores[store], init, setup, mode)) return &inits->stores[store];
+  }
+  return NULL;
+}
+
+static sim_step report_loss(sim_kernel *kernel, const sim_sfpu_op *init,
+                            const sim_sfpu_held *held) {
+  static const char *const losses[] = {
+      "this operation's constants in the SFPU were replaced",
+      "this operation's instruction macros in the SFPU were replaced",
+      "this operation's table in the SFPU's registers was overwritten",
+      "the mode that this operation needs in the SFPU was reset",
+  };
+  const sim_sfpu_inits *inits = inits_of(kernel);
+  bool was_loaded = held->origin.primitive && (inits->last != init || !held->init);
+  if (held->init == init || !was_loaded)
+    return sim_report_init(kernel, "the SFPU was set up for another mode of this operation",
+                           inits->last == init ? inits->last_origin : held->origin);
+  return sim_report_init(kernel, losses[held - inits->stores], held->origin);
+}
+
+static sim_step report_absence(sim_kernel *kernel, bool needs_seed) {
+  const sim_sfpu_inits *inits = inits_of(kernel);
+  if (needs_seed && sim_compute_of(kernel)->in_tanto)
+    return sim_find(kernel, TANTO_MISSING_INIT,
+                    "the generator has no seed: call dropout_init() once, first");
+  return sim_report_init(kernel,
+                         inits->last ? "the SFPU was set up for another operation"
+                                     : "the SFPU has no init in force",
+                         inits->last_origin);
+}
+
+/* Most inits set the same few registers, so on the chip only what was loaded and lost does harm. */
+sim_step sim_sfpu_expect_mode(sim_kernel *kernel, unsigned mode) {
+  const sim_sfpu_inits *inits = inits_of(kernel);
+  const sim_sfpu_op *op = kernel->primitive->sfpu, *init = kernel->primitive->init->sfpu;
+  sim_sfpu_setup setup = sim_sfpu_setup_of(op, mode, kernel->config->fp32_dst);
+  bool needs_seed = init->shape == SIM_SHAPE_SEEDED; /* which is given once, by any call */
+  SIM_TRY(sim_expect_configured(kernel));
+  const sim_sfpu_held *loss = find_loss(inits, init, setup, mode);
+  bool is_absent = !inits->seen[init->id] && !(needs_seed && inits->is_seeded);
+  if (is_absent || loss) {
+    SIM_TRY(is_absent ? report_absence(kernel, needs_seed) : report_loss(kernel, init, loss));
+    load(kernel, init, setup, 0, 0);
+  } else if (inits->last != init && !needs_seed && !sim_repairs_quietly(sim_compute_of(kernel)) &&
+             sim_checks(kernel, SIM_PEDANTIC)) {
+    sim_warn(kernel, TANTO_CONTRACT,
+             "the SFPU's last init is %s() at line %u, not this operation's own",
+             inits->last_origin.primitive->name, sim_locate(kernel, inits->last_origin.site).line);
+  }
+  if (setup.is_unread || !(setup.stores >> SIM_IN_TABLE & 1)) overwrite(kernel, SIM_IN_TABLE);
+  if (op->spoils && mode & SIM_SFPU_METAL) overwrite(kernel, SIM_IN_CONSTANTS);
+  return SIM_OK;
+}
+
+sim_step sim_sfpu_expect_init(sim_kernel *kernel) {
+  return sim_sfpu_expect_mode(kernel, sim_sfpu_usual_mode(kernel));
+}
+
+const uint32_t *sim_sfpu_init_words(const sim_kernel *kernel) {
+  const sim_sfpu_inits *inits = inits_of(kernel);
+  const sim_sfpu_op *init = kernel->primitive->init->sfpu;
+  if (init->setup.content == SIM_FOR_DIVISOR) init = inits->stores[SIM_IN_CONSTANTS].init;
+  return inits->words[init->id];
+}

@@ -1,0 +1,20 @@
+/* The SFPU's inits, and whether what they loaded is still there for an op. */
+#pragma once
+
+#include "sim/compute/inits.h"
+
+/* The mode of the running primitive, where its arguments name none. */
+unsigned sim_sfpu_usual_mode(const sim_kernel *kernel);
+
+/* In the usual mode. `word` counts for an init that takes a number, such as a seed. */
+void sim_init_sfpu(sim_kernel *kernel, const sim_primitive *init, uint32_t word);
+/* The running primitive is the init. It keeps the two words for sim_sfpu_init_words. */
+void sim_init_sfpu_as(sim_kernel *kernel, unsigned mode, uint32_t first, uint32_t second);
+void sim_sfpu_seed(sim_kernel *kernel, uint32_t seed);
+
+/* For the running primitive's op, which is about to run. */
+sim_step sim_sfpu_expect_init(sim_kernel *kernel);
+sim_step sim_sfpu_expect_mode(sim_kernel *kernel, unsigned mode);
+/* After either: the numbers of the init that the op now depends on. They are 0 if it was missing.
+ */
+const uint32_t *sim_sfpu_init_words(const sim_kernel *kernel);
