@@ -48,7 +48,7 @@ TANTO_API tanto_status tanto_lua_pcall(lua_State *L, int arguments, int results)
 TANTO_API void tanto_lua_interrupt(lua_State *L);
 
 /* Arrays. Each call copies the elements, so neither side keeps a pointer to the other's memory.
-   The elements of bfloat8_b are floats. A push that fails pushes nothing. */
+   The elements of a block format are floats. A push that fails pushes nothing. */
 
 enum { TANTO_MAX_RANK = 32 };
 
@@ -60,7 +60,9 @@ typedef struct tanto_tensor_info {
   tanto_device *device; /* borrowed; NULL on the host, where the rest is zero */
   tanto_memory memory;
   bool is_tiled, is_sharded;
-  TANTO_RESERVED(8);
+  uint64_t : 0;
+  tanto_tile tile; /* if it is tiled */
+  TANTO_RESERVED(7);
 } tanto_tensor_info;
 
 /* Pushes a host tensor with these row-major elements. */

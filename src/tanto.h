@@ -226,13 +226,20 @@ typedef struct tanto_shard {
   TANTO_RESERVED(4);
 } tanto_shard;
 
+/* A tile is 1, 2, 4, 8, 16 or 32 high, and 16 or 32 wide. Two zeroes stand for 32x32. */
+typedef struct tanto_tile {
+  uint32_t height, width;
+} tanto_tile;
+
 typedef struct tanto_global_options {
   uint32_t page_bytes; /* any whole number of elements */
   uint32_t row_size;   /* elements in a row of pages, whose last may be part padding; 0: a page */
   tanto_memory memory;
   const tanto_shard *shard; /* NULL: interleaved. In DRAM, core (x,0) is bank x */
   bool uninitialized;       /* DRAM starts as zeroes unless this is set. L1 is never cleared */
-  TANTO_RESERVED(8);
+  uint64_t : 0;
+  tanto_tile tile; /* of its elements, if they lie in tiles */
+  TANTO_RESERVED(7);
 } tanto_global_options;
 
 TANTO_API tanto_status tanto_global_create(tanto_device *device, tanto_data_format format,
@@ -250,6 +257,7 @@ TANTO_API int tanto_global_log2_page_size(const tanto_global *global);
 TANTO_API uint64_t tanto_global_bytes(const tanto_global *global);
 TANTO_API uint32_t tanto_global_page_bytes(const tanto_global *global);
 TANTO_API uint32_t tanto_global_address(const tanto_global *global);
+TANTO_API tanto_tile tanto_global_tile(const tanto_global *global);
 /* The compile arguments for a Metal kernel's TensorAccessorArgs. Returns their number. */
 enum { TANTO_MAX_ACCESSOR_ARGS = 128 };
 TANTO_API size_t tanto_global_accessor_args(const tanto_global *global,
@@ -276,16 +284,11 @@ TANTO_API uint32_t tanto_local_address(const tanto_local *local);
 
 /* Pipe. Sizes are in pages, and a page is a tile unless the options say otherwise. */
 
-/* A tile is 1, 2, 4, 8, 16 or 32 high, and 16 or 32 wide. Two zeroes stand for 32x32. */
-typedef struct tanto_tile {
-  uint32_t height, width;
-} tanto_tile;
-
 typedef struct tanto_pipe_options {
   bool has_index;
   uint32_t index;      /* of its circular buffer */
   uint32_t page_bytes; /* 0: a tile */
-  uint32_t : 32;
+  uint64_t : 0;
   tanto_tile tile;
   TANTO_RESERVED(7);
 } tanto_pipe_options;

@@ -21,7 +21,18 @@
 
 namespace ronin::tanto::host {
 
-enum class DataFormat { UINT8, UINT16, UINT32, FLOAT32, BFLOAT16 };
+enum class DataFormat {
+  UINT8,
+  UINT16,
+  UINT32,
+  FLOAT32,
+  BFLOAT16,
+  INT32,
+  BFLOAT8_B,
+  BFLOAT4_B,
+  FLOAT16,
+  INT8
+};
 enum class LocalScope { DEVICE, PROGRAM };
 enum class PipeKind { INPUT = TANTO_INPUT, OUTPUT = TANTO_OUTPUT, INTERMED = TANTO_INTERMED };
 enum class KernelKind { READER = TANTO_READER, WRITER = TANTO_WRITER, MATH = TANTO_MATH };
@@ -51,8 +62,9 @@ inline void check(tanto_status status) {
 }
 
 // In the order of DataFormat.
-inline constexpr tanto_data_format formats[] = {TANTO_UINT8, TANTO_UINT16, TANTO_UINT32,
-                                                TANTO_FLOAT32, TANTO_BFLOAT16};
+inline constexpr tanto_data_format formats[] = {
+    TANTO_UINT8, TANTO_UINT16,    TANTO_UINT32,    TANTO_FLOAT32, TANTO_BFLOAT16,
+    TANTO_INT32, TANTO_BFLOAT8_B, TANTO_BFLOAT4_B, TANTO_FLOAT16, TANTO_INT8};
 
 inline tanto_data_format to_c(DataFormat format) {
   if (size_t(format) < std::size(formats)) return formats[size_t(format)];

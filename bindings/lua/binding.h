@@ -131,6 +131,7 @@ void *bind_get(lua_State *L, int index, const bind_class *class);
 
 /* pipe.c: reads { height, width }, which may be no tile's shape. */
 tanto_tile bind_tile(lua_State *L, int index);
+void bind_push_tile(lua_State *L, tanto_tile tile);
 
 /* buffer.c: a Global, or that of a device tensor whose pages are its elements in row-major order.
    Unless it raises, it runs no Lua code. */

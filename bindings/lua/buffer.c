@@ -27,8 +27,8 @@ static void read_shard(lua_State *L, int table, tanto_shard *shard, bind_ranges 
 
 /* Global(device, format, size, log2_page_size, options) */
 static int create_global(lua_State *L) {
-  static const char *const keys[] = {"page_bytes", "row_size",      "memory",
-                                     "shard",      "uninitialized", NULL};
+  static const char *const keys[] = {"page_bytes",    "row_size", "memory", "shard",
+                                     "uninitialized", "tile",     NULL};
   enum { PAGE = 4, OPTIONS };
   tanto_device *device = bind_get(L, 1, &bind_device);
   tanto_data_format format = (tanto_data_format)bind_enum(L, 2, "the format", sim_format_names);
@@ -57,6 +57,7 @@ static int create_global(lua_State *L) {
   if ((at = bind_field(L, OPTIONS, "memory")))
     options.memory = (tanto_memory)bind_enum(L, at, "memory", host_memory_names);
   if ((at = bind_field(L, OPTIONS, "row_size"))) options.row_size = bind_u32(L, at, "row_size");
+  if ((at = bind_field(L, OPTIONS, "tile"))) options.tile = bind_tile(L, at);
   if ((at = bind_field(L, OPTIONS, "uninitialized")))
     options.uninitialized = bind_boolean(L, at, "uninitialized", false);
 
@@ -115,6 +116,7 @@ BIND_INTEGER(global, page_size)
 BIND_INTEGER(global, bytes)
 BIND_INTEGER(global, page_bytes)
 BIND_INTEGER(global, address)
+BIND_GETTER(global, tile, bind_push_tile(L, tanto_global_tile(self)))
 
 static int global_log2_page_size(lua_State *L) {
   int log2 = tanto_global_log2_page_size(bind_get(L, 1, &bind_global));
@@ -144,11 +146,17 @@ static void describe_global(lua_State *L, const void *object) {
 }
 
 static const luaL_Reg global_methods[] = {
-    BIND_METHOD(global, device),         BIND_METHOD(global, data_format),
-    BIND_METHOD(global, size),           BIND_METHOD(global, page_size),
-    BIND_METHOD(global, log2_page_size), BIND_METHOD(global, bytes),
-    BIND_METHOD(global, page_bytes),     BIND_METHOD(global, address),
-    BIND_METHOD(global, accessor_args),  {NULL},
+    BIND_METHOD(global, device),
+    BIND_METHOD(global, data_format),
+    BIND_METHOD(global, size),
+    BIND_METHOD(global, page_size),
+    BIND_METHOD(global, log2_page_size),
+    BIND_METHOD(global, bytes),
+    BIND_METHOD(global, page_bytes),
+    BIND_METHOD(global, address),
+    BIND_METHOD(global, accessor_args),
+    BIND_METHOD(global, tile),
+    {NULL},
 };
 const bind_class bind_global = {"tanto.Global", create_global, global_methods, describe_global};
 

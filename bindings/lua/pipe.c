@@ -11,7 +11,7 @@ tanto_tile bind_tile(lua_State *L, int index) {
   return tile;
 }
 
-static void push_tile(lua_State *L, tanto_tile tile) {
+void bind_push_tile(lua_State *L, tanto_tile tile) {
   lua_createtable(L, 2, 0);
   lua_pushinteger(L, tile.height);
   lua_rawseti(L, -2, 1);
@@ -47,7 +47,7 @@ BIND_NAME(pipe, data_format, sim_format_names, data_format)
 BIND_INTEGER(pipe, size)
 BIND_INTEGER(pipe, frame_size)
 BIND_INTEGER(pipe, index)
-BIND_GETTER(pipe, tile, push_tile(L, tanto_pipe_tile(self)))
+BIND_GETTER(pipe, tile, bind_push_tile(L, tanto_pipe_tile(self)))
 
 static int pipe_set_local(lua_State *L) {
   lua_settop(L, 2);

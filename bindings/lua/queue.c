@@ -109,7 +109,8 @@ static bind_storage *push_storage(lua_State *L, const order *o, bool will_change
     lua_pushvalue(L, 3);
     lua_pushstring(L, sim_format_names[tanto_global_data_format(o->global)]);
     lua_pushstring(L, will_change ? "read" : o->blocking ? "write" : "later write");
-    lua_call(L, 3, 1);
+    bind_push_tile(L, tanto_global_tile(o->global));
+    lua_call(L, 4, 1);
   }
   return bind_storage_at(L, -1);
 }

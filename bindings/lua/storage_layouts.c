@@ -4,6 +4,7 @@
 #include "bindings/lua/fields.h"
 #include "bindings/lua/storage.h"
 #include "sim/engine/ieee/convert.h"
+#include "sim/engine/small_tile.h"
 #include "sim/engine/tilize.h"
 
 enum { BAND_TILES = 64 };
@@ -13,17 +14,26 @@ static size_t field(lua_State *L, const char *key) {
   return bind_u32(L, -1, key);
 }
 
+static sim_tile_shape tile_of(lua_State *L) {
+  size_t height = field(L, "tile_height"), width = field(L, "tile_width");
+  luaL_argcheck(L, sim_is_tile_shape((uint32_t)height, (uint32_t)width), 2, "bad tile");
+  return (sim_tile_shape){(uint8_t)height, (uint8_t)width};
+}
+
 /* A stack of matrices. As tiles, each is padded with zeros to whole ones. */
 typedef struct geometry {
   size_t matrices, height, row_bytes, pitch;
   uint32_t element_bytes;
+  sim_tile_shape tile;
 } geometry;
 
 static geometry read_geometry(lua_State *L) {
   size_t element_bytes = (size_t)bind_integer(L, 3, "the element size", 1, 4);
   size_t width = field(L, "width");
-  geometry g = {field(L, "matrices"), field(L, "height"), width * element_bytes,
-                sim_round_up(width, SIM_TILE_SIDE) * element_bytes, (uint32_t)element_bytes};
+  sim_tile_shape tile = tile_of(L);
+  geometry g = {field(L, "matrices"),    field(L, "height"),
+                width * element_bytes,   sim_round_up(width, tile.width) * element_bytes,
+                (uint32_t)element_bytes, tile};
   luaL_argcheck(L, element_bytes != 3, 3, "bad element size");
   luaL_argcheck(L, (double)g.matrices * (double)(g.height + 32) * (double)g.pitch < 0x1p60, 2,
                 "too large");
@@ -49,11 +59,28 @@ static void move_rows(lua_State *L, const geometry *g, uint8_t *rows, size_t cou
   }
 }
 
+/* The same for up to a small tile's rows, a row of a face at a time. */
+static void move_face_rows(lua_State *L, const geometry *g, uint8_t *rows, size_t count,
+                           uint8_t *tiles, bool to_tiles) {
+  size_t size = g->element_bytes, width = g->row_bytes / size;
+  if (to_tiles) memset(tiles, 0, g->tile.height * g->pitch);
+  for (uint32_t row = 0; row < count; row++) {
+    for (size_t column = 0; column < width; column += SIM_FACE_SIDE) {
+      size_t at = column / g->tile.width * sim_tile_elements(g->tile) +
+                  sim_shaped_offset(g->tile, row, (uint32_t)(column % g->tile.width));
+      uint8_t *in_rows = rows + row * g->row_bytes + column * size, *in_tile = tiles + at * size;
+      memcpy(to_tiles ? in_tile : in_rows, to_tiles ? in_rows : in_tile,
+             sim_min(width - column, SIM_FACE_SIDE) * size);
+    }
+  }
+  bind_poll(L);
+}
+
 /* (storage, geometry, element_bytes) */
 static int relayout(lua_State *L, bool to_tiles) {
   bind_storage *from = bind_storage_at(L, 1);
   geometry g = read_geometry(L);
-  size_t padded_height = sim_round_up(g.height, SIM_TILE_SIDE);
+  size_t padded_height = sim_round_up(g.height, g.tile.height);
   size_t rows_bytes = g.matrices * g.height * g.row_bytes;
   size_t tiles_bytes = g.matrices * padded_height * g.pitch;
   luaL_argcheck(L, from->bytes >= (to_tiles ? rows_bytes : tiles_bytes), 1, "too short");
@@ -61,28 +88,41 @@ static int relayout(lua_State *L, bool to_tiles) {
   uint8_t *band = bind_new_storage(L, band_bytes)->data;
   uint8_t *to = bind_new_storage(L, to_tiles ? tiles_bytes : rows_bytes)->data;
   uint8_t *rows = to_tiles ? from->data : to, *tiles = to_tiles ? to : from->data;
-  for (size_t matrix = 0; tiles_bytes > 0 && matrix < g.matrices; matrix++)
-    for (size_t row = 0; row < g.height; row += SIM_TILE_SIDE)
-      move_rows(L, &g, rows + (matrix * g.height + row) * g.row_bytes,
-                sim_min(SIM_TILE_SIDE, g.height - row),
-                tiles + (matrix * padded_height + row) * g.pitch, band, to_tiles);
+  for (size_t matrix = 0; tiles_bytes > 0 && matrix < g.matrices; matrix++) {
+    for (size_t row = 0; row < g.height; row += g.tile.height) {
+      uint8_t *own_rows = rows + (matrix * g.height + row) * g.row_bytes;
+      uint8_t *own_tiles = tiles + (matrix * padded_height + row) * g.pitch;
+      size_t count = sim_min(g.tile.height, g.height - row);
+      if (sim_is_full_tile(g.tile)) move_rows(L, &g, own_rows, count, own_tiles, band, to_tiles);
+      else move_face_rows(L, &g, own_rows, count, own_tiles, to_tiles);
+    }
+  }
   return 1;
 }
 
 static int storage_to_tiles(lua_State *L) { return relayout(L, true); }
 static int storage_from_tiles(lua_State *L) { return relayout(L, false); }
 
-/* recode(tiles, from, to), by the formats' numbers. */
+/* recode(tiles, geometry, from, to), by the formats' numbers. */
 static int storage_recode(lua_State *L) {
-  tanto_data_format from = (tanto_data_format)bind_integer(L, 2, "a format", 0, SIM_FORMATS - 1);
-  tanto_data_format to = (tanto_data_format)bind_integer(L, 3, "a format", 0, SIM_FORMATS - 1);
+  tanto_data_format from = (tanto_data_format)bind_integer(L, 3, "a format", 0, SIM_FORMATS - 1);
+  tanto_data_format to = (tanto_data_format)bind_integer(L, 4, "a format", 0, SIM_FORMATS - 1);
   const bind_storage *tiles = bind_storage_at(L, 1);
-  size_t count = tiles->bytes / sim_tile_bytes(from) * SIM_TILE_SIZE;
-  uint8_t *result = bind_new_storage(L, sim_bytes_of(to, count))->data;
-  for (size_t done = 0; done < count; done += SIM_TILE_SIZE) {
-    bind_poll_at(L, done);
-    sim_convert(result + sim_bytes_of(to, done), to, tiles->data + sim_bytes_of(from, done), from,
-                SIM_TILE_SIZE);
+  sim_tile_shape shape = tile_of(L);
+  size_t from_bytes = sim_shaped_tile_bytes(from, shape),
+         to_bytes = sim_shaped_tile_bytes(to, shape);
+  size_t count = tiles->bytes / from_bytes;
+  uint8_t *result = bind_new_storage(L, count * to_bytes)->data;
+  for (size_t i = 0; i < count; i++) {
+    bind_poll_at(L, i * SIM_TILE_SIZE);
+    if (sim_is_full_tile(shape)) {
+      sim_convert(result + i * to_bytes, to, tiles->data + i * from_bytes, from, SIM_TILE_SIZE);
+      continue;
+    }
+    uint32_t before[SIM_TILE_SIZE], after[SIM_TILE_SIZE];
+    sim_tile_expand(before, tiles->data + i * from_bytes, from, shape);
+    sim_convert(after, to, before, from, SIM_TILE_SIZE);
+    sim_tile_shrink(result + i * to_bytes, after, to, shape);
   }
   return 1;
 }
@@ -146,7 +186,7 @@ static int storage_pages_of(lua_State *L) {
   const tanto_global *global = bind_get(L, 1, &bind_global);
   const sim_buffer *buffer = global->buffer;
   lua_newtable(L);
-  host_set_integer(L, "row_size", sim_elements_in(buffer->format, buffer->row_bytes));
+  host_set_integer(L, "row_size", sim_buffer_elements_in(buffer, buffer->row_bytes));
   host_set_integer(L, "row_bytes", buffer->row_bytes);
   host_set_integer(L, "pitch", buffer->pages_per_row * buffer->page_bytes);
   lua_pushstring(L, buffer->placement == SIM_IN_DRAM ? "dram" : "l1");

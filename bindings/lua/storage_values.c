@@ -204,10 +204,10 @@ static int storage_convert(lua_State *L) {
 }
 
 /* Notes an index under its tile in the table at 7, unless that tile has one already. */
-static void note_tile(lua_State *L, size_t index, size_t height, size_t width) {
-  size_t row = index / width, down = sim_divide_up(height, SIM_TILE_SIDE);
-  size_t band = row / height * down + row % height / SIM_TILE_SIDE;
-  size_t tile = band * sim_divide_up(width, SIM_TILE_SIDE) + index % width / SIM_TILE_SIDE;
+static void note_tile(lua_State *L, size_t index, size_t height, size_t width, tanto_tile shape) {
+  size_t row = index / width, down = sim_divide_up(height, shape.height);
+  size_t band = row / height * down + row % height / shape.height;
+  size_t tile = band * sim_divide_up(width, shape.width) + index % width / shape.width;
   if (lua_rawgeti(L, 7, (lua_Integer)tile) == LUA_TNIL) {
     lua_pushinteger(L, (lua_Integer)index);
     lua_rawseti(L, 7, (lua_Integer)tile);
@@ -215,21 +215,23 @@ static void note_tile(lua_State *L, size_t index, size_t height, size_t width) {
   lua_pop(L, 1);
 }
 
-/* differences(a, type, b, type, rtol, atol, tiles, height, width): how many elements differ by more
-   than atol + rtol |b|, and the index of the one that does so by most. The last three are optional.
- */
+/* differences(a, type, b, type, rtol, atol, tiles, height, width, tile): how many elements differ
+   by more than atol + rtol |b|, and the index of the one that does so by most. The last four are
+   optional. */
 static int storage_differences(lua_State *L) {
   array a = array_at(L, 1), b = array_at(L, 3);
   double rtol = luaL_checknumber(L, 5), atol = luaL_checknumber(L, 6), worst = 0;
   size_t count = 0, worst_index = 0, height = 0, width = 0;
+  tanto_tile tile = {SIM_TILE_SIDE, SIM_TILE_SIDE};
   if (lua_istable(L, 7)) height = bind_u32(L, 8, "the height"), width = bind_u32(L, 9, "the width");
+  if (!lua_isnoneornil(L, 10)) tile = bind_tile(L, 10);
   for (size_t i = 0; i < sim_min(a.count, b.count); i++) {
     bind_poll_at(L, i);
     double x = load(&a, i), y = load(&b, i);
     if (x == y || (isnan(x) && isnan(y))) continue;
     double excess = isfinite(x) && isfinite(y) ? fabs(x - y) - atol - rtol * fabs(y) : INFINITY;
     count += excess > 0;
-    if (excess > 0 && height > 0 && width > 0) note_tile(L, i, height, width);
+    if (excess > 0 && height > 0 && width > 0) note_tile(L, i, height, width, tile);
     if (excess > worst) {
       worst = excess;
       worst_index = i;

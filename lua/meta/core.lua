@@ -74,6 +74,7 @@
 ---@field page_size fun(self: tanto.Global): integer How many elements a page has.
 ---@field log2_page_size fun(self: tanto.Global): integer? The page size's logarithm, or nil if that is no power of two.
 ---@field bytes fun(self: tanto.Global): integer Its size in bytes, with the padding of its pages.
+---@field tile fun(self: tanto.Global): integer[] The height and width of its tiles, if its elements lie in tiles.
 ---@field page_bytes fun(self: tanto.Global): integer A page's size in bytes.
 ---@field address fun(self: tanto.Global): integer Where it starts, in each bank or core that holds a part.
 ---@field accessor_args fun(self: tanto.Global): integer[] The compile arguments that describe it to a Metal kernel's TensorAccessorArgs.
@@ -177,7 +178,7 @@
 ---@field Program fun(device: tanto.Device): tanto.Program Makes an empty program.
 ---Makes a grid of x and y, two corners, a list of ranges, or a string such as "0-7,0-3; 0,4".
 ---@field Grid fun(program: tanto.Program, ...: any): tanto.Grid
----Makes a buffer of `size` elements. Options: page_bytes, row_size, memory, shard, uninitialized.
+---Makes a buffer of `size` elements. Options: page_bytes, row_size, tile, memory, shard, uninitialized.
 ---@field Global fun(device: tanto.Device, format: tanto.Format, size: integer, log2_page_size: integer?, options: table?): tanto.Global
 ---Makes an array in L1, from (program, grid, format, size), or from (device, format, size) to persist.
 ---@field Local fun(owner: tanto.Program|tanto.Device, ...: any): tanto.Local

@@ -16,6 +16,8 @@
 ---@field locals? table<string, integer|tanto.LocalTable> Arrays in each core's L1, by name.
 ---@field semaphores? table<string, integer|tanto.SemaphoreTable> Words in each core's L1, by name.
 ---@field defines? table<string, any> Macros for all the kernels.
+---@field params? table Compile arguments for all the kernels. A kernel's own list replaces this one, and its own names add to these.
+---@field kernel_format? string The language of the kernels that name none and are not Lua: "tanto" or "metal".
 ---@field format? string The format of pipes and locals that name none.
 ---@field frame_size? integer The frame size of pipes that name none.
 ---@field device? tanto.Device Where it runs.

@@ -12,7 +12,7 @@
 ---@field chain fun(x: tanto.Tensor, steps: table, options: table?): tanto.Tensor Runs several SFPU ops in one kernel. The steps are like `{ "exp", { "add_scalar", 1 }, "log" }`.
 ---@field typecast fun(x: tanto.Tensor, dtype: string, options: table?): tanto.Tensor Converts each value to another format. Floats round to nearest even, and to integers they truncate and saturate.
 ---@field dropout fun(x: tanto.Tensor, options: table?): tanto.Tensor Zeroes each element with probability `p` (0.5), and multiplies the rest by `scale` (1 / (1 - p)). A `seed` repeats the mask.
----@field matmul fun(a: tanto.Tensor, b: tanto.Tensor, options: table?): tanto.Tensor Multiplies matrices, or stacks of them. `accumulate` (float32) is the format of the sums, and `dtype` the result's.
+---@field matmul fun(a: tanto.Tensor, b: tanto.Tensor, options: table?): tanto.Tensor Multiplies matrices, or stacks of them. `accumulate` (float32) is the format of the sums, `dtype` the result's, and `fidelity` (hifi4) that of the products.
 ---@field sum fun(x: tanto.Tensor, options: table?): tanto.Tensor Adds up the elements along `dim`, or all of them.
 ---@field max fun(x: tanto.Tensor, options: table?): tanto.Tensor Finds the largest element along `dim`, or of all.
 ---@field mean fun(x: tanto.Tensor, options: table?): tanto.Tensor Averages the elements along `dim`, or all of them.

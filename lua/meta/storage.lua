@@ -22,12 +22,12 @@
 ---@field uniform fun(storage: tanto.Storage, type: string, seed: integer)
 ---@field normal fun(storage: tanto.Storage, type: string, seed: integer)
 ---@field convert fun(storage: tanto.Storage, type: string, new_type: string, skipped: integer, count: integer): tanto.Storage?, integer, string
----@field differences fun(a: tanto.Storage, a_type: string, b: tanto.Storage, b_type: string, rtol: number, atol: number, tiles: table?, height: integer?, width: integer?): integer, integer
+---@field differences fun(a: tanto.Storage, a_type: string, b: tanto.Storage, b_type: string, rtol: number, atol: number, tiles: table?, height: integer?, width: integer?, tile: tanto.Tile?): integer, integer
 ---@field first_unequal fun(a: tanto.Storage, b: tanto.Storage): integer?
 ---@field correlation fun(a: tanto.Storage, a_type: string, b: tanto.Storage, b_type: string): number
 ---@field to_tiles fun(rows: tanto.Storage, geometry: tanto.Geometry, element_bytes: integer): tanto.Storage
 ---@field from_tiles fun(tiles: tanto.Storage, geometry: tanto.Geometry, element_bytes: integer): tanto.Storage
----@field recode fun(tiles: tanto.Storage, from: integer, to: integer): tanto.Storage
+---@field recode fun(tiles: tanto.Storage, geometry: tanto.Geometry, from: integer, to: integer): tanto.Storage
 ---@field repitch fun(storage: tanto.Storage, old_pitch: integer, new_pitch: integer, bytes: integer): tanto.Storage
 ---@field from_column_major fun(storage: tanto.Storage, dims: integer[], element_bytes: integer): tanto.Storage
 ---@field pages_of fun(global: tanto.Global): tanto.Pages

@@ -30,6 +30,7 @@
 ---@class tanto.Tables
 ---@field formats table<integer|string, tanto.FormatRow>
 ---@field math_options string[]
+---@field fidelities string[]
 ---@field sfpu_ops tanto.SfpuOp[]
 ---@field convert fun(bits: integer, from: integer, to: integer): integer one element, by its formats' numbers
 

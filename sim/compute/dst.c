@@ -5,8 +5,24 @@
 #include <string.h>
 
 #include "sim/chip/fault.h"
+#include "sim/engine/ieee/convert.h"
 
 static const sim_tile zeroes;
+
+/* Metalium gives DST 5-bit exponents unless a buffer asks for 8, which float32 does not. */
+static void choose_exponents(sim_kernel *kernel) {
+  bool has_floats = false, has_short = false, has_long = false;
+  for (uint32_t cb = 0; cb < SIM_MAX_CBS; cb++) {
+    if (!kernel->core->cbs[cb].config) continue;
+    tanto_data_format format = kernel->core->cbs[cb].config->format;
+    has_floats |= !sim_is_integer(format);
+    has_short |= format == TANTO_FLOAT16 || format == TANTO_INT8;
+    has_long |= format == TANTO_BFLOAT16 || sim_is_block(format);
+  }
+  sim_dst *dst = &sim_compute_of(kernel)->dst;
+  dst->holds_float16 = has_floats && !has_long;
+  dst->mixes_exponents = has_short && has_long;
+}
 
 sim_step sim_compute_start(sim_kernel *kernel) {
   sim_core *core = kernel->core;
@@ -14,6 +30,7 @@ sim_step sim_compute_start(sim_kernel *kernel) {
   if (!core->compute)
     return sim_fail(kernel, TANTO_OUT_OF_MEMORY, "no host memory for a core's DST");
   memset(core->compute, 0, offsetof(sim_compute, slots));
+  choose_exponents(kernel);
   return SIM_OK;
 }
 
@@ -196,9 +213,11 @@ void sim_dst_wrote(sim_kernel *kernel, uint32_t index, tanto_data_format format,
   bank->formats[index] = (uint8_t)format;
   if (how == SIM_REPLACED) bank->reduced &= ~(1U << index);
   if (how == SIM_REDUCED) bank->reduced |= 1U << index;
-  if (kernel->config->fp32_dst || !sim_is_integer(format)) return;
+  if (kernel->config->fp32_dst) return;
   sim_tile *tile = tile_of(compute, compute->dst.committed, index);
-  for (size_t i = 0; i < SIM_TILE_SIZE; i++) tile->words[i] &= UINT16_MAX;
+  if (sim_is_integer(format))
+    for (size_t i = 0; i < SIM_TILE_SIZE; i++) tile->words[i] &= UINT16_MAX;
+  else if (sim_dst_precision(kernel) == TANTO_FLOAT16) sim_round_as_float16_dst(tile->floats);
 }
 
 sim_step sim_dst_take(sim_kernel *kernel, uint32_t index, uint32_t cb, sim_slot *slot) {
@@ -209,6 +228,10 @@ sim_step sim_dst_take(sim_kernel *kernel, uint32_t index, uint32_t cb, sim_slot 
     SIM_TRY(sim_find(kernel, TANTO_DST_PROTOCOL,
                      "the pack thread does not hold DST: pack between tile_regs_wait() and "
                      "tile_regs_release()"));
+  if (dst->mixes_exponents && !compute->in_tanto)
+    sim_warn(kernel, TANTO_FORMAT_MISMATCH,
+             "Metalium builds no kernel whose buffers mix float16 or int8 with bfloat16 or a block "
+             "format: keep to one of the two groups, with float32 in between");
   *slot = slot_of(compute, dst->released, index);
   sim_bank *bank = &dst->banks[dst->released % SIM_DST_BANKS];
   bank->packed |= 1U << index;

@@ -12,8 +12,11 @@ static inline uint32_t sim_dst_capacity(const sim_kernel_config *config) {
   return (config->fp32_dst ? 4 : 8) << config->full_sync;
 }
 
+/* An engine's step leaves float16 unrounded: sim_dst_wrote rounds it. */
 static inline tanto_data_format sim_dst_precision(const sim_kernel *kernel) {
-  return kernel->config->fp32_dst ? TANTO_FLOAT32 : TANTO_BFLOAT16;
+  if (kernel->config->fp32_dst) return TANTO_FLOAT32;
+  const sim_compute *compute = sim_compute_of(kernel);
+  return compute->dst.holds_float16 && !compute->in_tanto ? TANTO_FLOAT16 : TANTO_BFLOAT16;
 }
 
 static inline const sim_engine *sim_engine_of(const sim_kernel *kernel) {

@@ -30,6 +30,7 @@ typedef struct sim_written {
 typedef struct sim_buffer {
   sim_placement placement;
   tanto_data_format format;
+  sim_tile_shape tile; /* 32x32 in a Local */
   uint32_t page_bytes;
   uint32_t stride; /* page_bytes, aligned */
   uint64_t pages;
@@ -65,6 +66,13 @@ typedef struct sim_piece {
 
 static inline bool sim_buffer_is_sharded(const sim_buffer *buffer) {
   return buffer->shard.core_count > 0;
+}
+
+static inline uint64_t sim_buffer_bytes_of(const sim_buffer *buffer, uint64_t elements) {
+  return sim_shaped_bytes_of(buffer->format, buffer->tile, elements);
+}
+static inline uint64_t sim_buffer_elements_in(const sim_buffer *buffer, uint64_t bytes) {
+  return sim_shaped_elements_in(buffer->format, buffer->tile, bytes);
 }
 
 /* True when a logical offset is also an offset into `backing`. */

@@ -102,7 +102,29 @@ static inline uint32_t sim_shaped_tile_bytes(tanto_data_format format, sim_tile_
          sim_tile_elements(shape) / 8 * sim_formats[format].bits;
 }
 
-/* Where an element lies in a full tile. */
+/* sim_is_whole, sim_bytes_of and sim_elements_in, where a block format's tiles have this shape. */
+static inline bool sim_shaped_is_whole(tanto_data_format format, sim_tile_shape shape,
+                                       uint64_t count) {
+  return !sim_is_block(format) || count % sim_tile_elements(shape) == 0;
+}
+static inline uint64_t sim_shaped_bytes_of(tanto_data_format format, sim_tile_shape shape,
+                                           uint64_t count) {
+  if (!sim_is_block(format)) return sim_bytes_of(format, count);
+  return count / sim_tile_elements(shape) * sim_shaped_tile_bytes(format, shape);
+}
+static inline uint64_t sim_shaped_elements_in(tanto_data_format format, sim_tile_shape shape,
+                                              uint64_t bytes) {
+  if (!sim_is_block(format)) return sim_elements_in(format, bytes);
+  return bytes / sim_shaped_tile_bytes(format, shape) * sim_tile_elements(shape);
+}
+
+/* Where an element lies in its tile. */
+static inline uint32_t sim_shaped_offset(sim_tile_shape shape, uint32_t row, uint32_t column) {
+  uint32_t height = sim_face_height(shape);
+  return row / height * height * shape.width + (column / 16 * height + row % height) * 16 +
+         column % 16;
+}
+/* The same, in a full tile. */
 static inline uint32_t sim_tile_offset(uint32_t row, uint32_t column) {
   return row / 16 * 512 + column / 16 * 256 + row % 16 * 16 + column % 16;
 }

@@ -49,6 +49,21 @@ function cases.block_float()
   return exports.doubling(x, tanto.empty_like(x))
 end
 
+function cases.small_tiles()
+  local x = tanto.randn({ 2, 5, 40 }, { seed = 2, dtype = "float16" })
+  x = on_device(x, { tile = { 4, 32 } })
+  local y = tanto.empty_like(x)
+  return { pipes = { through = { from = x, to = y } } }
+end
+
+function cases.math_options()
+  local x = on_device(tanto.randn({ 40, 64 }, { seed = 2, dtype = "bfloat4_b" }))
+  local spec = exports.doubling(x, tanto.empty_like(x))
+  spec.math.fidelity, spec.math.approx, spec.math.pack_precise = "hifi2", true, true
+  spec.math.unpack_to_dest = { "a" }
+  return spec
+end
+
 function cases.shards_in_place()
   local shard = { strategy = "block", grid = "1-2,1-3", orientation = "col_major" }
   local x = on_device(tanto.rand({ 128, 96 }, { seed = 3 }), { layout = "tile", shard = shard })

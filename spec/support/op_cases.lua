@@ -1,19 +1,24 @@
 -- Random cases for the ops. Each kind returns an op's name, its inputs and its options.
-local support = require "spec.support"
 local sfpu = require "tanto.ops.sfpu"
 local tanto = require "tanto"
 
 local random = math.random
-local FLOATS, INTEGERS = { "float32", "bfloat16" }, { "uint8", "uint16", "uint32", "int32" }
-local BITS = { float32 = "uint32", bfloat16 = "uint16" }
+local FLOATS, INTEGERS =
+  { "float32", "bfloat16", "float16" }, { "uint8", "uint16", "uint32", "int32", "int8" }
+local BLOCKS = { "bfloat8_b", "bfloat4_b" }
+local BITS = { float32 = "uint32", bfloat16 = "uint16", float16 = "uint16" }
 local SPECIAL = { 0.0, -0.0, 1, -1, 1 / 0, -1 / 0, 0 / 0 }
 
 local function pick(list)
   return list[random(#list)]
 end
 
+local function is_block(dtype)
+  return dtype ~= nil and dtype:find "_b$" ~= nil
+end
+
 local function any_float()
-  return random(6) == 1 and "bfloat8_b" or pick(FLOATS)
+  return random(6) == 1 and pick(BLOCKS) or pick(FLOATS)
 end
 
 local function any_format()
@@ -74,7 +79,7 @@ local function any_placement(dims, layout)
 end
 
 local function any_layout(dtype)
-  return (dtype == "bfloat8_b" or random(3) > 1) and "tile" or "row_major"
+  return (is_block(dtype) or random(3) > 1) and "tile" or "row_major"
 end
 
 local function any_options(dims, layout)
@@ -86,11 +91,13 @@ end
 -- Tiles get padding that would spoil any result that it reached.
 local function placed(x, layout)
   local device, dims, dtype = tanto.default_device(), x:shape(), x:dtype()
-  local place = any_placement(dims, dtype == "bfloat8_b" and "tile" or layout or any_layout(dtype))
+  local place = any_placement(dims, is_block(dtype) and "tile" or layout or any_layout(dtype))
   if random(8) == 1 then
     return x
-  elseif place.layout == "tile" and dtype ~= "bfloat8_b" then
-    place.pad = BITS[dtype] and pick { 0 / 0, 1 / 0, 1e30 } or 255
+  elseif place.layout == "tile" and random(8) == 1 then
+    return x:to(device, { tile = { 1 << random(0, 5), 16 * random(2) } })
+  elseif place.layout == "tile" and not is_block(dtype) then
+    place.pad = BITS[dtype] and pick { 0 / 0, 1 / 0, 6e4 } or 127
     return tanto.ops.tilize(x, place)
   elseif place.layout == "row_major" and random(6) == 1 then
     local global = tanto.Global(device, dtype, x:size(), random(2, 10))
@@ -102,11 +109,11 @@ end
 
 local function noise(dims, dtype)
   local bits = tanto.rand(dims, { dtype = BITS[dtype] or dtype })
-  return dtype == "bfloat8_b" and bits or tanto.from_bytes(bits:to_bytes(), dims, dtype)
+  return is_block(dtype) and bits or tanto.from_bytes(bits:to_bytes(), dims, dtype)
 end
 
 local function numbers(dims, dtype)
-  if dtype == "bfloat8_b" then
+  if is_block(dtype) then
     return tanto.randn(dims, { dtype = dtype })
   elseif not BITS[dtype] then
     return noise(dims, dtype)
@@ -134,11 +141,11 @@ end
 local cases = {}
 
 function cases.layout()
-  local dims, dtype = any_shape(0), pick(support.plain_formats)
+  local dims, dtype = any_shape(0), pick(random(2) == 1 and FLOATS or INTEGERS)
   local name = pick { "tilize", "untilize", "tilize_untilize" }
   local options = any_options(dims, name == "tilize" and "tile" or "row_major")
   if name == "tilize" then
-    options.pad = pick { 0, 7, 255 }
+    options.pad = pick { 0, 7, 127 }
   elseif name == "untilize" then
     options.use_pack_untilize = random(4) > 1
   end
@@ -173,7 +180,7 @@ end
 
 function cases.typecast()
   local dims, from, to = any_shape(0), any_format(), any_format()
-  local is_finite = to == "bfloat8_b" and BITS[from]
+  local is_finite = is_block(to) and BITS[from]
   local x = is_finite and tanto.randn(dims, { dtype = from }) or noise(dims, from)
   return "typecast", { placed(x), to }, any_options(dims, any_layout(to))
 end
@@ -183,7 +190,7 @@ function cases.binary()
   local dtype = name == "div" and any_float() or any_format()
   local kind = random(4)
   local inputs = { placed(numbers(dims, dtype)) }
-  inputs[2] = kind == 1 and (dtype:find "float" and random(-40, 40) / 8 or random(0, 200))
+  inputs[2] = kind == 1 and (dtype:find "float" and random(-40, 40) / 8 or random(0, 127))
     or placed(numbers(kind == 2 and dims or stretchable(dims, 0), dtype))
   local options = any_options(dims, any_layout())
   if kind == 4 then
@@ -197,7 +204,10 @@ function cases.reduce()
   for i, size in ipairs(dims) do
     dims[i] = name:find "max" and math.max(size, 1) or size
   end
-  local x, dim = placed(numbers(dims, any_format())), random(0, #dims)
+  local dtype = any_format()
+  local narrower = name == "sum" and ({ int32 = "int8", uint32 = "uint8" })[dtype] -- for sums that fit
+  local x = placed(numbers(dims, narrower or dtype):to_host { dtype = dtype })
+  local dim = random(0, #dims)
   local rank = #dims
   if dim > 0 then
     table.remove(dims, dim)
@@ -222,7 +232,7 @@ function cases.matmul()
     left, right = right, left
   end
   left[#left], right[#right - 1] = k, k
-  local a, b = numbers(left, dtype), numbers(right, random(6) == 1 and "bfloat8_b" or dtype)
+  local a, b = numbers(left, dtype), numbers(right, random(6) == 1 and pick(BLOCKS) or dtype)
   local options = any_options(dims, any_layout())
   options.dtype = random(4) == 1 and pick(FLOATS) or nil
   return "matmul", { placed(a), placed(b) }, options

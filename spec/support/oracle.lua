@@ -30,7 +30,7 @@ local function write_record(file, label, name, inputs, options, result)
     blobs[i] = is_tensor(input) and input:to_bytes() or ""
   end
   record.result = { shape = result:shape(), dtype = result:dtype() }
-  record.in_tiles = result:placement().layout == "tile" and result:dtype() ~= "bfloat8_b"
+  record.in_tiles = result:placement().layout == "tile" and not result:dtype():find "_b$"
   record.shape = result:shape()
   if record.in_tiles then
     record.result.shape = { result:global():size() }

@@ -6,8 +6,9 @@ import sys
 import numpy as np
 
 np.seterr(all="ignore")
-STORED = {"bfloat16": "uint16", "bfloat8_b": "float32"}
-STEP = {"float32": 2e-6, "bfloat16": 2.0**-7}
+STORED = {"bfloat16": "uint16", "bfloat8_b": "float32", "bfloat4_b": "float32"}
+BLOCK_BITS = {"bfloat8_b": 7, "bfloat4_b": 3}
+STEP = {"float32": 2e-6, "bfloat16": 2.0**-7, "float16": 2.0**-10}
 COPIES = ("tilize", "untilize", "tilize_untilize")
 SWAPS = ("transpose", "convert_to_chw", "convert_to_hwc")
 
@@ -18,14 +19,14 @@ def to_bfloat16(x):
     return np.where(np.isnan(x), np.float32("nan"), rounded.reshape(np.shape(x)))
 
 
-def to_bfloat8(x):
-    """Each 16 elements of a row share the largest exponent, and keep 7 bits below it."""
+def to_blocks(x, bits):
+    """Each 16 elements of a row share the largest exponent, and keep so many bits below it."""
     rows = np.atleast_1d(x).astype(np.float64)
     width = rows.shape[-1]
     rows = np.pad(rows, [(0, 0)] * (rows.ndim - 1) + [(0, -width % 16)])
     groups = rows.reshape(-1, 16)
-    unit = np.ldexp(1.0, np.frexp(np.abs(groups).max(1, keepdims=True, initial=0))[1] - 7)
-    rounded = np.clip(np.rint(groups / unit), -127, 127) * unit
+    unit = np.ldexp(1.0, np.frexp(np.abs(groups).max(1, keepdims=True, initial=0))[1] - bits)
+    rounded = np.clip(np.rint(groups / unit), 1 - 2**bits, 2**bits - 1) * unit
     return rounded.reshape(rows.shape)[..., :width].reshape(np.shape(x))
 
 
@@ -36,9 +37,9 @@ def cast(x, dtype):
         return np.ldexp(np.rint(fraction * 256), exponent - 8)
     if dtype == "bfloat16":
         return to_bfloat16(x)
-    if dtype == "bfloat8_b":
-        return to_bfloat8(x)
-    if x.dtype.kind == "f" and dtype != "float32":
+    if dtype in BLOCK_BITS:
+        return to_blocks(x, BLOCK_BITS[dtype])
+    if x.dtype.kind == "f" and "float" not in dtype:
         limits = np.iinfo(dtype)
         x = np.clip(np.nan_to_num(x.astype(np.float64)), limits.min, limits.max)
     return x.astype(dtype)
@@ -170,12 +171,13 @@ def judge(record, inputs, found):
     rounded = cast(wanted, dtype)
     right = (found == rounded) | (np.isnan(found) & np.isnan(rounded))
     if slack is not None:
-        allowed = slack + STEP[dtype] * abs(wanted + 0.0)
+        allowed = slack + STEP[dtype] * abs(wanted + 0.0) + (dtype == "float16") * 2.0**-24
         right |= np.isfinite(wanted) & (abs(found - wanted) <= allowed)
     elif name in EXACT_BINARY:
         right &= np.isnan(found) | (np.signbit(found) == np.signbit(rounded))
     elif name in COPIES + SWAPS and found.dtype.kind == "f":
-        right &= found.view(np.uint32) == np.asarray(wanted, np.float32).view(np.uint32)
+        bits = f"u{found.itemsize}"
+        right &= found.view(bits) == np.asarray(wanted, found.dtype).view(bits)
     if right.all():
         return None
     at = tuple(np.argwhere(~np.atleast_1d(right))[0])

@@ -65,6 +65,11 @@ int host_open_tables(lua_State *L) {
 #define OPTION(type, name) lua_pushliteral(L, #name), host_append(L);
   SIM_MATH_OPTIONS(OPTION)
   lua_setfield(L, -2, "math_options");
+  lua_newtable(L);
+  static const char *const fidelities[] = {SIM_FIDELITY_NAMES};
+  for (size_t i = 0; i < SIM_COUNT(fidelities); i++)
+    lua_pushstring(L, fidelities[i]), host_append(L);
+  lua_setfield(L, -2, "fidelities");
   lua_createtable(L, SIM_SFPU_OP_COUNT, 0);
   SIM_EACH_SFPU_OP(op) host_push_sfpu_op(L, op), host_append(L);
   lua_setfield(L, -2, "sfpu_ops");

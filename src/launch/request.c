@@ -149,7 +149,7 @@ static tanto_status enqueue_with_global(tanto_queue *queue, const transfer *t,
   HOST_USE(queue);
   HOST_NEED(global);
   HOST_TRY(host_check_same_device(queue, global, "global"));
-  uint64_t least = sim_bytes_of(global->buffer->format, global->size);
+  uint64_t least = sim_buffer_bytes_of(global->buffer, global->size);
   uint64_t most = tanto_global_bytes(global), offset = t->reach.offset;
   if (t->reach.kind == HOST_WHOLE && (t->bytes < least || t->bytes > most))
     return host_fail(TANTO_BAD_ARGUMENT,

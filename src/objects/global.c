@@ -7,28 +7,29 @@ enum { MAX_PAGE_BYTES = 1 << 30 };
 const char *const host_strategy_names[] = {"height", "width", "block", "ordered", NULL};
 const char *const host_orientation_names[] = {"row_major", "col_major", NULL};
 
-tanto_status host_check_elements(tanto_data_format format, uint64_t size, const char *what) {
+tanto_status host_check_elements(tanto_data_format format, sim_tile_shape tile, uint64_t size,
+                                 const char *what) {
   HOST_TRY(host_check_enum("data format", sim_format_names, format));
-  if (sim_is_whole(format, size)) return TANTO_OK;
+  if (sim_shaped_is_whole(format, tile, size)) return TANTO_OK;
   return host_fail(TANTO_BAD_ARGUMENT,
-                   "%s comes in whole tiles, so the %s must be a multiple of 1024, not %" PRIu64,
-                   sim_format_names[format], what, size);
+                   "%s comes in whole tiles, so the %s must be a multiple of %u, not %" PRIu64,
+                   sim_format_names[format], what, sim_tile_elements(tile), size);
 }
 
 static tanto_status lay_out_pages(sim_buffer *buffer, uint32_t size,
                                   const tanto_global_options *options) {
   tanto_data_format format = buffer->format;
-  uint64_t page_size = sim_elements_in(format, options->page_bytes);
-  if (page_size == 0 || sim_bytes_of(format, page_size) != options->page_bytes ||
+  uint64_t page_size = sim_buffer_elements_in(buffer, options->page_bytes);
+  if (page_size == 0 || sim_buffer_bytes_of(buffer, page_size) != options->page_bytes ||
       options->page_bytes > MAX_PAGE_BYTES)
     return host_fail(TANTO_BAD_ARGUMENT,
                      "a page of %u bytes must hold whole %s of %s, and take at most %d bytes",
                      options->page_bytes, sim_is_block(format) ? "tiles" : "elements",
                      sim_format_names[format], MAX_PAGE_BYTES);
   uint64_t row_size = options->row_size ? options->row_size : page_size;
-  HOST_TRY(host_check_elements(format, row_size, "row size"));
+  HOST_TRY(host_check_elements(format, buffer->tile, row_size, "row size"));
   buffer->page_bytes = options->page_bytes;
-  buffer->row_bytes = sim_bytes_of(format, row_size);
+  buffer->row_bytes = sim_buffer_bytes_of(buffer, row_size);
   buffer->pages_per_row = sim_divide_up(row_size, page_size);
   buffer->pages = sim_divide_up(size, row_size) * buffer->pages_per_row;
   buffer->logical_bytes = sim_divide_up(size, row_size) * buffer->row_bytes;
@@ -139,11 +140,14 @@ tanto_status tanto_global_create_with(tanto_device *device, tanto_data_format fo
   HOST_NEED(options);
   HOST_KNOWN(options, "tanto_global_options");
   HOST_NEED(out);
-  HOST_TRY(host_check_elements(format, size, "size"));
+  sim_tile_shape tile;
+  HOST_TRY(host_tile_shape(options->tile, &tile));
+  HOST_TRY(host_check_elements(format, tile, size, "size"));
   HOST_TRY(host_check_enum("memory", host_memory_names, options->memory));
   const sim_arch *arch = host_arch(device);
   bool in_dram = options->memory == TANTO_DRAM;
-  sim_buffer shape = {.placement = in_dram ? SIM_IN_DRAM : SIM_IN_L1, .format = format};
+  sim_buffer shape = {
+      .placement = in_dram ? SIM_IN_DRAM : SIM_IN_L1, .format = format, .tile = tile};
   HOST_TRY(lay_out_pages(&shape, size, options));
   shape.stride =
       (uint32_t)sim_round_up(shape.page_bytes, in_dram ? arch->dram_align : SIM_L1_ALIGN);
@@ -174,7 +178,7 @@ tanto_status host_page_bytes(tanto_data_format format, uint32_t log2_page_size, 
   if (log2_page_size > MAX_LOG2)
     return host_fail(TANTO_BAD_ARGUMENT, "log2_page_size is %u, but can be at most %d",
                      log2_page_size, MAX_LOG2);
-  HOST_TRY(host_check_elements(format, 1U << log2_page_size, "page size"));
+  HOST_TRY(host_check_elements(format, SIM_FULL_TILE, 1U << log2_page_size, "page size"));
   *bytes = (uint32_t)sim_bytes_of(format, 1U << log2_page_size);
   return TANTO_OK;
 }
@@ -187,8 +191,12 @@ uint32_t tanto_global_size(const tanto_global *global) { return global->size; }
 uint32_t tanto_global_page_bytes(const tanto_global *global) { return global->buffer->page_bytes; }
 uint32_t tanto_global_address(const tanto_global *global) { return global->buffer->address; }
 
+tanto_tile tanto_global_tile(const tanto_global *global) {
+  return (tanto_tile){global->buffer->tile.height, global->buffer->tile.width};
+}
+
 uint32_t tanto_global_page_size(const tanto_global *global) {
-  return (uint32_t)sim_elements_in(global->buffer->format, global->buffer->page_bytes);
+  return (uint32_t)sim_buffer_elements_in(global->buffer, global->buffer->page_bytes);
 }
 
 int tanto_global_log2_page_size(const tanto_global *global) {

@@ -5,7 +5,7 @@
 
 static tanto_status shape_of(const sim_arch *arch, tanto_data_format format, uint32_t size,
                              sim_buffer *shape) {
-  HOST_TRY(host_check_elements(format, size, "size"));
+  HOST_TRY(host_check_elements(format, SIM_FULL_TILE, size, "size"));
   uint64_t bytes = sim_bytes_of(format, size);
   if (bytes > arch->l1_bytes - arch->l1_base)
     return host_fail(TANTO_L1_OVERFLOW,
@@ -14,6 +14,7 @@ static tanto_status shape_of(const sim_arch *arch, tanto_data_format format, uin
   uint32_t stride = (uint32_t)sim_round_up(bytes, arch->dram_align);
   *shape = (sim_buffer){.placement = SIM_ON_EACH_CORE,
                         .format = format,
+                        .tile = SIM_FULL_TILE,
                         .page_bytes = (uint32_t)bytes,
                         .stride = stride,
                         .pages = 1,

@@ -36,12 +36,15 @@ static void unload(void *compiled) {
 static metal_formats formats_on(const tanto_kernel *kernel, uint32_t core) {
   metal_formats formats;
   memset(&formats, METAL_NO_BUFFER, sizeof formats);
+  for (size_t i = 0; i < SIM_MAX_CBS; i++) formats.tiles[i] = SIM_FULL_TILE;
   HOST_EACH_PART(tanto_pipe, pipe, host_program_of(kernel), HOST_PIPES) {
     const sim_cb_config *cb = &pipe->config;
     if (sim_cores_has(&cb->cores, core) ||
         (formats.of[cb->index] == METAL_NO_BUFFER &&
-         sim_cores_first_shared(&cb->cores, &kernel->grid->cores) != SIM_MAX_CORES))
+         sim_cores_first_shared(&cb->cores, &kernel->grid->cores) != SIM_MAX_CORES)) {
       formats.of[cb->index] = (uint8_t)cb->format;
+      formats.tiles[cb->index] = cb->tile;
+    }
   }
   return formats;
 }

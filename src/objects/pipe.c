@@ -118,6 +118,11 @@ static tanto_status check_backing(const tanto_pipe *pipe, const host_object *bac
   if (buffer->format != config->format && !is_untyped)
     return host_fail(TANTO_BAD_ARGUMENT, "the pipe holds %s, but the %s holds %s",
                      sim_format_names[config->format], what, sim_format_names[buffer->format]);
+  if (sim_is_block(buffer->format) &&
+      memcmp(&buffer->tile, &config->tile, sizeof config->tile) != 0)
+    return host_fail(TANTO_BAD_ARGUMENT, "the pipe holds tiles of %ux%u, but the %s holds %ux%u",
+                     config->tile.height, config->tile.width, what, buffer->tile.height,
+                     buffer->tile.width);
   if (config->pages * config->page_bytes > buffer->bank_bytes)
     return host_fail(TANTO_BAD_ARGUMENT, "the pipe takes %u bytes of each core, but the %s has %u",
                      config->pages * config->page_bytes, what, buffer->bank_bytes);

@@ -91,7 +91,8 @@ tanto_status host_cores_of(const sim_arch *arch, const tanto_range *ranges, size
                            sim_cores *cores);
 
 /* Fails unless `size` elements of the format can be stored. */
-tanto_status host_check_elements(tanto_data_format format, uint64_t size, const char *what);
+tanto_status host_check_elements(tanto_data_format format, sim_tile_shape tile, uint64_t size,
+                                 const char *what);
 
 tanto_status host_tile_shape(tanto_tile given, sim_tile_shape *shape);
 

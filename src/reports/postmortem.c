@@ -78,7 +78,7 @@ static void note_core(FILE *notes, const sim_chip *chip, const sim_core *core,
     if (!cb->config) continue;
     NOTE("pipe", sim_format_names[cb->config->format], index, cb->config->address,
          cb->config->page_bytes, cb->config->pages, sim_cb_filled(cb),
-         cb->popped % cb->config->pages);
+         cb->popped % cb->config->pages, cb->config->tile.height, cb->config->tile.width);
   }
   for (size_t i = 0; i < chip->launch->semaphore_count; i++) {
     const sim_semaphore_config *semaphore = &chip->launch->semaphores[i];

@@ -6,7 +6,7 @@
 #include "src/base/caller.h"
 #include "src/objects/device.h"
 
-enum { HOST_NOTE_NUMBERS = 6, HOST_DST_SLOTS = 16 };
+enum { HOST_NOTE_NUMBERS = 8, HOST_DST_SLOTS = 16 };
 
 typedef struct host_postmortem {
   host_object object;

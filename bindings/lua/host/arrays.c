@@ -110,6 +110,7 @@ static void read_info(lua_State *L, tanto_tensor_info *info) {
   info->device = tanto_global_device(global);
   info->memory = global->buffer->placement == SIM_IN_DRAM ? TANTO_DRAM : TANTO_L1;
   info->is_sharded = global->buffer->placement == SIM_SHARDED;
+  if (info->is_tiled) info->tile = tanto_global_tile(global);
 }
 
 static const bind_storage *read_elements(lua_State *L, uint64_t size, tanto_data_format format) {

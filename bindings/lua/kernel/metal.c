@@ -76,7 +76,7 @@ static int tile_bytes(lua_State *L) {
                        : check_word(L, 1, "a buffer's index");
   const sim_cb_config *config = index < SIM_MAX_CBS ? kernel->core->cbs[index].config : NULL;
   if (!config) lk_fail(L, TANTO_OUT_OF_BOUNDS, "this core has no buffer %u", index);
-  lua_pushinteger(L, sim_tile_bytes(config->format));
+  lua_pushinteger(L, sim_shaped_tile_bytes(config->format, config->tile));
   return 1;
 }
 

@@ -24,6 +24,16 @@ tanto_pipe_kind kind_of(uint8_t index) {
   return index < 16 ? TANTO_INPUT : index < 24 ? TANTO_OUTPUT : TANTO_INTERMED;
 }
 
+tanto_fidelity fidelity_of(MathFidelity fidelity) {
+  switch (fidelity) {
+  case MathFidelity::LoFi: return TANTO_LOFI;
+  case MathFidelity::HiFi2: return TANTO_HIFI2;
+  case MathFidelity::HiFi3: return TANTO_HIFI3;
+  case MathFidelity::HiFi4: return TANTO_HIFI4;
+  default: refuse("{} is no MathFidelity", static_cast<int>(fidelity));
+  }
+}
+
 void set_options(const DataMovementConfig &config, tanto_kernel_options &options,
                  std::vector<tanto_define> &defines) {
   options.noc = config.noc == NOC_0 ? TANTO_NOC_0 : TANTO_NOC_1;
@@ -34,6 +44,16 @@ void set_options(const ComputeConfig &config, tanto_kernel_options &options,
                  std::vector<tanto_define> &) {
   options.fp32_dst = config.fp32_dest_acc_en;
   options.full_sync = config.dst_full_sync_en;
+  options.fidelity = fidelity_of(config.math_fidelity);
+  options.approx = config.math_approx_mode;
+  options.pack_precise = config.bfp8_pack_precise;
+  const auto &modes = config.unpack_to_dest_mode;
+  uint32_t count = Chip::any()->facts().pipe_count;
+  require(modes.empty() || modes.size() >= count,
+          "unpack_to_dest_mode has {} items, but needs one for each of the {} buffer indices",
+          modes.size(), count);
+  for (uint32_t index = 0; index < count && !modes.empty(); index++)
+    if (modes[index] != UnpackToDestMode::Default) options.unpack_to_dest |= uint64_t{1} << index;
 }
 
 // What tt-metal lets a kernel include.
@@ -119,11 +139,11 @@ void Build::add_pipes(CircularBuffer &buffer, bool over_local) {
     check(tanto_local_create(program_.get(), grid, TANTO_UINT8, buffer.size(), &local));
   tanto_local_release(local);
   for (uint8_t index : buffer.buffer_indices()) {
-    if (Tile tile = buffer.config().tiles()[index].value_or(Tile()); tile != Tile())
-      throw Unsupported(fmt::format("tiles of {}x{}", tile.get_height(), tile.get_width()));
+    Tile tile = buffer.config().tiles()[index].value_or(Tile());
     tanto_pipe_options options{};
     options.has_index = true;
     options.index = index;
+    options.tile = {tile.get_height(), tile.get_width()};
     options.page_bytes = buffer.page_size(index);
     tanto_pipe *pipe = nullptr;
     check(tanto_pipe_create_with(program_.get(), grid, kind_of(index),

@@ -12,7 +12,7 @@ local KINDS = { "reader", "math", "writer" }
 -- stylua: ignore start
 local KEYS = {
   "split", "grid", "pipes", "args", "reader", "math", "writer", "locals", "semaphores", "defines",
-  "format", "frame_size", "device", "report", "result", "scratch",
+  "params", "kernel_format", "format", "frame_size", "device", "report", "result", "scratch",
 }
 local PIPE_KEYS = {
   "from", "to", "constant", "frame_size", "frames", "size", "format", "over", "page_bytes", "tile", "index", "grid",
@@ -102,6 +102,52 @@ local function choose_format(spec, inputs, given, what, is_output)
   return format or expect.fail("%s needs a format, since %s", what, why)
 end
 
+---@return tanto.Tile|false|nil # false for 32x32, and nil for what has no tiles of its own
+local function tile_of(value)
+  local class = expect.class_of(value)
+  if class == "tanto.Tensor" and value.place and value.place.layout == "tile" then
+    return value.place.tile or false
+  end
+  return class == "tanto.Global" and shape.check_tile(value:tile(), "its tile") or nil
+end
+
+---@return tanto.Tile|false|nil # that of all the tiled ones, or false if they differ
+local function common_tile(values, except)
+  local common
+  for _, value in pairs(values) do
+    local tile = tile_of(value)
+    if tile ~= nil and not rawequal(value, except) then
+      if tile == false or common and shape.text(tile) ~= shape.text(common) then
+        return false
+      end
+      common = tile
+    end
+  end
+  return common
+end
+
+---Tiles go by the tensors that a format would go by.
+---@return tanto.Tile?
+local function choose_tile(spec, inputs, entry, held, what, is_output)
+  if entry.tile ~= nil then
+    return shape.check_tile(entry.tile, "the tile of " .. what)
+  end
+  local tile = tile_of(type(held) == "string" and inputs.args[held] or held)
+  for _, model in ipairs {
+    entry.format or false,
+    spec.format or false,
+    is_output and inputs.result or false,
+  } do
+    if tile == nil then
+      tile = tile_of(model)
+    end
+  end
+  if tile == nil and not held then
+    tile = common_tile(inputs.sources, inputs.result)
+  end
+  return tile or nil
+end
+
 ---@return tanto.Cores? # nil for a default, which is known only once the pipes are
 local function grid_of(entry)
   return entry.grid ~= nil and cores.of(entry.grid) or nil
@@ -152,7 +198,10 @@ local function read_pipe(spec, inputs, name, locals)
   local held = entry.from or entry.to or format_of(entry.constant) and entry.constant or entry.over
   local implied = (entry.from or entry.constant) and "input" or entry.to and "output" or nil
   local kind = expect.one_of(entry[1] or implied, "the kind of " .. what, PIPE_KINDS)
-  local tiles = held and held == entry.constant and math.max(shape.geometry(held.dims).tiles, 1)
+  local tile = choose_tile(spec, inputs, entry, held, what, kind == "output")
+  local tiles = held
+    and held == entry.constant
+    and math.max(shape.geometry(held.dims, tile).tiles, 1)
   local frame_size = entry.frame_size or tiles or spec.frame_size or 1
   frame_size = expect.integer(frame_size, "the frame_size of " .. what, 1)
   local frames = entry.frames or (entry.over or entry.constant) and 1 or 2
@@ -172,7 +221,7 @@ local function read_pipe(spec, inputs, name, locals)
     has_default_size = not (is_sized or entry.over or entry.constant) or nil,
     index = entry.index,
     page_bytes = entry.page_bytes,
-    tile = entry.tile,
+    tile = tile,
   }
 end
 
@@ -189,6 +238,15 @@ local function merge(shared, own, what)
   return merged
 end
 
+---A kernel's own list replaces the launch's, and its own names add to the launch's.
+local function merge_params(shared, own)
+  local merged = merge(shared, own, "params")
+  if shared and own and #own > 0 then
+    table.move(NONE, 1, #shared - #own, #own + 1, merged)
+  end
+  return merged
+end
+
 local function read_kernel(spec, kind, entry)
   local what = "the " .. kind
   entry = type(entry) == "table" and entry or { entry }
@@ -198,7 +256,7 @@ local function read_kernel(spec, kind, entry)
     expect.refuse(code, what, "a function, a path, or a table that starts with one or has a source")
   end
   local is_lua = type(code) == "function" or code and code:sub(-4):lower() == ".lua"
-  local format = entry.format or is_lua and "lua" or "tanto"
+  local format = entry.format or is_lua and "lua" or spec.kernel_format or "tanto"
   local options = {}
   for _, name in ipairs(KERNEL_OPTIONS) do
     options[name] = entry[name]
@@ -208,7 +266,7 @@ local function read_kernel(spec, kind, entry)
     grid = grid_of(entry),
     format = expect.one_of(format, "the format of " .. what, FORMATS),
     code = code or ("<%s>"):format(kind),
-    params = entry.params,
+    params = merge_params(spec.params, entry.params),
     defines = merge(spec.defines, entry.defines, "the defines"),
     options = options,
   },
@@ -216,6 +274,9 @@ local function read_kernel(spec, kind, entry)
 end
 
 local function read_kernels(spec, inputs)
+  if spec.kernel_format ~= nil then
+    expect.one_of(spec.kernel_format, "kernel_format", FORMATS)
+  end
   local kernels = {}
   for _, kind in ipairs(KINDS) do
     local given = spec[kind] or NONE

@@ -53,15 +53,17 @@ local function read_cores(on, wanted)
   return set
 end
 
-local function describe_tensor(dims, dtype, layout)
-  return ("%s %s in %s layout"):format(shape.text(dims), dtype, layout)
+local function describe_tensor(dims, dtype, layout, tile)
+  local tiles = tile and " of " .. shape.text(tile) or ""
+  return ("%s %s in %s layout%s"):format(shape.text(dims), dtype, layout, tiles)
 end
 
 ---The caller's `out`, or a new tensor placed as the caller asks.
 local function make_output(on, given, dims, dtype, planned)
   dims, dtype = shape.check(dims), dtypes.check(dtype)
   planned = expect.options(planned, "the placement", placement.KEYS)
-  local layout, out = planned.layout or dtypes.of[dtype].block and "tile" or "row_major", given.out
+  local layout, out =
+    planned.layout or (planned.tile or dtypes.of[dtype].block) and "tile" or "row_major", given.out
   if given.layout ~= nil and given.layout ~= layout then
     expect.refuse(given.layout, "the layout", ("'%s', which this op writes"):format(layout))
   end
@@ -70,6 +72,7 @@ local function make_output(on, given, dims, dtype, planned)
     local place = is_placed and given or planned
     return tensor.allocate(on, dims, dtype, {
       layout = layout,
+      tile = planned.tile,
       memory = place.memory,
       shard = place.shard,
     })
@@ -78,8 +81,8 @@ local function make_output(on, given, dims, dtype, planned)
   elseif not tensor.check(out, "out").buffer then
     expect.fail "out must be on the device, but it is on the host"
   end
-  local wanted = describe_tensor(dims, dtype, layout)
-  local found = describe_tensor(out:shape(), out:dtype(), out.place.layout)
+  local wanted = describe_tensor(dims, dtype, layout, shape.check_tile(planned.tile, "the tile"))
+  local found = describe_tensor(out:shape(), out:dtype(), out.place.layout, out.place.tile)
   return found == wanted and out or expect.fail("the result is %s, but out is %s", wanted, found)
 end
 
@@ -157,11 +160,21 @@ local function check_all_asked(given, asked, name)
   end
 end
 
+---The stock ops' kernels take only full tiles.
+---@param x tanto.Tensor
+---@param on tanto.Device
+---@return tanto.Tensor
+local function in_full_tiles(x, on)
+  return x.place.tile and x:to(on, { layout = "tile" }) or x
+end
+
 ---An `upload` that gives false leaves the tensor to the plan.
 local function upload_inputs(call, inputs, count, upload, conform)
   for i = 1, count do
     local input = inputs[i]
-    if tensor.is(input) and (not tensor.check(input, "input " .. i).buffer or conform) then
+    if tensor.is(input) and tensor.check(input, "input " .. i).buffer and not conform then
+      inputs[i] = in_full_tiles(input, call.options.device)
+    elseif tensor.is(input) then
       local place = upload
       if type(upload) == "function" then
         place = upload(input, i, call.options)
@@ -171,8 +184,9 @@ local function upload_inputs(call, inputs, count, upload, conform)
       elseif upload and place ~= false then
         inputs[i] = conform(input, place or {}, call.options)
       end
-      call.temporaries[#call.temporaries + 1] = not rawequal(inputs[i], input) and inputs[i] or nil
     end
+    local is_copy = tensor.is(input) and not rawequal(inputs[i], input)
+    call.temporaries[#call.temporaries + 1] = is_copy and inputs[i] or nil
   end
 end
 
@@ -189,6 +203,7 @@ local function check_placed_as_asked(result, given)
   local moved = (given.memory or given.shard) and given or found
   local asked =
     { layout = given.layout or found.layout, memory = moved.memory, shard = moved.shard }
+  asked.tile = asked.layout == "tile" and found.tile or nil
   local wanted = placement.text(placement.read(asked, result.format, result.dims))
   if not result.place or placement.text(found) ~= wanted then
     local place = result.place and placement.text(found) or "on the host"

@@ -3,7 +3,6 @@ local cores = require "tanto.util.cores"
 local expect = require "tanto.util.expect"
 local memo = require "tanto.util.memo"
 local placement = require "tanto.tensor.placement"
-local shape = require "tanto.tensor.shape"
 local tensor = require "tanto.tensor"
 
 local split = {}
@@ -250,17 +249,17 @@ function split.shards(x, ...)
       x.place and x.place.shard and " in L1" or "",
       where
     )
-  local g, size = shape.geometry(x.dims), x.place.shard.shape
-  local height, width = placement.extent(x.dims, x.place.layout)
+  local g, size = tensor.geometry(x), x.place.shard.shape
+  local height, width = placement.extent(x.dims, x.place)
   local bands = g.matrices * g.down
   local is_whole = size[1] >= height
-    or size[1] % 32 == 0 and (g.matrices == 1 or height == 32 * bands)
-  if not is_whole or size[2] < width and size[2] % 32 ~= 0 then
+    or size[1] % g.tile_height == 0 and (g.matrices == 1 or height == g.tile_height * bands)
+  if not is_whole or size[2] < width and size[2] % g.tile_width ~= 0 then
     expect.fail("the shards of %s, %s, are not whole tiles", tensor.text(x), where)
   end
   return make(function(grid)
-    local down = size[1] >= height and math.max(bands, 1) or size[1] // 32
-    local across = ceil_div(size[2], 32)
+    local down = size[1] >= height and math.max(bands, 1) or size[1] // g.tile_height
+    local across = ceil_div(size[2], g.tile_width)
     local made = divide_matrix(grid, parts, g.across, bands, across, down)
     made.title = ("%s, in shards of %dx%d"):format(made.title, across, down)
     made.counts_tiles = true

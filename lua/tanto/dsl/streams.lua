@@ -19,6 +19,7 @@ local streams = {}
 ---@field tensor tanto.Tensor nil for a number
 ---@field number number?
 ---@field argument string? the tensor's name in `args`, if the pipe gave that
+---@field tile_size integer the elements of its pipe's tile
 ---@field frame integer the elements of a frame
 ---@field every integer the units of work in a frame
 ---@field form "run"|"block"|"in place" a frame is consecutive elements, 32 rows, or in the shard
@@ -71,25 +72,38 @@ function streams.find(pipes, args)
   return found
 end
 
+---@param t tanto.Tensor
+---@param pipe table
+---@return boolean
+local function has_pipes_tiles(t, pipe)
+  local is_tiled = t.place ~= nil and t.place.layout == "tile"
+  return is_tiled and shape.tile_text(t.place.tile) == shape.tile_text(pipe.tile)
+end
+
 ---@param stream tanto.Stream
 ---@param pipe table
 ---@param device tanto.Device
 function streams.attach(stream, pipe, device)
   local t, format = stream.tensor, dtypes.of[dtypes.check(pipe.format)]
-  local page_bytes = pipe.page_bytes or format.tile_bytes
+  local tile_bytes = dtypes.tile_bytes(pipe.format, pipe.tile)
+  local page_bytes = pipe.page_bytes or tile_bytes
   expect.integer(page_bytes, ("the page_bytes of the pipe '%s'"):format(pipe.name), 1)
   local takes_tiles = format.block or t and (stream.role == "constant" or t.place.layout == "tile")
   if t and t.format ~= pipe.format then
     expect.fail("%s is %s, but the pipe holds %s", subject(stream), tensor.text(t), pipe.format)
-  elseif takes_tiles and page_bytes ~= format.tile_bytes then
+  elseif t and takes_tiles and stream.role ~= "constant" and not has_pipes_tiles(t, pipe) then
+    local text = "%s has tiles of %s, but the pipe has tiles of %s"
+    expect.fail(text, subject(stream), shape.tile_text(t.place.tile), shape.tile_text(pipe.tile))
+  elseif takes_tiles and page_bytes ~= tile_bytes then
     local text = "%s has tiles of %d bytes, but the pipe has pages of %d"
-    expect.fail(text, subject(stream), format.tile_bytes, page_bytes)
+    expect.fail(text, subject(stream), tile_bytes, page_bytes)
   elseif not takes_tiles and page_bytes % device:dram_alignment() ~= 0 then
     local text = "%s needs pages that are a multiple of %d bytes, but they have %d"
     expect.fail(text, subject(stream), device:dram_alignment(), page_bytes)
   end
   stream.pipe, stream.every = pipe, 1
-  stream.frame = pipe.frame_size * (takes_tiles and TILE or page_bytes // format.bytes)
+  stream.tile_size = shape.size(pipe.tile or shape.FULL_TILE)
+  stream.frame = pipe.frame_size * (takes_tiles and stream.tile_size or page_bytes // format.bytes)
 end
 
 ---Puts a constant's tiles on the device, unless the reader can fill the frame by itself.
@@ -102,14 +116,15 @@ function streams.prepare_constant(stream, device)
     stream.number = create.full({}, stream.number, { dtype = pipe.format }):get()
     return nil
   end
-  t = t or create.full({ 32 * pipe.frame_size, 32 }, stream.number, { dtype = pipe.format })
-  local tiles = shape.geometry(t.dims).tiles
+  local high, wide = table.unpack(pipe.tile or shape.FULL_TILE)
+  t = t or create.full({ high * pipe.frame_size, wide }, stream.number, { dtype = pipe.format })
+  local tiles = shape.geometry(t.dims, pipe.tile).tiles
   if tiles == 0 or tiles % pipe.frame_size ~= 0 or tiles > pipe.size then
     local text = "%s has %d tiles, but the pipe holds %d, in frames of %d"
     expect.fail(text, subject(stream), tiles, pipe.size, pipe.frame_size)
   end
-  local copy = not (t.buffer and t.place.layout == "tile") and t:to(device, { layout = "tile" })
-  stream.tensor, stream.frame = copy or t, tiles * TILE
+  local copy = not has_pipes_tiles(t, pipe) and t:to(device, { layout = "tile", tile = pipe.tile })
+  stream.tensor, stream.frame = copy or t, tiles * stream.tile_size
   return copy or nil
 end
 
@@ -118,18 +133,22 @@ end
 ---@return integer? runs
 ---@return integer? blocks
 local function frame_counts(stream)
-  local t, g = stream.tensor, shape.geometry(stream.tensor.dims)
+  local t, g = stream.tensor, tensor.geometry(stream.tensor)
   local is_tiled = t.place.layout == "tile"
-  local size = is_tiled and g.tiles * TILE or t:size()
+  local size = is_tiled and g.tiles * g.tile_size or t:size()
   return size % stream.frame == 0 and size // stream.frame or nil,
-    not is_tiled and stream.frame == g.across * TILE and g.matrices * g.down or nil
+    not is_tiled
+        and not stream.pipe.tile
+        and stream.frame == g.across * TILE
+        and g.matrices * g.down
+      or nil
 end
 
 ---@param stream tanto.Stream
 ---@return string
 local function described(stream)
   local t = stream.tensor
-  local size = t.place.layout == "tile" and shape.geometry(t.dims).tiles .. " tiles"
+  local size = t.place.layout == "tile" and tensor.geometry(t).tiles .. " tiles"
     or t:size() .. " elements in rows"
   return ("%s is %s, which has %s"):format(subject(stream), tensor.text(t), size)
 end
@@ -138,8 +157,8 @@ end
 ---@return string
 local function frame_text(stream)
   local is_tiled = stream.tensor.place.layout == "tile"
-  return is_tiled and stream.frame // TILE .. (stream.frame == TILE and " tile" or " tiles")
-    or stream.frame .. " elements"
+  local tiles = stream.frame // stream.tile_size
+  return is_tiled and tiles .. (tiles == 1 and " tile" or " tiles") or stream.frame .. " elements"
 end
 
 ---@param stream tanto.Stream
@@ -203,9 +222,9 @@ end
 ---@param stream tanto.Stream
 ---@param work tanto.Split
 local function fit_rectangles(stream, work)
-  local extent, g = streams.extent(work), shape.geometry(stream.tensor.dims)
+  local extent, g = streams.extent(work), tensor.geometry(stream.tensor)
   local tiles = stream.pipe.frame_size
-  if stream.frame ~= tiles * TILE then
+  if stream.frame ~= tiles * g.tile_size then
     expect.fail("%s needs pages of a tile's size, since the split is 2D", subject(stream))
   end
   stream.form = stream.tensor.place.layout == "tile" and "run" or "block"
@@ -229,7 +248,7 @@ end
 ---@param work tanto.Split
 ---@return boolean
 local function lies_in_place(stream, work)
-  local t, g = stream.tensor, shape.geometry(stream.tensor.dims)
+  local t, g = stream.tensor, tensor.geometry(stream.tensor)
   local parts, is_tiled = tensor.shards(t), t.place.layout == "tile"
   -- Padding is the reader's to fill in rows, and the writer's to clear in tiles.
   if not parts or g.is_ragged and (stream.role == "to" or not is_tiled) then
@@ -242,15 +261,15 @@ local function lies_in_place(stream, work)
   for _, part in ipairs(parts) do
     by_core[part.y << 8 | part.x] = part
   end
-  local unit, width = stream.frame // stream.every, g.across * 32
+  local unit, width = stream.frame // stream.every, g.across * g.tile_width
   for _, share in ipairs(work.shares) do
     local part = by_core[share.y << 8 | share.x]
     local fits = part and part.width == size[2]
     if fits and streams.extent(work).width then
-      fits = share.first_row * 32 == part.top
-        and share.row_count * 32 <= part.height
-        and share.first_column * unit == part.left * 32
-        and share.column_count * unit == part.width * 32
+      fits = share.first_row * g.tile_height == part.top
+        and share.row_count * g.tile_height <= part.height
+        and share.first_column * unit == part.left * g.tile_height
+        and share.column_count * unit == part.width * g.tile_height
     elseif fits then
       fits = part.width == width
         and share.first * unit == part.top * width
@@ -341,7 +360,7 @@ function streams.writer_finder(stream, work)
   local unit_size = stream.frame // stream.every
   local goes_by_elements = t.place.layout ~= "tile" and not width and stream.form ~= "block"
   return function(tile, offset)
-    local unit = (goes_by_elements and offset or tile * TILE) // unit_size
+    local unit = (goes_by_elements and offset or tile * stream.tile_size) // unit_size
     for _, share in ipairs(work.shares) do
       local row = width and unit // width - share.first_row or 0
       local column = width and unit % width - share.first_column or unit - share.first

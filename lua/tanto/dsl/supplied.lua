@@ -4,8 +4,8 @@
 local dtypes = require "tanto.tensor.dtypes"
 local keywords = require "tanto.util.keywords"
 local placement = require "tanto.tensor.placement"
-local shape = require "tanto.tensor.shape"
 local streams = require "tanto.dsl.streams"
+local tensor = require "tanto.tensor"
 
 local TILE, FACE = 1024, 256
 
@@ -22,11 +22,16 @@ local RUN = "$, 0, tensor_#, AT * step_#, frame_#, stage_#, row_size_#, page_siz
 local PLACE = "AT * step_# / across_#, AT * step_# % across_#, tiles_#, height_#, width_#"
 local PAGING = "stage_#, row_size_#, page_size_#, unit_#, is_aligned_#"
 local READ_BLOCK = ("read_block_#($, tensor_#, %s, %s);"):format(PLACE, PAGING)
+-- Tiles that a pipe holds closer together than DRAM's alignment come by way of a pipe of one tile.
+local READ_STAGED = "for (uint32 i_ = 0; i_ < frame_#; i_ += size_#) { relay_#.reserve_back(); "
+  .. "relay_#.read(0, tensor_#, %si_, size_#); read_barrier(); relay_#.push_back(); "
+  .. "relay_#.wait_front(); $.copy(i_, relay_#, 0, size_#); relay_#.pop_front(); }"
 
 ---@type table<string, { header: string?, start: string?, move: string?, finish: string? }>
 local WAYS = {
   ["from in place"] = {},
   ["from whole"] = { move = "$.read(0, tensor_#, AT * step_#, frame_#);" },
+  ["from staged"] = { move = READ_STAGED:format "AT * step_# + " },
   ["from run"] = { header = "read_run.h", move = "read_run_#(" .. RUN .. ");" },
   ["from block"] = { header = "read_block.h", move = READ_BLOCK },
   ["from ragged block"] = {
@@ -47,14 +52,24 @@ local WAYS = {
     move = "for (uint32 i_ = 0; i_ < tiles_#; i_++) "
       .. "write_tile_#($, i_, tensor_#, AT * step_# + i_, edge_#, height_#, width_#);",
   },
+  ["to ragged small tiles"] = {
+    header = "write_small_edge.h",
+    move = "for (uint32 i_ = 0; i_ < tiles_#; i_++) write_small_tile_#($, i_, tensor_#, "
+      .. "AT * step_# + i_, edge_#, height_#, width_#, high_#, wide_#);",
+  },
   ["constant number"] = {
     header = "padding.h",
     start = "make_padding_#(padding_#, value_#); $.reserve_back(); "
       .. "pad_run_#($, 0, frame_#, padding_#); $.push_back();",
   },
   ["constant tiles"] = {
-    start = "$.set_frame(frame_# / TILE); $.reserve_back(); $.read(0, tensor_#, 0, frame_#); "
+    start = "$.set_frame(frame_# / size_#); $.reserve_back(); $.read(0, tensor_#, 0, frame_#); "
       .. "read_barrier(); $.push_back();",
+  },
+  ["constant staged"] = {
+    start = "$.set_frame(frame_# / size_#); $.reserve_back(); "
+      .. READ_STAGED:format ""
+      .. " $.push_back();",
   },
 }
 
@@ -64,16 +79,22 @@ local WAYS = {
 ---@return table<string, any> values # of what its text may name; a local's is its size
 local function choose_way(stream, device)
   local t, role, frame = stream.tensor, stream.role, stream.frame
+  local size, is_tiled = stream.tile_size, t and t.place.layout == "tile"
+  local is_staged = is_tiled
+    and role ~= "to"
+    and t.place.memory == "dram"
+    and dtypes.tile_bytes(t.format, t.place.tile) % device:dram_alignment() ~= 0
   if role == "constant" then
-    local values = { frame = frame, value = stream.number, padding = FACE }
-    return t and "constant tiles" or "constant number", values
+    local values = { frame = frame, size = size, value = stream.number, padding = FACE }
+    return "constant " .. (is_staged and "staged" or t and "tiles" or "number"), values
   end
-  local g, is_tiled = shape.geometry(t.dims), t.place.layout == "tile"
+  local g = tensor.geometry(t)
   ---@type table<string, any>
   local values = is_tiled and {} or placement.paging(t, role == "from" and device or nil)
-  values.frame, values.tiles, values.step = frame, frame // TILE, frame // stream.every
+  values.frame, values.tiles, values.step = frame, frame // size, frame // stream.every
+  values.size, values.high, values.wide = size, g.tile_height, g.tile_width
   values.height, values.width, values.across = g.height, g.width, g.across
-  values.padding, values.edge = FACE, TILE
+  values.padding, values.edge = FACE, size
   local form = stream.form --[[@as string]]
   if form == "block" then
     values.step, values.stage = values.step // TILE, frame // 32 + values.unit
@@ -83,9 +104,9 @@ local function choose_way(stream, device)
     values.stage = math.min(frame, page_size) + values.unit
     form = (values.row_size | page_size) % values.unit == 0 and "whole" or form
   elseif form == "run" and role == "to" and g.is_ragged and not dtypes.of[t.format].block then
-    form, values.step = "ragged tiles", values.step // TILE
+    form, values.step = size < TILE and "ragged small tiles" or "ragged tiles", values.step // size
   elseif form == "run" then
-    form = "whole"
+    form = is_staged and "staged" or "whole"
   end
   return role .. " " .. form, values
 end
@@ -107,6 +128,7 @@ local TYPES = {
   stage = "local<%s>",
   padding = "local<%s>",
   edge = "local<%s>",
+  relay = "pipe<%s>",
   is_aligned = "bool",
 }
 
@@ -147,6 +169,7 @@ local CALLS = {
 ---@field stride integer the units that its loop goes on by
 ---@field args table<string, any>
 ---@field locals table[]
+---@field pipes table[]
 ---@field source string?
 ---@field [string] any lists of its lines
 
@@ -166,6 +189,12 @@ local function add_stream(draft, stream, number, device)
     local type = (TYPES[field] or field == "value" and dtypes.value_type(format) or "uint32")
     if field == "tensor" then
       value = setmetatable({ stream = number }, supplied.Reference)
+    elseif field == "relay" and not draft.args[own] then
+      local part =
+        { name = "relay of " .. stream.name, kind = "intermed", size = 1, frame_size = 1 }
+      part.format, part.tile = format, stream.pipe.tile
+      table.insert(draft.pipes, part)
+      value = setmetatable({ name = part.name }, supplied.Reference)
     elseif type == TYPES.stage and not draft.args[own] then
       local part =
         { name = field .. " of " .. number, format = format, size = value, is_private = true }
@@ -250,7 +279,7 @@ function supplied.kernel(kind, list, work, device)
   if not own[1] then
     return nil
   end
-  local draft = { kind = kind, stride = math.max(stride, 1), locals = {} }
+  local draft = { kind = kind, stride = math.max(stride, 1), locals = {}, pipes = {} }
   draft.args = walk_of(stride > 0 and work or nil)
   draft.includes, draft.parameters, draft.starts, draft.moves, draft.finishes = {}, {}, {}, {}, {}
   for _, number in ipairs(own) do

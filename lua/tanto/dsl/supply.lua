@@ -48,6 +48,7 @@ local function add_kernel(layout, inputs, kind)
   })
   inputs.kernel_args[#layout.kernels] = draft.args
   table.move(draft.locals, 1, #draft.locals, #layout.locals + 1, layout.locals)
+  table.move(draft.pipes, 1, #draft.pipes, #layout.pipes + 1, layout.pipes)
 end
 
 ---@param layout tanto.Layout

@@ -5,6 +5,7 @@ local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
 local harness_formats = require "tanto.export.formats"
 local shape = require "tanto.tensor.shape"
+local tensor = require "tanto.tensor"
 
 local buffers = {}
 
@@ -24,6 +25,7 @@ local buffers = {}
 ---@field row_size integer the elements between two runs of padding
 ---@field pitch integer those, with the padding
 ---@field matrix tanto.Geometry? if it is tiled
+---@field tile tanto.Tile?
 ---@field use string?
 ---@field before string? its pages at the start; nil if the launch fills it
 ---@field after string? what the check expects
@@ -56,7 +58,8 @@ local function describe_global(buffer, t)
   buffer.pages, buffer.size = global:bytes() // buffer.page_bytes, (t or global):size()
   buffer.row_size = pages.row_size
   buffer.pitch = pages.pitch // buffer.page_bytes * global:page_size()
-  buffer.matrix = t and t.place.layout == "tile" and shape.geometry(t.dims) or nil
+  buffer.matrix = t and t.place.layout == "tile" and tensor.geometry(t) or nil
+  buffer.tile = shape.check_tile(global:tile(), "its tile")
   if words[2] then
     local _, _, count, rows, columns, height, width = table.unpack(words)
     -- Each further word names two banks, and in DRAM the core (x,0) stands for bank x.

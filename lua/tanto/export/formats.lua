@@ -9,4 +9,7 @@ return {
   float32 = 1 / 256,
   bfloat16 = 1 / 32,
   bfloat8_b = 1 / 16,
+  bfloat4_b = 1 / 2,
+  float16 = 1 / 256,
+  int8 = 0,
 }

@@ -69,6 +69,8 @@ BufferPtr sharded(MeshDevice &device, BufferType type, std::array<uint32_t, 2> w
 BufferPtr on_each_core(MeshDevice &device, const Cores &cores, uint32_t bytes);
 CircularBufferConfig circular(uint8_t index, DataFormat format, uint32_t pages, uint32_t page_bytes,
                               const BufferPtr &over = nullptr);
+// For ComputeConfig::unpack_to_dest_mode.
+std::vector<UnpackToDestMode> straight_to_dst(const Words &indices);
 
 uint32_t address(const BufferPtr &buffer);
 Words accessor_args(const BufferPtr &buffer);
@@ -86,6 +88,7 @@ struct Elements {
   uint64_t count;
   uint64_t height = 0, width = 0;  // of each matrix, if they lie in tiles
   uint64_t run = 1, pitch = 1;     // each `run` of them takes the room of `pitch`
+  uint64_t tile_height = 32, tile_width = 32;
 };
 
 // Compares pages with a file's, and prints the worst difference. Integers must be equal. A float
@@ -103,6 +106,7 @@ using namespace harness;
 harness["harness.cpp"] = [==[
 #include "harness.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
@@ -110,6 +114,7 @@ harness["harness.cpp"] = [==[
 #include <fstream>
 #include <stdexcept>
 
+#include <tt-metalium/circular_buffer_constants.h>
 #include <tt-metalium/tensor_accessor_args.hpp>
 
 namespace harness {
@@ -224,6 +229,12 @@ CircularBufferConfig circular(uint8_t index, DataFormat format, uint32_t pages, 
   return config;
 }
 
+std::vector<UnpackToDestMode> straight_to_dst(const Words &indices) {
+  std::vector<UnpackToDestMode> modes(NUM_CIRCULAR_BUFFERS, UnpackToDestMode::Default);
+  for (uint32_t index : indices) modes.at(index) = UnpackToDestMode::UnpackToDestFp32;
+  return modes;
+}
+
 uint32_t address(const BufferPtr &buffer) { return buffer->address(); }
 
 Words accessor_args(const BufferPtr &buffer) {
@@ -259,13 +270,16 @@ Bytes download(MeshCommandQueue &queue, BufferPtr &buffer) {
   return pages;
 }
 
-// Where the element with a row-major index is stored. A tile is four faces of 16x16.
+// Where the element with a row-major index is stored. A tile is faces of up to 16x16.
 static uint64_t place_of(const Elements &e, uint64_t index) {
   if (e.width) {
     uint64_t column = index % e.width, row = index / e.width % e.height;
-    uint64_t band = index / e.width / e.height * ((e.height + 31) / 32) + row / 32;
-    uint64_t tile = band * ((e.width + 31) / 32) + column / 32;
-    index = tile * 1024 + row % 32 / 16 * 512 + column % 32 / 16 * 256 + row % 16 * 16 + column % 16;
+    uint64_t high = e.tile_height, wide = e.tile_width;
+    uint64_t band = index / e.width / e.height * ((e.height + high - 1) / high) + row / high;
+    uint64_t tile = band * ((e.width + wide - 1) / wide) + column / wide;
+    row %= high, column %= wide;
+    index = (tile * high + row / 16 * 16) * wide +
+            (column / 16 * std::min<uint64_t>(high, 16) + row % 16) * 16 + column % 16;
   }
   return index / e.run * e.pitch + index % e.run;
 }
@@ -276,8 +290,9 @@ template <typename T> static T read_as(const void *start, uint64_t index) {
   return value;
 }
 
-static double value_at(const Bytes &pages, DataFormat format, uint64_t place) {
-  switch (format) {
+static double value_at(const Bytes &pages, const Elements &e, uint64_t place) {
+  switch (e.format) {
+  case DataFormat::Int8: return read_as<int8_t>(pages.data(), place);
   case DataFormat::UInt8: return pages[place];
   case DataFormat::UInt16: return read_as<uint16_t>(pages.data(), place);
   case DataFormat::UInt32: return read_as<uint32_t>(pages.data(), place);
@@ -287,10 +302,19 @@ static double value_at(const Bytes &pages, DataFormat format, uint64_t place) {
     uint32_t bits = uint32_t(read_as<uint16_t>(pages.data(), place)) << 16;
     return read_as<float>(&bits, 0);
   }
-  case DataFormat::Bfp8_b: {  // a tile has 64 exponents, and then 1024 signs and magnitudes
-    const uint8_t *tile = &pages[place / 1024 * 1088];
-    uint8_t code = tile[64 + place % 1024];
-    return std::ldexp(code & 0x80 ? -(code & 0x7F) : code, tile[place % 1024 / 16] - 133);
+  case DataFormat::Float16: {
+    int bits = read_as<uint16_t>(pages.data(), place), exponent = bits >> 10 & 31;
+    double size = exponent == 31 ? (bits & 1023 ? NAN : INFINITY)
+                                 : std::ldexp((bits & 1023) + (exponent ? 1024 : 0), std::max(exponent, 1) - 25);
+    return bits >> 15 ? -size : size;
+  }
+  case DataFormat::Bfp8_b:
+  case DataFormat::Bfp4_b: {  // a tile has an exponent for each 16, and then signs and magnitudes
+    uint64_t size = e.tile_height * e.tile_width, exponents = (size + 255) / 256 * 16;
+    uint64_t bits = e.format == DataFormat::Bfp8_b ? 8 : 4, at = place % size * bits;
+    const uint8_t *tile = &pages[place / size * (exponents + size * bits / 8)];
+    uint8_t code = uint8_t(tile[exponents + at / 8] >> at % 8 << (8 - bits));
+    return std::ldexp(code & 0x80 ? -(code & 0x7F) : code, tile[place % size / 16] - 133);
   }
   default: throw std::runtime_error("the check cannot read this format");
   }
@@ -300,10 +324,11 @@ bool check(const std::string &name, const Bytes &pages, const Path &file, double
            const Elements &e) {
   const Bytes expected = load(file, pages.size());
   bool is_float = e.format == DataFormat::Float32 || e.format == DataFormat::Float16_b ||
-                  e.format == DataFormat::Bfp8_b;
+                  e.format == DataFormat::Float16 || e.format == DataFormat::Bfp8_b ||
+                  e.format == DataFormat::Bfp4_b;
   double mean = 0;
   for (uint64_t i = 0; i < e.count; i++) {
-    double value = value_at(expected, e.format, place_of(e, i));
+    double value = value_at(expected, e, place_of(e, i));
     if (std::isfinite(value)) mean += std::fabs(value) / e.count;
   }
 
@@ -312,7 +337,7 @@ bool check(const std::string &name, const Bytes &pages, const Path &file, double
   unsigned long long wrong = 0, worst_index = 0;
   for (uint64_t i = 0; i < e.count; i++) {
     uint64_t place = place_of(e, i);
-    double got = value_at(pages, e.format, place), want = value_at(expected, e.format, place);
+    double got = value_at(pages, e, place), want = value_at(expected, e, place);
     if (got == want || (std::isnan(got) && std::isnan(want))) continue;
     double difference = std::isfinite(got - want) ? std::fabs(got - want) : INFINITY;
     bool is_wrong = !is_float || std::isinf(difference) ||
@@ -326,7 +351,7 @@ bool check(const std::string &name, const Bytes &pages, const Path &file, double
   if (worst.second > 0) {
     uint64_t place = place_of(e, worst_index);
     std::printf(", at element %llu, which is %.10g and should be %.10g", worst_index,
-                value_at(pages, e.format, place), value_at(expected, e.format, place));
+                value_at(pages, e, place), value_at(expected, e, place));
   }
   std::printf("\n");
   return wrong == 0;

@@ -3,6 +3,7 @@ local expect = require "tanto.util.expect"
 local tolerances = require "tanto.export.formats"
 
 local WIDTH = 100
+local FIDELITIES = { lofi = "LoFi", hifi2 = "HiFi2", hifi3 = "HiFi3", hifi4 = "HiFi4" }
 
 ---@param text string
 ---@return string # a C++ literal
@@ -110,13 +111,19 @@ function Host:pipe(pipe)
   self:add("constexpr uint32_t %s = %d;", pipe.variable, pipe.handle:index())
   if #pipe.grid > 0 then
     self:add(
-      "CreateCircularBuffer(program, %s, circular(%s, DataFormat::%s, %d, %d%s));",
+      "CreateCircularBuffer(program, %s, circular(%s, DataFormat::%s, %d, %d%s)%s);",
       self:grid(pipe.grid),
       pipe.variable,
       pipe.format.metal_name,
       pipe.handle:size(),
       pipe.page_bytes,
-      pipe.over and ", " .. pipe.over.variable or ""
+      pipe.over and ", " .. pipe.over.variable or "",
+      pipe.tile
+          and ("\n      .set_tile_dims(%s, Tile({%d, %d}))"):format(
+            pipe.variable,
+            table.unpack(pipe.tile)
+          )
+        or ""
     )
   end
 end
@@ -186,9 +193,19 @@ function Host:fields(kernel)
   local fields, named = {}, {}
   local defines = kernel.names_cores and coordinate_defines(self.plan.parts.device) or {}
   if kernel.kind == "math" then
-    fields[1] = ".math_fidelity = MathFidelity::HiFi4"
+    local options = kernel.options
+    fields[1] = ".math_fidelity = MathFidelity::" .. FIDELITIES[options.fidelity or "hifi4"]
     fields[2] = (".fp32_dest_acc_en = %s"):format(kernel.fp32_dst)
     fields[3] = (".dst_full_sync_en = %s"):format(kernel.full_sync)
+    local indices = {}
+    for i, pipe in ipairs(options.unpack_to_dest or {}) do
+      indices[i] = type(pipe) == "string" and self.plan:part(self.plan.parts.pipes[pipe]).variable
+        or ("%d"):format(pipe)
+    end
+    fields[4] = indices[1]
+      and (".unpack_to_dest_mode = straight_to_dst(%s)"):format(braced(indices, 10))
+    fields[#fields + 1] = options.pack_precise and ".bfp8_pack_precise = true" or nil
+    fields[#fields + 1] = options.approx and ".math_approx_mode = true" or nil
   else
     fields[1] = ".processor = DataMovementProcessor::RISCV_" .. (kernel.kind == "reader" and 1 or 0)
     fields[2] = ".noc = NOC::NOC_" .. kernel.noc
@@ -316,6 +333,9 @@ function Host:check(buffer)
   end
   if buffer.pitch ~= buffer.row_size then
     fields[#fields + 1] = (".run = %d, .pitch = %d"):format(buffer.row_size, buffer.pitch)
+  end
+  if buffer.tile then
+    fields[#fields + 1] = (".tile_height = %d, .tile_width = %d"):format(table.unpack(buffer.tile))
   end
   self:add(
     "ok &= check(%s, download(queue, %s), folder / %s, tolerance,\n              {%s});",

@@ -2,13 +2,13 @@
 local buffers = require "tanto.export.buffers"
 local copy_metal = require "tanto.export.metal"
 local core = require "tanto.core"
+local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
 local files = require "tanto.files"
 local translate = require "tanto.compiler.translate"
 local words = require "tanto.export.words"
 
 local MAX_WORDS = 341
-local EXPORTED_OPTIONS = { fp32_dst = true, full_sync = true }
 
 local kernels = {}
 
@@ -24,6 +24,7 @@ local kernels = {}
 ---@field noc integer
 ---@field fp32_dst boolean
 ---@field full_sync boolean
+---@field options table as the launch has them
 ---@field compile_args tanto.Word[]
 ---@field named_args table<string, tanto.Word>
 ---@field defines table<string, string>
@@ -40,19 +41,38 @@ local function title_of(entry)
   return ("the %s kernel %s"):format(entry.kind, entry.code)
 end
 
+---Metalium builds a program's kernels for exponents of one width.
+---@param pipes table[]
+local function check_exponents(pipes)
+  local short, long
+  for _, pipe in ipairs(pipes) do
+    short = short or (pipe.format == "float16" or pipe.format == "int8") and pipe
+    long = long or (pipe.format == "bfloat16" or dtypes.of[pipe.format].block) and pipe
+  end
+  if short and long and #(short.grid & long.grid) > 0 then
+    local text = "a card cannot mix %s with %s in one core's pipes, as '%s' and '%s' do"
+    expect.fail(text, short.format, long.format, short.name, long.name)
+  end
+end
+
 ---Refuses what no card can run, before anything has run here.
 ---@param layout tanto.Layout
 function kernels.check(layout)
+  check_exponents(layout.pipes)
   for _, entry in ipairs(layout.kernels) do
     if entry.format == "lua" then
       local text = "%s is written in Lua, which a card cannot run: write it in Tanto or Metal"
       expect.fail(text, title_of(entry))
     end
-    for _, option in ipairs(require("tanto.tables").math_options) do
-      -- A translation makes all its inits.
-      local is_needless = option == "stateful" and entry.format == "tanto"
-      if entry.options[option] and not (EXPORTED_OPTIONS[option] or is_needless) then
-        expect.fail("%s has the option %s, which cannot be exported", title_of(entry), option)
+    -- A translation makes all its inits.
+    if entry.options.stateful and entry.format ~= "tanto" then
+      expect.fail("%s has the option stateful, which cannot be exported", title_of(entry))
+    end
+    for _, pipe in ipairs(entry.format == "tanto" and layout.pipes or {}) do
+      if pipe.tile and dtypes.of[pipe.format].block then
+        local text =
+          "%s cannot be translated, since the pipe '%s' holds small tiles of %s: write it in Metal"
+        expect.fail(text, title_of(entry), pipe.name, pipe.format)
       end
     end
   end
@@ -161,6 +181,7 @@ local function add_kernel(plan, entry, built, seen, own)
     noc = math.tointeger(options.noc) or entry.kind == "writer" and 1 or 0,
     fp32_dst = options.fp32_dst or false,
     full_sync = options.full_sync or false,
+    options = options,
     compile_args = {},
     named_args = {},
     defines = {},

@@ -127,7 +127,8 @@ function Plan:add_pipes()
       handle = pipe,
       grid = entry.grid,
       format = dtypes.of[entry.format],
-      page_bytes = entry.page_bytes or dtypes.of[entry.format].tile_bytes,
+      page_bytes = entry.page_bytes or dtypes.tile_bytes(entry.format, entry.tile),
+      tile = entry.tile,
       over = over and self:buffer(over, entry.name, "any"),
     }
   end

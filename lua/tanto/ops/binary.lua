@@ -15,7 +15,7 @@ local unary = require "tanto.ops.unary"
 local TILES = { layout = "tile" }
 
 -- The FPU is direct only for bfloat16, which is all that it takes whole on silicon. Its `mul` never
--- is: it adds the product to +0, which would lose the sign of -0.
+-- is, unless a fidelity asks for it: it adds the product to +0, which would lose the sign of -0.
 local DIRECT = { add = "add", sub = "sub" }
 
 local binary = {}
@@ -64,6 +64,21 @@ local function spread(operand, g)
   return (own.height < g.height and 1 or 0) | (own.width < g.width and 2 or 0)
 end
 
+---The FPU multiplies whole tiles, so rows, columns and numbers are spread first.
+---@param operand tanto.Tensor
+---@param g tanto.Geometry the result's
+---@param options tanto.OpOptions
+---@param scratch tanto.Tensor[]
+---@return tanto.Tensor
+local function spread_out(operand, g, options, scratch)
+  if spread(operand, g) == 0 then
+    return operand
+  end
+  local zeros = create.zeros({ g.height, g.width }, { dtype = operand.format })
+  scratch[#scratch + 1] = binary.add(operand, zeros, { cores = options.cores })
+  return scratch[#scratch]
+end
+
 ---@param name string
 ---@param left any
 ---@param right any
@@ -76,9 +91,17 @@ local function plan_binary(name, left, right, options)
   local y =
     options.output(shape.check(broadcast.dims(a.dims, b.dims, 0)), format, { layout = wanted })
   local g, size = shape.geometry(y.dims), y:size()
+  local fidelity = dtypes.of[format].float and common.fidelity(options) or nil
+  if fidelity then
+    a, b = spread_out(a, g, options, a_scratch), spread_out(b, g, options, b_scratch)
+  elseif common.fidelity(options) then
+    expect.fail("only floats are multiplied at a fidelity, not %s", format)
+  end
   local is_wide = dtypes.of[a.format].wide or dtypes.of[b.format].wide
   local dst = is_wide and dtypes.of[format].float and "float32" or format
-  local direct = dst == "bfloat16" and spread(a, g) | spread(b, g) == 0 and DIRECT[name] or nil
+  local direct = fidelity and "mul"
+    or dst == "bfloat16" and spread(a, g) | spread(b, g) == 0 and DIRECT[name]
+    or nil
   local function is_simple(operand)
     return operand:size() == size or operand:size() == 1
   end
@@ -104,6 +127,7 @@ local function plan_binary(name, left, right, options)
   plan.math = {
     common.kernel "binary",
     defines = { DIRECT = direct, COMBINE = sfpu.on_two_slots[name].name },
+    fidelity = fidelity,
   }
   plan.report.pattern = "eltwise_binary"
   return plan
@@ -116,7 +140,7 @@ for name in pairs(sfpu.on_two_slots) do
       return unary.plan_power(a, exponent, options)
     end
     return plan_binary(name, a, b, options)
-  end, { name = name, upload = TILES })
+  end, { name = name, options = { name == "mul" and "fidelity" or nil }, upload = TILES })
 end
 
 return binary

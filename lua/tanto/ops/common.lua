@@ -6,6 +6,7 @@ local shape = require "tanto.tensor.shape"
 local tensor = require "tanto.tensor"
 
 local FAN = 8 -- as in blocks.h
+local FIDELITIES = require("tanto.tables").fidelities
 
 local common = {
   -- Larger frames would fit L1, but then a core's data would fall out of the host's cache.
@@ -64,7 +65,7 @@ function common.dimension(x, dim)
   return whole < 0 and rank + 1 + whole or whole --[[@as integer]]
 end
 
----Two operands must have one format, but bfloat8_b goes with any float.
+---Two operands must have one format, but a block format goes with any float.
 ---@param a tanto.Tensor
 ---@param b tanto.Tensor
 ---@return string # the result's
@@ -79,6 +80,13 @@ function common.shared_format(a, b)
     expect.fail("the formats of %s and %s differ: typecast one", tensor.text(a), tensor.text(b))
   end
   return common.plain(other.format)
+end
+
+---@param options tanto.OpOptions
+---@return string? # the option `fidelity`, if it asks for less than whole products
+function common.fidelity(options)
+  local name = expect.one_of(options.fidelity or "hifi4", "fidelity", FIDELITIES)
+  return name ~= "hifi4" and name or nil
 end
 
 ---For an op whose cores read what others write.

@@ -4,6 +4,7 @@ local expect = require "tanto.util.expect"
 local layout = require "tanto.ops.layout"
 local op = require "tanto.dsl.op"
 local placement = require "tanto.tensor.placement"
+local shape = require "tanto.tensor.shape"
 
 local custom = {}
 
@@ -17,7 +18,8 @@ local function conform(x, given, options)
   local wanted = placement.read(given, format, x.dims)
   local is_placed = not (given.memory or given.shard)
     or placement.text(wanted) == placement.text(x.place)
-  if format ~= x.format or wanted.layout == x.place.layout and not is_placed then
+  local is_retiled = shape.tile_text(wanted.tile) ~= shape.tile_text(x.place.tile)
+  if format ~= x.format or is_retiled or wanted.layout == x.place.layout and not is_placed then
     return x:to(options.device, given)
   elseif wanted.layout == x.place.layout then
     return x

@@ -13,7 +13,7 @@ local LONGEST_BLOCK_SIDE = 4 -- tiles
 -- The products of tiles in one block of a sum, by the result's format. Sums in bfloat16 are asked
 -- for to see what a 16-bit DST does, so they are one block.
 local FINE_SPAN, COARSE_SPAN, WHOLE_SUM = 1, 8, 1 << 31
-local FLOATS = { "float32", "bfloat16" }
+local SUMS, RESULTS = { "float32", "bfloat16" }, { "float32", "bfloat16", "float16" }
 
 local parts = common.parts
 
@@ -126,7 +126,7 @@ local function add_operand(plan, name, x, y)
   }
 end
 
----The padding along K must be zeroed, which cannot be done within bfloat8_b.
+---The padding along K must be zeroed, which cannot be done within a block format.
 ---@param x tanto.Tensor
 ---@param inner integer K
 ---@param options tanto.OpOptions
@@ -142,64 +142,77 @@ local function prepare(x, inner, options, scratch)
 end
 
 local matmul
-matmul = op.new(function(left, right, options)
-  local format = common.shared_format(common.floats(left, "matmul"), common.floats(right, "matmul"))
-  local dims = result_dims(left, right)
-  if options.dtype and options.dtype ~= format then
-    format = expect.one_of(options.dtype, "the result's dtype", FLOATS)
-  end
-  local dst = expect.one_of(options.accumulate or "float32", "accumulate", FLOATS)
-  if layout.wanted(options, "tile") == "row_major" then
-    local inner_options = { cores = options.cores, dtype = format, accumulate = dst }
-    return layout.deliver(matmul(left, right, inner_options), options)
-  end
-  local k, scratch = left.dims[#left.dims], {}
-  local a, b = prepare(left, k, options, scratch), prepare(right, k, options, scratch)
-  local y, g = options.output(dims, format, { layout = "tile" }), shape.geometry(dims)
-  common.refuse_overlap(y, a, b)
+matmul = op.new(
+  function(left, right, options)
+    local format =
+      common.shared_format(common.floats(left, "matmul"), common.floats(right, "matmul"))
+    local dims = result_dims(left, right)
+    if options.dtype and options.dtype ~= format then
+      format = expect.one_of(options.dtype, "the result's dtype", RESULTS)
+    end
+    local dst = expect.one_of(options.accumulate or "float32", "accumulate", SUMS)
+    local fidelity = common.fidelity(options)
+    if layout.wanted(options, "tile") == "row_major" then
+      local inner_options =
+        { cores = options.cores, dtype = format, accumulate = dst, fidelity = fidelity }
+      return layout.deliver(matmul(left, right, inner_options), options)
+    end
+    local k, scratch = left.dims[#left.dims], {}
+    local a, b = prepare(left, k, options, scratch), prepare(right, k, options, scratch)
+    local y, g = options.output(dims, format, { layout = "tile" }), shape.geometry(dims)
+    common.refuse_overlap(y, a, b)
 
-  local span = dst == "bfloat16" and WHOLE_SUM or format == "float32" and FINE_SPAN or COARSE_SPAN
-  local levels = common.levels(parts(parts(k, 32), span))
+    local span = dst == "bfloat16" and WHOLE_SUM or format == "float32" and FINE_SPAN or COARSE_SPAN
+    local levels = common.levels(parts(parts(k, 32), span))
 
-  -- L1 has two frames of each operand, a block of sums, and two chunks of the result.
-  local room = options.device:free_l1_bytes() - common.SPARE_L1_BYTES
-  local side = math.max(1, math.min(LONGEST_BLOCK_SIDE, room // ((48 + 32 * levels) << 10)))
-  local tile_bytes = math.max(dtypes.of[a.format].tile_bytes, dtypes.of[b.format].tile_bytes)
-  local frame_bytes = math.min(2 * common.FRAME_BYTES, room // 8)
-  local args = { y = y, down = g.down, across = g.across, inner = parts(k, 32) }
-  local width, height = largest_rectangle(options.grid)
-  args.block_height, args.team_height, args.rounds_down = cut_side(g.down, height, side)
-  args.block_width, args.team_width, args.rounds_across = cut_side(g.across, width, side)
-  side = math.max(args.block_height, args.block_width)
-  args.depth = math.max(1, math.min(args.inner, frame_bytes // (side * tile_bytes)))
-  args.chunk = math.max(
-    1,
-    math.min(args.block_width, common.slots(dst) * (levels > 0 and 2 or 1) // (1 + levels))
-  )
-  local chunks = args.block_height * parts(args.block_width, args.chunk)
-  local plan = {
-    device = options.device,
-    split = share_out(options.grid, args, g.matrices * args.rounds_down * args.rounds_across),
-    defines = { A = a.format, B = b.format, DST = dst, OUT = format, SPAN = span, LEVELS = levels },
-    pipes = {
-      partial = {
-        "intermed",
-        frame_size = args.chunk * (1 + levels),
-        frames = chunks,
-        format = dst,
+    -- L1 has two frames of each operand, a block of sums, and two chunks of the result.
+    local room = options.device:free_l1_bytes() - common.SPARE_L1_BYTES
+    local side = math.max(1, math.min(LONGEST_BLOCK_SIDE, room // ((48 + 32 * levels) << 10)))
+    local tile_bytes = math.max(dtypes.of[a.format].tile_bytes, dtypes.of[b.format].tile_bytes)
+    local frame_bytes = math.min(2 * common.FRAME_BYTES, room // 8)
+    local args = { y = y, down = g.down, across = g.across, inner = parts(k, 32) }
+    local width, height = largest_rectangle(options.grid)
+    args.block_height, args.team_height, args.rounds_down = cut_side(g.down, height, side)
+    args.block_width, args.team_width, args.rounds_across = cut_side(g.across, width, side)
+    side = math.max(args.block_height, args.block_width)
+    args.depth = math.max(1, math.min(args.inner, frame_bytes // (side * tile_bytes)))
+    args.chunk = math.max(
+      1,
+      math.min(args.block_width, common.slots(dst) * (levels > 0 and 2 or 1) // (1 + levels))
+    )
+    local chunks = args.block_height * parts(args.block_width, args.chunk)
+    local plan = {
+      device = options.device,
+      split = share_out(options.grid, args, g.matrices * args.rounds_down * args.rounds_across),
+      defines = {
+        A = a.format,
+        B = b.format,
+        DST = dst,
+        OUT = format,
+        SPAN = span,
+        LEVELS = levels,
       },
-      output = { "output", frame_size = args.chunk, frames = 2, format = format },
-    },
-    locals = {},
-    semaphores = {},
-    args = args,
-    math = { common.kernel "matmul", full_sync = levels > 0 },
-    scratch = scratch,
-  }
-  common.add_edges(plan)
-  add_operand(plan, "a", a, y)
-  add_operand(plan, "b", b, y)
-  return plan
-end, { name = "matmul", options = { "dtype", "accumulate" }, upload = { layout = "tile" } })
+      pipes = {
+        partial = {
+          "intermed",
+          frame_size = args.chunk * (1 + levels),
+          frames = chunks,
+          format = dst,
+        },
+        output = { "output", frame_size = args.chunk, frames = 2, format = format },
+      },
+      locals = {},
+      semaphores = {},
+      args = args,
+      math = { common.kernel "matmul", full_sync = levels > 0, fidelity = fidelity },
+      scratch = scratch,
+    }
+    common.add_edges(plan)
+    add_operand(plan, "a", a, y)
+    add_operand(plan, "b", b, y)
+    return plan
+  end,
+  { name = "matmul", options = { "dtype", "accumulate", "fidelity" }, upload = { layout = "tile" } }
+)
 
 return matmul

@@ -182,7 +182,7 @@ function create.randn(dims, options)
 end
 
 ---Makes a tensor from the bytes of its elements, in row-major order and little-endian.
----@param bytes string float32 values for bfloat8_b
+---@param bytes string float32 values for a block format
 ---@param dims integer[]
 ---@param dtype string
 ---@return tanto.Tensor
@@ -208,8 +208,10 @@ function create.from_global(global, dims, options)
   local memory = storage.pages_of(global).memory
   local layout = expect.options(options, "the options", { "layout" }).layout
   dims = shape.check(dims)
-  local place = placement.read({ layout = layout, memory = memory }, global:data_format(), dims)
-  local height, width = placement.extent(dims, place.layout)
+  local tile = shape.check_tile(global:tile(), "the global's tile")
+  local given = { layout = layout, tile = tile, memory = memory }
+  local place = placement.read(given, global:data_format(), dims)
+  local height, width = placement.extent(dims, place)
   if height * width ~= global:size() then
     expect.fail(
       "%s in %s layout takes %d elements, but the global has %d",
@@ -224,7 +226,7 @@ end
 
 ---Makes a device tensor with another's shape, dtype and placement, and no content yet.
 ---@param x tanto.Tensor on the host, it stands for the default placement on the default device
----@param options { shape: integer[]?, dtype: string?, layout: string?, memory: string?, shard: tanto.Shard? }? what differs
+---@param options { shape: integer[]?, dtype: string?, layout: string?, tile: integer[]?, memory: string?, shard: tanto.Shard? }? what differs
 ---@return tanto.Tensor
 function create.empty_like(x, options)
   options =
@@ -234,7 +236,8 @@ function create.empty_like(x, options)
   local dev <close> = x.buffer and x.buffer:device() or device.default()
   local dims, format = shape.check(options.shape or x.dims), dtypes.check(options.dtype, x.format)
   return tensor.allocate(dev, dims, format, {
-    layout = options.layout or not dtypes.of[format].block and like.layout or nil,
+    layout = options.layout or not (options.tile or dtypes.of[format].block) and like.layout or nil,
+    tile = options.tile or options.layout ~= "row_major" and like.tile or nil,
     memory = (moved and options or like).memory,
     shard = (moved and options or like).shard,
   })

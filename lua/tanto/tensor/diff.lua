@@ -31,17 +31,20 @@ local function named(tiles)
 end
 
 ---@param t tanto.Tensor
+---@param tile tanto.Tile? what the tiles are counted in
 ---@return tanto.WriterFinder? # the core that wrote a tile, or else the one whose shard has it
-local function core_finder(t)
-  local parts, g = not t.find_writer and tensor.shards(t), shape.geometry(t.dims)
-  if not parts then
+local function core_finder(t, tile)
+  local parts, g = not t.find_writer and tensor.shards(t), tensor.geometry(t)
+  if shape.tile_text(tile) ~= shape.tile_text(t.place and t.place.tile) then
+    return nil
+  elseif not parts then
     return t.find_writer
   end
   local size = t.place.shard.shape
   local is_tiled = t.place.layout == "tile"
-  local across = ((is_tiled and 32 * g.across or g.width) + size[2] - 1) // size[2]
-  return function(tile, offset)
-    local row = is_tiled and tile // g.across * 32 or offset // g.width
+  local across = ((is_tiled and g.tile_width * g.across or g.width) + size[2] - 1) // size[2]
+  return function(index, offset)
+    local row = is_tiled and index // g.across * g.tile_height or offset // g.width
     return parts[row // size[1] * across + offset % g.width // size[2] + 1]
   end
 end
@@ -54,17 +57,28 @@ end
 function diff.of(a, b, rtol, atol)
   local left, left_type = tensor.content(a), dtypes.of[a.format].type
   local right, right_type = tensor.content(b), dtypes.of[b.format].type
-  local g, firsts = shape.geometry(a.dims), {}
-  local count, worst =
-    storage.differences(left, left_type, right, right_type, rtol, atol, firsts, g.height, g.width)
+  local own_tile = (a.place or b.place or {}).tile
+  local g, firsts = shape.geometry(a.dims, own_tile), {}
+  local count, worst = storage.differences(
+    left,
+    left_type,
+    right,
+    right_type,
+    rtol,
+    atol,
+    firsts,
+    g.height,
+    g.width,
+    own_tile
+  )
   local self =
     setmetatable({ count = count, worst = 0, tiles = {}, cores = {}, geometry = g }, Diff)
   if count == 0 then
     self.summary = ("none of %d elements differ"):format(a:size())
     return self
   end
-  local own_finder = core_finder(a)
-  local find_core = own_finder or core_finder(b)
+  local own_finder = core_finder(a, own_tile)
+  local find_core = own_finder or core_finder(b, own_tile)
   self.whose = own_finder and "" or " of the other tensor"
   for tile, offset in pairs(firsts) do
     local at = find_core and find_core(tile, offset)

@@ -39,7 +39,7 @@ local function offset_of(t, count, ...)
   return offset
 end
 
----Neighbours in bfloat8_b share an exponent, so a larger one can cost an element some bits.
+---Neighbours in a block format share an exponent, so a larger one can cost an element some bits.
 ---@param rows tanto.Storage
 ---@param dims integer[]
 ---@param format string
@@ -165,7 +165,7 @@ function Tensor:reshape(dims, ...)
     return tensor.on_host(storage.copy(rows), dims, self.format)
   end
   local device <close> = self.buffer:device()
-  local place = { layout = self.place.layout, memory = self.place.memory }
+  local place = { layout = self.place.layout, tile = self.place.tile, memory = self.place.memory }
   local copy = tensor.allocate(device, dims, self.format, place)
   tensor.store(copy, rows)
   return copy

@@ -55,47 +55,50 @@ function tensor.check(value, what)
 end
 
 ---@param tiles tanto.Storage as the host keeps a format
+---@param g tanto.Geometry
 ---@param format string
 ---@return tanto.Storage # as the chip does
-local function encoded(tiles, format)
+local function encoded(tiles, g, format)
   local row = dtypes.of[format]
-  return row.block and storage.recode(tiles, dtypes.of.float32.number, row.number) or tiles
+  return row.block and storage.recode(tiles, g, dtypes.of.float32.number, row.number) or tiles
 end
 
 ---The reverse.
 ---@param tiles tanto.Storage
+---@param g tanto.Geometry
 ---@param format string
 ---@return tanto.Storage
-function tensor.decoded(tiles, format)
+local function decoded(tiles, g, format)
   local row = dtypes.of[format]
-  return row.block and storage.recode(tiles, row.number, dtypes.of.float32.number) or tiles
+  return row.block and storage.recode(tiles, g, row.number, dtypes.of.float32.number) or tiles
 end
 
 ---@param rows tanto.Storage
----@param dims integer[]
+---@param g tanto.Geometry
 ---@param format string
 ---@return tanto.Storage
-local function to_tiles(rows, dims, format)
-  local tiles = storage.to_tiles(rows, shape.geometry(dims), dtypes.of[format].bytes)
-  return encoded(tiles, format)
+local function to_tiles(rows, g, format)
+  return encoded(storage.to_tiles(rows, g, dtypes.of[format].bytes), g, format)
 end
 
 ---@param tiles tanto.Storage
----@param dims integer[]
+---@param g tanto.Geometry
 ---@param format string
----@return tanto.Storage
-local function from_tiles(tiles, dims, format)
-  return storage.from_tiles(
-    tensor.decoded(tiles, format),
-    shape.geometry(dims),
-    dtypes.of[format].bytes
-  )
+---@return tanto.Storage # in row-major order
+function tensor.from_tiles(tiles, g, format)
+  return storage.from_tiles(decoded(tiles, g, format), g, dtypes.of[format].bytes)
+end
+
+---@param t tanto.Tensor
+---@return tanto.Geometry # in its own tiles, or else in full ones
+function tensor.geometry(t)
+  return shape.geometry(t.dims, t.place and t.place.tile)
 end
 
 ---@param rows tanto.Storage
 ---@param dims integer[]
 ---@param format string
----@return tanto.Storage # the values of bfloat8_b as its tiles would round them; else the same
+---@return tanto.Storage # the values of a block format as its tiles would round them; else the same
 function tensor.rounded(rows, dims, format)
   local size, width = shape.size(dims), dims[#dims] or 1
   if not dtypes.of[format].block or size == 0 then
@@ -104,7 +107,8 @@ function tensor.rounded(rows, dims, format)
   local pitch = (width + SHARING - 1) // SHARING * SHARING
   local groups =
     storage.repitch(rows, 4 * width, 4 * pitch, (size // width * pitch + 1023) // 1024 * 4096)
-  local values = tensor.decoded(encoded(groups, format), format)
+  local g = shape.geometry(dims)
+  local values = decoded(encoded(groups, g, format), g, format)
   return storage.repitch(values, 4 * pitch, 4 * width, 4 * size)
 end
 
@@ -176,10 +180,10 @@ function tensor.content(t)
     return t.storage
   end
   local pages, dtype = storage.pages_of(t.buffer), dtypes.of[t.format]
-  local tiled = t.place.layout == "tile"
-  local bytes = tiled and shape.geometry(t.dims).tiles * dtype.tile_bytes or t:size() * dtype.bytes
+  local g = t.place.layout == "tile" and tensor.geometry(t)
+  local bytes = g and g.tiles * dtypes.tile_bytes(t.format, t.place.tile) or t:size() * dtype.bytes
   local stored = storage.repitch(read_pages(t.buffer), pages.pitch, pages.row_bytes, bytes)
-  return tiled and from_tiles(stored, t.dims, t.format) or stored
+  return g and tensor.from_tiles(stored, g, t.format) or stored
 end
 
 ---@param t tanto.Tensor
@@ -212,7 +216,7 @@ function tensor.store(t, rows)
   end
   t.find_writer = nil
   local pages, queue <close> = storage.pages_of(t.buffer), queue_of(t.buffer)
-  local stored = t.place.layout == "tile" and to_tiles(rows, t.dims, t.format) or rows
+  local stored = t.place.layout == "tile" and to_tiles(rows, tensor.geometry(t), t.format) or rows
   queue:enqueue_write(
     t.buffer,
     storage.repitch(stored, pages.row_bytes, pages.pitch, t.buffer:bytes())
@@ -247,9 +251,9 @@ function tensor.shards(t)
   if not shard then
     return nil
   end
-  local height, width = placement.extent(t.dims, t.place.layout)
+  local height, width = placement.extent(t.dims, t.place)
   local h, w, owners = shard.shape[1], shard.shape[2], storage.pages_of(t.buffer).cores
-  local parts = { tiles = h * w // 1024 }
+  local parts = { tiles = h * w // tensor.geometry(t).tile_size }
   for top = 0, height - 1, h do
     for left = 0, width - 1, w do
       local part = owners[#parts + 1] --[[@as table]]
@@ -314,7 +318,7 @@ function Tensor:accessor_args()
 end
 
 ---Returns the elements in row-major order, little-endian, wherever the tensor lives.
----@return string # float32 values for bfloat8_b
+---@return string # float32 values for a block format
 function Tensor:to_bytes(...)
   expect.no_options("to_bytes", ...)
   return storage.to_string(tensor.content(self))
@@ -328,7 +332,7 @@ end
 
 ---Returns a copy on the device.
 ---@param device tanto.Device
----@param options { layout: string?, memory: string?, shard: tanto.Shard?, dtype: string? }?
+---@param options { layout: string?, tile: integer[]?, memory: string?, shard: tanto.Shard?, dtype: string? }?
 ---@return tanto.Tensor
 function Tensor:to(device, options)
   options = expect.options(options, "the placement", { "dtype", table.unpack(placement.KEYS) })
@@ -351,8 +355,9 @@ end
 ---For a queue transfer between this tensor and a Global.
 ---@param format string the Global's
 ---@param transfer "read"|"write"|"later write"
+---@param tile tanto.Tile the Global's
 ---@return tanto.Storage
-function Tensor:__storage(format, transfer)
+function Tensor:__storage(format, transfer, tile)
   if format ~= self.format then
     expect.fail("the global holds %s, but the tensor holds %s", format, self.format)
   elseif transfer == "read" and self.buffer then
@@ -362,7 +367,7 @@ function Tensor:__storage(format, transfer)
   elseif transfer == "read" then
     return unlent_content(self)
   elseif dtypes.of[format].block then
-    return to_tiles(tensor.content(self), self.dims, format)
+    return to_tiles(tensor.content(self), shape.geometry(self.dims, tile), format)
   elseif transfer == "later write" and self.storage then
     self.is_lent = true
   end

@@ -15,6 +15,8 @@ local OTHER_KINDS = {
   O = "Python objects", c = "complex numbers", U = "strings", S = "strings",
   M = "dates", m = "time spans", V = "raw records", f = "extended floats",
 }
+-- Few kernels take these two, so they are loaded as they are only on request.
+local WIDENED = { f2 = "float32", i1 = "int32" }
 
 local npy = {}
 
@@ -109,7 +111,7 @@ end
 
 ---Reads a .npy file into a host tensor.
 ---@param path string
----@param options { dtype: string? }? by default, the nearest to the file's own
+---@param options { dtype: string? }? by default, the nearest to the file's own, but 32 bits for float16 and int8
 ---@return tanto.Tensor
 function npy.load(path, options)
   local dtype = expect.options(options, "the options", { "dtype" }).dtype
@@ -121,7 +123,8 @@ function npy.load(path, options)
   local text, offset = split_header(bytes, refuse)
   local header = read_header(text, refuse)
   local dims, from = header.shape, element_type(header.descr, dtype, refuse)
-  local format, size = dtype or dtypes.nearest[from:sub(2)], shape.size(dims)
+  local format, size =
+    dtype or WIDENED[from:sub(2)] or dtypes.nearest[from:sub(2)], shape.size(dims)
   local wanted = size * tonumber(from:sub(3))
   if #bytes - offset < wanted then
     refuse("it is truncated: its data takes %d bytes, and it has %d", wanted, #bytes - offset)
@@ -137,11 +140,12 @@ function npy.load(path, options)
   return tensor.on_host(rows, dims, format)
 end
 
----Writes a .npy file, in which bfloat16 and bfloat8_b become float32, exactly.
+---Writes a .npy file, in which bfloat16 and the block formats become float32, exactly.
 ---@param path string if the save fails, what was there stays whole
 function Tensor:save(path, ...)
   expect.no_options("save", ...)
-  local format = dtypes.of[tensor.check(self).format].float and "float32" or self.format
+  local row = dtypes.of[tensor.check(self).format]
+  local format = (row.block or self.format == "bfloat16") and "float32" or self.format
   local header = ("{'descr': '%s', 'fortran_order': False, 'shape': (%s%s), }"):format(
     dtypes.of[format].type,
     table.concat(self.dims, ", "),

@@ -11,7 +11,7 @@ local PART_OF_ROW_BYTES = { dram = 1 << 20, l1 = 8 << 10 }
 
 local STRATEGIES, L1_ALIGNMENT = { "height", "width", "block" }, 16
 
-local placement = { KEYS = { "layout", "memory", "shard" } }
+local placement = { KEYS = { "layout", "tile", "memory", "shard" } }
 
 ---Rectangles of a tensor, each in the L1 of one core or in one DRAM bank.
 ---@class tanto.Shard : tanto.Keys
@@ -23,15 +23,16 @@ local placement = { KEYS = { "layout", "memory", "shard" } }
 ---Where and how a tensor lies on the device.
 ---@class tanto.Placement : tanto.Keys
 ---@field layout "row_major"|"tile"|nil whether a page is a row or a tile
+---@field tile [integer, integer]? the height and width of its tiles, if not 32x32
 ---@field memory "dram"|"l1"|nil whose banks the pages go round
 ---@field shard tanto.Shard? puts parts of it in the L1 of one core each, or with memory = "dram" in one bank each
 
 ---@param shard tanto.Shard
 ---@param dims integer[]
----@param layout string
+---@param place tanto.Placement
 ---@return [integer, integer]
-local function smallest_shape(shard, dims, layout)
-  local height, width = placement.extent(dims, layout)
+local function smallest_shape(shard, dims, place)
+  local height, width = placement.extent(dims, place)
   local down, across = #shard.grid, 1
   if #shard.grid == 0 then
     expect.fail "a shard's grid needs at least one core"
@@ -44,18 +45,18 @@ local function smallest_shape(shard, dims, layout)
       down, across = across, down
     end
   end
-  local unit = layout == "tile" and 32 or 1
-  local function part(size, count)
+  local page = place.layout == "tile" and (place.tile or shape.FULL_TILE) or { 1, 1 }
+  local function part(size, count, unit)
     return math.max(1, (size // unit + count - 1) // count) * unit
   end
-  return { part(height, down), part(width, across) }
+  return { part(height, down, page[1]), part(width, across, page[2]) }
 end
 
 ---@param given any
 ---@param dims integer[]
----@param layout string
+---@param place tanto.Placement
 ---@return tanto.Shard
-local function read_shard(given, dims, layout)
+local function read_shard(given, dims, place)
   expect.options(given, "the shard", { "strategy", "grid", "shape", "orientation" })
   local shard = {
     strategy = expect.one_of(given.strategy, "the shard's strategy", STRATEGIES),
@@ -63,7 +64,7 @@ local function read_shard(given, dims, layout)
     orientation = given.orientation or "row_major",
   }
   expect.one_of(shard.orientation, "the shard's orientation", { "row_major", "col_major" })
-  local size = given.shape == nil and smallest_shape(shard, dims, layout) or given.shape
+  local size = given.shape == nil and smallest_shape(shard, dims, place) or given.shape
   if type(size) ~= "table" or #size ~= 2 then
     expect.refuse(size, "the shard's shape", "{ height, width }")
   end
@@ -80,15 +81,18 @@ end
 ---@param dims integer[]
 ---@return tanto.Placement
 function placement.read(given, format, dims)
-  local layout = given.layout or dtypes.of[format].block and "tile" or "row_major"
+  local layout = given.layout or (given.tile or dtypes.of[format].block) and "tile" or "row_major"
   local memory = given.memory or given.shard and "l1" or "dram"
   local place = {
     layout = expect.one_of(layout, "the layout", { "row_major", "tile" }),
     memory = expect.one_of(memory, "the memory", { "dram", "l1" }),
-    shard = given.shard and read_shard(given.shard, dims, layout) or nil,
+    tile = shape.check_tile(given.tile, "the tile"),
   }
+  place.shard = given.shard and read_shard(given.shard, dims, place) or nil
   if dtypes.of[format].block and layout ~= "tile" then
     expect.fail("%s exists only in tiles, but the layout is row_major", format)
+  elseif given.tile and layout ~= "tile" then
+    expect.fail "the placement has a tile, but its layout is row_major"
   end
   return place
 end
@@ -97,11 +101,12 @@ end
 ---@return string
 function placement.text(place)
   local shard = place.shard
+  local layout = (place.tile and shape.text(place.tile) .. " " or "") .. place.layout
   if not shard then
-    return place.layout .. " in " .. place.memory
+    return layout .. " in " .. place.memory
   end
   return ("%s in %s shards of %s on %s%s%s"):format(
-    place.layout,
+    layout,
     shard.strategy,
     shape.text(shard.shape),
     shard.grid,
@@ -111,13 +116,13 @@ function placement.text(place)
 end
 
 ---@param dims integer[]
----@param layout string?
+---@param place tanto.Placement
 ---@return integer height of the one matrix that shards are cut from
 ---@return integer width
-function placement.extent(dims, layout)
-  local g = shape.geometry(dims)
-  if layout == "tile" then
-    return g.matrices * g.down * 32, g.across * 32
+function placement.extent(dims, place)
+  local g = shape.geometry(dims, place.tile)
+  if place.layout == "tile" then
+    return g.matrices * g.down * g.tile_height, g.across * g.tile_width
   end
   return g.matrices * g.height, g.width
 end
@@ -125,10 +130,11 @@ end
 ---@param dims integer[]
 ---@param place tanto.Placement
 local function check_shards(dims, place)
-  local shard, height, width = assert(place.shard), placement.extent(dims, place.layout)
+  local shard, height, width = assert(place.shard), placement.extent(dims, place)
   local h, w = shard.shape[1], shard.shape[2]
   local count = (height + h - 1) // h * ((width + w - 1) // w)
-  local problem = place.layout == "tile" and (h | w) % 32 ~= 0 and "are not whole tiles"
+  local tile = place.tile or shape.FULL_TILE
+  local problem = place.layout == "tile" and h % tile[1] + w % tile[2] > 0 and "are not whole tiles"
     or shard.strategy == "height" and w < width and "do not span its width"
     or shard.strategy == "width" and h < height and "do not span its height"
     or count > #shard.grid and ("need %d cores, and the grid has %d"):format(count, #shard.grid)
@@ -155,8 +161,9 @@ end
 ---@return tanto.Global
 function placement.allocate(device, dims, format, place)
   local dtype, shard, tiled = dtypes.of[format], place.shard, place.layout == "tile"
-  local height, width = placement.extent(dims, place.layout)
-  local options = { memory = place.memory, uninitialized = true }
+  local height, width = placement.extent(dims, place)
+  local options = { memory = place.memory, tile = place.tile, uninitialized = true }
+  local high, wide = table.unpack(place.tile or shape.FULL_TILE)
   if height * width > shape.MAX_SIZE then
     local name, most = shape.text(dims), shape.MAX_SIZE
     expect.fail("a tensor can have %d elements, but %s pads to %dx%d", most, name, height, width)
@@ -166,11 +173,12 @@ function placement.allocate(device, dims, format, place)
       strategy = shard.strategy,
       grid = shard.grid,
       orientation = shard.orientation,
-      shape = tiled and { shard.shape[1] // 32, shard.shape[2] // 32 } or { shard.shape[1], 1 },
+      shape = tiled and { shard.shape[1] // high, shard.shape[2] // wide } or { shard.shape[1], 1 },
     }
   end
   if tiled then
-    options.page_bytes, options.row_size = dtype.tile_bytes, shard and width * 32
+    options.page_bytes, options.row_size =
+      dtypes.tile_bytes(format, place.tile), shard and width * high
   else
     local row_bytes = math.max(width, 1) * dtype.bytes
     options.row_size = width

@@ -1,7 +1,7 @@
 -- Shapes: lists of dimensions.
 local expect = require "tanto.util.expect"
 
-local shape = { MAX_RANK = 32, MAX_SIZE = 0xFFFFFFFF }
+local shape = { MAX_RANK = 32, MAX_SIZE = 0xFFFFFFFF, FULL_TILE = { 32, 32 } }
 
 ---@param dims integer[]
 ---@return string
@@ -75,25 +75,66 @@ function shape.position(dims, offset)
   return "(" .. table.concat(shape.indices(dims, offset), ", ") .. ")"
 end
 
+---A tile's height and width. Where it is optional, nil stands for 32x32.
+---@alias tanto.Tile [integer, integer]
+
+---@param given any
+---@param what string
+---@return tanto.Tile? # nil for 32x32
+function shape.check_tile(given, what)
+  if given == nil then
+    return nil
+  elseif type(given) ~= "table" or expect.class_of(given) or #expect.list(given, what) ~= 2 then
+    expect.refuse(given, what, "{ height, width }")
+  end
+  local height = expect.integer(given[1], "the height of " .. what, 1)
+  local width = expect.integer(given[2], "the width of " .. what, 1)
+  if height > 32 or height & height - 1 ~= 0 or width ~= 16 and width ~= 32 then
+    local rule = "it is 1, 2, 4, 8, 16 or 32 high, and 16 or 32 wide"
+    expect.fail("%s cannot be %dx%d: %s", what, height, width, rule)
+  end
+  return height * width < 1024 and { height, width } or nil
+end
+
+---@param tile tanto.Tile?
+---@return string
+function shape.tile_text(tile)
+  return text(tile or shape.FULL_TILE)
+end
+
 ---A tensor as a stack of matrices.
 ---@class tanto.Geometry
 ---@field matrices integer
 ---@field height integer
 ---@field width integer
+---@field tile_height integer
+---@field tile_width integer
+---@field tile_size integer
 ---@field down integer the tiles down one matrix
 ---@field across integer
 ---@field tiles integer of all matrices
 ---@field is_ragged boolean whether its tiles have padding
 
 ---@param dims integer[]
+---@param tile tanto.Tile?
 ---@return tanto.Geometry
-function shape.geometry(dims)
-  local g = { matrices = shape.size(dims, 1, #dims - 2) }
-  g.height, g.width = dims[#dims - 1] or 1, dims[#dims] or 1
-  g.down, g.across = (g.height + 31) // 32, (g.width + 31) // 32
-  g.tiles = g.matrices * g.down * g.across
-  g.is_ragged = (g.height | g.width) % 32 ~= 0
-  return g
+function shape.geometry(dims, tile)
+  local high, wide = tile and tile[1] or 32, tile and tile[2] or 32
+  local height, width = dims[#dims - 1] or 1, dims[#dims] or 1
+  local matrices = shape.size(dims, 1, #dims - 2)
+  local down, across = (height + high - 1) // high, (width + wide - 1) // wide
+  return {
+    matrices = matrices,
+    height = height,
+    width = width,
+    tile_height = high,
+    tile_width = wide,
+    tile_size = high * wide,
+    down = down,
+    across = across,
+    tiles = matrices * down * across,
+    is_ragged = height % high ~= 0 or width % wide ~= 0,
+  }
 end
 
 return shape

@@ -41,7 +41,10 @@ local function values_text(t, rows)
     if depth > #dims then
       local value = core.storage.get(rows, dtypes.of[t.format].type, offset)
       local format = dtypes.of[t.format]
-      local digits = not format.float and "%d" or format.bits == 32 and "%.6g" or "%.4g"
+      local digits = not format.float and "%d"
+        or format.bits == 32 and "%.6g"
+        or format.fraction_bits > 7 and "%.5g"
+        or "%.4g"
       local text = value ~= value and "nan" or digits:format(value)
       widest = math.max(widest, #text)
       return (" "):rep(widest - #text) .. text

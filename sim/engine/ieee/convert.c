@@ -64,3 +64,31 @@ void sim_convert(void *to, tanto_data_format to_format, const void *from,
                  (const uint8_t *)from + sim_bytes_of(from_format, done), from_format,
                  sim_min(count - done, SIM_TILE_SIZE));
 }
+
+void sim_round_as_float16_dst(float *tile) {
+  for (size_t i = 0; i < SIM_TILE_SIZE; i++) {
+    float size = fabsf(tile[i]) > 131008 ? 131008 : fabsf(tile[i]);
+    /* Adding a power of two with 13 more bits above the last one kept does the rounding. */
+    float lift = size > 0x1p-14F ? sim_float_of(sim_bits_of(size) & 0x7F800000) * 0x1p13F : 0.5F;
+    tile[i] = isnan(size) ? tile[i] : copysignf(size + lift - lift, tile[i]);
+  }
+}
+
+void sim_pack_as_bfloat4_b(void *to, const float *tile, bool precise) {
+  sim_tile early;
+  for (size_t i = 0; i < SIM_TILE_SIZE; i++) {
+    uint32_t bits = sim_bits_of(tile[i]);
+    early.words[i] = isnan(tile[i]) ? bits
+                     : precise      ? bits & 0xFFFF0000
+                                    : (bits + 0x10000) & 0xFFFE0000;
+    if (isfinite(early.floats[i])) early.words[i] |= 1; /* so that ties go away from 0 */
+  }
+  uint8_t wide[SIM_TILE_EXPONENTS + SIM_TILE_SIZE], *pairs = (uint8_t *)to + SIM_TILE_EXPONENTS;
+  sim_from_floats(wide, TANTO_BFLOAT8_B, early.floats, SIM_TILE_SIZE);
+  memcpy(to, wide, SIM_TILE_EXPONENTS);
+  memset(pairs, 0, SIM_TILE_SIZE / 2);
+  for (size_t i = 0; i < SIM_TILE_SIZE; i++) {
+    unsigned code = wide[SIM_TILE_EXPONENTS + i] >> 4;
+    if (code & 7) pairs[i / 2] |= (uint8_t)(code << i % 2 * 4);
+  }
+}

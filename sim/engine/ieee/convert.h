@@ -29,3 +29,10 @@ static inline uint16_t sim_bfloat16_of(float value) {
 /* A host's number as an element of a float format, rounded once. False if it is finite and too
  * large. */
 bool sim_float_bits(double value, tanto_data_format format, uint32_t *bits);
+
+/* Rounds a tile to the chip's float16, which has no infinity and so reaches 131,008. NaN stays. */
+void sim_round_as_float16_dst(float *tile);
+
+/* A tile as the chip packs it. Unless `precise`, it first rounds to 6 fraction bits, which can
+   raise the shared exponent. It then rounds to bfloat8_b, and cuts off what bfloat4_b lacks. */
+void sim_pack_as_bfloat4_b(void *to, const float *tile, bool precise);

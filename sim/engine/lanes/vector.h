@@ -85,7 +85,8 @@ SIM_INLINE floats rounded(floats x, bool wide) {
   return IF_NAN(x, (floats)((words){0} + QUIET_NAN), wide ? x : nearest_bfloat16(x));
 }
 
-SIM_INLINE bool is_wide(sim_target to) { return to.precision == TANTO_FLOAT32; }
+/* A float16 DST is rounded after the step. */
+SIM_INLINE bool is_wide(sim_target to) { return to.precision != TANTO_BFLOAT16; }
 SIM_INLINE void put(sim_target to, size_t i, floats x) {
   store(to.tile, i, rounded(x, is_wide(to)));
 }

@@ -83,16 +83,20 @@ void check_written_unseen(sim_memory *memory) { atomic_fetch_add(&memory->unchec
 static bool is_padding(const sim_buffer *buffer, uint64_t offset) {
   uint64_t height = buffer->written.tiled_height, width = buffer->written.tiled_width;
   if (height == 0 || width == 0) return false;
-  uint32_t tile_bytes = sim_tile_bytes(buffer->format);
+  sim_tile_shape shape = buffer->tile;
+  uint32_t tile_bytes = sim_shaped_tile_bytes(buffer->format, shape);
   uint64_t tile = offset / tile_bytes, byte = offset % tile_bytes;
-  uint64_t exponents = sim_is_block(buffer->format) ? SIM_TILE_EXPONENTS : 0;
+  uint64_t exponents = sim_exponent_bytes(buffer->format, shape);
   uint64_t index = byte < exponents ? byte * SIM_FACE_SIDE
                                     : (byte - exponents) * 8 / sim_formats[buffer->format].bits;
-  uint64_t face = index / SIM_FACE_SIZE, across = sim_divide_up(width, SIM_TILE_SIDE);
-  uint64_t row = tile / across % sim_divide_up(height, SIM_TILE_SIDE) * SIM_TILE_SIDE +
-                 face / 2 * SIM_FACE_SIDE + index % SIM_FACE_SIZE / SIM_FACE_SIDE;
+  if (index >= sim_tile_elements(shape)) return true;
+  uint64_t face_height = sim_face_height(shape), faces_across = shape.width / SIM_FACE_SIDE;
+  uint64_t line = index / SIM_FACE_SIDE, face = line / face_height;
+  uint64_t across = sim_divide_up(width, shape.width);
+  uint64_t row = tile / across % sim_divide_up(height, shape.height) * shape.height +
+                 face / faces_across * face_height + line % face_height;
   uint64_t column =
-      tile % across * SIM_TILE_SIDE + face % 2 * SIM_FACE_SIDE + index % SIM_FACE_SIDE;
+      tile % across * shape.width + face % faces_across * SIM_FACE_SIDE + index % SIM_FACE_SIDE;
   return row >= height || column >= width;
 }
 
@@ -102,7 +106,7 @@ static tanto_status report(const sim_buffer *buffer, uint64_t size, uint64_t off
   sim_error_set(error, TANTO_UNINITIALIZED,
                 "the host reads element %" PRIu64 " (in page order) of the %" PRIu64
                 " %s at %s 0x%x, but ",
-                sim_elements_in(buffer->format, offset), size, sim_format_names[buffer->format],
+                sim_buffer_elements_in(buffer, offset), size, sim_format_names[buffer->format],
                 buffer->backing ? "DRAM" : "L1", buffer->address);
   if (!map->kernel || bit < map->blamed_start || bit >= map->blamed_end) {
     sim_text_add(&error->message, "nothing defined was written there: make a kernel write all of "
@@ -122,7 +126,7 @@ tanto_status check_read_by_host(const sim_memory *memory, const sim_buffer *buff
   check_bits all;
   if (!check_written_bits(memory, buffer, false, &all))
     return sim_error_set(error, TANTO_OUT_OF_MEMORY, "no host memory to check the read");
-  uint64_t total = sim_bytes_of(buffer->format, size), end = all.bits ? offset + bytes : 0;
+  uint64_t total = sim_buffer_bytes_of(buffer, size), end = all.bits ? offset + bytes : 0;
   for (uint64_t page = offset / buffer->page_bytes; page * buffer->page_bytes < end; page++) {
     uint64_t start = page * buffer->page_bytes;
     uint64_t in_row = page % buffer->pages_per_row * buffer->page_bytes;

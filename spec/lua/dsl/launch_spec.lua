@@ -356,7 +356,7 @@ describe("tanto.op", function()
       if is_early then
         return { result = input, reader = NOTHING, pipes = { p = "inptu" } }
       end
-      return { result = input, reader = NOTHING, params = {} }
+      return { result = input, reader = NOTHING, noc = 0 }
     end, { name = "mine" })
     for offset, is_early in pairs { [3] = true, [5] = false } do
       local failure = fails("bad_argument", function()

@@ -32,7 +32,7 @@ int main(void) {
   CHECK_REFUSED(tanto_device_create_with(tanto_platform_get_default(), 1,
                                          &(tanto_device_options){.reserved = {1}},
                                          &(tanto_device *){0}));
-  tanto_global_options global = {.page_bytes = 64, .reserved[7] = 1};
+  tanto_global_options global = {.page_bytes = 64, .reserved[6] = 1};
   CHECK_REFUSED(tanto_global_create_with(device, TANTO_UINT8, 64, &global, &(tanto_global *){0}));
   global = (tanto_global_options){64, .memory = TANTO_L1, .shard = &(tanto_shard){.reserved = {1}}};
   CHECK_REFUSED(tanto_global_create_with(device, TANTO_UINT8, 64, &global, &(tanto_global *){0}));

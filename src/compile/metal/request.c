@@ -63,10 +63,11 @@ static void add_kernel(metal_bytes *text, const metal_kernel *kernel) {
   SIM_MATH_OPTIONS(DEFINE)
   metal_print(text, "#define TANTO_BUFFERS(X) ");
   for (uint32_t i = 0; i < kernel->arch->cb_count; i++)
-    metal_print(text, "X(%s)",
+    metal_print(text, "X(%u,%s,%u,%u)", i,
                 kernel->formats->of[i] == METAL_NO_BUFFER
                     ? "Invalid"
-                    : sim_formats[kernel->formats->of[i]].metal_name);
+                    : sim_formats[kernel->formats->of[i]].metal_name,
+                kernel->formats->tiles[i].height, kernel->formats->tiles[i].width);
   metal_print(text, "\n#define KERNEL_COMPILE_TIME_ARGS ");
   for (size_t i = 0; i < options->compile_arg_count; i++)
     metal_print(text, "%s%u", i ? "," : "", options->compile_args[i]);

@@ -7,9 +7,10 @@
 
 enum { METAL_NO_BUFFER = 0xFF };
 
-/* By buffer index: a tanto_data_format, or METAL_NO_BUFFER. */
+/* By buffer index: a tanto_data_format, or METAL_NO_BUFFER; and the shape of its tiles. */
 typedef struct metal_formats {
   uint8_t of[SIM_MAX_CBS];
+  sim_tile_shape tiles[SIM_MAX_CBS];
 } metal_formats;
 
 typedef struct metal_kernel {

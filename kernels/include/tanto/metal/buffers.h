@@ -47,6 +47,7 @@ constexpr uint32_t BFLOAT8_B_TILE_HW = 1088, BFLOAT4_B_TILE_HW = 576;
 
 namespace _sim {
 constexpr uint32_t tile_bytes(DataFormat format, uint32_t elements = 1024) {
+  uint32_t exponents = (elements + 255) / 256 * 16;
   switch (format) {
   case DataFormat::Float32:
   case DataFormat::Tf32:
@@ -60,29 +61,71 @@ constexpr uint32_t tile_bytes(DataFormat format, uint32_t elements = 1024) {
   case DataFormat::Lf8:
   case DataFormat::Fp8_e4m3: return elements;
   case DataFormat::Bfp4:
-  case DataFormat::Bfp4_b: return elements / 2 + elements / 16;
+  case DataFormat::Bfp4_b: return elements / 2 + exponents;
   case DataFormat::Bfp2:
-  case DataFormat::Bfp2_b: return elements / 4 + elements / 16;
-  default: return elements + elements / 16;
+  case DataFormat::Bfp2_b: return elements / 4 + exponents;
+  default: return elements + exponents;
   }
+}
+
+// The formats that Metalium gives the source registers and the packer's input.
+constexpr bool is_block(DataFormat f) { return f == DataFormat::Bfp8_b || f == DataFormat::Bfp4_b; }
+#define TANTO_IS_B(cb, f, ...) is_block(DataFormat::f) || DataFormat::f == DataFormat::Float16_b ||
+#define TANTO_IS_WIDE(cb, f, ...) \
+  (DataFormat::f == DataFormat::Float32 || DataFormat::f == DataFormat::Invalid) &&
+constexpr bool has_b_format = TANTO_BUFFERS(TANTO_IS_B) false;
+constexpr bool is_all_float32 = TANTO_BUFFERS(TANTO_IS_WIDE) true;
+constexpr DataFormat half_format = has_b_format ? DataFormat::Float16_b : DataFormat::Float16;
+#undef TANTO_IS_B
+#undef TANTO_IS_WIDE
+
+constexpr DataFormat unpacked_format(uint32_t cb, DataFormat format) {
+  if (format != DataFormat::Float32) return is_block(format) ? DataFormat::Bfp8_b : format;
+  if (uint64_t(TANTO_OPTION_unpack_to_dest) >> cb & 1) return format;
+  return TANTO_OPTION_fp32_dst && (has_b_format || is_all_float32) ? DataFormat::Tf32 : half_format;
+}
+
+constexpr DataFormat format_to_pack(DataFormat format) {
+  if (is_block(format) && !TANTO_OPTION_pack_precise) return DataFormat::Bfp8_b;
+  if (is_block(format) || format == DataFormat::Float32)
+    return TANTO_OPTION_fp32_dst ? DataFormat::Float32 : half_format;
+  return TANTO_OPTION_fp32_dst && format == DataFormat::Float16 ? DataFormat::Float16_b : format;
 }
 } // namespace _sim
 
-#define TANTO_FORMAT(name) uint8_t(DataFormat::name),
-#define TANTO_SIDE(name) 32,
-constexpr uint8_t unpack_src_format[] = {TANTO_BUFFERS(TANTO_FORMAT)};
-constexpr auto &unpack_dst_format = unpack_src_format, &pack_src_format = unpack_src_format,
-               &pack_dst_format = unpack_src_format;
-constexpr uint8_t unpack_tile_r_dim[] = {TANTO_BUFFERS(TANTO_SIDE)};
-constexpr auto &unpack_tile_c_dim = unpack_tile_r_dim, &pack_tile_r_dim = unpack_tile_r_dim,
-               &pack_tile_c_dim = unpack_tile_r_dim;
-#undef TANTO_SIDE
-#undef TANTO_FORMAT
+#define TANTO_STORED(cb, format, ...) uint8_t(DataFormat::format),
+#define TANTO_UNPACKED(cb, format, ...) uint8_t(_sim::unpacked_format(cb, DataFormat::format)),
+#define TANTO_TO_PACK(cb, format, ...) uint8_t(_sim::format_to_pack(DataFormat::format)),
+constexpr uint8_t unpack_src_format[] = {TANTO_BUFFERS(TANTO_STORED)};
+constexpr uint8_t unpack_dst_format[] = {TANTO_BUFFERS(TANTO_UNPACKED)};
+constexpr uint8_t pack_src_format[] = {TANTO_BUFFERS(TANTO_TO_PACK)};
+constexpr auto &pack_dst_format = unpack_src_format;
+
+#define TANTO_tile_r_dim(cb, format, height, width) height,
+#define TANTO_tile_c_dim(cb, format, height, width) width,
+#define TANTO_tile_face_r_dim(cb, format, height, width) height < 16 ? height : 16,
+#define TANTO_tile_num_faces(cb, format, height, width) (height + 15) / 16 * (width / 16),
+#define TANTO_partial_face(cb, format, height, width) height < 32,
+#define TANTO_narrow_tile(cb, format, height, width) width < 32,
+#define TANTO_tile_size(cb, format, height, width) \
+  _sim::tile_bytes(DataFormat::format, (height) * (width)),
+#define TANTO_FOR_BOTH_ENDS(type, name)                           \
+  constexpr type unpack_##name[] = {TANTO_BUFFERS(TANTO_##name)}; \
+  constexpr auto &pack_##name = unpack_##name;
+TANTO_FOR_BOTH_ENDS(uint8_t, tile_r_dim)
+TANTO_FOR_BOTH_ENDS(uint8_t, tile_c_dim)
+TANTO_FOR_BOTH_ENDS(uint8_t, tile_face_r_dim)
+TANTO_FOR_BOTH_ENDS(uint8_t, tile_num_faces)
+TANTO_FOR_BOTH_ENDS(uint8_t, partial_face)
+TANTO_FOR_BOTH_ENDS(uint8_t, narrow_tile)
+TANTO_FOR_BOTH_ENDS(uint16_t, tile_size)
 
 ALWI constexpr DataFormat get_dataformat(int32_t cb) { return DataFormat(unpack_src_format[cb]); }
-ALWI constexpr int32_t get_tile_size(int32_t cb) { return _sim::tile_bytes(get_dataformat(cb)); }
-ALWI constexpr uint32_t get_tile_hw(int32_t) { return tt::constants::TILE_HW; }
-ALWI constexpr uint32_t get_tile_num_faces(int32_t) { return 4; }
+ALWI constexpr int32_t get_tile_size(int32_t cb) { return unpack_tile_size[cb]; }
+ALWI constexpr uint32_t get_tile_hw(int32_t cb) {
+  return unpack_tile_r_dim[cb] * unpack_tile_c_dim[cb];
+}
+ALWI constexpr uint32_t get_tile_num_faces(int32_t cb) { return unpack_tile_num_faces[cb]; }
 
 ALWI void cb_reserve_back(uint32_t cb, uint32_t pages) { _sim::cb_reserve_back(cb, pages); }
 ALWI void cb_push_back(uint32_t cb, uint32_t pages) { _sim::cb_push_back(cb, pages); }

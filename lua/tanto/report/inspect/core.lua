@@ -14,7 +14,7 @@ stopped.FLOW = { "reader", "math", "writer" }
 ---@field y integer
 ---@field index integer
 ---@field kernels table<string, tanto.StoppedKernel> by kind
----@field pipes { index: integer, name: string?, format: string, address: integer, page_bytes: integer, pages: integer, filled: integer, front: integer }[]
+---@field pipes { index: integer, name: string?, format: string, address: integer, page_bytes: integer, pages: integer, filled: integer, front: integer, tile: tanto.Tile }[]
 ---@field semaphores { index: integer, name: string?, value: integer }[]
 ---@field locals table<string, { address: integer, format: string, bytes: integer }>
 ---@field dst_slots integer 0 unless a math kernel ran
@@ -23,17 +23,13 @@ local Core = { __name = "tanto.StoppedCore" }
 Core.__index = Core
 
 ---@param bytes string
----@param dims integer[]
+---@param dims integer[] which end with a tile's
 ---@param format string
 ---@return tanto.Tensor
 local function from_tiles(bytes, dims, format)
-  local tiles = tensor.decoded(storage.from_string(bytes), format)
-  format = dtypes.of[format].block and "float32" or format
-  return tensor.on_host(
-    storage.from_tiles(tiles, shape.geometry(dims), dtypes.of[format].bytes),
-    dims,
-    format
-  )
+  local g = shape.geometry(dims, { dims[#dims - 1], dims[#dims] })
+  local rows = tensor.from_tiles(storage.from_string(bytes), g, format)
+  return tensor.on_host(rows, dims, dtypes.of[format].block and "float32" or format)
 end
 
 ---@param self tanto.StoppedCore
@@ -61,7 +57,7 @@ local function find(self, list, what, key)
 end
 
 ---Gives the pages that were pushed and not yet popped, oldest first.
----Tiles come as count x 32 x 32. Other pages, or any with layout = "row_major", come as they are
+---Tiles come as count x height x width. Other pages, or any with layout = "row_major", come as they are
 ---stored: count x elements.
 ---@param which string|integer|tanto.Pipe
 ---@param options { layout: "tile"|"row_major"|nil }?
@@ -71,9 +67,9 @@ function Core:pipe(which, options)
   local is_handle = expect.class_of(which) == "tanto.Pipe"
   local pipe =
     find(self, self.pipes, "pipe", is_handle and (which --[[@as tanto.Pipe]]):index() or which)
-  local dtype = dtypes.of[pipe.format]
+  local dtype, tile_bytes = dtypes.of[pipe.format], dtypes.tile_bytes(pipe.format, pipe.tile)
   local layouts = dtypes.of[pipe.format].block and { "tile" }
-    or pipe.page_bytes == dtype.tile_bytes and { "tile", "row_major" }
+    or pipe.page_bytes == tile_bytes and { "tile", "row_major" }
     or { "row_major" }
   options = expect.options(options, "the options", { "layout" })
   local layout = expect.one_of(options.layout or layouts[1], "this pipe's layout", layouts)
@@ -82,7 +78,7 @@ function Core:pipe(which, options)
   local bytes = self.remains:l1(self.index, pipe.address + pipe.front * size, before_end * size)
     .. self.remains:l1(self.index, pipe.address, (filled - before_end) * size)
   if layout == "tile" then
-    return from_tiles(bytes, { #bytes // dtype.tile_bytes, 32, 32 }, pipe.format)
+    return from_tiles(bytes, { #bytes // tile_bytes, table.unpack(pipe.tile) }, pipe.format)
   end
   local format = size % dtype.bytes == 0 and pipe.format or "uint8"
   return tensor.on_host(
@@ -185,7 +181,7 @@ function stopped.describe(core, in_full)
   end
   for _, pipe in ipairs(in_full and core.pipes or {}) do
     local name = pipe.name and (" '%s'"):format(pipe.name) or ""
-    local unit = pipe.page_bytes == dtypes.of[pipe.format].tile_bytes and "tiles" or "pages"
+    local unit = pipe.page_bytes == dtypes.tile_bytes(pipe.format, pipe.tile) and "tiles" or "pages"
     add(
       "pipe %d%s holds %d of %d %s of %s",
       pipe.index,

@@ -49,7 +49,7 @@ local READERS = {
   dst = function(found, _, slots)
     found.core.dst_slots = slots
   end,
-  pipe = function(found, format, index, address, page_bytes, pages, filled, front)
+  pipe = function(found, format, index, address, page_bytes, pages, filled, front, height, width)
     table.insert(found.core.pipes, {
       index = index,
       format = format,
@@ -58,6 +58,7 @@ local READERS = {
       pages = pages,
       filled = filled,
       front = front,
+      tile = { height, width },
     })
   end,
   semaphore = function(found, _, index, value)
@@ -118,8 +119,8 @@ function notes.read(bytes)
   local found, at = { cores = {} }, 1
   while at <= #bytes do
     local topic, text, numbers = string.unpack("zz", bytes, at)
-    READERS[topic](found, text ~= "" and text or nil, string.unpack("jjjjjj", bytes, numbers))
-    at = numbers + ("jjjjjj"):packsize()
+    READERS[topic](found, text ~= "" and text or nil, string.unpack("jjjjjjjj", bytes, numbers))
+    at = numbers + ("jjjjjjjj"):packsize()
   end
   return found
 end

@@ -10,6 +10,7 @@ local HELP = {
   cores = "A number of cores, or a grid such as 4x2.",
   dim = "The dimension to work along, from 1, or from -1 at the end.",
   dtype = "matmul: the result's format.",
+  fidelity = "matmul and mul: lofi, hifi2, hifi3 or hifi4.",
   layout = "The result's on the device: row_major or tile.",
   memory = "Where the result lies: dram or l1.",
   p = "dropout: the probability of a zero.",
