@@ -38,10 +38,12 @@ typedef enum sim_dst_call {
   SIM_DST_RELEASE, /* clears every slot */
 } sim_dst_call;
 
-/* A tile in L1: as four faces, or with a `pitch`, as 32 rows that many bytes apart. */
+/* A tile in L1: as faces, or with a `pitch`, as rows that many bytes apart. */
 typedef struct sim_operand {
   uint32_t address, pitch;
   tanto_data_format format;
+  sim_tile_shape shape;
+  uint16_t bytes; /* fewer than the shape's, if only its first faces or rows are used */
 } sim_operand;
 
 typedef enum sim_engine_op {
@@ -49,7 +51,8 @@ typedef enum sim_engine_op {
   SIM_OP_ADD,            /* or subtract: a and b to slot, broadcasting `part` of b */
   SIM_OP_MUL,            /* likewise */
   SIM_OP_MATMUL,         /* a times b to slot */
-  SIM_OP_REDUCE,         /* a, scaled by b's first element, to `part` of slot */
+  SIM_OP_REDUCE,         /* a, scaled by b, to `part` of slot */
+  SIM_OP_UNPACK,         /* a and b to the source registers that `slot` numbers, for a later op */
   SIM_OP_SFPU,           /* the slots in the mask `from` to slot, element by element */
   SIM_OP_TRANSPOSE_SLOT, /* in place */
   SIM_OP_PACK,           /* `part` of slot to out, and zeroes to the rest of out */
@@ -58,15 +61,22 @@ typedef enum sim_engine_op {
   SIM_OP_PACK_UNTILIZE,  /* likewise, on the packer */
 } sim_engine_op;
 
+enum { SIM_MAX_UNPACKED = 32 }; /* pairs of tiles that the unpacker may be ahead of the FPU */
+
 /* One tile's work, but for the last three ops. */
 typedef struct sim_engine_event {
   sim_engine_op op;
   sim_operand a, b, out;
   uint32_t slot, from, tiles;
   sim_part part;
-  bool transposes;       /* a in a copy, b in a matmul */
-  bool accumulates;      /* onto the slot, or in a pack onto L1 */
-  uint8_t rows, columns; /* of a pack that writes only so many to rows; 0 is 32 */
+  uint8_t turns;    /* how a is transposed in a copy, and b in a matmul */
+  uint8_t row;      /* of b, which a broadcast takes for its first */
+  bool accumulates; /* onto the slot, or in a pack onto L1 */
+  bool unpacked;    /* a and b come from the source registers that `from` numbers */
+  bool repeats;     /* the first face of b goes with each face of a */
+  /* A reduction's scaler has a weight for each of a face's 16 lines, and not one for all. */
+  bool weighs;
+  uint64_t left_out; /* the set of those that are 0, face by face */
 } sim_engine_event;
 
 typedef struct sim_event {

@@ -1,37 +1,110 @@
 #include "sim/compute/fpu.h"
 
+#include <string.h>
+
 #include "sim/chip/fault.h"
+#include "sim/compute/sources.h"
+#include "sim/engine/ieee/convert.h"
+
+static bool is_tanto(const sim_kernel *kernel) { return sim_compute_of(kernel)->in_tanto; }
+
+/* The result for a small tile has fewer faces than a slot, whose others keep what they held. */
+static sim_target aside(sim_target slot, uint32_t faces, sim_tile *room) {
+  if (faces == 4) return slot;
+  if (slot.empty) memset(slot.tile, 0, sizeof *slot.tile);
+  *room = *slot.tile;
+  return (sim_target){room, slot.precision, slot.empty};
+}
+
+static void put_back(sim_target slot, sim_target result, uint32_t faces) {
+  if (faces < 4) memcpy(slot.tile, result.tile, sizeof *slot.tile / 4 * faces);
+}
+
+static unsigned turns_of(sim_operation operation) {
+  if (operation.family == SIM_TRANSPOSE) return SIM_TURN_BOTH;
+  return (operation.flag ? SIM_TURN_FACES : 0) | (operation.width ? SIM_TURN_WITHIN : 0);
+}
 
 sim_step sim_fpu_copy(sim_kernel *kernel, sim_operation operation, sim_input from, uint32_t slot) {
   sim_operand a;
   sim_target to;
   SIM_TRY(sim_expect_operation(kernel, operation));
-  SIM_TRY(sim_reach_tile(kernel, from, SIM_SRC_A, &a));
+  SIM_TRY(sim_cb_check(kernel, from.cb));
+  bool is_spread = operation.part != SIM_WHOLE && !sim_bypasses_sources(kernel, from.cb);
+  SIM_TRY(sim_reach_tile(kernel, from, is_spread ? SIM_SRC_B : SIM_SRC_A, &a));
   SIM_TRY(sim_dst_target(kernel, slot, &to));
-  bool transposes = operation.family == SIM_TRANSPOSE || operation.flag;
-  sim_note_lossy(kernel, a.format, true);
-  SIM_OBSERVE(
-      kernel, SIM_EVENT_ENGINE,
-      .engine = {SIM_OP_COPY, a, .slot = slot, .part = operation.part, .transposes = transposes});
+  if (operation.width && sim_bypasses_sources(kernel, from.cb))
+    SIM_TRY(
+        sim_find(kernel, TANTO_FORMAT_MISMATCH,
+                 "%s goes straight to DST, and on that way the unpacker cannot transpose within "
+                 "faces: use transpose_wh_dest() after a plain copy",
+                 sim_cb_label(kernel, from.cb).text));
+  uint32_t faces = sim_face_count(a.shape);
+  unsigned turns = turns_of(operation) & (faces == 4 ? SIM_TURN_BOTH : SIM_TURN_WITHIN);
+  sim_note_lossy(kernel, from.cb, operation.family != SIM_TRANSPOSE || is_tanto(kernel));
+  SIM_OBSERVE(kernel, SIM_EVENT_ENGINE,
+              .engine = {SIM_OP_COPY, a, .slot = slot, .part = operation.part, .turns = turns});
   kernel->counts.tiles[SIM_UNIT_FPU]++;
 
-  sim_tile upright;
-  sim_engine_of(kernel)->unpack((sim_target){transposes ? &upright : to.tile, to.precision},
-                                sim_source_of(kernel, a));
-  if (transposes) sim_tile_transpose(to.tile, &upright);
-  sim_tile_spread(to.tile, operation.part);
+  sim_tile room, upright;
+  sim_target result = aside(to, faces, &room);
+  if (turns == SIM_TURN_BOTH) {
+    sim_unpack(kernel, (sim_target){&upright, to.precision}, a);
+    sim_tile_transpose(result.tile, &upright);
+  } else {
+    sim_unpack(kernel, result, a);
+    if (turns) sim_tile_turn(result.tile, turns);
+  }
+  sim_tile_spread(result.tile, operation.part);
+  put_back(to, result, faces);
   sim_dst_wrote(kernel, slot, sim_held_format(a.format), SIM_REPLACED);
   return SIM_OK;
 }
 
-/* The format that two operands give their result. */
-static sim_step join_formats(sim_kernel *kernel, sim_operation operation, tanto_data_format a,
-                             tanto_data_format b, tanto_data_format *joined) {
+static bool is_byte(tanto_data_format format) { return sim_element_bytes(format) == 1; }
+
+/* Of integers the chip's FPU takes only bytes, and only where no result passes through a source
+   register again. `allow` computes as Tanto does. */
+static sim_step check_chip_integers(sim_kernel *kernel, sim_operation operation,
+                                    sim_fpu_step *step) {
+  bool has_bytes = is_byte(step->a.format) && is_byte(step->b.format);
+  bool is_one_step = operation.family == SIM_ELTWISE || operation.family == SIM_MATMUL ||
+                     (operation.part == SIM_FIRST_ROW && operation.op == SIM_ADD);
+  step->as_chip = has_bytes && is_one_step;
+  if (!step->as_chip)
+    return sim_find(kernel, TANTO_FORMAT_MISMATCH,
+                    "the FPU does not compute %s%s: copy the tiles to DST and use the SFPU",
+                    has_bytes ? "this on " : "on ",
+                    sim_format_names[is_byte(step->a.format) ? step->b.format : step->a.format]);
+  return sim_dst_check_width(kernel, TANTO_INT32);
+}
+
+static sim_step expect_math_on(sim_kernel *kernel, bool bytes) {
+  sim_inits *inits = &sim_compute_of(kernel)->inits;
+  if (inits->integer_math != bytes && !inits->configured_for_it)
+    SIM_TRY(
+        sim_report_state(kernel, SIM_REPAIR_SRC_A,
+                         bytes ? "the FPU is set to floats" : "the FPU is set to 8-bit integers",
+                         (sim_origin){0}, "reconfig_data_format<true>()"));
+  inits->integer_math = bytes;
+  return SIM_OK;
+}
+
+/* Checks the step's operands, and gives the format of its result. */
+static sim_step join_formats(sim_kernel *kernel, sim_operation operation, sim_fpu_step *step,
+                             tanto_data_format *joined) {
+  tanto_data_format a = step->a.format, b = step->b.format;
   *joined = sim_held_format(sim_is_signed(b) ? b : a);
+  step->as_chip = !is_tanto(kernel);
   if (sim_is_integer(a) != sim_is_integer(b))
     return sim_fail(kernel, TANTO_FORMAT_MISMATCH,
                     "the operands are %s and %s, and integers do not mix with floats: typecast one",
                     sim_format_names[a], sim_format_names[b]);
+  if (step->as_chip && sim_is_integer(a)) SIM_TRY(check_chip_integers(kernel, operation, step));
+  if (step->as_chip) {
+    if (sim_is_integer(a)) *joined = TANTO_INT32;
+    return expect_math_on(kernel, sim_is_integer(a));
+  }
   if (!sim_is_integer(a)) return SIM_OK;
   if (operation.family == SIM_MATMUL)
     return sim_fail(kernel, TANTO_FORMAT_MISMATCH, "matmul takes floats, not %s: typecast first",
@@ -43,42 +116,87 @@ static sim_step join_formats(sim_kernel *kernel, sim_operation operation, tanto_
   return SIM_OK;
 }
 
+static bool reduces(sim_operation operation) {
+  return operation.family == SIM_REDUCE || operation.family == SIM_ROW_MAXIMA;
+}
+
 static sim_engine_op event_op(sim_operation operation) {
   if (operation.family == SIM_MATMUL) return SIM_OP_MATMUL;
-  if (operation.family == SIM_REDUCE) return SIM_OP_REDUCE;
+  if (reduces(operation)) return SIM_OP_REDUCE;
   return operation.op == SIM_MUL ? SIM_OP_MUL : SIM_OP_ADD;
 }
 
-sim_step sim_fpu_binary(sim_kernel *kernel, sim_operation operation, sim_input first,
-                        sim_input second, uint32_t slot) {
+static uint64_t zero_weights(const sim_fpu_step *step) {
+  float weights[SIM_TILE_SIZE];
+  sim_to_floats(weights, step->b.data, step->b.format, SIM_TILE_SIZE);
+  uint64_t zeroes = 0;
+  for (uint32_t i = 0; i < 4 * SIM_FACE_SIDE; i++)
+    zeroes |= (uint64_t)(weights[i / SIM_FACE_SIDE * SIM_FACE_SIZE + i % SIM_FACE_SIDE] == 0) << i;
+  return zeroes;
+}
+
+/* `event` says where the operands came from. */
+static sim_step compute(sim_kernel *kernel, sim_operation operation, const sim_operands *operands,
+                        sim_engine_event *event, uint32_t slot) {
   bool is_matmul = operation.family == SIM_MATMUL, is_eltwise = operation.family == SIM_ELTWISE;
-  sim_operand a, b;
+  sim_fpu_step step = {operation.op,
+                       operands->a,
+                       operands->b,
+                       operation.part,
+                       is_matmul && operation.flag,
+                       kernel->config->fidelity,
+                       .faces = operands->faces};
   sim_target to;
   tanto_data_format format;
-  SIM_TRY(sim_expect_operation(kernel, operation));
-  SIM_TRY(sim_reach_tile(kernel, first, is_matmul ? SIM_SRC_B : SIM_SRC_A, &a));
-  SIM_TRY(sim_reach_tile(kernel, second, is_matmul ? SIM_SRC_A : SIM_SRC_B, &b));
-  SIM_TRY(join_formats(kernel, operation, a.format, b.format, &format));
+  SIM_TRY(join_formats(kernel, operation, &step, &format));
   bool accumulates = !is_eltwise || operation.op == SIM_MUL || operation.flag;
   SIM_TRY(accumulates ? sim_dst_accumulator(kernel, slot, format, &to)
                       : sim_dst_target(kernel, slot, &to));
-  to.empty |= !accumulates;
   if (is_eltwise && operation.op == SIM_MUL && !to.empty && sim_checks(kernel, SIM_PEDANTIC))
     sim_warn(kernel, TANTO_DST_PROTOCOL,
              "slot %u is in use, and the FPU's multiply adds onto it rather than replacing it",
              slot);
-  sim_note_lossy(kernel, a.format == TANTO_FLOAT32 ? a.format : b.format, false);
-  SIM_OBSERVE(kernel, SIM_EVENT_ENGINE,
-              .engine = {event_op(operation), a, b, .slot = slot, .part = operation.part,
-                         .transposes = is_matmul && operation.flag, .accumulates = accumulates});
+  if (SIM_OBSERVED(kernel)) {
+    event->op = event_op(operation);
+    event->slot = slot;
+    event->part = operation.part;
+    event->turns = step.transposes ? SIM_TURN_BOTH : 0;
+    event->accumulates = accumulates;
+    event->weighs = reduces(operation) && step.as_chip;
+    event->left_out = event->weighs ? zero_weights(&step) : 0;
+    SIM_OBSERVE(kernel, SIM_EVENT_ENGINE, .engine = *event);
+  }
   kernel->counts.tiles[SIM_UNIT_FPU]++;
 
   const sim_engine *engine = sim_engine_of(kernel);
-  sim_fpu_step step = {operation.op,   sim_source_of(kernel, a),    sim_source_of(kernel, b),
-                       operation.part, is_matmul && operation.flag, kernel->config->fidelity};
-  (is_eltwise ? engine->eltwise : is_matmul ? engine->matmul : engine->reduce)(to, &step);
-  sim_dst_wrote(kernel, slot, format, is_eltwise || is_matmul ? SIM_REPLACED : SIM_REDUCED);
+  sim_tile room;
+  sim_target result = aside(to, operands->faces, &room);
+  result.empty |= !accumulates;
+  if (operands->is_tall) sim_tile_turn(result.tile, SIM_TURN_FACES);
+  (is_eltwise ? engine->eltwise : is_matmul ? engine->matmul : engine->reduce)(result, &step);
+  if (operands->is_tall) sim_tile_turn(result.tile, SIM_TURN_FACES);
+  put_back(to, result, operands->faces);
+  sim_dst_wrote(kernel, slot, format, reduces(operation) ? SIM_REDUCED : SIM_REPLACED);
   return SIM_OK;
+}
+
+sim_step sim_fpu_binary(sim_kernel *kernel, sim_operation operation, sim_input first,
+                        sim_input second, uint32_t slot) {
+  sim_engine_event event = {0};
+  sim_operands operands;
+  sim_tile rooms[2];
+  SIM_TRY(sim_expect_operation(kernel, operation));
+  SIM_TRY(sim_load_operands(kernel, operation, first, second, rooms, &operands, &event));
+  return compute(kernel, operation, &operands, &event, slot);
+}
+
+sim_step sim_fpu_unpacked(sim_kernel *kernel, sim_operation operation, uint32_t faces,
+                          uint32_t slot) {
+  sim_engine_event event = {.unpacked = true};
+  sim_operands operands;
+  SIM_TRY(sim_expect_fpu(kernel, operation));
+  SIM_TRY(sim_take_unpacked(kernel, operation, faces, &operands, &event.from));
+  return compute(kernel, operation, &operands, &event, slot);
 }
 
 sim_step sim_fpu_reuse(sim_kernel *kernel, sim_operation operation, sim_input from, uint32_t slot) {
@@ -86,35 +204,45 @@ sim_step sim_fpu_reuse(sim_kernel *kernel, sim_operation operation, sim_input fr
   sim_slot held;
   sim_target to;
   tanto_data_format format;
+  sim_tile gathered, room;
   SIM_TRY(sim_expect_operation(kernel, operation));
   SIM_TRY(sim_reach_tile(kernel, from, operation.flag ? SIM_SRC_A : SIM_SRC_B, &a));
   SIM_TRY(sim_dst_source(kernel, slot, &held));
   SIM_TRY(sim_dst_target(kernel, slot, &to));
-  SIM_TRY(join_formats(kernel, operation, a.format, held.empty ? a.format : held.format, &format));
-  sim_note_lossy(kernel, a.format, false);
+  sim_source unpacked = sim_source_of(kernel, a, &gathered);
+  sim_source in_dst = {held.tile, held.empty ? sim_held_format(a.format) : held.format};
+  sim_fpu_step step = {operation.op, operation.flag ? unpacked : in_dst,
+                       operation.flag ? in_dst : unpacked, .fidelity = kernel->config->fidelity};
+  SIM_TRY(join_formats(kernel, operation, &step, &format));
+  sim_note_through_sources(kernel, from.cb);
   SIM_OBSERVE(kernel, SIM_EVENT_ENGINE,
               .engine = {event_op(operation), a, a, .slot = slot, .accumulates = true});
   kernel->counts.tiles[SIM_UNIT_FPU]++;
 
-  sim_source unpacked = sim_source_of(kernel, a), in_dst = {held.tile, format};
-  sim_fpu_step step = {operation.op, operation.flag ? unpacked : in_dst,
-                       operation.flag ? in_dst : unpacked, .fidelity = kernel->config->fidelity};
-  to.empty = true;
-  sim_engine_of(kernel)->eltwise(to, &step);
+  sim_target result = aside(to, sim_face_count(a.shape), &room);
+  result.empty = true;
+  sim_engine_of(kernel)->eltwise(result, &step);
+  put_back(to, result, sim_face_count(a.shape));
   sim_dst_wrote(kernel, slot, format, SIM_MODIFIED);
   return SIM_OK;
 }
 
-sim_step sim_fpu_transpose_slot(sim_kernel *kernel, uint32_t slot) {
+sim_step sim_fpu_transpose_slot(sim_kernel *kernel, bool as_32_bits, uint32_t slot) {
   sim_slot held;
   sim_target to;
-  SIM_TRY(sim_expect_operation(kernel, (sim_operation){SIM_TRANSPOSE_DST}));
+  SIM_TRY(sim_expect_fpu(kernel, (sim_operation){SIM_TRANSPOSE_DST, .flag = as_32_bits}));
   SIM_TRY(sim_dst_source(kernel, slot, &held));
   SIM_TRY(sim_dst_target(kernel, slot, &to));
+  bool is_wide = kernel->config->fp32_dst;
+  if (as_32_bits ? !is_wide : is_wide && held.format == TANTO_INT32)
+    SIM_TRY(sim_find(kernel, TANTO_FORMAT_MISMATCH,
+                     "slot %u holds %s, and this moves %d bits of each: use transpose_wh_dest<%s>",
+                     slot, is_wide ? "32-bit integers" : "16-bit elements", as_32_bits ? 32 : 16,
+                     is_wide ? "true" : "false"));
   SIM_OBSERVE(kernel, SIM_EVENT_ENGINE, .engine = {SIM_OP_TRANSPOSE_SLOT, .slot = slot});
   kernel->counts.tiles[SIM_UNIT_FPU]++;
-  sim_tile upright = *held.tile;
-  sim_tile_transpose(to.tile, &upright);
+  *to.tile = *held.tile;
+  sim_tile_turn(to.tile, SIM_TURN_BOTH);
   sim_dst_wrote(kernel, slot, held.format, SIM_MODIFIED);
   return SIM_OK;
 }

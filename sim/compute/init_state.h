@@ -17,6 +17,8 @@ typedef enum sim_family {
   SIM_BROADCAST,
   SIM_REUSE_DST,
   SIM_TRANSPOSE_DST,
+  SIM_TILIZE_PAIR, /* tilizes into source A, beside a tile in source B */
+  SIM_ROW_MAXIMA,  /* of a block of tiles */
 } sim_family;
 
 /* What an init prepares. It has no padding, so two can be compared as bytes. */
@@ -24,8 +26,12 @@ typedef struct sim_operation {
   uint8_t family; /* sim_family */
   uint8_t op;     /* sim_fpu_op */
   uint8_t part;   /* sim_part */
-  bool flag;      /* a copy or matmul transposes, a sum accumulates, DST is the second operand */
-  uint32_t width; /* of a tilize, in tiles */
+  /* A matmul transposes, a copy swaps faces, a sum accumulates, DST is the second operand, or a
+     slot that is transposed has 32 bits. */
+  bool flag;
+  /* A tilize's or a block's width in tiles, what a matmul's block shape decides, or that a copy
+     transposes within faces. */
+  uint32_t width;
 } sim_operation;
 
 typedef struct sim_unit {
@@ -35,13 +41,28 @@ typedef struct sim_unit {
 
 typedef enum sim_port { SIM_SRC_A, SIM_SRC_B, SIM_PACKER, SIM_PORTS } sim_port;
 
+/* How the packer lays out what it packs. All zeroes are plain tiles. */
+typedef struct sim_pack_mode {
+  uint32_t block_tiles, row_tiles; /* the widths of an untilized block and of its rows */
+  uint32_t rows, columns;          /* how much of each tile that keeps */
+  uint32_t face_rows;              /* or else, that it packs only the first so many rows of 16 */
+} sim_pack_mode;
+
 typedef struct sim_packer {
-  uint32_t block_tiles, row_tiles; /* of an untilizing pack; 0 for a plain one */
+  sim_pack_mode mode;
   sim_part mask;
   bool mask_is_meant; /* and not the by-product of a reduction's init */
-  bool relu, accumulates;
-  sim_origin untilize_origin, mask_origin;
+  bool accumulates;
+  sim_relu relu;
+  sim_origin mode_origin, mask_origin;
 } sim_packer;
+
+/* What SIM_TILIZE_PAIR unpacks. */
+typedef struct sim_pair_layout {
+  uint32_t faces, rows_of_a, rows_of_b; /* rows in each face */
+  bool lowest;                          /* the rest of source A is -infinity, and not 0 */
+  bool repeats;                         /* the first face of B goes with each face of A */
+} sim_pair_layout;
 
 typedef struct sim_inits {
   bool configured, configured_for_it; /* the second: by stateful mode */
@@ -50,8 +71,20 @@ typedef struct sim_inits {
     tanto_data_format format;
     sim_origin origin;
   } ports[SIM_PORTS];
+  bool integer_math; /* the FPU is switched to bytes */
   sim_unit unpack, fpu;
   sim_unit dirty; /* the unpacker's init that has yet to be undone */
+  sim_pair_layout pair;
+  uint32_t unpacked, consumed; /* pairs that have gone into sim_compute's `sources`, and out */
   sim_packer pack;
   sim_sfpu_inits sfpu;
 } sim_inits;
+
+/* Two operands that wait for the FPU. Each is a whole tile in its own format. */
+typedef struct sim_unpacked {
+  sim_tile tiles[2];
+  tanto_data_format formats[2];
+  uint32_t faces;
+  bool is_tall;
+  sim_operation operation; /* as the unpacker had it */
+} sim_unpacked;

@@ -31,6 +31,14 @@ sim_step sim_reconfigure(sim_kernel *kernel, sim_port port, uint32_t cb) {
   return SIM_OK;
 }
 
+static bool holds_bytes(const sim_kernel *kernel, uint32_t cb) {
+  return sim_element_bytes(kernel->core->cbs[cb].config->format) == 1;
+}
+
+void sim_choose_math(sim_kernel *kernel, uint32_t a, uint32_t b) {
+  inits_of(kernel)->integer_math = holds_bytes(kernel, a) || holds_bytes(kernel, b);
+}
+
 static void clean_unpacker(sim_inits *inits) {
   if (inits->dirty.operation.family == inits->unpack.operation.family)
     inits->unpack = (sim_unit){0};
@@ -53,6 +61,7 @@ sim_step sim_configure(sim_kernel *kernel, uint32_t a, uint32_t b, uint32_t out)
   SIM_TRY(sim_reconfigure(kernel, SIM_SRC_A, a));
   SIM_TRY(sim_reconfigure(kernel, SIM_SRC_B, b));
   SIM_TRY(sim_reconfigure(kernel, SIM_PACKER, out));
+  sim_choose_math(kernel, a, b);
   sim_configure_bare(kernel);
   return SIM_OK;
 }
@@ -79,16 +88,31 @@ static sim_operation fpu_side(sim_operation operation) {
   return moves >> operation.family & 1 ? (sim_operation){SIM_COPY} : operation;
 }
 
+/* By the family of an init that must be undone. */
+static const char *const uninits[SIM_ROW_MAXIMA + 1] = {
+    [SIM_TILIZE] = "tilize_uninit()",
+    [SIM_UNTILIZE] = "untilize_uninit()",
+    [SIM_TILIZE_PAIR] = "unpack_tilizeA_B_uninit()",
+    [SIM_ROW_MAXIMA] = "reduce_block_max_row_uninit()",
+};
+
+static const char *uninit_of(const sim_unit *dirty) { return uninits[dirty->operation.family]; }
+
+/* Both kinds of tilize put the unpacker in the same mode. */
+static sim_family mode_of(sim_family family) {
+  return family == SIM_TILIZE_PAIR ? SIM_TILIZE : family;
+}
+
+static bool is_dirty_with(const sim_inits *inits, sim_family family) {
+  return mode_of(inits->dirty.operation.family) == mode_of(family);
+}
+
 static void set_unpack(sim_kernel *kernel, sim_operation operation) {
   sim_inits *inits = inits_of(kernel);
   inits->unpack = (sim_unit){unpack_side(operation), sim_here(kernel)};
-  if (operation.family == SIM_TILIZE || operation.family == SIM_UNTILIZE)
-    if (!inits->dirty.origin.primitive || inits->dirty.operation.family == operation.family)
-      inits->dirty = inits->unpack;
-}
-
-static const char *uninit_of(const sim_unit *dirty) {
-  return dirty->operation.family == SIM_TILIZE ? "tilize_uninit()" : "untilize_uninit()";
+  if (uninits[operation.family] &&
+      (!inits->dirty.origin.primitive || is_dirty_with(inits, operation.family)))
+    inits->dirty = inits->unpack;
 }
 
 void sim_init_unpack(sim_kernel *kernel, sim_operation operation) {
@@ -109,11 +133,10 @@ void sim_init(sim_kernel *kernel, sim_operation operation) {
   sim_init_fpu(kernel, operation);
 }
 
-void sim_init_pack_untilize(sim_kernel *kernel, uint32_t block_tiles, uint32_t row_tiles) {
+void sim_init_pack_mode(sim_kernel *kernel, sim_pack_mode mode) {
   sim_packer *pack = &inits_of(kernel)->pack;
-  pack->block_tiles = block_tiles;
-  pack->row_tiles = row_tiles;
-  pack->untilize_origin = sim_here(kernel);
+  pack->mode = mode;
+  pack->mode_origin = sim_here(kernel);
 }
 
 void sim_init_pack_mask(sim_kernel *kernel, sim_part mask, bool meant) {
@@ -130,7 +153,7 @@ void sim_note_uninit(sim_kernel *kernel, bool in_force) {
 
 void sim_uninit_unpack(sim_kernel *kernel, sim_family family) {
   sim_inits *inits = inits_of(kernel);
-  if (inits->dirty.operation.family == family) clean_unpacker(inits);
+  if (is_dirty_with(inits, family)) clean_unpacker(inits);
 }
 
 sim_step sim_report_state(sim_kernel *kernel, sim_repair repair, const char *problem,
@@ -226,42 +249,77 @@ static sim_step report_unit(sim_kernel *kernel, const sim_unit *unit, sim_operat
   return sim_report_init(kernel, problem, unit->origin);
 }
 
-sim_step sim_expect_operation(sim_kernel *kernel, sim_operation operation) {
+/* Sets `repaired` if it has made the init, which then serves the FPU too. */
+static sim_step expect_unpack(sim_kernel *kernel, sim_operation operation, bool *repaired) {
   sim_inits *inits = inits_of(kernel);
   SIM_TRY(sim_expect_configured(kernel));
-  bool unpacks = operation.family != SIM_TRANSPOSE_DST;
-  if (unpacks && inits->dirty.origin.primitive &&
-      inits->dirty.operation.family != operation.family) {
+  if (inits->dirty.origin.primitive && !is_dirty_with(inits, operation.family)) {
     SIM_TRY(sim_report_state(kernel, SIM_REPAIR_UNPACK_MODE,
                              "the unpacker is still in the mode that was set", inits->dirty.origin,
                              uninit_of(&inits->dirty)));
     clean_unpacker(inits);
   }
-  if (unpacks && !is_set_to(&inits->unpack, unpack_side(operation))) {
-    SIM_TRY(report_unit(kernel, &inits->unpack, unpack_side(operation), "unpacker"));
-    set_unpack(kernel, operation);
-  } else if (is_set_to(&inits->fpu, fpu_side(operation))) {
-    return SIM_OK;
-  } else {
-    SIM_TRY(report_unit(kernel, &inits->fpu, fpu_side(operation), "FPU"));
-  }
+  *repaired = !is_set_to(&inits->unpack, unpack_side(operation));
+  if (!*repaired) return SIM_OK;
+  SIM_TRY(report_unit(kernel, &inits->unpack, unpack_side(operation), "unpacker"));
+  set_unpack(kernel, operation);
+  return SIM_OK;
+}
+
+sim_step sim_expect_unpack(sim_kernel *kernel, sim_operation operation) {
+  bool repaired;
+  return expect_unpack(kernel, operation, &repaired);
+}
+
+sim_step sim_expect_fpu(sim_kernel *kernel, sim_operation operation) {
+  sim_inits *inits = inits_of(kernel);
+  SIM_TRY(sim_expect_configured(kernel));
+  if (is_set_to(&inits->fpu, fpu_side(operation))) return SIM_OK;
+  SIM_TRY(report_unit(kernel, &inits->fpu, fpu_side(operation), "FPU"));
   sim_init_fpu(kernel, operation);
   return SIM_OK;
 }
 
-sim_step sim_expect_pack(sim_kernel *kernel, uint32_t block_tiles, uint32_t row_tiles) {
+sim_step sim_expect_operation(sim_kernel *kernel, sim_operation operation) {
+  const sim_inits *inits = inits_of(kernel);
+  if (inits->unpacked != inits->consumed)
+    return sim_fail(kernel, TANTO_DST_PROTOCOL,
+                    "tiles that were unpacked earlier still wait for their math, and the FPU would "
+                    "take those in place of this call's: give each of them its math call first");
+  bool repaired;
+  SIM_TRY(expect_unpack(kernel, operation, &repaired));
+  if (repaired) sim_init_fpu(kernel, operation);
+  return sim_expect_fpu(kernel, operation);
+}
+
+/* A pack may stop short of the rows that its init prepared. With one row, which has no pitch to get
+   wrong, it may also stop short of the init's tiles. */
+static bool serves(sim_pack_mode set, sim_pack_mode wanted) {
+  bool is_shorter = wanted.rows == 1 && wanted.block_tiles == wanted.row_tiles &&
+                    set.block_tiles == set.row_tiles && wanted.block_tiles < set.block_tiles;
+  return (is_shorter ||
+          (set.block_tiles == wanted.block_tiles && set.row_tiles == wanted.row_tiles)) &&
+         set.columns == wanted.columns && set.rows >= wanted.rows &&
+         set.face_rows == wanted.face_rows;
+}
+
+sim_step sim_expect_pack(sim_kernel *kernel, sim_pack_mode mode) {
   const sim_packer *pack = &inits_of(kernel)->pack;
   SIM_TRY(sim_expect_configured(kernel));
-  if (pack->block_tiles == block_tiles && pack->row_tiles == row_tiles) return SIM_OK;
-  if (block_tiles == 0)
+  if (serves(pack->mode, mode)) return SIM_OK;
+  if (mode.block_tiles > 0 && pack->mode.block_tiles == 0)
+    SIM_TRY(sim_report_init(kernel, "the packer is not set up to untilize", (sim_origin){0}));
+  else if (mode.block_tiles > 0)
+    SIM_TRY(sim_report_init(kernel, "the packer was set up for other widths or faces",
+                            pack->mode_origin));
+  else if (pack->mode.face_rows > 0)
+    SIM_TRY(sim_report_state(kernel, SIM_REPAIR_PACK_MODE,
+                             "the packer is still in the mode for rows that was set",
+                             pack->mode_origin, "pack_rows_uninit()"));
+  else
     SIM_TRY(sim_report_state(kernel, SIM_REPAIR_PACK_MODE,
                              "the packer is still in the untilizing mode that was set",
-                             pack->untilize_origin, "pack_untilize_uninit()"));
-  else if (pack->block_tiles == 0)
-    SIM_TRY(sim_report_init(kernel, "the packer is not set up to untilize", (sim_origin){0}));
-  else
-    SIM_TRY(
-        sim_report_init(kernel, "the packer was set up for other widths", pack->untilize_origin));
-  sim_init_pack_untilize(kernel, block_tiles, row_tiles);
+                             pack->mode_origin, "pack_untilize_uninit()"));
+  sim_init_pack_mode(kernel, mode);
   return SIM_OK;
 }

@@ -20,6 +20,8 @@ sim_step sim_configure(sim_kernel *kernel, uint32_t a, uint32_t b, uint32_t out)
 /* With no formats, as Ronin's does. */
 void sim_configure_bare(sim_kernel *kernel);
 sim_step sim_reconfigure(sim_kernel *kernel, sim_port port, uint32_t cb);
+/* Switches the FPU to bytes if either buffer, which must exist, holds them, and else to floats. */
+void sim_choose_math(sim_kernel *kernel, uint32_t a, uint32_t b);
 
 /* Marks the start of any init. */
 void sim_begin_init(sim_kernel *kernel);
@@ -27,11 +29,10 @@ void sim_init_unpack(sim_kernel *kernel, sim_operation operation);
 void sim_init_fpu(sim_kernel *kernel, sim_operation operation);
 /* Both. */
 void sim_init(sim_kernel *kernel, sim_operation operation);
-/* `block_tiles` is 0 to end it. */
-void sim_init_pack_untilize(sim_kernel *kernel, uint32_t block_tiles, uint32_t row_tiles);
+void sim_init_pack_mode(sim_kernel *kernel, sim_pack_mode mode);
 void sim_init_pack_mask(sim_kernel *kernel, sim_part mask, bool meant);
 
-/* `family` is SIM_TILIZE or SIM_UNTILIZE. */
+/* For the families whose init must be undone. */
 void sim_uninit_unpack(sim_kernel *kernel, sim_family family);
 /* Under pedantic, reports an uninit whose init is not `in_force`. */
 void sim_note_uninit(sim_kernel *kernel, bool in_force);
@@ -39,8 +40,11 @@ void sim_note_uninit(sim_kernel *kernel, bool in_force);
 /* Each of these passes if the state is right, or makes it so in stateful mode, or reports it. */
 sim_step sim_expect_configured(sim_kernel *kernel);
 sim_step sim_expect_format(sim_kernel *kernel, sim_port port, uint32_t cb);
+sim_step sim_expect_unpack(sim_kernel *kernel, sim_operation operation);
+sim_step sim_expect_fpu(sim_kernel *kernel, sim_operation operation);
+/* Both. */
 sim_step sim_expect_operation(sim_kernel *kernel, sim_operation operation);
-sim_step sim_expect_pack(sim_kernel *kernel, uint32_t block_tiles, uint32_t row_tiles);
+sim_step sim_expect_pack(sim_kernel *kernel, sim_pack_mode mode);
 
 /* Whether a wrong state is put right without a word. */
 static inline bool sim_repairs_quietly(const sim_compute *compute) {

@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "sim/chip/fault.h"
-#include "sim/engine/tilize.h"
+#include "sim/engine/ieee/convert.h"
+#include "sim/engine/small_tile.h"
 
 static sim_packer *packer_of(const sim_kernel *kernel) {
   return &sim_compute_of(kernel)->inits.pack;
@@ -16,7 +17,7 @@ sim_step sim_pack_begin(sim_kernel *kernel, uint32_t cb) {
 
 bool sim_packs_plainly(const sim_kernel *kernel) {
   const sim_packer *pack = packer_of(kernel);
-  return pack->mask == SIM_WHOLE && !pack->relu && !pack->accumulates;
+  return pack->mask == SIM_WHOLE && !pack->relu.mode && !pack->accumulates;
 }
 
 sim_step sim_expect_no_mask(sim_kernel *kernel, const sim_tile *tile) {
@@ -34,72 +35,138 @@ sim_step sim_expect_no_mask(sim_kernel *kernel, const sim_tile *tile) {
   return SIM_OK;
 }
 
-/* Between part of a tile and its rows in L1. */
-static void move_rows(uint8_t *l1, sim_operand out, uint8_t *tile, uint32_t rows, uint32_t columns,
-                      bool to_l1) {
-  size_t size = sim_element_bytes(out.format);
-  if (to_l1 && rows == SIM_TILE_SIDE && columns == SIM_TILE_SIDE) {
-    sim_untilize(l1 + out.address, out.pitch, tile, 1, (uint32_t)size);
-    return;
-  }
-  for (uint32_t row = 0; row < rows; row++) {
-    for (uint32_t column = 0; column < columns; column += SIM_FACE_SIDE) {
-      uint8_t *in_l1 = l1 + out.address + row * out.pitch + column * size;
-      uint8_t *in_tile = tile + sim_tile_offset(row, column) * size;
-      memcpy(to_l1 ? in_l1 : in_tile, to_l1 ? in_tile : in_l1,
-             sim_min(columns - column, SIM_FACE_SIDE) * size);
-    }
+sim_step sim_set_pack_relu(sim_kernel *kernel, uint32_t mode, uint32_t threshold) {
+  if (mode > SIM_CLAMP_TO)
+    return sim_fail(kernel, TANTO_BAD_ARGUMENT, "the packer has no ReLU mode %u", mode);
+  if (mode > SIM_ZERO_RELU && threshold > INT16_MAX)
+    return sim_fail(kernel, TANTO_BAD_ARGUMENT,
+                    "0x%X is not the bits of a 16-bit float without a sign, as the packer's ReLU "
+                    "needs for its threshold",
+                    threshold);
+  uint16_t bits = (uint16_t)threshold;
+  sim_relu *relu = &packer_of(kernel)->relu;
+  relu->mode = mode;
+  bool is_half = sim_dst_precision(kernel) == TANTO_FLOAT16;
+  sim_to_floats(&relu->threshold, &bits, is_half ? TANTO_FLOAT16 : TANTO_BFLOAT16, 1);
+  return SIM_OK;
+}
+
+/* The chip's packer reads sign and magnitude. From a 32-bit DST it saturates. */
+static void to_chip_bytes(const sim_kernel *kernel, sim_tile *to, const sim_tile *from,
+                          tanto_data_format format) {
+  uint32_t sign = sim_sign_bit(kernel), highest = (uint32_t)sim_highest(format);
+  for (size_t i = 0; i < SIM_TILE_SIZE; i++) {
+    uint32_t magnitude = from->words[i] & (sign - 1);
+    magnitude =
+        kernel->config->fp32_dst ? (uint32_t)sim_min(magnitude, highest) : magnitude & highest;
+    if (!(from->words[i] & sign)) to->words[i] = magnitude;
+    else to->words[i] = sim_is_signed(format) ? magnitude | ~highest : 0;
   }
 }
 
-void sim_packer_write(const sim_kernel *kernel, sim_operand out, sim_slot from, uint32_t rows,
-                      uint32_t columns) {
+/* Stores a whole tile in the operand's format as the operand has it. */
+static void scatter(const sim_kernel *kernel, sim_operand to, sim_tile *from) {
+  if (to.pitch) {
+    sim_move_rows(kernel->core->l1, to, (uint8_t *)from, true);
+    return;
+  }
+  sim_tile faces;
+  sim_tile_shrink(&faces, from, to.format, to.shape);
+  memcpy(kernel->core->l1 + to.address, &faces, to.bytes);
+}
+
+void sim_packer_write(const sim_kernel *kernel, sim_operand out, sim_slot from) {
   const sim_packer *pack = packer_of(kernel);
-  uint8_t *l1 = kernel->core->l1;
-  sim_tile staged;
-  void *stored = out.pitch ? (void *)&staged : l1 + out.address;
-  if (out.pitch && pack->accumulates)
-    move_rows(l1, out, memset(stored, 0, sizeof staged), rows, columns, false);
+  sim_tile bytes, staged;
+  if (sim_element_bytes(out.format) == 1 && sim_is_integer(from.format) &&
+      !sim_compute_of(kernel)->in_tanto) {
+    to_chip_bytes(kernel, &bytes, from.tile, out.format);
+    from.tile = &bytes;
+  }
+  bool in_place = !out.pitch && out.bytes == sim_tile_bytes(out.format);
+  if (!in_place && pack->accumulates) sim_gather(kernel, out, &staged);
   sim_pack_step step = {
       {from.tile, from.format}, sim_dst_precision(kernel), out.format, pack->mask, pack->relu,
       pack->accumulates};
-  sim_engine_of(kernel)->pack(stored, &step);
-  if (out.pitch) move_rows(l1, out, stored, rows, columns, true);
+  sim_engine_of(kernel)->pack(in_place ? kernel->core->l1 + out.address : (void *)&staged, &step);
+  if (!in_place) scatter(kernel, out, &staged);
 }
 
-static sim_step pack_slot(sim_kernel *kernel, uint32_t slot, uint32_t cb, sim_operand out,
-                          uint32_t rows, uint32_t columns) {
+static bool is_all_zero(const sim_tile *tile) {
+  uint32_t bits = 0;
+  for (size_t i = 0; i < SIM_TILE_SIZE; i++) bits |= tile->words[i];
+  return bits == 0;
+}
+
+/* Tanto's packs convert by value. The chip's take the bits for what they are told to expect. */
+sim_step sim_check_packing(sim_kernel *kernel, sim_slot *from, tanto_data_format format) {
+  if (sim_is_integer(from->format) == sim_is_integer(format)) return SIM_OK;
+  const char *held = sim_is_integer(format) ? "floats" : "integers",
+             *name = sim_format_names[format];
+  if (sim_compute_of(kernel)->in_tanto) {
+    if (sim_checks(kernel, SIM_PEDANTIC))
+      sim_warn(
+          kernel, TANTO_FORMAT_MISMATCH,
+          "on silicon a pack does not convert between floats and integers: typecast to %s first",
+          name);
+    return SIM_OK;
+  }
+  if (from->tile && is_all_zero(from->tile)) return SIM_OK;
+  if (!kernel->config->fp32_dst || (sim_is_integer(format) && sim_element_bytes(format) < 4))
+    return sim_find(kernel, TANTO_FORMAT_MISMATCH,
+                    "a pack does not convert %s to %s: typecast them first", held, name);
+  sim_warn(kernel, TANTO_FORMAT_MISMATCH,
+           "a pack does not convert %s to %s, but takes their bits: typecast them to keep their "
+           "values",
+           held, name);
+  from->format = sim_held_format(format);
+  return SIM_OK;
+}
+
+static sim_step pack_slot(sim_kernel *kernel, uint32_t slot, uint32_t cb, sim_operand out) {
   const sim_packer *pack = packer_of(kernel);
   sim_slot from;
   SIM_TRY(sim_dst_take(kernel, slot, cb, &from));
   if (!from.reduced) SIM_TRY(sim_expect_no_mask(kernel, from.tile));
-  if (sim_checks(kernel, SIM_PEDANTIC) && !from.empty &&
-      sim_is_integer(from.format) != sim_is_integer(out.format))
-    sim_warn(kernel, TANTO_FORMAT_MISMATCH,
-             "on silicon a pack does not convert between floats and integers: typecast slot %u to "
-             "%s first",
-             slot, sim_format_names[out.format]);
   if (from.empty) from.format = sim_held_format(out.format);
+  SIM_TRY(sim_check_packing(kernel, &from, out.format));
   SIM_OBSERVE(kernel, SIM_EVENT_ENGINE,
               .engine = {SIM_OP_PACK, .out = out, .slot = slot, .part = pack->mask,
-                         .accumulates = pack->accumulates, .rows = rows % SIM_TILE_SIDE,
-                         .columns = columns % SIM_TILE_SIDE});
+                         .accumulates = pack->accumulates});
   kernel->counts.tiles[SIM_UNIT_PACK]++;
-  sim_packer_write(kernel, out, from, rows, columns);
+  sim_packer_write(kernel, out, from);
   return SIM_OK;
 }
 
-sim_step sim_pack_at(sim_kernel *kernel, uint32_t slot, uint32_t cb, uint32_t index) {
-  sim_operand out;
-  SIM_TRY(sim_expect_pack(kernel, 0, 0));
+static sim_step pack_at(sim_kernel *kernel, uint32_t slot, uint32_t cb, uint32_t index,
+                        sim_operand out) {
   SIM_TRY(sim_expect_format(kernel, SIM_PACKER, cb));
-  SIM_TRY(sim_reach_back(kernel, cb, (uint64_t)index * sim_tile_stride(kernel, cb),
-                         sim_tile_bytes(kernel->core->cbs[cb].config->format), &out));
-  return pack_slot(kernel, slot, cb, out, SIM_TILE_SIDE, SIM_TILE_SIDE);
+  SIM_TRY(
+      sim_reach_back(kernel, cb, (uint64_t)index * sim_tile_stride(kernel, cb), out.bytes, &out));
+  return pack_slot(kernel, slot, cb, out);
+}
+
+sim_step sim_pack_at(sim_kernel *kernel, uint32_t slot, uint32_t cb, uint32_t index) {
+  SIM_TRY(sim_expect_pack(kernel, (sim_pack_mode){0}));
+  return pack_at(kernel, slot, cb, index, sim_tile_of(kernel, cb));
 }
 
 sim_step sim_pack(sim_kernel *kernel, uint32_t slot, uint32_t cb) {
   return sim_pack_at(kernel, slot, cb, kernel->ports.of[cb].packed++);
+}
+
+sim_step sim_pack_face_rows(sim_kernel *kernel, uint32_t slot, uint32_t cb, uint32_t index) {
+  uint32_t rows = packer_of(kernel)->mode.face_rows;
+  if (rows == 0)
+    return sim_fail(
+        kernel, TANTO_MISSING_INIT,
+        "the packer has not been told how many rows to pack: call pack_rows_init() first");
+  SIM_TRY(sim_expect_configured(kernel));
+  SIM_TRY(sim_check_rows(kernel, cb));
+  sim_operand out =
+      sim_rows_of(kernel->core->cbs[cb].config->format, SIM_TILE_SIDE, SIM_TILE_SIDE, 0);
+  out.bytes = (uint16_t)sim_bytes_of(out.format, (uint64_t)rows * SIM_FACE_SIDE);
+  return pack_at(kernel, slot, cb, index, out);
 }
 
 static sim_step check_block(sim_kernel *kernel, sim_row_block block) {
@@ -119,28 +186,30 @@ static sim_step check_block(sim_kernel *kernel, sim_row_block block) {
   return SIM_OK;
 }
 
-sim_step sim_reach_rows(sim_kernel *kernel, uint32_t cb, sim_row_block block, sim_operand *out) {
+sim_step sim_reach_rows(sim_kernel *kernel, uint32_t cb, sim_row_block block, uint32_t tile_row,
+                        sim_operand *out) {
   SIM_TRY(check_block(kernel, block));
   SIM_TRY(sim_check_rows(kernel, cb));
-  SIM_TRY(sim_expect_pack(kernel, block.block_tiles, block.row_tiles));
+  SIM_TRY(sim_expect_pack(
+      kernel, (sim_pack_mode){block.block_tiles, block.row_tiles, block.rows, block.columns}));
   SIM_TRY(sim_expect_format(kernel, SIM_PACKER, cb));
-  uint64_t run = (uint64_t)block.columns * sim_element_bytes(kernel->core->cbs[cb].config->format);
+  tanto_data_format format = kernel->core->cbs[cb].config->format;
+  uint64_t run = (uint64_t)block.columns * sim_element_bytes(format);
   uint64_t pitch = run * block.row_tiles, width = run * block.block_tiles;
-  uint64_t rows = (uint64_t)block.rows * block.tile_rows;
-  SIM_TRY(sim_reach_back(kernel, cb, width * block.column, (rows - 1) * pitch + width, out));
-  out->pitch = (uint32_t)pitch;
-  return SIM_OK;
+  uint64_t above = (uint64_t)tile_row * block.row_tiles * sim_tile_stride(kernel, cb);
+  *out = sim_rows_of(format, block.rows, block.columns, pitch);
+  return sim_reach_back(kernel, cb, above + width * block.column, (block.rows - 1) * pitch + width,
+                        out);
 }
 
 sim_step sim_pack_rows(sim_kernel *kernel, uint32_t first_slot, uint32_t cb, sim_row_block block) {
-  sim_operand first;
+  SIM_TRY(check_block(kernel, block));
   SIM_TRY(sim_dst_check_size(kernel, first_slot + (uint64_t)block.block_tiles * block.tile_rows));
-  SIM_TRY(sim_reach_rows(kernel, cb, block, &first));
-  uint32_t run = block.columns * sim_element_bytes(first.format);
-  for (uint32_t i = 0; i < block.block_tiles * block.tile_rows; i++) {
-    sim_operand out = first;
-    out.address += i / block.block_tiles * block.rows * first.pitch + i % block.block_tiles * run;
-    SIM_TRY(pack_slot(kernel, first_slot + i, cb, out, block.rows, block.columns));
+  for (uint32_t row = 0, slot = first_slot; row < block.tile_rows; row++) {
+    sim_operand out;
+    SIM_TRY(sim_reach_rows(kernel, cb, block, row, &out));
+    for (uint32_t i = 0; i < block.block_tiles; i++, out.address += out.bytes / block.rows)
+      SIM_TRY(pack_slot(kernel, slot++, cb, out));
   }
   return SIM_OK;
 }

@@ -1,6 +1,7 @@
 /* What a core's unpacker, matrix engine (FPU), vector engine (SFPU) and packer remember. */
 #pragma once
 
+#include "sim/chip/observer.h"
 #include "sim/compute/init_state.h"
 #include "sim/engine/engine.h"
 #include "sim/tables/arch.h"
@@ -44,6 +45,7 @@ typedef struct sim_compute {
     float sums[SIM_TILE_SIDE];
   } columns;                                     /* what the SFPU carries from tile to tile */
   sim_tile slots[SIM_DST_BANKS * SIM_MAX_SLOTS]; /* last, since a launch does not clear them */
+  sim_unpacked sources[SIM_MAX_UNPACKED];
 } sim_compute;
 
 /* Before a math kernel starts, and when it has returned. */

@@ -1,13 +1,15 @@
 #include "sim/compute/unpacker.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "sim/chip/fault.h"
+#include "sim/engine/small_tile.h"
+#include "sim/engine/tilize.h"
 
 uint32_t sim_tile_stride(const sim_kernel *kernel, uint32_t cb) {
-  const sim_cb_config *config = kernel->core->cbs[cb].config;
-  uint32_t bytes = sim_tile_bytes(config->format);
-  return sim_compute_of(kernel)->in_tanto ? bytes : (uint32_t)sim_max(bytes, config->page_bytes);
+  return sim_compute_of(kernel)->in_tanto ? sim_tile_of(kernel, cb).bytes
+                                          : kernel->core->cbs[cb].config->page_bytes;
 }
 
 /* The number, counted from 1, of the last page that a stretch reaches. */
@@ -47,8 +49,7 @@ sim_step sim_reach_front(sim_kernel *kernel, uint32_t index, uint64_t offset, ui
              sim_cb_unit(cb), pages_to(cb, end) - 1, sim_cb_label(kernel, index).text);
   uint32_t *unpacked = &kernel->ports.of[index].unpacked;
   *unpacked = (uint32_t)sim_max(*unpacked, end);
-  *operand = (sim_operand){sim_cb_read_address(kernel, index) + (uint32_t)offset,
-                           .format = cb->config->format};
+  operand->address = sim_cb_read_address(kernel, index) + (uint32_t)offset;
   return SIM_OK;
 }
 
@@ -75,19 +76,61 @@ sim_step sim_reach_back(sim_kernel *kernel, uint32_t index, uint64_t offset, uin
   if (!is_within(cb, end, back->held) && sim_checks(kernel, SIM_PEDANTIC))
     sim_warn(kernel, TANTO_PIPE_PROTOCOL, "%s %" PRIu64 " of %s is packed but was not reserved",
              sim_cb_unit(cb), pages_to(cb, end) - 1, sim_cb_label(kernel, index).text);
-  *operand = (sim_operand){sim_cb_write_address(kernel, index) + (uint32_t)offset,
-                           .format = cb->config->format};
+  operand->address = sim_cb_write_address(kernel, index) + (uint32_t)offset;
   return SIM_OK;
 }
 
-sim_step sim_reach_tile(sim_kernel *kernel, sim_input input, sim_port port, sim_operand *operand) {
+sim_step sim_reach_start(sim_kernel *kernel, sim_input input, sim_port port, uint32_t elements,
+                         sim_operand *operand) {
   SIM_TRY(sim_cb_check(kernel, input.cb));
-  tanto_data_format format = kernel->core->cbs[input.cb].config->format;
+  *operand = sim_tile_of(kernel, input.cb);
+  if (elements < SIM_TILE_SIZE && !sim_is_block(operand->format))
+    operand->bytes = (uint16_t)sim_min(operand->bytes, sim_bytes_of(operand->format, elements));
   SIM_TRY(sim_expect_format(kernel, port, input.cb));
-  SIM_TRY(sim_dst_check_width(kernel, format));
+  SIM_TRY(sim_dst_check_width(kernel, operand->format));
   kernel->counts.tiles[SIM_UNIT_UNPACK]++;
   return sim_reach_front(kernel, input.cb, (uint64_t)input.tile * sim_tile_stride(kernel, input.cb),
-                         sim_tile_bytes(format), operand);
+                         operand->bytes, operand);
+}
+
+void sim_move_rows(uint8_t *l1, sim_operand rows, uint8_t *tile, bool to_l1) {
+  size_t size = sim_element_bytes(rows.format), width = rows.shape.width;
+  if (sim_is_full_tile(rows.shape)) {
+    if (to_l1) sim_untilize(l1 + rows.address, rows.pitch, tile, 1, (uint32_t)size);
+    else sim_tilize(tile, l1 + rows.address, rows.pitch, 1, (uint32_t)size);
+    return;
+  }
+  for (uint32_t row = 0; row < rows.shape.height; row++) {
+    for (uint32_t column = 0; column < width; column += SIM_FACE_SIDE) {
+      uint8_t *in_l1 = l1 + rows.address + (size_t)row * rows.pitch + column * size;
+      uint8_t *in_tile = tile + sim_tile_offset(row, column) * size;
+      memcpy(to_l1 ? in_l1 : in_tile, to_l1 ? in_tile : in_l1,
+             sim_min(width - column, SIM_FACE_SIDE) * size);
+    }
+  }
+}
+
+void sim_gather(const sim_kernel *kernel, sim_operand from, sim_tile *to) {
+  uint8_t *l1 = kernel->core->l1;
+  if (from.pitch) {
+    if (!sim_is_full_tile(from.shape)) memset(to, 0, sizeof *to);
+    sim_move_rows(l1, from, (uint8_t *)to, false);
+    return;
+  }
+  sim_tile first_faces;
+  memset(&first_faces, 0, sizeof first_faces);
+  memcpy(&first_faces, l1 + from.address, from.bytes);
+  sim_tile_expand(to, &first_faces, from.format, from.shape);
+}
+
+void sim_unpack(const sim_kernel *kernel, sim_target to, sim_operand from) {
+  sim_tile room;
+  sim_engine_of(kernel)->unpack(to, sim_source_of(kernel, from, &room));
+  if (from.format != TANTO_INT8 || sim_compute_of(kernel)->in_tanto) return;
+  for (size_t i = 0; i < SIM_TILE_SIZE; i++) {
+    uint32_t word = to.tile->words[i], magnitude = word & INT8_MAX;
+    to.tile->words[i] = magnitude | (magnitude > 0 && word != magnitude ? sim_sign_bit(kernel) : 0);
+  }
 }
 
 sim_step sim_check_rows(sim_kernel *kernel, uint32_t cb) {
@@ -98,14 +141,23 @@ sim_step sim_check_rows(sim_kernel *kernel, uint32_t cb) {
                   sim_cb_label(kernel, cb).text, sim_format_names[format]);
 }
 
-void sim_note_lossy(sim_kernel *kernel, tanto_data_format format, bool direct) {
-  if (format != TANTO_FLOAT32 || !sim_checks(kernel, SIM_PEDANTIC)) return;
+bool sim_bypasses_sources(const sim_kernel *kernel, uint32_t cb) {
+  tanto_data_format format = kernel->core->cbs[cb].config->format;
+  if (format != TANTO_FLOAT32) return sim_element_bytes(format) == 4;
+  return sim_compute_of(kernel)->in_tanto || kernel->config->unpack_to_dest >> cb & 1;
+}
+
+void sim_note_lossy(sim_kernel *kernel, uint32_t cb, bool can_bypass) {
+  if (kernel->core->cbs[cb].config->format != TANTO_FLOAT32 || !sim_checks(kernel, SIM_PEDANTIC))
+    return;
   if (!kernel->config->fp32_dst)
     sim_warn(kernel, TANTO_FORMAT_MISMATCH,
              "float32 loses bits in a 16-bit DST, which keeps 7 of its 23 mantissa bits: use a "
              "32-bit DST");
-  else if (!direct)
+  else if (!can_bypass || !sim_bypasses_sources(kernel, cb))
     sim_warn(kernel, TANTO_FORMAT_MISMATCH,
              "on silicon float32 loses bits here, since the source registers keep 10 of its 23 "
-             "mantissa bits: copy it to DST, and use the SFPU or pack_untilize");
+             "mantissa bits: %s",
+             can_bypass ? "name its pipe in the kernel's option unpack_to_dest"
+                        : "copy it to DST, and use the SFPU or pack_untilize");
 }

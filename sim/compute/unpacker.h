@@ -6,27 +6,77 @@
 /* A tile of a buffer, counted from its front. */
 typedef struct sim_input {
   uint32_t cb, tile;
+  uint32_t row; /* that a broadcast takes for its first */
 } sim_input;
+
+static inline bool sim_is_tall(sim_tile_shape shape) { return shape.height > shape.width; }
+
+/* A tile of a buffer that exists, with no address yet. The engines take a tile's faces in order, so
+   to them the two of a tall one lie side by side. */
+static inline sim_operand sim_tile_of(const sim_kernel *kernel, uint32_t cb) {
+  const sim_cb_config *config = kernel->core->cbs[cb].config;
+  sim_tile_shape shape = config->tile;
+  if (sim_is_full_tile(shape))
+    return (sim_operand){0, 0, config->format, shape, (uint16_t)sim_tile_bytes(config->format)};
+  if (sim_is_tall(shape)) shape = (sim_tile_shape){shape.width, shape.height};
+  return (sim_operand){0, 0, config->format, shape,
+                       (uint16_t)sim_shaped_tile_bytes(config->format, shape)};
+}
+
+/* A tile's worth of rows. The format must not be a block format. */
+static inline sim_operand sim_rows_of(tanto_data_format format, uint32_t rows, uint32_t columns,
+                                      uint64_t pitch) {
+  return (sim_operand){0,
+                       (uint32_t)pitch,
+                       format,
+                       {(uint8_t)rows, (uint8_t)columns},
+                       (uint16_t)(rows * columns * sim_element_bytes(format))};
+}
 
 /* The distance between a buffer's tiles. Metal's are one to a page, and Tanto's are dense. */
 uint32_t sim_tile_stride(const sim_kernel *kernel, uint32_t cb);
 
-/* These check `bytes` at `offset` from the front or the back of a buffer that exists. */
+/* These check `bytes` at `offset` from the front or the back of a buffer that exists, and give the
+   operand that address. */
 sim_step sim_reach_front(sim_kernel *kernel, uint32_t index, uint64_t offset, uint64_t bytes,
                          sim_operand *operand);
 sim_step sim_reach_back(sim_kernel *kernel, uint32_t index, uint64_t offset, uint64_t bytes,
                         sim_operand *operand);
 
-/* Checks the tile, the format of the port that it goes through, and that DST is wide enough. */
-sim_step sim_reach_tile(sim_kernel *kernel, sim_input input, sim_port port, sim_operand *operand);
+/* Checks a tile's first so many elements, the format of the port that they go through, and that DST
+   is wide enough. */
+sim_step sim_reach_start(sim_kernel *kernel, sim_input input, sim_port port, uint32_t elements,
+                         sim_operand *operand);
+
+static inline sim_step sim_reach_tile(sim_kernel *kernel, sim_input input, sim_port port,
+                                      sim_operand *operand) {
+  return sim_reach_start(kernel, input, port, SIM_TILE_SIZE, operand);
+}
 
 /* Fails for a block format, which has no rows. The buffer must exist. */
 sim_step sim_check_rows(sim_kernel *kernel, uint32_t cb);
 
-/* Under pedantic, reports float32 that silicon would cut short. `direct`: the path can bypass the
-   source registers. */
-void sim_note_lossy(sim_kernel *kernel, tanto_data_format format, bool direct);
+/* Whether a copy takes this buffer's tiles straight to DST. */
+bool sim_bypasses_sources(const sim_kernel *kernel, uint32_t cb);
+/* Under pedantic, reports float32 that silicon would cut short. */
+void sim_note_lossy(sim_kernel *kernel, uint32_t cb, bool can_bypass);
 
-static inline sim_source sim_source_of(const sim_kernel *kernel, sim_operand tile) {
-  return (sim_source){kernel->core->l1 + tile.address, tile.format};
+/* Between an operand with a pitch, and the top left of a tile in the same format. */
+void sim_move_rows(uint8_t *l1, sim_operand rows, uint8_t *tile, bool to_l1);
+/* Makes a whole tile in the operand's format, with zeroes where the operand has nothing. */
+void sim_gather(const sim_kernel *kernel, sim_operand from, sim_tile *to);
+
+/* The operand as a whole tile: where it lies, or else gathered into `room`. */
+static inline sim_source sim_source_of(const sim_kernel *kernel, sim_operand tile, sim_tile *room) {
+  if (!tile.pitch && tile.bytes == sim_tile_bytes(tile.format))
+    return (sim_source){kernel->core->l1 + tile.address, tile.format};
+  sim_gather(kernel, tile, room);
+  return (sim_source){room, tile.format};
 }
+
+/* Of the integers in sign and magnitude that Metal's int8 becomes in DST. */
+static inline uint32_t sim_sign_bit(const sim_kernel *kernel) {
+  return 1U << (kernel->config->fp32_dst ? 31 : 15);
+}
+
+void sim_unpack(const sim_kernel *kernel, sim_target to, sim_operand from);

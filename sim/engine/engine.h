@@ -27,13 +27,25 @@ typedef struct sim_fpu_step {
   sim_part part;   /* of `b` that is broadcast, or of the target that a reduction fills */
   bool transposes; /* `b`, in a matrix product */
   sim_fidelity fidelity;
+  /* A step of Metal's, which follows the chip where Tanto's specification does not. Its integers
+     are in sign and magnitude. Its reduction weighs each element by the first row of the same face
+     of `b`, and looks at the first so many `faces` only. */
+  bool as_chip;
+  uint32_t faces;
 } sim_fpu_step;
+
+/* What the packer does to an element before it converts it. The numbers are the chip's. */
+typedef struct sim_relu {
+  enum { SIM_NO_RELU, SIM_ZERO_RELU, SIM_ZERO_UP_TO, SIM_CLAMP_TO } mode;
+  float threshold;
+} sim_relu;
 
 typedef struct sim_pack_step {
   sim_source from;
   tanto_data_format precision, format; /* DST's, and the result's */
   sim_part mask;
-  bool relu, accumulates;
+  sim_relu relu;
+  bool accumulates;
 } sim_pack_step;
 
 typedef struct sim_engine {

@@ -25,6 +25,19 @@ void sim_tile_transpose(sim_tile *to, const sim_tile *from) {
       transpose_4x4(&to->words[sim_tile_offset(j, i)], &from->words[sim_tile_offset(i, j)]);
 }
 
+void sim_tile_turn(sim_tile *tile, unsigned turns) {
+  if (turns & SIM_TURN_WITHIN) {
+    sim_tile upright = *tile;
+    sim_tile_transpose(tile, &upright);
+    turns ^= SIM_TURN_FACES;
+  }
+  if (!(turns & SIM_TURN_FACES)) return;
+  uint32_t held[SIM_FACE_SIZE], *second = &tile->words[SIM_FACE_SIZE];
+  memcpy(held, second, sizeof held);
+  memcpy(second, second + SIM_FACE_SIZE, sizeof held);
+  memcpy(second + SIM_FACE_SIZE, held, sizeof held);
+}
+
 void sim_tile_spread(sim_tile *tile, sim_part part) {
   if (part == SIM_WHOLE) return;
   for (uint32_t row = 0; row < SIM_TILE_SIDE; row++) {

@@ -16,8 +16,13 @@ typedef struct sim_source {
   tanto_data_format format;
 } sim_source;
 
+/* The two halves of a transpose: the faces change places, and each face is transposed. */
+enum { SIM_TURN_FACES = 1, SIM_TURN_WITHIN = 2, SIM_TURN_BOTH = 3 };
+
 /* `to` and `from` must differ. */
 void sim_tile_transpose(sim_tile *to, const sim_tile *from);
+/* In place, by a set of those halves. */
+void sim_tile_turn(sim_tile *tile, unsigned turns);
 /* Repeats the part over the rest. */
 void sim_tile_spread(sim_tile *tile, sim_part part);
 /* Zeroes the rest. */

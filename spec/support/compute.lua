@@ -4,9 +4,11 @@ local tanto = require "tanto"
 
 local compute = {}
 
-local CODES = { uint8 = "B", uint16 = "I2", uint32 = "I4", int32 = "i4", float32 = "f" }
+-- An int8 is given as its byte, since Metal and Tanto read that differently.
+local CODES = { uint8 = "B", int8 = "B", uint16 = "I2", uint32 = "I4", int32 = "i4", float32 = "f" }
 compute.tile_bytes = {
   uint8 = 1024,
+  int8 = 1024,
   uint16 = 2048,
   uint32 = 4096,
   int32 = 4096,
@@ -101,6 +103,8 @@ local LLK = "return function(k) local _ENV, A, B, OUT, MID = k.llk, 0, 1, 16, 24
 
 local function add_math(rig, case, defines, pipes, counts)
   local options = { fp32_dst = case.fp32_dst, full_sync = case.full_sync, stateful = case.stateful }
+  options.fidelity, options.approx = case.fidelity, case.approx
+  options.unpack_to_dest = case.unpack_to_dest and { pipes[1] } or nil
   local format, path, params = "lua", "math.lua", nil
   if case.tanto then
     format, path, options.source = "tanto", "math.cpp", TANTO:format(case.tanto)

@@ -18,7 +18,7 @@ using Slot = uint32_t;
 ALWI void pack_block(Slot dst, Cb out, Count n) { pack_tile_block(dst, out, n); }
 
 ALWI void pack_untilize_init(Cb out, Count width) {
-  _sim::pack_untilize_dest_init(width, width, out);
+  _sim::pack_untilize_dest_init(width, width, out, TILE_R_DIM, TILE_C_DIM);
 }
 ALWI void pack_untilize_block(Slot dst, Cb out, Count width) {
   _sim::pack_untilize_dest(width, width, out, 1, 0, dst, TILE_R_DIM, TILE_C_DIM);

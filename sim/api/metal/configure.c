@@ -1,6 +1,7 @@
 /* Metal's calls that lock DST, configure the engines and reconfigure them. */
 #include "sim/api/metal/compute.h"
 #include "sim/chip/fault.h"
+#include "sim/compute/packer.h"
 
 enum { ACQUIRE = 1, WAIT = 2, COMMIT = 4, RELEASE = 8 };
 
@@ -46,12 +47,6 @@ static sim_step full_binary_init(sim_kernel *kernel, uint32_t *words) {
   return SIM_OK;
 }
 
-static sim_step full_matmul_init(sim_kernel *kernel, uint32_t *words) {
-  SIM_TRY(sim_configure(kernel, words[1], words[0], words[2]));
-  sim_init(kernel, (sim_operation){SIM_MATMUL, .flag = words[3] != 0});
-  return SIM_OK;
-}
-
 static sim_step full_broadcast_init(sim_kernel *kernel, uint32_t *words) {
   sim_operation operation;
   SIM_TRY(sim_metal_eltwise(kernel, SIM_METAL_ADD, words[0], &operation));
@@ -61,12 +56,17 @@ static sim_step full_broadcast_init(sim_kernel *kernel, uint32_t *words) {
 }
 
 static sim_step reconfigure_one(sim_kernel *kernel, uint32_t *words) {
-  return sim_reconfigure(kernel, kernel->primitive->variant, words[0]);
+  SIM_TRY(sim_reconfigure(kernel, kernel->primitive->variant, words[0]));
+  if (kernel->primitive->variant != SIM_PACKER && words[1])
+    sim_choose_math(kernel, words[0], words[0]);
+  return SIM_OK;
 }
 
 static sim_step reconfigure_both(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(sim_reconfigure(kernel, SIM_SRC_A, words[0]));
-  return sim_reconfigure(kernel, SIM_SRC_B, words[1]);
+  SIM_TRY(sim_reconfigure(kernel, SIM_SRC_B, words[1]));
+  if (words[2]) sim_choose_math(kernel, words[0], words[1]);
+  return SIM_OK;
 }
 
 static sim_step set_accumulation(sim_kernel *kernel, uint32_t *words) {
@@ -74,12 +74,12 @@ static sim_step set_accumulation(sim_kernel *kernel, uint32_t *words) {
   return SIM_OK;
 }
 
+/* Upstream takes every mode that is not one of the other two for SIM_ZERO_UP_TO. */
 static sim_step set_relu(sim_kernel *kernel, uint32_t *words) {
-  if (words[0] > 1)
-    return sim_fail(kernel, TANTO_BAD_ARGUMENT,
-                    "of the packer's ReLU modes only NO_RELU and ZERO_RELU are simulated");
-  sim_compute_of(kernel)->inits.pack.relu = words[0];
-  return SIM_OK;
+  uint32_t mode = words[0] & 0xF, threshold = words[0] >> 16;
+  if (mode != SIM_NO_RELU && mode != SIM_CLAMP_TO)
+    mode = threshold ? SIM_ZERO_UP_TO : SIM_ZERO_RELU;
+  return sim_set_pack_relu(kernel, mode, threshold);
 }
 
 static sim_step set_stateful(sim_kernel *kernel, uint32_t *words) {
@@ -114,6 +114,7 @@ static sim_step ronin_unpack_init(sim_kernel *kernel, uint32_t *words) {
   bool swapped = operation.family == SIM_MATMUL;
   SIM_TRY(sim_reconfigure(kernel, SIM_SRC_A, words[2 + swapped]));
   SIM_TRY(sim_reconfigure(kernel, SIM_SRC_B, words[3 - swapped]));
+  sim_choose_math(kernel, words[2], words[3]);
   sim_uninit_unpack(kernel, sim_compute_of(kernel)->inits.dirty.operation.family);
   sim_init_unpack(kernel, operation);
   return SIM_OK;
@@ -127,7 +128,7 @@ static sim_step ronin_math_init(sim_kernel *kernel, uint32_t *words) {
 }
 
 static sim_step ronin_pack_init(sim_kernel *kernel, uint32_t *words) {
-  sim_init_pack_untilize(kernel, 0, 0);
+  sim_init_pack_mode(kernel, (sim_pack_mode){0});
   sim_init_pack_mask(kernel, kernel->primitive->variant, true);
   return sim_reconfigure(kernel, SIM_PACKER, words[0]);
 }
@@ -136,8 +137,9 @@ static sim_step ronin_pack_init(sim_kernel *kernel, uint32_t *words) {
 #define LOCK(name, calls, effect, before, then) \
   ROW(name, "", lock, effect, .variant = (calls), .needs = "DST[all]: " before, \
       .produces = "DST[all]: " then)
-#define RECONFIGURE(name, what, port) \
-  ROW(name, "uint32 cb", reconfigure_one, "Sets " what " to a buffer's format.", \
+#define BYTES ", uint32 to_from_int8 = 0"
+#define RECONFIGURE(name, more, what, port) \
+  ROW(name, "uint32 cb" more, reconfigure_one, "Sets " what " to a buffer's format.", \
       .variant = (port), .after = STARTUP)
 #define RONIN_PACK(name, what, part) \
   ROW(name, "uint32 out", ronin_pack_init, "Sets the packer to a buffer's format and " what ".", part)
@@ -163,22 +165,20 @@ static const sim_primitive rows[] = {
       SIM_DOES(SIM_TRANSPOSE, 0, 0), .produces = CONFIGURED ", " READY("TRANSPOSE"))
   ROW("binary_op_init_common", "uint32 a, uint32 b, uint32 out", full_binary_init,
       "Configures the engines, and prepares the unpacker for two operands.", .produces = CONFIGURED)
-  ROW("mm_init", "uint32 a, uint32 b, uint32 out, uint32 transpose = 0", full_matmul_init,
-      "Configures the engines, and prepares matrix products.",
-      .produces = CONFIGURED ", " READY("MATMUL"))
   ROW("unary_bcast_init", "uint32 dim, uint32 in, uint32 out", full_broadcast_init,
       "Configures the engines, and prepares broadcasting copies.",
       .produces = CONFIGURED ", " READY("UNARY_BCAST"))
 
-  ROW("reconfig_data_format", "uint32 a, uint32 b", reconfigure_both,
-      "Sets both source registers to these buffers' formats.", .after = STARTUP)
-  RECONFIGURE("reconfig_data_format_srca", "source A", SIM_SRC_A)
-  RECONFIGURE("reconfig_data_format_srcb", "source B", SIM_SRC_B)
-  RECONFIGURE("pack_reconfig_data_format", "the packer", SIM_PACKER)
+  ROW("reconfig_data_format", "uint32 a, uint32 b" BYTES, reconfigure_both,
+      "Sets both source registers to these buffers' formats, and if asked the FPU to bytes or floats.",
+      .after = STARTUP)
+  RECONFIGURE("reconfig_data_format_srca", BYTES, "source A", SIM_SRC_A)
+  RECONFIGURE("reconfig_data_format_srcb", BYTES, "source B", SIM_SRC_B)
+  RECONFIGURE("pack_reconfig_data_format", "", "the packer", SIM_PACKER)
   ROW("pack_reconfig_l1_acc", "uint32 on", set_accumulation,
       "Makes packs add onto what L1 holds, or stops that.", .after = STARTUP)
   ROW("llk_pack_relu_config", "uint32 mode", set_relu,
-      "Makes packs zero what is negative, or stops that.", .after = STARTUP)
+      "Sets the packer's ReLU: a ReluType, with a threshold's bits in the high half.", .after = STARTUP)
 };
 
 static const sim_primitive internal_rows[] = {

@@ -55,24 +55,32 @@ static sim_step untilize_block(sim_kernel *kernel, uint32_t *words) {
   return sim_block_untilize(kernel, words[0], words[1], words[2]);
 }
 
+/* Words: the widths of a block and of its rows, and how many rows and columns of a tile are kept.
+   Where those are 0, all are. */
+static sim_step set_untilizing(sim_kernel *kernel, uint32_t *words) {
+  SIM_TRY(sim_dst_check_size(kernel, words[0]));
+  sim_init_pack_mode(kernel,
+                     (sim_pack_mode){words[0], words[1], words[2] ? words[2] : SIM_TILE_SIDE,
+                                     words[3] ? words[3] : SIM_TILE_SIDE});
+  return SIM_OK;
+}
+
 /* It configures the packer afresh. */
-static sim_step init_packer(sim_kernel *kernel, uint32_t block, uint32_t row, uint32_t out) {
-  SIM_TRY(sim_dst_check_size(kernel, block));
+static sim_step init_packer(sim_kernel *kernel, uint32_t out, uint32_t *mode) {
   SIM_TRY(sim_reconfigure(kernel, SIM_PACKER, out));
   sim_compute_of(kernel)->inits.pack = (sim_packer){0};
-  sim_init_pack_untilize(kernel, block, row);
-  return SIM_OK;
+  return set_untilizing(kernel, mode);
 }
 
 static sim_step pack_untilize_dest_init(sim_kernel *kernel, uint32_t *words) {
   sim_begin_init(kernel);
-  return init_packer(kernel, words[0], words[1], words[2]);
+  return init_packer(kernel, words[2], (uint32_t[]){words[0], words[1], words[3], words[4]});
 }
 
 static sim_step pack_untilize_init(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(sim_cb_check(kernel, words[2]));
   sim_init(kernel, (sim_operation){SIM_COPY});
-  return init_packer(kernel, words[0], words[1], words[3]);
+  return init_packer(kernel, words[3], (uint32_t[]){words[0], words[1], 0, 0});
 }
 
 static sim_step pack_untilize_block(sim_kernel *kernel, uint32_t *words) {
@@ -89,8 +97,30 @@ static sim_step pack_untilize_dest(sim_kernel *kernel, uint32_t *words) {
 /* Deprecated, yet the catalogue's own pattern requires it: so pedantic lets it pass. */
 static sim_step pack_untilize_uninit(sim_kernel *kernel, uint32_t *words) {
   (void)words;
-  sim_note_uninit(kernel, sim_compute_of(kernel)->inits.pack.block_tiles > 0);
-  sim_init_pack_untilize(kernel, 0, 0);
+  sim_note_uninit(kernel, sim_compute_of(kernel)->inits.pack.mode.block_tiles > 0);
+  sim_init_pack_mode(kernel, (sim_pack_mode){0});
+  return SIM_OK;
+}
+
+static sim_step pack_rows_init(sim_kernel *kernel, uint32_t *words) {
+  enum { MOST_ROWS = SIM_TILE_SIZE / SIM_FACE_SIDE };
+  if (words[0] - 1 >= MOST_ROWS)
+    return sim_fail(kernel, TANTO_BAD_ARGUMENT, "a slot has 1 to %d rows of 16 to pack, not %u",
+                    MOST_ROWS, words[0]);
+  sim_begin_init(kernel);
+  sim_init_pack_mode(kernel, (sim_pack_mode){.face_rows = words[0]});
+  return SIM_OK;
+}
+
+static sim_step pack_rows(sim_kernel *kernel, uint32_t *words) {
+  SIM_TRY(sim_pack_begin(kernel, words[1]));
+  return sim_pack_face_rows(kernel, words[0], words[1], words[2]);
+}
+
+static sim_step pack_rows_uninit(sim_kernel *kernel, uint32_t *words) {
+  (void)words;
+  sim_note_uninit(kernel, sim_compute_of(kernel)->inits.pack.mode.face_rows > 0);
+  sim_init_pack_mode(kernel, (sim_pack_mode){0});
   return SIM_OK;
 }
 
@@ -114,6 +144,13 @@ static const sim_primitive rows[] = {
       "Packs a slot into a given tile, as pack_tile<true> does.", FROM_DST(STARTUP))
   ROW("pack_tile_block", "uint32 idst, uint32 out, uint32 count", pack_tile_block,
       "Packs several slots in order.", FROM_DST(STARTUP))
+  ROW("pack_rows_init", "uint32 rows", pack_rows_init, "Prepares packing 1 to 64 rows of 16 elements.",
+      .after = STARTUP, .produces = READY("PACK_ROWS"))
+  ROW("pack_rows", "uint32 idst, uint32 out, uint32 index = 0", pack_rows,
+      "Packs the start of a slot, in the order of its faces, into a given page.",
+      FROM_DST("pack_rows_init"))
+  ROW("pack_rows_uninit", "", pack_rows_uninit, "Makes the packer pack whole tiles again.",
+      .after = "pack_rows_init", .undoes = true, .produces = "SFPU: PACK_ROWS_UNINITIALIZED")
   ROW("tilize_init", "uint32 in, uint32 block, uint32 out", convert_init,
       "Prepares tilizing rows that are `block` tiles wide.", .variant = SIM_TILIZE,
       .after = STARTUP, .produces = READY("TILIZE"))
@@ -138,10 +175,12 @@ static const sim_primitive rows[] = {
       "Prepares copies to DST, and untilizing on the packer.", .after = STARTUP,
       .produces = READY("PACK_UNTILIZE"))
   ROW("pack_untilize_block", WIDTHS "uint32 in, uint32 block_rt, uint32 out, uint32 block_c_index",
-      pack_untilize_block, "Turns tiles into part of some rows, on the packer.",
+      pack_untilize_block, 
+      "Turns a row of tiles into part of 32 rows, on the packer, block_rt times over.",
       THROUGH_DST("pack_untilize_init"))
-  ROW("pack_untilize_dest_init", WIDTHS "uint32 out", pack_untilize_dest_init,
-      "Prepares untilizing from DST.", .after = "pack_untilize_init",
+  ROW("pack_untilize_dest_init", WIDTHS "uint32 out, uint32 rows = 0, uint32 columns = 0",
+      pack_untilize_dest_init, "Prepares untilizing so much of each slot, where 0 stands for all.",
+      .after = "pack_untilize_init",
       .produces = READY("PACK_UNTILIZE_DEST"))
   ROW("pack_untilize_dest",
       WIDTHS "uint32 out, uint32 block_rt, uint32 block_c_index, uint32 idst, uint32 rows, uint32 columns",
@@ -149,5 +188,13 @@ static const sim_primitive rows[] = {
   UNINIT("pack_untilize_uninit", "uint32 out", pack_untilize_uninit,
          "Takes the packer out of its untilizing mode.", 0, "pack_untilize_init", "PACK_UNTILIZE")
 };
+
+static const sim_primitive internal_rows[] = {
+  ROW("llk_pack_untilize_init", WIDTHS "uint32 rows, uint32 columns", set_untilizing,
+      "Does as pack_untilize_dest_init does, without configuring the packer.")
+};
 /* clang-format on */
-SIM_GROUP(metal_pack) { SIM_ADD_ROWS(SIM_FOR_METAL, rows); }
+SIM_GROUP(metal_pack) {
+  SIM_ADD_ROWS(SIM_FOR_METAL, rows);
+  SIM_ADD_ROWS(SIM_FOR_HEADERS, internal_rows);
+}

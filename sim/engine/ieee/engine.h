@@ -17,7 +17,8 @@ typedef struct ieee_loops {
   /* For a tile whose floats are bfloat16 values already. */
   void (*high_halves)(void *to, const sim_tile *from);
   /* Operands are tiles of floats, or both of bfloat16. */
-  void (*eltwise)(sim_target to, sim_fpu_op op, const void *a, const void *b, bool bfloat16);
+  void (*eltwise)(sim_target to, const sim_fpu_step *step, const void *a, const void *b,
+                  bool bfloat16);
   void (*matmul)(sim_target to, const void *a, const void *b, bool bfloat16);
   void (*reduce)(sim_target to, sim_fpu_op op, sim_part part, const sim_tile *from, float scale);
   ieee_sfpu_fn *sfpu[SIM_SFPU_OP_COUNT]; /* of the elementwise ops that take floats */

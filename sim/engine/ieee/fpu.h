@@ -10,26 +10,29 @@ SIM_INLINE floats combine(sim_fpu_op op, floats a, floats b) {
 }
 
 SIM_INLINE void eltwise_loop(sim_target to, sim_fpu_op op, const void *a, const void *b,
-                             bool bfloat16) {
+                             bool bfloat16, float zero) {
   EACH_VECTOR(i) {
     floats x = bfloat16 ? combine(op, load_bfloat16(a, i), load_bfloat16(b, i))
                         : combine(op, load(a, i), load(b, i));
-    put(to, i, to.empty ? x : load(to.tile, i) + x);
+    put(to, i, (to.empty ? splat(zero) : load(to.tile, i)) + x);
   }
 }
 
 /* The commonest case gets a loop with no test in it. */
 SIM_INLINE void eltwise_of(sim_target to, sim_fpu_op op, const void *a, const void *b,
-                           bool bfloat16) {
-  if (bfloat16 && to.empty && !is_wide(to))
-    eltwise_loop((sim_target){to.tile, TANTO_BFLOAT16, true}, op, a, b, true);
-  else eltwise_loop(to, op, a, b, bfloat16);
+                           bool bfloat16, float zero) {
+  if (bfloat16 && to.empty && to.precision == TANTO_BFLOAT16)
+    eltwise_loop((sim_target){to.tile, TANTO_BFLOAT16, true}, op, a, b, true, zero);
+  else eltwise_loop(to, op, a, b, bfloat16, zero);
 }
 
-static void eltwise(sim_target to, sim_fpu_op op, const void *a, const void *b, bool bfloat16) {
-  if (op == SIM_ADD) eltwise_of(to, SIM_ADD, a, b, bfloat16);
-  else if (op == SIM_SUB) eltwise_of(to, SIM_SUB, a, b, bfloat16);
-  else eltwise_of(to, SIM_MUL, a, b, bfloat16);
+/* The chip adds each result onto +0, and so never gives -0. Adding onto -0 changes nothing. */
+static void eltwise(sim_target to, const sim_fpu_step *step, const void *a, const void *b,
+                    bool bfloat16) {
+  float zero = step->as_chip ? 0.0F : -0.0F;
+  if (step->op == SIM_ADD) eltwise_of(to, SIM_ADD, a, b, bfloat16, zero);
+  else if (step->op == SIM_SUB) eltwise_of(to, SIM_SUB, a, b, bfloat16, zero);
+  else eltwise_of(to, SIM_MUL, a, b, bfloat16, zero);
 }
 
 /* A block of sums, two vectors wide, stays in registers. It has as many rows as fit, to hide the

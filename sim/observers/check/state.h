@@ -51,6 +51,8 @@ typedef struct check_core {
   struct check_pipe *pipes; /* by index, or NULL */
   uint32_t undefined_slots; /* the set of those whose mask counts */
   check_tile dst[CHECK_DST_SLOTS];
+  uint32_t undefined_sources; /* likewise, of the pairs that are unpacked ahead */
+  check_tile sources[SIM_MAX_UNPACKED][2];
 } check_core;
 
 typedef struct check_dram {

@@ -4,27 +4,23 @@
 #include "sim/observers/check/race.h"
 #include "sim/observers/check/undefined.h"
 
-enum { SIDE = SIM_TILE_SIDE };
+enum { SIDE = SIM_TILE_SIDE, HALF = SIM_FACE_SIDE, LEFT = 0xFFFF };
 
-/* Tiles side by side, or the top left of one. */
+/* Tiles side by side. */
 typedef struct block {
   sim_operand operand;
-  uint32_t rows, columns;
+  uint32_t tiles;
 } block;
 
-static block tile_at(sim_operand operand) { return (block){operand, SIDE, SIDE}; }
+static block tile_at(sim_operand operand) { return (block){operand, 1}; }
 
 /* The block's runs of bytes: how many there are, and how long each is. */
 static uint32_t runs_of(block b, uint32_t *bytes) {
-  sim_operand operand = b.operand;
-  if (operand.pitch == 0) {
-    *bytes = b.columns / SIDE * sim_tile_bytes(operand.format);
-    return 1;
-  }
-  *bytes = b.columns * sim_element_bytes(operand.format);
-  if (*bytes != operand.pitch) return b.rows;
-  *bytes *= b.rows;
-  return 1;
+  *bytes = b.tiles * b.operand.bytes;
+  uint32_t rows = b.operand.shape.height;
+  if (b.operand.pitch == 0 || *bytes == b.operand.pitch * rows) return 1;
+  *bytes /= rows;
+  return rows;
 }
 
 /* Checks for races. Tells whether all is `defined`; without that, makes it so. */
@@ -41,42 +37,46 @@ static sim_step touch(checker *c, const check_actor *actor, check_way way, block
   return SIM_OK;
 }
 
-static uint32_t offset_of(sim_operand operand, uint32_t row, uint32_t column) {
-  uint32_t size = sim_element_bytes(operand.format);
-  if (operand.pitch) return row * operand.pitch + column * size;
-  uint32_t index = sim_tile_offset(row, column);
-  return size ? index * size : SIM_TILE_EXPONENTS + index * sim_formats[operand.format].bits / 8;
+/* An element's number among those of a tile's faces. */
+static uint32_t index_of(sim_tile_shape shape, uint32_t row, uint32_t column) {
+  uint32_t face = row / HALF * (shape.width / HALF) + column / HALF;
+  return (face * sim_face_height(shape) + row % HALF) * HALF + column % HALF;
 }
 
-static uint32_t exponent_of(uint32_t row, uint32_t column) {
-  return sim_tile_offset(row, column) / SIM_FACE_SIDE;
+static uint32_t offset_of(sim_operand tile, uint32_t row, uint32_t column) {
+  uint32_t bits = sim_formats[tile.format].bits, index = index_of(tile.shape, row, column);
+  if (tile.pitch) return row * tile.pitch + column * bits / 8;
+  return sim_exponent_bytes(tile.format, tile.shape) + index * bits / 8;
 }
 
-static check_tile read_mask(const checker *c, uint32_t core, block b) {
-  check_bits bits = check_l1_bits(c, core, b.operand.address);
-  uint32_t size = sim_element_bytes(b.operand.format);
+static bool is_used(sim_operand tile, uint32_t row, uint32_t column) {
+  return column < tile.shape.width && (tile.pitch || offset_of(tile, row, column) < tile.bytes);
+}
+
+static check_tile read_mask(const checker *c, uint32_t core, sim_operand tile) {
+  check_bits bits = check_l1_bits(c, core, tile.address);
+  uint32_t size = sim_element_bytes(tile.format);
   check_tile mask = {0};
-  for (uint32_t row = 0; row < b.rows; row++) {
-    for (uint32_t column = 0; column < b.columns; column++) {
-      uint32_t offset = offset_of(b.operand, row, column);
-      bool defined = size ? check_bit(bits, offset) && check_bit(bits, offset + size - 1)
-                          : check_bit(bits, offset) && check_bit(bits, exponent_of(row, column));
-      mask.rows[row] |= (uint32_t)!defined << column;
+  for (uint32_t row = 0; row < tile.shape.height; row++) {
+    for (uint32_t column = 0; is_used(tile, row, column); column++) {
+      uint32_t offset = offset_of(tile, row, column);
+      uint32_t other = size ? offset + size - 1 : index_of(tile.shape, row, column) / HALF;
+      mask.rows[row] |= (uint32_t) !(check_bit(bits, offset) && check_bit(bits, other)) << column;
     }
   }
   return mask;
 }
 
 /* In a block format, one undefined element spoils the exponent that sixteen share. */
-static void write_mask(const checker *c, uint32_t core, block b, const check_tile *mask) {
-  check_bits bits = check_l1_bits(c, core, b.operand.address);
-  uint32_t size = sim_element_bytes(b.operand.format);
-  for (uint32_t row = 0; row < b.rows; row++) {
+static void write_mask(const checker *c, uint32_t core, sim_operand tile, const check_tile *mask) {
+  check_bits bits = check_l1_bits(c, core, tile.address);
+  uint32_t size = sim_element_bytes(tile.format);
+  for (uint32_t row = 0; row < tile.shape.height; row++) {
     for (uint32_t rest = mask->rows[row]; rest; rest &= rest - 1) {
       uint32_t column = (uint32_t)__builtin_ctz(rest);
-      if (column >= b.columns) break;
-      uint32_t offset = offset_of(b.operand, row, column);
-      if (size == 0) offset = exponent_of(row, column);
+      if (!is_used(tile, row, column)) break;
+      uint32_t offset =
+          size ? offset_of(tile, row, column) : index_of(tile.shape, row, column) / HALF;
       check_bits_fill(check_bits_after(bits, offset), sim_max(size, 1), false);
     }
   }
@@ -90,17 +90,40 @@ static uint32_t any_row(const check_tile *mask) {
   return columns;
 }
 
-static check_tile transposed(const check_tile *mask) {
+static check_tile turned(const check_tile *mask, unsigned turns) {
+  uint32_t swapped = (turns & SIM_TURN_FACES ? HALF : 0) | (turns & SIM_TURN_WITHIN ? HALF - 1 : 0);
   check_tile result = {0};
-  for (int row = 0; row < SIDE; row++)
-    for (int column = 0; column < SIDE; column++)
-      result.rows[column] |= (mask->rows[row] >> column & 1) << row;
+  for (uint32_t row = 0; row < SIDE; row++) {
+    for (uint32_t column = 0; column < SIDE; column++) {
+      uint32_t change = (row ^ column) & swapped;
+      result.rows[row ^ change] |= (mask->rows[row] >> column & 1) << (column ^ change);
+    }
+  }
   return result;
 }
 
-static uint32_t broadcast_row(const check_tile *mask, sim_part part, int row) {
-  uint32_t source = mask->rows[part == SIM_FIRST_ROW || part == SIM_FIRST_ELEMENT ? 0 : row];
+static uint32_t broadcast_row(const check_tile *mask, const sim_engine_event *step, int row) {
+  sim_part part = step->part;
+  uint32_t source =
+      mask->rows[part == SIM_FIRST_ROW || part == SIM_FIRST_ELEMENT ? step->row : row];
   return part == SIM_FIRST_COLUMN || part == SIM_FIRST_ELEMENT ? all_if(source & 1) : source;
+}
+
+/* Of two faces' weights, side by side, those that go with the elements of a row. */
+static uint32_t weights_for(uint32_t weights, sim_part part, int row) {
+  if (part == SIM_FIRST_COLUMN) return weights;
+  weights >>= row % HALF;
+  return (all_if(weights & 1) & LEFT) | (all_if(weights >> HALF & 1) & ~(uint32_t)LEFT);
+}
+
+/* An undefined weight spoils its elements, and one of 0 hides them. */
+static void weigh(const sim_engine_event *step, check_tile *a, const check_tile *scaler) {
+  for (int row = 0; row < SIDE; row++) {
+    uint32_t left_out = (uint32_t)(step->left_out >> row / HALF * SIDE);
+    a->rows[row] &= ~weights_for(left_out, step->part, row);
+    a->rows[row] |= step->weighs ? weights_for(scaler->rows[row & HALF], step->part, row)
+                                 : all_if(scaler->rows[0] & 1);
+  }
 }
 
 static uint32_t columns_in(sim_part part, int row) {
@@ -113,7 +136,8 @@ static check_tile combine(const sim_engine_event *step, check_tile a, check_tile
     b = a;
     a = (check_tile){0};
   }
-  if (step->transposes) b = transposed(&b);
+  if (step->turns) b = turned(&b, step->turns);
+  if (step->op == SIM_OP_REDUCE) weigh(step, &a, &b);
   uint32_t columns_of_a = any_row(&a), columns_of_b = any_row(&b);
   check_tile result;
   for (int row = 0; row < SIDE; row++) {
@@ -123,9 +147,9 @@ static check_tile combine(const sim_engine_event *step, check_tile a, check_tile
       uint32_t reduced = step->part == SIM_FIRST_ROW      ? columns_of_a
                          : step->part == SIM_FIRST_COLUMN ? all_if(a.rows[row])
                                                           : all_if(columns_of_a);
-      result.rows[row] = (reduced | all_if(b.rows[0] & 1)) & columns_in(step->part, row);
+      result.rows[row] = reduced & columns_in(step->part, row);
     } else {
-      result.rows[row] = a.rows[row] | broadcast_row(&b, step->part, row);
+      result.rows[row] = a.rows[row] | broadcast_row(&b, step, row);
     }
   }
   return result;
@@ -143,22 +167,42 @@ static void set_slot(check_core *core, uint32_t slot, const check_tile *mask) {
   core->undefined_slots |= (uint32_t)(any_row(mask) != 0) << slot;
 }
 
-static sim_step compute(checker *c, const check_actor *unpacker, const sim_engine_event *step) {
-  uint32_t index = unpacker->clock.core, self = 1U << step->slot;
-  check_core *core = &c->cores[index];
-  bool unpacks = step->op <= SIM_OP_REDUCE, a_defined = true, b_defined = true;
-  if (unpacks) SIM_TRY(touch(c, unpacker, CHECK_LOAD, tile_at(step->a), &a_defined));
-  if (unpacks && step->op != SIM_OP_COPY)
-    SIM_TRY(touch(c, unpacker, CHECK_LOAD, tile_at(step->b), &b_defined));
-  if (a_defined && b_defined && !core->undefined_slots) return SIM_OK;
+/* Reads the operands' masks, and tells whether both are `defined`. If so, it leaves them alone. */
+static sim_step unpack(checker *c, const check_actor *unpacker, const sim_engine_event *step,
+                       check_tile masks[2], bool *defined) {
+  SIM_TRY(touch(c, unpacker, CHECK_LOAD, tile_at(step->a), defined));
+  if (step->op != SIM_OP_COPY) SIM_TRY(touch(c, unpacker, CHECK_LOAD, tile_at(step->b), defined));
+  if (*defined) return SIM_OK;
+  masks[0] = read_mask(c, unpacker->clock.core, step->a);
+  masks[1] = read_mask(c, unpacker->clock.core, step->b);
+  for (int row = SIDE - 1; step->repeats && row >= 0; row--)
+    masks[1].rows[row] = (masks[1].rows[row % HALF] & LEFT) * (1U + (1U << HALF));
+  return SIM_OK;
+}
 
-  check_tile result = {0}, none = {0};
-  if (!a_defined || !b_defined)
-    result = combine(step, a_defined ? none : read_mask(c, index, tile_at(step->a)),
-                     b_defined ? none : read_mask(c, index, tile_at(step->b)));
+static sim_step unpack_ahead(checker *c, const check_actor *unpacker,
+                             const sim_engine_event *step) {
+  check_core *core = &c->cores[unpacker->clock.core];
+  bool defined = true;
+  SIM_TRY(unpack(c, unpacker, step, core->sources[step->slot], &defined));
+  core->undefined_sources &= ~(1U << step->slot);
+  core->undefined_sources |= (uint32_t)!defined << step->slot;
+  return SIM_OK;
+}
+
+static sim_step compute(checker *c, const check_actor *unpacker, const sim_engine_event *step) {
+  uint32_t self = 1U << step->slot;
+  check_core *core = &c->cores[unpacker->clock.core];
+  check_tile own[2], *masks = step->unpacked ? core->sources[step->from] : own;
+  bool defined = !(step->unpacked && core->undefined_sources >> step->from & 1);
+  if (step->op <= SIM_OP_REDUCE && !step->unpacked)
+    SIM_TRY(unpack(c, unpacker, step, masks, &defined));
+  if (defined && !core->undefined_slots) return SIM_OK;
+
+  check_tile result = defined ? (check_tile){0} : combine(step, masks[0], masks[1]);
   if (step->op == SIM_OP_SFPU) add_slots(core, step->from, &result);
   if (step->accumulates || step->op == SIM_OP_TRANSPOSE_SLOT) add_slots(core, self, &result);
-  if (step->op == SIM_OP_TRANSPOSE_SLOT) result = transposed(&result);
+  if (step->op == SIM_OP_TRANSPOSE_SLOT) result = turned(&result, SIM_TURN_BOTH);
   set_slot(core, step->slot, &result);
   return SIM_OK;
 }
@@ -166,29 +210,26 @@ static sim_step compute(checker *c, const check_actor *unpacker, const sim_engin
 static sim_step pack(checker *c, const check_actor *packer, const sim_engine_event *step) {
   uint32_t index = packer->clock.core;
   const check_core *core = &c->cores[index];
-  block out = tile_at(step->out);
-  if (step->out.pitch && step->rows) out.rows = step->rows;
-  if (step->out.pitch && step->columns) out.columns = step->columns;
   bool kept_defined = true;
-  SIM_TRY(touch(c, packer, CHECK_STORE, out, step->accumulates ? &kept_defined : NULL));
+  SIM_TRY(
+      touch(c, packer, CHECK_STORE, tile_at(step->out), step->accumulates ? &kept_defined : NULL));
   if (!(core->undefined_slots >> step->slot & 1)) return SIM_OK;
   check_tile mask = core->dst[step->slot];
   for (int row = 0; row < SIDE; row++) mask.rows[row] &= columns_in(step->part, row);
-  write_mask(c, index, out, &mask);
+  write_mask(c, index, step->out, &mask);
   return SIM_OK;
 }
 
-static block tile_of(sim_operand operand, uint32_t tile) {
-  operand.address += tile * (operand.pitch ? SIDE * sim_element_bytes(operand.format)
-                                           : sim_tile_bytes(operand.format));
-  return tile_at(operand);
+static sim_operand tile_of(sim_operand operand, uint32_t tile) {
+  operand.address += tile * (operand.pitch ? operand.bytes / operand.shape.height : operand.bytes);
+  return operand;
 }
 
 static sim_step convert(checker *c, check_actor *unpacker, check_actor *packer,
                         const sim_engine_event *step) {
   bool defined = true;
-  SIM_TRY(touch(c, unpacker, CHECK_LOAD, (block){step->a, SIDE, step->tiles * SIDE}, &defined));
-  SIM_TRY(touch(c, packer, CHECK_STORE, (block){step->out, SIDE, step->tiles * SIDE}, NULL));
+  SIM_TRY(touch(c, unpacker, CHECK_LOAD, (block){step->a, step->tiles}, &defined));
+  SIM_TRY(touch(c, packer, CHECK_STORE, (block){step->out, step->tiles}, NULL));
   for (uint32_t tile = 0; !defined && tile < step->tiles; tile++) {
     check_tile mask = read_mask(c, packer->clock.core, tile_of(step->a, tile));
     write_mask(c, packer->clock.core, tile_of(step->out, tile), &mask);
@@ -198,6 +239,7 @@ static sim_step convert(checker *c, check_actor *unpacker, check_actor *packer,
 
 sim_step check_engine_step(checker *c, check_actor *unpacker, check_actor *packer,
                            const sim_engine_event *step) {
+  if (step->op == SIM_OP_UNPACK) return unpack_ahead(c, unpacker, step);
   if (step->op < SIM_OP_PACK) return compute(c, unpacker, step);
   return step->op == SIM_OP_PACK ? pack(c, packer, step) : convert(c, unpacker, packer, step);
 }

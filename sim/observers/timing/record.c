@@ -14,18 +14,23 @@ static void tiles(const moment *m, sim_thread_kind thread, double cycles, uint32
       (sim_action){SIM_DO_TILES, .cycles = (float)cycles, .a = count, .b = from | to << 8});
 }
 
-static double size_of(sim_operand tile) { return sim_tile_bytes(tile.format) / TILE_BYTES; }
+static double size_of(sim_operand tile) { return tile.bytes / TILE_BYTES; }
 
-static void compute(const moment *m, double unpacked, double cycles) {
-  tiles(m, SIM_UNPACK_THREAD, TILE_UNPACK * unpacked, 1, SIM_NO_QUEUE, SIM_SOURCE_QUEUE);
+static void unpack(const moment *m, double size) {
+  tiles(m, SIM_UNPACK_THREAD, TILE_UNPACK * size, 1, SIM_NO_QUEUE, SIM_SOURCE_QUEUE);
+}
+
+/* With nothing to unpack, an earlier event has done that. */
+static void compute(const moment *m, double to_unpack, double cycles) {
+  if (to_unpack > 0) unpack(m, to_unpack);
   tiles(m, SIM_MATH_THREAD, cycles, 1, SIM_SOURCE_QUEUE, SIM_NO_QUEUE);
 }
 
-static void convert(const moment *m, const sim_engine_event *event, double unpack, double pack) {
+static void convert(const moment *m, const sim_engine_event *event, double in, double out) {
   uint32_t count = event->tiles;
-  tiles(m, SIM_UNPACK_THREAD, unpack * size_of(event->a), count, SIM_NO_QUEUE, SIM_SOURCE_QUEUE);
+  tiles(m, SIM_UNPACK_THREAD, in * size_of(event->a), count, SIM_NO_QUEUE, SIM_SOURCE_QUEUE);
   tiles(m, SIM_MATH_THREAD, TILE_FPU_PASS, count, SIM_SOURCE_QUEUE, SIM_BLOCK_QUEUE);
-  tiles(m, SIM_PACK_THREAD, pack * size_of(event->out), count, SIM_BLOCK_QUEUE, SIM_NO_QUEUE);
+  tiles(m, SIM_PACK_THREAD, out * size_of(event->out), count, SIM_BLOCK_QUEUE, SIM_NO_QUEUE);
 }
 
 static void engine(const moment *m, const sim_engine_event *event) {
@@ -36,6 +41,7 @@ static void engine(const moment *m, const sim_engine_event *event) {
   case SIM_OP_MUL:
   case SIM_OP_REDUCE: compute(m, both, TILE_FPU_PASS * passes); break;
   case SIM_OP_MATMUL: compute(m, both, TILE_MATMUL_PASS * passes); break;
+  case SIM_OP_UNPACK: unpack(m, both); break;
   case SIM_OP_TRANSPOSE_SLOT:
     call(m, SIM_MATH_THREAD, TILE_FPU_PASS * passes, (sim_action){SIM_DO_WORK});
     break;

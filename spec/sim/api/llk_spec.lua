@@ -109,13 +109,13 @@ describe("each operation", function()
     a = "A", b = "B", ["in"] = "A", scaler = "B", out = "OUT", cb = "A", idst1 = 1, next = 1,
     block = 1, block_ct = 1, full_ct = 1, block_rt = 1, ct = 1, rt = 1, kt = 1, count = 1,
     rows = 32, columns = 32, dim = 1, reuse = 1, from = 5, to = 5, param = "2.0", n = 2,
-    kind = 1, k = 32, idst2 = 2,
+    kind = 1, k = 32, idst2 = 2, faces = 4, face_rows = 16,
   }
   local function call(name)
     local values = {}
     for i, parameter in ipairs(llk.describe(name).parameters) do
       local is_word = parameter.name == "param" and parameter.type ~= "float"
-      values[i] = not is_word and VALUES[parameter.name] or 0
+      values[i] = name == "pack_rows_init" and 64 or not is_word and VALUES[parameter.name] or 0
     end
     return ("%s(%s) "):format(name, table.concat(values, ", "))
   end
@@ -144,7 +144,12 @@ describe("each operation", function()
     local count = 0
     for _, name in ipairs(llk.names()) do
       local description = llk.describe(name)
-      if #description.init_sequence > 0 and table.concat(description.requires):find "DST" then
+      local is_half = name:find "_math$" -- of a pair, which fpu_spec.lua tries
+      if
+        #description.init_sequence > 0
+        and table.concat(description.requires):find "DST"
+        and not is_half
+      then
         local inits, body, lacking = kernel_for(description)
         local integers = name:find "bitwise" or name:find "shift" or name:find "int"
         local case = { format = integers and "int32" or "bfloat16", fp32_dst = integers ~= nil }
@@ -177,7 +182,11 @@ describe("each operation", function()
     for _, name in ipairs(llk.names()) do
       local description = llk.describe(name)
       local states = table.concat(description.requires) .. table.concat(description.produces)
-      if description.kinds[1] == "math" and not states:find "DST[%[:]" then
+      if
+        description.kinds[1] == "math"
+        and not states:find "DST[%[:]"
+        and not states:find "CB%["
+      then
         local calls = {}
         for _, init in ipairs(description.init_sequence) do
           calls[#calls + 1] = call(init)
@@ -319,7 +328,7 @@ describe("Metal's", function()
 
   it("FPU options come from the init", function()
     for formula, text in pairs {
-      ["a(c, r, 0)"] = "copy_tile_to_dst_init_short(A, 1) copy_tile(A, 0, 0)",
+      ["a(c, r, 0)"] = "copy_tile_to_dst_init_short(A, 1, 1) copy_tile(A, 0, 0)",
       ["a(c, r, 1)"] = "copy_tile(A, 1, 0) transpose_wh_dest_init_short() transpose_wh_dest(0)",
       ["a(0, c, 0)"] = "unary_bcast_init(2, A, OUT) unary_bcast(2, A, 0, 0)",
       ["a(r, 0, 0)"] = "unary_bcast_init(1, A, OUT) unary_bcast(1, A, 0, 0)",
@@ -341,20 +350,8 @@ describe("Metal's", function()
       return sum
     end)()]]
     local text =
-      "mm_init(A, B, OUT, 0) for k = 0, 1 do matmul_block(A, B, k, 2 * k, 0, 2, 2, 2) end"
+      "mm_block_init(A, B, OUT, 0, 2, 2, 2) for k = 0, 1 do matmul_block(A, B, k, 2 * k, 0, 2, 2, 2) end"
     gives("float32", 4, formula, text .. packs(4))
-  end)
-
-  it("reduce_init masks the packer until its uninit", function()
-    local text = "reduce_init(2, 1, A, B, OUT) reduce_tile(2, 1, A, B, 0, 1, 0)"
-      .. " binop_with_scalar_tile_init() add_unary_tile(0, 1.0)"
-    gives("bfloat16", 1, "r == 0 and 6 * b(0, 0, 1) + 1 or 0", text .. packs(1))
-    gives(
-      "bfloat16",
-      1,
-      "r == 0 and 6 * b(0, 0, 1) + 1 or 1",
-      text .. " reduce_uninit()" .. packs(1)
-    )
   end)
 
   it("packer can place, rectify and accumulate", function()
@@ -432,7 +429,7 @@ describe("Metal's", function()
     local narrow = result(
       whole,
       [[
-      pack_untilize_dest_init(1, 1, OUT) acquire_dst() copy_tile(A, 1, 2)
+      pack_untilize_dest_init(1, 1, OUT, 3, 20) acquire_dst() copy_tile(A, 1, 2)
       pack_untilize_dest(1, 1, OUT, 1, 0, 2, 3, 20) release_dst()]]
     )
     for i = 0, 59 do
@@ -442,9 +439,9 @@ describe("Metal's", function()
 
   it("enums are checked", function()
     for _, text in ipairs {
-      "reduce_init(3, 0, A, B, OUT)",
-      "typecast_tile(0, 5, 7)",
-      "llk_pack_relu_config(2)",
+      "reduce_init(4, 0, A, B, OUT)",
+      "typecast_tile(0, 5, 15)",
+      "any_bcast_init_short(1, 0, A, B)",
     } do
       support.fails("bad_argument", function()
         compute.run { llk = text }

@@ -270,12 +270,12 @@ describe("missing_init", function()
     "missing_init",
     "by log_tile_init() at line 2",
     {
-      repair = "exp_tile_init",
+      repair = "sqrt_tile_init",
       llk = [[
-      init_sfpu(A, OUT) exp_tile_init() tile_regs_acquire() copy_tile(A, 0, 0)
+      init_sfpu(A, OUT) sqrt_tile_init() tile_regs_acquire() copy_tile(A, 0, 0)
       bad > log_tile_init()
       good > relu_tile_init()
-      >> exp_tile(0)
+      >> sqrt_tile(0)
     ]] .. PACK,
     }
   )
@@ -541,7 +541,13 @@ describe("pedantic", function()
   })
   warns("float32 in a 16-bit DST", "format_mismatch", "keeps 7 of its 23", {
     format = "float32",
-    good = { fp32_dst = true },
+    good = { fp32_dst = true, unpack_to_dest = true },
+    llk = "init_sfpu(A, OUT)\n>> " .. COPY,
+  })
+  warns("float32 through a source register", "format_mismatch", "option unpack_to_dest", {
+    format = "float32",
+    fp32_dst = true,
+    good = { unpack_to_dest = true },
     llk = "init_sfpu(A, OUT)\n>> " .. COPY,
   })
   for format, text in pairs { float32 = "keep 10 of its 23", int32 = "FPU does not compute on int32" } do

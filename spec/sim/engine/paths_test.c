@@ -45,7 +45,8 @@ static void run_sfpu(sim_tile *out, const inputs *in, uint32_t variant) {
 }
 
 static void run_eltwise(sim_tile *out, const inputs *in, uint32_t variant) {
-  ieee_current_loops()->eltwise(target(out, in, variant), variant / 8, &in->a, &in->b, variant & 4);
+  ieee_current_loops()->eltwise(target(out, in, variant), &(sim_fpu_step){variant / 8}, &in->a,
+                                &in->b, variant & 4);
 }
 
 static void run_matmul(sim_tile *out, const inputs *in, uint32_t variant) {

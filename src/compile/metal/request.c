@@ -142,6 +142,8 @@ tanto_status metal_request_make(const metal_kernel *kernel, metal_request *reque
   metal_print(&request->prologue, "\n#line 1 \"<tanto>\"\n#include <tanto/metal/%s.h>\n",
               kernel->kind == TANTO_MATH ? "compute" : "dataflow");
   add_defines(&request->prologue, kernel->options);
+  if (kernel->kind == TANTO_MATH)
+    metal_print(&request->prologue, "#include <tanto/metal/after_defines.h>\n");
   add_source(&request->source, source);
   add_folders(&request->folders, kernel, source->path);
   HOST_TRY(metal_check(&request->prologue));

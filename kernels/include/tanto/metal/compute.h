@@ -17,9 +17,8 @@
 constexpr bool DST_ACCUM_MODE = TANTO_OPTION_fp32_dst;
 #define DST_SYNC_MODE \
   (TANTO_OPTION_full_sync ? ckernel::DstSync::SyncFull : ckernel::DstSync::SyncHalf)
-// Arithmetic has one precision, whatever these say.
-constexpr bool APPROX = false;
-constexpr int32_t MATH_FIDELITY = 4;
+constexpr bool APPROX = TANTO_OPTION_approx, UnpackToDestEn = true;
+constexpr int32_t MATH_FIDELITY = TANTO_OPTION_fidelity > 1 ? TANTO_OPTION_fidelity : 0;
 
 namespace ckernel {
 enum DstSync { SyncHalf, SyncFull };
@@ -28,7 +27,7 @@ enum BroadcastType { NONE, COL, ROW, SCALAR };
 enum PoolType { SUM, AVG, MAX, MIN };
 enum ReduceDim { REDUCE_ROW, REDUCE_COL, REDUCE_SCALAR };
 enum VectorMode { None = 0, R = 1, C = 2, RC = 4, RC_custom = 6 };
-enum ReluType { NO_RELU, ZERO_RELU };
+enum ReluType { NO_RELU, ZERO_RELU, MIN_THRESHOLD_RELU, MAX_THRESHOLD_RELU };
 enum class EltwiseBinaryReuseDestType { NONE, DEST_TO_SRCA, DEST_TO_SRCB };
 enum class RoundingMode { None, Trunc, Floor };
 enum class SrcOrder { Regular, Reverse };
@@ -64,7 +63,10 @@ public:
   template <typename... Words> ALWI void name(Words... words) { other(words...); }
 
 #include <tanto/metal/configure.h>
+#include <tanto/metal/dst.h>
 #include <tanto/metal/fpu.h>
+#include <tanto/metal/llk.h>
+#include <tanto/metal/matmul.h>
 #include <tanto/metal/pack.h>
 #include <tanto/metal/sfpu.h>
 #include <tanto/metal/sfpu_across.h>

@@ -2,7 +2,8 @@
 #pragma once
 
 namespace ckernel {
-using _sim::llk_pack_relu_config, _sim::pack_reconfig_l1_acc, _sim::pack_tile_block;
+using _sim::pack_reconfig_l1_acc, _sim::pack_rows_init, _sim::pack_rows_uninit,
+    _sim::pack_tile_block;
 
 // In order, the packer's cursor decides and the index counts for nothing.
 template <bool out_of_order = false>
@@ -11,6 +12,9 @@ ALWI void pack_tile(uint32_t dst, uint32_t out, uint32_t index = 0) {
   else _sim::pack_tile(dst, out);
 }
 
+ALWI void pack_rows(uint32_t dst, uint32_t out, uint32_t index = 0) {
+  _sim::pack_rows(dst, out, index);
+}
+
 TANTO_SAME_AS(matmul_pack_tile, pack_tile_block)
-TANTO_SAME_AS(llk_pack_reconfig_l1_acc, pack_reconfig_l1_acc)
 } // namespace ckernel

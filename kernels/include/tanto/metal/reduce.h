@@ -17,18 +17,35 @@
 #endif
 
 namespace ckernel {
-template <TANTO_REDUCTION, bool...>
-ALWI void reduce_init(uint32_t in, uint32_t scaler, uint32_t out) {
-  _sim::reduce_init(pool, dim, in, scaler, out);
+// Keeping all of a float32's bits between tiles is what the IEEE engine does anyway.
+template <TANTO_REDUCTION, bool in_float32 = false>
+ALWI void reduce_init(uint32_t in, uint32_t scaler, uint32_t out, TANTO_LINE) {
+  static_assert(!in_float32 || DST_ACCUM_MODE, "accumulating in float32 needs a 32-bit DST");
+  state_configure(in, scaler, out, line), _sim::reduce_init(pool, dim, in, scaler, out);
 }
 
-template <TANTO_REDUCTION, bool...>
+template <TANTO_REDUCTION, bool = false>
 ALWI void reduce_tile(uint32_t in, uint32_t scaler, uint32_t tile, uint32_t scaler_tile,
                       uint32_t dst) {
   _sim::reduce_tile(pool, dim, in, scaler, tile, scaler_tile, dst);
 }
+template <TANTO_REDUCTION, bool = false>
+ALWI void reduce_tile_math(uint32_t dst, uint32_t faces = 4) {
+  _sim::reduce_tile_math(pool, dim, dst, faces);
+}
 
-template <bool...> ALWI void reduce_uninit(uint32_t = 0) { _sim::reduce_uninit(); }
+template <bool = false> ALWI void reduce_uninit(uint32_t = 0) { _sim::reduce_uninit(); }
+
+#if defined(REDUCE_OP) && defined(REDUCE_DIM)
+// Without the first flag, what lies under a face's rows is 0.
+template <bool neginf = true, bool = false>
+ALWI void tilizeA_B_reduce_init(uint32_t in, uint32_t scaler, uint32_t tiles, uint32_t out,
+                                uint32_t faces = 4, uint32_t face_rows = 16, TANTO_LINE) {
+  state_configure(in, scaler, out, line);
+  _sim::tilizeA_B_reduce_init(REDUCE_OP, REDUCE_DIM, neginf, in, scaler, tiles, out, faces,
+                              face_rows);
+}
+#endif
 
 // The spellings from before compute_kernel_hw_startup.
 template <auto at_start, TANTO_REDUCTION>

@@ -192,6 +192,12 @@ describe("the catalogue, under pedantic,", function()
 
   it("has each of its primitives under its own name", function()
     local names = { math = {}, reader = {} }
+    local REDUCTIONS = [[
+      #define REDUCE_OP PoolType::SUM
+      #define REDUCE_DIM ReduceDim::REDUCE_COL
+      #include "compute_kernel_api/reduce.h"
+      #include "tanto/metal/reduce_custom.h"
+    ]]
     local HIDDEN = { any_bcast_init_short = 1, pack_tile_at = 1, tilize_tile = 1 }
     for _, name in ipairs(tanto.llk.names()) do
       local kinds = table.concat(tanto.llk.describe(name).kinds, " ")
@@ -204,7 +210,7 @@ describe("the catalogue, under pedantic,", function()
     local rig = metal.rig()
     for kind, list in pairs(names) do
       assert.is_true(#list > 20)
-      local include = kind == "math" and '#include "compute_kernel_api/reduce.h"\n' or ""
+      local include = kind == "math" and REDUCTIONS or ""
       rig.metal(kind, include .. "void kernel_main() {" .. table.concat(list, "\n") .. "}")
     end
     assert.equal(1, rig.run().cores)

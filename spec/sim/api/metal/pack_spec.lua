@@ -1,0 +1,160 @@
+-- Metal's packs and conversions. Each formula is worked out from upstream's LLK and the ISA's pages.
+local compute = require "spec.support.compute"
+local engines = require "spec.support.engines"
+local support = require "spec.support"
+
+local same, tiles = compute.same, compute.tiles
+local COPY = "init_sfpu(A, OUT) %s acquire_dst() copy_tile(A, 0, 0) %s release_dst()"
+
+local function data(row, column, tile)
+  return (row * 5 + column * 3 + (tile or 0) * 7) % 13 - 6
+end
+
+local function blank(bytes)
+  return ("\255"):rep(bytes)
+end
+
+describe("the packer", function()
+  it("packs the first rows of 16 into a page", function()
+    local a = engines.tile(32, 32, data)
+    for _, rows in ipairs { 1, 17, 64 } do
+      local text = COPY:format(("pack_rows_init(%d)"):format(rows), "pack_rows(0, OUT, 1)")
+      local result = engines.run { a = { a }, out = { blank(4096) }, llk = text }
+      assert(result == blank(2048) .. a:sub(1, rows * 32) .. blank(2048 - rows * 32))
+    end
+    support.fails("missing_init", function()
+      compute.run { llk = COPY:format("pack_rows_init(2)", "pack_tile(0, OUT)") }
+    end, "pack_rows_uninit()")
+  end)
+
+  it("rectifies with a threshold", function()
+    for config, wanted in pairs {
+      [0x40000002] = function(x)
+        return x > 2 and x or 0
+      end,
+      [0x40400003] = function(x)
+        return math.min(math.max(x, 0), 3)
+      end,
+    } do
+      local text = COPY:format(("llk_pack_relu_config(%d)"):format(config), "pack_tile(0, OUT)")
+      same(
+        "bfloat16",
+        tiles("bfloat16", function(r, c)
+          return wanted(data(r, c))
+        end),
+        (compute.run { a = tiles("bfloat16", data), llk = text })
+      )
+    end
+    support.fails("bad_argument", function()
+      compute.run { llk = "llk_pack_relu_config(0xC0000002)" }
+    end, "without a sign")
+  end)
+
+  it("does not convert between floats and integers", function()
+    local case =
+      { formats = { A = "float32", O = "int32" }, fp32_dst = true, a = tiles("float32", data) }
+    case.llk = COPY:format("", "pack_tile(0, OUT)")
+    local result, report = compute.run(case)
+    assert(result == case.a)
+    assert.matches("takes their bits", report.warnings[1].message)
+    case.formats.O = "uint16"
+    support.fails("format_mismatch", function()
+      compute.run(case)
+    end, "does not convert floats to uint16")
+  end)
+
+  it("and the unpacker step by pages, whatever a tile's size", function()
+    local a = engines.tile(32, 32, data) .. engines.tile(32, 32, function(r)
+      return r
+    end)
+    local result = engines.run {
+      a = { a, page_bytes = 512 },
+      out = { blank(4096), page_bytes = 1024 },
+      llk = "init_sfpu(A, OUT) acquire_dst() copy_tile(A, 1, 0) pack_tile(0, OUT) pack_tile(0, OUT) release_dst()",
+    }
+    assert(result == a:sub(513, 1536) .. a:sub(513, 2560) .. blank(1024))
+  end)
+end)
+
+describe("untilizing", function()
+  it("a block repeats its first row of tiles, as upstream's loop does", function()
+    local result = engines.run {
+      a = { tiles("bfloat16", data, 4) },
+      out = { blank(8192) },
+      llk = "init_sfpu(A, OUT) pack_untilize_init(2, 2, A, OUT) pack_untilize_block(2, 2, A, 2, OUT, 0)",
+    }
+    assert(result == compute.rows("bfloat16", data, 2) .. blank(4096))
+  end)
+
+  it("from DST keeps the rows that its faces give, which its init must know", function()
+    local function run(init, call)
+      return engines.run {
+        a = { engines.tile(32, 32, data) },
+        out = { blank(2048) },
+        metal = ([[
+          init_sfpu(A, OUT);
+          pack_untilize_dest_init<1>(OUT, %s);
+          acquire_dst();
+          copy_tile(A, 0, 0);
+          pack_untilize_dest<1>(OUT, 1, 0, %s);
+          release_dst();]]):format(init, call),
+      }
+    end
+    assert(run("3, 4", "3, 4") == engines.rows(3, 32, data) .. blank(2048 - 3 * 64))
+    support.fails("missing_init", function()
+      run("1, 2", "16, 4")
+    end, "other widths or faces")
+  end)
+
+  it("on the unpacker needs pages of one tile", function()
+    support.fails("format_mismatch", function()
+      engines.run {
+        a = { tiles("bfloat16", data, 2) },
+        out = { blank(4096), page_bytes = 128 },
+        llk = "init_sfpu(A, OUT) untilize_init(A) untilize_block(A, 2, OUT)",
+      }
+    end, "whose pages have 128")
+  end)
+end)
+
+describe("tilizing", function()
+  it("makes tiles of its buffers' shape", function()
+    for _, tile in ipairs { { 16, 32 }, { 32, 16 }, { 2, 32 } } do
+      local height, width = table.unpack(tile)
+      local function right(r, c)
+        return data(r, c + width)
+      end
+      local result = engines.run {
+        a = { engines.rows(height, 2 * width, data), tile = tile },
+        out = { blank(4 * height * width), tile = tile },
+        llk = "init_sfpu(A, OUT) tilize_init(A, 2, OUT) tilize_block(A, 2, OUT)",
+      }
+      assert(result == engines.tile(height, width, data) .. engines.tile(height, width, right))
+    end
+  end)
+end)
+
+describe("the debugging calls", function()
+  it("read DST with each exponent last, and make a reconfigure that is missing", function()
+    local output, status = support.script [=[
+      local engines = require "spec.support.engines"
+      local result = engines.run {
+        a = { engines.tile(32, 32, function(r, c) return r == 1 and c == 0 and -1.5 or 2 end) },
+        b = { ("\0"):rep(4096), format = "float32", page_bytes = 4096 },
+        defines = { TT_METAL_COMPUTE_KERNEL_SENTINEL_ENABLED = "1" },
+        metal = [[compute_kernel_hw_startup(B, OUT);
+          ComputeKernelSentinel::instance().enable_injection();
+          copy_tile_init(A);
+          ASSERT(TEST_RECONFIG_CALLS(RECONFIG_CHANGED_SRCA));
+          acquire_dst();
+          copy_tile(A, 0, 0);
+          dbg_halt();
+          dbg_read_dest_acc_row(1, reinterpret_cast<uint32_t *>(get_write_ptr(OUT)));
+          dbg_unhalt();
+          release_dst();]],
+      }
+      print(("%04X %04X"):format(string.unpack("<I2I2", result)))]=]
+    assert.equal(0, status, output)
+    assert.matches("reconfig_data_format_srca() was made for line 5\nC07F 0080", output, 1, true)
+  end)
+end)
