@@ -31,7 +31,7 @@ static sim_step check_fits(sim_kernel *kernel, uint32_t index, const sim_cb_end 
                            uint32_t pages) {
   const sim_cb *cb = &kernel->core->cbs[index];
   uint32_t size = cb->config->pages;
-  if (pages <= size - end->page) return SIM_OK;
+  if (pages <= size - end->page || (end->moved && pages <= size)) return SIM_OK;
   const char *unit = sim_cb_unit(cb);
   if (pages > size)
     return sim_fail(kernel, TANTO_PIPE_PROTOCOL,
@@ -49,9 +49,32 @@ static void hold(const sim_kernel *kernel, sim_cb_end *end, uint32_t pages) {
   end->used = true;
 }
 
+void sim_cb_move(const sim_cb *cb, sim_cb_end *end, uint32_t address) {
+  const sim_cb_config *config = cb->config;
+  uint32_t offset = address - config->address;
+  end->offset = (uint32_t)sim_min(offset, (uint64_t)config->pages * config->page_bytes);
+  end->page = (uint32_t)sim_divide_up(end->offset, config->page_bytes);
+  end->stray = offset - end->offset;
+  end->moved = true;
+}
+
+/* A math kernel wraps a pointer that has passed the end. The others wrap one only exactly there. */
+__attribute__((cold)) static void advance_moved(const sim_kernel *kernel, const sim_cb *cb,
+                                                sim_cb_end *end, uint32_t pages) {
+  uint32_t address = sim_cb_pointer(cb, end) + pages * cb->config->page_bytes;
+  uint32_t limit = sim_cb_end_address(cb);
+  bool wraps = kernel->kind == TANTO_MATH ? address >= limit : address == limit;
+  sim_cb_move(cb, end, wraps ? address - (limit - cb->config->address) : address);
+}
+
 static void advance(sim_kernel *kernel, const sim_cb *cb, sim_cb_end *end, uint32_t pages) {
-  end->page += pages;
-  if (end->page == cb->config->pages) end->page = 0;
+  if (end->moved) {
+    advance_moved(kernel, cb, end, pages);
+  } else {
+    end->page += pages;
+    if (end->page == cb->config->pages) end->page = 0;
+    end->offset = end->page * cb->config->page_bytes;
+  }
   end->held -= (uint32_t)sim_min(end->held, pages);
   end->used = true;
   kernel->progressed |= pages > 0;
@@ -79,6 +102,15 @@ static sim_step join_consumers(sim_kernel *kernel, uint32_t index, bool pops) {
                   "under the other: give each a pipe of its own",
                   sim_cb_label(kernel, index).text, sim_kind_names[other->kind], place.file,
                   place.line);
+}
+
+/* That is as good as a wait that has returned. */
+sim_step sim_cb_note_seen(sim_kernel *kernel, uint32_t index, bool filled, uint32_t pages) {
+  kernel->polled = true;
+  SIM_OBSERVE(kernel, SIM_EVENT_POLL, .cb = {index, pages});
+  if (pages > 0)
+    SIM_OBSERVE(kernel, filled ? SIM_EVENT_WAIT : SIM_EVENT_RESERVED, .cb = {index, pages});
+  return SIM_OK;
 }
 
 sim_step sim_cb_await_reserves(sim_kernel *kernel) {

@@ -11,10 +11,13 @@ typedef struct sim_cb {
 } sim_cb;
 
 typedef struct sim_cb_end {
-  uint32_t page;
-  uint32_t held; /* reserved or waited for, and not yet pushed or popped */
+  uint32_t offset; /* in bytes, and never past the buffer's end */
+  uint32_t page;   /* the first that starts at or after `offset` */
+  uint32_t stray;  /* how far beyond `offset` a kernel has moved the pointer out of the buffer */
+  uint32_t held;   /* reserved or waited for, and not yet pushed or popped */
   sim_site held_at;
   bool used;
+  bool moved; /* by the kernel's own hand, which then answers for where it wraps */
 } sim_cb_end;
 
 typedef struct sim_cb_port {
@@ -37,13 +40,24 @@ sim_step sim_cb_push_back(sim_kernel *kernel, uint32_t index, uint32_t pages);
 sim_step sim_cb_wait_front(sim_kernel *kernel, uint32_t index, uint32_t pages);
 sim_step sim_cb_pop_front(sim_kernel *kernel, uint32_t index, uint32_t pages);
 
+/* Puts a pointer anywhere. The counters stay, as on the chip. */
+void sim_cb_move(const sim_cb *cb, sim_cb_end *end, uint32_t address);
+
+/* Tells the observers that the kernel has seen so many pages filled, or else free. */
+sim_step sim_cb_note_seen(sim_kernel *kernel, uint32_t index, bool filled, uint32_t pages);
+
 /* Before any pack: the pack thread gets here only once all its earlier reserves are met. */
 sim_step sim_cb_await_reserves(sim_kernel *kernel);
 
 __attribute__((cold)) sim_step sim_cb_report_missing(sim_kernel *kernel, uint32_t index);
 
 static inline uint32_t sim_cb_address(const sim_cb *cb, const sim_cb_end *end) {
-  return cb->config->address + end->page * cb->config->page_bytes;
+  return cb->config->address + end->offset;
+}
+
+/* As the kernel sees it, which may be outside the buffer. */
+static inline uint32_t sim_cb_pointer(const sim_cb *cb, const sim_cb_end *end) {
+  return sim_cb_address(cb, end) + end->stray;
 }
 
 /* A buffer over persistent data may be popped before any push. */

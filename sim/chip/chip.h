@@ -46,8 +46,9 @@ struct sim_kernel {
   sim_undefined undefined;
   uint64_t steps;
   uint64_t steps_at_progress;
-  bool progressed; /* pushed, popped or signalled since the scheduler last looked */
-  bool polled;     /* read L1 since then, and so may be spinning on another kernel */
+  uint32_t clock_high; /* of the wall clock, as of the last read of its low word */
+  bool progressed;     /* pushed, popped or signalled since the scheduler last looked */
+  bool polled;         /* read L1 since then, and so may be spinning on another kernel */
 
   sim_counts counts;
   sim_noc_state noc;

@@ -45,6 +45,8 @@ static inline void sim_land(const sim_landing *landing) {
   const uint8_t *from = landing->from;
   if (landing->barrier == SIM_INCREMENTS_LANDED) {
     __atomic_fetch_add((uint32_t *)to, landing->value, __ATOMIC_ACQ_REL);
+  } else if (!from && landing->bytes == 1) {
+    __atomic_store_n(to, (uint8_t)landing->value, __ATOMIC_RELEASE);
   } else if (!from) {
     sim_word_store(to, landing->value);
   } else if (landing->bytes <= SIM_L1_ALIGN &&

@@ -12,7 +12,10 @@ enum { MAX_FLIGHTS = 4096 };
 enum { CACHE_LINE = 64, CACHED_BUFFER_BYTES = 1 << 20, MOST_PREFETCHED_BYTES = 4096 };
 
 void sim_noc_reset(sim_noc_state *state) {
-  for (int noc = 0; noc < SIM_NOCS; noc++) state->reads[noc].count = state->writes[noc].count = 0;
+  for (int noc = 0; noc < SIM_NOCS; noc++) {
+    state->reads[noc].count = state->writes[noc].count = 0;
+    for (int i = 0; i < SIM_COMMAND_BUFFERS; i++) state->commands[noc][i].written = 0;
+  }
   state->moving = false;
   state->signalled = 0;
   memset(state->recent, 0, sizeof state->recent);

@@ -5,7 +5,7 @@
 #include "sim/chip/code.h"
 #include "sim/memory/buffer.h"
 
-enum { SIM_NOCS = 2 };
+enum { SIM_NOCS = 2, SIM_COMMAND_BUFFERS = 4 };
 
 /* Bytes of this core's L1, from `start` up to but without `end`. */
 typedef struct sim_span {
@@ -24,6 +24,28 @@ typedef struct sim_flights {
   uint32_t count, capacity;
 } sim_flights;
 
+/* The parts of a command. A kernel's headers see each as _sim::COMMAND_name. */
+#define SIM_COMMAND_PARTS(X) \
+  X(KIND, 1) X(CORE, 2) X(OFFSET, 4) X(LENGTH, 8) X(VALUE, 16) X(SEND, 32)
+#define SIM_COMMAND_PART(name, bit) SIM_COMMAND_##name = (bit),
+enum { SIM_COMMAND_PARTS(SIM_COMMAND_PART) };
+
+typedef enum sim_request {
+  SIM_READ_REQUEST,
+  SIM_WRITE_REQUEST,
+  SIM_INLINE_REQUEST,
+  SIM_ATOMIC_REQUEST,
+} sim_request;
+
+/* The registers of a command buffer. They keep what the last call wrote, whichever call it was. */
+typedef struct sim_command {
+  uint32_t written; /* the set of parts that this kernel has written */
+  sim_request kind;
+  uint32_t far[2];
+  uint32_t length; /* of an inline write: a mask of bytes */
+  uint32_t value;
+} sim_command;
+
 typedef struct sim_noc_state {
   sim_flights reads[SIM_NOCS];  /* their targets */
   sim_flights writes[SIM_NOCS]; /* their sources */
@@ -36,6 +58,7 @@ typedef struct sim_noc_state {
   } signals[SIM_MAX_SEMAPHORES];
   const sim_buffer *recent[4]; /* those last found by address */
   struct sim_late *late;       /* under a schedule: what has yet to land */
+  sim_command commands[SIM_NOCS][SIM_COMMAND_BUFFERS];
 } sim_noc_state;
 
 /* This core's side of a transfer. It goes by pointer: a copy of fields just stored would wait for
@@ -44,7 +67,7 @@ typedef struct sim_transfer {
   enum sim_direction { SIM_READ, SIM_WRITE } direction;
   uint32_t noc;
   uint32_t address, bytes;
-  bool immediate; /* a write of one word, which `address` then holds itself */
+  bool immediate; /* a write of one word or byte, which `address` then holds itself */
   bool linked;    /* a multicast that keeps its path for the next */
 } sim_transfer;
 

@@ -30,3 +30,9 @@ void rv32_decode(const uint8_t *code, uint32_t count, rv32_instruction *out);
 /* Copies decoded instructions, but where N additions of a constant lead straight to an ecall, as
    its arguments do, the first becomes CALLN, which runs them all without dispatch. */
 void rv32_fuse(const rv32_instruction *plain, uint32_t count, rv32_instruction *out);
+
+/* What a load puts in its register, given the bits that it has read. */
+static inline uint32_t rv32_extend_load(rv32_op op, uint32_t bits) {
+  if (op == RV32_LB) return (uint32_t)(int32_t)(int8_t)bits;
+  return op == RV32_LH ? (uint32_t)(int32_t)(int16_t)bits : bits;
+}

@@ -5,6 +5,7 @@
 
 #include "sim/api/catalogue.h"
 #include "sim/chip/fault.h"
+#include "sim/chip/registers.h"
 #include "sim/rv32/image.h"
 #include "sim/rv32/taint.h"
 
@@ -82,6 +83,18 @@ static sim_step bad_access(sim_kernel *kernel, uint32_t address, uint32_t bytes)
                   "address 0x%x is neither in L1 nor in the kernel's own memory", address);
 }
 
+/* A load or a store that is not to memory. */
+__attribute__((cold, noinline)) static sim_step
+access_register(sim_kernel *kernel, const rv32_instruction *at, uint32_t bytes) {
+  uint32_t *x = rv32_hart_of(kernel)->x, address = x[at->rs1] + (uint32_t)at->imm, value;
+  if (address % bytes != 0 || !sim_is_register(kernel, address))
+    return bad_access(kernel, address, bytes);
+  if (at->op >= RV32_SB) return sim_register_store(kernel, address, bytes, x[at->rs2]);
+  SIM_TRY(sim_register_load(kernel, address, bytes, &value));
+  x[at->rd] = rv32_extend_load(at->op, value);
+  return SIM_OK;
+}
+
 static inline uint8_t *checked_pointer(sim_kernel *kernel, uint32_t address, uint32_t bytes) {
   if (address % bytes != 0) return NULL;
   if (address < SIM_RAM_BASE) kernel->polled = true;
@@ -136,7 +149,7 @@ static inline sim_site caller_of(const rv32_hart *hart) {
 #define ACCESS(type)                                       \
   width = sizeof(type);                                    \
   memory = checked_pointer(kernel, A + IMM, sizeof(type)); \
-  if (!memory) goto bad_address
+  if (!memory) goto not_memory
 #define LOAD(type) \
   ACCESS(type);    \
   SET(__atomic_load_n((type *)memory, __ATOMIC_ACQUIRE))
@@ -146,6 +159,17 @@ static inline sim_site caller_of(const rv32_hart *hart) {
   NEXT()
 #define HERE() ((sim_site)(at - code))
 #define LINK() (RV32_CODE_BASE + 4 * (HERE() + 1))
+/* Makes the kernel's place and its count of steps current. */
+#define CATCH_UP()                    \
+  do {                                \
+    kernel->site = HERE();            \
+    kernel->caller = caller_of(hart); \
+    spent += (uint64_t)(at - run);    \
+    kernel->steps += spent;           \
+    fuel -= sim_min(fuel, spent);     \
+    spent = 0;                        \
+    run = at;                         \
+  } while (0)
 #define HANDLER(name) &&name,
 #define IS_ACCESS(op) ((op) >= RV32_LB && (op) <= RV32_SW)
 #define WATCH_ALL(name) RV32_##name == RV32_BAD_JUMP ? &&name : &&watch,
@@ -259,13 +283,7 @@ ECALL : {
 watch_access: /* the kernel's own memory matters only once it holds something undefined */
   if (A + IMM >= SIM_RAM_BASE && !kernel->undefined.in_ram) goto *plain[at->op];
 watch:
-  kernel->site = HERE();
-  kernel->caller = caller_of(hart);
-  spent += (uint64_t)(at - run);
-  kernel->steps += spent;
-  fuel -= sim_min(fuel, spent);
-  spent = 0;
-  run = at;
+  CATCH_UP();
   if (at->op == RV32_ECALL && sim_primitive_at(x[RV32_T0])) {
     step = rv32_watch_call(kernel, sim_primitive_at(x[RV32_T0]));
     if (step != SIM_OK) goto paused;
@@ -285,9 +303,10 @@ BAD_JUMP:
   kernel->site = (sim_site)((at == run ? jumped_from : at - 1) - code);
   return sim_fail(kernel, TANTO_ILLEGAL_INSTRUCTION, "execution left the kernel's code");
 
-bad_address:
-  kernel->site = HERE();
-  return bad_access(kernel, A + IMM, width);
+not_memory:
+  CATCH_UP();
+  SIM_TRY(access_register(kernel, at, width));
+  NEXT();
 
 preempted:
   step = SIM_PREEMPTED;

@@ -21,11 +21,6 @@ static sim_step decides(sim_kernel *kernel, uint32_t reg, const char *what) {
                   what);
 }
 
-static uint32_t extend_load(rv32_op op, uint32_t bits) {
-  if (op == RV32_LB) return (uint32_t)(int32_t)(int8_t)bits;
-  return op == RV32_LH ? (uint32_t)(int32_t)(int16_t)bits : bits;
-}
-
 static sim_step watch_access(sim_kernel *kernel, const rv32_instruction *at) {
   static const uint8_t widths[] = {[RV32_LB] = 1,  [RV32_LH] = 2, [RV32_LW] = 4, [RV32_LBU] = 1,
                                    [RV32_LHU] = 2, [RV32_SB] = 1, [RV32_SH] = 2, [RV32_SW] = 4};
@@ -39,7 +34,7 @@ static sim_step watch_access(sim_kernel *kernel, const rv32_instruction *at) {
   if (matters && address % bytes == 0 && rv32_memory_at(kernel, address, bytes))
     SIM_OBSERVE(kernel, stores ? SIM_EVENT_STORE : SIM_EVENT_LOAD,
                 .access = {address, bytes, stores ? hart->x[at->rs2] : 0});
-  if (!stores) set_taint(taint, at->rd, extend_load(at->op, kernel->undefined.carried));
+  if (!stores) set_taint(taint, at->rd, rv32_extend_load(at->op, kernel->undefined.carried));
   return SIM_OK;
 }
 

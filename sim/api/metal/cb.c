@@ -17,21 +17,19 @@ static sim_step move_pages(sim_kernel *kernel, uint32_t *words) {
 
 static sim_step pointer(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(sim_cb_check(kernel, words[0]));
-  words[0] = kernel->primitive->variant == FRONT ? sim_cb_read_address(kernel, words[0])
-                                                 : sim_cb_write_address(kernel, words[0]);
+  const sim_cb_port *port = &kernel->ports.of[words[0]];
+  words[0] = sim_cb_pointer(&kernel->core->cbs[words[0]],
+                            kernel->primitive->variant == FRONT ? &port->front : &port->back);
   return SIM_OK;
 }
 
-/* A yes is as good as a wait that has returned. */
 static sim_step has_pages(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(sim_cb_check(kernel, words[0]));
   const sim_cb *cb = &kernel->core->cbs[words[0]];
   bool front = kernel->primitive->variant == FRONT;
-  bool has = words[1] <= (front ? sim_cb_filled(cb) : sim_cb_free(cb));
-  SIM_OBSERVE(kernel, SIM_EVENT_POLL, .cb = {words[0], words[1]});
-  if (has)
-    SIM_OBSERVE(kernel, front ? SIM_EVENT_WAIT : SIM_EVENT_RESERVED, .cb = {words[0], words[1]});
-  kernel->polled = true;
+  uint32_t pages = (int32_t)words[1] < 0 ? 0 : words[1];
+  bool has = pages <= (front ? sim_cb_filled(cb) : sim_cb_free(cb));
+  SIM_TRY(sim_cb_note_seen(kernel, words[0], front, has ? pages : 0));
   words[0] = has;
   return SIM_OK;
 }

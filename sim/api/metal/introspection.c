@@ -41,28 +41,6 @@ static sim_step get_cb_pages(sim_kernel *kernel, uint32_t *words) {
   return SIM_OK;
 }
 
-static sim_step get_cb_end(sim_kernel *kernel, uint32_t *words) {
-  SIM_TRY(sim_cb_check(kernel, words[0]));
-  words[0] = sim_cb_end_address(&kernel->core->cbs[words[0]]);
-  return SIM_OK;
-}
-
-/* The counters stay, as on the chip. */
-static sim_step move_cb_pointer(sim_kernel *kernel, uint32_t *words) {
-  uint32_t index = words[0], address = words[2];
-  SIM_TRY(sim_cb_check(kernel, index));
-  const sim_cb_config *config = kernel->core->cbs[index].config;
-  uint32_t offset = address - config->address;
-  if (offset / config->page_bytes >= config->pages || offset % config->page_bytes)
-    return sim_fail(kernel, TANTO_ASSERTION,
-                    "moving a pointer of %s to 0x%x, where none of its pages starts, is not "
-                    "simulated",
-                    sim_cb_label(kernel, index).text, address);
-  sim_cb_port *port = &kernel->ports.of[index];
-  (words[1] ? &port->back : &port->front)->page = offset / config->page_bytes;
-  return SIM_OK;
-}
-
 static sim_step get_page_size(sim_kernel *kernel, uint32_t *words) {
   sim_memory *memory = &kernel->chip->memory;
   const sim_buffer *buffer =
@@ -91,10 +69,6 @@ static const sim_primitive rows[] = {
      "Whether physical or translated coordinates, as y << 6 | x, are this core's."},
     {"get_cb_pages", "uint32 cb -> uint64", SIM_IN_ANY, get_cb_pages,
      "A circular buffer's page size, and in the high word its number of pages."},
-    {"get_cb_end", "uint32 cb -> uint32", SIM_IN_ANY, get_cb_end,
-     "The L1 address just past a circular buffer."},
-    {"move_cb_pointer", "uint32 cb, bool back, uint32 address", SIM_IN_ANY, move_cb_pointer,
-     "Moves this kernel's read or write pointer to another page of a circular buffer."},
     {"get_page_size", "uint32 address, bool in_dram -> uint32", SIM_IN_ANY, get_page_size,
      "The page size of the buffer at an address."},
 };

@@ -28,8 +28,7 @@ static void check_held(sim_kernel *kernel, uint32_t index, uint32_t pages, bool 
 }
 
 static bool end_holds(const sim_cb_config *config, const sim_cb_end *end, uint32_t address) {
-  uint32_t page = (address - config->address) / config->page_bytes;
-  return page - end->page < end->held;
+  return (address - config->address - end->offset) / config->page_bytes < end->held;
 }
 
 /* Buffers may share memory: it is enough that one of them is held. */

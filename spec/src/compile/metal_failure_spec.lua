@@ -115,9 +115,6 @@ describe("compiling a Metal kernel", function()
     refuses("math", "void kernel_main() { MATH((llk_math_reduce(0))); }", 1, "LLK", "not simulated")
     refuses("reader", '#include "api/socket_api.h"', 1, "sockets", "not simulated")
     refuses("math", '#include "compute_kernel_api/ema.h"', 1, "operation is not simulated")
-    local by_hand =
-      "void kernel_main() { auto copy = get_local_cb_interface(0);\n copy.fifo_rd_ptr += 32; }"
-    refuses("reader", by_hand, 2, "a_copy_of_a_buffers_pointer_is_not_simulated")
     refuses("reader", "void kernel_main() { tile_regs_acquire(); }", 1, "tile_regs_acquire")
   end)
 

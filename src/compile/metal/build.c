@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "sim/rv32/image.h"
 #include "src/base/caller.h"
@@ -43,8 +44,7 @@ static void explain(const char *text) {
   } gaps[] = {
       {{"'sfpi", "'vFloat'", "'vInt'", "'vUInt'", "'dst_reg'", "'v_if'", "'ckernel_sfpu", "'sfpu'"},
        "SFPI is not simulated: build the operation from the SFPU's *_tile calls"},
-      {{"'llk_", "'_llk_", "'TTI_", "'TT_", "'NOC_CMD_BUF", "'ncrisc_noc_", "'reg_read'",
-        "'tensix_sync'", "'fifo_wr_tile_ptr'"},
+      {{"'llk_", "'_llk_", "'TTI_", "'TT_", "'NOC_CMD_BUF", "'ncrisc_noc_", "'tensix_sync'"},
        "direct LLK and register code is not simulated: use the compute and dataflow APIs"},
       {{"fabric/", "ethernet/", "'eth_"}, "Ethernet and the fabric are not simulated"},
       {{"socket_api.h'", "remote_circular_buffer.h'"},
@@ -85,15 +85,23 @@ static void add_words(metal_bytes *command, const char *const *words) {
 
 #define ADD_WORDS(command, ...) add_words(command, (const char *const[]){__VA_ARGS__, NULL})
 
-static tanto_status compile(metal_build *build, const char *object) {
+/* What clang is given in place of the request's texts and the user's files. */
+typedef struct inputs {
+  metal_bytes prologue, source, remaps;
+} inputs;
+
+static tanto_status run_clang(metal_build *build, const inputs *given, const char *object,
+                              metal_bytes *output) {
   const metal_request *request = build->request;
   metal_path prologue = metal_join(build->work.text, "prologue"),
              source = metal_join(build->work.text, "source"),
              includes = metal_join(build->work.text, "includes");
-  HOST_TRY(metal_write(prologue.text, &request->prologue));
-  HOST_TRY(metal_write(source.text, &request->source));
+  HOST_TRY(metal_write(prologue.text, &given->prologue));
+  HOST_TRY(metal_write(source.text, &given->source));
+  /* clang adds to this list. */
+  unlink(includes.text);
 
-  metal_bytes command = {0}, output = {0};
+  metal_bytes command = {0};
   metal_add_clang(&command, &build->tools, build->kit.text);
   METAL_EACH_STRING(folder, &request->folders) {
     ADD_WORDS(&command, folder == request->folders.at ? "-iquote" : "-I", folder);
@@ -105,14 +113,46 @@ static tanto_status compile(metal_build *build, const char *object) {
   else ADD_WORDS(&command, "-include-pch", metal_join(build->kit.text, METAL_KIT_PRECOMPILED).text);
   ADD_WORDS(&command, "-include", prologue.text, "-Xclang", "-header-include-file", "-Xclang",
             includes.text, "-Xclang", "-sys-header-deps");
+  METAL_EACH_STRING(remap, &given->remaps) {
+    ADD_WORDS(&command, "-Xclang", "-remap-file", "-Xclang", remap);
+  }
   /* By this name, no relative #include can be found beside the source's copy. */
   ADD_WORDS(&command, "-c", "-o", object, "-xc++", "/dev/fd/0");
-  tanto_status status = metal_run(&command, source.text, &output);
+  tanto_status status = metal_run(&command, source.text, output);
 
-  /* Before the report, which quotes the files. */
+  /* Before the report, which quotes the files, and before any patch. */
   tanto_status allowed = metal_note_includes(build, includes.text);
-  if (allowed != TANTO_OK) metal_free(&output);
-  return allowed != TANTO_OK ? allowed : report(build, status, &output);
+  if (allowed != TANTO_OK) metal_free(output);
+  return allowed != TANTO_OK ? allowed : status;
+}
+
+/* After many errors clang includes no more, so each try may find further files to patch. */
+static tanto_status run_with_patches(metal_build *build, inputs *given, const char *object) {
+  for (;;) {
+    metal_bytes output = {0};
+    tanto_status status = run_clang(build, given, object, &output);
+    if (status != TANTO_COMPILE || !metal_wants_patches(&output))
+      return report(build, status, &output);
+    size_t remapped = given->remaps.size;
+    bool patched = metal_patch(&given->prologue);
+    patched |= metal_patch(&given->source);
+    status = metal_patch_includes(build, &given->remaps);
+    if (status == TANTO_OK && !patched && given->remaps.size == remapped)
+      return report(build, TANTO_COMPILE, &output);
+    metal_free(&output);
+    HOST_TRY(status);
+  }
+}
+
+static tanto_status compile(metal_build *build, const char *object) {
+  inputs given = {0};
+  metal_add(&given.prologue, build->request->prologue.at, build->request->prologue.size);
+  metal_add(&given.source, build->request->source.at, build->request->source.size);
+  tanto_status status = run_with_patches(build, &given, object);
+  metal_free(&given.prologue);
+  metal_free(&given.source);
+  metal_free(&given.remaps);
+  return status;
 }
 
 static tanto_status link_object(const metal_build *build, const char *object,

@@ -33,5 +33,13 @@ tanto_status metal_note_includes(metal_build *build, const char *list);
 /* Whether the kernel would include the same as when it was built. */
 tanto_status metal_check_includes(const metal_binary *binary, bool *same);
 
+/* Whether clang has refused something that a patch would mend. */
+bool metal_wants_patches(const metal_bytes *messages);
+/* Mends the text in place, and returns whether it has changed. */
+bool metal_patch(metal_bytes *text);
+/* Makes a mended copy of each of the binary's includes that needs one, and adds "FILE;COPY" to the
+   list `remaps`. */
+tanto_status metal_patch_includes(const metal_build *build, metal_bytes *remaps);
+
 /* Fills the binary's lines and files. An instruction belongs to the user's innermost line. */
 tanto_status metal_find_lines(metal_build *build, const char *executable);

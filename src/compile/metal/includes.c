@@ -80,7 +80,9 @@ static tanto_status note_all(metal_build *build, const metal_bytes *paths, metal
 
 tanto_status metal_note_includes(metal_build *build, const char *list) {
   metal_bytes paths = {0}, places = {0};
-  build->unrepeatable = asks_for_files(&build->request->source);
+  metal_free(&build->binary->parts[METAL_INCLUDES]);
+  metal_free(&build->binary->parts[METAL_ABSENT]);
+  build->unrepeatable |= asks_for_files(&build->request->source);
   read_list(list, &paths);
   tanto_status status = note_all(build, &paths, &places);
   metal_free(&paths);

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "sim/chip/registers.h"
 #include "src/base/embedded.h"
 #include "src/compile/metal/generate.h"
 
@@ -75,6 +76,14 @@ static tanto_status visit_embedded(walk *w, const char *name, const host_embedde
   return status;
 }
 
+static void add_constants(metal_bytes *text) {
+  metal_print(text, "namespace _sim {\nconstexpr uint32_t REGISTERS_BASE = %u;\n",
+              SIM_REGISTERS_BASE);
+#define ADD_PART(name, bit) metal_print(text, "constexpr uint32_t COMMAND_" #name " = " #bit ";\n");
+  SIM_COMMAND_PARTS(ADD_PART)
+  metal_print(text, "}\n");
+}
+
 static tanto_status visit_all(walk *w) {
   for (const host_embedded *file = host_embedded_files; file->path; file++) {
     const char *name = metal_within(HEADERS, file->path);
@@ -82,6 +91,7 @@ static tanto_status visit_all(walk *w) {
   }
   metal_bytes text = {0};
   metal_generate_declarations(&text);
+  add_constants(&text);
   HOST_TRY(visit(w, "tanto/metal/primitives.h", &text));
   metal_generate_stubs(&text);
   return visit(w, "tanto/metal/primitives.s", &text);

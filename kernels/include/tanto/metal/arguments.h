@@ -1,6 +1,11 @@
 // A kernel's arguments: those fixed when it is compiled, and those in L1.
 #pragma once
 
+template <typename T, typename... Values>
+ALWI constexpr std::array<T, sizeof...(Values)> make_array(Values... values) {
+  return {T(values)...};
+}
+
 constexpr std::array<uint32_t, TANTO_COMPILE_ARG_COUNT> kernel_compile_time_args = {
     KERNEL_COMPILE_TIME_ARGS};
 
@@ -33,6 +38,10 @@ ALWI constexpr uint32_t get_named_compile_time_arg_val(std::string_view name) {
   for (size_t i = 0; i + 1 < std::size(_sim::named_args); i++)
     if (_sim::named_args[i].name == name) return _sim::named_args[i].value;
   _sim::the_host_gave_no_compile_argument_of_this_name();
+}
+
+ALWI constexpr uint32_t get_named_ct_arg(std::string_view name) {
+  return get_named_compile_time_arg_val(name);
 }
 
 ALWI uintptr_t get_arg_addr(int index) { return _sim::get_arg_addr(index); }

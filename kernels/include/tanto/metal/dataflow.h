@@ -5,4 +5,8 @@
 
 #include <tanto/metal/addresses.h>
 #include <tanto/metal/noc.h>
+
+#include <tanto/metal/interleaved.h>
+#include <tanto/metal/noc_state.h>
+
 #include <tanto/metal/tensor_accessor.h>

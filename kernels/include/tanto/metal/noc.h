@@ -1,23 +1,32 @@
-// Transfers, barriers and semaphores. Virtual channels and command buffers are accepted and have no
-// effect on data. A posted write counts as an ordinary one.
+// Transfers, barriers and semaphores. Virtual channels are accepted and have no effect on data. A
+// posted write counts as an ordinary one.
 #pragma once
 
 #ifdef ARCH_BLACKHOLE
-#define NOC_MAX_BURST_SIZE 16384
+#define NOC_WORD_BYTES 64
 #else
-#define NOC_MAX_BURST_SIZE 8192
+#define NOC_WORD_BYTES 32
 #endif
+#define NOC_MAX_BURST_WORDS 256
+#define NOC_MAX_BURST_SIZE (NOC_MAX_BURST_WORDS * NOC_WORD_BYTES)
 #define NOC_UNICAST_WRITE_VC 1
 #define NOC_MULTICAST_WRITE_VC 4
+#define NOC_DISPATCH_MULTICAST_WRITE_VC 5
 #define NOC_MAX_TRANSACTION_ID 15
+#define NOC_MAX_TRANSACTION_ID_COUNT 255
+#define NOC_CLEAR_OUTSTANDING_REQ_MASK 0xFFFF
 
 enum { DM_DEDICATED_NOC, DM_DYNAMIC_NOC };
 // A macro, so that it follows a define of NOC_MODE, which comes after this header.
 constexpr uint8_t NOC_MODE = DM_DEDICATED_NOC;
 #define noc_mode NOC_MODE
 
-enum class InlineWriteDst { DEFAULT, L1, REG };
+enum class InlineWriteDst : uint8_t { DEFAULT, L1, REG };
 constexpr uint8_t write_cmd_buf = 0, read_cmd_buf = 1, write_reg_cmd_buf = 2, write_at_cmd_buf = 3;
+constexpr uint32_t NCRISC_WR_CMD_BUF = 0, NCRISC_RD_CMD_BUF = 1, NCRISC_WR_REG_CMD_BUF = 2,
+                   NCRISC_AT_CMD_BUF = 3;
+constexpr uint32_t BRISC_WR_CMD_BUF = 0, BRISC_RD_CMD_BUF = 1, BRISC_WR_REG_CMD_BUF = 2,
+                   BRISC_AT_CMD_BUF = 3;
 
 namespace _sim {
 constexpr uint32_t any_size = NOC_MAX_BURST_SIZE + 1;
@@ -28,15 +37,6 @@ template <uint32_t bound = NOC_MAX_BURST_SIZE> ALWI uint32_t packet(uint32_t siz
     fail("this call sends one packet, which cannot be longer than NOC_MAX_BURST_SIZE");
   return size;
 }
-
-// What the *_set_state calls latch.
-struct Latch {
-  uint64_t core;
-  uint32_t size;
-
-  ALWI void set(uint64_t address, uint32_t bytes) { core = address >> 32 << 32, size = bytes; }
-};
-inline Latch read_latches[NUM_NOCS], write_latches[NUM_NOCS];
 } // namespace _sim
 
 template <uint32_t max_page_size = _sim::any_size, bool traced = true>
@@ -54,21 +54,15 @@ ALWI void noc_async_write(uint32_t from, uint64_t to, uint32_t size, uint8_t noc
 template <uint32_t max_page_size = _sim::any_size>
 ALWI void noc_async_write_multicast(uint32_t from, uint64_t to, uint32_t size, uint32_t targets,
                                     bool linked = false, uint8_t noc = noc_index) {
+  // Upstream does not pass `noc` on to the call that sends one packet.
   _sim::noc_async_write_multicast(from, to, _sim::packet<max_page_size>(size), targets, linked,
-                                  noc);
+                                  max_page_size < _sim::any_size ? noc_index : noc);
 }
 
 ALWI void noc_async_write_multicast_loopback_src(uint32_t from, uint64_t to, uint32_t size,
                                                  uint32_t targets, bool linked = false,
                                                  uint8_t noc = noc_index) {
   _sim::noc_async_write_multicast_loopback_src(from, to, size, targets, linked, noc);
-}
-
-template <InlineWriteDst = InlineWriteDst::DEFAULT, bool posted = false, bool flush = true>
-ALWI void noc_inline_dw_write(uint64_t to, uint32_t value, uint8_t byte_enable = 0xF,
-                              uint8_t noc = noc_index, uint8_t = 0) {
-  if (byte_enable != 0xF) _sim::fail("an inline write of part of a word is not simulated");
-  _sim::noc_inline_dw_write(to, value, noc);
 }
 
 template <bool traced = true>
@@ -87,70 +81,13 @@ template <bool traced = true>
 ALWI void noc_async_write_multicast_one_packet(uint32_t from, uint64_t to, uint32_t size,
                                                uint32_t targets, bool linked = false,
                                                uint8_t noc = noc_index) {
-  noc_async_write_multicast<NOC_MAX_BURST_SIZE>(from, to, size, targets, linked, noc);
+  noc_async_write_multicast(from, to, _sim::packet(size), targets, linked, noc);
 }
 
-ALWI void noc_async_read_set_state(uint64_t from, uint8_t noc = noc_index) {
-  _sim::read_latches[noc].set(from, 0);
-}
-
-template <bool counted = true>
-ALWI void noc_async_read_with_state(uint32_t from, uint32_t to, uint32_t size,
-                                    uint8_t noc = noc_index) {
-  noc_async_read(_sim::read_latches[noc].core | from, to, size, noc);
-}
-
-template <bool use_vc = false>
-ALWI void noc_async_read_one_packet_set_state(uint64_t from, uint32_t size, uint32_t = 0,
-                                              uint8_t noc = noc_index) {
-  _sim::read_latches[noc].set(from, _sim::packet(size));
-}
-
-template <bool counted = true, bool use_vc = false>
-ALWI void noc_async_read_one_packet_with_state(uint32_t from, uint32_t to, uint32_t = 0,
-                                               uint8_t noc = noc_index) {
-  noc_async_read_with_state(from, to, _sim::read_latches[noc].size, noc);
-}
-
-// Every read is counted when it is issued.
+// Every transfer is counted when it is issued, so no count needs mending.
 ALWI void noc_async_read_inc_num_issued(uint32_t, uint8_t = noc_index) {}
-
-template <bool posted = false>
-ALWI void noc_async_write_one_packet_set_state(uint64_t to, uint32_t size, uint8_t noc = noc_index,
-                                               uint8_t = 0) {
-  _sim::write_latches[noc].set(to, _sim::packet(size));
-}
-
-template <bool posted = false>
-ALWI void noc_async_write_one_packet_with_state(uint32_t from, uint32_t to,
-                                                uint8_t noc = noc_index) {
-  noc_async_write(from, _sim::write_latches[noc].core | to, _sim::write_latches[noc].size, noc);
-}
-
-template <typename Generator, bool traced = true>
-ALWI void noc_async_read_page(uint32_t page, const Generator &pages, uint32_t to,
-                              uint32_t offset = 0, uint8_t noc = noc_index) {
-  noc_async_read(pages.get_noc_addr(page, offset, noc), to, _sim::page_size_of(pages), noc);
-}
-
-template <typename Generator, bool traced = true, bool posted = false>
-ALWI void noc_async_write_page(uint32_t page, const Generator &pages, uint32_t from,
-                               uint32_t size = 0, uint32_t offset = 0, uint8_t noc = noc_index) {
-  noc_async_write(from, pages.get_noc_addr(page, offset, noc),
-                  size ? size : _sim::page_size_of(pages), noc);
-}
-
-template <typename Generator>
-ALWI void noc_async_read_tile(uint32_t page, const Generator &pages, uint32_t to,
-                              uint32_t offset = 0, uint8_t noc = noc_index) {
-  noc_async_read_page(page, pages, to, offset, noc);
-}
-
-template <typename Generator>
-ALWI void noc_async_write_tile(uint32_t page, const Generator &pages, uint32_t from,
-                               uint8_t noc = noc_index) {
-  noc_async_write_page(page, pages, from, 0, 0, noc);
-}
+ALWI void noc_local_state_init(int) {}
+ALWI void ncrisc_noc_counters_init() {}
 
 ALWI void noc_async_read_barrier(uint8_t noc = noc_index) { _sim::noc_async_read_barrier(noc); }
 ALWI void noc_async_write_barrier(uint8_t noc = noc_index) { _sim::noc_async_write_barrier(noc); }
@@ -175,18 +112,39 @@ ALWI void noc_async_write_flushed_with_trid(uint32_t, uint8_t noc = noc_index) {
   noc_async_writes_flushed(noc);
 }
 
-template <bool...>
-ALWI void noc_async_read_one_packet_with_state_with_trid(uint32_t base, uint32_t offset,
-                                                         uint32_t to, uint32_t = 0,
-                                                         uint8_t noc = noc_index) {
-  noc_async_read_one_packet_with_state(base + offset, to, 0, noc);
+// A transfer lands when a kernel asks whether it has.
+ALWI bool ncrisc_noc_reads_flushed(uint32_t noc) { return noc_async_read_barrier(noc), true; }
+ALWI bool ncrisc_noc_nonposted_writes_sent(uint32_t noc) {
+  return noc_async_writes_flushed(noc), true;
+}
+ALWI bool ncrisc_noc_posted_writes_sent(uint32_t noc) {
+  return noc_async_posted_writes_flushed(noc), true;
+}
+ALWI bool ncrisc_noc_nonposted_writes_flushed(uint32_t noc) {
+  return noc_async_write_barrier(noc), true;
+}
+ALWI bool ncrisc_noc_nonposted_atomics_flushed(uint32_t noc) {
+  return noc_async_atomic_barrier(noc), true;
+}
+ALWI bool ncrisc_noc_read_with_transaction_id_flushed(uint32_t noc, uint32_t id) {
+  return noc_async_read_barrier_with_trid(id, noc), true;
+}
+ALWI bool ncrisc_noc_nonposted_write_with_transaction_id_sent(uint32_t noc, uint32_t id) {
+  return noc_async_write_flushed_with_trid(id, noc), true;
+}
+ALWI bool ncrisc_noc_nonposted_write_with_transaction_id_flushed(uint32_t noc, uint32_t id) {
+  return noc_async_write_barrier_with_trid(id, noc), true;
 }
 
-template <bool...>
-ALWI void noc_async_write_one_packet_with_trid(uint32_t from, uint64_t to, uint32_t size, uint32_t,
-                                               uint8_t = write_cmd_buf, uint8_t noc = noc_index,
-                                               uint8_t = 0) {
-  noc_async_write_one_packet(from, to, size, noc);
+ALWI void wait_for_sync_register_value(uintptr_t address, int32_t value) {
+  while (int32_t(reg_read(address)) != value) {}
+}
+
+// Only the host reads the heartbeat, which lies in the firmware's part of L1.
+ALWI void RISC_POST_HEARTBEAT([[maybe_unused]] uint32_t &heartbeat) {
+#ifndef ARCH_BLACKHOLE
+  heartbeat++;
+#endif
 }
 
 ALWI void noc_semaphore_wait(volatile uint32_t *semaphore, uint32_t value) {

@@ -10,8 +10,8 @@ struct OCT {};
 
 namespace _sim {
 template <typename Value, int tag> struct Marked {
-  Value value;
-  constexpr explicit Marked(Value value) : value(value) {}
+  Value val;
+  constexpr explicit Marked(Value value) : val(value) {}
 };
 } // namespace _sim
 
@@ -20,6 +20,12 @@ using F32 = _sim::Marked<float, 0>;
 using U32 = _sim::Marked<uint32_t, 0>;
 using SETW = _sim::Marked<int, 0>;
 using SETPRECISION = _sim::Marked<int, 1>;
+
+struct U32_ARRAY {
+  const uint32_t *ptr;
+  uint32_t len;
+  constexpr U32_ARRAY(const uint32_t *words, uint32_t count) : ptr(words), len(count) {}
+};
 
 struct SliceRange {
   uint8_t h0, h1, hs, w0, w1, ws;
@@ -35,22 +41,43 @@ struct SliceRange {
 enum dprint_tslice_cb_t { TSLICE_INPUT_CB, TSLICE_OUTPUT_CB };
 enum dprint_tslice_ptr_t { TSLICE_RD_PTR, TSLICE_WR_PTR };
 
-struct TileSlice {
+namespace _sim {
+inline dprint_tslice_ptr_t printing_end = TSLICE_RD_PTR;
+
+#ifdef COMPILE_FOR_NCRISC
+constexpr dprint_tslice_ptr_t usual_end = TSLICE_WR_PTR;
+#else
+constexpr dprint_tslice_ptr_t usual_end = TSLICE_RD_PTR;
+#endif
+
+struct Slice {
   uint32_t address;
   DataFormat format;
+  uint32_t height, width;
   SliceRange range;
   bool ends_rows, untilized;
+};
+} // namespace _sim
 
+// The whole range is printed, however small `most_bytes` is.
+template <int most_bytes = 64> struct TileSlice : _sim::Slice {
   ALWI TileSlice(uint8_t cb, int tile, const SliceRange &range, dprint_tslice_cb_t,
-                 dprint_tslice_ptr_t end, bool ends_rows = true, bool untilized = true)
-      : address((end == TSLICE_WR_PTR ? get_write_ptr(cb) : get_read_ptr(cb)) +
-                tile * get_tile_size(cb)),
-        format(get_dataformat(cb)), range(range), ends_rows(ends_rows), untilized(untilized) {}
+                 dprint_tslice_ptr_t end = _sim::usual_end, bool ends_rows = true,
+                 bool untilized = true)
+      : Slice{(end == TSLICE_WR_PTR ? get_write_ptr(cb) : get_read_ptr(cb)) +
+                  tile * get_tile_size(cb),
+              get_dataformat(cb),
+              unpack_tile_r_dim[cb],
+              unpack_tile_c_dim[cb],
+              range,
+              ends_rows,
+              untilized} {}
 
   ALWI TileSlice(uint8_t cb, int tile, const SliceRange &range, bool ends_rows = true,
-                 bool untilized = true);
+                 bool untilized = true)
+      : TileSlice(cb, tile, range, TSLICE_INPUT_CB, _sim::printing_end, ends_rows, untilized) {}
 };
-#define TSLICE(...) TileSlice(__VA_ARGS__)
+using TSLICE = TileSlice<>;
 
 namespace _sim {
 struct Style {
@@ -58,7 +85,6 @@ struct Style {
   int width = 0, precision = 6;
 };
 inline Style style;
-inline dprint_tslice_ptr_t printing_end = TSLICE_RD_PTR;
 
 struct Printer {
   using Self = const Printer &;
@@ -71,12 +97,12 @@ struct Printer {
   ALWI Self operator<<(DEC) const { return style.integers = 'd', *this; }
   ALWI Self operator<<(HEX) const { return style.integers = 'x', *this; }
   ALWI Self operator<<(OCT) const { return style.integers = 'o', *this; }
-  ALWI Self operator<<(SETW width) const { return style.width = width.value, *this; }
-  ALWI Self operator<<(SETPRECISION digits) const { return style.precision = digits.value, *this; }
-  ALWI Self operator<<(F32 number) const { return *this << number.value; }
-  ALWI Self operator<<(U32 number) const { return *this << number.value; }
+  ALWI Self operator<<(SETW width) const { return style.width = width.val, *this; }
+  ALWI Self operator<<(SETPRECISION digits) const { return style.precision = digits.val, *this; }
+  ALWI Self operator<<(F32 number) const { return *this << number.val; }
+  ALWI Self operator<<(U32 number) const { return *this << number.val; }
   ALWI Self operator<<(BF16 number) const {
-    return *this << __builtin_bit_cast(float, uint32_t(number.value) << 16);
+    return *this << __builtin_bit_cast(float, uint32_t(number.val) << 16);
   }
   ALWI Self operator<<(const volatile void *pointer) const { return *this << uintptr_t(pointer); }
 
@@ -90,8 +116,21 @@ struct Printer {
     return print_number(bits, letter, style.width, style.precision), *this;
   }
 
+  Self operator<<(U32_ARRAY words) const {
+    for (uint32_t i = 0; i < words.len; i++) *this << HEX() << "0x" << words.ptr[i] << " ";
+    return *this;
+  }
+
+  // A block format has an exponent for each 16 elements, and then a sign and a magnitude for each.
+  Self block_element(const uint8_t *tile, uint32_t elements, uint32_t bits, uint32_t i) const {
+    uint32_t start = (elements / 16 + 15) / 16 * 16, sign = 1 << (bits - 1);
+    uint32_t item = tile[start + i * bits / 8] >> i * bits % 8;
+    float scale = __builtin_bit_cast(float, uint32_t(tile[i / 16]) << 23) / (sign / 2);
+    return *this << (item & (sign - 1)) * (item & sign ? -scale : scale);
+  }
+
   // Element `i` of the tile or page at `address`.
-  Self element(uint32_t address, DataFormat format, uint32_t i) const {
+  Self element(uint32_t address, DataFormat format, uint32_t i, uint32_t elements = 1024) const {
     const uint8_t *bytes = reinterpret_cast<const uint8_t *>(address);
     switch (format) {
     case DataFormat::Float32: return *this << reinterpret_cast<const float *>(bytes)[i];
@@ -99,21 +138,28 @@ struct Printer {
     case DataFormat::Int32: return *this << reinterpret_cast<const int32_t *>(bytes)[i];
     case DataFormat::UInt32: return *this << reinterpret_cast<const uint32_t *>(bytes)[i];
     case DataFormat::UInt16: return *this << reinterpret_cast<const uint16_t *>(bytes)[i];
-    case DataFormat::Bfp8_b: {
-      float scale = __builtin_bit_cast(float, uint32_t(bytes[i / 16]) << 23) / 64;
-      return *this << (bytes[64 + i] & 127) * (bytes[64 + i] & 128 ? -scale : scale);
+    case DataFormat::Int8: return *this << int8_t(bytes[i]);
+    case DataFormat::Bfp8_b: return block_element(bytes, elements, 8, i);
+    case DataFormat::Bfp4_b: return block_element(bytes, elements, 4, i);
+    case DataFormat::Float16: {
+      uint32_t half = reinterpret_cast<const uint16_t *>(bytes)[i];
+      return *this << __builtin_bit_cast(float, half >> 15 << 31 | (half & 0x7FFF) << 13) *
+                          0x1p112f;
     }
     default: return *this << bytes[i];
     }
   }
 
-  Self operator<<(const TileSlice &slice) const {
+  Self operator<<(const Slice &slice) const {
     const SliceRange &r = slice.range;
     ASSERT(r.hs > 0 && r.ws > 0 && r.h1 <= 32 && r.w1 <= 32);
+    uint32_t face_rows = std::min(slice.height, uint32_t(16));
     for (uint32_t h = r.h0; h < r.h1; h += r.hs) {
       for (uint32_t w = r.w0; w < r.w1; w += r.ws) {
-        uint32_t in_faces = h / 16 * 512 + w / 16 * 256 + h % 16 * 16 + w % 16;
-        element(slice.address, slice.format, slice.untilized ? in_faces : h * 32 + w);
+        uint32_t face = h / face_rows * (slice.width / 16) + w / 16;
+        uint32_t in_faces = (face * face_rows + h % face_rows) * 16 + w % 16;
+        element(slice.address, slice.format, slice.untilized ? in_faces : h * slice.width + w,
+                slice.height * slice.width);
         if (w + r.ws < r.w1) *this << " ";
       }
       *this << (slice.ends_rows ? "\n" : h + r.hs < r.h1 ? " " : "");
@@ -143,10 +189,6 @@ struct Printer {
   }
 };
 } // namespace _sim
-
-ALWI TileSlice::TileSlice(uint8_t cb, int tile, const SliceRange &range, bool ends_rows,
-                          bool untilized)
-    : TileSlice(cb, tile, range, TSLICE_INPUT_CB, _sim::printing_end, ends_rows, untilized) {}
 
 constexpr _sim::Printer DPRINT;
 #define DEVICE_PRINT DPRINT

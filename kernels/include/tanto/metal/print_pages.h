@@ -20,6 +20,14 @@ template <DataFormat format> struct PagePrinter {
 };
 } // namespace _sim
 
+inline void print_cb_details(uint32_t cb) {
+  const LocalCBInterface &has = get_local_cb_interface(cb);
+  DPRINT << "cb_id " << cb << ": { size: " << has.fifo_size << ", limit: " << has.fifo_limit
+         << ", page_size: " << has.fifo_page_size << ", num_pages: " << has.fifo_num_pages
+         << ", rd_ptr: " << has.fifo_rd_ptr << ", wr_ptr: " << has.fifo_wr_ptr
+         << ", wr_tile_ptr: " << has.fifo_wr_tile_ptr << " }" << ENDL();
+}
+
 #ifdef COMPILE_FOR_TRISC
 template <bool...> ALWI void dprint_tensix_dest_reg(uint32_t dst = 0) { _sim::print_slot(dst); }
 #endif
@@ -33,7 +41,16 @@ constexpr _sim::PagePrinter<DataFormat::UInt32> print_u32_pages;
 } // namespace tt::data_movement::common
 
 namespace tt::compute::common {
-ALWI void print_full_tile(uint32_t cb, uint32_t tile = 0, bool untilized = false) {
-  DPRINT << TileSlice(cb, tile, {0, 32, 1, 0, 32, 1}, true, untilized);
+ALWI void print_tile_rows(uint32_t cb, uint32_t tile, bool untilized = false, uint8_t first_row = 0,
+                          uint8_t end_row = 32, uint8_t first_column = 0, uint8_t end_column = 32) {
+  DPRINT << TSLICE(cb, tile, {first_row, end_row, 1, first_column, end_column, 1}, true, untilized);
 }
+ALWI void print_full_tile(uint32_t cb, uint32_t tile = 0, bool untilized = false) {
+  print_tile_rows(cb, tile, untilized, 0, unpack_tile_r_dim[cb], 0, unpack_tile_c_dim[cb]);
+}
+
+// These shift the three threads against each other, and so change nothing where they are one.
+template <int count, int is_riscv, int loops = 0> ALWI void add_nops() {}
+template <int unpack, int math, int pack, int is_riscv, int loops = 0>
+ALWI void add_compute_nops() {}
 } // namespace tt::compute::common

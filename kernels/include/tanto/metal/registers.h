@@ -1,4 +1,5 @@
-// What a kernel knows of its own place in each circular buffer.
+// What a kernel reaches by plain loads and stores: the wall clock, and each circular buffer's
+// counters and interface. The simulator answers them, in sim/chip/registers.c.
 #pragma once
 
 // As on the chip, a compute kernel's sizes and addresses count 16-byte words.
@@ -8,46 +9,64 @@ constexpr uint32_t cb_addr_shift = 4;
 constexpr uint32_t cb_addr_shift = 0;
 #endif
 
-namespace _sim {
-void assigning_to_a_copy_of_a_buffers_pointer_is_not_simulated();
-
-// Assigning to get_local_cb_interface(cb)'s own member moves the pointer.
-struct BufferPointer {
-  uint32_t cb;
-  bool back;
-  uint32_t address;
-
-  ALWI operator uint32_t() const { return address; }
-  ALWI void operator=(uint32_t to) const && { move_cb_pointer(cb, back, to << cb_addr_shift); }
-  ALWI void operator=(const BufferPointer &to) const && { std::move(*this) = to.address; }
-  ALWI void operator+=(uint32_t step) const && { std::move(*this) = address + step; }
-  ALWI void operator-=(uint32_t step) const && { std::move(*this) = address - step; }
-
-  // Shared headers do this in functions that few kernels call. The linker refuses those few.
-  ALWI void operator=(uint32_t) const & {
-    assigning_to_a_copy_of_a_buffers_pointer_is_not_simulated();
-  }
-  ALWI void operator=(const BufferPointer &) const & { *this = 0; }
-  ALWI void operator+=(uint32_t) const & { *this = 0; }
-  ALWI void operator-=(uint32_t) const & { *this = 0; }
+struct LocalCBInterface {
+  uint32_t fifo_size, fifo_limit, fifo_page_size, fifo_num_pages, fifo_rd_ptr, fifo_wr_ptr;
+  union {
+    uint32_t tiles_acked_received_init;
+    struct {
+      uint16_t tiles_acked, tiles_received;
+    };
+  };
+  uint32_t fifo_wr_tile_ptr;
 };
+
+#define RISCV_DEBUG_REG_WALL_CLOCK_L _sim::REGISTERS_BASE
+#define RISCV_DEBUG_REG_WALL_CLOCK_H (_sim::REGISTERS_BASE + 4)
+
+namespace _sim {
+struct BufferRegisters {
+  LocalCBInterface interface;
+  uint32_t acked, received;
+};
+
+ALWI BufferRegisters &registers_of(uint32_t cb) {
+  if (cb >= NUM_CIRCULAR_BUFFERS) fail("there is no circular buffer with this index");
+  return reinterpret_cast<BufferRegisters *>(REGISTERS_BASE + 8)[cb];
+}
 } // namespace _sim
 
-struct LocalCBInterface {
-  uint32_t fifo_size, fifo_limit, fifo_page_size, fifo_num_pages;
-  _sim::BufferPointer fifo_rd_ptr, fifo_wr_ptr;
-};
-
-ALWI const LocalCBInterface get_local_cb_interface(uint32_t cb) {
-  uint64_t pages = _sim::get_cb_pages(cb);
-  uint32_t count = pages >> 32, page_size = uint32_t(pages) >> cb_addr_shift;
-  return {count * page_size,
-          _sim::get_cb_end(cb) >> cb_addr_shift,
-          page_size,
-          count,
-          {cb, false, get_read_ptr(cb) >> cb_addr_shift},
-          {cb, true, get_write_ptr(cb) >> cb_addr_shift}};
+ALWI LocalCBInterface &get_local_cb_interface(uint32_t cb) {
+  return _sim::registers_of(cb).interface;
+}
+ALWI volatile uint32_t *get_cb_tiles_acked_ptr(int cb) { return &_sim::registers_of(cb).acked; }
+ALWI volatile uint32_t *get_cb_tiles_received_ptr(int cb) {
+  return &_sim::registers_of(cb).received;
 }
 
 #define CB_RD_PTR(cb) get_read_ptr(cb)
 #define CB_WR_PTR(cb) get_write_ptr(cb)
+#define CB_RD_SZ(cb) (get_local_cb_interface(cb).fifo_size << cb_addr_shift)
+#define CB_PAGE_SIZE(cb) (get_local_cb_interface(cb).fifo_page_size << cb_addr_shift)
+#define CB_PAGE_COUNT(cb) (get_local_cb_interface(cb).fifo_num_pages)
+
+ALWI uint32_t reg_read(uint32_t address) { return *reinterpret_cast<volatile uint32_t *>(address); }
+
+ALWI uint32_t get_timestamp_32b() { return reg_read(RISCV_DEBUG_REG_WALL_CLOCK_L); }
+ALWI uint64_t get_timestamp() {
+  uint32_t low = get_timestamp_32b();
+  return uint64_t(reg_read(RISCV_DEBUG_REG_WALL_CLOCK_H)) << 32 | low;
+}
+ALWI void riscv_wait(uint32_t cycles) {
+  for (uint64_t end = get_timestamp() + cycles; get_timestamp() < end;) {}
+}
+
+struct c_tensix_core {
+  static ALWI uint64_t read_wall_clock() { return get_timestamp(); }
+  static ALWI uint32_t read_wall_clock_l() { return get_timestamp_32b(); }
+};
+
+namespace ckernel {
+using ::reg_read;
+ALWI uint64_t read_wall_clock() { return get_timestamp(); }
+ALWI void wait(uint32_t cycles) { riscv_wait(cycles); }
+} // namespace ckernel

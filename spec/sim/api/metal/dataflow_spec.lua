@@ -2,34 +2,7 @@
 local metal = require "spec.support.metal"
 local support = require "spec.support"
 local tanto = require "tanto"
-
--- Runs a reader in which `out[i]` are words, and returns the first `count` as they end up.
-local function words_of(count, source, given, prepare)
-  local rig = metal.rig(given and given.cores)
-  local result = rig.global("uint32", 1024)
-  rig.buffer(0, "uint32", 1)
-  given = given or {}
-  given.args = prepare and prepare(rig) or given.args or {}
-  table.insert(given.args, 1, result:address())
-  rig.metal("reader", (source
-    :gsub(
-      "BEGIN",
-      [[void kernel_main() {
-    auto *out = reinterpret_cast<volatile tt_l1_ptr uint32_t *>(get_write_ptr(0));]]
-    )
-    :gsub(
-      "END",
-      [[
-    if (get_absolute_logical_x() != 0) return;
-    noc_async_write(get_write_ptr(0), get_noc_addr_from_bank_id<true>(0, get_arg_val<uint32_t>(0)), 256);
-    noc_async_write_barrier();
-  }]]
-    )), given)
-  rig.run()
-  local words = { string.unpack(("<I4"):rep(count), rig.queue:enqueue_read(result)) }
-  words[count + 1] = nil
-  return words
-end
+local words_of = require "spec.support.words_of"
 
 describe("a Metal kernel's arguments", function()
   it("expand as Ronin's do, and a tensor is its address", function()
@@ -148,8 +121,8 @@ describe("TensorAccessor", function()
       tanto.rand({ 160, 96 }):to(tanto.default_device(), sharded("block", "2x3", { 64, 64 }))
     local source = [[BEGIN
       const auto &cut = TensorAccessor(TensorAccessorArgs<0>(), 0, 2048).dspec();
-      for (uint32_t word : {cut.rank(), cut.num_banks(), cut.tensor_volume(), cut.shard_volume()})
-        *out++ = word;
+      *out++ = cut.rank(), *out++ = cut.num_banks();
+      *out++ = cut.tensor_volume(), *out++ = cut.shard_volume();
       for (uint32_t i = 0; i < 2; i++)
         for (uint32_t word : {cut.tensor_shape()[i], cut.tensor_strides()[i], cut.shard_shape()[i],
                               cut.shard_strides()[i], cut.shard_grid()[i], cut.shard_grid_strides()[i]})
@@ -214,7 +187,7 @@ describe("the NoC", function()
         if (x == 0) {
           out[32] = 1000;
           noc.async_write_multicast(use<CircularBuffer::AddrSelector::WRITE_PTR>(cb), cb, 16, 4,
-              {.offset_bytes = 128}, {19, 18, 22, 18, 0, 128});
+              {.offset_bytes = 128}, {19, 18, 22, 18, 128});
           ready.set(VALID);
           ready.set_multicast(noc, 2, 1, 6, 1, 4);
           noc.async_write_barrier();

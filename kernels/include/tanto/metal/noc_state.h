@@ -1,0 +1,115 @@
+// The calls that write only a part of a command buffer, and rely on what it already holds.
+#pragma once
+
+namespace _sim {
+constexpr uint32_t SETS_CORE = COMMAND_KIND | COMMAND_CORE, SENDS = COMMAND_OFFSET | COMMAND_SEND;
+
+ALWI void read_command(uint32_t parts, uint64_t from, uint32_t to, uint32_t size, uint8_t noc) {
+  noc_read_with_state(parts, from, to, size, read_cmd_buf, noc, NOC_MAX_BURST_SIZE);
+}
+ALWI void write_command(uint32_t parts, uint32_t from, uint64_t to, uint32_t size, uint8_t noc,
+                        uint8_t buffer = write_cmd_buf) {
+  noc_write_with_state(parts, to, from, size, buffer, noc, NOC_MAX_BURST_SIZE);
+}
+ALWI void inline_command(uint32_t parts, uint64_t to, uint32_t value, uint32_t byte_enable,
+                         uint8_t buffer, uint8_t noc) {
+  noc_inline_write_with_state(parts, to, value, byte_enable << to % 32, buffer, noc, 0);
+}
+} // namespace _sim
+
+ALWI void noc_async_read_set_state(uint64_t from, uint8_t noc = noc_index) {
+  _sim::read_command(_sim::SETS_CORE, from, 0, 0, noc);
+}
+
+template <bool counted = true>
+ALWI void noc_async_read_with_state(uint32_t from, uint32_t to, uint32_t size,
+                                    uint8_t noc = noc_index) {
+  _sim::read_command(_sim::SENDS | _sim::COMMAND_LENGTH, from, to, size, noc);
+}
+
+template <bool use_vc = false>
+ALWI void noc_async_read_one_packet_set_state(uint64_t from, uint32_t size, uint32_t = 0,
+                                              uint8_t noc = noc_index) {
+  _sim::read_command(_sim::SETS_CORE | _sim::COMMAND_LENGTH, from, 0, _sim::packet(size), noc);
+}
+
+template <bool counted = true, bool use_vc = false>
+ALWI void noc_async_read_one_packet_with_state(uint32_t from, uint32_t to, uint32_t = 0,
+                                               uint8_t noc = noc_index) {
+  _sim::read_command(_sim::SENDS, from, to, 0, noc);
+}
+
+template <bool uncounted = false, bool unchecked = false>
+ALWI void noc_async_read_one_packet_with_state_with_trid(uint32_t base, uint32_t offset,
+                                                         uint32_t to, uint32_t = 0,
+                                                         uint8_t noc = noc_index) {
+  noc_async_read_one_packet_with_state(base + offset, to, 0, noc);
+}
+
+template <bool posted = false>
+ALWI void noc_async_write_one_packet_set_state(uint64_t to, uint32_t size, uint8_t noc = noc_index,
+                                               uint8_t = 0) {
+  _sim::write_command(_sim::SETS_CORE | _sim::COMMAND_LENGTH, 0, to, _sim::packet(size), noc);
+}
+
+template <bool posted = false>
+ALWI void noc_async_write_one_packet_with_state(uint32_t from, uint32_t to,
+                                                uint8_t noc = noc_index) {
+  _sim::write_command(_sim::SENDS, from, to, 0, noc);
+}
+
+template <bool posted = false>
+ALWI void noc_async_write_one_packet_with_trid_set_state(uint64_t to,
+                                                         uint8_t buffer = write_cmd_buf,
+                                                         uint8_t noc = noc_index, uint8_t = 0) {
+  _sim::write_command(_sim::SETS_CORE, 0, to, 0, noc, buffer);
+}
+
+template <bool counted = true, bool posted = false>
+ALWI void noc_async_write_one_packet_with_trid_with_state(uint32_t from, uint32_t to, uint32_t size,
+                                                          uint32_t, uint8_t buffer = write_cmd_buf,
+                                                          uint8_t noc = noc_index) {
+  _sim::write_command(_sim::SENDS | _sim::COMMAND_LENGTH, from, to, _sim::packet(size), noc,
+                      buffer);
+}
+
+template <bool counted = true, bool posted = false>
+ALWI void noc_async_write_one_packet_with_trid(uint32_t from, uint64_t to, uint32_t size,
+                                               uint32_t id, uint8_t buffer = write_cmd_buf,
+                                               uint8_t noc = noc_index, uint8_t = 0) {
+  if (buffer == write_cmd_buf) return noc_async_write_one_packet(from, to, size, noc);
+  noc_async_write_one_packet_with_trid_set_state(to, buffer, noc);
+  noc_async_write_one_packet_with_trid_with_state(from, to, size, id, buffer, noc);
+}
+
+template <InlineWriteDst = InlineWriteDst::DEFAULT, bool posted = false, bool flush = true>
+ALWI void noc_inline_dw_write(uint64_t to, uint32_t value, uint8_t byte_enable = 0xF,
+                              uint8_t noc = noc_index, uint8_t = 0, uint32_t = 0) {
+  using namespace _sim;
+  if (byte_enable == 0xF) return _sim::noc_inline_dw_write(to, value, noc);
+  inline_command(SETS_CORE | SENDS | COMMAND_LENGTH | COMMAND_VALUE, to, value, byte_enable,
+                 write_at_cmd_buf, noc);
+}
+
+template <bool posted = false, bool sets_value = false>
+ALWI void noc_inline_dw_write_set_state(uint64_t to, uint32_t value = 0, uint8_t byte_enable = 0xF,
+                                        uint8_t buffer = write_at_cmd_buf, uint8_t noc = noc_index,
+                                        uint8_t = 0) {
+  using namespace _sim;
+  inline_command(SETS_CORE | COMMAND_OFFSET | COMMAND_LENGTH | sets_value * COMMAND_VALUE, to,
+                 value, byte_enable, buffer, noc);
+}
+
+// `part` is the address's low word or its encoding. A new low word enables all four bytes.
+template <bool sets_low = false, bool counted = true, bool posted = false, bool sets_high = false,
+          bool sets_value = false, InlineWriteDst target = InlineWriteDst::DEFAULT>
+ALWI void noc_inline_dw_write_with_state(uint32_t value, uint32_t part = 0,
+                                         uint8_t buffer = write_at_cmd_buf,
+                                         uint8_t noc = noc_index) {
+  using namespace _sim;
+  static_assert(!sets_low || !sets_high, "one call can change only one half of the address");
+  constexpr uint32_t low = COMMAND_OFFSET | (target != InlineWriteDst::REG) * COMMAND_LENGTH;
+  inline_command(COMMAND_SEND | sets_low * low | sets_high * COMMAND_CORE |
+                     sets_value * COMMAND_VALUE,
+                 sets_high ? get_noc_addr_helper(part, 0) : part, value, 0xF, buffer, noc);
+}

@@ -1,0 +1,61 @@
+/* What GCC takes and some versions of clang refuse. Such a file is compiled from a mended copy,
+   under its own name and with its own lines and columns. */
+#include <stdio.h>
+#include <strings.h>
+
+#include "src/compile/metal/build.h"
+
+bool metal_wants_patches(const metal_bytes *messages) {
+  return messages->at && strstr(messages->at, "invalid value '0'; must be positive");
+}
+
+static char *skip_blanks(char *text) { return text + strspn(text, " \t"); }
+
+static bool follows_pragma(const char *start, const char *at) {
+  for (; at > start && at[-1] != '\n'; at--)
+    if (strncasecmp(at - 1, "pragma", strlen("pragma")) == 0) return true;
+  return false;
+}
+
+/* `#pragma GCC unroll 0` may have any expression for its 0. No unrolling changes a result, so all
+   such pragmas become `Unroll`, which clang does not know and ignores. */
+bool metal_patch(metal_bytes *text) {
+  bool patched = false;
+  for (char *at = text->at; at && (at = strstr(at, "GCC"));) {
+    at = skip_blanks(at + strlen("GCC"));
+    if (strncmp(at, "unroll", strlen("unroll")) != 0 || !follows_pragma(text->at, at)) continue;
+    *at = 'U';
+    patched = true;
+  }
+  return patched;
+}
+
+static bool is_patched(const metal_bytes *remaps, const char *path) {
+  METAL_EACH_STRING(remap, remaps) {
+    if (strncmp(remap, path, strlen(path)) == 0 && remap[strlen(path)] == ';') return true;
+  }
+  return false;
+}
+
+static tanto_status patch_file(const metal_build *build, const char *path, metal_bytes *remaps) {
+  /* clang ends the file's name at the first semicolon. */
+  if (strchr(path, ';') || is_patched(remaps, path)) return TANTO_OK;
+  metal_bytes text = {0};
+  tanto_status status = TANTO_OK;
+  if (metal_read(path, &text) && metal_patch(&text)) {
+    char name[32];
+    snprintf(name, sizeof name, "patched-%zu", remaps->size);
+    metal_path copy = metal_join(build->work.text, name);
+    status = metal_write(copy.text, &text);
+    metal_add_string(remaps, "%s;%s", path, copy.text);
+  }
+  metal_free(&text);
+  return status;
+}
+
+tanto_status metal_patch_includes(const metal_build *build, metal_bytes *remaps) {
+  METAL_EACH_STRING(record, &build->binary->parts[METAL_INCLUDES]) {
+    HOST_TRY(patch_file(build, strchr(record, ' ') + 1, remaps));
+  }
+  return metal_check(remaps);
+}
