@@ -75,5 +75,7 @@ static inline uint32_t sim_cb_end_address(const sim_cb *cb) {
 }
 
 static inline const char *sim_cb_unit(const sim_cb *cb) {
-  return cb->config->page_bytes == sim_tile_bytes(cb->config->format) ? "tile" : "page";
+  return cb->config->page_bytes == sim_shaped_tile_bytes(cb->config->format, cb->config->tile)
+             ? "tile"
+             : "page";
 }

@@ -44,7 +44,7 @@ static void explain(const char *text) {
   } gaps[] = {
       {{"'sfpi", "'vFloat'", "'vInt'", "'vUInt'", "'dst_reg'", "'v_if'", "'ckernel_sfpu", "'sfpu'"},
        "SFPI is not simulated: build the operation from the SFPU's *_tile calls"},
-      {{"'llk_", "'_llk_", "'TTI_", "'TT_", "'NOC_CMD_BUF", "'ncrisc_noc_", "'tensix_sync'"},
+      {{"'llk_", "'_llk_", "'TTI_", "'TT_", "'NOC_CMD_BUF", "'ncrisc_noc_"},
        "direct LLK and register code is not simulated: use the compute and dataflow APIs"},
       {{"fabric/", "ethernet/", "'eth_"}, "Ethernet and the fabric are not simulated"},
       {{"socket_api.h'", "remote_circular_buffer.h'"},

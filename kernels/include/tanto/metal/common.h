@@ -74,6 +74,9 @@ constexpr uint32_t TILE_R_DIM = 32, TILE_C_DIM = 32, FACE_R_DIM = 16, FACE_C_DIM
 
 enum ThreadId { BriscThreadId, UnpackThreadId, MathThreadId, PackThreadId };
 
+// Each compute call has finished when it returns, so there is nothing to wait for.
+ALWI void tensix_sync() {}
+
 ALWI void mailbox_write(uint8_t to, uint32_t value) { _sim::mailbox_write(to, value); }
 ALWI uint32_t mailbox_read(uint8_t from) { return _sim::mailbox_read(from); }
 } // namespace ckernel
