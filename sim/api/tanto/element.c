@@ -34,7 +34,7 @@ static sim_step copy(sim_kernel *kernel, uint32_t *words) {
 static sim_step size(sim_kernel *kernel, uint32_t *words) {
   const sim_arg *global;
   SIM_TRY(sim_object(kernel, words[0], SIM_ARG_GLOBAL, &global));
-  words[0] = (uint32_t)sim_elements_in(global->buffer->format, global->buffer->logical_bytes);
+  words[0] = (uint32_t)sim_buffer_elements_in(global->buffer, global->buffer->logical_bytes);
   return SIM_OK;
 }
 

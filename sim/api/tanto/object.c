@@ -22,23 +22,29 @@ void sim_report_stretch(sim_kernel *kernel, const sim_arg *object, sim_side side
   sim_stretch whole = {object};
   uint64_t limit = sim_whole_object(kernel, side, &whole);
   const char *frame = side == SIM_WRITE_FRAME ? "the write frame of " : "the read frame of ";
-  if (!sim_is_whole(whole.format, offset | count))
+  if (!sim_shaped_is_whole(whole.format, whole.tile, offset | count))
     sim_fail(kernel, TANTO_MISALIGNED,
              "'%s' holds %s, which moves in whole tiles: offset %" PRIu64 " and count %" PRIu64
-             " must be multiples of 1024",
-             name_of(object), sim_format_names[whole.format], offset, count);
+             " must be multiples of %u",
+             name_of(object), sim_format_names[whole.format], offset, count,
+             sim_tile_elements(whole.tile));
   else
     sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
              "%" PRIu64 " element%s at offset %" PRIu64
              " would pass the end of %s'%s', which has %" PRIu64,
              count, sim_plural(count), offset, object->type == SIM_ARG_PIPE ? frame : "",
-             name_of(object), sim_elements_in(whole.format, limit));
+             name_of(object), sim_shaped_elements_in(whole.format, whole.tile, limit));
 }
 
-sim_step sim_report_formats(sim_kernel *kernel, tanto_data_format a, tanto_data_format b) {
+sim_step sim_report_formats(sim_kernel *kernel, const sim_stretch *a, const sim_stretch *b) {
+  if (a->format == b->format)
+    return sim_fail(kernel, TANTO_FORMAT_MISMATCH,
+                    "a transfer cannot convert %s between tiles of %ux%u and %ux%u",
+                    sim_format_names[a->format], a->tile.height, a->tile.width, b->tile.height,
+                    b->tile.width);
   return sim_fail(kernel, TANTO_FORMAT_MISMATCH,
                   "a transfer cannot convert between %s and %s: a math kernel can",
-                  sim_format_names[a], sim_format_names[b]);
+                  sim_format_names[a->format], sim_format_names[b->format]);
 }
 
 sim_step sim_multicast_targets(sim_kernel *kernel, const sim_arg *object, const uint32_t *words,

@@ -14,6 +14,7 @@ typedef enum sim_side { SIM_READ_FRAME, SIM_WRITE_FRAME } sim_side;
 typedef struct sim_stretch {
   const sim_arg *object;
   tanto_data_format format;
+  sim_tile_shape tile;
   uint64_t start; /* a logical byte offset into a global, else an L1 address */
   uint32_t bytes;
 } sim_stretch;
@@ -23,8 +24,8 @@ __attribute__((cold)) sim_step sim_report_not_on_core(sim_kernel *kernel, const 
                                                       uint32_t core);
 __attribute__((cold)) void sim_report_stretch(sim_kernel *kernel, const sim_arg *object,
                                               sim_side side, uint64_t offset, uint64_t count);
-__attribute__((cold)) sim_step sim_report_formats(sim_kernel *kernel, tanto_data_format a,
-                                                  tanto_data_format b);
+__attribute__((cold)) sim_step sim_report_formats(sim_kernel *kernel, const sim_stretch *a,
+                                                  const sim_stretch *b);
 
 /* Fails unless the handle is one of `types`, a set of sim_arg_type. */
 SIM_INLINE sim_step sim_object(sim_kernel *kernel, uint32_t handle, unsigned types,
@@ -58,11 +59,13 @@ SIM_INLINE uint64_t sim_whole_object(const sim_kernel *kernel, sim_side side,
   const sim_arg *object = stretch->object;
   if (object->type != SIM_ARG_PIPE) {
     stretch->format = object->buffer->format;
+    stretch->tile = object->buffer->tile;
     stretch->start = object->type == SIM_ARG_LOCAL ? object->buffer->address : 0;
     return object->buffer->logical_bytes;
   }
   const sim_cb *cb = &kernel->core->cbs[object->index];
   stretch->format = cb->config->format;
+  stretch->tile = cb->config->tile;
   stretch->start = side == SIM_WRITE_FRAME ? sim_cb_write_address(kernel, object->index)
                                            : sim_cb_read_address(kernel, object->index);
   uint64_t frame = (uint64_t)kernel->ports.of[object->index].frame_pages * cb->config->page_bytes;
@@ -75,9 +78,10 @@ SIM_INLINE sim_step sim_stretch_of(sim_kernel *kernel, uint32_t handle, unsigned
                                    sim_stretch *stretch) {
   SIM_TRY(sim_object(kernel, handle, types, &stretch->object));
   uint64_t limit = sim_whole_object(kernel, side, stretch);
-  uint64_t skipped = sim_bytes_of(stretch->format, offset);
-  uint64_t bytes = sim_bytes_of(stretch->format, count);
-  if (!sim_is_whole(stretch->format, offset | count) || skipped + bytes > limit) {
+  uint64_t skipped = sim_shaped_bytes_of(stretch->format, stretch->tile, offset);
+  uint64_t bytes = sim_shaped_bytes_of(stretch->format, stretch->tile, count);
+  if (!sim_shaped_is_whole(stretch->format, stretch->tile, offset | count) ||
+      skipped + bytes > limit) {
     sim_report_stretch(kernel, stretch->object, side, offset, count);
     return SIM_FAILED;
   }
@@ -95,7 +99,10 @@ SIM_INLINE sim_step sim_own_stretch(sim_kernel *kernel, uint32_t handle, sim_sid
 
 SIM_INLINE sim_step sim_check_same_format(sim_kernel *kernel, const sim_stretch *a,
                                           const sim_stretch *b) {
-  return a->format == b->format ? SIM_OK : sim_report_formats(kernel, a->format, b->format);
+  bool is_same =
+      a->format == b->format &&
+      (!sim_is_block(a->format) || sim_tile_elements(a->tile) == sim_tile_elements(b->tile));
+  return is_same ? SIM_OK : sim_report_formats(kernel, a, b);
 }
 
 /* `words` are two corners, in either order, and num_dests. Each target must have the object. */
