@@ -6,6 +6,14 @@ local llk = natives.module "kernel/llk"
 local compute = {}
 local set_stateful = natives.method("headers", "set_stateful") --[[@as function]]
 
+---The contract's SFPU ops are precise, and take floats and integers alike, where Metal's may not.
+local sfpu = setmetatable({}, {
+  __index = function(rows, name)
+    rows[name] = natives.method("contract", name) or llk[name]
+    return rows[name]
+  end,
+})
+
 ---Runs `fill(...)` with DST locked, and packs slot 0 as one tile of `out`.
 local function produce(out, fill, ...)
   llk.cb_reserve_back(out, 1)
@@ -78,7 +86,7 @@ compute.transpose_dest = llk.transpose_wh_dest
 compute.sfpu_copy_init = llk.copy_dest_values_init
 
 function compute.sfpu_copy_dest(from, to)
-  llk.copy_dest_values(to, from)
+  sfpu.copy_dest_values(to, from)
 end
 
 ---With a broadcast, one tile of b serves all of a's.
@@ -233,8 +241,8 @@ for _, name in ipairs {
 end
 
 local function add_sfpu_unary(op, row, init, scalars)
-  local tensor = add_unary("sfpu_" .. op, llk[init], "copy_tile", llk[row])
-  compute["sfpu_" .. op .. "_dest"] = llk[row]
+  local tensor = add_unary("sfpu_" .. op, llk[init], "copy_tile", sfpu[row])
+  compute["sfpu_" .. op .. "_dest"] = sfpu[row]
   -- What follows the op's own scalars is for its init: dropout's seed.
   compute["ez_" .. op] = easy(function(from, out, count, ...)
     llk.copy_tile_init(from)
@@ -248,7 +256,7 @@ local function add_sfpu_binary(op, row, init)
     for i = 0, count - 1 do
       llk.copy_tile(a, first_a + i, dst + i)
       llk.copy_tile(b, first_b + i, dst + count)
-      llk[row](dst + i, dst + count, dst + i)
+      sfpu[row](dst + i, dst + count, dst + i)
     end
   end
   local function tensor(a, b, out, count)
@@ -257,7 +265,7 @@ local function add_sfpu_binary(op, row, init)
     end
   end
   local name = "sfpu_" .. op
-  compute[name .. "_init"], compute[name .. "_dest"] = llk[init], llk[row]
+  compute[name .. "_init"], compute[name .. "_dest"] = llk[init], sfpu[row]
   compute[name .. "_block"], compute[name .. "_tensor"] = block, tensor
   compute["ez_" .. name] = easy(function(a, b, out, count)
     llk.copy_tile_init(a)
@@ -294,14 +302,15 @@ local function add_sfpu(stem)
     ---@type function
     local add = ({ pair = add_sfpu_binary, mask = add_sfpu_mask })[op.shape] or add_sfpu_unary
     if op.shape ~= "other" then
-      add(op.stem, op.metal, op.init, select(2, natives.method("metal", op.metal)) - 1)
+      local api = natives.method("contract", op.metal) and "contract" or "metal"
+      add(op.stem, op.metal, op.init, select(2, natives.method(api, op.metal)) - 1)
     end
   end
 end
 
 add_sfpu "div"
 compute.ez_div = compute.ez_sfpu_div
-compute.sfpu_where_init, compute.sfpu_where_dest = llk.where_tile_init, llk.where_tile
+compute.sfpu_where_init, compute.sfpu_where_dest = llk.where_tile_init, sfpu.where_tile
 
 -- There are hundreds of SFPU forms, so each op's are made when one is first asked for.
 return setmetatable(compute, {
