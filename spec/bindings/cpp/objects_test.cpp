@@ -96,7 +96,7 @@ static void test_global() {
     CHECK(global.page_size() == 256 && global.log2_page_size() == 8);
     CHECK(global.page_bytes() == 256 * bytes && global.bytes() == 1024 * bytes);
   }
-  CHECK_THROWS("DataFormat", Global(rig.device, DataFormat(5), 1, 8));
+  CHECK_THROWS("DataFormat", Global(rig.device, DataFormat(50), 1, 8));
 }
 
 static void test_a_global_of_the_c_api() {

@@ -123,12 +123,32 @@ static void test_circular_buffers() {
   UpdateCircularBufferTotalSize(program, first, 1464 * 1024);
   CHECK_THROWS("l1_overflow", probe.run(1));
 
-  for (const auto &config :
-       {pages_of(0, 1, DataFormat::Bfp2), pages_of(0, 1).set_tile_dims(0, Tile({16, 32}))}) {
-    Program other;
-    CreateCircularBuffer(other, origin, config);
-    CHECK_THROWS("unsupported", detail::LaunchProgram(probe.device, other));
-  }
+  Program other;
+  CreateCircularBuffer(other, origin, pages_of(0, 1, DataFormat::Bfp2));
+  CHECK_THROWS("unsupported", detail::LaunchProgram(probe.device, other));
+}
+
+static void test_tiles_and_compute_options() {
+  Probe probe;
+  CreateCircularBuffer(probe.program, origin,
+                       CircularBufferConfig(288, {{0, DataFormat::Bfp4_b}})
+                           .set_page_size(0, 288)
+                           .set_tile_dims(0, Tile({16, 32})));
+  ComputeConfig config{.math_fidelity = MathFidelity::LoFi,
+                       .unpack_to_dest_mode =
+                           std::vector(NUM_CIRCULAR_BUFFERS, UnpackToDestMode::Default),
+                       .bfp8_pack_precise = true,
+                       .math_approx_mode = true};
+  config.unpack_to_dest_mode[3] = UnpackToDestMode::UnpackToDestFp32;
+  probe.kernel("out[0] = get_tile_size(0); out[1] = get_tile_num_faces(0);"
+               "out[2] = TANTO_OPTION_fidelity; out[3] = TANTO_OPTION_unpack_to_dest;"
+               "out[4] = TANTO_OPTION_pack_precise; out[5] = TANTO_OPTION_approx;",
+               origin, config);
+  CHECK(probe.run(6) == Words{256 + 32, 2, 1, 1 << 3, 1, 1});
+
+  config.unpack_to_dest_mode.resize(4);
+  probe.kernel("", CoreCoord(1, 0), config);
+  CHECK_THROWS("unpack_to_dest_mode has 4 items", probe.run(1));
 }
 
 static void test_a_circular_buffer_over_a_buffer() {
@@ -225,6 +245,7 @@ int main() { // NOLINT(*-exception-escape)
   test_configs();
   test_runtime_args();
   test_circular_buffers();
+  test_tiles_and_compute_options();
   test_a_circular_buffer_over_a_buffer();
   test_semaphores();
   test_files_and_findings();
