@@ -41,6 +41,7 @@ local NONE = {}
 ---@field streams tanto.Stream[]
 ---@field uploads tanto.Tensor[] the constants that were put on the device for it
 ---@field sources table the values that default formats go by
+---@field tile tanto.Tile|false|nil the one that they share
 ---@field result any
 ---@field kernel_args table<integer, any> by the kernel's position in the layout
 ---@field shares table<tanto.Cores, tanto.Share[]> by a kernel's grid, as they are worked out
@@ -133,17 +134,14 @@ local function choose_tile(spec, inputs, entry, held, what, is_output)
     return shape.check_tile(entry.tile, "the tile of " .. what)
   end
   local tile = tile_of(type(held) == "string" and inputs.args[held] or held)
-  for _, model in ipairs {
-    entry.format or false,
-    spec.format or false,
-    is_output and inputs.result or false,
-  } do
-    if tile == nil then
-      tile = tile_of(model)
-    end
+  if tile == nil then
+    tile = tile_of(entry.format or spec.format)
+  end
+  if tile == nil and is_output and not held then
+    tile = tile_of(inputs.result)
   end
   if tile == nil and not held then
-    tile = common_tile(inputs.sources, inputs.result)
+    tile = inputs.tile
   end
   return tile or nil
 end
@@ -377,6 +375,7 @@ local function read(spec, folder)
   }
   inputs.streams = streams.find(named(spec.pipes, "pipes"), inputs.args)
   find_sources(spec, inputs)
+  inputs.tile = common_tile(inputs.sources, inputs.result)
   local layout = {
     device = spec.device == nil and find_device(spec, inputs)
       or expect.instance(spec.device, "the device", "tanto.Device"),

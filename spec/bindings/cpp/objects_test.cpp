@@ -109,7 +109,7 @@ static void test_a_global_of_the_c_api() {
   tanto_global_release(made);
   CHECK(global.page_size() == 24);
   CHECK_THROWS("power of two", global.log2_page_size());
-  CHECK_THROWS("no name", global.data_format());
+  CHECK(global.data_format() == DataFormat::INT32);
 }
 
 static void test_local() {

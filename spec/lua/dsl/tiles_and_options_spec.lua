@@ -1,0 +1,239 @@
+-- Launches on small tiles and on float16, and the options of their kernels.
+local support = require "spec.support"
+local tanto = require "tanto"
+
+local fails = support.fails
+local device = tanto.default_device()
+
+local function strictly(action)
+  support.with_settings({ check = "strict" }, { check = "basic" }, action)
+end
+
+describe("pipes of small tiles", function()
+  it("carry a tensor of any tile and format, from DRAM or from shards", function()
+    strictly(function()
+      for _, dtype in ipairs { "bfloat16", "int8", "bfloat8_b", "bfloat4_b" } do
+        local x = tanto.rand({ 2, 21, 50 }, { dtype = dtype, seed = 1 })
+        for i, tile in ipairs { { 1, 32 }, { 2, 16 }, { 16, 16 }, { 32, 16 }, { 8, 32 }, { 16, 32 } } do
+          local shard = i % 2 == 0 and { strategy = "block", grid = "2x2" } or nil
+          local from <close> = x:to(device, { tile = tile, shard = shard })
+          local to <close> = tanto.empty_like(from, { memory = "dram" })
+          local split = shard and tanto.split_shards(from)
+            or tanto.split_work("2x1", from:global():size() // (tile[1] * tile[2]))
+          tanto.launch { split = split, pipes = { p = { from = from, to = to } } }
+          assert.equal(from:raw_bytes(), to:raw_bytes())
+        end
+      end
+    end)
+  end)
+
+  it("are computed on, tile by tile", function()
+    strictly(function()
+      for _, dtype in ipairs { "float16", "int8", "bfloat4_b", "bfloat16" } do
+        for _, tile in ipairs { { 2, 32 }, { 32, 16 } } do
+          local x = tanto.rand({ 37, 50 }, { dtype = dtype, seed = 1 })
+          local y = tanto.empty_like(x, { tile = tile })
+          tanto.launch {
+            pipes = { a = { from = x:to(device, { tile = tile }) }, b = { to = y } },
+            math = function(k)
+              for _ = 1, k.count do
+                local a <close> = k.a:front()
+                local b <close> = k.b:back()
+                local m <close> = k.math()
+                m:copy(a, 0, 0)
+                m:negative(0)
+                m:pack(0, b)
+              end
+            end,
+          }
+          local wanted = x:map(function(value)
+            return value == -128 and value or -value
+          end)
+          assert(y:allclose(wanted, { rtol = 0, atol = 0 }))
+        end
+      end
+    end)
+  end)
+
+  it("leave zeros in a result's padding", function()
+    local x = tanto.ones({ 8, 32 }):to(device, { tile = { 8, 32 } })
+    local y = tanto.empty_like(x, { shape = { 3, 20 } })
+    tanto.launch { pipes = { p = { from = x, to = y } } }
+    assert.equal(tanto.ones({ 3, 20 }):to(device, y:placement()):raw_bytes(), y:raw_bytes())
+  end)
+
+  it("take their tile from their tensor, or else from the launch's", function()
+    local x = tanto.ones({ 8, 32 }):to(device, { tile = { 4, 32 } })
+    local full = x:to(device, { layout = "tile" })
+    local function tiles(pipes, args)
+      local built, found = tanto.build { pipes = pipes, args = args, math = function() end }, {}
+      for name, pipe in pairs(built.pipes) do
+        found[name] = table.concat(pipe:tile(), "x")
+      end
+      return found
+    end
+    assert.same(
+      { a = "4x32", b = "4x32", c = "4x32", d = "16x16" },
+      tiles {
+        a = { from = x },
+        b = "intermed",
+        c = { constant = 2 },
+        d = { "output", tile = { 16, 16 } },
+      }
+    )
+    assert.same(
+      { a = "4x32", b = "32x32" },
+      tiles({ a = { "input", format = x }, b = "input" }, { x = x, full = full })
+    )
+    fails("bad_argument", function()
+      tiles { a = { from = x, tile = { 8, 16 } } }
+    end, "has tiles of 4x32, but the pipe has tiles of 8x16")
+  end)
+
+  it("show their tiles after a failure", function()
+    local two = tanto.arange(64, { dtype = "bfloat8_b" }):reshape { 4, 16 }
+    fails("deadlock", function()
+      tanto.launch {
+        pipes = { p = { constant = two, tile = { 2, 16 } }, never = "intermed" },
+        math = function(k)
+          k.never:wait_front()
+        end,
+      }
+    end)
+    assert.same(two:reshape({ 2, 2, 16 }):totable(), tanto.inspect():core(0, 0):pipe("p"):totable())
+  end)
+
+  it("give a user's op the tiles that it declares", function()
+    local seen
+    local op = tanto.op(function(x, _)
+      seen = x:placement().tile or "full"
+      return x
+    end, { upload = { layout = "tile" } })
+    local x = tanto.rand({ 8, 32 }):to(device, { tile = { 4, 32 } })
+    assert(op(x):equal(x))
+    assert.equal("full", seen)
+  end)
+end)
+
+describe("a Metal kernel", function()
+  it("has its buffers' shapes and its options as constants, from the launch's params", function()
+    tanto.launch {
+      kernel_format = "metal",
+      params = { "small", "wide", 3, depth = 5 },
+      pipes = {
+        small = { "input", format = "bfloat4_b", tile = { 2, 32 } },
+        narrow = { "input", format = "bfloat16", tile = { 32, 16 }, index = 7 },
+        wide = { "input", format = "float32" },
+        other = { "input", format = "float32", index = 9 },
+      },
+      reader = {
+        params = { "small", width = 6 },
+        source = [[
+          constexpr uint32_t cb = get_compile_time_arg_val(0);
+          static_assert(TANTO_COMPILE_ARG_COUNT == 1);
+          static_assert(get_named_compile_time_arg_val("depth") == 5);
+          static_assert(get_named_compile_time_arg_val("width") == 6);
+          static_assert(get_tile_size(cb) == 16 + 32 && get_tile_hw(cb) == 64);
+          static_assert(get_tile_num_faces(cb) == 2 && unpack_tile_face_r_dim[cb] == 2);
+          static_assert(unpack_partial_face[cb] && !unpack_narrow_tile[cb]);
+          static_assert(get_tile_size(7) == 1024 && get_tile_num_faces(7) == 2);
+          static_assert(!unpack_partial_face[7] && unpack_narrow_tile[7]);
+          void kernel_main() {}]],
+      },
+      math = {
+        fidelity = "hifi2",
+        approx = true,
+        pack_precise = true,
+        fp32_dst = true,
+        unpack_to_dest = { "wide" },
+        source = [[
+          constexpr uint32_t small = get_compile_time_arg_val(0), wide = get_compile_time_arg_val(1);
+          static_assert(TANTO_OPTION_fidelity == 2 && TANTO_OPTION_approx);
+          static_assert(pack_tile_r_dim[small] == 2 && pack_tile_size[wide] == 4096);
+          static_assert(DataFormat(unpack_dst_format[wide]) == DataFormat::Float32);
+          static_assert(DataFormat(unpack_dst_format[9]) == DataFormat::Tf32);
+          static_assert(DataFormat(pack_src_format[small]) == DataFormat::Float32);
+          void kernel_main() {}]],
+      },
+    }
+  end)
+
+  it("refuses options that it cannot have", function()
+    local function nothing() end
+    for text, spec in pairs {
+      fidelity = { math = { nothing, fidelity = "hifi5" } },
+      ["give approx to the math kernel"] = { reader = { nothing, approx = true } },
+      ["a pipe's name in unpack_to_dest"] = { math = { nothing, unpack_to_dest = { "p" } } },
+      ["past the last"] = { math = { nothing, unpack_to_dest = { 40 } } },
+      kernel_format = { math = nothing, kernel_format = "c" },
+    } do
+      fails("bad_argument", function()
+        tanto.launch(spec)
+      end, text)
+    end
+  end)
+end)
+
+describe("the ops that multiply", function()
+  -- One pass takes 4 fraction bits of SrcA, which is mul's first operand and matmul's second.
+  it("lose low bits at a low fidelity, whatever is broadcast", function()
+    local ops, fine = tanto.ops, 1 + 2 ^ -6
+    for fidelity, kept in pairs { lofi = 1, hifi2 = fine, hifi4 = fine } do
+      local options = { fidelity = fidelity }
+      local function check(y, wanted)
+        assert(y:equal(tanto.full(y:shape(), wanted)))
+      end
+      check(ops.mul(tanto.full({ 2, 40, 40 }, fine), tanto.ones { 1, 40 }, options), kept)
+      check(ops.mul(tanto.full({ 40, 1 }, fine), tanto.ones { 3, 1, 40 }, options), kept)
+      check(ops.mul(tanto.full({ 2, 40, 40 }, fine), 2, options), 2 * kept)
+      check(ops.matmul(tanto.ones { 3, 2 }, tanto.full({ 2, 5 }, fine), options), 2 * kept)
+    end
+    fails("bad_argument", function()
+      ops.mul(tanto.ones({ 2 }, { dtype = "int32" }), 2, { fidelity = "lofi" })
+    end, "only floats")
+  end)
+end)
+
+describe("a 16-bit DST", function()
+  local function copied(x, dtype, other)
+    x = x:to(device, { layout = "tile" })
+    local y = tanto.empty_like(x, { dtype = dtype })
+    local report = tanto.launch {
+      grid = "0,0",
+      pipes = { a = { from = x }, b = { to = y }, other = other and { "intermed", format = other } },
+      math = function(k)
+        local llk = k.llk
+        llk.unary_op_init_common(k.a, k.b)
+        llk.copy_tile_to_dst_init_short(k.a)
+        for _ = 1, k.count do
+          local _ <close>, _ = k.a:front(), k.b:reserve_back()
+          llk.tile_regs_acquire()
+          llk.copy_tile(k.a, 0, 0)
+          llk.tile_regs_commit()
+          llk.tile_regs_wait()
+          llk.pack_tile(0, k.b)
+          llk.tile_regs_release()
+          k.b:push_back()
+        end
+      end,
+    }
+    return y, report
+  end
+
+  it("passes every float16 through Metal's calls", function()
+    local bits = tanto.arange(1 << 16, { dtype = "uint16" }):to_bytes()
+    local x = tanto.from_bytes(bits, { 256, 256 }, "float16")
+    assert(copied(x, "float16"):equal(x))
+  end)
+
+  it("holds the chip's float16 unless a buffer has an 8-bit exponent", function()
+    local x = tanto.tensor({ 1 + 2 ^ -10, 70016, -2 ^ 20 }, { dtype = "float32" })
+    assert.same({ 1 + 2 ^ -10, 70016, -131008 }, copied(x, "float32"):totable())
+    assert.same({ 1, 70144, -2 ^ 20 }, copied(x, "float32", "bfloat16"):totable())
+  end)
+
+  it("is reported where Metalium would not build the kernel", function()
+    local _, report = copied(tanto.ones({ 1 }, { dtype = "float16" }), "bfloat16")
+    assert.matches("mix float16", report.warnings[1].message)
+  end)
+end)
