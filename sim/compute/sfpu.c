@@ -145,7 +145,7 @@ sim_step sim_sfpu(sim_kernel *kernel, sim_sfpu_call call) {
   SIM_TRY(sim_dst_target(kernel, call.to, &to));
   SIM_TRY(find_format(kernel, &call, from, &step.format));
   SIM_TRY(sim_sfpu_note(kernel, call.to, sources | (uint32_t)(call.skipped != 0) << call.to));
-  if (call.op->shape == SIM_SHAPE_SEEDED) step.draws = compute->draws++;
+  if (call.op->shape == SIM_SHAPE_SEEDED || call.op->draws) step.draws = compute->draws++;
   if (call.skipped) run_on_part(sim_engine_of(kernel), to, &step, call.skipped);
   else sim_engine_of(kernel)->sfpu(to, &step);
   if (call.op->only_writes) note_fill(kernel, call.op->id, call.to, to.tile->words[0]);

@@ -18,7 +18,7 @@ enum { SIMPLE = 5 * 32, SERIES = 26 * 32, DIVISION = 1475 };
 #define LANE_MODE .setup.stores = 1 << SIM_IN_LANE_MODE
 #define LOADS(what) CONSTANTS, .setup.content = SIM_FOR_##what
 #define UNREAD .setup.is_unread = true
-#define MODES(usual) .mode = SIM_SFPU_##usual
+#define MODES(usual) .has_modes = true, .mode = SIM_SFPU_##usual
 #define BY_OPTION .by_option = true
 #define SPOILS .spoils = true
 #define ANY_BITS .any_bits = true

@@ -90,9 +90,9 @@
   X(le_scalar, SCALAR, FLOATS, SIMPLE, "y = 1 if x <= param, else 0", AS("unary_le"), METAL_ONLY) \
   X(gt_scalar, SCALAR, FLOATS, SIMPLE, "y = 1 if x > param, else 0", AS("unary_gt"), METAL_ONLY) \
   X(ge_scalar, SCALAR, FLOATS, SIMPLE, "y = 1 if x >= param, else 0", AS("unary_ge"), METAL_ONLY) \
-  X(celu, SCALAR, FLOATS, SERIES, "y = param * (exp(x / param) - 1) if x <= 0, else x", METAL_ONLY) \
-  X(fmod, SCALAR, FLOATS, SERIES, "y = x modulo param, with the sign of x", METAL_ONLY, LOADS(DIVISOR)) \
-  X(remainder, SCALAR, FLOATS, SERIES, "y = x modulo param, with the sign of param", METAL_ONLY, LOADS(DIVISOR)) \
+  X(celu, SCALAR, FLOATS, SERIES, "y = param * (exp(x / param) - 1) if x <= 0, else x", METAL_ONLY, OWN_ROW) \
+  X(fmod, SCALAR, FLOATS, SERIES, "y = x modulo param, with the sign of x", METAL_ONLY, OWN_ROW, LOADS(DIVISOR)) \
+  X(remainder, SCALAR, FLOATS, SERIES, "y = x modulo param, with the sign of param", METAL_ONLY, OWN_ROW, LOADS(DIVISOR)) \
   X(rpow, SCALAR, FLOATS, SERIES, "y = param^x", METAL_ONLY, LOADS(POWER)) \
   X(softshrink, SCALAR, FLOATS, SERIES, "y = x - clamp(x, -param, param)", METAL_ONLY) \
   X(add_dst, PAIR, BOTH, SIMPLE, "y = a + b", BINARY("add")) \
@@ -110,7 +110,7 @@
   X(threshold, SCALARS, FLOATS, SIMPLE, "y = value if x <= threshold, else x", IN("threshold"), METAL_ONLY) \
   X(clamp, SCALARS, FLOATS, SIMPLE, "y = low if x < low, else min(x, high)", METAL_ONLY, SPOILS) \
   X(selu, SCALARS, FLOATS, SERIES, "y = scale * alpha * (exp(x) - 1) if x <= 0, else scale * x", METAL_ONLY) \
-  X(softplus, SCALARS, FLOATS, SERIES, "y = x if beta * x > threshold, else log(1 + exp(beta * x)) / beta", METAL_ONLY) \
+  X(softplus, SCALARS, FLOATS, SERIES, "y = x if beta * x > threshold, else log(1 + exp(beta * x)) / beta", METAL_ONLY, OWN_ROW) \
   X(mask, MASK, BOTH, SIMPLE, "y = 0 where the next slot is 0, else x", METAL_ONLY, ANY_BITS) \
   X(mask_posinf, MASK, FLOATS, SIMPLE, "y = +inf where the next slot is 0, else x", INIT("mask"), METAL_ONLY) \
   SIM_SFPU_INTEGER(X)
@@ -124,6 +124,10 @@
   X(dropout, SEEDED, FLOATS, SERIES, "y = x * mask * scale", .init = "dropout_kernel_init", .family = "dropout_rng", IN("dropout")) \
   X(rand, SEEDED, FLOATS, SERIES, "y = least + range * uniform", .only_writes = true) \
   X(addcmul, OTHER, FLOATS, SERIES, "y = a + value * b * c", ) \
+  X(hardtanh, OTHER, FLOATS, SIMPLE, "y = min(max(x, low), high)", INIT("clamp")) \
+  X(i1, OTHER, FLOATS, SERIES, "y = 2 * I1(x) - x / 2, which is the chip's series for the modified Bessel function I1", ) \
+  X(identity, OTHER, BOTH, SIMPLE, "y = x", ANY_BITS) \
+  X(stochastic_round, OTHER, FLOATS, SIMPLE, "y = one of the two bfloat16s around x, drawn so that its mean is x", INIT("rounding_op"), .draws = true) \
   SIM_SFPU_ACROSS(X)
 /* clang-format on */
 
@@ -199,9 +203,11 @@ typedef struct sim_sfpu_op {
   const char *header;   /* that a translated kernel includes for it, besides compute_kernel_api.h */
   sim_sfpu_setup setup; /* in precise mode with a 16-bit DST; see sim_sfpu_setup_of */
   unsigned mode;        /* of a Metal call that names none */
+  bool has_modes;       /* its C++ call and init take flags, and so are written by hand */
   bool by_option;       /* it approximates if the kernel has the option `approx` */
   bool spoils;          /* running it overwrites the programmable constants */
   bool only_writes;     /* it does not read its slot */
+  bool draws;           /* random numbers, though its init takes no seed */
   bool any_bits;        /* Metal's call takes both kinds of element; otherwise BOTH means floats */
   bool own_row, own_init; /* Metal's row, or its init's, is not made from its shape */
   bool metal_only, tanto_only;

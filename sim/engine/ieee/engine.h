@@ -22,6 +22,9 @@ typedef struct ieee_loops {
   void (*matmul)(sim_target to, const void *a, const void *b, bool bfloat16);
   void (*reduce)(sim_target to, sim_fpu_op op, sim_part part, const sim_tile *from, float scale);
   ieee_sfpu_fn *sfpu[SIM_SFPU_OP_COUNT]; /* of the elementwise ops that take floats */
+  /* False, with nothing done, for an op whose Metal call computes as Tanto's method does. */
+  bool (*metal_sfpu)(sim_target to, const sim_sfpu_step *step);
+  void (*unsign_zeroes)(sim_tile *tile);
   void (*dropout)(sim_target to, uint64_t key, uint32_t probability, float scale);
 } ieee_loops;
 

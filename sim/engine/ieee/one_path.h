@@ -7,6 +7,11 @@
 #include "sim/engine/ieee/fpu.h"
 #include "sim/engine/ieee/sfpu.h"
 
+#include "sim/engine/ieee/chip_floats.h"
+
+#include "sim/engine/ieee/approximations.h"
+#include "sim/engine/ieee/metal_sfpu.h"
+
 #define WIDENER(upper, name, ...) from_##name,
 #define NARROWER(upper, name, ...) to_##name,
 #define ON_FLOATS(name) sfpu_##name,
@@ -22,5 +27,7 @@ const ieee_loops LOOPS = {
     .matmul = matmul,
     .reduce = reduce,
     .sfpu = {SIM_SFPU_ELEMENTWISE(SFPU_ENTRY)},
+    .metal_sfpu = metal_sfpu,
+    .unsign_zeroes = unsign_zeroes,
     .dropout = dropout,
 };

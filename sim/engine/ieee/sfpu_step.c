@@ -1,5 +1,7 @@
 #include "sim/engine/ieee/sfpu_step.h"
 
+#include <math.h>
+
 #include "sim/base/random.h"
 #include "sim/engine/ieee/convert.h"
 #include "sim/engine/ieee/integer.h"
@@ -12,19 +14,30 @@ void ieee_sfpu_apply(sim_target to, sim_sfpu_id op, tanto_data_format format, co
 
 #define EACH_ELEMENT(i) for (size_t i = 0; (i) < SIM_TILE_SIZE; (i)++)
 
-void ieee_sfpu(sim_target to, const sim_sfpu_step *step) {
+/* Adding random low bits carries into the last kept one as often as the dropped bits are large. */
+static void round_at_random(sim_tile *to, const sim_tile *from, uint64_t key) {
+  EACH_ELEMENT(i) {
+    uint32_t word = from->words[i];
+    if (isfinite(from->floats[i])) word += (uint32_t)(sim_random_at(key + i) >> 48);
+    to->words[i] = word & 0xFFFF0000;
+  }
+}
+
+static void run_plain(sim_target to, const sim_sfpu_step *step) {
   const sim_tile *a = step->from[0].data ? step->from[0].data : to.tile;
   const sim_tile *b = step->from[1].data ? step->from[1].data : a, *c = step->from[2].data;
   uint32_t first = step->params[0], second = step->params[1];
   sim_tile other;
   switch (step->op->id) {
+  case SIM_SFPU_stochastic_round: round_at_random(to.tile, a, sim_random_at(step->draws)); break;
+  case SIM_SFPU_identity:
   case SIM_SFPU_copy: memmove(to.tile, a, sizeof *a); break;
   case SIM_SFPU_fill_int:
     EACH_ELEMENT(i) to.tile->words[i] = first;
     break;
   case SIM_SFPU_where: {
-    uint32_t telling =
-        sim_is_integer(step->from[2].format) ? UINT32_MAX : INT32_MAX; /* -0 is false */
+    /* -0 is false in the contract, and true on the chip. */
+    uint32_t telling = step->mode || sim_is_integer(step->from[2].format) ? UINT32_MAX : INT32_MAX;
     EACH_ELEMENT(i) to.tile->words[i] = (c->words[i] & telling ? a : b)->words[i];
     break;
   }
@@ -54,4 +67,12 @@ void ieee_sfpu(sim_target to, const sim_sfpu_step *step) {
     }
     ieee_sfpu_apply(to, step->op->id, step->format, a, b, first);
   }
+}
+
+/* The chip's arithmetic never gives -0, which its comparisons would take for a negative number. */
+void ieee_sfpu(sim_target to, const sim_sfpu_step *step) {
+  if (step->mode && ieee_current_loops()->metal_sfpu(to, step)) return;
+  run_plain(to, step);
+  if (step->mode && !step->op->any_bits && !sim_is_integer(step->format))
+    ieee_current_loops()->unsign_zeroes(to.tile);
 }

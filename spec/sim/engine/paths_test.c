@@ -34,14 +34,34 @@ static sim_target target(sim_tile *tile, const inputs *in, uint32_t mode) {
 }
 
 /* The first rounds take every bfloat16 input. */
-static void run_sfpu(sim_tile *out, const inputs *in, uint32_t variant) {
+static sim_tile sfpu_input(const inputs *in) {
   sim_tile a = in->a;
   for (uint32_t i = 0; in->round < BFLOAT16_ROUNDS && i < SIM_TILE_SIZE; i++)
     a.words[i] = (in->round * SIM_TILE_SIZE + i) << 16;
+  return a;
+}
+
+static void run_sfpu(sim_tile *out, const inputs *in, uint32_t variant) {
+  sim_tile a = sfpu_input(in);
   uint32_t param = variant == SIM_SFPU_power ? in->round % 9 - 2 : in->b.words[0];
   sim_target to = target(out, in, in->round % 4 != 3);
   if (ieee_current_loops()->sfpu[variant])
     ieee_current_loops()->sfpu[variant](to, &a, &in->b, param);
+}
+
+/* Each op is precise and approximate, with other flags that change from round to round. */
+static void run_metal_sfpu(sim_tile *out, const inputs *in, uint32_t variant) {
+  sim_tile a = sfpu_input(in);
+  unsigned flags =
+      in->b.words[3] & (SIM_SFPU_FAST | SIM_SFPU_LEGACY | SIM_SFPU_SCALED | SIM_SFPU_UNBOUNDED);
+  sim_sfpu_step step = {&sim_sfpu_ops[variant / 2],
+                        TANTO_FLOAT32,
+                        {{&a}, {&in->b}},
+                        {in->b.words[0], in->b.words[1], in->b.words[2]},
+                        .mode = SIM_SFPU_METAL | (variant & 1 ? SIM_SFPU_APPROXIMATE : 0) | flags};
+  if (step.op->id == SIM_SFPU_round) step.params[0] = in->round % 9 - 4;
+  if (step.op->id == SIM_SFPU_rdiv) step.params[1] = in->round % 3;
+  ieee_current_loops()->metal_sfpu(target(out, in, in->round % 4 != 3), &step);
 }
 
 static void run_eltwise(sim_tile *out, const inputs *in, uint32_t variant) {
@@ -89,6 +109,7 @@ static const struct {
   uint32_t variants;
 } cases[] = {
     {"sfpu", run_sfpu, SIM_SFPU_OP_COUNT},
+    {"Metal's sfpu", run_metal_sfpu, 2 * SIM_SFPU_OP_COUNT},
     {"eltwise", run_eltwise, 24},
     {"matmul", run_matmul, 4},
     {"reduce", run_reduce, 24},

@@ -23,7 +23,8 @@ static void declare(metal_bytes *text, const sim_primitive *row) {
 }
 
 static bool has_plain_init(const sim_sfpu_op *op) {
-  return sim_sfpu_is_first_of_family(op) && op->shape != SIM_SHAPE_SEEDED && !op->own_init;
+  return sim_sfpu_is_first_of_family(op) && op->shape != SIM_SHAPE_SEEDED && !op->own_init &&
+         !op->has_modes;
 }
 
 /* For each shape, macros that call X(row, stem, init): TANTO_SFPU_ with each op of the contract,
@@ -32,7 +33,7 @@ static void list_sfpu(metal_bytes *text, const char *prefix, bool only_plain) {
   for (sim_sfpu_shape shape = 0; shape < SIM_SHAPE_OTHER; shape++) {
     metal_print(text, "#define TANTO_%s_%s(X)", prefix, sim_sfpu_shape_names[shape]);
     SIM_EACH_SFPU_OP(op) {
-      if (op->shape == shape && !op->tanto_only && !(only_plain && op->own_row))
+      if (op->shape == shape && !op->tanto_only && !(only_plain && (op->own_row || op->has_modes)))
         metal_print(text, " X(%s, %s, %s)", op->metal, op->stem, op->init);
     }
     metal_print(text, "\n");
