@@ -114,7 +114,6 @@ describe("compiling a Metal kernel", function()
     refuses("math", sfpi, 2, "SFPI is not simulated")
     refuses("math", "void kernel_main() { MATH((llk_math_reduce(0))); }", 1, "LLK", "not simulated")
     refuses("reader", '#include "api/socket_api.h"', 1, "sockets", "not simulated")
-    refuses("math", '#include "compute_kernel_api/ema.h"', 1, "operation is not simulated")
     refuses("reader", "void kernel_main() { tile_regs_acquire(); }", 1, "tile_regs_acquire")
   end)
 

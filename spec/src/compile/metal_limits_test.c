@@ -47,7 +47,8 @@ int main(void) {
   CHECK(mkdtemp(folder));
   lua_State *owner = open_metal_state(NULL);
   CHECK_OK(run_script(owner, "local write = require('tanto.files').write\n"
-                             "write(folder .. '/open.h', 'int fine;')\n"
+                             "write(folder .. '/open.h',\n"
+                             "  'void f() {\\n#pragma GCC unroll 0\\nfor (;;) {} }')\n"
                              "write(folder .. '/secret.h', 'password')\n"
                              "metal ''"));
 

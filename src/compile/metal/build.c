@@ -49,8 +49,6 @@ static void explain(const char *text) {
       {{"fabric/", "ethernet/", "'eth_"}, "Ethernet and the fabric are not simulated"},
       {{"socket_api.h'", "remote_circular_buffer.h'"},
        "sockets and remote circular buffers are not simulated"},
-      {{"reduce_custom.h'", "reshuffle.h'", "/ema.h'", "tilizeA_B", "max_reduce_with_indices"},
-       "this operation is not simulated: 'tanto-lua llk' lists those that are"},
       {{"undefined symbol: kernel_main"},
        "a kernel must define kernel_main(), or MAIN in NAMESPACE"},
   };

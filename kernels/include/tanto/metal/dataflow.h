@@ -1,6 +1,8 @@
 // What every Metal reader and writer starts with.
 #pragma once
 
+#define DATA_FORMATS_DEFINED
+
 #include <tanto/metal/common.h>
 
 #include <tanto/metal/addresses.h>

@@ -87,6 +87,7 @@ ALWI void noc_async_write_multicast_one_packet(uint32_t from, uint64_t to, uint3
 // Every transfer is counted when it is issued, so no count needs mending.
 ALWI void noc_async_read_inc_num_issued(uint32_t, uint8_t = noc_index) {}
 ALWI void noc_local_state_init(int) {}
+ALWI void dynamic_noc_local_state_init() {}
 ALWI void ncrisc_noc_counters_init() {}
 
 ALWI void noc_async_read_barrier(uint8_t noc = noc_index) { _sim::noc_async_read_barrier(noc); }

@@ -122,7 +122,7 @@ private:
     uint32_t place = spec.packed_xy_coords()[page.bank_id];
     uint64_t bank = is_dram ? tensor_accessor::get_dram_bank_base_offset(place >> 8)
                             : ::get_noc_addr(place >> 8, place & 0xFF, 0);
-    return bank + bank_base_address + page.bank_page_offset * page_stride + offset;
+    return (bank | (bank_base_address + page.bank_page_offset * page_stride)) + offset;
   }
 };
 

@@ -322,6 +322,27 @@ describe("a Metal kernel", function()
     assert.matches("DST slot 2.*1%.25.*math: 5: 1%.25 1%.25 1%.25\n$", output)
   end)
 
+  it("prints slices of small tiles, and of every format", function()
+    local output = support.script [=[
+      local rig, tanto = require("spec.support.metal").rig(), require "tanto"
+      for index, format in ipairs { "bfloat4_b", "float16", "int8" } do
+        tanto.Pipe(rig.program, rig.grid, "input", format, 1, 1, { index = index, tile = { 16, 32 } })
+      end
+      rig.metal("reader", [[#include "api/debug/dprint_pages.h"
+        void kernel_main() {
+          auto bytes = [](int cb) { return reinterpret_cast<uint8_t *>(get_write_ptr(cb)); };
+          // Row 1 of the second face starts at element 272, whose exponent is number 17 of 32.
+          bytes(1)[17] = 128, bytes(1)[32 + 136] = 0xD4;
+          for (uint32_t i : {0, 1}) reinterpret_cast<uint16_t *>(bytes(2))[272 + i] = 0xBE00 + 0x400 * i;
+          bytes(3)[272] = 5, bytes(3)[273] = 0xFE;
+          for (int cb : {1, 2, 3}) DPRINT << TileSlice<128>(cb, 0, {1, 2, 1, 16, 18, 1}, TSLICE_INPUT_CB);
+          uint32_t words[] = {10, 255};
+          DPRINT << U32_ARRAY(words, 2) << ENDL();
+        }]])
+      rig.run()]=]
+    assert.equal("2 -2.5\n-1.5 -3\n5 -2\n0xa 0xff \n", (output:gsub("%(0,0%) reader: ", "")))
+  end)
+
   it("prints whole lines, on both chips", function()
     local script = [=[
       local metal = require "spec.support.metal"

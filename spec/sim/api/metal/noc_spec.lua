@@ -175,8 +175,11 @@ describe("Noc", function()
       noc.async_write(peer, peer, 4, {.addr = from + 32}, {18, 18, to + 112});
 
       noc.async_write_multicast(source, cb, 8, 1, {}, {19, 18, 19, 18, 128});
+      // Upstream sends this on the kernel's own NoC, where these corners are in order.
+      noc_async_write_multicast<16>(from + 16, get_noc_multicast_addr(18, 18, 19, 18, to + 176), 4, 1, false, 1);
       noc.async_write_barrier();
       noc.async_read(peer, near, 8, {19, 18, to + 128}, {128});
+      noc.async_read(peer, near, 4, {19, 18, to + 176}, {176});
 
       auto at = source;
       out[36] = *++at, out[37] = *at++, out[38] = *at--, out[39] = *(at - 1);
@@ -188,7 +191,7 @@ describe("Noc", function()
     assert.same({
       7, 8, 0, 0,      11, 0, 0, 0,         100, 101, 0, 0,       100, 0, 0, 0,
       104, 105, 0, 0,  100, 0, 0, 0,        0x600, 0, 0, 0,       108, 0, 0, 0,
-      100, 101, 0, 0,  101, 101, 102, 100,  1, 0x3FFFFFFF, 1, 5,  0, 0, 0, 0,
+      100, 101, 0, 0,  101, 101, 102, 100,  1, 0x3FFFFFFF, 1, 5,  104, 0, 0, 0,
     }, words)
   end)
 end)
