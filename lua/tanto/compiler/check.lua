@@ -48,16 +48,18 @@ local function check_parameters(kernel)
   end
 end
 
+---A launch marks the params that it gives all its kernels: "?" the list, and "?NAME" a name.
 ---@param checker tanto.Checker
 ---@param at tanto.Place
 local function check_all_used(checker, at)
   local given, used = checker.request.params, checker.params_in_order
-  if #given > used then
+  if #given > used and not given["?"] then
     local count = diagnostic.count(#given, "compile argument")
     fail(at, "the kernel is given %s in order, but has params for %d", count, used)
   end
   for name in pairs(given) do
-    if type(name) == "string" and not checker.params[name] then
+    local is_optional = given["?" .. name] or tostring(name):sub(1, 1) == "?"
+    if type(name) == "string" and not checker.params[name] and not is_optional then
       fail(at, "there is no param '%s'%s", name, suggest(name, checker.params))
     end
   end
