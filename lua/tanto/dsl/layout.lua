@@ -236,11 +236,21 @@ local function merge(shared, own, what)
   return merged
 end
 
----A kernel's own list replaces the launch's, and its own names add to the launch's.
-local function merge_params(shared, own)
+---A kernel's own list replaces the launch's, and its own names add to the launch's. Tanto's compiler
+---refuses a param that a kernel lacks, unless "?NAME", or for the list "?", is given too.
+local function merge_params(shared, own, format)
+  if shared == nil then
+    return own
+  end
+  own = own or NONE
   local merged = merge(shared, own, "params")
-  if shared and own and #own > 0 then
+  if #own > 0 then
     table.move(NONE, 1, #shared - #own, #own + 1, merged)
+  end
+  for key in pairs(format == "tanto" and shared or NONE) do
+    if type(key) == "string" and own[key] == nil or key == 1 and #own == 0 then
+      merged[key == 1 and "?" or "?" .. key] = true
+    end
   end
   return merged
 end
@@ -264,7 +274,7 @@ local function read_kernel(spec, kind, entry)
     grid = grid_of(entry),
     format = expect.one_of(format, "the format of " .. what, FORMATS),
     code = code or ("<%s>"):format(kind),
-    params = merge_params(spec.params, entry.params),
+    params = merge_params(spec.params, entry.params, format),
     defines = merge(spec.defines, entry.defines, "the defines"),
     options = options,
   },

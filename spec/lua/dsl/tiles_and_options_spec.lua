@@ -174,6 +174,25 @@ describe("a Metal kernel", function()
   end)
 end)
 
+describe("a launch's params", function()
+  it("go to the Tanto kernels that declare them", function()
+    local spec = {
+      params = { 7, N = 3, M = 4 },
+      reader = { source = "param<uint32> N, K; static_assert(N == 3 && K == 7); void kernel() {}" },
+      writer = {
+        source = "param<uint32> M; static_assert(M == 5); void kernel() {}",
+        params = { M = 5 },
+      },
+      math = { source = "void kernel() {}" },
+    }
+    tanto.launch(spec)
+    spec.math.params = { N = 1 }
+    fails("compile", function()
+      tanto.launch(spec)
+    end, "there is no param 'N'")
+  end)
+end)
+
 describe("the ops that multiply", function()
   -- One pass takes 4 fraction bits of SrcA, which is mul's first operand and matmul's second.
   it("lose low bits at a low fidelity, whatever is broadcast", function()

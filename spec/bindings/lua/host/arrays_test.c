@@ -113,6 +113,21 @@ static void test_strides(lua_State *L) {
   CHECK(deletions == 4 && lua_gettop(L) == 0);
 }
 
+static void test_narrow_dlpack_types_are_kept(lua_State *L) {
+  uint16_t values[] = {0x3E00, 0xC100};
+  DLManagedTensor m = {{values, {kDLCPU}, 1, {kDLFloat, 16, 1}, (int64_t[]){2}}};
+  CHECK_OK(tanto_lua_push_dlpack(L, &m));
+  DLManagedTensor *back = tanto_lua_to_dlpack(L, -1);
+  CHECK(back->dl_tensor.dtype.code == kDLFloat && back->dl_tensor.dtype.bits == 16);
+  CHECK(memcmp(back->dl_tensor.data, values, sizeof values) == 0);
+  back->deleter(back);
+  check_table(L, "float16 2 1.5,-2.5");
+  m.dl_tensor.dtype = (DLDataType){kDLInt, 8, 1};
+  m.dl_tensor.byte_offset = 2;
+  CHECK_OK(tanto_lua_push_dlpack(L, &m));
+  check_table(L, "int8 2 0,-63");
+}
+
 static void test_refusals(lua_State *L) {
   float out[4] = {0.5F};
   tanto_tensor_info info;
@@ -146,6 +161,7 @@ int main(void) {
     test_every_placement(states[i]);
     test_formats(states[i]);
     test_strides(states[i]);
+    test_narrow_dlpack_types_are_kept(states[i]);
     test_refusals(states[i]);
     lua_close(states[i]);
   }
