@@ -153,6 +153,18 @@ sim_step sim_sfpu(sim_kernel *kernel, sim_sfpu_call call) {
   return SIM_OK;
 }
 
+bool sim_sfpu_is_integer_exponent(sim_kernel *kernel, uint32_t word) {
+  int32_t whole = (int32_t)word;
+  if (whole < -SIM_LEAST_FLOAT_BITS || whole >= SIM_LEAST_FLOAT_BITS) return false;
+  if (whole != 0 && kernel->primitive->api == SIM_FOR_METAL &&
+      sim_class_of(kernel)->is_machine_code)
+    sim_warn(kernel, TANTO_BAD_ARGUMENT,
+             "the exponent is the integer %d, as some releases of TT-Metalium take it, but the "
+             "baseline reads it as a float's bits: pass the bits of %d.0",
+             whole, whole);
+  return true;
+}
+
 sim_step sim_sfpu_in_place(sim_kernel *kernel, uint32_t *words) {
   sim_sfpu_call call = {words[0], !kernel->primitive->sfpu->only_writes, {words[0]}};
   for (uint32_t i = 1; i < kernel->primitive->parameter_count; i++) call.params[i - 1] = words[i];

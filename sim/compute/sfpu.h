@@ -28,7 +28,9 @@ static inline uint32_t sim_sfpu_skipped(uint32_t vector_mode) {
   return vector_mode == SIM_VECTOR_MODE_C ? 0xFF00FF00 : 0xFFFFFF00;
 }
 
-/* An exponent below this is an integer, and any other a float's bits. No useful one is both. */
+/* Whether an exponent is an integer, as older releases pass it, rather than a float's bits. No
+   useful one is both. It warns a Metal kernel, since the baseline takes only the bits. */
+bool sim_sfpu_is_integer_exponent(sim_kernel *kernel, uint32_t word);
 enum { SIM_LEAST_FLOAT_BITS = 1 << 23 };
 
 /* For rows of either API. Words: the slot, and as many numbers as the row has. */

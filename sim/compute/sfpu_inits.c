@@ -111,7 +111,7 @@ sim_step sim_sfpu_expect_mode(sim_kernel *kernel, unsigned mode) {
   bool is_absent = !inits->seen[init->id] && !(needs_seed && inits->is_seeded);
   if (is_absent || loss) {
     SIM_TRY(is_absent ? report_absence(kernel, needs_seed) : report_loss(kernel, init, loss));
-    load(kernel, init, setup, 0, 0);
+    load(kernel, init, setup, inits->words[init->id][0], inits->words[init->id][1]);
   } else if (inits->last != init && !needs_seed && !sim_repairs_quietly(sim_compute_of(kernel)) &&
              sim_checks(kernel, SIM_PEDANTIC)) {
     sim_warn(kernel, TANTO_CONTRACT,

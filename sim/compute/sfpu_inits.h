@@ -15,6 +15,6 @@ void sim_sfpu_seed(sim_kernel *kernel, uint32_t seed);
 /* For the running primitive's op, which is about to run. */
 sim_step sim_sfpu_expect_init(sim_kernel *kernel);
 sim_step sim_sfpu_expect_mode(sim_kernel *kernel, unsigned mode);
-/* After either: the numbers of the init that the op now depends on. They are 0 if it was missing.
+/* After either: the numbers of the init that the op now depends on. They are 0 if it never ran.
  */
 const uint32_t *sim_sfpu_init_words(const sim_kernel *kernel);

@@ -75,11 +75,11 @@ function sfpu.run_metal(pieces, xs, options)
       %s
       cb_push_back(16, %d);
     }]]):format(#pieces, table.concat(sections, "\n"), #pieces)
-  local bytes, results = compute.run(case), {}
+  local results, bytes, report = {}, compute.run(case)
   for i = 1, #pieces do
     results[i] = list_of(bytes, case.format, i - 1, #xs)
   end
-  return results
+  return results, report
 end
 
 -- Fails unless each of `got` is `formula(x, i)`, give or take `tolerance` times 1 + its size.

@@ -13,12 +13,10 @@ static sim_step on_pair(sim_kernel *kernel, uint32_t *words) {
   return sim_sfpu(kernel, (sim_sfpu_call){words[2], 2, {words[0], words[1]}});
 }
 
-/* Older releases pass an integer and newer ones a float's bits. */
 static sim_step power(sim_kernel *kernel, uint32_t *words) {
   sim_sfpu_call call = {words[0], 1, {words[0]}, {words[1]}};
-  int32_t whole = (int32_t)words[1];
   float real = sim_float_of(words[1]);
-  if (whole >= -SIM_LEAST_FLOAT_BITS && whole < SIM_LEAST_FLOAT_BITS) return sim_sfpu(kernel, call);
+  if (sim_sfpu_is_integer_exponent(kernel, words[1])) return sim_sfpu(kernel, call);
   if (fabsf(real) < SIM_LEAST_FLOAT_BITS && real == truncf(real))
     call.params[0] = (uint32_t)(int32_t)real;
   else call.op = &sim_sfpu_ops[SIM_SFPU_real_power];

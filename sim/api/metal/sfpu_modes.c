@@ -28,7 +28,7 @@ static sim_step init(sim_kernel *kernel, uint32_t *words) {
   return SIM_OK;
 }
 
-/* After its flags, a row has the slot and its numbers, and in the second of these a VectorMode. */
+/* After its flags, a row has the slot and its numbers, and perhaps a VectorMode. */
 static sim_step run_flagged(sim_kernel *kernel, uint32_t *words, bool has_vector_mode) {
   const uint32_t *end = words + kernel->primitive->parameter_count - has_vector_mode;
   unsigned mode = take_flags(kernel, &words);
@@ -152,7 +152,7 @@ static sim_step init_iterative_power(sim_kernel *kernel, uint32_t *words) {
 static sim_step iterative_power(sim_kernel *kernel, uint32_t *words) {
   float real = sim_float_of(words[1]);
   uint32_t whole = real >= 0x1p31F ? INT32_MAX - 1 : real >= 1 ? (uint32_t)real : 0;
-  if (words[1] < SIM_LEAST_FLOAT_BITS) whole = words[1];
+  if ((int32_t)words[1] > 0 && sim_sfpu_is_integer_exponent(kernel, words[1])) whole = words[1];
   return sim_sfpu(
       kernel,
       (sim_sfpu_call){words[0], 1, {words[0]}, {whole}, .mode = SIM_SFPU_METAL | SIM_SFPU_LEGACY});
@@ -242,7 +242,7 @@ static const sim_primitive rows[] = {
 };
 
 static const sim_primitive internal_rows[] = {
-  ROW("check_dst_width", "", report_width, "Reports a call whose format has the other width than DST.")
+  ROW("report_dst_width", "", report_width, "Reports a call whose format has the other width than DST.")
 };
 /* clang-format on */
 

@@ -123,7 +123,7 @@ template <DataFormat format> ALWI void _expect_dst_of() {
       format == F::Float32 || format == F::Tf32 || format == F::Int32 || format == F::UInt32;
   constexpr bool is_narrow = format == F::Float16_b || format == F::Float16 ||
                              format == F::UInt16 || format == F::Int8 || format == F::UInt8;
-  if (DST_ACCUM_MODE ? is_narrow : is_wide) _sim::check_dst_width();
+  if (DST_ACCUM_MODE ? is_narrow : is_wide) _sim::report_dst_width();
 }
 
 ALWI void rand_tile(uint32_t dst, uint32_t least, uint32_t range) {

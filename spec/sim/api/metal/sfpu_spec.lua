@@ -66,9 +66,12 @@ describe("a call in C++", function()
     for i, case in ipairs(cases) do
       pieces[i] = case[1]
     end
-    for i, got in ipairs(sfpu.run_metal(pieces, xs)) do
+    local results, report = sfpu.run_metal(pieces, xs)
+    for i, got in ipairs(results) do
       sfpu.expect(pieces[i], xs, got, cases[i][2])
     end
+    assert.equal(1, #report.warnings)
+    assert.matches("the exponent is the integer 2", report.warnings[1].message)
   end)
 
   it("has the flags and defaults of Metalium's, and is the same call in Lua", function()
@@ -93,7 +96,7 @@ describe("a call in C++", function()
       pieces[#pieces + 1], in_lua[#pieces + 1] = cpp, lua
     end
     local xs, options = sfpu.range(-16, 15.96875, 1024), { format = "bfloat16", ys = { 1 } }
-    for i, got in ipairs(sfpu.run_metal(pieces, xs, options)) do
+    for i, got in ipairs((sfpu.run_metal(pieces, xs, options))) do
       local wanted = sfpu.run(in_lua[i], xs, options)
       sfpu.expect(pieces[i], xs, got, function(_, at)
         return wanted[at]
@@ -210,11 +213,17 @@ describe("an SFPU init", function()
     end
   end)
 
+  it("keeps its numbers when stateful mode repeats it", function()
+    local calls = "fmod_tile_init(4.0, 0.25) sqrt_tile_init() fmod_tile(0, 4.0, 0)"
+    assert.same({ 3 }, (sfpu.run(calls, { 7 }, { stateful = true })))
+  end)
+
   it("gives fmod_tile and remainder_tile their divisor and its reciprocal", function()
     local got, report = sfpu.run("fmod_tile_init(4.0, 0.25) fmod_tile(0, 3.0, 1 / 3)", { 7, -9 })
     assert.same({ 3, -1 }, got)
     assert.matches("divides by the 4 that the init loaded", report.warnings[1].message)
-    local calls = "remainder_tile_init(3.0, 1 / 3) fmod_tile_init(4.0, 0.25) remainder_tile(0, 4.0, 0.0)"
+    local calls =
+      "remainder_tile_init(3.0, 1 / 3) fmod_tile_init(4.0, 0.25) remainder_tile(0, 4.0, 0.0)"
     assert.same({ 3, 3 }, (sfpu.run(calls, { 7, -9 })))
     assert.same({ -3 }, (sfpu.run("fmod_tile_init(4.0, 0.125) fmod_tile(0, 4.0, 0.25)", { 7 })))
   end)
