@@ -47,7 +47,6 @@ static void run_init(sim_kernel *kernel, const sim_sfpu_op *init, unsigned mode,
   sim_begin_init(kernel);
   load(kernel, init, sim_sfpu_setup_of(init, mode, kernel->config->fp32_dst), first, second);
   if (init->shape == SIM_SHAPE_SEEDED) sim_sfpu_seed(kernel, first);
-  if (init->id == SIM_SFPU_welford) sim_compute_of(kernel)->columns.welford = (sim_welford){0};
 }
 
 void sim_init_sfpu(sim_kernel *kernel, const sim_primitive *init, uint32_t word) {

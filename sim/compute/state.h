@@ -34,16 +34,20 @@ typedef struct sim_welford {
   float means[SIM_TILE_SIDE], squares[SIM_TILE_SIDE];
 } sim_welford;
 
+/* What the SFPU carries from tile to tile. */
+typedef struct sim_across {
+  sim_welford welford;
+  float sums[SIM_TILE_SIDE], averages[SIM_TILE_SIDE];
+  bool has_sort_recorded; /* the replay buffer holds a sort's loads and stores */
+} sim_across;
+
 typedef struct sim_compute {
   sim_dst dst;
   sim_inits inits;
   bool in_tanto;  /* within a Tanto method or `math` scope */
   bool quiet;     /* in stateful mode at the kernel's own request */
   uint64_t draws; /* the seed, and how many tiles have drawn random numbers since */
-  struct {
-    sim_welford welford;
-    float sums[SIM_TILE_SIDE];
-  } columns;                                     /* what the SFPU carries from tile to tile */
+  sim_across across;
   sim_tile slots[SIM_DST_BANKS * SIM_MAX_SLOTS]; /* last, since a launch does not clear them */
   sim_unpacked sources[SIM_MAX_UNPACKED];
 } sim_compute;

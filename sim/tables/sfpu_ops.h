@@ -118,9 +118,9 @@
 /* These each have code of their own. */
 #define SIM_SFPU_OTHERS(X) \
   X(copy, OTHER, BOTH, SIMPLE, "y = x", .metal = "copy_dest_values", .init = "copy_dest_values_init", .family = "copy_dest", ANY_BITS) \
-  X(fill_int, OTHER, BOTH, SIMPLE, "y = value", .metal = "fill_tile_int", .only_writes = true, INIT("fill"), IN("fill"), ANY_BITS) \
+  X(fill_int, OTHER, BOTH, SIMPLE, "y = value", .metal = "fill_tile_int", .only_writes = true, INIT("fill"), IN("fill"), ANY_BITS, OWN_ROW) \
   X(where, OTHER, BOTH, SIMPLE, "y = a if c != 0, else b", ANY_BITS, MACROS) \
-  X(typecast, SCALARS, BOTH, SIMPLE, "y = x", IN("typecast"), ANY_BITS) \
+  X(typecast, SCALARS, BOTH, SIMPLE, "y = x", IN("typecast"), ANY_BITS, OWN_ROW, OWN_INIT) \
   X(dropout, SEEDED, FLOATS, SERIES, "y = x * mask * scale", .init = "dropout_kernel_init", .family = "dropout_rng", IN("dropout")) \
   X(rand, SEEDED, FLOATS, SERIES, "y = least + range * uniform", .only_writes = true) \
   X(addcmul, OTHER, FLOATS, SERIES, "y = a + value * b * c", ) \
@@ -128,6 +128,7 @@
   X(i1, OTHER, FLOATS, SERIES, "y = 2 * I1(x) - x / 2, which is the chip's series for the modified Bessel function I1", ) \
   X(identity, OTHER, BOTH, SIMPLE, "y = x", ANY_BITS) \
   X(stochastic_round, OTHER, FLOATS, SIMPLE, "y = one of the two bfloat16s around x, drawn so that its mean is x", INIT("rounding_op"), .draws = true) \
+  SIM_SFPU_INTEGER_CALLS(X) \
   SIM_SFPU_ACROSS(X)
 /* clang-format on */
 

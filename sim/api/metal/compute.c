@@ -1,6 +1,9 @@
 #include "sim/api/metal/compute.h"
 
+#include <stdio.h>
+
 #include "sim/chip/fault.h"
+#include "sim/chip/l1.h"
 
 static sim_step refuse(sim_kernel *kernel, const char *type, uint32_t value) {
   sim_fail(kernel, TANTO_BAD_ARGUMENT, "%u is not a %s that is simulated", value, type);
@@ -22,6 +25,10 @@ sim_step sim_metal_reduction(sim_kernel *kernel, uint32_t pool, uint32_t dim,
                              sim_operation *operation) {
   static const sim_fpu_op ops[] = {SIM_ADD, SIM_ADD, SIM_MAX};
   static const sim_part parts[] = {SIM_FIRST_COLUMN, SIM_FIRST_ROW, SIM_FIRST_ELEMENT};
+  if (pool == SIM_METAL_MIN)
+    return sim_fail(kernel, TANTO_BAD_ARGUMENT,
+                    "the FPU has no minimum, and on the chip this would sum: negate a maximum, or "
+                    "use sfpu_reduce");
   if (pool >= SIM_COUNT(ops)) return refuse(kernel, "PoolType", pool);
   if (dim >= SIM_COUNT(parts)) return refuse(kernel, "ReduceDim", dim);
   *operation = (sim_operation){SIM_REDUCE, ops[pool], parts[dim]};
@@ -58,4 +65,50 @@ sim_step sim_metal_put_floats(sim_kernel *kernel, uint32_t slot, sim_tile *tile,
       &sim_sfpu_ops[SIM_SFPU_mul_scalar], TANTO_FLOAT32, {{tile, TANTO_FLOAT32}}, {sim_bits_of(1)}};
   sim_engine_of(kernel)->sfpu((sim_target){tile, sim_dst_precision(kernel)}, &times_one);
   return sim_metal_put(kernel, slot, tile, TANTO_FLOAT32, from);
+}
+
+sim_step sim_metal_expect_wide_dst(sim_kernel *kernel) {
+  if (kernel->config->fp32_dst) return SIM_OK;
+  return sim_find(kernel, TANTO_FORMAT_MISMATCH,
+                  "this call works on 32 bits in a 16-bit DST, which mixes the two widths: set the "
+                  "kernel's option fp32_dst");
+}
+
+sim_step sim_metal_load(sim_kernel *kernel, uint32_t address, uint32_t bytes, uint32_t *value) {
+  if (address % bytes != 0)
+    return sim_fail(kernel, TANTO_MISALIGNED, "a %u-byte access at 0x%x is not aligned to its size",
+                    bytes, address);
+  if (address >= SIM_ZEROS_BASE && address < kernel->chip->arch->l1_bytes)
+    return sim_l1_load(kernel, address, bytes, value);
+  if (!sim_class_of(kernel)->reach)
+    return sim_fail(kernel, TANTO_OUT_OF_BOUNDS, "address 0x%x is not in a kernel's part of L1",
+                    address);
+  uint8_t *at;
+  SIM_TRY(sim_bytes_at(kernel, address, bytes, &at));
+  *value = 0;
+  memcpy(value, at, bytes);
+  return SIM_OK;
+}
+
+sim_step sim_metal_init_sfpu(sim_kernel *kernel, uint32_t *words) {
+  uint32_t count = kernel->primitive->parameter_count;
+  sim_init_sfpu_as(kernel, sim_sfpu_usual_mode(kernel), count > 0 ? words[0] : 0,
+                   count > 1 ? words[1] : 0);
+  return SIM_OK;
+}
+
+/* The word is one more than the use, so that the 0 of an init made by a repair serves for any. */
+void sim_metal_init_for(sim_kernel *kernel, uint32_t use) {
+  sim_init_sfpu_as(kernel, sim_sfpu_usual_mode(kernel), use + 1, 0);
+}
+
+sim_step sim_metal_expect_use(sim_kernel *kernel, uint32_t use, const char *other) {
+  SIM_TRY(sim_sfpu_expect_init(kernel));
+  uint32_t prepared = sim_sfpu_init_words(kernel)[0] - 1;
+  if (prepared == use || prepared == SIM_METAL_ANY_USE) return SIM_OK;
+  const sim_sfpu_inits *inits = &sim_compute_of(kernel)->inits.sfpu;
+  bool is_last = inits->last == kernel->primitive->init->sfpu;
+  char problem[80];
+  snprintf(problem, sizeof problem, "the SFPU was set up for %s", other);
+  return sim_report_init(kernel, problem, is_last ? inits->last_origin : (sim_origin){0});
 }

@@ -2,12 +2,15 @@
 #pragma once
 
 #include "sim/compute/sfpu.h"
+#include "sim/engine/sign_magnitude.h"
 
 /* name, signature, function, effect, and then named fields */
 #define ROW(name, signature, ...) {name, signature, SIM_IN_MATH, __VA_ARGS__},
 #define STARTUP "compute_kernel_hw_startup"
 #define CONFIGURED "HW: INITIALIZED"
 #define READY(what) "SFPU: " what "_INITIALIZED"
+#define INIT_ROW(name, signature, run, op, state, effect) \
+  ROW(name, signature, run, effect, SIM_SFPU(op), .after = "init_sfpu", .produces = READY(state))
 #define IN_PLACE .needs = "DST[idst]: HAS_DATA", .produces = "DST[idst]: MODIFIED"
 #define FILLS .needs = "DST[idst]: ACQUIRED", .produces = "DST[idst]: HAS_DATA"
 
@@ -25,5 +28,25 @@ sim_step sim_metal_put(sim_kernel *kernel, uint32_t slot, const sim_tile *tile,
                        tanto_data_format format, uint32_t from);
 /* Rounds them to DST's format. */
 sim_step sim_metal_put_floats(sim_kernel *kernel, uint32_t slot, sim_tile *tile, uint32_t from);
+/* For a call that loads or stores 32 bits, whatever DST holds. */
+sim_step sim_metal_expect_wide_dst(sim_kernel *kernel);
+/* The kernel's own load of 1 or 4 bytes, from L1 or from its memory. */
+sim_step sim_metal_load(sim_kernel *kernel, uint32_t address, uint32_t bytes, uint32_t *value);
+
+/* An init's row, which keeps its parameters for sim_sfpu_init_words. */
+sim_step sim_metal_init_sfpu(sim_kernel *kernel, uint32_t *words);
+/* For an init that prepares one use of its op, which each op numbers in its own way. */
+void sim_metal_init_for(sim_kernel *kernel, uint32_t use);
+#define SIM_METAL_ANY_USE UINT32_MAX
+/* Like sim_sfpu_expect_init. `other` says what an init for another use was for. */
+sim_step sim_metal_expect_use(sim_kernel *kernel, uint32_t use, const char *other);
+
+/* Where a value comes in a sort. The SFPU loads a 16-bit DST's integers as if they were bfloat16,
+   whose exponent DST keeps in the low byte. */
+static inline int32_t sim_metal_rank(uint32_t word, bool is_narrow_integer) {
+  if (is_narrow_integer) word = (word & 0x8000) << 16 | word % 256 << 7 | word / 256 % 128;
+  return sim_sign_magnitude_rank(word);
+}
 
 enum { SIM_METAL_ADD = 2 };
+enum { SIM_METAL_SUM, SIM_METAL_AVG, SIM_METAL_MAX, SIM_METAL_MIN };

@@ -1,20 +1,31 @@
-/* Sums that the SFPU makes across a tile: running ones, which it keeps in its registers from tile
-   to tile, and partial ones of integers. */
+/* Running sums, means and products, most of which the SFPU keeps in its registers from tile to
+ * tile.
+ */
 #include "sim/api/metal/compute.h"
 #include "sim/chip/fault.h"
 
 enum { SIDE = SIM_TILE_SIDE, FACE = SIM_FACE_SIDE };
 
 /* One of the SFPU's registers covers four rows of a face, at every second column. */
-enum { REGISTER_ROWS = 4, GROUPS = SIM_TILE_SIZE / (REGISTER_ROWS * FACE) };
+enum { REGISTER_ROWS = 4, LANES = 32, GROUPS = SIM_TILE_SIZE / (REGISTER_ROWS * FACE) };
+
+static sim_across *across_of(const sim_kernel *kernel) { return &sim_compute_of(kernel)->across; }
+
+/* A register that holds a row has the even and odd columns of its left half, then the right's. */
+static uint32_t lane_of(uint32_t column) {
+  return (column / FACE * 2 + column % 2) * (FACE / 2) + column % FACE / 2;
+}
+
+static uint32_t place_of_lane(uint32_t vector, uint32_t lane) {
+  return vector / 2 * REGISTER_ROWS * FACE + 2 * lane + vector % 2;
+}
 
 static uint32_t place_in_group(uint32_t group, uint32_t column) {
-  uint32_t row = group * REGISTER_ROWS + column / FACE * 2 + column % 2;
-  return row * FACE + column % FACE / 2 * 2;
+  return place_of_lane(2 * group, lane_of(column));
 }
 
 static sim_step cumulative_sum(sim_kernel *kernel, uint32_t *words) {
-  float *sums = sim_compute_of(kernel)->columns.sums;
+  float *sums = across_of(kernel)->sums;
   sim_tile tile;
   SIM_TRY(sim_sfpu_expect_init(kernel));
   SIM_TRY(sim_metal_take(kernel, words[0], &tile));
@@ -27,15 +38,73 @@ static sim_step cumulative_sum(sim_kernel *kernel, uint32_t *words) {
   return sim_metal_put_floats(kernel, words[0], &tile, 1U << words[0]);
 }
 
+static sim_step clear_average(sim_kernel *kernel, uint32_t *words) {
+  (void)words;
+  memset(across_of(kernel)->averages, 0, sizeof across_of(kernel)->averages);
+  return SIM_OK;
+}
+
+static sim_step moving_average(sim_kernel *kernel, uint32_t *words) {
+  float *averages = across_of(kernel)->averages;
+  sim_tile tile;
+  SIM_TRY(sim_sfpu_expect_init(kernel));
+  SIM_TRY(sim_metal_take(kernel, words[0], &tile));
+  const uint32_t *weights = sim_sfpu_init_words(kernel);
+  float alpha = sim_float_of(weights[0]), beta = sim_float_of(weights[1]);
+  for (uint32_t row = 0; row < SIDE; row++) {
+    for (uint32_t column = 0; column < SIDE; column++) {
+      float *x = &tile.floats[sim_tile_offset(row, column)];
+      *x = averages[column] = alpha * averages[column] + beta * *x;
+    }
+  }
+  return sim_metal_put_floats(kernel, words[0] + 1, &tile, 1U << words[0]);
+}
+
+static void multiply_on(float *products, sim_tile *tile, uint32_t vectors) {
+  for (uint32_t vector = 0; vector < vectors; vector++)
+    for (uint32_t lane = 0; lane < LANES; lane++)
+      products[lane] = tile->floats[place_of_lane(vector, lane)] *= products[lane];
+}
+
+/* Each face goes one vector too far. That links the faces, and reaches into the next slot. */
+static sim_step running_product(sim_kernel *kernel, uint32_t *words) {
+  uint32_t next = words[0] + 1;
+  float products[LANES];
+  sim_tile tile;
+  sim_target neighbour = {.empty = true};
+  SIM_TRY(sim_sfpu_expect_init(kernel));
+  SIM_TRY(sim_metal_take(kernel, words[0], &tile));
+  for (uint32_t lane = 0; lane < LANES; lane++) products[lane] = 1;
+  multiply_on(products, &tile, SIM_TILE_VECTORS);
+  SIM_TRY(sim_metal_put_floats(kernel, words[0], &tile, 1U << words[0]));
+  if (next < sim_dst_capacity(kernel->config)) SIM_TRY(sim_dst_target(kernel, next, &neighbour));
+  if (neighbour.empty) return SIM_OK;
+  SIM_TRY(sim_metal_take(kernel, next, &tile));
+  multiply_on(products, &tile, 1);
+  return sim_metal_put_floats(kernel, next, &tile, 1U << next);
+}
+
 static sim_step welford_clear(sim_kernel *kernel, uint32_t *words) {
   (void)words;
-  SIM_TRY(sim_sfpu_expect_init(kernel));
-  sim_compute_of(kernel)->columns.welford = (sim_welford){0};
+  across_of(kernel)->welford = (sim_welford){0};
+  return SIM_OK;
+}
+
+static sim_step welford_init(sim_kernel *kernel, uint32_t *words) {
+  SIM_TRY(sim_metal_init_sfpu(kernel, words));
+  return welford_clear(kernel, words);
+}
+
+/* Of the count index + 1. The chip trusts the kernel's table, if it has one. */
+static sim_step reciprocal(sim_kernel *kernel, uint32_t table, uint32_t index, float *result) {
+  uint32_t bits = sim_bits_of(1 / (float)(index + 1));
+  if (table) SIM_TRY(sim_metal_load(kernel, table + index * sizeof bits, sizeof bits, &bits));
+  *result = sim_float_of(bits);
   return SIM_OK;
 }
 
 static sim_step welford_update(sim_kernel *kernel, uint32_t *words) {
-  sim_welford *state = &sim_compute_of(kernel)->columns.welford;
+  sim_welford *state = &across_of(kernel)->welford;
   uint32_t seen = words[1], first = words[2], rows = words[3];
   if ((uint64_t)first + rows > SIDE)
     return sim_fail(kernel, TANTO_OUT_OF_BOUNDS, "%u rows from row %u pass the end of a tile", rows,
@@ -44,9 +113,11 @@ static sim_step welford_update(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(sim_sfpu_expect_init(kernel));
   SIM_TRY(sim_metal_take(kernel, words[0], &tile));
   for (uint32_t i = 0; i < rows; i++) {
+    float weight;
+    SIM_TRY(reciprocal(kernel, words[4], seen + i, &weight));
     for (uint32_t column = 0; column < SIDE; column++) {
       float x = tile.floats[sim_tile_offset(first + i, column)], off = x - state->means[column];
-      state->means[column] += off / ((float)seen + (float)(i + 1));
+      state->means[column] += off * weight;
       state->squares[column] += off * (x - state->means[column]);
     }
   }
@@ -62,8 +133,7 @@ static sim_step check_group(sim_kernel *kernel, uint32_t group) {
 enum { IN_ROW = GROUPS };
 
 /* Into a group or the first row, leaving the rest of the slot. */
-static sim_step store(sim_kernel *kernel, uint32_t slot, uint32_t group, const float *values,
-                      float divisor) {
+static sim_step store(sim_kernel *kernel, uint32_t slot, uint32_t group, const float *values) {
   sim_target to;
   SIM_TRY(sim_dst_target(kernel, slot, &to));
   sim_tile tile = to.empty ? (sim_tile){0} : *to.tile;
@@ -71,34 +141,52 @@ static sim_step store(sim_kernel *kernel, uint32_t slot, uint32_t group, const f
     for (uint32_t row = 1; group == IN_ROW && row < REGISTER_ROWS; row++)
       tile.floats[sim_tile_offset(row, column)] = 0;
     tile.floats[group == IN_ROW ? sim_tile_offset(0, column) : place_in_group(group, column)] =
-        values[column] / divisor;
+        values[column];
   }
   return sim_metal_put_floats(kernel, slot, &tile, 0);
 }
 
-static sim_step store_both(sim_kernel *kernel, uint32_t slot, uint32_t group, float count) {
-  const sim_welford *state = &sim_compute_of(kernel)->columns.welford;
+static sim_step store_both(sim_kernel *kernel, uint32_t slot, uint32_t group) {
+  const sim_welford *state = &across_of(kernel)->welford;
   SIM_TRY(sim_sfpu_expect_init(kernel));
-  SIM_TRY(store(kernel, slot, group, state->means, 1));
-  return store(kernel, slot + 1, group, state->squares, count);
+  SIM_TRY(store(kernel, slot, group, state->means));
+  return store(kernel, slot + 1, group, state->squares);
 }
 
 static sim_step welford_save(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(check_group(kernel, words[1]));
-  return store_both(kernel, words[0], words[1], 1);
+  return store_both(kernel, words[0], words[1]);
+}
+
+/* The variances replace the squared deviations in the registers. */
+static sim_step finalize(sim_kernel *kernel, uint32_t slot, uint32_t group, uint32_t last,
+                         uint32_t table) {
+  float weight;
+  SIM_TRY(reciprocal(kernel, table, last, &weight));
+  for (uint32_t column = 0; column < SIDE; column++)
+    across_of(kernel)->welford.squares[column] *= weight;
+  return store_both(kernel, slot, group);
 }
 
 static sim_step welford_to_face(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(check_group(kernel, words[1]));
-  return store_both(kernel, words[0], words[1], (float)words[2] + 1);
+  return finalize(kernel, words[0], words[1], words[2], words[3]);
 }
 
+/* It transposes the registers, which leaves only the left half's variances where the state was. */
 static sim_step welford_to_row(sim_kernel *kernel, uint32_t *words) {
-  return store_both(kernel, words[0], IN_ROW, (float)words[1] + 1);
+  sim_welford *state = &across_of(kernel)->welford, left = {0};
+  SIM_TRY(finalize(kernel, words[0], IN_ROW, words[1], words[2]));
+  for (uint32_t column = 0; column < FACE; column += 2) {
+    left.means[column] = state->squares[column];
+    left.squares[column] = state->squares[column + 1];
+  }
+  *state = left;
+  return SIM_OK;
 }
 
 static sim_step welford_restore(sim_kernel *kernel, uint32_t *words) {
-  sim_welford *state = &sim_compute_of(kernel)->columns.welford;
+  sim_welford *state = &across_of(kernel)->welford;
   sim_tile means, squares;
   SIM_TRY(check_group(kernel, words[1]));
   SIM_TRY(sim_sfpu_expect_init(kernel));
@@ -111,46 +199,29 @@ static sim_step welford_restore(sim_kernel *kernel, uint32_t *words) {
   return SIM_OK;
 }
 
-static sim_step take_integers(sim_kernel *kernel, uint32_t index, sim_slot *slot) {
-  SIM_TRY(sim_dst_source(kernel, index, slot));
-  if (slot->empty) slot->format = TANTO_INT32;
-  return sim_sfpu_check_elements(kernel, index, *slot);
-}
-
-enum { DOWN, ALONG, NEXT_SLOT };
-
-/* Where the chip adds an element, since it only adds whole registers. */
-static uint32_t destination(uint32_t way, uint32_t row, uint32_t column) {
-  if (way == DOWN) return sim_tile_offset(row % REGISTER_ROWS, column);
-  return sim_tile_offset(row, way == ALONG ? column % FACE / 2 * 2 : column);
-}
-
-static sim_step sum_integers(sim_kernel *kernel, uint32_t *words) {
-  uint32_t way = kernel->primitive->variant, other = words[0] + (way == NEXT_SLOT);
-  sim_slot slot, terms;
-  SIM_TRY(sim_sfpu_expect_init(kernel));
-  SIM_TRY(take_integers(kernel, words[0], &slot));
-  SIM_TRY(take_integers(kernel, other, &terms));
-  sim_tile sums = *slot.tile;
-  for (uint32_t row = 0; row < SIDE; row++) {
-    for (uint32_t column = 0; column < SIDE; column++) {
-      uint32_t from = sim_tile_offset(row, column), to = destination(way, row, column);
-      if (way == NEXT_SLOT || from != to) sums.words[to] += terms.tile->words[from];
-    }
-  }
-  return sim_metal_put(kernel, words[0], &sums, slot.format, 1U << words[0] | 1U << other);
-}
-
 #define READS .needs = "DST[idst]: HAS_DATA"
+#define TABLE ", uint32 reciprocals = 0"
 
 /* clang-format off */
 static const sim_primitive rows[] = {
   ROW("cumsum_tile", "uint32 idst, uint32 first", cumulative_sum,
       "Sums each column cumulatively, going on from the last tile unless this is the first.",
       SIM_SFPU(cumsum), IN_PLACE)
+  INIT_ROW("ema_init", "float alpha, float beta", sim_metal_init_sfpu, ema, "EMA",
+           "Gives the SFPU the weights of the last average and of the new element.")
+  ROW("ema_clear_previous_output", "", clear_average, "Starts each column's moving average at 0.",
+      SIM_SFPU(ema))
+  ROW("ema_tile", "uint32 idst", moving_average,
+      "Computes y = alpha * the y above + beta * x down each column, into the next slot.",
+      SIM_SFPU(ema), READS, .produces = "DST[idst + 1]: HAS_DATA")
+  ROW("tiled_prod_tile", "uint32 idst", running_product,
+      "Multiplies cumulatively along each of the SFPU's 32 lanes, and on into the next slot's "
+      "first vector.", SIM_SFPU(tiled_prod), IN_PLACE)
+  INIT_ROW("welford_init", "", welford_init, welford, "WELFORD",
+           "Prepares the SFPU for running means, and clears them.")
   ROW("welford_clear", "", welford_clear, "Forgets the running means and squared deviations.",
       SIM_SFPU(welford))
-  ROW("welford_update_rows", "uint32 idst, uint32 seen, uint32 first_row, uint32 rows",
+  ROW("welford_update_rows", "uint32 idst, uint32 seen, uint32 first_row, uint32 rows" TABLE,
       welford_update, "Adds rows to each column's running mean and squared deviations, after so "
       "many have been seen.", SIM_SFPU(welford), READS)
   ROW("welford_save_state", "uint32 idst, uint32 group", welford_save,
@@ -158,20 +229,12 @@ static const sim_primitive rows[] = {
       SIM_SFPU(welford), FILLS)
   ROW("welford_restore_state", "uint32 idst, uint32 group", welford_restore,
       "Takes back what welford_save_state kept.", SIM_SFPU(welford), READS)
-  ROW("welford_finalize_to_row", "uint32 idst, uint32 last", welford_to_row,
+  ROW("welford_finalize_to_row", "uint32 idst, uint32 last" TABLE, welford_to_row,
       "Puts the means of last + 1 rows in a slot's first row, and their variances in the next's.",
       SIM_SFPU(welford), FILLS)
-  ROW("welford_finalize_to_face", "uint32 idst, uint32 group, uint32 last", welford_to_face,
+  ROW("welford_finalize_to_face", "uint32 idst, uint32 group, uint32 last" TABLE, welford_to_face,
       "Puts the means and variances of last + 1 rows where welford_save_state would.",
       SIM_SFPU(welford), FILLS)
-  ROW("sfpu_sum_int_col", "uint32 idst", sum_integers,
-      "Leaves four partial sums of each column of integers in its first four rows.",
-      .variant = DOWN, SIM_SFPU(sum_int), IN_PLACE)
-  ROW("sfpu_sum_int_row", "uint32 idst", sum_integers,
-      "Leaves eight partial sums of each row of integers in its even columns below 16.",
-      .variant = ALONG, SIM_SFPU(sum_int), IN_PLACE)
-  ROW("sfpu_add_int", "uint32 idst", sum_integers, "Adds the next slot's integers to this one's.",
-      .variant = NEXT_SLOT, SIM_SFPU(sum_int), IN_PLACE)
 };
 /* clang-format on */
 SIM_GROUP(metal_sums) { SIM_ADD_ROWS(SIM_FOR_METAL, rows); }

@@ -5,6 +5,7 @@
 #include "sim/base/random.h"
 #include "sim/engine/ieee/convert.h"
 #include "sim/engine/ieee/integer.h"
+#include "sim/engine/ieee/integer_calls.h"
 
 void ieee_sfpu_apply(sim_target to, sim_sfpu_id op, tanto_data_format format, const sim_tile *a,
                      const sim_tile *b, uint32_t param) {
@@ -24,6 +25,7 @@ static void round_at_random(sim_tile *to, const sim_tile *from, uint64_t key) {
 }
 
 static void run_plain(sim_target to, const sim_sfpu_step *step) {
+  if (step->mode && ieee_integer_call(to, step)) return;
   const sim_tile *a = step->from[0].data ? step->from[0].data : to.tile;
   const sim_tile *b = step->from[1].data ? step->from[1].data : a, *c = step->from[2].data;
   uint32_t first = step->params[0], second = step->params[1];

@@ -1,5 +1,6 @@
 -- Every form of the Compute API contract gives the bits of the *_tile calls that it stands for.
 local metal = require "spec.support.metal"
+local primitives = require "tanto.util.primitives"
 local tanto = require "tanto"
 
 local N = 3
@@ -160,7 +161,7 @@ local function add_sfpu(row, op, init, scalars, seed)
     b = 0,
     out = N,
     tile_init = ("copy_tile_init(0); %s(%s)"):format(init, seed or ""),
-    tile = ("EACH(3) { copy_tile(0, i, i); %s(i%s); }"):format(row, scalars),
+    tile = ("EACH(3) { copy_tile(0, i, i); _contract::%s(i%s); }"):format(row, scalars),
     before = "compute::copy_init(0)",
     init = seed or "",
     block = "0, 0, 0, 3" .. scalars,
@@ -183,7 +184,7 @@ local function add_sfpu_pair(row, op, init)
     out = 2,
     format = (row:find "bitwise" or row:find "shift" or row:find "int32") and "int32",
     tile_init = ("copy_tile_init(0); %s()"):format(init),
-    tile = both:format(row),
+    tile = both:format("_contract::" .. row),
     before = "compute::copy_init(0)",
     init = "",
     block = "0, 1, 0, 0, 0, 2",
@@ -238,7 +239,7 @@ add {
   b = 0,
   out = N,
   tile_init = "copy_tile_init(0); typecast_tile_init()",
-  tile = "EACH(3) { copy_tile(0, i, i); typecast_tile<5, 6>(i); }",
+  tile = "EACH(3) { copy_tile(0, i, i); _contract::typecast_tile(i, 5, 6); }",
   before = "compute::copy_init(0)",
   init = "",
   block = "0, 0, 0, 3, 5, 6",
@@ -255,13 +256,14 @@ for _, row in ipairs(tanto.llk.names()) do
   local about = tanto.llk.describe(row)
   local op = row:match "^(.*)_tile$" or row:match "^(.*)_tile_bitcast$"
   local first = about.parameters[1]
-  if op and first and first.name:find "^idst" and not (BY_HAND[op] or op:find "^tanto_") then
+  local has_forms = primitives.find("contract", nil, row) or row == "cumsum_tile"
+  if has_forms and op and not BY_HAND[op] then
     local init = about.init_sequence[#about.init_sequence]
     if first.name == "idst0" then
       add_sfpu_pair(row, op == "power_binary" and op or (op:gsub("_?binary_?", "")), init)
     else
       add_sfpu(
-        row == "softplus_tile" and "_sim::softplus_tile" or row,
+        row,
         op,
         init,
         ({ "", ", 0x3F000000", ", 0x3E800000, 0x3F400000" })[#about.parameters]

@@ -1,0 +1,38 @@
+/* The SFPU compares and converts integers as a sign and a magnitude, as it does floats. Its
+   converting load and store each turn either form into the other. */
+#pragma once
+
+#include <stdint.h>
+
+#define SIM_SIGN_BIT 0x80000000U
+
+/* How a call loads and stores its integers. It is the last parameter of an integer call's step. */
+typedef enum sim_integer_access {
+  SIM_AS_WORDS,
+  SIM_AS_UINT16,
+  SIM_AS_SIGN_MAGNITUDE,
+} sim_integer_access;
+
+/* INT32_MIN has no magnitude, and becomes 0. */
+static inline uint32_t sim_converting_load(uint32_t word) {
+  return word > INT32_MAX ? -(word & INT32_MAX) : word;
+}
+
+static inline uint32_t sim_converting_store(uint32_t word) {
+  return word > INT32_MAX ? -word | SIM_SIGN_BIT : word;
+}
+
+/* Its order: -0 is below 0, and a NaN lies beyond its sign's infinity. */
+static inline int32_t sim_sign_magnitude_rank(uint32_t word) {
+  return (int32_t)(word > INT32_MAX ? word ^ INT32_MAX : word);
+}
+
+static inline uint32_t sim_integer_load(uint32_t word, sim_integer_access access) {
+  if (access == SIM_AS_SIGN_MAGNITUDE) return sim_converting_load(word);
+  return access == SIM_AS_UINT16 ? (uint16_t)word : word;
+}
+
+static inline uint32_t sim_integer_store(uint32_t word, sim_integer_access access) {
+  if (access == SIM_AS_SIGN_MAGNITUDE) return sim_converting_store(word);
+  return access == SIM_AS_UINT16 ? (uint16_t)word : word;
+}
