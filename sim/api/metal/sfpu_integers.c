@@ -11,10 +11,15 @@ static sim_step check_kind(sim_kernel *kernel, uint32_t index, tanto_data_format
                              sim_is_integer(format) ? SIM_TAKES_INTEGERS : SIM_TAKES_FLOATS);
 }
 
+static bool is_wide_integer(tanto_data_format format) {
+  return sim_is_integer(format) && sim_formats[format].bits == 32;
+}
+
 /* For a call whose init has been checked. It reads its first slot as `a` and any other as `b`. */
 static sim_step run(sim_kernel *kernel, sim_sfpu_call call, tanto_data_format a,
                     tanto_data_format b, tanto_data_format result) {
   for (uint32_t i = 0; i < call.count; i++) SIM_TRY(check_kind(kernel, call.from[i], i ? b : a));
+  if (is_wide_integer(a) || is_wide_integer(result)) SIM_TRY(sim_metal_expect_wide_dst(kernel));
   call.is_expected = call.has_format = true;
   call.format = sim_held_format(result);
   return sim_sfpu(kernel, call);
@@ -22,7 +27,6 @@ static sim_step run(sim_kernel *kernel, sim_sfpu_call call, tanto_data_format a,
 
 static sim_step run_in(sim_kernel *kernel, sim_sfpu_call call, tanto_data_format format) {
   if (format == TANTO_UINT16) call.params[2] = SIM_AS_UINT16;
-  else SIM_TRY(sim_metal_expect_wide_dst(kernel));
   return run(kernel, call, format, format, format);
 }
 
@@ -81,7 +85,6 @@ static sim_step on_typed_pair(sim_kernel *kernel, uint32_t *words) {
 
 static sim_step divide_to_float(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(sim_sfpu_expect_init(kernel));
-  SIM_TRY(sim_metal_expect_wide_dst(kernel));
   return run(kernel, pair_of(words), TANTO_INT32, TANTO_INT32, TANTO_FLOAT32);
 }
 
@@ -94,7 +97,6 @@ static sim_step quantise(sim_kernel *kernel, uint32_t *words) {
   sim_sfpu_id op = kernel->primitive->sfpu->id;
   sim_sfpu_call call = pair_of(words);
   SIM_TRY(sim_sfpu_expect_init(kernel));
-  SIM_TRY(sim_metal_expect_wide_dst(kernel));
   call.params[0] = sim_sfpu_init_words(kernel)[0];
   return run(kernel, call, op == SIM_SFPU_quant ? TANTO_FLOAT32 : TANTO_INT32, TANTO_FLOAT32,
              op == SIM_SFPU_dequant ? TANTO_FLOAT32 : TANTO_INT32);
@@ -114,18 +116,13 @@ static sim_step init_typecast(sim_kernel *kernel, uint32_t *words) {
   return SIM_OK;
 }
 
-static bool is_wide_integer(tanto_data_format format) {
-  return sim_is_integer(format) && sim_formats[format].bits == 32;
-}
-
 static sim_step typecast(sim_kernel *kernel, uint32_t *words) {
   tanto_data_format from, to;
   SIM_TRY(read_pair(kernel, words + 1, &from, &to));
   sim_cast cast = sim_cast_between(from, to);
   if (cast < SIM_CAST_FLOAT_TO_UINT16) SIM_TRY(sim_sfpu_expect_init(kernel));
   else SIM_TRY(sim_metal_expect_use(kernel, cast, "another pair of formats"));
-  if (is_wide_integer(from) || is_wide_integer(to) || cast == SIM_CAST_UINT16_TO_FLOAT32)
-    SIM_TRY(sim_metal_expect_wide_dst(kernel));
+  if (cast == SIM_CAST_UINT16_TO_FLOAT32) SIM_TRY(sim_metal_expect_wide_dst(kernel));
   if (cast == SIM_CAST_NONE && sim_is_integer(from) != sim_is_integer(to))
     SIM_TRY(sim_find(kernel, TANTO_FORMAT_MISMATCH,
                      "the chip has no typecast from %s to %s, and would leave the bits as they "

@@ -114,6 +114,9 @@ static uint32_t common_multiple(uint32_t a, uint32_t b) {
 
 static inline float float_from(uint32_t x) { return (float)(int32_t)seen(x); }
 
+/* Processors differ in the sign of the NaNs that they make. */
+static inline uint32_t bits_of_result(float x) { return sim_bits_of(isnan(x) ? NAN : x); }
+
 static inline uint32_t quantised(float x, uint32_t scale, uint32_t zero_point) {
   float y = fmaf(x, sim_float_of(scale), sim_float_of(zero_point));
   return y < 0 ? -rounded_magnitude(y, INT8_MAX) : rounded_magnitude(y, INT8_MAX);
@@ -202,7 +205,7 @@ typedef void on_words(sim_tile *restrict to, const sim_tile *a, const sim_tile *
   X(mul_int, x * y) \
   X(binary_max_int32, greatest(x, y)) \
   X(binary_min_int32, least(x, y)) \
-  X(div_int32, sim_bits_of(float_from(x) / float_from(y) + 0)) \
+  X(div_int32, bits_of_result(float_from(x) / float_from(y))) \
   X(div_int32_floor, quotient(x, y, true)) \
   X(div_int32_trunc, quotient(x, y, false)) \
   X(fmod_int32, rest(x, y, false)) \
@@ -211,7 +214,7 @@ typedef void on_words(sim_tile *restrict to, const sim_tile *a, const sim_tile *
   X(lcm, common_multiple(x, y)) \
   X(quant, quantised(sim_float_of(x), y, p)) \
   X(requant, quantised(float_from(x), y, p)) \
-  X(dequant, sim_bits_of((float_from(x) + sim_float_of(p)) * sim_float_of(y)))
+  X(dequant, bits_of_result((float_from(x) + sim_float_of(p)) * sim_float_of(y)))
 
 #define CASTS(X) \
   X(NONE, x) \

@@ -301,7 +301,8 @@ describe("the SFPU", function()
         topk_tile_init(), topk_local_sort<true>(4, 0, 3), topk_merge<true, true>(4, 0, 16);
         topk_rebuild<true>(4, true, 0, 16, 4, 1);
         max_reduce_with_indices_init<DataLayout::ROW_MAJOR>();
-        max_reduce_with_indices<9, DataLayout::ROW_MAJOR>(6, 7)]],
+        max_reduce_with_indices<9, DataLayout::ROW_MAJOR>(6, 7);
+        sfpu::_init_sfpu_config_reg(), identity_tile_init(), identity_tile_uint32(0)]],
     }
     for column = 0, 31 do
       local x = column_of(value, column, 0, 31)

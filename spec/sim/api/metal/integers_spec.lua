@@ -141,8 +141,7 @@ describe("an integer call", function()
     } do
       local call, numbers = ("%s(0, 1, 0, %d)"):format(name, U16), { 0, 1, 9, 300, 0x8000, 0xFFFF }
       follows(call, formula, numbers, { format = "uint16", narrow = true })
-      local format = name == "mul_int_tile" and U16 or nil
-      gives(prepared(call, format), { { 0x10000, 0x30000, 0 } })
+      gives(prepared(call, name == "mul_int_tile" and U16 or nil), { { 0x10000, 0x30000, 0 } })
     end
   end)
 
