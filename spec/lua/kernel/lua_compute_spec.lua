@@ -15,6 +15,8 @@ end
 local FLOATS = { A, B }
 local INTEGERS = { small_integers(A), small_integers(B), { fp32_dst = true, full_sync = true } }
 local inputs = FLOATS
+-- Metal's own calls approximate these, so their forms are compared with the one that works in DST.
+local APPROXIMATED = { acos = true, asin = true, erf = true, erfc = true, gelu = true }
 
 local function run(text, count)
   local kernel = load(NAMES .. text .. "\nend", "=form")()
@@ -148,8 +150,7 @@ describe("k.compute", function()
     local scalars, checked = { float = ", 0.75", exponent = ", 3", uint32 = ", 1 << 30" }, 0
     for _, row in ipairs(primitives.all) do
       local is_seeded = row.name == "dropout_tile" or row.name == "rand_tile"
-      local group = row.api == "metal" and row.effect:match "^Computes y = "
-        or is_seeded
+      local group = row.api == "contract" and (is_seeded or row.effect:match "^Computes y = ")
         or row.name == "cumsum_tile"
       local is_binary = #row.parameters == 3 and row.parameters[3].name == "odst"
       local is_unary = row.parameters[1] and row.parameters[1].name == "idst"
@@ -179,6 +180,9 @@ describe("k.compute", function()
           case.dest = each_tile(("llk.copy_tile(a, i, i); c.sfpu_%s_dest(i%s)"):format(name, more))
           case.block, case.tensor, case.ez = "a, 0, 0, 4" .. more, "a, out, 4" .. more, name
           case.seed = seed ~= "" and ", " .. seed or nil
+        end
+        if APPROXIMATED[name] then
+          case.tiles, case.dest = case.dest, nil
         end
         check("sfpu_" .. name, case)
         checked = checked + 1

@@ -173,7 +173,8 @@ describe("a wrong compute call", function()
       "format_mismatch",
       "this operation takes integers",
       "fill_tile_init() fill_tile_bitcast(0, 1.0)" .. bitwise,
-      "fill_tile_init() fill_tile_int(0, 1)" .. bitwise,
+      "fill_tile_init() fill_tile_bitcast(0, 1.0) typecast_tile_init(5, 9) typecast_tile(0, 5, 9)"
+        .. bitwise,
     },
   })
 
