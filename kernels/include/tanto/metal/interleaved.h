@@ -29,8 +29,9 @@ ALWI uint64_t page_address(const Generator &pages, uint32_t page, uint32_t offse
   template <bool DRAM> struct name {                                          \
     static constexpr uint32_t log_base_2_of_allocator_alignment =             \
         interleaved_addr_gen::get_log_base2_of_allocator_alignment<DRAM>();   \
-    uint32_t bank_base_address, log_base_2_of_page_size;                      \
-    uint32_t aligned_log_base_2_of_page_size =                                \
+    uint32_t bank_base_address;                                               \
+    const uint32_t log_base_2_of_page_size;                                   \
+    const uint32_t aligned_log_base_2_of_page_size =                          \
         std::max(log_base_2_of_page_size, log_base_2_of_allocator_alignment); \
     TANTO_GENERATOR(round << aligned_log_base_2_of_page_size)                 \
   }
@@ -59,9 +60,9 @@ ALWI constexpr uint32_t MUL_WITH_TILE_SIZE(uint32_t format, uint32_t tiles) {
 }
 
 template <bool DRAM> struct InterleavedAddrGen {
-  uint32_t bank_base_address, page_size;
-  uint32_t aligned_page_size = _sim::stride_of(DRAM, page_size);
-  TANTO_GENERATOR(aligned_page_size *round)
+  uint32_t bank_base_address;
+  const uint32_t page_size, aligned_page_size = _sim::stride_of(DRAM, page_size);
+  TANTO_GENERATOR((aligned_page_size * round))
 };
 
 // Its stride comes from the format, and only the size of a transfer from `page_size`.

@@ -26,8 +26,8 @@ template <typename Spec> struct TensorAccessor {
     size_t bank_id, bank_page_offset;
   };
 
-  size_t bank_base_address;
-  uint32_t page_size;
+  const size_t bank_base_address;
+  const uint32_t page_size;
   // A page size that the kernel gives is not rounded up, as it is for an interleaved tensor.
   uint32_t page_stride = page_size;
 

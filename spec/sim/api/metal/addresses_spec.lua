@@ -110,6 +110,7 @@ describe("a sharded accessor", function()
       uint16_t places[] = {0x1212, 0x1312, 0x1412, 0x1512};
       const auto fixed = TensorAccessor(TensorAccessorArgs<0>(), 4096, 40);
       const auto common = TensorAccessor(TensorAccessorArgs<9>(1), 4096, 40);
+      static_assert(fixed.dspec().rank() == 2 && fixed.dspec().shard_grid()[0] == 3);
       const decltype(fixed) typed(4096, 40);
       using Partly = DistributionSpec<2, 4, ArrayDynamicWrapper, ArrayStaticWrapperU32<2, 2>>;
       const auto listed = TensorAccessor(Partly({5, 3}, {}, {0x1212, 0x1312, 0x1412, 0x1512}), 4096, 40);
