@@ -33,6 +33,7 @@ enum class DataFormat {
   FLOAT16,
   INT8
 };
+enum class GlobalDist { LINEAR, BLOCK, CYCLIC };
 enum class LocalScope { DEVICE, PROGRAM };
 enum class PipeKind { INPUT = TANTO_INPUT, OUTPUT = TANTO_OUTPUT, INTERMED = TANTO_INTERMED };
 enum class KernelKind { READER = TANTO_READER, WRITER = TANTO_WRITER, MATH = TANTO_MATH };
@@ -69,6 +70,14 @@ inline constexpr tanto_data_format formats[] = {
 inline tanto_data_format to_c(DataFormat format) {
   if (size_t(format) < std::size(formats)) return formats[size_t(format)];
   throw Error("bad_argument: there is no such DataFormat");
+}
+
+// Each 16 elements of a block format also have an exponent's byte.
+inline uint64_t bytes_of(tanto_data_format format, uint64_t count) {
+#define TANTO_BYTES_OF_16(upper, lower, kind, bits, ...) 2 * (bits) + (#kind[0] == 'B'),
+  static constexpr uint32_t bytes_of_16[] = {TANTO_FORMAT_MAP(TANTO_BYTES_OF_16)};
+#undef TANTO_BYTES_OF_16
+  return count * bytes_of_16[format] / 16;
 }
 
 inline DataFormat from_c(tanto_data_format format) {
@@ -272,7 +281,24 @@ public:
                   uint32_t log2_page_size) {
     create(tanto_global_create, device.c_handle(), detail::to_c(data_format), size, log2_page_size);
   }
+  explicit Global(const Device &device, DataFormat data_format, bool is_dram, uint32_t size,
+                  uint32_t log2_page_size)
+      : is_dram_(is_dram) {
+    create_paged(device, data_format, size, log2_page_size < 32 ? 1U << log2_page_size : 0);
+  }
+  // As in Ronin's host, a linear one made in this way is in L1.
+  explicit Global(const Device &device, DataFormat data_format, GlobalDist dist, uint32_t size,
+                  uint32_t page_size)
+      : dist_(dist), is_dram_(dist != GlobalDist::LINEAR) {
+    if (dist == GlobalDist::LINEAR && (page_size & (page_size - 1)))
+      throw Error("bad_argument: a linear global's page size must be a power of two");
+    if (dist != GlobalDist::LINEAR && (page_size == 0 || page_size % 1024 || size % page_size))
+      throw Error("bad_argument: a distributed global needs whole pages, of whole tiles");
+    create_paged(device, data_format, size, page_size);
+  }
 
+  GlobalDist dist() const { return c_handle(), dist_; }
+  bool is_dram() const { return c_handle(), is_dram_; }
   Device device() const { return Device(tanto_global_device(c_handle())); }
   DataFormat data_format() const { return detail::from_c(tanto_global_data_format(c_handle())); }
   uint32_t size() const { return tanto_global_size(c_handle()); }
@@ -290,6 +316,19 @@ public:
     if (count > UINT32_MAX) throw Error("bad_argument: 32 bits cannot hold the global's bytes");
     return uint32_t(count);
   }
+
+private:
+  void create_paged(const Device &device, DataFormat data_format, uint32_t size,
+                    uint32_t page_size) {
+    uint64_t bytes = detail::bytes_of(detail::to_c(data_format), page_size);
+    tanto_global_options options{};
+    options.page_bytes = bytes > UINT32_MAX ? UINT32_MAX : uint32_t(bytes);
+    options.memory = is_dram_ ? TANTO_DRAM : TANTO_L1;
+    create(tanto_global_create_with, device.c_handle(), detail::to_c(data_format), size, &options);
+  }
+
+  GlobalDist dist_ = GlobalDist::LINEAR;
+  bool is_dram_ = true;
 };
 
 class Local : public TANTO_HANDLE(local) {
@@ -389,13 +428,14 @@ public:
 
   void set_args(uint32_t x_start, uint32_t y_start, uint32_t x_end, uint32_t y_end,
                 const std::vector<KernelArg> &args) const {
+    std::vector<tanto_arg> list = to_c(args);
     detail::check(tanto_kernel_set_args_range(c_handle(), {x_start, y_start, x_end, y_end},
-                                              to_c(args).data(), args.size()));
+                                              list.data(), list.size()));
   }
 
   void set_args(const Grid &grid, const std::vector<KernelArg> &args) const {
-    detail::check(
-        tanto_kernel_set_args(c_handle(), grid.c_handle(), to_c(args).data(), args.size()));
+    std::vector<tanto_arg> list = to_c(args);
+    detail::check(tanto_kernel_set_args(c_handle(), grid.c_handle(), list.data(), list.size()));
   }
 
 private:
@@ -424,10 +464,19 @@ private:
     return blamed && detail::has_metal_entry(blamed) ? load_as(TANTO_FORMAT_METAL) : status;
   }
 
-  static std::vector<tanto_arg> to_c(const std::vector<KernelArg> &args) {
-    std::vector<tanto_arg> list(args.size());
-    for (size_t i = 0; i < args.size(); i++)
-      std::visit([&](const auto &value) { assign(list[i], value); }, args[i]);
+  std::vector<tanto_arg> to_c(const std::vector<KernelArg> &args) const {
+    std::vector<tanto_arg> list;
+    bool is_metal = tanto_kernel_get_format(c_handle()) == TANTO_FORMAT_METAL;
+    for (const KernelArg &arg : args) {
+      std::visit([&](const auto &value) { assign(list.emplace_back(), value); }, arg);
+      // Ronin's Metal kernels take these as an address and a page size too.
+      const Global *global = is_metal ? std::get_if<Global>(&arg) : nullptr;
+      if (!global || (global->is_dram() && global->dist() == GlobalDist::LINEAR)) continue;
+      list.back().address_only = true;
+      assign(list.emplace_back(), global->is_dram()
+                                      ? global->page_bytes()
+                                      : uint32_t(__builtin_ctz(global->page_bytes())));
+    }
     return list;
   }
 

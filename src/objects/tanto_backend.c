@@ -90,6 +90,9 @@ static tanto_status check_type(const host_parameter *parameter, const tanto_arg 
   if (arg->type == TANTO_ARG_FLOAT && !sim_float_bits(arg->number, TANTO_FLOAT32, &(uint32_t){0}))
     return host_fail(TANTO_BAD_ARGUMENT, "'%s' is a %s, which cannot hold %g", name, type,
                      arg->number);
+  if (parameter->in_l1 && arg->global->buffer->placement == SIM_IN_DRAM)
+    return host_fail(TANTO_BAD_ARGUMENT, "'%s' is a %s, which is in L1, but got one in DRAM", name,
+                     type);
   if (parameter->format >= 0 && parameter->format != (int)format_of(arg))
     return host_fail(TANTO_BAD_ARGUMENT, "'%s' is a %s, but got a %s of %s", name, type,
                      host_arg_type_names[arg->type], sim_format_names[format_of(arg)]);

@@ -19,9 +19,24 @@ ALWI void move_global(uint32 local, uint32 base, uint32 log2_page_size, uint32 o
     local += piece, offset += piece, bytes -= piece;
   }
 }
+
+// Moves part of one page of a DRAM buffer. A linear one gives its page size as a logarithm.
+template <bool is_linear, bool reads>
+ALWI void move_page(uint32 local, uint32 base, uint32 page_size, uint32 page, uint32 offset,
+                    uint32 bytes) {
+  uint64_t far = interleaved<true>(base + offset, is_linear ? 1 << page_size : page_size, page);
+  if (reads) ::noc_async_read(far, local, bytes);
+  else ::noc_async_write(local, far, bytes);
+}
 } // namespace _sim
 
 constexpr auto &noc_async_read_global_dram = _sim::move_global<true, true>;
 constexpr auto &noc_async_read_global_l1 = _sim::move_global<false, true>;
 constexpr auto &noc_async_write_global_dram = _sim::move_global<true, false>;
 constexpr auto &noc_async_write_global_l1 = _sim::move_global<false, false>;
+constexpr auto &noc_async_read_linear_dram = _sim::move_page<true, true>;
+constexpr auto &noc_async_read_block_dram = _sim::move_page<false, true>;
+constexpr auto &noc_async_read_cyclic_dram = _sim::move_page<false, true>;
+constexpr auto &noc_async_write_linear_dram = _sim::move_page<true, false>;
+constexpr auto &noc_async_write_block_dram = _sim::move_page<false, false>;
+constexpr auto &noc_async_write_cyclic_dram = _sim::move_page<false, false>;

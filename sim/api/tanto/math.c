@@ -77,6 +77,10 @@ static sim_step pack_untilize(sim_kernel *kernel, uint32_t *words) {
   return sim_pack_rows(kernel, 0, cb, block);
 }
 
+static sim_step pack_relu_config(sim_kernel *kernel, uint32_t *words) {
+  return sim_set_pack_relu(kernel, words[0], words[1]);
+}
+
 static sim_step sfpu_pair(sim_kernel *kernel, uint32_t *words) {
   return sim_sfpu(kernel, (sim_sfpu_call){words[0], 2, {words[0], words[1]}});
 }
@@ -143,6 +147,9 @@ static const sim_primitive rows[] = {
       "Packs the first `tiles` slots, side by side, as 32 rows.", .moves_rows = true)
   ROW("pack_untilize", "uint32 tiles, uint32 rows, pipe dst", pack_untilize,
       "Packs the first slots, `tiles` across and `rows` down, as rows of elements.", .moves_rows = true)
+  ROW("pack_relu_config", "uint32 mode, uint32 threshold", pack_relu_config,
+      "Sets a ReLU for all later packs: mode 0 is none, 1 zeroes what is negative, 2 what is at most "
+      "`threshold`, and 3 clamps from 0 to `threshold`, which is a bfloat16's bits.")
 
   ROW("max", "slot idst", sim_sfpu_with_next, "Takes the greater of a slot and the next.",
       SIM_SFPU(max_dst))

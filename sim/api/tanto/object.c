@@ -4,8 +4,6 @@
 
 #include "sim/chip/fault.h"
 
-static const char *name_of(const sim_arg *object) { return object->name ? object->name : "?"; }
-
 void sim_report_handle(sim_kernel *kernel) {
   sim_fail(kernel, TANTO_BAD_ARGUMENT,
            "an object here is none of the kernel's arguments, or is of the wrong kind");
@@ -14,7 +12,7 @@ void sim_report_handle(sim_kernel *kernel) {
 sim_step sim_report_not_on_core(sim_kernel *kernel, const sim_arg *object, uint32_t core) {
   sim_xy at = sim_logical_xy(kernel->chip->arch, core);
   return sim_fail(kernel, TANTO_OUT_OF_BOUNDS, "'%s' does not exist on core (%u,%u)",
-                  name_of(object), at.x, at.y);
+                  sim_object_name(object), at.x, at.y);
 }
 
 void sim_report_stretch(sim_kernel *kernel, const sim_arg *object, sim_side side, uint64_t offset,
@@ -26,14 +24,14 @@ void sim_report_stretch(sim_kernel *kernel, const sim_arg *object, sim_side side
     sim_fail(kernel, TANTO_MISALIGNED,
              "'%s' holds %s, which moves in whole tiles: offset %" PRIu64 " and count %" PRIu64
              " must be multiples of %u",
-             name_of(object), sim_format_names[whole.format], offset, count,
+             sim_object_name(object), sim_format_names[whole.format], offset, count,
              sim_tile_elements(whole.tile));
   else
     sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
              "%" PRIu64 " element%s at offset %" PRIu64
              " would pass the end of %s'%s', which has %" PRIu64,
              count, sim_plural(count), offset, object->type == SIM_ARG_PIPE ? frame : "",
-             name_of(object), sim_shaped_elements_in(whole.format, whole.tile, limit));
+             sim_object_name(object), sim_shaped_elements_in(whole.format, whole.tile, limit));
 }
 
 sim_step sim_report_formats(sim_kernel *kernel, const sim_stretch *a, const sim_stretch *b) {

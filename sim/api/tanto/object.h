@@ -19,6 +19,10 @@ typedef struct sim_stretch {
   uint32_t bytes;
 } sim_stretch;
 
+static inline const char *sim_object_name(const sim_arg *object) {
+  return object->name ? object->name : "?";
+}
+
 __attribute__((cold)) void sim_report_handle(sim_kernel *kernel);
 __attribute__((cold)) sim_step sim_report_not_on_core(sim_kernel *kernel, const sim_arg *object,
                                                       uint32_t core);

@@ -1,5 +1,7 @@
 /* Tanto's reads and writes. Their words start: this object, its offset, the other object, its
    offset, the count. */
+#include <inttypes.h>
+
 #include "sim/api/tanto/object.h"
 #include "sim/chip/fault.h"
 
@@ -36,6 +38,31 @@ SIM_INLINE sim_step with_core(sim_kernel *kernel, const uint32_t *words,
 static sim_step transfer(sim_kernel *kernel, uint32_t *words) {
   kernel->noc.moving = false;
   return with_core(kernel, words, kernel->primitive->variant, kernel->core->index);
+}
+
+/* Ronin's form for a distributed global, whose words after the global are a page, an offset within
+   it, and the count. */
+static sim_step with_page(sim_kernel *kernel, uint32_t *words) {
+  const sim_arg *global;
+  SIM_TRY(sim_object(kernel, words[2], SIM_ARG_GLOBAL, &global));
+  const sim_buffer *buffer = global->buffer;
+  uint64_t page = words[3], end = (uint64_t)words[4] + words[5];
+  if (page >= buffer->pages)
+    return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
+                    "there is no page %" PRIu64 " in '%s', which has %" PRIu64, page,
+                    sim_object_name(global), buffer->pages);
+  uint64_t in_row = page % buffer->pages_per_row * buffer->page_bytes;
+  uint64_t size = sim_shaped_elements_in(buffer->format, buffer->tile,
+                                         sim_min(buffer->page_bytes, buffer->row_bytes - in_row));
+  if (end > size)
+    return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
+                    "%u element%s at offset %u would pass the end of page %" PRIu64
+                    " of '%s', which has %" PRIu64,
+                    words[5], sim_plural(words[5]), words[4], page, sim_object_name(global), size);
+  uint64_t start = sim_shaped_elements_in(
+      buffer->format, buffer->tile, page / buffer->pages_per_row * buffer->row_bytes + in_row);
+  return transfer(kernel,
+                  (uint32_t[]){words[0], words[1], words[2], (uint32_t)start + words[4], words[5]});
 }
 
 static sim_step remote(sim_kernel *kernel, uint32_t *words) {
@@ -87,6 +114,14 @@ static const sim_primitive rows[] = {
      "Starts to read `count` elements into this object.", SIM_READ},
     {"pipe|local.write", WRITE_TO("global|local|pipe"), SIM_IN_DATAFLOW, transfer,
      "Starts to write `count` elements from this object.", SIM_WRITE},
+    {"pipe|local.read",
+     "uint32 dst_offset, global src, uint32 src_page, uint32 src_offset, uint32 count",
+     SIM_IN_DATAFLOW, with_page, "Starts to read `count` elements from one page of a global.",
+     SIM_READ},
+    {"pipe|local.write",
+     "uint32 src_offset, global dst, uint32 dst_page, uint32 dst_offset, uint32 count",
+     SIM_IN_DATAFLOW, with_page, "Starts to write `count` elements to one page of a global.",
+     SIM_WRITE},
     {"pipe|local.read", READ_FROM("local|pipe") ", uint32 x, uint32 y", SIM_IN_DATAFLOW, remote,
      "Starts to read `count` elements from core (x, y) into this object.", SIM_READ},
     {"pipe|local.write", WRITE_TO("local|pipe") ", uint32 x, uint32 y", SIM_IN_DATAFLOW, remote,

@@ -29,6 +29,32 @@ static void test_a_write_takes_its_data_and_padding_at_the_call() {
   CHECK(data == expected);
 }
 
+// Ronin's Metal kernels take a page's bytes for a cyclic global, and their logarithm for a linear
+// one.
+static void test_ronins_distributions() {
+  Rig rig;
+  Global cyclic(rig.device, DataFormat::UINT32, GlobalDist::CYCLIC, 14 * 3072, 3072);
+  Global near(rig.device, DataFormat::UINT32, false, 64, 3);
+  CHECK(cyclic.dist() == GlobalDist::CYCLIC && cyclic.page_bytes() == 12288 && !near.is_dram());
+  Words words(cyclic.size());
+  std::iota(words.begin(), words.end(), 0);
+  rig.queue.enqueue_write(cyclic, words.data(), true);
+  rig.kernel(KernelKind::READER, R"(
+      #include "tanto/dataflow.h"
+      void kernel_main() {
+        auto word = [](int i) { return get_arg_val<uint32>(i); };
+        noc_async_read_cyclic_dram(word(4), word(0), word(1), 13, 32, 256);
+        noc_async_read_barrier();
+        noc_async_write_global_l1(word(4), word(2), word(3), 0, 256);
+        noc_async_write_barrier();
+      })",
+             KernelFormat::METAL)
+      .set_args(rig.grid, {cyclic, near, Local(rig.program, rig.grid, DataFormat::UINT32, 64)});
+  rig.queue.enqueue_program(rig.program, true);
+  Words moved = read_words(rig, near);
+  CHECK(moved[0] == 13 * 3072 + 8 && moved[63] == 13 * 3072 + 71);
+}
+
 // The writer finds in the local what the reader put in the pipe.
 static void test_each_kind_of_argument() {
   Rig rig;
@@ -105,6 +131,7 @@ int main() try {
   Scratch scratch;
   test_a_write_takes_its_data_and_padding_at_the_call();
   test_each_kind_of_argument();
+  test_ronins_distributions();
   test_metal_kernels_get_ronins_nocs(KernelFormat::METAL);
   test_metal_kernels_get_ronins_nocs(KernelFormat::TANTO);
   test_the_next_wait_throws_a_failure();

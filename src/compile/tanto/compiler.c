@@ -118,6 +118,7 @@ static void take_parameters(lua_State *L, job *j) {
     parameter->accepts =
         (tanto_arg_type)sim_name_index(host_arg_type_names, get_string(L, "accepts", NULL));
     parameter->format = sim_name_index(sim_format_names, get_string(L, "format", NULL));
+    parameter->in_l1 = get_integer(L, "in_l1") != 0;
     parameter->words = (uint32_t)get_integer(L, "words");
     parameter->low = get_integer(L, "low");
     parameter->high = get_integer(L, "high");

@@ -12,6 +12,7 @@ typedef struct host_parameter {
   char type[48]; /* as the language spells it */
   tanto_arg_type accepts;
   int format;        /* a buffer's or pipe's tanto_data_format, else -1 */
+  bool in_l1;        /* a global's type says that it is */
   uint32_t words;    /* that it takes among the arguments */
   int64_t low, high; /* an integer's range */
 } host_parameter;
