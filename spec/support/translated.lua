@@ -33,7 +33,7 @@ local function translation_of(kernel, accessors)
     include_folders = {},
     read = read,
   }
-  local translation, problem = translate(request, accessors)
+  local translation, problem = translate(request, accessors, kernel.options)
   return assert(translation, problem and problem.message)
 end
 
@@ -78,7 +78,7 @@ local function as_metal(kernel, own, inputs, edit)
   kernel.options.source = edit and edit(kernel.code, translation.text) or translation.text
   kernel.code = kernel.code:gsub("^tanto:", "translated/")
   kernel.format, kernel.params, kernel.defines = "metal", params, nil
-  kernel.options.fp32_dst = kernel.options.fp32_dst or translation.fp32_dst
+  kernel.options.fp32_dst, kernel.options.full_sync = translation.fp32_dst, translation.full_sync
   return parameters[1]
     and function(share, values)
       local args = {}

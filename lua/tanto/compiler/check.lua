@@ -16,7 +16,7 @@ require "tanto.compiler.check.types"
 local fail, named = diagnostic.fail, types.named
 
 ---@param at tanto.Place
----@return table<string, tanto.Node> # INT32_MAX and its like, INFINITY and NAN
+---@return table<string, tanto.Node> # INT32_MAX and its like, INFINITY, NAN, and the distributions
 local function standard_constants(at)
   local scope = {}
   for _, bits in ipairs { 8, 16, 32, 64 } do
@@ -25,6 +25,13 @@ local function standard_constants(at)
     scope[("INT%d_MIN"):format(bits)] = fold.constant(-(1 << bits - 1), signed, at)
     scope[("INT%d_MAX"):format(bits)] = fold.constant((1 << bits - 1) - 1, signed, at)
     scope[("UINT%d_MAX"):format(bits)] = fold.constant((1 << bits) - 1, unsigned, at)
+  end
+  for name, constant in pairs(scope) do
+    constant.in_metal = name
+  end
+  for i, name in ipairs(types.distributions) do
+    scope[name] = fold.constant(i - 1, named.uint32, at)
+    scope[name].in_metal = ("uint32_t(%d)"):format(i - 1)
   end
   scope.INFINITY = fold.constant(math.huge, named.float, at)
   scope.NAN = fold.constant(math.abs(0 / 0), named.float, at)

@@ -3,10 +3,13 @@ local Printer = require "tanto.compiler.translate.printer"
 local check = require "tanto.compiler.check"
 local diagnostic = require "tanto.compiler.diagnostic"
 local entry_of = require "tanto.compiler.translate.entry"
+local headers = require "tanto.compiler.translate.headers"
 local helpers = require "tanto.compiler.translate.helpers"
 local parse = require "tanto.compiler.parse"
-local plan = require "tanto.compiler.translate.plan"
+local plan_of = require "tanto.compiler.translate.plan"
 local preprocess = require "tanto.compiler.preprocess"
+local speller = require "tanto.compiler.translate.names"
+local tree = require "tanto.compiler.tree"
 local usage = require "tanto.compiler.usage"
 require "tanto.compiler.translate.declarations"
 require "tanto.compiler.translate.expressions"
@@ -16,28 +19,20 @@ require "tanto.compiler.translate.statements"
 ---@field text string
 ---@field kind string
 ---@field fp32_dst boolean
+---@field full_sync boolean
+---@field unpack_to_dest string[] the pipes that go straight to DST, by their parameters' names
 ---@field takes_sizes boolean whether each global's words end with its size
 ---@field parameters tanto.Node[] the variables of `kernel`
 
--- The headers that a name in the text calls for, besides those of the steps.
-local HEADERS_BY_NAME = {
-  { "std::m", "<algorithm>" },
-  { "memmove", "<cstring>" },
-  { "conditional_t", "<type_traits>" },
-  { "std::swap", "<utility>" },
-  { "ASSERT", '"api/debug/assert.h"' },
-  { "DPRINT", '"api/debug/dprint.h"' },
-  { "dprint_tensix", '"api/debug/dprint_tensix.h"' },
-  { "divide_by", '"compute_kernel_api/eltwise_binary_sfpu.h"' },
-  { "divide_by", '"compute_kernel_api/eltwise_unary/fill.h"' },
-}
+-- The bytes of a core's own memory, which holds its stack and all its data.
+local OWN_MEMORY = { reader = 4096, writer = 4096, math = 2048 }
 
 ---@param set table<string, boolean>
 ---@return string[]
 local function sorted(set)
   local list = {}
   for key in pairs(set) do
-    list[#list + 1] = key ~= "" and key or nil
+    list[#list + 1] = key
   end
   table.sort(list)
   return list
@@ -134,92 +129,121 @@ local function with_helpers(code)
   return table.concat(parts, "\n\n")
 end
 
----@param printer tanto.Printer
----@param code string
----@return string
-local function includes(printer, code)
-  local set = { ["<cstdint>"] = true }
-  for _, rule in ipairs(HEADERS_BY_NAME) do
-    set[rule[2]] = code:find(rule[1], 1, true) and true or set[rule[2]]
+---@param used tanto.Usage
+local function check_memory(used)
+  local limit = OWN_MEMORY[used.kind]
+  for _, definition in ipairs(used.functions) do
+    tree.any(definition.body, function(node)
+      local variable = node.variable
+      if variable and not variable.by_reference and (variable.type.bytes or 0) >= limit then
+        local text =
+          "'%s' has %d bytes, but on a card a %s kernel has %d for all its data and stack"
+        diagnostic.fail(variable.at, text, variable.name, variable.type.bytes, used.kind, limit)
+      end
+    end)
   end
-  for _, header in ipairs(sorted(printer.headers)) do
-    set['"compute_kernel_api/' .. header .. '"'] = true
-  end
-  set[printer.kind == "math" and '"compute_kernel_api.h"' or '"api/dataflow/dataflow_api.h"'] = true
-  set['"compute_kernel_api/common.h"'] = printer.kind == "math" or nil
-  local lines = sorted(set)
-  table.sort(lines, function(a, b)
-    return a:gsub("^<", " ") < b:gsub("^<", " ")
-  end)
-  -- reduce.h takes its templates' defaults from two macros, which must exist.
-  local defaults = printer.headers["reduce.h"]
-    and "#define REDUCE_OP PoolType::SUM\n#define REDUCE_DIM ReduceDim::REDUCE_ROW\n\n"
-  local narrows = code:find "[=%w_,(] ?{[^%s}]"
-    and '\n\n#pragma GCC diagnostic ignored "-Wnarrowing"'
-  return (defaults or "") .. "#include " .. table.concat(lines, "\n#include ") .. (narrows or "")
+end
+
+---@param result tanto.Translation
+---@return string[]
+local function settings(result)
+  local text = "Set fp32_dest_acc_en to %s, dst_full_sync_en to %s, math_fidelity to HiFi4, and"
+  local direct = table.concat(result.unpack_to_dest, ", ")
+  return {
+    text:format(result.fp32_dst, result.full_sync),
+    "math_approx_mode to false.",
+    direct ~= "" and ("Set unpack_to_dest_mode to UnpackToDestFp32 for: %s."):format(direct) or nil,
+  }
 end
 
 ---@param request tanto.CompileRequest
----@param used tanto.Usage
+---@param result tanto.Translation
 ---@param entry tanto.Entry
 ---@param notes table<string, boolean>
 ---@return string
-local function header_comment(request, used, entry, notes)
+local function header_comment(request, result, entry, notes)
   local name = request.path:gsub("[%c\\]", "?")
-  local lines = { ("The Tanto %s kernel %s, translated by tanto-lua."):format(used.kind, name), "" }
-  table.move(entry.comment, 1, #entry.comment, #lines + 1, lines)
-  lines[#lines + 1] = used.kind == "math" and ("Set fp32_dest_acc_en to %s."):format(used.fp32_dst)
-    or nil
+  local lines =
+    { ("The Tanto %s kernel %s, translated by tanto-lua."):format(result.kind, name), "" }
+  for _, part in ipairs { entry.comment, result.kind == "math" and settings(result) or {} } do
+    table.move(part, 1, #part, #lines + 1, lines)
+  end
   for _, note in ipairs(sorted(notes)) do
     lines[#lines + 1] = "Note: " .. note
   end
   return (("// " .. table.concat(lines, "\n// ")):gsub(" \n", "\n"))
 end
 
+---@param printer tanto.Printer
+---@param entry tanto.Entry
+---@param plan tanto.KernelPlan
+---@return string[] # the lines that start `kernel`
+local function first_lines(printer, entry, plan)
+  local lines, names = table.move(entry.lines, 1, #entry.lines, 1, {}), {}
+  for i, pipe in ipairs(plan.startup or {}) do
+    names[i] = printer.identifier(pipe.name)
+  end
+  lines[#lines + 1] = plan.full_sync
+      and 'static_assert(DST_SYNC_MODE == DstSync::SyncFull, "set dst_full_sync_en");'
+    or nil
+  lines[#lines + 1] = names[1]
+    and ("compute_kernel_hw_startup(%s);"):format(table.concat(names, ", "))
+  lines[#lines + 1] = lines[1] and ""
+  return lines
+end
+
+-- A card's next kernel counts its transfers from 0, so none of this one's may still be under way.
+local ENTRY = {
+  math = "void kernel_main() { translated::kernel(); }\n",
+  dataflow = "void kernel_main() {\n  translated::kernel();\n  noc_async_full_barrier();\n}\n",
+}
+
 ---@param request tanto.CompileRequest
 ---@param accessors string[]
+---@param options tanto.TranslateOptions
 ---@return tanto.Translation
-local function run(request, accessors)
+local function run(request, accessors, options)
   local file = parse(preprocess(request))
   local used = usage(check(file, request), request.kind)
-  local entry, pipes = entry_of(used, accessors), plan(used)
-  local printer = setmetatable(
-    { tokens = file.tokens, kind = used.kind, depth = 0, notes = {}, headers = {}, exits = {} },
-    Printer
-  )
-  local start = table.move(entry.lines, 1, #entry.lines, 1, {})
-  if pipes then
-    local names = {}
-    for i, pipe in ipairs(pipes) do
-      names[i] = printer.identifier(pipe.name)
-    end
-    start[#start + 1] = ("compute_kernel_hw_startup(%s);"):format(table.concat(names, ", "))
-  end
-  start[#start + 1] = start[1] and ""
-  local code = with_helpers(used_declarations(printer, file, start))
-  local parts = {
-    header_comment(request, used, entry, printer.notes),
-    includes(printer, code),
-    "namespace translated {",
-    code,
-    "}  // namespace translated",
-    "void kernel_main() { translated::kernel(); }\n",
-  }
-  return {
-    text = table.concat(parts, "\n\n"),
+  check_memory(used)
+  local plan = plan_of(used, options)
+  local printer = { tokens = file.tokens, kind = used.kind, depth = 0, exits = {} }
+  setmetatable(printer, Printer).identifier = speller(plan.calls)
+  local entry, names = entry_of(printer, used, accessors), {}
+  local code = with_helpers(used_declarations(printer, file, first_lines(printer, entry, plan)))
+  note_names(code, names)
+  local result = {
     kind = used.kind,
-    fp32_dst = used.fp32_dst,
+    fp32_dst = plan.fp32_dst or false,
+    full_sync = plan.full_sync or false,
+    unpack_to_dest = {},
     takes_sizes = used.called.size ~= nil,
     parameters = used.functions[1].parameters,
   }
+  for _, parameter in ipairs(result.parameters) do
+    result.unpack_to_dest[#result.unpack_to_dest + 1] = parameter.is_direct and parameter.name
+      or nil
+  end
+  local parts = {
+    header_comment(request, result, entry, plan.notes),
+    headers.includes(names, used.kind),
+    headers.pragmas(names, used.kind),
+    "namespace translated {",
+    code,
+    "}  // namespace translated",
+    ENTRY[used.kind] or ENTRY.dataflow,
+  }
+  result.text = table.concat(parts, "\n\n")
+  return result
 end
 
 ---@param request tanto.CompileRequest
 ---@param accessors string[] the globals that are found through a TensorAccessor
+---@param options tanto.TranslateOptions?
 ---@return tanto.Translation?
 ---@return tanto.Diagnostic? # why not
-local function translate(request, accessors)
-  return diagnostic.catch(run, request, accessors)
+local function translate(request, accessors, options)
+  return diagnostic.catch(run, request, accessors, options or {})
 end
 
 return translate

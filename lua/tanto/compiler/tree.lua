@@ -32,6 +32,17 @@ function tree.each_child(node, visit)
 end
 
 ---@param node tanto.Node
+---@param test fun(node: tanto.Node): any
+---@return boolean # whether it holds for the node or for any below it
+function tree.any(node, test)
+  local found = test(node) and true or false
+  tree.each_child(node, function(child)
+    found = found or tree.any(child, test)
+  end)
+  return found
+end
+
+---@param node tanto.Node
 ---@return boolean # true only if the statement after it cannot be reached from it
 function tree.always_jumps(node)
   while node and node.tag == "block" do

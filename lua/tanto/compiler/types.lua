@@ -21,6 +21,8 @@ local types = {}
 ---@field signed boolean?
 ---@field format string? the host's name for it as an element type
 ---@field element tanto.Type? of an object, array or span
+---@field distribution string? of a global that is read and written by pages
+---@field in_l1 boolean? of a global whose type says so
 ---@field length integer? of an array
 ---@field members table<integer|string, tanto.Member>? of a struct, in order and by name
 ---@field underlying tanto.Type? of an enum
@@ -63,6 +65,7 @@ end
 named.float32, named.size_t, named["std::size_t"] = named.float, named.uint32, named.uint32
 
 types.containers = { global = true, ["local"] = true, pipe = true, math = true }
+types.distributions = { "linear", "block", "cyclic" } -- of a global's pages, by number from 0
 
 ---@param type tanto.Type
 ---@return boolean
@@ -111,10 +114,20 @@ end
 
 ---@param kind string
 ---@param element tanto.Type
+---@param distribution string? of a global that is not linear
+---@param in_l1 boolean? of a global
 ---@return tanto.Type
-function types.container(kind, element)
-  local name = ("%s<%s>"):format(kind, element.format)
-  return intern { kind = kind, name = name, element = element, bytes = 4, has_defaults = true }
+function types.container(kind, element, distribution, in_l1)
+  local placement = (distribution or in_l1) and ", " .. (distribution or "linear") or ""
+  return intern {
+    kind = kind,
+    name = ("%s<%s%s%s>"):format(kind, element.format, placement, in_l1 and ", false" or ""),
+    element = element,
+    bytes = 4,
+    has_defaults = true,
+    distribution = distribution,
+    in_l1 = in_l1 or nil,
+  }
 end
 
 -- Weak, so that the array types of past kernels do not pile up on the built-in ones.
@@ -191,6 +204,7 @@ end
 ---@field type string
 ---@field accepts "integer"|"float"|"global"|"local"|"pipe"|"semaphore"
 ---@field format string? of an object's elements
+---@field in_l1 integer 1 for a global that must be in L1, else 0
 ---@field words integer
 ---@field low integer?
 ---@field high integer?
@@ -204,6 +218,7 @@ function types.describe_parameter(name, type)
     type = type.name,
     accepts = type.kind,
     format = type.element and type.element.format,
+    in_l1 = type.in_l1 and 1 or 0,
     words = types.is_wide(type) and 2 or 1,
   }
   if type.kind == "integer" then

@@ -126,13 +126,23 @@ local function add_tanto(plan, kernel, built, seen, request)
   end
   request.kind, request.read = built.kind, files.read_source
   request.params, request.defines = built.kernel:compile_args(), built.kernel:defines()
-  local translation, problem = translate(request, add_accessors(plan, kernel, built, seen))
+  local translation, problem = translate(request, add_accessors(plan, kernel, built, seen), kernel)
   if not translation then
     return core.raise("compile", assert(problem).message)
   end
   kernel.file = ("kernels/%s.cpp"):format(kernel.stem)
   plan.files[kernel.file] = translation.text
-  kernel.fp32_dst = kernel.fp32_dst or translation.fp32_dst
+  kernel.fp32_dst, kernel.full_sync = translation.fp32_dst, translation.full_sync
+  -- The translation's calls are right only if exactly these pipes go straight to DST.
+  local direct = {}
+  for _, name in ipairs(translation.unpack_to_dest) do
+    for _, at in ipairs(seen) do
+      local index = at.args[name]:index()
+      direct[#direct + 1] = not direct[tostring(index)] and index or nil
+      direct[tostring(index)] = true
+    end
+  end
+  kernel.options = setmetatable({ unpack_to_dest = direct }, { __index = kernel.options })
   kernel.names_cores = translation.text:find("#ifndef NOC_X_PAIRS", 1, true) ~= nil
   for i, at in ipairs(seen) do
     kernel.rows[i] = { x = at.x, y = at.y, words = words.of_tanto(plan, translation, at.args) }

@@ -102,6 +102,15 @@ local cases = {
   { body "enum E { one }; n = E::@two;", "there is no enumerator 'two'" },
   { body "struct S {}; n = @S::a;", "S is not an enum" },
   { file "struct S { @S inner; };", "the type 'S' is not defined yet" },
+  {
+    "void kernel(global<float, @3> g) {}",
+    "3 is not a distribution: those are linear, block and cyclic",
+  },
+  {
+    "void kernel(global<float, cyclic> g, local<float> l) { l.read(0, @g, 0, 8); }",
+    "global<float32, cyclic> moves by pages: give read a page's number before the offset",
+  },
+  { "void kernel(global<float, block> g) { global<float> h = @g; }", "global<float32, block>" },
   { "void kernel(pipe<@int16> p) {}", "int16 is not a data format: those are uint8, uint16" },
   { file "void f(@auto a) {}", "'auto' needs a value to take its type from" },
   { body "auto @a[2] = {1, 2};", "an array's type cannot be 'auto'" },

@@ -1,6 +1,8 @@
 -- Programs that are both Tanto and C++ must give what the host's C++ compiler gives.
 local language = require "spec.support.language"
 local random_program = require "spec.support.random_program"
+local support = require "spec.support"
+local translate = require "tanto.compiler.translate"
 local translated = require "spec.support.translated"
 
 -- Each has its declarations, then "---", then the statements of `test`.
@@ -126,6 +128,32 @@ local programs = {
   ]],
 }
 
+programs["what GCC warns of"] = [[
+  enum Side { LEFT, RIGHT, NEITHER }; enum Other { FIRST };
+  int sometimes(int n) { if (n) return 1; }
+  int forever(int n) { return forever(n); }
+  int deeper(int n) { return n > 0 ? deeper(n - 1) : 0; } ---
+  typedef int unused_type; int unused, only_set; only_set = 1; char small = 1; int list[2] = {zero, 2.5f};
+  for (int i = 0; i < zero + 2; i++) put(out, list[small]);
+  put(out, zero & 1 == 0); put(out, zero || zero && 1); put(out, 1 << zero + 1); put(out, !zero == 5);
+  put(out, ~(zero > 0)); put(out, (zero > 0) == 2); put(out, zero == zero); put(out, LEFT == FIRST);
+  if (zero * 4) put(out, zero / 0 + (zero << 40) + (-1 << zero) + list[2] + forever(1));
+  if (small = 0) put(out, 1);
+  switch (Side(zero)) { case LEFT: put(out, sometimes(1)); }
+  switch (zero > 0) { case 0: put(out, deeper(2)); case 5: put(out, uint8(300)); }
+  uint8 byte = 300; zero + 1; put(out, byte); put(out, list[0] < zero ? -1 : zero);
+]]
+programs["names that Metalium has"] = [[
+  constexpr uint32 L1_ALIGNMENT = 3, L1_ALIGNMENT_ = 4, NOC_INDEX = 5, _NOC_PARAMETERS_H_ = 6;
+  uint32 get_semaphore(uint32 tt_l1_ptr) { return tt_l1_ptr + 1; }
+  struct Global { uint32 NOC_MODE, v_if; };
+  uint32 kernel_main(uint32 load_element, uint32 noc_index) { return load_element * noc_index; } ---
+  uint32 store_element = L1_ALIGNMENT_ - L1_ALIGNMENT, returned_ = get_semaphore(NOC_INDEX);
+  Global my_x = {_NOC_PARAMETERS_H_, INT32_MAX}; uint32 translated = 2, noc_async_write_barrier = 1;
+  put(out, store_element); put(out, returned_); put(out, my_x.NOC_MODE + my_x.v_if % 2);
+  put(out, kernel_main(translated, noc_async_write_barrier));
+]]
+
 -- More values than registers, a branch that cannot reach its label, and a frame beyond 12 bits.
 local crowded = { "--- int padding[900] = {1};" }
 for i = 1, 40 do
@@ -174,4 +202,76 @@ describe("the Tanto compiler agrees with C++ on", function()
       end)
     end
   end
+end)
+
+-- Stands for Metalium's header, with some of its macros.
+local DATAFLOW_API = [[
+  #pragma once
+  #include <cstdint>
+  #define _NOC_PARAMETERS_H_
+  #define L1_ALIGNMENT 16
+  #define NOC_INDEX 0
+  #define NOC_MODE 0
+  #define tt_l1_ptr
+  extern uint32_t arguments[];
+  template <typename T> T get_arg_val(int i) { return __builtin_bit_cast(T, arguments[i]); }
+  template <bool> struct InterleavedAddrGen { uint32_t base, size; uint64_t get_noc_addr(uint32_t); };
+  void noc_async_write(uint32_t, uint64_t, uint32_t), noc_async_write_barrier(), noc_async_full_barrier();
+]]
+
+-- tt_metal/jit_build/build.cpp's. A pointer has 32 bits on a card, but not here.
+local METALIUM_FLAGS = "-std=c++17 -O2 -ffast-math -fno-exceptions -Wall -Werror "
+  .. "-Wno-unknown-pragmas -Wno-unused-variable -Wno-unused-function -Wno-int-to-pointer-cast"
+
+describe("a translation, under Metalium's compiler flags,", function()
+  local function text_of(source)
+    local request = language.request(source, { kind = "writer" })
+    local translation, failure = translate(request, {})
+    return assert(translation, failure and failure.message).text
+  end
+
+  local function compile(folder, text, flags)
+    support.run { "mkdir", "-p", folder.path .. "/api/dataflow" }
+    folder:write("api/dataflow/dataflow_api.h", DATAFLOW_API)
+    folder:write("k.cpp", text)
+    local command = 'cd "$0" && "${CXX:-g++}" %s -I. k.cpp %s'
+    return support.run { "sh", "-c", command:format(METALIUM_FLAGS, flags), folder.path }
+  end
+
+  it("draws no warning", function()
+    local folder <close>, parts, start = support.folder(), {}, nil
+    for i, source in ipairs(sources) do
+      if names[i] ~= "large functions" and (programs[names[i]] or i % 4 == 0) then
+        local entry =
+          "void kernel(local<uint32> words, uint32 zero) { Output out = {words, 0}; test(out, zero); }"
+        local text = text_of(language.preamble .. source .. entry)
+        start = start
+          or '#include "api/dataflow/dataflow_api.h"\n#include <algorithm>\n'
+            .. text:match "^(.-)namespace translated"
+        parts[#parts + 1] = ("namespace p%d { %s }"):format(
+          i,
+          text:match "namespace translated {.*"
+        )
+      end
+    end
+    local text = start .. table.concat(parts, "\n")
+    assert.same({ "", 0 }, { compile(folder, text, "-S") })
+    assert.matches(
+      "sign-compare",
+      (compile(folder, text:gsub("#pragma [^\n]*", ""), "-fsyntax-only")),
+      1,
+      true
+    )
+  end)
+
+  it("still sees a NaN in a reader or a writer", function()
+    local folder <close> = support.folder()
+    local text = text_of "float seen; void kernel(float x) { seen = x != x; }"
+      .. [[
+      uint32_t arguments[] = {0x7FC00000};
+      void noc_async_full_barrier() {}
+      int main() { kernel_main(); return translated::seen != 1; }
+    ]]
+    assert.same({ "", 0 }, { compile(folder, text, "-o k && ./k") })
+  end)
 end)

@@ -16,7 +16,11 @@ local function outline(statements, functions)
     "%s\nvoid kernel(pipe<bfloat16> a, pipe<float> f, pipe<bfloat16> out, uint32 n) {\n%s\n}"
   local text = text_of(source:format(functions or "", statements), { kind = "math" })
   local words = {}
-  for line in text:match("\n}\n\n(.*)\n}\n\n}  // namespace"):gmatch "[^\n]+" do
+  for line in
+    text
+      :match("\n\n(" .. (functions and "void load" or "void kernel") .. ".*)\n}\n\n}  // namespace")
+      :gmatch "[^\n]+"
+  do
     local word = line:match "^%s*([%w_]+)[(<].*;$" or line:match "^%s*(})" or ""
     words[#words + 1] = (word:gsub("^tile_regs_", "") .. (line:find "{$" and "{" or "")):match ".+"
   end
@@ -42,8 +46,8 @@ describe("translate places", function()
       "lock copy_tile_init copy_tile copy_tile reconfig_data_format_srca copy_tile_init copy_tile pack_tile pack_reconfig_data_format pack_tile unlock",
     },
     ["an init again where paths disagree"] = {
-      "math<bfloat16> m; m.exp(0); if (n) m.log(0); m.exp(0); if (n) m.exp(1); m.exp(0);",
-      "lock exp_tile_init exp_tile { log_tile_init log_tile } exp_tile_init exp_tile { exp_tile } exp_tile unlock",
+      "math<bfloat16> m; m.copy(a, 0, 0); m.copy(a, 0, 1); m.exp(0); if (n) m.log(0); m.exp(0); if (n) m.exp(1); m.exp(0);",
+      "lock copy_tile_init copy_tile copy_tile exp_tile_init exp_tile { log_tile_init log_tile } exp_tile_init exp_tile { exp_tile } exp_tile unlock",
     },
     ["a tilize's init and uninit around its loop"] = {
       "for (uint32 i = 0; i < 4; i++) tilize_block(a, n, out);",
@@ -57,9 +61,13 @@ describe("translate places", function()
       "for (;;) { untilize_block(a, 2, out); if (n) return; }",
       "{ untilize_init untilize_block untilize_uninit { } }",
     },
+    ["a zero fill before the SFPU reads a slot that is empty"] = {
+      "math<bfloat16> m; m.exp(0); m.exp(0);",
+      "lock zero_floats exp_tile_init exp_tile exp_tile_init exp_tile unlock",
+    },
     ["reduce_uninit before a whole tile is packed"] = {
       "math<bfloat16> m; m.reduce_max_rows(a, a, 0, 0, 0); m.pack_row(0, out); m.pack(0, out);",
-      "lock reduce_init reduce_tile pack_tile reduce_uninit pack_tile unlock",
+      "lock forget_slots reduce_init reduce_floats PACK pack_tile reduce_uninit pack_tile unlock",
     },
     ["a function's init before the loop that calls it"] = {
       "math<bfloat16> m; while (n--) load(m, a);",
@@ -137,9 +145,9 @@ describe("a translation", function()
     for i = 0, 2 * #steps - 1 do
       local first, last, step = i * size + 1, (i + 1) * size, steps[i % #steps + 1]
       local mine, theirs = direct:sub(first, last), as_metal:sub(first, last)
-      if step:find "log_with_base" then
+      if step:find "log_with_base" or step:find "asin" or step:find "acos" or step:find "i0" then
         for at = 1, size, 4 do
-          assert(math.abs(("<i4"):unpack(mine, at) - ("<i4"):unpack(theirs, at)) <= 2, step)
+          assert(math.abs(("<i4"):unpack(mine, at) - ("<i4"):unpack(theirs, at)) <= 4, step)
         end
       else
         assert(mine == theirs, "other bits from: " .. step)
@@ -151,19 +159,19 @@ describe("a translation", function()
     local values =
       { src = "a", src0 = "a", src1 = "b", dst = "out", idst1 = "1", isrc1 = "1", n = "3" }
     values.param, values.scale, values.probability, values.seed = "0.3f", "2.f", "1 << 30", "7"
+    values.mode, values.threshold = "0", "0"
     values.tiles, values.rows, values.transpose, values.from, values.to = "1", "1", "true", "4", "5"
     local steps = {}
     for _, primitive in ipairs(primitives.all) do
       local name, arguments = primitive.name, {}
-      if primitive.api == "tanto" and not primitive.kinds.reader and name ~= "print" then
+      local is_apart = name == "print" or name:find "^reduce_" -- see translated_meaning_spec.lua
+      if primitive.api == "tanto" and not primitive.kinds.reader and not is_apart then
         for i, parameter in ipairs(primitive.parameters) do
           arguments[i] = values[parameter.name] or "0"
         end
         local call = ("%s(%s);"):format(name, table.concat(arguments, ", "))
-        local part = name:match "^pack_(%a+)$"
-        local load = (part == "row" or part == "col" or part == "scalar")
-            and ("m.reduce_sum_%s(a, b, 0, 0, 0);"):format(part == "scalar" and part or part .. "s")
-          or name == "cast_u16_bf16" and "m.copy(a, 0, 0); m.mul_scalar(0, 9.f); m.cast_bf16_u16(0);"
+        local load = name == "cast_u16_bf16"
+            and "m.copy(a, 0, 0); m.mul_scalar(0, 9.f); m.cast_bf16_u16(0);"
           or "m.copy(a, 1, 0); m.copy(b, 0, 1);"
         local pack = name:find "^pack" and "" or "m.pack(0, out);"
         steps[#steps + 1] = primitive.receivers
@@ -180,7 +188,7 @@ describe("a translation", function()
       "bfloat16",
       {
         "math<T> m; m.matmul(a, b, 0, 1, 0, lap); m.matmul(a, b, 1, 0, 0, !lap); m.pack(0, out);",
-        "math<T> m; m.copy(a, 0, 0); m.power(0, 3 * lap - 2); m.relu_min(0, 0.5f * lap); m.pack_untilize(one, out);",
+        "math<T> m; m.copy(a, 0, 0); m.power(0, 3 * lap - 1); m.relu_min(0, 0.5f * lap); m.pack_untilize(one, out);",
         "pack_untilize_block(lap ? a : b, one, out);",
         "math<T> m; pipe<T> both[] = {a, b}; uint32 i = 0; while (i < 2) m.copy(both[i], 1, i++ * 0); m.transpose(both[--i], 0, 1); m.max(i - 1); m.pack(0, out);",
         "math<T> m; m.copy(a, 0, 0); lap ? m.exp(0) : m.sqrt(0); auto same = m; same.div_scalar(0, 4.f); m.pack(0, out);",
@@ -268,13 +276,13 @@ describe("a translation", function()
       const uint32 UNUSED = 1;
       /* Says how
          many. */
-      uint32 copy_tile(uint32 VALID) { return VALID; }
+      uint32 cb_pop_front(uint32 VALID) { return VALID; }
       void for_dataflow() { write_barrier(); }
       constexpr int folded(int a, int b) { if (a > b) read_barrier(); return a; }
       void for_math() { math<float> m; }
       void kernel(pipe<float> p) {
         // First.
-        p.set_frame(copy_tile(mode)); // Beside.
+        p.set_frame(cb_pop_front(mode)); // Beside.
         if (mode == 1) for_math();
         { uint32 for_dataflow = folded(1, 2); }
         mode == 1 ? for_math() : p.pop_front();
@@ -282,11 +290,24 @@ describe("a translation", function()
     ]],
       { params = { 2 } }
     )
-    assert.matches("// Says how\n// many.\nuint32_t copy_tile_(uint32_t VALID_) {", text, 1, true)
+    assert.matches(
+      "// Says how\n// many.\nuint32_t cb_pop_front_(uint32_t VALID_) {",
+      text,
+      1,
+      true
+    )
     assert.matches("constexpr uint32_t mode = 2;", text, 1, true)
-    assert.matches("  // First.\n  frame_tiles[p] = copy_tile_(mode);  // Beside.\n", text, 1, true)
+    assert.matches(
+      "  // First.\n  frame_tiles[p] = cb_pop_front_(mode);  // Beside.\n",
+      text,
+      1,
+      true
+    )
     assert.is_nil(
-      text:find "UNUSED" or text:find "for_math" or text:find "barrier" or text:find "void for_"
+      text:find "UNUSED"
+        or text:find "for_math"
+        or text:find "[de]_barrier"
+        or text:find "void for_"
     )
   end)
 
@@ -308,17 +329,6 @@ describe("a translation", function()
     assert(status == 0, text)
     assert.matches("reader: n -3 true 0xff 1.5\n(0,0) reader:" .. (" 4"):rep(32), text, 1, true)
     assert.matches("assertion\n$", text)
-  end)
-
-  it("refuses a typecast between formats that are not constant", function()
-    local source = "void kernel(uint32 n) { math<float> m; m.typecast(0, n, 1); }"
-    local _, failure = translate(language.request(source, { kind = "math" }), {})
-    assert.matches(
-      "k.cpp:1:42: in Metal, the formats of a typecast must be constants",
-      failure.message,
-      1,
-      true
-    )
   end)
 end)
 

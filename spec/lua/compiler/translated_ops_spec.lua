@@ -28,7 +28,7 @@ describe("a translated op gives the same bits:", function()
     local expected, is_exact = call(), true
     support.with_settings({ check = "strict" }, { check = "basic" }, function()
       local bytes = translated.with(call, function(path, text)
-        seen[path], is_exact = true, is_exact and not text:find "// Note:"
+        seen[path], is_exact = true, is_exact and not text:find "// Note:[^\n]*last bit"
       end)
       assert(bytes == expected or not is_exact, name .. " gives other bits")
     end)
@@ -81,8 +81,8 @@ describe("a translated op gives the same bits:", function()
   case("a long sum of a vector", function()
     return "sum", { input({ 40000 }, "float32") }, { cores = 2 }
   end)
-  it("a sum of integers, which the FPU of a card cannot fold", function()
-    compare("sum", { tanto.ones({ 3, 40, 70 }, { dtype = "int32" }) }, { dim = 1 })
+  case("a sum of integers, which the FPU of a card cannot fold", function()
+    return "sum", { tanto.ones({ 3, 40, 70 }, { dtype = "int32" }) }, { dim = 2 }
   end)
   case("softmax", function()
     return "softmax", { input { 70, 40 } }, { dim = 1 }

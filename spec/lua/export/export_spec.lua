@@ -39,6 +39,28 @@ local function metal(kernel, head, body)
 end
 
 describe("an export", function()
+  it("configures a math kernel as its translation asks", function()
+    local folder <close> = support.folder()
+    local x = tanto
+      .rand({ 32, 32 }, { dtype = "float32" })
+      :to(tanto.default_device(), { layout = "tile" })
+    tanto.export({
+      split = tanto.split_blocks("1x1", 1),
+      pipes = { a = { "input", from = x }, b = { "output", to = tanto.empty_like(x) } },
+      math = {
+        source = [[
+        void kernel(pipe<float> a, pipe<float> b) {
+          a.wait_front(); b.reserve_back();
+          { math<float> m; m.copy(a, 0, 3); m.acos(3); m.pack(3, b); }
+          b.push_back(); a.pop_front();
+        }]],
+      },
+    }, folder.path)
+    local host = support.run { "sh", "-c", 'cat "$0"/*.cpp', folder.path }
+    assert.matches(".dst_full_sync_en = true", host, 1, true)
+    assert.matches(".unpack_to_dest_mode = straight_to_dst({0})", host, 1, true)
+  end)
+
   it("runs the launch, and writes a project that has nothing of this machine", function()
     local folder <close> = support.folder()
     local spec = doubling(1)

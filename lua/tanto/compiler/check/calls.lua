@@ -131,6 +131,11 @@ function Checker:call_primitive(node, primitive, receiver)
   for i, parameter in ipairs(primitive.parameters) do
     call.arguments[i] = self:primitive_argument(node.arguments[i], parameter, receiver)
   end
+  local other = primitive.parameters[4] and not primitive.parameters[5] and call.arguments[2].type
+  if other and other.distribution then
+    local text = "%s moves by pages: give %s a page's number before the offset"
+    fail(call.arguments[2].at, text, other.name, primitive.name)
+  end
   call.type = named[primitive.result] or element_of(receiver --[[@as tanto.Node]])
   return call
 end

@@ -53,6 +53,7 @@ function rules.name(checker, node)
       suggest(name, scope)
     )
   elseif symbol.tag == "constant" then
+    node.in_metal = symbol.in_metal
     return fold.constant(symbol.value, symbol.type, node.at)
   elseif symbol.tag ~= "variable" then
     fail(node.at, "'%s' is a %s, not a value", name, symbol.tag)

@@ -76,7 +76,14 @@ function rules.container(checker, node)
     local formats = table.concat(names, ", ", 1, #names - 1) .. " and " .. names[#names]
     fail(node.element.at, "%s is not a data format: those are %s", element.name, formats)
   end
-  return types.container(node.at.text, element)
+  local dealt = node.distribution
+    and checker:constant(checker:integer(node.distribution, "a distribution"))
+  if dealt and not types.distributions[dealt.value + 1] then
+    fail(dealt.at, "%d is not a distribution: those are linear, block and cyclic", dealt.value)
+  end
+  local in_dram = node.in_dram and checker:constant(checker:initial(node.in_dram, named.bool))
+  local distribution = dealt and dealt.value > 0 and types.distributions[dealt.value + 1] or nil
+  return types.container(node.at.text, element, distribution, in_dram and in_dram.value == 0)
 end
 
 ---@param bytes integer

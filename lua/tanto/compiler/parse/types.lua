@@ -12,6 +12,9 @@ local other_starts = Parser.set_of "auto struct enum"
 -- As on the cores, `long` has 32 bits and `char` is unsigned.
 local integer_bits = { [""] = 32, char = 8, short = 16, long = 32, longlong = 64 }
 
+-- The weakest operator that a ">" cannot be taken for.
+local TEMPLATE_ARGUMENT = require("tanto.compiler.arithmetic").precedence["+"]
+
 ---@return boolean
 function Parser:at_type()
   local text = self.token.text
@@ -124,8 +127,12 @@ function Parser:base_type()
   end
   self:expect "<"
   local element = self:nested(self.type_name)
+  local node = { tag = "container", at = at, element = element }
+  for _, field in ipairs(at.text == "global" and { "distribution", "in_dram" } or {}) do
+    node[field] = self:accept "," and self:nested(self.binary, TEMPLATE_ARGUMENT) or nil
+  end
   self:expect ">"
-  return { tag = "container", at = at, element = element }
+  return node
 end
 
 -- specifiers = { QUALIFIER } base_type { QUALIFIER }

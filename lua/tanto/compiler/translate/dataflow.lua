@@ -46,7 +46,7 @@ local function address(call, object, frame, offset)
     or start
 end
 
----@type table<string, string|fun(call: tanto.Node, kind: string): string>
+---@type table<string, string|fun(call: tanto.Node, used: tanto.Usage): string>
 local methods = {
   read_barrier = "noc_async_read_barrier()",
   write_barrier = "noc_async_write_barrier()",
@@ -57,13 +57,22 @@ local methods = {
   wait_min = "noc_semaphore_wait_min(word_at($0), $1)",
   inc = "noc_semaphore_inc(core_addr($1, $2, $0), $3)",
   set_remote = "noc_semaphore_set_remote($1, core_addr($2, $3, $0))",
-  set_mcast = "noc_semaphore_set_multicast($1, rectangle_addr($2, $3, $4, $5, $0), $6)",
+  set_mcast = "multicast_word($1, rectangle_addr($2, $3, $4, $5, $0), $6)",
   print = "print_tile<false>($0, $1)",
   print_back = "print_tile<true>($0, $1)",
 }
 
-for _, name in ipairs { "reserve_back", "push_back", "wait_front", "pop_front" } do
+for _, name in ipairs { "reserve_back", "push_back", "wait_front" } do
   methods[name] = "cb_" .. name .. "($0, frame_tiles[$0])"
+end
+
+function methods.pop_front(_, used)
+  for name in pairs(used.called) do
+    if name:find "^reduce_" then
+      return "pop_frame($0)"
+    end
+  end
+  return "cb_pop_front($0, frame_tiles[$0])"
 end
 
 ---@param call tanto.Node
@@ -85,26 +94,31 @@ local function transfer(call, direction, count)
   local form = call.arguments[5] and "core_addr($5, $6, %s)" or "get_noc_addr(%s)"
   local far = form:format(address(call, 2, direction, 3))
   local from, to = direction == "read" and far or own, direction == "read" and own or far
-  return ("noc_async_%s(%s, %s, %s)"):format(direction, from, to, bytes(call, count))
+  local may_be_empty = count ~= "$4" or (call.arguments[4].value or 0) == 0
+  local name = (may_be_empty and "%s_bytes" or "noc_async_%s"):format(direction)
+  return ("%s(%s, %s, %s)"):format(name, from, to, bytes(call, count))
 end
 
-function methods.read(call)
-  return transfer(call, "read", "$4")
-end
-
-function methods.write(call)
-  return transfer(call, "write", "$4")
+for direction, frame in pairs { read = "write", write = "read" } do
+  methods[direction] = function(call)
+    if #call.arguments ~= 5 then
+      return transfer(call, direction, "$4")
+    end
+    local own, far = address(call, 0, frame, 1), "page_start($2, $3) + " .. bytes(call, "$4")
+    local from, to = direction == "read" and far or own, direction == "read" and own or far
+    return ("%s_bytes(%s, %s, %s)"):format(direction, from, to, bytes(call, "$5"))
+  end
 end
 
 function methods.move(call)
   return transfer(call, "read", "move_count")
 end
 
-for name, ending in pairs { write_mcast = "", write_mcast_with_self = "_loopback_src" } do
+for name, with_self in pairs { write_mcast = false, write_mcast_with_self = true } do
   methods[name] = function(call)
-    local form = "noc_async_write_multicast%s(%s, rectangle_addr($5, $6, $7, $8, %s), %s, $9)"
+    local form = "multicast<%s>(%s, rectangle_addr($5, $6, $7, $8, %s), %s, $9)"
     return form:format(
-      ending,
+      with_self,
       address(call, 0, "write", 1),
       address(call, 2, "write", 3),
       bytes(call, "$4")
@@ -120,9 +134,9 @@ function methods.copy(call)
   )
 end
 
-function methods.get(call, kind)
-  local start = kind == "math" and "get_tile_address($0, 0)" or address(call, 0, "read")
-  return ("load_element<$T>(%s, $1)"):format(start)
+function methods.get(call, used)
+  return used.kind == "math" and "tile_element<$T>($0, 0, $1)"
+    or ("load_element<$T>(%s, $1)"):format(address(call, 0, "read"))
 end
 
 function methods.set(call)
@@ -133,11 +147,11 @@ function methods.set(call)
 end
 
 ---@param call tanto.Node
----@param kind string the kernel's
+---@param used tanto.Usage
 ---@return tanto.Step
-local function step_of(call, kind)
+local function step_of(call, used)
   local method = methods[call.primitive.name]
-  return { needs = {}, lines = { type(method) == "string" and method or method(call, kind) } }
+  return { needs = {}, lines = { type(method) == "string" and method or method(call, used) } }
 end
 
 return step_of

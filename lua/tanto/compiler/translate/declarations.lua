@@ -15,7 +15,7 @@ function Printer:enum(node)
   return ("enum %s%s: %s { %s }"):format(
     node.is_scoped and "class " or "",
     node.name and self.identifier(node.name.text) .. " " or "",
-    self.type_name(node.resolved.underlying),
+    self:type_name(node.resolved.underlying),
     table.concat(items, ", ")
   )
 end
@@ -28,7 +28,7 @@ function Printer:base_type(node)
   elseif node.tag == "enum" then
     return self:enum(node)
   elseif node.tag ~= "struct" then
-    return self.type_name(node.resolved)
+    return self:type_name(node.resolved)
   end
   local lines = { "struct " .. (node.name and self.identifier(node.name.text) .. " {" or "{") }
   for i, member in ipairs(node.members) do
@@ -48,7 +48,7 @@ function Printer:specifiers(specifiers, type)
   end
   local is_auto = specifiers.base.tag == "auto"
   words[#words + 1] = not is_auto and self:base_type(specifiers.base)
-    or type and types.is_number(type) and self.type_name(type)
+    or type and types.is_number(type) and self:type_name(type)
     or "auto"
   return table.concat(words, " ")
 end

@@ -54,8 +54,7 @@ local function add_needs(total, call)
         return argument
       end)
     add(total, need.unit, { key = need.key, need = movable or nil, first = need })
-    -- A mask's init costs the operation's, but a reduction mostly has set the mask already.
-    for unit, key in pairs(need.unit ~= "mask" and need.effects or {}) do
+    for unit, key in pairs(need.effects or {}) do
       add(total, unit, { key = key })
     end
   end

@@ -1,5 +1,4 @@
 -- How the translated kernel gets its arguments, and the comment that tells the host about them.
-local Printer = require "tanto.compiler.translate.printer"
 local diagnostic = require "tanto.compiler.diagnostic"
 local suggest = require "tanto.compiler.suggest"
 
@@ -47,32 +46,36 @@ local function accessor_set(kernel, names)
   return set
 end
 
+---@param printer tanto.Printer
 ---@param used tanto.Usage
 ---@param accessors string[] the globals that are not plain interleaved DRAM
 ---@return tanto.Entry
-local function entry(used, accessors)
+local function entry(printer, used, accessors)
   local kernel = used.functions[1]
-  local lines, runtime, compile, plain = {}, {}, {}, {}
+  local lines, runtime, compile, plain = {}, {}, {}, { in_dram = {}, in_l1 = {} }
   local has_accessor, first = accessor_set(kernel, accessors), "0"
   for _, parameter in ipairs(kernel.parameters) do
     local type, name = parameter.type, parameter.name
     local form, index, finder =
-      forms[type.bits == 64 and "wide" or type.kind], #runtime - 1, "in_dram"
+      forms[type.bits == 64 and "wide" or type.kind],
+      #runtime - 1,
+      type.in_l1 and "in_l1" or "in_dram"
     if has_accessor[name] then
       form = forms.accessor
-      lines[#lines + 1] = ("constexpr uint32_t %s_first_ = %s;"):format(name, first)
-      finder, compile[#compile + 1] = ("by_accessor<%s_first_>"):format(name), name
-      first = ("TensorAccessorArgs<%s_first_>().next_compile_time_args_offset()"):format(name)
+      local offset = ("accessor_%d_"):format(#compile)
+      lines[#lines + 1] = ("constexpr uint32_t %s = %s;"):format(offset, first)
+      finder, compile[#compile + 1] = ("by_accessor<%s>"):format(offset), name
+      first = ("TensorAccessorArgs<%s>().next_compile_time_args_offset()"):format(offset)
     elseif type.kind == "global" then
-      plain[#plain + 1] = name
+      table.insert(plain[finder], name)
     end
     local text = form.text:format(finder):gsub("#", function()
       index = index + 1
       return index
     end)
-    local spelled = Printer.type_name(type)
+    local spelled = printer:type_name(type)
     text = type.underlying and ("%s(%s)"):format(spelled, text) or text
-    lines[#lines + 1] = ("%s %s = %s;"):format(spelled, Printer.identifier(name), text)
+    lines[#lines + 1] = ("%s %s = %s;"):format(spelled, printer.identifier(name), text)
     for _, word in ipairs(form.words) do
       local row = "  %2d  %s %s%s"
       runtime[#runtime + 1] =
@@ -80,7 +83,7 @@ local function entry(used, accessors)
     end
     if type.kind == "global" and used.called.size then
       lines[#lines + 1] = ("%s.size = get_arg_val<uint32_t>(%d);"):format(
-        Printer.identifier(name),
+        printer.identifier(name),
         #runtime
       )
       runtime[#runtime + 1] = ("  %2d  %s %s: its size, in elements"):format(
@@ -99,8 +102,11 @@ local function entry(used, accessors)
         ", then "
       ) .. "."
     or "Compile arguments: none."
-  comment[#comment + 1] = plain[1]
-    and "Must be interleaved in DRAM: " .. table.concat(plain, ", ") .. "."
+  for _, memory in ipairs { "DRAM", "L1" } do
+    local names = plain["in_" .. memory:lower()]
+    comment[#comment + 1] = names[1]
+      and ("Must be interleaved in %s: %s."):format(memory, table.concat(names, ", "))
+  end
   return { lines = lines, comment = comment }
 end
 

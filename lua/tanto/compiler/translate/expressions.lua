@@ -56,7 +56,7 @@ end
 
 function rules.name(printer, node)
   local owner = node.owner and printer.identifier(node.owner.text) .. "::" or ""
-  return node.checked and node.checked.in_metal or owner .. printer.identifier(node.at.text)
+  return node.in_metal or owner .. printer.identifier(node.at.text)
 end
 
 function rules.braces(printer, node)
@@ -127,7 +127,7 @@ function rules.choice(printer, node)
   local function side(syntax)
     local from = syntax.checked.type
     if from ~= type and (is_settled or types.is_short_float(from)) then
-      return ("%s(%s)"):format(printer.type_name(type), printer:bare(syntax))
+      return ("%s(%s)"):format(printer:type_name(type), printer:bare(syntax))
     end
     return printer:expression(syntax, syntax.tag == "sequence")
   end
@@ -212,16 +212,22 @@ end
 function Printer:primitive(node)
   local call, lines, texts = node.checked, {}, {}
   local list = templates(call)
-  local all = table.concat(list, " ")
+  local all, is_shaky = table.concat(list, " "), false
+  -- In several lines, one argument's effects would change what another is.
+  tree.each_child(call, function(argument)
+    is_shaky = is_shaky or #call.metal.lines > 1 and has_effects(argument)
+  end)
   for position = 0, #node.arguments do
     local syntax = node.arguments[position] or node.receiver
     if syntax and not is_math(syntax) then
       local text = self:bare(syntax)
       local operand = compound[syntax.tag] and syntax.tag ~= "sequence" and "(" .. text .. ")"
         or text
-      if select(2, all:gsub("[$@]" .. position, "")) ~= 1 and has_effects(syntax.checked) then
-        operand = ("argument_%d"):format(position)
-        lines[#lines + 1], text = ("const auto %s = %s"):format(operand, text), operand
+      if is_shaky or select(2, all:gsub("[$@]" .. position, "")) ~= 1 then
+        if has_effects(syntax.checked) or is_shaky and syntax.checked.tag ~= "constant" then
+          operand = ("argument_%d_"):format(position)
+          lines[#lines + 1], text = ("const auto %s = %s"):format(operand, text), operand
+        end
       end
       local parameter = call.primitive.parameters[position]
       if parameter and parameter.type == "float" and syntax.checked.type.kind == "float" then
@@ -230,35 +236,43 @@ function Printer:primitive(node)
       texts[position] = { [false] = text, [true] = operand }
     end
   end
-  local declares, element = lines[1] ~= nil, call.receiver and call.receiver.type.element
+  local declares = lines[1] ~= nil or all:find "const " ~= nil
+  local element = call.receiver and call.receiver.type.element
   for _, template in ipairs(list) do
     lines[#lines + 1] = self:fill(
-      template:gsub("%$T", element and self.type_name(element) or ""),
+      template:gsub("%$T", element and self:type_name(element) or ""),
       function(position, is_operand)
         return texts[position][is_operand]
       end
     )
   end
-  self.headers[call.metal.header or ""], self.notes[call.metal.note or ""] = true, true
   return lines, declares
 end
 
+---DPRINT evaluates nothing unless it is on, and in a math kernel only on one thread.
 ---@param node tanto.Node syntax
+---@param lines string[] gets the variable of an operand that has side effects
 ---@return string # as DPRINT takes it
-function Printer:printed(node)
-  local type = node.checked and node.checked.type
-  if not type then
-    local number = node.arguments[1]
-    local unsigned = ("uint%d_t"):format(number.checked.type.bytes * 8)
-    return ('"0x" << HEX() << +%s(%s) << DEC()'):format(unsigned, self:bare(number))
-  elseif type == named.bool then
-    return ('(%s ? "true" : "false")'):format(self:expression(node, true))
+function Printer:printed(node, lines)
+  local operand = node.checked and node or node.arguments[1]
+  local type, text = operand.checked.type, self:expression(operand, true)
+  if has_effects(operand.checked) then
+    local name = ("printed_%d_"):format(#lines)
+    lines[#lines + 1], text = ("const auto %s = %s"):format(name, text), name
   end
+  if operand ~= node then
+    return ('"0x" << HEX() << uint%d_t(uint%d_t(%s)) << DEC()'):format(
+      math.max(32, type.bytes * 8),
+      type.bytes * 8,
+      text
+    )
+  elseif type == named.bool then
+    return ('(%s ? "true" : "false")'):format(text)
+  end
+  -- DPRINT has no form for an int, which is not what int32_t is.
   local shown = type.kind == "float" and named.float
     or type.kind == "integer" and types.promote(type)
-    or type
-  return shown == type and self:expression(node, true)
-    or ("%s(%s)"):format(self.type_name(shown), self:bare(node))
+  return shown and ("%s(%s)"):format(self:type_name(shown), text) or text
 end
 
 ---@param node tanto.Node a call of a primitive, print or assert
@@ -267,13 +281,13 @@ end
 function Printer:as_statements(node)
   local call = node.checked
   if call.primitive and not call.metal then -- in a function that runs only at compile time
-    return { self.type_name(call.type) .. "()" }
+    return { self:type_name(call.type) .. "()" }
   elseif call.primitive then
     return self:primitive(node)
   elseif call.tag == "assert" and has_effects(call.condition) then
     return {
-      "[[maybe_unused]] const bool holds = " .. self:bare(node.arguments[1]),
-      "ASSERT(holds)",
+      "[[maybe_unused]] const bool holds_ = " .. self:bare(node.arguments[1]),
+      "ASSERT(holds_)",
     },
       true
   elseif call.tag == "assert" then
@@ -281,12 +295,13 @@ function Printer:as_statements(node)
   elseif call.tag ~= "print" then
     return nil
   end
-  local parts = {}
+  local parts, lines = {}, {}
   for i, argument in ipairs(node.arguments) do
-    parts[i] = self:printed(argument) .. " << "
+    parts[i] = self:printed(argument, lines) .. " << "
   end
   local line = "DPRINT << " .. table.concat(parts, '" " << ') .. "ENDL()"
-  return { self.kind == "math" and "DPRINT_UNPACK(" .. line .. ")" or line }
+  lines[#lines + 1] = self.kind == "math" and "DPRINT_UNPACK(" .. line .. ")" or line
+  return lines, #lines > 1
 end
 
 function rules.call(printer, node)
@@ -295,9 +310,12 @@ function rules.call(printer, node)
   if lines and #lines == 1 and type ~= named.void then
     return lines[1]
   elseif lines then
-    return ("[&] { %s; }()"):format(table.concat(lines, "; "))
+    for i, line in ipairs(lines) do
+      lines[i] = (i == #lines and type ~= named.void and "return " or "") .. printer.ended(line)
+    end
+    return ("[&] { %s }()"):format(table.concat(lines, " "))
   elseif name:find "^std::" then
-    name = ("%s<%s>"):format(name, printer.type_name(type))
+    return ("%s<%s>(%s)"):format(name, printer:type_name(type), printer:arguments(node.arguments))
   end
   return ("%s(%s)"):format(printer.identifier(name), printer:arguments(node.arguments))
 end

@@ -2,47 +2,12 @@
 -- loop the `inits` that must precede it and the `uninits` that must follow.
 --
 -- A loop that needs one state of a unit has it set before its first lap. Where paths meet, a unit's
--- state is known only if they agree. Passes are repeated until no loop or function learns less.
+-- state is known only if they agree.
 local demand = require "tanto.compiler.translate.demand"
-local tree = require "tanto.compiler.tree"
+local flow = require "tanto.compiler.translate.flow"
 
----The known states, by unit. No state at all is that of code which is not reached.
+---The known states, by unit.
 ---@alias tanto.EngineState table<string, string|false>
-
----@class tanto.Placer
----@field joins table<tanto.Node, tanto.EngineState> at the heads of loops and functions
----@field ends table<tanto.Node, tanto.EngineState> of functions
----@field jumps table<string, tanto.EngineState> what break, continue and return carry
----@field entry tanto.EngineState? that of the switch's cases
----@field changed boolean
-local Placer = {}
-Placer.__index = Placer
-
----@param a tanto.EngineState?
----@param b tanto.EngineState?
----@return tanto.EngineState? # always a new one
-local function meet(a, b)
-  local state = (a or b) and {}
-  for unit, key in pairs(a or b or {}) do
-    state[unit] = (not b or b[unit] == key) and key or nil
-  end
-  return state
-end
-
----@param known table<tanto.Node, tanto.EngineState>
----@param node tanto.Node
----@param state tanto.EngineState?
----@return tanto.EngineState?
-function Placer:merge(known, node, state)
-  local before = known[node]
-  local after = meet(before, state)
-  self.changed = self.changed or (after and not before) or false
-  for unit in pairs(before or {}) do
-    self.changed = self.changed or not after or not after[unit]
-  end
-  known[node] = after
-  return meet(after)
-end
 
 ---@param node tanto.Node
 ---@param needs tanto.Need[]
@@ -61,16 +26,6 @@ local function prepare(node, needs, state)
   end
 end
 
----@param node tanto.Node
----@param state tanto.EngineState?
----@return tanto.EngineState?
-local function finish(node, state)
-  for _, need in ipairs(state and node.uninits or {}) do
-    state[need.unit] = false
-  end
-  return state
-end
-
 ---@param block tanto.Node a loop with its own variables
 ---@return tanto.Need[]
 local function hoisted(block)
@@ -86,112 +41,44 @@ local function hoisted(block)
   return needs
 end
 
----A rule may change the state that it is given.
----@type table<string, fun(placer: tanto.Placer, node: tanto.Node, state: tanto.EngineState): tanto.EngineState?>
-local rules = {}
+local inits = {}
 
----@param node tanto.Node?
----@param state tanto.EngineState?
----@return tanto.EngineState?
-function Placer:flow(node, state)
-  if not node or not (state or node.tag == "case") then
-    return state
+function inits.meet(a, b)
+  local state = {}
+  for unit, key in pairs(a) do
+    state[unit] = b[unit] == key and key or nil
   end
-  return (rules[node.tag] or rules.children)(self, node, state --[[@as tanto.EngineState]])
+  return state
 end
 
-function rules.children(placer, node, state)
-  local current = state ---@type tanto.EngineState?
-  tree.each_child(node, function(child)
-    current = placer:flow(child, current)
-  end)
-  return current
+function inits.enter(block, state)
+  prepare(block, block.is_loop and hoisted(block) or {}, state)
 end
 
-function rules.block(placer, node, state)
-  prepare(node, node.is_loop and hoisted(node) or {}, state)
-  return finish(node, rules.children(placer, node, state))
-end
-
-function rules.choice(placer, node, state)
-  local before = placer:flow(node.condition, state)
-  return meet(placer:flow(node.yes, meet(before)), placer:flow(node.no, before))
-end
-rules["if"] = rules.choice
-
-function rules.loop(placer, node, state)
-  local jumps = placer.jumps
-  local outer_break, outer_continue = jumps["break"], jumps.continue
-  jumps["break"], jumps.continue = nil, nil
-  local current, left = placer:merge(placer.joins, node, state), nil
-  if not node.tests_last then
-    current = placer:flow(node.condition, current)
-    left = meet(current)
+function inits.leave(node, state)
+  if node.metal then
+    prepare(node, node.metal.needs, state)
   end
-  current = placer:flow(node.body, current)
-  current =
-    placer:flow(node.tests_last and node.condition or node.step, meet(current, jumps.continue))
-  placer:merge(placer.joins, node, current)
-  left = meet(left or current, jumps["break"])
-  jumps["break"], jumps.continue = outer_break, outer_continue
-  return left
-end
-
-function rules.switch(placer, node, state)
-  local jumps, outer_entry = placer.jumps, placer.entry
-  local outer_break, entry = jumps["break"], placer:flow(node.operand, state)
-  jumps["break"], placer.entry = not node.cases.default and entry or nil, entry
-  local current = nil
-  for _, statement in ipairs(node.body.statements) do
-    current = placer:flow(statement, current)
+  for _, need in ipairs(node.uninits or {}) do
+    state[need.unit] = false
   end
-  current = meet(current, jumps["break"])
-  jumps["break"], placer.entry = outer_break, outer_entry
-  return current
 end
 
-function rules.case(placer, _, state)
-  return meet(placer.entry, state)
+function inits.follows(callee)
+  return next(demand.of(callee.body).units) ~= nil
 end
 
-function rules.continue(placer, node, state)
-  local carried = rules.children(placer, node, state)
-  placer.jumps[node.tag] = meet(placer.jumps[node.tag], carried)
-  return nil
-end
-rules["break"], rules["return"] = rules.continue, rules.continue
-
-function rules.call(placer, node, state)
-  local current, callee = rules.children(placer, node, state), node.callee
-  local units = callee and demand.of(callee.body).units
-  if current and node.metal then
-    prepare(node, node.metal.needs, current)
-    return finish(node, current)
-  elseif not current or next(units) == nil then
-    return current
+function inits.resume(state, after, callee)
+  for unit in pairs(demand.of(callee.body).units) do
+    state[unit] = after[unit]
   end
-  placer:merge(placer.joins, callee, current)
-  local after = placer.ends[callee]
-  for _, unit in ipairs(after and demand.UNITS or {}) do
-    if units[unit] or unit == "op" and units.mask and units.mask.key ~= "none" then
-      current[unit] = after[unit]
-    end
-  end
-  return after and current
+  return state
 end
 
 ---@param functions tanto.Node[] `kernel` first
 ---@param start tanto.EngineState
 local function place(functions, start)
-  local placer = setmetatable({ joins = { [functions[1]] = start }, ends = {} }, Placer)
-  repeat
-    placer.changed = false
-    for _, definition in ipairs(functions) do
-      placer.jumps = {}
-      local state = placer:flow(definition.body, meet(placer.joins[definition]))
-      placer:merge(placer.ends, definition, meet(state, placer.jumps["return"]))
-    end
-  until not placer.changed
+  flow(functions, start, inits)
 end
 
 return place

@@ -1,7 +1,5 @@
 -- The printer's state, and how it spells names, types and lines.
-local helpers = require "tanto.compiler.translate.helpers"
 local lex = require "tanto.compiler.lex"
-local primitives = require "tanto.util.primitives"
 
 local WIDTH, INDENT = 100, "  "
 
@@ -12,48 +10,23 @@ local WIDTH, INDENT = 100, "  "
 ---@field kind string
 ---@field lines string[]
 ---@field depth integer
----@field notes table<string, boolean> for the header comment
----@field headers table<string, boolean>
+---@field identifier fun(name: string): string spells one of the kernel's names
 ---@field routine tanto.Node? the function being printed
 ---@field math table? the declaration that holds DST
 ---@field exits table<string, table|false> what held DST where break and continue go
 local Printer = {}
 Printer.__index = Printer
 
--- Names that would hide one that the translation uses, or that are macros of Metal's.
-local reserved = {}
-for name in
-  ([[
-  ALWI APPROX ASSERT DPRINT ENDL FORCE_INLINE HEX DEC INVALID MAIN MATH NAMESPACE PACK REDUCE_DIM
-  REDUCE_OP UNPACK VALID WAYPOINT BroadcastType DataFormat PoolType ReduceDim get_arg_val
-  get_noc_addr get_tile_address noc_index std
-]]):gmatch "%S+"
-do
-  reserved[name] = true
-end
-for _, primitive in ipairs(primitives.all) do
-  reserved[primitive.name] = reserved[primitive.name] or primitive.api == "metal"
-end
-for _, helper in ipairs(helpers) do
-  reserved[helper.name] = true
-end
-
----@param name string
----@return string
-function Printer.identifier(name)
-  return reserved[name:match "^(.-)_*$"] and name .. "_" or name
-end
-
 local object_names =
   { global = "Global", ["local"] = "Local", pipe = "Pipe", semaphore = "Semaphore" }
 
 ---@param type tanto.Type
 ---@return string
-function Printer.type_name(type)
+function Printer:type_name(type)
   if type.kind == "integer" and not type.underlying and type.bits > 1 then
     return type.name .. "_t"
   elseif type.kind == "struct" or type.underlying then
-    return type.name:find " " and "auto" or Printer.identifier(type.name)
+    return type.name:find " " and "auto" or self.identifier(type.name)
   end
   return object_names[type.kind] or type.name
 end
@@ -73,6 +46,22 @@ function Printer:line(text)
     indent, text = further, text:sub(#head + 2)
   end
   table.insert(self.lines, text == "" and "" or indent .. text)
+end
+
+---Adds statements that lack their ";". A line that ends with a brace opens or closes a block.
+---@param lines string[]
+function Printer:statements(lines)
+  for _, line in ipairs(lines) do
+    self.depth = self.depth - (line:find "^}" and 1 or 0)
+    self:line(Printer.ended(line))
+    self.depth = self.depth + (line:find "{$" and 1 or 0)
+  end
+end
+
+---@param line string
+---@return string
+function Printer.ended(line)
+  return (line:find "{$" or line == "}") and line or line .. ";"
 end
 
 ---@param action fun()

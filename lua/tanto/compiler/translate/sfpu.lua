@@ -1,161 +1,157 @@
--- What each SFPU method is in Metal. Most are their op's own Metal call, with the same arguments.
+-- What each SFPU method is in Metal. On floats, most are their op's own call, in its precise form.
 local fail = require("tanto.compiler.diagnostic").fail
+local integers = require "tanto.compiler.translate.integers"
+local recipe = require "tanto.compiler.translate.recipe"
+local sections = require "tanto.compiler.translate.sections"
+local slots = require "tanto.compiler.translate.slots"
 local tables = require "tanto.tables"
 
-local formats, ops = tables.formats, {}
+local call_of, join, formats = recipe.call, recipe.join, tables.formats
+
+local ops = {}
 for _, op in ipairs(tables.sfpu_ops) do
   ops[op.name] = op
 end
 
----@param init string
----@param line string
----@param header string?
----@return tanto.Step
-local function step(init, line, header)
-  return {
-    needs = { { unit = "sfpu", key = init, init = init } },
-    lines = { line },
-    header = header,
-  }
-end
+-- These approximate unless their call and their init both say not to.
+local APPROXIMATE = { gelu = true, erf = true, erfc = true, recip = true }
+
+-- These take -0 for a negative number, and adding 0 makes it +0.
+local TESTS_ZERO =
+  require("tanto.util.keywords").set_of "eqz nez ltz lez gtz gez sign heaviside logical_not"
 
 ---@param op tanto.SfpuOp
 ---@param arguments string
----@param name string? of another spelling
----@return tanto.Step
-local function call_of(op, arguments, name)
-  return step(op.init .. "()", ("%s(%s)"):format(name or op.metal, arguments), op.header)
+---@return tanto.Recipe
+local function own_call(op, arguments)
+  local mode = APPROXIMATE[op.name] and "<false>" or ""
+  return join(
+    TESTS_ZERO[op.name] and own_call(ops.add_scalar, "$1, 0") or {},
+    { call_of(op.init .. mode, "%s%s(%s)", op.metal, mode, arguments) }
+  )
 end
 
----For lines that make their own inits.
----@param header string?
----@param line string
----@return tanto.Step
-local function self_contained(header, line)
-  return { needs = { { unit = "sfpu", key = "other" } }, lines = { line }, header = header }
+---By an op's name. Each is given the kind that its slots hold.
+---@type table<string, fun(call: tanto.Node, facts: tanto.KernelFacts, kind: integer): tanto.Recipe>
+local special = {}
+
+function special.round()
+  return own_call(ops.round, "$1, 0")
 end
 
----@type table<string, fun(call: tanto.Node, facts: tanto.KernelFacts): tanto.Step>
-local methods = {}
-
-function methods.round()
-  return call_of(ops.round, "$1, 0")
+-- asin_tile and acos_tile are short series, which are 15% off at 1.
+for name, line in pairs { asin = "asin_by_atan($1, $S, $N)", acos = "acos_by_atan($1, $S)" } do
+  special[name] = function(_, facts)
+    facts.notes[name .. " is worked out from atan, which can change the last bits."] = true
+    return { line }
+  end
 end
 
-function methods.gelu()
-  return step("gelu_tile_init<false>()", "gelu_tile<false>($1)", ops.gelu.header)
+function special.i0(_, facts)
+  facts.notes["a card's i0 is a series, which is 1% off at 13 and far off beyond."] = true
+  return own_call(ops.i0, "$1")
 end
 
-function methods.relu_min()
-  return call_of(ops.threshold, "$1, float_below($2), 0")
+function special.relu_min()
+  return own_call(ops.threshold, "$1, float_below($2), 0")
 end
 
-function methods.log_with_base()
-  local result = call_of(ops.scaled_log, "$1, inverse_log($2)")
-  result.note = "log_with_base multiplies by 1 / log(base), which can change the last bit."
-  return result
+function special.log_with_base(_, facts)
+  facts.notes["log_with_base multiplies by 1 / log(base), which can change the last bit."] = true
+  return own_call(ops.scaled_log, "$1, inverse_log($2)")
 end
 
-function methods.power(call)
+-- power_tile has only the accuracy of a bfloat16, and gives NaN for a negative power of 0.
+function special.power(call, facts)
   local exponent = call.arguments[2].value
-  if exponent and exponent > 0 then
-    return step("power_iterative_tile_init()", "power_iterative_tile($1, $2)")
+  if exponent and exponent >= 0 then
+    return { call_of("power_iterative_tile_init", "power_iterative_tile($1, float_bits($2))") }
   end
-  return self_contained(nil, "whole_power($1, $2)")
+  facts.notes["a negative power is the inverse of a product, which can change the last bit."] = true
+  return { "whole_power($1, $2)" }
 end
 
--- Metal's div_unary_tile only multiplies. A true division needs the divisor in a slot.
-function methods.div_scalar(call, facts)
-  if facts.spare_slot and facts.fp32_dst then
-    return self_contained(nil, ("divide_by($1, $2, %d)"):format(facts.spare_slot))
+-- Metal's div_unary_tile only multiplies. A true division needs the divisor in a slot, which is
+-- not worth full sync.
+function special.div_scalar(call, facts)
+  if facts.fp32_dst and sections.first_above(call, "own") < facts.capacity then
+    return { "divide_by($1, $2, $S)" }
   end
-  local result = call_of(ops.mul_scalar, "$1, inverse($2)")
   local divisor = call.arguments[2].type.kind == "float" and call.arguments[2].value
   if not (divisor and divisor ~= 0 and math.log(math.abs(divisor), 2) % 1 == 0) then
-    result.note = "div_scalar multiplies by the divisor's inverse, which can change the last bit."
+    facts.notes["div_scalar multiplies by the divisor's inverse, which can change the last bit."] =
+      true
   end
-  return result
+  return own_call(ops.mul_scalar, "$1, inverse($2)")
 end
 
-function methods.copy_dst(call)
-  local format = formats[call.receiver.type.element.format].metal_name
-  local line = ("copy_dest_values<DataFormat::%s>($2, $1)"):format(format)
-  return step("copy_dest_values_init()", line, "copy_dest_values.h")
+function special.copy(_, facts, kind)
+  return integers.copy(kind, facts, "$2", "$1")
 end
 
----@param from tanto.FormatRow
----@param to tanto.FormatRow
----@return tanto.Step
-local function typecast(from, to)
-  local pair = ("<uint32_t(DataFormat::%s), uint32_t(DataFormat::%s)>"):format(
-    from.metal_name,
-    to.metal_name
-  )
-  return step(
-    ops.typecast.init .. pair .. "()",
-    "typecast_tile" .. pair .. "($1)",
-    ops.typecast.header
-  )
+function special.fill_int(call, facts)
+  local value = call.arguments[2].value
+  return integers.fill(facts, "$1", "$2", value and value >= 0 and value < 256)
 end
 
-function methods.typecast(call)
-  local from, to =
-    formats[(call.arguments[2].value or -1) + 1], formats[(call.arguments[3].value or -1) + 1]
-  if not (from and to) then
-    fail(
-      call.at,
-      "in Metal, the formats of a typecast must be constants from 0 to %d",
-      #formats - 1
-    )
+function special.dropout(call)
+  return { call.arguments[2] and "dropout_tile($1, $2, $3)" or "dropout_kernel_init($1)" }
+end
+
+function special.typecast(call, facts, kind)
+  local _, to = slots.cast_of(call)
+  ---@cast to -nil
+  local rounds = to == formats.bfloat16 and facts.fp32_dst
+  if to.float and to ~= formats.float32 and to ~= formats.bfloat16 then
+    facts.notes[("a card rounds to %s only when it packs."):format(to.name)] = true
   end
-  return typecast(from, to)
+  return join(
+    integers.convert(call, kind, to, facts, "$1", "$1") or {},
+    rounds and integers.typecast(formats.float32, to, "$1") or {}
+  )
 end
 
-function methods.cast_bf16_u16()
-  return typecast(formats.bfloat16, formats.uint16)
-end
-
-function methods.cast_u16_bf16()
-  return typecast(formats.uint16, formats.bfloat16)
-end
-
-function methods.dropout_init()
-  return self_contained(ops.dropout.header, "dropout_kernel_init($1)")
-end
-
-function methods.dropout()
-  return { needs = {}, lines = { "dropout_tile($1, $2, $3)" }, header = ops.dropout.header }
-end
-
--- The chip has other instructions for slots that hold integers: some for any, and some for int32.
-local INTEGER_HEADERS = { add_dst = "add", sub_dst = "sub", rsub_dst = "sub", mul_dst = "mul" }
-local ON_INT32 = { max_dst = "binary_max_int32_tile", min_dst = "binary_min_int32_tile" }
-for _, name in ipairs { "abs", "negative", "relu", "eqz", "nez", "ltz", "lez", "gtz", "gez" } do
-  ON_INT32[name] = ops[name].metal .. "_int32"
+---@param call tanto.Node
+---@return integer # the kinds that it may have to work on, of those that it takes
+local function kinds_of(call)
+  local use, op = call.slots, call.primitive.sfpu
+  local wanted = not op.takes_integers and slots.FLOATS
+  if op.name == "typecast" then
+    local from, to = slots.cast_of(call)
+    if not (from and to) then
+      local text = "in Metal, the formats of a typecast must be constants from 0 to %d"
+      return fail(call.at, text, #formats - 1)
+    end
+    wanted = slots.kind_of(from)
+  end
+  local takes = wanted == slots.FLOATS and wanted or wanted and slots.SIGNED | slots.UNSIGNED or -1
+  for _, slot in ipairs(use.reads) do
+    if slot.holds ~= 0 and slot.holds & (takes | slots.EMPTY) == 0 then
+      local text = "this slot holds %s, which %s does not take here: typecast it first"
+      fail(call.at, text, takes == slots.FLOATS and "integers" or "floats", call.primitive.name)
+    end
+  end
+  local kinds = wanted or use.reads[1] and slots.joined(use) or use.blank
+  if kinds == 0 and use.reads[1].holds ~= 0 then
+    fail(call.at, "one of these slots holds integers and the other floats: typecast one")
+  end
+  return kinds
 end
 
 ---@param call tanto.Node
 ---@param facts tanto.KernelFacts
 ---@return tanto.Step
 local function sfpu(call, facts)
-  if methods[call.primitive.name] then
-    return methods[call.primitive.name](call, facts)
-  end
-  local op, element =
-    call.primitive.sfpu, --[[@as tanto.SfpuOp]]
-    call.receiver.type.element
-  local integers = element.kind == "integer" and not facts.casts and formats[element.format]
-  local arguments = call.arguments[2] and "$1, $2" or "$1"
-  if op.shape == "pair" then
-    arguments = call.arguments[2] and "$1, $2, $1" or "$1, @1 + 1, $1"
-  end
-  if integers and INTEGER_HEADERS[op.name] then
-    local typed = ("<DataFormat::%s>"):format(integers.metal_name)
-    local init = ("%s_int_tile_init%s()"):format(op.stem, op == ops.mul_dst and typed or "")
-    local line = ("%s_int_tile%s(%s)"):format(op.stem, typed, arguments)
-    return step(init, line, INTEGER_HEADERS[op.name] .. "_int_sfpu.h")
-  end
-  return call_of(op, arguments, integers == formats.int32 and ON_INT32[op.name] or nil)
+  local op, reads = call.primitive.sfpu, call.slots.reads
+  return recipe.step(recipe.by_kind(kinds_of(call), reads, function(kind)
+    local arguments = op.shape == "pair" and ("$1, %s, $1"):format(reads[2].text)
+      or call.arguments[2] and "$1, $2"
+      or "$1"
+    local list = special[op.name] and special[op.name](call, facts, kind)
+      or kind == slots.FLOATS and own_call(op, arguments)
+      or integers.op(call, kind, facts)
+    return join(recipe.zeroes(reads, kind), list)
+  end))
 end
 
 return sfpu

@@ -70,12 +70,13 @@ function rules.discard(printer, node)
   if node.operand.tag == "call" then
     lines, declares = printer:as_statements(node.operand)
   end
-  if lines and declares then
-    return printer:line(("{ %s; }"):format(table.concat(lines, "; ")))
+  if not lines then
+    return printer:line(printer:bare(node.operand) .. ";")
+  elseif declares then
+    table.insert(lines, 1, "{")
+    table.insert(lines, "}")
   end
-  for _, line in ipairs(lines or { printer:bare(node.operand) }) do
-    printer:line(line .. ";")
-  end
+  printer:statements(lines)
 end
 
 ---@param node tanto.Node
@@ -95,6 +96,9 @@ function rules.variables(printer, node, in_switch)
   elseif node.checked.statements[1] and node.checked.statements[1].tag == "acquire" then
     printer:line "tile_regs_acquire();"
     printer:line "tile_regs_wait();"
+    if node.checked.statements[1].is_tracked then
+      printer:line "forget_slots();"
+    end
     printer.math = node
   end
 end
@@ -104,11 +108,11 @@ function rules.param(printer, node)
     local type, number = symbol.type, symbol.value
     local text = type.kind == "float"
         and ("__builtin_bit_cast(float, 0x%08Xu)"):format(value.bits(number, type))
-      or type.underlying and ("%s(%d)"):format(printer.type_name(type), number)
+      or type.underlying and ("%s(%d)"):format(printer:type_name(type), number)
       or tostring(number)
     printer:line(
       ("constexpr %s %s = %s;"):format(
-        printer.type_name(type),
+        printer:type_name(type),
         printer.identifier(symbol.name),
         text
       )
@@ -228,7 +232,7 @@ rules["return"] = function(printer, node)
     printer:line(text .. ";")
     text = nil
   elseif printer.math and source and source.tag ~= "constant" and source.tag ~= "variable" then
-    local type = printer.type_name(source.type)
+    local type = printer:type_name(source.type)
     printer:line(("{ const %s returned_ = %s;"):format(type, text))
     printer:release(nil)
     return printer:line "return returned_; }"

@@ -12,9 +12,11 @@ return function(args)
     :option("--accessor", "This global is in L1 or sharded, and takes accessor_args().")
     :argname("NAME")
     :count "*"
+  parser:flag("--fp32-dst", "The math kernel runs with the option fp32_dst.")
+  parser:flag("--full-sync", "The math kernel runs with the option full_sync.")
   local options = parser:parse(args)
   local translation, problem =
-    translate(command.request(parser, options, options.file), options.accessor)
+    translate(command.request(parser, options, options.file), options.accessor, options)
   if translation then
     io.stdout:write(translation.text)
   elseif problem then

@@ -1,0 +1,136 @@
+-- Finds spare DST slots for the calls that need some. A section is the life of one math object, and
+-- a slot is spare if nothing in the section can name it. If too few are, the kernel is run in full
+-- sync, which doubles DST.
+local fail = require("tanto.compiler.diagnostic").fail
+local tree = require "tanto.compiler.tree"
+
+---@class tanto.Section
+---@field acquire tanto.Node
+---@field calls tanto.Node[] of math methods
+---@field own integer the slots that those can name
+---@field top integer those, and the spare ones given out
+
+local sections = {}
+
+---@param node tanto.Node
+---@return number
+local function largest(node)
+  if node.tag == "choice" then
+    return math.max(largest(node.yes), largest(node.no))
+  end
+  return node.tag == "convert" and largest(node.operand)
+    or node.value and node.value >= 0 and node.value
+    or math.huge
+end
+
+---@param call tanto.Node of a math method
+---@param capacity integer
+---@return integer # one more than the highest slot that it can name
+local function reach(call, capacity)
+  local primitive, arguments, most = call.primitive, call.arguments, 0
+  if primitive.moves_rows then
+    most = largest(arguments[1]) * (arguments[3] and largest(arguments[2]) or 1)
+  end
+  local takes_next = primitive.sfpu and primitive.sfpu.shape == "pair" and #arguments == 1
+  for i, parameter in ipairs(primitive.parameters) do
+    if parameter.is_slot then
+      most = math.max(most, largest(arguments[i]) + (takes_next and 2 or 1))
+    end
+  end
+  return most < math.huge and most or capacity
+end
+
+---@param statements tanto.Node[]
+---@param first integer the position of the math object
+---@param capacity integer
+---@return tanto.Section
+local function section_of(statements, first, capacity)
+  local section, seen = { acquire = statements[first], calls = {}, own = 0 }, {}
+  local function visit(node)
+    if node.slots then
+      table.insert(section.calls, node)
+      table.insert(node.sections, section)
+      section.own = math.max(section.own, reach(node, capacity))
+    elseif node.callee and not seen[node.callee] then
+      seen[node.callee] = true
+      visit(node.callee.body)
+    end
+    tree.each_child(node, visit)
+  end
+  for i = first + 1, #statements do
+    visit(statements[i])
+  end
+  section.top = section.own
+  return section
+end
+
+---Gives each call of a math method its `sections`.
+---@param functions tanto.Node[]
+---@param calls tanto.Node[]
+---@param capacity integer the slots that the kernel may use
+---@return tanto.Section[]
+function sections.find(functions, calls, capacity)
+  local list = {}
+  local function visit(node)
+    for i, statement in ipairs(node.statements or {}) do
+      list[#list + 1] = statement.tag == "acquire" and section_of(node.statements, i, capacity)
+        or nil
+    end
+    tree.each_child(node, visit)
+  end
+  for _, call in ipairs(calls) do
+    call.sections = {}
+  end
+  for _, definition in ipairs(functions) do
+    visit(definition.body)
+  end
+  return list
+end
+
+---@param call tanto.Node
+---@param bound "own"|"top"
+---@return integer # the first slot above that bound in all its sections
+function sections.first_above(call, bound)
+  local first = 0
+  for _, section in ipairs(call.sections) do
+    first = math.max(first, section[bound])
+  end
+  return first
+end
+
+---@param call tanto.Node
+---@param first integer
+---@param count integer
+---@param limit integer
+local function take(call, first, count, limit)
+  if first + count > limit then
+    local text = "on a card, %s needs %d spare DST slot%s here, and only %d of %d are left"
+    local left = math.max(0, limit - first)
+    fail(call.at, text, call.primitive.name, count, count > 1 and "s" or "", left, limit)
+  end
+  for _, section in ipairs(call.sections) do
+    section.top = math.max(section.top, first + count)
+  end
+  for i, line in ipairs(call.metal.lines) do
+    call.metal.lines[i] = line:gsub("%$S", first):gsub("%$N", first + 1)
+  end
+end
+
+---Numbers the spare slots in the calls' lines. Calls share those that they only work in. Packs come
+---after all of a section's math, so each has its own for the converted copies that it packs.
+---@param calls tanto.Node[]
+---@param capacity integer
+---@param limit integer the slots in full sync
+function sections.allot(calls, capacity, limit)
+  for _, packs in ipairs { false, true } do
+    for _, call in ipairs(calls) do
+      local text = call.slots and table.concat(call.metal.lines) or ""
+      if text:find "%$S" and packs == not call.slots.writes then
+        local count = call.metal.mirrors and reach(call, capacity) or text:find "%$N" and 2 or 1
+        take(call, sections.first_above(call, packs and "top" or "own"), count, limit)
+      end
+    end
+  end
+end
+
+return sections

@@ -1,0 +1,408 @@
+-- Metal's calls mean what they do on a card, and Tanto's methods something else. A translation must
+-- give Tanto's results, which the formulas here work out, or be refused at the line that cannot.
+local language = require "spec.support.language"
+local metal = require "spec.support.metal"
+local support = require "spec.support"
+local tanto = require "tanto"
+local translate = require "tanto.compiler.translate"
+local translated = require "spec.support.translated"
+
+local CODES = { int32 = "<i4", uint32 = "<I4", uint16 = "<I2", uint8 = "<I1", float32 = "<f" }
+
+local function encode(dtype, value)
+  return CODES[dtype] and CODES[dtype]:pack(value) or ("<f"):pack(value):sub(3)
+end
+
+local function decode(dtype, bytes, i)
+  local code = CODES[dtype]
+  return code and code:unpack(bytes, i * code:packsize() + 1) or metal.element(bytes, i)
+end
+
+-- `value(row, column, tile)` gives each element of a Global of tiles.
+local function global_of(dtype, count, value)
+  local parts, device = {}, tanto.default_device()
+  for i = 0, count * 1024 - 1 do
+    local row, column, tile = i // 32 % 32, i % 32, i // 1024
+    parts[tile * 1024 + metal.in_tile(row, column) + 1] = encode(dtype, value(row, column, tile))
+  end
+  local global = tanto.Global(device, dtype, count * 1024, 10)
+  tanto.Queue(device, 0):enqueue_write(global, table.concat(parts), true)
+  return global
+end
+
+local READER = [[
+  void kernel(global<A> x, global<B> s, pipe<A> a, pipe<B> b) {
+    a.reserve_back(); b.reserve_back();
+    a.read(0, x, 0, COUNT * 1024); b.read(0, s, 0, COUNT * 1024);
+    read_barrier();
+    a.push_back(); b.push_back();
+  }
+]]
+
+-- Each step is the statements of a section that packs one tile to `out`, and a formula for its
+-- elements. The pipes a and b have `count` tiles.
+local function check(case, steps)
+  local body, count, y =
+    {}, case.count or 1, tanto.Global(tanto.default_device(), case.out, #steps * 1024, 10)
+  for i, step in ipairs(steps) do
+    local pack = step[1]:find "pack[%w_]*%(.*out" and "" or "m.pack(0, out);"
+    body[i] = ("{ math<%s> m; %s %s }"):format(case.math, step[1], pack)
+    body[i] = "out.reserve_back(); " .. body[i] .. " out.push_back();"
+  end
+  local function launch()
+    tanto.launch {
+      defines = { A = case.a[1], B = case.b[1], OUT = case.out, COUNT = count },
+      args = {
+        x = global_of(case.a[1], count, case.a[2]),
+        s = global_of(case.b[1], count, case.b[2]),
+        y = y,
+        one = 1,
+      },
+      pipes = {
+        a = { "input", format = case.a[1], frame_size = count },
+        b = { "input", format = case.b[1], frame_size = count },
+        out = { "output", format = case.out },
+      },
+      reader = { source = READER },
+      math = {
+        source = "void kernel(pipe<A> a, pipe<B> b, pipe<OUT> out, uint32 one) {"
+          .. ("a.wait_front(); b.wait_front();\n%s }"):format(table.concat(body, "\n")),
+      },
+      writer = {
+        source = ([[void kernel(global<OUT> y, pipe<OUT> out) { for (uint32 i = 0; i < %d; i++) {
+          out.wait_front(); out.write(0, y, i * 1024, 1024); write_barrier(); out.pop_front(); } }
+        ]]):format(#steps),
+      },
+    }
+    return tanto.Queue(tanto.default_device(), 0):enqueue_read(y)
+  end
+  local results = {}
+  support.with_settings({ check = "strict" }, { check = "basic" }, function()
+    results.Tanto = launch()
+    tanto.Queue(tanto.default_device(), 0):enqueue_write(y, ("\1"):rep(y:bytes()), true)
+    results.Metal = translated.with(launch)
+  end)
+  for i = 0, 1023 do
+    local row, column = i // 32, i % 32
+    local a, b = case.a[2](row, column, 0), case.b[2](row, column, 0)
+    for n, step in ipairs(steps) do
+      local wanted = step[2](a, b, row, column)
+      local place = step[1]:find("untilize", 1, true) and i or metal.in_tile(row, column)
+      for way, bytes in pairs(results) do
+        local got = decode(case.out, bytes, (n - 1) * 1024 + place)
+        local is_near = got == wanted or math.abs(got - wanted) <= (step.within or 0)
+        if not is_near then
+          error(
+            ("in %s, %s gives %s at (%d,%d), not %s"):format(way, step[1], got, row, column, wanted)
+          )
+        end
+      end
+    end
+  end
+end
+
+local function flag(condition)
+  return condition and 1 or 0
+end
+
+local function wrapper(dtype)
+  local bits = tonumber(dtype:match "%d+")
+  return function(x)
+    x = x & (1 << bits) - 1
+    return dtype == "int32" and x >= 1 << 31 and x - (1 << 32) or x
+  end
+end
+
+local EDGES =
+  { 0, 1, -1, 2, -7, 255, 256, 65535, 65536, 1 << 31, (1 << 31) - 1, (1 << 31) + 1, 123456789 }
+
+-- The two tiles pair each edge with each other.
+local function edges(dtype, by_row)
+  local wrap = wrapper(dtype)
+  return {
+    dtype,
+    function(row, column)
+      return wrap(EDGES[(by_row and row or column) % #EDGES + 1])
+    end,
+  }
+end
+
+describe("a translation computes on integers of", function()
+  -- stylua: ignore
+  local formulas = {
+    ["abs(0)"] = math.abs,
+    ["negative(0)"] = function(x) return -x end,
+    ["square(0)"] = function(x) return x * x end,
+    ["sign(0)"] = function(x) return flag(x > 0) - flag(x < 0) end,
+    ["relu(0)"] = function(x) return math.max(x, 0) end,
+    ["signbit(0)"] = function(x) return flag(x < 0) end,
+    ["logical_not(0)"] = function(x) return flag(x == 0) end,
+    ["eqz(0)"] = function(x) return flag(x == 0) end,
+    ["nez(0)"] = function(x) return flag(x ~= 0) end,
+    ["ltz(0)"] = function(x) return flag(x < 0) end,
+    ["lez(0)"] = function(x) return flag(x <= 0) end,
+    ["gtz(0)"] = function(x) return flag(x > 0) end,
+    ["gez(0)"] = function(x) return flag(x >= 0) end,
+    ["add_dst(0, 1)"] = function(x, y) return x + y end,
+    ["sub_dst(0, 1)"] = function(x, y) return x - y end,
+    ["rsub_dst(0, 1)"] = function(x, y) return y - x end,
+    ["mul_dst(0, 1)"] = function(x, y) return x * y end,
+    ["copy_dst(0, 1)"] = function(_, y) return y end,
+    ["add_dst(0, 2)"] = function(x) return x end,
+    ["fill_int(0, 0x1234 + one)"] = function() return 0x1235 end,
+    ["add(a, b, 0, 0, 0)"] = function(x, y) return x + y end,
+    ["sub(a, b, 0, 0, 0)"] = function(x, y) return x - y end,
+    ["mul(a, b, 0, 0, 0)"] = function(x, y) return x + x * y end,
+    ["mul(a, b, 0, 0, 2); m.copy_dst(0, 2)"] = function(x, y) return x * y end,
+  }
+  -- stylua: ignore
+  local only_wide = {
+    ["max(0)"] = function(x, y) return math.max(x, y) end,
+    ["min_dst(0, 1); m.add_dst(0, 1)"] = function(x, y) return math.min(x, y) + y end,
+    ["sub_bcast_scalar(b, a, 0, 0, 0); m.add_bcast_scalar(a, b, 0, 0, 1); m.add_dst(0, 1)"] =
+      function(x, y) return x + y end,
+  }
+  for title, case in pairs {
+    int32 = { "int32", "int32" },
+    uint32 = { "uint32", "uint32" },
+    uint16 = { "uint16", "uint16" },
+    ["uint16 in a 32-bit DST"] = { "uint16", "uint32" },
+    ["uint8 in a 32-bit DST"] = { "uint8", "uint32" },
+  } do
+    it(title, function()
+      local dtype, steps, wrap = case[1], {}, wrapper(case[1])
+      for _, list in ipairs { formulas, case[2] ~= "uint16" and only_wide or nil } do
+        for call, formula in pairs(list) do
+          steps[#steps + 1] = {
+            ("m.copy(a, 0, 0); m.copy(b, 0, 1); m.%s;"):format(call),
+            function(x, y)
+              return wrap(formula(x, y))
+            end,
+          }
+        end
+      end
+      check({ math = case[2], a = edges(dtype), b = edges(dtype, true), out = dtype }, steps)
+    end)
+  end
+end)
+
+describe("a translation converts", function()
+  local FLOATS =
+    { 0, 0.5, 0.75, 1.5, 2.5, -0.75, -3.5, 100.5, 255, 300, 65280, 65536, -65536, 2 ^ 30 }
+  local function floats(dtype)
+    return {
+      dtype,
+      function(row, column)
+        return FLOATS[(row + column) % #FLOATS + 1]
+      end,
+    }
+  end
+  local function saturated(high)
+    return function(x)
+      return math.max(0, math.min(high, x // 1))
+    end
+  end
+
+  it("floats towards 0 and with saturation, by a typecast or a pack", function()
+    check({ math = "bfloat16", a = floats "bfloat16", b = floats "bfloat16", out = "uint16" }, {
+      { "m.copy(a, 0, 0); m.cast_bf16_u16(0);", saturated(65535) },
+      { "m.copy(a, 0, 0); m.typecast(0, 5, 0);", saturated(255) },
+      { "m.copy(a, 0, one); m.pack(one, out);", saturated(65535) },
+      { "m.copy(a, 0, 0); m.pack_untilize(1, out);", saturated(65535) },
+    })
+  end)
+
+  it("by what a slot holds when the kernel runs", function()
+    local function toward_zero(x)
+      return (math.modf(x))
+    end
+    -- stylua: ignore
+    check({ math = "float", a = floats "float32", b = edges "int32", out = "int32" }, {
+      { "m.copy(a, 0, 0);", toward_zero },
+      { "if (one) m.copy(a, 0, 0); else m.copy(b, 0, 0); m.abs(0);", function(x) return math.abs(x) // 1 end },
+      { "if (one) m.copy(b, 0, 0); else m.copy(a, 0, 0); m.ltz(0);", function(_, y) return flag(y < 0) end },
+      { "if (!one) m.copy(a, 0, 0);", function() return 0 end },
+      { "m.copy(b, 0, 0); m.typecast(0, 3, 1); m.ltz(0);", function() return 0 end },
+      { "m.copy(b, 0, 0); m.typecast(0, 3, 0);", function(_, y) return y & 255 end },
+      { "m.copy(b, 0, 0); m.typecast(0, 3, 2); m.gtz(0);", function(_, y) return flag(y ~= 0) end },
+      { "m.copy(b, 0, 0); m.sign(0); m.typecast(0, 3, 4); m.mul_scalar(0, 2.5f); m.typecast(0, 4, 3);",
+        function(_, y) return 2 * (flag(y > 0) - flag(y < 0)) end },
+      { "m.copy(a, 0, 0); m.typecast(0, 4, 1);", saturated(65535) },
+      { "m.fill_int(0, -int32(one)); m.relu(0);", function() return 0 end },
+    })
+  end)
+end)
+
+describe("a translation reduces", function()
+  -- `scale(tile)` is the scaler's first element. Each step reduces tile 0, and then tile 1.
+  local function reductions(value, scalers, wrap, start)
+    local steps = {}
+    for pool, fold in pairs {
+      max = math.max,
+      sum = function(x, y)
+        return x + y
+      end,
+    } do
+      for part, pack in pairs { rows = "row", cols = "col", scalar = "scalar" } do
+        local function reduced(tile, row, column)
+          local total
+          for i = 0, part == "scalar" and 1023 or 31 do
+            local x = part == "rows" and value(row, i, tile)
+              or part == "cols" and value(i, column, tile)
+              or value(i // 32, i % 32, tile)
+            total = total and fold(total, x) or x
+          end
+          return total
+        end
+        for _, pair in ipairs(scalers) do
+          local call = ("m.reduce_%s_%s(a, b, %%d, %%d, 0);"):format(pool, part)
+          steps[#steps + 1] = {
+            (pair.onto and "m.copy(a, 0, 0);" or "") .. call:format(0, pair[1]) .. call:format(
+              1,
+              pair[2]
+            ) .. ("m.pack_%s(0, out);"):format(pack),
+            function(x, _, row, column)
+              if part ~= "cols" and column > 0 or part ~= "rows" and row > 0 then
+                return 0
+              end
+              local first = wrap(reduced(0, row, column) * start[pair[1] + 1])
+              local total = fold(first, wrap(reduced(1, row, column) * start[pair[2] + 1]))
+              return wrap(pair.onto and fold(x, total) or total)
+            end,
+          }
+        end
+      end
+    end
+    return steps
+  end
+
+  -- Tile 3 has its scale only in its first element.
+  local function scaler(start)
+    return function(row, column, tile)
+      return (tile ~= 3 or row + column == 0) and start[tile + 1] or 0
+    end
+  end
+
+  local PAIRS =
+    { { 0, 0 }, { 1, 1 }, { 2, 2 }, { 3, 3 }, { 0, 3 }, { 3, 0 }, { 0, 0, onto = true } }
+
+  for dtype, math_type in pairs { float32 = "float", bfloat16 = "bfloat16" } do
+    it(dtype .. ", scaling once by the scaler's first element", function()
+      local start = { 1, 0.25, -3, 2 }
+      -- Few are not 0, so that a bfloat16 holds each sum.
+      local function sparse(row, column, tile)
+        return (row * 5 + column) % 32 == tile and row % 4 - 2 or 0
+      end
+      local function negative(row, column, tile)
+        return (row * 7 + column * 3 + tile) % 23 - 30
+      end
+      local value = dtype == "float32" and negative or sparse
+      local case = { math = math_type, a = { "bfloat16", value }, out = dtype, count = 4 }
+      case.b = { dtype, scaler(start) }
+      local function same(x)
+        return x
+      end
+      local steps = reductions(value, PAIRS, same, start)
+      check(case, steps)
+    end)
+  end
+
+  for _, dtype in ipairs { "int32", "uint32" } do
+    it(dtype, function()
+      local wrap, start = wrapper(dtype), { 1, 3 }
+      -- Row 0 and column 0 have nothing but the lowest integer.
+      local function value(row, column, tile)
+        local lowest = dtype == "int32" and -(1 << 31) or 0
+        return row * column == 0 and lowest or wrap(EDGES[(row + column) % 5 + 3 + 5 * tile % 6])
+      end
+      local case = { math = dtype, a = { dtype, value }, b = { dtype, scaler(start) }, count = 2 }
+      case.out = dtype
+      check(case, reductions(value, { { 0, 0 }, { 1, 1, onto = true } }, wrap, start))
+    end)
+  end
+end)
+
+it("a translation uses no call that is far from Tanto's function", function()
+  local function ramp(row, column)
+    return row + column == 0 and -0.0 or (row * 32 + column - 512) / 511 * flag(row + column > 1)
+  end
+  -- stylua: ignore
+  check({ math = "float", a = { "float32", ramp }, b = { "float32", ramp }, out = "float32" }, {
+    { "m.copy(a, 0, 0); m.asin(0);", function(x) return math.asin(x) end, within = 1e-6 },
+    { "m.copy(a, 0, 0); m.acos(0);", function(x) return math.acos(x) end, within = 1e-6 },
+    { "m.copy(a, 0, 0); m.power(0, 3);", function(x) return x ^ 3 end, within = 1e-6 },
+    { "m.copy(a, 0, 0); m.add_scalar(0, 2.f); m.power(0, -2);", function(x) return (x + 2) ^ -2 end, within = 1e-6 },
+    { "m.recip(0);", function() return math.huge end },
+    { "m.copy(a, 0, 0); m.gelu(0);", within = 1e-6, function(x)
+      local inner = math.exp(2 * math.sqrt(2 / math.pi) * (x + 0.044715 * x ^ 3))
+      return x * inner / (inner + 1)
+    end },
+    { "m.fill(0, 1.f); m.erf(0);", function() return 0.8427008 end, within = 1e-6 },
+    { "m.copy(a, 0, 0); m.negative(0); m.ltz(0);", function(x) return flag(x > 0) end },
+    { "m.copy(a, 0, 0); m.eqz(0);", function(x) return flag(x == 0) end },
+    { "m.pack_relu_config(3, 0x3F00); m.copy(a, 0, 0); m.pack_untilize(one, out);", within = 1e-7,
+      function(x) return math.max(0, math.min(x, 0.5)) end },
+    { "m.copy(a, 0, 0); m.pack_untilize(1, out);", within = 1e-7,
+      function(x) return math.max(0, math.min(x, 0.5)) end },
+    { "m.pack_relu_config(2, 0x3F00); m.copy(a, 0, 0);", within = 1e-7, function(x) return x > 0.5 and x or 0 end },
+    { "m.pack_relu_config(1, 0x3F00); m.copy(a, 0, 0);", within = 1e-7, function(x) return math.max(x, 0) end },
+    { "m.pack_relu_config(0, 0); m.copy(a, 0, 0);", within = 1e-7, function(x) return x end },
+  })
+end)
+
+describe("translate", function()
+  local function translation(parameters, body, options)
+    local source = ("void kernel(%s, uint32 n) {\n%s\n}"):format(parameters, body)
+    return translate(language.request(source, { kind = "math" }), {}, options)
+  end
+
+  for body, case in pairs {
+    ["math<uint16> m; m.copy(a, 0, 0); m.@max(0);"] = { "uint16", "cannot compare integers" },
+    ["math<uint16> m; m.@reduce_sum_rows(a, a, 0, 0, 0);"] = { "uint16", "cannot reduce integers" },
+    ["math<uint8> m; m.copy(a, 0, 0); m.@add_dst(0, 0);"] = { "uint8", "use a math<uint32>" },
+    ["math<int32> m; m.@add_bcast_rows(a, a, 0, 0, 0);"] = { "int32", "cannot broadcast a row" },
+    ["math<int32> m; m.@matmul(a, a, 0, 0, 0, false);"] = { "int32", "matmul takes floats" },
+    ["math<int32> m; m.copy(a, 0, 0); m.@exp(0);"] = { "int32", "this slot holds integers" },
+    ["math<int32> m; m.@copy(a, 0, 0);"] = { "int8", "a sign and a magnitude" },
+    ["math<float> m; m.@copy(a, 0, 0); m.pack(0, b);"] = { "float16", "both float16 and bfloat16" },
+    ["@untilize_block(a, n, a);"] = { "uint32", "the number of tiles is a constant" },
+    ["@tilize_block(a, 1, b);"] = { "int32", "cannot convert int32 to bfloat16" },
+    ["math<float> m; m.@typecast(0, n, 1);"] = {
+      "float",
+      "the formats of a typecast must be constants",
+    },
+    ["math<float> m; m.fill(7, 1.f); m.@asin(7);"] = { "float", "needs 2 spare DST slots" },
+    ["uint32 @table[512] = {}; a.set_frame(table[n]);"] = { "float", "'table' has 2048 bytes" },
+  } do
+    it("refuses " .. body, function()
+      local parameters = ("pipe<%s> a, pipe<bfloat16> b"):format(case[1])
+      local _, failure = translation(parameters, (body:gsub("@", "")))
+      assert.matches(("k.cpp:2:%d: "):format((body:find "@")), failure.message, 1, true)
+      assert.matches(case[2], failure.message, 1, true)
+    end)
+  end
+
+  it("asks for full sync only if a section has too few spare slots", function()
+    local body = "{ math<float> m; m.fill(n, 1.f); } math<float> m; m.fill(%s, 1.f); m.asin(0);"
+    assert.is_false(translation("pipe<float> a", body:format(1)).full_sync)
+    assert.is_true(translation("pipe<float> a", body:format(2)).full_sync)
+    assert.is_true(translation("pipe<float> a", body:format "n").full_sync)
+    assert.is_nil((translation("pipe<float> a", body:format "n", { full_sync = true })))
+  end)
+
+  it("sends the float32 pipes that are only copied straight to DST", function()
+    local result = translation(
+      "pipe<float> a, pipe<float> b, pipe<float> c",
+      "math<float> m; pipe<float> same = a; m.copy(same, 0, 0); m.copy(b, 0, 1); m.add(b, b, 0, 0, 2); m.pack(0, c);"
+    )
+    assert.same({ "a" }, result.unpack_to_dest)
+    assert.matches("// Note: on a card, copy keeps 10 bits", result.text, 1, true)
+  end)
+
+  it("gives DST 32 bits where a card's 16 would hold float16, or could not hold uint8", function()
+    local body = "math<%s> m; m.copy(a, 0, 0); m.pack(0, a);"
+    assert.is_false(translation("pipe<float> a, pipe<bfloat16> b", body:format "bfloat16").fp32_dst)
+    assert.is_true(translation("pipe<float> a", body:format "bfloat16").fp32_dst)
+    assert.is_true(translation("pipe<uint8> a", body:format "uint8").fp32_dst)
+  end)
+end)
