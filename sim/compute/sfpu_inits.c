@@ -107,7 +107,9 @@ sim_step sim_sfpu_expect_mode(sim_kernel *kernel, unsigned mode) {
   bool needs_seed = init->shape == SIM_SHAPE_SEEDED; /* which is given once, by any call */
   SIM_TRY(sim_expect_configured(kernel));
   const sim_sfpu_held *loss = find_loss(inits, init, setup, mode);
-  bool is_absent = !inits->seen[init->id] && !(needs_seed && inits->is_seeded);
+  /* ttnn's pooling copies slots under another operation's init, whose mode its own would end. */
+  bool is_served = needs_seed ? inits->is_seeded : init->id == SIM_SFPU_copy && inits->last;
+  bool is_absent = !inits->seen[init->id] && !is_served;
   if (is_absent || loss) {
     SIM_TRY(is_absent ? report_absence(kernel, needs_seed) : report_loss(kernel, init, loss));
     load(kernel, init, setup, inits->words[init->id][0], inits->words[init->id][1]);

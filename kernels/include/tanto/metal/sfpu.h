@@ -116,13 +116,13 @@ ALWI void mask_tile(uint32_t dst, uint32_t mask, DataFormat format = DataFormat:
   _sim::mask_tile(dst, mask, uint32_t(format));
 }
 
-// These calls address DST by the width of a format, unless that is a block format.
+// These calls address DST by the width of a format, unless that is a block format or UInt16.
 template <DataFormat format> ALWI void _expect_dst_of() {
   using F = DataFormat;
   constexpr bool is_wide =
       format == F::Float32 || format == F::Tf32 || format == F::Int32 || format == F::UInt32;
   constexpr bool is_narrow = format == F::Float16_b || format == F::Float16 ||
-                             format == F::UInt16 || format == F::Int8 || format == F::UInt8;
+                             format == F::Int8 || format == F::UInt8;
   if (DST_ACCUM_MODE ? is_narrow : is_wide) _sim::report_dst_width();
 }
 
