@@ -114,7 +114,7 @@ sim_step sim_dst_release(sim_kernel *kernel) {
                      "tile_regs_wait() first, or remove this call"));
   SIM_OBSERVE(kernel, SIM_EVENT_DST, .dst = SIM_DST_RELEASE);
   sim_bank *bank = &dst->banks[dst->released++ % SIM_DST_BANKS];
-  bank->written = bank->packed = bank->reduced = 0;
+  bank->written = bank->packed = bank->reduced = bank->unflushed = 0;
   dst->waited = false;
   return SIM_OK;
 }
@@ -170,10 +170,23 @@ static sim_step check_math_may(sim_kernel *kernel, uint32_t index) {
   return SIM_OK;
 }
 
+void sim_dst_flush_later(sim_kernel *kernel, uint32_t index) {
+  sim_dst *dst = &sim_compute_of(kernel)->dst;
+  dst->banks[dst->committed % SIM_DST_BANKS].unflushed |= 1U << index;
+}
+
+static void flush(sim_tile *tile) {
+  for (size_t i = 0; i < SIM_TILE_SIZE; i++)
+    tile->words[i] &= tile->words[i] & 0x7F800000U ? ~0U : 0;
+}
+
 sim_step sim_dst_source(sim_kernel *kernel, uint32_t index, sim_slot *slot) {
   sim_compute *compute = sim_compute_of(kernel);
   SIM_TRY(check_math_may(kernel, index));
   *slot = slot_of(compute, compute->dst.committed, index);
+  if (compute->dst.banks[compute->dst.committed % SIM_DST_BANKS].unflushed >> index & 1 &&
+      kernel->primitive->api != SIM_FOR_CONTRACT)
+    flush(tile_of(compute, compute->dst.committed, index));
   /* Tanto promises zeroes. */
   if (slot->empty && !compute->in_tanto && sim_checks(kernel, SIM_PEDANTIC))
     sim_warn(kernel, TANTO_DST_PROTOCOL, "slot %u is read, but holds no data", index);
@@ -210,6 +223,7 @@ void sim_dst_wrote(sim_kernel *kernel, uint32_t index, tanto_data_format format,
   sim_compute *compute = sim_compute_of(kernel);
   sim_bank *bank = &compute->dst.banks[compute->dst.committed % SIM_DST_BANKS];
   bank->written |= 1U << index;
+  bank->unflushed &= ~(1U << index);
   bank->formats[index] = (uint8_t)format;
   if (how == SIM_REPLACED) bank->reduced &= ~(1U << index);
   if (how == SIM_REDUCED) bank->reduced |= 1U << index;

@@ -49,6 +49,10 @@ sim_step sim_dst_accumulator(sim_kernel *kernel, uint32_t index, tanto_data_form
                              sim_target *target);
 typedef enum sim_write { SIM_REPLACED, SIM_MODIFIED, SIM_REDUCED } sim_write;
 void sim_dst_wrote(sim_kernel *kernel, uint32_t index, tanto_data_format format, sim_write how);
+/* On the chip, this slot's way into DST has turned -0 and denormals into +0. Only the SFPU can make
+   more of that than a rounding, so it is done when Metal's calls read the slot. A copy that is only
+   packed keeps every bit. */
+void sim_dst_flush_later(sim_kernel *kernel, uint32_t index);
 
 /* The pack thread's side. */
 sim_step sim_dst_take(sim_kernel *kernel, uint32_t index, uint32_t cb, sim_slot *slot);

@@ -25,6 +25,12 @@ static unsigned turns_of(sim_operation operation) {
   return (operation.flag ? SIM_TURN_FACES : 0) | (operation.width ? SIM_TURN_WITHIN : 0);
 }
 
+/* A copy into a 32-bit DST adds 0, whatever the source registers keep. */
+static bool flushes(const sim_kernel *kernel, uint32_t cb, tanto_data_format format) {
+  if (is_tanto(kernel) || sim_is_integer(format) || sim_bypasses_sources(kernel, cb)) return false;
+  return kernel->config->fp32_dst || !sim_compute_of(kernel)->inits.keeps_zeroes;
+}
+
 sim_step sim_fpu_copy(sim_kernel *kernel, sim_operation operation, sim_input from, uint32_t slot) {
   sim_operand a;
   sim_target to;
@@ -58,6 +64,7 @@ sim_step sim_fpu_copy(sim_kernel *kernel, sim_operation operation, sim_input fro
   sim_tile_spread(result.tile, operation.part);
   put_back(to, result, faces);
   sim_dst_wrote(kernel, slot, sim_held_format(a.format), SIM_REPLACED);
+  if (flushes(kernel, from.cb, a.format)) sim_dst_flush_later(kernel, slot);
   return SIM_OK;
 }
 

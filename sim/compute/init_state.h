@@ -72,6 +72,7 @@ typedef struct sim_inits {
     sim_origin origin;
   } ports[SIM_PORTS];
   bool integer_math; /* the FPU is switched to bytes */
+  bool keeps_zeroes; /* the source registers do not turn -0 and denormals into +0 */
   sim_unit unpack, fpu;
   sim_unit dirty; /* the unpacker's init that has yet to be undone */
   sim_pair_layout pair;

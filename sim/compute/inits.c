@@ -53,6 +53,7 @@ void sim_configure_bare(sim_kernel *kernel) {
              "unsafe register write: use reconfig_data_format(), pack_reconfig_data_format() and a "
              "short init");
   inits->configured = inits->started = true;
+  inits->keeps_zeroes = false;
   inits->pack = (sim_packer){0};
   clean_unpacker(inits);
 }

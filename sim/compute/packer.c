@@ -77,17 +77,22 @@ static void scatter(const sim_kernel *kernel, sim_operand to, sim_tile *from) {
 
 void sim_packer_write(const sim_kernel *kernel, sim_operand out, sim_slot from) {
   const sim_packer *pack = packer_of(kernel);
+  bool as_chip = !sim_compute_of(kernel)->in_tanto;
   sim_tile bytes, staged;
-  if (sim_element_bytes(out.format) == 1 && sim_is_integer(from.format) &&
-      !sim_compute_of(kernel)->in_tanto) {
+  if (as_chip && sim_element_bytes(out.format) == 1 && sim_is_integer(from.format)) {
     to_chip_bytes(kernel, &bytes, from.tile, out.format);
     from.tile = &bytes;
   }
   bool in_place = !out.pitch && out.bytes == sim_tile_bytes(out.format);
   if (!in_place && pack->accumulates) sim_gather(kernel, out, &staged);
-  sim_pack_step step = {
-      {from.tile, from.format}, sim_dst_precision(kernel), out.format, pack->mask, pack->relu,
-      pack->accumulates};
+  sim_pack_step step = {{from.tile, from.format},
+                        sim_dst_precision(kernel),
+                        out.format,
+                        pack->mask,
+                        pack->relu,
+                        pack->accumulates,
+                        as_chip,
+                        kernel->config->pack_precise};
   sim_engine_of(kernel)->pack(in_place ? kernel->core->l1 + out.address : (void *)&staged, &step);
   if (!in_place) scatter(kernel, out, &staged);
 }

@@ -1,6 +1,7 @@
 #include "sim/compute/row_blocks.h"
 
 #include "sim/chip/fault.h"
+#include "sim/engine/ieee/convert.h"
 #include "sim/engine/tilize.h"
 
 /* One side of a block: rows if it has a pitch, else tiles. */
@@ -22,6 +23,8 @@ static side tiles_side(const sim_kernel *kernel, uint32_t cb) {
 /* The lower face of a tall tile is its second. */
 static void load(const sim_kernel *kernel, sim_tile *to, sim_operand from) {
   sim_unpack(kernel, (sim_target){to, sim_dst_precision(kernel)}, from);
+  if (sim_dst_precision(kernel) == TANTO_FLOAT16 && !sim_is_integer(from.format))
+    sim_round_as_float16_dst(to->floats);
   if (sim_is_tall(from.shape)) sim_tile_turn(to, SIM_TURN_FACES);
 }
 
@@ -146,6 +149,7 @@ sim_step sim_block_pack_untilize(sim_kernel *kernel, uint32_t from, uint32_t to,
   SIM_TRY(sim_pack_begin(kernel, to));
   /* Tanto's takes a row of any width, a DST at a time. Metal's does its first row over and over. */
   bool in_tanto = sim_compute_of(kernel)->in_tanto;
+  if (block.tile_rows == 0 && !in_tanto) return sim_cb_check(kernel, from);
   SIM_TRY(sim_dst_check_free(kernel, in_tanto ? 1 : block.block_tiles));
   side in;
   sim_operand rows;

@@ -152,8 +152,9 @@ void sim_note_lossy(sim_kernel *kernel, uint32_t cb, bool can_bypass) {
     return;
   if (!kernel->config->fp32_dst)
     sim_warn(kernel, TANTO_FORMAT_MISMATCH,
-             "float32 loses bits in a 16-bit DST, which keeps 7 of its 23 mantissa bits: use a "
-             "32-bit DST");
+             "float32 loses bits in a 16-bit DST, which keeps %u of its 23 mantissa bits: use a "
+             "32-bit DST",
+             sim_formats[sim_dst_precision(kernel)].fraction_bits);
   else if (!can_bypass || !sim_bypasses_sources(kernel, cb))
     sim_warn(kernel, TANTO_FORMAT_MISMATCH,
              "on silicon float32 loses bits here, since the source registers keep 10 of its 23 "

@@ -8,7 +8,7 @@
 /* The DST slot that takes a result. */
 typedef struct sim_target {
   sim_tile *tile;
-  tanto_data_format precision; /* of the floats that DST holds: bfloat16 or float32 */
+  tanto_data_format precision; /* of the floats that DST holds: bfloat16, float16 or float32 */
   bool empty;                  /* what it holds is not to be read */
 } sim_target;
 
@@ -46,6 +46,7 @@ typedef struct sim_pack_step {
   sim_part mask;
   sim_relu relu;
   bool accumulates;
+  bool as_chip, is_precise; /* it makes bfloat4_b as the chip does, with or without pack_precise */
 } sim_pack_step;
 
 typedef struct sim_engine {

@@ -56,7 +56,7 @@ function engines.run(case)
       start,
       case.metal
     )
-  local options = { source = source, fp32_dst = case.fp32_dst }
+  local options = { source = source, pack_precise = case.pack_precise }
   local format, path = case.llk and "lua" or "metal", case.llk and "math.lua" or "math.cpp"
   tanto
     .Kernel(rig.program, rig.grid, "math", format, path, nil, case.defines, options)

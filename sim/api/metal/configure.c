@@ -37,7 +37,9 @@ static sim_step startup(sim_kernel *kernel, uint32_t *words) {
 
 static sim_step full_unary_init(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(sim_configure(kernel, words[0], words[0], words[1]));
-  sim_init(kernel, sim_operation_of(kernel->primitive));
+  sim_operation operation = sim_operation_of(kernel->primitive);
+  sim_compute_of(kernel)->inits.keeps_zeroes = operation.family == SIM_COPY;
+  sim_init(kernel, operation);
   return SIM_OK;
 }
 

@@ -39,6 +39,8 @@ static void pack(void *to, const sim_pack_step *step) {
     sim_convert(&old, held, to, step->format, SIM_TILE_SIZE);
     ieee_sfpu_apply(exact, SIM_SFPU_add_dst, held, from, &old, 0);
     sim_convert(to, step->format, &changed, held, SIM_TILE_SIZE);
+  } else if (step->format == TANTO_BFLOAT4_B && step->as_chip && held == TANTO_FLOAT32) {
+    sim_pack_as_bfloat4_b(to, from->floats, step->is_precise);
   } else if (step->format == TANTO_BFLOAT16 && step->precision == TANTO_BFLOAT16 &&
              held == TANTO_FLOAT32) {
     ieee_current_loops()->high_halves(to, from);

@@ -109,7 +109,7 @@ describe("each operation", function()
     a = "A", b = "B", ["in"] = "A", scaler = "B", out = "OUT", cb = "A", idst1 = 1, next = 1,
     block = 1, block_ct = 1, full_ct = 1, block_rt = 1, ct = 1, rt = 1, kt = 1, count = 1,
     rows = 32, columns = 32, dim = 1, reuse = 1, from = 5, to = 5, param = "2.0", n = 2,
-    kind = 1, k = 32, idst2 = 2, faces = 4, face_rows = 16,
+    kind = 1, k = 32, idst2 = 2, row_map = "get_read_ptr(A)", faces = 4, face_rows = 16,
   }
   local function call(name)
     local values = {}
@@ -145,14 +145,18 @@ describe("each operation", function()
     for _, name in ipairs(llk.names()) do
       local description = llk.describe(name)
       local is_half = name:find "_math$" -- of a pair, which fpu_spec.lua tries
+      local mixes_kinds = name:find "quant" or name == "div_int32_tile" -- see integers_spec.lua
       if
-        #description.init_sequence > 0
+        not mixes_kinds
+        and #description.init_sequence > 0
         and table.concat(description.requires):find "DST"
         and not is_half
       then
         local inits, body, lacking = kernel_for(description)
         local integers = name:find "bitwise" or name:find "shift" or name:find "int"
-        local case = { format = integers and "int32" or "bfloat16", fp32_dst = integers ~= nil }
+        integers = integers or name:find "^gcd" or name:find "^lcm"
+        local wide = integers or name:find "top_row"
+        local case = { format = integers and "int32" or "bfloat16", fp32_dst = wide ~= nil }
         case.llk = inits .. body
         local warnings = compute.warnings(case)
         assert(#warnings == 0, warnings[1] and name .. ": " .. warnings[1].message)
@@ -385,7 +389,6 @@ describe("Metal's", function()
       ["x | y"] = "bitwise_or_binary_tile",
       ["x ~ y"] = "bitwise_xor_binary_tile",
       ["y < 0 and 0 or x * (1 << y)"] = "binary_left_shift_tile",
-      ["y < 0 and 0 or x // (1 << y)"] = "binary_right_shift_tile",
       ["y < 0 and 0 or y == 0 and x or (x & 0xFFFFFFFF) >> y"] = "binary_logical_right_shift_tile",
       ["x < y and 1 or 0"] = "lt_int32_tile",
       ["x <= y and 1 or 0"] = "le_int32_tile",

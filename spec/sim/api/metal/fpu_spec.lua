@@ -221,6 +221,22 @@ describe("a copy", function()
     end)
   end)
 
+  it("shows the SFPU a -0 only after init_sfpu, or straight into DST", function()
+    local function sign_bit(case, start)
+      case.format = case.format or "bfloat16"
+      case.a = (case.format == "float32" and "\0\0\0\128" or "\0\128"):rep(1024)
+      case.llk = start
+        .. " signbit_tile_init() tile_regs_acquire() copy_tile(A, 0, 0) signbit_tile(0)"
+        .. PACK
+      return compute.element(compute.run(case), case.format, 0)
+    end
+    local plain = "compute_kernel_hw_startup(A, B, OUT) copy_tile_init(A)"
+    assert.equal(1, sign_bit({}, "init_sfpu(A, OUT)"))
+    assert.equal(0, sign_bit({}, plain))
+    assert.equal(0, sign_bit({ fp32_dst = true }, "init_sfpu(A, OUT)"))
+    assert.equal(1, sign_bit({ format = "float32", fp32_dst = true, unpack_to_dest = true }, plain))
+  end)
+
   it("of 32-bit integers is not transposed by 16 bits", function()
     local function run(text)
       local start = "init_sfpu(A, OUT) tile_regs_acquire() "

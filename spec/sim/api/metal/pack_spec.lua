@@ -50,6 +50,24 @@ describe("the packer", function()
     end, "without a sign")
   end)
 
+  it("cuts off what bfloat4_b lacks, after a rounding that pack_precise leaves out", function()
+    local function first_of(value, pack_precise)
+      local result = engines.run {
+        a = { engines.tile(32, 32, function()
+          return value
+        end) },
+        out = { blank(576), format = "bfloat4_b", page_bytes = 576 },
+        llk = COPY:format("", "pack_tile(0, OUT)"),
+        pack_precise = pack_precise,
+      }
+      return (result:byte(65) & 7) * 2.0 ^ (result:byte(1) - 127 - 2)
+    end
+    assert.same(
+      { 1.25, 2, 1.75 },
+      { first_of(1.4375), first_of(255 / 128), first_of(255 / 128, true) }
+    )
+  end)
+
   it("does not convert between floats and integers", function()
     local case =
       { formats = { A = "float32", O = "int32" }, fp32_dst = true, a = tiles("float32", data) }
