@@ -104,7 +104,7 @@ local LLK = "return function(k) local _ENV, A, B, OUT, MID = k.llk, 0, 1, 16, 24
 local function add_math(rig, case, defines, pipes, counts)
   local options = { fp32_dst = case.fp32_dst, full_sync = case.full_sync, stateful = case.stateful }
   options.fidelity, options.approx = case.fidelity, case.approx
-  options.unpack_to_dest = case.unpack_to_dest and { pipes[1] } or nil
+  options.unpack_to_dest = case.unpack_to_dest and { pipes[1], pipes[2] } or nil
   local format, path, params = "lua", "math.lua", nil
   if case.tanto then
     format, path, options.source = "tanto", "math.cpp", TANTO:format(case.tanto)

@@ -44,6 +44,7 @@ local function case_of(xs, options)
     case[key] = value
   end
   case.fp32_dst = case.format == "float32"
+  case.unpack_to_dest = case.fp32_dst
   case.a, case.b = tile_of(xs, case.format), tile_of(case.ys or xs, case.format)
   return case
 end

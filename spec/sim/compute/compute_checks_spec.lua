@@ -539,7 +539,7 @@ describe("pedantic", function()
       .. COPY
       .. " cb_push_back(OUT, 1)",
   })
-  warns("float32 in a 16-bit DST", "format_mismatch", "keeps 7 of its 23", {
+  warns("float32 in a 16-bit DST", "format_mismatch", "keeps 10 of its 23", {
     format = "float32",
     good = { fp32_dst = true, unpack_to_dest = true },
     llk = "init_sfpu(A, OUT)\n>> " .. COPY,

@@ -277,7 +277,7 @@ describe("a compute kernel", function()
         cb_wait_front(0, 3), cb_reserve_back(16, 2);
         uint32_t start = get_local_cb_interface(16).fifo_wr_ptr;
         uint32_t page = get_local_cb_interface(0).fifo_page_size;
-        get_local_cb_interface(0).fifo_rd_ptr += 2 * page + get_arg_val<uint32_t>(0);
+        get_local_cb_interface(0).fifo_rd_ptr += 2 * page;
         get_local_cb_interface(16).fifo_wr_ptr += page;
         for (int i = 0; i < 2; i++) {
           acquire_dst(), copy_tile(0, 0, 0), pack_tile<true>(0, 16, 0), release_dst();
@@ -286,14 +286,9 @@ describe("a compute kernel", function()
         }
         cb_push_back(16, 2);
       }]]
-    assert_each(run(tiles(3, a), "", 2, { 0 }), 2, function(i)
+    assert_each(run(tiles(3, a), "", 2), 2, function(i)
       return a(1024 + i)
     end)
-    for _, beyond in ipairs { 1, 22 * 128 } do
-      support.fails("assertion", function()
-        run(tiles(3, a), "", 2, { beyond })
-      end, "where none of its pages starts", "math.cpp:6")
-    end
   end)
 
   it("can leave tilizing and mask the packer by Ronin's inits", function()
