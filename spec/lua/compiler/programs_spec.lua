@@ -219,9 +219,9 @@ local DATAFLOW_API = [[
   void noc_async_write(uint32_t, uint64_t, uint32_t), noc_async_write_barrier(), noc_async_full_barrier();
 ]]
 
--- tt_metal/jit_build/build.cpp's. A pointer has 32 bits on a card, but not here.
+-- Those of tt_metal/jit_build/build.cpp, or stricter. A pointer has 32 bits on a card, but not here.
 local METALIUM_FLAGS = "-std=c++17 -O2 -ffast-math -fno-exceptions -Wall -Werror "
-  .. "-Wno-unknown-pragmas -Wno-unused-variable -Wno-unused-function -Wno-int-to-pointer-cast"
+  .. "-Wno-unknown-pragmas -Wno-int-to-pointer-cast"
 
 describe("a translation, under Metalium's compiler flags,", function()
   local function text_of(source)
@@ -262,6 +262,30 @@ describe("a translation, under Metalium's compiler flags,", function()
       1,
       true
     )
+  end)
+
+  it("converts to and from 16-bit floats as the host's compiler does", function()
+    local folder <close> = support.folder()
+    local text = text_of "float seen; void kernel(float x) { seen = float16(x) + bfloat16(x); }"
+      .. [[
+      uint32_t arguments[1];
+      void noc_async_full_barrier() {}
+      #ifdef __aarch64__
+      #define _Float16 __fp16
+      #endif
+      int main() {
+        for (uint64_t i = 0; i < 1ull << 32; i += i % 3 ? 4095 : 4097) {
+          uint32_t bits = i % 5 ? i : i & ~0xFFFu, bias = 0x7FFF + (bits >> 16 & 1);
+          float x = __builtin_bit_cast(float, bits);
+          if (x != x) continue;
+          translated::float16 ours = x;
+          _Float16 theirs = x;
+          if (ours.bits != __builtin_bit_cast(uint16_t, theirs) || float(ours) != float(theirs)) return 1;
+          if (translated::bfloat16(x).bits != (bits + bias) >> 16) return 2;
+        }
+      }
+    ]]
+    assert.same({ "", 0 }, { compile(folder, text, "-fno-fast-math -o k && ./k") })
   end)
 
   it("still sees a NaN in a reader or a writer", function()

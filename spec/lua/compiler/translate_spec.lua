@@ -269,6 +269,62 @@ describe("a translation", function()
     end
   end)
 
+  it("untilizes 32 bits on the packer, and reads a scaler in a block format", function()
+    local device = tanto.default_device()
+    local x = tanto
+      .rand({ 32, 192 }, { dtype = "float32", seed = 2 })
+      :to(device, { layout = "tile" })
+    local scale = tanto.full({ 32, 32 }, -0.375, { dtype = "float32" })
+    for _, dtype in ipairs { "bfloat8_b", "bfloat4_b" } do
+      local direct, as_metal = both(tanto.zeros({ 32, 224 }, { dtype = "float32" }), {
+        layout = "tile",
+        launch = {
+          defines = { T = "float32", S = dtype },
+          pipes = {
+            a = { "input", format = "float32", frame_size = 6 },
+            s = { "input", format = dtype },
+            rows = { "output", format = "float32", frame_size = 6 },
+            out = { "output", format = "float32" },
+          },
+          args = { x = x, scale = tanto.ops.typecast(scale:to(device, { layout = "tile" }), dtype) },
+          reader = {
+            source = [[void kernel(global<T> x, global<S> scale, pipe<T> a, pipe<S> s) {
+              a.reserve_back(); s.reserve_back(); a.read(0, x, 0, 6144); s.read(0, scale, 0, 1024);
+              read_barrier(); a.push_back(); s.push_back(); }]],
+          },
+          math = {
+            source = [[void kernel(pipe<T> a, pipe<S> s, pipe<T> rows, pipe<T> out) {
+              a.wait_front(); s.wait_front(); rows.reserve_back(); out.reserve_back();
+              untilize_block(a, 6, rows); rows.push_back();
+              { math<T> m; m.reduce_max_scalar(s, s, 0, 0, 0); m.pack_scalar(0, out); }
+              out.push_back(); }]],
+          },
+          writer = {
+            source = [[void kernel(global<T> y, pipe<T> rows, pipe<T> out) {
+              rows.wait_front(); out.wait_front();
+              rows.write(0, y, 0, 6144); out.write(0, y, 6144, 1024); write_barrier(); }]],
+          },
+        },
+      })
+      assert.equal(0.375 ^ 2, (("<f"):unpack(as_metal, 4 * 6144 + 1)))
+      assert(direct == as_metal, "other bits with " .. dtype)
+    end
+  end)
+
+  it("leaves out empty transfers, and ends with a barrier, as a card's Watcher demands", function()
+    local text = text_of [[
+      void kernel(local<uint8> a, uint32 n) { a.read(0, a, 0, n); a.write_mcast(0, a, 0, n, 1, 1, 2, 1, 1); }
+    ]]
+    assert.matches("if (bytes > 0) noc_async_read(", text, 1, true)
+    assert.matches("if (n > 0) noc_async_write_multicast(", text, 1, true)
+    assert.matches("noc_async_full_barrier%(%);\n}\n$", text)
+  end)
+
+  it("keeps the side effects in what it prints, which a card's DPRINT may not evaluate", function()
+    local text = text_of "void kernel(uint32 n) { print(n++); }"
+    assert.matches("const auto printed_0_ = %(n%+%+%);%s*DPRINT << uint32_t%(printed_0_%)", text)
+  end)
+
   it("keeps names and comments, and drops what the kernel does not use", function()
     local text = text_of(
       [[

@@ -228,6 +228,10 @@ describe("a translation converts", function()
       { "m.copy(b, 0, 0); m.sign(0); m.typecast(0, 3, 4); m.mul_scalar(0, 2.5f); m.typecast(0, 4, 3);",
         function(_, y) return 2 * (flag(y > 0) - flag(y < 0)) end },
       { "m.copy(a, 0, 0); m.typecast(0, 4, 1);", saturated(65535) },
+      { "m.copy(a, 0, 0); m.mul_scalar(0, 32768.f); m.typecast(0, 4, 3);",
+        function(x) return math.max(-1 << 31, math.min((1 << 31) - 1, x * 32768)) end },
+      { "m.copy(b, 0, 0); m.typecast(0, 3, 1);", function(_, y) return y & 65535 end },
+      { "m.fill_int(0, b.get(5));", function() return 255 end },
       { "m.fill_int(0, -int32(one)); m.relu(0);", function() return 0 end },
     })
   end)

@@ -57,7 +57,7 @@ local methods = {
   wait_min = "noc_semaphore_wait_min(word_at($0), $1)",
   inc = "noc_semaphore_inc(core_addr($1, $2, $0), $3)",
   set_remote = "noc_semaphore_set_remote($1, core_addr($2, $3, $0))",
-  set_mcast = "multicast_word($1, rectangle_addr($2, $3, $4, $5, $0), $6)",
+  set_mcast = "noc_semaphore_set_multicast($1, rectangle_addr($2, $3, $4, $5, $0), $6)",
   print = "print_tile<false>($0, $1)",
   print_back = "print_tile<true>($0, $1)",
 }
@@ -114,11 +114,13 @@ function methods.move(call)
   return transfer(call, "read", "move_count")
 end
 
-for name, with_self in pairs { write_mcast = false, write_mcast_with_self = true } do
+for name, ending in pairs { write_mcast = "", write_mcast_with_self = "_loopback_src" } do
   methods[name] = function(call)
-    local form = "multicast<%s>(%s, rectangle_addr($5, $6, $7, $8, %s), %s, $9)"
+    local guard = (call.arguments[4].value or 0) == 0 and "if (@4 > 0) " or ""
+    local form = guard
+      .. "noc_async_write_multicast%s(%s, rectangle_addr($5, $6, $7, $8, %s), %s, $9)"
     return form:format(
-      with_self,
+      ending,
       address(call, 0, "write", 1),
       address(call, 2, "write", 3),
       bytes(call, "$4")

@@ -17,7 +17,8 @@ local NAMES = {
   ["copy_dest_values.h"] = "copy_dest_values",
   ["eltwise_binary.h"] = "add_tiles sub_tiles mul_tiles",
   ["eltwise_unary/binop_with_scalar.h"] = "add_unary_tile_int32",
-  ["eltwise_unary/comp.h"] = "eqz_tile_init nez_tile_init",
+  ["eltwise_unary/comp.h"] = "unary_ge_tile",
+  ["eltwise_unary/left_shift.h"] = "left_shift_tile",
   ["eltwise_unary/rsub.h"] = "rsub_unary_int32_tile",
   ["matmul.h"] = "matmul_tiles",
   ["mul_int_sfpu.h"] = "mul_int_tile",
@@ -52,8 +53,8 @@ local WARNINGS = [[
   logical-not-parentheses maybe-uninitialized narrowing overflow parentheses return-type
   sequence-point shift-count-negative shift-count-overflow shift-negative-value shift-overflow
   sign-compare strict-overflow stringop-overflow switch switch-bool switch-outside-range
-  switch-unreachable tautological-compare uninitialized unused-but-set-variable
-  unused-local-typedefs unused-result unused-value xor-used-as-pow
+  switch-unreachable tautological-compare uninitialized unused-but-set-variable unused-function
+  unused-local-typedefs unused-result unused-value unused-variable xor-used-as-pow
 ]]
 
 local headers = {}

@@ -202,24 +202,6 @@ void write_bytes(uint32_t from, uint64_t to, uint32_t bytes) {
   if (bytes > 0) noc_async_write(from, to, bytes);
 }
 
-@multicast
-// A multicast that reaches no other core can hang.
-template <bool with_self> void multicast(uint32_t from, uint64_t to, uint32_t bytes, uint32_t cores) {
-  if (bytes == 0 || cores == 0) return;
-  if (!with_self) {
-    noc_async_write_multicast(from, to, bytes, cores);
-  } else if (cores > 1) {
-    noc_async_write_multicast_loopback_src(from, to, bytes, cores);
-  } else {
-    noc_async_write(from, to & 0xFFFFFFFFFFFF, bytes);  // without its first corner
-  }
-}
-
-@multicast_word
-void multicast_word(uint32_t from, uint64_t to, uint32_t cores) {
-  if (cores > 0) noc_semaphore_set_multicast(from, to, cores);
-}
-
 @word_at
 volatile tt_l1_ptr uint32_t *word_at(uint32_t address) {
   return reinterpret_cast<volatile tt_l1_ptr uint32_t *>(address);
@@ -375,6 +357,36 @@ void acos_by_atan(uint32_t slot, uint32_t spare_slot) {
   mul_unary_tile(slot, float_bits(2));
 }
 
+@cast_slot
+template <DataFormat from, DataFormat to> void cast_slot(uint32_t slot) {
+  typecast_tile_init<uint32_t(from), uint32_t(to)>();
+  typecast_tile<uint32_t(from), uint32_t(to)>(slot);
+}
+
+@saturate_to_int32
+// The chip gives INT32_MIN for a float that is too large, and 1 less than that is INT32_MAX.
+void saturate_to_int32(uint32_t slot, uint32_t spare_slot) {
+  copy_dest_values_init();
+  copy_dest_values<DataFormat::Float32>(slot, spare_slot);
+  unary_ge_tile_init();
+  unary_ge_tile(spare_slot, float_bits(0x1p31f));
+  cast_slot<DataFormat::Float32, DataFormat::Int32>(spare_slot);
+  cast_slot<DataFormat::Float32, DataFormat::Int32>(slot);
+  sub_int_tile_init();
+  sub_int_tile<DataFormat::Int32>(slot, spare_slot, slot);
+}
+
+@keep_low_bits
+// bitwise_and_tile and right_shift_tile are wrong for a set top bit, so a float shifts them back.
+void keep_low_bits(uint32_t slot, uint32_t bits) {
+  left_shift_tile_init();
+  left_shift_tile(slot, 32 - bits);
+  cast_slot<DataFormat::UInt32, DataFormat::Float32>(slot);
+  binop_with_scalar_tile_init();
+  mul_unary_tile(slot, (95 + bits) << 23);  // by 2^(bits - 32)
+  cast_slot<DataFormat::Float32, DataFormat::UInt32>(slot);
+}
+
 @Held
 // What a DST slot holds. Reduced is floats that a reduction on the FPU can go on with.
 enum class Held : uint8_t { Empty, Reduced, Floats, Unsigned, Signed };
@@ -397,11 +409,9 @@ void zero_floats(uint32_t slot) {
 @fill_byte
 // In a 16-bit DST. Any integer with 8 significant bits will do.
 void fill_byte(uint32_t slot, uint32_t value) {
-  constexpr uint32_t from = uint32_t(DataFormat::Float16_b), to = uint32_t(DataFormat::UInt16);
   fill_tile_init();
   fill_tile_bitcast(slot, float_bits(value));
-  typecast_tile_init<from, to>();
-  typecast_tile<from, to>(slot);
+  cast_slot<DataFormat::Float16_b, DataFormat::UInt16>(slot);
 }
 
 @fill_uint16

@@ -174,6 +174,9 @@ end
 ---@param to string
 ---@return tanto.Recipe # that keeps so many low bits
 local function wrap(bits, facts, from, to)
+  if from == to and facts.fp32_dst then
+    return { ("keep_low_bits(%s, %d)"):format(to, bits) }
+  end
   local mask = from == to and "$S" or to
   local form = "bitwise_and_binary_tile%s(%s, %s, %s)"
   return join(
@@ -219,8 +222,13 @@ function integers.convert(call, kind, format, facts, from, to)
     local float = integers.format_in_dst(slots.FLOATS, facts)
     return not held.float and join(copy, integers.typecast(held, float, to)) or nil
   elseif held.float then
-    facts.notes["a card converts NaN, and floats above INT32_MAX that become int32, to other integers than Tanto."] =
-      true
+    facts.notes["a card converts NaN to another integer than 0."] = true
+    if format == formats.int32 and from == to then
+      return { ("saturate_to_int32(%s, $S)"):format(to) }
+    elseif format == formats.int32 then
+      facts.notes["a card packs a float above INT32_MAX as INT32_MIN, unless it is typecast first."] =
+        true
+    end
     return join(copy, from_floats(format, facts, to))
   end
   return format.bits < held.bits and wrap(format.bits, facts, from, to) or nil
