@@ -35,6 +35,10 @@ static sim_step check_noc(sim_kernel *kernel, uint32_t noc) {
 
 static sim_step check_offset(sim_kernel *kernel, const uint32_t *address) {
   if ((address[1] & 15) == 0) return SIM_OK;
+  if ((address[1] & 15) == 8)
+    return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
+                    "0x%x%08x is an address in the host's memory, which is not simulated",
+                    address[1], address[0]);
   return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
                   "the NoC address 0x%x%08x has an offset of 4 GiB or more: did a sum wrap round?",
                   address[1], address[0]);
@@ -52,17 +56,23 @@ static sim_step check_near(sim_kernel *kernel, const sim_transfer *transfer) {
                           transfer->direction == SIM_READ);
 }
 
+static int bank_at(const sim_arch *arch, sim_xy at) {
+  for (uint32_t bank = 0; bank < arch->dram_banks; bank++)
+    if (arch->bank_xy[bank].x == at.x && arch->bank_xy[bank].y == at.y) return (int)bank;
+  return -1;
+}
+
 static sim_step unicast(sim_kernel *kernel, const sim_transfer *transfer, const uint32_t *far) {
   SIM_TRY(check_near(kernel, transfer));
   SIM_TRY(check_unicast(kernel, far));
   if (transfer->bytes == 0) return SIM_OK;
-  const sim_arch *arch = kernel->chip->arch;
-  sim_xy at = end_of(far);
-  for (uint32_t bank = 0; bank < arch->dram_banks; bank++)
-    if (arch->bank_xy[bank].x == at.x && arch->bank_xy[bank].y == at.y)
-      return sim_noc_with_bank(kernel, transfer, (sim_page){bank, far[0]});
+  /* The tables in our headers name a bank in the same way on both NoCs. */
+  sim_xy given = end_of(far), at = as_routed(kernel, transfer->noc, given);
+  int bank = bank_at(kernel->chip->arch, given);
+  if (bank < 0 && at.x != given.x) bank = bank_at(kernel->chip->arch, at);
+  if (bank >= 0) return sim_noc_with_bank(kernel, transfer, (sim_page){(uint32_t)bank, far[0]});
   uint32_t core;
-  SIM_TRY(sim_route_to_core(kernel, as_routed(kernel, transfer->noc, at), &core));
+  SIM_TRY(sim_route_to_core(kernel, at, &core));
   SIM_TRY(
       sim_check_region(kernel, core, far[0], transfer->bytes, transfer->direction == SIM_WRITE));
   return sim_noc_with_core(kernel, transfer, core, far[0]);

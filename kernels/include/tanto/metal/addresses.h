@@ -32,6 +32,18 @@ constexpr uint8_t noc_index = NOC_INDEX;
 #define NOC_MCAST_ADDR_START_X(address) ((address) >> 48 & NOC_NODE_ID_MASK)
 #define NOC_MCAST_ADDR_START_Y(address) ((address) >> 54 & NOC_NODE_ID_MASK)
 
+#ifdef ARCH_BLACKHOLE
+constexpr uint8_t noc_size_x = 17, noc_size_y = 12;
+#else
+constexpr uint8_t noc_size_x = 10, noc_size_y = 12;
+#endif
+#define NOC_0_X(noc, size, x) (x)
+#define NOC_0_Y(noc, size, y) (y)
+#define NOC_0_X_PHYS_COORD(noc, size, x) ((noc) == 0 ? (x) : (size)-1 - (x))
+#define NOC_0_Y_PHYS_COORD NOC_0_X_PHYS_COORD
+#define NOC_X_PHYS_COORD(x) NOC_0_X_PHYS_COORD(noc_index, noc_size_x, x)
+#define NOC_Y_PHYS_COORD(y) NOC_0_Y_PHYS_COORD(noc_index, noc_size_y, y)
+
 // An encoding is the part of an address from this bit on. On Wormhole its x starts at bit 4.
 #ifdef ARCH_BLACKHOLE
 constexpr uint32_t NOC_ADDR_COORD_SHIFT = 36;
@@ -39,6 +51,7 @@ constexpr uint32_t NOC_ADDR_COORD_SHIFT = 36;
 constexpr uint32_t NOC_ADDR_COORD_SHIFT = 32;
 #endif
 #define NOC_XY_ENCODING(x, y) uint32_t(NOC_XY_ADDR(x, y, 0) >> NOC_ADDR_COORD_SHIFT)
+#define NOC_XY_PCIE_ENCODING(x, y) NOC_XY_ADDR(x, y, 0x800000000)
 #define NOC_MULTICAST_ENCODING(start_x, start_y, end_x, end_y) \
   uint32_t(NOC_MULTICAST_ADDR(start_x, start_y, end_x, end_y, 0) >> NOC_ADDR_COORD_SHIFT)
 
@@ -117,5 +130,5 @@ ALWI uint64_t get_noc_addr_from_bank_id(uint32_t bank, uint32_t address, uint8_t
 // Wormhole's PCIe tile. The host's memory is not simulated, so a transfer with it is refused.
 ALWI uint64_t get_system_memory_noc_addr(uint32_t page, uint32_t page_size, uint32_t base,
                                          uint32_t offset = 0, uint8_t = noc_index) {
-  return NOC_XY_ADDR(0, 3, 0x800000000) | (base + page_size * page + offset);
+  return NOC_XY_PCIE_ENCODING(0, 3) | (base + page_size * page + offset);
 }

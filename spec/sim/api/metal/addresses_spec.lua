@@ -54,6 +54,7 @@ describe("an interleaved generator", function()
       { "dram_bank_to_noc_xy[0][1] == rows.get_noc_addr(25) >> 32", 1 },
       { "NOC_UNICAST_ADDR_Y(get_noc_addr(3, 5, 8))", 5 },
       { "NOC_MCAST_ADDR_START_X(get_noc_multicast_addr(1, 2, 3, 4, 8))", 1 },
+      { "NOC_0_Y_PHYS_COORD(1, noc_size_y, 3) << 8 | NOC_X_PHYS_COORD(2)", (12 - 1 - 3) << 8 | 2 },
       { "align_power_of_2(25, 24)", (24 | 23) + 1 },
       { "float32_greater(NAN_FLOAT32, 0)", 0 },
       { "float32_greater(0, 0xFFC00000)", 0 },

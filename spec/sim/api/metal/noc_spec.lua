@@ -101,7 +101,7 @@ describe("a command buffer", function()
       { "uninitialized", "set up for an increment" },
       { "out_of_bounds", "no command buffer 4" },
       { "out_of_bounds", "no NoC 2" },
-      { "out_of_bounds", "4 GiB" },
+      { "out_of_bounds", "the host's memory" },
     } do
       kernel:set_args(rig.grid, { which })
       support.fails(case[1], rig.run, case[2], "reader.cpp:" .. 4 + which)
@@ -200,8 +200,12 @@ describe("NoC 1, under translated coordinates,", function()
   it("counts the untranslated ones from the opposite corner", function()
     support.with_settings({ coordinates = "translated" }, { coordinates = "physical" }, function()
       -- NoC 0's (1,1) on a grid of 10 by 12.
-      local body = "noc_async_read(get_noc_addr(8, 10, from), to, 4, 1), noc_async_read_barrier(1);"
-      assert.same({ 100 }, run(1, body))
+      local body = [[noc_async_read(get_noc_addr(8, 10, from), to, 4, 1);
+        const uint64_t bank = get_noc_addr_from_bank_id<true>(0, get_arg_val<uint32_t>(0));
+        noc_async_write(from + 32, bank, 32), noc_async_write_barrier();
+        noc_async_read(get_noc_addr(9 - NOC_UNICAST_ADDR_X(bank), 11 - NOC_UNICAST_ADDR_Y(bank), bank + 4), to + 4, 4, 1);
+        noc_async_read_barrier(1);]]
+      assert.same({ 100, 109 }, run(2, body))
     end)
   end)
 end)
