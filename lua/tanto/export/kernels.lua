@@ -126,7 +126,8 @@ local function add_tanto(plan, kernel, built, seen, request)
   end
   request.kind, request.read = built.kind, files.read_source
   request.params, request.defines = built.kernel:compile_args(), built.kernel:defines()
-  local translation, problem = translate(request, add_accessors(plan, kernel, built, seen), kernel)
+  local options = { fp32_dst = kernel.fp32_dst, full_sync = kernel.full_sync }
+  local translation, problem = translate(request, add_accessors(plan, kernel, built, seen), options)
   if not translation then
     return core.raise("compile", assert(problem).message)
   end
@@ -134,12 +135,12 @@ local function add_tanto(plan, kernel, built, seen, request)
   plan.files[kernel.file] = translation.text
   kernel.fp32_dst, kernel.full_sync = translation.fp32_dst, translation.full_sync
   -- The translation's calls are right only if exactly these pipes go straight to DST.
-  local direct = {}
+  local direct, listed = {}, {}
   for _, name in ipairs(translation.unpack_to_dest) do
     for _, at in ipairs(seen) do
       local index = at.args[name]:index()
-      direct[#direct + 1] = not direct[tostring(index)] and index or nil
-      direct[tostring(index)] = true
+      direct[#direct + 1] = not listed[index] and index or nil
+      listed[index] = true
     end
   end
   kernel.options = setmetatable({ unpack_to_dest = direct }, { __index = kernel.options })

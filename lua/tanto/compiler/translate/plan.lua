@@ -146,12 +146,14 @@ local function route_floats(calls, functions, facts)
         true
     end
   end
-  local tilized, goes_direct = nil, false
+  local tilized, goes_direct = false, false
   for _, call in ipairs(calls) do
-    local pipe = call.arguments[1].type.kind == "pipe" and call.arguments[1]
-    local format = pipe and pipes.format(pipe)
+    local pipe = call.arguments[1]
+    local format = pipe.type.kind == "pipe" and pipes.format(pipe)
     tilized = tilized or call.primitive.name == "tilize_block"
-    goes_direct = goes_direct or pipe and (pipe.is_direct or format.bits == 32 and not format.float)
+    if format and (pipe.is_direct or format.bits == 32 and not format.float) then
+      goes_direct = true
+    end
   end
   if tilized and goes_direct then
     facts.notes["tilize_block takes its format from circular buffer 0, so make that its input."] =
