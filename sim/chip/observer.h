@@ -73,6 +73,7 @@ typedef struct sim_engine_event {
   uint8_t row;      /* of b, which a broadcast takes for its first */
   bool accumulates; /* onto the slot, or in a pack onto L1 */
   bool unpacked;    /* a and b come from the source registers that `from` numbers */
+  bool is_tall;     /* the result has two faces, of which the lower is stored second */
   bool repeats;     /* the first face of b goes with each face of a */
   /* A reduction's scaler has a weight for each of a face's 16 lines, and not one for all. */
   bool weighs;

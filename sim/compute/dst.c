@@ -46,7 +46,7 @@ static sim_slot slot_of(sim_compute *compute, uint32_t section, uint32_t index) 
   const sim_bank *bank = &compute->dst.banks[section % SIM_DST_BANKS];
   if (!(bank->written >> index & 1)) return (sim_slot){&zeroes, TANTO_FLOAT32, .empty = true};
   return (sim_slot){tile_of(compute, section, index), bank->formats[index],
-                    .reduced = bank->reduced >> index & 1};
+                    .reduced = bank->reduced >> index & 1, .bits = bank->bits[index]};
 }
 
 /* The sections that the math thread has finished and the pack thread has not. */
@@ -225,6 +225,7 @@ void sim_dst_wrote(sim_kernel *kernel, uint32_t index, tanto_data_format format,
   bank->written |= 1U << index;
   bank->unflushed &= ~(1U << index);
   bank->formats[index] = (uint8_t)format;
+  bank->bits[index] = 0;
   if (how == SIM_REPLACED) bank->reduced &= ~(1U << index);
   if (how == SIM_REDUCED) bank->reduced |= 1U << index;
   if (kernel->config->fp32_dst) return;
@@ -232,6 +233,11 @@ void sim_dst_wrote(sim_kernel *kernel, uint32_t index, tanto_data_format format,
   if (sim_is_integer(format))
     for (size_t i = 0; i < SIM_TILE_SIZE; i++) tile->words[i] &= UINT16_MAX;
   else if (sim_dst_precision(kernel) == TANTO_FLOAT16) sim_round_as_float16_dst(tile->floats);
+}
+
+void sim_dst_note_width(sim_kernel *kernel, uint32_t index, tanto_data_format format) {
+  sim_dst *dst = &sim_compute_of(kernel)->dst;
+  dst->banks[dst->committed % SIM_DST_BANKS].bits[index] = (uint8_t)sim_formats[format].bits;
 }
 
 sim_step sim_dst_take(sim_kernel *kernel, uint32_t index, uint32_t cb, sim_slot *slot) {

@@ -39,6 +39,7 @@ typedef struct sim_slot {
   const sim_tile *tile;
   tanto_data_format format;
   bool empty, reduced;
+  uint8_t bits; /* see sim_dst_note_width */
 } sim_slot;
 
 /* The math thread's side. A write ends with sim_dst_wrote. */
@@ -49,6 +50,8 @@ sim_step sim_dst_accumulator(sim_kernel *kernel, uint32_t index, tanto_data_form
                              sim_target *target);
 typedef enum sim_write { SIM_REPLACED, SIM_MODIFIED, SIM_REDUCED } sim_write;
 void sim_dst_wrote(sim_kernel *kernel, uint32_t index, tanto_data_format format, sim_write how);
+/* After that, where the format is known: a uint16 lies in the high half of a 32-bit element. */
+void sim_dst_note_width(sim_kernel *kernel, uint32_t index, tanto_data_format format);
 /* On the chip, this slot's way into DST has turned -0 and denormals into +0. Only the SFPU can make
    more of that than a rounding, so it is done when Metal's calls read the slot. A copy that is only
    packed keeps every bit. */

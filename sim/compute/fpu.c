@@ -64,6 +64,7 @@ sim_step sim_fpu_copy(sim_kernel *kernel, sim_operation operation, sim_input fro
   sim_tile_spread(result.tile, operation.part);
   put_back(to, result, faces);
   sim_dst_wrote(kernel, slot, sim_held_format(a.format), SIM_REPLACED);
+  sim_dst_note_width(kernel, slot, a.format);
   if (flushes(kernel, from.cb, a.format)) sim_dst_flush_later(kernel, slot);
   return SIM_OK;
 }
@@ -169,6 +170,7 @@ static sim_step compute(sim_kernel *kernel, sim_operation operation, const sim_o
     event->part = operation.part;
     event->turns = step.transposes ? SIM_TURN_BOTH : 0;
     event->accumulates = accumulates;
+    event->is_tall = operands->is_tall;
     event->weighs = reduces(operation) && step.as_chip;
     event->left_out = event->weighs ? zero_weights(&step) : 0;
     SIM_OBSERVE(kernel, SIM_EVENT_ENGINE, .engine = *event);

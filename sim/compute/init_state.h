@@ -29,8 +29,8 @@ typedef struct sim_operation {
   /* A matmul transposes, a copy swaps faces, a sum accumulates, DST is the second operand, or a
      slot that is transposed has 32 bits. */
   bool flag;
-  /* A tilize's or a block's width in tiles, what a matmul's block shape decides, or that a copy
-     transposes within faces. */
+  /* A tilize's or a block's width in tiles, what a matmul's block shape decides, that a copy
+     transposes within faces, or that an init for reusing DST names neither source. */
   uint32_t width;
 } sim_operation;
 

@@ -31,12 +31,14 @@ sim_step sim_reconfigure(sim_kernel *kernel, sim_port port, uint32_t cb) {
   return SIM_OK;
 }
 
-static bool holds_bytes(const sim_kernel *kernel, uint32_t cb) {
-  return sim_element_bytes(kernel->core->cbs[cb].config->format) == 1;
+static bool asks_for_integer_math(const sim_kernel *kernel, uint32_t cb) {
+  tanto_data_format format = kernel->core->cbs[cb].config->format;
+  return sim_element_bytes(format) == 1 || format == TANTO_INT32;
 }
 
 void sim_choose_math(sim_kernel *kernel, uint32_t a, uint32_t b) {
-  inits_of(kernel)->integer_math = holds_bytes(kernel, a) || holds_bytes(kernel, b);
+  inits_of(kernel)->integer_math =
+      asks_for_integer_math(kernel, a) || asks_for_integer_math(kernel, b);
 }
 
 static void clean_unpacker(sim_inits *inits) {

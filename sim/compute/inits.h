@@ -20,7 +20,8 @@ sim_step sim_configure(sim_kernel *kernel, uint32_t a, uint32_t b, uint32_t out)
 /* With no formats, as Ronin's does. */
 void sim_configure_bare(sim_kernel *kernel);
 sim_step sim_reconfigure(sim_kernel *kernel, sim_port port, uint32_t cb);
-/* Switches the FPU to bytes if either buffer, which must exist, holds them, and else to floats. */
+/* Switches the FPU to bytes if either buffer holds bytes or int32, and else to floats. Both must
+   exist. */
 void sim_choose_math(sim_kernel *kernel, uint32_t a, uint32_t b);
 
 /* Marks the start of any init. */

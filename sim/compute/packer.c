@@ -103,9 +103,30 @@ static bool is_all_zero(const sim_tile *tile) {
   return bits == 0;
 }
 
+static void note_accumulation(sim_kernel *kernel, tanto_data_format format) {
+  if (packer_of(kernel)->accumulates &&
+      sim_element_bytes(format) < (sim_is_integer(format) ? 4 : 2))
+    sim_warn(kernel, TANTO_FORMAT_MISMATCH,
+             "on silicon a pack cannot add onto %s: accumulate in a buffer of bfloat16 or of 32 "
+             "bits, or call pack_reconfig_l1_acc(0) first",
+             sim_format_names[format]);
+}
+
+/* DST keeps a uint16 in another place than it keeps the other integers. */
+static sim_step check_integer_width(sim_kernel *kernel, sim_slot from, tanto_data_format format) {
+  if (from.bits == 0 || (from.bits == 16) == (format == TANTO_UINT16) ||
+      sim_compute_of(kernel)->in_tanto)
+    return SIM_OK;
+  return sim_find(kernel, TANTO_FORMAT_MISMATCH,
+                  "a pack does not convert %u-bit integers to %s: typecast them first", from.bits,
+                  sim_format_names[format]);
+}
+
 /* Tanto's packs convert by value. The chip's take the bits for what they are told to expect. */
 sim_step sim_check_packing(sim_kernel *kernel, sim_slot *from, tanto_data_format format) {
-  if (sim_is_integer(from->format) == sim_is_integer(format)) return SIM_OK;
+  note_accumulation(kernel, format);
+  if (sim_is_integer(from->format) == sim_is_integer(format))
+    return sim_is_integer(format) ? check_integer_width(kernel, *from, format) : SIM_OK;
   const char *held = sim_is_integer(format) ? "floats" : "integers",
              *name = sim_format_names[format];
   if (sim_compute_of(kernel)->in_tanto) {

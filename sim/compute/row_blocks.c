@@ -38,11 +38,26 @@ static bool is_plain_move(const sim_kernel *kernel, side in, side out) {
          (in.first.pitch ? out.step : in.step) == sim_tile_bytes(format);
 }
 
+/* An event's tiles lie side by side, so those in pages of another size have one each. */
+static sim_step observe(sim_kernel *kernel, sim_engine_op op, side in, side out, uint32_t tiles) {
+  side tiled = in.first.pitch ? out : in;
+  uint32_t run = tiled.step == tiled.first.bytes ? tiles : 1;
+  for (uint32_t i = 0; i < tiles; i += run) {
+    SIM_OBSERVE(kernel, SIM_EVENT_ENGINE,
+                .engine = {op, in.first, .out = out.first, .tiles = run,
+                           .is_tall = sim_is_tall(in.first.shape)});
+    in.first.address += in.step;
+    out.first.address += out.step;
+  }
+  return SIM_OK;
+}
+
 static sim_step move(sim_kernel *kernel, sim_engine_op op, side in, side out, uint32_t tiles) {
-  sim_slot held = {.format = sim_held_format(in.first.format)};
+  sim_slot held = {.format = sim_held_format(in.first.format),
+                   .bits = (uint8_t)sim_formats[in.first.format].bits};
   SIM_TRY(sim_expect_no_mask(kernel, NULL));
   SIM_TRY(sim_check_packing(kernel, &held, out.first.format));
-  SIM_OBSERVE(kernel, SIM_EVENT_ENGINE, .engine = {op, in.first, .out = out.first, .tiles = tiles});
+  if (SIM_OBSERVED(kernel)) SIM_TRY(observe(kernel, op, in, out, tiles));
   kernel->counts.tiles[SIM_UNIT_UNPACK] += tiles;
   kernel->counts.tiles[SIM_UNIT_FPU] += tiles;
   kernel->counts.tiles[SIM_UNIT_PACK] += tiles;
@@ -172,10 +187,13 @@ sim_step sim_tilize_to_slot(sim_kernel *kernel, sim_input from, uint32_t width, 
   sim_target to;
   SIM_TRY(reach_row_input(kernel, from, width, 1, &in));
   SIM_TRY(sim_dst_target(kernel, slot, &to));
-  SIM_OBSERVE(kernel, SIM_EVENT_ENGINE, .engine = {SIM_OP_COPY, in.first, .slot = slot});
+  SIM_OBSERVE(
+      kernel, SIM_EVENT_ENGINE,
+      .engine = {SIM_OP_COPY, in.first, .slot = slot, .is_tall = sim_is_tall(in.first.shape)});
   kernel->counts.tiles[SIM_UNIT_UNPACK]++;
   kernel->counts.tiles[SIM_UNIT_FPU]++;
   load(kernel, to.tile, in.first);
   sim_dst_wrote(kernel, slot, sim_held_format(in.first.format), SIM_REPLACED);
+  sim_dst_note_width(kernel, slot, in.first.format);
   return SIM_OK;
 }

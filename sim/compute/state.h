@@ -12,6 +12,7 @@ enum { SIM_MAX_SLOTS = 16, SIM_DST_BANKS = 2 };
 typedef struct sim_bank {
   uint32_t written, packed, reduced; /* sets of slots; the unwritten ones read 0 */
   uint8_t formats[SIM_MAX_SLOTS];    /* float32, int32 or uint32 */
+  uint8_t bits[SIM_MAX_SLOTS];       /* of the format that a copy or a call named, or 0 */
   uint32_t unflushed;                /* see sim_dst_flush_later */
   sim_site packed_at[SIM_MAX_SLOTS];
 } sim_bank;

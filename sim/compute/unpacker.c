@@ -148,8 +148,13 @@ bool sim_bypasses_sources(const sim_kernel *kernel, uint32_t cb) {
 }
 
 void sim_note_lossy(sim_kernel *kernel, uint32_t cb, bool can_bypass) {
-  if (kernel->core->cbs[cb].config->format != TANTO_FLOAT32 || !sim_checks(kernel, SIM_PEDANTIC))
-    return;
+  if (kernel->core->cbs[cb].config->format != TANTO_FLOAT32) return;
+  if (can_bypass && !kernel->config->fp32_dst && kernel->config->unpack_to_dest >> cb & 1)
+    sim_warn(kernel, TANTO_FORMAT_MISMATCH,
+             "%s is named in unpack_to_dest, and so on silicon it is written as 32 bits into a "
+             "16-bit DST: set the kernel's option fp32_dst",
+             sim_cb_label(kernel, cb).text);
+  if (!sim_checks(kernel, SIM_PEDANTIC)) return;
   if (!kernel->config->fp32_dst)
     sim_warn(kernel, TANTO_FORMAT_MISMATCH,
              "float32 loses bits in a 16-bit DST, which keeps %u of its 23 mantissa bits: use a "

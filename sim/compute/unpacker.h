@@ -58,7 +58,7 @@ sim_step sim_check_rows(sim_kernel *kernel, uint32_t cb);
 
 /* Whether a copy takes this buffer's tiles straight to DST. */
 bool sim_bypasses_sources(const sim_kernel *kernel, uint32_t cb);
-/* Under pedantic, reports float32 that silicon would cut short. */
+/* Reports float32 that silicon would garble, or under pedantic, cut short. */
 void sim_note_lossy(sim_kernel *kernel, uint32_t cb, bool can_bypass);
 
 /* Between an operand with a pitch, and the top left of a tile in the same format. */

@@ -46,7 +46,8 @@ typedef struct sim_pack_step {
   sim_part mask;
   sim_relu relu;
   bool accumulates;
-  bool as_chip, is_precise; /* it makes bfloat4_b as the chip does, with or without pack_precise */
+  bool as_chip;    /* in making bfloat4_b, and in accumulating integers */
+  bool is_precise; /* the kernel has pack_precise */
 } sim_pack_step;
 
 typedef struct sim_engine {

@@ -22,6 +22,12 @@ static inline uint32_t sim_converting_store(uint32_t word) {
   return word > INT32_MAX ? -word | SIM_SIGN_BIT : word;
 }
 
+/* The FPU and L1 add in this form, and saturate. */
+static inline uint32_t sim_sign_magnitude_add(uint32_t word, int32_t term) {
+  int64_t sum = (int64_t)(int32_t)sim_converting_load(word) + term, size = sum < 0 ? -sum : sum;
+  return (uint32_t)(size < INT32_MAX ? size : INT32_MAX) | (sum < 0 ? SIM_SIGN_BIT : 0);
+}
+
 /* Its order: -0 is below 0, and a NaN lies beyond its sign's infinity. */
 static inline int32_t sim_sign_magnitude_rank(uint32_t word) {
   return (int32_t)(word > INT32_MAX ? word ^ INT32_MAX : word);

@@ -104,25 +104,28 @@ static sim_step any_eltwise(sim_kernel *kernel, uint32_t *words) {
   return run_binary(kernel, operation, words + 2);
 }
 
-static sim_step reuse_operation(sim_kernel *kernel, const uint32_t *words,
+enum { NO_REUSE, TO_SRC_A, TO_SRC_B };
+
+/* An init may name no reuse, which is its default. No call can follow that. */
+static sim_step reuse_operation(sim_kernel *kernel, const uint32_t *words, bool is_init,
                                 sim_operation *operation) {
-  enum { TO_SRC_A = 1, TO_SRC_B };
   SIM_TRY(sim_metal_eltwise(kernel, words[0], 0, operation));
   operation->family = SIM_REUSE_DST;
   operation->flag = words[1] == TO_SRC_B;
-  if (words[1] == TO_SRC_A || words[1] == TO_SRC_B) return SIM_OK;
+  operation->width = words[1] == NO_REUSE;
+  if (words[1] <= TO_SRC_B && (is_init || words[1] != NO_REUSE)) return SIM_OK;
   return sim_fail(kernel, TANTO_BAD_ARGUMENT, "DST is reused as DEST_TO_SRCA or DEST_TO_SRCB");
 }
 
 static sim_step reuse_init(sim_kernel *kernel, uint32_t *words) {
   sim_operation operation;
-  SIM_TRY(reuse_operation(kernel, words, &operation));
+  SIM_TRY(reuse_operation(kernel, words, true, &operation));
   return sim_metal_init(kernel, operation, words[2], words[2]);
 }
 
 static sim_step reuse(sim_kernel *kernel, uint32_t *words) {
   sim_operation operation;
-  SIM_TRY(reuse_operation(kernel, words, &operation));
+  SIM_TRY(reuse_operation(kernel, words, false, &operation));
   return sim_fpu_reuse(kernel, operation, (sim_input){words[2], words[3]}, words[4]);
 }
 

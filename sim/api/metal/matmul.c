@@ -5,7 +5,7 @@
 /* An init programs the engines to reuse either the rows of a or the columns of b, whichever the
    block has fewer of, and for one of those or for several. To reuse b's, it keeps a's width. */
 static sim_operation product_of(bool transposes, uint32_t columns, uint32_t rows, uint32_t inner) {
-  bool reuses_b = columns<rows, reuses_several = sim_min(columns, rows)> 1;
+  bool reuses_b = rows > columns, reuses_several = sim_min(columns, rows) > 1;
   return (sim_operation){SIM_MATMUL, .flag = transposes,
                          .width = reuses_several | (reuses_b ? 2 | inner << 2 : 0)};
 }

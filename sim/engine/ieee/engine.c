@@ -3,6 +3,7 @@
 #include "sim/engine/ieee/convert.h"
 #include "sim/engine/ieee/fpu_step.h"
 #include "sim/engine/ieee/sfpu_step.h"
+#include "sim/engine/sign_magnitude.h"
 
 static void unpack(sim_target to, sim_source from) {
   uint16_t rounded[SIM_TILE_SIZE];
@@ -24,11 +25,23 @@ static void rectify(sim_tile *tile, tanto_data_format held, sim_relu relu) {
   }
 }
 
+/* `sum` may be the tile `from`. */
+static void accumulate(void *to, const sim_pack_step *step, const sim_tile *from, sim_tile *sum) {
+  tanto_data_format held = step->from.format;
+  sim_tile old;
+  sim_convert(&old, held, to, step->format, SIM_TILE_SIZE);
+  if (step->as_chip && sim_is_integer(held) && sim_element_bytes(step->format) == 4)
+    for (size_t i = 0; i < SIM_TILE_SIZE; i++)
+      sum->words[i] =
+          sim_sign_magnitude_add(old.words[i], (int32_t)sim_converting_load(from->words[i]));
+  else ieee_sfpu_apply((sim_target){sum, TANTO_FLOAT32}, SIM_SFPU_add_dst, held, from, &old, 0);
+  sim_convert(to, step->format, sum, held, SIM_TILE_SIZE);
+}
+
 static void pack(void *to, const sim_pack_step *step) {
   const sim_tile *from = step->from.data;
   tanto_data_format held = step->from.format;
-  sim_tile changed, old;
-  sim_target exact = {&changed, TANTO_FLOAT32};
+  sim_tile changed;
   if (step->mask != SIM_WHOLE || step->relu.mode) {
     changed = *from;
     from = &changed;
@@ -36,9 +49,7 @@ static void pack(void *to, const sim_pack_step *step) {
     if (step->relu.mode) rectify(&changed, held, step->relu);
   }
   if (step->accumulates) {
-    sim_convert(&old, held, to, step->format, SIM_TILE_SIZE);
-    ieee_sfpu_apply(exact, SIM_SFPU_add_dst, held, from, &old, 0);
-    sim_convert(to, step->format, &changed, held, SIM_TILE_SIZE);
+    accumulate(to, step, from, &changed);
   } else if (step->format == TANTO_BFLOAT4_B && step->as_chip && held == TANTO_FLOAT32) {
     sim_pack_as_bfloat4_b(to, from->floats, step->is_precise);
   } else if (step->format == TANTO_BFLOAT16 && step->precision == TANTO_BFLOAT16 &&

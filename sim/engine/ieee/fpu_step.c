@@ -1,9 +1,9 @@
 #include "sim/engine/ieee/fpu_step.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "sim/engine/ieee/integer.h"
+#include "sim/engine/sign_magnitude.h"
 
 #define EACH_ELEMENT(i) for (size_t i = 0; (i) < SIM_TILE_SIZE; (i)++)
 
@@ -21,13 +21,10 @@ static void load(sim_tile *to, sim_source from, bool as_chip) {
   }
 }
 
-/* `to` holds integers in sign and magnitude, and their sums saturate. */
 static void add_integers(sim_target to, const sim_tile *terms) {
-  EACH_ELEMENT(i) {
-    uint32_t held = to.empty ? 0 : to.tile->words[i];
-    int64_t sum = (held >> 31 ? -1 : 1) * (int64_t)(held & INT32_MAX) + (int64_t)terms->floats[i];
-    to.tile->words[i] = (uint32_t)sim_min(llabs(sum), INT32_MAX) | (uint32_t)(sum < 0) << 31;
-  }
+  EACH_ELEMENT(i)
+    to.tile->words[i] =
+        sim_sign_magnitude_add(to.empty ? 0 : to.tile->words[i], (int32_t)terms->floats[i]);
 }
 
 /* The multipliers take the leading bits of each operand in their first pass. They have room for 5

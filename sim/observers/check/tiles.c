@@ -152,7 +152,17 @@ static check_tile combine(const sim_engine_event *step, check_tile a, check_tile
       result.rows[row] = a.rows[row] | broadcast_row(&b, step, row);
     }
   }
-  return result;
+  return step->is_tall ? turned(&result, SIM_TURN_FACES) : result;
+}
+
+/* A reduction of rows goes on from the first row of each left face, and keeps its results there as
+   well as in the first column. */
+static void gather_rows(check_tile *slot, const check_tile *terms) {
+  for (int top = 0; top < SIDE; top += HALF) {
+    for (int i = 0; i < HALF; i++) slot->rows[top] |= (terms->rows[top + i] & 1) << i;
+    for (int i = 1; i < HALF; i++)
+      slot->rows[top + i] = (slot->rows[top + i] & ~1U) | (slot->rows[top] >> i & 1);
+  }
 }
 
 static void add_slots(const check_core *core, uint32_t slots, check_tile *mask) {
@@ -200,6 +210,13 @@ static sim_step compute(checker *c, const check_actor *unpacker, const sim_engin
   if (defined && !core->undefined_slots) return SIM_OK;
 
   check_tile result = defined ? (check_tile){0} : combine(step, masks[0], masks[1]);
+  if (step->weighs && step->part == SIM_FIRST_COLUMN) {
+    check_tile held = {0};
+    add_slots(core, self, &held);
+    gather_rows(&held, &result);
+    set_slot(core, step->slot, &held);
+    return SIM_OK;
+  }
   if (step->op == SIM_OP_SFPU) add_slots(core, step->from, &result);
   if (step->accumulates || step->op == SIM_OP_TRANSPOSE_SLOT) add_slots(core, self, &result);
   if (step->op == SIM_OP_TRANSPOSE_SLOT) result = turned(&result, SIM_TURN_BOTH);
@@ -232,6 +249,7 @@ static sim_step convert(checker *c, check_actor *unpacker, check_actor *packer,
   SIM_TRY(touch(c, packer, CHECK_STORE, (block){step->out, step->tiles}, NULL));
   for (uint32_t tile = 0; !defined && tile < step->tiles; tile++) {
     check_tile mask = read_mask(c, packer->clock.core, tile_of(step->a, tile));
+    if (step->is_tall) mask = turned(&mask, SIM_TURN_FACES);
     write_mask(c, packer->clock.core, tile_of(step->out, tile), &mask);
   }
   return SIM_OK;

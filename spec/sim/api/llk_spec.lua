@@ -363,9 +363,7 @@ describe("Metal's", function()
     gives("bfloat16", 2, "a(r, c, 1 - t)", start .. "pack_tile_at(0, OUT, 1) pack_tile(1, OUT)")
     gives("bfloat16", 1, "math.max(x, 0)", start .. "llk_pack_relu_config(1) pack_tile(0, OUT)")
     local adding = "pack_tile(0, OUT) pack_reconfig_l1_acc(1) pack_tile_at(1, OUT, 0)"
-    for _, format in ipairs { "bfloat16", "int32" } do
-      gives(format, 1, "x + a(r, c, 1)", start .. adding)
-    end
+    gives("bfloat16", 1, "x + a(r, c, 1)", start .. adding)
   end)
 
   it("SFPU takes Metal's meaning of each parameter", function()

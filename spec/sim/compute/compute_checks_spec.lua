@@ -257,12 +257,12 @@ describe("missing_init", function()
       good > pack_untilize_dest_init(1, 1, OUT)
       >> pack_untilize_dest(1, 1, OUT, 1, 0, 0, 32, 32) release_dst()]],
   })
-  catches("an SFPU operation with no init", "missing_init", "call abs_tile_init()", {
-    repair = "abs_tile_init",
+  catches("an SFPU operation with no init", "missing_init", "call where_tile_init()", {
+    repair = "where_tile_init",
     llk = [[
-      good > abs_tile_init()
+      good > where_tile_init()
       init_sfpu(A, OUT) exp_tile_init() tile_regs_acquire() copy_tile(A, 0, 0)
-      >> abs_tile(0)
+      >> where_tile(0, 0, 0, 0)
     ]] .. PACK,
   })
   catches(

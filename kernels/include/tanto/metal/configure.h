@@ -1,6 +1,13 @@
 // The formats that the unpacker and the packer expect.
 #pragma once
 
+namespace _sim {
+ALWI constexpr bool unpack_alike(uint32_t a, uint32_t b) {
+  return unpack_src_format[a] == unpack_src_format[b] &&
+         unpack_dst_format[a] == unpack_dst_format[b];
+}
+} // namespace _sim
+
 namespace ckernel {
 // Each also has a form that takes the old buffer, and does nothing if its format is the same.
 #define TANTO_RECONFIGURE(name)                                                 \
@@ -9,7 +16,7 @@ namespace ckernel {
     _sim::name(cb, bytes);                                                      \
   }                                                                             \
   template <bool bytes = false> ALWI void name(uint32_t old, uint32_t cb) {     \
-    if (get_dataformat(old) != get_dataformat(cb)) name<bytes>(cb);             \
+    if (!_sim::unpack_alike(old, cb)) name<bytes>(cb);                          \
   }
 TANTO_RECONFIGURE(reconfig_data_format_srca)
 TANTO_RECONFIGURE(reconfig_data_format_srcb)

@@ -125,7 +125,7 @@ template <BroadcastType> ALWI void unary_bcast_uninit(uint32_t in) { _sim::unary
 
 template <BroadcastType old_dim, BroadcastType dim>
 ALWI void reconfigure_unary_bcast(uint32_t old_in, uint32_t in, uint32_t old_out, uint32_t out) {
-  bool has_new_format = get_dataformat(old_in) != get_dataformat(in);
+  bool has_new_format = !_sim::unpack_alike(old_in, in);
   if (has_new_format) _sim::reconfig_data_format(in, in, true);
   if (has_new_format || old_dim != dim) _sim::unary_bcast_init_short(dim, in);
   pack_reconfig_data_format(old_out, out);

@@ -2,11 +2,15 @@
 #pragma once
 
 namespace _sim {
-// The rows and columns that untilizing keeps of a tile. Each of a tall face's packers takes 8 rows.
-constexpr uint32_t untilized_rows(uint32_t face_rows, uint32_t faces) {
-  return face_rows < 16 ? face_rows : 8 * faces;
+// The rows and columns that untilizing keeps of a tile. A packer takes 8 rows, unless its rows are
+// whole and its face is low. One packer serves low faces, and else there is one for each face.
+constexpr uint32_t untilized_rows(bool narrow, uint32_t face_rows, uint32_t faces) {
+  return face_rows >= 16 ? 8 * faces : narrow ? 8 : face_rows;
 }
-constexpr uint32_t untilized_columns(bool narrow, uint32_t columns, uint32_t faces) {
+ALWI uint32_t untilized_columns(uint32_t width, bool narrow, uint32_t columns, uint32_t faces) {
+  if (narrow && (width > 1 || columns > 16))
+    fail("the packer takes narrow rows from the left faces of one tile: at most 16 elements each");
+  if (!narrow && columns != 32) fail("without narrow_row, row_num_datums must be 32");
   return narrow ? columns : faces == 1 ? 16 : 32;
 }
 } // namespace _sim
@@ -65,7 +69,7 @@ template <uint32_t block = 8, uint32_t width = block, bool diagonal = false, boo
           uint32_t columns = TILE_C_DIM>
 ALWI void llk_pack_untilize_init(uint32_t, uint32_t face_rows = 16, uint32_t faces = 4) {
   static_assert(!diagonal, "packing a diagonal is not simulated");
-  _sim::llk_pack_untilize_init(block, width, _sim::untilized_rows(face_rows, faces),
-                               _sim::untilized_columns(narrow, columns, faces));
+  _sim::llk_pack_untilize_init(block, width, _sim::untilized_rows(narrow, face_rows, faces),
+                               _sim::untilized_columns(width, narrow, columns, faces));
 }
 } // namespace ckernel

@@ -17,7 +17,7 @@ ALWI void tilize_init_short_with_dt(uint32_t old, uint32_t in, uint32_t tiles, u
   tilize_init(in, tiles, out);
 }
 ALWI void fast_tilize_init_with_dt(uint32_t in, uint32_t tiles, uint32_t out) {
-  reconfig_data_format(in, in);
+  _sim::reconfig_data_format(in, in, true);
   tilize_init(in, tiles, out);
 }
 TANTO_SAME_AS(tilize_init_short, tilize_init)
@@ -62,9 +62,8 @@ template <uint32_t block = 8, uint32_t width = block, bool narrow = false,
 ALWI void pack_untilize_dest_init(uint32_t out, uint32_t face_rows = 16, uint32_t faces = 4,
                                   TANTO_LINE) {
   state_configure<Operand::PACK>(out, line);
-  _sim::pack_untilize_dest_init(block, width, out,
-                                narrow ? 32 : _sim::untilized_rows(face_rows, faces),
-                                _sim::untilized_columns(narrow, columns, faces));
+  _sim::pack_untilize_dest_init(block, width, out, _sim::untilized_rows(narrow, face_rows, faces),
+                                _sim::untilized_columns(width, narrow, columns, faces));
 }
 
 template <uint32_t block = 8, uint32_t width = block, bool diagonal = false, bool narrow = false,
@@ -73,8 +72,8 @@ ALWI void pack_untilize_dest(uint32_t out, uint32_t rows = 1, uint32_t block_ind
                              uint32_t face_rows = 16, uint32_t faces = 4, uint32_t skipped = 0) {
   if (diagonal) _sim::fail("no init of the API prepares the packer for a diagonal");
   _sim::pack_untilize_dest(block, width, out, rows, block_index, first_slot + skipped,
-                           narrow ? 32 : _sim::untilized_rows(face_rows, faces),
-                           _sim::untilized_columns(narrow, columns, faces));
+                           _sim::untilized_rows(narrow, face_rows, faces),
+                           _sim::untilized_columns(width, narrow, columns, faces));
 }
 
 template <uint32_t block = 8, uint32_t width = block, bool diagonal = false, bool narrow = false,

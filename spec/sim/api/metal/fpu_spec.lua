@@ -237,6 +237,27 @@ describe("a copy", function()
     assert.equal(1, sign_bit({ format = "float32", fp32_dst = true, unpack_to_dest = true }, plain))
   end)
 
+  it("straight to DST needs 32 bits there", function()
+    local llk = "init_sfpu(A, OUT) tile_regs_acquire() copy_tile(A, 0, 0)" .. PACK
+    local _, report = compute.run { format = "float32", unpack_to_dest = true, llk = llk }
+    assert.matches("as 32 bits into a 16-bit DST", report.warnings[1].message, 1, true)
+  end)
+
+  it("follows a reconfigure between float32 buffers that are unpacked in two ways", function()
+    local result = compute.run {
+      formats = { A = "float32", O = "float32", M = "float32" },
+      a = tiles("float32", data),
+      fp32_dst = true,
+      unpack_to_dest = true,
+      metal = [[void kernel_main() {
+        cb_wait_front(0, 1), cb_reserve_back(16, 1), init_sfpu(1, 16);
+        reconfig_data_format_srca(24, 0);
+        acquire_dst(), copy_tile(0, 0, 0), pack_tile(0, 16), release_dst(), cb_push_back(16, 1);
+      }]],
+    }
+    same("float32", tiles("float32", data), result)
+  end)
+
   it("of 32-bit integers is not transposed by 16 bits", function()
     local function run(text)
       local start = "init_sfpu(A, OUT) tile_regs_acquire() "
@@ -396,14 +417,19 @@ describe("the FPU on integers", function()
     support.fails("format_mismatch", function()
       compute.run { format = "int32", fp32_dst = true, llk = "init_sfpu(B, OUT)" .. add }
     end, "does not compute on int32")
-    local function switched(flag)
+    local function switched(first, flag, second)
       local text = ("init_sfpu(A, OUT) reconfig_data_format(B, B, %d)"):format(flag)
-      return compute.run { formats = { A = "uint8" }, fp32_dst = true, llk = text .. add }
+      local formats = { A = first, B = second, O = second and "int32" }
+      return compute.run { formats = formats, fp32_dst = true, llk = text .. add }
     end
-    switched(1)
-    support.fails("format_mismatch", function()
-      switched(0)
-    end, "reconfig_data_format<true>()")
+    for _, first in ipairs { "uint8", "int32" } do
+      switched(first, 1)
+      switched(first, 0, "uint8")
+      support.fails("format_mismatch", function()
+        switched(first, 0)
+      end, "reconfig_data_format<true>()")
+    end
+    switched("uint32", 0)
   end)
 end)
 

@@ -81,6 +81,40 @@ describe("the packer", function()
     end, "does not convert floats to uint16")
   end)
 
+  it("does not convert between uint16 and other integers", function()
+    local copy, tilize =
+      COPY:format("", "pack_tile(0, OUT)"),
+      "init_sfpu(A, OUT) tilize_init(A, 1, OUT) tilize_block(A, 1, OUT)"
+    for _, llk in ipairs { copy, tilize } do
+      for _, formats in ipairs { { A = "uint16", O = "uint32" }, { A = "int32", O = "uint16" } } do
+        support.fails("format_mismatch", function()
+          compute.run { formats = formats, fp32_dst = true, llk = llk }
+        end, "integers to " .. formats.O)
+      end
+    end
+  end)
+
+  it("adds 32-bit integers onto L1 in sign and magnitude, and cannot add onto a block", function()
+    local MINUS, twice =
+      1 << 31, "pack_tile_at(1, OUT, 0) pack_reconfig_l1_acc(1) pack_tile(0, OUT)"
+    local llk = COPY:format("", "copy_tile(B, 0, 1) " .. twice)
+    local function row(words)
+      return tiles("uint32", function(_, c)
+        return words[c + 1] or 0
+      end)
+    end
+    local result = compute.run {
+      format = "int32",
+      fp32_dst = true,
+      a = row { 5, MINUS | 5, MINUS | 5, 0x7FFFFFF0, MINUS | 0x7FFFFFF0, MINUS | 4 },
+      b = row { MINUS | 7, 7, MINUS | 7, 0x100, MINUS | 0x100, 4 },
+      llk = llk,
+    }
+    assert(result == row { MINUS | 2, 2, MINUS | 12, 0x7FFFFFFF, 0xFFFFFFFF, 0 })
+    local _, report = compute.run { formats = { O = "bfloat8_b" }, llk = llk }
+    assert.matches("cannot add onto bfloat8_b", report.warnings[1].message)
+  end)
+
   it("and the unpacker step by pages, whatever a tile's size", function()
     local a = engines.tile(32, 32, data) .. engines.tile(32, 32, function(r)
       return r
@@ -122,6 +156,25 @@ describe("untilizing", function()
     support.fails("missing_init", function()
       run("1, 2", "16, 4")
     end, "other widths or faces")
+  end)
+
+  it("to narrow rows takes the left faces of one tile", function()
+    local function run(shape, faces)
+      local text = [[
+        init_sfpu(A, OUT);
+        pack_untilize_dest_init<1, 1, SHAPE>(OUT, 16, FACES);
+        acquire_dst();
+        copy_tile(A, 0, 0);
+        pack_untilize_dest<1, 1, false, SHAPE>(OUT, 1, 0, 16, FACES);
+        release_dst();]]
+      local defines = { SHAPE = shape, FACES = faces }
+      local a = { engines.tile(32, 32, data) }
+      return engines.run { a = a, out = { blank(2048) }, metal = text, defines = defines }
+    end
+    assert(run("true, 8", "2") == engines.rows(16, 8, data) .. blank(2048 - 16 * 16))
+    support.fails("assertion", function()
+      run("true, 24", "4")
+    end, "at most 16 elements")
   end)
 
   it("on the unpacker needs pages of one tile", function()

@@ -166,8 +166,8 @@ describe("a wrong compute call", function()
     {
       "bad_argument",
       "DST is reused as",
+      "binary_dest_reuse_tiles_init(2, 0, 0) binary_dest_reuse_tiles(2, 0, 0, 0, 0)",
       "binary_dest_reuse_tiles_init(2, 0, 0)",
-      "binary_dest_reuse_tiles_init(2, 1, 0)",
     },
     {
       "format_mismatch",

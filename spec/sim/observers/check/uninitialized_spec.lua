@@ -140,6 +140,79 @@ describe("undefined padding in a tile", function()
   end
 end)
 
+describe("one undefined element in Metal's calls", function()
+  local READER = [[void kernel(global<bfloat16> x, pipe<bfloat16> p) {
+    p.reserve_back();
+    p.read(0, x, 0, HOLE); p.read(HOLE + 1, x, HOLE + 1, 4095 - HOLE);
+    read_barrier(); p.push_back();
+  }]]
+  local WRITER = [[void kernel(pipe<bfloat16> q) {
+    q.wait_front();
+    for (uint32 i = FIRST; i <= LAST; i++)
+      if (float(q.get(i)) == 77) write_barrier();
+  }]]
+  local MATH = "return function(k) local _ENV = k.llk; cb_wait_front(0, %d) cb_reserve_back(16, 2) "
+    .. "binary_op_init_common(0, 0, 16) %s cb_push_back(16, 2) end"
+
+  -- The input has 4,096 ones, but for a `hole`, and a `zero`. Gives how many of the output's
+  -- elements from `first` to `last` are undefined.
+  local function spoiled(given, first, last)
+    local rig, tile = support.rig(), given.tile or { 32, 32 }
+    local pages = 4096 // (tile[1] * tile[2])
+    local p = tanto.Pipe(rig.program, rig.grid, "input", "bfloat16", pages, pages, { tile = tile })
+    local options = { tile = tile, page_bytes = given.page_bytes }
+    local q = tanto.Pipe(rig.program, rig.grid, "output", "bfloat16", 2, 2, options)
+    local ones, zero = ("\x80\x3F"):rep(4096), 2 * (given.zero or given.hole)
+    local x = rig.global("bfloat16", 4096, ones:sub(1, zero) .. "\0\0" .. ones:sub(zero + 3))
+    rig.kernel("reader", READER, { x, p }, nil, { HOLE = given.hole })
+    rig.kernel("writer", WRITER, { q }, nil, { FIRST = first, LAST = last or first })
+    local source = { source = MATH:format(pages, given.llk) }
+    tanto
+      .Kernel(rig.program, rig.grid, "math", "lua", "math.lua", nil, nil, source)
+      :set_args(rig.grid, {})
+    local warnings = findings.under({ check = "strict", allow = "uninitialized" }, rig.run).warnings
+    return warnings[1] and warnings[1].count or 0
+  end
+  local function in_dst(text)
+    return "acquire_dst() " .. text .. " pack_tile(0, 16) release_dst()"
+  end
+  local ROW_SUMS = "reduce_init(0, 0, 0, 0, 16) reduce_tile(0, 0, 0, 0, 1, 2, 0)"
+
+  it("spoils a row's sum unless its weight is 0, and as a weight, the sums of a face", function()
+    local llk = in_dst(ROW_SUMS)
+    assert.equal(1, spoiled({ llk = llk, hole = 1024 + 3 * 16 + 5 }, 0, 1023))
+    assert.equal(0, spoiled({ llk = llk, hole = 1024 + 3 * 16 + 5, zero = 2048 + 5 }, 0, 1023))
+    assert.equal(16, spoiled({ llk = llk, hole = 2048 + 5 }, 0, 1023))
+    assert.equal(0, spoiled({ llk = llk, hole = 2048 + 16 }, 0, 1023))
+  end)
+
+  it("goes from a slot's first row into the sums of rows, and not from its first column", function()
+    local llk = in_dst("copy_tile_init(0) copy_tile(0, 0, 0) " .. ROW_SUMS)
+    assert.equal(1, spoiled({ llk = llk, hole = 5 }, 5 * 16))
+    assert.equal(0, spoiled({ llk = llk, hole = 5 * 16 }, 0, 1023))
+  end)
+
+  it("is followed into the lower face of a tall tile", function()
+    local tall = { tile = { 32, 16 }, hole = 20 * 16 + 3 }
+    for llk, count in pairs {
+      ["tilize_init(0, 1, 16) tilize_block(0, 1, 16)"] = 1,
+      [in_dst "tilize_init(0, 1, 16) tilize_tile(0, 1, 0, 0)"] = 1,
+      [in_dst "mm_init_short(0, 0) matmul_tiles(0, 0, 0, 1, 0)"] = 16,
+    } do
+      tall.llk = llk
+      assert.equal(count, spoiled(tall, 20 * 16, 21 * 16 - 1), llk)
+      assert.equal(count, spoiled(tall, 0, 511), llk)
+    end
+  end)
+
+  it("is followed into pages that are larger than their tiles", function()
+    local llk = "tilize_init(0, 2, 16) tilize_block(0, 2, 16)"
+    local given = { llk = llk, hole = 32, page_bytes = 4096 }
+    assert.equal(1, spoiled(given, 2048, 3071))
+    assert.equal(1024, spoiled(given, 1024, 2047))
+  end)
+end)
+
 describe("the host's read", function()
   local function write_first(count, target)
     tanto.launch {
