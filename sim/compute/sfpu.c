@@ -156,13 +156,14 @@ sim_step sim_sfpu(sim_kernel *kernel, sim_sfpu_call call) {
 bool sim_sfpu_is_integer_exponent(sim_kernel *kernel, uint32_t word) {
   int32_t whole = (int32_t)word;
   if (whole < -SIM_LEAST_FLOAT_BITS || whole >= SIM_LEAST_FLOAT_BITS) return false;
-  if (whole != 0 && kernel->primitive->api == SIM_FOR_METAL &&
-      sim_class_of(kernel)->is_machine_code)
-    sim_warn(kernel, TANTO_BAD_ARGUMENT,
-             "the exponent is the integer %d, as some releases of TT-Metalium take it, but the "
-             "baseline reads it as a float's bits: pass the bits of %d.0",
-             whole, whole);
-  return true;
+  if (whole == 0 || kernel->primitive->api != SIM_FOR_METAL ||
+      !sim_class_of(kernel)->is_machine_code)
+    return true;
+  sim_warn(kernel, TANTO_BAD_ARGUMENT,
+           "the exponent is the integer %d, but the chip reads it as a float's bits, and so as %s: "
+           "pass the bits of %d.0",
+           whole, whole > 0 ? "0" : "NaN", whole);
+  return false;
 }
 
 sim_step sim_sfpu_in_place(sim_kernel *kernel, uint32_t *words) {

@@ -28,8 +28,8 @@ static inline uint32_t sim_sfpu_skipped(uint32_t vector_mode) {
   return vector_mode == SIM_VECTOR_MODE_C ? 0xFF00FF00 : 0xFFFFFF00;
 }
 
-/* Whether an exponent is an integer, as older releases pass it, rather than a float's bits. No
-   useful one is both. It warns a Metal kernel, since the baseline takes only the bits. */
+/* Whether an exponent is an integer rather than a float's bits. No useful one is both. A Metal call
+   in C++ takes only the bits, and is warned. */
 bool sim_sfpu_is_integer_exponent(sim_kernel *kernel, uint32_t word);
 enum { SIM_LEAST_FLOAT_BITS = 1 << 23 };
 

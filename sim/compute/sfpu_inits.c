@@ -17,9 +17,12 @@ unsigned sim_sfpu_usual_mode(const sim_kernel *kernel) {
          (op->by_option && kernel->config->approx ? SIM_SFPU_APPROXIMATE : 0);
 }
 
-static void overwrite(sim_kernel *kernel, sim_sfpu_store store) {
-  sim_sfpu_held *held = &inits_of(kernel)->stores[store];
+static void lose(sim_kernel *kernel, sim_sfpu_held *held) {
   if (held->init) *held = (sim_sfpu_held){.origin = sim_here(kernel)};
+}
+
+void sim_sfpu_overwrite(sim_kernel *kernel, sim_sfpu_store store) {
+  lose(kernel, &inits_of(kernel)->stores[store]);
 }
 
 /* Constants and macros are loaded by way of the working registers. */
@@ -31,8 +34,9 @@ static void load(sim_kernel *kernel, const sim_sfpu_op *init, sim_sfpu_setup set
   inits->words[init->id][1] = second;
   inits->last = init;
   inits->last_origin = sim_here(kernel);
-  overwrite(kernel, SIM_IN_LANE_MODE);
-  if (setup.stores) overwrite(kernel, SIM_IN_TABLE);
+  sim_sfpu_overwrite(kernel, SIM_IN_LANE_MODE);
+  if (setup.stores & ~(1U << SIM_IN_REPLAY)) sim_sfpu_overwrite(kernel, SIM_IN_TABLE);
+  if (setup.stores >> SIM_IN_TABLE & 1) sim_sfpu_overwrite(kernel, SIM_IN_REGISTER);
   EACH_STORE(store, setup.stores)
   inits->stores[store] = (sim_sfpu_held){init, setup.content, sim_here(kernel)};
 }
@@ -79,6 +83,8 @@ static sim_step report_loss(sim_kernel *kernel, const sim_sfpu_op *init,
       "this operation's instruction macros in the SFPU were replaced",
       "this operation's table in the SFPU's registers was overwritten",
       "the mode that this operation needs in the SFPU was reset",
+      "this operation's recorded instructions in the SFPU were replaced",
+      "this operation's number in the SFPU's registers was overwritten",
   };
   const sim_sfpu_inits *inits = inits_of(kernel);
   bool was_loaded = held->origin.primitive && (inits->last != init || !held->init);
@@ -99,10 +105,38 @@ static sim_step report_absence(sim_kernel *kernel, bool needs_seed) {
                          inits->last_origin);
 }
 
-/* Most inits set the same few registers, so on the chip only what was loaded and lost does harm. */
-sim_step sim_sfpu_expect_mode(sim_kernel *kernel, unsigned mode) {
+/* Most inits only set a few registers, all alike and to what those hold after a reset. So the chip
+   runs many a call whose init never ran, as ttnn's kernels show. */
+static bool can_do_without(const sim_kernel *kernel, const sim_sfpu_op *init, sim_sfpu_setup setup,
+                           unsigned mode) {
   const sim_sfpu_inits *inits = inits_of(kernel);
+  return mode & SIM_SFPU_METAL && !kernel->config->stateful &&
+         !sim_repairs_quietly(sim_compute_of(kernel)) && !init->own_init &&
+         init->id != SIM_SFPU_dropout && (inits->last || !setup.stores);
+}
+
+static void warn_of_absence(sim_kernel *kernel, bool needs_seed) {
+  sim_warn(kernel, TANTO_MISSING_INIT, "%s: call %s() first",
+           needs_seed ? "the generator has no seed, so a card goes on from its last program's draws"
+                      : "this operation's init never ran, though a Wormhole card can do without it",
+           kernel->primitive->init->name);
+}
+
+static void note_run(sim_kernel *kernel, const sim_sfpu_op *op, sim_sfpu_setup setup,
+                     unsigned mode) {
+  sim_sfpu_inits *inits = inits_of(kernel);
+  if (setup.is_unread || !(setup.stores >> SIM_IN_TABLE & 1))
+    sim_sfpu_overwrite(kernel, SIM_IN_TABLE);
+  if (!op->is_small && !(setup.stores >> SIM_IN_REGISTER & 1))
+    sim_sfpu_overwrite(kernel, SIM_IN_REGISTER);
+  if (!op->is_small && inits->running.init != op) lose(kernel, &inits->running);
+  EACH_STORE(store, mode & SIM_SFPU_METAL ? op->spoils : 0) sim_sfpu_overwrite(kernel, store);
+}
+
+sim_step sim_sfpu_expect_mode(sim_kernel *kernel, unsigned mode) {
+  sim_sfpu_inits *inits = inits_of(kernel);
   const sim_sfpu_op *op = kernel->primitive->sfpu, *init = kernel->primitive->init->sfpu;
+  const sim_sfpu_held *lanes = &inits->stores[SIM_IN_LANE_MODE];
   sim_sfpu_setup setup = sim_sfpu_setup_of(op, mode, kernel->config->fp32_dst);
   bool needs_seed = init->shape == SIM_SHAPE_SEEDED; /* which is given once, by any call */
   SIM_TRY(sim_expect_configured(kernel));
@@ -110,18 +144,39 @@ sim_step sim_sfpu_expect_mode(sim_kernel *kernel, unsigned mode) {
   /* ttnn's pooling copies slots under another operation's init, whose mode its own would end. */
   bool is_served = needs_seed ? inits->is_seeded : init->id == SIM_SFPU_copy && inits->last;
   bool is_absent = !inits->seen[init->id] && !is_served;
-  if (is_absent || loss) {
-    SIM_TRY(is_absent ? report_absence(kernel, needs_seed) : report_loss(kernel, init, loss));
+  bool is_reversed = op->swaps && lanes->init == &sim_sfpu_ops[SIM_SFPU_column_reduce];
+  if (loss || is_reversed || (is_absent && !can_do_without(kernel, init, setup, mode))) {
+    SIM_TRY(is_absent ? report_absence(kernel, needs_seed)
+            : loss    ? report_loss(kernel, init, loss)
+                      : sim_report_init(kernel, "the SFPU's order was reversed", lanes->origin));
     load(kernel, init, setup, inits->words[init->id][0], inits->words[init->id][1]);
-  } else if (inits->last != init && !needs_seed && !sim_repairs_quietly(sim_compute_of(kernel)) &&
-             sim_checks(kernel, SIM_PEDANTIC)) {
+  } else if (is_absent) {
+    warn_of_absence(kernel, needs_seed);
+    inits->seen[init->id] = true;
+  } else if (inits->last && inits->last != init && !needs_seed &&
+             !sim_repairs_quietly(sim_compute_of(kernel)) && sim_checks(kernel, SIM_PEDANTIC)) {
     sim_warn(kernel, TANTO_CONTRACT,
              "the SFPU's last init is %s() at line %u, not this operation's own",
              inits->last_origin.primitive->name, sim_locate(kernel, inits->last_origin.site).line);
   }
-  if (setup.is_unread || !(setup.stores >> SIM_IN_TABLE & 1)) overwrite(kernel, SIM_IN_TABLE);
-  if (op->spoils && mode & SIM_SFPU_METAL) overwrite(kernel, SIM_IN_CONSTANTS);
+  note_run(kernel, op, setup, mode);
   return SIM_OK;
+}
+
+void sim_sfpu_start_running(sim_kernel *kernel) {
+  inits_of(kernel)->running = (sim_sfpu_held){kernel->primitive->sfpu, .origin = sim_here(kernel)};
+}
+
+/* Which registers a call takes is up to the compiler, so this cannot be sure. */
+void sim_sfpu_keep_running(sim_kernel *kernel) {
+  const sim_sfpu_held *running = &inits_of(kernel)->running;
+  if (running->init == kernel->primitive->sfpu) return;
+  if (running->origin.primitive)
+    sim_warn(kernel, TANTO_MISSING_INIT,
+             "this goes on from what it left in the SFPU's registers, which %s() at line %u may "
+             "have overwritten on a card: finish with these tiles before any other SFPU call",
+             running->origin.primitive->name, sim_locate(kernel, running->origin.site).line);
+  sim_sfpu_start_running(kernel);
 }
 
 sim_step sim_sfpu_expect_init(sim_kernel *kernel) {

@@ -15,6 +15,10 @@ void sim_sfpu_seed(sim_kernel *kernel, uint32_t seed);
 /* For the running primitive's op, which is about to run. */
 sim_step sim_sfpu_expect_init(sim_kernel *kernel);
 sim_step sim_sfpu_expect_mode(sim_kernel *kernel, unsigned mode);
-/* After either: the numbers of the init that the op now depends on. They are 0 if it never ran.
- */
+/* The numbers of the init that the op depends on, or zeroes if it never ran. */
 const uint32_t *sim_sfpu_init_words(const sim_kernel *kernel);
+void sim_sfpu_overwrite(sim_kernel *kernel, sim_sfpu_store store);
+
+/* The op starts a state that it carries from tile to tile, or goes on from one. */
+void sim_sfpu_start_running(sim_kernel *kernel);
+void sim_sfpu_keep_running(sim_kernel *kernel);

@@ -25,6 +25,7 @@ typedef struct sim_sfpu_inits {
   const sim_sfpu_op *last;
   sim_origin last_origin;
   sim_sfpu_held stores[SIM_SFPU_STORES];
+  sim_sfpu_held running; /* the sums or means that the registers carry from tile to tile */
   bool is_seeded;
   struct {
     uint32_t word;

@@ -25,7 +25,7 @@
   SIM_TYPED_CALL(X, abs, int32, "y = |x|", ) \
   SIM_TYPED_CALL(X, negative, int32, "y = -x", ) \
   SIM_TYPED_CALL(X, signbit, int32, "y = 1 if x < 0, else 0", ) \
-  SIM_TYPED_CALL(X, relu, int32, "y = max(x, 0)", ) \
+  SIM_TYPED_CALL(X, relu, int32, "y = max(x, 0)", SWAPS) \
   SIM_TYPED_CALL(X, eqz, int32, "y = 1 if x == 0, else 0", ) \
   SIM_TYPED_CALL(X, eqz, uint32, "y = 1 if x == 0, else 0", ) \
   SIM_TYPED_CALL(X, eqz, uint16, "y = 1 if x == 0, else 0", ) \
@@ -45,14 +45,14 @@
   SIM_TYPED_CALL(X, unary_le, int32, "y = 1 if x <= value, else 0", ) \
   SIM_TYPED_CALL(X, unary_gt, int32, "y = 1 if x > value, else 0", ) \
   SIM_TYPED_CALL(X, unary_ge, int32, "y = 1 if x >= value, else 0", ) \
-  SIM_TYPED_CALL(X, relu_min, int32, "y = max(x, value)", ) \
+  SIM_TYPED_CALL(X, relu_min, int32, "y = max(x, value)", SWAPS) \
   SIM_TYPED_CALL(X, relu_max, int32, "y = limit if |x| < limit and x < 0, else clamp(x, 0, limit)", ) \
-  SIM_TYPED_CALL(X, clamp, int32, "y = min(max(x, low), high)", SPOILS) \
+  SIM_TYPED_CALL(X, clamp, int32, "y = min(max(x, low), high)", SPOILS(CONSTANTS), SWAPS) \
   SIM_TYPED_CALL(X, add_unary, int32, "y = x + value", INIT("binop_with_scalar")) \
   SIM_TYPED_CALL(X, sub_unary, int32, "y = x - value", INIT("binop_with_scalar")) \
   SIM_INTEGER_CALL(X, rsub_unary_int32, SIMPLE, "y = value - x", ) \
-  SIM_INTEGER_CALL(X, unary_max_int32, SIMPLE, "y = max(x, value)", INIT("unary_max"), SPOILS) \
-  SIM_INTEGER_CALL(X, unary_min_int32, SIMPLE, "y = min(x, value)", INIT("unary_min"), SPOILS) \
+  SIM_INTEGER_CALL(X, unary_max_int32, SIMPLE, "y = max(x, value)", INIT("unary_max"), SPOILS(CONSTANTS), SWAPS) \
+  SIM_INTEGER_CALL(X, unary_min_int32, SIMPLE, "y = min(x, value)", INIT("unary_min"), SPOILS(CONSTANTS), SWAPS) \
   SIM_INTEGER_CALL(X, bitwise_not, SIMPLE, "y = ~x", ) \
   SIM_INTEGER_CALL(X, and_scalar, SIMPLE, "y = x & value, if x >= 0", AS("bitwise_and")) \
   SIM_INTEGER_CALL(X, or_scalar, SIMPLE, "y = x | value, if x >= 0", AS("bitwise_or")) \
@@ -62,18 +62,18 @@
   SIM_INTEGER_CALL(X, add_int, SIMPLE, "y = a + b", ) \
   SIM_INTEGER_CALL(X, sub_int, SIMPLE, "y = a - b", ) \
   SIM_INTEGER_CALL(X, rsub_int, SIMPLE, "y = b - a", ) \
-  SIM_INTEGER_CALL(X, mul_int, SERIES, "y = a * b", CONSTANTS | 1 << SIM_IN_MACROS, OWN_INIT) \
-  SIM_INTEGER_CALL(X, binary_max_int32, SIMPLE, "y = max(a, b)", INIT("binary_max")) \
-  SIM_INTEGER_CALL(X, binary_min_int32, SIMPLE, "y = min(a, b)", INIT("binary_min")) \
+  SIM_INTEGER_CALL(X, mul_int, SERIES, "y = a * b", CONSTANTS, OWN_INIT) \
+  SIM_INTEGER_CALL(X, binary_max_int32, SIMPLE, "y = max(a, b)", INIT("binary_max"), SWAPS) \
+  SIM_INTEGER_CALL(X, binary_min_int32, SIMPLE, "y = min(a, b)", INIT("binary_min"), SWAPS) \
   SIM_INTEGER_CALL(X, div_int32, DIVISION, "the float y = a / b", LOADS(RECIPROCAL)) \
   SIM_INTEGER_CALL(X, div_int32_floor, DIVISION, "y = a / b, rounded down", CONSTANTS, OWN_INIT) \
   SIM_INTEGER_CALL(X, div_int32_trunc, DIVISION, "y = a / b, rounded towards 0", CONSTANTS, OWN_INIT) \
   SIM_INTEGER_CALL(X, fmod_int32, DIVISION, "y = a modulo b, with the sign of a", CONSTANTS, OWN_INIT) \
   SIM_INTEGER_CALL(X, remainder_int32, DIVISION, "y = a modulo b, with the sign of b", CONSTANTS, OWN_INIT) \
-  SIM_INTEGER_CALL(X, gcd, 8 * SERIES, "y = the greatest common divisor of a and b", ) \
-  SIM_INTEGER_CALL(X, lcm, 6 * SERIES, "y = the least common multiple of a and b, if both are below 32768", CONSTANTS) \
-  SIM_INTEGER_CALL(X, quant, SIMPLE, "y = a * b + zero_point from two floats, rounded and clamped to -127..127", .setup.stores = 1 << SIM_IN_TABLE, OWN_INIT) \
-  SIM_INTEGER_CALL(X, requant, SIMPLE, "y = a * b + zero_point from an integer and a float, rounded and clamped to -127..127", .setup.stores = 1 << SIM_IN_TABLE, OWN_INIT) \
-  SIM_INTEGER_CALL(X, dequant, SIMPLE, "the float y = (a + zero_point) * b from an integer and a float", .setup.stores = 1 << SIM_IN_TABLE, OWN_INIT) \
+  SIM_INTEGER_CALL(X, gcd, 8 * SERIES, "y = the greatest common divisor of a and b", REPLAY, .setup.content = SIM_FOR_GCD, SWAPS) \
+  SIM_INTEGER_CALL(X, lcm, 6 * SERIES, "y = the least common multiple of a and b, if both are below 32768", REPLAY | 1 << SIM_IN_CONSTANTS, .setup.content = SIM_FOR_GCD, SWAPS) \
+  SIM_INTEGER_CALL(X, quant, SIMPLE, "y = a * b + zero_point from two floats, rounded and clamped to -127..127", REGISTER, OWN_INIT) \
+  SIM_INTEGER_CALL(X, requant, SIMPLE, "y = a * b + zero_point from an integer and a float, rounded and clamped to -127..127", REGISTER, OWN_INIT) \
+  SIM_INTEGER_CALL(X, dequant, SIMPLE, "the float y = (a + zero_point) * b from an integer and a float", REGISTER, OWN_INIT) \
   X(chip_cast, OTHER, BOTH, SIMPLE, "y = x, from one DataFormat in another", AS("typecast"), METAL_ONLY, ANY_BITS)
 /* clang-format on */

@@ -16,11 +16,15 @@ enum { SIMPLE = 5 * 32, SERIES = 26 * 32, DIVISION = 1475 };
 #define CONSTANTS .setup.stores = 1 << SIM_IN_CONSTANTS
 #define MACROS .setup.stores = 1 << SIM_IN_MACROS
 #define LANE_MODE .setup.stores = 1 << SIM_IN_LANE_MODE
+#define REPLAY .setup.stores = 1 << SIM_IN_REPLAY
+#define REGISTER .setup.stores = 1 << SIM_IN_REGISTER
 #define LOADS(what) CONSTANTS, .setup.content = SIM_FOR_##what
 #define UNREAD .setup.is_unread = true
 #define MODES(usual) .has_modes = true, .mode = SIM_SFPU_##usual
 #define BY_OPTION .by_option = true
-#define SPOILS .spoils = true
+#define SPOILS(store) .spoils = 1 << SIM_IN_##store
+#define SMALL .is_small = true
+#define SWAPS .swaps = true
 #define ANY_BITS .any_bits = true
 #define OWN_ROW .own_row = true
 #define OWN_INIT .own_init = true
@@ -73,6 +77,8 @@ sim_sfpu_setup sim_sfpu_setup_of(const sim_sfpu_op *op, unsigned mode, bool fp32
   case SIM_SFPU_log1p:
   case SIM_SFPU_log_with_base:
   case SIM_SFPU_scaled_log: return fp32_dst ? reciprocal : op->setup;
-  default: return op->setup;
+  default:
+    return (sim_sfpu_setup){op->setup.stores | mode >> SIM_SFPU_MODE_BITS, op->setup.content,
+                            op->setup.is_unread};
   }
 }

@@ -12,7 +12,7 @@
    Each of these ops has a function of its name in sim/engine/ieee/sfpu.h, or integer.c. */
 /* clang-format off */
 #define SIM_SFPU_ELEMENTWISE(X) \
-  X(abs, SLOT, BOTH, SIMPLE, "y = |x|", ) \
+  X(abs, SLOT, BOTH, SIMPLE, "y = |x|", SMALL) \
   X(acos, SLOT, FLOATS, SERIES, "y = acos(x)", IN("trigonometry")) \
   X(asin, SLOT, FLOATS, SERIES, "y = asin(x)", IN("trigonometry")) \
   X(atan, SLOT, FLOATS, SERIES, "y = atan(x)", IN("trigonometry"), LOADS(RECIPROCAL)) \
@@ -40,10 +40,10 @@
   X(log1p, SLOT, FLOATS, SERIES, "y = log(1 + x)", IN("log1p"), MODES(PRECISE), LOADS(LOG)) \
   X(logical_not, SLOT, BOTH, SIMPLE, "y = 0 if x != 0, else 1", AS("logical_not_unary"), IN("logical_not_noti")) \
   X(ltz, SLOT, BOTH, SIMPLE, "y = 1 if x < 0, else 0", IN("comp")) \
-  X(negative, SLOT, BOTH, SIMPLE, "y = -x", IN("negative")) \
+  X(negative, SLOT, BOTH, SIMPLE, "y = -x", IN("negative"), SMALL) \
   X(nez, SLOT, BOTH, SIMPLE, "y = 1 if x != 0, else 0", IN("comp")) \
   X(recip, SLOT, FLOATS, SERIES, "y = 1/x", IN("recip"), MODES(LEGACY), LOADS(RECIPROCAL), BY_OPTION) \
-  X(relu, SLOT, BOTH, SIMPLE, "y = 0 if x < 0, else x", IN("relu")) \
+  X(relu, SLOT, BOTH, SIMPLE, "y = 0 if x < 0, else x", IN("relu"), SWAPS) \
   X(round, SLOT, FLOATS, SERIES, "y = the whole number nearest x, ties to even", INIT("rounding_op"), IN("rounding")) \
   X(rsqrt, SLOT, FLOATS, SERIES, "y = 1/sqrt(x)", IN("rsqrt"), MODES(PRECISE), LOADS(ROOT), BY_OPTION) \
   X(sigmoid, SLOT, FLOATS, SERIES, "y = 1/(1+exp(-x))", MODES(PRECISE), LOADS(RECIPROCAL)) \
@@ -52,7 +52,7 @@
   X(silu, SLOT, FLOATS, 1387, "y = x/(1+exp(-x))", LOADS(RECIPROCAL)) \
   X(sin, SLOT, FLOATS, 838, "y = sin(x)", IN("trigonometry"), BY_OPTION) \
   X(sqrt, SLOT, FLOATS, SERIES, "y = sqrt(x)", IN("sqrt"), MODES(PRECISE), LOADS(ROOT), BY_OPTION) \
-  X(square, SLOT, BOTH, SIMPLE, "y = x^2", ) \
+  X(square, SLOT, BOTH, SIMPLE, "y = x^2", SMALL) \
   X(tan, SLOT, FLOATS, SERIES, "y = tan(x)", IN("trigonometry"), BY_OPTION) \
   X(tanh, SLOT, FLOATS, 767, "y = tanh(x)", MODES(PRECISE), CONSTANTS) \
   X(trunc, SLOT, FLOATS, SERIES, "y = x, rounded towards 0", INIT("rounding_op"), IN("rounding")) \
@@ -62,7 +62,7 @@
   X(cbrt, SLOT, FLOATS, SERIES, "y = the cube root of x", METAL_ONLY, LOADS(POWER)) \
   X(cosh, SLOT, FLOATS, SERIES, "y = cosh(x)", METAL_ONLY, LOADS(RECIPROCAL), UNREAD, BY_OPTION) \
   X(frac, SLOT, FLOATS, SERIES, "y = x - trunc(x)", INIT("rounding_op"), METAL_ONLY) \
-  X(hardmish, SLOT, FLOATS, SERIES, "y = x * clamp(x + 2.8, 0, 5) / 5", METAL_ONLY) \
+  X(hardmish, SLOT, FLOATS, SERIES, "y = x * clamp(x + 2.8, 0, 5) / 5", METAL_ONLY, SWAPS) \
   X(hardsigmoid, SLOT, FLOATS, SERIES, "y = clamp(x + 3, 0, 6) / 6", METAL_ONLY, CONSTANTS) \
   X(sinh, SLOT, FLOATS, SERIES, "y = sinh(x)", METAL_ONLY, LOADS(RECIPROCAL), UNREAD, BY_OPTION) \
   X(softsign, SLOT, FLOATS, SERIES, "y = x / (1 + |x|)", METAL_ONLY, LOADS(RECIPROCAL), BY_OPTION) \
@@ -72,7 +72,7 @@
   X(mul_scalar, SCALAR, FLOATS, SIMPLE, "y = x * param", BINOP("mul")) \
   X(div_scalar, SCALAR, FLOATS, DIVISION, "y = x / param", TANTO_ONLY("div_unary"), INIT("binop_with_scalar")) \
   X(elu, SCALAR, FLOATS, SERIES, "y = param * (exp(x) - 1) if x <= 0, else x", IN("elu")) \
-  X(fill, SCALAR, FLOATS, SIMPLE, "y = param", .metal = "fill_tile_bitcast", .only_writes = true, IN("fill")) \
+  X(fill, SCALAR, FLOATS, SIMPLE, "y = param", .metal = "fill_tile_bitcast", .only_writes = true, IN("fill"), SMALL) \
   X(heaviside, SCALAR, FLOATS, SIMPLE, "y = 0 if x < 0, 1 if x > 0, param if x == 0", ) \
   X(leaky_relu, SCALAR, FLOATS, SIMPLE, "y = param * x if x <= 0, else x", IN("relu")) \
   X(log_with_base, SCALAR, FLOATS, SERIES, "y = log(x) / log(param)", TANTO_ONLY("log_with_base"), MODES(PRECISE), LOADS(LOG)) \
@@ -80,10 +80,10 @@
   X(relu_min, SCALAR, FLOATS, SIMPLE, "y = 0 if x < param, else x", TANTO_ONLY("relu_min")) \
   X(power, EXPONENT, FLOATS, SERIES, "y = x^n", LOADS(POWER)) \
   X(scaled_log, SCALAR, FLOATS, SERIES, "y = log(x) * param", AS("log_with_base"), METAL_ONLY, MODES(PRECISE), LOADS(LOG)) \
-  X(at_least, SCALAR, FLOATS, SIMPLE, "y = param if x < param, else x", AS("relu_min"), METAL_ONLY) \
+  X(at_least, SCALAR, FLOATS, SIMPLE, "y = param if x < param, else x", AS("relu_min"), METAL_ONLY, SWAPS) \
   X(by_inverse, SCALAR, FLOATS, SIMPLE, "y = x * param, the divisor's inverse", BINOP("div"), METAL_ONLY) \
-  X(max_scalar, SCALAR, FLOATS, SIMPLE, "y = max(x, param)", AS("unary_max"), METAL_ONLY, SPOILS) \
-  X(min_scalar, SCALAR, FLOATS, SIMPLE, "y = min(x, param)", AS("unary_min"), METAL_ONLY, SPOILS) \
+  X(max_scalar, SCALAR, FLOATS, SIMPLE, "y = max(x, param)", AS("unary_max"), METAL_ONLY, SPOILS(CONSTANTS), SWAPS) \
+  X(min_scalar, SCALAR, FLOATS, SIMPLE, "y = min(x, param)", AS("unary_min"), METAL_ONLY, SPOILS(CONSTANTS), SWAPS) \
   X(eq_scalar, SCALAR, FLOATS, SIMPLE, "y = 1 if x == param, else 0", AS("unary_eq"), METAL_ONLY) \
   X(ne_scalar, SCALAR, FLOATS, SIMPLE, "y = 1 if x != param, else 0", AS("unary_ne"), METAL_ONLY) \
   X(lt_scalar, SCALAR, FLOATS, SIMPLE, "y = 1 if x < param, else 0", AS("unary_lt"), METAL_ONLY) \
@@ -95,20 +95,20 @@
   X(remainder, SCALAR, FLOATS, SERIES, "y = x modulo param, with the sign of param", METAL_ONLY, OWN_ROW, LOADS(DIVISOR)) \
   X(rpow, SCALAR, FLOATS, SERIES, "y = param^x", METAL_ONLY, LOADS(POWER)) \
   X(softshrink, SCALAR, FLOATS, SERIES, "y = x - clamp(x, -param, param)", METAL_ONLY) \
-  X(add_dst, PAIR, BOTH, SIMPLE, "y = a + b", BINARY("add")) \
-  X(sub_dst, PAIR, BOTH, SIMPLE, "y = a - b", BINARY("sub")) \
-  X(rsub_dst, PAIR, BOTH, SIMPLE, "y = b - a", BINARY("rsub")) \
+  X(add_dst, PAIR, BOTH, SIMPLE, "y = a + b", BINARY("add"), SMALL) \
+  X(sub_dst, PAIR, BOTH, SIMPLE, "y = a - b", BINARY("sub"), SMALL) \
+  X(rsub_dst, PAIR, BOTH, SIMPLE, "y = b - a", BINARY("rsub"), SMALL) \
   X(mul_dst, PAIR, BOTH, SIMPLE, "y = a * b", BINARY("mul")) \
   X(div_dst, PAIR, FLOATS, DIVISION, "y = a / b", BINARY("div"), LOADS(RECIPROCAL)) \
   X(power_dst, PAIR, FLOATS, SERIES, "y = a^b", AS("power_binary"), IN_BINARY, LOADS(POWER)) \
-  X(max_dst, PAIR, BOTH, SIMPLE, "y = max(a, b)", AS("max"), .metal = "binary_max_tile", INIT("binary_max"), .header = "binary_max_min.h") \
-  X(min_dst, PAIR, BOTH, SIMPLE, "y = min(a, b)", AS("min"), .metal = "binary_min_tile", INIT("binary_min"), .header = "binary_max_min.h") \
+  X(max_dst, PAIR, BOTH, SIMPLE, "y = max(a, b)", AS("max"), .metal = "binary_max_tile", INIT("binary_max"), .header = "binary_max_min.h", SWAPS, SMALL) \
+  X(min_dst, PAIR, BOTH, SIMPLE, "y = min(a, b)", AS("min"), .metal = "binary_min_tile", INIT("binary_min"), .header = "binary_max_min.h", SWAPS, SMALL) \
   X(xlogy, PAIR, FLOATS, SERIES, "y = a * log(b)", BINARY("xlogy"), METAL_ONLY, CONSTANTS) \
   X(logsigmoid, PAIR, FLOATS, SERIES, "y = log(sigmoid(a)), for which the chip needs b = exp(-a)", METAL_ONLY) \
   X(real_power, OTHER, FLOATS, SERIES, "y = x^param", AS("power"), METAL_ONLY, LOADS(POWER)) \
   X(rdiv, SCALARS, FLOATS, DIVISION, "y = param / x", METAL_ONLY, LOADS(RECIPROCAL), BY_OPTION) \
   X(threshold, SCALARS, FLOATS, SIMPLE, "y = value if x <= threshold, else x", IN("threshold"), METAL_ONLY) \
-  X(clamp, SCALARS, FLOATS, SIMPLE, "y = low if x < low, else min(x, high)", METAL_ONLY, SPOILS) \
+  X(clamp, SCALARS, FLOATS, SIMPLE, "y = low if x < low, else min(x, high)", METAL_ONLY, SPOILS(CONSTANTS), SWAPS) \
   X(selu, SCALARS, FLOATS, SERIES, "y = scale * alpha * (exp(x) - 1) if x <= 0, else scale * x", METAL_ONLY) \
   X(softplus, SCALARS, FLOATS, SERIES, "y = x if beta * x > threshold, else log(1 + exp(beta * x)) / beta", METAL_ONLY, OWN_ROW) \
   X(mask, MASK, BOTH, SIMPLE, "y = 0 where the next slot is 0, else x", METAL_ONLY, ANY_BITS) \
@@ -117,16 +117,16 @@
 
 /* These each have code of their own. */
 #define SIM_SFPU_OTHERS(X) \
-  X(copy, OTHER, BOTH, SIMPLE, "y = x", .metal = "copy_dest_values", .init = "copy_dest_values_init", .family = "copy_dest", ANY_BITS) \
-  X(fill_int, OTHER, BOTH, SIMPLE, "y = value", .metal = "fill_tile_int", .only_writes = true, INIT("fill"), IN("fill"), ANY_BITS, OWN_ROW) \
-  X(where, OTHER, BOTH, SIMPLE, "y = a if c != 0, else b", ANY_BITS, MACROS) \
+  X(copy, OTHER, BOTH, SIMPLE, "y = x", .metal = "copy_dest_values", .init = "copy_dest_values_init", .family = "copy_dest", ANY_BITS, SMALL) \
+  X(fill_int, OTHER, BOTH, SIMPLE, "y = value", .metal = "fill_tile_int", .only_writes = true, INIT("fill"), IN("fill"), ANY_BITS, OWN_ROW, SMALL) \
+  X(where, OTHER, BOTH, SIMPLE, "y = a if c != 0, else b", ANY_BITS, MACROS, SPOILS(REPLAY)) \
   X(typecast, SCALARS, BOTH, SIMPLE, "y = x", IN("typecast"), ANY_BITS, OWN_ROW, OWN_INIT) \
   X(dropout, SEEDED, FLOATS, SERIES, "y = x * mask * scale", .init = "dropout_kernel_init", .family = "dropout_rng", IN("dropout")) \
-  X(rand, SEEDED, FLOATS, SERIES, "y = least + range * uniform", .only_writes = true) \
+  X(rand, SEEDED, FLOATS, SERIES, "y = least + range * uniform", .only_writes = true, OWN_ROW) \
   X(addcmul, OTHER, FLOATS, SERIES, "y = a + value * b * c", ) \
-  X(hardtanh, OTHER, FLOATS, SIMPLE, "y = min(max(x, low), high)", INIT("clamp")) \
+  X(hardtanh, OTHER, FLOATS, SIMPLE, "y = min(max(x, low), high)", INIT("clamp"), SWAPS) \
   X(i1, OTHER, FLOATS, SERIES, "y = 2 * I1(x) - x / 2, which is the chip's series for the modified Bessel function I1", ) \
-  X(identity, OTHER, BOTH, SIMPLE, "y = x", ANY_BITS) \
+  X(identity, OTHER, BOTH, SIMPLE, "y = x", ANY_BITS, SMALL) \
   X(stochastic_round, OTHER, FLOATS, SIMPLE, "y = one of the two bfloat16s around x, drawn so that its mean is x", INIT("rounding_op"), .draws = true) \
   SIM_SFPU_INTEGER_CALLS(X) \
   SIM_SFPU_ACROSS(X)
@@ -162,6 +162,7 @@ enum {
   SIM_SFPU_SCALED = 16,     /* after a multiplication by its parameter */
   SIM_SFPU_UNBOUNDED = 32,  /* without the test for overflow */
 };
+enum { SIM_SFPU_MODE_BITS = 6 };
 
 /* Where an init leaves what its op needs. */
 typedef enum sim_sfpu_store {
@@ -169,8 +170,13 @@ typedef enum sim_sfpu_store {
   SIM_IN_MACROS,    /* the instruction sequences of SFPLOADMACRO, likewise */
   SIM_IN_TABLE,     /* working registers, which any other op or any load overwrites */
   SIM_IN_LANE_MODE, /* the lanes' configuration, which every init resets */
+  SIM_IN_REPLAY,    /* recorded instructions, which last until others are recorded */
+  SIM_IN_REGISTER,  /* one working register, which a table or any but a small op overwrites */
   SIM_SFPU_STORES,
 } sim_sfpu_store;
+
+/* Joins a mode, where a call's formats decide that its init also loads this store. */
+#define SIM_SFPU_LOADING(store) (1U << (SIM_SFPU_MODE_BITS + (store)))
 
 /* What it leaves there, where other inits leave the same or the mode decides. */
 typedef enum sim_sfpu_content {
@@ -178,6 +184,7 @@ typedef enum sim_sfpu_content {
   SIM_FOR_APPROXIMATION, /* its own, for the approximate mode */
   SIM_FOR_FAST_EXP,
   SIM_FOR_DIVISOR,
+  SIM_FOR_GCD,
   SIM_FOR_LOG,
   SIM_FOR_POWER,
   SIM_FOR_RECIPROCAL,
@@ -204,9 +211,11 @@ typedef struct sim_sfpu_op {
   const char *header;   /* that a translated kernel includes for it, besides compute_kernel_api.h */
   sim_sfpu_setup setup; /* in precise mode with a 16-bit DST; see sim_sfpu_setup_of */
   unsigned mode;        /* of a Metal call that names none */
+  unsigned spoils;      /* the set of stores that running it overwrites */
   bool has_modes;       /* its C++ call and init take flags, and so are written by hand */
   bool by_option;       /* it approximates if the kernel has the option `approx` */
-  bool spoils;          /* running it overwrites the programmable constants */
+  bool is_small;        /* it takes only the first two working registers */
+  bool swaps;           /* it orders numbers by SFPSWAP, which the lanes' mode can reverse */
   bool only_writes;     /* it does not read its slot */
   bool draws;           /* random numbers, though its init takes no seed */
   bool any_bits;        /* Metal's call takes both kinds of element; otherwise BOTH means floats */

@@ -109,7 +109,7 @@ static void reduce(const window *w, uint32_t rows, bool row_major, bool accumula
 }
 
 static sim_step init(sim_kernel *kernel, uint32_t *words) {
-  sim_metal_init_for(kernel, words[0] != 0);
+  sim_metal_init_for(kernel, (sim_metal_use){words[0] != 0});
   return SIM_OK;
 }
 
@@ -117,11 +117,12 @@ static sim_step max_with_indices(sim_kernel *kernel, uint32_t *words) {
   enum { SLOTS = 4 };
   uint32_t slots[SLOTS] = {words[0], words[1], words[0] + 1, words[1] + 1}, rows = words[3];
   bool row_major = words[4], accumulates = words[5] && rows > SHORT_WINDOW;
+  bool overruns = !row_major || rows > SHORT_WINDOW;
   if (rows > (row_major ? SIM_TILE_SIDE : SHORT_WINDOW) || (words[5] && !row_major))
     return sim_fail(kernel, TANTO_BAD_ARGUMENT,
                     "this reduces at most 9 rows of a tile, or 32 row-major ones, and only those "
                     "can accumulate");
-  SIM_TRY(sim_metal_expect_use(kernel, row_major, "another layout"));
+  SIM_TRY(sim_metal_expect_use(kernel, (sim_metal_use){row_major}, "another layout"));
   if (accumulates) SIM_TRY(sim_dst_check_size(kernel, sim_max(words[0], words[1]) + 2));
 
   sim_tile tiles[SLOTS] = {0}, before[SLOTS];
@@ -130,7 +131,7 @@ static sim_step max_with_indices(sim_kernel *kernel, uint32_t *words) {
   for (uint32_t i = 0; i < SLOTS; i++) {
     sim_slot checked;
     if (i < 2) SIM_TRY(sim_dst_source(kernel, slots[i], &checked));
-    if (slots[i] < sim_dst_capacity(kernel->config))
+    if (i < 2 || (overruns && sim_metal_has_next_slot(kernel, slots[i - 2])))
       SIM_TRY(sim_dst_peek(kernel, slots[i], &tiles[i], &formats[i]));
     before[i] = tiles[i];
     uint32_t first = 0;

@@ -74,6 +74,15 @@ sim_step sim_metal_expect_wide_dst(sim_kernel *kernel) {
                   "kernel's option fp32_dst");
 }
 
+bool sim_metal_has_next_slot(sim_kernel *kernel, uint32_t slot) {
+  if (slot + 1 < sim_dst_capacity(kernel->config)) return true;
+  sim_warn(kernel, TANTO_DST_OVERFLOW,
+           "the chip also writes to the slot after %u, and so to the first slot of this section or "
+           "of the one that is being packed: use an earlier slot",
+           slot);
+  return false;
+}
+
 sim_step sim_metal_load(sim_kernel *kernel, uint32_t address, uint32_t bytes, uint32_t *value) {
   if (address % bytes != 0)
     return sim_fail(kernel, TANTO_MISALIGNED, "a %u-byte access at 0x%x is not aligned to its size",
@@ -98,14 +107,16 @@ sim_step sim_metal_init_sfpu(sim_kernel *kernel, uint32_t *words) {
 }
 
 /* The word is one more than the use, so that the 0 of an init made by a repair serves for any. */
-void sim_metal_init_for(sim_kernel *kernel, uint32_t use) {
-  sim_init_sfpu_as(kernel, sim_sfpu_usual_mode(kernel), use + 1, 0);
+void sim_metal_init_for(sim_kernel *kernel, sim_metal_use use) {
+  sim_init_sfpu_as(kernel, sim_sfpu_usual_mode(kernel) | use.loading, use.number + 1, 0);
 }
 
-sim_step sim_metal_expect_use(sim_kernel *kernel, uint32_t use, const char *other) {
-  SIM_TRY(sim_sfpu_expect_init(kernel));
-  uint32_t prepared = sim_sfpu_init_words(kernel)[0] - 1;
-  if (prepared == use || prepared == SIM_METAL_ANY_USE) return SIM_OK;
+sim_step sim_metal_expect_use(sim_kernel *kernel, sim_metal_use use, const char *other) {
+  uint32_t word = sim_sfpu_init_words(kernel)[0];
+  bool is_prepared = word == use.number + 1;
+  SIM_TRY(
+      sim_sfpu_expect_mode(kernel, sim_sfpu_usual_mode(kernel) | (is_prepared ? use.loading : 0)));
+  if (is_prepared || word == 0) return SIM_OK;
   const sim_sfpu_inits *inits = &sim_compute_of(kernel)->inits.sfpu;
   bool is_last = inits->last == kernel->primitive->init->sfpu;
   char problem[80];

@@ -30,16 +30,22 @@ sim_step sim_metal_put(sim_kernel *kernel, uint32_t slot, const sim_tile *tile,
 sim_step sim_metal_put_floats(sim_kernel *kernel, uint32_t slot, sim_tile *tile, uint32_t from);
 /* For a call that loads or stores 32 bits, whatever DST holds. */
 sim_step sim_metal_expect_wide_dst(sim_kernel *kernel);
+/* For a call that also writes to the slot after this one, unasked. Warns if there is none. */
+bool sim_metal_has_next_slot(sim_kernel *kernel, uint32_t slot);
 /* The kernel's own load of 1 or 4 bytes, from L1 or from its memory. */
 sim_step sim_metal_load(sim_kernel *kernel, uint32_t address, uint32_t bytes, uint32_t *value);
 
 /* An init's row, which keeps its parameters for sim_sfpu_init_words. */
 sim_step sim_metal_init_sfpu(sim_kernel *kernel, uint32_t *words);
-/* For an init that prepares one use of its op, which each op numbers in its own way. */
-void sim_metal_init_for(sim_kernel *kernel, uint32_t use);
-#define SIM_METAL_ANY_USE UINT32_MAX
+/* One of the things that an op's init can prepare it for. */
+typedef struct sim_metal_use {
+  uint32_t number;  /* in the op's own numbering */
+  unsigned loading; /* a set of SIM_SFPU_LOADING */
+} sim_metal_use;
+#define SIM_METAL_ANY_USE ((sim_metal_use){UINT32_MAX})
+void sim_metal_init_for(sim_kernel *kernel, sim_metal_use use);
 /* Like sim_sfpu_expect_init. `other` says what an init for another use was for. */
-sim_step sim_metal_expect_use(sim_kernel *kernel, uint32_t use, const char *other);
+sim_step sim_metal_expect_use(sim_kernel *kernel, sim_metal_use use, const char *other);
 
 /* Where a value comes in a sort. The SFPU loads a 16-bit DST's integers as if they were bfloat16,
    whose exponent DST keeps in the low byte. */

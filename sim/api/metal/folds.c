@@ -79,23 +79,19 @@ static sim_step read_reduction(sim_kernel *kernel, const uint32_t *numbers, redu
                   sim_formats[format].metal_name);
 }
 
-/* An init records the additions of one kind of number, or the loads and tests of one extreme. */
-static uint32_t use_of(reduction r) {
-  if (r.pool < SIM_METAL_MAX) return sim_is_integer(r.format);
-  return r.pool + (SIM_METAL_MIN + 1) * r.access;
-}
-
-/* A minimum is a maximum whose tests the lanes' mode reverses. */
-static sim_sfpu_held *lane_mode(const sim_kernel *kernel) {
-  return &sim_compute_of(kernel)->inits.sfpu.stores[SIM_IN_LANE_MODE];
+/* An init records the additions of one kind of number, or the loads and tests of one extreme. A
+   minimum is a maximum whose tests the lanes' mode reverses. */
+static sim_metal_use use_of(reduction r) {
+  if (r.pool < SIM_METAL_MAX) return (sim_metal_use){sim_is_integer(r.format)};
+  unsigned reversal = r.pool == SIM_METAL_MIN ? SIM_SFPU_LOADING(SIM_IN_LANE_MODE) : 0;
+  return (sim_metal_use){r.pool + (SIM_METAL_MIN + 1) * r.access,
+                         SIM_SFPU_LOADING(SIM_IN_MACROS) | reversal};
 }
 
 static sim_step init_reduction(sim_kernel *kernel, uint32_t *words) {
   reduction r;
   SIM_TRY(read_reduction(kernel, words, &r));
   sim_metal_init_for(kernel, use_of(r));
-  if (r.pool == SIM_METAL_MIN)
-    *lane_mode(kernel) = (sim_sfpu_held){kernel->primitive->sfpu, .origin = sim_here(kernel)};
   return SIM_OK;
 }
 
@@ -140,10 +136,6 @@ static sim_step reduce_columns(sim_kernel *kernel, uint32_t *words) {
   sim_slot slot;
   SIM_TRY(read_reduction(kernel, words + 1, &r));
   SIM_TRY(sim_metal_expect_use(kernel, use_of(r), "another pool or format"));
-  if (r.pool == SIM_METAL_MIN && sim_sfpu_init_words(kernel)[0] &&
-      lane_mode(kernel)->init != kernel->primitive->sfpu)
-    SIM_TRY(sim_report_init(kernel, "the SFPU's mode for a minimum was reset",
-                            lane_mode(kernel)->origin));
   SIM_TRY(take_as(kernel, words[0], r.format, &slot));
   if (r.format == TANTO_INT32 || r.format == TANTO_UINT32)
     SIM_TRY(sim_metal_expect_wide_dst(kernel));

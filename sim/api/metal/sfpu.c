@@ -15,7 +15,7 @@ static sim_step on_pair(sim_kernel *kernel, uint32_t *words) {
 
 static sim_step power(sim_kernel *kernel, uint32_t *words) {
   sim_sfpu_call call = {words[0], 1, {words[0]}, {words[1]}};
-  float real = sim_float_of(words[1]);
+  float real = words[1] < SIM_LEAST_FLOAT_BITS ? 0 : sim_float_of(words[1]);
   if (sim_sfpu_is_integer_exponent(kernel, words[1])) return sim_sfpu(kernel, call);
   if (fabsf(real) < SIM_LEAST_FLOAT_BITS && real == truncf(real))
     call.params[0] = (uint32_t)(int32_t)real;

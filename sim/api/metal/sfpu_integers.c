@@ -64,10 +64,15 @@ static sim_step integer_format(sim_kernel *kernel, uint32_t number, tanto_data_f
                   sim_formats[*format].metal_name);
 }
 
+static sim_metal_use product_in(tanto_data_format format) {
+  return (sim_metal_use){sim_formats[format].bits,
+                         format == TANTO_UINT16 ? SIM_SFPU_LOADING(SIM_IN_MACROS) : 0};
+}
+
 static sim_step init_product(sim_kernel *kernel, uint32_t *words) {
   tanto_data_format format;
   SIM_TRY(integer_format(kernel, words[0], &format));
-  sim_metal_init_for(kernel, words[0] ? sim_formats[format].bits : SIM_METAL_ANY_USE);
+  sim_metal_init_for(kernel, words[0] ? product_in(format) : SIM_METAL_ANY_USE);
   return SIM_OK;
 }
 
@@ -76,7 +81,7 @@ static sim_step on_typed_pair(sim_kernel *kernel, uint32_t *words) {
   sim_sfpu_call call = pair_of(words);
   SIM_TRY(integer_format(kernel, words[3], &format));
   if (kernel->primitive->sfpu->id == SIM_SFPU_mul_int)
-    SIM_TRY(sim_metal_expect_use(kernel, sim_formats[format].bits, "integers of another width"));
+    SIM_TRY(sim_metal_expect_use(kernel, product_in(format), "integers of another width"));
   else SIM_TRY(sim_sfpu_expect_init(kernel));
   if (!words[4]) return run_in(kernel, call, format);
   call.params[2] = SIM_AS_SIGN_MAGNITUDE;
@@ -108,11 +113,20 @@ static sim_step read_pair(sim_kernel *kernel, const uint32_t *numbers, tanto_dat
   return sim_metal_format(kernel, numbers[1], to);
 }
 
+static sim_metal_use use_of(sim_cast cast) {
+  bool has_constants = cast == SIM_CAST_FLOAT_TO_BFLOAT16 || cast == SIM_CAST_INT32_TO_FLOAT32 ||
+                       cast == SIM_CAST_INT32_TO_BFLOAT16 || cast == SIM_CAST_UINT32_TO_FLOAT32;
+  return (sim_metal_use){cast,
+                         (cast >= SIM_CAST_FLOAT_TO_UINT16 ? SIM_SFPU_LOADING(SIM_IN_MACROS) : 0) |
+                             (has_constants ? SIM_SFPU_LOADING(SIM_IN_CONSTANTS) : 0)};
+}
+
 /* Older releases name no pair, for which two zeroes stand. */
 static sim_step init_typecast(sim_kernel *kernel, uint32_t *words) {
   tanto_data_format from, to;
   SIM_TRY(read_pair(kernel, words, &from, &to));
-  sim_metal_init_for(kernel, words[0] || words[1] ? sim_cast_between(from, to) : SIM_METAL_ANY_USE);
+  sim_metal_init_for(kernel,
+                     words[0] || words[1] ? use_of(sim_cast_between(from, to)) : SIM_METAL_ANY_USE);
   return SIM_OK;
 }
 
@@ -121,7 +135,7 @@ static sim_step typecast(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(read_pair(kernel, words + 1, &from, &to));
   sim_cast cast = sim_cast_between(from, to);
   if (cast < SIM_CAST_FLOAT_TO_UINT16) SIM_TRY(sim_sfpu_expect_init(kernel));
-  else SIM_TRY(sim_metal_expect_use(kernel, cast, "another pair of formats"));
+  else SIM_TRY(sim_metal_expect_use(kernel, use_of(cast), "another pair of formats"));
   if (cast == SIM_CAST_UINT16_TO_FLOAT32) SIM_TRY(sim_metal_expect_wide_dst(kernel));
   if (cast == SIM_CAST_NONE && sim_is_integer(from) != sim_is_integer(to))
     SIM_TRY(sim_find(kernel, TANTO_FORMAT_MISMATCH,

@@ -148,7 +148,7 @@ static sim_step init_iterative_power(sim_kernel *kernel, uint32_t *words) {
   return SIM_OK;
 }
 
-/* A float is cut to an unsigned integer. Like power_tile, it also takes the integer itself. */
+/* A float is cut to an unsigned integer. Like power_tile, it takes an integer from Lua. */
 static sim_step iterative_power(sim_kernel *kernel, uint32_t *words) {
   float real = sim_float_of(words[1]);
   uint32_t whole = real >= 0x1p31F ? INT32_MAX - 1 : real >= 1 ? (uint32_t)real : 0;
@@ -161,13 +161,28 @@ static sim_step iterative_power(sim_kernel *kernel, uint32_t *words) {
 static sim_step mask(sim_kernel *kernel, uint32_t *words) {
   tanto_data_format format;
   SIM_TRY(sim_metal_format(kernel, words[2], &format));
+  sim_sfpu_call call = {words[0], 2, {words[0], words[0] + 1}, {format == TANTO_INT32}};
+  if (format == TANTO_INT32) SIM_TRY(sim_metal_expect_wide_dst(kernel));
   if (format == TANTO_BFLOAT16 || format == TANTO_FLOAT16 || format == TANTO_INT32)
-    return sim_sfpu_with_next(kernel, words);
+    return sim_sfpu(kernel, call);
   sim_warn(kernel, TANTO_FORMAT_MISMATCH,
            "the chip masks nothing when it is given the format %s: give Float16_b for any floats, "
            "or Int32",
            sim_format_names[format]);
   return SIM_OK;
+}
+
+/* The chip stores 32 bits whatever DST holds, and a slot of those is two of a 16-bit DST's. */
+static sim_step draw(sim_kernel *kernel, uint32_t *words) {
+  if (kernel->config->fp32_dst) return sim_sfpu_in_place(kernel, words);
+  SIM_TRY(sim_dst_check_size(kernel, 2 * (uint64_t)words[0] + 2));
+  uint32_t first = 2 * words[0];
+  sim_warn(kernel, TANTO_FORMAT_MISMATCH,
+           "this stores 32 bits in a 16-bit DST, so it fills slots %u and %u, and only the first 8 "
+           "rows of each face are in range: set the kernel's option fp32_dst",
+           first, first + 1);
+  SIM_TRY(sim_sfpu_in_place(kernel, (uint32_t[]){first, words[1], words[2]}));
+  return sim_sfpu_in_place(kernel, (uint32_t[]){first + 1, words[1], words[2]});
 }
 
 static sim_step seed(sim_kernel *kernel, uint32_t *words) {
@@ -235,6 +250,8 @@ static const sim_primitive rows[] = {
   CALL(i1, "uint32 idst", on_tile, )
   CALL(identity, "uint32 idst", on_tile, )
   CALL(stochastic_round, "uint32 idst", on_tile, )
+  ROW(NULL, "uint32 idst, float least, float range", draw,
+      "Fills a slot with uniform random floats from least to least + range.", SIM_SFPU(rand), FILLS)
   ROW("power_iterative_tile_init", "", init_iterative_power, SIM_SFPU(power), .after = "init_sfpu")
   ROW("power_iterative_tile", "uint32 idst, exponent n", iterative_power,
       "Computes y = x^n by multiplying, for a whole n from 0.", SIM_SFPU(power), IN_PLACE)

@@ -1,6 +1,4 @@
-/* Running sums, means and products, most of which the SFPU keeps in its registers from tile to
- * tile.
- */
+/* Running sums, means and products. The SFPU's registers carry most of them from tile to tile. */
 #include "sim/api/metal/compute.h"
 #include "sim/chip/fault.h"
 
@@ -29,6 +27,7 @@ static sim_step cumulative_sum(sim_kernel *kernel, uint32_t *words) {
   sim_tile tile;
   SIM_TRY(sim_sfpu_expect_init(kernel));
   SIM_TRY(sim_metal_take(kernel, words[0], &tile));
+  (words[1] ? sim_sfpu_start_running : sim_sfpu_keep_running)(kernel);
   for (uint32_t row = 0; row < SIDE; row++) {
     for (uint32_t column = 0; column < SIDE; column++) {
       float *x = &tile.floats[sim_tile_offset(row, column)];
@@ -36,6 +35,12 @@ static sim_step cumulative_sum(sim_kernel *kernel, uint32_t *words) {
     }
   }
   return sim_metal_put_floats(kernel, words[0], &tile, 1U << words[0]);
+}
+
+/* The weights are part of the state, so clearing the averages does not renew it. */
+static sim_step init_average(sim_kernel *kernel, uint32_t *words) {
+  sim_sfpu_start_running(kernel);
+  return sim_metal_init_sfpu(kernel, words);
 }
 
 static sim_step clear_average(sim_kernel *kernel, uint32_t *words) {
@@ -49,6 +54,7 @@ static sim_step moving_average(sim_kernel *kernel, uint32_t *words) {
   sim_tile tile;
   SIM_TRY(sim_sfpu_expect_init(kernel));
   SIM_TRY(sim_metal_take(kernel, words[0], &tile));
+  sim_sfpu_keep_running(kernel);
   const uint32_t *weights = sim_sfpu_init_words(kernel);
   float alpha = sim_float_of(weights[0]), beta = sim_float_of(weights[1]);
   for (uint32_t row = 0; row < SIDE; row++) {
@@ -77,7 +83,7 @@ static sim_step running_product(sim_kernel *kernel, uint32_t *words) {
   for (uint32_t lane = 0; lane < LANES; lane++) products[lane] = 1;
   multiply_on(products, &tile, SIM_TILE_VECTORS);
   SIM_TRY(sim_metal_put_floats(kernel, words[0], &tile, 1U << words[0]));
-  if (next < sim_dst_capacity(kernel->config)) SIM_TRY(sim_dst_target(kernel, next, &neighbour));
+  if (sim_metal_has_next_slot(kernel, words[0])) SIM_TRY(sim_dst_target(kernel, next, &neighbour));
   if (neighbour.empty) return SIM_OK;
   SIM_TRY(sim_metal_take(kernel, next, &tile));
   multiply_on(products, &tile, 1);
@@ -87,6 +93,7 @@ static sim_step running_product(sim_kernel *kernel, uint32_t *words) {
 static sim_step welford_clear(sim_kernel *kernel, uint32_t *words) {
   (void)words;
   across_of(kernel)->welford = (sim_welford){0};
+  sim_sfpu_start_running(kernel);
   return SIM_OK;
 }
 
@@ -112,6 +119,7 @@ static sim_step welford_update(sim_kernel *kernel, uint32_t *words) {
   sim_tile tile;
   SIM_TRY(sim_sfpu_expect_init(kernel));
   SIM_TRY(sim_metal_take(kernel, words[0], &tile));
+  sim_sfpu_keep_running(kernel);
   for (uint32_t i = 0; i < rows; i++) {
     float weight;
     SIM_TRY(reciprocal(kernel, words[4], seen + i, &weight));
@@ -149,6 +157,7 @@ static sim_step store(sim_kernel *kernel, uint32_t slot, uint32_t group, const f
 static sim_step store_both(sim_kernel *kernel, uint32_t slot, uint32_t group) {
   const sim_welford *state = &across_of(kernel)->welford;
   SIM_TRY(sim_sfpu_expect_init(kernel));
+  sim_sfpu_keep_running(kernel);
   SIM_TRY(store(kernel, slot, group, state->means));
   return store(kernel, slot + 1, group, state->squares);
 }
@@ -192,6 +201,7 @@ static sim_step welford_restore(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(sim_sfpu_expect_init(kernel));
   SIM_TRY(sim_metal_take(kernel, words[0], &means));
   SIM_TRY(sim_metal_take(kernel, words[0] + 1, &squares));
+  sim_sfpu_start_running(kernel);
   for (uint32_t column = 0; column < SIDE; column++) {
     state->means[column] = means.floats[place_in_group(words[1], column)];
     state->squares[column] = squares.floats[place_in_group(words[1], column)];
@@ -207,7 +217,7 @@ static const sim_primitive rows[] = {
   ROW("cumsum_tile", "uint32 idst, uint32 first", cumulative_sum,
       "Sums each column cumulatively, going on from the last tile unless this is the first.",
       SIM_SFPU(cumsum), IN_PLACE)
-  INIT_ROW("ema_init", "float alpha, float beta", sim_metal_init_sfpu, ema, "EMA",
+  INIT_ROW("ema_init", "float alpha, float beta", init_average, ema, "EMA",
            "Gives the SFPU the weights of the last average and of the new element.")
   ROW("ema_clear_previous_output", "", clear_average, "Starts each column's moving average at 0.",
       SIM_SFPU(ema))

@@ -174,8 +174,7 @@ static sim_step rebuild(sim_kernel *kernel, uint32_t *words) {
 
 static sim_step reset_lane_mode(sim_kernel *kernel, uint32_t *words) {
   (void)words;
-  sim_compute_of(kernel)->inits.sfpu.stores[SIM_IN_LANE_MODE] =
-      (sim_sfpu_held){.origin = sim_here(kernel)};
+  sim_sfpu_overwrite(kernel, SIM_IN_LANE_MODE);
   return SIM_OK;
 }
 

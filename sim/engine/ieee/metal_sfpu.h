@@ -120,7 +120,8 @@ static bool select_values(sim_target to, const sim_sfpu_step *step) {
   case SIM_SFPU_relu_max: CHOSEN(not_below_zero(choose(is_above_zero(difference(x, p)), p, x)));
   case SIM_SFPU_threshold: CHOSEN(choose(is_above_zero(difference(x, p)), x, q));
   case SIM_SFPU_heaviside: CHOSEN(choose(is_plus_zero(x), p, truth(~has_sign(x))));
-  case SIM_SFPU_mask: FOR_STEP(put_bits, choose(is_plus_zero(y), splat(0), x));
+  case SIM_SFPU_mask: /* A mask of integers is loaded as a sign and a magnitude. */
+    FOR_STEP(put_bits, choose(is_plus_zero(step->params[0] ? magnitude(y) : y), splat(0), x));
   case SIM_SFPU_mask_posinf: FOR_STEP(put_bits, choose(is_plus_zero(y), splat(INFINITY), x));
   default: return false;
   }

@@ -24,6 +24,24 @@ static void round_at_random(sim_tile *to, const sim_tile *from, uint64_t key) {
   }
 }
 
+/* In a 16-bit DST, the chip's 32-bit stores leave eight rows of high halves, then eight of low. */
+static void split_halves(sim_tile *to, const sim_tile *from) {
+  enum { EIGHT_ROWS = 8 * SIM_FACE_SIDE };
+  EACH_ELEMENT(i)
+    to->words[i] = i & EIGHT_ROWS ? from->words[i - EIGHT_ROWS] << 16 : from->words[i] & 0xFFFF0000;
+}
+
+static void draw(sim_target to, const sim_sfpu_step *step) {
+  uint64_t key = sim_random_at(step->draws);
+  float range = sim_float_of(step->params[1]);
+  bool splits = step->mode && to.precision != TANTO_FLOAT32;
+  sim_tile drawn;
+  EACH_ELEMENT(i) drawn.floats[i] = (float)(sim_random_at(key + i) >> 41) * 0x1p-23F * range;
+  ieee_sfpu_apply(splits ? (sim_target){&drawn, TANTO_FLOAT32} : to, SIM_SFPU_add_scalar,
+                  TANTO_FLOAT32, &drawn, &drawn, step->params[0]);
+  if (splits) split_halves(to.tile, &drawn);
+}
+
 static void run_plain(sim_target to, const sim_sfpu_step *step) {
   if (step->mode && ieee_integer_call(to, step)) return;
   const sim_tile *a = step->from[0].data ? step->from[0].data : to.tile;
@@ -51,13 +69,7 @@ static void run_plain(sim_target to, const sim_sfpu_step *step) {
     if (a != to.tile) *to.tile = *a;
     ieee_current_loops()->dropout(to, sim_random_at(step->draws), first, sim_float_of(second));
     break;
-  case SIM_SFPU_rand: {
-    uint64_t key = sim_random_at(step->draws);
-    EACH_ELEMENT(i)
-      other.floats[i] = (float)(sim_random_at(key + i) >> 41) * 0x1p-23F * sim_float_of(second);
-    ieee_sfpu_apply(to, SIM_SFPU_add_scalar, TANTO_FLOAT32, &other, &other, first);
-    break;
-  }
+  case SIM_SFPU_rand: draw(to, step); break;
   case SIM_SFPU_addcmul:
     EACH_ELEMENT(i) other.floats[i] = sim_float_of(first) * b->floats[i] * c->floats[i];
     ieee_sfpu_apply(to, SIM_SFPU_add_dst, TANTO_FLOAT32, a, &other, 0);

@@ -15,8 +15,8 @@ end
 local FLOATS = { A, B }
 local INTEGERS = { small_integers(A), small_integers(B), { fp32_dst = true, full_sync = true } }
 local inputs = FLOATS
--- Metal's own calls approximate these, so their forms are compared with the one that works in DST.
-local APPROXIMATED = { acos = true, asin = true, erf = true, erfc = true, gelu = true }
+-- Metal's own calls give other results for these, so their forms are compared with the one that works in DST.
+local UNLIKE_METAL = { acos = true, asin = true, erf = true, erfc = true, gelu = true, rand = true }
 
 local function run(text, count)
   local kernel = load(NAMES .. text .. "\nend", "=form")()
@@ -181,7 +181,7 @@ describe("k.compute", function()
           case.block, case.tensor, case.ez = "a, 0, 0, 4" .. more, "a, out, 4" .. more, name
           case.seed = seed ~= "" and ", " .. seed or nil
         end
-        if APPROXIMATED[name] then
+        if UNLIKE_METAL[name] then
           case.tiles, case.dest = case.dest, nil
         end
         check("sfpu_" .. name, case)

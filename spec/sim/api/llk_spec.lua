@@ -155,15 +155,17 @@ describe("each operation", function()
         local inits, body, lacking = kernel_for(description)
         local integers = name:find "bitwise" or name:find "shift" or name:find "int"
         integers = integers or name:find "^gcd" or name:find "^lcm"
-        local wide = integers or name:find "top_row"
+        local wide = integers or name:find "top_row" or name:find "^rand"
         local case = { format = integers and "int32" or "bfloat16", fp32_dst = wide ~= nil }
         case.llk = inits .. body
         local warnings = compute.warnings(case)
         assert(#warnings == 0, warnings[1] and name .. ": " .. warnings[1].message)
         case.llk = (lacking or "") .. body
-        support.fails("missing_init", function()
-          compute.run(case)
-        end, "in " .. name .. "()")
+        local ran, failure, report = pcall(compute.run, case)
+        local is_spared = ran and description.init_sequence[2] == "init_sfpu"
+        local finding = is_spared and report.warnings[1] or failure
+        assert.equal("missing_init", finding.code, name)
+        assert.matches("in " .. name .. "()", finding.message, 1, true)
         count = count + 1
       end
     end

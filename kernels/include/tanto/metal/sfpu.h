@@ -16,27 +16,28 @@ namespace ckernel {
     _sim::name(a, b, out);                                                  \
   }                                                                         \
   ALWI void name(uint32_t a, uint32_t b) { _sim::name(a, b, a); }
-TANTO_PLAIN_INITS(TANTO_INIT)
-TANTO_PLAIN_slot(TANTO_UNARY) TANTO_PLAIN_scalar(TANTO_SCALAR) TANTO_PLAIN_exponent(TANTO_SCALAR)
-    TANTO_PLAIN_pair(TANTO_BINARY)
-
 // The init and the call must agree on whether to approximate.
 #define TANTO_APPROXIMATE(name, usual)                                                           \
   template <bool approx = usual, auto...> ALWI void name##_init() { _sim::name##_init(approx); } \
   template <bool approx = usual, auto...> ALWI void name(uint32_t dst) { _sim::name(approx, dst); }
-        TANTO_APPROXIMATE(erf_tile, true) TANTO_APPROXIMATE(erfc_tile, true)
-            TANTO_APPROXIMATE(expm1_tile, false) TANTO_APPROXIMATE(gelu_tile, true)
-                TANTO_APPROXIMATE(tanh_tile, false)
-
 // The init loads the same for both.
 #define TANTO_FAST(name)  \
   TANTO_INIT(name##_init) \
   template <bool fast = false, auto...> ALWI void name(uint32_t dst) { _sim::name(fast, dst); }
-                    TANTO_FAST(log_tile) TANTO_FAST(log1p_tile) TANTO_FAST(sqrt_tile)
-                        TANTO_INIT(log_with_base_tile_init) template <bool fast = false, auto...>
-                        ALWI void log_with_base_tile(uint32_t dst, uint32_t scale) {
+
+// clang-format off
+TANTO_PLAIN_INITS(TANTO_INIT)
+TANTO_PLAIN_slot(TANTO_UNARY) TANTO_PLAIN_pair(TANTO_BINARY)
+TANTO_PLAIN_scalar(TANTO_SCALAR) TANTO_PLAIN_exponent(TANTO_SCALAR)
+TANTO_APPROXIMATE(erf_tile, true) TANTO_APPROXIMATE(erfc_tile, true) TANTO_APPROXIMATE(gelu_tile, true)
+TANTO_APPROXIMATE(expm1_tile, false) TANTO_APPROXIMATE(tanh_tile, false)
+TANTO_FAST(log_tile) TANTO_FAST(log1p_tile) TANTO_FAST(sqrt_tile)
+TANTO_INIT(log_with_base_tile_init)
+
+template <bool fast = false, auto...> ALWI void log_with_base_tile(uint32_t dst, uint32_t scale) {
   _sim::log_with_base_tile(fast, dst, scale);
 }
+// clang-format on
 
 #undef TANTO_INIT
 #undef TANTO_UNARY
@@ -95,7 +96,7 @@ using _sim::celu_tile, _sim::clamp_tile, _sim::dropout_tile, _sim::fmod_tile, _s
     _sim::i1_tile, _sim::identity_tile, _sim::init_prng_seed, _sim::mask_posinf_tile,
     _sim::power_iterative_tile, _sim::power_iterative_tile_init, _sim::remainder_tile,
     _sim::selu_tile, _sim::softplus_tile, _sim::stochastic_round_tile, _sim::threshold_tile;
-using _sim::fill_tile_int;
+using _sim::fill_tile_int, _sim::rand_tile;
 
 ALWI void fmod_tile_init(uint32_t divisor, uint32_t reciprocal) {
   _sim::fmod_tile_init(divisor, reciprocal);
@@ -121,14 +122,9 @@ template <DataFormat format> ALWI void _expect_dst_of() {
   using F = DataFormat;
   constexpr bool is_wide =
       format == F::Float32 || format == F::Tf32 || format == F::Int32 || format == F::UInt32;
-  constexpr bool is_narrow = format == F::Float16_b || format == F::Float16 ||
-                             format == F::Int8 || format == F::UInt8;
+  constexpr bool is_narrow =
+      format == F::Float16_b || format == F::Float16 || format == F::Int8 || format == F::UInt8;
   if (DST_ACCUM_MODE ? is_narrow : is_wide) _sim::report_dst_width();
-}
-
-ALWI void rand_tile(uint32_t dst, uint32_t least, uint32_t range) {
-  _expect_dst_of<DataFormat::Float32>();
-  _sim::rand_tile(dst, least, range);
 }
 
 template <DataFormat format>

@@ -1,4 +1,5 @@
 -- What the SFPU does across a tile.
+local sfpu = require "spec.support.sfpu"
 local slots = require "spec.support.slots"
 local support = require "spec.support"
 
@@ -332,7 +333,7 @@ describe("the SFPU", function()
       { "welford_init() welford_save_state(0, 16)", "out_of_bounds", "16 groups" },
       { "ema_init(1.0, 1.0) ema_tile(7)", "dst_overflow", "slot 8" },
       { "sfpu_reduce_init(2, 0) sfpu_reduce(0, 3, 0)", "missing_init", "another pool" },
-      { "sfpu_reduce_init(3, 0) abs_tile_init() sfpu_reduce(0, 3, 0)", "missing_init", "minimum" },
+      { "sfpu_reduce_init(3, 0) abs_tile_init() sfpu_reduce(0, 3, 0)", "missing_init", "was reset" },
       { "sfpu_reduce_init(0, 8) sfpu_reduce(0, 0, 8)", "format_mismatch", "takes integers" },
       { "sfpu_sum_int_init() sfpu_sum_int_row(0)", "format_mismatch", "takes integers" },
       { "fill_tile_init() fill_tile_int(0, 1) cumsum_tile_init() cumsum_tile(0, 1)", "format_mismatch", "takes floats" },
@@ -341,5 +342,36 @@ describe("the SFPU", function()
         run(case[1], 1)
       end, case[3])
     end
+  end)
+end)
+
+describe("a hazard on the chip gets a warning, such as", function()
+  local function warnings_of(calls)
+    local _, report = sfpu.run("abs_tile_init() sin_tile_init() " .. calls, { 1 })
+    return report.warnings or {}
+  end
+
+  it("going on from a state that another SFPU call may have overwritten", function()
+    local update = "welford_update_rows(0, 0, 0, 1)"
+    for _, case in ipairs {
+      { "cumsum_tile_init() cumsum_tile(0, 1)", "cumsum_tile(0, 0)", "cumsum_tile(0, 1)" },
+      { "ema_init(0.5, 0.5)", "ema_clear_previous_output() ema_tile(0)", "ema_init(0.5, 0.5)" },
+      { "welford_init()", update, "welford_clear()" },
+      { "welford_init()", "welford_finalize_to_row(0, 0)", "welford_restore_state(0, 0)" },
+    } do
+      local start, go_on, restart = table.unpack(case)
+      local warnings = warnings_of(start .. " sin_tile(1) " .. go_on)
+      assert.matches("which sin_tile() at line 2 may have", warnings[1].message, 1, true)
+      assert.same({}, warnings_of(start .. go_on .. " abs_tile(1) " .. go_on))
+      assert.same({}, warnings_of(start .. " sin_tile(1) " .. restart .. go_on))
+    end
+  end)
+
+  it("an unasked write past the last slot", function()
+    local pool = "max_reduce_with_indices_init(%d) max_reduce_with_indices(0, 3, 0, 9, %d, 0)"
+    for _, calls in ipairs { "tiled_prod_tile_init() tiled_prod_tile(3)", pool:format(0, 0) } do
+      assert.equal("dst_overflow", warnings_of(calls)[1].code)
+    end
+    assert.same({}, warnings_of(pool:format(1, 1)))
   end)
 end)

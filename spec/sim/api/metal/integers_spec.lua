@@ -197,6 +197,18 @@ describe("quantisation", function()
       .. "dequant_tile_init(1.0) quant_tile_init(-3.0) dequant_tile(0, 1, 0)"
     gives(calls, { { 5, 0.5 }, { -128, -32.75 } }, { out = "float32" })
   end)
+
+  it("keeps its zero point through small calls and loads of constants, and no others", function()
+    local calls = "dequant_tile_init(1.0) sqrt_tile_init() "
+      .. scale "4.0"
+      .. "%s dequant_tile(0, 1, 0)"
+    gives(calls:format "", { { 5, 24 } }, { out = "float32" })
+    for _, other in ipairs { "sqrt_tile(1)", "tanh_tile_init(true)" } do
+      support.fails("missing_init", function()
+        gives(calls:format(other), { { 5, 12 } }, { out = "float32" })
+      end, "number in the SFPU's registers")
+    end
+  end)
 end)
 
 describe("typecast_tile", function()

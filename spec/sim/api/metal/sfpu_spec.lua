@@ -45,8 +45,10 @@ describe("a call in C++", function()
       { "power_iterative_tile_init(), power_iterative_tile(0, bits(3.75))",
         function(x) return x ^ 3 end },
       { "power_iterative_tile(0, bits(-2))", function() return 1 end },
-      { "power_tile_init(), power_iterative_tile(0, 2), power_tile(0, bits(1.5))",
+      { "power_tile_init(), power_iterative_tile(0, bits(2)), power_tile(0, bits(1.5))",
         function(x) return math.abs(x) ^ 3 end },
+      { "power_iterative_tile(0, 2)", function() return 1 end },
+      { "power_tile(0, 3)", function() return 1 end },
       { "rounding_op_tile_init(), round_tile(0, -1)",
         function(x) return math.abs(x) <= 5 and 0 or 10 * math.floor(x / 10 + 0.5) end },
       { "binop_with_scalar_tile_init(), mul_unary_tile(0, bits(1.0 / 7)), round_tile(0, 2)",
@@ -70,7 +72,7 @@ describe("a call in C++", function()
     for i, got in ipairs(results) do
       sfpu.expect(pieces[i], xs, got, cases[i][2])
     end
-    assert.equal(1, #report.warnings)
+    assert.equal(2, #report.warnings)
     assert.matches("the exponent is the integer 2", report.warnings[1].message)
   end)
 
@@ -193,6 +195,18 @@ describe("an SFPU init", function()
       ["silu_tile_init() unary_max_tile_init() unary_max_tile(0, 1.0) silu_tile(0)"] = "by unary_max_tile()",
       ["fmod_tile_init(4.0, 0.25) exp2_tile_init() fmod_tile(0, 4.0, 0.25)"] = "constants in the SFPU were replaced",
       ["hardsigmoid_tile_init() exp_tile_init() hardsigmoid_tile(0)"] = "by exp_tile_init()",
+      ["sqrt_tile_init() typecast_tile_init(8, 0) sqrt_tile(0)"] = "by typecast_tile_init()",
+      ["where_tile_init() typecast_tile_init(0, 9) where_tile(0, 1, 1, 0)"] = "macros",
+      ["typecast_tile_init(0, 5) exp2_tile_init() typecast_tile(0, 0, 5)"] = "constants",
+      ["typecast_tile_init(0, 9) where_tile_init() typecast_tile(0, 0, 9)"] = "macros",
+      ["where_tile_init() mul_int_tile_init(9) where_tile(0, 1, 1, 0)"] = "macros",
+      ["where_tile_init() sfpu_reduce_init(2, 0) where_tile(0, 1, 1, 0)"] = "macros",
+      ["cumsum_tile_init() welford_init() cumsum_tile(0, 1)"] = "recorded instructions",
+      ["cumsum_tile_init() where_tile_init() where_tile(0, 1, 1, 0) cumsum_tile(0, 1)"] = "by where_tile()",
+      ["relu_tile_init() sfpu_reduce_init(3, 0) relu_tile(0)"] = "order was reversed",
+      ["abs_tile_init() sqrt_tile(0)"] = "another operation",
+      ["abs_tile_init() gcd_tile(0, 1, 0)"] = "another operation",
+      ["abs_tile_init() typecast_tile(0, 0, 8)"] = "another operation",
     } do
       support.fails("missing_init", function()
         sfpu.run(calls, { 1 })
@@ -208,8 +222,26 @@ describe("an SFPU init", function()
       ["gelu_tile_init(false) abs_tile_init() gelu_tile(0) gelu_tile(0)"] = 4,
       ["sqrt_tile_init() clamp_tile_init() hardtanh_tile(0, 0.0, 2.25) sqrt_tile(0)"] = 1.5,
       ["sqrt_tile_init() tanh_tile_init(true) tanh_tile(true, 1) sqrt_tile(0)"] = 2,
+      ["where_tile_init() mul_int_tile_init(8) where_tile(0, 1, 1, 0)"] = 4,
+      ["sqrt_tile_init() typecast_tile_init(0, 9) sqrt_tile(0)"] = 2,
+      ["tanh_tile_init(true) cumsum_tile_init() tanh_tile(true, 0)"] = 1,
     } do
       assert.near(wanted, sfpu.run(calls, { 4 })[1], 1e-5, calls)
+    end
+  end)
+
+  it("gets only a warning if it is left out, where the chip can do without it", function()
+    for calls, wanted in pairs {
+      ["fill_tile_bitcast(0, 3.0)"] = 3,
+      ["add_binary_tile_init() gtz_tile(0)"] = 1,
+      ["abs_tile_init() exp_tile(0)"] = math.exp(4),
+      ["div_binary_tile_init() sigmoid_tile(0)"] = 1 / (1 + math.exp(-4)),
+      ["rand_tile(0, 5.0, 0.0)"] = 5,
+    } do
+      local got, report = sfpu.run(calls, { 4 })
+      assert.near(wanted, got[1], 1e-5, calls)
+      assert.equal(1, #report.warnings)
+      assert.equal("missing_init", report.warnings[1].code)
     end
   end)
 
@@ -367,6 +399,8 @@ describe("the SFPU", function()
     assert.equal(-7, on_integers "identity_tile_init() identity_tile(0)")
     assert.equal(-7, on_integers(fill:format "1.0" .. "mask_tile_init() mask_tile(0, 1)"))
     assert.equal(0, on_integers(fill:format "0.0" .. "mask_tile_init() mask_tile(0, 1, 8)"))
+    local least = "fill_tile_init() fill_tile_int(1, 1 << 31) mask_tile_init() mask_tile(0, 1, %d)"
+    assert.same({ 0, -7 }, { on_integers(least:format(8)), on_integers(least:format(5)) })
     assert.equal(-7, on_integers(fill:format "0.0" .. "where_tile_init() where_tile(1, 1, 0, 0)"))
     local calls = "binary_bitwise_tile_init() bitwise_and_binary_tile(0, 1, 0)"
     assert.equal(sfpu.bits(1.5), on_integers(fill:format(1.5) .. calls))
@@ -394,6 +428,20 @@ describe("the SFPU", function()
       assert.near(256, count, 60)
     end
   end)
+
+  it(
+    "draws 32 bits into two slots of a 16-bit DST, with the high halves in 8 rows of 16",
+    function()
+      local calls = "rand_tile_init(7) rand_tile(0, %.10f, 0.0) copy_dest_values(0, %d)"
+      for slot = 0, 1 do
+        local got, report = sfpu.run(calls:format(sfpu.float(0x40404080), slot), filled(9), NARROW)
+        sfpu.expect(calls, got, got, function(_, i)
+          return (i - 1) // 16 % 16 < 8 and 3 or 4
+        end)
+        assert.matches("only the first 8 rows", report.warnings[1].message)
+      end
+    end
+  )
 
   it("rounds up to bfloat16 as often as the dropped bits are large", function()
     local calls = "init_prng_seed(3) rounding_op_tile_init() stochastic_round_tile(0)"
