@@ -43,6 +43,20 @@ sim_step sim_metal_format(sim_kernel *kernel, uint32_t number, tanto_data_format
   return number == UINT16_IN_OLDER_RELEASES ? SIM_OK : refuse(kernel, "DataFormat", number);
 }
 
+sim_step sim_metal_source(sim_kernel *kernel, uint32_t index, tanto_data_format format,
+                          sim_slot *slot) {
+  SIM_TRY(sim_dst_source(kernel, index, slot));
+  bool integers = sim_is_integer(format);
+  if (integers && sim_is_integer(slot->format) && kernel->config->fp32_dst && slot->bits &&
+      (slot->bits == 16) != (format == TANTO_UINT16))
+    return sim_find(kernel, TANTO_FORMAT_MISMATCH,
+                    "slot %u holds %u-bit integers, and this call loads %s. A uint16 lies in the "
+                    "high half of a 32-bit DST's element: typecast the slot first",
+                    index, slot->bits, sim_format_names[format]);
+  return sim_sfpu_check_kind(kernel, index, *slot,
+                             integers ? SIM_TAKES_INTEGERS : SIM_TAKES_FLOATS);
+}
+
 sim_step sim_metal_take(sim_kernel *kernel, uint32_t slot, sim_tile *copy) {
   sim_slot source;
   SIM_TRY(sim_dst_source(kernel, slot, &source));

@@ -12,6 +12,8 @@
 #define INIT_ROW(name, signature, run, op, state, effect) \
   ROW(name, signature, run, effect, SIM_SFPU(op), .after = "init_sfpu", .produces = READY(state))
 #define IN_PLACE .needs = "DST[idst]: HAS_DATA", .produces = "DST[idst]: MODIFIED"
+#define TWO_SLOTS \
+  .needs = "DST[idst0]: HAS_DATA, DST[idst1]: HAS_DATA", .produces = "DST[odst]: MODIFIED"
 #define FILLS .needs = "DST[idst]: ACQUIRED", .produces = "DST[idst]: HAS_DATA"
 
 /* From the values of Metal's enums. Each fails for one that it does not know. */
@@ -20,6 +22,10 @@ sim_step sim_metal_eltwise(sim_kernel *kernel, uint32_t type, uint32_t broadcast
 sim_step sim_metal_reduction(sim_kernel *kernel, uint32_t pool, uint32_t dim,
                              sim_operation *operation);
 sim_step sim_metal_format(sim_kernel *kernel, uint32_t number, tanto_data_format *format);
+
+/* A slot that a call will load in this format. */
+sim_step sim_metal_source(sim_kernel *kernel, uint32_t index, tanto_data_format format,
+                          sim_slot *slot);
 
 /* For the SFPU's operations that work on a copy of their slots. `from` is the set of slots whose
    undefined elements make the same elements of the result undefined. */
@@ -35,6 +41,8 @@ bool sim_metal_has_next_slot(sim_kernel *kernel, uint32_t slot);
 /* The kernel's own load of 1 or 4 bytes, from L1 or from its memory. */
 sim_step sim_metal_load(sim_kernel *kernel, uint32_t address, uint32_t bytes, uint32_t *value);
 
+/* What the row of an op's init produces. It is for the building of the catalogue. */
+const char *sim_metal_sfpu_state(const sim_sfpu_op *op);
 /* An init's row, which keeps its parameters for sim_sfpu_init_words. */
 sim_step sim_metal_init_sfpu(sim_kernel *kernel, uint32_t *words);
 /* One of the things that an op's init can prepare it for. */

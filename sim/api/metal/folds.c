@@ -5,17 +5,12 @@
 
 enum { SIDE = SIM_TILE_SIDE, FACE = SIM_FACE_SIDE, REGISTER_ROWS = 4 };
 
-static sim_step take_as(sim_kernel *kernel, uint32_t index, tanto_data_format format,
-                        sim_slot *slot) {
-  SIM_TRY(sim_dst_source(kernel, index, slot));
-  return sim_sfpu_check_kind(kernel, index, *slot,
-                             sim_is_integer(format) ? SIM_TAKES_INTEGERS : SIM_TAKES_FLOATS);
-}
-
 static sim_step put_as(sim_kernel *kernel, uint32_t slot, sim_tile *tile, tanto_data_format format,
                        uint32_t from) {
   if (!sim_is_integer(format)) return sim_metal_put_floats(kernel, slot, tile, from);
-  return sim_metal_put(kernel, slot, tile, sim_held_format(format), from);
+  SIM_TRY(sim_metal_put(kernel, slot, tile, sim_held_format(format), from));
+  sim_dst_note_width(kernel, slot, format);
+  return SIM_OK;
 }
 
 enum { DOWN, ALONG, NEXT_SLOT };
@@ -35,8 +30,8 @@ static sim_step sum_integers(sim_kernel *kernel, uint32_t *words) {
   uint32_t way = kernel->primitive->variant, other = words[0] + (way == NEXT_SLOT);
   sim_slot slot, terms;
   SIM_TRY(sim_sfpu_expect_init(kernel));
-  SIM_TRY(take_as(kernel, words[0], TANTO_INT32, &slot));
-  SIM_TRY(take_as(kernel, other, TANTO_INT32, &terms));
+  SIM_TRY(sim_metal_source(kernel, words[0], TANTO_INT32, &slot));
+  SIM_TRY(sim_metal_source(kernel, other, TANTO_INT32, &terms));
   SIM_TRY(sim_metal_expect_wide_dst(kernel));
   sim_tile sums = {0}, result = *slot.tile;
   for (uint32_t i = 0; way == NEXT_SLOT && i < SIM_TILE_SIZE; i++)
@@ -136,7 +131,7 @@ static sim_step reduce_columns(sim_kernel *kernel, uint32_t *words) {
   sim_slot slot;
   SIM_TRY(read_reduction(kernel, words + 1, &r));
   SIM_TRY(sim_metal_expect_use(kernel, use_of(r), "another pool or format"));
-  SIM_TRY(take_as(kernel, words[0], r.format, &slot));
+  SIM_TRY(sim_metal_source(kernel, words[0], r.format, &slot));
   if (r.format == TANTO_INT32 || r.format == TANTO_UINT32)
     SIM_TRY(sim_metal_expect_wide_dst(kernel));
   sim_tile tile = *slot.tile;
@@ -161,8 +156,8 @@ static sim_step add_top_rows(sim_kernel *kernel, uint32_t *words) {
                     "the format must be Float32, Int32 or UInt32, not %s",
                     sim_formats[format].metal_name);
   SIM_TRY(sim_sfpu_expect_init(kernel));
-  SIM_TRY(take_as(kernel, words[0], format, &a));
-  SIM_TRY(take_as(kernel, words[1], format, &b));
+  SIM_TRY(sim_metal_source(kernel, words[0], format, &a));
+  SIM_TRY(sim_metal_source(kernel, words[1], format, &b));
   SIM_TRY(sim_dst_target(kernel, words[2], &to));
   SIM_TRY(sim_metal_expect_wide_dst(kernel));
   reduction r = reduction_of(SIM_METAL_SUM, format);
@@ -221,8 +216,7 @@ static const sim_primitive rows[] = {
       "Puts each column's sum, mean, maximum or minimum in its first row.", SIM_SFPU(column_reduce),
       IN_PLACE)
   ROW("sfpu_add_top_row", "uint32 idst0, uint32 idst1, uint32 odst, uint32 format", add_top_rows,
-      "Adds the first four rows of two slots.", SIM_SFPU(add_top_row),
-      .needs = "DST[idst0]: HAS_DATA, DST[idst1]: HAS_DATA", .produces = "DST[odst]: MODIFIED")
+      "Adds the first four rows of two slots.", SIM_SFPU(add_top_row), TWO_SLOTS)
   ROW("reshuffle_rows_tile", "uint32 idst, uint32 row_map", reshuffle_rows,
       "Adds each row r to the row of the next slot that the byte at row_map + 16 + r names, if "
       "that is below 32.", SIM_SFPU(reshuffle_rows), .needs = "DST[idst]: HAS_DATA",

@@ -4,11 +4,6 @@
 
 #include "sim/api/metal/compute.h"
 
-static sim_step init(sim_kernel *kernel, uint32_t *words) {
-  sim_init_sfpu(kernel, kernel->primitive, kernel->primitive->parameter_count ? words[0] : 0);
-  return SIM_OK;
-}
-
 static sim_step on_pair(sim_kernel *kernel, uint32_t *words) {
   return sim_sfpu(kernel, (sim_sfpu_call){words[2], 2, {words[0], words[1]}});
 }
@@ -39,9 +34,8 @@ static sim_step typecast(sim_kernel *kernel, uint32_t *words) {
 }
 
 /* clang-format off */
-#define SLOTS(count) "DST[idst0]: HAS_DATA, DST[idst1]: HAS_DATA" count, .produces = "DST[odst]: MODIFIED"
-#define TWO_SLOTS .needs = SLOTS("")
-#define THREE_SLOTS .needs = SLOTS(", DST[idst2]: HAS_DATA")
+#define THREE_SLOTS \
+  .needs = "DST[idst0]: HAS_DATA, DST[idst1]: HAS_DATA, DST[idst2]: HAS_DATA", .produces = "DST[odst]: MODIFIED"
 #define WITH(op, scalars) ROW(NULL, "uint32 idst, " scalars, sim_sfpu_in_place, SIM_SFPU(op), IN_PLACE)
 
 /* These rows get the name of their op, and its effect if they have none. */
@@ -80,17 +74,21 @@ static const sim_primitive rows[] = {
 };
 /* clang-format on */
 
-static void add_init(sim_add_row *add, const sim_sfpu_op *op) {
+const char *sim_metal_sfpu_state(const sim_sfpu_op *op) {
   static char states[SIM_SFPU_OP_COUNT][48];
   char *state = states[op->id];
   snprintf(state, sizeof *states, READY("%s"), op->family);
   for (char *letter = state; *letter; letter++)
     if (*letter >= 'a' && *letter <= 'z') *letter -= 'a' - 'A';
+  return state;
+}
+
+static void add_init(sim_add_row *add, const sim_sfpu_op *op) {
   bool seeds = op->shape == SIM_SHAPE_SEEDED;
   add(SIM_FOR_METAL,
-      (sim_primitive){op->init, seeds ? "uint32 seed" : "", SIM_IN_MATH, init,
+      (sim_primitive){op->init, seeds ? "uint32 seed" : "", SIM_IN_MATH, sim_metal_init_sfpu,
                       seeds ? "Seeds the generator, once." : "Prepares the SFPU for its operation.",
-                      .sfpu = op, .after = "init_sfpu", .produces = state});
+                      .sfpu = op, .after = "init_sfpu", .produces = sim_metal_sfpu_state(op)});
 }
 
 static void add_op(sim_add_row *add, sim_primitive row, const sim_sfpu_op *op) {

@@ -4,13 +4,6 @@
 #include "sim/chip/fault.h"
 #include "sim/engine/casts.h"
 
-static sim_step check_kind(sim_kernel *kernel, uint32_t index, tanto_data_format format) {
-  sim_slot slot;
-  SIM_TRY(sim_dst_source(kernel, index, &slot));
-  return sim_sfpu_check_kind(kernel, index, slot,
-                             sim_is_integer(format) ? SIM_TAKES_INTEGERS : SIM_TAKES_FLOATS);
-}
-
 static bool is_wide_integer(tanto_data_format format) {
   return sim_is_integer(format) && sim_formats[format].bits == 32;
 }
@@ -18,11 +11,15 @@ static bool is_wide_integer(tanto_data_format format) {
 /* For a call whose init has been checked. It reads its first slot as `a` and any other as `b`. */
 static sim_step run(sim_kernel *kernel, sim_sfpu_call call, tanto_data_format a,
                     tanto_data_format b, tanto_data_format result) {
-  for (uint32_t i = 0; i < call.count; i++) SIM_TRY(check_kind(kernel, call.from[i], i ? b : a));
+  sim_slot slot;
+  for (uint32_t i = 0; i < call.count; i++)
+    SIM_TRY(sim_metal_source(kernel, call.from[i], i ? b : a, &slot));
   if (is_wide_integer(a) || is_wide_integer(result)) SIM_TRY(sim_metal_expect_wide_dst(kernel));
   call.is_expected = call.has_format = true;
   call.format = sim_held_format(result);
-  return sim_sfpu(kernel, call);
+  SIM_TRY(sim_sfpu(kernel, call));
+  sim_dst_note_width(kernel, call.to, result);
+  return SIM_OK;
 }
 
 static sim_step run_in(sim_kernel *kernel, sim_sfpu_call call, tanto_data_format format) {
@@ -78,11 +75,18 @@ static sim_step init_product(sim_kernel *kernel, uint32_t *words) {
 
 static sim_step on_typed_pair(sim_kernel *kernel, uint32_t *words) {
   tanto_data_format format;
+  sim_sfpu_id op = kernel->primitive->sfpu->id;
   sim_sfpu_call call = pair_of(words);
   SIM_TRY(integer_format(kernel, words[3], &format));
-  if (kernel->primitive->sfpu->id == SIM_SFPU_mul_int)
+  if (op == SIM_SFPU_mul_int)
     SIM_TRY(sim_metal_expect_use(kernel, product_in(format), "integers of another width"));
   else SIM_TRY(sim_sfpu_expect_init(kernel));
+  /* Logic on 32 bits also suits a uint16 in their high half. */
+  sim_slot first;
+  SIM_TRY(sim_dst_source(kernel, words[0], &first));
+  if (op >= SIM_SFPU_bitwise_and && op <= SIM_SFPU_bitwise_xor && kernel->config->fp32_dst &&
+      first.bits == 16 && sim_is_integer(first.format))
+    format = TANTO_UINT16;
   if (!words[4]) return run_in(kernel, call, format);
   call.params[2] = SIM_AS_SIGN_MAGNITUDE;
   return run_in(kernel, call, TANTO_INT32);
@@ -95,7 +99,9 @@ static sim_step divide_to_float(sim_kernel *kernel, uint32_t *words) {
 
 static sim_step fill(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(sim_metal_expect_wide_dst(kernel));
-  return sim_sfpu_in_place(kernel, words);
+  SIM_TRY(sim_sfpu_in_place(kernel, words));
+  if (words[1]) sim_dst_note_width(kernel, words[0], TANTO_INT32);
+  return SIM_OK;
 }
 
 static sim_step quantise(sim_kernel *kernel, uint32_t *words) {
@@ -146,7 +152,6 @@ static sim_step typecast(sim_kernel *kernel, uint32_t *words) {
 }
 
 /* clang-format off */
-#define TWO_SLOTS .needs = "DST[idst0]: HAS_DATA, DST[idst1]: HAS_DATA", .produces = "DST[odst]: MODIFIED"
 #define SLOTS "uint32 idst0, uint32 idst1, uint32 odst"
 #define UNARY(op, format) ROW(NULL, "uint32 idst", on_slot, .variant = TANTO_##format, SIM_SFPU(op), IN_PLACE)
 #define WITH(op, scalars, run) ROW(NULL, "uint32 idst, " scalars, run, .variant = TANTO_INT32, SIM_SFPU(op), IN_PLACE)

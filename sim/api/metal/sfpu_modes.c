@@ -2,7 +2,6 @@
    for an init. As elsewhere, what is a template argument in C++ comes first. */
 #include <string.h>
 
-#include "sim/api/catalogue.h"
 #include "sim/api/metal/compute.h"
 #include "sim/chip/fault.h"
 
@@ -208,8 +207,7 @@ static sim_step report_width(sim_kernel *kernel, uint32_t *words) {
 #define WITH_APPROX(op) \
   INIT(op, "bool approx", APPROX) CALL(op, "bool approx, uint32 idst", on_tile, APPROX)
 #define PAIR(op) \
-  ROW(NULL, "uint32 idst0, uint32 idst1, uint32 odst, uint32 vector_mode", pair_on_faces, SIM_SFPU(op), \
-      .needs = "DST[idst0]: HAS_DATA, DST[idst1]: HAS_DATA", .produces = "DST[odst]: MODIFIED")
+  ROW(NULL, "uint32 idst0, uint32 idst1, uint32 odst, uint32 vector_mode", pair_on_faces, SIM_SFPU(op), TWO_SLOTS)
 #define MODULO(op) \
   INIT(op, "float divisor, float reciprocal", .effect = "Loads the divisor, and its reciprocal.") \
   CALL(op, "uint32 idst, float param", modulo, ) \
@@ -272,7 +270,7 @@ SIM_GROUP(metal_sfpu_modes) {
     if (!row.name) row.name = is_init ? row.sfpu->init : row.sfpu->metal;
     if (!row.effect)
       row.effect = is_init ? "Prepares the SFPU for its operation." : row.sfpu->effect;
-    if (is_init) row.produces = sim_find_primitive(SIM_FOR_METAL, 0, row.sfpu->init)->produces;
+    if (is_init) row.produces = sim_metal_sfpu_state(row.sfpu);
     add(SIM_FOR_METAL, row);
   }
   SIM_ADD_ROWS(SIM_FOR_HEADERS, internal_rows);

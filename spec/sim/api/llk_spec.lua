@@ -157,6 +157,7 @@ describe("each operation", function()
         integers = integers or name:find "^gcd" or name:find "^lcm"
         local wide = integers or name:find "top_row" or name:find "^rand"
         local case = { format = integers and "int32" or "bfloat16", fp32_dst = wide ~= nil }
+        case.format = name:find "uint16" and "uint16" or case.format
         case.llk = inits .. body
         local warnings = compute.warnings(case)
         assert(#warnings == 0, warnings[1] and name .. ": " .. warnings[1].message)

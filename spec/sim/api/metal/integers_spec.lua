@@ -70,17 +70,14 @@ describe("an integer call", function()
       ["bitwise_not_tile(0)"] = "~x",
       ["eqz_tile_int32(0)"] = "x == 0",
       ["eqz_tile_uint32(0)"] = "x == 0",
-      ["eqz_tile_uint16(0)"] = "x % 65536 == 0",
       ["nez_tile_int32(0)"] = "x ~= 0",
       ["nez_tile_uint32(0)"] = "x ~= 0",
-      ["nez_tile_uint16(0)"] = "x % 65536 ~= 0",
       ["ltz_tile_int32(0)"] = "x < 0",
       ["lez_tile_int32(0)"] = "x <= 0",
       ["gtz_tile_int32(0)"] = "x > 0",
       ["gez_tile_int32(0)"] = "x >= 0",
       ["logical_not_unary_tile_int32(0)"] = "x == 0",
       ["logical_not_unary_tile_uint32(0)"] = "x == 0",
-      ["logical_not_unary_tile_uint16(0)"] = "x % 65536 == 0",
       ["unary_eq_tile_int32(0, -5)"] = "x == -5",
       ["unary_ne_tile_int32(0, -5)"] = "x ~= -5",
       ["unary_lt_tile_int32(0, -5)"] = "x < -5",
@@ -141,7 +138,15 @@ describe("an integer call", function()
     } do
       local call, numbers = ("%s(0, 1, 0, %d)"):format(name, U16), { 0, 1, 9, 300, 0x8000, 0xFFFF }
       follows(call, formula, numbers, { format = "uint16", narrow = true })
-      gives(prepared(call, name == "mul_int_tile" and U16 or nil), { { 0x10000, 0x30000, 0 } })
+      follows(call, formula, numbers, { format = "uint16" })
+    end
+    for call, formula in pairs {
+      ["eqz_tile_uint16(0)"] = "x == 0",
+      ["nez_tile_uint16(0)"] = "x ~= 0",
+      ["logical_not_unary_tile_uint16(0)"] = "x == 0",
+      ["bitwise_or_binary_tile(0, 1, 0, 8)"] = "x | y",
+    } do
+      follows(call, formula, { 0, 1, 0x100, 0x8000 }, { format = "uint16" })
     end
   end)
 
@@ -213,7 +218,7 @@ end)
 
 describe("typecast_tile", function()
   local HELD =
-    { [I32] = "int32", [U32] = "uint32", [U16] = "uint32", [U8] = "int32", [I8] = "int32" }
+    { [I32] = "int32", [U32] = "uint32", [U16] = "uint16", [U8] = "int32", [I8] = "int32" }
   local function casts(from, to, table)
     local pair = from .. ", " .. to
     local formats = { format = HELD[from] or "float32", out = HELD[to] or "float32" }
@@ -267,6 +272,9 @@ describe("integer calls", function()
       { prepared("quant_tile(0, 0, 0)", "0.0"), "format_mismatch", "holds integers" },
       { prepared "abs_tile_int32(0)", "format_mismatch", "16-bit DST", format = "uint16", narrow = true },
       { prepared "fill_tile_int(0, 1)", "format_mismatch", "16-bit DST", format = "uint16", narrow = true },
+      { prepared "add_int_tile(0, 0, 0, 8)", "format_mismatch", "holds 16-bit", format = "uint16" },
+      { prepared "nez_tile_uint16(0)", "format_mismatch", "holds 32-bit" },
+      { prepared("typecast_tile(0, 8, 9)", "8, 9") .. prepared "abs_tile_int32(0)", "format_mismatch", "high half" },
       { prepared "add_int_tile(0, 0, 0, 5)", "bad_argument", "not Float16_b" },
       { prepared "left_shift_tile(0, 4096)", "bad_argument", "12 bits" },
       { prepared("mul_int_tile(0, 0, 0, 8)", U16), "missing_init", "another width" },
@@ -289,17 +297,19 @@ describe("integer calls", function()
         return slot == 7 and 0x10003 or slot == 2 and MIN + 4 or -7
       end,
       metal = [[
-        add_int_tile_init(), add_int_tile<DataFormat::UInt16>(0, 7, 0), add_int_tile(1, 7);
+        constexpr uint32_t from = uint32_t(DataFormat::Int32), to = uint32_t(DataFormat::UInt16);
+        add_int_tile_init(), add_int_tile(1, 7);
         sub_int32_tile_init(), sub_int32_tile<true>(2, 7, 2);
         mul_int_tile_init<DataFormat::UInt32>(), mul_int32_tile(3, 7, 3);
         relu_max_tile_init(), relu_max_tile_int32(4, bits(9));
         div_int32_floor_tile_init(), fmod_int32_tile(7, 5, 5);
-        constexpr uint32_t from = uint32_t(DataFormat::Int32), to = uint32_t(DataFormat::UInt16);
         typecast_tile_init<from, to>(), typecast_tile<from, to>(7);
+        add_int_tile<DataFormat::UInt16>(7, 7, 0);
+        typecast_tile_init<to, from>(), typecast_tile<to, from>(0), typecast_tile<to, from>(7);
         fill_tile_init(), fill_tile_bitcast(6, bits(2));
         quant_tile_init(bits(1)), quant_tile(6, 6, 6)]],
     }
-    for slot, wanted in ipairs { 0xFFFC, 0xFFFC, MIN + 0x10007, -7 * 0x10003, 9, 5, 5, 65535 } do
+    for slot, wanted in ipairs { 0xFFFE, 0xFFFC, MIN + 0x10007, -7 * 0x10003, 9, 5, 5, 65535 } do
       assert.equal(wanted, at(31, 31, slot - 1))
     end
   end)
