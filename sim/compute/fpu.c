@@ -45,7 +45,7 @@ sim_step sim_fpu_copy(sim_kernel *kernel, sim_operation operation, sim_input fro
                  "%s goes straight to DST, and on that way the unpacker cannot transpose within "
                  "faces: use transpose_wh_dest() after a plain copy",
                  sim_cb_label(kernel, from.cb).text));
-  uint32_t faces = sim_face_count(a.shape);
+  uint32_t faces = sim_faces_filled(kernel, a.shape);
   unsigned turns = turns_of(operation) & (faces == 4 ? SIM_TURN_BOTH : SIM_TURN_WITHIN);
   sim_note_lossy(kernel, from.cb, operation.family != SIM_TRANSPOSE || is_tanto(kernel));
   SIM_OBSERVE(kernel, SIM_EVENT_ENGINE,
@@ -228,10 +228,10 @@ sim_step sim_fpu_reuse(sim_kernel *kernel, sim_operation operation, sim_input fr
               .engine = {event_op(operation), a, a, .slot = slot, .accumulates = true});
   kernel->counts.tiles[SIM_UNIT_FPU]++;
 
-  sim_target result = aside(to, sim_face_count(a.shape), &room);
+  sim_target result = aside(to, sim_faces_filled(kernel, a.shape), &room);
   result.empty = true;
   sim_engine_of(kernel)->eltwise(result, &step);
-  put_back(to, result, sim_face_count(a.shape));
+  put_back(to, result, sim_faces_filled(kernel, a.shape));
   sim_dst_wrote(kernel, slot, format, SIM_MODIFIED);
   return SIM_OK;
 }

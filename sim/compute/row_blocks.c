@@ -25,7 +25,7 @@ static void load(const sim_kernel *kernel, sim_tile *to, sim_operand from) {
   sim_unpack(kernel, (sim_target){to, sim_dst_precision(kernel)}, from);
   if (sim_dst_precision(kernel) == TANTO_FLOAT16 && !sim_is_integer(from.format))
     sim_round_as_float16_dst(to->floats);
-  if (sim_is_tall(from.shape)) sim_tile_turn(to, SIM_TURN_FACES);
+  if (sim_lies_flat(kernel, from.shape)) sim_tile_turn(to, SIM_TURN_FACES);
 }
 
 /* Whether the way through DST and the packer would keep every bit. */
@@ -45,7 +45,7 @@ static sim_step observe(sim_kernel *kernel, sim_engine_op op, side in, side out,
   for (uint32_t i = 0; i < tiles; i += run) {
     SIM_OBSERVE(kernel, SIM_EVENT_ENGINE,
                 .engine = {op, in.first, .out = out.first, .tiles = run,
-                           .is_tall = sim_is_tall(in.first.shape)});
+                           .is_tall = sim_lies_flat(kernel, in.first.shape)});
     in.first.address += in.step;
     out.first.address += out.step;
   }
@@ -187,9 +187,9 @@ sim_step sim_tilize_to_slot(sim_kernel *kernel, sim_input from, uint32_t width, 
   sim_target to;
   SIM_TRY(reach_row_input(kernel, from, width, 1, &in));
   SIM_TRY(sim_dst_target(kernel, slot, &to));
-  SIM_OBSERVE(
-      kernel, SIM_EVENT_ENGINE,
-      .engine = {SIM_OP_COPY, in.first, .slot = slot, .is_tall = sim_is_tall(in.first.shape)});
+  SIM_OBSERVE(kernel, SIM_EVENT_ENGINE,
+              .engine = {SIM_OP_COPY, in.first, .slot = slot,
+                         .is_tall = sim_lies_flat(kernel, in.first.shape)});
   kernel->counts.tiles[SIM_UNIT_UNPACK]++;
   kernel->counts.tiles[SIM_UNIT_FPU]++;
   load(kernel, to.tile, in.first);

@@ -35,6 +35,16 @@ static void repeat_first_face(sim_source *source, sim_tile *room) {
   for (size_t face = 1; face < 4; face++) memcpy((uint8_t *)room + face * bytes, room, bytes);
 }
 
+/* So that the zeroes around a small tile do not count in a maximum. */
+static void repeat_to_fill(sim_source *source, sim_tile *room, sim_tile_shape shape) {
+  size_t size = loosen(source, room);
+  for (uint32_t row = 0; row < SIM_TILE_SIDE; row++)
+    for (uint32_t column = 0; column < SIM_TILE_SIDE; column += SIM_FACE_SIDE)
+      memmove((uint8_t *)room + sim_tile_offset(row, column) * size,
+              (uint8_t *)room + sim_tile_offset(row % shape.height, column % shape.width) * size,
+              SIM_FACE_SIDE * size);
+}
+
 static sim_step raise_row(sim_kernel *kernel, sim_input input, sim_source *source, sim_tile *room) {
   if (input.row >= SIM_TILE_SIDE)
     return sim_fail(kernel, TANTO_OUT_OF_BOUNDS, "a tile has no row %u to broadcast", input.row);
@@ -58,8 +68,8 @@ static sim_step load_factors(sim_kernel *kernel, sim_operation operation, sim_in
   sim_tile_shape a = event->a.shape = shape_of(kernel, first.cb);
   sim_tile_shape b = event->b.shape = shape_of(kernel, second.cb);
   sim_tile_shape product = {a.height, operation.flag ? b.height : b.width};
-  operands->faces = sim_face_count(product);
-  operands->is_tall = operands->faces == 2 && sim_is_tall(product);
+  operands->faces = sim_faces_filled(kernel, product);
+  operands->is_tall = sim_lies_flat(kernel, product);
   return SIM_OK;
 }
 
@@ -70,10 +80,10 @@ sim_step sim_load_operands(sim_kernel *kernel, sim_operation operation, sim_inpu
     SIM_TRY(load_factors(kernel, operation, first, second, operands, event));
   } else {
     SIM_TRY(sim_reach_tile(kernel, first, SIM_SRC_A, &event->a));
-    *operands = (sim_operands){.faces = sim_face_count(event->a.shape)};
+    *operands = (sim_operands){.faces = sim_faces_filled(kernel, event->a.shape)};
     event->repeats = operation.family == SIM_ROW_MAXIMA ||
                      (operation.family == SIM_ELTWISE && operation.part != SIM_WHOLE &&
-                      sim_is_tall(shape_of(kernel, first.cb)));
+                      sim_lies_flat(kernel, shape_of(kernel, first.cb)));
     uint32_t faces = second.row > 0 ? 4 : event->repeats ? 1 : operands->faces;
     SIM_TRY(sim_reach_start(kernel, second, SIM_SRC_B, faces * SIM_FACE_SIZE, &event->b));
   }
@@ -81,6 +91,9 @@ sim_step sim_load_operands(sim_kernel *kernel, sim_operation operation, sim_inpu
   sim_note_through_sources(kernel, second.cb);
   operands->a = sim_source_of(kernel, event->a, &rooms[0]);
   operands->b = sim_source_of(kernel, event->b, &rooms[1]);
+  if (operation.op == SIM_MAX && !sim_is_full_tile(event->a.shape) &&
+      sim_compute_of(kernel)->in_tanto)
+    repeat_to_fill(&operands->a, &rooms[0], event->a.shape);
   if (second.row > 0) SIM_TRY(raise_row(kernel, second, &operands->b, &rooms[1]));
   event->row = (uint8_t)second.row;
   if (event->repeats) repeat_first_face(&operands->b, &rooms[1]);

@@ -9,16 +9,22 @@ typedef struct sim_input {
   uint32_t row; /* that a broadcast takes for its first */
 } sim_input;
 
-static inline bool sim_is_tall(sim_tile_shape shape) { return shape.height > shape.width; }
+/* Metal's calls take a small tile's faces in order, so to them the two of a tall one lie side by
+   side, and a slot's other faces are left alone. To Tanto's, it is the top left of a whole tile. */
+static inline bool sim_lies_flat(const sim_kernel *kernel, sim_tile_shape shape) {
+  return shape.height > shape.width && !sim_compute_of(kernel)->in_tanto;
+}
+static inline uint32_t sim_faces_filled(const sim_kernel *kernel, sim_tile_shape shape) {
+  return sim_compute_of(kernel)->in_tanto ? 4 : sim_face_count(shape);
+}
 
-/* A tile of a buffer that exists, with no address yet. The engines take a tile's faces in order, so
-   to them the two of a tall one lie side by side. */
+/* A tile of a buffer that exists, with no address yet. */
 static inline sim_operand sim_tile_of(const sim_kernel *kernel, uint32_t cb) {
   const sim_cb_config *config = kernel->core->cbs[cb].config;
   sim_tile_shape shape = config->tile;
   if (sim_is_full_tile(shape))
     return (sim_operand){0, 0, config->format, shape, (uint16_t)sim_tile_bytes(config->format)};
-  if (sim_is_tall(shape)) shape = (sim_tile_shape){shape.width, shape.height};
+  if (sim_lies_flat(kernel, shape)) shape = (sim_tile_shape){shape.width, shape.height};
   return (sim_operand){0, 0, config->format, shape,
                        (uint16_t)sim_shaped_tile_bytes(config->format, shape)};
 }

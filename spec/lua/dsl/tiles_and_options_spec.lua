@@ -55,6 +55,65 @@ describe("pipes of small tiles", function()
     end)
   end)
 
+  it("have their true rows and columns in Tanto's methods", function()
+    local function value(row, column)
+      return -1 - (row * 5 + column * 3) % 13
+    end
+    local function fold(join, count, term)
+      local result = term(1)
+      for i = 2, count do
+        result = join(result, term(i))
+      end
+      return result
+    end
+    for _, tile in ipairs { { 32, 16 }, { 4, 32 }, { 8, 16 } } do
+      local function placed(formula)
+        return tanto.zeros(tile, { dtype = "float32" }):map(formula):to(device, { tile = tile })
+      end
+      local x = placed(function(_, row, column)
+        return value(row, column)
+      end)
+      for method, formula in pairs {
+        add_bcast_cols = function(_, row, column)
+          return value(row, column) + value(row, 1)
+        end,
+        reduce_max_rows = function(_, row, column)
+          return column > 1 and 0
+            or fold(math.max, tile[2], function(i)
+              return value(row, i)
+            end)
+        end,
+        reduce_max_cols = function(_, row, column)
+          return row > 1 and 0
+            or fold(math.max, tile[1], function(i)
+              return value(i, column)
+            end)
+        end,
+      } do
+        local y, pack =
+          tanto.empty_like(x),
+          method:find "max_rows" and "pack_row" or method:find "max" and "pack_col" or "pack"
+        local second = pack == "pack" and x or placed(function()
+          return 1
+        end)
+        strictly(function()
+          tanto.launch {
+            pipes = { a = { from = x }, b = { from = second }, c = { to = y } },
+            math = function(k)
+              local a <close> = k.a:front()
+              local b <close> = k.b:front()
+              local c <close> = k.c:back()
+              local m <close> = k.math()
+              m[method](m, a, b, 0, 0, 0)
+              m[pack](m, 0, c)
+            end,
+          }
+        end)
+        assert(y:equal(placed(formula)))
+      end
+    end
+  end)
+
   it("leave zeros in a result's padding", function()
     local x = tanto.ones({ 8, 32 }):to(device, { tile = { 8, 32 } })
     local y = tanto.empty_like(x, { shape = { 3, 20 } })
