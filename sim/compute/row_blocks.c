@@ -132,8 +132,9 @@ sim_step sim_block_tilize(sim_kernel *kernel, uint32_t from, uint32_t tiles, uin
 static sim_step check_untilized_pages(sim_kernel *kernel, side in, uint32_t to, bool has_several) {
   side out = tiles_side(kernel, to);
   if (!sim_is_full_tile(in.first.shape) || !sim_is_full_tile(out.first.shape))
-    return sim_fail(kernel, TANTO_FORMAT_MISMATCH,
-                    "the unpacker untilizes only tiles of 32x32: use pack_untilize_dest()");
+    return sim_fail(
+        kernel, TANTO_FORMAT_MISMATCH,
+        "the unpacker untilizes only tiles of 32x32: untilize smaller ones on the packer");
   if (!has_several || out.step == out.first.bytes) return SIM_OK;
   return sim_find(kernel, TANTO_FORMAT_MISMATCH,
                   "this packs %u bytes to each page of %s, whose pages have %u: give it pages of "

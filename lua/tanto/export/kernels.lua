@@ -115,6 +115,26 @@ local function add_accessors(plan, kernel, built, seen)
   return names
 end
 
+---A card lays a tall tile's faces side by side, reduces 16 rows of a low one's, and untilizes 32.
+---@param pipes table[] of the layout
+---@param title string
+---@param text string a translation
+local function check_small_tiles(pipes, title, text)
+  local function has(pattern)
+    return text:find(pattern) ~= nil
+  end
+  local joins_rows = has "PoolType::%u+, ReduceDim::REDUCE_[CS]"
+  local needs_rows = joins_rows or has "PoolType::%u+, ReduceDim::" or has "_bcast_cols"
+  for _, pipe in ipairs(pipes) do
+    local height, width = table.unpack(pipe.tile or { 32, 32 })
+    local untilizes = height * width < 1024 and has "untilize_block"
+    if height > width and needs_rows or height < 16 and joins_rows or untilizes then
+      local problem = "%s has a call that a card gets wrong on the %dx%d tiles of '%s': use 32x32"
+      expect.fail(problem, title, height, width, pipe.name)
+    end
+  end
+end
+
 ---@param plan tanto.Plan
 ---@param kernel tanto.ExportedKernel
 ---@param built tanto.BuiltKernel
@@ -131,6 +151,7 @@ local function add_tanto(plan, kernel, built, seen, request)
   if not translation then
     return core.raise("compile", assert(problem).message)
   end
+  check_small_tiles(plan.layout.pipes, kernel.title, translation.text)
   kernel.file = ("kernels/%s.cpp"):format(kernel.stem)
   plan.files[kernel.file] = translation.text
   kernel.fp32_dst, kernel.full_sync = translation.fp32_dst, translation.full_sync

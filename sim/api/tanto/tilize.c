@@ -9,8 +9,9 @@ static sim_step convert(sim_kernel *kernel, uint32_t in, uint32_t tiles, uint32_
   if (variant == TILIZE) return sim_block_tilize(kernel, in, tiles, out, 0, 0);
   if (variant == UNTILIZE) return sim_block_untilize(kernel, in, tiles, out);
   if (tiles == 0) return SIM_OK;
+  sim_tile_shape shape = kernel->core->cbs[in].config->tile;
   return sim_block_pack_untilize(kernel, in, out,
-                                 (sim_row_block){tiles, tiles, 1, 0, SIM_TILE_SIDE, SIM_TILE_SIDE});
+                                 (sim_row_block){tiles, tiles, 1, 0, shape.height, shape.width});
 }
 
 static sim_step convert_block(sim_kernel *kernel, uint32_t *words) {

@@ -114,6 +114,25 @@ describe("pipes of small tiles", function()
     end
   end)
 
+  it("become rows on the packer", function()
+    for _, tile in ipairs { { 32, 16 }, { 4, 32 } } do
+      local x = tanto.rand({ tile[1], 2 * tile[2] }, { seed = 1 })
+      local y = tanto.zeros(x:shape()):to(device, { tile = tile })
+      tanto.launch {
+        pipes = {
+          a = { from = x:to(device, { tile = tile }), frame_size = 2 },
+          b = { to = y, frame_size = 2 },
+        },
+        math = function(k)
+          local a <close> = k.a:front()
+          local b <close> = k.b:back()
+          k.pack_untilize_block(a, 2, b)
+        end,
+      }
+      assert(y:raw_bytes() == x:to_bytes())
+    end
+  end)
+
   it("leave zeros in a result's padding", function()
     local x = tanto.ones({ 8, 32 }):to(device, { tile = { 8, 32 } })
     local y = tanto.empty_like(x, { shape = { 3, 20 } })

@@ -225,6 +225,22 @@ describe("an export refuses", function()
     refuses({ reader = "slow.lua" }, "the reader kernel slow.lua is written in Lua")
   end)
 
+  it("a Tanto kernel whose small tiles a card takes differently", function()
+    local function spec_of(tile, call)
+      local x = tanto.ones(tile):to(tanto.default_device(), { tile = tile })
+      local source = "void kernel(pipe<bfloat16> a, pipe<bfloat16> b) { a.wait_front();"
+        .. " b.reserve_back(); { math<bfloat16> m; m.%s(a, a, 0, 0, 0); m.pack(0, b); }"
+        .. " b.push_back(); a.pop_front(); }"
+      local pipes = { a = { from = x }, b = { to = tanto.empty_like(x) } }
+      return { pipes = pipes, math = { source = source:format(call) } }
+    end
+    refuses(spec_of({ 32, 16 }, "add_bcast_cols"), "32x16 tiles of 'a'")
+    refuses(spec_of({ 32, 16 }, "reduce_sum_rows"), "32x16 tiles of 'a'")
+    refuses(spec_of({ 4, 32 }, "reduce_max_cols"), "4x32 tiles of 'a'")
+    local folder <close> = support.folder()
+    tanto.export(spec_of({ 4, 32 }, "reduce_max_rows"), folder.path .. "/project")
+  end)
+
   it("a Metal kernel that needs the simulator", function()
     local source = "void kernel_main() {}"
     refuses(
