@@ -44,6 +44,7 @@ typedef struct sim_command {
   uint32_t far[2];
   uint32_t length; /* of an inline write: a mask of bytes */
   uint32_t value;
+  bool is_split; /* `length` is that of a transfer that went in packets */
 } sim_command;
 
 typedef struct sim_noc_state {

@@ -103,6 +103,8 @@ sim_step sim_register_store(sim_kernel *kernel, uint32_t address, uint32_t bytes
   SIM_TRY(sim_cb_check(kernel, index));
   uint32_t old = field_of(kernel, index, field), mask = mask_of(bytes) << shift;
   uint32_t word = (old & ~mask) | (value << shift & mask);
-  /* So a kernel may put back a whole interface that it has saved. */
-  return word == old ? SIM_OK : write_field(kernel, index, field, word);
+  /* So a kernel may put back a whole interface that it has saved. One that stores to a pointer has
+     taken charge of it, even if it stays where it was. */
+  if (word == old && field != FRONT && field != BACK) return SIM_OK;
+  return write_field(kernel, index, field, word);
 }

@@ -88,6 +88,7 @@ static sim_step latch(sim_kernel *kernel, uint32_t noc, uint32_t buffer, sim_req
   command->far[0] = far[0];
   command->far[1] = far[1];
   command->length = length;
+  command->is_split = true;
   return SIM_OK;
 }
 
@@ -246,12 +247,20 @@ static sim_step use_state(sim_kernel *kernel, uint32_t *words) {
   if (parts & SIM_COMMAND_OFFSET) command->far[0] = words[1];
   if (parts & SIM_COMMAND_CORE) command->far[1] = words[2];
   if (parts & SIM_COMMAND_VALUE) command->value = near;
-  if (parts & SIM_COMMAND_LENGTH) command->length = words[4];
+  if (parts & SIM_COMMAND_LENGTH) {
+    command->length = words[4];
+    command->is_split = parts & SIM_COMMAND_SEND;
+  }
   if (!(parts & SIM_COMMAND_SEND)) return SIM_OK;
   SIM_TRY(check_complete(kernel, command, kind));
   if (kind == SIM_INLINE_REQUEST) return send_inline(kernel, noc, command);
   /* A long transfer leaves the size of its last packet. */
   uint32_t bytes = command->length;
+  if (bytes > packet && !command->is_split)
+    return sim_fail(kernel, TANTO_ASSERTION,
+                    "this call sends one packet, which cannot be longer than NOC_MAX_BURST_SIZE, "
+                    "but its state has %u bytes",
+                    bytes);
   if (!(parts & SIM_COMMAND_LENGTH) && bytes > packet && packet > 0)
     bytes = (bytes - 1) % packet + 1;
   sim_transfer transfer = {kind == SIM_READ_REQUEST ? SIM_READ : SIM_WRITE, noc, near, bytes};

@@ -29,6 +29,21 @@ describe("a circular buffer's interface", function()
     assert.same({ 0, 2048 + 48, 4 * 2048 + 48, 0, 4, 1, 0, 4, 0 }, words)
   end)
 
+  -- As ttnn's convolutions do when they reuse activations.
+  it("lets a kernel that has stored to a pointer reserve across the buffer's end", function()
+    local source = [[BEGIN
+      const uint32_t start = get_write_ptr(1);
+      get_local_cb_interface(1).fifo_wr_ptr = start;
+      cb_reserve_back(1, 4), cb_push_back(1, 3), cb_wait_front(1, 3), cb_pop_front(1, 3);
+      cb_reserve_back(1, 4);
+      out[0] = get_write_ptr(1) - start;
+    END]]
+    local words = words_of(1, source, nil, function(rig)
+      rig.buffer(1, "bfloat16", 4)
+    end)
+    assert.same({ 3 * 2048 }, words)
+  end)
+
   it("steers the unpacker and the packer, in words of 16 bytes", function()
     local run = metal.pipeline(
       [[#include "experimental/circular_buffer.h"

@@ -30,7 +30,7 @@ ALWI void noc_async_read_with_state(uint32_t from, uint32_t to, uint32_t size,
 template <bool use_vc = false>
 ALWI void noc_async_read_one_packet_set_state(uint64_t from, uint32_t size, uint32_t = 0,
                                               uint8_t noc = noc_index) {
-  _sim::read_command(_sim::SETS_CORE | _sim::COMMAND_LENGTH, from, 0, _sim::packet(size), noc);
+  _sim::read_command(_sim::SETS_CORE | _sim::COMMAND_LENGTH, from, 0, size, noc);
 }
 
 template <bool counted = true, bool use_vc = false>
@@ -49,7 +49,7 @@ ALWI void noc_async_read_one_packet_with_state_with_trid(uint32_t base, uint32_t
 template <bool posted = false>
 ALWI void noc_async_write_one_packet_set_state(uint64_t to, uint32_t size, uint8_t noc = noc_index,
                                                uint8_t = 0) {
-  _sim::write_command(_sim::SETS_CORE | _sim::COMMAND_LENGTH, 0, to, _sim::packet(size), noc);
+  _sim::write_command(_sim::SETS_CORE | _sim::COMMAND_LENGTH, 0, to, size, noc);
 }
 
 template <bool posted = false>

@@ -37,6 +37,7 @@ describe("a command buffer", function()
       52,
       [[noc_async_write(from + 64, there, 64);
       noc_async_write_barrier();
+      noc_async_read_one_packet_set_state(here, 9000); // too long, but never sent
       noc_async_read_one_packet_set_state(here, 8);
       noc_async_read_one_packet_with_state(from, to);
       noc_async_read(there, to + 16, 12);
@@ -91,6 +92,7 @@ describe("a command buffer", function()
         case 5: return noc_inline_dw_write_set_state(here, 0, 15, 4);
         case 6: return noc_async_read_set_state(here, 2);
         case 7: return noc_async_read(get_system_memory_noc_addr(0, 32, 0), to, 32);
+        case 8: return noc_async_read_one_packet_set_state(here, 9000), noc_async_read_one_packet_with_state(to, to);
         }
       }]]
     )
@@ -102,6 +104,7 @@ describe("a command buffer", function()
       { "out_of_bounds", "no command buffer 4" },
       { "out_of_bounds", "no NoC 2" },
       { "out_of_bounds", "the host's memory" },
+      { "assertion", "its state has 9000 bytes" },
     } do
       kernel:set_args(rig.grid, { which })
       support.fails(case[1], rig.run, case[2], "reader.cpp:" .. 4 + which)
