@@ -93,8 +93,8 @@ local function as_metal(kernel, own, inputs, edit)
 end
 
 -- Does `action` with every op's and `tanto.launch`'s Tanto kernels translated. `edit(path, text)`
--- sees each translation, and may return another text.
-function translated.with(action, edit)
+-- sees each translation, and may return another text. Given a `kind`, the others stay as they are.
+function translated.with(action, edit, kind)
   local original = launch.from_folder
   local _ <close> = setmetatable({}, {
     __close = function()
@@ -104,7 +104,7 @@ function translated.with(action, edit)
   function launch.from_folder(spec, folder)
     local layout, inputs = read_layout(spec, folder)
     for i, kernel in ipairs(layout.kernels) do
-      if kernel.format == "tanto" then
+      if kernel.format == "tanto" and kernel.kind == (kind or kernel.kind) then
         inputs.kernel_args[i] = as_metal(kernel, inputs.kernel_args[i] or {}, inputs, edit)
       end
     end

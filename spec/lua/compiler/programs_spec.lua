@@ -152,6 +152,7 @@ programs["names that Metalium has"] = [[
   Global my_x = {_NOC_PARAMETERS_H_, INT32_MAX}; uint32 translated = 2, noc_async_write_barrier = 1;
   put(out, store_element); put(out, returned_); put(out, my_x.NOC_MODE + my_x.v_if % 2);
   put(out, kernel_main(translated, noc_async_write_barrier));
+  uint32 uint8_t = 7; uint8 small = uint8_t; put(out, small);
 ]]
 
 -- More values than registers, a branch that cannot reach its label, and a frame beyond 12 bits.
@@ -270,6 +271,8 @@ describe("a translation, under Metalium's compiler flags,", function()
       .. [[
       uint32_t arguments[1];
       void noc_async_full_barrier() {}
+      constexpr translated::bfloat16 coarse = translated::float16(1.75f + 0x1p-9f);
+      static_assert(coarse.bits == 0x3FE0);
       #ifdef __aarch64__
       #define _Float16 __fp16
       #endif

@@ -40,15 +40,17 @@ local READER = [[
 ]]
 
 -- Each step is the statements of a section that packs one tile to `out`, and a formula for its
--- elements. The pipes a and b have `count` tiles.
-local function check(case, steps)
-  local body, count, y =
-    {}, case.count or 1, tanto.Global(tanto.default_device(), case.out, #steps * 1024, 10)
-  for i, step in ipairs(steps) do
+-- elements. With `twice`, it packs two such tiles. The pipes a and b have `count` tiles.
+local function check(case, sections)
+  local body, steps, count = {}, {}, case.count or 1
+  for i, step in ipairs(sections) do
     local pack = step[1]:find "pack[%w_]*%(.*out" and "" or "m.pack(0, out);"
     body[i] = ("{ math<%s> m; %s %s }"):format(case.math, step[1], pack)
-    body[i] = "out.reserve_back(); " .. body[i] .. " out.push_back();"
+    local frame = step.twice and "out.set_frame(2);" or "out.set_frame(1);"
+    body[i] = frame .. " out.reserve_back(); " .. body[i] .. " out.push_back();"
+    steps[#steps + 1], steps[#steps + 2] = step, step.twice and step or nil
   end
+  local y = tanto.Global(tanto.default_device(), case.out, #steps * 1024, 10)
   local function launch()
     tanto.launch {
       defines = { A = case.a[1], B = case.b[1], OUT = case.out, COUNT = count },
@@ -80,7 +82,7 @@ local function check(case, steps)
   support.with_settings({ check = "strict" }, { check = "basic" }, function()
     results.Tanto = launch()
     tanto.Queue(tanto.default_device(), 0):enqueue_write(y, ("\1"):rep(y:bytes()), true)
-    results.Metal = translated.with(launch)
+    results.Metal = translated.with(launch, nil, "math")
   end)
   for i = 0, 1023 do
     local row, column = i // 32, i % 32
@@ -204,7 +206,13 @@ describe("a translation converts", function()
   end
 
   it("floats towards 0 and with saturation, by a typecast or a pack", function()
+    -- stylua: ignore
     check({ math = "bfloat16", a = floats "bfloat16", b = floats "bfloat16", out = "uint16" }, {
+      { "m.copy(a, 0, 0); for (int i = 0; i < 2; i++) m.pack(0, out);", saturated(65535), twice = true },
+      { "m.copy(a, 0, one); m.pack(one, out); m.pack(2 - one, out);", saturated(65535), twice = true },
+      { "m.copy(a, 0, 0); m.pack(0, out); m.copy_dst(1, 0); m.pack(1, out);", saturated(65535), twice = true },
+      { "m.copy(a, 0, 1); m.copy_dst(0, 1); for (int i = 0; i < 2; i++) m.pack(i, out);", saturated(65535), twice = true },
+      { "m.copy(a, 0, 0); m.copy_dst(1, 0); for (int i = 0; i < 2; i++) m.pack(0, out);", saturated(65535), twice = true },
       { "m.copy(a, 0, 0); m.cast_bf16_u16(0);", saturated(65535) },
       { "m.copy(a, 0, 0); m.typecast(0, 5, 0);", saturated(255) },
       { "m.copy(a, 0, one); m.pack(one, out);", saturated(65535) },
@@ -230,6 +238,7 @@ describe("a translation converts", function()
       { "m.copy(a, 0, 0); m.typecast(0, 4, 1);", saturated(65535) },
       { "m.copy(a, 0, 0); m.mul_scalar(0, 32768.f); m.typecast(0, 4, 3);",
         function(x) return math.max(-1 << 31, math.min((1 << 31) - 1, x * 32768)) end },
+      { "m.fill(0, 3e9f);", function() return (1 << 31) - 1 end },
       { "m.copy(b, 0, 0); m.typecast(0, 3, 1);", function(_, y) return y & 65535 end },
       { "m.fill_int(0, b.get(5));", function() return 255 end },
       { "m.fill_int(0, -int32(one)); m.relu(0);", function() return 0 end },
@@ -336,6 +345,9 @@ it("a translation uses no call that is far from Tanto's function", function()
     { "m.copy(a, 0, 0); m.acos(0);", function(x) return math.acos(x) end, within = 1e-6 },
     { "m.copy(a, 0, 0); m.power(0, 3);", function(x) return x ^ 3 end, within = 1e-6 },
     { "m.copy(a, 0, 0); m.add_scalar(0, 2.f); m.power(0, -2);", function(x) return (x + 2) ^ -2 end, within = 1e-6 },
+    { "m.copy(a, 0, 0); m.relu_max(0, -0.5f);", function(x) return x > -0.5 and -0.5 or 0 end },
+    { "m.copy(a, 0, 0); m.relu_max(0, one * 0.5f);", within = 1e-7,
+      function(x) return math.max(0, math.min(x, 0.5)) end },
     { "m.recip(0);", function() return math.huge end },
     { "m.copy(a, 0, 0); m.gelu(0);", within = 1e-6, function(x)
       local inner = math.exp(2 * math.sqrt(2 / math.pi) * (x + 0.044715 * x ^ 3))

@@ -24,7 +24,7 @@ local slots = require "tanto.compiler.translate.slots"
 ---@class tanto.Step
 ---@field lines string[]
 ---@field needs tanto.Need[]
----@field mirrors boolean? from $S on, it has a spare slot for each that it may pack
+---@field copies "one"|"each"|nil from $S on, it keeps a copy of the one slot or of each that it may pack
 
 ---What the choice of a translation depends on, in the whole kernel.
 ---@class tanto.KernelFacts
@@ -237,31 +237,30 @@ for _, pool in ipairs { "sum", "max" } do
   end
 end
 
----The packer converts only between floats. For anything else it is given a converted copy.
+---The packer converts only between floats, so the SFPU does the rest. It does so once in a section,
+---however often the slot is packed.
 ---@param call tanto.Node
 ---@param slot tanto.Slot
----@param copy string the slot for that
+---@param target string the slot itself, or one for a copy
 ---@return tanto.Recipe? # nil if the slot can be packed as it is
-local function converted(call, slot, copy)
+local function converted(call, slot, target)
   local facts, out, is_needed = call.facts, pipes.format(call.arguments[#call.arguments]), false
   local kinds = facts.only_bytes and 0 or slot.holds
   local list = recipe.by_kind(kinds, { slot }, function(kind)
-    local conversion = integers.convert(call, kind, out, facts, slot.text, copy)
+    local conversion = integers.convert(call, kind, out, facts, slot.text, target)
     is_needed = is_needed or conversion ~= nil
     return join(
-      conversion or integers.copy(kind, facts, slot.text, copy),
-      out == formats.uint16 and facts.fp32_dst and integers.typecast(formats.uint32, out, copy)
+      conversion or integers.copy(kind, facts, slot.text, target),
+      out == formats.uint16 and facts.fp32_dst and integers.typecast(formats.uint32, out, target)
         or {}
     )
   end)
-  if is_needed and kinds & slots.EMPTY ~= 0 then
-    return join({ ("if (held[%s] != Held::Empty) {"):format(slot.text) }, list, {
-      "} else {",
-      ("%s(%s)"):format(out.float and "zero_floats" or "zero_integers", copy),
-      "}",
-    })
+  if not is_needed then
+    return nil
   end
-  return is_needed and list or nil
+  -- An empty slot packs as zeroes of any format.
+  local is_filled = kinds & slots.EMPTY ~= 0 and ("held[%s] != Held::Empty && "):format(slot.text)
+  return join({ ("if (%sis_first_pack(%s)) {"):format(is_filled or "", target) }, list, { "}" })
 end
 
 ---@param call tanto.Node that packs whole slots
@@ -277,12 +276,13 @@ end
 ---@param mask tanto.Need
 ---@return tanto.Step
 local function pack(call, mask)
-  local needs, mirrors = { format(call, "out", 2), mask, AS_TILES }, not call.arguments[1].value
-  local copy = mirrors and "$S + @1" or "$S"
-  local list = converted(call, call.slots.reads[1], copy)
+  local needs, is_constant = { format(call, "out", 2), mask, AS_TILES }, call.arguments[1].value
+  local copies = call.packs_copy and (is_constant and "one" or "each") or nil
+  local target = not copies and "$1" or is_constant and "$S" or "$S + @1"
+  local list = converted(call, call.slots.reads[1], target)
   local step = with_recipe(needs, {}, list or {})
-  table.insert(step.lines, ("pack_tile(%s, $2)"):format(list and copy or "$1"))
-  step.mirrors = mirrors
+  table.insert(step.lines, ("pack_tile(%s, $2)"):format(list and target or "$1"))
+  step.copies = copies
   return step
 end
 
@@ -318,24 +318,26 @@ function methods.pack_untilize(call)
     all.holds = all.holds | slot.holds
   end
   note_partial_slots(call)
-  local list = converted(call, all, "$S + slot_")
+  local copies = call.packs_copy and "each" or nil
+  local list = converted(call, all, copies and "$S + slot_" or "slot_")
+  local first = list and copies and "$S"
   local loop = ("for (uint32_t slot_ = 0; slot_ < @1%s; slot_++) {"):format(
     out == 3 and " * @2" or ""
   )
   local needs = { format(call, "out", out), NO_MASK, AS_TILES }
-  local line = ("pack_as_rows($1, %s, $%d, %s)"):format(rows, out, list and "$S" or "0")
+  local line = ("pack_as_rows($1, %s, $%d, %s)"):format(rows, out, first or "0")
   if width then
     needs[3] = as_rows(call, out, ("pack_untilize_dest_init<%d>($%d)"):format(width, out))
     line = ("pack_untilize_dest<%d>($%d, %s%s)"):format(
       width,
       out,
       rows,
-      list and ", 0, 16, 4, $S" or ""
+      first and ", 0, 16, 4, $S" or ""
     )
   end
   local step = with_recipe(needs, {}, list and join({ loop }, list, { "}" }) or {})
   table.insert(step.lines, line)
-  step.mirrors = true
+  step.copies = copies
   return step
 end
 

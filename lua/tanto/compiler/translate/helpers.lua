@@ -41,6 +41,7 @@ template <uint32_t fraction> struct ShortFloat {
     bits = wide > 0x7F800000 ? top | 1 << (fraction - 1)
                              : (float_bits(x) >> 16 & 0x8000) | (size < top ? size : top);
   }
+  template <uint32_t other> constexpr ShortFloat(ShortFloat<other> x) : ShortFloat(float(x)) {}
   constexpr operator float() const {
     uint32_t size = bits & 0x7FFF, wide = (size << cut) + (rebias << 23);
     if (size >= top) wide |= 0x7F800000;
@@ -311,6 +312,20 @@ void whole_power(uint32_t slot, int32_t exponent) {
   }
 }
 
+@relu_up_to
+// relu_max_tile gives nothing below 0, where Tanto gives a negative limit for all that is above it.
+void relu_up_to(uint32_t slot, uint32_t limit) {
+  if (limit <= 0x80000000) {
+    relu_max_tile_init();
+    return relu_max_tile(slot, limit);
+  }
+  unary_gt_tile_init();
+  unary_gt_tile(slot, limit);
+  binop_with_scalar_tile_init();
+  mul_unary_tile(slot, limit);
+  add_unary_tile(slot, 0);  // for -0
+}
+
 @divide_by
 void divide_by(uint32_t slot, uint32_t divisor, uint32_t spare_slot) {
   fill_tile_init();
@@ -397,6 +412,16 @@ Held held[16];
 @forget_slots
 void forget_slots() {
   for (Held &kind : held) kind = Held::Empty;
+}
+
+@converted_slots
+uint32_t converted_slots;  // a bit for each that this section has made ready for the packer
+
+@is_first_pack
+bool is_first_pack(uint32_t slot) {
+  uint32_t before = converted_slots;
+  converted_slots |= 1u << slot;
+  return converted_slots != before;
 }
 
 @zero_floats

@@ -222,7 +222,7 @@ function integers.convert(call, kind, format, facts, from, to)
     local float = integers.format_in_dst(slots.FLOATS, facts)
     return not held.float and join(copy, integers.typecast(held, float, to)) or nil
   elseif held.float then
-    facts.notes["a card converts NaN to another integer than 0."] = true
+    facts.notes["on a card, NaN does not become 0 when it is converted to an integer."] = true
     if format == formats.int32 and from == to then
       return { ("saturate_to_int32(%s, $S)"):format(to) }
     elseif format == formats.int32 then

@@ -13,10 +13,12 @@ local OTHER_MACROS = [[
 ]]
 local MACRO_PATTERNS = { "^%u[%u%d_]", "^Device%u", "^Tracy%u", "PerfCounters$" }
 
--- What the printer itself writes, and GCC's own keywords.
+-- What the printer itself writes, what DPRINT and ASSERT become, and keywords that Tanto lacks.
 local OWN_NAMES = [[
   get_arg_val get_semaphore compute_kernel_hw_startup tile_regs_acquire tile_regs_commit
   tile_regs_release tile_regs_wait DstSync Scale TensorAccessorArgs kernel_main std typeof
+  int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t char8_t char16_t char32_t
+  DebugPrinter assert_and_hang
 ]]
 
 local always = {}

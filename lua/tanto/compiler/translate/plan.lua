@@ -178,14 +178,15 @@ local function held_after(call)
     or first and recipe.held(use.reads, first)
 end
 
----Keeps `held` up to date in the sections that read it.
+---Keeps `held` up to date in the sections that read it, and marks those whose packs convert.
 ---@param list tanto.Section[]
 local function track(list)
   for _, section in ipairs(list) do
     for _, call in ipairs(section.calls) do
       local reduces = (call.slots.gives or 0) & slots.PARTIAL ~= 0
-      local asks = reduces or table.concat(call.metal.lines):find "held%[" ~= nil
-      section.acquire.is_tracked = section.acquire.is_tracked or asks
+      local text, acquire = table.concat(call.metal.lines), section.acquire
+      acquire.is_tracked = acquire.is_tracked or reduces or text:find "held%[" ~= nil
+      acquire.converts = acquire.converts or text:find "is_first_pack" ~= nil
     end
   end
   local done = {}

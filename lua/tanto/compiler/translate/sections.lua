@@ -40,6 +40,52 @@ local function reach(call, capacity)
   return most < math.huge and most or capacity
 end
 
+---@param call tanto.Node of a math method
+---@return boolean
+local function is_pack(call)
+  return call.arguments[#call.arguments].type.kind == "pipe"
+end
+
+---A packed slot is never written again. So a pack can convert the slot itself, unless that may
+---also be read, or be packed to another format.
+---@param section tanto.Section
+---@return boolean
+local function keeps_packed(section)
+  local format, packed, borrowed = nil, {}, {}
+  for _, call in ipairs(section.calls) do
+    local packs, last = is_pack(call), call.arguments[#call.arguments].type
+    if packs and last.element ~= (format or last.element) then
+      return true
+    end
+    format = packs and last.element or format
+    local writes, set = call.slots.writes or {}, packs and packed or borrowed
+    for _, slot in ipairs(call.slots.reads) do
+      if slot ~= writes and not (slot.key and slot.key == writes.key) then
+        set[type(slot.key) == "number" and slot.key or "any"] = true
+      end
+    end
+  end
+  for slot in pairs(borrowed) do
+    if slot == "any" or packed[slot] or packed.any then
+      return true
+    end
+  end
+  return false
+end
+
+---Sections that share a pack, through a function, must convert in the same way.
+---@param section tanto.Section
+local function make_packs_copy(section)
+  for _, call in ipairs(section.calls) do
+    if is_pack(call) and not call.packs_copy then
+      call.packs_copy = true
+      for _, other in ipairs(call.sections) do
+        make_packs_copy(other)
+      end
+    end
+  end
+end
+
 ---@param statements tanto.Node[]
 ---@param first integer the position of the math object
 ---@param capacity integer
@@ -64,7 +110,8 @@ local function section_of(statements, first, capacity)
   return section
 end
 
----Gives each call of a math method its `sections`.
+---Gives each call of a math method its `sections`, and sets `packs_copy` on the packs that must
+---leave their slots as they are.
 ---@param functions tanto.Node[]
 ---@param calls tanto.Node[]
 ---@param capacity integer the slots that the kernel may use
@@ -83,6 +130,11 @@ function sections.find(functions, calls, capacity)
   end
   for _, definition in ipairs(functions) do
     visit(definition.body)
+  end
+  for _, section in ipairs(list) do
+    if keeps_packed(section) then
+      make_packs_copy(section)
+    end
   end
   return list
 end
@@ -117,17 +169,17 @@ local function take(call, first, count, limit)
 end
 
 ---Numbers the spare slots in the calls' lines. Calls share those that they only work in. Packs come
----after all of a section's math, so each has its own for the converted copies that it packs.
+---after all of a section's math, so one that converts a copy has slots of its own for it.
 ---@param calls tanto.Node[]
 ---@param capacity integer
 ---@param limit integer the slots in full sync
 function sections.allot(calls, capacity, limit)
-  for _, packs in ipairs { false, true } do
+  for _, keeps in ipairs { false, true } do
     for _, call in ipairs(calls) do
-      local text = call.slots and table.concat(call.metal.lines) or ""
-      if text:find "%$S" and packs == not call.slots.writes then
-        local count = call.metal.mirrors and reach(call, capacity) or text:find "%$N" and 2 or 1
-        take(call, sections.first_above(call, packs and "top" or "own"), count, limit)
+      local text, copies = call.slots and table.concat(call.metal.lines) or "", call.metal.copies
+      if text:find "%$S" and keeps == (copies ~= nil) then
+        local count = copies == "each" and reach(call, capacity) or text:find "%$N" and 2 or 1
+        take(call, sections.first_above(call, keeps and "top" or "own"), count, limit)
       end
     end
   end

@@ -56,6 +56,12 @@ function special.relu_min()
   return own_call(ops.threshold, "$1, float_below($2), 0")
 end
 
+function special.relu_max(call)
+  local limit = call.arguments[2]
+  local is_plain = limit.value and limit.value >= 0 and limit.value < 1 << 31
+  return is_plain and own_call(ops.relu_max, "$1, $2") or { "relu_up_to($1, $2)" }
+end
+
 function special.log_with_base(_, facts)
   facts.notes["log_with_base multiplies by 1 / log(base), which can change the last bit."] = true
   return own_call(ops.scaled_log, "$1, inverse_log($2)")

@@ -99,6 +99,9 @@ function rules.variables(printer, node, in_switch)
     if node.checked.statements[1].is_tracked then
       printer:line "forget_slots();"
     end
+    if node.checked.statements[1].converts then
+      printer:line "converted_slots = 0;"
+    end
     printer.math = node
   end
 end
