@@ -25,6 +25,8 @@ describe("#pragma GCC unroll 0", function()
           for (int i = 0; i < 1; i++) first(2, sum);
           ONCE second(2, sum);
           ASSERT(std::string_view("GCC unroll")[4] != 'u');
+          #define HINT(words) _Pragma(#words)
+          HINT(GCC unroll 0) for (int i = 0; i < 1; i++) {}
         }]]
       local defines = { ONCE = '_Pragma("GCC unroll 0") for (int i = 0; i < 1; i++)' }
       rig.metal("reader", source, { path = folder.path .. "/kernel.cpp", defines = defines })

@@ -11,10 +11,14 @@ bool metal_wants_patches(const metal_bytes *messages) {
 
 static char *skip_blanks(char *text) { return text + strspn(text, " \t"); }
 
-static bool follows_pragma(const char *start, const char *at) {
-  for (; at > start && at[-1] != '\n'; at--)
-    if (strncasecmp(at - 1, "pragma", strlen("pragma")) == 0) return true;
-  return false;
+/* Outside a string, the two words can only be a pragma or a macro's part of one. */
+static bool is_plain_string(const char *start, const char *at) {
+  bool quoted = false;
+  for (; at > start && at[-1] != '\n'; at--) {
+    if (strncasecmp(at - 1, "pragma", strlen("pragma")) == 0) return false;
+    quoted ^= at[-1] == '"';
+  }
+  return quoted;
 }
 
 /* `#pragma GCC unroll 0` may have any expression for its 0. No unrolling changes a result, so all
@@ -23,7 +27,7 @@ bool metal_patch(metal_bytes *text) {
   bool patched = false;
   for (char *at = text->at; at && (at = strstr(at, "GCC"));) {
     at = skip_blanks(at + strlen("GCC"));
-    if (strncmp(at, "unroll", strlen("unroll")) != 0 || !follows_pragma(text->at, at)) continue;
+    if (strncmp(at, "unroll", strlen("unroll")) != 0 || is_plain_string(text->at, at)) continue;
     *at = 'U';
     patched = true;
   }
