@@ -188,6 +188,27 @@ describe("a translation computes on integers of", function()
   end
 end)
 
+it("a translation wraps at 16 bits where only the card's DST has 32", function()
+  local wrap = wrapper "uint16"
+  local function step(calls, formula)
+    return {
+      "m.copy(a, 0, 0); m.copy(b, 0, 1); " .. calls .. " m.max(0);",
+      function(x, y)
+        return math.max(wrap(formula(x, y)), y)
+      end,
+    }
+  end
+  -- stylua: ignore
+  check({ math = "uint16", a = edges "uint16", b = edges("uint8", true), out = "uint16" }, {
+    step("m.add_dst(0, 1);", function(x, y) return x + y end),
+    step("m.square(0);", function(x) return x * x end),
+    step("m.negative(0);", function(x) return -x end),
+    step("m.fill_int(0, 0x10040);", function() return 0x40 end),
+    step("m.mul(a, b, 0, 0, 0);", function(x, y) return x + x * y end),
+    step("m.sub_bcast_scalar(b, a, 0, 0, 0); m.sub(b, a, 0, 0, 0);", function(x, y) return y - x end),
+  })
+end)
+
 describe("a translation converts", function()
   local FLOATS =
     { 0, 0.5, 0.75, 1.5, 2.5, -0.75, -3.5, 100.5, 255, 300, 65280, 65536, -65536, 2 ^ 30 }
@@ -211,8 +232,8 @@ describe("a translation converts", function()
       { "m.copy(a, 0, 0); for (int i = 0; i < 2; i++) m.pack(0, out);", saturated(65535), twice = true },
       { "m.copy(a, 0, one); m.pack(one, out); m.pack(2 - one, out);", saturated(65535), twice = true },
       { "m.copy(a, 0, 0); m.pack(0, out); m.copy_dst(1, 0); m.pack(1, out);", saturated(65535), twice = true },
-      { "m.copy(a, 0, 1); m.copy_dst(0, 1); for (int i = 0; i < 2; i++) m.pack(i, out);", saturated(65535), twice = true },
-      { "m.copy(a, 0, 0); m.copy_dst(1, 0); for (int i = 0; i < 2; i++) m.pack(0, out);", saturated(65535), twice = true },
+      { "m.copy(a, 0, 0); for (int i = 0; i < 2; i++) { m.pack(i, out); if (!i) m.copy_dst(1, 0); }", saturated(65535), twice = true },
+      { "m.copy(a, 0, 0); for (int i = 0; i < 2; i++) { m.pack(0, out); m.copy_dst(1, 0); }", saturated(65535), twice = true },
       { "m.copy(a, 0, 0); m.cast_bf16_u16(0);", saturated(65535) },
       { "m.copy(a, 0, 0); m.typecast(0, 5, 0);", saturated(255) },
       { "m.copy(a, 0, one); m.pack(one, out);", saturated(65535) },
@@ -373,9 +394,6 @@ describe("translate", function()
   end
 
   for body, case in pairs {
-    ["math<uint16> m; m.copy(a, 0, 0); m.@max(0);"] = { "uint16", "cannot compare integers" },
-    ["math<uint16> m; m.@reduce_sum_rows(a, a, 0, 0, 0);"] = { "uint16", "cannot reduce integers" },
-    ["math<uint8> m; m.copy(a, 0, 0); m.@add_dst(0, 0);"] = { "uint8", "use a math<uint32>" },
     ["math<int32> m; m.@add_bcast_rows(a, a, 0, 0, 0);"] = { "int32", "cannot broadcast a row" },
     ["math<int32> m; m.@matmul(a, a, 0, 0, 0, false);"] = { "int32", "matmul takes floats" },
     ["math<int32> m; m.copy(a, 0, 0); m.@exp(0);"] = { "int32", "this slot holds integers" },
@@ -404,6 +422,13 @@ describe("translate", function()
     assert.is_true(translation("pipe<float> a", body:format(2)).full_sync)
     assert.is_true(translation("pipe<float> a", body:format "n").full_sync)
     assert.is_nil((translation("pipe<float> a", body:format "n", { full_sync = true })))
+  end)
+
+  it("needs no spare slot to convert what no later call reads", function()
+    local body = "math<uint8> m; m.copy(a, 0, n); m.add_dst(0, n); m.pack(n, a); m.pack(0, a); %s"
+    assert.is_true(translation("pipe<uint8> a", body:format "").fp32_dst)
+    local _, failure = translation("pipe<uint8> a", body:format "m.add_dst(1, n);")
+    assert.matches("pack needs %d spare DST slot", failure.message)
   end)
 
   it("sends the float32 pipes that are only copied straight to DST", function()

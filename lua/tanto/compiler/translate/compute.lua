@@ -28,9 +28,10 @@ local slots = require "tanto.compiler.translate.slots"
 
 ---What the choice of a translation depends on, in the whole kernel.
 ---@class tanto.KernelFacts
----@field fp32_dst boolean
+---@field fp32_dst boolean on the card
+---@field wraps boolean Tanto's DST has 16 bits
 ---@field capacity integer the slots that the kernel itself may use
----@field only_bytes boolean it moves uint8, for which only the card needs a 32-bit DST
+---@field only_bytes boolean it does nothing but move uint8
 ---@field switches_int8 boolean some of its pipes turn on the FPU's integer mode, and some do not
 ---@field sets_relu boolean?
 ---@field notes table<string, boolean> how the result may differ from Tanto's
@@ -145,9 +146,6 @@ local function integer_binary(call, name, part)
   if part == "scalar" then
     local element = "first_integer<%s_t>($2, $4)"
     element = element:format(pipes.format(call.arguments[2]).name)
-    if not facts.fp32_dst then
-      recipe.refuse_in_16_bits(call, "broadcast")
-    end
     list = join(list, integers.fill(facts, "$S", "scalar_"))
     table.insert(list, 1, "const uint32_t scalar_ = " .. element)
   elseif part then
@@ -169,7 +167,7 @@ local function integer_binary(call, name, part)
   else
     list = join(list, integers.arithmetic(name, facts, first .. ", $S, $5"))
   end
-  return with_recipe(needs, {}, list)
+  return with_recipe(needs, {}, join(list, integers.cut(facts, "$5")))
 end
 
 for _, name in ipairs { "add", "sub", "mul" } do
@@ -204,14 +202,12 @@ end
 ---@param kind string its pool and dimension
 ---@return tanto.Step
 local function integer_reduction(call, kind)
-  if not call.facts.fp32_dst then
-    recipe.refuse_in_16_bits(call, "reduce")
-  end
   local scaler = pipes.format(call.arguments[2])
   local line = "reduce_integers<%s, %s>($S, first_integer<%s_t>($2, $4), $5, $N)"
   line = line:format(kind, call.slots.gives & slots.SIGNED ~= 0, scaler.name)
   local needs = { format(call, "a", 1), operation(call, "copy_tile_init($1)"), changes "op" }
-  return with_recipe(needs, { "copy_tile($1, $3, $S)" }, join(widened(call, 1, "$S"), { line }))
+  local list = join(widened(call, 1, "$S"), { line }, integers.cut(call.facts, "$5"))
+  return with_recipe(needs, { "copy_tile($1, $3, $S)" }, list)
 end
 
 ---@param call tanto.Node

@@ -75,6 +75,13 @@ function integers.fill(facts, slot, value, is_byte)
   return { (is_byte and "fill_byte(%s, %s)" or "fill_uint16(%s, %s, $S)"):format(slot, value) }
 end
 
+---@param facts tanto.KernelFacts
+---@param slot string
+---@return tanto.Recipe # that wraps a result as Tanto's DST does, where the card's is wider
+function integers.cut(facts, slot)
+  return { facts.wraps and facts.fp32_dst and ("keep_low_bits(%s, 16)"):format(slot) or nil }
+end
+
 ---@param name string
 ---@param bound integer
 ---@return tanto.Recipe
@@ -160,8 +167,6 @@ function integers.op(call, kind, facts)
   local name, pair = op.name:match "^(.*)_dst$", "$1, " .. reads[2].text
   if name ~= "max" and name ~= "min" then
     return integers.arithmetic(name, facts, pair .. ", $1")
-  elseif not facts.fp32_dst then
-    recipe.refuse_in_16_bits(call, "compare")
   elseif kind == slots.UNSIGNED then
     return { ("pick_unsigned<%s>(%s)"):format(name == "max", pair) }
   end
@@ -216,10 +221,13 @@ function integers.convert(call, kind, format, facts, from, to)
   local held, copy = integers.format_in_dst(kind, facts), integers.copy(kind, facts, from, to)
   if format == formats.int8 then
     fail(call.at, "a card has no conversion to int8")
-  elseif not format.float and format.bits == 32 and not facts.fp32_dst then
+  elseif not format.float and format.bits == 32 and facts.wraps then
     fail(call.at, "a card keeps %s only in a 32-bit DST: use a math<%s>", format.name, format.name)
   elseif format.float then
     local float = integers.format_in_dst(slots.FLOATS, facts)
+    if held == formats.uint32 and not facts.wraps then
+      facts.notes["a card may round a uint32 above INT32_MAX to the next float."] = true
+    end
     return not held.float and join(copy, integers.typecast(held, float, to)) or nil
   elseif held.float then
     facts.notes["on a card, NaN does not become 0 when it is converted to an integer."] = true

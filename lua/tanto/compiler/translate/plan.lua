@@ -79,21 +79,51 @@ local function has_bfloat(kernel)
   end)
 end
 
----@param calls tanto.Node[] those of the engines
+---@param call tanto.Node of the engines, with its `slots`
+---@return boolean # whether it compares, reduces or broadcasts integers, which takes a 32-bit DST
+local function needs_32_bits(call)
+  local use, name = call.slots, call.primitive.name
+  local kinds = use and use.writes and slots.result(use) or 0
+  return kinds & slots.INTEGERS ~= 0
+    and (name:find "^max" or name:find "^min" or name:find "^reduce_" or name:find "_bcast_")
+      ~= nil
+end
+
+---@param call tanto.Node of the engines
+---@return boolean
+local function only_moves_bytes(call)
+  return not (call.primitive.sfpu or call.primitive.parameters[5])
+    and not tree.any(call, function(node)
+      return node.type.kind == "pipe" and pipes.format(node) ~= formats.uint8
+    end)
+end
+
+---@param calls tanto.Node[] those of the engines, with their `slots`
 ---@param used tanto.Usage
 ---@param options tanto.TranslateOptions
 ---@param notes table<string, boolean>
 ---@return tanto.KernelFacts
 local function facts_of(calls, used, options, notes)
   local seen, wide = pipes.formats_used(calls), used.fp32_dst or options.fp32_dst or false
+  local widens, only_bytes, has_floats = seen[formats.uint8] ~= nil, true, false
+  for _, call in ipairs(calls) do
+    widens = widens or needs_32_bits(call)
+    only_bytes = only_bytes and only_moves_bytes(call)
+    has_floats = has_floats or call.slots and (call.slots.gives or 0) & slots.FLOATS ~= 0
+  end
   local facts = {
-    fp32_dst = wide or seen[formats.uint8] ~= nil,
-    only_bytes = not wide and seen[formats.uint8] ~= nil,
+    fp32_dst = wide or widens,
+    wraps = not wide,
+    only_bytes = not wide and only_bytes,
     capacity = (wide and 4 or 8) * (options.full_sync and 2 or 1),
     switches_int8 = false,
     sets_relu = used.called.pack_relu_config,
     notes = notes,
   }
+  if widens and has_floats and not wide then
+    notes["DST has 32 bits for the sake of integers, which can change the last bits of floats."] =
+      true
+  end
   -- With no such buffer, a card's 16-bit DST would hold float16, whose range is far less.
   if
     not (facts.fp32_dst or seen[formats.uint16] or has_bfloat(used.functions[1])) and next(seen)
@@ -106,21 +136,13 @@ local function facts_of(calls, used, options, notes)
     if not is_int8_mode and (seen[formats.int32] or seen[formats.uint8]) then
       facts.switches_int8 = facts.fp32_dst
     end
-    if not format.float and format.bits == 32 and not facts.fp32_dst then
+    if not format.float and format.bits == 32 and not wide then
       fail(
         call.at,
         "a card keeps %s only in a 32-bit DST: use a math<%s>",
         format.name,
         format.name
       )
-    end
-  end
-  for _, call in ipairs(facts.only_bytes and calls or {}) do
-    local takes_others = tree.any(call, function(node)
-      return node.type.kind == "pipe" and pipes.format(node) ~= formats.uint8
-    end)
-    if takes_others or call.primitive.sfpu or call.primitive.parameters[5] then
-      fail(call.at, "a card computes with uint8 only in a 32-bit DST: use a math<uint32>")
     end
   end
   return facts
@@ -206,10 +228,10 @@ end
 ---@param options tanto.TranslateOptions
 ---@param plan tanto.KernelPlan
 local function plan_engines(calls, used, options, plan)
+  slots.follow(used.functions, calls, used.fp32_dst or options.fp32_dst or false)
   local facts = facts_of(calls, used, options, plan.notes)
   local half = facts.fp32_dst and 4 or 8
   route_floats(calls, used.functions, facts)
-  slots.follow(used.functions, calls, facts.fp32_dst)
   local list = sections.find(used.functions, calls, facts.capacity)
   facts.capacity = math.min(facts.capacity, options.full_sync and 2 * half or half)
   for _, call in ipairs(calls) do

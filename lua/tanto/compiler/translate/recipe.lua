@@ -1,6 +1,5 @@
 -- A recipe lists the Metal calls that one method becomes. This makes a step of one, and chooses
 -- between recipes by what the slots hold: here if that is known, and else when the kernel runs.
-local fail = require("tanto.compiler.diagnostic").fail
 local slots = require "tanto.compiler.translate.slots"
 
 ---A call of the SFPU with its init, or a line that makes any inits that it needs.
@@ -107,12 +106,6 @@ function recipe.by_kind(kinds, list, recipe_for)
     lines = recipe.join(lines, { (i > 1 and "} else " or "") .. (test or "") .. "{" }, case.recipe)
   end
   return recipe.join(lines, { "}" })
-end
-
----@param call tanto.Node
----@param what string that a card cannot do
-function recipe.refuse_in_16_bits(call, what)
-  fail(call.at, "a card cannot %s integers in a 16-bit DST: use a math<uint32>", what)
 end
 
 return recipe

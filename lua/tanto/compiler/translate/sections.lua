@@ -7,6 +7,7 @@ local tree = require "tanto.compiler.tree"
 ---@class tanto.Section
 ---@field acquire tanto.Node
 ---@field calls tanto.Node[] of math methods
+---@field late_calls tanto.Node[] those that may follow a pack
 ---@field own integer the slots that those can name
 ---@field top integer those, and the spare ones given out
 
@@ -46,13 +47,48 @@ local function is_pack(call)
   return call.arguments[#call.arguments].type.kind == "pipe"
 end
 
+---@param statements tanto.Node[]
+---@param first integer
+---@param last integer
+---@return tanto.Node[] # the calls of math methods that those can make
+local function calls_in(statements, first, last)
+  local calls, seen = {}, {}
+  local function visit(node)
+    if node.slots then
+      calls[#calls + 1] = node
+    elseif node.callee and not seen[node.callee] then
+      seen[node.callee] = true
+      visit(node.callee.body)
+    end
+    tree.each_child(node, visit)
+  end
+  for i = first, last do
+    visit(statements[i])
+  end
+  return calls
+end
+
+---@param statements tanto.Node[]
+---@param first integer
+---@return tanto.Node[] # the calls from the first of the statements that packs
+local function calls_from_first_pack(statements, first)
+  for i = first, #statements do
+    for _, call in ipairs(calls_in(statements, i, i)) do
+      if is_pack(call) then
+        return calls_in(statements, i, #statements)
+      end
+    end
+  end
+  return {}
+end
+
 ---A packed slot is never written again. So a pack can convert the slot itself, unless that may
----also be read, or be packed to another format.
+---then be read, or be packed to another format.
 ---@param section tanto.Section
 ---@return boolean
 local function keeps_packed(section)
   local format, packed, borrowed = nil, {}, {}
-  for _, call in ipairs(section.calls) do
+  for _, call in ipairs(section.late_calls) do
     local packs, last = is_pack(call), call.arguments[#call.arguments].type
     if packs and last.element ~= (format or last.element) then
       return true
@@ -91,20 +127,15 @@ end
 ---@param capacity integer
 ---@return tanto.Section
 local function section_of(statements, first, capacity)
-  local section, seen = { acquire = statements[first], calls = {}, own = 0 }, {}
-  local function visit(node)
-    if node.slots then
-      table.insert(section.calls, node)
-      table.insert(node.sections, section)
-      section.own = math.max(section.own, reach(node, capacity))
-    elseif node.callee and not seen[node.callee] then
-      seen[node.callee] = true
-      visit(node.callee.body)
-    end
-    tree.each_child(node, visit)
-  end
-  for i = first + 1, #statements do
-    visit(statements[i])
+  local section = {
+    acquire = statements[first],
+    calls = calls_in(statements, first + 1, #statements),
+    late_calls = calls_from_first_pack(statements, first + 1),
+    own = 0,
+  }
+  for _, call in ipairs(section.calls) do
+    table.insert(call.sections, section)
+    section.own = math.max(section.own, reach(call, capacity))
   end
   section.top = section.own
   return section

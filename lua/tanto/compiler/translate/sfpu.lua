@@ -3,6 +3,7 @@ local fail = require("tanto.compiler.diagnostic").fail
 local integers = require "tanto.compiler.translate.integers"
 local recipe = require "tanto.compiler.translate.recipe"
 local sections = require "tanto.compiler.translate.sections"
+local set_of = require("tanto.util.keywords").set_of
 local slots = require "tanto.compiler.translate.slots"
 local tables = require "tanto.tables"
 
@@ -17,8 +18,10 @@ end
 local APPROXIMATE = { gelu = true, erf = true, erfc = true, recip = true }
 
 -- These take -0 for a negative number, and adding 0 makes it +0.
-local TESTS_ZERO =
-  require("tanto.util.keywords").set_of "eqz nez ltz lez gtz gez sign heaviside logical_not"
+local TESTS_ZERO = set_of "eqz nez ltz lez gtz gez sign heaviside logical_not"
+
+-- On integers of 16 bits, these can give more.
+local CARRIES = set_of "add_dst sub_dst rsub_dst mul_dst negative square fill_int"
 
 ---@param op tanto.SfpuOp
 ---@param arguments string
@@ -130,7 +133,7 @@ local function kinds_of(call)
     end
     wanted = slots.kind_of(from)
   end
-  local takes = wanted == slots.FLOATS and wanted or wanted and slots.SIGNED | slots.UNSIGNED or -1
+  local takes = wanted == slots.FLOATS and wanted or wanted and slots.INTEGERS or -1
   for _, slot in ipairs(use.reads) do
     if slot.holds ~= 0 and slot.holds & (takes | slots.EMPTY) == 0 then
       local text = "this slot holds %s, which %s does not take here: typecast it first"
@@ -156,7 +159,8 @@ local function sfpu(call, facts)
     local list = special[op.name] and special[op.name](call, facts, kind)
       or kind == slots.FLOATS and own_call(op, arguments)
       or integers.op(call, kind, facts)
-    return join(recipe.zeroes(reads, kind), list)
+    local may_carry = kind ~= slots.FLOATS and CARRIES[op.name]
+    return join(recipe.zeroes(reads, kind), list, may_carry and integers.cut(facts, "$1") or {})
   end))
 end
 

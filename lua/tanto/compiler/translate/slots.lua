@@ -23,6 +23,7 @@ local MOST_SLOTS = 16
 
 local slots =
   { EMPTY = EMPTY, FLOATS = FLOATS, UNSIGNED = UNSIGNED, SIGNED = SIGNED, PARTIAL = PARTIAL }
+slots.INTEGERS = UNSIGNED | SIGNED
 
 ---@param format tanto.FormatRow
 ---@return integer
@@ -237,7 +238,7 @@ end
 ---Gives each call of a math method its `slots`.
 ---@param functions tanto.Node[] `kernel` first
 ---@param calls tanto.Node[]
----@param wide boolean whether DST has 32 bits
+---@param wide boolean whether Tanto's DST has 32 bits
 function slots.follow(functions, calls, wide)
   local kinds = 0
   for _, call in ipairs(calls) do
