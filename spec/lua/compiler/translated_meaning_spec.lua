@@ -183,6 +183,12 @@ describe("a translation computes on integers of", function()
           }
         end
       end
+      if case[2] ~= "uint16" then
+        local calls = "m.pack(1, out); m.min_dst(0, 1); m.pack(1, out);"
+        local step = { "m.copy(a, 0, 0); m.copy(b, 0, 1); " .. calls, formulas["copy_dst(0, 1)"] }
+        step.twice = true
+        table.insert(steps, 1, step)
+      end
       check({ math = case[2], a = edges(dtype), b = edges(dtype, true), out = dtype }, steps)
     end)
   end

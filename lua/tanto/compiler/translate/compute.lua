@@ -30,6 +30,7 @@ local slots = require "tanto.compiler.translate.slots"
 ---@class tanto.KernelFacts
 ---@field fp32_dst boolean on the card
 ---@field wraps boolean Tanto's DST has 16 bits
+---@field full_sync boolean? it already runs so as Tanto
 ---@field capacity integer the slots that the kernel itself may use
 ---@field only_bytes boolean it does nothing but move uint8
 ---@field switches_int8 boolean some of its pipes turn on the FPU's integer mode, and some do not
@@ -146,8 +147,12 @@ local function integer_binary(call, name, part)
   if part == "scalar" then
     local element = "first_integer<%s_t>($2, $4)"
     element = element:format(pipes.format(call.arguments[2]).name)
-    list = join(list, integers.fill(facts, "$S", "scalar_"))
     table.insert(list, 1, "const uint32_t scalar_ = " .. element)
+    if name ~= "mul" then
+      list = join(list, integers.add_scalar("$5", name == "sub" and "-scalar_" or "scalar_"))
+      return with_recipe(needs, {}, join(list, integers.cut(facts, "$5")))
+    end
+    list = join(list, integers.fill(facts, "$S", "scalar_"))
   elseif part then
     fail(call.at, "a card cannot broadcast a row or a column of integers: pass whole tiles")
   else

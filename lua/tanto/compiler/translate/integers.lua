@@ -62,6 +62,13 @@ function integers.arithmetic(name, facts, arguments)
   return { call_of(init, "%s_int_tile%s(%s)", name, typed(facts), arguments) }
 end
 
+---@param slot string in a 32-bit DST
+---@param value string
+---@return tanto.Recipe
+function integers.add_scalar(slot, value)
+  return { call_of("binop_with_scalar_tile_init", "add_unary_tile_int32(%s, %s)", slot, value) }
+end
+
 ---fill_tile_int stores 32 bits, so a 16-bit DST gets its integers by way of bfloat16.
 ---@param facts tanto.KernelFacts
 ---@param slot string
@@ -167,8 +174,11 @@ function integers.op(call, kind, facts)
   local name, pair = op.name:match "^(.*)_dst$", "$1, " .. reads[2].text
   if name ~= "max" and name ~= "min" then
     return integers.arithmetic(name, facts, pair .. ", $1")
-  elseif kind == slots.UNSIGNED then
-    return { ("pick_unsigned<%s>(%s)"):format(name == "max", pair) }
+  elseif kind == slots.UNSIGNED and not facts.wraps then
+    -- It changes the other slot for a moment, which a packed one must not.
+    local other = call.follows_pack and not facts.full_sync and "$S" or reads[2].text
+    local line = ("pick_unsigned<%s>($1, %s)"):format(name == "max", other)
+    return join(integers.copy(kind, facts, reads[2].text, other), { line })
   end
   return { call_of(op.init, "binary_%s_int32_tile(%s, $1)", name, pair) }
 end

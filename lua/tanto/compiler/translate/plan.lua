@@ -114,6 +114,7 @@ local function facts_of(calls, used, options, notes)
   local facts = {
     fp32_dst = wide or widens,
     wraps = not wide,
+    full_sync = options.full_sync,
     only_bytes = not wide and only_bytes,
     capacity = (wide and 4 or 8) * (options.full_sync and 2 or 1),
     switches_int8 = false,

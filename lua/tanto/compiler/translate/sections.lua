@@ -137,12 +137,15 @@ local function section_of(statements, first, capacity)
     table.insert(call.sections, section)
     section.own = math.max(section.own, reach(call, capacity))
   end
+  for _, call in ipairs(section.late_calls) do
+    call.follows_pack = true
+  end
   section.top = section.own
   return section
 end
 
----Gives each call of a math method its `sections`, and sets `packs_copy` on the packs that must
----leave their slots as they are.
+---Gives each call of a math method its `sections` and `follows_pack`, and sets `packs_copy` on the
+---packs that must leave their slots as they are.
 ---@param functions tanto.Node[]
 ---@param calls tanto.Node[]
 ---@param capacity integer the slots that the kernel may use
