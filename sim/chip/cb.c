@@ -123,6 +123,12 @@ sim_step sim_cb_await_reserves(sim_kernel *kernel) {
   return SIM_OK;
 }
 
+sim_step sim_cb_await_back(sim_kernel *kernel, uint32_t index) {
+  if (index >= SIM_MAX_CBS || !(kernel->ports.pending >> index & 1)) return SIM_OK;
+  if (kernel->core->cbs[index].consumers >> kernel->kind & 1) return SIM_OK;
+  return sim_cb_await_reserves(kernel);
+}
+
 /* On the chip a math kernel is three threads, and a reserve stalls only the one that packs. */
 sim_step sim_cb_reserve_back(sim_kernel *kernel, uint32_t index, uint32_t pages) {
   sim_cb_end *back = &kernel->ports.of[index].back;

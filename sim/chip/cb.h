@@ -48,6 +48,9 @@ sim_step sim_cb_note_seen(sim_kernel *kernel, uint32_t index, bool filled, uint3
 
 /* Before any pack: the pack thread gets here only once all its earlier reserves are met. */
 sim_step sim_cb_await_reserves(sim_kernel *kernel);
+/* Before a math kernel learns where a buffer's back is, since it may store there by itself. One
+   that is also the buffer's consumer may yet make the room, and so goes on. */
+sim_step sim_cb_await_back(sim_kernel *kernel, uint32_t index);
 
 __attribute__((cold)) sim_step sim_cb_report_missing(sim_kernel *kernel, uint32_t index);
 

@@ -17,10 +17,15 @@ static sim_step move_pages(sim_kernel *kernel, uint32_t *words) {
 
 static sim_step pointer(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(sim_cb_check(kernel, words[0]));
+  if (kernel->primitive->variant == BACK) SIM_TRY(sim_cb_await_back(kernel, words[0]));
   const sim_cb_port *port = &kernel->ports.of[words[0]];
   words[0] = sim_cb_pointer(&kernel->core->cbs[words[0]],
                             kernel->primitive->variant == FRONT ? &port->front : &port->back);
   return SIM_OK;
+}
+
+static sim_step await_back(sim_kernel *kernel, uint32_t *words) {
+  return sim_cb_await_back(kernel, words[0]);
 }
 
 static sim_step has_pages(sim_kernel *kernel, uint32_t *words) {
@@ -54,4 +59,9 @@ static const sim_primitive rows[] = {
     {"cb_pages_reservable_at_back", PAGES " -> bool", SIM_IN_ANY, has_pages,
      "Tells whether so many pages are free.", BACK},
 };
-SIM_GROUP(metal_cb) { SIM_ADD_ROWS(SIM_FOR_METAL, rows); }
+SIM_GROUP(metal_cb) {
+  SIM_ADD_ROWS(SIM_FOR_METAL, rows);
+  add(SIM_FOR_HEADERS,
+      (sim_primitive){"get_local_cb_interface", "uint32 cb", SIM_IN_MATH, await_back,
+                      "Waits for the room that the kernel has reserved in the buffer."});
+}

@@ -44,6 +44,29 @@ describe("a circular buffer's interface", function()
     assert.same({ 3 * 2048 }, words)
   end)
 
+  it("lets a math kernel store at the back only once its reserve is met", function()
+    local run = metal.pipeline(
+      [[void kernel_main() {
+        init_sfpu(0, 16);
+        for (uint32_t i = 1; i <= 6; i++) {
+          cb_reserve_back(16, 1);
+          uint32_t back = i % 2 ? get_local_cb_interface(16).fifo_wr_ptr << 4 : get_write_ptr(16);
+          *reinterpret_cast<volatile uint32_t *>(back) = i;
+          cb_push_back(16, 1);
+        }
+        // Its own pop makes this room.
+        cb_reserve_back(1, 2), cb_push_back(1, 2), cb_wait_front(1, 2), cb_reserve_back(1, 2);
+        ASSERT(get_local_cb_interface(1).fifo_wr_ptr << 4 == get_write_ptr(1));
+        cb_pop_front(1, 2), cb_push_back(1, 2);
+      }]],
+      { tiles = 2 }
+    )
+    local out = run("", "", 6)
+    for i = 1, 6 do
+      assert.equal(i, (string.unpack("<I4", out, 2048 * (i - 1) + 1)))
+    end
+  end)
+
   it("steers the unpacker and the packer, in words of 16 bytes", function()
     local run = metal.pipeline(
       [[#include "experimental/circular_buffer.h"

@@ -36,6 +36,9 @@ ALWI BufferRegisters &registers_of(uint32_t cb) {
 } // namespace _sim
 
 ALWI LocalCBInterface &get_local_cb_interface(uint32_t cb) {
+#ifdef COMPILE_FOR_TRISC
+  _sim::get_local_cb_interface(cb);
+#endif
   return _sim::registers_of(cb).interface;
 }
 ALWI volatile uint32_t *get_cb_tiles_acked_ptr(int cb) { return &_sim::registers_of(cb).acked; }
