@@ -291,8 +291,9 @@ sim_step sim_expect_operation(sim_kernel *kernel, sim_operation operation) {
                     "take those in place of this call's: give each of them its math call first");
   bool repaired;
   SIM_TRY(expect_unpack(kernel, operation, &repaired));
-  if (repaired) sim_init_fpu(kernel, operation);
-  return sim_expect_fpu(kernel, operation);
+  if (!repaired) return sim_expect_fpu(kernel, operation);
+  sim_init_fpu(kernel, operation);
+  return SIM_OK;
 }
 
 /* A pack may stop short of the rows that its init prepared. With one row, which has no pitch to get
