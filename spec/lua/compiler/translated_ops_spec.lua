@@ -105,7 +105,8 @@ describe("a translated op gives the same bits:", function()
         math.randomseed(seed)
         local ok, problem = pcall(compare, make())
         math.randomseed()
-        assert(ok or tostring(problem):find ":%d+:%d+: .*a card", problem) -- which is a refusal
+        local refusal = not ok and tostring(problem):match ":%d+:%d+: [^\n]*a card[^\n]*"
+        assert(ok or refusal and (refusal:find "integers" or refusal:find "int%d"), problem)
       end)
     end
   end
