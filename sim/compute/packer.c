@@ -97,12 +97,6 @@ void sim_packer_write(const sim_kernel *kernel, sim_operand out, sim_slot from) 
   if (!in_place) scatter(kernel, out, &staged);
 }
 
-static bool is_all_zero(const sim_tile *tile) {
-  uint32_t bits = 0;
-  for (size_t i = 0; i < SIM_TILE_SIZE; i++) bits |= tile->words[i];
-  return bits == 0;
-}
-
 static void note_accumulation(sim_kernel *kernel, tanto_data_format format) {
   if (packer_of(kernel)->accumulates &&
       sim_element_bytes(format) < (sim_is_integer(format) ? 4 : 2))
@@ -137,7 +131,7 @@ sim_step sim_check_packing(sim_kernel *kernel, sim_slot *from, tanto_data_format
           name);
     return SIM_OK;
   }
-  if (from->tile && is_all_zero(from->tile)) return SIM_OK;
+  if (from->tile && sim_tile_is_all(from->tile, 0)) return SIM_OK;
   if (!kernel->config->fp32_dst || (sim_is_integer(format) && sim_element_bytes(format) < 4))
     return sim_find(kernel, TANTO_FORMAT_MISMATCH,
                     "a pack does not convert %s to %s: typecast them first", held, name);

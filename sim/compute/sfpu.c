@@ -10,12 +10,6 @@ sim_step sim_sfpu_note(sim_kernel *kernel, uint32_t slot, uint32_t from) {
   return SIM_OK;
 }
 
-static bool is_all(const sim_tile *tile, uint32_t word) {
-  uint32_t differences = 0;
-  for (size_t i = 0; i < SIM_TILE_SIZE; i++) differences |= tile->words[i] ^ word;
-  return differences == 0;
-}
-
 /* A fill only moves bits. Zero is zero in any format, and 32 bits are whatever they are taken for.
  */
 static void note_fill(sim_kernel *kernel, sim_sfpu_id op, uint32_t index, uint32_t word) {
@@ -27,7 +21,7 @@ static void note_fill(sim_kernel *kernel, sim_sfpu_id op, uint32_t index, uint32
 static bool is_typeless(const sim_kernel *kernel, uint32_t index, sim_slot slot) {
   const sim_sfpu_inits *state = &sim_compute_of(kernel)->inits.sfpu;
   return slot.empty ||
-         (state->fills[index].is_typeless && is_all(slot.tile, state->fills[index].word));
+         (state->fills[index].is_typeless && sim_tile_is_all(slot.tile, state->fills[index].word));
 }
 
 sim_step sim_sfpu_check_kind(sim_kernel *kernel, uint32_t index, sim_slot slot, unsigned takes) {

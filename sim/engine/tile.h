@@ -10,6 +10,14 @@ typedef union sim_tile {
   uint32_t words[SIM_TILE_SIZE];
 } sim_tile;
 
+#define SIM_EACH_ELEMENT(i) for (size_t i = 0; (i) < SIM_TILE_SIZE; (i)++)
+
+static inline bool sim_tile_is_all(const sim_tile *tile, uint32_t word) {
+  uint32_t differences = 0;
+  SIM_EACH_ELEMENT(i) differences |= tile->words[i] ^ word;
+  return differences == 0;
+}
+
 /* A tile as four faces: in L1, or in a slot, where its format is what sim_held_format gives. */
 typedef struct sim_source {
   const void *data;

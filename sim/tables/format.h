@@ -120,9 +120,8 @@ static inline uint64_t sim_shaped_elements_in(tanto_data_format format, sim_tile
 
 /* Where an element lies in its tile. */
 static inline uint32_t sim_shaped_offset(sim_tile_shape shape, uint32_t row, uint32_t column) {
-  uint32_t height = sim_face_height(shape);
-  return row / height * height * shape.width + (column / 16 * height + row % height) * 16 +
-         column % 16;
+  uint32_t face = row / 16 * (shape.width / 16) + column / 16;
+  return (face * sim_face_height(shape) + row % 16) * 16 + column % 16;
 }
 /* The same, in a full tile. */
 static inline uint32_t sim_tile_offset(uint32_t row, uint32_t column) {

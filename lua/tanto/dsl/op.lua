@@ -62,8 +62,7 @@ end
 local function make_output(on, given, dims, dtype, planned)
   dims, dtype = shape.check(dims), dtypes.check(dtype)
   planned = expect.options(planned, "the placement", placement.KEYS)
-  local layout, out =
-    planned.layout or (planned.tile or dtypes.of[dtype].block) and "tile" or "row_major", given.out
+  local layout, out = placement.layout(planned, dtype), given.out
   if given.layout ~= nil and given.layout ~= layout then
     expect.refuse(given.layout, "the layout", ("'%s', which this op writes"):format(layout))
   end

@@ -75,13 +75,21 @@ local function read_shard(given, dims, place)
   return shard
 end
 
+---The layout that is named, or else the one that a tile or the format implies.
+---@param given tanto.Placement
+---@param format string
+---@return string
+function placement.layout(given, format)
+  return given.layout or (given.tile or dtypes.of[format].block) and "tile" or "row_major"
+end
+
 ---Checks a placement as a user wrote it, and fills in the defaults.
 ---@param given table other keys are ignored
 ---@param format string
 ---@param dims integer[]
 ---@return tanto.Placement
 function placement.read(given, format, dims)
-  local layout = given.layout or (given.tile or dtypes.of[format].block) and "tile" or "row_major"
+  local layout = placement.layout(given, format)
   local memory = given.memory or given.shard and "l1" or "dram"
   local place = {
     layout = expect.one_of(layout, "the layout", { "row_major", "tile" }),

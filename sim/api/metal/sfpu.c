@@ -74,7 +74,7 @@ static const sim_primitive rows[] = {
 };
 /* clang-format on */
 
-const char *sim_metal_sfpu_state(const sim_sfpu_op *op) {
+static const char *state_of(const sim_sfpu_op *op) {
   static char states[SIM_SFPU_OP_COUNT][48];
   char *state = states[op->id];
   snprintf(state, sizeof *states, READY("%s"), op->family);
@@ -83,18 +83,30 @@ const char *sim_metal_sfpu_state(const sim_sfpu_op *op) {
   return state;
 }
 
+sim_primitive sim_metal_sfpu_row(sim_primitive row) {
+  if (!row.sfpu) return row;
+  bool is_init = row.after != NULL;
+  if (!row.name) row.name = is_init ? row.sfpu->init : row.sfpu->metal;
+  if (!row.effect) row.effect = is_init ? "Prepares the SFPU for its operation." : row.sfpu->effect;
+  if (is_init) row.produces = state_of(row.sfpu);
+  return row;
+}
+
 static void add_init(sim_add_row *add, const sim_sfpu_op *op) {
   bool seeds = op->shape == SIM_SHAPE_SEEDED;
-  add(SIM_FOR_METAL,
-      (sim_primitive){op->init, seeds ? "uint32 seed" : "", SIM_IN_MATH, sim_metal_init_sfpu,
-                      seeds ? "Seeds the generator, once." : "Prepares the SFPU for its operation.",
-                      .sfpu = op, .after = "init_sfpu", .produces = sim_metal_sfpu_state(op)});
+  sim_primitive row = {NULL,
+                       seeds ? "uint32 seed" : "",
+                       SIM_IN_MATH,
+                       sim_metal_init_sfpu,
+                       seeds ? "Seeds the generator, once." : NULL,
+                       .sfpu = op,
+                       .after = "init_sfpu"};
+  add(SIM_FOR_METAL, sim_metal_sfpu_row(row));
 }
 
 static void add_op(sim_add_row *add, sim_primitive row, const sim_sfpu_op *op) {
   row.sfpu = op;
-  row.name = op->metal;
-  if (!row.effect) row.effect = op->effect;
+  row = sim_metal_sfpu_row(row);
   if (!op->own_row) add(op->tanto_only ? SIM_FOR_HEADERS : SIM_FOR_METAL, row);
   if (!op->tanto_only) add(SIM_FOR_CONTRACT, row);
 }

@@ -215,10 +215,5 @@ static const sim_primitive contract_inits[] = {
 SIM_GROUP(metal_sfpu_integers) {
   SIM_ADD_ROWS(SIM_FOR_METAL, inits);
   SIM_ADD_ROWS(SIM_FOR_HEADERS, contract_inits);
-  for (size_t i = 0; i < SIM_COUNT(calls); i++) {
-    sim_primitive row = calls[i];
-    row.name = row.sfpu->metal;
-    if (!row.effect) row.effect = row.sfpu->effect;
-    add(SIM_FOR_METAL, row);
-  }
+  for (size_t i = 0; i < SIM_COUNT(calls); i++) add(SIM_FOR_METAL, sim_metal_sfpu_row(calls[i]));
 }

@@ -261,18 +261,7 @@ static const sim_primitive internal_rows[] = {
 };
 /* clang-format on */
 
-/* An init is a row with an op that comes `after` something else. A row gets what it leaves out from
-   its op. */
-static sim_primitive completed(sim_primitive row) {
-  if (!row.sfpu) return row;
-  bool is_init = row.after != NULL;
-  if (!row.name) row.name = is_init ? row.sfpu->init : row.sfpu->metal;
-  if (!row.effect) row.effect = is_init ? "Prepares the SFPU for its operation." : row.sfpu->effect;
-  if (is_init) row.produces = sim_metal_sfpu_state(row.sfpu);
-  return row;
-}
-
 SIM_GROUP(metal_sfpu_modes) {
-  for (size_t i = 0; i < SIM_COUNT(rows); i++) add(SIM_FOR_METAL, completed(rows[i]));
+  for (size_t i = 0; i < SIM_COUNT(rows); i++) add(SIM_FOR_METAL, sim_metal_sfpu_row(rows[i]));
   SIM_ADD_ROWS(SIM_FOR_HEADERS, internal_rows);
 }

@@ -5,8 +5,6 @@
 #include "sim/engine/ieee/integer.h"
 #include "sim/engine/sign_magnitude.h"
 
-#define EACH_ELEMENT(i) for (size_t i = 0; (i) < SIM_TILE_SIZE; (i)++)
-
 enum { SIDE = SIM_FACE_SIDE };
 
 /* Into a source register, where nothing is rounded. The chip's integers become floats, in which a
@@ -15,14 +13,14 @@ static void load(sim_tile *to, sim_source from, bool as_chip) {
   ieee_current_loops()->widen[from.format](to, from.data, SIM_TILE_SIZE);
   if (!as_chip || !sim_is_integer(from.format)) return;
   bool is_signed = sim_is_signed(from.format);
-  EACH_ELEMENT(i) {
+  SIM_EACH_ELEMENT(i) {
     uint32_t byte = to->words[i] & UINT8_MAX;
     to->floats[i] = is_signed && byte > INT8_MAX ? -(float)(byte & INT8_MAX) : (float)byte;
   }
 }
 
 static void add_integers(sim_target to, const sim_tile *terms) {
-  EACH_ELEMENT(i)
+  SIM_EACH_ELEMENT(i)
     to.tile->words[i] =
         sim_sign_magnitude_add(to.empty ? 0 : to.tile->words[i], (int32_t)terms->floats[i]);
 }
@@ -32,11 +30,11 @@ static void add_integers(sim_target to, const sim_tile *terms) {
 static void keep_leading_bits(sim_tile *tile, bool is_source_a, bool integers) {
   if (!integers) {
     uint32_t kept = is_source_a ? 0xFFF80000U : 0xFFFE0000U;
-    EACH_ELEMENT(i) tile->words[i] &= kept;
+    SIM_EACH_ELEMENT(i) tile->words[i] &= kept;
     return;
   }
   int32_t unit = is_source_a ? 32 : 16;
-  EACH_ELEMENT(i) tile->floats[i] -= (float)((int32_t)tile->floats[i] % unit);
+  SIM_EACH_ELEMENT(i) tile->floats[i] -= (float)((int32_t)tile->floats[i] % unit);
 }
 
 typedef void fpu_loop(sim_target to, const sim_fpu_step *step, const sim_tile *source_a,
@@ -53,7 +51,7 @@ static void multiply(sim_target to, const sim_fpu_step *step, fpu_loop *loop, si
     loop((sim_target){to.tile, TANTO_FLOAT32, to.empty}, step, source_a, &leading);
     to.empty = false;
     /* What is not finite has had its whole effect. */
-    EACH_ELEMENT(i) {
+    SIM_EACH_ELEMENT(i) {
       if (!isfinite(source_a->floats[i])) source_a->floats[i] = 0;
       float rest = source_b->floats[i] - leading.floats[i];
       source_b->floats[i] = isfinite(rest) ? rest : 0;
@@ -152,7 +150,7 @@ static void weigh_and_reduce(sim_target to, const sim_fpu_step *step, const sim_
     return;
   }
   sim_tile tile;
-  EACH_ELEMENT(i) {
+  SIM_EACH_ELEMENT(i) {
     size_t face = i / SIM_FACE_SIZE, k = step->part == SIM_FIRST_COLUMN ? i : i / SIDE;
     float weight = face < step->faces ? scaler->floats[face * SIM_FACE_SIZE + k % SIDE] : 0;
     tile.floats[i] = weighed(op, from->floats[i], weight_for(op, weight));

@@ -13,11 +13,9 @@ void ieee_sfpu_apply(sim_target to, sim_sfpu_id op, tanto_data_format format, co
   else ieee_current_loops()->sfpu[op](to, a, b, param);
 }
 
-#define EACH_ELEMENT(i) for (size_t i = 0; (i) < SIM_TILE_SIZE; (i)++)
-
 /* Adding random low bits carries into the last kept one as often as the dropped bits are large. */
 static void round_at_random(sim_tile *to, const sim_tile *from, uint64_t key) {
-  EACH_ELEMENT(i) {
+  SIM_EACH_ELEMENT(i) {
     uint32_t word = from->words[i];
     if (isfinite(from->floats[i])) word += (uint32_t)(sim_random_at(key + i) >> 48);
     to->words[i] = word & 0xFFFF0000;
@@ -27,7 +25,7 @@ static void round_at_random(sim_tile *to, const sim_tile *from, uint64_t key) {
 /* In a 16-bit DST, the chip's 32-bit stores leave eight rows of high halves, then eight of low. */
 static void split_halves(sim_tile *to, const sim_tile *from) {
   enum { EIGHT_ROWS = 8 * SIM_FACE_SIDE };
-  EACH_ELEMENT(i)
+  SIM_EACH_ELEMENT(i)
     to->words[i] = i & EIGHT_ROWS ? from->words[i - EIGHT_ROWS] << 16 : from->words[i] & 0xFFFF0000;
 }
 
@@ -36,7 +34,7 @@ static void draw(sim_target to, const sim_sfpu_step *step) {
   float range = sim_float_of(step->params[1]);
   bool splits = step->mode && to.precision != TANTO_FLOAT32;
   sim_tile drawn;
-  EACH_ELEMENT(i) drawn.floats[i] = (float)(sim_random_at(key + i) >> 41) * 0x1p-23F * range;
+  SIM_EACH_ELEMENT(i) drawn.floats[i] = (float)(sim_random_at(key + i) >> 41) * 0x1p-23F * range;
   ieee_sfpu_apply(splits ? (sim_target){&drawn, TANTO_FLOAT32} : to, SIM_SFPU_add_scalar,
                   TANTO_FLOAT32, &drawn, &drawn, step->params[0]);
   if (splits) split_halves(to.tile, &drawn);
@@ -53,12 +51,12 @@ static void run_plain(sim_target to, const sim_sfpu_step *step) {
   case SIM_SFPU_identity:
   case SIM_SFPU_copy: memmove(to.tile, a, sizeof *a); break;
   case SIM_SFPU_fill_int:
-    EACH_ELEMENT(i) to.tile->words[i] = first;
+    SIM_EACH_ELEMENT(i) to.tile->words[i] = first;
     break;
   case SIM_SFPU_where: {
     /* -0 is false in the contract, and true on the chip. */
     uint32_t telling = step->mode || sim_is_integer(step->from[2].format) ? UINT32_MAX : INT32_MAX;
-    EACH_ELEMENT(i) to.tile->words[i] = (c->words[i] & telling ? a : b)->words[i];
+    SIM_EACH_ELEMENT(i) to.tile->words[i] = (c->words[i] & telling ? a : b)->words[i];
     break;
   }
   case SIM_SFPU_typecast:
@@ -71,12 +69,12 @@ static void run_plain(sim_target to, const sim_sfpu_step *step) {
     break;
   case SIM_SFPU_rand: draw(to, step); break;
   case SIM_SFPU_addcmul:
-    EACH_ELEMENT(i) other.floats[i] = sim_float_of(first) * b->floats[i] * c->floats[i];
+    SIM_EACH_ELEMENT(i) other.floats[i] = sim_float_of(first) * b->floats[i] * c->floats[i];
     ieee_sfpu_apply(to, SIM_SFPU_add_dst, TANTO_FLOAT32, a, &other, 0);
     break;
   default:
     if (step->op->shape == SIM_SHAPE_SCALARS) {
-      EACH_ELEMENT(i) other.words[i] = second;
+      SIM_EACH_ELEMENT(i) other.words[i] = second;
       b = &other;
     }
     ieee_sfpu_apply(to, step->op->id, step->format, a, b, first);

@@ -37,14 +37,8 @@ static sim_step touch(checker *c, const check_actor *actor, check_way way, block
   return SIM_OK;
 }
 
-/* An element's number among those of a tile's faces. */
-static uint32_t index_of(sim_tile_shape shape, uint32_t row, uint32_t column) {
-  uint32_t face = row / HALF * (shape.width / HALF) + column / HALF;
-  return (face * sim_face_height(shape) + row % HALF) * HALF + column % HALF;
-}
-
 static uint32_t offset_of(sim_operand tile, uint32_t row, uint32_t column) {
-  uint32_t bits = sim_formats[tile.format].bits, index = index_of(tile.shape, row, column);
+  uint32_t bits = sim_formats[tile.format].bits, index = sim_shaped_offset(tile.shape, row, column);
   if (tile.pitch) return row * tile.pitch + column * bits / 8;
   return sim_exponent_bytes(tile.format, tile.shape) + index * bits / 8;
 }
@@ -60,7 +54,7 @@ static check_tile read_mask(const checker *c, uint32_t core, sim_operand tile) {
   for (uint32_t row = 0; row < tile.shape.height; row++) {
     for (uint32_t column = 0; is_used(tile, row, column); column++) {
       uint32_t offset = offset_of(tile, row, column);
-      uint32_t other = size ? offset + size - 1 : index_of(tile.shape, row, column) / HALF;
+      uint32_t other = size ? offset + size - 1 : sim_shaped_offset(tile.shape, row, column) / HALF;
       mask.rows[row] |= (uint32_t) !(check_bit(bits, offset) && check_bit(bits, other)) << column;
     }
   }
@@ -76,7 +70,7 @@ static void write_mask(const checker *c, uint32_t core, sim_operand tile, const 
       uint32_t column = (uint32_t)__builtin_ctz(rest);
       if (!is_used(tile, row, column)) break;
       uint32_t offset =
-          size ? offset_of(tile, row, column) : index_of(tile.shape, row, column) / HALF;
+          size ? offset_of(tile, row, column) : sim_shaped_offset(tile.shape, row, column) / HALF;
       check_bits_fill(check_bits_after(bits, offset), sim_max(size, 1), false);
     }
   }
