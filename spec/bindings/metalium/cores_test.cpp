@@ -105,6 +105,12 @@ static void logs_from_the_chosen_level() {
   log_info(tt::LogTest, "hidden {}", formatted += 1);
   log_warning(tt::LogTest, "shown {}", formatted += 2);
   CHECK(formatted == 2);
+  log_trace(tt::LogTest, "hidden {}", formatted += 4);
+  log_debug(tt::LogTest, "hidden {}", formatted += 8);
+  log_error(tt::LogTest, "shown {}", formatted += 16);
+  log_critical(tt::LogTest, "shown {}", formatted += 32);
+  log_fatal(tt::LogTest, "shown {}", formatted += 64);
+  CHECK(formatted == 2 + 16 + 32 + 64);
 }
 
 int main() {

@@ -144,5 +144,12 @@ describe("a sharded accessor", function()
     support.fails("out_of_bounds", function()
       read(1)
     end, ("32 bytes at 0x%x"):format(x:global():address() + 1))
+    local source = [[BEGIN
+      auto tensor = TensorAccessor(TensorAccessorArgs<0>(), get_arg_val<uint32_t>(1), 16);
+      for (uint32_t i = 0; i < 8; i++) out[i] = 20 + i;
+      noc_async_write_shard(1, tensor, uintptr_t(out));
+    END]]
+    words_of(1, source, { params = { x:accessor_args() }, args = { x } })
+    assert.same({ 1, 2, 3, 4, 5, 6, 7, 8, 20, 21, 22, 23, 24, 25, 26, 27 }, read(0))
   end)
 end)
