@@ -63,9 +63,11 @@ void sim_chip_load(sim_chip *chip, const sim_launch *launch) {
   chip->launch = launch;
   atomic_store(&chip->failed_core, SIM_MAX_CORES);
   sim_memory_pin(&chip->memory);
-  for (uint32_t i = 0; i < sim_core_count(chip->arch); i++)
+  for (uint32_t i = 0; i < sim_core_count(chip->arch); i++) {
+    memset(chip->cores[i].mail.counts, 0, sizeof chip->cores[i].mail.counts);
     for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++)
       load_kernel(&chip->cores[i].kernels[kind], &launch->kernels[i][kind]);
+  }
   sim_cb_load(chip, launch);
   for (size_t i = 0; i < launch->semaphore_count; i++) {
     const sim_semaphore_config *semaphore = &launch->semaphores[i];

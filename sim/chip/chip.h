@@ -5,6 +5,7 @@
 #include "sim/chip/cb.h"
 #include "sim/chip/counts.h"
 #include "sim/chip/launch.h"
+#include "sim/chip/mailbox.h"
 #include "sim/chip/noc.h"
 #include "sim/chip/observer.h"
 #include "sim/chip/warnings.h"
@@ -16,10 +17,14 @@ typedef enum sim_state { SIM_ABSENT, SIM_NEW, SIM_LIVE, SIM_DONE } sim_state;
 
 /* What a blocked kernel waits for. */
 typedef struct sim_wait {
-  enum { SIM_FOR_DATA, SIM_FOR_SPACE, SIM_FOR_VALUE, SIM_FOR_AT_LEAST } kind;
-  uint32_t subject; /* a circular buffer's index, or an L1 address */
-  uint32_t amount;
+  enum { SIM_FOR_DATA, SIM_FOR_SPACE, SIM_FOR_VALUE, SIM_FOR_AT_LEAST, SIM_FOR_MAIL } kind;
+  uint32_t subject; /* a circular buffer's index, an L1 address, or a mailbox */
+  uint32_t amount;  /* for mail: the number of words that must change */
 } sim_wait;
+
+static inline bool sim_is_for_word(sim_wait wait) {
+  return wait.kind == SIM_FOR_VALUE || wait.kind == SIM_FOR_AT_LEAST;
+}
 
 /* How the checker and a kernel's code tell each other of bits from memory that nothing wrote. */
 typedef struct sim_undefined {
@@ -53,7 +58,7 @@ struct sim_kernel {
   sim_counts counts;
   sim_noc_state noc;
   sim_cb_ports ports;
-  struct sim_messages *messages; /* what a Metal kernel has yet to print or deliver, or NULL */
+  struct sim_messages *messages; /* what a Metal kernel has yet to print, or NULL */
 };
 
 struct sim_core {
@@ -63,6 +68,7 @@ struct sim_core {
   sim_cb cbs[SIM_MAX_CBS];
   struct sim_compute *compute; /* one block, made when a math kernel first starts here */
   sim_kernel kernels[SIM_KERNEL_KINDS];
+  sim_mailboxes mail;
 };
 
 struct sim_chip {

@@ -23,6 +23,8 @@ typedef enum sim_event_kind {
   SIM_EVENT_MET,       /* .access: a semaphore wait for `value`, or `at_least` that, is over */
   SIM_EVENT_DST,       /* .dst */
   SIM_EVENT_ENGINE,    /* .engine */
+  SIM_EVENT_MAIL_SENT,
+  SIM_EVENT_MAIL_TAKEN,
   SIM_EVENT_RETURN,
 } sim_event_kind;
 

@@ -17,6 +17,8 @@ static bool waits_on_cb(const sim_kernel *kernel) {
 bool sim_is_waiting(const sim_kernel *kernel) {
   sim_wait wait = kernel->wait;
   if (kernel->state != SIM_LIVE || !kernel->primitive) return false;
+  if (wait.kind == SIM_FOR_MAIL)
+    return sim_mail_in(&kernel->core->mail, wait.subject) == wait.amount;
   if (waits_on_cb(kernel)) {
     const sim_cb *cb = &kernel->core->cbs[wait.subject];
     return cb->config &&
@@ -42,6 +44,13 @@ static const sim_arg *awaited_arg(const sim_kernel *kernel) {
 
 void sim_describe_wait(sim_text *text, const sim_kernel *kernel) {
   const sim_wait *wait = &kernel->wait;
+  if (wait->kind == SIM_FOR_MAIL) {
+    sim_text_add(text, "%-19s needs %s from %s to %s", kernel->primitive->name,
+                 wait->amount ? "room in the mailbox" : "a word",
+                 sim_processor_names[wait->subject / SIM_PROCESSORS],
+                 sim_processor_names[wait->subject % SIM_PROCESSORS]);
+    return;
+  }
   const sim_arg *arg = awaited_arg(kernel);
   const char *name = kernel->primitive->name;
   sim_label call;
@@ -193,7 +202,7 @@ static uint32_t describe_core(sim_text *text, const sim_core *core) {
     const sim_kernel *waiter = &core->kernels[flow_order[i]];
     if (!sim_is_waiting(waiter)) continue;
     if (waits_on_cb(waiter)) describe_suppliers(text, waiter);
-    else describe_signallers(text, waiter);
+    else if (sim_is_for_word(waiter->wait)) describe_signallers(text, waiter);
   }
   if (live > 0) describe_contents(text, core->kernels[0].chip, core);
   return live;

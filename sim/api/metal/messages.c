@@ -8,13 +8,11 @@
 #include "sim/chip/fault.h"
 #include "sim/chip/print.h"
 
-enum { LINE_BYTES = 4096, MAX_DIGITS = 64, MAIL_WORDS = 64 };
+enum { LINE_BYTES = 4096, MAX_DIGITS = 64 };
 
 typedef struct sim_messages {
   char line[LINE_BYTES];
   size_t length;
-  uint32_t mail[MAIL_WORDS];
-  uint32_t sent, taken;
 } messages;
 
 static sim_step open_messages(sim_kernel *kernel) {
@@ -83,40 +81,11 @@ static sim_step fail_assertion(sim_kernel *kernel, uint32_t *words) {
   return sim_fail(kernel, TANTO_ASSERTION, "%s", text);
 }
 
-/* A deadlock report then says that it needs at least 1, and has 0. */
-static const sim_wait for_mail = {SIM_FOR_AT_LEAST, SIM_ZEROS_BASE, 1};
-
-/* A math kernel is one thread here, so each sender has one queue for all who read from it. */
-static sim_step mailbox_write(sim_kernel *kernel, uint32_t *words) {
-  SIM_TRY(open_messages(kernel));
-  messages *m = kernel->messages;
-  if (m->sent - m->taken == MAIL_WORDS) return sim_block(kernel, for_mail);
-  m->mail[m->sent++ % MAIL_WORDS] = words[1];
-  kernel->progressed = true;
-  return SIM_OK;
-}
-
-static sim_step mailbox_read(sim_kernel *kernel, uint32_t *words) {
-  bool from_math = words[0] != 0;
-  for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
-    messages *m = (kind == TANTO_MATH) == from_math ? kernel->core->kernels[kind].messages : NULL;
-    if (!m || m->sent == m->taken) continue;
-    words[0] = m->mail[m->taken++ % MAIL_WORDS];
-    kernel->progressed = true;
-    return SIM_OK;
-  }
-  return sim_block(kernel, for_mail);
-}
-
 static const sim_primitive rows[] = {
     {"print_text", "uint32 address, uint32 limit", SIM_IN_ANY, print_text,
      "Adds a C string to the kernel's output."},
     {"print_number", "uint64 bits, uint32 letter, uint32 width, uint32 precision", SIM_IN_ANY,
      print_number, "Adds a number to the kernel's output, as printf's letter would."},
     {"fail_assertion", "uint32 text", SIM_IN_ANY, fail_assertion, "Fails the launch."},
-    {"mailbox_write", "uint32 thread, uint32 value", SIM_IN_ANY, mailbox_write,
-     "Sends a word to another processor of this core."},
-    {"mailbox_read", "uint32 thread -> uint32", SIM_IN_ANY, mailbox_read,
-     "Waits for a word from another processor of this core."},
 };
 SIM_GROUP(metal_messages) { SIM_ADD_ROWS(SIM_FOR_HEADERS, rows); }

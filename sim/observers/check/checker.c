@@ -149,6 +149,12 @@ static sim_step dispatch(checker *c, check_actor *actor, const sim_event *event)
   case SIM_EVENT_DST:
     if (event->dst == SIM_DST_RELEASE) c->cores[actor->clock.core].undefined_slots = 0;
     break;
+  case SIM_EVENT_MAIL_SENT:
+    c->out_of_memory |=
+        !check_clock_join(&c->cores[actor->clock.core].mailed, &actor->clock, c->actor_count);
+    check_tick(actor);
+    break;
+  case SIM_EVENT_MAIL_TAKEN: check_learn(c, actor, &c->cores[actor->clock.core].mailed); break;
   case SIM_EVENT_RESERVE:
   case SIM_EVENT_POLL:
   case SIM_EVENT_RETURN: break;
@@ -179,7 +185,7 @@ static void prepare(checker *c) {
   for (uint32_t id = 0; id < c->actor_count; id++) {
     check_actor *actor = &c->actors[id];
     actor->id = (uint16_t)id;
-    actor->clock.core = id / CHECK_THREADS;
+    actor->clock.core = c->cores[id / CHECK_THREADS].mailed.core = id / CHECK_THREADS;
     actor->kernel =
         &chip->cores[actor->clock.core].kernels[sim_min(id % CHECK_THREADS, TANTO_MATH)];
     check_tick(actor);
@@ -201,6 +207,7 @@ static void destroy(checker *c) {
     check_shadow_destroy(&c->cores[i].l1);
     check_signals_destroy(&c->cores[i]);
     check_pipes_destroy(&c->cores[i]);
+    check_clock_drop(&c->cores[i].mailed);
   }
   while (c->drams) {
     check_dram *dram = c->drams;
@@ -220,7 +227,7 @@ static tanto_status conclude(checker *c, tanto_status status) {
     const sim_kernel *kernel = actor->kernel;
     if (kernel->kind == TANTO_MATH) continue;
     bool awaits_signal =
-        status == TANTO_DEADLOCK && kernel->state == SIM_LIVE && kernel->wait.kind >= SIM_FOR_VALUE;
+        status == TANTO_DEADLOCK && kernel->state == SIM_LIVE && sim_is_for_word(kernel->wait);
     if ((status == TANTO_OK && check_exit(c, actor) != SIM_OK) ||
         (awaits_signal && check_wait_stuck(c, actor) != SIM_OK))
       return c->chip->launch->error->code;

@@ -49,6 +49,7 @@ typedef struct check_core {
   struct check_word **words; /* its semaphores, by address */
   uint32_t word_count, word_capacity;
   struct check_pipe *pipes; /* by index, or NULL */
+  check_clock mailed;       /* all that the senders of its mail have known */
   uint32_t undefined_slots; /* the set of those whose mask counts */
   check_tile dst[CHECK_DST_SLOTS];
   uint32_t undefined_sources; /* likewise, of the pairs that are unpacked ahead */

@@ -77,6 +77,11 @@ enum ThreadId { BriscThreadId, UnpackThreadId, MathThreadId, PackThreadId };
 // Each compute call has finished when it returns, so there is nothing to wait for.
 ALWI void tensix_sync() {}
 
-ALWI void mailbox_write(uint8_t to, uint32_t value) { _sim::mailbox_write(to, value); }
-ALWI uint32_t mailbox_read(uint8_t from) { return _sim::mailbox_read(from); }
+// `threads` are those of a compute kernel that make the call: see compute.h.
+ALWI void mailbox_write(uint8_t to, uint32_t value, uint32_t threads = 0) {
+  _sim::mailbox_write(threads, to, value);
+}
+ALWI uint32_t mailbox_read(uint8_t from, uint32_t threads = 0) {
+  return _sim::mailbox_read(threads, from);
+}
 } // namespace ckernel

@@ -14,6 +14,21 @@
 
 #include <tanto/metal/common.h>
 
+// Each thread has mailboxes of its own, so a call must know which of the macros above enclose it.
+// TANTO_THREADS is expanded anew by each enclosing macro. Within MATH's expansion the name MATH is
+// not expanded again, and so it calls the function. Elsewhere MATH(0) is 0.
+constexpr uint32_t(UNPACK)(int) { return 1 << ckernel::UnpackThreadId; }
+constexpr uint32_t(MATH)(int) { return 1 << ckernel::MathThreadId; }
+constexpr uint32_t(PACK)(int) { return 1 << ckernel::PackThreadId; }
+constexpr auto TANTO_THREADS_AGAIN() {
+  return [] { return 0; };
+}
+#define TANTO_NOTHING()
+#define TANTO_THREADS_AGAIN() TANTO_THREADS
+#define TANTO_THREADS() UNPACK(0) | MATH(0) | PACK(0) | TANTO_THREADS_AGAIN TANTO_NOTHING()()()
+#define mailbox_read(...) mailbox_read(__VA_ARGS__, TANTO_THREADS())
+#define mailbox_write(...) mailbox_write(__VA_ARGS__, TANTO_THREADS())
+
 constexpr bool DST_ACCUM_MODE = TANTO_OPTION_fp32_dst;
 #define DST_SYNC_MODE \
   (TANTO_OPTION_full_sync ? ckernel::DstSync::SyncFull : ckernel::DstSync::SyncHalf)

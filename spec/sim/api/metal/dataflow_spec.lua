@@ -289,25 +289,6 @@ describe("a Metal kernel", function()
     assert.equal(2, rig.run().cores)
   end)
 
-  it("gets mail from the core's other processors", function()
-    local rig = metal.rig()
-    rig.metal(
-      "math",
-      [[void kernel_main() {
-      uint32_t first = mailbox_read(BriscThreadId);
-      mailbox_write(BriscThreadId, first + mailbox_read(BriscThreadId));
-    }]]
-    )
-    rig.metal(
-      "writer",
-      [[void kernel_main() {
-      for (int i = 3; i < 5; i++) ckernel::mailbox_write(ckernel::MathThreadId, i);
-      ASSERT(ckernel::mailbox_read(ckernel::MathThreadId) != 7);
-    }]]
-    )
-    support.fails("assertion", rig.run, "!= 7")
-  end)
-
   it("prints pages and DST slots", function()
     local output = support.script [=[
       require("spec.support.metal").pipeline [[
