@@ -76,6 +76,11 @@ typedef struct tanto_warning {
   TANTO_RESERVED(4);
 } tanto_warning;
 
+/* Of a compiled kernel, as our compiler has built it. The data is its statics and constants. */
+typedef struct tanto_kernel_sizes {
+  uint32_t code_bytes, data_bytes, stack_bytes;
+} tanto_kernel_sizes;
+
 /* What a launch did. The library owns it, and may add fields at its end. */
 typedef struct tanto_report {
   uint32_t cores;        /* those that ran a kernel */
@@ -89,6 +94,7 @@ typedef struct tanto_report {
   const char *unmodelled; /* why a profiled launch has no cycles; else NULL */
   const tanto_warning *warnings;
   size_t warning_count;
+  tanto_kernel_sizes sizes[3]; /* the greatest, by tanto_kernel_kind; 0 for a Lua kernel */
 } tanto_report;
 
 #endif

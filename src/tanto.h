@@ -371,6 +371,7 @@ typedef struct tanto_kernel_options {
   uint64_t unpack_to_dest; /* a set of pipes: each has the bit of its tanto_pipe_index */
   tanto_fidelity fidelity;
   bool approx, pack_precise;
+  bool dynamic_noc; /* a Metal reader or writer shares its NoCs with the other, as DM_DYNAMIC_NOC */
   TANTO_RESERVED(14);
 } tanto_kernel_options;
 

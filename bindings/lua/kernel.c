@@ -149,6 +149,7 @@ static void read_options(lua_State *L, tanto_kernel_options *options) {
   }
   if ((at = bind_field(L, OPTIONS, "noc")))
     options->noc = bind_integer(L, at, "noc", 0, 1) ? TANTO_NOC_1 : TANTO_NOC_0;
+  if ((at = bind_field(L, OPTIONS, "dynamic_noc"))) options->dynamic_noc = read_bool(L, at, "dynamic_noc");
 #define READ(type, name) \
   if ((at = bind_field(L, OPTIONS, #name))) options->name = read_##type(L, at, #name);
   SIM_MATH_OPTIONS(READ)
@@ -163,6 +164,7 @@ static int create_kernel(lua_State *L) {
   static const char *const keys[] = {
     "source",
     "noc",
+    "dynamic_noc",
     SIM_MATH_OPTIONS(KEY) "include_folders",
     "folder",
     NULL

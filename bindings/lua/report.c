@@ -54,6 +54,22 @@ static void push_core(lua_State *L, const host_counts *counts, const host_core_c
   lua_setfield(L, -2, "tiles");
 }
 
+static void set_sizes(lua_State *L, const host_counts *counts) {
+  lua_newtable(L);
+  for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
+    const tanto_kernel_sizes *sizes = &counts->sizes[kind];
+    if (sizes->code_bytes == 0) continue;
+    lua_createtable(L, 0, 5);
+    host_set_integer(L, "code_bytes", sizes->code_bytes);
+    host_set_integer(L, "data_bytes", sizes->data_bytes);
+    host_set_integer(L, "stack_bytes", sizes->stack_bytes);
+    host_set_integer(L, "code_capacity", counts->arch->code_bytes[kind]);
+    host_set_integer(L, "ram_capacity", counts->arch->ram_bytes[kind]);
+    lua_setfield(L, -2, sim_kind_names[kind]);
+  }
+  lua_setfield(L, -2, "sizes");
+}
+
 static int counts_details(lua_State *L) {
   const host_counts *counts = bind_get(L, 1, &bind_counts);
   const sim_arch *arch = counts->arch;
@@ -61,6 +77,7 @@ static int counts_details(lua_State *L) {
   bind_set_text(L, "arch", arch->name);
   host_set_integer(L, "l1_capacity", arch->l1_bytes - arch->l1_base);
   host_set_integer(L, "transfers", counts->transfers);
+  set_sizes(L, counts);
   lua_newtable(L);
   for (uint32_t i = 0; i < counts->core_count; i++) {
     push_core(L, counts, &counts->cores[i]);

@@ -49,6 +49,7 @@
 ---@field args? table|function Arguments for this kernel alone.
 ---@field grid? any Its cores.
 ---@field noc? integer The NoC that it uses, 0 or 1.
+---@field dynamic_noc? boolean Lets a Metal kernel share its NoCs with the core's other data kernel.
 ---@field include_folders? string[] Where its includes are looked for.
 ---@field fp32_dst? boolean Makes DST 32 bits wide.
 ---@field full_sync? boolean Gives it both halves of DST.

@@ -26,21 +26,39 @@ sim_step sim_cb_report_missing(sim_kernel *kernel, uint32_t index) {
                   sim_cb_label(kernel, index).text);
 }
 
-/* The chip wraps a pointer only at the buffer's very end, and no access wraps midway. */
-static sim_step check_fits(sim_kernel *kernel, uint32_t index, const sim_cb_end *end,
-                           uint32_t pages) {
+/* The chip's counters have 16 bits. */
+enum { MOST_EXCESS = UINT16_MAX };
+
+typedef enum step_kind { AWAITS, MOVES } step_kind;
+
+/* The chip wraps a pointer only at the buffer's very end, and no access wraps midway. A Metal call
+   that only waits just counts pages, wherever they lie. */
+__attribute__((cold)) static sim_step check_crossing(sim_kernel *kernel, uint32_t index,
+                                                     sim_cb_end *end, uint32_t pages,
+                                                     step_kind kind) {
   const sim_cb *cb = &kernel->core->cbs[index];
   uint32_t size = cb->config->pages;
-  if (pages <= size - end->page || (end->moved && pages <= size)) return SIM_OK;
   const char *unit = sim_cb_unit(cb);
   if (pages > size)
-    return sim_fail(kernel, TANTO_PIPE_PROTOCOL,
-                    "%u %ss can never fit %s, which holds %u: enlarge it, or take fewer at a time",
-                    pages, unit, sim_cb_label(kernel, index).text, size);
-  return sim_fail(kernel, TANTO_PIPE_PROTOCOL,
-                  "%u %ss from %s %u cross the end of %s, which holds %u: the counts of each lap "
-                  "must add up to its size",
-                  pages, unit, unit, end->page, sim_cb_label(kernel, index).text, size);
+    SIM_TRY(
+        sim_report(kernel, kind == AWAITS || pages > MOST_EXCESS ? SIM_FAILURE : SIM_FINDING,
+                   TANTO_PIPE_PROTOCOL,
+                   "%u %ss can never fit %s, which holds %u: enlarge it, or take fewer at a time",
+                   pages, unit, sim_cb_label(kernel, index).text, size));
+  else if (!end->moved && (kind == MOVES || kernel->primitive->api == SIM_FOR_TANTO))
+    SIM_TRY(
+        sim_find(kernel, TANTO_PIPE_PROTOCOL,
+                 "%u %ss from %s %u cross the end of %s, which holds %u: the counts of each lap "
+                 "must add up to its size",
+                 pages, unit, unit, end->page, sim_cb_label(kernel, index).text, size));
+  end->moved |= kind == MOVES;
+  return SIM_OK;
+}
+
+SIM_INLINE sim_step check_fits(sim_kernel *kernel, uint32_t index, sim_cb_end *end, uint32_t pages,
+                               step_kind kind) {
+  if (pages <= kernel->core->cbs[index].config->pages - end->page) return SIM_OK;
+  return check_crossing(kernel, index, end, pages, kind);
 }
 
 static void hold(const sim_kernel *kernel, sim_cb_end *end, uint32_t pages) {
@@ -132,7 +150,7 @@ sim_step sim_cb_await_back(sim_kernel *kernel, uint32_t index) {
 /* On the chip a math kernel is three threads, and a reserve stalls only the one that packs. */
 sim_step sim_cb_reserve_back(sim_kernel *kernel, uint32_t index, uint32_t pages) {
   sim_cb_end *back = &kernel->ports.of[index].back;
-  SIM_TRY(check_fits(kernel, index, back, pages));
+  SIM_TRY(check_fits(kernel, index, back, pages, AWAITS));
   kernel->core->cbs[index].producers |= 1U << kernel->kind;
   if (kernel->kind != TANTO_MATH) SIM_TRY(await_space(kernel, index, pages));
   SIM_OBSERVE(kernel, SIM_EVENT_RESERVE, .cb = {index, pages});
@@ -143,26 +161,28 @@ sim_step sim_cb_reserve_back(sim_kernel *kernel, uint32_t index, uint32_t pages)
 }
 
 static sim_span span_of(const sim_cb *cb, const sim_cb_end *end, uint32_t pages) {
-  uint32_t start = sim_cb_address(cb, end);
+  uint32_t start = sim_cb_pointer(cb, end);
   return (sim_span){start, start + pages * cb->config->page_bytes};
 }
 
 sim_step sim_cb_push_back(sim_kernel *kernel, uint32_t index, uint32_t pages) {
   sim_cb *cb = &kernel->core->cbs[index];
   sim_cb_port *port = &kernel->ports.of[index];
-  SIM_TRY(check_fits(kernel, index, &port->back, pages));
   SIM_TRY(sim_cb_await_reserves(kernel));
+  SIM_TRY(check_fits(kernel, index, &port->back, pages, MOVES));
   if (pages > sim_cb_free(cb))
-    return sim_fail(kernel, TANTO_PIPE_PROTOCOL,
-                    "pushing %u %s%s overruns %s, which has room for %u: reserve first", pages,
-                    sim_cb_unit(cb), sim_plural(pages), sim_cb_label(kernel, index).text,
-                    sim_cb_free(cb));
+    SIM_TRY(sim_report(
+        kernel, sim_cb_filled(cb) > cb->config->pages + MOST_EXCESS ? SIM_FAILURE : SIM_FINDING,
+        TANTO_PIPE_PROTOCOL, "pushing %u %s%s overruns %s, which has room for %u: reserve first",
+        pages, sim_cb_unit(cb), sim_plural(pages), sim_cb_label(kernel, index).text,
+        sim_cb_free(cb)));
   const sim_flight *read = sim_noc_reading(&kernel->noc, span_of(cb, &port->back, pages));
   if (read)
     SIM_TRY(sim_find(kernel, TANTO_MISSING_BARRIER,
-                     "%s is pushed while the read into it from line %u is in flight: put a read "
-                     "barrier before the push",
-                     sim_cb_label(kernel, index).text, sim_locate(kernel, read->site).line));
+                     "%s is pushed while the read into it from line %u is in flight: put %s "
+                     "before the push",
+                     sim_cb_label(kernel, index).text, sim_locate(kernel, read->site).line,
+                     sim_barrier_for(kernel, read->noc, read->manner, SIM_READS_LANDED).text));
   SIM_OBSERVE(kernel, SIM_EVENT_PUSH, .cb = {index, pages});
   cb->producers |= 1U << kernel->kind;
   cb->pushed += pages;
@@ -171,13 +191,25 @@ sim_step sim_cb_push_back(sim_kernel *kernel, uint32_t index, uint32_t pages) {
   return SIM_OK;
 }
 
+static bool is_overdrawn(const sim_kernel *kernel, uint32_t index) {
+  const sim_cb *cb = &kernel->core->cbs[index];
+  return kernel->ports.of[index].has_overdrawn && (int32_t)(cb->pushed - cb->popped) < 0;
+}
+
 sim_step sim_cb_wait_front(sim_kernel *kernel, uint32_t index, uint32_t pages) {
-  sim_cb_end *front = &kernel->ports.of[index].front;
-  SIM_TRY(check_fits(kernel, index, front, pages));
+  sim_cb_port *port = &kernel->ports.of[index];
+  sim_cb_end *front = &port->front;
+  SIM_TRY(check_fits(kernel, index, front, pages, AWAITS));
   if (front->held == 0) front->held_at = kernel->site;
   SIM_TRY(join_consumers(kernel, index, false));
-  if (sim_cb_filled(&kernel->core->cbs[index]) < pages)
-    return sim_block(kernel, (sim_wait){SIM_FOR_DATA, index, pages});
+  if (sim_cb_filled(&kernel->core->cbs[index]) < pages) {
+    if (!is_overdrawn(kernel, index))
+      return sim_block(kernel, (sim_wait){SIM_FOR_DATA, index, pages});
+    SIM_TRY(sim_report_at(kernel, port->overdrawn_at, SIM_FINDING, TANTO_PIPE_PROTOCOL,
+                          "this pops more than %s has, so the wait at line %u would return without "
+                          "its data: wait for what is popped",
+                          sim_cb_label(kernel, index).text, sim_locate(kernel, kernel->site).line));
+  }
   SIM_OBSERVE(kernel, SIM_EVENT_WAIT, .cb = {index, pages});
   hold(kernel, front, pages);
   return SIM_OK;
@@ -185,25 +217,46 @@ sim_step sim_cb_wait_front(sim_kernel *kernel, uint32_t index, uint32_t pages) {
 
 static uint32_t poppable(const sim_cb *cb) {
   bool untouched = cb->config->persistent && cb->pushed == 0;
-  return untouched ? cb->config->pages - cb->popped : sim_cb_filled(cb);
+  return untouched ? cb->config->pages - (uint32_t)sim_min(cb->popped, cb->config->pages)
+                   : sim_cb_filled(cb);
+}
+
+/* A pop only adds to a counter, which the next launch clears. It harms a kernel that has read what
+   it pops, or that goes on with the buffer. */
+static sim_step overdraw(sim_kernel *kernel, uint32_t index, uint32_t pages) {
+  const sim_cb *cb = &kernel->core->cbs[index];
+  sim_cb_port *port = &kernel->ports.of[index];
+  bool is_harmful = is_overdrawn(kernel, index)
+                        ? port->reading != SIM_UNREAD
+                        : port->reading == SIM_READING && port->front.held == 0;
+  sim_severity severity =
+      (int32_t)(cb->popped - cb->pushed) > (int64_t)cb->config->pages + MOST_EXCESS ? SIM_FAILURE
+      : is_harmful                                                                  ? SIM_FINDING
+                                                                                    : SIM_WARNING;
+  port->has_overdrawn = true;
+  port->overdrawn_at = kernel->site;
+  return sim_report(kernel, severity, TANTO_PIPE_PROTOCOL,
+                    "popping %u %s%s from %s, which has %u: %s", pages, sim_cb_unit(cb),
+                    sim_plural(pages), sim_cb_label(kernel, index).text, poppable(cb),
+                    is_harmful ? "wait for them first" : "pop only what was waited for");
 }
 
 sim_step sim_cb_pop_front(sim_kernel *kernel, uint32_t index, uint32_t pages) {
   sim_cb *cb = &kernel->core->cbs[index];
-  sim_cb_end *front = &kernel->ports.of[index].front;
-  SIM_TRY(check_fits(kernel, index, front, pages));
+  sim_cb_port *port = &kernel->ports.of[index];
+  sim_cb_end *front = &port->front;
+  SIM_TRY(check_fits(kernel, index, front, pages, MOVES));
   if (front->held == 0) front->held_at = kernel->site;
   SIM_TRY(join_consumers(kernel, index, true));
-  if (pages > poppable(cb))
-    return sim_fail(
-        kernel, TANTO_PIPE_PROTOCOL, "popping %u %s%s from %s, which has %u: wait for them first",
-        pages, sim_cb_unit(cb), sim_plural(pages), sim_cb_label(kernel, index).text, poppable(cb));
+  if (pages > poppable(cb)) SIM_TRY(overdraw(kernel, index, pages));
+  if (port->reading == SIM_READING) port->reading = SIM_READ_BEFORE_POP;
   const sim_flight *write = sim_noc_writing(&kernel->noc, span_of(cb, front, pages));
   if (write)
     SIM_TRY(sim_find(kernel, TANTO_MISSING_BARRIER,
-                     "%s is popped while the write from it at line %u is in flight: put a write "
-                     "barrier before the pop",
-                     sim_cb_label(kernel, index).text, sim_locate(kernel, write->site).line));
+                     "%s is popped while the write from it at line %u is in flight: put %s "
+                     "before the pop",
+                     sim_cb_label(kernel, index).text, sim_locate(kernel, write->site).line,
+                     sim_barrier_for(kernel, write->noc, write->manner, SIM_WRITES_SENT).text));
   SIM_OBSERVE(kernel, SIM_EVENT_POP, .cb = {index, pages});
   cb->popped += pages;
   advance(kernel, cb, front, pages);

@@ -17,7 +17,8 @@ typedef struct sim_cb_end {
   uint32_t held;   /* reserved or waited for, and not yet pushed or popped */
   sim_site held_at;
   bool used;
-  bool moved; /* by the kernel's own hand, which then answers for where it wraps */
+  bool
+      moved; /* by the kernel's own hand or across the end, so that it answers for where it wraps */
 } sim_cb_end;
 
 typedef struct sim_cb_port {
@@ -25,6 +26,9 @@ typedef struct sim_cb_port {
   uint32_t frame_pages; /* what Tanto's methods move */
   uint32_t packed;      /* the packer's cursor, from `back` */
   uint32_t unpacked;    /* the farthest byte from `front` that the unpacker has reached */
+  enum { SIM_UNREAD, SIM_READ_BEFORE_POP, SIM_READING } reading; /* its front */
+  bool has_overdrawn; /* it has popped what was not there */
+  sim_site overdrawn_at;
 } sim_cb_port;
 
 typedef struct sim_cb_ports {
@@ -54,13 +58,9 @@ sim_step sim_cb_await_back(sim_kernel *kernel, uint32_t index);
 
 __attribute__((cold)) sim_step sim_cb_report_missing(sim_kernel *kernel, uint32_t index);
 
-static inline uint32_t sim_cb_address(const sim_cb *cb, const sim_cb_end *end) {
-  return cb->config->address + end->offset;
-}
-
 /* As the kernel sees it, which may be outside the buffer. */
 static inline uint32_t sim_cb_pointer(const sim_cb *cb, const sim_cb_end *end) {
-  return sim_cb_address(cb, end) + end->stray;
+  return cb->config->address + end->offset + end->stray;
 }
 
 /* A buffer over persistent data may be popped before any push. */

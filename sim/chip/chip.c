@@ -50,6 +50,7 @@ static void load_kernel(sim_kernel *kernel, const struct sim_assignment *assignm
   kernel->wait = (sim_wait){0};
   kernel->steps = kernel->steps_at_progress = 0;
   kernel->clock_high = 0;
+  kernel->sizes = (tanto_kernel_sizes){0};
   kernel->progressed = kernel->polled = false;
   if (kernel->state == SIM_ABSENT) return;
   kernel->counts = (sim_counts){0};
@@ -64,6 +65,7 @@ void sim_chip_load(sim_chip *chip, const sim_launch *launch) {
   atomic_store(&chip->failed_core, SIM_MAX_CORES);
   sim_memory_pin(&chip->memory);
   for (uint32_t i = 0; i < sim_core_count(chip->arch); i++) {
+    chip->cores[i].has_linked = false;
     memset(chip->cores[i].mail.counts, 0, sizeof chip->cores[i].mail.counts);
     for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++)
       load_kernel(&chip->cores[i].kernels[kind], &launch->kernels[i][kind]);
@@ -87,7 +89,9 @@ void sim_chip_unload(sim_chip *chip) {
       sim_kernel *kernel = &chip->cores[i].kernels[kind];
       used |= kernel->state != SIM_ABSENT;
       report->instructions += kernel->steps;
-      if (kernel->state >= SIM_LIVE) sim_class_of(kernel)->stop(kernel);
+      if (kernel->state < SIM_LIVE) continue;
+      sim_class_of(kernel)->stop(kernel);
+      free(kernel->undefined.ram);
     }
     report->cores += used;
   }

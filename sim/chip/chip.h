@@ -8,6 +8,7 @@
 #include "sim/chip/mailbox.h"
 #include "sim/chip/noc.h"
 #include "sim/chip/observer.h"
+#include "sim/chip/undefined.h"
 #include "sim/chip/warnings.h"
 #include "sim/memory/memory.h"
 
@@ -25,12 +26,6 @@ typedef struct sim_wait {
 static inline bool sim_is_for_word(sim_wait wait) {
   return wait.kind == SIM_FOR_VALUE || wait.kind == SIM_FOR_AT_LEAST;
 }
-
-/* How the checker and a kernel's code tell each other of bits from memory that nothing wrote. */
-typedef struct sim_undefined {
-  uint32_t carried; /* of the value that a load event found, or that a store event takes */
-  bool in_ram;      /* some may have been stored in the processor's own RAM */
-} sim_undefined;
 
 /* Only the thread that holds its core touches a kernel. */
 struct sim_kernel {
@@ -55,6 +50,8 @@ struct sim_kernel {
   bool progressed;     /* pushed, popped or signalled since the scheduler last looked */
   bool polled;         /* read L1 since then, and so may be spinning on another kernel */
 
+  tanto_kernel_sizes sizes; /* machine code's, with its deepest stack so far */
+  sim_site deepest;         /* where that began */
   sim_counts counts;
   sim_noc_state noc;
   sim_cb_ports ports;
@@ -68,6 +65,7 @@ struct sim_core {
   sim_cb cbs[SIM_MAX_CBS];
   struct sim_compute *compute; /* one block, made when a math kernel first starts here */
   sim_kernel kernels[SIM_KERNEL_KINDS];
+  bool has_linked; /* a multicast of its own, in this launch */
   sim_mailboxes mail;
 };
 
@@ -128,12 +126,15 @@ static inline sim_step sim_cb_check(sim_kernel *kernel, uint32_t index) {
   return sim_cb_report_missing(kernel, index);
 }
 
+/* These may lie outside the buffer. */
 static inline uint32_t sim_cb_write_address(const sim_kernel *kernel, uint32_t index) {
-  return sim_cb_address(&kernel->core->cbs[index], &kernel->ports.of[index].back);
+  return sim_cb_pointer(&kernel->core->cbs[index], &kernel->ports.of[index].back);
 }
 
-static inline uint32_t sim_cb_read_address(const sim_kernel *kernel, uint32_t index) {
-  return sim_cb_address(&kernel->core->cbs[index], &kernel->ports.of[index].front);
+/* For a kernel that is about to read there. */
+static inline uint32_t sim_cb_read_address(sim_kernel *kernel, uint32_t index) {
+  kernel->ports.of[index].reading = SIM_READING;
+  return sim_cb_pointer(&kernel->core->cbs[index], &kernel->ports.of[index].front);
 }
 
 /* Any aligned word of L1 may be a semaphore that another thread waits on. */

@@ -14,6 +14,7 @@ typedef uint32_t sim_site;
 typedef struct sim_place {
   const char *file;
   uint32_t line;
+  const char *call; /* the function of a library's that the line calls there, if the code knows */
 } sim_place;
 
 typedef struct sim_code_class {

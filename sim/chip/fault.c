@@ -6,6 +6,11 @@ sim_place sim_locate(const sim_kernel *kernel, sim_site site) {
   return sim_class_of(kernel)->locate(kernel, site);
 }
 
+const char *sim_call_name(const sim_kernel *kernel, sim_site site, const sim_primitive *primitive) {
+  const char *call = sim_locate(kernel, site).call;
+  return call || !primitive ? call : primitive->name;
+}
+
 void sim_blame(sim_error *error, const sim_kernel *kernel) {
   sim_place place = sim_locate(kernel, kernel->site);
   sim_xy core = sim_logical_xy(kernel->chip->arch, kernel->core->index);
@@ -21,12 +26,15 @@ static void compose(sim_error *error, const sim_kernel *kernel, tanto_status cod
   sim_blame(error, kernel);
   sim_text_add(&error->message, "\n  %s on core (%u,%u), at %s:%u", error->kernel, error->core_x,
                error->core_y, error->file, error->line);
-  if (kernel->primitive) sim_text_add(&error->message, ", in %s()", kernel->primitive->name);
+  const char *call = sim_call_name(kernel, kernel->site, kernel->primitive);
+  if (call) sim_text_add(&error->message, ", in %s()", call);
 }
 
-static sim_step report(sim_kernel *kernel, bool fatal, tanto_status code, const char *format,
-                       va_list args) {
+static sim_step report(sim_kernel *kernel, sim_severity severity, tanto_status code,
+                       const char *format, va_list args) {
   sim_chip *chip = kernel->chip;
+  bool fatal = severity == SIM_FAILURE ||
+               (severity == SIM_FINDING && !sim_allows(&chip->launch->settings, code));
   pthread_mutex_lock(&chip->error_lock);
   if (!fatal) {
     sim_error *first = sim_warnings_count(&chip->warnings, kernel, code, format);
@@ -39,39 +47,38 @@ static sim_step report(sim_kernel *kernel, bool fatal, tanto_status code, const 
   return fatal ? SIM_FAILED : SIM_OK;
 }
 
-sim_step sim_fail(sim_kernel *kernel, tanto_status code, const char *format, ...) {
+sim_step sim_report(sim_kernel *kernel, sim_severity severity, tanto_status code,
+                    const char *format, ...) {
   va_list args;
   va_start(args, format);
-  report(kernel, true, code, format, args);
+  sim_step step = report(kernel, severity, code, format, args);
   va_end(args);
-  return SIM_FAILED;
+  return step;
 }
 
-sim_step sim_find(sim_kernel *kernel, tanto_status code, const char *format, ...) {
+sim_step sim_report_at(sim_kernel *kernel, sim_site site, sim_severity severity, tanto_status code,
+                       const char *format, ...) {
+  sim_site now = kernel->site;
+  const sim_primitive *primitive = kernel->primitive;
+  if (site != now) kernel->primitive = NULL;
+  kernel->site = site;
   va_list args;
   va_start(args, format);
-  sim_step step =
-      report(kernel, !sim_allows(&kernel->chip->launch->settings, code), code, format, args);
+  sim_step step = report(kernel, severity, code, format, args);
   va_end(args);
+  kernel->site = now;
+  kernel->primitive = primitive;
   return step;
 }
 
 sim_step sim_trespass(sim_kernel *kernel, sim_rule rule, const char *format, ...) {
   if (rule == SIM_USABLE) return SIM_OK;
-  bool fatal =
-      rule == SIM_FORBIDDEN && !sim_allows(&kernel->chip->launch->settings, TANTO_OUT_OF_BOUNDS);
   va_list args;
   va_start(args, format);
-  sim_step step = report(kernel, fatal, TANTO_OUT_OF_BOUNDS, format, args);
+  sim_step step = report(kernel, rule == SIM_FORBIDDEN ? SIM_FINDING : SIM_WARNING,
+                         TANTO_OUT_OF_BOUNDS, format, args);
   va_end(args);
   return step;
-}
-
-void sim_warn(sim_kernel *kernel, tanto_status code, const char *format, ...) {
-  va_list args;
-  va_start(args, format);
-  report(kernel, false, code, format, args);
-  va_end(args);
 }
 
 const sim_arg *sim_find_arg(const sim_kernel *kernel, sim_arg_type type, uint32_t index) {
@@ -87,5 +94,26 @@ sim_label sim_cb_label(const sim_kernel *kernel, uint32_t cb) {
   sim_label label;
   if (arg && arg->name) snprintf(label.text, sizeof label.text, "'%.80s'", arg->name);
   else snprintf(label.text, sizeof label.text, "buffer %u", cb);
+  return label;
+}
+
+sim_label sim_barrier_for(const sim_kernel *kernel, uint32_t noc, sim_manner manner,
+                          sim_stage stage) {
+  static const char *const calls[][2] = {
+      [SIM_READS_LANDED] = {"read_barrier", "read_barrier_with_trid"},
+      [SIM_WRITES_SENT] = {"writes_flushed", "write_flushed_with_trid"},
+      [SIM_WRITES_LANDED] = {"write_barrier", "write_barrier_with_trid"},
+      [SIM_INCREMENTS_LANDED] = {"atomic_barrier"},
+      [SIM_POSTED_SENT] = {"posted_writes_flushed", "write_flushed_with_trid"},
+  };
+  if (!kernel->noc.in_metal)
+    return stage == SIM_READS_LANDED ? (sim_label){"read_barrier()"}
+                                     : (sim_label){"write_barrier()"};
+  if (manner.posted) stage = SIM_POSTED_SENT;
+  bool has_id = manner.id > 0 && calls[stage][1], has_noc = noc != kernel->config->noc;
+  sim_label label;
+  /* With a precision of 0, a 0 prints as nothing. */
+  snprintf(label.text, sizeof label.text, "noc_async_%s(%.0u%s%.*u)", calls[stage][has_id],
+           has_id ? manner.id : 0U, has_id && has_noc ? ", " : "", has_noc, has_noc ? noc : 0);
   return label;
 }

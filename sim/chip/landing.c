@@ -7,17 +7,22 @@
 /* A flush lands a longer write, rather than keep a copy of it. */
 enum { MAX_STAGED_BYTES = 16384 };
 
-static bool share_order(const sim_landing *a, const sim_landing *b) {
-  if (a->barrier == SIM_READS_LANDED || b->barrier == SIM_READS_LANDED) return false;
-  if (a->noc != b->noc || a->route != b->route) return false;
-  /* A route to DRAM stands for all banks, so only writes to the same bytes keep their order. */
-  return a->route != SIM_ROUTE_TO_DRAM || (a->to < b->to + b->bytes && b->to < a->to + a->bytes);
+static bool must_precede(const sim_landing *first, const sim_landing *next) {
+  bool reads = next->stage == SIM_READS_LANDED;
+  if (first->stage == SIM_READS_LANDED || (reads && first->stage != SIM_WRITES_LANDED)) return false;
+  if (first->noc != next->noc || first->route != next->route ||
+      first->manner.detour != next->manner.detour)
+    return false;
+  /* A route to DRAM stands for all banks, so only requests for the same bytes keep their order. */
+  const uint8_t *far = reads ? next->from : next->to;
+  return first->route != SIM_ROUTE_TO_DRAM ||
+         (first->to < far + next->bytes && far < first->to + first->bytes);
 }
 
 /* Lands the oldest transfer that item `index` must follow, or else that item. */
 static void land_towards(sim_late *late, uint32_t index) {
   for (uint32_t i = index; i-- > 0;)
-    if (share_order(&late->items[i], &late->items[index])) index = i;
+    if (must_precede(&late->items[i], &late->items[index])) index = i;
   sim_landing *landing = &late->items[index];
   sim_land(landing);
   if (landing->staged) free((void *)landing->from);
@@ -49,14 +54,20 @@ static bool stage(sim_landing *write) {
   return true;
 }
 
-static bool must_land(sim_landing *landing, uint32_t noc, unsigned covers) {
-  if (landing->noc != noc) return false;
-  if (landing->barrier & covers) return true;
-  return landing->barrier == SIM_WRITES_LANDED && covers & SIM_WRITES_SENT && !stage(landing);
+/* A write that has left vouches for the earlier ones on its channel. `left` is the set of those. */
+static bool must_land(sim_landing *landing, sim_barrier barrier, unsigned *left) {
+  if (landing->noc != barrier.noc) return false;
+  bool lands = sim_covers(barrier, landing->manner, landing->stage);
+  if (landing->stage != SIM_WRITES_LANDED) return lands;
+  bool to_many = landing->route >= SIM_ROUTE_MULTICAST && landing->route != SIM_ROUTE_TO_DRAM;
+  unsigned channel = 1U << (to_many ? SIM_CHANNELS : landing->manner.detour);
+  if (sim_covers(barrier, landing->manner, SIM_WRITES_SENT)) *left |= channel;
+  return lands || (*left & channel && !stage(landing));
 }
 
 /* From the newest, so that reads land in the order that a kernel is least likely to expect. */
-void sim_late_barrier(sim_late *late, uint32_t noc, unsigned covers) {
+void sim_late_barrier(sim_late *late, sim_barrier barrier) {
+  unsigned left = 0;
   for (uint32_t end = late->count; end > 0; end--)
-    if (must_land(&late->items[end - 1], noc, covers)) land_towards(late, end - 1);
+    if (must_land(&late->items[end - 1], barrier, &left)) land_towards(late, end - 1);
 }

@@ -5,16 +5,17 @@
 
 #include "sim/chip/chip.h"
 
-/* A route is a core's index, this plus one for a multicast, or DRAM. Writes and increments on
-   one NoC and route keep their order. */
+/* A route is a core's index, this plus one for a multicast, or DRAM. On one NoC, route and
+   virtual channel, nothing overtakes a write, and only a read overtakes an increment. */
 enum { SIM_ROUTE_MULTICAST = SIM_MAX_CORES, SIM_ROUTE_TO_DRAM = 2 * SIM_MAX_CORES };
 
 typedef struct sim_landing {
-  sim_barrier barrier; /* the one that waits for it */
+  sim_stage stage; /* that it comes to as it lands */
   uint32_t noc, route;
   uint8_t *to;
   const uint8_t *from; /* or NULL, to write or add `value` */
   uint32_t bytes, value;
+  sim_manner manner;
   bool staged; /* `from` is a copy of its own, taken at a flush */
 } sim_landing;
 
@@ -33,7 +34,7 @@ void sim_late_add(sim_late *late, const sim_landing *landing);
 void sim_late_land_one(sim_late *late);
 /* Perhaps lands one, and returns whether it did. */
 bool sim_late_offer(sim_late *late);
-void sim_late_barrier(sim_late *late, uint32_t noc, unsigned covers);
+void sim_late_barrier(sim_late *late, sim_barrier barrier);
 
 static inline bool sim_is_word(uintptr_t address, uint32_t bytes) {
   return bytes == sizeof(uint32_t) && address % sizeof(uint32_t) == 0;
@@ -43,7 +44,7 @@ static inline bool sim_is_word(uintptr_t address, uint32_t bytes) {
 static inline void sim_land(const sim_landing *landing) {
   uint8_t *to = landing->to;
   const uint8_t *from = landing->from;
-  if (landing->barrier == SIM_INCREMENTS_LANDED) {
+  if (landing->stage == SIM_INCREMENTS_LANDED) {
     __atomic_fetch_add((uint32_t *)to, landing->value, __ATOMIC_ACQ_REL);
   } else if (!from && landing->bytes == 1) {
     __atomic_store_n(to, (uint8_t)landing->value, __ATOMIC_RELEASE);

@@ -27,6 +27,7 @@ typedef struct sim_args {
 typedef struct sim_kernel_config {
   sim_code *code;
   uint32_t noc;
+  bool dynamic_noc;
   bool is_stock; /* ours, and so not to blame for a deadlock */
 #define FIELD(type, name) type name;
   SIM_MATH_OPTIONS(FIELD)

@@ -12,10 +12,9 @@ enum { MAX_FLIGHTS = 4096 };
 enum { CACHE_LINE = 64, CACHED_BUFFER_BYTES = 1 << 20, MOST_PREFETCHED_BYTES = 4096 };
 
 void sim_noc_reset(sim_noc_state *state) {
-  for (int noc = 0; noc < SIM_NOCS; noc++) {
-    state->reads[noc].count = state->writes[noc].count = 0;
-    for (int i = 0; i < SIM_COMMAND_BUFFERS; i++) state->commands[noc][i].written = 0;
-  }
+  for (int noc = 0; noc < SIM_NOCS; noc++) state->reads[noc].count = state->writes[noc].count = 0;
+  if (state->in_metal) memset(state->nius, 0, sizeof state->nius);
+  state->in_metal = false;
   state->moving = false;
   state->signalled = 0;
   memset(state->recent, 0, sizeof state->recent);
@@ -28,12 +27,28 @@ void sim_noc_destroy(sim_noc_state *state) {
   }
 }
 
-sim_step sim_noc_barrier(sim_kernel *kernel, uint32_t noc, unsigned covers) {
-  if (covers & SIM_WRITES_LANDED) covers |= SIM_WRITES_SENT;
-  SIM_OBSERVE(kernel, SIM_EVENT_BARRIER, .barrier = {covers, noc});
-  if (covers & SIM_READS_LANDED) kernel->noc.reads[noc].count = 0;
-  if (covers & SIM_WRITES_SENT) kernel->noc.writes[noc].count = 0;
-  if (kernel->noc.late) sim_late_barrier(kernel->noc.late, noc, covers);
+static void land_reads(sim_flights *reads, uint32_t id) {
+  uint32_t kept = 0;
+  for (uint32_t i = 0; id != SIM_ANY_ID && i < reads->count; i++)
+    if (reads->items[i].manner.id != id) reads->items[kept++] = reads->items[i];
+  reads->count = kept;
+}
+
+/* Writes leave in order, so one that has left vouches for those before it. */
+static void send_writes(sim_flights *writes, sim_barrier barrier) {
+  uint32_t gone = writes->count;
+  while (gone > 0 && !sim_covers(barrier, writes->items[gone - 1].manner, SIM_WRITES_SENT)) gone--;
+  writes->count -= gone;
+  if (writes->count > 0)
+    memmove(writes->items, writes->items + gone, writes->count * sizeof(sim_flight));
+}
+
+sim_step sim_noc_barrier(sim_kernel *kernel, sim_barrier barrier) {
+  SIM_OBSERVE(kernel, SIM_EVENT_BARRIER, .barrier = barrier);
+  unsigned stages = sim_stages_of(barrier);
+  if (stages & SIM_READS_LANDED) land_reads(&kernel->noc.reads[barrier.noc], barrier.id);
+  if (stages & SIM_ALL_SENT) send_writes(&kernel->noc.writes[barrier.noc], barrier);
+  if (kernel->noc.late) sim_late_barrier(kernel->noc.late, barrier);
   return SIM_OK;
 }
 
@@ -98,11 +113,9 @@ static sim_step grow(sim_kernel *kernel, sim_flights *flights) {
   return SIM_OK;
 }
 
-static sim_step check_in_l1(sim_kernel *kernel, uint32_t address, uint32_t bytes) {
-  uint32_t size = kernel->chip->arch->l1_bytes;
-  if ((uint64_t)address + bytes <= size) return SIM_OK;
-  return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
-                  "%u bytes at 0x%x lie outside L1, which ends at 0x%x", bytes, address, size);
+SIM_INLINE sim_step check_in_l1(sim_kernel *kernel, uint32_t address, uint32_t bytes) {
+  if ((uint64_t)address + bytes <= kernel->chip->arch->l1_bytes) return SIM_OK;
+  return sim_check_in_l1(kernel, address, bytes);
 }
 
 /* A loop that fills a frame piece by piece makes one flight. */
@@ -115,13 +128,14 @@ SIM_INLINE sim_step take_off(sim_kernel *kernel, const sim_transfer *transfer, b
   if (flights->count > 0) {
     sim_flight *last = &flights->items[flights->count - 1];
     if (last->site == kernel->site && !last->signalled && span.start >= last->span.start &&
-        span.start <= last->span.end) {
+        span.start <= last->span.end && last->manner.bits == transfer->manner.bits) {
       last->span.end = (uint32_t)sim_max(last->span.end, span.end);
       return SIM_OK;
     }
   }
   if (flights->count == flights->capacity) SIM_TRY(grow(kernel, flights));
-  flights->items[flights->count++] = (sim_flight){span, kernel->site, to_core};
+  flights->items[flights->count++] =
+      (sim_flight){span, kernel->site, to_core, false, (uint8_t)transfer->noc, transfer->manner};
   return SIM_OK;
 }
 
@@ -157,7 +171,8 @@ SIM_INLINE void carry(sim_kernel *kernel, const sim_transfer *transfer, uint8_t 
                          .to = reads ? local : remote,
                          .from = reads ? remote : local,
                          .bytes = transfer->bytes,
-                         .value = transfer->address};
+                         .value = transfer->address,
+                         .manner = transfer->manner};
   sim_send(kernel->noc.late, &landing);
 }
 
@@ -231,20 +246,42 @@ sim_step sim_noc_multicast(sim_kernel *kernel, const sim_transfer *transfer,
   return SIM_OK;
 }
 
-sim_step sim_noc_increment(sim_kernel *kernel, uint32_t noc, uint32_t core, uint32_t address,
-                           uint32_t amount) {
-  sim_transfer transfer = {SIM_WRITE, noc, amount, sizeof amount, .immediate = true};
+sim_step sim_noc_increment(sim_kernel *kernel, const sim_transfer *transfer, uint32_t core,
+                           uint32_t address) {
   SIM_OBSERVE(kernel, SIM_EVENT_INCREMENT,
-              .transfer = {transfer, {SIM_AT_CORE, core, address}, amount});
-  sim_count_l1(&kernel->counts, &transfer);
-  note_signal(kernel, noc);
+              .transfer = {*transfer, {SIM_AT_CORE, core, address}, transfer->address});
+  sim_count_l1(&kernel->counts, transfer);
+  note_signal(kernel, transfer->noc);
   note_target(kernel, core, address);
   kernel->progressed = true;
   sim_send(kernel->noc.late,
-           &(sim_landing){SIM_INCREMENTS_LANDED, noc, core,
+           &(sim_landing){SIM_INCREMENTS_LANDED, transfer->noc, core,
                           .to = sim_memory_l1(&kernel->chip->memory, core) + address,
-                          .bytes = sizeof amount, .value = amount});
+                          .bytes = transfer->bytes, .value = transfer->address,
+                          .manner = transfer->manner});
   return SIM_OK;
+}
+
+/* The bytes may belong to several buffers, or to none. */
+static sim_step with_bank(sim_kernel *kernel, const sim_transfer *transfer, sim_page place) {
+  sim_transfer near = {transfer->direction, transfer->noc, .manner = transfer->manner};
+  for (uint32_t done = 0; done < transfer->bytes; done += near.bytes) {
+    sim_piece far;
+    SIM_TRY(sim_find_dram(kernel, place, transfer->bytes, done, &far));
+    if (done == 0) SIM_TRY(check_aligned(kernel, transfer, true, place.address));
+    near.address = transfer->address + done;
+    near.bytes = (uint32_t)sim_min(transfer->bytes - done, far.bytes);
+    SIM_TRY(with_dram(kernel, &near, far.buffer, far.offset, false));
+  }
+  return SIM_OK;
+}
+
+/* Where the page would lie if the buffer went on. */
+static sim_step with_stray_page(sim_kernel *kernel, const sim_transfer *piece, bool in_dram,
+                                sim_page place) {
+  if (in_dram) return with_bank(kernel, piece, place);
+  SIM_TRY(sim_reach_anyway(kernel, place.address, piece->bytes));
+  return with_l1(kernel, piece, place.bank, place.address, true);
 }
 
 static sim_step page_by_page(sim_kernel *kernel, sim_transfer piece, const sim_buffer *buffer,
@@ -257,7 +294,10 @@ static sim_step page_by_page(sim_kernel *kernel, sim_transfer piece, const sim_b
     piece.bytes =
         (uint32_t)sim_min(left, sim_min(buffer->page_bytes - in_page, buffer->row_bytes - in_row));
     sim_page place = sim_buffer_page(kernel->chip->arch, buffer, page);
-    if (buffer->placement == SIM_IN_DRAM) {
+    if (page >= buffer->pages) {
+      place.address += in_page;
+      SIM_TRY(with_stray_page(kernel, &piece, buffer->placement == SIM_IN_DRAM, place));
+    } else if (buffer->placement == SIM_IN_DRAM) {
       SIM_TRY(check_aligned(kernel, &piece, true, place.address + in_page));
       if (sim_buffer_is_sharded(buffer))
         kernel->counts.bank_bytes[place.bank][piece.direction] += piece.bytes;
@@ -279,24 +319,15 @@ sim_step sim_noc_with_buffer(sim_kernel *kernel, const sim_transfer *transfer,
   const sim_arch *arch = kernel->chip->arch;
   SIM_TRY(take_off(kernel, transfer, buffer->placement != SIM_IN_DRAM));
   sim_count_buffer(&kernel->counts, arch, transfer, buffer, offset);
-  if (sim_buffer_is_flat(buffer) && ((transfer->address ^ offset) & (arch->dram_align - 1)) == 0)
+  if (sim_buffer_is_flat(buffer) && ((transfer->address ^ offset) & (arch->dram_align - 1)) == 0 &&
+      offset + transfer->bytes <= buffer->logical_bytes)
     return with_dram(kernel, transfer, buffer, offset, true);
   return page_by_page(kernel, *transfer, buffer, offset);
 }
 
 sim_step sim_noc_with_bank(sim_kernel *kernel, const sim_transfer *transfer, sim_page place) {
   if (transfer->bytes == 0) return SIM_OK;
-  sim_piece far;
-  SIM_TRY(sim_find_dram(kernel, place, transfer->bytes, 0, &far));
   SIM_TRY(take_off(kernel, transfer, false));
-  SIM_TRY(check_aligned(kernel, transfer, true, place.address));
   sim_count_bank(&kernel->counts, transfer, place.bank);
-  sim_transfer near = {transfer->direction, transfer->noc};
-  for (uint32_t done = 0; done < transfer->bytes; done += near.bytes) {
-    if (done > 0) SIM_TRY(sim_find_dram(kernel, place, transfer->bytes, done, &far));
-    near.address = transfer->address + done;
-    near.bytes = (uint32_t)sim_min(transfer->bytes - done, far.bytes);
-    SIM_TRY(with_dram(kernel, &near, far.buffer, far.offset, false));
-  }
-  return SIM_OK;
+  return with_bank(kernel, transfer, place);
 }

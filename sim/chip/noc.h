@@ -2,10 +2,8 @@
    flight until its barrier. */
 #pragma once
 
-#include "sim/chip/code.h"
+#include "sim/chip/niu.h"
 #include "sim/memory/buffer.h"
-
-enum { SIM_NOCS = 2, SIM_COMMAND_BUFFERS = 4 };
 
 /* Bytes of this core's L1, from `start` up to but without `end`. */
 typedef struct sim_span {
@@ -17,35 +15,14 @@ typedef struct sim_flight {
   sim_site site;
   bool to_core;   /* a write that a semaphore can vouch for */
   bool signalled; /* and one was signalled after it */
+  uint8_t noc;
+  sim_manner manner;
 } sim_flight;
 
 typedef struct sim_flights {
   sim_flight *items;
   uint32_t count, capacity;
 } sim_flights;
-
-/* The parts of a command. A kernel's headers see each as _sim::COMMAND_name. */
-#define SIM_COMMAND_PARTS(X) \
-  X(KIND, 1) X(CORE, 2) X(OFFSET, 4) X(LENGTH, 8) X(VALUE, 16) X(SEND, 32)
-#define SIM_COMMAND_PART(name, bit) SIM_COMMAND_##name = (bit),
-enum { SIM_COMMAND_PARTS(SIM_COMMAND_PART) };
-
-typedef enum sim_request {
-  SIM_READ_REQUEST,
-  SIM_WRITE_REQUEST,
-  SIM_INLINE_REQUEST,
-  SIM_ATOMIC_REQUEST,
-} sim_request;
-
-/* The registers of a command buffer. They keep what the last call wrote, whichever call it was. */
-typedef struct sim_command {
-  uint32_t written; /* the set of parts that this kernel has written */
-  sim_request kind;
-  uint32_t far[2];
-  uint32_t length; /* of an inline write: a mask of bytes */
-  uint32_t value;
-  bool is_split; /* `length` is that of a transfer that went in packets */
-} sim_command;
 
 typedef struct sim_noc_state {
   sim_flights reads[SIM_NOCS];  /* their targets */
@@ -59,7 +36,8 @@ typedef struct sim_noc_state {
   } signals[SIM_MAX_SEMAPHORES];
   const sim_buffer *recent[4]; /* those last found by address */
   struct sim_late *late;       /* under a schedule: what has yet to land */
-  sim_command commands[SIM_NOCS][SIM_COMMAND_BUFFERS];
+  bool in_metal; /* it has made one of Metal's calls, and so `nius` may not be all zero */
+  sim_niu nius[SIM_NOCS];
 } sim_noc_state;
 
 /* This core's side of a transfer. It goes by pointer: a copy of fields just stored would wait for
@@ -70,6 +48,7 @@ typedef struct sim_transfer {
   uint32_t address, bytes;
   bool immediate; /* a write of one word or byte, which `address` then holds itself */
   bool linked;    /* a multicast that keeps its path for the next */
+  sim_manner manner;
 } sim_transfer;
 
 /* The other side. */
@@ -83,20 +62,13 @@ typedef struct sim_far {
   uint64_t offset; /* into the buffer's backing */
 } sim_far;
 
-typedef enum sim_barrier {
-  SIM_READS_LANDED = 1,
-  SIM_WRITES_SENT = 2,
-  SIM_WRITES_LANDED = 4,
-  SIM_INCREMENTS_LANDED = 8,
-} sim_barrier;
-
 void sim_noc_reset(sim_noc_state *state);
 void sim_noc_destroy(sim_noc_state *state);
 
 /* With the L1 of any core, this one included. */
 sim_step sim_noc_with_core(sim_kernel *kernel, const sim_transfer *transfer, uint32_t core,
                            uint32_t address);
-/* With a paged buffer, from a logical byte offset. The caller has checked the buffer's bound. */
+/* With a paged buffer, from a logical byte offset. The caller has reported any overrun. */
 sim_step sim_noc_with_buffer(sim_kernel *kernel, const sim_transfer *transfer,
                              const sim_buffer *buffer, uint64_t offset);
 /* With an address in a DRAM bank. */
@@ -104,12 +76,12 @@ sim_step sim_noc_with_bank(sim_kernel *kernel, const sim_transfer *transfer, sim
 /* A write to the same address of every core in `targets`. */
 sim_step sim_noc_multicast(sim_kernel *kernel, const sim_transfer *transfer,
                            const sim_cores *targets, uint32_t address);
-/* The caller has checked that `address` is an aligned word of L1. */
-sim_step sim_noc_increment(sim_kernel *kernel, uint32_t noc, uint32_t core, uint32_t address,
-                           uint32_t amount);
+/* Adds an immediate transfer's word. The caller has checked that `address` is an aligned word of
+ * L1. */
+sim_step sim_noc_increment(sim_kernel *kernel, const sim_transfer *transfer, uint32_t core,
+                           uint32_t address);
 
-/* `covers` is a set of sim_barrier. */
-sim_step sim_noc_barrier(sim_kernel *kernel, uint32_t noc, unsigned covers);
+sim_step sim_noc_barrier(sim_kernel *kernel, sim_barrier barrier);
 /* After a semaphore wait, which may be the answer to a signal that followed some writes. */
 void sim_noc_answered(sim_noc_state *state);
 

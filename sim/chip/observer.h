@@ -55,7 +55,7 @@ typedef enum sim_engine_op {
   SIM_OP_MATMUL,         /* a times b to slot */
   SIM_OP_REDUCE,         /* a, scaled by b, to `part` of slot */
   SIM_OP_UNPACK,         /* a and b to the source registers that `slot` numbers, for a later op */
-  SIM_OP_SFPU,           /* the slots in the mask `from` to slot, element by element */
+  SIM_OP_SFPU,           /* to slot */
   SIM_OP_TRANSPOSE_SLOT, /* in place */
   SIM_OP_PACK,           /* `part` of slot to out, and zeroes to the rest of out */
   SIM_OP_TILIZE,         /* `tiles` tiles side by side, from a to out, with DST handshakes */
@@ -90,10 +90,7 @@ typedef struct sim_event {
       sim_far far;
       uint32_t value; /* what a write of one aligned word carries */
     } transfer;
-    struct {
-      unsigned covers; /* a set of sim_barrier */
-      uint32_t noc;
-    } barrier;
+    sim_barrier barrier;
     struct {
       uint32_t index, pages;
     } cb;

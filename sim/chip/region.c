@@ -102,20 +102,36 @@ static const sim_cb_config *overrun_cb(const sim_kernel *kernel, uint32_t core, 
 }
 
 static sim_step check_in_program(sim_kernel *kernel, uint32_t core, uint32_t address,
-                                 uint32_t bytes) {
+                                 uint32_t bytes, bool writes) {
   const sim_cb_config *cb = overrun_cb(kernel, core, address, bytes);
+  /* A transfer that reads on harms nothing by itself, and its receiver may ignore the rest. */
+  sim_severity severity = writes || sim_checks(kernel, SIM_STRICT) ? SIM_FINDING : SIM_WARNING;
   if (cb)
-    return sim_find(kernel, TANTO_OUT_OF_BOUNDS,
-                    "%u bytes at L1 0x%x pass the end of %s, which has %u bytes from 0x%x", bytes,
-                    address, sim_cb_label(kernel, cb->index).text, cb->pages * cb->page_bytes,
-                    cb->address);
+    SIM_TRY(sim_report(kernel, severity, TANTO_OUT_OF_BOUNDS,
+                       "%u bytes at L1 0x%x pass the end of %s, which has %u bytes from 0x%x",
+                       bytes, address, sim_cb_label(kernel, cb->index).text,
+                       cb->pages * cb->page_bytes, cb->address));
   uint32_t top = kernel->chip->launch->l1_top;
   if ((uint64_t)address + bytes <= top) return SIM_OK;
-  SIM_TRY(
-      sim_trespass(kernel, l1_rule(kernel, top, address + bytes),
-                   "%u bytes at L1 0x%x pass the end of the program's pipes and locals, at 0x%x",
-                   bytes, address, top));
+  if (!cb)
+    SIM_TRY(
+        sim_trespass(kernel, l1_rule(kernel, top, address + bytes),
+                     "%u bytes at L1 0x%x pass the end of the program's pipes and locals, at 0x%x",
+                     bytes, address, top));
   return claim(kernel, false, address, bytes);
+}
+
+sim_step sim_check_in_l1(sim_kernel *kernel, uint64_t address, uint64_t bytes) {
+  uint32_t size = kernel->chip->arch->l1_bytes;
+  if (address + bytes <= size) return SIM_OK;
+  return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
+                  "%" PRIu64 " bytes at 0x%" PRIx64 " lie outside L1, which ends at 0x%x", bytes,
+                  address, size);
+}
+
+sim_step sim_reach_anyway(sim_kernel *kernel, uint64_t address, uint64_t bytes) {
+  SIM_TRY(sim_check_in_l1(kernel, address, bytes));
+  return bytes > 0 ? claim(kernel, false, (uint32_t)address, (uint32_t)bytes) : SIM_OK;
 }
 
 sim_step sim_check_region(sim_kernel *kernel, uint32_t core, uint32_t address, uint32_t bytes,
@@ -123,18 +139,17 @@ sim_step sim_check_region(sim_kernel *kernel, uint32_t core, uint32_t address, u
   const sim_arch *arch = kernel->chip->arch;
   uint64_t end = (uint64_t)address + bytes;
   if (bytes == 0) return SIM_OK;
-  if (end > arch->l1_bytes)
-    return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
-                    "%u bytes at 0x%x lie outside L1, which ends at 0x%x", bytes, address,
-                    arch->l1_bytes);
+  SIM_TRY(sim_check_in_l1(kernel, address, bytes));
   if (address < arch->l1_base) {
     if (address >= (writes ? SIM_SEMAPHORE_BASE : SIM_ZEROS_BASE) && end <= arch->l1_base)
       return SIM_OK;
-    return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
-                    "%u bytes at 0x%x lie in the firmware's part of L1: was the address ever set?",
-                    bytes, address);
+    SIM_TRY(sim_find(kernel, TANTO_OUT_OF_BOUNDS,
+                     "%u bytes at 0x%x lie in the firmware's part of L1: was the address ever set?",
+                     bytes, address));
+    return claim(kernel, false, address, bytes);
   }
-  if (address < kernel->chip->launch->l1_top) return check_in_program(kernel, core, address, bytes);
+  if (address < kernel->chip->launch->l1_top)
+    return check_in_program(kernel, core, address, bytes, writes);
   const sim_buffer *buffer = find_buffer(kernel, false, address);
   uint32_t limit = buffer ? buffer->address + buffer->bank_bytes : 0;
   if (end <= limit) return SIM_OK;

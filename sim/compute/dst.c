@@ -38,15 +38,63 @@ static uint32_t line_of(const sim_kernel *kernel, sim_site site) {
   return sim_locate(kernel, site).line;
 }
 
-static sim_tile *tile_of(sim_compute *compute, uint32_t section, uint32_t index) {
-  return &compute->slots[section % SIM_DST_BANKS * SIM_MAX_SLOTS + index];
+/* Where a section has a slot. */
+typedef struct place {
+  sim_bank *bank;
+  sim_tile *tile;
+  uint32_t index, bit;
+} place;
+
+static place place_in(sim_compute *compute, uint32_t section, uint32_t index) {
+  return (place){&compute->dst.banks[section % SIM_DST_BANKS],
+                 &compute->slots[section % SIM_DST_BANKS * SIM_MAX_SLOTS + index], index,
+                 1U << index};
 }
 
-static sim_slot slot_of(sim_compute *compute, uint32_t section, uint32_t index) {
-  const sim_bank *bank = &compute->dst.banks[section % SIM_DST_BANKS];
-  if (!(bank->written >> index & 1)) return (sim_slot){&zeroes, TANTO_FLOAT32, .empty = true};
-  return (sim_slot){tile_of(compute, section, index), bank->formats[index],
-                    .reduced = bank->reduced >> index & 1, .bits = bank->bits[index]};
+/* Past a half's last slot lies the other half, and past DST's end its start. */
+SIM_INLINE place place_of(const sim_kernel *kernel, uint32_t section, uint32_t index) {
+  sim_compute *compute = sim_compute_of(kernel);
+  if (!compute->dst.has_overflowed) return place_in(compute, section, index);
+  uint32_t capacity = sim_dst_capacity(kernel->config);
+  return place_in(compute, section + (kernel->config->full_sync ? 0 : index / capacity),
+                  index % capacity);
+}
+
+SIM_INLINE place for_math(const sim_kernel *kernel, uint32_t index) {
+  return place_of(kernel, sim_compute_of(kernel)->dst.committed, index);
+}
+
+static sim_slot slot_at(place at) {
+  if (!(at.bank->written & at.bit)) return (sim_slot){&zeroes, TANTO_FLOAT32, .empty = true};
+  return (sim_slot){at.tile, at.bank->formats[at.index], .reduced = at.bank->reduced & at.bit,
+                    .bits = at.bank->bits[at.index]};
+}
+
+#define DOES_NOT_HOLD "the math thread does not hold DST"
+#define HOLD_IT "do this between tile_regs_acquire() and tile_regs_commit()"
+
+/* Some of the bank's slots are used after all. */
+static sim_step use_strays(sim_kernel *kernel, sim_bank *bank) {
+  bank->strays = 0;
+  return sim_report_at(kernel, bank->stray_at, SIM_FINDING, TANTO_DST_PROTOCOL,
+                       DOES_NOT_HOLD ": " HOLD_IT);
+}
+
+static void drop_strays(sim_kernel *kernel, sim_bank *bank, uint32_t slots) {
+  if (!(bank->strays & slots)) return;
+  bank->strays &= ~slots;
+  sim_report_at(kernel, bank->stray_at, SIM_WARNING, TANTO_DST_PROTOCOL,
+                DOES_NOT_HOLD ", and nothing uses this result: remove the call, since it can "
+                              "overwrite a section that is still being packed");
+}
+
+void sim_dst_forget_strays(sim_kernel *kernel) {
+  sim_bank *banks = sim_compute_of(kernel)->dst.banks;
+  for (sim_bank *bank = banks; bank < banks + SIM_DST_BANKS; bank++) {
+    bank->written &= ~bank->strays;
+    bank->marked &= ~bank->strays;
+    drop_strays(kernel, bank, UINT32_MAX);
+  }
 }
 
 /* The sections that the math thread has finished and the pack thread has not. */
@@ -54,6 +102,12 @@ static int32_t backlog(const sim_dst *dst) { return (int32_t)(dst->committed - d
 
 static bool is_free(const sim_dst *dst) {
   return !dst->acquired && !dst->waited && backlog(dst) == 0;
+}
+
+/* Whether the next section's slots are none of an earlier one's. */
+static bool has_room(const sim_kernel *kernel) {
+  int32_t sections = backlog(&sim_compute_of(kernel)->dst);
+  return sections >= 0 && sections < (kernel->config->full_sync ? 1 : SIM_DST_BANKS);
 }
 
 static sim_step report_missing_commit(sim_kernel *kernel, const sim_dst *dst) {
@@ -72,7 +126,8 @@ sim_step sim_dst_acquire(sim_kernel *kernel) {
                      "released: end each with tile_regs_wait() and tile_regs_release()"));
   SIM_OBSERVE(kernel, SIM_EVENT_DST, .dst = SIM_DST_ACQUIRE);
   /* Back to the first bank when possible, which is the one in the host's cache. */
-  if (is_free(dst)) dst->committed = dst->released = 0;
+  if (is_free(dst) && !(dst->banks[0].written | dst->banks[1].written))
+    dst->committed = dst->released = 0;
   dst->acquired = true;
   dst->acquired_at = kernel->site;
   return SIM_OK;
@@ -80,10 +135,12 @@ sim_step sim_dst_acquire(sim_kernel *kernel) {
 
 sim_step sim_dst_commit(sim_kernel *kernel) {
   sim_dst *dst = &sim_compute_of(kernel)->dst;
-  if (!dst->acquired)
-    SIM_TRY(sim_find(kernel, TANTO_DST_PROTOCOL,
-                     "DST is committed but was not acquired: call tile_regs_acquire() first, or "
-                     "remove this call"));
+  sim_bank *bank = &dst->banks[dst->committed % SIM_DST_BANKS];
+  if (!dst->acquired && bank->strays) SIM_TRY(use_strays(kernel, bank));
+  else if (!dst->acquired)
+    SIM_TRY(sim_report(kernel, backlog(dst) == 0 ? SIM_WARNING : SIM_FINDING, TANTO_DST_PROTOCOL,
+                       "DST is committed but was not acquired: call tile_regs_acquire() first, or "
+                       "remove this call"));
   SIM_OBSERVE(kernel, SIM_EVENT_DST, .dst = SIM_DST_COMMIT);
   dst->acquired = false;
   dst->committed++;
@@ -108,19 +165,23 @@ sim_step sim_dst_wait(sim_kernel *kernel) {
 
 sim_step sim_dst_release(sim_kernel *kernel) {
   sim_dst *dst = &sim_compute_of(kernel)->dst;
+  sim_bank *bank = &dst->banks[dst->released % SIM_DST_BANKS];
+  bool is_empty_section = backlog(dst) == 1 && !dst->acquired && !bank->written;
   if (!dst->waited)
-    SIM_TRY(sim_find(kernel, TANTO_DST_PROTOCOL,
-                     "DST is released, and so cleared, without waiting for the math thread: call "
-                     "tile_regs_wait() first, or remove this call"));
+    SIM_TRY(sim_report(kernel, is_empty_section ? SIM_WARNING : SIM_FINDING, TANTO_DST_PROTOCOL,
+                       "DST is released, and so cleared, without waiting for the math thread: call "
+                       "tile_regs_wait() first, or remove this call"));
   SIM_OBSERVE(kernel, SIM_EVENT_DST, .dst = SIM_DST_RELEASE);
-  sim_bank *bank = &dst->banks[dst->released++ % SIM_DST_BANKS];
-  bank->written = bank->packed = bank->reduced = bank->unflushed = 0;
+  drop_strays(kernel, bank, UINT32_MAX);
+  dst->released++;
+  bank->written = bank->packed = bank->reduced = bank->unflushed = bank->marked = 0;
   dst->waited = false;
   return SIM_OK;
 }
 
 sim_step sim_compute_finish(sim_kernel *kernel) {
   const sim_dst *dst = &sim_compute_of(kernel)->dst;
+  sim_dst_forget_strays(kernel);
   if (backlog(dst) < dst->waited) return report_missing_commit(kernel, dst);
   if (!is_free(dst) && sim_checks(kernel, SIM_PEDANTIC))
     sim_warn(kernel, TANTO_DST_PROTOCOL,
@@ -132,11 +193,13 @@ sim_step sim_compute_finish(sim_kernel *kernel) {
 sim_step sim_dst_check_size(sim_kernel *kernel, uint64_t end) {
   const sim_kernel_config *config = kernel->config;
   if (end <= sim_dst_capacity(config)) return SIM_OK;
-  return sim_fail(kernel, TANTO_DST_OVERFLOW,
-                  "slot %" PRIu64 " does not exist: a %d-bit DST in %s sync has %u slots, so work "
-                  "on fewer tiles at a time%s",
-                  end - 1, config->fp32_dst ? 32 : 16, config->full_sync ? "full" : "half",
-                  sim_dst_capacity(config), config->full_sync ? "" : ", or set full_sync");
+  sim_compute_of(kernel)->dst.has_overflowed = true;
+  return sim_report(kernel, end > SIM_MAX_SLOTS ? SIM_FAILURE : SIM_FINDING, TANTO_DST_OVERFLOW,
+                    "slot %" PRIu64
+                    " does not exist: a %d-bit DST in %s sync has %u slots, so work "
+                    "on fewer tiles at a time%s",
+                    end - 1, config->fp32_dst ? 32 : 16, config->full_sync ? "full" : "half",
+                    sim_dst_capacity(config), config->full_sync ? "" : ", or set full_sync");
 }
 
 sim_step sim_dst_check_free(sim_kernel *kernel, uint64_t slots) {
@@ -162,17 +225,21 @@ sim_step sim_dst_check_width(sim_kernel *kernel, tanto_data_format format) {
 static sim_step check_math_may(sim_kernel *kernel, uint32_t index) {
   const sim_dst *dst = &sim_compute_of(kernel)->dst;
   SIM_TRY(sim_dst_check_size(kernel, (uint64_t)index + 1));
-  if (!dst->acquired)
-    return sim_find(kernel, TANTO_DST_PROTOCOL,
-                    "the math thread does not hold DST: do this between tile_regs_acquire() and "
-                    "tile_regs_commit()");
+  if (!dst->acquired && !has_room(kernel))
+    return sim_find(kernel, TANTO_DST_PROTOCOL, DOES_NOT_HOLD ": " HOLD_IT);
   if (backlog(dst) < 0) return report_missing_commit(kernel, dst);
   return SIM_OK;
 }
 
+/* Math that does not hold DST may go on from its own results. */
+SIM_INLINE sim_step check_content(sim_kernel *kernel, place at) {
+  bool is_stray = at.bank->strays & at.bit && sim_compute_of(kernel)->dst.acquired;
+  return is_stray ? use_strays(kernel, at.bank) : SIM_OK;
+}
+
 void sim_dst_flush_later(sim_kernel *kernel, uint32_t index) {
-  sim_dst *dst = &sim_compute_of(kernel)->dst;
-  dst->banks[dst->committed % SIM_DST_BANKS].unflushed |= 1U << index;
+  place at = for_math(kernel, index);
+  at.bank->unflushed |= at.bit;
 }
 
 static void flush(sim_tile *tile) {
@@ -183,10 +250,10 @@ static void flush(sim_tile *tile) {
 sim_step sim_dst_source(sim_kernel *kernel, uint32_t index, sim_slot *slot) {
   sim_compute *compute = sim_compute_of(kernel);
   SIM_TRY(check_math_may(kernel, index));
-  *slot = slot_of(compute, compute->dst.committed, index);
-  if (compute->dst.banks[compute->dst.committed % SIM_DST_BANKS].unflushed >> index & 1 &&
-      kernel->primitive->api != SIM_FOR_CONTRACT)
-    flush(tile_of(compute, compute->dst.committed, index));
+  place at = for_math(kernel, index);
+  SIM_TRY(check_content(kernel, at));
+  *slot = slot_at(at);
+  if (at.bank->unflushed & at.bit && kernel->primitive->api != SIM_FOR_CONTRACT) flush(at.tile);
   /* Tanto promises zeroes. */
   if (slot->empty && !compute->in_tanto && sim_checks(kernel, SIM_PEDANTIC))
     sim_warn(kernel, TANTO_DST_PROTOCOL, "slot %u is read, but holds no data", index);
@@ -194,25 +261,24 @@ sim_step sim_dst_source(sim_kernel *kernel, uint32_t index, sim_slot *slot) {
 }
 
 sim_step sim_dst_target(sim_kernel *kernel, uint32_t index, sim_target *target) {
-  sim_compute *compute = sim_compute_of(kernel);
   SIM_TRY(check_math_may(kernel, index));
-  const sim_bank *bank = &compute->dst.banks[compute->dst.committed % SIM_DST_BANKS];
-  if (bank->packed >> index & 1)
+  place at = for_math(kernel, index);
+  if (at.bank->packed & at.bit)
     SIM_TRY(sim_find(kernel, TANTO_DST_PROTOCOL,
                      "slot %u is written after its pack at line %u. On the chip all of a section's "
                      "packs follow all of its math, so that pack would see this: use another slot, "
                      "or a new section",
-                     index, line_of(kernel, bank->packed_at[index])));
-  *target = (sim_target){tile_of(compute, compute->dst.committed, index), sim_dst_precision(kernel),
-                         !(bank->written >> index & 1)};
+                     index, line_of(kernel, at.bank->packed_at[at.index])));
+  *target = (sim_target){at.tile, sim_dst_precision(kernel), !(at.bank->written & at.bit)};
   return SIM_OK;
 }
 
 sim_step sim_dst_accumulator(sim_kernel *kernel, uint32_t index, tanto_data_format format,
                              sim_target *target) {
-  const sim_dst *dst = &sim_compute_of(kernel)->dst;
   SIM_TRY(sim_dst_target(kernel, index, target));
-  bool integers = sim_is_integer(dst->banks[dst->committed % SIM_DST_BANKS].formats[index]);
+  place at = for_math(kernel, index);
+  SIM_TRY(check_content(kernel, at));
+  bool integers = sim_is_integer(at.bank->formats[at.index]);
   if (target->empty || integers == sim_is_integer(format)) return SIM_OK;
   return sim_fail(kernel, TANTO_FORMAT_MISMATCH,
                   "slot %u holds %s, and this adds %s onto it: typecast it, or use a fresh slot",
@@ -220,30 +286,57 @@ sim_step sim_dst_accumulator(sim_kernel *kernel, uint32_t index, tanto_data_form
 }
 
 void sim_dst_wrote(sim_kernel *kernel, uint32_t index, tanto_data_format format, sim_write how) {
-  sim_compute *compute = sim_compute_of(kernel);
-  sim_bank *bank = &compute->dst.banks[compute->dst.committed % SIM_DST_BANKS];
-  bank->written |= 1U << index;
-  bank->unflushed &= ~(1U << index);
-  bank->formats[index] = (uint8_t)format;
-  bank->bits[index] = 0;
-  if (how == SIM_REPLACED) bank->reduced &= ~(1U << index);
-  if (how == SIM_REDUCED) bank->reduced |= 1U << index;
+  place at = for_math(kernel, index);
+  sim_bank *bank = at.bank;
+  if (sim_compute_of(kernel)->dst.acquired) {
+    drop_strays(kernel, bank, at.bit);
+  } else if (has_room(kernel)) {
+    if (!bank->strays) bank->stray_at = kernel->site;
+    bank->strays |= at.bit;
+  }
+  bank->written |= at.bit;
+  bank->unflushed &= ~at.bit;
+  bank->formats[at.index] = (uint8_t)format;
+  bank->bits[at.index] = 0;
+  if (how == SIM_REPLACED) bank->reduced &= ~at.bit;
+  if (how == SIM_REDUCED) bank->reduced |= at.bit;
   if (kernel->config->fp32_dst) return;
-  sim_tile *tile = tile_of(compute, compute->dst.committed, index);
   if (sim_is_integer(format))
-    for (size_t i = 0; i < SIM_TILE_SIZE; i++) tile->words[i] &= UINT16_MAX;
-  else if (sim_dst_precision(kernel) == TANTO_FLOAT16) sim_round_as_float16_dst(tile->floats);
+    for (size_t i = 0; i < SIM_TILE_SIZE; i++) at.tile->words[i] &= UINT16_MAX;
+  else if (sim_dst_precision(kernel) == TANTO_FLOAT16) sim_round_as_float16_dst(at.tile->floats);
 }
 
 void sim_dst_note_width(sim_kernel *kernel, uint32_t index, tanto_data_format format) {
-  sim_dst *dst = &sim_compute_of(kernel)->dst;
-  dst->banks[dst->committed % SIM_DST_BANKS].bits[index] = (uint8_t)sim_formats[format].bits;
+  place at = for_math(kernel, index);
+  at.bank->bits[at.index] = (uint8_t)sim_formats[format].bits;
+}
+
+static sim_marks *marks_at(const sim_kernel *kernel, place at) {
+  return &sim_compute_of(kernel)->marks[at.tile - sim_compute_of(kernel)->slots];
+}
+
+sim_marks sim_dst_marks(const sim_kernel *kernel, uint32_t index) {
+  place at = for_math(kernel, index);
+  return at.bank->marked & at.bit ? *marks_at(kernel, at) : (sim_marks){0};
+}
+
+sim_marks sim_dst_marks_to_pack(const sim_kernel *kernel, uint32_t index) {
+  place at = place_of(kernel, sim_compute_of(kernel)->dst.released, index);
+  return at.bank->marked & at.bit ? *marks_at(kernel, at) : (sim_marks){0};
+}
+
+void sim_dst_mark(sim_kernel *kernel, uint32_t index, const sim_marks *marks) {
+  place at = for_math(kernel, index);
+  *marks_at(kernel, at) = *marks;
+  at.bank->marked = (at.bank->marked & ~at.bit) | (sim_marked_columns(marks) ? at.bit : 0);
 }
 
 sim_step sim_dst_take(sim_kernel *kernel, uint32_t index, uint32_t cb, sim_slot *slot) {
   sim_compute *compute = sim_compute_of(kernel);
   sim_dst *dst = &compute->dst;
   SIM_TRY(sim_dst_check_size(kernel, (uint64_t)index + 1));
+  place at = place_of(kernel, dst->released, index);
+  if (at.bank->strays & at.bit) SIM_TRY(use_strays(kernel, at.bank));
   if (!dst->waited)
     SIM_TRY(sim_find(kernel, TANTO_DST_PROTOCOL,
                      "the pack thread does not hold DST: pack between tile_regs_wait() and "
@@ -252,10 +345,10 @@ sim_step sim_dst_take(sim_kernel *kernel, uint32_t index, uint32_t cb, sim_slot 
     sim_warn(kernel, TANTO_FORMAT_MISMATCH,
              "Metalium builds no kernel whose buffers mix float16 or int8 with bfloat16 or a block "
              "format: keep to one of the two groups, with float32 in between");
-  *slot = slot_of(compute, dst->released, index);
-  sim_bank *bank = &dst->banks[dst->released % SIM_DST_BANKS];
-  bank->packed |= 1U << index;
-  bank->packed_at[index] = kernel->site;
+  *slot = slot_at(at);
+  /* The next section's math does not wait for a pack from its half. */
+  if (index == at.index) at.bank->packed |= at.bit;
+  at.bank->packed_at[at.index] = kernel->site;
   if (backlog(dst) == 0 && !(dst->early_buffers >> cb & 1)) {
     dst->early_buffers |= UINT64_C(1) << cb;
     dst->pushed_before[cb] = kernel->core->cbs[cb].pushed;
@@ -275,16 +368,23 @@ sim_step sim_dst_check_feedback(sim_kernel *kernel, uint32_t cb, uint32_t pages)
                   sim_cb_label(kernel, cb).text);
 }
 
-tanto_data_format sim_dst_copy(const sim_core *core, uint32_t index, sim_tile *copy) {
-  const sim_dst *dst = &core->compute->dst;
-  sim_slot slot = slot_of(core->compute, dst->acquired ? dst->committed : dst->released, index);
+static uint32_t open_section(const sim_dst *dst) {
+  return dst->acquired ? dst->committed : dst->released;
+}
+
+static tanto_data_format copy_out(place at, sim_tile *copy) {
+  sim_slot slot = slot_at(at);
   *copy = *slot.tile;
   return slot.format;
+}
+
+tanto_data_format sim_dst_copy(const sim_core *core, uint32_t index, sim_tile *copy) {
+  return copy_out(place_in(core->compute, open_section(&core->compute->dst), index), copy);
 }
 
 sim_step sim_dst_peek(sim_kernel *kernel, uint32_t index, sim_tile *copy,
                       tanto_data_format *format) {
   SIM_TRY(sim_dst_check_size(kernel, (uint64_t)index + 1));
-  *format = sim_dst_copy(kernel->core, index, copy);
+  *format = copy_out(place_of(kernel, open_section(&sim_compute_of(kernel)->dst), index), copy);
   return SIM_OK;
 }

@@ -27,6 +27,8 @@ sim_step sim_dst_acquire(sim_kernel *kernel);
 sim_step sim_dst_commit(sim_kernel *kernel);
 sim_step sim_dst_wait(sim_kernel *kernel);
 sim_step sim_dst_release(sim_kernel *kernel);
+/* A full init goes back to the first half, and leaves behind what math wrote without the lock. */
+void sim_dst_forget_strays(sim_kernel *kernel);
 
 /* For the calls that take DST themselves, `slots` at a time. */
 sim_step sim_dst_check_free(sim_kernel *kernel, uint64_t slots);
@@ -56,6 +58,15 @@ void sim_dst_note_width(sim_kernel *kernel, uint32_t index, tanto_data_format fo
    more of that than a rounding, so it is done when Metal's calls read the slot. A copy that is only
    packed keeps every bit. */
 void sim_dst_flush_later(sim_kernel *kernel, uint32_t index);
+
+static inline bool sim_dst_has_marks(const sim_kernel *kernel) {
+  const sim_bank *banks = sim_compute_of(kernel)->dst.banks;
+  return banks[0].marked | banks[1].marked;
+}
+/* Of a slot that has been checked: in the math thread's section, or in the pack thread's. */
+sim_marks sim_dst_marks(const sim_kernel *kernel, uint32_t index);
+sim_marks sim_dst_marks_to_pack(const sim_kernel *kernel, uint32_t index);
+void sim_dst_mark(sim_kernel *kernel, uint32_t index, const sim_marks *marks);
 
 /* The pack thread's side. */
 sim_step sim_dst_take(sim_kernel *kernel, uint32_t index, uint32_t cb, sim_slot *slot);

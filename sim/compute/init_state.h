@@ -52,6 +52,7 @@ typedef struct sim_packer {
   sim_pack_mode mode;
   sim_part mask;
   bool mask_is_meant; /* and not the by-product of a reduction's init */
+  sim_cb_set masked;  /* the first buffer that was packed to under such a mask, if any */
   bool accumulates;
   sim_relu relu;
   sim_origin mode_origin, mask_origin;

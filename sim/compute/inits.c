@@ -15,7 +15,8 @@ static bool is_pedantic(const sim_kernel *kernel) {
 
 static sim_label label_of(const sim_kernel *kernel, sim_origin origin) {
   sim_label label;
-  snprintf(label.text, sizeof label.text, "%s() at line %u", origin.primitive->name,
+  snprintf(label.text, sizeof label.text, "%s() at line %u",
+           sim_call_name(kernel, origin.site, origin.primitive),
            sim_locate(kernel, origin.site).line);
   return label;
 }
@@ -54,6 +55,7 @@ void sim_configure_bare(sim_kernel *kernel) {
              "this configures the engines after the kernel has begun to use them, which is an "
              "unsafe register write: use reconfig_data_format(), pack_reconfig_data_format() and a "
              "short init");
+  sim_dst_forget_strays(kernel);
   inits->configured = inits->started = true;
   inits->keeps_zeroes = false;
   inits->pack = (sim_packer){0};
@@ -146,6 +148,7 @@ void sim_init_pack_mask(sim_kernel *kernel, sim_part mask, bool meant) {
   sim_packer *pack = &inits_of(kernel)->pack;
   pack->mask = mask;
   pack->mask_is_meant = meant;
+  pack->masked = 0;
   pack->mask_origin = sim_here(kernel);
 }
 

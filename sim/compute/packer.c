@@ -20,14 +20,28 @@ bool sim_packs_plainly(const sim_kernel *kernel) {
   return pack->mask == SIM_WHOLE && !pack->relu.mode && !pack->accumulates;
 }
 
+static bool loses_data(const sim_tile *tile, sim_part mask) {
+  sim_tile masked = *tile;
+  sim_tile_mask(&masked, mask);
+  return memcmp(masked.words, tile->words, sizeof masked.words) != 0;
+}
+
+/* A mask that a kernel sets by itself is taken to be for the first buffer that it then packs to. */
+static void note_masked_buffer(sim_kernel *kernel, uint32_t cb, sim_slot from) {
+  sim_packer *pack = packer_of(kernel);
+  if (pack->masked == 0) pack->masked = UINT64_C(1) << cb;
+  if (pack->masked >> cb & 1 || from.reduced || !loses_data(from.tile, pack->mask)) return;
+  sim_warn(kernel, TANTO_MISSING_INIT,
+           "the packer zeroes most of this tile, through the mask that line %u set for %s: call "
+           "reduce_uninit() first, or set the mask again if it is meant",
+           sim_locate(kernel, pack->mask_origin.site).line,
+           sim_cb_label(kernel, (uint32_t)__builtin_ctzll(pack->masked)).text);
+}
+
 sim_step sim_expect_no_mask(sim_kernel *kernel, const sim_tile *tile) {
   const sim_packer *pack = packer_of(kernel);
   if (pack->mask == SIM_WHOLE || pack->mask_is_meant) return SIM_OK;
-  if (tile) {
-    sim_tile masked = *tile;
-    sim_tile_mask(&masked, pack->mask);
-    if (memcmp(masked.words, tile->words, sizeof masked.words) == 0) return SIM_OK;
-  }
+  if (tile && !loses_data(tile, pack->mask)) return SIM_OK;
   SIM_TRY(sim_report_state(kernel, SIM_REPAIR_PACK_MASK,
                            "the packer would zero most of this tile, through the mask that was set",
                            pack->mask_origin, "reduce_uninit()"));
@@ -148,6 +162,7 @@ static sim_step pack_slot(sim_kernel *kernel, uint32_t slot, uint32_t cb, sim_op
   sim_slot from;
   SIM_TRY(sim_dst_take(kernel, slot, cb, &from));
   if (!from.reduced) SIM_TRY(sim_expect_no_mask(kernel, from.tile));
+  if (pack->mask_is_meant) note_masked_buffer(kernel, cb, from);
   if (from.empty) from.format = sim_held_format(out.format);
   SIM_TRY(sim_check_packing(kernel, &from, out.format));
   SIM_OBSERVE(kernel, SIM_EVENT_ENGINE,

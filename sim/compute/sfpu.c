@@ -4,8 +4,8 @@
 
 _Static_assert((int)SIM_MAX_FILLS == (int)SIM_MAX_SLOTS, "each slot has its last fill");
 
-sim_step sim_sfpu_note(sim_kernel *kernel, uint32_t slot, uint32_t from) {
-  SIM_OBSERVE(kernel, SIM_EVENT_ENGINE, .engine = {SIM_OP_SFPU, .slot = slot, .from = from});
+sim_step sim_sfpu_note(sim_kernel *kernel, uint32_t slot) {
+  SIM_OBSERVE(kernel, SIM_EVENT_ENGINE, .engine = {SIM_OP_SFPU, .slot = slot});
   kernel->counts.tiles[SIM_UNIT_SFPU]++;
   return SIM_OK;
 }
@@ -110,13 +110,40 @@ static sim_write way_of_writing(const sim_sfpu_call *call, const sim_slot *from)
   return from[0].reduced || from[1].reduced ? SIM_REDUCED : SIM_REPLACED;
 }
 
+static bool is_skipped(uint32_t skipped, uint32_t offset) {
+  return skipped >> (offset / (4 * SIM_FACE_SIDE) * 2 + offset % 2) & 1;
+}
+
+/* Whether a choice leaves this source's element out. -0 chooses either way, by the kind of call. */
+static bool is_discarded(const sim_sfpu_call *call, const sim_slot *from, uint32_t source,
+                         uint32_t offset) {
+  if (call->op->shape == SIM_SHAPE_MASK) return source == 0 && from[1].tile->words[offset] == 0;
+  if (call->op->id != SIM_SFPU_where || source == 2) return false;
+  uint32_t condition = from[2].tile->words[offset];
+  return source == 0 ? condition == 0 : (condition & INT32_MAX) != 0;
+}
+
+__attribute__((noinline)) static void carry_marks(sim_kernel *kernel, const sim_sfpu_call *call,
+                                                  const sim_slot *from) {
+  sim_marks result = {0}, before = sim_dst_marks(kernel, call->to);
+  bool chooses = call->op->shape == SIM_SHAPE_MASK || call->op->id == SIM_SFPU_where;
+  for (uint32_t source = 0; source < call->count; source++) {
+    sim_marks marks = sim_dst_marks(kernel, call->from[source]);
+    for (uint32_t i = 0; chooses && i < SIM_TILE_SIZE; i++)
+      if (is_discarded(call, from, source, i)) sim_mark(&marks, i, false);
+    for (int row = 0; row < SIM_TILE_SIDE; row++) result.rows[row] |= marks.rows[row];
+  }
+  for (uint32_t i = 0; call->skipped && i < SIM_TILE_SIZE; i++)
+    if (is_skipped(call->skipped, i)) sim_mark(&result, i, sim_is_marked(&before, i));
+  sim_dst_mark(kernel, call->to, &result);
+}
+
 static void run_on_part(const sim_engine *engine, sim_target to, const sim_sfpu_step *step,
                         uint32_t skipped) {
   sim_tile whole;
   engine->sfpu((sim_target){&whole, to.precision, true}, step);
   for (uint32_t i = 0; i < SIM_TILE_SIZE; i++) {
-    uint32_t vector = i / (4 * SIM_FACE_SIDE) * 2 + i % 2;
-    if (!(skipped >> vector & 1)) to.tile->words[i] = whole.words[i];
+    if (!is_skipped(skipped, i)) to.tile->words[i] = whole.words[i];
     else if (to.empty) to.tile->words[i] = 0;
   }
 }
@@ -129,16 +156,15 @@ sim_step sim_sfpu(sim_kernel *kernel, sim_sfpu_call call) {
                         .mode = call.mode};
   sim_slot from[SIM_COUNT(call.from)] = {{.format = TANTO_FLOAT32, .empty = true}};
   sim_target to;
-  uint32_t sources = 0;
   if (!call.is_expected) SIM_TRY(sim_sfpu_expect_mode(kernel, call.mode));
   for (uint32_t i = 0; i < call.count; i++) {
     SIM_TRY(sim_dst_source(kernel, call.from[i], &from[i]));
     step.from[i] = (sim_source){from[i].tile, from[i].format};
-    sources |= 1U << call.from[i];
   }
   SIM_TRY(sim_dst_target(kernel, call.to, &to));
   SIM_TRY(find_format(kernel, &call, from, &step.format));
-  SIM_TRY(sim_sfpu_note(kernel, call.to, sources | (uint32_t)(call.skipped != 0) << call.to));
+  SIM_TRY(sim_sfpu_note(kernel, call.to));
+  if (sim_dst_has_marks(kernel)) carry_marks(kernel, &call, from);
   if (call.op->shape == SIM_SHAPE_SEEDED || call.op->draws) step.draws = compute->draws++;
   if (call.skipped) run_on_part(sim_engine_of(kernel), to, &step, call.skipped);
   else sim_engine_of(kernel)->sfpu(to, &step);

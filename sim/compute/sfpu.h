@@ -42,8 +42,8 @@ sim_step sim_sfpu_with_next(sim_kernel *kernel, uint32_t *words);
 sim_step sim_sfpu_typecast(sim_kernel *kernel, uint32_t slot, tanto_data_format from,
                            tanto_data_format to);
 
-/* The event and the count, for an operation that has worked by itself. `from` is a set of slots. */
-sim_step sim_sfpu_note(sim_kernel *kernel, uint32_t slot, uint32_t from);
+/* The event and the count, for an operation that has worked by itself. */
+sim_step sim_sfpu_note(sim_kernel *kernel, uint32_t slot);
 /* Fails unless the running primitive's op takes what the slot holds. */
 sim_step sim_sfpu_check_elements(sim_kernel *kernel, uint32_t index, sim_slot slot);
 /* The same for a call that `takes` SIM_TAKES_FLOATS or SIM_TAKES_INTEGERS, whatever its op does. */

@@ -157,7 +157,8 @@ sim_step sim_sfpu_expect_mode(sim_kernel *kernel, unsigned mode) {
              !sim_repairs_quietly(sim_compute_of(kernel)) && sim_checks(kernel, SIM_PEDANTIC)) {
     sim_warn(kernel, TANTO_CONTRACT,
              "the SFPU's last init is %s() at line %u, not this operation's own",
-             inits->last_origin.primitive->name, sim_locate(kernel, inits->last_origin.site).line);
+             sim_call_name(kernel, inits->last_origin.site, inits->last_origin.primitive),
+             sim_locate(kernel, inits->last_origin.site).line);
   }
   note_run(kernel, op, setup, mode);
   return SIM_OK;
@@ -175,7 +176,8 @@ void sim_sfpu_keep_running(sim_kernel *kernel) {
     sim_warn(kernel, TANTO_MISSING_INIT,
              "this goes on from what it left in the SFPU's registers, which %s() at line %u may "
              "have overwritten on a card: finish with these tiles before any other SFPU call",
-             running->origin.primitive->name, sim_locate(kernel, running->origin.site).line);
+             sim_call_name(kernel, running->origin.site, running->origin.primitive),
+             sim_locate(kernel, running->origin.site).line);
   sim_sfpu_start_running(kernel);
 }
 

@@ -3,6 +3,7 @@
 
 #include "sim/chip/observer.h"
 #include "sim/compute/init_state.h"
+#include "sim/compute/marks.h"
 #include "sim/engine/engine.h"
 #include "sim/tables/arch.h"
 
@@ -14,7 +15,10 @@ typedef struct sim_bank {
   uint8_t formats[SIM_MAX_SLOTS];    /* float32, int32 or uint32 */
   uint8_t bits[SIM_MAX_SLOTS];       /* of the format that a copy or a call named, or 0 */
   uint32_t unflushed;                /* see sim_dst_flush_later */
+  uint32_t marked;                   /* the set of those whose marks count */
   sim_site packed_at[SIM_MAX_SLOTS];
+  uint32_t strays; /* the set that math wrote without holding DST, which is harmless until used */
+  sim_site stray_at;
 } sim_bank;
 
 /* The math thread works in section `committed`, and the pack thread in section `released`. */
@@ -22,6 +26,7 @@ typedef struct sim_dst {
   sim_bank banks[SIM_DST_BANKS];
   uint32_t committed, released;
   bool acquired, waited;
+  bool has_overflowed; /* `allow` has let a slot past the last through */
   sim_site acquired_at, waited_at;
   bool holds_float16;   /* at 16 bits, in Metal's calls */
   bool mixes_exponents; /* the core has buffers with exponents of both 5 and 8 bits */
@@ -34,12 +39,14 @@ typedef struct sim_dst {
 /* Each column's running mean, and its sum of squared deviations. */
 typedef struct sim_welford {
   float means[SIM_TILE_SIDE], squares[SIM_TILE_SIDE];
+  uint32_t marked_means, marked_squares; /* sets of columns */
 } sim_welford;
 
 /* What the SFPU carries from tile to tile. */
 typedef struct sim_across {
   sim_welford welford;
   float sums[SIM_TILE_SIDE], averages[SIM_TILE_SIDE];
+  uint32_t marked_sums, marked_averages;
   bool has_sort_recorded; /* the replay buffer holds a sort's loads and stores */
 } sim_across;
 
@@ -51,6 +58,7 @@ typedef struct sim_compute {
   uint64_t draws; /* the seed, and how many tiles have drawn random numbers since */
   sim_across across;
   sim_tile slots[SIM_DST_BANKS * SIM_MAX_SLOTS]; /* last, since a launch does not clear them */
+  sim_marks marks[SIM_DST_BANKS * SIM_MAX_SLOTS];
   sim_unpacked sources[SIM_MAX_UNPACKED];
 } sim_compute;
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sim/chip/fault.h"
+#include "sim/chip/region.h"
 #include "sim/engine/small_tile.h"
 #include "sim/engine/tilize.h"
 
@@ -25,10 +26,50 @@ static sim_step check_frame(sim_kernel *kernel, uint32_t index, uint64_t end, co
   const sim_cb *cb = &kernel->core->cbs[index];
   uint32_t frame = kernel->ports.of[index].frame_pages;
   if (!sim_compute_of(kernel)->in_tanto || is_within(cb, end, frame)) return SIM_OK;
-  return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
+  return sim_find(kernel, TANTO_OUT_OF_BOUNDS,
                   "%s %" PRIu64 " would pass the end of the %s frame of %s, which has %u %s%s",
                   sim_cb_unit(cb), pages_to(cb, end) - 1, side, sim_cb_label(kernel, index).text,
                   frame, sim_cb_unit(cb), sim_plural(frame));
+}
+
+/* A kernel names tiles, so where the pages are something else the report goes by bytes. */
+static sim_step report_overrun(sim_kernel *kernel, uint32_t index, bool packs, uint64_t offset,
+                               uint64_t bytes, const sim_operand *operand) {
+  const sim_cb *cb = &kernel->core->cbs[index];
+  const sim_cb_config *config = cb->config;
+  const sim_cb_port *port = &kernel->ports.of[index];
+  const sim_cb_end *end = packs ? &port->back : &port->front;
+  uint32_t to_end = config->pages - end->page;
+  /* For a tile that it has waited for, the mistake is in the kernel's counts and not in its index.
+   */
+  bool is_held = to_end > 0 && is_within(cb, offset + bytes, end->held);
+  tanto_status code = packs || is_held ? TANTO_PIPE_PROTOCOL : TANTO_OUT_OF_BOUNDS;
+  sim_label label = sim_cb_label(kernel, index);
+  uint64_t needed = pages_to(cb, offset + bytes);
+  if (!operand->pitch && operand->bytes > config->page_bytes)
+    SIM_TRY(sim_find(kernel, code,
+                     "a tile of %s has %u bytes, but a page of %s has %u, so this %s past its end: "
+                     "give it pages of a tile each, or the format that it holds",
+                     sim_format_names[operand->format], operand->bytes, label.text,
+                     config->page_bytes, packs ? "packs" : "unpacks"));
+  else if (operand->pitch || operand->bytes != config->page_bytes)
+    SIM_TRY(sim_find(kernel, code,
+                     "this %s %" PRIu64
+                     " bytes from the %s of %s, which ends after %u page%s of %u",
+                     packs ? "packs" : "unpacks", offset + bytes, packs ? "back" : "front",
+                     label.text, to_end, sim_plural(to_end), config->page_bytes));
+  else if (packs)
+    SIM_TRY(sim_find(kernel, code,
+                     "%s ends %u tile%s after its back, and the packs need %" PRIu64
+                     ", so tile number %u would overrun it: pack no more than was reserved",
+                     label.text, to_end, sim_plural(to_end), needed, to_end + 1));
+  else
+    SIM_TRY(sim_find(kernel, code,
+                     "tile %" PRIu64
+                     " from the front lies past the end of %s, which holds %u and has "
+                     "its front at %u",
+                     needed - 1, label.text, config->pages, end->page));
+  return sim_reach_anyway(kernel, sim_cb_pointer(cb, end) + offset, bytes);
 }
 
 sim_step sim_reach_front(sim_kernel *kernel, uint32_t index, uint64_t offset, uint64_t bytes,
@@ -38,11 +79,7 @@ sim_step sim_reach_front(sim_kernel *kernel, uint32_t index, uint64_t offset, ui
   uint64_t end = offset + bytes;
   SIM_TRY(check_frame(kernel, index, end, "read"));
   if (!is_within(cb, end, cb->config->pages - front->page))
-    return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
-                    "%s %" PRIu64 " from the front lies past the end of %s, which holds %u and has "
-                    "its front at %u",
-                    sim_cb_unit(cb), pages_to(cb, end) - 1, sim_cb_label(kernel, index).text,
-                    cb->config->pages, front->page);
+    SIM_TRY(report_overrun(kernel, index, false, offset, bytes, operand));
   SIM_TRY(sim_dst_check_feedback(kernel, index, front->held));
   if (!is_within(cb, end, front->held) && sim_checks(kernel, SIM_PEDANTIC))
     sim_warn(kernel, TANTO_PIPE_PROTOCOL, "%s %" PRIu64 " of %s is unpacked but was not waited for",
@@ -59,16 +96,13 @@ sim_step sim_reach_back(sim_kernel *kernel, uint32_t index, uint64_t offset, uin
   const sim_cb_end *back = &kernel->ports.of[index].back;
   uint64_t end = offset + bytes;
   SIM_TRY(check_frame(kernel, index, end, "write"));
-  uint32_t to_end = cb->config->pages - back->page, room = sim_cb_free(cb);
-  if (!is_within(cb, end, to_end))
-    return sim_fail(kernel, TANTO_PIPE_PROTOCOL,
-                    "%s ends %u %s%s after its back, and the packs need %" PRIu64
-                    ", so %s number %u would overrun it: pack no more than was reserved",
-                    sim_cb_label(kernel, index).text, to_end, sim_cb_unit(cb), sim_plural(to_end),
-                    pages_to(cb, end), sim_cb_unit(cb), to_end + 1);
+  uint32_t room = sim_cb_free(cb);
+  if (!is_within(cb, end, cb->config->pages - back->page))
+    SIM_TRY(report_overrun(kernel, index, true, offset, bytes, operand));
   /* A Metal kernel may rewrite in place what it has itself waited for, as sorts do. */
-  if (!is_within(cb, end, room) && (sim_compute_of(kernel)->in_tanto ||
-                                    !is_within(cb, end, room + kernel->ports.of[index].front.held)))
+  else if (!is_within(cb, end, room) &&
+           (sim_compute_of(kernel)->in_tanto ||
+            !is_within(cb, end, room + kernel->ports.of[index].front.held)))
     SIM_TRY(sim_find(kernel, TANTO_PIPE_PROTOCOL,
                      "packing %" PRIu64 " %s%s overruns %s, which has room for %u: reserve first",
                      pages_to(cb, end), sim_cb_unit(cb), sim_plural(pages_to(cb, end)),

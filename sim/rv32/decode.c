@@ -84,6 +84,13 @@ static int32_t immediate_of(uint32_t word, uint32_t index, uint32_t count) {
   }
 }
 
+static rv32_op on_stack(rv32_op op) {
+  return op == RV32_ADDI  ? RV32_ADDI_SP
+         : op == RV32_ADD ? RV32_ADD_SP
+         : op == RV32_SUB ? RV32_SUB_SP
+                          : op;
+}
+
 void rv32_decode(const uint8_t *code, uint32_t count, rv32_instruction *out) {
   for (uint32_t i = 0; i < count; i++) {
     uint32_t word;
@@ -91,7 +98,7 @@ void rv32_decode(const uint8_t *code, uint32_t count, rv32_instruction *out) {
     rv32_op op = operation(word);
     uint32_t rd = bits(word, 11, 7);
     out[i] = (rv32_instruction){
-        .op = (uint8_t)op,
+        .op = (uint8_t)(rd == RV32_SP ? on_stack(op) : op),
         .rd = (uint8_t)(rd == 0 ? RV32_SINK : rd),
         .rs1 = (uint8_t)bits(word, 19, 15),
         .rs2 = (uint8_t)bits(word, 24, 20),

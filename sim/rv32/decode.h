@@ -6,6 +6,7 @@
 // clang-format off
 #define RV32_OPS(X) \
   X(ILLEGAL) X(BAD_JUMP) X(LI) X(JAL) X(JALR) X(ECALL) X(FENCE) \
+  X(ADDI_SP) X(ADD_SP) X(SUB_SP) \
   X(BEQ) X(BNE) X(BLT) X(BGE) X(BLTU) X(BGEU) \
   X(LB) X(LH) X(LW) X(LBU) X(LHU) X(SB) X(SH) X(SW) \
   X(ADDI) X(SLTI) X(SLTIU) X(XORI) X(ORI) X(ANDI) X(SLLI) X(SRLI) X(SRAI) \
@@ -18,7 +19,8 @@
 typedef enum rv32_op { RV32_OPS(RV32_OP_ENUMERATOR) } rv32_op;
 
 /* A jump's `imm` is its distance in instructions, and always lands in the array.
-   lui and auipc become LI. An illegal instruction's `imm` is its word. */
+   lui and auipc become LI, and what moves the stack has an op of its own. An illegal instruction's
+   `imm` is its word. */
 typedef struct rv32_instruction {
   uint8_t op, rd, rs1, rs2;
   int32_t imm;
@@ -30,6 +32,12 @@ void rv32_decode(const uint8_t *code, uint32_t count, rv32_instruction *out);
 /* Copies decoded instructions, but where N additions of a constant lead straight to an ecall, as
    its arguments do, the first becomes CALLN, which runs them all without dispatch. */
 void rv32_fuse(const rv32_instruction *plain, uint32_t count, rv32_instruction *out);
+
+/* Of a load or a store. */
+static inline uint32_t rv32_width_of(rv32_op op) {
+  if (op == RV32_LW || op == RV32_SW) return 4;
+  return op == RV32_LH || op == RV32_LHU || op == RV32_SH ? 2 : 1;
+}
 
 /* What a load puts in its register, given the bits that it has read. */
 static inline uint32_t rv32_extend_load(rv32_op op, uint32_t bits) {

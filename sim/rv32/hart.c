@@ -5,6 +5,7 @@
 
 #include "sim/api/catalogue.h"
 #include "sim/chip/fault.h"
+#include "sim/chip/l1.h"
 #include "sim/chip/registers.h"
 #include "sim/rv32/image.h"
 #include "sim/rv32/taint.h"
@@ -20,7 +21,7 @@ static void drop_hart(void *kept) {
 
 sim_step rv32_hart_start(sim_kernel *kernel) {
   const rv32_image *image = image_of(kernel);
-  kernel->site = image->entry;
+  kernel->site = kernel->deepest = image->entry;
   if (!kernel->kept) kernel->kept = calloc(1, sizeof(rv32_hart));
   kernel->drop_kept = drop_hart;
   rv32_hart *hart = rv32_hart_of(kernel);
@@ -32,6 +33,7 @@ sim_step rv32_hart_start(sim_kernel *kernel) {
   memset(hart->x, 0, sizeof hart->x);
   hart->taint = (rv32_taint){0};
   hart->depth = 0;
+  kernel->sizes = image->sizes;
   hart->x[RV32_RA] = RV32_EXIT_ADDRESS;
   hart->x[RV32_SP] = RV32_DATA_BASE;
   hart->x[RV32_A0] = sim_args_address(kernel->kind);
@@ -71,28 +73,58 @@ sim_step rv32_hart_reach(sim_kernel *kernel, uint32_t address, uint32_t bytes, u
                   sim_plural(bytes), address);
 }
 
-static sim_step bad_access(sim_kernel *kernel, uint32_t address, uint32_t bytes) {
-  if (address % bytes != 0)
-    return sim_fail(kernel, TANTO_MISALIGNED, "a %u-byte access at 0x%x is not aligned to its size",
-                    bytes, address);
+/* The chip has memory below the zeroes too, and ignores the low bits of an address. */
+static sim_step check_odd_address(sim_kernel *kernel, uint32_t *address, uint32_t bytes) {
+  if (*address % bytes != 0)
+    SIM_TRY(sim_find(kernel, TANTO_MISALIGNED,
+                     "a %u-byte access at 0x%x is not aligned to its size", bytes, *address));
+  *address -= *address % bytes;
+  if (sim_is_register(kernel, *address) || rv32_memory_at(kernel, *address, bytes)) return SIM_OK;
   SIM_TRY(check_stack(kernel));
-  if (address < SIM_ZEROS_BASE)
-    return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
-                    "address 0x%x is in the firmware's part of L1: is the pointer null?", address);
+  if (*address < SIM_ZEROS_BASE)
+    return sim_find(kernel, TANTO_OUT_OF_BOUNDS,
+                    "address 0x%x is in the firmware's part of L1: is the pointer null?", *address);
   return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
-                  "address 0x%x is neither in L1 nor in the kernel's own memory", address);
+                  "address 0x%x is neither in L1 nor in the kernel's own memory", *address);
 }
 
-/* A load or a store that is not to memory. */
-__attribute__((cold, noinline)) static sim_step
-access_register(sim_kernel *kernel, const rv32_instruction *at, uint32_t bytes) {
-  uint32_t *x = rv32_hart_of(kernel)->x, address = x[at->rs1] + (uint32_t)at->imm, value;
-  if (address % bytes != 0 || !sim_is_register(kernel, address))
-    return bad_access(kernel, address, bytes);
-  if (at->op >= RV32_SB) return sim_register_store(kernel, address, bytes, x[at->rs2]);
-  SIM_TRY(sim_register_load(kernel, address, bytes, &value));
-  x[at->rd] = rv32_extend_load(at->op, value);
+static sim_step store_oddly(sim_kernel *kernel, uint32_t address, uint32_t bytes, uint32_t value) {
+  if (sim_is_register(kernel, address)) return sim_register_store(kernel, address, bytes, value);
+  if (address < SIM_RAM_BASE) return sim_l1_store(kernel, address, bytes, value);
+  memcpy(rv32_memory_at(kernel, address, bytes), &value, bytes);
   return SIM_OK;
+}
+
+static sim_step load_oddly(sim_kernel *kernel, uint32_t address, uint32_t bytes, uint32_t *value) {
+  if (sim_is_register(kernel, address)) return sim_register_load(kernel, address, bytes, value);
+  if (address < SIM_RAM_BASE) return sim_l1_load(kernel, address, bytes, value);
+  memcpy(value, rv32_memory_at(kernel, address, bytes), bytes);
+  return SIM_OK;
+}
+
+/* A load or a store that is not plainly to memory. */
+__attribute__((cold, noinline)) static sim_step
+access_oddly(sim_kernel *kernel, const rv32_instruction *at, uint32_t bytes) {
+  rv32_hart *hart = rv32_hart_of(kernel);
+  uint32_t address = hart->x[at->rs1] + (uint32_t)at->imm, value = 0;
+  bool stores = at->op >= RV32_SB;
+  if (!stores && address / 4 == SIM_NO_ARGUMENT / 4 && kernel->undefined.missing.any) {
+    rv32_set_taint(&hart->taint, at->rd, UINT32_MAX);
+  } else {
+    SIM_TRY(check_odd_address(kernel, &address, bytes));
+    if (stores) return store_oddly(kernel, address, bytes, hart->x[at->rs2]);
+    SIM_TRY(load_oddly(kernel, address, bytes, &value));
+  }
+  hart->x[at->rd] = rv32_extend_load(at->op, value);
+  return SIM_OK;
+}
+
+static inline uint32_t move_stack(sim_kernel *kernel, uint32_t to, sim_site site) {
+  if (to < RV32_DATA_BASE - kernel->sizes.stack_bytes && to >= SIM_RAM_BASE) {
+    kernel->sizes.stack_bytes = RV32_DATA_BASE - to;
+    kernel->deepest = site;
+  }
+  return to;
 }
 
 static inline uint8_t *checked_pointer(sim_kernel *kernel, uint32_t address, uint32_t bytes) {
@@ -184,7 +216,7 @@ sim_step rv32_hart_resume(sim_kernel *kernel, uint64_t fuel) {
   static const void *const watch_memory[] = {RV32_OPS(WATCH_MEMORY)};
   static const void *const watch_all[] = {RV32_OPS(WATCH_ALL)};
   rv32_hart *const hart = rv32_hart_of(kernel);
-  const bool watched = SIM_OBSERVED(kernel) || kernel->noc.late;
+  const bool watched = SIM_OBSERVED(kernel) || kernel->noc.late || hart->taint.registers || kernel->undefined.ram;
   const void *const *handlers = watched ? WATCHING() : plain;
   const rv32_image *image = image_of(kernel);
   const rv32_instruction *const code = watched ? image->instructions : image->fused;
@@ -239,6 +271,9 @@ BGE:    BRANCH(SIGNED(A) >= SIGNED(B));
 BLTU:   BRANCH(A < B);
 BGEU:   BRANCH(A >= B);
 FENCE:  NEXT();
+ADDI_SP: SET(move_stack(kernel, A + IMM, HERE()));
+ADD_SP: SET(move_stack(kernel, A + B, HERE()));
+SUB_SP: SET(move_stack(kernel, A - B, HERE()));
   // clang-format on
 
 JAL:
@@ -281,7 +316,7 @@ ECALL : {
 }
 
 watch_access: /* the kernel's own memory matters only once it holds something undefined */
-  if (A + IMM >= SIM_RAM_BASE && !kernel->undefined.in_ram) goto *plain[at->op];
+  if (A + IMM >= SIM_RAM_BASE && !kernel->undefined.ram) goto *plain[at->op];
 watch:
   CATCH_UP();
   if (at->op == RV32_ECALL && sim_primitive_at(x[RV32_T0])) {
@@ -305,8 +340,9 @@ BAD_JUMP:
 
 not_memory:
   CATCH_UP();
-  SIM_TRY(access_register(kernel, at, width));
-  NEXT();
+  SIM_TRY(access_oddly(kernel, at, width));
+  if (!hart->taint.registers) NEXT();
+  at++; /* to go on under watch */
 
 preempted:
   step = SIM_PREEMPTED;

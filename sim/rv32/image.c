@@ -16,7 +16,9 @@ static sim_place place_of(const rv32_image *image, sim_site site) {
   if (low == 0 || image->lines[low - 1].file >= image->file_count)
     return (sim_place){image->files[0], 0};
   const rv32_line *line = &image->lines[low - 1];
-  return (sim_place){image->files[line->file], line->line};
+  return (sim_place){image->files[line->file], line->line,
+                     line->call > 0 && line->call < image->file_count ? image->files[line->call]
+                                                                      : NULL};
 }
 
 /* Library code has no line, and its caller is blamed. clang keeps a chain of frames in s0: below
@@ -104,6 +106,9 @@ static bool fill(rv32_image *image, const rv32_source *source) {
   image->instruction_count = (uint32_t)source->instruction_count;
   image->entry = source->entry;
   image->data_bytes = (uint32_t)(source->data_bytes + source->zeroed_bytes);
+  image->sizes.code_bytes = 4 * image->instruction_count;
+  image->sizes.data_bytes =
+      image->data_bytes - (uint32_t)sim_min(source->text_bytes, image->data_bytes);
   image->line_count = source->line_count;
   image->instructions = calloc(source->instruction_count + 1, 2 * sizeof *image->instructions);
   image->data = calloc(image->data_bytes + 1, 1);

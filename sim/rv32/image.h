@@ -8,6 +8,7 @@
 /* Holds from this instruction up to the next entry's. */
 typedef struct rv32_line {
   uint32_t instruction, file, line;
+  uint32_t call; /* among the files: the name of the library's function that the line calls; or 0 */
 } rv32_line;
 
 /* What a compiler made. Code goes to RV32_CODE_BASE, data to RV32_DATA_BASE. */
@@ -17,6 +18,7 @@ typedef struct rv32_source {
   uint32_t entry; /* an instruction's index */
   const void *data;
   size_t data_bytes, zeroed_bytes; /* the zeroes follow the data */
+  size_t text_bytes;               /* of the data, in messages that a card would not have */
   const void *lines;               /* rv32_line, sorted, at any alignment */
   size_t line_count;
   const char *const *files; /* at least one */
@@ -30,6 +32,7 @@ typedef struct rv32_image {
   uint32_t instruction_count, entry;
   uint8_t *data;
   uint32_t data_bytes;
+  tanto_kernel_sizes sizes;
   rv32_line *lines;
   size_t line_count;
   char **files;

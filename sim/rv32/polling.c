@@ -4,7 +4,6 @@
 enum { SHORT_LOOP = 16 };
 
 static bool is_branch(uint8_t op) { return op >= RV32_BEQ && op <= RV32_BGEU; }
-static bool is_load(uint8_t op) { return op >= RV32_LB && op <= RV32_LHU; }
 static bool is_store(uint8_t op) { return op >= RV32_SB && op <= RV32_SW; }
 static uint64_t bit(uint32_t reg) { return UINT64_C(1) << reg; }
 
@@ -19,7 +18,7 @@ static bool only_polls(const rv32_instruction *first, const rv32_instruction *la
     if (is_store(op) || op == RV32_JALR || (op == RV32_ECALL && at != load) ||
         (op == RV32_JAL && at->rd != RV32_SINK))
       return false;
-    loads |= is_load(op) || at == load;
+    loads |= at == load || (op == load->op && at->rs1 == load->rs1 && at->imm == load->imm);
     if (op == RV32_FENCE || op == RV32_JAL) continue;
     uint64_t reads = op == RV32_LI ? 0 : bit(at->rs1);
     if (is_branch(op) || op >= RV32_ADD) reads |= bit(at->rs2);

@@ -5,7 +5,7 @@
 #include "sim/api/catalogue.h"
 #include "sim/chip/fault.h"
 
-static void set_taint(rv32_taint *taint, uint32_t reg, uint32_t bits) {
+void rv32_set_taint(rv32_taint *taint, uint32_t reg, uint32_t bits) {
   if (reg == RV32_SINK) return;
   taint->bits[reg] = bits;
   taint->registers = (taint->registers & ~(1U << reg)) | (uint32_t)(bits != 0) << reg;
@@ -14,27 +14,36 @@ static void set_taint(rv32_taint *taint, uint32_t reg, uint32_t bits) {
 /* Reports once: if the code is allowed, the value counts as defined from here on. */
 static sim_step decides(sim_kernel *kernel, uint32_t reg, const char *what) {
   if (!rv32_hart_of(kernel)->taint.bits[reg]) return SIM_OK;
-  set_taint(&rv32_hart_of(kernel)->taint, reg, 0);
-  return sim_find(kernel, TANTO_UNINITIALIZED,
-                  "a value from memory that nothing wrote decides %s: write that memory first, or "
-                  "stop before the padding",
-                  what);
+  rv32_set_taint(&rv32_hart_of(kernel)->taint, reg, 0);
+  return sim_use_undefined(kernel, what);
+}
+
+static sim_step access_ram(sim_kernel *kernel, uint32_t address, uint32_t bytes, bool stores) {
+  uint32_t *carried = &kernel->undefined.carried;
+  if (*carried) SIM_TRY(sim_follow_ram(kernel));
+  uint8_t *bits = sim_undefined_in_ram(kernel, address);
+  if (bits && stores) memcpy(bits, carried, bytes);
+  else if (bits) memcpy(carried, bits, bytes);
+  return SIM_OK;
 }
 
 static sim_step watch_access(sim_kernel *kernel, const rv32_instruction *at) {
-  static const uint8_t widths[] = {[RV32_LB] = 1,  [RV32_LH] = 2, [RV32_LW] = 4, [RV32_LBU] = 1,
-                                   [RV32_LHU] = 2, [RV32_SB] = 1, [RV32_SH] = 2, [RV32_SW] = 4};
   rv32_hart *hart = rv32_hart_of(kernel);
   rv32_taint *taint = &hart->taint;
   SIM_TRY(decides(kernel, at->rs1, "an address"));
-  uint32_t address = hart->x[at->rs1] + (uint32_t)at->imm, bytes = widths[at->op];
+  uint32_t address = hart->x[at->rs1] + (uint32_t)at->imm, bytes = rv32_width_of(at->op);
   bool stores = at->op >= RV32_SB;
   kernel->undefined.carried = stores ? taint->bits[at->rs2] : 0;
-  bool matters = address < SIM_RAM_BASE || kernel->undefined.in_ram || kernel->undefined.carried;
-  if (matters && address % bytes == 0 && rv32_memory_at(kernel, address, bytes))
+  if (address % bytes != 0 || !rv32_memory_at(kernel, address, bytes)) {
+    kernel->undefined.carried = 0;
+  } else if (address >= SIM_RAM_BASE) {
+    SIM_TRY(access_ram(kernel, address, bytes, stores));
+  } else {
+    if (kernel->undefined.carried << (32 - 8 * bytes)) SIM_TRY(sim_store_undefined(kernel));
     SIM_OBSERVE(kernel, stores ? SIM_EVENT_STORE : SIM_EVENT_LOAD,
                 .access = {address, bytes, stores ? hart->x[at->rs2] : 0});
-  if (!stores) set_taint(taint, at->rd, rv32_extend_load(at->op, kernel->undefined.carried));
+  }
+  if (!stores) rv32_set_taint(taint, at->rd, rv32_extend_load(at->op, kernel->undefined.carried));
   return SIM_OK;
 }
 
@@ -89,8 +98,8 @@ sim_step rv32_watch(sim_kernel *kernel, const rv32_instruction *at) {
   }
   if (op == RV32_JALR) SIM_TRY(decides(kernel, at->rs1, "a jump"));
   if (op >= RV32_ADDI && op <= RV32_SRAI) b = (operand){(uint32_t)at->imm, 0};
-  if (op >= RV32_ADDI) set_taint(taint, at->rd, result_taint(op, a, b));
-  else if (op >= RV32_LI && op <= RV32_JALR) set_taint(taint, at->rd, 0);
+  if (op >= RV32_ADDI) rv32_set_taint(taint, at->rd, result_taint(op, a, b));
+  else if (op >= RV32_LI && op <= RV32_JALR) rv32_set_taint(taint, at->rd, 0);
   return SIM_OK;
 }
 
@@ -125,6 +134,6 @@ sim_step rv32_watch_call(sim_kernel *kernel, const sim_primitive *primitive) {
   SIM_TRY(sim_call(kernel, primitive, &rv32_hart_of(kernel)->x[RV32_A0]));
   if (taint->registers | kernel->undefined.carried)
     for (uint32_t i = 0; i < primitive->result.words; i++)
-      set_taint(taint, RV32_A0 + i, passed_on | kernel->undefined.carried);
+      rv32_set_taint(taint, RV32_A0 + i, passed_on | kernel->undefined.carried);
   return SIM_OK;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sim/chip/fault.h"
+#include "sim/chip/fit.h"
 #include "sim/compute/state.h"
 #include "sim/schedule/deadlock.h"
 
@@ -64,7 +65,8 @@ sim_step sim_run_kernel(sim_kernel *kernel, uint64_t fuel) {
   sim_step step = class->resume(kernel, sim_min(fuel, limit));
   if (step == SIM_RETURNED) {
     kernel->state = SIM_DONE;
-    if (kernel->kind == TANTO_MATH) SIM_TRY(sim_compute_finish(kernel));
+    sim_check_fit(kernel);
+    SIM_TRY(kernel->kind == TANTO_MATH ? sim_compute_finish(kernel) : sim_niu_finish(kernel));
     SIM_OBSERVE(kernel, SIM_EVENT_RETURN);
   }
   if (kernel->progressed) kernel->steps_at_progress = kernel->steps;

@@ -4,6 +4,9 @@
 
 const char *const sim_arch_names[] = {"wormhole", "blackhole", NULL};
 
+/* What TT-Metalium keeps of each L1 for all of a program's code. */
+enum { PROGRAM_BYTES = 69 << 10 };
+
 /* l1_bank_core is TT-Metalium's order of L1 banks: libstdc++'s std::shuffle with seed 0. */
 const sim_arch sim_archs[] = {
     {
@@ -24,6 +27,8 @@ const sim_arch sim_archs[] = {
         .l1_bytes = 1499136,
         .l1_base = 105536,
         .cb_count = 32,
+        .code_bytes = {16 << 10, PROGRAM_BYTES, PROGRAM_BYTES},
+        .ram_bytes = {4 << 10, 4 << 10, 2 << 10},
         .has_timing_model = true,
         .l1_bank_core = {33, 36, 12, 18, 6,  31, 3,  21, 42, 37, 19, 62, 27, 39, 10, 38,
                          46, 53, 40, 15, 8,  28, 11, 61, 25, 20, 34, 44, 63, 30, 16, 13,
@@ -44,6 +49,8 @@ const sim_arch sim_archs[] = {
         .l1_bytes = 1572864,
         .l1_base = 111424,
         .cb_count = 64,
+        .code_bytes = {PROGRAM_BYTES, PROGRAM_BYTES, PROGRAM_BYTES},
+        .ram_bytes = {8 << 10, 8 << 10, 4 << 10},
         .l1_bank_core = {33,  85,  125, 110, 90,  31,  86,  71,  101, 37,  19,  122, 27,  108, 10,
                          38,  72,  53,  126, 15,  8,   78,  11,  94,  25,  80,  34,  97,  63,  30,
                          16,  73,  59,  5,   82,  9,   14,  118, 2,   100, 124, 52,  116, 51,  79,

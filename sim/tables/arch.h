@@ -44,6 +44,8 @@ typedef struct sim_arch {
   uint32_t l1_bytes;
   uint32_t l1_base; /* the first byte that programs may use */
   uint32_t cb_count;
+  uint32_t code_bytes[SIM_KERNEL_KINDS]; /* that a card has room for, by kind of kernel */
+  uint32_t ram_bytes[SIM_KERNEL_KINDS];  /* of each processor, for its stack and static data */
   bool has_timing_model;
   uint8_t l1_bank_core[SIM_MAX_CORES];
 } sim_arch;

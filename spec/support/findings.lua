@@ -48,7 +48,9 @@ local function kernel_of(case, kind, dropped)
     return kind == "math" and { code, fp32_dst = case.fp32_dst } or { code, noc = 0 }
   end
   local args = language == "metal" and { kind == "math" and 0 or "a", "core_index", 0 } or nil
-  return { file, source = text .. "\n}", format = language, args = args, params = case.params }
+  local kernel = { file, source = text .. "\n}", format = language, args = args }
+  kernel.params, kernel.dynamic_noc = case.params, kind ~= "math" and case.dynamic_noc or nil
+  return kernel
 end
 
 local function marked(case, mark)
@@ -112,7 +114,7 @@ local function check_finding(case, finding)
 end
 
 local function check_faulty(case)
-  if case.check == "pedantic" then
+  if case.check == "pedantic" or case.warns then
     local warnings = findings.run(case, true).warnings
     assert.equal(1, #warnings, warnings[2] and warnings[2].message)
     return check_finding(case, warnings[1])
@@ -123,7 +125,7 @@ local function check_faulty(case)
   check_finding(case, failure)
 end
 
--- The finding must not depend on the schedule, though the side of a race that meets it may.
+-- With `warns`, the finding is a warning. It must not depend on the schedule, though the side of a race that meets it may.
 function findings.verify(case)
   local level = case.check or "basic"
   findings.under({ check = level }, function()
@@ -170,7 +172,7 @@ function findings.message_of(case)
   end
   return findings.under({ check = case.check, step_limit = case.step_limit }, function()
     local ok, outcome = pcall(findings.run, typed, true)
-    return (ok and outcome.warnings[1] or outcome).message
+    return ok and "warning: " .. outcome.warnings[1].message or outcome.message
   end)
 end
 

@@ -79,9 +79,9 @@ static tanto_status check_options(const tanto_kernel_options *options) {
 }
 
 static tanto_status check_kind(tanto_kernel_kind kind, const tanto_kernel_options *options) {
-  if (kind == TANTO_MATH && options->noc != TANTO_DEFAULT_NOC)
+  if (kind == TANTO_MATH && (options->noc != TANTO_DEFAULT_NOC || options->dynamic_noc))
     return host_fail(TANTO_BAD_ARGUMENT,
-                     "a math kernel has no NoC: give noc to a reader or a writer");
+                     "a math kernel has no NoC: give %s to a reader or a writer", options->dynamic_noc ? "dynamic_noc" : "noc");
   const char *for_math = NULL;
 #define NOTE(type, name) for_math = options->name ? #name : for_math;
   SIM_MATH_OPTIONS(NOTE)
@@ -100,7 +100,7 @@ tanto_status host_copy_kernel_options(tanto_kernel *kernel, const char *path,
                      cb_count - 1);
   bool on_noc_1 = options->noc == TANTO_NOC_1 ||
                   (options->noc == TANTO_DEFAULT_NOC && kernel->kind == TANTO_WRITER);
-  kernel->config = (sim_kernel_config){.noc = on_noc_1};
+  kernel->config = (sim_kernel_config){.noc = on_noc_1, .dynamic_noc = options->dynamic_noc};
 #define COPY(type, name) kernel->config.name = (type)options->name;
   SIM_MATH_OPTIONS(COPY)
   if (options->fidelity == TANTO_DEFAULT_FIDELITY) kernel->config.fidelity = SIM_HIFI4;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/chip/fit.h"
 #include "src/objects/kernel.h"
 
 static void destroy(void *object) {
@@ -93,6 +94,7 @@ static bool list_regions(host_counts *counts, sim_chip *chip, tanto_program *pro
 static void add_kernel(host_counts *counts, host_core_counts *core, sim_kernel *kernel) {
   sim_counts *own = &kernel->counts;
   core->instructions += kernel->steps;
+  sim_add_sizes(&counts->sizes[kernel->kind], kernel->sizes);
   for (int unit = 0; unit < SIM_UNITS; unit++) core->tiles[unit] += own->tiles[unit];
   if (own->transfers == 0) return;
   counts->transfers += own->transfers;
@@ -117,6 +119,7 @@ static void add_core(host_counts *counts, sim_core *core) {
 }
 
 static void add_up(const host_counts *counts, tanto_report *report) {
+  memcpy(report->sizes, counts->sizes, sizeof report->sizes);
   for (const host_core_counts *core = counts->cores; core < counts->cores + counts->core_count;
        core++) {
     report->l1_bytes = (uint32_t)sim_max(report->l1_bytes, core->l1_bytes);

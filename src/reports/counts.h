@@ -31,6 +31,7 @@ typedef struct host_counts {
   host_object object;
   const sim_arch *arch;
   uint64_t transfers;
+  tanto_kernel_sizes sizes[SIM_KERNEL_KINDS];
   uint64_t bank_bytes[SIM_MAX_DRAM_BANKS][2];
   host_region *regions;
   size_t region_count;

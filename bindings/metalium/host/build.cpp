@@ -34,14 +34,12 @@ tanto_fidelity fidelity_of(MathFidelity fidelity) {
   }
 }
 
-void set_options(const DataMovementConfig &config, tanto_kernel_options &options,
-                 std::vector<tanto_define> &defines) {
+void set_options(const DataMovementConfig &config, tanto_kernel_options &options) {
   options.noc = config.noc == NOC_0 ? TANTO_NOC_0 : TANTO_NOC_1;
-  if (config.noc_mode == DM_DYNAMIC_NOC) defines.push_back({"NOC_MODE", "1"});
+  options.dynamic_noc = config.noc_mode == DM_DYNAMIC_NOC;
 }
 
-void set_options(const ComputeConfig &config, tanto_kernel_options &options,
-                 std::vector<tanto_define> &) {
+void set_options(const ComputeConfig &config, tanto_kernel_options &options) {
   options.fp32_dst = config.fp32_dest_acc_en;
   options.full_sync = config.dst_full_sync_en;
   options.fidelity = fidelity_of(config.math_fidelity);
@@ -70,7 +68,7 @@ template <typename Config>
 tanto_kernel *create(tanto_grid *grid, const Kernel &kernel, const Config &config) {
   tanto_kernel_options options{};
   std::vector<tanto_define> defines;
-  set_options(config, options, defines);
+  set_options(config, options);
   for (const auto &[name, value] : config.defines) defines.push_back({name.c_str(), value.c_str()});
   // Sorted, so that the same kernel is found in the cache.
   const std::map named(config.named_compile_args.begin(), config.named_compile_args.end());

@@ -49,8 +49,10 @@ Chip::Chip(uint32_t id, size_t l1_small_size) : has_l1_small_(l1_small_size > 0)
   tanto_device *device = nullptr;
   check(tanto_device_create(tanto_platform_get_default(), id, &device));
   device_.reset(device);
-  // Metalium's hosts often give a kernel a fixed L1 address, which works on a card.
-  check(tanto_device_set_unowned(device, TANTO_L1, TANTO_UNOWNED_WARNING));
+  // Metalium's hosts often give a kernel a fixed address or too short a buffer, which works on a
+  // card.
+  for (tanto_memory memory : {TANTO_L1, TANTO_DRAM})
+    check(tanto_device_set_unowned(device, memory, TANTO_UNOWNED_WARNING));
   tanto_queue *queue = nullptr;
   check(tanto_queue_create(device, 0, &queue));
   queue_.reset(queue);

@@ -30,13 +30,16 @@ ALWI void move_page(uint32 local, uint32 base, uint32 page_size, uint32 page, ui
 }
 } // namespace _sim
 
-constexpr auto &noc_async_read_global_dram = _sim::move_global<true, true>;
-constexpr auto &noc_async_read_global_l1 = _sim::move_global<false, true>;
-constexpr auto &noc_async_write_global_dram = _sim::move_global<true, false>;
-constexpr auto &noc_async_write_global_l1 = _sim::move_global<false, false>;
-constexpr auto &noc_async_read_linear_dram = _sim::move_page<true, true>;
-constexpr auto &noc_async_read_block_dram = _sim::move_page<false, true>;
-constexpr auto &noc_async_read_cyclic_dram = _sim::move_page<false, true>;
-constexpr auto &noc_async_write_linear_dram = _sim::move_page<true, false>;
-constexpr auto &noc_async_write_block_dram = _sim::move_page<false, false>;
-constexpr auto &noc_async_write_cyclic_dram = _sim::move_page<false, false>;
+// Functions of their own, so that a report names them.
+#define TANTO_TRANSFER(name, ...) \
+  template <typename... Words> ALWI void name(Words... words) { _sim::__VA_ARGS__(words...); }
+TANTO_TRANSFER(noc_async_read_global_dram, move_global<true, true>)
+TANTO_TRANSFER(noc_async_read_global_l1, move_global<false, true>)
+TANTO_TRANSFER(noc_async_write_global_dram, move_global<true, false>)
+TANTO_TRANSFER(noc_async_write_global_l1, move_global<false, false>)
+TANTO_TRANSFER(noc_async_read_linear_dram, move_page<true, true>)
+TANTO_TRANSFER(noc_async_read_block_dram, move_page<false, true>)
+TANTO_TRANSFER(noc_async_read_cyclic_dram, move_page<false, true>)
+TANTO_TRANSFER(noc_async_write_linear_dram, move_page<true, false>)
+TANTO_TRANSFER(noc_async_write_block_dram, move_page<false, false>)
+TANTO_TRANSFER(noc_async_write_cyclic_dram, move_page<false, false>)

@@ -195,7 +195,7 @@ function Assembler:finish()
         file_index[file], files[#files + 1] = #files, file
       end
       if file ~= last_file or line ~= last_line then
-        lines[#lines + 1] = ("<I4I4I4"):pack(item.index, file_index[file], line)
+        lines[#lines + 1] = ("<I4I4I4I4"):pack(item.index, file_index[file], line, 0)
         last_file, last_line = file, line
       end
     end

@@ -17,7 +17,7 @@ local KEYS = {
 local PIPE_KEYS = {
   "from", "to", "constant", "frame_size", "frames", "size", "format", "over", "page_bytes", "tile", "index", "grid",
 }
-local KERNEL_OPTIONS = { "source", "noc", "include_folders", table.unpack(require("tanto.tables").math_options) }
+local KERNEL_OPTIONS = { "source", "noc", "dynamic_noc", "include_folders", table.unpack(require("tanto.tables").math_options) }
 local KERNEL_KEYS = { "params", "defines", "args", "grid", "format", table.unpack(KERNEL_OPTIONS) }
 -- stylua: ignore end
 local LOCAL_KEYS, SEMAPHORE_KEYS = { "size", "format", "grid" }, { "value", "grid" }

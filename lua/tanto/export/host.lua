@@ -174,6 +174,9 @@ end
 ---@return boolean
 local function share_a_noc(kernels)
   for _, reader in ipairs(kernels) do
+    if reader.options.dynamic_noc then
+      return true
+    end
     for _, writer in ipairs(reader.kind == "reader" and kernels or {}) do
       if
         writer.kind == "writer"

@@ -7,6 +7,7 @@ local report = {}
 
 ---@alias tanto.TileCounts { unpack: integer, fpu: integer, sfpu: integer, pack: integer }
 ---@alias tanto.NocCounts { noc: integer, read_bytes: integer, written_bytes: integer }
+---@alias tanto.KernelSizes { code_bytes: integer, data_bytes: integer, stack_bytes: integer, code_capacity: integer, ram_capacity: integer }
 
 ---@class tanto.CoreCounts
 ---@field x integer
@@ -27,6 +28,7 @@ local report = {}
 ---@field dram_read_bytes integer
 ---@field dram_written_bytes integer
 ---@field transfers integer
+---@field sizes table<string, tanto.KernelSizes> the greatest of each kind of compiled kernel
 ---@field arch string
 ---@field tiles tanto.TileCounts
 ---@field nocs tanto.NocCounts[]
@@ -45,7 +47,7 @@ local Report = {}
 
 local DETAILS = {}
 for name in
-  ("arch l1_capacity transfers tiles nocs banks per_core kernels lines links"):gmatch "%S+"
+  ("arch l1_capacity transfers sizes tiles nocs banks per_core kernels lines links"):gmatch "%S+"
 do
   DETAILS[name] = true
 end

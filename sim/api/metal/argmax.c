@@ -4,17 +4,19 @@
 #include "sim/chip/fault.h"
 
 enum { WIDTH = SIM_FACE_SIDE, SLOT_LINES = SIM_TILE_SIZE / WIDTH, FACE_LINES = SIM_FACE_SIDE };
-enum { REGISTER_LINES = 4, SHORT_WINDOW = 9 };
+enum { REGISTER_LINES = 4, SHORT_WINDOW = 9, WHOLE_LINE = (1 << WIDTH) - 1 };
 enum { VALUES, INDICES };
 
 /* The two slots, and then the next of each. Those that are the same slot share a tile. */
 typedef struct window {
   sim_tile *tiles[2][2];
+  sim_marks *marks[2][2];
   bool narrow_integers;
 } window;
 
 typedef struct line {
   uint32_t words[2][WIDTH]; /* values and indices */
+  uint32_t marks[2];
 } line;
 
 typedef struct lines {
@@ -25,22 +27,38 @@ static uint32_t *place(const window *w, int kind, uint32_t address) {
   return w->tiles[kind][address / SLOT_LINES]->words + (size_t)address % SLOT_LINES * WIDTH;
 }
 
+/* The row of marks that has a line's, and how far in they lie. */
+static uint32_t *marks_of(const window *w, int kind, uint32_t address, uint32_t *shift) {
+  uint32_t offset = address % SLOT_LINES * WIDTH;
+  *shift = sim_column_at(offset);
+  return &w->marks[kind][address / SLOT_LINES]->rows[sim_row_at(offset)];
+}
+
 static lines load(const window *w, uint32_t address) {
   lines r;
-  for (uint32_t i = 0; i < REGISTER_LINES; i++)
-    for (int kind = VALUES; kind <= INDICES; kind++)
+  for (uint32_t i = 0, shift; i < REGISTER_LINES; i++) {
+    for (int kind = VALUES; kind <= INDICES; kind++) {
       memcpy(r.at[i].words[kind], place(w, kind, address + i), sizeof r.at[i].words[kind]);
+      uint32_t row = *marks_of(w, kind, address + i, &shift);
+      r.at[i].marks[kind] = row >> shift & WHOLE_LINE;
+    }
+  }
   return r;
 }
 
 static void store(const window *w, uint32_t address, lines r) {
-  for (uint32_t i = 0; i < REGISTER_LINES; i++)
-    for (int kind = VALUES; kind <= INDICES; kind++)
+  for (uint32_t i = 0, shift; i < REGISTER_LINES; i++) {
+    for (int kind = VALUES; kind <= INDICES; kind++) {
       memcpy(place(w, kind, address + i), r.at[i].words[kind], sizeof r.at[i].words[kind]);
+      uint32_t *row = marks_of(w, kind, address + i, &shift);
+      *row = (*row & ~((uint32_t)WHOLE_LINE << shift)) | r.at[i].marks[kind] << shift;
+    }
+  }
 }
 
 /* The first gets the greater, and keeps its own in a tie. */
 static void contest(const window *w, line *first, line *second) {
+  uint32_t swapped = 0, undecided = first->marks[VALUES] | second->marks[VALUES];
   for (uint32_t i = 0; i < WIDTH; i++) {
     if (sim_metal_rank(first->words[VALUES][i], w->narrow_integers) >=
         sim_metal_rank(second->words[VALUES][i], w->narrow_integers))
@@ -50,7 +68,10 @@ static void contest(const window *w, line *first, line *second) {
       first->words[kind][i] = second->words[kind][i];
       second->words[kind][i] = loser;
     }
+    swapped |= 1U << i;
   }
+  for (int kind = VALUES; kind <= INDICES; kind++)
+    sim_exchange_marks(&first->marks[kind], &second->marks[kind], swapped, undecided);
 }
 
 static lines winners(const window *w, lines first, lines second) {
@@ -126,17 +147,21 @@ static sim_step max_with_indices(sim_kernel *kernel, uint32_t *words) {
   if (accumulates) SIM_TRY(sim_dst_check_size(kernel, sim_max(words[0], words[1]) + 2));
 
   sim_tile tiles[SLOTS] = {0}, before[SLOTS];
+  sim_marks marks[SLOTS] = {0};
   tanto_data_format formats[SLOTS] = {0};
   window w;
   for (uint32_t i = 0; i < SLOTS; i++) {
     sim_slot checked;
     if (i < 2) SIM_TRY(sim_dst_source(kernel, slots[i], &checked));
-    if (i < 2 || (overruns && sim_metal_has_next_slot(kernel, slots[i - 2])))
+    if (i < 2 || (overruns && sim_metal_has_next_slot(kernel, slots[i - 2]))) {
       SIM_TRY(sim_dst_peek(kernel, slots[i], &tiles[i], &formats[i]));
+      marks[i] = sim_dst_marks(kernel, slots[i]);
+    }
     before[i] = tiles[i];
     uint32_t first = 0;
     while (slots[first] != slots[i]) first++;
     w.tiles[i % 2][i / 2] = &tiles[first];
+    w.marks[i % 2][i / 2] = &marks[first];
   }
   w.narrow_integers = sim_is_integer(formats[0]) && !kernel->config->fp32_dst;
   reduce(&w, rows, row_major, accumulates, words[2]);
@@ -145,8 +170,7 @@ static sim_step max_with_indices(sim_kernel *kernel, uint32_t *words) {
     if (w.tiles[i % 2][i / 2] != &tiles[i] || slots[i] >= sim_dst_capacity(kernel->config))
       continue;
     if (is_meant || memcmp(tiles[i].words, before[i].words, sizeof tiles[i].words) != 0)
-      SIM_TRY(sim_metal_put(kernel, slots[i], &tiles[i], formats[is_meant ? i % 2 : i],
-                            1U << slots[is_meant ? i % 2 : i]));
+      SIM_TRY(sim_metal_put(kernel, slots[i], &tiles[i], formats[is_meant ? i % 2 : i], &marks[i]));
   }
   return SIM_OK;
 }

@@ -18,9 +18,8 @@ static sim_step move_pages(sim_kernel *kernel, uint32_t *words) {
 static sim_step pointer(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(sim_cb_check(kernel, words[0]));
   if (kernel->primitive->variant == BACK) SIM_TRY(sim_cb_await_back(kernel, words[0]));
-  const sim_cb_port *port = &kernel->ports.of[words[0]];
-  words[0] = sim_cb_pointer(&kernel->core->cbs[words[0]],
-                            kernel->primitive->variant == FRONT ? &port->front : &port->back);
+  words[0] = kernel->primitive->variant == FRONT ? sim_cb_read_address(kernel, words[0])
+                                                 : sim_cb_write_address(kernel, words[0]);
   return SIM_OK;
 }
 

@@ -65,20 +65,22 @@ sim_step sim_metal_take(sim_kernel *kernel, uint32_t slot, sim_tile *copy) {
 }
 
 sim_step sim_metal_put(sim_kernel *kernel, uint32_t slot, const sim_tile *tile,
-                       tanto_data_format format, uint32_t from) {
+                       tanto_data_format format, const sim_marks *marks) {
   sim_target to;
   SIM_TRY(sim_dst_target(kernel, slot, &to));
-  SIM_TRY(sim_sfpu_note(kernel, slot, from));
+  SIM_TRY(sim_sfpu_note(kernel, slot));
+  sim_dst_mark(kernel, slot, marks);
   *to.tile = *tile;
   sim_dst_wrote(kernel, slot, format, SIM_MODIFIED);
   return SIM_OK;
 }
 
-sim_step sim_metal_put_floats(sim_kernel *kernel, uint32_t slot, sim_tile *tile, uint32_t from) {
+sim_step sim_metal_put_floats(sim_kernel *kernel, uint32_t slot, sim_tile *tile,
+                              const sim_marks *marks) {
   sim_sfpu_step times_one = {
       &sim_sfpu_ops[SIM_SFPU_mul_scalar], TANTO_FLOAT32, {{tile, TANTO_FLOAT32}}, {sim_bits_of(1)}};
   sim_engine_of(kernel)->sfpu((sim_target){tile, sim_dst_precision(kernel)}, &times_one);
-  return sim_metal_put(kernel, slot, tile, TANTO_FLOAT32, from);
+  return sim_metal_put(kernel, slot, tile, TANTO_FLOAT32, marks);
 }
 
 sim_step sim_metal_expect_wide_dst(sim_kernel *kernel) {

@@ -27,13 +27,13 @@ sim_step sim_metal_format(sim_kernel *kernel, uint32_t number, tanto_data_format
 sim_step sim_metal_source(sim_kernel *kernel, uint32_t index, tanto_data_format format,
                           sim_slot *slot);
 
-/* For the SFPU's operations that work on a copy of their slots. `from` is the set of slots whose
-   undefined elements make the same elements of the result undefined. */
+/* For the SFPU's operations that work on a copy of their slots. */
 sim_step sim_metal_take(sim_kernel *kernel, uint32_t slot, sim_tile *copy);
 sim_step sim_metal_put(sim_kernel *kernel, uint32_t slot, const sim_tile *tile,
-                       tanto_data_format format, uint32_t from);
+                       tanto_data_format format, const sim_marks *marks);
 /* Rounds them to DST's format. */
-sim_step sim_metal_put_floats(sim_kernel *kernel, uint32_t slot, sim_tile *tile, uint32_t from);
+sim_step sim_metal_put_floats(sim_kernel *kernel, uint32_t slot, sim_tile *tile,
+                              const sim_marks *marks);
 /* For a call that loads or stores 32 bits, whatever DST holds. */
 sim_step sim_metal_expect_wide_dst(sim_kernel *kernel);
 /* For a call that also writes to the slot after this one, unasked. Warns if there is none. */

@@ -6,9 +6,9 @@
 enum { SIDE = SIM_TILE_SIDE, FACE = SIM_FACE_SIDE, REGISTER_ROWS = 4 };
 
 static sim_step put_as(sim_kernel *kernel, uint32_t slot, sim_tile *tile, tanto_data_format format,
-                       uint32_t from) {
-  if (!sim_is_integer(format)) return sim_metal_put_floats(kernel, slot, tile, from);
-  SIM_TRY(sim_metal_put(kernel, slot, tile, sim_held_format(format), from));
+                       const sim_marks *marks) {
+  if (!sim_is_integer(format)) return sim_metal_put_floats(kernel, slot, tile, marks);
+  SIM_TRY(sim_metal_put(kernel, slot, tile, sim_held_format(format), marks));
   sim_dst_note_width(kernel, slot, format);
   return SIM_OK;
 }
@@ -34,6 +34,7 @@ static sim_step sum_integers(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(sim_metal_source(kernel, other, TANTO_INT32, &terms));
   SIM_TRY(sim_metal_expect_wide_dst(kernel));
   sim_tile sums = {0}, result = *slot.tile;
+  sim_marks marks = sim_dst_marks(kernel, words[0]), of_terms = sim_dst_marks(kernel, other);
   for (uint32_t i = 0; way == NEXT_SLOT && i < SIM_TILE_SIZE; i++)
     sums.words[i] = converted_twice(result.words[i]);
   for (uint32_t row = 0; row < SIDE; row++) {
@@ -41,9 +42,10 @@ static sim_step sum_integers(sim_kernel *kernel, uint32_t *words) {
       uint32_t to = destination(way, row, column);
       sums.words[to] += converted_twice(terms.tile->words[sim_tile_offset(row, column)]);
       result.words[to] = converted_twice(sums.words[to]);
+      if (of_terms.rows[row] >> column & 1) sim_mark(&marks, to, true);
     }
   }
-  return put_as(kernel, words[0], &result, TANTO_INT32, 1U << words[0] | 1U << other);
+  return put_as(kernel, words[0], &result, TANTO_INT32, &marks);
 }
 
 typedef struct reduction {
@@ -143,7 +145,10 @@ static sim_step reduce_columns(sim_kernel *kernel, uint32_t *words) {
     for (uint32_t row = 0; row < REGISTER_ROWS; row++)
       tile.words[sim_tile_offset(row, i)] = sim_integer_store(column[row], r.access);
   }
-  return put_as(kernel, words[0], &tile, r.format, 1U << words[0]);
+  sim_marks marks = sim_dst_marks(kernel, words[0]);
+  uint32_t spoilt = sim_marked_columns(&marks);
+  for (uint32_t row = 0; row < REGISTER_ROWS; row++) marks.rows[row] = spoilt;
+  return put_as(kernel, words[0], &tile, r.format, &marks);
 }
 
 static sim_step add_top_rows(sim_kernel *kernel, uint32_t *words) {
@@ -168,8 +173,11 @@ static sim_step add_top_rows(sim_kernel *kernel, uint32_t *words) {
                         sim_integer_load(b.tile->words[at], r.access));
     tile.words[at] = sim_integer_store(sum, r.access);
   }
-  return put_as(kernel, words[2], &tile, format,
-                (1U << words[0] | 1U << words[1]) & 1U << words[2]);
+  sim_marks marks = sim_dst_marks(kernel, words[2]);
+  sim_marks of_a = sim_dst_marks(kernel, words[0]), of_b = sim_dst_marks(kernel, words[1]);
+  for (uint32_t row = 0; row < REGISTER_ROWS; row++)
+    marks.rows[row] = of_a.rows[row] | of_b.rows[row];
+  return put_as(kernel, words[2], &tile, format, &marks);
 }
 
 static sim_step reshuffle_rows(sim_kernel *kernel, uint32_t *words) {
@@ -179,13 +187,15 @@ static sim_step reshuffle_rows(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(sim_sfpu_expect_init(kernel));
   SIM_TRY(sim_metal_take(kernel, words[0], &rows));
   SIM_TRY(sim_metal_take(kernel, next, &sums));
+  sim_marks of_rows = sim_dst_marks(kernel, words[0]), marks = sim_dst_marks(kernel, next);
   for (uint32_t row = 0; row < SIDE; row++) {
     uint32_t to;
     SIM_TRY(sim_metal_load(kernel, words[1] + HEADER_BYTES + row, 1, &to));
+    if (to < SIDE) marks.rows[to] |= of_rows.rows[row];
     for (uint32_t column = 0; to < SIDE && column < SIDE; column++)
       sums.floats[sim_tile_offset(to, column)] += rows.floats[sim_tile_offset(row, column)];
   }
-  return sim_metal_put_floats(kernel, next, &sums, 1U << next);
+  return sim_metal_put_floats(kernel, next, &sums, &marks);
 }
 
 static sim_step rotate_pairs(sim_kernel *kernel, uint32_t *words) {
@@ -197,7 +207,11 @@ static sim_step rotate_pairs(sim_kernel *kernel, uint32_t *words) {
     tile.floats[i] = -tile.floats[i + 1];
     tile.floats[i + 1] = real;
   }
-  return sim_metal_put(kernel, words[0], &tile, TANTO_FLOAT32, 1U << words[0]);
+  const uint32_t even = 0x55555555;
+  sim_marks marks = sim_dst_marks(kernel, words[0]);
+  for (uint32_t *row = marks.rows; row < marks.rows + SIDE; row++)
+    *row = (*row & even) << 1 | (*row >> 1 & even);
+  return sim_metal_put(kernel, words[0], &tile, TANTO_FLOAT32, &marks);
 }
 
 /* clang-format off */

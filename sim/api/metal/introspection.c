@@ -8,11 +8,10 @@ static sim_step find_argument(sim_kernel *kernel, uint32_t *words) {
   uint32_t variant = kernel->primitive->variant, index = words[0];
   uint32_t own = kernel->args->word_count - kernel->args->common_count;
   uint32_t count = variant & COMMON ? kernel->args->common_count : own;
-  if (variant & CHECKED && index >= count)
-    SIM_TRY(sim_find(kernel, TANTO_OUT_OF_BOUNDS,
-                     "the kernel reads %sargument %d, but the host gave this core %u",
-                     variant & COMMON ? "common " : "", (int32_t)index, count));
   words[0] = sim_args_address(kernel->kind) + 4 * (variant & COMMON ? own + index : index);
+  if (!(variant & CHECKED) || index < count) return SIM_OK;
+  sim_note_missing_argument(kernel, (int32_t)index, count, variant & COMMON);
+  words[0] = SIM_NO_ARGUMENT;
   return SIM_OK;
 }
 
@@ -56,11 +55,14 @@ static const sim_primitive rows[] = {
     {"get_arg_addr", "uint32 index -> uint32", SIM_IN_ANY, find_argument,
      "The L1 address of a runtime argument.", 0},
     {"get_arg_val", "uint32 index -> uint32", SIM_IN_ANY, find_argument,
-     "The L1 address of a runtime argument, which must exist.", CHECKED},
+     "The L1 address of a runtime argument, for a load that must not be used unless it exists.",
+     CHECKED},
     {"get_common_arg_addr", "uint32 index -> uint32", SIM_IN_ANY, find_argument,
      "The L1 address of a common runtime argument.", COMMON},
     {"get_common_arg_val", "uint32 index -> uint32", SIM_IN_ANY, find_argument,
-     "The L1 address of a common runtime argument, which must exist.", COMMON | CHECKED},
+     "The L1 address of a common runtime argument, for a load that must not be used unless it "
+     "exists.",
+     COMMON | CHECKED},
     {"get_logical_xy", "-> uint32", SIM_IN_ANY, get_place,
      "This core's logical coordinates, as y << 6 | x.", LOGICAL},
     {"get_physical_xy", "-> uint32", SIM_IN_ANY, get_place,

@@ -18,6 +18,13 @@ static uint32_t place_of_lane(uint32_t vector, uint32_t lane) {
   return vector / 2 * REGISTER_ROWS * FACE + 2 * lane + vector % 2;
 }
 
+/* What is undefined in a row spoils those below it, and the tiles to come. */
+static sim_marks marks_running_down(const sim_kernel *kernel, uint32_t slot, uint32_t *carried) {
+  sim_marks marks = sim_dst_marks(kernel, slot);
+  for (uint32_t row = 0; row < SIDE; row++) marks.rows[row] = *carried |= marks.rows[row];
+  return marks;
+}
+
 static uint32_t place_in_group(uint32_t group, uint32_t column) {
   return place_of_lane(2 * group, lane_of(column));
 }
@@ -34,7 +41,9 @@ static sim_step cumulative_sum(sim_kernel *kernel, uint32_t *words) {
       *x = sums[column] = row == 0 && words[1] ? *x : sums[column] + *x;
     }
   }
-  return sim_metal_put_floats(kernel, words[0], &tile, 1U << words[0]);
+  if (words[1]) across_of(kernel)->marked_sums = 0;
+  sim_marks marks = marks_running_down(kernel, words[0], &across_of(kernel)->marked_sums);
+  return sim_metal_put_floats(kernel, words[0], &tile, &marks);
 }
 
 /* The weights are part of the state, so clearing the averages does not renew it. */
@@ -46,6 +55,7 @@ static sim_step init_average(sim_kernel *kernel, uint32_t *words) {
 static sim_step clear_average(sim_kernel *kernel, uint32_t *words) {
   (void)words;
   memset(across_of(kernel)->averages, 0, sizeof across_of(kernel)->averages);
+  across_of(kernel)->marked_averages = 0;
   return SIM_OK;
 }
 
@@ -63,31 +73,40 @@ static sim_step moving_average(sim_kernel *kernel, uint32_t *words) {
       *x = averages[column] = alpha * averages[column] + beta * *x;
     }
   }
-  return sim_metal_put_floats(kernel, words[0] + 1, &tile, 1U << words[0]);
+  sim_marks marks = marks_running_down(kernel, words[0], &across_of(kernel)->marked_averages);
+  return sim_metal_put_floats(kernel, words[0] + 1, &tile, &marks);
 }
 
-static void multiply_on(float *products, sim_tile *tile, uint32_t vectors) {
-  for (uint32_t vector = 0; vector < vectors; vector++)
-    for (uint32_t lane = 0; lane < LANES; lane++)
-      products[lane] = tile->floats[place_of_lane(vector, lane)] *= products[lane];
+typedef struct products {
+  float of[LANES];
+  bool marked[LANES];
+} products;
+
+static sim_step multiply_on(sim_kernel *kernel, uint32_t slot, products *so_far, uint32_t vectors) {
+  sim_tile tile;
+  SIM_TRY(sim_metal_take(kernel, slot, &tile));
+  sim_marks marks = sim_dst_marks(kernel, slot);
+  bool has_marks = sim_dst_has_marks(kernel);
+  for (uint32_t vector = 0; vector < vectors; vector++) {
+    for (uint32_t lane = 0; lane < LANES; lane++) {
+      uint32_t at = place_of_lane(vector, lane);
+      so_far->of[lane] = tile.floats[at] *= so_far->of[lane];
+      if (has_marks) sim_mark(&marks, at, so_far->marked[lane] |= sim_is_marked(&marks, at));
+    }
+  }
+  return sim_metal_put_floats(kernel, slot, &tile, &marks);
 }
 
 /* Each face goes one vector too far. That links the faces, and reaches into the next slot. */
 static sim_step running_product(sim_kernel *kernel, uint32_t *words) {
   uint32_t next = words[0] + 1;
-  float products[LANES];
-  sim_tile tile;
+  products so_far = {0};
   sim_target neighbour = {.empty = true};
   SIM_TRY(sim_sfpu_expect_init(kernel));
-  SIM_TRY(sim_metal_take(kernel, words[0], &tile));
-  for (uint32_t lane = 0; lane < LANES; lane++) products[lane] = 1;
-  multiply_on(products, &tile, SIM_TILE_VECTORS);
-  SIM_TRY(sim_metal_put_floats(kernel, words[0], &tile, 1U << words[0]));
+  for (uint32_t lane = 0; lane < LANES; lane++) so_far.of[lane] = 1;
+  SIM_TRY(multiply_on(kernel, words[0], &so_far, SIM_TILE_VECTORS));
   if (sim_metal_has_next_slot(kernel, words[0])) SIM_TRY(sim_dst_target(kernel, next, &neighbour));
-  if (neighbour.empty) return SIM_OK;
-  SIM_TRY(sim_metal_take(kernel, next, &tile));
-  multiply_on(products, &tile, 1);
-  return sim_metal_put_floats(kernel, next, &tile, 1U << next);
+  return neighbour.empty ? SIM_OK : multiply_on(kernel, next, &so_far, 1);
 }
 
 static sim_step welford_clear(sim_kernel *kernel, uint32_t *words) {
@@ -120,7 +139,9 @@ static sim_step welford_update(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(sim_sfpu_expect_init(kernel));
   SIM_TRY(sim_metal_take(kernel, words[0], &tile));
   sim_sfpu_keep_running(kernel);
+  sim_marks marks = sim_dst_marks(kernel, words[0]);
   for (uint32_t i = 0; i < rows; i++) {
+    state->marked_squares |= state->marked_means |= marks.rows[first + i];
     float weight;
     SIM_TRY(reciprocal(kernel, words[4], seen + i, &weight));
     for (uint32_t column = 0; column < SIDE; column++) {
@@ -129,7 +150,7 @@ static sim_step welford_update(sim_kernel *kernel, uint32_t *words) {
       state->squares[column] += off * (x - state->means[column]);
     }
   }
-  return sim_sfpu_note(kernel, words[0], 1U << words[0]);
+  return sim_sfpu_note(kernel, words[0]);
 }
 
 static sim_step check_group(sim_kernel *kernel, uint32_t group) {
@@ -141,25 +162,30 @@ static sim_step check_group(sim_kernel *kernel, uint32_t group) {
 enum { IN_ROW = GROUPS };
 
 /* Into a group or the first row, leaving the rest of the slot. */
-static sim_step store(sim_kernel *kernel, uint32_t slot, uint32_t group, const float *values) {
+static sim_step store(sim_kernel *kernel, uint32_t slot, uint32_t group, const float *values,
+                      uint32_t marked) {
   sim_target to;
   SIM_TRY(sim_dst_target(kernel, slot, &to));
   sim_tile tile = to.empty ? (sim_tile){0} : *to.tile;
+  sim_marks marks = sim_dst_marks(kernel, slot);
   for (uint32_t column = 0; column < SIDE; column++) {
-    for (uint32_t row = 1; group == IN_ROW && row < REGISTER_ROWS; row++)
+    for (uint32_t row = 1; group == IN_ROW && row < REGISTER_ROWS; row++) {
       tile.floats[sim_tile_offset(row, column)] = 0;
-    tile.floats[group == IN_ROW ? sim_tile_offset(0, column) : place_in_group(group, column)] =
-        values[column];
+      marks.rows[row] = 0;
+    }
+    uint32_t at = group == IN_ROW ? sim_tile_offset(0, column) : place_in_group(group, column);
+    tile.floats[at] = values[column];
+    sim_mark(&marks, at, marked >> column & 1);
   }
-  return sim_metal_put_floats(kernel, slot, &tile, 0);
+  return sim_metal_put_floats(kernel, slot, &tile, &marks);
 }
 
 static sim_step store_both(sim_kernel *kernel, uint32_t slot, uint32_t group) {
   const sim_welford *state = &across_of(kernel)->welford;
   SIM_TRY(sim_sfpu_expect_init(kernel));
   sim_sfpu_keep_running(kernel);
-  SIM_TRY(store(kernel, slot, group, state->means));
-  return store(kernel, slot + 1, group, state->squares);
+  SIM_TRY(store(kernel, slot, group, state->means, state->marked_means));
+  return store(kernel, slot + 1, group, state->squares, state->marked_squares);
 }
 
 static sim_step welford_save(sim_kernel *kernel, uint32_t *words) {
@@ -189,6 +215,8 @@ static sim_step welford_to_row(sim_kernel *kernel, uint32_t *words) {
   for (uint32_t column = 0; column < FACE; column += 2) {
     left.means[column] = state->squares[column];
     left.squares[column] = state->squares[column + 1];
+    left.marked_means |= state->marked_squares & 1U << column;
+    left.marked_squares |= state->marked_squares >> 1 & 1U << column;
   }
   *state = left;
   return SIM_OK;
@@ -202,9 +230,15 @@ static sim_step welford_restore(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(sim_metal_take(kernel, words[0], &means));
   SIM_TRY(sim_metal_take(kernel, words[0] + 1, &squares));
   sim_sfpu_start_running(kernel);
+  sim_marks of_means = sim_dst_marks(kernel, words[0]),
+            of_squares = sim_dst_marks(kernel, words[0] + 1);
+  state->marked_means = state->marked_squares = 0;
   for (uint32_t column = 0; column < SIDE; column++) {
-    state->means[column] = means.floats[place_in_group(words[1], column)];
-    state->squares[column] = squares.floats[place_in_group(words[1], column)];
+    uint32_t at = place_in_group(words[1], column);
+    state->means[column] = means.floats[at];
+    state->squares[column] = squares.floats[at];
+    state->marked_means |= (uint32_t)sim_is_marked(&of_means, at) << column;
+    state->marked_squares |= (uint32_t)sim_is_marked(&of_squares, at) << column;
   }
   return SIM_OK;
 }

@@ -13,6 +13,7 @@ typedef struct pairs {
   uint32_t first_slot;
   bool stable, narrow_integers;
   sim_tile tiles[SLOTS];
+  sim_marks marks[SLOTS];
   tanto_data_format formats[SLOTS];
 } pairs;
 
@@ -26,6 +27,7 @@ static sim_step take(sim_kernel *kernel, uint32_t first_slot, bool stable, pairs
     sim_slot slot;
     SIM_TRY(sim_dst_source(kernel, first_slot + i, &slot));
     p->tiles[i] = *slot.tile;
+    p->marks[i] = sim_dst_marks(kernel, first_slot + i);
     p->formats[i] = slot.empty && is_second ? p->formats[i - 1] : slot.format;
   }
   p->narrow_integers = sim_is_integer(p->formats[0]) && !kernel->config->fp32_dst;
@@ -39,7 +41,7 @@ static sim_step give_back(sim_kernel *kernel, pairs *p) {
     if (*word % 256 == 0) *word &= 0x8000;
   }
   for (uint32_t i = 0; i < SLOTS; i++)
-    SIM_TRY(sim_metal_put(kernel, p->first_slot + i, &p->tiles[i], p->formats[i], 0));
+    SIM_TRY(sim_metal_put(kernel, p->first_slot + i, &p->tiles[i], p->formats[i], &p->marks[i]));
   return SIM_OK;
 }
 
@@ -55,7 +57,12 @@ static void swap(sim_tile *two, uint32_t upper, uint32_t lower, uint32_t column)
 
 typedef enum order { DESCENDING, ASCENDING, ASCENDING_WITH_TIES_SWAPPED } order;
 
+static uint32_t *marks_of(sim_marks *two, uint32_t row) {
+  return &two[row / SIDE].rows[row % SIDE];
+}
+
 static void order_rows(pairs *p, uint32_t upper, uint32_t lower, order wanted) {
+  uint32_t swapped = 0;
   for (uint32_t column = 0; column < SIDE; column++) {
     int32_t above = sim_metal_rank(*element(p->tiles, upper, column), p->narrow_integers),
             below = sim_metal_rank(*element(p->tiles, lower, column), p->narrow_integers);
@@ -64,7 +71,11 @@ static void order_rows(pairs *p, uint32_t upper, uint32_t lower, order wanted) {
       continue;
     swap(p->tiles, upper, lower, column);
     swap(p->tiles + 2, upper, lower, column);
+    swapped |= 1U << column;
   }
+  uint32_t undecided = *marks_of(p->marks, upper) | *marks_of(p->marks, lower);
+  for (sim_marks *two = p->marks; two < p->marks + SLOTS; two += 2)
+    sim_exchange_marks(marks_of(two, upper), marks_of(two, lower), swapped, undecided);
 }
 
 /* Bitonic runs of 2 << phase rows, the first in this direction and the rest in turn. */

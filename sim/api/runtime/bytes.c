@@ -6,10 +6,27 @@
 /* Charged as a loop over words would be, so that the step limit stops an endless one in time. */
 static void charge(sim_kernel *kernel, uint32_t bytes) { kernel->steps += bytes / 4; }
 
+static bool has_undefined(const sim_kernel *kernel, uint32_t address, uint32_t bytes) {
+  const uint8_t *bits = sim_undefined_in_ram(kernel, address);
+  for (uint32_t i = 0; bits && i < bytes; i++)
+    if (bits[i]) return true;
+  return false;
+}
+
+/* For the processor's RAM. What comes from L1, or goes there, is the checker's to follow. */
+static sim_step move_undefined(sim_kernel *kernel, uint32_t to, uint32_t from, uint32_t bytes) {
+  uint8_t *target = sim_undefined_in_ram(kernel, to), *source = sim_undefined_in_ram(kernel, from);
+  if (target && source) memmove(target, source, bytes);
+  else if (target) memset(target, 0, bytes);
+  else if (has_undefined(kernel, from, bytes)) return sim_store_undefined(kernel);
+  return SIM_OK;
+}
+
 static sim_step move(sim_kernel *kernel, uint32_t *words) {
   uint8_t *to, *from;
   SIM_TRY(sim_bytes_at(kernel, words[0], words[2], &to));
   SIM_TRY(sim_bytes_at(kernel, words[1], words[2], &from));
+  if (words[2] > 0) SIM_TRY(move_undefined(kernel, words[0], words[1], words[2]));
   SIM_OBSERVE(kernel, SIM_EVENT_COPY, .access = {words[0], words[2], .from = words[1]});
   memmove(to, from, words[2]);
   charge(kernel, words[2]);
@@ -19,6 +36,7 @@ static sim_step move(sim_kernel *kernel, uint32_t *words) {
 static sim_step fill(sim_kernel *kernel, uint32_t *words) {
   uint8_t *to;
   SIM_TRY(sim_bytes_at(kernel, words[0], words[2], &to));
+  if (words[2] > 0) SIM_TRY(move_undefined(kernel, words[0], 0, words[2]));
   SIM_OBSERVE(kernel, SIM_EVENT_STORE, .access = {words[0], words[2], words[1]});
   memset(to, (uint8_t)words[1], words[2]);
   charge(kernel, words[2]);
@@ -31,6 +49,8 @@ static sim_step compare(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(sim_bytes_at(kernel, words[1], words[2], &b));
   SIM_OBSERVE(kernel, SIM_EVENT_LOAD, .access = {words[0], words[2]});
   SIM_OBSERVE(kernel, SIM_EVENT_LOAD, .access = {words[1], words[2]});
+  if (has_undefined(kernel, words[0], words[2]) || has_undefined(kernel, words[1], words[2]))
+    kernel->undefined.carried = UINT32_MAX;
   int order = memcmp(a, b, words[2]);
   words[0] = (uint32_t)((order > 0) - (order < 0));
   charge(kernel, words[2]);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "sim/chip/fault.h"
+#include "sim/chip/region.h"
 
 void sim_report_handle(sim_kernel *kernel) {
   sim_fail(kernel, TANTO_BAD_ARGUMENT,
@@ -15,23 +16,27 @@ sim_step sim_report_not_on_core(sim_kernel *kernel, const sim_arg *object, uint3
                   sim_object_name(object), at.x, at.y);
 }
 
-void sim_report_stretch(sim_kernel *kernel, const sim_arg *object, sim_side side, uint64_t offset,
-                        uint64_t count) {
+sim_step sim_report_stretch(sim_kernel *kernel, const sim_arg *object, sim_side side,
+                            uint64_t offset, uint64_t count) {
   sim_stretch whole = {object};
   uint64_t limit = sim_whole_object(kernel, side, &whole);
   const char *frame = side == SIM_WRITE_FRAME ? "the write frame of " : "the read frame of ";
   if (!sim_shaped_is_whole(whole.format, whole.tile, offset | count))
-    sim_fail(kernel, TANTO_MISALIGNED,
-             "'%s' holds %s, which moves in whole tiles: offset %" PRIu64 " and count %" PRIu64
-             " must be multiples of %u",
-             sim_object_name(object), sim_format_names[whole.format], offset, count,
-             sim_tile_elements(whole.tile));
-  else
-    sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
-             "%" PRIu64 " element%s at offset %" PRIu64
-             " would pass the end of %s'%s', which has %" PRIu64,
-             count, sim_plural(count), offset, object->type == SIM_ARG_PIPE ? frame : "",
-             sim_object_name(object), sim_shaped_elements_in(whole.format, whole.tile, limit));
+    return sim_fail(kernel, TANTO_MISALIGNED,
+                    "'%s' holds %s, which moves in whole tiles: offset %" PRIu64
+                    " and count %" PRIu64 " must be multiples of %u",
+                    sim_object_name(object), sim_format_names[whole.format], offset, count,
+                    sim_tile_elements(whole.tile));
+  uint64_t skipped = sim_shaped_bytes_of(whole.format, whole.tile, offset);
+  uint64_t bytes = sim_shaped_bytes_of(whole.format, whole.tile, count);
+  bool is_global = object->type == SIM_ARG_GLOBAL;
+  SIM_TRY(
+      sim_report(kernel, is_global && limit == 0 ? SIM_FAILURE : SIM_FINDING, TANTO_OUT_OF_BOUNDS,
+                 "%" PRIu64 " element%s at offset %" PRIu64
+                 " would pass the end of %s'%s', which has %" PRIu64,
+                 count, sim_plural(count), offset, object->type == SIM_ARG_PIPE ? frame : "",
+                 sim_object_name(object), sim_shaped_elements_in(whole.format, whole.tile, limit)));
+  return is_global ? SIM_OK : sim_reach_anyway(kernel, whole.start + skipped, bytes);
 }
 
 sim_step sim_report_formats(sim_kernel *kernel, const sim_stretch *a, const sim_stretch *b) {

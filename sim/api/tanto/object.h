@@ -26,8 +26,9 @@ static inline const char *sim_object_name(const sim_arg *object) {
 __attribute__((cold)) void sim_report_handle(sim_kernel *kernel);
 __attribute__((cold)) sim_step sim_report_not_on_core(sim_kernel *kernel, const sim_arg *object,
                                                       uint32_t core);
-__attribute__((cold)) void sim_report_stretch(sim_kernel *kernel, const sim_arg *object,
-                                              sim_side side, uint64_t offset, uint64_t count);
+/* Goes on only if `allow` lets an overrun through. */
+__attribute__((cold)) sim_step sim_report_stretch(sim_kernel *kernel, const sim_arg *object,
+                                                  sim_side side, uint64_t offset, uint64_t count);
 __attribute__((cold)) sim_step sim_report_formats(sim_kernel *kernel, const sim_stretch *a,
                                                   const sim_stretch *b);
 
@@ -58,8 +59,7 @@ SIM_INLINE sim_step sim_check_on_core(sim_kernel *kernel, const sim_arg *object,
 }
 
 /* Sets the stretch to where its object starts, and returns the object's bytes. */
-SIM_INLINE uint64_t sim_whole_object(const sim_kernel *kernel, sim_side side,
-                                     sim_stretch *stretch) {
+SIM_INLINE uint64_t sim_whole_object(sim_kernel *kernel, sim_side side, sim_stretch *stretch) {
   const sim_arg *object = stretch->object;
   if (object->type != SIM_ARG_PIPE) {
     stretch->format = object->buffer->format;
@@ -72,8 +72,9 @@ SIM_INLINE uint64_t sim_whole_object(const sim_kernel *kernel, sim_side side,
   stretch->tile = cb->config->tile;
   stretch->start = side == SIM_WRITE_FRAME ? sim_cb_write_address(kernel, object->index)
                                            : sim_cb_read_address(kernel, object->index);
-  uint64_t frame = (uint64_t)kernel->ports.of[object->index].frame_pages * cb->config->page_bytes;
-  return sim_min(frame, sim_cb_end_address(cb) - stretch->start);
+  const sim_cb_port *port = &kernel->ports.of[object->index];
+  uint32_t to_end = cb->config->pages - (side == SIM_WRITE_FRAME ? port->back : port->front).page;
+  return sim_min(port->frame_pages, to_end) * cb->config->page_bytes;
 }
 
 /* `count` elements from `offset`, checked against the object's bound. `side` matters to pipes. */
@@ -85,10 +86,8 @@ SIM_INLINE sim_step sim_stretch_of(sim_kernel *kernel, uint32_t handle, unsigned
   uint64_t skipped = sim_shaped_bytes_of(stretch->format, stretch->tile, offset);
   uint64_t bytes = sim_shaped_bytes_of(stretch->format, stretch->tile, count);
   if (!sim_shaped_is_whole(stretch->format, stretch->tile, offset | count) ||
-      skipped + bytes > limit) {
-    sim_report_stretch(kernel, stretch->object, side, offset, count);
-    return SIM_FAILED;
-  }
+      skipped + bytes > limit)
+    SIM_TRY(sim_report_stretch(kernel, stretch->object, side, offset, count));
   stretch->start += skipped;
   stretch->bytes = (uint32_t)bytes;
   return SIM_OK;

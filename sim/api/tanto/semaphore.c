@@ -27,7 +27,8 @@ static sim_step inc(sim_kernel *kernel, uint32_t *words) {
   uint32_t core, address;
   SIM_TRY(sim_route_to_core(kernel, (sim_xy){words[1], words[2]}, &core));
   SIM_TRY(address_on(kernel, words[0], core, &address));
-  return sim_noc_increment(kernel, kernel->config->noc, core, address, words[3]);
+  sim_transfer amount = {SIM_WRITE, kernel->config->noc, words[3], sizeof *words, .immediate = true};
+  return sim_noc_increment(kernel, &amount, core, address);
 }
 
 static sim_step send_from(sim_kernel *kernel, uint32_t handle, sim_transfer *transfer) {

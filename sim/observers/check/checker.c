@@ -3,83 +3,15 @@
 #include <stdlib.h>
 
 #include "sim/chip/region.h"
+#include "sim/observers/check/exit.h"
 #include "sim/observers/check/happens_before.h"
 #include "sim/observers/check/pipe_protocol.h"
 #include "sim/observers/check/pipes.h"
 #include "sim/observers/check/race.h"
 #include "sim/observers/check/semaphores.h"
 #include "sim/observers/check/tiles.h"
+#include "sim/observers/check/transfers.h"
 #include "sim/observers/check/undefined.h"
-
-static sim_step see_read(checker *c, check_actor *actor, const sim_transfer *near,
-                         check_bytes from) {
-  check_access source = check_access_by(actor, CHECK_READ_SOURCE);
-  source.key.noc = near->noc;
-  check_access target = source;
-  target.key.way = CHECK_READ_TARGET;
-  check_bytes to = check_own_l1(actor, near->address, near->bytes);
-  bool signalled = false;
-  check_start(c, actor, &source);
-  check_undefined_move(c, actor, to, &from);
-  SIM_TRY(check_touch(c, &source, from, false));
-  if (!from.buffer && from.core == to.core && from.start == to.start) return SIM_OK;
-  SIM_TRY(check_write_l1(c, &target, to, NULL, &signalled));
-  if (signalled) check_tick(actor);
-  return SIM_OK;
-}
-
-static sim_step land(checker *c, const check_access *target, check_bytes to,
-                     const struct sim_transfer_event *transfer, bool *signalled) {
-  const check_actor *actor = &c->actors[target->key.actor];
-  const sim_transfer *near = &transfer->near;
-  check_bytes from = check_own_l1(actor, near->address, near->bytes);
-  const uint8_t *values =
-      near->immediate ? (const uint8_t *)&transfer->value : actor->kernel->core->l1 + near->address;
-  if (!near->immediate && !to.buffer && to.core == from.core && to.start == from.start)
-    return SIM_OK;
-  if (target->key.way != CHECK_INCREMENT)
-    check_undefined_move(c, actor, to, near->immediate ? NULL : &from);
-  if (to.buffer) return check_touch(c, target, to, false);
-  return check_write_l1(c, target, to, values, signalled);
-}
-
-static sim_step see_write(checker *c, check_actor *actor, const sim_event *event, check_bytes to) {
-  const sim_transfer *near = &event->transfer.near;
-  const sim_far *far = &event->transfer.far;
-  bool adds = event->kind == SIM_EVENT_INCREMENT, signalled = false;
-  check_access target = check_access_by(actor, adds ? CHECK_INCREMENT : CHECK_WRITE_TARGET);
-  target.key.noc = near->noc;
-  target.key.multicast = far->kind == SIM_AT_CORES;
-  target.key.route = far->kind == SIM_AT_CORE   ? (uint8_t)far->core
-                     : far->kind == SIM_AT_DRAM ? CHECK_TO_DRAM
-                                                : CHECK_TO_MANY;
-  check_start(c, actor, &target);
-  if (adds) check_use_as_semaphore(c, far->core, far->address);
-  if (!near->immediate) {
-    check_access source = target;
-    source.key.way = CHECK_WRITE_SOURCE;
-    SIM_TRY(check_touch(c, &source, check_own_l1(actor, near->address, near->bytes), false));
-  }
-  if (far->kind == SIM_AT_CORES) {
-    SIM_EACH_CORE(core, far->targets) {
-      to.core = target.key.route = (uint8_t)core;
-      SIM_TRY(land(c, &target, to, &event->transfer, &signalled));
-    }
-  } else {
-    SIM_TRY(land(c, &target, to, &event->transfer, &signalled));
-  }
-  if (signalled) check_tick(actor);
-  return SIM_OK;
-}
-
-static sim_step see_transfer(checker *c, check_actor *actor, const sim_event *event) {
-  const sim_transfer *near = &event->transfer.near;
-  const sim_far *far = &event->transfer.far;
-  check_bytes bytes = {far->buffer, far->core, far->buffer ? far->offset : far->address,
-                       near->bytes};
-  return near->direction == SIM_READ ? see_read(c, actor, near, bytes)
-                                     : see_write(c, actor, event, bytes);
-}
 
 /* The interpreter knows only L1's bounds: a raw pointer is held to the allocations here. */
 static sim_step see_load(checker *c, check_actor *actor, uint32_t address, uint32_t bytes) {
@@ -136,8 +68,8 @@ static sim_step see_engine(checker *c, check_actor *unpacker, const sim_engine_e
 static sim_step dispatch(checker *c, check_actor *actor, const sim_event *event) {
   switch (event->kind) {
   case SIM_EVENT_TRANSFER:
-  case SIM_EVENT_INCREMENT: return see_transfer(c, actor, event);
-  case SIM_EVENT_BARRIER: check_barrier(c, actor, event->barrier.noc, event->barrier.covers); break;
+  case SIM_EVENT_INCREMENT: return check_transfer(c, actor, event);
+  case SIM_EVENT_BARRIER: check_barrier(c, actor, event->barrier); break;
   case SIM_EVENT_RESERVED:
   case SIM_EVENT_PUSH:
     check_pipe_event(c, producer_of(c, actor), event);
@@ -146,15 +78,13 @@ static sim_step dispatch(checker *c, check_actor *actor, const sim_event *event)
   case SIM_EVENT_WAIT:
   case SIM_EVENT_POP: check_pipe_event(c, actor, event); break;
   case SIM_EVENT_ENGINE: return see_engine(c, actor, &event->engine);
-  case SIM_EVENT_DST:
-    if (event->dst == SIM_DST_RELEASE) c->cores[actor->clock.core].undefined_slots = 0;
-    break;
   case SIM_EVENT_MAIL_SENT:
     c->out_of_memory |=
         !check_clock_join(&c->cores[actor->clock.core].mailed, &actor->clock, c->actor_count);
     check_tick(actor);
     break;
   case SIM_EVENT_MAIL_TAKEN: check_learn(c, actor, &c->cores[actor->clock.core].mailed); break;
+  case SIM_EVENT_DST:
   case SIM_EVENT_RESERVE:
   case SIM_EVENT_POLL:
   case SIM_EVENT_RETURN: break;
@@ -171,6 +101,7 @@ static sim_step see(void *data, sim_kernel *kernel, const sim_event *event) {
                     "the race checker can follow 2^31 barriers, pushes and signals of one kernel: "
                     "check a smaller launch");
   if (sim_checks(kernel, SIM_PEDANTIC)) check_pipe_protocol(kernel, event);
+  if (event->kind != SIM_EVENT_LOAD) actor->looks.address = 0;
   SIM_TRY(check_undefined_settle(actor, event));
   SIM_TRY(dispatch(c, actor, event));
   if (!c->out_of_memory) return SIM_OK;

@@ -3,10 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/chip/fault.h"
-
-enum { READS, SENT, WRITES, INCREMENTS };
-enum { MAX_PROOFS = 1024, ROUTES = 256 };
+enum { MAX_PROOFS = 1024 };
 
 void check_learn(checker *c, check_actor *actor, const check_clock *clock) {
   c->out_of_memory |= !check_clock_join(&actor->clock, clock, c->actor_count);
@@ -41,39 +38,64 @@ static bool proves(const check_proofs *proofs, uint32_t known, uint32_t time) {
   return proofs->forgot && known > 0;
 }
 
-void check_start(checker *c, check_actor *actor, const check_access *access) {
-  struct check_noc *noc = &actor->nocs[access->key.noc];
-  if (access->key.way == CHECK_READ_SOURCE) {
-    noc->started[READS] = access->time;
-    noc->last_read = *access;
-  } else if (access->key.way == CHECK_INCREMENT) {
-    noc->started[INCREMENTS] = access->time;
-  } else {
-    noc->started[SENT] = noc->started[WRITES] = access->time;
-    if (!noc->last_writes) noc->last_writes = check_got(c, calloc(ROUTES, sizeof *access));
-    if (noc->last_writes) noc->last_writes[access->key.route] = *access;
-  }
+sim_stage check_stage_of(check_key key) {
+  static const sim_stage stages[] = {[CHECK_READ_SOURCE] = SIM_READS_LANDED,
+                                     [CHECK_READ_TARGET] = SIM_READS_LANDED,
+                                     [CHECK_WRITE_SOURCE] = SIM_WRITES_SENT,
+                                     [CHECK_WRITE_TARGET] = SIM_WRITES_LANDED,
+                                     [CHECK_INCREMENT] = SIM_INCREMENTS_LANDED};
+  return stages[key.way];
 }
 
-void check_barrier(checker *c, check_actor *actor, uint32_t noc, unsigned covers) {
-  struct check_noc *state = &actor->nocs[noc];
-  for (int i = 0; i < CHECK_BARRIERS; i++)
-    if (covers >> i & 1) add_proof(c, &state->barriers[i], check_now(actor), state->started[i]);
-  if (covers == SIM_INCREMENTS_LANDED) state->atomic_barrier_at = check_now(actor);
+/* A kernel mostly takes its routes in turn, so the search starts at the last one found. */
+static check_access *latest_like(checker *c, struct check_latest *latest, check_key key) {
+  for (uint32_t i = 0; i < latest->count; i++) {
+    if (latest->items[latest->recent].key.word == key.word) return &latest->items[latest->recent];
+    if (++latest->recent == latest->count) latest->recent = 0;
+  }
+  if (latest->count == latest->capacity) {
+    uint32_t capacity = 2 * latest->capacity + 4;
+    check_access *items = check_got(c, realloc(latest->items, capacity * sizeof *items));
+    if (!items) return NULL;
+    latest->items = items;
+    latest->capacity = capacity;
+  }
+  return &latest->items[latest->recent = latest->count++];
+}
+
+void check_start(checker *c, check_actor *actor, const check_access *access) {
+  sim_stage stage = check_stage_of(access->key);
+  unsigned stages = sim_stage_for(access->key.manner, stage);
+  if (stage == SIM_WRITES_LANDED) stages |= sim_stage_for(access->key.manner, SIM_WRITES_SENT);
+  for (; stages; stages &= stages - 1)
+    actor->nocs[access->key.noc].started[__builtin_ctz(stages)] = access->time;
+  check_access *latest = latest_like(c, &actor->latest, access->key);
+  if (latest) *latest = *access;
+}
+
+void check_barrier(checker *c, check_actor *actor, sim_barrier barrier) {
+  struct check_noc *noc = &actor->nocs[barrier.noc];
+  bool has_id = barrier.id != SIM_ANY_ID;
+  if (has_id && !noc->by_id) noc->by_id = check_got(c, calloc(SIM_IDS, sizeof *noc->by_id));
+  if (has_id && !noc->by_id) return;
+  check_proofs *proofs = has_id ? noc->by_id[barrier.id] : noc->barriers;
+  for (unsigned stages = sim_stages_of(barrier); stages; stages &= stages - 1)
+    add_proof(c, &proofs[__builtin_ctz(stages)], check_now(actor),
+              noc->started[__builtin_ctz(stages)]);
+  if (barrier.stages == SIM_INCREMENTS_LANDED) noc->atomic_barrier_at = check_now(actor);
   check_tick(actor);
 }
 
 void check_witness(checker *c, check_actor *witness, const check_access *seen) {
   if (seen->key.way < CHECK_WRITE_TARGET) return;
-  check_proofs **waits = &c->actors[seen->key.actor].nocs[seen->key.noc].waits[seen->key.multicast];
+  check_proofs **waits =
+      &c->actors[seen->key.actor].nocs[seen->key.noc].waits[check_channel_of(seen->key)];
   if (!*waits) *waits = check_got(c, calloc(c->actor_count, sizeof **waits));
   if (*waits) add_proof(c, &(*waits)[witness->id], check_now(witness), seen->time);
 }
 
-/* Without a clock: whether anyone at all has seen it. */
-static bool was_witnessed(const checker *c, check_key key, uint32_t time,
-                          const check_clock *clock) {
-  const check_proofs *waits = c->actors[key.actor].nocs[key.noc].waits[key.multicast];
+bool check_was_witnessed(const checker *c, check_key key, uint32_t time, const check_clock *clock) {
+  const check_proofs *waits = c->actors[key.actor].nocs[key.noc].waits[check_channel_of(key)];
   if (!waits || key.route == CHECK_TO_DRAM) return false;
   uint32_t first = key.route == CHECK_TO_MANY ? 0 : key.route * (uint32_t)CHECK_THREADS;
   uint32_t end = key.route == CHECK_TO_MANY ? c->actor_count : first + CHECK_THREADS;
@@ -84,63 +106,33 @@ static bool was_witnessed(const checker *c, check_key key, uint32_t time,
   return false;
 }
 
+static bool was_awaited(const struct check_noc *noc, check_key key, uint32_t known, uint32_t time) {
+  unsigned stage = sim_stage_for(key.manner, check_stage_of(key));
+  if (!stage) return false;
+  int index = __builtin_ctz(stage);
+  return proves(&noc->barriers[index], known, time) ||
+         (noc->by_id && proves(&noc->by_id[key.manner.id][index], known, time));
+}
+
 bool check_is_over(const checker *c, check_key key, uint32_t time, const check_clock *clock) {
-  static const uint8_t barrier_for[] = {[CHECK_READ_SOURCE] = READS,
-                                        [CHECK_READ_TARGET] = READS,
-                                        [CHECK_WRITE_SOURCE] = SENT,
-                                        [CHECK_WRITE_TARGET] = WRITES,
-                                        [CHECK_INCREMENT] = INCREMENTS};
   uint32_t known = check_known(clock, key.actor);
   if (known < time) return false;
   if (key.way == CHECK_LOAD || key.way == CHECK_STORE) return true;
-  uint32_t barrier = barrier_for[key.way];
-  if (proves(&c->actors[key.actor].nocs[key.noc].barriers[barrier], known, time)) return true;
-  return barrier != READS && was_witnessed(c, key, time, clock);
+  if (was_awaited(&c->actors[key.actor].nocs[key.noc], key, known, time)) return true;
+  return check_stage_of(key) != SIM_READS_LANDED && check_was_witnessed(c, key, time, clock);
 }
 
-static sim_step check_last_write(const checker *c, const check_actor *actor,
-                                 const struct check_noc *noc, const check_access *write) {
-  sim_kernel *kernel = actor->kernel;
-  if (write->time == 0 || check_is_over(c, write->key, write->time, &actor->clock)) return SIM_OK;
-  uint32_t line = sim_locate(kernel, write->site).line;
-  if (noc->atomic_barrier_at >= write->time)
-    return sim_find(kernel, TANTO_MISSING_BARRIER,
-                    "the kernel returns with its write from line %u in flight: the atomic barrier "
-                    "waits only for increments, so put a write barrier before the end",
-                    line);
-  if (!was_witnessed(c, write->key, write->time, NULL))
-    return sim_find(kernel, TANTO_MISSING_BARRIER,
-                    "the kernel returns with its write from line %u in flight: put a write barrier "
-                    "before the end",
-                    line);
-  if (sim_checks(kernel, SIM_PEDANTIC))
-    sim_warn(kernel, TANTO_MISSING_BARRIER,
-             "only its receiver knows that the write from line %u has landed: put a write barrier "
-             "before the kernel's end",
-             line);
-  return SIM_OK;
-}
-
-sim_step check_exit(checker *c, check_actor *actor) {
-  for (const struct check_noc *noc = actor->nocs; noc < actor->nocs + SIM_NOCS; noc++) {
-    if (noc->last_read.time > covered(&noc->barriers[READS]))
-      SIM_TRY(sim_find(actor->kernel, TANTO_MISSING_BARRIER,
-                       "the kernel returns with its read from line %u in flight: put a read "
-                       "barrier before the end",
-                       sim_locate(actor->kernel, noc->last_read.site).line));
-    if (noc->started[WRITES] <= covered(&noc->barriers[WRITES]) || !noc->last_writes) continue;
-    for (uint32_t route = 0; route < ROUTES; route++)
-      SIM_TRY(check_last_write(c, actor, noc, &noc->last_writes[route]));
-  }
-  return SIM_OK;
+static void destroy_barriers(check_barriers barriers) {
+  for (int i = 0; i < SIM_STAGES; i++) free(barriers[i].items);
 }
 
 void check_actor_destroy(const checker *c, check_actor *actor) {
   check_clock_drop(&actor->clock);
-  free(actor->ram_defined);
+  free(actor->latest.items);
   for (struct check_noc *noc = actor->nocs; noc < actor->nocs + SIM_NOCS; noc++) {
-    free(noc->last_writes);
-    for (int i = 0; i < CHECK_BARRIERS; i++) free(noc->barriers[i].items);
+    destroy_barriers(noc->barriers);
+    for (int id = 0; noc->by_id && id < SIM_IDS; id++) destroy_barriers(noc->by_id[id]);
+    free(noc->by_id);
     for (size_t i = 0; i < SIM_COUNT(noc->waits); i++) {
       for (uint32_t witness = 0; noc->waits[i] && witness < c->actor_count; witness++)
         free(noc->waits[i][witness].items);

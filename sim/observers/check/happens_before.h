@@ -19,15 +19,18 @@ static inline check_access check_access_by(const check_actor *actor, check_way w
 
 void check_learn(checker *c, check_actor *actor, const check_clock *clock);
 
+/* What ends an access by the NoC. */
+sim_stage check_stage_of(check_key key);
+
 /* Notes a transfer's far end, for its barriers and for the kernel's exit. */
 void check_start(checker *c, check_actor *actor, const check_access *access);
-void check_barrier(checker *c, check_actor *actor, uint32_t noc, unsigned covers);
+void check_barrier(checker *c, check_actor *actor, sim_barrier barrier);
 /* The witness has seen the effect of an access. */
 void check_witness(checker *c, check_actor *witness, const check_access *seen);
 
 /* Whether the access is over, for all that the clock's owner knows. */
 bool check_is_over(const checker *c, check_key key, uint32_t time, const check_clock *clock);
+/* Whether a wait has shown that a write is over. Without a clock: whether any has. */
+bool check_was_witnessed(const checker *c, check_key key, uint32_t time, const check_clock *clock);
 
-/* Of a kernel that has returned, once the launch is over. */
-sim_step check_exit(checker *c, check_actor *actor);
 void check_actor_destroy(const checker *c, check_actor *actor);

@@ -32,7 +32,7 @@ static bool end_holds(const sim_cb_config *config, const sim_cb_end *end, uint32
 }
 
 /* Buffers may share memory: it is enough that one of them is held. */
-static void check_transfer(sim_kernel *kernel, uint32_t address, bool writes) {
+static void check_own_end(sim_kernel *kernel, uint32_t address, bool writes) {
   int unheld = -1;
   for (uint32_t index = 0; index < kernel->chip->arch->cb_count; index++) {
     const sim_cb *cb = &kernel->core->cbs[index];
@@ -55,7 +55,7 @@ static void check_transfer(sim_kernel *kernel, uint32_t address, bool writes) {
 
 void check_pipe_protocol(sim_kernel *kernel, const sim_event *event) {
   if (event->kind == SIM_EVENT_TRANSFER && !event->transfer.near.immediate)
-    check_transfer(kernel, event->transfer.near.address,
+    check_own_end(kernel, event->transfer.near.address,
                    event->transfer.near.direction == SIM_READ);
   if (event->kind == SIM_EVENT_RESERVE || event->kind == SIM_EVENT_WAIT)
     check_kind(kernel, event->cb.index, event->kind == SIM_EVENT_RESERVE);

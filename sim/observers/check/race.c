@@ -82,30 +82,50 @@ sim_label check_name_of(const checker *c, const sim_kernel *kernel, check_bytes 
   return label;
 }
 
-static const char *advice(const checker *c, const check_access *now, const check_access *old) {
-  bool started_before = check_known(&c->actors[now->key.actor].clock, old->key.actor) >= old->time;
-  if (now->key.way == CHECK_INCREMENT || old->key.way == CHECK_INCREMENT)
-    return "reset a semaphore only after waiting for all its increments, and before letting the "
-           "next ones start";
-  if (started_before && old->key.way == CHECK_WRITE_TARGET)
-    return "the write may not have landed, so put a write barrier after it";
-  if (started_before && old->key.way == CHECK_WRITE_SOURCE)
-    return "the write may not have left, so put a write barrier after it";
-  if (started_before) return "the read may be in flight, so put a read barrier after it";
-  if (now->key.actor / CHECK_THREADS == old->key.actor / CHECK_THREADS)
-    return "reserve a pipe's frame before writing it, and wait for it before reading it";
-  return "let one core signal a semaphore that the other waits for, or give each its own bytes";
+static sim_label barrier_of(const checker *c, check_key key) {
+  return sim_barrier_for(c->actors[key.actor].kernel, key.noc, key.manner, check_stage_of(key));
 }
 
-static sim_step report(const checker *c, const check_access *now, const check_access *old,
+/* The kernel whose access is `now` knows that the transfer `old` has started. */
+static void advise_barrier(sim_text *text, const checker *c, check_key old) {
+  bool lands = old.way == CHECK_WRITE_TARGET;
+  sim_text_add(text, "the %s, so ",
+               lands                           ? "write may not have landed"
+               : old.way == CHECK_WRITE_SOURCE ? "write may not have left"
+                                               : "read may be in flight");
+  if (lands && old.manner.posted) sim_text_add(text, "do not post it");
+  else sim_text_add(text, "put %s after it", barrier_of(c, old).text);
+  if (lands && !old.multicast && old.route != CHECK_TO_DRAM && c->actors[old.actor].kernel->noc.in_metal)
+    sim_text_add(text, ", or let what depends on it follow it on NoC %u and virtual channel %u",
+                 (unsigned)old.noc, old.manner.detour ^ (unsigned)SIM_USUAL_CHANNEL);
+}
+
+static void advise(sim_text *text, const checker *c, const check_access *now,
+                   const check_access *old) {
+  sim_text_clear(text);
+  if (now->key.way == CHECK_INCREMENT || old->key.way == CHECK_INCREMENT)
+    sim_text_add(text, "reset a semaphore only after waiting for all its increments, and before "
+                       "letting the next ones start");
+  else if (check_known(&c->actors[now->key.actor].clock, old->key.actor) >= old->time)
+    advise_barrier(text, c, old->key);
+  else if (now->key.actor / CHECK_THREADS == old->key.actor / CHECK_THREADS)
+    sim_text_add(text, "reserve a pipe's frame before writing it, and wait for it before reading it");
+  else
+    sim_text_add(text, "let one core signal a semaphore that the other waits for, or give each its "
+                       "own bytes");
+}
+
+__attribute__((cold, noinline)) static sim_step report(const checker *c, const check_access *now, const check_access *old,
                        check_bytes bytes) {
   sim_kernel *kernel = c->actors[now->key.actor].kernel;
   char other[SIM_PATH_BYTES];
   check_describe(c, old, other, sizeof other);
   const char *name = name_of_way(old->key);
+  sim_text advice;
+  advise(&advice, c, now, old);
   return sim_find(kernel, TANTO_RACE, "at %s, nothing orders this %s with %s %s: %s\n  %s",
                   check_name_of(c, kernel, bytes).text, name_of_way(now->key),
-                  name[0] == 'i' || name[0] == 'u' ? "an" : "a", name, advice(c, now, old), other);
+                  name[0] == 'i' || name[0] == 'u' ? "an" : "a", name, advice.chars, other);
 }
 
 static bool can_race(check_key now, check_key old, bool changes_nothing) {
@@ -114,8 +134,10 @@ static bool can_race(check_key now, check_key old, bool changes_nothing) {
   if (changes_nothing && old.way != CHECK_INCREMENT) return false;
   if (now.actor != old.actor) return true;
   if (old.way == CHECK_LOAD || old.way == CHECK_STORE) return false;
-  bool both_land = now.way >= CHECK_WRITE_TARGET && old.way >= CHECK_WRITE_TARGET;
-  return !(both_land && now.noc == old.noc && now.multicast == old.multicast);
+  bool follows = now.way == CHECK_READ_SOURCE
+                     ? old.way == CHECK_WRITE_TARGET
+                     : now.way >= CHECK_WRITE_TARGET && old.way >= CHECK_WRITE_TARGET;
+  return !(follows && now.noc == old.noc && check_channel_of(now) == check_channel_of(old));
 }
 
 static const check_range *find_open(const checker *c, const check_lane *lane, uint32_t start,

@@ -121,12 +121,8 @@ static sim_step report_skip(const checker *c, const check_access *wait, const ch
   check_bytes bytes = {NULL, kernel->core->index, word->address};
   char other[SIM_PATH_BYTES];
   check_describe(c, &next->access, other, sizeof other);
-  sim_site site = kernel->site;
-  const sim_primitive *primitive = kernel->primitive;
-  if (site != wait->site) kernel->primitive = NULL;
-  kernel->site = wait->site;
-  sim_step step = sim_find(
-      kernel, TANTO_RACE,
+  return sim_report_at(
+      kernel, wait->site, SIM_FINDING, TANTO_RACE,
       "at %s, this wait can miss the value %u, since nothing orders it with a signal that makes "
       "it %u: %s\n  %s",
       check_name_of(c, kernel, bytes).text, wanted.value, next->value,
@@ -134,9 +130,6 @@ static sim_step report_skip(const checker *c, const check_access *wait, const ch
           ? "wait for at least the value, or acknowledge it before the next signal"
           : "acknowledge the value before the next signal",
       other);
-  kernel->site = site;
-  kernel->primitive = primitive;
-  return step;
 }
 
 static state next_state(const check_word *word, const check_access *access, check_bytes bytes,
@@ -181,17 +174,7 @@ sim_step check_write_l1(checker *c, const check_access *access, check_bytes byte
   return SIM_OK;
 }
 
-sim_step check_load_l1(checker *c, check_actor *actor, check_bytes bytes) {
-  check_word *word = bytes.count <= WORD ? find_word(&c->cores[bytes.core], bytes.start) : NULL;
-  if (word) {
-    learn_up_to(c, actor, word, word->count - 1);
-    return SIM_OK;
-  }
-  check_access load = check_access_by(actor, CHECK_LOAD);
-  return check_touch(c, &load, bytes, false);
-}
-
-/* A wait on what was plain data until now. Its writers' clocks were not kept, so their present
+/* A wait or a poll on what was plain data until now. Its writers' clocks were not kept, so their present
    ones stand in, each turned back to the time of the write. */
 static void learn_from_writers(checker *c, check_actor *actor, uint32_t address) {
   const check_shadow *l1 = &c->cores[actor->clock.core].l1;
@@ -210,6 +193,42 @@ static void learn_from_writers(checker *c, check_actor *actor, uint32_t address)
     check_witness(c, actor, &write);
     if (check_now(writer) == write.time) check_tick(writer);
   }
+}
+
+static check_word *adopt_word(checker *c, check_actor *actor, uint32_t address) {
+  learn_from_writers(c, actor, address);
+  return check_got(c, add_word(c, actor->clock.core, address));
+}
+
+/* A short loop shows in the code. Any other shows once it has gone round, and its first look is then
+   taken back. */
+static bool is_polling(checker *c, check_actor *actor, check_bytes bytes) {
+  const sim_kernel *kernel = actor->kernel;
+  struct check_looks *looks = &actor->looks;
+  if (looks->address == bytes.start && looks->site == kernel->site) {
+    check_touch(c, &(check_access){check_access_by(actor, CHECK_LOAD).key}, bytes, true);
+    return true;
+  }
+  looks->site = kernel->site;
+  looks->address = (uint32_t)bytes.start;
+  sim_site *plain = &looks->plain[kernel->site % SIM_COUNT(looks->plain)];
+  if (*plain == kernel->site || !sim_class_of(kernel)->polls) return false;
+  if (sim_class_of(kernel)->polls(kernel)) return true;
+  *plain = kernel->site;
+  return false;
+}
+
+sim_step check_load_l1(checker *c, check_actor *actor, check_bytes bytes) {
+  check_word *word = bytes.count <= WORD ? find_word(&c->cores[bytes.core], bytes.start) : NULL;
+  if (word) actor->looks.address = 0;
+  else if (bytes.count <= WORD && is_polling(c, actor, bytes))
+    word = adopt_word(c, actor, (uint32_t)bytes.start / WORD * WORD);
+  if (word) {
+    learn_up_to(c, actor, word, word->count - 1);
+    return SIM_OK;
+  }
+  check_access load = check_access_by(actor, CHECK_LOAD);
+  return check_touch(c, &load, bytes, false);
 }
 
 /* The earliest state that could have ended the wait, on any schedule; else the count. */
@@ -234,11 +253,8 @@ static sim_step check_stays_met(const checker *c, const check_access *wait, cons
 
 sim_step check_wait_met(checker *c, check_actor *actor, const sim_access_event *wait) {
   check_word *word = find_word(&c->cores[actor->clock.core], wait->address);
-  if (!word) {
-    learn_from_writers(c, actor, wait->address);
-    word = check_got(c, add_word(c, actor->clock.core, wait->address));
-    if (!word) return SIM_OK;
-  }
+  if (!word) word = adopt_word(c, actor, wait->address);
+  if (!word) return SIM_OK;
   struct watcher *watcher = &word->watchers[actor->id % CHECK_THREADS];
   watcher->awaited = (condition){wait->value, wait->at_least};
   watcher->wait = check_access_by(actor, CHECK_LOAD);

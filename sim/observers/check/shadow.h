@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sim/chip/code.h"
+#include "sim/chip/request.h"
 
 enum { CHECK_CHUNK_BYTES = 8192 };
 
@@ -22,8 +23,8 @@ enum { CHECK_TO_DRAM = 254, CHECK_TO_MANY = 255 };
 
 typedef union check_key {
   struct {
-    uint16_t actor;
-    uint8_t way : 3, noc : 1, multicast : 1, unused : 3;
+    uint16_t actor : 11, way : 3, noc : 1, multicast : 1;
+    sim_manner manner;
     uint8_t route; /* of a NoC write or an increment */
   };
   uint32_t word;
@@ -58,6 +59,11 @@ typedef struct check_shadow {
 } check_shadow;
 
 static inline bool check_writes(check_key key) { return key.way >= CHECK_STORE; }
+
+/* Multicasts have a virtual channel of their own. */
+static inline uint32_t check_channel_of(check_key key) {
+  return key.multicast ? SIM_CHANNELS : key.manner.detour;
+}
 
 /* These two return false if memory ran out. */
 bool check_shadow_init(check_shadow *shadow, uint64_t bytes);

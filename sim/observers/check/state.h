@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/chip/chip.h"
+#include "sim/compute/marks.h"
 #include "sim/observers/check/shadow.h"
 #include "sim/observers/check/vector_clock.h"
 
@@ -15,21 +16,29 @@ typedef struct check_proofs {
   bool forgot; /* the oldest are gone */
 } check_proofs;
 
-enum { CHECK_BARRIERS = 4 }; /* by the position of the bit in sim_barrier */
+/* By the position of a sim_stage's bit. The witness is the actor itself. */
+typedef check_proofs check_barriers[SIM_STAGES];
 
 typedef struct check_actor {
   uint16_t id;
   sim_kernel *kernel;
   check_clock clock;
   struct check_noc {
-    uint32_t started[CHECK_BARRIERS];      /* the time of the last transfer that each covers */
-    check_proofs barriers[CHECK_BARRIERS]; /* the witness is the actor itself */
-    check_proofs *waits[2];                /* unicast and multicast, by witness; or NULL */
-    check_access last_read;
-    check_access *last_writes; /* by route, or NULL */
+    uint32_t started[SIM_STAGES]; /* the time of the last transfer that has each */
+    check_barriers barriers;
+    check_barriers *by_id;                 /* or NULL */
+    check_proofs *waits[SIM_CHANNELS + 1]; /* by witness, or NULL */
     uint32_t atomic_barrier_at;
   } nocs[SIM_NOCS];
-  uint8_t *ram_defined; /* a bitmap, or NULL while all is */
+  struct check_latest {
+    check_access *items; /* the last transfer with each key */
+    uint32_t count, capacity, recent;
+  } latest;
+  struct check_looks {
+    sim_site site; /* of its last event, if that was a load of one word or less */
+    uint32_t address;
+    sim_site plain[8]; /* some loads that are in no polling loop */
+  } looks;
   struct {
     bool held;
     sim_site site;
@@ -37,23 +46,14 @@ typedef struct check_actor {
   } undefined_get; /* what a Lua kernel has just read, and may only be copying */
 } check_actor;
 
-enum { CHECK_DST_SLOTS = 16 };
-
-/* Bit c of row r: element (r, c) is undefined. */
-typedef struct check_tile {
-  uint32_t rows[SIM_TILE_SIDE];
-} check_tile;
-
 typedef struct check_core {
   check_shadow l1;
   struct check_word **words; /* its semaphores, by address */
   uint32_t word_count, word_capacity;
-  struct check_pipe *pipes; /* by index, or NULL */
-  check_clock mailed;       /* all that the senders of its mail have known */
-  uint32_t undefined_slots; /* the set of those whose mask counts */
-  check_tile dst[CHECK_DST_SLOTS];
-  uint32_t undefined_sources; /* likewise, of the pairs that are unpacked ahead */
-  check_tile sources[SIM_MAX_UNPACKED][2];
+  struct check_pipe *pipes;   /* by index, or NULL */
+  check_clock mailed;         /* all that the senders of its mail have known */
+  uint32_t undefined_sources; /* the set of the pairs, unpacked ahead, whose marks count */
+  sim_marks sources[SIM_MAX_UNPACKED][2];
 } check_core;
 
 typedef struct check_dram {

@@ -1,5 +1,6 @@
 #include "sim/observers/check/tiles.h"
 
+#include "sim/compute/dst.h"
 #include "sim/observers/check/happens_before.h"
 #include "sim/observers/check/race.h"
 #include "sim/observers/check/undefined.h"
@@ -47,10 +48,10 @@ static bool is_used(sim_operand tile, uint32_t row, uint32_t column) {
   return column < tile.shape.width && (tile.pitch || offset_of(tile, row, column) < tile.bytes);
 }
 
-static check_tile read_mask(const checker *c, uint32_t core, sim_operand tile) {
+static sim_marks read_mask(const checker *c, uint32_t core, sim_operand tile) {
   check_bits bits = check_l1_bits(c, core, tile.address);
   uint32_t size = sim_element_bytes(tile.format);
-  check_tile mask = {0};
+  sim_marks mask = {0};
   for (uint32_t row = 0; row < tile.shape.height; row++) {
     for (uint32_t column = 0; is_used(tile, row, column); column++) {
       uint32_t offset = offset_of(tile, row, column);
@@ -62,7 +63,7 @@ static check_tile read_mask(const checker *c, uint32_t core, sim_operand tile) {
 }
 
 /* In a block format, one undefined element spoils the exponent that sixteen share. */
-static void write_mask(const checker *c, uint32_t core, sim_operand tile, const check_tile *mask) {
+static void write_mask(const checker *c, uint32_t core, sim_operand tile, const sim_marks *mask) {
   check_bits bits = check_l1_bits(c, core, tile.address);
   uint32_t size = sim_element_bytes(tile.format);
   for (uint32_t row = 0; row < tile.shape.height; row++) {
@@ -78,15 +79,9 @@ static void write_mask(const checker *c, uint32_t core, sim_operand tile, const 
 
 static uint32_t all_if(uint32_t bits) { return bits ? UINT32_MAX : 0; }
 
-static uint32_t any_row(const check_tile *mask) {
-  uint32_t columns = 0;
-  for (int row = 0; row < SIDE; row++) columns |= mask->rows[row];
-  return columns;
-}
-
-static check_tile turned(const check_tile *mask, unsigned turns) {
+static sim_marks turned(const sim_marks *mask, unsigned turns) {
   uint32_t swapped = (turns & SIM_TURN_FACES ? HALF : 0) | (turns & SIM_TURN_WITHIN ? HALF - 1 : 0);
-  check_tile result = {0};
+  sim_marks result = {0};
   for (uint32_t row = 0; row < SIDE; row++) {
     for (uint32_t column = 0; column < SIDE; column++) {
       uint32_t change = (row ^ column) & swapped;
@@ -96,7 +91,7 @@ static check_tile turned(const check_tile *mask, unsigned turns) {
   return result;
 }
 
-static uint32_t broadcast_row(const check_tile *mask, const sim_engine_event *step, int row) {
+static uint32_t broadcast_row(const sim_marks *mask, const sim_engine_event *step, int row) {
   sim_part part = step->part;
   uint32_t source =
       mask->rows[part == SIM_FIRST_ROW || part == SIM_FIRST_ELEMENT ? step->row : row];
@@ -111,7 +106,7 @@ static uint32_t weights_for(uint32_t weights, sim_part part, int row) {
 }
 
 /* An undefined weight spoils its elements, and one of 0 hides them. */
-static void weigh(const sim_engine_event *step, check_tile *a, const check_tile *scaler) {
+static void weigh(const sim_engine_event *step, sim_marks *a, const sim_marks *scaler) {
   for (int row = 0; row < SIDE; row++) {
     uint32_t left_out = (uint32_t)(step->left_out >> row / HALF * SIDE);
     a->rows[row] &= ~weights_for(left_out, step->part, row);
@@ -125,15 +120,15 @@ static uint32_t columns_in(sim_part part, int row) {
   return part == SIM_FIRST_COLUMN || part == SIM_FIRST_ELEMENT ? 1 : UINT32_MAX;
 }
 
-static check_tile combine(const sim_engine_event *step, check_tile a, check_tile b) {
+static sim_marks combine(const sim_engine_event *step, sim_marks a, sim_marks b) {
   if (step->op == SIM_OP_COPY) {
     b = a;
-    a = (check_tile){0};
+    a = (sim_marks){0};
   }
   if (step->turns) b = turned(&b, step->turns);
   if (step->op == SIM_OP_REDUCE) weigh(step, &a, &b);
-  uint32_t columns_of_a = any_row(&a), columns_of_b = any_row(&b);
-  check_tile result;
+  uint32_t columns_of_a = sim_marked_columns(&a), columns_of_b = sim_marked_columns(&b);
+  sim_marks result;
   for (int row = 0; row < SIDE; row++) {
     if (step->op == SIM_OP_MATMUL) {
       result.rows[row] = all_if(a.rows[row]) | columns_of_b;
@@ -151,7 +146,7 @@ static check_tile combine(const sim_engine_event *step, check_tile a, check_tile
 
 /* A reduction of rows goes on from the first row of each left face, and keeps its results there as
    well as in the first column. */
-static void gather_rows(check_tile *slot, const check_tile *terms) {
+static void gather_rows(sim_marks *slot, const sim_marks *terms) {
   for (int top = 0; top < SIDE; top += HALF) {
     for (int i = 0; i < HALF; i++) slot->rows[top] |= (terms->rows[top + i] & 1) << i;
     for (int i = 1; i < HALF; i++)
@@ -159,21 +154,9 @@ static void gather_rows(check_tile *slot, const check_tile *terms) {
   }
 }
 
-static void add_slots(const check_core *core, uint32_t slots, check_tile *mask) {
-  for (slots &= core->undefined_slots; slots; slots &= slots - 1)
-    for (int row = 0; row < SIDE; row++)
-      mask->rows[row] |= core->dst[__builtin_ctz(slots)].rows[row];
-}
-
-static void set_slot(check_core *core, uint32_t slot, const check_tile *mask) {
-  core->dst[slot] = *mask;
-  core->undefined_slots &= ~(1U << slot);
-  core->undefined_slots |= (uint32_t)(any_row(mask) != 0) << slot;
-}
-
 /* Reads the operands' masks, and tells whether both are `defined`. If so, it leaves them alone. */
 static sim_step unpack(checker *c, const check_actor *unpacker, const sim_engine_event *step,
-                       check_tile masks[2], bool *defined) {
+                       sim_marks masks[2], bool *defined) {
   SIM_TRY(touch(c, unpacker, CHECK_LOAD, tile_at(step->a), defined));
   if (step->op != SIM_OP_COPY) SIM_TRY(touch(c, unpacker, CHECK_LOAD, tile_at(step->b), defined));
   if (*defined) return SIM_OK;
@@ -195,37 +178,35 @@ static sim_step unpack_ahead(checker *c, const check_actor *unpacker,
 }
 
 static sim_step compute(checker *c, const check_actor *unpacker, const sim_engine_event *step) {
-  uint32_t self = 1U << step->slot;
+  sim_kernel *kernel = unpacker->kernel;
   check_core *core = &c->cores[unpacker->clock.core];
-  check_tile own[2], *masks = step->unpacked ? core->sources[step->from] : own;
+  sim_marks own[2], *masks = step->unpacked ? core->sources[step->from] : own;
   bool defined = !(step->unpacked && core->undefined_sources >> step->from & 1);
   if (step->op <= SIM_OP_REDUCE && !step->unpacked)
     SIM_TRY(unpack(c, unpacker, step, masks, &defined));
-  if (defined && !core->undefined_slots) return SIM_OK;
+  if (defined && !sim_dst_has_marks(kernel)) return SIM_OK;
 
-  check_tile result = defined ? (check_tile){0} : combine(step, masks[0], masks[1]);
+  sim_marks result = defined ? (sim_marks){0} : combine(step, masks[0], masks[1]);
+  sim_marks held = sim_dst_marks(kernel, step->slot);
   if (step->weighs && step->part == SIM_FIRST_COLUMN) {
-    check_tile held = {0};
-    add_slots(core, self, &held);
     gather_rows(&held, &result);
-    set_slot(core, step->slot, &held);
-    return SIM_OK;
+    result = held;
+  } else if (step->op == SIM_OP_TRANSPOSE_SLOT) {
+    result = turned(&held, SIM_TURN_BOTH);
+  } else if (step->accumulates) {
+    for (int row = 0; row < SIDE; row++) result.rows[row] |= held.rows[row];
   }
-  if (step->op == SIM_OP_SFPU) add_slots(core, step->from, &result);
-  if (step->accumulates || step->op == SIM_OP_TRANSPOSE_SLOT) add_slots(core, self, &result);
-  if (step->op == SIM_OP_TRANSPOSE_SLOT) result = turned(&result, SIM_TURN_BOTH);
-  set_slot(core, step->slot, &result);
+  sim_dst_mark(kernel, step->slot, &result);
   return SIM_OK;
 }
 
 static sim_step pack(checker *c, const check_actor *packer, const sim_engine_event *step) {
   uint32_t index = packer->clock.core;
-  const check_core *core = &c->cores[index];
   bool kept_defined = true;
   SIM_TRY(
       touch(c, packer, CHECK_STORE, tile_at(step->out), step->accumulates ? &kept_defined : NULL));
-  if (!(core->undefined_slots >> step->slot & 1)) return SIM_OK;
-  check_tile mask = core->dst[step->slot];
+  if (!sim_dst_has_marks(packer->kernel)) return SIM_OK;
+  sim_marks mask = sim_dst_marks_to_pack(packer->kernel, step->slot);
   for (int row = 0; row < SIDE; row++) mask.rows[row] &= columns_in(step->part, row);
   write_mask(c, index, step->out, &mask);
   return SIM_OK;
@@ -242,7 +223,7 @@ static sim_step convert(checker *c, check_actor *unpacker, check_actor *packer,
   SIM_TRY(touch(c, unpacker, CHECK_LOAD, (block){step->a, step->tiles}, &defined));
   SIM_TRY(touch(c, packer, CHECK_STORE, (block){step->out, step->tiles}, NULL));
   for (uint32_t tile = 0; !defined && tile < step->tiles; tile++) {
-    check_tile mask = read_mask(c, packer->clock.core, tile_of(step->a, tile));
+    sim_marks mask = read_mask(c, packer->clock.core, tile_of(step->a, tile));
     if (step->is_tall) mask = turned(&mask, SIM_TURN_FACES);
     write_mask(c, packer->clock.core, tile_of(step->out, tile), &mask);
   }
@@ -251,6 +232,7 @@ static sim_step convert(checker *c, check_actor *unpacker, check_actor *packer,
 
 sim_step check_engine_step(checker *c, check_actor *unpacker, check_actor *packer,
                            const sim_engine_event *step) {
+  if (step->op == SIM_OP_SFPU) return SIM_OK; /* it carries the marks itself */
   if (step->op == SIM_OP_UNPACK) return unpack_ahead(c, unpacker, step);
   if (step->op < SIM_OP_PACK) return compute(c, unpacker, step);
   return step->op == SIM_OP_PACK ? pack(c, packer, step) : convert(c, unpacker, packer, step);

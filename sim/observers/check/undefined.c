@@ -6,8 +6,6 @@
 #include "sim/chip/fault.h"
 #include "sim/observers/check/written.h"
 
-enum { RAM_BITMAP_BYTES = SIM_RAM_BYTES / 8 };
-
 static size_t l1_bitmap_bytes(const sim_arch *arch) {
   return (size_t)sim_core_count(arch) * arch->l1_bytes / 8;
 }
@@ -80,21 +78,28 @@ void check_undefined_move(checker *c, const check_actor *actor, check_bytes to,
                       sim_kind_names[actor->kernel->kind]);
 }
 
-/* A processor's own RAM counts as defined, but for what it has copied there. */
-static check_bits own_bits(checker *c, const check_actor *actor, uint32_t address,
-                           bool will_clear) {
-  if (address < SIM_RAM_BASE) return check_l1_bits(c, actor->clock.core, address);
-  check_actor *owner = &c->actors[actor->id];
-  if (will_clear && !owner->ram_defined) {
-    owner->ram_defined = check_got(c, malloc(RAM_BITMAP_BYTES));
-    if (owner->ram_defined) memset(owner->ram_defined, UINT8_MAX, RAM_BITMAP_BYTES);
-    actor->kernel->undefined.in_ram = true;
-  }
-  return (check_bits){owner->ram_defined, address - SIM_RAM_BASE};
+/* What lies in the processor's own RAM is its code's to follow. */
+static check_bits own_bits(const checker *c, const check_actor *actor, uint32_t address) {
+  return address < SIM_RAM_BASE ? check_l1_bits(c, actor->clock.core, address) : (check_bits){NULL};
+}
+
+static sim_step copy(const checker *c, const check_actor *actor, const sim_access_event *access) {
+  sim_kernel *kernel = actor->kernel;
+  check_bits from = own_bits(c, actor, access->from), to = own_bits(c, actor, access->address);
+  check_bits_copy(to, from, access->bytes);
+  const uint8_t *source = access->bytes > 0 ? sim_undefined_in_ram(kernel, access->from) : NULL;
+  for (uint32_t i = 0; source && i < access->bytes; i++)
+    if (source[i]) check_bits_fill(check_bits_after(to, i), 1, false);
+  if (access->address < SIM_RAM_BASE || check_bits_all(from, access->bytes)) return SIM_OK;
+  SIM_TRY(sim_follow_ram(kernel));
+  kernel->undefined.from_memory = true;
+  uint8_t *target = sim_undefined_in_ram(kernel, access->address);
+  for (uint32_t i = 0; i < access->bytes; i++) target[i] = check_bit(from, i) ? 0 : UINT8_MAX;
+  return SIM_OK;
 }
 
 static void load(checker *c, check_actor *actor, const sim_access_event *access) {
-  check_bits bits = own_bits(c, actor, access->address, false);
+  check_bits bits = own_bits(c, actor, access->address);
   if (check_bits_all(bits, access->bytes)) return;
   sim_kernel *kernel = actor->kernel;
   bool scalar = access->bytes <= sizeof(uint32_t);
@@ -102,6 +107,7 @@ static void load(checker *c, check_actor *actor, const sim_access_event *access)
   for (uint32_t i = 0; scalar && i < access->bytes; i++)
     if (!check_bit(bits, i)) undefined |= (uint32_t)UINT8_MAX << 8 * i;
   kernel->undefined.carried |= undefined;
+  kernel->undefined.from_memory = true;
   if (sim_class_of(kernel)->is_machine_code || !scalar) return;
   actor->undefined_get.held = true;
   actor->undefined_get.site = kernel->site;
@@ -111,7 +117,7 @@ static void load(checker *c, check_actor *actor, const sim_access_event *access)
 
 static void store(checker *c, const check_actor *actor, const sim_access_event *access) {
   uint32_t undefined = actor->kernel->undefined.carried;
-  check_bits bits = own_bits(c, actor, access->address, undefined != 0);
+  check_bits bits = own_bits(c, actor, access->address);
   check_bits_fill(bits, access->bytes, true);
   for (uint32_t i = 0; undefined && i < access->bytes; i++, undefined >>= 8)
     if (undefined & UINT8_MAX) check_bits_fill(check_bits_after(bits, i), 1, false);
@@ -122,12 +128,10 @@ sim_step check_undefined_access(checker *c, check_actor *actor, const sim_event 
   if (event->kind == SIM_EVENT_LOAD) {
     load(c, actor, access);
   } else if (event->kind == SIM_EVENT_COPY) {
-    check_bits from = own_bits(c, actor, access->from, false);
-    check_bits to = own_bits(c, actor, access->address, !check_bits_all(from, access->bytes));
-    check_bits_copy(to, from, access->bytes);
+    return copy(c, actor, access);
   } else if (event->kind != SIM_EVENT_MET) {
     store(c, actor, access);
-  } else if (!check_bits_all(own_bits(c, actor, access->address, false), access->bytes)) {
+  } else if (!check_bits_all(own_bits(c, actor, access->address), access->bytes)) {
     return sim_find(actor->kernel, TANTO_UNINITIALIZED,
                     "this wait is decided by the word at 0x%x, which nothing has set",
                     access->address);
@@ -144,14 +148,7 @@ sim_step check_undefined_settle(check_actor *actor, const sim_event *event) {
   actor->undefined_get.held = false;
   kernel->undefined.carried = copies ? UINT32_MAX : 0;
   if (!held || copies) return SIM_OK;
-  sim_site site = kernel->site;
-  const sim_primitive *primitive = kernel->primitive;
-  kernel->site = actor->undefined_get.site;
-  kernel->primitive = NULL;
-  sim_step step = sim_find(kernel, TANTO_UNINITIALIZED,
-                           "this reads a value from memory that nothing wrote: write that memory "
-                           "first, or stop before the padding");
-  kernel->site = site;
-  kernel->primitive = primitive;
-  return step;
+  return sim_report_at(kernel, actor->undefined_get.site, SIM_FINDING, TANTO_UNINITIALIZED,
+                       "this reads a value from memory that nothing wrote: write that memory "
+                       "first, or stop before the padding");
 }

@@ -106,7 +106,7 @@ static void record(const moment *m, const sim_event *event) {
   case SIM_EVENT_BARRIER:
     call(m, SIM_MATH_THREAD, 0,
          (sim_action){SIM_DO_BARRIER, event->barrier.noc == 1 ? SIM_ON_NOC_1 : 0,
-                      .a = event->barrier.covers});
+                      .a = event->barrier.stages});
     break;
   case SIM_EVENT_RESERVE: pipe_call(m, SIM_DO_RESERVE, event); break;
   case SIM_EVENT_PUSH: pipe_call(m, SIM_DO_PUSH, event); break;

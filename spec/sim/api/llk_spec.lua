@@ -216,8 +216,11 @@ describe("each dataflow primitive", function()
     local function there(address) return get_noc_addr(2, 1, address) end
     if k.core_x == 0 then
       cb_reserve_back(0, cb_pages_reservable_at_back(0, 1) and 1)
-      noc_async_read(get_noc_addr(0, 11, k.x), get_write_ptr(0), 64, 0)
+      noc_async_read(get_noc_addr(0, 11, k.x), get_write_ptr(0), 32, 0)
       noc_async_read_barrier(0)
+      noc_async_read_set_trid(1)
+      noc_async_read(get_noc_addr(0, 11, k.x + 32), get_write_ptr(0) + 32, 32, 0)
+      noc_async_read_barrier_with_trid(1)
       cb_push_back(0, 1)
       cb_wait_front(0, cb_pages_available_at_front(0, 1) and 1)
       local from = get_read_ptr(0)
@@ -237,7 +240,11 @@ describe("each dataflow primitive", function()
     end
     noc_semaphore_wait_min(flag, 1)
     for id = 1, 3 do noc_semaphore_wait(get_semaphore(id), 1) end
+    noc_async_write_set_trid(2)
     noc_async_write(data, get_noc_addr(0, 11, k.y), 52, 0)
+    noc_async_write_flushed_with_trid(2)
+    noc_async_write_barrier_with_trid(2)
+    noc_async_posted_writes_flushed()
     noc_async_write_barrier(0)
   end]]
 

@@ -127,17 +127,47 @@ describe("dst_protocol", function()
       tile_regs_wait() copy_tile(A, 0, 0) pack_tile(0, OUT)
       good > tile_regs_commit()]],
   })
-  catches("a surplus release_dst", "dst_protocol", "was not acquired", {
+  catches("a commit with no acquire, ahead of the packer", "dst_protocol", "was not acquired", {
     llk = [[
-      init_sfpu(A, OUT) acquire_dst() copy_tile(A, 0, 0) pack_tile(0, OUT) release_dst()
-      bad >> release_dst()]],
+      tile_regs_acquire() tile_regs_commit()
+      bad >> tile_regs_commit()
+      tile_regs_wait() tile_regs_release()]],
   })
   catches("a release with no wait", "dst_protocol", "call tile_regs_wait()", {
     llk = [[
-      tile_regs_acquire() tile_regs_commit()
+      init_sfpu(A, OUT) tile_regs_acquire() copy_tile(A, 0, 0) tile_regs_commit()
       good > tile_regs_wait()
       >> tile_regs_release()]],
   })
+  for use, text in pairs {
+    packed = "tile_regs_acquire()",
+    read = "tile_regs_acquire() exp_tile_init() exp_tile(0)",
+    ["added to"] = "tile_regs_acquire() mm_init_short(A, B) matmul_tiles(A, B, 0, 0, 0)",
+  } do
+    catches("math before the acquire, whose result is " .. use, "dst_protocol", "does not hold", {
+      llk = "init_sfpu(A, OUT)\nbad >> copy_tile(A, 0, 0)\n" .. text .. " " .. PACK,
+    })
+  end
+  catches("math after the commit, where DST has no other half", "dst_protocol", "does not hold", {
+    full_sync = true,
+    llk = "init_sfpu(A, OUT) tile_regs_acquire() copy_tile(A, 0, 0) tile_regs_commit()\n"
+      .. "bad >> copy_tile(A, 1, 1)\ntile_regs_wait() pack_tile(0, OUT) tile_regs_release()",
+  })
+  for title, given in pairs {
+    ["a surplus release_dst"] = { "was not acquired", COPY .. "\nrelease_dst()" },
+    ["a copy that the next section replaces"] = { "nothing uses", "\ncopy_tile(A, 1, 0)\n" .. COPY },
+    ["a copy after the commit"] = {
+      "nothing uses",
+      COPY:gsub("tile_regs_wait", "\ncopy_tile(A, 1, 0)\n%0"),
+    },
+  } do
+    it("only warns of " .. title .. ", which leaves the result alone", function()
+      local result, report =
+        compute.run((variant({ llk = "init_sfpu(A, OUT) " .. given[2] }, "bad")))
+      assert(result == compute.tiles("bfloat16", ramp))
+      assert.matches(given[1], report.warnings[1].message)
+    end)
+  end
   catches("a third section while two are unreleased", "dst_protocol", "two earlier sections", {
     llk = [[
       for _ = 1, 2 do tile_regs_acquire() tile_regs_commit() end

@@ -70,7 +70,7 @@ local function add_buffer(rig, index, format, lines)
   return { memory = memory, place = place(pages * page_bytes) }
 end
 
-local function survives(sfpu, others)
+local function survives(sfpu, others, may_overrun)
   local rig, lines, guards, format = support.rig(), { "acquire_dst()" }, {}, pick(FORMATS)
   for i, index in ipairs(INDICES) do
     guards[i] = add_buffer(rig, index, pick { format, format, pick(FORMATS) }, lines)
@@ -88,7 +88,7 @@ local function survives(sfpu, others)
   assert(ran or failure.kernel == "math" and failure.code ~= "assertion", tostring(failure))
   for _, guard in ipairs(guards) do
     local _ <close> = guard.memory
-    assert(rig.queue:enqueue_read_at(guard.place, #GUARD) == GUARD, source)
+    assert(may_overrun or rig.queue:enqueue_read_at(guard.place, #GUARD) == GUARD, source)
   end
   return ran
 end
@@ -104,17 +104,18 @@ describe("the compute primitives", function()
         table.insert(is_sfpu and sfpu or others, description)
       end
     end
-    local allow = "dst_protocol,missing_init,format_mismatch,pipe_protocol,uninitialized,"
-      .. "out_of_bounds,misaligned,dst_overflow"
+    local allow = "dst_protocol,missing_init,format_mismatch,uninitialized,misaligned,dst_overflow"
     local finished = 0
-    for _, check in ipairs { "basic", "pedantic" } do
-      local settings = { allow = allow, check = check, profile = check == "basic" }
+    for round, check in ipairs { "basic", "pedantic", "basic", "pedantic" } do
+      local overruns = round > 2 and ",pipe_protocol,out_of_bounds" or nil
+      local settings =
+        { allow = allow .. (overruns or ""), check = check, profile = check == "basic" }
       support.with_settings(
         settings,
         { allow = "none", check = "basic", profile = false },
         function()
-          for _ = 1, ROUNDS // 2 do
-            finished = finished + (survives(sfpu, others) and 1 or 0)
+          for _ = 1, ROUNDS // 4 do
+            finished = finished + (survives(sfpu, others, overruns) and 1 or 0)
           end
         end
       )

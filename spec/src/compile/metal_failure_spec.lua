@@ -21,7 +21,7 @@ describe("a running Metal kernel", function()
       if (which == 8) while (true) {}
       if (which == 9) std::sort(reinterpret_cast<int *>(wild), reinterpret_cast<int *>(wild) + (wild >> 24));
       if (which == 10) memset(reinterpret_cast<void *>(wild), 0, wild / 1000);
-      if (which == 11) get_arg_val<uint32_t>(2);
+      if (which == 11) cb_reserve_back(0, get_arg_val<uint32_t>(2));
       ASSERT(which != 12);
       if (which == 13) cb_wait_front(0, 1);
       if (which == 14) cb_wait_front(0, 1);

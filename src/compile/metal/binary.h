@@ -13,12 +13,12 @@ enum metal_part {
   METAL_DATA,
   METAL_SHAPE, /* a metal_shape */
   METAL_LINES, /* rv32_line */
-  METAL_FILES, /* a list, for the lines */
+  METAL_FILES, /* a list of files and functions, for the lines */
   METAL_PARTS
 };
 
 typedef struct metal_shape {
-  uint32_t entry, zeroed_bytes;
+  uint32_t entry, zeroed_bytes, text_bytes;
 } metal_shape;
 
 typedef struct metal_binary {

@@ -14,28 +14,43 @@ static uint32_t cut_frame(char *frame) {
   return (uint32_t)strtoul(colon + 1, NULL, 10);
 }
 
-/* An instruction has a frame to a line, innermost first, and then an empty line. One of the user's
-   without a line goes with the instruction before it. One with no frame of the user's gets line 0,
-   and is left to its caller. */
+/* Without its template's arguments. 0 for what no kernel writes: an operator's name, or ASSERT's.
+ */
+static uint32_t intern_call(metal_build *build, char *function) {
+  if (!function || *function == '?' || strcmp(function, "fail") == 0 ||
+      strncmp(function, "operator", strlen("operator")) == 0)
+    return 0;
+  function[strcspn(function, "<")] = 0;
+  return metal_intern(&build->binary->parts[METAL_FILES], function);
+}
+
+/* An instruction has a function and a place for each frame, innermost first, and then an empty
+   line. One of the user's without a line goes with the instruction before it. One with no frame of
+   the user's gets line 0, and is left to its caller. */
 static void read_frames(metal_build *build, char *text) {
   metal_bytes *parts = build->binary->parts;
   rv32_line last = {0}, found = {0};
   bool is_users = false;
-  for (char *frame; (frame = strsep(&text, "\n")) && text;) {
-    if (*frame) {
+  for (char *function, *called = NULL; (function = strsep(&text, "\n")) && text;) {
+    if (*function) {
+      char *frame = strsep(&text, "\n"), *inner = called;
       uint32_t line = cut_frame(frame);
+      called = function;
       if (found.line || strcmp(frame, "??") == 0 || metal_is_library(build, frame)) continue;
-      is_users = true;
       found.line = line;
       if (line) found.file = metal_intern(&parts[METAL_FILES], frame);
+      if (line && !is_users) found.call = intern_call(build, inner);
+      is_users = true;
       continue;
     }
-    if ((found.line || !is_users) && (found.line != last.line || found.file != last.file)) {
+    if ((found.line || !is_users) &&
+        (found.line != last.line || found.file != last.file || found.call != last.call)) {
       last = found;
       metal_add(&parts[METAL_LINES], &found, sizeof found);
     }
     found = (rv32_line){found.instruction + 1};
     is_users = false;
+    called = NULL;
   }
 }
 
@@ -50,7 +65,7 @@ tanto_status metal_find_lines(metal_build *build, const char *executable) {
 
   metal_add_string(&command, "%s", build->tools.symbolizer.text);
   metal_add_string(&command, "--obj=%s", executable);
-  metal_add_string(&command, "--functions=none");
+  metal_add_string(&command, "--functions=short");
   metal_add_string(&command, "--relativenames");
   status = metal_run(&command, list.text, &output);
   metal_intern(&build->binary->parts[METAL_FILES], build->request->path);

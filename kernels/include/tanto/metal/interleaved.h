@@ -144,7 +144,7 @@ ALWI void noc_async_read_page(uint32_t page, const Generator &pages, uint32_t to
 template <typename Generator, bool traced = true, bool posted = false>
 ALWI void noc_async_write_page(uint32_t page, const Generator &pages, uint32_t from,
                                uint32_t size = 0, uint32_t offset = 0, uint8_t noc = noc_index) {
-  noc_async_write(from, pages.get_noc_addr(page, offset, noc),
+  noc_async_write<_sim::any_size, traced, posted>(from, pages.get_noc_addr(page, offset, noc),
                   size ? size : _sim::page_size_of(pages), noc);
 }
 

@@ -1,9 +1,12 @@
 /* The addresses are those of sim/rv32/hart.h, and the loader checks them. */
 ENTRY(_start)
-PHDRS { code PT_LOAD; data PT_LOAD; }
+PHDRS { code PT_LOAD; data PT_LOAD; texts PT_NOTE; }
 SECTIONS {
   .text 0x40000000 : { *(.text .text.*) } :code
-  .data 0xFFB10000 : {
+  . = 0xFFB10000;
+  /* Mostly those of ASSERT and DPRINT, and so left out of the kernel's size. */
+  .texts : { *(.rodata.str*) } :data :texts
+  .data : {
     __init_array_start = .;
     KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*) .init_array))
     __init_array_end = .;

@@ -164,7 +164,7 @@ ALWI void noc_async_read_shard(uint32_t shard, const TensorAccessor<Spec> &tenso
 template <typename Spec, bool posted = false>
 ALWI void noc_async_write_shard(uint32_t shard, const TensorAccessor<Spec> &tensor, uint32_t from,
                                 uint8_t noc = noc_index) {
-  noc_async_write(from, tensor.get_shard_noc_addr(shard, noc),
+  noc_async_write<_sim::any_size, false, posted>(from, tensor.get_shard_noc_addr(shard, noc),
                   tensor.page_stride * tensor.dspec().shard_volume(), noc);
 }
 

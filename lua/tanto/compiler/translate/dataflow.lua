@@ -46,10 +46,9 @@ local function address(call, object, frame, offset)
     or start
 end
 
----@type table<string, string|fun(call: tanto.Node, used: tanto.Usage): string>
+---@type table<string, string|fun(call: tanto.Node, used: tanto.Usage): string, string?>
 local methods = {
   read_barrier = "noc_async_read_barrier()",
-  write_barrier = "noc_async_write_barrier()",
   size = "@0.size",
   set_frame = "frame_tiles[$0] = $1",
   move_init = "move_count = $1",
@@ -64,6 +63,10 @@ local methods = {
 
 for _, name in ipairs { "reserve_back", "push_back", "wait_front" } do
   methods[name] = "cb_" .. name .. "($0, frame_tiles[$0])"
+end
+
+function methods.write_barrier(_, used)
+  return "noc_async_write_barrier()", used.called.inc and "noc_async_atomic_barrier()" or nil
 end
 
 function methods.pop_front(_, used)
@@ -153,7 +156,7 @@ end
 ---@return tanto.Step
 local function step_of(call, used)
   local method = methods[call.primitive.name]
-  return { needs = {}, lines = { type(method) == "string" and method or method(call, used) } }
+  return { needs = {}, lines = type(method) == "string" and { method } or { method(call, used) } }
 end
 
 return step_of

@@ -296,7 +296,7 @@ local function build(format)
   end
   local run = metal.pipeline(
     HARNESS:format(table.concat(texts, ",\n")),
-    { format = format, fp32_dst = format == "int32" }
+    { format = format, fp32_dst = format == "int32", too_large = true }
   )
   run("", "", 0, { #texts })
   local bytes = format == "int32" and 4096 or 2048

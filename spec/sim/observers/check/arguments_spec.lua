@@ -104,7 +104,7 @@ describe("a wrong dataflow call", function()
       "out_of_bounds",
       "the stack overflowed",
       'auto *big = (char *)__builtin_alloca((1 << 17) + n); memset(big, 1, 64 + n); asm volatile("" :: "r"(big) : "memory");',
-      'auto *big = (char *)__builtin_alloca((1 << 15) + n); memset(big, 1, 64 + n); asm volatile("" :: "r"(big) : "memory");',
+      'auto *big = (char *)__builtin_alloca((1 << 11) + n); memset(big, 1, 64 + n); asm volatile("" :: "r"(big) : "memory");',
     },
   })
 

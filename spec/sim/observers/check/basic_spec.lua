@@ -37,7 +37,8 @@ describe("a deadlock's report", function()
     reader = [[
       if (n == 0) s.wait(2); // HERE
       if (n == 1) s.inc(1, 1, 1); // OTHER
-      if (n == 2) s.inc(1, 1, 1); // FIX]],
+      if (n == 2) s.inc(1, 1, 1); // FIX
+      write_barrier();]],
   })
 
   case("folds cores that wait alike for a signal that never comes", {
@@ -46,7 +47,7 @@ describe("a deadlock's report", function()
     says = "(and the same on 1 more core)",
     reader = [[
       if (n > 0) s.wait(1); // HERE
-      if (n == 0) { s.inc(2, 1, 1); s.inc(3, 1, 1); } // FIX]],
+      if (n == 0) { s.inc(2, 1, 1); s.inc(3, 1, 1); write_barrier(); } // FIX]],
   })
 end)
 
@@ -77,7 +78,7 @@ describe("missing_barrier", function()
     grid = "0-1,0",
     code = "missing_barrier",
     reader = [[
-      if (n == 1) { s.wait(1); t.inc(1, 1, 1); return; }
+      if (n == 1) { s.wait(1); t.inc(1, 1, 1); write_barrier(); return; }
       p.reserve_back(); p.push_back(); p.wait_front();
       p.write(0, a, 0, 1024, 2, 1);
       s.inc(2, 1, 1);
@@ -101,7 +102,36 @@ describe("pipe_protocol", function()
     code = "pipe_protocol",
     reader = [[
       p.reserve_back(); p.push_back(); // FIX
+      a.copy(0, p, 0, 4);
       p.pop_front(); // HERE]],
+  })
+
+  case("is a pop of nothing, once the kernel waits on the buffer again", {
+    code = "pipe_protocol",
+    reader = [[
+      p.pop_front(); // BUG HERE
+      p.reserve_back(); p.push_back(); p.set_frame(1); // FIX
+      p.wait_front(); // OTHER]],
+  })
+
+  case("is a second pop of nothing from a buffer that the kernel reads", {
+    code = "pipe_protocol",
+    reader = [[
+      p.reserve_back(); p.push_back(); p.wait_front(); a.copy(0, p, 0, 4); p.pop_front();
+      p.pop_front(); // BUG
+      p.pop_front(); // BUG HERE]],
+  })
+
+  case("is a push across the end, but not a Metal reserve that only asks for room", {
+    language = "lua",
+    size = 3,
+    code = "pipe_protocol",
+    says = "2 tiles from tile 2 cross the end",
+    reader = [[
+      cb_reserve_back(0, 2) cb_push_back(0, 2) cb_wait_front(0, 2) cb_pop_front(0, 2)
+      cb_reserve_back(0, 2)
+      cb_push_back(0, 2) -- BUG HERE
+      cb_push_back(0, 1) -- FIX]],
   })
 
   case("is a second consumer", {
@@ -126,7 +156,7 @@ describe("out_of_bounds", function()
     case("is " .. title, {
       grid = "0-1,0",
       code = "out_of_bounds",
-      reader = ("%s // BUG HERE\n%s // FIX"):format(lines[1], lines[2]),
+      reader = ("%s // BUG HERE\n%s // FIX\nwrite_barrier();"):format(lines[1], lines[2]),
     })
   end
 
@@ -231,11 +261,14 @@ describe("pedantic", function()
     ["a write that only its receiver knows to have landed"] = {
       grid = "0-1,0",
       code = "missing_barrier",
+      language = "lua",
       reader = [[
-        if (n == 1) { s.wait(1); return; }
-        t.set(1);
-        s.set_remote(t, 2, 1); // OTHER
-        write_barrier(); // FIX]],
+        local flag = get_semaphore(0)
+        if n == 1 then return noc_semaphore_wait(flag, 1) end
+        noc_semaphore_set(flag, 1)
+        noc_semaphore_set_remote(flag, at(2, 1, flag), 0) -- OTHER
+        noc_async_writes_flushed(0)
+        noc_async_write_barrier(0) -- FIX]],
     },
   } do
     given.check, given.code, given.seeds = "pedantic", given.code or "pipe_protocol", 0

@@ -2,30 +2,37 @@ local findings = require "spec.support.findings"
 local markdown = require "spec.support.markdown"
 local support = require "spec.support"
 
-local PAGE = "docs/sanitizer.md"
 local ENTRY = "<!%-%- ([^\n]-) %-%->\n```diff\n(.-)```\n+```text\n(.-)```"
 
 local function loosely(text)
   return (text:gsub("0x%x+", "ADDRESS"):gsub("%s+", " "):gsub(" $", ""))
 end
 
-describe(PAGE, function()
-  local entries = 0
-  for comment, diff, report in markdown.read(PAGE):gmatch(ENTRY) do
-    local case = findings.from_diff(comment, diff)
-    entries = entries + 1
-    it("shows the report of " .. case.code .. ", and a fix", function()
-      assert.matches("^" .. case.code .. ": ", report)
-      assert.equal(loosely(report), loosely(findings.message_of(case)))
-      findings.under({ check = case.check or "strict" }, function()
-        assert.same({}, findings.run(case, false).warnings)
+for page, expected in pairs { ["docs/sanitizer.md"] = 21, ["docs/findings-noc.md"] = 17 } do
+  describe(page, function()
+    local entries = 0
+    for comment, diff, report in markdown.read(page):gmatch(ENTRY) do
+      local case = findings.from_diff(comment, diff)
+      entries = entries + 1
+      it(("shows report %d, of %s, and a fix"):format(entries, case.code), function()
+        local said = report:gsub("^warning: ", "")
+        assert.matches("^" .. case.code .. ": ", said)
+        assert.equal(loosely(report), loosely(findings.message_of(case)))
+        findings.under({ check = case.check or "strict" }, function()
+          assert.same({}, findings.run(case, false).warnings)
+        end)
       end)
-    end)
-  end
+    end
 
-  it("has an entry for each of the 16 codes, and Lua that runs", function()
-    assert.equal(16, entries)
-    local output, status = support.script(markdown.script(PAGE))
+    it("has all its entries", function()
+      assert.equal(expected, entries)
+    end)
+  end)
+end
+
+describe("docs/sanitizer.md", function()
+  it("has Lua that runs", function()
+    local output, status = support.script(markdown.script "docs/sanitizer.md")
     assert(status == 0, output)
   end)
 end)

@@ -100,7 +100,7 @@ describe("the known bug", function()
     check = "strict",
     grid = "0-2,0",
     code = "missing_barrier",
-    says = "put a write barrier",
+    says = "put noc_async_write_barrier()",
     reader = [[
       local flag = get_semaphore(0)
       if n > 0 then return noc_semaphore_wait(flag, 1) end

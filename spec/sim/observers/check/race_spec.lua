@@ -69,15 +69,15 @@ describe("a race within a kernel", function()
       read_barrier();]],
   })
 
-  case("is reading back a write that was only flushed", {
+  case("is reading back a write on the other NoC, since only on its own does the read follow it", {
     language = "lua",
     says = "may not have landed",
     reader = [[
       noc_async_write(get_write_ptr(0), at(0, 11, dram), 64, 0) -- OTHER
-      noc_async_writes_flushed(0) -- BUG
-      noc_async_write_barrier(0) -- FIX
-      noc_async_read(at(0, 11, dram), get_write_ptr(16), 64, 0) -- HERE
-      noc_async_full_barrier(0)]],
+      noc_async_writes_flushed(0)
+      noc_async_read(at(0, 11, dram), get_write_ptr(16), 64, 1) -- BUG HERE
+      noc_async_read(at(0, 11, dram), get_write_ptr(16), 64, 0) -- FIX
+      noc_async_full_barrier(0) noc_async_full_barrier(1)]],
   })
 
   case("is two writes to one place on different NoCs", {
@@ -207,6 +207,7 @@ describe("a race between cores", function()
       } else if (n == 1) {
         s.wait(1); s.inc(3, 1, 1);
         a.copy(0, b, 0, 16);
+        write_barrier();
       } else {
         s.wait(1);
         a.copy(0, b, 0, 16); // HERE
@@ -236,7 +237,8 @@ describe("a race between cores", function()
       } else {
         t.wait(1); // FIX
         s.inc(1, 1, 1); // HERE
-      }]],
+      }
+      write_barrier();]],
   })
 
   case("is a value that could have been skipped, though it was not", {
@@ -251,7 +253,8 @@ describe("a race between cores", function()
         t.inc(1, 1, 1); // BUG
         s.wait(1); // HERE
         t.inc(1, 1, 1); // FIX
-      }]],
+      }
+      write_barrier();]],
   })
 
   case("is found after thousands of sound rounds", {
@@ -266,7 +269,8 @@ describe("a race between cores", function()
         } else {
           s.wait_min(i); a.copy(0, b, 0, 4); t.inc(1, 1, 1);
         }
-      }]],
+      }
+      write_barrier();]],
   })
 
   case("is not made up when a counter runs far ahead", {
@@ -306,11 +310,65 @@ describe("a race between cores", function()
       if (n == 0) {
         noc_async_write(a, get_noc_addr(2, 1, a), 16); // OTHER
         noc_semaphore_inc(get_noc_addr(2, 1, s), 1);
-        noc_async_write_barrier();
+        noc_async_full_barrier();
       } else {
         while (*(volatile uint32_t *)s != 1) {} // FIX
         *(volatile uint32_t *)a = 0; // HERE
       }]],
+  })
+end)
+
+describe("a word that a kernel polls", function()
+  -- Core 1 clears the word, says so, and waits for it. Its sender may come before its first look.
+  local SENDER = [[
+      if (n == 0) {
+        b.set(0, 1); t.wait(1);
+        a.write(0, a, 0, 16, 2, 1); // FIX
+        b.write(0, b, 0, 1, 2, 1);
+        a.write(0, a, 0, 16, 2, 1); // BUG
+      } else {
+        b.set(0, 0); t.inc(1, 1, 1);
+        %s
+        p.copy(0, a, 0, 16);
+      }
+      write_barrier();]]
+
+  case("vouches only for what was sent before it", {
+    grid = "0-1,0",
+    seeds = 12,
+    reader = SENDER:format "while (b.get(0) == 0) {}",
+  })
+
+  case("may have been written before the first look", {
+    grid = "0-1,0",
+    seeds = 0,
+    reader = SENDER:gsub("t.wait%(1%);", "%0 t.set(0);")
+      :format "for (uint32 i = 0; i < 99999; i++) a.set(99, i + a.get(98) * 0); while (b.get(0) != 1) {}",
+  })
+
+  case("is known in a Lua kernel once its loop has gone round", {
+    language = "lua",
+    seeds = 0,
+    reader = [[
+      b:set(0, 0) s:set(1)
+      while b:get(0) == 0 do end -- FIX
+      p:copy(0, a, 0, 16)]],
+    writer = [[
+      s:wait(1)
+      a:set(0, 7) b:set(0, 1)]],
+  })
+
+  case("is not one that it only reads before a polling loop", {
+    language = "metal",
+    seeds = 0,
+    reader = [[
+      auto words = (volatile uint32_t *)a;
+      words[0] = words[4] = 1;
+      noc_async_read(get_noc_addr(a), a + 16, 4); // OTHER
+      noc_async_read_barrier(); // FIX
+      words[4]; // HERE
+      while (words[0] == 0) {}
+      noc_async_read_barrier();]],
   })
 end)
 
@@ -339,17 +397,18 @@ describe("a kernel's exit", function()
     reader = "a.read(0, x, 0, 16); // OTHER\nread_barrier(); // FIX",
   })
 
-  case("must follow a barrier for its writes, but not for increments", {
+  case("must follow a barrier for its writes", {
     code = "missing_barrier",
-    reader = "a.write(0, y, 0, 16); // OTHER\nwrite_barrier(); // FIX\ns.inc(1, 1, 1);",
+    reader = "a.write(0, y, 0, 16); // OTHER\nwrite_barrier(); // FIX",
   })
 
-  case("needs no barrier for a write that a wait has shown to have landed", {
+  case("needs no barrier for a write or an increment that its receiver has answered", {
     grid = "0-1,0",
     code = "missing_barrier",
     reader = [[
       if (n == 0) { a.write(0, b, 0, 16, 2, 1); s.inc(2, 1, 1); } // OTHER
-      if (n == 1) s.wait(1); // FIX]],
+      if (n == 0) t.wait(1); // FIX
+      if (n == 1) { s.wait(1); t.inc(1, 1, 1); write_barrier(); } // FIX]],
   })
 end)
 

@@ -40,7 +40,7 @@ describe("the setting allow", function()
         findings.run(MISALIGNED)
       end)
       support.fails("out_of_bounds", function()
-        findings.run { reader = "a.set(1024, 0);" }
+        findings.run { reader = "a.set(1 << 20, 0);" }
       end)
     end)
   end)

@@ -192,6 +192,72 @@ describe("one undefined element in Metal's calls", function()
     assert.equal(0, spoiled({ llk = llk, hole = 5 * 16 }, 0, 1023))
   end)
 
+  -- The hole is in row 3 and column 5 of the first tile, which slot 0 holds. Slots 1 to 3 hold ones.
+  local HOLE = 3 * 16 + 5
+  local function after_sfpu(calls, slot, first, last, zero)
+    local llk =
+      "acquire_dst() copy_tile_init(0) for i = 0, 3 do copy_tile(0, i, i) end %s pack_tile(%d, 16) release_dst()"
+    return spoiled(
+      { llk = llk:format(calls, slot), hole = HOLE, zero = zero },
+      first or 0,
+      last or first or 1023
+    )
+  end
+
+  for calls, expected in pairs {
+    ["cumsum_tile_init() cumsum_tile(0, 1)"] = { 29, 0 },
+    ["cumsum_tile_init() cumsum_tile(0, 1) cumsum_tile(1, 0)"] = { 29, 32 },
+    ["cumsum_tile_init() cumsum_tile(0, 1) cumsum_tile(1, 1)"] = { 29, 0 },
+    ["ema_init(0.5, 0.5) ema_clear_previous_output() ema_tile(0)"] = { 1, 29 },
+    ["welford_init() welford_update_rows(0, 0, 0, 32) welford_finalize_to_row(1, 31)"] = { 1, 1 },
+    ["welford_init() welford_update_rows(0, 0, 4, 28) welford_finalize_to_row(1, 27)"] = { 1, 0 },
+    ["welford_init() welford_update_rows(0, 0, 0, 32) welford_save_state(2, 7) welford_clear() " .. "welford_restore_state(2, 7) welford_finalize_to_row(0, 31)"] = {
+      1,
+      1,
+    },
+    ["topk_tile_init() topk_local_sort(0, 0, 5)"] = { 32, 32 },
+    ["topk_tile_init() topk_local_sort(0, 0, 1)"] = { 4, 0 },
+    ["sfpu_reduce_init(0, 5) sfpu_reduce(0, 0, 5)"] = { 4, 0 },
+    ["tiled_prod_tile_init() tiled_prod_tile(0)"] = { 31, 1 },
+  } do
+    it(
+      ("spoils %d and %d elements of two slots in %s"):format(expected[1], expected[2], calls),
+      function()
+        assert.same(expected, { after_sfpu(calls, 0), after_sfpu(calls, 1) })
+      end
+    )
+  end
+
+  it("moves with its element, and spoils the indices that it is compared for", function()
+    assert.equal(
+      1,
+      after_sfpu("alt_complex_rotate90_tile_init() alt_complex_rotate90_tile(0)", 0, HOLE - 1)
+    )
+    assert.equal(32, after_sfpu("topk_tile_init() topk_local_sort(0, 0, 5)", 3))
+    local argmax = "max_reduce_with_indices_init(0) max_reduce_with_indices(0, 2, 0, 9, 0, 0)"
+    assert.same({ 1, 0 }, { after_sfpu(argmax, 2, 5), after_sfpu(argmax, 2, 6, 15) })
+  end)
+
+  it("is dropped where a choice or a mask discards it, unless it makes the choice", function()
+    local zero = 1024 + HOLE
+    for calls, expected in pairs {
+      ["where_tile_init() where_tile(1, 0, 2, 0)"] = { 1, 0 },
+      ["where_tile_init() where_tile(1, 2, 0, 0)"] = { 0, 1 },
+      ["where_tile_init() where_tile(0, 1, 2, 0)"] = { 1, 1 },
+      ["mask_tile_init() mask_tile(0, 1)"] = { 1, 0 },
+    } do
+      assert.same(expected, { after_sfpu(calls, 0), after_sfpu(calls, 0, 0, 1023, zero) }, calls)
+    end
+  end)
+
+  it("stays with its own section while the next is computed", function()
+    local llk = [[copy_tile_init(0)
+      for tile = 0, 1 do tile_regs_acquire() copy_tile(0, tile, 0) tile_regs_commit() end
+      for _ = 0, 1 do tile_regs_wait() pack_tile(0, 16) tile_regs_release() end]]
+    assert.equal(1, spoiled({ llk = llk, hole = 7 }, 0, 1023))
+    assert.equal(0, spoiled({ llk = llk, hole = 7 }, 1024, 2047))
+  end)
+
   it("is followed into the lower face of a tall tile", function()
     local tall = { tile = { 32, 16 }, hole = 20 * 16 + 3 }
     for llk, count in pairs {

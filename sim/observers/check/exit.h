@@ -1,0 +1,7 @@
+/* The requests that a kernel leaves in flight. */
+#pragma once
+
+#include "sim/observers/check/state.h"
+
+/* Of a kernel that has returned, once the launch is over. */
+sim_step check_exit(const checker *c, const check_actor *actor);
