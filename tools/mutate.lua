@@ -19,6 +19,23 @@ local RARE = {
   deep_matmul = function()
     return "matmul", { tanto.randn { 256, 8192 }, tanto.randn { 8192, 256 } }, { cores = 1 }
   end,
+  long_integer_sums = function()
+    return "sum",
+      { tanto.arange(200 * 1000, { dtype = "int32" }):reshape { 200, 1000 } },
+      { dim = 2, cores = 1 }
+  end,
+  long_vector = function()
+    return "sum", { tanto.randn { 100000 } }, { cores = 1 }
+  end,
+  small_edges = function()
+    local function copy(from)
+      local to = tanto.empty_like(from)
+      local split = tanto.split_work("1x1", from:global():size() // (2 * 8 * 32))
+      tanto.launch { split = split, pipes = { p = { from = from, to = to, frame_size = 2 } } }
+      return to
+    end
+    return copy, { tanto.randn({ 21, 50 }):to(tanto.default_device(), { tile = { 8, 32 } }) }, {}
+  end,
   sharded_rows = function()
     local shard = { strategy = "width", grid = "0-1,0", shape = { 64, 64 } }
     local x = tanto.randn({ 1, 1, 64, 128 }):to(tanto.default_device(), { shard = shard })
@@ -35,9 +52,9 @@ end
 
 -- While an op is under test, its kernels come from the copies, and `used` gathers their files.
 local used
-local function note_use(name)
+local function note_use(name, text)
   used[name] = true
-  for included in sources[name]:gmatch '#include "(.-)"' do
+  for included in (text or sources[name]):gmatch '#include "(.-)"' do
     note_use(included)
   end
 end
@@ -46,7 +63,7 @@ local make_kernel, cached = core.Kernel, program.cached
 function core.Kernel(owner, grid, kind, format, path, ...)
   local name = used and path:match "^tanto:ops/(.*)"
   if name then
-    note_use(name)
+    note_use(name, (select(3, ...) or {}).source)
     path = copies.path .. "/" .. name
   end
   return make_kernel(owner, grid, kind, format, path, ...)
@@ -57,7 +74,7 @@ end
 
 local last_used
 
----@return fun(): string
+---@return fun(): string, table
 local function runner(make, seed)
   return function()
     math.randomseed(seed)
@@ -73,8 +90,10 @@ local function runner(make, seed)
         end
       end,
     })
-    local result <close> = tanto.ops[name](table.unpack(inputs))
-    return result:to_bytes()
+    local result <close> = (type(name) == "string" and tanto.ops[name] or name)(
+      table.unpack(inputs)
+    )
+    return result:to_bytes(), result.last_report or {}
   end
 end
 
@@ -108,7 +127,7 @@ for _, name in ipairs(expect.keys(sources)) do
     local function install(statement)
       copies:write(name, mutant.with(statement))
     end
-    local verdict = mutants.judge(install, "assert(false);", users[name] or {})
+    local verdict = mutants.judge(install, mutant.statement, "assert(false);", users[name] or {})
     count(name .. " " .. mutant.label, mutant.line, verdict)
   end
   copies:write(name, sources[name])

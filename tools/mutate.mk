@@ -1,5 +1,5 @@
 # make mutate    checks that the sanitizer reports the ops' kernels, and their translations,
-#                with one call deleted
+#                with one call deleted or changed
 .PHONY: mutate
 
 mutate: $(BUILD)/tanto-lua

@@ -1,4 +1,5 @@
--- As tools/mutate.lua, for one Metal translation of each kernel. Each mutant costs a run of clang.
+-- As tools/mutate.lua, for one Metal translation of each kernel, where ids, channels and flags change too.
+-- Each mutant costs a run of clang.
 -- Usage: tanto-lua tools/mutate_translations.lua [PART OF A FILE'S NAME]
 package.path = "./?.lua;" .. package.path
 local expect = require "tanto.util.expect"
@@ -56,7 +57,7 @@ local function runner(call)
     return translated.with(function()
       local result = tanto.ops[call[1]](table.unpack(call, 2))
       local _ <close> = result ~= call[#call].out and result or nil
-      return result:to_bytes()
+      return result:to_bytes(), result.last_report
     end, edit)
   end
 end
@@ -84,7 +85,7 @@ for _, name in ipairs(expect.keys(subjects)) do
         return text == subject.text and mutant.with(statement) or nil
       end
     end
-    local verdict = mutants.judge(install, "__builtin_trap();", subject.cases)
+    local verdict = mutants.judge(install, mutant.statement, "__builtin_trap();", subject.cases)
     count(name .. " " .. mutant.label, mutant.line, verdict)
   end
 end

@@ -1,8 +1,10 @@
--- Why `strict` does not report these mutants. A key is the file, the call, and which of the file's
--- calls of that name it is. All are harmless.
+-- Why `strict` does not report these mutants. A key is the file, the call, which of the file's
+-- calls of that name it is, and the change; or else the call and the change, for all such.
 local EMPTY = "the pipe's first use, so there is room"
 local LAST = "the pipe's last use, so nobody waits for the room"
 local OWN = "the kernel drains this pipe itself, and the packer cannot overtake the unpacker"
+local EARLIER = "it is pushed before another pipe, which is waited for"
+local PROGRESS = "nothing waits for it: it only tells step_limit of progress"
 local IN_PLACE = "the shard is there before the launch"
 local FOLLOWED = "the signal follows the data on one route, and the receiver waits for it"
 
@@ -12,12 +14,18 @@ local HOLDS = "that state holds already, which the translator cannot tell"
 local CONFIGURED = "pack_untilize_dest_init, which follows, configures the whole packer"
 local NO_OTHER = "the kernel never again uses that unit in its plain mode"
 
-local unreported = {}
+local CLOSED = "a translation ends with a full barrier, and nothing needs the request sooner"
+local FALLBACK = "a helper's path for scalers and slots that the kernel never has"
 
-unreported.in_source = {
+local in_source = {
+  ["argmax.cpp searched.set() 1"] = PROGRESS,
   ["argmax.cpp write_barrier() 2"] = FOLLOWED,
   ["binary.cpp zero.reserve_back() 1"] = EMPTY,
   ["binary.cpp zero.pop_front() 1"] = LAST,
+  ["carries.cpp integers.reserve_back() 1"] = OWN,
+  ["carries.cpp floats.reserve_back() 1"] = OWN,
+  ["carries.cpp integers.wait_front() 1"] = EARLIER,
+  ["carries.cpp one.pop_front() 1"] = LAST,
   ["fold.h kept.reserve_back() 1"] = OWN,
   ["matmul.cpp partial.reserve_back() 1"] = OWN,
   ["matmul_dataflow.cpp write_barrier() 1"] = FOLLOWED,
@@ -30,27 +38,43 @@ unreported.in_source = {
   ["transpose_shard.cpp tiled.reserve_back() 1"] = ROOMY,
 }
 
-unreported.in_translation = {
+local in_translation = {
+  ["noc_async_full_barrier()"] = "the kernel has waited for all that it started",
+  ["noc_async_atomic_barrier()"] = CLOSED,
+  ["noc_async_write_barrier() flush"] = CLOSED,
+  ["noc_async_write() channel"] = "a barrier comes before anything that depends on the write",
+  ["noc_semaphore_inc() channel"] = "no write is in flight that the signal would vouch for",
+  ["noc_semaphore_inc() posted"] = "nothing waits for its acknowledgement",
+  ["argmax.cpp noc_semaphore_set() 1"] = PROGRESS,
+  ["argmax.cpp noc_async_write() 2 posted"] = FOLLOWED,
+  ["argmax.cpp noc_async_write_barrier() 3 id"] = FOLLOWED,
+  ["argmax.cpp noc_async_write_barrier() 3 posted"] = FOLLOWED,
+  ["argmax.cpp noc_async_write_barrier() 4"] = CLOSED,
+  ["argmax.cpp noc_async_write_barrier() 4 id"] = CLOSED,
+  ["argmax.cpp noc_async_write_barrier() 4 posted"] = CLOSED,
   ["argmax.cpp noc_async_write_barrier() 3"] = FOLLOWED,
-  ["binary.cpp cb_wait_front() 1"] = "the reader pushes it before the other, which is waited for",
+  ["binary.cpp cb_wait_front() 1"] = EARLIER,
   ["binary.cpp cb_reserve_back() 2"] = EMPTY,
   ["binary.cpp cb_pop_front() 3"] = LAST,
   ["matmul.cpp cb_reserve_back() 1"] = OWN,
+  ["matmul.cpp add_binary_tile_init() 2"] = HOLDS,
+  ["matmul_dataflow.cpp noc_async_write_multicast() 1 linked"] = "a multicast to the same cores is next",
   ["matmul_dataflow.cpp noc_async_write_barrier() 1"] = FOLLOWED,
+  ["matmul_dataflow.cpp noc_async_write_barrier() 1 id"] = FOLLOWED,
+  ["matmul_dataflow.cpp noc_async_write_barrier() 1 posted"] = FOLLOWED,
+  ["matmul_dataflow.cpp noc_async_write_barrier() 2 id"] = SET_AGAIN,
+  ["matmul_dataflow.cpp noc_async_write_barrier() 2 posted"] = SET_AGAIN,
   ["matmul_dataflow.cpp noc_async_write_barrier() 2"] = SET_AGAIN,
   ["reduce.cpp fill_tile_init() 1"] = "it ran earlier, and has no constants for another init to replace",
   ["reduce.cpp cb_reserve_back() 1"] = OWN,
-  ["reduce.cpp reduce_init() 1"] = HOLDS,
   ["reduce.cpp pack_reconfig_data_format() 2"] = HOLDS,
   ["reduce.cpp reduce_uninit() 1"] = HOLDS,
   ["reduce.cpp pack_reconfig_data_format() 3"] = CONFIGURED,
   ["reduce.cpp reduce_uninit() 2"] = CONFIGURED,
-  ["reduce.cpp cb_pop_front() 3"] = LAST,
   ["softmax.cpp cb_reserve_back() 1"] = OWN,
-  ["softmax.cpp reduce_init() 1"] = HOLDS,
+  ["softmax.cpp exp_tile_init() 2"] = HOLDS,
   ["softmax.cpp pack_reconfig_data_format() 2"] = HOLDS,
   ["softmax.cpp reconfig_data_format_srca() 1"] = HOLDS,
-  ["softmax.cpp cb_pop_front() 7"] = LAST,
   ["tilize.cpp tilize_uninit() 1"] = NO_OTHER,
   ["tilize_untilize.cpp cb_reserve_back() 1"] = OWN,
   ["transpose_shard.cpp pack_untilize_uninit() 1"] = NO_OTHER,
@@ -60,4 +84,22 @@ unreported.in_translation = {
   ["untilize.cpp pack_untilize_uninit() 1"] = NO_OTHER,
 }
 
-return unreported
+local never_run = {
+  ["matmul.cpp fill_tile_init() 3"] = "a product with no terms has another translation",
+}
+for _, file in ipairs { "binary", "matmul", "softmax", "unary" } do
+  never_run[file .. ".cpp fill_tile_init() 1"] = FALLBACK
+end
+-- stylua: ignore
+for _, init in ipairs {
+  "transpose_wh_dest_init_short", "sfpu_reduce_init", "copy_tile_init", "binop_with_scalar_tile_init",
+  "add_binary_tile_init", "binary_max_tile_init", "reduce_init",
+} do
+  never_run[("reduce.cpp %s() 1"):format(init)] = FALLBACK
+  never_run[("softmax.cpp %s() 1"):format(init)] = FALLBACK
+end
+
+return {
+  in_source = { harmless = in_source },
+  in_translation = { harmless = in_translation, dead = never_run },
+}
