@@ -149,7 +149,8 @@ static void read_options(lua_State *L, tanto_kernel_options *options) {
   }
   if ((at = bind_field(L, OPTIONS, "noc")))
     options->noc = bind_integer(L, at, "noc", 0, 1) ? TANTO_NOC_1 : TANTO_NOC_0;
-  if ((at = bind_field(L, OPTIONS, "dynamic_noc"))) options->dynamic_noc = read_bool(L, at, "dynamic_noc");
+  if ((at = bind_field(L, OPTIONS, "dynamic_noc")))
+    options->dynamic_noc = read_bool(L, at, "dynamic_noc");
 #define READ(type, name) \
   if ((at = bind_field(L, OPTIONS, #name))) options->name = read_##type(L, at, #name);
   SIM_MATH_OPTIONS(READ)

@@ -9,7 +9,8 @@ enum { MAX_STAGED_BYTES = 16384 };
 
 static bool must_precede(const sim_landing *first, const sim_landing *next) {
   bool reads = next->stage == SIM_READS_LANDED;
-  if (first->stage == SIM_READS_LANDED || (reads && first->stage != SIM_WRITES_LANDED)) return false;
+  if (first->stage == SIM_READS_LANDED || (reads && first->stage != SIM_WRITES_LANDED))
+    return false;
   if (first->noc != next->noc || first->route != next->route ||
       first->manner.detour != next->manner.detour)
     return false;

@@ -13,7 +13,8 @@ static const struct counter {
     [SIM_POSTED_WRITES] = {"posted write", SIM_POSTED_SENT, SIM_POSTED_SENT},
 };
 
-/* The core's other data kernel, if it has made Metal's calls. A Lua kernel has no form on a card. */
+/* The core's other data kernel, if it has made Metal's calls. A Lua kernel has no form on a card.
+ */
 static sim_kernel *neighbour_of(const sim_kernel *kernel) {
   sim_kernel *other =
       &kernel->core->kernels[kernel->kind == TANTO_READER ? TANTO_WRITER : TANTO_READER];
@@ -22,15 +23,17 @@ static sim_kernel *neighbour_of(const sim_kernel *kernel) {
   return counts ? other : NULL;
 }
 
-static sim_step check_link(sim_kernel *kernel, sim_kernel *owner, uint32_t noc, uint32_t rectangle) {
+static sim_step check_link(sim_kernel *kernel, sim_kernel *owner, uint32_t noc,
+                           uint32_t rectangle) {
   struct sim_link *link = &owner->noc.nius[noc].link;
   if (!link->is_open || link->rectangle == rectangle) return SIM_OK;
   link->is_open = false;
   sim_place place = sim_locate(owner, link->site);
-  return sim_find(kernel, TANTO_MULTICAST,
-                  "the multicast at %s:%u is linked, so NoC %u would hang at this request, which is "
-                  "not one to the same rectangle: end the chain with a multicast that is not linked",
-                  place.file, place.line, noc);
+  return sim_find(
+      kernel, TANTO_MULTICAST,
+      "the multicast at %s:%u is linked, so NoC %u would hang at this request, which is "
+      "not one to the same rectangle: end the chain with a multicast that is not linked",
+      place.file, place.line, noc);
 }
 
 sim_step sim_niu_send(sim_kernel *kernel, uint32_t noc, const sim_command *command,
@@ -71,8 +74,8 @@ static const char *advice_on_count(sim_counter counter, bool too_few) {
 /* Reports each miscount once. At a kernel's end it only offends Watcher. */
 static sim_step check_count(sim_kernel *kernel, uint32_t noc, sim_counter counter, bool at_end) {
   const char *request = counters[counter].request;
-  const char *outcome =
-      at_end ? "Watcher would stop the kernel as it returns" : "this would return too early, or never";
+  const char *outcome = at_end ? "Watcher would stop the kernel as it returns"
+                               : "this would return too early, or never";
   sim_severity severity = at_end ? SIM_WARNING : SIM_FINDING;
   struct sim_tally *tally = &kernel->noc.nius[noc].tallies[counter];
   int64_t off = tally->uncounted, size = off < 0 ? -off : off;
@@ -88,10 +91,11 @@ static sim_step check_count(sim_kernel *kernel, uint32_t noc, sim_counter counte
   if (!shared || !shared->moved || (at_end && !tally->moved_at)) return SIM_OK;
   shared->moved = false;
   sim_place place = sim_locate(other, shared->moved_at);
-  return sim_report(kernel, severity, TANTO_MISSING_BARRIER,
-                    "the %s's %s at %s:%u is on NoC %u too, and the two kernels share its counters, "
-                    "so %s: give each kernel a NoC, or set dynamic_noc (DM_DYNAMIC_NOC) for both",
-                    sim_kind_names[other->kind], request, place.file, place.line, noc, outcome);
+  return sim_report(
+      kernel, severity, TANTO_MISSING_BARRIER,
+      "the %s's %s at %s:%u is on NoC %u too, and the two kernels share its counters, "
+      "so %s: give each kernel a NoC, or set dynamic_noc (DM_DYNAMIC_NOC) for both",
+      sim_kind_names[other->kind], request, place.file, place.line, noc, outcome);
 }
 
 sim_step sim_niu_barrier(sim_kernel *kernel, sim_barrier barrier) {

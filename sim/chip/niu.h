@@ -9,9 +9,10 @@ enum { SIM_COMMAND_BUFFERS = 4 };
 
 /* The parts of a command, and how its call counts it. A kernel's headers see each as
    _sim::COMMAND_name. KIND includes POSTED, and the virtual channel times CHANNEL. */
-#define SIM_COMMAND_PARTS(X)                                                           \
-  X(KIND, 1) X(CORE, 2) X(OFFSET, 4) X(LENGTH, 8) X(VALUE, 16) X(SEND, 32) X(POSTED, 64) \
-  X(UNCOUNTED, 128) X(KEEPS_CHANNEL, 256) X(CHANNEL, 512)
+#define SIM_COMMAND_PARTS(X)                                                                    \
+  X(KIND, 1)                                                                                    \
+  X(CORE, 2) X(OFFSET, 4) X(LENGTH, 8) X(VALUE, 16) X(SEND, 32) X(POSTED, 64) X(UNCOUNTED, 128) \
+      X(KEEPS_CHANNEL, 256) X(CHANNEL, 512)
 #define SIM_COMMAND_PART(name, bit) SIM_COMMAND_##name = (bit),
 enum { SIM_COMMAND_PARTS(SIM_COMMAND_PART) };
 
@@ -41,7 +42,8 @@ typedef enum sim_counter {
   SIM_NO_COUNTER,
 } sim_counter;
 
-/* One kernel's side. A barrier waits until a counter of the core's equals the kernel's own count. */
+/* One kernel's side. A barrier waits until a counter of the core's equals the kernel's own count.
+ */
 typedef struct sim_niu {
   sim_command commands[SIM_COMMAND_BUFFERS];
   struct sim_tally {

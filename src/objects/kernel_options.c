@@ -81,7 +81,8 @@ static tanto_status check_options(const tanto_kernel_options *options) {
 static tanto_status check_kind(tanto_kernel_kind kind, const tanto_kernel_options *options) {
   if (kind == TANTO_MATH && (options->noc != TANTO_DEFAULT_NOC || options->dynamic_noc))
     return host_fail(TANTO_BAD_ARGUMENT,
-                     "a math kernel has no NoC: give %s to a reader or a writer", options->dynamic_noc ? "dynamic_noc" : "noc");
+                     "a math kernel has no NoC: give %s to a reader or a writer",
+                     options->dynamic_noc ? "dynamic_noc" : "noc");
   const char *for_math = NULL;
 #define NOTE(type, name) for_math = options->name ? #name : for_math;
   SIM_MATH_OPTIONS(NOTE)

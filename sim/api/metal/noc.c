@@ -96,8 +96,8 @@ static sim_step find_buffer(sim_kernel *kernel, uint32_t buffer, uint32_t noc, s
   *out = &kernel->noc.nius[noc].commands[buffer % SIM_COMMAND_BUFFERS];
   kernel->noc.in_metal = true;
   if (buffer < SIM_COMMAND_BUFFERS) return SIM_OK;
-  return sim_fail(kernel, TANTO_OUT_OF_BOUNDS, "there is no command buffer %u: a NoC has %d", buffer,
-                  SIM_COMMAND_BUFFERS);
+  return sim_fail(kernel, TANTO_OUT_OF_BOUNDS, "there is no command buffer %u: a NoC has %d",
+                  buffer, SIM_COMMAND_BUFFERS);
 }
 
 static sim_step set_id_in(sim_kernel *kernel, uint32_t *words) {
@@ -130,9 +130,10 @@ static sim_step set_kind(sim_kernel *kernel, sim_command *command, uint32_t part
   if (parts & SIM_COMMAND_KEEPS_CHANNEL) return SIM_OK;
   command->manner.detour = (channel ^ SIM_USUAL_CHANNEL) % SIM_CHANNELS;
   if (channel < SIM_CHANNELS) return SIM_OK;
-  return sim_find(kernel, TANTO_OUT_OF_BOUNDS,
-                  "a request to one core cannot use virtual channel %u: those from 0 to %d are for it",
-                  channel, SIM_CHANNELS - 1);
+  return sim_find(
+      kernel, TANTO_OUT_OF_BOUNDS,
+      "a request to one core cannot use virtual channel %u: those from 0 to %d are for it", channel,
+      SIM_CHANNELS - 1);
 }
 
 /* The request moves the counter that its state names, and the kernel counts as its call says. */

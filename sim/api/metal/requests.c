@@ -29,8 +29,8 @@ sim_step sim_check_noc(sim_kernel *kernel, uint32_t noc) {
 
 sim_step sim_check_id(sim_kernel *kernel, uint32_t id) {
   if (id < SIM_IDS) return SIM_OK;
-  return sim_fail(kernel, TANTO_OUT_OF_BOUNDS, "there is no transaction id %u: they go from 0 to %d",
-                  id, SIM_IDS - 1);
+  return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
+                  "there is no transaction id %u: they go from 0 to %d", id, SIM_IDS - 1);
 }
 
 static sim_step check_offset(sim_kernel *kernel, const uint32_t *address) {
@@ -61,7 +61,8 @@ static sim_step check_near(sim_kernel *kernel, const sim_transfer *transfer) {
 
 sim_step sim_check_word(sim_kernel *kernel, uint32_t core, uint32_t *address) {
   if (*address % WORD != 0)
-    SIM_TRY(sim_find(kernel, TANTO_MISALIGNED, "0x%x is not the address of an aligned word", *address));
+    SIM_TRY(
+        sim_find(kernel, TANTO_MISALIGNED, "0x%x is not the address of an aligned word", *address));
   *address -= *address % WORD;
   return sim_check_region(kernel, core, *address, WORD, true);
 }
@@ -83,8 +84,12 @@ static sim_step write_inline(sim_kernel *kernel, uint32_t noc, const sim_command
   for (uint32_t at = 0, bytes; at < SIM_L1_ALIGN; at += bytes) {
     bytes = at % WORD == 0 && (mask >> at & WHOLE_WORD) == WHOLE_WORD ? WORD : 1;
     if (!(mask >> at & 1)) continue;
-    sim_transfer piece = {SIM_WRITE, noc, command->value >> at % WORD * 8, bytes,
-                          .immediate = true, .manner = command->manner};
+    sim_transfer piece = {SIM_WRITE,
+                          noc,
+                          command->value >> at % WORD * 8,
+                          bytes,
+                          .immediate = true,
+                          .manner = command->manner};
     SIM_TRY(sim_check_region(kernel, core, start + at, bytes, true));
     SIM_TRY(sim_noc_with_core(kernel, &piece, core, start + at));
   }
@@ -94,8 +99,8 @@ static sim_step write_inline(sim_kernel *kernel, uint32_t noc, const sim_command
 static sim_step increment(sim_kernel *kernel, uint32_t noc, const sim_command *command,
                           uint32_t core) {
   uint32_t address = command->far[0];
-  sim_transfer amount = {SIM_WRITE, noc, command->value, WORD, .immediate = true,
-                         .manner = command->manner};
+  sim_transfer amount = {
+      SIM_WRITE, noc, command->value, WORD, .immediate = true, .manner = command->manner};
   SIM_TRY(sim_check_word(kernel, core, &address));
   return sim_noc_increment(kernel, &amount, core, address);
 }
@@ -142,8 +147,8 @@ static void check_corners(sim_kernel *kernel, sim_multicast rectangle) {
 sim_step sim_send_multicast(sim_kernel *kernel, uint32_t noc, const sim_command *command,
                             sim_multicast_call call) {
   const uint32_t *far = command->far;
-  sim_transfer transfer = {SIM_WRITE, noc, call.near, command->length, .linked = call.linked,
-                           .manner = command->manner};
+  sim_transfer transfer = {
+      SIM_WRITE, noc, call.near, command->length, .linked = call.linked, .manner = command->manner};
   sim_multicast rectangle = {as_routed(kernel, noc, start_of(far)),
                              as_routed(kernel, noc, end_of(far)), call.with_self, call.num_dests};
   sim_cores targets;

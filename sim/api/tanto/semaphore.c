@@ -27,7 +27,8 @@ static sim_step inc(sim_kernel *kernel, uint32_t *words) {
   uint32_t core, address;
   SIM_TRY(sim_route_to_core(kernel, (sim_xy){words[1], words[2]}, &core));
   SIM_TRY(address_on(kernel, words[0], core, &address));
-  sim_transfer amount = {SIM_WRITE, kernel->config->noc, words[3], sizeof *words, .immediate = true};
+  sim_transfer amount = {SIM_WRITE, kernel->config->noc, words[3], sizeof *words,
+                         .immediate = true};
   return sim_noc_increment(kernel, &amount, core, address);
 }
 

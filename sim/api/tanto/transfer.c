@@ -102,7 +102,8 @@ static sim_step move(sim_kernel *kernel, uint32_t *words) {
 
 static sim_step barrier(sim_kernel *kernel, uint32_t *words) {
   (void)words;
-  return sim_noc_barrier(kernel, (sim_barrier){kernel->config->noc, kernel->primitive->variant, SIM_ANY_ID});
+  return sim_noc_barrier(
+      kernel, (sim_barrier){kernel->config->noc, kernel->primitive->variant, SIM_ANY_ID});
 }
 
 #define READ_FROM(types) "uint32 dst_offset, " types " src, uint32 src_offset, uint32 count"
@@ -137,7 +138,8 @@ static const sim_primitive rows[] = {
      move, "Starts to read from this core's L1 into this object, as move_init has set up."},
     {"read_barrier", "", SIM_IN_DATAFLOW, barrier, "Waits until this kernel's reads have landed.",
      SIM_READS_LANDED},
-    {"write_barrier", "", SIM_IN_DATAFLOW, barrier, "Waits until this kernel's writes and increments have landed.",
+    {"write_barrier", "", SIM_IN_DATAFLOW, barrier,
+     "Waits until this kernel's writes and increments have landed.",
      SIM_WRITES_LANDED | SIM_INCREMENTS_LANDED},
 };
 SIM_GROUP(tanto_transfer) { SIM_ADD_ROWS(SIM_FOR_TANTO, rows); }

@@ -7,11 +7,12 @@
 static sim_step report(sim_kernel *kernel, const check_access *open, sim_severity severity,
                        const char *what, const char *remark) {
   check_key key = open->key;
-  return sim_report(kernel, severity, TANTO_MISSING_BARRIER,
-                    "the kernel returns with its %s from line %u in flight%s: put %s before the end",
-                    what, sim_locate(kernel, open->site).line,
-                    severity == SIM_WARNING ? ", which stops it under Watcher" : remark,
-                    sim_barrier_for(kernel, key.noc, key.manner, check_stage_of(key)).text);
+  return sim_report(
+      kernel, severity, TANTO_MISSING_BARRIER,
+      "the kernel returns with its %s from line %u in flight%s: put %s before the end", what,
+      sim_locate(kernel, open->site).line,
+      severity == SIM_WARNING ? ", which stops it under Watcher" : remark,
+      sim_barrier_for(kernel, key.noc, key.manner, check_stage_of(key)).text);
 }
 
 static sim_step check_write(const checker *c, const check_actor *actor, const check_access *write) {
@@ -38,7 +39,8 @@ sim_step check_exit(const checker *c, const check_actor *actor) {
   for (uint32_t i = 0; i < actor->latest.count; i++) {
     const check_access *last = &actor->latest.items[i];
     if (check_is_over(c, last->key, last->time, &actor->clock)) continue;
-    if (last->key.way == CHECK_READ_SOURCE) SIM_TRY(report(actor->kernel, last, SIM_FINDING, "read", ""));
+    if (last->key.way == CHECK_READ_SOURCE)
+      SIM_TRY(report(actor->kernel, last, SIM_FINDING, "read", ""));
     else if (last->key.way == CHECK_WRITE_TARGET) SIM_TRY(check_write(c, actor, last));
     else if (!last->key.manner.posted) report(actor->kernel, last, SIM_WARNING, "increment", "");
   }

@@ -55,8 +55,7 @@ static void check_own_end(sim_kernel *kernel, uint32_t address, bool writes) {
 
 void check_pipe_protocol(sim_kernel *kernel, const sim_event *event) {
   if (event->kind == SIM_EVENT_TRANSFER && !event->transfer.near.immediate)
-    check_own_end(kernel, event->transfer.near.address,
-                   event->transfer.near.direction == SIM_READ);
+    check_own_end(kernel, event->transfer.near.address, event->transfer.near.direction == SIM_READ);
   if (event->kind == SIM_EVENT_RESERVE || event->kind == SIM_EVENT_WAIT)
     check_kind(kernel, event->cb.index, event->kind == SIM_EVENT_RESERVE);
   if (event->kind == SIM_EVENT_PUSH || event->kind == SIM_EVENT_POP)

@@ -95,7 +95,8 @@ static void advise_barrier(sim_text *text, const checker *c, check_key old) {
                                                : "read may be in flight");
   if (lands && old.manner.posted) sim_text_add(text, "do not post it");
   else sim_text_add(text, "put %s after it", barrier_of(c, old).text);
-  if (lands && !old.multicast && old.route != CHECK_TO_DRAM && c->actors[old.actor].kernel->noc.in_metal)
+  if (lands && !old.multicast && old.route != CHECK_TO_DRAM &&
+      c->actors[old.actor].kernel->noc.in_metal)
     sim_text_add(text, ", or let what depends on it follow it on NoC %u and virtual channel %u",
                  (unsigned)old.noc, old.manner.detour ^ (unsigned)SIM_USUAL_CHANNEL);
 }
@@ -109,14 +110,15 @@ static void advise(sim_text *text, const checker *c, const check_access *now,
   else if (check_known(&c->actors[now->key.actor].clock, old->key.actor) >= old->time)
     advise_barrier(text, c, old->key);
   else if (now->key.actor / CHECK_THREADS == old->key.actor / CHECK_THREADS)
-    sim_text_add(text, "reserve a pipe's frame before writing it, and wait for it before reading it");
+    sim_text_add(text,
+                 "reserve a pipe's frame before writing it, and wait for it before reading it");
   else
     sim_text_add(text, "let one core signal a semaphore that the other waits for, or give each its "
                        "own bytes");
 }
 
-__attribute__((cold, noinline)) static sim_step report(const checker *c, const check_access *now, const check_access *old,
-                       check_bytes bytes) {
+__attribute__((cold, noinline)) static sim_step report(const checker *c, const check_access *now,
+                                                       const check_access *old, check_bytes bytes) {
   sim_kernel *kernel = c->actors[now->key.actor].kernel;
   char other[SIM_PATH_BYTES];
   check_describe(c, old, other, sizeof other);

@@ -174,8 +174,8 @@ sim_step check_write_l1(checker *c, const check_access *access, check_bytes byte
   return SIM_OK;
 }
 
-/* A wait or a poll on what was plain data until now. Its writers' clocks were not kept, so their present
-   ones stand in, each turned back to the time of the write. */
+/* A wait or a poll on what was plain data until now. Its writers' clocks were not kept, so their
+   present ones stand in, each turned back to the time of the write. */
 static void learn_from_writers(checker *c, check_actor *actor, uint32_t address) {
   const check_shadow *l1 = &c->cores[actor->clock.core].l1;
   if (!l1->chunks) return;
@@ -200,8 +200,8 @@ static check_word *adopt_word(checker *c, check_actor *actor, uint32_t address) 
   return check_got(c, add_word(c, actor->clock.core, address));
 }
 
-/* A short loop shows in the code. Any other shows once it has gone round, and its first look is then
-   taken back. */
+/* A short loop shows in the code. Any other shows once it has gone round, and its first look is
+   then taken back. */
 static bool is_polling(checker *c, check_actor *actor, check_bytes bytes) {
   const sim_kernel *kernel = actor->kernel;
   struct check_looks *looks = &actor->looks;

@@ -14,14 +14,16 @@ static bool share_memory(check_bytes a, check_bytes b) {
 static sim_step touch_source(checker *c, const check_access *source, check_bytes from,
                              const check_bytes *to) {
   uint64_t shared = to && share_memory(from, *to) && from.start != to->start
-                        ? from.count - sim_min(from.count, sim_max(from.start, to->start) - sim_min(from.start, to->start))
+                        ? from.count - sim_min(from.count, sim_max(from.start, to->start) -
+                                                               sim_min(from.start, to->start))
                         : 0;
   if (shared > 0 && to->start > from.start) {
     sim_kernel *kernel = c->actors[source->key.actor].kernel;
-    SIM_TRY(sim_find(kernel, TANTO_RACE,
-                     "at %s, this transfer overwrites its own source before it has read it: copy "
-                     "upwards in pieces of %u bytes at most, the last first, with a barrier after each",
-                     check_name_of(c, kernel, *to).text, from.count - (uint32_t)shared));
+    SIM_TRY(
+        sim_find(kernel, TANTO_RACE,
+                 "at %s, this transfer overwrites its own source before it has read it: copy "
+                 "upwards in pieces of %u bytes at most, the last first, with a barrier after each",
+                 check_name_of(c, kernel, *to).text, from.count - (uint32_t)shared));
   } else {
     from.start += shared;
   }
@@ -58,8 +60,7 @@ static sim_step land(checker *c, const check_access *target, check_bytes to,
   check_bytes from = check_own_l1(actor, near->address, near->bytes);
   const uint8_t *values =
       near->immediate ? (const uint8_t *)&transfer->value : actor->kernel->core->l1 + near->address;
-  if (!near->immediate && share_memory(to, from) && to.start == from.start)
-    return SIM_OK;
+  if (!near->immediate && share_memory(to, from) && to.start == from.start) return SIM_OK;
   if (target->key.way != CHECK_INCREMENT)
     check_undefined_move(c, actor, to, near->immediate ? NULL : &from);
   if (to.buffer) return check_touch(c, target, to, false);
@@ -81,7 +82,8 @@ static sim_step see_write(checker *c, check_actor *actor, const sim_event *event
   if (!near->immediate) {
     check_access source = target;
     source.key.way = CHECK_WRITE_SOURCE;
-    SIM_TRY(touch_source(c, &source, check_own_l1(actor, near->address, near->bytes), far->kind == SIM_AT_CORE ? &to : NULL));
+    SIM_TRY(touch_source(c, &source, check_own_l1(actor, near->address, near->bytes),
+                         far->kind == SIM_AT_CORE ? &to : NULL));
   }
   if (far->kind == SIM_AT_CORES) {
     SIM_EACH_CORE(core, far->targets) {

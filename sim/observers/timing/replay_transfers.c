@@ -117,7 +117,8 @@ bool replay_continue_burst(replay *r, replay_thread *thread) {
 }
 
 bool replay_barrier(replay *r, replay_thread *thread, const sim_action *action) {
-  static const unsigned covered_by[] = {SIM_READS_LANDED, SIM_ALL_SENT | SIM_WRITES_LANDED, SIM_INCREMENTS_LANDED};
+  static const unsigned covered_by[] = {SIM_READS_LANDED, SIM_ALL_SENT | SIM_WRITES_LANDED,
+                                        SIM_INCREMENTS_LANDED};
   const replay_flow *flows = &thread->flows[action->flags & SIM_ON_NOC_1 ? REPLAY_PACKET_KINDS : 0];
   double end = 0;
 #pragma GCC unroll 4

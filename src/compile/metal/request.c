@@ -56,8 +56,8 @@ static void add_kernel(metal_bytes *text, const metal_kernel *kernel) {
   static const char *const processors[] = {
       [TANTO_READER] = "NCRISC", [TANTO_WRITER] = "BRISC", [TANTO_MATH] = "TRISC"};
   const tanto_kernel_options *options = kernel->options;
-  metal_print(text, "\n#define COMPILE_FOR_%s 1\n#define NOC_INDEX %u\n#define NOC_MODE %d\n", processors[kernel->kind],
-              kernel->config->noc, kernel->config->dynamic_noc);
+  metal_print(text, "\n#define COMPILE_FOR_%s 1\n#define NOC_INDEX %u\n#define NOC_MODE %d\n",
+              processors[kernel->kind], kernel->config->noc, kernel->config->dynamic_noc);
 #define DEFINE(type, name) \
   metal_print(text, "#define TANTO_OPTION_" #name " %" PRIu64 "\n", (uint64_t)kernel->config->name);
   SIM_MATH_OPTIONS(DEFINE)

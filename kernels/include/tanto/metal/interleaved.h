@@ -145,7 +145,7 @@ template <typename Generator, bool traced = true, bool posted = false>
 ALWI void noc_async_write_page(uint32_t page, const Generator &pages, uint32_t from,
                                uint32_t size = 0, uint32_t offset = 0, uint8_t noc = noc_index) {
   noc_async_write<_sim::any_size, traced, posted>(from, pages.get_noc_addr(page, offset, noc),
-                  size ? size : _sim::page_size_of(pages), noc);
+                                                  size ? size : _sim::page_size_of(pages), noc);
 }
 
 template <typename Generator>

@@ -50,7 +50,9 @@ ALWI constexpr uint32_t manner(uint32_t vc, bool posted = false) {
   return vc * COMMAND_CHANNEL | posted * COMMAND_POSTED;
 }
 // The requests that have calls of their own, which are faster.
-ALWI constexpr bool is_usual(uint32_t vc, bool posted) { return vc == NOC_UNICAST_WRITE_VC && !posted; }
+ALWI constexpr bool is_usual(uint32_t vc, bool posted) {
+  return vc == NOC_UNICAST_WRITE_VC && !posted;
+}
 
 ALWI void read_command(uint32_t parts, uint64_t from, uint32_t to, uint32_t size, uint8_t noc) {
   noc_read_with_state(parts, from, to, size, read_cmd_buf, noc, NOC_MAX_BURST_SIZE);
@@ -141,7 +143,8 @@ ALWI void noc_async_read_set_trid(uint32_t id = 0, uint8_t noc = noc_index) {
 ALWI void noc_async_write_set_trid(uint32_t id = 0, uint8_t noc = noc_index) {
   _sim::noc_async_write_set_trid(id, noc);
 }
-ALWI void reset_noc_trid_barrier_counter(uint32_t ids = NOC_CLEAR_OUTSTANDING_REQ_MASK, uint32_t noc = noc_index) {
+ALWI void reset_noc_trid_barrier_counter(uint32_t ids = NOC_CLEAR_OUTSTANDING_REQ_MASK,
+                                         uint32_t noc = noc_index) {
   _sim::reset_noc_trid_barrier_counter(ids, noc);
 }
 ALWI void noc_async_read_barrier_with_trid(uint32_t id, uint8_t noc = noc_index) {
@@ -204,7 +207,8 @@ ALWI void noc_semaphore_inc(uint64_t semaphore, uint32_t amount, uint8_t noc = n
                             uint8_t vc = NOC_UNICAST_WRITE_VC) {
   using namespace _sim;
   if (is_usual(vc, posted && is_wormhole)) return _sim::noc_semaphore_inc(semaphore, amount, noc);
-  noc_increment_with_state(WHOLE | COMMAND_VALUE | manner(vc, posted && is_wormhole), semaphore, amount, 0, write_at_cmd_buf, noc, 0);
+  noc_increment_with_state(WHOLE | COMMAND_VALUE | manner(vc, posted && is_wormhole), semaphore,
+                           amount, 0, write_at_cmd_buf, noc, 0);
 }
 
 ALWI void noc_semaphore_set_remote(uint32_t from, uint64_t to, uint8_t noc = noc_index) {

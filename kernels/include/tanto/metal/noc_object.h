@@ -48,10 +48,11 @@ public:
     return is_local_addr(get_noc_addr(x, y, 0));
   }
 
-  template <TxnIdMode ids = TxnIdMode::DISABLED, uint32_t bound = _sim::any_size, bool traced = true,
-            typename From, typename To>
+  template <TxnIdMode ids = TxnIdMode::DISABLED, uint32_t bound = _sim::any_size,
+            bool traced = true, typename From, typename To>
   ALWI void async_read(const From &from, const To &to, uint32_t size, const Source<From> &from_args,
-                       const Target<To> &to_args, uint32_t vc = NOC_UNICAST_WRITE_VC, uint32_t transaction = INVALID_TXN_ID) const {
+                       const Target<To> &to_args, uint32_t vc = NOC_UNICAST_WRITE_VC,
+                       uint32_t transaction = INVALID_TXN_ID) const {
     if (ids == TxnIdMode::ENABLED) noc_async_read_set_trid(transaction, id);
     noc_async_read<bound>(far_source(from, from_args), near_target(to, to_args), size, id, vc);
   }
@@ -59,10 +60,12 @@ public:
   template <TxnIdMode ids = TxnIdMode::DISABLED, ResponseMode response = ResponseMode::NON_POSTED,
             uint32_t bound = _sim::any_size, bool traced = true, typename From, typename To>
   ALWI void async_write(const From &from, const To &to, uint32_t size,
-                        const Source<From> &from_args, const Target<To> &to_args, uint32_t vc = NOC_UNICAST_WRITE_VC,
+                        const Source<From> &from_args, const Target<To> &to_args,
+                        uint32_t vc = NOC_UNICAST_WRITE_VC,
                         uint32_t transaction = INVALID_TXN_ID) const {
     if (ids == TxnIdMode::ENABLED) noc_async_write_set_trid(transaction, id);
-    noc_async_write<bound, traced, response == ResponseMode::POSTED>(near_source(from, from_args), far_target(to, to_args), size, id, vc);
+    noc_async_write<bound, traced, response == ResponseMode::POSTED>(
+        near_source(from, from_args), far_target(to, to_args), size, id, vc);
   }
 
   template <McastMode mode = McastMode::EXCLUDE_SRC, TxnIdMode ids = TxnIdMode::DISABLED,
@@ -83,17 +86,22 @@ public:
   template <TxnIdMode ids = TxnIdMode::DISABLED, InlineWriteDst = InlineWriteDst::DEFAULT,
             ResponseMode response = ResponseMode::NON_POSTED, typename To>
   ALWI void inline_dw_write(const To &to, uint32_t value, const Target<To> &args,
-                            uint8_t byte_enable = 0xF, uint32_t vc = NOC_UNICAST_WRITE_VC, uint32_t = 0) const {
+                            uint8_t byte_enable = 0xF, uint32_t vc = NOC_UNICAST_WRITE_VC,
+                            uint32_t = 0) const {
     static_assert(ids == TxnIdMode::DISABLED, "an inline write cannot have a transaction id");
-    noc_inline_dw_write<InlineWriteDst::DEFAULT, response == ResponseMode::POSTED>(far_target(to, args), value, byte_enable, id, vc);
+    noc_inline_dw_write<InlineWriteDst::DEFAULT, response == ResponseMode::POSTED>(
+        far_target(to, args), value, byte_enable, id, vc);
   }
 
   // With a bound of one packet the size is a part of the state. Otherwise each transfer gives it.
-  template <VcSelection channel = VcSelection::DEFAULT, uint32_t bound = _sim::any_size, typename From>
+  template <VcSelection channel = VcSelection::DEFAULT, uint32_t bound = _sim::any_size,
+            typename From>
   ALWI void set_async_read_state(const From &from, uint32_t size, const Source<From> &args,
                                  uint8_t vc = 0) const {
     using namespace _sim;
-    read_command(read_state<channel == VcSelection::CUSTOM>(vc) | (bound < any_size) * COMMAND_LENGTH, far_source(from, args), 0, size, id);
+    read_command(read_state<channel == VcSelection::CUSTOM>(vc) |
+                     (bound < any_size) * COMMAND_LENGTH,
+                 far_source(from, args), 0, size, id);
   }
 
   template <VcSelection = VcSelection::DEFAULT, uint32_t bound = _sim::any_size, typename From,
@@ -106,20 +114,25 @@ public:
     else noc_async_read_one_packet_with_state(far, near, 0, id);
   }
 
-  template <ResponseMode response = ResponseMode::NON_POSTED, uint32_t bound = _sim::any_size, typename To>
+  template <ResponseMode response = ResponseMode::NON_POSTED, uint32_t bound = _sim::any_size,
+            typename To>
   ALWI void set_async_write_state(const To &to, uint32_t size, const Target<To> &args,
                                   uint8_t vc = NOC_UNICAST_WRITE_VC) const {
     using namespace _sim;
-    write_command(SETS_CORE | (bound < any_size) * COMMAND_LENGTH | manner(vc, response == ResponseMode::POSTED), 0, far_target(to, args), size, id);
+    write_command(SETS_CORE | (bound < any_size) * COMMAND_LENGTH |
+                      manner(vc, response == ResponseMode::POSTED),
+                  0, far_target(to, args), size, id);
   }
 
-  template <ResponseMode response = ResponseMode::NON_POSTED, uint32_t bound = _sim::any_size, typename From,
-            typename To>
+  template <ResponseMode response = ResponseMode::NON_POSTED, uint32_t bound = _sim::any_size,
+            typename From, typename To>
   ALWI void async_write_with_state(const From &from, const To &to, uint32_t size,
                                    const Source<From> &from_args, const Target<To> &to_args,
                                    uint8_t = 0) const {
     using namespace _sim;
-    write_command(SENDS | (bound >= any_size) * COMMAND_LENGTH | counting(true, response == ResponseMode::POSTED), near_source(from, from_args), far_target(to, to_args), size, id);
+    write_command(SENDS | (bound >= any_size) * COMMAND_LENGTH |
+                      counting(true, response == ResponseMode::POSTED),
+                  near_source(from, from_args), far_target(to, to_args), size, id);
   }
 
   template <BarrierMode mode = BarrierMode::FULL>
@@ -134,7 +147,8 @@ public:
   }
   template <ResponseMode response = ResponseMode::NON_POSTED, BarrierMode mode = BarrierMode::FULL>
   ALWI void async_writes_flushed(uint32_t transaction = INVALID_TXN_ID) const {
-    static_assert(response == ResponseMode::NON_POSTED || mode == BarrierMode::FULL, "posted writes cannot be flushed by their transaction id");
+    static_assert(response == ResponseMode::NON_POSTED || mode == BarrierMode::FULL,
+                  "posted writes cannot be flushed by their transaction id");
     if (response == ResponseMode::POSTED) noc_async_posted_writes_flushed(id);
     else if (mode == BarrierMode::FULL) noc_async_writes_flushed(id);
     else noc_async_write_flushed_with_trid(transaction, id);
@@ -156,7 +170,8 @@ public:
   ALWI void wait_min(uint32_t value) const { noc_semaphore_wait_min(word(), value); }
   ALWI void up(uint32_t amount) const { set(*word() + amount); }
   ALWI void down(uint32_t amount) const { wait_min(amount), set(*word() - amount); }
-  ALWI void up(const Noc &noc, uint32_t x, uint32_t y, uint32_t amount, uint8_t vc = NOC_UNICAST_WRITE_VC) const {
+  ALWI void up(const Noc &noc, uint32_t x, uint32_t y, uint32_t amount,
+               uint8_t vc = NOC_UNICAST_WRITE_VC) const {
     noc_semaphore_inc(get_noc_addr(x, y, address), amount, noc.get_noc_id(), vc);
   }
 

@@ -67,31 +67,35 @@ ALWI void noc_async_write_one_packet_with_state(uint32_t from, uint32_t to,
 template <bool posted = false>
 ALWI void noc_async_write_one_packet_with_trid_set_state(uint64_t to,
                                                          uint8_t buffer = write_cmd_buf,
-                                                         uint8_t noc = noc_index, uint8_t vc = NOC_UNICAST_WRITE_VC) {
+                                                         uint8_t noc = noc_index,
+                                                         uint8_t vc = NOC_UNICAST_WRITE_VC) {
   _sim::write_command(_sim::SETS_CORE | _sim::manner(vc, posted), 0, to, 0, noc, buffer);
 }
 
 template <bool counted = true, bool posted = false>
 ALWI void noc_async_write_one_packet_with_trid_with_state(uint32_t from, uint32_t to, uint32_t size,
-                                                          uint32_t id, uint8_t buffer = write_cmd_buf,
+                                                          uint32_t id,
+                                                          uint8_t buffer = write_cmd_buf,
                                                           uint8_t noc = noc_index) {
   using namespace _sim;
   noc_set_transaction_id(id, buffer, noc);
-  write_command(SENDS | COMMAND_LENGTH | counting(counted || !is_wormhole, posted), from, to, packet(size), noc,
-                      buffer);
+  write_command(SENDS | COMMAND_LENGTH | counting(counted || !is_wormhole, posted), from, to,
+                packet(size), noc, buffer);
 }
 
 template <bool counted = true, bool posted = false>
 ALWI void noc_async_write_one_packet_with_trid(uint32_t from, uint64_t to, uint32_t size,
                                                uint32_t id, uint8_t buffer = write_cmd_buf,
-                                               uint8_t noc = noc_index, uint8_t vc = NOC_UNICAST_WRITE_VC) {
+                                               uint8_t noc = noc_index,
+                                               uint8_t vc = NOC_UNICAST_WRITE_VC) {
   noc_async_write_one_packet_with_trid_set_state<posted>(to, buffer, noc, vc);
   noc_async_write_one_packet_with_trid_with_state<counted, posted>(from, to, size, id, buffer, noc);
 }
 
 template <InlineWriteDst = InlineWriteDst::DEFAULT, bool posted = false, bool flush = true>
 ALWI void noc_inline_dw_write(uint64_t to, uint32_t value, uint8_t byte_enable = 0xF,
-                              uint8_t noc = noc_index, uint8_t vc = NOC_UNICAST_WRITE_VC, uint32_t = 0) {
+                              uint8_t noc = noc_index, uint8_t vc = NOC_UNICAST_WRITE_VC,
+                              uint32_t = 0) {
   using namespace _sim;
   if (byte_enable == 0xF && is_usual(vc, posted)) return _sim::noc_inline_dw_write(to, value, noc);
   inline_command(WHOLE | COMMAND_VALUE | manner(vc, posted), to, value, byte_enable,
@@ -103,8 +107,9 @@ ALWI void noc_inline_dw_write_set_state(uint64_t to, uint32_t value = 0, uint8_t
                                         uint8_t buffer = write_at_cmd_buf, uint8_t noc = noc_index,
                                         uint8_t vc = NOC_UNICAST_WRITE_VC) {
   using namespace _sim;
-  inline_command(SETS_CORE | COMMAND_OFFSET | COMMAND_LENGTH | sets_value * COMMAND_VALUE | manner(vc, posted), to,
-                 value, byte_enable, buffer, noc);
+  inline_command(SETS_CORE | COMMAND_OFFSET | COMMAND_LENGTH | sets_value * COMMAND_VALUE |
+                     manner(vc, posted),
+                 to, value, byte_enable, buffer, noc);
 }
 
 // `part` is the address's low word or its encoding. A new low word enables all four bytes.

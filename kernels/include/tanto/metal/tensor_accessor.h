@@ -165,7 +165,8 @@ template <typename Spec, bool posted = false>
 ALWI void noc_async_write_shard(uint32_t shard, const TensorAccessor<Spec> &tensor, uint32_t from,
                                 uint8_t noc = noc_index) {
   noc_async_write<_sim::any_size, false, posted>(from, tensor.get_shard_noc_addr(shard, noc),
-                  tensor.page_stride * tensor.dspec().shard_volume(), noc);
+                                                 tensor.page_stride * tensor.dspec().shard_volume(),
+                                                 noc);
 }
 
 // The addresses are runtime arguments in a row, and the page sizes compile arguments in a row.
