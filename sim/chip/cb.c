@@ -222,17 +222,17 @@ static uint32_t poppable(const sim_cb *cb) {
 }
 
 /* A pop only adds to a counter, which the next launch clears. It harms a kernel that has read what
-   it pops, or that goes on with the buffer. */
+   another has yet to fill, or that goes on with the buffer. */
 static sim_step overdraw(sim_kernel *kernel, uint32_t index, uint32_t pages) {
   const sim_cb *cb = &kernel->core->cbs[index];
   sim_cb_port *port = &kernel->ports.of[index];
-  bool is_harmful = is_overdrawn(kernel, index)
-                        ? port->reading != SIM_UNREAD
-                        : port->reading == SIM_READING && port->front.held == 0;
-  sim_severity severity =
-      (int32_t)(cb->popped - cb->pushed) > (int64_t)cb->config->pages + MOST_EXCESS ? SIM_FAILURE
-      : is_harmful                                                                  ? SIM_FINDING
-                                                                                    : SIM_WARNING;
+  bool is_scratch = kernel->kind != TANTO_MATH && cb->producers >> kernel->kind & 1;
+  bool is_harmful = port->is_reading && port->front.held == 0 && !is_scratch;
+  int64_t excess = (int64_t)(int32_t)(cb->popped - cb->pushed) + pages - cb->config->pages;
+  sim_severity severity = excess > MOST_EXCESS ? SIM_FAILURE
+                          : is_harmful         ? SIM_FINDING
+                                               : SIM_WARNING;
+  port->front.moved |= pages > cb->config->pages - port->front.page;
   port->has_overdrawn = true;
   port->overdrawn_at = kernel->site;
   return sim_report(kernel, severity, TANTO_PIPE_PROTOCOL,
@@ -245,11 +245,11 @@ sim_step sim_cb_pop_front(sim_kernel *kernel, uint32_t index, uint32_t pages) {
   sim_cb *cb = &kernel->core->cbs[index];
   sim_cb_port *port = &kernel->ports.of[index];
   sim_cb_end *front = &port->front;
-  SIM_TRY(check_fits(kernel, index, front, pages, MOVES));
+  if (pages <= poppable(cb)) SIM_TRY(check_fits(kernel, index, front, pages, MOVES));
   if (front->held == 0) front->held_at = kernel->site;
   SIM_TRY(join_consumers(kernel, index, true));
   if (pages > poppable(cb)) SIM_TRY(overdraw(kernel, index, pages));
-  if (port->reading == SIM_READING) port->reading = SIM_READ_BEFORE_POP;
+  port->is_reading = false;
   const sim_flight *write = sim_noc_writing(&kernel->noc, span_of(cb, front, pages));
   if (write)
     SIM_TRY(sim_find(kernel, TANTO_MISSING_BARRIER,

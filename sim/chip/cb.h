@@ -26,8 +26,8 @@ typedef struct sim_cb_port {
   uint32_t frame_pages; /* what Tanto's methods move */
   uint32_t packed;      /* the packer's cursor, from `back` */
   uint32_t unpacked;    /* the farthest byte from `front` that the unpacker has reached */
-  enum { SIM_UNREAD, SIM_READ_BEFORE_POP, SIM_READING } reading; /* its front */
-  bool has_overdrawn; /* it has popped what was not there */
+  bool is_reading;      /* its front */
+  bool has_overdrawn;   /* it has popped what was not there */
   sim_site overdrawn_at;
 } sim_cb_port;
 

@@ -133,7 +133,7 @@ static inline uint32_t sim_cb_write_address(const sim_kernel *kernel, uint32_t i
 
 /* For a kernel that is about to read there. */
 static inline uint32_t sim_cb_read_address(sim_kernel *kernel, uint32_t index) {
-  kernel->ports.of[index].reading = SIM_READING;
+  kernel->ports.of[index].is_reading = true;
   return sim_cb_pointer(&kernel->core->cbs[index], &kernel->ports.of[index].front);
 }
 

@@ -23,6 +23,10 @@ static sim_kernel *neighbour_of(const sim_kernel *kernel) {
   return counts ? other : NULL;
 }
 
+bool sim_niu_is_own(const sim_kernel *kernel, uint32_t noc) {
+  return kernel->config->dynamic_noc || noc == kernel->config->noc;
+}
+
 static sim_step check_link(sim_kernel *kernel, sim_kernel *owner, uint32_t noc,
                            uint32_t rectangle) {
   struct sim_link *link = &owner->noc.nius[noc].link;
@@ -102,6 +106,13 @@ sim_step sim_niu_barrier(sim_kernel *kernel, sim_barrier barrier) {
   sim_niu *niu = &kernel->noc.nius[barrier.noc];
   bool is_for_all = barrier.id == SIM_ANY_ID;
   unsigned stages = sim_stages_of(barrier), ids = is_for_all ? UINT16_MAX : 1U << barrier.id;
+  if (is_for_all && !niu->has_counts && !sim_niu_is_own(kernel, barrier.noc) &&
+      sim_class_of(kernel)->is_machine_code && sim_checks(kernel, SIM_STRICT))
+    sim_warn(
+        kernel, TANTO_MISSING_BARRIER,
+        "NoC %u is not this kernel's own, so its counts may be those of an earlier launch: call "
+        "noc_local_state_init(%u) before its first request there",
+        barrier.noc, barrier.noc);
   for (sim_counter counter = 0; counter < SIM_NO_COUNTER; counter++) {
     if (!(stages & counters[counter].awaited_by)) continue;
     if (is_for_all) SIM_TRY(check_count(kernel, barrier.noc, counter, false));
@@ -130,6 +141,7 @@ static sim_step check_settled(sim_kernel *kernel, uint32_t noc, sim_counter end,
 
 sim_step sim_niu_recount(sim_kernel *kernel, uint32_t noc) {
   SIM_TRY(check_settled(kernel, noc, SIM_NO_COUNTER, UINT16_MAX));
+  kernel->noc.nius[noc].has_counts = true;
   sim_kernel *other = neighbour_of(kernel);
   for (sim_counter counter = 0; counter < SIM_NO_COUNTER; counter++) {
     kernel->noc.nius[noc].tallies[counter].uncounted = 0;
@@ -151,8 +163,8 @@ sim_step sim_niu_finish(sim_kernel *kernel) {
                        "the kernel returns with its multicast from line %u still linked, so NoC %u "
                        "would hang at its next request: do not link the last multicast of a chain",
                        sim_locate(kernel, link->site).line, noc));
-    for (sim_counter counter = 0; counter < SIM_NO_COUNTER && sim_checks(kernel, SIM_STRICT);
-         counter++)
+    if (!sim_checks(kernel, SIM_STRICT) || !sim_niu_is_own(kernel, noc)) continue;
+    for (sim_counter counter = 0; counter < SIM_NO_COUNTER; counter++)
       SIM_TRY(check_count(kernel, noc, counter, true));
   }
   return SIM_OK;

@@ -9,9 +9,10 @@ enum { SIM_COMMAND_BUFFERS = 4 };
 
 /* The parts of a command, and how its call counts it. A kernel's headers see each as
    _sim::COMMAND_name. KIND includes POSTED, and the virtual channel times CHANNEL. */
-#define SIM_COMMAND_PARTS(X)                                                                    \
-  X(KIND, 1)                                                                                    \
-  X(CORE, 2) X(OFFSET, 4) X(LENGTH, 8) X(VALUE, 16) X(SEND, 32) X(POSTED, 64) X(UNCOUNTED, 128) \
+#define SIM_COMMAND_PARTS(X)                                                         \
+  X(KIND, 1)                                                                         \
+  X(CORE, 2)                                                                         \
+  X(OFFSET, 4) X(LENGTH, 8) X(VALUE, 16) X(SEND, 32) X(POSTED, 64) X(UNCOUNTED, 128) \
       X(KEEPS_CHANNEL, 256) X(CHANNEL, 512)
 #define SIM_COMMAND_PART(name, bit) SIM_COMMAND_##name = (bit),
 enum { SIM_COMMAND_PARTS(SIM_COMMAND_PART) };
@@ -54,6 +55,7 @@ typedef struct sim_niu {
     uint16_t open_ids; /* the set of transactions with a request since their last barrier */
   } tallies[SIM_NO_COUNTER + 1];
   uint16_t overrun_ids; /* the set whose counters a multicast has taken below zero */
+  bool has_counts;      /* taken by the kernel itself */
   struct sim_link {
     bool is_open;
     uint32_t rectangle;
@@ -79,6 +81,9 @@ sim_step sim_niu_barrier(sim_kernel *kernel, sim_barrier barrier);
 sim_step sim_niu_recount(sim_kernel *kernel, uint32_t noc);
 /* Zeroes the counters of a set of transactions. */
 sim_step sim_niu_clear_ids(sim_kernel *kernel, uint32_t noc, uint32_t ids);
+
+/* Whether the firmware takes the kernel's counts for this NoC, and checks them under Watcher. */
+bool sim_niu_is_own(const sim_kernel *kernel, uint32_t noc);
 
 /* When the kernel has returned. */
 sim_step sim_niu_finish(sim_kernel *kernel);

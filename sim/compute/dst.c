@@ -73,19 +73,19 @@ static sim_slot slot_at(place at) {
 #define DOES_NOT_HOLD "the math thread does not hold DST"
 #define HOLD_IT "do this between tile_regs_acquire() and tile_regs_commit()"
 
-/* Some of the bank's slots are used after all. */
-static sim_step use_strays(sim_kernel *kernel, sim_bank *bank) {
+/* The slot is used after all. */
+static sim_step use_stray(sim_kernel *kernel, sim_bank *bank, uint32_t index) {
   bank->strays = 0;
-  return sim_report_at(kernel, bank->stray_at, SIM_FINDING, TANTO_DST_PROTOCOL,
+  return sim_report_at(kernel, bank->stray_at[index], SIM_FINDING, TANTO_DST_PROTOCOL,
                        DOES_NOT_HOLD ": " HOLD_IT);
 }
 
 static void drop_strays(sim_kernel *kernel, sim_bank *bank, uint32_t slots) {
-  if (!(bank->strays & slots)) return;
-  bank->strays &= ~slots;
-  sim_report_at(kernel, bank->stray_at, SIM_WARNING, TANTO_DST_PROTOCOL,
-                DOES_NOT_HOLD ", and nothing uses this result: remove the call, since it can "
-                              "overwrite a section that is still being packed");
+  for (slots &= bank->strays; slots; slots &= slots - 1) {
+    bank->strays &= ~(slots & (0 - slots));
+    sim_report_at(kernel, bank->stray_at[__builtin_ctz(slots)], SIM_WARNING, TANTO_DST_PROTOCOL,
+                  DOES_NOT_HOLD ", and nothing uses this result: " HOLD_IT ", or remove the call");
+  }
 }
 
 void sim_dst_forget_strays(sim_kernel *kernel) {
@@ -136,7 +136,8 @@ sim_step sim_dst_acquire(sim_kernel *kernel) {
 sim_step sim_dst_commit(sim_kernel *kernel) {
   sim_dst *dst = &sim_compute_of(kernel)->dst;
   sim_bank *bank = &dst->banks[dst->committed % SIM_DST_BANKS];
-  if (!dst->acquired && bank->strays) SIM_TRY(use_strays(kernel, bank));
+  if (!dst->acquired && bank->strays)
+    SIM_TRY(use_stray(kernel, bank, (uint32_t)__builtin_ctz(bank->strays)));
   else if (!dst->acquired)
     SIM_TRY(sim_report(kernel, backlog(dst) == 0 ? SIM_WARNING : SIM_FINDING, TANTO_DST_PROTOCOL,
                        "DST is committed but was not acquired: call tile_regs_acquire() first, or "
@@ -231,10 +232,20 @@ static sim_step check_math_may(sim_kernel *kernel, uint32_t index) {
   return SIM_OK;
 }
 
-/* Math that does not hold DST may go on from its own results. */
+/* Math that does not hold DST may go on from its own results, but no longer from those of the
+   section that was committed. */
+__attribute__((cold)) static sim_step check_stray_content(sim_kernel *kernel, place at) {
+  const sim_dst *dst = &sim_compute_of(kernel)->dst;
+  if (dst->acquired)
+    return at.bank->strays & at.bit ? use_stray(kernel, at.bank, at.index) : SIM_OK;
+  uint32_t committed = backlog(dst) > 0 ? dst->banks[dst->released % SIM_DST_BANKS].written : 0;
+  if (!(committed & ~at.bank->written & at.bit)) return SIM_OK;
+  return sim_find(kernel, TANTO_DST_PROTOCOL, DOES_NOT_HOLD ": " HOLD_IT);
+}
+
 SIM_INLINE sim_step check_content(sim_kernel *kernel, place at) {
-  bool is_stray = at.bank->strays & at.bit && sim_compute_of(kernel)->dst.acquired;
-  return is_stray ? use_strays(kernel, at.bank) : SIM_OK;
+  bool is_usual = sim_compute_of(kernel)->dst.acquired && !at.bank->strays;
+  return is_usual ? SIM_OK : check_stray_content(kernel, at);
 }
 
 void sim_dst_flush_later(sim_kernel *kernel, uint32_t index) {
@@ -291,7 +302,7 @@ void sim_dst_wrote(sim_kernel *kernel, uint32_t index, tanto_data_format format,
   if (sim_compute_of(kernel)->dst.acquired) {
     drop_strays(kernel, bank, at.bit);
   } else if (has_room(kernel)) {
-    if (!bank->strays) bank->stray_at = kernel->site;
+    if (!(bank->strays & at.bit)) bank->stray_at[at.index] = kernel->site;
     bank->strays |= at.bit;
   }
   bank->written |= at.bit;
@@ -336,7 +347,10 @@ sim_step sim_dst_take(sim_kernel *kernel, uint32_t index, uint32_t cb, sim_slot 
   sim_dst *dst = &compute->dst;
   SIM_TRY(sim_dst_check_size(kernel, (uint64_t)index + 1));
   place at = place_of(kernel, dst->released, index);
-  if (at.bank->strays & at.bit) SIM_TRY(use_strays(kernel, at.bank));
+  /* What was meant for an empty slot may have come after the commit, and gone to the next section.
+   */
+  sim_bank *meant = at.bank->written & at.bit ? at.bank : for_math(kernel, index).bank;
+  if (meant->strays & at.bit) SIM_TRY(use_stray(kernel, meant, at.index));
   if (!dst->waited)
     SIM_TRY(sim_find(kernel, TANTO_DST_PROTOCOL,
                      "the pack thread does not hold DST: pack between tile_regs_wait() and "

@@ -18,7 +18,7 @@ typedef struct sim_bank {
   uint32_t marked;                   /* the set of those whose marks count */
   sim_site packed_at[SIM_MAX_SLOTS];
   uint32_t strays; /* the set that math wrote without holding DST, which is harmless until used */
-  sim_site stray_at;
+  sim_site stray_at[SIM_MAX_SLOTS];
 } sim_bank;
 
 /* The math thread works in section `committed`, and the pack thread in section `released`. */

@@ -23,6 +23,7 @@ enum { RV32_CALLS_KEPT = 64 };
 /* Which bits come from memory that nothing wrote. All zero unless the checker is on. */
 typedef struct rv32_taint {
   uint32_t bits[RV32_SINK + 1];
+  sim_cause causes[RV32_SINK + 1];
   uint32_t registers; /* the set of those that have any */
 } rv32_taint;
 

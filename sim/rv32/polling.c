@@ -1,42 +1,75 @@
 /* Recognises a loop that only waits for memory to change. */
 #include "sim/rv32/image.h"
 
-enum { SHORT_LOOP = 16 };
+enum { SHORT_LOOP = 20 };
 
 static bool is_branch(uint8_t op) { return op >= RV32_BEQ && op <= RV32_BGEU; }
 static bool is_store(uint8_t op) { return op >= RV32_SB && op <= RV32_SW; }
 static uint64_t bit(uint32_t reg) { return UINT64_C(1) << reg; }
 
-/* A loop that loads, and carries nothing from one round to the next, can end only if another
-   processor changes memory. */
-static bool only_polls(const rv32_instruction *first, const rv32_instruction *last,
-                       const rv32_instruction *load) {
+static uint64_t inputs_of(const rv32_instruction *at) {
+  if (at->op == RV32_FENCE || at->op == RV32_JAL || at->op == RV32_LI) return 0;
+  if (at->op == RV32_ECALL) return bit(RV32_A0) | bit(RV32_A0 + 1);
+  return bit(at->rs1) | (is_branch(at->op) || at->op >= RV32_ADD ? bit(at->rs2) : 0);
+}
+
+static uint64_t output_of(const rv32_instruction *at) {
+  if (at->op == RV32_FENCE || at->op == RV32_JAL || is_branch(at->op)) return 0;
+  return bit(at->op == RV32_ECALL ? RV32_A0 : at->rd);
+}
+
+/* The instructions that may run after a load, which is the first. */
+typedef struct path {
+  const rv32_instruction *steps[SHORT_LOOP];
+  uint32_t count;
+} path;
+
+static bool is_like(const rv32_instruction *at, const rv32_instruction *load) {
+  return at->op == load->op && at->rs1 == load->rs1 && at->imm == load->imm;
+}
+
+/* Of the loop that the path's steps make from `start` on. It may be the load's own, or have a copy
+   of the load, where a compiler has peeled the first round. If it carries nothing from one round to
+   the next, it can end only when another processor changes memory. */
+static bool only_polls(const path *p, uint32_t start) {
   uint64_t inputs = 0, written = 0;
-  bool loads = false;
-  for (const rv32_instruction *at = first; at <= last; at++) {
-    uint8_t op = at->op;
-    if (is_store(op) || op == RV32_JALR || (op == RV32_ECALL && at != load) ||
-        (op == RV32_JAL && at->rd != RV32_SINK))
-      return false;
-    loads |= at == load || (op == load->op && at->rs1 == load->rs1 && at->imm == load->imm);
-    if (op == RV32_FENCE || op == RV32_JAL) continue;
-    uint64_t reads = op == RV32_LI ? 0 : bit(at->rs1);
-    if (is_branch(op) || op >= RV32_ADD) reads |= bit(at->rs2);
-    if (op == RV32_ECALL) reads = bit(RV32_A0) | bit(RV32_A0 + 1);
-    inputs |= reads & ~written;
-    if (!is_branch(op)) written |= bit(op == RV32_ECALL ? RV32_A0 : at->rd);
+  uint32_t top = start, length = p->count - start;
+  bool loads = start == 0;
+  for (uint32_t i = 1; i < p->count; i++) {
+    if (i >= start && p->steps[i] < p->steps[top]) top = i;
+    loads |= i >= start && is_like(p->steps[i], p->steps[0]) && p->steps[0]->op != RV32_ECALL &&
+             !(written & inputs_of(p->steps[0]));
+    written |= output_of(p->steps[i]);
+  }
+  written = 0;
+  for (uint32_t i = 0; i < length; i++) {
+    const rv32_instruction *at = p->steps[start + (top - start + i) % length];
+    inputs |= inputs_of(at) & ~written;
+    written |= output_of(at);
   }
   return loads && !(inputs & written);
 }
 
-/* The loop may also follow the load, where a compiler has peeled its first round. */
+static bool has_effect(const rv32_instruction *at, const rv32_instruction *load) {
+  if (at->op == RV32_ECALL) return !is_like(at, load);
+  return is_store(at->op) || at->op == RV32_JALR || (at->op == RV32_JAL && at->rd != RV32_SINK);
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): at most SHORT_LOOP deep
+static bool leads_to_polling(const rv32_image *image, path *p, const rv32_instruction *at) {
+  if (at >= image->instructions + image->instruction_count) return false;
+  for (uint32_t i = 0; i < p->count; i++)
+    if (p->steps[i] == at) return only_polls(p, i);
+  if (p->count == SHORT_LOOP || (p->count > 0 && has_effect(at, p->steps[0]))) return false;
+  p->steps[p->count++] = at;
+  bool jumps = at->op == RV32_JAL;
+  bool polls = ((jumps || is_branch(at->op)) && leads_to_polling(image, p, at + at->imm)) ||
+               (!jumps && leads_to_polling(image, p, at + 1));
+  p->count--;
+  return polls;
+}
+
 bool rv32_is_in_polling_loop(const sim_kernel *kernel) {
   const rv32_image *image = (const rv32_image *)kernel->config->code;
-  const rv32_instruction *load = image->instructions + kernel->site;
-  uint64_t reach = sim_min(SHORT_LOOP, image->instruction_count - kernel->site);
-  for (const rv32_instruction *at = load + 1; at < load + reach && at->op != RV32_JALR; at++) {
-    bool jumps_back = (is_branch(at->op) || at->op == RV32_JAL) && at->imm < 0;
-    if (jumps_back) return at->imm >= -SHORT_LOOP && only_polls(at + at->imm, at, load);
-  }
-  return false;
+  return leads_to_polling(image, &(path){0}, image->instructions + kernel->site);
 }

@@ -5,25 +5,30 @@
 #include "sim/api/catalogue.h"
 #include "sim/chip/fault.h"
 
-void rv32_set_taint(rv32_taint *taint, uint32_t reg, uint32_t bits) {
+void rv32_set_taint(rv32_taint *taint, uint32_t reg, uint32_t bits, sim_cause cause) {
   if (reg == RV32_SINK) return;
+  if (bits) taint->causes[reg] = cause;
   taint->bits[reg] = bits;
   taint->registers = (taint->registers & ~(1U << reg)) | (uint32_t)(bits != 0) << reg;
 }
 
 /* Reports once: if the code is allowed, the value counts as defined from here on. */
 static sim_step decides(sim_kernel *kernel, uint32_t reg, const char *what) {
-  if (!rv32_hart_of(kernel)->taint.bits[reg]) return SIM_OK;
-  rv32_set_taint(&rv32_hart_of(kernel)->taint, reg, 0);
-  return sim_use_undefined(kernel, what);
+  rv32_taint *taint = &rv32_hart_of(kernel)->taint;
+  if (!taint->bits[reg]) return SIM_OK;
+  rv32_set_taint(taint, reg, 0, taint->causes[reg]);
+  return sim_use_undefined(kernel, taint->causes[reg], what);
 }
 
-static sim_step access_ram(sim_kernel *kernel, uint32_t address, uint32_t bytes, bool stores) {
+static sim_step access_ram(sim_kernel *kernel, uint32_t address, uint32_t bytes, bool stores,
+                           sim_cause *cause) {
   uint32_t *carried = &kernel->undefined.carried;
   if (*carried) SIM_TRY(sim_follow_ram(kernel));
   uint8_t *bits = sim_undefined_in_ram(kernel, address);
   if (bits && stores) memcpy(bits, carried, bytes);
   else if (bits) memcpy(carried, bits, bytes);
+  if (*carried && stores) *sim_cause_in_ram(kernel, address) = *cause;
+  else if (*carried) *cause = *sim_cause_in_ram(kernel, address);
   return SIM_OK;
 }
 
@@ -34,16 +39,19 @@ static sim_step watch_access(sim_kernel *kernel, const rv32_instruction *at) {
   uint32_t address = hart->x[at->rs1] + (uint32_t)at->imm, bytes = rv32_width_of(at->op);
   bool stores = at->op >= RV32_SB;
   kernel->undefined.carried = stores ? taint->bits[at->rs2] : 0;
+  sim_cause cause = stores ? taint->causes[at->rs2] : (sim_cause){SIM_FROM_MEMORY};
   if (address % bytes != 0 || !rv32_memory_at(kernel, address, bytes)) {
+    if (stores) SIM_TRY(decides(kernel, at->rs2, "what a register holds"));
     kernel->undefined.carried = 0;
   } else if (address >= SIM_RAM_BASE) {
-    SIM_TRY(access_ram(kernel, address, bytes, stores));
+    SIM_TRY(access_ram(kernel, address, bytes, stores, &cause));
   } else {
-    if (kernel->undefined.carried << (32 - 8 * bytes)) SIM_TRY(sim_store_undefined(kernel));
+    if (kernel->undefined.carried << (32 - 8 * bytes)) SIM_TRY(sim_store_undefined(kernel, cause));
     SIM_OBSERVE(kernel, stores ? SIM_EVENT_STORE : SIM_EVENT_LOAD,
                 .access = {address, bytes, stores ? hart->x[at->rs2] : 0});
   }
-  if (!stores) rv32_set_taint(taint, at->rd, rv32_extend_load(at->op, kernel->undefined.carried));
+  if (!stores)
+    rv32_set_taint(taint, at->rd, rv32_extend_load(at->op, kernel->undefined.carried), cause);
   return SIM_OK;
 }
 
@@ -98,23 +106,24 @@ sim_step rv32_watch(sim_kernel *kernel, const rv32_instruction *at) {
   }
   if (op == RV32_JALR) SIM_TRY(decides(kernel, at->rs1, "a jump"));
   if (op >= RV32_ADDI && op <= RV32_SRAI) b = (operand){(uint32_t)at->imm, 0};
-  if (op >= RV32_ADDI) rv32_set_taint(taint, at->rd, result_taint(op, a, b));
-  else if (op >= RV32_LI && op <= RV32_JALR) rv32_set_taint(taint, at->rd, 0);
+  sim_cause cause = taint->causes[a.undefined ? at->rs1 : at->rs2];
+  if (op >= RV32_ADDI) rv32_set_taint(taint, at->rd, result_taint(op, a, b), cause);
+  else if (op >= RV32_LI && op <= RV32_JALR) rv32_set_taint(taint, at->rd, 0, cause);
   return SIM_OK;
 }
 
-/* An element is only moved, and arithmetic passes its operands' taint on to its result. Any other
+/* An element is only moved, and a pure call passes its operands' taint on to its result. Any other
    argument is an address, a count or the like. */
 __attribute__((noinline)) static sim_step
-check_arguments(sim_kernel *kernel, const sim_primitive *primitive, uint32_t *passed_on) {
+check_arguments(sim_kernel *kernel, const sim_primitive *primitive, const sim_cause **passed_on) {
   rv32_taint *taint = &rv32_hart_of(kernel)->taint;
   uint32_t reg = RV32_A0 + ((primitive->receivers & ~(unsigned)SIM_ARG_MATH) != 0);
   for (uint32_t i = 0; i < primitive->parameter_count; i++) {
     const sim_parameter *parameter = &primitive->parameters[i];
     for (uint32_t end = reg + parameter->words; reg < end; reg++) {
       if (parameter->type == SIM_TYPE_ELEMENT) kernel->undefined.carried = taint->bits[reg];
-      else if (primitive->is_arithmetic) *passed_on |= all_if(taint->bits[reg]);
-      else SIM_TRY(decides(kernel, reg, "an argument of this call"));
+      else if (!primitive->is_pure) SIM_TRY(decides(kernel, reg, "an argument of this call"));
+      else if (taint->bits[reg]) *passed_on = &taint->causes[reg];
     }
   }
   return SIM_OK;
@@ -122,7 +131,7 @@ check_arguments(sim_kernel *kernel, const sim_primitive *primitive, uint32_t *pa
 
 sim_step rv32_watch_call(sim_kernel *kernel, const sim_primitive *primitive) {
   rv32_taint *taint = &rv32_hart_of(kernel)->taint;
-  uint32_t passed_on = 0;
+  const sim_cause *passed_on = NULL;
   kernel->undefined.carried = 0;
   if (taint->registers) {
     /* Only for a finding: a cancelled call must not look as if it had begun to wait. */
@@ -131,9 +140,12 @@ sim_step rv32_watch_call(sim_kernel *kernel, const sim_primitive *primitive) {
     SIM_TRY(check_arguments(kernel, primitive, &passed_on));
     kernel->primitive = waiting_in;
   }
-  SIM_TRY(sim_call(kernel, primitive, &rv32_hart_of(kernel)->x[RV32_A0]));
+  sim_cause cause = passed_on ? *passed_on : (sim_cause){SIM_FROM_MEMORY};
+  /* A missing argument has no value to work on. */
+  if (cause.kind == SIM_FROM_MEMORY)
+    SIM_TRY(sim_call(kernel, primitive, &rv32_hart_of(kernel)->x[RV32_A0]));
   if (taint->registers | kernel->undefined.carried)
     for (uint32_t i = 0; i < primitive->result.words; i++)
-      rv32_set_taint(taint, RV32_A0 + i, passed_on | kernel->undefined.carried);
+      rv32_set_taint(taint, RV32_A0 + i, passed_on ? UINT32_MAX : kernel->undefined.carried, cause);
   return SIM_OK;
 }

@@ -10,4 +10,4 @@ sim_step rv32_watch(sim_kernel *kernel, const rv32_instruction *at);
 /* Instead of sim_call. */
 sim_step rv32_watch_call(sim_kernel *kernel, const sim_primitive *primitive);
 
-void rv32_set_taint(rv32_taint *taint, uint32_t reg, uint32_t bits);
+void rv32_set_taint(rv32_taint *taint, uint32_t reg, uint32_t bits, sim_cause cause);

@@ -89,7 +89,7 @@ typedef struct sim_primitive {
   const sim_sfpu_op *sfpu;      /* the op that it runs or prepares, whose init is then its own */
   const char *after;            /* the init that must come before it */
   bool undoes;                  /* it ends the mode of that init */
-  bool is_arithmetic;           /* its result depends on its arguments alone */
+  bool is_pure;                 /* all that it does is to give a result */
   bool moves_rows;              /* it converts between rows and tiles, by way of DST */
   const char *needs, *produces; /* states for the reference, joined by ", " */
   const char *deprecation;

@@ -20,7 +20,8 @@ local OPENINGS = {
   tanto_math = "void kernel(pipe<T> p, pipe<T> q, pipe<T> m, uint32 n) {",
   metal = "void kernel_main() { [[maybe_unused]] uint32_t a = get_arg_val<uint32_t>(0), "
     .. "n = get_arg_val<uint32_t>(1), s = get_semaphore(0);",
-  metal_math = '#include "compute_kernel_api.h"\n#line 1\nvoid kernel_main() {',
+  metal_math = '#include "compute_kernel_api.h"\n#include "compute_kernel_api/reduce.h"\n'
+    .. "#line 1\nvoid kernel_main() {",
   lua = "return function(k) local _ENV = setmetatable({ k = k, n = k.n }, { __index = "
     .. "function(_, name) return name:find '_' and k.llk[name] or k[name] end }) "
     .. "local function at(x, y, address) return y << 42 | x << 36 | address end "

@@ -10,7 +10,7 @@ static sim_step find_argument(sim_kernel *kernel, uint32_t *words) {
   uint32_t count = variant & COMMON ? kernel->args->common_count : own;
   words[0] = sim_args_address(kernel->kind) + 4 * (variant & COMMON ? own + index : index);
   if (!(variant & CHECKED) || index < count) return SIM_OK;
-  sim_note_missing_argument(kernel, (int32_t)index, count, variant & COMMON);
+  sim_note_missing_argument(kernel, (int32_t)index, variant & COMMON);
   words[0] = SIM_NO_ARGUMENT;
   return SIM_OK;
 }

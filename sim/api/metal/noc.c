@@ -3,7 +3,6 @@
 #include "sim/api/metal/requests.h"
 
 enum { WORD = sizeof(uint32_t) };
-#define WHOLE_WORD 0xFU /* as a mask of bytes */
 
 /* What the ordinary calls use each command buffer for. */
 typedef enum use { FOR_WRITES, FOR_READS, FOR_SEMAPHORES, FOR_WORDS } use;
@@ -73,7 +72,7 @@ static sim_step set_multicast(sim_kernel *kernel, uint32_t *words) {
 static sim_step send_word(sim_kernel *kernel, uint32_t *words) {
   sim_command *command;
   SIM_TRY(latch(kernel, words[3], FOR_WORDS, kernel->primitive->variant, words,
-                WHOLE_WORD << words[0] % 32, &command));
+                SIM_WHOLE_WORD << words[0] % 32, &command));
   command->written |= SIM_COMMAND_VALUE;
   command->value = words[2];
   return sim_send_unicast(kernel, words[3], command, 0, 0);

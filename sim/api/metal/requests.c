@@ -3,7 +3,7 @@
 #include "sim/chip/region.h"
 #include "sim/chip/route.h"
 
-enum { WORD = sizeof(uint32_t), WHOLE_WORD = 0xF };
+enum { WORD = sizeof(uint32_t) };
 
 static sim_xy end_of(const uint32_t *address) {
   return (sim_xy){address[1] >> 4 & 63, address[1] >> 10 & 63};
@@ -82,7 +82,7 @@ static sim_step write_inline(sim_kernel *kernel, uint32_t noc, const sim_command
   uint32_t mask = command->length | command->length >> SIM_L1_ALIGN;
   kernel->progressed = true;
   for (uint32_t at = 0, bytes; at < SIM_L1_ALIGN; at += bytes) {
-    bytes = at % WORD == 0 && (mask >> at & WHOLE_WORD) == WHOLE_WORD ? WORD : 1;
+    bytes = at % WORD == 0 && (mask >> at & SIM_WHOLE_WORD) == SIM_WHOLE_WORD ? WORD : 1;
     if (!(mask >> at & 1)) continue;
     sim_transfer piece = {SIM_WRITE,
                           noc,

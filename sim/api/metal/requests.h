@@ -4,6 +4,8 @@
 
 #include "sim/chip/fault.h"
 
+#define SIM_WHOLE_WORD 0xFU /* as a mask of bytes */
+
 sim_step sim_check_noc(sim_kernel *kernel, uint32_t noc);
 sim_step sim_check_id(sim_kernel *kernel, uint32_t id);
 /* Checks a word of a core's L1. The chip ignores the low bits of its address. */

@@ -30,7 +30,7 @@ static sim_step semaphore_set(sim_kernel *kernel, uint32_t *words) {
 
 static const sim_primitive rows[] = {
     {"get_semaphore", "uint32 id -> uint32", SIM_IN_ANY, get_semaphore,
-     "Returns a semaphore's L1 address."},
+     "Returns a semaphore's L1 address.", .is_pure = true},
     {"noc_semaphore_wait", WORD_AND_VALUE, SIM_IN_DATAFLOW, semaphore_wait,
      "Waits until a word of L1 is exactly `value`.", SIM_FOR_VALUE},
     {"noc_semaphore_wait_min", WORD_AND_VALUE, SIM_IN_DATAFLOW, semaphore_wait,

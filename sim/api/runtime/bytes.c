@@ -6,19 +6,24 @@
 /* Charged as a loop over words would be, so that the step limit stops an endless one in time. */
 static void charge(sim_kernel *kernel, uint32_t bytes) { kernel->steps += bytes / 4; }
 
-static bool has_undefined(const sim_kernel *kernel, uint32_t address, uint32_t bytes) {
+/* Of the first undefined byte, or NULL. */
+static const sim_cause *find_undefined(const sim_kernel *kernel, uint32_t address, uint32_t bytes) {
   const uint8_t *bits = sim_undefined_in_ram(kernel, address);
   for (uint32_t i = 0; bits && i < bytes; i++)
-    if (bits[i]) return true;
-  return false;
+    if (bits[i]) return sim_cause_in_ram(kernel, address + i);
+  return NULL;
 }
 
 /* For the processor's RAM. What comes from L1, or goes there, is the checker's to follow. */
 static sim_step move_undefined(sim_kernel *kernel, uint32_t to, uint32_t from, uint32_t bytes) {
   uint8_t *target = sim_undefined_in_ram(kernel, to), *source = sim_undefined_in_ram(kernel, from);
-  if (target && source) memmove(target, source, bytes);
-  else if (target) memset(target, 0, bytes);
-  else if (has_undefined(kernel, from, bytes)) return sim_store_undefined(kernel);
+  const sim_cause *cause = find_undefined(kernel, from, bytes);
+  if (!target) return cause ? sim_store_undefined(kernel, *cause) : SIM_OK;
+  for (uint32_t done = 0; done < bytes; done++) {
+    uint32_t i = to < from ? done : bytes - 1 - done;
+    target[i] = source ? source[i] : 0;
+    if (target[i]) *sim_cause_in_ram(kernel, to + i) = *sim_cause_in_ram(kernel, from + i);
+  }
   return SIM_OK;
 }
 
@@ -49,8 +54,11 @@ static sim_step compare(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(sim_bytes_at(kernel, words[1], words[2], &b));
   SIM_OBSERVE(kernel, SIM_EVENT_LOAD, .access = {words[0], words[2]});
   SIM_OBSERVE(kernel, SIM_EVENT_LOAD, .access = {words[1], words[2]});
-  if (has_undefined(kernel, words[0], words[2]) || has_undefined(kernel, words[1], words[2]))
-    kernel->undefined.carried = UINT32_MAX;
+  for (uint32_t i = 0; i < 2; i++) {
+    const sim_cause *cause = find_undefined(kernel, words[i], words[2]);
+    if (cause) SIM_TRY(sim_store_undefined(kernel, *cause));
+    if (cause) kernel->undefined.carried = UINT32_MAX;
+  }
   int order = memcmp(a, b, words[2]);
   words[0] = (uint32_t)((order > 0) - (order < 0));
   charge(kernel, words[2]);

@@ -25,7 +25,7 @@ static inline double sim_double_in(const uint32_t *words) {
 static inline void sim_add_arithmetic(sim_add_row *add, const sim_primitive *rows, size_t count) {
   for (size_t i = 0; i < count; i++) {
     sim_primitive row = rows[i];
-    row.is_arithmetic = true;
+    row.is_pure = true;
     add(SIM_FOR_COMPILERS, row);
   }
 }

@@ -48,9 +48,10 @@ static sim_step with_page(sim_kernel *kernel, uint32_t *words) {
   const sim_buffer *buffer = global->buffer;
   uint64_t page = words[3], end = (uint64_t)words[4] + words[5];
   if (page >= buffer->pages)
-    return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
-                    "there is no page %" PRIu64 " in '%s', which has %" PRIu64, page,
-                    sim_object_name(global), buffer->pages);
+    SIM_TRY(sim_report(kernel, page > INT32_MAX / buffer->page_bytes ? SIM_FAILURE : SIM_FINDING,
+                       TANTO_OUT_OF_BOUNDS,
+                       "there is no page %" PRIu64 " in '%s', which has %" PRIu64, page,
+                       sim_object_name(global), buffer->pages));
   uint64_t in_row = page % buffer->pages_per_row * buffer->page_bytes;
   uint64_t size = sim_shaped_elements_in(buffer->format, buffer->tile,
                                          sim_min(buffer->page_bytes, buffer->row_bytes - in_row));

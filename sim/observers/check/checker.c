@@ -101,7 +101,7 @@ static sim_step see(void *data, sim_kernel *kernel, const sim_event *event) {
                     "the race checker can follow 2^31 barriers, pushes and signals of one kernel: "
                     "check a smaller launch");
   if (sim_checks(kernel, SIM_PEDANTIC)) check_pipe_protocol(kernel, event);
-  if (event->kind != SIM_EVENT_LOAD) actor->looks.address = 0;
+  actor->looks.last[++actor->looks.events % CHECK_LOOKS].address = 0;
   SIM_TRY(check_undefined_settle(actor, event));
   SIM_TRY(dispatch(c, actor, event));
   if (!c->out_of_memory) return SIM_OK;

@@ -11,7 +11,8 @@ static sim_step report(sim_kernel *kernel, const check_access *open, sim_severit
       kernel, severity, TANTO_MISSING_BARRIER,
       "the kernel returns with its %s from line %u in flight%s: put %s before the end", what,
       sim_locate(kernel, open->site).line,
-      severity == SIM_WARNING ? ", which stops it under Watcher" : remark,
+      severity == SIM_WARNING && sim_niu_is_own(kernel, key.noc) ? ", which stops it under Watcher"
+                                                                 : remark,
       sim_barrier_for(kernel, key.noc, key.manner, check_stage_of(key)).text);
 }
 

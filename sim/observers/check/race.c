@@ -101,20 +101,28 @@ static void advise_barrier(sim_text *text, const checker *c, check_key old) {
                  (unsigned)old.noc, old.manner.detour ^ (unsigned)SIM_USUAL_CHANNEL);
 }
 
+static bool is_in_pipe(const checker *c, const check_bytes *bytes) {
+  for (uint32_t i = 0; i < c->chip->arch->cb_count; i++)
+    if (holds(&c->chip->cores[bytes->core], &(sim_arg){SIM_ARG_PIPE, "", i}, bytes)) return true;
+  return false;
+}
+
 static void advise(sim_text *text, const checker *c, const check_access *now,
-                   const check_access *old) {
+                   const check_access *old, const check_bytes *bytes) {
+  bool on_one_core = now->key.actor / CHECK_THREADS == old->key.actor / CHECK_THREADS;
   sim_text_clear(text);
   if (now->key.way == CHECK_INCREMENT || old->key.way == CHECK_INCREMENT)
     sim_text_add(text, "reset a semaphore only after waiting for all its increments, and before "
                        "letting the next ones start");
   else if (check_known(&c->actors[now->key.actor].clock, old->key.actor) >= old->time)
     advise_barrier(text, c, old->key);
-  else if (now->key.actor / CHECK_THREADS == old->key.actor / CHECK_THREADS)
+  else if (on_one_core && !bytes->buffer && is_in_pipe(c, bytes))
     sim_text_add(text,
                  "reserve a pipe's frame before writing it, and wait for it before reading it");
   else
-    sim_text_add(text, "let one core signal a semaphore that the other waits for, or give each its "
-                       "own bytes");
+    sim_text_add(
+        text, "let one %s signal a semaphore that the other waits for, or give each its own bytes",
+        on_one_core ? "kernel" : "core");
 }
 
 __attribute__((cold, noinline)) static sim_step report(const checker *c, const check_access *now,
@@ -124,7 +132,7 @@ __attribute__((cold, noinline)) static sim_step report(const checker *c, const c
   check_describe(c, old, other, sizeof other);
   const char *name = name_of_way(old->key);
   sim_text advice;
-  advise(&advice, c, now, old);
+  advise(&advice, c, now, old, &bytes);
   return sim_find(kernel, TANTO_RACE, "at %s, nothing orders this %s with %s %s: %s\n  %s",
                   check_name_of(c, kernel, bytes).text, name_of_way(now->key),
                   name[0] == 'i' || name[0] == 'u' ? "an" : "a", name, advice.chars, other);

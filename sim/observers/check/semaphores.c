@@ -154,26 +154,6 @@ static sim_step check_signal(checker *c, uint32_t core, check_word *word, state 
   return SIM_OK;
 }
 
-sim_step check_write_l1(checker *c, const check_access *access, check_bytes bytes,
-                        const uint8_t *values, bool *signalled) {
-  const check_core *core = &c->cores[bytes.core];
-  uint32_t at = position_of(core, bytes.start), end = at;
-  while (end < core->word_count && core->words[end]->address < bytes.start + bytes.count) end++;
-  bool changes_nothing = false;
-  if (at < end && bytes.count == WORD && access->key.way != CHECK_INCREMENT) {
-    const check_word *word = core->words[at];
-    state next = next_state(word, access, bytes, values), *last = &word->states[word->count - 1];
-    changes_nothing = !next.unknown && !last->unknown && next.value == last->value;
-  }
-  SIM_TRY(check_touch(c, access, bytes, changes_nothing));
-  for (; at < end; at++) {
-    check_word *word = core->words[at];
-    *signalled = true;
-    SIM_TRY(check_signal(c, bytes.core, word, next_state(word, access, bytes, values)));
-  }
-  return SIM_OK;
-}
-
 /* A wait or a poll on what was plain data until now. Its writers' clocks were not kept, so their
    present ones stand in, each turned back to the time of the write. */
 static void learn_from_writers(checker *c, check_actor *actor, uint32_t address) {
@@ -195,23 +175,59 @@ static void learn_from_writers(checker *c, check_actor *actor, uint32_t address)
   }
 }
 
+/* The kernel's earlier looks at the word are taken back. */
 static check_word *adopt_word(checker *c, check_actor *actor, uint32_t address) {
+  check_touch(c, &(check_access){check_access_by(actor, CHECK_LOAD).key},
+              check_own_l1(actor, address, WORD), true);
   learn_from_writers(c, actor, address);
   return check_got(c, add_word(c, actor->clock.core, address));
 }
 
-/* A short loop shows in the code. Any other shows once it has gone round, and its first look is
-   then taken back. */
-static bool is_polling(checker *c, check_actor *actor, check_bytes bytes) {
-  const sim_kernel *kernel = actor->kernel;
-  struct check_looks *looks = &actor->looks;
-  if (looks->address == bytes.start && looks->site == kernel->site) {
-    check_touch(c, &(check_access){check_access_by(actor, CHECK_LOAD).key}, bytes, true);
-    return true;
+/* A loop that its code does not show to poll shows when another writes the word: the kernel has
+   looked at it again and again, and has not moved on. */
+static void adopt_polled_words(checker *c, check_actor *poller, check_bytes written) {
+  const struct check_looks *looks = &poller->looks;
+  if (poller->kernel->state != SIM_LIVE || poller->kernel->primitive ||
+      looks->events - looks->events_at_look >= CHECK_LOOKS)
+    return;
+  for (const struct check_look *look = looks->last; look < looks->last + CHECK_LOOKS; look++) {
+    if (look->address + WORD <= written.start || look->address >= written.start + written.count)
+      continue;
+    bool repeats = false;
+    for (const struct check_look *other = looks->last; other < look; other++)
+      repeats |= other->address == look->address && other->site == look->site;
+    if (!repeats || !look->address || find_word(&c->cores[written.core], look->address)) continue;
+    adopt_word(c, poller, look->address);
   }
-  looks->site = kernel->site;
-  looks->address = (uint32_t)bytes.start;
-  sim_site *plain = &looks->plain[kernel->site % SIM_COUNT(looks->plain)];
+}
+
+sim_step check_write_l1(checker *c, const check_access *access, check_bytes bytes,
+                        const uint8_t *values, bool *signalled) {
+  for (uint32_t kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
+    uint32_t id = bytes.core * CHECK_THREADS + kind;
+    if (id != access->key.actor) adopt_polled_words(c, &c->actors[id], bytes);
+  }
+  const check_core *core = &c->cores[bytes.core];
+  uint32_t at = position_of(core, bytes.start), end = at;
+  while (end < core->word_count && core->words[end]->address < bytes.start + bytes.count) end++;
+  bool changes_nothing = false;
+  if (at < end && bytes.count == WORD && access->key.way != CHECK_INCREMENT) {
+    const check_word *word = core->words[at];
+    state next = next_state(word, access, bytes, values), *last = &word->states[word->count - 1];
+    changes_nothing = !next.unknown && !last->unknown && next.value == last->value;
+  }
+  SIM_TRY(check_touch(c, access, bytes, changes_nothing));
+  for (; at < end; at++) {
+    check_word *word = core->words[at];
+    *signalled = true;
+    SIM_TRY(check_signal(c, bytes.core, word, next_state(word, access, bytes, values)));
+  }
+  return SIM_OK;
+}
+
+static bool is_in_polling_loop(check_actor *actor) {
+  const sim_kernel *kernel = actor->kernel;
+  sim_site *plain = &actor->looks.plain[kernel->site % SIM_COUNT(actor->looks.plain)];
   if (*plain == kernel->site || !sim_class_of(kernel)->polls) return false;
   if (sim_class_of(kernel)->polls(kernel)) return true;
   *plain = kernel->site;
@@ -220,9 +236,12 @@ static bool is_polling(checker *c, check_actor *actor, check_bytes bytes) {
 
 sim_step check_load_l1(checker *c, check_actor *actor, check_bytes bytes) {
   check_word *word = bytes.count <= WORD ? find_word(&c->cores[bytes.core], bytes.start) : NULL;
-  if (word) actor->looks.address = 0;
-  else if (bytes.count <= WORD && is_polling(c, actor, bytes))
-    word = adopt_word(c, actor, (uint32_t)bytes.start / WORD * WORD);
+  if (!word && bytes.count <= WORD) {
+    struct check_look look = {actor->kernel->site, (uint32_t)bytes.start / WORD * WORD};
+    if (is_in_polling_loop(actor)) word = adopt_word(c, actor, look.address);
+    else actor->looks.last[actor->looks.events % CHECK_LOOKS] = look;
+    actor->looks.events_at_look = actor->looks.events;
+  }
   if (word) {
     learn_up_to(c, actor, word, word->count - 1);
     return SIM_OK;

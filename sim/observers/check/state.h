@@ -19,6 +19,8 @@ typedef struct check_proofs {
 /* By the position of a sim_stage's bit. The witness is the actor itself. */
 typedef check_proofs check_barriers[SIM_STAGES];
 
+enum { CHECK_LOOKS = 8 };
+
 typedef struct check_actor {
   uint16_t id;
   sim_kernel *kernel;
@@ -35,9 +37,12 @@ typedef struct check_actor {
     uint32_t count, capacity, recent;
   } latest;
   struct check_looks {
-    sim_site site; /* of its last event, if that was a load of one word or less */
-    uint32_t address;
-    sim_site plain[8]; /* some loads that are in no polling loop */
+    struct check_look {
+      sim_site site;
+      uint32_t address;  /* of a word, or 0 for an event that is no load of one */
+    } last[CHECK_LOOKS]; /* its last events, in a ring */
+    uint32_t events, events_at_look;
+    sim_site plain[32]; /* some loads that are in no polling loop */
   } looks;
   struct {
     bool held;

@@ -92,9 +92,11 @@ static sim_step copy(const checker *c, const check_actor *actor, const sim_acces
     if (source[i]) check_bits_fill(check_bits_after(to, i), 1, false);
   if (access->address < SIM_RAM_BASE || check_bits_all(from, access->bytes)) return SIM_OK;
   SIM_TRY(sim_follow_ram(kernel));
-  kernel->undefined.from_memory = true;
   uint8_t *target = sim_undefined_in_ram(kernel, access->address);
-  for (uint32_t i = 0; i < access->bytes; i++) target[i] = check_bit(from, i) ? 0 : UINT8_MAX;
+  for (uint32_t i = 0; i < access->bytes; i++) {
+    target[i] = check_bit(from, i) ? 0 : UINT8_MAX;
+    if (target[i]) sim_cause_in_ram(kernel, access->address + i)->kind = SIM_FROM_MEMORY;
+  }
   return SIM_OK;
 }
 
@@ -107,7 +109,6 @@ static void load(checker *c, check_actor *actor, const sim_access_event *access)
   for (uint32_t i = 0; scalar && i < access->bytes; i++)
     if (!check_bit(bits, i)) undefined |= (uint32_t)UINT8_MAX << 8 * i;
   kernel->undefined.carried |= undefined;
-  kernel->undefined.from_memory = true;
   if (sim_class_of(kernel)->is_machine_code || !scalar) return;
   actor->undefined_get.held = true;
   actor->undefined_get.site = kernel->site;

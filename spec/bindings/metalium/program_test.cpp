@@ -229,6 +229,14 @@ static void test_files_and_findings() {
   detail::WaitProgramDone(rig.device, *broken);
 }
 
+static void test_a_kernel_may_use_dram_that_nothing_owns() {
+  Probe probe;
+  probe.kernel("uint64_t far = get_noc_addr_from_bank_id<true>(3, 0x100000); out[0] = 9;"
+               "noc_async_write((uint32_t)out, far, 4); noc_async_write_barrier();"
+               "noc_async_read(far, (uint32_t)(out + 8), 4); noc_async_read_barrier();");
+  CHECK(probe.run(9)[8] == 9);
+}
+
 static void test_a_program_outlives_its_device() {
   Program program;
   CreateKernelFromString(program, "void kernel_main() { *(volatile int *)0x80000 += 5; }", origin,
@@ -249,5 +257,6 @@ int main() { // NOLINT(*-exception-escape)
   test_a_circular_buffer_over_a_buffer();
   test_semaphores();
   test_files_and_findings();
+  test_a_kernel_may_use_dram_that_nothing_owns();
   test_a_program_outlives_its_device();
 }

@@ -114,14 +114,6 @@ describe("pipe_protocol", function()
       p.wait_front(); // OTHER]],
   })
 
-  case("is a second pop of nothing from a buffer that the kernel reads", {
-    code = "pipe_protocol",
-    reader = [[
-      p.reserve_back(); p.push_back(); p.wait_front(); a.copy(0, p, 0, 4); p.pop_front();
-      p.pop_front(); // BUG
-      p.pop_front(); // BUG HERE]],
-  })
-
   case("is a push across the end, but not a Metal reserve that only asks for room", {
     language = "lua",
     size = 3,

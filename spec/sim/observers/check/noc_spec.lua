@@ -99,6 +99,7 @@ void kernel_main() {
     signal_vc = get_arg_val<uint32_t>(3), waits = get_arg_val<uint32_t>(4);
   uint32_t a = get_write_ptr(0), arrived = get_semaphore(0), ready = get_semaphore(1);
   auto words = (volatile uint32_t *)a;
+  noc_local_state_init(1);
   if (get_absolute_logical_x() == 0) {
     for (int i = 0; i < 4; i++) words[i] = 7;
     noc_semaphore_wait((volatile uint32_t *)ready, 1);
@@ -223,7 +224,13 @@ describe("two Metal kernels on one NoC", function()
   end
 
   it("may make different kinds of request", function()
-    assert.same({}, warnings_of { reader = READ, writer = WRITE })
+    assert.same({}, warnings_of { reader = READ, writer = "noc_local_state_init(0);" .. WRITE })
+  end)
+
+  it("need the counts of the NoC that is not their own, which Watcher does not check", function()
+    assert.matches("call noc_local_state_init%(0%)", warnings_of({ writer = WRITE })[1].message)
+    local left = warnings_of { writer = "noc_semaphore_inc(get_noc_addr(s), 1, 0);" }
+    assert.matches("in flight: put noc_async_atomic_barrier", left[1].message)
   end)
 
   it("may take turns, if the second reads the counters anew", function()

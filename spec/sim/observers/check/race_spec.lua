@@ -358,6 +358,54 @@ describe("a word that a kernel polls", function()
       a:set(0, 7) b:set(0, 1)]],
   })
 
+  case("is not one that it only reads twice", {
+    language = "lua",
+    seeds = 0,
+    reader = [[
+      a:set(0, 1) s:set(1)
+      b:set(0, a:get(0) * a:get(0)) -- OTHER
+      t:set(1)]],
+    writer = [[
+      s:wait(1)
+      t:wait(1) -- FIX
+      a:set(0, 5) -- HERE]],
+  })
+
+  case("is not one that a counted loop reads in each round", {
+    reader = [[
+      a.read(0, x, 0, 16); read_barrier();
+      uint32 sum = 0; for (uint32 i = 0; i < 2 + n; i++) sum += a.get(0);
+      a.read(0, x, 1024, 16); // OTHER
+      read_barrier(); // FIX
+      b.set(0, sum + a.get(0)); // HERE
+      read_barrier();]],
+  })
+
+  for loop, seeds in pairs {
+    ["for (uint32_t i = 0; i < 2 + n; i++) while (w[i] == 0) invalidate_l1_cache();"] = 6,
+    ["while (w[0] == 0 || w[1] == 0) {}"] = 6,
+    ["if (w[0] == 0) { w[2] = 1; while (w[0] == 0) {} }"] = 0,
+    ["while (w[0] == 0) w[2] = w[2] + 1;"] = 0,
+    ["while (w[0] == 0 && !cb_pages_available_at_front(0, 1)) {}"] = 0,
+  } do
+    it("is known in " .. loop, function()
+      local WORDS = "auto w = (volatile uint32_t *)a, go = (volatile uint32_t *)s;"
+      local kernels = {
+        language = "metal",
+        reader = WORDS
+          .. "w[0] = w[1] = w[2] = 0; noc_semaphore_set(go, 1);"
+          .. loop
+          .. "ASSERT(w[9] == 7);",
+        writer = WORDS .. "noc_semaphore_wait(go, 1); w[9] = 7; w[0] = 1; w[1] = 1;",
+      }
+      for seed = 0, seeds do
+        findings.under({ check = "strict", schedule = seed > 0 and seed or "off" }, function()
+          assert.same({}, findings.run(kernels).warnings)
+        end)
+      end
+    end)
+  end
+
   case("is not one that it only reads before a polling loop", {
     language = "metal",
     seeds = 0,
