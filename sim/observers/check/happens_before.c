@@ -82,6 +82,7 @@ void check_barrier(checker *c, check_actor *actor, sim_barrier barrier) {
   for (unsigned stages = sim_stages_of(barrier); stages; stages &= stages - 1)
     add_proof(c, &proofs[__builtin_ctz(stages)], check_now(actor),
               noc->started[__builtin_ctz(stages)]);
+  if (barrier.stages & SIM_READS_LANDED && !has_id) actor->read_count = 0;
   if (barrier.stages == SIM_INCREMENTS_LANDED) noc->atomic_barrier_at = check_now(actor);
   check_tick(actor);
 }
@@ -129,6 +130,7 @@ static void destroy_barriers(check_barriers barriers) {
 void check_actor_destroy(const checker *c, check_actor *actor) {
   check_clock_drop(&actor->clock);
   free(actor->latest.items);
+  free(actor->reads);
   for (struct check_noc *noc = actor->nocs; noc < actor->nocs + SIM_NOCS; noc++) {
     destroy_barriers(noc->barriers);
     for (int id = 0; noc->by_id && id < SIM_IDS; id++) destroy_barriers(noc->by_id[id]);

@@ -150,6 +150,26 @@ static bool can_race(check_key now, check_key old, bool changes_nothing) {
   return !(follows && now.noc == old.noc && check_channel_of(now) == check_channel_of(old));
 }
 
+void check_note_read(checker *c, check_actor *actor, check_bytes from, uint32_t to) {
+  if (!actor->reads) actor->reads = check_got(c, malloc(CHECK_READS * sizeof *actor->reads));
+  if (actor->reads) actor->reads[actor->read_count++ % CHECK_READS] = (struct check_read){from, to};
+}
+
+/* Whether the actor's newest read brings the same bytes as the one before it that has its target.
+ */
+__attribute__((cold)) static bool repeats_read(const check_actor *actor) {
+  uint64_t newest = actor->read_count - 1;
+  const struct check_read *now = &actor->reads[newest % CHECK_READS];
+  for (uint64_t back = 1; back <= newest && back < CHECK_READS; back++) {
+    const struct check_read *old = &actor->reads[(newest - back) % CHECK_READS];
+    if (old->to >= now->to + now->from.count || now->to >= old->to + old->from.count) continue;
+    return old->to == now->to && old->from.count == now->from.count &&
+           old->from.buffer == now->from.buffer && old->from.start == now->from.start &&
+           (now->from.buffer || old->from.core == now->from.core);
+  }
+  return false;
+}
+
 static const check_range *find_open(const checker *c, const check_lane *lane, uint32_t start,
                                     uint32_t end, const check_clock *clock) {
   uint32_t over_until = 0;
@@ -192,6 +212,9 @@ sim_step check_touch(checker *c, const check_access *access, check_bytes bytes,
       if (!can_race(access->key, lane->key, changes_nothing)) continue;
       const check_range *open = find_open(c, lane, start, end, clock);
       if (!open) continue;
+      if (access->key.way == CHECK_READ_TARGET && lane->key.way == CHECK_READ_TARGET &&
+          access->key.actor == lane->key.actor && repeats_read(&c->actors[lane->key.actor]))
+        continue;
       bytes.start = base + sim_max(start, open->start);
       SIM_TRY(report(c, access, &(check_access){lane->key, open->time, open->site}, bytes));
       reported = true;

@@ -9,6 +9,9 @@
 sim_step check_touch(checker *c, const check_access *access, check_bytes bytes,
                      bool changes_nothing);
 
+/* Before its accesses are checked. A read does not race with an earlier one that it repeats. */
+void check_note_read(checker *c, check_actor *actor, check_bytes from, uint32_t to);
+
 /* For reports: which memory it is, and who made an access where. */
 sim_label check_name_of(const checker *c, const sim_kernel *kernel, check_bytes bytes);
 void check_describe(const checker *c, const check_access *access, char *text, size_t room);

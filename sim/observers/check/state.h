@@ -19,7 +19,15 @@ typedef struct check_proofs {
 /* By the position of a sim_stage's bit. The witness is the actor itself. */
 typedef check_proofs check_barriers[SIM_STAGES];
 
-enum { CHECK_LOOKS = 8 };
+/* Bytes of a core's L1, or of a DRAM buffer's backing. */
+typedef struct check_bytes {
+  const sim_buffer *buffer; /* or NULL */
+  uint32_t core;
+  uint64_t start;
+  uint32_t count;
+} check_bytes;
+
+enum { CHECK_LOOKS = 8, CHECK_READS = 1024 };
 
 typedef struct check_actor {
   uint16_t id;
@@ -36,6 +44,11 @@ typedef struct check_actor {
     check_access *items; /* the last transfer with each key */
     uint32_t count, capacity, recent;
   } latest;
+  struct check_read {
+    check_bytes from;
+    uint32_t to;
+  } * reads;           /* a ring of the last CHECK_READS, or NULL */
+  uint64_t read_count; /* since its last barrier for all of them */
   struct check_looks {
     struct check_look {
       sim_site site;
@@ -76,14 +89,6 @@ typedef struct checker {
   uint8_t *l1_defined; /* a bitmap of every core's L1 */
   bool out_of_memory;  /* something went unrecorded, so the launch must fail */
 } checker;
-
-/* Bytes of a core's L1, or of a DRAM buffer's backing. */
-typedef struct check_bytes {
-  const sim_buffer *buffer; /* or NULL */
-  uint32_t core;
-  uint64_t start;
-  uint32_t count;
-} check_bytes;
 
 static inline check_bytes check_own_l1(const check_actor *actor, uint32_t address, uint32_t count) {
   return (check_bytes){NULL, actor->clock.core, address, count};

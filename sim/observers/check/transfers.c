@@ -45,6 +45,7 @@ static sim_step see_read(checker *c, check_actor *actor, const sim_transfer *nea
   check_bytes to = check_own_l1(actor, near->address, near->bytes);
   bool signalled = false;
   check_start(c, actor, &source);
+  check_note_read(c, actor, from, near->address);
   check_undefined_move(c, actor, to, &from);
   SIM_TRY(touch_source(c, &source, from, &to));
   if (share_memory(from, to) && from.start == to.start) return SIM_OK;

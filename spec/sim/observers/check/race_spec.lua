@@ -42,6 +42,14 @@ describe("a race within a kernel", function()
       noc_async_read_barrier();]],
   })
 
+  case("is two reads into one place, unless the second repeats the first", {
+    reader = [[
+      for (uint32 i = 0; i < 40; i++) a.read(i % 8 * 16, x, i % 8 * 64, 16); // OTHER
+      a.read(16, x, 64, 16); // FIX
+      a.read(16, x, 128, 16); // BUG HERE
+      read_barrier();]],
+  })
+
   case("is exact to the element", {
     format = "uint16",
     reader = [[
