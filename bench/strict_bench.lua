@@ -21,7 +21,7 @@ local function compare(name, op, ...)
     work = under "strict",
     baseline_name = "the same under basic",
     baseline = under "basic",
-    target = 10,
+    target = 6,
     repeats = 7,
   }
 end

@@ -28,6 +28,8 @@ static sim_step see_store(checker *c, check_actor *actor, const sim_event *event
   sim_kernel *kernel = actor->kernel;
   if (!kernel->primitive)
     SIM_TRY(sim_check_region(kernel, kernel->core->index, store->address, store->bytes, true));
+  /* Any of a math kernel's threads may be storing, and so the one that has reserved. */
+  if (kernel->kind == TANTO_MATH) check_learn(c, actor, &actor[1].clock);
   if (event->kind == SIM_EVENT_SET) check_use_as_semaphore(c, actor->clock.core, store->address);
   check_access access = check_access_by(actor, CHECK_STORE);
   bool is_word = event->kind != SIM_EVENT_COPY && store->bytes == sizeof store->value;

@@ -326,6 +326,27 @@ describe("a race between cores", function()
   })
 end)
 
+describe("a math kernel's own store", function()
+  case("to a buffer follows its consumer's loads only after a reserve", {
+    language = "metal",
+    size = 1,
+    seeds = 0,
+    math = [[
+      for (int i = 0; i < 2; i++) {
+        cb_reserve_back(16, 1); // FIX
+        *(volatile uint32_t *)(get_local_cb_interface(16).fifo_wr_ptr << cb_addr_shift) = i;
+        cb_reserve_back(16, 1); // BUG
+        cb_push_back(16, 1);
+      }]],
+    writer = [[
+      for (uint32_t i = 0; i < 2; i++) {
+        cb_wait_front(16, 1);
+        *(volatile uint32_t *)a = *(volatile uint32_t *)get_read_ptr(16);
+        cb_pop_front(16, 1);
+      }]],
+  })
+end)
+
 describe("a word that a kernel polls", function()
   -- Core 1 clears the word, says so, and waits for it. Its sender may come before its first look.
   local SENDER = [[
