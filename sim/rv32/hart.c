@@ -31,7 +31,7 @@ sim_step rv32_hart_start(sim_kernel *kernel) {
   hart->ram_bytes = RV32_STACK_BYTES + image->data_bytes;
   memcpy(hart->ram + RV32_STACK_BYTES, image->data, image->data_bytes);
   memset(hart->x, 0, sizeof hart->x);
-  hart->taint = (rv32_taint){0};
+  if (hart->taint.registers) hart->taint = (rv32_taint){0};
   hart->depth = 0;
   kernel->sizes = image->sizes;
   hart->x[RV32_RA] = RV32_EXIT_ADDRESS;

@@ -20,7 +20,7 @@ enum { RV32_RA = 1, RV32_SP = 2, RV32_T0 = 5, RV32_A0 = 10, RV32_SINK = 32 };
 
 enum { RV32_CALLS_KEPT = 64 };
 
-/* Which bits come from memory that nothing wrote. All zero unless the checker is on. */
+/* Which bits of each register are undefined, and why. */
 typedef struct rv32_taint {
   uint32_t bits[RV32_SINK + 1];
   sim_cause causes[RV32_SINK + 1];
