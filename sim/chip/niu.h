@@ -9,11 +9,11 @@ enum { SIM_COMMAND_BUFFERS = 4 };
 
 /* The parts of a command, and how its call counts it. A kernel's headers see each as
    _sim::COMMAND_name. KIND includes POSTED, and the virtual channel times CHANNEL. */
-#define SIM_COMMAND_PARTS(X)                                                         \
-  X(KIND, 1)                                                                         \
-  X(CORE, 2)                                                                         \
-  X(OFFSET, 4) X(LENGTH, 8) X(VALUE, 16) X(SEND, 32) X(POSTED, 64) X(UNCOUNTED, 128) \
-      X(KEEPS_CHANNEL, 256) X(CHANNEL, 512)
+/* clang-format off */
+#define SIM_COMMAND_PARTS(X)                                                             \
+  X(KIND, 1) X(CORE, 2) X(OFFSET, 4) X(LENGTH, 8) X(VALUE, 16) X(SEND, 32) X(POSTED, 64) \
+  X(UNCOUNTED, 128) X(KEEPS_CHANNEL, 256) X(CHANNEL, 512)
+/* clang-format on */
 #define SIM_COMMAND_PART(name, bit) SIM_COMMAND_##name = (bit),
 enum { SIM_COMMAND_PARTS(SIM_COMMAND_PART) };
 
