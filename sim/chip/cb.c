@@ -245,10 +245,11 @@ sim_step sim_cb_pop_front(sim_kernel *kernel, uint32_t index, uint32_t pages) {
   sim_cb *cb = &kernel->core->cbs[index];
   sim_cb_port *port = &kernel->ports.of[index];
   sim_cb_end *front = &port->front;
-  if (pages <= poppable(cb)) SIM_TRY(check_fits(kernel, index, front, pages, MOVES));
+  bool overdraws = pages > poppable(cb);
+  if (!overdraws) SIM_TRY(check_fits(kernel, index, front, pages, MOVES));
   if (front->held == 0) front->held_at = kernel->site;
   SIM_TRY(join_consumers(kernel, index, true));
-  if (pages > poppable(cb)) SIM_TRY(overdraw(kernel, index, pages));
+  if (overdraws) SIM_TRY(overdraw(kernel, index, pages));
   port->is_reading = false;
   const sim_flight *write = sim_noc_writing(&kernel->noc, span_of(cb, front, pages));
   if (write)

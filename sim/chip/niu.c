@@ -49,7 +49,6 @@ sim_step sim_niu_send(sim_kernel *kernel, uint32_t noc, const sim_command *comma
     sim_kernel *other = neighbour_of(kernel);
     if (other) SIM_TRY(check_link(kernel, other, noc, rectangle));
   }
-  kernel->noc.in_metal = true;
   struct sim_tally *tally = &niu->tallies[sim_counter_of(command->kind, command->manner.posted)];
   tally->moved = true;
   tally->moved_at = kernel->site;

@@ -326,14 +326,16 @@ static sim_marks *marks_at(const sim_kernel *kernel, place at) {
   return &sim_compute_of(kernel)->marks[at.tile - sim_compute_of(kernel)->slots];
 }
 
-sim_marks sim_dst_marks(const sim_kernel *kernel, uint32_t index) {
-  place at = for_math(kernel, index);
+static sim_marks marks_of(const sim_kernel *kernel, place at) {
   return at.bank->marked & at.bit ? *marks_at(kernel, at) : (sim_marks){0};
 }
 
+sim_marks sim_dst_marks(const sim_kernel *kernel, uint32_t index) {
+  return marks_of(kernel, for_math(kernel, index));
+}
+
 sim_marks sim_dst_marks_to_pack(const sim_kernel *kernel, uint32_t index) {
-  place at = place_of(kernel, sim_compute_of(kernel)->dst.released, index);
-  return at.bank->marked & at.bit ? *marks_at(kernel, at) : (sim_marks){0};
+  return marks_of(kernel, place_of(kernel, sim_compute_of(kernel)->dst.released, index));
 }
 
 void sim_dst_mark(sim_kernel *kernel, uint32_t index, const sim_marks *marks) {

@@ -17,8 +17,10 @@ static const sim_cause *find_undefined(const sim_kernel *kernel, uint32_t addres
 /* For the processor's RAM. What comes from L1, or goes there, is the checker's to follow. */
 static sim_step move_undefined(sim_kernel *kernel, uint32_t to, uint32_t from, uint32_t bytes) {
   uint8_t *target = sim_undefined_in_ram(kernel, to), *source = sim_undefined_in_ram(kernel, from);
-  const sim_cause *cause = find_undefined(kernel, from, bytes);
-  if (!target) return cause ? sim_store_undefined(kernel, *cause) : SIM_OK;
+  if (!target) {
+    const sim_cause *cause = find_undefined(kernel, from, bytes);
+    return cause ? sim_store_undefined(kernel, *cause) : SIM_OK;
+  }
   for (uint32_t done = 0; done < bytes; done++) {
     uint32_t i = to < from ? done : bytes - 1 - done;
     target[i] = source ? source[i] : 0;

@@ -42,6 +42,13 @@ static bool holds(const sim_core *core, const sim_arg *arg, const check_bytes *b
          bytes->start - arg->buffer->address < arg->buffer->bank_bytes;
 }
 
+/* The index of the circular buffer that has the bytes, the last if several do; or -1. */
+static int pipe_at(const checker *c, const check_bytes *bytes) {
+  for (uint32_t i = c->chip->arch->cb_count; i-- > 0;)
+    if (holds(&c->chip->cores[bytes->core], &(sim_arg){SIM_ARG_PIPE, "", i}, bytes)) return (int)i;
+  return -1;
+}
+
 static sim_label object_at(const checker *c, const sim_kernel *kernel, const check_bytes *bytes) {
   const sim_core *core = &c->chip->cores[bytes->core];
   sim_label label = {""};
@@ -57,9 +64,8 @@ static sim_label object_at(const checker *c, const sim_kernel *kernel, const che
   } else if (semaphore < SIM_MAX_SEMAPHORES) {
     snprintf(label.text, sizeof label.text, "semaphore %" PRIu64, semaphore);
   } else {
-    for (uint32_t i = 0; i < c->chip->arch->cb_count; i++)
-      if (holds(core, &(sim_arg){SIM_ARG_PIPE, "", i}, bytes))
-        snprintf(label.text, sizeof label.text, "buffer %u", i);
+    int pipe = pipe_at(c, bytes);
+    if (pipe >= 0) snprintf(label.text, sizeof label.text, "buffer %d", pipe);
   }
   return label;
 }
@@ -101,12 +107,6 @@ static void advise_barrier(sim_text *text, const checker *c, check_key old) {
                  (unsigned)old.noc, old.manner.detour ^ (unsigned)SIM_USUAL_CHANNEL);
 }
 
-static bool is_in_pipe(const checker *c, const check_bytes *bytes) {
-  for (uint32_t i = 0; i < c->chip->arch->cb_count; i++)
-    if (holds(&c->chip->cores[bytes->core], &(sim_arg){SIM_ARG_PIPE, "", i}, bytes)) return true;
-  return false;
-}
-
 static void advise(sim_text *text, const checker *c, const check_access *now,
                    const check_access *old, const check_bytes *bytes) {
   bool on_one_core = now->key.actor / CHECK_THREADS == old->key.actor / CHECK_THREADS;
@@ -116,7 +116,7 @@ static void advise(sim_text *text, const checker *c, const check_access *now,
                        "letting the next ones start");
   else if (check_known(&c->actors[now->key.actor].clock, old->key.actor) >= old->time)
     advise_barrier(text, c, old->key);
-  else if (on_one_core && !bytes->buffer && is_in_pipe(c, bytes))
+  else if (on_one_core && !bytes->buffer && pipe_at(c, bytes) >= 0)
     sim_text_add(text,
                  "reserve a pipe's frame before writing it, and wait for it before reading it");
   else
