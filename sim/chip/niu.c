@@ -140,7 +140,7 @@ static sim_step check_settled(sim_kernel *kernel, uint32_t noc, sim_counter end,
 
 sim_step sim_niu_recount(sim_kernel *kernel, uint32_t noc) {
   SIM_TRY(check_settled(kernel, noc, SIM_NO_COUNTER, UINT16_MAX));
-  kernel->noc.nius[noc].has_counts = true;
+  kernel->noc.in_metal = kernel->noc.nius[noc].has_counts = true;
   sim_kernel *other = neighbour_of(kernel);
   for (sim_counter counter = 0; counter < SIM_NO_COUNTER; counter++) {
     kernel->noc.nius[noc].tallies[counter].uncounted = 0;

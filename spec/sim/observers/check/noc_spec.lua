@@ -233,6 +233,11 @@ describe("two Metal kernels on one NoC", function()
     assert.matches("in flight: put noc_async_atomic_barrier", left[1].message)
   end)
 
+  it("have no counts from an earlier launch that only took them", function()
+    assert.same({}, warnings_of { writer = "noc_local_state_init(0);" })
+    assert.matches("call noc_local_state_init%(0%)", warnings_of({ writer = WRITE })[1].message)
+  end)
+
   it("may take turns, if the second reads the counters anew", function()
     local turn = "noc_semaphore_%s((volatile uint32_t *)s, 1);"
     local writer = turn:format "wait" .. "noc_local_state_init(0);" .. READ
