@@ -156,6 +156,7 @@ sim_step sim_cb_reserve_back(sim_kernel *kernel, uint32_t index, uint32_t pages)
   SIM_OBSERVE(kernel, SIM_EVENT_RESERVE, .cb = {index, pages});
   if (kernel->kind == TANTO_MATH) kernel->ports.pending |= UINT64_C(1) << index;
   else SIM_OBSERVE(kernel, SIM_EVENT_RESERVED, .cb = {index, pages});
+  kernel->ports.reserves++;
   hold(kernel, back, pages);
   return SIM_OK;
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "sim/chip/fault.h"
+#include "sim/compute/borrowing.h"
 #include "sim/engine/ieee/convert.h"
 
 static const sim_tile zeroes;
@@ -88,13 +89,18 @@ static void drop_strays(sim_kernel *kernel, sim_bank *bank, uint32_t slots) {
   }
 }
 
-void sim_dst_forget_strays(sim_kernel *kernel) {
+static void forget_strays(sim_kernel *kernel) {
   sim_bank *banks = sim_compute_of(kernel)->dst.banks;
   for (sim_bank *bank = banks; bank < banks + SIM_DST_BANKS; bank++) {
     bank->written &= ~bank->strays;
     bank->marked &= ~bank->strays;
     drop_strays(kernel, bank, UINT32_MAX);
   }
+}
+
+sim_step sim_dst_restart(sim_kernel *kernel) {
+  forget_strays(kernel);
+  return sim_borrowing_end(kernel);
 }
 
 /* The sections that the math thread has finished and the pack thread has not. */
@@ -126,7 +132,7 @@ sim_step sim_dst_acquire(sim_kernel *kernel) {
                      "released: end each with tile_regs_wait() and tile_regs_release()"));
   SIM_OBSERVE(kernel, SIM_EVENT_DST, .dst = SIM_DST_ACQUIRE);
   /* Back to the first bank when possible, which is the one in the host's cache. */
-  if (is_free(dst) && !(dst->banks[0].written | dst->banks[1].written))
+  if (is_free(dst) && !(dst->banks[0].written | dst->banks[1].written | dst->has_borrowed))
     dst->committed = dst->released = 0;
   dst->acquired = true;
   dst->acquired_at = kernel->site;
@@ -175,14 +181,15 @@ sim_step sim_dst_release(sim_kernel *kernel) {
   SIM_OBSERVE(kernel, SIM_EVENT_DST, .dst = SIM_DST_RELEASE);
   drop_strays(kernel, bank, UINT32_MAX);
   dst->released++;
-  bank->written = bank->packed = bank->reduced = bank->unflushed = bank->marked = 0;
+  bank->written = bank->packed = bank->reduced = bank->unflushed = bank->marked = bank->lent = 0;
+  sim_note_release(kernel, dst);
   dst->waited = false;
   return SIM_OK;
 }
 
 sim_step sim_compute_finish(sim_kernel *kernel) {
   const sim_dst *dst = &sim_compute_of(kernel)->dst;
-  sim_dst_forget_strays(kernel);
+  forget_strays(kernel);
   if (backlog(dst) < dst->waited) return report_missing_commit(kernel, dst);
   if (!is_free(dst) && sim_checks(kernel, SIM_PEDANTIC))
     sim_warn(kernel, TANTO_DST_PROTOCOL,
@@ -191,11 +198,10 @@ sim_step sim_compute_finish(sim_kernel *kernel) {
   return SIM_OK;
 }
 
-sim_step sim_dst_check_size(sim_kernel *kernel, uint64_t end) {
+static sim_step overflow(sim_kernel *kernel, sim_severity severity, uint64_t end) {
   const sim_kernel_config *config = kernel->config;
-  if (end <= sim_dst_capacity(config)) return SIM_OK;
   sim_compute_of(kernel)->dst.has_overflowed = true;
-  return sim_report(kernel, end > SIM_MAX_SLOTS ? SIM_FAILURE : SIM_FINDING, TANTO_DST_OVERFLOW,
+  return sim_report(kernel, end > SIM_MAX_SLOTS ? SIM_FAILURE : severity, TANTO_DST_OVERFLOW,
                     "slot %" PRIu64
                     " does not exist: a %d-bit DST in %s sync has %u slots, so work "
                     "on fewer tiles at a time%s",
@@ -203,9 +209,22 @@ sim_step sim_dst_check_size(sim_kernel *kernel, uint64_t end) {
                     sim_dst_capacity(config), config->full_sync ? "" : ", or set full_sync");
 }
 
+sim_step sim_dst_check_size(sim_kernel *kernel, uint64_t end) {
+  return end <= sim_dst_capacity(kernel->config) ? SIM_OK : overflow(kernel, SIM_FINDING, end);
+}
+
+sim_step sim_dst_check_reach(sim_kernel *kernel, uint64_t end) {
+  if (end <= sim_dst_capacity(kernel->config)) return SIM_OK;
+  if (!sim_may_borrow(kernel, end)) return overflow(kernel, SIM_FINDING, end);
+  sim_compute_of(kernel)->dst.has_borrowed = true;
+  return overflow(kernel, SIM_WARNING, end);
+}
+
 sim_step sim_dst_check_free(sim_kernel *kernel, uint64_t slots) {
-  const sim_dst *dst = &sim_compute_of(kernel)->dst;
+  sim_dst *dst = &sim_compute_of(kernel)->dst;
   SIM_TRY(sim_dst_check_size(kernel, slots));
+  if (dst->has_borrowed) SIM_TRY(sim_borrowing_end(kernel));
+  sim_note_release(kernel, dst);
   if (is_free(dst)) return SIM_OK;
   return sim_find(kernel, TANTO_DST_PROTOCOL,
                   "this call takes DST itself, but the kernel has held it since line %u: end that "
@@ -225,7 +244,8 @@ sim_step sim_dst_check_width(sim_kernel *kernel, tanto_data_format format) {
 
 static sim_step check_math_may(sim_kernel *kernel, uint32_t index) {
   const sim_dst *dst = &sim_compute_of(kernel)->dst;
-  SIM_TRY(sim_dst_check_size(kernel, (uint64_t)index + 1));
+  SIM_TRY(sim_dst_check_reach(kernel, (uint64_t)index + 1));
+  if (dst->has_borrowed) SIM_TRY(sim_borrowing_math(kernel, for_math(kernel, index).bank, index));
   if (!dst->acquired && !has_room(kernel))
     return sim_find(kernel, TANTO_DST_PROTOCOL, DOES_NOT_HOLD ": " HOLD_IT);
   if (backlog(dst) < 0) return report_missing_commit(kernel, dst);
@@ -243,7 +263,8 @@ __attribute__((cold)) static sim_step check_stray_content(sim_kernel *kernel, pl
   return sim_find(kernel, TANTO_DST_PROTOCOL, DOES_NOT_HOLD ": " HOLD_IT);
 }
 
-SIM_INLINE sim_step check_content(sim_kernel *kernel, place at) {
+SIM_INLINE sim_step check_content(sim_kernel *kernel, place at, uint32_t index) {
+  if (at.bank->lent) SIM_TRY(sim_borrowing_use(kernel, at.bank, index));
   bool is_usual = sim_compute_of(kernel)->dst.acquired && !at.bank->strays;
   return is_usual ? SIM_OK : check_stray_content(kernel, at);
 }
@@ -262,7 +283,7 @@ sim_step sim_dst_source(sim_kernel *kernel, uint32_t index, sim_slot *slot) {
   sim_compute *compute = sim_compute_of(kernel);
   SIM_TRY(check_math_may(kernel, index));
   place at = for_math(kernel, index);
-  SIM_TRY(check_content(kernel, at));
+  SIM_TRY(check_content(kernel, at, index));
   *slot = slot_at(at);
   if (at.bank->unflushed & at.bit && kernel->primitive->api != SIM_FOR_CONTRACT) flush(at.tile);
   /* Tanto promises zeroes. */
@@ -288,7 +309,7 @@ sim_step sim_dst_accumulator(sim_kernel *kernel, uint32_t index, tanto_data_form
                              sim_target *target) {
   SIM_TRY(sim_dst_target(kernel, index, target));
   place at = for_math(kernel, index);
-  SIM_TRY(check_content(kernel, at));
+  SIM_TRY(check_content(kernel, at, index));
   bool integers = sim_is_integer(at.bank->formats[at.index]);
   if (target->empty || integers == sim_is_integer(format)) return SIM_OK;
   return sim_fail(kernel, TANTO_FORMAT_MISMATCH,
@@ -310,6 +331,7 @@ void sim_dst_wrote(sim_kernel *kernel, uint32_t index, tanto_data_format format,
   bank->formats[at.index] = (uint8_t)format;
   bank->bits[at.index] = 0;
   if (how == SIM_REPLACED) bank->reduced &= ~at.bit;
+  if (how == SIM_REPLACED && index == at.index) bank->lent &= ~at.bit;
   if (how == SIM_REDUCED) bank->reduced |= at.bit;
   if (kernel->config->fp32_dst) return;
   if (sim_is_integer(format))
@@ -347,8 +369,9 @@ void sim_dst_mark(sim_kernel *kernel, uint32_t index, const sim_marks *marks) {
 sim_step sim_dst_take(sim_kernel *kernel, uint32_t index, uint32_t cb, sim_slot *slot) {
   sim_compute *compute = sim_compute_of(kernel);
   sim_dst *dst = &compute->dst;
-  SIM_TRY(sim_dst_check_size(kernel, (uint64_t)index + 1));
+  SIM_TRY(sim_dst_check_reach(kernel, (uint64_t)index + 1));
   place at = place_of(kernel, dst->released, index);
+  if (dst->has_borrowed) SIM_TRY(sim_borrowing_pack(kernel, at.bank, index));
   /* What was meant for an empty slot may have come after the commit, and gone to the next section.
    */
   sim_bank *meant = at.bank->written & at.bit ? at.bank : for_math(kernel, index).bank;
@@ -363,7 +386,8 @@ sim_step sim_dst_take(sim_kernel *kernel, uint32_t index, uint32_t cb, sim_slot 
              "format: keep to one of the two groups, with float32 in between");
   *slot = slot_at(at);
   /* The next section's math does not wait for a pack from its half. */
-  if (index == at.index) at.bank->packed |= at.bit;
+  if (index == at.index || dst->has_borrowed) at.bank->packed |= at.bit;
+  sim_note_pack(kernel, dst, &kernel->core->cbs[cb]);
   at.bank->packed_at[at.index] = kernel->site;
   if (backlog(dst) == 0 && !(dst->early_buffers >> cb & 1)) {
     dst->early_buffers |= UINT64_C(1) << cb;
@@ -373,9 +397,10 @@ sim_step sim_dst_take(sim_kernel *kernel, uint32_t index, uint32_t cb, sim_slot 
 }
 
 sim_step sim_dst_check_feedback(sim_kernel *kernel, uint32_t cb, uint32_t pages) {
-  const sim_dst *dst = &sim_compute_of(kernel)->dst;
-  if (!(dst->early_buffers >> cb & 1)) return SIM_OK;
+  sim_dst *dst = &sim_compute_of(kernel)->dst;
   const sim_cb *buffer = &kernel->core->cbs[cb];
+  sim_note_unpack(dst, buffer, pages);
+  if (!(dst->early_buffers >> cb & 1)) return SIM_OK;
   uint32_t before = dst->pushed_before[cb];
   if (buffer->pushed == before || (int32_t)(buffer->popped + pages - before) <= 0) return SIM_OK;
   return sim_find(kernel, TANTO_DST_PROTOCOL,

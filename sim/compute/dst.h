@@ -28,12 +28,14 @@ sim_step sim_dst_commit(sim_kernel *kernel);
 sim_step sim_dst_wait(sim_kernel *kernel);
 sim_step sim_dst_release(sim_kernel *kernel);
 /* A full init goes back to the first half, and leaves behind what math wrote without the lock. */
-void sim_dst_forget_strays(sim_kernel *kernel);
+sim_step sim_dst_restart(sim_kernel *kernel);
 
 /* For the calls that take DST themselves, `slots` at a time. */
 sim_step sim_dst_check_free(sim_kernel *kernel, uint64_t slots);
 /* Fails unless slots up to `end`, which is not one of them, exist. */
 sim_step sim_dst_check_size(sim_kernel *kernel, uint64_t end);
+/* The same, but only a warning where the kernel may borrow them: see borrowing.h. */
+sim_step sim_dst_check_reach(sim_kernel *kernel, uint64_t end);
 /* Fails for 32-bit integers in a 16-bit DST. */
 sim_step sim_dst_check_width(sim_kernel *kernel, tanto_data_format format);
 

@@ -48,18 +48,18 @@ static void clean_unpacker(sim_inits *inits) {
   inits->dirty = (sim_unit){0};
 }
 
-void sim_configure_bare(sim_kernel *kernel) {
+sim_step sim_configure_bare(sim_kernel *kernel) {
   sim_inits *inits = inits_of(kernel);
   if (inits->executed && is_pedantic(kernel))
     sim_warn(kernel, TANTO_CONTRACT,
              "this configures the engines after the kernel has begun to use them, which is an "
              "unsafe register write: use reconfig_data_format(), pack_reconfig_data_format() and a "
              "short init");
-  sim_dst_forget_strays(kernel);
   inits->configured = inits->started = true;
   inits->keeps_zeroes = false;
   inits->pack = (sim_packer){0};
   clean_unpacker(inits);
+  return sim_dst_restart(kernel);
 }
 
 sim_step sim_configure(sim_kernel *kernel, uint32_t a, uint32_t b, uint32_t out) {
@@ -67,8 +67,7 @@ sim_step sim_configure(sim_kernel *kernel, uint32_t a, uint32_t b, uint32_t out)
   SIM_TRY(sim_reconfigure(kernel, SIM_SRC_B, b));
   SIM_TRY(sim_reconfigure(kernel, SIM_PACKER, out));
   sim_choose_math(kernel, a, b);
-  sim_configure_bare(kernel);
-  return SIM_OK;
+  return sim_configure_bare(kernel);
 }
 
 void sim_begin_init(sim_kernel *kernel) {

@@ -18,7 +18,7 @@ static inline sim_operation sim_operation_of(const sim_primitive *row) {
 /* Sets every format, and undoes every init that needs undoing. */
 sim_step sim_configure(sim_kernel *kernel, uint32_t a, uint32_t b, uint32_t out);
 /* With no formats, as Ronin's does. */
-void sim_configure_bare(sim_kernel *kernel);
+sim_step sim_configure_bare(sim_kernel *kernel);
 sim_step sim_reconfigure(sim_kernel *kernel, sim_port port, uint32_t cb);
 /* Switches the FPU to bytes if either buffer holds bytes or int32, and else to floats. Both must
    exist. */

@@ -107,7 +107,8 @@ static sim_step find_format(sim_kernel *kernel, const sim_sfpu_call *call, const
 static sim_write way_of_writing(const sim_sfpu_call *call, const sim_slot *from) {
   if (call->op->id == SIM_SFPU_rand) return SIM_REPLACED;
   if (call->count == 0 || call->op->id == SIM_SFPU_addcmul) return SIM_MODIFIED;
-  return from[0].reduced || from[1].reduced ? SIM_REDUCED : SIM_REPLACED;
+  if (from[0].reduced || from[1].reduced) return SIM_REDUCED;
+  return call->skipped ? SIM_MODIFIED : SIM_REPLACED;
 }
 
 static bool is_skipped(uint32_t skipped, uint32_t offset) {

@@ -1,6 +1,7 @@
 /* What a core's unpacker, matrix engine (FPU), vector engine (SFPU) and packer remember. */
 #pragma once
 
+#include "sim/chip/cb.h"
 #include "sim/chip/observer.h"
 #include "sim/compute/init_state.h"
 #include "sim/compute/marks.h"
@@ -19,14 +20,26 @@ typedef struct sim_bank {
   sim_site packed_at[SIM_MAX_SLOTS];
   uint32_t strays; /* the set that math wrote without holding DST, which is harmless until used */
   sim_site stray_at[SIM_MAX_SLOTS];
+  uint32_t lent; /* the set that the section before has borrowed */
+  sim_site lent_at[SIM_MAX_SLOTS / 2];
 } sim_bank;
+
+/* A pack's buffer, or NULL, and the counts as they were then. */
+typedef struct sim_pack_note {
+  const sim_cb *cb;
+  uint32_t pushed, reserves;
+} sim_pack_note;
 
 /* The math thread works in section `committed`, and the pack thread in section `released`. */
 typedef struct sim_dst {
   sim_bank banks[SIM_DST_BANKS];
   uint32_t committed, released;
   bool acquired, waited;
-  bool has_overflowed; /* `allow` has let a slot past the last through */
+  bool has_overflowed; /* a slot past the last has been let through */
+  bool has_borrowed;   /* and not by `allow`: see borrowing.h */
+  bool has_released;
+  bool pack_may_lag;               /* on the chip, the last released section may not be over */
+  sim_pack_note last_pack, signal; /* of the open section, and of that one */
   sim_site acquired_at, waited_at;
   bool holds_float16;   /* at 16 bits, in Metal's calls */
   bool mixes_exponents; /* the core has buffers with exponents of both 5 and 8 bits */

@@ -96,8 +96,7 @@ static sim_step set_stateful(sim_kernel *kernel, uint32_t *words) {
 
 static sim_step ronin_configure(sim_kernel *kernel, uint32_t *words) {
   (void)words;
-  sim_configure_bare(kernel);
-  return SIM_OK;
+  return sim_configure_bare(kernel);
 }
 
 static sim_step ronin_operation(sim_kernel *kernel, uint32_t family, uint32_t op, uint32_t dim,

@@ -38,7 +38,7 @@ static sim_step tiles(sim_kernel *kernel, uint32_t *words) {
 
 static sim_step block(sim_kernel *kernel, uint32_t *words) {
   uint32_t columns = words[5], rows = words[6], a_stride = words[7];
-  SIM_TRY(sim_dst_check_size(kernel, words[4] + (uint64_t)rows * columns));
+  SIM_TRY(sim_dst_check_reach(kernel, words[4] + (uint64_t)rows * columns));
   sim_operation operation = prepared(kernel, columns, rows, a_stride);
   for (uint32_t i = 0; i < rows * columns; i++)
     SIM_TRY(sim_fpu_binary(kernel, operation,

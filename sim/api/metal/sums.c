@@ -103,6 +103,7 @@ static sim_step running_product(sim_kernel *kernel, uint32_t *words) {
   products so_far = {0};
   sim_target neighbour = {.empty = true};
   SIM_TRY(sim_sfpu_expect_init(kernel));
+  SIM_TRY(sim_dst_check_size(kernel, next));
   for (uint32_t lane = 0; lane < LANES; lane++) so_far.of[lane] = 1;
   SIM_TRY(multiply_on(kernel, words[0], &so_far, SIM_TILE_VECTORS));
   if (sim_metal_has_next_slot(kernel, words[0])) SIM_TRY(sim_dst_target(kernel, next, &neighbour));
