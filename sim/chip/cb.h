@@ -26,6 +26,7 @@ typedef struct sim_cb_port {
   uint32_t frame_pages; /* what Tanto's methods move */
   uint32_t packed;      /* the packer's cursor, from `back` */
   uint32_t unpacked;    /* the farthest byte from `front` that the unpacker has reached */
+  bool has_pointer;     /* to either end */
   bool is_reading;      /* its front */
   bool has_overdrawn;   /* it has popped what was not there */
   sim_site overdrawn_at;

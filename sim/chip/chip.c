@@ -3,10 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/chip/junk.h"
+
 const char *const sim_kind_names[] = {"reader", "writer", "math", NULL};
 
 tanto_status sim_chip_init(sim_chip *chip, const sim_arch *arch, sim_error *error) {
-  *chip = (sim_chip){.arch = arch, .error_lock = PTHREAD_MUTEX_INITIALIZER};
+  *chip = (sim_chip){.arch = arch,
+                     .error_lock = PTHREAD_MUTEX_INITIALIZER,
+                     .junk_lock = PTHREAD_MUTEX_INITIALIZER};
   tanto_status status = sim_memory_init(&chip->memory, arch, error);
   if (status != TANTO_OK) return status;
   chip->cores = calloc(sim_core_count(arch), sizeof *chip->cores);
@@ -28,6 +32,7 @@ tanto_status sim_chip_init(sim_chip *chip, const sim_arch *arch, sim_error *erro
 }
 
 void sim_chip_destroy(sim_chip *chip) {
+  sim_junk_clear(chip);
   for (uint32_t i = 0; i < sim_core_count(chip->arch); i++) {
     for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
       sim_kernel *kernel = &chip->cores[i].kernels[kind];
@@ -62,6 +67,7 @@ static void load_kernel(sim_kernel *kernel, const struct sim_assignment *assignm
 /* Semaphores are set before any core starts, since a core may signal one that has not. */
 void sim_chip_load(sim_chip *chip, const sim_launch *launch) {
   chip->launch = launch;
+  sim_junk_clear(chip);
   atomic_store(&chip->failed_core, SIM_MAX_CORES);
   sim_memory_pin(&chip->memory);
   for (uint32_t i = 0; i < sim_core_count(chip->arch); i++) {
@@ -95,6 +101,7 @@ void sim_chip_unload(sim_chip *chip) {
     }
     report->cores += used;
   }
+  chip->listeners.count = 0;
   sim_memory_unpin(&chip->memory);
   chip->launch = NULL;
 }

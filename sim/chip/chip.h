@@ -67,6 +67,7 @@ struct sim_core {
   sim_kernel kernels[SIM_KERNEL_KINDS];
   bool has_linked; /* a multicast of its own, in this launch */
   sim_mailboxes mail;
+  struct sim_junk *junk; /* a list, mostly empty */
 };
 
 struct sim_chip {
@@ -78,7 +79,10 @@ struct sim_chip {
   sim_listeners listeners;
   pthread_mutex_t error_lock; /* also guards the warnings */
   sim_warnings warnings;
-  atomic_uint failed_core; /* the one whose error the launch has, else SIM_MAX_CORES */
+  atomic_uint failed_core;   /* the one whose error the launch has, else SIM_MAX_CORES */
+  pthread_mutex_t junk_lock; /* guards the cores' junk, and these */
+  bool has_junk;
+  const struct sim_junk *dumped; /* some that went on to DRAM which nothing owns, or NULL */
 };
 
 extern const char *const sim_kind_names[];
@@ -127,13 +131,14 @@ static inline sim_step sim_cb_check(sim_kernel *kernel, uint32_t index) {
 }
 
 /* These may lie outside the buffer. */
-static inline uint32_t sim_cb_write_address(const sim_kernel *kernel, uint32_t index) {
+static inline uint32_t sim_cb_write_address(sim_kernel *kernel, uint32_t index) {
+  kernel->ports.of[index].has_pointer = true;
   return sim_cb_pointer(&kernel->core->cbs[index], &kernel->ports.of[index].back);
 }
 
 /* For a kernel that is about to read there. */
 static inline uint32_t sim_cb_read_address(sim_kernel *kernel, uint32_t index) {
-  kernel->ports.of[index].is_reading = true;
+  kernel->ports.of[index].has_pointer = kernel->ports.of[index].is_reading = true;
   return sim_cb_pointer(&kernel->core->cbs[index], &kernel->ports.of[index].front);
 }
 

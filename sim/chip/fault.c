@@ -71,6 +71,31 @@ sim_step sim_report_at(sim_kernel *kernel, sim_site site, sim_severity severity,
   return step;
 }
 
+sim_step sim_put_off(sim_kernel *kernel, sim_error *kept, tanto_status code, const char *format,
+                     va_list args) {
+  if (kept && kept->code == TANTO_OK) {
+    va_list again;
+    va_copy(again, args);
+    compose(kept, kernel, code, format, again);
+    va_end(again);
+  }
+  return report(kernel, kept ? SIM_WARNING : SIM_FINDING, code, format, args);
+}
+
+sim_step sim_raise(sim_kernel *kernel, const sim_error *kept, const char *deed) {
+  sim_chip *chip = kernel->chip;
+  sim_place place = sim_locate(kernel, kernel->site);
+  pthread_mutex_lock(&chip->error_lock);
+  if (kernel->core->index < atomic_load(&chip->failed_core)) {
+    *chip->launch->error = *kept;
+    sim_text_add(&chip->launch->error->message, "\n  the %s at %s:%u %s",
+                 sim_kind_names[kernel->kind], place.file, place.line, deed);
+    atomic_store(&chip->failed_core, kernel->core->index);
+  }
+  pthread_mutex_unlock(&chip->error_lock);
+  return SIM_FAILED;
+}
+
 sim_step sim_trespass(sim_kernel *kernel, sim_rule rule, const char *format, ...) {
   if (rule == SIM_USABLE) return SIM_OK;
   va_list args;

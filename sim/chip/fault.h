@@ -23,6 +23,13 @@ __attribute__((cold)) sim_step sim_report_at(sim_kernel *kernel, sim_site site,
 #define sim_find(kernel, ...) sim_report(kernel, SIM_FINDING, __VA_ARGS__)
 #define sim_warn(kernel, ...) ((void)sim_report(kernel, SIM_WARNING, __VA_ARGS__))
 
+/* A finding that is only a warning for now, if there is somewhere to keep its error. The first
+ * stays. */
+sim_step sim_put_off(sim_kernel *kernel, sim_error *kept, tanto_status code, const char *format,
+                     va_list args);
+/* Fails with that error after all, because of what this kernel is doing. */
+sim_step sim_raise(sim_kernel *kernel, const sim_error *kept, const char *deed);
+
 /* For an access that reaches memory that nothing owns: `out_of_bounds`, as far as the rule says. */
 sim_step sim_trespass(sim_kernel *kernel, sim_rule rule, const char *format, ...) SIM_PRINTF(3, 4);
 

@@ -27,6 +27,13 @@ sim_step sim_l1_copy(sim_kernel *kernel, uint32_t to, uint32_t from, uint32_t by
   return SIM_OK;
 }
 
+sim_rule sim_l1_rule(const sim_kernel *kernel, uint32_t start, uint32_t end) {
+  sim_memory *memory = &kernel->chip->memory;
+  sim_piece piece = sim_memory_piece(memory, false, (sim_page){0, start}, end - start);
+  return piece.buffer || piece.bytes < end - start ? SIM_FORBIDDEN
+                                                   : atomic_load(&memory->unowned.l1_rule);
+}
+
 bool sim_has_semaphore(const sim_launch *launch, uint32_t core, uint32_t index) {
   for (size_t i = 0; i < launch->semaphore_count; i++) {
     const sim_semaphore_config *semaphore = &launch->semaphores[i];

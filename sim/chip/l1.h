@@ -10,6 +10,9 @@ sim_step sim_l1_store(sim_kernel *kernel, uint32_t address, uint32_t bytes, uint
 /* The two may overlap. */
 sim_step sim_l1_copy(sim_kernel *kernel, uint32_t to, uint32_t from, uint32_t bytes);
 
+/* The rule for an access that goes on from `start` to `end`: it covers no other buffer's bytes. */
+sim_rule sim_l1_rule(const sim_kernel *kernel, uint32_t start, uint32_t end);
+
 bool sim_has_semaphore(const sim_launch *launch, uint32_t core, uint32_t index);
 sim_step sim_semaphore_set(sim_kernel *kernel, uint32_t address, uint32_t value);
 sim_step sim_semaphore_wait(sim_kernel *kernel, sim_wait wait);

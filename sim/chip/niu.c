@@ -42,7 +42,7 @@ static sim_step check_link(sim_kernel *kernel, sim_kernel *owner, uint32_t noc,
 
 sim_step sim_niu_send(sim_kernel *kernel, uint32_t noc, const sim_command *command,
                       uint32_t receivers, bool linked) {
-  sim_niu *niu = &kernel->noc.nius[noc];
+  sim_niu *niu = sim_niu_of(&kernel->noc, noc);
   uint32_t rectangle = receivers > 0 ? command->far[1] : UINT32_MAX;
   if (kernel->core->has_linked) {
     SIM_TRY(check_link(kernel, kernel, noc, rectangle));
@@ -61,8 +61,7 @@ sim_step sim_niu_send(sim_kernel *kernel, uint32_t noc, const sim_command *comma
 }
 
 void sim_niu_miscount(sim_kernel *kernel, uint32_t noc, sim_counter counter, uint32_t requests) {
-  struct sim_tally *tally = &kernel->noc.nius[noc].tallies[counter];
-  kernel->noc.in_metal = true;
+  struct sim_tally *tally = &sim_niu_of(&kernel->noc, noc)->tallies[counter];
   if (tally->uncounted == 0) tally->uncounted_at = kernel->site;
   tally->uncounted = (int32_t)((uint32_t)tally->uncounted + requests);
 }
@@ -140,7 +139,7 @@ static sim_step check_settled(sim_kernel *kernel, uint32_t noc, sim_counter end,
 
 sim_step sim_niu_recount(sim_kernel *kernel, uint32_t noc) {
   SIM_TRY(check_settled(kernel, noc, SIM_NO_COUNTER, UINT16_MAX));
-  kernel->noc.in_metal = kernel->noc.nius[noc].has_counts = true;
+  sim_niu_of(&kernel->noc, noc)->has_counts = true;
   sim_kernel *other = neighbour_of(kernel);
   for (sim_counter counter = 0; counter < SIM_NO_COUNTER; counter++) {
     kernel->noc.nius[noc].tallies[counter].uncounted = 0;

@@ -84,8 +84,7 @@ static const sim_flight *find_flight(const sim_flights flights[SIM_NOCS], sim_sp
   for (int noc = 0; noc < SIM_NOCS; noc++) {
     for (uint32_t i = 0; i < flights[noc].count; i++) {
       const sim_flight *flight = &flights[noc].items[i];
-      if (sim_max(flight->span.start, span.start) < sim_min(flight->span.end, span.end))
-        return flight;
+      if (sim_spans_meet(flight->span, span)) return flight;
     }
   }
   return NULL;
@@ -113,15 +112,10 @@ static sim_step grow(sim_kernel *kernel, sim_flights *flights) {
   return SIM_OK;
 }
 
-SIM_INLINE sim_step check_in_l1(sim_kernel *kernel, uint32_t address, uint32_t bytes) {
-  if ((uint64_t)address + bytes <= kernel->chip->arch->l1_bytes) return SIM_OK;
-  return sim_check_in_l1(kernel, address, bytes);
-}
-
 /* A loop that fills a frame piece by piece makes one flight. */
 SIM_INLINE sim_step take_off(sim_kernel *kernel, const sim_transfer *transfer, bool to_core) {
   if (transfer->immediate) return SIM_OK;
-  SIM_TRY(check_in_l1(kernel, transfer->address, transfer->bytes));
+  SIM_TRY(sim_check_in_l1(kernel, transfer->address, transfer->bytes));
   sim_flights *flights =
       &(transfer->direction == SIM_READ ? kernel->noc.reads : kernel->noc.writes)[transfer->noc];
   sim_span span = {transfer->address, transfer->address + transfer->bytes};
@@ -218,7 +212,7 @@ sim_step sim_noc_with_core(sim_kernel *kernel, const sim_transfer *transfer, uin
                            uint32_t address) {
   if (transfer->bytes == 0) return SIM_OK;
   SIM_TRY(take_off(kernel, transfer, true));
-  SIM_TRY(check_in_l1(kernel, address, transfer->bytes));
+  SIM_TRY(sim_check_in_l1(kernel, address, transfer->bytes));
   sim_count_l1(&kernel->counts, transfer);
   note_if_signal(kernel, transfer);
   if (transfer->direction == SIM_WRITE) note_target(kernel, core, address);
@@ -229,7 +223,7 @@ sim_step sim_noc_multicast(sim_kernel *kernel, const sim_transfer *transfer,
                            const sim_cores *targets, uint32_t address) {
   if (transfer->bytes == 0) return SIM_OK;
   SIM_TRY(take_off(kernel, transfer, true));
-  SIM_TRY(check_in_l1(kernel, address, transfer->bytes));
+  SIM_TRY(sim_check_in_l1(kernel, address, transfer->bytes));
   SIM_TRY(check_aligned(kernel, transfer, false, address));
   sim_count_l1(&kernel->counts, transfer);
   note_if_signal(kernel, transfer);
@@ -267,7 +261,7 @@ static sim_step with_bank(sim_kernel *kernel, const sim_transfer *transfer, sim_
   sim_transfer near = {transfer->direction, transfer->noc, .manner = transfer->manner};
   for (uint32_t done = 0; done < transfer->bytes; done += near.bytes) {
     sim_piece far;
-    SIM_TRY(sim_find_dram(kernel, place, transfer->bytes, done, &far));
+    SIM_TRY(sim_find_dram(kernel, place, transfer, done, &far));
     if (done == 0) SIM_TRY(check_aligned(kernel, transfer, true, place.address));
     near.address = transfer->address + done;
     near.bytes = (uint32_t)sim_min(transfer->bytes - done, far.bytes);

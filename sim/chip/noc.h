@@ -10,6 +10,10 @@ typedef struct sim_span {
   uint32_t start, end;
 } sim_span;
 
+static inline bool sim_spans_meet(sim_span a, sim_span b) {
+  return sim_max(a.start, b.start) < sim_min(a.end, b.end);
+}
+
 typedef struct sim_flight {
   sim_span span;
   sim_site site;
@@ -61,6 +65,12 @@ typedef struct sim_far {
   const sim_buffer *buffer;
   uint64_t offset; /* into the buffer's backing */
 } sim_far;
+
+/* For a call that may change it. */
+static inline sim_niu *sim_niu_of(sim_noc_state *state, uint32_t noc) {
+  state->in_metal = true;
+  return &state->nius[noc];
+}
 
 void sim_noc_reset(sim_noc_state *state);
 void sim_noc_destroy(sim_noc_state *state);

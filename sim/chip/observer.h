@@ -117,18 +117,20 @@ typedef struct sim_observer {
 
 enum { SIM_MAX_OBSERVERS = 4 };
 
-/* Those of the running launch that want its events. */
+/* Those of the running launch that want its events. One more may join while it runs: see junk.h. */
 typedef struct sim_listeners {
   struct sim_listener {
     sim_see *see;
     void *state;
-  } items[SIM_MAX_OBSERVERS];
+  } items[SIM_MAX_OBSERVERS + 1];
   uint32_t count;
 } sim_listeners;
 
+void sim_listen(sim_listeners *listeners, sim_see *see, void *state);
 sim_step sim_emit(sim_kernel *kernel, const sim_event *event);
 
-#define SIM_OBSERVED(kernel) __builtin_expect((kernel)->chip->listeners.count > 0, 0)
+#define SIM_OBSERVED(kernel) \
+  __builtin_expect(__atomic_load_n(&(kernel)->chip->listeners.count, __ATOMIC_RELAXED) > 0, 0)
 
 /* Takes an event's initialiser, and builds it only if someone observes. Returns if it fails. */
 #define SIM_OBSERVE(kernel, ...)                                                    \

@@ -9,11 +9,23 @@
 sim_step sim_check_region(sim_kernel *kernel, uint32_t core, uint32_t address, uint32_t bytes,
                           bool writes);
 
-sim_step sim_check_in_l1(sim_kernel *kernel, uint64_t address, uint64_t bytes);
+/* The same for a transfer's two ends. What a read should not move may be only junk: see junk.h. */
+sim_step sim_check_near(sim_kernel *kernel, const sim_transfer *transfer);
+sim_step sim_check_far(sim_kernel *kernel, const sim_transfer *transfer, uint32_t core,
+                       uint32_t address);
+
+__attribute__((cold)) sim_step sim_report_outside_l1(sim_kernel *kernel, uint64_t address,
+                                                     uint64_t bytes);
+
+static inline sim_step sim_check_in_l1(sim_kernel *kernel, uint64_t address, uint64_t bytes) {
+  if (address + bytes <= kernel->chip->arch->l1_bytes) return SIM_OK;
+  return sim_report_outside_l1(kernel, address, bytes);
+}
+
 /* After an overrun that `allow` has let through. Fails unless the bytes lie in L1. */
 sim_step sim_reach_anyway(sim_kernel *kernel, uint64_t address, uint64_t bytes);
 
-/* The piece that follows the first `done` of so many bytes in a DRAM bank. It may go on past them.
- */
-sim_step sim_find_dram(sim_kernel *kernel, sim_page start, uint32_t bytes, uint32_t done,
-                       sim_piece *piece);
+/* The piece that follows the first `done` bytes of a transfer with a DRAM bank. It may go on past
+ * the transfer. */
+sim_step sim_find_dram(sim_kernel *kernel, sim_page start, const sim_transfer *transfer,
+                       uint32_t done, sim_piece *piece);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sim/chip/fault.h"
+#include "sim/chip/junk.h"
 #include "sim/chip/region.h"
 #include "sim/engine/small_tile.h"
 #include "sim/engine/tilize.h"
@@ -46,12 +47,20 @@ static sim_step report_overrun(sim_kernel *kernel, uint32_t index, bool packs, u
   tanto_status code = packs || is_held ? TANTO_PIPE_PROTOCOL : TANTO_OUT_OF_BOUNDS;
   sim_label label = sim_cb_label(kernel, index);
   uint64_t needed = pages_to(cb, offset + bytes);
+  uint32_t start = sim_cb_pointer(cb, end) + (uint32_t)offset;
+  sim_spill tail = {packs ? SIM_WRITTEN_PAST : SIM_UNPACKED_PAST,
+                    {sim_cb_end_address(cb), start + operand->bytes},
+                    index};
+  if (sim_compute_of(kernel)->in_tanto || bytes != operand->bytes ||
+      !is_within(cb, offset + 1, to_end))
+    tail.kind = SIM_NO_SPILL;
   if (!operand->pitch && operand->bytes > config->page_bytes)
-    SIM_TRY(sim_find(kernel, code,
-                     "a tile of %s has %u bytes, but a page of %s has %u, so this %s past its end: "
-                     "give it pages of a tile each, or the format that it holds",
-                     sim_format_names[operand->format], operand->bytes, label.text,
-                     config->page_bytes, packs ? "packs" : "unpacks"));
+    SIM_TRY(sim_report_spill(
+        kernel, tail, code,
+        "a tile of %s has %u bytes, but a page of %s has %u, so this %s past its end: "
+        "give it pages of a tile each, or the format that it holds",
+        sim_format_names[operand->format], operand->bytes, label.text, config->page_bytes,
+        packs ? "packs" : "unpacks"));
   else if (operand->pitch || operand->bytes != config->page_bytes)
     SIM_TRY(sim_find(kernel, code,
                      "this %s %" PRIu64

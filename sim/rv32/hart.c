@@ -313,7 +313,9 @@ ECALL : {
              ? sim_call(kernel, primitive, &x[RV32_A0])
              : sim_fail(kernel, TANTO_ILLEGAL_INSTRUCTION, "there is no primitive %u", x[RV32_T0]);
   if (step != SIM_OK) goto paused;
-  NEXT();
+  if (!SIM_OBSERVED(kernel)) NEXT();
+  at++; /* a listener has joined */
+  goto preempted;
 }
 
 watch_access: /* the kernel's own memory matters only once it holds something undefined */

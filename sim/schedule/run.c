@@ -16,8 +16,7 @@ static tanto_status run_observed(sim_chip *chip, size_t index, uint32_t threads)
   if (observer->begin && !state)
     return sim_error_set(launch->error, TANTO_OUT_OF_MEMORY,
                          "no host memory to check or profile the launch");
-  if (observer->see)
-    chip->listeners.items[chip->listeners.count++] = (struct sim_listener){observer->see, state};
+  if (observer->see) sim_listen(&chip->listeners, observer->see, state);
   tanto_status status = run_observed(chip, index + 1, observer->thread_safe ? threads : 1);
   if (observer->see) chip->listeners.count--;
   return observer->end ? observer->end(chip, state, status) : status;

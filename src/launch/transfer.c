@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "sim/chip/junk.h"
 #include "sim/observers/check/written.h"
 #include "src/launch/frugal.h"
 #include "src/objects/program.h"
@@ -58,14 +59,22 @@ static stretch stretch_after(const tanto_request *request, size_t done) {
                    piece.buffer ? piece.buffer->backing + piece.offset : NULL};
 }
 
-static void read_by_address(const tanto_request *request) {
+static sim_chip *chip_of(const tanto_request *request) {
+  return &((const host_object *)request)->device->chip;
+}
+
+static tanto_status read_by_address(const tanto_request *request, sim_error *error) {
   uint8_t *to = request->host_array;
   for (size_t done = 0; done < request->bytes;) {
     stretch next = stretch_after(request, done);
+    if (!next.is_owned)
+      HOST_TRY(sim_junk_host_reads(chip_of(request), request->reach.in_dram, next.place,
+                                   next.piece.bytes, error));
     if (next.data) memcpy(to + done, next.data, next.piece.bytes);
     else memset(to + done, 0, next.piece.bytes);
     done += next.piece.bytes;
   }
+  return TANTO_OK;
 }
 
 static tanto_status claim(tanto_request *request, stretch next, sim_error *error) {
@@ -101,6 +110,7 @@ static tanto_status write_by_address(tanto_request *request, sim_error *error) {
     if (next.piece.buffer && !check_piece_written(memory, next.piece)) return report_unnoted(error);
     if (!next.is_owned)
       sim_unowned_note_write(memory, request->reach.in_dram, next.place, next.piece.bytes);
+    sim_junk_host_writes(chip_of(request), request->reach.in_dram, next.place, next.piece.bytes);
     memcpy(next.data, from + done, next.piece.bytes);
     done += next.piece.bytes;
   }
@@ -110,10 +120,8 @@ static tanto_status write_by_address(tanto_request *request, sim_error *error) {
 tanto_status host_transfer_run(tanto_request *request, sim_error *error) {
   bool reads = request->kind == HOST_READ;
   if (request->global) return reads ? read_global(request, error) : write_global(request, error);
-  tanto_status status = TANTO_OK;
   sim_memory_pin(host_memory(request));
-  if (reads) read_by_address(request);
-  else status = write_by_address(request, error);
+  tanto_status status = reads ? read_by_address(request, error) : write_by_address(request, error);
   sim_memory_unpin(host_memory(request));
   return status;
 }

@@ -10,7 +10,7 @@ typedef enum use { FOR_WRITES, FOR_READS, FOR_SEMAPHORES, FOR_WORDS } use;
 /* Kernels that share their NoCs have two buffers each. */
 static sim_command *buffer_for(sim_kernel *kernel, uint32_t noc, use purpose) {
   uint32_t shared = (kernel->kind == TANTO_READER ? 2 : 0) + purpose % 2;
-  return &kernel->noc.nius[noc].commands[kernel->config->dynamic_noc ? shared : purpose];
+  return &sim_niu_of(&kernel->noc, noc)->commands[kernel->config->dynamic_noc ? shared : purpose];
 }
 
 /* An ordinary call overwrites what a set_state call has left, but for the transaction id. A read
@@ -19,7 +19,6 @@ static sim_step latch(sim_kernel *kernel, uint32_t noc, use purpose, sim_request
                       const uint32_t *far, uint32_t length, sim_command **out) {
   SIM_TRY(sim_check_noc(kernel, noc));
   sim_command *command = *out = buffer_for(kernel, noc, purpose);
-  kernel->noc.in_metal = true;
   command->written |= SIM_COMMAND_KIND | SIM_COMMAND_CORE | SIM_COMMAND_OFFSET | SIM_COMMAND_LENGTH;
   command->kind = kind;
   command->manner.posted = false;
@@ -80,7 +79,6 @@ static sim_step send_word(sim_kernel *kernel, uint32_t *words) {
 
 static sim_step tag(sim_kernel *kernel, sim_command *command, uint32_t id) {
   SIM_TRY(sim_check_id(kernel, id));
-  kernel->noc.in_metal = true;
   command->manner.id = id;
   return SIM_OK;
 }
@@ -92,8 +90,7 @@ static sim_step set_id(sim_kernel *kernel, uint32_t *words) {
 
 static sim_step find_buffer(sim_kernel *kernel, uint32_t buffer, uint32_t noc, sim_command **out) {
   SIM_TRY(sim_check_noc(kernel, noc));
-  *out = &kernel->noc.nius[noc].commands[buffer % SIM_COMMAND_BUFFERS];
-  kernel->noc.in_metal = true;
+  *out = &sim_niu_of(&kernel->noc, noc)->commands[buffer % SIM_COMMAND_BUFFERS];
   if (buffer < SIM_COMMAND_BUFFERS) return SIM_OK;
   return sim_fail(kernel, TANTO_OUT_OF_BOUNDS, "there is no command buffer %u: a NoC has %d",
                   buffer, SIM_COMMAND_BUFFERS);

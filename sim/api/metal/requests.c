@@ -55,8 +55,7 @@ static sim_step check_near(sim_kernel *kernel, const sim_transfer *transfer) {
   if (transfer->bytes == 0 && sim_checks(kernel, SIM_STRICT))
     sim_warn(kernel, TANTO_OUT_OF_BOUNDS,
              "Watcher would stop the kernel at this transfer of 0 bytes: skip it");
-  return sim_check_region(kernel, kernel->core->index, transfer->address, transfer->bytes,
-                          transfer->direction == SIM_READ);
+  return sim_check_near(kernel, transfer);
 }
 
 sim_step sim_check_word(sim_kernel *kernel, uint32_t core, uint32_t *address) {
@@ -125,7 +124,7 @@ sim_step sim_send_unicast(sim_kernel *kernel, uint32_t noc, const sim_command *c
   SIM_TRY(sim_route_to_core(kernel, at, &core));
   if (command->kind == SIM_INLINE_REQUEST) return write_inline(kernel, noc, command, core);
   if (command->kind == SIM_ATOMIC_REQUEST) return increment(kernel, noc, command, core);
-  SIM_TRY(sim_check_region(kernel, core, far[0], bytes, transfer.direction == SIM_WRITE));
+  SIM_TRY(sim_check_far(kernel, &transfer, core, far[0]));
   return sim_noc_with_core(kernel, &transfer, core, far[0]);
 }
 

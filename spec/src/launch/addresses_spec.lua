@@ -272,7 +272,9 @@ describe("unowned memory", function()
     queue:enqueue_write(a, first)
     queue:enqueue_write(b, second)
     local function fetch()
-      return run(FETCH, { 0, a:address(), chip.l1.base, 192 }, 1)
+      local report = run(FETCH, { 0, a:address(), chip.l1.base, 192 }, 1)
+      queue:enqueue_read_at(l1(0, 0, chip.l1.base), 192)
+      return report
     end
     fails("out_of_bounds", fetch, "reach page 12 of the buffer")
     tanto.configure { allow = "out_of_bounds" }

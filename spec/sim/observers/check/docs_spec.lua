@@ -8,7 +8,7 @@ local function loosely(text)
   return (text:gsub("0x%x+", "ADDRESS"):gsub("%s+", " "):gsub(" $", ""))
 end
 
-for page, expected in pairs { ["docs/sanitizer.md"] = 21, ["docs/findings-noc.md"] = 17 } do
+for page, expected in pairs { ["docs/sanitizer.md"] = 22, ["docs/findings-noc.md"] = 17 } do
   describe(page, function()
     local entries = 0
     for comment, diff, report in markdown.read(page):gmatch(ENTRY) do
