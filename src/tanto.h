@@ -372,6 +372,7 @@ typedef struct tanto_kernel_options {
   tanto_fidelity fidelity;
   bool approx, pack_precise;
   bool dynamic_noc; /* a Metal reader or writer shares its NoCs with the other, as DM_DYNAMIC_NOC */
+  bool ieee;        /* a math kernel keeps to IEEE numerics, whatever the setting `numerics` is */
   TANTO_RESERVED(14);
 } tanto_kernel_options;
 

@@ -7,21 +7,24 @@
 #include "sim/chip/fault.h"
 #include "sim/compute/borrowing.h"
 #include "sim/engine/ieee/convert.h"
+#include "sim/engine/ieee/engine.h"
 
 static const sim_tile zeroes;
 
 /* Metalium gives DST 5-bit exponents unless a buffer asks for 8, which float32 does not. */
 static void choose_exponents(sim_kernel *kernel) {
-  bool has_floats = false, has_short = false, has_long = false;
+  bool has_floats = false, has_short = false, has_long = false, is_all_float32 = true;
   for (uint32_t cb = 0; cb < SIM_MAX_CBS; cb++) {
     if (!kernel->core->cbs[cb].config) continue;
     tanto_data_format format = kernel->core->cbs[cb].config->format;
+    is_all_float32 &= format == TANTO_FLOAT32;
     has_floats |= !sim_is_integer(format);
     has_short |= format == TANTO_FLOAT16 || format == TANTO_INT8;
     has_long |= format == TANTO_BFLOAT16 || sim_is_block(format);
   }
   sim_dst *dst = &sim_compute_of(kernel)->dst;
   dst->holds_float16 = has_floats && !has_long;
+  dst->unpacks_float16 = dst->holds_float16 && !(is_all_float32 && kernel->config->fp32_dst);
   dst->mixes_exponents = has_short && has_long;
 }
 
@@ -31,6 +34,8 @@ sim_step sim_compute_start(sim_kernel *kernel) {
   if (!core->compute)
     return sim_fail(kernel, TANTO_OUT_OF_MEMORY, "no host memory for a core's DST");
   memset(core->compute, 0, offsetof(sim_compute, slots));
+  core->compute->engine =
+      kernel->config->ieee ? &sim_ieee_engine : kernel->chip->launch->settings.engine;
   choose_exponents(kernel);
   return SIM_OK;
 }

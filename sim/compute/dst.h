@@ -20,7 +20,7 @@ static inline tanto_data_format sim_dst_precision(const sim_kernel *kernel) {
 }
 
 static inline const sim_engine *sim_engine_of(const sim_kernel *kernel) {
-  return kernel->chip->launch->settings.engine;
+  return sim_compute_of(kernel)->engine;
 }
 
 sim_step sim_dst_acquire(sim_kernel *kernel);

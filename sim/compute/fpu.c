@@ -47,7 +47,11 @@ sim_step sim_fpu_copy(sim_kernel *kernel, sim_operation operation, sim_input fro
                  sim_cb_label(kernel, from.cb).text));
   uint32_t faces = sim_faces_filled(kernel, a.shape);
   unsigned turns = turns_of(operation) & (faces == 4 ? SIM_TURN_BOTH : SIM_TURN_WITHIN);
-  sim_note_lossy(kernel, from.cb, operation.family != SIM_TRANSPOSE || is_tanto(kernel));
+  bool can_bypass = operation.family != SIM_TRANSPOSE || is_tanto(kernel);
+  sim_way way = !is_spread                        ? sim_way_of_copy(kernel, from.cb, can_bypass)
+                : operation.part == SIM_FIRST_ROW ? SIM_BY_B
+                                                  : SIM_BY_ADDING_B;
+  sim_note_lossy(kernel, from.cb, can_bypass);
   SIM_OBSERVE(kernel, SIM_EVENT_ENGINE,
               .engine = {SIM_OP_COPY, a, .slot = slot, .part = operation.part, .turns = turns});
   kernel->counts.tiles[SIM_UNIT_FPU]++;
@@ -55,10 +59,10 @@ sim_step sim_fpu_copy(sim_kernel *kernel, sim_operation operation, sim_input fro
   sim_tile room, upright;
   sim_target result = aside(to, faces, &room);
   if (turns == SIM_TURN_BOTH) {
-    sim_unpack(kernel, (sim_target){&upright, to.precision}, a);
+    sim_unpack(kernel, (sim_target){&upright, to.precision}, a, way);
     sim_tile_transpose(result.tile, &upright);
   } else {
-    sim_unpack(kernel, result, a);
+    sim_unpack(kernel, result, a, way);
     if (turns) sim_tile_turn(result.tile, turns);
   }
   sim_tile_spread(result.tile, operation.part);
@@ -124,6 +128,13 @@ static sim_step join_formats(sim_kernel *kernel, sim_operation operation, sim_fp
   return SIM_OK;
 }
 
+/* A matrix product's left operand goes through source B. */
+static void set_sources(const sim_kernel *kernel, sim_fpu_step *step, bool is_matmul) {
+  step->a.width = sim_width_of(kernel, is_matmul ? SIM_SRC_B : SIM_SRC_A);
+  step->b.width = sim_width_of(kernel, is_matmul ? SIM_SRC_A : SIM_SRC_B);
+  step->keeps_zeroes = step->as_chip && sim_compute_of(kernel)->inits.keeps_zeroes;
+}
+
 static bool reduces(sim_operation operation) {
   return operation.family == SIM_REDUCE || operation.family == SIM_ROW_MAXIMA;
 }
@@ -181,6 +192,7 @@ static sim_step compute(sim_kernel *kernel, sim_operation operation, const sim_o
   sim_tile room;
   sim_target result = aside(to, operands->faces, &room);
   result.empty |= !accumulates;
+  if (engine->is_silicon) set_sources(kernel, &step, is_matmul);
   if (operands->is_tall) sim_tile_turn(result.tile, SIM_TURN_FACES);
   (is_eltwise ? engine->eltwise : is_matmul ? engine->matmul : engine->reduce)(result, &step);
   if (operands->is_tall) sim_tile_turn(result.tile, SIM_TURN_FACES);
@@ -230,6 +242,9 @@ sim_step sim_fpu_reuse(sim_kernel *kernel, sim_operation operation, sim_input fr
 
   sim_target result = aside(to, sim_faces_filled(kernel, a.shape), &room);
   result.empty = true;
+  set_sources(kernel, &step, false);
+  /* Source A's format decides how DST is cut on its way to either register. */
+  if (operation.flag && step.a.width == SIM_AS_BFLOAT16) step.b.width = SIM_AS_BFLOAT16;
   sim_engine_of(kernel)->eltwise(result, &step);
   put_back(to, result, sim_faces_filled(kernel, a.shape));
   sim_dst_wrote(kernel, slot, format, SIM_MODIFIED);

@@ -70,6 +70,7 @@ typedef struct sim_inits {
   bool started, executed;             /* any init has run; any operation has */
   struct {
     tanto_data_format format;
+    tanto_data_format fpu_format; /* the FPU is told apart from the unpacker */
     sim_origin origin;
   } ports[SIM_PORTS];
   bool integer_math; /* the FPU is switched to bytes */

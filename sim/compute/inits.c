@@ -22,7 +22,8 @@ static sim_label label_of(const sim_kernel *kernel, sim_origin origin) {
 }
 
 static void set_format(sim_kernel *kernel, sim_port port, uint32_t cb) {
-  inits_of(kernel)->ports[port].format = kernel->core->cbs[cb].config->format;
+  tanto_data_format format = kernel->core->cbs[cb].config->format;
+  inits_of(kernel)->ports[port].format = inits_of(kernel)->ports[port].fpu_format = format;
   inits_of(kernel)->ports[port].origin = sim_here(kernel);
 }
 

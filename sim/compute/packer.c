@@ -111,13 +111,16 @@ void sim_packer_write(const sim_kernel *kernel, sim_operand out, sim_slot from) 
   if (!in_place) scatter(kernel, out, &staged);
 }
 
-static void note_accumulation(sim_kernel *kernel, tanto_data_format format) {
-  if (packer_of(kernel)->accumulates &&
-      sim_element_bytes(format) < (sim_is_integer(format) ? 4 : 2))
-    sim_warn(kernel, TANTO_FORMAT_MISMATCH,
-             "on silicon a pack cannot add onto %s: accumulate in a buffer of bfloat16 or of 32 "
-             "bits, or call pack_reconfig_l1_acc(0) first",
-             sim_format_names[format]);
+/* Silicon numerics have no bits to give for it. */
+static sim_step check_accumulation(sim_kernel *kernel, tanto_data_format format) {
+  if (!packer_of(kernel)->accumulates ||
+      sim_element_bytes(format) >= (sim_is_integer(format) ? 4 : 2))
+    return SIM_OK;
+  return sim_report(
+      kernel, sim_engine_of(kernel)->is_silicon ? SIM_FINDING : SIM_WARNING, TANTO_FORMAT_MISMATCH,
+      "on silicon a pack cannot add onto %s: accumulate in a buffer of bfloat16 or of 32 "
+      "bits, or call pack_reconfig_l1_acc(0) first",
+      sim_format_names[format]);
 }
 
 /* DST keeps a uint16 in another place than it keeps the other integers. */
@@ -132,7 +135,7 @@ static sim_step check_integer_width(sim_kernel *kernel, sim_slot from, tanto_dat
 
 /* Tanto's packs convert by value. The chip's take the bits for what they are told to expect. */
 sim_step sim_check_packing(sim_kernel *kernel, sim_slot *from, tanto_data_format format) {
-  note_accumulation(kernel, format);
+  SIM_TRY(check_accumulation(kernel, format));
   if (sim_is_integer(from->format) == sim_is_integer(format))
     return sim_is_integer(format) ? check_integer_width(kernel, *from, format) : SIM_OK;
   const char *held = sim_is_integer(format) ? "floats" : "integers",

@@ -8,6 +8,7 @@
 typedef struct side {
   sim_operand first;
   uint32_t step; /* from tile to tile */
+  sim_way way;   /* of the input into DST */
 } side;
 
 static tanto_data_format format_of(const sim_kernel *kernel, uint32_t cb) {
@@ -21,8 +22,9 @@ static side tiles_side(const sim_kernel *kernel, uint32_t cb) {
 }
 
 /* The lower face of a tall tile is its second. */
-static void load(const sim_kernel *kernel, sim_tile *to, sim_operand from) {
-  sim_unpack(kernel, (sim_target){to, sim_dst_precision(kernel)}, from);
+static void load(const sim_kernel *kernel, sim_tile *to, side in) {
+  sim_operand from = in.first;
+  sim_unpack(kernel, (sim_target){to, sim_dst_precision(kernel)}, from, in.way);
   if (sim_dst_precision(kernel) == TANTO_FLOAT16 && !sim_is_integer(from.format))
     sim_round_as_float16_dst(to->floats);
   if (sim_lies_flat(kernel, from.shape)) sim_tile_turn(to, SIM_TURN_FACES);
@@ -31,6 +33,8 @@ static void load(const sim_kernel *kernel, sim_tile *to, sim_operand from) {
 /* Whether the way through DST and the packer would keep every bit. */
 static bool is_plain_move(const sim_kernel *kernel, side in, side out) {
   tanto_data_format format = in.first.format;
+  if (sim_engine_of(kernel)->is_silicon && !sim_is_integer(format) && in.way != SIM_STRAIGHT)
+    return false;
   return format == out.first.format && sim_packs_plainly(kernel) &&
          sim_is_full_tile(in.first.shape) && sim_is_full_tile(out.first.shape) &&
          sim_formats[format].fraction_bits <=
@@ -71,17 +75,20 @@ static sim_step move(sim_kernel *kernel, sim_engine_op op, side in, side out, ui
   }
   for (uint32_t i = 0; i < tiles; i++, in.first.address += in.step, out.first.address += out.step) {
     sim_tile tile;
-    load(kernel, &tile, in.first);
+    load(kernel, &tile, in);
     sim_packer_write(kernel, out.first, (sim_slot){&tile, held.format});
   }
   return SIM_OK;
 }
 
-static sim_step expect_input(sim_kernel *kernel, sim_operation operation, uint32_t cb) {
+static sim_step expect_input(sim_kernel *kernel, sim_operation operation, uint32_t cb,
+                             sim_way *way) {
+  bool can_bypass = operation.family != SIM_UNTILIZE;
   SIM_TRY(sim_cb_check(kernel, cb));
   SIM_TRY(sim_expect_operation(kernel, operation));
   SIM_TRY(sim_expect_format(kernel, SIM_SRC_A, cb));
-  sim_note_lossy(kernel, cb, operation.family != SIM_UNTILIZE);
+  sim_note_lossy(kernel, cb, can_bypass);
+  *way = sim_way_of_copy(kernel, cb, can_bypass);
   return sim_dst_check_width(kernel, format_of(kernel, cb));
 }
 
@@ -89,12 +96,14 @@ static sim_step expect_input(sim_kernel *kernel, sim_operation operation, uint32
    further down. */
 static sim_step reach_row_input(sim_kernel *kernel, sim_input from, uint32_t width, uint32_t tiles,
                                 side *in) {
-  SIM_TRY(expect_input(kernel, (sim_operation){SIM_TILIZE, .width = width}, from.cb));
+  sim_way way;
+  SIM_TRY(expect_input(kernel, (sim_operation){SIM_TILIZE, .width = width}, from.cb, &way));
   SIM_TRY(sim_check_rows(kernel, from.cb));
   const sim_cb_config *config = kernel->core->cbs[from.cb].config;
   uint64_t run = (uint64_t)config->tile.width * sim_element_bytes(config->format);
   uint64_t pitch = width * run, column = from.tile % width;
   *in = rows_side(sim_rows_of(config->format, config->tile.height, config->tile.width, pitch));
+  in->way = way;
   return sim_reach_front(kernel, from.cb, ((from.tile - column) * SIM_TILE_SIDE + column) * run,
                          (config->tile.height - 1) * pitch + tiles * run, &in->first);
 }
@@ -105,8 +114,10 @@ static uint64_t bytes_of(side tiles, uint64_t count) {
 
 static sim_step reach_tile_input(sim_kernel *kernel, sim_family family, uint32_t cb, uint64_t tiles,
                                  side *in) {
-  SIM_TRY(expect_input(kernel, (sim_operation){family}, cb));
+  sim_way way;
+  SIM_TRY(expect_input(kernel, (sim_operation){family}, cb, &way));
   *in = tiles_side(kernel, cb);
+  in->way = way;
   return sim_reach_front(kernel, cb, 0, bytes_of(*in, tiles), &in->first);
 }
 
@@ -193,7 +204,7 @@ sim_step sim_tilize_to_slot(sim_kernel *kernel, sim_input from, uint32_t width, 
                          .is_tall = sim_lies_flat(kernel, in.first.shape)});
   kernel->counts.tiles[SIM_UNIT_UNPACK]++;
   kernel->counts.tiles[SIM_UNIT_FPU]++;
-  load(kernel, to.tile, in.first);
+  load(kernel, to.tile, in);
   sim_dst_wrote(kernel, slot, sim_held_format(in.first.format), SIM_REPLACED);
   sim_dst_note_width(kernel, slot, in.first.format);
   return SIM_OK;

@@ -20,24 +20,26 @@ void sim_note_through_sources(sim_kernel *kernel, uint32_t cb) {
   else sim_note_lossy(kernel, cb, false);
 }
 
-/* Gives a tile that can be rearranged element by element: a block format becomes bfloat16. */
-static size_t loosen(sim_source *source, sim_tile *room) {
-  tanto_data_format format = sim_is_block(source->format) ? TANTO_BFLOAT16 : source->format;
-  sim_tile copy;
-  sim_convert(&copy, format, source->data, source->format, SIM_TILE_SIZE);
-  *room = copy;
-  *source = (sim_source){room, format};
-  return sim_element_bytes(format);
+/* Gives a tile that can be rearranged element by element: a block format becomes float32. */
+static size_t loosen(const sim_kernel *kernel, sim_source *source, sim_tile *room) {
+  sim_tile floats;
+  if (sim_is_block(source->format)) {
+    sim_engine_of(kernel)->unpack((sim_target){&floats, TANTO_FLOAT32}, *source, SIM_MOVE_ALL_BITS);
+    *source = (sim_source){&floats, TANTO_FLOAT32};
+  }
+  source->data = memmove(room, source->data, sim_tile_bytes(source->format));
+  return sim_element_bytes(source->format);
 }
 
-static void repeat_first_face(sim_source *source, sim_tile *room) {
-  size_t bytes = loosen(source, room) * SIM_FACE_SIZE;
+static void repeat_first_face(const sim_kernel *kernel, sim_source *source, sim_tile *room) {
+  size_t bytes = loosen(kernel, source, room) * SIM_FACE_SIZE;
   for (size_t face = 1; face < 4; face++) memcpy((uint8_t *)room + face * bytes, room, bytes);
 }
 
 /* So that the zeroes around a small tile do not count in a maximum. */
-static void repeat_to_fill(sim_source *source, sim_tile *room, sim_tile_shape shape) {
-  size_t size = loosen(source, room);
+static void repeat_to_fill(const sim_kernel *kernel, sim_source *source, sim_tile *room,
+                           sim_tile_shape shape) {
+  size_t size = loosen(kernel, source, room);
   for (uint32_t row = 0; row < SIM_TILE_SIDE; row++)
     for (uint32_t column = 0; column < SIM_TILE_SIDE; column += SIM_FACE_SIDE)
       memmove((uint8_t *)room + sim_tile_offset(row, column) * size,
@@ -53,7 +55,7 @@ static sim_step raise_row(sim_kernel *kernel, sim_input input, sim_source *sourc
                      "the chip finds a later row by its address in a tile of whole faces with no "
                      "shared exponents, which those of %s are not: broadcast row 0",
                      sim_cb_label(kernel, input.cb).text));
-  size_t size = loosen(source, room);
+  size_t size = loosen(kernel, source, room);
   for (uint32_t column = 0; column < SIM_TILE_SIDE; column += SIM_FACE_SIDE)
     memcpy((uint8_t *)room + sim_tile_offset(0, column) * size,
            (uint8_t *)room + sim_tile_offset(input.row, column) * size, SIM_FACE_SIDE * size);
@@ -93,10 +95,10 @@ sim_step sim_load_operands(sim_kernel *kernel, sim_operation operation, sim_inpu
   operands->b = sim_source_of(kernel, event->b, &rooms[1]);
   if (operation.op == SIM_MAX && !sim_is_full_tile(event->a.shape) &&
       sim_compute_of(kernel)->in_tanto)
-    repeat_to_fill(&operands->a, &rooms[0], event->a.shape);
+    repeat_to_fill(kernel, &operands->a, &rooms[0], event->a.shape);
   if (second.row > 0) SIM_TRY(raise_row(kernel, second, &operands->b, &rooms[1]));
   event->row = (uint8_t)second.row;
-  if (event->repeats) repeat_first_face(&operands->b, &rooms[1]);
+  if (event->repeats) repeat_first_face(kernel, &operands->b, &rooms[1]);
   return SIM_OK;
 }
 
@@ -139,8 +141,9 @@ sim_step sim_unpack_ahead(sim_kernel *kernel, sim_operation operation, sim_input
 }
 
 /* Fills what lies under the first so many rows of each face. */
-static void fill_faces(sim_source *source, sim_tile *room, uint32_t rows, float value) {
-  size_t size = loosen(source, room);
+static void fill_faces(const sim_kernel *kernel, sim_source *source, sim_tile *room, uint32_t rows,
+                       float value) {
+  size_t size = loosen(kernel, source, room);
   uint8_t row[SIM_FACE_SIDE * sizeof value];
   for (size_t i = 0; i < SIM_FACE_SIDE; i++)
     sim_from_floats(row + i * size, source->format, &value, 1);
@@ -187,8 +190,9 @@ sim_step sim_tilize_ahead(sim_kernel *kernel, sim_input rows, uint32_t width, ui
   sim_operands operands = {sim_source_of(kernel, event.a, &pair->tiles[0]),
                            sim_source_of(kernel, event.b, &pair->tiles[1]), faces};
   if (layout.rows_of_a < SIM_FACE_SIDE)
-    fill_faces(&operands.a, &pair->tiles[0], layout.rows_of_a, layout.lowest ? -INFINITY : 0);
-  if (layout.repeats) repeat_first_face(&operands.b, &pair->tiles[1]);
+    fill_faces(kernel, &operands.a, &pair->tiles[0], layout.rows_of_a,
+               layout.lowest ? -INFINITY : 0);
+  if (layout.repeats) repeat_first_face(kernel, &operands.b, &pair->tiles[1]);
   return keep(kernel, pair, &operands, event);
 }
 

@@ -42,6 +42,7 @@ typedef struct sim_dst {
   sim_pack_note last_pack, signal; /* of the open section, and of that one */
   sim_site acquired_at, waited_at;
   bool holds_float16;   /* at 16 bits, in Metal's calls */
+  bool unpacks_float16; /* in those calls, float32 becomes that in the source registers */
   bool mixes_exponents; /* the core has buffers with exponents of both 5 and 8 bits */
   /* The buffers packed into before the commit, and how many pages each had been given until then.
    */
@@ -64,6 +65,7 @@ typedef struct sim_across {
 } sim_across;
 
 typedef struct sim_compute {
+  const sim_engine *engine;
   sim_dst dst;
   sim_inits inits;
   bool in_tanto;  /* within a Tanto method or `math` scope */

@@ -166,9 +166,30 @@ void sim_gather(const sim_kernel *kernel, sim_operand from, sim_tile *to) {
   sim_tile_expand(to, &first_faces, from.format, from.shape);
 }
 
-void sim_unpack(const sim_kernel *kernel, sim_target to, sim_operand from) {
+sim_width sim_width_of(const sim_kernel *kernel, sim_port port) {
+  const sim_compute *compute = sim_compute_of(kernel);
+  tanto_data_format format = compute->inits.ports[port].fpu_format;
+  if (compute->dst.unpacks_float16 && !compute->in_tanto) return SIM_AS_FLOAT16;
+  bool has_more = format == TANTO_FLOAT32 || format == TANTO_FLOAT16;
+  return has_more && kernel->config->fp32_dst ? SIM_AS_TF32 : SIM_AS_BFLOAT16;
+}
+
+static sim_move move_on(const sim_kernel *kernel, sim_way way) {
+  const sim_compute *compute = sim_compute_of(kernel);
+  if (way == SIM_BY_ADDING_B || (way == SIM_BY_A && kernel->config->fp32_dst)) return SIM_ADD_ZERO;
+  return compute->inits.keeps_zeroes && !compute->in_tanto ? SIM_MOVE_ALL_BITS : SIM_MOVE;
+}
+
+void sim_unpack(const sim_kernel *kernel, sim_target to, sim_operand from, sim_way way) {
+  const sim_engine *engine = sim_engine_of(kernel);
   sim_tile room;
-  sim_engine_of(kernel)->unpack(to, sim_source_of(kernel, from, &room));
+  sim_source source = sim_source_of(kernel, from, &room);
+  sim_move how = SIM_MOVE_ALL_BITS;
+  if (engine->is_silicon && way != SIM_STRAIGHT) {
+    source.width = sim_width_of(kernel, way == SIM_BY_A ? SIM_SRC_A : SIM_SRC_B);
+    how = move_on(kernel, way);
+  }
+  engine->unpack(to, source, how);
   if (from.format != TANTO_INT8 || sim_compute_of(kernel)->in_tanto) return;
   for (size_t i = 0; i < SIM_TILE_SIZE; i++) {
     uint32_t word = to.tile->words[i], magnitude = word & INT8_MAX;

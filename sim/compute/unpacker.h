@@ -85,4 +85,14 @@ static inline uint32_t sim_sign_bit(const sim_kernel *kernel) {
   return 1U << (kernel->config->fp32_dst ? 31 : 15);
 }
 
-void sim_unpack(const sim_kernel *kernel, sim_target to, sim_operand from);
+/* What the FPU is set to keep of the floats in a source register. */
+sim_width sim_width_of(const sim_kernel *kernel, sim_port port);
+
+/* A tile's ways into DST. A column or an element is spread by adding source B to zeroes. */
+typedef enum sim_way { SIM_BY_A, SIM_BY_B, SIM_BY_ADDING_B, SIM_STRAIGHT } sim_way;
+/* For a copy of a whole tile, which some calls can make without the source registers. */
+static inline sim_way sim_way_of_copy(const sim_kernel *kernel, uint32_t cb, bool can_bypass) {
+  bool is_straight = can_bypass && kernel->config->fp32_dst && sim_bypasses_sources(kernel, cb);
+  return is_straight ? SIM_STRAIGHT : SIM_BY_A;
+}
+void sim_unpack(const sim_kernel *kernel, sim_target to, sim_operand from, sim_way way);

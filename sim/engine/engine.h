@@ -18,6 +18,10 @@ static inline tanto_data_format sim_held_format(tanto_data_format format) {
   return sim_is_signed(format) ? TANTO_INT32 : TANTO_UINT32;
 }
 
+/* How the chip copies from a source register to DST. The first two turn denormals and -0 into +0,
+   and adding also turns NaN into infinity. */
+typedef enum sim_move { SIM_MOVE, SIM_ADD_ZERO, SIM_MOVE_ALL_BITS } sim_move;
+
 typedef enum sim_fpu_op { SIM_ADD, SIM_SUB, SIM_MUL, SIM_MAX } sim_fpu_op;
 
 /* The operands are both floats, or both integers. */
@@ -32,6 +36,7 @@ typedef struct sim_fpu_step {
      of `b`, and looks at the first so many `faces` only. */
   bool as_chip;
   uint32_t faces;
+  bool keeps_zeroes; /* source B does not mark which of its numbers are 0 */
 } sim_fpu_step;
 
 /* What the packer does to an element before it converts it. The numbers are the chip's. */
@@ -51,11 +56,12 @@ typedef struct sim_pack_step {
 } sim_pack_step;
 
 typedef struct sim_engine {
-  void (*unpack)(sim_target to, sim_source from);
+  void (*unpack)(sim_target to, sim_source from, sim_move how);
   /* These three add onto their target, but for a reduction by SIM_MAX. Its `b` is the scaler. */
   void (*eltwise)(sim_target to, const sim_fpu_step *step);
   void (*matmul)(sim_target to, const sim_fpu_step *step);
   void (*reduce)(sim_target to, const sim_fpu_step *step);
   void (*sfpu)(sim_target to, const sim_sfpu_step *step);
   void (*pack)(void *to, const sim_pack_step *step);
+  bool is_silicon; /* it gives Wormhole's bits, and so needs the widths of its sources */
 } sim_engine;

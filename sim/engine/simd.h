@@ -21,6 +21,16 @@ static inline sim_path sim_current_path(void) {
 }
 void sim_limit_path(sim_path widest);
 
+/* Of an engine's three tables of loops. */
+#if SIM_HAS_AVX2
+#define SIM_FOR_CURRENT_PATH(engine)                              \
+  (sim_current_path() == SIM_PATH_AVX512 ? &engine##_avx512_loops \
+   : sim_current_path() == SIM_PATH_AVX2 ? &engine##_avx2_loops   \
+                                         : &engine##_portable_loops)
+#else
+#define SIM_FOR_CURRENT_PATH(engine) (&engine##_portable_loops)
+#endif
+
 static inline bool sim_use_avx2(void) { return sim_current_path() >= SIM_PATH_AVX2; }
 
 static inline void sim_force_portable(bool portable) {

@@ -18,10 +18,14 @@ static inline bool sim_tile_is_all(const sim_tile *tile, uint32_t word) {
   return differences == 0;
 }
 
+/* What the source registers keep of a float. Only silicon numerics heed it. */
+typedef enum sim_width { SIM_AS_STORED, SIM_AS_TF32, SIM_AS_BFLOAT16, SIM_AS_FLOAT16 } sim_width;
+
 /* A tile as four faces: in L1, or in a slot, where its format is what sim_held_format gives. */
 typedef struct sim_source {
   const void *data;
   tanto_data_format format;
+  sim_width width;
 } sim_source;
 
 /* The two halves of a transpose: the faces change places, and each face is transposed. */

@@ -30,6 +30,7 @@ const sim_arch sim_archs[] = {
         .code_bytes = {16 << 10, PROGRAM_BYTES, PROGRAM_BYTES},
         .ram_bytes = {4 << 10, 4 << 10, 2 << 10},
         .has_timing_model = true,
+        .has_silicon_numerics = true,
         .l1_bank_core = {33, 36, 12, 18, 6,  31, 3,  21, 42, 37, 19, 62, 27, 39, 10, 38,
                          46, 53, 40, 15, 8,  28, 11, 61, 25, 20, 34, 44, 63, 30, 16, 13,
                          59, 5,  0,  9,  14, 7,  2,  24, 17, 52, 29, 51, 50, 49, 43, 60,

@@ -46,7 +46,7 @@ typedef struct sim_arch {
   uint32_t cb_count;
   uint32_t code_bytes[SIM_KERNEL_KINDS]; /* that a card has room for, by kind of kernel */
   uint32_t ram_bytes[SIM_KERNEL_KINDS];  /* of each processor, for its stack and static data */
-  bool has_timing_model;
+  bool has_timing_model, has_silicon_numerics;
   uint8_t l1_bank_core[SIM_MAX_CORES];
 } sim_arch;
 

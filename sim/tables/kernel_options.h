@@ -18,4 +18,5 @@ typedef uint64_t sim_cb_set;
   X(sim_fidelity, fidelity) \
   X(bool, approx)           \
   X(bool, pack_precise)     \
+  X(bool, ieee)             \
   X(sim_cb_set, unpack_to_dest)

@@ -23,6 +23,7 @@ enum { SIMPLE = 5 * 32, SERIES = 26 * 32, DIVISION = 1475 };
 #define MODES(usual) .has_modes = true, .mode = SIM_SFPU_##usual
 #define BY_OPTION .by_option = true
 #define SPOILS(store) .spoils = 1 << SIM_IN_##store
+#define ROUNDS(how) .rounding = SIM_ROUNDED_##how
 #define SMALL .is_small = true
 #define SWAPS .swaps = true
 #define ANY_BITS .any_bits = true
@@ -80,5 +81,18 @@ sim_sfpu_setup sim_sfpu_setup_of(const sim_sfpu_op *op, unsigned mode, bool fp32
   default:
     return (sim_sfpu_setup){op->setup.stores | mode >> SIM_SFPU_MODE_BITS, op->setup.content,
                             op->setup.is_unread};
+  }
+}
+
+sim_sfpu_rounding sim_sfpu_rounding_of(const sim_sfpu_op *op, unsigned mode) {
+  bool approximates = mode & SIM_SFPU_APPROXIMATE, is_legacy = mode & SIM_SFPU_LEGACY;
+  switch (op->id) {
+  case SIM_SFPU_exp:
+  case SIM_SFPU_recip:
+  case SIM_SFPU_sigmoid:
+  case SIM_SFPU_tanh: return approximates ? SIM_NOT_ROUNDED : op->rounding;
+  case SIM_SFPU_rsqrt: return approximates && is_legacy ? SIM_NOT_ROUNDED : op->rounding;
+  case SIM_SFPU_power: return is_legacy ? SIM_NOT_ROUNDED : op->rounding;
+  default: return op->rounding;
   }
 }

@@ -15,16 +15,16 @@
   X(abs, SLOT, BOTH, SIMPLE, "y = |x|", SMALL) \
   X(acos, SLOT, FLOATS, SERIES, "y = acos(x)", IN("trigonometry")) \
   X(asin, SLOT, FLOATS, SERIES, "y = asin(x)", IN("trigonometry")) \
-  X(atan, SLOT, FLOATS, SERIES, "y = atan(x)", IN("trigonometry"), LOADS(RECIPROCAL)) \
+  X(atan, SLOT, FLOATS, SERIES, "y = atan(x)", IN("trigonometry"), LOADS(RECIPROCAL), ROUNDS(AWAY)) \
   X(ceil, SLOT, FLOATS, SERIES, "y = ceil(x)", INIT("rounding_op"), IN("rounding")) \
   X(cos, SLOT, FLOATS, SERIES, "y = cos(x)", IN("trigonometry"), BY_OPTION) \
   X(eqz, SLOT, BOTH, SIMPLE, "y = 1 if x == 0, else 0", IN("comp")) \
   X(erf, SLOT, FLOATS, SERIES, "y = erf(x)", IN("erf_erfc"), MODES(APPROXIMATE)) \
   X(erfc, SLOT, FLOATS, SERIES, "y = 1 - erf(x)", IN("erf_erfc"), MODES(APPROXIMATE)) \
   X(erfinv, SLOT, FLOATS, SERIES, "y = erfinv(x), the inverse of erf", IN("erfinv"), LOADS(LOG)) \
-  X(exp, SLOT, FLOATS, SERIES, "y = exp(x)", IN("exp"), MODES(FAST), LOADS(RECIPROCAL), UNREAD) \
-  X(exp2, SLOT, FLOATS, 863, "y = 2^x", CONSTANTS) \
-  X(expm1, SLOT, FLOATS, SERIES, "y = exp(x) - 1", MODES(PRECISE), CONSTANTS) \
+  X(exp, SLOT, FLOATS, SERIES, "y = exp(x)", IN("exp"), MODES(FAST), LOADS(RECIPROCAL), UNREAD, ROUNDS(AWAY)) \
+  X(exp2, SLOT, FLOATS, 863, "y = 2^x", CONSTANTS, ROUNDS(AWAY)) \
+  X(expm1, SLOT, FLOATS, SERIES, "y = exp(x) - 1", MODES(PRECISE), CONSTANTS, ROUNDS(AWAY)) \
   X(floor, SLOT, FLOATS, 520, "y = floor(x)", INIT("rounding_op"), IN("rounding")) \
   X(gelu, SLOT, FLOATS, SERIES, "y = gelu(x), in its tanh form", IN("gelu"), MODES(APPROXIMATE)) \
   X(gez, SLOT, BOTH, SIMPLE, "y = 1 if x >= 0, else 0", IN("comp")) \
@@ -36,30 +36,30 @@
   X(isneginf, SLOT, FLOATS, SIMPLE, "y = 1 if x is -inf, else 0", IN("isinf_isnan")) \
   X(isposinf, SLOT, FLOATS, SIMPLE, "y = 1 if x is +inf, else 0", IN("isinf_isnan")) \
   X(lez, SLOT, BOTH, SIMPLE, "y = 1 if x <= 0, else 0", IN("comp")) \
-  X(log, SLOT, FLOATS, SERIES, "y = log(x)", MODES(PRECISE), LOADS(LOG)) \
-  X(log1p, SLOT, FLOATS, SERIES, "y = log(1 + x)", IN("log1p"), MODES(PRECISE), LOADS(LOG)) \
+  X(log, SLOT, FLOATS, SERIES, "y = log(x)", MODES(PRECISE), LOADS(LOG), ROUNDS(AWAY)) \
+  X(log1p, SLOT, FLOATS, SERIES, "y = log(1 + x)", IN("log1p"), MODES(PRECISE), LOADS(LOG), ROUNDS(AWAY)) \
   X(logical_not, SLOT, BOTH, SIMPLE, "y = 0 if x != 0, else 1", AS("logical_not_unary"), IN("logical_not_noti")) \
   X(ltz, SLOT, BOTH, SIMPLE, "y = 1 if x < 0, else 0", IN("comp")) \
   X(negative, SLOT, BOTH, SIMPLE, "y = -x", IN("negative"), SMALL) \
   X(nez, SLOT, BOTH, SIMPLE, "y = 1 if x != 0, else 0", IN("comp")) \
-  X(recip, SLOT, FLOATS, SERIES, "y = 1/x", IN("recip"), MODES(LEGACY), LOADS(RECIPROCAL), BY_OPTION) \
+  X(recip, SLOT, FLOATS, SERIES, "y = 1/x", IN("recip"), MODES(LEGACY), LOADS(RECIPROCAL), BY_OPTION, ROUNDS(AWAY)) \
   X(relu, SLOT, BOTH, SIMPLE, "y = 0 if x < 0, else x", IN("relu"), SWAPS) \
   X(round, SLOT, FLOATS, SERIES, "y = the whole number nearest x, ties to even", INIT("rounding_op"), IN("rounding")) \
-  X(rsqrt, SLOT, FLOATS, SERIES, "y = 1/sqrt(x)", IN("rsqrt"), MODES(PRECISE), LOADS(ROOT), BY_OPTION) \
-  X(sigmoid, SLOT, FLOATS, SERIES, "y = 1/(1+exp(-x))", MODES(PRECISE), LOADS(RECIPROCAL)) \
+  X(rsqrt, SLOT, FLOATS, SERIES, "y = 1/sqrt(x)", IN("rsqrt"), MODES(PRECISE), LOADS(ROOT), BY_OPTION, ROUNDS(AWAY)) \
+  X(sigmoid, SLOT, FLOATS, SERIES, "y = 1/(1+exp(-x))", MODES(PRECISE), LOADS(RECIPROCAL), ROUNDS(AWAY)) \
   X(sign, SLOT, BOTH, SIMPLE, "y = -1 if x < 0, 1 if x > 0, 0 if x == 0", ) \
   X(signbit, SLOT, BOTH, SIMPLE, "y = 1 if the sign bit of x is set, else 0", ) \
-  X(silu, SLOT, FLOATS, 1387, "y = x/(1+exp(-x))", LOADS(RECIPROCAL)) \
+  X(silu, SLOT, FLOATS, 1387, "y = x/(1+exp(-x))", LOADS(RECIPROCAL), ROUNDS(AWAY)) \
   X(sin, SLOT, FLOATS, 838, "y = sin(x)", IN("trigonometry"), BY_OPTION) \
-  X(sqrt, SLOT, FLOATS, SERIES, "y = sqrt(x)", IN("sqrt"), MODES(PRECISE), LOADS(ROOT), BY_OPTION) \
+  X(sqrt, SLOT, FLOATS, SERIES, "y = sqrt(x)", IN("sqrt"), MODES(PRECISE), LOADS(ROOT), BY_OPTION, ROUNDS(AWAY)) \
   X(square, SLOT, BOTH, SIMPLE, "y = x^2", SMALL) \
   X(tan, SLOT, FLOATS, SERIES, "y = tan(x)", IN("trigonometry"), BY_OPTION) \
-  X(tanh, SLOT, FLOATS, 767, "y = tanh(x)", MODES(PRECISE), CONSTANTS) \
+  X(tanh, SLOT, FLOATS, 767, "y = tanh(x)", MODES(PRECISE), CONSTANTS, ROUNDS(AWAY)) \
   X(trunc, SLOT, FLOATS, SERIES, "y = x, rounded towards 0", INIT("rounding_op"), IN("rounding")) \
   X(acosh, SLOT, FLOATS, SERIES, "y = acosh(x)", METAL_ONLY, LOADS(ROOT), BY_OPTION) \
   X(asinh, SLOT, FLOATS, SERIES, "y = asinh(x)", METAL_ONLY, LOADS(ROOT), BY_OPTION) \
   X(atanh, SLOT, FLOATS, SERIES, "y = atanh(x)", METAL_ONLY, LOADS(RECIPROCAL), BY_OPTION) \
-  X(cbrt, SLOT, FLOATS, SERIES, "y = the cube root of x", METAL_ONLY, LOADS(POWER)) \
+  X(cbrt, SLOT, FLOATS, SERIES, "y = the cube root of x", METAL_ONLY, LOADS(POWER), ROUNDS(AWAY)) \
   X(cosh, SLOT, FLOATS, SERIES, "y = cosh(x)", METAL_ONLY, LOADS(RECIPROCAL), UNREAD, BY_OPTION) \
   X(frac, SLOT, FLOATS, SERIES, "y = x - trunc(x)", INIT("rounding_op"), METAL_ONLY) \
   X(hardmish, SLOT, FLOATS, SERIES, "y = x * clamp(x + 2.8, 0, 5) / 5", METAL_ONLY, SWAPS) \
@@ -71,15 +71,15 @@
   X(rsub_scalar, SCALAR, FLOATS, SIMPLE, "y = param - x", BINOP("rsub")) \
   X(mul_scalar, SCALAR, FLOATS, SIMPLE, "y = x * param", BINOP("mul")) \
   X(div_scalar, SCALAR, FLOATS, DIVISION, "y = x / param", TANTO_ONLY("div_unary"), INIT("binop_with_scalar")) \
-  X(elu, SCALAR, FLOATS, SERIES, "y = param * (exp(x) - 1) if x <= 0, else x", IN("elu")) \
+  X(elu, SCALAR, FLOATS, SERIES, "y = param * (exp(x) - 1) if x <= 0, else x", IN("elu"), ROUNDS(AWAY)) \
   X(fill, SCALAR, FLOATS, SIMPLE, "y = param", .metal = "fill_tile_bitcast", .only_writes = true, IN("fill"), SMALL) \
   X(heaviside, SCALAR, FLOATS, SIMPLE, "y = 0 if x < 0, 1 if x > 0, param if x == 0", ) \
   X(leaky_relu, SCALAR, FLOATS, SIMPLE, "y = param * x if x <= 0, else x", IN("relu")) \
-  X(log_with_base, SCALAR, FLOATS, SERIES, "y = log(x) / log(param)", TANTO_ONLY("log_with_base"), MODES(PRECISE), LOADS(LOG)) \
+  X(log_with_base, SCALAR, FLOATS, SERIES, "y = log(x) / log(param)", TANTO_ONLY("log_with_base"), MODES(PRECISE), LOADS(LOG), ROUNDS(AWAY)) \
   X(relu_max, SCALAR, FLOATS, SIMPLE, "y = param if x > param, 0 if x < 0, else x", IN("relu")) \
   X(relu_min, SCALAR, FLOATS, SIMPLE, "y = 0 if x < param, else x", TANTO_ONLY("relu_min")) \
-  X(power, EXPONENT, FLOATS, SERIES, "y = x^n", LOADS(POWER)) \
-  X(scaled_log, SCALAR, FLOATS, SERIES, "y = log(x) * param", AS("log_with_base"), METAL_ONLY, MODES(PRECISE), LOADS(LOG)) \
+  X(power, EXPONENT, FLOATS, SERIES, "y = x^n", LOADS(POWER), ROUNDS(AWAY)) \
+  X(scaled_log, SCALAR, FLOATS, SERIES, "y = log(x) * param", AS("log_with_base"), METAL_ONLY, MODES(PRECISE), LOADS(LOG), ROUNDS(AWAY)) \
   X(at_least, SCALAR, FLOATS, SIMPLE, "y = param if x < param, else x", AS("relu_min"), METAL_ONLY, SWAPS) \
   X(by_inverse, SCALAR, FLOATS, SIMPLE, "y = x * param, the divisor's inverse", BINOP("div"), METAL_ONLY) \
   X(max_scalar, SCALAR, FLOATS, SIMPLE, "y = max(x, param)", AS("unary_max"), METAL_ONLY, SPOILS(CONSTANTS), SWAPS) \
@@ -90,26 +90,26 @@
   X(le_scalar, SCALAR, FLOATS, SIMPLE, "y = 1 if x <= param, else 0", AS("unary_le"), METAL_ONLY) \
   X(gt_scalar, SCALAR, FLOATS, SIMPLE, "y = 1 if x > param, else 0", AS("unary_gt"), METAL_ONLY) \
   X(ge_scalar, SCALAR, FLOATS, SIMPLE, "y = 1 if x >= param, else 0", AS("unary_ge"), METAL_ONLY) \
-  X(celu, SCALAR, FLOATS, SERIES, "y = param * (exp(x / param) - 1) if x <= 0, else x", METAL_ONLY, OWN_ROW) \
+  X(celu, SCALAR, FLOATS, SERIES, "y = param * (exp(x / param) - 1) if x <= 0, else x", METAL_ONLY, OWN_ROW, ROUNDS(AWAY)) \
   X(fmod, SCALAR, FLOATS, SERIES, "y = x modulo param, with the sign of x", METAL_ONLY, OWN_ROW, LOADS(DIVISOR)) \
   X(remainder, SCALAR, FLOATS, SERIES, "y = x modulo param, with the sign of param", METAL_ONLY, OWN_ROW, LOADS(DIVISOR)) \
-  X(rpow, SCALAR, FLOATS, SERIES, "y = param^x", METAL_ONLY, LOADS(POWER)) \
+  X(rpow, SCALAR, FLOATS, SERIES, "y = param^x", METAL_ONLY, LOADS(POWER), ROUNDS(AWAY)) \
   X(softshrink, SCALAR, FLOATS, SERIES, "y = x - clamp(x, -param, param)", METAL_ONLY) \
   X(add_dst, PAIR, BOTH, SIMPLE, "y = a + b", BINARY("add"), SMALL) \
   X(sub_dst, PAIR, BOTH, SIMPLE, "y = a - b", BINARY("sub"), SMALL) \
   X(rsub_dst, PAIR, BOTH, SIMPLE, "y = b - a", BINARY("rsub"), SMALL) \
-  X(mul_dst, PAIR, BOTH, SIMPLE, "y = a * b", BINARY("mul")) \
-  X(div_dst, PAIR, FLOATS, DIVISION, "y = a / b", BINARY("div"), LOADS(RECIPROCAL)) \
-  X(power_dst, PAIR, FLOATS, SERIES, "y = a^b", AS("power_binary"), IN_BINARY, LOADS(POWER)) \
+  X(mul_dst, PAIR, BOTH, SIMPLE, "y = a * b", BINARY("mul"), ROUNDS(TO_EVEN)) \
+  X(div_dst, PAIR, FLOATS, DIVISION, "y = a / b", BINARY("div"), LOADS(RECIPROCAL), ROUNDS(TO_EVEN)) \
+  X(power_dst, PAIR, FLOATS, SERIES, "y = a^b", AS("power_binary"), IN_BINARY, LOADS(POWER), ROUNDS(AWAY)) \
   X(max_dst, PAIR, BOTH, SIMPLE, "y = max(a, b)", AS("max"), .metal = "binary_max_tile", INIT("binary_max"), .header = "binary_max_min.h", SWAPS, SMALL) \
   X(min_dst, PAIR, BOTH, SIMPLE, "y = min(a, b)", AS("min"), .metal = "binary_min_tile", INIT("binary_min"), .header = "binary_max_min.h", SWAPS, SMALL) \
   X(xlogy, PAIR, FLOATS, SERIES, "y = a * log(b)", BINARY("xlogy"), METAL_ONLY, CONSTANTS) \
   X(logsigmoid, PAIR, FLOATS, SERIES, "y = log(sigmoid(a)), for which the chip needs b = exp(-a)", METAL_ONLY) \
-  X(real_power, OTHER, FLOATS, SERIES, "y = x^param", AS("power"), METAL_ONLY, LOADS(POWER)) \
+  X(real_power, OTHER, FLOATS, SERIES, "y = x^param", AS("power"), METAL_ONLY, LOADS(POWER), ROUNDS(AWAY)) \
   X(rdiv, SCALARS, FLOATS, DIVISION, "y = param / x", METAL_ONLY, LOADS(RECIPROCAL), BY_OPTION) \
   X(threshold, SCALARS, FLOATS, SIMPLE, "y = value if x <= threshold, else x", IN("threshold"), METAL_ONLY) \
   X(clamp, SCALARS, FLOATS, SIMPLE, "y = low if x < low, else min(x, high)", METAL_ONLY, SPOILS(CONSTANTS), SWAPS) \
-  X(selu, SCALARS, FLOATS, SERIES, "y = scale * alpha * (exp(x) - 1) if x <= 0, else scale * x", METAL_ONLY) \
+  X(selu, SCALARS, FLOATS, SERIES, "y = scale * alpha * (exp(x) - 1) if x <= 0, else scale * x", METAL_ONLY, ROUNDS(AWAY)) \
   X(softplus, SCALARS, FLOATS, SERIES, "y = x if beta * x > threshold, else log(1 + exp(beta * x)) / beta", METAL_ONLY, OWN_ROW) \
   X(mask, MASK, BOTH, SIMPLE, "y = 0 where the next slot is 0, else x", METAL_ONLY, ANY_BITS) \
   X(mask_posinf, MASK, FLOATS, SIMPLE, "y = +inf where the next slot is 0, else x", INIT("mask"), METAL_ONLY) \
@@ -123,7 +123,7 @@
   X(typecast, SCALARS, BOTH, SIMPLE, "y = x", IN("typecast"), ANY_BITS, OWN_ROW, OWN_INIT) \
   X(dropout, SEEDED, FLOATS, SERIES, "y = x * mask * scale", .init = "dropout_kernel_init", .family = "dropout_rng", IN("dropout")) \
   X(rand, SEEDED, FLOATS, SERIES, "y = least + range * uniform", .only_writes = true, OWN_ROW) \
-  X(addcmul, OTHER, FLOATS, SERIES, "y = a + value * b * c", ) \
+  X(addcmul, OTHER, FLOATS, SERIES, "y = a + value * b * c", ROUNDS(TO_TF32)) \
   X(hardtanh, OTHER, FLOATS, SIMPLE, "y = min(max(x, low), high)", INIT("clamp"), SWAPS) \
   X(i1, OTHER, FLOATS, SERIES, "y = 2 * I1(x) - x / 2, which is the chip's series for the modified Bessel function I1", ) \
   X(identity, OTHER, BOTH, SIMPLE, "y = x", ANY_BITS, SMALL) \
@@ -198,6 +198,14 @@ typedef struct sim_sfpu_setup {
   bool is_unread; /* the init loads it, but the op can do without */
 } sim_sfpu_setup;
 
+/* A store to a 16-bit DST truncates, so some ops round first: to bfloat16, or else to 10 bits. */
+typedef enum sim_sfpu_rounding {
+  SIM_NOT_ROUNDED,
+  SIM_ROUNDED_AWAY,
+  SIM_ROUNDED_TO_EVEN,
+  SIM_ROUNDED_TO_TF32,
+} sim_sfpu_rounding;
+
 typedef struct sim_sfpu_op {
   sim_sfpu_id id;
   const char *name; /* of its Tanto method */
@@ -211,14 +219,15 @@ typedef struct sim_sfpu_op {
   const char *header;   /* that a translated kernel includes for it, besides compute_kernel_api.h */
   sim_sfpu_setup setup; /* in precise mode with a 16-bit DST; see sim_sfpu_setup_of */
   unsigned mode;        /* of a Metal call that names none */
-  unsigned spoils;      /* the set of stores that running it overwrites */
-  bool has_modes;       /* its C++ call and init take flags, and so are written by hand */
-  bool by_option;       /* it approximates if the kernel has the option `approx` */
-  bool is_small;        /* it takes only the first two working registers */
-  bool swaps;           /* it orders numbers by SFPSWAP, which the lanes' mode can reverse */
-  bool only_writes;     /* it does not read its slot */
-  bool draws;           /* random numbers, though its init takes no seed */
-  bool any_bits;        /* Metal's call takes both kinds of element; otherwise BOTH means floats */
+  sim_sfpu_rounding rounding; /* in precise mode; see sim_sfpu_rounding_of */
+  unsigned spoils;            /* the set of stores that running it overwrites */
+  bool has_modes;             /* its C++ call and init take flags, and so are written by hand */
+  bool by_option;             /* it approximates if the kernel has the option `approx` */
+  bool is_small;              /* it takes only the first two working registers */
+  bool swaps;                 /* it orders numbers by SFPSWAP, which the lanes' mode can reverse */
+  bool only_writes;           /* it does not read its slot */
+  bool draws;                 /* random numbers, though its init takes no seed */
+  bool any_bits; /* Metal's call takes both kinds of element; otherwise BOTH means floats */
   bool own_row, own_init; /* Metal's row, or its init's, is not made from its shape */
   bool metal_only, tanto_only;
 } sim_sfpu_op;
@@ -234,3 +243,4 @@ extern const char *const sim_sfpu_shape_names[];
 bool sim_sfpu_is_first_of_family(const sim_sfpu_op *op);
 /* What its init loads, in this mode and with this width of DST. */
 sim_sfpu_setup sim_sfpu_setup_of(const sim_sfpu_op *op, unsigned mode, bool fp32_dst);
+sim_sfpu_rounding sim_sfpu_rounding_of(const sim_sfpu_op *op, unsigned mode);

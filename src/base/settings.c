@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "sim/engine/ieee/engine.h"
+#include "sim/engine/silicon/engine.h"
 #include "src/base/caller.h"
 #include "src/base/object.h"
 
@@ -83,6 +84,14 @@ static bool parse_coordinates(host_settings *settings, const char *text) {
   return kind >= 0;
 }
 
+static const char *const numerics_names[] = {"ieee", "silicon", NULL};
+
+static bool parse_numerics(host_settings *settings, const char *text) {
+  int index = sim_name_index(numerics_names, text);
+  if (index >= 0) settings->launch.engine = index == 1 ? &sim_silicon_engine : &sim_ieee_engine;
+  return index >= 0;
+}
+
 static bool parse_profile(host_settings *settings, const char *text) {
   static const char *const words[] = {"false", "true", "0", "1", NULL};
   int word = sim_name_index(words, text);
@@ -99,6 +108,7 @@ SPELL(threads, "%u", settings->launch.threads)
 SPELL(step_limit, "%" PRIu64, settings->launch.step_limit)
 SPELL(check, "%s", levels[settings->launch.check])
 SPELL(coordinates, "%s", coordinate_kinds[settings->launch.translated])
+SPELL(numerics, "%s", numerics_names[settings->launch.engine->is_silicon])
 SPELL(profile, "%s", settings->launch.profile ? "true" : "false")
 
 static void spell_allow(const host_settings *settings, sim_text *text) {
@@ -123,6 +133,7 @@ const host_setting host_setting_table[] = {
     {ROW(schedule, "a whole number as the seed, or off"), OWN(schedule)},
     {ROW(profile, "true or false"), OWN(profile)},
     {ROW(coordinates, "physical or translated"), OWN(translated)},
+    {ROW(numerics, "ieee or silicon"), OWN(engine)},
     {NULL},
 };
 

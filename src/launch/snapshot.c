@@ -64,6 +64,11 @@ tanto_status host_snapshot_take(tanto_program *program, tanto_callbacks *callbac
                                 host_snapshot **out) {
   host_settings settings;
   HOST_TRY(host_settings_get(&settings));
+  if (settings.launch.engine->is_silicon && !host_arch(program)->has_silicon_numerics)
+    return host_fail(TANTO_BAD_ARGUMENT,
+                     "silicon numerics are wormhole's, and this device is a %s, which rounds "
+                     "otherwise: set numerics to ieee, or arch to wormhole",
+                     host_arch(program)->name);
   host_snapshot *snapshot = host_allocate(1, sizeof *snapshot);
   if (!snapshot) return TANTO_OUT_OF_MEMORY;
   snapshot->program = host_retain(program);

@@ -21,6 +21,14 @@ function common.kernel(name)
   return "tanto:ops/" .. name .. ".cpp"
 end
 
+---A math kernel that only moves elements, and so keeps every bit under silicon numerics too.
+---@param name string
+---@param defines table?
+---@return table
+function common.mover(name, defines)
+  return { common.kernel(name), defines = defines, ieee = true }
+end
+
 ---@param count integer
 ---@param size integer
 ---@return integer # how many parts of that size cover it

@@ -81,7 +81,7 @@ layout.tilize = op.new(function(input, options)
     walks = row_shard_walks(x, g, options),
     pad = g.is_ragged and pad or nil,
   })
-  plan.math, plan.scratch = common.kernel "tilize", scratch
+  plan.math, plan.scratch = common.mover "tilize", scratch
   return plan
 end, { name = "tilize", options = { "pad" }, upload = layout.upload_rows })
 
@@ -106,7 +106,7 @@ layout.untilize = op.new(function(input, options)
   local walks = stream.shard_walks(x, options)
   local plan = stream.plan(x, y, options, { walks = walks })
   local path = untilize_path(x, walks and plan.args.shard_width or plan.args.across, may_pack)
-  plan.math = { common.kernel "untilize", defines = { BLOCK = BLOCK_CALLS[path] } }
+  plan.math = common.mover("untilize", { BLOCK = BLOCK_CALLS[path] })
   plan.report.path, plan.scratch = path, scratch
   return plan
 end, { name = "untilize", options = { "use_pack_untilize" }, upload = { layout = "tile" } })
@@ -123,7 +123,7 @@ layout.tilize_untilize = op.new(function(input, options)
     bands_grid = is_small and options.grid:slice(1, 1) or nil,
   })
   plan.pipes.tiled = { "intermed", frame_size = plan.args.chunk, frames = 1, format = x.format }
-  plan.math, plan.scratch = common.kernel "tilize_untilize", scratch
+  plan.math, plan.scratch = common.mover "tilize_untilize", scratch
   return plan
 end, { name = "tilize_untilize", upload = layout.upload_rows })
 

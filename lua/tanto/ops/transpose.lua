@@ -62,11 +62,11 @@ local function plan_transpose(name, input, to_rows, options)
   end
   local plan = stream.plan(x, y, options, { most = common.slots(y.format), walks = walks })
   if not walks then
-    plan.reader, plan.math = common.kernel "read_transposed", common.kernel "transpose"
+    plan.reader, plan.math = common.kernel "read_transposed", common.mover "transpose"
   elseif x.place.layout == "tile" then
-    plan.math = { common.kernel "transpose_shard", defines = { FROM_ROWS = 0 } }
+    plan.math = common.mover("transpose_shard", { FROM_ROWS = 0 })
   else
-    plan.math = { common.kernel "transpose_shard", defines = { FROM_ROWS = 1 } }
+    plan.math = common.mover("transpose_shard", { FROM_ROWS = 1 })
     plan.pipes.tiled = { "intermed", size = plan.args.shard_tiles, format = x.format }
   end
   plan.scratch = scratch

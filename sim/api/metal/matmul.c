@@ -16,8 +16,14 @@ static sim_operation product_for(const sim_kernel *kernel, const uint32_t *words
   return product_of(words[0], words[1], words[2], words[3]);
 }
 
+/* Upstream swaps the sources for the unpacker alone, so the FPU has each one's format for the
+ * other.
+ */
 static sim_step full_init(sim_kernel *kernel, uint32_t *words) {
+  sim_inits *inits = &sim_compute_of(kernel)->inits;
   SIM_TRY(sim_configure(kernel, words[1], words[0], words[2]));
+  inits->ports[SIM_SRC_A].fpu_format = inits->ports[SIM_SRC_B].format;
+  inits->ports[SIM_SRC_B].fpu_format = inits->ports[SIM_SRC_A].format;
   sim_init(kernel, product_for(kernel, words + 3));
   return SIM_OK;
 }

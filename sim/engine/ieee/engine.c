@@ -5,7 +5,8 @@
 #include "sim/engine/ieee/sfpu_step.h"
 #include "sim/engine/sign_magnitude.h"
 
-static void unpack(sim_target to, sim_source from) {
+static void unpack(sim_target to, sim_source from, sim_move how) {
+  (void)how;
   uint16_t rounded[SIM_TILE_SIZE];
   if (to.precision == TANTO_BFLOAT16 && !sim_is_integer(from.format) &&
       sim_formats[from.format].fraction_bits > sim_formats[TANTO_BFLOAT16].fraction_bits) {

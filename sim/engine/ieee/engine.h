@@ -30,10 +30,4 @@ typedef struct ieee_loops {
 
 extern const ieee_loops ieee_portable_loops, ieee_avx2_loops, ieee_avx512_loops;
 
-static inline const ieee_loops *ieee_current_loops(void) {
-#if SIM_HAS_AVX2
-  if (sim_current_path() == SIM_PATH_AVX512) return &ieee_avx512_loops;
-  if (sim_current_path() == SIM_PATH_AVX2) return &ieee_avx2_loops;
-#endif
-  return &ieee_portable_loops;
-}
+static inline const ieee_loops *ieee_current_loops(void) { return SIM_FOR_CURRENT_PATH(ieee); }

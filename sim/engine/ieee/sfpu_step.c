@@ -61,7 +61,7 @@ static void run_plain(sim_target to, const sim_sfpu_step *step) {
   }
   case SIM_SFPU_typecast:
     sim_convert(&other, second, a, sim_held_format(first), SIM_TILE_SIZE);
-    sim_ieee_engine.unpack(to, (sim_source){&other, second});
+    sim_ieee_engine.unpack(to, (sim_source){&other, second}, SIM_MOVE_ALL_BITS);
     break;
   case SIM_SFPU_dropout:
     if (a != to.tile) *to.tile = *a;

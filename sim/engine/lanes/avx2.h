@@ -13,5 +13,15 @@
                                         0x09088080, 0x0B0A8080, 0x0D0C8080, 0x0F0E8080))
 #define NARROW(x) \
   _mm_packus_epi32(_mm256_castsi256_si128((__m256i)(x)), _mm256_extracti128_si256((__m256i)(x), 1))
+#define INTEGER_VECTOR __m256i
+#define INTEGERS(name, ...) _mm256_##name((__m256i)__VA_ARGS__)
+/* No shift has a count for each 16 bits, so the two bytes of the power are looked up, 8 apart. */
+#define POWERS _mm256_broadcastsi128_si256(_mm_set_epi64x(0x0000010204081020, 0x4080000000000000))
+#define BOTH_BYTES(x) \
+  _mm256_add_epi16(_mm256_mullo_epi16(x, _mm256_set1_epi16(0x101)), _mm256_set1_epi16(0x800))
+#define SHIFT_QUARTER(quarter, counts)                                                          \
+  _mm256_sign_epi16(                                                                            \
+      _mm256_shuffle_epi8(POWERS, BOTH_BYTES(_mm256_min_epi16(counts, _mm256_set1_epi16(13)))), \
+      quarter)
 
 #include "sim/engine/lanes/sleef_vectors.h"

@@ -1,0 +1,78 @@
+/* The IEEE engine already treats integers as the chip does, so they are left to it. */
+#include "sim/engine/silicon/engine.h"
+
+#include "sim/engine/ieee/engine.h"
+#include "sim/engine/silicon/reduce.h"
+
+static void unpack(sim_target to, sim_source from, sim_move how) {
+  if (sim_is_integer(from.format)) {
+    sim_ieee_engine.unpack(to, from, how);
+    return;
+  }
+  silicon_current_loops()->load(to.tile, from);
+  if (from.width != SIM_AS_STORED) silicon_current_loops()->move(to.tile, from.width, how);
+}
+
+static silicon_fpu fpu_for(sim_target to, const sim_fpu_step *step) {
+  return (silicon_fpu){to.precision, step->a.width == SIM_AS_FLOAT16, step->keeps_zeroes,
+                       step->fidelity};
+}
+
+static void eltwise(sim_target to, const sim_fpu_step *step) {
+  if (sim_is_integer(step->a.format)) {
+    sim_ieee_engine.eltwise(to, step);
+    return;
+  }
+  const silicon_loops *loops = silicon_current_loops();
+  const silicon_fpu fpu = fpu_for(to, step);
+  sim_tile a, b;
+  loops->load(&a, step->a);
+  loops->load(&b, step->b);
+  sim_tile_spread(&b, step->part);
+  loops->eltwise(to, step->op, &a, &b, &fpu);
+}
+
+static void matmul(sim_target to, const sim_fpu_step *step) {
+  if (sim_is_integer(step->a.format)) {
+    sim_ieee_engine.matmul(to, step);
+    return;
+  }
+  const silicon_loops *loops = silicon_current_loops();
+  const silicon_fpu fpu = fpu_for(to, step);
+  sim_tile left, right;
+  loops->load(step->transposes ? &left : &right, step->b);
+  if (step->transposes) sim_tile_transpose(&right, &left);
+  loops->load(&left, step->a);
+  loops->matmul(to, &right, &left, &fpu);
+}
+
+static void reduce(sim_target to, const sim_fpu_step *step) {
+  const silicon_fpu fpu = fpu_for(to, step);
+  if (sim_is_integer(step->a.format)) sim_ieee_engine.reduce(to, step);
+  else silicon_reduce(to, step, &fpu);
+}
+
+/* For a float16 DST the IEEE engine runs a call's 16-bit form, and leaves the result unrounded. A
+   random draw in 16 bits is the halves of a 32-bit one, and so no number to round. */
+static void sfpu(sim_target to, const sim_sfpu_step *step) {
+  bool is_wide = to.precision == TANTO_FLOAT32;
+  if (sim_is_integer(step->format) || step->op->any_bits ||
+      (step->op->id == SIM_SFPU_rand && step->mode && !is_wide)) {
+    sim_ieee_engine.sfpu(to, step);
+    return;
+  }
+  sim_ieee_engine.sfpu((sim_target){to.tile, is_wide ? TANTO_FLOAT32 : TANTO_FLOAT16, to.empty},
+                       step);
+  silicon_current_loops()->store(to, sim_sfpu_rounding_of(step->op, step->mode));
+}
+
+/* The chip cannot add onto a block format: only `allow` gets that this far. */
+static void pack(void *to, const sim_pack_step *step) {
+  if (sim_is_integer(step->from.format) || sim_is_integer(step->format) ||
+      (step->accumulates && sim_is_block(step->format)))
+    sim_ieee_engine.pack(to, step);
+  else silicon_current_loops()->pack(to, step);
+}
+
+const sim_engine sim_silicon_engine = {unpack, eltwise,           matmul, reduce, sfpu,
+                                       pack,   .is_silicon = true};

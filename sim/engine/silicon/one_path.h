@@ -1,0 +1,22 @@
+/* The loops for one instruction set, named LOOPS. A header from lanes/ comes first. */
+#include "sim/engine/lanes/vector.h"
+#include "sim/engine/silicon/engine.h"
+
+#include "sim/engine/lanes/integers.h"
+#include "sim/engine/silicon/sources.h"
+
+#include "sim/engine/silicon/accumulate.h"
+
+#include "sim/engine/silicon/eltwise.h"
+#include "sim/engine/silicon/packer.h"
+#include "sim/engine/silicon/products.h"
+
+const silicon_loops LOOPS = {
+    .load = load_source,
+    .move = move,
+    .eltwise = eltwise,
+    .matmul = matmul,
+    .pool = pool,
+    .store = store_result,
+    .pack = pack,
+};
