@@ -186,7 +186,7 @@
 ---@field Pipe fun(program: tanto.Program, grid: tanto.Grid, kind: string, format: tanto.Format, size: integer, frame_size: integer, options: table?): tanto.Pipe
 ---Makes a semaphore on each core of the grid.
 ---@field Semaphore fun(program: tanto.Program, grid: tanto.Grid, init_value: integer): tanto.Semaphore
----Loads a "reader", "writer" or "math" kernel in the "tanto", "metal" or "lua" format. Options: source, folder, include_folders, noc, dynamic_noc, fp32_dst, full_sync, stateful, fidelity, approx, pack_precise, unpack_to_dest.
+---Loads a "reader", "writer" or "math" kernel in the "tanto", "metal" or "lua" format. Options: source, folder, include_folders, noc, dynamic_noc, fp32_dst, full_sync, stateful, fidelity, approx, pack_precise, unpack_to_dest, ieee.
 ---@field Kernel fun(program: tanto.Program, grid: tanto.Grid, kind: string, format: string, path: any, compile_args: table?, defines: table?, options: table?): tanto.Kernel
 ---@field Queue fun(device: tanto.Device, id: integer): tanto.Queue Gives queue 0 or 1 of the device.
 local core = {}

@@ -56,6 +56,7 @@
 ---@field stateful? boolean Makes a missing init, instead of reporting it.
 ---@field fidelity? string The FPU's passes over what it multiplies: "lofi", "hifi2", "hifi3" or "hifi4", the default.
 ---@field approx? boolean Sets `APPROX` in a Metal kernel, which selects the SFPU's faster functions.
+---@field ieee? boolean Keeps to IEEE numerics, whatever the setting `numerics` is.
 ---@field pack_precise? boolean Packs block formats with one rounding fewer.
 ---@field unpack_to_dest? string[] The float32 pipes that are copied to DST without losing bits.
 

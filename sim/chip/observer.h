@@ -71,12 +71,14 @@ typedef struct sim_engine_event {
   sim_operand a, b, out;
   uint32_t slot, from, tiles;
   sim_part part;
-  uint8_t turns;    /* how a is transposed in a copy, and b in a matmul */
-  uint8_t row;      /* of b, which a broadcast takes for its first */
-  bool accumulates; /* onto the slot, or in a pack onto L1 */
-  bool unpacked;    /* a and b come from the source registers that `from` numbers */
-  bool is_tall;     /* the result has two faces, of which the lower is stored second */
-  bool repeats;     /* the first face of b goes with each face of a */
+  uint8_t turns;         /* how a is transposed in a copy, and b in a matmul */
+  uint8_t row;           /* of b, which a broadcast takes for its first */
+  bool accumulates;      /* onto the slot, or in a pack onto L1 */
+  bool unpacked;         /* a and b come from the source registers that `from` numbers */
+  bool is_tall;          /* the result has two faces, of which the lower is stored second */
+  bool compares;         /* the reduction is a maximum */
+  bool keeps_a, keeps_b; /* the source register has it from an earlier product of the same block */
+  bool repeats;          /* the first face of b goes with each face of a */
   /* A reduction's scaler has a weight for each of a face's 16 lines, and not one for all. */
   bool weighs;
   uint64_t left_out; /* the set of those that are 0, face by face */

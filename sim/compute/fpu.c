@@ -182,6 +182,7 @@ static sim_step compute(sim_kernel *kernel, sim_operation operation, const sim_o
     event->turns = step.transposes ? SIM_TURN_BOTH : 0;
     event->accumulates = accumulates;
     event->is_tall = operands->is_tall;
+    event->compares = operation.op == SIM_MAX;
     event->weighs = reduces(operation) && step.as_chip;
     event->left_out = event->weighs ? zero_weights(&step) : 0;
     SIM_OBSERVE(kernel, SIM_EVENT_ENGINE, .engine = *event);

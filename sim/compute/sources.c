@@ -67,6 +67,8 @@ static sim_step load_factors(sim_kernel *kernel, sim_operation operation, sim_in
                              sim_input second, sim_operands *operands, sim_engine_event *event) {
   SIM_TRY(sim_reach_tile(kernel, first, SIM_SRC_B, &event->a));
   SIM_TRY(sim_reach_tile(kernel, second, SIM_SRC_A, &event->b));
+  event->keeps_a = first.is_kept;
+  event->keeps_b = second.is_kept;
   sim_tile_shape a = event->a.shape = shape_of(kernel, first.cb);
   sim_tile_shape b = event->b.shape = shape_of(kernel, second.cb);
   sim_tile_shape product = {a.height, operation.flag ? b.height : b.width};

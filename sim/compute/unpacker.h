@@ -7,6 +7,7 @@
 typedef struct sim_input {
   uint32_t cb, tile;
   uint32_t row; /* that a broadcast takes for its first */
+  bool is_kept; /* in its source register, since an earlier product of the same block */
 } sim_input;
 
 /* Metal's calls take a small tile's faces in order, so to them the two of a tall one lie side by

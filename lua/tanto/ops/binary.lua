@@ -1,6 +1,7 @@
 -- Ops on two operands, element by element. Either may be a number, and they broadcast.
 local broadcast = require "tanto.ops.broadcast"
 local common = require "tanto.ops.common"
+local core = require "tanto.core"
 local create = require "tanto.tensor.create"
 local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
@@ -14,8 +15,7 @@ local unary = require "tanto.ops.unary"
 
 local TILES = { layout = "tile" }
 
--- The FPU is direct only for bfloat16, which is all that it takes whole on silicon. Its `mul` never
--- is, unless a fidelity asks for it: it adds the product to +0, which would lose the sign of -0.
+-- The FPU is direct only for bfloat16, which is all that it takes whole on silicon.
 local DIRECT = { add = "add", sub = "sub" }
 
 local binary = {}
@@ -79,6 +79,21 @@ local function spread_out(operand, g, options, scratch)
   return scratch[#scratch]
 end
 
+---The FPU adds a product to +0, which loses the sign of -0. So under IEEE numerics it multiplies only
+---to show a lower fidelity. Under silicon's it also takes what loses nothing on its way there.
+---@param dst string
+---@param options tanto.OpOptions
+---@return string? # nil if the SFPU multiplies
+local function fidelity_of_product(dst, options)
+  local lower = common.fidelity(options)
+  if not dtypes.of[dst].float then
+    return lower and expect.fail("only floats are multiplied at a fidelity, not %s", dst)
+  elseif not lower and (options.fidelity or dst == "bfloat16") then
+    return core.settings().numerics == "silicon" and "hifi4" or nil
+  end
+  return lower
+end
+
 ---@param name string
 ---@param left any
 ---@param right any
@@ -91,14 +106,12 @@ local function plan_binary(name, left, right, options)
   local y =
     options.output(shape.check(broadcast.dims(a.dims, b.dims, 0)), format, { layout = wanted })
   local g, size = shape.geometry(y.dims), y:size()
-  local fidelity = dtypes.of[format].float and common.fidelity(options) or nil
-  if fidelity then
-    a, b = spread_out(a, g, options, a_scratch), spread_out(b, g, options, b_scratch)
-  elseif common.fidelity(options) then
-    expect.fail("only floats are multiplied at a fidelity, not %s", format)
-  end
   local is_wide = dtypes.of[a.format].wide or dtypes.of[b.format].wide
   local dst = is_wide and dtypes.of[format].float and "float32" or format
+  local fidelity = name == "mul" and fidelity_of_product(dst, options) or nil
+  if fidelity then
+    a, b = spread_out(a, g, options, a_scratch), spread_out(b, g, options, b_scratch)
+  end
   local direct = fidelity and "mul"
     or dst == "bfloat16" and spread(a, g) | spread(b, g) == 0 and DIRECT[name]
     or nil

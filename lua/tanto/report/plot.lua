@@ -4,6 +4,7 @@ local expect = require "tanto.util.expect"
 local plot = {}
 
 ---@class tanto.PlotOptions : tanto.Keys
+---@field along string? the parameter that changes along each line, where x is a measure
 ---@field x string? by default the parameter with the most values
 ---@field y string? by default `modelled_cycles`, or else the first measure
 ---@field title string?
@@ -11,6 +12,7 @@ local plot = {}
 ---@field log_y boolean? false by default
 
 local LEFT, RIGHT, TOP, BOTTOM, LEGEND_ROW = 72, 560, 48, 372, 20
+local OPTIONS = { "x", "y", "along", "title", "log_x", "log_y" }
 local COLOURS = { "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555" }
 local DASHES = { "none", "6 4", "2 3", "9 3 2 3" }
 
@@ -157,8 +159,9 @@ end
 ---@param show fun(value: any): string
 ---@return string
 function plot.of(results, options, show)
-  options = expect.options(options, "the plot's options", { "x", "y", "title", "log_x", "log_y" })
+  options = expect.options(options, "the plot's options", OPTIONS)
   local x, y = choose_columns(results, options)
+  local along = options.along and expect.one_of(options.along, "along", results.parameters) or x
   local rows, varying = {}, {}
   for _, row in ipairs(results) do
     rows[#rows + 1] = row[x] ~= nil and row[x] == row[x] and is_finite(row[y]) and row or nil
@@ -167,7 +170,8 @@ function plot.of(results, options, show)
     expect.fail("there is nothing to plot: no row has a number for %s", y)
   end
   for _, name in ipairs(results.parameters) do
-    varying[#varying + 1] = name ~= x and #distinct(rows, name) > 1 and name or nil
+    varying[#varying + 1] = name ~= x and name ~= along and #distinct(rows, name) > 1 and name
+      or nil
   end
   table.sort(varying, function(a, b)
     local more = #distinct(rows, a) - #distinct(rows, b)

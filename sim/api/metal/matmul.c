@@ -46,10 +46,16 @@ static sim_step block(sim_kernel *kernel, uint32_t *words) {
   uint32_t columns = words[5], rows = words[6], a_stride = words[7];
   SIM_TRY(sim_dst_check_reach(kernel, words[4] + (uint64_t)rows * columns));
   sim_operation operation = prepared(kernel, columns, rows, a_stride);
-  for (uint32_t i = 0; i < rows * columns; i++)
-    SIM_TRY(sim_fpu_binary(kernel, operation,
-                           (sim_input){words[0], words[2] + i / columns * a_stride},
-                           (sim_input){words[1], words[3] + i % columns}, words[4] + i));
+  for (uint32_t i = 0; i < rows * columns; i++) {
+    /* The tiles of the shorter side are unpacked once, two at a time, and the others for each two.
+     */
+    uint32_t row = i / columns, column = i % columns;
+    bool keeps_a = rows > columns ? column % 2 : column > 0,
+         keeps_b = rows > columns ? row > 0 : row % 2;
+    SIM_TRY(sim_fpu_binary(
+        kernel, operation, (sim_input){words[0], words[2] + row * a_stride, .is_kept = keeps_a},
+        (sim_input){words[1], words[3] + column, .is_kept = keeps_b}, words[4] + i));
+  }
   return SIM_OK;
 }
 

@@ -1,16 +1,16 @@
 /* Sums and products of two tiles, element by element. */
 
 /* The smaller operand is rounded to the larger one's last place. Source B's zero flags may be off,
-   which leaves only +0 to count as nothing. */
+   and then its denormals count. */
 SIM_INLINE term sum_of(const adder *fpu, ints a, ints b, bool keeps_zeroes) {
   ints exponent_a = exponent_of(a), exponent_b = exponent_of(b), top = most(exponent_a, exponent_b);
   mask has_a = exponent_a > fpu->zero_of_sources;
-  mask has_b =
-      keeps_zeroes ? b != fpu->zero_of_sources << FRACTION_BITS : exponent_b > fpu->zero_of_sources;
+  mask has_b = keeps_zeroes ? size_of(b) != fpu->zero_of_sources << FRACTION_BITS
+                            : exponent_b > fpu->zero_of_sources;
   ints sum = negated_if(a >> 31, aligned(significand_of(a) << 1 & has_a, top - exponent_a)) +
              negated_if(b >> 31, aligned(significand_of(b) << 1 & has_b, top - exponent_b));
-  return (term){shifted_up(sum, TERM_SHIFT),
-                pick(top > fpu->zero_of_sources, top, every(fpu->exponent_of_zero))};
+  if (fpu->is_wide) top = pick(top > fpu->zero_of_sources, top, every(fpu->exponent_of_zero));
+  return (term){shifted_up(sum, TERM_SHIFT), top};
 }
 
 SIM_INLINE term product_of(const adder *fpu, ints a, ints b, uint32_t phase, bool keeps_zeroes) {

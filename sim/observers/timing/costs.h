@@ -50,5 +50,7 @@
 #define TILE_UNTILIZE_PACK 47.0
 #define TILE_PACK_UNTILIZE_UNPACK 38.0
 #define TILE_PACK_UNTILIZE_PACK 57.0
+#define TILE_TRANSPOSE_SLOT 32.0
+/* What multiplies makes a pass for each step of fidelity. */
 #define TILE_FPU_PASS 8.0
 #define TILE_MATMUL_PASS 16.0

@@ -20,9 +20,12 @@ static void unpack(const moment *m, double size) {
   tiles(m, SIM_UNPACK_THREAD, TILE_UNPACK * size, 1, SIM_NO_QUEUE, SIM_SOURCE_QUEUE);
 }
 
-/* With nothing to unpack, an earlier event has done that. */
-static void compute(const moment *m, double to_unpack, double cycles) {
-  if (to_unpack > 0) unpack(m, to_unpack);
+static double size_to_unpack(const sim_engine_event *event) {
+  return (event->keeps_a ? 0 : size_of(event->a)) + (event->keeps_b ? 0 : size_of(event->b));
+}
+
+static void compute(const moment *m, const sim_engine_event *event, double cycles) {
+  if (!event->unpacked) unpack(m, size_to_unpack(event));
   tiles(m, SIM_MATH_THREAD, cycles, 1, SIM_SOURCE_QUEUE, SIM_NO_QUEUE);
 }
 
@@ -34,16 +37,16 @@ static void convert(const moment *m, const sim_engine_event *event, double in, d
 }
 
 static void engine(const moment *m, const sim_engine_event *event) {
-  double both = size_of(event->a) + size_of(event->b), passes = m->kernel->config->fidelity;
+  double passes = event->compares ? 1 : m->kernel->config->fidelity;
   switch (event->op) {
-  case SIM_OP_COPY: compute(m, size_of(event->a), TILE_FPU_PASS); break;
-  case SIM_OP_ADD: compute(m, both, TILE_FPU_PASS); break;
+  case SIM_OP_COPY:
+  case SIM_OP_ADD: compute(m, event, TILE_FPU_PASS); break;
   case SIM_OP_MUL:
-  case SIM_OP_REDUCE: compute(m, both, TILE_FPU_PASS * passes); break;
-  case SIM_OP_MATMUL: compute(m, both, TILE_MATMUL_PASS * passes); break;
-  case SIM_OP_UNPACK: unpack(m, both); break;
+  case SIM_OP_REDUCE: compute(m, event, TILE_FPU_PASS * passes); break;
+  case SIM_OP_MATMUL: compute(m, event, TILE_MATMUL_PASS * passes); break;
+  case SIM_OP_UNPACK: unpack(m, size_to_unpack(event)); break;
   case SIM_OP_TRANSPOSE_SLOT:
-    call(m, SIM_MATH_THREAD, TILE_FPU_PASS * passes, (sim_action){SIM_DO_WORK});
+    call(m, SIM_MATH_THREAD, TILE_TRANSPOSE_SLOT, (sim_action){SIM_DO_WORK});
     break;
   case SIM_OP_SFPU:
     call(m, SIM_MATH_THREAD, m->kernel->primitive->sfpu->cycles, (sim_action){SIM_DO_WORK});
