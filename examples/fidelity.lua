@@ -38,7 +38,7 @@ local function on_core(x, dtype)
 end
 
 local function norm(x)
-  return math.sqrt((x * x):sum():get())
+  return math.sqrt(tanto.ops.sum(x * x):get())
 end
 
 local a = tanto.randn({ SIDE, SIDE }, { dtype = "float32", seed = 1 })
@@ -56,14 +56,23 @@ local results = tanto.sweep({
   local product <close> = on_core(tanto.zeros { SIDE, SIDE }, "float32")
   tanto.configure { numerics = "silicon" }
   local report = tanto.launch {
-    split = tanto.split_shards(product),
-    frame_size = TILES * TILES,
-    pipes = { a = { from = left }, b = { from = right }, c = { to = product } },
+    pipes = {
+      a = { "input", over = left },
+      b = { "input", over = right },
+      c = { "output", over = product },
+    },
+    reader = function(k)
+      k.llk.cb_push_back(k.a, k.n * k.n)
+      k.llk.cb_push_back(k.b, k.n * k.n)
+    end,
     args = { n = TILES, rows = ROWS, columns = COLUMNS },
     math = { multiply, fidelity = point.fidelity, fp32_dst = true },
   }
   tanto.configure { numerics = "ieee" }
-  return { modelled_cycles = report.cycles, relative_error = norm(product - exact) / norm(exact) }
+  return {
+    modelled_cycles = report.cycles,
+    error_percent = 100 * norm(product - exact) / norm(exact),
+  }
 end)
 
 print "The cycles are modelled. The error is against the float32 product of the unrounded matrices."
@@ -72,7 +81,7 @@ if arg[1] then
   results:save(arg[1] .. "/fidelity.csv")
   results:save(arg[1] .. "/fidelity.svg", {
     x = "modelled_cycles",
-    y = "relative_error",
+    y = "error_percent",
     along = "fidelity",
     log_y = true,
     title = "A 256x256 matmul on one core, from LoFi to HiFi4",

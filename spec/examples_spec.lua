@@ -33,6 +33,19 @@ np.testing.assert_allclose(np.load("y.npy"), expected, rtol=1e-5, atol=1e-6)]]
     )
   end)
 
+  it("of fidelities shows bfloat16's error fall as its modelled cycles rise", function()
+    local folder <close> = support.folder()
+    succeeds(support.run { support.program, "examples/fidelity.lua", folder.path })
+    local table_text, points = markdown.read(folder.path .. "/fidelity.csv"), {}
+    for cycles, error in table_text:gmatch ",bfloat16,(%d+),([%d.e-]+)" do
+      local last = points[#points] or { 0, math.huge }
+      points[#points + 1] = { tonumber(cycles), tonumber(error) }
+      assert(points[#points][1] > last[1] and points[#points][2] < last[2])
+    end
+    assert.equal(4, #points)
+    assert.equal(3, select(2, markdown.read(folder.path .. "/fidelity.svg"):gsub("<polyline", "")))
+  end)
+
   it("with three Lua kernels has at most 40 lines", function()
     assert(select(2, markdown.read("examples/lua_kernels.lua"):gsub("\n", "")) <= 40)
   end)
@@ -51,7 +64,9 @@ local function loosely(text)
   return (text:gsub("%S+:%d+", "PLACE"):gsub("line %d+", "line"):gsub("%s+", " "))
 end
 
-for name in ("README tutorial lua-api lua-kernels tensors ops profiling inspect"):gmatch "%S+" do
+for name in
+  ("README tutorial lua-api lua-kernels tensors ops numerics profiling inspect"):gmatch "%S+"
+do
   local page = (name == "README" and "" or "docs/") .. name .. ".md"
   describe(page, function()
     it("has Lua blocks that run, and print what it shows", function()

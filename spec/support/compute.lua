@@ -14,7 +14,9 @@ compute.tile_bytes = {
   int32 = 4096,
   float32 = 4096,
   bfloat16 = 2048,
+  float16 = 2048,
   bfloat8_b = 1088,
+  bfloat4_b = 576,
 }
 
 -- Rounds to 8 significant bits, ties to even, by way of the spacing of doubles.
@@ -104,6 +106,7 @@ local LLK = "return function(k) local _ENV, A, B, OUT, MID = k.llk, 0, 1, 16, 24
 local function add_math(rig, case, defines, pipes, counts)
   local options = { fp32_dst = case.fp32_dst, full_sync = case.full_sync, stateful = case.stateful }
   options.fidelity, options.approx = case.fidelity, case.approx
+  options.pack_precise, options.ieee = case.pack_precise, case.ieee
   options.unpack_to_dest = case.unpack_to_dest and { pipes[1], pipes[2] } or nil
   local format, path, params = "lua", "math.lua", nil
   if case.tanto then

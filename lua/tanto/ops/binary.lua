@@ -1,7 +1,6 @@
 -- Ops on two operands, element by element. Either may be a number, and they broadcast.
 local broadcast = require "tanto.ops.broadcast"
 local common = require "tanto.ops.common"
-local core = require "tanto.core"
 local create = require "tanto.tensor.create"
 local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
@@ -89,7 +88,7 @@ local function fidelity_of_product(dst, options)
   if not dtypes.of[dst].float then
     return lower and expect.fail("only floats are multiplied at a fidelity, not %s", dst)
   elseif not lower and (options.fidelity or dst == "bfloat16") then
-    return core.settings().numerics == "silicon" and "hifi4" or nil
+    return common.is_silicon() and "hifi4" or nil
   end
   return lower
 end

@@ -1,4 +1,5 @@
 -- What all the ops' plans need: kernels, formats, and the sizes of frames.
+local core = require "tanto.core"
 local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
 local placement = require "tanto.tensor.placement"
@@ -88,6 +89,11 @@ function common.shared_format(a, b)
     expect.fail("the formats of %s and %s differ: typecast one", tensor.text(a), tensor.text(b))
   end
   return common.plain(other.format)
+end
+
+---@return boolean
+function common.is_silicon()
+  return core.settings().numerics == "silicon"
 end
 
 ---@param options tanto.OpOptions

@@ -120,8 +120,10 @@ end
 ---@param adds_floats boolean
 ---@param defines table<string, integer>
 function lines.add_math(plan, name, adds_floats, defines)
-  local levels = adds_floats and common.levels(parts(plan.args.length, SPAN)) or 0
-  defines.SPAN, defines.LEVELS = SPAN, levels
+  -- The chip truncates the running sums of rows after every tile, so there the SFPU adds them up.
+  local span = plan.defines.AXIS == "ROWS" and common.is_silicon() and 1 or SPAN
+  local levels = adds_floats and common.levels(parts(plan.args.length, span)) or 0
+  defines.SPAN, defines.LEVELS = span, levels
   plan.math =
     { common.kernel(name), defines = defines, full_sync = levels + 2 > common.slots "float32" }
 end

@@ -103,7 +103,7 @@ end, { name = "chain", upload = TILES })
 unary.typecast = op.new(function(x, dtype, options)
   local from, to = tensor.check(x, "the input").format, dtypes.check(dtype)
   local work = { steps = {}, words = {}, format = to, dst = common.plain(to) }
-  if dtypes.of[from].block and to == from and shape.geometry(x.dims).is_ragged then
+  if dtypes.of[from].block and dtypes.of[to].block and shape.geometry(x.dims).is_ragged then
     -- No reader can clear the padding within a block format.
     local wider <close> = unary.typecast(x, "bfloat16", { cores = options.cores })
     return unary.typecast(wider, to, options)

@@ -170,6 +170,11 @@ describe("the step limit", function()
 end)
 
 describe("the padding of bfloat8_b", function()
+  it("does not stop a typecast from one block format to the other", function()
+    local x = ops.typecast(tanto.tensor { 7, -2, 0.25 }, "bfloat8_b")
+    assert.same({ 7, -2, 0 }, ops.typecast(x, "bfloat4_b"):totable())
+  end)
+
   it("is zeros after a typecast, whatever the input's was", function()
     local device = tanto.default_device()
     local junk = tanto.full({ 32, 32 }, 3, { dtype = "bfloat8_b" }):to(device)

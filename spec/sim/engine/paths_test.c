@@ -6,6 +6,7 @@
 #include "sim/base/error.h"
 #include "sim/engine/ieee/convert.h"
 #include "sim/engine/ieee/engine.h"
+#include "sim/engine/silicon/engine.h"
 #include "sim/engine/simd.h"
 #include "sim/engine/tilize.h"
 
@@ -103,6 +104,70 @@ static void run_tilize(sim_tile *out, const inputs *in, uint32_t variant) {
   else sim_untilize((uint8_t *)out, 128, from, 4 / size, size);
 }
 
+/* Silicon numerics: each DST, with what its source registers may keep. */
+static const struct {
+  tanto_data_format precision;
+  sim_width width;
+} setups[] = {{TANTO_BFLOAT16, SIM_AS_BFLOAT16},
+              {TANTO_FLOAT32, SIM_AS_TF32},
+              {TANTO_FLOAT16, SIM_AS_FLOAT16},
+              {TANTO_FLOAT32, SIM_AS_FLOAT16}};
+static const tanto_data_format float_formats[] = {TANTO_FLOAT32, TANTO_BFLOAT16, TANTO_FLOAT16,
+                                                  TANTO_BFLOAT8_B, TANTO_BFLOAT4_B};
+enum { SETUPS = SIM_COUNT(setups), FLOAT_FORMATS = SIM_COUNT(float_formats) };
+
+static sim_target silicon_target(sim_tile *tile, const inputs *in) {
+  *tile = in->held;
+  return (sim_target){tile, setups[in->b.words[0] % SETUPS].precision, in->b.words[1] % 4 == 0};
+}
+
+static sim_source silicon_source(const sim_tile *tile, const inputs *in, tanto_data_format format) {
+  return (sim_source){tile, format, setups[in->b.words[0] % SETUPS].width};
+}
+
+static sim_fpu_step silicon_step(const inputs *in, sim_fpu_op op, sim_part part) {
+  return (sim_fpu_step){op,
+                        silicon_source(&in->a, in, TANTO_FLOAT32),
+                        silicon_source(&in->b, in, TANTO_FLOAT32),
+                        part,
+                        .fidelity = SIM_LOFI + in->b.words[2] % 4,
+                        .as_chip = true,
+                        .faces = 4,
+                        .keeps_zeroes = in->b.words[3] % 2};
+}
+
+static void run_silicon_unpack(sim_tile *out, const inputs *in, uint32_t variant) {
+  sim_silicon_engine.unpack(silicon_target(out, in),
+                            silicon_source(&in->a, in, float_formats[variant]), in->round % 3);
+}
+
+static void run_silicon_eltwise(sim_tile *out, const inputs *in, uint32_t variant) {
+  sim_fpu_step step = silicon_step(in, variant, SIM_WHOLE);
+  sim_silicon_engine.eltwise(silicon_target(out, in), &step);
+}
+
+static void run_silicon_matmul(sim_tile *out, const inputs *in, uint32_t variant) {
+  sim_fpu_step step = silicon_step(in, variant, SIM_WHOLE);
+  sim_silicon_engine.matmul(silicon_target(out, in), &step);
+}
+
+static void run_silicon_reduce(sim_tile *out, const inputs *in, uint32_t variant) {
+  sim_fpu_step step =
+      silicon_step(in, variant % 2 ? SIM_MAX : SIM_ADD, SIM_FIRST_ROW + variant / 2);
+  sim_silicon_engine.reduce(silicon_target(out, in), &step);
+}
+
+static void run_silicon_store(sim_tile *out, const inputs *in, uint32_t variant) {
+  silicon_current_loops()->store(silicon_target(out, in), variant);
+}
+
+static void run_silicon_pack(sim_tile *out, const inputs *in, uint32_t variant) {
+  sim_pack_step step = {{&in->a, TANTO_FLOAT32},    silicon_target(out, in).precision,
+                        float_formats[variant / 2], .relu = {in->b.words[2] % 4, 1},
+                        .accumulates = variant % 2, .is_precise = in->b.words[3] % 2};
+  sim_silicon_engine.pack(out, &step);
+}
+
 static const struct {
   const char *name;
   void (*run)(sim_tile *out, const inputs *in, uint32_t variant);
@@ -117,6 +182,12 @@ static const struct {
     {"convert", run_convert, SIM_FORMATS *SIM_FORMATS},
     {"high halves", run_high_halves, 1},
     {"tilize", run_tilize, 6},
+    {"silicon unpack", run_silicon_unpack, FLOAT_FORMATS},
+    {"silicon eltwise", run_silicon_eltwise, 3},
+    {"silicon matmul", run_silicon_matmul, 1},
+    {"silicon reduce", run_silicon_reduce, 6},
+    {"silicon store", run_silicon_store, 4},
+    {"silicon pack", run_silicon_pack, 2 * FLOAT_FORMATS},
 };
 
 static uint32_t digests[SIM_COUNT(cases)];

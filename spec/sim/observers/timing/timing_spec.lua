@@ -1,3 +1,4 @@
+local compute = require "spec.support.compute"
 local replay = require "bench.silicon.replay"
 local support = require "spec.support"
 local tanto = require "tanto"
@@ -44,6 +45,37 @@ local function handshake(work, signal, wait, first)
 end
 
 describe("the timing model", function()
+  it("prices each pass of a product, and none of a maximum", function()
+    local function busy(fidelity, calls)
+      local report = timing.profiled(function()
+        local llk = "tile_regs_acquire() for _ = 1, 100 do %s end tile_regs_commit()"
+        local a = ("\0"):rep(8 * 2048)
+        llk = calls[1] .. " " .. llk:format(calls[2])
+        return select(2, compute.run { llk = llk, fidelity = fidelity, a = a, b = a })
+      end)
+      for _, kernel in ipairs(report.kernels) do
+        if kernel.kernel == "math" then
+          return kernel.threads.math.busy / 100, kernel.threads.unpack.busy / 100
+        end
+      end
+    end
+    local START = "compute_kernel_hw_startup(A, B, OUT) "
+    local BLOCK = { "mm_block_init(A, B, OUT, 0, 4, 2, 1)", "matmul_block(A, B, 0, 0, 0, 4, 2, 1)" }
+    for calls, pass in pairs {
+      [{ "mm_init(A, B, OUT)", "matmul_tiles(A, B, 0, 0, 0)" }] = 16,
+      [BLOCK] = 8 * 16,
+      [{ START .. "mul_tiles_init(A, B)", "mul_tiles(A, B, 0, 0, 0)" }] = 8,
+      [{ START .. "reduce_init(0, 1, A, B, OUT)", "reduce_tile(0, 1, A, B, 0, 0, 0)" }] = 8,
+      [{ START .. "reduce_init(2, 1, A, B, OUT)", "reduce_tile(2, 1, A, B, 0, 0, 0)" }] = 0,
+    } do
+      for more, fidelity in ipairs { "hifi2", "hifi3", "hifi4" } do
+        assert.near(more * pass, busy(fidelity, calls) - busy("lofi", calls), 0.1)
+      end
+    end
+    -- Upstream's loop unpacks 2 + 4 tiles for such a block, and not 16.
+    assert_between(6 * 32, 7 * 32, select(2, busy("lofi", BLOCK)))
+  end)
+
   it("stays near silicon on a sample of the published measurements", function()
     local errors = {}
     timing.profiled(function()
