@@ -46,15 +46,14 @@ static sim_step block(sim_kernel *kernel, uint32_t *words) {
   uint32_t columns = words[5], rows = words[6], a_stride = words[7];
   SIM_TRY(sim_dst_check_reach(kernel, words[4] + (uint64_t)rows * columns));
   sim_operation operation = prepared(kernel, columns, rows, a_stride);
-  for (uint32_t i = 0; i < rows * columns; i++) {
-    /* The tiles of the shorter side are unpacked once, two at a time, and the others for each two.
-     */
-    uint32_t row = i / columns, column = i % columns;
-    bool keeps_a = rows > columns ? column % 2 : column > 0,
-         keeps_b = rows > columns ? row > 0 : row % 2;
-    SIM_TRY(sim_fpu_binary(
-        kernel, operation, (sim_input){words[0], words[2] + row * a_stride, .is_kept = keeps_a},
-        (sim_input){words[1], words[3] + column, .is_kept = keeps_b}, words[4] + i));
+  /* The tiles of the shorter side are unpacked once, two at a time, and the others for each two. */
+  for (uint32_t row = 0, slot = words[4]; row < rows && columns > 0; row++) {
+    for (uint32_t column = 0; column < columns; column++) {
+      sim_input a = {words[0], words[2] + row * a_stride}, b = {words[1], words[3] + column};
+      a.is_kept = rows > columns ? column % 2 == 1 : column > 0;
+      b.is_kept = rows > columns ? row > 0 : row % 2 == 1;
+      SIM_TRY(sim_fpu_binary(kernel, operation, a, b, slot++));
+    }
   }
   return SIM_OK;
 }
