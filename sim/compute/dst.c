@@ -203,7 +203,8 @@ sim_step sim_compute_finish(sim_kernel *kernel) {
   return SIM_OK;
 }
 
-static sim_step overflow(sim_kernel *kernel, sim_severity severity, uint64_t end) {
+__attribute__((cold, noinline)) static sim_step overflow(sim_kernel *kernel, sim_severity severity,
+                                                         uint64_t end) {
   const sim_kernel_config *config = kernel->config;
   sim_compute_of(kernel)->dst.has_overflowed = true;
   return sim_report(kernel, end > SIM_MAX_SLOTS ? SIM_FAILURE : severity, TANTO_DST_OVERFLOW,
@@ -218,11 +219,14 @@ sim_step sim_dst_check_size(sim_kernel *kernel, uint64_t end) {
   return end <= sim_dst_capacity(kernel->config) ? SIM_OK : overflow(kernel, SIM_FINDING, end);
 }
 
-sim_step sim_dst_check_reach(sim_kernel *kernel, uint64_t end) {
-  if (end <= sim_dst_capacity(kernel->config)) return SIM_OK;
+__attribute__((cold, noinline)) static sim_step borrow(sim_kernel *kernel, uint64_t end) {
   if (!sim_may_borrow(kernel, end)) return overflow(kernel, SIM_FINDING, end);
   sim_compute_of(kernel)->dst.has_borrowed = true;
   return overflow(kernel, SIM_WARNING, end);
+}
+
+sim_step sim_dst_check_reach(sim_kernel *kernel, uint64_t end) {
+  return end <= sim_dst_capacity(kernel->config) ? SIM_OK : borrow(kernel, end);
 }
 
 sim_step sim_dst_check_free(sim_kernel *kernel, uint64_t slots) {
@@ -247,7 +251,7 @@ sim_step sim_dst_check_width(sim_kernel *kernel, tanto_data_format format) {
                                                    : "set the kernel's option fp32_dst");
 }
 
-static sim_step check_math_may(sim_kernel *kernel, uint32_t index) {
+SIM_INLINE sim_step check_math_may(sim_kernel *kernel, uint32_t index) {
   const sim_dst *dst = &sim_compute_of(kernel)->dst;
   SIM_TRY(sim_dst_check_reach(kernel, (uint64_t)index + 1));
   if (dst->has_borrowed) SIM_TRY(sim_borrowing_math(kernel, for_math(kernel, index).bank, index));
