@@ -54,7 +54,7 @@ static void load_kernel(sim_kernel *kernel, const struct sim_assignment *assignm
   kernel->primitive = NULL;
   kernel->wait = (sim_wait){0};
   kernel->steps = kernel->steps_at_progress = 0;
-  kernel->clock_high = 0;
+  kernel->clock_lead = kernel->clock_high = 0;
   kernel->sizes = (tanto_kernel_sizes){0};
   kernel->progressed = kernel->polled = false;
   if (kernel->state == SIM_ABSENT) return;

@@ -46,6 +46,7 @@ struct sim_kernel {
   sim_undefined undefined;
   uint64_t steps;
   uint64_t steps_at_progress;
+  uint64_t clock_lead; /* how far the wall clock was ahead of its steps when it last read it */
   uint32_t clock_high; /* of the wall clock, as of the last read of its low word */
   bool progressed;     /* pushed, popped or signalled since the scheduler last looked */
   bool polled;         /* read L1 since then, and so may be spinning on another kernel */
@@ -55,6 +56,7 @@ struct sim_kernel {
   sim_counts counts;
   sim_noc_state noc;
   sim_cb_ports ports;
+  sim_processor thread;          /* 0, unless this stands for one thread of a math kernel */
   struct sim_messages *messages; /* what a Metal kernel has yet to print, or NULL */
 };
 

@@ -43,6 +43,7 @@ struct sim_code {
   const sim_code_class *class;
   atomic_uint references;
   size_t bytes; /* roughly, of the host's memory */
+  bool reads_clock;
 };
 
 static inline sim_code *sim_code_retain(sim_code *code) {

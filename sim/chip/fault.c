@@ -28,6 +28,7 @@ static void compose(sim_error *error, const sim_kernel *kernel, tanto_status cod
                error->core_y, error->file, error->line);
   const char *call = sim_call_name(kernel, kernel->site, kernel->primitive);
   if (call) sim_text_add(&error->message, ", in %s()", call);
+  if (kernel->thread) sim_text_add(&error->message, ", on %s", sim_processor_names[kernel->thread]);
 }
 
 static sim_step report(sim_kernel *kernel, sim_severity severity, tanto_status code,

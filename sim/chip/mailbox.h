@@ -12,6 +12,12 @@ typedef enum sim_processor {
   SIM_PROCESSORS
 } sim_processor;
 
+enum { SIM_COMPUTE_THREADS = 1 << SIM_UNPACK | 1 << SIM_MATH | 1 << SIM_PACK };
+
+#define SIM_EACH_PROCESSOR(name, set)                        \
+  for (uint32_t name = 0; (name) < SIM_PROCESSORS; (name)++) \
+    if ((set) >> (name)&1)
+
 /* The chip's hold 4 words, and its memory system some more. */
 enum { SIM_MAILBOXES = SIM_PROCESSORS * SIM_PROCESSORS, SIM_MAILBOX_WORDS = 64 };
 

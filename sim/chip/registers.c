@@ -2,15 +2,32 @@
 
 #include "sim/chip/fault.h"
 
-/* In words: the clock, and then these for each buffer. */
 enum { CLOCK_LOW, CLOCK_HIGH, CLOCK_WORDS };
+/* The words of each buffer. */
 enum { SIZE, LIMIT, PAGE_SIZE, PAGES, FRONT, BACK, OWN_COUNTS, CURSOR, ACKED, RECEIVED, CB_WORDS };
 enum { WORD = sizeof(uint32_t) };
 
 static uint32_t word_at(uint32_t address) { return (address - SIM_REGISTERS_BASE) / WORD; }
 
+static uint32_t clock_word_at(uint32_t address) { return (address - SIM_CLOCK_ADDRESS) / WORD; }
+
+static bool is_clock(uint32_t address) { return clock_word_at(address) < CLOCK_WORDS; }
+
 bool sim_is_register(const sim_kernel *kernel, uint32_t address) {
-  return word_at(address) < CLOCK_WORDS + kernel->chip->arch->cb_count * CB_WORDS;
+  return is_clock(address) || word_at(address) < kernel->chip->arch->cb_count * CB_WORDS;
+}
+
+/* Each thread has an interface of its own, and the firmware fills in only that thread's end. */
+unsigned sim_register_threads(uint32_t address) {
+  if (is_clock(address)) return SIM_COMPUTE_THREADS;
+  switch (word_at(address) % CB_WORDS) {
+  case FRONT: return 1 << SIM_UNPACK;
+  case OWN_COUNTS: return address % WORD < 2 ? 1 << SIM_UNPACK : 1 << SIM_PACK;
+  case PAGES:
+  case BACK:
+  case CURSOR: return 1 << SIM_PACK;
+  default: return SIM_COMPUTE_THREADS;
+  }
 }
 
 /* A math kernel's sizes and addresses count 16-byte words. */
@@ -50,12 +67,30 @@ static uint32_t field_of(const sim_kernel *kernel, uint32_t index, uint32_t fiel
 
 static uint32_t mask_of(uint32_t bytes) { return UINT32_MAX >> (WORD - bytes) * 8; }
 
+/* Each kernel counts on from its last reading, and the clock is with the one that is furthest. */
+static uint64_t time_on(const sim_core *core) {
+  uint64_t time = 0;
+  for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++)
+    time = sim_max(time, core->kernels[kind].steps + core->kernels[kind].clock_lead);
+  return time;
+}
+
 /* Reading the low word latches the high one. */
 static uint32_t read_clock(sim_kernel *kernel, uint32_t word) {
   kernel->polled = true;
   if (word == CLOCK_HIGH) return kernel->clock_high;
-  kernel->clock_high = (uint32_t)(kernel->steps >> 32);
-  return (uint32_t)kernel->steps;
+  uint64_t time = time_on(kernel->core);
+  kernel->clock_lead = time - kernel->steps;
+  kernel->clock_high = (uint32_t)(time >> 32);
+  return (uint32_t)time;
+}
+
+bool sim_register_peek(const sim_kernel *kernel, uint32_t address, uint32_t *word) {
+  uint32_t index = word_at(address) / CB_WORDS;
+  if (is_clock(address)) *word = (uint32_t)(time_on(kernel->core) >> 32 * clock_word_at(address));
+  else if (!sim_is_register(kernel, address) || !kernel->core->cbs[index].config) return false;
+  else *word = field_of(kernel, index, word_at(address) % CB_WORDS);
+  return true;
 }
 
 /* A kernel learns nothing of the others from a counter that it moves itself. */
@@ -71,9 +106,8 @@ static sim_step read_field(sim_kernel *kernel, uint32_t index, uint32_t field, u
 }
 
 sim_step sim_register_load(sim_kernel *kernel, uint32_t address, uint32_t bytes, uint32_t *value) {
-  uint32_t word = word_at(address), of_cbs = word - CLOCK_WORDS;
-  if (word < CLOCK_WORDS) *value = read_clock(kernel, word);
-  else SIM_TRY(read_field(kernel, of_cbs / CB_WORDS, of_cbs % CB_WORDS, value));
+  if (is_clock(address)) *value = read_clock(kernel, clock_word_at(address));
+  else SIM_TRY(read_field(kernel, word_at(address) / CB_WORDS, word_at(address) % CB_WORDS, value));
   *value = *value >> address % WORD * 8 & mask_of(bytes);
   return SIM_OK;
 }
@@ -96,10 +130,10 @@ static sim_step write_field(sim_kernel *kernel, uint32_t index, uint32_t field, 
 }
 
 sim_step sim_register_store(sim_kernel *kernel, uint32_t address, uint32_t bytes, uint32_t value) {
-  if (word_at(address) < CLOCK_WORDS)
+  if (is_clock(address))
     return sim_fail(kernel, TANTO_OUT_OF_BOUNDS, "the wall clock can only be read");
-  uint32_t of_cbs = word_at(address) - CLOCK_WORDS;
-  uint32_t index = of_cbs / CB_WORDS, field = of_cbs % CB_WORDS, shift = address % WORD * 8;
+  uint32_t index = word_at(address) / CB_WORDS, field = word_at(address) % CB_WORDS;
+  uint32_t shift = address % WORD * 8;
   SIM_TRY(sim_cb_check(kernel, index));
   uint32_t old = field_of(kernel, index, field), mask = mask_of(bytes) << shift;
   uint32_t word = (old & ~mask) | (value << shift & mask);

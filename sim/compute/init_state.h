@@ -34,6 +34,9 @@ typedef struct sim_operation {
   uint32_t width;
 } sim_operation;
 
+/* What a reduction fills, by Metal's ReduceDim. */
+static const sim_part sim_reduced_parts[] = {SIM_FIRST_COLUMN, SIM_FIRST_ROW, SIM_FIRST_ELEMENT};
+
 typedef struct sim_unit {
   sim_operation operation;
   sim_origin origin;

@@ -8,19 +8,18 @@
 #include "sim/chip/l1.h"
 #include "sim/chip/registers.h"
 #include "sim/rv32/image.h"
+#include "sim/rv32/leader.h"
 #include "sim/rv32/taint.h"
 
-static const rv32_image *image_of(const sim_kernel *kernel) {
-  return (const rv32_image *)kernel->config->code;
-}
-
 static void drop_hart(void *kept) {
-  sim_unmap(((rv32_hart *)kept)->ram, SIM_RAM_BYTES);
-  free(kept);
+  rv32_hart *hart = kept;
+  rv32_team_drop(hart->team);
+  sim_unmap(hart->ram, SIM_RAM_BYTES);
+  free(hart);
 }
 
 sim_step rv32_hart_start(sim_kernel *kernel) {
-  const rv32_image *image = image_of(kernel);
+  const rv32_image *image = rv32_image_of(kernel);
   kernel->site = kernel->deepest = image->entry;
   if (!kernel->kept) kernel->kept = calloc(1, sizeof(rv32_hart));
   kernel->drop_kept = drop_hart;
@@ -33,6 +32,7 @@ sim_step rv32_hart_start(sim_kernel *kernel) {
   memset(hart->x, 0, sizeof hart->x);
   if (hart->taint.registers) hart->taint = (rv32_taint){0};
   hart->depth = 0;
+  hart->has_led = false;
   kernel->sizes = image->sizes;
   hart->x[RV32_RA] = RV32_EXIT_ADDRESS;
   hart->x[RV32_SP] = RV32_DATA_BASE;
@@ -209,7 +209,7 @@ static inline sim_site caller_of(const rv32_hart *hart) {
 #define WATCH_MEMORY(name) \
   IS_ACCESS(RV32_##name) ? &&watch_access : RV32_##name == RV32_ECALL ? &&watch : &&name,
 /* An observer sees every access to L1. Only while a register is undefined must it see the rest. */
-#define WATCHING() (hart->taint.registers ? watch_all : watch_memory)
+#define WATCHING() (hart->taint.registers || hart->has_led ? watch_all : watch_memory)
 
 // clang-format off
 sim_step rv32_hart_resume(sim_kernel *kernel, uint64_t fuel) {
@@ -217,9 +217,10 @@ sim_step rv32_hart_resume(sim_kernel *kernel, uint64_t fuel) {
   static const void *const watch_memory[] = {RV32_OPS(WATCH_MEMORY)};
   static const void *const watch_all[] = {RV32_OPS(WATCH_ALL)};
   rv32_hart *const hart = rv32_hart_of(kernel);
-  const bool watched = SIM_OBSERVED(kernel) || kernel->noc.late || hart->taint.registers || kernel->undefined.ram;
+  const rv32_image *image = rv32_image_of(kernel);
+  const bool in_team = kernel->thread || image->threads[SIM_UNPACK];
+  const bool watched = in_team || SIM_OBSERVED(kernel) || kernel->noc.late || hart->taint.registers || kernel->undefined.ram;
   const void *const *handlers = watched ? WATCHING() : plain;
-  const rv32_image *image = image_of(kernel);
   const rv32_instruction *const code = watched ? image->instructions : image->fused;
   const rv32_instruction *at = code + kernel->site, *run = at, *jumped_from = at;
   uint32_t *const x = hart->x;
@@ -319,9 +320,13 @@ ECALL : {
 }
 
 watch_access: /* the kernel's own memory matters only once it holds something undefined */
-  if (A + IMM >= SIM_RAM_BASE && !kernel->undefined.ram) goto *plain[at->op];
+  if (rv32_is_ram(A + IMM) && !kernel->undefined.ram) goto *plain[at->op];
 watch:
   CATCH_UP();
+  if (in_team) { /* a follower's own code takes over from here */
+    step = kernel->thread ? SIM_BLOCKED : rv32_lead(kernel, at);
+    if (step != SIM_OK) goto paused;
+  }
   if (at->op == RV32_ECALL && sim_primitive_at(x[RV32_T0])) {
     step = rv32_watch_call(kernel, sim_primitive_at(x[RV32_T0]));
     if (step != SIM_OK) goto paused;

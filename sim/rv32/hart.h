@@ -34,6 +34,8 @@ typedef struct rv32_hart {
   uint32_t depth;
   uint8_t *ram;
   uint32_t ram_bytes;
+  struct rv32_team *team; /* see leader.h; NULL until a kernel has needed it */
+  bool has_led;           /* its threads have yet to learn of its last instruction */
 } rv32_hart;
 
 /* For the image's sim_code_class. A site is an instruction's index, and serves as the pc. */
@@ -44,6 +46,8 @@ size_t rv32_hart_callers(const sim_kernel *kernel, sim_place *places, size_t mos
 
 /* A kernel keeps its hart from launch to launch, since mapping its RAM takes long. */
 static inline rv32_hart *rv32_hart_of(const sim_kernel *kernel) { return kernel->kept; }
+
+static inline bool rv32_is_ram(uint32_t address) { return address - SIM_RAM_BASE < SIM_RAM_BYTES; }
 
 /* The host's pointer to `bytes` of the kernel's L1 or RAM, or NULL. */
 uint8_t *rv32_memory_at(const sim_kernel *kernel, uint32_t address, uint32_t bytes);

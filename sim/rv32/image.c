@@ -4,7 +4,8 @@
 #include <string.h>
 
 #include "sim/api/metal/messages.h"
-#include "sim/chip/chip.h"
+#include "sim/chip/registers.h"
+#include "sim/rv32/leader.h"
 
 static sim_place place_of(const rv32_image *image, sim_site site) {
   size_t low = 0, high = image->line_count;
@@ -25,7 +26,7 @@ static sim_place place_of(const rv32_image *image, sim_site site) {
    where it points lie the return address and the caller's s0. */
 static sim_place locate(const sim_kernel *kernel, sim_site site) {
   enum { S0 = 8, MAX_FRAMES = 64 };
-  const rv32_image *image = (const rv32_image *)kernel->config->code;
+  const rv32_image *image = rv32_image_of(kernel);
   sim_place place = place_of(image, site);
   if (kernel->state == SIM_NEW) return place;
   const uint32_t *x = rv32_hart_of(kernel)->x;
@@ -45,6 +46,7 @@ static sim_place locate(const sim_kernel *kernel, sim_site site) {
 static void destroy(sim_code *code) {
   rv32_image *image = (rv32_image *)code;
   for (size_t i = 0; i < image->file_count; i++) free(image->files[i]);
+  for (int thread = 0; thread < SIM_PROCESSORS; thread++) sim_code_release(image->threads[thread]);
   free(image->files);
   free(image->lines);
   free(image->data);
@@ -52,17 +54,20 @@ static void destroy(sim_code *code) {
   free(image);
 }
 
-static const sim_code_class image_class = {
-    .is_machine_code = true,
-    .start = rv32_hart_start,
-    .resume = rv32_hart_resume,
-    .stop = sim_messages_end,
-    .locate = locate,
-    .callers = rv32_hart_callers,
-    .destroy = destroy,
-    .reach = rv32_hart_reach,
-    .polls = rv32_is_in_polling_loop,
-};
+#define CLASS(runner)                                                                             \
+  {                                                                                               \
+    .is_machine_code = true, .start = runner##_start, .resume = runner##_resume,                  \
+    .stop = sim_messages_end, .locate = locate, .callers = rv32_hart_callers, .destroy = destroy, \
+    .reach = runner##_reach, .polls = rv32_is_in_polling_loop,                                    \
+  }
+static const sim_code_class image_class = CLASS(rv32_hart), leader_class = CLASS(rv32_leader);
+
+void rv32_image_add_thread(sim_code *code, sim_processor thread, sim_code *own) {
+  ((rv32_image *)code)->threads[thread] = own;
+  code->class = &leader_class;
+  code->bytes += own->bytes;
+  code->reads_clock |= own->reads_clock;
+}
 
 static bool is(const rv32_instruction *at, rv32_op op, int rd, int rs1) {
   return at->op == op && at->rd == rd && (op == RV32_LI || at->rs1 == rs1);
@@ -118,6 +123,9 @@ static bool fill(rv32_image *image, const rv32_source *source) {
 
   rv32_decode(source->code, image->instruction_count, image->instructions);
   inline_stubs(image->instructions, image->instruction_count);
+  for (uint32_t i = 0; i < image->instruction_count; i++)
+    image->code.reads_clock |= image->instructions[i].op == RV32_LI &&
+                               (uint32_t)image->instructions[i].imm == SIM_CLOCK_ADDRESS;
   image->fused = image->instructions + image->instruction_count + 1;
   rv32_fuse(image->instructions, image->instruction_count, image->fused);
   if (source->data_bytes > 0) memcpy(image->data, source->data, source->data_bytes);

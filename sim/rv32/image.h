@@ -37,10 +37,18 @@ typedef struct rv32_image {
   size_t line_count;
   char **files;
   size_t file_count;
+  sim_code *threads[SIM_PROCESSORS]; /* NULL, unless it is a compute kernel that names them */
 } rv32_image;
+
+static inline const rv32_image *rv32_image_of(const sim_kernel *kernel) {
+  return (const rv32_image *)kernel->config->code;
+}
 
 /* Copies all that it needs. Any code is safe to run. */
 tanto_status rv32_image_create(const rv32_source *source, sim_code **out, sim_error *error);
+
+/* Takes over the image of one of the kernel's threads. Before it runs, it needs all three. */
+void rv32_image_add_thread(sim_code *code, sim_processor thread, sim_code *own);
 
 /* The first call that the linker had no function for, and pointed at itself or at address 0.
    Line 0 if there is none. */

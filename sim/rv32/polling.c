@@ -70,6 +70,6 @@ static bool leads_to_polling(const rv32_image *image, path *p, const rv32_instru
 }
 
 bool rv32_is_in_polling_loop(const sim_kernel *kernel) {
-  const rv32_image *image = (const rv32_image *)kernel->config->code;
+  const rv32_image *image = rv32_image_of(kernel);
   return leads_to_polling(image, &(path){0}, image->instructions + kernel->site);
 }

@@ -22,6 +22,16 @@ static tanto_status run_observed(sim_chip *chip, size_t index, uint32_t threads)
   return observer->end ? observer->end(chip, state, status) : status;
 }
 
+/* The clock shows the order in which a core's kernels ran, which host threads would make vary. */
+static uint32_t threads_for(const sim_chip *chip) {
+  for (uint32_t core = 0; core < sim_core_count(chip->arch); core++)
+    for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
+      const sim_kernel_config *config = chip->cores[core].kernels[kind].config;
+      if (config && config->code->reads_clock) return 1;
+    }
+  return chip->launch->settings.threads;
+}
+
 tanto_status sim_run_launch(sim_chip *chip, const sim_launch *launch) {
   double start = sim_now();
   *launch->report = (tanto_report){0};
@@ -30,7 +40,7 @@ tanto_status sim_run_launch(sim_chip *chip, const sim_launch *launch) {
   fenv_t hosts;
   fegetenv(&hosts);
   fesetenv(FE_DFL_ENV);
-  tanto_status status = run_observed(chip, 0, launch->settings.threads);
+  tanto_status status = run_observed(chip, 0, threads_for(chip));
   fesetenv(&hosts);
   sim_chip_unload(chip);
   launch->report->seconds = sim_now() - start;

@@ -1,4 +1,5 @@
 /* Metal's circular buffer calls. Words: the buffer, and a count of pages. */
+#include "sim/api/metal/compute.h"
 #include "sim/chip/fault.h"
 
 enum { RESERVE, PUSH, WAIT, POP };
@@ -38,6 +39,25 @@ static sim_step has_pages(sim_kernel *kernel, uint32_t *words) {
   return SIM_OK;
 }
 
+/* On a card the unpack thread mails this to the others, behind any word that it sent before. */
+static sim_step find_tile(sim_kernel *kernel, uint32_t *words) {
+  SIM_TRY(sim_cb_check(kernel, words[0]));
+  for (sim_processor to = SIM_MATH; to <= SIM_PACK; to++)
+    if (sim_mail_in(&kernel->core->mail, SIM_UNPACK * SIM_PROCESSORS + to) > 0)
+      return sim_fail(kernel, TANTO_ASSERTION,
+                      "%s has yet to read a word from the unpack thread, and on a card would take "
+                      "it for this call's result: read it first",
+                      sim_processor_names[to]);
+  words[0] = sim_cb_read_address(kernel, words[0]) +
+             words[1] * kernel->core->cbs[words[0]].config->page_bytes;
+  return SIM_OK;
+}
+
+static sim_step read_tile_value(sim_kernel *kernel, uint32_t *words) {
+  SIM_TRY(find_tile(kernel, words));
+  return sim_metal_load(kernel, words[0] + words[2] * sizeof *words, sizeof *words, &words[0]);
+}
+
 #define PAGES "uint32 cb, uint32 pages"
 
 static const sim_primitive rows[] = {
@@ -58,9 +78,16 @@ static const sim_primitive rows[] = {
     {"cb_pages_reservable_at_back", PAGES " -> bool", SIM_IN_ANY, has_pages,
      "Tells whether so many pages are free.", BACK},
 };
+
+static const sim_primitive internal_rows[] = {
+    {"get_local_cb_interface", "uint32 cb", SIM_IN_MATH, await_back,
+     "Waits for the room that the kernel has reserved in the buffer."},
+    {"get_tile_address", "uint32 cb, uint32 tile -> uint32", SIM_IN_MATH, find_tile,
+     "Gives all three threads the L1 address of a tile at the buffer's front."},
+    {"read_tile_value", "uint32 cb, uint32 tile, uint32 word -> uint32", SIM_IN_MATH,
+     read_tile_value, "Gives all three threads a word of such a tile."},
+};
 SIM_GROUP(metal_cb) {
   SIM_ADD_ROWS(SIM_FOR_METAL, rows);
-  add(SIM_FOR_HEADERS,
-      (sim_primitive){"get_local_cb_interface", "uint32 cb", SIM_IN_MATH, await_back,
-                      "Waits for the room that the kernel has reserved in the buffer."});
+  SIM_ADD_ROWS(SIM_FOR_HEADERS, internal_rows);
 }

@@ -24,14 +24,13 @@ sim_step sim_metal_eltwise(sim_kernel *kernel, uint32_t type, uint32_t broadcast
 sim_step sim_metal_reduction(sim_kernel *kernel, uint32_t pool, uint32_t dim,
                              sim_operation *operation) {
   static const sim_fpu_op ops[] = {SIM_ADD, SIM_ADD, SIM_MAX};
-  static const sim_part parts[] = {SIM_FIRST_COLUMN, SIM_FIRST_ROW, SIM_FIRST_ELEMENT};
   if (pool == SIM_METAL_MIN)
     return sim_fail(kernel, TANTO_BAD_ARGUMENT,
                     "the FPU has no minimum, and on the chip this would sum: negate a maximum, or "
                     "use sfpu_reduce");
   if (pool >= SIM_COUNT(ops)) return refuse(kernel, "PoolType", pool);
-  if (dim >= SIM_COUNT(parts)) return refuse(kernel, "ReduceDim", dim);
-  *operation = (sim_operation){SIM_REDUCE, ops[pool], parts[dim]};
+  if (dim >= SIM_COUNT(sim_reduced_parts)) return refuse(kernel, "ReduceDim", dim);
+  *operation = (sim_operation){SIM_REDUCE, ops[pool], sim_reduced_parts[dim]};
   return SIM_OK;
 }
 

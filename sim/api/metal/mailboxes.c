@@ -1,15 +1,13 @@
 /* Metal's mailbox calls. Words: the set of the kernel's threads that call, and the other end. */
 #include "sim/chip/fault.h"
 
-enum { COMPUTE_THREADS = 1 << SIM_UNPACK | 1 << SIM_MATH | 1 << SIM_PACK };
-
 /* A call that names none of a math kernel's threads runs on all three. */
 static sim_step find_callers(sim_kernel *kernel, uint32_t *words) {
   if (words[1] >= SIM_PROCESSORS)
     return sim_fail(kernel, TANTO_OUT_OF_BOUNDS, "%u is not a ThreadId", words[1]);
-  words[0] &= COMPUTE_THREADS;
+  words[0] &= SIM_COMPUTE_THREADS;
   if (kernel->kind != TANTO_MATH) words[0] = 1 << SIM_BRISC;
-  else if (words[0] == 0) words[0] = COMPUTE_THREADS;
+  else if (words[0] == 0) words[0] = SIM_COMPUTE_THREADS;
   if (kernel->kind == TANTO_READER)
     sim_warn(kernel, TANTO_ILLEGAL_INSTRUCTION,
              "a card runs the reader on NCRISC, which has no mailboxes, so this uses BRISC's: make "

@@ -63,8 +63,11 @@ static void explain(const char *text) {
 static tanto_status report(const metal_build *build, tanto_status status, metal_bytes *output) {
   if (status == TANTO_COMPILE && output->size > 0) {
     host_fail(TANTO_COMPILE, "%s does not compile", build->request->path);
-    explain(output->at);
     sim_text *message = &host_error()->message;
+    if (build->request->thread)
+      sim_text_add(message, " for %s, which has only its own part of the code",
+                   sim_processor_names[build->request->thread]);
+    explain(output->at);
     sim_text_add(message, "\n");
     const char *rest = output->at;
     for (const char *kit; (kit = strstr(rest, build->kit.text));
@@ -109,6 +112,10 @@ static tanto_status run_clang(metal_build *build, const inputs *given, const cha
     ADD_WORDS(&command, "-fno-gnu-inline-asm", "-include",
               metal_join(build->kit.text, METAL_KIT_STANDARD).text);
   else ADD_WORDS(&command, "-include-pch", metal_join(build->kit.text, METAL_KIT_PRECOMPILED).text);
+  /* A variable that only another thread sets must not make this one's code undefined. clang would
+     take that for another language than the precompiled header's. */
+  if (request->thread)
+    ADD_WORDS(&command, "-ftrivial-auto-var-init=pattern", "-Xclang", "-fno-validate-pch");
   ADD_WORDS(&command, "-include", prologue.text, "-Xclang", "-header-include-file", "-Xclang",
             includes.text, "-Xclang", "-sys-header-deps");
   METAL_EACH_STRING(remap, &given->remaps) {
@@ -192,10 +199,20 @@ static tanto_status report_link(metal_build *build, const char *object, const ch
   return TANTO_COMPILE;
 }
 
+static void note_threads(metal_build *build) {
+  const metal_bytes *prologue = &build->request->prologue, *source = &build->request->source;
+  if (build->request->has_threads &&
+      (build->names_threads || metal_names_threads(source->at, source->at + source->size) ||
+       metal_names_threads(prologue->at + build->request->defines_at,
+                           prologue->at + prologue->size)))
+    metal_add_string(&build->binary->parts[METAL_THREADS], "named");
+}
+
 static tanto_status run_steps(metal_build *build) {
   metal_path object = metal_join(build->work.text, "kernel.o"),
              executable = metal_join(build->work.text, "kernel");
   HOST_TRY(compile(build, object.text));
+  note_threads(build);
   metal_bytes output = {0};
   tanto_status status = link_object(build, object.text, executable.text, "report-all", &output);
   if (status == TANTO_COMPILE && output.size > 0)

@@ -15,6 +15,7 @@ typedef struct metal_build {
   struct timespec started;
   metal_binary *binary;
   bool unrepeatable; /* the cache could not tell when the result goes stale */
+  bool names_threads;
 } metal_build;
 
 /* Needs the request, the tools and an empty binary. */
@@ -32,6 +33,9 @@ bool metal_is_library(const metal_build *build, const char *path);
 tanto_status metal_note_includes(metal_build *build, const char *list);
 /* Whether the kernel would include the same as when it was built. */
 tanto_status metal_check_includes(const metal_binary *binary, bool *same);
+
+/* Whether a part of a NUL-terminated text names a thread, outside comments and literals. */
+bool metal_names_threads(const char *at, const char *end);
 
 /* Whether clang has refused something that a patch would mend. */
 bool metal_wants_patches(const metal_bytes *messages);

@@ -10,13 +10,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "sim/rv32/image.h"
 #include "src/base/caller.h"
 #include "src/base/stack.h"
 #include "src/compile/metal/build.h"
 #include "src/compile/metal/kit.h"
 
 /* Raise it when the build's steps or an entry's parts change. */
-enum { VERSION = 1 };
+enum { VERSION = 2 };
 enum { KEPT_SECONDS = 30 * 24 * 3600, BUILDS_PER_SWEEP = 64 };
 
 static bool try_folder(const char *root, const char *name, metal_path *folder) {
@@ -163,18 +164,39 @@ static tanto_status compile(metal_build *build, const metal_bytes *key, sim_code
 
 /* Not inlined, since the check must come before this frame. */
 __attribute__((noinline)) static tanto_status find_or_build(const metal_request *request,
-                                                            sim_code **code) {
+                                                            sim_code **code, bool *names_threads) {
   metal_bytes key = {0};
   metal_binary binary = {0};
   metal_build build = {.request = request, .binary = &binary};
   tanto_status status = make_key(request, &key);
   if (status == TANTO_OK) status = compile(&build, &key, code);
+  *names_threads = binary.parts[METAL_THREADS].size > 0;
   metal_binary_free(&binary);
   metal_free(&key);
   return status;
 }
 
+/* Each thread's build is a kernel of its own to the cache, since it may include other files. */
+static tanto_status add_thread(const metal_request *whole, sim_processor thread, sim_code *code) {
+  metal_request request = {whole->path, .source = whole->source, .folders = whole->folders,
+                           .thread = thread};
+  metal_print(&request.prologue, "#define TANTO_THREAD %d\n", thread - SIM_UNPACK);
+  metal_add(&request.prologue, whole->prologue.at, whole->prologue.size);
+  sim_code *own = NULL;
+  tanto_status status = metal_check(&request.prologue);
+  if (status == TANTO_OK) status = find_or_build(&request, &own, &(bool){0});
+  if (status == TANTO_OK) rv32_image_add_thread(code, thread, own);
+  metal_free(&request.prologue);
+  return status;
+}
+
 tanto_status metal_compile_cached(const metal_request *request, sim_code **code) {
   HOST_TRY(host_check_stack(HOST_STACK_FOR_METAL, "building a Metal kernel"));
-  return find_or_build(request, code);
+  bool names_threads;
+  HOST_TRY(find_or_build(request, code, &names_threads));
+  tanto_status status = TANTO_OK;
+  for (int thread = SIM_UNPACK; names_threads && status == TANTO_OK && thread <= SIM_PACK; thread++)
+    status = add_thread(request, thread, *code);
+  if (status != TANTO_OK) sim_code_release(*code);
+  return status;
 }

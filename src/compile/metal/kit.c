@@ -77,8 +77,8 @@ static tanto_status visit_embedded(walk *w, const char *name, const host_embedde
 }
 
 static void add_constants(metal_bytes *text) {
-  metal_print(text, "namespace _sim {\nconstexpr uint32_t REGISTERS_BASE = %u;\n",
-              SIM_REGISTERS_BASE);
+  metal_print(text, "namespace _sim {\nconstexpr uint32_t REGISTERS_BASE = %u, CLOCK = %u;\n",
+              SIM_REGISTERS_BASE, SIM_CLOCK_ADDRESS);
 #define ADD_PART(name, bit) metal_print(text, "constexpr uint32_t COMMAND_" #name " = " #bit ";\n");
   SIM_COMMAND_PARTS(ADD_PART)
   metal_print(text, "}\n");

@@ -4,13 +4,11 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-#define NAME_CHARACTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_0123456789"
-
 static bool is_macro_head(const char *name) {
-  const char *rest = name + strspn(name, NAME_CHARACTERS);
+  const char *rest = name + strspn(name, METAL_NAME_CHARACTERS);
   if (rest == name || isdigit((unsigned char)*name)) return false;
-  return !*rest ||
-         (*rest == '(' && strcmp(rest + 1 + strspn(rest + 1, NAME_CHARACTERS ",. "), ")") == 0);
+  return !*rest || (*rest == '(' &&
+                    strcmp(rest + 1 + strspn(rest + 1, METAL_NAME_CHARACTERS ",. "), ")") == 0);
 }
 
 tanto_status metal_check_defines(const tanto_kernel_options *options) {
@@ -135,12 +133,13 @@ static void add_folders(metal_bytes *list, const metal_kernel *kernel, const cha
 
 tanto_status metal_request_make(const metal_kernel *kernel, metal_request *request) {
   const host_source *source = kernel->source;
-  *request = (metal_request){source->path};
+  *request = (metal_request){source->path, .has_threads = kernel->kind == TANTO_MATH};
   add_chip(&request->prologue, kernel->arch, kernel->translated);
   add_kernel(&request->prologue, kernel);
   add_named_args(&request->prologue, kernel->options);
   metal_print(&request->prologue, "\n#line 1 \"<tanto>\"\n#include <tanto/metal/%s.h>\n",
               kernel->kind == TANTO_MATH ? "compute" : "dataflow");
+  request->defines_at = request->prologue.size;
   add_defines(&request->prologue, kernel->options);
   if (kernel->kind == TANTO_MATH)
     metal_print(&request->prologue, "#include <tanto/metal/after_defines.h>\n");

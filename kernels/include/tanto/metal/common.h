@@ -77,7 +77,7 @@ enum ThreadId { BriscThreadId, UnpackThreadId, MathThreadId, PackThreadId };
 // Each compute call has finished when it returns, so there is nothing to wait for.
 ALWI void tensix_sync() {}
 
-// `threads` are those of a compute kernel that make the call: see compute.h.
+// `threads` are those of a compute kernel that make the call: see threads.h.
 ALWI void mailbox_write(uint8_t to, uint32_t value, uint32_t threads = 0) {
   _sim::mailbox_write(threads, to, value);
 }

@@ -1,33 +1,7 @@
-// What every Metal compute kernel starts with. Its three threads are one here, which runs the code
-// of all three: so what they keep for themselves, SFPI and LLK calls, is compiled, and refused.
+// What every Metal compute kernel starts with.
 #pragma once
 
-#define TRISC_UNPACK 1
-#define TRISC_MATH 1
-#define TRISC_PACK 1
-#define UCK_CHLKC_UNPACK 1
-#define UCK_CHLKC_MATH 1
-#define UCK_CHLKC_PACK 1
-#define UNPACK(...) __VA_ARGS__
-#define MATH(...) __VA_ARGS__
-#define PACK(...) __VA_ARGS__
-
-#include <tanto/metal/common.h>
-
-// Each thread has mailboxes of its own, so a call must know which of the macros above enclose it.
-// TANTO_THREADS is expanded anew by each enclosing macro. Within MATH's expansion the name MATH is
-// not expanded again, and so it calls the function. Elsewhere MATH(0) is 0.
-constexpr uint32_t(UNPACK)(int) { return 1 << ckernel::UnpackThreadId; }
-constexpr uint32_t(MATH)(int) { return 1 << ckernel::MathThreadId; }
-constexpr uint32_t(PACK)(int) { return 1 << ckernel::PackThreadId; }
-constexpr auto TANTO_THREADS_AGAIN() {
-  return [] { return 0; };
-}
-#define TANTO_NOTHING()
-#define TANTO_THREADS_AGAIN() TANTO_THREADS
-#define TANTO_THREADS() UNPACK(0) | MATH(0) | PACK(0) | TANTO_THREADS_AGAIN TANTO_NOTHING()()()
-#define mailbox_read(...) mailbox_read(__VA_ARGS__, TANTO_THREADS())
-#define mailbox_write(...) mailbox_write(__VA_ARGS__, TANTO_THREADS())
+#include <tanto/metal/threads.h>
 
 constexpr bool DST_ACCUM_MODE = TANTO_OPTION_fp32_dst;
 #define DST_SYNC_MODE \
@@ -51,12 +25,7 @@ using ::cb_pop_front, ::cb_push_back, ::cb_reserve_back, ::cb_wait_front;
 using _sim::acquire_dst, _sim::release_dst, _sim::tile_regs_acquire, _sim::tile_regs_commit,
     _sim::tile_regs_release, _sim::tile_regs_wait;
 
-ALWI uint32_t get_tile_address(uint32_t cb, uint32_t tile) {
-  return get_read_ptr(cb) + tile * uint32_t(_sim::get_cb_pages(cb));
-}
-ALWI uint32_t read_tile_value(uint32_t cb, uint32_t tile, uint32_t word) {
-  return reinterpret_cast<volatile uint32_t *>(get_tile_address(cb, tile))[word];
-}
+using _sim::get_tile_address, _sim::read_tile_value;
 } // namespace ckernel
 
 namespace _sim {

@@ -131,6 +131,9 @@ struct Printer {
 
   // Element `i` of the tile or page at `address`.
   Self element(uint32_t address, DataFormat format, uint32_t i, uint32_t elements = 1024) const {
+#ifdef TANTO_THREAD // which prints nothing, and may not know where the page is
+    return *this;
+#endif
     const uint8_t *bytes = reinterpret_cast<const uint8_t *>(address);
     switch (format) {
     case DataFormat::Float32: return *this << reinterpret_cast<const float *>(bytes)[i];
@@ -194,13 +197,13 @@ constexpr _sim::Printer DPRINT;
 #define DEVICE_PRINT DPRINT
 
 #ifdef COMPILE_FOR_TRISC
-#define DPRINT_UNPACK(...) __VA_ARGS__
-#define DPRINT_MATH(...) __VA_ARGS__
+#define DPRINT_UNPACK(...) UNPACK(__VA_ARGS__)
+#define DPRINT_MATH(...) MATH(__VA_ARGS__)
 // The pack thread sees a buffer from its back.
 #define DPRINT_PACK(...)                \
   do {                                  \
     _sim::printing_end = TSLICE_WR_PTR; \
-    __VA_ARGS__;                        \
+    PACK(__VA_ARGS__);                  \
     _sim::printing_end = TSLICE_RD_PTR; \
   } while (0)
 #else

@@ -20,8 +20,8 @@ struct LocalCBInterface {
   uint32_t fifo_wr_tile_ptr;
 };
 
-#define RISCV_DEBUG_REG_WALL_CLOCK_L _sim::REGISTERS_BASE
-#define RISCV_DEBUG_REG_WALL_CLOCK_H (_sim::REGISTERS_BASE + 4)
+#define RISCV_DEBUG_REG_WALL_CLOCK_L _sim::CLOCK
+#define RISCV_DEBUG_REG_WALL_CLOCK_H (_sim::CLOCK + 4)
 
 namespace _sim {
 struct BufferRegisters {
@@ -31,7 +31,7 @@ struct BufferRegisters {
 
 ALWI BufferRegisters &registers_of(uint32_t cb) {
   if (cb >= NUM_CIRCULAR_BUFFERS) fail("there is no circular buffer with this index");
-  return reinterpret_cast<BufferRegisters *>(REGISTERS_BASE + 8)[cb];
+  return reinterpret_cast<BufferRegisters *>(REGISTERS_BASE)[cb];
 }
 } // namespace _sim
 

@@ -1,0 +1,48 @@
+/* One thread of a compute kernel, built as a card builds it. It changes nothing on the chip. It
+   runs until its next call, load or store, and stands there until the kernel has done the same. */
+#pragma once
+
+#include "sim/rv32/image.h"
+#include "sim/rv32/journal.h"
+
+/* The instructions that it runs at a time, at most. */
+enum { RV32_FOLLOWER_FUEL = 1 << 16 };
+
+typedef struct rv32_follower {
+  sim_kernel kernel; /* for its hart and its reports: the chip does not know of it */
+  sim_kernel_config config;
+  const sim_kernel *leader;
+  rv32_journal *journal;
+  bool stands;
+  rv32_access store; /* the one at which it stands, or else one of 0 bytes */
+  uint32_t stored;   /* how many of its bytes the kernel has stored */
+  uint64_t accesses; /* that it has made in a call such as memcpy */
+  uint32_t byte;     /* the last that it loaded there */
+} rv32_follower;
+
+sim_step rv32_follower_start(rv32_follower *follower, const sim_kernel *leader,
+                             rv32_journal *journal, sim_processor thread);
+/* Returns SIM_BLOCKED where it stands, and never SIM_OK. Once the kernel waits for it, a load reads
+   memory as it is, and sets `polled` in the follower's kernel. */
+sim_step rv32_follow(rv32_follower *follower, bool is_awaited);
+/* The call at which it stands, or NULL. */
+const sim_primitive *rv32_follower_call(const rv32_follower *follower);
+/* Goes on from there, with the call's result. */
+void rv32_follower_pass(rv32_follower *follower, const uint32_t *result);
+
+static inline uint32_t *rv32_words_of(const sim_kernel *kernel) {
+  return &rv32_hart_of(kernel)->x[RV32_A0];
+}
+
+/* Of a load or a store. The chip ignores the low bits of its address. */
+static inline rv32_access rv32_access_of(const sim_kernel *kernel, const rv32_instruction *at) {
+  const uint32_t *x = rv32_hart_of(kernel)->x;
+  uint32_t bytes = rv32_width_of(at->op);
+  return (rv32_access){(x[at->rs1] + (uint32_t)at->imm) & -bytes, bytes,
+                       at->op >= RV32_SB ? x[at->rs2] : 0, kernel->site};
+}
+
+/* The offset of the nth byte that memmove copies, given its words. */
+static inline uint32_t rv32_nth_moved(const uint32_t *words, uint32_t n) {
+  return words[0] - words[1] < words[2] ? words[2] - 1 - n : n;
+}

@@ -1,0 +1,298 @@
+#include "sim/rv32/leader.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "sim/api/catalogue.h"
+#include "sim/api/threads.h"
+#include "sim/chip/registers.h"
+#include "sim/rv32/follower.h"
+#include "sim/rv32/taint.h"
+
+#define SEPARATE_WAYS                                                                         \
+  ". On a card each thread has its own variables and its own side of an #ifdef, and threads " \
+  "that go separate ways are not simulated"
+
+/* What the kernel is about to do, or has just done. */
+typedef struct deed {
+  const rv32_instruction *at;
+  rv32_access access;
+  uint32_t changes; /* the bits that a store may change */
+  const sim_primitive *primitive;
+  uint32_t words[3];
+  unsigned makers; /* the threads that stand at the call */
+} deed;
+
+typedef struct rv32_team {
+  rv32_follower followers[SIM_PROCESSORS - SIM_UNPACK];
+  rv32_journal journal;
+  deed deed;
+  bool is_settled; /* no follower can go on */
+  uint64_t waited; /* instructions that followers have run since the kernel last went on */
+} rv32_team;
+
+static rv32_team *team_of(const sim_kernel *kernel) { return rv32_hart_of(kernel)->team; }
+
+static rv32_follower *follower_of(const sim_kernel *kernel, sim_processor thread) {
+  return &team_of(kernel)->followers[thread - SIM_UNPACK];
+}
+
+sim_step rv32_leader_start(sim_kernel *kernel) {
+  SIM_TRY(rv32_hart_start(kernel));
+  rv32_hart *hart = rv32_hart_of(kernel);
+  if (!hart->team) hart->team = calloc(1, sizeof *hart->team);
+  rv32_team *team = hart->team;
+  if (!team) return sim_fail(kernel, TANTO_OUT_OF_MEMORY, "no host memory for the threads");
+  memset(&team->journal, 0, sizeof team->journal);
+  team->deed = (deed){0};
+  team->is_settled = false;
+  team->waited = 0;
+  SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS)
+    SIM_TRY(rv32_follower_start(follower_of(kernel, thread), kernel, &team->journal, thread));
+  return SIM_OK;
+}
+
+void rv32_team_drop(rv32_team *team) {
+  for (size_t i = 0; team && i < SIM_COUNT(team->followers); i++) {
+    sim_kernel *kernel = &team->followers[i].kernel;
+    if (kernel->kept) kernel->drop_kept(kernel->kept);
+  }
+  free(team);
+}
+
+/* A call has a thread's arguments, and so its pointers are into that thread's memory. */
+sim_step rv32_leader_reach(sim_kernel *kernel, uint32_t address, uint32_t bytes, uint8_t **out) {
+  unsigned makers = team_of(kernel)->deed.makers;
+  if (makers) kernel = &follower_of(kernel, __builtin_ctz(makers))->kernel;
+  return rv32_hart_reach(kernel, address, bytes, out);
+}
+
+/* The scheduler must see work, and of a thread that spins on L1 enough to let other cores run. */
+static sim_step yield_to(sim_kernel *kernel, rv32_follower *f) {
+  uint64_t limit = kernel->chip->launch->settings.step_limit;
+  kernel->polled |= f->kernel.polled;
+  kernel->steps += f->kernel.polled ? RV32_FOLLOWER_FUEL : 1;
+  team_of(kernel)->waited += RV32_FOLLOWER_FUEL;
+  uint64_t idle = kernel->progressed ? 0 : kernel->steps - kernel->steps_at_progress;
+  if (sim_max(team_of(kernel)->waited, idle) < limit) return SIM_PREEMPTED;
+  return sim_fail(&f->kernel, TANTO_STEP_LIMIT,
+                  "%s ran %" PRIu64 " instructions while the others waited for it: end this loop "
+                  "in each thread, or raise step_limit",
+                  sim_processor_names[f->kernel.thread], limit);
+}
+
+/* Brings each thread to where it stands, and those that are awaited past any loads. */
+static sim_step settle(sim_kernel *kernel, unsigned awaited) {
+  rv32_team *team = team_of(kernel);
+  unsigned threads = team->is_settled ? awaited : SIM_COMPUTE_THREADS;
+  team->is_settled = false;
+  SIM_EACH_PROCESSOR(thread, threads) {
+    sim_step step = rv32_follow(follower_of(kernel, thread), awaited >> thread & 1);
+    if (step == SIM_FAILED) return step;
+    if (step == SIM_PREEMPTED) return yield_to(kernel, follower_of(kernel, thread));
+  }
+  team->is_settled = true;
+  return SIM_OK;
+}
+
+static sim_step report_stray(sim_kernel *kernel, const rv32_entry *store) {
+  if (!sim_is_register(kernel, store->address))
+    return sim_report_at(kernel, store->site, SIM_FAILURE, TANTO_ASSERTION,
+                         "none of the unpack, math and pack threads makes this store to 0x%x%s",
+                         store->address, SEPARATE_WAYS);
+  return sim_report_at(kernel, store->site, SIM_FAILURE, TANTO_ASSERTION,
+                       "%s does not make this store, and no other moves this pointer of a buffer%s",
+                       sim_processor_names[__builtin_ctz(sim_register_threads(store->address))],
+                       SEPARATE_WAYS);
+}
+
+/* Unless a thread stands at a load or a store, none will take what the kernel has stored. */
+static sim_step check_stores(sim_kernel *kernel) {
+  if (team_of(kernel)->journal.strays == 0) return SIM_OK;
+  SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS) {
+    const rv32_follower *f = follower_of(kernel, thread);
+    const sim_primitive *call = rv32_follower_call(f);
+    if (f->kernel.state != SIM_DONE && (!call || sim_share_of(call)->role >= SIM_COPIES))
+      return SIM_OK;
+  }
+  return report_stray(kernel, rv32_find_stray(&team_of(kernel)->journal));
+}
+
+static sim_step report_store(rv32_follower *f) {
+  uint32_t mask = UINT32_MAX >> (32 - 8 * f->store.bytes);
+  return sim_fail(&f->kernel, TANTO_ASSERTION,
+                  "%s stores %u at 0x%x here, which the three as one do not%s",
+                  sim_processor_names[f->kernel.thread], f->store.value & mask, f->store.address,
+                  SEPARATE_WAYS);
+}
+
+/* The thread is not at the kernel's call, or at its end if there is none. */
+static sim_step report_absence(sim_kernel *kernel, rv32_follower *f, const sim_primitive *call) {
+  const char *thread = sim_processor_names[f->kernel.thread];
+  if (f->store.bytes > 0) return report_store(f);
+  if (!call)
+    return sim_fail(&f->kernel, TANTO_ASSERTION,
+                    "%s comes to this call, which the three as one do not%s", thread,
+                    SEPARATE_WAYS);
+  kernel->primitive = call;
+  if (f->kernel.state == SIM_DONE)
+    return sim_fail(kernel, TANTO_ASSERTION, "%s returns without making this call%s", thread,
+                    SEPARATE_WAYS);
+  sim_place place = sim_locate(&f->kernel, f->kernel.site);
+  return sim_fail(kernel, TANTO_ASSERTION, "%s does not make this call, but %s() at %s:%u%s",
+                  thread, sim_call_name(&f->kernel, f->kernel.site, rv32_follower_call(f)),
+                  place.file, place.line, SEPARATE_WAYS);
+}
+
+static bool look_alike(const sim_core *core, uint32_t a, uint32_t b) {
+  const sim_cb_config *first = a < SIM_MAX_CBS ? core->cbs[a].config : NULL,
+                      *second = b < SIM_MAX_CBS ? core->cbs[b].config : NULL;
+  return first && second && first->format == second->format &&
+         first->tile.height == second->tile.height && first->tile.width == second->tile.width;
+}
+
+/* Each of the call's parameters has one word. */
+static sim_step take_argument(sim_kernel *kernel, const deed *d, uint32_t i) {
+  const sim_share *share = sim_share_of(d->primitive);
+  unsigned readers = share->readers[i] & d->makers ? share->readers[i] & d->makers : d->makers;
+  sim_processor first = __builtin_ctz(readers);
+  uint32_t word = rv32_words_of(&follower_of(kernel, first)->kernel)[i];
+  SIM_EACH_PROCESSOR(thread, readers) {
+    uint32_t other = rv32_words_of(&follower_of(kernel, thread)->kernel)[i];
+    if (other == word || (share->inputs >> i & 1 && look_alike(kernel->core, word, other)))
+      continue;
+    kernel->primitive = d->primitive;
+    return sim_fail(kernel, TANTO_ASSERTION, "'%s' is %u in %s, but %u in %s%s",
+                    d->primitive->parameters[i].name, word, sim_processor_names[first], other,
+                    sim_processor_names[thread], SEPARATE_WAYS);
+  }
+  if (word == rv32_words_of(kernel)[i]) return SIM_OK;
+  rv32_words_of(kernel)[i] = word;
+  rv32_set_taint(&rv32_hart_of(kernel)->taint, RV32_A0 + i, 0, (sim_cause){0});
+  return SIM_OK;
+}
+
+/* For a call that any of the threads may make. One that spins is on its way to something later. */
+static sim_step find_callers(sim_kernel *kernel, const sim_primitive *call, unsigned *callers) {
+  sim_place here = sim_locate(kernel, kernel->site);
+  *callers = 0;
+  SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS) {
+    rv32_follower *f = follower_of(kernel, thread);
+    if (rv32_follow(f, true) == SIM_FAILED) return SIM_FAILED;
+    if (rv32_follower_call(f) != call) continue;
+    sim_place there = sim_locate(&f->kernel, f->kernel.site);
+    if (there.line == here.line && strcmp(there.file, here.file) == 0) *callers |= 1U << thread;
+  }
+  if (*callers) return SIM_OK;
+  if (sim_cancelled(kernel->chip)) return SIM_PREEMPTED;
+  return sim_fail(kernel, TANTO_ASSERTION,
+                  "none of the unpack, math and pack threads comes here with the three as one%s",
+                  SEPARATE_WAYS);
+}
+
+static sim_step gather(sim_kernel *kernel, deed *d) {
+  uint32_t *words = rv32_words_of(kernel);
+  sim_role role = sim_share_of(d->primitive)->role;
+  memcpy(d->words, words, sizeof d->words);
+  if (role >= SIM_ANSWERS) return SIM_OK;
+  unsigned makers = role == SIM_JOINT  ? sim_threads_in(kernel, d->primitive, words)
+                    : role == SIM_MAIL ? words[0] & SIM_COMPUTE_THREADS
+                                       : 0;
+  if (role != SIM_JOINT && !makers) SIM_TRY(find_callers(kernel, d->primitive, &makers));
+  if (!makers) return SIM_OK;
+  SIM_TRY(settle(kernel, makers));
+  SIM_TRY(check_stores(kernel));
+  SIM_EACH_PROCESSOR(thread, makers) {
+    rv32_follower *f = follower_of(kernel, thread);
+    if (rv32_follower_call(f) != d->primitive) return report_absence(kernel, f, d->primitive);
+  }
+  d->makers = makers;
+  for (uint32_t i = 0; i < d->primitive->parameter_count; i++) SIM_TRY(take_argument(kernel, d, i));
+  if (role == SIM_MAIL) words[0] = makers;
+  return SIM_OK;
+}
+
+static sim_step note_access(sim_kernel *kernel, rv32_access access, bool stores, uint32_t changes) {
+  rv32_team *team = team_of(kernel);
+  if (rv32_is_ram(access.address)) return SIM_OK;
+  team->is_settled = false;
+  if (!stores) rv32_note_load(&team->journal, access);
+  const rv32_entry *stray = stores ? rv32_note_store(&team->journal, access, changes) : NULL;
+  if (!stray) return settle(kernel, 0) == SIM_FAILED ? SIM_FAILED : SIM_OK;
+  SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS) {
+    rv32_follower *f = follower_of(kernel, thread);
+    if (stray->address - f->store.address < f->store.bytes) return report_store(f);
+  }
+  return report_stray(kernel, stray);
+}
+
+/* The accesses of a call such as memcpy, in the order in which a follower makes them. */
+static sim_step note_bytes(sim_kernel *kernel, const deed *d, sim_role role) {
+  const uint32_t *words = d->words;
+  if (rv32_is_ram(words[0]) && (role == SIM_FILLS || rv32_is_ram(words[1]))) return SIM_OK;
+  for (uint32_t n = 0; n < words[2]; n++) {
+    uint32_t i = role == SIM_COPIES ? rv32_nth_moved(words, n) : n;
+    rv32_access first = {words[0] + i, 1, *rv32_memory_at(kernel, words[0] + i, 1), d->access.site},
+                second = {words[1] + i, 1, first.value};
+    if (role == SIM_COMPARES) second.value = *rv32_memory_at(kernel, second.address, 1);
+    if (role != SIM_FILLS) SIM_TRY(note_access(kernel, second, false, 0));
+    SIM_TRY(note_access(kernel, first, role != SIM_COMPARES, UINT32_MAX));
+  }
+  return SIM_OK;
+}
+
+/* Lets the threads do what the kernel has just done. */
+static sim_step share_deed(sim_kernel *kernel, deed *d) {
+  if (!d->primitive) {
+    bool stores = d->at->op >= RV32_SB;
+    if (!stores) d->access.value = rv32_hart_of(kernel)->x[d->at->rd];
+    return note_access(kernel, d->access, stores, d->changes);
+  }
+  sim_role role = sim_share_of(d->primitive)->role;
+  if (role >= SIM_COPIES) return note_bytes(kernel, d, role);
+  team_of(kernel)->journal.time++;
+  team_of(kernel)->is_settled &= !d->makers;
+  SIM_EACH_PROCESSOR(thread, d->makers)
+    rv32_follower_pass(follower_of(kernel, thread), rv32_words_of(kernel));
+  return SIM_OK;
+}
+
+/* A kernel may put back a whole interface that it has saved, with the other thread's fields. */
+static uint32_t changes_of(const sim_kernel *kernel, rv32_access store) {
+  uint32_t word;
+  if (!sim_register_peek(kernel, store.address, &word)) return UINT32_MAX;
+  return store.value ^ word >> store.address % sizeof word * 8;
+}
+
+sim_step rv32_lead(sim_kernel *kernel, const rv32_instruction *at) {
+  rv32_hart *hart = rv32_hart_of(kernel);
+  deed *d = &hart->team->deed;
+  /* Unless a call is being tried again. */
+  if (hart->has_led && d->at != at) SIM_TRY(share_deed(kernel, d));
+  hart->has_led = false;
+  *d = (deed){at, {.site = kernel->site}};
+  bool accesses = at->op >= RV32_LB && at->op <= RV32_SW;
+  if (accesses) d->access = rv32_access_of(kernel, at);
+  if (at->op == RV32_ECALL) d->primitive = sim_primitive_at(hart->x[RV32_T0]);
+  if (accesses ? rv32_is_ram(d->access.address) : !d->primitive) return SIM_OK;
+  SIM_TRY(settle(kernel, 0));
+  if (d->primitive) SIM_TRY(gather(kernel, d));
+  else d->changes = changes_of(kernel, d->access);
+  hart->has_led = true;
+  hart->team->waited = 0;
+  return SIM_OK;
+}
+
+/* Until the threads have ended too, the kernel's return is tried again. */
+sim_step rv32_leader_resume(sim_kernel *kernel, uint64_t fuel) {
+  sim_step step = rv32_hart_resume(kernel, fuel);
+  if (step != SIM_RETURNED) return step;
+  SIM_TRY(settle(kernel, SIM_COMPUTE_THREADS));
+  SIM_TRY(check_stores(kernel));
+  SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS) {
+    rv32_follower *f = follower_of(kernel, thread);
+    if (f->kernel.state != SIM_DONE) return report_absence(kernel, f, NULL);
+  }
+  return SIM_RETURNED;
+}

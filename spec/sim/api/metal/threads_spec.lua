@@ -1,0 +1,279 @@
+-- On a card a compute kernel is three programs, each with its own variables. The expected values
+-- follow from which thread reads each argument in upstream's compute_kernel_api.
+local metal = require "spec.support.metal"
+local support = require "spec.support"
+
+-- The body starts on line 3. Buffer 0 has tiles of 1, 2 and 3, and buffer 1 of 10, 20 and 30.
+local HEAD = "void section(uint32_t tile, uint32_t slot, uint32_t packed) { tile_regs_acquire(); "
+  .. "copy_tile(0, tile, slot); tile_regs_commit(); tile_regs_wait(); cb_reserve_back(16, 1); "
+  .. "pack_tile(packed, 16); cb_push_back(16, 1); tile_regs_release(); }\n"
+  .. "void kernel_main() { init_sfpu(0, 16); cb_wait_front(0, 3); cb_wait_front(1, 3);\n"
+
+local function counting(unit)
+  return metal.tiles(3, function(i)
+    return unit * (i // 1024 + 1)
+  end)
+end
+
+-- The first element of each tile that comes out.
+local function results(body, count, given)
+  local run = metal.pipeline(HEAD .. body .. "\ncb_pop_front(0, 3); cb_pop_front(1, 3); }", given)
+  local out, firsts = run(counting(1), counting(10), count, { 2 }), {}
+  for tile = 0, count - 1 do
+    firsts[tile + 1] = metal.element(out, tile * 1024)
+  end
+  return firsts
+end
+
+local function stops(code, body, count, ...)
+  support.fails(code, function()
+    results(body, count)
+  end, ...)
+end
+
+local TWO_SLOTS = "tile_regs_acquire(); copy_tile(0, 0, 0); copy_tile(0, 1, 1); tile_regs_commit();"
+  .. "tile_regs_wait(); cb_reserve_back(16, 1); pack_tile(x, 16); cb_push_back(16, 1);"
+  .. "tile_regs_release();"
+
+describe("an argument of a compute call", function()
+  it("is that of the thread which reads it", function()
+    assert.same({ 1 }, results("uint32_t x = 0; UNPACK(x = 1);" .. TWO_SLOTS, 1))
+    assert.same({ 2 }, results("uint32_t x = 0; PACK(x = 1);" .. TWO_SLOTS, 1))
+    assert.same(
+      { 2 },
+      results("uint32_t x; UNPACK(x = 1); MATH(x = 2); PACK(x = 2); section(x, x, x);", 1)
+    )
+  end)
+
+  it("may be unset in the other threads", function()
+    local body = "uint32_t t, s, p; UNPACK(t = 2); MATH(s = 3); PACK(p = 3); section(t, s, p);"
+    assert.same({ 3 }, results(body, 1))
+  end)
+
+  for _, test in ipairs { "defined(TRISC_MATH)", "UCK_CHLKC_MATH", "COMPILE_FOR_TRISC == 1" } do
+    it("follows each thread's side of #if " .. test, function()
+      local body = "\n#if " .. test .. "\nuint32_t x = 1;\n#else\nuint32_t x = 0;\n#endif\n"
+      assert.same({ 1 }, results(body .. TWO_SLOTS, 1))
+    end)
+  end
+
+  it("is the thread's own where only a define or an included file names a thread", function()
+    local body = "uint32_t x = 0; SET;" .. TWO_SLOTS
+    assert.same({ 1 }, results(body, 1, { defines = { SET = "UNPACK(x = 1)" } }))
+    local header = os.tmpname()
+    finally(function()
+      os.remove(header)
+    end)
+    for thread, expected in pairs { UNPACK = 1, PACK = 2 } do
+      local file <close> = assert(io.open(header, "w"))
+      assert(file:write("/* it's */ #define SET " .. thread .. "(x = 1)\n")):flush()
+      assert.same({ expected }, results(('\n#include "%s"\n'):format(header) .. body, 1))
+    end
+  end)
+
+  it("must be the same in two threads that both read it", function()
+    local body = "uint32_t n = 1; %s tile_regs_acquire();\ncopy_block_matmul_partials(0, 0, 0, n);"
+      .. "tile_regs_commit(); tile_regs_wait(); cb_reserve_back(16, 2); pack_tile_block(0, 16, 2);"
+      .. "cb_push_back(16, 2); tile_regs_release();"
+    local text = "'count' is 2 in the unpack thread, but 1 in the math thread"
+    stops("assertion", body:format "UNPACK(n = 2);", 2, text, "math.cpp:4")
+    assert.same({ 1, 2 }, results(body:format "UNPACK(n = 2); MATH(n = 2);", 2))
+  end)
+
+  it("may name another buffer of the same format to the math thread", function()
+    local body = "uint32_t cb = 0; UNPACK(cb = 1); tile_regs_acquire(); copy_tile(cb, 1, 0);"
+      .. "tile_regs_commit(); tile_regs_wait(); cb_reserve_back(16, 1); pack_tile(0, 16);"
+      .. "cb_push_back(16, 1); tile_regs_release();"
+    assert.same({ 20 }, results(body, 1))
+    stops("assertion", (body:gsub("cb = 0", "cb = 7")), 1, "'in' is 1 in the unpack thread, but 7")
+  end)
+end)
+
+describe("threads that go separate ways", function()
+  local LOOP = "\nfor (uint32_t i = 0; i < n; i++) section(i, 0, 0);"
+
+  it("stop at a loop whose bound only one has read", function()
+    local read = "n = get_arg_val<uint32_t>(0)"
+    local text = "the math thread returns without making this call"
+    stops("assertion", ("uint32_t n = 0; UNPACK(%s);"):format(read) .. LOOP, 2, text, "math.cpp:1")
+    local each = ("uint32_t n = 0; UNPACK(@); MATH(@); PACK(@);"):gsub("@", read)
+    assert.same({ 1, 2 }, results(each .. LOOP, 2))
+  end)
+
+  it("stop at a call in another thread's macro, and name what its own thread does", function()
+    local body = "%s(cb_reserve_back(16, 1));\nsection(0, 0, 0);"
+    local text = "the pack thread does not make this call, but tile_regs_wait() at math.cpp:1"
+    stops("assertion", body:format "UNPACK", 1, text, "math.cpp:3, in cb_reserve_back()")
+    assert.same({ 1 }, results(body:format "PACK", 1))
+  end)
+
+  it("stop at a call that only an #else has", function()
+    local body = "section(0, 0, 0);\n#ifdef TRISC_%s\n#else\ncb_reserve_back(16, 1);\n#endif"
+    stops("assertion", body:format "MATH", 1, "the pack thread comes to this call", "math.cpp:6")
+    assert.same({ 1 }, results(body:format "PACK", 1))
+  end)
+
+  it("stop at a loop that only one thread leaves", function()
+    support.with_settings({ step_limit = 1000000 }, { step_limit = 1000000000 }, function()
+      local body = "volatile bool done = false; UNPACK(done = true);\nwhile (!done) {}"
+      stops("step_limit", body, 0, "the math thread ran", "math.cpp:4")
+    end)
+  end)
+
+  it("do not hold up one that takes long", function()
+    local body = "volatile uint32_t n = 0; PACK(while (n < 200000) n++;) section(0, 0, 0);"
+    assert.same({ 1 }, results(body, 1))
+  end)
+
+  it("fail an assertion each for itself", function()
+    local body = "uint32_t x = 0; UNPACK(x = 1); PACK(x = 1);\n"
+    stops("assertion", body .. "ASSERT(x == 1);", 0, "math.cpp:4", "on the math thread")
+    stops("assertion", body .. "MATH(ASSERT(x == 0));", 0, "math.cpp:4", "separate ways")
+  end)
+
+  it("cannot use what another has declared", function()
+    stops(
+      "compile",
+      "UNPACK(uint32_t x = 1;)\n" .. TWO_SLOTS,
+      1,
+      "for the math thread",
+      "math.cpp:4"
+    )
+    assert.same(
+      { 2 },
+      results("PACK(uint32_t x = 1;)" .. TWO_SLOTS:gsub("pack_tile%b()", "PACK(%0)"), 1)
+    )
+  end)
+
+  it("may differ in a branch that has nothing for them", function()
+    local body = [[bool again = false; UNPACK(again = true); MATH(again = true);
+      reduce_init<SUM, REDUCE_ROW>(0, 0, 16);
+      tile_regs_acquire();
+      if (again) { copy_tile_init(0); copy_tile(0, 2, 1); reduce_init<SUM, REDUCE_%s>(0, 0, 16); }
+      reduce_tile<SUM, REDUCE_ROW>(0, 0, 1, 0, 0);
+      tile_regs_commit(); tile_regs_wait(); cb_reserve_back(16, 1); pack_tile(0, 16);
+      cb_push_back(16, 1); tile_regs_release(); reduce_uninit();]]
+    local function run(dim)
+      local source = '#include "compute_kernel_api/reduce.h"\n' .. HEAD .. body:format(dim) .. "}"
+      return metal.element(metal.pipeline(source)(counting(1), counting(10), 1), 0)
+    end
+    assert.equal(64, run "ROW")
+    support.fails("assertion", function()
+      run "COL"
+    end, "the pack thread does not make this call", "in reduce_init()")
+  end)
+end)
+
+describe("a buffer's pointers", function()
+  local MOVE = "UNPACK(uint32_t start = get_local_cb_interface(0).fifo_rd_ptr;)\n"
+    .. "%s(get_local_cb_interface(0).fifo_rd_ptr += 2048 / 16);\nsection(0, 0, 0);"
+    .. "UNPACK(get_local_cb_interface(0).fifo_rd_ptr = start;) section(0, 0, 0);"
+
+  it("move only for the thread whose end it is", function()
+    assert.same({ 2, 1 }, results(MOVE:format "UNPACK", 2))
+    assert.same({ 2, 1 }, results(MOVE:format "", 2))
+    stops(
+      "assertion",
+      MOVE:format "PACK",
+      2,
+      "the unpack thread does not make this store",
+      ".cpp:4"
+    )
+  end)
+
+  it("may be saved and put back with the rest of the interface", function()
+    local body = "UNPACK(auto saved = get_local_cb_interface(0); cb_pop_front(0, 0);"
+      .. "get_local_cb_interface(0).fifo_rd_ptr += 2048 / 16;) section(0, 0, 0);"
+      .. "UNPACK(get_local_cb_interface(0) = saved;) section(0, 0, 0);"
+    assert.same({ 2, 1 }, results(body, 2))
+  end)
+
+  it("are known to the other threads only through get_tile_address", function()
+    local body = "UNPACK(tensix_sync());\nsection(*(volatile uint16_t *)(%s) == 0x3F80, 0, 0);"
+      .. "MATH(ASSERT(*(volatile uint16_t *)(%s) == 0x3F80));"
+    local shared, own = "get_tile_address(0, 0)", "get_local_cb_interface(0).fifo_rd_ptr << 4"
+    assert.same({ 2 }, results(body:format(shared, shared):gsub("MATH%b()", ""), 1))
+    stops("out_of_bounds", body:format(own, own), 1, "address 0x0", "on the math thread")
+  end)
+end)
+
+describe("read_tile_value", function()
+  it("gives every thread the word that the unpack thread asked for", function()
+    local body = "uint32_t t = 0; UNPACK(t = 1); uint32_t n = read_tile_value(0, t, 0) >> 29;"
+    -- 2 is 0x4000 in bfloat16.
+    assert.same({ 1, 2 }, results(body .. "for (uint32_t i = 0; i < n; i++) section(i, 0, 0);", 2))
+  end)
+
+  it("needs all three threads, and their mailboxes", function()
+    stops("assertion", "UNPACK(read_tile_value(0, 0, 0));", 0, "the math thread returns without")
+    local body = "UNPACK(mailbox_write(PackThreadId, 1)); read_tile_value(0, 0, 0);"
+    stops("assertion", body, 0, "the pack thread has yet to read a word")
+  end)
+end)
+
+describe("L1", function()
+  -- Both kernels see the same 4096 bytes as `word`.
+  local function run(math, writer)
+    local rig = metal.rig()
+    local scratch = rig.buffer(0, "uint32", 1)
+    local head = "void kernel_main() { auto *word = (volatile uint32_t *)%s;\n"
+    rig.metal("math", head:format "get_tile_address(0, 0)" .. math .. "\n}")
+    rig.metal("writer", head:format "get_write_ptr(0)" .. (writer or "") .. "\n}")
+    assert.same({}, rig.run().warnings)
+    return scratch
+  end
+  local DONE, AWAIT = "PACK(mailbox_write(BriscThreadId, 0));", "ckernel::mailbox_read(3);"
+
+  it("takes a store only as its thread makes it", function()
+    local body = "uint32_t x = 0; %s(x = 5);\nPACK(word[0] = x);" .. DONE
+    run(body:format "PACK", AWAIT .. "ASSERT(word[0] == 5);")
+    support.fails("assertion", function()
+      run(body:format "MATH", AWAIT)
+    end, "the pack thread stores 0 at", "math.cpp:3")
+    support.fails("assertion", function()
+      run "bool go = false; UNPACK(go = true);\nMATH(if (go) word[0] = 1); MATH(word[0] = 0);"
+    end, "math.cpp:3")
+    support.fails("assertion", function()
+      run "bool go = false; UNPACK(go = true);\nMATH(if (go) word[0] = 1);"
+    end, "none of the unpack, math and pack threads makes this store", "math.cpp:3")
+  end)
+
+  it("takes memset, memmove and memcmp, and stores that the compiler merges", function()
+    run(
+      [[auto *bytes = (uint8_t *)word; uint32_t n = 100 + get_absolute_logical_x();
+      UNPACK(word[500] = 0);
+      PACK(uint8_t own[128]; memset(bytes, 7, 10 * n); bytes[0] = 1; memmove(bytes + 1, bytes, n);
+           memcpy(own, bytes, n); ASSERT(own[1] == 1 && own[2] == 7 && !memcmp(own, bytes, n));
+           own[5] = 8; ASSERT(memcmp(own, bytes, n) > 0);
+           auto *plain = (uint32_t *)word; plain[30] += 1; plain[31] += plain[30];)]] .. DONE,
+      AWAIT .. "ASSERT(word[0] == 0x07070101 && word[31] == 0x0E0E0E0F);"
+    )
+  end)
+
+  it("lets a thread answer another kernel through flags that are soon reset", function()
+    local function play()
+      run(
+        [[MATH(word[0] = word[1] = 0; mailbox_write(BriscThreadId, 0);
+          for (uint32_t i = 1; i <= 3; i++) { while (word[0] != i) {} word[1] = i; })]],
+        [[ckernel::mailbox_read(2);
+          for (uint32_t i = 1; i <= 3; i++) { word[0] = i; while (word[1] != i) {} word[0] = 0; }]]
+      )
+    end
+    play()
+    for seed = 1, 3 do
+      support.with_settings({ schedule = seed }, { schedule = false }, play)
+    end
+  end)
+
+  it("gives each thread the clock", function()
+    run "UNPACK(riscv_wait(100000)); uint32_t t = get_timestamp_32b(); riscv_wait(50); ASSERT(get_timestamp_32b() - t >= 50);"
+  end)
+end)
+
+describe("a mailbox call under #ifdef", function()
+  it("is that thread's", function()
+    local body = "uint32_t x = 0;\n#ifdef TRISC_UNPACK\nmailbox_write(PackThreadId, 1);\n#endif\n"
+      .. "#ifdef TRISC_PACK\nx = mailbox_read(UnpackThreadId);\n#endif\n"
+    assert.same({ 2 }, results(body .. TWO_SLOTS, 1))
+  end)
+end)

@@ -1,0 +1,44 @@
+/* Whether a compute kernel's text can tell its three threads apart. */
+#include "src/compile/metal/build.h"
+
+static bool is(const char *word, size_t length, const char *name) {
+  return length == strlen(name) && memcmp(word, name, length) == 0;
+}
+
+static bool starts_with(const char *word, const char *start) {
+  return strncmp(word, start, strlen(start)) == 0;
+}
+
+/* Where the comment or the literal that starts here ends; else, the next character. */
+static const char *skip(const char *at, const char *end) {
+  if (starts_with(at, "//")) return at + strcspn(at, "\n");
+  if (starts_with(at, "/*")) {
+    const char *close = strstr(at + 2, "*/");
+    return close ? close + 2 : at + 2;
+  }
+  char quote = *at++;
+  if (quote != '"' && quote != '\'') return at;
+  while (at < end && *at != quote && *at != '\n') at += *at == '\\' ? 2 : 1;
+  return at + 1;
+}
+
+bool metal_names_threads(const char *at, const char *end) {
+  bool asks_if_defined = false;
+  while (at < end) {
+    /* A number may have quotes between its digits. */
+    size_t length =
+        strspn(at, *at >= '0' && *at <= '9' ? METAL_NAME_CHARACTERS "'" : METAL_NAME_CHARACTERS);
+    if (length == 0) {
+      at = skip(at, end);
+      continue;
+    }
+    if (is(at, length, "UNPACK") || is(at, length, "MATH") || is(at, length, "PACK") ||
+        starts_with(at, "TRISC_") || starts_with(at, "UCK_CHLKC_") ||
+        (is(at, length, "COMPILE_FOR_TRISC") && !asks_if_defined))
+      return true;
+    asks_if_defined =
+        is(at, length, "ifdef") || is(at, length, "ifndef") || is(at, length, "defined");
+    at += length;
+  }
+  return false;
+}
