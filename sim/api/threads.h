@@ -7,11 +7,10 @@
 
 typedef enum sim_role {
   SIM_JOINT,   /* its threads make it together, and the others pass it by */
-  SIM_OPEN,    /* it is made by whichever threads come to it */
+  SIM_OPEN,    /* it is made by whichever of its threads come to it */
   SIM_MAIL,    /* the same, unless its first word names them */
   SIM_FAILS,   /* it ends the launch */
   SIM_ANSWERS, /* it only gives a result, which is the same whenever it is made */
-  SIM_POINTS,  /* it gives a buffer's pointer, which only its thread has */
   SIM_COPIES,  /* these three are loads and stores */
   SIM_FILLS,
   SIM_COMPARES,

@@ -22,9 +22,17 @@ sim_step rv32_follower_start(rv32_follower *f, const sim_kernel *leader, rv32_jo
 }
 
 /* A field of a buffer's interface that another thread keeps is 0, and a store to it is lost. */
-static bool has_byte(const rv32_follower *f, uint32_t address) {
-  return !sim_is_register(f->leader, address) ||
-         sim_register_threads(address) >> f->kernel.thread & 1;
+static rv32_word own_part_of(const rv32_follower *f, rv32_access access) {
+  rv32_word word = rv32_word_around(access, f->kernel.site);
+  for (uint32_t i = 0; i < sizeof word.bits && sim_is_register(f->leader, word.address); i++)
+    if (!(sim_register_threads(word.address + i) >> f->kernel.thread & 1))
+      word.bits &= ~(0xFFU << 8 * i);
+  return word;
+}
+
+static uint8_t *in_ram(const rv32_follower *f, rv32_access access) {
+  return rv32_is_ram(access.address) ? rv32_memory_at(&f->kernel, access.address, access.bytes)
+                                     : NULL;
 }
 
 static sim_step refuse_address(rv32_follower *f, uint32_t address) {
@@ -33,47 +41,39 @@ static sim_step refuse_address(rv32_follower *f, uint32_t address) {
                   address);
 }
 
+static bool has_same_stores(rv32_follower *f) {
+  return !rv32_find_stray(f->journal) &&
+         !rv32_compare_stores(f->journal, f->leader, f->kernel.thread);
+}
+
 static sim_step load(rv32_follower *f, rv32_access *access, bool is_awaited) {
-  const uint8_t *memory = rv32_memory_at(&f->kernel, access->address, access->bytes);
-  uint32_t own_bits = 0;
-  for (uint32_t i = 0; i < access->bytes; i++)
-    own_bits |= has_byte(f, access->address + i) ? 0xFFU << 8 * i : 0;
+  const uint8_t *ram = in_ram(f, *access);
+  rv32_word word = own_part_of(f, *access);
   access->value = 0;
-  if (memory && rv32_is_ram(access->address)) {
-    memcpy(&access->value, memory, access->bytes);
-    return SIM_OK;
-  }
-  if (!own_bits || access->address == SIM_NO_ARGUMENT) return SIM_OK;
-  uint32_t offset = access->address % sizeof(uint32_t), word = 0;
-  if (memory) word = sim_word_load(memory - offset);
-  bool exists = memory || sim_register_peek(f->leader, access->address, &word);
-  access->value = word >> 8 * offset;
-  if (!rv32_take_load(f->journal, f->kernel.thread, access)) {
+  if (ram) memcpy(&access->value, ram, access->bytes);
+  if (ram || !word.bits || word.address == SIM_NO_ARGUMENT) return SIM_OK;
+  /* Such a change may be the answer to what it has stored. */
+  if (rv32_has_seen_change(f->journal, f->kernel.thread, word.address) && !has_same_stores(f))
+    return SIM_BLOCKED;
+  bool exists = rv32_peek(f->leader, word.address, &word.value);
+  if (!rv32_take_load(f->journal, f->kernel.thread, &word)) {
     if (!is_awaited) return SIM_BLOCKED;
     if (!exists) return refuse_address(f, access->address);
     f->kernel.polled = true;
   }
-  access->value &= own_bits;
+  access->value = (word.value & word.bits) >> 8 * (access->address - word.address);
   return SIM_OK;
 }
 
 static sim_step store(rv32_follower *f, rv32_access access, bool is_awaited) {
-  uint8_t *memory = rv32_memory_at(&f->kernel, access.address, access.bytes);
-  if (memory && rv32_is_ram(access.address)) {
-    memcpy(memory, &access.value, access.bytes);
-    return SIM_OK;
-  }
-  f->store = access;
-  for (; f->stored < access.bytes; f->stored++) {
-    uint32_t address = access.address + f->stored;
-    if (!has_byte(f, address) || rv32_take_store(f->journal, f->kernel.thread, address,
-                                                 (uint8_t)(access.value >> 8 * f->stored)))
-      continue;
-    bool exists = memory || sim_is_register(f->leader, address);
-    return exists || !is_awaited ? SIM_BLOCKED : refuse_address(f, access.address);
-  }
-  f->store.bytes = f->stored = 0;
-  return SIM_OK;
+  uint8_t *ram = in_ram(f, access);
+  rv32_word word = own_part_of(f, access);
+  if (ram) memcpy(ram, &access.value, access.bytes);
+  if (ram || !word.bits) return SIM_OK;
+  if (word.address >= f->leader->chip->arch->l1_bytes && !sim_is_register(f->leader, word.address))
+    return is_awaited ? refuse_address(f, access.address) : SIM_BLOCKED;
+  if (rv32_add_store(f->journal, f->kernel.thread, word)) return SIM_OK;
+  return sim_fail(&f->kernel, TANTO_OUT_OF_MEMORY, "no host memory for the thread's stores");
 }
 
 /* Each byte takes two accesses: a load from the second operand, and then one of the first. */
@@ -105,12 +105,7 @@ static sim_step make_call(rv32_follower *f, bool is_awaited) {
   if (role >= SIM_COPIES) return run_over_bytes(f, role, words, is_awaited);
   if (role == SIM_ANSWERS || (role == SIM_FAILS && is_awaited))
     return sim_call(&f->kernel, primitive, words);
-  if (role != SIM_POINTS) return SIM_BLOCKED;
-  SIM_TRY(sim_cb_check(&f->kernel, words[0]));
-  const sim_cb_port *port = &f->leader->ports.of[words[0]];
-  words[0] = sim_cb_pointer(&f->leader->core->cbs[words[0]],
-                            f->kernel.thread == SIM_UNPACK ? &port->front : &port->back);
-  return SIM_OK;
+  return SIM_BLOCKED;
 }
 
 static const rv32_instruction *instruction_of(const rv32_follower *f) {

@@ -1,5 +1,5 @@
 /* One thread of a compute kernel, built as a card builds it. It changes nothing on the chip. It
-   runs until its next call, load or store, and stands there until the kernel has done the same. */
+   runs until its next call or load, and stands there until the kernel has made the same. */
 #pragma once
 
 #include "sim/rv32/image.h"
@@ -8,14 +8,16 @@
 /* The instructions that it runs at a time, at most. */
 enum { RV32_FOLLOWER_FUEL = 1 << 16 };
 
+typedef struct rv32_access {
+  uint32_t address, bytes, value;
+} rv32_access;
+
 typedef struct rv32_follower {
   sim_kernel kernel; /* for its hart and its reports: the chip does not know of it */
   sim_kernel_config config;
   const sim_kernel *leader;
   rv32_journal *journal;
   bool stands;
-  rv32_access store; /* the one at which it stands, or else one of 0 bytes */
-  uint32_t stored;   /* how many of its bytes the kernel has stored */
   uint64_t accesses; /* that it has made in a call such as memcpy */
   uint32_t byte;     /* the last that it loaded there */
 } rv32_follower;
@@ -39,7 +41,13 @@ static inline rv32_access rv32_access_of(const sim_kernel *kernel, const rv32_in
   const uint32_t *x = rv32_hart_of(kernel)->x;
   uint32_t bytes = rv32_width_of(at->op);
   return (rv32_access){(x[at->rs1] + (uint32_t)at->imm) & -bytes, bytes,
-                       at->op >= RV32_SB ? x[at->rs2] : 0, kernel->site};
+                       at->op >= RV32_SB ? x[at->rs2] : 0};
+}
+
+static inline rv32_word rv32_word_around(rv32_access access, sim_site site) {
+  uint32_t offset = access.address % sizeof(uint32_t);
+  return (rv32_word){access.address - offset, UINT32_MAX >> (32 - 8 * access.bytes) << 8 * offset,
+                     access.value << 8 * offset, site};
 }
 
 /* The offset of the nth byte that memmove copies, given its words. */

@@ -1,73 +1,175 @@
 #include "sim/rv32/journal.h"
 
-#include "sim/base/basics.h"
+#include <stdlib.h>
 
-/* A set of takers that excuses a store, and has none of the threads. */
-enum { EXCUSED = 1 << SIM_BRISC };
+#include "sim/chip/registers.h"
+#include "sim/rv32/hart.h"
 
-static rv32_entry *entry_of(rv32_entry *entries, uint32_t address) {
-  return &entries[address * 0x9E3779B1U >> (32 - RV32_JOURNAL_BITS)];
-}
+#define EACH_STORE(store, stores)                                                                  \
+  for (rv32_store *store = (stores)->items, *end_ = (store) ? (store) + (stores)->capacity : NULL; \
+       (store) != end_; (store)++)
 
-static bool is_stray(const rv32_entry *store) { return store->time && !store->takers; }
+static uint32_t hash_of(uint32_t address) { return address * UINT64_C(0x9E3779B97F4A7C15) >> 32; }
 
-static rv32_entry byte_of(const rv32_journal *journal, rv32_access access, uint32_t i) {
-  return (rv32_entry){journal->time, access.address + i, access.site,
-                      (uint8_t)(access.value >> 8 * i)};
-}
-
-void rv32_note_load(rv32_journal *journal, rv32_access load) {
-  journal->time++;
-  for (uint32_t i = 0; i < load.bytes; i++)
-    *entry_of(journal->loads, load.address + i) = byte_of(journal, load, i);
-}
-
-const rv32_entry *rv32_note_store(rv32_journal *journal, rv32_access store, uint32_t changes) {
-  journal->time++;
-  for (uint32_t i = 0; i < store.bytes; i++) {
-    rv32_entry *entry = entry_of(journal->stores, store.address + i);
-    if (is_stray(entry)) return entry;
-    *entry = byte_of(journal, store, i);
-    if (changes >> 8 * i & UINT8_MAX) journal->strays++;
-    else entry->takers = EXCUSED;
+/* Where the word is, or else the free place for it. */
+static rv32_store *place_of(const rv32_stores *stores, uint32_t address) {
+  for (uint32_t i = hash_of(address);; i++) {
+    rv32_store *store = &stores->items[i & (stores->capacity - 1)];
+    if (!store->time || store->word.address == address) return store;
   }
-  return NULL;
 }
 
-const rv32_entry *rv32_find_stray(const rv32_journal *journal) {
-  const rv32_entry *oldest = NULL;
-  for (size_t i = 0; journal->strays > 0 && i < SIM_COUNT(journal->stores); i++)
-    if (is_stray(&journal->stores[i]) && (!oldest || journal->stores[i].time < oldest->time))
-      oldest = &journal->stores[i];
-  return oldest;
+static rv32_store *find(const rv32_stores *stores, uint32_t address) {
+  rv32_store *store = stores->count ? place_of(stores, address) : NULL;
+  return store && store->time ? store : NULL;
 }
 
-static bool is_fresh(const rv32_journal *journal, const rv32_entry *entry, sim_processor thread,
-                     uint32_t address) {
-  return entry->address == address && entry->time > journal->since[thread] &&
-         !(entry->takers >> thread & 1);
+static void empty(rv32_stores *stores) {
+  free(stores->items);
+  *stores = (rv32_stores){0};
 }
 
-/* An older load may be another thread's, so its value counts only if memory has since been changed
-   by a store that this thread may yet take. */
-bool rv32_take_load(rv32_journal *journal, sim_processor thread, rv32_access *load) {
-  bool found = false;
-  for (uint32_t i = 0, address = load->address; i < load->bytes; i++, address++) {
-    rv32_entry *entry = entry_of(journal->loads, address);
-    const rv32_entry *store = entry_of(journal->stores, address);
-    if (!is_fresh(journal, entry, thread, address)) continue;
-    found = true;
-    entry->takers |= 1U << thread;
-    if (entry->time == journal->time || (store->address == address && is_stray(store)))
-      load->value = (load->value & ~(0xFFU << 8 * i)) | (uint32_t)entry->value << 8 * i;
+static rv32_store *put(rv32_stores *stores, rv32_word word, uint64_t time) {
+  if (2 * stores->count >= stores->capacity) {
+    rv32_stores larger = {NULL, stores->count, (uint32_t)sim_max(2 * stores->capacity, 8)};
+    larger.items = calloc(larger.capacity, sizeof *larger.items);
+    if (!larger.items) return NULL;
+    EACH_STORE(store, stores)
+      if (store->time) *place_of(&larger, store->word.address) = *store;
+    empty(stores);
+    *stores = larger;
   }
-  return found;
+  rv32_store *store = place_of(stores, word.address);
+  stores->count += !store->time;
+  store->time = time;
+  store->word = (rv32_word){word.address, store->word.bits | word.bits,
+                            rv32_overlay(store->word.value, word.value, word.bits), word.site};
+  return store;
 }
 
-bool rv32_take_store(rv32_journal *journal, sim_processor thread, uint32_t address, uint8_t value) {
-  rv32_entry *entry = entry_of(journal->stores, address);
-  if (!is_fresh(journal, entry, thread, address) || entry->value != value) return false;
-  journal->strays -= is_stray(entry);
-  entry->takers |= 1U << thread;
+void rv32_journal_clear(rv32_journal *journal) {
+  empty(&journal->stores);
+  SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS) empty(&journal->pending[thread]);
+  *journal = (rv32_journal){0};
+}
+
+bool rv32_peek(const sim_kernel *kernel, uint32_t address, uint32_t *word) {
+  *word = 0;
+  if (address >= kernel->chip->arch->l1_bytes) return sim_register_peek(kernel, address, word);
+  *word = sim_word_load(kernel->core->l1 + address);
+  return address >= SIM_ZEROS_BASE;
+}
+
+static rv32_sight *sight_of(rv32_journal *journal, uint32_t address) {
+  return &journal->sights[hash_of(address) % SIM_COUNT(journal->sights)];
+}
+
+static void see(rv32_journal *journal, rv32_word word, bool loads) {
+  rv32_sight *sight = sight_of(journal, word.address);
+  if (sight->word.address != word.address) *sight = (rv32_sight){{word.address}};
+  if (loads && (sight->word.value ^ word.value) & sight->word.bits & word.bits)
+    sight->changed_after = sight->time;
+  SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS) {
+    if (sight->time <= journal->since[thread]) sight->untaken[thread] = 0;
+    if (loads) sight->untaken[thread] |= word.bits;
+  }
+  sight->word.value = rv32_overlay(sight->word.value, word.value, word.bits);
+  sight->word.bits |= word.bits;
+  sight->time = ++journal->time;
+}
+
+void rv32_note_load(rv32_journal *journal, rv32_word load) { see(journal, load, true); }
+
+static void set_strays(rv32_journal *journal, rv32_store *store, uint32_t strays) {
+  journal->strays += (strays != 0) - (store->strays != 0);
+  store->strays = strays;
+}
+
+bool rv32_note_store(rv32_journal *journal, const sim_kernel *kernel, rv32_word word) {
+  see(journal, word, false);
+  rv32_store *store = put(&journal->stores, word, journal->time);
+  if (!store) return false;
+  uint32_t now, strays = word.bits;
+  rv32_peek(kernel, word.address, &now);
+  SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS) {
+    const rv32_store *own = find(&journal->pending[thread], word.address);
+    if (own) strays &= ~own->word.bits;
+  }
+  store->old = rv32_overlay(now, store->old, store->strays);
+  set_strays(journal, store, store->strays | strays);
   return true;
+}
+
+const rv32_word *rv32_find_stray(const rv32_journal *journal) {
+  const rv32_store *oldest = NULL;
+  if (journal->strays == 0) return NULL;
+  EACH_STORE(store, &journal->stores)
+    if ((store->word.value ^ store->old) & store->strays && (!oldest || store->time < oldest->time))
+      oldest = store;
+  return oldest ? &oldest->word : NULL;
+}
+
+void rv32_forget_stores(rv32_journal *journal) {
+  if (journal->strays > 0)
+    EACH_STORE(store, &journal->stores) set_strays(journal, store, 0);
+  SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS)
+    if (journal->pending[thread].count > 0) return;
+  empty(&journal->stores);
+}
+
+/* The kernel's store to a word since the thread's last call, or NULL. */
+static rv32_store *find_recent(const rv32_journal *journal, sim_processor thread,
+                               uint32_t address) {
+  rv32_store *store = find(&journal->stores, address);
+  return store && store->time > journal->since[thread] ? store : NULL;
+}
+
+bool rv32_add_store(rv32_journal *journal, sim_processor thread, rv32_word word) {
+  rv32_store *made = find_recent(journal, thread, word.address);
+  if (made) set_strays(journal, made, made->strays & ~word.bits);
+  /* This takes the place of another thread's store, if the kernel has already matched that. */
+  SIM_EACH_PROCESSOR(other, made ? SIM_COMPUTE_THREADS & ~(1U << thread) : 0) {
+    rv32_store *earlier = find(&journal->pending[other], word.address);
+    uint32_t bits = word.bits & made->word.bits;
+    if (earlier && !((earlier->word.value ^ made->word.value) & earlier->word.bits & bits))
+      earlier->word.bits &= ~bits;
+  }
+  return put(&journal->pending[thread], word, journal->time + 1);
+}
+
+const rv32_word *rv32_compare_stores(rv32_journal *journal, const sim_kernel *kernel,
+                                     sim_processor thread) {
+  const rv32_store *oldest = NULL;
+  EACH_STORE(own, &journal->pending[thread]) {
+    if (!own->word.bits) continue;
+    const rv32_store *made = find_recent(journal, thread, own->word.address);
+    uint32_t value;
+    rv32_peek(kernel, own->word.address, &value);
+    if (made) value = rv32_overlay(value, made->word.value, made->word.bits);
+    if ((value ^ own->word.value) & own->word.bits && (!oldest || own->time < oldest->time))
+      oldest = own;
+  }
+  if (!oldest) empty(&journal->pending[thread]);
+  return oldest ? &oldest->word : NULL;
+}
+
+bool rv32_has_seen_change(rv32_journal *journal, sim_processor thread, uint32_t address) {
+  const rv32_sight *sight = sight_of(journal, address);
+  return sight->word.address == address && sight->changed_after > journal->since[thread];
+}
+
+/* A load that is not the kernel's latest may have been another thread's, and so be out of date. A
+   stray store may be one that this thread has yet to make. */
+bool rv32_take_load(rv32_journal *journal, sim_processor thread, rv32_word *load) {
+  rv32_sight *sight = sight_of(journal, load->address);
+  bool is_made = sight->word.address == load->address && sight->time > journal->since[thread] &&
+                 sight->untaken[thread] & load->bits;
+  if (is_made && sight->time == journal->time)
+    load->value = rv32_overlay(load->value, sight->word.value, sight->untaken[thread]);
+  if (is_made) sight->untaken[thread] &= ~load->bits;
+  const rv32_store *made = find_recent(journal, thread, load->address);
+  const rv32_store *own = find(&journal->pending[thread], load->address);
+  if (made) load->value = rv32_overlay(load->value, made->old, made->strays);
+  if (own) load->value = rv32_overlay(load->value, own->word.value, own->word.bits);
+  return is_made;
 }

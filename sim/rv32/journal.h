@@ -1,41 +1,66 @@
-/* The last load and the last store that a kernel made of each byte outside its RAM, for its threads
-   to take as their own. It goes by bytes and not by order, since a compiler merges and moves
-   neighbouring accesses differently in each build. */
+/* What a kernel and its threads have loaded and stored outside their RAM. A compiler merges, moves
+   and drops accesses differently in each build, so stores are compared only by what they leave
+   where it can matter: at a thread's call, and where it sees a word change under it. */
 #pragma once
 
 #include "sim/chip/mailbox.h"
 
-enum { RV32_JOURNAL_BITS = 9 };
-
-typedef struct rv32_entry {
-  uint64_t time; /* 0 if there is none */
-  uint32_t address;
+/* Some bits of an aligned word. */
+typedef struct rv32_word {
+  uint32_t address, bits, value;
   sim_site site;
-  uint8_t value;
-  uint8_t takers; /* a set of threads */
-} rv32_entry;
+} rv32_word;
+
+typedef struct rv32_store {
+  rv32_word word; /* no bits if there is none */
+  uint64_t time;
+  uint32_t strays, old; /* of the kernel's: the bits that no thread stored, and what they were */
+} rv32_store;
+
+typedef struct rv32_stores {
+  rv32_store *items; /* a hash table */
+  uint32_t count, capacity;
+} rv32_stores;
+
+/* What the kernel last knew of a word. */
+typedef struct rv32_sight {
+  rv32_word word;
+  uint64_t time;
+  uint64_t changed_after;           /* when it last knew a value that it then saw changed */
+  uint32_t untaken[SIM_PROCESSORS]; /* by thread: the bits that only the kernel has loaded */
+} rv32_sight;
 
 typedef struct rv32_journal {
-  rv32_entry loads[1 << RV32_JOURNAL_BITS], stores[1 << RV32_JOURNAL_BITS];
-  uint64_t time;                  /* counts the kernel's accesses and calls */
-  uint64_t since[SIM_PROCESSORS]; /* each thread's last call: it can take only what came later */
-  uint32_t strays;                /* bytes that were stored, and that no thread has taken */
+  rv32_sight sights[128];
+  rv32_stores stores;                  /* the kernel's */
+  rv32_stores pending[SIM_PROCESSORS]; /* each thread's, which have yet to be compared */
+  uint64_t time;                       /* counts the kernel's accesses and calls */
+  uint64_t since[SIM_PROCESSORS];      /* each thread's last call */
+  uint32_t strays;                     /* the kernel's stores that have any */
 } rv32_journal;
 
-typedef struct rv32_access {
-  uint32_t address, bytes, value;
-  sim_site site;
-} rv32_access;
+void rv32_journal_clear(rv32_journal *journal);
 
-void rv32_note_load(rv32_journal *journal, rv32_access load);
-/* No thread needs to take the bytes whose bits are all 0 in `changes`. Returns a stray store that
-   this one would displace, or NULL. */
-const rv32_entry *rv32_note_store(rv32_journal *journal, rv32_access store, uint32_t changes);
-/* The oldest, or NULL. */
-const rv32_entry *rv32_find_stray(const rv32_journal *journal);
+static inline uint32_t rv32_overlay(uint32_t under, uint32_t over, uint32_t bits) {
+  return (under & ~bits) | (over & bits);
+}
 
-/* Whether the kernel has made this load. Its value comes as memory has it now, and is put back to
-   what the kernel found where that is what the thread would find. */
-bool rv32_take_load(rv32_journal *journal, sim_processor thread, rv32_access *load);
-/* Whether the kernel has stored this byte. */
-bool rv32_take_store(rv32_journal *journal, sim_processor thread, uint32_t address, uint8_t value);
+/* The word around an address in L1 or among the registers. False if there is none. */
+bool rv32_peek(const sim_kernel *kernel, uint32_t address, uint32_t *word);
+
+/* For the kernel. A store is noted before it is made. False if the host has no memory for it. */
+void rv32_note_load(rv32_journal *journal, rv32_word load);
+bool rv32_note_store(rv32_journal *journal, const sim_kernel *kernel, rv32_word store);
+/* The oldest that changed something, or NULL. */
+const rv32_word *rv32_find_stray(const rv32_journal *journal);
+/* Once no thread is behind the kernel, and none of the above is found. */
+void rv32_forget_stores(rv32_journal *journal);
+
+/* For a thread. */
+bool rv32_add_store(rv32_journal *journal, sim_processor thread, rv32_word store);
+/* A store of its own that the kernel has not matched. If there is none, all are forgotten. */
+const rv32_word *rv32_compare_stores(rv32_journal *journal, const sim_kernel *kernel,
+                                     sim_processor thread);
+bool rv32_has_seen_change(rv32_journal *journal, sim_processor thread, uint32_t address);
+/* Turns the value from memory's into the thread's. False if the kernel has made no such load. */
+bool rv32_take_load(rv32_journal *journal, sim_processor thread, rv32_word *load);

@@ -14,13 +14,11 @@
   ". On a card each thread has its own variables and its own side of an #ifdef, and threads " \
   "that go separate ways are not simulated"
 
-/* What the kernel is about to do, or has just done. */
+/* The call or the load that the kernel is about to make, or has just made. */
 typedef struct deed {
   const rv32_instruction *at;
-  rv32_access access;
-  uint32_t changes; /* the bits that a store may change */
+  rv32_access load;
   const sim_primitive *primitive;
-  uint32_t words[3];
   unsigned makers; /* the threads that stand at the call */
 } deed;
 
@@ -44,7 +42,7 @@ sim_step rv32_leader_start(sim_kernel *kernel) {
   if (!hart->team) hart->team = calloc(1, sizeof *hart->team);
   rv32_team *team = hart->team;
   if (!team) return sim_fail(kernel, TANTO_OUT_OF_MEMORY, "no host memory for the threads");
-  memset(&team->journal, 0, sizeof team->journal);
+  rv32_journal_clear(&team->journal);
   team->deed = (deed){0};
   team->is_settled = false;
   team->waited = 0;
@@ -54,7 +52,9 @@ sim_step rv32_leader_start(sim_kernel *kernel) {
 }
 
 void rv32_team_drop(rv32_team *team) {
-  for (size_t i = 0; team && i < SIM_COUNT(team->followers); i++) {
+  if (!team) return;
+  rv32_journal_clear(&team->journal);
+  for (size_t i = 0; i < SIM_COUNT(team->followers); i++) {
     sim_kernel *kernel = &team->followers[i].kernel;
     if (kernel->kept) kernel->drop_kept(kernel->kept);
   }
@@ -71,6 +71,8 @@ sim_step rv32_leader_reach(sim_kernel *kernel, uint32_t address, uint32_t bytes,
 /* The scheduler must see work, and of a thread that spins on L1 enough to let other cores run. */
 static sim_step yield_to(sim_kernel *kernel, rv32_follower *f) {
   uint64_t limit = kernel->chip->launch->settings.step_limit;
+  /* Or it might spin on a store of its own that another kernel has long since answered. */
+  if (f->kernel.polled) rv32_compare_stores(f->journal, kernel, f->kernel.thread);
   kernel->polled |= f->kernel.polled;
   kernel->steps += f->kernel.polled ? RV32_FOLLOWER_FUEL : 1;
   team_of(kernel)->waited += RV32_FOLLOWER_FUEL;
@@ -96,7 +98,7 @@ static sim_step settle(sim_kernel *kernel, unsigned awaited) {
   return SIM_OK;
 }
 
-static sim_step report_stray(sim_kernel *kernel, const rv32_entry *store) {
+static sim_step report_stray(sim_kernel *kernel, const rv32_word *store) {
   if (!sim_is_register(kernel, store->address))
     return sim_report_at(kernel, store->site, SIM_FAILURE, TANTO_ASSERTION,
                          "none of the unpack, math and pack threads makes this store to 0x%x%s",
@@ -107,30 +109,39 @@ static sim_step report_stray(sim_kernel *kernel, const rv32_entry *store) {
                        SEPARATE_WAYS);
 }
 
-/* Unless a thread stands at a load or a store, none will take what the kernel has stored. */
-static sim_step check_stores(sim_kernel *kernel) {
-  if (team_of(kernel)->journal.strays == 0) return SIM_OK;
-  SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS) {
-    const rv32_follower *f = follower_of(kernel, thread);
-    const sim_primitive *call = rv32_follower_call(f);
-    if (f->kernel.state != SIM_DONE && (!call || sim_share_of(call)->role >= SIM_COPIES))
-      return SIM_OK;
-  }
-  return report_stray(kernel, rv32_find_stray(&team_of(kernel)->journal));
+static bool stands_at_access(const rv32_follower *f) {
+  const sim_primitive *call = rv32_follower_call(f);
+  return f->kernel.state != SIM_DONE && (!call || sim_share_of(call)->role >= SIM_COPIES);
 }
 
-static sim_step report_store(rv32_follower *f) {
-  uint32_t mask = UINT32_MAX >> (32 - 8 * f->store.bytes);
-  return sim_fail(&f->kernel, TANTO_ASSERTION,
-                  "%s stores %u at 0x%x here, which the three as one do not%s",
-                  sim_processor_names[f->kernel.thread], f->store.value & mask, f->store.address,
-                  SEPARATE_WAYS);
+/* Waits for these threads at a call or at the end, where they must have stored what the kernel has.
+   One that is kept at a load even so is kept by a store that differs. */
+static sim_step meet(sim_kernel *kernel, unsigned threads) {
+  rv32_journal *journal = &team_of(kernel)->journal;
+  SIM_TRY(settle(kernel, threads));
+  unsigned behind = 0;
+  SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS)
+    behind |= (unsigned)stands_at_access(follower_of(kernel, thread)) << thread;
+  const rv32_word *store = !behind || behind & threads ? rv32_find_stray(journal) : NULL;
+  if (store) return report_stray(kernel, store);
+  SIM_EACH_PROCESSOR(thread, threads) {
+    store = rv32_compare_stores(journal, kernel, thread);
+    if (store)
+      return sim_report_at(
+          &follower_of(kernel, thread)->kernel, store->site, SIM_FAILURE, TANTO_ASSERTION,
+          "%s stores %u at 0x%x here, but the three as one do not%s", sim_processor_names[thread],
+          (store->value & store->bits) >> __builtin_ctz(store->bits),
+          store->address + __builtin_ctz(store->bits) / 8, SEPARATE_WAYS);
+  }
+  if (behind & threads)
+    return yield_to(kernel, follower_of(kernel, __builtin_ctz(behind & threads)));
+  if (!behind) rv32_forget_stores(journal);
+  return SIM_OK;
 }
 
 /* The thread is not at the kernel's call, or at its end if there is none. */
 static sim_step report_absence(sim_kernel *kernel, rv32_follower *f, const sim_primitive *call) {
   const char *thread = sim_processor_names[f->kernel.thread];
-  if (f->store.bytes > 0) return report_store(f);
   if (!call)
     return sim_fail(&f->kernel, TANTO_ASSERTION,
                     "%s comes to this call, which the three as one do not%s", thread,
@@ -177,32 +188,63 @@ static sim_step take_argument(sim_kernel *kernel, const deed *d, uint32_t i) {
 static sim_step find_callers(sim_kernel *kernel, const sim_primitive *call, unsigned *callers) {
   sim_place here = sim_locate(kernel, kernel->site);
   *callers = 0;
-  SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS) {
+  SIM_EACH_PROCESSOR(thread, sim_share_of(call)->threads) {
     rv32_follower *f = follower_of(kernel, thread);
     if (rv32_follow(f, true) == SIM_FAILED) return SIM_FAILED;
     if (rv32_follower_call(f) != call) continue;
     sim_place there = sim_locate(&f->kernel, f->kernel.site);
     if (there.line == here.line && strcmp(there.file, here.file) == 0) *callers |= 1U << thread;
   }
-  if (*callers) return SIM_OK;
+  if (*callers || call->is_pure) return SIM_OK;
   if (sim_cancelled(kernel->chip)) return SIM_PREEMPTED;
   return sim_fail(kernel, TANTO_ASSERTION,
                   "none of the unpack, math and pack threads comes here with the three as one%s",
                   SEPARATE_WAYS);
 }
 
+static sim_step note_load(sim_kernel *kernel, rv32_access load) {
+  if (rv32_is_ram(load.address)) return SIM_OK;
+  rv32_note_load(&team_of(kernel)->journal, rv32_word_around(load, 0));
+  team_of(kernel)->is_settled = false;
+  return settle(kernel, 0) == SIM_FAILED ? SIM_FAILED : SIM_OK;
+}
+
+static sim_step note_store(sim_kernel *kernel, rv32_access store) {
+  if (rv32_is_ram(store.address) ||
+      rv32_note_store(&team_of(kernel)->journal, kernel, rv32_word_around(store, kernel->site)))
+    return SIM_OK;
+  return sim_fail(kernel, TANTO_OUT_OF_MEMORY, "no host memory for the threads' stores");
+}
+
+/* The accesses that a call such as memcpy is about to make, in a follower's order. */
+static sim_step note_bytes(sim_kernel *kernel, sim_role role) {
+  const uint32_t *words = rv32_words_of(kernel);
+  uint32_t second = role == SIM_FILLS ? words[0] : words[1];
+  const uint8_t *to = rv32_memory_at(kernel, words[0], words[2]),
+                *from = rv32_memory_at(kernel, second, words[2]);
+  if (!to || !from || (rv32_is_ram(words[0]) && rv32_is_ram(second))) return SIM_OK;
+  for (uint32_t n = 0; role != SIM_FILLS && n < words[2]; n++) {
+    uint32_t i = role == SIM_COPIES ? rv32_nth_moved(words, n) : n;
+    SIM_TRY(note_load(kernel, (rv32_access){second + i, 1, from[i]}));
+    if (role == SIM_COMPARES) SIM_TRY(note_load(kernel, (rv32_access){words[0] + i, 1, to[i]}));
+  }
+  for (uint32_t i = 0; role != SIM_COMPARES && i < words[2]; i++)
+    SIM_TRY(
+        note_store(kernel, (rv32_access){words[0] + i, 1, role == SIM_FILLS ? words[1] : from[i]}));
+  return SIM_OK;
+}
+
 static sim_step gather(sim_kernel *kernel, deed *d) {
   uint32_t *words = rv32_words_of(kernel);
   sim_role role = sim_share_of(d->primitive)->role;
-  memcpy(d->words, words, sizeof d->words);
-  if (role >= SIM_ANSWERS) return SIM_OK;
+  if (role >= SIM_COPIES) return note_bytes(kernel, role);
+  if (role == SIM_ANSWERS) return SIM_OK;
   unsigned makers = role == SIM_JOINT  ? sim_threads_in(kernel, d->primitive, words)
                     : role == SIM_MAIL ? words[0] & SIM_COMPUTE_THREADS
                                        : 0;
   if (role != SIM_JOINT && !makers) SIM_TRY(find_callers(kernel, d->primitive, &makers));
   if (!makers) return SIM_OK;
-  SIM_TRY(settle(kernel, makers));
-  SIM_TRY(check_stores(kernel));
+  SIM_TRY(meet(kernel, makers));
   SIM_EACH_PROCESSOR(thread, makers) {
     rv32_follower *f = follower_of(kernel, thread);
     if (rv32_follower_call(f) != d->primitive) return report_absence(kernel, f, d->primitive);
@@ -213,56 +255,17 @@ static sim_step gather(sim_kernel *kernel, deed *d) {
   return SIM_OK;
 }
 
-static sim_step note_access(sim_kernel *kernel, rv32_access access, bool stores, uint32_t changes) {
-  rv32_team *team = team_of(kernel);
-  if (rv32_is_ram(access.address)) return SIM_OK;
-  team->is_settled = false;
-  if (!stores) rv32_note_load(&team->journal, access);
-  const rv32_entry *stray = stores ? rv32_note_store(&team->journal, access, changes) : NULL;
-  if (!stray) return settle(kernel, 0) == SIM_FAILED ? SIM_FAILED : SIM_OK;
-  SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS) {
-    rv32_follower *f = follower_of(kernel, thread);
-    if (stray->address - f->store.address < f->store.bytes) return report_store(f);
-  }
-  return report_stray(kernel, stray);
-}
-
-/* The accesses of a call such as memcpy, in the order in which a follower makes them. */
-static sim_step note_bytes(sim_kernel *kernel, const deed *d, sim_role role) {
-  const uint32_t *words = d->words;
-  if (rv32_is_ram(words[0]) && (role == SIM_FILLS || rv32_is_ram(words[1]))) return SIM_OK;
-  for (uint32_t n = 0; n < words[2]; n++) {
-    uint32_t i = role == SIM_COPIES ? rv32_nth_moved(words, n) : n;
-    rv32_access first = {words[0] + i, 1, *rv32_memory_at(kernel, words[0] + i, 1), d->access.site},
-                second = {words[1] + i, 1, first.value};
-    if (role == SIM_COMPARES) second.value = *rv32_memory_at(kernel, second.address, 1);
-    if (role != SIM_FILLS) SIM_TRY(note_access(kernel, second, false, 0));
-    SIM_TRY(note_access(kernel, first, role != SIM_COMPARES, UINT32_MAX));
-  }
-  return SIM_OK;
-}
-
-/* Lets the threads do what the kernel has just done. */
+/* Lets the threads go on from what the kernel has just done. */
 static sim_step share_deed(sim_kernel *kernel, deed *d) {
   if (!d->primitive) {
-    bool stores = d->at->op >= RV32_SB;
-    if (!stores) d->access.value = rv32_hart_of(kernel)->x[d->at->rd];
-    return note_access(kernel, d->access, stores, d->changes);
+    d->load.value = rv32_hart_of(kernel)->x[d->at->rd];
+    return note_load(kernel, d->load);
   }
-  sim_role role = sim_share_of(d->primitive)->role;
-  if (role >= SIM_COPIES) return note_bytes(kernel, d, role);
   team_of(kernel)->journal.time++;
-  team_of(kernel)->is_settled &= !d->makers;
+  team_of(kernel)->is_settled = false;
   SIM_EACH_PROCESSOR(thread, d->makers)
     rv32_follower_pass(follower_of(kernel, thread), rv32_words_of(kernel));
   return SIM_OK;
-}
-
-/* A kernel may put back a whole interface that it has saved, with the other thread's fields. */
-static uint32_t changes_of(const sim_kernel *kernel, rv32_access store) {
-  uint32_t word;
-  if (!sim_register_peek(kernel, store.address, &word)) return UINT32_MAX;
-  return store.value ^ word >> store.address % sizeof word * 8;
 }
 
 sim_step rv32_lead(sim_kernel *kernel, const rv32_instruction *at) {
@@ -271,15 +274,16 @@ sim_step rv32_lead(sim_kernel *kernel, const rv32_instruction *at) {
   /* Unless a call is being tried again. */
   if (hart->has_led && d->at != at) SIM_TRY(share_deed(kernel, d));
   hart->has_led = false;
-  *d = (deed){at, {.site = kernel->site}};
+  *d = (deed){at};
   bool accesses = at->op >= RV32_LB && at->op <= RV32_SW;
-  if (accesses) d->access = rv32_access_of(kernel, at);
+  rv32_access access = accesses ? rv32_access_of(kernel, at) : (rv32_access){0};
   if (at->op == RV32_ECALL) d->primitive = sim_primitive_at(hart->x[RV32_T0]);
-  if (accesses ? rv32_is_ram(d->access.address) : !d->primitive) return SIM_OK;
+  if (accesses ? rv32_is_ram(access.address) : !d->primitive) return SIM_OK;
   SIM_TRY(settle(kernel, 0));
   if (d->primitive) SIM_TRY(gather(kernel, d));
-  else d->changes = changes_of(kernel, d->access);
-  hart->has_led = true;
+  else if (at->op >= RV32_SB) SIM_TRY(note_store(kernel, access));
+  else d->load = access;
+  hart->has_led = d->makers || d->load.bytes;
   hart->team->waited = 0;
   return SIM_OK;
 }
@@ -288,8 +292,7 @@ sim_step rv32_lead(sim_kernel *kernel, const rv32_instruction *at) {
 sim_step rv32_leader_resume(sim_kernel *kernel, uint64_t fuel) {
   sim_step step = rv32_hart_resume(kernel, fuel);
   if (step != SIM_RETURNED) return step;
-  SIM_TRY(settle(kernel, SIM_COMPUTE_THREADS));
-  SIM_TRY(check_stores(kernel));
+  SIM_TRY(meet(kernel, SIM_COMPUTE_THREADS));
   SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS) {
     rv32_follower *f = follower_of(kernel, thread);
     if (f->kernel.state != SIM_DONE) return report_absence(kernel, f, NULL);

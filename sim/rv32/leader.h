@@ -10,8 +10,8 @@ sim_step rv32_leader_start(sim_kernel *kernel);
 sim_step rv32_leader_resume(sim_kernel *kernel, uint64_t fuel);
 sim_step rv32_leader_reach(sim_kernel *kernel, uint32_t address, uint32_t bytes, uint8_t **out);
 
-/* Before each call and each access outside RAM, and after it, while the hart `has_led`. Unless this
-   returns SIM_OK, the instruction must be tried again. */
+/* Before each call, each access outside RAM, and any instruction while the hart `has_led`. Unless
+   this returns SIM_OK, the instruction must be tried again. */
 sim_step rv32_lead(sim_kernel *kernel, const rv32_instruction *at);
 
 void rv32_team_drop(struct rv32_team *team);

@@ -80,6 +80,18 @@ describe("an argument of a compute call", function()
     assert.same({ 1, 2 }, results(body:format "UNPACK(n = 2); MATH(n = 2);", 2))
   end)
 
+  it("may point into the thread's own memory", function()
+    local body = [[uint8_t rows[48] = {}; for (int i = 0; i < 32; i++) rows[16 + i] = i;
+      %s(rows[16] = 255);
+      tile_regs_acquire(); copy_tile(0, 0, 0); copy_tile(1, 0, 1);
+      reshuffle_rows_tile_init(); reshuffle_rows_tile(0, (uint32_t)rows);
+      uint32_t x = 1; tile_regs_commit(); tile_regs_wait(); cb_reserve_back(16, 1); pack_tile(x, 16);
+      cb_push_back(16, 1); tile_regs_release();]]
+    -- Row 0 of the first slot is added to that of the second, unless 255 leaves it out.
+    assert.same({ 11 }, results(body:format "UNPACK", 1))
+    assert.same({ 10 }, results(body:format "MATH", 1))
+  end)
+
   it("may name another buffer of the same format to the math thread", function()
     local body = "uint32_t cb = 0; UNPACK(cb = 1); tile_regs_acquire(); copy_tile(cb, 1, 0);"
       .. "tile_regs_commit(); tile_regs_wait(); cb_reserve_back(16, 1); pack_tile(0, 16);"
@@ -189,11 +201,10 @@ describe("a buffer's pointers", function()
   end)
 
   it("are known to the other threads only through get_tile_address", function()
-    local body = "UNPACK(tensix_sync());\nsection(*(volatile uint16_t *)(%s) == 0x3F80, 0, 0);"
-      .. "MATH(ASSERT(*(volatile uint16_t *)(%s) == 0x3F80));"
+    local body = "auto *first = (volatile uint16_t *)(%s);\nMATH(ASSERT(*first == 0x3F80));"
     local shared, own = "get_tile_address(0, 0)", "get_local_cb_interface(0).fifo_rd_ptr << 4"
-    assert.same({ 2 }, results(body:format(shared, shared):gsub("MATH%b()", ""), 1))
-    stops("out_of_bounds", body:format(own, own), 1, "address 0x0", "on the math thread")
+    results(body:format(shared), 0)
+    stops("out_of_bounds", body:format(own), 0, "address 0x0", "on the math thread")
   end)
 end)
 
@@ -215,12 +226,11 @@ describe("L1", function()
   -- Both kernels see the same 4096 bytes as `word`.
   local function run(math, writer)
     local rig = metal.rig()
-    local scratch = rig.buffer(0, "uint32", 1)
+    rig.buffer(0, "uint32", 1)
     local head = "void kernel_main() { auto *word = (volatile uint32_t *)%s;\n"
     rig.metal("math", head:format "get_tile_address(0, 0)" .. math .. "\n}")
     rig.metal("writer", head:format "get_write_ptr(0)" .. (writer or "") .. "\n}")
     assert.same({}, rig.run().warnings)
-    return scratch
   end
   local DONE, AWAIT = "PACK(mailbox_write(BriscThreadId, 0));", "ckernel::mailbox_read(3);"
 
@@ -230,9 +240,6 @@ describe("L1", function()
     support.fails("assertion", function()
       run(body:format "MATH", AWAIT)
     end, "the pack thread stores 0 at", "math.cpp:3")
-    support.fails("assertion", function()
-      run "bool go = false; UNPACK(go = true);\nMATH(if (go) word[0] = 1); MATH(word[0] = 0);"
-    end, "math.cpp:3")
     support.fails("assertion", function()
       run "bool go = false; UNPACK(go = true);\nMATH(if (go) word[0] = 1);"
     end, "none of the unpack, math and pack threads makes this store", "math.cpp:3")
@@ -263,6 +270,52 @@ describe("L1", function()
     for seed = 1, 3 do
       support.with_settings({ schedule = seed }, { schedule = false }, play)
     end
+  end)
+
+  it("compares a store before the answer to it, though the word is then stored again", function()
+    local body = [[uint32_t x = 0; %s(x = 5); MATH(word[1] = 0; mailbox_write(BriscThreadId, 0);)
+      MATH(word[0] = x; word[1] = 1; while (word[1] == 1) {} word[0] = 0;)]]
+    local answer =
+      "ckernel::mailbox_read(2); while (word[1] != 1) {} ASSERT(word[0] == 5); word[1] = 2;"
+    run(body:format "MATH", answer)
+    support.fails("assertion", function()
+      run(body:format "UNPACK", answer)
+    end, "the math thread stores 0 at", "math.cpp:3")
+  end)
+
+  it("lets the threads pass one word back and forth", function()
+    run [[for (int i = 0; i < 3; i++) {
+      UNPACK(word[0] = 1); MATH(while (word[0] != 1) {} word[0] = 2); UNPACK(while (word[0] != 2) {});
+    }]]
+  end)
+
+  it("lets each thread work on words of its own, however each build arranges that", function()
+    local steps = {
+      "@ = 7",
+      "@ += @ + own",
+      "own += @",
+      "if (own & 1) @ = own",
+      "for (uint32_t i = 0; i < n; i++) mine[i] = mine[20 + i]",
+    }
+    local lines = { "auto *plain = (uint32_t *)word; uint32_t n = 5 + get_absolute_logical_x();" }
+    local names, widths = { "UNPACK", "MATH", "PACK" }, { 8, 16, 32, 32 }
+    for thread, name in ipairs(names) do
+      lines[thread + 1] = ("%s(uint32_t own%d = n;)"):format(name, thread)
+    end
+    math.randomseed(1)
+    for _ = 1, 12 do
+      lines[#lines + 1] = "for (uint32_t round = 0; round < n; round++) {"
+      for _ = 1, 10 do
+        local thread = math.random(3)
+        local step = steps[math.random(#steps)]:gsub("@", function()
+          return ("((uint%d_t *)mine)[%d]"):format(widths[math.random(4)], math.random(0, 5))
+        end)
+        step = step:gsub("own", "own" .. thread):gsub("mine", ("(plain + %d)"):format(64 * thread))
+        lines[#lines + 1] = ("%s(%s;)"):format(names[thread], step)
+      end
+      lines[#lines + 1] = "PACK(get_local_cb_interface(0)); }"
+    end
+    run(table.concat(lines, "\n"))
   end)
 
   it("gives each thread the clock", function()
