@@ -88,20 +88,19 @@ static sim_share find_share(const sim_primitive *row) {
   return share;
 }
 
-static sim_share shares[SIM_MAX_PRIMITIVES];
+sim_share sim_shares[SIM_MAX_PRIMITIVES];
 static const sim_primitive *reduce_init;
 
 static void find_shares(void) {
   SIM_EACH_PRIMITIVE(row)
     if (row->api != SIM_FOR_TANTO && row->kinds & SIM_IN_MATH)
-      shares[row->number] = find_share(row);
+      sim_shares[row->number] = find_share(row);
   reduce_init = sim_find_primitive(SIM_FOR_METAL, 0, "reduce_init");
 }
 
-const sim_share *sim_share_of(const sim_primitive *primitive) {
+void sim_find_shares(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
   pthread_once(&once, find_shares);
-  return &shares[primitive->number];
 }
 
 unsigned sim_threads_in(const sim_kernel *kernel, const sim_primitive *primitive,

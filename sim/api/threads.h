@@ -23,7 +23,14 @@ typedef struct sim_share {
   unsigned inputs; /* the parameters that name a buffer, of which math needs only the format */
 } sim_share;
 
-const sim_share *sim_share_of(const sim_primitive *primitive);
+/* Must come before the rest. Few processes need it, so the library does not do it as it loads. */
+void sim_find_shares(void);
+
+extern sim_share sim_shares[SIM_MAX_PRIMITIVES];
+
+static inline const sim_share *sim_share_of(const sim_primitive *primitive) {
+  return &sim_shares[primitive->number];
+}
 
 /* The threads whose part of this call does anything. */
 unsigned sim_threads_in(const sim_kernel *kernel, const sim_primitive *primitive,

@@ -6,6 +6,17 @@
 #include "sim/api/threads.h"
 #include "sim/chip/registers.h"
 
+void rv32_drop_others_calls(rv32_image *image, sim_processor thread) {
+  for (uint32_t i = 1; i < image->instruction_count; i++) {
+    rv32_instruction *at = image->instructions + i;
+    if (at->op != RV32_ECALL || at[-1].op != RV32_LI || at[-1].rd != RV32_T0) continue;
+    const sim_primitive *primitive = sim_primitive_at((uint32_t)at[-1].imm);
+    const sim_share *share = primitive ? sim_share_of(primitive) : NULL;
+    if (share && !((share->threads | share->more_on_blackhole) >> thread & 1))
+      *at = (rv32_instruction){RV32_LI, RV32_A0};
+  }
+}
+
 sim_step rv32_follower_start(rv32_follower *f, const sim_kernel *leader, rv32_journal *journal,
                              sim_processor thread) {
   void *kept = f->kernel.kept;
@@ -53,8 +64,9 @@ static sim_step load(rv32_follower *f, rv32_access *access, bool is_awaited) {
   if (ram) memcpy(&access->value, ram, access->bytes);
   if (ram || !word.bits || word.address == SIM_NO_ARGUMENT) return SIM_OK;
   /* Such a change may be the answer to what it has stored. */
-  if (rv32_has_seen_change(f->journal, f->kernel.thread, word.address) && !has_same_stores(f))
-    return SIM_BLOCKED;
+  f->differs =
+      rv32_has_seen_change(f->journal, f->kernel.thread, word.address) && !has_same_stores(f);
+  if (f->differs) return SIM_BLOCKED;
   bool exists = rv32_peek(f->leader, word.address, &word.value);
   if (!rv32_take_load(f->journal, f->kernel.thread, &word)) {
     if (!is_awaited) return SIM_BLOCKED;
@@ -94,7 +106,7 @@ static sim_step run_over_bytes(rv32_follower *f, sim_role role, uint32_t *words,
 }
 
 static sim_step make_call(rv32_follower *f, bool is_awaited) {
-  const sim_primitive *primitive = rv32_follower_call(f);
+  const sim_primitive *primitive = sim_primitive_at(rv32_hart_of(&f->kernel)->x[RV32_T0]);
   uint32_t *words = rv32_words_of(&f->kernel);
   if (!primitive) return sim_fail(&f->kernel, TANTO_ILLEGAL_INSTRUCTION, "there is no such call");
   if (!(sim_threads_in(f->leader, primitive, words) >> f->kernel.thread & 1)) {
@@ -105,15 +117,12 @@ static sim_step make_call(rv32_follower *f, bool is_awaited) {
   if (role >= SIM_COPIES) return run_over_bytes(f, role, words, is_awaited);
   if (role == SIM_ANSWERS || (role == SIM_FAILS && is_awaited))
     return sim_call(&f->kernel, primitive, words);
+  f->call = primitive;
   return SIM_BLOCKED;
 }
 
-static const rv32_instruction *instruction_of(const rv32_follower *f) {
-  return rv32_image_of(&f->kernel)->instructions + f->kernel.site;
-}
-
 static sim_step take_step(rv32_follower *f, bool is_awaited) {
-  const rv32_instruction *at = instruction_of(f);
+  const rv32_instruction *at = rv32_image_of(&f->kernel)->instructions + f->kernel.site;
   if (at->op == RV32_ECALL) return make_call(f, is_awaited);
   rv32_access access = rv32_access_of(&f->kernel, at);
   if (at->op >= RV32_SB) return store(f, access, is_awaited);
@@ -124,6 +133,7 @@ static sim_step take_step(rv32_follower *f, bool is_awaited) {
 
 static void move_on(rv32_follower *f) {
   f->stands = false;
+  f->call = NULL;
   f->kernel.site++;
   f->kernel.steps++;
 }
@@ -131,6 +141,7 @@ static void move_on(rv32_follower *f) {
 sim_step rv32_follow(rv32_follower *f, bool is_awaited) {
   sim_kernel *kernel = &f->kernel;
   if (kernel->state == SIM_DONE) return SIM_RETURNED;
+  if (f->call && sim_share_of(f->call)->role != SIM_FAILS) return SIM_BLOCKED;
   kernel->polled = false;
   for (uint64_t end = kernel->steps + RV32_FOLLOWER_FUEL; kernel->steps < end; move_on(f)) {
     sim_step step = f->stands ? SIM_BLOCKED : rv32_hart_resume(kernel, end - kernel->steps);
@@ -140,11 +151,6 @@ sim_step rv32_follow(rv32_follower *f, bool is_awaited) {
     SIM_TRY(take_step(f, is_awaited));
   }
   return SIM_PREEMPTED;
-}
-
-const sim_primitive *rv32_follower_call(const rv32_follower *f) {
-  if (!f->stands || instruction_of(f)->op != RV32_ECALL) return NULL;
-  return sim_primitive_at(rv32_hart_of(&f->kernel)->x[RV32_T0]);
 }
 
 void rv32_follower_pass(rv32_follower *f, const uint32_t *result) {

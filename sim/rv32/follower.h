@@ -18,18 +18,21 @@ typedef struct rv32_follower {
   const sim_kernel *leader;
   rv32_journal *journal;
   bool stands;
-  uint64_t accesses; /* that it has made in a call such as memcpy */
-  uint32_t byte;     /* the last that it loaded there */
+  bool differs; /* it stands at a load because of a store that the kernel has not matched */
+  const sim_primitive *call; /* the one at which it stands, or NULL */
+  uint64_t accesses;         /* that it has made in a call such as memcpy */
+  uint32_t byte;             /* the last that it loaded there */
 } rv32_follower;
+
+/* Makes the calls that mean nothing to a thread take no time in its image. */
+void rv32_drop_others_calls(rv32_image *image, sim_processor thread);
 
 sim_step rv32_follower_start(rv32_follower *follower, const sim_kernel *leader,
                              rv32_journal *journal, sim_processor thread);
 /* Returns SIM_BLOCKED where it stands, and never SIM_OK. Once the kernel waits for it, a load reads
    memory as it is, and sets `polled` in the follower's kernel. */
 sim_step rv32_follow(rv32_follower *follower, bool is_awaited);
-/* The call at which it stands, or NULL. */
-const sim_primitive *rv32_follower_call(const rv32_follower *follower);
-/* Goes on from there, with the call's result. */
+/* Goes on from the call at which it stands, with its result. */
 void rv32_follower_pass(rv32_follower *follower, const uint32_t *result);
 
 static inline uint32_t *rv32_words_of(const sim_kernel *kernel) {

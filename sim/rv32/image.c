@@ -4,7 +4,9 @@
 #include <string.h>
 
 #include "sim/api/metal/messages.h"
+#include "sim/api/threads.h"
 #include "sim/chip/registers.h"
+#include "sim/rv32/follower.h"
 #include "sim/rv32/leader.h"
 
 static sim_place place_of(const rv32_image *image, sim_site site) {
@@ -63,6 +65,8 @@ static void destroy(sim_code *code) {
 static const sim_code_class image_class = CLASS(rv32_hart), leader_class = CLASS(rv32_leader);
 
 void rv32_image_add_thread(sim_code *code, sim_processor thread, sim_code *own) {
+  sim_find_shares();
+  rv32_drop_others_calls((rv32_image *)own, thread);
   ((rv32_image *)code)->threads[thread] = own;
   code->class = &leader_class;
   code->bytes += own->bytes;

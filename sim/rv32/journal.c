@@ -153,6 +153,11 @@ const rv32_word *rv32_compare_stores(rv32_journal *journal, const sim_kernel *ke
   return oldest ? &oldest->word : NULL;
 }
 
+bool rv32_has_caught_up(const rv32_journal *journal, sim_processor thread, uint32_t address) {
+  const rv32_store *made = find(&journal->stores, address);
+  return made && made->time >= find(&journal->pending[thread], address)->time;
+}
+
 bool rv32_has_seen_change(rv32_journal *journal, sim_processor thread, uint32_t address) {
   const rv32_sight *sight = sight_of(journal, address);
   return sight->word.address == address && sight->changed_after > journal->since[thread];

@@ -41,6 +41,12 @@ typedef struct rv32_journal {
 
 void rv32_journal_clear(rv32_journal *journal);
 
+static inline bool rv32_has_stores(const rv32_journal *journal) {
+  uint32_t count = journal->stores.count;
+  SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS) count |= journal->pending[thread].count;
+  return count > 0;
+}
+
 static inline uint32_t rv32_overlay(uint32_t under, uint32_t over, uint32_t bits) {
   return (under & ~bits) | (over & bits);
 }
@@ -61,6 +67,8 @@ bool rv32_add_store(rv32_journal *journal, sim_processor thread, rv32_word store
 /* A store of its own that the kernel has not matched. If there is none, all are forgotten. */
 const rv32_word *rv32_compare_stores(rv32_journal *journal, const sim_kernel *kernel,
                                      sim_processor thread);
+/* Whether the kernel has stored to this word of the thread's since the thread did. */
+bool rv32_has_caught_up(const rv32_journal *journal, sim_processor thread, uint32_t address);
 bool rv32_has_seen_change(rv32_journal *journal, sim_processor thread, uint32_t address);
 /* Turns the value from memory's into the thread's. False if the kernel has made no such load. */
 bool rv32_take_load(rv32_journal *journal, sim_processor thread, rv32_word *load);

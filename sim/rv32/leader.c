@@ -10,13 +10,14 @@
 #include "sim/rv32/follower.h"
 #include "sim/rv32/taint.h"
 
-#define SEPARATE_WAYS                                                                         \
-  ". On a card each thread has its own variables and its own side of an #ifdef, and threads " \
-  "that go separate ways are not simulated"
+#define SEPARATE_WAYS                                                                             \
+  ". On a card each thread has its own variables and its own side of an #ifdef. Here their code " \
+  "is merged, so threads that go separate ways are not simulated"
 
 /* The call or the load that the kernel is about to make, or has just made. */
 typedef struct deed {
-  const rv32_instruction *at;
+  sim_site site;
+  uint32_t target; /* a load's register */
   rv32_access load;
   const sim_primitive *primitive;
   unsigned makers; /* the threads that stand at the call */
@@ -26,8 +27,8 @@ typedef struct rv32_team {
   rv32_follower followers[SIM_PROCESSORS - SIM_UNPACK];
   rv32_journal journal;
   deed deed;
-  bool is_settled; /* no follower can go on */
-  uint64_t waited; /* instructions that followers have run since the kernel last went on */
+  unsigned stirred; /* the threads that may be able to go on */
+  uint64_t waited;  /* instructions that followers have run since the kernel last went on */
 } rv32_team;
 
 static rv32_team *team_of(const sim_kernel *kernel) { return rv32_hart_of(kernel)->team; }
@@ -44,7 +45,7 @@ sim_step rv32_leader_start(sim_kernel *kernel) {
   if (!team) return sim_fail(kernel, TANTO_OUT_OF_MEMORY, "no host memory for the threads");
   rv32_journal_clear(&team->journal);
   team->deed = (deed){0};
-  team->is_settled = false;
+  team->stirred = SIM_COMPUTE_THREADS;
   team->waited = 0;
   SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS)
     SIM_TRY(rv32_follower_start(follower_of(kernel, thread), kernel, &team->journal, thread));
@@ -87,14 +88,13 @@ static sim_step yield_to(sim_kernel *kernel, rv32_follower *f) {
 /* Brings each thread to where it stands, and those that are awaited past any loads. */
 static sim_step settle(sim_kernel *kernel, unsigned awaited) {
   rv32_team *team = team_of(kernel);
-  unsigned threads = team->is_settled ? awaited : SIM_COMPUTE_THREADS;
-  team->is_settled = false;
-  SIM_EACH_PROCESSOR(thread, threads) {
-    sim_step step = rv32_follow(follower_of(kernel, thread), awaited >> thread & 1);
+  team->stirred |= awaited;
+  for (; team->stirred; team->stirred &= team->stirred - 1) {
+    rv32_follower *f = follower_of(kernel, __builtin_ctz(team->stirred));
+    sim_step step = rv32_follow(f, awaited >> f->kernel.thread & 1);
     if (step == SIM_FAILED) return step;
-    if (step == SIM_PREEMPTED) return yield_to(kernel, follower_of(kernel, thread));
+    if (step == SIM_PREEMPTED) return yield_to(kernel, f);
   }
-  team->is_settled = true;
   return SIM_OK;
 }
 
@@ -109,29 +109,30 @@ static sim_step report_stray(sim_kernel *kernel, const rv32_word *store) {
                        SEPARATE_WAYS);
 }
 
-static bool stands_at_access(const rv32_follower *f) {
-  const sim_primitive *call = rv32_follower_call(f);
-  return f->kernel.state != SIM_DONE && (!call || sim_share_of(call)->role >= SIM_COPIES);
+static sim_step report_store(rv32_follower *f, const rv32_word *store) {
+  uint32_t shift = (uint32_t)__builtin_ctz(store->bits);
+  return sim_report_at(&f->kernel, store->site, SIM_FAILURE, TANTO_ASSERTION,
+                       "%s stores %u at 0x%x here, but the merged code does not%s",
+                       sim_processor_names[f->kernel.thread], (store->value & store->bits) >> shift,
+                       store->address + shift / 8, SEPARATE_WAYS);
 }
 
 /* Waits for these threads at a call or at the end, where they must have stored what the kernel has.
-   One that is kept at a load even so is kept by a store that differs. */
+   One that stays at a load even so is kept there by a store that differs. */
 static sim_step meet(sim_kernel *kernel, unsigned threads) {
   rv32_journal *journal = &team_of(kernel)->journal;
   SIM_TRY(settle(kernel, threads));
+  if (!rv32_has_stores(journal)) return SIM_OK;
   unsigned behind = 0;
-  SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS)
-    behind |= (unsigned)stands_at_access(follower_of(kernel, thread)) << thread;
-  const rv32_word *store = !behind || behind & threads ? rv32_find_stray(journal) : NULL;
-  if (store) return report_stray(kernel, store);
+  SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS) {
+    const rv32_follower *f = follower_of(kernel, thread);
+    if (f->kernel.state != SIM_DONE && !f->call) behind |= 1U << thread;
+  }
+  const rv32_word *stray = !behind || behind & threads ? rv32_find_stray(journal) : NULL;
+  if (stray) return report_stray(kernel, stray);
   SIM_EACH_PROCESSOR(thread, threads) {
-    store = rv32_compare_stores(journal, kernel, thread);
-    if (store)
-      return sim_report_at(
-          &follower_of(kernel, thread)->kernel, store->site, SIM_FAILURE, TANTO_ASSERTION,
-          "%s stores %u at 0x%x here, but the three as one do not%s", sim_processor_names[thread],
-          (store->value & store->bits) >> __builtin_ctz(store->bits),
-          store->address + __builtin_ctz(store->bits) / 8, SEPARATE_WAYS);
+    const rv32_word *store = rv32_compare_stores(journal, kernel, thread);
+    if (store) return report_store(follower_of(kernel, thread), store);
   }
   if (behind & threads)
     return yield_to(kernel, follower_of(kernel, __builtin_ctz(behind & threads)));
@@ -144,16 +145,15 @@ static sim_step report_absence(sim_kernel *kernel, rv32_follower *f, const sim_p
   const char *thread = sim_processor_names[f->kernel.thread];
   if (!call)
     return sim_fail(&f->kernel, TANTO_ASSERTION,
-                    "%s comes to this call, which the three as one do not%s", thread,
-                    SEPARATE_WAYS);
+                    "%s comes to this call, but the merged code does not%s", thread, SEPARATE_WAYS);
   kernel->primitive = call;
   if (f->kernel.state == SIM_DONE)
     return sim_fail(kernel, TANTO_ASSERTION, "%s returns without making this call%s", thread,
                     SEPARATE_WAYS);
   sim_place place = sim_locate(&f->kernel, f->kernel.site);
   return sim_fail(kernel, TANTO_ASSERTION, "%s does not make this call, but %s() at %s:%u%s",
-                  thread, sim_call_name(&f->kernel, f->kernel.site, rv32_follower_call(f)),
-                  place.file, place.line, SEPARATE_WAYS);
+                  thread, sim_call_name(&f->kernel, f->kernel.site, f->call), place.file,
+                  place.line, SEPARATE_WAYS);
 }
 
 static bool look_alike(const sim_core *core, uint32_t a, uint32_t b) {
@@ -184,6 +184,11 @@ static sim_step take_argument(sim_kernel *kernel, const deed *d, uint32_t i) {
   return SIM_OK;
 }
 
+static bool is_on_line(const rv32_follower *f, sim_place place) {
+  sim_place own = sim_locate(&f->kernel, f->kernel.site);
+  return own.line == place.line && strcmp(own.file, place.file) == 0;
+}
+
 /* For a call that any of the threads may make. One that spins is on its way to something later. */
 static sim_step find_callers(sim_kernel *kernel, const sim_primitive *call, unsigned *callers) {
   sim_place here = sim_locate(kernel, kernel->site);
@@ -191,22 +196,30 @@ static sim_step find_callers(sim_kernel *kernel, const sim_primitive *call, unsi
   SIM_EACH_PROCESSOR(thread, sim_share_of(call)->threads) {
     rv32_follower *f = follower_of(kernel, thread);
     if (rv32_follow(f, true) == SIM_FAILED) return SIM_FAILED;
-    if (rv32_follower_call(f) != call) continue;
-    sim_place there = sim_locate(&f->kernel, f->kernel.site);
-    if (there.line == here.line && strcmp(there.file, here.file) == 0) *callers |= 1U << thread;
+    if (f->call == call && is_on_line(f, here)) *callers |= 1U << thread;
   }
   if (*callers || call->is_pure) return SIM_OK;
   if (sim_cancelled(kernel->chip)) return SIM_PREEMPTED;
-  return sim_fail(kernel, TANTO_ASSERTION,
-                  "none of the unpack, math and pack threads comes here with the three as one%s",
-                  SEPARATE_WAYS);
+  return sim_fail(
+      kernel, TANTO_ASSERTION,
+      "none of the unpack, math and pack threads comes here, but the merged code does%s",
+      SEPARATE_WAYS);
 }
 
 static sim_step note_load(sim_kernel *kernel, rv32_access load) {
   if (rv32_is_ram(load.address)) return SIM_OK;
   rv32_note_load(&team_of(kernel)->journal, rv32_word_around(load, 0));
-  team_of(kernel)->is_settled = false;
-  return settle(kernel, 0) == SIM_FAILED ? SIM_FAILED : SIM_OK;
+  team_of(kernel)->stirred = SIM_COMPUTE_THREADS;
+  if (settle(kernel, 0) == SIM_FAILED) return SIM_FAILED;
+  /* A thread that is held at this very load, and is not merely ahead, has stored something else. */
+  SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS) {
+    rv32_follower *f = follower_of(kernel, thread);
+    const rv32_word *store = f->differs ? rv32_compare_stores(f->journal, kernel, thread) : NULL;
+    if (store && rv32_has_caught_up(f->journal, thread, store->address) &&
+        is_on_line(f, sim_locate(kernel, team_of(kernel)->deed.site)))
+      return report_store(f, store);
+  }
+  return SIM_OK;
 }
 
 static sim_step note_store(sim_kernel *kernel, rv32_access store) {
@@ -247,7 +260,7 @@ static sim_step gather(sim_kernel *kernel, deed *d) {
   SIM_TRY(meet(kernel, makers));
   SIM_EACH_PROCESSOR(thread, makers) {
     rv32_follower *f = follower_of(kernel, thread);
-    if (rv32_follower_call(f) != d->primitive) return report_absence(kernel, f, d->primitive);
+    if (f->call != d->primitive) return report_absence(kernel, f, d->primitive);
   }
   d->makers = makers;
   for (uint32_t i = 0; i < d->primitive->parameter_count; i++) SIM_TRY(take_argument(kernel, d, i));
@@ -258,11 +271,11 @@ static sim_step gather(sim_kernel *kernel, deed *d) {
 /* Lets the threads go on from what the kernel has just done. */
 static sim_step share_deed(sim_kernel *kernel, deed *d) {
   if (!d->primitive) {
-    d->load.value = rv32_hart_of(kernel)->x[d->at->rd];
+    d->load.value = rv32_hart_of(kernel)->x[d->target];
     return note_load(kernel, d->load);
   }
   team_of(kernel)->journal.time++;
-  team_of(kernel)->is_settled = false;
+  team_of(kernel)->stirred |= d->makers;
   SIM_EACH_PROCESSOR(thread, d->makers)
     rv32_follower_pass(follower_of(kernel, thread), rv32_words_of(kernel));
   return SIM_OK;
@@ -272,9 +285,9 @@ sim_step rv32_lead(sim_kernel *kernel, const rv32_instruction *at) {
   rv32_hart *hart = rv32_hart_of(kernel);
   deed *d = &hart->team->deed;
   /* Unless a call is being tried again. */
-  if (hart->has_led && d->at != at) SIM_TRY(share_deed(kernel, d));
+  if (hart->has_led && d->site != kernel->site) SIM_TRY(share_deed(kernel, d));
   hart->has_led = false;
-  *d = (deed){at};
+  *d = (deed){kernel->site, at->rd};
   bool accesses = at->op >= RV32_LB && at->op <= RV32_SW;
   rv32_access access = accesses ? rv32_access_of(kernel, at) : (rv32_access){0};
   if (at->op == RV32_ECALL) d->primitive = sim_primitive_at(hart->x[RV32_T0]);

@@ -283,6 +283,17 @@ describe("L1", function()
     end, "the math thread stores 0 at", "math.cpp:3")
   end)
 
+  it("lets two threads wait for one flag", function()
+    run(
+      [[MATH(word[0] = word[1] = 0; mailbox_write(BriscThreadId, 0);)
+      for (uint32_t i = 1; i <= 3 + get_absolute_logical_x(); i++) {
+        UNPACK(while (word[0] < i) {})
+        MATH(while (word[0] < i) {} word[1] = i;)
+      }]],
+      "ckernel::mailbox_read(2); for (uint32_t i = 1; i <= 3; i++) { word[0] = i; while (word[1] != i) {} }"
+    )
+  end)
+
   it("lets the threads pass one word back and forth", function()
     run [[for (int i = 0; i < 3; i++) {
       UNPACK(word[0] = 1); MATH(while (word[0] != 1) {} word[0] = 2); UNPACK(while (word[0] != 2) {});
