@@ -47,11 +47,11 @@ sim_step sim_fpu_copy(sim_kernel *kernel, sim_operation operation, sim_input fro
                  sim_cb_label(kernel, from.cb).text));
   uint32_t faces = sim_faces_filled(kernel, a.shape);
   unsigned turns = turns_of(operation) & (faces == 4 ? SIM_TURN_BOTH : SIM_TURN_WITHIN);
-  bool can_bypass = operation.family != SIM_TRANSPOSE || is_tanto(kernel);
+  bool can_bypass = operation.family != SIM_TRANSPOSE;
   sim_way way = !is_spread                        ? sim_way_of_copy(kernel, from.cb, can_bypass)
                 : operation.part == SIM_FIRST_ROW ? SIM_BY_B
                                                   : SIM_BY_ADDING_B;
-  sim_note_lossy(kernel, from.cb, can_bypass);
+  sim_note_lossy(kernel, from.cb, can_bypass || is_tanto(kernel));
   SIM_OBSERVE(kernel, SIM_EVENT_ENGINE,
               .engine = {SIM_OP_COPY, a, .slot = slot, .part = operation.part, .turns = turns});
   kernel->counts.tiles[SIM_UNIT_FPU]++;
@@ -267,6 +267,10 @@ sim_step sim_fpu_transpose_slot(sim_kernel *kernel, bool as_32_bits, uint32_t sl
   SIM_OBSERVE(kernel, SIM_EVENT_ENGINE, .engine = {SIM_OP_TRANSPOSE_SLOT, .slot = slot});
   kernel->counts.tiles[SIM_UNIT_FPU]++;
   *to.tile = *held.tile;
+  const sim_engine *engine = sim_engine_of(kernel);
+  if (engine->is_silicon && !as_32_bits && !sim_is_integer(held.format))
+    engine->unpack(to, (sim_source){to.tile, held.format, sim_width_of(kernel, SIM_SRC_A)},
+                   SIM_MOVE);
   sim_tile_turn(to.tile, SIM_TURN_BOTH);
   sim_dst_wrote(kernel, slot, held.format, SIM_MODIFIED);
   return SIM_OK;

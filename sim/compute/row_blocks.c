@@ -88,7 +88,7 @@ static sim_step expect_input(sim_kernel *kernel, sim_operation operation, uint32
   SIM_TRY(sim_expect_operation(kernel, operation));
   SIM_TRY(sim_expect_format(kernel, SIM_SRC_A, cb));
   sim_note_lossy(kernel, cb, can_bypass);
-  *way = sim_way_of_copy(kernel, cb, can_bypass);
+  *way = sim_way_of_copy(kernel, cb, can_bypass || sim_compute_of(kernel)->in_tanto);
   return sim_dst_check_width(kernel, format_of(kernel, cb));
 }
 

@@ -92,7 +92,8 @@ sim_sfpu_rounding sim_sfpu_rounding_of(const sim_sfpu_op *op, unsigned mode) {
   case SIM_SFPU_sigmoid:
   case SIM_SFPU_tanh: return approximates ? SIM_NOT_ROUNDED : op->rounding;
   case SIM_SFPU_rsqrt: return approximates && is_legacy ? SIM_NOT_ROUNDED : op->rounding;
-  case SIM_SFPU_power: return is_legacy ? SIM_NOT_ROUNDED : op->rounding;
+  /* Tanto's is a product too, as the legacy call is. */
+  case SIM_SFPU_power: return is_legacy || !mode ? SIM_NOT_ROUNDED : op->rounding;
   default: return op->rounding;
   }
 }

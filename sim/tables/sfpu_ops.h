@@ -71,7 +71,7 @@
   X(rsub_scalar, SCALAR, FLOATS, SIMPLE, "y = param - x", BINOP("rsub")) \
   X(mul_scalar, SCALAR, FLOATS, SIMPLE, "y = x * param", BINOP("mul")) \
   X(div_scalar, SCALAR, FLOATS, DIVISION, "y = x / param", TANTO_ONLY("div_unary"), INIT("binop_with_scalar")) \
-  X(elu, SCALAR, FLOATS, SERIES, "y = param * (exp(x) - 1) if x <= 0, else x", IN("elu"), ROUNDS(AWAY)) \
+  X(elu, SCALAR, FLOATS, SERIES, "y = param * (exp(x) - 1) if x <= 0, else x", IN("elu"), ROUNDS(BELOW_ZERO)) \
   X(fill, SCALAR, FLOATS, SIMPLE, "y = param", .metal = "fill_tile_bitcast", .only_writes = true, IN("fill"), SMALL) \
   X(heaviside, SCALAR, FLOATS, SIMPLE, "y = 0 if x < 0, 1 if x > 0, param if x == 0", ) \
   X(leaky_relu, SCALAR, FLOATS, SIMPLE, "y = param * x if x <= 0, else x", IN("relu")) \
@@ -90,7 +90,7 @@
   X(le_scalar, SCALAR, FLOATS, SIMPLE, "y = 1 if x <= param, else 0", AS("unary_le"), METAL_ONLY) \
   X(gt_scalar, SCALAR, FLOATS, SIMPLE, "y = 1 if x > param, else 0", AS("unary_gt"), METAL_ONLY) \
   X(ge_scalar, SCALAR, FLOATS, SIMPLE, "y = 1 if x >= param, else 0", AS("unary_ge"), METAL_ONLY) \
-  X(celu, SCALAR, FLOATS, SERIES, "y = param * (exp(x / param) - 1) if x <= 0, else x", METAL_ONLY, OWN_ROW, ROUNDS(AWAY)) \
+  X(celu, SCALAR, FLOATS, SERIES, "y = param * (exp(x / param) - 1) if x <= 0, else x", METAL_ONLY, OWN_ROW, ROUNDS(BELOW_ZERO)) \
   X(fmod, SCALAR, FLOATS, SERIES, "y = x modulo param, with the sign of x", METAL_ONLY, OWN_ROW, LOADS(DIVISOR)) \
   X(remainder, SCALAR, FLOATS, SERIES, "y = x modulo param, with the sign of param", METAL_ONLY, OWN_ROW, LOADS(DIVISOR)) \
   X(rpow, SCALAR, FLOATS, SERIES, "y = param^x", METAL_ONLY, LOADS(POWER), ROUNDS(AWAY)) \
@@ -109,7 +109,7 @@
   X(rdiv, SCALARS, FLOATS, DIVISION, "y = param / x", METAL_ONLY, LOADS(RECIPROCAL), BY_OPTION) \
   X(threshold, SCALARS, FLOATS, SIMPLE, "y = value if x <= threshold, else x", IN("threshold"), METAL_ONLY) \
   X(clamp, SCALARS, FLOATS, SIMPLE, "y = low if x < low, else min(x, high)", METAL_ONLY, SPOILS(CONSTANTS), SWAPS) \
-  X(selu, SCALARS, FLOATS, SERIES, "y = scale * alpha * (exp(x) - 1) if x <= 0, else scale * x", METAL_ONLY, ROUNDS(AWAY)) \
+  X(selu, SCALARS, FLOATS, SERIES, "y = scale * alpha * (exp(x) - 1) if x <= 0, else scale * x", METAL_ONLY, ROUNDS(BELOW_ZERO)) \
   X(softplus, SCALARS, FLOATS, SERIES, "y = x if beta * x > threshold, else log(1 + exp(beta * x)) / beta", METAL_ONLY, OWN_ROW) \
   X(mask, MASK, BOTH, SIMPLE, "y = 0 where the next slot is 0, else x", METAL_ONLY, ANY_BITS) \
   X(mask_posinf, MASK, FLOATS, SIMPLE, "y = +inf where the next slot is 0, else x", INIT("mask"), METAL_ONLY) \
@@ -202,6 +202,7 @@ typedef struct sim_sfpu_setup {
 typedef enum sim_sfpu_rounding {
   SIM_NOT_ROUNDED,
   SIM_ROUNDED_AWAY,
+  SIM_ROUNDED_BELOW_ZERO, /* away, where the argument is negative */
   SIM_ROUNDED_TO_EVEN,
   SIM_ROUNDED_TO_TF32,
 } sim_sfpu_rounding;

@@ -79,6 +79,7 @@ local function as_metal(kernel, own, inputs, edit)
   kernel.code = kernel.code:gsub("^tanto:", "translated/")
   kernel.format, kernel.params, kernel.defines = "metal", params, nil
   kernel.options.fp32_dst, kernel.options.full_sync = translation.fp32_dst, translation.full_sync
+  kernel.options.unpack_to_dest = translation.unpack_to_dest[1] and translation.unpack_to_dest
   return parameters[1]
     and function(share, values)
       local args = {}

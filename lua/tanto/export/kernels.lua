@@ -67,6 +67,8 @@ function kernels.check(layout)
     -- A translation makes all its inits.
     if entry.options.stateful and entry.format ~= "tanto" then
       expect.fail("%s has the option stateful, which cannot be exported", title_of(entry))
+    elseif entry.options.ieee then
+      expect.fail("%s has the option ieee, and a card has no such arithmetic", title_of(entry))
     end
     for _, pipe in ipairs(entry.format == "tanto" and layout.pipes or {}) do
       if pipe.tile and dtypes.of[pipe.format].block then

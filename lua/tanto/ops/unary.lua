@@ -46,6 +46,7 @@ local function plan_steps(input, work, options)
   plan.math = {
     common.kernel "unary",
     defines = { DST = dst, STEPS = table.concat(work.steps, " "), PARAMETERS = parameters },
+    ieee = #work.steps == 0, -- a plain copy keeps every bit
   }
   plan.scratch = scratch
   plan.report.pattern = wanted == "tile" and "eltwise_unary" or "transpose_untilize"

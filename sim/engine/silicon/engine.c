@@ -3,6 +3,7 @@
 
 #include "sim/engine/ieee/engine.h"
 #include "sim/engine/silicon/reduce.h"
+#include "sim/engine/silicon/sfpu.h"
 
 static void unpack(sim_target to, sim_source from, sim_move how) {
   if (sim_is_integer(from.format)) {
@@ -52,28 +53,6 @@ static void reduce(sim_target to, const sim_fpu_step *step) {
   else silicon_reduce(to, step, &fpu);
 }
 
-/* Only the packer rounds to float16 or to a block format. */
-static void typecast(sim_target to, sim_sfpu_step step) {
-  if (sim_is_block(step.params[1]) || step.params[1] == TANTO_FLOAT16)
-    step.params[1] = TANTO_FLOAT32;
-  sim_ieee_engine.sfpu(to, &step);
-}
-
-/* For a float16 DST the IEEE engine runs a call's 16-bit form, and leaves the result unrounded. A
-   random draw in 16 bits is the halves of a 32-bit one, and so no number to round. */
-static void sfpu(sim_target to, const sim_sfpu_step *step) {
-  bool is_wide = to.precision == TANTO_FLOAT32;
-  if (step->op->id == SIM_SFPU_typecast && !step->mode) typecast(to, *step);
-  else if (sim_is_integer(step->format) || step->op->any_bits ||
-           (step->op->id == SIM_SFPU_rand && step->mode && !is_wide))
-    sim_ieee_engine.sfpu(to, step);
-  else {
-    sim_ieee_engine.sfpu((sim_target){to.tile, is_wide ? TANTO_FLOAT32 : TANTO_FLOAT16, to.empty},
-                         step);
-    silicon_current_loops()->store(to, sim_sfpu_rounding_of(step->op, step->mode));
-  }
-}
-
 /* The chip cannot add onto a block format: only `allow` gets that this far. */
 static void pack(void *to, const sim_pack_step *step) {
   if (sim_is_integer(step->from.format) || sim_is_integer(step->format) ||
@@ -82,5 +61,5 @@ static void pack(void *to, const sim_pack_step *step) {
   else silicon_current_loops()->pack(to, step);
 }
 
-const sim_engine sim_silicon_engine = {unpack, eltwise,           matmul, reduce, sfpu,
+const sim_engine sim_silicon_engine = {unpack, eltwise,           matmul, reduce, silicon_sfpu,
                                        pack,   .is_silicon = true};

@@ -36,7 +36,8 @@ typedef struct silicon_loops {
   void (*pool)(silicon_line *line, sim_fpu_op op, const uint32_t *face, const uint32_t *weights,
                const silicon_fpu *fpu);
   /* Of what the SFPU has computed in float32. */
-  void (*store)(sim_target to, sim_sfpu_rounding rounding);
+  void (*store)(sim_target to, const sim_tile *result, const sim_tile *argument,
+                sim_sfpu_rounding rounding);
   void (*pack)(void *to, const sim_pack_step *step);
 } silicon_loops;
 

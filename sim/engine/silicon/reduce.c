@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/engine/sign_magnitude.h"
+#include "sim/engine/silicon/sfpu.h"
 
 enum { SIDE = SIM_FACE_SIDE, FACES = 4 };
 
@@ -97,10 +98,7 @@ static void scale_maxima(reduction *r, sim_target to, uint32_t scale) {
   sim_tile own;
   sim_target aside = {&own, to.precision, true};
   reduce_onto(r, aside);
-  sim_silicon_engine.sfpu(aside, &(sim_sfpu_step){&sim_sfpu_ops[SIM_SFPU_mul_scalar],
-                                                  TANTO_FLOAT32,
-                                                  {{&own, TANTO_FLOAT32}},
-                                                  {scale}});
+  silicon_sfpu_apply(aside, SIM_SFPU_mul_scalar, scale);
   if (to.empty) memset(to.tile, 0, sizeof *to.tile);
   for (uint32_t i = 0; i < sim_part_size(r->step->part); i++) {
     uint32_t at = sim_part_offset(r->step->part, i), *held = &to.tile->words[at];

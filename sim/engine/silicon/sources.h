@@ -87,11 +87,16 @@ SIM_INLINE ints rounded_by_sfpu(ints x, sim_sfpu_rounding rounding) {
   return rounded_off(without_nan(x), bits) & (exponent_of(x) != 0);
 }
 
-static void store_result(sim_target to, sim_sfpu_rounding rounding) {
+static void store_result(sim_target to, const sim_tile *result, const sim_tile *argument,
+                         sim_sfpu_rounding rounding) {
   EACH_VECTOR(i) {
-    ints x = load_ints(to.tile, i);
-    if (to.precision != TANTO_FLOAT32) x = rounded_by_sfpu(x, rounding);
+    ints x = load_ints(result, i);
+    x &= (exponent_of(x) != 0) | (x == INT32_MIN); /* arithmetic gives +0 for a denormal */
+    if (to.precision != TANTO_FLOAT32) {
+      mask rounds = rounding == SIM_ROUNDED_BELOW_ZERO ? load_ints(argument, i) < 0 : every(-1);
+      x = pick(rounds, rounded_by_sfpu(x, rounding), x);
+    }
     if (to.precision == TANTO_FLOAT16) x = flushed_below(as_float16(x), SILICON_FLOAT16_BIAS + 1);
-    store_ints(to.tile, i, flushed(to.precision == TANTO_BFLOAT16 ? cut(x, 16) : x));
+    store_ints(to.tile, i, to.precision == TANTO_BFLOAT16 ? cut(x, 16) : x);
   }
 }

@@ -248,6 +248,11 @@ describe("an export refuses", function()
       "m.cpp",
       "stateful"
     )
+    refuses(
+      { math = { "m.cpp", source = "void kernel() {}", ieee = true } },
+      "m.cpp",
+      "option ieee"
+    )
     refuses(metal({}, '#include "tanto/dataflow.h"'), "seven.cpp includes tanto/dataflow.h")
     refuses(metal({}, "#define FILE <cstdint>\n#include FILE"), "seven.cpp has '#include FILE'")
   end)

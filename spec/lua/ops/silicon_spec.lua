@@ -7,9 +7,9 @@ local translated = require "spec.support.translated"
 local ops = tanto.ops
 
 local function under_silicon(op, ...)
-  local inputs, result = { ... }, nil
+  local inputs, result = table.pack(...), nil
   silicon.with(function()
-    result = op(table.unpack(inputs))
+    result = op(table.unpack(inputs, 1, inputs.n))
   end)
   return result
 end
@@ -24,6 +24,7 @@ describe("under silicon numerics", function()
           ops.untilize(ops.tilize(x)),
           ops.untilize(x, { use_pack_untilize = false }),
           ops.tilize_untilize(x),
+          ops.typecast(x, dtype),
           ops.transpose(ops.transpose(x)),
           ops.convert_to_hwc(ops.convert_to_chw(x)),
         } do
@@ -62,6 +63,29 @@ describe("under silicon numerics", function()
         sum = sum + element
       end
       assert.near(sum, y:get(i), sum * 2 ^ -7)
+    end
+  end)
+
+  it("a Tanto kernel moves float32 and takes powers as its translation does", function()
+    local KERNEL = "void kernel(pipe<T> a, pipe<T> y) { a.wait_front(); y.reserve_back(); { %s } "
+      .. "y.push_back(); a.pop_front(); }"
+    for body, dtype in pairs {
+      ["math<T> m; m.transpose(a, 0, 0); m.pack(0, y);"] = "float32",
+      ["math<T> m; m.copy(a, 0, 0); m.pack(0, y);"] = "float32",
+      ["untilize_block(a, 1, y);"] = "float32",
+      ["math<T> m; m.copy(a, 0, 0); m.power(0, 3); m.pack(0, y);"] = "bfloat16",
+    } do
+      local x = ops.tilize(tanto.randn({ 32, 32 }, { dtype = dtype, seed = 1 }))
+      local function launch()
+        local y <close> = tanto.empty_like(x)
+        tanto.launch {
+          defines = { T = dtype },
+          pipes = { a = { from = x }, y = { to = y } },
+          math = { "math.cpp", source = KERNEL:format(body) },
+        }
+        return y:to_bytes()
+      end
+      assert(under_silicon(launch) == under_silicon(translated.with, launch, nil, "math"), body)
     end
   end)
 

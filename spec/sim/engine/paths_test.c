@@ -158,7 +158,7 @@ static void run_silicon_reduce(sim_tile *out, const inputs *in, uint32_t variant
 }
 
 static void run_silicon_store(sim_tile *out, const inputs *in, uint32_t variant) {
-  silicon_current_loops()->store(silicon_target(out, in), variant);
+  silicon_current_loops()->store(silicon_target(out, in), &in->a, &in->b, variant);
 }
 
 static void run_silicon_pack(sim_tile *out, const inputs *in, uint32_t variant) {
@@ -186,7 +186,7 @@ static const struct {
     {"silicon eltwise", run_silicon_eltwise, 3},
     {"silicon matmul", run_silicon_matmul, 1},
     {"silicon reduce", run_silicon_reduce, 6},
-    {"silicon store", run_silicon_store, 4},
+    {"silicon store", run_silicon_store, SIM_ROUNDED_TO_TF32 + 1},
     {"silicon pack", run_silicon_pack, 2 * FLOAT_FORMATS},
 };
 

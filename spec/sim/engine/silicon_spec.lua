@@ -161,11 +161,32 @@ describe("under silicon numerics", function()
     stored({ 0x3EAA }, { 0 }, { 0 }, "fill(0, 0x3EAAAAAB)")
     stored({ 0x3EAB }, { 0x4040 }, { 0 }, "recip(0)")
     stored({ 0x3FC2, 0x3FC4 }, { 0x3F81, 0x3F83 }, { 0x3FC0, 0x3FC0 }, "mul_dst(0, 1)") -- two ties
-    stored({ 0x3F91 }, { 0x3F88 }, { 0 }, "power(0, 2)") -- a tie, above an even number
+    stored({ 0x3F90 }, { 0x3F88 }, { 0 }, "power(0, 2)") -- 1 + 16.5/128
   end)
 
-  it("the SFPU's denormals lose all but their sign in a 32-bit DST", function()
-    gives({ 0x80000000, 0x00800000 }, {
+  it("selu rounds only below zero, and rdiv rounds its reciprocal", function()
+    local function called(wanted, a, init, call)
+      gives(wanted, { a = a, llk = ("%s%s %s %s%s"):format(START, COPY, init, call, PACK) })
+    end
+    -- 1.5 * 1.0507 is 1 + 73.7/128, and 1.0507 * 1.6733 * (exp(-2) - 1) is -(1 + 66.6/128).
+    local selu = "selu_tile(0, 0x3F867D5F, 0x3FD62D7D)"
+    called({ 0x3FC9, 0xBFC3 }, { 0x3FC0, 0xC000 }, "selu_tile_init()", selu)
+    -- 1/3 rounds up to 171/512, and 7 times that is 2 + 21.6/64.
+    called({ 0x3EAB }, { 0x4040 }, "rdiv_tile_init()", "rdiv_tile(0, 0x3F800000)")
+    called({ 0x4015 }, { 0x4040 }, "rdiv_tile_init()", "rdiv_tile(0, 0x40E00000)")
+  end)
+
+  it("a slot's transpose goes through the source registers, unless it moves 32 bits", function()
+    for flag, wanted in pairs { [0] = 0x3EAAA000, [1] = 0x3EAAAAAB } do
+      local calls = "fill_tile_init() fill_tile_bitcast(0, 0x3EAAAAAB) "
+        .. ("transpose_wh_dest_init_short(%d) transpose_wh_dest(0, %d)"):format(flag, flag)
+      local llk = START .. COPY .. calls .. PACK
+      gives({ wanted }, { formats = { A = "float32" }, fp32_dst = true, a = {}, llk = llk })
+    end
+  end)
+
+  it("the SFPU's arithmetic gives +0 for a denormal", function()
+    gives({ 0, 0x00800000 }, {
       formats = { A = "float32" },
       a = { 0x80800000, 0x01000000 },
       tanto = "math<float> m; m.copy(a, 0, 0); m.mul_scalar(0, 0x3F000000); m.pack(0, out);",
