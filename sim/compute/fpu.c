@@ -132,7 +132,10 @@ static sim_step join_formats(sim_kernel *kernel, sim_operation operation, sim_fp
 static void set_sources(const sim_kernel *kernel, sim_fpu_step *step, bool is_matmul) {
   step->a.width = sim_width_of(kernel, is_matmul ? SIM_SRC_B : SIM_SRC_A);
   step->b.width = sim_width_of(kernel, is_matmul ? SIM_SRC_A : SIM_SRC_B);
-  step->keeps_zeroes = step->as_chip && sim_compute_of(kernel)->inits.keeps_zeroes;
+  sim_inits *inits = &sim_compute_of(kernel)->inits;
+  step->keeps_zeroes = step->as_chip && inits->keeps_zeroes;
+  step->keeps_sums = inits->keeps_next_sums;
+  inits->keeps_next_sums = false;
 }
 
 static bool reduces(sim_operation operation) {

@@ -76,8 +76,9 @@ typedef struct sim_inits {
     tanto_data_format fpu_format; /* the FPU is told apart from the unpacker */
     sim_origin origin;
   } ports[SIM_PORTS];
-  bool integer_math; /* the FPU is switched to bytes */
-  bool keeps_zeroes; /* the source registers do not turn -0 and denormals into +0 */
+  bool integer_math;    /* the FPU is switched to bytes */
+  bool keeps_zeroes;    /* the source registers do not turn -0 and denormals into +0 */
+  bool keeps_next_sums; /* see sim_fpu_step */
   sim_unit unpack, fpu;
   sim_unit dirty; /* the unpacker's init that has yet to be undone */
   sim_pair_layout pair;

@@ -36,6 +36,7 @@ typedef struct sim_fpu_step {
      of `b`, and looks at the first so many `faces` only. */
   bool as_chip;
   uint32_t faces;
+  bool keeps_sums;   /* a reduction of rows moves all 32 bits of its results into their column */
   bool keeps_zeroes; /* source B does not mark which of its numbers are 0 */
 } sim_fpu_step;
 

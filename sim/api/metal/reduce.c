@@ -30,6 +30,20 @@ static sim_step reduce_uninit(sim_kernel *kernel, uint32_t *words) {
   return SIM_OK;
 }
 
+/* To move a sum as two halves, the FPU is told that source A has no more bits than a bfloat16. */
+static sim_step set_source_format(sim_kernel *kernel, uint32_t *words) {
+  const sim_cb_config *config = words[0] < SIM_MAX_CBS ? kernel->core->cbs[words[0]].config : NULL;
+  sim_compute_of(kernel)->inits.ports[SIM_SRC_A].fpu_format =
+      config ? config->format : TANTO_BFLOAT16;
+  return SIM_OK;
+}
+
+static sim_step keep_next_sums(sim_kernel *kernel, uint32_t *words) {
+  (void)words;
+  sim_compute_of(kernel)->inits.keeps_next_sums = true;
+  return SIM_OK;
+}
+
 static sim_step set_mask(sim_kernel *kernel, uint32_t *words) {
   sim_operation operation;
   SIM_TRY(sim_metal_reduction(kernel, 0, words[0], &operation));
@@ -120,6 +134,10 @@ static const sim_primitive rows[] = {
 
 static const sim_primitive internal_rows[] = {
   ROW("llk_pack_reduce_mask_config", "uint32 dim", set_mask, "Masks the packer as reduce_init does.")
+  ROW("llk_math_set_source_format", "uint32 buffer", set_source_format,
+      "Tells the FPU alone that source A has a buffer's format; bfloat16 if there is no such buffer.")
+  ROW("llk_math_keep_next_sums", "", keep_next_sums,
+      "Has the next reduction keep all 32 bits of its rows' results.")
   ROW("reduce_slots", "uint32 count, float scaler", reduce_slots,
       "Sums the first slots into the first one's first element, and scales that twice.")
 };

@@ -69,9 +69,11 @@ static void reduce_rows(reduction *r, sim_target to) {
     silicon_line line = read_line(r, to, face, step->as_chip ? 1 : SIDE);
     sim_tile column;
     pool_faces(r, &line, face, face + 2, 1);
-    turn(&column, &line, width);
-    silicon_current_loops()->move(&column, width, SIM_ADD_ZERO);
-    line = read_line(r, (sim_target){&column}, 0, SIDE);
+    if (!step->keeps_sums) {
+      turn(&column, &line, width);
+      silicon_current_loops()->move(&column, width, SIM_ADD_ZERO);
+      line = read_line(r, (sim_target){&column}, 0, SIDE);
+    }
     write_line(to.tile, face, SIDE, &line);
     if (step->as_chip) write_line(to.tile, face, 1, &line);
   }

@@ -51,12 +51,12 @@ describe("a circular buffer's interface", function()
         for (uint32_t i = 1; i <= 6; i++) {
           cb_reserve_back(16, 1);
           uint32_t back = i % 2 ? get_local_cb_interface(16).fifo_wr_ptr << 4 : get_write_ptr(16);
-          *reinterpret_cast<volatile uint32_t *>(back) = i;
+          PACK(*reinterpret_cast<volatile uint32_t *>(back) = i);
           cb_push_back(16, 1);
         }
         // Its own pop makes this room.
         cb_reserve_back(1, 2), cb_push_back(1, 2), cb_wait_front(1, 2), cb_reserve_back(1, 2);
-        ASSERT(get_local_cb_interface(1).fifo_wr_ptr << 4 == get_write_ptr(1));
+        PACK(ASSERT(get_local_cb_interface(1).fifo_wr_ptr << 4 == get_write_ptr(1)));
         cb_pop_front(1, 2), cb_push_back(1, 2);
       }]],
       { tiles = 2 }
@@ -73,19 +73,20 @@ describe("a circular buffer's interface", function()
       void kernel_main() {
         auto &in = get_local_cb_interface(0), &out = get_local_cb_interface(16);
         const uint32_t start = out.fifo_wr_ptr;
-        ASSERT(out.fifo_page_size == 128 && start << 4 == get_write_ptr(16));
-        ASSERT(experimental::CircularBuffer(16).get_write_ptr() == start);
+        PACK(ASSERT(out.fifo_page_size == 128 && start << 4 == get_write_ptr(16)));
+        PACK(ASSERT(experimental::CircularBuffer(16).get_write_ptr() == start));
         init_sfpu(0, 16), cb_wait_front(0, 2), cb_reserve_back(16, 2);
         in.fifo_rd_ptr += get_arg_val<uint32_t>(0);
         tile_regs_acquire(), copy_tile(0, 0, 0), tile_regs_commit(), tile_regs_wait();
         out.fifo_wr_ptr += 128;
         pack_tile(0, 16);
-        ASSERT(out.fifo_wr_tile_ptr == 128);
+        PACK(ASSERT(out.fifo_wr_tile_ptr == 128));
         out.fifo_wr_tile_ptr = 0, out.fifo_wr_ptr = start;
         pack_tile(0, 16), tile_regs_release();
         out.fifo_wr_ptr += 130;
         cb_push_back(16, 2), cb_pop_front(0, 2);
-        ASSERT(out.fifo_wr_ptr == start + 130 && out.tiles_received == 2 && in.tiles_acked == 2);
+        PACK(ASSERT(out.fifo_wr_ptr == start + 130 && out.tiles_received == 2));
+        UNPACK(ASSERT(in.tiles_acked == 2));
       }]],
       { tiles = 2 }
     )

@@ -207,6 +207,34 @@ describe("under silicon numerics", function()
     )
   end)
 
+  it(
+    "enforce_fp32_accumulation keeps a row's sum whole, but takes its terms as bfloat16",
+    function()
+      local KERNEL = [[
+      #include "compute_kernel_api/reduce.h"
+      void kernel_main() {
+        compute_kernel_hw_startup(0, 1, 16);
+        cb_wait_front(0, 1), cb_wait_front(1, 1), cb_reserve_back(16, 1), tile_regs_acquire();
+        reduce_init<SUM, REDUCE_ROW, FLAG>(0, 1, 16);
+        reduce_tile<SUM, REDUCE_ROW, FLAG>(0, 1, 0, 0, 0);
+        reduce_uninit<FLAG>(0);
+        copy_tile_init(0), copy_tile(0, 0, 1), tile_regs_commit(), tile_regs_wait();
+        pack_tile(SLOT, 16), tile_regs_release(), cb_push_back(16, 1);
+      }]]
+      local function summed(wanted, flag, slot)
+        -- 1 + 2^-10, and in the next group of 8 terms, 2^-20.
+        local case = { formats = { A = "float32" }, fp32_dst = true }
+        case.a = { 0x3F802000, 0, 0, 0, 0, 0, 0, 0, 0x35800000 }
+        case.b = { 0x3F800000, 0, 0, 0, 0, 0, 0, 0, 0x3F800000 }
+        case.metal = KERNEL:gsub("FLAG", flag):gsub("SLOT", slot)
+        gives({ wanted }, case)
+      end
+      summed(0x3F802000, "false", 0)
+      summed(0x3F800008, "true", 0)
+      summed(0x3F802000, "true", 1)
+    end
+  )
+
   it("Tanto scales a whole tile's sum once", function()
     gives({ 0x4190 }, {
       a = { 0x4000, 0x4080 },

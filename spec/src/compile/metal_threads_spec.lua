@@ -33,7 +33,7 @@ describe("a Metal kernel", function()
       /* MATH(x) */ const char *text = "\" PACK(x)";
       int PACK_RELU, FAST_MATH;
       #if defined(COMPILE_FOR_TRISC)
-      void say() { DPRINT_MATH(DPRINT << 1); }
+      void say() { DPRINT << 1; }
       #endif]]
     assert.equal(1, builds("math", text))
     assert.equal(1, builds("reader", "#ifdef TRISC_MATH\n#endif"))

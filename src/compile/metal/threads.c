@@ -5,6 +5,21 @@ static bool is(const char *word, size_t length, const char *name) {
   return length == strlen(name) && memcmp(word, name, length) == 0;
 }
 
+/* Each thread has its own end of a buffer's interface. */
+static bool is_telling(const char *word, size_t length) {
+  static const char *const words[] = {"UNPACK",
+                                      "MATH",
+                                      "PACK",
+                                      "DPRINT_UNPACK",
+                                      "DPRINT_MATH",
+                                      "DPRINT_PACK",
+                                      "get_local_cb_interface",
+                                      "CB_PAGE_COUNT"};
+  for (size_t i = 0; i < SIM_COUNT(words); i++)
+    if (is(word, length, words[i])) return true;
+  return false;
+}
+
 static bool starts_with(const char *word, const char *start) {
   return strncmp(word, start, strlen(start)) == 0;
 }
@@ -32,8 +47,7 @@ bool metal_names_threads(const char *at, const char *end) {
       at = skip(at, end);
       continue;
     }
-    if (is(at, length, "UNPACK") || is(at, length, "MATH") || is(at, length, "PACK") ||
-        starts_with(at, "TRISC_") || starts_with(at, "UCK_CHLKC_") ||
+    if (is_telling(at, length) || starts_with(at, "TRISC_") || starts_with(at, "UCK_CHLKC_") ||
         (is(at, length, "COMPILE_FOR_TRISC") && !asks_if_defined))
       return true;
     asks_if_defined =

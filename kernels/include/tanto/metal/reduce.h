@@ -17,24 +17,30 @@
 #endif
 
 namespace ckernel {
-// Keeping all of a float32's bits between tiles is what the IEEE engine does anyway.
+// `in_float32` matters only to silicon numerics: IEEE's keep all of a sum's bits anyway.
 template <TANTO_REDUCTION, bool in_float32 = false>
 ALWI void reduce_init(uint32_t in, uint32_t scaler, uint32_t out, TANTO_LINE) {
   static_assert(!in_float32 || DST_ACCUM_MODE, "accumulating in float32 needs a 32-bit DST");
   state_configure(in, scaler, out, line), _sim::reduce_init(pool, dim, in, scaler, out);
+  if (in_float32) _sim::llk_math_set_source_format(NUM_CIRCULAR_BUFFERS);
 }
 
-template <TANTO_REDUCTION, bool = false>
+template <TANTO_REDUCTION, bool in_float32 = false>
 ALWI void reduce_tile(uint32_t in, uint32_t scaler, uint32_t tile, uint32_t scaler_tile,
                       uint32_t dst) {
+  if (in_float32) _sim::llk_math_keep_next_sums();
   _sim::reduce_tile(pool, dim, in, scaler, tile, scaler_tile, dst);
 }
-template <TANTO_REDUCTION, bool = false>
+template <TANTO_REDUCTION, bool in_float32 = false>
 ALWI void reduce_tile_math(uint32_t dst, uint32_t faces = 4) {
+  if (in_float32) _sim::llk_math_keep_next_sums();
   _sim::reduce_tile_math(pool, dim, dst, faces);
 }
 
-template <bool = false> ALWI void reduce_uninit(uint32_t = 0) { _sim::reduce_uninit(); }
+template <bool in_float32 = false> ALWI void reduce_uninit(uint32_t in = 0) {
+  if (in_float32) _sim::llk_math_set_source_format(in);
+  _sim::reduce_uninit();
+}
 
 #if defined(REDUCE_OP) && defined(REDUCE_DIM)
 // Without the first flag, what lies under a face's rows is 0.

@@ -45,6 +45,12 @@ describe("an argument of a compute call", function()
     )
   end)
 
+  it("is not changed by another thread's print, or taken from its end of a buffer", function()
+    assert.same({ 1 }, results("uint32_t x = 0; DPRINT_MATH(x = 1);" .. TWO_SLOTS, 1))
+    local front = "uint32_t x = get_local_cb_interface(0).fifo_rd_ptr != 0;"
+    assert.same({ 1 }, results(front .. TWO_SLOTS, 1))
+  end)
+
   it("may be unset in the other threads", function()
     local body = "uint32_t t, s, p; UNPACK(t = 2); MATH(s = 3); PACK(p = 3); section(t, s, p);"
     assert.same({ 3 }, results(body, 1))

@@ -334,7 +334,7 @@ describe("a math kernel's own store", function()
     math = [[
       for (int i = 0; i < 2; i++) {
         cb_reserve_back(16, 1); // FIX
-        *(volatile uint32_t *)(get_local_cb_interface(16).fifo_wr_ptr << cb_addr_shift) = i;
+        PACK(*(volatile uint32_t *)(get_local_cb_interface(16).fifo_wr_ptr << cb_addr_shift) = i);
         cb_reserve_back(16, 1); // BUG
         cb_push_back(16, 1);
       }]],
