@@ -222,16 +222,16 @@ describe("under silicon numerics", function()
         pack_tile(SLOT, 16), tile_regs_release(), cb_push_back(16, 1);
       }]]
       local function summed(wanted, flag, slot)
-        -- 1 + 2^-10, and in the next group of 8 terms, 2^-20.
+        -- 1 + 2^-9, and in the next group of 8 terms, 2^-20.
         local case = { formats = { A = "float32" }, fp32_dst = true }
-        case.a = { 0x3F802000, 0, 0, 0, 0, 0, 0, 0, 0x35800000 }
+        case.a = { 0x3F804000, 0, 0, 0, 0, 0, 0, 0, 0x35800000 }
         case.b = { 0x3F800000, 0, 0, 0, 0, 0, 0, 0, 0x3F800000 }
         case.metal = KERNEL:gsub("FLAG", flag):gsub("SLOT", slot)
         gives({ wanted }, case)
       end
-      summed(0x3F802000, "false", 0)
+      summed(0x3F804000, "false", 0)
       summed(0x3F800008, "true", 0)
-      summed(0x3F802000, "true", 1)
+      summed(0x3F804000, "true", 1)
     end
   )
 
