@@ -43,5 +43,6 @@ describe("a Metal kernel", function()
     local text = [[int n = 1'000, quote = '"'; PACK(int x;)]]
     assert.equal(4, builds("math", text))
     assert.equal(0, builds("math", text))
+    assert.equal(4, builds("math", "// Old editors end a line so.\rPACK(int x;)"))
   end)
 end)

@@ -26,14 +26,14 @@ static bool starts_with(const char *word, const char *start) {
 
 /* Where the comment or the literal that starts here ends; else, the next character. */
 static const char *skip(const char *at, const char *end) {
-  if (starts_with(at, "//")) return at + strcspn(at, "\n");
+  if (starts_with(at, "//")) return at + strcspn(at, "\r\n");
   if (starts_with(at, "/*")) {
     const char *close = strstr(at + 2, "*/");
     return close ? close + 2 : at + 2;
   }
   char quote = *at++;
   if (quote != '"' && quote != '\'') return at;
-  while (at < end && *at != quote && *at != '\n') at += *at == '\\' ? 2 : 1;
+  while (at < end && *at != quote && *at != '\n' && *at != '\r') at += *at == '\\' ? 2 : 1;
   return at + 1;
 }
 
