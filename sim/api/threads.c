@@ -20,7 +20,7 @@ static const struct {
      "tilize_uninit_no_pack"},
     {{SIM_JOINT, M},
      "tile_regs_acquire tile_regs_commit *_math llk_math_* tanto_math_init init_prng_seed "
-     "transpose_wh_dest_init_short reset_lane_mode report_dst_width reduce_slots"},
+     "transpose_wh_dest_init_short reset_lane_mode report_dst_width reduce_slots read_dst_word"},
     {{SIM_JOINT, U, P}, "tilize_uninit"},
     {{SIM_JOINT, P, M}, "pack_untilize_dest_init"},
     {{SIM_JOINT, U | M, P}, "tilize_init tilize_uninit_with_dt"},
@@ -34,7 +34,7 @@ static const struct {
     {{SIM_JOINT, M | P}, "acquire_dst release_dst tanto_compute_init"},
     /* These serve the simulator, and no thread. */
     {{SIM_JOINT, 0}, "print_* set_stateful get_local_cb_interface"},
-    {{SIM_OPEN, ALL}, "cb_pages_* read_dst_word"},
+    {{SIM_OPEN, ALL}, "cb_pages_*"},
     {{SIM_MAIL, ALL}, "mailbox_*"},
     {{SIM_FAILS, ALL}, "fail_assertion"},
     {{SIM_OPEN, U}, "get_read_ptr"},

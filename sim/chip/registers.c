@@ -11,15 +11,15 @@ static uint32_t word_at(uint32_t address) { return (address - SIM_REGISTERS_BASE
 
 static uint32_t clock_word_at(uint32_t address) { return (address - SIM_CLOCK_ADDRESS) / WORD; }
 
-static bool is_clock(uint32_t address) { return clock_word_at(address) < CLOCK_WORDS; }
+bool sim_is_clock(uint32_t address) { return clock_word_at(address) < CLOCK_WORDS; }
 
 bool sim_is_register(const sim_kernel *kernel, uint32_t address) {
-  return is_clock(address) || word_at(address) < kernel->chip->arch->cb_count * CB_WORDS;
+  return sim_is_clock(address) || word_at(address) < kernel->chip->arch->cb_count * CB_WORDS;
 }
 
 /* Each thread has an interface of its own, and the firmware fills in only that thread's end. */
 unsigned sim_register_threads(uint32_t address) {
-  if (is_clock(address)) return SIM_COMPUTE_THREADS;
+  if (sim_is_clock(address)) return SIM_COMPUTE_THREADS;
   switch (word_at(address) % CB_WORDS) {
   case FRONT: return 1 << SIM_UNPACK;
   case OWN_COUNTS: return address % WORD < 2 ? 1 << SIM_UNPACK : 1 << SIM_PACK;
@@ -87,7 +87,8 @@ static uint32_t read_clock(sim_kernel *kernel, uint32_t word) {
 
 bool sim_register_peek(const sim_kernel *kernel, uint32_t address, uint32_t *word) {
   uint32_t index = word_at(address) / CB_WORDS;
-  if (is_clock(address)) *word = (uint32_t)(time_on(kernel->core) >> 32 * clock_word_at(address));
+  if (sim_is_clock(address))
+    *word = (uint32_t)(time_on(kernel->core) >> 32 * clock_word_at(address));
   else if (!sim_is_register(kernel, address) || !kernel->core->cbs[index].config) return false;
   else *word = field_of(kernel, index, word_at(address) % CB_WORDS);
   return true;
@@ -106,7 +107,7 @@ static sim_step read_field(sim_kernel *kernel, uint32_t index, uint32_t field, u
 }
 
 sim_step sim_register_load(sim_kernel *kernel, uint32_t address, uint32_t bytes, uint32_t *value) {
-  if (is_clock(address)) *value = read_clock(kernel, clock_word_at(address));
+  if (sim_is_clock(address)) *value = read_clock(kernel, clock_word_at(address));
   else SIM_TRY(read_field(kernel, word_at(address) / CB_WORDS, word_at(address) % CB_WORDS, value));
   *value = *value >> address % WORD * 8 & mask_of(bytes);
   return SIM_OK;
@@ -130,7 +131,7 @@ static sim_step write_field(sim_kernel *kernel, uint32_t index, uint32_t field, 
 }
 
 sim_step sim_register_store(sim_kernel *kernel, uint32_t address, uint32_t bytes, uint32_t value) {
-  if (is_clock(address))
+  if (sim_is_clock(address))
     return sim_fail(kernel, TANTO_OUT_OF_BOUNDS, "the wall clock can only be read");
   uint32_t index = word_at(address) / CB_WORDS, field = word_at(address) % CB_WORDS;
   uint32_t shift = address % WORD * 8;

@@ -9,6 +9,7 @@
 /* Far from the rest, so that code which reads it can be told by this constant. */
 #define SIM_CLOCK_ADDRESS 0xFFD80000U
 
+bool sim_is_clock(uint32_t address);
 bool sim_is_register(const sim_kernel *kernel, uint32_t address);
 
 /* For an aligned access of 1, 2 or 4 bytes. The clock needs `kernel->steps` to be current. */

@@ -52,6 +52,27 @@ static sim_step refuse_address(rv32_follower *f, uint32_t address) {
                   address);
 }
 
+#define HAS_NO_POINTER                                                                        \
+  ": only the unpack thread has a buffer's read pointer, and only the pack thread its write " \
+  "pointer, so use read_tile_value() or get_tile_address()"
+
+/* A pointer that the thread lacks leads there. On a card that harms nothing until it is used. */
+static sim_step load_junk(rv32_follower *f, rv32_access *access) {
+  f->has_junk = true;
+  f->junk_site = f->kernel.site;
+  memset(&access->value, RV32_UNSET, access->bytes);
+  return sim_report(&f->kernel, sim_checks(f->leader, SIM_STRICT) ? SIM_FINDING : SIM_WARNING,
+                    TANTO_OUT_OF_BOUNDS,
+                    "address 0x%x is in the firmware's part of L1" HAS_NO_POINTER, access->address);
+}
+
+sim_step rv32_follower_vouch(rv32_follower *f) {
+  if (!f->has_junk) return SIM_OK;
+  return sim_report_at(&f->kernel, f->junk_site, SIM_FINDING, TANTO_OUT_OF_BOUNDS,
+                       "this loads junk from the firmware's part of L1, and the thread then goes "
+                       "its own way" HAS_NO_POINTER);
+}
+
 static bool has_same_stores(rv32_follower *f) {
   return !rv32_find_stray(f->journal) &&
          !rv32_compare_stores(f->journal, f->leader, f->kernel.thread);
@@ -63,13 +84,16 @@ static sim_step load(rv32_follower *f, rv32_access *access, bool is_awaited) {
   access->value = 0;
   if (ram) memcpy(&access->value, ram, access->bytes);
   if (ram || !word.bits || word.address == SIM_NO_ARGUMENT) return SIM_OK;
+  if (sim_is_clock(word.address)) f->journal->timers |= 1U << f->kernel.thread;
   /* Such a change may be the answer to what it has stored. */
-  f->differs =
-      rv32_has_seen_change(f->journal, f->kernel.thread, word.address) && !has_same_stores(f);
+  f->differs = !sim_is_clock(word.address) &&
+               rv32_has_seen_change(f->journal, f->kernel.thread, word.address) &&
+               !has_same_stores(f);
   if (f->differs) return SIM_BLOCKED;
   bool exists = rv32_peek(f->leader, word.address, &word.value);
   if (!rv32_take_load(f->journal, f->kernel.thread, &word)) {
     if (!is_awaited) return SIM_BLOCKED;
+    if (word.address < SIM_ZEROS_BASE) return load_junk(f, access);
     if (!exists) return refuse_address(f, access->address);
     f->kernel.polled = true;
   }
@@ -115,6 +139,7 @@ static sim_step make_call(rv32_follower *f, bool is_awaited) {
   }
   sim_role role = sim_share_of(primitive)->role;
   if (role >= SIM_COPIES) return run_over_bytes(f, role, words, is_awaited);
+  if (role == SIM_FAILS && is_awaited) SIM_TRY(rv32_follower_vouch(f));
   if (role == SIM_ANSWERS || (role == SIM_FAILS && is_awaited))
     return sim_call(&f->kernel, primitive, words);
   f->call = primitive;

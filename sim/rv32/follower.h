@@ -18,7 +18,9 @@ typedef struct rv32_follower {
   const sim_kernel *leader;
   rv32_journal *journal;
   bool stands;
-  bool differs; /* it stands at a load because of a store that the kernel has not matched */
+  bool differs;  /* it stands at a load because of a store that the kernel has not matched */
+  bool has_junk; /* from the firmware's L1, by the load at `junk_site` */
+  sim_site junk_site;
   const sim_primitive *call; /* the one at which it stands, or NULL */
   uint64_t accesses;         /* that it has made in a call such as memcpy */
   uint32_t byte;             /* the last that it loaded there */
@@ -32,6 +34,8 @@ sim_step rv32_follower_start(rv32_follower *follower, const sim_kernel *leader,
 /* Returns SIM_BLOCKED where it stands, and never SIM_OK. Once the kernel waits for it, a load reads
    memory as it is, and sets `polled` in the follower's kernel. */
 sim_step rv32_follow(rv32_follower *follower, bool is_awaited);
+/* Before the kernel takes a value that only this thread has. Fails if it may be junk. */
+sim_step rv32_follower_vouch(rv32_follower *follower);
 /* Goes on from the call at which it stands, with its result. */
 void rv32_follower_pass(rv32_follower *follower, const uint32_t *result);
 

@@ -153,6 +153,31 @@ const rv32_word *rv32_compare_stores(rv32_journal *journal, const sim_kernel *ke
   return oldest ? &oldest->word : NULL;
 }
 
+/* Whether the word differs from this value only in some bytes that the thread has never set. */
+static bool differs_in_padding(rv32_word own, uint32_t value) {
+  uint32_t unset = 0;
+  for (uint32_t byte = UINT8_MAX; byte; byte <<= 8)
+    if ((own.value ^ value) & own.bits & byte) unset |= byte;
+  return unset != own.bits && !((own.value ^ RV32_UNSET * 0x01010101U) & unset);
+}
+
+/* Nothing tells which of the kernel's readings of the clock was a thread's own. */
+const rv32_word *rv32_reconcile_stores(rv32_journal *journal, const sim_kernel *kernel,
+                                       sim_processor thread) {
+  if (!rv32_compare_stores(journal, kernel, thread)) return NULL;
+  EACH_STORE(own, &journal->pending[thread]) {
+    rv32_word word = own->word;
+    rv32_store *made = word.bits ? find_recent(journal, thread, word.address) : NULL;
+    if (!made || word.address >= kernel->chip->arch->l1_bytes) continue;
+    uint8_t *at = kernel->core->l1 + word.address;
+    uint32_t now = sim_word_load(at), left = rv32_overlay(now, made->word.value, made->word.bits);
+    if (!(journal->timers >> thread & 1) && !differs_in_padding(word, left)) continue;
+    made->word.value = rv32_overlay(left, word.value, word.bits);
+    if (now == left && now != made->word.value) sim_word_store(at, made->word.value);
+  }
+  return rv32_compare_stores(journal, kernel, thread);
+}
+
 bool rv32_has_caught_up(const rv32_journal *journal, sim_processor thread, uint32_t address) {
   const rv32_store *made = find(&journal->stores, address);
   return made && made->time >= find(&journal->pending[thread], address)->time;

@@ -5,6 +5,9 @@
 
 #include "sim/chip/mailbox.h"
 
+/* Each byte of what a thread has not set: clang's pattern for its variables and their padding. */
+enum { RV32_UNSET = 0xFF };
+
 /* Some bits of an aligned word. */
 typedef struct rv32_word {
   uint32_t address, bits, value;
@@ -37,6 +40,7 @@ typedef struct rv32_journal {
   uint64_t time;                       /* counts the kernel's accesses and calls */
   uint64_t since[SIM_PROCESSORS];      /* each thread's last call */
   uint32_t strays;                     /* the kernel's stores that have any */
+  unsigned timers;                     /* the threads that have read the clock */
 } rv32_journal;
 
 void rv32_journal_clear(rv32_journal *journal);
@@ -67,6 +71,10 @@ bool rv32_add_store(rv32_journal *journal, sim_processor thread, rv32_word store
 /* A store of its own that the kernel has not matched. If there is none, all are forgotten. */
 const rv32_word *rv32_compare_stores(rv32_journal *journal, const sim_kernel *kernel,
                                      sim_processor thread);
+/* The same, for a thread that is not ahead of the kernel. Where two builds may rightly differ, L1
+   first takes the thread's value. */
+const rv32_word *rv32_reconcile_stores(rv32_journal *journal, const sim_kernel *kernel,
+                                       sim_processor thread);
 /* Whether the kernel has stored to this word of the thread's since the thread did. */
 bool rv32_has_caught_up(const rv32_journal *journal, sim_processor thread, uint32_t address);
 bool rv32_has_seen_change(rv32_journal *journal, sim_processor thread, uint32_t address);

@@ -79,6 +79,7 @@ static sim_step yield_to(sim_kernel *kernel, rv32_follower *f) {
   team_of(kernel)->waited += RV32_FOLLOWER_FUEL;
   uint64_t idle = kernel->progressed ? 0 : kernel->steps - kernel->steps_at_progress;
   if (sim_max(team_of(kernel)->waited, idle) < limit) return SIM_PREEMPTED;
+  SIM_TRY(rv32_follower_vouch(f));
   return sim_fail(&f->kernel, TANTO_STEP_LIMIT,
                   "%s ran %" PRIu64 " instructions while the others waited for it: end this loop "
                   "in each thread, or raise step_limit",
@@ -111,6 +112,7 @@ static sim_step report_stray(sim_kernel *kernel, const rv32_word *store) {
 
 static sim_step report_store(rv32_follower *f, const rv32_word *store) {
   uint32_t shift = (uint32_t)__builtin_ctz(store->bits);
+  SIM_TRY(rv32_follower_vouch(f));
   return sim_report_at(&f->kernel, store->site, SIM_FAILURE, TANTO_ASSERTION,
                        "%s stores %u at 0x%x here, but the merged code does not%s",
                        sim_processor_names[f->kernel.thread], (store->value & store->bits) >> shift,
@@ -131,7 +133,7 @@ static sim_step meet(sim_kernel *kernel, unsigned threads) {
   const rv32_word *stray = !behind || behind & threads ? rv32_find_stray(journal) : NULL;
   if (stray) return report_stray(kernel, stray);
   SIM_EACH_PROCESSOR(thread, threads) {
-    const rv32_word *store = rv32_compare_stores(journal, kernel, thread);
+    const rv32_word *store = rv32_reconcile_stores(journal, kernel, thread);
     if (store) return report_store(follower_of(kernel, thread), store);
   }
   if (behind & threads)
@@ -143,6 +145,7 @@ static sim_step meet(sim_kernel *kernel, unsigned threads) {
 /* The thread is not at the kernel's call, or at its end if there is none. */
 static sim_step report_absence(sim_kernel *kernel, rv32_follower *f, const sim_primitive *call) {
   const char *thread = sim_processor_names[f->kernel.thread];
+  SIM_TRY(rv32_follower_vouch(f));
   if (!call)
     return sim_fail(&f->kernel, TANTO_ASSERTION,
                     "%s comes to this call, but the merged code does not%s", thread, SEPARATE_WAYS);
@@ -173,12 +176,15 @@ static sim_step take_argument(sim_kernel *kernel, const deed *d, uint32_t i) {
     uint32_t other = rv32_words_of(&follower_of(kernel, thread)->kernel)[i];
     if (other == word || (share->inputs >> i & 1 && look_alike(kernel->core, word, other)))
       continue;
+    SIM_TRY(rv32_follower_vouch(follower_of(kernel, thread)));
+    SIM_TRY(rv32_follower_vouch(follower_of(kernel, first)));
     kernel->primitive = d->primitive;
     return sim_fail(kernel, TANTO_ASSERTION, "'%s' is %u in %s, but %u in %s%s",
                     d->primitive->parameters[i].name, word, sim_processor_names[first], other,
                     sim_processor_names[thread], SEPARATE_WAYS);
   }
   if (word == rv32_words_of(kernel)[i]) return SIM_OK;
+  SIM_TRY(rv32_follower_vouch(follower_of(kernel, first)));
   rv32_words_of(kernel)[i] = word;
   rv32_set_taint(&rv32_hart_of(kernel)->taint, RV32_A0 + i, 0, (sim_cause){0});
   return SIM_OK;
@@ -215,9 +221,12 @@ static sim_step note_load(sim_kernel *kernel, rv32_access load) {
   SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS) {
     rv32_follower *f = follower_of(kernel, thread);
     const rv32_word *store = f->differs ? rv32_compare_stores(f->journal, kernel, thread) : NULL;
-    if (store && rv32_has_caught_up(f->journal, thread, store->address) &&
-        is_on_line(f, sim_locate(kernel, team_of(kernel)->deed.site)))
-      return report_store(f, store);
+    if (!store || !rv32_has_caught_up(f->journal, thread, store->address) ||
+        !is_on_line(f, sim_locate(kernel, team_of(kernel)->deed.site)))
+      continue;
+    store = rv32_reconcile_stores(f->journal, kernel, thread);
+    if (store) return report_store(f, store);
+    if (rv32_follow(f, false) == SIM_FAILED) return SIM_FAILED;
   }
   return SIM_OK;
 }

@@ -7,7 +7,7 @@ ALWI void dbg_halt() {}
 ALWI void dbg_unhalt() {}
 
 ALWI void dbg_read_dest_acc_row(int row, uint32_t *words) {
-  for (uint32_t i = 0; i < 8; i++) words[i] = _sim::read_dst_word(row, i);
+  MATH(for (uint32_t i = 0; i < 8; i++) words[i] = _sim::read_dst_word(row, i));
 }
 
 // No source says what sets each of these flags. Since they cannot be read, there is none to clear.

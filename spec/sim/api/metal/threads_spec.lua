@@ -210,7 +210,44 @@ describe("a buffer's pointers", function()
     local body = "auto *first = (volatile uint16_t *)(%s);\nMATH(ASSERT(*first == 0x3F80));"
     local shared, own = "get_tile_address(0, 0)", "get_local_cb_interface(0).fifo_rd_ptr << 4"
     results(body:format(shared), 0)
-    stops("out_of_bounds", body:format(own), 0, "address 0x0", "on the math thread")
+    stops("out_of_bounds", body:format(own), 0, "math.cpp:4, on the math thread", "read pointer")
+  end)
+
+  it("lead the other threads to junk, which is an error only once it is used", function()
+    local load = "auto *first = (volatile uint16_t *)(get_local_cb_interface(0).fifo_rd_ptr << 4);"
+      .. "uint32_t one = *first >> 13;\n"
+    local function run(body)
+      local rig = metal.rig()
+      for _, index in ipairs { 0, 16 } do
+        rig.buffer(index, "bfloat16", 2)
+      end
+      rig.metal(
+        "reader",
+        [[void kernel_main() { auto *words = (uint32_t *)get_write_ptr(0);
+          for (int i = 0; i < 1024; i++) words[i] = i < 512 ? 0x3F803F80 : 0x40004000;
+          cb_push_back(0, 2); }]]
+      )
+      rig.metal(
+        "writer",
+        "void kernel_main() { cb_wait_front(16, 1); ASSERT(*(uint16_t *)get_read_ptr(16) == 0x4000); }"
+      )
+      rig.metal(
+        "math",
+        HEAD:gsub("cb_wait_front.*", "cb_wait_front(0, 2);\n") .. load .. body .. "}"
+      )
+      return rig.run().warnings
+    end
+    assert.matches("address 0x0 is in the firmware's", run("section(one, 0, 0);")[1].message)
+    for _, use in ipairs { "section(1, one, 1);", "if (one == 1) section(1, 0, 0);" } do
+      support.fails("out_of_bounds", function()
+        run(use)
+      end, "loads junk", "math.cpp:3, on the math thread")
+    end
+    support.with_settings({ check = "strict" }, { check = "basic" }, function()
+      support.fails("out_of_bounds", function()
+        run "section(one, 0, 0);"
+      end, "address 0x0")
+    end)
   end)
 end)
 
@@ -333,6 +370,39 @@ describe("L1", function()
       lines[#lines + 1] = "PACK(get_local_cb_interface(0)); }"
     end
     run(table.concat(lines, "\n"))
+  end)
+
+  it("takes each thread's own stamps of the clock", function()
+    local body = [[auto now = [] { return get_timestamp_32b(); }; uint32_t start = 0;
+      UNPACK(word[0] = now();) MATH(word[1] = now();) PACK(word[2] = now();)
+      PACK(start = now(); riscv_wait(5000);) UNPACK(start = now();)
+      PACK(for (int i = 3; i < 6; i++) word[i] = now() - start;)
+      PACK(word[6] = 0; mailbox_write(BriscThreadId, 0); word[7] = now() - start;)
+      PACK(word[6] = 1; while (word[6] == 1) {})]] .. DONE
+    local check = AWAIT
+      .. "while (word[6] != 1) {} word[6] = 2;"
+      .. AWAIT
+      .. "ASSERT(word[3] >= 5000 && word[3] < word[5] && word[5] < word[7]);"
+    run(body, check)
+    support.with_settings({ schedule = 1 }, { schedule = false }, function()
+      run(body, check)
+    end)
+  end)
+
+  it("takes a struct whose padding is not set, but not a word that is not", function()
+    run(
+      [[struct Pair { uint8_t a; uint32_t b; } pair; pair.a = 1; pair.b = get_absolute_logical_x();
+      PACK(*(Pair *)word = pair;)]] .. DONE,
+      AWAIT .. "ASSERT((word[0] & 255) == 1 && word[1] == 0);"
+    )
+    support.fails("assertion", function()
+      run "uint32_t x; UNPACK(x = 5);\nPACK(word[0] = x);"
+    end, "the pack thread stores")
+  end)
+
+  it("takes a row of DST from the math thread alone", function()
+    run [[uint32_t *row = nullptr; MATH(row = (uint32_t *)word);
+      acquire_dst(); dbg_halt(); dbg_read_dest_acc_row(0, row); dbg_unhalt(); release_dst();]]
   end)
 
   it("gives each thread the clock", function()
