@@ -201,12 +201,26 @@ static bool passes(const sim_kernel *kernel, sim_junk *junk, const sim_engine_ev
   return true;
 }
 
+/* What passes the end of a buffer is lost, so it must be junk already, and no part of a result. */
+static sim_step check_loss(sim_kernel *kernel, const sim_engine_event *step) {
+  EACH_JUNK(junk, kernel->core) {
+    if (step->op == SIM_OP_PACK && junk->slots >> step->slot & 1) return SIM_OK;
+  }
+  EACH_JUNK(junk, kernel->core) {
+    if (is_from_here(junk, kernel) && junk->spill.kind == SIM_WRITTEN_PAST &&
+        sim_spans_meet(junk->spill.span, span_at(step->out.address, step->out.bytes)))
+      return sim_raise(kernel, &junk->error, "loses that part of its result");
+  }
+  return SIM_OK;
+}
+
 static sim_step see_engine(sim_kernel *kernel, const sim_engine_event *step) {
   sim_span a = extent_of(step, step->a), out = extent_of(step, step->out);
   EACH_JUNK(junk, kernel->core) {
     if (junk->spill.kind == SIM_UNPACKED_PAST && !passes(kernel, junk, step, &a))
       return use(kernel, junk);
   }
+  SIM_TRY(check_loss(kernel, step));
   SIM_TRY(see_read(kernel, a));
   SIM_TRY(see_read(kernel, extent_of(step, step->b)));
   if (step->accumulates) SIM_TRY(see_read(kernel, out));

@@ -52,10 +52,6 @@ static sim_step refuse_address(rv32_follower *f, uint32_t address) {
                   address);
 }
 
-#define HAS_NO_POINTER                                                                        \
-  ": only the unpack thread has a buffer's read pointer, and only the pack thread its write " \
-  "pointer, so use read_tile_value() or get_tile_address()"
-
 /* A pointer that the thread lacks leads there. On a card that harms nothing until it is used. */
 static sim_step load_junk(rv32_follower *f, rv32_access *access) {
   f->has_junk = true;
@@ -63,14 +59,15 @@ static sim_step load_junk(rv32_follower *f, rv32_access *access) {
   memset(&access->value, RV32_UNSET, access->bytes);
   return sim_report(&f->kernel, sim_checks(f->leader, SIM_STRICT) ? SIM_FINDING : SIM_WARNING,
                     TANTO_OUT_OF_BOUNDS,
-                    "address 0x%x is in the firmware's part of L1" HAS_NO_POINTER, access->address);
+                    "address 0x%x is in the firmware's part of L1" RV32_LACKS_POINTER,
+                    access->address);
 }
 
 sim_step rv32_follower_vouch(rv32_follower *f) {
   if (!f->has_junk) return SIM_OK;
   return sim_report_at(&f->kernel, f->junk_site, SIM_FINDING, TANTO_OUT_OF_BOUNDS,
                        "this loads junk from the firmware's part of L1, and the thread then goes "
-                       "its own way" HAS_NO_POINTER);
+                       "its own way" RV32_LACKS_POINTER);
 }
 
 static bool has_same_stores(rv32_follower *f) {

@@ -8,6 +8,10 @@
 /* The instructions that it runs at a time, at most. */
 enum { RV32_FOLLOWER_FUEL = 1 << 16 };
 
+#define RV32_LACKS_POINTER                                                                    \
+  ": only the unpack thread has a buffer's read pointer, and only the pack thread its write " \
+  "pointer, but get_tile_address() serves all three"
+
 typedef struct rv32_access {
   uint32_t address, bytes, value;
 } rv32_access;

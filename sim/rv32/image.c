@@ -56,13 +56,14 @@ static void destroy(sim_code *code) {
   free(image);
 }
 
-#define CLASS(runner)                                                                             \
-  {                                                                                               \
-    .is_machine_code = true, .start = runner##_start, .resume = runner##_resume,                  \
-    .stop = sim_messages_end, .locate = locate, .callers = rv32_hart_callers, .destroy = destroy, \
-    .reach = runner##_reach, .polls = rv32_is_in_polling_loop,                                    \
+#define CLASS(runner, ending)                                                                      \
+  {                                                                                                \
+    .is_machine_code = true, .start = runner##_start, .resume = runner##_resume, .stop = (ending), \
+    .locate = locate, .callers = rv32_hart_callers, .destroy = destroy, .reach = runner##_reach,   \
+    .polls = rv32_is_in_polling_loop,                                                              \
   }
-static const sim_code_class image_class = CLASS(rv32_hart), leader_class = CLASS(rv32_leader);
+static const sim_code_class image_class = CLASS(rv32_hart, sim_messages_end),
+                            leader_class = CLASS(rv32_leader, rv32_leader_stop);
 
 void rv32_image_add_thread(sim_code *code, sim_processor thread, sim_code *own) {
   sim_find_shares();

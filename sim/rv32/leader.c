@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "sim/api/catalogue.h"
+#include "sim/api/metal/messages.h"
 #include "sim/api/threads.h"
 #include "sim/chip/registers.h"
 #include "sim/rv32/follower.h"
@@ -50,6 +51,11 @@ sim_step rv32_leader_start(sim_kernel *kernel) {
   SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS)
     SIM_TRY(rv32_follower_start(follower_of(kernel, thread), kernel, &team->journal, thread));
   return SIM_OK;
+}
+
+void rv32_leader_stop(sim_kernel *kernel) {
+  sim_messages_end(kernel);
+  if (team_of(kernel)) rv32_journal_clear(&team_of(kernel)->journal);
 }
 
 void rv32_team_drop(rv32_team *team) {
@@ -116,7 +122,8 @@ static sim_step report_store(rv32_follower *f, const rv32_word *store) {
   return sim_report_at(&f->kernel, store->site, SIM_FAILURE, TANTO_ASSERTION,
                        "%s stores %u at 0x%x here, but the merged code does not%s",
                        sim_processor_names[f->kernel.thread], (store->value & store->bits) >> shift,
-                       store->address + shift / 8, SEPARATE_WAYS);
+                       store->address + shift / 8,
+                       store->address < SIM_ZEROS_BASE ? RV32_LACKS_POINTER : SEPARATE_WAYS);
 }
 
 /* Waits for these threads at a call or at the end, where they must have stored what the kernel has.

@@ -8,6 +8,7 @@
 /* For the image's sim_code_class. */
 sim_step rv32_leader_start(sim_kernel *kernel);
 sim_step rv32_leader_resume(sim_kernel *kernel, uint64_t fuel);
+void rv32_leader_stop(sim_kernel *kernel);
 sim_step rv32_leader_reach(sim_kernel *kernel, uint32_t address, uint32_t bytes, uint8_t **out);
 
 /* Before each call, each access outside RAM, and any instruction while the hart `has_led`. Unless

@@ -202,7 +202,7 @@ describe("the last tile of a buffer whose pages are too small is an error", func
       %s
       pack_tile(0, 16), pack_tile(1, 16); // %s
       release_dst(), cb_push_back(16, 2);]]):format(
-      step and "HERE" or "",
+      step and not step:find "HERE" and "HERE" or "",
       step or "",
       step and "" or "HERE"
     )
@@ -219,6 +219,13 @@ describe("the last tile of a buffer whose pages are too small is an error", func
   case(
     "if its end is packed into a buffer",
     copying({ says = "math.cpp:3 uses" }, "pack_tile<true>(1, 16, 0); // BUG")
+  )
+  case(
+    "if a result's end is packed past the buffer",
+    copying(
+      { code = "pipe_protocol", says = "loses that part of its result" },
+      "pack_tile<true>(0, 16, 1); // BUG HERE"
+    )
   )
   case(
     "if its end is sent",

@@ -211,6 +211,8 @@ describe("a buffer's pointers", function()
     local shared, own = "get_tile_address(0, 0)", "get_local_cb_interface(0).fifo_rd_ptr << 4"
     results(body:format(shared), 0)
     stops("out_of_bounds", body:format(own), 0, "math.cpp:4, on the math thread", "read pointer")
+    local store = "MATH(); *(volatile uint32_t *)get_write_ptr(16) = 5;"
+    stops("assertion", store, 0, "stores 5 at 0x0", "only the pack thread its write pointer")
   end)
 
   it("lead the other threads to junk, which is an error only once it is used", function()
