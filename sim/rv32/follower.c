@@ -70,6 +70,11 @@ sim_step rv32_follower_vouch(rv32_follower *f) {
                        "its own way" RV32_LACKS_POINTER);
 }
 
+bool rv32_is_on_line(const rv32_follower *f, sim_place place) {
+  sim_place own = sim_locate(&f->kernel, f->kernel.site);
+  return own.line == place.line && strcmp(own.file, place.file) == 0;
+}
+
 static bool has_same_stores(rv32_follower *f) {
   return !rv32_find_stray(f->journal) &&
          !rv32_compare_stores(f->journal, f->leader, f->kernel.thread);
@@ -81,11 +86,16 @@ static sim_step load(rv32_follower *f, rv32_access *access, bool is_awaited) {
   access->value = 0;
   if (ram) memcpy(&access->value, ram, access->bytes);
   if (ram || !word.bits || word.address == SIM_NO_ARGUMENT) return SIM_OK;
-  if (sim_is_clock(word.address)) f->journal->timers |= 1U << f->kernel.thread;
-  /* Such a change may be the answer to what it has stored. */
-  f->differs = !sim_is_clock(word.address) &&
-               rv32_has_seen_change(f->journal, f->kernel.thread, word.address) &&
-               !has_same_stores(f);
+  if (sim_is_clock(word.address)) {
+    f->journal->timers |= 1U << f->kernel.thread;
+    /* A reading on another line was another thread's. */
+    if (!is_awaited && !rv32_is_on_line(f, sim_locate(f->leader, f->journal->clock_site)))
+      return SIM_BLOCKED;
+  } else {
+    /* Such a change may be the answer to what it has stored. */
+    f->differs =
+        rv32_has_seen_change(f->journal, f->kernel.thread, word.address) && !has_same_stores(f);
+  }
   if (f->differs) return SIM_BLOCKED;
   bool exists = rv32_peek(f->leader, word.address, &word.value);
   if (!rv32_take_load(f->journal, f->kernel.thread, &word)) {

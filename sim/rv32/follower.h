@@ -38,6 +38,7 @@ sim_step rv32_follower_start(rv32_follower *follower, const sim_kernel *leader,
 /* Returns SIM_BLOCKED where it stands, and never SIM_OK. Once the kernel waits for it, a load reads
    memory as it is, and sets `polled` in the follower's kernel. */
 sim_step rv32_follow(rv32_follower *follower, bool is_awaited);
+bool rv32_is_on_line(const rv32_follower *follower, sim_place place);
 /* Before the kernel takes a value that only this thread has. Fails if it may be junk. */
 sim_step rv32_follower_vouch(rv32_follower *follower);
 /* Goes on from the call at which it stands, with its result. */

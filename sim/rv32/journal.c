@@ -161,7 +161,7 @@ static bool differs_in_padding(rv32_word own, uint32_t value) {
   return unset != own.bits && !((own.value ^ RV32_UNSET * 0x01010101U) & unset);
 }
 
-/* Nothing tells which of the kernel's readings of the clock was a thread's own. */
+/* A thread's readings of the clock need not be those that the kernel has for its code. */
 const rv32_word *rv32_reconcile_stores(rv32_journal *journal, const sim_kernel *kernel,
                                        sim_processor thread) {
   if (!rv32_compare_stores(journal, kernel, thread)) return NULL;

@@ -41,6 +41,7 @@ typedef struct rv32_journal {
   uint64_t since[SIM_PROCESSORS];      /* each thread's last call */
   uint32_t strays;                     /* the kernel's stores that have any */
   unsigned timers;                     /* the threads that have read the clock */
+  sim_site clock_site;                 /* where the kernel last did */
 } rv32_journal;
 
 void rv32_journal_clear(rv32_journal *journal);

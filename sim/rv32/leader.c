@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "sim/api/catalogue.h"
 #include "sim/api/metal/messages.h"
@@ -197,11 +196,6 @@ static sim_step take_argument(sim_kernel *kernel, const deed *d, uint32_t i) {
   return SIM_OK;
 }
 
-static bool is_on_line(const rv32_follower *f, sim_place place) {
-  sim_place own = sim_locate(&f->kernel, f->kernel.site);
-  return own.line == place.line && strcmp(own.file, place.file) == 0;
-}
-
 /* For a call that any of the threads may make. One that spins is on its way to something later. */
 static sim_step find_callers(sim_kernel *kernel, const sim_primitive *call, unsigned *callers) {
   sim_place here = sim_locate(kernel, kernel->site);
@@ -209,7 +203,7 @@ static sim_step find_callers(sim_kernel *kernel, const sim_primitive *call, unsi
   SIM_EACH_PROCESSOR(thread, sim_share_of(call)->threads) {
     rv32_follower *f = follower_of(kernel, thread);
     if (rv32_follow(f, true) == SIM_FAILED) return SIM_FAILED;
-    if (f->call == call && is_on_line(f, here)) *callers |= 1U << thread;
+    if (f->call == call && rv32_is_on_line(f, here)) *callers |= 1U << thread;
   }
   if (*callers || call->is_pure) return SIM_OK;
   if (sim_cancelled(kernel->chip)) return SIM_PREEMPTED;
@@ -221,7 +215,9 @@ static sim_step find_callers(sim_kernel *kernel, const sim_primitive *call, unsi
 
 static sim_step note_load(sim_kernel *kernel, rv32_access load) {
   if (rv32_is_ram(load.address)) return SIM_OK;
-  rv32_note_load(&team_of(kernel)->journal, rv32_word_around(load, 0));
+  rv32_journal *journal = &team_of(kernel)->journal;
+  rv32_note_load(journal, rv32_word_around(load, 0));
+  if (sim_is_clock(load.address)) journal->clock_site = team_of(kernel)->deed.site;
   team_of(kernel)->stirred = SIM_COMPUTE_THREADS;
   if (settle(kernel, 0) == SIM_FAILED) return SIM_FAILED;
   /* A thread that is held at this very load, and is not merely ahead, has stored something else. */
@@ -229,7 +225,7 @@ static sim_step note_load(sim_kernel *kernel, rv32_access load) {
     rv32_follower *f = follower_of(kernel, thread);
     const rv32_word *store = f->differs ? rv32_compare_stores(f->journal, kernel, thread) : NULL;
     if (!store || !rv32_has_caught_up(f->journal, thread, store->address) ||
-        !is_on_line(f, sim_locate(kernel, team_of(kernel)->deed.site)))
+        !rv32_is_on_line(f, sim_locate(kernel, team_of(kernel)->deed.site)))
       continue;
     store = rv32_reconcile_stores(f->journal, kernel, thread);
     if (store) return report_store(f, store);

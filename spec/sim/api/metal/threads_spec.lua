@@ -391,6 +391,15 @@ describe("L1", function()
     end)
   end)
 
+  it("gives a thread the time that its own work took, after another's readings", function()
+    local timed = "%s({ uint32_t t = get_timestamp_32b(); for (volatile int i = 0; i < %d; i++) {}"
+      .. "word[%d] = get_timestamp_32b() - t; })\n"
+    run(
+      timed:format("UNPACK", 1, 0) .. timed:format("PACK", 1000, 1) .. DONE,
+      AWAIT .. "ASSERT(word[0] < 100 && word[1] > 3000);"
+    )
+  end)
+
   it("takes a struct whose padding is not set, but not a word that is not", function()
     run(
       [[struct Pair { uint8_t a; uint32_t b; } pair; pair.a = 1; pair.b = get_absolute_logical_x();
