@@ -37,7 +37,7 @@ np.testing.assert_allclose(np.load("y.npy"), expected, rtol=1e-5, atol=1e-6)]]
     local folder <close> = support.folder()
     succeeds(support.run { support.program, "examples/fidelity.lua", folder.path })
     local table_text, points = markdown.read(folder.path .. "/fidelity.csv"), {}
-    for cycles, error in table_text:gmatch ",bfloat16,(%d+),([%d.e-]+)" do
+    for error, cycles in table_text:gmatch ",bfloat16,([%d.]+),(%d+)" do
       local last = points[#points] or { 0, math.huge }
       points[#points + 1] = { tonumber(cycles), tonumber(error) }
       assert(points[#points][1] > last[1] and points[#points][2] < last[2])

@@ -60,6 +60,7 @@ describe("tanto.settings", function()
       allow = { "misaligned", "race" },
       schedule = 0,
       coordinates = "translated",
+      numerics = "silicon",
       profile = true,
     }
     tanto.configure(changed)
