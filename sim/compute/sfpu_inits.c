@@ -38,7 +38,7 @@ static void load(sim_kernel *kernel, const sim_sfpu_op *init, sim_sfpu_setup set
   if (setup.stores & ~(1U << SIM_IN_REPLAY)) sim_sfpu_overwrite(kernel, SIM_IN_TABLE);
   if (setup.stores >> SIM_IN_TABLE & 1) sim_sfpu_overwrite(kernel, SIM_IN_REGISTER);
   EACH_STORE(store, setup.stores)
-  inits->stores[store] = (sim_sfpu_held){init, setup.content, sim_here(kernel)};
+    inits->stores[store] = (sim_sfpu_held){init, setup.content, sim_here(kernel)};
 }
 
 void sim_sfpu_seed(sim_kernel *kernel, uint32_t seed) {
