@@ -38,7 +38,7 @@ static void lend(const sim_kernel *kernel, sim_bank *bank, uint32_t slot) {
 
 sim_step sim_borrowing_math(sim_kernel *kernel, sim_bank *bank, uint32_t index) {
   const sim_dst *dst = &sim_compute_of(kernel)->dst;
-  bool is_alone = dst->acquired && dst->committed == dst->released && !dst->pack_may_lag;
+  bool is_alone = dst->acquired && sim_backlog(dst) == 0 && !dst->pack_may_lag;
   if (index >= half(kernel)) {
     lend(kernel, bank, index - half(kernel));
     return is_alone ? SIM_OK
@@ -63,7 +63,7 @@ sim_step sim_borrowing_pack(sim_kernel *kernel, sim_bank *bank, uint32_t index) 
   const sim_dst *dst = &sim_compute_of(kernel)->dst;
   if (index < half(kernel)) return sim_borrowing_use(kernel, bank, index);
   lend(kernel, bank, index - half(kernel));
-  if ((int32_t)(dst->committed - dst->released) + dst->acquired <= 1) return SIM_OK;
+  if (sim_backlog(dst) + dst->acquired <= 1) return SIM_OK;
   return sim_find(kernel, TANTO_DST_OVERFLOW, LIES "which the next section holds" ADVICE, index);
 }
 

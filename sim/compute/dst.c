@@ -108,16 +108,13 @@ sim_step sim_dst_restart(sim_kernel *kernel) {
   return sim_borrowing_end(kernel);
 }
 
-/* The sections that the math thread has finished and the pack thread has not. */
-static int32_t backlog(const sim_dst *dst) { return (int32_t)(dst->committed - dst->released); }
-
 static bool is_free(const sim_dst *dst) {
-  return !dst->acquired && !dst->waited && backlog(dst) == 0;
+  return !dst->acquired && !dst->waited && sim_backlog(dst) == 0;
 }
 
 /* Whether the next section's slots are none of an earlier one's. */
 static bool has_room(const sim_kernel *kernel) {
-  int32_t sections = backlog(&sim_compute_of(kernel)->dst);
+  int32_t sections = sim_backlog(&sim_compute_of(kernel)->dst);
   return sections >= 0 && sections < (kernel->config->full_sync ? 1 : SIM_DST_BANKS);
 }
 
@@ -130,8 +127,8 @@ static sim_step report_missing_commit(sim_kernel *kernel, const sim_dst *dst) {
 
 sim_step sim_dst_acquire(sim_kernel *kernel) {
   sim_dst *dst = &sim_compute_of(kernel)->dst;
-  if (backlog(dst) < 0) SIM_TRY(report_missing_commit(kernel, dst));
-  if (backlog(dst) >= SIM_DST_BANKS)
+  if (sim_backlog(dst) < 0) SIM_TRY(report_missing_commit(kernel, dst));
+  if (sim_backlog(dst) >= SIM_DST_BANKS)
     SIM_TRY(sim_find(kernel, TANTO_DST_PROTOCOL,
                      "the math thread would wait here for DST, since two earlier sections are not "
                      "released: end each with tile_regs_wait() and tile_regs_release()"));
@@ -150,7 +147,8 @@ sim_step sim_dst_commit(sim_kernel *kernel) {
   if (!dst->acquired && bank->strays)
     SIM_TRY(use_stray(kernel, bank, (uint32_t)__builtin_ctz(bank->strays)));
   else if (!dst->acquired)
-    SIM_TRY(sim_report(kernel, backlog(dst) == 0 ? SIM_WARNING : SIM_FINDING, TANTO_DST_PROTOCOL,
+    SIM_TRY(sim_report(kernel, sim_backlog(dst) == 0 ? SIM_WARNING : SIM_FINDING,
+                       TANTO_DST_PROTOCOL,
                        "DST is committed but was not acquired: call tile_regs_acquire() first, or "
                        "remove this call"));
   SIM_OBSERVE(kernel, SIM_EVENT_DST, .dst = SIM_DST_COMMIT);
@@ -162,13 +160,13 @@ sim_step sim_dst_commit(sim_kernel *kernel) {
 
 sim_step sim_dst_wait(sim_kernel *kernel) {
   sim_dst *dst = &sim_compute_of(kernel)->dst;
-  if (dst->waited && backlog(dst) + dst->acquired > 1)
+  if (dst->waited && sim_backlog(dst) + dst->acquired > 1)
     SIM_TRY(
         sim_find(kernel, TANTO_DST_PROTOCOL,
                  "the pack thread still holds the section that it waited for at line %u, and "
                  "would pack from it again: call tile_regs_release() after that section's packs",
                  line_of(kernel, dst->waited_at)));
-  if (backlog(dst) < 0) SIM_TRY(report_missing_commit(kernel, dst));
+  if (sim_backlog(dst) < 0) SIM_TRY(report_missing_commit(kernel, dst));
   SIM_OBSERVE(kernel, SIM_EVENT_DST, .dst = SIM_DST_WAIT);
   dst->waited = true;
   dst->waited_at = kernel->site;
@@ -178,7 +176,7 @@ sim_step sim_dst_wait(sim_kernel *kernel) {
 sim_step sim_dst_release(sim_kernel *kernel) {
   sim_dst *dst = &sim_compute_of(kernel)->dst;
   sim_bank *bank = &dst->banks[dst->released % SIM_DST_BANKS];
-  bool is_empty_section = backlog(dst) == 1 && !dst->acquired && !bank->written;
+  bool is_empty_section = sim_backlog(dst) == 1 && !dst->acquired && !bank->written;
   if (!dst->waited)
     SIM_TRY(sim_report(kernel, is_empty_section ? SIM_WARNING : SIM_FINDING, TANTO_DST_PROTOCOL,
                        "DST is released, and so cleared, without waiting for the math thread: call "
@@ -195,7 +193,7 @@ sim_step sim_dst_release(sim_kernel *kernel) {
 sim_step sim_compute_finish(sim_kernel *kernel) {
   const sim_dst *dst = &sim_compute_of(kernel)->dst;
   forget_strays(kernel);
-  if (backlog(dst) < dst->waited) return report_missing_commit(kernel, dst);
+  if (sim_backlog(dst) < dst->waited) return report_missing_commit(kernel, dst);
   if (!is_free(dst) && sim_checks(kernel, SIM_PEDANTIC))
     sim_warn(kernel, TANTO_DST_PROTOCOL,
              "the kernel returns without releasing the DST that it acquired at line %u",
@@ -257,7 +255,7 @@ SIM_INLINE sim_step check_math_may(sim_kernel *kernel, uint32_t index) {
   if (dst->has_borrowed) SIM_TRY(sim_borrowing_math(kernel, for_math(kernel, index).bank, index));
   if (!dst->acquired && !has_room(kernel))
     return sim_find(kernel, TANTO_DST_PROTOCOL, DOES_NOT_HOLD ": " HOLD_IT);
-  if (backlog(dst) < 0) return report_missing_commit(kernel, dst);
+  if (sim_backlog(dst) < 0) return report_missing_commit(kernel, dst);
   return SIM_OK;
 }
 
@@ -267,7 +265,7 @@ __attribute__((cold)) static sim_step check_stray_content(sim_kernel *kernel, pl
   const sim_dst *dst = &sim_compute_of(kernel)->dst;
   if (dst->acquired)
     return at.bank->strays & at.bit ? use_stray(kernel, at.bank, at.index) : SIM_OK;
-  uint32_t committed = backlog(dst) > 0 ? dst->banks[dst->released % SIM_DST_BANKS].written : 0;
+  uint32_t committed = sim_backlog(dst) > 0 ? dst->banks[dst->released % SIM_DST_BANKS].written : 0;
   if (!(committed & ~at.bank->written & at.bit)) return SIM_OK;
   return sim_find(kernel, TANTO_DST_PROTOCOL, DOES_NOT_HOLD ": " HOLD_IT);
 }
@@ -398,7 +396,7 @@ sim_step sim_dst_take(sim_kernel *kernel, uint32_t index, uint32_t cb, sim_slot 
   if (index == at.index || dst->has_borrowed) at.bank->packed |= at.bit;
   sim_note_pack(kernel, dst, &kernel->core->cbs[cb]);
   at.bank->packed_at[at.index] = kernel->site;
-  if (backlog(dst) == 0 && !(dst->early_buffers >> cb & 1)) {
+  if (sim_backlog(dst) == 0 && !(dst->early_buffers >> cb & 1)) {
     dst->early_buffers |= UINT64_C(1) << cb;
     dst->pushed_before[cb] = kernel->core->cbs[cb].pushed;
   }

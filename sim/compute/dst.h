@@ -23,6 +23,11 @@ static inline const sim_engine *sim_engine_of(const sim_kernel *kernel) {
   return sim_compute_of(kernel)->engine;
 }
 
+/* The sections that the math thread has finished and the pack thread has not. */
+static inline int32_t sim_backlog(const sim_dst *dst) {
+  return (int32_t)(dst->committed - dst->released);
+}
+
 sim_step sim_dst_acquire(sim_kernel *kernel);
 sim_step sim_dst_commit(sim_kernel *kernel);
 sim_step sim_dst_wait(sim_kernel *kernel);

@@ -130,6 +130,7 @@ static sim_step join_formats(sim_kernel *kernel, sim_operation operation, sim_fp
 
 /* A matrix product's left operand goes through source B. */
 static void set_sources(const sim_kernel *kernel, sim_fpu_step *step, bool is_matmul) {
+  if (!sim_engine_of(kernel)->is_silicon) return;
   step->a.width = sim_width_of(kernel, is_matmul ? SIM_SRC_B : SIM_SRC_A);
   step->b.width = sim_width_of(kernel, is_matmul ? SIM_SRC_A : SIM_SRC_B);
   sim_inits *inits = &sim_compute_of(kernel)->inits;
@@ -196,7 +197,7 @@ static sim_step compute(sim_kernel *kernel, sim_operation operation, const sim_o
   sim_tile room;
   sim_target result = aside(to, operands->faces, &room);
   result.empty |= !accumulates;
-  if (engine->is_silicon) set_sources(kernel, &step, is_matmul);
+  set_sources(kernel, &step, is_matmul);
   if (operands->is_tall) sim_tile_turn(result.tile, SIM_TURN_FACES);
   (is_eltwise ? engine->eltwise : is_matmul ? engine->matmul : engine->reduce)(result, &step);
   if (operands->is_tall) sim_tile_turn(result.tile, SIM_TURN_FACES);

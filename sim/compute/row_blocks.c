@@ -81,14 +81,16 @@ static sim_step move(sim_kernel *kernel, sim_engine_op op, side in, side out, ui
   return SIM_OK;
 }
 
-static sim_step expect_input(sim_kernel *kernel, sim_operation operation, uint32_t cb,
-                             sim_way *way) {
-  bool can_bypass = operation.family != SIM_UNTILIZE;
+/* Of Metal's calls, only the untilize that the unpacker does cannot go straight to DST. */
+static sim_way way_of(const sim_kernel *kernel, sim_family family, uint32_t cb) {
+  return sim_way_of_copy(kernel, cb, family != SIM_UNTILIZE || sim_compute_of(kernel)->in_tanto);
+}
+
+static sim_step expect_input(sim_kernel *kernel, sim_operation operation, uint32_t cb) {
   SIM_TRY(sim_cb_check(kernel, cb));
   SIM_TRY(sim_expect_operation(kernel, operation));
   SIM_TRY(sim_expect_format(kernel, SIM_SRC_A, cb));
-  sim_note_lossy(kernel, cb, can_bypass);
-  *way = sim_way_of_copy(kernel, cb, can_bypass || sim_compute_of(kernel)->in_tanto);
+  sim_note_lossy(kernel, cb, operation.family != SIM_UNTILIZE);
   return sim_dst_check_width(kernel, format_of(kernel, cb));
 }
 
@@ -96,14 +98,13 @@ static sim_step expect_input(sim_kernel *kernel, sim_operation operation, uint32
    further down. */
 static sim_step reach_row_input(sim_kernel *kernel, sim_input from, uint32_t width, uint32_t tiles,
                                 side *in) {
-  sim_way way;
-  SIM_TRY(expect_input(kernel, (sim_operation){SIM_TILIZE, .width = width}, from.cb, &way));
+  SIM_TRY(expect_input(kernel, (sim_operation){SIM_TILIZE, .width = width}, from.cb));
   SIM_TRY(sim_check_rows(kernel, from.cb));
   const sim_cb_config *config = kernel->core->cbs[from.cb].config;
   uint64_t run = (uint64_t)config->tile.width * sim_element_bytes(config->format);
   uint64_t pitch = width * run, column = from.tile % width;
   *in = rows_side(sim_rows_of(config->format, config->tile.height, config->tile.width, pitch));
-  in->way = way;
+  in->way = way_of(kernel, SIM_TILIZE, from.cb);
   return sim_reach_front(kernel, from.cb, ((from.tile - column) * SIM_TILE_SIDE + column) * run,
                          (config->tile.height - 1) * pitch + tiles * run, &in->first);
 }
@@ -114,10 +115,9 @@ static uint64_t bytes_of(side tiles, uint64_t count) {
 
 static sim_step reach_tile_input(sim_kernel *kernel, sim_family family, uint32_t cb, uint64_t tiles,
                                  side *in) {
-  sim_way way;
-  SIM_TRY(expect_input(kernel, (sim_operation){family}, cb, &way));
+  SIM_TRY(expect_input(kernel, (sim_operation){family}, cb));
   *in = tiles_side(kernel, cb);
-  in->way = way;
+  in->way = way_of(kernel, family, cb);
   return sim_reach_front(kernel, cb, 0, bytes_of(*in, tiles), &in->first);
 }
 

@@ -9,8 +9,6 @@ static int bits_rounded_off(const sim_pack_step *step) {
   return is_wide && step->format == TANTO_FLOAT32 ? 0 : 16;
 }
 
-SIM_INLINE ints unless_tiny(ints x) { return x & (exponent_of(x) != 0); }
-
 /* A denormal can round up to a normal number only from a 32-bit DST. */
 SIM_INLINE ints intermediate(ints x, int bits, bool is_wide) {
   if (is_wide) return unless_tiny(rounded_off(without_nan(x), bits));

@@ -15,6 +15,7 @@ SIM_INLINE ints flushed_below(ints x, int exponent) {
   return pick(size_of(x) < exponent << FRACTION_BITS, sign_of(x), x);
 }
 SIM_INLINE ints flushed(ints x) { return flushed_below(x, 1); }
+SIM_INLINE ints unless_tiny(ints x) { return x & (exponent_of(x) != 0); }
 
 /* Ties go away from 0. Not for a NaN. */
 SIM_INLINE ints rounded_off(ints x, int bits) { return cut(x + (1 << (bits - 1)), bits); }
@@ -84,7 +85,7 @@ SIM_INLINE ints rounded_by_sfpu(ints x, sim_sfpu_rounding rounding) {
   if (rounding == SIM_NOT_ROUNDED) return x;
   if (rounding == SIM_ROUNDED_TO_EVEN) return (ints)rounded((floats)x, false);
   int bits = rounding == SIM_ROUNDED_TO_TF32 ? 13 : 16;
-  return rounded_off(without_nan(x), bits) & (exponent_of(x) != 0);
+  return rounded_off(without_nan(unless_tiny(x)), bits);
 }
 
 static void store_result(sim_target to, const sim_tile *result, const sim_tile *argument,
