@@ -36,7 +36,8 @@
   X(UNINITIALIZED, uninitialized)             \
   X(RACE, race)                               \
   X(CONTRACT, contract)                       \
-  X(ASSERTION, assertion)
+  X(ASSERTION, assertion)                     \
+  X(LANE_FLAGS, lane_flags)
 
 /* The formats, from TANTO_UINT8 to TANTO_INT8. New ones go at the end. A BLOCK format exists
    only in whole tiles, where each 16 elements share an exponent. The columns after the kind are an

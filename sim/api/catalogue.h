@@ -4,6 +4,7 @@
 #pragma once
 
 #include "sim/chip/fault.h"
+#include "sim/compute/trace.h"
 
 extern sim_primitive sim_catalogue[SIM_MAX_PRIMITIVES];
 extern uint32_t sim_catalogue_size;
@@ -32,6 +33,9 @@ static inline sim_step sim_call(sim_kernel *kernel, const sim_primitive *primiti
   if (sim_cancelled(kernel->chip)) return SIM_PREEMPTED;
   kernel->primitive = primitive;
   if (!(primitive->kinds & 1U << kernel->kind)) return sim_refuse_call(kernel);
+  if (__builtin_expect(kernel->sfpu_is_behind, 0) && primitive->kinds == SIM_IN_MATH &&
+      !primitive->traces)
+    SIM_TRY(sim_trace_catch_up(kernel));
   sim_step step = primitive->run(kernel, words);
   if (step == SIM_OK) kernel->primitive = NULL;
   return step;

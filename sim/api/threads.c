@@ -72,7 +72,7 @@ static bool is_among(const char *name, const char *patterns) {
 }
 
 static sim_share find_share(const sim_primitive *row) {
-  if (row->sfpu) return (sim_share){SIM_JOINT, M};
+  if (row->sfpu || row->traces) return (sim_share){SIM_JOINT, M};
   size_t call = 0;
   while (call < SIM_COUNT(calls) && !is_among(row->name, calls[call].names)) call++;
   sim_share share = call < SIM_COUNT(calls) ? calls[call].share : (sim_share){SIM_JOINT, ALL};

@@ -40,6 +40,7 @@ void sim_chip_destroy(sim_chip *chip) {
       if (kernel->kept) kernel->drop_kept(kernel->kept);
     }
     free(chip->cores[i].compute);
+    free(chip->cores[i].vector_unit);
   }
   free(chip->cores);
   sim_memory_destroy(&chip->memory);
@@ -56,7 +57,7 @@ static void load_kernel(sim_kernel *kernel, const struct sim_assignment *assignm
   kernel->steps = kernel->steps_at_progress = 0;
   kernel->clock_lead = kernel->clock_high = 0;
   kernel->sizes = (tanto_kernel_sizes){0};
-  kernel->progressed = kernel->polled = false;
+  kernel->progressed = kernel->polled = kernel->sfpu_is_behind = false;
   if (kernel->state == SIM_ABSENT) return;
   kernel->counts = (sim_counts){0};
   sim_noc_reset(&kernel->noc);
@@ -102,6 +103,7 @@ void sim_chip_unload(sim_chip *chip) {
     report->cores += used;
   }
   chip->listeners.count = 0;
+  sim_shelf_clear(&chip->shelf);
   sim_memory_unpin(&chip->memory);
   chip->launch = NULL;
 }

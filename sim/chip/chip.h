@@ -10,6 +10,7 @@
 #include "sim/chip/observer.h"
 #include "sim/chip/undefined.h"
 #include "sim/chip/warnings.h"
+#include "sim/engine/machine/shelf.h"
 #include "sim/memory/memory.h"
 
 typedef struct sim_core sim_core;
@@ -50,6 +51,7 @@ struct sim_kernel {
   uint32_t clock_high; /* of the wall clock, as of the last read of its low word */
   bool progressed;     /* pushed, popped or signalled since the scheduler last looked */
   bool polled;         /* read L1 since then, and so may be spinning on another kernel */
+  bool sfpu_is_behind; /* it has issued SFPU code that has yet to run */
 
   tanto_kernel_sizes sizes; /* machine code's, with its deepest stack so far */
   sim_site deepest;         /* where that began */
@@ -65,7 +67,8 @@ struct sim_core {
   uint8_t *l1;
   sim_core *next; /* in one of the scheduler's lists */
   sim_cb cbs[SIM_MAX_CBS];
-  struct sim_compute *compute; /* one block, made when a math kernel first starts here */
+  struct sim_compute *compute;         /* one block, made when a math kernel first starts here */
+  struct sim_vector_unit *vector_unit; /* likewise, when one first has SFPU code of its own */
   sim_kernel kernels[SIM_KERNEL_KINDS];
   bool has_linked; /* a multicast of its own, in this launch */
   sim_mailboxes mail;
@@ -79,6 +82,7 @@ struct sim_chip {
 
   const sim_launch *launch; /* the one that runs */
   sim_listeners listeners;
+  sim_shelf shelf;
   pthread_mutex_t error_lock; /* also guards the warnings */
   sim_warnings warnings;
   atomic_uint failed_core;   /* the one whose error the launch has, else SIM_MAX_CORES */

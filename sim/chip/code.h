@@ -17,6 +17,19 @@ typedef struct sim_place {
   const char *call; /* the function of a library's that the line calls there, if the code knows */
 } sim_place;
 
+/* The words of its own memory that a stretch of a kernel depends on, as they were before it. */
+enum { SIM_MAX_INPUTS = 128 };
+typedef struct sim_inputs {
+  bool has_effects; /* it does more than load, store, calculate and issue SFPU code */
+  uint32_t count;
+  uint64_t first_step; /* the kernel's steps before its first access */
+  struct sim_input_word {
+    uint32_t place, value;
+  } words[SIM_MAX_INPUTS];
+} sim_inputs;
+
+typedef void sim_see_word(void *data, uint32_t word);
+
 typedef struct sim_code_class {
   /* Its steps are the chip's instructions, and it follows undefined bits through its registers. */
   bool is_machine_code;
@@ -37,6 +50,11 @@ typedef struct sim_code_class {
   sim_step (*reach)(sim_kernel *kernel, uint32_t address, uint32_t bytes, uint8_t **out);
   /* Whether the load at `kernel->site` is in a loop that only another processor can end. */
   bool (*polls)(const sim_kernel *kernel);
+  /* From this call on, until one with NULL. The stack below the call's does not count. */
+  void (*note_inputs)(sim_kernel *kernel, sim_inputs *inputs);
+  bool (*has_inputs)(const sim_kernel *kernel, const sim_inputs *inputs);
+  /* Every word that the kernel may use after this call. */
+  void (*each_word)(const sim_kernel *kernel, sim_see_word *see, void *data);
 } sim_code_class;
 
 struct sim_code {

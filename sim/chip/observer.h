@@ -82,6 +82,11 @@ typedef struct sim_engine_event {
   /* A reduction's scaler has a weight for each of a face's 16 lines, and not one for all. */
   bool weighs;
   uint64_t left_out; /* the set of those that are 0, face by face */
+  uint32_t cycles;   /* modelled, of the SFPU's work */
+  /* It is the kernel's own SFPU code, and has run. The steps since the last event only described
+   * it.
+   */
+  bool was_traced;
 } sim_engine_event;
 
 typedef struct sim_event {

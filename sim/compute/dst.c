@@ -76,6 +76,23 @@ static sim_slot slot_at(place at) {
                     .bits = at.bank->bits[at.index]};
 }
 
+__attribute__((noinline)) static sim_typing retype(const sim_kernel *kernel, place at,
+                                                   sim_typing to) {
+  sim_typing from = {at.bank->formats[at.index], at.bank->bits[at.index]};
+  if (at.bank->written & at.bit) sim_convert_cells(at.tile, from, to, sim_dst_precision(kernel));
+  at.bank->formats[at.index] = to.format;
+  at.bank->bits[at.index] = to.bits;
+  return from;
+}
+
+SIM_INLINE void take_for(const sim_kernel *kernel, place at, tanto_data_format format) {
+  if (at.bank->untyped & at.bit) retype(kernel, at, sim_typing_of(format));
+}
+
+sim_typing sim_dst_retype(sim_kernel *kernel, uint32_t index, sim_typing to) {
+  return retype(kernel, for_math(kernel, index), to);
+}
+
 #define DOES_NOT_HOLD "the math thread does not hold DST"
 #define HOLD_IT "do this between tile_regs_acquire() and tile_regs_commit()"
 
@@ -185,6 +202,7 @@ sim_step sim_dst_release(sim_kernel *kernel) {
   drop_strays(kernel, bank, UINT32_MAX);
   dst->released++;
   bank->written = bank->packed = bank->reduced = bank->unflushed = bank->marked = bank->lent = 0;
+  bank->untyped = 0;
   sim_note_release(kernel, dst);
   dst->waited = false;
   return SIM_OK;
@@ -292,10 +310,21 @@ sim_step sim_dst_source(sim_kernel *kernel, uint32_t index, sim_slot *slot) {
   place at = for_math(kernel, index);
   SIM_TRY(check_content(kernel, at, index));
   *slot = slot_at(at);
-  if (at.bank->unflushed & at.bit && kernel->primitive->api != SIM_FOR_CONTRACT) flush(at.tile);
+  if (at.bank->unflushed & at.bit &&
+      !(kernel->primitive && kernel->primitive->api == SIM_FOR_CONTRACT))
+    flush(at.tile);
   /* Tanto promises zeroes. */
   if (slot->empty && !compute->in_tanto && sim_checks(kernel, SIM_PEDANTIC))
     sim_warn(kernel, TANTO_DST_PROTOCOL, "slot %u is read, but holds no data", index);
+  return SIM_OK;
+}
+
+sim_step sim_dst_source_as(sim_kernel *kernel, uint32_t index, tanto_data_format format,
+                           sim_slot *slot) {
+  SIM_TRY(sim_dst_source(kernel, index, slot));
+  if (!sim_compute_of(kernel)->has_vector_unit) return SIM_OK;
+  take_for(kernel, for_math(kernel, index), format);
+  *slot = slot_at(for_math(kernel, index));
   return SIM_OK;
 }
 
@@ -317,6 +346,7 @@ sim_step sim_dst_accumulator(sim_kernel *kernel, uint32_t index, tanto_data_form
   SIM_TRY(sim_dst_target(kernel, index, target));
   place at = for_math(kernel, index);
   SIM_TRY(check_content(kernel, at, index));
+  take_for(kernel, at, format);
   bool integers = sim_is_integer(at.bank->formats[at.index]);
   if (target->empty || integers == sim_is_integer(format)) return SIM_OK;
   return sim_fail(kernel, TANTO_FORMAT_MISMATCH,
@@ -335,6 +365,7 @@ void sim_dst_wrote(sim_kernel *kernel, uint32_t index, tanto_data_format format,
   }
   bank->written |= at.bit;
   bank->unflushed &= ~at.bit;
+  bank->untyped &= ~at.bit;
   bank->formats[at.index] = (uint8_t)format;
   bank->bits[at.index] = 0;
   if (how == SIM_REPLACED) bank->reduced &= ~at.bit;
@@ -349,6 +380,16 @@ void sim_dst_wrote(sim_kernel *kernel, uint32_t index, tanto_data_format format,
 void sim_dst_note_width(sim_kernel *kernel, uint32_t index, tanto_data_format format) {
   place at = for_math(kernel, index);
   at.bank->bits[at.index] = (uint8_t)sim_formats[format].bits;
+}
+
+void sim_dst_wrote_cells(sim_kernel *kernel, uint32_t index, tanto_data_format format,
+                         sim_write how) {
+  place at = for_math(kernel, index);
+  sim_convert_cells(at.tile, sim_typing_of(TANTO_FLOAT32), sim_typing_of(format),
+                    sim_dst_precision(kernel));
+  sim_dst_wrote(kernel, index, sim_held_format(format), how);
+  sim_dst_note_width(kernel, index, format);
+  at.bank->untyped |= at.bit;
 }
 
 static sim_marks *marks_at(const sim_kernel *kernel, place at) {
@@ -391,6 +432,7 @@ sim_step sim_dst_take(sim_kernel *kernel, uint32_t index, uint32_t cb, sim_slot 
     sim_warn(kernel, TANTO_FORMAT_MISMATCH,
              "Metalium builds no kernel whose buffers mix float16 or int8 with bfloat16 or a block "
              "format: keep to one of the two groups, with float32 in between");
+  take_for(kernel, at, kernel->core->cbs[cb].config->format);
   *slot = slot_at(at);
   /* The next section's math does not wait for a pack from its half. */
   if (index == at.index || dst->has_borrowed) at.bank->packed |= at.bit;

@@ -3,6 +3,7 @@
 
 #include "sim/chip/chip.h"
 #include "sim/compute/state.h"
+#include "sim/engine/machine/cells.h"
 
 static inline sim_compute *sim_compute_of(const sim_kernel *kernel) {
   return kernel->core->compute;
@@ -65,6 +66,16 @@ void sim_dst_note_width(sim_kernel *kernel, uint32_t index, tanto_data_format fo
    more of that than a rounding, so it is done when Metal's calls read the slot. A copy that is only
    packed keeps every bit. */
 void sim_dst_flush_later(sim_kernel *kernel, uint32_t index);
+
+/* Keeps the bits of a checked slot's cells, and reads them in another way. Returns the old one. */
+sim_typing sim_dst_retype(sim_kernel *kernel, uint32_t index, sim_typing to);
+/* Ends a write by the SFPU machine, which sees cells as floats. The slot is shown as a `format`,
+   but as on the chip it is whatever the next call takes it for. */
+void sim_dst_wrote_cells(sim_kernel *kernel, uint32_t index, tanto_data_format format,
+                         sim_write how);
+/* A source that such a call takes for this format. */
+sim_step sim_dst_source_as(sim_kernel *kernel, uint32_t index, tanto_data_format format,
+                           sim_slot *slot);
 
 static inline bool sim_dst_has_marks(const sim_kernel *kernel) {
   const sim_bank *banks = sim_compute_of(kernel)->dst.banks;

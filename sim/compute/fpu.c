@@ -233,7 +233,7 @@ sim_step sim_fpu_reuse(sim_kernel *kernel, sim_operation operation, sim_input fr
   sim_tile gathered, room;
   SIM_TRY(sim_expect_operation(kernel, operation));
   SIM_TRY(sim_reach_tile(kernel, from, operation.flag ? SIM_SRC_A : SIM_SRC_B, &a));
-  SIM_TRY(sim_dst_source(kernel, slot, &held));
+  SIM_TRY(sim_dst_source_as(kernel, slot, a.format, &held));
   SIM_TRY(sim_dst_target(kernel, slot, &to));
   sim_source unpacked = sim_source_of(kernel, a, &gathered);
   sim_source in_dst = {held.tile, held.empty ? sim_held_format(a.format) : held.format};

@@ -5,7 +5,8 @@
 _Static_assert((int)SIM_MAX_FILLS == (int)SIM_MAX_SLOTS, "each slot has its last fill");
 
 sim_step sim_sfpu_note(sim_kernel *kernel, uint32_t slot) {
-  SIM_OBSERVE(kernel, SIM_EVENT_ENGINE, .engine = {SIM_OP_SFPU, .slot = slot});
+  SIM_OBSERVE(kernel, SIM_EVENT_ENGINE,
+              .engine = {SIM_OP_SFPU, .slot = slot, .cycles = kernel->primitive->sfpu->cycles});
   kernel->counts.tiles[SIM_UNIT_SFPU]++;
   return SIM_OK;
 }
@@ -149,6 +150,14 @@ static void run_on_part(const sim_engine *engine, sim_target to, const sim_sfpu_
   }
 }
 
+sim_step sim_sfpu_source(sim_kernel *kernel, const sim_sfpu_op *op, uint32_t index,
+                         sim_slot *slot) {
+  if (op->any_bits) return sim_dst_source(kernel, index, slot);
+  tanto_data_format integers = kernel->config->fp32_dst ? TANTO_INT32 : TANTO_UINT16;
+  return sim_dst_source_as(kernel, index,
+                           op->takes == SIM_TAKES_INTEGERS ? integers : TANTO_FLOAT32, slot);
+}
+
 sim_step sim_sfpu(sim_kernel *kernel, sim_sfpu_call call) {
   sim_compute *compute = sim_compute_of(kernel);
   if (!call.op) call.op = kernel->primitive->sfpu;
@@ -159,7 +168,10 @@ sim_step sim_sfpu(sim_kernel *kernel, sim_sfpu_call call) {
   sim_target to;
   if (!call.is_expected) SIM_TRY(sim_sfpu_expect_mode(kernel, call.mode));
   for (uint32_t i = 0; i < call.count; i++) {
-    SIM_TRY(sim_dst_source(kernel, call.from[i], &from[i]));
+    SIM_TRY(call.op->id == SIM_SFPU_typecast
+                ? sim_dst_source_as(kernel, call.from[i], call.params[0], &from[i])
+            : call.has_format ? sim_dst_source(kernel, call.from[i], &from[i])
+                              : sim_sfpu_source(kernel, call.op, call.from[i], &from[i]));
     step.from[i] = (sim_source){from[i].tile, from[i].format};
   }
   SIM_TRY(sim_dst_target(kernel, call.to, &to));

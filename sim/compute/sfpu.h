@@ -42,6 +42,8 @@ sim_step sim_sfpu_with_next(sim_kernel *kernel, uint32_t *words);
 sim_step sim_sfpu_typecast(sim_kernel *kernel, uint32_t slot, tanto_data_format from,
                            tanto_data_format to);
 
+/* A slot as this op loads it. */
+sim_step sim_sfpu_source(sim_kernel *kernel, const sim_sfpu_op *op, uint32_t index, sim_slot *slot);
 /* The event and the count, for an operation that has worked by itself. */
 sim_step sim_sfpu_note(sim_kernel *kernel, uint32_t slot);
 /* Fails unless the running primitive's op takes what the slot holds. */

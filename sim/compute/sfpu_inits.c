@@ -22,6 +22,7 @@ static void lose(sim_kernel *kernel, sim_sfpu_held *held) {
 }
 
 void sim_sfpu_overwrite(sim_kernel *kernel, sim_sfpu_store store) {
+  inits_of(kernel)->unseen |= 1U << store;
   lose(kernel, &inits_of(kernel)->stores[store]);
 }
 
@@ -37,12 +38,14 @@ static void load(sim_kernel *kernel, const sim_sfpu_op *init, sim_sfpu_setup set
   sim_sfpu_overwrite(kernel, SIM_IN_LANE_MODE);
   if (setup.stores & ~(1U << SIM_IN_REPLAY)) sim_sfpu_overwrite(kernel, SIM_IN_TABLE);
   if (setup.stores >> SIM_IN_TABLE & 1) sim_sfpu_overwrite(kernel, SIM_IN_REGISTER);
+  inits->unseen |= setup.stores;
   EACH_STORE(store, setup.stores)
     inits->stores[store] = (sim_sfpu_held){init, setup.content, sim_here(kernel)};
 }
 
 void sim_sfpu_seed(sim_kernel *kernel, uint32_t seed) {
-  inits_of(kernel)->is_seeded = true;
+  inits_of(kernel)->is_seeded = inits_of(kernel)->has_new_seed = true;
+  inits_of(kernel)->seed = seed;
   sim_compute_of(kernel)->draws = (uint64_t)seed << 32;
 }
 
@@ -190,4 +193,23 @@ const uint32_t *sim_sfpu_init_words(const sim_kernel *kernel) {
   const sim_sfpu_op *init = kernel->primitive->init->sfpu;
   if (init->setup.content == SIM_FOR_DIVISOR) init = inits->stores[SIM_IN_CONSTANTS].init;
   return inits->words[init->id];
+}
+
+void sim_sfpu_hand_over(sim_kernel *kernel, sim_machine *machine) {
+  sim_sfpu_inits *inits = inits_of(kernel);
+  sim_machine_forget(machine, inits->unseen);
+  if (inits->has_new_seed) sim_machine_seed(machine, inits->seed);
+  inits->has_new_seed = false;
+  machine->filled = 0;
+}
+
+/* Code that has reached DST or loaded a store has used working registers. */
+void sim_sfpu_take_back(sim_kernel *kernel, const sim_machine *machine) {
+  sim_stores stores = machine->filled;
+  if (machine->dst.readable | machine->dst.writable || stores & ~(1U << SIM_IN_LANE_MODE)) {
+    stores |= 1U << SIM_IN_TABLE | 1U << SIM_IN_REGISTER;
+    lose(kernel, &inits_of(kernel)->running);
+  }
+  EACH_STORE(store, stores) sim_sfpu_overwrite(kernel, store);
+  inits_of(kernel)->unseen = 0;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/compute/inits.h"
+#include "sim/engine/machine/machine.h"
 
 /* The mode of the running primitive, where its arguments name none. */
 unsigned sim_sfpu_usual_mode(const sim_kernel *kernel);
@@ -22,3 +23,8 @@ void sim_sfpu_overwrite(sim_kernel *kernel, sim_sfpu_store store);
 /* The op starts a state that it carries from tile to tile, or goes on from one. */
 void sim_sfpu_start_running(sim_kernel *kernel);
 void sim_sfpu_keep_running(sim_kernel *kernel);
+
+/* Before and after the kernel's own SFPU code runs. It and the built-in ops share no state, so each
+   loses what the other overwrites. */
+void sim_sfpu_hand_over(sim_kernel *kernel, sim_machine *machine);
+void sim_sfpu_take_back(sim_kernel *kernel, const sim_machine *machine);

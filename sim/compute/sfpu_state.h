@@ -27,6 +27,10 @@ typedef struct sim_sfpu_inits {
   sim_sfpu_held stores[SIM_SFPU_STORES];
   sim_sfpu_held running; /* the sums or means that the registers carry from tile to tile */
   bool is_seeded;
+  /* What the machine has yet to learn of: the set of stores that were overwritten, and a seed. */
+  unsigned unseen;
+  bool has_new_seed;
+  uint32_t seed;
   struct {
     uint32_t word;
     bool is_typeless;

@@ -16,6 +16,7 @@ typedef struct sim_bank {
   uint8_t formats[SIM_MAX_SLOTS];    /* float32, int32 or uint32 */
   uint8_t bits[SIM_MAX_SLOTS];       /* of the format that a copy or a call named, or 0 */
   uint32_t unflushed;                /* see sim_dst_flush_later */
+  uint32_t untyped;                  /* see sim_dst_wrote_cells */
   uint32_t marked;                   /* the set of those whose marks count */
   sim_site packed_at[SIM_MAX_SLOTS];
   uint32_t strays; /* the set that math wrote without holding DST, which is harmless until used */
@@ -68,9 +69,10 @@ typedef struct sim_compute {
   const sim_engine *engine;
   sim_dst dst;
   sim_inits inits;
-  bool in_tanto;  /* within a Tanto method or `math` scope */
-  bool quiet;     /* in stateful mode at the kernel's own request */
-  uint64_t draws; /* the seed, and how many tiles have drawn random numbers since */
+  bool in_tanto;        /* within a Tanto method or `math` scope */
+  bool quiet;           /* in stateful mode at the kernel's own request */
+  bool has_vector_unit; /* the core's has been made ready for this kernel */
+  uint64_t draws;       /* the seed, and how many tiles have drawn random numbers since */
   sim_across across;
   sim_tile slots[SIM_DST_BANKS * SIM_MAX_SLOTS]; /* last, since a launch does not clear them */
   sim_marks marks[SIM_DST_BANKS * SIM_MAX_SLOTS];

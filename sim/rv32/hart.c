@@ -8,6 +8,7 @@
 #include "sim/chip/l1.h"
 #include "sim/chip/registers.h"
 #include "sim/rv32/image.h"
+#include "sim/rv32/inputs.h"
 #include "sim/rv32/leader.h"
 #include "sim/rv32/taint.h"
 
@@ -33,6 +34,7 @@ sim_step rv32_hart_start(sim_kernel *kernel) {
   if (hart->taint.registers) hart->taint = (rv32_taint){0};
   hart->depth = 0;
   hart->has_led = false;
+  hart->inputs = NULL;
   kernel->sizes = image->sizes;
   hart->x[RV32_RA] = RV32_EXIT_ADDRESS;
   hart->x[RV32_SP] = RV32_DATA_BASE;
@@ -219,7 +221,7 @@ sim_step rv32_hart_resume(sim_kernel *kernel, uint64_t fuel) {
   rv32_hart *const hart = rv32_hart_of(kernel);
   const rv32_image *image = rv32_image_of(kernel);
   const bool in_team = kernel->thread || image->threads[SIM_UNPACK];
-  const bool watched = in_team || SIM_OBSERVED(kernel) || kernel->noc.late || hart->taint.registers || kernel->undefined.ram;
+  const bool watched = in_team || SIM_OBSERVED(kernel) || kernel->noc.late || hart->taint.registers || kernel->undefined.ram || hart->inputs;
   const void *const *handlers = watched ? WATCHING() : plain;
   const rv32_instruction *const code = watched ? image->instructions : image->fused;
   const rv32_instruction *at = code + kernel->site, *run = at, *jumped_from = at;
@@ -314,15 +316,16 @@ ECALL : {
              ? sim_call(kernel, primitive, &x[RV32_A0])
              : sim_fail(kernel, TANTO_ILLEGAL_INSTRUCTION, "there is no primitive %u", x[RV32_T0]);
   if (step != SIM_OK) goto paused;
-  if (!SIM_OBSERVED(kernel)) NEXT();
-  at++; /* a listener has joined */
+  if (!SIM_OBSERVED(kernel) && !hart->inputs) NEXT();
+  at++; /* to go on under watch */
   goto preempted;
 }
 
-watch_access: /* the kernel's own memory matters only once it holds something undefined */
-  if (rv32_is_ram(A + IMM) && !kernel->undefined.ram) goto *plain[at->op];
+watch_access: /* the kernel's own memory seldom matters */
+  if (rv32_is_ram(A + IMM) && !kernel->undefined.ram && !hart->inputs) goto *plain[at->op];
 watch:
   CATCH_UP();
+  if (hart->inputs) rv32_note(kernel, at);
   if (in_team) { /* a follower's own code takes over from here */
     step = kernel->thread ? SIM_BLOCKED : rv32_lead(kernel, at);
     if (step != SIM_OK) goto paused;

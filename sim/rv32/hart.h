@@ -36,6 +36,8 @@ typedef struct rv32_hart {
   uint32_t ram_bytes;
   struct rv32_team *team; /* see leader.h; NULL until a kernel has needed it */
   bool has_led;           /* its threads have yet to learn of its last instruction */
+  sim_inputs *inputs;     /* see inputs.h; mostly NULL */
+  uint32_t own_stack_end; /* of the call whose inputs those are */
 } rv32_hart;
 
 /* For the image's sim_code_class. A site is an instruction's index, and serves as the pc. */

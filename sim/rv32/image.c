@@ -3,10 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/api/catalogue.h"
 #include "sim/api/metal/messages.h"
 #include "sim/api/threads.h"
 #include "sim/chip/registers.h"
 #include "sim/rv32/follower.h"
+#include "sim/rv32/inputs.h"
 #include "sim/rv32/leader.h"
 
 static sim_place place_of(const rv32_image *image, sim_site site) {
@@ -60,7 +62,8 @@ static void destroy(sim_code *code) {
   {                                                                                                \
     .is_machine_code = true, .start = runner##_start, .resume = runner##_resume, .stop = (ending), \
     .locate = locate, .callers = rv32_hart_callers, .destroy = destroy, .reach = runner##_reach,   \
-    .polls = rv32_is_in_polling_loop,                                                              \
+    .polls = rv32_is_in_polling_loop, .note_inputs = rv32_note_inputs,                             \
+    .has_inputs = rv32_has_inputs, .each_word = rv32_each_word,                                    \
   }
 static const sim_code_class image_class = CLASS(rv32_hart, sim_messages_end),
                             leader_class = CLASS(rv32_leader, rv32_leader_stop);
@@ -112,11 +115,22 @@ static void inline_stubs(rv32_instruction *code, uint32_t count) {
   }
 }
 
+/* SFPU code takes one word on the chip, and here a call with its arguments. */
+static uint32_t code_bytes_on_chip(const rv32_instruction *code, uint32_t count) {
+  uint32_t extra = 0;
+  for (const rv32_instruction *at = code + 1; at < code + count; at++) {
+    const sim_primitive *call = at->op == RV32_ECALL && is(at - 1, RV32_LI, RV32_T0, 0)
+                                    ? sim_primitive_at(at[-1].imm)
+                                    : NULL;
+    if (call && call->traces) extra += call->parameter_count + 2;
+  }
+  return 4 * (count - (uint32_t)sim_min(extra, count));
+}
+
 static bool fill(rv32_image *image, const rv32_source *source) {
   image->instruction_count = (uint32_t)source->instruction_count;
   image->entry = source->entry;
   image->data_bytes = (uint32_t)(source->data_bytes + source->zeroed_bytes);
-  image->sizes.code_bytes = 4 * image->instruction_count;
   image->sizes.data_bytes =
       image->data_bytes - (uint32_t)sim_min(source->text_bytes, image->data_bytes);
   image->line_count = source->line_count;
@@ -128,6 +142,7 @@ static bool fill(rv32_image *image, const rv32_source *source) {
 
   rv32_decode(source->code, image->instruction_count, image->instructions);
   inline_stubs(image->instructions, image->instruction_count);
+  image->sizes.code_bytes = code_bytes_on_chip(image->instructions, image->instruction_count);
   for (uint32_t i = 0; i < image->instruction_count; i++)
     image->code.reads_clock |= image->instructions[i].op == RV32_LI &&
                                (uint32_t)image->instructions[i].imm == SIM_CLOCK_ADDRESS;

@@ -37,6 +37,10 @@ static rv32_follower *follower_of(const sim_kernel *kernel, sim_processor thread
   return &team_of(kernel)->followers[thread - SIM_UNPACK];
 }
 
+sim_kernel *rv32_math_thread_of(const sim_kernel *kernel) {
+  return &follower_of(kernel, SIM_MATH)->kernel;
+}
+
 sim_step rv32_leader_start(sim_kernel *kernel) {
   SIM_TRY(rv32_hart_start(kernel));
   rv32_hart *hart = rv32_hart_of(kernel);

@@ -15,4 +15,7 @@ sim_step rv32_leader_reach(sim_kernel *kernel, uint32_t address, uint32_t bytes,
    this returns SIM_OK, the instruction must be tried again. */
 sim_step rv32_lead(sim_kernel *kernel, const rv32_instruction *at);
 
+/* The kernel that stands for it. */
+sim_kernel *rv32_math_thread_of(const sim_kernel *kernel);
+
 void rv32_team_drop(struct rv32_team *team);

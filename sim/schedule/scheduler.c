@@ -6,6 +6,7 @@
 #include "sim/chip/fault.h"
 #include "sim/chip/fit.h"
 #include "sim/compute/state.h"
+#include "sim/compute/trace.h"
 #include "sim/schedule/deadlock.h"
 
 /* Instructions that a core runs between two looks at the rest of the launch. */
@@ -66,6 +67,7 @@ sim_step sim_run_kernel(sim_kernel *kernel, uint64_t fuel) {
   if (step == SIM_RETURNED) {
     kernel->state = SIM_DONE;
     sim_check_fit(kernel);
+    if (kernel->kind == TANTO_MATH) SIM_TRY(sim_trace_finish(kernel));
     SIM_TRY(kernel->kind == TANTO_MATH ? sim_compute_finish(kernel) : sim_niu_finish(kernel));
     SIM_OBSERVE(kernel, SIM_EVENT_RETURN);
   }

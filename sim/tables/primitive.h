@@ -90,6 +90,7 @@ typedef struct sim_primitive {
   const char *after;            /* the init that must come before it */
   bool undoes;                  /* it ends the mode of that init */
   bool is_pure;                 /* all that it does is to give a result */
+  bool traces;                  /* it adds to the SFPU code that has yet to run */
   bool moves_rows;              /* it converts between rows and tiles, by way of DST */
   const char *needs, *produces; /* states for the reference, joined by ", " */
   const char *deprecation;

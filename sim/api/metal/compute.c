@@ -44,7 +44,7 @@ sim_step sim_metal_format(sim_kernel *kernel, uint32_t number, tanto_data_format
 
 sim_step sim_metal_source(sim_kernel *kernel, uint32_t index, tanto_data_format format,
                           sim_slot *slot) {
-  SIM_TRY(sim_dst_source(kernel, index, slot));
+  SIM_TRY(sim_dst_source_as(kernel, index, format, slot));
   bool integers = sim_is_integer(format);
   if (integers && sim_is_integer(slot->format) && kernel->config->fp32_dst && slot->bits &&
       (slot->bits == 16) != (format == TANTO_UINT16))
@@ -58,7 +58,7 @@ sim_step sim_metal_source(sim_kernel *kernel, uint32_t index, tanto_data_format 
 
 sim_step sim_metal_take(sim_kernel *kernel, uint32_t slot, sim_tile *copy) {
   sim_slot source;
-  SIM_TRY(sim_dst_source(kernel, slot, &source));
+  SIM_TRY(sim_sfpu_source(kernel, kernel->primitive->sfpu, slot, &source));
   *copy = *source.tile;
   return sim_sfpu_check_elements(kernel, slot, source);
 }

@@ -85,7 +85,7 @@ static sim_step reduce_slots(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(sim_dst_target(kernel, 0, &first));
   for (uint32_t i = 0; i == 0 || i < words[0]; i++) {
     sim_slot slot;
-    SIM_TRY(sim_dst_source(kernel, i, &slot));
+    SIM_TRY(sim_dst_source_as(kernel, i, TANTO_FLOAT32, &slot));
     if (sim_is_integer(slot.format))
       return sim_fail(kernel, TANTO_FORMAT_MISMATCH, "slot %u holds integers, and this sums floats",
                       i);

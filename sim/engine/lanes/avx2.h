@@ -13,6 +13,7 @@
                                         0x09088080, 0x0B0A8080, 0x0D0C8080, 0x0F0E8080))
 #define NARROW(x) \
   _mm_packus_epi32(_mm256_castsi256_si128((__m256i)(x)), _mm256_extracti128_si256((__m256i)(x), 1))
+#define SIGNS(x) _mm256_movemask_ps((__m256)(x))
 #define INTEGER_VECTOR __m256i
 #define INTEGERS(name, ...) _mm256_##name((__m256i)__VA_ARGS__)
 /* No shift has a count for each 16 bits, so the two bytes of the power are looked up, 8 apart. */

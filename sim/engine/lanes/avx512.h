@@ -8,6 +8,7 @@
 #define IF_NAN(x, yes, no) _mm512_mask_mov_ps(no, _mm512_cmp_ps_mask(x, x, _CMP_UNORD_Q), yes)
 #define WIDEN(x) _mm512_slli_epi32(_mm512_cvtepu16_epi32((__m256i)(x)), 16)
 #define NARROW(x) _mm512_cvtepi32_epi16((__m512i)(x))
+#define SIGNS(x) _mm512_movepi32_mask((__m512i)(x))
 #define INTEGER_VECTOR __m512i
 #define INTEGERS(name, ...) _mm512_##name((__m512i)__VA_ARGS__)
 #define SHIFT_QUARTER _mm512_srav_epi16

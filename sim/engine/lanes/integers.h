@@ -1,4 +1,4 @@
-/* Vectors of signed integers, after vector.h. C has no operators for the last six of these, so a
+/* Vectors of signed integers, after vector.h. C has no operators for the last seven of these, so a
    path may bring its own. */
 
 typedef mask ints;
@@ -13,6 +13,7 @@ SIM_INLINE ints shifted_up(ints x, int count) { return (ints)((words)x << count)
 SIM_INLINE ints negated_if(mask which, ints x) { return (x ^ which) - which; }
 
 #ifdef INTEGERS
+SIM_INLINE uint32_t set_of(mask which) { return (uint32_t)SIGNS(which); }
 SIM_INLINE ints absolute(ints x) { return (ints)INTEGERS(abs_epi32, x); }
 SIM_INLINE ints most(ints a, ints b) { return (ints)INTEGERS(max_epi32, a, (INTEGER_VECTOR)b); }
 SIM_INLINE ints shifted_down(ints x, ints counts) {
@@ -28,6 +29,12 @@ SIM_INLINE shorts quarter_shifted_down(shorts quarter, shorts counts) {
   return (shorts)SHIFT_QUARTER((INTEGER_VECTOR)quarter, (INTEGER_VECTOR)counts);
 }
 #else
+/* With a bit for each lane. */
+SIM_INLINE uint32_t set_of(mask which) {
+  uint32_t set = 0;
+  for (size_t i = 0; i < LANES; i++) set |= ((uint32_t)which[i] & 1) << i;
+  return set;
+}
 SIM_INLINE ints absolute(ints x) { return negated_if(x < 0, x); }
 SIM_INLINE ints most(ints a, ints b) { return pick(a > b, a, b); }
 /* By any counts that are not negative. */

@@ -48,9 +48,7 @@ static void engine(const moment *m, const sim_engine_event *event) {
   case SIM_OP_TRANSPOSE_SLOT:
     call(m, SIM_MATH_THREAD, TILE_TRANSPOSE_SLOT, (sim_action){SIM_DO_WORK});
     break;
-  case SIM_OP_SFPU:
-    call(m, SIM_MATH_THREAD, m->kernel->primitive->sfpu->cycles, (sim_action){SIM_DO_WORK});
-    break;
+  case SIM_OP_SFPU: call(m, SIM_MATH_THREAD, event->cycles, (sim_action){SIM_DO_WORK}); break;
   case SIM_OP_PACK:
     call(m, SIM_PACK_THREAD,
          (event->out.pitch ? TILE_PACK_UNTILIZE_PACK : TILE_PACK) * size_of(event->out),
@@ -139,6 +137,7 @@ static bool finds_page(const sim_event *event, uint64_t instructions) {
 }
 
 static uint64_t setup_instructions(const moment *m, const sim_event *event) {
+  if (event->kind == SIM_EVENT_ENGINE && event->engine.was_traced) return UINT64_MAX;
   switch (event->kind) {
   case SIM_EVENT_LOAD:
   case SIM_EVENT_STORE:

@@ -42,10 +42,11 @@ static void explain(const char *text) {
   static const struct {
     const char *marks[10], *advice;
   } gaps[] = {
-      {{"'sfpi", "'vFloat'", "'vInt'", "'vUInt'", "'dst_reg'", "'v_if'", "'ckernel_sfpu", "'sfpu'"},
-       "SFPI is not simulated: build the operation from the SFPU's *_tile calls"},
+      {{"'ckernel_sfpu", "'sfpu'", "'sfpu/"},
+       "upstream's own SFPU functions need the setting sfpu = checkout, and TT_METAL_HOME"},
       {{"'llk_", "'_llk_", "'TTI_", "'TT_", "'NOC_CMD_BUF", "'ncrisc_noc_"},
-       "direct LLK and register code is not simulated: use the compute and dataflow APIs"},
+       "direct LLK and register code is not simulated, but for the SFPU's: use the compute and "
+       "dataflow APIs"},
       {{"fabric/", "ethernet/", "'eth_"}, "Ethernet and the fabric are not simulated"},
       {{"socket_api.h'", "remote_circular_buffer.h'"},
        "sockets and remote circular buffers are not simulated"},
@@ -116,6 +117,7 @@ static tanto_status run_clang(metal_build *build, const inputs *given, const cha
      take that for another language than the precompiled header's. */
   if (request->thread)
     ADD_WORDS(&command, "-ftrivial-auto-var-init=pattern", "-Xclang", "-fno-validate-pch");
+  if (build->names & METAL_NAMES_SFPI) ADD_WORDS(&command, "-DTANTO_SFPI");
   ADD_WORDS(&command, "-include", prologue.text, "-Xclang", "-header-include-file", "-Xclang",
             includes.text, "-Xclang", "-sys-header-deps");
   METAL_EACH_STRING(remap, &given->remaps) {
@@ -131,11 +133,17 @@ static tanto_status run_clang(metal_build *build, const inputs *given, const cha
   return allowed != TANTO_OK ? allowed : status;
 }
 
-/* After many errors clang includes no more, so each try may find further files to patch. */
+/* After many errors clang includes no more, so each try may find further files to patch, or the
+   first that names SFPI. */
 static tanto_status run_with_patches(metal_build *build, inputs *given, const char *object) {
   for (;;) {
     metal_bytes output = {0};
+    unsigned known = build->names;
     tanto_status status = run_clang(build, given, object, &output);
+    if (status == TANTO_COMPILE && build->names & ~known & METAL_NAMES_SFPI) {
+      metal_free(&output);
+      continue;
+    }
     if (status != TANTO_COMPILE || !metal_wants_patches(&output))
       return report(build, status, &output);
     size_t remapped = given->remaps.size;
@@ -199,20 +207,19 @@ static tanto_status report_link(metal_build *build, const char *object, const ch
   return TANTO_COMPILE;
 }
 
-static void note_threads(metal_build *build) {
-  const metal_bytes *prologue = &build->request->prologue, *source = &build->request->source;
-  if (build->request->has_threads &&
-      (build->names_threads || metal_names_threads(source->at, source->at + source->size) ||
-       metal_names_threads(prologue->at + build->request->defines_at,
-                           prologue->at + prologue->size)))
-    metal_add_string(&build->binary->parts[METAL_THREADS], "named");
+static unsigned find_names(const metal_request *request) {
+  const metal_bytes *prologue = &request->prologue, *source = &request->source;
+  return metal_find_names(source->at, source->at + source->size) |
+         metal_find_names(prologue->at + request->defines_at, prologue->at + prologue->size);
 }
 
 static tanto_status run_steps(metal_build *build) {
   metal_path object = metal_join(build->work.text, "kernel.o"),
              executable = metal_join(build->work.text, "kernel");
+  if (build->request->is_compute) build->names = find_names(build->request);
   HOST_TRY(compile(build, object.text));
-  note_threads(build);
+  if (build->names & METAL_NAMES_THREADS)
+    metal_add_string(&build->binary->parts[METAL_THREADS], "named");
   metal_bytes output = {0};
   tanto_status status = link_object(build, object.text, executable.text, "report-all", &output);
   if (status == TANTO_COMPILE && output.size > 0)

@@ -15,7 +15,7 @@ typedef struct metal_build {
   struct timespec started;
   metal_binary *binary;
   bool unrepeatable; /* the cache could not tell when the result goes stale */
-  bool names_threads;
+  unsigned names;    /* of a compute kernel and the includes so far: see metal_find_names */
 } metal_build;
 
 /* Needs the request, the tools and an empty binary. */
@@ -34,8 +34,9 @@ tanto_status metal_note_includes(metal_build *build, const char *list);
 /* Whether the kernel would include the same as when it was built. */
 tanto_status metal_check_includes(const metal_binary *binary, bool *same);
 
-/* Whether a part of a NUL-terminated text names a thread, outside comments and literals. */
-bool metal_names_threads(const char *at, const char *end);
+/* The set of these that a part of a NUL-terminated text names, outside comments and literals. */
+enum { METAL_NAMES_THREADS = 1, METAL_NAMES_SFPI = 2 };
+unsigned metal_find_names(const char *at, const char *end);
 
 /* Whether clang has refused something that a patch would mend. */
 bool metal_wants_patches(const metal_bytes *messages);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "sim/api/catalogue.h"
+#include "sim/engine/machine/instruction.h"
 
 enum { REGISTER_WORDS = 8 };
 
@@ -74,4 +75,34 @@ static void add_stub(metal_bytes *text, const sim_primitive *row) {
 void metal_generate_stubs(metal_bytes *text) {
   SIM_EACH_PRIMITIVE(row)
     if (row->api != SIM_FOR_TANTO) add_stub(text, row);
+}
+
+/* `bits` lists the lowest bit of each argument. */
+static void add_word(metal_bytes *text, const char *name, unsigned opcode, const char *bits,
+                     bool is_sfpus) {
+  char arguments[32] = "", fields[128] = "";
+  for (char argument = 'a'; *bits; argument++, bits += strspn(bits, ", ")) {
+    int digits = (int)strcspn(bits, ",");
+    sprintf(strchr(fields, 0), " + ((%c) << %.*s)", argument, digits, bits);
+    bits += digits;
+    sprintf(strchr(arguments, 0), "%c%c%s", argument == 'a' ? '(' : ',', argument,
+            *bits ? "" : ")");
+  }
+  metal_print(text, "#define TT_OP_%s%s TT_OP(%u, 0%s)\n", name, arguments, opcode, fields);
+  for (const char *const *prefix = (const char *const[]){"TT", "TTI", NULL}; *prefix; prefix++)
+    metal_print(text, "#define %s_%s%s %s(TT_OP_%s%s)\n", *prefix, name, arguments,
+                is_sfpus ? "TANTO_SFPU_WORD" : "INSTRUCTION_WORD", name, arguments);
+}
+
+void metal_generate_words(metal_bytes *text) {
+#define BITS(layout, ...) #__VA_ARGS__,
+  static const char *const layouts[] = {SIM_SFPU_LAYOUTS(BITS)};
+#define OP(name, ...) #name ", "
+  metal_print(text, "#pragma once\nnamespace _sim {\nenum Op : uint32_t { UNKNOWN, %s };\n",
+              SIM_SFPU_WORDS(OP) SIM_SFPU_NOTIONS(OP));
+#define NUMBER(name, value) "constexpr uint32_t " #name " = " #value ";\n"
+  metal_print(text, "%s}\n", SIM_SFPU_NUMBERS(NUMBER));
+#define WORD(name, opcode, layout, unit, ...) \
+  add_word(text, #name, opcode, layouts[SIM_LAYOUT_##layout], SIM_ON_##unit != SIM_ON_OTHER);
+  SIM_SFPU_WORDS(WORD)
 }

@@ -7,3 +7,5 @@
 void metal_generate_declarations(metal_bytes *text);
 /* Assembly that defines them, and the runtime's functions under their own names. */
 void metal_generate_stubs(metal_bytes *text);
+/* The macros of the SFPU's instructions, and the numbers that SFPI needs. */
+void metal_generate_words(metal_bytes *text);

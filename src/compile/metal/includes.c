@@ -24,8 +24,8 @@ static tanto_status note_file(metal_build *build, const char *path) {
   metal_bytes text = {0};
   if (!metal_read(path, &text) || asks_for_files(&text) || changed_since(path, build->started))
     build->unrepeatable = true;
-  if (build->request->has_threads && text.at)
-    build->names_threads |= metal_names_threads(text.at, text.at + text.size);
+  if (build->request->is_compute && text.at)
+    build->names |= metal_find_names(text.at, text.at + text.size);
   metal_add_string(&build->binary->parts[METAL_INCLUDES], "%016" PRIx64 " %s",
                    XXH3_64bits(text.at, text.size), path);
   metal_free(&text);

@@ -93,6 +93,8 @@ static tanto_status visit_all(walk *w) {
   metal_generate_declarations(&text);
   add_constants(&text);
   HOST_TRY(visit(w, "tanto/metal/primitives.h", &text));
+  metal_generate_words(&text);
+  HOST_TRY(visit(w, "tanto/sfpi/words.h", &text));
   metal_generate_stubs(&text);
   return visit(w, "tanto/metal/primitives.s", &text);
 }

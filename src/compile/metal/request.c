@@ -133,7 +133,7 @@ static void add_folders(metal_bytes *list, const metal_kernel *kernel, const cha
 
 tanto_status metal_request_make(const metal_kernel *kernel, metal_request *request) {
   const host_source *source = kernel->source;
-  *request = (metal_request){source->path, .has_threads = kernel->kind == TANTO_MATH};
+  *request = (metal_request){source->path, .is_compute = kernel->kind == TANTO_MATH};
   add_chip(&request->prologue, kernel->arch, kernel->translated);
   add_kernel(&request->prologue, kernel);
   add_named_args(&request->prologue, kernel->options);

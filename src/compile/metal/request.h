@@ -30,10 +30,10 @@ typedef struct metal_request {
   const char *path;
   metal_bytes prologue; /* the chip, the compile arguments, our API and the user's defines */
   metal_bytes source;
-  metal_bytes folders;  /* a list: the kernel's own, then those that it includes from */
-  size_t defines_at;    /* in the prologue */
-  bool has_threads;     /* it is a compute kernel, with the code of all three */
-  sim_processor thread; /* or else the one that it is built for, or 0 */
+  metal_bytes folders; /* a list: the kernel's own, then those that it includes from */
+  size_t defines_at;   /* in the prologue */
+  bool is_compute;
+  sim_processor thread; /* the one that it is built for, or 0 for the code of all three */
 } metal_request;
 
 tanto_status metal_check_defines(const tanto_kernel_options *options);

@@ -57,6 +57,10 @@ public:
 #include <tanto/metal/sfpu_integer.h>
 #include <tanto/metal/tilize.h>
 
+#if defined(TANTO_SFPI) && defined(TRISC_MATH)
+#include <tanto/sfpi/all.h>
+#endif
+
 using namespace ckernel;
 // Metalium moves kernel_main() in there, where it finds what shared headers declare.
 using namespace NAMESPACE;

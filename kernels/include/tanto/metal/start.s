@@ -21,4 +21,26 @@ _start: mv      s1, ra
         .endr
 3:      jr      t0
 
+# Calls the function in a1 with the context in a0, unless its SFPU code is known. The simulator counts
+# the instructions that it skips from the first load on, so a launch has as many either way.
+        .section .text.tanto_sfpu_call, "ax"
+        .globl  tanto_sfpu_call
+tanto_sfpu_call:
+        addi    sp, sp, -16
+        sw      ra, 12(sp)
+        sw      s0, 8(sp)
+        addi    s0, sp, 16
+        sw      a0, 0(sp)
+        sw      a1, 4(sp)
+        call    sfpu_recall
+        bnez    a0, 1f
+        lw      a0, 0(sp)
+        lw      a1, 4(sp)
+        jalr    a1
+        call    sfpu_remember
+1:      lw      ra, 12(sp)
+        lw      s0, 8(sp)
+        addi    sp, sp, 16
+        ret
+
         .include "tanto/metal/primitives.s"

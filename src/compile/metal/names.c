@@ -1,4 +1,4 @@
-/* Whether a compute kernel's text can tell its three threads apart. */
+/* What a compute kernel's text names: its three threads, and SFPI. */
 #include "src/compile/metal/build.h"
 
 static bool is(const char *word, size_t length, const char *name) {
@@ -24,6 +24,21 @@ static bool starts_with(const char *word, const char *start) {
   return strncmp(word, start, strlen(start)) == 0;
 }
 
+static bool is_of_sfpi(const char *word, size_t length) {
+  static const char *const words[] = {"vFloat",          "vInt",     "vUInt",       "dst_reg",
+                                      "l_reg",           "sfpi",     "sfpi_inline", "lltt",
+                                      "p_sfpu",          "SfpuType", "addr_mod_t",  "instrn_buffer",
+                                      "INSTRUCTION_WORD"};
+  static const char *const starts[] = {"TTI_",      "TT_SFP",    "TT_OP_",
+                                       "TT_REPLAY", "TT_SETRWC", "TT_INCRWC",
+                                       "TT_SETC16", "vConst",    "_llk_math_eltwise_"};
+  for (size_t i = 0; i < SIM_COUNT(words); i++)
+    if (is(word, length, words[i])) return true;
+  for (size_t i = 0; i < SIM_COUNT(starts); i++)
+    if (starts_with(word, starts[i])) return true;
+  return false;
+}
+
 /* Where the comment or the literal that starts here ends; else, the next character. */
 static const char *skip(const char *at, const char *end) {
   if (starts_with(at, "//")) return at + strcspn(at, "\r\n");
@@ -37,7 +52,8 @@ static const char *skip(const char *at, const char *end) {
   return at + 1;
 }
 
-bool metal_names_threads(const char *at, const char *end) {
+unsigned metal_find_names(const char *at, const char *end) {
+  unsigned names = 0;
   bool asks_if_defined = false;
   while (at < end) {
     /* A number may have quotes between its digits. */
@@ -49,10 +65,11 @@ bool metal_names_threads(const char *at, const char *end) {
     }
     if (is_telling(at, length) || starts_with(at, "TRISC_") || starts_with(at, "UCK_CHLKC_") ||
         (is(at, length, "COMPILE_FOR_TRISC") && !asks_if_defined))
-      return true;
+      names |= METAL_NAMES_THREADS;
+    if (is_of_sfpi(at, length)) names |= METAL_NAMES_SFPI;
     asks_if_defined =
         is(at, length, "ifdef") || is(at, length, "ifndef") || is(at, length, "defined");
     at += length;
   }
-  return false;
+  return names;
 }

@@ -1,0 +1,28 @@
+#include "sim/engine/machine/cells.h"
+
+/* 0 for floats, and for integers that lie in DST as floats do. A 32-bit DST keeps a uint16 in its
+   high half, and a 16-bit one keeps a byte as the fraction of a float16. */
+static uint32_t integer_bits(sim_typing typing, tanto_data_format precision) {
+  if (!sim_is_integer(typing.format)) return 0;
+  if (precision == TANTO_FLOAT32) return typing.bits == 16 ? 16 : 0;
+  return typing.bits == 8 ? 8 : 16;
+}
+
+static uint32_t cell_of_byte(uint32_t word) {
+  return (word & 0x8000) | (word & 0x3FF) << 5 | (word & 0x3FF ? 16 : 0);
+}
+
+static uint32_t byte_in_cell(uint32_t cell) { return (cell & 0x8000) | (cell >> 5 & 0x3FF); }
+
+void sim_convert_cells(sim_tile *tile, sim_typing from, sim_typing to,
+                       tanto_data_format precision) {
+  uint32_t before = integer_bits(from, precision), after = integer_bits(to, precision);
+  if (before == after) return;
+  SIM_EACH_ELEMENT(i) {
+    uint32_t word = tile->words[i];
+    uint32_t cell = before == 8 ? cell_of_byte(word) : before ? word : sim_cell_of(word, precision);
+    tile->words[i] = after == 8 ? byte_in_cell(cell)
+                     : after    ? cell
+                                : sim_float_in_cell(cell, precision);
+  }
+}
