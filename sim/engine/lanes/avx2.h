@@ -14,6 +14,7 @@
 #define NARROW(x) \
   _mm_packus_epi32(_mm256_castsi256_si128((__m256i)(x)), _mm256_extracti128_si256((__m256i)(x), 1))
 #define SIGNS(x) _mm256_movemask_ps((__m256)(x))
+#define GATHER_BY_HALVES(table, x) _mm256_i32gather_epi32((const int *)(table), (__m256i)(x), 2)
 #define INTEGER_VECTOR __m256i
 #define INTEGERS(name, ...) _mm256_##name((__m256i)__VA_ARGS__)
 /* No shift has a count for each 16 bits, so the two bytes of the power are looked up, 8 apart. */

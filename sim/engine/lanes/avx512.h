@@ -9,6 +9,7 @@
 #define WIDEN(x) _mm512_slli_epi32(_mm512_cvtepu16_epi32((__m256i)(x)), 16)
 #define NARROW(x) _mm512_cvtepi32_epi16((__m512i)(x))
 #define SIGNS(x) _mm512_movepi32_mask((__m512i)(x))
+#define GATHER_BY_HALVES(table, x) _mm512_i32gather_epi32((__m512i)(x), table, 2)
 #define INTEGER_VECTOR __m512i
 #define INTEGERS(name, ...) _mm512_##name((__m512i)__VA_ARGS__)
 #define SHIFT_QUARTER _mm512_srav_epi16

@@ -1,4 +1,4 @@
-/* Vectors of signed integers, after vector.h. C has no operators for the last seven of these, so a
+/* Vectors of signed integers, after vector.h. C has no operators for the last eight of these, so a
    path may bring its own. */
 
 typedef mask ints;
@@ -16,6 +16,7 @@ SIM_INLINE ints negated_if(mask which, ints x) { return (x ^ which) - which; }
 SIM_INLINE uint32_t set_of(mask which) { return (uint32_t)SIGNS(which); }
 SIM_INLINE ints absolute(ints x) { return (ints)INTEGERS(abs_epi32, x); }
 SIM_INLINE ints most(ints a, ints b) { return (ints)INTEGERS(max_epi32, a, (INTEGER_VECTOR)b); }
+SIM_INLINE ints least(ints a, ints b) { return (ints)INTEGERS(min_epi32, a, (INTEGER_VECTOR)b); }
 SIM_INLINE ints shifted_down(ints x, ints counts) {
   return (ints)INTEGERS(srav_epi32, x, (INTEGER_VECTOR)counts);
 }
@@ -37,6 +38,7 @@ SIM_INLINE uint32_t set_of(mask which) {
 }
 SIM_INLINE ints absolute(ints x) { return negated_if(x < 0, x); }
 SIM_INLINE ints most(ints a, ints b) { return pick(a > b, a, b); }
+SIM_INLINE ints least(ints a, ints b) { return pick(a < b, a, b); }
 /* By any counts that are not negative. */
 SIM_INLINE ints shifted_down(ints x, ints counts) { return x >> ((counts | (counts > 31)) & 31); }
 SIM_INLINE shorts most_short(shorts a, shorts b) { return ((a > b) & a) | (~(a > b) & b); }
@@ -51,5 +53,3 @@ SIM_INLINE shorts quarter_shifted_down(shorts quarter, shorts counts) {
   return quarter >> ((counts | (counts > 15)) & 15);
 }
 #endif
-
-SIM_INLINE ints least(ints a, ints b) { return -most(-a, -b); }

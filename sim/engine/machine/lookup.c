@@ -16,7 +16,7 @@ typedef struct sim_lookup {
   bool rounds;
   uint32_t site;
   uint64_t cycles;
-  uint16_t results[VALUES];
+  uint16_t results[VALUES + 1];
 } sim_lookup;
 
 /* A value as a formula: equal formulas have equal hashes. It comes from a set of the slot's
@@ -189,7 +189,7 @@ bool sim_plan_look_up(sim_plan *plan, sim_machine *m, sim_shelf *shelf) {
   sim_window *window = sim_open_slot(m, offset / SIM_SLOT_ROWS, false, lookup->site);
   if (!window || has_marks(window) || !sim_open_slot(m, offset / SIM_SLOT_ROWS, true, lookup->site))
     return m->has_failed;
-  SIM_EACH_ELEMENT(i) window->words[i] = (uint32_t)lookup->results[window->words[i] >> 16] << 16;
+  m->loops->look_up(window->words, lookup->results);
   window->stored_as = SIM_AS_BF16;
   m->addressing = lookup->after;
   m->addressing.offset = offset;

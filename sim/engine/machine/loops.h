@@ -24,6 +24,8 @@ typedef struct sim_machine_loops {
   void (*store)(uint32_t *rows, bool odd, uint32_t lanes, const sim_lanes *x);
   /* Zeroes denormals, and keeps these bits of the rest. */
   void (*truncate)(sim_lanes *out, const sim_lanes *x, uint32_t kept);
+  /* Replaces the high half of each of a tile's words. The table has an entry to spare. */
+  void (*look_up)(uint32_t *tile, const uint16_t *table);
 } sim_machine_loops;
 
 extern const sim_machine_loops machine_portable_loops, machine_avx2_loops, machine_avx512_loops;

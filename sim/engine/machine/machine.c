@@ -125,8 +125,30 @@ static void run_node(sim_machine *m, const sim_instruction *node) {
   else sim_update_enabled(m);
 }
 
+/* Most nodes are a loop over defined operands, and no more. Returns the first that is not. */
+static const sim_instruction *run_plain_nodes(sim_machine *m, const sim_instruction *node,
+                                              const sim_instruction *end) {
+  const uint64_t reads_more = UINT64_C(1) << SIM_I_SFPLUT | UINT64_C(1) << SIM_I_SFPLUTFP32 |
+                              UINT64_C(1) << SIM_I_SFPCAST | UINT64_C(1) << SIM_I_SFP_STOCH_RND;
+  const sim_doubt enabled = sim_doubt_in(m->enabled);
+  sim_lanes *registers = m->registers;
+  for (; node < end && !node->is_word; node++) {
+    sim_lane_loop *loop = m->loops->of[node->op];
+    if (!loop || reads_more >> node->op & 1 ||
+        (m->doubts[node->a] | m->doubts[node->b] | m->doubts[node->c]) & enabled)
+      break;
+    loop(&registers[node->d], &registers[node->a], &registers[node->b], &registers[node->c],
+         node->mod, node->imm);
+    m->doubts[node->d] = (uint32_t)~enabled;
+    m->cycles += node->cycles;
+  }
+  return node;
+}
+
 void sim_machine_run(sim_machine *m, const sim_instruction *code, uint32_t count) {
-  for (const sim_instruction *in = code; in < code + count && !m->has_failed; in++) {
+  for (const sim_instruction *in = code, *end = code + count; !m->has_failed; in++) {
+    if (!(m->replay.left | m->macros.waiting | m->late)) in = run_plain_nodes(m, in, end);
+    if (in == end) break;
     if (m->replay.left && in->is_word) record(m, in);
     else if (m->replay.left) sim_complain(m, SIM_NODE_IN_REPLAY, m->replay.left, in->site);
     else if (!in->is_word) run_node(m, in);

@@ -153,6 +153,14 @@ static void truncate_lanes(sim_lanes *out, const sim_lanes *x, uint32_t kept) {
   set_part(out, i, part(x, i) & either(exponent_in(part(x, i)) == 0, all(SIGN_BIT), all(kept)));
 }
 
+static void look_up_tile(uint32_t *tile, const uint16_t *table) {
+#ifdef GATHER_BY_HALVES
+  EACH_VECTOR(i) set_part(tile, i, (words)GATHER_BY_HALVES(table, part(tile, i) >> 16) << 16);
+#else
+  SIM_EACH_ELEMENT(i) tile[i] = (uint32_t)table[tile[i] >> 16] << 16;
+#endif
+}
+
 #define ENTRY(name, result) [SIM_I_##name] = run_##name,
 const sim_machine_loops LOOPS = {
     {[SIM_I_SFPADD] = run_SFPMAD, [SIM_I_SFPMUL] = run_SFPMAD, EACH_LOOP(ENTRY)},
@@ -162,4 +170,5 @@ const sim_machine_loops LOOPS = {
     load_lanes,
     store_lanes,
     truncate_lanes,
+    look_up_tile,
 };
