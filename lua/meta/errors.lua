@@ -24,6 +24,7 @@
 ---@field dst_protocol string DST was used without being held, or was not given back.
 ---@field missing_init string An operation ran without the init that it needs.
 ---@field format_mismatch string Data has another format than the engine or the other end expects.
+---@field lane_flags string SFPU code left the stack of lane flags unbalanced, or lanes disabled.
 ---@field uninitialized string A kernel used memory that nothing had written.
 ---@field race string Two kernels reached the same memory in no fixed order, and one of them wrote.
 ---@field contract string A call broke a rule of the Compute API contract.

@@ -45,7 +45,7 @@ describe("docs/findings-compute.md", function()
       end
     end)
   end
-  assert(count == 6)
+  assert(count == 7)
 end)
 
 describe("docs/llk.md", function()

@@ -8,7 +8,8 @@
 #define INSTRUCTION_WORD(...) _sim::sfpu_issue(__VA_ARGS__)
 
 namespace _sim {
-template <bool is_wormhole> ALWI void issue_to_sfpu(uint32_t word) {
+// Reports do not name it.
+template <bool is_wormhole> [[gnu::nodebug]] ALWI void issue_to_sfpu(uint32_t word) {
   static_assert(is_wormhole, "only Wormhole's SFPU instructions are simulated: write this in SFPI");
   sfpu_issue(word);
 }
