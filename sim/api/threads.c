@@ -52,7 +52,8 @@ static const struct {
   const char *names;
 } parameters[] = {
     {U, "*.tile *.tile_? *.scaler_tile *.first *.in_index *.row *.kt *.within_faces *.face_rows "
-        "*.faces copy_*.transpose tilize*_init.block matmul_tiles.? reduce_init.in "
+        "*.faces copy_*.transpose llk_unpack_A_init.* tilize*_init.block matmul_tiles.? "
+        "reduce_init.in "
         "reduce_init.scaler reduce_block_max_row.in reduce_block_max_row.scaler *tilize_block.in "
         "binary_dest_reuse_tiles_init.in get_tile_address.* read_tile_value.*"},
     {M, "*.idst *.acc_to_dest"},

@@ -60,7 +60,8 @@ typedef struct sim_settings {
   uint32_t threads;
   uint64_t step_limit;
   bool profile;
-  bool translated; /* the kind of coordinates that name workers */
+  bool translated;    /* the kind of coordinates that name workers */
+  bool checkout_sfpu; /* Metal kernels take their SFPU calls from TT_METAL_HOME */
   sim_check check;
   uint64_t allowed; /* a set of tanto_status */
   int64_t schedule; /* a seed, or SIM_UNSCHEDULED */

@@ -92,6 +92,14 @@ static bool parse_numerics(host_settings *settings, const char *text) {
   return index >= 0;
 }
 
+static const char *const sfpu_sources[] = {"builtin", "checkout", NULL};
+
+static bool parse_sfpu(host_settings *settings, const char *text) {
+  int source = sim_name_index(sfpu_sources, text);
+  if (source >= 0) settings->launch.checkout_sfpu = source == 1;
+  return source >= 0;
+}
+
 static bool parse_profile(host_settings *settings, const char *text) {
   static const char *const words[] = {"false", "true", "0", "1", NULL};
   int word = sim_name_index(words, text);
@@ -109,6 +117,7 @@ SPELL(step_limit, "%" PRIu64, settings->launch.step_limit)
 SPELL(check, "%s", levels[settings->launch.check])
 SPELL(coordinates, "%s", coordinate_kinds[settings->launch.translated])
 SPELL(numerics, "%s", numerics_names[settings->launch.engine->is_silicon])
+SPELL(sfpu, "%s", sfpu_sources[settings->launch.checkout_sfpu])
 SPELL(profile, "%s", settings->launch.profile ? "true" : "false")
 
 static void spell_allow(const host_settings *settings, sim_text *text) {
@@ -134,6 +143,7 @@ const host_setting host_setting_table[] = {
     {ROW(profile, "true or false"), OWN(profile)},
     {ROW(coordinates, "physical or translated"), OWN(translated)},
     {ROW(numerics, "ieee or silicon"), OWN(engine)},
+    {ROW(sfpu, "builtin or checkout"), OWN(checkout_sfpu)},
     {NULL},
 };
 

@@ -10,7 +10,7 @@
 /* Launches point at these, so they last as long as the kernel. */
 typedef struct variant {
   metal_formats formats;
-  bool translated;
+  bool translated, checkout_sfpu;
   sim_kernel_config config;
   struct variant *next;
 } variant;
@@ -50,14 +50,15 @@ static metal_formats formats_on(const tanto_kernel *kernel, uint32_t core) {
 }
 
 static tanto_status add_variant(tanto_kernel *kernel, const metal_formats *formats,
-                                bool translated) {
+                                const sim_settings *settings) {
   HOST_TRY(host_may_run_compiler());
   variant *v = host_allocate(1, sizeof *v);
   if (!v) return TANTO_OUT_OF_MEMORY;
-  *v = (variant){*formats, translated, kernel->config, kernel->compiled};
+  *v = (variant){*formats, settings->translated, settings->checkout_sfpu, kernel->config,
+                 kernel->compiled};
   metal_request request;
   metal_kernel wanted = {host_arch(kernel), kernel->kind, &kernel->options, &kernel->config,
-                         &kernel->source,   formats,      translated};
+                         &kernel->source,   formats,      v->translated,    v->checkout_sfpu};
   tanto_status status = metal_request_make(&wanted, &request);
   if (status == TANTO_OK) status = metal_compile_cached(&request, &v->config.code);
   metal_request_free(&request);
@@ -70,10 +71,11 @@ static tanto_status specialize(tanto_kernel *kernel, uint32_t core, const sim_se
                                const sim_kernel_config **config) {
   metal_formats formats = formats_on(kernel, core);
   const variant *v = kernel->compiled;
-  while (v && (v->translated != settings->translated ||
-               memcmp(&v->formats, &formats, sizeof formats) != 0))
+  while (v &&
+         (v->translated != settings->translated || v->checkout_sfpu != settings->checkout_sfpu ||
+          memcmp(&v->formats, &formats, sizeof formats) != 0))
     v = v->next;
-  if (!v) HOST_TRY(add_variant(kernel, &formats, settings->translated));
+  if (!v) HOST_TRY(add_variant(kernel, &formats, settings));
   *config = &(v ? v : (const variant *)kernel->compiled)->config;
   return TANTO_OK;
 }

@@ -75,7 +75,7 @@ TANTO_MOVE(transpose, transpose_wh_init_short, transpose_wh_tile)
 
 ALWI void transpose_dest_init() { transpose_wh_dest_init_short(); }
 ALWI void transpose_dest(Slot dst) { transpose_wh_dest(dst); }
-ALWI void sfpu_copy_init() { copy_dest_values_init(); }
+ALWI void sfpu_copy_init() { _sim::copy_dest_values_init(); }
 ALWI void sfpu_copy_dest(Slot from, Slot to) { _contract::copy_dest_values(to, from); }
 
 #define TANTO_EZ_BINARY(op)                        \
@@ -221,7 +221,7 @@ TANTO_SFPU_slot(TANTO_SFPU)
 TANTO_SFPU_scalar(TANTO_SFPU)
 TANTO_SFPU_exponent(TANTO_SFPU)
 TANTO_SFPU_scalars(TANTO_SFPU)
-ALWI void sfpu_where_init() { where_tile_init(); }
+ALWI void sfpu_where_init() { _sim::where_tile_init(); }
 ALWI void sfpu_where_dest(Slot condition, Slot yes, Slot no, Slot out) {
   _contract::where_tile(condition, yes, no, out);
 }
@@ -241,11 +241,11 @@ ALWI void sfpu_where_dest(Slot condition, Slot yes, Slot no, Slot out) {
 TANTO_SFPU_mask(TANTO_SFPU_MASK)
 
 #define TANTO_SFPU_SEEDED(row, op, init)                                                     \
-  ALWI void sfpu_##op##_init(uint32_t seed) { init(seed); }                                  \
+  ALWI void sfpu_##op##_init(uint32_t seed) { _sim::init(seed); }                            \
   TANTO_SFPU_FORMS(row, op)                                                                  \
   ALWI void ez_##op(Cb in, Cb out, Count n, uint32_t first, uint32_t scale, uint32_t seed) { \
     _sim::Stateful stateful;                                                                 \
-    copy_init(in), init(seed), sfpu_##op##_tensor(in, out, n, first, scale);                 \
+    copy_init(in), _sim::init(seed), sfpu_##op##_tensor(in, out, n, first, scale);           \
   }
 TANTO_SFPU_seeded(TANTO_SFPU_SEEDED)
 

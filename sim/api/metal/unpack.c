@@ -50,6 +50,12 @@ static sim_step unpack_init(sim_kernel *kernel, uint32_t *words) {
   return SIM_OK;
 }
 
+static sim_step unpack_copy_init(sim_kernel *kernel, uint32_t *words) {
+  SIM_TRY(sim_cb_check(kernel, words[0]));
+  sim_init_unpack(kernel, (sim_operation){SIM_COPY, .flag = words[1] != 0, .width = words[2] != 0});
+  return SIM_OK;
+}
+
 /* A reduction's tiles are unpacked by the same call. */
 static sim_step unpack_pair(sim_kernel *kernel, uint32_t *words) {
   sim_operation operation, prepared = sim_compute_of(kernel)->inits.unpack.operation;
@@ -93,6 +99,8 @@ static const sim_primitive internal_rows[] = {
   ROW("llk_unpack_tilizeA_B_init",
       "uint32 neginf, uint32 reload, uint32 a, uint32 block, uint32 faces, uint32 rows_a, uint32 rows_b",
       pair_init, "Prepares the unpacker alone for unpack_tilizeA_B_block.")
+  ROW("llk_unpack_A_init", "uint32 in, uint32 transpose, uint32 within_faces", unpack_copy_init,
+      "Prepares the unpacker alone for copy_tile.")
   ROW("llk_unpack_AB_init", "uint32 dim, uint32 a", unpack_init,
       "Prepares the unpacker alone for two operands.")
   ROW("llk_unpack_AB", "uint32 dim, uint32 a, uint32 b, uint32 tile_a, uint32 tile_b, uint32 row",

@@ -61,6 +61,7 @@ describe("tanto.settings", function()
       schedule = 0,
       coordinates = "translated",
       numerics = "silicon",
+      sfpu = "checkout",
       profile = true,
     }
     tanto.configure(changed)

@@ -6,9 +6,10 @@
 
 #include "sim/rv32/image.h"
 #include "src/base/caller.h"
+#include "src/compile/metal/checkout.h"
 #include "src/compile/metal/kit.h"
 
-bool metal_is_library(const metal_build *build, const char *path) {
+bool metal_is_installed(const metal_build *build, const char *path) {
   const char *folders[] = {build->kit.text, build->work.text, build->tools.cxx_headers.text,
                            build->tools.c_headers.text, build->tools.own_headers.text};
   for (size_t i = 0; i < SIM_COUNT(folders); i++) {
@@ -16,6 +17,10 @@ bool metal_is_library(const metal_build *build, const char *path) {
     if (rest) return !strstr(rest, "..");
   }
   return false;
+}
+
+bool metal_is_library(const metal_build *build, const char *path) {
+  return metal_is_installed(build, path) || metal_is_of_checkout(build, path);
 }
 
 /* Blames the first place in the user's files that the tools name, from their first error on. */
@@ -38,12 +43,18 @@ static void blame(const metal_build *build, char *text) {
   }
 }
 
-static void explain(const char *text) {
+static void explain(const metal_build *build, const char *text) {
   static const struct {
     const char *marks[10], *advice;
+    enum { ALWAYS, BUILT_IN, FROM_CHECKOUT } when;
   } gaps[] = {
       {{"'ckernel_sfpu", "'sfpu'", "'sfpu/"},
-       "upstream's own SFPU functions need the setting sfpu = checkout, and TT_METAL_HOME"},
+       "upstream's own SFPU functions need the setting sfpu = checkout, and TT_METAL_HOME",
+       BUILT_IN},
+      {{"undeclared identifier '"},
+       "the setting sfpu is checkout, so an SFPU call needs its header, and must be one that the "
+       "checkout has",
+       FROM_CHECKOUT},
       {{"'llk_", "'_llk_", "'TTI_", "'TT_", "'NOC_CMD_BUF", "'ncrisc_noc_"},
        "direct LLK and register code is not simulated, but for the SFPU's: use the compute and "
        "dataflow APIs"},
@@ -54,6 +65,7 @@ static void explain(const char *text) {
        "a kernel must define kernel_main(), or MAIN in NAMESPACE"},
   };
   for (size_t gap = 0; gap < SIM_COUNT(gaps); gap++) {
+    if (gaps[gap].when == (build->request->checkout.at ? BUILT_IN : FROM_CHECKOUT)) continue;
     bool met = false;
     for (const char *const *mark = gaps[gap].marks; *mark; mark++) met |= !!strstr(text, *mark);
     if (met) sim_text_add(&host_error()->message, "\n  %s", gaps[gap].advice);
@@ -68,7 +80,7 @@ static tanto_status report(const metal_build *build, tanto_status status, metal_
     if (build->request->thread)
       sim_text_add(message, " for %s, which has only its own part of the code",
                    sim_processor_names[build->request->thread]);
-    explain(output->at);
+    explain(build, output->at);
     sim_text_add(message, "\n");
     const char *rest = output->at;
     for (const char *kit; (kit = strstr(rest, build->kit.text));
@@ -161,7 +173,8 @@ static tanto_status compile(metal_build *build, const char *object) {
   inputs given = {0};
   metal_add(&given.prologue, build->request->prologue.at, build->request->prologue.size);
   metal_add(&given.source, build->request->source.at, build->request->source.size);
-  tanto_status status = run_with_patches(build, &given, object);
+  tanto_status status = metal_remap_checkout(build, &given.remaps);
+  if (status == TANTO_OK) status = run_with_patches(build, &given, object);
   metal_free(&given.prologue);
   metal_free(&given.source);
   metal_free(&given.remaps);

@@ -27,6 +27,8 @@ static inline bool metal_files_are_guarded(void) {
 }
 
 /* Whether a file is ours or the standard library's. */
+bool metal_is_installed(const metal_build *build, const char *path);
+/* Whether reports pass over a file: one of those, or of a checkout's SFPU code. */
 bool metal_is_library(const metal_build *build, const char *path);
 
 /* Fills the binary's includes from clang's list of them, if the caller may read them all. */
@@ -42,8 +44,9 @@ unsigned metal_find_names(const char *at, const char *end);
 bool metal_wants_patches(const metal_bytes *messages);
 /* Mends the text in place, and returns whether it has changed. */
 bool metal_patch(metal_bytes *text);
-/* Makes a mended copy of each of the binary's includes that needs one, and adds "FILE;COPY" to the
-   list `remaps`. */
+/* Makes a mended copy of a file that needs one, and adds "FILE;COPY" to the list `remaps`. */
+tanto_status metal_patch_file(const metal_build *build, const char *path, metal_bytes *remaps);
+/* The same for each of the binary's includes. */
 tanto_status metal_patch_includes(const metal_build *build, metal_bytes *remaps);
 
 /* Fills the binary's lines and files. An instruction belongs to the user's innermost line. */

@@ -178,8 +178,12 @@ __attribute__((noinline)) static tanto_status find_or_build(const metal_request 
 
 /* Each thread's build is a kernel of its own to the cache, since it may include other files. */
 static tanto_status add_thread(const metal_request *whole, sim_processor thread, sim_code *code) {
-  metal_request request = {whole->path, .source = whole->source, .folders = whole->folders,
-                           .is_compute = true, .thread = thread};
+  metal_request request = {whole->path,
+                           .source = whole->source,
+                           .folders = whole->folders,
+                           .checkout = whole->checkout,
+                           .is_compute = true,
+                           .thread = thread};
   metal_print(&request.prologue, "#define TANTO_THREAD %d\n", thread - SIM_UNPACK);
   request.defines_at = request.prologue.size + whole->defines_at;
   metal_add(&request.prologue, whole->prologue.at, whole->prologue.size);

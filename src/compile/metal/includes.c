@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "src/base/caller.h"
-#include "src/compile/metal/build.h"
+#include "src/compile/metal/checkout.h"
 
 /* Its answers depend on files that clang does not list. */
 static bool asks_for_files(const metal_bytes *text) {
@@ -24,7 +24,9 @@ static tanto_status note_file(metal_build *build, const char *path) {
   metal_bytes text = {0};
   if (!metal_read(path, &text) || asks_for_files(&text) || changed_since(path, build->started))
     build->unrepeatable = true;
-  if (build->request->is_compute && text.at)
+  /* A checkout's SFPU calls are the math thread's alone, as ours are. */
+  if (metal_is_of_checkout(build, path)) build->names |= METAL_NAMES_SFPI;
+  else if (build->request->is_compute && text.at)
     build->names |= metal_find_names(text.at, text.at + text.size);
   metal_add_string(&build->binary->parts[METAL_INCLUDES], "%016" PRIx64 " %s",
                    XXH3_64bits(text.at, text.size), path);
@@ -68,7 +70,7 @@ static tanto_status note_all(metal_build *build, const metal_bytes *paths, metal
   const metal_bytes *folders = &build->request->folders;
   METAL_EACH_STRING(folder, folders) metal_intern(places, folder);
   METAL_EACH_STRING(path, paths) {
-    if (metal_is_library(build, path)) continue;
+    if (metal_is_installed(build, path)) continue;
     HOST_TRY(note_file(build, path));
     metal_intern(places, metal_folder_of(path).text);
   }

@@ -45,6 +45,10 @@ static tanto_status visit_alias(walk *w, const char *target, const char *folder,
   else if (strcmp(target, "upstream") == 0)
     metal_print(&text, "#if __has_include_next(<%s>)\n#include_next <%s>\n#endif\n", path.text,
                 path.text);
+  else if (target[strlen(target) - 1] == '/')
+    metal_print(&text,
+                "#ifdef TANTO_CHECKOUT\n#include <tanto/checkout/llk.h>\n#include <%s%s>\n#endif\n",
+                target, name);
   else metal_print(&text, "#include <%s>\n", target);
   return visit(w, path.text, &text);
 }

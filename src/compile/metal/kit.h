@@ -7,6 +7,7 @@
 #define METAL_KIT_STANDARD "tanto/metal/standard.h"
 #define METAL_KIT_PRECOMPILED "tanto/metal/standard.pch"
 #define METAL_KIT_RUNTIME "tanto/metal/runtime.o"
+#define METAL_KIT_NOTHING "ckernel.h"
 #define METAL_KIT_LAYOUT "tanto/metal/layout.ld"
 
 /* Of all that this library puts into a kernel. */

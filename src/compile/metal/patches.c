@@ -3,10 +3,11 @@
 #include <stdio.h>
 #include <strings.h>
 
-#include "src/compile/metal/build.h"
+#include "src/compile/metal/checkout.h"
 
 bool metal_wants_patches(const metal_bytes *messages) {
-  return messages->at && strstr(messages->at, "invalid value '0'; must be positive");
+  return messages->at && (strstr(messages->at, "invalid value '0'; must be positive") ||
+                          strstr(messages->at, "static_assert failed"));
 }
 
 static char *skip_blanks(char *text) { return text + strspn(text, " \t"); }
@@ -34,6 +35,16 @@ bool metal_patch(metal_bytes *text) {
   return patched;
 }
 
+/* To GCC, `static_assert(false` in a template fails only where it is instantiated. The macro that
+   replaces it is in tanto/checkout/llk.h. */
+static bool defer_assertions(metal_bytes *text) {
+  static const char deferred[] = "TANTO_REFUSED";
+  bool patched = false;
+  for (char *at = text->at; at && (at = strstr(at, "static_assert(false,")); patched = true)
+    memcpy(at, deferred, sizeof deferred - 1);
+  return patched;
+}
+
 static bool is_patched(const metal_bytes *remaps, const char *path) {
   METAL_EACH_STRING(remap, remaps) {
     if (strncmp(remap, path, strlen(path)) == 0 && remap[strlen(path)] == ';') return true;
@@ -41,12 +52,14 @@ static bool is_patched(const metal_bytes *remaps, const char *path) {
   return false;
 }
 
-static tanto_status patch_file(const metal_build *build, const char *path, metal_bytes *remaps) {
+tanto_status metal_patch_file(const metal_build *build, const char *path, metal_bytes *remaps) {
   /* clang ends the file's name at the first semicolon. */
   if (strchr(path, ';') || is_patched(remaps, path)) return TANTO_OK;
   metal_bytes text = {0};
   tanto_status status = TANTO_OK;
-  if (metal_read(path, &text) && metal_patch(&text)) {
+  bool patched = metal_read(path, &text) && metal_patch(&text);
+  if (metal_is_of_checkout(build, path)) patched |= defer_assertions(&text);
+  if (patched) {
     char name[32];
     snprintf(name, sizeof name, "patched-%zu", remaps->size);
     metal_path copy = metal_join(build->work.text, name);
@@ -59,7 +72,7 @@ static tanto_status patch_file(const metal_build *build, const char *path, metal
 
 tanto_status metal_patch_includes(const metal_build *build, metal_bytes *remaps) {
   METAL_EACH_STRING(record, &build->binary->parts[METAL_INCLUDES]) {
-    HOST_TRY(patch_file(build, strchr(record, ' ') + 1, remaps));
+    HOST_TRY(metal_patch_file(build, strchr(record, ' ') + 1, remaps));
   }
   return metal_check(remaps);
 }

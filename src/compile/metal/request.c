@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "src/compile/metal/checkout.h"
+
 static bool is_macro_head(const char *name) {
   const char *rest = name + strspn(name, METAL_NAME_CHARACTERS);
   if (rest == name || isdigit((unsigned char)*name)) return false;
@@ -116,14 +118,13 @@ static void add_folder(metal_bytes *list, const char *folder, size_t length) {
   if (length > 0) metal_add_string(list, "%.*s", (int)length, folder);
 }
 
-static void add_folders(metal_bytes *list, const metal_kernel *kernel, const char *path) {
+static void add_folders(metal_bytes *list, const metal_kernel *kernel, const char *home) {
   static const char *const roots[] = {"",          "/ttnn",         "/ttnn/cpp",
                                       "/tt_metal", "/tt_metal/api", "/tt_metal/hostdevcommon/api"};
-  metal_add_string(list, "%s", metal_folder_of(path).text);
+  metal_add_string(list, "%s", metal_folder_of(kernel->source->path).text);
   for (size_t i = 0; i < kernel->options->include_folder_count; i++)
     add_folder(list, kernel->options->include_folders[i],
                strlen(kernel->options->include_folders[i]));
-  const char *home = getenv("TT_METAL_HOME");
   for (size_t i = 0; home && *home && i < SIM_COUNT(roots); i++) {
     size_t length = strlen(home);
     metal_add_string(list, "%.*s%s", (int)(length - (length > 1 && home[length - 1] == '/')), home,
@@ -134,6 +135,12 @@ static void add_folders(metal_bytes *list, const metal_kernel *kernel, const cha
 tanto_status metal_request_make(const metal_kernel *kernel, metal_request *request) {
   const host_source *source = kernel->source;
   *request = (metal_request){source->path, .is_compute = kernel->kind == TANTO_MATH};
+  const char *home = getenv("TT_METAL_HOME");
+  if (request->is_compute && kernel->checkout_sfpu) {
+    HOST_TRY(metal_find_checkout(home, kernel->arch, &request->checkout));
+    home = request->checkout.at;
+    metal_print(&request->prologue, "#define TANTO_CHECKOUT 1\n");
+  }
   add_chip(&request->prologue, kernel->arch, kernel->translated);
   add_kernel(&request->prologue, kernel);
   add_named_args(&request->prologue, kernel->options);
@@ -144,7 +151,8 @@ tanto_status metal_request_make(const metal_kernel *kernel, metal_request *reque
   if (kernel->kind == TANTO_MATH)
     metal_print(&request->prologue, "#include <tanto/metal/after_defines.h>\n");
   add_source(&request->source, source);
-  add_folders(&request->folders, kernel, source->path);
+  add_folders(&request->folders, kernel, home);
+  if (request->checkout.at) metal_add_checkout_folders(home, &request->folders);
   HOST_TRY(metal_check(&request->prologue));
   HOST_TRY(metal_check(&request->source));
   return metal_check(&request->folders);
@@ -154,4 +162,5 @@ void metal_request_free(metal_request *request) {
   metal_free(&request->prologue);
   metal_free(&request->source);
   metal_free(&request->folders);
+  metal_free(&request->checkout);
 }

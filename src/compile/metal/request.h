@@ -24,6 +24,7 @@ typedef struct metal_kernel {
   const host_source *source;
   const metal_formats *formats;
   bool translated; /* the kind of coordinates that name the L1 banks */
+  bool checkout_sfpu;
 } metal_kernel;
 
 typedef struct metal_request {
@@ -31,7 +32,9 @@ typedef struct metal_request {
   metal_bytes prologue; /* the chip, the compile arguments, our API and the user's defines */
   metal_bytes source;
   metal_bytes folders; /* a list: the kernel's own, then those that it includes from */
-  size_t defines_at;   /* in the prologue */
+  metal_bytes
+      checkout;      /* the tt-metal that its SFPU calls come from; empty for the built-in ones */
+  size_t defines_at; /* in the prologue */
   bool is_compute;
   sim_processor thread; /* the one that it is built for, or 0 for the code of all three */
 } metal_request;

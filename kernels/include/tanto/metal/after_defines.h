@@ -7,3 +7,7 @@
 ALWI void _sim::start_watching(uint32_t, uint32_t, uint32_t) {}
 ALWI void _sim::watch_port(ckernel::Operand, uint32_t, uint32_t) {}
 #endif
+
+#ifdef TANTO_SFPI
+#include <tanto/checkout/llk.h>
+#endif

@@ -20,12 +20,15 @@ enum ReluType { NO_RELU, ZERO_RELU, MIN_THRESHOLD_RELU, MAX_THRESHOLD_RELU };
 enum class EltwiseBinaryReuseDestType { NONE, DEST_TO_SRCA, DEST_TO_SRCB };
 enum class RoundingMode { None, Trunc, Floor };
 enum class SrcOrder { Regular, Reverse };
+enum class DataLayout { TILE, ROW_MAJOR };
+enum SortDir : bool { ArgMax, ArgMin };
+enum DataCopyType { A2D, B2D };
 
 using ::cb_pop_front, ::cb_push_back, ::cb_reserve_back, ::cb_wait_front;
 using _sim::acquire_dst, _sim::release_dst, _sim::tile_regs_acquire, _sim::tile_regs_commit,
     _sim::tile_regs_release, _sim::tile_regs_wait;
 
-using _sim::get_tile_address, _sim::read_tile_value;
+using _sim::get_tile_address, _sim::init_prng_seed, _sim::read_tile_value;
 } // namespace ckernel
 
 namespace _sim {
@@ -52,10 +55,16 @@ public:
 #include <tanto/metal/llk.h>
 #include <tanto/metal/matmul.h>
 #include <tanto/metal/pack.h>
+#include <tanto/metal/tilize.h>
+
+// A checkout's SFPU calls come with the headers that the kernel includes: see aliases.txt.
+#ifdef TANTO_CHECKOUT
+#include <tanto/checkout/names.h>
+#else
 #include <tanto/metal/sfpu.h>
 #include <tanto/metal/sfpu_across.h>
 #include <tanto/metal/sfpu_integer.h>
-#include <tanto/metal/tilize.h>
+#endif
 
 #if defined(TANTO_SFPI) && defined(TRISC_MATH)
 #include <tanto/sfpi/all.h>

@@ -19,6 +19,21 @@ namespace ckernel {
 using _sim::llk_pack_relu_config, _sim::llk_unpack_AB_matmul;
 TANTO_SAME_AS(llk_pack_reconfig_l1_acc, _sim::pack_reconfig_l1_acc)
 
+// The two halves of copy_tile_to_dst_init_short.
+template <BroadcastType dim = NONE, bool onto_dst = false,
+          EltwiseBinaryReuseDestType reuse = EltwiseBinaryReuseDestType::NONE, bool = false>
+ALWI void llk_unpack_A_init(uint32_t transpose_faces = 0, uint32_t transpose_within_faces = 0,
+                            uint32_t in = 0) {
+  static_assert(dim == NONE && !onto_dst && reuse == EltwiseBinaryReuseDestType::NONE,
+                "use unary_bcast_init() or binary_dest_reuse_tiles_init()");
+  _sim::llk_unpack_A_init(in, transpose_faces, transpose_within_faces);
+}
+template <DataCopyType type, bool, BroadcastType dim = NONE, bool = false, bool = false>
+ALWI void llk_math_eltwise_unary_datacopy_init(uint32_t = 0) {
+  static_assert(type == A2D && dim == NONE, "use unary_bcast_init()");
+  _sim::tanto_math_init(_sim::Copy, 0, 0, false);
+}
+
 template <BroadcastType dim = NONE> ALWI void llk_unpack_AB_init(uint32_t a, uint32_t) {
   _sim::llk_unpack_AB_init(dim, a);
 }

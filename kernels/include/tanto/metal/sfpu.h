@@ -93,9 +93,9 @@ ALWI void binary_min_tile(uint32_t a, uint32_t b, uint32_t out, int vector_mode)
 }
 
 using _sim::celu_tile, _sim::clamp_tile, _sim::dropout_tile, _sim::fmod_tile, _sim::hardtanh_tile,
-    _sim::i1_tile, _sim::identity_tile, _sim::init_prng_seed, _sim::mask_posinf_tile,
-    _sim::power_iterative_tile, _sim::power_iterative_tile_init, _sim::remainder_tile,
-    _sim::selu_tile, _sim::softplus_tile, _sim::stochastic_round_tile, _sim::threshold_tile;
+    _sim::i1_tile, _sim::identity_tile, _sim::mask_posinf_tile, _sim::power_iterative_tile,
+    _sim::power_iterative_tile_init, _sim::remainder_tile, _sim::selu_tile, _sim::softplus_tile,
+    _sim::stochastic_round_tile, _sim::threshold_tile;
 using _sim::fill_tile_int, _sim::rand_tile;
 
 ALWI void fmod_tile_init(uint32_t divisor, uint32_t reciprocal) {

@@ -24,9 +24,6 @@ template <DataFormat format> constexpr uint32_t reduced_format() {
 } // namespace _sim
 
 namespace ckernel {
-enum class DataLayout { TILE, ROW_MAJOR };
-enum SortDir : bool { ArgMax, ArgMin };
-
 using _sim::alt_complex_rotate90_tile, _sim::ema_clear_previous_output, _sim::ema_init,
     _sim::ema_tile, _sim::reshuffle_rows_tile, _sim::sfpu_sum_int_col, _sim::sfpu_sum_int_row,
     _sim::tiled_prod_tile, _sim::welford_clear, _sim::welford_init;

@@ -7,18 +7,14 @@
 #define TT_OP(opcode, fields) (((opcode) << 24) + (fields))
 #define INSTRUCTION_WORD(...) _sim::sfpu_issue(__VA_ARGS__)
 
-namespace _sim {
-// Reports do not name it.
-template <bool is_wormhole> [[gnu::nodebug]] ALWI void issue_to_sfpu(uint32_t word) {
-  static_assert(is_wormhole, "only Wormhole's SFPU instructions are simulated: write this in SFPI");
-  sfpu_issue(word);
-}
-} // namespace _sim
-
 #ifdef ARCH_WORMHOLE
-#define TANTO_SFPU_WORD _sim::issue_to_sfpu<true>
+#define TANTO_SFPU_WORD INSTRUCTION_WORD
 #else
-#define TANTO_SFPU_WORD _sim::issue_to_sfpu<false>
+namespace _sim {
+[[gnu::error("only Wormhole's SFPU instructions are simulated: write this in SFPI")]] void
+    issue_to_other_sfpu(uint32_t);
+}
+#define TANTO_SFPU_WORD _sim::issue_to_other_sfpu
 #endif
 
 namespace ckernel {

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <tanto/sfpi/addresses.h>
+#ifndef TANTO_CHECKOUT
 #include <tanto/sfpi/parameters.h>
+#endif
 
 // See tanto/metal/start.s.
 extern "C" void tanto_sfpu_call(const void *context, void (*function)(const void *),
@@ -59,20 +61,23 @@ ALWI void init_wrapper(int16_t rows) {
 #define TANTO_FACES(slot, ...) \
   _sim::on_faces(slot, mode, _sim::are_literal<Function>(args...), [&] { function(__VA_ARGS__); })
 
-template <bool approximates, typename Function, typename... Args>
+// Function's default is for the bare name of a template, from which only GCC can deduce it.
+template <bool approximates, typename Function = void (&)(), typename... Args>
 ALWI void _llk_math_eltwise_unary_sfpu_params_(Function &&function, uint32_t slot,
                                                int mode = ckernel::RC, Args &&...args) {
   TANTO_FACES(slot, args...);
 }
 
-template <bool approximates, typename Function, typename... Args>
+template <bool approximates, typename Function = void (&)(uint32_t, uint32_t, uint32_t),
+          typename... Args>
 ALWI void _llk_math_eltwise_binary_sfpu_params_(Function &&function, uint32_t a, uint32_t b,
                                                 uint32_t out, int mode = ckernel::RC,
                                                 Args &&...args) {
   TANTO_FACES(0, a, b, out, args...);
 }
 
-template <bool approximates, typename Function, typename... Args>
+template <bool approximates, typename Function = void (&)(uint32_t, uint32_t, uint32_t, uint32_t),
+          typename... Args>
 ALWI void _llk_math_eltwise_ternary_sfpu_params_(Function &&function, uint32_t a, uint32_t b,
                                                  uint32_t c, uint32_t out, int mode = ckernel::RC,
                                                  Args &&...args) {
@@ -88,18 +93,31 @@ ALWI void _llk_math_eltwise_ternary_sfpu_params_(Function &&function, uint32_t a
   ALWI void _llk_math_eltwise_##kind##_sfpu_done_() { _sim::sfpu_done(); }                      \
   template <SfpuType op> ALWI void _llk_math_eltwise_##kind##_sfpu_init_() {                    \
     _sim::init_wrapper(rows);                                                                   \
-  }                                                                                             \
-  namespace ckernel {                                                                           \
-  template <SfpuType op, bool approximates> ALWI void llk_math_eltwise_##kind##_sfpu_init() {   \
-    _llk_math_eltwise_##kind##_sfpu_init_<op>();                                                \
-  }                                                                                             \
-  template <SfpuType op, bool approximates, typename Function, typename... Args>                \
-  ALWI void llk_math_eltwise_##kind##_sfpu_init(Function &&function, Args &&...args) {          \
-    _llk_math_eltwise_##kind##_sfpu_init_<op>();                                                \
-    function(std::forward<Args>(args)...);                                                      \
-  }                                                                                             \
   }
 TANTO_WRAPPER(unary, op == SfpuType::topk_local_sort ? 32 : op == SfpuType::typecast ? 2 : 0)
 TANTO_WRAPPER(binary, op == SfpuType::mul_int32 || op == SfpuType::mul_uint16 ? 2 : 0)
 TANTO_WRAPPER(ternary, op == SfpuType::where ? 2 : 0)
 #undef TANTO_WRAPPER
+
+#define TANTO_INITS(kind)                                                                     \
+  template <SfpuType op, bool approximates> ALWI void llk_math_eltwise_##kind##_sfpu_init() { \
+    _llk_math_eltwise_##kind##_sfpu_init_<op>();                                              \
+  }                                                                                           \
+  template <SfpuType op, bool approximates, typename Function, typename... Args>              \
+  ALWI void llk_math_eltwise_##kind##_sfpu_init(Function &&function, Args &&...args) {        \
+    _llk_math_eltwise_##kind##_sfpu_init_<op>();                                              \
+    function(std::forward<Args>(args)...);                                                    \
+  }
+namespace ckernel {
+TANTO_INITS(ternary)
+#ifndef TANTO_CHECKOUT
+TANTO_INITS(unary)
+TANTO_INITS(binary)
+#endif
+} // namespace ckernel
+#undef TANTO_INITS
+
+#ifdef TANTO_CHECKOUT
+#include <llk_sfpu/llk_math_eltwise_binary_sfpu_init.h>
+#include <llk_sfpu/llk_math_eltwise_unary_sfpu_init.h>
+#endif
