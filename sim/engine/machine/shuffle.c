@@ -20,9 +20,10 @@ void sim_swap(sim_machine *m, const sim_instruction *in) {
     doubt = m->doubts[in->b] | m->doubts[in->c];
   }
   uint32_t indexed = m->enabled & m->modes[SIM_SWAPS_INDICES];
+  /* A load macro can make c and d one register. It then gets c's result, as the fast exp needs. */
   const struct {
     uint32_t to, own, other;
-  } sides[] = {{in->c, in->c, in->b}, {in->d, in->b, in->c}};
+  } sides[] = {{in->d, in->b, in->c}, {in->c, in->c, in->b}};
   for (size_t i = 0; i < SIM_COUNT(sides); i++) {
     uint32_t own = sides[i].own, other = sides[i].other;
     sim_doubt moved = sim_doubt_in(swapped);
