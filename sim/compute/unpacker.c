@@ -99,6 +99,17 @@ sim_step sim_reach_front(sim_kernel *kernel, uint32_t index, uint64_t offset, ui
   return SIM_OK;
 }
 
+/* A Metal kernel may rewrite in place what it has itself waited for, as sorts do. It may add onto
+   all that it has pushed for its own use, as attention does. */
+static uint32_t rewritable_pages(const sim_kernel *kernel, uint32_t index) {
+  const sim_compute *compute = sim_compute_of(kernel);
+  const sim_cb *cb = &kernel->core->cbs[index];
+  if (compute->in_tanto) return 0;
+  bool is_own = (cb->producers | cb->consumers) == 1U << kernel->kind;
+  return is_own && compute->inits.pack.accumulates ? sim_cb_filled(cb)
+                                                   : kernel->ports.of[index].front.held;
+}
+
 sim_step sim_reach_back(sim_kernel *kernel, uint32_t index, uint64_t offset, uint64_t bytes,
                         sim_operand *operand) {
   const sim_cb *cb = &kernel->core->cbs[index];
@@ -108,10 +119,7 @@ sim_step sim_reach_back(sim_kernel *kernel, uint32_t index, uint64_t offset, uin
   uint32_t room = sim_cb_free(cb);
   if (!is_within(cb, end, cb->config->pages - back->page))
     SIM_TRY(report_overrun(kernel, index, true, offset, bytes, operand));
-  /* A Metal kernel may rewrite in place what it has itself waited for, as sorts do. */
-  else if (!is_within(cb, end, room) &&
-           (sim_compute_of(kernel)->in_tanto ||
-            !is_within(cb, end, room + kernel->ports.of[index].front.held)))
+  else if (!is_within(cb, end, room) && !is_within(cb, end, room + rewritable_pages(kernel, index)))
     SIM_TRY(sim_find(kernel, TANTO_PIPE_PROTOCOL,
                      "packing %" PRIu64 " %s%s overruns %s, which has room for %u: reserve first",
                      pages_to(cb, end), sim_cb_unit(cb), sim_plural(pages_to(cb, end)),

@@ -109,9 +109,8 @@ describe("compiling a Metal kernel", function()
   end)
 
   it("refuses what is not simulated, and says so", function()
-    local sfpi =
-      "#ifdef TRISC_MATH\nvoid f() { vFloat x = dst_reg[0]; }\n#endif\nvoid kernel_main() {}"
-    refuses("math", sfpi, 2, "SFPI is not simulated")
+    local sfpu = "\nvoid f() { dst_reg[0] = ckernel::sfpu::_twice_(dst_reg[0]); }"
+    refuses("math", sfpu, 2, "sfpu = checkout")
     refuses("math", "void kernel_main() { MATH((llk_math_reduce(0))); }", 1, "LLK", "not simulated")
     refuses("reader", '#include "api/socket_api.h"', 1, "sockets", "not simulated")
     refuses("reader", "void kernel_main() { tile_regs_acquire(); }", 1, "tile_regs_acquire")
