@@ -14,7 +14,7 @@ typedef struct sim_lookup {
       inputs[CHIP_REGISTERS]; /* the set of registers that it depends on, and their values */
   sim_addressing before, after;
   bool rounds;
-  uint32_t site;
+  uint32_t load_site, store_site; /* of the first of each */
   uint64_t cycles;
   uint16_t results[VALUES + 1];
 } sim_lookup;
@@ -36,6 +36,7 @@ typedef struct study {
   sim_lookup *lookup;
   formula registers[SIM_REGISTERS], slot[SIM_SLOT_VECTORS], flags, stack[SIM_MAX_FLAG_DEPTH];
   uint32_t depth;
+  bool has_loaded, has_stored;
 } study;
 
 static formula operand(study *s, uint32_t reg) {
@@ -48,10 +49,17 @@ static bool study_transfer(study *s, const sim_instruction *in) {
   uint32_t vector = (sim_address_of(addressing, in) - addressing->offset) / 2,
            format = in->mod & SIM_FORMAT_BITS;
   if (vector >= SIM_SLOT_VECTORS || (format && format != SIM_AS_BF16)) return false;
-  s->lookup->site = in->site;
-  if (in->op == SIM_I_SFPLOAD) s->registers[in->d] = s->slot[vector];
-  else s->slot[vector] = formula_of(in->op, s->flags, operand(s, in->b), s->slot[vector]);
-  return sim_step_address(addressing, in);
+  if (in->op == SIM_I_SFPLOAD) {
+    if (!s->has_loaded) s->lookup->load_site = in->site;
+    s->has_loaded = true;
+    s->registers[in->d] = s->slot[vector];
+  } else {
+    if (!s->has_stored) s->lookup->store_site = in->site;
+    s->has_stored = true;
+    s->slot[vector] = formula_of(in->op, s->flags, operand(s, in->b), s->slot[vector]);
+  }
+  /* A lookup reads its slot, which code that starts with a store may find empty. */
+  return s->has_loaded && sim_step_address(addressing, in);
 }
 
 /* Returns false for an instruction that a lookup cannot stand for. */
@@ -185,9 +193,9 @@ bool sim_plan_look_up(sim_plan *plan, sim_machine *m, sim_shelf *shelf) {
     make_lookup(plan, m, shelf);
   const sim_lookup *lookup = atomic_load(&plan->lookup);
   if (!lookup || !suits(lookup, m)) return false;
-  uint32_t offset = m->addressing.offset;
-  sim_window *window = sim_open_slot(m, offset / SIM_SLOT_ROWS, false, lookup->site);
-  if (!window || has_marks(window) || !sim_open_slot(m, offset / SIM_SLOT_ROWS, true, lookup->site))
+  uint32_t offset = m->addressing.offset, slot = offset / SIM_SLOT_ROWS;
+  sim_window *window = sim_open_slot(m, slot, false, lookup->load_site);
+  if (!window || has_marks(window) || !sim_open_slot(m, slot, true, lookup->store_site))
     return m->has_failed;
   m->loops->look_up(window->words, lookup->results);
   window->stored_as = SIM_AS_BF16;
