@@ -61,11 +61,13 @@ static void note_call(const sim_kernel *kernel, const sim_primitive *call) {
   const rv32_hart *hart = rv32_hart_of(kernel);
   const uint32_t *words = &hart->x[RV32_A0];
   sim_role role = sim_share_of(call)->role;
-  if (role >= SIM_COPIES) note_bytes(kernel, words[0], words[2]);
-  else
-    hart->inputs->has_effects |=
-        !call->traces && !(call->is_pure && call->api == SIM_FOR_COMPILERS);
-  if (role >= SIM_COPIES && role != SIM_FILLS) note_bytes(kernel, words[1], words[2]);
+  /* An observer hears of a copy, and must do so whichever core came first. */
+  if (role >= SIM_COPIES && !SIM_OBSERVED(kernel)) {
+    note_bytes(kernel, words[0], words[2]);
+    if (role != SIM_FILLS) note_bytes(kernel, words[1], words[2]);
+  } else if (!call->traces && !(call->is_pure && call->api == SIM_FOR_COMPILERS)) {
+    hart->inputs->has_effects = true;
+  }
 }
 
 void rv32_note(sim_kernel *kernel, const rv32_instruction *at) {

@@ -137,7 +137,9 @@ static bool finds_page(const sim_event *event, uint64_t instructions) {
 }
 
 static uint64_t setup_instructions(const moment *m, const sim_event *event) {
-  if (event->kind == SIM_EVENT_ENGINE && event->engine.was_traced) return UINT64_MAX;
+  /* Those that describe SFPU code are not the chip's. */
+  if (m->kernel->sfpu_is_behind || (event->kind == SIM_EVENT_ENGINE && event->engine.was_traced))
+    return UINT64_MAX;
   switch (event->kind) {
   case SIM_EVENT_LOAD:
   case SIM_EVENT_STORE:
