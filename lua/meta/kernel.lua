@@ -18,6 +18,10 @@
 ---@field end_back fun(frame: userdata, failure: any)
 ---@field begin_math fun(format: string?): userdata
 ---@field end_math fun(object: userdata)
+---@field begin_map fun(m: any, slot: any, f: any, ...): any, any, any
+---@field finish_map fun(result: any)
+---@field end_map fun()
+---@field vectors fun(multiply_integers: function): table, table<string, function>
 ---@field print fun(text: string)
 ---@field fail fun(code: string, message: string)
 ---@field module fun(name: string): any

@@ -95,6 +95,10 @@
 ---@field llk table Metal's primitives.
 ---@field compute table The Compute API contract.
 
+---What a Lua kernel's math object has besides Tanto's methods.
+---@class tanto.KernelMath : tanto.Keys
+---@field map fun(self: any, slot: integer, f: function) Stores `f(x, row, column)` in a slot, where `x` is a vector of its elements: `m:map(0, function(x) return x * x end)`. `help "Vector"` lists what `f` can do.
+
 ---What a Lua kernel's pipe has besides Tanto's methods.
 ---@class tanto.KernelPipe : tanto.Keys
 ---@field front fun(self: any): any Waits for a frame, and pops it when the scope ends: `local a <close> = k.a:front()`.

@@ -10,6 +10,7 @@
 ---@field convert_to_chw fun(x: tanto.Tensor, options: table?): tanto.Tensor Turns pixels by channels into rows of channels by pixels, each shard on its own core.
 ---@field convert_to_hwc fun(x: tanto.Tensor, options: table?): tanto.Tensor Turns channels by pixels into rows of pixels by channels, each shard on its own core.
 ---@field chain fun(x: tanto.Tensor, steps: table, options: table?): tanto.Tensor Runs several SFPU ops in one kernel. The steps are like `{ "exp", { "add_scalar", 1 }, "log" }`.
+---@field map fun(x: tanto.Tensor, f: function, options: table?): tanto.Tensor Puts each element through `f` on the SFPU, as a Lua kernel's m:map does: `ops.map(x, function(v) return v * v:sigmoid() end)`. `dtype` is the result's. `help "Vector"` lists what `f` can do.
 ---@field typecast fun(x: tanto.Tensor, dtype: string, options: table?): tanto.Tensor Converts each value to another format. Floats round to nearest even, and to integers they truncate and saturate.
 ---@field dropout fun(x: tanto.Tensor, options: table?): tanto.Tensor Zeroes each element with probability `p` (0.5), and multiplies the rest by `scale` (1 / (1 - p)). A `seed` repeats the mask.
 ---@field matmul fun(a: tanto.Tensor, b: tanto.Tensor, options: table?): tanto.Tensor Multiplies matrices, or stacks of them. `accumulate` (float32) is the format of the sums, `dtype` the result's, and `fidelity` (hifi4) that of the products.

@@ -156,6 +156,19 @@ static sim_step check_registers(sim_kernel *kernel, const sim_plan *plan, bool i
   return plan->is_too_crowded ? SIM_FAILED : SIM_OK;
 }
 
+/* A 16-bit DST would keep only their low halves. */
+static sim_step check_integers(sim_kernel *kernel, const sim_machine_dst *dst) {
+  const uint32_t *words = dst->windows[__builtin_ctz(dst->writable)].words;
+  SIM_EACH_ELEMENT(i) {
+    if (words[i] <= UINT16_MAX) continue;
+    return sim_find(kernel, TANTO_FORMAT_MISMATCH,
+                    "a 16-bit DST holds integers from 0 to 65535, and this stores %d: return "
+                    "x:to_float(), or use k.math \"int32\"",
+                    (int32_t)words[i]);
+  }
+  return SIM_OK;
+}
+
 /* With a `format` for its result, the plan is Tanto's, and takes slots as they are. */
 static sim_step run(sim_kernel *kernel, sim_plan *plan, bool is_shelved,
                     const tanto_data_format *format) {
@@ -169,6 +182,8 @@ static sim_step run(sim_kernel *kernel, sim_plan *plan, bool is_shelved,
   m->cycles = 0;
   if (!is_shelved || !sim_plan_look_up(plan, m, &kernel->chip->shelf)) sim_plan_run(plan, m);
   if (!kernel->sfpu_is_behind) sim_machine_idle(m);
+  if (format && *format == TANTO_INT32 && !kernel->config->fp32_dst && !m->has_failed)
+    m->has_failed = check_integers(kernel, &m->dst) != SIM_OK;
   close_slots(kernel, format);
   if (m->has_failed) return SIM_FAILED;
   sim_sfpu_take_back(kernel, m);

@@ -162,6 +162,17 @@ static void read_receiver(call *c) {
   }
 }
 
+void lk_check_math(lua_State *L, const sim_primitive *method) {
+  read_receiver(&(call){L, lk_run_of(L), method});
+}
+
+void lk_check_outside_map(lua_State *L, const sim_primitive *method) {
+  if (lk_run_of(L)->map.is_open && !method->is_pure)
+    lk_fail(L, TANTO_ILLEGAL_INSTRUCTION,
+            "the function of map() only computes with vectors: call %s() before or after it",
+            method->name);
+}
+
 static bool takes(const sim_primitive *method, uint32_t given) {
   return given < method->parameter_count ? method->parameters[given].fallback != SIM_REQUIRED
                                          : given == method->parameter_count;
@@ -221,11 +232,13 @@ static int attempt(lua_State *L, int status, lua_KContext context) {
 }
 
 int lk_call(lua_State *L, const sim_primitive *method) {
+  lk_check_outside_map(L, method);
   lk_note_site_from(L, 1);
   return attempt(L, LUA_OK, method->number);
 }
 
 int lk_call_giving_top(lua_State *L, const sim_primitive *method) {
+  lk_check_outside_map(L, method);
   lk_note_site_from(L, 1);
   return attempt(L, LUA_OK, method->number + GIVES_TOP);
 }

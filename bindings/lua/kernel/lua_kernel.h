@@ -31,6 +31,19 @@ typedef struct lk_value {
   };
 } lk_value;
 
+/* What the lanes of one of m:map's vectors hold. */
+typedef enum lk_kind { LK_FLOATS, LK_INTEGERS, LK_UNSIGNED, LK_CONDITION } lk_kind;
+
+/* The last call of m:map. See map.h. */
+typedef struct lk_map {
+  sim_instruction *nodes;
+  uintptr_t calls;
+  sim_site site;
+  uint32_t slot, count, end; /* the nodes from `count` up to `end` are free */
+  lk_kind kind;              /* the slot's */
+  bool is_open;              /* its function is running */
+} lk_map;
+
 /* A private state, and the kernel that has it. */
 typedef struct lk_run {
   lk_heap heap;
@@ -44,6 +57,8 @@ typedef struct lk_run {
   uint64_t pause_at;        /* in the kernel's steps */
   uint32_t words[SIM_MAX_CALL_WORDS]; /* of the primitive that waits */
   uint32_t math, math_count;          /* the number of the math object that is alive, or 0 */
+  tanto_data_format math_format;
+  lk_map map;
   uint64_t open_frames[2]; /* the buffers of front() and of back() whose scopes have not ended */
   const char *last_source; /* of the last site, and its file: */
   uint32_t last_file;
@@ -92,6 +107,10 @@ typedef struct lk_object {
 const lk_object *lk_test_object(lua_State *L, int index);
 /* False for an object without one: a semaphore, or a pipe that is not on this core. */
 bool lk_format_of(const sim_kernel *kernel, const sim_arg *object, tanto_data_format *format);
+/* End the kernel unless its first argument is the math object that is alive, and unless it is
+   outside the function of m:map. */
+void lk_check_math(lua_State *L, const sim_primitive *method);
+void lk_check_outside_map(lua_State *L, const sim_primitive *method);
 void lk_push_method(lua_State *L, const sim_primitive *method);
 /* Runs a primitive on the run's `words`. It may yield, so a C function must return its result. */
 int lk_call(lua_State *L, const sim_primitive *method);
@@ -102,7 +121,8 @@ int lk_call_giving_top(lua_State *L, const sim_primitive *method);
 
 /* Pushes their table. */
 void lk_open_natives(lua_State *L);
-/* metal.c and scopes.c add to it. */
+/* map.c, metal.c and scopes.c add to it. */
+void lk_add_map_natives(lua_State *L);
 void lk_add_metal_natives(lua_State *L);
 void lk_add_scope_natives(lua_State *L);
 

@@ -162,6 +162,7 @@ void lk_open_natives(lua_State *L) {
                                        {"print", print},         {"fail", fail},
                                        {"module", module},       {NULL}};
   luaL_newlib(L, functions);
+  lk_add_map_natives(L);
   lk_add_metal_natives(L);
   lk_add_scope_natives(L);
 }

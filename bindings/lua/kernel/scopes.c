@@ -37,7 +37,7 @@ static int begin_math(lua_State *L) {
     lk_fail(L, TANTO_DST_PROTOCOL,
             "the last math object is still alive: declare each as `local m <close> = k.math()`");
   tanto_data_format format = math_format(L);
-  run->words[0] = format;
+  run->words[0] = run->math_format = format;
   run->config.fp32_dst |= sim_needs_wide_dst(format);
   run->math = ++run->math_count;
   push_scoped(L, SIM_ARG_MATH, run->math);

@@ -14,8 +14,8 @@ local HINTS = { first = SPLIT_HINT, count = SPLIT_HINT }
 ---@param names string[]
 ---@param ... table whose keys are more names
 function natives.refuse_name(what, name, names, ...)
-  for _, map in next, { ... } do
-    for key in next, map do
+  for _, holder in next, { ... } do
+    for key in next, holder do
       names[#names + 1] = key
     end
   end
@@ -30,6 +30,16 @@ local function property(position)
   end
 end
 local name_of, data_format, index, address = property(1), property(2), property(3), property(4)
+
+local map_scope, has_vectors = setmetatable({}, { __close = natives.end_map }), false
+local begin_map, finish_map = natives.begin_map, natives.finish_map
+
+local function map(m, slot, f, ...)
+  has_vectors = has_vectors or natives.module "kernel/vector"
+  local x, row, column = begin_map(m, slot, f, ...)
+  local _ <close> = map_scope
+  finish_map(f(x, row, column))
+end
 
 local function refuse_index(object)
   local advice = "a local has get(index) and set(index, value)"
@@ -48,7 +58,7 @@ for class, methods in
       back = natives.begin_back,
     },
     semaphore = { index = index, address = address },
-    math = {},
+    math = { map = map },
   }
 do
   local meta = natives.class(class)

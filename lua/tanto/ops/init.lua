@@ -17,6 +17,7 @@ local ops = {
   convert_to_chw = transpose.convert_to_chw,
   convert_to_hwc = transpose.convert_to_hwc,
   chain = unary.chain,
+  map = require "tanto.ops.map",
   typecast = unary.typecast,
   dropout = unary.dropout,
   sum = reduce.sum,

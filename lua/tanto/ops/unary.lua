@@ -142,4 +142,6 @@ function unary.plan_power(x, exponent, options)
   return plan_steps(x, work, options)
 end
 
+unary.plan_steps = plan_steps
+
 return unary

@@ -11,7 +11,10 @@ local COLUMNS = 80
 local classes, declaration_of = declarations.classes, declarations.of_function
 
 -- The everyday names of some classes.
-local TOPICS = { k = "K", pipe = "PipeTable", kernel = "KernelTable", errors = "ErrorCodes" }
+local TOPICS =
+  { k = "K", pipe = "PipeTable", kernel = "KernelTable", errors = "ErrorCodes", vector = "Vector" }
+-- What a Lua kernel's objects have besides Tanto's methods.
+local OWN_METHODS = { pipe = "tanto.KernelPipe", math = "tanto.KernelMath" }
 
 local INTRODUCTION = [[
 This is Lua 5.4 with a simulated Tenstorrent chip. `tanto` and `ops` are loaded. Try:
@@ -201,7 +204,7 @@ end
 ---@param receiver string such as "pipe"
 ---@return string? # the names of its methods in kernels
 local function about_methods(receiver)
-  local names = receiver == "pipe" and members_of "tanto.KernelPipe" or {}
+  local names = members_of(OWN_METHODS[receiver])
   for _, row in ipairs(primitives.all) do
     names[row.name] = row.receivers and row.receivers[receiver] and { text = "" } or names[row.name]
   end

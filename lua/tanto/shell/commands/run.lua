@@ -9,7 +9,7 @@ local HELP = {
   accumulate = "matmul: the format of its sums, float32 or bfloat16.",
   cores = "A number of cores, or a grid such as 4x2.",
   dim = "The dimension to work along, from 1, or from -1 at the end.",
-  dtype = "matmul: the result's format.",
+  dtype = "matmul and map: the result's format.",
   fidelity = "matmul and mul: lofi, hifi2, hifi3 or hifi4.",
   layout = "The result's on the device: row_major or tile.",
   memory = "Where the result lies: dram or l1.",
@@ -65,6 +65,16 @@ local function steps_of(text)
   return steps
 end
 
+---@param text string such as "x * x:sigmoid()"
+---@return function
+local function function_of(text)
+  local chunk, complaint = load("local x, row, column = ... return " .. text, "=expression", "t")
+  if not chunk then
+    expect.fail("map takes an expression in x, such as 'x * x': %s", complaint)
+  end
+  return chunk --[[@as function]]
+end
+
 ---argparse takes "-1" for a flag, so negative numbers go through it with a space in front.
 ---@param args string[]
 ---@return table
@@ -76,7 +86,7 @@ local function parse(args)
   parser
     :argument(
       "inputs",
-      "Its .npy files, and any number, dtype or steps (exp,add_scalar=1) it takes."
+      "Its .npy files, and any number, dtype, steps (exp,add_scalar=1) or expression in x it takes."
     )
     :args "+"
   parser:option("-o --output", "The .npy file to write."):count(1)
@@ -102,6 +112,8 @@ local function input_of(name, position, text, dtype)
     return text
   elseif position == 2 and name == "chain" then
     return steps_of(text)
+  elseif position == 2 and name == "map" then
+    return function_of(text)
   end
   local value = value_of(text:match "^ ?(.*)")
   return type(value) == "number" and value or tanto.load(text, { dtype = dtype })

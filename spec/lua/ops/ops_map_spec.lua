@@ -1,0 +1,103 @@
+local oracle = require "spec.support.oracle"
+local support = require "spec.support"
+local tanto = require "tanto"
+
+local fails, ops = support.fails, tanto.ops
+
+local function cubic(x)
+  return x * x * x - 2 * x + 1
+end
+
+local function whole(dims, dtype)
+  return tanto
+    .rand(dims, { seed = 1, dtype = "bfloat16" })
+    :map(function(value)
+      return value * 12 // 1 - 6
+    end)
+    :to_host { dtype = dtype }
+end
+
+describe("ops.map", function()
+  it("takes any shape and placement, on both chips, and is clean under strict", function()
+    local blackhole = tanto.Device(tanto.Platform.get_default(), 1, { arch = "blackhole" })
+    local shard = { strategy = "height", grid = "2x1", shape = { 64, 320 } }
+    support.with_settings({ check = "strict" }, { check = tanto.settings().check }, function()
+      for _, case in ipairs {
+        { { 0, 3 } },
+        { { 5 } },
+        { { 3, 33, 70 }, { layout = "row_major" }, { cores = 2 } },
+        { { 70, 300 }, { layout = "tile" }, { layout = "row_major" } },
+        { { 100, 300 }, { layout = "tile", memory = "l1", shard = shard } },
+        { { 40, 40 }, { layout = "tile" }, on = blackhole },
+      } do
+        for _, dtype in ipairs { "float32", "bfloat16" } do
+          local x = whole(case[1], dtype)
+          local placed = case[2] and x:to(case.on or tanto.default_device(), case[2]) or x
+          local y = ops.map(placed, cubic, case[3])
+          assert(y:equal(x:map(cubic)))
+          assert.is_nil((y:report().warnings or {})[1])
+        end
+      end
+    end)
+  end)
+
+  it("never runs an earlier function, or earlier upvalues", function()
+    local x, held, gain = tanto.ones { 4 }, { bias = 0 }, 1
+    local function affine(v)
+      return v * gain + held.bias
+    end
+    for i = 1, 3 do
+      gain, held.bias = i, 10 * i
+      assert.equal(11 * i, ops.map(x, affine):totable()[1])
+      assert.equal(0, ops.map(x, cubic):totable()[1])
+    end
+  end)
+
+  it("rounds bfloat16 to nearest even, and keeps NaN", function()
+    local x = tanto.tensor({ 256, 258, 1 / 0, -1 / 0 }, { dtype = "bfloat16" })
+    local y = ops
+      .map(x, function(v)
+        return v + 1 - v:isinf():where(1 / 0, 0)
+      end)
+      :totable()
+    assert.same({ 256, 260, true, -1 / 0 }, { y[1], y[2], y[3] ~= y[3], y[4] })
+  end)
+
+  it("converts to the dtype that is asked for", function()
+    local x = tanto.tensor({ -3, 5, 100 }, { dtype = "int32" })
+    local function halve(v)
+      return v / 2
+    end
+    assert.same({ -1.5, 2.5, 50 }, ops.map(x, halve, { dtype = "bfloat16" }):totable())
+    assert.same({ 0, 2, 50 }, ops.map(x, halve, { dtype = "uint8" }):totable())
+    assert.same({ -20, 116, 999801 }, ops.map(x, cubic):totable())
+    local block = ops.typecast(whole({ 32, 32 }, "float32"), "bfloat8_b")
+    assert(ops.map(block, cubic):equal(whole({ 32, 32 }, "bfloat16"):map(cubic)))
+    fails("assertion", function()
+      ops.map(x, halve)
+    end, "ops_map_spec.lua:", "give map a dtype")
+  end)
+
+  it("refuses what is no function, and names one that returns nothing", function()
+    fails("bad_argument", function()
+      ops.map(tanto.ones { 4 }, "exp")
+    end, "a function")
+    fails("assertion", function()
+      ops.map(tanto.ones { 4 }, function() end)
+    end, "ops_map_spec.lua:", "must return a vector or a number, not nil")
+  end)
+
+  it("runs an expression from the command line", function()
+    local folder <close> = support.folder()
+    local x, y = folder.path .. "/x.npy", folder.path .. "/y.npy"
+    tanto.randn({ 50, 40 }, { seed = 1, dtype = "float32" }):save(x)
+    local mish = "x * x:exp():log1p():tanh()"
+    assert.same({ "", 0 }, { support.run { support.program, "run", "map", x, mish, "-o", y } })
+    oracle.run(
+      folder,
+      [[
+x = np.load("x.npy").astype(float)
+np.testing.assert_allclose(np.load("y.npy"), x * np.tanh(np.log1p(np.exp(x))), rtol=5e-7)]]
+    )
+  end)
+end)
