@@ -6,8 +6,9 @@
 typedef struct value {
   uint16_t stands_for; /* itself, or the earlier value that it has turned out to be */
   uint16_t uses, last_use;
-  uint32_t stretch; /* of the trace, between two changes of the flags */
-  uint32_t mask;    /* the stretch that began the flags under which it was first set */
+  uint16_t last_read; /* its last use but for being kept, which may be in a dead variable */
+  uint32_t stretch;   /* of the trace, between two changes of the flags */
+  uint32_t mask;      /* the stretch that began the flags under which it was first set */
   bool is_needed, is_counted;
 } value;
 
@@ -144,6 +145,7 @@ static void find_needs(const planner *p) {
     if (!v->is_needed) continue;
     EACH_OPERAND(operand, in) {
       if (!p->values[*operand].is_needed) p->values[*operand].last_use = (uint16_t)n;
+      if (!p->values[*operand].last_read && !keeps(in)) p->values[*operand].last_read = (uint16_t)n;
       p->values[*operand].is_needed = true;
     }
   }
@@ -187,7 +189,6 @@ static bool takes_chip_register(const sim_instruction *in) {
 
 static void release(dealer *d, value *v) {
   d->spare[d->spare_count++] = v->stands_for;
-  d->alive -= v->is_counted;
   v->last_use = 0;
 }
 
@@ -195,6 +196,7 @@ static void release(dealer *d, value *v) {
 static void deal(const planner *p, dealer *d, uint32_t n, sim_instruction *in, sim_plan *plan) {
   EACH_OPERAND(operand, in) {
     value *v = &p->values[*operand];
+    if (v->is_counted && v->last_read == n) d->alive--, v->is_counted = false;
     if (*operand >= SIM_FIRST_NODE && v->last_use == n) release(d, v);
     *operand = v->stands_for;
   }
@@ -204,7 +206,7 @@ static void deal(const planner *p, dealer *d, uint32_t n, sim_instruction *in, s
   value *v = &p->values[n];
   plan->is_too_crowded |= !d->spare_count && d->next == SIM_REGISTERS;
   in->d = v->stands_for = d->spare_count ? d->spare[--d->spare_count] : (uint16_t)d->next++;
-  v->is_counted = takes_chip_register(in) && !merger_of(p, n) && v->uses > 0;
+  v->is_counted = takes_chip_register(in) && !merger_of(p, n) && v->last_read;
   d->alive += v->is_counted;
   if (d->alive > plan->crowd || plan->is_too_crowded)
     plan->crowd = d->alive, plan->crowd_site = in->site;
