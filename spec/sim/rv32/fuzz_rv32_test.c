@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/api/catalogue.h"
+#include "sim/engine/machine/instruction.h"
 #include "sim/rv32/image.h"
 #include "spec/support/fuzz.h"
 #include "src/launch/queue.h"
@@ -17,7 +18,8 @@ static struct {
 
 static tanto_device *device;
 static tanto_global *globals[3];
-static long outcomes[TANTO_ASSERTION + 1];
+static long outcomes[TANTO_LANE_FLAGS + 1];
+static uint32_t sfpu_share; /* in quarters of a math kernel's calls */
 
 static uint32_t some_word(void) {
   static const uint32_t edges[] = {
@@ -54,11 +56,27 @@ static uint32_t some_call(tanto_kernel_kind kind) {
   }
 }
 
+/* Few words are the SFPU's instructions, SFPI's operations or its handles by chance. */
+static uint32_t some_sfpu_call(uint32_t *words) {
+  const sim_primitive *row;
+  do row = &sim_catalogue[draw(sim_catalogue_size)];
+  while (!row->traces || (row->parameter_count < 5 && draw(4)));
+  if (row->parameter_count == 1 && draw(2)) words[0] = (0x70 + draw(38)) << 24 | draw(1 << 24);
+  if (row->parameter_count < 5) return row->number;
+  words[0] = draw(SIM_I_COUNT) | (draw(2) ? draw(256) : 0) << 8;
+  for (int i = 1; i < 4; i++)
+    words[i] = draw(4) ? 8 + draw(4) : 0xA7000000 + draw(3) * SIM_MAX_NODES + draw(4);
+  return row->number;
+}
+
 static void add_call(tanto_kernel_kind kind) {
   static const uint32_t opcodes[] = {0x03, 0x13, 0x23, 0x33, 0x63, 0x67, 0x6F, 0x73};
-  uint32_t *at = codes[kind].words + codes[kind].count;
-  for (uint32_t i = 0; i < SIM_MAX_CALL_WORDS; i++) at = set_register(at, RV32_A0 + i, some_word());
-  at = set_register(at, RV32_T0, some_call(kind));
+  uint32_t *at = codes[kind].words + codes[kind].count, words[SIM_MAX_CALL_WORDS];
+  for (uint32_t i = 0; i < SIM_MAX_CALL_WORDS; i++) words[i] = some_word();
+  uint32_t call =
+      kind == TANTO_MATH && draw(4) < sfpu_share ? some_sfpu_call(words) : some_call(kind);
+  for (uint32_t i = 0; i < SIM_MAX_CALL_WORDS; i++) at = set_register(at, RV32_A0 + i, words[i]);
+  at = set_register(at, RV32_T0, call);
   *at++ = draw(10) ? ECALL : (draw(0) & ~0x7FU) | opcodes[draw(SIM_COUNT(opcodes))];
   codes[kind].count = (size_t)(at - codes[kind].words);
 }
@@ -143,6 +161,7 @@ static void grow_a_program(void) {
   CHECK_OK(tanto_configure("profile", draw(4) ? "false" : "true"));
   memset(codes, 0, sizeof codes);
   bool fp32_dst = draw(2);
+  sfpu_share = sfpu_share ? 0 : 3;
   for (int attempt = 0; attempt < 500; attempt++) {
     tanto_kernel_kind kind = draw(2) ? TANTO_MATH : draw(2);
     size_t before = codes[kind].count;
@@ -164,7 +183,7 @@ int main(void) {
       {100}, {2048, .memory = TANTO_L1}, {2048, .memory = TANTO_L1, .shard = &shard}};
   for (size_t i = 0; i < SIM_COUNT(globals); i++)
     CHECK_OK(tanto_global_create_with(device, TANTO_BFLOAT16, 4096, &options[i], &globals[i]));
-  fuzz(4, grow_a_program);
+  fuzz(6, grow_a_program);
   CHECK(outcomes[TANTO_OK] > 100 && outcomes[TANTO_OUT_OF_BOUNDS] > 100 &&
         outcomes[TANTO_DEADLOCK] > 0);
   for (size_t i = 0; i < SIM_COUNT(globals); i++) tanto_global_release(globals[i]);

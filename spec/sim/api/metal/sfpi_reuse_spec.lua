@@ -77,6 +77,14 @@ for name, around in pairs {
       end)
     end
 
+    local many =
+      kernel:add "for (int i = 0; i < 1200; i++) UNARY(add, 0, VectorMode::RC, float(i));"
+    it("more calls than it can keep", function()
+      kernel:run(many, { value = sfpi.eighths, cores = 2 }):check(function(x)
+        return x + 1199 * 600
+      end)
+    end)
+
     it("and counts the instructions that it skips", function()
       local cores = kernel:run(1, { value = sfpi.eighths, cores = 2 }).report.per_core
       assert.equal(cores[1].instructions, cores[2].instructions)

@@ -304,6 +304,23 @@ describe("a vector", function()
   )
 
   gives(
+    "takes none of the chip's registers after its last use",
+    wide,
+    [[_llk_math_eltwise_unary_sfpu_start_<DST_SYNC_MODE>(0);
+      vFloat halves[2][16];
+      for (uint32_t first = 0; first < 32; first += 4) {
+        vFloat *four = &halves[first / 16][first % 16];
+        for (uint32_t i = arg; i < 4; i++) four[i] = dst_reg[first + i];
+        for (uint32_t i = arg; i < 4; i++) dst_reg[first + i] = four[i] * 2.0f;
+      }
+      _llk_math_eltwise_unary_sfpu_done_();]],
+    {},
+    function(x)
+      return 2 * x
+    end
+  )
+
+  gives(
     "may be one of 64 that outlast a wrapper",
     wide,
     [[vFloat kept[64];
