@@ -48,7 +48,7 @@ static void explain(const metal_build *build, const char *text) {
     const char *marks[10], *advice;
     enum { ALWAYS, BUILT_IN, FROM_CHECKOUT } when;
   } gaps[] = {
-      {{"'ckernel_sfpu", "'sfpu'", "'sfpu/"},
+      {{"'ckernel_sfpu", "'sfpu'", "::sfpu'", "'sfpu/"},
        "upstream's own SFPU functions need the setting sfpu = checkout, and TT_METAL_HOME",
        BUILT_IN},
       {{"undeclared identifier '"},

@@ -38,34 +38,42 @@ static tanto_status visit(walk *w, const char *name, metal_bytes *text) {
   return status;
 }
 
-static tanto_status visit_alias(walk *w, const char *target, const char *folder, const char *name) {
-  metal_path path = metal_join(folder, name);
-  metal_bytes text = {0};
-  if (strcmp(target, "nothing") == 0) metal_print(&text, "\n");
+static void add_target(metal_bytes *text, const char *target, const char *path, const char *name) {
+  if (strcmp(target, "nothing") == 0) metal_print(text, "\n");
   else if (strcmp(target, "upstream") == 0)
-    metal_print(&text, "#if __has_include_next(<%s>)\n#include_next <%s>\n#endif\n", path.text,
-                path.text);
+    metal_print(text, "#if __has_include_next(<%s>)\n#include_next <%s>\n#endif\n", path, path);
   else if (target[strlen(target) - 1] == '/')
-    metal_print(&text,
+    metal_print(text,
                 "#ifdef TANTO_CHECKOUT\n#include <tanto/checkout/llk.h>\n#include <%s%s>\n#endif\n",
                 target, name);
-  else metal_print(&text, "#include <%s>\n", target);
+  else metal_print(text, "#include <%s>\n", target);
+}
+
+typedef struct word_list {
+  const char *at[16];
+  size_t count;
+} word_list;
+
+static tanto_status visit_alias(walk *w, const word_list *targets, const char *folder,
+                                const char *name) {
+  metal_path path = metal_join(folder, name);
+  metal_bytes text = {0};
+  for (size_t i = 0; i < targets->count; i++) add_target(&text, targets->at[i], path.text, name);
   return visit(w, path.text, &text);
 }
 
 /* The table's first lines give its format. */
 static tanto_status visit_aliases(walk *w, char *table) {
-  const char *target = "nothing", *folders[16];
-  size_t folder_count = 0;
+  word_list targets = {0}, folders = {0};
   char *lines, *words;
   for (char *line = strtok_r(table, "\n", &lines); line; line = strtok_r(NULL, "\n", &lines)) {
     char kind = line[0];
-    if (kind == '/') folder_count = 0;
+    word_list *list = kind == '=' ? &targets : kind == '/' ? &folders : NULL;
+    if (list) list->count = 0;
     for (char *word = strtok_r(line + 1, " ", &words); word; word = strtok_r(NULL, " ", &words)) {
-      if (kind == '=') target = word;
-      if (kind == '/' && folder_count < SIM_COUNT(folders)) folders[folder_count++] = word;
-      for (size_t i = 0; kind == ' ' && i < folder_count; i++)
-        HOST_TRY(visit_alias(w, target, folders[i], word));
+      if (list && list->count < SIM_COUNT(list->at)) list->at[list->count++] = word;
+      for (size_t i = 0; kind == ' ' && i < folders.count; i++)
+        HOST_TRY(visit_alias(w, &targets, folders.at[i], word));
     }
   }
   return TANTO_OK;
