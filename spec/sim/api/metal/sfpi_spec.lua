@@ -35,7 +35,7 @@ local function gives(name, kernel, statements, run, formula)
 end
 
 describe("a wrapper", function()
-  for mode, faces in pairs { RC = "0123", R = "01", C = "02", None = "0", RC_custom = "0" } do
+  for mode, faces in ("RC=0123 R=01 C=02 None=0 RC_custom=0"):gmatch "(%S+)=(%d+)" do
     local calls = "UNARY(twice, 1, VectorMode::%s); UNARY(indexed, 1, VectorMode::%s, 3.0f);"
     gives(
       "visits the faces of " .. mode,
