@@ -21,6 +21,7 @@
 ---@field begin_map fun(m: any, slot: any, f: any, ...): any, any, any
 ---@field finish_map fun(result: any)
 ---@field end_map fun()
+---@field map_again fun(m: any, slot: integer)
 ---@field vectors fun(multiply_integers: function): table, table<string, function>
 ---@field print fun(text: string)
 ---@field fail fun(code: string, message: string)

@@ -98,6 +98,7 @@
 ---What a Lua kernel's math object has besides Tanto's methods.
 ---@class tanto.KernelMath : tanto.Keys
 ---@field map fun(self: any, slot: integer, f: function) Stores `f(x, row, column)` in a slot, where `x` is a vector of its elements: `m:map(0, function(x) return x * x end)`. `help "Vector"` lists what `f` can do.
+---@field map_again fun(self: any, slot: integer) Repeats the operations of this kernel's last `map` on a slot, without calling its function.
 
 ---What a Lua kernel's pipe has besides Tanto's methods.
 ---@class tanto.KernelPipe : tanto.Keys

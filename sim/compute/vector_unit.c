@@ -112,7 +112,8 @@ sim_step sim_vector_unit_of(sim_kernel *kernel, sim_vector_unit **unit) {
   }
   if (core->compute->has_vector_unit) return SIM_OK;
   core->compute->has_vector_unit = true;
-  sim_machine_reset(&(*unit)->machine, (sim_machine_host){open_slot, report, kernel});
+  sim_machine_reset(&(*unit)->machine,
+                    (sim_machine_host){open_slot, report, kernel, kernel->chip->launch->cancelled});
   (*unit)->machine.dst.shows_high_halves = shows_high_halves(kernel);
   (*unit)->trace = (sim_trace_state){0};
   return SIM_OK;

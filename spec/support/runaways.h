@@ -123,6 +123,12 @@ static const runaway endless_scripts[] = {
      "    for (;;) { a.read(0, b, 0, 1 << 17); read_barrier(); } }]] } }"},
     {"waiting for a request",
      "local request = for_ever(false) while not request:is_done() do end request:wait()"},
+    {"the longest map",
+     "tanto.launch { math = function(k)\n"
+     "  local m <close> = k.math()\n"
+     "  m:map(0, function(x) for _ = 1, 16000 do x = x * x end return x end)\n"
+     "  while true do m:map_again(0) end\n"
+     "end }"},
 };
 
 static const runaway greedy_scripts[] = {

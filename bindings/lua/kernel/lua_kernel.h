@@ -40,8 +40,8 @@ typedef struct lk_map {
   uintptr_t calls;
   sim_site site;
   uint32_t slot, count, end; /* the nodes from `count` up to `end` are free */
-  lk_kind kind;              /* the slot's */
-  bool is_open;              /* its function is running */
+  lk_kind kind, result;      /* of the slot, before and after */
+  bool is_open, is_whole;    /* its function is running; it has returned */
 } lk_map;
 
 /* A private state, and the kernel that has it. */

@@ -17,27 +17,63 @@ static lk_kind kind_of_slot(const lk_run *run, sim_slot slot) {
   return is_narrow || sim_is_signed(slot.format) ? LK_INTEGERS : LK_UNSIGNED;
 }
 
-static sim_step open_slot(sim_kernel *kernel, uint32_t *words) {
-  lk_run *run = kernel->context;
-  sim_vector_unit *unit;
+static sim_step find_kind(sim_kernel *kernel, uint32_t index, lk_kind *kind) {
   sim_slot slot;
-  SIM_TRY(sim_vector_unit_of(kernel, &unit));
-  SIM_TRY(sim_dst_check_size(kernel, (uint64_t)words[0] + 1));
-  SIM_TRY(sim_dst_source(kernel, words[0], &slot));
-  run->map = (lk_map){unit->nodes,          run->map.calls + 1,      kernel->site, words[0],
-                      .end = SIM_MAX_NODES, kind_of_slot(run, slot), true};
+  SIM_TRY(sim_dst_check_size(kernel, (uint64_t)index + 1));
+  SIM_TRY(sim_dst_source(kernel, index, &slot));
+  *kind = kind_of_slot(kernel->context, slot);
   return SIM_OK;
 }
 
-static sim_step run_trace(sim_kernel *kernel, uint32_t *words) {
-  const lk_map *map = &((lk_run *)kernel->context)->map;
-  kernel->steps += (uint64_t)map->count * SIM_SLOT_VECTORS;
-  return sim_map_slot(kernel, map->slot, map->nodes, map->count, words[0]);
+static sim_step open_slot(sim_kernel *kernel, uint32_t *words) {
+  lk_map *map = &((lk_run *)kernel->context)->map;
+  sim_vector_unit *unit;
+  SIM_TRY(sim_vector_unit_of(kernel, &unit));
+  *map = (lk_map){unit->nodes, map->calls + 1, kernel->site, words[0], .end = SIM_MAX_NODES};
+  SIM_TRY(find_kind(kernel, words[0], &map->kind));
+  map->is_open = true;
+  return SIM_OK;
 }
 
-/* Neither is in the catalogue, where machine code could call it with any nodes. */
-static const sim_primitive opening = {"map", "", SIM_IN_MATH, open_slot, .receivers = SIM_ARG_MATH},
-                           running = {"map", "", SIM_IN_MATH, run_trace, .receivers = SIM_ARG_MATH};
+/* The integers of a 16-bit DST are uint16, and wrap round as such. */
+static tanto_data_format format_of_result(const lk_run *run) {
+  if (run->map.result == LK_FLOATS) return TANTO_FLOAT32;
+  bool wraps = !run->config.fp32_dst && run->map.kind != LK_FLOATS;
+  return run->map.result == LK_UNSIGNED || wraps ? TANTO_UINT32 : TANTO_INT32;
+}
+
+static sim_step run_trace(sim_kernel *kernel, uint32_t *words) {
+  const lk_run *run = kernel->context;
+  kernel->steps += (uint64_t)run->map.count * SIM_SLOT_VECTORS;
+  return sim_map_slot(kernel, words[0], run->map.nodes, run->map.count, format_of_result(run));
+}
+
+static sim_step repeat_trace(sim_kernel *kernel, uint32_t *words) {
+  const lk_map *map = &((lk_run *)kernel->context)->map;
+  lk_kind kind;
+  if (!map->is_whole)
+    return sim_fail(kernel, TANTO_BAD_ARGUMENT, "map_again() needs a map() that has succeeded");
+  SIM_TRY(find_kind(kernel, words[0], &kind));
+  if (kind == map->kind) return run_trace(kernel, words);
+  return sim_fail(kernel, TANTO_FORMAT_MISMATCH,
+                  "slot %u holds another kind of number than the last map() was given: call map()",
+                  words[0]);
+}
+
+/* They are not in the catalogue, where machine code could call them with any nodes. */
+static const sim_primitive opening = {"map", "", SIM_IN_MATH, open_slot, .receivers = SIM_ARG_MATH};
+static const sim_primitive running = {"map", "", SIM_IN_MATH, run_trace, .receivers = SIM_ARG_MATH};
+static const sim_primitive repeating = {"map_again", "", SIM_IN_MATH, repeat_trace,
+                                        .receivers = SIM_ARG_MATH};
+
+/* False unless the second argument can be a slot's number. */
+static bool read_slot(lua_State *L, const sim_primitive *method, uint32_t *slot) {
+  lk_check_outside_map(L, method);
+  lk_check_math(L, method);
+  lua_Integer given = lua_tointeger(L, 2);
+  *slot = (uint32_t)given;
+  return lua_isinteger(L, 2) && given == *slot;
+}
 
 static void call(lua_State *L, const sim_primitive *step, uint32_t word) {
   sim_step outcome = sim_call(lk_run_of(L)->kernel, step, &word);
@@ -59,28 +95,19 @@ static void explain_booleans(lua_State *L, bool explains) {
 /* begin_map(m, slot, f): the arguments of f. */
 static int begin_map(lua_State *L) {
   lk_run *run = lk_run_of(L);
-  lk_check_outside_map(L, &opening);
-  lk_check_math(L, &opening);
-  lua_Integer slot = lua_isinteger(L, 2) ? lua_tointeger(L, 2) : -1;
-  if (slot < 0 || slot > UINT32_MAX || !lua_isfunction(L, 3) || lua_gettop(L) > 3)
+  uint32_t slot;
+  if (!read_slot(L, &opening, &slot) || !lua_isfunction(L, 3) || lua_gettop(L) > 3)
     lk_fail(L, TANTO_BAD_ARGUMENT,
             "map() takes a slot's number and a function, as in m:map(0, function(x) return x * x "
             "end)");
   lk_note_site_from(L, 2);
-  call(L, &opening, (uint32_t)slot);
+  call(L, &opening, slot);
   explain_booleans(L, true);
   lk_kind kind = run->map.kind;
   lk_push_vector(L, kind, lk_node(L, SIM_I_SFPLOAD, transfer_of(kind), LK_UNREAD, LK_UNREAD, 0));
   lk_push_vector(L, LK_INTEGERS, lk_node(L, SIM_I_POSITION, 0, LK_UNREAD, LK_UNREAD, 0));
   lk_push_vector(L, LK_INTEGERS, lk_node(L, SIM_I_POSITION, 1, LK_UNREAD, LK_UNREAD, 0));
   return 3;
-}
-
-/* The integers of a 16-bit DST are uint16, and wrap round as such. */
-static tanto_data_format format_of(const lk_run *run, lk_kind kind) {
-  if (kind == LK_FLOATS) return TANTO_FLOAT32;
-  bool wraps = !run->config.fp32_dst && run->map.kind != LK_FLOATS;
-  return kind == LK_UNSIGNED || wraps ? TANTO_UINT32 : TANTO_INT32;
 }
 
 /* finish_map(result) */
@@ -96,7 +123,18 @@ static int finish_map(lua_State *L) {
   lk_add_node(L, sim_decode(STEP_TO_NEXT_VECTOR, 0));
   lk_check_conditions_used(L);
   run->kernel->site = run->map.site;
-  call(L, &running, format_of(run, kind));
+  run->map.result = kind;
+  run->map.is_whole = true;
+  call(L, &running, run->map.slot);
+  return 0;
+}
+
+static int map_again(lua_State *L) {
+  uint32_t slot;
+  if (!read_slot(L, &repeating, &slot) || lua_gettop(L) > 2)
+    lk_fail(L, TANTO_BAD_ARGUMENT, "map_again() takes only a slot's number");
+  lk_note_site_from(L, 1);
+  call(L, &repeating, slot);
   return 0;
 }
 
@@ -107,11 +145,9 @@ static int end_map(lua_State *L) {
 }
 
 void lk_add_map_natives(lua_State *L) {
-  static const luaL_Reg functions[] = {{"begin_map", begin_map},
-                                       {"finish_map", finish_map},
-                                       {"end_map", end_map},
-                                       {"vectors", lk_open_vectors},
-                                       {NULL}};
+  static const luaL_Reg functions[] = {{"begin_map", begin_map},     {"finish_map", finish_map},
+                                       {"end_map", end_map},         {"map_again", map_again},
+                                       {"vectors", lk_open_vectors}, {NULL}};
   lua_newtable(L);
   lua_pushcfunction(L, index_boolean);
   lua_setfield(L, -2, "__index");

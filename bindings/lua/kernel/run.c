@@ -123,7 +123,7 @@ static sim_step start(sim_kernel *kernel) {
   run->config = *kernel->config;
   run->heap.caller = code->caller;
   run->math = run->math_count = 0;
-  run->map.is_open = false;
+  run->map = (lk_map){0};
   run->open_frames[0] = run->open_frames[1] = 0;
   run->last_source = NULL;
   run->last_file = 0;

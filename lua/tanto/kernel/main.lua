@@ -58,7 +58,7 @@ for class, methods in
       back = natives.begin_back,
     },
     semaphore = { index = index, address = address },
-    math = { map = map },
+    math = { map = map, map_again = natives.map_again },
   }
 do
   local meta = natives.class(class)

@@ -23,7 +23,7 @@ end
 ---@return fun(k: any)
 local function kernel_for(f, job)
   return function(k)
-    local kind
+    local kind -- of the result, once f has run
     local function convert(x, row, column)
       local y = f(x, row, column)
       y = type(y) == "number" and x:fill(y) or y
@@ -49,7 +49,11 @@ local function kernel_for(f, job)
         input:wait_front()
         for slot = 0, tiles - 1 do
           m:copy(input, slot, slot)
-          m:map(slot, convert)
+          if kind then
+            m:map_again(slot)
+          else
+            m:map(slot, convert)
+          end
           if job.dst ~= "bfloat16" and FORMATS[kind] ~= job.to then
             m:typecast(slot, FORMATS[kind], job.to)
           end

@@ -160,6 +160,7 @@ static bool try_all_values(const sim_plan *plan, const sim_machine *m, sim_looku
     trial->addressing = m->addressing;
     trial->cycles = 0;
     sim_plan_run(plan, trial);
+    trial->has_failed |= m->host.cancelled && atomic_load(m->host.cancelled);
     SIM_EACH_ELEMENT(i) lookup->results[first + i] = (uint16_t)(tile.words[i] >> 16);
   }
   lookup->cycles = trial->cycles;

@@ -2,6 +2,8 @@
    host gives it DST, a slot at a time, and hears of its faults. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "sim/engine/machine/loops.h"
 #include "sim/engine/tile.h"
 
@@ -46,6 +48,7 @@ typedef struct sim_machine_host {
   /* Returns whether to go on. */
   bool (*report)(sim_machine *m, sim_fault fault, uint32_t number, uint32_t site);
   void *data;
+  const atomic_bool *cancelled; /* or NULL; making a lookup takes long enough to ask */
 } sim_machine_host;
 
 /* A slot while a plan runs. cells.h says how it holds its elements. */

@@ -127,6 +127,24 @@ describe("m:map", function()
     end)
   end)
 
+  it("is repeated by map_again, without its function", function()
+    local x = ramp "float32"
+    local y = run(function(m, k)
+      local calls = 0
+      m:map(1, function(v, row)
+        calls = calls + 1
+        return 2 * v + row * calls
+      end)
+      m:exp(1)
+      m:copy(k.b, 0, 0)
+      m:map_again(0)
+      m:map_again(0)
+    end, x)
+    assert_each(y, x, function(v, row)
+      return 4 * v + 3 * row
+    end)
+  end)
+
   it("goes on after an error that pcall has caught, with the slot as it was", function()
     local x = ramp "float32"
     local y = run(function(m)
@@ -194,6 +212,11 @@ describe("m:map", function()
     { "illegal_instruction", "call wait_front() before", "m:map(0, function() k.b:wait_front() end)" },
     { "dst_protocol", "scope of this math object", "do local _ <close> = m end m:map(0, print)" },
     { "dst_protocol", "after its pack", "m:pack(0, k.out) m:map(0, function(x) return x end)" },
+    { "bad_argument", "needs a map()", "m:map_again(0)" },
+    { "bad_argument", "needs a map()", "m:map(0, function() return 1 end) pcall(m.map, m, 0, error) m:map_again(0)" },
+    { "bad_argument", "only a slot's number", "m:map_again(0, print)" },
+    { "dst_overflow", "slot 9", "m:map(0, function() return 1 end) m:map_again(9)" },
+    { "format_mismatch", "another kind", "m:map(0, function(x) return x:to_int() end) m:map_again(0)" },
     { "assertion", "sorry", "m:map(0, function() error 'sorry' end)" },
     { "bad_argument", "16384 operations", "m:map(0, function(x) while true do x = x + 1 end end)" },
     { "bad_argument", "16384 operations", "m:map(0, function(x) while true do x:lt(0) end end)" },
