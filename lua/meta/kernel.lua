@@ -22,7 +22,8 @@
 ---@field finish_map fun(result: any)
 ---@field end_map fun()
 ---@field map_again fun(m: any, slot: integer)
----@field vectors fun(multiply_integers: function): table, table<string, function>
+---@field vectors fun(multiply_integers: function): table
+---@field instructions fun(): table<string, function>
 ---@field print fun(text: string)
 ---@field fail fun(code: string, message: string)
 ---@field module fun(name: string): any

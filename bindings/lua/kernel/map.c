@@ -145,9 +145,13 @@ static int end_map(lua_State *L) {
 }
 
 void lk_add_map_natives(lua_State *L) {
-  static const luaL_Reg functions[] = {{"begin_map", begin_map},     {"finish_map", finish_map},
-                                       {"end_map", end_map},         {"map_again", map_again},
-                                       {"vectors", lk_open_vectors}, {NULL}};
+  static const luaL_Reg functions[] = {{"begin_map", begin_map},
+                                       {"finish_map", finish_map},
+                                       {"end_map", end_map},
+                                       {"map_again", map_again},
+                                       {"vectors", lk_open_vectors},
+                                       {"instructions", lk_open_instructions},
+                                       {NULL}};
   lua_newtable(L);
   lua_pushcfunction(L, index_boolean);
   lua_setfield(L, -2, "__index");

@@ -98,5 +98,7 @@ void lk_check_conditions_used(lua_State *L);
 
 /* vector.c */
 
-/* vectors(multiply_integers): the metatable that it gives all vectors, and their instructions. */
+/* vectors(multiply_integers): the metatable that it gives all vectors. */
 int lk_open_vectors(lua_State *L);
+/* instructions(): a table of the functions that their methods are, or are made of. */
+int lk_open_instructions(lua_State *L);

@@ -199,10 +199,6 @@ int lk_open_vectors(lua_State *L) {
                                        {"__bor", either},      {"__bxor", differ},
                                        {"__bnot", invert},     {"__shl", shift_left},
                                        {"__shr", shift_right}, {NULL}};
-  static const luaL_Reg functions[] = {{"where", where},     {"mad", mad},       {"kind", kind},
-                                       {"convert", convert}, {"method", method}, {NULL}};
-  /* By their sets of signs, from 1. */
-  static const char *const comparisons[] = {"lt", "eq", "le", "gt", "ne", "ge"};
   lua_pushlightuserdata(L, NULL);
   luaL_newlib(L, operators);
   lua_pushvalue(L, 1);
@@ -210,10 +206,18 @@ int lk_open_vectors(lua_State *L) {
   lua_setfield(L, -2, "__mul");
   lua_pushvalue(L, -1);
   lua_setmetatable(L, -3);
+  return 1;
+}
+
+int lk_open_instructions(lua_State *L) {
+  static const luaL_Reg functions[] = {{"where", where},     {"mad", mad},       {"kind", kind},
+                                       {"convert", convert}, {"method", method}, {NULL}};
+  /* By their sets of signs, from 1. */
+  static const char *const comparisons[] = {"lt", "eq", "le", "gt", "ne", "ge"};
   luaL_newlib(L, functions);
   for (size_t i = 0; i < SIM_COUNT(comparisons); i++)
     set_closure(L, comparisons[i], compare, i + 1);
   for (size_t i = 0; i < SIM_COUNT(instructions); i++)
     set_closure(L, instructions[i].name, issue, i);
-  return 2;
+  return 1;
 }

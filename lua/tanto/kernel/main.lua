@@ -35,7 +35,7 @@ local map_scope, has_vectors = setmetatable({}, { __close = natives.end_map }), 
 local begin_map, finish_map = natives.begin_map, natives.finish_map
 
 local function map(m, slot, f, ...)
-  has_vectors = has_vectors or natives.module "kernel/vector"
+  has_vectors = has_vectors or natives.module "kernel/map"
   local x, row, column = begin_map(m, slot, f, ...)
   local _ <close> = map_scope
   finish_map(f(x, row, column))

@@ -8,10 +8,8 @@ local type, math_type, tointeger, abs, log = type, math.type, math.tointeger, ma
 local LOW, HIGH, SIGN, INFINITY = -0x80000000, 0x7FFFFFFF, 0x80000000, 0x7F800000
 local WHOLE = 0x1p23 -- from here on, floats have no fraction
 
-local methods, integers = {}, {}
-local meta, chip = natives.vectors(function(a, b)
-  return integers.multiply(a, b)
-end)
+local methods, operators = {}, {}
+local chip = natives.instructions()
 local kind, convert = chip.kind, chip.convert
 
 ---@param message string
@@ -59,29 +57,32 @@ function methods.abs(x)
   return own == "float" and chip.float_abs(x) or own == "integer" and chip.integer_abs(x) or x
 end
 
-function methods.sign(x)
-  if kind(x) ~= "float" then
-    return integers.is_below(x:bits(), 0):where(-1, convert(x:ne(0), "integer"))
-  end
-  local one = x:fill(1.0):copysign(x)
-  return x:isnan():where(x, x:exponent():eq(-127):where(0.0, one))
-end
-
--- The difference that lt tests would wrap round.
-function integers.is_below(a, b)
+---The difference that lt tests would wrap round.
+---@param a any
+---@param b any
+---@return tanto.Vector
+local function is_below(a, b)
   local own = (kind(a) == "unsigned" or kind(b) == "unsigned") and "unsigned" or "integer"
   a, b = convert(a, own), convert(b, own)
   return (a ~ b):lt(0):where(own == "unsigned" and b or a, a - b):lt(0)
 end
 
+function methods.sign(x)
+  if kind(x) ~= "float" then
+    return is_below(x:bits(), 0):where(-1, convert(x:ne(0), "integer"))
+  end
+  local one = x:fill(1.0):copysign(x)
+  return x:isnan():where(x, x:exponent():eq(-127):where(0.0, one))
+end
+
 function methods.min(a, b)
   local has_floats = kind(a) == "float" or kind(b) == "float"
-  return has_floats and chip.least(a, b) or integers.is_below(a, b):where(a, b)
+  return has_floats and chip.least(a, b) or is_below(a, b):where(a, b)
 end
 
 function methods.max(a, b)
   local has_floats = kind(a) == "float" or kind(b) == "float"
-  return has_floats and chip.most(a, b) or integers.is_below(a, b):where(b, a)
+  return has_floats and chip.most(a, b) or is_below(a, b):where(b, a)
 end
 
 function methods.clamp(x, low, high)
@@ -151,7 +152,7 @@ local function multiply_by_number(x, factor)
 end
 
 -- Floats multiply pieces of 11 bits exactly, and adding WHOLE makes a float's mantissa its value.
-function integers.multiply(a, b)
+function operators.multiply(a, b)
   if type(a) == "number" or type(b) == "number" then
     return type(a) == "number" and multiply_by_number(b, a) or multiply_by_number(a, b)
   end
@@ -169,7 +170,7 @@ function integers.multiply(a, b)
 end
 
 -- Long division. Of a negative x, the floor of x / d is ~(~x // d).
-function meta.__idiv(x, divisor)
+function operators.idiv(x, divisor)
   if kind(x) == "float" or math_type(divisor) ~= "integer" or divisor < 1 or divisor > HIGH then
     refuse "// and % take a vector of integers and a positive whole number: for others, write (x / y):floor()"
   end
@@ -180,7 +181,7 @@ function meta.__idiv(x, divisor)
     if divisor == 1 << shift then
       return (rest >> shift) ~ flip
     elseif divisor & divisor - 1 ~= 0 and divisor << shift < 2 * SIGN then
-      local is_short = integers.is_below(convert(rest, "unsigned"), divisor << shift)
+      local is_short = is_below(convert(rest, "unsigned"), divisor << shift)
       rest = is_short:where(rest, rest - (divisor << shift))
       quotient = is_short:where(quotient, quotient | 1 << shift)
     end
@@ -188,8 +189,8 @@ function meta.__idiv(x, divisor)
   return quotient ~ flip
 end
 
-function meta.__mod(x, divisor)
-  local quotient = meta.__idiv(x, divisor)
+function operators.mod(x, divisor)
+  local quotient = operators.idiv(x, divisor)
   return divisor & divisor - 1 == 0 and x & divisor - 1 or x - quotient * divisor
 end
 
@@ -204,7 +205,7 @@ local function raise(x, exponent)
   return exponent % 2 == 0 and root * root or root * root * x
 end
 
-function meta.__pow(x, exponent)
+function operators.pow(x, exponent)
   local whole = type(exponent) == "number" and tointeger(exponent)
   if exponent == 0.5 then
     return x:sqrt()
@@ -216,22 +217,10 @@ function meta.__pow(x, exponent)
   return whole == 0 and x:fill(1.0) or whole > 0 and raise(x, whole) or raise(x:recip(), -whole)
 end
 
-function meta.__lt()
-  refuse "Lua's <, <=, > and >= cannot compare lanes: write x:lt(y), x:le(y), x:gt(y) or x:ge(y), and choose with :where(a, b)"
-end
-
-function meta.__newindex()
-  refuse "a vector cannot be changed: make another with condition:where(a, b)"
-end
-
-function meta.__tostring(x)
-  return kind(x) .. " vector"
-end
-
 local divide = natives.module "kernel/elementary"(methods)
 
 -- A power of two has an exact reciprocal.
-function meta.__div(a, b)
+function operators.div(a, b)
   local size = type(b) == "number" and abs(b)
   if size and size >= 0x1p-126 and size <= 0x1p126 and size == 2 ^ (log(size, 2) // 1) then
     return a * (1 / b)
@@ -243,22 +232,4 @@ for name, method in next, methods do
   methods[name] = chip.method(method)
 end
 
--- stylua: ignore
-for _, name in next, {
-  "lt", "le", "gt", "ge", "eq", "ne", "where", "kind", "mad", "exponent", "mantissa",
-  "with_mantissa", "copysign", "leading_zeros", "to_bfloat16",
-} do
-  methods[name] = chip[name]
-end
-
-meta.__le, meta.__name, meta.__metatable = meta.__lt, "vector", "vector"
-meta.__index = setmetatable(methods, {
-  __index = function(_, name)
-    if type(name) == "number" then
-      refuse "a vector cannot be indexed: choose lanes by their rows and columns, with :where(a, b)"
-    end
-    natives.refuse_name("a vector", name, {}, methods)
-  end,
-})
-
-return true
+return { methods = methods, operators = operators }
