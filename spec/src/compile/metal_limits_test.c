@@ -4,11 +4,11 @@
 #include "spec/support/script.h"
 
 static const char metal_prelude[] =
-    "function metal(source)\n"
+    "function metal(source, kind)\n"
     "  local device = tanto.default_device()\n"
     "  local program = tanto.Program(device)\n"
-    "  tanto.Kernel(program, tanto.Grid(program, 0, 0), 'reader', 'metal', folder .. '/k.cpp',\n"
-    "    {}, {}, { source = source .. '\\nvoid kernel_main() {}' })\n"
+    "  tanto.Kernel(program, tanto.Grid(program, 0, 0), kind or 'reader', 'metal',\n"
+    "    folder .. '/k.cpp', {}, {}, { source = source .. '\\nvoid kernel_main() {}' })\n"
     "  tanto.Queue(device, 0):enqueue_program(program)\n"
     "end\n";
 
@@ -43,6 +43,28 @@ static void test_guarded_files(void) {
   lua_close(L);
 }
 
+static void test_guarded_checkout(lua_State *owner) {
+  static const char kernel[] = "metal('#include \"compute_kernel_api.h\"', 'math')";
+  CHECK_OK(run_script(owner,
+                      "home = require('spec.support').folder()\n"
+                      "require('spec.support.checkout').write(function(...) home:write(...) end)\n"
+                      "path = home.path"));
+  lua_getglobal(owner, "path");
+  setenv("TT_METAL_HOME", lua_tostring(owner, -1), true);
+  CHECK_OK(tanto_configure("sfpu", "checkout"));
+
+  char hidden[16] = "factor.h";
+  lua_State *L = open_metal_state(
+      &(tanto_limits){.allow_compiler = true, .allow_file = allow_all_but, .data = hidden});
+  CHECK_FAILS(L, kernel, TANTO_DENIED, "factor.h");
+  snprintf(hidden, sizeof hidden, "secret");
+  CHECK_OK(run_script(L, kernel));
+  snprintf(hidden, sizeof hidden, "functions.h");
+  CHECK_FAILS(L, kernel, TANTO_DENIED, "functions.h");
+  lua_close(L);
+  CHECK_OK(run_script(owner, "local _ <close> = home"));
+}
+
 int main(void) {
   CHECK(mkdtemp(folder));
   lua_State *owner = open_metal_state(NULL);
@@ -56,6 +78,7 @@ int main(void) {
   CHECK_FAILS(L, "metal ''", TANTO_DENIED, "clang");
   lua_close(L);
   test_guarded_files();
+  test_guarded_checkout(owner);
 
   CHECK_OK(run_script(owner, "os.remove(folder .. '/open.h') os.remove(folder .. '/secret.h')"));
   lua_close(owner);

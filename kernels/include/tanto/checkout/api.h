@@ -20,6 +20,7 @@ uint32_t dbg_get_array_row(...), llk_math_get_compute_special_value_flags(...),
 #pragma push_macro("UNPACK")
 #pragma push_macro("MATH")
 #pragma push_macro("PACK")
+#define sfpu_reduce_init unused_sfpu_reduce_init
 #define dbg_halt unused_dbg_halt
 #define dbg_unhalt unused_dbg_unhalt
 #define dbg_read_dest_acc_row unused_dbg_read_dest_acc_row
@@ -31,6 +32,7 @@ uint32_t dbg_get_array_row(...), llk_math_get_compute_special_value_flags(...),
 
 #include <include/compute_kernel_api.h>
 
+#undef sfpu_reduce_init
 #undef dbg_halt
 #undef dbg_unhalt
 #undef dbg_read_dest_acc_row
@@ -43,4 +45,15 @@ uint32_t dbg_get_array_row(...), llk_math_get_compute_special_value_flags(...),
 #pragma pop_macro("UNPACK")
 #pragma pop_macro("MATH")
 #pragma pop_macro("PACK")
+
+// The baseline's own does not compile for Wormhole: it leaves out the LLK's first template
+// argument.
+namespace ckernel {
+namespace sfpu {
+template <PoolType, DataFormat> void _init_reduce_(uint32_t columns);
+}
+template <PoolType pool, DataFormat format> ALWI void sfpu_reduce_init() {
+  MATH(_sim::init_wrapper(0), sfpu::_init_reduce_<pool, format>(1));
+}
+} // namespace ckernel
 #endif

@@ -5,11 +5,8 @@
 #if defined(TANTO_CHECKOUT) && defined(TRISC_MATH)
 #include <tanto/sfpi/all.h>
 
-namespace _sim {
-[[gnu::error("the checkout's SFPU code refuses these template arguments")]] void refuse();
-}
-// See src/compile/metal/patches.c.
-#define TANTO_REFUSED(...) _sim::refuse()
+// See src/compile/metal/patches.c. In a template, __func__ has no size until it is instantiated.
+#define TANTO_REFUSED(never, ...) static_assert(sizeof __func__ == 0, __VA_ARGS__)
 
 namespace ckernel {
 enum class ActivationType { Celu, Elu, Gelu, Hardtanh, Hardsigmoid };
