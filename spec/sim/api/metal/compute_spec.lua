@@ -270,6 +270,27 @@ describe("a compute kernel", function()
     assert_each(run(tiles(1, a), "", 1), 1, a)
   end)
 
+  it("can add onto what it has pushed for itself, but not overwrite it unseen", function()
+    local source = [[
+      void move(uint32_t from, uint32_t to) {
+        acquire_dst(), copy_tile(from, 0, 0), pack_tile(0, to), release_dst();
+      }
+      void kernel_main() {
+        init_sfpu(0, 1), cb_wait_front(0, 1);
+        cb_reserve_back(1, 1), move(0, 1), cb_push_back(1, 1);
+        pack_reconfig_l1_acc(get_arg_val<uint32_t>(0)), move(0, 1), pack_reconfig_l1_acc(0);
+        cb_wait_front(1, 1), cb_reserve_back(16, 1), move(1, 16), cb_push_back(16, 1);
+        cb_pop_front(0, 1), cb_pop_front(1, 1);
+      }]]
+    local run = metal.pipeline(source, { tiles = 1 })
+    assert_each(run(tiles(1, a), "", 1, { 1 }), 1, function(i)
+      return 2 * a(i)
+    end)
+    support.fails("pipe_protocol", function()
+      run(tiles(1, a), "", 1, { 0 })
+    end, "reserve first")
+  end)
+
   it("can rewind a buffer's pointers to a page, and so use it again in place", function()
     local run = metal.pipeline [[
       void kernel_main() {

@@ -83,6 +83,24 @@ describe("Metal's C++", function()
     )
   end)
 
+  it("prepares a copy in the unpacker and the FPU apart", function()
+    local function within_faces(r, c)
+      return a(r // 16 * 16 + c % 16, c // 16 * 16 + r % 16)
+    end
+    local function turned(r, c)
+      return a(c, r)
+    end
+    gives(
+      { within_faces, turned },
+      [[mm_init(A, A, OUT);
+      MATH((llk_math_eltwise_unary_datacopy_init<A2D, false>(A)));
+      for (int swaps_faces = 0; swaps_faces < 2; swaps_faces++) {
+        UNPACK(llk_unpack_A_init(swaps_faces, true, A));
+        PACKED(copy_tile(A, 0, 0));
+      }]]
+    )
+  end)
+
   it("changes a broadcast's kind and format, and ends it", function()
     local formulas = {
       function(_, c)

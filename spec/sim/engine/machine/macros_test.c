@@ -103,6 +103,9 @@ static void test_operands(void) {
   check_operands(SIMPLE, word_of(SFPSETEXP, 0, 3, 5, 2), 0, 5);
   check_operands(SIMPLE, word_of(SFPSETEXP, 0, 3, 5, 2), AS_B, 12);
   check_operands(ROUND, word_of(SFPSHFT2, -1, 0, 5, 6), AS_B, float_of(sim_bits_of(10) / 2));
+  /* Both of a swap's results go to the loaded register, where upstream's fast exp needs the
+   * greater. */
+  check_operands(SIMPLE, word_of(SFPSWAP, 0, 0, 10, 1), 0, 10);
   /* A unit does nothing with another's instruction. */
   check_operands(SIMPLE, mad, 0, 10);
 }
