@@ -61,7 +61,11 @@ static bool takes_backdoor(const sim_machine *m, const sim_instruction *in) {
 }
 
 static void check_latency(sim_machine *m, const sim_instruction *in) {
-  uint32_t early = m->late & (1U << in->a | 1U << in->b | 1U << in->c);
+  if (!m->late) return;
+  uint32_t read = 1U << in->a | 1U << in->b | 1U << in->c;
+  if (in->op == SIM_I_SFPLUT || in->op == SIM_I_SFPLUTFP32)
+    read |= (1U << sim_table_registers(in)) - 1;
+  uint32_t early = in->op == SIM_I_SFPTRANSP ? m->late : m->late & read;
   if (early) sim_complain(m, SIM_EARLY_READ, __builtin_ctz(early), in->site);
 }
 

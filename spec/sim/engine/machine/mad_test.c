@@ -105,10 +105,14 @@ static void test_SFPMAD(void) {
   check_three_operands(SFPMAD);
   test_departures_from_ieee();
 
-  start_indirect();
-  issue(three(SFPMAD, 0, 1, 2, 3, 0));
-  issue(word_of(SFPMOV, 0, 3, 4, 0));
-  CHECK_FAULT(SIM_EARLY_READ, 3);
+  const uint32_t readers[] = {word_of(SFPMOV, 0, 3, 4, 0), move_word(SFPLUT, 5, 0, 0),
+                              word_of(SFPLUTFP32, 0, 0, 5, 0), bare_word(SFPTRANSP)};
+  EACH(i, SIM_COUNT(readers)) {
+    start_indirect();
+    issue(three(SFPMAD, 0, 1, 2, 3, 0));
+    issue(readers[i]);
+    CHECK_FAULT(SIM_EARLY_READ, 3);
+  }
   issue(three(SFPMAD, 0, 1, 2, 3, 0));
   issue(word_of(SFPMOV, 0, 2, 3, 0));
   issue(three(SFPMAD, 0, 1, 2, 3, 0));
