@@ -104,6 +104,12 @@ static inline uint32_t *element_at(uint32_t address, uint32_t lane) {
   return &dst[row / 64].words[row % 64 * 16 + column];
 }
 
+static inline bool dst_equals(const sim_tile *slots) {
+  EACH(slot, SIM_MACHINE_SLOTS)
+    if (memcmp(slots[slot].words, dst[slot].words, sizeof dst->words) != 0) return false;
+  return true;
+}
+
 static inline uint32_t any_bits(void) {
   static const uint32_t edges[] = {0,          1,          0x007FFFFF, 0x00800000, 0x3F000000,
                                    0x3F800000, 0x7F7FFFFF, 0x7F800000, 0x7F800001, 0x7FFFFFFF};

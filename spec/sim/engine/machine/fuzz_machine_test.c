@@ -56,7 +56,7 @@ static void run_anything(void) {
     sim_machine_idle(&machine);
     snapshot now = take_snapshot();
     if (path == 0) first = now, memcpy(results, dst, sizeof dst);
-    CHECK(memcmp(&now, &first, sizeof now) == 0 && memcmp(results, dst, sizeof dst) == 0);
+    CHECK(memcmp(&now, &first, sizeof now) == 0 && dst_equals(results));
   }
   free(plan);
 }
@@ -77,7 +77,7 @@ static void look_up_anything(void) {
   if (stores_within) end_if();
   next_vector();
   sim_plan *plan = plan_of_trace(SIM_SLOT_VECTORS);
-  sim_shelf shelf = {0};
+  static sim_shelf shelf;
   start_afresh(TANTO_BFLOAT16);
   EACH(run, 64) CHECK(!sim_plan_look_up(plan, &machine, &shelf));
   if (sim_plan_look_up(plan, &machine, &shelf)) {
@@ -85,11 +85,11 @@ static void look_up_anything(void) {
     memcpy(results, dst, sizeof dst);
     start_afresh(TANTO_BFLOAT16);
     sim_plan_run(plan, &machine);
-    CHECK(memcmp(results, dst, sizeof dst) == 0 && !heard.count);
+    CHECK(dst_equals(results) && !heard.count);
     CHECK_EQUAL(machine.cycles, cycles);
     looked_up++;
   } else {
-    CHECK(memcmp(inputs, dst, sizeof dst) == 0);
+    CHECK(dst_equals(inputs));
     refused++;
   }
   sim_shelf_clear(&shelf);

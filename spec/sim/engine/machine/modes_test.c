@@ -60,13 +60,13 @@ static void test_swaps(void) {
   issue(word_of(SFPSWAP, 0, 1, 2, 1));
   CHECK_LANES(lanes_of(2)[lane], 12, 11);
   issue(word_of(SFPSWAP, 0, 3, 4, 0));
-  CHECK_LANES(lanes_of(3)[lane], 14, 14);
+  EACH(lane, SIM_LANES) CHECK_EQUAL(lanes_of(3)[lane], 14);
 
   /* The first swap finds them out of order, and the second in order. */
   start_in(SWAPS_INDICES, TANTO_FLOAT32);
   EACH(i, 2) {
     issue(word_of(SFPSWAP, 0, 1, 2, 1));
-    CHECK_LANES(lanes_of(2)[lane], 11, 11);
+    EACH(lane, SIM_LANES) CHECK_EQUAL(lanes_of(2)[lane], 11);
     CHECK_LANES(lanes_of(5)[lane], 16, 15);
     CHECK_LANES(lanes_of(6)[lane], 15, 16);
   }
@@ -79,7 +79,7 @@ static void test_masked_rows(void) {
     CHECK_LANES(lanes_of(1)[lane], lane / 8 == row ? 11 : 0, 0);
     sim_machine_forget(&machine, 1U << SIM_IN_LANE_MODE);
     fill(1, 0);
-    CHECK_LANES(lanes_of(1)[lane], 0, 0);
+    EACH(lane, SIM_LANES) CHECK_EQUAL(lanes_of(1)[lane], 0);
   }
 }
 

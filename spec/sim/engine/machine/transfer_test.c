@@ -102,7 +102,7 @@ static void check_transfer(uint32_t op, uint32_t precision, uint32_t mod, uint32
     CHECK_EQUAL(*element, as_held(moves && op == SFPSTORE ? stored(format, old[lane], x) : x));
     *element = as_held(x);
   }
-  CHECK(memcmp(expected, dst, sizeof dst) == 0);
+  CHECK(dst_equals(expected));
 }
 
 static void check_formats(uint32_t op) {
