@@ -39,8 +39,8 @@ static tanto_status visit(walk *w, const char *name, metal_bytes *text) {
 }
 
 static void add_target(metal_bytes *text, const char *target, const char *path, const char *name) {
-  if (strcmp(target, "nothing") == 0) metal_print(text, "\n");
-  else if (strcmp(target, "upstream") == 0)
+  if (strcmp(target, "nothing") == 0) return;
+  if (strcmp(target, "upstream") == 0)
     metal_print(text, "#if __has_include_next(<%s>)\n#include_next <%s>\n#endif\n", path, path);
   else if (target[strlen(target) - 1] == '/')
     metal_print(text,
@@ -58,6 +58,7 @@ static tanto_status visit_alias(walk *w, const word_list *targets, const char *f
                                 const char *name) {
   metal_path path = metal_join(folder, name);
   metal_bytes text = {0};
+  metal_print(&text, "\n");
   for (size_t i = 0; i < targets->count; i++) add_target(&text, targets->at[i], path.text, name);
   return visit(w, path.text, &text);
 }
