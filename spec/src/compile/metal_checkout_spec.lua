@@ -102,6 +102,11 @@ describe("the SFPU code of a checkout", function()
     assert.same({ "-1.0", 4 }, { run(EXP, calls) })
   end)
 
+  it("is there for every thread of a kernel that includes ckernel_sfpu.h", function()
+    local calls = "sfpu::load_five(), exp_tile(0); PACK(tensix_sync())"
+    assert.equal("-1.0", (run('ckernel_sfpu.h"\n#include "' .. EXP, calls)))
+  end)
+
   it("gives sfpu_reduce_init the LLK's own init", function()
     local calls = "sfpu_reduce_init<MAX, DataFormat::Float32>(), exp_tile(0)"
     assert.equal("1.0", (run(API .. '"\n#include "' .. EXP, calls)))

@@ -43,9 +43,10 @@ static void add_target(metal_bytes *text, const char *target, const char *path, 
   if (strcmp(target, "upstream") == 0)
     metal_print(text, "#if __has_include_next(<%s>)\n#include_next <%s>\n#endif\n", path, path);
   else if (target[strlen(target) - 1] == '/')
-    metal_print(text,
-                "#ifdef TANTO_CHECKOUT\n#include <tanto/checkout/llk.h>\n#include <%s%s>\n#endif\n",
-                target, name);
+    metal_print(
+        text,
+        "#ifdef TANTO_CHECKOUT\n#include <tanto/checkout/math_thread.h>\n#include <%s%s>\n#endif\n",
+        target, name);
   else metal_print(text, "#include <%s>\n", target);
 }
 

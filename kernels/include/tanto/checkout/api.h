@@ -3,7 +3,7 @@
 #pragma once
 
 #ifdef TANTO_CHECKOUT
-#include <tanto/checkout/llk.h>
+#include <tanto/checkout/math_thread.h>
 
 namespace ckernel {
 enum class dbg_array_id { DEST };
@@ -49,9 +49,6 @@ uint32_t dbg_get_array_row(...), llk_math_get_compute_special_value_flags(...),
 // The baseline's own does not compile for Wormhole: it leaves out the LLK's first template
 // argument.
 namespace ckernel {
-namespace sfpu {
-template <PoolType, DataFormat> void _init_reduce_(uint32_t columns);
-}
 template <PoolType pool, DataFormat format> ALWI void sfpu_reduce_init() {
   MATH(_sim::init_wrapper(0), sfpu::_init_reduce_<pool, format>(1));
 }

@@ -2,7 +2,7 @@
 // src/compile/metal/checkout.c has the folders that they come from.
 #pragma once
 
-#if defined(TANTO_CHECKOUT) && defined(TRISC_MATH)
+#ifdef TANTO_CHECKOUT
 #include <tanto/sfpi/all.h>
 
 // See src/compile/metal/patches.c. In a template, __func__ has no size until it is instantiated.

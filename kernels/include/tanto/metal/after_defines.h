@@ -9,5 +9,5 @@ ALWI void _sim::watch_port(ckernel::Operand, uint32_t, uint32_t) {}
 #endif
 
 #ifdef TANTO_SFPI
-#include <tanto/checkout/llk.h>
+#include <tanto/checkout/math_thread.h>
 #endif
