@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bindings/lua/debugger.h"
 #include "bindings/lua/script_error.h"
 #include "src/launch/frugal.h"
 
@@ -253,6 +254,7 @@ static int close_context(lua_State *L) {
   host_refund(&context->charge);
   bind_keep_device(&context->only_device, NULL);
   bind_keep_device(&context->last_launched, NULL);
+  bind_detach_debugger(context->caller);
   host_caller_close(context->caller);
   context->caller = NULL;
   return 0;

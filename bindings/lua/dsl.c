@@ -106,8 +106,12 @@ static int cover(lua_State *L) {
   return 0;
 }
 
-static int mark_default_size(lua_State *L) {
-  ((tanto_pipe *)bind_get(L, 1, &bind_pipe))->config.has_default_size = true;
+/* label(pipe, name, has_default_size): what reports say of it. */
+static int label(lua_State *L) {
+  tanto_pipe *pipe = bind_get(L, 1, &bind_pipe);
+  snprintf(pipe->name, sizeof pipe->name, "%s", bind_string(L, 2, "a pipe's name"));
+  pipe->config.name = pipe->name;
+  pipe->config.has_default_size = lua_toboolean(L, 3);
   return 0;
 }
 
@@ -210,7 +214,7 @@ void bind_open_dsl(lua_State *L) {
   static const luaL_Reg on_handles[] = {{"parameters", parameters},
                                         {"set_args", set_args},
                                         {"cover", cover},
-                                        {"mark_default_size", mark_default_size},
+                                        {"label", label},
                                         {NULL}};
   static const luaL_Reg on_functions[] = {
       {"describe", describe},         {"watch_return", watch_return},

@@ -1,5 +1,6 @@
 /* Opens tanto.core, which is all the C, and then the Lua module over it. */
 #include "bindings/lua/context.h"
+#include "bindings/lua/debugger.h"
 #include "bindings/lua/dsl.h"
 #include "bindings/lua/files.h"
 #include "bindings/lua/prompt.h"
@@ -67,9 +68,9 @@ static int open_core(lua_State *L) {
                                        {"json_escape", json_escape},
                                        {NULL}};
   static const bind_class *const classes[] = {
-      &bind_platform, &bind_device, &bind_program,   &bind_grid,   &bind_global,
-      &bind_local,    &bind_pipe,   &bind_semaphore, &bind_kernel, &bind_queue,
-      &bind_request,  &bind_counts, &bind_recorder,  &bind_remains};
+      &bind_platform, &bind_device, &bind_program,   &bind_grid,    &bind_global,
+      &bind_local,    &bind_pipe,   &bind_semaphore, &bind_kernel,  &bind_queue,
+      &bind_request,  &bind_counts, &bind_recorder,  &bind_remains, &bind_debugger};
   bind_open_context(L);
   bind_push_library(L, functions);
   lua_pushliteral(L, TANTO_VERSION);

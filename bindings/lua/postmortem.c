@@ -3,6 +3,12 @@
 #include "bindings/lua/report.h"
 #include "src/launch/kept_postmortems.h"
 
+int bind_push_notes(lua_State *L, const host_postmortem *remains) {
+  lua_pushlstring(L, remains->notes, remains->bytes);
+  bind_urge_collector(L, remains->copied_bytes);
+  return 2;
+}
+
 /* Remains(): the post-mortem of the last launch and its notes; or nil, and why there is none. */
 static int create_remains(lua_State *L) {
   host_postmortem **remains = bind_new(L, &bind_remains);
@@ -13,14 +19,14 @@ static int create_remains(lua_State *L) {
     lua_pushstring(L, absent);
     return 2;
   }
-  lua_pushlstring(L, (*remains)->notes, (*remains)->bytes);
-  bind_urge_collector(L, (*remains)->copied_bytes);
-  return 2;
+  return bind_push_notes(L, *remains);
 }
 
 static const host_postmortem *remains_and_core(lua_State *L, uint32_t *core) {
   const host_postmortem *remains = bind_get(L, 1, &bind_remains);
-  *core = (uint32_t)bind_integer(L, 2, "the core", 0, sim_core_count(remains->arch) - 1);
+  if (!remains->memory) bind_raise(L, TANTO_BAD_ARGUMENT, "this copy of the chip has no memory");
+  *core = (uint32_t)bind_integer(L, 2, "the core", remains->first_core,
+                                 remains->first_core + remains->core_count - 1);
   return remains;
 }
 

@@ -1,5 +1,6 @@
 /* Queue, and the Request that a non-blocking call returns. */
 #include "bindings/lua/context.h"
+#include "bindings/lua/debugger.h"
 #include "bindings/lua/report.h"
 #include "bindings/lua/storage.h"
 
@@ -58,10 +59,10 @@ static tanto_status enqueue(const order *o, tanto_request **request) {
 
 static tanto_status enqueue_tracked(lua_State *L, const order *o, int handle,
                                     tanto_request **request) {
-  if (o->blocking) return BIND_AS_CALLER(L, enqueue(o, request));
-  int anchor = bind_prepare_pending(L, handle);
+  int anchor = o->blocking ? LUA_NOREF : bind_prepare_pending(L, handle);
+  if (o->program) bind_prepare_debugger(L);
   tanto_status status = BIND_AS_CALLER(L, enqueue(o, request));
-  bind_add_pending(L, *request, anchor);
+  if (!o->blocking) bind_add_pending(L, *request, anchor);
   return status;
 }
 

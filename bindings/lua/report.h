@@ -3,6 +3,7 @@
 
 #include "bindings/lua/binding.h"
 #include "src/reports/counts.h"
+#include "src/reports/postmortem.h"
 
 extern const bind_class bind_counts, bind_recorder, bind_remains;
 
@@ -14,6 +15,9 @@ void bind_push_totals(lua_State *L, const tanto_report *report, host_counts *cou
 static inline bool bind_has_cycles(const host_counts *counts) {
   return counts->timing && counts->timing->bottleneck;
 }
+
+/* postmortem.c: after the handle of the remains. Returns 2. */
+int bind_push_notes(lua_State *L, const host_postmortem *remains);
 
 /* timing.c: sets `kernels`, `lines` and `links` in the table on top of the stack. */
 void bind_set_timing(lua_State *L, const host_counts *counts);

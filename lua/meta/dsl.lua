@@ -5,7 +5,7 @@
 ---@field parameters fun(kernel: tanto.Kernel): string[]?, string?
 ---@field set_args fun(kernel: tanto.Kernel, shares: tanto.Share[], names: string[], common: table, varying: table)
 ---@field cover fun(pipe: tanto.Pipe, over: any)
----@field mark_default_size fun(pipe: tanto.Pipe)
+---@field label fun(pipe: tanto.Pipe, name: string, has_default_size: boolean?)
 ---@field describe fun(f: function): integer, string?, boolean
 ---@field watch_return fun(f: function): table
 ---@field return_place fun(f: function): string, integer

@@ -4,6 +4,7 @@ local convert = require "tanto.dsl.convert"
 local cores = require "tanto.util.cores"
 local create = require "tanto.tensor.create"
 local custom = require "tanto.ops.custom"
+local debugging = require "tanto.shell.debug"
 local device = require "tanto.util.device"
 local expect = require "tanto.util.expect"
 local explore = require "tanto.dsl.explore"
@@ -63,6 +64,7 @@ local tanto = {
   from_global = create.from_global,
   load = npy.load,
 
+  debug = debugging.debug,
   inspect = inspect.last_failure,
   record = record.start,
   sweep = sweep.run,

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/chip/inquiry.h"
 #include "sim/chip/junk.h"
 
 const char *const sim_kind_names[] = {"reader", "writer", "math", NULL};
@@ -59,6 +60,8 @@ static void load_kernel(sim_kernel *kernel, const struct sim_assignment *assignm
   kernel->sizes = (tanto_kernel_sizes){0};
   kernel->progressed = kernel->polled = kernel->sfpu_is_behind = false;
   if (kernel->state == SIM_ABSENT) return;
+  sim_ask_for_lines(kernel, 0);
+  kernel->asked.effect = false;
   kernel->counts = (sim_counts){0};
   sim_noc_reset(&kernel->noc);
   memcpy(kernel->core->l1 + sim_args_address(kernel->kind), kernel->args->words,

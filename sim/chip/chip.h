@@ -60,6 +60,10 @@ struct sim_kernel {
   sim_cb_ports ports;
   sim_processor thread;          /* 0, unless this stands for one thread of a math kernel */
   struct sim_messages *messages; /* what a Metal kernel has yet to print, or NULL */
+  struct {
+    _Atomic uint64_t lines;
+    bool effect;
+  } asked; /* see inquiry.h */
 };
 
 struct sim_core {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdatomic.h>
+#include <stdio.h>
 
 #include "sim/tables/primitive.h"
 
@@ -29,6 +30,7 @@ typedef struct sim_inputs {
 } sim_inputs;
 
 typedef void sim_see_word(void *data, uint32_t word);
+typedef void sim_see_line(void *data, sim_place place);
 
 typedef struct sim_code_class {
   /* Its steps are the chip's instructions, and it follows undefined bits through its registers. */
@@ -44,6 +46,14 @@ typedef struct sim_code_class {
   /* The calls that led to `kernel->site`, innermost first. Before `stop`. */
   size_t (*callers)(const sim_kernel *kernel, sim_place *places, size_t most);
   void (*destroy)(sim_code *code);
+
+  /* These are a debugger's, and machine code needs symbols for them. */
+  /* Each line at which it can stop. */
+  void (*each_line)(const sim_code *code, sim_see_line *see, void *data);
+  /* Of a live kernel: a number that is greater within a call than at it. */
+  uint32_t (*depth)(const sim_kernel *kernel);
+  /* Likewise: what its frames and their variables can be read from. */
+  void (*dump)(const sim_kernel *kernel, FILE *out);
 
   /* Only machine code has these. */
   /* The bytes behind a pointer of the kernel's. Fails unless all lie in L1, or all in its RAM. */
@@ -62,6 +72,7 @@ struct sim_code {
   atomic_uint references;
   size_t bytes; /* roughly, of the host's memory */
   bool reads_clock;
+  char *symbols; /* of machine code that was built for a debugger: its compiler's text; else NULL */
 };
 
 static inline sim_code *sim_code_retain(sim_code *code) {

@@ -20,6 +20,12 @@ void sim_blame(sim_error *error, const sim_kernel *kernel) {
   error->core_y = core.y;
 }
 
+bool sim_is_blamed(const sim_kernel *kernel, const sim_error *error) {
+  sim_xy core = sim_logical_xy(kernel->chip->arch, kernel->core->index);
+  return error->kernel == sim_kind_names[kernel->kind] && error->core_x == core.x &&
+         error->core_y == core.y;
+}
+
 static void compose(sim_error *error, const sim_kernel *kernel, tanto_status code,
                     const char *format, va_list args) {
   sim_error_vset(error, code, format, args);
@@ -40,6 +46,8 @@ static sim_step report(sim_kernel *kernel, sim_severity severity, tanto_status c
   if (!fatal) {
     sim_error *first = sim_warnings_count(&chip->warnings, kernel, code, format);
     if (first) compose(first, kernel, code, format, args);
+    if (first && chip->listeners.inquirer.see)
+      kernel->core->kernels[kernel->kind].asked.effect = true;
   } else if (kernel->core->index < atomic_load(&chip->failed_core)) {
     compose(chip->launch->error, kernel, code, format, args);
     atomic_store(&chip->failed_core, kernel->core->index);

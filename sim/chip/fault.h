@@ -39,6 +39,7 @@ static inline bool sim_checks(const sim_kernel *kernel, sim_check level) {
 
 /* Fills in the error's file, line, kernel and core. */
 void sim_blame(sim_error *error, const sim_kernel *kernel);
+bool sim_is_blamed(const sim_kernel *kernel, const sim_error *error);
 
 sim_place sim_locate(const sim_kernel *kernel, sim_site site);
 /* What the kernel has written there, which may have come to the primitive by way of our headers.

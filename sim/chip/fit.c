@@ -6,6 +6,7 @@
 static bool is_clear_excess(uint64_t bytes, uint32_t room) { return bytes > room + room / 4; }
 
 void sim_check_fit(sim_kernel *kernel) {
+  if (kernel->config->code->symbols) return; /* its sizes are not a card's */
   const sim_arch *arch = kernel->chip->arch;
   tanto_kernel_sizes sizes = kernel->sizes;
   uint32_t for_code = arch->code_bytes[kernel->kind], ram = arch->ram_bytes[kernel->kind];

@@ -42,6 +42,7 @@ typedef struct sim_cb_config {
   sim_tile_shape tile;
   uint32_t address, page_bytes, pages;
   uint32_t frame_pages;
+  const char *name;      /* the DSL's, or NULL */
   bool has_default_size; /* its user named none */
   bool persistent;       /* lies over a buffer that holds data from before the launch */
 } sim_cb_config;
@@ -62,6 +63,7 @@ typedef struct sim_settings {
   bool profile;
   bool translated;    /* the kind of coordinates that name workers */
   bool checkout_sfpu; /* Metal kernels take their SFPU calls from TT_METAL_HOME */
+  bool needs_symbols; /* for a debugger */
   sim_check check;
   uint64_t allowed; /* a set of tanto_status */
   int64_t schedule; /* a seed, or SIM_UNSCHEDULED */

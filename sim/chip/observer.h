@@ -26,6 +26,9 @@ typedef enum sim_event_kind {
   SIM_EVENT_MAIL_SENT,
   SIM_EVENT_MAIL_TAKEN,
   SIM_EVENT_RETURN,
+  /* Only for the inquirer: see inquiry.h. */
+  SIM_EVENT_LINE,   /* .is_first: it comes to a line's start, and not to a later part of it */
+  SIM_EVENT_EFFECT, /* the call or the access at its site is done */
 } sim_event_kind;
 
 typedef struct sim_access_event {
@@ -47,6 +50,15 @@ typedef struct sim_operand {
   sim_tile_shape shape;
   uint16_t bytes; /* fewer than the shape's, if only its first faces or rows are used */
 } sim_operand;
+
+/* The runs of bytes in so many tiles side by side: how many there are, and how long each is. */
+static inline uint32_t sim_runs_of(sim_operand first, uint32_t tiles, uint32_t *bytes) {
+  *bytes = tiles * first.bytes;
+  uint32_t rows = first.shape.height;
+  if (first.pitch == 0 || *bytes == first.pitch * rows) return 1;
+  *bytes /= rows;
+  return rows;
+}
 
 typedef enum sim_engine_op {
   SIM_OP_COPY,           /* a to slot */
@@ -104,6 +116,7 @@ typedef struct sim_event {
     sim_access_event access;
     sim_dst_call dst;
     sim_engine_event engine;
+    bool is_first;
   };
 } sim_event;
 
@@ -122,14 +135,14 @@ typedef struct sim_observer {
   void *data;
 } sim_observer;
 
-enum { SIM_MAX_OBSERVERS = 4 };
+enum { SIM_MAX_OBSERVERS = 5 };
 
 /* Those of the running launch that want its events. One more may join while it runs: see junk.h. */
 typedef struct sim_listeners {
   struct sim_listener {
     sim_see *see;
     void *state;
-  } items[SIM_MAX_OBSERVERS + 1];
+  } items[SIM_MAX_OBSERVERS + 1], inquirer;
   uint32_t count;
 } sim_listeners;
 

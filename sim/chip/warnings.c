@@ -33,6 +33,10 @@ sim_error *sim_warnings_count(sim_warnings *warnings, const sim_kernel *kernel, 
   return &fresh->error;
 }
 
+const sim_error *sim_warning_at(const sim_warnings *warnings, size_t index) {
+  return &warnings->items[index]->error;
+}
+
 static int by_place(const void *left, const void *right) {
   const sim_error *a = &(*(sim_warning *const *)left)->error;
   const sim_error *b = &(*(sim_warning *const *)right)->error;

@@ -14,6 +14,9 @@ typedef struct sim_warnings {
 sim_error *sim_warnings_count(sim_warnings *warnings, const sim_kernel *kernel, tanto_status code,
                               const char *format);
 
+/* In the order that they were first made. */
+const sim_error *sim_warning_at(const sim_warnings *warnings, size_t index);
+
 /* Moves them to the launch's report, in order of file and line, and tells the host of each. */
 void sim_warnings_hand_over(sim_warnings *warnings, const sim_launch *launch);
 void sim_warnings_free(tanto_report *report);

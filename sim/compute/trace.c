@@ -225,6 +225,7 @@ sim_step sim_trace_remember(sim_kernel *kernel) {
   trace->ready = sim_shelved_plan(kernel, unit->nodes, trace->count, 1);
   if (!trace->ready) return SIM_OK;
   begin_epoch(trace);
-  shelve_call(kernel, trace);
+  /* A debugger may want to stop in any call. */
+  if (!kernel->config->code->symbols) shelve_call(kernel, trace);
   return SIM_OK;
 }

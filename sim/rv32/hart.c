@@ -5,6 +5,7 @@
 
 #include "sim/api/catalogue.h"
 #include "sim/chip/fault.h"
+#include "sim/chip/inquiry.h"
 #include "sim/chip/l1.h"
 #include "sim/chip/registers.h"
 #include "sim/rv32/image.h"
@@ -33,7 +34,7 @@ sim_step rv32_hart_start(sim_kernel *kernel) {
   memset(hart->x, 0, sizeof hart->x);
   if (hart->taint.registers) hart->taint = (rv32_taint){0};
   hart->depth = 0;
-  hart->has_led = false;
+  hart->has_led = hart->has_begun = false;
   hart->inputs = NULL;
   kernel->sizes = image->sizes;
   hart->x[RV32_RA] = RV32_EXIT_ADDRESS;
@@ -211,13 +212,16 @@ static inline sim_site caller_of(const rv32_hart *hart) {
 #define WATCH_MEMORY(name) \
   IS_ACCESS(RV32_##name) ? &&watch_access : RV32_##name == RV32_ECALL ? &&watch : &&name,
 /* An observer sees every access to L1. Only while a register is undefined must it see the rest. */
-#define WATCHING() (hart->taint.registers || hart->has_led ? watch_all : watch_memory)
+#define WATCHED_OPS() (hart->taint.registers || hart->has_led ? watch_all : watch_memory)
+#define WATCH_LINE(name) &&watch_line,
+#define WATCHING() (sim_asked_lines(kernel) ? watch_lines : WATCHED_OPS())
 
 // clang-format off
 sim_step rv32_hart_resume(sim_kernel *kernel, uint64_t fuel) {
   static const void *const plain[] = {RV32_OPS(HANDLER)};
   static const void *const watch_memory[] = {RV32_OPS(WATCH_MEMORY)};
   static const void *const watch_all[] = {RV32_OPS(WATCH_ALL)};
+  static const void *const watch_lines[] = {RV32_OPS(WATCH_LINE)};
   rv32_hart *const hart = rv32_hart_of(kernel);
   const rv32_image *image = rv32_image_of(kernel);
   const bool in_team = kernel->thread || image->threads[SIM_UNPACK];
@@ -230,6 +234,7 @@ sim_step rv32_hart_resume(sim_kernel *kernel, uint64_t fuel) {
   uint8_t *memory;
   uint32_t width;
   sim_step step;
+  if (handlers == watch_lines && hart->has_begun) goto *WATCHED_OPS()[at->op];
   DISPATCH();
 
 LI:     SET(IMM);
@@ -321,6 +326,14 @@ ECALL : {
   goto preempted;
 }
 
+watch_line:
+  if (image->marks[HERE()].line_bit & sim_asked_lines(kernel)) {
+    CATCH_UP();
+    step = sim_tell_line(kernel, image->marks[HERE()].is_first);
+    if (step != SIM_OK) goto paused;
+  }
+  goto *WATCHED_OPS()[at->op];
+
 watch_access: /* the kernel's own memory seldom matters */
   if (rv32_is_ram(A + IMM) && !kernel->undefined.ram && !hart->inputs) goto *plain[at->op];
 watch:
@@ -357,7 +370,11 @@ not_memory:
 
 preempted:
   step = SIM_PREEMPTED;
+  hart->has_begun = false;
+  goto left;
 paused:
+  hart->has_begun = true;
+left:
   kernel->site = HERE();
   kernel->caller = caller_of(hart);
   kernel->steps += spent + (uint64_t)(at - run);

@@ -36,6 +36,7 @@ typedef struct rv32_hart {
   uint32_t ram_bytes;
   struct rv32_team *team; /* see leader.h; NULL until a kernel has needed it */
   bool has_led;           /* its threads have yet to learn of its last instruction */
+  bool has_begun;         /* the instruction at its site, which it will try again */
   sim_inputs *inputs;     /* see inputs.h; mostly NULL */
   uint32_t own_stack_end; /* of the call whose inputs those are */
 } rv32_hart;

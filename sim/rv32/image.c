@@ -6,12 +6,14 @@
 #include "sim/api/catalogue.h"
 #include "sim/api/metal/messages.h"
 #include "sim/api/threads.h"
+#include "sim/chip/inquiry.h"
 #include "sim/chip/registers.h"
 #include "sim/rv32/follower.h"
+#include "sim/rv32/frames.h"
 #include "sim/rv32/inputs.h"
 #include "sim/rv32/leader.h"
 
-static sim_place place_of(const rv32_image *image, sim_site site) {
+sim_place rv32_place_of(const rv32_image *image, sim_site site) {
   size_t low = 0, high = image->line_count;
   while (low < high) {
     size_t middle = (low + high) / 2;
@@ -31,7 +33,7 @@ static sim_place place_of(const rv32_image *image, sim_site site) {
 static sim_place locate(const sim_kernel *kernel, sim_site site) {
   enum { S0 = 8, MAX_FRAMES = 64 };
   const rv32_image *image = rv32_image_of(kernel);
-  sim_place place = place_of(image, site);
+  sim_place place = rv32_place_of(image, site);
   if (kernel->state == SIM_NEW) return place;
   const uint32_t *x = rv32_hart_of(kernel)->x;
   struct {
@@ -39,7 +41,7 @@ static sim_place locate(const sim_kernel *kernel, sim_site site) {
   } frame = {x[S0], x[RV32_RA]};
   for (int depth = 0; place.line == 0 && site == kernel->site && depth < MAX_FRAMES; depth++) {
     sim_site call = (frame.link - RV32_CODE_BASE) / 4 - 1;
-    if (call < image->instruction_count) place = place_of(image, call);
+    if (call < image->instruction_count) place = rv32_place_of(image, call);
     const uint8_t *saved = rv32_memory_at(kernel, frame.caller - sizeof frame, sizeof frame);
     if (!saved || frame.caller < SIM_RAM_BASE) break;
     memcpy(&frame, saved, sizeof frame);
@@ -51,6 +53,9 @@ static void destroy(sim_code *code) {
   rv32_image *image = (rv32_image *)code;
   for (size_t i = 0; i < image->file_count; i++) free(image->files[i]);
   for (int thread = 0; thread < SIM_PROCESSORS; thread++) sim_code_release(image->threads[thread]);
+  free(image->marks);
+  free(image->statements);
+  free(code->symbols);
   free(image->files);
   free(image->lines);
   free(image->data);
@@ -63,7 +68,8 @@ static void destroy(sim_code *code) {
     .is_machine_code = true, .start = runner##_start, .resume = runner##_resume, .stop = (ending), \
     .locate = locate, .callers = rv32_hart_callers, .destroy = destroy, .reach = runner##_reach,   \
     .polls = rv32_is_in_polling_loop, .note_inputs = rv32_note_inputs,                             \
-    .has_inputs = rv32_has_inputs, .each_word = rv32_each_word,                                    \
+    .has_inputs = rv32_has_inputs, .each_word = rv32_each_word, .each_line = rv32_each_line,       \
+    .depth = rv32_depth, .dump = rv32_dump,                                                        \
   }
 static const sim_code_class image_class = CLASS(rv32_hart, sim_messages_end),
                             leader_class = CLASS(rv32_leader, rv32_leader_stop);
@@ -93,7 +99,7 @@ sim_place rv32_image_find_unresolved(const sim_code *code) {
   for (uint32_t i = 0, called; place.line == 0 && i < image->instruction_count; i++)
     if (is_call(image->instructions + i, &called) &&
         (called == 0 || called == RV32_CODE_BASE + 4 * i))
-      place = place_of(image, i);
+      place = rv32_place_of(image, i);
   return place;
 }
 
@@ -158,6 +164,27 @@ static bool fill(rv32_image *image, const rv32_source *source) {
   return true;
 }
 
+static bool add_symbols(rv32_image *image, const rv32_source *source) {
+  size_t count = source->statement_count, sites = image->instruction_count + 1;
+  image->code.symbols = strdup(source->symbols);
+  image->statements = calloc(count + 1, sizeof *image->statements);
+  image->marks = calloc(sites, sizeof *image->marks);
+  if (!image->code.symbols || !image->statements || !image->marks) return false;
+  image->code.bytes = strlen(source->symbols) + sites * sizeof *image->marks;
+  if (count > 0) memcpy(image->statements, source->statements, count * sizeof *image->statements);
+  for (sim_site site = 0; site < sites; site++) {
+    const rv32_statement *next = &image->statements[image->statement_count];
+    if (image->statement_count == count || next->instruction != site) {
+      image->marks[site].inlined = site > 0 ? image->marks[site - 1].inlined : 0;
+      continue;
+    }
+    image->marks[site] =
+        (rv32_mark){sim_line_bit(rv32_place_of(image, site).line), next->inlined, next->is_first};
+    image->statement_count++;
+  }
+  return true;
+}
+
 tanto_status rv32_image_create(const rv32_source *source, sim_code **out, sim_error *error) {
   size_t data_bytes = source->data_bytes + source->zeroed_bytes;
   if (source->instruction_count > RV32_MAX_INSTRUCTIONS || data_bytes > RV32_MAX_DATA_BYTES)
@@ -169,12 +196,12 @@ tanto_status rv32_image_create(const rv32_source *source, sim_code **out, sim_er
     return sim_error_set(error, TANTO_COMPILE, "%s starts outside its code", source->files[0]);
   rv32_image *image = calloc(1, sizeof *image);
   if (image) image->code = (sim_code){&image_class, 1};
-  if (!image || !fill(image, source)) {
+  if (!image || !fill(image, source) || (source->symbols && !add_symbols(image, source))) {
     if (image) destroy(&image->code);
     return sim_error_set(error, TANTO_OUT_OF_MEMORY, "no host memory for the kernel's code");
   }
-  image->code.bytes = 2 * sizeof *image->instructions * image->instruction_count +
-                      image->line_count * sizeof *image->lines + image->data_bytes;
+  image->code.bytes += 2 * sizeof *image->instructions * image->instruction_count +
+                       image->line_count * sizeof *image->lines + image->data_bytes;
   *out = &image->code;
   return TANTO_OK;
 }

@@ -11,6 +11,13 @@ typedef struct rv32_line {
   uint32_t call; /* among the files: the name of the library's function that the line calls; or 0 */
 } rv32_line;
 
+/* Where a line's code starts, or goes on after another line's. */
+typedef struct rv32_statement {
+  uint32_t instruction;
+  uint16_t inlined; /* how many of the user's inlined calls it lies in */
+  uint16_t is_first;
+} rv32_statement;
+
 /* What a compiler made. Code goes to RV32_CODE_BASE, data to RV32_DATA_BASE. */
 typedef struct rv32_source {
   const void *code; /* little-endian words */
@@ -23,7 +30,17 @@ typedef struct rv32_source {
   size_t line_count;
   const char *const *files; /* at least one */
   size_t file_count;
+  const char *symbols;    /* NULL, unless it was built for a debugger */
+  const void *statements; /* then these are rv32_statement, sorted, at any alignment */
+  size_t statement_count;
 } rv32_source;
+
+/* The same for each instruction. */
+typedef struct rv32_mark {
+  uint64_t line_bit; /* 0 where no statement starts */
+  uint16_t inlined;
+  bool is_first;
+} rv32_mark;
 
 typedef struct rv32_image {
   sim_code code;
@@ -37,12 +54,18 @@ typedef struct rv32_image {
   size_t line_count;
   char **files;
   size_t file_count;
+  rv32_statement *statements; /* these come with symbols */
+  size_t statement_count;
+  rv32_mark *marks;
   sim_code *threads[SIM_PROCESSORS]; /* NULL, unless it is a compute kernel that names them */
 } rv32_image;
 
 static inline const rv32_image *rv32_image_of(const sim_kernel *kernel) {
   return (const rv32_image *)kernel->config->code;
 }
+
+/* Line 0 in a library's code. */
+sim_place rv32_place_of(const rv32_image *image, sim_site site);
 
 /* Copies all that it needs. Any code is safe to run. */
 tanto_status rv32_image_create(const rv32_source *source, sim_code **out, sim_error *error);

@@ -4,6 +4,7 @@
 
 #include "sim/api/catalogue.h"
 #include "sim/chip/fault.h"
+#include "sim/chip/inquiry.h"
 
 void rv32_set_taint(rv32_taint *taint, uint32_t reg, uint32_t bits, sim_cause cause) {
   if (reg == RV32_SINK) return;
@@ -49,6 +50,10 @@ static sim_step watch_access(sim_kernel *kernel, const rv32_instruction *at) {
     if (kernel->undefined.carried << (32 - 8 * bytes)) SIM_TRY(sim_store_undefined(kernel, cause));
     SIM_OBSERVE(kernel, stores ? SIM_EVENT_STORE : SIM_EVENT_LOAD,
                 .access = {address, bytes, stores ? hart->x[at->rs2] : 0});
+    /* The hart will store the same again. */
+    if (kernel->asked.effect && stores)
+      memcpy(kernel->core->l1 + address, &hart->x[at->rs2], bytes);
+    SIM_TRY(sim_tell_effect(kernel));
   }
   if (!stores)
     rv32_set_taint(taint, at->rd, rv32_extend_load(at->op, kernel->undefined.carried), cause);
@@ -147,5 +152,5 @@ sim_step rv32_watch_call(sim_kernel *kernel, const sim_primitive *primitive) {
   if (taint->registers | kernel->undefined.carried)
     for (uint32_t i = 0; i < primitive->result.words; i++)
       rv32_set_taint(taint, RV32_A0 + i, passed_on ? UINT32_MAX : kernel->undefined.carried, cause);
-  return SIM_OK;
+  return sim_tell_effect(kernel);
 }

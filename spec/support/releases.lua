@@ -79,6 +79,9 @@ function make.Recorder()
   launch "void kernel() {}"
   return recorder
 end
+function make.Debugger()
+  return hold(core.Debugger(true, 1))
+end
 function make.Counts()
   local report = require "tanto.report"
   local new, facts = report.new, nil
@@ -120,6 +123,7 @@ local ARGUMENTS = {
   Kernel = kernel_arguments,
   Queue = function() return make.Device(), 0 end,
   Recorder = function() end,
+  Debugger = function() return true, 1 end,
   Remains = function() launch "void kernel() { assert(false); }" return make.Device() end,
   mark_tiled = function() return make.Global(), 1, 1 end,
   ["dsl.parameters"] = make.Kernel,
@@ -137,6 +141,7 @@ local ARGUMENTS = {
   ["Remains:l1"] = function() return 0, 0, 64 end,
   ["Remains:slot"] = function() return 0, 0 end,
   ["Counts:source"] = function() return "reader", "tanto:ops/walk.h" end,
+  ["Debugger:source"] = function() return "kernel.cpp" end,
   ["Recorder:write_page"] = function() return "" end,
 }
 

@@ -32,6 +32,7 @@ typedef struct host_caller {
   double deadline;     /* of the call, or INFINITY */
   double cutoff;       /* of the launches that it leaves running */
   host_choices settings;
+  struct host_debugger *debugger; /* a reference, or NULL */
   tanto_callbacks callbacks;
   bool has_callbacks;
   bool over_memory_limit; /* that was the cause of the last refusal on this thread */

@@ -13,10 +13,12 @@ struct timespec host_time_after(double seconds) {
 
 static void *watch(void *data) {
   host_deadline *deadline = data;
-  struct timespec end = host_time_after(deadline->seconds);
   pthread_mutex_lock(&deadline->lock);
-  while (!deadline->ended &&
-         pthread_cond_clockwait(&deadline->changed, &deadline->lock, CLOCK_MONOTONIC, &end) == 0) {}
+  while (!deadline->ended && (deadline->paused_at > 0 || sim_now() < deadline->end)) {
+    struct timespec end =
+        host_time_after(deadline->paused_at > 0 ? INFINITY : deadline->end - sim_now());
+    pthread_cond_clockwait(&deadline->changed, &deadline->lock, CLOCK_MONOTONIC, &end);
+  }
   deadline->passed = !deadline->ended && !atomic_exchange(deadline->cancelled, true);
   pthread_mutex_unlock(&deadline->lock);
   return NULL;
@@ -25,11 +27,26 @@ static void *watch(void *data) {
 tanto_status host_deadline_start(host_deadline *deadline, double seconds, atomic_bool *cancelled,
                                  sim_error *error) {
   *deadline = (host_deadline){seconds, cancelled, .lock = PTHREAD_MUTEX_INITIALIZER,
-                              .changed = PTHREAD_COND_INITIALIZER};
+                              .changed = PTHREAD_COND_INITIALIZER,
+                              .end = seconds > 0 ? sim_now() + seconds : INFINITY};
   int failure = seconds > 0 ? sim_thread_create(&deadline->thread, watch, deadline) : 0;
   if (!failure) return TANTO_OK;
   return sim_error_set(error, TANTO_OUT_OF_MEMORY, "cannot start a thread to time the launch: %s",
                        strerror(failure));
+}
+
+void host_deadline_pause(host_deadline *deadline) {
+  pthread_mutex_lock(&deadline->lock);
+  deadline->paused_at = sim_now();
+  pthread_mutex_unlock(&deadline->lock);
+}
+
+void host_deadline_resume(host_deadline *deadline) {
+  pthread_mutex_lock(&deadline->lock);
+  deadline->end += sim_now() - deadline->paused_at;
+  deadline->paused_at = 0;
+  pthread_cond_signal(&deadline->changed);
+  pthread_mutex_unlock(&deadline->lock);
 }
 
 bool host_deadline_end(host_deadline *deadline) {

@@ -10,14 +10,18 @@ typedef struct host_deadline {
   double seconds;
   atomic_bool *cancelled;
   pthread_t thread;
-  pthread_mutex_t lock; /* guards the two flags */
+  pthread_mutex_t lock; /* guards all below */
   pthread_cond_t changed;
+  double end, paused_at; /* the second is 0 while it runs */
   bool ended, passed;
 } host_deadline;
 
 /* With 0 seconds there is no deadline, and no thread. */
 tanto_status host_deadline_start(host_deadline *deadline, double seconds, atomic_bool *cancelled,
                                  sim_error *error);
+/* The time in between does not count. */
+void host_deadline_pause(host_deadline *deadline);
+void host_deadline_resume(host_deadline *deadline);
 /* Returns whether it was the deadline that cancelled the launch. */
 bool host_deadline_end(host_deadline *deadline);
 

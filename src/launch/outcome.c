@@ -3,6 +3,7 @@
 #include "sim/observers/check/checker.h"
 #include "sim/observers/check/written.h"
 #include "sim/schedule/run.h"
+#include "src/launch/debugger.h"
 #include "src/reports/postmortem.h"
 #include "src/reports/process_recording.h"
 
@@ -15,7 +16,8 @@ static tanto_status conclude(sim_chip *chip, void *data, tanto_status status) {
   outcome *o = data;
   tanto_program *program = o->snapshot->program;
   if (status != TANTO_OK) {
-    o->snapshot->postmortem = host_postmortem_take(chip, status);
+    o->snapshot->postmortem =
+        host_postmortem_take(chip, (host_moment){status, 0, sim_core_count(chip->arch)});
     return status;
   }
   host_counts *counts = o->snapshot->counts = host_counts_gather(chip, program);
@@ -40,6 +42,9 @@ tanto_status host_run_and_record(sim_chip *chip, host_snapshot *snapshot, host_c
   bool is_profiled = launch->settings.profile || process || host_is_recording(caller);
   sim_observer *next = launch->observers;
   *next++ = (sim_observer){.end = conclude, .thread_safe = true, .data = &o};
+  host_debugger *debugger = snapshot->debugger;
+  if (debugger) *next++ = sim_debugger(&debugger->debugging);
+  if (debugger && debugger->taps.limit > 0) *next++ = host_taps_observer(&debugger->taps);
   if (is_profiled) *next++ = sim_profiler(&o.profiling);
   if (launch->settings.check != SIM_BASIC) *next++ = sim_checker;
   else check_written_unseen(&chip->memory);

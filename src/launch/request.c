@@ -7,6 +7,7 @@
 
 #include "src/base/settings.h"
 #include "src/launch/deadline.h"
+#include "src/launch/debugger.h"
 #include "src/launch/frugal.h"
 #include "src/launch/queue.h"
 #include "src/launch/snapshot.h"
@@ -58,6 +59,7 @@ static tanto_status run_launch(tanto_request *request, sim_error *error) {
   host_deadline deadline;
   HOST_TRY(host_deadline_start(&deadline, is_cut ? left : own, &request->cancelled, error));
   atomic_store(&request->started, sim_now());
+  request->snapshot->deadline = &deadline;
   request->snapshot->launch.progress = &request->progress;
   request->snapshot->launch.payer = host_payer_of(request);
   tanto_status status = host_snapshot_run(request->snapshot, request->caller, &request->cancelled,
@@ -105,13 +107,19 @@ static tanto_request *new_request(tanto_queue *queue, bool blocking) {
   return request;
 }
 
+static tanto_status send(tanto_request *request) {
+  if (host_is_stopped(request->object.device)) return host_debugger_run_at_stop(request);
+  host_debugger *debugger = request->snapshot ? request->snapshot->debugger : NULL;
+  return debugger ? host_debugger_launch(debugger, request) : host_queue_add(request);
+}
+
 /* Takes over the caller's reference. */
 static tanto_status submit(tanto_request *request, tanto_request **out) {
   /* A script could otherwise fill the host's memory with requests. */
   size_t bytes = (request->blocking ? 0 : sizeof(sim_error)) +
                  (request->snapshot ? sizeof *request->snapshot : 0);
   tanto_status status = host_charge_memory(bytes, &request->object.charge);
-  if (status == TANTO_OK) status = host_queue_add(request);
+  if (status == TANTO_OK) status = send(request);
   if (status == TANTO_OK && request->blocking) status = host_queue_await(request);
   if (status == TANTO_OK && out) *out = request;
   else host_release(request);
@@ -244,6 +252,9 @@ bool tanto_request_is_done(const tanto_request *request) { return atomic_load(&r
 
 tanto_status tanto_request_wait(tanto_request *request) {
   HOST_NEED(request);
+  if (host_is_stopped(request->object.device) && !tanto_request_is_done(request))
+    return host_fail(TANTO_BAD_ARGUMENT,
+                     "the device stands at a stop, so this would wait for ever");
   return host_queue_await(request);
 }
 

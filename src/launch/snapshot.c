@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "src/base/settings.h"
+#include "src/launch/debugger.h"
 #include "src/launch/frugal.h"
 #include "src/launch/outcome.h"
 #include "src/objects/kernel.h"
@@ -72,7 +73,10 @@ tanto_status host_snapshot_take(tanto_program *program, tanto_callbacks *callbac
   host_snapshot *snapshot = host_allocate(1, sizeof *snapshot);
   if (!snapshot) return TANTO_OUT_OF_MEMORY;
   snapshot->program = host_retain(program);
+  snapshot->debugger = host_debugger_for_launch();
   snapshot->launch.settings = settings.launch;
+  snapshot->launch.settings.needs_symbols =
+      snapshot->debugger && snapshot->debugger->debugging.can_stop;
   snapshot->launch.print = host_deliver_print;
   snapshot->launch.print_data = callbacks;
   snapshot->launch.warn = host_deliver_warning;

@@ -11,6 +11,8 @@ typedef struct host_snapshot {
   host_charge l1_charge;
   host_args *args[SIM_MAX_CORES][SIM_KERNEL_KINDS];
   host_object **backings;             /* for each pipe, the persistent buffer under it, or NULL */
+  struct host_debugger *debugger;     /* its caller's, which waits for the launch; or NULL */
+  struct host_deadline *deadline;     /* while it runs */
   struct host_counts *counts;         /* once it has succeeded */
   struct host_postmortem *postmortem; /* once it has failed */
 } host_snapshot;

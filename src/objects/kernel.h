@@ -12,8 +12,9 @@ typedef struct host_backend {
                        host_args **out);
   /* Frees `compiled`. */
   void (*unload)(void *compiled);
-  /* Optional, for code that depends on the program's pipes: gives a core a config with its code,
-     which lasts as long as the kernel. Runs at each enqueue, under the program's lock. */
+  /* Optional, for code that depends on the settings or the program's pipes: gives a core a config
+     with its code, which lasts as long as the kernel. Runs at each enqueue, under the program's
+     lock. */
   tanto_status (*specialize)(tanto_kernel *kernel, uint32_t core, const sim_settings *settings,
                              const sim_kernel_config **config);
 } host_backend;
@@ -38,6 +39,7 @@ struct tanto_kernel {
   const char *file; /* where it starts, for reports; NULL if the backend does not say */
   uint32_t line;
   sim_kernel_config config;
+  sim_kernel_config with_symbols; /* a Tanto kernel's, once a debugger has needed it */
   host_args *args[SIM_MAX_CORES];
   host_args *no_args; /* stands in for unset arguments, if the kernel can run without any */
 };

@@ -10,7 +10,7 @@
 /* Launches point at these, so they last as long as the kernel. */
 typedef struct variant {
   metal_formats formats;
-  bool translated, checkout_sfpu;
+  bool translated, checkout_sfpu, has_symbols;
   sim_kernel_config config;
   struct variant *next;
 } variant;
@@ -54,11 +54,13 @@ static tanto_status add_variant(tanto_kernel *kernel, const metal_formats *forma
   HOST_TRY(host_may_run_compiler());
   variant *v = host_allocate(1, sizeof *v);
   if (!v) return TANTO_OUT_OF_MEMORY;
-  *v = (variant){*formats, settings->translated, settings->checkout_sfpu, kernel->config,
-                 kernel->compiled};
+  *v = (variant){
+      *formats,       settings->translated, settings->checkout_sfpu, settings->needs_symbols,
+      kernel->config, kernel->compiled};
   metal_request request;
-  metal_kernel wanted = {host_arch(kernel), kernel->kind, &kernel->options, &kernel->config,
-                         &kernel->source,   formats,      v->translated,    v->checkout_sfpu};
+  metal_kernel wanted = {host_arch(kernel), kernel->kind,     &kernel->options,
+                         &kernel->config,   &kernel->source,  formats,
+                         v->translated,     v->checkout_sfpu, v->has_symbols};
   tanto_status status = metal_request_make(&wanted, &request);
   if (status == TANTO_OK) status = metal_compile_cached(&request, &v->config.code);
   metal_request_free(&request);
@@ -73,6 +75,7 @@ static tanto_status specialize(tanto_kernel *kernel, uint32_t core, const sim_se
   const variant *v = kernel->compiled;
   while (v &&
          (v->translated != settings->translated || v->checkout_sfpu != settings->checkout_sfpu ||
+          v->has_symbols != settings->needs_symbols ||
           memcmp(&v->formats, &formats, sizeof formats) != 0))
     v = v->next;
   if (!v) HOST_TRY(add_variant(kernel, &formats, settings));

@@ -30,6 +30,7 @@ struct tanto_pipe {
   sim_cb_config config; /* its address is set for each launch */
   host_object *backing; /* the local or global that it lies over; retained if persistent */
   const sim_buffer *backing_buffer;
+  char name[64];
 };
 
 struct tanto_semaphore {

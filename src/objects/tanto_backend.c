@@ -23,6 +23,20 @@ static tanto_status load(tanto_kernel *kernel, const host_source *source) {
 
 static void unload(void *compiled) { host_compiled_release(compiled); }
 
+static tanto_status specialize(tanto_kernel *kernel, uint32_t core, const sim_settings *settings,
+                               const sim_kernel_config **config) {
+  (void)core;
+  if (!settings->needs_symbols) return TANTO_OK;
+  *config = &kernel->with_symbols;
+  if (kernel->with_symbols.code) return TANTO_OK;
+  sim_kernel_config made = kernel->config;
+  HOST_TRY(host_compile_for_debugger(&kernel->source, kernel->kind, &kernel->options,
+                                     kernel->compiled, &made.code));
+  HOST_TRY(host_charge_memory(made.code->bytes, &host_program_of(kernel)->object.charge));
+  kernel->with_symbols = made;
+  return TANTO_OK;
+}
+
 /* Ends a report on arguments with the kernel's place and signature. */
 static tanto_status show_signature(const tanto_kernel *kernel) {
   const host_compiled *compiled = kernel->compiled;
@@ -132,4 +146,4 @@ static tanto_status bind(const tanto_kernel *kernel, const tanto_arg *args, size
   return show_signature(kernel);
 }
 
-const host_backend host_tanto_backend = {load, bind, unload};
+const host_backend host_tanto_backend = {load, bind, unload, specialize};

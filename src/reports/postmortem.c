@@ -10,6 +10,10 @@
 
 enum { MOST_FRAMES = 64, COPY_UNIT = 4096 };
 
+#define EACH_CORE(core, postmortem)              \
+  for (uint32_t core = (postmortem)->first_core; \
+       (core) < (postmortem)->first_core + (postmortem)->core_count; (core)++)
+
 static void note(FILE *notes, const char *topic, const char *text,
                  const int64_t numbers[HOST_NOTE_NUMBERS]) {
   fprintf(notes, "%s%c%s%c", topic, 0, text ? text : "", 0);
@@ -47,10 +51,8 @@ static void note_argument(FILE *notes, const sim_arg *arg) {
 }
 
 static void note_kernel(FILE *notes, const sim_kernel *kernel, tanto_status status) {
-  const sim_error *error = kernel->chip->launch->error;
-  sim_xy at = sim_logical_xy(kernel->chip->arch, kernel->core->index);
-  bool failed = status != TANTO_DEADLOCK && status != TANTO_CANCELLED && error->core_x == at.x &&
-                error->core_y == at.y && error->kernel == sim_kind_names[kernel->kind];
+  bool failed = status != TANTO_OK && status != TANTO_DEADLOCK && status != TANTO_CANCELLED &&
+                sim_is_blamed(kernel, kernel->chip->launch->error);
   bool waits = !failed && sim_is_waiting(kernel);
   const char *state = kernel->state == SIM_NEW    ? "not started"
                       : kernel->state == SIM_DONE ? "returned"
@@ -79,6 +81,7 @@ static void note_core(FILE *notes, const sim_chip *chip, const sim_core *core,
     NOTE("pipe", sim_format_names[cb->config->format], index, cb->config->address,
          cb->config->page_bytes, cb->config->pages, sim_cb_filled(cb),
          cb->popped % cb->config->pages, cb->config->tile.height, cb->config->tile.width);
+    if (cb->config->name) NOTE("pipe name", cb->config->name, index);
   }
   for (size_t i = 0; i < chip->launch->semaphore_count; i++) {
     const sim_semaphore_config *semaphore = &chip->launch->semaphores[i];
@@ -95,7 +98,7 @@ static size_t core_bytes(const sim_arch *arch) {
 }
 
 static void drop_memory(host_postmortem *postmortem) {
-  sim_unmap(postmortem->memory, sim_core_count(postmortem->arch) * core_bytes(postmortem->arch));
+  sim_unmap(postmortem->memory, postmortem->core_count * core_bytes(postmortem->arch));
   postmortem->memory = NULL;
   postmortem->copied_bytes = 0;
   host_refund(&postmortem->object.charge);
@@ -108,20 +111,22 @@ static void destroy(void *object) {
   host_caller_release(postmortem->owner);
 }
 
-host_postmortem *host_postmortem_take(const sim_chip *chip, tanto_status status) {
+host_postmortem *host_postmortem_take(const sim_chip *chip, host_moment moment) {
   /* Not by host_new, whose own failure would replace the launch's report. */
   host_postmortem *postmortem = calloc(1, sizeof *postmortem);
   if (!postmortem) return NULL;
   postmortem->object = (host_object){1, &postmortem->object, .destroy = destroy};
   postmortem->arch = chip->arch;
+  postmortem->first_core = moment.first_core;
+  postmortem->core_count = moment.core_count;
   FILE *notes = open_memstream(&postmortem->notes, &postmortem->bytes);
   if (!notes) {
     host_release(postmortem);
     return NULL;
   }
-  NOTE("failure", chip->launch->error->message.chars, 0);
-  for (uint32_t i = 0; i < sim_core_count(chip->arch); i++) {
-    note_core(notes, chip, &chip->cores[i], status);
+  if (moment.status != TANTO_OK) NOTE("failure", chip->launch->error->message.chars, 0);
+  EACH_CORE(i, postmortem) {
+    note_core(notes, chip, &chip->cores[i], moment.status);
     const sim_kernel *math = &chip->cores[i].kernels[TANTO_MATH];
     if (math->state >= SIM_LIVE) postmortem->dst_slots[i] = (uint8_t)sim_dst_capacity(math->config);
     NOTE("dst", NULL, postmortem->dst_slots[i]);
@@ -133,7 +138,7 @@ host_postmortem *host_postmortem_take(const sim_chip *chip, tanto_status status)
 }
 
 uint8_t *host_postmortem_l1(const host_postmortem *postmortem, uint32_t core) {
-  return postmortem->memory + core * core_bytes(postmortem->arch);
+  return postmortem->memory + (core - postmortem->first_core) * core_bytes(postmortem->arch);
 }
 
 uint8_t *host_postmortem_slot(const host_postmortem *postmortem, uint32_t core, uint32_t slot) {
@@ -152,7 +157,7 @@ static tanto_status copy_unless_zero(host_postmortem *postmortem, uint8_t *to, c
 }
 
 static tanto_status copy_cores(host_postmortem *postmortem, const sim_chip *chip) {
-  for (uint32_t core = 0; core < sim_core_count(chip->arch); core++) {
+  EACH_CORE(core, postmortem) {
     for (uint32_t at = 0; at < chip->arch->l1_bytes; at += COPY_UNIT)
       HOST_TRY(copy_unless_zero(postmortem, host_postmortem_l1(postmortem, core) + at,
                                 chip->cores[core].l1 + at));
@@ -166,7 +171,7 @@ static tanto_status copy_cores(host_postmortem *postmortem, const sim_chip *chip
 }
 
 tanto_status host_postmortem_copy_memory(host_postmortem *postmortem, const sim_chip *chip) {
-  postmortem->memory = sim_map(sim_core_count(chip->arch) * core_bytes(chip->arch));
+  postmortem->memory = sim_map(postmortem->core_count * core_bytes(chip->arch));
   if (!postmortem->memory)
     return host_fail(TANTO_OUT_OF_MEMORY, "no host memory for a copy of the chip");
   tanto_status status = copy_cores(postmortem, chip);

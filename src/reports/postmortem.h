@@ -8,9 +8,16 @@
 
 enum { HOST_NOTE_NUMBERS = 8, HOST_DST_SLOTS = 16 };
 
+/* What is noted: these cores, after a failure or else at a debugger's stop. */
+typedef struct host_moment {
+  tanto_status status;
+  uint32_t first_core, core_count;
+} host_moment;
+
 typedef struct host_postmortem {
   host_object object;
   const sim_arch *arch;
+  uint32_t first_core, core_count;
   /* Each is its topic and a text, both ended by a NUL, then HOST_NOTE_NUMBERS int64_t. What they
      mean is in postmortem.c. */
   char *notes;
@@ -27,7 +34,7 @@ typedef struct host_postmortem {
 } host_postmortem;
 
 /* NULL without memory. */
-host_postmortem *host_postmortem_take(const sim_chip *chip, tanto_status status);
+host_postmortem *host_postmortem_take(const sim_chip *chip, host_moment moment);
 /* Once its memory is copied, these never change. */
 uint8_t *host_postmortem_l1(const host_postmortem *postmortem, uint32_t core);
 uint8_t *host_postmortem_slot(const host_postmortem *postmortem, uint32_t core, uint32_t slot);

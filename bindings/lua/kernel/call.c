@@ -4,6 +4,7 @@
 
 #include "bindings/lua/kernel/lua_kernel.h"
 #include "sim/chip/fault.h"
+#include "sim/chip/inquiry.h"
 #include "sim/engine/ieee/convert.h"
 
 /* A call of one method: its Lua arguments become `run->words`. */
@@ -217,6 +218,7 @@ static int attempt(lua_State *L, int status, lua_KContext context) {
   run->outcome = sim_call(kernel, c.method, words);
   if (run->outcome == SIM_OK) {
     kernel->steps++;
+    if (kernel->asked.effect) lk_heed_debugger(L, sim_tell_effect(kernel));
     if (!run->math) run->config.fp32_dst = run->given_config->fp32_dst;
     if (context >= GIVES_TOP) return 1;
     if (c.method->receivers & ~(unsigned)SIM_ARG_MATH)

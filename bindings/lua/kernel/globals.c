@@ -1,48 +1,24 @@
-/* Lua's API does not say which globals a function uses, so this reads the bytecode. Its format is
-   the same in every release of Lua 5.4. */
+/* Lua's API does not say which globals a function uses, so this reads the bytecode. */
 #include <string.h>
 
+#include "bindings/lua/kernel/bytecode.h"
 #include "bindings/lua/kernel/image.h"
 
-_Static_assert(LUA_VERSION_NUM == 504, "this reads the bytecode of Lua 5.4");
-
 enum { OP_LOADK = 3, OP_GETUPVAL = 9, OP_GETTABUP = 11, OP_GETFIELD = 14, OP_SETTABUP = 15 };
-enum { TAG_INTEGER = 3, TAG_FLOAT = 19, TAG_SHORT_STRING = 4, TAG_LONG_STRING = 20 };
-enum { HEADER_BYTES = 16 + sizeof(lua_Integer) + sizeof(lua_Number) };
 
 typedef struct scanner {
   lua_State *L;
   int names;
   bool is_g; /* the environment is what the kernel will know as _G */
-  const unsigned char *at;
+  lk_cursor at;
 } scanner;
-
-/* Seven bits a byte, high ones first, up to a byte whose top bit is set. */
-static size_t read_size(scanner *s) {
-  size_t size = 0;
-  do size = size << 7 | (*s->at & 0x7F);
-  while (!(*s->at++ & 0x80));
-  return size;
-}
-
-static const char *read_string(scanner *s, size_t *bytes) {
-  size_t size = read_size(s);
-  *bytes = size > 0 ? size - 1 : 0;
-  s->at += *bytes;
-  return (const char *)s->at - *bytes;
-}
-
-static void skip_string(scanner *s) { read_string(s, &(size_t){0}); }
 
 /* Pushes a table of those that are strings, by their positions from 0. */
 static void read_constants(scanner *s) {
   lua_newtable(s->L);
-  for (size_t i = 0, count = read_size(s), bytes; i < count; i++) {
-    int tag = *s->at++;
-    if (tag == TAG_INTEGER) s->at += sizeof(lua_Integer);
-    if (tag == TAG_FLOAT) s->at += sizeof(lua_Number);
-    if (tag != TAG_SHORT_STRING && tag != TAG_LONG_STRING) continue;
-    const char *text = read_string(s, &bytes);
+  for (size_t i = 0, count = lk_read_size(&s->at), bytes; i < count; i++) {
+    const char *text = lk_read_constant(&s->at, &bytes);
+    if (!text) continue;
     lua_pushlstring(s->L, text, bytes);
     lua_rawseti(s->L, -2, (lua_Integer)i);
   }
@@ -101,30 +77,25 @@ static void scan_code(scanner *s, const unsigned char *code, size_t count, int e
 /* Returns which of a nested function's upvalues is its parent's upvalue `outer`, or -1. */
 static int read_upvalues(scanner *s, int outer) {
   int found = -1;
-  for (size_t i = 0, count = read_size(s); i < count; i++, s->at += 3)
+  for (size_t i = 0, count = lk_read_size(&s->at); i < count; i++, s->at += 3)
     if (!s->at[0] && s->at[1] == outer) found = (int)i;
   return found;
 }
 
 static void skip_debug_information(scanner *s) {
-  size_t lines = read_size(s);
+  size_t lines = lk_read_size(&s->at);
   s->at += lines;
-  for (size_t numbers = 2 * read_size(s); numbers > 0; numbers--) read_size(s);
-  for (size_t locals = read_size(s); locals > 0; locals--) {
-    skip_string(s);
-    read_size(s);
-    read_size(s);
-  }
-  for (size_t upvalues = read_size(s); upvalues > 0; upvalues--) skip_string(s);
+  for (size_t numbers = 2 * lk_read_size(&s->at); numbers > 0; numbers--) lk_read_size(&s->at);
+  lk_skip_names(&s->at);
 }
 
 static void scan_function(scanner *s, int environment, bool is_nested) {
   luaL_checkstack(s->L, LUA_MINSTACK, NULL);
-  skip_string(s);
-  read_size(s);
-  read_size(s);
+  lk_skip_string(&s->at);
+  lk_read_size(&s->at);
+  lk_read_size(&s->at);
   s->at += 3;
-  size_t count = read_size(s);
+  size_t count = lk_read_size(&s->at);
   const unsigned char *code = s->at;
   s->at += count * sizeof(uint32_t);
   read_constants(s);
@@ -132,11 +103,12 @@ static void scan_function(scanner *s, int environment, bool is_nested) {
   if (is_nested) environment = inherited;
   scan_code(s, code, count, environment);
   lua_pop(s->L, 1);
-  for (size_t nested = read_size(s); nested > 0; nested--) scan_function(s, environment, true);
+  for (size_t nested = lk_read_size(&s->at); nested > 0; nested--)
+    scan_function(s, environment, true);
   skip_debug_information(s);
 }
 
 void lk_find_globals(lua_State *L, int names, const char *bytecode, int environment, bool is_g) {
-  scanner s = {L, lua_absindex(L, names), is_g, (const unsigned char *)bytecode + HEADER_BYTES};
+  scanner s = {L, lua_absindex(L, names), is_g, (lk_cursor)bytecode + LK_HEADER_BYTES};
   scan_function(&s, environment, false);
 }

@@ -83,9 +83,17 @@ void lk_note_site_from(lua_State *L, int first_level);
 static inline void lk_note_site(lua_State *L) { lk_note_site_from(L, 0); }
 /* For work that C does on the kernel's behalf. It ends a kernel that must stop. */
 void lk_spend(lua_State *L, uint64_t steps);
+/* Ends the kernel if a debugger's step has failed, and else follows what it now asks for. */
+void lk_heed_debugger(lua_State *L, sim_step step);
 /* Ends the kernel from any depth. No Lua code sees it, so none can catch it. */
 _Noreturn void lk_stop(lua_State *L, sim_step outcome);
 _Noreturn void lk_fail(lua_State *L, tanto_status code, const char *format, ...) SIM_PRINTF(3, 4);
+
+/* For a debugger, in lines.c and frames.c: the class's each_line, depth and dump. */
+
+void lk_each_line(const sim_code *code, sim_see_line *see, void *data);
+uint32_t lk_depth(const sim_kernel *kernel);
+void lk_dump_frames(const sim_kernel *kernel, FILE *out);
 
 /* state.c */
 

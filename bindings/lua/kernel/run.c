@@ -5,7 +5,7 @@
 
 #include "bindings/lua/bounded/bounded.h"
 #include "bindings/lua/kernel/lua_kernel.h"
-#include "sim/chip/fault.h"
+#include "sim/chip/inquiry.h"
 
 /* Lua instructions between two looks at the fuel. Below the kernel's own frame lies one of ours. */
 enum { HOOK_STEPS = 100, HOOK_MASK = LUA_MASKCOUNT | LUA_MASKRET, OWN_FRAMES = 1 };
@@ -89,9 +89,26 @@ void lk_spend(lua_State *L, uint64_t steps) {
   lk_stop(L, SIM_PREEMPTED);
 }
 
+static void choose_hooks(const lk_run *run) {
+  lua_State *L = run->thread;
+  int mask = HOOK_MASK | (sim_asked_lines(run->kernel) ? LUA_MASKLINE : 0);
+  if (mask != lua_gethookmask(L)) lua_sethook(L, lua_gethook(L), mask, lua_gethookcount(L));
+}
+
+void lk_heed_debugger(lua_State *L, sim_step step) {
+  if (step != SIM_OK) lk_stop(L, step);
+  choose_hooks(lk_run_of(L));
+}
+
 static void hook(lua_State *L, lua_Debug *event) {
   lk_run *run = lk_run_of(L);
   sim_kernel *kernel = run->kernel;
+  if (event->event == LUA_HOOKLINE) {
+    if (sim_asked_lines(kernel) & sim_line_bit((uint32_t)event->currentline) &&
+        find_site(run, event, &kernel->site))
+      lk_heed_debugger(L, sim_tell_line(kernel, true));
+    return;
+  }
   if (run->heap.shortage != LK_FINE) {
     lk_note_site(L);
     lk_stop(L, report_shortage(run));
@@ -104,7 +121,7 @@ static void hook(lua_State *L, lua_Debug *event) {
   int counted = lua_gethookcount(L), wanted = bounded_steps_between_hooks(run->heap.longest_string);
   kernel->steps += (uint64_t)counted + run->heap.work;
   run->heap.work = 0;
-  if (counted != wanted) lua_sethook(L, hook, HOOK_MASK, wanted);
+  if (counted != wanted) lua_sethook(L, hook, lua_gethookmask(L), wanted);
   if (kernel->steps < run->pause_at && !sim_cancelled(kernel->chip)) return;
   lk_note_site(L);
   run->outcome = SIM_PREEMPTED;
@@ -172,6 +189,7 @@ static sim_step run_thread(lk_run *run) {
 static sim_step resume(sim_kernel *kernel, uint64_t fuel) {
   lk_run *run = kernel->context;
   run->pause_at = kernel->steps + fuel;
+  if (SIM_OBSERVED(kernel)) choose_hooks(run);
   sim_step step = run_thread(run);
   if (step == SIM_RETURNED && run->math)
     return sim_fail(kernel, TANTO_DST_PROTOCOL,
@@ -208,4 +226,7 @@ const sim_code_class lk_code_class = {.start = start,
                                       .stop = stop,
                                       .locate = locate,
                                       .callers = callers,
-                                      .destroy = destroy};
+                                      .destroy = destroy,
+                                      .each_line = lk_each_line,
+                                      .depth = lk_depth,
+                                      .dump = lk_dump_frames};

@@ -30,6 +30,7 @@ local branches = { beq = 0, bne = 1, blt = 4, bge = 5, bltu = 6, bgeu = 7 }
 ---@class tanto.Assembler
 ---@field items table[] each has a `word`, a `target` that the word still lacks, or a `label`
 ---@field at tanto.Place what the next instructions come from
+---@field statement { at: tanto.Place, is_first: boolean }? the one that the next instruction starts
 local Assembler = {}
 Assembler.__index = Assembler
 Assembler.is_branch = branches
@@ -43,16 +44,39 @@ end
 ---@param word integer
 ---@param target table?
 function Assembler:word(word, target)
-  self.items[#self.items + 1] = { word = word, target = target, at = self.at }
+  local statement = self.statement
+  local at = statement and statement.at or self.at
+  self.items[#self.items + 1] = { word = word, target = target, at = at, statement = statement }
+  self.statement = nil
+end
+
+---A statement without code gets an instruction that does nothing, for a debugger to stop at.
+function Assembler:end_statement()
+  if self.statement then
+    self:immediate("add", 0, 0, 0)
+  end
+end
+
+---@param at tanto.Place
+---@param is_first boolean of its line
+function Assembler:begin_statement(at, is_first)
+  self:end_statement()
+  self.statement = { at = at, is_first = is_first }
+end
+
+---@param label table which only needs its `index`
+function Assembler:point(label)
+  self.items[#self.items + 1] = { label = label }
 end
 
 ---@param label table
 function Assembler:place(label)
+  self:end_statement()
   local last = self.items[#self.items]
-  if last and last.target == label and last.word == 0x6F then
+  if last and last.target == label and last.word == 0x6F and not last.statement then
     table.remove(self.items)
   end
-  self.items[#self.items + 1] = { label = label }
+  self:point(label)
 end
 
 ---@param op string
@@ -174,7 +198,8 @@ end
 ---@field code string
 ---@field entry integer
 ---@field data string? goes to the kernel's private memory
----@field lines string three words each: an instruction's index, a file's from 0, and a line
+---@field lines string of rv32_line
+---@field statements string of rv32_statement
 ---@field files string[]
 
 ---@return tanto.Image
@@ -187,7 +212,12 @@ function Assembler:finish()
   self:lay_out()
 
   local code, lines, files, file_index, last_file, last_line = {}, {}, {}, {}, nil, nil
+  local statements = {}
   for _, item in ipairs(self.items) do
+    if item.statement then
+      local is_first = item.statement.is_first and 1 or 0
+      statements[#statements + 1] = ("<I4I2I2"):pack(item.index, 0, is_first)
+    end
     if item.word then
       code[#code + 1] = encode(item)
       local file, line = diagnostic.place(item.at)
@@ -200,7 +230,13 @@ function Assembler:finish()
       end
     end
   end
-  return { code = table.concat(code), entry = 0, lines = table.concat(lines), files = files }
+  return {
+    code = table.concat(code),
+    entry = 0,
+    lines = table.concat(lines),
+    statements = table.concat(statements),
+    files = files,
+  }
 end
 
 return Assembler

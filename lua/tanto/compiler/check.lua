@@ -75,6 +75,7 @@ end
 ---@param file tanto.Node
 ---@param request tanto.CompileRequest
 ---@return tanto.Node # the function `kernel`
+---@return table<string, tanto.Node> # the file's symbols
 local function check(file, request)
   local checker = setmetatable({
     request = request,
@@ -96,7 +97,7 @@ local function check(file, request)
   end
   check_parameters(kernel)
   check_all_used(checker, kernel.at)
-  return kernel
+  return kernel, checker.scope
 end
 
 return check

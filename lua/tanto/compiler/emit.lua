@@ -182,9 +182,17 @@ function rules.label(emitter, i)
   emitter.out:place(i.label)
 end
 
+function rules.point(emitter, i)
+  emitter.out:point(i.label)
+end
+
+function rules.statement(emitter, i)
+  emitter.out:begin_statement(i.place, i.is_first)
+end
+
 -- These only guide the allocator.
 function rules.loop() end
-rules.end_loop = rules.loop
+rules.end_loop, rules.keep = rules.loop, rules.loop
 
 ---@param out tanto.Assembler
 ---@param routine tanto.Routine
@@ -204,7 +212,7 @@ local function emit_routine(out, routine, is_entry)
   self.frame_bytes = self.saved_at + 4 * #self.saved
   limits.check(routine.at, "stack_bytes", self.frame_bytes)
 
-  out.at = routine.at
+  out.at, routine.frame = routine.at, self
   out:place(routine)
   self:add_offset(SP, SP, -self.frame_bytes)
   self:move_saved "store"

@@ -20,6 +20,7 @@ local compiler = {}
 ---@field include_folders string[]
 ---@field read fun(path: string): string?, boolean? nil if there is no such file; then true if it is forbidden
 ---@field refuse fun(path: string)? reports a forbidden file
+---@field for_debugger boolean?
 
 ---@class tanto.Compiled : tanto.Image
 ---@field parameters tanto.Parameter[]
@@ -27,13 +28,14 @@ local compiler = {}
 ---@field fp32_dst boolean
 ---@field file string where `kernel` is defined
 ---@field line integer
+---@field symbols string? for a debugger
 
 ---@param request tanto.CompileRequest
 ---@return tanto.Compiled
 local function run_passes(request)
-  local kernel = check(parse(preprocess(request)), request)
+  local kernel, names = check(parse(preprocess(request)), request)
   local used = usage(kernel, request.kind)
-  local routines, data = lower(used.functions)
+  local routines, unit = lower(used.functions, request.for_debugger)
   for _, routine in ipairs(routines) do
     allocate(routine)
   end
@@ -42,7 +44,11 @@ local function run_passes(request)
   for i, parameter in ipairs(kernel.parameters) do
     compiled.parameters[i] = types.describe_parameter(parameter.name, parameter.type)
   end
-  compiled.data, compiled.kind, compiled.fp32_dst = data, used.kind, used.fp32_dst
+  compiled.data, compiled.kind, compiled.fp32_dst =
+    table.concat(unit.data), used.kind, used.fp32_dst
+  compiled.symbols = request.for_debugger
+      and require "tanto.compiler.symbols"(routines, unit, names)
+    or nil
   compiled.file, compiled.line = diagnostic.place(kernel.at)
   return compiled
 end

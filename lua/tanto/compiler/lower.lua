@@ -5,6 +5,7 @@ require "tanto.compiler.lower.calls"
 require "tanto.compiler.lower.control"
 require "tanto.compiler.lower.memory"
 require "tanto.compiler.lower.numbers"
+require "tanto.compiler.lower.scopes"
 
 ---@param unit tanto.Unit
 ---@param definition tanto.Node
@@ -13,6 +14,10 @@ require "tanto.compiler.lower.numbers"
 local function lower_function(unit, definition, routine, is_entry)
   local self =
     setmetatable({ unit = unit, routine = routine, homes = {}, exits = {}, top = 0 }, Lowering)
+  if unit.for_debugger then
+    self:open_scope(definition.body.names)
+    routine.scope, self.marked, self.body = self.scope, {}, definition.body
+  end
   local at, words = definition.at, 0
   local base = is_entry and self:add { op = "parameter", index = 1, result = {}, at = at }
   local function next_word()
@@ -32,22 +37,27 @@ local function lower_function(unit, definition, routine, is_entry)
   else
     self:runtime("tanto_no_result", {}, definition.body.closer)
   end
+  if self.scope then
+    self:close_scope()
+  end
 end
 
 ---@param functions tanto.Node[] `kernel` first
+---@param for_debugger boolean?
 ---@return tanto.Routine[] # in the same order
----@return string data
-local function lower(functions)
+---@return tanto.Unit
+local function lower(functions, for_debugger)
   local unit = { routines = {}, data = {}, data_bytes = 0, addresses = {}, instructions = 0 }
+  unit.for_debugger = for_debugger
   local routines = {}
   for i, definition in ipairs(functions) do
-    routines[i] = { code = {}, variable_bytes = 0, at = definition.at }
+    routines[i] = { code = {}, variable_bytes = 0, at = definition.at, name = definition.name }
     unit.routines[definition] = routines[i]
   end
   for i, definition in ipairs(functions) do
     lower_function(unit, definition, routines[i], i == 1)
   end
-  return routines, table.concat(unit.data)
+  return routines, unit
 end
 
 return lower

@@ -78,9 +78,7 @@ function program.build(layout)
         parts.pipes[p.name] =
           make("pipe '%s'", core.Pipe, p, p.kind, p.format, p.size, p.frame_size, options)
         parts.covering[p.name] = p.covers
-        if p.has_default_size then
-          core.dsl.mark_default_size(parts.pipes[p.name])
-        end
+        core.dsl.label(parts.pipes[p.name], p.name, p.has_default_size)
       end
     end
   end

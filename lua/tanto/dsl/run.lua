@@ -281,7 +281,7 @@ end
 
 local Running = {
   __close = function(self)
-    self.parts.is_running = false
+    self.parts.is_running, tally.split = false, nil
     -- These fail only if the device was closed meanwhile, and then there is nothing to let go of.
     pcall(self.parts.program.clear_args, self.parts.program)
     for name in pairs(self.over) do
@@ -298,6 +298,7 @@ local function run(parts, inputs, witness)
   local _ <close> = setmetatable({ parts = parts, over = inputs.over }, Running)
   parts.is_running = true
   bind(parts, inputs, witness)
+  tally.split = inputs.split
   local report = witness and witness:enqueue(parts) or parts.queue:enqueue_program(parts.program) --[[@as tanto.Report]]
   for name, value in pairs(inputs.report) do
     report[name] = value

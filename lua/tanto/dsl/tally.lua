@@ -1,4 +1,4 @@
--- What recordings and sweeps learn of launches that their reports do not say.
+-- What recordings, sweeps and debuggers learn of launches that their reports do not say.
 local tally = {
   ---The op that is running, if any.
   ---@type string?
@@ -6,6 +6,9 @@ local tally = {
   ---While a recording is open, it hears of each op's launch.
   ---@type fun(op: string, report: tanto.Report)?
   listener = nil,
+  ---The split of the launch that is being made, for a debugger.
+  ---@type tanto.Split?
+  split = nil,
   ---The fields that a launch's table added to its report.
   ---@type table<tanto.Report, table<string, any>>
   added = setmetatable({}, { __mode = "k" }),

@@ -1,8 +1,12 @@
--- The chip after a failed launch.
+-- The chip after a failed launch, or at a debugger's stop.
 local core = require "tanto.core"
 local expect = require "tanto.util.expect"
 
-local inspect = {}
+local inspect = {
+  ---At a stop, it copies the chip.
+  ---@type (fun(): tanto.Remains, string)?
+  at_stop = nil,
+}
 
 local GROUPS_SHOWN = 8
 
@@ -59,28 +63,35 @@ function Postmortem:__tostring()
   return table.concat(texts, "\n")
 end
 
----Shows the chip as this state's last launch left it, if that failed or was stopped; with x and y, one core.
----The result is a copy, which later launches do not change.
----@param x integer?
----@param y integer?
----@return tanto.Postmortem|tanto.StoppedCore|nil
----@return string? # why there is nothing to show
-function inspect.last_failure(x, y)
-  local remains, notes = core.Remains()
-  if not remains then
-    return nil, notes
-  end
+---@param remains tanto.Remains
+---@param notes string
+---@return tanto.Postmortem
+function inspect.view_of(remains, notes)
   local stopped, found =
     require "tanto.report.inspect.core", require("tanto.report.inspect.notes").read(notes)
-  local view =
-    { code = found.message:match "^[%w_]*", message = found.message, kernels = {}, cores = {} }
+  local message = found.message or "ok: the launch stands at a stop"
+  local view = { code = message:match "^[%w_]*", message = message, kernels = {}, cores = {} }
   for i, noted in ipairs(found.cores) do
     view.cores[i] = stopped.new(noted, remains)
     for _, kind in ipairs(stopped.FLOW) do
       view.kernels[#view.kernels + 1] = noted.kernels[kind]
     end
   end
-  setmetatable(view, Postmortem)
+  return setmetatable(view, Postmortem)
+end
+
+---Shows the chip as this state's last launch left it, if that failed or was stopped; with x and y, one core.
+---At a debugger's stop it shows the chip as it stands. The result is a copy, which later launches do not change.
+---@param x integer?
+---@param y integer?
+---@return tanto.Postmortem|tanto.StoppedCore|nil
+---@return string? # why there is nothing to show
+function inspect.last_failure(x, y)
+  local remains, notes = (inspect.at_stop or core.Remains)()
+  if not remains then
+    return nil, notes
+  end
+  local view = inspect.view_of(remains, notes)
   if x == nil and y == nil then
     return view
   end

@@ -128,6 +128,22 @@ local function run(argv, line)
   return true
 end
 
+local session ---@type tanto.Debugging? that of --break, which os.exit must check too
+
+---@param argv string[]
+---@param line tanto.CommandLine
+---@return boolean
+local function run_or_debug(argv, line)
+  if not line.breakpoints[1] and not line.switches.debug then
+    return run(argv, line)
+  end
+  local seen = tanto.debug(function()
+    session = require("tanto.debug.session").current
+    return run(argv, line)
+  end, { at = line.breakpoints, watch = { line.switches.debug and "finding" or nil } })
+  return seen.results[1]
+end
+
 ---Reports the action's failure, if any.
 ---@param as_json boolean?
 ---@param action function
@@ -154,6 +170,9 @@ local function begin(line)
       if recording then
         recording:close()
       end
+      if session and succeeded and not session.is_stopped then
+        session:check()
+      end
       return succeeded and drained
     end)
   end
@@ -177,5 +196,5 @@ return function(argv)
     return false
   end
   finish_on_exit(finish)
-  return finish(attempt(line.switches.json, run, argv, line))
+  return finish(attempt(line.switches.json, run_or_debug, argv, line))
 end

@@ -13,9 +13,10 @@ Console.__index = Console
 
 ---@param complain fun(report: string)
 ---@param note fun(raised: any)?
+---@param environment table? in place of the globals
 ---@return tanto.Console
-function Console.new(complain, note)
-  local console = { session = Session.new(), unfinished = "", complain = complain }
+function Console.new(complain, note, environment)
+  local console = { session = Session.new(environment), unfinished = "", complain = complain }
   console.note = note or function() end
   return setmetatable(console, Console)
 end

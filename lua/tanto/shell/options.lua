@@ -11,6 +11,7 @@ local options = {}
 ---@field switches table<string, true> by letter or long name
 ---@field values table<string, string> of the long flags that are not settings
 ---@field settings [string, string][]
+---@field breakpoints string[]
 ---@field script integer? its position
 ---@field command string?
 ---@field arguments string[] the command's
@@ -25,13 +26,23 @@ local FLAGS = {
   { "--json", "print failures and warnings as lines of JSON, and the rest on stderr" },
   { "--trace FILE", "write the modelled timeline as Chrome trace JSON, for Perfetto" },
   { "--report FILE.html", "write a page about the longest launches" },
+  { "--break FILE:LINE", "open the debugger's prompt when a kernel comes to that line" },
+  { "--debug", "open it at the first finding" },
   { "-h, --help", "print this" },
   { "--", "stop reading options" },
   { "-", "run standard input as the script" },
 }
 
-local SWITCHES =
-  { i = "i", v = "v", E = "E", h = "help", help = "help", version = "v", json = "json" }
+local SWITCHES = {
+  i = "i",
+  v = "v",
+  E = "E",
+  h = "help",
+  help = "help",
+  version = "v",
+  json = "json",
+  debug = "debug",
+}
 local FILE_FLAGS = { trace = true, report = true }
 
 ---@param format string
@@ -117,6 +128,13 @@ local function read_flag(line, argv, at)
     line.switches[switch] = true
   elseif word == "-W" then
     table.insert(line.actions, { flag = "W", value = "" })
+  elseif long == "break" then
+    local value, after = value_of(argv, at, word:match "=(.*)")
+    if not value:find ".:%d+$" then
+      misuse("'--break' needs a file and a line, such as math.cpp:14, and not '%s'", value)
+    end
+    table.insert(line.breakpoints, value)
+    return after
   elseif FILE_FLAGS[long] then
     local value, after = value_of(argv, at, word:match "=(.*)")
     -- If the file is left out, the next word would be overwritten.
@@ -158,6 +176,7 @@ end
 ---@return tanto.CommandLine
 function options.parse(argv)
   local line = { actions = {}, switches = {}, values = {}, settings = {}, arguments = {} }
+  line.breakpoints = {}
   local at = 1
   while argv[at] and argv[at]:find "^%-." and argv[at] ~= "--" do
     at = read_setting(line, argv, at) or read_flag(line, argv, at)

@@ -1,33 +1,7 @@
 -- The prompt: the console, on the program's terminal or standard input.
 local Console = require "tanto.shell.console"
-local History = require "tanto.shell.history"
-local editor = require "tanto.editor"
-local program = require "tanto.program"
+local input = require "tanto.shell.input"
 local terminal = require "tanto.shell.terminal"
-
----Gives false after Ctrl-C, and nil at the end of the input.
----@alias tanto.LineReader fun(prompt: string): string|false|nil
-
----@param console tanto.Console
----@return tanto.LineReader
-local function line_reader(console)
-  if not (program.is_terminal(0) and program.is_terminal(1)) then
-    return function(prompt)
-      io.stdout:write(prompt):flush()
-      return io.stdin:read "l"
-    end
-  end
-  local history = History.open()
-  return function(prompt)
-    local line = editor.read(prompt, function(text, columns)
-      return console:complete(text, columns)
-    end)
-    if line then
-      history:add(line)
-    end
-    return line
-  end
-end
 
 ---@param console tanto.Console
 ---@param read tanto.LineReader
@@ -46,7 +20,8 @@ end
 
 return function()
   local console = Console.new(terminal.complain)
-  local read = line_reader(console)
+  local read = input.reader(console)
+  input.typed = console.session.lines
   repeat
     -- Ctrl-C may also come between statements.
     local ran, result = pcall(step, console, read)

@@ -7,12 +7,14 @@ local CHUNK = "stdin"
 ---@class tanto.Session
 ---@field lines string[] all that has been run
 ---@field locals table<string, function> for each, a function whose first upvalue it is
+---@field environment table? in place of the globals
 local Session = {}
 Session.__index = Session
 
+---@param environment table?
 ---@return tanto.Session
-function Session.new()
-  return setmetatable({ lines = {}, locals = {} }, Session)
+function Session.new(environment)
+  return setmetatable({ lines = {}, locals = {}, environment = environment }, Session)
 end
 
 ---@param text string
@@ -76,7 +78,9 @@ function Session:link(code)
       code,
       declares and keeping(names) or ""
     ),
-    "=" .. CHUNK
+    "=" .. CHUNK,
+    "t",
+    self.environment or _G
   )
   if not outer then
     return nil, failure
@@ -128,6 +132,9 @@ end
 ---@return table<string, any> # the locals' values
 function Session:scope()
   local values = {}
+  for name, value in pairs(self.environment or {}) do
+    values[name] = value
+  end
   for name, getter in pairs(self.locals) do
     values[name] = getter()
   end

@@ -43,12 +43,12 @@ local render
 ---@param depth integer
 ---@return string[]
 local function items_of(value, state, depth)
-  local keys, listed, items = {}, 0, {}
-  while rawget(value, listed + 1) ~= nil do
+  local keys, first, listed, items = {}, rawget(value, 0) ~= nil and 0 or 1, 0, {}
+  while rawget(value, first + listed) ~= nil do
     listed = listed + 1
   end
   for key in next, value do
-    if math.type(key) ~= "integer" or key < 1 or key > listed then
+    if math.type(key) ~= "integer" or key < first or key >= first + listed then
       keys[#keys + 1] = key
     end
   end
@@ -59,7 +59,7 @@ local function items_of(value, state, depth)
       break
     end
     state.budget = state.budget - 1
-    local key, label = i, ""
+    local key, label = first + i - 1, first + i == 1 and "[0] = " or ""
     if i > listed then
       key = keys[i - listed]
       label = (syntax.is_name(key) and key or "[" .. render(key, state, depth) .. "]") .. " = "
@@ -78,7 +78,7 @@ local function lay_out(items, room)
   if #flat + 4 <= room and not flat:find "\n" then
     return flat == "" and "{}" or "{ " .. flat .. " }"
   end
-  local lines, fills = {}, not flat:find "[={\n]"
+  local lines, fills = {}, not flat:gsub("^%[0%] = ", ""):find "[={\n]"
   for _, item in ipairs(items) do
     local joins = fills and lines[1] and #lines[#lines] + #item + 4 <= room
     lines[#lines + (joins and 0 or 1)] = (joins and lines[#lines] .. " " or "") .. item .. ","

@@ -4,7 +4,11 @@ local expect = require "tanto.util.expect"
 
 local HOLDERS = { ["tanto.Global"] = true, ["tanto.Local"] = true }
 
-local device = {}
+local device = {
+  ---At a debugger's stop, it gives a device in place of the default one, if there can be another.
+  ---@type (fun(): tanto.Device?)?
+  stand_in = nil,
+}
 
 -- Our own reference keeps the device open between users' handles.
 local kept = {}
@@ -12,6 +16,10 @@ local kept = {}
 ---Gives the device that ops use for host tensors: device 0, unless the host has chosen another.
 ---@return tanto.Device
 function device.default()
+  local other = device.stand_in and device.stand_in()
+  if other then
+    return core.Queue(other, 0):device() -- a handle of the caller's own
+  end
   local platform <close> = core.Platform()
   local handle = core.Device(platform)
   if handle ~= kept.device then

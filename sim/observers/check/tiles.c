@@ -15,19 +15,10 @@ typedef struct block {
 
 static block tile_at(sim_operand operand) { return (block){operand, 1}; }
 
-/* The block's runs of bytes: how many there are, and how long each is. */
-static uint32_t runs_of(block b, uint32_t *bytes) {
-  *bytes = b.tiles * b.operand.bytes;
-  uint32_t rows = b.operand.shape.height;
-  if (b.operand.pitch == 0 || *bytes == b.operand.pitch * rows) return 1;
-  *bytes /= rows;
-  return rows;
-}
-
 /* Checks for races. Tells whether all is `defined`; without that, makes it so. */
 static sim_step touch(checker *c, const check_actor *actor, check_way way, block b, bool *defined) {
   check_access access = check_access_by(actor, way);
-  uint32_t bytes, runs = runs_of(b, &bytes);
+  uint32_t bytes, runs = sim_runs_of(b.operand, b.tiles, &bytes);
   for (uint32_t i = 0; i < runs; i++) {
     check_bytes run = check_own_l1(actor, b.operand.address + i * b.operand.pitch, bytes);
     SIM_TRY(check_touch(c, &access, run, false));

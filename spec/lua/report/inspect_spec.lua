@@ -197,7 +197,7 @@ describe("tanto.inspect", function()
         action(table.unpack(arguments))
       end, text)
     end
-    refuses("it has 'tiles' (0), 16", core.pipe, core, "tile")
+    refuses("it has 'tiles' (0), 'unused' (16)", core.pipe, core, "tile")
     refuses("it has none", idle.semaphore, idle, 0)
     refuses("no math kernel ran", core.dst, core, 0)
     refuses("the number of bytes", core.l1, core, 1499136 - 2, 1, "uint32")

@@ -42,7 +42,7 @@ describe("help", function()
         classes[name] = type(metatable.__index) == "table" and metatable.__index or nil
       end
     end
-    for _, hidden in ipairs { "tanto.Counts", "tanto.Recorder", "tanto.Remains" } do
+    for _, hidden in ipairs { "tanto.Counts", "tanto.Debugger", "tanto.Recorder", "tanto.Remains" } do
       classes[hidden] = nil
     end
     assert.truthy(classes[getmetatable(device).__name].close)

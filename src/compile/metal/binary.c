@@ -68,6 +68,9 @@ tanto_status metal_binary_load(const metal_binary *binary, sim_code **code) {
       .text_bytes = shape.text_bytes,
       .lines = parts[METAL_LINES].at,
       .line_count = parts[METAL_LINES].size / sizeof(rv32_line),
+      .symbols = parts[METAL_SYMBOLS].size > 0 ? parts[METAL_SYMBOLS].at : NULL,
+      .statements = parts[METAL_STATEMENTS].at,
+      .statement_count = parts[METAL_STATEMENTS].size / sizeof(rv32_statement),
   };
   const char **files = metal_strings(&parts[METAL_FILES], &source.file_count);
   if (!files) return TANTO_OUT_OF_MEMORY;

@@ -11,10 +11,12 @@ enum metal_part {
   METAL_ABSENT,   /* a list of paths where a file would now be included instead */
   METAL_CODE,
   METAL_DATA,
-  METAL_SHAPE,   /* a metal_shape */
-  METAL_LINES,   /* rv32_line */
-  METAL_FILES,   /* a list of files and functions, for the lines */
-  METAL_THREADS, /* not empty if the kernel names its threads, and so is also built for each */
+  METAL_SHAPE,      /* a metal_shape */
+  METAL_LINES,      /* rv32_line */
+  METAL_FILES,      /* a list of files and functions, for the lines */
+  METAL_THREADS,    /* not empty if the kernel names its threads, and so is also built for each */
+  METAL_STATEMENTS, /* rv32_statement; these two are only for a debugger */
+  METAL_SYMBOLS,    /* what llvm-dwarfdump says */
   METAL_PARTS
 };
 

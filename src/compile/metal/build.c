@@ -129,6 +129,9 @@ static tanto_status run_clang(metal_build *build, const inputs *given, const cha
      take that for another language than the precompiled header's. */
   if (request->thread)
     ADD_WORDS(&command, "-ftrivial-auto-var-init=pattern", "-Xclang", "-fno-validate-pch");
+  /* Version 4 has each address in place. */
+  if (request->needs_symbols)
+    ADD_WORDS(&command, "-O0", "-g", "-gdwarf-4", "-Xclang", "-fno-validate-pch");
   if (build->names & METAL_NAMES_SFPI) ADD_WORDS(&command, "-DTANTO_SFPI");
   ADD_WORDS(&command, "-include", prologue.text, "-Xclang", "-header-include-file", "-Xclang",
             includes.text, "-Xclang", "-sys-header-deps");
@@ -197,7 +200,10 @@ static tanto_status read_executable(metal_build *build, const char *executable) 
   metal_read(executable, &elf);
   tanto_status status = metal_binary_read_elf(build->binary, &elf, build->request->path);
   metal_free(&elf);
-  return status == TANTO_OK ? metal_find_lines(build, executable) : status;
+  HOST_TRY(status);
+  if (build->request->needs_symbols && !build->request->thread)
+    HOST_TRY(metal_find_symbols(build, executable));
+  return metal_find_lines(build, executable);
 }
 
 /* The linker names only the innermost line that calls a missing function, which may be ours. So

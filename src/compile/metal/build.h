@@ -3,6 +3,7 @@
 
 #include <time.h>
 
+#include "sim/rv32/image.h"
 #include "src/base/caller.h"
 #include "src/compile/metal/binary.h"
 #include "src/compile/metal/request.h"
@@ -51,3 +52,20 @@ tanto_status metal_patch_includes(const metal_build *build, metal_bytes *remaps)
 
 /* Fills the binary's lines and files. An instruction belongs to the user's innermost line. */
 tanto_status metal_find_lines(metal_build *build, const char *executable);
+
+/* Where an instruction comes from. */
+typedef struct metal_position {
+  rv32_line line;
+  uint32_t column;
+  uint16_t inlined; /* how many calls deep that line is */
+  uint64_t callers; /* a hash of those calls */
+} metal_position;
+
+typedef struct metal_statements {
+  uint64_t last;
+  metal_bytes keys; /* of the lines of this function so far */
+} metal_statements;
+
+/* For a debugger. The first takes each instruction in turn, and adds to the binary's statements. */
+void metal_note_statement(metal_build *build, metal_statements *so_far, const metal_position *at);
+tanto_status metal_find_symbols(metal_build *build, const char *executable);

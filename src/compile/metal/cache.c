@@ -17,7 +17,7 @@
 #include "src/compile/metal/kit.h"
 
 /* Raise it when the build's steps or an entry's parts change. */
-enum { VERSION = 2 };
+enum { VERSION = 3 };
 enum { KEPT_SECONDS = 30 * 24 * 3600, BUILDS_PER_SWEEP = 64 };
 
 static bool try_folder(const char *root, const char *name, metal_path *folder) {
@@ -183,6 +183,7 @@ static tanto_status add_thread(const metal_request *whole, sim_processor thread,
                            .folders = whole->folders,
                            .checkout = whole->checkout,
                            .is_compute = true,
+                           .needs_symbols = whole->needs_symbols,
                            .thread = thread};
   metal_print(&request.prologue, "#define TANTO_THREAD %d\n", thread - SIM_UNPACK);
   request.defines_at = request.prologue.size + whole->defines_at;

@@ -136,6 +136,7 @@ static tanto_status make_product(const char *kit, const metal_tools *tools,
   metal_bytes command = {0}, output = {0};
   metal_add_clang(&command, tools, kit);
   metal_add_string(&command, "-c");
+  metal_add_string(&command, "-g0");
   metal_add_string(&command, "-o%s/%s", kit, product->name);
   metal_add_string(&command, "%s", product->language);
   metal_add_string(&command, "%s/%s", kit, product->source);

@@ -4,11 +4,8 @@
 #include "sim/rv32/image.h"
 #include "src/compile/metal/build.h"
 
-/* Cuts "FILE:LINE:COLUMN" down to its file, and returns its line. */
-static uint32_t cut_frame(char *frame) {
+static uint32_t cut_number(char *frame) {
   char *colon = strrchr(frame, ':');
-  if (colon) *colon = 0;
-  colon = strrchr(frame, ':');
   if (!colon) return 0;
   *colon = 0;
   return (uint32_t)strtoul(colon + 1, NULL, 10);
@@ -24,34 +21,50 @@ static uint32_t intern_call(metal_build *build, char *function) {
   return metal_intern(&build->binary->parts[METAL_FILES], function);
 }
 
-/* An instruction has a function and a place for each frame, innermost first, and then an empty
-   line. One of the user's without a line goes with the instruction before it. One with no frame of
-   the user's gets line 0, and is left to its caller. */
+static uint64_t add_to_hash(uint64_t hash, const char *text) {
+  return XXH3_64bits_withSeed(text, strlen(text), hash);
+}
+
+/* An instruction has a function and a "FILE:LINE:COLUMN" for each frame, innermost first, and then
+   an empty line. One of the user's without a line goes with the instruction before it. One with no
+   frame of the user's gets line 0, and is left to its caller. */
 static void read_frames(metal_build *build, char *text) {
   metal_bytes *parts = build->binary->parts;
-  rv32_line last = {0}, found = {0};
+  rv32_line last = {0};
+  metal_position at = {0};
+  metal_statements statements = {0};
   bool is_users = false;
   for (char *function, *called = NULL; (function = strsep(&text, "\n")) && text;) {
+    rv32_line *found = &at.line;
     if (*function) {
       char *frame = strsep(&text, "\n"), *inner = called;
-      uint32_t line = cut_frame(frame);
       called = function;
-      if (found.line || strcmp(frame, "??") == 0 || metal_is_library(build, frame)) continue;
-      found.line = line;
-      if (line) found.file = metal_intern(&parts[METAL_FILES], frame);
-      if (line && !is_users) found.call = intern_call(build, inner);
+      if (found->line) {
+        at.callers = add_to_hash(add_to_hash(at.callers, function), frame);
+        at.inlined++;
+        continue;
+      }
+      at.column = cut_number(frame);
+      uint32_t line = cut_number(frame);
+      if (strcmp(frame, "??") == 0 || metal_is_library(build, frame)) continue;
+      found->line = line;
+      if (line) found->file = metal_intern(&parts[METAL_FILES], frame);
+      if (line && !is_users) found->call = intern_call(build, inner);
       is_users = true;
       continue;
     }
-    if ((found.line || !is_users) &&
-        (found.line != last.line || found.file != last.file || found.call != last.call)) {
-      last = found;
-      metal_add(&parts[METAL_LINES], &found, sizeof found);
+    if ((found->line || !is_users) &&
+        (found->line != last.line || found->file != last.file || found->call != last.call)) {
+      last = *found;
+      metal_add(&parts[METAL_LINES], found, sizeof *found);
     }
-    found = (rv32_line){found.instruction + 1};
+    if (build->request->needs_symbols) metal_note_statement(build, &statements, &at);
+    at = (metal_position){{found->instruction + 1}};
     is_users = false;
     called = NULL;
   }
+  parts[METAL_STATEMENTS].failed |= statements.keys.failed;
+  metal_free(&statements.keys);
 }
 
 tanto_status metal_find_lines(metal_build *build, const char *executable) {

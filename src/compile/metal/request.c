@@ -134,7 +134,9 @@ static void add_folders(metal_bytes *list, const metal_kernel *kernel, const cha
 
 tanto_status metal_request_make(const metal_kernel *kernel, metal_request *request) {
   const host_source *source = kernel->source;
-  *request = (metal_request){source->path, .is_compute = kernel->kind == TANTO_MATH};
+  *request = (metal_request){source->path, .is_compute = kernel->kind == TANTO_MATH,
+                             .needs_symbols = kernel->needs_symbols};
+  if (request->needs_symbols) metal_print(&request->prologue, "#define TANTO_UNOPTIMISED 1\n");
   const char *home = getenv("TT_METAL_HOME");
   if (request->is_compute && kernel->checkout_sfpu) {
     HOST_TRY(metal_find_checkout(home, kernel->arch, &request->checkout));

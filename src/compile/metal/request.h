@@ -24,7 +24,7 @@ typedef struct metal_kernel {
   const host_source *source;
   const metal_formats *formats;
   bool translated; /* the kind of coordinates that name the L1 banks */
-  bool checkout_sfpu;
+  bool checkout_sfpu, needs_symbols;
 } metal_kernel;
 
 typedef struct metal_request {
@@ -35,7 +35,7 @@ typedef struct metal_request {
   metal_bytes
       checkout;      /* the tt-metal that its SFPU calls come from; empty for the built-in ones */
   size_t defines_at; /* in the prologue */
-  bool is_compute;
+  bool is_compute, needs_symbols;
   sim_processor thread; /* the one that it is built for, or 0 for the code of all three */
 } metal_request;
 

@@ -99,6 +99,8 @@ tanto_status metal_find_tools(metal_tools *tools) {
       {try_headers(tools, "/usr/include/newlib", "newlib.h", &tools->c_headers),
        "newlib's headers"},
   };
+  if (!find_program(tools, bin.text, "llvm-dwarfdump", &tools->dwarf_reader))
+    tools->dwarf_reader.text[0] = 0;
   size_t missing = 0;
   for (size_t i = 0; i < SIM_COUNT(parts); i++) {
     if (parts[i].found) continue;

@@ -5,6 +5,7 @@
 
 typedef struct metal_tools {
   metal_path clang, linker, symbolizer;
+  metal_path dwarf_reader; /* empty if it is missing, since only a debugger needs it */
   metal_path cxx_headers, c_headers;
   metal_path own_headers; /* where clang keeps stddef.h and its like */
   uint64_t identity;      /* changes when any of them is replaced */

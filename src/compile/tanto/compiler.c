@@ -19,6 +19,7 @@ typedef struct job {
   const host_source *source;
   tanto_kernel_kind kind;
   const tanto_kernel_options *options;
+  const host_compiled *plain; /* if this is to be the same for a debugger */
   host_compiled *compiled;
   tanto_status status; /* a failure that is already reported */
 } job;
@@ -28,11 +29,21 @@ static void check(lua_State *L, job *j, tanto_status status) {
   if (status != TANTO_OK) luaL_error(L, "failed");
 }
 
+static int push_include(lua_State *L, const host_source *include) {
+  if (include->text) lua_pushlstring(L, include->text, include->bytes);
+  else lua_pushnil(L);
+  lua_pushboolean(L, include->is_forbidden);
+  return 2;
+}
+
 /* read(path): the text; or nil, and whether that is only because the caller may not read it. */
 static int read_include(lua_State *L) {
   job *j = lua_touserdata(L, lua_upvalueindex(1));
   host_compiled *compiled = j->compiled;
   const char *path = luaL_checkstring(L, 1);
+  for (size_t i = 0; j->plain && i < j->plain->include_count; i++)
+    if (strcmp(j->plain->includes[i].path, path) == 0)
+      return push_include(L, &j->plain->includes[i]);
   host_source *includes =
       realloc(compiled->includes, (compiled->include_count + 1) * sizeof *includes);
   if (!includes) {
@@ -43,10 +54,7 @@ static int read_include(lua_State *L) {
   host_source *include = &includes[compiled->include_count];
   check(L, j, host_source_read(path, include));
   compiled->include_count++;
-  if (include->text) lua_pushlstring(L, include->text, include->bytes);
-  else lua_pushnil(L);
-  lua_pushboolean(L, include->is_forbidden);
-  return 2;
+  return push_include(L, include);
 }
 
 /* refuse(path) */
@@ -63,6 +71,8 @@ static void push_request(lua_State *L, job *j) {
   host_set_string(L, "kind", sim_kind_names[j->kind]);
   lua_pushlstring(L, j->source->text, j->source->bytes);
   lua_setfield(L, -2, "source");
+  lua_pushboolean(L, j->plain != NULL);
+  lua_setfield(L, -2, "for_debugger");
   lua_pushlightuserdata(L, j);
   luaL_setfuncs(L, (luaL_Reg[]){{"read", read_include}, {"refuse", refuse_include}, {NULL}}, 1);
 
@@ -128,12 +138,15 @@ static void take_parameters(lua_State *L, job *j) {
 
 static void take_image(lua_State *L, job *j) {
   rv32_source image = {.entry = (uint32_t)get_integer(L, "entry")};
-  size_t code_bytes, line_bytes;
+  size_t code_bytes, line_bytes, statement_bytes;
   image.code = get_string(L, "code", &code_bytes);
   image.instruction_count = code_bytes / sizeof(uint32_t);
   image.data = get_string(L, "data", &image.data_bytes);
   image.lines = get_string(L, "lines", &line_bytes);
   image.line_count = line_bytes / sizeof(rv32_line);
+  image.statements = get_string(L, "statements", &statement_bytes);
+  image.statement_count = statement_bytes / sizeof(rv32_statement);
+  image.symbols = j->plain ? get_string(L, "symbols", NULL) : NULL;
 
   lua_getfield(L, -1, "files");
   image.file_count = lua_rawlen(L, -1);
@@ -253,9 +266,8 @@ static void run(compiler *c, job *j) {
   if (outcome != LUA_OK || lua_gc(c->state, LUA_GCCOUNT) > KEPT_KIB || !keep_spare(c)) destroy(c);
 }
 
-tanto_status host_compile(const host_source *source, tanto_kernel_kind kind,
-                          const tanto_kernel_options *options, host_compiled **out) {
-  job j = {source, kind, options, host_allocate(1, sizeof(host_compiled))};
+static tanto_status compile(job j, host_compiled **out) {
+  j.compiled = host_allocate(1, sizeof *j.compiled);
   if (!j.compiled) return TANTO_OUT_OF_MEMORY;
   j.compiled->references = 1;
   compiler *c = take_spare();
@@ -267,8 +279,26 @@ tanto_status host_compile(const host_source *source, tanto_kernel_kind kind,
   return j.status;
 }
 
+tanto_status host_compile(const host_source *source, tanto_kernel_kind kind,
+                          const tanto_kernel_options *options, host_compiled **out) {
+  return compile((job){source, kind, options}, out);
+}
+
+tanto_status host_compile_for_debugger(const host_source *source, tanto_kernel_kind kind,
+                                       const tanto_kernel_options *options, host_compiled *plain,
+                                       sim_code **out) {
+  host_compiled *made = NULL, *none = NULL;
+  if (!atomic_load(&plain->for_debugger))
+    HOST_TRY(compile((job){source, kind, options, plain}, &made));
+  if (made && !atomic_compare_exchange_strong(&plain->for_debugger, &none, made))
+    host_compiled_release(made);
+  *out = atomic_load(&plain->for_debugger)->code;
+  return TANTO_OK;
+}
+
 void host_compiled_release(host_compiled *compiled) {
   if (!compiled || atomic_fetch_sub(&compiled->references, 1) > 1) return;
+  host_compiled_release(compiled->for_debugger);
   sim_code_release(compiled->code);
   for (size_t i = 0; i < compiled->include_count; i++) host_source_free(&compiled->includes[i]);
   free(compiled->includes);

@@ -27,11 +27,16 @@ typedef struct host_compiled {
   size_t parameter_count;
   host_source *includes; /* every file that was looked for, found or not */
   size_t include_count;
+  struct host_compiled *_Atomic for_debugger; /* the same with symbols, once that is needed */
 } host_compiled;
 
 /* Uses only the compile arguments, defines and include folders of the options. */
 tanto_status host_compile(const host_source *source, tanto_kernel_kind kind,
                           const tanto_kernel_options *options, host_compiled **out);
+/* The code with symbols, from the same text and includes. It lasts as long as `plain` does. */
+tanto_status host_compile_for_debugger(const host_source *source, tanto_kernel_kind kind,
+                                       const tanto_kernel_options *options, host_compiled *plain,
+                                       sim_code **out);
 void host_compiled_release(host_compiled *compiled);
 /* Closes the states that are kept for the next compilation. */
 void host_compilers_shut_down(void);

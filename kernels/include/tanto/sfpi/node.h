@@ -12,6 +12,13 @@ struct __rvtt_vec_t {
 };
 } // namespace sfpi
 
+// A debugger's build cannot tell, and most are.
+#ifdef TANTO_UNOPTIMISED
+#define TANTO_IS_LITERAL(x) true
+#else
+#define TANTO_IS_LITERAL __builtin_constant_p
+#endif
+
 namespace _sim {
 using Vector = sfpi::__rvtt_vec_t;
 constexpr Vector zeroes{L_ZERO};
@@ -31,7 +38,7 @@ ALWI Vector constant(uint32_t bits, uint32_t kind = ANY_BITS) {
 }
 ALWI Vector float_constant(float x) {
   return constant(__builtin_bit_cast(uint32_t, x),
-                  __builtin_constant_p(x) ? LITERAL_FLOAT : VARIABLE_FLOAT);
+                  TANTO_IS_LITERAL(x) ? LITERAL_FLOAT : VARIABLE_FLOAT);
 }
 
 ALWI Vector read(uint32_t reg) { return of_none(READ, 0, reg); }

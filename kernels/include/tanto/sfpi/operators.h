@@ -44,10 +44,10 @@ template <typename A, typename B, _for_floats<A, B> = 0> ALWI vFloat operator-(A
 template <typename B> ALWI __vCond _compare_floats(vFloat a, B b, uint32_t signs) {
   if constexpr (_is_number<B>) {
     float x = b;
-    if (__builtin_constant_p(x) && __builtin_bit_cast(uint32_t, x) == 0) return {a.get(), signs};
+    if (TANTO_IS_LITERAL(x) && __builtin_bit_cast(uint32_t, x) == 0) return {a.get(), signs};
   } else if constexpr (_is_scalar<B>) {
     uint32_t bits = b.get();
-    if (__builtin_constant_p(bits) && bits == 0) return {a.get(), signs};
+    if (TANTO_IS_LITERAL(bits) && bits == 0) return {a.get(), signs};
   }
   return {_sim::node(_sim::SFPMAD, 0, {_sim::L_MINUS_ONE}, a.get(), 0, vFloat(b).get()), signs};
 }

@@ -30,8 +30,7 @@ template <typename Face> ALWI void each_face(int mode, const Face &face) {
 // Tenstorrent's compiler inlines the function, and so sees the constants that it is given.
 template <typename Function, typename... Args> ALWI bool are_literal(const Args &...args) {
   auto is_literal = [](auto &arg) __attribute__((always_inline)) {
-    if constexpr (std::is_arithmetic_v<std::decay_t<decltype(arg)>>)
-      return __builtin_constant_p(arg);
+    if constexpr (std::is_arithmetic_v<std::decay_t<decltype(arg)>>) return TANTO_IS_LITERAL(arg);
     else return false;
   };
   using Callable = std::decay_t<Function>;

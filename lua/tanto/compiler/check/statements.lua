@@ -31,7 +31,9 @@ function Checker:statements(node)
   for _, statement in ipairs(node.statements) do
     append(list, self:check(statement))
   end
-  return block(list, node)
+  local whole = block(list, node)
+  whole.names = self.scope
+  return whole
 end
 
 function rules.block(checker, node)
@@ -84,7 +86,7 @@ function rules.loop(checker, node)
     loop.body = checker:branch(node.body, node)
     checker.within, list[#list + 1] = outer, loop
     local whole = block(list, node)
-    whole.is_loop = true
+    whole.is_loop, whole.names = true, checker.scope
     return whole
   end)
 end
@@ -136,6 +138,7 @@ function rules.switch(checker, node)
     { tag = "switch", operand = operand, cases = {}, body = block({}, node.body), at = node.at }
   checker.within = { ["break"] = true, continue = outer.continue }
   checker:scoped(function()
+    switch.body.names = checker.scope
     local skipped
     for _, statement in ipairs(node.body.statements) do
       local parts = {}

@@ -11,7 +11,7 @@ local types = require "tanto.compiler.types"
 ---Reads `a`, `b` and `arguments`, then writes `result` and `high`. Besides RV32's register
 ---operations and branches, `op` is one of: move, load, store and address (at `offset` from `a`, or
 ---among the variables), parameter (number `index`), call (`routine`), ecall (`number`), return,
----jump, label, loop, end_loop.
+---jump, label, loop, end_loop; and for a debugger statement, point and keep.
 ---@alias tanto.Instruction table<string, any>
 
 ---@class tanto.Routine
@@ -20,6 +20,10 @@ local types = require "tanto.compiler.types"
 ---@field variable_bytes integer of stack
 ---@field slots integer? words of stack for values that got no register
 ---@field saved integer[]? the registers that it uses
+---@field name string
+---@field scope tanto.LoweredScope? for a debugger
+---@field frame tanto.Emitter? once it is emitted
+---@field index integer? of its first instruction, once it is assembled
 
 ---@class tanto.Unit
 ---@field routines table<tanto.Node, tanto.Routine> by function
@@ -27,6 +31,7 @@ local types = require "tanto.compiler.types"
 ---@field data_bytes integer
 ---@field addresses table<any, integer> of what is in the data
 ---@field instructions integer
+---@field for_debugger boolean?
 
 ---@class tanto.Lowering
 ---@field unit tanto.Unit

@@ -1,6 +1,7 @@
 -- Lowers conditions and statements.
 local fold = require "tanto.compiler.fold"
 local formats = require("tanto.tables").formats
+local tree = require "tanto.compiler.tree"
 local types = require "tanto.compiler.types"
 
 ---@class tanto.Lowering
@@ -142,10 +143,23 @@ end
 
 function rules.block(lowering, node)
   local math, top = lowering.math, lowering.top
+  local is_scope = lowering.scope and node ~= lowering.body
+  if is_scope then
+    lowering:open_scope(node.names)
+  end
   for _, statement in ipairs(node.statements) do
+    if statement.tag ~= "block" and statement.tag ~= "case" then
+      lowering:mark(statement.at)
+    end
     lowering:lower(statement)
   end
+  if node == lowering.body and not tree.always_jumps(node) then
+    lowering:mark(node.closer)
+  end
   lowering:release(math, node.closer)
+  if is_scope then
+    lowering:close_scope()
+  end
   lowering.math, lowering.top = math, top
 end
 
@@ -161,6 +175,7 @@ function rules.loop(lowering, node)
   lowering:place(top)
   lowering:lower(node.body)
   lowering:place(next)
+  lowering:mark(node.tests_last and node.condition.at or node.at)
   if node.step then
     lowering:lower(node.step)
   end

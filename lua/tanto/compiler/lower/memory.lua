@@ -259,6 +259,7 @@ function Lowering:settle(variable, content)
     self:store(home, content, type, variable.at)
   end
   self.homes[variable] = home
+  self:note(variable)
 end
 
 function rules.declare(lowering, node)
@@ -267,6 +268,7 @@ function rules.declare(lowering, node)
     local place = lowering:reserve(variable.type.bytes, node.at)
     local top = lowering.top
     lowering.homes[variable], lowering.top = lowering:initialize(place, source), top
+    lowering:note(variable)
   else
     local is_fixed = source.tag == "constant" and not variable.is_changed
     lowering:settle(

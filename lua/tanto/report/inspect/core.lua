@@ -56,36 +56,44 @@ local function find(self, list, what, key)
   ) --[[@as table]]
 end
 
+---@param pipe table
+---@param bytes string whole pages
+---@param layout any
+---@return tanto.Tensor
+function stopped.pages_as_tensor(pipe, bytes, layout)
+  local dtype, tile_bytes = dtypes.of[pipe.format], dtypes.tile_bytes(pipe.format, pipe.tile)
+  local size = pipe.page_bytes
+  local layouts = dtype.block and { "tile" }
+    or size == tile_bytes and { "tile", "row_major" }
+    or { "row_major" }
+  if expect.one_of(layout or layouts[1], "this pipe's layout", layouts) == "tile" then
+    return from_tiles(bytes, { #bytes // tile_bytes, table.unpack(pipe.tile) }, pipe.format)
+  end
+  local format = size % dtype.bytes == 0 and pipe.format or "uint8"
+  local dims = { #bytes // size, size // dtypes.of[format].bytes }
+  return tensor.on_host(storage.from_string(bytes), dims, format)
+end
+
 ---Gives the pages that were pushed and not yet popped, oldest first.
 ---Tiles come as count x height x width. Other pages, or any with layout = "row_major", come as they are
 ---stored: count x elements.
----@param which string|integer|tanto.Pipe
+---@param which string|integer|tanto.Pipe|table also a kernel's argument
 ---@param options { layout: "tile"|"row_major"|nil }?
 ---@return tanto.Tensor
 function Core:pipe(which, options)
   expect.instance(self, "self", "tanto.StoppedCore")
-  local is_handle = expect.class_of(which) == "tanto.Pipe"
-  local pipe =
-    find(self, self.pipes, "pipe", is_handle and (which --[[@as tanto.Pipe]]):index() or which)
-  local dtype, tile_bytes = dtypes.of[pipe.format], dtypes.tile_bytes(pipe.format, pipe.tile)
-  local layouts = dtypes.of[pipe.format].block and { "tile" }
-    or pipe.page_bytes == tile_bytes and { "tile", "row_major" }
-    or { "row_major" }
+  if type(which) == "table" and which.type == "pipe" then
+    which = which.index
+  elseif expect.class_of(which) == "tanto.Pipe" then
+    which = (which --[[@as tanto.Pipe]]):index()
+  end
+  local pipe = find(self, self.pipes, "pipe", which)
   options = expect.options(options, "the options", { "layout" })
-  local layout = expect.one_of(options.layout or layouts[1], "this pipe's layout", layouts)
   local filled, size = math.min(pipe.filled, pipe.pages), pipe.page_bytes
   local before_end = math.min(filled, pipe.pages - pipe.front)
   local bytes = self.remains:l1(self.index, pipe.address + pipe.front * size, before_end * size)
     .. self.remains:l1(self.index, pipe.address, (filled - before_end) * size)
-  if layout == "tile" then
-    return from_tiles(bytes, { #bytes // tile_bytes, table.unpack(pipe.tile) }, pipe.format)
-  end
-  local format = size % dtype.bytes == 0 and pipe.format or "uint8"
-  return tensor.on_host(
-    storage.from_string(bytes),
-    { filled, size // dtypes.of[format].bytes },
-    format
-  )
+  return stopped.pages_as_tensor(pipe, bytes, options.layout)
 end
 
 ---Gives a slot of DST as 32 x 32, in float32 or a 32-bit integer type.
@@ -146,7 +154,7 @@ end
 
 ---@param kernel tanto.StoppedKernel
 ---@return string
-local function arguments_of(kernel)
+function stopped.arguments_of(kernel)
   local texts = {}
   for i, value in ipairs(kernel.args) do
     local text = type(value) == "number" and tostring(value)
@@ -175,7 +183,7 @@ function stopped.describe(core, in_full)
         add("          called from %s:%d", kernel.stack[i].file, kernel.stack[i].line)
       end
       if in_full and #kernel.args > 0 then
-        add("          with %s", arguments_of(kernel))
+        add("          with %s", stopped.arguments_of(kernel))
       end
     end
   end

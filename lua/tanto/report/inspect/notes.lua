@@ -61,6 +61,9 @@ local READERS = {
       tile = { height, width },
     })
   end,
+  ["pipe name"] = function(found, name, index)
+    give_name(found.core.pipes, index, name)
+  end,
   semaphore = function(found, _, index, value)
     table.insert(found.core.semaphores, { index = index, value = value })
   end,
@@ -114,7 +117,7 @@ local READERS = {
 }
 
 ---@param bytes string
----@return { message: string, cores: table[] }
+---@return { message: string?, cores: table[] }
 function notes.read(bytes)
   local found, at = { cores = {} }, 1
   while at <= #bytes do

@@ -1,0 +1,153 @@
+-- Breakpoints and watches, and what they come to in each launch.
+local cores = require "tanto.util.cores"
+local expect = require "tanto.util.expect"
+
+---A breakpoint has a `file` and a `line`, and a watch has a `watch`.
+---@class tanto.Point
+---@field text string
+---@field number integer
+---@field file string?
+---@field line integer?
+---@field watch "nan"|"finding"|"address"|nil
+---@field x integer?
+---@field y integer?
+---@field address integer?
+
+---@class tanto.Points
+---@field list tanto.Point[]
+---@field made integer how many there have been
+---@field cores tanto.Cores? where breakpoints and NaNs count; nil for all
+---@field lines table<string, table<integer, true>> those with code, by file, in the launches so far
+local Points = {}
+Points.__index = Points
+
+---@return tanto.Points
+function Points.new()
+  return setmetatable({ list = {}, made = 0, lines = {} }, Points)
+end
+
+---@param point table
+---@return tanto.Point
+function Points:add(point)
+  self.made = self.made + 1
+  point.number = self.made
+  table.insert(self.list, point)
+  return point
+end
+
+---@param text any
+---@return tanto.Point
+function Points:add_breakpoint(text)
+  local file, digits = expect.string(text, "a breakpoint"):match "^(.+):(%d+)$"
+  local line = math.tointeger(tonumber(digits))
+  if not line then
+    expect.refuse(text, "a breakpoint", 'a file and a line, such as "math.cpp:14"')
+  end
+  return self:add { text = text, file = file, line = line }
+end
+
+---@param watch any
+---@return tanto.Point
+function Points:add_watch(watch)
+  if type(watch) ~= "table" then
+    return self:add { text = watch, watch = expect.one_of(watch, "a watch", { "nan", "finding" }) }
+  end
+  watch = expect.options(watch, "a watch", { "x", "y", "address" })
+  local point = { watch = "address" } ---@type table<string, any>
+  for _, key in ipairs { "x", "y", "address" } do
+    point[key] = expect.integer(watch[key], "a watch's " .. key, 0)
+  end
+  point.text = ("0x%x on core (%d,%d)"):format(point.address, point.x, point.y)
+  return self:add(point)
+end
+
+---@param is_chosen fun(point: tanto.Point): boolean
+---@return boolean # whether there was one
+function Points:remove(is_chosen)
+  local before = #self.list
+  for i = before, 1, -1 do
+    if is_chosen(self.list[i]) then
+      table.remove(self.list, i)
+    end
+  end
+  return #self.list < before
+end
+
+---@param path string
+---@return string # with a slash before each of its parts
+local function parts_of(path)
+  local text = ("/" .. path):gsub("^/tanto:", "/tanto:/"):gsub("/%.%f[/]", ""):gsub("//+", "/")
+  return text
+end
+
+---Either may leave out folders that the other has.
+---@param a string
+---@param b string
+---@return boolean
+function Points.is_same_file(a, b)
+  a, b = parts_of(a), parts_of(b)
+  return a:sub(-#b) == b or b:sub(-#a) == a
+end
+
+---@param text string as the debugger's `lines` gives it
+function Points:learn(text)
+  for file, line in text:gmatch "([^\0]*)\0(%d+)\0" do
+    self.lines[file] = self.lines[file] or {}
+    self.lines[file][
+      tonumber(line) --[[@as integer]]
+    ] = true
+  end
+end
+
+---@param point tanto.Point a breakpoint
+---@return string? # why no launch so far could have stopped there
+function Points:fault_of(point)
+  local line, nearest = point.line, nil
+  for file, lines in pairs(self.lines) do
+    for other in pairs(Points.is_same_file(file, point.file) and lines or {}) do
+      -- Of two that are as near, the later.
+      if not nearest or math.abs(other - line - 0.25) < math.abs(nearest - line - 0.25) then
+        nearest = other
+      end
+    end
+  end
+  if nearest then
+    local text = "%s has no code to stop at: the nearest line that has is %d"
+    return nearest ~= line and text:format(point.text, nearest) or nil
+  elseif not next(self.lines) then
+    return ("no kernel was launched, so none has code from %s"):format(point.file)
+  end
+  local known = table.concat(expect.keys(self.lines), ", ")
+  return ("no kernel has code from %s: their files are %s"):format(point.file, known)
+end
+
+---Tells the debugger, during a stop.
+---@param debugger tanto.Debugger
+function Points:apply(debugger)
+  local width, height, l1_bytes = debugger:chip()
+  local function index_of(x, y, what)
+    if x >= width or y >= height then
+      expect.fail("%s has core (%d,%d), but the chip's are %dx%d", what, x, y, width, height)
+    end
+    return y * width + x
+  end
+  local lines, addresses, chosen, watches = {}, {}, {}, {}
+  for _, at in ipairs((self.cores or cores.of(width .. "x" .. height)).list) do
+    chosen[#chosen + 1] = index_of(at.x, at.y, "the debugger's cores")
+  end
+  for _, point in ipairs(self.list) do
+    for file, known in pairs(point.file and self.lines or {}) do
+      if known[point.line] and Points.is_same_file(file, point.file) then
+        table.move({ file, point.line }, 1, 2, #lines + 1, lines)
+      end
+    end
+    if point.address then
+      table.insert(addresses, index_of(point.x, point.y, "a watch"))
+      table.insert(addresses, expect.integer(point.address, "a watch's address", 0, l1_bytes - 1))
+    end
+    watches[point.watch or ""] = true
+  end
+  debugger:set(lines, addresses, chosen, watches.nan, watches.finding)
+end
+
+return Points

@@ -1,0 +1,206 @@
+-- The commands of the debugger's prompt.
+local expect = require "tanto.util.expect"
+local show = require "tanto.shell.show"
+
+local HELP = [[
+c, continue      run on to the next stop       bt, backtrace   the call stack
+s, step          to the next line              up, down        choose its caller, or its callee
+n, next          the same, but over calls      f, frame N      choose a frame by its number
+fin, finish      out of this function          t, thread KERNEL [X,Y]   choose another kernel
+q, quit          end the launch                l, list [LINE]  the source
+b, break [FILE:]LINE                           i, info locals|args|break|core|chip
+watch nan|finding|ADDRESS [X,Y]                d, delete [N]   one breakpoint or watch, or all
+p, print LUA     any other line is Lua too, with the kernel's variables, `stop` and `core`
+An empty line steps again. Ctrl-C stops a running launch, and Ctrl-D is quit.]]
+
+---Each gets what follows its name, and may return what the launch is to do.
+---@type table<string, fun(prompt: tanto.DebugPrompt, text: string): string?>
+local commands = {}
+
+for _, action in ipairs { "continue", "step", "next", "finish" } do
+  commands[action] = function()
+    return action
+  end
+end
+
+function commands.quit()
+  return "abort"
+end
+
+function commands.help()
+  print(HELP)
+end
+
+function commands.print(prompt, text)
+  prompt.console:feed(text)
+end
+
+function commands.list(prompt, text)
+  prompt:list(math.tointeger(tonumber(text)), 5)
+end
+
+---@param level integer
+---@param frame tanto.Frame
+---@return string
+local function describe(level, frame)
+  local name = frame.name and frame.name .. "() at " or ""
+  return ("#%d %s%s:%d"):format(level, name, frame.file, frame.line)
+end
+
+function commands.backtrace(prompt)
+  for i, frame in ipairs(prompt.stop.stack) do
+    print(describe(i - 1, frame))
+  end
+end
+
+---@param prompt tanto.DebugPrompt
+---@param level integer?
+local function choose_frame(prompt, level)
+  if not (level and prompt.stop.stack[level + 1]) then
+    expect.fail("there is no such frame: the stack has %d", #prompt.stop.stack)
+  end
+  prompt.level = level --[[@as integer]]
+  print(describe(prompt.level, prompt:frame()))
+  prompt:list(nil, 0)
+end
+
+function commands.frame(prompt, text)
+  choose_frame(prompt, text == "" and prompt.level or math.tointeger(tonumber(text)))
+end
+
+function commands.up(prompt)
+  choose_frame(prompt, prompt.level + 1)
+end
+
+function commands.down(prompt)
+  choose_frame(prompt, prompt.level - 1)
+end
+
+---@param text string
+---@return string # what comes before a core
+---@return integer? x
+---@return integer? y
+local function split_core(text)
+  local before, x, y = text:match "^(.-)%s+%(?(%d+)%s*,%s*(%d+)%)?$"
+  return before or text, math.tointeger(tonumber(x)), math.tointeger(tonumber(y))
+end
+
+function commands.thread(prompt, text)
+  prompt.stop, prompt.level = prompt.stop:switch(split_core(text)), 0
+  print(prompt.stop)
+  prompt:list(nil, 2)
+end
+
+---@param prompt tanto.DebugPrompt
+---@param point tanto.Point which has just been added
+local function apply(prompt, point)
+  local session = prompt.stop.session
+  local applies, failure = pcall(session.points.apply, session.points, session.debugger)
+  if not applies then
+    table.remove(session.points.list)
+    error(failure, 0)
+  end
+  print(("%s %d: %s"):format(point.file and "breakpoint" or "watch", point.number, point.text))
+end
+
+commands["break"] = function(prompt, text)
+  local points, frame = prompt.stop.session.points, prompt:frame()
+  local is_here = text:find "^%d*$"
+  local point = points:add_breakpoint(
+    is_here and ("%s:%s"):format(frame.file, text ~= "" and text or frame.line) or text
+  )
+  apply(prompt, point)
+  local fault = points:fault_of(point)
+  if fault then
+    prompt.console.complain(fault .. ". It stays, in case a later launch has that line")
+  end
+end
+
+function commands.watch(prompt, text)
+  local what, x, y = split_core(text)
+  local stop, address =
+    prompt.stop, math.tointeger(tonumber(what) or prompt:frame().variables[what])
+  local watch = address and { x = x or stop.x, y = y or stop.y, address = address } or text
+  apply(prompt, stop.session.points:add_watch(watch))
+end
+
+function commands.delete(prompt, text)
+  local session = prompt.stop.session
+  local had_any = session.points:remove(function(point)
+    return text == "" or tostring(point.number) == text
+  end)
+  if not had_any and text ~= "" then
+    expect.fail("there is no breakpoint or watch %s", text)
+  end
+  session.points:apply(session.debugger)
+end
+
+---@type table<string, fun(prompt: tanto.DebugPrompt)>
+local topics = {}
+
+function topics.locals(prompt)
+  local frame, shown = prompt:frame(), {}
+  for _, name in ipairs(frame.names) do
+    local value = frame.variables[name]
+    local is_large = math.type(value) == "integer" and value >= 0x10000
+    if not shown[name] then
+      print(("%s = %s%s"):format(name, show(value), is_large and (" (0x%x)"):format(value) or ""))
+    end
+    shown[name] = true
+  end
+end
+
+function topics.args(prompt)
+  local stop = prompt.stop
+  print(require("tanto.report.inspect.core").arguments_of(stop.core.kernels[stop.kernel]))
+end
+
+function topics.breakpoints(prompt)
+  for _, point in ipairs(prompt.stop.session.points.list) do
+    print(("%d %s %s"):format(point.number, point.file and "break" or "watch", point.text))
+  end
+end
+
+function topics.core(prompt)
+  print(prompt.stop.core)
+end
+
+function topics.chip()
+  print((require("tanto.report.inspect").last_failure()))
+end
+topics.threads, topics.watchpoints = topics.chip, topics.breakpoints
+
+function commands.info(prompt, text)
+  for _, name in ipairs(expect.keys(topics)) do
+    if text ~= "" and name:sub(1, #text) == text then
+      return topics[name](prompt)
+    end
+  end
+  expect.one_of(text, "the topic", expect.keys(topics))
+end
+
+-- stylua: ignore
+local SHORT = {
+  b = "break", bt = "backtrace", c = "continue", d = "delete", f = "frame", fin = "finish", h = "help",
+  i = "info", l = "list", n = "next", p = "print", q = "quit", s = "step", t = "thread",
+  where = "backtrace",
+}
+
+---A line such as `n + 1` or `b = 2` is Lua, though its first word could be a command.
+---@param line string
+---@return (fun(prompt: tanto.DebugPrompt, text: string): string?)? command
+---@return string text
+return function(line)
+  local word, gap, text = line:match "^%s*(%a+)(%s*)(.-)%s*$"
+  local name = SHORT[word] or word
+  local is_statement = word ~= "p" and load(line)
+  local is_expression = name ~= "print" and load("return " .. line)
+  local could_be_lua = text ~= "" and (gap == "" or text:find "^=" or is_statement or is_expression)
+  local takes_text = debug.getinfo(commands[name] or print, "u").nparams > 1 -- besides the prompt
+  if not commands[name] or could_be_lua then
+    return nil, line
+  elseif text ~= "" and not takes_text then
+    expect.fail("%s takes nothing after it", name)
+  end
+  return commands[name], text
+end

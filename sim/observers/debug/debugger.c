@@ -1,0 +1,171 @@
+#include "sim/observers/debug/debugger.h"
+
+#include <stdlib.h>
+
+#include "sim/chip/fault.h"
+#include "sim/chip/inquiry.h"
+#include "sim/observers/debug/watches.h"
+
+#define NAME(upper, lower) #lower,
+const char *const sim_stop_reason_names[] = {SIM_STOP_REASONS(NAME) NULL};
+const char *const sim_action_names[] = {"continue", "step", "next", "finish", "abort", NULL};
+
+#define EACH_KERNEL(kernel, chip)                                                             \
+  for (sim_core *core_ = (chip)->cores; core_ < (chip)->cores + sim_core_count((chip)->arch); \
+       core_++)                                                                               \
+    for (sim_kernel *kernel = core_->kernels; (kernel) < core_->kernels + SIM_KERNEL_KINDS;   \
+         (kernel)++)                                                                          \
+      if ((kernel)->state != SIM_ABSENT)
+
+/* A step, and where it began. */
+typedef struct stride {
+  sim_action action;
+  const sim_kernel *kernel;
+  sim_place place;
+  uint32_t depth;
+} stride;
+
+typedef struct debugger {
+  sim_debugging *owner;
+  stride stride;
+  sim_watches watches;
+  size_t warnings_shown;
+} debugger;
+
+static bool is_same(sim_place a, sim_place b) {
+  return a.line == b.line && strcmp(a.file, b.file) == 0;
+}
+
+static bool is_breakpoint(const sim_points *points, sim_place place) {
+  for (size_t i = 0; i < points->line_count; i++)
+    if (is_same(points->lines[i], place)) return true;
+  return false;
+}
+
+typedef struct wanted_lines {
+  const sim_points *points;
+  const sim_code *code;
+  uint64_t bits;
+} wanted_lines;
+
+static void want_if_breakpoint(void *data, sim_place place) {
+  wanted_lines *wanted = data;
+  if (is_breakpoint(wanted->points, place)) wanted->bits |= sim_line_bit(place.line);
+}
+
+static void ask_for_lines(const debugger *d, sim_chip *chip) {
+  const sim_points *points = &d->owner->points;
+  wanted_lines by_kind[SIM_KERNEL_KINDS] = {0};
+  EACH_KERNEL(kernel, chip) {
+    wanted_lines *wanted = &by_kind[kernel->kind];
+    const sim_code *code = kernel->config->code;
+    if (wanted->code != code && points->line_count > 0) {
+      *wanted = (wanted_lines){points, code};
+      code->class->each_line(code, want_if_breakpoint, wanted);
+    }
+    uint64_t bits = sim_cores_has(&points->cores, kernel->core->index) ? wanted->bits : 0;
+    sim_ask_for_lines(kernel, kernel == d->stride.kernel ? UINT64_MAX : bits);
+  }
+}
+
+static stride stride_from(const sim_kernel *kernel, sim_action action) {
+  if (!kernel || action == SIM_CONTINUE || action == SIM_ABORT) return (stride){0};
+  if (kernel->state != SIM_LIVE) return (stride){action, kernel, .depth = UINT32_MAX};
+  return (stride){action, kernel, sim_locate(kernel, kernel->site),
+                  sim_class_of(kernel)->depth(kernel)};
+}
+
+/* Returns whether the launch goes on. */
+static bool halt(debugger *d, sim_stop stop) {
+  sim_action action = d->owner->on_stop(d->owner->data, &stop);
+  d->stride = stride_from(stop.kernel, action);
+  atomic_store(&d->owner->is_interrupted, false);
+  if (d->owner->can_stop) ask_for_lines(d, stop.chip);
+  return action != SIM_ABORT;
+}
+
+static sim_step halt_at(debugger *d, sim_kernel *kernel, sim_stop_reason reason,
+                        const char *message) {
+  if (halt(d, (sim_stop){reason, kernel->chip, kernel, message})) return SIM_OK;
+  return sim_fail(kernel, TANTO_CANCELLED, "the launch was ended in the debugger");
+}
+
+/* The rest of a line, after a call that it has made, is no new step. */
+static bool ends_stride(const stride *s, const sim_kernel *kernel, sim_place place, bool is_first) {
+  uint32_t depth = sim_class_of(kernel)->depth(kernel);
+  if (depth != s->depth) return depth < s->depth || s->action == SIM_STEP;
+  return s->action != SIM_FINISH && (is_first || !is_same(place, s->place));
+}
+
+static sim_step see_line(debugger *d, sim_kernel *kernel, bool is_first) {
+  const sim_points *points = &d->owner->points;
+  sim_place place = sim_locate(kernel, kernel->site);
+  if (is_first && sim_cores_has(&points->cores, kernel->core->index) &&
+      is_breakpoint(points, place))
+    return halt_at(d, kernel, SIM_STOP_BREAKPOINT, NULL);
+  if (atomic_load(&d->owner->is_interrupted)) return halt_at(d, kernel, SIM_STOP_INTERRUPT, NULL);
+  if (kernel == d->stride.kernel && ends_stride(&d->stride, kernel, place, is_first))
+    return halt_at(d, kernel, SIM_STOP_STEP, NULL);
+  return SIM_OK;
+}
+
+static sim_step see_effect(debugger *d, sim_kernel *kernel) {
+  const sim_points *points = &d->owner->points;
+  const sim_warnings *warnings = &kernel->chip->warnings;
+  while (d->warnings_shown < warnings->count) {
+    const sim_error *warning = sim_warning_at(warnings, d->warnings_shown++);
+    if (points->findings) SIM_TRY(halt_at(d, kernel, SIM_STOP_WARNING, warning->message.chars));
+  }
+  sim_label seen;
+  if (sim_watches_saw_write(&d->watches, kernel, &seen))
+    SIM_TRY(halt_at(d, kernel, SIM_STOP_WRITE, seen.text));
+  if (sim_watches_saw_nan(&d->watches, points, kernel, &seen))
+    SIM_TRY(halt_at(d, kernel, SIM_STOP_NAN, seen.text));
+  return SIM_OK;
+}
+
+static sim_step see(void *state, sim_kernel *kernel, const sim_event *event) {
+  debugger *d = state;
+  if (sim_cancelled(kernel->chip) || sim_has_failed(kernel->chip)) return SIM_OK;
+  if (event->kind == SIM_EVENT_LINE) return see_line(d, kernel, event->is_first);
+  if (event->kind == SIM_EVENT_EFFECT || event->kind == SIM_EVENT_RETURN)
+    return see_effect(d, kernel);
+  kernel->asked.effect |= sim_watches_expect(&d->watches, &d->owner->points, kernel, event);
+  return SIM_OK;
+}
+
+static void *begin(sim_chip *chip, void *data) {
+  debugger *d = calloc(1, sizeof *d);
+  if (!d) return NULL;
+  d->owner = data;
+  if (d->owner->can_stop) chip->listeners.inquirer = (struct sim_listener){see, d};
+  if (!halt(d, (sim_stop){SIM_STOP_START, chip})) atomic_store(chip->launch->cancelled, true);
+  return d;
+}
+
+static tanto_status end(sim_chip *chip, void *state, tanto_status status) {
+  debugger *d = state;
+  const sim_error *error = chip->launch->error;
+  if (status != TANTO_OK && status != TANTO_CANCELLED && d->owner->points.findings) {
+    EACH_KERNEL(kernel, chip) {
+      if (sim_is_blamed(kernel, error))
+        halt(d, (sim_stop){SIM_STOP_ERROR, chip, kernel, error->message.chars});
+    }
+  }
+  d->owner->on_end(d->owner->data);
+  chip->listeners.inquirer = (struct sim_listener){0};
+  free(d);
+  return status;
+}
+
+sim_observer sim_debugger(sim_debugging *debugging) {
+  bool can_stop = debugging->can_stop;
+  return (sim_observer){begin, can_stop ? see : NULL, end, !can_stop, debugging};
+}
+
+void sim_debugger_interrupt(sim_debugging *debugging, sim_chip *chip) {
+  atomic_store(&debugging->is_interrupted, true);
+  for (uint32_t core = 0; core < sim_core_count(chip->arch); core++)
+    for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++)
+      sim_ask_for_lines(&chip->cores[core].kernels[kind], UINT64_MAX);
+}

@@ -1,0 +1,41 @@
+#include "sim/rv32/frames.h"
+
+#include "sim/rv32/image.h"
+
+void rv32_each_line(const sim_code *code, sim_see_line *see, void *data) {
+  const rv32_image *image = (const rv32_image *)code;
+  for (size_t i = 0; i < image->statement_count; i++)
+    if (image->statements[i].is_first)
+      see(data, rv32_place_of(image, image->statements[i].instruction));
+}
+
+uint32_t rv32_depth(const sim_kernel *kernel) {
+  enum { INLINED_PER_CALL = 256 };
+  return rv32_hart_of(kernel)->depth * INLINED_PER_CALL +
+         rv32_image_of(kernel)->marks[kernel->site].inlined;
+}
+
+static void put_word(FILE *out, uint32_t word) { fwrite(&word, sizeof word, 1, out); }
+
+static void put_site(FILE *out, const rv32_image *image, sim_site site) {
+  sim_place place = rv32_place_of(image, site);
+  put_word(out, site);
+  put_word(out, place.line);
+  put_word(out, image->marks[site].line_bit && !image->marks[site].is_first);
+  fprintf(out, "%s%c", place.file, 0);
+}
+
+/* The registers, the RAM from the stack pointer on, and then where it is and each call that has led
+   there. lua/tanto/debug/machine.lua reads it. */
+void rv32_dump(const sim_kernel *kernel, FILE *out) {
+  const rv32_hart *hart = rv32_hart_of(kernel);
+  fwrite(hart->x, sizeof *hart->x, RV32_SINK, out);
+  uint32_t unused = hart->x[RV32_SP] - SIM_RAM_BASE;
+  if (unused > RV32_STACK_BYTES) unused = 0;
+  put_word(out, SIM_RAM_BASE + unused);
+  put_word(out, hart->ram_bytes - unused);
+  fwrite(hart->ram + unused, 1, hart->ram_bytes - unused, out);
+  put_site(out, rv32_image_of(kernel), kernel->site);
+  for (uint32_t i = 0; i < hart->depth && i < RV32_CALLS_KEPT; i++)
+    put_site(out, rv32_image_of(kernel), hart->calls[(hart->depth - 1 - i) % RV32_CALLS_KEPT]);
+}

@@ -1,0 +1,8 @@
+/* What a debugger asks of an image that has symbols: the class's functions of these names. */
+#pragma once
+
+#include "sim/chip/code.h"
+
+void rv32_each_line(const sim_code *code, sim_see_line *see, void *data);
+uint32_t rv32_depth(const sim_kernel *kernel);
+void rv32_dump(const sim_kernel *kernel, FILE *out);

@@ -1,0 +1,148 @@
+local Terminal = require "spec.support.terminal"
+local support = require "spec.support"
+
+local KERNEL = [[
+uint32 square(uint32 n) {
+  return n * n;
+}
+void kernel(local<uint32> words, uint32 laps) {
+  uint32 squares[3];
+  for (uint32 i = 0; i < laps; i++) {
+    squares[i % 3] = square(i);
+    words.set(i % 5, i);
+  }
+}
+]]
+
+-- A folder with the kernel, and a script that runs it for so many laps.
+local function project(ending)
+  local folder = support.folder()
+  folder:write("squares.cpp", KERNEL)
+  folder.script = folder:write("script.lua", [[
+    local tanto = require "tanto"
+    function run(laps, size)
+      tanto.launch { reader = "squares.cpp", args = { laps = laps },
+        locals = { words = { format = "uint32", size = size or 5 } } }
+      print "the launch is over"
+    end
+    ]] .. (ending or ""))
+  return folder
+end
+
+local function converse(folder, lines, ...)
+  local input = folder:write("input", table.concat(lines, "\n") .. "\n")
+  return support.run { "sh", "-c", 'input=$1; shift; "$@" < "$input"', "-", input, ... }
+end
+
+local function assert_in_order(text, ...)
+  local at = 1
+  for _, part in ipairs { ... } do
+    at = 1
+      + assert(select(2, text:find(part, at, true)), ("no %q in:\n%s"):format(part, text:sub(at)))
+  end
+end
+
+describe("the debugger's prompt", function()
+  it("takes gdb's commands and Lua, under --break", function()
+    local folder <close> = project "run(4)"
+    -- stylua: ignore
+    local output, status = converse(folder, {
+      "c", "c", "s", "bt", "n + 1", "up", "p i", "i locals", "i = 7", "lasp", "n 2", "up", "down", "fin", "n", "",
+      "b 3", "b 8", "i b", "d 1", "c", "core:l1('words'):get(3)", "l", "i args", "d", "c",
+    }, support.program, "--break", "squares.cpp:7", folder.script)
+    assert.equal(0, status, output)
+    assert_in_order(
+      output,
+      "breakpoint: reader on core (0,0), in kernel() at ",
+      "      6 |   for (uint32 i",
+      "=>    7 |     squares[i % 3] = square(i);\n      8 |",
+      "in square() at",
+      "=>    2 |   return n * n;\n(tanto) #0 square() at",
+      "#1 kernel() at",
+      "(tanto) 3\n(tanto) #1 kernel()",
+      "(tanto) 2\n",
+      "laps = 4\nsquares = { [0] = 0, 1, 0 }\ni = 2\n",
+      "'i' is the kernel's, and cannot be changed",
+      "there is no variable 'lasp' here; did you mean",
+      "next takes nothing after it",
+      "there is no such frame",
+      "=>    8 |",
+      "=>    6 |",
+      "breakpoint: ",
+      "has no code to stop at: the nearest line that has is 2",
+      "1 break squares.cpp:7\n2 break",
+      "=>    8 |",
+      "(tanto) 2\n",
+      "      3 | }",
+      "words = local<uint32> at",
+      "the launch is over"
+    )
+    assert.no_matches("traceback", output)
+  end)
+
+  it("opens at a finding under --debug, which still fails the script", function()
+    local folder <close> = project "run(9, 4)"
+    local output, status =
+      converse(folder, { "p i * 100", "c" }, support.program, "--debug", folder.script)
+    assert.equal(1, status)
+    assert_in_order(output, "out_of_bounds: ", "=>    8 |", "400", "tanto-lua: out_of_bounds")
+  end)
+
+  it("fails a script that had no such line, however it ends", function()
+    for _, ending in ipairs { "run(1)", "run(1) os.exit(true)" } do
+      local folder <close> = project(ending)
+      local output, status =
+        converse(folder, {}, support.program, "--break=squares.cpp:4", folder.script)
+      assert.equal(1, status)
+      assert.equal(1, select(2, output:gsub("the nearest line that has is 5", "")))
+    end
+  end)
+
+  it("lets the script exit at a stop", function()
+    local folder <close> = project "run(4)"
+    for _, line in ipairs { "os.exit(3)", "os.exit(3, true)" } do
+      local _, status =
+        converse(folder, { line }, support.program, "--break=squares.cpp:7", folder.script)
+      assert.equal(3, status)
+    end
+  end)
+
+  it("in a terminal, completes names, and takes Ctrl-C and Ctrl-D", function()
+    local folder <close> = project()
+    local terminal <close> = Terminal.open(folder.path, "TANTO_STEP_LIMIT=1000000000000")
+    terminal:enter(("dofile %q"):format(folder.script))
+    terminal:enter "tanto.debug(function() run(0xFFFFFFFF) end, { at = 'squares.cpp:5' })"
+    terminal:await "=>    5 |   uint32 squares.*\n%(tanto%)$"
+    terminal:enter "lap\t"
+    terminal:await "%(tanto%) laps\n4294967295\n%(tanto%)$"
+    terminal:type "half a line"
+    terminal:press "C-c"
+    terminal:await "half a line[^\n]*\n%(tanto%)$"
+    terminal:enter "print 'spinning' while true do end"
+    terminal:await "\nspinning$"
+    support.run { "sleep", "0.1" } -- a Ctrl-C soon after another counts as its echo
+    terminal:press "C-c"
+    terminal:await "interrupted\n%(tanto%)$"
+    terminal:enter "c"
+    terminal:await "%(tanto%) c$"
+    support.run { "sleep", "0.3" }
+    terminal:press "C-c"
+    terminal:await "interrupt: reader on core.*\n%(tanto%)$"
+    terminal:press "C-d"
+    terminal:await "cancelled: the launch was ended in the debugger.*\n>$"
+    terminal:enter "run(3)"
+    terminal:await "the launch is over\n>$"
+  end)
+
+  it("in a terminal, lists a kernel that was typed", function()
+    local home <close> = support.folder()
+    local terminal <close> = Terminal.open(home.path)
+    terminal:enter "local function kernel(k) local n = 6 * 7"
+    terminal:enter "  return n end"
+    terminal:enter "tanto.debug(function() tanto.launch { reader = kernel } end, { at = 'stdin:2' })"
+    terminal:await "=>    2 |   return n end.*\n%(tanto%)$"
+    terminal:enter "p n"
+    terminal:enter "c"
+    terminal:await "\n42\n.*Seen%(0 results%)\n>$"
+  end)
+end)
