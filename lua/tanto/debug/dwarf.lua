@@ -125,8 +125,9 @@ local function part_of(member, layout)
     or bits and 8 * number(member.byte_size) - bits - number(member.bit_offset)
   if shift then
     offset, shift = offset + shift // 8, shift % 8
-    layout = { kind = layout.kind, signed = layout.signed, bits = bits, shift = shift }
-    layout.bytes = (shift + bits + 7) // 8
+    local bytes = (shift + bits + 7) // 8
+    layout =
+      { kind = layout.kind, signed = layout.signed, bytes = bytes, bits = bits, shift = shift }
   end
   return { name = quoted(member.name), offset = offset, layout = layout }
 end
