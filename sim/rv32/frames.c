@@ -31,7 +31,7 @@ void rv32_dump(const sim_kernel *kernel, FILE *out) {
   const rv32_hart *hart = rv32_hart_of(kernel);
   fwrite(hart->x, sizeof *hart->x, RV32_SINK, out);
   uint32_t unused = hart->x[RV32_SP] - SIM_RAM_BASE;
-  if (unused > RV32_STACK_BYTES) unused = 0;
+  if (unused > hart->stack_bytes) unused = 0;
   put_word(out, SIM_RAM_BASE + unused);
   put_word(out, hart->ram_bytes - unused);
   fwrite(hart->ram + unused, 1, hart->ram_bytes - unused, out);

@@ -29,8 +29,9 @@ sim_step rv32_hart_start(sim_kernel *kernel) {
   if (hart && !hart->ram) hart->ram = sim_map(SIM_RAM_BYTES);
   if (!hart || !hart->ram)
     return sim_fail(kernel, TANTO_OUT_OF_MEMORY, "no host memory for the stack");
-  hart->ram_bytes = RV32_STACK_BYTES + image->data_bytes;
-  memcpy(hart->ram + RV32_STACK_BYTES, image->data, image->data_bytes);
+  hart->stack_bytes = image->stack_bytes;
+  hart->ram_bytes = image->stack_bytes + image->data_bytes;
+  memcpy(hart->ram + image->stack_bytes, image->data, image->data_bytes);
   memset(hart->x, 0, sizeof hart->x);
   if (hart->taint.registers) hart->taint = (rv32_taint){0};
   hart->depth = 0;
@@ -38,7 +39,7 @@ sim_step rv32_hart_start(sim_kernel *kernel) {
   hart->inputs = NULL;
   kernel->sizes = image->sizes;
   hart->x[RV32_RA] = RV32_EXIT_ADDRESS;
-  hart->x[RV32_SP] = RV32_DATA_BASE;
+  hart->x[RV32_SP] = SIM_RAM_BASE + image->stack_bytes;
   hart->x[RV32_A0] = sim_args_address(kernel->kind);
   return SIM_OK;
 }
@@ -64,7 +65,7 @@ static sim_step check_stack(sim_kernel *kernel) {
   if (rv32_hart_of(kernel)->x[RV32_SP] >= SIM_RAM_BASE) return SIM_OK;
   return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
                   "the stack overflowed its %u bytes: look for deep recursion or a large array",
-                  RV32_STACK_BYTES);
+                  rv32_hart_of(kernel)->stack_bytes);
 }
 
 sim_step rv32_hart_reach(sim_kernel *kernel, uint32_t address, uint32_t bytes, uint8_t **out) {
@@ -124,8 +125,9 @@ access_oddly(sim_kernel *kernel, const rv32_instruction *at, uint32_t bytes) {
 }
 
 static inline uint32_t move_stack(sim_kernel *kernel, uint32_t to, sim_site site) {
-  if (to < RV32_DATA_BASE - kernel->sizes.stack_bytes && to >= SIM_RAM_BASE) {
-    kernel->sizes.stack_bytes = RV32_DATA_BASE - to;
+  uint32_t top = SIM_RAM_BASE + rv32_hart_of(kernel)->stack_bytes;
+  if (to < top - kernel->sizes.stack_bytes && to >= SIM_RAM_BASE) {
+    kernel->sizes.stack_bytes = top - to;
     kernel->deepest = site;
   }
   return to;

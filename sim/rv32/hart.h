@@ -8,7 +8,9 @@
 #define RV32_CODE_BASE 0x40000000U
 #define RV32_STACK_BYTES 0x10000U
 #define RV32_DATA_BASE (SIM_RAM_BASE + RV32_STACK_BYTES)
-#define RV32_MAX_DATA_BYTES (SIM_RAM_BYTES - RV32_STACK_BYTES)
+/* Unoptimised code gives each temporary a place of its own. Its data lies that much higher. */
+#define RV32_LARGE_STACK_BYTES 0x80000U
+#define RV32_MAX_DATA_BYTES (SIM_RAM_BYTES - RV32_LARGE_STACK_BYTES)
 #define RV32_MAX_INSTRUCTIONS 0x100000U
 
 /* At entry `ra` holds this, and a0 the L1 address of the arguments. */
@@ -33,7 +35,7 @@ typedef struct rv32_hart {
   sim_site calls[RV32_CALLS_KEPT]; /* a ring of the innermost call sites */
   uint32_t depth;
   uint8_t *ram;
-  uint32_t ram_bytes;
+  uint32_t ram_bytes, stack_bytes;
   struct rv32_team *team; /* see leader.h; NULL until a kernel has needed it */
   bool has_led;           /* its threads have yet to learn of its last instruction */
   bool has_begun;         /* the instruction at its site, which it will try again */

@@ -136,6 +136,7 @@ static uint32_t code_bytes_on_chip(const rv32_instruction *code, uint32_t count)
 static bool fill(rv32_image *image, const rv32_source *source) {
   image->instruction_count = (uint32_t)source->instruction_count;
   image->entry = source->entry;
+  image->stack_bytes = source->has_large_stack ? RV32_LARGE_STACK_BYTES : RV32_STACK_BYTES;
   image->data_bytes = (uint32_t)(source->data_bytes + source->zeroed_bytes);
   image->sizes.data_bytes =
       image->data_bytes - (uint32_t)sim_min(source->text_bytes, image->data_bytes);

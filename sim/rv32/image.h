@@ -18,11 +18,12 @@ typedef struct rv32_statement {
   uint16_t is_first;
 } rv32_statement;
 
-/* What a compiler made. Code goes to RV32_CODE_BASE, data to RV32_DATA_BASE. */
+/* What a compiler made. Code goes to RV32_CODE_BASE, and data above the stack. */
 typedef struct rv32_source {
   const void *code; /* little-endian words */
   size_t instruction_count;
   uint32_t entry; /* an instruction's index */
+  bool has_large_stack;
   const void *data;
   size_t data_bytes, zeroed_bytes; /* the zeroes follow the data */
   size_t text_bytes;               /* of the data, in messages that a card would not have */
@@ -48,7 +49,7 @@ typedef struct rv32_image {
   rv32_instruction *fused;        /* the same, for a run that nobody watches */
   uint32_t instruction_count, entry;
   uint8_t *data;
-  uint32_t data_bytes;
+  uint32_t data_bytes, stack_bytes;
   tanto_kernel_sizes sizes;
   rv32_line *lines;
   size_t line_count;

@@ -25,7 +25,7 @@ enum {
 
 /* Each processor also has RAM of its own, for its stack and its data. */
 #define SIM_RAM_BASE 0xFFB00000U
-#define SIM_RAM_BYTES 0x50000U
+#define SIM_RAM_BYTES 0xC0000U
 
 typedef struct sim_xy {
   uint32_t x, y;

@@ -19,7 +19,10 @@ static const char *read_segment(metal_binary *binary, const metal_bytes *elf,
     return "is cut short";
   bool is_code = segment->p_vaddr == RV32_CODE_BASE;
   metal_bytes *part = &binary->parts[is_code ? METAL_CODE : METAL_DATA];
-  if (part->at || (!is_code && segment->p_vaddr != RV32_DATA_BASE))
+  shape->has_large_stack |= segment->p_vaddr == SIM_RAM_BASE + RV32_LARGE_STACK_BYTES;
+  uint32_t data_base =
+      shape->has_large_stack ? SIM_RAM_BASE + RV32_LARGE_STACK_BYTES : RV32_DATA_BASE;
+  if (part->at || (!is_code && segment->p_vaddr != data_base))
     return "has a section outside the kernel's code and data";
   metal_add(part, elf->at + segment->p_offset, segment->p_filesz);
   if (!is_code) shape->zeroed_bytes = segment->p_memsz - segment->p_filesz;
@@ -62,6 +65,7 @@ tanto_status metal_binary_load(const metal_binary *binary, sim_code **code) {
       .code = parts[METAL_CODE].at,
       .instruction_count = parts[METAL_CODE].size / 4,
       .entry = shape.entry,
+      .has_large_stack = shape.has_large_stack,
       .data = parts[METAL_DATA].at,
       .data_bytes = parts[METAL_DATA].size,
       .zeroed_bytes = shape.zeroed_bytes,

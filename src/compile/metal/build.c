@@ -81,6 +81,9 @@ static tanto_status report(const metal_build *build, tanto_status status, metal_
       sim_text_add(message, " for %s, which has only its own part of the code",
                    sim_processor_names[build->request->thread]);
     explain(build, output->at);
+    if (build->request->needs_symbols && strstr(output->at, "undefined symbol"))
+      sim_text_add(message, "\n  the debugger's build is unoptimised, and so makes the calls that "
+                            "clang would work out itself: write such a constant as a number");
     sim_text_add(message, "\n");
     const char *rest = output->at;
     for (const char *kit; (kit = strstr(rest, build->kit.text));
@@ -188,8 +191,10 @@ static tanto_status link_object(const metal_build *build, const char *object,
                                 const char *executable, const char *unresolved,
                                 metal_bytes *output) {
   metal_bytes command = {0};
-  ADD_WORDS(&command, build->tools.linker.text, "--gc-sections", "--no-dependent-libraries",
-            "--threads=1", "--nmagic", "--unresolved-symbols", unresolved, "-T",
+  ADD_WORDS(&command, build->tools.linker.text);
+  if (build->request->needs_symbols) ADD_WORDS(&command, "--defsym=tanto_large_stack=1");
+  ADD_WORDS(&command, "--gc-sections", "--no-dependent-libraries", "--threads=1", "--nmagic",
+            "--unresolved-symbols", unresolved, "-T",
             metal_join(build->kit.text, METAL_KIT_LAYOUT).text, "-o", executable, object,
             metal_join(build->kit.text, METAL_KIT_RUNTIME).text);
   return metal_run(&command, "/dev/null", output);

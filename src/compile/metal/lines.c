@@ -58,7 +58,8 @@ static void read_frames(metal_build *build, char *text) {
       last = *found;
       metal_add(&parts[METAL_LINES], found, sizeof *found);
     }
-    if (build->request->needs_symbols) metal_note_statement(build, &statements, &at);
+    if (build->request->needs_symbols && found->instruction < parts[METAL_CODE].size / 4)
+      metal_note_statement(build, &statements, &at);
     at = (metal_position){{found->instruction + 1}};
     is_users = false;
     called = NULL;

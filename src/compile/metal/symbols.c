@@ -10,14 +10,26 @@ static bool is_new(const metal_statements *s, uint64_t key) {
   return true;
 }
 
+/* As at the end of a branch, in `} else if (...) {`. */
+static bool jumps_away(const metal_binary *binary, uint32_t instruction) {
+  enum { JUMP = 0x06F, TO_THE_NEXT = 0x0040006F };
+  uint32_t word;
+  memcpy(&word, binary->parts[METAL_CODE].at + sizeof word * instruction, sizeof word);
+  return (word & 0xFFF) == JUMP && word != TO_THE_NEXT;
+}
+
 /* Only a function's prologue has a line and no column. */
 void metal_note_statement(metal_build *build, metal_statements *s, const metal_position *at) {
   if (at->line.line == 0) return;
   uint64_t key = at->column ? at->callers ^ ((uint64_t)at->line.file << 32 | at->line.line) : 0;
   if (key == 0) s->keys.size = 0;
-  if (key != 0 && key != s->last) {
+  metal_bytes *statements = &build->binary->parts[METAL_STATEMENTS];
+  if (key != 0 && key == s->last && statements->size > 0) {
+    rv32_statement *last = (rv32_statement *)(statements->at + statements->size) - 1;
+    if (jumps_away(build->binary, last->instruction)) last->instruction = at->line.instruction;
+  } else if (key != 0) {
     rv32_statement statement = {at->line.instruction, at->inlined, is_new(s, key)};
-    metal_add(&build->binary->parts[METAL_STATEMENTS], &statement, sizeof statement);
+    metal_add(statements, &statement, sizeof statement);
     if (statement.is_first) metal_add(&s->keys, &key, sizeof key);
   }
   s->last = key;

@@ -3,7 +3,7 @@ ENTRY(_start)
 PHDRS { code PT_LOAD; data PT_LOAD; texts PT_NOTE; }
 SECTIONS {
   .text 0x40000000 : { *(.text .text.*) } :code
-  . = 0xFFB10000;
+  . = DEFINED(tanto_large_stack) ? 0xFFB80000 : 0xFFB10000;
   /* Mostly those of ASSERT and DPRINT, and so left out of the kernel's size. */
   .texts : { *(.rodata.str*) } :data :texts
   .data : {
@@ -11,6 +11,8 @@ SECTIONS {
     KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*) .init_array))
     __init_array_end = .;
     *(.rodata .rodata.* .srodata .srodata.* .data .data.* .sdata .sdata.*)
+    /* Where the data lies tells the loader how large the stack is. */
+    . += DEFINED(tanto_large_stack) ? 4 : 0;
   } :data
   .bss : { *(.sbss .sbss.* .bss .bss.* COMMON) } :data
   /DISCARD/ : { *(.eh_frame .comment) }

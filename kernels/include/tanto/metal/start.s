@@ -43,4 +43,14 @@ tanto_sfpu_call:
         addi    sp, sp, 16
         ret
 
+        .section .text.strlen, "ax"
+        .weak   strlen
+strlen: mv      a1, a0
+1:      lbu     a2, 0(a0)
+        addi    a0, a0, 1
+        bnez    a2, 1b
+        sub     a0, a0, a1
+        addi    a0, a0, -1
+        ret
+
         .include "tanto/metal/primitives.s"
