@@ -105,20 +105,16 @@ static void write_line(void *out, sim_place place) {
   fprintf(out, "%s%c%u%c", place.file, 0, place.line, 0);
 }
 
-static void write_lines(const host_debugger *debugger, const void *subject, FILE *out) {
-  (void)subject;
+static void write_lines(const host_debugger *debugger, const void *cores, FILE *out) {
   const sim_code *last[SIM_KERNEL_KINDS] = {0};
   for (uint32_t core = 0; core < sim_core_count(debugger->chip->arch); core++)
     for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
       const sim_kernel_config *config = debugger->chip->launch->kernels[core][kind].config;
-      if (!config || config->code == last[kind]) continue;
+      if (!config || config->code == last[kind] || !sim_cores_has(cores, core)) continue;
       last[kind] = config->code;
       config->code->class->each_line(config->code, write_line, out);
     }
 }
-
-/* lines(): the file and the number of each line at which a kernel can stop, each ended by a NUL. */
-static int debugger_lines(lua_State *L) { return push_written(L, write_lines, NULL); }
 
 static void write_message(const host_debugger *debugger, const void *subject, FILE *out) {
   (void)subject;
@@ -259,6 +255,20 @@ static uint32_t number_in(lua_State *L, int list, size_t position, uint32_t end)
   return number;
 }
 
+static sim_cores cores_in(lua_State *L, int list) {
+  sim_cores cores = {0};
+  for (size_t i = 0; i < length_of(L, list); i++)
+    sim_cores_add(&cores, number_in(L, list, i, SIM_MAX_CORES));
+  return cores;
+}
+
+/* lines(cores): the file and the number of each line at which a kernel of theirs can stop, each
+   ended by a NUL. */
+static int debugger_lines(lua_State *L) {
+  sim_cores cores = cores_in(L, 2);
+  return push_written(L, write_lines, &cores);
+}
+
 /* set(files and lines, cores and addresses, cores, nan, findings) */
 static int debugger_set(lua_State *L) {
   enum { LINES = 2, ADDRESSES, CORES, WATCHES_NAN, WATCHES_FINDINGS };
@@ -268,11 +278,10 @@ static int debugger_set(lua_State *L) {
   sim_points points = {.line_count = count_pairs(L, LINES),
                        .address_count = count_pairs(L, ADDRESSES),
                        .nan = lua_toboolean(L, WATCHES_NAN),
-                       .findings = lua_toboolean(L, WATCHES_FINDINGS)};
+                       .findings = lua_toboolean(L, WATCHES_FINDINGS),
+                       .cores = cores_in(L, CORES)};
   points.lines = bind_scratch(L, points.line_count, sizeof *points.lines);
   points.addresses = bind_scratch(L, points.address_count, sizeof *points.addresses);
-  for (size_t i = 0; i < length_of(L, CORES); i++)
-    sim_cores_add(&points.cores, number_in(L, CORES, i, sim_core_count(arch)));
   for (size_t i = 0; i < points.address_count; i++)
     points.addresses[i] = (sim_l1_place){number_in(L, ADDRESSES, 2 * i, sim_core_count(arch)),
                                          number_in(L, ADDRESSES, 2 * i + 1, arch->l1_bytes)};

@@ -4,7 +4,7 @@
 ---@class tanto.Debugger
 ---@field attach fun(self: tanto.Debugger, handler: (fun(reason: string): string)?) Takes this state's launches, or with nil lets them go.
 ---@field chip fun(self: tanto.Debugger): integer, integer, integer Gives the workers across and down, and the bytes of L1.
----@field lines fun(self: tanto.Debugger): string Gives the files and lines that have code.
+---@field lines fun(self: tanto.Debugger, cores: integer[]): string Gives the files and lines that have code on those cores.
 ---@field set fun(self: tanto.Debugger, lines: any[], addresses: integer[], cores: integer[], nan: boolean?, findings: boolean?) Says where to stop.
 ---@field tap fun(self: tanto.Debugger, pipes: integer[]) Chooses cores and buffers.
 ---@field tapped fun(self: tanto.Debugger): string?, integer, integer Takes some pages, with their core and index.

@@ -24,6 +24,15 @@ static inline sim_step sim_tell_line(sim_kernel *kernel, bool is_first) {
   return sim_answer(kernel, &(sim_event){SIM_EVENT_LINE, .is_first = is_first});
 }
 
+/* So it is during a step. */
+static inline bool sim_asked_all_lines(const sim_kernel *kernel) {
+  return sim_asked_lines(kernel) == UINT64_MAX;
+}
+
+static inline void sim_tell_leave(sim_kernel *kernel) {
+  sim_answer(kernel, &(sim_event){SIM_EVENT_LEAVE});
+}
+
 /* After a call or an access. */
 static inline sim_step sim_tell_effect(sim_kernel *kernel) {
   if (!kernel->asked.effect) return SIM_OK;

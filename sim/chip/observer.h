@@ -28,6 +28,8 @@ typedef enum sim_event_kind {
   SIM_EVENT_RETURN,
   /* Only for the inquirer: see inquiry.h. */
   SIM_EVENT_LINE,   /* .is_first: it comes to a line's start, and not to a later part of it */
+  SIM_EVENT_LEAVE,  /* a function of the user's is about to return; told if all lines are asked for
+                     */
   SIM_EVENT_EFFECT, /* the call or the access at its site is done */
 } sim_event_kind;
 

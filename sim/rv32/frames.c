@@ -9,10 +9,16 @@ void rv32_each_line(const sim_code *code, sim_see_line *see, void *data) {
       see(data, rv32_place_of(image, image->statements[i].instruction));
 }
 
+/* In a library's function, it is still at the user's line. */
 uint32_t rv32_depth(const sim_kernel *kernel) {
   enum { INLINED_PER_CALL = 256 };
-  return rv32_hart_of(kernel)->depth * INLINED_PER_CALL +
-         rv32_image_of(kernel)->marks[kernel->site].inlined;
+  const rv32_hart *hart = rv32_hart_of(kernel);
+  const rv32_image *image = rv32_image_of(kernel);
+  uint32_t depth = hart->depth;
+  sim_site site = kernel->site;
+  while (depth > 0 && hart->depth - depth < RV32_CALLS_KEPT && rv32_place_of(image, site).line == 0)
+    site = hart->calls[--depth % RV32_CALLS_KEPT];
+  return depth * INLINED_PER_CALL + image->marks[site].inlined;
 }
 
 static void put_word(FILE *out, uint32_t word) { fwrite(&word, sizeof word, 1, out); }

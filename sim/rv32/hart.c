@@ -150,9 +150,13 @@ static inline uint32_t remainder_of(uint32_t a, uint32_t b) {
 
 static inline uint32_t high_word(int64_t product) { return (uint32_t)((uint64_t)product >> 32); }
 
+static inline bool is_return(const rv32_instruction *at) {
+  return at->op == RV32_JALR && at->rs1 == RV32_RA && at->rd != RV32_RA;
+}
+
 static inline void note_jump(rv32_hart *hart, const rv32_instruction *jump, sim_site site) {
   if (jump->rd == RV32_RA) hart->calls[hart->depth++ % RV32_CALLS_KEPT] = site;
-  else if (jump->op == RV32_JALR && jump->rs1 == RV32_RA && hart->depth > 0) hart->depth--;
+  else if (is_return(jump) && hart->depth > 0) hart->depth--;
 }
 
 static inline sim_site caller_of(const rv32_hart *hart) {
@@ -333,6 +337,10 @@ watch_line:
     CATCH_UP();
     step = sim_tell_line(kernel, image->marks[HERE()].is_first);
     if (step != SIM_OK) goto paused;
+  }
+  if (is_return(at) && sim_asked_all_lines(kernel) && rv32_place_of(image, HERE()).line > 0) {
+    CATCH_UP();
+    sim_tell_leave(kernel);
   }
   goto *WATCHED_OPS()[at->op];
 

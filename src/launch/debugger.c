@@ -24,7 +24,7 @@ static sim_action hand_over(void *data, sim_stop *stop) {
   while (!debugger->is_answered && !atomic_load(&request->cancelled)) doze(debugger);
   sim_action action = debugger->is_answered ? debugger->action : SIM_ABORT;
   debugger->stop = NULL;
-  /* The script has ended this launch itself, so the queue need not tell it again. */
+  /* The call that enqueued it will fail, so the queue need not tell the script again. */
   if (debugger->is_answered && action == SIM_ABORT) atomic_store(&request->is_excused, true);
   host_deadline_resume(request->snapshot->deadline);
   pthread_mutex_unlock(&debugger->lock);
@@ -106,7 +106,7 @@ tanto_status host_debugger_launch(host_debugger *debugger, tanto_request *reques
       host_queue_cancel_for(request->queue, host_current_caller);
   }
   host_release(debugger);
-  return TANTO_OK;
+  return atomic_load(&request->is_excused) ? host_queue_await(request) : TANTO_OK;
 }
 
 tanto_status host_debugger_hold(host_debugger *debugger) {

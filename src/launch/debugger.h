@@ -42,7 +42,8 @@ static inline bool host_is_stopped(const tanto_device *device) {
   return debugger && debugger->stopped_device == device;
 }
 
-/* Takes the place of adding the launch to its queue, and returns once it is done. */
+/* Takes the place of adding the launch to its queue, and returns once it is done. Fails if the
+   launch was aborted, even a non-blocking one. */
 tanto_status host_debugger_launch(host_debugger *debugger, tanto_request *request);
 /* The same for a request to the stopped device. It runs a read at once, and refuses the rest. */
 tanto_status host_debugger_run_at_stop(tanto_request *request);

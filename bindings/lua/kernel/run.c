@@ -91,7 +91,8 @@ void lk_spend(lua_State *L, uint64_t steps) {
 
 static void choose_hooks(const lk_run *run) {
   lua_State *L = run->thread;
-  int mask = HOOK_MASK | (sim_asked_lines(run->kernel) ? LUA_MASKLINE : 0);
+  int mask = HOOK_MASK | (sim_asked_lines(run->kernel) ? LUA_MASKLINE : 0) |
+             (sim_asked_all_lines(run->kernel) ? LUA_MASKCALL : 0);
   if (mask != lua_gethookmask(L)) lua_sethook(L, lua_gethook(L), mask, lua_gethookcount(L));
 }
 
@@ -109,6 +110,12 @@ static void hook(lua_State *L, lua_Debug *event) {
       lk_heed_debugger(L, sim_tell_line(kernel, true));
     return;
   }
+  /* A step must know when a function ends, which it may do by a tail call. */
+  if (event->event == LUA_HOOKCALL) return;
+  if (event->event != LUA_HOOKCOUNT && sim_asked_all_lines(kernel) &&
+      find_site(run, event, &(sim_site){0}))
+    sim_tell_leave(kernel);
+  if (event->event == LUA_HOOKTAILCALL) return;
   if (run->heap.shortage != LK_FINE) {
     lk_note_site(L);
     lk_stop(L, report_shortage(run));

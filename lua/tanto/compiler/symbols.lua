@@ -132,8 +132,9 @@ local function symbols(routines, unit, names)
     for position, register in ipairs(frame.saved) do
       saved[register] = frame.saved_at + 4 * (position - 1) - frame.frame_bytes
     end
+    scope.frame =
+      { top = { register = SP, frame.frame_bytes }, saved = saved, saved_by = scope.ranges[1] }
     scope.name, scope.ranges[1] = routine.name, routine.index
-    scope.frame = { top = { register = SP, frame.frame_bytes }, saved = saved }
     scopes[i] = scope
   end
   return serialize { variables = statics_of(names, unit, known), scopes = scopes }

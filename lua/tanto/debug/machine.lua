@@ -27,7 +27,7 @@ local SP, S0 = 2, 8
 ---@field name string? a function's
 ---@field is_library boolean?
 ---@field call { file: string, line: integer }? where it was inlined
----@field frame { top: tanto.Path, saved: table<integer, integer> }? the caller's stack pointer, and its registers' offsets from that
+---@field frame { top: tanto.Path, saved: table<integer, integer>, saved_by: integer? }? the caller's stack pointer, its registers' offsets from that, and the site by which they are there
 
 ---@class tanto.Activation
 ---@field site integer
@@ -163,7 +163,7 @@ local function unwind(at, routine)
   end
   local frame = routine and routine.frame or { top = { register = S0, 0 }, saved = { [S0] = -8 } }
   local top = follow(at, frame.top)
-  for register, offset in pairs(frame.saved) do
+  for register, offset in pairs(at.site >= (frame.saved_by or 0) and frame.saved or {}) do
     at.registers[register] = word_at(at, top and top + offset)
   end
   at.registers[SP] = top

@@ -17,7 +17,8 @@ local expect = require "tanto.util.expect"
 ---@field list tanto.Point[]
 ---@field made integer how many there have been
 ---@field cores tanto.Cores? where breakpoints and NaNs count; nil for all
----@field lines table<string, table<integer, true>> those with code, by file, in the launches so far
+---@field chosen integer[] their indices on the last launch's chip
+---@field lines table<string, table<integer, true>> those with code, by file, on those cores so far
 local Points = {}
 Points.__index = Points
 
@@ -74,24 +75,48 @@ function Points:remove(is_chosen)
 end
 
 ---@param path string
----@return string # with a slash before each of its parts
+---@return string # with a slash before each of its parts, and no "." or ".." among them
 local function parts_of(path)
-  local text = ("/" .. path):gsub("^/tanto:", "/tanto:/"):gsub("/%.%f[/]", ""):gsub("//+", "/")
-  return text
+  local parts = {}
+  for part in path:gsub("^tanto:", "tanto:/"):gmatch "[^/]+" do
+    if part == ".." then
+      table.remove(parts)
+    elseif part ~= "." then
+      table.insert(parts, part)
+    end
+  end
+  return "/" .. table.concat(parts, "/")
 end
 
 ---Either may leave out folders that the other has.
 ---@param a string
 ---@param b string
 ---@return boolean
-function Points.is_same_file(a, b)
+local function is_same_file(a, b)
   a, b = parts_of(a), parts_of(b)
   return a:sub(-#b) == b or b:sub(-#a) == a
 end
 
----@param text string as the debugger's `lines` gives it
-function Points:learn(text)
-  for file, line in text:gmatch "([^\0]*)\0(%d+)\0" do
+---@param debugger tanto.Debugger
+---@param at { x: integer?, y: integer? }
+---@param what string
+---@return integer
+local function index_of(debugger, at, what)
+  local width, height = debugger:chip()
+  if at.x >= width or at.y >= height then
+    expect.fail("%s has core (%d,%d), but the chip's are %dx%d", what, at.x, at.y, width, height)
+  end
+  return at.y * width + at.x
+end
+
+---At the start of a launch.
+---@param debugger tanto.Debugger
+function Points:learn(debugger)
+  self.chosen = {}
+  for i, at in ipairs((self.cores or cores.of(("%dx%d"):format(debugger:chip()))).list) do
+    self.chosen[i] = index_of(debugger, at, "the option cores")
+  end
+  for file, line in debugger:lines(self.chosen):gmatch "([^\0]*)\0(%d+)\0" do
     self.lines[file] = self.lines[file] or {}
     self.lines[file][
       tonumber(line) --[[@as integer]]
@@ -99,12 +124,21 @@ function Points:learn(text)
   end
 end
 
----@param point tanto.Point a breakpoint
+---@return string
+function Points:where()
+  return self.cores and (' on the cores "%s"'):format(self.cores) or ""
+end
+
+---@param point tanto.Point
 ---@return string? # why no launch so far could have stopped there
 function Points:fault_of(point)
+  if not point.file then
+    local is_idle = point.watch == "nan" and self.cores and not next(self.lines)
+    return is_idle and ("no kernel was launched%s to watch"):format(self:where()) or nil
+  end
   local line, nearest = point.line, nil
   for file, lines in pairs(self.lines) do
-    for other in pairs(Points.is_same_file(file, point.file) and lines or {}) do
+    for other in pairs(is_same_file(file, point.file) and lines or {}) do
       -- Of two that are as near, the later.
       if not nearest or math.abs(other - line - 0.25) < math.abs(nearest - line - 0.25) then
         nearest = other
@@ -112,42 +146,32 @@ function Points:fault_of(point)
     end
   end
   if nearest then
-    local text = "%s has no code to stop at: the nearest line that has is %d"
-    return nearest ~= line and text:format(point.text, nearest) or nil
+    local text = "%s has no code to stop at%s: the nearest line that has is %d"
+    return nearest ~= line and text:format(point.text, self:where(), nearest) or nil
   elseif not next(self.lines) then
-    return ("no kernel was launched, so none has code from %s"):format(point.file)
+    return ("no kernel was launched%s, so none has code from %s"):format(self:where(), point.file)
   end
-  local known = table.concat(expect.keys(self.lines), ", ")
-  return ("no kernel has code from %s: their files are %s"):format(point.file, known)
+  local text = "no kernel%s has code from %s: their files are %s"
+  return text:format(self:where(), point.file, table.concat(expect.keys(self.lines), ", "))
 end
 
 ---Tells the debugger, during a stop.
 ---@param debugger tanto.Debugger
 function Points:apply(debugger)
-  local width, height, l1_bytes = debugger:chip()
-  local function index_of(x, y, what)
-    if x >= width or y >= height then
-      expect.fail("%s has core (%d,%d), but the chip's are %dx%d", what, x, y, width, height)
-    end
-    return y * width + x
-  end
-  local lines, addresses, chosen, watches = {}, {}, {}, {}
-  for _, at in ipairs((self.cores or cores.of(width .. "x" .. height)).list) do
-    chosen[#chosen + 1] = index_of(at.x, at.y, "the debugger's cores")
-  end
+  local lines, addresses, watches, l1_bytes = {}, {}, {}, select(3, debugger:chip())
   for _, point in ipairs(self.list) do
     for file, known in pairs(point.file and self.lines or {}) do
-      if known[point.line] and Points.is_same_file(file, point.file) then
+      if known[point.line] and is_same_file(file, point.file) then
         table.move({ file, point.line }, 1, 2, #lines + 1, lines)
       end
     end
     if point.address then
-      table.insert(addresses, index_of(point.x, point.y, "a watch"))
+      table.insert(addresses, index_of(debugger, point, "a watch"))
       table.insert(addresses, expect.integer(point.address, "a watch's address", 0, l1_bytes - 1))
     end
     watches[point.watch or ""] = true
   end
-  debugger:set(lines, addresses, chosen, watches.nan, watches.finding)
+  debugger:set(lines, addresses, self.chosen, watches.nan, watches.finding)
 end
 
 return Points

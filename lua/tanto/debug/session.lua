@@ -12,13 +12,13 @@ local tally = require "tanto.dsl.tally"
 local TAP_BYTES = 256 << 20
 local ACTIONS = { "continue", "step", "next", "finish", "abort" }
 
----@class tanto.DebugOptions
----@field at string|string[]|nil breakpoints, each "FILE:LINE"
----@field watch (string|{ x: integer, y: integer, address: integer })[]|nil "nan", "finding", or a byte of L1
----@field cores any where breakpoints and NaNs count; all by default
----@field taps (string|integer|tanto.Pipe)[]|nil the pipes whose pushed pages are kept
----@field tap_bytes integer? the most that they may keep
----@field on_stop (fun(stop: tanto.Stop): string?)? without it, a prompt opens
+---@class tanto.DebugOptions: tanto.Keys
+---@field at string|string[]|nil Stops at these lines, each given as "FILE:LINE".
+---@field watch (string|{ x: integer, y: integer, address: integer })[]|nil Stops at the first "nan" in DST, at each "finding", or at each write to { x, y, address }.
+---@field cores any Where the lines and the NaNs count; all by default.
+---@field taps (string|integer|tanto.Pipe)[]|nil The pipes whose pushed pages are kept, for the result's `tap`.
+---@field tap_bytes integer? The most that the taps may keep.
+---@field on_stop (fun(stop: tanto.Stop): string?)? Returns "continue", "step", "next", "finish" or "abort". Without it, a prompt opens.
 
 ---@class tanto.Debugging
 ---@field debugger tanto.Debugger
@@ -93,7 +93,7 @@ function Session:start_launch()
     self.taps:choose(self.debugger, self.launches, tally.split)
   end
   if self.points.made > 0 then
-    self.points:learn(self.debugger:lines())
+    self.points:learn(self.debugger)
     self.points:apply(self.debugger)
   end
   return "continue"
@@ -129,13 +129,15 @@ function Session:stop(reason)
 end
 
 ---After an error here, no launch runs: the script may catch one's end, and must not miss the cause.
+---Ctrl-C ends only the launch, whose own error says as much.
 function Session:attach()
   self.debugger:attach(function(reason)
     if self.failure then
       return "abort"
     end
     local ran, result = pcall(reason == "start" and self.start_launch or self.stop, self, reason)
-    self.failure = not ran and { result } or nil
+    local is_cancelled = type(result) == "table" and rawget(result, "code") == "cancelled"
+    self.failure = not (ran or is_cancelled) and { result } or nil
     return ran and result or "abort"
   end)
 end
@@ -168,7 +170,7 @@ end
 ---After its last launch. Raises for what was asked for, and no launch had.
 function Session:check()
   for _, point in ipairs(self.given) do
-    local fault = point.file and self.points:fault_of(point)
+    local fault = self.points:fault_of(point)
     if fault then
       expect.fail("%s", fault)
     end

@@ -2,6 +2,8 @@
 local expect = require "tanto.util.expect"
 local show = require "tanto.shell.show"
 
+local REACH = 5 -- of `list`, to each side
+
 local HELP = [[
 c, continue      run on to the next stop       bt, backtrace   the call stack
 s, step          to the next line              up, down        choose its caller, or its callee
@@ -11,6 +13,7 @@ q, quit          end the launch                l, list [LINE]  the source
 b, break [FILE:]LINE                           i, info locals|args|break|core|chip
 watch nan|finding|ADDRESS [X,Y]                d, delete [N]   one breakpoint or watch, or all
 p, print LUA     any other line is Lua too, with the kernel's variables, `stop` and `core`
+p/x LUA          an integer, in hexadecimal
 An empty line steps again. Ctrl-C stops a running launch, and Ctrl-D is quit.]]
 
 ---Each gets what follows its name, and may return what the launch is to do.
@@ -32,11 +35,17 @@ function commands.help()
 end
 
 function commands.print(prompt, text)
-  prompt.console:feed(text)
+  if text == "" then
+    expect.fail "print needs some Lua, such as a variable's name"
+  end
+  prompt.console:feed((text:gsub("^/x%s(.*)", "('0x%%x'):format(%1)")))
 end
 
+-- A second `list` goes on where the first has ended.
 function commands.list(prompt, text)
-  prompt:list(math.tointeger(tonumber(text)), 5)
+  local following = prompt.listed and prompt.listed + 2 * REACH + 1 or prompt:frame().line
+  prompt.listed = text == "" and following or expect.integer(tonumber(text) or text, "the line", 1)
+  prompt:list(prompt.listed, REACH)
 end
 
 ---@param level integer
@@ -105,7 +114,7 @@ end
 
 commands["break"] = function(prompt, text)
   local points, frame = prompt.stop.session.points, prompt:frame()
-  local is_here = text:find "^%d*$"
+  local is_here = prompt.stop.file and text:find "^%d*$"
   local point = points:add_breakpoint(
     is_here and ("%s:%s"):format(frame.file, text ~= "" and text or frame.line) or text
   )
@@ -191,7 +200,7 @@ local SHORT = {
 ---@return (fun(prompt: tanto.DebugPrompt, text: string): string?)? command
 ---@return string text
 return function(line)
-  local word, gap, text = line:match "^%s*(%a+)(%s*)(.-)%s*$"
+  local word, gap, text = line:gsub("^%s*p/x%s", "p /x "):match "^%s*(%a+)(%s*)(.-)%s*$"
   local name = SHORT[word] or word
   local is_statement = word ~= "p" and load(line)
   local is_expression = name ~= "print" and load("return " .. line)

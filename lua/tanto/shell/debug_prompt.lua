@@ -8,6 +8,7 @@ local STEPS = { step = true, next = true, finish = true }
 ---@field read tanto.LineReader
 ---@field stop tanto.Stop
 ---@field level integer of the chosen frame, from 0
+---@field listed integer? the middle line, if the last command was `list`
 ---@field last_step string? which an empty line repeats
 ---@field last_place string? the kernel and the function of the last stop
 local Prompt = {}
@@ -36,12 +37,16 @@ end
 ---@param reach integer
 function Prompt:list(middle, reach)
   local frame = self:frame()
+  if not self.stop.file then
+    return
+  end
   local lines = self:source_of(frame.file)
   middle = middle or frame.line
-  if not lines[middle] then
+  local first, last = math.max(middle - reach, 1), math.min(middle + reach, #lines)
+  if first > last then
     print(("(there is no text for %s:%d)"):format(frame.file, middle))
   end
-  for number = math.max(middle - reach, 1), lines[middle] and math.min(middle + reach, #lines) or 0 do
+  for number = first, last do
     local text = lines[number]:gsub("[\0-\8\11-\31\127]", "?")
     print(("%s%5d | %s"):format(number == frame.line and "=>" or "  ", number, text))
   end
@@ -75,8 +80,10 @@ function Prompt:obey(line)
     return self.last_step
   end
   local command, text = require "tanto.shell.debug_commands"(line)
+  local listed = self.listed
   local action = command and command(self, text)
   self.last_step = STEPS[action] and action or nil
+  self.listed = self.listed ~= listed and self.listed or nil
   if not command then
     self.console:feed(line)
   end
@@ -131,13 +138,13 @@ function Prompt:environment()
       return next, own()
     end,
     __index = function(_, name)
+      for _, declared in ipairs(self:frame().names) do
+        if declared == name then
+          return self:frame().variables[name] -- even a nil hides a global
+        end
+      end
       local value = own()[name]
       if value == nil and _G[name] == nil then
-        for _, declared in ipairs(self:frame().names) do
-          if declared == name then
-            return nil
-          end
-        end
         expect.fail(
           "there is no variable '%s' here%s",
           name,

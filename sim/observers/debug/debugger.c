@@ -19,11 +19,13 @@ const char *const sim_action_names[] = {"continue", "step", "next", "finish", "a
 
 /* A step, and where it began. */
 typedef struct stride {
-  sim_action action;
   const sim_kernel *kernel;
   sim_place place;
   uint32_t depth;
+  uint32_t too_deep; /* it runs through the lines at this depth and beyond */
 } stride;
+
+static const uint32_t NO_DEPTH = UINT32_MAX;
 
 typedef struct debugger {
   sim_debugging *owner;
@@ -70,9 +72,10 @@ static void ask_for_lines(const debugger *d, sim_chip *chip) {
 
 static stride stride_from(const sim_kernel *kernel, sim_action action) {
   if (!kernel || action == SIM_CONTINUE || action == SIM_ABORT) return (stride){0};
-  if (kernel->state != SIM_LIVE) return (stride){action, kernel, .depth = UINT32_MAX};
-  return (stride){action, kernel, sim_locate(kernel, kernel->site),
-                  sim_class_of(kernel)->depth(kernel)};
+  if (kernel->state != SIM_LIVE) return (stride){kernel, .depth = NO_DEPTH, NO_DEPTH};
+  uint32_t depth = sim_class_of(kernel)->depth(kernel);
+  return (stride){kernel, sim_locate(kernel, kernel->site), depth,
+                  action == SIM_STEP ? NO_DEPTH : depth + (action == SIM_NEXT)};
 }
 
 /* Returns whether the launch goes on. */
@@ -84,17 +87,46 @@ static bool halt(debugger *d, sim_stop stop) {
   return action != SIM_ABORT;
 }
 
+static sim_step cancel(sim_kernel *kernel) {
+  return sim_fail(kernel, TANTO_CANCELLED, "the launch was ended in the debugger");
+}
+
 static sim_step halt_at(debugger *d, sim_kernel *kernel, sim_stop_reason reason,
                         const char *message) {
-  if (halt(d, (sim_stop){reason, kernel->chip, kernel, message})) return SIM_OK;
-  return sim_fail(kernel, TANTO_CANCELLED, "the launch was ended in the debugger");
+  return halt(d, (sim_stop){reason, kernel->chip, kernel, message}) ? SIM_OK : cancel(kernel);
+}
+
+/* Returns the kernel whose finding it is, if the launch is not to go on. */
+static sim_kernel *halt_for(debugger *d, sim_chip *chip, sim_stop_reason reason,
+                            const sim_error *finding) {
+  if (!d->owner->points.findings) return NULL;
+  EACH_KERNEL(kernel, chip) {
+    if (sim_is_blamed(kernel, finding))
+      return halt(d, (sim_stop){reason, chip, kernel, finding->message.chars}) ? NULL : kernel;
+  }
+  return NULL;
+}
+
+/* Returns as halt_for does. */
+static sim_kernel *show_warnings(debugger *d, sim_chip *chip) {
+  sim_kernel *ended = NULL;
+  while (!ended && d->warnings_shown < chip->warnings.count)
+    ended =
+        halt_for(d, chip, SIM_STOP_WARNING, sim_warning_at(&chip->warnings, d->warnings_shown++));
+  return ended;
 }
 
 /* The rest of a line, after a call that it has made, is no new step. */
 static bool ends_stride(const stride *s, const sim_kernel *kernel, sim_place place, bool is_first) {
   uint32_t depth = sim_class_of(kernel)->depth(kernel);
-  if (depth != s->depth) return depth < s->depth || s->action == SIM_STEP;
-  return s->action != SIM_FINISH && (is_first || !is_same(place, s->place));
+  return depth < s->too_deep && (depth != s->depth || is_first || !is_same(place, s->place));
+}
+
+/* The caller's line may call another function, which is as deep as this one was. */
+static sim_step see_leave(stride *s, const sim_kernel *kernel) {
+  if (kernel == s->kernel && s->too_deep != NO_DEPTH)
+    s->too_deep = (uint32_t)sim_min(s->too_deep, sim_class_of(kernel)->depth(kernel));
+  return SIM_OK;
 }
 
 static sim_step see_line(debugger *d, sim_kernel *kernel, bool is_first) {
@@ -111,11 +143,8 @@ static sim_step see_line(debugger *d, sim_kernel *kernel, bool is_first) {
 
 static sim_step see_effect(debugger *d, sim_kernel *kernel) {
   const sim_points *points = &d->owner->points;
-  const sim_warnings *warnings = &kernel->chip->warnings;
-  while (d->warnings_shown < warnings->count) {
-    const sim_error *warning = sim_warning_at(warnings, d->warnings_shown++);
-    if (points->findings) SIM_TRY(halt_at(d, kernel, SIM_STOP_WARNING, warning->message.chars));
-  }
+  sim_kernel *ended = show_warnings(d, kernel->chip);
+  if (ended) return cancel(ended);
   sim_label seen;
   if (sim_watches_saw_write(&d->watches, kernel, &seen))
     SIM_TRY(halt_at(d, kernel, SIM_STOP_WRITE, seen.text));
@@ -128,6 +157,7 @@ static sim_step see(void *state, sim_kernel *kernel, const sim_event *event) {
   debugger *d = state;
   if (sim_cancelled(kernel->chip) || sim_has_failed(kernel->chip)) return SIM_OK;
   if (event->kind == SIM_EVENT_LINE) return see_line(d, kernel, event->is_first);
+  if (event->kind == SIM_EVENT_LEAVE) return see_leave(&d->stride, kernel);
   if (event->kind == SIM_EVENT_EFFECT || event->kind == SIM_EVENT_RETURN)
     return see_effect(d, kernel);
   kernel->asked.effect |= sim_watches_expect(&d->watches, &d->owner->points, kernel, event);
@@ -143,15 +173,18 @@ static void *begin(sim_chip *chip, void *data) {
   return d;
 }
 
+/* Some findings come only once all kernels have returned. */
+static tanto_status show_last_findings(debugger *d, sim_chip *chip, tanto_status status) {
+  sim_kernel *ended = show_warnings(d, chip);
+  if (status != TANTO_OK && !ended) halt_for(d, chip, SIM_STOP_ERROR, chip->launch->error);
+  if (status != TANTO_OK || !ended) return status;
+  cancel(ended);
+  return TANTO_CANCELLED;
+}
+
 static tanto_status end(sim_chip *chip, void *state, tanto_status status) {
   debugger *d = state;
-  const sim_error *error = chip->launch->error;
-  if (status != TANTO_OK && status != TANTO_CANCELLED && d->owner->points.findings) {
-    EACH_KERNEL(kernel, chip) {
-      if (sim_is_blamed(kernel, error))
-        halt(d, (sim_stop){SIM_STOP_ERROR, chip, kernel, error->message.chars});
-    }
-  }
+  if (status != TANTO_CANCELLED) status = show_last_findings(d, chip, status);
   d->owner->on_end(d->owner->data);
   chip->listeners.inquirer = (struct sim_listener){0};
   free(d);

@@ -56,6 +56,8 @@ bool sim_watches_expect(sim_watches *w, const sim_points *points, const sim_kern
     w->writer = kernel;
     w->place = points->addresses[i];
     w->old_word = word_around(kernel->chip, w->place);
+    w->may_land_late = kernel->noc.late &&
+                       (event->kind == SIM_EVENT_TRANSFER || event->kind == SIM_EVENT_INCREMENT);
   }
   return computes || w->writer == kernel;
 }
@@ -64,9 +66,15 @@ bool sim_watches_saw_write(sim_watches *w, const sim_kernel *kernel, sim_label *
   if (w->writer != kernel) return false;
   w->writer = NULL;
   sim_xy at = sim_logical_xy(kernel->chip->arch, w->place.core);
-  snprintf(seen->text, sizeof seen->text,
-           "a write to 0x%x on core (%u,%u): its word was 0x%08x, and is 0x%08x", w->place.address,
-           at.x, at.y, w->old_word, word_around(kernel->chip, w->place));
+  uint32_t word = word_around(kernel->chip, w->place);
+  if (w->may_land_late && word == w->old_word)
+    snprintf(seen->text, sizeof seen->text,
+             "a write to 0x%x on core (%u,%u), which may land later: its word is still 0x%08x",
+             w->place.address, at.x, at.y, word);
+  else
+    snprintf(seen->text, sizeof seen->text,
+             "a write to 0x%x on core (%u,%u): its word was 0x%08x, and is 0x%08x",
+             w->place.address, at.x, at.y, w->old_word, word);
   return true;
 }
 

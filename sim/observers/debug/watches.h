@@ -8,6 +8,7 @@ typedef struct sim_watches {
   const sim_kernel *writer; /* of the watched `place`, or NULL */
   sim_l1_place place;
   uint32_t old_word;
+  bool may_land_late; /* as a transfer does under a schedule */
   struct sim_watched_dst {
     bool has_changed;
     uint16_t tainted; /* the slots that had a NaN or an infinity when last seen */

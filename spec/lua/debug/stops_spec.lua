@@ -128,6 +128,19 @@ for format in pairs(SOURCES) do
       assert.same({ 6, 7, 8, 9 }, each(stops, "line"))
     end)
 
+    it("does not step into the next call of the line that it returns to", function()
+      local source = SOURCES[format]:gsub("square%(i%)", "square(square(i) %% 1 + i)")
+      local function lines_of(...)
+        local stops = walk(function()
+          sums(format, source)
+        end, { at = "sum.src:6", cores = "1,0" }, "next", "next", "step", ...)
+        return each(stops, "line")
+      end
+      assert.same({ 6, 7, 8, 2, 3, 9 }, lines_of("next", "next"))
+      assert.same({ 6, 7, 8, 2, 9 }, lines_of "finish")
+      assert.same({ 6, 7, 8, 2, 3, 2 }, lines_of("step", "step"))
+    end)
+
     it("counts on all cores by default, under each check and a schedule", function()
       for _, settings in ipairs { {}, { check = "pedantic" }, { schedule = 3 }, { profile = true } } do
         support.with_settings(
@@ -157,6 +170,9 @@ for format in pairs(SOURCES) do
       support.fails("bad_argument", function()
         walk(run, { at = "um.src:9" })
       end, "no kernel has code from um.src: their files are kernels/sum.src")
+      support.fails("bad_argument", function()
+        walk(run, { at = "sum.src:9", cores = "0,1" })
+      end, 'no kernel was launched on the cores "0,1", so none has code from sum.src')
     end)
 
     it("leaves the device usable after an error in on_stop, even a caught one", function()
@@ -302,16 +318,36 @@ describe("a stop", function()
     end
     tanto.debug(function()
       tanto.debug(function()
-        local request = rig.queue:enqueue_program(rig.program, false)
-        assert(request:is_done())
         support.fails("cancelled", function()
-          request:wait()
-        end)
+          rig.queue:enqueue_program(rig.program, false)
+        end, "ended in the debugger")
+        rig.queue:finish()
       end, noting("inner", "abort"))
       coroutine.wrap(rig.run)()
     end, noting "outer")
     rig.run()
     assert.same({ "inner", "outer" }, order)
+  end)
+
+  it("that is interrupted ends its launch, and no later one", function()
+    local interruption, stops = nil, 0
+    tanto.debug(function()
+      interruption = { code = "cancelled" }
+      support.fails("cancelled", function()
+        doubling(x)
+      end)
+      interruption = nil
+      assert(doubling(x):equal(host + host))
+    end, {
+      at = "double.cpp:2",
+      on_stop = function()
+        stops = stops + 1
+        if interruption then
+          error(interruption)
+        end
+      end,
+    })
+    assert.equal(3, stops)
   end)
 
   it("survives the closing of its device", function()
@@ -342,6 +378,7 @@ describe("tanto.debug", function()
       { { watch = { x = 8, y = 0, address = 4 }, on_stop = print }, "the chip's are 8x8" },
       { { watch = { x = 0, y = 0, address = 1 << 24 }, on_stop = print }, "address" },
       { { at = "sum.src:9", cores = "9,0", on_stop = print }, "the chip's are 8x8" },
+      { { watch = "nan", cores = "5,5", on_stop = print }, 'launched on the cores "5,5" to watch' },
       { { tap = "a" }, "taps" },
     } do
       support.fails("bad_argument", function()
@@ -350,6 +387,23 @@ describe("tanto.debug", function()
         end, case[1])
       end, case[2])
     end
+  end)
+
+  it("knows a file by a path with dots", function()
+    for _, at in ipairs { "../kernels/sum.src:6", "kernels/old/../sum.src:6" } do
+      local stops = walk(function()
+        sums "tanto"
+      end, { at = at })
+      assert.equal(4, #stops)
+    end
+  end)
+
+  it("steps over a Lua kernel's tail call", function()
+    local source = SOURCES.lua:gsub("^", "local function same(n) return n end ")
+    local stops = walk(function()
+      sums("lua", (source:gsub("return product", "return same(product)")))
+    end, { at = "sum.src:3", cores = "0,0" }, "next")
+    assert.same({ 3, 9, 3, 3 }, each(stops, "line"))
   end)
 
   it("finds the lines of a Lua function in its script, and of those that it uses", function()

@@ -149,6 +149,52 @@ describe("the watch on an address", function()
     assert.same({ 37, 37 }, { stops[1].variables.i, stops[1].core:l1(watch.address, 1):get(1) })
   end)
 
+  it("finishes the user's function, though the store was a library's", function()
+    local lines = {}
+    tanto.debug(function()
+      local source = [[
+        #include <utility>
+        void put(uint32_t *words, uint32_t value) {
+          std::swap(words[9], value);
+          value++;
+        }
+        void kernel_main() {
+          put(get_arg_val<uint32_t *>(0), 5);
+        }]]
+      local reader = { format = "metal", args = { words }, source = source }
+      tanto.launch { grid = "1,0", reader = reader }
+    end, {
+      watch = watch,
+      on_stop = function(stop)
+        lines[#lines + 1] = stop.line
+        return "finish"
+      end,
+    })
+    assert.same({ 3, 8 }, lines)
+  end)
+
+  it("says so if a schedule has yet to land the write", function()
+    local late = 0
+    for seed = 1, 8 do
+      support.with_settings({ schedule = seed }, { schedule = "off" }, function()
+        local stops = stops_of({
+          grid = "1,0",
+          args = { words = words, x = x },
+          reader = function(k)
+            k.words:set(9, 0xAB)
+            k.words:read(0, k.x, 0, 16)
+            k.read_barrier()
+          end,
+        }, { watch = watch })
+        local has_landed = stops[2].core:l1(watch.address - 1, 1):get(1) == 9
+        late = late + (has_landed and 0 or 1)
+        local ending = has_landed and "is 0x00000009$" or "may land later: .* still 0x000000ab$"
+        assert.matches(ending, stops[2].message)
+      end)
+    end
+    assert(late > 0)
+  end)
+
   it("sees a pack", function()
     local tiles = tanto.Local(device, "float32", 2048)
     local stops, failure = stops_of({
@@ -206,6 +252,40 @@ describe("the watch for findings", function()
       assert.same({ "warning reader (0,0) 3" }, places_of(stops))
       assert.same({ 4 }, { stops[1].variables.i, failure })
     end)
+  end)
+
+  it("stops at a warning that comes once all kernels have returned", function()
+    local spec = {
+      semaphores = { done = 0 },
+      reader = {
+        format = "metal",
+        args = { "done" },
+        source = [[void kernel_main() {
+          noc_semaphore_inc(get_noc_addr(get_semaphore(get_arg_val<uint32_t>(0))), 1);
+        }]],
+      },
+    }
+    support.with_settings({ check = "strict" }, { check = "basic" }, function()
+      local stops, failure = stops_of(spec, { watch = "finding" })
+      assert.same({ 1, "warning" }, { #stops, stops[1].reason, failure })
+      assert.matches("increment", stops[1].message)
+      support.fails("cancelled", function()
+        tanto.debug(function()
+          tanto.launch(spec)
+        end, {
+          watch = "finding",
+          on_stop = function()
+            return "abort"
+          end,
+        })
+      end)
+    end)
+  end)
+
+  it("has the callers' variables when the stack overflows", function()
+    local source = "uint32 f(uint32 n) {\nreturn n ? f(n + 1) + n : 0; }\nvoid kernel() { f(1); }"
+    local stack = stops_of(overrunning("tanto", source), { watch = "finding" })[1].stack
+    assert.equal(stack[3].variables.n + 1, stack[2].variables.n)
   end)
 
   it("shows each kernel of a deadlock", function()

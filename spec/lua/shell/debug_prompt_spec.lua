@@ -80,6 +80,33 @@ describe("the debugger's prompt", function()
     assert.no_matches("traceback", output)
   end)
 
+  it("lists on, prints in hexadecimal, and refuses half a command", function()
+    local folder <close> = project "run(4)"
+    local lines = { "l 1", "l", "l", "l x", "p", "p/x laps * 4", "d", "c" }
+    local output = converse(folder, lines, support.program, "--break=squares.cpp:7", folder.script)
+    assert_in_order(
+      output,
+      "(tanto)       1 |",
+      "i++) {\n(tanto) =>    7 |",
+      "     10 | }\n(tanto) (there is no text",
+      "the line must be a whole number",
+      "print needs some Lua",
+      "(tanto) 0x10\n"
+    )
+  end)
+
+  it("shows a kernel's nil, and not the script's global of that name", function()
+    local folder <close> = project "tanto.launch { reader = function() local run\nreturn run end }"
+    local output = converse(
+      folder,
+      { "p run == nil", "c" },
+      support.program,
+      "--break=script.lua:8",
+      folder.script
+    )
+    assert_in_order(output, "(tanto) true\n")
+  end)
+
   it("opens at a finding under --debug, which still fails the script", function()
     local folder <close> = project "run(9, 4)"
     local output, status =
