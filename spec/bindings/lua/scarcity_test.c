@@ -6,7 +6,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#include "spec/support/check.h"
+#include "spec/support/script.h"
 
 static atomic_long countdown; /* the call that brings it to 0 fails */
 
@@ -168,7 +168,38 @@ static bool fail_call(long number, int *refusals) {
   return reached;
 }
 
+/* A new text each time, so that both of its builds are made. */
+static const char debugging[] =
+    "version = (version or 0) + 1\n"
+    "local stops = 0\n"
+    "local seen = tanto.debug(function()\n"
+    "  launch(('p.reserve_back(); int n = %d;\\np.push_back();'):format(version), '')\n"
+    "end, { at = 'reader.cpp:2', watch = 'finding', taps = 'p', on_stop = function(stop)\n"
+    "  if stop.reason ~= 'breakpoint' then return end\n"
+    "  assert(stop.variables.n == version and tanto.inspect(0, 0) and stop:tap 'p')\n"
+    "  stops = stops + 1\n"
+    "end })\n"
+    "assert(stops == 2 and seen:tap('p'):shape()[1] == 2)";
+
+static void test_debugger(void) {
+  lua_State *L = open_state(NULL);
+  CHECK_OK(run_script(L, debugging));
+  int refusals = 0;
+  bool reached = true;
+  for (long number = 1; reached; number++) {
+    atomic_store(&countdown, number);
+    tanto_status status = run_script(L, debugging);
+    reached = atomic_exchange(&countdown, 0) <= 0;
+    CHECK(status == TANTO_OK || status == TANTO_OUT_OF_MEMORY);
+    refusals += status != TANTO_OK;
+    CHECK_OK(run_script(L, debugging));
+  }
+  CHECK(refusals > 10);
+  lua_close(L);
+}
+
 int main(void) {
+  test_debugger();
   static const char *const modes[][2] = {{"basic", "false"}, {"strict", "true"}};
   CHECK_OK(tanto_configure("threads", "2"));
   for (int mode = 0; mode < 2; mode++) {
