@@ -62,7 +62,8 @@
    X(name, the operands that it can read). machine/instruction.h says what each does. */
 #define SIM_SFPU_NOTIONS(X) \
   X(CONSTANT, NONE) X(READ, C) X(WRITE, C) X(ASSIGN, BC) X(SELECT, ABC) X(TEST, C) \
-  X(BOTH, BC) X(EITHER, BC) X(OPPOSITE, C) X(LEAST, BC) X(MOST, BC) X(POSITION, NONE)
+  X(COMPARE, BC) X(BOTH, BC) X(EITHER, BC) X(OPPOSITE, C) X(LEAST, BC) X(MOST, BC) \
+  X(POSITION, NONE)
 /* clang-format on */
 
 #define SIM_SFPU_OP(name, ...) SIM_I_##name,

@@ -7,8 +7,8 @@ enum { MAX_DEPTH = 32 };
 
 /* They lie at the end of the trace's room, and grow towards its nodes. */
 typedef struct __attribute__((may_alias)) condition {
-  uint8_t op, signs, kind, depth;
-  uint16_t left, right; /* operands for a TEST, and otherwise conditions */
+  uint8_t op, mod, depth;
+  uint16_t left, right; /* operands for a COMPARE, and otherwise conditions */
   uint16_t mask;        /* 0 while it waits */
   sim_site site;
 } condition;
@@ -19,17 +19,10 @@ static condition *condition_at(lua_State *L, uint32_t place) {
   return (condition *)&lk_run_of(L)->map.nodes[place];
 }
 
-static uint16_t difference_of(lua_State *L, const condition *c) {
-  if (c->right == SIM_L_ZERO) return c->left;
-  if (c->kind != LK_FLOATS) return lk_node(L, SIM_I_SFPIADD, LK_SUBTRACTS, c->right, c->left, 0);
-  return lk_node_of_three(L, SIM_I_SFPMAD, c->right, SIM_L_MINUS_ONE, c->left);
-}
-
 static uint16_t mask_at(lua_State *L, uint16_t place) {
   condition *c = condition_at(L, place);
   if (c->mask) return c->mask;
-  if (c->op == SIM_I_TEST)
-    return c->mask = lk_node(L, c->op, c->signs, LK_UNREAD, difference_of(L, c), 0);
+  if (c->op == SIM_I_COMPARE) return c->mask = lk_node(L, c->op, c->mod, c->left, c->right, 0);
   uint16_t left = mask_at(L, c->left), right = mask_at(L, c->right);
   return c->mask = lk_node(L, c->op, 0, c->op == SIM_I_OPPOSITE ? LK_UNREAD : left, right, 0);
 }
@@ -51,9 +44,9 @@ static sim_site site_of_caller(lua_State *L) {
   return lk_run_of(L)->kernel->site;
 }
 
-int lk_push_comparison(lua_State *L, uint8_t signs, lk_kind kind, uint16_t left, uint16_t right) {
-  return push_condition(
-      L, (condition){SIM_I_TEST, signs, kind, 1, left, right, .site = site_of_caller(L)});
+int lk_push_comparison(lua_State *L, uint8_t mod, uint16_t left, uint16_t right) {
+  return push_condition(L,
+                        (condition){SIM_I_COMPARE, mod, 1, left, right, .site = site_of_caller(L)});
 }
 
 /* Its operands stop waiting once they are deep, which bounds the recursion. */

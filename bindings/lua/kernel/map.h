@@ -1,6 +1,6 @@
 /* m:map. Its function runs once for each tile, and each operation on a vector adds a node to a
    trace for the SFPU machine. The nodes are those that kernels/include/tanto/sfpi/ makes of the
-   same expression, so that both give the same bits. */
+   same expression, so that both give the same bits. Only comparisons differ: these are exact. */
 #pragma once
 
 #include "bindings/lua/kernel/lua_kernel.h"
@@ -89,8 +89,8 @@ SIM_INLINE int lk_push_vector(lua_State *L, lk_kind kind, uint16_t node) {
 
 /* condition.c */
 
-/* These push a condition, and return 1. A comparison tests `left` less `right`. */
-int lk_push_comparison(lua_State *L, uint8_t signs, lk_kind kind, uint16_t left, uint16_t right);
+/* These push a condition, and return 1. */
+int lk_push_comparison(lua_State *L, uint8_t mod, uint16_t left, uint16_t right);
 int lk_push_logic(lua_State *L, sim_sfpu_opcode op, lk_term left, lk_term right);
 /* All ones in the lanes where it holds. */
 uint16_t lk_mask_of(lua_State *L, lk_term holds);

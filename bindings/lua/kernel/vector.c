@@ -107,14 +107,25 @@ static int shift(lua_State *L, bool goes_right) {
 static int shift_left(lua_State *L) { return shift(L, false); }
 static int shift_right(lua_State *L) { return shift(L, true); }
 
-/* Against the number 0, SFPI tests the bits themselves. */
+static bool is_unsigned(lk_term x) { return x.node ? x.kind == LK_UNSIGNED : x.number > 0; }
+
+/* Integers are ordered by value, but equal by their bits, so that a pattern can be written in hex.
+ */
+static uint8_t comparison_of(uint8_t signs, lk_kind kind, lk_term a, lk_term b) {
+  bool differs = signs == (SIM_NEGATIVE | SIM_POSITIVE);
+  if (kind == LK_FLOATS) return signs | SIM_OF_FLOATS | (differs ? SIM_UNORDERED : 0);
+  if (differs || signs == SIM_ZERO) return signs;
+  return signs | (is_unsigned(a) ? SIM_UNSIGNED_B : 0) | (is_unsigned(b) ? SIM_UNSIGNED_C : 0);
+}
+
+/* As in SFPI, the number 0 needs no constant. */
 static int compare(lua_State *L) {
   lk_term a = lk_check_vector(L), b = lk_term_at(L, 2);
   lk_kind kind = common_kind(L, a, b);
   uint16_t left = lk_operand(L, a, kind);
-  bool is_zero = !b.node && lk_bits_of(L, b.number, kind) == 0;
-  return lk_push_comparison(L, (uint8_t)lua_tointeger(L, lua_upvalueindex(1)), kind, left,
-                            is_zero ? SIM_L_ZERO : lk_operand(L, b, kind));
+  uint16_t right = !b.node && b.number == 0 ? SIM_L_ZERO : lk_operand(L, b, kind);
+  uint8_t signs = (uint8_t)lua_tointeger(L, lua_upvalueindex(1));
+  return lk_push_comparison(L, comparison_of(signs, kind, a, b), left, right);
 }
 
 static int where(lua_State *L) {

@@ -57,19 +57,9 @@ function methods.abs(x)
   return own == "float" and chip.float_abs(x) or own == "integer" and chip.integer_abs(x) or x
 end
 
----The difference that lt tests would wrap round.
----@param a any
----@param b any
----@return tanto.Vector
-local function is_below(a, b)
-  local own = (kind(a) == "unsigned" or kind(b) == "unsigned") and "unsigned" or "integer"
-  a, b = convert(a, own), convert(b, own)
-  return (a ~ b):lt(0):where(own == "unsigned" and b or a, a - b):lt(0)
-end
-
 function methods.sign(x)
   if kind(x) ~= "float" then
-    return is_below(x:bits(), 0):where(-1, convert(x:ne(0), "integer"))
+    return x:bits():lt(0):where(-1, convert(x:ne(0), "integer"))
   end
   local one = x:fill(1.0):copysign(x)
   return x:isnan():where(x, x:exponent():eq(-127):where(0.0, one))
@@ -77,12 +67,12 @@ end
 
 function methods.min(a, b)
   local has_floats = kind(a) == "float" or kind(b) == "float"
-  return has_floats and chip.least(a, b) or is_below(a, b):where(a, b)
+  return has_floats and chip.least(a, b) or a:lt(b):where(a, b)
 end
 
 function methods.max(a, b)
   local has_floats = kind(a) == "float" or kind(b) == "float"
-  return has_floats and chip.most(a, b) or is_below(a, b):where(b, a)
+  return has_floats and chip.most(a, b) or a:lt(b):where(b, a)
 end
 
 function methods.clamp(x, low, high)
@@ -181,7 +171,7 @@ function operators.idiv(x, divisor)
     if divisor == 1 << shift then
       return (rest >> shift) ~ flip
     elseif divisor & divisor - 1 ~= 0 and divisor << shift < 2 * SIGN then
-      local is_short = is_below(convert(rest, "unsigned"), divisor << shift)
+      local is_short = convert(rest, "unsigned"):lt(divisor << shift)
       rest = is_short:where(rest, rest - (divisor << shift))
       quotient = is_short:where(quotient, quotient | 1 << shift)
     end

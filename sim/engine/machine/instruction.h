@@ -9,6 +9,7 @@
      WRITE     all lanes of c to it         SELECT    b where the result a holds, and else c
      ASSIGN    c if enabled, and else b     LEAST, MOST  of b and c, in SFPSWAP's order
      POSITION  each lane's row in its tile, or with mod 1 its column, as an integer
+     COMPARE   a TEST of b less c as exact numbers, where mod also says of which kinds they are
 
    A node SFPADD or SFPMUL is of b and c. SFPLUT, SFPLUTFP32 and SFPTRANSP use the spare registers.
    SFPCONFIG sets register imm from c. */
@@ -70,6 +71,8 @@ enum {
 /* Bits of mod. A rounding's mod is one of its eight kinds, and the last two. */
 enum { SIM_BY_IMM = 1, SIM_NEGATES = 1, SIM_INDIRECT_A = 4, SIM_INDIRECT_D = 8 };
 enum { SIM_FROM_SPECIAL = 8, SIM_SHIFTS_BY_IMM = 8, SIM_STOCHASTIC = 16 };
+/* A comparison's mod has these beside its signs. The first is what NaN has for a sign. */
+enum { SIM_UNORDERED = 8, SIM_OF_FLOATS = 16, SIM_UNSIGNED_B = 32, SIM_UNSIGNED_C = 64 };
 
 /* A load macro has a byte for each of the first four. */
 typedef enum sim_sub_unit {

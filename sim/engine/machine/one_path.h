@@ -55,6 +55,26 @@ SIM_INLINE mask is_ranked_below(words x, words y) {
          (ints)(y ^ only((ints)y < 0, all(~SIGN_BIT)));
 }
 
+SIM_INLINE ints rank_of_float(words x) { return (ints)either((ints)x < 0, SIGN_BIT - x, x); }
+
+SIM_INLINE mask compare(words x, words y, uint32_t mod) {
+  mask is_below, is_same, is_unordered = {0};
+  if (mod & SIM_OF_FLOATS) {
+    is_below = rank_of_float(x) < rank_of_float(y);
+    is_same = rank_of_float(x) == rank_of_float(y);
+    is_unordered = is_not_number(x) | is_not_number(y);
+  } else {
+    mask x_is_negative = ((ints)x < 0) & -!(mod & SIM_UNSIGNED_B);
+    mask y_is_negative = ((ints)y < 0) & -!(mod & SIM_UNSIGNED_C);
+    mask have_one_sign = x_is_negative == y_is_negative;
+    is_below = (have_one_sign & (x < y)) | (x_is_negative & ~y_is_negative);
+    is_same = have_one_sign & (x == y);
+  }
+  words sign =
+      either(is_below, all(SIM_NEGATIVE), either(is_same, all(SIM_ZERO), all(SIM_POSITIVE)));
+  return (either(is_unordered, all(SIM_UNORDERED), sign) & mod) != 0;
+}
+
 #define A part(a, i)
 #define B part(b, i)
 #define C part(c, i)
@@ -91,6 +111,7 @@ SIM_INLINE mask is_ranked_below(words x, words y) {
   X(CONSTANT, all(imm)) \
   X(SELECT, either(A != 0, B, C)) \
   X(TEST, (words)has_sign_among(C, mod)) \
+  X(COMPARE, (words)compare(B, C, mod)) \
   X(BOTH, B & C) X(EITHER, B | C) X(OPPOSITE, ~C) \
   X(LEAST, either(is_ranked_below(B, C), B, C)) \
   X(MOST, either(is_ranked_below(B, C), C, B))

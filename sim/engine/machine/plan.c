@@ -49,7 +49,7 @@ static void follow_flags(masks *m, const sim_instruction *in) {
   } else if (in->op == SIM_I_SFPPOPC) {
     m->stretch++;
     m->now = m->depth ? m->stack[--m->depth % SIM_MAX_FLAG_DEPTH] : m->stretch;
-  } else if (in->op == SIM_I_TEST) {
+  } else if (in->op == SIM_I_TEST || in->op == SIM_I_COMPARE) {
     m->stretch++;
   }
 }
@@ -155,6 +155,15 @@ static uint8_t cycles_to_load(uint32_t bits) {
   return !(bits & UINT16_MAX) || bits <= UINT16_MAX || bits >= (uint32_t)INT16_MIN ? 1 : 2;
 }
 
+static uint8_t cycles_to_test(uint32_t signs) {
+  return signs == SIM_POSITIVE ? 2 : signs == (SIM_NEGATIVE | SIM_ZERO) ? 3 : 1;
+}
+
+/* As SFPI does before its test, which must wait for a multiply-add. */
+static uint8_t cycles_to_subtract(const sim_instruction *in) {
+  return in->c == SIM_L_ZERO ? 0 : in->mod & SIM_OF_FLOATS ? 2 : 1;
+}
+
 /* Of the instructions that the compiler would emit for it. */
 static uint8_t cycles_of(const planner *p, uint32_t n) {
   const sim_instruction *in = node_at(p, n);
@@ -167,8 +176,8 @@ static uint8_t cycles_of(const planner *p, uint32_t n) {
   case SIM_I_ASSIGN: return in->c != n - 1;
   case SIM_I_CONSTANT: return cycles_to_load(in->imm);
   case SIM_I_SFPIADD: return 1 + (in->imm + 2048 >= 4096 ? cycles_to_load(in->imm) : 0);
-  case SIM_I_TEST:
-    return in->mod == SIM_POSITIVE ? 2 : in->mod == (SIM_NEGATIVE | SIM_ZERO) ? 3 : 1;
+  case SIM_I_TEST: return cycles_to_test(in->mod);
+  case SIM_I_COMPARE: return cycles_to_subtract(in) + cycles_to_test(in->mod % SIM_UNORDERED);
   case SIM_I_SFPSHFT2: return 2;
   case SIM_I_SELECT:
   case SIM_I_POSITION: return 3;

@@ -55,7 +55,7 @@ describe("m:map", function()
     it("gives its function a slot of " .. dtype .. ", with rows and columns", function()
       local x = ramp(dtype)
       local y = mapped(function(v, row, column)
-        return (v - 9):lt(0):where(row, v + 2 * column)
+        return v:lt(9):where(row, v + 2 * column)
       end, x)
       assert_each(y, x, function(v, row, column)
         return v < 9 and row or v + 2 * column

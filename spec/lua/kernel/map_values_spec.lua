@@ -135,7 +135,49 @@ describe("the vectors of m:map", function()
     })
   end)
 
+  local function comparisons(operands)
+    local cases = {}
+    for lua, numpy in pairs(operands) do
+      local packed = "x:lt(Y):where(1, 0) + 2 * x:le(Y) + 4 * x:gt(Y) + 8 * x:ge(Y)"
+      local wanted = "same((wide < Y) + 2 * (wide <= Y) + 4 * (wide > Y) + 8 * (wide >= Y))"
+      table.insert(cases, { (packed:gsub("Y", lua)), (wanted:gsub("Y", numpy)) })
+    end
+    return cases
+  end
+
+  it("compare floats as IEEE 754 does, with NaN, infinities, -0 and tiny differences", function()
+    local inputs = "x = (np.arange(2**16) << 16).astype(np.uint32).view(np.float32)\n"
+    local operands = {
+      ["0"] = "0",
+      ["-0.0"] = "0",
+      ["math.huge"] = "np.inf",
+      ["-math.huge"] = "-np.inf",
+      ["0 / 0"] = "np.nan",
+      ["0x1.8p-126"] = "1.5 * 2.0**-126",
+      ["x"] = "wide",
+      ["-x"] = "-wide",
+    }
+    local cases = comparisons(operands)
+    for lua, numpy in pairs(operands) do
+      local wanted = ("same((wide == %s) + 2 * (wide != %s))"):format(numpy, numpy)
+      table.insert(cases, { ("x:eq(%s) + 2 * x:ne(%s)"):format(lua, lua), wanted })
+    end
+    judge(inputs, cases)
+  end)
+
   for dtype, view in pairs { int32 = "", uint32 = "x = x.view(np.uint32)\n" } do
+    it("order all of " .. dtype .. " by value, and match its bits", function()
+      local cases = comparisons {
+        ["0"] = "0",
+        ["-2000000000"] = "-2e9",
+        ["0x80000000"] = "2.0**31",
+        ["~x"] = "~x",
+        ["row - 9"] = "row - 9",
+      }
+      table.insert(cases, { "x:eq(0xFFFFFFFF) + x:eq(-1)", "same(2 * (x.view(np.int32) == -1))" })
+      judge(padded(INTEGERS) .. view, cases)
+    end)
+
     it("compute with all of " .. dtype, function()
       judge(padded(INTEGERS) .. view .. "n, u = x.astype(np.int64), x.view(np.uint32)\n", {
         { "7 - x + row - 100000", "same(row - n - 99993)" },

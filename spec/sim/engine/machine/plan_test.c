@@ -44,6 +44,23 @@ static void test_TEST(void) {
   }
 }
 
+static double number_in(uint32_t bits, uint32_t mod, uint32_t is_unsigned) {
+  if (mod & SIM_OF_FLOATS) return sim_float_of(bits);
+  return mod & is_unsigned ? (double)bits : (double)(int32_t)bits;
+}
+
+static uint32_t sign_of_difference(uint32_t left, uint32_t right, uint32_t mod) {
+  double b = number_in(left, mod, SIM_UNSIGNED_B), c = number_in(right, mod, SIM_UNSIGNED_C);
+  return b < c ? SIM_NEGATIVE : b > c ? SIM_POSITIVE : b == c ? SIM_ZERO : SIM_UNORDERED;
+}
+
+static void test_COMPARE(void) {
+  EACH(mod, 2 * SIM_UNSIGNED_C) {
+    CHECK_NODE(NODE(COMPARE, mod, x, y), all_if(mod & sign_of_difference(X, Y, mod)));
+    CHECK_NODE(NODE(COMPARE, mod, y, y), all_if(mod & sign_of_difference(Y, Y, mod)));
+  }
+}
+
 static void test_SELECT(void) {
   begin();
   uint16_t is_zero = NODE(TEST, SIM_ZERO, ZEROES, x);
