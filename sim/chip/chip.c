@@ -10,6 +10,7 @@ const char *const sim_kind_names[] = {"reader", "writer", "math", NULL};
 
 tanto_status sim_chip_init(sim_chip *chip, const sim_arch *arch, sim_error *error) {
   *chip = (sim_chip){.arch = arch,
+                     .idle.lock = PTHREAD_MUTEX_INITIALIZER,
                      .error_lock = PTHREAD_MUTEX_INITIALIZER,
                      .junk_lock = PTHREAD_MUTEX_INITIALIZER};
   tanto_status status = sim_memory_init(&chip->memory, arch, error);
@@ -41,7 +42,6 @@ void sim_chip_destroy(sim_chip *chip) {
       if (kernel->kept) kernel->drop_kept(kernel->kept);
     }
     free(chip->cores[i].compute);
-    free(chip->cores[i].vector_unit);
   }
   free(chip->cores);
   sim_memory_destroy(&chip->memory);
@@ -71,6 +71,7 @@ static void load_kernel(sim_kernel *kernel, const struct sim_assignment *assignm
 /* Semaphores are set before any core starts, since a core may signal one that has not. */
 void sim_chip_load(sim_chip *chip, const sim_launch *launch) {
   chip->launch = launch;
+  chip->shelf.most_bytes = launch->shelf_bytes;
   sim_junk_clear(chip);
   atomic_store(&chip->failed_core, SIM_MAX_CORES);
   sim_memory_pin(&chip->memory);
@@ -104,7 +105,10 @@ void sim_chip_unload(sim_chip *chip) {
       free(kernel->undefined.ram);
     }
     report->cores += used;
+    free(chip->cores[i].vector_unit);
+    chip->cores[i].vector_unit = NULL;
   }
+  while (chip->idle.count > 0) free(chip->idle.units[--chip->idle.count]);
   chip->listeners.count = 0;
   sim_shelf_clear(&chip->shelf);
   sim_memory_unpin(&chip->memory);

@@ -72,7 +72,7 @@ struct sim_core {
   sim_core *next; /* in one of the scheduler's lists */
   sim_cb cbs[SIM_MAX_CBS];
   struct sim_compute *compute;         /* one block, made when a math kernel first starts here */
-  struct sim_vector_unit *vector_unit; /* likewise, when one first has SFPU code of its own */
+  struct sim_vector_unit *vector_unit; /* from a kernel's first SFPU code of its own to its end */
   sim_kernel kernels[SIM_KERNEL_KINDS];
   bool has_linked; /* a multicast of its own, in this launch */
   sim_mailboxes mail;
@@ -87,6 +87,11 @@ struct sim_chip {
   const sim_launch *launch; /* the one that runs */
   sim_listeners listeners;
   sim_shelf shelf;
+  struct {
+    pthread_mutex_t lock;
+    uint32_t count;
+    struct sim_vector_unit *units[SIM_MAX_CORES];
+  } idle;                     /* those that the launch's kernels have finished with */
   pthread_mutex_t error_lock; /* also guards the warnings */
   sim_warnings warnings;
   atomic_uint failed_core;   /* the one whose error the launch has, else SIM_MAX_CORES */

@@ -99,6 +99,8 @@ typedef struct sim_launch {
   void (*warn)(void *data, const sim_error *warning); /* once the launch is over */
   void *warn_data;
   sim_payer payer;
+  sim_payer lender;     /* for what the launch gives back as it ends; one thread asks at a time */
+  uint64_t shelf_bytes; /* the most that its shelf may keep; 0 is as much as any shelf does */
   sim_progress *progress;
   tanto_report *report;
   sim_error *error;

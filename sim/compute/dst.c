@@ -322,7 +322,7 @@ sim_step sim_dst_source(sim_kernel *kernel, uint32_t index, sim_slot *slot) {
 sim_step sim_dst_source_as(sim_kernel *kernel, uint32_t index, tanto_data_format format,
                            sim_slot *slot) {
   SIM_TRY(sim_dst_source(kernel, index, slot));
-  if (!sim_compute_of(kernel)->has_vector_unit) return SIM_OK;
+  if (!kernel->core->vector_unit) return SIM_OK;
   take_for(kernel, for_math(kernel, index), format);
   *slot = slot_at(for_math(kernel, index));
   return SIM_OK;
@@ -363,6 +363,7 @@ void sim_dst_wrote(sim_kernel *kernel, uint32_t index, tanto_data_format format,
     if (!(bank->strays & at.bit)) bank->stray_at[at.index] = kernel->site;
     bank->strays |= at.bit;
   }
+  sim_compute_of(kernel)->dst.last_slot = index;
   bank->written |= at.bit;
   bank->unflushed &= ~at.bit;
   bank->untyped &= ~at.bit;

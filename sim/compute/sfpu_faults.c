@@ -43,7 +43,7 @@ sim_step sim_report_fault(sim_kernel *kernel, sim_fault fault, uint32_t number) 
              "wrapper, or set an addr_mod_t first",
              number);
   case SIM_NO_OFFSET:
-    return sim_fail(kernel, TANTO_DST_PROTOCOL,
+    return sim_find(kernel, TANTO_DST_PROTOCOL,
                     "nothing has chosen the slot that this addresses: call it through "
                     "_llk_math_eltwise_unary_sfpu_params_, or its binary or ternary form");
   case SIM_WRONG_WIDTH:

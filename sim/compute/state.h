@@ -35,6 +35,7 @@ typedef struct sim_pack_note {
 typedef struct sim_dst {
   sim_bank banks[SIM_DST_BANKS];
   uint32_t committed, released;
+  uint32_t last_slot; /* where math's last call has left DST's offset */
   bool acquired, waited;
   bool has_overflowed; /* a slot past the last has been let through */
   bool has_borrowed;   /* and not by `allow`: see borrowing.h */
@@ -69,10 +70,9 @@ typedef struct sim_compute {
   const sim_engine *engine;
   sim_dst dst;
   sim_inits inits;
-  bool in_tanto;        /* within a Tanto method or `math` scope */
-  bool quiet;           /* in stateful mode at the kernel's own request */
-  bool has_vector_unit; /* the core's has been made ready for this kernel */
-  uint64_t draws;       /* the seed, and how many tiles have drawn random numbers since */
+  bool in_tanto;  /* within a Tanto method or `math` scope */
+  bool quiet;     /* in stateful mode at the kernel's own request */
+  uint64_t draws; /* the seed, and how many tiles have drawn random numbers since */
   sim_across across;
   sim_tile slots[SIM_DST_BANKS * SIM_MAX_SLOTS]; /* last, since a launch does not clear them */
   sim_marks marks[SIM_DST_BANKS * SIM_MAX_SLOTS];

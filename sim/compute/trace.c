@@ -90,9 +90,11 @@ sim_step sim_trace_catch_up(sim_kernel *kernel) {
 }
 
 sim_step sim_trace_finish(sim_kernel *kernel) {
-  if (!sim_compute_of(kernel)->has_vector_unit) return SIM_OK;
+  if (!kernel->core->vector_unit) return SIM_OK;
   SIM_TRY(sim_trace_catch_up(kernel));
-  return sim_leave_slot(kernel);
+  SIM_TRY(sim_leave_slot(kernel));
+  sim_vector_unit_give_back(kernel);
+  return SIM_OK;
 }
 
 /* The event marks where the kernel's own instructions stop being the chip's. */

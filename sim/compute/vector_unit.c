@@ -101,17 +101,36 @@ static bool shows_high_halves(const sim_kernel *kernel) {
   return kernel->config->unpack_to_dest != 0;
 }
 
+static sim_step take_unit(sim_kernel *kernel, sim_vector_unit **unit) {
+  sim_chip *chip = kernel->chip;
+  sim_payer lender = chip->launch->lender;
+  pthread_mutex_lock(&chip->idle.lock);
+  *unit = chip->idle.count > 0 ? chip->idle.units[--chip->idle.count] : NULL;
+  bool is_paid = *unit || !lender.pay || lender.pay(lender.data, sizeof **unit);
+  pthread_mutex_unlock(&chip->idle.lock);
+  if (!*unit && is_paid) *unit = aligned_alloc(_Alignof(sim_vector_unit), sizeof **unit);
+  if (*unit) return SIM_OK;
+  if (is_paid) sim_fail(kernel, TANTO_OUT_OF_MEMORY, "no host memory for a core's SFPU");
+  else
+    sim_fail(kernel, TANTO_DENIED,
+             "this core's SFPU passes the host's memory limit: use fewer cores");
+  return SIM_FAILED;
+}
+
+void sim_vector_unit_give_back(sim_kernel *kernel) {
+  sim_chip *chip = kernel->chip;
+  pthread_mutex_lock(&chip->idle.lock);
+  chip->idle.units[chip->idle.count++] = kernel->core->vector_unit;
+  pthread_mutex_unlock(&chip->idle.lock);
+  kernel->core->vector_unit = NULL;
+}
+
 sim_step sim_vector_unit_of(sim_kernel *kernel, sim_vector_unit **unit) {
   sim_core *core = kernel->core;
-  if (!core->vector_unit)
-    core->vector_unit = aligned_alloc(_Alignof(sim_vector_unit), sizeof **unit);
   *unit = core->vector_unit;
-  if (!*unit) {
-    sim_fail(kernel, TANTO_OUT_OF_MEMORY, "no host memory for a core's SFPU");
-    return SIM_FAILED;
-  }
-  if (core->compute->has_vector_unit) return SIM_OK;
-  core->compute->has_vector_unit = true;
+  if (*unit) return SIM_OK;
+  SIM_TRY(take_unit(kernel, unit));
+  core->vector_unit = *unit;
   sim_machine_reset(&(*unit)->machine,
                     (sim_machine_host){open_slot, report, kernel, kernel->chip->launch->cancelled});
   (*unit)->machine.dst.shows_high_halves = shows_high_halves(kernel);
@@ -181,11 +200,14 @@ static sim_step run(sim_kernel *kernel, sim_plan *plan, bool is_shelved,
   m->dst.is_plain = format;
   m->dst.readable = m->dst.writable = 0;
   m->cycles = 0;
+  uint32_t *last_slot = &sim_compute_of(kernel)->dst.last_slot;
+  if (!m->addressing.has_offset) m->addressing.offset = *last_slot * SIM_SLOT_ROWS;
   if (!is_shelved || !sim_plan_look_up(plan, m, &kernel->chip->shelf)) sim_plan_run(plan, m);
   if (!kernel->sfpu_is_behind) sim_machine_idle(m);
   if (format && *format == TANTO_INT32 && !kernel->config->fp32_dst && !m->has_failed)
     m->has_failed = check_integers(kernel, &m->dst) != SIM_OK;
   close_slots(kernel, format);
+  *last_slot = m->addressing.offset / SIM_SLOT_ROWS;
   if (m->has_failed) return SIM_FAILED;
   sim_sfpu_take_back(kernel, m);
   SIM_OBSERVE(kernel, SIM_EVENT_ENGINE,

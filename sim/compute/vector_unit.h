@@ -25,6 +25,8 @@ typedef struct sim_vector_unit {
 
 /* Made ready when a kernel first asks for it. */
 sim_step sim_vector_unit_of(sim_kernel *kernel, sim_vector_unit **unit);
+/* When that kernel has returned, for the launch's next. */
+void sim_vector_unit_give_back(sim_kernel *kernel);
 
 /* Finds the trace's plan on the launch's shelf, or puts it there. NULL if there is no room. */
 sim_plan *sim_shelved_plan(sim_kernel *kernel, const sim_instruction *trace, uint32_t count,

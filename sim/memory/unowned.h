@@ -22,7 +22,7 @@ typedef struct sim_unowned {
   } host_wrote[SIM_MAX_CORES]; /* spans all that the host wrote to each core's unowned L1 */
 } sim_unowned;
 
-/* Asked before a stripe takes so many bytes of the host's memory. */
+/* Asked before a stripe, or a launch, takes so many bytes of the host's memory. */
 typedef struct sim_payer {
   bool (*pay)(void *data, uint64_t bytes);
   void *data;

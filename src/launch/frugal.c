@@ -4,7 +4,7 @@
 
 #include "src/launch/kept_postmortems.h"
 
-enum { FREE_L1_BYTES = 8 << 20, SHARE_FOR_REUSE = 8 };
+enum { FREE_L1_BYTES = 8 << 20, SHARE_FOR_REUSE = 8, SHARE_FOR_SHELF = 16 };
 
 void host_be_frugal(tanto_device *device, uint64_t memory_limit) {
   atomic_store(&host_opened(device)->is_frugal, true);
@@ -52,6 +52,17 @@ static bool pay(void *data, uint64_t bytes) {
 }
 
 sim_payer host_payer_of(tanto_request *request) { return (sim_payer){pay, request}; }
+
+static bool lend(void *data, uint64_t bytes) {
+  host_loan *loan = data;
+  return host_try_charge(loan->caller, bytes, &loan->charge);
+}
+
+void host_lend_to(sim_launch *launch, host_loan *loan) {
+  uint64_t limit = loan->caller ? atomic_load(&loan->caller->memory_limit) : 0;
+  launch->lender = (sim_payer){lend, loan};
+  launch->shelf_bytes = limit / SHARE_FOR_SHELF;
+}
 
 void host_refund_unowned(tanto_device *device) {
   for (host_unowned_charge **first = &host_opened(device)->unowned_charges; *first;) {

@@ -14,3 +14,10 @@ void host_shed_l1(const host_snapshot *snapshot);
    closes. */
 sim_payer host_payer_of(struct tanto_request *request);
 void host_refund_unowned(tanto_device *device);
+
+/* What a launch takes only while it runs. Refund the charge after that. */
+typedef struct host_loan {
+  host_caller *caller;
+  host_charge charge;
+} host_loan;
+void host_lend_to(sim_launch *launch, host_loan *loan);

@@ -62,8 +62,11 @@ static tanto_status run_launch(tanto_request *request, sim_error *error) {
   request->snapshot->deadline = &deadline;
   request->snapshot->launch.progress = &request->progress;
   request->snapshot->launch.payer = host_payer_of(request);
+  host_loan loan = {request->caller};
+  host_lend_to(&request->snapshot->launch, &loan);
   tanto_status status = host_snapshot_run(request->snapshot, request->caller, &request->cancelled,
                                           &request->report, error);
+  host_refund(&loan.charge);
   /* It is the only limit that a kernel can meet. */
   if (status == TANTO_DENIED) error->limit = host_limit_names[HOST_MEMORY_BYTES];
   if (!host_deadline_end(&deadline) || status != TANTO_CANCELLED) return status;

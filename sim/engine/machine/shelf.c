@@ -12,7 +12,8 @@ const void *sim_shelf_find(sim_shelf *shelf, uint64_t key, const void *after) {
 }
 
 bool sim_shelf_is_full(sim_shelf *shelf) {
-  return atomic_load(&shelf->count) >= MOST_ITEMS || atomic_load(&shelf->bytes) >= MOST_BYTES;
+  uint64_t most = shelf->most_bytes ? sim_min(shelf->most_bytes, MOST_BYTES) : MOST_BYTES;
+  return atomic_load(&shelf->count) >= MOST_ITEMS || atomic_load(&shelf->bytes) >= most;
 }
 
 void sim_shelf_put(sim_shelf *shelf, sim_shelved *item, size_t bytes) {

@@ -18,6 +18,7 @@ enum { SIM_SHELF_BUCKETS = 64 };
 typedef struct sim_shelf {
   _Atomic(const sim_shelved *) buckets[SIM_SHELF_BUCKETS];
   atomic_size_t bytes, count;
+  uint64_t most_bytes; /* unless it is 0 */
 } sim_shelf;
 
 /* The first with this key, or with `after` the next. NULL if there is none. */

@@ -175,6 +175,36 @@ static void test_deep_stacks(void) {
   lua_close(L);
 }
 
+/* With `waits`, each core keeps its SFPU until the last has one. */
+static void test_vector_units(void) {
+  lua_State *L = open_sandbox(&(tanto_limits){.memory_bytes = 24 << 20}, 0);
+  CHECK_OK(run_script(
+      L, "function run(waits, maps) tanto.launch { grid = '8x8', semaphores = { all = 0 },\n"
+         "  pipes = { done = { 'output', format = 'bfloat16' }, go = { 'input', format = "
+         "'bfloat16' } },\n"
+         "  math = function(k)\n"
+         "    k.done:reserve_back()\n"
+         "    do local m <close> = k.math()\n"
+         "      if maps then m:map(0, function(x) return x + 1 end) end\n"
+         "      m:pack(0, k.done) end\n"
+         "    k.done:push_back() k.go:wait_front() k.go:pop_front()\n"
+         "  end,\n"
+         "  writer = function(k)\n"
+         "    k.done:wait_front() k.done:pop_front()\n"
+         "    for _, core in ipairs(waits) do k.all:inc(core[1], core[2], 1) end\n"
+         "    k.write_barrier() k.all:wait(#waits)\n"
+         "    k.go:reserve_back() k.go:push_back()\n"
+         "  end } end\n"
+         "all = {}\n"
+         "for i = 0, 63 do all[i + 1] = { tanto.default_device():worker_core_from_logical_core(i % "
+         "8, i // 8) } end"));
+  CHECK_OK(run_script(L, "run(all, false)"));
+  CHECK_FAILS(L, "run(all, true)", TANTO_DENIED, "memory limit");
+  CHECK_LIMIT("memory_bytes");
+  CHECK_OK(run_script(L, "for _ = 1, 80 do run({}, true) end"));
+  lua_close(L);
+}
+
 static void test_memory(void) {
   for (size_t i = 0; i < SIM_COUNT(greedy_scripts); i++) {
     lua_State *L = open_sandbox(&(tanto_limits){.memory_bytes = MEMORY_BYTES / 4}, 0);
@@ -388,5 +418,6 @@ int main(void) {
   test_finalizers_of_the_host();
   test_deep_stacks();
   test_memory();
+  test_vector_units();
   test_small_stack();
 }

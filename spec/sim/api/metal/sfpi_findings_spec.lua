@@ -116,7 +116,8 @@ describe("SFPU code that misuses DST", function()
     if (arg) tile_regs_wait(), tile_regs_release(), tile_regs_acquire();]], { at = "TWICE" })
   finds("has no wrapper", "dst_protocol", "nothing has chosen the slot", [[
     UNARY(twice, 0);
-    if (arg) twice();]], { at = "TWICE", fatal = true })
+    addr_mod_t{}.set(ADDR_MOD_3);
+    if (arg) twice();]], { at = "TWICE" })
   finds("moves too many bits", "format_mismatch", "32 bits of each element of a 16-bit DST", [[
     UNARY([=] {
       if (arg) dst_reg[0] = vInt(1); // HERE
@@ -180,6 +181,60 @@ describe("SFPU code that mistakes its registers", function()
     for (uint32_t i = 0; i < 64 + arg; i++) ONCE(dst_reg[0] = kept[i]); // HERE]], NEVER)
 end)
 -- stylua: ignore end
+
+describe("SFPU code outside a wrapper", function()
+  local TILE = "for (int face = 0; face < 4; face++) twice();"
+  for slot, before in pairs {
+    [0] = "UNARY([] { dst_reg[32] = dst_reg[32]; }, 0);",
+    [1] = "UNARY([] {}, 0); copy_tile(0, 1, 1);",
+    [2] = "",
+  } do
+    local case = kernel:add(before .. TILE)
+    it("runs on in the slot that was left, which is " .. slot, function()
+      local result = run(case, 0, { allow = "dst_protocol,missing_init" })
+      assert.equal("dst_protocol", result.warnings[1].code)
+      result.warnings = {}
+      for other = 0, 2 do
+        result:check(function(...)
+          return select(other + 1, ...) * (other == slot and 2 or 1)
+        end, other)
+      end
+    end)
+  end
+end)
+
+describe("a vector without a value", function()
+  local case = kernel:add [[UNARY([] { EACH_VECTOR {
+    vFloat x = dst_reg[32], y;
+    v_if(x < 0.0f) { y = x; } v_endif;
+    dst_reg[0] = y;
+  } }, 0);]]
+  it("takes every lane of the first that it is assigned, as in SFPI's own header", function()
+    run(case, 0, { check = "strict" }):check(function(_, x)
+      return x
+    end)
+  end)
+end)
+
+describe("a scalar from L1 that nothing wrote", function()
+  for name, thread in pairs { ["one thread"] = "", ["three threads"] = "MATH" } do
+    local own = sfpi.kernel {}
+    local case = own:add(([[
+      auto *tile = (volatile float *)get_tile_address(0, 2);
+      float x = round < 2 ? get_arg_val<float>(3) : tile[500]; // the same bits
+      %s((UNARY([](float x) { EACH_VECTOR dst_reg[0] = x; }, 0, RC, x))); // HERE
+      fill_tile_init(), fill_tile(2, 0.0f);]]):format(thread))
+    it("is found in a call that is already known, with " .. name, function()
+      findings.under({ check = "strict" }, function()
+        own:run(case, { value = sfpi.eighths, filled = 2816, rounds = 2 })
+        local failure = support.fails("uninitialized", function()
+          own:run(case, { value = sfpi.eighths, filled = 2816, rounds = 3 })
+        end)
+        assert.equal(own:line_of(case, "HERE"), failure.line)
+      end)
+    end)
+  end
+end)
 
 describe("an element of L1 that nothing wrote", function()
   -- The last face of slot 2 has such elements. With `arg` 1 they reach the result.
