@@ -246,6 +246,24 @@ local function blame_plan(failure, plan, name)
   end
 end
 
+---A stock op's Lua kernel can fail only for what the caller's function has given it.
+---@param failure any
+---@param plan function
+---@param inputs any[]
+local function blame_input(failure, plan, inputs)
+  if expect.class_of(failure) ~= "tanto.Error" or failure.file ~= core.dsl.return_place(plan) then
+    return
+  end
+  for _, input in ipairs(inputs) do
+    if type(input) == "function" then
+      local own = ("%s:%d"):format(failure.file, failure.line)
+      failure.file, failure.line = core.dsl.return_place(input)
+      local places = { [own] = ("%s:%d"):format(failure.file, failure.line) }
+      failure.message = failure.message:gsub(own:gsub("%p", "%%%0"), places)
+    end
+  end
+end
+
 ---@param value any
 ---@param names string[]
 ---@return boolean # whether it is a table of such options, and not empty
@@ -315,6 +333,8 @@ function op.new(plan, declaration, conform)
     local finished, result = pcall(finish, call, spec, given, folder)
     if not finished and conform then
       blame_plan(result, plan, name)
+    elseif not finished then
+      blame_input(result, plan, inputs)
     end
     return finished and result or core.rethrow(result)
   end

@@ -1,6 +1,5 @@
 -- The op whose math is the caller's function, in a Lua kernel.
 local common = require "tanto.ops.common"
-local core = require "tanto.core"
 local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
 local op = require "tanto.dsl.op"
@@ -19,7 +18,7 @@ end
 
 ---The same walk as kernels/ops/unary.cpp.
 ---@param f function
----@param job { name: string, dst: string, to: integer, has_floats: boolean, must_keep_kind: boolean, to_rows: boolean }
+---@param job { dst: string, to: integer, has_floats: boolean, must_keep_kind: boolean, to_rows: boolean }
 ---@return fun(k: any)
 local function kernel_for(f, job)
   return function(k)
@@ -29,12 +28,12 @@ local function kernel_for(f, job)
       y = type(y) == "number" and x:fill(y) or y
       if getmetatable(y) ~= "vector" then
         local hint = type(y) == "boolean" and ": for ==, write x:eq(y)" or ""
-        error(("%s must return a vector or a number, not %s%s"):format(job.name, y, hint))
+        error(("map's function must return a vector or a number, not %s%s"):format(y, hint))
       end
       y = job.has_floats and y:to_float() or y:kind() == "condition" and y:to_int() or y
       kind = y:kind()
       if kind == "float" and job.must_keep_kind then
-        error(job.name .. " gives floats for integers: return y:to_int(), or give map a dtype")
+        error "map's function gives floats for integers: return y:to_int(), or give map a dtype"
       end
       return job.dst == "bfloat16" and rounded(y) or y
     end
@@ -83,7 +82,6 @@ return op.new(function(x, f, options)
   local dst = from == "bfloat16" and to == "bfloat16" and "bfloat16" or "float32"
   local plan = unary.plan_steps(x, { steps = {}, words = {}, format = to, dst = dst }, options)
   plan.math = kernel_for(f, {
-    name = ("the function at %s:%d"):format(core.dsl.return_place(f)),
     dst = dst,
     to = dtypes.of[to].number,
     has_floats = dtypes.of[to].float,

@@ -87,6 +87,22 @@ describe("ops.map", function()
     end, "ops_map_spec.lua:", "must return a vector or a number, not nil")
   end)
 
+  -- stylua: ignore
+  for result, says in pairs {
+    ["nil"] = "not nil",
+    ["x == 0"] = "write x:eq(y)",
+    ["x / 2"] = "give map a dtype",
+    ["1e39"] = "cannot hold",
+  } do
+    it("names the line of a function that returns " .. result, function()
+      local f = assert(load("\n\nreturn function(x) return " .. result .. " end", "@100%.lua"))()
+      local failure = select(2, pcall(ops.map, tanto.ones({ 4 }, { dtype = "int32" }), f))
+      assert.matches(says, failure.message, 1, true)
+      assert.matches("at 100%.lua:3", failure.message, 1, true)
+      assert.same({ "100%.lua", 3 }, { failure.file, failure.line })
+    end)
+  end
+
   it("runs an expression from the command line", function()
     local folder <close> = support.folder()
     local x, y = folder.path .. "/x.npy", folder.path .. "/y.npy"
