@@ -274,6 +274,13 @@ describe("a translation converts", function()
 end)
 
 describe("a translation reduces", function()
+  it("without sfpu_reduce_init, which a card's build refuses", function()
+    local source = "void kernel(pipe<int32> a) { math<int32> m; m.reduce_max_cols(a, a, 0, 0, 0); }"
+    local text = translate(language.request(source, { kind = "math" }), {}).text
+    assert.matches("sfpu::_init_reduce_<", text, 1, true)
+    assert.not_matches("sfpu_reduce_init<", text, 1, true)
+  end)
+
   -- `scale(tile)` is the scaler's first element. Each step reduces tile 0, and then tile 1.
   local function reductions(value, scalers, wrap, start)
     local steps = {}

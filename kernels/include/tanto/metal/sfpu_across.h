@@ -97,6 +97,10 @@ ALWI void topk_rebuild(uint32_t dst, bool ascending, int iteration, int k, int l
 namespace sfpu {
 // An LLK call, with which kernels end a sort.
 ALWI void _init_sfpu_config_reg() { _sim::reset_lane_mode(); }
+// Another, for kernels that must build on a card, where sfpu_reduce_init does not.
+template <PoolType pool, DataFormat format> ALWI void _init_reduce_() {
+  sfpu_reduce_init<pool, format>();
+}
 } // namespace sfpu
 
 template <DataLayout layout = DataLayout::TILE> ALWI void max_reduce_with_indices_init() {

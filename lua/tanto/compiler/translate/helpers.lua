@@ -485,7 +485,9 @@ template <PoolType pool, ReduceDim dim, DataFormat format> void fold_slot(uint32
     transpose_wh_dest<DST_ACCUM_MODE>(slot);
   };
   auto fold = [slot] {
-    sfpu_reduce_init<pool, format>();
+    // Metalium's sfpu_reduce_init does not compile. It would make the plain init, and this one.
+    abs_tile_init();
+    MATH((ckernel::sfpu::_init_reduce_<pool, format>()));
     sfpu_reduce<pool, format>(slot);
   };
   if (dim == ReduceDim::REDUCE_ROW) transpose();
