@@ -107,6 +107,13 @@ static int shift(lua_State *L, bool goes_right) {
 static int shift_left(lua_State *L) { return shift(L, false); }
 static int shift_right(lua_State *L) { return shift(L, true); }
 
+/* Or x:log(2) would be the natural logarithm. `count` includes the vector. */
+static void check_argument_count(lua_State *L, int count) {
+  if (lua_gettop(L) > count)
+    lk_fail(L, TANTO_BAD_ARGUMENT, "this method of a vector takes %d argument%s, not %d", count - 1,
+            sim_plural(count - 1), lua_gettop(L) - 1);
+}
+
 static bool is_unsigned(lk_term x) { return x.node ? x.kind == LK_UNSIGNED : x.number > 0; }
 
 /* Integers are ordered by value, but equal by their bits, so that a pattern can be written in hex.
@@ -121,6 +128,7 @@ static uint8_t comparison_of(uint8_t signs, lk_kind kind, lk_term a, lk_term b) 
 /* As in SFPI, the number 0 needs no constant. */
 static int compare(lua_State *L) {
   lk_term a = lk_check_vector(L), b = lk_term_at(L, 2);
+  check_argument_count(L, 2);
   lk_kind kind = common_kind(L, a, b);
   uint16_t left = lk_operand(L, a, kind);
   uint16_t right = !b.node && b.number == 0 ? SIM_L_ZERO : lk_operand(L, b, kind);
@@ -130,6 +138,7 @@ static int compare(lua_State *L) {
 
 static int where(lua_State *L) {
   lk_term holds = lk_check_vector(L), a = lk_term_at(L, 2), b = lk_term_at(L, 3);
+  check_argument_count(L, 3);
   if (holds.kind != LK_CONDITION)
     lk_fail(L, TANTO_BAD_ARGUMENT, "only a condition has where(): write x:ne(0):where(a, b)");
   lk_kind kind = common_kind(L, a, b);
@@ -139,6 +148,7 @@ static int where(lua_State *L) {
 }
 
 static int mad(lua_State *L) {
+  check_argument_count(L, 3);
   uint16_t a = lk_operand(L, lk_check_vector(L), LK_FLOATS);
   uint16_t b = lk_operand(L, lk_term_at(L, 2), LK_FLOATS);
   uint16_t c = lk_operand(L, lk_term_at(L, 3), LK_FLOATS);
@@ -181,6 +191,7 @@ static const struct instruction {
 
 static int issue(lua_State *L) {
   const struct instruction *row = &instructions[lua_tointeger(L, lua_upvalueindex(1))];
+  check_argument_count(L, row->b == LK_CONDITION ? 1 : 2);
   uint16_t c = lk_operand(L, lk_term_at(L, 1), row->c);
   uint16_t b = row->b == LK_CONDITION ? LK_UNREAD : lk_operand(L, lk_term_at(L, 2), row->b);
   return push_node(L, row->result, row->op, row->mod, b, c);
@@ -188,13 +199,18 @@ static int issue(lua_State *L) {
 
 static int call_method(lua_State *L) {
   lk_check_vector(L);
+  check_argument_count(L, (int)lua_tointeger(L, lua_upvalueindex(2)));
   return call_upvalue(L);
 }
 
 /* method(f): f as a function of C's, since a tail call of Lua's would lose the user's line. */
 static int method(lua_State *L) {
+  lua_Debug about;
   lua_settop(L, 1);
-  lua_pushcclosure(L, call_method, 1);
+  lua_pushvalue(L, 1);
+  lua_getinfo(L, ">u", &about);
+  lua_pushinteger(L, about.nparams);
+  lua_pushcclosure(L, call_method, 2);
   return 1;
 }
 

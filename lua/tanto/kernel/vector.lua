@@ -18,7 +18,8 @@ local function refuse(message)
 end
 
 function methods.fill(_, number)
-  return convert(number, kind(number))
+  local is_large = math_type(number) == "integer" and number > HIGH
+  return convert(number, is_large and "unsigned" or kind(number))
 end
 
 function methods.to_float(x)
@@ -30,6 +31,9 @@ function methods.bits(x)
 end
 
 function methods.as_float(x)
+  if kind(x) == "float" then
+    refuse "as_float() takes integers, not floats: to choose between whole numbers as integers, write x:fill(n) for one"
+  end
   return convert(x, kind(x), "float")
 end
 

@@ -1,5 +1,6 @@
 -- The op whose math is the caller's function, in a Lua kernel.
 local common = require "tanto.ops.common"
+local core = require "tanto.core"
 local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
 local op = require "tanto.dsl.op"
@@ -25,7 +26,7 @@ local function kernel_for(f, job)
     local kind -- of the result, once f has run
     local function convert(x, row, column)
       local y = f(x, row, column)
-      y = type(y) == "number" and x:fill(y) or y
+      y = type(y) == "number" and x:fill(job.has_floats and y * 1.0 or y) or y
       if getmetatable(y) ~= "vector" then
         local hint = type(y) == "boolean" and ": for ==, write x:eq(y)" or ""
         error(("map's function must return a vector or a number, not %s%s"):format(y, hint))
@@ -76,6 +77,8 @@ return op.new(function(x, f, options)
   local to = dtypes.check(options.dtype, from)
   if type(f) ~= "function" then
     expect.refuse(f, "the second input of map", "a function")
+  elseif select(2, core.dsl.return_place(f)) < 0 then
+    expect.fail "map takes a function of vectors, such as function(x) return x:exp() end, and no C function"
   elseif dtypes.of[to].block then
     expect.fail("map cannot give %s: typecast its result", to)
   end

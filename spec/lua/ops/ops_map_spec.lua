@@ -78,10 +78,20 @@ describe("ops.map", function()
     end, "ops_map_spec.lua:", "give map a dtype")
   end)
 
+  it("keeps the value of a whole number that int32 cannot hold", function()
+    local x = tanto.ones({ 1 }, { dtype = "float32" })
+    for result, value in pairs { ["1 << 40"] = 2 ^ 40, ["x:fill(3 << 30)"] = 3 * 2 ^ 30 } do
+      assert.same({ value }, ops.map(x, (load("local x = ... return " .. result))):totable())
+    end
+  end)
+
   it("refuses what is no function, and names one that returns nothing", function()
     fails("bad_argument", function()
       ops.map(tanto.ones { 4 }, "exp")
     end, "a function")
+    fails("bad_argument", function()
+      ops.map(tanto.ones { 4 }, math.exp)
+    end, "x:exp()")
     fails("assertion", function()
       ops.map(tanto.ones { 4 }, function() end)
     end, "ops_map_spec.lua:", "must return a vector or a number, not nil")
