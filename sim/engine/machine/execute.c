@@ -137,8 +137,9 @@ static void transfer(sim_machine *m, const sim_instruction *in) {
   if (!m->addressing.has_offset && !sim_complain(m, SIM_NO_OFFSET, 0, in->site)) return;
   uint32_t address = sim_address_of(&m->addressing, in);
   if (in->op == SIM_I_SFPSTORE) sim_store_lanes(m, in, address);
-  else if (in->op == SIM_I_SFPLOAD) sim_load_lanes(m, in, address);
-  else sim_schedule_macro(m, in, address);
+  else if (in->op == SIM_I_SFPLOADMACRO) sim_schedule_macro(m, in, address);
+  /* A load to a constant's register only steps the address. */
+  else if (!in->is_word || in->d < SIM_GENERAL_REGISTERS) sim_load_lanes(m, in, address);
   if (!sim_step_address(&m->addressing, in))
     sim_complain(m, SIM_UNSET_STEP, in->mod >> SIM_STEP_SHIFT, in->site);
 }

@@ -118,6 +118,8 @@ describe("SFPU code that misuses DST", function()
     UNARY(twice, 0);
     addr_mod_t{}.set(ADDR_MOD_3);
     if (arg) twice();]], { at = "TWICE" })
+  finds("loads too many bits, unless it only steps", "format_mismatch", "32 bits of each", [[
+    ONCE(TT_SFPLOAD(arg ? 7 : 8, 4, ADDR_MOD_3, 0)); // HERE]], FATAL)
   finds("moves too many bits", "format_mismatch", "32 bits of each element of a 16-bit DST", [[
     UNARY([=] {
       if (arg) dst_reg[0] = vInt(1); // HERE

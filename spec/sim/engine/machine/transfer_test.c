@@ -111,7 +111,7 @@ static void check_formats(uint32_t op) {
       EACH(round, 8) check_transfer(op, precision, format, round % 2 ? draw(0) : SIM_ALL_LANES);
 
   start(TANTO_FLOAT32);
-  issue(move_word(op, 9, UINT16, STAY));
+  issue(move_word(op, op == SFPLOAD ? 1 : 9, UINT16, STAY));
   CHECK_FAULT(SIM_WRONG_WIDTH, 16);
   sim_machine_leave(&machine);
   issue(move_word(op, 9, OWN, STAY));
