@@ -7,6 +7,7 @@
 #include "bindings/lua/script_error.h"
 #include "spec/support/runaways.h"
 #include "spec/support/script.h"
+#include "src/launch/frugal.h"
 
 enum { MEMORY_BYTES = 32 << 20, PLENTY_OF_SECONDS = 600 };
 static const tanto_limits limits = {.memory_bytes = MEMORY_BYTES};
@@ -202,6 +203,18 @@ static void test_vector_units(void) {
   CHECK_FAILS(L, "run(all, true)", TANTO_DENIED, "memory limit");
   CHECK_LIMIT("memory_bytes");
   CHECK_OK(run_script(L, "for _ = 1, 80 do run({}, true) end"));
+  lua_close(L);
+}
+
+static void test_shelf(void) {
+  static sim_launch launch;
+  lua_State *L = open_sandbox(&limits, 0);
+  host_loan loan = {bind_caller_of(L)};
+  host_lend_to(&launch, &loan);
+  sim_shelf shelf = {.most_bytes = launch.shelf_bytes};
+  while (!sim_shelf_is_full(&shelf)) sim_shelf_put(&shelf, calloc(1, 1 << 17), 1 << 17);
+  CHECK_EQUAL(shelf.bytes, MEMORY_BYTES / 16);
+  sim_shelf_clear(&shelf);
   lua_close(L);
 }
 
@@ -419,5 +432,6 @@ int main(void) {
   test_deep_stacks();
   test_memory();
   test_vector_units();
+  test_shelf();
   test_small_stack();
 }
