@@ -101,13 +101,11 @@ void lk_heed_debugger(lua_State *L, sim_step step) {
   choose_hooks(lk_run_of(L));
 }
 
-static void hook(lua_State *L, lua_Debug *event) {
+__attribute__((noinline)) static void answer_hook(lua_State *L, lua_Debug *event) {
   lk_run *run = lk_run_of(L);
   sim_kernel *kernel = run->kernel;
   if (event->event == LUA_HOOKLINE) {
-    if (sim_asked_lines(kernel) & sim_line_bit((uint32_t)event->currentline) &&
-        find_site(run, event, &kernel->site))
-      lk_heed_debugger(L, sim_tell_line(kernel, true));
+    if (find_site(run, event, &kernel->site)) lk_heed_debugger(L, sim_tell_line(kernel, true));
     return;
   }
   /* A step must know when a function ends, which it may do by a tail call. */
@@ -128,12 +126,19 @@ static void hook(lua_State *L, lua_Debug *event) {
   int counted = lua_gethookcount(L), wanted = bounded_steps_between_hooks(run->heap.longest_string);
   kernel->steps += (uint64_t)counted + run->heap.work;
   run->heap.work = 0;
-  if (counted != wanted) lua_sethook(L, hook, lua_gethookmask(L), wanted);
+  if (counted != wanted) lua_sethook(L, lua_gethook(L), lua_gethookmask(L), wanted);
   if (kernel->steps < run->pause_at && !sim_cancelled(kernel->chip)) return;
   lk_note_site(L);
   run->outcome = SIM_PREEMPTED;
   if (lua_isyieldable(L)) lua_yield(L, 0);
   else if (must_end(kernel)) lk_stop(L, SIM_PREEMPTED);
+}
+
+/* Most lines are not asked for, and return before any register is saved. */
+static void hook(lua_State *L, lua_Debug *event) {
+  if (event->event != LUA_HOOKLINE ||
+      sim_asked_lines(lk_run_of(L)->kernel) & sim_line_bit((uint32_t)event->currentline))
+    answer_hook(L, event);
 }
 
 static sim_step start(sim_kernel *kernel) {
