@@ -52,6 +52,10 @@ struct sim_kernel {
   bool progressed;     /* pushed, popped or signalled since the scheduler last looked */
   bool polled;         /* read L1 since then, and so may be spinning on another kernel */
   bool sfpu_is_behind; /* it has issued SFPU code that has yet to run */
+  struct {
+    _Atomic uint64_t lines;
+    bool effect;
+  } asked; /* see inquiry.h */
 
   tanto_kernel_sizes sizes; /* machine code's, with its deepest stack so far */
   sim_site deepest;         /* where that began */
@@ -60,10 +64,6 @@ struct sim_kernel {
   sim_cb_ports ports;
   sim_processor thread;          /* 0, unless this stands for one thread of a math kernel */
   struct sim_messages *messages; /* what a Metal kernel has yet to print, or NULL */
-  struct {
-    _Atomic uint64_t lines;
-    bool effect;
-  } asked; /* see inquiry.h */
 };
 
 struct sim_core {
