@@ -68,6 +68,6 @@ void sim_load_lanes(sim_machine *m, const sim_instruction *in, uint32_t address)
 void sim_store_lanes(sim_machine *m, const sim_instruction *in, uint32_t address);
 
 /* macros.c */
-void sim_schedule_macro(sim_machine *m, const sim_instruction *load, uint32_t address);
+void sim_schedule_macro(sim_machine *m, const sim_instruction *macro, uint32_t address);
 /* Runs what is due in this cycle, and returns the set of units that it takes. */
 unsigned sim_run_due(sim_machine *m, bool is_vector_cycle);
