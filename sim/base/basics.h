@@ -10,6 +10,11 @@
 #define SIM_AT_LOAD __attribute__((constructor(101)))
 #define SIM_COUNT(array) (sizeof(array) / sizeof *(array))
 
+/* The numbers of the bits that are set in a word, from the lowest. */
+#define SIM_EACH_BIT(name, set)                                                                \
+  for (uint32_t left_ = (set), name; left_ && ((name) = (uint32_t)__builtin_ctz(left_), true); \
+       left_ &= left_ - 1)
+
 static inline uint64_t sim_divide_up(uint64_t value, uint64_t unit) {
   return (value + unit - 1) / unit;
 }

@@ -3,6 +3,7 @@
 
 #include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "sim/tables/primitive.h"
 
@@ -17,6 +18,10 @@ typedef struct sim_place {
   uint32_t line;
   const char *call; /* the function of a library's that the line calls there, if the code knows */
 } sim_place;
+
+static inline bool sim_same_line(sim_place a, sim_place b) {
+  return a.line == b.line && strcmp(a.file, b.file) == 0;
+}
 
 /* The words of its own memory that a stretch of a kernel depends on, as they were before it. */
 enum { SIM_MAX_INPUTS = 128 };

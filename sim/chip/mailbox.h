@@ -14,10 +14,6 @@ typedef enum sim_processor {
 
 enum { SIM_COMPUTE_THREADS = 1 << SIM_UNPACK | 1 << SIM_MATH | 1 << SIM_PACK };
 
-#define SIM_EACH_PROCESSOR(name, set)                                                          \
-  for (uint32_t left_ = (set), name; left_ && ((name) = (uint32_t)__builtin_ctz(left_), true); \
-       left_ &= left_ - 1)
-
 /* The chip's hold 4 words, and its memory system some more. */
 enum { SIM_MAILBOXES = SIM_PROCESSORS * SIM_PROCESSORS, SIM_MAILBOX_WORDS = 64 };
 

@@ -10,10 +10,6 @@
 
 _Static_assert((int)SIM_MACHINE_SLOTS == (int)SIM_MAX_SLOTS, "the machine reaches every slot");
 
-#define EACH_SLOT(slot, set)                                                         \
-  for (uint32_t rest_ = (set), slot; rest_ && ((slot) = __builtin_ctz(rest_), true); \
-       rest_ &= rest_ - 1)
-
 static sim_machine *machine_of(const sim_kernel *kernel) {
   return &kernel->core->vector_unit->machine;
 }
@@ -56,8 +52,7 @@ static void take_marks(const sim_kernel *kernel, uint32_t slot, sim_window *wind
 static void give_marks(sim_kernel *kernel, uint32_t slot, const sim_window *window) {
   sim_marks marks = {0};
   for (uint32_t vector = 0; vector < SIM_SLOT_VECTORS; vector++)
-    for (uint32_t rest = window->marked[vector]; rest; rest &= rest - 1)
-      sim_mark(&marks, offset_of(vector, __builtin_ctz(rest)), true);
+    SIM_EACH_BIT(lane, window->marked[vector]) sim_mark(&marks, offset_of(vector, lane), true);
   sim_dst_mark(kernel, slot, &marks);
 }
 
@@ -151,9 +146,9 @@ static void close_slots(sim_kernel *kernel, const tanto_data_format *format) {
   sim_vector_unit *unit = kernel->core->vector_unit;
   const sim_machine_dst *dst = &unit->machine.dst;
   sim_write how = unit->has_read_reduction ? SIM_REDUCED : SIM_MODIFIED;
-  EACH_SLOT(slot, format ? 0 : dst->readable & ~dst->writable)
-  sim_dst_retype(kernel, slot, unit->types[slot]);
-  EACH_SLOT(slot, dst->writable) {
+  SIM_EACH_BIT(slot, format ? 0 : dst->readable & ~dst->writable)
+    sim_dst_retype(kernel, slot, unit->types[slot]);
+  SIM_EACH_BIT(slot, dst->writable) {
     if (format) sim_dst_wrote(kernel, slot, *format, how);
     else sim_dst_wrote_cells(kernel, slot, format_stored(&dst->windows[slot]), how);
     give_marks(kernel, slot, &dst->windows[slot]);

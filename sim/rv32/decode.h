@@ -18,6 +18,9 @@
 #define RV32_OP_ENUMERATOR(name) RV32_##name,
 typedef enum rv32_op { RV32_OPS(RV32_OP_ENUMERATOR) } rv32_op;
 
+/* A load or a store. The interpreter's tables need it as a constant. */
+#define RV32_IS_ACCESS(op) ((op) >= RV32_LB && (op) <= RV32_SW)
+
 /* A jump's `imm` is its distance in instructions, and always lands in the array.
    lui and auipc become LI, and what moves the stack has an op of its own. An illegal instruction's
    `imm` is its word. */

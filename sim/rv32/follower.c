@@ -71,8 +71,7 @@ sim_step rv32_follower_vouch(rv32_follower *f) {
 }
 
 bool rv32_is_on_line(const rv32_follower *f, sim_place place) {
-  sim_place own = sim_locate(&f->kernel, f->kernel.site);
-  return own.line == place.line && strcmp(own.file, place.file) == 0;
+  return sim_same_line(sim_locate(&f->kernel, f->kernel.site), place);
 }
 
 static bool has_same_stores(rv32_follower *f) {

@@ -213,10 +213,9 @@ static inline sim_site caller_of(const rv32_hart *hart) {
     run = at;                         \
   } while (0)
 #define HANDLER(name) &&name,
-#define IS_ACCESS(op) ((op) >= RV32_LB && (op) <= RV32_SW)
 #define WATCH_ALL(name) RV32_##name == RV32_BAD_JUMP ? &&name : &&watch,
 #define WATCH_MEMORY(name) \
-  IS_ACCESS(RV32_##name) ? &&watch_access : RV32_##name == RV32_ECALL ? &&watch : &&name,
+  RV32_IS_ACCESS(RV32_##name) ? &&watch_access : RV32_##name == RV32_ECALL ? &&watch : &&name,
 /* An observer sees every access to L1. Only while a register is undefined must it see the rest. */
 #define WATCHED_OPS() (hart->taint.registers || hart->has_led ? watch_all : watch_memory)
 #define WATCH_LINE(name) &&watch_line,

@@ -18,7 +18,7 @@
 
 /* An ecall has its call number in t0, and its words from a0 on. Only a0 and a1 change.
    Writes to x0 go to a 33rd register, which nothing reads. */
-enum { RV32_RA = 1, RV32_SP = 2, RV32_T0 = 5, RV32_A0 = 10, RV32_SINK = 32 };
+enum { RV32_RA = 1, RV32_SP = 2, RV32_T0 = 5, RV32_S0 = 8, RV32_A0 = 10, RV32_SINK = 32 };
 
 enum { RV32_CALLS_KEPT = 64 };
 

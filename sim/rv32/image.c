@@ -31,14 +31,14 @@ sim_place rv32_place_of(const rv32_image *image, sim_site site) {
 /* Library code has no line, and its caller is blamed. clang keeps a chain of frames in s0: below
    where it points lie the return address and the caller's s0. */
 static sim_place locate(const sim_kernel *kernel, sim_site site) {
-  enum { S0 = 8, MAX_FRAMES = 64 };
+  enum { MAX_FRAMES = 64 };
   const rv32_image *image = rv32_image_of(kernel);
   sim_place place = rv32_place_of(image, site);
   if (kernel->state == SIM_NEW) return place;
   const uint32_t *x = rv32_hart_of(kernel)->x;
   struct {
     uint32_t caller, link;
-  } frame = {x[S0], x[RV32_RA]};
+  } frame = {x[RV32_S0], x[RV32_RA]};
   for (int depth = 0; place.line == 0 && site == kernel->site && depth < MAX_FRAMES; depth++) {
     sim_site call = (frame.link - RV32_CODE_BASE) / 4 - 1;
     if (call < image->instruction_count) place = rv32_place_of(image, call);

@@ -74,7 +74,7 @@ void rv32_note(sim_kernel *kernel, const rv32_instruction *at) {
   rv32_hart *hart = rv32_hart_of(kernel);
   if (at->op == RV32_ECALL && sim_primitive_at(hart->x[RV32_T0]))
     note_call(kernel, sim_primitive_at(hart->x[RV32_T0]));
-  if (at->op < RV32_LB || at->op > RV32_SW) return;
+  if (!RV32_IS_ACCESS(at->op)) return;
   if (!kernel->thread && !hart->inputs->first_step) hart->inputs->first_step = kernel->steps;
   note_bytes(kernel, hart->x[at->rs1] + (uint32_t)at->imm, rv32_width_of(at->op));
 }
@@ -82,8 +82,7 @@ void rv32_note(sim_kernel *kernel, const rv32_instruction *at) {
 /* During a call only the saved registers matter. */
 void rv32_each_word(const sim_kernel *kernel, sim_see_word *see, void *data) {
   const rv32_hart *hart = rv32_hart_of(kernel);
-  for (uint32_t saved = 0x0FFC0300; saved; saved &= saved - 1)
-    see(data, hart->x[__builtin_ctz(saved)]);
+  SIM_EACH_BIT(saved, 0x0FFC0300) see(data, hart->x[saved]);
   for (uint64_t at = (hart->x[RV32_SP] - SIM_RAM_BASE) & ~3U; at + 4 <= hart->ram_bytes; at += 4) {
     uint32_t word;
     memcpy(&word, hart->ram + at, sizeof word);

@@ -49,7 +49,7 @@ static rv32_store *put(rv32_stores *stores, rv32_word word, uint64_t time) {
 
 void rv32_journal_clear(rv32_journal *journal) {
   empty(&journal->stores);
-  SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS) empty(&journal->pending[thread]);
+  SIM_EACH_BIT(thread, SIM_COMPUTE_THREADS) empty(&journal->pending[thread]);
   *journal = (rv32_journal){0};
 }
 
@@ -69,7 +69,7 @@ static void see(rv32_journal *journal, rv32_word word, bool loads) {
   if (sight->word.address != word.address) *sight = (rv32_sight){{word.address}};
   if (loads && (sight->word.value ^ word.value) & sight->word.bits & word.bits)
     sight->changed_after = sight->time;
-  SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS) {
+  SIM_EACH_BIT(thread, SIM_COMPUTE_THREADS) {
     if (sight->time <= journal->since[thread]) sight->untaken[thread] = 0;
     if (loads) sight->untaken[thread] |= word.bits;
   }
@@ -91,7 +91,7 @@ bool rv32_note_store(rv32_journal *journal, const sim_kernel *kernel, rv32_word 
   if (!store) return false;
   uint32_t now, strays = word.bits;
   rv32_peek(kernel, word.address, &now);
-  SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS) {
+  SIM_EACH_BIT(thread, SIM_COMPUTE_THREADS) {
     const rv32_store *own = find(&journal->pending[thread], word.address);
     if (own) strays &= ~own->word.bits;
   }
@@ -112,7 +112,7 @@ const rv32_word *rv32_find_stray(const rv32_journal *journal) {
 void rv32_forget_stores(rv32_journal *journal) {
   if (journal->strays > 0)
     EACH_STORE(store, &journal->stores) set_strays(journal, store, 0);
-  SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS)
+  SIM_EACH_BIT(thread, SIM_COMPUTE_THREADS)
     if (journal->pending[thread].count > 0) return;
   empty(&journal->stores);
 }
@@ -128,7 +128,7 @@ bool rv32_add_store(rv32_journal *journal, sim_processor thread, rv32_word word)
   rv32_store *made = find_recent(journal, thread, word.address);
   if (made) set_strays(journal, made, made->strays & ~word.bits);
   /* This takes the place of another thread's store, if the kernel has already matched that. */
-  SIM_EACH_PROCESSOR(other, made ? SIM_COMPUTE_THREADS & ~(1U << thread) : 0) {
+  SIM_EACH_BIT(other, made ? SIM_COMPUTE_THREADS & ~(1U << thread) : 0) {
     rv32_store *earlier = find(&journal->pending[other], word.address);
     uint32_t bits = word.bits & made->word.bits;
     if (earlier && !((earlier->word.value ^ made->word.value) & earlier->word.bits & bits))

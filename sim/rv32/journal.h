@@ -48,7 +48,7 @@ void rv32_journal_clear(rv32_journal *journal);
 
 static inline bool rv32_has_stores(const rv32_journal *journal) {
   uint32_t count = journal->stores.count;
-  SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS) count |= journal->pending[thread].count;
+  SIM_EACH_BIT(thread, SIM_COMPUTE_THREADS) count |= journal->pending[thread].count;
   return count > 0;
 }
 

@@ -51,7 +51,7 @@ sim_step rv32_leader_start(sim_kernel *kernel) {
   team->deed = (deed){0};
   team->stirred = SIM_COMPUTE_THREADS;
   team->waited = 0;
-  SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS)
+  SIM_EACH_BIT(thread, SIM_COMPUTE_THREADS)
     SIM_TRY(rv32_follower_start(follower_of(kernel, thread), kernel, &team->journal, thread));
   return SIM_OK;
 }
@@ -136,13 +136,13 @@ static sim_step meet(sim_kernel *kernel, unsigned threads) {
   SIM_TRY(settle(kernel, threads));
   if (!rv32_has_stores(journal)) return SIM_OK;
   unsigned behind = 0;
-  SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS) {
+  SIM_EACH_BIT(thread, SIM_COMPUTE_THREADS) {
     const rv32_follower *f = follower_of(kernel, thread);
     if (f->kernel.state != SIM_DONE && !f->call) behind |= 1U << thread;
   }
   const rv32_word *stray = !behind || behind & threads ? rv32_find_stray(journal) : NULL;
   if (stray) return report_stray(kernel, stray);
-  SIM_EACH_PROCESSOR(thread, threads) {
+  SIM_EACH_BIT(thread, threads) {
     const rv32_word *store = rv32_reconcile_stores(journal, kernel, thread);
     if (store) return report_store(follower_of(kernel, thread), store);
   }
@@ -182,7 +182,7 @@ static sim_step take_argument(sim_kernel *kernel, const deed *d, uint32_t i) {
   unsigned readers = share->readers[i] & d->makers ? share->readers[i] & d->makers : d->makers;
   sim_processor first = __builtin_ctz(readers);
   uint32_t word = rv32_words_of(&follower_of(kernel, first)->kernel)[i];
-  SIM_EACH_PROCESSOR(thread, readers) {
+  SIM_EACH_BIT(thread, readers) {
     uint32_t other = rv32_words_of(&follower_of(kernel, thread)->kernel)[i];
     if (other == word || (share->inputs >> i & 1 && look_alike(kernel->core, word, other)))
       continue;
@@ -204,7 +204,7 @@ static sim_step take_argument(sim_kernel *kernel, const deed *d, uint32_t i) {
 static sim_step find_callers(sim_kernel *kernel, const sim_primitive *call, unsigned *callers) {
   sim_place here = sim_locate(kernel, kernel->site);
   *callers = 0;
-  SIM_EACH_PROCESSOR(thread, sim_share_of(call)->threads) {
+  SIM_EACH_BIT(thread, sim_share_of(call)->threads) {
     rv32_follower *f = follower_of(kernel, thread);
     if (rv32_follow(f, true) == SIM_FAILED) return SIM_FAILED;
     if (f->call == call && rv32_is_on_line(f, here)) *callers |= 1U << thread;
@@ -225,7 +225,7 @@ static sim_step note_load(sim_kernel *kernel, rv32_access load) {
   team_of(kernel)->stirred = SIM_COMPUTE_THREADS;
   if (settle(kernel, 0) == SIM_FAILED) return SIM_FAILED;
   /* A thread that is held at this very load, and is not merely ahead, has stored something else. */
-  SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS) {
+  SIM_EACH_BIT(thread, SIM_COMPUTE_THREADS) {
     rv32_follower *f = follower_of(kernel, thread);
     const rv32_word *store = f->differs ? rv32_compare_stores(f->journal, kernel, thread) : NULL;
     if (!store || !rv32_has_caught_up(f->journal, thread, store->address) ||
@@ -274,7 +274,7 @@ static sim_step gather(sim_kernel *kernel, deed *d) {
   if (role != SIM_JOINT && !makers) SIM_TRY(find_callers(kernel, d->primitive, &makers));
   if (!makers) return SIM_OK;
   SIM_TRY(meet(kernel, makers));
-  SIM_EACH_PROCESSOR(thread, makers) {
+  SIM_EACH_BIT(thread, makers) {
     rv32_follower *f = follower_of(kernel, thread);
     if (f->call != d->primitive) return report_absence(kernel, f, d->primitive);
   }
@@ -292,7 +292,7 @@ static sim_step share_deed(sim_kernel *kernel, deed *d) {
   }
   team_of(kernel)->journal.time++;
   team_of(kernel)->stirred |= d->makers;
-  SIM_EACH_PROCESSOR(thread, d->makers)
+  SIM_EACH_BIT(thread, d->makers)
     rv32_follower_pass(follower_of(kernel, thread), rv32_words_of(kernel));
   return SIM_OK;
 }
@@ -304,7 +304,7 @@ sim_step rv32_lead(sim_kernel *kernel, const rv32_instruction *at) {
   if (hart->has_led && d->site != kernel->site) SIM_TRY(share_deed(kernel, d));
   hart->has_led = false;
   *d = (deed){kernel->site, at->rd};
-  bool accesses = at->op >= RV32_LB && at->op <= RV32_SW;
+  bool accesses = RV32_IS_ACCESS(at->op);
   rv32_access access = accesses ? rv32_access_of(kernel, at) : (rv32_access){0};
   if (at->op == RV32_ECALL) d->primitive = sim_primitive_at(hart->x[RV32_T0]);
   if (accesses ? rv32_is_ram(access.address) : !d->primitive) return SIM_OK;
@@ -322,7 +322,7 @@ sim_step rv32_leader_resume(sim_kernel *kernel, uint64_t fuel) {
   sim_step step = rv32_hart_resume(kernel, fuel);
   if (step != SIM_RETURNED) return step;
   SIM_TRY(meet(kernel, SIM_COMPUTE_THREADS));
-  SIM_EACH_PROCESSOR(thread, SIM_COMPUTE_THREADS) {
+  SIM_EACH_BIT(thread, SIM_COMPUTE_THREADS) {
     rv32_follower *f = follower_of(kernel, thread);
     if (f->kernel.state != SIM_DONE) return report_absence(kernel, f, NULL);
   }

@@ -1,7 +1,7 @@
 /* Recognises a loop that only waits for memory to change. */
 #include "sim/rv32/image.h"
 
-enum { SHORT_LOOP = 20, UNOPTIMISED_LOOP = 40, S0 = 8 };
+enum { SHORT_LOOP = 20, UNOPTIMISED_LOOP = 40 };
 
 static bool is_branch(uint8_t op) { return op >= RV32_BEQ && op <= RV32_BGEU; }
 static bool is_store(uint8_t op) { return op >= RV32_SB && op <= RV32_SW; }
@@ -15,8 +15,7 @@ static bool is_unoptimised(const rv32_image *image) {
    bit. */
 static uint64_t variable_of(const rv32_image *image, const rv32_instruction *at) {
   enum { FIRST = RV32_SINK + 1 };
-  bool is_access = at->op >= RV32_LB && at->op <= RV32_SW;
-  if (!is_unoptimised(image) || !is_access || at->rs1 != S0) return 0;
+  if (!is_unoptimised(image) || !RV32_IS_ACCESS(at->op) || at->rs1 != RV32_S0) return 0;
   return bit(FIRST + (uint32_t)at->imm / 4 % (64 - FIRST));
 }
 

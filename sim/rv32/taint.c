@@ -101,7 +101,7 @@ static uint32_t result_taint(rv32_op op, operand a, operand b) {
 
 sim_step rv32_watch(sim_kernel *kernel, const rv32_instruction *at) {
   rv32_op op = at->op;
-  if (op >= RV32_LB && op <= RV32_SW) return watch_access(kernel, at);
+  if (RV32_IS_ACCESS(op)) return watch_access(kernel, at);
   rv32_taint *taint = &rv32_hart_of(kernel)->taint;
   operand a = {rv32_hart_of(kernel)->x[at->rs1], taint->bits[at->rs1]};
   operand b = {rv32_hart_of(kernel)->x[at->rs2], taint->bits[at->rs2]};

@@ -31,8 +31,7 @@ static void note_stack(FILE *notes, const sim_kernel *kernel) {
       kernel->state == SIM_LIVE ? sim_class_of(kernel)->callers(kernel, callers, MOST_FRAMES) : 0;
   for (size_t i = 0, shown = 0; i < count; i++) {
     if (callers[i].line == 0) continue;
-    bool is_here =
-        shown++ == 0 && callers[i].line == here.line && strcmp(callers[i].file, here.file) == 0;
+    bool is_here = shown++ == 0 && sim_same_line(callers[i], here);
     if (!is_here) NOTE("frame", callers[i].file, callers[i].line);
   }
 }

@@ -242,7 +242,7 @@ function Reader:add_children(entry, base, file, scope)
       if scope and not is_library then
         self:add_variable(child, base, scope.variables)
       end
-    elseif child.low_pc and tag ~= "compile_unit" or child.ranges and tag ~= "compile_unit" then
+    elseif (child.low_pc or child.ranges) and tag ~= "compile_unit" then
       local inner = { ranges = ranges_of(child), variables = {}, scopes = {} }
       inner.name, inner.is_library = quoted(self:get(child, "name")), is_library
       inner.frame = tag == "subprogram" and FRAME or nil

@@ -87,7 +87,10 @@ local function value_of(at, variable)
   for _, path in ipairs(variable.words or {}) do
     bytes = (bytes or "") .. ("<I4"):pack(follow(at, path) or 0)
   end
-  return bytes and values.of(layout, bytes, at.memory) or not bytes and values.opaque "not kept"
+  if not bytes then
+    return values.opaque "not kept"
+  end
+  return values.of(layout, bytes, at.memory)
 end
 
 ---@param at tanto.Activation

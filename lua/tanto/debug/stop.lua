@@ -1,6 +1,7 @@
 -- A launch that stands still, as one of its kernels sees it.
 local expect = require "tanto.util.expect"
 local inspect = require "tanto.report.inspect"
+local stopped = require "tanto.report.inspect.core"
 
 ---@class tanto.Frame
 ---@field file string
@@ -87,7 +88,7 @@ end
 function Stop:switch(kind, x, y)
   local session = session_of(self)
   local width, height = session.debugger:chip()
-  kind = expect.one_of(kind, "the kernel", { "reader", "math", "writer" })
+  kind = expect.one_of(kind, "the kernel", stopped.FLOW)
   if x == nil and y == nil then
     x, y = self.x, self.y
   end

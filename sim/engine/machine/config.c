@@ -11,14 +11,14 @@ static uint32_t next_number(uint32_t x) {
 void sim_machine_seed(sim_machine *m, uint32_t seed) {
   for (int i = 0; i < SIM_LANES; i++) seed = next_number(seed);
   SIM_EACH_LANE(lane)
-  m->generator.words[SIM_LANES - 1 - lane] = seed = next_number(next_number(seed));
+    m->generator.words[SIM_LANES - 1 - lane] = seed = next_number(next_number(seed));
   m->is_seeded = true;
 }
 
 void sim_draw(sim_machine *m, sim_lanes *out) {
   *out = m->generator;
   SIM_EACH_LANE(lane)
-  if (m->enabled >> lane & 1) m->generator.words[lane] = next_number(out->words[lane]);
+    if (m->enabled >> lane & 1) m->generator.words[lane] = next_number(out->words[lane]);
 }
 
 static uint32_t mode_of(const sim_machine *m, uint32_t lane) {
@@ -29,9 +29,9 @@ static uint32_t mode_of(const sim_machine *m, uint32_t lane) {
 
 void sim_read_special(sim_machine *m, uint32_t which, sim_lanes *out) {
   SIM_EACH_LANE(lane)
-  out->words[lane] = which <= MISC        ? m->macros.config[which]
-                     : which == LANE_MODE ? mode_of(m, lane)
-                                          : 0;
+    out->words[lane] = which <= MISC        ? m->macros.config[which]
+                       : which == LANE_MODE ? mode_of(m, lane)
+                                            : 0;
   if (which == GENERATOR) sim_draw(m, out);
 }
 
@@ -56,9 +56,9 @@ static uint32_t joined(uint32_t old, uint32_t value, uint32_t mod) {
 static void set_constant(sim_machine *m, const sim_instruction *in, uint32_t columns) {
   static const float usual[] = {-1, 0x1p-16F, -0.67487759F, -0.34484843F};
   SIM_EACH_LANE(lane)
-  if (columns >> lane % COLUMNS & 1)
-    m->registers[in->d].words[lane] =
-        in->mod & SIM_BY_IMM ? sim_bits_of(usual[in->d - 11]) : value_for(m, in, lane % COLUMNS);
+    if (columns >> lane % COLUMNS & 1)
+      m->registers[in->d].words[lane] =
+          in->mod & SIM_BY_IMM ? sim_bits_of(usual[in->d - 11]) : value_for(m, in, lane % COLUMNS);
   sim_doubt lanes = sim_doubt_in(down_columns(columns));
   sim_doubt given = (m->doubts[in->c] & sim_doubt_in(0xFF)) * down_columns(1);
   m->doubts[in->d] = (m->doubts[in->d] & ~lanes) | (given & lanes);

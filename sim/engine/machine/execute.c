@@ -129,8 +129,8 @@ static void find_position(sim_machine *m, const sim_instruction *in) {
   uint32_t row = sim_address_of(&m->addressing, in) % SIM_SLOT_ROWS, face = row / SIM_FACE_SIDE;
   sim_lanes *out = sim_target_of(m, in, 0);
   SIM_EACH_LANE(lane)
-  out->words[lane] = in->mod ? face % 2 * SIM_FACE_SIDE + lane % 8 * 2 + row / 2 % 2
-                             : face / 2 * SIM_FACE_SIDE + (row & 12) + lane / 8;
+    out->words[lane] = in->mod ? face % 2 * SIM_FACE_SIDE + lane % 8 * 2 + row / 2 % 2
+                               : face / 2 * SIM_FACE_SIDE + (row & 12) + lane / 8;
 }
 
 static void transfer(sim_machine *m, const sim_instruction *in) {

@@ -127,8 +127,7 @@ static bool suits(const sim_lookup *lookup, const sim_machine *m) {
   sim_addressing now = m->addressing;
   now.offset = lookup->before.offset;
   uint64_t difference = 0;
-  for (uint32_t rest = lookup->read; rest; rest &= rest - 1) {
-    int reg = __builtin_ctz(rest);
+  SIM_EACH_BIT(reg, lookup->read) {
     difference |= m->doubts[reg];
     SIM_EACH_LANE(lane) difference |= m->registers[reg].words[lane] ^ lookup->inputs[reg];
   }

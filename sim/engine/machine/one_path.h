@@ -131,8 +131,8 @@ SIM_INLINE mask is_among(uint32_t lanes, words numbers) { return (all(lanes) >> 
 static void blend(sim_lanes *out, uint32_t lanes, const sim_lanes *there,
                   const sim_lanes *elsewhere) {
   EACH_PART(i)
-  set_part(out, i,
-           either(is_among(lanes >> i, lane_numbers()), part(there, i), part(elsewhere, i)));
+    set_part(out, i,
+             either(is_among(lanes >> i, lane_numbers()), part(there, i), part(elsewhere, i)));
 }
 
 static uint32_t find(const sim_lanes *x, uint32_t signs) {
@@ -171,7 +171,7 @@ static void store_lanes(uint32_t *rows, bool odd, uint32_t lanes, const sim_lane
 
 static void truncate_lanes(sim_lanes *out, const sim_lanes *x, uint32_t kept) {
   EACH_PART(i)
-  set_part(out, i, part(x, i) & either(exponent_in(part(x, i)) == 0, all(SIGN_BIT), all(kept)));
+    set_part(out, i, part(x, i) & either(exponent_in(part(x, i)) == 0, all(SIGN_BIT), all(kept)));
 }
 
 static void look_up_tile(uint32_t *tile, const uint16_t *table) {

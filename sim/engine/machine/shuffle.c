@@ -50,7 +50,7 @@ void sim_transpose(sim_machine *m, uint32_t first) {
 static void slide(sim_lanes *out, const sim_lanes *lanes, const sim_lanes *ends) {
   sim_lanes from = *lanes;
   SIM_EACH_LANE(lane)
-  out->words[lane] = lane % ROW ? from.words[lane - 1] : ends->words[lane + ROW - 1];
+    out->words[lane] = lane % ROW ? from.words[lane - 1] : ends->words[lane + ROW - 1];
 }
 
 void sim_shuffle(sim_machine *m, const sim_instruction *in) {

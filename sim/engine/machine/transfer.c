@@ -77,7 +77,7 @@ static void load_indices(sim_machine *m, uint32_t to, uint32_t lanes, uint32_t a
                          uint32_t odd) {
   sim_lanes *out = sim_result_for(m, to, lanes, 0);
   SIM_EACH_LANE(lane)
-  out->words[lane] = address / 4 * 4 * SIM_FACE_SIDE + 2 * lane + (odd >> lane & 1);
+    out->words[lane] = address / 4 * 4 * SIM_FACE_SIDE + 2 * lane + (odd >> lane & 1);
 }
 
 void sim_load_lanes(sim_machine *m, const sim_instruction *in, uint32_t address) {
@@ -91,10 +91,10 @@ void sim_load_lanes(sim_machine *m, const sim_instruction *in, uint32_t address)
   sim_lanes *out =
       in->is_word ? sim_result_for(m, in->d, lanes, doubt) : sim_target_of(m, in, doubt);
   m->loops->load(out, rows, odd == SIM_ALL_LANES);
-  for (uint32_t rest = odd == SIM_ALL_LANES ? 0 : odd; rest; rest &= rest - 1)
-    out->words[__builtin_ctz(rest)] = rows[2 * __builtin_ctz(rest) + 1];
+  SIM_EACH_BIT(lane, odd == SIM_ALL_LANES ? 0 : odd) out->words[lane] = rows[2 * lane + 1];
   uint32_t infinities = m->modes[SIM_FP16_HAS_INFINITY];
-  if (!is_whole_word(format) && (format != own_format(&m->dst) || infinities)) SIM_EACH_LANE(lane) {
+  if (!is_whole_word(format) && (format != own_format(&m->dst) || infinities))
+    SIM_EACH_LANE(lane) {
       uint32_t word = out->words[lane], old = m->registers[in->d].words[lane];
       out->words[lane] =
           loaded(word, sim_cell_of(word, m->dst.precision), format, old, infinities >> lane & 1);
@@ -139,9 +139,10 @@ void sim_store_lanes(sim_machine *m, const sim_instruction *in, uint32_t address
   sim_lanes x = m->registers[in->b];
   if (format == own_format(&m->dst) && format != SIM_AS_FP16)
     m->loops->truncate(&x, &x, format == SIM_AS_BF16 ? HIGH_HALF : UINT32_MAX);
-  else if (!is_whole_word(format)) SIM_EACH_LANE(lane)
-  x.words[lane] =
-      stored(x.words[lane], format, rows[2 * lane + (odd >> lane & 1)], m->dst.precision);
+  else if (!is_whole_word(format))
+    SIM_EACH_LANE(lane)
+      x.words[lane] =
+          stored(x.words[lane], format, rows[2 * lane + (odd >> lane & 1)], m->dst.precision);
   for (int side = 0; side < 2; side++) {
     uint32_t own = side ? odd : ~odd;
     if (own) m->loops->store(rows, side, lanes & own, &x);

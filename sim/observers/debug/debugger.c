@@ -34,13 +34,9 @@ typedef struct debugger {
   size_t warnings_shown;
 } debugger;
 
-static bool is_same(sim_place a, sim_place b) {
-  return a.line == b.line && strcmp(a.file, b.file) == 0;
-}
-
 static bool is_breakpoint(const sim_points *points, sim_place place) {
   for (size_t i = 0; i < points->line_count; i++)
-    if (is_same(points->lines[i], place)) return true;
+    if (sim_same_line(points->lines[i], place)) return true;
   return false;
 }
 
@@ -119,7 +115,7 @@ static sim_kernel *show_warnings(debugger *d, sim_chip *chip) {
 /* The rest of a line, after a call that it has made, is no new step. */
 static bool ends_stride(const stride *s, const sim_kernel *kernel, sim_place place, bool is_first) {
   uint32_t depth = sim_class_of(kernel)->depth(kernel);
-  return depth < s->too_deep && (depth != s->depth || is_first || !is_same(place, s->place));
+  return depth < s->too_deep && (depth != s->depth || is_first || !sim_same_line(place, s->place));
 }
 
 /* The caller's line may call another function, which is as deep as this one was. */
