@@ -11,9 +11,9 @@ TEST_CACHE ?= build/cache
 SOVERSION := 1
 
 # pkg-config is asked only in recipes, since `make setup` may have yet to install it.
-PACKAGES := lua5.4 sleef libxxhash libutf8proc
+PACKAGES := lua5.4 sleef libxxhash libutf8proc jansson
 INCLUDES = -iquote . -iquote sim -iquote src -iquote bindings -iquote $(BUILD) \
-  $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES)))
+  $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(PACKAGES) libzip))
 LIBS = $(shell pkg-config --libs $(PACKAGES)) -lm -pthread
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wvla -Wno-missing-field-initializers \
   $(if $(WERROR),-Werror)

@@ -8,7 +8,7 @@ description = {
   detailed = [[
     Runs reader, math and writer kernels, written in Tanto, Metal C++ or Lua, on a simulated
     device, and names the line of each mistake. The build needs pkg-config, SLEEF, xxHash,
-    utf8proc, DLPack and libedit.
+    utf8proc, libzip, Jansson, DLPack and libedit.
   ]],
 }
 supported_platforms = { "linux" }

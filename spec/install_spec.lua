@@ -125,7 +125,7 @@ describe("the installed package", function()
       { tanto, lua },
       { tanto, lpeg, lua },
       { tanto, lpeg, "-llua5.4" },
-      { static, lpeg, lua, "-lsleef -lxxhash -lutf8proc" },
+      { static, lpeg, lua, "-lsleef -lxxhash -lutf8proc -ljansson" },
     } do
       local hidden = flags[2] == lpeg and "export LUA_CPATH='/nowhere/?.so'; " or ""
       local build = "cc embed.c " .. table.concat(flags, " ")

@@ -2,7 +2,7 @@
 .PHONY: test-aarch64
 
 ARM := $(abspath $(BUILD))/aarch64
-ARM_PACKAGES := libc6-dev,liblua5.4-dev,libsleef-dev,libxxhash-dev,libutf8proc-dev,libedit-dev,libdlpack-dev,lua-lpeg,lua-busted
+ARM_PACKAGES := libc6-dev,liblua5.4-dev,libsleef-dev,libxxhash-dev,libutf8proc-dev,libzip-dev,libjansson-dev,libedit-dev,libdlpack-dev,lua-lpeg,lua-busted
 ARM_TESTS := $(patsubst %,$(ARM)/spec/sim/%_test,rv32/rv32 $(addprefix engine/,matmul paths rounding sfpu tilize))
 ARM_SPECS := $(patsubst %,spec/%_spec.lua,sim/api/layout sim/api/math sim/schedule/multicore lua/ops/tilize_untilize)
 QEMU := qemu-aarch64 -L $(ARM)/root

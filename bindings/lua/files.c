@@ -112,11 +112,17 @@ static int files_find_kernel(lua_State *L) {
 }
 
 int bind_open_files(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      BIND_METHOD(files, read),        BIND_METHOD(files, as_source),
-      BIND_METHOD(files, write),       BIND_METHOD(files, is_taken),
-      BIND_METHOD(files, make_folder), BIND_METHOD(files, read_source),
-      BIND_METHOD(files, find_kernel), {NULL}};
+  static const luaL_Reg functions[] = {BIND_METHOD(files, read),
+                                       BIND_METHOD(files, as_source),
+                                       BIND_METHOD(files, write),
+                                       BIND_METHOD(files, is_taken),
+                                       BIND_METHOD(files, make_folder),
+                                       BIND_METHOD(files, read_source),
+                                       BIND_METHOD(files, find_kernel),
+                                       {"reading", bind_files_reading},
+                                       {"write_pieces", bind_files_write_pieces},
+                                       {"parse_json", bind_files_parse_json},
+                                       {NULL}};
   bind_push_library(L, functions);
   return 1;
 }

@@ -1,5 +1,5 @@
 /* The numbers in a storage. An element's type is written as in a .npy header, such as "<f4", with
-   the kind 'B' for bfloat16. */
+   the kind 'B' for bfloat16. The kinds of from_float8 can only be read. */
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -18,8 +18,8 @@ typedef struct array {
 
 static array typed(lua_State *L, int index) {
   const char *type = luaL_checkstring(L, index);
-  luaL_argcheck(L, strlen(type) == 3 && strchr("buifB", type[1]) && strchr("1248", type[2]), index,
-                "an element type expected");
+  luaL_argcheck(L, strlen(type) == 3 && strchr("buifBeEzZp", type[1]) && strchr("1248", type[2]),
+                index, "an element type expected");
   array a = {.width = (size_t)(type[2] - '0'), .kind = type[1], .big_endian = type[0] == '>'};
   while (a.format < SIM_FORMATS - 1 && strcmp(sim_formats[a.format].host_type, type) != 0)
     a.format++;
@@ -35,7 +35,7 @@ static array array_at(lua_State *L, int index) {
   return a;
 }
 
-static bool is_float(const array *a) { return a->kind == 'f' || a->kind == 'B'; }
+static bool is_float(const array *a) { return a->kind != 'b' && a->kind != 'u' && a->kind != 'i'; }
 
 static uint64_t load_bits(const array *a, size_t index) {
   const uint8_t *at = a->data + index * a->width;
@@ -64,6 +64,16 @@ static float from_float16(uint64_t bits) {
   return bits >> 15 ? -magnitude : magnitude;
 }
 
+/* 'e' is E4M3 and 'E' is E5M2. 'z' and 'Z' are their FNUZ kinds, and 'p' is E8M0. */
+static float from_float8(uint64_t bits, char kind) {
+  if (kind == 'p') return bits == 0xFF ? NAN : ldexpf(1, (int)bits - 127);
+  if (kind == 'E') return from_float16(bits << 8);
+  if (kind == 'e' ? (bits & 0x7F) == 0x7F : bits == 0x80) return NAN;
+  /* In a float32's fields they lack only its bias, and subnormals stay subnormal. */
+  uint32_t fields = (uint32_t)(bits >> 7 << 31 | (bits & 0x7F) << (kind == 'Z' ? 21 : 20));
+  return sim_float_of(fields) * (kind == 'e' ? 0x1p120F : kind == 'z' ? 0x1p119F : 0x1p111F);
+}
+
 static double load(const array *a, size_t index) {
   uint64_t bits = load_bits(a, index);
   size_t spare = 64 - 8 * a->width;
@@ -71,6 +81,7 @@ static double load(const array *a, size_t index) {
   if (a->kind == 'u') return (double)bits;
   if (a->kind == 'i') return (double)((int64_t)(bits << spare) >> spare);
   if (a->kind == 'B') return sim_float_of((uint32_t)bits << 16);
+  if (a->width == 1) return from_float8(bits, a->kind);
   if (a->width == 2) return from_float16(bits);
   if (a->width == 4) return sim_float_of((uint32_t)bits);
   double value;
@@ -179,14 +190,19 @@ static void push_text(lua_State *L, const array *a, size_t index) {
   else lua_pushlstring(L, text, (size_t)sprintf(text, "%" PRIu64, load_bits(a, index)));
 }
 
-/* convert(storage, type, new_type, skipped_bytes, count): a new storage; or nil, and the index and
-   text of a value that does not fit. */
+/* convert(storage, type, new_type, skipped, count, into, at): a new storage, or `into` if the
+   elements go there; or nil, and the index and text of a value that does not fit. */
 static int storage_convert(lua_State *L) {
   array from = array_at(L, 1), to = typed(L, 3);
   size_t skipped = bind_u32(L, 4, "the offset"), count = bind_u32(L, 5, "the count");
-  luaL_argcheck(L, skipped + count * from.width <= bind_storage_at(L, 1)->bytes, 1, "too short");
-  from.data += skipped;
-  to.data = bind_new_storage(L, count * to.width)->data;
+  size_t at = lua_isnoneornil(L, 7) ? 0 : bind_u32(L, 7, "the place");
+  luaL_argcheck(L, skipped + count <= from.count, 1, "too short");
+  lua_settop(L, 6);
+  bind_storage *into =
+      lua_isnil(L, 6) ? bind_new_storage(L, count * to.width) : bind_storage_at(L, 6);
+  luaL_argcheck(L, (at + count) * to.width <= into->bytes, 6, "too short");
+  from.data += skipped * from.width;
+  to.data = into->data + at * to.width;
   bool same = from.kind == to.kind && from.width == to.width;
   bool widens_bfloat16 = from.kind == 'B' && to.format == TANTO_FLOAT32; /* keeps a NaN's payload */
   for (size_t i = 0; i < count; i++) {

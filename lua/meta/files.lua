@@ -9,6 +9,28 @@
 ---@field make_folder fun(path: string) Makes a folder in one that exists, unless it is there.
 ---@field read_source fun(path: string): string? Reads as a compiler does, stock kernels too. It gives nil for a missing or forbidden file.
 ---@field find_kernel fun(path: string, folder: string?): string, string Searches as a Kernel does, and gives the text and its path.
+---@field reading fun(path: string, action: fun(input: tanto.Input): any): any Opens a file or a pipe for as long as the action runs.
+---@field write_pieces fun(path: string, pieces: tanto.Pieces, members: { name: string, bytes: integer }[]?, compresses: boolean?) As `write`. With `members` the file is a zip archive, and the pieces are their contents.
+---@field parse_json fun(text: tanto.Storage): table Gives false for null. An `io` error has the cause without a path.
 local files = {}
+
+---An `io` error of these has the cause without a path.
+---@class tanto.Input
+---@field reach fun(bytes: integer): integer Gives the size, or `bytes` if that is less. It takes no more than that from a pipe.
+---@field seek fun(offset: integer)
+---@field text fun(bytes: integer): string Reads on, up to 1 MiB.
+---@field take fun(bytes: integer, into: tanto.Storage?): tanto.Storage Reads on. From a pipe, those bytes cannot be read again.
+---@field members fun(): tanto.ZipMember[] Reads the directory of a zip archive.
+---@field enter fun(member: integer) Goes to the start of a member's content. Reading its last byte tests its CRC.
+
+---@class tanto.ZipMember
+---@field name string
+---@field bytes integer
+---@field packed_bytes integer
+---@field method integer
+---@field is_encrypted boolean
+
+---Gives the next piece of a file, or nil after the last.
+---@alias tanto.Pieces fun(): (string|tanto.Storage)?
 
 return files

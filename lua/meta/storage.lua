@@ -21,7 +21,7 @@
 ---@field ramp fun(storage: tanto.Storage, type: string, start: number, step: number, is_strict: boolean?): number?
 ---@field uniform fun(storage: tanto.Storage, type: string, seed: integer)
 ---@field normal fun(storage: tanto.Storage, type: string, seed: integer)
----@field convert fun(storage: tanto.Storage, type: string, new_type: string, skipped: integer, count: integer): tanto.Storage?, integer, string
+---@field convert fun(storage: tanto.Storage, type: string, new_type: string, skipped: integer, count: integer, into: tanto.Storage?, at: integer?): tanto.Storage?, integer, string
 ---@field differences fun(a: tanto.Storage, a_type: string, b: tanto.Storage, b_type: string, rtol: number, atol: number, tiles: table?, height: integer?, width: integer?, tile: tanto.Tile?): integer, integer
 ---@field first_unequal fun(a: tanto.Storage, b: tanto.Storage): integer?
 ---@field correlation fun(a: tanto.Storage, a_type: string, b: tanto.Storage, b_type: string): number

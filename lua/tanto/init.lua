@@ -11,10 +11,10 @@ local explore = require "tanto.dsl.explore"
 local export = require "tanto.export"
 local inspect = require "tanto.report.inspect"
 local launch = require "tanto.dsl.launch"
-local npy = require "tanto.tensor.npy"
 local record = require "tanto.report.record"
 local split = require "tanto.dsl.split"
 local sweep = require "tanto.report.sweep"
+local tensor_files = require "tanto.tensor.files"
 require "tanto.report"
 require "tanto.tensor.compare"
 require "tanto.tensor.elements"
@@ -62,7 +62,8 @@ local tanto = {
   empty_like = create.empty_like,
   from_bytes = create.from_bytes,
   from_global = create.from_global,
-  load = npy.load,
+  load = tensor_files.load,
+  save = tensor_files.save,
 
   debug = debugging.debug,
   inspect = inspect.last_failure,

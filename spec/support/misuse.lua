@@ -142,6 +142,7 @@ local VALID = {
   from_bytes = function() return "abcd", { 2, 2 }, "uint8" end,
   from_global = function() return make.Global(), { 32, 32 }, { layout = "tile" } end,
   load = function() make.Tensor():save "x.npy" return "x.npy", { dtype = "float32" } end,
+  save = function() return "x.npz", { x = make.Tensor() }, { compress = true } end,
   configure = function() return { check = "basic", arch = "wormhole" } end,
   record = function() return { trace = "t.json", report = "r.html" } end,
   sweep = function() return { n = { 1, 2 } }, make.Report end,

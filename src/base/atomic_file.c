@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -127,6 +128,20 @@ void host_draft_add(host_draft *draft, const void *data, size_t bytes) {
     else note(draft, errno == EINTR);
   }
   let_through(before, draft);
+}
+
+/* A pipe that polls as ready takes PIPE_BUF bytes without blocking. */
+tanto_status host_draft_write(host_draft *draft, const void *data, size_t bytes) {
+  enum { STRETCH = 4 << 20, MOMENT_MS = 10 };
+  for (size_t done = 0; done < bytes && !draft->failure;) {
+    if (host_interrupted()) return host_report_stop(host_current_caller, "the script");
+    struct pollfd ready = {fileno(draft->file), POLLOUT};
+    if (!draft->real && poll(&ready, 1, MOMENT_MS) <= 0) continue;
+    size_t step = sim_min(bytes - done, draft->real ? STRETCH : PIPE_BUF);
+    host_draft_add(draft, (const char *)data + done, step);
+    done += step;
+  }
+  return draft->failure ? cannot_write(draft->path, draft->failure) : TANTO_OK;
 }
 
 static bool link_as(int file, const char *name) {

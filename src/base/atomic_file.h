@@ -20,6 +20,9 @@ tanto_status host_draft_open(host_draft *draft, const char *path);
 /* For the library's own files, which no limit covers. */
 tanto_status host_draft_open_ours(host_draft *draft, const char *path);
 void host_draft_add(host_draft *draft, const void *data, size_t bytes);
+/* The same on a caller's thread. It fails at once, and stops when the caller must, even if a pipe
+   is full. */
+tanto_status host_draft_write(host_draft *draft, const void *data, size_t bytes);
 /* These two close it, and do nothing unless it is open. */
 tanto_status host_draft_publish(host_draft *draft);
 void host_draft_discard(host_draft *draft);

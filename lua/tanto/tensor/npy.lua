@@ -1,14 +1,12 @@
 -- NumPy's .npy files: a magic string, a version, a Python dict that describes the array, its data.
-local core = require "tanto.core"
+local arrays = require "tanto.tensor.arrays"
 local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
 local files = require "tanto.files"
 local lpeg = require "tanto.util.peg"
-local shape = require "tanto.tensor.shape"
-local tensor = require "tanto.tensor"
 
-local storage = core.storage
-local MAGIC, DATA_ALIGNMENT = "\x93NUMPY", 64
+local refuse = arrays.refuse
+local MAGIC, DATA_ALIGNMENT, LONGEST_HEADER = "\x93NUMPY", 64, 0xFFFF
 
 -- stylua: ignore
 local OTHER_KINDS = {
@@ -19,9 +17,6 @@ local OTHER_KINDS = {
 local WIDENED = { f2 = "float32", i1 = "int32" }
 
 local npy = {}
-
----@class tanto.Tensor
-local Tensor = tensor.Tensor
 
 -- Matches the dict, as a list of { key, value }.
 local dict
@@ -43,40 +38,39 @@ do
   dict = lpeg.compiled(space * list("{", entry, "}"))
 end
 
----@alias tanto.npy.Refuse fun(format: string, ...: any)
-
----@param bytes string
----@param refuse tanto.npy.Refuse
+---@param input tanto.Input at the start
+---@param reach fun(bytes: integer): integer
 ---@return string header
 ---@return integer data_offset
-local function split_header(bytes, refuse)
-  if bytes:sub(1, 2) == "PK" then
-    refuse "it is a zip archive (.npz, or from torch.save): save each array with numpy.save"
-  elseif bytes:sub(1, #MAGIC) ~= MAGIC:sub(1, #bytes) then
+local function take_header(input, reach)
+  local start = input.text(reach(8))
+  if start:sub(1, #MAGIC) ~= MAGIC:sub(1, #start) then
     refuse "it is not a .npy file"
-  elseif #bytes < 12 then
-    refuse("it is truncated: it has only %d bytes", #bytes)
+  elseif reach(12) < 12 then
+    refuse("it is truncated: it has only %d bytes", reach(12))
   end
-  local major, minor = bytes:byte(7, 8)
+  local major, minor = start:byte(7, 8)
   if major < 1 or major > 3 then
     refuse("its format version is %d.%d, and only 1 to 3 are known", major, minor)
   end
-  local length, start = string.unpack(major == 1 and "<I2" or "<I4", bytes, 9)
-  if #bytes < start + length - 1 then
-    refuse("it is truncated: its header takes %d bytes, and it has %d", start + length - 1, #bytes)
+  local width = major == 1 and 2 or 4
+  local length = string.unpack("<I" .. width, input.text(width))
+  local offset, taken = 8 + width, math.min(length, LONGEST_HEADER)
+  arrays.check_whole("header", offset + taken, reach(offset + taken))
+  local text = input.text(taken)
+  if text:find "descr['\"]%s*:%s*%[" then
+    refuse "it holds a structured array, not plain numbers"
+  elseif length > taken then
+    refuse("its header is damaged: it claims %d bytes", length)
   end
-  return bytes:sub(start, start + length - 1), start + length - 1
+  return text, offset + length
 end
 
 ---@param text string
----@param refuse tanto.npy.Refuse
 ---@return { descr: string, fortran_order: boolean, shape: integer[] }
-local function read_header(text, refuse)
-  if text:find "descr['\"]%s*:%s*%[" then
-    refuse "it holds a structured array, not plain numbers"
-  end
+local function parse_header(text)
   local header = {}
-  for _, pair in ipairs(#text < 0x10000 and dict:match(text) or {}) do
+  for _, pair in ipairs(dict:match(text) or {}) do
     header[pair[1]] = pair[2]
   end
   if
@@ -86,18 +80,13 @@ local function read_header(text, refuse)
   then
     refuse("its header is damaged: %s", expect.show(text:match "^[%g ]*"))
   end
-  local usable, failure = pcall(shape.check, header.shape)
-  if not usable then
-    refuse("%s", (failure --[[@as table]]).message)
-  end
   return header
 end
 
 ---@param descr string
 ---@param dtype string?
----@param refuse tanto.npy.Refuse
 ---@return string
-local function element_type(descr, dtype, refuse)
+local function element_type(descr, dtype)
   local order, code = descr:match "^([<>|=]?)(.*)$"
   if code == "V2" and dtype == "bfloat16" then -- as the ml_dtypes package saves it
     code = "B2"
@@ -109,51 +98,42 @@ local function element_type(descr, dtype, refuse)
   return (order == ">" and ">" or "<") .. code
 end
 
----Reads a .npy file into a host tensor.
----@param path string
----@param options { dtype: string? }? by default, the nearest to the file's own, but 32 bits for float16 and int8
----@return tanto.Tensor
-function npy.load(path, options)
-  local dtype = expect.options(options, "the options", { "dtype" }).dtype
-  dtype = dtype ~= nil and dtypes.check(dtype) or nil
-  local function refuse(format, ...)
-    core.raise("io", ("cannot load %s: %s"):format(path, format:format(...)))
-  end
-  local bytes = files.read(path)
-  local text, offset = split_header(bytes, refuse)
-  local header = read_header(text, refuse)
-  local dims, from = header.shape, element_type(header.descr, dtype, refuse)
-  local format, size =
-    dtype or WIDENED[from:sub(2)] or dtypes.nearest[from:sub(2)], shape.size(dims)
-  local wanted = size * tonumber(from:sub(3))
-  if #bytes - offset < wanted then
-    refuse("it is truncated: its data takes %d bytes, and it has %d", wanted, #bytes - offset)
-  end
-  local to = dtypes.of[format]
-  local rows, index, value =
-    storage.convert(storage.from_string(bytes), from, to.type, offset, size)
-  if not rows then
-    refuse("%s cannot hold its value %s, number %d in the file", format, value, index + 1)
-  end
-  ---@cast rows -?
-  rows = header.fortran_order and storage.from_column_major(rows, dims, to.bytes) or rows
-  return tensor.on_host(rows, dims, format)
+---@param input tanto.Input at the start of the file, or of a member of an archive
+---@param reach fun(bytes: integer): integer as the input's, for that file or member
+---@param dtype string? the one that was asked for
+---@return tanto.StoredArray
+function npy.describe(input, reach, dtype)
+  local text, offset = take_header(input, reach)
+  local header = parse_header(text)
+  local dims, type = arrays.check_shape(header.shape), element_type(header.descr, dtype)
+  local bytes = arrays.bytes(dims, type)
+  arrays.check_whole("data", bytes, reach(offset + bytes) - offset)
+  return {
+    dims = dims,
+    type = type,
+    dtype = WIDENED[type:sub(2)] or dtypes.nearest[type:sub(2)],
+    is_column_major = header.fortran_order,
+    offset = offset,
+  }
 end
 
----Writes a .npy file, in which bfloat16 and the block formats become float32, exactly.
----@param path string if the save fails, what was there stays whole
-function Tensor:save(path, ...)
-  expect.no_options("save", ...)
-  local row = dtypes.of[tensor.check(self).format]
-  local format = (row.block or self.format == "bfloat16") and "float32" or self.format
-  local header = ("{'descr': '%s', 'fortran_order': False, 'shape': (%s%s), }"):format(
-    dtypes.of[format].type,
-    table.concat(self.dims, ", "),
-    #self.dims == 1 and "," or ""
+---@param t tanto.Tensor
+---@return tanto.Part # NumPy has no bfloat16
+function npy.part(t)
+  local type = dtypes.of[t.format == "bfloat16" and "float32" or t.format].type
+  local text = ("{'descr': '%s', 'fortran_order': False, 'shape': (%s%s), }"):format(
+    type,
+    table.concat(t.dims, ", "),
+    #t.dims == 1 and "," or ""
   )
-  header = header .. (" "):rep(-(#MAGIC + 4 + #header + 1) % DATA_ALIGNMENT) .. "\n"
-  local data = storage.to_string(tensor.converted(self, format))
-  files.write(path, MAGIC .. string.pack("<BBs2", 1, 0, header), data)
+  text = text .. (" "):rep(-(#MAGIC + 4 + #text + 1) % DATA_ALIGNMENT) .. "\n"
+  return { header = MAGIC .. string.pack("<BBs2", 1, 0, text), tensor = t, type = type }
+end
+
+---@param path string
+---@param t tanto.Tensor
+function npy.save(path, t)
+  files.write_pieces(path, arrays.pieces { npy.part(t) })
 end
 
 return npy

@@ -37,8 +37,6 @@ np.save("complex", np.zeros(2, "c8"))
 np.save("strings", np.array(["a"]))
 np.save("records", np.zeros(2, [("a", "f4")]))
 np.save("raw", np.uint16([0x3FC0]).view("V2"))
-with open("archive.npy", "wb") as file:
-    np.savez(file, a=ramp)
 ]]
     )
   end)
@@ -84,7 +82,6 @@ with open("archive.npy", "wb") as file:
     strings = "strings",
     records = "structured array",
     raw = "bfloat16",
-    archive = ".npz",
     missing = "missing.npy",
   } do
     it("refuses with: " .. cause, function()
