@@ -113,6 +113,55 @@ void kernel(pipe<float> a, pipe<bfloat16> b, int64 n, float x) {
     )
   end)
 
+  local function loader(path, wrap)
+    return function(bytes)
+      os.remove(path) -- ext4 waits for the disk when a file is rewritten
+      assert(io.open(path, "wb")):write(wrap and wrap(bytes) or bytes):close()
+      local loaded = tanto.load(path)
+      for _, x in pairs(getmetatable(loaded) and { loaded } or loaded) do
+        x:to_bytes()
+      end
+    end
+  end
+
+  local tensors =
+    { a = tanto.arange(6):reshape { 2, 3 }, b = tanto.zeros({ 0 }, { dtype = "int8" }) }
+
+  it(".npz files", function()
+    local folder <close> = support.folder()
+    local path, samples = folder.path .. "/x.npz", {}
+    for i = 1, 2 do
+      tanto.save(path, tensors, { compress = i == 2 })
+      samples[i] = read(path)
+    end
+    local words = { "PK\1\2", "PK\3\4", "PK\5\6", "PK\6\6", "PK\6\7", "\1\0\16\0", "\0\0", "\8\0" }
+    table.move({ "\255\255", ("\255"):rep(8), ("\127"):rep(8) }, 1, 3, #words + 1, words)
+    fuzz(2000, samples, words, { io = true }, loader(path))
+  end)
+
+  it(".safetensors files, and their headers alone", function()
+    local folder <close> = support.folder()
+    local path = folder.path .. "/x.safetensors"
+    tanto.save(path, tensors, { metadata = { format = "pt" } })
+    local whole = read(path)
+    local header, data = string.unpack("<s8", whole)
+    local words =
+      { "F8_E4M3", "F64", "BOOL", "\\u0000", "\\ud800", "9223372036854775807", "4294967295" }
+    for word in ('{ } [ ] , : " 0 1 -1 0.5 1e99 null true [] {} "shape" "a"'):gmatch "%S+" do
+      words[#words + 1] = word
+    end
+    fuzz(1000, { whole }, words, { io = true }, loader(path))
+    fuzz(
+      3000,
+      { header },
+      words,
+      { io = true },
+      loader(path, function(text)
+        return string.pack("<s8", text) .. whole:sub(data)
+      end)
+    )
+  end)
+
   it(".npy files", function()
     local folder <close> = support.folder()
     local path, samples = folder.path .. "/x.npy", {}
@@ -140,10 +189,6 @@ void kernel(pipe<float> a, pipe<bfloat16> b, int64 n, float x) {
       "\2",
       "\3",
     }
-    fuzz(3000, samples, words, { io = true, bad_argument = true }, function(bytes)
-      local file = assert(io.open(path, "wb"))
-      file:write(bytes):close()
-      tanto.load(path):to_bytes()
-    end)
+    fuzz(3000, samples, words, { io = true }, loader(path))
   end)
 end)

@@ -31,6 +31,6 @@ local files = {}
 ---@field is_encrypted boolean
 
 ---Gives the next piece of a file, or nil after the last.
----@alias tanto.Pieces fun(): (string|tanto.Storage)?
+---@alias tanto.Pieces fun(): string|tanto.Storage|nil
 
 return files

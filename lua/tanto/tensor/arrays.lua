@@ -25,38 +25,39 @@ local STRETCH = 1 << 15 -- elements
 
 local arrays = {}
 
----@param failure tanto.Error
----@return string # its message without its code
-local function cause_of(failure)
-  return failure.message:sub(#failure.code + #": " + 1)
-end
-
 ---@param format string the cause, to which `tanto.load` adds the path
 ---@param ... any
 function arrays.refuse(format, ...)
   core.raise("io", format:format(...))
 end
 
----Calls a function, and puts a subject before the cause of its refusal.
+---Makes a refusal of the errors of one code, and raises any other again.
+---@param failure any
+---@param code string
+---@param format string whose last `%s` is for the cause
+---@param ... string
+function arrays.explain(failure, code, format, ...)
+  if type(failure) ~= "table" or failure.code ~= code then
+    core.rethrow(failure)
+  end
+  local words = { ... }
+  words[#words + 1] = failure.message:sub(#code + #": " + 1)
+  arrays.refuse(format, table.unpack(words))
+end
+
+---Calls a function that deals with one tensor of many.
 ---@generic T
----@param subject string
+---@param name string
 ---@param action fun(...): T
 ---@param ... any
 ---@return T
-function arrays.about(subject, action, ...)
+function arrays.for_tensor(name, action, ...)
   local succeeded, result = pcall(action, ...)
-  if succeeded then
-    return result
-  elseif type(result) == "table" and result.code == "io" then
-    arrays.refuse("%s: %s", subject, cause_of(result))
+  if not succeeded then
+    local format = "tensor %s: %s\n  load's option 'only' can leave a tensor out"
+    arrays.explain(result, "io", format, expect.show(name))
   end
-  return core.rethrow(result)
-end
-
----@param name string
----@return string
-function arrays.subject(name)
-  return "tensor " .. expect.show(name)
+  return result
 end
 
 ---@param part string
@@ -72,10 +73,10 @@ end
 ---@return integer[]
 function arrays.check_shape(dims)
   local usable, result = pcall(shape.check, dims)
-  if not usable and type(result) == "table" and result.code == "bad_argument" then
-    arrays.refuse("%s", cause_of(result))
+  if not usable then
+    arrays.explain(result, "bad_argument", "%s")
   end
-  return usable and result or core.rethrow(result)
+  return result
 end
 
 ---@param dims integer[]

@@ -21,7 +21,7 @@ end
 
 ---@param path any
 ---@return string? # the format of tables that it names
-local function archive_format(path)
+function tensor_files.archive_format(path)
   local ending = expect.string(path, "the path"):sub(-#".safetensors"):lower()
   return ending:match "%.(npz)$" or ending:match "%.(safetensors)$"
 end
@@ -31,7 +31,7 @@ end
 function Tensor:save(path, ...)
   expect.no_options("save", ...)
   tensor.check(self)
-  if archive_format(path) then
+  if tensor_files.archive_format(path) then
     expect.fail("a tensor in %s needs a name: use tanto.save(path, { name = tensor })", path)
   end
   require("tanto.tensor.npy").save(path, self)
@@ -52,7 +52,7 @@ function tensor_files.save(path, tensors, options)
     checked[name] = tensor.check(tensors[name], expect.show(name))
   end
   options = expect.options(options, "the options", { "format", "compress", "metadata" })
-  local format = archive_format(path)
+  local format = tensor_files.archive_format(path)
   if options.format ~= nil then
     format = expect.one_of(options.format, "the format", { "npz", "safetensors" })
   elseif not format then

@@ -66,7 +66,7 @@ local function selection(only)
   local function check_found()
     for _, name in ipairs(expect.keys(is_listed)) do
       if not seen[name] then
-        refuse("it has no %s%s", arrays.subject(name), expect.suggest(name, expect.keys(seen)))
+        refuse("it has no tensor %s%s", expect.show(name), expect.suggest(name, expect.keys(seen)))
       end
     end
   end
@@ -116,14 +116,14 @@ return function(path, given)
     end
     local tensors = {}
     for _, array in ipairs(list) do
-      tensors[array.name] =
-        arrays.about(arrays.subject(array.name), arrays.read, input, array, array.dtype)
+      tensors[array.name] = arrays.for_tensor(array.name, arrays.read, input, array, array.dtype)
     end
     return tensors
   end
 
   local loaded = files.reading(path, function(input)
-    return arrays.about("cannot load " .. path, read, input)
+    local succeeded, result = pcall(read, input)
+    return succeeded and result or arrays.explain(result, "io", "cannot load %s: %s", path)
   end)
   if gives_metadata then
     return loaded, metadata or {}

@@ -41,7 +41,7 @@ local function check_packing(member)
   if member.is_encrypted then
     refuse "it is encrypted"
   elseif method ~= STORED and method ~= DEFLATED then
-    local name = OTHER_METHODS[method] or "the zip method " .. method
+    local name = OTHER_METHODS[method] or ("the zip method %d"):format(method)
     refuse("it is compressed with %s, and only Deflate is known", name)
   elseif method == STORED and bytes ~= packed or bytes > packed * MOST_INFLATION then
     refuse("it is damaged: %d bytes of the archive cannot hold its %d", packed, bytes)
@@ -78,7 +78,7 @@ function npz.list(input, options)
       if is_seen[name] then
         refuse("it has two members for the name %s", expect.show(name))
       end
-      local array = arrays.about(arrays.subject(name), describe, input, member, i, options.dtype)
+      local array = arrays.for_tensor(name, describe, input, member, i, options.dtype)
       list[#list + 1], array.name, is_seen[name] = array, name, true
     end
   end

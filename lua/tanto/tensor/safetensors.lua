@@ -70,7 +70,7 @@ local function entries_of(header)
       or first > stop
       or first < 0
     then
-      refuse("%s: its data_offsets are not a start and an end", arrays.subject(name))
+      refuse("tensor %s: its data_offsets are not a start and an end", expect.show(name))
     end
     entries[#entries + 1] =
       { name = name, first = first, stop = stop, dtype = fields.dtype, shape = fields.shape }
@@ -92,9 +92,13 @@ local function check_layout(input, entries, offset)
   local stop = 0
   for i, entry in ipairs(entries) do
     if entry.first > stop then
-      refuse("%s: a gap of %d bytes lies before it", arrays.subject(entry.name), entry.first - stop)
+      refuse(
+        "tensor %s: a gap of %d bytes lies before it",
+        expect.show(entry.name),
+        entry.first - stop
+      )
     elseif entry.first < stop then
-      refuse("%s: it overlaps %s", arrays.subject(entry.name), expect.show(entries[i - 1].name))
+      refuse("tensor %s: it overlaps %s", expect.show(entry.name), expect.show(entries[i - 1].name))
     end
     stop = entry.stop
   end
@@ -142,7 +146,7 @@ function safetensors.list(input, options)
   local entries, list = entries_of(header), {}
   for _, entry in ipairs(entries) do
     if options.wants(entry.name) then
-      list[#list + 1] = arrays.about(arrays.subject(entry.name), describe, entry, offset)
+      list[#list + 1] = arrays.for_tensor(entry.name, describe, entry, offset)
     end
   end
   check_layout(input, entries, offset)

@@ -6,7 +6,7 @@ describe("tanto-lua run", function()
   local function run(line)
     local words = { support.program, "run" }
     for word in line:gmatch "%S+" do
-      words[#words + 1] = word:find "%.npy$" and folder.path .. "/" .. word or word
+      words[#words + 1] = word:find "^[%w:]+%.[ns]%a+" and folder.path .. "/" .. word or word
     end
     return support.run(words)
   end
@@ -14,10 +14,20 @@ describe("tanto-lua run", function()
   setup(function()
     folder = support.folder()
     oracle.run(folder, "np.save('a', np.arange(6.).reshape(2, 3)); np.save('b', np.ones((3, 1)))")
+    oracle.run(folder, "np.savez('two', **{'w:0': [1., 2], 'b': [3., 5]}); np.savez('o:ne', [7.])")
   end)
 
   teardown(function()
     local _ <close> = folder
+  end)
+
+  it("takes a tensor of an archive by its name, or its only one, and writes archives", function()
+    assert.same({ "", 0 }, { run "add two.npz:w:0 two.npz:b -o sum.safetensors" })
+    assert.same({ "", 0 }, { run "mul sum.safetensors o:ne.npz -o product.npz" })
+    assert.equal(
+      "[28.0, 49.0]\n",
+      oracle.run(folder, "print(np.load('product.npz')['result'].tolist())")
+    )
   end)
 
   it("takes files, numbers, dtypes, steps and options", function()
@@ -44,6 +54,8 @@ describe("tanto-lua run", function()
     ["add a.npy b.npy"] = "2x3 and 3x1",
     ["exp a.npy --dim 1"] = "'dim'",
     ["exp a.npy --cores 0x4"] = "a grid's size",
+    ["exp two.npz"] = "has 2 tensors: name one",
+    ["exp two.npz:w:1"] = "did you mean 'w:0'",
     ["exp none.npy"] = "none.npy",
     ["exp a.npy --shard tall"] = "--shard must be like",
   } do

@@ -165,6 +165,7 @@ np.savez_compressed("long", a=np.arange(100001) / 4, b=np.arange(300000, dtype="
       end
       local whole = read(folder.path .. "/" .. name .. ".npz")
       local function attempt(bytes)
+        os.remove(path) -- ext4 waits for the disk when a file is rewritten
         assert(io.open(path, "wb")):write(bytes):close()
         return pcall(load, "changed")
       end

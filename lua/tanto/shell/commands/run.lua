@@ -1,9 +1,12 @@
--- Runs an op on .npy files.
+-- Runs an op on tensors in files.
 local argparse = require "argparse"
 local cores = require "tanto.util.cores"
 local expect = require "tanto.util.expect"
+local files = require "tanto.files"
 local op = require "tanto.dsl.op"
 local tanto = require "tanto"
+local tensor = require "tanto.tensor"
+local tensor_files = require "tanto.tensor.files"
 
 local HELP = {
   accumulate = "matmul: the format of its sums, float32 or bfloat16.",
@@ -79,17 +82,23 @@ end
 ---@param args string[]
 ---@return table
 local function parse(args)
-  local parser = argparse("tanto-lua run", "Runs an op on .npy files.")
+  local parser = argparse("tanto-lua run", "Runs an op on .npy, .npz or .safetensors files.")
     :epilog("The ops: " .. table.concat(expect.keys(tanto.ops), " "))
     :help_max_width(100)
   parser:argument("op", "Its name.")
   parser
     :argument(
       "inputs",
-      "Its .npy files, and any number, dtype, steps (exp,add_scalar=1) or expression in x it takes."
+      "Its tensors, as FILE or FILE:NAME, and any number, dtype, steps (exp,add_scalar=1) or "
+        .. "expression in x it takes."
     )
     :args "+"
-  parser:option("-o --output", "The .npy file to write."):count(1)
+  parser
+    :option(
+      "-o --output",
+      "The file to write. An .npz or .safetensors file names the tensor 'result'."
+    )
+    :count(1)
   parser:option("--as", "The format to load the inputs as, such as bfloat16.")
   parser:flag("-r --show-report", "Prints the launch's report.")
   for _, name in ipairs(expect.keys(HELP)) do
@@ -100,6 +109,40 @@ local function parse(args)
     words[i] = word:find "^%-" and type(value_of(word)) == "number" and " " .. word or word
   end
   return parser:parse(words)
+end
+
+---Both a path and a tensor's name can have colons.
+---@param text string
+---@return string path the longest start of it that exists
+---@return string? name
+local function split_name(text)
+  for at = #text + 1, 2, -1 do
+    if (at > #text or text:sub(at, at) == ":") and files.is_taken(text:sub(1, at - 1)) then
+      return text:sub(1, at - 1), at <= #text and text:sub(at + 1) or nil
+    end
+  end
+  return text
+end
+
+---@param text string FILE or FILE:NAME
+---@param dtype string?
+---@return tanto.Tensor
+local function tensor_of(text, dtype)
+  local path, name = split_name(text)
+  if name then
+    return tanto.load(path, { dtype = dtype, only = { name } })[name]
+  end
+  local loaded = tanto.load(path, { dtype = dtype })
+  if tensor.is(loaded) then
+    return loaded
+  end
+  local names = expect.keys(loaded)
+  if not names[1] then
+    expect.fail("%s has no tensors", path)
+  elseif names[2] then
+    expect.fail("%s has %d tensors: name one, as in %s:%s", path, #names, path, names[1])
+  end
+  return loaded[names[1]]
 end
 
 ---@param name string the op's
@@ -116,7 +159,7 @@ local function input_of(name, position, text, dtype)
     return function_of(text)
   end
   local value = value_of(text:match "^ ?(.*)")
-  return type(value) == "number" and value or tanto.load(text, { dtype = dtype })
+  return type(value) == "number" and value or tensor_of(text, dtype)
 end
 
 ---@param args string[]
@@ -138,7 +181,10 @@ return function(args)
   end
   inputs[count + 1] = options
   local result <close> = tanto.ops[name](table.unpack(inputs))
-  result:save(given.output)
+  tanto.save(
+    given.output,
+    tensor_files.archive_format(given.output) and { result = result } or result
+  )
   if given.show_report then
     print(result:report())
   end
