@@ -190,6 +190,24 @@ static void push_text(lua_State *L, const array *a, size_t index) {
   else lua_pushlstring(L, text, (size_t)sprintf(text, "%" PRIu64, load_bits(a, index)));
 }
 
+enum { BATCH = 1024 };
+
+static bool is_engines_float(const array *a) {
+  return !a->big_endian && (a->kind == 'B' || (a->kind == 'f' && a->width <= 4));
+}
+
+/* Converts a batch with the engine's vectors. False if it gave a value that needs a closer look. */
+static bool convert_finite(const array *to, const array *from, size_t first) {
+  if (!is_engines_float(from) || !is_engines_float(to)) return false;
+  float values[BATCH];
+  uint8_t *batch = to->data + first * to->width;
+  sim_convert(batch, to->format, from->data + first * from->width, from->format, BATCH);
+  sim_to_floats(values, batch, to->format, BATCH);
+  int finite = 0;
+  for (size_t i = 0; i < BATCH; i++) finite += fabsf(values[i]) < INFINITY;
+  return finite == BATCH;
+}
+
 /* convert(storage, type, new_type, skipped, count, into, at): a new storage, or `into` if the
    elements go there; or nil, and the index and text of a value that does not fit. */
 static int storage_convert(lua_State *L) {
@@ -207,7 +225,9 @@ static int storage_convert(lua_State *L) {
   bool widens_bfloat16 = from.kind == 'B' && to.format == TANTO_FLOAT32; /* keeps a NaN's payload */
   for (size_t i = 0; i < count; i++) {
     bind_poll_at(L, i);
-    if (same || widens_bfloat16) {
+    if (i % BATCH == 0 && i + BATCH <= count && convert_finite(&to, &from, i)) {
+      i += BATCH - 1;
+    } else if (same || widens_bfloat16) {
       store_bits(&to, i, (uint32_t)load_bits(&from, i) << (same ? 0 : 16));
     } else if (!store(&to, i, load(&from, i))) {
       lua_pushnil(L);

@@ -106,6 +106,29 @@ np.save("raw", np.uint16([0x3FC0]).view("V2"))
   end)
 end)
 
+describe("a long array that is converted", function()
+  it("is rounded as NumPy rounds, and refused at the one value that does not fit", function()
+    local folder <close> = support.folder()
+    oracle.run(
+      folder,
+      [[
+random = np.random.default_rng(1)
+x = (random.standard_normal(40000) * 2.0 ** random.integers(-28, 13, 40000)).astype("f4")
+x[5000] = np.inf
+np.save("x", x); np.save("halves", x.astype("f2"))
+x[35000] = 65520
+np.save("large", x)]]
+    )
+    local function load(name)
+      return tanto.load(("%s/%s.npy"):format(folder.path, name), { dtype = "float16" })
+    end
+    assert.is_true(load("x"):equal(load "halves"))
+    fails("io", function()
+      load "large"
+    end, "float16 cannot hold its value 65520.0, number 35001")
+  end)
+end)
+
 describe("a float64 beyond float32's range", function()
   it("is refused, while an infinity loads", function()
     local folder <close> = support.folder()
