@@ -65,7 +65,7 @@ local function loosely(text)
 end
 
 for name in
-  ("README tutorial lua-api lua-kernels activation tensors ops numerics sfpi profiling inspect debugger"):gmatch "%S+"
+  ("README tutorial lua-api lua-kernels activation tensors files ops numerics sfpi profiling inspect debugger"):gmatch "%S+"
 do
   local page = (name == "README" and "" or "docs/") .. name .. ".md"
   describe(page, function()

@@ -102,7 +102,7 @@ return function(path, given)
     local format = format_of(input.text(input.reach(9)), path)
     local reader = require("tanto.tensor." .. format)
     input.seek(0)
-    if format == "npy" and options.only then
+    if format == "npy" and type(options.only) == "table" then
       refuse "it is a .npy file, whose one tensor has no name"
     elseif format == "npy" then
       local array = reader.describe(input, input.reach, dtype)

@@ -132,12 +132,15 @@ local function tensor_of(text, dtype)
   if name then
     return tanto.load(path, { dtype = dtype, only = { name } })[name]
   end
-  local loaded = tanto.load(path, { dtype = dtype })
+  local names = {}
+  local function is_first(found)
+    names[#names + 1] = found
+    return #names == 1
+  end
+  local loaded = tanto.load(path, { dtype = dtype, only = is_first })
   if tensor.is(loaded) then
     return loaded
-  end
-  local names = expect.keys(loaded)
-  if not names[1] then
+  elseif not names[1] then
     expect.fail("%s has no tensors", path)
   elseif names[2] then
     expect.fail("%s has %d tensors: name one, as in %s:%s", path, #names, path, names[1])
