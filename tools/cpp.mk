@@ -15,16 +15,18 @@ $(BUILD)/obj/%.o: %.cpp $(BUILD)/tanto.pc | ready
 	@$(CXX) $(CXX_LANGUAGE) $(CXX_WARNINGS) $(SANITIZERS) -fPIC -pthread $(CPPFLAGS) $(CXXFLAGS) \
 	  -MMD -MP -c $< -o $@
 
-# Reading the standard headers and fmt takes longer than any one source of the layer. So each of its
-# folders is compiled and linted as one file, whose name tells clang's analyzer to look inside.
-unified = $(patsubst %,$(BUILD)/unified/%UnifiedSource.cpp, \
-  $(sort $(dir $(filter $(METALIUM)/%.cpp,$(1)))))
+# Reading the standard headers and fmt takes longer than any one source of the layer or of the tests.
+# So each folder is compiled and linted as one file, whose name tells clang's analyzer to look inside.
+UNIFIED := $(METALIUM)/%.cpp %_test.cpp
+unified = $(patsubst %,$(BUILD)/unified/%UnifiedSource.cpp,$(sort $(dir $(filter $(UNIFIED),$(1)))))
+unified_objects = $(patsubst %.cpp,$(BUILD)/obj/%.o,$(call unified,$(1)))
 
 INCLUDE_EACH := printf '\#include "%s" // NOLINT(*-include)\n'
 $(BUILD)/unified/%/UnifiedSource.cpp: FORCE
 	@$(call generate,$(INCLUDE_EACH) $(sort $(wildcard $*/*.cpp)))
 
-CXX_TESTS := $(patsubst %.cpp,$(BUILD)/%,$(if $(wildcard spec),$(call files,spec,*_test.cpp)))
+CXX_TEST_SOURCES := $(if $(wildcard spec),$(call files,spec,*_test.cpp))
+CXX_TESTS := $(patsubst %.cpp,$(BUILD)/%,$(CXX_TEST_SOURCES))
 CXX_BENCHMARKS := $(patsubst %.cpp,$(BUILD)/%,$(wildcard bench/hosts/*.cpp))
 METALIUM_HOSTS := $(filter $(BUILD)/spec/$(METALIUM)/%,$(CXX_TESTS)) $(CXX_BENCHMARKS)
 test: $(CXX_TESTS)
@@ -32,14 +34,26 @@ bench: $(CXX_BENCHMARKS)
 
 $(METALIUM_HOSTS): $(BUILD)/libtanto-metalium.so
 $(METALIUM_HOSTS): private CXX_LIBS += -ltanto-metalium
-$(CXX_TESTS) $(CXX_BENCHMARKS): $(BUILD)/%: $(BUILD)/obj/%.o $(BUILD)/libtanto.so
+$(CXX_BENCHMARKS): $(BUILD)/%: $(BUILD)/obj/%.o
+$(foreach source,$(CXX_TEST_SOURCES),$(eval $(BUILD)/$(source:.cpp=): $(call unified_objects,$(source))))
+$(CXX_TESTS): private CXX_LIBS += -Wl,--defsym=main=$(@F)
+# Optimising a test takes longer than running it.
+$(call unified_objects,$(CXX_TEST_SOURCES)): private override CXXFLAGS += -O0
+$(CXX_TESTS) $(CXX_BENCHMARKS): $(BUILD)/libtanto.so
 	@mkdir -p $(@D)
-	@$(CXX_LINK) $< -Wl,-rpath,$(abspath $(BUILD)) $(CXX_LIBS) -o $@
+	@$(CXX_LINK) $(filter %.o,$^) -Wl,-rpath,$(abspath $(BUILD)) $(CXX_LIBS) -o $@
+
+# A test that does without its folder's rig shows that a few headers are enough, but only by itself.
+ALONE_TARGETS = $(foreach test,$(filter %_test.cpp,$(FILES)), \
+  $(if $(findstring rig.hpp,$(file <$(test))),,alone/$(test)))
+
+alone/%: $(BUILD)/tanto.pc FORCE
+	@$(CXX) $(CXX_LANGUAGE) -fsyntax-only $*
 
 # Other .cpp files are kernels.
-CXX_SOURCES = $(filter $(METALIUM)/%.cpp %_test.cpp bench/hosts/%.cpp examples/metalium/%,$(C_FILES))
+CXX_SOURCES = $(filter $(UNIFIED) bench/hosts/%.cpp examples/metalium/%,$(C_FILES))
 CXX_TIDY_TARGETS = $(addprefix tidy/,$(call unified,$(CXX_SOURCES)) \
-  $(filter-out $(METALIUM)/%,$(CXX_SOURCES)))
+  $(filter-out $(UNIFIED),$(CXX_SOURCES)))
 
 tidy/%.cpp: %.cpp $(BUILD)/tanto.pc FORCE
 	@clang-tidy-14 --quiet --config-file=.clang-tidy $(TIDY_FLAGS) $< -- $(CXX_LANGUAGE) $(CXX_WARNINGS) $(ANALYZER) \

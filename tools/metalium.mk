@@ -2,7 +2,7 @@
 # `make install`, which then need no C++ compiler.
 WITH_METALIUM ?= 1
 METALIUM_LIBRARY := libtanto-metalium.so
-METALIUM_OBJECTS := $(patsubst %.cpp,$(BUILD)/obj/%.o,$(call unified,$(wildcard $(METALIUM)/*/*.cpp)))
+METALIUM_OBJECTS := $(call unified_objects,$(wildcard $(METALIUM)/*/*.cpp))
 METALIUM_HEADERS = $(patsubst $(METALIUM)/%,%,$(call files,$(METALIUM)/include,*.h*))
 # The headers and the CMake package have tt-metal's names, so they lie where no search finds them.
 METALIUM_FOLDER := tanto-metalium

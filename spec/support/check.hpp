@@ -1,4 +1,5 @@
-// Assertions for the C++ tests. A test is a program that exits with 0.
+// Assertions for the C++ tests. The tests of a folder are compiled as one file, so NAME_test.cpp
+// calls its main function NAME_test. It returns 0.
 #pragma once
 
 #include <cstdio>

@@ -158,7 +158,7 @@ static void test_kernel() {
                                                 KernelFormat::METAL, "absent.cpp", {}, {}));
 }
 
-int main() try {
+extern "C" int objects_test() try {
   Scratch scratch;
   test_sharing();
   test_a_part_keeps_its_program();
@@ -169,6 +169,7 @@ int main() try {
   test_local();
   test_pipe();
   test_kernel();
+  return 0;
 } catch (const std::exception &error) {
   check_failed(__FILE__, __LINE__, error.what());
 }

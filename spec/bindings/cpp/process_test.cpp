@@ -77,9 +77,10 @@ static void test_hosts() {
   CHECK(contains(read_file("p.html"), "\"total\":2"));
 }
 
-int main(int argc, char **argv) try {
+extern "C" int process_test(int argc, char **argv) try {
   if (argc > 1) hosts.at(argv[1])();
   else test_hosts();
+  return 0;
 } catch (const std::exception &error) {
   check_failed(__FILE__, __LINE__, error.what());
 }

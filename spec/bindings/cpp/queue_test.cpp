@@ -127,7 +127,7 @@ static void test_closing_waits() {
   CHECK(words == sevens);
 }
 
-int main() try {
+extern "C" int queue_test() try {
   Scratch scratch;
   test_a_write_takes_its_data_and_padding_at_the_call();
   test_each_kind_of_argument();
@@ -136,6 +136,7 @@ int main() try {
   test_metal_kernels_get_ronins_nocs(KernelFormat::TANTO);
   test_the_next_wait_throws_a_failure();
   test_closing_waits();
+  return 0;
 } catch (const std::exception &error) {
   check_failed(__FILE__, __LINE__, error.what());
 }

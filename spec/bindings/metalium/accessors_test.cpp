@@ -66,9 +66,10 @@ static void test_small_facts() {
   CHECK(detail::preferred_noc_for_dram_write(tt::ARCH::WORMHOLE_B0) == NOC_1);
 }
 
-int main() { // NOLINT(*-exception-escape)
+extern "C" int accessors_test() {
   test_circular_buffer_configs();
   test_shards();
   test_meshes();
   test_small_facts();
+  return 0;
 }

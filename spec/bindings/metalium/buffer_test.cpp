@@ -252,7 +252,7 @@ static void test_host_buffers() {
   CHECK(references == 0);
 }
 
-int main() { // NOLINT(*-exception-escape)
+extern "C" int buffer_test() {
   test_interleaved();
   test_shard_specs();
   test_distributions();
@@ -261,4 +261,5 @@ int main() { // NOLINT(*-exception-escape)
   test_mesh_buffers();
   test_host_buffers();
   test_strict_finds_unwritten_pages();
+  return 0;
 }

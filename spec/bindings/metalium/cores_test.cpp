@@ -1,13 +1,9 @@
 #include <tt-metalium/core_coord.hpp>
 
+#include "spec/bindings/metalium/box.hpp"
 #include "spec/support/check.hpp"
 
 using Cores = std::vector<CoreCoord>;
-using Ranges = std::vector<CoreRange>;
-
-static CoreRange box(size_t left, size_t top, size_t right, size_t bottom) {
-  return {{left, top}, {right, bottom}};
-}
 
 static void measures_and_walks_a_range() {
   CoreRange range = box(1, 2, 3, 3);
@@ -113,7 +109,7 @@ static void logs_from_the_chosen_level() {
   CHECK(formatted == 2 + 16 + 32 + 64);
 }
 
-int main() {
+extern "C" int cores_test() {
   measures_and_walks_a_range();
   relates_ranges();
   builds_sets();
@@ -123,4 +119,5 @@ int main() {
   prints_and_hashes();
   failures_say_where_and_why();
   logs_from_the_chosen_level();
+  return 0;
 }

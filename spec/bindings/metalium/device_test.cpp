@@ -135,11 +135,12 @@ static void test_coordinates() {
   CHECK_THROWS("[0, 1]", MeshCoordinateRange(MeshCoordinate(1, 0), MeshCoordinate(0, 1)));
 }
 
-int main() { // NOLINT(*-exception-escape)
+extern "C" int device_test() {
   test_the_hal_needs_no_device();
   test_geometry();
   test_allocator();
   test_opening_and_closing();
   test_a_mesh_is_its_own_chip();
   test_coordinates();
+  return 0;
 }

@@ -114,7 +114,7 @@ static void formats_values() {
         tt::arch_from_str("") == tt::ARCH::Invalid);
 }
 
-int main() { // NOLINT(bugprone-exception-escape): an exception fails the test.
+extern "C" int numbers_test() {
   rounds_integers();
   rounds_bfloat16_to_nearest_even();
   makes_vectors_of_bfloat16();
@@ -123,4 +123,5 @@ int main() { // NOLINT(bugprone-exception-escape): an exception fails the test.
   packs_one_block();
   packs_rows_into_faces();
   formats_values();
+  return 0;
 }

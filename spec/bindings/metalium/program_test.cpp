@@ -249,7 +249,7 @@ static void test_a_program_outlives_its_device() {
   }
 }
 
-int main() { // NOLINT(*-exception-escape)
+extern "C" int program_test() {
   test_configs();
   test_runtime_args();
   test_circular_buffers();
@@ -259,4 +259,5 @@ int main() { // NOLINT(*-exception-escape)
   test_files_and_findings();
   test_a_kernel_may_use_dram_that_nothing_owns();
   test_a_program_outlives_its_device();
+  return 0;
 }

@@ -8,14 +8,14 @@ using enum TensorLayoutType;
 using tt::tt_metal::Shape;
 using Values = std::vector<uint32_t>;
 
-static Values counting(size_t count) {
+static Values ascending(size_t count) {
   Values values(count);
   std::iota(values.begin(), values.end(), 0);
   return values;
 }
 
 static void tilizes_two_matrices() {
-  Values rows = counting(2 * 64 * 96);
+  Values rows = ascending(2 * 64 * 96);
   Values swizzled = tilize_swizzled(rows, 64, 96), faces = tilize_nfaces(rows, 64, 96);
   for (uint32_t index : rows) {
     uint32_t y = index / 96, x = index % 96, tile = y / 32 * 3 + x / 32;
@@ -31,7 +31,7 @@ static void tilizes_two_matrices() {
 
 static void transposes(bool within_face, bool of_faces, const Values &expected) {
   PhysicalSize tile{4, 4}, face{2, 2};
-  Values rows = counting(16);
+  Values rows = ascending(16);
   for (TensorLayoutType plain : {LIN_ROW_MAJOR, TILED_SWIZZLED}) {
     CHECK(convert_layout<uint32_t>(rows, tile, plain, TILED_NFACES, tile, face, within_face,
                                    of_faces) == expected);
@@ -41,7 +41,7 @@ static void transposes(bool within_face, bool of_faces, const Values &expected) 
 }
 
 static void refuses_what_does_not_tile() {
-  Values tile = counting(1024);
+  Values tile = ascending(1024);
   PhysicalSize shape{32, 32}, flat{8, 32};
   CHECK_THROWS("empty", tilize_nfaces(Values(), 32, 32));
   CHECK_THROWS("not whole matrices", tilize_nfaces(tile, 64, 32));
@@ -83,7 +83,7 @@ static void indexes_shapes() {
   CHECK(fmt::format("{} {}", shape, sides) == "Shape([2, 3, 5]) (2, 3)");
 }
 
-int main() {
+extern "C" int tilize_test() {
   tilizes_two_matrices();
   transposes(false, false, {0, 1, 4, 5, 2, 3, 6, 7, 8, 9, 12, 13, 10, 11, 14, 15});
   transposes(true, false, {0, 4, 1, 5, 2, 6, 3, 7, 8, 12, 9, 13, 10, 14, 11, 15});
@@ -92,4 +92,5 @@ int main() {
   refuses_what_does_not_tile();
   addresses_a_tensor();
   indexes_shapes();
+  return 0;
 }

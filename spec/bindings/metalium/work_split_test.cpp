@@ -1,13 +1,9 @@
 #include <tt-metalium/work_split.hpp>
 
+#include "spec/bindings/metalium/box.hpp"
 #include "spec/support/check.hpp"
 
 using namespace tt::tt_metal;
-using Ranges = std::vector<CoreRange>;
-
-static CoreRange box(size_t left, size_t top, size_t right, size_t bottom) {
-  return {{left, top}, {right, bottom}};
-}
 
 static void finds_divisors() {
   CHECK(find_max_block_size(35) == 7 && find_max_block_size(35, 6) == 5 &&
@@ -62,7 +58,7 @@ static void deals_batches() {
   CHECK_THROWS("whole batch", split_work_to_cores_even_multiples({3, 1}, 3, 4));
 }
 
-int main() {
+extern "C" int work_split_test() {
   finds_divisors();
   takes_cores_from_a_grid();
   takes_cores_from_several_grids();
@@ -70,4 +66,5 @@ int main() {
     for (bool row_wise : {false, true}) gives_the_first_cores_the_remainder(units, row_wise);
   splits_over_a_set();
   deals_batches();
+  return 0;
 }
