@@ -29,7 +29,7 @@ $(LANGUAGE_SERVER):
 	  lua-language-server
 
 lint: lint-format lint-lua $(if $(filter lua/%,$(FILES)),lint-types) lint-scripts $(TIDY_TARGETS) \
-  $(CXX_TIDY_TARGETS)
+  $(CXX_TIDY_TARGETS) $(ALONE_TARGETS)
 
 check: test lint-changed
 
@@ -60,5 +60,7 @@ lint-scripts:
 	@shellcheck .ci/run tools/packages tools/run-specs
 	$(if $(filter %.py,$(FILES)),@pyflakes3 $(filter %.py,$(FILES)))
 
+# Huge pages make the analyzer a little faster.
+tidy/%: export GLIBC_TUNABLES := glibc.malloc.hugetlb=1
 tidy/%: FORCE
 	@clang-tidy-14 --quiet $(TIDY_FLAGS) $* -- $(LANGUAGE) $(WARNINGS) $(ANALYZER) -fno-caret-diagnostics
