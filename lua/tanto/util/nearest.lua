@@ -5,8 +5,12 @@ local MAX_LENGTH = 64
 ---Insertions, deletions, changes and swaps of neighbours each cost 1.
 ---@param a string
 ---@param b string
----@return integer
-local function distance(a, b)
+---@param limit integer
+---@return integer? # nil if it is more than the limit
+local function distance(a, b, limit)
+  if math.abs(#a - #b) > limit then
+    return nil
+  end
   local before, above = {}, {}
   for j = 0, #b do
     above[j] = j
@@ -20,9 +24,12 @@ local function distance(a, b)
         row[j] = math.min(row[j], before[j - 2] + 1)
       end
     end
+    if math.min(i, table.unpack(row)) > limit then
+      return nil
+    end
     before, above = above, row
   end
-  return above[#b]
+  return above[#b] <= limit and above[#b] or nil
 end
 
 ---@param name any
@@ -32,13 +39,15 @@ local function nearest(name, names)
   if type(name) ~= "string" or #name > MAX_LENGTH then
     return nil
   end
-  local given, best, least = name:lower(), nil, math.huge
+  local given, best, least = name:lower(), nil, math.maxinteger
   for _, candidate in ipairs(names) do
     if type(candidate) == "string" and #candidate <= MAX_LENGTH and candidate ~= name then
       local known = candidate:lower()
-      local cost, shorter = distance(given, known), math.min(#given, #known)
+      local shorter, longer = math.min(#given, #known), math.max(#given, #known)
       local extends = shorter >= 3 and given:sub(1, shorter) == known:sub(1, shorter)
-      if cost < least and (extends or cost <= (math.max(#given, #known) + 1) // 3) then
+      local cost =
+        distance(given, known, math.min(least - 1, extends and longer or (longer + 1) // 3))
+      if cost then
         best, least = candidate, cost
       end
     end
