@@ -32,6 +32,8 @@ static const char *const flags[] = {
     "-U__INT32_TYPE__", "-D__INT32_TYPE__=long int", "-U__UINT32_TYPE__",
     "-D__UINT32_TYPE__=long unsigned int", "-w", "-Wno-c++11-narrowing", "-Wno-register",
     "-Wno-invalid-constexpr", "-fbracket-depth=1024",
+    /* Or each kernel instantiates anew the templates that the precompiled header uses. */
+    "-fpch-instantiate-templates",
     /* One process, which can be stopped and leaves nothing behind. */
     "-fintegrated-cc1", "-fno-crash-diagnostics", "-ferror-limit=5", "-Xclang",
     "-fno-pch-timestamp"};
