@@ -114,17 +114,16 @@ describe("an exported project", function()
     assert.matches(exports.ODD_NAME .. ": 0 of 16 ", output, 1, true)
   end)
 
-  -- Runs a copy of a project, in which `change` has replaced one packed value of a file.
+  -- Runs a project while `change` has replaced one packed value of a file. A copy of the project
+  -- would compile its kernels again.
   local function run_changed(name, file, offset, format, change, ...)
-    local copy <close> = support.folder()
-    succeeds(support.run { "cp", "-r", ("%s/%s/."):format(folder.path, name), copy.path })
-    local text = markdown.read(copy.path .. "/data/" .. file)
+    local path = ("%s/data/%s"):format(name, file)
+    local text = markdown.read(folder.path .. "/" .. path)
     local value, after = string.unpack(format, text, offset + 1)
-    copy:write(
-      "data/" .. file,
-      text:sub(1, offset) .. string.pack(format, change(value)) .. text:sub(after)
-    )
-    return support.run { program, name, copy.path, ... }
+    folder:write(path, text:sub(1, offset) .. string.pack(format, change(value)) .. text:sub(after))
+    local output, status = support.run { program, name, folder.path .. "/" .. name, ... }
+    folder:write(path, text)
+    return output, status
   end
 
   local function plus(amount)
