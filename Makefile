@@ -109,10 +109,12 @@ $(BUILD)/bench/hosts/%: $(BUILD)/obj/bench/hosts/%.o $(LIBRARY_OBJECTS)
 run: $(BUILD)/tanto-lua
 	$(BUILD)/tanto-lua examples/tilize_untilize.lua
 
+RUN_SPECS = TANTO_BUILD=$(abspath $(BUILD)) TANTO_SANITIZE=$(SANITIZE) \
+  TANTO_CACHE_DIR=$(abspath $(TEST_CACHE)) tools/run-specs $(BUILD)
+
 test: all $(C_TESTS)
 	@tools/packages check tests metal
-	@TANTO_BUILD=$(abspath $(BUILD)) TANTO_SANITIZE=$(SANITIZE) \
-	  TANTO_CACHE_DIR=$(abspath $(TEST_CACHE)) tools/run-specs $(BUILD) $(or $(SPEC),spec)
+	@$(RUN_SPECS) $(or $(SPEC),spec)
 
 bench: $(BUILD)/tanto-lua $(BUILD)/baselines.so $(BUILD)/bench/hosts/sandbox
 	@LUA_CPATH='$(BUILD)/?.so;;' TANTO_BUILD=$(BUILD) OPENBLAS_THREAD_TIMEOUT=4 \

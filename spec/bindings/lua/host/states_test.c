@@ -4,7 +4,13 @@
 
 #include "spec/support/script.h"
 
-enum { STATES = 1000, THREADS = 4, STATES_A_THREAD = 3 };
+/* The states' kinds repeat after 300. More can show only a leak, which other builds look for. */
+#ifdef __SANITIZE_THREAD__
+enum { STATES = 300 };
+#else
+enum { STATES = 1000 };
+#endif
+enum { THREADS = 4, STATES_A_THREAD = 3 };
 
 static const tanto_limits limits = {.launch_seconds = 600, .memory_bytes = 64 << 20};
 
