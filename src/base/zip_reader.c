@@ -1,14 +1,19 @@
 #include "src/base/zip_reader.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 #include "src/base/libzip.h"
 
 /* More than libzip allocates for each byte of a directory. */
 enum { BYTES_FOR_A_BYTE = 16 };
+enum { BYTES_BEFORE_A_NAME = 30 }; /* in a member's own header */
 
 /* Any amount of compressed data can give no output, so only here can an inflation be stopped. */
 static tanto_status read_on(host_zip_reader *r, void *into, size_t bytes) {
   if (host_interrupted()) return host_report_stop(host_current_caller, "the script");
   if (!r->archive) HOST_TRY(host_charge_memory(BYTES_FOR_A_BYTE * bytes, &r->charge));
+  r->lowest = sim_min(r->lowest, r->at);
   r->at += bytes;
   return host_input_read(r->input, r->at - bytes, into, bytes);
 }
@@ -72,13 +77,32 @@ static void leave(host_zip_reader *reader) {
   reader->member = NULL;
 }
 
+/* No checksum covers a name, but it stands again in the header that libzip has just looked at. Its
+   own comparison of the two, ZIP_CHECKCONS, also refuses headers that differ harmlessly. */
+static tanto_status check_name(host_zip_reader *reader, uint64_t index) {
+  zip_stat_t about;
+  if (host_libzip.stat_index(reader->archive, index, ZIP_FL_ENC_RAW, &about) != 0)
+    return refuse_member(reader);
+  size_t length = strlen(about.name);
+  size_t bytes = sim_min(BYTES_BEFORE_A_NAME + length, reader->input->bytes - reader->lowest);
+  void *header = malloc(bytes);
+  if (!header) return refuse(reader, ZIP_ER_MEMORY, "");
+  tanto_status status = host_input_read(reader->input, reader->lowest, header, bytes);
+  if (status == TANTO_OK && !memmem(header, bytes, about.name, length))
+    status = host_fail(TANTO_IO, "its name is damaged: its zip header has another");
+  free(header);
+  return status;
+}
+
 tanto_status host_zip_enter(host_zip_reader *reader, uint64_t index) {
   host_zip_member member = {0};
   leave(reader);
   HOST_TRY(host_zip_describe(reader, index, &member));
   reader->left = member.bytes;
+  reader->lowest = reader->input->bytes;
   reader->member = host_libzip.fopen_index(reader->archive, index, 0);
-  return reader->member ? TANTO_OK : refuse_member(reader);
+  if (!reader->member) return refuse_member(reader);
+  return reader->lowest < reader->input->bytes ? check_name(reader, index) : TANTO_OK;
 }
 
 /* libzip tests the checksum when it is asked for more than there is. */

@@ -10,6 +10,7 @@ typedef struct host_zip_reader {
   struct zip_file *member;
   uint64_t members;
   uint64_t at;          /* how far in the input it has read */
+  uint64_t lowest;      /* of the offsets that it has read for this member */
   uint64_t left;        /* of the member's content */
   host_charge charge;   /* for the directory */
   tanto_status failure; /* already reported */

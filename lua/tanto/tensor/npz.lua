@@ -13,10 +13,12 @@ local MOST_INFLATION = 1032 -- 258 bytes for two bits
 local npz = { OPTIONS = { "format", "compress" } }
 
 ---Folders, and what macOS adds when it zips one.
----@param name string
+---@param member tanto.ZipMember
 ---@return boolean
-local function is_litter(name)
-  return name:sub(-1) == "/" or name:sub(-9) == ".DS_Store" or name:find "^__MACOSX/" ~= nil
+local function is_litter(member)
+  local name = member.name
+  local is_folder = name:sub(-1) == "/" and member.bytes == 0
+  return is_folder or name:sub(-9) == ".DS_Store" or name:find "^__MACOSX/" ~= nil
 end
 
 ---Members that shared their data could ask for any amount of memory.
@@ -74,7 +76,7 @@ function npz.list(input, options)
   local list, is_seen = {}, {}
   for i, member in ipairs(read_directory(input)) do
     local name = member.name:sub(-4) == ".npy" and member.name:sub(1, -5) or member.name
-    if not is_litter(member.name) and options.wants(name) then
+    if not is_litter(member) and options.wants(name) then
       if is_seen[name] then
         refuse("it has two members for the name %s", expect.show(name))
       end

@@ -83,6 +83,7 @@ archive("shared", ("a.npy", npy(np.zeros(1000))), ("b.npy", one[1]))
 patch("shared", b"a.npyPK\1\2", 5 + 20, struct.pack("<II", 8128, 8128))
 np.save("a", ramp)
 subprocess.run("zip -q -P secret encrypted.npz a.npy", shell=True, check=True)
+subprocess.run("zip -q - a.npy | cat >piped.npz", shell=True, check=True)
 np.savez("labels", a=ramp, classes=np.array(["cat"]))
 np.savez("large", a=np.array([1, 1 << 40]))
 np.savez_compressed("long", a=np.arange(100001) / 4, b=np.arange(300000, dtype="u4"))
@@ -114,10 +115,11 @@ np.savez_compressed("long", a=np.arange(100001) / 4, b=np.arange(300000, dtype="
     assert.is_true(long.b:equal(tanto.arange(300000, { dtype = "uint32" })))
   end)
 
-  it("reads an empty archive, and one that was zipped by hand", function()
+  it("reads an empty archive, and those that were zipped by hand", function()
     assert.same({}, load "empty")
     local both = { a = "2 float32: 1.0 2.0", b = "2 float32: 1.0 2.0" }
     assert.same(both, summary(load "rezipped"))
+    assert.same({ a = "2x3 int32: 0 1 2 3 4 5" }, summary(load "piped"))
   end)
 
   it("keeps float16 and int8 on request, and converts only the arrays of that kind", function()
@@ -157,12 +159,9 @@ np.savez_compressed("long", a=np.arange(100001) / 4, b=np.arange(300000, dtype="
     end)
   end
 
-  it("refuses a file cut anywhere, and gives no wrong value after a change to any byte", function()
+  it("refuses a file cut anywhere, and gives nothing wrong after a change to any byte", function()
     for _, name in ipairs { "pair", "compressed" } do
-      local path, right = folder.path .. "/changed.npz", {}
-      for _, line in pairs(summary(load(name))) do
-        right[line] = true
-      end
+      local path, right = folder.path .. "/changed.npz", summary(load(name))
       local whole = read(folder.path .. "/" .. name .. ".npz")
       local function attempt(bytes)
         os.remove(path) -- ext4 waits for the disk when a file is rewritten
@@ -171,13 +170,11 @@ np.savez_compressed("long", a=np.arange(100001) / 4, b=np.arange(300000, dtype="
       end
       for at = 1, #whole, name == "compressed" and 3 or 1 do
         local ok, outcome = attempt(whole:sub(1, at - 1))
-        assert.matches("truncated", ok and "" or outcome.message)
+        assert(ok and at > #whole - #"a comment" or outcome.message:find "truncated")
         local byte = string.char(whole:byte(at) ~ 1 << at % 8)
         ok, outcome = attempt(whole:sub(1, at - 1) .. byte .. whole:sub(at + 1))
         assert(ok or outcome.code == "io", tostring(outcome))
-        for _, line in pairs(ok and summary(outcome) or {}) do
-          assert(right[line], line)
-        end
+        assert.same(right, ok and summary(outcome) or right)
       end
     end
   end)
