@@ -6,6 +6,7 @@
 
 static const char *const scripts[] = {
     "good()",
+    "tanto.save('/dev/null', { x = tanto.ones { 2 } }, { format = 'npz', compress = true })",
     "tanto.ones { 2 }:save '/dev/null' tanto.launch { reader = function() end }",
     "tanto.launch { reader = { source = 'void kernel() { int x = ' .. ('('):rep(90) .. "
     "math.random(1e9) .. (')'):rep(90) .. '; }' } }",
