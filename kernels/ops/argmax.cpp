@@ -43,25 +43,22 @@ void merge(local<IN> values, local<uint32> indices, uint32 results, uint32 team,
 void kernel(global<IN> x, global<uint32> y, uint32 length, uint32 inner, uint32 batch, uint32 first,
             uint32 count, uint32 start, uint32 stop, local<IN> data, local<IN> values,
             local<uint32> indices, uint32 team, uint32 core_index, uint32 pitch, semaphore arrived,
-            semaphore searched, uint32 reducer_x, uint32 reducer_y, local<IN> read_stage,
-            uint32 x_row_size, uint32 x_page_size, uint32 x_unit, local<uint32> write_stage,
-            uint32 y_row_size, uint32 y_page_size, uint32 y_unit) {
+            semaphore searched, uint32 reducer_x, uint32 reducer_y, PAGING(IN, x),
+            PAGING(uint32, y)) {
   uint32 across = (inner + batch - 1) / batch, stride = across > 1 ? 1 : BATCH / inner;
   for (uint32 task = first; task < first + count; task++) {
     uint32 outer = task / across, before = task % across * batch;
     uint32 columns = least(batch, inner - before);
     for (uint32 index = start, rows = 0; index < stop; index += rows) {
       rows = least(stride, stop - index);
-      read_run(data, 0, x, (outer * length + index) * inner + before, rows * columns, read_stage,
-               x_row_size, x_page_size, x_unit);
+      read_run(data, 0, x, (outer * length + index) * inner + before, rows * columns, PAGES(x));
       read_barrier();
       search(data, rows, columns, index, index == start, values, indices,
              team > 1 ? outer * inner + before : 0);
       searched.set(index); // with no pipe to push, this shows step_limit that the search moves on
     }
     if (team > 1) continue;
-    write_run(indices, 0, y, outer * inner + before, columns, write_stage, y_row_size, y_page_size,
-              y_unit);
+    write_run(indices, 0, y, outer * inner + before, columns, PAGES(y));
     write_barrier();
   }
   if (team == 1) return;
@@ -75,7 +72,7 @@ void kernel(global<IN> x, global<uint32> y, uint32 length, uint32 inner, uint32 
   } else {
     arrived.wait(team - 1);
     merge(values, indices, results, team, pitch);
-    write_run(indices, 0, y, 0, results, write_stage, y_row_size, y_page_size, y_unit);
+    write_run(indices, 0, y, 0, results, PAGES(y));
   }
   write_barrier();
 }

@@ -16,10 +16,11 @@
 constexpr uint32 SPARE_SLOT = 1 + LEVELS;
 
 // Folds tile `i` of a frame into slot 0. COMBINE is the SFPU's method for OP.
-#if AXIS == BATCHES
-#define FOLD(OP, COMBINE, from, i, is_first)    \
+#define FOLD_TILES(COMBINE, from, i, is_first)  \
   m.copy(from, i, (is_first) ? 0 : SPARE_SLOT); \
   if (!(is_first)) m.COMBINE(0, SPARE_SLOT)
+#if AXIS == BATCHES
+#define FOLD(OP, COMBINE, from, i, is_first) FOLD_TILES(COMBINE, from, i, is_first)
 #else
 #define FOLD(OP, COMBINE, from, i, is_first) REDUCE(OP)(from, one, i, 0, 0)
 #endif
@@ -72,8 +73,10 @@ void unfold(math<DST> m, pipe<DST> folded) {
   folded.pop_front();
 }
 
+// IN_RUNS, the tiles were rows all along.
 void give_rows(math<DST> m, pipe<OUT> output) {
   output.reserve_back();
-  m.pack_untilize(1, output);
+  if (IN_RUNS) m.pack(0, output);
+  else m.pack_untilize(1, output);
   output.push_back();
 }

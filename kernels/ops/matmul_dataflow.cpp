@@ -1,21 +1,19 @@
-// Feeds a matmul one operand. As the reader it has A, which each row of a team shares. As the
-// writer it has B, which each column shares, and it also writes the result. The first core of the
-// row or column reads, and multicasts to the others. MATRIX is the operand's for a result `matrix`.
+// Feeds a matmul one operand, `x`. As the reader it has A, which each row of a team shares. As the
+// writer it has B, which each column shares, and it also reads the bias and writes the result. The
+// first core of the row or column reads, and multicasts to the others. MATRIX is the operand's for
+// a result `matrix`, and K_ACROSS says that K runs along its rows, as in A.
 #include "matmul.h"
-#if PADDED
-#include "padding.h"
-#endif
-#if IS_B
-#include "write_tiles.h"
-#endif
-
-// The arguments are a_tiles, a_ready and so on for A, and b_tiles and so on for B.
-#if IS_B
-#define OWN(name) b_##name
-#define OPERAND b
+#if FROM_WINDOWS
+#include "read_window_part.h"
+#elif FROM_ROWS
+#include "read_row_part.h"
 #else
-#define OWN(name) a_##name
-#define OPERAND a
+#include "read_part.h"
+#endif
+#if IS_B && TO_ROWS
+#include "write_block.h"
+#elif IS_B
+#include "write_tiles.h"
 #endif
 
 // The receivers are the rectangle from (x0, y0) to (x1, y1), and count themselves into `ready`.
@@ -36,53 +34,57 @@ void receive(semaphore ready, semaphore arrived, uint32 sender_x, uint32 sender_
   arrived.wait(1);
 }
 
-void kernel(global<IN> OPERAND, pipe<IN> OWN(tiles),
-#if PADDED
-            local<IN> OWN(padding), uint32 OWN(height), uint32 OWN(width),
+// Both kernels share one launch's names, so the plan's defines rename what is an operand's own.
+void kernel(global<IN> x, pipe<IN> operand, SOURCE,
+#if IS_B && HAS_BIAS
+            global<BIAS> bias, pipe<BIAS> bias_tiles,
 #endif
-#if IS_B
+#if IS_B && TO_ROWS
+            global<OUT> y, pipe<OUT> output, uint32 chunk, uint32 y_height, uint32 y_width,
+            PAGING(OUT, y), bool y_is_aligned,
+#elif IS_B
             global<OUT> y, pipe<OUT> output, uint32 chunk EDGES,
 #endif
-            ROUNDS, semaphore OWN(ready), semaphore OWN(arrived), uint32 OWN(sender_x),
-            uint32 OWN(sender_y), uint32 OWN(first_x), uint32 OWN(first_y), uint32 OWN(last_x),
-            uint32 OWN(last_y)) {
-  pipe<IN> operand = OWN(tiles);
+            ROUNDS, semaphore ready, semaphore arrived, uint32 sender_x, uint32 sender_y,
+            uint32 first_x, uint32 first_y, uint32 last_x, uint32 last_y) {
   bool sends = (IS_B ? team_row : team_column) == 0;
-  uint32 receivers = (IS_B ? team_height : team_width) - 1, pitch = IS_B ? across : inner;
+  uint32 receivers = (IS_B ? team_height : team_width) - 1;
 #if PADDED
-  make_padding(OWN(padding), 0);
+  make_padding(padding, 0);
 #endif
   for (uint32 round = first; round < first + count; round++) {
     FIND_BLOCK(round);
-    uint32 own = MATRIX;
+    uint32 side = IS_B ? left : top, breadth = IS_B ? columns : rows;
+#if IS_B && HAS_BIAS
+    bias_tiles.reserve_back();
+    if (columns > 0) bias_tiles.read(0, bias, left * TILE, columns * TILE);
+    read_barrier();
+    bias_tiles.push_back();
+#endif
     for (uint32 k = 0; k < inner; k += depth) {
       uint32 slice = least(depth, inner - k);
-      uint32 lines = IS_B ? slice : rows, length = IS_B ? columns : slice;
-      uint32 corner = IS_B ? (own * inner + k) * across + left : (own * down + top) * inner + k;
       operand.reserve_back();
       if (sends) {
-        for (uint32 line = 0; length > 0 && line < lines; line++)
-          operand.read(line * length * TILE, OPERAND, (corner + line * pitch) * TILE,
-                       length * TILE);
-        read_barrier();
-#if PADDED
-        for (uint32 i = 0; i < lines * length; i++)
-          pad_tile(operand, i, corner + i / length * pitch + i % length, OWN(height), OWN(width),
-                   OWN(padding));
-#endif
+        if (K_ACROSS) read_part(operand, x, MATRIX, side, k, breadth, slice, PASS_SOURCE);
+        else read_part(operand, x, MATRIX, k, side, slice, breadth, PASS_SOURCE);
         if (receivers > 0)
-          send(operand, lines * length, OWN(ready), OWN(arrived), receivers, OWN(first_x),
-               OWN(first_y), OWN(last_x), OWN(last_y));
+          send(operand, breadth * slice, ready, arrived, receivers, first_x, first_y, last_x,
+               last_y);
       } else {
-        receive(OWN(ready), OWN(arrived), OWN(sender_x), OWN(sender_y));
+        receive(ready, arrived, sender_x, sender_y);
       }
       operand.push_back();
     }
 #if IS_B
     for (uint32 row = matrix * down + top; row < matrix * down + top + rows; row++) {
       for (uint32 done = 0; done < columns; done += chunk) {
+        uint32 tiles = least(chunk, columns - done);
         output.wait_front();
-        WRITE_TILES(0, row * across + left + done, least(chunk, columns - done));
+#if TO_ROWS
+        write_block(output, y, row, left + done, tiles, y_height, y_width, PAGES(y), y_is_aligned);
+#else
+        WRITE_TILES(0, row * across + left + done, tiles);
+#endif
         write_barrier();
         output.pop_front();
       }

@@ -6,8 +6,7 @@ void kernel(global<IN> x, pipe<IN> input,
 #if PADDED
             local<IN> padding, VALUE pad,
 #endif
-            WALK, uint32 height, uint32 width, local<IN> read_stage, uint32 x_row_size,
-            uint32 x_page_size, uint32 x_unit, bool x_is_aligned) {
+            WALK, uint32 height, uint32 width, PAGING(IN, x), bool x_is_aligned) {
 #if PADDED
   make_padding(padding, pad);
 #endif
@@ -15,8 +14,7 @@ void kernel(global<IN> x, pipe<IN> input,
     for (uint32 column = left; column < right; column += chunk) {
       uint32 tiles = least(chunk, right - column);
       input.reserve_back();
-      read_block(input, x, row, column, tiles, height, width, read_stage, x_row_size, x_page_size,
-                 x_unit, x_is_aligned);
+      read_block(input, x, row, column, tiles, height, width, PAGES(x), x_is_aligned);
       read_barrier();
 #if PADDED
       pad_block(input, row, column, tiles, height, width, padding);

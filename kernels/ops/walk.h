@@ -29,6 +29,15 @@ uint32 columns_in_tile(uint32 tile, uint32 width) {
   uint32 end = least(32, height - above) * pitch, length = least(pitch, width - column * 32); \
   uint32 offset = (row / down * height + above) * width + column * 32
 
+// The parameters of read_part.h and its like.
+#define PART \
+  pipe<IN> to, global<IN> from, uint32 own, uint32 line, uint32 column, uint32 lines, uint32 length
+
+// What a plan supplies for a row-major argument: to declare, and to pass on.
+#define PAGING(T, name) \
+  local<T> name##_stage, uint32 name##_row_size, uint32 name##_page_size, uint32 name##_unit
+#define PAGES(name) name##_stage, name##_row_size, name##_page_size, name##_unit
+
 // A kernel that serves several formats includes a header once for each, with another OWN.
 #ifndef OWN
 #define OWN(name) name

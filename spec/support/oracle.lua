@@ -2,6 +2,7 @@
 local assert = require "luassert"
 local json = require "dkjson"
 local support = require "spec.support"
+local tally = require "tanto.dsl.tally"
 local tanto = require "tanto"
 
 local oracle = { python = os.getenv "TANTO_PYTHON" or "/usr/bin/python3" }
@@ -10,25 +11,38 @@ local function is_tensor(value)
   return (getmetatable(value) or {}).__name == "tanto.Tensor"
 end
 
-local function heading(value)
-  return is_tensor(value) and tostring(value):match "[^\n]*" or json.encode(value)
+-- A copy for JSON, in which `replace` has stood in for each tensor.
+local function without_tensors(value, replace)
+  if is_tensor(value) then
+    return replace(value)
+  elseif math.type(value) == "float" and value - value ~= 0 then
+    return { float = tostring(value) }
+  elseif type(value) ~= "table" then
+    return value
+  end
+  local copy = {}
+  for key, item in pairs(value) do
+    copy[key] = without_tensors(item, replace)
+  end
+  return copy
 end
 
 local function label_of(name, inputs, options)
-  local words = {}
-  for i, input in ipairs(inputs) do
-    words[i] = heading(input)
-  end
-  return ("%s(%s, %s)"):format(name, table.concat(words, ", "), json.encode(options))
+  return name
+    .. json.encode(without_tensors({ inputs, options }, function(x)
+      return tostring(x):match "[^\n]*"
+    end))
 end
 
 local function write_record(file, label, name, inputs, options, result)
-  local record, blobs = { label = label, name = name, options = options, inputs = {} }, {}
-  for i, input in ipairs(inputs) do
-    record.inputs[i] = is_tensor(input) and { shape = input:shape(), dtype = input:dtype() }
-      or input
-    blobs[i] = is_tensor(input) and input:to_bytes() or ""
+  local record, blobs = { label = label, name = name, tensors = {} }, {}
+  local function describe(x)
+    blobs[#blobs + 1] = x:to_bytes()
+    record.tensors[#blobs] = { shape = x:shape(), dtype = x:dtype() }
+    return { tensor = #blobs - 1 }
   end
+  record.inputs, record.options =
+    without_tensors(inputs, describe), without_tensors(options, describe)
   record.result = { shape = result:shape(), dtype = result:dtype() }
   record.in_tiles = result:placement().layout == "tile" and not result:dtype():find "_b$"
   record.shape = result:shape()
@@ -50,11 +64,16 @@ function oracle.checking(action)
     local label = (prefix or "") .. label_of(name, inputs, options)
     local arguments = { table.unpack(inputs) }
     arguments[#arguments + 1] = options
+    local warning
+    function tally.listener(_, report) -- it hears of all the op's launches
+      warning = warning or (report.warnings or {})[1]
+    end
     local ok, result = pcall(tanto.ops[name], table.unpack(arguments))
+    tally.listener = nil
     if not ok then
       error(("%s: %s"):format(label, result), 0)
     end
-    local warning = (result:report().warnings or {})[1]
+    assert(result:report(), label .. " has no report")
     assert(not warning, warning and label .. ": " .. warning.message)
     write_record(file, label, name, inputs, options, result)
     count = count + 1
@@ -63,7 +82,7 @@ function oracle.checking(action)
   file:flush()
   assert.equal(
     count .. " judged\n",
-    (support.run { oracle.python, "spec/support/oracle.py", path })
+    (support.run { oracle.python, "-B", "spec/support/oracle.py", path })
   )
 end
 

@@ -4,6 +4,7 @@ import math
 import sys
 
 import numpy as np
+from oracle_layers import LAYERS
 
 np.seterr(all="ignore")
 STORED = {"bfloat16": "uint16", "bfloat8_b": "float32", "bfloat4_b": "float32"}
@@ -11,6 +12,31 @@ BLOCK_BITS = {"bfloat8_b": 7, "bfloat4_b": 3}
 STEP = {"float32": 2e-6, "bfloat16": 2.0**-7, "float16": 2.0**-10}
 COPIES = ("tilize", "untilize", "tilize_untilize")
 SWAPS = ("transpose", "convert_to_chw", "convert_to_hwc")
+MIXING = ("concat", "where", "clamp", "matmul", "linear", "conv2d", "attention")
+COMPARISONS = {"eq": np.equal, "ne": np.not_equal, "lt": np.less, "le": np.less_equal,
+               "gt": np.greater, "ge": np.greater_equal}
+
+
+def axis_of(dim):
+    return dim and (dim - 1 if dim > 0 else dim)
+
+
+def sliced(x, dim, first, last):
+    size = x.shape[axis_of(dim)]
+    first, last = (index + size + 1 if index < 0 else index for index in (first, last))
+    return np.take(x, np.arange(first - 1, last), axis_of(dim))
+
+
+# Each takes the op's inputs, and its options by name.
+MOVES = {
+    "slice": lambda x, dim, first, last, **_: sliced(x, dim, first, last),
+    "concat": lambda parts, dim=1, **_: np.concatenate(parts, axis_of(dim)),
+    "permute": lambda x, order, **_: np.transpose(x, [axis_of(dim) for dim in order]),
+    "reshape": lambda x, shape, **_: np.reshape(x, shape),
+    "broadcast_to": lambda x, shape, **_: np.broadcast_to(x, shape),
+    "pad": lambda x, widths, value=0, **_: np.pad(x, widths, constant_values=value) if widths else x,
+    "embedding": lambda ids, weight, **_: weight[ids.astype(int)],
+}
 
 
 def to_bfloat16(x):
@@ -116,27 +142,44 @@ def tiles(x, pad):
     return faces.transpose(0, 3, 1, 4, 2, 5).ravel()
 
 
-def reduction(name, x, axis):
-    if name in ("max", "argmax"):
-        return getattr(np, name)(x, axis), None
+def reduction(name, x, axis, keepdims):
+    if name in ("max", "min", "argmax"):
+        return getattr(np, name)(x, axis, keepdims=keepdims), None
     if name == "sum" and x.dtype.kind != "f":
-        return np.sum(x, axis), None
+        return np.sum(x, axis, keepdims=keepdims), None
     x = x.astype(np.float64)
     count = 1 if name == "sum" else x.size if axis is None else x.shape[axis]
-    return np.sum(x, axis) / count, 1e-5 * np.sum(np.abs(x), axis) / max(count, 1)
+    total, magnitude = (np.sum(terms, axis, keepdims=keepdims) for terms in (x, np.abs(x)))
+    return total / count, 1e-5 * magnitude / max(count, 1)
+
+
+def operands(values):
+    """A number is a float32 beside floats, which also holds any mix of them."""
+    arrays = [value for value in values if isinstance(value, np.ndarray)]
+    dtype = arrays[0].dtype if arrays and arrays[0].dtype.kind != "f" else np.float32
+    return [np.asarray(value).astype(dtype) for value in values]
 
 
 def expected(name, inputs, options):
     """The result, and its absolute tolerance besides the format's own step; None if it is exact."""
     x = inputs[0]
-    dim = options.get("dim")
-    axis = dim and (dim - 1 if dim > 0 else dim)
+    axis = axis_of(options.get("dim"))
+    if name in MOVES:
+        return MOVES[name](*inputs, **options), None
+    if name in LAYERS:
+        return LAYERS[name](*inputs, **options)
+    if name in COMPARISONS:
+        return COMPARISONS[name](*operands(inputs)), None
+    if name == "where":
+        return np.where(x != 0, *operands(inputs[1:])), None
+    if name == "clamp":
+        return np.clip(*operands(inputs)), None
     if name in COPIES or name == "typecast":
         return x, None
     if name in SWAPS:
         return np.swapaxes(x, -1, -2), None
-    if name in ("sum", "max", "mean", "argmax"):
-        return reduction(name, x, axis)
+    if name in ("sum", "max", "min", "mean", "argmax"):
+        return reduction(name, x, axis, options.get("keepdim", False))
     if name == "softmax":
         axis = -1 if axis is None else axis
         powers = np.exp(x.astype(np.float64) - x.max(axis, keepdims=True, initial=-np.inf))
@@ -147,8 +190,7 @@ def expected(name, inputs, options):
         step = 2e-2 if options.get("accumulate") == "bfloat16" else 2e-6
         return a @ b, step * (np.abs(a) @ np.abs(b))
     if name in EXACT_BINARY or name in ("maximum", "minimum", "power"):
-        dtype = next(value.dtype for value in inputs if isinstance(value, np.ndarray))
-        a, b = (np.asarray(operand).astype(dtype) for operand in inputs)
+        a, b = operands(inputs)
         if name == "power":
             return np.power(a.astype(np.float64), b.astype(np.float64)), 1e-37
         return (EXACT_BINARY.get(name) or getattr(np, name))(a, b), None
@@ -159,10 +201,23 @@ def expected(name, inputs, options):
     return unary(name, *inputs), 1e-6 if x.dtype.kind == "f" else None
 
 
-def judge(record, inputs, found):
+def promoted(record):
+    """The dtype that an op on several tensors must give, or None if this is no such op."""
+    name, inputs = record["name"], record["inputs"]
+    mixed = {"concat": inputs[0], "where": inputs[1:]}.get(name, inputs)
+    if name not in (*EXACT_BINARY, *COMPARISONS, *MIXING) or "dtype" in record["options"]:
+        return None
+    dtypes = {record["tensors"][x["tensor"]]["dtype"] for x in mixed
+              if isinstance(x, dict) and "tensor" in x}
+    plain = dtypes - set(BLOCK_BITS)
+    return plain.pop() if len(plain) == 1 else "bfloat16" if dtypes and not plain else "float32"
+
+
+def judge(record, inputs, options, found):
     name, dtype = record["name"], record["result"]["dtype"]
-    options = record["options"] or {}
     wanted, slack = expected(name, inputs, options)
+    if (promoted(record) or dtype) != dtype:
+        return f"the dtype is {dtype}, not {promoted(record)}"
     if np.shape(wanted) != tuple(record["shape"]):
         return f"the shape is {record['shape']}, not {np.shape(wanted)}"
     if record["in_tiles"]:
@@ -175,7 +230,7 @@ def judge(record, inputs, found):
         right |= np.isfinite(wanted) & (abs(found - wanted) <= allowed)
     elif name in EXACT_BINARY:
         right &= np.isnan(found) | (np.signbit(found) == np.signbit(rounded))
-    elif name in COPIES + SWAPS and found.dtype.kind == "f":
+    elif name in (*COPIES, *SWAPS, *MOVES) and found.dtype == wanted.dtype and found.dtype.kind == "f":
         bits = f"u{found.itemsize}"
         right &= found.view(bits) == np.asarray(wanted, found.dtype).view(bits)
     if right.all():
@@ -185,9 +240,19 @@ def judge(record, inputs, found):
     return f"{(~right).sum()} of {right.size} are wrong: at {at}, {found[at]} is not {wanted[at]}"
 
 
-def read_value(file, value):
+def resolved(value, tensors):
+    if isinstance(value, list):
+        return [resolved(item, tensors) for item in value]
     if not isinstance(value, dict):
         return value
+    if "tensor" in value:
+        return tensors[value["tensor"]]
+    if "float" in value:
+        return float(value["float"])
+    return {key: resolved(item, tensors) for key, item in value.items()}
+
+
+def read_tensor(file, value):
     dtype = np.dtype(STORED.get(value["dtype"], value["dtype"]))
     data = np.frombuffer(file.read(math.prod(value["shape"]) * dtype.itemsize), dtype)
     if value["dtype"] == "bfloat16":
@@ -200,8 +265,9 @@ def main(path):
     with open(path, "rb") as file:
         for line in iter(file.readline, b""):
             record = json.loads(line)
-            inputs = [read_value(file, value) for value in record["inputs"]]
-            failure = judge(record, inputs, read_value(file, record["result"]))
+            tensors = [read_tensor(file, value) for value in record["tensors"]]
+            inputs, options = resolved([record["inputs"], record["options"] or {}], tensors)
+            failure = judge(record, inputs, options, read_tensor(file, record["result"]))
             if failure:
                 print(f"{record['label']}: {failure}")
             count += 1

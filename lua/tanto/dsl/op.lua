@@ -11,9 +11,10 @@ local tally = require "tanto.dsl.tally"
 local tensor = require "tanto.tensor"
 
 local COMMON_OPTIONS = { "cores", "out", "layout", "memory", "shard" }
-local PROVIDED = { device = true, grid = true, output = true }
+local PROVIDED = { device = true, grid = true, output = true, temporary = true }
 
 local op = {}
+local in_stock_op = false
 
 ---What a plan gets last: the caller's options, and these.
 ---@class tanto.OpOptions
@@ -21,6 +22,7 @@ local op = {}
 ---@field cores tanto.Cores? those that the caller asked for
 ---@field grid tanto.Cores those, or else the whole device
 ---@field output fun(shape: integer[], dtype: string, placement: table?): tanto.Tensor
+---@field temporary fun(t: tanto.Tensor): tanto.Tensor gives it back, and releases it when the op ends
 ---@field [string] any
 
 ---@alias tanto.OpDeclaration { name: string?, options: string[]?, upload: table|function|nil }
@@ -92,11 +94,12 @@ end
 ---@field output tanto.Tensor?
 ---@field result tanto.Tensor?
 ---@field outer string? the op that called this one
+---@field was_in_stock_op boolean
 ---@field asked table<string, boolean> the options that the plan has looked at
 local Call = {}
 
 function Call:__close()
-  tally.op = self.outer
+  tally.op, in_stock_op = self.outer, self.was_in_stock_op
   for _, temporary in ipairs(self.temporaries) do
     if not rawequal(temporary, self.result) then
       temporary:release()
@@ -106,12 +109,17 @@ end
 
 ---What the plan is provided with stays out of `pairs`, so that it can pass its options to an op.
 ---@param given table
----@param inputs any[]
+---@param inputs table as table.pack gives them
 ---@return tanto.OpCall
 local function start_call(given, inputs)
-  local on, known = device.of(inputs, given) or device.default(), {}
-  local call =
-    setmetatable({ temporaries = {}, asked = {}, options = known, outer = tally.op }, Call)
+  local groups, known = { inputs, given }, {}
+  for i = 1, inputs.n do
+    local is_list = type(inputs[i]) == "table" and tensor.is(rawget(inputs[i], 1))
+    groups[#groups + 1] = is_list and inputs[i] or nil
+  end
+  local on = device.of(table.unpack(groups)) or device.default()
+  local call = setmetatable({ temporaries = {}, asked = {}, options = known }, Call)
+  call.outer, call.was_in_stock_op = tally.op, in_stock_op
   for name, value in pairs(given) do
     known[name] = value
   end
@@ -120,6 +128,10 @@ local function start_call(given, inputs)
   function provided.output(dims, dtype, planned)
     call.output = make_output(on, given, dims, dtype, planned)
     return call.output
+  end
+  function provided.temporary(t)
+    table.insert(call.temporaries, expect.instance(t, "a temporary", "tanto.Tensor"))
+    return t
   end
   setmetatable(known, { __index = provided })
   return call
@@ -319,7 +331,7 @@ function op.new(plan, declaration, conform)
     end
     given = is_declared and expect.options(given, what, names) or given or {}
     local call <close> = start_call(given, inputs)
-    tally.op = label
+    tally.op, in_stock_op = in_stock_op and tally.op or label, not conform
     upload_inputs(call, inputs, count, upload, conform)
     inputs[count + 1] = is_declared and call.options or watch_options(call)
     local spec

@@ -33,14 +33,10 @@ local function share_out(grid, tasks, results, length)
   return shares, is_team and #shares or 1
 end
 
-local argmax
-argmax = op.new(function(input, options)
-  if layout.wanted(options, "row_major") == "tile" then
-    return layout.deliver(argmax(input, { dim = options.dim, cores = options.cores }), options)
-  end
-  local x, scratch = layout.input(input, "row_major", options)
-  local dim, dims, length = reduce.dropped(x, options.dim, "argmax")
-  local y = options.output(dims, "uint32")
+return op.new(function(input, options)
+  local x = layout.input(input, "row_major", options)
+  local dim, dims, length = reduce.dropped(x, options, "argmax")
+  local y = layout.output(dims, "uint32", "row_major", options)
   local outer, inner =
     shape.size(x.dims, 1, (dim or 1) - 1), dim and shape.size(x.dims, dim + 1) or 1
   local cores_to_a_row = math.max(1, #options.grid // math.max(outer, 1))
@@ -73,11 +69,8 @@ argmax = op.new(function(input, options)
     },
     reader = common.kernel "argmax",
     report = { pattern = "dataflow_only" },
-    scratch = scratch,
   }
   common.add_runs(plan, "x", BATCH)
   common.add_runs(plan, "y", BATCH)
-  return plan
-end, { name = "argmax", options = { "dim" }, upload = layout.upload_rows })
-
-return argmax
+  return layout.deliver(common.run(plan), options)
+end, { name = "argmax", options = { "dim", "keepdim" }, upload = false })

@@ -28,6 +28,17 @@ end
 
 ---@param dims integer[] an operand's
 ---@param result integer[]
+---@return integer # as kernels/ops/spread.h has it
+function broadcast.spread(dims, result)
+  local own, g = shape.geometry(dims), shape.geometry(result)
+  if shape.size(dims) == 1 and shape.size(result) > 1 then
+    return 3 -- even beside a column, for a flat walk takes all tiles as one row
+  end
+  return (own.height < g.height and 1 or 0) | (own.width < g.width and 2 or 0)
+end
+
+---@param dims integer[] an operand's
+---@param result integer[]
 ---@return string # a kernel's expression for the operand's matrix that goes with the result's `matrix`
 function broadcast.matrix(dims, result)
   if shape.size(dims, 1, #dims - 2) == shape.size(result, 1, #result - 2) then

@@ -2,6 +2,7 @@
 local core = require "tanto.core"
 local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
+local launch = require "tanto.dsl.launch"
 local placement = require "tanto.tensor.placement"
 local shape = require "tanto.tensor.shape"
 local tensor = require "tanto.tensor"
@@ -49,46 +50,74 @@ function common.slots(format)
   return dtypes.of[format].wide and 4 or 8
 end
 
----@param x tanto.Tensor
+---@param x any
 ---@param name string the op's
+---@param what string? if it is not the input
 ---@return tanto.Tensor
-function common.floats(x, name)
-  if not dtypes.of[tensor.check(x, "the input").format].float then
+function common.floats(x, name, what)
+  if not dtypes.of[tensor.check(x, what or "the input").format].float then
     expect.fail("%s takes floats, not %s: typecast it first", name, x.format)
   end
   return x
 end
 
+---@param value any an option, or nil
+---@param size integer
+---@param name string the op's
+---@param option string
+function common.check_vector(value, size, name, option)
+  local dims = value ~= nil and common.floats(value, name, "the " .. option).dims
+  if dims and (#dims ~= 1 or dims[1] ~= size) then
+    expect.fail("the %s must be a vector of %d, but it is %s", option, size, tensor.text(value))
+  end
+end
+
 ---@param x tanto.Tensor
 ---@param dim any from 1, or from -1 at the end
+---@param what string? if it is not the option `dim`
 ---@return integer # from 1
-function common.dimension(x, dim)
+function common.dimension(x, dim, what)
   local rank, whole = #x.dims, math.type(dim) and math.tointeger(dim)
   if not whole or whole == 0 or whole > rank or whole < -rank then
     local wanted = ("one of the %d dimensions of %s, from 1 or from -1"):format(
       rank,
       tensor.text(x)
     )
-    expect.refuse(dim, "dim", wanted)
+    expect.refuse(dim, what or "dim", wanted)
   end
   return whole < 0 and rank + 1 + whole or whole --[[@as integer]]
 end
 
----Two operands must have one format, but a block format goes with any float.
----@param a tanto.Tensor
----@param b tanto.Tensor
+---Floats that differ give float32, but a block format goes with any. Integers must be alike.
+---@param operands tanto.Tensor[]
 ---@return string # the result's
-function common.shared_format(a, b)
-  local small, other = a, b
-  if dtypes.of[b.format].block then
-    small, other = b, a
+function common.shared_format(operands)
+  local first, format = operands[1], nil
+  for _, x in ipairs(operands) do
+    local row = dtypes.of[x.format]
+    if x.format ~= first.format and not (row.float and dtypes.of[first.format].float) then
+      expect.fail(
+        "the formats of %s and %s differ: typecast one",
+        tensor.text(first),
+        tensor.text(x)
+      )
+    elseif not row.block then
+      format = (format or x.format) == x.format and x.format or "float32"
+    end
   end
-  if
-    a.format ~= b.format and not (dtypes.of[small.format].block and dtypes.of[other.format].float)
-  then
-    expect.fail("the formats of %s and %s differ: typecast one", tensor.text(a), tensor.text(b))
+  return format or "bfloat16"
+end
+
+---@param format string
+---@return number # its least value
+---@return number # its greatest
+function common.range(format)
+  local row = dtypes.of[format]
+  if row.float then
+    return -math.huge, math.huge
   end
-  return common.plain(other.format)
+  local least = row.signed and -(1 << row.bits - 1) or 0
+  return least, least + (1 << row.bits) - 1
 end
 
 ---@return boolean
@@ -101,6 +130,26 @@ end
 function common.fidelity(options)
   local name = expect.one_of(options.fidelity or "hifi4", "fidelity", FIDELITIES)
   return name ~= "hifi4" and name or nil
+end
+
+---The options for an op that makes another's result.
+---@param options tanto.OpOptions
+---@return table
+function common.handed_on(options)
+  local given = {}
+  for _, name in ipairs { "cores", "out", "layout", "memory", "shard" } do
+    given[name] = options[name]
+  end
+  return given
+end
+
+---Launches a plan now, for an op that has more to do.
+---@param plan table
+---@return tanto.Tensor # its result, or else its argument `y`, with the report
+function common.run(plan)
+  local y = plan.result or plan.args.y
+  y.last_report = launch.launch(plan)
+  return y
 end
 
 ---For an op whose cores read what others write.
@@ -116,16 +165,15 @@ end
 
 ---Adds what read_run.h or write_run.h needs to reach a row-major tensor.
 ---@param plan table
----@param name "x"|"y" the argument that is read, or the one that is written
+---@param name string of an argument: `y` is written, and any other is read
 ---@param longest integer the elements of a run
 function common.add_runs(plan, name, longest)
   local t = plan.args[name]
-  local paging = placement.paging(t, name == "x" and plan.device or nil)
+  local paging = placement.paging(t, name ~= "y" and plan.device or nil)
   for field, value in pairs(paging) do
     plan.args[name .. "_" .. field] = value
   end
-  plan.locals[name == "x" and "read_stage" or "write_stage"] =
-    { size = longest + paging.unit, format = t.format }
+  plan.locals[name .. "_stage"] = { size = longest + paging.unit, format = t.format }
 end
 
 ---Adds what write_tiles.h needs to leave zeros in the padding of the argument `y`.

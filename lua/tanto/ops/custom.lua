@@ -16,8 +16,8 @@ local function conform(x, given, options)
   expect.options(given, "the placement", { "dtype", table.unpack(placement.KEYS) })
   local format = dtypes.check(given.dtype, x.format)
   local wanted = placement.read(given, format, x.dims)
-  local is_placed = not (given.memory or given.shard)
-    or placement.text(wanted) == placement.text(x.place)
+  local is_placed = not x.is_packed
+    and (not (given.memory or given.shard) or placement.text(wanted) == placement.text(x.place))
   local is_retiled = shape.tile_text(wanted.tile) ~= shape.tile_text(x.place.tile)
   if format ~= x.format or is_retiled or wanted.layout == x.place.layout and not is_placed then
     return x:to(options.device, given)

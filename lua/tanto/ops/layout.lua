@@ -4,6 +4,7 @@ local create = require "tanto.tensor.create"
 local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
 local op = require "tanto.dsl.op"
+local rows = require "tanto.ops.rows"
 local shape = require "tanto.tensor.shape"
 local stream = require "tanto.ops.stream"
 local tensor = require "tanto.tensor"
@@ -20,17 +21,23 @@ function layout.upload_rows(x)
   return { layout = dtypes.of[x.format].block and "tile" or "row_major" }
 end
 
----@param x any an op's input
+---@param x any an op's input, wherever it lies
 ---@param wanted "row_major"|"tile"
 ---@param options tanto.OpOptions
----@return tanto.Tensor # it, or a copy that the device has converted
----@return tanto.Tensor[] scratch that copy
+---@return tanto.Tensor # it, or a copy on the device that lasts until the op ends
 function layout.input(x, wanted, options)
-  if tensor.check(x, "the input").place.layout == wanted then
-    return x, {}
+  local device = options.device
+  if not tensor.check(x, "the input").buffer or x.place.tile then
+    return options.temporary(
+      wanted == "tile" and x:to(device, { layout = "tile" }) or rows.upload(x, device)
+    )
+  elseif x.place.layout == wanted then
+    return x
+  elseif wanted == "tile" then
+    return options.temporary(layout.tilize(x, { cores = options.cores }))
   end
-  local copy = (wanted == "tile" and layout.tilize or layout.untilize)(x, { cores = options.cores })
-  return copy, { copy }
+  local copy = options.temporary(rows.allocate(device, x.dims, common.plain(x.format)))
+  return layout.untilize(x, { cores = options.cores, out = copy })
 end
 
 ---@param options tanto.OpOptions
@@ -42,20 +49,49 @@ function layout.wanted(options, default)
   return expect.one_of(wanted, "the layout", { "row_major", "tile" })
 end
 
----Gives the caller a result in the other layout than the op's kernels write.
----@param y tanto.Tensor which is released
+---For an op that gives tiles, apart from a narrow result of inputs that have not paid for them.
+---@param options tanto.OpOptions
+---@param dims integer[] the result's
+---@param inputs tanto.Tensor[]
+---@return string
+function layout.tiles_unless_narrow(options, dims, inputs)
+  local is_narrow = rows.is_narrow(dims)
+  for _, x in ipairs(inputs) do
+    is_narrow = is_narrow and not (rows.is_tiled(x) and rows.is_narrow(x.dims))
+  end
+  return layout.wanted(options, is_narrow and "row_major" or "tile")
+end
+
+---Where an op's kernels put its result. If the caller wants the other layout, `deliver` must follow.
+---@param dims integer[]
+---@param format string
+---@param written string the layout that the kernels write
 ---@param options tanto.OpOptions
 ---@return tanto.Tensor
+function layout.output(dims, format, written, options)
+  local is_placed = options.out ~= nil or options.layout or options.memory or options.shard
+  dims = shape.check(dims)
+  if layout.wanted(options, written) ~= written then
+    return options.temporary(
+      written == "tile" and tensor.allocate(options.device, dims, format, { layout = written })
+        or rows.allocate(options.device, dims, format)
+    )
+  elseif written == "row_major" and not is_placed and rows.is_narrow(dims) then
+    return rows.allocate(options.device, dims, format)
+  end
+  return options.output(dims, format, { layout = written })
+end
+
+---@param y tanto.Tensor from `output`, once it is written
+---@param options tanto.OpOptions
+---@return tanto.Tensor # it, or a copy in the layout that the caller wants
 function layout.deliver(y, options)
-  local unconverted <close> = y
-  local result = (y.place.layout == "tile" and layout.untilize or layout.tilize)(y, {
-    cores = options.cores,
-    out = options.out,
-    layout = options.layout,
-    memory = options.memory,
-    shard = options.shard,
-  })
-  result.last_report = unconverted.last_report
+  if layout.wanted(options, y.place.layout) == y.place.layout then
+    return y
+  end
+  local convert = y.place.layout == "tile" and layout.untilize or layout.tilize
+  local result = convert(y, common.handed_on(options))
+  result.last_report = y.last_report
   return result
 end
 
@@ -74,14 +110,14 @@ local function row_shard_walks(x, g, options)
 end
 
 layout.tilize = op.new(function(input, options)
-  local x, scratch = layout.input(input, "row_major", options)
+  local x = layout.input(input, "row_major", options)
   local pad = create.full({}, expect.number(options.pad or 0, "pad"), { dtype = x.format }):get()
   local y, g = options.output(x.dims, x.format, { layout = "tile" }), shape.geometry(x.dims)
   local plan = stream.plan(x, y, options, {
     walks = row_shard_walks(x, g, options),
     pad = g.is_ragged and pad or nil,
   })
-  plan.math, plan.scratch = common.mover "tilize", scratch
+  plan.math = common.mover "tilize"
   return plan
 end, { name = "tilize", options = { "pad" }, upload = layout.upload_rows })
 
@@ -98,21 +134,28 @@ local function untilize_path(x, row_tiles, may_pack)
   return dtypes.of[x.format].float and "standard" or "block_pack"
 end
 
+---Gives a stream's plan the math kernel that turns its tiles into rows.
+---@param plan table
+---@param row_tiles integer
+---@param may_pack boolean
+function layout.add_untilize(plan, row_tiles, may_pack)
+  plan.report.path = untilize_path(plan.args.x, row_tiles, may_pack)
+  plan.math = common.mover("untilize", { BLOCK = BLOCK_CALLS[plan.report.path] })
+end
+
 layout.untilize = op.new(function(input, options)
   local may_pack = options.use_pack_untilize == nil
     or expect.boolean(options.use_pack_untilize, "use_pack_untilize")
-  local x, scratch = layout.input(input, "tile", options)
+  local x = layout.input(input, "tile", options)
   local y = options.output(x.dims, common.plain(x.format), { layout = "row_major" })
   local walks = stream.shard_walks(x, options)
   local plan = stream.plan(x, y, options, { walks = walks })
-  local path = untilize_path(x, walks and plan.args.shard_width or plan.args.across, may_pack)
-  plan.math = common.mover("untilize", { BLOCK = BLOCK_CALLS[path] })
-  plan.report.path, plan.scratch = path, scratch
+  layout.add_untilize(plan, walks and plan.args.shard_width or plan.args.across, may_pack)
   return plan
 end, { name = "untilize", options = { "use_pack_untilize" }, upload = { layout = "tile" } })
 
 layout.tilize_untilize = op.new(function(input, options)
-  local x, scratch = layout.input(input, "row_major", options)
+  local x = layout.input(input, "row_major", options)
   local y = options.output(x.dims, x.format, { layout = "row_major" })
   -- No tile outlives the launch, so the matrices need no padding between them.
   local g = shape.geometry { shape.size(x.dims, 1, #x.dims - 1), x.dims[#x.dims] or 1 }
@@ -123,7 +166,7 @@ layout.tilize_untilize = op.new(function(input, options)
     bands_grid = is_small and options.grid:slice(1, 1) or nil,
   })
   plan.pipes.tiled = { "intermed", frame_size = plan.args.chunk, frames = 1, format = x.format }
-  plan.math, plan.scratch = common.mover "tilize_untilize", scratch
+  plan.math = common.mover "tilize_untilize"
   return plan
 end, { name = "tilize_untilize", upload = layout.upload_rows })
 

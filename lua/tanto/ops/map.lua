@@ -83,13 +83,16 @@ return op.new(function(x, f, options)
     expect.fail("map cannot give %s: typecast its result", to)
   end
   local dst = from == "bfloat16" and to == "bfloat16" and "bfloat16" or "float32"
-  local plan = unary.plan_steps(x, { steps = {}, words = {}, format = to, dst = dst }, options)
+  local parameters, _, takes_any = core.dsl.describe(f)
+  local work = { steps = {}, words = {}, format = to, dst = dst }
+  work.needs_tiles = parameters > 1 or takes_any
+  local plan = unary.plan_steps(x, work, options)
   plan.math = kernel_for(f, {
     dst = dst,
     to = dtypes.of[to].number,
     has_floats = dtypes.of[to].float,
     must_keep_kind = not dtypes.of[to].float and options.dtype == nil,
-    to_rows = plan.args.y.place.layout == "row_major",
+    to_rows = plan.defines.TO_ROWS == 1,
   })
   return plan
-end, { name = "map", options = { "dtype" }, upload = { layout = "tile" } })
+end, { name = "map", options = { "dtype" }, upload = false })

@@ -1,18 +1,16 @@
--- The ops that reduce a dimension, or a whole tensor, on the math engines: sum, max and mean.
+-- The ops that reduce a dimension, or a whole tensor, on the math engines: sum, mean, max and min.
 local common = require "tanto.ops.common"
 local convert = require "tanto.dsl.convert"
 local core = require "tanto.core"
 local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
-local launch = require "tanto.dsl.launch"
 local layout = require "tanto.ops.layout"
 local lines = require "tanto.ops.lines"
 local op = require "tanto.dsl.op"
+local rows = require "tanto.ops.rows"
 local shape = require "tanto.tensor.shape"
-local stream = require "tanto.ops.stream"
 local tensor = require "tanto.tensor"
 
-local TILES = { layout = "tile" }
 ---@param format tanto.FormatRow
 ---@return integer? # how many of its integers can be added with no risk of an overflow
 local function safe_count_of(format)
@@ -21,21 +19,24 @@ local function safe_count_of(format)
     or nil
 end
 
+local PICKS = { max = true, min = true }
+
 local storage = core.storage
 local reduce = {}
 
----@param name "sum"|"max"|"mean"|"carries"
+---@param name "sum"|"mean"|"max"|"min"|"carries"
 ---@param x tanto.Tensor
 ---@param y tanto.Tensor
 ---@param along tanto.Lines
 ---@param divisor integer for a mean
 ---@param options tanto.OpOptions
 ---@return table
-local function plan_reduction(name, x, y, along, divisor, options)
+function reduce.plan(name, x, y, along, divisor, options)
   local plan, dst = lines.plan(x, y, along, 8, options), lines.wide(x.format)
   local args, pipes = plan.args, plan.pipes
-  args.pad, args.divisor = name == "max" and args.pad or 0, convert.float_bits(divisor)
-  args.span = along.axis == "EVERYTHING" and 1 or 32
+  local least, greatest = common.range(x.format)
+  args.pad = name == "max" and least or name == "min" and greatest or 0
+  args.divisor, args.high, args.wide = convert.float_bits(divisor), along.span[1], along.span[2]
   args.y_height, args.y_width = along.results[1], along.results[2]
   pipes.folded = { "intermed", frames = 1, format = dst }
   pipes.output = { "output", frames = plan.split.per_core < 2 and 1 or 2, format = y.format }
@@ -49,24 +50,24 @@ local function plan_reduction(name, x, y, along, divisor, options)
       { NUMBER = dtypes.of[dst].number, FLOAT32 = dtypes.of.float32.number }
     )
   else
-    local defines = { IS_MAX = name == "max" and 1 or 0, IS_MEAN = name == "mean" and 1 or 0 }
-    lines.add_math(plan, "reduce", dst == "float32" and name ~= "max", defines)
+    local defines = { IS_MAX = 0, IS_MIN = 0, IS_MEAN = 0 }
+    defines["IS_" .. name:upper()] = 1
+    lines.add_math(plan, "reduce", dst == "float32" and not PICKS[name], defines)
   end
   plan.writer = common.kernel "write_reduced"
-  common.add_runs(plan, "y", 32)
+  common.add_runs(plan, "y", args.wide)
   return plan
 end
 
----@param name "sum"|"max"|"carries"
+---@param name "sum"|"max"|"min"|"carries"
 ---@param x tanto.Tensor
 ---@param along tanto.Lines
 ---@param dims integer[]
 ---@param options tanto.OpOptions
 ---@return tanto.Tensor # row-major, in 32 bits
 local function run_reduction(name, x, along, dims, options)
-  local y = tensor.allocate(options.device, dims, lines.wide(x.format), {})
-  launch.launch(plan_reduction(name, x, y, along, 1, options))
-  return y
+  local y = rows.allocate(options.device, dims, lines.wide(x.format))
+  return common.run(reduce.plan(name, x, y, along, 1, options))
 end
 
 ---@param dtype string
@@ -107,74 +108,39 @@ local function count_carries(x, along, options)
   return total
 end
 
----@param x tanto.Tensor on the host
----@param device tanto.Device
----@return tanto.Tensor # a vector whose pages are as long as a tile, whatever the rows were
-local function upload_flat(x, device)
-  local format = common.plain(x.format)
-  local buffer <close> = core.Global(device, format, x:size(), 10, { uninitialized = true })
-  local flat = tensor.over(buffer, { x:size() }, { layout = "row_major", memory = "dram" })
-  tensor.store(flat, format == x.format and tensor.content(x) or tensor.converted(x, format))
-  return flat
-end
-
----Real tiles would pad a vector to 32 times its size.
----@param input tanto.Tensor on the host, or row-major
----@param name string
----@param options tanto.OpOptions
----@return tanto.Tensor # the elements in full tiles, in another order and with neutral ones added
-local function gather(input, name, options)
-  local uploaded <close> = not input.buffer and upload_flat(input, options.device)
-  local x = uploaded or input
-  local y =
-    tensor.allocate(options.device, { 32 * convert.tile_count(x:size()), 32 }, x.format, TILES)
-  local pad = name == "max" and lines.lowest(x.format) or 0
-  local plan = stream.plan(x, y, options, { is_flat = true, pad = pad })
-  plan.reader[1], plan.pipes.input, plan.args.size = common.kernel "read_flat", nil, x:size()
-  common.add_runs(plan, "x", plan.args.chunk * 1024)
-  launch.launch(plan)
-  return y
-end
-
 ---@param x tanto.Tensor
----@param given any the option `dim`
+---@param options tanto.OpOptions with `dim` and `keepdim`
 ---@param name string? an op that has no value for no elements
 ---@return integer? dim
 ---@return integer[] dims of the result
 ---@return integer count of the elements that give one of its own
-function reduce.dropped(x, given, name)
-  local dim = given ~= nil and common.dimension(x, given) or nil
-  local dims = dim and x:shape() or {}
-  local count = dim and table.remove(dims, dim) or x:size()
+function reduce.dropped(x, options, name)
+  local dim = options.dim ~= nil and common.dimension(x, options.dim) or nil
+  local keeps = options.keepdim ~= nil and expect.boolean(options.keepdim, "keepdim")
+  local dims, count = {}, dim and x.dims[dim] or x:size()
   if name and count == 0 then
     expect.fail("%s of no elements has no value, and %s has none there", name, tensor.text(x))
   end
+  for i, size in ipairs(x.dims) do
+    dims[#dims + 1] = dim and i ~= dim and size or keeps and 1 or nil
+  end
   return dim, dims, count
-end
-
----@param x tanto.Tensor
----@param dim any
----@return boolean # whether all its elements give one result
-local function is_whole(x, dim)
-  return shape.size((select(2, reduce.dropped(x, dim)))) == 1
 end
 
 ---Has each core reduce a part of a whole tensor, until one core can do the rest.
 ---@param name string
 ---@param x tanto.Tensor
 ---@param may_overflow boolean
----@param scratch tanto.Tensor[]
 ---@param options tanto.OpOptions
 ---@return tanto.Tensor # what is left
 ---@return tanto.Lines
-local function reduce_parts(name, x, may_overflow, scratch, options)
-  local along = lines.along(x, nil, #options.grid)
+local function reduce_parts(name, x, may_overflow, options)
+  x = rows.is_tiled(x) and x or rows.view(x, { x:size() }, options)
+  local along = lines.of_whole(x, #options.grid)
   local carries = may_overflow and count_carries(x, along, options) or 0
   if along.count > 1 then
-    local values <close> =
-      run_reduction(name == "max" and "max" or "sum", x, along, { along.count }, options)
-    x = layout.tilize(values, { cores = options.cores })
-    scratch[#scratch + 1], along = x, lines.along(x, nil, 1)
+    x = run_reduction(PICKS[name] and name or "sum", x, along, { along.count }, options)
+    along = lines.of_whole(options.temporary(x), 1)
     carries = may_overflow and carries + count_carries(x, along, options) or 0
   end
   if carries ~= 0 then
@@ -183,40 +149,29 @@ local function reduce_parts(name, x, may_overflow, scratch, options)
   return x, along
 end
 
-for _, name in ipairs { "sum", "max", "mean" } do
+for _, name in ipairs { "sum", "mean", "max", "min" } do
   reduce[name] = op.new(function(input, options)
-    if layout.wanted(options, "row_major") == "tile" then
-      local y = reduce[name](input, { dim = options.dim, cores = options.cores })
-      return layout.deliver(y, options)
-    end
     local dim, dims, count =
-      reduce.dropped(tensor.check(input, "the input"), options.dim, name == "max" and name or nil)
-    local is_tiled = input.buffer and input.place.layout == "tile"
-    local gathered = shape.size(dims) == 1 and not is_tiled and gather(input, name, options) or nil
-    local x, scratch = lines.prepare(gathered or input, name == "mean", options)
-    scratch[#scratch + 1] = gathered
+      reduce.dropped(tensor.check(input, "the input"), options, PICKS[name] and name)
+    local is_whole = shape.size(dims) == 1
+    local in_runs = is_whole and not rows.is_tiled(input) or rows.avoids_tiles(input)
+    local x = lines.prepare(input, name == "mean", in_runs and "row_major" or "tile", options)
     local safe_count = name == "sum" and safe_count_of(dtypes.of[x.format])
-    local y = options.output(dims, safe_count and lines.wide(x.format) or x.format)
-    local may_overflow = safe_count and count > safe_count or false
-    local along
-    if y:size() == 1 then
-      x, along = reduce_parts(name, x, may_overflow, scratch, options)
+    local y =
+      layout.output(dims, safe_count and lines.wide(x.format) or x.format, "row_major", options)
+    local may_overflow, along = safe_count and count > safe_count or false, nil
+    if is_whole then
+      x, along = reduce_parts(name, x, may_overflow, options)
+    elseif in_runs then
+      x, along = lines.in_long_rows(x, assert(dim), options)
     else
-      along = lines.along(x, dim, #options.grid)
-      if may_overflow then
-        check_sums_fit(x, along, dims, options)
-      end
+      along = lines.along(x, assert(dim))
     end
-    local plan = plan_reduction(name, x, y, along, count, options)
-    plan.scratch = scratch
-    return plan
-  end, {
-    name = name,
-    options = { "dim" },
-    upload = function(x, _, options)
-      return not is_whole(x, options.dim) and TILES
-    end,
-  })
+    if may_overflow and not is_whole then
+      check_sums_fit(x, along, dims, options)
+    end
+    return layout.deliver(common.run(reduce.plan(name, x, y, along, count, options)), options)
+  end, { name = name, options = { "dim", "keepdim" }, upload = false })
 end
 
 return reduce

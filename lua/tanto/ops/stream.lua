@@ -18,7 +18,7 @@ local stream = {}
 ---@class tanto.StreamChoices
 ---@field most integer? tiles in a chunk
 ---@field geometry tanto.Geometry? to walk, in place of the result's
----@field is_flat boolean? a tile's row and column do not matter
+---@field is_flat boolean? an element's place does not matter, so rows pass for tiles, 1024 elements each
 ---@field walks tanto.Walk[]? the shards' own, if the input is used where it lies
 ---@field bands_grid tanto.Cores? for a split by rows of tiles
 ---@field pad number? what the reader puts in the padding; without it, the writer leaves zeros there
@@ -170,7 +170,10 @@ end
 ---@param choices tanto.StreamChoices
 ---@return table
 function stream.plan(x, y, options, choices)
-  local g, to_rows = choices.geometry or shape.geometry(y.dims), y.place.layout == "row_major"
+  local in_runs = choices.is_flat and y.place.layout == "row_major"
+  local to_rows = y.place.layout == "row_major" and not in_runs
+  local g = choices.geometry
+    or shape.geometry(in_runs and { 32 * parts(y:size(), 1024), 32 } or y.dims)
   local work = find_work(options.grid, g, choices)
   local most = math.min(choices.most or math.maxinteger, stream.longest_chunk(options.device, x, y))
   local chunks = parts(work.width, most)
@@ -202,9 +205,14 @@ function stream.plan(x, y, options, choices)
       input_tiles = chunk * frames,
       output_tiles = chunk * frames,
     },
-    scratch = {},
+    result = y,
   }
-  if choices.walks then
+  if in_runs then
+    plan.reader, plan.writer, plan.args.size = kernel "read_flat", kernel "write_flat", y:size()
+    common.add_runs(plan, "x", chunk * 1024)
+    common.add_runs(plan, "y", chunk * 1024)
+    return plan
+  elseif choices.walks then
     read_in_place(plan, x)
   else
     read_through_noc(plan, x, choices.pad)

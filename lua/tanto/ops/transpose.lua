@@ -1,9 +1,11 @@
 -- Ops that swap the last two dimensions.
+local arrange = require "tanto.ops.arrange"
 local common = require "tanto.ops.common"
 local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
 local layout = require "tanto.ops.layout"
 local op = require "tanto.dsl.op"
+local rows = require "tanto.ops.rows"
 local shape = require "tanto.tensor.shape"
 local stream = require "tanto.ops.stream"
 local tensor = require "tanto.tensor"
@@ -41,25 +43,47 @@ local function shard_walks(x, options)
   return walks or nil
 end
 
+---@param x tanto.Tensor
+---@param to_rows boolean
+---@param options tanto.OpOptions
+---@return tanto.Tensor
+local function without_tiles(x, to_rows, options)
+  local order, given = {}, common.handed_on(options)
+  for i = 1, #x.dims do
+    order[i] = i
+  end
+  order[#order - 1], order[#order] = -1, -2
+  given.layout = given.layout or to_rows and "row_major" or nil
+  return arrange.permute(x, order, given)
+end
+
 ---@param name string
 ---@param input any
 ---@param to_rows boolean
 ---@param options tanto.OpOptions
----@return table
+---@return table|tanto.Tensor
 local function plan_transpose(name, input, to_rows, options)
   local dims = tensor.check(input, "the input"):shape()
   if #dims < 2 then
     expect.fail("%s swaps the last two dimensions, but %s has %d", name, tensor.text(input), #dims)
+  end
+  local is_sharded = input.buffer and input.place.shard
+  if
+    rows.avoids_tiles(input)
+    and not is_sharded
+    and layout.wanted(options, "row_major") == "row_major"
+  then
+    return without_tiles(input, to_rows, options)
+  elseif not input.buffer then
+    input = layout.input(input, "tile", options)
   end
   dims[#dims - 1], dims[#dims] = dims[#dims], dims[#dims - 1]
   local place = to_rows and { layout = "row_major", shard = swapped_shards(input) }
     or { layout = layout.wanted(options, "tile") }
   local y = options.output(dims, common.plain(input.format), place)
   common.refuse_overlap(y, input)
-  local x, scratch, walks = input, {}, shard_walks(input, options)
-  if not walks then
-    x, scratch = layout.input(input, "tile", options)
-  end
+  local walks = shard_walks(input, options)
+  local x = walks and input or layout.input(input, "tile", options)
   local plan = stream.plan(x, y, options, { most = common.slots(y.format), walks = walks })
   if not walks then
     plan.reader, plan.math = common.kernel "read_transposed", common.mover "transpose"
@@ -69,21 +93,20 @@ local function plan_transpose(name, input, to_rows, options)
     plan.math = common.mover("transpose_shard", { FROM_ROWS = 1 })
     plan.pipes.tiled = { "intermed", size = plan.args.shard_tiles, format = x.format }
   end
-  plan.scratch = scratch
   plan.report.pattern = place.layout == "tile" and "eltwise_unary" or "transpose_untilize"
   return plan
 end
 
 transpose.transpose = op.new(function(x, options)
   return plan_transpose("transpose", x, false, options)
-end, { name = "transpose", upload = { layout = "tile" } })
+end, { name = "transpose", upload = false })
 
 transpose.convert_to_chw = op.new(function(x, options)
   return plan_transpose("convert_to_chw", x, true, options)
-end, { name = "convert_to_chw", upload = { layout = "tile" } })
+end, { name = "convert_to_chw", upload = false })
 
 transpose.convert_to_hwc = op.new(function(x, options)
   return plan_transpose("convert_to_hwc", x, true, options)
-end, { name = "convert_to_hwc", upload = layout.upload_rows })
+end, { name = "convert_to_hwc", upload = false })
 
 return transpose

@@ -5,12 +5,13 @@ local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
 local layout = require "tanto.ops.layout"
 local op = require "tanto.dsl.op"
+local rows = require "tanto.ops.rows"
 local sfpu = require "tanto.ops.sfpu"
 local shape = require "tanto.tensor.shape"
 local stream = require "tanto.ops.stream"
 local tensor = require "tanto.tensor"
 
-local TILES, MAX_STEPS = { layout = "tile" }, 64
+local MAX_STEPS = 64
 -- The type of the parameter that an op of each shape takes after its slot.
 local PARAMETERS = { slot = "", scalar = "number", exponent = "integer" }
 
@@ -21,22 +22,29 @@ local unary = {}
 ---@field words table<string, integer> their runtime arguments
 ---@field format string? the result's
 ---@field dst string?
+---@field written string? the layout to write, whatever the caller wants
+---@field needs_tiles boolean? the steps depend on where an element lies in its tile
 
 ---@param input tanto.Tensor
 ---@param work tanto.UnaryWork
 ---@param options tanto.OpOptions
 ---@return table
 local function plan_steps(input, work, options)
-  local x, scratch = layout.input(input, "tile", options)
-  local wanted = layout.wanted(options, "tile")
-  local y = options.output(x.dims, work.format or common.plain(x.format), { layout = wanted })
+  local format = work.format or common.plain(tensor.check(input, "the input").format)
+  local needs_tiles = work.needs_tiles or dtypes.of[format].block
+  local wanted = work.written
+    or needs_tiles and layout.wanted(options, "tile")
+    or layout.tiles_unless_narrow(options, input.dims, { input })
+  local in_runs = wanted == "row_major" and not needs_tiles and rows.suits(input)
+  local x = layout.input(input, in_runs and "row_major" or "tile", options)
+  local y = layout.output(x.dims, format, wanted, options)
   local dst = work.dst or y.format
   -- Padding must not take part in the exponents that a block format shares.
   local pad = dtypes.of[y.format].block and x.format ~= y.format and 0 or nil
   local plan = stream.plan(x, y, options, {
     most = common.slots(dst),
-    is_flat = wanted == "tile",
-    walks = not pad and stream.shard_walks(x, options) or nil,
+    is_flat = wanted == "tile" or in_runs,
+    walks = not (pad or in_runs) and stream.shard_walks(x, options) or nil,
     pad = pad,
   })
   local parameters = ""
@@ -48,8 +56,7 @@ local function plan_steps(input, work, options)
     defines = { DST = dst, STEPS = table.concat(work.steps, " "), PARAMETERS = parameters },
     ieee = #work.steps == 0, -- a plain copy keeps every bit
   }
-  plan.scratch = scratch
-  plan.report.pattern = wanted == "tile" and "eltwise_unary" or "transpose_untilize"
+  plan.report.pattern = (wanted == "tile" or in_runs) and "eltwise_unary" or "transpose_untilize"
   return plan
 end
 
@@ -84,7 +91,7 @@ function unary.single(name)
     return with_parameter(x, nil, options)
   end
   local plan = sfpu.on_one_slot[name].shape == "slot" and without or with_parameter
-  return op.new(plan, { name = name, upload = TILES })
+  return op.new(plan, { name = name, upload = false })
 end
 
 unary.chain = op.new(function(x, steps, options)
@@ -99,28 +106,50 @@ unary.chain = op.new(function(x, steps, options)
     add_step(work, x, expect.one_of(step[1], "step " .. i, names), step[2])
   end
   return plan_steps(x, work, options)
-end, { name = "chain", upload = TILES })
+end, { name = "chain", upload = false })
+
+---@param from string
+---@param to string
+---@param steps string[] which come before the conversion
+---@return tanto.UnaryWork
+local function conversion(from, to, steps)
+  local work = { steps = steps, words = {}, format = to, dst = common.plain(to) }
+  if from ~= to then
+    work.dst = dtypes.of[to].float and "float32" or dtypes.value_type(to)
+    local step = "m.typecast(slot, %d, %d);"
+    table.insert(steps, step:format(dtypes.of[from].number, dtypes.of[to].number))
+  end
+  return work
+end
+
+---Gives 1 or 0 in a format, by whether an element is not 0.
+unary.truth = op.new(function(x, format, options)
+  return plan_steps(x, conversion(x.format, format, { "m.nez(slot);" }), options)
+end, { name = "nez", upload = false })
 
 unary.typecast = op.new(function(x, dtype, options)
   local from, to = tensor.check(x, "the input").format, dtypes.check(dtype)
-  local work = { steps = {}, words = {}, format = to, dst = common.plain(to) }
   if dtypes.of[from].block and dtypes.of[to].block and shape.geometry(x.dims).is_ragged then
     -- No reader can clear the padding within a block format.
     local wider <close> = unary.typecast(x, "bfloat16", { cores = options.cores })
     return unary.typecast(wider, to, options)
   end
-  if from ~= to then
-    work.dst = dtypes.of[to].float and "float32" or dtypes.value_type(to)
-    work.steps[1] = ("m.typecast(slot, %d, %d);"):format(
-      dtypes.of[from].number,
-      dtypes.of[to].number
-    )
-  end
-  return plan_steps(x, work, options)
-end, { name = "typecast", upload = TILES })
+  return plan_steps(x, conversion(from, to, {}), options)
+end, { name = "typecast", upload = false })
+
+---@param x tanto.Tensor
+---@param format string which holds all its values
+---@param options tanto.OpOptions
+---@return tanto.Tensor # it, if it unpacks to that format; or else a copy that lasts until the op ends
+function unary.widened(x, format, options)
+  return common.plain(x.format) == format and x
+    or options.temporary(unary.typecast(x, format, { cores = options.cores }))
+end
 
 unary.dropout = op.new(function(x, options)
-  local p, work = options.p or 0.5, { steps = {}, words = {} }
+  -- The mask must follow from the shape alone, so a narrow tensor always goes as runs.
+  local is_narrow = rows.is_narrow(common.floats(x, "dropout").dims)
+  local p, work = options.p or 0.5, { steps = {}, words = {}, needs_tiles = not is_narrow }
   local seed = options.seed or math.random(0)
   seed = expect.integer(seed, "the seed", math.mininteger, math.maxinteger)
   work.words.probability = convert.int_scale(p)
@@ -129,8 +158,15 @@ unary.dropout = op.new(function(x, options)
   work.words.seed = (seed + (seed >> 32) * 0x9E3779B9) & 0xFFFFFFFF
   work.steps[1] = p == 0 and "m.mul_scalar(slot, scale);" -- the chip drops a draw of 0 even then
     or "m.dropout_init(tile_seed(seed, tile)); m.dropout(slot, probability, scale);"
-  return plan_steps(common.floats(x, "dropout"), work, options)
-end, { name = "dropout", options = { "p", "seed", "scale" }, upload = TILES })
+  if not is_narrow then
+    return plan_steps(x, work, options)
+  end
+  local wanted, input =
+    layout.tiles_unless_narrow(options, x.dims, { x }), layout.input(x, "row_major", options)
+  options.layout = wanted == "tile" and wanted or options.layout
+  work.written = "row_major"
+  return layout.deliver(common.run(plan_steps(input, work, options)), options)
+end, { name = "dropout", options = { "p", "seed", "scale" }, upload = false })
 
 ---@param x tanto.Tensor
 ---@param exponent integer

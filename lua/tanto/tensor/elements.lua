@@ -133,10 +133,10 @@ function Tensor:map(transform, options)
   return tensor.on_host(rows, self.dims, format)
 end
 
+---@param t tanto.Tensor
 ---@param given any a shape, in which one -1 may stand for what is left
----@param size integer
 ---@return integer[]
-local function complete(given, size)
+function elements.reshaped(t, given)
   local dims, open = {}, nil
   for key, value in pairs(expect.table(given, "a shape")) do
     open = open or value == -1 and key or nil
@@ -144,29 +144,28 @@ local function complete(given, size)
   end
   dims = shape.check(dims)
   if open then
-    dims[open] = size // math.max(shape.size(dims), 1)
+    dims[open] = t:size() // math.max(shape.size(dims), 1)
+  end
+  if shape.size(dims) ~= t:size() then
+    local from, to = shape.text(t.dims), shape.text(dims)
+    expect.fail("%s has %d elements, but %s has %d", from, t:size(), to, shape.size(dims))
   end
   return dims
 end
 
----Returns a copy with the same elements in another shape, of which one dimension may be -1.
----@param dims integer[]
----@return tanto.Tensor # in the same layout and memory, but not sharded
-function Tensor:reshape(dims, ...)
-  expect.no_options("reshape", ...)
-  local rows = tensor.content(self)
-  dims = complete(dims, self:size())
-  if shape.size(dims) ~= self:size() then
-    local from, to = shape.text(self.dims), shape.text(dims)
-    expect.fail("%s has %d elements, but %s has %d", from, self:size(), to, shape.size(dims))
+---A copy in another shape, by way of the host. It keeps even a block format, and small tiles.
+---@param t tanto.Tensor
+---@param given any
+---@return tanto.Tensor
+function elements.reshape(t, given)
+  local rows, dims = tensor.content(t), elements.reshaped(t, given)
+  check_unrounded(rows, dims, t.format, "this reshape")
+  if t.storage then
+    return tensor.on_host(storage.copy(rows), dims, t.format)
   end
-  check_unrounded(rows, dims, self.format, "this reshape")
-  if self.storage then
-    return tensor.on_host(storage.copy(rows), dims, self.format)
-  end
-  local device <close> = self.buffer:device()
-  local place = { layout = self.place.layout, tile = self.place.tile, memory = self.place.memory }
-  local copy = tensor.allocate(device, dims, self.format, place)
+  local device <close> = t.buffer:device()
+  local place = { layout = t.place.layout, tile = t.place.tile, memory = t.place.memory }
+  local copy = tensor.allocate(device, dims, t.format, place)
   tensor.store(copy, rows)
   return copy
 end

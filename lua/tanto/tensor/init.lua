@@ -18,6 +18,7 @@ local SHARING = 16 -- the elements of a block format that have one exponent
 ---@field storage tanto.Storage?
 ---@field buffer tanto.Global?
 ---@field place tanto.Placement?
+---@field is_packed boolean? it is row-major, with many rows to a page
 ---@field is_lent boolean? a non-blocking write may have yet to read its storage
 ---@field arrival tanto.Request? the last non-blocking read into its storage
 ---@field find_writer tanto.WriterFinder? while its content is what a pipe's `to` wrote

@@ -9,6 +9,8 @@ local shape = require "tanto.tensor.shape"
 local LONGEST_ROW_BYTES = { dram = 64 << 20, l1 = 256 << 10 }
 local PART_OF_ROW_BYTES = { dram = 1 << 20, l1 = 8 << 10 }
 
+local ENDLESS = 0xFFFFFF00 -- elements: a whole number of any unit
+
 local STRATEGIES, L1_ALIGNMENT = { "height", "width", "block" }, 16
 
 local placement = { KEYS = { "layout", "tile", "memory", "shard" } }
@@ -202,6 +204,7 @@ end
 ---@field row_size integer
 ---@field page_size integer
 ---@field unit integer the elements that the NoC's alignment is
+---@field is_seamless boolean every page starts a unit, so that one transfer can cross them all
 ---@field is_aligned boolean each row of each tile starts a unit, and so do the pages within it
 
 ---@param t tanto.Tensor
@@ -211,10 +214,13 @@ function placement.paging(t, reader)
   local pages, page_size = core.storage.pages_of(t.buffer), t.buffer:page_size()
   local bytes = reader and pages.memory == "dram" and reader:dram_alignment() or L1_ALIGNMENT
   local unit, width = bytes // dtypes.of[t.format].bytes, t.dims[#t.dims] or 1
+  local is_seamless = (pages.row_size | page_size) % unit == 0
+    or math.min(pages.row_size, page_size) >= t:size()
   return {
-    row_size = pages.row_size,
-    page_size = page_size,
+    row_size = is_seamless and ENDLESS or pages.row_size,
+    page_size = is_seamless and ENDLESS or page_size,
     unit = unit,
+    is_seamless = is_seamless,
     is_aligned = 32 % unit == 0
       and (page_size % unit == 0 or page_size >= pages.row_size)
       and (pages.row_size == width or (pages.row_size | width) % unit == 0),

@@ -85,6 +85,10 @@ static sim_step sfpu_pair(sim_kernel *kernel, uint32_t *words) {
   return sim_sfpu(kernel, (sim_sfpu_call){words[0], 2, {words[0], words[1]}});
 }
 
+static sim_step where(sim_kernel *kernel, uint32_t *words) {
+  return sim_sfpu(kernel, (sim_sfpu_call){words[0], 3, {words[1], words[2], words[0]}});
+}
+
 static sim_step typecast(sim_kernel *kernel, uint32_t *words) {
   uint32_t highest = (uint32_t)sim_max(words[1], words[2]);
   if (highest >= SIM_FORMATS)
@@ -157,6 +161,9 @@ static const sim_primitive rows[] = {
       SIM_SFPU(min_dst))
   ROW("copy_dst", "slot idst0, slot idst1", sim_sfpu_copy, "Copies the second slot to the first.",
       SIM_SFPU(copy))
+  ROW("where", "slot idst0, slot idst1, slot idst2", where,
+      "Replaces the first slot by the second where it is not 0, and elsewhere by the third.",
+      SIM_SFPU(where))
   ROW("fill_int", "slot idst, int32 value", sim_sfpu_in_place, "Fills a slot with an integer.",
       SIM_SFPU(fill_int))
   ROW("typecast", "slot idst, uint32 from, uint32 to", typecast,

@@ -181,7 +181,7 @@ describe("ops refuse", function()
   local narrow = { strategy = "height", grid = "2x1", shape = { 2, 5 } }
   for _, case in ipairs {
     { { "4x6", "4x7" }, "add", x, wide },
-    { { "bfloat16", "float32" }, "mul", x, floats },
+    { { "float32", "int32" }, "mul", floats, integers },
     { { "4x6 has 6 columns", "4x7 has 4 rows" }, "matmul", x, wide },
     { { "2x4x6", "3x6x4" }, "matmul", tanto.ones { 2, 4, 6 }, tanto.ones { 3, 6, 4 } },
     { { "4x6", "2x5" }, "untilize", x, { shard = narrow } },

@@ -2,29 +2,40 @@
 -- TANTO_OP_CASES sets how many of each kind run on each chip, and TANTO_OP_SEED the first seed.
 local cases = require "spec.support.op_cases"
 local oracle = require "spec.support.oracle"
+local rows = require "tanto.ops.rows"
 local support = require "spec.support"
 
 local COUNT = tonumber(os.getenv "TANTO_OP_CASES") or 12
 local FIRST = tonumber(os.getenv "TANTO_OP_SEED") or 1
-local BATCH = 250
+local BATCH, FEW_TILES = 250, rows.FEW_TILES
+
+local function release(value)
+  if type(value) == "table" and value.release then
+    value:release()
+  elseif type(value) == "table" then
+    for _, item in pairs(value) do
+      release(item)
+    end
+  end
+end
 
 local function run_batch(make, first, last)
   oracle.checking(function(check)
     for seed = first, last do
       math.randomseed(seed)
       local name, inputs, options = make()
+      rows.FEW_TILES = seed % 3 == 0 and 0 or FEW_TILES -- so that small tensors count as narrow too
       check(name, inputs, options, ("seed %d: "):format(seed)):release()
-      for _, input in ipairs(inputs) do
-        if type(input) == "table" and input.release then
-          input:release()
-        end
-      end
+      release { inputs, options }
     end
   end)
 end
 
 describe("under the strict checks", function()
-  teardown(math.randomseed)
+  teardown(function()
+    rows.FEW_TILES = FEW_TILES
+    math.randomseed()
+  end)
 
   for i, arch in ipairs { "wormhole", "blackhole" } do
     for kind, make in pairs(cases) do

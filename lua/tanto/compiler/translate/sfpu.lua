@@ -98,6 +98,18 @@ function special.copy(_, facts, kind)
   return integers.copy(kind, facts, "$2", "$1")
 end
 
+-- The chip takes -0 for true, and has no call for integers of 16 bits.
+function special.where(call, facts, kind)
+  local condition = call.slots.reads[2]
+  local format = integers.format_in_dst(facts.fp32_dst and kind or slots.FLOATS, facts)
+  return join(
+    recipe.by_kind(condition.holds, { condition }, function(held)
+      return held == slots.FLOATS and own_call(ops.add_scalar, "$1, 0") or {}
+    end),
+    { call_of("where_tile_init", "where_tile<DataFormat::%s>($1, $2, $3, $1)", format.metal_name) }
+  )
+end
+
 function special.fill_int(call, facts)
   local value = call.arguments[2].value
   return integers.fill(facts, "$1", "$2", value and value >= 0 and value < 256)
@@ -152,7 +164,8 @@ end
 ---@return tanto.Step
 local function sfpu(call, facts)
   local op, reads = call.primitive.sfpu, call.slots.reads
-  return recipe.step(recipe.by_kind(kinds_of(call), reads, function(kind)
+  local deciding = { reads[1], reads[2] and reads[#reads] }
+  return recipe.step(recipe.by_kind(kinds_of(call), deciding, function(kind)
     local arguments = op.shape == "pair" and ("$1, %s, $1"):format(reads[2].text)
       or call.arguments[2] and "$1, $2"
       or "$1"

@@ -45,7 +45,7 @@ function slots.cast_of(call)
 end
 
 ---Signed wins over unsigned, an empty slot takes its partner's kind, and floats pair only with floats.
----@param use tanto.SlotUse that reads one or two slots
+---@param use tanto.SlotUse whose first and last reads decide
 ---@return integer # the kinds in which the SFPU may have to work on them
 function slots.joined(use)
   local a, b = use.reads[1].holds, use.reads[#use.reads].holds
@@ -77,6 +77,8 @@ local function sfpu_use(call, named, wide)
   local op, first = call.primitive.sfpu, named[1]
   if op.name == "copy" then
     return { reads = { named[2] }, writes = first }
+  elseif op.name == "where" then
+    return { reads = { named[2], first, named[3] }, writes = first }
   elseif op.name == "fill" then
     return { reads = {}, writes = first, gives = FLOATS }
   elseif op.name == "fill_int" then
