@@ -32,7 +32,7 @@ for token = 1, TOKENS do
 end
 
 local function norm(tokens)
-  local mean_square = ops.mean(ops.square(tokens), { dim = -1 }):reshape { TOKENS, 1 }
+  local mean_square = ops.mean(ops.square(tokens), { dim = -1, keepdim = true })
   return tokens * ops.chain(mean_square, { { "add_scalar", 1e-5 }, "rsqrt" })
 end
 

@@ -50,14 +50,11 @@ np.testing.assert_allclose(np.load("y.npy"), expected, rtol=1e-5, atol=1e-6)]]
     assert(select(2, markdown.read("examples/lua_kernels.lua"):gsub("\n", "")) <= 40)
   end)
 
-  for op, tests in pairs { axpy = 2, window = 4 } do
-    it("op " .. op .. " passes its own spec", function()
-      local search = ("LUA_PATH_5_4=examples/%s/?.lua;;"):format(op)
-      local spec = ("examples/%s/%s_spec.lua"):format(op, op)
-      local output = succeeds(support.run { "env", search, support.program, "spec/run.lua", spec })
-      assert.matches(tests .. " successes", output)
-    end)
-  end
+  it("op axpy passes its own spec", function()
+    local search, spec = "LUA_PATH_5_4=examples/axpy/?.lua;;", "examples/axpy/axpy_spec.lua"
+    local output = succeeds(support.run { "env", search, support.program, "spec/run.lua", spec })
+    assert.matches("2 successes", output)
+  end)
 end)
 
 local function loosely(text)

@@ -128,7 +128,7 @@ function streams.prepare_constant(stream, device)
   return copy or nil
 end
 
----How many frames a tensor has as consecutive elements, and how many as blocks of 32 rows.
+---How many frames a tensor has as consecutive elements, of which in rows the last may be short, and how many as blocks of 32 rows.
 ---@param stream tanto.Stream
 ---@return integer? runs
 ---@return integer? blocks
@@ -136,7 +136,7 @@ local function frame_counts(stream)
   local t, g = stream.tensor, tensor.geometry(stream.tensor)
   local is_tiled = t.place.layout == "tile"
   local size = is_tiled and g.tiles * g.tile_size or t:size()
-  return size % stream.frame == 0 and size // stream.frame or nil,
+  return (size % stream.frame == 0 or not is_tiled) and (size + stream.frame - 1) // stream.frame or nil,
     not is_tiled
         and not stream.pipe.tile
         and stream.frame == g.across * TILE
@@ -210,7 +210,8 @@ end
 ---@param units integer
 local function fit_run(stream, units)
   local runs, blocks = frame_counts(stream)
-  stream.form = runs == units and "run" or "block"
+  local is_short = stream.tensor.place.layout ~= "tile" and stream.tensor:size() % stream.frame ~= 0
+  stream.form = runs == units and not is_short and "run" or blocks == units and "block" or "short run"
   if runs ~= units and blocks ~= units then
     local count = blocks or runs
     local frames = count and "or " .. count or "and that is not whole"

@@ -19,6 +19,8 @@ supplied.Reference = {}
 
 -- In these texts, $ is the pipe, _# ends a name of the stream's own, and AT is its frame's first unit.
 local RUN = "$, 0, tensor_#, AT * step_#, frame_#, stage_#, row_size_#, page_size_#, unit_#"
+local LENGTH = "least(frame_#, elements_# - AT * step_#)"
+local SHORT_RUN = RUN:gsub("frame_#", LENGTH)
 local PLACE = "AT * step_# / across_#, AT * step_# % across_#, tiles_#, height_#, width_#"
 local PAGING = "stage_#, row_size_#, page_size_#, unit_#, is_aligned_#"
 local READ_BLOCK = ("read_block_#($, tensor_#, %s, %s);"):format(PLACE, PAGING)
@@ -33,6 +35,12 @@ local WAYS = {
   ["from whole"] = { move = "$.read(0, tensor_#, AT * step_#, frame_#);" },
   ["from staged"] = { move = READ_STAGED:format "AT * step_# + " },
   ["from run"] = { header = "read_run.h", move = "read_run_#(" .. RUN .. ");" },
+  ["from short run"] = {
+    header = "read_block.h",
+    start = "make_padding_#(padding_#, 0);",
+    move = "read_run_#(" .. SHORT_RUN .. ");",
+    finish = "pad_run_#($, " .. LENGTH .. ", frame_#, padding_#);",
+  },
   ["from block"] = { header = "read_block.h", move = READ_BLOCK },
   ["from ragged block"] = {
     header = "read_block.h",
@@ -43,6 +51,7 @@ local WAYS = {
   ["to in place"] = {},
   ["to whole"] = { move = "$.write(0, tensor_#, AT * step_#, frame_#);" },
   ["to run"] = { header = "write_run.h", move = "write_run_#(" .. RUN .. ");" },
+  ["to short run"] = { header = "write_run.h", move = "write_run_#(" .. SHORT_RUN .. ");" },
   ["to block"] = {
     header = "write_block.h",
     move = ("write_block_#($, tensor_#, %s, %s);"):format(PLACE, PAGING),
@@ -99,10 +108,9 @@ local function choose_way(stream, device)
   if form == "block" then
     values.step, values.stage = values.step // TILE, frame // 32 + values.unit
     form = role == "from" and g.is_ragged and "ragged block" or form
-  elseif form == "run" and not is_tiled then
-    local page_size = math.min(values.page_size, values.row_size)
-    values.stage = math.min(frame, page_size) + values.unit
-    form = (values.row_size | page_size) % values.unit == 0 and "whole" or form
+  elseif not is_tiled and form ~= "in place" then
+    values.stage = math.min(frame, values.page_size, values.row_size) + values.unit
+    values.elements, form = t:size(), form == "run" and values.is_seamless and "whole" or form
   elseif form == "run" and role == "to" and g.is_ragged and not dtypes.of[t.format].block then
     form, values.step = size < TILE and "ragged small tiles" or "ragged tiles", values.step // size
   elseif form == "run" then

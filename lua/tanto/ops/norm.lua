@@ -88,7 +88,7 @@ for name, centres in pairs { layer_norm = true, rms_norm = false } do
       common.check_vector(options[factor], width, name, factor)
     end
     local eps = expect.number(options.eps or 1e-5, "eps")
-    if not (eps >= 0) then
+    if eps < 0 or eps ~= eps then
       expect.refuse(eps, "eps", "0 or more")
     elseif rows.avoids_tiles(x) then
       return step_by_step(x, centres, eps, options)

@@ -159,7 +159,8 @@ for _, name in ipairs { "sum", "mean", "max", "min" } do
     local safe_count = name == "sum" and safe_count_of(dtypes.of[x.format])
     local y =
       layout.output(dims, safe_count and lines.wide(x.format) or x.format, "row_major", options)
-    local may_overflow, along = safe_count and count > safe_count or false, nil
+    local may_overflow = safe_count and count > safe_count or false
+    local along
     if is_whole then
       x, along = reduce_parts(name, x, may_overflow, options)
     elseif in_runs then

@@ -9,10 +9,12 @@ local BYTES = { "noc_bytes", "dram_read_bytes", "dram_written_bytes" }
 local SUMS = { "launches", "modelled_cycles", table.unpack(BYTES) }
 
 local record = {}
+local open = setmetatable({}, { __mode = "v" }) -- `recording`: the one that has the state's recorder
 
 ---@class tanto.Recording
 ---@field recorder tanto.Recorder?
 ---@field has_page boolean
+---@field outer_listener function? of the recording that this one lies within
 ---@field by_op table<string, table<string, integer>>
 ---@field sums table<string, integer>? of all its launches, once it is closed
 local Recording = { __name = "tanto.Recording" }
@@ -27,7 +29,8 @@ function Recording:close()
     return
   end
   local traced, failure = pcall(recorder.stop, recorder)
-  self.sums, tally.listener = recorder:sums(), nil
+  self.sums = recorder:sums()
+  tally.listener = open.recording and open.recording.recorder and self.outer_listener or nil
   if self.has_page then
     recorder:write_page(report.page(recorder:launches()))
   end
@@ -65,9 +68,13 @@ function Recording:totals(...)
 end
 
 ---@param by_op table<string, table<string, integer>>
+---@param outer function? that hears of the launches too
 ---@return fun(op: string, launched: tanto.Report)
-local function adder(by_op)
+local function adder(by_op, outer)
   return function(op, launched)
+    if outer then
+      outer(op, launched)
+    end
     local sums = by_op[op] or { launches = 0, modelled_cycles = 0 }
     sums.launches, sums.modelled_cycles =
       sums.launches + 1, sums.modelled_cycles + (launched.cycles or 0)
@@ -78,6 +85,21 @@ local function adder(by_op)
   end
 end
 
+---Stands in for a recorder of its own, which a state cannot have beside another.
+---@param outer tanto.Recording
+---@return tanto.Recorder
+local function part_of(outer)
+  local before = assert(outer.recorder):sums()
+  local function sums()
+    local since = {}
+    for name, sum in pairs(outer.sums or assert(outer.recorder):sums()) do
+      since[name] = sum - before[name]
+    end
+    return since
+  end
+  return setmetatable({ sums = sums, stop = sums }, { __close = sums }) --[[@as tanto.Recorder]]
+end
+
 ---Profiles every launch until the result is closed, for its `totals`, a Chrome trace or an HTML page.
 ---@param paths { trace: string?, report: string? }?
 ---@return tanto.Recording
@@ -86,12 +108,15 @@ function record.start(paths)
   if paths.trace ~= nil and paths.trace == paths.report then
     expect.fail "the trace and the page need different files"
   end
-  local recorder, by_op = core.Recorder(paths.trace, paths.report), {}
-  tally.listener = adder(by_op)
-  return setmetatable(
-    { recorder = recorder, has_page = paths.report ~= nil, by_op = by_op },
-    Recording
-  )
+  local outer = not next(paths) and open.recording and open.recording.recorder and open.recording
+  local recording = setmetatable({
+    recorder = outer and part_of(outer) or core.Recorder(paths.trace, paths.report),
+    outer_listener = outer and tally.listener or nil,
+    has_page = paths.report ~= nil,
+    by_op = {},
+  }, Recording)
+  tally.listener, open.recording = adder(recording.by_op, recording.outer_listener), outer or recording
+  return recording
 end
 
 return record

@@ -361,7 +361,7 @@ describe("a pipe's tensor is refused", function()
       doubling(x, x, tanto.split_blocks_2d("2x2", 2, 3)),
       "is 3x2 tiles, but the split has 2x3"
     )
-    refuses(doubling(rows, rows), "7000 elements in rows, and that is not whole frames of 1024")
+    refuses(doubling(rows, rows, tanto.split_blocks("2x2", 6)), "7000 elements in rows, or 7 frames of 1024")
     refuses(doubling(x, x, { { x = 0, y = 0, count = 6 } }), "a share's first")
     local gaps = { { x = 0, y = 0, first = 0, count = 1 }, { x = 1, y = 0, first = 4, count = 2 } }
     refuses(doubling(x, x, gaps), "has 6 units of work, but the shares have only 3")
