@@ -11,7 +11,7 @@
 #include "read_part.h"
 #endif
 #if IS_B && TO_ROWS
-#include "write_block.h"
+#include "write_strided.h"
 #elif IS_B
 #include "write_tiles.h"
 #endif
@@ -41,7 +41,7 @@ void kernel(global<IN> x, pipe<IN> operand, SOURCE,
 #endif
 #if IS_B && TO_ROWS
             global<OUT> y, pipe<OUT> output, uint32 chunk, uint32 y_height, uint32 y_width,
-            PAGING(OUT, y), bool y_is_aligned,
+            PAGING(OUT, y),
 #elif IS_B
             global<OUT> y, pipe<OUT> output, uint32 chunk EDGES,
 #endif
@@ -81,7 +81,9 @@ void kernel(global<IN> x, pipe<IN> operand, SOURCE,
         uint32 tiles = least(chunk, columns - done);
         output.wait_front();
 #if TO_ROWS
-        write_block(output, y, row, left + done, tiles, y_height, y_width, PAGES(y), y_is_aligned);
+        uint32 above = row % down * 32, before = (left + done) * 32;
+        write_strided(output, 0, tiles * 32, y, (matrix * y_height + above) * y_width + before, y_width,
+                      least(32, y_height - above), least(tiles * 32, y_width - before), PAGES(y));
 #else
         WRITE_TILES(0, row * across + left + done, tiles);
 #endif

@@ -11,6 +11,14 @@ void OWN(pad_run)(pipe<IN> frame, uint32 start, uint32 end, local<IN> padding) {
   for (; start < end; start += FACE) frame.copy(start, padding, 0, least(FACE, end - start));
 }
 
+// The same in so many rows, which lie `pitch` apart.
+void OWN(pad_rows)(pipe<IN> frame, uint32 start, uint32 end, uint32 rows, uint32 pitch, local<IN> padding) {
+  for (; start < end; start += FACE) {
+    uint32 size = least(FACE, end - start);
+    for (uint32 at = start, stop = start + rows * pitch; at < stop; at += pitch) frame.copy(at, padding, 0, size);
+  }
+}
+
 // The frame's tile `slot` is number `tile` of a stack of `height` x `width` matrices.
 void OWN(pad_tile)(pipe<IN> frame, uint32 slot, uint32 tile, uint32 height, uint32 width,
                    local<IN> padding) {

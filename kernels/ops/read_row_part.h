@@ -2,19 +2,18 @@
 // can tilize them all. Only the padding of K becomes zeros: the columns if K_ACROSS, and else the
 // rows.
 #include "padding.h"
-#include "read_run.h"
+#include "read_strided.h"
 
 #define SOURCE uint32 height, uint32 width, local<IN> padding, PAGING(IN, x)
 #define PASS_SOURCE height, width, padding, PAGES(x)
 
 void read_part(PART, SOURCE) {
-  uint32 rows = clipped(line * 32, lines * 32, height),
-         size = clipped(column * 32, length * 32, width);
-  uint32 offset = (own * height + line * 32) * width + column * 32;
-  for (uint32 i = 0; i < (K_ACROSS ? rows : lines * 32); i++, offset += width) {
-    uint32 at = (i % 32 * lines + i / 32) * length * 32, end = at + length * 32;
-    if (i < rows) read_run(to, at, from, offset, size, PAGES(x));
-    if (K_ACROSS || i >= rows) pad_run(to, i < rows ? at + size : at, end, padding);
+  uint32 wide = length * 32, pitch = lines * wide, size = clipped(column * 32, wide, width);
+  for (uint32 i = 0; size > 0 && i < lines; i++) {
+    uint32 above = (line + i) * 32, rows = least(32, height - above), at = i * wide;
+    read_strided(to, at, pitch, from, (own * height + above) * width + column * 32, width, rows, size, PAGES(x));
+    if (K_ACROSS) pad_rows(to, at + size, at + wide, rows, pitch, padding);
+    else pad_rows(to, at + rows * pitch, at + rows * pitch + wide, 32 - rows, pitch, padding);
   }
   read_barrier();
 }

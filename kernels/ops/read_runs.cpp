@@ -1,14 +1,12 @@
 // Reads runs that lie together in the input too.
-#include "read_run.h"
 #include "runs.h"
+#include "read_strided.h"
 
 void kernel(global<IN> x, pipe<IN> moved, PAGING(IN, x), RUNS) {
-  EACH_FRAME {
+  for (uint32 task = first; task < first + count; task++) {
+    FIND_PIECE(task);
     moved.reserve_back();
-    EACH_TASK {
-      FIND_PIECE;
-      read_run(moved, at, x, FROM + start, size, PAGES(x));
-    }
+    read_strided(moved, 0, pitch, x, FROM + top * from_step + start, from_step, rows, size, PAGES(x));
     read_barrier();
     moved.push_back();
   }

@@ -5,6 +5,8 @@
 #define WALK uint32 top, uint32 bottom, uint32 left, uint32 right, uint32 chunk
 
 constexpr uint32 TILE = 1024, FACE = 256;
+// The size of the rows and pages of a tensor in which one transfer can cross them all.
+constexpr uint32 SEAMLESS = 0xFFFFFF00;
 
 uint32 least(uint32 a, uint32 b) { return a < b ? a : b; }
 

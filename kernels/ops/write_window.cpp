@@ -1,7 +1,7 @@
 // Writes what lies within a window of the rows that read_window.cpp's tiles have become. It starts
 // `above` rows and `before` columns into them, and ends at `height` and `width`. In the result, a
 // `matrix` starts at TO, and its rows lie `row_step` apart.
-#include "write_run.h"
+#include "write_strided.h"
 
 void kernel(global<OUT> y, pipe<OUT> output, WALK, uint32 down, uint32 above, uint32 before,
             uint32 height, uint32 width, uint32 row_step, PAGING(OUT, y) STRIDES) {
@@ -13,8 +13,7 @@ void kernel(global<OUT> y, pipe<OUT> output, WALK, uint32 down, uint32 above, ui
       uint32 size = least(pitch, width - column * 32) - skipped,
              offset = corner + column * 32 + skipped;
       output.wait_front();
-      for (uint32 line = skipped_rows; line < rows; line++)
-        write_run(output, line * pitch + skipped, y, offset + line * row_step, size, PAGES(y));
+      write_strided(output, skipped_rows * pitch + skipped, pitch, y, offset + skipped_rows * row_step, row_step, rows - skipped_rows, size, PAGES(y));
       write_barrier();
       output.pop_front();
     }

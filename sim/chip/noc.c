@@ -313,7 +313,8 @@ sim_step sim_noc_with_buffer(sim_kernel *kernel, const sim_transfer *transfer,
   const sim_arch *arch = kernel->chip->arch;
   SIM_TRY(take_off(kernel, transfer, buffer->placement != SIM_IN_DRAM));
   sim_count_buffer(&kernel->counts, arch, transfer, buffer, offset);
-  if (sim_buffer_is_flat(buffer) && ((transfer->address ^ offset) & (arch->dram_align - 1)) == 0 &&
+  uint32_t unit = transfer->direction == SIM_READ ? arch->dram_align : SIM_L1_ALIGN;
+  if (sim_buffer_is_flat(buffer) && ((transfer->address ^ offset) & (unit - 1)) == 0 &&
       offset + transfer->bytes <= buffer->logical_bytes)
     return with_dram(kernel, transfer, buffer, offset, true);
   return page_by_page(kernel, *transfer, buffer, offset);

@@ -10,7 +10,8 @@ local rows = require "tanto.ops.rows"
 local shape = require "tanto.tensor.shape"
 local tensor = require "tanto.tensor"
 
-local IDS_AT_ONCE = 256
+local WORD, storage = dtypes.of.uint32.type, core.storage
+local MOST_IDS = 512 -- more than a frame has rows, with those that alignment adds
 -- Picking a row out of tiles costs about as much as untilizing this many.
 local PICKING_COST = 8
 
@@ -19,16 +20,17 @@ local PICKING_COST = 8
 ---@param count integer of rows
 ---@return tanto.Tensor # a vector of uint32
 local function checked(ids, count)
-  local values, type = tensor.content(ids), dtypes.of[ids.format].type
-  for offset = 0, ids:size() - 1 do
-    local id = core.storage.get(values, type, offset)
-    if not (id >= 0 and id < count and id % 1 == 0) then
-      local text = "the id at %s is %s, but the weight has %d rows, whose ids count from 0"
-      expect.fail(text, shape.position(ids.dims, offset), id, count)
-    end
+  local values, type, size = tensor.content(ids), dtypes.of[ids.format].type, ids:size()
+  local words, offset = storage.convert(values, type, WORD, 0, size)
+  if words then
+    local beyond, worst = storage.differences(words, WORD, storage.new(4 * size), WORD, 0, count - 1)
+    offset = size > 0 and (count == 0 and 0 or beyond > 0 and worst) or nil
   end
-  local words = core.storage.convert(values, type, dtypes.of.uint32.type, 0, ids:size())
-  return tensor.on_host(words --[[@as tanto.Storage]], { ids:size() }, "uint32")
+  if offset then
+    local text = "the id at %s is %s, but the weight has %d rows, whose ids count from 0"
+    expect.fail(text, shape.position(ids.dims, offset), storage.get(values, type, offset), count)
+  end
+  return tensor.on_host(words --[[@as tanto.Storage]], { size }, "uint32")
 end
 
 return op.new(function(ids, weight, options)
@@ -48,10 +50,10 @@ return op.new(function(ids, weight, options)
   local runs =
     { outer = { { size = ids:size(), from = 0, to = width } }, length = width, whole = 32 }
   local plan = move.plan_runs(x, y, runs, { from = 0, to = 0 }, options)
-  plan.args.ids, plan.locals.some_ids = list, { size = IDS_AT_ONCE, format = "uint32" }
+  plan.args.ids, plan.locals.some_ids = list, { size = MOST_IDS, format = "uint32" }
   plan.reader = {
     common.kernel "read_embedded",
-    defines = { IDS = IDS_AT_ONCE, FROM_TILES = picks and 1 or 0 },
+    defines = { FROM_TILES = picks and 1 or 0 },
   }
   return layout.deliver(common.run(plan), options)
 end, { name = "embedding", upload = false })

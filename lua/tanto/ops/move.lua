@@ -8,7 +8,7 @@ local shape = require "tanto.tensor.shape"
 local split = require "tanto.dsl.split"
 local stream = require "tanto.ops.stream"
 
-local FRAME_TILES = 8
+local FRAME_TILES = 16
 local ALIGNED = 64 -- elements: a whole number of any unit
 -- The processor moves this many elements in the time that a transfer takes.
 local SHORT_ROW = 8
@@ -22,6 +22,17 @@ local move = {}
 ---Where a box starts in the input and in the result.
 ---@alias tanto.Starts { from: integer, to: integer }
 
+---@param list tanto.Axis[]
+---@param enough integer
+---@return tanto.Axis # the innermost that is so long, or else the longest, which it removes
+local function take_rows(list, enough)
+  local best = 1
+  for i, axis in ipairs(list) do
+    best = math.min(axis.size, enough) > math.min(list[best].size, enough) and i or best
+  end
+  return table.remove(list, best) or { size = 1, from = 0, to = 0 }
+end
+
 ---The plan for write_runs.cpp, which lacks a reader. See runs.h.
 ---@param x tanto.Tensor
 ---@param y tanto.Tensor
@@ -34,27 +45,34 @@ function move.plan_runs(x, y, runs, starts, options)
   local tiles = math.min(FRAME_TILES, stream.longest_chunk(options.device, y))
   local room, whole = tiles * 1024, runs.whole or 1
   local piece = math.max(1, math.min(runs.length, room // (runs.spread or 1) // whole * whole))
-  local pieces, pitch = parts(runs.length, piece), parts(piece, ALIGNED) * ALIGNED
+  local pitch = parts(piece, ALIGNED) * ALIGNED
+  local down = take_rows(runs.outer, room // pitch)
+  local matrices, pieces = axes.size(runs.outer), parts(runs.length, piece)
+  -- A small job is still shared among the cores.
+  local batch = math.min(room // pitch, parts(down.size * matrices * pieces, #options.grid))
+  batch = math.max(batch, 1)
   local plan = {
     device = options.device,
-    split = split.blocks(options.grid, axes.size(runs.outer) * pieces),
+    split = split.blocks(options.grid, matrices * parts(down.size, batch) * pieces),
     defines = { IN = y.format, OUT = y.format },
     pipes = { moved = { "input", frame_size = tiles, format = y.format } },
     locals = {},
     args = {
       x = x,
       y = y,
+      height = down.size,
       length = runs.length,
+      batch = batch,
       piece = piece,
-      pieces = pieces,
       pitch = pitch,
-      batch = room // pitch,
+      from_step = down.from,
+      to_step = down.to,
     },
     writer = kernel "write_runs",
     report = { pattern = "dataflow_only" },
   }
-  axes.define(plan, "FROM", "run", runs.outer, "from", starts.from)
-  axes.define(plan, "TO", "run", runs.outer, "to", starts.to)
+  axes.define(plan, "FROM", "matrix", runs.outer, "from", starts.from)
+  axes.define(plan, "TO", "matrix", runs.outer, "to", starts.to)
   common.add_runs(plan, "x", room)
   common.add_runs(plan, "y", room)
   return plan
@@ -121,7 +139,7 @@ local function plan_swap(x, y, list, starts, options)
   local height, width = axes.size(down), axes.size(across)
   local tiles = stream.longest_chunk(options.device, y)
   local high = math.min(common.slots(y.format), tiles)
-  local wide = tiles // high
+  local wide = tiles // high * (tiles >= 16 and 2 or 1)
   local blocks = axes.size(list) * parts(height, high * 32) * parts(width, wide * 32)
   local plan = {
     device = options.device,
@@ -129,12 +147,23 @@ local function plan_swap(x, y, list, starts, options)
     defines = { IN = y.format, OUT = y.format },
     format = y.format,
     pipes = {
-      input = { "input", frame_size = high * wide },
+      input = { "input", frame_size = high * wide, frames = 1 },
       tiled = { "intermed", frame_size = high * wide, frames = 1 },
       output = { "output", frame_size = high },
     },
     locals = {},
-    args = { x = x, y = y, height = height, width = width, high = high, wide = wide },
+    args = {
+      x = x,
+      y = y,
+      height = height,
+      width = width,
+      high = high,
+      wide = wide,
+      row_period = down[1].size,
+      row_step = down[1].from,
+      column_period = across[1].size,
+      column_step = across[1].to,
+    },
     reader = kernel "read_swapped",
     math = common.mover "swap",
     writer = kernel "write_swapped",
@@ -144,8 +173,8 @@ local function plan_swap(x, y, list, starts, options)
   axes.define(plan, "FROM_ROW", "row", down, "from", 0)
   axes.define(plan, "TO", "matrix", list, "to", starts.to)
   axes.define(plan, "TO_COLUMN", "column", across, "to", 0)
-  common.add_runs(plan, "x", wide * 32)
-  common.add_runs(plan, "y", high * 32)
+  common.add_runs(plan, "x", 32 * parts(wide * 32, ALIGNED) * ALIGNED)
+  common.add_runs(plan, "y", high * 1024)
   return plan
 end
 
@@ -159,13 +188,21 @@ function move.box(x, y, box, starts, options)
   common.refuse_overlap(y, x)
   local list = axes.size(box) > 0 and axes.simplified(box) or { { size = 0, from = 1, to = 1 } }
   local inner = list[1] and list[1].to == 1 and list[1]
-  local plan = inner
+  local plan = inner and inner.from ~= 1
     and (
       plan_interleaved(x, y, list, starts, options)
       or inner.from > 1 and plan_swap(x, y, list, starts, options)
     )
   if not plan then
     local run = inner and inner.from <= 1 and table.remove(list, 1) or { size = 1, from = 1 }
+    -- A run that ends where a page does needs no more than one transfer.
+    for _, t in ipairs { x, y } do
+      local page = placement.paging(t, options.device).row_size
+      if page >= ALIGNED and run.from == 1 and run.size > page and run.size % page == 0 then
+        table.insert(list, 1, { size = run.size // page, from = page, to = page })
+        run.size = page
+      end
+    end
     plan = move.plan_runs(x, y, { outer = list, length = run.size }, starts, options)
     plan.reader = kernel "read_runs"
     plan = run.from == 0 and with_span(plan, "read_repeated") or plan
@@ -203,6 +240,7 @@ local function plan_window(x, y, part, first, options)
   args.row_step = part.strides[rank - 1] or 0
   plan.reader, plan.writer = kernel "read_window", kernel "write_window"
   layout.add_untilize(plan, window.across, true)
+  common.add_runs(plan, "y", args.chunk * 1024)
   matrices = axes.simplified(matrices)
   axes.define(plan, "FROM", "matrix", matrices, "from", corner)
   axes.define(plan, "TO", "matrix", matrices, "to", part.start or 0)

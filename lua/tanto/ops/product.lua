@@ -48,12 +48,12 @@ end
 
 ---@param tiles integer along one side of the result
 ---@param cores integer along that side of the grid
----@param longest integer
+---@param wanted integer the block's side
 ---@return integer block
 ---@return integer team
 ---@return integer rounds
-local function cut_side(tiles, cores, longest)
-  local block = math.max(1, math.min(longest, parts(tiles, cores)))
+local function cut_side(tiles, cores, wanted)
+  local block = math.max(1, math.min(wanted, tiles))
   local team = math.max(1, math.min(cores, parts(tiles, block)))
   return block, team, parts(tiles, block * team)
 end
@@ -111,15 +111,15 @@ local function add_operand(plan, name, x, dims, job)
   plan.defines[name:upper()], plan.defines[name:upper() .. "_ROWS"] = x.format, in_rows and 1 or 0
   args[name], args[name .. "_height"], args[name .. "_width"] = x, g.height, g.width
   if in_rows then
-    common.add_runs(plan, name, frame_size * 32)
+    common.add_runs(plan, name, 32 * 64 * parts(is_across and args.depth or args.block_width, 2))
   end
-  for _, share in ipairs(plan.split) do
-    for key, place in pairs { sender_ = 0, first_ = math.min(1, last), last_ = last } do
-      share[name .. "_" .. key .. "x"], share[name .. "_" .. key .. "y"] =
-        plan.device:worker_core_from_logical_core(
-          is_b and share.x or share.x - share.team_column + place,
-          is_b and share.y - share.team_row + place or share.y
-        )
+  for key, place in pairs { _sender_ = 0, _first_ = math.min(1, last), _last_ = last } do
+    local x_name, y_name = name .. key .. "x", name .. key .. "y"
+    for _, share in ipairs(plan.split) do
+      share[x_name], share[y_name] = plan.device:worker_core_from_logical_core(
+        is_b and share.x or share.x - share.team_column + place,
+        is_b and share.y - share.team_row + place or share.y
+      )
     end
   end
   local defines = {
@@ -170,8 +170,13 @@ local function cut(job, levels, dst, options)
   local frame_bytes = math.min(2 * common.FRAME_BYTES, room // 8) // (has_rows and 2 or 1)
   local args = { down = g.down, across = g.across, inner = parts(job.a_dims[#job.a_dims], 32) }
   local width, height = largest_rectangle(options.grid)
-  args.block_height, args.team_height, args.rounds_down = cut_side(g.down, height, side)
-  args.block_width, args.team_width, args.rounds_across = cut_side(g.across, width, side)
+  -- A tall result gets square blocks, and as many teams as fit side by side.
+  local square = math.floor(math.sqrt(parts(g.down * g.across, width * height)))
+  args.block_width, args.team_width, args.rounds_across =
+    cut_side(g.across, width, math.min(side, math.max(square, parts(g.across, width))))
+  local teams = math.max(1, width // args.team_width // math.max(g.matrices, 1))
+  args.block_height, args.team_height, args.rounds_down =
+    cut_side(g.down, height, math.min(side, parts(g.down, height * teams)))
   side = math.max(args.block_height, args.block_width)
   args.depth = math.max(1, math.min(args.inner, frame_bytes // (side * tile_bytes)))
   local slots = common.slots(dst) * (levels > 0 and 2 or 1) // (1 + levels)
@@ -220,7 +225,7 @@ function product.plan(job, options)
   args.y = to_rows and rows.view(y, job.dims, options) or y
   if to_rows then
     args.y_height, args.y_width = g.height, g.width
-    common.add_runs(plan, "y", args.chunk * 32)
+    common.add_runs(plan, "y", args.chunk * 1024)
   else
     common.add_edges(plan)
   end

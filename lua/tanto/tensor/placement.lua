@@ -9,7 +9,7 @@ local shape = require "tanto.tensor.shape"
 local LONGEST_ROW_BYTES = { dram = 64 << 20, l1 = 256 << 10 }
 local PART_OF_ROW_BYTES = { dram = 1 << 20, l1 = 8 << 10 }
 
-local ENDLESS = 0xFFFFFF00 -- elements: a whole number of any unit
+local SEAMLESS = 0xFFFFFF00 -- as in kernels/ops/walk.h
 
 local STRATEGIES, L1_ALIGNMENT = { "height", "width", "block" }, 16
 
@@ -217,8 +217,8 @@ function placement.paging(t, reader)
   local is_seamless = (pages.row_size | page_size) % unit == 0
     or math.min(pages.row_size, page_size) >= t:size()
   return {
-    row_size = is_seamless and ENDLESS or pages.row_size,
-    page_size = is_seamless and ENDLESS or page_size,
+    row_size = is_seamless and SEAMLESS or pages.row_size,
+    page_size = is_seamless and SEAMLESS or page_size,
     unit = unit,
     is_seamless = is_seamless,
     is_aligned = 32 % unit == 0
