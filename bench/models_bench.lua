@@ -8,7 +8,10 @@ local device, ops = tanto.default_device(), tanto.ops
 
 -- ResNet-18 multiplies and adds 1,814 million times for an image, as a product of squares this wide does.
 local SIDE = 1220
-local a, b, c = baselines.buffer(4 * SIDE * SIDE), baselines.buffer(4 * SIDE * SIDE), baselines.buffer(4 * SIDE * SIDE)
+local a, b, c =
+  baselines.buffer(4 * SIDE * SIDE),
+  baselines.buffer(4 * SIDE * SIDE),
+  baselines.buffer(4 * SIDE * SIDE)
 local function against_blas(name, model)
   local image <close> = tanto.randn({ 1, 224, 224, 3 }, { seed = 1 })
   measure.ratio {
@@ -26,7 +29,10 @@ local function against_blas(name, model)
 end
 against_blas("a warm ResNet-18 image", resnet.prepare(resnet.seeded_weights(), "bfloat16"))
 
-baselines.spawn(os.getenv "TANTO_BUILD" .. "/tanto-lua", "-e", [[
+baselines.spawn(
+  os.getenv "TANTO_BUILD" .. "/tanto-lua",
+  "-e",
+  [[
   local tanto, resnet = require "tanto", dofile "examples/resnet18/network.lua"
   local weights = resnet.seeded_weights()
   local model, image = resnet.prepare(weights, "bfloat16"), tanto.randn { 1, 224, 224, 3 }
@@ -35,7 +41,8 @@ baselines.spawn(os.getenv "TANTO_BUILD" .. "/tanto-lua", "-e", [[
   end
   local peak = io.open("/proc/self/status"):read("a"):match "VmHWM:%s*(%d+) kB" * 1024e-6
   print(("%-36s %9.1f MB  (target 400 MB: %s)"):format("its peak resident memory", peak, peak < 400 and "met" or "MISSED"))
-]])
+]]
+)
 
 -- Every result has 32 MiB, in rows of 1 KiB unless its shape is given.
 local ROWS, WIDTH = 32768, 512

@@ -51,13 +51,16 @@ if given.weights[1] then
 else
   weights = llama.seeded_weights(config)
 end
-local model, prompt = llama.prepare(weights, config, given.dtype), given.prompt or { 1, 17, 300, 42, 999 }
+local model, prompt =
+  llama.prepare(weights, config, given.dtype), given.prompt or { 1, 17, 300, 42, 999 }
 
 local function generate(title, own)
   local recording <close> = tanto.settings().profile and tanto.record()
   local tokens, logits = llama.generate(model, prompt, given.count, own)
   print(("%s: %s"):format(title, table.concat(tokens, " ")))
-  print(recording and recording:totals() or "Run with --profile for the modelled cycles of each op.")
+  print(
+    recording and recording:totals() or "Run with --profile for the modelled cycles of each op."
+  )
   return logits
 end
 

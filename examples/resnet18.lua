@@ -16,13 +16,18 @@ local given = parser:parse()
 local add_relu = tanto.op(function(a, b, options)
   return {
     grid = options.grid,
-    pipes = { as = { from = a }, bs = { from = b }, out = { to = options.output(a:shape(), a:dtype()) } },
+    pipes = {
+      as = { from = a },
+      bs = { from = b },
+      out = { to = options.output(a:shape(), a:dtype()) },
+    },
     math = { "resnet18/add_relu.cpp", defines = { T = a:dtype() } },
   }
 end, { name = "add_relu", upload = { layout = "row_major" } })
 
 local weights = given.weights and tanto.load(given.weights) or resnet.seeded_weights()
-local images = given.image and tanto.load(given.image) or tanto.randn({ 1, 3, 224, 224 }, { seed = 0 })
+local images = given.image and tanto.load(given.image)
+  or tanto.randn({ 1, 3, 224, 224 }, { seed = 0 })
 local model = resnet.prepare(weights, given.dtype)
 local pixels = images:to_host({ dtype = given.dtype }):permute { 1, 3, 4, 2 }
 

@@ -8,7 +8,9 @@ local function succeeds(output, status)
 end
 
 describe("the example", function()
-  for path in succeeds(support.run { "sh", "-c", "ls examples/*.lua" }):gmatch "[^\n]+" do
+  -- The slow ones run where their results are checked: below, and in ops_model_spec.lua.
+  local quick = "ls examples/*.lua | grep -Ev 'fidelity|resnet18|llama'"
+  for path in succeeds(support.run { "sh", "-c", quick }):gmatch "[^\n]+" do
     it(path .. " runs", function()
       succeeds(support.run { support.program, path })
     end)

@@ -51,12 +51,14 @@ function llama.prepare(weights, config, dtype)
   for name, weight in pairs(weights) do
     on_device[name] = weight:to(tanto.default_device(), { layout = "tile", dtype = dtype })
   end
-  on_device["lm_head.weight"] = on_device["lm_head.weight"] or on_device["model.embed_tokens.weight"]
+  on_device["lm_head.weight"] = on_device["lm_head.weight"]
+    or on_device["model.embed_tokens.weight"]
   return { weights = on_device, config = config }
 end
 
 local function weight_of(model, name)
-  return model.weights[name .. ".weight"] or error(("the weights have no '%s.weight'"):format(name), 0)
+  return model.weights[name .. ".weight"]
+    or error(("the weights have no '%s.weight'"):format(name), 0)
 end
 
 local function norm(model, name, x)
@@ -64,7 +66,10 @@ local function norm(model, name, x)
 end
 
 local function project(model, name, x, layout)
-  return x:linear(weight_of(model, name), { bias = model.weights[name .. ".bias"], layout = layout })
+  return x:linear(
+    weight_of(model, name),
+    { bias = model.weights[name .. ".bias"], layout = layout }
+  )
 end
 
 -- `cache` has the keys and values of the tokens so far, as [heads, tokens, width], and gains these.
@@ -72,7 +77,9 @@ local function attend(model, name, x, cache)
   local config, count = model.config, #x
   local turn = { base = config.rope_theta, offset = cache.k and cache.k:shape()[2] or 0 }
   local function heads(projection, how_many)
-    return project(model, name .. projection, x, "row_major"):reshape({ count, how_many, -1 }):permute { 2, 1, 3 }
+    return project(model, name .. projection, x, "row_major")
+      :reshape({ count, how_many, -1 })
+      :permute { 2, 1, 3 }
   end
   local shared = config.num_key_value_heads or config.num_attention_heads
   local q = heads("q_proj", config.num_attention_heads):rope(turn)
@@ -90,16 +97,22 @@ end
 
 -- Gives the logits that follow the last of some new tokens.
 local function step(model, tokens, caches, swiglu)
-  local x = tanto.tensor(tokens, { dtype = "uint32" }):embedding(weight_of(model, "model.embed_tokens"), { layout = "tile" })
+  local x = tanto
+    .tensor(tokens, { dtype = "uint32" })
+    :embedding(weight_of(model, "model.embed_tokens"), { layout = "tile" })
   for layer = 0, model.config.num_hidden_layers - 1 do
     local name = ("model.layers.%d."):format(layer)
     caches[name] = caches[name] or {}
-    x = x + attend(model, name .. "self_attn.", norm(model, name .. "input_layernorm", x), caches[name])
+    x = x
+      + attend(model, name .. "self_attn.", norm(model, name .. "input_layernorm", x), caches[name])
     local y = norm(model, name .. "post_attention_layernorm", x)
     y = swiglu(project(model, name .. "mlp.gate_proj", y), project(model, name .. "mlp.up_proj", y))
     x = x + project(model, name .. "mlp.down_proj", y)
   end
-  return norm(model, "model.norm", x:slice(1, -1, -1)):linear(weight_of(model, "lm_head"), { dtype = "float32" })
+  return norm(model, "model.norm", x:slice(1, -1, -1)):linear(
+    weight_of(model, "lm_head"),
+    { dtype = "float32" }
+  )
 end
 
 -- Gives the `count` likeliest tokens after a prompt, one by one, and the logits that chose them.

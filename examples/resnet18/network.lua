@@ -65,7 +65,8 @@ function resnet.prepare(weights, dtype)
 end
 
 local function convolve(layer, x, stride)
-  local options = { size = layer.size, bias = layer.bias, stride = stride, padding = layer.size // 2 }
+  local options =
+    { size = layer.size, bias = layer.bias, stride = stride, padding = layer.size // 2 }
   return x:conv2d(layer.weight, options)
 end
 

@@ -82,8 +82,9 @@ void kernel(global<IN> x, pipe<IN> operand, SOURCE,
         output.wait_front();
 #if TO_ROWS
         uint32 above = row % down * 32, before = (left + done) * 32;
-        write_strided(output, 0, tiles * 32, y, (matrix * y_height + above) * y_width + before, y_width,
-                      least(32, y_height - above), least(tiles * 32, y_width - before), PAGES(y));
+        write_strided(output, 0, tiles * 32, y, (matrix * y_height + above) * y_width + before,
+                      y_width, least(32, y_height - above), least(tiles * 32, y_width - before),
+                      PAGES(y));
 #else
         WRITE_TILES(0, row * across + left + done, tiles);
 #endif

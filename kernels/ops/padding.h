@@ -12,10 +12,12 @@ void OWN(pad_run)(pipe<IN> frame, uint32 start, uint32 end, local<IN> padding) {
 }
 
 // The same in so many rows, which lie `pitch` apart.
-void OWN(pad_rows)(pipe<IN> frame, uint32 start, uint32 end, uint32 rows, uint32 pitch, local<IN> padding) {
+void OWN(pad_rows)(pipe<IN> frame, uint32 start, uint32 end, uint32 rows, uint32 pitch,
+                   local<IN> padding) {
   for (; start < end; start += FACE) {
     uint32 size = least(FACE, end - start);
-    for (uint32 at = start, stop = start + rows * pitch; at < stop; at += pitch) frame.copy(at, padding, 0, size);
+    for (uint32 at = start, stop = start + rows * pitch; at < stop; at += pitch)
+      frame.copy(at, padding, 0, size);
   }
 }
 

@@ -1,6 +1,6 @@
-// Makes runs of very short rows, which the NoC would have to move one at a time. In the input, their
-// `columns` lie `column_step` apart, and the rows `row_step`. The processor picks each column's
-// elements from the span that has them all.
+// Makes runs of very short rows, which the NoC would have to move one at a time. In the input,
+// their `columns` lie `column_step` apart, and the rows `row_step`. The processor picks each
+// column's elements from the span that has them all.
 #define NEAR local
 #include "read_run.h"
 #include "runs.h"
@@ -13,7 +13,8 @@ void kernel(global<IN> x, pipe<IN> moved, local<IN> span, uint32 columns, uint32
             uint32 row_step, PAGING(IN, x), RUNS) {
   for (uint32 task = first; task < first + count; task++) {
     FIND_PIECE(task);
-    uint32 corner = FROM + top * from_step + start / columns * row_step, reach = (size / columns - 1) * row_step + 1;
+    uint32 corner = FROM + top * from_step + start / columns * row_step,
+           reach = (size / columns - 1) * row_step + 1;
     moved.reserve_back();
     for (uint32 at = 0; at < rows * pitch; at += pitch, corner += from_step) {
       for (uint32 column = 0; column < columns; column++) {

@@ -3,7 +3,8 @@
 #include "strided.h"
 
 void read_strided(STRIDED(IN)) {
-  uint32 skew = common_skew(offset, step, size, row_size, page_size, unit), gap = (size + unit - 1) / unit * unit;
+  uint32 skew = common_skew(offset, step, size, row_size, page_size, unit),
+         gap = (size + unit - 1) / unit * unit;
   if (skew == at % unit) {
     EACH_ROW(to, at, pitch, from, offset, step) frame.read(to, tensor, from, size);
   } else if (row_size == SEAMLESS && step <= gap && rows > 0) {
@@ -15,6 +16,7 @@ void read_strided(STRIDED(IN)) {
     read_barrier();
     EACH_ROW(to, at, pitch, from, skew, gap) frame.copy(to, stage, from, size);
   } else {
-    EACH_ROW(to, at, pitch, from, offset, step) read_run(frame, to, tensor, from, size, stage, row_size, page_size, unit);
+    EACH_ROW(to, at, pitch, from, offset, step)
+    read_run(frame, to, tensor, from, size, stage, row_size, page_size, unit);
   }
 }

@@ -1,8 +1,8 @@
 // How the kernels that exchange two directions share work. Each `matrix` has `height` rows that lie
 // together in the input, and `width` columns that will in the result. A task is a block of one, of
 // up to `high` x `wide` tiles. The plan defines where a `row` starts, FROM + FROM_ROW, where a
-// `column` will, TO + TO_COLUMN, and the STRIDES that those use. Each `period` rows lie a `step` apart, and
-// likewise the columns.
+// `column` will, TO + TO_COLUMN, and the STRIDES that those use. Each `period` rows lie a `step`
+// apart, and likewise the columns.
 #pragma once
 #include "walk.h"
 

@@ -13,7 +13,9 @@ void kernel(global<OUT> y, pipe<OUT> output, WALK, uint32 down, uint32 above, ui
       uint32 size = least(pitch, width - column * 32) - skipped,
              offset = corner + column * 32 + skipped;
       output.wait_front();
-      write_strided(output, skipped_rows * pitch + skipped, pitch, y, offset + skipped_rows * row_step, row_step, rows - skipped_rows, size, PAGES(y));
+      write_strided(output, skipped_rows * pitch + skipped, pitch, y,
+                    offset + skipped_rows * row_step, row_step, rows - skipped_rows, size,
+                    PAGES(y));
       write_barrier();
       output.pop_front();
     }

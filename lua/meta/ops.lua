@@ -2,7 +2,8 @@
 -- The ops. Each takes host or device tensors and a table of options, and returns a device tensor.
 -- tanto.ops.sfpu declares the SFPU's.
 
----@class tanto.Ops
+---The ops, which are also the methods of a tensor.
+---@class tanto.OpMethods
 ---@field tilize fun(x: tanto.Tensor, options: table?): tanto.Tensor Returns a tensor in tiles, with the option `pad` (0) wherever they reach beyond its edges.
 ---@field untilize fun(x: tanto.Tensor, options: table?): tanto.Tensor Returns a tiled tensor in rows. The report's `path` names the math kernel's route; `use_pack_untilize = false` makes it `standard`.
 ---@field tilize_untilize fun(x: tanto.Tensor, options: table?): tanto.Tensor Turns rows into tiles and back, which gives the same tensor.
@@ -13,10 +14,36 @@
 ---@field map fun(x: tanto.Tensor, f: function, options: table?): tanto.Tensor Puts each element through `f` on the SFPU, as a Lua kernel's m:map does: `ops.map(x, function(v) return v * v:sigmoid() end)`. `dtype` is the result's. `help "Vector"` lists what `f` can do.
 ---@field typecast fun(x: tanto.Tensor, dtype: string, options: table?): tanto.Tensor Converts each value to another format. Floats round to nearest even, and to integers they truncate and saturate.
 ---@field dropout fun(x: tanto.Tensor, options: table?): tanto.Tensor Zeroes each element with probability `p` (0.5), and multiplies the rest by `scale` (1 / (1 - p)). A `seed` repeats the mask.
----@field matmul fun(a: tanto.Tensor, b: tanto.Tensor, options: table?): tanto.Tensor Multiplies matrices, or stacks of them. `accumulate` (float32) is the format of the sums, `dtype` the result's, and `fidelity` (hifi4) that of the products.
----@field sum fun(x: tanto.Tensor, options: table?): tanto.Tensor Adds up the elements along `dim`, or all of them.
+---@field matmul fun(a: tanto.Tensor, b: tanto.Tensor, options: table?): tanto.Tensor Multiplies vectors, matrices, or stacks of them. `accumulate` (float32) is the format of the sums, `dtype` the result's, and `fidelity` (hifi4) that of the products.
+---@field sum fun(x: tanto.Tensor, options: table?): tanto.Tensor Adds up the elements along `dim`, or all of them. `keepdim` keeps what it reduces, with a size of 1.
+---@field min fun(x: tanto.Tensor, options: table?): tanto.Tensor Finds the least element along `dim`, or of all.
 ---@field max fun(x: tanto.Tensor, options: table?): tanto.Tensor Finds the largest element along `dim`, or of all.
 ---@field mean fun(x: tanto.Tensor, options: table?): tanto.Tensor Averages the elements along `dim`, or all of them.
 ---@field argmax fun(x: tanto.Tensor, options: table?): tanto.Tensor Finds the index, from 0, of the first largest element along `dim`, or of all.
 ---@field softmax fun(x: tanto.Tensor, options: table?): tanto.Tensor Divides exp(x) by its sum along `dim` (the last), without overflow.
+---@field slice fun(x: tanto.Tensor, dim: integer, first: integer, last: integer, options: table?): tanto.Tensor Takes the elements from `first` to `last` along a dimension. All three count from 1, or from -1 at the end.
+---@field concat fun(list: tanto.Tensor[], options: table?): tanto.Tensor Joins tensors along `dim` (1).
+---@field permute fun(x: tanto.Tensor, order: integer[], options: table?): tanto.Tensor Reorders the dimensions. `order` names, for each dimension of the result, the one of `x` that it is.
+---@field reshape fun(x: tanto.Tensor, shape: integer[], options: table?): tanto.Tensor Gives the same elements another shape, of which one dimension may be -1.
+---@field broadcast_to fun(x: tanto.Tensor, shape: integer[], options: table?): tanto.Tensor Repeats a tensor along the dimensions that it lacks or has a size of 1 in.
+---@field pad fun(x: tanto.Tensor, widths: integer[][], options: table?): tanto.Tensor Surrounds a tensor with `value` (0). `widths` has `{ before, after }` for each dimension.
+---@field embedding fun(ids: tanto.Tensor, weight: tanto.Tensor, options: table?): tanto.Tensor Gives the row of `weight` that each id names, from 0.
+---@field eq fun(a: tanto.Tensor|number, b: tanto.Tensor|number, options: table?): tanto.Tensor Gives 1 where a == b, and elsewhere 0. The operands broadcast.
+---@field ne fun(a: tanto.Tensor|number, b: tanto.Tensor|number, options: table?): tanto.Tensor Gives 1 where a ~= b, and elsewhere 0. The operands broadcast.
+---@field lt fun(a: tanto.Tensor|number, b: tanto.Tensor|number, options: table?): tanto.Tensor Gives 1 where a < b, and elsewhere 0. The operands broadcast.
+---@field le fun(a: tanto.Tensor|number, b: tanto.Tensor|number, options: table?): tanto.Tensor Gives 1 where a <= b, and elsewhere 0. The operands broadcast.
+---@field gt fun(a: tanto.Tensor|number, b: tanto.Tensor|number, options: table?): tanto.Tensor Gives 1 where a > b, and elsewhere 0. The operands broadcast.
+---@field ge fun(a: tanto.Tensor|number, b: tanto.Tensor|number, options: table?): tanto.Tensor Gives 1 where a >= b, and elsewhere 0. The operands broadcast.
+---@field where fun(condition: tanto.Tensor, a: tanto.Tensor|number, b: tanto.Tensor|number, options: table?): tanto.Tensor Takes `a` where the condition is not 0, and elsewhere `b`. All three broadcast.
+---@field clamp fun(x: tanto.Tensor, low: tanto.Tensor|number|nil, high: tanto.Tensor|number|nil, options: table?): tanto.Tensor Limits each element to lie from `low` to `high`. Either may be nil.
+---@field linear fun(x: tanto.Tensor, weight: tanto.Tensor, options: table?): tanto.Tensor Multiplies the last dimension by a weight of [outputs, inputs], and adds the vector `bias`. It also takes matmul's options.
+---@field layer_norm fun(x: tanto.Tensor, options: table?): tanto.Tensor Gives each row a mean of 0 and a variance of 1, after adding `eps` (1e-5) to that. It then multiplies by the vector `weight` and adds `bias`.
+---@field rms_norm fun(x: tanto.Tensor, options: table?): tanto.Tensor Divides each row by the root of its mean square plus `eps` (1e-5), and multiplies by the vector `weight`.
+---@field rope fun(x: tanto.Tensor, options: table?): tanto.Tensor Rotates the halves of each row of [..., sequence, width] by angles that grow with its position, which starts at `offset` (0). `base` is 10000 by default.
+---@field attention fun(q: tanto.Tensor, k: tanto.Tensor, v: tanto.Tensor, options: table?): tanto.Tensor Gives softmax(q k^T * `scale` + `mask`) v, on [..., heads, sequence, width]. `k` and `v` may have fewer heads. With `causal`, the last query sees every key, and each earlier one sees one fewer.
+---@field conv2d fun(x: tanto.Tensor, weight: tanto.Tensor, options: table?): tanto.Tensor Convolves NHWC images with an OIHW weight, and adds `bias`. `stride` and `padding` are a number or { down, across }. With the windows' `size`, the weight is a matrix of [height * width * inputs, outputs].
+---@field max_pool2d fun(x: tanto.Tensor, size: integer|integer[], options: table?): tanto.Tensor Finds the largest element in each window of NHWC images. `stride` is the size by default, and `padding` is 0.
+---@field avg_pool2d fun(x: tanto.Tensor, size: integer|integer[], options: table?): tanto.Tensor Averages each window of NHWC images, in which padding counts as zeros. `stride` is the size by default, and `padding` is 0.
+
+---@class tanto.Ops : tanto.OpMethods
 ---@field [string] fun(x: tanto.Tensor, ...): tanto.Tensor

@@ -22,7 +22,7 @@ local streams = {}
 ---@field tile_size integer the elements of its pipe's tile
 ---@field frame integer the elements of a frame
 ---@field every integer the units of work in a frame
----@field form "run"|"block"|"in place" a frame is consecutive elements, 32 rows, or in the shard
+---@field form "run"|"short run"|"block"|"in place" a frame is consecutive elements, of which the last may have fewer; 32 rows; or in the shard
 
 ---@param stream tanto.Stream
 ---@return string
@@ -136,7 +136,8 @@ local function frame_counts(stream)
   local t, g = stream.tensor, tensor.geometry(stream.tensor)
   local is_tiled = t.place.layout == "tile"
   local size = is_tiled and g.tiles * g.tile_size or t:size()
-  return (size % stream.frame == 0 or not is_tiled) and (size + stream.frame - 1) // stream.frame or nil,
+  return (size % stream.frame == 0 or not is_tiled) and (size + stream.frame - 1) // stream.frame
+    or nil,
     not is_tiled
         and not stream.pipe.tile
         and stream.frame == g.across * TILE
@@ -211,7 +212,9 @@ end
 local function fit_run(stream, units)
   local runs, blocks = frame_counts(stream)
   local is_short = stream.tensor.place.layout ~= "tile" and stream.tensor:size() % stream.frame ~= 0
-  stream.form = runs == units and not is_short and "run" or blocks == units and "block" or "short run"
+  stream.form = runs == units and not is_short and "run"
+    or blocks == units and "block"
+    or "short run"
   if runs ~= units and blocks ~= units then
     local count = blocks or runs
     local frames = count and "or " .. count or "and that is not whole"

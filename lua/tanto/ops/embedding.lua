@@ -23,7 +23,8 @@ local function checked(ids, count)
   local values, type, size = tensor.content(ids), dtypes.of[ids.format].type, ids:size()
   local words, offset = storage.convert(values, type, WORD, 0, size)
   if words then
-    local beyond, worst = storage.differences(words, WORD, storage.new(4 * size), WORD, 0, count - 1)
+    local beyond, worst =
+      storage.differences(words, WORD, storage.new(4 * size), WORD, 0, count - 1)
     offset = size > 0 and (count == 0 and 0 or beyond > 0 and worst) or nil
   end
   if offset then

@@ -188,7 +188,8 @@ function move.box(x, y, box, starts, options)
   common.refuse_overlap(y, x)
   local list = axes.size(box) > 0 and axes.simplified(box) or { { size = 0, from = 1, to = 1 } }
   local inner = list[1] and list[1].to == 1 and list[1]
-  local plan = inner and inner.from ~= 1
+  local plan = inner
+    and inner.from ~= 1
     and (
       plan_interleaved(x, y, list, starts, options)
       or inner.from > 1 and plan_swap(x, y, list, starts, options)

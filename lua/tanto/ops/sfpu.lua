@@ -29,7 +29,7 @@ end
 ---Declares those ops, for help and for editors.
 ---@return string
 function sfpu.annotations()
-  local lines = { "---@meta", "---@class tanto.Ops" }
+  local lines = { "---@meta", "---@class tanto.OpMethods" }
   for _, rows in ipairs { sfpu.on_one_slot, sfpu.on_two_slots } do
     for _, name in ipairs(expect.keys(rows)) do
       local row, form = rows[name], "---@field %s fun(%s, options: table?): tanto.Tensor %s%s"

@@ -115,7 +115,8 @@ function record.start(paths)
     has_page = paths.report ~= nil,
     by_op = {},
   }, Recording)
-  tally.listener, open.recording = adder(recording.by_op, recording.outer_listener), outer or recording
+  tally.listener, open.recording =
+    adder(recording.by_op, recording.outer_listener), outer or recording
   return recording
 end
 

@@ -36,7 +36,7 @@ local help = {}
 ---@return table<string, tanto.Declaration> # with those that it inherits
 local function members_of(class_name)
   local class = classes[class_name]
-  local members = class and members_of(class.parent) or {}
+  local members = class and class_name ~= "tanto.Tensor" and members_of(class.parent) or {}
   for name, member in pairs(class and class.members or {}) do
     members[name] = member
   end
@@ -216,6 +216,9 @@ end
 ---@return string
 local function about_name(topic)
   local name = topic:gsub(":", "."):gsub("^tanto%.", ""):gsub("^k%.", "K.")
+  local method = name:match "^Tensor%.(.*)"
+  name = tanto.ops[method] and not classes["tanto.Tensor"].members[method] and "ops." .. method
+    or name
   local whole = name == "tanto" and name or "tanto." .. (TOPICS[name] or name)
   local texts, known = {}, {}
   for _, owner in ipairs(owners()) do

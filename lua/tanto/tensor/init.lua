@@ -12,7 +12,8 @@ local SHARING = 16 -- the elements of a block format that have one exponent
 ---Gives the core that wrote a tile, in which lies the element at a row-major offset.
 ---@alias tanto.WriterFinder fun(tile: integer, offset: integer): { x: integer, y: integer }?
 
----@class tanto.Tensor
+---Each of `tanto.ops` is a method too, but for `map`.
+---@class tanto.Tensor : tanto.OpMethods
 ---@field dims integer[]
 ---@field format string
 ---@field storage tanto.Storage?

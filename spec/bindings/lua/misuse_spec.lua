@@ -39,7 +39,6 @@ describe("what would go unheard", function()
       { tanto.sweep, {}, next },
       { tanto.from_bytes, "a", { 1 }, "uint8" },
       { x.equal, x, x },
-      { x.reshape, x, { 2 } },
       { x.save, x, "/nowhere/x.npy" },
       { x.to_bytes, x },
     } do

@@ -150,6 +150,8 @@ describe("a translation computes on integers of", function()
     ["rsub_dst(0, 1)"] = function(x, y) return y - x end,
     ["mul_dst(0, 1)"] = function(x, y) return x * y end,
     ["copy_dst(0, 1)"] = function(_, y) return y end,
+    ["where(0, 1, 2)"] = function(x, y) return x ~= 0 and y or 0 end,
+    ["copy_dst(2, 0); m.where(1, 2, 1); m.copy_dst(0, 1)"] = function(x, y) return y ~= 0 and x or 0 end,
     ["add_dst(0, 2)"] = function(x) return x end,
     ["fill_int(0, 0x1234 + one)"] = function() return 0x1235 end,
     ["add(a, b, 0, 0, 0)"] = function(x, y) return x + y end,

@@ -91,6 +91,52 @@ describe("a translated op gives the same bits:", function()
     return "argmax", { input { 6, 300 } }, { cores = 3 }
   end)
 
+  case("a slice of tiles", function()
+    return "slice", { input({ 2, 70, 50 }, nil, { layout = "tile" }), 2, 5, 40 }, {}
+  end)
+  case("pad", function()
+    return "pad", { input { 9, 50 }, { { 0, 0 }, { 3, 0 } } }, { value = 2 }
+  end)
+  case("permute", function()
+    return "permute", { input { 3, 40, 50 }, { 3, 1, 2 } }, {}
+  end)
+  case("permute, of very short rows", function()
+    return "permute", { input { 3, 100 }, { 2, 1 } }, {}
+  end)
+  case("embedding", function()
+    return "embedding", { tanto.tensor { 3, 0, 3 }, input { 4, 40 } }, {}
+  end)
+  case("exp, of rows", function()
+    return "exp", { input({ 9, 50 }, nil, {}) }, { layout = "row_major" }
+  end)
+  case("where", function()
+    return "where", { input({ 40, 70 }):relu(), input { 40, 70 }, 2 }, {}
+  end)
+  case("a comparison of integers", function()
+    return "le", { tanto.rand({ 40, 70 }, { dtype = "int32", seed = 1 }), 5 }, {}
+  end)
+  case("min", function()
+    return "min", { input { 40, 70 } }, { dim = 2 }
+  end)
+  case("layer_norm", function()
+    return "layer_norm", { input { 40, 70 } }, { weight = input { 70 }, bias = input { 70 } }
+  end)
+  case("rope", function()
+    return "rope", { input { 2, 5, 48 } }, {}
+  end)
+  case("attention", function()
+    local k = input { 150, 40 }
+    return "attention", { input { 2, 40, 40 }, k, k }, { causal = true, mask = input { 150 } }
+  end)
+  case("conv2d", function()
+    return "conv2d",
+      { input { 1, 6, 7, 5 }, input { 45, 8 } },
+      { size = 3, padding = 1, bias = input { 8 } }
+  end)
+  case("max_pool2d", function()
+    return "max_pool2d", { input { 1, 6, 7, 16 }, 3 }, { stride = 2, padding = 1 }
+  end)
+
   it("the cases above reach every stock kernel", function()
     local missed = {}
     for path in support.run({ "find", "kernels", "-name", "*.cpp" }):gmatch "kernels/(%S+)" do

@@ -82,6 +82,15 @@ describe("a launch supplies the reader and writer", function()
     end)
   end
 
+  it("of rows that end within a frame, whose rest is zeros", function()
+    local _ <close>, x = strictly(), tanto.ones({ 70, 99 }):to(device)
+    local y, tiles = tanto.empty_like(x), tiled { 32, 7 * 32 }
+    tanto.launch(doubling(x, y))
+    tanto.launch(doubling(x, tiles))
+    assert(y:equal(times(x, 2)))
+    assert.equal(2 * 70 * 99, tiles:typecast("float32"):sum():get())
+  end)
+
   it(
     "for several inputs and outputs of several formats, whatever their pipes are called",
     function()
@@ -361,7 +370,10 @@ describe("a pipe's tensor is refused", function()
       doubling(x, x, tanto.split_blocks_2d("2x2", 2, 3)),
       "is 3x2 tiles, but the split has 2x3"
     )
-    refuses(doubling(rows, rows, tanto.split_blocks("2x2", 6)), "7000 elements in rows, or 7 frames of 1024")
+    refuses(
+      doubling(rows, rows, tanto.split_blocks("2x2", 6)),
+      "7000 elements in rows, or 7 frames of 1024"
+    )
     refuses(doubling(x, x, { { x = 0, y = 0, count = 6 } }), "a share's first")
     local gaps = { { x = 0, y = 0, first = 0, count = 1 }, { x = 1, y = 0, first = 4, count = 2 } }
     refuses(doubling(x, x, gaps), "has 6 units of work, but the shares have only 3")

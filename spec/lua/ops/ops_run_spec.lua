@@ -13,7 +13,12 @@ describe("tanto-lua run", function()
 
   setup(function()
     folder = support.folder()
-    oracle.run(folder, "np.save('a', np.arange(6.).reshape(2, 3)); np.save('b', np.ones((3, 1)))")
+    oracle.run(
+      folder,
+      [[
+np.save('a', np.arange(6.).reshape(2, 3)); np.save('b', np.ones((3, 1)))
+np.save('c', [10., 20.]); np.save('image', np.arange(6.).reshape(2, 3, 1))]]
+    )
     oracle.run(folder, "np.savez('two', **{'w:0': [1., 2], 'b': [3., 5]}); np.savez('o:ne', [7.])")
   end)
 
@@ -37,6 +42,16 @@ describe("tanto-lua run", function()
       { "argmax a.npy --dim -1", "uint32 [2, 2]" },
       { "typecast a.npy uint8 --shard height:2x1:32x32", "uint8 [[0, 1, 2], [3, 4, 5]]" },
       { "chain b.npy add_scalar=2,square", "float32 [[9.0], [9.0], [9.0]]" },
+      {
+        "concat a.npy a.npy a.npy --dim -1",
+        "float32 [[0.0, 1.0, 2.0, 0.0, 1.0, 2.0, 0.0, 1.0, 2.0], [3.0, 4.0, 5.0, 3.0, 4.0, 5.0, 3.0, 4.0, 5.0]]",
+      },
+      { "slice a.npy 2 -2 -1", "float32 [[1.0, 2.0], [4.0, 5.0]]" },
+      { "reshape a.npy -1,2", "float32 [[0.0, 1.0], [2.0, 3.0], [4.0, 5.0]]" },
+      { "pad c.npy 1:0 --value -1", "float32 [-1.0, 10.0, 20.0]" },
+      { "linear a.npy a.npy --bias c.npy", "float32 [[15.0, 34.0], [24.0, 70.0]]" },
+      { "min a.npy --dim 2 --keepdim true", "float32 [[0.0], [3.0]]" },
+      { "max_pool2d image.npy 2,1 --stride 1,2", "float32 [[[3.0], [5.0]]]" },
       { "untilize b.npy --use-pack-untilize false", "float32 [[1.0], [1.0], [1.0]]" },
     }
     local wanted = ""

@@ -169,4 +169,25 @@ describe("a recording's totals", function()
     assert.same(expected, { table.unpack(recording:totals()) })
     assert.equal(open:to_csv(), recording:totals():to_csv())
   end)
+
+  it(
+    "count a stock op's conversions as its own, and can be taken within another recording",
+    function()
+      local x = tanto.rand({ 64, 64 }):to(tanto.default_device())
+      local function launches(recording)
+        local counts = {}
+        for _, row in ipairs(recording:totals()) do
+          counts[row.op] = row.launches
+        end
+        return counts
+      end
+      local outer <close> = tanto.record { trace = "/dev/null" }
+      x:tilize()
+      local inner = tanto.record()
+      x:exp()
+      inner:close()
+      x:tilize()
+      assert.same({ { exp = 2 }, { exp = 2, tilize = 2 } }, { launches(inner), launches(outer) })
+    end
+  )
 end)

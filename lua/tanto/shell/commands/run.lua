@@ -10,15 +10,27 @@ local tensor_files = require "tanto.tensor.files"
 
 local HELP = {
   accumulate = "matmul: the format of its sums, float32 or bfloat16.",
+  base = "rope: of the angles.",
+  bias = "linear, conv2d and layer_norm: its file.",
+  causal = "attention: true or false.",
+  eps = "The norms: what is added to the variance.",
+  keepdim = "The reductions: true or false.",
+  mask = "attention: its file.",
+  offset = "rope: the first position.",
+  padding = "conv2d and the pools: a number, or DOWN,ACROSS.",
+  size = "conv2d: the windows', if the weight is a matrix.",
+  stride = "conv2d and the pools: a number, or DOWN,ACROSS.",
+  value = "pad: what it adds.",
+  weight = "The norms: its file.",
   cores = "A number of cores, or a grid such as 4x2.",
   dim = "The dimension to work along, from 1, or from -1 at the end.",
-  dtype = "matmul and map: the result's format.",
-  fidelity = "matmul and mul: lofi, hifi2, hifi3 or hifi4.",
+  dtype = "The products and map: the result's format.",
+  fidelity = "The products and mul: lofi, hifi2, hifi3 or hifi4.",
   layout = "The result's on the device: row_major or tile.",
   memory = "Where the result lies: dram or l1.",
   p = "dropout: the probability of a zero.",
   pad = "tilize: the value of the padding.",
-  scale = "dropout: the factor for what is kept.",
+  scale = "dropout: the factor for what is kept. attention: that of the scores.",
   seed = "dropout: repeats a mask.",
   shard = "The result's shards, as STRATEGY:GRID:HEIGHTxWIDTH[:ORIENTATION].",
   use_pack_untilize = "untilize: true or false.",
@@ -40,6 +52,32 @@ end
 ---@return integer|string
 local function cores_of(text)
   return text:find "^%d+$" and math.tointeger(tonumber(text)) or text
+end
+
+---@param text string such as "2,-1,3"
+---@return any[]
+local function list_of(text)
+  local list = {}
+  for item in text:gmatch "[^,]+" do
+    list[#list + 1] = value_of(item)
+  end
+  return list
+end
+
+---@param text string such as "3" or "3,1"
+---@return any
+local function pair_of(text)
+  return text:find "," and list_of(text) or value_of(text)
+end
+
+---@param text string such as "0:0,1:2"
+---@return any[]
+local function widths_of(text)
+  local widths = {}
+  for pair in text:gmatch "[^,]+" do
+    widths[#widths + 1] = list_of((pair:gsub(":", ",")))
+  end
+  return widths
 end
 
 ---@param text string
@@ -78,6 +116,22 @@ local function function_of(text)
   return chunk --[[@as function]]
 end
 
+-- How an op's second input is read, where it is no tensor or number; and likewise an option.
+local SECOND_INPUTS = {
+  typecast = tostring,
+  chain = steps_of,
+  map = function_of,
+  permute = list_of,
+  reshape = list_of,
+  broadcast_to = list_of,
+  pad = widths_of,
+  max_pool2d = pair_of,
+  avg_pool2d = pair_of,
+}
+local OPTIONS =
+  { shard = shard_of, cores = cores_of, stride = pair_of, padding = pair_of, size = pair_of }
+local TENSOR_OPTIONS = { bias = true, weight = true, mask = true }
+
 ---argparse takes "-1" for a flag, so negative numbers go through it with a space in front.
 ---@param args string[]
 ---@return table
@@ -89,8 +143,8 @@ local function parse(args)
   parser
     :argument(
       "inputs",
-      "Its tensors, as FILE or FILE:NAME, and any number, dtype, steps (exp,add_scalar=1) or "
-        .. "expression in x it takes."
+      "Its tensors, as FILE or FILE:NAME, and any number, dtype, list (2,-1), widths (0:0,1:2), "
+        .. "steps (exp,add_scalar=1) or expression in x it takes."
     )
     :args "+"
   parser
@@ -106,7 +160,8 @@ local function parse(args)
   end
   local words = {}
   for i, word in ipairs(args) do
-    words[i] = word:find "^%-" and type(value_of(word)) == "number" and " " .. word or word
+    words[i] = word:find "^%-" and type(value_of(word:match "[^,]*")) == "number" and " " .. word
+      or word
   end
   return parser:parse(words)
 end
@@ -154,12 +209,8 @@ end
 ---@param dtype string?
 ---@return any
 local function input_of(name, position, text, dtype)
-  if position == 2 and name == "typecast" then
-    return text
-  elseif position == 2 and name == "chain" then
-    return steps_of(text)
-  elseif position == 2 and name == "map" then
-    return function_of(text)
+  if position == 2 and SECOND_INPUTS[name] then
+    return SECOND_INPUTS[name](text)
   end
   local value = value_of(text:match "^ ?(.*)")
   return type(value) == "number" and value or tensor_of(text, dtype)
@@ -171,7 +222,7 @@ return function(args)
   local given = parse(args)
   local name = expect.one_of(given.op, "the op", expect.keys(tanto.ops))
   local inputs, options, count = {}, {}, assert(op.describe(tanto.ops[name])).inputs
-  if #given.inputs ~= count then
+  if #given.inputs ~= count and name ~= "concat" then
     expect.fail("%s takes %d input%s, not %d", name, count, count == 1 and "" or "s", #given.inputs)
   end
   for i, text in ipairs(given.inputs) do
@@ -179,9 +230,11 @@ return function(args)
   end
   for option in pairs(HELP) do
     local text = given[option]
-    local read = option == "shard" and shard_of or option == "cores" and cores_of or value_of
-    options[option] = text and read(text:match "^ ?(.*)")
+    local read = OPTIONS[option] or value_of
+    options[option] = text
+      and (TENSOR_OPTIONS[option] and tensor_of(text, given.as) or read(text:match "^ ?(.*)"))
   end
+  inputs = name == "concat" and { inputs } or inputs
   inputs[count + 1] = options
   local result <close> = tanto.ops[name](table.unpack(inputs))
   tanto.save(

@@ -1,0 +1,217 @@
+-- What a model needs beyond right values on random cases: methods, refusals, and the two examples.
+local oracle = require "spec.support.oracle"
+local support = require "spec.support"
+local tanto = require "tanto"
+
+local ops, fails, ones = tanto.ops, support.fails, tanto.ones
+
+describe("a tensor's methods", function()
+  local x = tanto.tensor { { 1, 2, 3 }, { 4, 5, 6 } }
+
+  it("are the ops, but for its own map, reshape and concat", function()
+    for name, op in pairs(ops) do
+      assert.equal(name ~= "map" and name ~= "reshape" and name ~= "concat", x[name] == op, name)
+    end
+    assert.same({ { 6 }, { 15 } }, x:sum({ dim = -1, keepdim = true }):totable())
+    assert.same({ { 0, 0, 3 }, { 4, 5, 6 } }, x:gt(2):where(x, 0):totable())
+    assert.same({ { 1, 2, 2 }, { 2, 2, 2 } }, x:clamp(nil, 2):totable())
+    assert.same({ 4, 3 }, { table.unpack(x:concat(x):shape()) })
+    assert.same({ 2, 9 }, { table.unpack(x:concat({ x, x }, { dim = 2 }):shape()) })
+  end)
+
+  it("reshape keeps a tensor where it is, unless told otherwise", function()
+    assert.is_nil(x:reshape({ 6 }):placement())
+    for _, place in ipairs {
+      { layout = "tile", memory = "l1" },
+      { layout = "row_major", memory = "dram" },
+    } do
+      local y = x:to(tanto.default_device(), place):reshape { 3, -1 }
+      assert.same({ place, { { 1, 2 }, { 3, 4 }, { 5, 6 } } }, { y:placement(), y:totable() })
+    end
+    assert.equal("tile", x:reshape({ 6 }, { layout = "tile" }):placement().layout)
+  end)
+
+  it("run on the device of a list's tensors, or of an option's", function()
+    local second = tanto.Device(tanto.Platform.get_default(), 1)
+    assert.equal(second, ops.concat({ x, x:to(second) }):device())
+    assert.equal(second, x:rms_norm({ weight = ones({ 3 }):to(second) }):device())
+    second:close()
+  end)
+end)
+
+describe("a layer", function()
+  it("norms a constant row to its bias, however large that is", function()
+    local y = tanto
+      .full({ 2, 100 }, 12345.678, { dtype = "float32" })
+      :layer_norm { bias = ones { 100 } }
+    assert(y:equal(ones({ 2, 100 }, { dtype = "float32" })))
+  end)
+
+  it("keeps its bound over long sums, and in little L1", function()
+    local function near(mean, ...)
+      return (tanto.randn({ ... }, { dtype = "float32", seed = mean }) + mean):to_host()
+    end
+    oracle.checking(function(check)
+      check("attention", { near(0, 2, 8), near(1, 30000, 8), near(5, 30000, 8) })
+      check("layer_norm", { near(1000, 32, 40000) })
+      check("avg_pool2d", { near(3, 100, 120, 2), { 100, 120 } })
+      local shard = { strategy = "height", grid = "0,0", shape = { 1, 1100 << 10 } }
+      local _ <close> = tanto
+        .zeros({ 1, 1100 << 10 }, { dtype = "uint8" })
+        :to(tanto.default_device(), { shard = shard })
+      local x = near(1, 200, 300)
+      check("attention", { x, x, x }, { causal = true, mask = near(0, 200) })
+      check("permute", { x, { 2, 1 } })
+      check("conv2d", { near(1, 20, 20, 100), near(2, 200, 100, 3, 3) })
+    end)
+  end)
+
+  it(
+    "attends without writing its scores to DRAM, or reading the keys that it cannot see",
+    function()
+      local x = tanto.randn({ 1024, 32 }):tilize()
+      local whole, causal =
+        x:attention(x, x):report(), x:attention(x, x, { causal = true }):report()
+      assert.equal(x:global():bytes(), whole.dram_written_bytes)
+      assert(causal.dram_read_bytes < 0.6 * whole.dram_read_bytes)
+    end
+  )
+
+  it("moves every bit under silicon numerics", function()
+    local bits = tanto.rand({ 3, 40, 50 }, { dtype = "uint32" }):to_bytes()
+    local x = tanto.from_bytes(bits, { 3, 40, 50 }, "float32")
+    support.with_settings({ numerics = "silicon" }, { numerics = "ieee" }, function()
+      oracle.checking(function(check)
+        check("permute", { x, { 3, 1, 2 } })
+        check("slice", { x:tilize(), 3, 4, 40 }, { layout = "tile" })
+      end)
+    end)
+  end)
+end)
+
+describe("ops refuse", function()
+  local x, image = ones { 4, 6 }, ones { 1, 5, 5, 3 }
+  -- stylua: ignore
+  for _, case in ipairs {
+    { "the last index must be from 1 to 6 in a dimension of 6", "slice", x, 2, 2, 7 },
+    { "the first index must be from 1 to 5", "slice", x, 1, 0, 2 },
+    { "4x6 and 4x7 cannot be joined: only dimension 1", "concat", { x, ones { 4, 7 } } },
+    { "item 1 of what concat joins must be a tensor", "concat", {} },
+    { "the order has dimension 2 twice", "permute", x, { 2, -1 } },
+    { "4x6 has 24 elements, but 5x4 has 20", "reshape", x, { 5, -1 } },
+    { "4x6 does not broadcast to 6", "broadcast_to", x, { 6 } },
+    { "for each of its 2 dimensions, not for 1", "pad", x, { { 1, 1 } } },
+    { "the id at (2) is 4", "embedding", tanto.tensor { 0, 4 }, x },
+    { "the id at (1) is -1", "embedding", tanto.tensor({ -1 }, { dtype = "int32" }), x },
+    { "the id at (1) is 0.5", "embedding", tanto.tensor { 0.5 }, x },
+    { "a low or a high bound", "clamp", x, nil, nil, {} },
+    { "keepdim must be true or false", "sum", x, { keepdim = 1 } },
+    { "a weight of [outputs, inputs], not 4x6 bfloat16 and 6x4", "linear", x, ones { 6, 4 } },
+    { "the bias must be a vector of 4, but it is 6", "linear", x, x, { bias = ones { 6 } } },
+    { "the weight must be a vector of 6", "rms_norm", x, { weight = x } },
+    { "an even width", "rope", ones { 4, 5 } },
+    { "a multiple of the keys'", "attention", ones { 3, 4, 6 }, ones { 2, 4, 6 }, ones { 2, 4, 6 } },
+    { "there are 4 for 5", "attention", ones { 5, 6 }, x, x, { causal = true } },
+    { "the mask is 2x4x4, but the scores are 4x4", "attention", x, x, x, { mask = ones { 2, 4, 4 } } },
+    { "has 3 channels, last", "conv2d", image, ones { 8, 5, 3, 3 } },
+    { "a window of 7x7 does not fit images of 5x5", "conv2d", image, ones { 8, 3, 7, 7 } },
+    { "at most half of the window", "max_pool2d", image, 2, { padding = 2 } },
+  } do
+    it(case[2] .. ": " .. case[1], function()
+      fails("bad_argument", function()
+        ops[case[2]](table.unpack(case, 3, case[2] == "clamp" and 6 or #case))
+      end, case[1])
+    end)
+  end
+
+  it("to move a tensor over itself", function()
+    local square = ones({ 6, 6 }):to(tanto.default_device())
+    for _, call in ipairs {
+      { "permute", square, { 2, 1 } },
+      { "rope", square },
+      { "concat", { square } },
+    } do
+      call[#call + 1] = { out = square }
+      fails("bad_argument", function()
+        ops[call[1]](table.unpack(call, 2))
+      end, "over its input")
+    end
+  end)
+end)
+
+describe("the example", function()
+  local function succeeds(...)
+    local output, status = support.run { ... }
+    assert(status == 0, output)
+    return output
+  end
+
+  it("of ResNet-18 matches NumPy, with weights that NumPy has saved", function()
+    local folder <close> = support.folder()
+    local first, second = folder.path .. "/first.npz", folder.path .. "/second.npz"
+    succeeds(support.program, "examples/resnet18.lua", "--save", first)
+    succeeds(oracle.python, "examples/resnet18/check.py", first, "0.01")
+    oracle.run(
+      folder,
+      [[
+weights = dict(np.load("first.npz"), **{"bn1.num_batches_tracked": np.int64(7)})
+weights["fc.bias"] += 1
+np.savez("weights", **weights)
+np.save("images", np.random.default_rng(1).normal(0.5, 1, (2, 3, 37, 50)))]]
+    )
+    local output = succeeds(
+      support.program,
+      "--profile",
+      "examples/resnet18.lua",
+      folder.path .. "/weights.npz",
+      "--image",
+      folder.path .. "/images.npy",
+      "--dtype",
+      "float32",
+      "--save",
+      second
+    )
+    assert.matches("modelled_cycles.-conv2d .-With our add_relu.-add_relu +8 ", output)
+    succeeds(oracle.python, "examples/resnet18/check.py", second, "1e-5")
+  end)
+
+  it("of a Llama matches NumPy, with seeded weights and with a checkpoint's", function()
+    local folder <close> = support.folder()
+    local saved, checkpoint = folder.path .. "/saved.npz", folder.path .. "/model.safetensors"
+    succeeds(support.program, "examples/llama.lua", "--count", "2", "--save", saved)
+    succeeds(oracle.python, "examples/llama/check.py", saved, "0.03")
+    local config = {
+      vocab_size = 50,
+      hidden_size = 48,
+      intermediate_size = 70,
+      num_hidden_layers = 2,
+      num_attention_heads = 6,
+      num_key_value_heads = 2,
+      rope_theta = 500,
+      rms_norm_eps = 1e-6,
+    }
+    local weights = dofile("examples/llama/network.lua").seeded_weights(config)
+    weights["lm_head.weight"] = nil -- tied to the embeddings
+    tanto.save(checkpoint, weights)
+    folder:write("config.json", require("dkjson").encode(config))
+    local words = {
+      support.program,
+      "--profile",
+      "--trace",
+      folder.path .. "/trace.json",
+      "examples/llama.lua",
+      checkpoint,
+    }
+    for word in
+      ("--dtype float32 --count 4 --prompt" .. (" 7 49 3"):rep(10) .. " --save"):gmatch "%S+"
+    do
+      words[#words + 1] = word
+    end
+    words[#words + 1] = saved
+    assert.matches(
+      "modelled_cycles.-attention.-With our swiglu.-swiglu +8 ",
+      succeeds(table.unpack(words))
+    )
+    succeeds(oracle.python, "examples/llama/check.py", saved, "1e-5")
+  end)
+end)
