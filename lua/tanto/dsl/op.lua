@@ -14,7 +14,9 @@ local COMMON_OPTIONS = { "cores", "out", "layout", "memory", "shard" }
 local PROVIDED = { device = true, grid = true, output = true, temporary = true }
 
 local op = {}
-local in_stock_op = false
+---While a stock op runs, its device. The ops that it calls are its steps, and work there too.
+---@type tanto.Device?
+local stock_device
 
 ---What a plan gets last: the caller's options, and these.
 ---@class tanto.OpOptions
@@ -25,7 +27,7 @@ local in_stock_op = false
 ---@field temporary fun(t: tanto.Tensor): tanto.Tensor gives it back, and releases it when the op ends
 ---@field [string] any
 
----@alias tanto.OpDeclaration { name: string?, options: string[]?, upload: table|function|nil }
+---@alias tanto.OpDeclaration { name: string?, options: string[]?, upload: table|function|false|nil }
 
 ---@class tanto.OpDescription
 ---@field name string
@@ -94,12 +96,12 @@ end
 ---@field output tanto.Tensor?
 ---@field result tanto.Tensor?
 ---@field outer string? the op that called this one
----@field was_in_stock_op boolean
+---@field outer_device tanto.Device?
 ---@field asked table<string, boolean> the options that the plan has looked at
 local Call = {}
 
 function Call:__close()
-  tally.op, in_stock_op = self.outer, self.was_in_stock_op
+  tally.op, stock_device = self.outer, self.outer_device
   for _, temporary in ipairs(self.temporaries) do
     if not rawequal(temporary, self.result) then
       temporary:release()
@@ -117,9 +119,11 @@ local function start_call(given, inputs)
     local is_list = type(inputs[i]) == "table" and tensor.is(rawget(inputs[i], 1))
     groups[#groups + 1] = is_list and inputs[i] or nil
   end
-  local on = device.of(table.unpack(groups)) or device.default()
+  local on = device.of(table.unpack(groups))
+    or not device.stand_in and stock_device
+    or device.default()
   local call = setmetatable({ temporaries = {}, asked = {}, options = known }, Call)
-  call.outer, call.was_in_stock_op = tally.op, in_stock_op
+  call.outer, call.outer_device = tally.op, stock_device
   for name, value in pairs(given) do
     known[name] = value
   end
@@ -179,7 +183,7 @@ local function in_full_tiles(x, on)
   return x.place.tile and x:to(on, { layout = "tile" }) or x
 end
 
----An `upload` that gives false leaves the tensor to the plan.
+---An `upload` that is or gives false leaves the tensor to the plan.
 local function upload_inputs(call, inputs, count, upload, conform)
   for i = 1, count do
     local input = inputs[i]
@@ -331,7 +335,8 @@ function op.new(plan, declaration, conform)
     end
     given = is_declared and expect.options(given, what, names) or given or {}
     local call <close> = start_call(given, inputs)
-    tally.op, in_stock_op = in_stock_op and tally.op or label, not conform
+    tally.op = stock_device and tally.op or label
+    stock_device = not conform and call.options.device or nil
     upload_inputs(call, inputs, count, upload, conform)
     inputs[count + 1] = is_declared and call.options or watch_options(call)
     local spec

@@ -122,12 +122,14 @@ return op.new(function(q, k, v, options)
       queries
     )
   end
-  local scale = expect.number(options.scale or 1 / math.sqrt(math.max(width, 1)), "scale")
+  local scale = expect.number(options.scale or math.max(width, 1) ^ -0.5, "scale")
   local y, g = layout.output(dims, format, "tile", options), shape.geometry(dims)
   -- L1 has two frames of keys and two of values, and as much again for the rest.
   local room = (options.device:free_l1_bytes() - common.SPARE_L1_BYTES) // (10 << 12)
   local side = math.max(1, math.min(LONGEST_SLICE, math.floor(math.sqrt(math.max(room, 1)))))
   local reach, heads = is_causal and keys - queries + 1 or keys, k.dims[#k.dims - 2] or 1
+  ---@type table<string, any>
+  local reading = { PADDED = 1 }
   local plan = {
     device = options.device,
     split = split.blocks(options.grid, g.matrices * g.down * parts(g.across, side)),
@@ -158,7 +160,7 @@ return op.new(function(q, k, v, options)
       y_width = g.width,
       scale = convert.float_bits(scale),
     },
-    reader = { common.kernel "read_attention", defines = { PADDED = 1 } },
+    reader = { common.kernel "read_attention", defines = reading },
     math = common.kernel "attention",
     writer = common.kernel "write_attention",
   }
@@ -174,8 +176,8 @@ return op.new(function(q, k, v, options)
     plan.pipes.mask_tiles = { "input", frame_size = side, format = mask.format }
   end
   for name, x in pairs(inputs) do
-    common.refuse_overlap(y, plan.args[name])
-    plan.reader.defines[name:upper() .. "_MATRIX"] =
+    common.refuse_overlap(y, x)
+    reading[name:upper() .. "_MATRIX"] =
       broadcast.matrix(grouped(x.dims, heads), grouped(dims, heads))
   end
   add_pipes(plan, format)

@@ -21,6 +21,7 @@ local PICKING_COST = 8
 ---@return tanto.Tensor # a vector of uint32
 local function checked(ids, count)
   local values, type, size = tensor.content(ids), dtypes.of[ids.format].type, ids:size()
+  ---@type tanto.Storage?, integer?
   local words, offset = storage.convert(values, type, WORD, 0, size)
   if words then
     local beyond, worst =

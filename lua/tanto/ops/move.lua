@@ -212,7 +212,7 @@ function move.box(x, y, box, starts, options)
 end
 
 ---A part of a tensor, and where it goes.
----@class tanto.Part
+---@class tanto.MovedPart
 ---@field first integer[]? its indices, from 0; by default all 0
 ---@field sizes integer[]
 ---@field strides integer[] of the same dimensions in the result
@@ -221,7 +221,7 @@ end
 ---Untilizes only the tiles that the part touches. See read_window.cpp.
 ---@param x tanto.Tensor
 ---@param y tanto.Tensor
----@param part tanto.Part
+---@param part tanto.MovedPart
 ---@param first integer[]
 ---@param options tanto.OpOptions
 ---@return table
@@ -250,7 +250,7 @@ end
 
 ---@param x tanto.Tensor anywhere, and in the format of `y` unless it is in tiles
 ---@param y tanto.Tensor row-major
----@param part tanto.Part
+---@param part tanto.MovedPart
 ---@param options tanto.OpOptions
 ---@return tanto.Tensor y
 function move.part(x, y, part, options)

@@ -106,11 +106,13 @@ function operands.plan(values, how, options)
   local defines, output = plan.defines, plan.pipes.output
   defines.DST, defines.IS_FLOAT = dst, dtypes.of[dst].float and 1 or 0
   defines.HAS_SPREAD = is_spread and 1 or 0
-  plan.reader = { common.kernel "read_operands", defines = { IN_RUNS = in_runs and 1 or 0 } }
+  ---@type table<string, any>
+  local reading = { IN_RUNS = in_runs and 1 or 0 }
+  plan.reader = { common.kernel "read_operands", defines = reading }
   for i, x in ipairs(list) do
     local letter, name = LETTERS[i], LETTERS[i]:lower()
     defines[letter .. "_SPREAD"] = spreads[i]
-    plan.reader.defines[letter .. "_MATRIX"] = in_runs and "0" or broadcast.matrix(x.dims, dims)
+    reading[letter .. "_MATRIX"] = in_runs and "0" or broadcast.matrix(x.dims, dims)
     if i > 1 then
       defines[letter], plan.args[name] = x.format, x
       plan.pipes[name .. "_tiles"] =

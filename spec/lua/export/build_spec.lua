@@ -39,15 +39,10 @@ local EXAMPLES = {
       )
     end,
   },
-  window = {
-    "filler",
+  pad = {
+    "from_step",
     function()
-      dofile "examples/window/window.lua"(
-        tanto.rand({ 5, 21 }, { seed = 1 }),
-        { -1, 3 },
-        { 7, 30 },
-        { fill = 2 }
-      )
+      tanto.rand({ 5, 21 }, { seed = 1 }):pad({ { 0, 0 }, { 3, 0 } }, { value = 2 })
     end,
   },
   metal_example = { "x", loadfile "examples/metal.lua" },

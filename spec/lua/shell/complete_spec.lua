@@ -23,7 +23,7 @@ describe("Tab", function()
     ["tanto.launch { args = { a = tant"] = "o",
     ["tanto.op(function(x, options) return { spl"] = "it = ",
     ["ops.sum(x, { d"] = "im = ",
-    ["ops.sum(x, { "] = "cores dim layout memory out shard",
+    ["ops.sum(x, { "] = "cores dim keepdim layout memory out shard",
     ["ops.exp(x, { shard = { str"] = "ategy = ",
     ["x:to(device, { shard = { ori"] = "entation = ",
     ["x:allclose(x, { rt"] = "ol = ",
@@ -70,7 +70,7 @@ end)
 
 describe("help", function()
   for topic, expected in pairs {
-    sum = "Its options are cores, out, layout, memory, shard, dim%.",
+    sum = "Its options are cores, out, layout, memory, shard, dim, keepdim%.",
     ["tanto.launch"] = "\n    pipes +The pipes by name",
     k = "\n    tile_index +Gives where",
     ["k.count"] = "^k%.count: integer\n  How many units",

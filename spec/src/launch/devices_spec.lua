@@ -81,14 +81,20 @@ describe("several devices", function()
         for seed = 1, 4 do
           math.randomseed(seed)
           local name, inputs, options = make()
-          for i, input in ipairs(inputs) do
-            if type(input) == "table" and input.buffer then
-              inputs[i] = input:to(second, input:placement())
-              input:release()
+          local is_moved = false
+          local function move(values)
+            for key, value in pairs(values) do
+              if type(value) == "table" and value.buffer then
+                values[key], is_moved = value:to(second, value:placement()), true
+                value:release()
+              elseif type(value) == "table" and not getmetatable(value) then
+                move(value)
+              end
             end
           end
+          move { inputs, options }
           local result <close> = check(name, inputs, options, ("seed %d: "):format(seed))
-          assert.is_true(result:device() == second or not inputs[1].buffer)
+          assert.equal(is_moved, result:device() == second)
         end
       end
     end)

@@ -83,7 +83,7 @@ end
 function Core:pipe(which, options)
   expect.instance(self, "self", "tanto.StoppedCore")
   if type(which) == "table" and which.type == "pipe" then
-    which = which.index
+    which = which.index --[[@as integer]]
   elseif expect.class_of(which) == "tanto.Pipe" then
     which = (which --[[@as tanto.Pipe]]):index()
   end
