@@ -1,4 +1,4 @@
-// Writes what lies within a window of the rows that read_window.cpp's tiles have become. It starts
+// Writes what lies within a window of the rows that some tiles have become. It starts
 // `above` rows and `before` columns into them, and ends at `height` and `width`. In the result, a
 // `matrix` starts at TO, and its rows lie `row_step` apart.
 #include "write_strided.h"

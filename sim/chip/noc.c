@@ -10,6 +10,7 @@
 /* Bounds what a kernel that never waits can make the host remember. */
 enum { MAX_FLIGHTS = 4096 };
 enum { CACHE_LINE = 64, CACHED_BUFFER_BYTES = 1 << 20, MOST_PREFETCHED_BYTES = 4096 };
+enum { STRIDES_AHEAD = 4 };
 
 void sim_noc_reset(sim_noc_state *state) {
   for (int noc = 0; noc < SIM_NOCS; noc++) state->reads[noc].count = state->writes[noc].count = 0;
@@ -171,11 +172,17 @@ SIM_INLINE void carry(sim_kernel *kernel, const sim_transfer *transfer, uint8_t 
 }
 
 /* A kernel's next transfer mostly starts where one of its recent ones ended, whether it walks pages
-   or the rows of a block. The host's own prefetcher loses that trail between short transfers. */
-SIM_INLINE void prefetch_beyond(const sim_buffer *buffer, uint64_t offset,
+   or the rows of a block, or else keeps a stride. The host's own prefetcher loses that trail
+   between short transfers. */
+SIM_INLINE void prefetch_beyond(sim_kernel *kernel, const sim_buffer *buffer, uint64_t offset,
                                 const sim_transfer *transfer) {
   uint64_t size = buffer->backing_bytes, at = offset + transfer->bytes;
   if (size < CACHED_BUFFER_BYTES) return;
+  uint64_t stride = offset - kernel->noc.last_offset;
+  if (stride == kernel->noc.last_stride && stride > transfer->bytes && stride < size)
+    at = offset + STRIDES_AHEAD * stride;
+  kernel->noc.last_offset = offset;
+  kernel->noc.last_stride = stride;
   uint64_t end = sim_min(size, at + sim_min(transfer->bytes, MOST_PREFETCHED_BYTES));
   if (transfer->direction == SIM_READ)
     for (; at < end; at += CACHE_LINE) __builtin_prefetch(buffer->backing + at, 0, 2);
@@ -190,7 +197,7 @@ SIM_INLINE sim_step with_dram(sim_kernel *kernel, const sim_transfer *transfer,
         emit_transfer(kernel, transfer,
                       (sim_far){SIM_AT_DRAM, .paged = paged, .buffer = buffer, .offset = offset}));
   carry(kernel, transfer, buffer->backing + offset, SIM_ROUTE_TO_DRAM);
-  prefetch_beyond(buffer, offset, transfer);
+  prefetch_beyond(kernel, buffer, offset, transfer);
   return SIM_OK;
 }
 

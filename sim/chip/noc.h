@@ -38,8 +38,9 @@ typedef struct sim_noc_state {
     sim_cores targets;
     sim_site site; /* of the last */
   } signals[SIM_MAX_SEMAPHORES];
-  const sim_buffer *recent[4]; /* those last found by address */
-  struct sim_late *late;       /* under a schedule: what has yet to land */
+  const sim_buffer *recent[4];       /* those last found by address */
+  uint64_t last_offset, last_stride; /* in DRAM, only as hints for prefetching */
+  struct sim_late *late;             /* under a schedule: what has yet to land */
   bool in_metal; /* it has made one of Metal's calls, and so `nius` may not be all zero */
   sim_niu nius[SIM_NOCS];
 } sim_noc_state;

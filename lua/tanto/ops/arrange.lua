@@ -1,5 +1,6 @@
 -- The ops that put elements in other places, and change none.
 local axes = require "tanto.ops.axes"
+local boxes = require "tanto.ops.boxes"
 local common = require "tanto.ops.common"
 local create = require "tanto.tensor.create"
 local elements = require "tanto.tensor.elements"
@@ -99,22 +100,13 @@ arrange.pad = op.new(function(x, widths, options)
   local before, dims = read_widths(tensor.check(x, "the input"), widths)
   local y, strides, start = output_for(x, dims, options), axes.strides(dims), 0
   local value = create.full({}, expect.number(options.value or 0, "value"), { dtype = y.format })
-  value = layout.input(value, "row_major", options)
   common.refuse_overlap(y, x)
-  -- Each dimension's borders are filled within the part that the earlier ones have left.
-  local border = {}
-  for i, size in ipairs(dims) do
-    border[i] = { size = size, from = 0, to = strides[i] }
+  for i, stride in ipairs(strides) do
+    start = start + before[i] * stride
   end
-  for i, axis in ipairs(border) do
-    local stop = before[i] + x.dims[i]
-    for _, side in ipairs { { 0, before[i] }, { stop, dims[i] - stop } } do
-      axis.size = side[2]
-      if axes.size(border) > 0 then
-        move.box(value, y, border, { from = 0, to = start + side[1] * strides[i] }, options)
-      end
-    end
-    axis.size, start = x.dims[i], start + before[i] * strides[i]
+  if y:size() > x:size() then -- one pass over it all is quicker than one down each thin border
+    local all = { { size = y:size(), from = 0, to = 1 } }
+    boxes.move(layout.input(value, "row_major", options), y, all, AT_START, options)
   end
   move.part(x, y, { sizes = x.dims, strides = strides, start = start }, options)
   return layout.deliver(y, options)
@@ -166,7 +158,9 @@ arrange.broadcast_to = op.new(function(x, given, options)
     from[i] = size == 1 and 0 or strides[i - added]
   end
   local y, box = output_for(x, dims, options), axes.of(dims, from, axes.strides(dims))
-  move.box(layout.input(x, "row_major", options), y, box, AT_START, options)
+  local source = rows.is_tiled(x) and move.seamless(x, options)
+    or layout.input(x, "row_major", options)
+  boxes.move(source, y, box, AT_START, options)
   return layout.deliver(y, options)
 end, { name = "broadcast_to", upload = false })
 

@@ -1,10 +1,10 @@
 -- Looks rows up by their ids. See kernels/ops/read_embedded.cpp.
+local boxes = require "tanto.ops.boxes"
 local common = require "tanto.ops.common"
 local core = require "tanto.core"
 local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
 local layout = require "tanto.ops.layout"
-local move = require "tanto.ops.move"
 local op = require "tanto.dsl.op"
 local rows = require "tanto.ops.rows"
 local shape = require "tanto.tensor.shape"
@@ -51,7 +51,7 @@ return op.new(function(ids, weight, options)
   local x = layout.input(weight, picks and "tile" or "row_major", options)
   local runs =
     { outer = { { size = ids:size(), from = 0, to = width } }, length = width, whole = 32 }
-  local plan = move.plan_runs(x, y, runs, { from = 0, to = 0 }, options)
+  local plan = boxes.plan_runs(x, y, runs, { from = 0, to = 0 }, options)
   plan.args.ids, plan.locals.some_ids = list, { size = MOST_IDS, format = "uint32" }
   plan.reader = {
     common.kernel "read_embedded",

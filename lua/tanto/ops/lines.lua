@@ -1,5 +1,6 @@
 -- Plans the part that ops along a dimension share. See kernels/ops/lines.h.
 local axes = require "tanto.ops.axes"
+local boxes = require "tanto.ops.boxes"
 local common = require "tanto.ops.common"
 local dtypes = require "tanto.tensor.dtypes"
 local layout = require "tanto.ops.layout"
@@ -96,7 +97,7 @@ function lines.in_long_rows(x, dim, options)
     { outer, length, inner }, are_lines and { inner * length, 1, length } or { inner, results, 1 }
   local matrix = options.temporary(rows.packed(options.device, dims, x.format))
   local box = axes.of(sizes, axes.strides(sizes), to)
-  return move.box(x, matrix, box, { from = 0, to = 0 }, options), along
+  return boxes.move(x, matrix, box, { from = 0, to = 0 }, options), along
 end
 
 ---@param format string
@@ -120,7 +121,7 @@ function lines.prepare(x, needs_floats, wanted, options)
       or rows.allocate(options.device, x.dims, format)
     return unary.typecast(x, format, { cores = options.cores, out = options.temporary(y) })
   end
-  return layout.input(x, wanted, options)
+  return wanted == "tile" and layout.input(x, wanted, options) or move.in_long_pages(x, options)
 end
 
 ---@param x tanto.Tensor

@@ -170,8 +170,11 @@ local function cut(job, levels, dst, options)
   local frame_bytes = math.min(2 * common.FRAME_BYTES, room // 8) // (has_rows and 2 or 1)
   local args = { down = g.down, across = g.across, inner = parts(job.a_dims[#job.a_dims], 32) }
   local width, height = largest_rectangle(options.grid)
-  -- A tall result gets square blocks, and as many teams as fit side by side.
-  local square = math.floor(math.sqrt(parts(g.down * g.across, width * height)))
+  -- A tall result gets square blocks, and as many teams as fit side by side. Each core must tilize the
+  -- rows of A for itself, so for those the blocks are as wide as can be.
+  local square = rows.is_tiled(job.a)
+      and math.floor(math.sqrt(parts(g.down * g.across, width * height)))
+    or side
   args.block_width, args.team_width, args.rounds_across =
     cut_side(g.across, width, math.min(side, math.max(square, parts(g.across, width))))
   local teams = math.max(1, width // args.team_width // math.max(g.matrices, 1))

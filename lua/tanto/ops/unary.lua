@@ -4,6 +4,7 @@ local convert = require "tanto.dsl.convert"
 local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
 local layout = require "tanto.ops.layout"
+local move = require "tanto.ops.move"
 local op = require "tanto.dsl.op"
 local rows = require "tanto.ops.rows"
 local sfpu = require "tanto.ops.sfpu"
@@ -36,7 +37,7 @@ local function plan_steps(input, work, options)
     or needs_tiles and layout.wanted(options, "tile")
     or layout.tiles_unless_narrow(options, input.dims, { input })
   local in_runs = wanted == "row_major" and not needs_tiles and rows.suits(input)
-  local x = layout.input(input, in_runs and "row_major" or "tile", options)
+  local x = in_runs and move.in_long_pages(input, options) or layout.input(input, "tile", options)
   local y = layout.output(x.dims, format, wanted, options)
   local dst = work.dst or y.format
   -- Padding must not take part in the exponents that a block format shares.
