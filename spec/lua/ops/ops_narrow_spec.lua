@@ -41,7 +41,7 @@ describe("a narrow tensor", function()
     { "transpose", points },
     { "transpose", numbers(8, 2, 5007) },
     { "permute", numbers(2, 3, 5000, 5), { 2, 4, 1, 3 } },
-    { "add", numbers(3, 5000, 7), numbers(3, 1, 7) },
+    { "add", numbers(7, 5000, 7), numbers(7, 1, 7) },
     { "matmul", vector, vector },
     { "matmul", points, numbers(3) },
     { "matmul", numbers(2, N), points },
