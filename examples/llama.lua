@@ -14,6 +14,9 @@ parser:option("--count", "How many tokens to generate.", "8"):convert(tonumber)
 parser:option("--dtype", "Of the weights and the activations.", "bfloat16")
 parser:option("--save", "An .npz file for the weights, the tokens and the logits.")
 local given = parser:parse()
+if given.count < 1 then
+  parser:error "--count must be at least 1"
+end
 
 -- silu(gate) * up in one pass, and with one rounding.
 local swiglu = tanto.op(function(gate, up, options)

@@ -10,6 +10,7 @@ saved, tolerance = np.load(sys.argv[1]), float(sys.argv[2])
 config = json.loads(saved["config"].tobytes())
 heads = config["num_attention_heads"]
 shared = config.get("num_key_value_heads", heads)
+tied = config.get("tie_word_embeddings")
 
 
 def norm(x, name):
@@ -23,7 +24,7 @@ def project(x, name):
 
 def rope(x):
     half = x.shape[-1] // 2
-    rates = float(config.get("rope_theta", 10000)) ** (-np.arange(half) / half)
+    rates = float((config.get("rope_parameters") or config).get("rope_theta", 10000)) ** (-np.arange(half) / half)
     angles = np.tile(np.outer(np.arange(x.shape[1]), rates), 2)
     return x * np.cos(angles) + np.concatenate([-x[..., half:], x[..., :half]], -1) * np.sin(angles)
 
@@ -47,7 +48,7 @@ def logits_of(tokens):
         y = norm(x, name + "post_attention_layernorm")
         gate, up = project(y, name + "mlp.gate_proj"), project(y, name + "mlp.up_proj")
         x = x + project(gate / (1 + np.exp(-gate)) * up, name + "mlp.down_proj")
-    return norm(x, "model.norm") @ saved.get("lm_head.weight", embeddings).T
+    return norm(x, "model.norm") @ (embeddings if tied else saved["lm_head.weight"]).T
 
 
 for name in "logits", "own_logits":

@@ -44,7 +44,9 @@ end
 
 -- Folds each batch norm into its convolution, and lays the weights out on the device, once.
 function resnet.prepare(weights, dtype)
+  local used = {}
   local function get(name)
+    used[name] = true
     return weights[name] or error(("the weights have no '%s'"):format(name), 0)
   end
   local model = {}
@@ -61,6 +63,11 @@ function resnet.prepare(weights, dtype)
     }
   end)
   model.fc = { weight = get("fc.weight"):typecast(dtype), bias = get("fc.bias"):typecast "float32" }
+  for name in pairs(weights) do
+    if not (used[name] or name:find "num_batches_tracked$") then
+      error(("ResNet-18 has no use for the weight '%s'"):format(name), 0)
+    end
+  end
   return model
 end
 

@@ -1,22 +1,26 @@
 // A layer norm if it CENTRES, and otherwise an RMS norm, in passes over each line so that none is
-// too long for L1: its mean, its mean square, and the result. Each row's first element is taken
-// from it beforehand, so that a mean far from 0 costs the deviations no accuracy.
+// too long for L1: its mean, the `rest` of the mean that rounding has left, its mean square, and
+// the result. With the rest taken away too, a mean far from 0 costs the deviations no accuracy.
 #include "fold.h"
 #include "spread.h"
 
-// Puts tile `i` of a frame in a slot, less what is known of its mean. It also takes the next slot.
-void load(math<DST> m, pipe<IN> input, pipe<DST> origin, pipe<DST> mean, uint32 i, uint32 slot,
-          bool knows_mean) {
-  if (CENTRES) m.sub_bcast_cols(input, origin, i, 0, slot);
-  else m.copy(input, i, slot);
-  if (CENTRES && knows_mean) {
+// Puts tile `i` of a frame in a slot, less the `known` parts of its mean. It also takes the next
+// slot.
+void load(math<DST> m, pipe<IN> input, pipe<DST> mean, pipe<DST> rest, uint32 known, uint32 i,
+          uint32 slot) {
+  m.copy(input, i, slot);
+  if (known > 0) {
     m.copy(mean, 0, slot + 1);
+    m.sub_dst(slot, slot + 1);
+  }
+  if (known > 1) {
+    m.copy(rest, 0, slot + 1);
     m.sub_dst(slot, slot + 1);
   }
 }
 
 // Adds up a line's tiles or their squares, without the padding of the last.
-void add_tiles(pipe<IN> input, pipe<DST> last_columns, pipe<DST> origin, pipe<DST> mean,
+void add_tiles(pipe<IN> input, pipe<DST> last_columns, pipe<DST> mean, pipe<DST> rest, uint32 known,
                pipe<DST> sum, uint32 length, uint32 chunk, bool squares) {
   math<DST> m;
   m.fill(0, 0);
@@ -24,7 +28,7 @@ void add_tiles(pipe<IN> input, pipe<DST> last_columns, pipe<DST> origin, pipe<DS
     input.wait_front();
     for (uint32 i = 0; i < least(chunk, length - done); i++) {
       NEXT_TERM(done + i);
-      load(m, input, origin, mean, i, SPARE_SLOT, squares);
+      load(m, input, mean, rest, known, i, SPARE_SLOT);
       if (squares) m.square(SPARE_SLOT);
       if (done + i + 1 < length) {
         m.add_dst(0, SPARE_SLOT);
@@ -65,8 +69,8 @@ void average(pipe<DST> one, pipe<DST> zero, pipe<DST> sum, uint32 divisor, uint3
   sum.wait_front();
 }
 
-void kernel(pipe<IN> input, pipe<DST> last_columns, pipe<DST> one, pipe<DST> zero, pipe<DST> origin,
-            pipe<DST> mean, pipe<DST> scale,
+void kernel(pipe<IN> input, pipe<DST> last_columns, pipe<DST> one, pipe<DST> zero, pipe<DST> mean,
+            pipe<DST> rest, pipe<DST> scale,
 #ifdef WEIGHT
             pipe<WEIGHT> weight_tiles,
 #endif
@@ -79,23 +83,18 @@ void kernel(pipe<IN> input, pipe<DST> last_columns, pipe<DST> one, pipe<DST> zer
   last_columns.wait_front();
   for (uint32 line = 0; line < count; line++) {
     if (CENTRES) {
-      {
-        math<DST> m;
-        input.wait_front();
-        m.copy(input, 0, 0);
-        keep(m, origin, false);
-      }
-      origin.wait_front();
-      add_tiles(input, last_columns, origin, mean, mean, length, chunk, false);
+      add_tiles(input, last_columns, mean, rest, 0, mean, length, chunk, false);
       average(one, zero, mean, divisor, eps, false);
+      add_tiles(input, last_columns, mean, rest, 1, rest, length, chunk, false);
+      average(one, zero, rest, divisor, eps, false);
     }
-    add_tiles(input, last_columns, origin, mean, scale, length, chunk, true);
+    add_tiles(input, last_columns, mean, rest, 2 * CENTRES, scale, length, chunk, true);
     average(one, zero, scale, divisor, eps, true);
     for (uint32 done = 0; done < length; done += chunk) {
       uint32 tiles = least(chunk, length - done);
       math<DST> m;
       input.wait_front();
-      for (uint32 i = 0; i < tiles; i++) load(m, input, origin, mean, i, i, true);
+      for (uint32 i = 0; i < tiles; i++) load(m, input, mean, rest, 2 * CENTRES, i, i);
       input.pop_front();
       m.copy(scale, 0, tiles);
       for (uint32 i = 0; i < tiles; i++) m.mul_dst(i, tiles);
@@ -122,7 +121,7 @@ void kernel(pipe<IN> input, pipe<DST> last_columns, pipe<DST> one, pipe<DST> zer
     scale.pop_front();
     if (CENTRES) {
       mean.pop_front();
-      origin.pop_front();
+      rest.pop_front();
     }
   }
   last_columns.pop_front();

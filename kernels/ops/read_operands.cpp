@@ -1,6 +1,6 @@
 // Reads two or three operands for each chunk of the result. For operand A, and likewise B and C:
 //   A_MATRIX   which of its matrices goes with the result's `matrix`
-//   A_SPREAD   1 if it has one row, 2 if it has one column, 3 if both
+//   A_SPREAD   has the bit 1 if it has one row, and 2 if it has one column
 // They are tiles, or IN_RUNS rows, of which each 1024 elements pass for a tile, and the last may be
 // short. The first is not read if its pipe lies over its shard.
 #include "walk.h"

@@ -196,7 +196,7 @@ local function upload_inputs(call, inputs, count, upload, conform)
       end
       if place ~= false and not input.buffer then
         inputs[i] = input:to(call.options.device, place)
-      elseif upload and place ~= false then
+      elseif (upload or input.is_packed) and place ~= false then
         inputs[i] = conform(input, place or {}, call.options)
       end
     end

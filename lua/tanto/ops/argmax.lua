@@ -36,7 +36,7 @@ end
 return op.new(function(input, options)
   local x = layout.input(input, "row_major", options)
   local dim, dims, length = reduce.dropped(x, options, "argmax")
-  local y = layout.output(dims, "uint32", "row_major", options)
+  local y = reduce.output(dims, "uint32", options)
   local outer, inner =
     shape.size(x.dims, 1, (dim or 1) - 1), dim and shape.size(x.dims, dim + 1) or 1
   local cores_to_a_row = math.max(1, #options.grid // math.max(outer, 1))

@@ -27,16 +27,15 @@ end
 
 ---@param value any from 1, or from -1 at the end
 ---@param what string
----@param low integer
----@param high integer
+---@param least integer
 ---@param size integer of the dimension
+---@param slack integer how far the index may lie outside, as an empty slice's does
 ---@return integer # from 1
-local function index_of(value, what, low, high, size)
+local function index_of(value, what, least, size, slack)
   local whole = math.type(value) and math.tointeger(value)
   local index = whole and (whole < 0 and size + 1 + whole or whole)
-  if not index or index < low or index > high then
-    local wanted = "from %d to %d in a dimension of %d, or count from -1 at its end"
-    expect.refuse(value, what, wanted:format(low, high, size))
+  if not index or index < least + math.min(slack, 0) or index > size + math.max(slack, 0) then
+    expect.refuse(value, what, ("from %d to %d, or count from -1 at the end"):format(least, size))
   end
   return index --[[@as integer]]
 end
@@ -44,11 +43,34 @@ end
 arrange.slice = op.new(function(x, dim, first, last, options)
   dim = common.dimension(tensor.check(x, "the input"), dim)
   local sizes, size = x:shape(), x.dims[dim]
-  first = index_of(first, "the first index", 1, size + 1, size)
-  sizes[dim] = index_of(last, "the last index", first - 1, size, size) - first + 1
+  first = index_of(first, "the first index", 1, size, 1)
+  sizes[dim] = index_of(last, "the last index", first, size, -1) - first + 1
   local part = { first = { [dim] = first - 1 }, sizes = sizes, strides = axes.strides(sizes) }
   return layout.deliver(move.part(x, output_for(x, sizes, options), part, options), options)
 end, { name = "slice", upload = false })
+
+---@param dims integer[] of a result
+---@return boolean # whether writing a part of each of its rows would take a transfer for very little
+local function has_many_short_rows(dims)
+  return #dims > 1 and dims[#dims] <= 8 and dims[#dims - 1] >= 32 and rows.is_narrow(dims)
+end
+
+---@param x tanto.Tensor
+---@param options tanto.OpOptions
+---@return tanto.Tensor # with its last two dimensions swapped, until the op ends
+local function turned(x, options)
+  return options.temporary(
+    arrange.permute(x, axes.last_two_swapped(#x.dims), { cores = options.cores })
+  )
+end
+
+---@param y tanto.Tensor which is released
+---@param options tanto.OpOptions
+---@return tanto.Tensor
+local function turned_back(y, options)
+  local order = axes.last_two_swapped(#y.dims)
+  return arrange.permute(options.temporary(y), order, common.handed_on(options))
+end
 
 arrange.concat = op.new(function(list, options)
   for i = 1, math.max(1, #expect.list(list, "what concat joins")) do
@@ -65,6 +87,13 @@ arrange.concat = op.new(function(list, options)
     length = length + dims[dim]
   end
   dims[dim] = length
+  if dim == #dims and has_many_short_rows(dims) then
+    local columns = {}
+    for i, x in ipairs(list) do
+      columns[i] = turned(x, options)
+    end
+    return turned_back(arrange.concat(columns, { dim = -2, cores = options.cores }), options)
+  end
   local y, strides, start = layout.output(dims, format, "row_major", options), axes.strides(dims), 0
   common.refuse_overlap(y, table.unpack(list))
   for _, x in ipairs(list) do
@@ -98,6 +127,12 @@ end
 
 arrange.pad = op.new(function(x, widths, options)
   local before, dims = read_widths(tensor.check(x, "the input"), widths)
+  if dims[#dims] ~= x.dims[#dims] and has_many_short_rows(dims) then
+    local swapped, inner =
+      { table.unpack(widths) }, { value = options.value, cores = options.cores }
+    swapped[#dims - 1], swapped[#dims] = widths[#dims], widths[#dims - 1]
+    return turned_back(arrange.pad(turned(x, options), swapped, inner), options)
+  end
   local y, strides, start = output_for(x, dims, options), axes.strides(dims), 0
   local value = create.full({}, expect.number(options.value or 0, "value"), { dtype = y.format })
   common.refuse_overlap(y, x)

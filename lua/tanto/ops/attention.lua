@@ -3,6 +3,7 @@ local broadcast = require "tanto.ops.broadcast"
 local combine = require "tanto.ops.combine"
 local common = require "tanto.ops.common"
 local convert = require "tanto.dsl.convert"
+local core = require "tanto.core"
 local create = require "tanto.tensor.create"
 local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
@@ -64,6 +65,17 @@ local function result_dims(q, others)
   return dims
 end
 
+---@param mask tanto.Tensor of floats
+---@return boolean # whether it has ones and zeros, and nothing else
+local function looks_boolean(mask)
+  local size, storage, byte = mask:size(), core.storage, dtypes.of.uint8.type
+  local bytes = storage.convert(tensor.content(mask), dtypes.of[mask.format].type, byte, 0, size)
+  local function count_above(limit)
+    return (storage.differences(assert(bytes), byte, storage.new(size), byte, 0, limit))
+  end
+  return bytes ~= nil and count_above(1) == 0 and count_above(0) > 0 and count_above(0) < size
+end
+
 ---@param given any
 ---@param scores integer[] their shape
 ---@param options tanto.OpOptions
@@ -74,6 +86,10 @@ local function read_mask(given, scores, options)
     expect.fail("the mask is %s, but the scores are %s", shape.text(given.dims), shape.text(scores))
   elseif not dtypes.of[given.format].float then
     given = options.temporary(combine.where(given, 0, -math.huge, { cores = options.cores }))
+  elseif looks_boolean(given) then
+    local text = "the mask is %s and has only 0 and 1, but a mask of floats is added to the scores: "
+      .. "to hide the keys where it is 0, give mask:typecast 'uint8'"
+    expect.fail(text, tensor.text(given))
   end
   return layout.input(given, "tile", options)
 end

@@ -16,6 +16,16 @@ function axes.strides(dims)
   return strides
 end
 
+---@param rank integer
+---@return integer[] # that order, for `permute`
+function axes.last_two_swapped(rank)
+  local order = {}
+  for i = 1, rank do
+    order[i] = i < rank - 1 and i or 2 * rank - 1 - i
+  end
+  return order
+end
+
 ---@param sizes integer[]
 ---@param from integer[]
 ---@param to integer[]

@@ -8,8 +8,8 @@ local stream = require "tanto.ops.stream"
 
 local FRAME_TILES = 16
 local ALIGNED = 64 -- elements: a whole number of any unit
--- The processor moves this many elements in the time that a transfer takes.
-local SHORT_ROW = 8
+-- The processor moves a row so short sooner than a transfer and a tile's transpose do.
+local SHORT_ROW = 16
 -- Picking elements that lie further apart than this would mostly read those between them.
 local NEAR_STRIDE = 32
 local LONG_RUN = 256
@@ -93,20 +93,29 @@ end
 ---@param options tanto.OpOptions
 ---@return table? # nil unless the result has many short rows, whose columns lie close in the input
 local function plan_interleaved(x, y, list, starts, options)
-  local has_columns = list[1].size <= SHORT_ROW and list[2] and list[2].to == list[1].size
-  local across = has_columns and list[1] or { size = 1, from = 0 }
-  local down = list[has_columns and 2 or 1]
-  local is_short = has_columns or down.from > 1 and down.from <= SHORT_ROW
-  if not is_short or down.from > NEAR_STRIDE or down.size < NEAR_STRIDE then
+  local across = {}
+  for i, axis in ipairs(list) do
+    if axis.to ~= axes.size(across) or axis.to * axis.size > SHORT_ROW then
+      break
+    end
+    across[i] = axis
+  end
+  local columns, down = axes.size(across), list[#across + 1]
+  local reach = across[1] and NEAR_STRIDE or SHORT_ROW
+  if
+    not (down and down.to == columns and down.size >= NEAR_STRIDE and down.from <= reach)
+    or down.from + #across == 0
+  then
     return nil
   end
   local plan = boxes.plan_runs(x, y, {
-    outer = { table.unpack(list, has_columns and 3 or 2) },
-    length = down.size * across.size,
-    whole = across.size,
-    spread = math.max(1, parts(down.from, across.size)),
+    outer = { table.unpack(list, #across + 2) },
+    length = down.size * columns,
+    whole = columns,
+    spread = math.max(1, parts(down.from, columns)),
   }, starts, options)
-  plan.args.columns, plan.args.column_step, plan.args.row_step = across.size, across.from, down.from
+  plan.args.columns, plan.args.row_step = columns, down.from
+  axes.define(plan, "FROM_COLUMN", "column", across, "from", 0)
   return with_span(plan, "read_interleaved")
 end
 

@@ -10,6 +10,10 @@ local sfpu = require "tanto.ops.sfpu"
 local tensor = require "tanto.tensor"
 local unary = require "tanto.ops.unary"
 
+-- What each gives if its first operand is the lesser, and if its second is.
+local COMPARISONS =
+  { eq = { 0, 0 }, ne = { 1, 1 }, lt = { 1, 0 }, le = { 1, 0 }, gt = { 0, 1 }, ge = { 0, 1 } }
+
 local combine = {}
 
 ---@param name string
@@ -86,8 +90,36 @@ for name, row in pairs(sfpu.on_two_slots) do
   end, { name = name, options = { name == "mul" and "fidelity" or nil }, upload = false })
 end
 
-for _, name in ipairs { "eq", "ne", "lt", "le", "gt", "ge" } do
+---@param x any
+---@return boolean
+local function holds_integers(x)
+  return tensor.is(x) and not dtypes.of[tensor.check(x, "an operand").format].float
+end
+
+---No format holds both a uint32 and a negative number, so those are dealt with apart.
+---@param name string a comparison
+---@param pair tanto.Tensor[] of different integer formats
+---@param options tanto.OpOptions
+---@return tanto.Tensor
+local function compare_unlike(name, pair, options)
+  local here, alike = { cores = options.cores }, {}
+  local other = pair[1].format == "uint32" and 2 or pair[2].format == "uint32" and 1 or nil
+  for i, x in ipairs(pair) do
+    alike[i] = unary.widened(x, other and "uint32" or "int32", options)
+  end
+  if not (other and dtypes.of[pair[other].format].signed) then
+    return combine[name](alike[1], alike[2], common.handed_on(options))
+  end
+  local is_negative <close> = combine.lt(pair[other], 0, here)
+  local otherwise <close> = combine[name](alike[1], alike[2], here)
+  return combine.where(is_negative, COMPARISONS[name][other], otherwise, common.handed_on(options))
+end
+
+for name in pairs(COMPARISONS) do
   combine[name] = op.new(function(a, b, options)
+    if holds_integers(a) and holds_integers(b) and a.format ~= b.format then
+      return compare_unlike(name, { a, b }, options)
+    end
     local how =
       { format = format_of(name, a, b), steps = "COMPARE_" .. name .. ";", spare_slots = 2 }
     return operands.plan({ a, b }, how, options)

@@ -10,6 +10,8 @@ local sfpu = require "tanto.ops.sfpu"
 local tensor = require "tanto.tensor"
 local unary = require "tanto.ops.unary"
 
+local L1_FOR_RESHAPE = 64 << 10 -- with less, the host does it
+
 ---@type table<string, function>
 local ops = {
   tilize = layout.tilize,
@@ -59,6 +61,7 @@ end
 function Tensor:reshape(dims, options)
   local suits_op = tensor.check(self).buffer
     and not (self.place.tile or dtypes.of[self.format].block)
+    and self:device():free_l1_bytes() >= L1_FOR_RESHAPE
   if options == nil and not suits_op then
     return elements.reshape(self, dims)
   end

@@ -57,6 +57,12 @@ end
 local function multiply(job, dims, format, options)
   local inner, own = job.a_dims[#job.a_dims], shape.geometry(dims)
   local wanted = layout.tiles_unless_narrow(options, dims, { job.a, job.b })
+  local rank = #job.a_dims
+  if rank > 2 and #job.b.dims <= 2 and job.a_dims[rank - 1] < 32 and not rows.is_tiled(job.a) then
+    local height = shape.size(job.a_dims, 1, rank - 1) -- as one matrix, the stack has less padding
+    job.a_dims, job.dims = { height, inner }, { height, job.dims[rank] }
+    job.a = rows.view(layout.input(job.a, "row_major", options), job.a_dims, options)
+  end
   job.accumulate = expect.one_of(options.accumulate or "float32", "accumulate", SUMS)
   job.a, job.b = product.operand(job.a, inner, options), product.operand(job.b, inner, options)
   local g = shape.geometry(job.dims)
@@ -104,11 +110,6 @@ matmul.linear = op.new(function(x, weight, options)
   dims[#dims] = weight.dims[1]
   local job =
     { a = x, b = weight, a_dims = x.dims, dims = dims, is_transposed = true, bias = options.bias }
-  if #dims > 2 and dims[#dims - 1] < 32 and not rows.is_tiled(x) then -- one matrix has less padding
-    local height = shape.size(dims, 1, #dims - 1)
-    job.a_dims, job.dims = { height, weight.dims[2] }, { height, weight.dims[1] }
-    job.a = rows.view(layout.input(x, "row_major", options), job.a_dims, options)
-  end
   return multiply(job, dims, format, options)
 end, { name = "linear", options = { "bias", "dtype", "accumulate", "fidelity" }, upload = false })
 

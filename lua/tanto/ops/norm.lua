@@ -59,9 +59,9 @@ local function plan_norm(input, centres, eps, options)
   local plan = lines.plan(x, y, along, common.slots "float32" - 1, options)
   local args, pipes = plan.args, plan.pipes
   local mask = create.ones({ 32, (width - 1) % 32 + 1 }, { dtype = "float32" })
-  args.mask, args.passes = layout.input(mask, "tile", options), centres and 3 or 2
+  args.mask, args.passes = layout.input(mask, "tile", options), centres and 4 or 2
   args.divisor, args.eps = convert.float_bits(width), convert.float_bits(eps)
-  for _, name in ipairs { "zero", "origin", "mean", "scale" } do
+  for _, name in ipairs { "zero", "mean", "rest", "scale" } do
     pipes[name] = { "intermed", frames = 1, format = "float32" }
   end
   pipes.last_columns = { "input", frames = 1, format = "float32" }

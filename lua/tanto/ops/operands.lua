@@ -14,6 +14,7 @@ local stream = require "tanto.ops.stream"
 local tensor = require "tanto.tensor"
 
 local LETTERS = { "A", "B", "C" }
+local FILLED = 7 -- as in spread.h
 
 local operands = {}
 
@@ -90,18 +91,24 @@ function operands.plan(values, how, options)
   local wanted = layout.tiles_unless_narrow(options, dims, list)
   local in_runs = wanted == "row_major" and suit_runs(list, dims)
   local size, spreads, is_spread, is_flat = shape.size(dims), {}, false, wanted == "tile"
+  local matrices, is_first_whole = {}, tensor.is(values[1]) and list[1]:size() == size
   for i, x in ipairs(list) do
-    x = in_runs and as_runs(x, dims, options) or layout.input(x, "tile", options)
-    list[i], spreads[i] = x, broadcast.spread(x.dims, dims)
-    is_spread, is_flat =
-      is_spread or spreads[i] > 0, is_flat and (x:size() == size or x:size() == 1)
+    is_flat = is_flat and (x:size() == size or x:size() == 1)
+    if type(values[i]) == "number" then -- a tile of it, since the FPU would spread only 10 of its bits
+      x = layout.input(create.full({ 32, 32 }, values[i], { dtype = x.format }), "tile", options)
+    else
+      x = in_runs and as_runs(x, dims, options) or layout.input(x, "tile", options)
+    end
+    spreads[i] = type(values[i]) == "number" and FILLED or broadcast.spread(x.dims, dims)
+    list[i], matrices[i] = x, in_runs and "0" or broadcast.matrix(list[i].dims, dims)
+    is_spread = is_spread or spreads[i] > 0 and spreads[i] ~= FILLED
   end
-  local direct = how.direct and how.direct(dst, is_spread)
+  local direct = how.direct and how.direct(dst, math.max(table.unpack(spreads)) > 0)
   local y = layout.output(dims, how.format, wanted, options)
   local plan = stream.plan(list[1], y, options, {
     most = common.slots(dst) - (direct and 0 or how.spare_slots or #list - 1),
     is_flat = is_flat or in_runs,
-    walks = not in_runs and list[1]:size() == size and stream.shard_walks(list[1], options) or nil,
+    walks = not in_runs and is_first_whole and stream.shard_walks(list[1], options) or nil,
   })
   local defines, output = plan.defines, plan.pipes.output
   defines.DST, defines.IS_FLOAT = dst, dtypes.of[dst].float and 1 or 0
@@ -112,7 +119,7 @@ function operands.plan(values, how, options)
   for i, x in ipairs(list) do
     local letter, name = LETTERS[i], LETTERS[i]:lower()
     defines[letter .. "_SPREAD"] = spreads[i]
-    reading[letter .. "_MATRIX"] = in_runs and "0" or broadcast.matrix(x.dims, dims)
+    reading[letter .. "_MATRIX"] = matrices[i]
     if i > 1 then
       defines[letter], plan.args[name] = x.format, x
       plan.pipes[name .. "_tiles"] =

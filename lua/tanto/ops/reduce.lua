@@ -127,6 +127,18 @@ function reduce.dropped(x, options, name)
   return dim, dims, count
 end
 
+---Only `keepdim` makes rows so short that they are worth packing.
+---@param dims integer[]
+---@param format string
+---@param options tanto.OpOptions
+---@return tanto.Tensor
+function reduce.output(dims, format, options)
+  options.layout = options.layout
+    or not options.keepdim and layout.wanted(options, "row_major")
+    or nil
+  return layout.output(dims, format, "row_major", options)
+end
+
 ---Has each core reduce a part of a whole tensor, until one core can do the rest.
 ---@param name string
 ---@param x tanto.Tensor
@@ -157,8 +169,7 @@ for _, name in ipairs { "sum", "mean", "max", "min" } do
     local in_runs = is_whole and not rows.is_tiled(input) or rows.avoids_tiles(input)
     local x = lines.prepare(input, name == "mean", in_runs and "row_major" or "tile", options)
     local safe_count = name == "sum" and safe_count_of(dtypes.of[x.format])
-    local y =
-      layout.output(dims, safe_count and lines.wide(x.format) or x.format, "row_major", options)
+    local y = reduce.output(dims, safe_count and lines.wide(x.format) or x.format, options)
     local may_overflow = safe_count and count > safe_count or false
     local along
     if is_whole then

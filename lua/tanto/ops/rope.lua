@@ -1,6 +1,8 @@
 -- Rotary position embedding. See kernels/ops/rope.cpp.
 local common = require "tanto.ops.common"
+local core = require "tanto.core"
 local create = require "tanto.tensor.create"
+local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
 local layout = require "tanto.ops.layout"
 local op = require "tanto.dsl.op"
@@ -8,7 +10,7 @@ local stream = require "tanto.ops.stream"
 local tensor = require "tanto.tensor"
 
 -- Every layer of a model asks for the same angles.
-local recent = setmetatable({}, { __mode = "v" })
+local last = {}
 
 ---The host works them out in double, since a float32 angle is a radian off at 2^24.
 ---@param length integer of the sequence
@@ -17,22 +19,21 @@ local recent = setmetatable({}, { __mode = "v" })
 ---@param offset integer
 ---@return tanto.Tensor # the cosines of a matrix, and then its sines, negated in each row's first half
 local function turns(length, half, base, offset)
-  local cosines, sines, rates = {}, {}, {}
-  for i = 1, half do
-    rates[i] = base ^ (-(i - 1) / half)
-  end
-  for position = offset, offset + length - 1 do
-    local cosine, sine, negated = {}, {}, {}
-    for i, rate in ipairs(rates) do
-      local angle = position * rate
-      cosine[i] = ("<f"):pack(math.cos(angle))
-      sine[i], negated[i] = ("<f"):pack(math.sin(angle)), ("<f"):pack(-math.sin(angle))
+  local all = create.zeros({ 4 * length * half }, { dtype = "float32" })
+  local values, set, type = tensor.content(all), core.storage.set, dtypes.of.float32.type
+  local sines = 2 * length * half
+  for i = 0, half - 1 do
+    local rate = base ^ (-i / half)
+    for row = 0, length - 1 do
+      local angle, at = (offset + row) * rate, 2 * half * row + i
+      local cosine, sine = math.cos(angle), math.sin(angle)
+      set(values, type, at, cosine)
+      set(values, type, at + half, cosine)
+      set(values, type, sines + at, -sine)
+      set(values, type, sines + at + half, sine)
     end
-    cosines[#cosines + 1] = table.concat(cosine):rep(2)
-    sines[#sines + 1] = table.concat(negated) .. table.concat(sine)
   end
-  local bytes = table.concat(cosines) .. table.concat(sines)
-  return create.from_bytes(bytes, { 4 * length * half }, "float32")
+  return all
 end
 
 return op.new(function(input, options)
@@ -49,8 +50,8 @@ return op.new(function(input, options)
     expect.refuse(base, "base", "a finite number above 0")
   end
   local key = ("%d %d %a %d"):format(length, half, base, offset)
-  local angles = recent[key] or turns(length, half, base, offset)
-  recent[key] = angles
+  local angles = last[key] or turns(length, half, base, offset)
+  last = { [key] = angles }
   local x = layout.input(input, "row_major", options)
   local y = layout.output(dims, x.format, "row_major", options)
   common.refuse_overlap(y, x)

@@ -1,5 +1,6 @@
 -- Ops that swap the last two dimensions.
 local arrange = require "tanto.ops.arrange"
+local axes = require "tanto.ops.axes"
 local common = require "tanto.ops.common"
 local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
@@ -48,13 +49,9 @@ end
 ---@param options tanto.OpOptions
 ---@return tanto.Tensor
 local function without_tiles(x, to_rows, options)
-  local order, given = {}, common.handed_on(options)
-  for i = 1, #x.dims do
-    order[i] = i
-  end
-  order[#order - 1], order[#order] = -1, -2
+  local given = common.handed_on(options)
   given.layout = given.layout or to_rows and "row_major" or nil
-  return arrange.permute(x, order, given)
+  return arrange.permute(x, axes.last_two_swapped(#x.dims), given)
 end
 
 ---@param name string

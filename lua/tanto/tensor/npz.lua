@@ -18,7 +18,7 @@ local npz = { OPTIONS = { "format", "compress" } }
 local function is_litter(member)
   local name = member.name
   local is_folder = name:sub(-1) == "/" and member.bytes == 0
-  return is_folder or name:sub(-9) == ".DS_Store" or name:find "^__MACOSX/" ~= nil
+  return is_folder or name:sub(-9) == ".DS_Store" or name:find "^__MACOSX/.-%._" ~= nil
 end
 
 ---Members that shared their data could ask for any amount of memory.

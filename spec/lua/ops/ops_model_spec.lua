@@ -31,6 +31,41 @@ describe("a tensor's methods", function()
     assert.equal("tile", x:reshape({ 6 }, { layout = "tile" }):placement().layout)
   end)
 
+  it("compare integers of any two formats", function()
+    local function of(dtype, ...)
+      return tanto.tensor({ ... }, { dtype = dtype })
+    end
+    local unsigned, signed = of("uint32", 0xFFFFFFFF, 5, 5, 0), of("int32", -1, 5, 6, -7)
+    for name, holds in pairs { eq = "==", ne = "~=", lt = "<", le = "<=", gt = ">", ge = ">=" } do
+      for _, pair in ipairs {
+        { unsigned, signed },
+        { signed, unsigned },
+        { of("uint8", 255, 5, 0, 9), signed },
+      } do
+        local a, b = pair[1], pair[2]
+        local test = load(("local a, b = ... return a %s b and 1 or 0"):format(holds))
+        local expected = a:map(function(value, i)
+          return test(value, b:get(i))
+        end)
+        assert.same(expected:totable(), a[name](a, b):totable())
+      end
+    end
+  end)
+
+  it("take all the bits of a number under silicon numerics", function()
+    local y = tanto.tensor({ 0.1, 1000.75 }, { dtype = "float32" })
+    support.with_settings({ numerics = "silicon" }, { numerics = "ieee" }, function()
+      assert.same({ { 1, 0 }, { 0, 0 } }, { y:eq(0.1):totable(), y:gt(1000.75):totable() })
+    end)
+  end)
+
+  it("reshape needs no free L1", function()
+    local device = tanto.default_device()
+    local y, size = x:to(device), device:free_l1_bytes() - 1024
+    local _ <close> = tanto.Local(device, "uint8", size)
+    assert.same({ 1, 2, 3, 4, 5, 6 }, y:reshape({ 6 }):totable())
+  end)
+
   it("run on the device of a list's tensors, or of an option's", function()
     local second = tanto.Device(tanto.Platform.get_default(), 1)
     assert.equal(second, ops.concat({ x, x:to(second) }):device())
@@ -54,6 +89,9 @@ describe("a layer", function()
     oracle.checking(function(check)
       check("attention", { near(0, 2, 8), near(1, 30000, 8), near(5, 30000, 8) })
       check("layer_norm", { near(1000, 32, 40000) })
+      local outliers = near(0, 16, 65536)
+      outliers:set(1, 1, 1e7)
+      check("layer_norm", { outliers })
       check("avg_pool2d", { near(3, 100, 120, 2), { 100, 120 } })
       local shard = { strategy = "height", grid = "0,0", shape = { 1, 1100 << 10 } }
       local _ <close> = tanto
@@ -93,8 +131,8 @@ describe("ops refuse", function()
   local x, image = ones { 4, 6 }, ones { 1, 5, 5, 3 }
   -- stylua: ignore
   for _, case in ipairs {
-    { "the last index must be from 1 to 6 in a dimension of 6", "slice", x, 2, 2, 7 },
-    { "the first index must be from 1 to 5", "slice", x, 1, 0, 2 },
+    { "the last index must be from 2 to 6", "slice", x, 2, 2, 7 },
+    { "the first index must be from 1 to 4", "slice", x, 1, 0, 2 },
     { "4x6 and 4x7 cannot be joined: only dimension 1", "concat", { x, ones { 4, 7 } } },
     { "item 1 of what concat joins must be a tensor", "concat", {} },
     { "the order has dimension 2 twice", "permute", x, { 2, -1 } },
@@ -113,6 +151,7 @@ describe("ops refuse", function()
     { "a multiple of the keys'", "attention", ones { 3, 4, 6 }, ones { 2, 4, 6 }, ones { 2, 4, 6 } },
     { "there are 4 for 5", "attention", ones { 5, 6 }, x, x, { causal = true } },
     { "the mask is 2x4x4, but the scores are 4x4", "attention", x, x, x, { mask = ones { 2, 4, 4 } } },
+    { "give mask:typecast 'uint8'", "attention", x, x, x, { mask = tanto.arange(4):gt(1) } },
     { "has 3 channels, last", "conv2d", image, ones { 8, 5, 3, 3 } },
     { "a window of 7x7 does not fit images of 5x5", "conv2d", image, ones { 8, 3, 7, 7 } },
     { "at most half of the window", "max_pool2d", image, 2, { padding = 2 } },
@@ -156,6 +195,7 @@ describe("the example", function()
       [[
 weights = dict(np.load("first.npz"), **{"bn1.num_batches_tracked": np.int64(7)})
 weights["fc.bias"] += 1
+for name in "images", "logits", "own_logits": del weights[name]
 np.savez("weights", **weights)
 np.save("images", np.random.default_rng(1).normal(0.5, 1, (2, 3, 37, 50)))]]
     )
@@ -187,7 +227,8 @@ np.save("images", np.random.default_rng(1).normal(0.5, 1, (2, 3, 37, 50)))]]
       num_hidden_layers = 2,
       num_attention_heads = 6,
       num_key_value_heads = 2,
-      rope_theta = 500,
+      rope_parameters = { rope_theta = 500 },
+      tie_word_embeddings = true,
       rms_norm_eps = 1e-6,
     }
     local weights = dofile("examples/llama/network.lua").seeded_weights(config)
@@ -213,5 +254,22 @@ np.save("images", np.random.default_rng(1).normal(0.5, 1, (2, 3, 37, 50)))]]
       succeeds(table.unpack(words))
     )
     succeeds(oracle.python, "examples/llama/check.py", saved, "1e-5")
+  end)
+
+  it("refuses a checkpoint that is of another network", function()
+    local llama = dofile "examples/llama/network.lua"
+    local function refuses(text, weights, changes)
+      local config = setmetatable(changes, { __index = llama.SMALL })
+      assert.error_matches(function()
+        llama.prepare(weights, config)
+      end, text, 1, true)
+    end
+    refuses(
+      "'model.layers.0.self_attn.q_norm.weight'",
+      { ["model.layers.0.self_attn.q_norm.weight"] = ones { 1 } },
+      {}
+    )
+    refuses("rope_type is llama3", {}, { rope_parameters = { rope_type = "llama3" } })
+    refuses("model_type is gemma", {}, { model_type = "gemma" })
   end)
 end)

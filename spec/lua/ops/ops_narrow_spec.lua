@@ -47,6 +47,11 @@ describe("a narrow tensor", function()
     { "matmul", numbers(2, N), points },
     { "linear", points, numbers(2, 3) },
     { "slice", points, 2, 2, 3 },
+    { "transpose", numbers(N, 2, 2) },
+    { "matmul", numbers(N, 2, 2), numbers(2, 2) },
+    { "pad", points, { { 1, 0 }, { 0, 1 } }, options = { value = 2 } },
+    { "rope", numbers(N, 2) },
+    { "argmax", points, options = { dim = 2, keepdim = true } },
   }
 
   it("gives NumPy's results", function()
@@ -54,6 +59,7 @@ describe("a narrow tensor", function()
       for _, case in ipairs(CASES) do
         check(case[1], { table.unpack(case, 2) }, case.options):release()
       end
+      check("concat", { { points, column } }, { dim = 2 })
     end)
   end)
 
@@ -65,7 +71,9 @@ describe("a narrow tensor", function()
       local bytes = traffic(function()
         y = ops[case[1]](table.unpack(arguments))
       end)
-      local passes = (case[1]:find "norm" or case[1] == "softmax") and 5 or 1
+      local passes = (case[1]:find "norm" or case[1] == "softmax") and 5
+        or case[1] == "pad" and 1.5
+        or 1
       assert(bytes < 12 * passes * 4 * case[2]:size(), ("%s moved %d bytes"):format(case[1], bytes))
       assert(y:global():bytes() <= 4 * y:size() + 4096, case[1])
     end
@@ -82,12 +90,13 @@ describe("a narrow tensor", function()
 
   it("has a page for each row if rows are asked for, or if an op of a user's takes them", function()
     assert.equal(12, ops.exp(points, { layout = "row_major" }):global():page_bytes())
-    local found
-    tanto.op(function(x, _)
-      found = x:global():page_bytes()
-      return x
-    end, { name = "look", upload = { layout = "row_major" } })(ops.exp(points))
-    assert.equal(12, found)
+    assert.equal(12, numbers(2, N, 3):sum({ dim = 1 }):global():page_bytes())
+    for _, declaration in ipairs { {}, { upload = { layout = "row_major" } } } do
+      tanto.op(function(x, _)
+        assert.equal(12, x:global():page_bytes())
+        return x
+      end, declaration)(ops.exp(points))
+    end
   end)
 
   it("has one dropout mask in any layout", function()
