@@ -7,27 +7,24 @@ local function show(name, errors)
   local median, tail = replay.percentile(errors, 0.5), replay.percentile(errors, 0.9)
   local line = "  %-18s %3d points  median %4.1f%%  90th percentile %4.1f%%  worst %4.1f%%"
   print(line:format(name, #errors, 100 * median, 100 * tail, 100 * replay.percentile(errors, 1)))
-  return median <= 0.10 and tail <= 0.25
+  return median, tail
 end
 
 print "modelled cycles against Wormhole silicon (measured by Tenstorrent AI ULC, CC-BY-4.0)"
 local overhead = "  measuring overhead, added outside the model: %d cycles, or %d with 64 cores"
 print(overhead:format(replay.overhead.clock, replay.overhead.all_cores))
 tanto.configure { profile = true }
-local all = {}
+local all, worst_median = {}, 0
 for _, experiment in ipairs(replay.experiments()) do
   local errors = {}
   for i, point in ipairs(experiment.points) do
     errors[i] = replay.error(experiment.name, point)
     all[#all + 1] = errors[i]
   end
-  show(experiment.name, errors)
+  worst_median = math.max(worst_median, (show(experiment.name, errors)))
 end
-print(
-  ("  (target for all: median 10%%, 90th percentile 25%%: %s)"):format(
-    show("all", all) and "met" or "MISSED"
-  )
-)
+local verdict = select(2, show("all", all)) <= 0.20 and worst_median <= 0.15 and "met" or "MISSED"
+print(("  (target: each median 15%%, and the 90th percentile of all 20%%: %s)"):format(verdict))
 tanto.configure { profile = false }
 
 local function compare(name, run)

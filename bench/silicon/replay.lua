@@ -22,7 +22,7 @@ local function l1(way, default_noc, to, to_end)
     return {
       grid = "0-4,0-4",
       format = "uint8",
-      locals = { near = 8192, far = 8192 },
+      locals = { near = point.size, far = point.size },
       args = {
         count = point.count,
         bytes = point.size,
@@ -30,7 +30,7 @@ local function l1(way, default_noc, to, to_end)
         y = y,
         x_end = x_end,
         y_end = y_end,
-        receivers = 24,
+        receivers = to_end and (to_end[1] + 1) * (to_end[2] + 1) - 1 or 1,
       },
       writer = {
         FOLDER .. (linked and "linked.cpp" or "l1.cpp"),
@@ -58,6 +58,35 @@ local function increment(point)
       noc = point.noc,
       format = "metal",
       args = { "word", point.count, point.size, x, y },
+    },
+  }
+end
+
+local function all_to_all(point)
+  local args = { "near", "far", point.count, point.size, 64 }
+  for core = 0, 63 do
+    args[6 + 2 * core], args[7 + 2 * core] = physical(core // 8, core % 8)
+  end
+  return {
+    grid = "8x8",
+    format = "uint8",
+    locals = { near = point.size, far = point.size },
+    writer = { FOLDER .. "each.cpp", noc = 0, format = "metal", params = { 0 }, args = args },
+  }
+end
+
+local function one_bank(point)
+  local options = { page_bytes = point.size }
+  return {
+    format = "uint8",
+    locals = { near = point.size },
+    args = { far = tanto.Global(tanto.default_device(), "uint8", point.size, nil, options) },
+    reader = {
+      FOLDER .. "bank.cpp",
+      noc = point.noc,
+      format = "metal",
+      params = { point.noc },
+      args = { "near", point.count, point.size, "far" },
     },
   }
 end
@@ -97,9 +126,12 @@ local LAUNCHES = {
   l1_write = l1("write", 0, { 1, 1 }),
   l1_read = l1("read", 1, { 1, 1 }),
   loopback = l1("write", 0, { 0, 0 }),
+  multicast_2x2 = l1("multicast", 0, { 0, 0 }, { 1, 1 }),
   multicast = l1("multicast", 0, { 0, 0 }, { 4, 4 }),
   linked_multicast = l1("linked", 0, { 0, 0 }, { 4, 4 }),
   increment = increment,
+  all_to_all = all_to_all,
+  one_bank = one_bank,
   dram_read = dram(true, 1, "0,0", 16),
   dram_write = dram(false, 0, "0,0", 16),
   dram_read_all = dram(true, nil, "8x8", 12),
@@ -112,7 +144,7 @@ function replay.experiments()
   for line in io.lines(FOLDER .. "wormhole.txt") do
     local fields = {}
     for field in line:gmatch "%S+" do
-      fields[#fields + 1] = math.tointeger(field) or field
+      fields[#fields + 1] = tonumber(field) or field
     end
     if fields[1] == "=" then
       experiments[#experiments + 1], sizes = { name = fields[2], points = {} }, nil
@@ -120,7 +152,9 @@ function replay.experiments()
       for i, size in ipairs(sizes or {}) do
         local noc = fields[1] ~= "-" and fields[1] or nil
         local point = { noc = noc, count = fields[2], size = size, measured = fields[i + 2] }
-        table.insert(experiments[#experiments].points, point)
+        if point.measured ~= "-" then
+          table.insert(experiments[#experiments].points, point)
+        end
       end
       sizes = sizes or fields
     end
@@ -128,11 +162,21 @@ function replay.experiments()
   return experiments
 end
 
+-- When the median core's kernel returns. TT-Metalium's scripts report that for a test on many cores.
+local function median_core(report)
+  local ends = {}
+  for i, kernel in ipairs(report.kernels) do
+    ends[i] = kernel.busy + kernel.waiting
+  end
+  return replay.percentile(ends, 0.5)
+end
+
 -- The signed relative error of one point. The setting `profile` must be on.
 function replay.error(name, point)
   local report = tanto.launch(LAUNCHES[name](point))
+  local cycles = assert(report.cycles, report.unmodelled)
   local overhead = report.cores > 1 and replay.overhead.all_cores or replay.overhead.clock
-  return (assert(report.cycles, report.unmodelled) + overhead) / point.measured - 1
+  return ((name == "all_to_all" and median_core(report) or cycles) + overhead) / point.measured - 1
 end
 
 -- The nearest-rank percentile of the errors' magnitudes.

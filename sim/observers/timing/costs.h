@@ -20,22 +20,24 @@
 #define NOC_FLIT 1.025 /* a link achieves a little under a flit a cycle */
 #define NOC_HOP 9.0
 #define NOC_ENTER_AND_LEAVE 10.0
-#define NOC_ROUTER_BUFFER 6.0 /* the cycles of a blocked stream that each router absorbs */
-#define NOC_QUEUED_READS 32U
+#define NOC_BUFFER 16.0 /* the flits that a router keeps for each channel */
+/* The packets that a kernel can issue ahead of the one that is leaving, counting that one. */
 #define NOC_QUEUED_WRITES 2U
-/* Writes all keep to one virtual channel, so they cannot interleave. One that queues behind another
-   core's keeps the link for this much longer. Responses choose their channel, and pay nothing. */
-#define NOC_SHARED_CHANNEL 0.4
-/* A multicast first reserves its tree, unless it is linked to the one before. */
-#define NOC_RESERVE 55.0
-#define NOC_RESERVE_HOP 14.0
+#define NOC_QUEUED_READS 16U
+/* The reads that a target takes in at once: at a core, no more than fill a packet. The rest wait in
+   the NoC. */
+#define NOC_READS_AT_CORE 16U
+#define NOC_READS_AT_BANK 64U
+/* A multicast first reserves its tree, there and back, unless it is linked to the one before. */
+#define NOC_RESERVE 20.0
+#define NOC_RESERVE_HOP 17.0
 #define NOC_ACK 1.0
-#define NOC_ACK_AMID_DATA 0.65
 
 /* Memory. */
 #define L1_RESPONSE_BYTES_PER_CYCLE 28.8
 #define DRAM_BYTES_PER_CYCLE 22.2
 #define DRAM_LATENCY 55.0
+#define DRAM_BUFFER_BYTES 2048.0 /* by which a bank may be ahead of the NoC, or behind it */
 #define DRAM_LEAST_ACCESS 8.5
 #define DRAM_WHOLE_WRITE_BYTES 128U /* a shorter write must read, modify and write */
 #define DRAM_PARTIAL_WRITE 64.0

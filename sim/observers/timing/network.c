@@ -1,94 +1,55 @@
 #include "sim/observers/timing/network.h"
 
-#include "sim/memory/backing.h"
+#include <stdlib.h>
+
+#include "sim/chip/chip.h"
 #include "sim/observers/timing/costs.h"
 
-enum { MOST_HOPS = SIM_TORUS_WIDTH + SIM_TORUS_HEIGHT - 2 };
-enum { STOP_BITS = 7, ROUTES = 2 * SIM_NOCS << 2 * STOP_BITS };
+typedef struct link {
+  double free_at, used;
+} link;
 
-/* It fills a cache line. A stop has one bank at most, so the two stops settle the bank too. */
-typedef struct route {
-  /* Into the network, from router to router, and out of it. A bank comes first or last. */
-  uint16_t links[MOST_HOPS + 3];
-  uint8_t first, last; /* where the two links into and out of the network are; `last` is not 0 */
-  float latency, latency_back;
-  uint64_t flits;
-} route;
-
-/* Routes are found as they are needed. Their links' use is added up at the end. */
 struct sim_network {
-  route routes[ROUTES];
-  double free_at[SIM_LINKS];
-  uint8_t source[SIM_LINKS]; /* the stop that its last write came from */
-  double used[SIM_LINKS];    /* beyond the routes' flits */
-  size_t known_count;
-  const route *known[ROUTES];
+  link rings[SIM_RINGS][SIM_LONGEST_RING];
+  link injects[SIM_NOCS][SIM_STOPS], ejects[SIM_NOCS][SIM_STOPS];
+  link banks[SIM_MAX_DRAM_BANKS];
+  double reserved_until[SIM_RINGS][SIM_LONGEST_RING]; /* the multicasts' channel */
 };
 
-sim_network *sim_network_create(void) { return (sim_network *)sim_map(sizeof(sim_network)); }
+sim_network *sim_network_create(void) { return calloc(1, sizeof(sim_network)); }
 
-void sim_network_destroy(sim_network *network) { sim_unmap((uint8_t *)network, sizeof *network); }
+void sim_network_destroy(sim_network *network) { free(network); }
 
-/* NoC 0 runs towards higher coordinates and NoC 1 towards lower ones. Both wrap. */
-static inline uint32_t step(uint32_t noc, uint32_t at, uint32_t size) {
-  if (noc == 0) return at + 1 == size ? 0 : at + 1;
-  return at == 0 ? size - 1 : at - 1;
-}
-
-static inline uint32_t gap(uint32_t noc, uint32_t from, uint32_t to, uint32_t size) {
-  uint32_t ahead = noc == 0 ? size + to - from : size + from - to;
-  return ahead >= size ? ahead - size : ahead;
-}
-
-static uint32_t hops(uint32_t noc, sim_xy from, sim_xy to) {
-  return gap(noc, from.x, to.x, SIM_TORUS_WIDTH) + gap(noc, from.y, to.y, SIM_TORUS_HEIGHT);
-}
-
-static double latency(uint32_t hop_count) { return NOC_ENTER_AND_LEAVE + NOC_HOP * hop_count; }
-
-static inline uint16_t link_at(uint32_t noc, sim_xy at, uint32_t kind) {
-  return (uint16_t)((noc * SIM_STOPS + sim_stop_at(at)) * SIM_LINK_KINDS + kind);
-}
-
-/* NoC 0 goes along x and then y; NoC 1 along y and then x. Returns where the links end. */
-static uint16_t *add_route(uint16_t *links, uint32_t noc, sim_xy at, sim_xy to) {
-  for (; noc == 1 && at.y != to.y; at.y = step(noc, at.y, SIM_TORUS_HEIGHT))
-    *links++ = link_at(noc, at, SIM_ALONG_Y);
-  for (; at.x != to.x; at.x = step(noc, at.x, SIM_TORUS_WIDTH))
-    *links++ = link_at(noc, at, SIM_ALONG_X);
-  for (; at.y != to.y; at.y = step(noc, at.y, SIM_TORUS_HEIGHT))
-    *links++ = link_at(noc, at, SIM_ALONG_Y);
-  return links;
-}
-
-__attribute__((noinline)) static void find_route(sim_network *network, route *way,
-                                                 const sim_packet *packet) {
-  uint32_t noc = packet->noc;
-  bool responds = packet->kind == SIM_RESPONSE, in_dram = packet->bank != SIM_NO_BANK;
-  sim_xy near = sim_stop_xy(packet->near), far = sim_stop_xy(packet->far);
-  sim_xy from = responds ? far : near, to = responds ? near : far;
-  way->first = in_dram && responds;
-  way->last = (uint8_t)(way->first + hops(noc, from, to) + 1);
-  way->links[way->first] = link_at(noc, from, SIM_INJECT);
-  *add_route(way->links + way->first + 1, noc, from, to) = link_at(noc, to, SIM_EJECT);
-  if (in_dram) way->links[way->first ? 0 : way->last + 1] = SIM_FIRST_BANK_LINK + packet->bank;
-  way->latency = (float)latency(hops(noc, from, to));
-  way->latency_back = (float)latency(hops(noc, to, from));
-  network->known[network->known_count++] = way;
-}
+static double latency(uint32_t hops) { return NOC_ENTER_AND_LEAVE + NOC_HOP * hops; }
 
 /* Returns when the packet's tail has passed. */
-static inline double join(double *free_at, double now, double cycles) {
-  return *free_at = sim_later(*free_at, now) + cycles;
+static inline double use(link *it, double now, double cycles) {
+  it->used += cycles;
+  return it->free_at = sim_later(it->free_at, now) + cycles;
 }
 
-static inline double use(sim_network *network, size_t link, double now, double cycles) {
-  network->used[link] += cycles;
-  return join(&network->free_at[link], now, cycles);
+static inline uint32_t next_place(sim_leg leg, uint32_t place) {
+  return place + 1 == leg.size ? 0 : place + 1;
 }
 
-static uint32_t flits_of(uint32_t bytes) {
-  return 1 + (uint32_t)sim_divide_up(bytes, NOC_FLIT_BYTES);
+SIM_INLINE double use_leg(sim_network *network, sim_leg leg, double now, double cycles) {
+  link *ring = network->rings[leg.ring];
+  double passed = now;
+  for (uint32_t left = leg.hops, at = leg.start; left > 0; left--, at = next_place(leg, at))
+    passed = sim_later(passed, use(&ring[at], now, cycles));
+  return passed;
+}
+
+/* From the source's router on, and out of the NoC at `exit`. */
+SIM_INLINE double use_way(sim_network *network, sim_way way, link *exit, double now,
+                          double cycles) {
+  double passed = sim_later(use_leg(network, way.legs[0], now, cycles),
+                            use_leg(network, way.legs[1], now, cycles));
+  return sim_later(passed, use(exit, now, cycles));
+}
+
+static uint32_t flits_of(const sim_packet *packet) {
+  return 1 + (uint32_t)sim_divide_up(packet->bytes, NOC_FLIT_BYTES);
 }
 
 static double bank_cycles(const sim_packet *packet) {
@@ -97,110 +58,125 @@ static double bank_cycles(const sim_packet *packet) {
   return sim_later(packet->bytes * (1 / DRAM_BYTES_PER_CYCLE), DRAM_LEAST_ACCESS);
 }
 
-/* Routers cut through, so a packet that waits lies in the links behind it, but for what their
-   buffers take. `tail` is when it has passed the link after the last of these. */
-static inline void hold(double *free_at, const uint16_t *path, const uint16_t *end, double tail) {
-  while (end > path) {
-    double *link = &free_at[*--end];
-    tail -= NOC_ROUTER_BUFFER;
-    *link = sim_later(*link, tail);
-  }
+/* The other way goes a write's acknowledgement, and came a read's request. */
+static inline sim_journey journey_of(const sim_packet *packet, sim_way way, double left,
+                                     double done) {
+  double landed =
+      done + latency(sim_hops_of(way)) + (packet->bank != SIM_NO_BANK ? DRAM_LATENCY : 0);
+  return (sim_journey){left, landed, landed + latency(sim_hops_back(way))};
 }
 
-/* The link that a packet is last to pass, of those so far. */
-typedef struct slowest {
-  const uint16_t *link;
-  double passed;
-} slowest;
-
-static inline void compare(slowest *most, const uint16_t *link, double passed) {
-  most->link = passed > most->passed ? link : most->link;
-  most->passed = sim_later(most->passed, passed);
-}
-
-SIM_INLINE sim_journey send_to_one(sim_network *network, const sim_packet *packet, route *way,
-                                   double now, bool responds) {
-  double *free_at = network->free_at;
-  const uint16_t *path = way->links, *at = path, *last = path + way->last;
-  bool in_dram = packet->bank != SIM_NO_BANK;
-  uint8_t source = packet->near;
-  uint32_t flits = flits_of(packet->bytes);
-  double cycles = NOC_FLIT * flits, sending = cycles;
-  way->flits += flits;
-  slowest most = {path, now};
-  if (responds && in_dram) {
-    most.passed = use(network, *at++, now, bank_cycles(packet));
-  } else if (responds) {
+sim_journey sim_network_respond(sim_network *network, const sim_packet *packet, sim_way way,
+                                double since, double now) {
+  double cycles = NOC_FLIT * flits_of(packet), sending = cycles, fetched = now;
+  if (packet->bank == SIM_NO_BANK) {
     sending = sim_later(cycles, packet->bytes * (1 / L1_RESPONSE_BYTES_PER_CYCLE));
-    network->used[*at] += sending - cycles;
+  } else {
+    double start = sim_later(since, now - DRAM_BUFFER_BYTES / DRAM_BYTES_PER_CYCLE);
+    fetched = use(&network->banks[packet->bank], start, bank_cycles(packet));
   }
-  compare(&most, at, join(&free_at[*at], now, sending));
-  const double sharing[] = {0, NOC_SHARED_CHANNEL * cycles};
-  for (at++; at < last; at++) {
-    size_t link = *at;
-    double free = free_at[link];
-    if (!responds) {
-      free += sharing[(free > now) & (network->source[link] != source)];
-      network->source[link] = source;
-    }
-    compare(&most, at, free_at[link] = sim_later(free, now) + cycles);
-  }
-  compare(&most, last, join(&free_at[*last], now, cycles));
-  if (!responds && in_dram)
-    compare(&most, last + 1, use(network, last[1], now, bank_cycles(packet)));
-  hold(free_at, path, most.link, most.passed);
-
-  double landed = most.passed + way->latency + (in_dram ? DRAM_LATENCY : 0);
-  /* The other way goes a write's acknowledgement, and came a read's request. */
-  return (sim_journey){free_at[*path], landed, landed + way->latency_back};
+  double sent = sim_later(fetched, use(&network->injects[packet->noc][packet->far], now, sending));
+  link *exit = &network->ejects[packet->noc][packet->near];
+  double done = sim_later(sent, use_way(network, way, exit, now, cycles));
+  return journey_of(packet, way, sim_later(now, done - NOC_BUFFER), done);
 }
 
-/* The tree runs to the rectangle's nearest corner, along its edge, and from there down each line.
- */
-__attribute__((noinline)) static sim_journey send_to_many(sim_network *network,
-                                                          const sim_packet *packet, double now) {
+sim_journey sim_network_write(sim_network *network, const sim_packet *packet, sim_way way,
+                              double now) {
+  double cycles = NOC_FLIT * flits_of(packet);
+  link *exit = &network->ejects[packet->noc][packet->far];
+  double passed = sim_later(use(&network->injects[packet->noc][packet->near], now, cycles),
+                            use_way(network, way, exit, now, cycles));
+  double left = sim_later(now, passed - NOC_BUFFER);
+  if (packet->bank == SIM_NO_BANK) return journey_of(packet, way, left, passed);
+  double access = bank_cycles(packet), stored = use(&network->banks[packet->bank], now, access);
+  double buffered = access * DRAM_BUFFER_BYTES / (NOC_FLIT_BYTES * flits_of(packet));
+  return journey_of(packet, way, sim_later(left, stored - buffered), sim_later(passed, stored));
+}
+
+/* A multicast goes along x to its rectangle's first column, along that column to the last row, and
+   from there along each row. */
+typedef struct tree {
+  sim_leg legs[2 + SIM_TORUS_HEIGHT];
+  uint32_t leg_count, depth;
+} tree;
+
+static tree tree_of(const sim_packet *packet) {
   uint32_t noc = packet->noc;
-  sim_xy from = sim_stop_xy(packet->near), low = sim_stop_xy(packet->far),
-         high = sim_stop_xy(packet->high);
-  sim_xy first = noc == 0 ? low : high, last = noc == 0 ? high : low;
-  uint16_t tree[2 * SIM_STOPS + MOST_HOPS + 1], *end = tree;
-  *end++ = link_at(noc, from, SIM_INJECT);
-  end = add_route(end, noc, from, first);
-  end = add_route(end, noc, first, (sim_xy){last.x, first.y});
-  uint32_t lead = hops(noc, from, first), round_trip = 0;
-  for (sim_xy at = low; at.x <= high.x; at.x++) {
-    end = add_route(end, noc, (sim_xy){at.x, first.y}, (sim_xy){at.x, last.y});
-    for (at.y = low.y; at.y <= high.y; at.y++) {
-      *end++ = link_at(noc, at, SIM_EJECT);
-      round_trip = (uint32_t)sim_max(round_trip, lead + hops(noc, first, at) + hops(noc, at, from));
+  sim_xy from = sim_places_of(noc, packet->near);
+  sim_xy first = sim_places_of(noc, noc == 0 ? packet->far : packet->high);
+  sim_xy last = sim_places_of(noc, noc == 0 ? packet->high : packet->far);
+  bool is_among_rows = from.y > first.y && from.y <= last.y;
+  uint32_t last_row = is_among_rows ? from.y - 1 : last.y;
+  tree t = {{sim_leg_of(noc, SIM_ALONG_X, from.y, from.x, first.x),
+             sim_leg_of(noc, SIM_ALONG_Y, first.x, from.y, last_row)},
+            2};
+  for (uint32_t y = first.y; y <= last.y; y++)
+    t.legs[t.leg_count++] = sim_leg_of(noc, SIM_ALONG_X, y, first.x, last.x);
+  t.depth = t.legs[0].hops + t.legs[1].hops + t.legs[2].hops;
+  return t;
+}
+
+/* Multicasts have one channel. Keeps the tree's until `time`, and returns when they were free. */
+static double reserve(sim_network *network, const tree *t, double time) {
+  double free_at = 0;
+  for (const sim_leg *leg = t->legs; leg < t->legs + t->leg_count; leg++) {
+    double *ring = network->reserved_until[leg->ring];
+    for (uint32_t left = leg->hops, at = leg->start; left > 0; left--, at = next_place(*leg, at)) {
+      free_at = sim_later(free_at, ring[at]);
+      ring[at] = sim_later(ring[at], time);
     }
   }
-  double done = now;
-  for (const uint16_t *at = tree; at < end; at++)
-    done = sim_later(done, use(network, *at, now, NOC_FLIT * flits_of(packet->bytes)));
-  uint32_t depth = lead + hops(noc, first, last);
-  double left = packet->has_reserved ? sim_later(done + NOC_ACK_AMID_DATA * packet->receivers,
-                                                 now + NOC_ACK * packet->receivers)
-                                     : done + NOC_RESERVE + NOC_RESERVE_HOP * depth;
-  return (sim_journey){left, left + latency(depth), left + latency(round_trip) + latency(0)};
+  return free_at;
 }
 
-sim_journey sim_network_send(sim_network *network, const sim_packet *packet, double now) {
-  if (packet->kind == SIM_MULTICAST) return send_to_many(network, packet, now);
-  size_t sort = packet->kind * SIM_NOCS + packet->noc;
-  route *way = network->routes + ((sort << STOP_BITS | packet->far) << STOP_BITS | packet->near);
-  if (way->last == 0) find_route(network, way, packet);
-  if (packet->kind == SIM_RESPONSE) return send_to_one(network, packet, way, now, true);
-  return send_to_one(network, packet, way, now, false);
+static size_t list_receivers(const sim_arch *arch, const sim_packet *packet, uint8_t *stops) {
+  sim_xy low = sim_stop_xy(packet->far), high = sim_stop_xy(packet->high), at;
+  size_t count = 0;
+  for (at.y = low.y; at.y <= high.y; at.y++)
+    for (at.x = low.x; at.x <= high.x; at.x++)
+      if (sim_core_at(arch, at) >= 0 && (packet->with_self || sim_stop_at(at) != packet->near))
+        stops[count++] = sim_stop_at(at);
+  return count;
 }
 
-/* Whole flits add up exactly, so links with the same traffic tie. */
-void sim_network_tally(const sim_network *network, double used[SIM_LINKS]) {
-  for (size_t link = 0; link < SIM_LINKS; link++) used[link] = 0;
-  for (size_t i = 0; i < network->known_count; i++) {
-    const route *way = network->known[i];
-    for (size_t at = way->first; at <= way->last; at++) used[way->links[at]] += (double)way->flits;
+/* Every receiver answers with a flit, and those share links with the data that follows. */
+sim_journey sim_network_multicast(sim_network *network, const sim_chip *chip,
+                                  const sim_packet *packet, double now) {
+  uint32_t noc = packet->noc, round_trip = 0;
+  tree t = tree_of(packet);
+  uint8_t receivers[SIM_STOPS];
+  size_t count = list_receivers(chip->arch, packet, receivers);
+  link *ejects = network->ejects[noc];
+  double cycles = NOC_FLIT * flits_of(packet);
+  double left = use(&network->injects[noc][packet->near], now, cycles);
+  for (uint32_t i = 0; i < t.leg_count; i++)
+    left = sim_later(left, use_leg(network, t.legs[i], now, cycles));
+  for (size_t i = 0; i < count; i++)
+    left = sim_later(left, use(&ejects[receivers[i]], now, cycles));
+  if (!packet->has_reserved)
+    left =
+        sim_later(left, reserve(network, &t, 0) + cycles) + NOC_RESERVE + NOC_RESERVE_HOP * t.depth;
+  reserve(network, &t, left);
+  double landed = left + latency(t.depth), answered = left + latency(0);
+  for (size_t i = 0; i < count; i++) {
+    sim_way back = sim_way_between(noc, receivers[i], packet->near);
+    left = sim_later(left, use_way(network, back, &ejects[packet->near], now, NOC_ACK));
+    round_trip = (uint32_t)sim_max(round_trip, sim_hops_of(back) + sim_hops_back(back));
   }
-  for (size_t link = 0; link < SIM_LINKS; link++)
-    used[link] = NOC_FLIT * used[link] + network->used[link];
+  answered = sim_later(answered, left) + latency(round_trip);
+  return (sim_journey){left, landed, sim_later(landed, answered)};
+}
+
+void sim_network_tally(const sim_network *network, double used[SIM_LINKS]) {
+  for (uint32_t noc = 0; noc < SIM_NOCS; noc++) {
+    for (uint32_t stop = 0; stop < SIM_STOPS; stop++, used += SIM_LINK_KINDS) {
+      sim_xy at = sim_places_of(noc, stop);
+      used[SIM_ALONG_X] = network->rings[sim_ring_of(noc, SIM_ALONG_X, at.y)][at.x].used;
+      used[SIM_ALONG_Y] = network->rings[sim_ring_of(noc, SIM_ALONG_Y, at.x)][at.y].used;
+      used[SIM_INJECT] = network->injects[noc][stop].used;
+      used[SIM_EJECT] = network->ejects[noc][stop].used;
+    }
+  }
+  for (size_t bank = 0; bank < SIM_MAX_DRAM_BANKS; bank++) used[bank] = network->banks[bank].used;
 }

@@ -17,7 +17,7 @@ enum {
   SIM_DO_READ,      /* a: bytes; b: a core or a bank, and how it repeats */
   SIM_DO_WRITE,     /* likewise */
   SIM_DO_INCREMENT, /* likewise */
-  SIM_DO_MULTICAST, /* a: bytes; b: the low corner's core | the high one's << 8 | receivers << 16 */
+  SIM_DO_MULTICAST, /* a: bytes; b: the low corner's core | the high one's << 8 */
   SIM_DO_SET,       /* a: an address; b: a value */
   SIM_DO_AWAIT,     /* likewise */
 };

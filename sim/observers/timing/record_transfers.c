@@ -40,20 +40,16 @@ static void send_to_shard(const moment *m, const struct sim_transfer_event *even
 static void send_to_cores(const moment *m, const struct sim_transfer_event *event) {
   const sim_arch *arch = m->kernel->chip->arch;
   sim_xy low = {UINT32_MAX, UINT32_MAX}, high = {0};
-  uint32_t receivers = 0;
   SIM_EACH_CORE(core, event->far.targets) {
     sim_xy at = sim_logical_xy(arch, core);
     low = (sim_xy){(uint32_t)sim_min(low.x, at.x), (uint32_t)sim_min(low.y, at.y)};
     high = (sim_xy){(uint32_t)sim_max(high.x, at.x), (uint32_t)sim_max(high.y, at.y)};
-    receivers++;
   }
-  if (receivers == 0) return;
+  if (low.x > high.x) return;
   uint32_t corners = (low.y * arch->grid_width + low.x) | (high.y * arch->grid_width + high.x) << 8;
   uint8_t flags = (event->far.linked ? SIM_LINKED : 0) |
                   (sim_cores_has(event->far.targets, m->kernel->core->index) ? SIM_WITH_SELF : 0);
-  send(m, event,
-       (sim_action){SIM_DO_MULTICAST, flags, .a = event->near.bytes,
-                    .b = corners | receivers << 16});
+  send(m, event, (sim_action){SIM_DO_MULTICAST, flags, .a = event->near.bytes, .b = corners});
 }
 
 static bool may_signal(const struct sim_transfer_event *event) {

@@ -166,9 +166,15 @@ static bool prepare(replay *r, sim_profile *profile) {
     r->bank_stops[bank] = sim_stop_at(arch->bank_xy[bank]);
   size_t threads = r->timing->track_count + 1;
   r->threads = calloc(threads, sizeof *r->threads);
-  r->jobs = r->unused_jobs = malloc(threads * REPLAY_JOBS_OF_THREAD * sizeof *r->jobs);
+  r->jobs = r->unused_jobs =
+      malloc((threads * REPLAY_JOBS_OF_THREAD + REPLAY_JOBS_AT_TARGETS) * sizeof *r->jobs);
+  r->ports = calloc(REPLAY_PORTS, sizeof *r->ports);
+  r->channels = calloc(1, sizeof *r->channels);
   r->network = sim_network_create();
-  if (!r->threads || !r->jobs || !r->network || !replay_widen(r, SIM_FEWEST_PLACES)) return false;
+  if (!r->threads || !r->jobs || !r->ports || !r->channels || !r->network ||
+      !replay_widen(r, SIM_FEWEST_PLACES))
+    return false;
+  sim_channels_init(r->channels);
   const uint32_t *site_lines = profile->site_lines;
   for (uint32_t i = 0; i < r->timing->track_count; i++) {
     sim_track *track = &r->timing->tracks[i];
@@ -241,6 +247,8 @@ sim_replay_end sim_replay(sim_profile *profile, const sim_chip *chip, sim_timing
   sim_network_destroy(r.network);
   free(r.threads);
   free(r.jobs);
+  free(r.ports);
+  free(r.channels);
   free(r.landings);
   free(r.events.nodes);
   return end;

@@ -3,6 +3,7 @@
    matters, it takes its turn in the event queue. */
 #pragma once
 
+#include "sim/observers/timing/channels.h"
 #include "sim/observers/timing/costs.h"
 #include "sim/observers/timing/event_queue.h"
 #include "sim/observers/timing/profile.h"
@@ -28,15 +29,15 @@ typedef struct replay_signal {
 
 /* A thread's packets of one kind on one NoC. */
 typedef struct replay_flow {
-  uint32_t unsent;
-  double left, completed; /* of those that were sent */
+  uint32_t queued, unsent; /* those at its own port, and those whose data has yet to go */
+  double left, completed;  /* of those that were sent */
 } replay_flow;
 
 /* The transfers of the action in hand. */
 typedef struct replay_burst {
   sim_packet packet;                  /* but for its far end */
   uint8_t target, step, target_count; /* the next bank or core, and how that moves on */
-  uint8_t flow, most_unsent;
+  uint8_t flow, most_queued;
   uint32_t left;        /* to issue; 0 between bursts */
   const uint8_t *stops; /* of the targets */
 } replay_burst;
@@ -46,7 +47,8 @@ typedef struct replay_thread {
   double time;
   sim_action action; /* the one in hand */
   uint32_t who, line;
-  bool done, wants_turn, in_noc_wait, awaits, linked;
+  bool done, wants_turn, awaits, linked;
+  const replay_flow *awaited_flow;
   replay_signal signal;
   replay_burst burst;
   struct replay_thread *next_runnable;
@@ -79,18 +81,26 @@ typedef struct replay_job {
   sim_packet packet;
   uint8_t flow;
   uint32_t landing; /* they count from 1 */
+  double since;     /* at its port */
   replay_thread *thread;
   struct replay_job *next;
 } replay_job;
 
 enum { REPLAY_JOBS_OF_THREAD = SIM_NOCS * (NOC_QUEUED_READS + 2 * NOC_QUEUED_WRITES) };
+enum { REPLAY_JOBS_AT_TARGETS = SIM_NOCS * SIM_STOPS * NOC_READS_AT_BANK };
 
-/* Where a core or a bank sends into a NoC. */
+/* Where a core or a bank sends requests, or responses, into a NoC: one at a time, and in order. */
 typedef struct replay_port {
-  double free_at;
+  sim_claim claim; /* it comes first, and stands for the port */
+  sim_way way;
+  double time;      /* when the packet that it is sending will have left */
   replay_job first; /* kept here, to be at hand when its turn comes */
-  replay_job *last; /* NULL if none waits */
+  replay_job *last;
+  uint32_t count;
+  struct replay_port *held_up; /* that of a read which waits for room here */
 } replay_port;
+
+enum { REPLAY_PORTS = SIM_TRAFFIC_KINDS * SIM_NOCS * SIM_STOPS };
 
 typedef struct replay {
   const sim_chip *chip;
@@ -103,7 +113,9 @@ typedef struct replay {
   replay_thread *threads, *runnable;
   replay_core *cores[SIM_MAX_CORES];
   uint8_t core_stops[SIM_MAX_CORES], bank_stops[SIM_MAX_DRAM_BANKS];
-  replay_port ports[SIM_NOCS * SIM_STOPS];
+  replay_port *ports;
+  sim_channels *channels;
+  sim_claim *granted; /* of the ports whose first packet has its channels */
   replay_job *jobs, *unused_jobs, *free_job;
   replay_landing *landings; /* as many as the event queue has places */
   uint32_t landing_count, free_landing;
@@ -112,8 +124,8 @@ typedef struct replay {
 /* An appointment's `who` is a landing, a port or a thread: the order that breaks ties. The last two
    take the event queue's last places, however many it has. */
 enum {
-  REPLAY_FIRST_THREAD = (1 << SIM_WHO_BITS) - SIM_MAX_CORES * SIM_THREAD_KINDS,
-  REPLAY_FIRST_PORT = REPLAY_FIRST_THREAD - SIM_NOCS * SIM_STOPS,
+  REPLAY_FIRST_THREAD = (1 << SIM_WHO_BITS) - SIM_TORUS_CORES * SIM_THREAD_KINDS,
+  REPLAY_FIRST_PORT = REPLAY_FIRST_THREAD - REPLAY_PORTS,
   REPLAY_FIXED_PLACES = (1 << SIM_WHO_BITS) - REPLAY_FIRST_PORT
 };
 _Static_assert((int)REPLAY_FIXED_PLACES < SIM_FEWEST_PLACES, "each port and thread needs a place");
@@ -164,13 +176,16 @@ SIM_INLINE void replay_wait_until(replay *r, replay_thread *thread, double time)
   if (time > thread->time) replay_spend(r, thread, time, false);
 }
 
-/* traffic.c. Those that return false have left the thread to be woken. */
+/* replay_transfers.c. Those that return false have left the thread to be woken. */
 void replay_begin_burst(const replay *r, replay_thread *thread);
 bool replay_continue_burst(replay *r, replay_thread *thread);
 bool replay_barrier(replay *r, replay_thread *thread, const sim_action *action);
+
+/* replay_ports.c */
+void replay_issue(replay *r, replay_job job, double now);
 void replay_serve_port(replay *r, uint32_t index);
 
-/* signals.c */
+/* replay_semaphores.c */
 bool replay_await(replay_thread *thread, const sim_action *action);
 void replay_store(replay *r, replay_core *core, replay_signal signal, double now);
 /* Makes room in the event queue for more landings. False without memory. */

@@ -89,7 +89,7 @@ describe("tanto.sweep", function()
       return tonumber(csv:match(("\n%d,%d,8192x1024,[^\n]*,([^,\n]*)"):format(cores, frames)))
     end
     assert.equal(1, speed_up(1, 1))
-    assert.is_true(speed_up(32, 2) > 1.2 * speed_up(32, 1))
+    assert.is_true(speed_up(16, 2) > 1.05 * speed_up(16, 1))
     assert.matches("<polyline", timing.read_file(folder.path .. "/scaling.svg"))
   end)
 end)

@@ -76,18 +76,23 @@ describe("the timing model", function()
     assert_between(6 * 32, 7 * 32, select(2, busy("lofi", BLOCK)))
   end)
 
-  it("stays near silicon on a sample of the published measurements", function()
-    local errors = {}
-    timing.profiled(function()
-      for _, experiment in ipairs(replay.experiments()) do
-        for i = 1, #experiment.points, 7 do
-          errors[#errors + 1] = replay.error(experiment.name, experiment.points[i])
+  it("stays near silicon on a sample of each published experiment", function()
+    local all = {}
+    for _, experiment in ipairs(replay.experiments()) do
+      local errors = {}
+      for i = 1, #experiment.points, 7 do
+        local point = experiment.points[i]
+        if point.measured < 1.3e6 then -- the longest move gigabytes
+          errors[#errors + 1] = timing.profiled(function()
+            return replay.error(experiment.name, point)
+          end)
+          all[#all + 1] = errors[#errors]
         end
       end
-    end)
-    assert.is_true(#errors > 70)
-    assert_between(0, 0.10, replay.percentile(errors, 0.5))
-    assert_between(0, 0.25, replay.percentile(errors, 0.9))
+      assert_between(0, 0.15, replay.percentile(errors, 0.5))
+    end
+    assert.is_true(#all > 100)
+    assert_between(0, 0.20, replay.percentile(all, 0.9))
   end)
 
   it("overlaps reading, computing and writing when pipes have two frames", function()

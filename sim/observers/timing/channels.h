@@ -1,0 +1,57 @@
+/* Virtual channels, which decide who waits for whom. A packet takes one on each link of its way, in
+   order, and keeps them all until its tail has passed. So one that waits blocks the links behind
+   it. Those that wait at a router take turns, which halves a stream's share at every merge.
+
+   A way is a set of bits: those of its first ring, of its second, and of the link out of the NoC.
+   A ring has two bits for each link, since a packet changes channel where the ring wraps round. */
+#pragma once
+
+#include "sim/observers/timing/torus.h"
+
+/* Requests, which writes are, keep to one static channel. A response takes either of two others. */
+typedef enum sim_traffic { SIM_REQUESTS, SIM_RESPONSES, SIM_TRAFFIC_KINDS } sim_traffic;
+
+enum { SIM_LEG_BITS = 2 * SIM_LONGEST_RING, SIM_WAY_BITS = 2 * SIM_LEG_BITS + SIM_LONGEST_RING };
+
+/* One packet's. */
+typedef struct sim_claim {
+  struct sim_ring_channels *rings[2];
+  uint64_t wanted, held[2]; /* the last by channel */
+  struct sim_claim *next;
+} sim_claim;
+
+typedef struct sim_ring_channels {
+  uint64_t taken[2], awaited;
+  sim_claim *waiters[SIM_WAY_BITS]; /* the last of a circle, in the order in which they came */
+} sim_ring_channels;
+
+typedef struct sim_channels {
+  sim_ring_channels rings[SIM_TRAFFIC_KINDS][SIM_RINGS];
+} sim_channels;
+
+/* Of zeroed memory. */
+void sim_channels_init(sim_channels *channels);
+
+SIM_INLINE sim_claim sim_claim_of(sim_channels *channels, sim_traffic traffic, sim_way way) {
+  sim_leg first = way.legs[0], second = way.legs[1];
+  uint32_t end = second.start + second.hops, exit = end < second.size ? end : end - second.size;
+  return (sim_claim){
+      {&channels->rings[traffic][first.ring], &channels->rings[traffic][second.ring]},
+      ((UINT64_C(1) << first.hops) - 1) << first.start |
+          ((UINT64_C(1) << second.hops) - 1) << (SIM_LEG_BITS + second.start) |
+          UINT64_C(1) << (2 * SIM_LEG_BITS + exit)};
+}
+
+static inline uint64_t sim_taken(const sim_claim *claim, int channel) {
+  return claim->rings[0]->taken[channel] | claim->rings[1]->taken[channel];
+}
+
+/* The links that it wants, and that have no channel free. */
+static inline uint64_t sim_obstacles(const sim_claim *claim) {
+  return claim->wanted & sim_taken(claim, 0) & sim_taken(claim, 1);
+}
+
+/* Takes channels as far as they are free. False if it must wait for the rest. */
+bool sim_claim_advance(sim_claim *claim);
+/* Hands its channels on. Adds the claims that now have all theirs to the list at `granted`. */
+void sim_claim_release(sim_claim *claim, sim_claim **granted);

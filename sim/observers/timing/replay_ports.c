@@ -1,0 +1,142 @@
+/* The replay of packets: each waits in its port's queue, then for its channels, and then goes. A
+   read goes twice: its header to the target's port for responses, and its data back from there. */
+#include "sim/observers/timing/replay.h"
+
+static inline replay_port *port_at(replay *r, sim_traffic traffic, uint32_t noc, uint32_t stop) {
+  return &r->ports[(traffic * SIM_NOCS + noc) * SIM_STOPS + stop];
+}
+
+static inline uint32_t who_is(const replay *r, const replay_port *port) {
+  return REPLAY_FIRST_PORT + (uint32_t)(port - r->ports);
+}
+
+static inline void add_granted(replay *r, replay_port *port) {
+  port->claim.next = r->granted;
+  r->granted = &port->claim;
+}
+
+/* Its first packet sets out. A multicast has channels of its own. */
+SIM_INLINE void start(replay *r, replay_port *port) {
+  const sim_packet *packet = &port->first.packet;
+  bool responds = packet->kind == SIM_RESPONSE;
+  port->way = sim_way_between(packet->noc, responds ? packet->far : packet->near,
+                              responds ? packet->near : packet->far);
+  port->claim = sim_claim_of(r->channels, responds ? SIM_RESPONSES : SIM_REQUESTS, port->way);
+  if (packet->kind == SIM_MULTICAST) port->claim.wanted = 0;
+  if (sim_claim_advance(&port->claim)) add_granted(r, port);
+}
+
+SIM_INLINE void add(replay *r, replay_port *port, replay_job job, double now) {
+  job.since = now;
+  if (port->count++ == 0) {
+    port->first = job;
+    port->last = &port->first;
+    start(r, port);
+    return;
+  }
+  replay_job *queued = r->free_job;
+  if (queued) r->free_job = queued->next;
+  else queued = r->unused_jobs++;
+  *queued = job;
+  port->last = port->last->next = queued;
+}
+
+/* Its first packet has left. */
+SIM_INLINE void move_on(replay *r, replay_port *port) {
+  sim_claim_release(&port->claim, &r->granted);
+  if (port->held_up) add_granted(r, port->held_up);
+  port->held_up = NULL;
+  if (--port->count == 0) return;
+  replay_job *next = port->first.next;
+  port->first = *next;
+  if (port->last == next) port->last = &port->first;
+  next->next = r->free_job;
+  r->free_job = next;
+  start(r, port);
+}
+
+/* The thread may wait for room in its queue, or at a barrier for its packets to go. */
+SIM_INLINE void tell_sender(replay *r, const replay_job *job, double now) {
+  replay_thread *thread = job->thread;
+  const replay_flow *flow = &thread->flows[job->flow];
+  if (thread->awaited_flow != flow) return;
+  if (thread->burst.left > 0 ? flow->queued == thread->burst.most_queued : flow->unsent > 0) return;
+  replay_wait_until(r, thread, now);
+  thread->awaited_flow = NULL;
+  replay_wake(r, thread);
+}
+
+static inline bool has_room(const replay_port *target, const sim_packet *read) {
+  if (read->bank != SIM_NO_BANK) return target->count < NOC_READS_AT_BANK;
+  return target->count < NOC_READS_AT_CORE && target->count * read->bytes < NOC_PACKET_BYTES;
+}
+
+/* If the target has no room for it, it stays where it is, and blocks its way. */
+static void deliver_header(replay *r, replay_port *port, double now) {
+  replay_job job = port->first;
+  replay_port *target = port_at(r, SIM_RESPONSES, job.packet.noc, job.packet.far);
+  if (!has_room(target, &job.packet)) {
+    target->held_up = port;
+    return;
+  }
+  job.thread->flows[job.flow].queued--;
+  tell_sender(r, &job, now);
+  job.packet.kind = SIM_RESPONSE;
+  add(r, target, job, now);
+  move_on(r, port);
+}
+
+SIM_INLINE void send(replay *r, replay_port *port, double now) {
+  const replay_job *job = &port->first;
+  const sim_packet *packet = &job->packet;
+  sim_journey journey = packet->kind == SIM_RESPONSE
+                            ? sim_network_respond(r->network, packet, port->way, job->since, now)
+                        : packet->kind == SIM_UNICAST
+                            ? sim_network_write(r->network, packet, port->way, now)
+                            : sim_network_multicast(r->network, r->chip, packet, now);
+  replay_flow *flow = &job->thread->flows[job->flow];
+  flow->left = journey.left;
+  flow->completed = sim_later(flow->completed, journey.completed);
+  flow->queued -= packet->kind != SIM_RESPONSE;
+  flow->unsent--;
+  tell_sender(r, job, now);
+  replay_plan(r, port->time = journey.left, who_is(r, port));
+  if (job->landing) replay_plan(r, r->landings[job->landing].time = journey.landed, job->landing);
+}
+
+static void send_granted(replay *r, double now) {
+  while (r->granted) {
+    replay_port *port = (replay_port *)r->granted;
+    r->granted = port->claim.next;
+    if (port->first.packet.kind == SIM_READ_HEADER) deliver_header(r, port, now);
+    else send(r, port, now);
+  }
+}
+
+void replay_issue(replay *r, replay_job job, double now) {
+  replay_flow *flow = &job.thread->flows[job.flow];
+  sim_packet *packet = &job.packet;
+  replay_port *port = port_at(r, SIM_REQUESTS, packet->noc, packet->near);
+  flow->unsent++;
+  /* Most headers meet nothing, and take no time. */
+  if (packet->kind == SIM_READ_HEADER && port->count == 0) {
+    replay_port *target = port_at(r, SIM_RESPONSES, packet->noc, packet->far);
+    sim_claim claim = sim_claim_of(r->channels, SIM_REQUESTS,
+                                   sim_way_between(packet->noc, packet->near, packet->far));
+    if (has_room(target, packet) && !sim_obstacles(&claim)) {
+      packet->kind = SIM_RESPONSE;
+      port = target;
+    }
+  }
+  flow->queued += packet->kind != SIM_RESPONSE;
+  add(r, port, job, now);
+  send_granted(r, now);
+}
+
+void replay_serve_port(replay *r, uint32_t index) {
+  replay_port *port = &r->ports[index];
+  double now = port->time;
+  sim_event_queue_set(&r->events, who_is(r, port), SIM_NEVER);
+  move_on(r, port);
+  send_granted(r, now);
+}
