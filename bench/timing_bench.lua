@@ -1,4 +1,5 @@
 -- The timing model's errors against silicon, and what profiling costs.
+local matmul = require "bench.silicon.matmul"
 local measure = require "bench.measure"
 local replay = require "bench.silicon.replay"
 local tanto = require "tanto"
@@ -25,6 +26,11 @@ for _, experiment in ipairs(replay.experiments()) do
 end
 local verdict = select(2, show("all", all)) <= 0.20 and worst_median <= 0.15 and "met" or "MISSED"
 print(("  (target: each median 15%%, and the 90th percentile of all 20%%: %s)"):format(verdict))
+print "cycles for a product of two tiles, against TT-Metalium's published matmuls"
+for _, case in ipairs(matmul.published) do
+  local line = "  %-9s %-5s  modelled %4.1f  published %4.1f"
+  print(line:format(case.format, case.fidelity, matmul.cycles(case)))
+end
 tanto.configure { profile = false }
 
 local function compare(name, run)

@@ -18,7 +18,7 @@ local function l1(way, default_noc, to, to_end)
   return function(point)
     local x, y = physical(to[1], to[2])
     local x_end, y_end = physical(table.unpack(to_end or to))
-    local linked = way == "linked"
+    local linked, receivers = way == "linked", to_end and (to_end[1] + 1) * (to_end[2] + 1) - 1 or 1
     return {
       grid = "0-4,0-4",
       format = "uint8",
@@ -30,17 +30,16 @@ local function l1(way, default_noc, to, to_end)
         y = y,
         x_end = x_end,
         y_end = y_end,
-        receivers = to_end and (to_end[1] + 1) * (to_end[2] + 1) - 1 or 1,
+        receivers = receivers,
       },
       writer = {
         FOLDER .. (linked and "linked.cpp" or "l1.cpp"),
         grid = "0,0",
         noc = default_noc,
         format = linked and "metal" or "tanto",
-        params = not linked and { way = ({ read = 0, write = 1, multicast = 2 })[way] } or nil,
-        args = linked
-            and { "near", "far", "count", "bytes", "x", "y", "x_end", "y_end", "receivers" }
-          or nil,
+        params = linked and { x, y, x_end, y_end, receivers }
+          or { way = ({ read = 0, write = 1, multicast = 2 })[way] },
+        args = linked and { "near", "far", "count", "bytes" } or nil,
       },
     }
   end

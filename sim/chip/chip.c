@@ -62,6 +62,7 @@ static void load_kernel(sim_kernel *kernel, const struct sim_assignment *assignm
   if (kernel->state == SIM_ABSENT) return;
   sim_ask_for_lines(kernel, 0);
   kernel->asked.effect = false;
+  kernel->pace = (sim_pace){0};
   kernel->counts = (sim_counts){0};
   sim_noc_reset(&kernel->noc);
   memcpy(kernel->core->l1 + sim_args_address(kernel->kind), kernel->args->words,

@@ -59,6 +59,7 @@ struct sim_kernel {
 
   tanto_kernel_sizes sizes; /* machine code's, with its deepest stack so far */
   sim_site deepest;         /* where that began */
+  sim_pace pace;
   sim_counts counts;
   sim_noc_state noc;
   sim_cb_ports ports;

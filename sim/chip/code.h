@@ -34,6 +34,29 @@ typedef struct sim_inputs {
   } words[SIM_MAX_INPUTS];
 } sim_inputs;
 
+/* Of a word: its bits, turned left and masked, are from `low` to `span` more, which may wrap. */
+typedef struct sim_condition {
+  uint32_t turn, mask, low, span;
+} sim_condition;
+
+static inline bool sim_meets(uint32_t word, sim_condition c) {
+  return ((word << c.turn | word >> (32 - c.turn) % 32) & c.mask) - c.low <= c.span;
+}
+
+/* Machine code's time on the chip. It is kept only for the profiler, which turns it on. */
+typedef struct sim_pace {
+  bool is_kept;
+  uint64_t stalls;                   /* the cycles beyond one a step */
+  uint64_t load_used_at, next_store; /* a step, and a cycle */
+  uint32_t load_stall;
+  /* The profiler sets `idles` at a poll. The code ends it where its way no longer depends on how
+     often it polled, and says in which cycle. */
+  bool idles;
+  uint32_t jump_count;
+  sim_site jumps[8]; /* backwards, since the poll */
+  uint64_t idled_until;
+} sim_pace;
+
 typedef void sim_see_word(void *data, uint32_t word);
 typedef void sim_see_line(void *data, sim_place place);
 
@@ -65,6 +88,10 @@ typedef struct sim_code_class {
   sim_step (*reach)(sim_kernel *kernel, uint32_t address, uint32_t bytes, uint8_t **out);
   /* Whether the load at `kernel->site` is in a loop that only another processor can end. */
   bool (*polls)(const sim_kernel *kernel);
+  /* Whether that load, of these bytes, is a look of a loop that does nothing until they meet a
+     condition. If so, gives it for the word that they lie in. */
+  bool (*find_awaited)(const sim_kernel *kernel, uint32_t address, uint32_t bytes,
+                       sim_condition *condition);
   /* From this call on, until one with NULL. The stack below the call's does not count. */
   void (*note_inputs)(sim_kernel *kernel, sim_inputs *inputs);
   bool (*has_inputs)(const sim_kernel *kernel, const sim_inputs *inputs);

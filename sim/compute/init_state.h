@@ -68,7 +68,20 @@ typedef struct sim_pair_layout {
   bool repeats;                         /* the first face of B goes with each face of A */
 } sim_pair_layout;
 
+/* What an init or a reconfiguration sets up. One call may do several. */
+enum {
+  SIM_INIT_ENGINES,
+  SIM_INIT_SOURCE_FORMAT,
+  SIM_INIT_PACK_FORMAT,
+  SIM_INIT_UNPACKER,
+  SIM_INIT_FPU,
+  SIM_INIT_SFPU,
+  SIM_INIT_PACKER,
+  SIM_INIT_KINDS
+};
+
 typedef struct sim_inits {
+  uint32_t made[SIM_INIT_KINDS];      /* how many, for the timing model */
   bool configured, configured_for_it; /* the second: by stateful mode */
   bool started, executed;             /* any init has run; any operation has */
   struct {

@@ -25,6 +25,7 @@ static void set_format(sim_kernel *kernel, sim_port port, uint32_t cb) {
   tanto_data_format format = kernel->core->cbs[cb].config->format;
   inits_of(kernel)->ports[port].format = inits_of(kernel)->ports[port].fpu_format = format;
   inits_of(kernel)->ports[port].origin = sim_here(kernel);
+  inits_of(kernel)->made[port == SIM_PACKER ? SIM_INIT_PACK_FORMAT : SIM_INIT_SOURCE_FORMAT]++;
 }
 
 sim_step sim_reconfigure(sim_kernel *kernel, sim_port port, uint32_t cb) {
@@ -46,6 +47,7 @@ void sim_choose_math(sim_kernel *kernel, uint32_t a, uint32_t b) {
 static void clean_unpacker(sim_inits *inits) {
   if (inits->dirty.operation.family == inits->unpack.operation.family)
     inits->unpack = (sim_unit){0};
+  inits->made[SIM_INIT_UNPACKER] += inits->dirty.origin.primitive != NULL;
   inits->dirty = (sim_unit){0};
 }
 
@@ -57,6 +59,7 @@ sim_step sim_configure_bare(sim_kernel *kernel) {
              "unsafe register write: use reconfig_data_format(), pack_reconfig_data_format() and a "
              "short init");
   inits->configured = inits->started = true;
+  inits->made[SIM_INIT_ENGINES]++;
   inits->keeps_zeroes = false;
   inits->pack = (sim_packer){0};
   clean_unpacker(inits);
@@ -115,6 +118,7 @@ static bool is_dirty_with(const sim_inits *inits, sim_family family) {
 static void set_unpack(sim_kernel *kernel, sim_operation operation) {
   sim_inits *inits = inits_of(kernel);
   inits->unpack = (sim_unit){unpack_side(operation), sim_here(kernel)};
+  inits->made[SIM_INIT_UNPACKER]++;
   if (uninits[operation.family] &&
       (!inits->dirty.origin.primitive || is_dirty_with(inits, operation.family)))
     inits->dirty = inits->unpack;
@@ -131,6 +135,7 @@ void sim_init_unpack(sim_kernel *kernel, sim_operation operation) {
 
 void sim_init_fpu(sim_kernel *kernel, sim_operation operation) {
   inits_of(kernel)->fpu = (sim_unit){fpu_side(operation), sim_here(kernel)};
+  inits_of(kernel)->made[SIM_INIT_FPU]++;
 }
 
 void sim_init(sim_kernel *kernel, sim_operation operation) {
@@ -142,6 +147,7 @@ void sim_init_pack_mode(sim_kernel *kernel, sim_pack_mode mode) {
   sim_packer *pack = &inits_of(kernel)->pack;
   pack->mode = mode;
   pack->mode_origin = sim_here(kernel);
+  inits_of(kernel)->made[SIM_INIT_PACKER]++;
 }
 
 void sim_init_pack_mask(sim_kernel *kernel, sim_part mask, bool meant) {
@@ -282,6 +288,7 @@ sim_step sim_expect_fpu(sim_kernel *kernel, sim_operation operation) {
   SIM_TRY(sim_expect_configured(kernel));
   if (is_set_to(&inits->fpu, fpu_side(operation))) return SIM_OK;
   SIM_TRY(report_unit(kernel, &inits->fpu, fpu_side(operation), "FPU"));
+  inits->made[SIM_INIT_UNPACKER]++; /* the call that is missing does both */
   sim_init_fpu(kernel, operation);
   return SIM_OK;
 }

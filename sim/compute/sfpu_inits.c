@@ -30,6 +30,8 @@ void sim_sfpu_overwrite(sim_kernel *kernel, sim_sfpu_store store) {
 static void load(sim_kernel *kernel, const sim_sfpu_op *init, sim_sfpu_setup setup, uint32_t first,
                  uint32_t second) {
   sim_sfpu_inits *inits = inits_of(kernel);
+  /* Those of a Tanto method depend on its translation. */
+  sim_compute_of(kernel)->inits.made[SIM_INIT_SFPU] += !sim_compute_of(kernel)->in_tanto;
   inits->seen[init->id] = true;
   inits->words[init->id][0] = first;
   inits->words[init->id][1] = second;

@@ -21,6 +21,8 @@ typedef enum rv32_op { RV32_OPS(RV32_OP_ENUMERATOR) } rv32_op;
 /* A load or a store. The interpreter's tables need it as a constant. */
 #define RV32_IS_ACCESS(op) ((op) >= RV32_LB && (op) <= RV32_SW)
 
+#define RV32_IS_BRANCH(op) ((op) >= RV32_BEQ && (op) <= RV32_BGEU)
+
 /* A jump's `imm` is its distance in instructions, and always lands in the array.
    lui and auipc become LI, and what moves the stack has an op of its own. An illegal instruction's
    `imm` is its word. */
@@ -46,4 +48,13 @@ static inline uint32_t rv32_width_of(rv32_op op) {
 static inline uint32_t rv32_extend_load(rv32_op op, uint32_t bits) {
   if (op == RV32_LB) return (uint32_t)(int32_t)(int8_t)bits;
   return op == RV32_LH ? (uint32_t)(int32_t)(int16_t)bits : bits;
+}
+
+static inline bool rv32_has_two_sources(rv32_op op) {
+  return RV32_IS_BRANCH(op) || (op >= RV32_SB && op <= RV32_SW) || op >= RV32_ADD;
+}
+
+static inline bool rv32_is_taken(rv32_op branch, uint32_t a, uint32_t b) {
+  bool holds = branch <= RV32_BNE ? a == b : branch <= RV32_BGE ? (int32_t)a < (int32_t)b : a < b;
+  return holds != (branch - RV32_BEQ) % 2;
 }

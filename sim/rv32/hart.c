@@ -11,6 +11,7 @@
 #include "sim/rv32/image.h"
 #include "sim/rv32/inputs.h"
 #include "sim/rv32/leader.h"
+#include "sim/rv32/pipeline.h"
 #include "sim/rv32/taint.h"
 
 static void drop_hart(void *kept) {
@@ -216,8 +217,12 @@ static inline sim_site caller_of(const rv32_hart *hart) {
 #define WATCH_ALL(name) RV32_##name == RV32_BAD_JUMP ? &&name : &&watch,
 #define WATCH_MEMORY(name) \
   RV32_IS_ACCESS(RV32_##name) ? &&watch_access : RV32_##name == RV32_ECALL ? &&watch : &&name,
+#define WATCH_STALLS(name) RV32_MAY_STALL(RV32_##name) ? &&price : WATCH_MEMORY(name)
 /* An observer sees every access to L1. Only while a register is undefined must it see the rest. */
-#define WATCHED_OPS() (hart->taint.registers || hart->has_led ? watch_all : watch_memory)
+#define WATCHED_OPS()                                    \
+  (hart->taint.registers || hart->has_led ? watch_all    \
+   : kernel->pace.is_kept                 ? watch_stalls \
+                                          : watch_memory)
 #define WATCH_LINE(name) &&watch_line,
 #define WATCHING() (sim_asked_lines(kernel) ? watch_lines : WATCHED_OPS())
 
@@ -225,6 +230,7 @@ static inline sim_site caller_of(const rv32_hart *hart) {
 sim_step rv32_hart_resume(sim_kernel *kernel, uint64_t fuel) {
   static const void *const plain[] = {RV32_OPS(HANDLER)};
   static const void *const watch_memory[] = {RV32_OPS(WATCH_MEMORY)};
+  static const void *const watch_stalls[] = {RV32_OPS(WATCH_STALLS)};
   static const void *const watch_all[] = {RV32_OPS(WATCH_ALL)};
   static const void *const watch_lines[] = {RV32_OPS(WATCH_LINE)};
   rv32_hart *const hart = rv32_hart_of(kernel);
@@ -344,7 +350,7 @@ watch_line:
   goto *WATCHED_OPS()[at->op];
 
 watch_access: /* the kernel's own memory seldom matters */
-  if (rv32_is_ram(A + IMM) && !kernel->undefined.ram && !hart->inputs) goto *plain[at->op];
+  if (rv32_is_ram(A + IMM) && !kernel->undefined.ram && !hart->inputs) goto price;
 watch:
   CATCH_UP();
   if (hart->inputs) rv32_note(kernel, at);
@@ -353,14 +359,18 @@ watch:
     if (step != SIM_OK) goto paused;
   }
   if (at->op == RV32_ECALL && sim_primitive_at(x[RV32_T0])) {
-    step = rv32_watch_call(kernel, sim_primitive_at(x[RV32_T0]));
+    const sim_primitive *primitive = sim_primitive_at(x[RV32_T0]);
+    step = rv32_watch_call(kernel, primitive);
     if (step != SIM_OK) goto paused;
+    if (primitive->cycles) rv32_price_routine(kernel, primitive);
     handlers = WATCHING();
     JUMP(at + 1); /* so that a schedule can switch kernels after any primitive */
   }
   step = rv32_watch(kernel, at);
   if (step != SIM_OK) goto paused;
   handlers = WATCHING();
+price:
+  if (kernel->pace.is_kept) rv32_price(kernel, at, kernel->steps + spent + (uint64_t)(at - run));
   goto *plain[at->op];
 
 ILLEGAL:

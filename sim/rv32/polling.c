@@ -3,7 +3,6 @@
 
 enum { SHORT_LOOP = 20, UNOPTIMISED_LOOP = 40 };
 
-static bool is_branch(uint8_t op) { return op >= RV32_BEQ && op <= RV32_BGEU; }
 static bool is_store(uint8_t op) { return op >= RV32_SB && op <= RV32_SW; }
 static uint64_t bit(uint32_t reg) { return UINT64_C(1) << reg; }
 
@@ -23,12 +22,12 @@ static uint64_t inputs_of(const rv32_image *image, const rv32_instruction *at) {
   if (variable_of(image, at)) return is_store(at->op) ? bit(at->rs2) : variable_of(image, at);
   if (at->op == RV32_FENCE || at->op == RV32_JAL || at->op == RV32_LI) return 0;
   if (at->op == RV32_ECALL) return bit(RV32_A0) | bit(RV32_A0 + 1);
-  return bit(at->rs1) | (is_branch(at->op) || at->op >= RV32_ADD ? bit(at->rs2) : 0);
+  return bit(at->rs1) | (RV32_IS_BRANCH(at->op) || at->op >= RV32_ADD ? bit(at->rs2) : 0);
 }
 
 static uint64_t output_of(const rv32_image *image, const rv32_instruction *at) {
   if (is_store(at->op)) return variable_of(image, at);
-  if (at->op == RV32_FENCE || at->op == RV32_JAL || is_branch(at->op)) return 0;
+  if (at->op == RV32_FENCE || at->op == RV32_JAL || RV32_IS_BRANCH(at->op)) return 0;
   return bit(at->op == RV32_ECALL ? RV32_A0 : at->rd);
 }
 
@@ -81,7 +80,7 @@ static bool leads_to_polling(path *p, const rv32_instruction *at) {
   if (p->count == longest || (p->count > 0 && has_effect(p, at))) return false;
   p->steps[p->count++] = at;
   bool jumps = at->op == RV32_JAL;
-  bool polls = ((jumps || is_branch(at->op)) && leads_to_polling(p, at + at->imm)) ||
+  bool polls = ((jumps || RV32_IS_BRANCH(at->op)) && leads_to_polling(p, at + at->imm)) ||
                (!jumps && leads_to_polling(p, at + 1));
   p->count--;
   return polls;

@@ -105,7 +105,7 @@ sim_step rv32_watch(sim_kernel *kernel, const rv32_instruction *at) {
   rv32_taint *taint = &rv32_hart_of(kernel)->taint;
   operand a = {rv32_hart_of(kernel)->x[at->rs1], taint->bits[at->rs1]};
   operand b = {rv32_hart_of(kernel)->x[at->rs2], taint->bits[at->rs2]};
-  if (op >= RV32_BEQ && op <= RV32_BGEU) {
+  if (RV32_IS_BRANCH(op)) {
     bool open = op <= RV32_BNE ? equality_is_open(a, b) : order_is_open(a, b, op <= RV32_BGE);
     return open ? decides(kernel, a.undefined ? at->rs1 : at->rs2, "a branch") : SIM_OK;
   }

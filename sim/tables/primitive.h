@@ -92,6 +92,8 @@ typedef struct sim_primitive {
   bool is_pure;                 /* all that it does is to give a result */
   bool traces;                  /* it adds to the SFPU code that has yet to run */
   bool moves_rows;              /* it converts between rows and tiles, by way of DST */
+  bool width_varies;            /* the compiler's form of that, for a width that is no constant */
+  uint32_t cycles;              /* modelled, of the library's routine that it stands for */
   const char *needs, *produces; /* states for the reference, joined by ", " */
   const char *deprecation;
 

@@ -87,9 +87,14 @@ static sim_step from_integer(sim_kernel *kernel, uint32_t *words) {
   return give(words, variant, variant & SIGNED ? (float)(int64_t)bits : (float)bits);
 }
 
-#define BOTH(before, after, signature, run, effect, variant)                                 \
-  {"__" before "sf" after, signature("float"), SIM_IN_ANY, run, effect, variant}, {          \
-    "__" before "df" after, signature("double"), SIM_IN_ANY, run, effect, (variant) + DOUBLE \
+/* The cycles, for a float and a double, are those of libgcc 12's routines for RV32IM on the
+   modelled pipeline, on average over random numbers. */
+#define BOTH(before, after, signature, run, effect, variant, narrow, wide)                    \
+  {"__" before "sf" after, signature("float"), SIM_IN_ANY, run, effect, variant,              \
+   .cycles = (narrow)},                                                                       \
+  {                                                                                           \
+    "__" before "df" after, signature("double"), SIM_IN_ANY, run, effect, (variant) + DOUBLE, \
+        .cycles = (wide)                                                                      \
   }
 #define CLOSED(type) type " a, " type " b -> " type
 #define ORDER(type) type " a, " type " b -> int32"
@@ -103,33 +108,36 @@ static sim_step from_integer(sim_kernel *kernel, uint32_t *words) {
 #define OF_UINT64(type) "uint64 a -> " type
 
 static const sim_primitive rows[] = {
-    BOTH("add", "3", CLOSED, calculate, "Adds.", ADD),
-    BOTH("sub", "3", CLOSED, calculate, "Subtracts.", SUBTRACT),
-    BOTH("mul", "3", CLOSED, calculate, "Multiplies.", MULTIPLY),
-    BOTH("div", "3", CLOSED, calculate, "Divides.", DIVIDE),
-    BOTH("eq", "2", ORDER, compare, "Gives 0 if a == b.", UNORDERED_IS_ABOVE),
-    BOTH("ne", "2", ORDER, compare, "Gives other than 0 if a != b.", UNORDERED_IS_ABOVE),
-    BOTH("lt", "2", ORDER, compare, "Gives less than 0 if a < b.", UNORDERED_IS_ABOVE),
-    BOTH("le", "2", ORDER, compare, "Gives at most 0 if a <= b.", UNORDERED_IS_ABOVE),
-    BOTH("gt", "2", ORDER, compare, "Gives more than 0 if a > b.", UNORDERED_IS_BELOW),
-    BOTH("ge", "2", ORDER, compare, "Gives at least 0 if a >= b.", UNORDERED_IS_BELOW),
-    BOTH("unord", "2", ORDER, compare, "Gives 1 if either is NaN.", IS_UNORDERED),
-    BOTH("fix", "si", TO_INT32, to_integer, "Rounds towards 0.", SIGNED),
-    BOTH("fixuns", "si", TO_UINT32, to_integer, "Rounds towards 0.", 0),
-    BOTH("fix", "di", TO_INT64, to_integer, "Rounds towards 0.", SIGNED + WIDE),
-    BOTH("fixuns", "di", TO_UINT64, to_integer, "Rounds towards 0.", WIDE),
-    BOTH("floatsi", "", OF_INT32, from_integer, "Rounds to nearest.", SIGNED),
-    BOTH("floatunsi", "", OF_UINT32, from_integer, "Rounds to nearest.", 0),
-    BOTH("floatdi", "", OF_INT64, from_integer, "Rounds to nearest.", SIGNED + WIDE),
-    BOTH("floatundi", "", OF_UINT64, from_integer, "Rounds to nearest.", WIDE),
-    {"__extendsfdf2", "float a -> double", SIM_IN_ANY, resize, "Widens.", 0},
-    {"__truncsfbf2", "float a -> uint16", SIM_IN_ANY, narrow, "Rounds to nearest.", TANTO_BFLOAT16},
-    {"__truncdfsf2", "double a -> float", SIM_IN_ANY, resize, "Rounds to nearest.", DOUBLE},
+    BOTH("add", "3", CLOSED, calculate, "Adds.", ADD, 90, 118),
+    BOTH("sub", "3", CLOSED, calculate, "Subtracts.", SUBTRACT, 98, 121),
+    BOTH("mul", "3", CLOSED, calculate, "Multiplies.", MULTIPLY, 119, 229),
+    BOTH("div", "3", CLOSED, calculate, "Divides.", DIVIDE, 230, 474),
+    BOTH("eq", "2", ORDER, compare, "Gives 0 if a == b.", UNORDERED_IS_ABOVE, 23, 24),
+    BOTH("ne", "2", ORDER, compare, "Gives other than 0 if a != b.", UNORDERED_IS_ABOVE, 23, 24),
+    BOTH("lt", "2", ORDER, compare, "Gives less than 0 if a < b.", UNORDERED_IS_ABOVE, 30, 33),
+    BOTH("le", "2", ORDER, compare, "Gives at most 0 if a <= b.", UNORDERED_IS_ABOVE, 30, 33),
+    BOTH("gt", "2", ORDER, compare, "Gives more than 0 if a > b.", UNORDERED_IS_BELOW, 30, 33),
+    BOTH("ge", "2", ORDER, compare, "Gives at least 0 if a >= b.", UNORDERED_IS_BELOW, 30, 33),
+    BOTH("unord", "2", ORDER, compare, "Gives 1 if either is NaN.", IS_UNORDERED, 20, 20),
+    BOTH("fix", "si", TO_INT32, to_integer, "Rounds towards 0.", SIGNED, 29, 31),
+    BOTH("fixuns", "si", TO_UINT32, to_integer, "Rounds towards 0.", 0, 24, 27),
+    BOTH("fix", "di", TO_INT64, to_integer, "Rounds towards 0.", SIGNED + WIDE, 38, 45),
+    BOTH("fixuns", "di", TO_UINT64, to_integer, "Rounds towards 0.", WIDE, 23, 29),
+    BOTH("floatsi", "", OF_INT32, from_integer, "Rounds to nearest.", SIGNED, 57, 63),
+    BOTH("floatunsi", "", OF_UINT32, from_integer, "Rounds to nearest.", 0, 49, 54),
+    BOTH("floatdi", "", OF_INT64, from_integer, "Rounds to nearest.", SIGNED + WIDE, 74, 79),
+    BOTH("floatundi", "", OF_UINT64, from_integer, "Rounds to nearest.", WIDE, 63, 68),
+    {"__extendsfdf2", "float a -> double", SIM_IN_ANY, resize, "Widens.", .cycles = 30},
+    {"__truncsfbf2", "float a -> uint16", SIM_IN_ANY, narrow, "Rounds to nearest.", TANTO_BFLOAT16,
+     .cycles = 47},
+    {"__truncdfsf2", "double a -> float", SIM_IN_ANY, resize, "Rounds to nearest.", DOUBLE,
+     .cycles = 47},
 };
 
-/* Tanto's scalars of a float format narrower than `float`. */
-#define NARROW_FLOAT(upper, name, ...)                                                 \
-  {{"__to_" #name, "float a -> uint16", SIM_IN_ANY, narrow, "Rounds.", TANTO_##upper}, \
+/* Tanto's scalars of a float format narrower than `float`. A translation converts them in line. */
+#define NARROW_FLOAT(upper, name, ...)                                                \
+  {{"__to_" #name, "float a -> uint16", SIM_IN_ANY, narrow, "Rounds.", TANTO_##upper, \
+    .cycles = 12},                                                                    \
    {"__from_" #name, "uint16 a -> float", SIM_IN_ANY, widen, "Widens.", TANTO_##upper}},
 
 SIM_GROUP(runtime_float) {

@@ -3,6 +3,10 @@
 
 enum { SIGNED = 1, REMAINDER = 2 };
 enum { LEFT, RIGHT, RIGHT_SIGNED };
+enum {
+  DIVISION_CYCLES = 177,
+  SHORT_CYCLES = 10
+}; /* as in float.c; compilers put the rest in line */
 
 /* Like the 32-bit instructions, it never traps: by zero it gives all ones and leaves the dividend.
  */
@@ -31,16 +35,21 @@ static sim_step shift(sim_kernel *kernel, uint32_t *words) {
 }
 
 static const sim_primitive rows[] = {
-    {"__muldi3", "int64 a, int64 b -> int64", SIM_IN_ANY, multiply, "Multiplies."},
-    {"__divdi3", "int64 a, int64 b -> int64", SIM_IN_ANY, divide, "Divides.", SIGNED},
-    {"__udivdi3", "uint64 a, uint64 b -> uint64", SIM_IN_ANY, divide, "Divides.", 0},
+    {"__muldi3", "int64 a, int64 b -> int64", SIM_IN_ANY, multiply, "Multiplies.",
+     .cycles = SHORT_CYCLES},
+    {"__divdi3", "int64 a, int64 b -> int64", SIM_IN_ANY, divide, "Divides.", SIGNED,
+     .cycles = DIVISION_CYCLES},
+    {"__udivdi3", "uint64 a, uint64 b -> uint64", SIM_IN_ANY, divide, "Divides.", 0,
+     .cycles = DIVISION_CYCLES},
     {"__moddi3", "int64 a, int64 b -> int64", SIM_IN_ANY, divide, "Gives the remainder.",
-     SIGNED + REMAINDER},
+     SIGNED + REMAINDER, .cycles = DIVISION_CYCLES},
     {"__umoddi3", "uint64 a, uint64 b -> uint64", SIM_IN_ANY, divide, "Gives the remainder.",
-     REMAINDER},
-    {"__ashldi3", "int64 a, uint32 count -> int64", SIM_IN_ANY, shift, "Shifts left.", LEFT},
-    {"__lshrdi3", "uint64 a, uint32 count -> uint64", SIM_IN_ANY, shift, "Shifts right.", RIGHT},
+     REMAINDER, .cycles = DIVISION_CYCLES},
+    {"__ashldi3", "int64 a, uint32 count -> int64", SIM_IN_ANY, shift, "Shifts left.", LEFT,
+     .cycles = SHORT_CYCLES},
+    {"__lshrdi3", "uint64 a, uint32 count -> uint64", SIM_IN_ANY, shift, "Shifts right.", RIGHT,
+     .cycles = SHORT_CYCLES},
     {"__ashrdi3", "int64 a, uint32 count -> int64", SIM_IN_ANY, shift, "Shifts right.",
-     RIGHT_SIGNED},
+     RIGHT_SIGNED, .cycles = SHORT_CYCLES},
 };
 SIM_GROUP(runtime_wide) { sim_add_arithmetic(add, rows, SIM_COUNT(rows)); }

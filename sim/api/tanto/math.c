@@ -187,6 +187,7 @@ SIM_GROUP(tanto_math) {
       [SIM_SHAPE_PAIR] = "slot idst0, slot idst1",
   };
   SIM_ADD_ROWS(SIM_FOR_TANTO, rows);
+  sim_add_varying_widths(add, rows, SIM_COUNT(rows));
   SIM_EACH_SFPU_OP(op) {
     bool is_pair = op->shape == SIM_SHAPE_PAIR;
     if (signatures[op->shape] && !op->metal_only)

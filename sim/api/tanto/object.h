@@ -111,3 +111,14 @@ SIM_INLINE sim_step sim_check_same_format(sim_kernel *kernel, const sim_stretch 
 /* `words` are two corners, in either order, and num_dests. Each target must have the object. */
 sim_step sim_multicast_targets(sim_kernel *kernel, const sim_arg *object, const uint32_t *words,
                                bool with_self, sim_cores *targets);
+
+/* On a card the packer untilizes only a width that is a constant. So that the timing model can
+   tell, the compiler has rows of its own for any other. */
+static inline void sim_add_varying_widths(sim_add_row *add, const sim_primitive *rows,
+                                          size_t count) {
+  for (size_t i = 0; i < count; i++) {
+    sim_primitive row = rows[i];
+    row.width_varies = true;
+    if (row.moves_rows) add(SIM_FOR_COMPILERS, row);
+  }
+}

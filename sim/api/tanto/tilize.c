@@ -35,4 +35,7 @@ static const sim_primitive rows[] = {
      "Turns `tiles` tiles into 32 rows on the packer, which is faster on the chip.", PACK_UNTILIZE,
      .moves_rows = true},
 };
-SIM_GROUP(tanto_tilize) { SIM_ADD_ROWS(SIM_FOR_TANTO, rows); }
+SIM_GROUP(tanto_tilize) {
+  SIM_ADD_ROWS(SIM_FOR_TANTO, rows);
+  sim_add_varying_widths(add, rows + UNTILIZE, SIM_COUNT(rows) - UNTILIZE);
+}

@@ -2,8 +2,9 @@
    docs/profiling.md says where each comes from, and which are validated. */
 #pragma once
 
-/* A processor runs one instruction a cycle. A call's cost includes those that set it up. */
-#define COST_SETUP_INSTRUCTIONS 16
+/* Calls. Each includes the scalar work that sets it up: see sim/tables/pipeline.h for the rest. */
+#define COST_SETUP 16
+#define COST_ACCESS_SETUP 3 /* of `get` and `set`, which on a card are no calls */
 #define COST_READ 19.0
 #define COST_WRITE 22.5
 #define COST_FIND_PAGE 19.0 /* the bank and address of an interleaved page */
@@ -11,8 +12,11 @@
 #define COST_PIPE_CALL 12.0
 #define COST_SEMAPHORE_CALL 8.0
 #define COST_DST_CALL 4.0
-#define COST_L1_LOAD 6.0 /* of data: those of arguments overlap each other */
-#define COST_COPIED_BYTE 0.5
+#define COST_COPIED_BYTE \
+  12.0 /* where a copy is not aligned: a load from L1, its store and a jump */
+/* A reduction's translation chooses its way by the 64 weights of its scaler. */
+#define COST_CHOOSE_REDUCTION 35.0
+#define COST_READ_WEIGHT 20.0
 
 /* The network. */
 #define NOC_PACKET_BYTES 8192U
@@ -56,3 +60,11 @@
 /* What multiplies makes a pass for each step of fidelity. */
 #define TILE_FPU_PASS 8.0
 #define TILE_MATMUL_PASS 16.0
+#define TILE_MATMUL_WAIT 18.0 /* for its operands, whatever the fidelity */
+
+/* Inits, on each thread that has a part in them. */
+#define INIT_ENGINES 200.0
+#define INIT_UNIT 50.0 /* the addressing and the macro of the unpacker, the FPU or the packer */
+#define INIT_FORMAT 25.0
+#define INIT_SFPU 20.0
+#define INIT_PACK_MASK 20.0

@@ -44,6 +44,7 @@ static void *begin(sim_chip *chip, void *profiling) {
         return NULL;
       }
       recorder->stretch = 1;
+      chip->cores[core].kernels[kind].pace.is_kept = true;
     }
   }
   return profile;
@@ -173,8 +174,8 @@ static void find_spinner(sim_text *why, const sim_profile *profile, const sim_ch
       sim_place place = recorder->spins_at;
       sim_xy at = sim_logical_xy(chip->arch, core);
       sim_text_add(why,
-                   "the %s on core (%u,%u) spins on L1 at %s:%u, and the model cannot tell what "
-                   "ends that: wait on a semaphore or a pipe instead",
+                   "the %s on core (%u,%u) polls at %s:%u, and the model cannot tell what it "
+                   "waits for: wait on a semaphore or a pipe instead",
                    sim_kind_names[kind], at.x, at.y, place.file, place.line);
       return;
     }

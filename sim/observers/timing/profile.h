@@ -1,6 +1,7 @@
 /* What the parts of the timing model share. */
 #pragma once
 
+#include "sim/compute/init_state.h"
 #include "sim/observers/timing/spool.h"
 #include "sim/observers/timing/timing.h"
 
@@ -13,13 +14,14 @@ enum {
   SIM_DO_WAIT,
   SIM_DO_POP,
   SIM_DO_BARRIER,   /* a: a set of sim_barrier */
-  SIM_DO_SIGNAL,    /* the next packet stores or adds b at address a */
+  SIM_DO_SIGNAL,    /* as SIM_DO_SET, by the next packet, which may have several in a row */
   SIM_DO_READ,      /* a: bytes; b: a core or a bank, and how it repeats */
   SIM_DO_WRITE,     /* likewise */
   SIM_DO_INCREMENT, /* likewise */
   SIM_DO_MULTICAST, /* a: bytes; b: the low corner's core | the high one's << 8 */
-  SIM_DO_SET,       /* a: an address; b: a value */
-  SIM_DO_AWAIT,     /* likewise */
+  SIM_DO_SET,       /* a: an address; b: a value; flags: its bytes, and SIM_ADDS */
+  SIM_DO_TEST,      /* flags, a and b: the turn, mask and span of the next wait's condition */
+  SIM_DO_AWAIT,     /* a: an address; b: the condition's `low` */
 };
 
 /* A loop of equal transfers is one action: b is the first target | the banks from one to the
@@ -33,13 +35,14 @@ enum {
   SIM_LINKED = 4,
   SIM_WITH_SELF = 8,
   SIM_ADDS = 16,
-  SIM_AT_LEAST = 32,
 };
 
 /* After a core's circular buffers come the queues between its math threads: the two banks of
    source registers, and DST's halves, as a kernel locks them and as a block conversion does. */
 enum { SIM_SOURCE_QUEUE = SIM_MAX_CBS, SIM_DST_QUEUE, SIM_BLOCK_QUEUE, SIM_QUEUES };
 enum { SIM_NO_QUEUE = SIM_QUEUES, SIM_AWAITED_WORDS = 64 };
+/* What may signal: a write this short, and a site's first few stores since the last call. */
+enum { SIM_SIGNAL_BYTES = SIM_L1_ALIGN, SIM_SIGNALLING_STORES = 64 };
 
 /* One call in a kernel's code. */
 typedef struct sim_call_site {
@@ -53,6 +56,7 @@ typedef struct sim_call_site {
     uint32_t address, value;
     bool repeated;
   } load;
+  uint32_t stores, stores_after; /* how many, since which of the recorder's `calls` */
 } sim_call_site;
 
 /* The last event, if it was one packet that the next may repeat. */
@@ -60,23 +64,43 @@ typedef struct sim_loop {
   sim_action *action; /* or else NULL */
   sim_transfer near;
   sim_far far;
-  uint64_t instructions, advance; /* from one transfer to the next, and in the buffer */
+  uint64_t included, cycles; /* of scalar work in a transfer's cost, and from one to the next */
+  uint64_t advance;          /* in the buffer */
 } sim_loop;
+
+/* A poll. It has no padding, so two can be compared as bytes. */
+typedef struct sim_look {
+  enum { SIM_AT_NOTHING, SIM_AT_WORD, SIM_AT_EMPTY_PIPE, SIM_AT_PIPE, SIM_AT_PAGES } kind;
+  uint32_t subject; /* an address or an index */
+  sim_condition condition;
+} sim_look;
+
+/* The tile that Tanto's last reduction was scaled by. */
+typedef struct sim_scaler {
+  uint32_t address; /* or 0 */
+  bool is_even, is_one;
+} sim_scaler;
 
 /* Only its kernel's host thread touches it. */
 typedef struct sim_recorder {
   sim_spool spools[3]; /* a math kernel uses all */
   sim_call_site *sites;
   uint32_t site_count, site_capacity;
-  uint16_t *slots;  /* a hash table of twice that capacity: a site's index plus 1 */
-  uint64_t steps;   /* those that have been charged */
-  double owed;      /* cycles of scalar work that are in no action yet */
-  uint64_t stretch; /* counts the runs of loads that nothing else interrupts */
+  uint16_t *slots;        /* a hash table of twice that capacity: a site's index plus 1 */
+  uint64_t steps, cycles; /* of its code, at the last event */
+  uint32_t calls;         /* counts the events other than loads and stores */
+  double owed;            /* cycles of scalar work that are in no action yet */
+  uint64_t stretch;       /* counts the runs of loads that nothing else interrupts */
   sim_call_site *last_site, *last_load;
   sim_loop loop;
+  sim_look look; /* the last event's */
   bool spins;
   sim_place spins_at;
   uint32_t awaited[SIM_AWAITED_WORDS], awaited_count;
+  uint32_t priced_inits[SIM_INIT_KINDS];
+  sim_part pack_mask;
+  const sim_sfpu_op *last_sfpu_op;
+  sim_scaler scaler;
 } sim_recorder;
 
 struct sim_profile {
@@ -93,14 +117,6 @@ static inline sim_spool *sim_spool_of(sim_recorder *recorder, sim_thread_kind th
 
 /* record.c */
 sim_see sim_profile_see;
-
-/* busy_wait.c: these set the recorder's `spins`. */
-void sim_found_spin(sim_recorder *recorder, const sim_call_site *site);
-void sim_watch_load(sim_recorder *recorder, const sim_kernel *kernel, sim_call_site *site,
-                    uint32_t address);
-/* Before any other event. */
-void sim_end_loads(sim_recorder *recorder, const sim_kernel *kernel);
-bool sim_is_awaited(const sim_recorder *recorder, uint32_t address);
 
 /* track.c: false without memory. */
 bool sim_track_close_period(sim_track *track);

@@ -1,66 +1,12 @@
 /* Turns a kernel's events into the actions of its processors. */
 #include <errno.h>
 
+#include "sim/compute/dst.h"
 #include "sim/observers/timing/costs.h"
 #include "sim/observers/timing/record.h"
+#include "sim/tables/pipeline.h"
 
 enum { SCALAR_BATCH_CYCLES = 256 };
-
-static void tiles(const moment *m, sim_thread_kind thread, double cycles, uint32_t count,
-                  uint32_t from, uint32_t to) {
-  if (count == 0) return;
-  if (m->recorder->owed > 0) call(m, thread, 0, (sim_action){SIM_DO_WORK});
-  put(m, thread,
-      (sim_action){SIM_DO_TILES, .cycles = (float)cycles, .a = count, .b = from | to << 8});
-}
-
-static double size_of(sim_operand tile) { return tile.bytes / TILE_BYTES; }
-
-static void unpack(const moment *m, double size) {
-  tiles(m, SIM_UNPACK_THREAD, TILE_UNPACK * size, 1, SIM_NO_QUEUE, SIM_SOURCE_QUEUE);
-}
-
-static double size_to_unpack(const sim_engine_event *event) {
-  return (event->keeps_a ? 0 : size_of(event->a)) + (event->keeps_b ? 0 : size_of(event->b));
-}
-
-static void compute(const moment *m, const sim_engine_event *event, double cycles) {
-  if (!event->unpacked) unpack(m, size_to_unpack(event));
-  tiles(m, SIM_MATH_THREAD, cycles, 1, SIM_SOURCE_QUEUE, SIM_NO_QUEUE);
-}
-
-static void convert(const moment *m, const sim_engine_event *event, double in, double out) {
-  uint32_t count = event->tiles;
-  tiles(m, SIM_UNPACK_THREAD, in * size_of(event->a), count, SIM_NO_QUEUE, SIM_SOURCE_QUEUE);
-  tiles(m, SIM_MATH_THREAD, TILE_FPU_PASS, count, SIM_SOURCE_QUEUE, SIM_BLOCK_QUEUE);
-  tiles(m, SIM_PACK_THREAD, out * size_of(event->out), count, SIM_BLOCK_QUEUE, SIM_NO_QUEUE);
-}
-
-static void engine(const moment *m, const sim_engine_event *event) {
-  double passes = event->compares ? 1 : m->kernel->config->fidelity;
-  switch (event->op) {
-  case SIM_OP_COPY:
-  case SIM_OP_ADD: compute(m, event, TILE_FPU_PASS); break;
-  case SIM_OP_MUL:
-  case SIM_OP_REDUCE: compute(m, event, TILE_FPU_PASS * passes); break;
-  case SIM_OP_MATMUL: compute(m, event, TILE_MATMUL_PASS * passes); break;
-  case SIM_OP_UNPACK: unpack(m, size_to_unpack(event)); break;
-  case SIM_OP_TRANSPOSE_SLOT:
-    call(m, SIM_MATH_THREAD, TILE_TRANSPOSE_SLOT, (sim_action){SIM_DO_WORK});
-    break;
-  case SIM_OP_SFPU: call(m, SIM_MATH_THREAD, event->cycles, (sim_action){SIM_DO_WORK}); break;
-  case SIM_OP_PACK:
-    call(m, SIM_PACK_THREAD,
-         (event->out.pitch ? TILE_PACK_UNTILIZE_PACK : TILE_PACK) * size_of(event->out),
-         (sim_action){SIM_DO_WORK});
-    break;
-  case SIM_OP_TILIZE: convert(m, event, TILE_TILIZE_UNPACK, TILE_PACK); break;
-  case SIM_OP_UNTILIZE: convert(m, event, TILE_UNTILIZE_UNPACK, TILE_UNTILIZE_PACK); break;
-  case SIM_OP_PACK_UNTILIZE:
-    convert(m, event, TILE_PACK_UNTILIZE_UNPACK, TILE_PACK_UNTILIZE_PACK);
-    break;
-  }
-}
 
 /* To the model, DST is a pipe from the math thread to the packer. */
 static void lock_dst(const moment *m, sim_dst_call dst) {
@@ -79,25 +25,47 @@ static void pipe_call(const moment *m, uint8_t op, const sim_event *event) {
 
 static void scalar_work(const moment *m, double cycles) {
   m->recorder->owed += cycles;
-  if (m->recorder->owed >= SCALAR_BATCH_CYCLES)
-    call(m, SIM_MATH_THREAD, 0, (sim_action){SIM_DO_WORK});
+  if (m->recorder->owed >= SCALAR_BATCH_CYCLES) work(m, SIM_MATH_THREAD, 0);
 }
 
-static void semaphore_call(const moment *m, uint8_t op, const sim_access_event *access) {
-  sim_recorder *recorder = m->recorder;
-  if (recorder->awaited_count < SIM_AWAITED_WORDS && !sim_is_awaited(recorder, access->address))
-    recorder->awaited[recorder->awaited_count++] = access->address;
-  call(m, SIM_MATH_THREAD, COST_SEMAPHORE_CALL,
-       (sim_action){op, access->at_least ? SIM_AT_LEAST : 0, .a = access->address,
-                    .b = access->value});
+static void set_word(const moment *m, const sim_access_event *access, double cycles) {
+  call(m, SIM_MATH_THREAD, cycles,
+       (sim_action){SIM_DO_SET, (uint8_t)access->bytes, .a = access->address, .b = access->value});
+}
+
+static void await_semaphore(const moment *m, const sim_access_event *wait) {
+  uint32_t span = wait->at_least ? UINT32_MAX - wait->value : 0;
+  sim_record_await(m, wait->address, (sim_condition){0, UINT32_MAX, wait->value, span});
+}
+
+/* The library's loops move words where they can. */
+static void copy(const moment *m, const sim_access_event *access) {
+  double word = access->address < SIM_RAM_BASE ? SIM_L1_STORE_CYCLES : SIM_RAM_LOAD_CYCLES;
+  bool is_aligned = (access->address | access->from) % sizeof(uint32_t) == 0;
+  scalar_work(m, access->bytes * (is_aligned ? word / sizeof(uint32_t) : COST_COPIED_BYTE));
+}
+
+/* The pipeline has priced an instruction's access, but not a call's. */
+static void load(const moment *m, const sim_access_event *access) {
+  if (!sim_record_look(m, access))
+    scalar_work(m, m->kernel->primitive ? SIM_L1_LOAD_CYCLES - 1 : 0);
 }
 
 static void store(const moment *m, const sim_access_event *access) {
-  bool is_semaphore = (access->address >= SIM_SEMAPHORE_BASE && access->address < SIM_ARGS_BASE) ||
-                      sim_is_awaited(m->recorder, access->address);
-  if (is_semaphore && access->bytes == sizeof(uint32_t))
-    call(m, SIM_MATH_THREAD, 1, (sim_action){SIM_DO_SET, .a = access->address, .b = access->value});
-  else scalar_work(m, access->bytes > sizeof(uint32_t) ? access->bytes * COST_COPIED_BYTE / 2 : 1);
+  sim_call_site *site = m->site;
+  site->stores = site->stores_after == m->recorder->calls ? site->stores + 1 : 1;
+  site->stores_after = m->recorder->calls;
+  double cycles = m->kernel->primitive ? SIM_L1_STORE_CYCLES : 0;
+  if (access->bytes > sizeof(uint32_t)) copy(m, access);
+  else if (site->stores <= SIM_SIGNALLING_STORES || sim_is_semaphore(access->address) ||
+           sim_is_awaited(m->recorder, access->address))
+    set_word(m, access, cycles);
+  else scalar_work(m, cycles);
+}
+
+static void engine(const moment *m, const sim_engine_event *event) {
+  if (sim_compute_of(m->kernel)->in_tanto && m->kernel->primitive) sim_record_tanto(m, event);
+  else sim_record_engine(m, event);
 }
 
 static void record(const moment *m, const sim_event *event) {
@@ -109,22 +77,26 @@ static void record(const moment *m, const sim_event *event) {
          (sim_action){SIM_DO_BARRIER, event->barrier.noc == 1 ? SIM_ON_NOC_1 : 0,
                       .a = event->barrier.stages});
     break;
+  case SIM_EVENT_RESERVED:
   case SIM_EVENT_RESERVE: pipe_call(m, SIM_DO_RESERVE, event); break;
   case SIM_EVENT_PUSH: pipe_call(m, SIM_DO_PUSH, event); break;
   case SIM_EVENT_WAIT: pipe_call(m, SIM_DO_WAIT, event); break;
-  case SIM_EVENT_POP: pipe_call(m, SIM_DO_POP, event); break;
-  case SIM_EVENT_POLL: sim_found_spin(m->recorder, m->site); break;
-  case SIM_EVENT_LOAD:
-    sim_watch_load(m->recorder, m->kernel, m->site, event->access.address);
-    scalar_work(m, event->access.address < m->kernel->chip->arch->l1_base ? 0 : COST_L1_LOAD);
+  case SIM_EVENT_POP:
+    sim_note_pop(m, event->cb.index);
+    pipe_call(m, SIM_DO_POP, event);
     break;
+  case SIM_EVENT_POLL: sim_record_poll(m, event); break;
+  case SIM_EVENT_LOAD: load(m, &event->access); break;
   case SIM_EVENT_STORE: store(m, &event->access); break;
-  case SIM_EVENT_COPY: scalar_work(m, event->access.bytes * COST_COPIED_BYTE); break;
-  case SIM_EVENT_SET: semaphore_call(m, SIM_DO_SET, &event->access); break;
-  case SIM_EVENT_MET: semaphore_call(m, SIM_DO_AWAIT, &event->access); break;
+  case SIM_EVENT_COPY: copy(m, &event->access); break;
+  case SIM_EVENT_SET:
+    sim_note_awaited(m->recorder, event->access.address);
+    set_word(m, &event->access, COST_SEMAPHORE_CALL);
+    break;
+  case SIM_EVENT_MET: await_semaphore(m, &event->access); break;
   case SIM_EVENT_DST: lock_dst(m, event->dst); break;
   case SIM_EVENT_ENGINE: engine(m, &event->engine); break;
-  case SIM_EVENT_RETURN: call(m, SIM_MATH_THREAD, 1, (sim_action){SIM_DO_WORK}); break;
+  case SIM_EVENT_RETURN: work(m, SIM_MATH_THREAD, 1); break;
   default: break;
   }
 }
@@ -133,52 +105,66 @@ static void record(const moment *m, const sim_event *event) {
 static bool finds_page(const sim_event *event, uint64_t instructions) {
   if (event->kind != SIM_EVENT_TRANSFER) return false;
   const sim_far *far = &event->transfer.far;
-  return far->paged || (far->kind == SIM_AT_DRAM && instructions > COST_SETUP_INSTRUCTIONS);
+  return far->paged || (far->kind == SIM_AT_DRAM && instructions > COST_SETUP);
 }
 
-static uint64_t setup_instructions(const moment *m, const sim_event *event) {
-  /* Those that describe SFPU code are not the chip's. */
-  if (m->kernel->sfpu_is_behind || (event->kind == SIM_EVENT_ENGINE && event->engine.was_traced))
+static bool is_scalar(const sim_event *event) {
+  return event->kind == SIM_EVENT_LOAD || event->kind == SIM_EVENT_STORE ||
+         event->kind == SIM_EVENT_COPY || event->kind == SIM_EVENT_RETURN;
+}
+
+/* The cycles of scalar work that the event's own cost covers. */
+static uint64_t setup_cycles(const moment *m, const sim_event *event) {
+  /* A Lua kernel's steps are not the chip's instructions, and nor are those that describe SFPU
+   * code. */
+  if (!sim_class_of(m->kernel)->is_machine_code || m->kernel->sfpu_is_behind ||
+      (event->kind == SIM_EVENT_ENGINE && event->engine.was_traced))
     return UINT64_MAX;
-  switch (event->kind) {
-  case SIM_EVENT_LOAD:
-  case SIM_EVENT_STORE:
-  case SIM_EVENT_COPY:
-  case SIM_EVENT_RETURN: return 0;
-  default: return COST_SETUP_INSTRUCTIONS + (m->finds_page ? (uint64_t)COST_FIND_PAGE : 0);
-  }
+  if (!is_scalar(event)) return COST_SETUP + (m->finds_page ? (uint64_t)COST_FIND_PAGE : 0);
+  if (!m->kernel->primitive) return 0;
+  return COST_ACCESS_SETUP + (event->kind == SIM_EVENT_STORE ? SIM_L1_STORE_CYCLES : 0);
 }
 
 __attribute__((noinline)) static void record_anew(sim_recorder *recorder, sim_store *store,
-                                                  const sim_kernel *kernel,
-                                                  const sim_event *event) {
-  moment m = {recorder, store, kernel};
-  uint64_t instructions = kernel->steps - recorder->steps;
-  if (event->kind != SIM_EVENT_LOAD && recorder->last_load) sim_end_loads(recorder, m.kernel);
+                                                  sim_kernel *kernel, const sim_event *event) {
+  sim_pace *pace = &kernel->pace;
+  moment m = {recorder, store, kernel, .last_look = recorder->look, .has_idled = pace->idles};
+  uint64_t cycles =
+      pace->idles ? 0 : sim_cycles_of(kernel) - sim_max(recorder->cycles, pace->idled_until);
+  if (recorder->last_load || recorder->look.kind) sim_end_looks(recorder, kernel, event);
   m.site = sim_next_site(recorder, kernel);
   recorder->loop.action = NULL;
   if (!m.site) {
     atomic_store(&m.store->failure, ENOMEM);
     return;
   }
-  m.finds_page = finds_page(event, instructions);
+  m.finds_page = finds_page(event, m.last_look.kind ? cycles : kernel->steps - recorder->steps);
   /* Only a site that has followed itself before is worth the copy that a loop keeps. */
   bool may_loop = event->kind == SIM_EVENT_TRANSFER && recorder->owed == 0 &&
                   m.site->next == m.site - recorder->sites;
-  /* A Lua kernel's steps are not the chip's instructions, so only its calls take time. */
-  uint64_t included = setup_instructions(&m, event);
-  if (instructions > included && sim_class_of(kernel)->is_machine_code)
-    recorder->owed += (double)(instructions - included);
+  uint64_t included = setup_cycles(&m, event);
+  if (included != UINT64_MAX) {
+    double earlier = is_scalar(event) ? recorder->owed : 0; /* only a call's set-up reaches back */
+    recorder->owed = sim_later(earlier, recorder->owed + (double)cycles - (double)included);
+  }
+  recorder->calls += !is_scalar(event);
+  if (kernel->kind == TANTO_MATH) sim_record_inits(&m);
   record(&m, event);
-  if (may_loop) sim_begin_loop(&m, &event->transfer, instructions);
+  if (may_loop) sim_begin_loop(&m, &event->transfer, included, cycles);
+  /* The wait that ends a pipe's poll is part of that look. */
+  if (m.last_look.kind == SIM_AT_PIPE) recorder->look.kind = SIM_AT_PAGES;
+  pace->idles = recorder->look.kind != SIM_AT_NOTHING;
+  pace->jump_count = 0;
 }
 
 sim_step sim_profile_see(void *data, sim_kernel *kernel, const sim_event *event) {
   sim_profile *profile = data;
   sim_recorder *recorder = profile->recorders[kernel->core->index][kernel->kind];
-  if (!recorder || recorder->spins || event->kind == SIM_EVENT_RESERVED) return SIM_OK;
+  if (!recorder || recorder->spins) return SIM_OK;
+  if (event->kind == SIM_EVENT_RESERVED && recorder->look.kind != SIM_AT_PIPE) return SIM_OK;
   if (event->kind != SIM_EVENT_TRANSFER || !sim_repeat(recorder, kernel, &event->transfer))
     record_anew(recorder, &profile->store, kernel, event);
   recorder->steps = kernel->steps;
+  recorder->cycles = sim_cycles_of(kernel);
   return SIM_OK;
 }

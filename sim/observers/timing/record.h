@@ -10,6 +10,8 @@ typedef struct moment {
   const sim_kernel *kernel;
   sim_call_site *site;
   bool finds_page;
+  sim_look last_look;
+  bool has_idled; /* it has done no work since that look */
 } moment;
 
 static inline bool sim_is_site(const sim_call_site *site, const sim_kernel *kernel) {
@@ -36,6 +38,37 @@ static inline void call(const moment *m, sim_thread_kind thread, double cycles, 
   put(m, thread, action);
 }
 
+static inline void work(const moment *m, sim_thread_kind thread, double cycles) {
+  call(m, thread, cycles, (sim_action){SIM_DO_WORK});
+}
+
+static inline bool sim_is_semaphore(uint32_t address) {
+  return address >= SIM_SEMAPHORE_BASE && address < SIM_ARGS_BASE;
+}
+
+static inline uint64_t sim_cycles_of(const sim_kernel *kernel) {
+  return kernel->steps + kernel->pace.stalls;
+}
+
+/* record_engines.c */
+void sim_record_engine(const moment *m, const sim_engine_event *event);
+/* Those since the last event. */
+void sim_record_inits(const moment *m);
+
+/* record_tanto.c */
+void sim_record_tanto(const moment *m, const sim_engine_event *event);
+void sim_note_pop(const moment *m, uint32_t index);
+
+/* record_polls.c: these may set the recorder's `spins`. */
+bool sim_is_awaited(const sim_recorder *recorder, uint32_t address);
+void sim_note_awaited(sim_recorder *recorder, uint32_t address);
+void sim_record_await(const moment *m, uint32_t address, sim_condition condition);
+/* False if it is a plain load. */
+bool sim_record_look(const moment *m, const sim_access_event *load);
+void sim_record_poll(const moment *m, const sim_event *event);
+/* Before the event that follows a load or a poll. */
+void sim_end_looks(sim_recorder *recorder, const sim_kernel *kernel, const sim_event *event);
+
 /* sites.c: adds the site if it is new. NULL without memory. */
 sim_call_site *sim_find_site(sim_recorder *recorder, const sim_kernel *kernel);
 
@@ -48,8 +81,9 @@ static inline sim_call_site *sim_next_site(sim_recorder *recorder, const sim_ker
 
 /* record_transfers.c */
 void sim_record_transfer(const moment *m, const struct sim_transfer_event *event, bool adds);
-/* After a transfer that was recorded with nothing owed but its `instructions`. */
-void sim_begin_loop(const moment *m, const struct sim_transfer_event *event, uint64_t instructions);
+/* After a transfer that was recorded with nothing owed but its own `cycles`. */
+void sim_begin_loop(const moment *m, const struct sim_transfer_event *event, uint64_t included,
+                    uint64_t cycles);
 /* At the loop's second round: false if that is not a whole number of pages further on. */
 bool sim_learn_advance(sim_loop *loop, const sim_arch *arch, uint64_t offset);
 
@@ -60,10 +94,11 @@ static inline bool sim_repeat(sim_recorder *recorder, const sim_kernel *kernel,
   const sim_transfer *near = &event->near;
   const sim_far *far = &event->far;
   if (!loop->action || !sim_is_site(recorder->last_site, kernel) ||
-      kernel->steps - recorder->steps != loop->instructions || near->bytes != loop->near.bytes ||
-      near->direction != loop->near.direction || near->noc != loop->near.noc ||
-      far->kind != loop->far.kind || far->buffer != loop->far.buffer ||
-      far->core != loop->far.core || far->paged != loop->far.paged)
+      sim_max(sim_cycles_of(kernel) - recorder->cycles, loop->included) != loop->cycles ||
+      near->bytes != loop->near.bytes || near->direction != loop->near.direction ||
+      near->noc != loop->near.noc || far->kind != loop->far.kind ||
+      far->buffer != loop->far.buffer || far->core != loop->far.core ||
+      far->paged != loop->far.paged)
     return false;
   uint32_t repeats = loop->action->b / SIM_REPEAT;
   if (repeats == 0 ? !sim_learn_advance(loop, kernel->chip->arch, far->offset)

@@ -54,7 +54,19 @@ static void send_to_cores(const moment *m, const struct sim_transfer_event *even
 
 static bool may_signal(const struct sim_transfer_event *event) {
   return event->far.kind != SIM_AT_DRAM && event->near.direction == SIM_WRITE &&
-         event->near.bytes == sizeof(uint32_t);
+         event->near.bytes <= SIM_SIGNAL_BYTES;
+}
+
+static void add_signals(const moment *m, const struct sim_transfer_event *event, bool adds) {
+  const sim_transfer *near = &event->near;
+  for (uint32_t done = 0; done < near->bytes; done += sizeof(uint32_t)) {
+    uint32_t bytes = (uint32_t)sim_min(near->bytes - done, sizeof(uint32_t)), value = event->value;
+    if (!near->immediate && (near->bytes != sizeof value || near->address % sizeof value != 0))
+      memcpy(&value, m->kernel->core->l1 + near->address + done, bytes);
+    put(m, SIM_MATH_THREAD,
+        (sim_action){SIM_DO_SIGNAL, (uint8_t)(bytes | (adds ? SIM_ADDS : 0)),
+                     .a = event->far.address + done, .b = value});
+  }
 }
 
 void sim_record_transfer(const moment *m, const struct sim_transfer_event *event, bool adds) {
@@ -65,19 +77,17 @@ void sim_record_transfer(const moment *m, const struct sim_transfer_event *event
     else send_to_dram(m, event, op);
     return;
   }
-  if (may_signal(event))
-    put(m, SIM_MATH_THREAD,
-        (sim_action){SIM_DO_SIGNAL, adds ? SIM_ADDS : 0, .a = event->far.address,
-                     .b = event->value});
+  if (may_signal(event)) add_signals(m, event, adds);
   if (event->far.kind == SIM_AT_CORES) send_to_cores(m, event);
   else send(m, event, (sim_action){op, .a = event->near.bytes, .b = event->far.core});
 }
 
-void sim_begin_loop(const moment *m, const struct sim_transfer_event *event,
-                    uint64_t instructions) {
+void sim_begin_loop(const moment *m, const struct sim_transfer_event *event, uint64_t included,
+                    uint64_t cycles) {
   sim_action *last = sim_spool_last(sim_spool_of(m->recorder, thread_of(m, SIM_MATH_THREAD)));
   if (last && last->a == event->near.bytes && event->far.kind != SIM_AT_CORES && !may_signal(event))
-    m->recorder->loop = (sim_loop){last, event->near, event->far, instructions};
+    m->recorder->loop =
+        (sim_loop){last, event->near, event->far, included, sim_max(included, cycles)};
 }
 
 bool sim_learn_advance(sim_loop *loop, const sim_arch *arch, uint64_t offset) {

@@ -90,12 +90,10 @@ static bool perform(replay *r, replay_thread *thread, sim_action *action) {
     if (!replay_barrier(r, thread, action)) return false;
     replay_work(r, thread, COST_BARRIER);
     return true;
-  case SIM_DO_SIGNAL:
-    thread->signal = (replay_signal){action->a, action->b, action->flags & SIM_ADDS};
-    return true;
-  case SIM_DO_SET:
-    if (!replay_has_turn(r, thread)) return false;
-    replay_store(r, thread->core, (replay_signal){action->a, action->b}, thread->time);
+  case SIM_DO_SIGNAL: replay_extend(&thread->signal, action); return true;
+  case SIM_DO_SET: return replay_set(r, thread, action);
+  case SIM_DO_TEST:
+    thread->condition = (sim_condition){action->flags, action->a, .span = action->b};
     return true;
   case SIM_DO_AWAIT: return replay_has_turn(r, thread) && replay_await(thread, action);
   default: replay_begin_burst(r, thread); return replay_continue_burst(r, thread);

@@ -23,8 +23,10 @@ typedef struct replay_word {
 } replay_word;
 
 typedef struct replay_signal {
-  uint32_t address, value; /* no signal has address 0 */
+  uint32_t address;
+  uint8_t bytes; /* 0 where there is no signal */
   bool adds;
+  uint8_t data[SIM_SIGNAL_BYTES];
 } replay_signal;
 
 /* A thread's packets of one kind on one NoC. */
@@ -55,6 +57,7 @@ typedef struct replay_thread {
   sim_track track; /* a copy of the timing's, which gets it back at the end */
   replay_flow flows[SIM_NOCS * REPLAY_PACKET_KINDS];
   sim_spool *spool;
+  sim_condition condition; /* of its wait */
   const uint32_t *site_lines;
   struct replay_core *core;
 } replay_thread;
@@ -187,7 +190,9 @@ void replay_serve_port(replay *r, uint32_t index);
 
 /* replay_semaphores.c */
 bool replay_await(replay_thread *thread, const sim_action *action);
-void replay_store(replay *r, replay_core *core, replay_signal signal, double now);
+/* Adds the bytes of a SIM_DO_SIGNAL or a SIM_DO_SET. */
+void replay_extend(replay_signal *signal, const sim_action *action);
+bool replay_set(replay *r, replay_thread *thread, const sim_action *action);
 /* Makes room in the event queue for more landings. False without memory. */
 bool replay_widen(replay *r, size_t places);
 /* Takes the thread's signal, for the packet in hand. 0 without memory. */

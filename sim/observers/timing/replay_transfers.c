@@ -32,7 +32,7 @@ SIM_INLINE void issue(replay *r, replay_thread *thread) {
   replay_job job = {burst->packet, burst->flow, .thread = thread};
   job.packet.far = burst->stops[burst->target];
   if (job.packet.bank != SIM_NO_BANK) job.packet.bank = burst->target;
-  if (thread->signal.address) job.landing = replay_new_landing(r, thread);
+  if (thread->signal.bytes) job.landing = replay_new_landing(r, thread);
   replay_issue(r, job, thread->time);
 }
 

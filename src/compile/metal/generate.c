@@ -74,7 +74,7 @@ static void add_stub(metal_bytes *text, const sim_primitive *row) {
 
 void metal_generate_stubs(metal_bytes *text) {
   SIM_EACH_PRIMITIVE(row)
-    if (row->api != SIM_FOR_TANTO) add_stub(text, row);
+    if (row->api != SIM_FOR_TANTO && !row->width_varies) add_stub(text, row);
 }
 
 /* `bits` lists the lowest bit of each argument. */

@@ -1,11 +1,26 @@
 -- Lowers calls, print and assert.
 local fold = require "tanto.compiler.fold"
+local primitives = require "tanto.util.primitives"
 local types = require "tanto.compiler.types"
 
 ---@class tanto.Lowering
 local Lowering = require "tanto.compiler.lower.builder"
 
 local rules, named = Lowering.rules, types.named
+
+---A call that untilizes has another row for a width that is not a constant.
+---@param call tanto.Node
+---@return integer
+local function number_of(call)
+  local primitive = call.primitive
+  if primitive.moves_rows and not call.arguments[call.receiver and 1 or 2].value then
+    local others = primitives.find("compilers", call.receiver and "math", primitive.name)
+    for _, other in ipairs(others or {}) do
+      primitive = #other.parameters == #call.arguments and other or primitive
+    end
+  end
+  return primitive.number
+end
 
 ---A struct goes as the address of a copy, and comes back through an address that goes first.
 function rules.call(lowering, node, into)
@@ -24,7 +39,7 @@ function rules.call(lowering, node, into)
       is_copied and lowering:address(lowering:temporary(argument), at) or lowering:lower(argument)
     )
   end
-  local call = node.primitive and { op = "ecall", number = node.primitive.number, at = at }
+  local call = node.primitive and { op = "ecall", number = number_of(node), at = at }
     or { op = "call", routine = lowering.unit.routines[node.callee], at = at }
   local has_result = type.kind ~= "void" and not place
   return lowering:invoke(call, values, has_result and (into or lowering.fresh(type)) or nil)

@@ -65,9 +65,11 @@ function special.relu_max(call)
   return is_plain and own_call(ops.relu_max, "$1, $2") or { "relu_up_to($1, $2)" }
 end
 
-function special.log_with_base(_, facts)
+-- At run time, the logarithm takes some 10,000 cycles in software.
+function special.log_with_base(call, facts)
   facts.notes["log_with_base multiplies by 1 / log(base), which can change the last bit."] = true
-  return own_call(ops.scaled_log, "$1, inverse_log($2)")
+  local form = call.arguments[2].value and "std::integral_constant<uint32_t, %s>()" or "%s"
+  return own_call(ops.scaled_log, "$1, " .. form:format "inverse_log($2)")
 end
 
 -- power_tile has only the accuracy of a bfloat16, and gives NaN for a negative power of 0.

@@ -1,4 +1,5 @@
 local compute = require "spec.support.compute"
+local matmul = require "bench.silicon.matmul"
 local replay = require "bench.silicon.replay"
 local support = require "spec.support"
 local tanto = require "tanto"
@@ -74,6 +75,38 @@ describe("the timing model", function()
     end
     -- Upstream's loop unpacks 2 + 4 tiles for such a block, and not 16.
     assert_between(6 * 32, 7 * 32, select(2, busy("lofi", BLOCK)))
+  end)
+
+  it("multiplies about as fast as TT-Metalium's published matmuls", function()
+    for _, case in ipairs(matmul.published) do
+      local modelled, published = timing.profiled(function()
+        return matmul.cycles(case)
+      end)
+      assert.near(1, modelled / published, 0.08)
+    end
+  end)
+
+  it("prices an init on the threads that run it", function()
+    local function busy(inits)
+      local llk = "compute_kernel_hw_startup(A, B, OUT) for _ = 1, 100 do %s end "
+      local report = timing.profiled(function()
+        local a = ("\0"):rep(2048)
+        return select(2, compute.run { llk = llk:format(inits), a = a, b = a })
+      end)
+      local threads = timing.find(report.kernels, { kernel = "math" }).threads
+      return { threads.unpack.busy, threads.math.busy, threads.pack.busy }
+    end
+    local none = busy ""
+    -- From docs/profiling.md.
+    for inits, costs in pairs {
+      ["add_tiles_init(A, B)"] = { 50, 50, 0 },
+      ["exp_tile_init()"] = { 0, 20, 0 },
+      ["reconfig_data_format_srca(B) pack_reconfig_data_format(OUT)"] = { 25, 0, 50 },
+    } do
+      for thread, cycles in ipairs(busy(inits)) do
+        assert.equal(100 * costs[thread], cycles - none[thread])
+      end
+    end
   end)
 
   it("stays near silicon on a sample of each published experiment", function()
@@ -261,22 +294,15 @@ describe("what the model cannot time", function()
     assert.matches("no cycles", tostring(report), 1, true)
   end
 
-  it("includes a spin on L1, even one that ends at its first look", function()
+  it("includes a poll of two words, even one that ends at its first look", function()
     local signal = "flag.write(4, flag, 0, 1, x, y); write_barrier();"
-    local function run(wait, waiter_first)
-      local program = handshake(10, signal, wait, waiter_first)
-      local clear = "void kernel(local<uint32> flag) { flag.set(0, 0); }"
-      tanto.launch { grid = "0-1,0", locals = program.locals, reader = { "c.cpp", source = clear } }
-      return launch(program, 1)
-    end
+    local wait = "while (flag.get(0) + flag.get(1) == 0) {}"
+    local clear = "void kernel(local<uint32> flag) { flag.set(0, 0); flag.set(1, 0); }"
     for _, waiter_first in ipairs { false, true } do
-      assert_no_cycles(
-        run("while (flag.get(0) == 0) {}", waiter_first),
-        "spins on L1 at waiter.cpp:2"
-      )
+      local program = handshake(10, signal, wait, waiter_first)
+      tanto.launch { grid = "0-1,0", locals = program.locals, reader = { "c.cpp", source = clear } }
+      assert_no_cycles(launch(program, 1), "polls at waiter.cpp:2")
     end
-    local counting = "uint32 n = 0; while (flag.get(0) == 0) n++; flag.set(1, n);"
-    assert_no_cycles(run(counting, true), "spins on L1 at waiter.cpp:2")
   end)
 
   it("does not include a loop that merely reads one word again", function()
@@ -285,9 +311,9 @@ describe("what the model cannot time", function()
     assert.is_number(launch(handshake(1, "", loop)).cycles)
   end)
 
-  it("includes polling a buffer", function()
+  it("includes a look at a pipe that the kernel does not repeat", function()
     local source =
-      '#include "dataflow_api.h"\nvoid kernel_main() {\nwhile (!cb_pages_reservable_at_back(0, 1)) {} }'
+      '#include "dataflow_api.h"\nvoid kernel_main() {\nif (cb_pages_available_at_front(0, 1)) cb_pop_front(0, 1); }'
     local report = launch {
       format = "float32",
       pipes = { p = { "input" } },

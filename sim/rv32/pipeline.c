@@ -1,0 +1,74 @@
+#include "sim/rv32/pipeline.h"
+
+#include "sim/tables/pipeline.h"
+
+static bool uses(const rv32_instruction *at, uint32_t reg) {
+  if (at->op == RV32_ECALL) return reg >= RV32_A0;
+  if (at->op == RV32_LI || at->op == RV32_JAL || at->op == RV32_FENCE) return false;
+  return at->rs1 == reg || (at->rs2 == reg && rv32_has_two_sources(at->op));
+}
+
+/* The wait is counted now, though it comes at the first use. Loads before that share it. */
+static uint32_t load_stall(sim_pace *pace, const rv32_instruction *load, uint64_t steps,
+                           uint32_t latency) {
+  uint32_t use = 1;
+  while (use < latency && load[use].op != RV32_BAD_JUMP && !uses(load + use, load->rd)) use++;
+  uint32_t stall = latency - use, shared = steps < pace->load_used_at ? pace->load_stall : 0;
+  if (stall <= shared) return 0;
+  if (shared == 0) pace->load_used_at = steps + use;
+  pace->load_stall = stall;
+  return stall - shared;
+}
+
+static uint32_t store_stall(sim_pace *pace, uint64_t steps) {
+  uint64_t now = steps + pace->stalls, start = sim_max(now, pace->next_store);
+  pace->next_store = start + SIM_L1_STORE_CYCLES;
+  return (uint32_t)(start - now);
+}
+
+static uint32_t divide_cycles(rv32_op op, uint32_t a, uint32_t b) {
+  bool is_signed = op == RV32_DIV || op == RV32_REM;
+  if (b <= 1 || (is_signed && a == 1U << 31 && b == UINT32_MAX)) return SIM_TRIVIAL_DIVIDE_CYCLES;
+  uint32_t size = is_signed && (int32_t)a < 0 ? 0 - a : a;
+  return (uint32_t)sim_max(SIM_LEAST_DIVIDE_CYCLES, 33 - (uint32_t)__builtin_clz(size | 1));
+}
+
+static void end_idling(sim_pace *pace, uint64_t steps) {
+  pace->idles = false;
+  pace->idled_until = steps + pace->stalls;
+}
+
+/* The ways out of a polling loop have joined by the time that another loop goes round twice. */
+static void jump_back_idly(sim_pace *pace, sim_site site, uint64_t steps) {
+  bool repeats = pace->jump_count == SIM_COUNT(pace->jumps);
+  for (uint32_t i = 0; i < pace->jump_count; i++) repeats |= pace->jumps[i] == site;
+  if (repeats) end_idling(pace, steps);
+  else pace->jumps[pace->jump_count++] = site;
+}
+
+void rv32_price(sim_kernel *kernel, const rv32_instruction *at, uint64_t steps) {
+  sim_pace *pace = &kernel->pace;
+  const uint32_t *x = rv32_hart_of(kernel)->x;
+  rv32_op op = at->op;
+  if (op == RV32_JAL || op == RV32_JALR || RV32_IS_BRANCH(op)) {
+    if (RV32_IS_BRANCH(op) && !rv32_is_taken(op, x[at->rs1], x[at->rs2])) return;
+    pace->stalls += SIM_JUMP_CYCLES - 1;
+    if (pace->idles && op != RV32_JALR && at->imm <= 0)
+      jump_back_idly(pace, (sim_site)(at - rv32_image_of(kernel)->instructions), steps);
+  } else if (RV32_IS_ACCESS(op)) {
+    bool in_ram = rv32_is_ram(x[at->rs1] + (uint32_t)at->imm);
+    if (op < RV32_SB)
+      pace->stalls +=
+          load_stall(pace, at, steps, in_ram ? SIM_RAM_LOAD_CYCLES : SIM_L1_LOAD_CYCLES);
+    else if (!in_ram) pace->stalls += store_stall(pace, steps);
+  } else if (op >= RV32_DIV && op <= RV32_REMU) {
+    pace->stalls += divide_cycles(op, x[at->rs1], x[at->rs2]) - 1;
+  } else if (op >= RV32_MUL && op < RV32_DIV) {
+    pace->stalls += SIM_MULTIPLY_CYCLES - 1;
+  }
+}
+
+void rv32_price_routine(sim_kernel *kernel, const sim_primitive *routine) {
+  if (kernel->pace.idles) end_idling(&kernel->pace, kernel->steps);
+  kernel->pace.stalls += routine->cycles;
+}

@@ -1,0 +1,14 @@
+/* Counts the cycles by which instructions stall the chip's pipeline, into the kernel's `pace`. */
+#pragma once
+
+#include "sim/rv32/image.h"
+
+/* The ops that can stall, other than an access. The interpreter's tables need it as a constant. */
+#define RV32_MAY_STALL(op)                                        \
+  ((op) == RV32_JAL || (op) == RV32_JALR || RV32_IS_BRANCH(op) || \
+   ((op) >= RV32_MUL && (op) <= RV32_REMU))
+
+/* Just before the instruction runs, with the kernel's steps so far. */
+void rv32_price(sim_kernel *kernel, const rv32_instruction *at, uint64_t steps);
+/* After a call that stands for a routine of the compiler's library. */
+void rv32_price_routine(sim_kernel *kernel, const sim_primitive *routine);

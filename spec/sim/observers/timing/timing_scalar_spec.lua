@@ -1,0 +1,61 @@
+-- The figures are those of the ISA documentation's account of the processors' pipeline.
+local tanto = require "tanto"
+local timing = require "spec.support.timing"
+
+local ROUNDS = 1000
+
+local function cycles_of(reader, settings)
+  return timing.profiled(function()
+    return tanto.launch { locals = { near = { size = 64, format = "uint32" } }, reader = reader }
+  end, settings, { check = "basic" }).cycles
+end
+
+-- What the instructions add to a round of a loop. They find 3 in a1, and 2^31 in a2.
+local function cost(instructions, settings)
+  local function with(text)
+    local source = ([[
+      void kernel_main() {
+        asm volatile("mv a0, %%0; li a1, 3; lui a2, 0x80000; sw a1, 0(a0); li a3, %d;"
+                     "9: %s; nop; nop; nop; nop; addi a3, a3, -1; bnez a3, 9b"
+                     :: "r"(get_arg_val<uint32_t>(0)) : "a0", "a1", "a2", "a3", "t1", "t2", "t3", "t4", "memory");
+      }]]):format(ROUNDS, text)
+    return cycles_of({ "loop.cpp", format = "metal", source = source, args = { "near" } }, settings)
+  end
+  return math.floor((with(instructions) - with "") / ROUNDS + 0.5)
+end
+
+describe("modelled scalar code", function()
+  for _, case in ipairs {
+    { "a multiplication", "mul t1, a1, a1; add t2, t1, t1", 2 + 1 },
+    { "divisions", "divu t1, a2, a1; remu t1, a1, a1; div t1, a2, zero", 33 + 6 + 2 },
+    { "jumps", "beq a1, a2, 1f; 1: bne a1, a2, 2f; 2: j 3f; 3:", 1 + 3 + 3 },
+    { "loads from RAM", "lw t1, -4(sp); mv t2, t1; lw t1, -4(sp); nop; mv t2, t1", 3 + 3 },
+    { "a load from L1", "lw t1, 0(a0); nop; nop; mv t2, t1", 8 + 1 },
+    { "loads that overlap", "lw t1, 0(a0); lw t2, 0(a0); mv t3, t1; mv t4, t2", 8 + 2 },
+    { "stores to L1", "sw a1, 0(a0); sw a1, 4(a0); sw a1, 8(a0)", 5 + 5 + 1 },
+  } do
+    it("prices " .. case[1], function()
+      assert.equal(case[3], cost(case[2]))
+    end)
+  end
+
+  it("takes as long under the checker", function()
+    assert.equal(
+      2 + 33 + 8 + 1,
+      cost("mul t1, a1, a1; divu t1, a2, a1; lw t1, 0(a0); mv t2, t1", { check = "strict" })
+    )
+  end)
+
+  it("prices floating point as a library's routines", function()
+    local function round(type, operator)
+      local source = ("void kernel(local<uint32> near) { %s x = 3, y = 3; "):format(type)
+        .. ("for (uint32 i = 0; i < %d; i++) x = x %s y; "):format(ROUNDS, operator)
+        .. "near.set(0, x > 1); }"
+      return cycles_of { "float.cpp", source = source } / ROUNDS
+    end
+    local integer = round("uint32", "+")
+    assert.near(5, integer, 2)
+    assert.near(90, round("float", "+") - integer, 10)
+    assert.near(230, round("float", "/") - integer, 10)
+  end)
+end)
