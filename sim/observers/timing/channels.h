@@ -32,14 +32,17 @@ typedef struct sim_channels {
 /* Of zeroed memory. */
 void sim_channels_init(sim_channels *channels);
 
-SIM_INLINE sim_claim sim_claim_of(sim_channels *channels, sim_traffic traffic, sim_way way) {
+/* In place: a copy of what was just stored in parts would stall the host. */
+SIM_INLINE void sim_claim_begin(sim_claim *claim, sim_channels *channels, sim_traffic traffic,
+                                sim_way way) {
   sim_leg first = way.legs[0], second = way.legs[1];
   uint32_t end = second.start + second.hops, exit = end < second.size ? end : end - second.size;
-  return (sim_claim){
-      {&channels->rings[traffic][first.ring], &channels->rings[traffic][second.ring]},
-      ((UINT64_C(1) << first.hops) - 1) << first.start |
-          ((UINT64_C(1) << second.hops) - 1) << (SIM_LEG_BITS + second.start) |
-          UINT64_C(1) << (2 * SIM_LEG_BITS + exit)};
+  claim->rings[0] = &channels->rings[traffic][first.ring];
+  claim->rings[1] = &channels->rings[traffic][second.ring];
+  claim->wanted = ((UINT64_C(1) << first.hops) - 1) << first.start |
+                  ((UINT64_C(1) << second.hops) - 1) << (SIM_LEG_BITS + second.start) |
+                  UINT64_C(1) << (2 * SIM_LEG_BITS + exit);
+  claim->held[0] = claim->held[1] = 0;
 }
 
 static inline uint64_t sim_taken(const sim_claim *claim, int channel) {

@@ -59,14 +59,14 @@ static double bank_cycles(const sim_packet *packet) {
 }
 
 /* The other way goes a write's acknowledgement, and came a read's request. */
-static inline sim_journey journey_of(const sim_packet *packet, sim_way way, double left,
+static inline sim_journey journey_of(const sim_packet *packet, const sim_way *way, double left,
                                      double done) {
   double landed =
-      done + latency(sim_hops_of(way)) + (packet->bank != SIM_NO_BANK ? DRAM_LATENCY : 0);
-  return (sim_journey){left, landed, landed + latency(sim_hops_back(way))};
+      done + latency(sim_hops_of(*way)) + (packet->bank != SIM_NO_BANK ? DRAM_LATENCY : 0);
+  return (sim_journey){left, landed, landed + latency(sim_hops_back(*way))};
 }
 
-sim_journey sim_network_respond(sim_network *network, const sim_packet *packet, sim_way way,
+sim_journey sim_network_respond(sim_network *network, const sim_packet *packet, const sim_way *way,
                                 double since, double now) {
   double cycles = NOC_FLIT * flits_of(packet), sending = cycles, fetched = now;
   if (packet->bank == SIM_NO_BANK) {
@@ -77,16 +77,16 @@ sim_journey sim_network_respond(sim_network *network, const sim_packet *packet, 
   }
   double sent = sim_later(fetched, use(&network->injects[packet->noc][packet->far], now, sending));
   link *exit = &network->ejects[packet->noc][packet->near];
-  double done = sim_later(sent, use_way(network, way, exit, now, cycles));
+  double done = sim_later(sent, use_way(network, *way, exit, now, cycles));
   return journey_of(packet, way, sim_later(now, done - NOC_BUFFER), done);
 }
 
-sim_journey sim_network_write(sim_network *network, const sim_packet *packet, sim_way way,
+sim_journey sim_network_write(sim_network *network, const sim_packet *packet, const sim_way *way,
                               double now) {
   double cycles = NOC_FLIT * flits_of(packet);
   link *exit = &network->ejects[packet->noc][packet->far];
   double passed = sim_later(use(&network->injects[packet->noc][packet->near], now, cycles),
-                            use_way(network, way, exit, now, cycles));
+                            use_way(network, *way, exit, now, cycles));
   double left = sim_later(now, passed - NOC_BUFFER);
   if (packet->bank == SIM_NO_BANK) return journey_of(packet, way, left, passed);
   double access = bank_cycles(packet), stored = use(&network->banks[packet->bank], now, access);

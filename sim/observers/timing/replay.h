@@ -185,7 +185,7 @@ bool replay_continue_burst(replay *r, replay_thread *thread);
 bool replay_barrier(replay *r, replay_thread *thread, const sim_action *action);
 
 /* replay_ports.c */
-void replay_issue(replay *r, replay_job job, double now);
+void replay_issue(replay *r, replay_thread *thread); /* the next packet of its burst */
 void replay_serve_port(replay *r, uint32_t index);
 
 /* replay_semaphores.c */

@@ -19,26 +19,24 @@ static inline void add_granted(replay *r, replay_port *port) {
 SIM_INLINE void start(replay *r, replay_port *port) {
   const sim_packet *packet = &port->first.packet;
   bool responds = packet->kind == SIM_RESPONSE;
-  port->way = sim_way_between(packet->noc, responds ? packet->far : packet->near,
-                              responds ? packet->near : packet->far);
-  port->claim = sim_claim_of(r->channels, responds ? SIM_RESPONSES : SIM_REQUESTS, port->way);
+  sim_way way = sim_way_between(packet->noc, responds ? packet->far : packet->near,
+                                responds ? packet->near : packet->far);
+  port->way = way;
+  sim_claim_begin(&port->claim, r->channels, responds ? SIM_RESPONSES : SIM_REQUESTS, way);
   if (packet->kind == SIM_MULTICAST) port->claim.wanted = 0;
   if (sim_claim_advance(&port->claim)) add_granted(r, port);
 }
 
-SIM_INLINE void add(replay *r, replay_port *port, replay_job job, double now) {
-  job.since = now;
-  if (port->count++ == 0) {
-    port->first = job;
-    port->last = &port->first;
-    start(r, port);
-    return;
+/* The caller fills in the rest, and starts the port if it is the only one. */
+SIM_INLINE replay_job *add(replay *r, replay_port *port, double now) {
+  replay_job *job = &port->first;
+  if (port->count++ > 0) {
+    job = r->free_job ? r->free_job : r->unused_jobs++;
+    if (r->free_job) r->free_job = job->next;
+    port->last->next = job;
   }
-  replay_job *queued = r->free_job;
-  if (queued) r->free_job = queued->next;
-  else queued = r->unused_jobs++;
-  *queued = job;
-  port->last = port->last->next = queued;
+  job->since = now;
+  return port->last = job;
 }
 
 /* Its first packet has left. */
@@ -73,16 +71,18 @@ static inline bool has_room(const replay_port *target, const sim_packet *read) {
 
 /* If the target has no room for it, it stays where it is, and blocks its way. */
 static void deliver_header(replay *r, replay_port *port, double now) {
-  replay_job job = port->first;
-  replay_port *target = port_at(r, SIM_RESPONSES, job.packet.noc, job.packet.far);
-  if (!has_room(target, &job.packet)) {
+  const replay_job *header = &port->first;
+  replay_port *target = port_at(r, SIM_RESPONSES, header->packet.noc, header->packet.far);
+  if (!has_room(target, &header->packet)) {
     target->held_up = port;
     return;
   }
-  job.thread->flows[job.flow].queued--;
-  tell_sender(r, &job, now);
-  job.packet.kind = SIM_RESPONSE;
-  add(r, target, job, now);
+  header->thread->flows[header->flow].queued--;
+  tell_sender(r, header, now);
+  replay_job *response = add(r, target, now);
+  *response = (replay_job){header->packet, header->flow, .since = now, header->thread};
+  response->packet.kind = SIM_RESPONSE;
+  if (target->count == 1) start(r, target);
   move_on(r, port);
 }
 
@@ -90,9 +90,9 @@ SIM_INLINE void send(replay *r, replay_port *port, double now) {
   const replay_job *job = &port->first;
   const sim_packet *packet = &job->packet;
   sim_journey journey = packet->kind == SIM_RESPONSE
-                            ? sim_network_respond(r->network, packet, port->way, job->since, now)
+                            ? sim_network_respond(r->network, packet, &port->way, job->since, now)
                         : packet->kind == SIM_UNICAST
-                            ? sim_network_write(r->network, packet, port->way, now)
+                            ? sim_network_write(r->network, packet, &port->way, now)
                             : sim_network_multicast(r->network, r->chip, packet, now);
   replay_flow *flow = &job->thread->flows[job->flow];
   flow->left = journey.left;
@@ -100,8 +100,10 @@ SIM_INLINE void send(replay *r, replay_port *port, double now) {
   flow->queued -= packet->kind != SIM_RESPONSE;
   flow->unsent--;
   tell_sender(r, job, now);
-  replay_plan(r, port->time = journey.left, who_is(r, port));
   if (job->landing) replay_plan(r, r->landings[job->landing].time = journey.landed, job->landing);
+  /* A short packet may go straight into the routers' buffers. */
+  if (journey.left <= now) move_on(r, port);
+  else replay_plan(r, port->time = journey.left, who_is(r, port));
 }
 
 static void send_granted(replay *r, double now) {
@@ -113,30 +115,42 @@ static void send_granted(replay *r, double now) {
   }
 }
 
-void replay_issue(replay *r, replay_job job, double now) {
-  replay_flow *flow = &job.thread->flows[job.flow];
-  sim_packet *packet = &job.packet;
+void replay_issue(replay *r, replay_thread *thread) {
+  const replay_burst *burst = &thread->burst;
+  const sim_packet *packet = &burst->packet;
+  uint8_t far = burst->stops[burst->target], kind = packet->kind;
   replay_port *port = port_at(r, SIM_REQUESTS, packet->noc, packet->near);
-  flow->unsent++;
   /* Most headers meet nothing, and take no time. */
-  if (packet->kind == SIM_READ_HEADER && port->count == 0) {
-    replay_port *target = port_at(r, SIM_RESPONSES, packet->noc, packet->far);
-    sim_claim claim = sim_claim_of(r->channels, SIM_REQUESTS,
-                                   sim_way_between(packet->noc, packet->near, packet->far));
+  if (kind == SIM_READ_HEADER && port->count == 0) {
+    replay_port *target = port_at(r, SIM_RESPONSES, packet->noc, far);
+    sim_claim claim;
+    sim_claim_begin(&claim, r->channels, SIM_REQUESTS,
+                    sim_way_between(packet->noc, packet->near, far));
     if (has_room(target, packet) && !sim_obstacles(&claim)) {
-      packet->kind = SIM_RESPONSE;
+      kind = SIM_RESPONSE;
       port = target;
     }
   }
-  flow->queued += packet->kind != SIM_RESPONSE;
-  add(r, port, job, now);
-  send_granted(r, now);
+  thread->flows[burst->flow].unsent++;
+  thread->flows[burst->flow].queued += kind != SIM_RESPONSE;
+  replay_job *job = add(r, port, thread->time);
+  job->packet = *packet;
+  job->packet.kind = kind;
+  job->packet.far = far;
+  if (packet->bank != SIM_NO_BANK) job->packet.bank = burst->target;
+  job->flow = burst->flow;
+  job->thread = thread;
+  job->landing = thread->signal.bytes ? replay_new_landing(r, thread) : 0;
+  if (port->count > 1) return;
+  start(r, port);
+  send_granted(r, thread->time);
 }
 
 void replay_serve_port(replay *r, uint32_t index) {
   replay_port *port = &r->ports[index];
   double now = port->time;
-  sim_event_queue_set(&r->events, who_is(r, port), SIM_NEVER);
   move_on(r, port);
   send_granted(r, now);
+  /* Mostly its next packet has taken its place. */
+  if (port->time == now) sim_event_queue_cancel(&r->events, who_is(r, port));
 }

@@ -27,22 +27,13 @@ void replay_begin_burst(const replay *r, replay_thread *thread) {
   thread->linked = action->flags & SIM_LINKED;
 }
 
-SIM_INLINE void issue(replay *r, replay_thread *thread) {
-  const replay_burst *burst = &thread->burst;
-  replay_job job = {burst->packet, burst->flow, .thread = thread};
-  job.packet.far = burst->stops[burst->target];
-  if (job.packet.bank != SIM_NO_BANK) job.packet.bank = burst->target;
-  if (thread->signal.bytes) job.landing = replay_new_landing(r, thread);
-  replay_issue(r, job, thread->time);
-}
-
 /* A thread whose queue is full needs no turn to find that out: only a port can make room. */
 bool replay_continue_burst(replay *r, replay_thread *thread) {
   replay_burst *burst = &thread->burst;
   for (const replay_flow *flow = &thread->flows[burst->flow];;) {
     if (flow->queued == burst->most_queued) thread->awaited_flow = flow;
     if (thread->awaited_flow || !replay_has_turn(r, thread)) return false;
-    issue(r, thread);
+    replay_issue(r, thread);
     if (--burst->left == 0) break;
     uint32_t next = burst->target + burst->step;
     burst->target = (uint8_t)(next >= burst->target_count ? next - burst->target_count : next);

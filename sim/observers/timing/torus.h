@@ -26,19 +26,18 @@ static inline sim_xy sim_places_of(uint32_t noc, uint32_t stop) {
 
 /* The links from place `start` on. Past the ring's `size`, they go round. */
 typedef struct sim_leg {
-  uint8_t ring, size, start, hops;
+  uint32_t ring, size, start, hops;
 } sim_leg;
 
 /* Along an axis, at the place `across` on the other axis. */
-static inline uint8_t sim_ring_of(uint32_t noc, uint32_t axis, uint32_t across) {
-  return (uint8_t)((noc * 2 + axis) * SIM_LONGEST_RING + across);
+static inline uint32_t sim_ring_of(uint32_t noc, uint32_t axis, uint32_t across) {
+  return (noc * 2 + axis) * SIM_LONGEST_RING + across;
 }
 
 static inline sim_leg sim_leg_of(uint32_t noc, uint32_t axis, uint32_t across, uint32_t from,
                                  uint32_t to) {
   uint32_t size = axis == SIM_ALONG_X ? SIM_TORUS_WIDTH : SIM_TORUS_HEIGHT;
-  return (sim_leg){sim_ring_of(noc, axis, across), (uint8_t)size, (uint8_t)from,
-                   (uint8_t)(to - from + (to < from ? size : 0))};
+  return (sim_leg){sim_ring_of(noc, axis, across), size, from, to - from + (to < from ? size : 0)};
 }
 
 typedef struct sim_way {
