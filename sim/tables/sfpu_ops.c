@@ -6,6 +6,8 @@ const char *const sim_sfpu_shape_names[] = {"slot", "scalar", "exponent", "pair"
 /* An instruction takes 32 cycles for a tile. The first two are estimates: a load, a store and a few
    instructions, or else a polynomial. */
 enum { SIMPLE = 5 * 32, SERIES = 26 * 32, DIVISION = 1475 };
+/* The instructions that upstream's code runs for a vector of bfloat16, in its default mode. */
+#define COUNTED(instructions) ((instructions)*32)
 
 #define INIT(name) .init = name "_tile_init", .family = name
 #define AS(name) .stem = name, .metal = name "_tile", INIT(name)

@@ -15,16 +15,16 @@
   X(abs, SLOT, BOTH, SIMPLE, "y = |x|", SMALL) \
   X(acos, SLOT, FLOATS, SERIES, "y = acos(x)", IN("trigonometry")) \
   X(asin, SLOT, FLOATS, SERIES, "y = asin(x)", IN("trigonometry")) \
-  X(atan, SLOT, FLOATS, SERIES, "y = atan(x)", IN("trigonometry"), LOADS(RECIPROCAL), ROUNDS(AWAY)) \
-  X(ceil, SLOT, FLOATS, SERIES, "y = ceil(x)", INIT("rounding_op"), IN("rounding")) \
-  X(cos, SLOT, FLOATS, SERIES, "y = cos(x)", IN("trigonometry"), BY_OPTION) \
+  X(atan, SLOT, FLOATS, COUNTED(58), "y = atan(x)", IN("trigonometry"), LOADS(RECIPROCAL), ROUNDS(AWAY)) \
+  X(ceil, SLOT, FLOATS, COUNTED(15), "y = ceil(x)", INIT("rounding_op"), IN("rounding")) \
+  X(cos, SLOT, FLOATS, COUNTED(36), "y = cos(x)", IN("trigonometry"), BY_OPTION) \
   X(eqz, SLOT, BOTH, SIMPLE, "y = 1 if x == 0, else 0", IN("comp")) \
   X(erf, SLOT, FLOATS, SERIES, "y = erf(x)", IN("erf_erfc"), MODES(APPROXIMATE)) \
   X(erfc, SLOT, FLOATS, SERIES, "y = 1 - erf(x)", IN("erf_erfc"), MODES(APPROXIMATE)) \
   X(erfinv, SLOT, FLOATS, SERIES, "y = erfinv(x), the inverse of erf", IN("erfinv"), LOADS(LOG)) \
-  X(exp, SLOT, FLOATS, SERIES, "y = exp(x)", IN("exp"), MODES(FAST), LOADS(RECIPROCAL), UNREAD, ROUNDS(AWAY)) \
+  X(exp, SLOT, FLOATS, COUNTED(29), "y = exp(x)", IN("exp"), MODES(FAST), LOADS(RECIPROCAL), UNREAD, ROUNDS(AWAY)) \
   X(exp2, SLOT, FLOATS, 863, "y = 2^x", CONSTANTS, ROUNDS(AWAY)) \
-  X(expm1, SLOT, FLOATS, SERIES, "y = exp(x) - 1", MODES(PRECISE), CONSTANTS, ROUNDS(AWAY)) \
+  X(expm1, SLOT, FLOATS, COUNTED(47), "y = exp(x) - 1", MODES(PRECISE), CONSTANTS, ROUNDS(AWAY)) \
   X(floor, SLOT, FLOATS, 520, "y = floor(x)", INIT("rounding_op"), IN("rounding")) \
   X(gelu, SLOT, FLOATS, SERIES, "y = gelu(x), in its tanh form", IN("gelu"), MODES(APPROXIMATE)) \
   X(gez, SLOT, BOTH, SIMPLE, "y = 1 if x >= 0, else 0", IN("comp")) \
@@ -36,26 +36,26 @@
   X(isneginf, SLOT, FLOATS, SIMPLE, "y = 1 if x is -inf, else 0", IN("isinf_isnan")) \
   X(isposinf, SLOT, FLOATS, SIMPLE, "y = 1 if x is +inf, else 0", IN("isinf_isnan")) \
   X(lez, SLOT, BOTH, SIMPLE, "y = 1 if x <= 0, else 0", IN("comp")) \
-  X(log, SLOT, FLOATS, SERIES, "y = log(x)", MODES(PRECISE), LOADS(LOG), ROUNDS(AWAY)) \
-  X(log1p, SLOT, FLOATS, SERIES, "y = log(1 + x)", IN("log1p"), MODES(PRECISE), LOADS(LOG), ROUNDS(AWAY)) \
+  X(log, SLOT, FLOATS, COUNTED(48), "y = log(x)", MODES(PRECISE), LOADS(LOG), ROUNDS(AWAY)) \
+  X(log1p, SLOT, FLOATS, COUNTED(59), "y = log(1 + x)", IN("log1p"), MODES(PRECISE), LOADS(LOG), ROUNDS(AWAY)) \
   X(logical_not, SLOT, BOTH, SIMPLE, "y = 0 if x != 0, else 1", AS("logical_not_unary"), IN("logical_not_noti")) \
   X(ltz, SLOT, BOTH, SIMPLE, "y = 1 if x < 0, else 0", IN("comp")) \
   X(negative, SLOT, BOTH, SIMPLE, "y = -x", IN("negative"), SMALL) \
   X(nez, SLOT, BOTH, SIMPLE, "y = 1 if x != 0, else 0", IN("comp")) \
-  X(recip, SLOT, FLOATS, SERIES, "y = 1/x", IN("recip"), MODES(LEGACY), LOADS(RECIPROCAL), BY_OPTION, ROUNDS(AWAY)) \
+  X(recip, SLOT, FLOATS, COUNTED(39), "y = 1/x", IN("recip"), MODES(LEGACY), LOADS(RECIPROCAL), BY_OPTION, ROUNDS(AWAY)) \
   X(relu, SLOT, BOTH, SIMPLE, "y = 0 if x < 0, else x", IN("relu"), SWAPS) \
   X(round, SLOT, FLOATS, SERIES, "y = the whole number nearest x, ties to even", INIT("rounding_op"), IN("rounding")) \
-  X(rsqrt, SLOT, FLOATS, SERIES, "y = 1/sqrt(x)", IN("rsqrt"), MODES(PRECISE), LOADS(ROOT), BY_OPTION, ROUNDS(AWAY)) \
-  X(sigmoid, SLOT, FLOATS, SERIES, "y = 1/(1+exp(-x))", MODES(PRECISE), LOADS(RECIPROCAL), ROUNDS(AWAY)) \
+  X(rsqrt, SLOT, FLOATS, COUNTED(32), "y = 1/sqrt(x)", IN("rsqrt"), MODES(PRECISE), LOADS(ROOT), BY_OPTION, ROUNDS(AWAY)) \
+  X(sigmoid, SLOT, FLOATS, COUNTED(44), "y = 1/(1+exp(-x))", MODES(PRECISE), LOADS(RECIPROCAL), ROUNDS(AWAY)) \
   X(sign, SLOT, BOTH, SIMPLE, "y = -1 if x < 0, 1 if x > 0, 0 if x == 0", ) \
   X(signbit, SLOT, BOTH, SIMPLE, "y = 1 if the sign bit of x is set, else 0", ) \
   X(silu, SLOT, FLOATS, 1387, "y = x/(1+exp(-x))", LOADS(RECIPROCAL), ROUNDS(AWAY)) \
   X(sin, SLOT, FLOATS, 838, "y = sin(x)", IN("trigonometry"), BY_OPTION) \
-  X(sqrt, SLOT, FLOATS, SERIES, "y = sqrt(x)", IN("sqrt"), MODES(PRECISE), LOADS(ROOT), BY_OPTION, ROUNDS(AWAY)) \
+  X(sqrt, SLOT, FLOATS, COUNTED(30), "y = sqrt(x)", IN("sqrt"), MODES(PRECISE), LOADS(ROOT), BY_OPTION, ROUNDS(AWAY)) \
   X(square, SLOT, BOTH, SIMPLE, "y = x^2", SMALL) \
-  X(tan, SLOT, FLOATS, SERIES, "y = tan(x)", IN("trigonometry"), BY_OPTION) \
+  X(tan, SLOT, FLOATS, COUNTED(97), "y = tan(x)", IN("trigonometry"), BY_OPTION) \
   X(tanh, SLOT, FLOATS, 767, "y = tanh(x)", MODES(PRECISE), CONSTANTS, ROUNDS(AWAY)) \
-  X(trunc, SLOT, FLOATS, SERIES, "y = x, rounded towards 0", INIT("rounding_op"), IN("rounding")) \
+  X(trunc, SLOT, FLOATS, COUNTED(11), "y = x, rounded towards 0", INIT("rounding_op"), IN("rounding")) \
   X(acosh, SLOT, FLOATS, SERIES, "y = acosh(x)", METAL_ONLY, LOADS(ROOT), BY_OPTION) \
   X(asinh, SLOT, FLOATS, SERIES, "y = asinh(x)", METAL_ONLY, LOADS(ROOT), BY_OPTION) \
   X(atanh, SLOT, FLOATS, SERIES, "y = atanh(x)", METAL_ONLY, LOADS(RECIPROCAL), BY_OPTION) \
@@ -71,15 +71,15 @@
   X(rsub_scalar, SCALAR, FLOATS, SIMPLE, "y = param - x", BINOP("rsub")) \
   X(mul_scalar, SCALAR, FLOATS, SIMPLE, "y = x * param", BINOP("mul")) \
   X(div_scalar, SCALAR, FLOATS, DIVISION, "y = x / param", TANTO_ONLY("div_unary"), INIT("binop_with_scalar")) \
-  X(elu, SCALAR, FLOATS, SERIES, "y = param * (exp(x) - 1) if x <= 0, else x", IN("elu"), ROUNDS(BELOW_ZERO)) \
+  X(elu, SCALAR, FLOATS, COUNTED(36), "y = param * (exp(x) - 1) if x <= 0, else x", IN("elu"), ROUNDS(BELOW_ZERO)) \
   X(fill, SCALAR, FLOATS, SIMPLE, "y = param", .metal = "fill_tile_bitcast", .only_writes = true, IN("fill"), SMALL) \
   X(heaviside, SCALAR, FLOATS, SIMPLE, "y = 0 if x < 0, 1 if x > 0, param if x == 0", ) \
   X(leaky_relu, SCALAR, FLOATS, SIMPLE, "y = param * x if x <= 0, else x", IN("relu")) \
-  X(log_with_base, SCALAR, FLOATS, SERIES, "y = log(x) / log(param)", TANTO_ONLY("log_with_base"), MODES(PRECISE), LOADS(LOG), ROUNDS(AWAY)) \
+  X(log_with_base, SCALAR, FLOATS, COUNTED(48), "y = log(x) / log(param)", TANTO_ONLY("log_with_base"), MODES(PRECISE), LOADS(LOG), ROUNDS(AWAY)) \
   X(relu_max, SCALAR, FLOATS, SIMPLE, "y = param if x > param, 0 if x < 0, else x", IN("relu")) \
   X(relu_min, SCALAR, FLOATS, SIMPLE, "y = 0 if x < param, else x", TANTO_ONLY("relu_min")) \
   X(power, EXPONENT, FLOATS, SERIES, "y = x^n", LOADS(POWER), ROUNDS(AWAY)) \
-  X(scaled_log, SCALAR, FLOATS, SERIES, "y = log(x) * param", AS("log_with_base"), METAL_ONLY, MODES(PRECISE), LOADS(LOG), ROUNDS(AWAY)) \
+  X(scaled_log, SCALAR, FLOATS, COUNTED(48), "y = log(x) * param", AS("log_with_base"), METAL_ONLY, MODES(PRECISE), LOADS(LOG), ROUNDS(AWAY)) \
   X(at_least, SCALAR, FLOATS, SIMPLE, "y = param if x < param, else x", AS("relu_min"), METAL_ONLY, SWAPS) \
   X(by_inverse, SCALAR, FLOATS, SIMPLE, "y = x * param, the divisor's inverse", BINOP("div"), METAL_ONLY) \
   X(max_scalar, SCALAR, FLOATS, SIMPLE, "y = max(x, param)", AS("unary_max"), METAL_ONLY, SPOILS(CONSTANTS), SWAPS) \
@@ -100,7 +100,7 @@
   X(rsub_dst, PAIR, BOTH, SIMPLE, "y = b - a", BINARY("rsub"), SMALL) \
   X(mul_dst, PAIR, BOTH, SIMPLE, "y = a * b", BINARY("mul"), ROUNDS(TO_EVEN)) \
   X(div_dst, PAIR, FLOATS, DIVISION, "y = a / b", BINARY("div"), LOADS(RECIPROCAL), ROUNDS(TO_EVEN)) \
-  X(power_dst, PAIR, FLOATS, SERIES, "y = a^b", AS("power_binary"), IN_BINARY, LOADS(POWER), ROUNDS(AWAY)) \
+  X(power_dst, PAIR, FLOATS, COUNTED(107), "y = a^b", AS("power_binary"), IN_BINARY, LOADS(POWER), ROUNDS(AWAY)) \
   X(max_dst, PAIR, BOTH, SIMPLE, "y = max(a, b)", AS("max"), .metal = "binary_max_tile", INIT("binary_max"), .header = "binary_max_min.h", SWAPS, SMALL) \
   X(min_dst, PAIR, BOTH, SIMPLE, "y = min(a, b)", AS("min"), .metal = "binary_min_tile", INIT("binary_min"), .header = "binary_max_min.h", SWAPS, SMALL) \
   X(xlogy, PAIR, FLOATS, SERIES, "y = a * log(b)", BINARY("xlogy"), METAL_ONLY, CONSTANTS) \
