@@ -33,18 +33,22 @@ for _, case in ipairs(matmul.published) do
 end
 tanto.configure { profile = false }
 
+-- The replay has one thread, however many the run has.
 local function compare(name, run)
-  measure.ratio {
-    name = "profiled " .. name,
-    work = function()
-      tanto.configure { profile = true }
-      run()
-      tanto.configure { profile = false }
-    end,
-    baseline_name = "a plain run",
-    baseline = run,
-    target = 5,
-  }
+  for _, threads in ipairs { 1, tanto.settings().threads } do
+    tanto.configure { threads = threads }
+    measure.ratio {
+      name = "profiled " .. name,
+      work = function()
+        tanto.configure { profile = true }
+        run()
+        tanto.configure { profile = false }
+      end,
+      baseline_name = threads == 1 and "a plain run, 1 thread" or "a plain run",
+      baseline = run,
+      target = 5,
+    }
+  end
 end
 
 local function overhead_of(name, shape, layout, op)

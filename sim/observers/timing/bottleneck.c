@@ -30,15 +30,18 @@ static void add_line(sim_text *text, const sim_timing *timing, sim_thread_kind t
   if (most && most->call) sim_text_add(text, ", in %s()", most->call);
 }
 
-static void add_link(sim_text *text, const sim_arch *arch, size_t index) {
-  size_t kind = index % SIM_LINK_KINDS, stop = index / SIM_LINK_KINDS % SIM_STOPS;
-  size_t noc = index / SIM_LINK_KINDS / SIM_STOPS;
-  sim_xy at = sim_stop_xy((uint32_t)stop);
+static void add_stop(sim_text *text, const sim_arch *arch, uint32_t stop) {
+  sim_xy at = sim_stop_xy(stop);
   int core = sim_core_at(arch, at);
-  const char *along = kind == SIM_ALONG_X ? "along x " : kind == SIM_ALONG_Y ? "along y " : "";
-  sim_text_add(text, "NoC %zu's link %s%s ", noc, along, kind == SIM_EJECT ? "into" : "out of");
   if (core >= 0) at = sim_logical_xy(arch, (uint32_t)core);
   sim_text_add(text, "%s (%u,%u)", core >= 0 ? "core" : "the router at physical", at.x, at.y);
+}
+
+static void add_link(sim_text *text, const sim_arch *arch, size_t index) {
+  size_t kind = index % SIM_LINK_KINDS, noc = index / SIM_LINK_KINDS / SIM_STOPS;
+  const char *along = kind == SIM_ALONG_X ? "along x " : kind == SIM_ALONG_Y ? "along y " : "";
+  sim_text_add(text, "NoC %zu's link %s%s ", noc, along, kind == SIM_EJECT ? "into" : "out of");
+  add_stop(text, arch, index / SIM_LINK_KINDS % SIM_STOPS);
 }
 
 void sim_describe_bottleneck(sim_text *text, const sim_timing *timing, const sim_arch *arch) {
@@ -69,6 +72,12 @@ void sim_describe_bottleneck(sim_text *text, const sim_timing *timing, const sim
     sim_text_add(text, "%s: ", to_dram ? "the NoC's bandwidth to DRAM" : "the NoC's bandwidth");
     add_link(text, arch, (size_t)(link - links));
     sim_text_add(text, " is busy %u%% of the time", percent(*link, cycles));
+  } else if (timing->most_blocked.cycles >= SATURATED * cycles) {
+    sim_text_add(text, "the NoC's congestion: on NoC %u, the packets from ",
+                 timing->most_blocked.noc);
+    add_stop(text, arch, timing->most_blocked.stop);
+    sim_text_add(text, " wait for others %u%% of the time",
+                 percent(timing->most_blocked.cycles, cycles));
   } else {
     sim_text_add(text, "waiting, since nothing is saturated: even ");
     add_thread(text, track, arch);

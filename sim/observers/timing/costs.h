@@ -41,7 +41,7 @@
 #define L1_RESPONSE_BYTES_PER_CYCLE 28.8
 #define DRAM_BYTES_PER_CYCLE 22.2
 #define DRAM_LATENCY 55.0
-#define DRAM_BUFFER_BYTES 2048.0 /* by which a bank may be ahead of the NoC, or behind it */
+#define DRAM_BUFFER_BYTES 1024.0 /* by which a bank may be ahead of the NoC, or behind it */
 #define DRAM_LEAST_ACCESS 8.5
 #define DRAM_WHOLE_WRITE_BYTES 128U /* a shorter write must read, modify and write */
 #define DRAM_PARTIAL_WRITE 64.0

@@ -95,7 +95,7 @@ sim_journey sim_network_write(sim_network *network, const sim_packet *packet, co
 }
 
 /* A multicast goes along x to its rectangle's first column, along that column to the last row, and
-   from there along each row. */
+   from there along each row. It is taken to serve the cores that it passes on the way. */
 typedef struct tree {
   sim_leg legs[2 + SIM_TORUS_HEIGHT];
   uint32_t leg_count, depth;
@@ -111,9 +111,11 @@ static tree tree_of(const sim_packet *packet) {
   tree t = {{sim_leg_of(noc, SIM_ALONG_X, from.y, from.x, first.x),
              sim_leg_of(noc, SIM_ALONG_Y, first.x, from.y, last_row)},
             2};
-  for (uint32_t y = first.y; y <= last.y; y++)
-    t.legs[t.leg_count++] = sim_leg_of(noc, SIM_ALONG_X, y, first.x, last.x);
-  t.depth = t.legs[0].hops + t.legs[1].hops + t.legs[2].hops;
+  t.depth = t.legs[0].hops + t.legs[1].hops + last.x - first.x;
+  for (uint32_t y = first.y; y <= last.y; y++) {
+    bool has_passed = y == from.y && from.x > first.x && from.x < last.x;
+    t.legs[t.leg_count++] = sim_leg_of(noc, SIM_ALONG_X, y, first.x, has_passed ? from.x : last.x);
+  }
   return t;
 }
 

@@ -223,6 +223,12 @@ static sim_replay_end conclude(replay *r, uint32_t *stuck) {
       end = fmax(end, thread->flows[i].completed);
   }
   r->timing->cycles = (uint64_t)ceil(end);
+  for (uint32_t i = 0; i < REPLAY_PORTS; i++) {
+    if (r->ports[i].blocked <= r->timing->most_blocked.cycles) continue;
+    r->timing->most_blocked.noc = i / SIM_STOPS % SIM_NOCS;
+    r->timing->most_blocked.stop = i % SIM_STOPS;
+    r->timing->most_blocked.cycles = r->ports[i].blocked;
+  }
   sim_network_tally(r->network, r->timing->link_use);
   if (r->out_of_memory) return SIM_REPLAY_NO_MEMORY;
   if (sim_cancelled(r->chip)) return SIM_REPLAY_CANCELLED;

@@ -96,7 +96,8 @@ enum { REPLAY_JOBS_AT_TARGETS = SIM_NOCS * SIM_STOPS * NOC_READS_AT_BANK };
 typedef struct replay_port {
   sim_claim claim; /* it comes first, and stands for the port */
   sim_way way;
-  double time;      /* when the packet that it is sending will have left */
+  double time;      /* when the last packet left, or will have */
+  double blocked;   /* the cycles in which its first packet waited for others */
   replay_job first; /* kept here, to be at hand when its turn comes */
   replay_job *last;
   uint32_t count;

@@ -110,6 +110,8 @@ static void send_granted(replay *r, double now) {
   while (r->granted) {
     replay_port *port = (replay_port *)r->granted;
     r->granted = port->claim.next;
+    port->blocked += now - sim_later(port->first.since, port->time);
+    port->time = now;
     if (port->first.packet.kind == SIM_READ_HEADER) deliver_header(r, port, now);
     else send(r, port, now);
   }

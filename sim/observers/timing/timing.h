@@ -59,6 +59,10 @@ typedef struct sim_timing {
   sim_line_time *lines;
   uint32_t line_count, line_capacity;
   double link_use[SIM_LINKS]; /* the cycles in which each carried something */
+  struct {
+    uint32_t noc, stop;
+    double cycles;
+  } most_blocked; /* of those that send: whose packets waited longest for others */
 } sim_timing;
 
 typedef struct sim_profile sim_profile;

@@ -100,3 +100,78 @@ describe("a modelled loop of transfers", function()
     assert.is_true(into.utilisation <= 1)
   end)
 end)
+
+describe("modelled contention", function()
+  local SOURCE = "void kernel(local<uint8> near, local<uint8> far, uint32 core_index) { %s\n"
+    .. "read_barrier(); write_barrier(); }"
+
+  -- Each kernel is a grid and a body. Gives when each core's ends, by its "x,y".
+  local function ends_of(kernels, noc)
+    local list = {}
+    for grid, body in pairs(kernels) do
+      list[#list + 1] = { "traffic.cpp", grid = grid, noc = noc or 0, source = SOURCE:format(body) }
+    end
+    local report = timing.profiled(function()
+      local locals = { near = 8192, far = 8192 }
+      return tanto.launch { grid = "8x8", format = "uint8", locals = locals, writer = list }
+    end)
+    local ends = {}
+    for _, kernel in ipairs(report.kernels) do
+      ends[kernel.x .. "," .. kernel.y] = kernel.busy + kernel.waiting
+    end
+    return ends, report
+  end
+
+  local PACKET = 257 * 1.025
+
+  local function writes(count, x, y)
+    return loop(count, ("near.write(0, far, 0, 8192, %d, %d);"):format(x, y))
+  end
+
+  it("halves a stream's share at each merge", function()
+    -- The nearest has every other turn. Once it has finished, the other two share alike.
+    local ends = ends_of { ["0-2,0"] = writes(100, 4, 1) }
+    assert.near(200, ends["2,0"] / PACKET, 3)
+    assert.near(300, ends["1,0"] / PACKET, 3)
+    assert.near(300, ends["0,0"] / PACKET, 3)
+  end)
+
+  it("holds up a stream that shares a link with a blocked one", function()
+    -- Core (1,0) shares a link with (0,0) alone, which waits for its turns further on.
+    local pair = { ["0,0"] = writes(100, 4, 3), ["1,0"] = writes(100, 3, 1) }
+    assert.near(200, ends_of(pair)["1,0"] / PACKET, 4)
+    pair["3,1"] = writes(400, 4, 3)
+    assert.is_true(ends_of(pair)["1,0"] / PACKET > 200)
+    pair["2,2"] = writes(400, 4, 3)
+    assert.is_true(ends_of(pair)["1,0"] / PACKET > 380)
+  end)
+
+  it("lets multicasts take turns only where their trees meet", function()
+    local function along(y)
+      return loop(50, ("near.write_mcast(0, far, 0, 32, 3, %d, 4, %d, 2);"):format(y, y))
+    end
+    local alone = ends_of({ ["1,0"] = along(1) })["1,0"]
+    assert.near(alone, ends_of({ ["1,0"] = along(1), ["1,1"] = along(2) })["1,0"], 10)
+    assert.is_true(ends_of({ ["0-1,0"] = along(1) })["1,0"] > 1.8 * alone)
+  end)
+
+  it("never deadlocks, and never overfills a link", function()
+    local random = [[
+      uint32 state = core_index * 977 + 1;
+      for (uint32 i = 0; i < 150; i++) {
+        state = state * 1664525 + 1013904223;
+        uint32 x = state >> 29, y = state >> 26 & 7, bytes = 16 << (state >> 16) % 10;
+        x += 1 + x / 4; y += 1 + y / 5;
+        if (state >> 25 & 1) near.read(0, far, 0, bytes, x, y);
+        else far.write(0, far, 0, bytes, x, y);
+      }]]
+    for noc = 0, 1 do
+      local _, report = ends_of({ ["8x8"] = random }, noc)
+      assert.is_nil(report.unmodelled)
+      assert.matches("the NoC", report.bottleneck)
+      for _, link in ipairs(report.links) do
+        assert.is_true(link.utilisation <= 1)
+      end
+    end
+  end)
+end)
