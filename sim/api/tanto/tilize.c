@@ -32,8 +32,9 @@ static const sim_primitive rows[] = {
     {"untilize_block", "pipe src, uint32 tiles, pipe dst", SIM_IN_MATH, convert_block,
      "Turns `tiles` tiles into 32 rows.", UNTILIZE, .moves_rows = true},
     {"pack_untilize_block", "pipe src, uint32 tiles, pipe dst", SIM_IN_MATH, convert_block,
-     "Turns `tiles` tiles into 32 rows on the packer, which is faster on the chip.", PACK_UNTILIZE,
-     .moves_rows = true},
+     "Turns `tiles` tiles into 32 rows on the packer, which is faster if `tiles` is a constant "
+     "that fits DST.",
+     PACK_UNTILIZE, .moves_rows = true},
 };
 SIM_GROUP(tanto_tilize) {
   SIM_ADD_ROWS(SIM_FOR_TANTO, rows);
