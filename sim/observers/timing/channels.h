@@ -1,17 +1,12 @@
 /* Virtual channels, which decide who waits for whom. A packet takes one on each link of its way, in
    order, and keeps them all until its tail has passed. So one that waits blocks the links behind
-   it. Those that wait at a router take turns, which halves a stream's share at every merge.
-
-   A way is a set of bits: those of its first ring, of its second, and of the link out of the NoC.
-   A ring has two bits for each link, since a packet changes channel where the ring wraps round. */
+   it. Those that wait at a router take turns, which halves a stream's share at every merge. */
 #pragma once
 
 #include "sim/observers/timing/torus.h"
 
 /* Requests, which writes are, keep to one static channel. A response takes either of two others. */
 typedef enum sim_traffic { SIM_REQUESTS, SIM_RESPONSES, SIM_TRAFFIC_KINDS } sim_traffic;
-
-enum { SIM_LEG_BITS = 2 * SIM_LONGEST_RING, SIM_WAY_BITS = 2 * SIM_LEG_BITS + SIM_LONGEST_RING };
 
 /* One packet's. */
 typedef struct sim_claim {
@@ -34,14 +29,10 @@ void sim_channels_init(sim_channels *channels);
 
 /* In place: a copy of what was just stored in parts would stall the host. */
 SIM_INLINE void sim_claim_begin(sim_claim *claim, sim_channels *channels, sim_traffic traffic,
-                                sim_way way) {
-  sim_leg first = way.legs[0], second = way.legs[1];
-  uint32_t end = second.start + second.hops, exit = end < second.size ? end : end - second.size;
-  claim->rings[0] = &channels->rings[traffic][first.ring];
-  claim->rings[1] = &channels->rings[traffic][second.ring];
-  claim->wanted = ((UINT64_C(1) << first.hops) - 1) << first.start |
-                  ((UINT64_C(1) << second.hops) - 1) << (SIM_LEG_BITS + second.start) |
-                  UINT64_C(1) << (2 * SIM_LEG_BITS + exit);
+                                const sim_way *way) {
+  claim->rings[0] = &channels->rings[traffic][way->rings[0]];
+  claim->rings[1] = &channels->rings[traffic][way->rings[1]];
+  claim->wanted = way->channels;
   claim->held[0] = claim->held[1] = 0;
 }
 

@@ -35,7 +35,6 @@
 /* A multicast first reserves its tree, there and back, unless it is linked to the one before. */
 #define NOC_RESERVE 20.0
 #define NOC_RESERVE_HOP 17.0
-#define NOC_ACK 1.0
 
 /* Memory. */
 #define L1_RESPONSE_BYTES_PER_CYCLE 28.8

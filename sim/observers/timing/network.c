@@ -1,51 +1,43 @@
 #include "sim/observers/timing/network.h"
 
-#include <stdlib.h>
-
 #include "sim/chip/chip.h"
+#include "sim/memory/backing.h"
 #include "sim/observers/timing/costs.h"
 
-typedef struct link {
-  double free_at, used;
-} link;
+/* The banks queue like links. */
+enum { FIRST_BANK = SIM_TORUS_LINKS, LINKS = FIRST_BANK + SIM_MAX_DRAM_BANKS };
 
 struct sim_network {
-  link rings[SIM_RINGS][SIM_LONGEST_RING];
-  link injects[SIM_NOCS][SIM_STOPS], ejects[SIM_NOCS][SIM_STOPS];
-  link banks[SIM_MAX_DRAM_BANKS];
-  double reserved_until[SIM_RINGS][SIM_LONGEST_RING]; /* the multicasts' channel */
+  sim_ways ways;
+  double free_at[LINKS];
+  double used[LINKS];                     /* beyond the ways' flits */
+  double reserved_until[SIM_FIRST_EJECT]; /* the multicasts' channel */
 };
 
-sim_network *sim_network_create(void) { return calloc(1, sizeof(sim_network)); }
+sim_network *sim_network_create(void) { return (sim_network *)sim_map(sizeof(sim_network)); }
 
-void sim_network_destroy(sim_network *network) { free(network); }
+void sim_network_destroy(sim_network *network) { sim_unmap((uint8_t *)network, sizeof *network); }
+
+sim_ways *sim_network_ways(sim_network *network) { return &network->ways; }
 
 static double latency(uint32_t hops) { return NOC_ENTER_AND_LEAVE + NOC_HOP * hops; }
 
 /* Returns when the packet's tail has passed. */
-static inline double use(link *it, double now, double cycles) {
-  it->used += cycles;
-  return it->free_at = sim_later(it->free_at, now) + cycles;
+static inline double join(double *free_at, double now, double cycles) {
+  return *free_at = sim_later(*free_at, now) + cycles;
 }
 
-static inline uint32_t next_place(sim_leg leg, uint32_t place) {
-  return place + 1 == leg.size ? 0 : place + 1;
+static inline double use(sim_network *network, size_t link, double now, double cycles) {
+  network->used[link] += cycles;
+  return join(&network->free_at[link], now, cycles);
 }
 
-SIM_INLINE double use_leg(sim_network *network, sim_leg leg, double now, double cycles) {
-  link *ring = network->rings[leg.ring];
-  double passed = now;
-  for (uint32_t left = leg.hops, at = leg.start; left > 0; left--, at = next_place(leg, at))
-    passed = sim_later(passed, use(&ring[at], now, cycles));
+static inline double use_way(sim_network *network, sim_way *way, double now, uint32_t flits) {
+  double passed = now, cycles = NOC_FLIT * flits;
+  way->flits += flits;
+  for (const uint16_t *link = way->links; link <= way->links + way->hops; link++)
+    passed = sim_later(passed, join(&network->free_at[*link], now, cycles));
   return passed;
-}
-
-/* From the source's router on, and out of the NoC at `exit`. */
-SIM_INLINE double use_way(sim_network *network, sim_way way, link *exit, double now,
-                          double cycles) {
-  double passed = sim_later(use_leg(network, way.legs[0], now, cycles),
-                            use_leg(network, way.legs[1], now, cycles));
-  return sim_later(passed, use(exit, now, cycles));
 }
 
 static uint32_t flits_of(const sim_packet *packet) {
@@ -61,35 +53,36 @@ static double bank_cycles(const sim_packet *packet) {
 /* The other way goes a write's acknowledgement, and came a read's request. */
 static inline sim_journey journey_of(const sim_packet *packet, const sim_way *way, double left,
                                      double done) {
-  double landed =
-      done + latency(sim_hops_of(*way)) + (packet->bank != SIM_NO_BANK ? DRAM_LATENCY : 0);
-  return (sim_journey){left, landed, landed + latency(sim_hops_back(*way))};
+  double landed = done + latency(way->hops) + (packet->bank != SIM_NO_BANK ? DRAM_LATENCY : 0);
+  return (sim_journey){left, landed, landed + latency(way->hops_back)};
 }
 
-sim_journey sim_network_respond(sim_network *network, const sim_packet *packet, const sim_way *way,
+sim_journey sim_network_respond(sim_network *network, const sim_packet *packet, sim_way *way,
                                 double since, double now) {
   double cycles = NOC_FLIT * flits_of(packet), sending = cycles, fetched = now;
   if (packet->bank == SIM_NO_BANK) {
     sending = sim_later(cycles, packet->bytes * (1 / L1_RESPONSE_BYTES_PER_CYCLE));
   } else {
     double start = sim_later(since, now - DRAM_BUFFER_BYTES / DRAM_BYTES_PER_CYCLE);
-    fetched = use(&network->banks[packet->bank], start, bank_cycles(packet));
+    fetched = use(network, FIRST_BANK + packet->bank, start, bank_cycles(packet));
   }
-  double sent = sim_later(fetched, use(&network->injects[packet->noc][packet->far], now, sending));
-  link *exit = &network->ejects[packet->noc][packet->near];
-  double done = sim_later(sent, use_way(network, *way, exit, now, cycles));
+  double sent =
+      sim_later(fetched, use(network, sim_end_link(SIM_FIRST_INJECT, packet->noc, packet->far), now,
+                             sending));
+  double done = sim_later(sent, use_way(network, way, now, flits_of(packet)));
   return journey_of(packet, way, sim_later(now, done - NOC_BUFFER), done);
 }
 
-sim_journey sim_network_write(sim_network *network, const sim_packet *packet, const sim_way *way,
+sim_journey sim_network_write(sim_network *network, const sim_packet *packet, sim_way *way,
                               double now) {
   double cycles = NOC_FLIT * flits_of(packet);
-  link *exit = &network->ejects[packet->noc][packet->far];
-  double passed = sim_later(use(&network->injects[packet->noc][packet->near], now, cycles),
-                            use_way(network, *way, exit, now, cycles));
+  double passed = sim_later(
+      use(network, sim_end_link(SIM_FIRST_INJECT, packet->noc, packet->near), now, cycles),
+      use_way(network, way, now, flits_of(packet)));
   double left = sim_later(now, passed - NOC_BUFFER);
   if (packet->bank == SIM_NO_BANK) return journey_of(packet, way, left, passed);
-  double access = bank_cycles(packet), stored = use(&network->banks[packet->bank], now, access);
+  double access = bank_cycles(packet),
+         stored = use(network, FIRST_BANK + packet->bank, now, access);
   double buffered = access * DRAM_BUFFER_BYTES / (NOC_FLIT_BYTES * flits_of(packet));
   return journey_of(packet, way, sim_later(left, stored - buffered), sim_later(passed, stored));
 }
@@ -97,9 +90,13 @@ sim_journey sim_network_write(sim_network *network, const sim_packet *packet, co
 /* A multicast goes along x to its rectangle's first column, along that column to the last row, and
    from there along each row. It is taken to serve the cores that it passes on the way. */
 typedef struct tree {
-  sim_leg legs[2 + SIM_TORUS_HEIGHT];
-  uint32_t leg_count, depth;
+  uint16_t links[SIM_TORUS_WIDTH + SIM_TORUS_HEIGHT + SIM_STOPS];
+  uint32_t count, depth;
 } tree;
+
+static void add_leg(tree *t, sim_leg leg) {
+  for (uint32_t hop = 0; hop < leg.hops; hop++) t->links[t->count++] = sim_link_of(leg, hop);
+}
 
 static tree tree_of(const sim_packet *packet) {
   uint32_t noc = packet->noc;
@@ -107,14 +104,13 @@ static tree tree_of(const sim_packet *packet) {
   sim_xy first = sim_places_of(noc, noc == 0 ? packet->far : packet->high);
   sim_xy last = sim_places_of(noc, noc == 0 ? packet->high : packet->far);
   bool is_among_rows = from.y > first.y && from.y <= last.y;
-  uint32_t last_row = is_among_rows ? from.y - 1 : last.y;
-  tree t = {{sim_leg_of(noc, SIM_ALONG_X, from.y, from.x, first.x),
-             sim_leg_of(noc, SIM_ALONG_Y, first.x, from.y, last_row)},
-            2};
-  t.depth = t.legs[0].hops + t.legs[1].hops + last.x - first.x;
+  tree t = {0};
+  add_leg(&t, sim_leg_of(noc, SIM_ALONG_X, from.y, from.x, first.x));
+  add_leg(&t, sim_leg_of(noc, SIM_ALONG_Y, first.x, from.y, is_among_rows ? from.y - 1 : last.y));
+  t.depth = t.count + last.x - first.x;
   for (uint32_t y = first.y; y <= last.y; y++) {
     bool has_passed = y == from.y && from.x > first.x && from.x < last.x;
-    t.legs[t.leg_count++] = sim_leg_of(noc, SIM_ALONG_X, y, first.x, has_passed ? from.x : last.x);
+    add_leg(&t, sim_leg_of(noc, SIM_ALONG_X, y, first.x, has_passed ? from.x : last.x));
   }
   return t;
 }
@@ -122,12 +118,10 @@ static tree tree_of(const sim_packet *packet) {
 /* Multicasts have one channel. Keeps the tree's until `time`, and returns when they were free. */
 static double reserve(sim_network *network, const tree *t, double time) {
   double free_at = 0;
-  for (const sim_leg *leg = t->legs; leg < t->legs + t->leg_count; leg++) {
-    double *ring = network->reserved_until[leg->ring];
-    for (uint32_t left = leg->hops, at = leg->start; left > 0; left--, at = next_place(*leg, at)) {
-      free_at = sim_later(free_at, ring[at]);
-      ring[at] = sim_later(ring[at], time);
-    }
+  for (uint32_t i = 0; i < t->count; i++) {
+    double *until = &network->reserved_until[t->links[i]];
+    free_at = sim_later(free_at, *until);
+    *until = sim_later(*until, time);
   }
   return free_at;
 }
@@ -149,36 +143,44 @@ sim_journey sim_network_multicast(sim_network *network, const sim_chip *chip,
   tree t = tree_of(packet);
   uint8_t receivers[SIM_STOPS];
   size_t count = list_receivers(chip->arch, packet, receivers);
-  link *ejects = network->ejects[noc];
   double cycles = NOC_FLIT * flits_of(packet);
-  double left = use(&network->injects[noc][packet->near], now, cycles);
-  for (uint32_t i = 0; i < t.leg_count; i++)
-    left = sim_later(left, use_leg(network, t.legs[i], now, cycles));
+  double left = use(network, sim_end_link(SIM_FIRST_INJECT, noc, packet->near), now, cycles);
+  for (uint32_t i = 0; i < t.count; i++)
+    left = sim_later(left, use(network, t.links[i], now, cycles));
   for (size_t i = 0; i < count; i++)
-    left = sim_later(left, use(&ejects[receivers[i]], now, cycles));
+    left = sim_later(left,
+                     use(network, sim_end_link(SIM_FIRST_EJECT, noc, receivers[i]), now, cycles));
   if (!packet->has_reserved)
     left =
         sim_later(left, reserve(network, &t, 0) + cycles) + NOC_RESERVE + NOC_RESERVE_HOP * t.depth;
   reserve(network, &t, left);
   double landed = left + latency(t.depth), answered = left + latency(0);
   for (size_t i = 0; i < count; i++) {
-    sim_way back = sim_way_between(noc, receivers[i], packet->near);
-    left = sim_later(left, use_way(network, back, &ejects[packet->near], now, NOC_ACK));
-    round_trip = (uint32_t)sim_max(round_trip, sim_hops_of(back) + sim_hops_back(back));
+    sim_way *back = sim_way_between(&network->ways, noc, receivers[i], packet->near);
+    left = sim_later(left, use_way(network, back, now, 1));
+    round_trip = (uint32_t)sim_max(round_trip, back->hops + back->hops_back);
   }
   answered = sim_later(answered, left) + latency(round_trip);
   return (sim_journey){left, landed, sim_later(landed, answered)};
 }
 
+/* Whole flits add up exactly, so links with the same traffic tie. */
 void sim_network_tally(const sim_network *network, double used[SIM_LINKS]) {
+  double own[LINKS] = {0};
+  for (size_t i = 0; i < network->ways.known_count; i++) {
+    const sim_way *way = network->ways.known[i];
+    for (size_t at = 0; at <= way->hops; at++) own[way->links[at]] += (double)way->flits;
+  }
+  for (size_t link = 0; link < LINKS; link++)
+    own[link] = NOC_FLIT * own[link] + network->used[link];
   for (uint32_t noc = 0; noc < SIM_NOCS; noc++) {
     for (uint32_t stop = 0; stop < SIM_STOPS; stop++, used += SIM_LINK_KINDS) {
       sim_xy at = sim_places_of(noc, stop);
-      used[SIM_ALONG_X] = network->rings[sim_ring_of(noc, SIM_ALONG_X, at.y)][at.x].used;
-      used[SIM_ALONG_Y] = network->rings[sim_ring_of(noc, SIM_ALONG_Y, at.x)][at.y].used;
-      used[SIM_INJECT] = network->injects[noc][stop].used;
-      used[SIM_EJECT] = network->ejects[noc][stop].used;
+      used[SIM_ALONG_X] = own[sim_link_of(sim_leg_of(noc, SIM_ALONG_X, at.y, at.x, at.x), 0)];
+      used[SIM_ALONG_Y] = own[sim_link_of(sim_leg_of(noc, SIM_ALONG_Y, at.x, at.y, at.y), 0)];
+      used[SIM_INJECT] = own[sim_end_link(SIM_FIRST_INJECT, noc, stop)];
+      used[SIM_EJECT] = own[sim_end_link(SIM_FIRST_EJECT, noc, stop)];
     }
   }
-  for (size_t bank = 0; bank < SIM_MAX_DRAM_BANKS; bank++) used[bank] = network->banks[bank].used;
+  for (size_t bank = 0; bank < SIM_MAX_DRAM_BANKS; bank++) used[bank] = own[FIRST_BANK + bank];
 }

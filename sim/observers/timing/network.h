@@ -43,10 +43,11 @@ typedef struct sim_journey {
 /* NULL without memory. */
 sim_network *sim_network_create(void);
 void sim_network_destroy(sim_network *network);
+sim_ways *sim_network_ways(sim_network *network);
 /* `now` must not go back from call to call. A response has waited for its channels `since`. */
-sim_journey sim_network_respond(sim_network *network, const sim_packet *packet, const sim_way *way,
+sim_journey sim_network_respond(sim_network *network, const sim_packet *packet, sim_way *way,
                                 double since, double now);
-sim_journey sim_network_write(sim_network *network, const sim_packet *packet, const sim_way *way,
+sim_journey sim_network_write(sim_network *network, const sim_packet *packet, sim_way *way,
                               double now);
 sim_journey sim_network_multicast(sim_network *network, const sim_chip *chip,
                                   const sim_packet *packet, double now);

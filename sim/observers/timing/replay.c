@@ -173,6 +173,7 @@ static bool prepare(replay *r, sim_profile *profile) {
       !replay_widen(r, SIM_FEWEST_PLACES))
     return false;
   sim_channels_init(r->channels);
+  r->ways = sim_network_ways(r->network);
   const uint32_t *site_lines = profile->site_lines;
   for (uint32_t i = 0; i < r->timing->track_count; i++) {
     sim_track *track = &r->timing->tracks[i];

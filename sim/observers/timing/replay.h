@@ -95,7 +95,7 @@ enum { REPLAY_JOBS_AT_TARGETS = SIM_NOCS * SIM_STOPS * NOC_READS_AT_BANK };
 /* Where a core or a bank sends requests, or responses, into a NoC: one at a time, and in order. */
 typedef struct replay_port {
   sim_claim claim; /* it comes first, and stands for the port */
-  sim_way way;
+  sim_way *way;
   double time;      /* when the last packet left, or will have */
   double blocked;   /* the cycles in which its first packet waited for others */
   replay_job first; /* kept here, to be at hand when its turn comes */
@@ -113,6 +113,7 @@ typedef struct replay {
   sim_trace *trace;
   bool out_of_memory;
   sim_network *network;
+  sim_ways *ways; /* the network's */
   sim_event_queue events;
   replay_thread *threads, *runnable;
   replay_core *cores[SIM_MAX_CORES];

@@ -15,15 +15,18 @@ static inline void add_granted(replay *r, replay_port *port) {
   r->granted = &port->claim;
 }
 
-/* Its first packet sets out. A multicast has channels of its own. */
-SIM_INLINE void start(replay *r, replay_port *port) {
+/* For its first packet. A multicast has channels of its own. */
+SIM_INLINE void find_way(replay *r, replay_port *port) {
   const sim_packet *packet = &port->first.packet;
   bool responds = packet->kind == SIM_RESPONSE;
-  sim_way way = sim_way_between(packet->noc, responds ? packet->far : packet->near,
-                                responds ? packet->near : packet->far);
-  port->way = way;
-  sim_claim_begin(&port->claim, r->channels, responds ? SIM_RESPONSES : SIM_REQUESTS, way);
+  port->way = sim_way_between(r->ways, packet->noc, responds ? packet->far : packet->near,
+                              responds ? packet->near : packet->far);
+  sim_claim_begin(&port->claim, r->channels, responds ? SIM_RESPONSES : SIM_REQUESTS, port->way);
   if (packet->kind == SIM_MULTICAST) port->claim.wanted = 0;
+}
+
+SIM_INLINE void start(replay *r, replay_port *port) {
+  find_way(r, port);
   if (sim_claim_advance(&port->claim)) add_granted(r, port);
 }
 
@@ -86,13 +89,14 @@ static void deliver_header(replay *r, replay_port *port, double now) {
   move_on(r, port);
 }
 
-SIM_INLINE void send(replay *r, replay_port *port, double now) {
+/* False if it has gone straight into the routers' buffers, as a short packet may. */
+SIM_INLINE bool send(replay *r, replay_port *port, double now) {
   const replay_job *job = &port->first;
   const sim_packet *packet = &job->packet;
   sim_journey journey = packet->kind == SIM_RESPONSE
-                            ? sim_network_respond(r->network, packet, &port->way, job->since, now)
+                            ? sim_network_respond(r->network, packet, port->way, job->since, now)
                         : packet->kind == SIM_UNICAST
-                            ? sim_network_write(r->network, packet, &port->way, now)
+                            ? sim_network_write(r->network, packet, port->way, now)
                             : sim_network_multicast(r->network, r->chip, packet, now);
   replay_flow *flow = &job->thread->flows[job->flow];
   flow->left = journey.left;
@@ -101,9 +105,9 @@ SIM_INLINE void send(replay *r, replay_port *port, double now) {
   flow->unsent--;
   tell_sender(r, job, now);
   if (job->landing) replay_plan(r, r->landings[job->landing].time = journey.landed, job->landing);
-  /* A short packet may go straight into the routers' buffers. */
-  if (journey.left <= now) move_on(r, port);
-  else replay_plan(r, port->time = journey.left, who_is(r, port));
+  port->time = journey.left;
+  if (journey.left > now) replay_plan(r, journey.left, who_is(r, port));
+  return journey.left > now;
 }
 
 static void send_granted(replay *r, double now) {
@@ -113,7 +117,7 @@ static void send_granted(replay *r, double now) {
     port->blocked += now - sim_later(port->first.since, port->time);
     port->time = now;
     if (port->first.packet.kind == SIM_READ_HEADER) deliver_header(r, port, now);
-    else send(r, port, now);
+    else if (!send(r, port, now)) move_on(r, port);
   }
 }
 
@@ -127,7 +131,7 @@ void replay_issue(replay *r, replay_thread *thread) {
     replay_port *target = port_at(r, SIM_RESPONSES, packet->noc, far);
     sim_claim claim;
     sim_claim_begin(&claim, r->channels, SIM_REQUESTS,
-                    sim_way_between(packet->noc, packet->near, far));
+                    sim_way_between(r->ways, packet->noc, packet->near, far));
     if (has_room(target, packet) && !sim_obstacles(&claim)) {
       kind = SIM_RESPONSE;
       port = target;
@@ -144,8 +148,12 @@ void replay_issue(replay *r, replay_thread *thread) {
   job->thread = thread;
   job->landing = thread->signal.bytes ? replay_new_landing(r, thread) : 0;
   if (port->count > 1) return;
-  start(r, port);
-  send_granted(r, thread->time);
+  find_way(r, port);
+  /* Nothing comes between, so a packet whose way is free takes its channels only to keep them. */
+  bool is_sent = kind != SIM_READ_HEADER && !sim_obstacles(&port->claim);
+  if (is_sent && !send(r, port, thread->time)) port->count = 0;
+  else if (sim_claim_advance(&port->claim) && !is_sent) add_granted(r, port);
+  if (r->granted) send_granted(r, thread->time);
 }
 
 void replay_serve_port(replay *r, uint32_t index) {

@@ -40,21 +40,45 @@ static inline sim_leg sim_leg_of(uint32_t noc, uint32_t axis, uint32_t across, u
   return (sim_leg){sim_ring_of(noc, axis, across), size, from, to - from + (to < from ? size : 0)};
 }
 
-typedef struct sim_way {
-  sim_leg legs[2];
-} sim_way;
+/* In a table, the links along the rings come first, and then those out of the NoC and into it. */
+enum { SIM_FIRST_EJECT = SIM_RINGS * SIM_LONGEST_RING };
+enum { SIM_FIRST_INJECT = SIM_FIRST_EJECT + SIM_NOCS * SIM_STOPS };
+enum { SIM_TORUS_LINKS = SIM_FIRST_INJECT + SIM_NOCS * SIM_STOPS };
 
-SIM_INLINE sim_way sim_way_between(uint32_t noc, uint32_t source, uint32_t target) {
-  sim_xy from = sim_places_of(noc, source), to = sim_places_of(noc, target);
-  sim_leg x = sim_leg_of(noc, SIM_ALONG_X, noc == 0 ? from.y : to.y, from.x, to.x);
-  sim_leg y = sim_leg_of(noc, SIM_ALONG_Y, noc == 0 ? to.x : from.x, from.y, to.y);
-  return noc == 0 ? (sim_way){{x, y}} : (sim_way){{y, x}};
+static inline uint16_t sim_link_of(sim_leg leg, uint32_t hop) {
+  uint32_t place = leg.start + hop;
+  return (uint16_t)(leg.ring * SIM_LONGEST_RING + (place < leg.size ? place : place - leg.size));
 }
 
-static inline uint32_t sim_hops_of(sim_way way) { return way.legs[0].hops + way.legs[1].hops; }
+static inline uint16_t sim_end_link(uint32_t first, uint32_t noc, uint32_t stop) {
+  return (uint16_t)(first + noc * SIM_STOPS + stop);
+}
 
-/* On to the start again: once round each ring that the way uses. */
-static inline uint32_t sim_hops_back(sim_way way) {
-  return (way.legs[0].hops ? way.legs[0].size : 0) + (way.legs[1].hops ? way.legs[1].size : 0) -
-         sim_hops_of(way);
+/* A way's channels are a set of bits: those of its first ring, of its second, and of the link out
+   of the NoC. A ring has two for each link, since a packet changes channel where the ring wraps. */
+enum { SIM_LEG_BITS = 2 * SIM_LONGEST_RING, SIM_WAY_BITS = 2 * SIM_LEG_BITS + SIM_LONGEST_RING };
+
+/* From one router to another, and out of the NoC there. It fills a cache line. */
+typedef struct sim_way {
+  uint64_t channels;
+  uint64_t flits; /* that have gone this way */
+  uint16_t links[SIM_TORUS_WIDTH + SIM_TORUS_HEIGHT - 1];
+  uint8_t rings[2];
+  uint8_t hops, hops_back;
+} sim_way;
+
+/* They are worked out as they are needed. */
+typedef struct sim_ways {
+  sim_way between[SIM_NOCS][SIM_STOPS][SIM_STOPS];
+  size_t known_count;
+  const sim_way *known[SIM_NOCS * SIM_STOPS * SIM_STOPS];
+} sim_ways;
+
+void sim_find_way(sim_ways *ways, uint32_t noc, uint32_t source, uint32_t target);
+
+static inline sim_way *sim_way_between(sim_ways *ways, uint32_t noc, uint32_t source,
+                                       uint32_t target) {
+  sim_way *way = &ways->between[noc][source][target];
+  if (!way->channels) sim_find_way(ways, noc, source, target);
+  return way;
 }
