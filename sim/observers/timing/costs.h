@@ -12,8 +12,7 @@
 #define COST_PIPE_CALL 12.0
 #define COST_SEMAPHORE_CALL 8.0
 #define COST_DST_CALL 4.0
-#define COST_COPIED_BYTE \
-  12.0 /* where a copy is not aligned: a load from L1, its store and a jump */
+#define COST_COPIED_BYTE 12.0 /* of an unaligned copy: a load from L1, a store and a jump */
 /* A reduction's translation chooses its way by the 64 weights of its scaler. */
 #define COST_CHOOSE_REDUCTION 35.0
 #define COST_READ_WEIGHT 20.0
@@ -25,7 +24,7 @@
 #define NOC_HOP 9.0
 #define NOC_ENTER_AND_LEAVE 10.0
 #define NOC_BUFFER 16.0 /* the flits that a router keeps for each channel */
-/* The packets that a kernel can issue ahead of the one that is leaving, counting that one. */
+/* The packets of a kernel that can wait for their channels at once. */
 #define NOC_QUEUED_WRITES 2U
 #define NOC_QUEUED_READS 16U
 /* The reads that a target takes in at once: at a core, no more than fill a packet. The rest wait in

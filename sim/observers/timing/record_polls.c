@@ -55,8 +55,10 @@ bool sim_record_look(const moment *m, const sim_access_event *load) {
   sim_recorder *recorder = m->recorder;
   const sim_code_class *class = sim_class_of(m->kernel);
   if (load->address >= m->kernel->chip->arch->l1_bytes) return false;
+  const sim_primitive *call = m->kernel->primitive;
+  bool gives_bits = !call || call->result.type == SIM_TYPE_ELEMENT;
   sim_look look = {SIM_AT_WORD, load->address & ~3U};
-  if (m->site->load.stretch > 0 || is_argument(load->address) || load->bytes > sizeof(uint32_t) ||
+  if (m->site->load.stretch > 0 || is_argument(load->address) || !gives_bits ||
       !class->find_awaited ||
       !class->find_awaited(m->kernel, load->address, load->bytes, &look.condition)) {
     watch_plain_load(m, load->address);

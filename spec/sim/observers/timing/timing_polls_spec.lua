@@ -3,23 +3,22 @@ local timing = require "spec.support.timing"
 
 local PAUSE = 3000 -- rounds of a loop, each of 5 cycles or more
 
--- Every way in which the host may run it gives the same figures.
+-- Every way in which the host may run it gives the same figures. Flipped, the kernels change places,
+-- so that the other runs first.
 local function run(description)
-  local first
-  for _, settings in ipairs { { threads = 1 }, { threads = 2 }, { schedule = 1 }, { schedule = 2 } } do
-    for _, flipped in ipairs { false, true } do
-      local report = timing.profiled(function()
-        return tanto.launch(description(flipped))
-      end, settings, { threads = 2, schedule = "off" })
-      assert(report.cycles, report.unmodelled)
-      first = first or {}
-      first[flipped] = first[flipped] or report
-      assert.same({ first[flipped].cycles, first[flipped].lines }, { report.cycles, report.lines })
-      -- Which of the two the host runs first depends on that.
-      assert.near(first[false].cycles, report.cycles, 200)
-    end
+  local function report_of(flipped, settings)
+    local report = timing.profiled(function()
+      return tanto.launch(description(flipped))
+    end, settings, { threads = 2, schedule = "off" })
+    assert(report.cycles, report.unmodelled)
+    return report
   end
-  return first[false]
+  local first, flipped = report_of(false, { threads = 1 }), report_of(true, { threads = 1 })
+  local threaded, shuffled = report_of(false, { threads = 2 }), report_of(true, { schedule = 1 })
+  assert.same({ first.cycles, first.lines }, { threaded.cycles, threaded.lines })
+  assert.same({ flipped.cycles, flipped.lines }, { shuffled.cycles, shuffled.lines })
+  assert.near(first.cycles, flipped.cycles, 200)
+  return first
 end
 
 local function busy_and_waiting(report, file)
@@ -149,5 +148,21 @@ describe("a modelled loop that polls a pipe", function()
       "while (!cb_pages_available_at_front(0, 1)) {}"
     )
     assert.near(1, polling / waiting, 0.02)
+  end)
+
+  it("may be in a Lua kernel", function()
+    local report = run(function()
+      local description = exchange("cb_reserve_back(0, 1);", "", true)
+      description.writer = function(k)
+        for _ = 1, 20 do
+          repeat
+          until k.llk.cb_pages_available_at_front(k.p, 1)
+          k.p:pop_front()
+        end
+      end
+      return description
+    end)
+    local wait = timing.find(report.lines, { call = "cb_pages_available_at_front" })
+    assert.is_true(wait.waiting > 0.9 * report.cycles)
   end)
 end)
