@@ -4,16 +4,22 @@
 void kernel(pipe<IN> input, pipe<IN> tiled, pipe<OUT> output, BLOCKS) {
   for (uint32 task = first; task < first + count; task++) {
     FIND_BLOCK(task);
-    input.wait_front();
-    tiled.reserve_back();
-    tilize_block(input, tiles_down * tiles_across, tiled);
-    tiled.push_back();
-    input.pop_front();
+    tiled.set_frame(wide);
+    for (uint32 band = 0; band < high; band++) {
+      tiled.reserve_back();
+      if (band < tiles_down) {
+        input.wait_front();
+        tilize_block(input, tiles_across, tiled);
+        input.pop_front();
+      }
+      tiled.push_back();
+    }
+    tiled.set_frame(high * wide);
     tiled.wait_front();
     for (uint32 column = 0; column < tiles_across; column++) {
       math<IN> m;
       for (uint32 slot = 0; slot < tiles_down; slot++)
-        m.transpose(tiled, slot * tiles_across + column, slot);
+        m.transpose(tiled, slot * wide + column, slot);
       output.reserve_back();
       m.pack_untilize(tiles_down, output);
       output.push_back();

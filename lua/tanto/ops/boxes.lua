@@ -147,7 +147,7 @@ local function plan_swap(x, y, list, starts, options)
   local height, width = axes.size(down), axes.size(across)
   local tiles = stream.longest_chunk(options.device, y)
   local high = math.min(common.slots(y.format), tiles)
-  local wide = tiles // high * (tiles >= 16 and 2 or 1)
+  local wide = tiles // high * 2
   local blocks = axes.size(list) * parts(height, high * 32) * parts(width, wide * 32)
   local plan = {
     device = options.device,
@@ -155,7 +155,7 @@ local function plan_swap(x, y, list, starts, options)
     defines = { IN = y.format, OUT = y.format },
     format = y.format,
     pipes = {
-      input = { "input", frame_size = high * wide, frames = 1 },
+      input = { "input", frame_size = wide },
       tiled = { "intermed", frame_size = high * wide, frames = 1 },
       output = { "output", frame_size = high },
     },
@@ -197,7 +197,7 @@ local function plan_any(x, y, list, starts, options)
   local run = inner and inner.to == 1 and inner.from <= 1 and table.remove(list, 1)
     or { size = 1, from = 1 }
   -- A run that ends where a page does needs no more than one transfer.
-  for _, t in ipairs { x, y } do
+  for _, t in ipairs { y, run.from == 1 and x or nil } do
     local page = placement.paging(t, options.device).row_size
     if run.size > page and run.size % page == 0 then
       table.insert(list, 1, { size = run.size // page, from = run.from * page, to = page })

@@ -95,7 +95,11 @@ function operands.plan(values, how, options)
   for i, x in ipairs(list) do
     is_flat = is_flat and (x:size() == size or x:size() == 1)
     if type(values[i]) == "number" then -- a tile of it, since the FPU would spread only 10 of its bits
-      x = layout.input(create.full({ 32, 32 }, values[i], { dtype = x.format }), "tile", options)
+      x = layout.input(
+        create.full({ 32, 32 }, values[i] --[[@as number]], { dtype = x.format }),
+        "tile",
+        options
+      )
     else
       x = in_runs and as_runs(x, dims, options) or layout.input(x, "tile", options)
     end
