@@ -356,6 +356,26 @@ describe("a translation reduces", function()
     end)
   end
 
+  it("on the SFPU, in a loop that packs whole slots", function()
+    local function two()
+      return 2
+    end
+    local calls =
+      "m.fill(0, 7.f); for (int i = 1; i < 3; i++) { m.reduce_max_rows(a, b, 0, 0, i); m.pack(0, out); }"
+    check(
+      { math = "bfloat16", a = { "bfloat16", two }, b = { "bfloat16", two }, out = "bfloat16" },
+      {
+        {
+          calls,
+          function()
+            return 7
+          end,
+          twice = true,
+        },
+      }
+    )
+  end)
+
   for _, dtype in ipairs { "int32", "uint32" } do
     it(dtype, function()
       local wrap, start = wrapper(dtype), { 1, 3 }

@@ -610,6 +610,8 @@ void reduce_floats(Pipe in, Pipe scaler, uint32_t tile, uint32_t scaler_tile, ui
                    uint32_t spare_slot) {
   constexpr bool scales_once = pool == PoolType::SUM && dim != ReduceDim::REDUCE_SCALAR;
   read_scale<element>(scaler, scaler_tile);
+  // The pack thread does not learn which way this goes, so it does its part of the last init now.
+  PACK((llk_pack_reduce_mask_config<false, dim>()));
   if (last_scale.is_even && (scales_once || last_scale.bits == float_bits(1)) &&
       (dim == ReduceDim::REDUCE_COL || held[slot] <= Held::Reduced)) {
     reduce_tile<pool, dim>(in, scaler, tile, scaler_tile, slot);
