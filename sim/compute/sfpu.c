@@ -4,11 +4,27 @@
 
 _Static_assert((int)SIM_MAX_FILLS == (int)SIM_MAX_SLOTS, "each slot has its last fill");
 
-sim_step sim_sfpu_note(sim_kernel *kernel, uint32_t slot) {
+/* A whole power takes a square for each bit of its exponent, and a product for each that is set. */
+static uint32_t cycles_of(const sim_kernel *kernel, const sim_sfpu_call *call) {
+  const sim_sfpu_op *op = kernel->primitive->sfpu;
+  if (op->id != SIM_SFPU_power || (call->mode & SIM_SFPU_METAL && !(call->mode & SIM_SFPU_LEGACY)))
+    return op->cycles;
+  bool inverts = (int32_t)call->params[0] < 0;
+  uint32_t instructions = 3;
+  for (uint32_t n = inverts ? 0 - call->params[0] : call->params[0]; n > 0; n /= 2)
+    instructions += 2 + n % 2;
+  return SIM_TILE_SIDE * instructions + (inverts ? sim_sfpu_ops[SIM_SFPU_recip].cycles : 0);
+}
+
+static sim_step note(sim_kernel *kernel, const sim_sfpu_call *call) {
   SIM_OBSERVE(kernel, SIM_EVENT_ENGINE,
-              .engine = {SIM_OP_SFPU, .slot = slot, .cycles = kernel->primitive->sfpu->cycles});
+              .engine = {SIM_OP_SFPU, .slot = call->to, .cycles = cycles_of(kernel, call)});
   kernel->counts.tiles[SIM_UNIT_SFPU]++;
   return SIM_OK;
+}
+
+sim_step sim_sfpu_note(sim_kernel *kernel, uint32_t slot) {
+  return note(kernel, &(sim_sfpu_call){slot, .mode = SIM_SFPU_METAL});
 }
 
 /* A fill only moves bits. Zero is zero in any format, and 32 bits are whatever they are taken for.
@@ -176,7 +192,7 @@ sim_step sim_sfpu(sim_kernel *kernel, sim_sfpu_call call) {
   }
   SIM_TRY(sim_dst_target(kernel, call.to, &to));
   SIM_TRY(find_format(kernel, &call, from, &step.format));
-  SIM_TRY(sim_sfpu_note(kernel, call.to));
+  SIM_TRY(note(kernel, &call));
   if (sim_dst_has_marks(kernel)) carry_marks(kernel, &call, from);
   if (call.op->shape == SIM_SHAPE_SEEDED || call.op->draws) step.draws = compute->draws++;
   if (call.skipped) run_on_part(sim_engine_of(kernel), to, &step, call.skipped);

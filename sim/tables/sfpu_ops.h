@@ -19,17 +19,17 @@
   X(ceil, SLOT, FLOATS, COUNTED(15), "y = ceil(x)", INIT("rounding_op"), IN("rounding")) \
   X(cos, SLOT, FLOATS, COUNTED(36), "y = cos(x)", IN("trigonometry"), BY_OPTION) \
   X(eqz, SLOT, BOTH, SIMPLE, "y = 1 if x == 0, else 0", IN("comp")) \
-  X(erf, SLOT, FLOATS, SERIES, "y = erf(x)", IN("erf_erfc"), MODES(APPROXIMATE)) \
-  X(erfc, SLOT, FLOATS, SERIES, "y = 1 - erf(x)", IN("erf_erfc"), MODES(APPROXIMATE)) \
-  X(erfinv, SLOT, FLOATS, SERIES, "y = erfinv(x), the inverse of erf", IN("erfinv"), LOADS(LOG)) \
+  X(erf, SLOT, FLOATS, COUNTED(108), "y = erf(x)", IN("erf_erfc"), MODES(APPROXIMATE)) \
+  X(erfc, SLOT, FLOATS, COUNTED(110), "y = 1 - erf(x)", IN("erf_erfc"), MODES(APPROXIMATE)) \
+  X(erfinv, SLOT, FLOATS, COUNTED(139), "y = erfinv(x), the inverse of erf", IN("erfinv"), LOADS(LOG)) \
   X(exp, SLOT, FLOATS, COUNTED(29), "y = exp(x)", IN("exp"), MODES(FAST), LOADS(RECIPROCAL), UNREAD, ROUNDS(AWAY)) \
   X(exp2, SLOT, FLOATS, 863, "y = 2^x", CONSTANTS, ROUNDS(AWAY)) \
   X(expm1, SLOT, FLOATS, COUNTED(47), "y = exp(x) - 1", MODES(PRECISE), CONSTANTS, ROUNDS(AWAY)) \
   X(floor, SLOT, FLOATS, 520, "y = floor(x)", INIT("rounding_op"), IN("rounding")) \
-  X(gelu, SLOT, FLOATS, SERIES, "y = gelu(x), in its tanh form", IN("gelu"), MODES(APPROXIMATE)) \
+  X(gelu, SLOT, FLOATS, COUNTED(71), "y = gelu(x), in its tanh form", IN("gelu"), MODES(APPROXIMATE)) \
   X(gez, SLOT, BOTH, SIMPLE, "y = 1 if x >= 0, else 0", IN("comp")) \
   X(gtz, SLOT, BOTH, SIMPLE, "y = 1 if x > 0, else 0", IN("comp")) \
-  X(i0, SLOT, FLOATS, SERIES, "y = I0(x), the modified Bessel function", IN("i0")) \
+  X(i0, SLOT, FLOATS, COUNTED(43), "y = I0(x), the modified Bessel function", IN("i0")) \
   X(isfinite, SLOT, FLOATS, SIMPLE, "y = 1 if x is finite, else 0", IN("isinf_isnan")) \
   X(isinf, SLOT, FLOATS, SIMPLE, "y = 1 if x is infinite, else 0", IN("isinf_isnan")) \
   X(isnan, SLOT, FLOATS, SIMPLE, "y = 1 if x is NaN, else 0", IN("isinf_isnan")) \

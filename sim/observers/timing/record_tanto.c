@@ -6,12 +6,14 @@
 #include "sim/observers/timing/record.h"
 
 /* It runs after its init, unless that was the last. */
-static void run(const moment *m, sim_sfpu_id id) {
+static void run_for(const moment *m, sim_sfpu_id id, uint32_t cycles) {
   const sim_sfpu_op *op = &sim_sfpu_ops[id], *last = m->recorder->last_sfpu_op;
   bool is_ready = last && strcmp(last->init, op->init) == 0;
-  work(m, SIM_MATH_THREAD, op->cycles + (is_ready ? 0 : INIT_SFPU));
+  work(m, SIM_MATH_THREAD, cycles + (is_ready ? 0 : INIT_SFPU));
   m->recorder->last_sfpu_op = op;
 }
+
+static void run(const moment *m, sim_sfpu_id id) { run_for(m, id, sim_sfpu_ops[id].cycles); }
 
 static void run_each(const moment *m, const sim_sfpu_id *ids, size_t count) {
   for (size_t i = 0; i < count; i++) run(m, ids[i]);
@@ -87,7 +89,7 @@ static void sfpu(const moment *m, const sim_engine_event *event) {
     if (!on_floats) borrow_wide_dst(m);
     run(m, id);
     break;
-  default: run(m, id);
+  default: run_for(m, id, event->cycles);
   }
 }
 

@@ -40,6 +40,26 @@ local function in_dst(calls)
   return "math<T> m; " .. calls .. " m.pack(0, y);"
 end
 
+describe("a modelled SFPU op", function()
+  -- The instructions of upstream's code for each of a tile's 32 vectors, as it runs under `sfpu = checkout`.
+  it("takes as long as its code", function()
+    timing.profiled(function()
+      local exp = cycles { in_dst "m.copy(a, 0, 0); m.exp(0); m.exp(0);" }
+      for call, instructions in pairs {
+        ["gelu(0)"] = 71,
+        ["erfc(0)"] = 110,
+        ["erfinv(0)"] = 139,
+        ["i0(0)"] = 43,
+        ["power(0, 5)"] = 11,
+        ["power(0, 31)"] = 18,
+      } do
+        local body = in_dst(("m.copy(a, 0, 0); m.%s; m.%s;"):format(call, call))
+        assert.near(instructions - 29, (cycles { body } - exp) / (16 * 2 * 32), 0.5, call)
+      end
+    end)
+  end)
+end)
+
 describe("a Tanto call's modelled cost is its translation's", function()
   for _, case in ipairs {
     { "pack_untilize_block(a, 4, y);", tiles = 4 },
