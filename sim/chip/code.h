@@ -43,6 +43,16 @@ static inline bool sim_meets(uint32_t word, sim_condition c) {
   return ((word << c.turn | word >> (32 - c.turn) % 32) & c.mask) - c.low <= c.span;
 }
 
+/* A loop that only another processor can end. */
+typedef struct sim_poll {
+  sim_condition condition; /* that ends it */
+  uint32_t most_rounds;    /* at least these come before it gives up; UINT32_MAX if it never does */
+  sim_site first, last;    /* its code lies between these */
+  bool is_whole;           /* and no other code does */
+  bool has_effects;        /* it has other accesses, or barriers; if so, it is whole */
+  bool rounds_matter;      /* each uses the NoC, or what follows goes by their count */
+} sim_poll;
+
 /* Machine code's time on the chip. It is kept only for the profiler, which turns it on. */
 typedef struct sim_pace {
   bool is_kept;
@@ -52,9 +62,11 @@ typedef struct sim_pace {
   /* The profiler sets `idles` at a poll. The code ends it where its way no longer depends on how
      often it polled, and says in which cycle. */
   bool idles;
+  sim_site loop_start, loop_end; /* the poll's own code, which never ends it */
+  bool has_left;                 /* that code, since the poll */
   uint32_t jump_count;
-  sim_site jumps[8]; /* backwards, since the poll */
-  uint64_t idled_until;
+  sim_site jumps[8];               /* backwards, since the poll */
+  uint64_t looked_at, idled_until; /* a step, and a cycle */
 } sim_pace;
 
 typedef void sim_see_word(void *data, uint32_t word);
@@ -88,10 +100,9 @@ typedef struct sim_code_class {
   sim_step (*reach)(sim_kernel *kernel, uint32_t address, uint32_t bytes, uint8_t **out);
   /* Whether the load at `kernel->site` is in a loop that only another processor can end. */
   bool (*polls)(const sim_kernel *kernel);
-  /* Whether that load, of these bytes, is a look of a loop that does nothing until they meet a
-     condition. If so, gives it for the word that they lie in. */
-  bool (*find_awaited)(const sim_kernel *kernel, uint32_t address, uint32_t bytes,
-                       sim_condition *condition);
+  /* Whether that load, of these bytes, is a look of a loop that goes on until they meet a
+     condition, which is given for the word that they lie in. Likewise for a call's result. */
+  bool (*find_awaited)(const sim_kernel *kernel, uint32_t address, uint32_t bytes, sim_poll *poll);
   /* From this call on, until one with NULL. The stack below the call's does not count. */
   void (*note_inputs)(sim_kernel *kernel, sim_inputs *inputs);
   bool (*has_inputs)(const sim_kernel *kernel, const sim_inputs *inputs);

@@ -353,6 +353,7 @@ watch_access: /* the kernel's own memory seldom matters */
   if (rv32_is_ram(A + IMM) && !kernel->undefined.ram && !hart->inputs) goto price;
 watch:
   CATCH_UP();
+  if (kernel->pace.idles) rv32_go_on_idly(kernel, at, kernel->steps);
   if (hart->inputs) rv32_note(kernel, at);
   if (in_team) { /* a follower's own code takes over from here */
     step = kernel->thread ? SIM_BLOCKED : rv32_lead(kernel, at);

@@ -81,5 +81,4 @@ sim_place rv32_image_find_unresolved(const sim_code *code);
 /* polling.c: the class's `polls`. */
 bool rv32_is_in_polling_loop(const sim_kernel *kernel);
 /* awaited.c: its `find_awaited`. */
-bool rv32_find_awaited(const sim_kernel *kernel, uint32_t address, uint32_t bytes,
-                       sim_condition *condition);
+bool rv32_find_awaited(const sim_kernel *kernel, uint32_t address, uint32_t bytes, sim_poll *poll);

@@ -38,8 +38,28 @@ static void end_idling(sim_pace *pace, uint64_t steps) {
   pace->idled_until = steps + pace->stalls;
 }
 
+static bool is_in_poll(const sim_pace *pace, sim_site site) {
+  return site >= pace->loop_start && site < pace->loop_end;
+}
+
+/* The ways out of a polling loop have joined before they are this far into straight code. */
+void rv32_go_on_idly(sim_kernel *kernel, const rv32_instruction *at, uint64_t steps) {
+  enum { JOINED = 12 };
+  const rv32_instruction *code = rv32_image_of(kernel)->instructions, *start = at;
+  if (is_in_poll(&kernel->pace, (sim_site)(at - code))) return;
+  kernel->pace.has_left = true;
+  while (start > code && !RV32_IS_BRANCH(start[-1].op) &&
+         (start[-1].op < RV32_JAL || start[-1].op > RV32_ECALL))
+    start--;
+  uint64_t straight = (uint64_t)(at - start);
+  if (straight > JOINED)
+    end_idling(&kernel->pace,
+               sim_max(steps - sim_min(steps, straight - JOINED), kernel->pace.looked_at));
+}
+
 /* The ways out of a polling loop have joined by the time that another loop goes round twice. */
 static void jump_back_idly(sim_pace *pace, sim_site site, uint64_t steps) {
+  if (is_in_poll(pace, site)) return;
   bool repeats = pace->jump_count == SIM_COUNT(pace->jumps);
   for (uint32_t i = 0; i < pace->jump_count; i++) repeats |= pace->jumps[i] == site;
   if (repeats) end_idling(pace, steps);
@@ -50,6 +70,7 @@ void rv32_price(sim_kernel *kernel, const rv32_instruction *at, uint64_t steps) 
   sim_pace *pace = &kernel->pace;
   const uint32_t *x = rv32_hart_of(kernel)->x;
   rv32_op op = at->op;
+  if (pace->idles) rv32_go_on_idly(kernel, at, steps);
   if (op == RV32_JAL || op == RV32_JALR || RV32_IS_BRANCH(op)) {
     if (RV32_IS_BRANCH(op) && !rv32_is_taken(op, x[at->rs1], x[at->rs2])) return;
     pace->stalls += SIM_JUMP_CYCLES - 1;

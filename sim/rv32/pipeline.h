@@ -10,5 +10,7 @@
 
 /* Just before the instruction runs, with the kernel's steps so far. */
 void rv32_price(sim_kernel *kernel, const rv32_instruction *at, uint64_t steps);
+/* Likewise while the kernel idles, and before the instruction's event. */
+void rv32_go_on_idly(sim_kernel *kernel, const rv32_instruction *at, uint64_t steps);
 /* After a call that stands for a routine of the compiler's library. */
 void rv32_price_routine(sim_kernel *kernel, const sim_primitive *routine);

@@ -12,6 +12,7 @@ struct sim_network {
   double free_at[LINKS];
   double used[LINKS];                     /* beyond the ways' flits */
   double reserved_until[SIM_FIRST_EJECT]; /* the multicasts' channel */
+  uint8_t holders[SIM_FIRST_EJECT];       /* of that, by a chain that has yet to end; or 0 */
 };
 
 sim_network *sim_network_create(void) { return (sim_network *)sim_map(sizeof(sim_network)); }
@@ -126,6 +127,32 @@ static double reserve(sim_network *network, const tree *t, double time) {
   return free_at;
 }
 
+static uint8_t holder_of(const sim_packet *packet) {
+  return (uint8_t)(1 + packet->noc * SIM_STOPS + packet->near);
+}
+
+bool sim_network_is_held(const sim_network *network, const sim_packet *packet) {
+  tree t = tree_of(packet);
+  for (uint32_t i = 0; i < t.count; i++) {
+    uint8_t holder = network->holders[t.links[i]];
+    if (holder && holder != holder_of(packet)) return true;
+  }
+  return false;
+}
+
+void sim_network_end_chains(sim_network *network) {
+  memset(network->holders, 0, sizeof network->holders);
+}
+
+static void hold(sim_network *network, const tree *t, const sim_packet *packet) {
+  uint8_t own = holder_of(packet);
+  if (packet->is_linked)
+    for (uint32_t i = 0; i < t->count; i++) network->holders[t->links[i]] = own;
+  else if (packet->has_reserved)
+    for (size_t link = 0; link < SIM_COUNT(network->holders); link++)
+      network->holders[link] = network->holders[link] == own ? 0 : network->holders[link];
+}
+
 static size_t list_receivers(const sim_arch *arch, const sim_packet *packet, uint8_t *stops) {
   sim_xy low = sim_stop_xy(packet->far), high = sim_stop_xy(packet->high), at;
   size_t count = 0;
@@ -138,7 +165,7 @@ static size_t list_receivers(const sim_arch *arch, const sim_packet *packet, uin
 
 /* Every receiver answers with a flit, and those share links with the data that follows. */
 sim_journey sim_network_multicast(sim_network *network, const sim_chip *chip,
-                                  const sim_packet *packet, double now) {
+                                  const sim_packet *packet, double now, double *blocked) {
   uint32_t noc = packet->noc, round_trip = 0;
   tree t = tree_of(packet);
   uint8_t receivers[SIM_STOPS];
@@ -150,9 +177,11 @@ sim_journey sim_network_multicast(sim_network *network, const sim_chip *chip,
   for (size_t i = 0; i < count; i++)
     left = sim_later(left,
                      use(network, sim_end_link(SIM_FIRST_EJECT, noc, receivers[i]), now, cycles));
-  if (!packet->has_reserved)
-    left =
-        sim_later(left, reserve(network, &t, 0) + cycles) + NOC_RESERVE + NOC_RESERVE_HOP * t.depth;
+  double free_at = reserve(network, &t, 0);
+  *blocked += sim_later(0, free_at - now);
+  left = sim_later(left, free_at + cycles);
+  if (!packet->has_reserved) left += NOC_RESERVE + NOC_RESERVE_HOP * t.depth;
+  hold(network, &t, packet);
   reserve(network, &t, left);
   double landed = left + latency(t.depth), answered = left + latency(0);
   for (size_t i = 0; i < count; i++) {

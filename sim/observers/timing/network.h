@@ -32,6 +32,7 @@ typedef struct sim_packet {
   uint8_t high;      /* a multicast's other corner */
   bool with_self;    /* a multicast that its sender receives too */
   bool has_reserved; /* a multicast that is linked to the one before */
+  bool is_linked;    /* one that keeps its tree for the next */
 } sim_packet;
 
 typedef struct sim_journey {
@@ -49,7 +50,11 @@ sim_journey sim_network_respond(sim_network *network, const sim_packet *packet, 
                                 double since, double now);
 sim_journey sim_network_write(sim_network *network, const sim_packet *packet, sim_way *way,
                               double now);
+/* Adds the time for which others' reservations hold it up to `blocked`. */
 sim_journey sim_network_multicast(sim_network *network, const sim_chip *chip,
-                                  const sim_packet *packet, double now);
+                                  const sim_packet *packet, double now, double *blocked);
+/* Whether another's chain of linked multicasts holds a part of this one's tree. */
+bool sim_network_is_held(const sim_network *network, const sim_packet *packet);
+void sim_network_end_chains(sim_network *network);
 /* The cycles in which each link carried something. */
 void sim_network_tally(const sim_network *network, double used[SIM_LINKS]);

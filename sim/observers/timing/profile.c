@@ -6,11 +6,16 @@
 #include <string.h>
 #include <xxhash.h>
 
+#include "sim/memory/backing.h"
 #include "sim/observers/timing/trace.h"
 
 enum { PERIODS_IN_ALL = 1 << 16, MOST_PERIODS = 1 << 12 };
 
 const char *const sim_thread_names[] = {"reader", "writer", "unpack", "math", "pack", NULL};
+
+static size_t words_bytes(const sim_profile *profile) {
+  return sim_core_count(profile->arch) * sizeof *profile->words;
+}
 
 static void destroy(sim_profile *profile) {
   for (uint32_t core = 0; core < SIM_MAX_CORES; core++) {
@@ -21,10 +26,12 @@ static void destroy(sim_profile *profile) {
         sim_spool_destroy(&recorder->spools[i]);
       free(recorder->sites);
       free(recorder->slots);
+      free(recorder->awaited);
       free(recorder);
     }
   }
   sim_store_destroy(&profile->store);
+  sim_unmap((uint8_t *)profile->words, words_bytes(profile));
   free(profile->site_lines);
   free(profile);
 }
@@ -35,15 +42,17 @@ static void *begin(sim_chip *chip, void *profiling) {
   profile->profiling = profiling;
   profile->arch = chip->arch;
   sim_store_init(&profile->store);
+  profile->words = (sim_words *)sim_map(words_bytes(profile));
   for (uint32_t core = 0; chip->arch->has_timing_model && core < SIM_MAX_CORES; core++) {
     for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
       if (!chip->launch->kernels[core][kind].config) continue;
       sim_recorder *recorder = profile->recorders[core][kind] = calloc(1, sizeof *recorder);
-      if (!recorder) {
+      if (!recorder || !profile->words) {
         destroy(profile);
         return NULL;
       }
       recorder->stretch = 1;
+      recorder->words = profile->words;
       chip->cores[core].kernels[kind].pace.is_kept = true;
     }
   }
@@ -166,17 +175,32 @@ static bool add_tracks(sim_timing *timing, sim_profile *profile, const sim_chip 
   return ok;
 }
 
-static void find_spinner(sim_text *why, const sim_profile *profile, const sim_chip *chip) {
+static const char unknown_poll[] =
+    "the model cannot tell what it waits for: wait on a semaphore or a pipe instead";
+
+static void check_awaited(const sim_profile *profile, uint32_t core, sim_recorder *recorder) {
+  for (uint32_t i = 0; i < recorder->awaited_count && !recorder->obstacle; i++) {
+    if (sim_follows(profile, core, recorder->awaited[i].address, recorder)) continue;
+    recorder->obstacle = SIM_UNFOLLOWED_WRITE;
+    recorder->obstacle_at = recorder->sites[recorder->awaited[i].site].place;
+  }
+}
+
+static void find_obstacle(sim_text *why, sim_profile *profile, const sim_chip *chip) {
+  _Static_assert(SIM_AWAITED_WORDS == 4096, "a reason gives the number");
+  static const char *const reasons[] = {
+      [SIM_UNKNOWN_POLL] = unknown_poll,
+      [SIM_TOO_MANY_WORDS] = "the model follows only 4096 words for a kernel",
+      [SIM_UNFOLLOWED_WRITE] = "the model does not follow a long write that may reach that word"};
   for (uint32_t core = 0; core < sim_core_count(chip->arch); core++) {
     for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
-      const sim_recorder *recorder = profile->recorders[core][kind];
-      if (!recorder || !recorder->spins) continue;
-      sim_place place = recorder->spins_at;
+      sim_recorder *recorder = profile->recorders[core][kind];
+      if (recorder) check_awaited(profile, core, recorder);
+      if (!recorder || !recorder->obstacle) continue;
+      sim_place place = recorder->obstacle_at;
       sim_xy at = sim_logical_xy(chip->arch, core);
-      sim_text_add(why,
-                   "the %s on core (%u,%u) polls at %s:%u, and the model cannot tell what it "
-                   "waits for: wait on a semaphore or a pipe instead",
-                   sim_kind_names[kind], at.x, at.y, place.file, place.line);
+      sim_text_add(why, "the %s on core (%u,%u) polls at %s:%u, and %s", sim_kind_names[kind], at.x,
+                   at.y, place.file, place.line, reasons[recorder->obstacle]);
       return;
     }
   }
@@ -195,7 +219,7 @@ static bool model(sim_timing *timing, sim_profile *profile, const sim_chip *chip
                   sim_text *why) {
   if (!chip->arch->has_timing_model)
     sim_text_add(why, "the model is of Wormhole, not %s", chip->arch->name);
-  else find_spinner(why, profile, chip);
+  else find_obstacle(why, profile, chip);
   if (why->length > 0) return true;
   if (!add_tracks(timing, profile, chip)) return false;
   uint32_t stuck = 0;
@@ -209,6 +233,12 @@ static bool model(sim_timing *timing, sim_profile *profile, const sim_chip *chip
                  "at the chip's pace the %s's wait at %s:%u is never met: it may lose a race, or "
                  "be met by a store that the model does not follow",
                  sim_kind_names[sim_kernel_kind_of(line->thread)], line->file, line->line);
+  }
+  if (end == SIM_REPLAY_RACED && why->length == 0) {
+    const sim_line_time *line = &timing->lines[stuck];
+    sim_text_add(why, "the %s polls at %s:%u, or races with a write there, and %s",
+                 sim_kind_names[sim_kernel_kind_of(line->thread)], line->file, line->line,
+                 unknown_poll);
   }
   return end != SIM_REPLAY_NO_MEMORY;
 }

@@ -4,6 +4,7 @@
 #include "sim/compute/init_state.h"
 #include "sim/observers/timing/spool.h"
 #include "sim/observers/timing/timing.h"
+#include "sim/observers/timing/words.h"
 
 /* An action's `op`, and what its `a` and `b` are. */
 enum {
@@ -21,7 +22,8 @@ enum {
   SIM_DO_MULTICAST, /* a: bytes; b: the low corner's core | the high one's << 8 */
   SIM_DO_SET,       /* a: an address; b: a value; flags: its bytes, and SIM_ADDS */
   SIM_DO_TEST,      /* flags, a and b: the turn, mask and span of the next wait's condition */
-  SIM_DO_AWAIT,     /* a: an address; b: the condition's `low` */
+  SIM_DO_AWAIT, /* a: an address; b: the condition's `low`; flags: log2 of its most rounds, or 0 */
+  SIM_DO_LOAD,  /* a: a word that a plain load read; b: its value; flags: the set of bytes read */
 };
 
 /* A loop of equal transfers is one action: b is the first target | the banks from one to the
@@ -40,7 +42,7 @@ enum {
 /* After a core's circular buffers come the queues between its math threads: the two banks of
    source registers, and DST's halves, as a kernel locks them and as a block conversion does. */
 enum { SIM_SOURCE_QUEUE = SIM_MAX_CBS, SIM_DST_QUEUE, SIM_BLOCK_QUEUE, SIM_QUEUES };
-enum { SIM_NO_QUEUE = SIM_QUEUES, SIM_AWAITED_WORDS = 64 };
+enum { SIM_NO_QUEUE = SIM_QUEUES, SIM_AWAITED_WORDS = 4096 };
 /* What may signal: a write this short, and a site's first few stores since the last call. */
 enum { SIM_SIGNAL_BYTES = SIM_L1_ALIGN, SIM_SIGNALLING_STORES = 64 };
 
@@ -56,6 +58,8 @@ typedef struct sim_call_site {
     uint32_t address, value;
     bool repeated;
   } load;
+  uint32_t checks, checked;      /* how many of its loads the replay checks, and of which word */
+  sim_span written;              /* around what it wrote to its L1 in ways that only it follows */
   uint32_t stores, stores_after; /* how many, since which of the recorder's `calls` */
 } sim_call_site;
 
@@ -81,6 +85,18 @@ typedef struct sim_scaler {
   bool is_even, is_one;
 } sim_scaler;
 
+typedef struct sim_awaited {
+  uint32_t address, site; /* the first that waited on it */
+} sim_awaited;
+
+/* Why a kernel leaves its launch without cycles. */
+typedef enum sim_obstacle {
+  SIM_NO_OBSTACLE,
+  SIM_UNKNOWN_POLL,
+  SIM_TOO_MANY_WORDS,
+  SIM_UNFOLLOWED_WRITE
+} sim_obstacle;
+
 /* Only its kernel's host thread touches it. */
 typedef struct sim_recorder {
   sim_spool spools[3]; /* a math kernel uses all */
@@ -90,13 +106,23 @@ typedef struct sim_recorder {
   uint64_t steps, cycles; /* of its code, at the last event */
   uint32_t calls;         /* counts the events other than loads and stores */
   double owed;            /* cycles of scalar work that are in no action yet */
-  uint64_t stretch;       /* counts the runs of loads that nothing else interrupts */
+  uint64_t stretch;       /* counts the runs in which only a poll would see a word change */
+  uint64_t stored_in[64]; /* by a hash of the word: the last stretch with a store to it */
+  struct sim_last_read {
+    const sim_buffer *buffer;
+    uint64_t offset;
+    uint32_t core, from, to, bytes;
+  } last_read;
   sim_call_site *last_site, *last_load;
   sim_loop loop;
-  sim_look look; /* the last event's */
-  bool spins;
-  sim_place spins_at;
-  uint32_t awaited[SIM_AWAITED_WORDS], awaited_count;
+  sim_look look;   /* the last event's */
+  sim_poll poll;   /* its loop, where that is machine code */
+  uint32_t rounds; /* of that */
+  sim_obstacle obstacle;
+  sim_place obstacle_at;
+  sim_words *words;     /* the profile's */
+  sim_awaited *awaited; /* by address */
+  uint32_t awaited_count;
   uint32_t priced_inits[SIM_INIT_KINDS];
   sim_part pack_mask;
   const sim_sfpu_op *last_sfpu_op;
@@ -107,6 +133,7 @@ struct sim_profile {
   sim_profiling *profiling;
   const sim_arch *arch;
   sim_store store;
+  sim_words *words; /* by core */
   sim_recorder *recorders[SIM_MAX_CORES][SIM_KERNEL_KINDS];
   uint32_t *site_lines; /* by track and then site: an index into the timing's `lines` */
 };
@@ -115,8 +142,17 @@ static inline sim_spool *sim_spool_of(sim_recorder *recorder, sim_thread_kind th
   return &recorder->spools[thread < SIM_UNPACK_THREAD ? 0 : thread - SIM_UNPACK_THREAD];
 }
 
+static inline bool sim_is_semaphore(uint32_t address) {
+  return address >= SIM_SEMAPHORE_BASE && address < SIM_ARGS_BASE;
+}
+
 /* record.c */
 sim_see sim_profile_see;
+
+/* record_words.c: whether the replay sees each write to the word. It sees more of a waiter's own.
+ */
+bool sim_follows(const sim_profile *profile, uint32_t core, uint32_t address,
+                 const sim_recorder *waiter);
 
 /* track.c: false without memory. */
 bool sim_track_close_period(sim_track *track);
@@ -142,10 +178,11 @@ static inline bool sim_track_add(sim_track *track, uint32_t line, double start, 
 typedef enum sim_replay_end {
   SIM_REPLAYED,
   SIM_REPLAY_STUCK,
+  SIM_REPLAY_RACED,
   SIM_REPLAY_CANCELLED,
   SIM_REPLAY_NO_MEMORY
 } sim_replay_end;
-/* `stuck` gets the line of a wait that is never met. */
+/* `stuck` gets the line of a wait that is never met, or of a load that races. */
 sim_replay_end sim_replay(sim_profile *profile, const sim_chip *chip, sim_timing *timing,
                           sim_trace *trace, uint32_t *stuck);
 

@@ -29,17 +29,26 @@ static void scalar_work(const moment *m, double cycles) {
 }
 
 static void set_word(const moment *m, const sim_access_event *access, double cycles) {
+  sim_note_starts(m, m->kernel->core->index, access->address, access->bytes);
   call(m, SIM_MATH_THREAD, cycles,
        (sim_action){SIM_DO_SET, (uint8_t)access->bytes, .a = access->address, .b = access->value});
 }
 
 static void await_semaphore(const moment *m, const sim_access_event *wait) {
   uint32_t span = wait->at_least ? UINT32_MAX - wait->value : 0;
-  sim_record_await(m, wait->address, (sim_condition){0, UINT32_MAX, wait->value, span});
+  sim_record_await(m, wait->address, (sim_condition){0, UINT32_MAX, wait->value, span}, UINT32_MAX);
 }
 
 /* The library's loops move words where they can. */
-static void copy(const moment *m, const sim_access_event *access) {
+static void copy(const moment *m, const sim_access_event *access, bool fills) {
+  uint8_t byte = (uint8_t)access->value, *from = &byte;
+  if (access->address < SIM_RAM_BASE && access->bytes > 0) {
+    if (!fills && access->from < SIM_RAM_BASE) from = m->kernel->core->l1 + access->from;
+    else if (!fills)
+      (void)sim_class_of(m->kernel)->reach(m->kernel, access->from, access->bytes, &from);
+    sim_note_written(m->site, access->address, access->bytes);
+    sim_record_overwrite(m, access->address, access->bytes, from, fills);
+  }
   double word = access->address < SIM_RAM_BASE ? SIM_L1_STORE_CYCLES : SIM_RAM_LOAD_CYCLES;
   bool is_aligned = (access->address | access->from) % sizeof(uint32_t) == 0;
   scalar_work(m, access->bytes * (is_aligned ? word / sizeof(uint32_t) : COST_COPIED_BYTE));
@@ -56,14 +65,24 @@ static void store(const moment *m, const sim_access_event *access) {
   site->stores = site->stores_after == m->recorder->calls ? site->stores + 1 : 1;
   site->stores_after = m->recorder->calls;
   double cycles = m->kernel->primitive ? SIM_L1_STORE_CYCLES : 0;
-  if (access->bytes > sizeof(uint32_t)) copy(m, access);
-  else if (site->stores <= SIM_SIGNALLING_STORES || sim_is_semaphore(access->address) ||
-           sim_is_awaited(m->recorder, access->address))
+  bool fills = m->kernel->primitive && m->kernel->primitive->result.words > 0; /* as memset does */
+  if (fills) {
+    copy(m, access, true);
+  } else if (site->stores <= SIM_SIGNALLING_STORES || sim_is_semaphore(access->address) ||
+             (m->recorder->awaited_count > 0 &&
+              sim_awaits_within(m->recorder, access->address, access->bytes))) {
     set_word(m, access, cycles);
-  else scalar_work(m, cycles);
+  } else {
+    sim_note_written(site, access->address, access->bytes);
+    scalar_work(m, cycles);
+  }
 }
 
 static void engine(const moment *m, const sim_engine_event *event) {
+  if (event->op >= SIM_OP_PACK) {
+    uint32_t bytes, runs = sim_runs_of(event->out, (uint32_t)sim_max(event->tiles, 1), &bytes);
+    sim_note_written(m->site, event->out.address, (runs - 1) * event->out.pitch + bytes);
+  }
   if (sim_compute_of(m->kernel)->in_tanto && m->kernel->primitive) sim_record_tanto(m, event);
   else sim_record_engine(m, event);
 }
@@ -88,9 +107,9 @@ static void record(const moment *m, const sim_event *event) {
   case SIM_EVENT_POLL: sim_record_poll(m, event); break;
   case SIM_EVENT_LOAD: load(m, &event->access); break;
   case SIM_EVENT_STORE: store(m, &event->access); break;
-  case SIM_EVENT_COPY: copy(m, &event->access); break;
+  case SIM_EVENT_COPY: copy(m, &event->access, false); break;
   case SIM_EVENT_SET:
-    sim_note_awaited(m->recorder, event->access.address);
+    if (sim_is_semaphore(event->access.address)) sim_note_awaited(m, event->access.address);
     set_word(m, &event->access, COST_SEMAPHORE_CALL);
     break;
   case SIM_EVENT_MET: await_semaphore(m, &event->access); break;
@@ -148,22 +167,28 @@ __attribute__((noinline)) static void record_anew(sim_recorder *recorder, sim_st
     recorder->owed = sim_later(earlier, recorder->owed + (double)cycles - (double)included);
   }
   recorder->calls += !is_scalar(event);
+  sim_note_changes(recorder, event);
   if (kernel->kind == TANTO_MATH) sim_record_inits(&m);
   record(&m, event);
   if (may_loop) sim_begin_loop(&m, &event->transfer, included, cycles);
   /* The wait that ends a pipe's poll is part of that look. */
   if (m.last_look.kind == SIM_AT_PIPE) recorder->look.kind = SIM_AT_PAGES;
   pace->idles = recorder->look.kind != SIM_AT_NOTHING;
+  pace->looked_at = kernel->steps;
+  pace->has_left = false;
   pace->jump_count = 0;
 }
 
 sim_step sim_profile_see(void *data, sim_kernel *kernel, const sim_event *event) {
   sim_profile *profile = data;
   sim_recorder *recorder = profile->recorders[kernel->core->index][kernel->kind];
-  if (!recorder || recorder->spins) return SIM_OK;
+  if (!recorder || recorder->obstacle) return SIM_OK;
+  if (recorder->poll.has_effects && sim_is_idle_event(recorder, kernel, event)) return SIM_OK;
   if (event->kind == SIM_EVENT_RESERVED && recorder->look.kind != SIM_AT_PIPE) return SIM_OK;
   if (event->kind != SIM_EVENT_TRANSFER || !sim_repeat(recorder, kernel, &event->transfer))
     record_anew(recorder, &profile->store, kernel, event);
+  if (event->kind == SIM_EVENT_TRANSFER && recorder->last_site)
+    sim_note_target(recorder, &event->transfer);
   recorder->steps = kernel->steps;
   recorder->cycles = sim_cycles_of(kernel);
   return SIM_OK;

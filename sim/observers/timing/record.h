@@ -7,7 +7,7 @@
 typedef struct moment {
   sim_recorder *recorder;
   sim_store *store;
-  const sim_kernel *kernel;
+  sim_kernel *kernel;
   sim_call_site *site;
   bool finds_page;
   sim_look last_look;
@@ -42,10 +42,6 @@ static inline void work(const moment *m, sim_thread_kind thread, double cycles) 
   call(m, thread, cycles, (sim_action){SIM_DO_WORK});
 }
 
-static inline bool sim_is_semaphore(uint32_t address) {
-  return address >= SIM_SEMAPHORE_BASE && address < SIM_ARGS_BASE;
-}
-
 static inline uint64_t sim_cycles_of(const sim_kernel *kernel) {
   return kernel->steps + kernel->pace.stalls;
 }
@@ -59,13 +55,37 @@ void sim_record_inits(const moment *m);
 void sim_record_tanto(const moment *m, const sim_engine_event *event);
 void sim_note_pop(const moment *m, uint32_t index);
 
-/* record_polls.c: these may set the recorder's `spins`. */
-bool sim_is_awaited(const sim_recorder *recorder, uint32_t address);
-void sim_note_awaited(sim_recorder *recorder, uint32_t address);
-void sim_record_await(const moment *m, uint32_t address, sim_condition condition);
+static inline void sim_give_up(sim_recorder *recorder, sim_obstacle obstacle, sim_place place) {
+  if (recorder->obstacle) return;
+  recorder->obstacle = obstacle;
+  recorder->obstacle_at = place;
+}
+
+static inline void sim_note_written(sim_call_site *site, uint32_t address, uint32_t bytes) {
+  sim_span *span = &site->written;
+  if (span->end == 0 || address < span->start) span->start = address;
+  if (address + bytes > span->end) span->end = address + bytes;
+}
+
+/* record_words.c */
+bool sim_awaits_within(const sim_recorder *recorder, uint32_t address, uint32_t bytes);
+void sim_note_awaited(const moment *m, uint32_t address);
+/* Before a write that the model follows. */
+void sim_note_starts(const moment *m, uint32_t core, uint32_t address, uint32_t bytes);
+/* Before the kernel copies bytes to its own L1, or `fills` them with one. */
+void sim_record_overwrite(const moment *m, uint32_t address, uint32_t bytes, const uint8_t *from,
+                          bool fills);
+
+/* record_polls.c: these may give up. */
+void sim_record_await(const moment *m, uint32_t address, sim_condition condition,
+                      uint32_t most_rounds);
 /* False if it is a plain load. */
 bool sim_record_look(const moment *m, const sim_access_event *load);
 void sim_record_poll(const moment *m, const sim_event *event);
+/* Whether the event is a part of a polling loop's round, other than its look. */
+bool sim_is_idle_event(sim_recorder *recorder, const sim_kernel *kernel, const sim_event *event);
+/* Ends the stretch, if after this event a word may be another by right. */
+void sim_note_changes(sim_recorder *recorder, const sim_event *event);
 /* Before the event that follows a load or a poll. */
 void sim_end_looks(sim_recorder *recorder, const sim_kernel *kernel, const sim_event *event);
 
@@ -87,6 +107,20 @@ void sim_begin_loop(const moment *m, const struct sim_transfer_event *event, uin
 /* At the loop's second round: false if that is not a whole number of pages further on. */
 bool sim_learn_advance(sim_loop *loop, const sim_arch *arch, uint64_t offset);
 
+/* Whether or not the transfer is folded. */
+static inline void sim_note_target(sim_recorder *recorder, const struct sim_transfer_event *event) {
+  const sim_far *far = &event->far;
+  uint32_t bytes = event->near.bytes;
+  if (event->near.direction == SIM_READ) {
+    sim_note_written(recorder->last_site, event->near.address, bytes);
+  } else if (far->kind == SIM_AT_CORE && bytes > SIM_SIGNAL_BYTES) {
+    sim_note_overwritten(&recorder->words[far->core], far->address, bytes);
+  } else if (far->kind == SIM_AT_CORES && bytes > SIM_SIGNAL_BYTES) {
+    SIM_EACH_CORE(core, far->targets)
+      sim_note_overwritten(&recorder->words[core], far->address, bytes);
+  }
+}
+
 /* Folds a transfer into the one before, if it carries on that loop. */
 static inline bool sim_repeat(sim_recorder *recorder, const sim_kernel *kernel,
                               const struct sim_transfer_event *event) {
@@ -98,7 +132,9 @@ static inline bool sim_repeat(sim_recorder *recorder, const sim_kernel *kernel,
       near->bytes != loop->near.bytes || near->direction != loop->near.direction ||
       near->noc != loop->near.noc || far->kind != loop->far.kind ||
       far->buffer != loop->far.buffer || far->core != loop->far.core ||
-      far->paged != loop->far.paged)
+      far->paged != loop->far.paged ||
+      (recorder->awaited_count > 0 && near->direction == SIM_READ &&
+       sim_awaits_within(recorder, near->address, near->bytes)))
     return false;
   uint32_t repeats = loop->action->b / SIM_REPEAT;
   if (repeats == 0 ? !sim_learn_advance(loop, kernel->chip->arch, far->offset)
@@ -106,5 +142,7 @@ static inline bool sim_repeat(sim_recorder *recorder, const sim_kernel *kernel,
     return false;
   loop->far.offset = far->offset;
   loop->action->b += SIM_REPEAT;
+  recorder->last_read.bytes = 0;
+  recorder->stretch++;
   return true;
 }

@@ -59,6 +59,10 @@ static bool may_signal(const struct sim_transfer_event *event) {
 
 static void add_signals(const moment *m, const struct sim_transfer_event *event, bool adds) {
   const sim_transfer *near = &event->near;
+  const sim_far *far = &event->far;
+  if (far->kind == SIM_AT_CORE) sim_note_starts(m, far->core, far->address, near->bytes);
+  else if (!sim_is_semaphore(far->address))
+    SIM_EACH_CORE(core, far->targets) sim_note_starts(m, core, far->address, near->bytes);
   for (uint32_t done = 0; done < near->bytes; done += sizeof(uint32_t)) {
     uint32_t bytes = (uint32_t)sim_min(near->bytes - done, sizeof(uint32_t)), value = event->value;
     if (!near->immediate && (near->bytes != sizeof value || near->address % sizeof value != 0))
@@ -69,9 +73,20 @@ static void add_signals(const moment *m, const struct sim_transfer_event *event,
   }
 }
 
+/* The kernel cannot rely on the bytes before its barrier, so they may as well land at once. */
+static void read_over_awaited(const moment *m, const struct sim_transfer_event *event) {
+  const sim_far *far = &event->far;
+  if (!sim_awaits_within(m->recorder, event->near.address, event->near.bytes)) return;
+  const uint8_t *from = far->kind == SIM_AT_DRAM
+                            ? far->buffer->backing + far->offset
+                            : m->kernel->chip->cores[far->core].l1 + far->address;
+  sim_record_overwrite(m, event->near.address, event->near.bytes, from, false);
+}
+
 void sim_record_transfer(const moment *m, const struct sim_transfer_event *event, bool adds) {
   bool reads = event->near.direction == SIM_READ;
   uint8_t op = adds ? SIM_DO_INCREMENT : reads ? SIM_DO_READ : SIM_DO_WRITE;
+  if (reads && m->recorder->awaited_count > 0) read_over_awaited(m, event);
   if (event->far.kind == SIM_AT_DRAM) {
     if (sim_buffer_is_sharded(event->far.buffer)) send_to_shard(m, event, op);
     else send_to_dram(m, event, op);

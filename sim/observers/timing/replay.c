@@ -60,6 +60,7 @@ static inline void move_pages(replay *r, replay_thread *thread, uint32_t index, 
 static bool push_or_pop(replay *r, replay_thread *thread, const sim_action *action) {
   bool traced = r->trace && action->a < SIM_MAX_CBS;
   if (traced && !replay_has_turn(r, thread)) return false;
+  thread->signals++;
   move_pages(r, thread, action->a, action->b, action->op == SIM_DO_PUSH);
   if (traced) trace_fill(r, thread->core, action->a, thread->time);
   return true;
@@ -92,6 +93,7 @@ static bool perform(replay *r, replay_thread *thread, sim_action *action) {
     return true;
   case SIM_DO_SIGNAL: replay_extend(&thread->signal, action); return true;
   case SIM_DO_SET: return replay_set(r, thread, action);
+  case SIM_DO_LOAD: return replay_load(r, thread, action);
   case SIM_DO_TEST:
     thread->condition = (sim_condition){action->flags, action->a, .span = action->b};
     return true;
@@ -126,26 +128,11 @@ static bool make_queue(replay_queue *queue, uint32_t pages) {
   return queue->changed_at != NULL;
 }
 
-/* A word that is not one of the program's semaphores is taken to start at 0. */
-static void list_words(replay_core *core, const sim_profile *profile, const sim_launch *launch) {
-  for (size_t i = 0; i < launch->semaphore_count; i++) {
-    const sim_semaphore_config *semaphore = &launch->semaphores[i];
-    if (sim_cores_has(&semaphore->cores, core->index))
-      core->words[core->word_count++] =
-          (replay_word){sim_semaphore_address(semaphore->index), semaphore->value};
-  }
-  for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
-    const sim_recorder *recorder = profile->recorders[core->index][kind];
-    for (uint32_t i = 0; recorder && i < recorder->awaited_count; i++)
-      core->words[core->word_count++] = (replay_word){recorder->awaited[i]};
-  }
-}
-
 static bool make_core(replay *r, const sim_profile *profile, uint32_t index) {
   replay_core *core = r->cores[index] = calloc(1, sizeof *core);
   if (!core) return false;
   core->index = index;
-  list_words(core, profile, r->chip->launch);
+  if (!replay_list_words(core, profile, r->chip->launch)) return false;
   const sim_core *real = &r->chip->cores[index];
   for (uint32_t cb = 0; cb < r->chip->arch->cb_count; cb++)
     if (real->cbs[cb].config && !make_queue(&core->queues[cb], real->cbs[cb].config->pages))
@@ -202,7 +189,10 @@ static void keep_appointments(replay *r) {
       resume(r, thread);
       continue;
     }
-    if (sim_event_queue_first(&r->events) == SIM_NEVER) return;
+    if (sim_event_queue_first(&r->events) == SIM_NEVER) {
+      if (replay_break_chains(r)) continue;
+      return;
+    }
     uint32_t who = sim_who(sim_event_queue_first(&r->events));
     if (who >= REPLAY_FIRST_THREAD) resume(r, &r->threads[who - REPLAY_FIRST_THREAD]);
     else if (who >= REPLAY_FIRST_PORT) replay_serve_port(r, who - REPLAY_FIRST_PORT);
@@ -233,6 +223,8 @@ static sim_replay_end conclude(replay *r, uint32_t *stuck) {
   sim_network_tally(r->network, r->timing->link_use);
   if (r->out_of_memory) return SIM_REPLAY_NO_MEMORY;
   if (sim_cancelled(r->chip)) return SIM_REPLAY_CANCELLED;
+  *stuck = r->raced_at;
+  if (r->has_raced) return SIM_REPLAY_RACED;
   if (unfinished) *stuck = unfinished->line;
   return unfinished ? SIM_REPLAY_STUCK : SIM_REPLAYED;
 }
@@ -247,6 +239,7 @@ sim_replay_end sim_replay(sim_profile *profile, const sim_chip *chip, sim_timing
   }
   for (uint32_t core = 0; core < SIM_MAX_CORES; core++) {
     for (int i = 0; r.cores[core] && i < SIM_QUEUES; i++) free(r.cores[core]->queues[i].changed_at);
+    if (r.cores[core]) free(r.cores[core]->words);
     free(r.cores[core]);
   }
   sim_network_destroy(r.network);

@@ -20,6 +20,12 @@ typedef struct replay_queue {
 /* A word of L1 that kernels signal or wait on. */
 typedef struct replay_word {
   uint32_t address, value;
+  bool is_awaited, is_checked; /* the second if plain loads of it are */
+  /* The last such load: of which bytes, at which line, and after how many of its thread's signals.
+   */
+  uint8_t loaded;
+  uint32_t line, signals;
+  const struct replay_thread *loader;
 } replay_word;
 
 typedef struct replay_signal {
@@ -49,6 +55,7 @@ typedef struct replay_thread {
   double time;
   sim_action action; /* the one in hand */
   uint32_t who, line;
+  uint32_t signals; /* counts its actions that another could wait for */
   bool done, wants_turn, awaits, linked;
   const replay_flow *awaited_flow;
   replay_signal signal;
@@ -66,7 +73,7 @@ typedef struct replay_core {
   uint32_t index;
   replay_thread *threads[SIM_THREAD_KINDS];
   replay_queue queues[SIM_QUEUES];
-  replay_word words[SIM_MAX_SEMAPHORES + SIM_KERNEL_KINDS * SIM_AWAITED_WORDS];
+  replay_word *words; /* by address */
   uint32_t word_count;
 } replay_core;
 
@@ -111,7 +118,8 @@ typedef struct replay {
   sim_store *store;
   sim_timing *timing;
   sim_trace *trace;
-  bool out_of_memory;
+  bool out_of_memory, has_raced;
+  uint32_t raced_at; /* a line */
   sim_network *network;
   sim_ways *ways; /* the network's */
   sim_event_queue events;
@@ -120,7 +128,10 @@ typedef struct replay {
   uint8_t core_stops[SIM_MAX_CORES], bank_stops[SIM_MAX_DRAM_BANKS];
   replay_port *ports;
   sim_channels *channels;
-  sim_claim *granted; /* of the ports whose first packet has its channels */
+  sim_claim *granted;                        /* of the ports whose first packet has its channels */
+  replay_port *parked[SIM_NOCS * SIM_STOPS]; /* whose multicasts wait for another's chain to end */
+  uint32_t parked_count;
+  double last_multicast;
   replay_job *jobs, *unused_jobs, *free_job;
   replay_landing *landings; /* as many as the event queue has places */
   uint32_t landing_count, free_landing;
@@ -188,9 +199,14 @@ bool replay_barrier(replay *r, replay_thread *thread, const sim_action *action);
 
 /* replay_ports.c */
 void replay_issue(replay *r, replay_thread *thread); /* the next packet of its burst */
+/* When nothing else is left to do. False if no multicast waits for a chain that was left open. */
+bool replay_break_chains(replay *r);
 void replay_serve_port(replay *r, uint32_t index);
 
 /* replay_semaphores.c */
+/* False without memory. */
+bool replay_list_words(replay_core *core, const sim_profile *profile, const sim_launch *launch);
+bool replay_load(replay *r, replay_thread *thread, const sim_action *action);
 bool replay_await(replay_thread *thread, const sim_action *action);
 /* Adds the bytes of a SIM_DO_SIGNAL or a SIM_DO_SET. */
 void replay_extend(replay_signal *signal, const sim_action *action);

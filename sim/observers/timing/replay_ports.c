@@ -89,15 +89,33 @@ static void deliver_header(replay *r, replay_port *port, double now) {
   move_on(r, port);
 }
 
+/* They try again in the order in which they came. */
+static void unpark(replay *r) {
+  while (r->parked_count > 0) add_granted(r, r->parked[--r->parked_count]);
+}
+
+static sim_journey multicast(replay *r, replay_port *port, double now) {
+  const sim_packet *packet = &port->first.packet;
+  if (packet->has_reserved && !packet->is_linked) unpark(r);
+  return sim_network_multicast(r->network, r->chip, packet, now, &port->blocked);
+}
+
 /* False if it has gone straight into the routers' buffers, as a short packet may. */
 SIM_INLINE bool send(replay *r, replay_port *port, double now) {
   const replay_job *job = &port->first;
   const sim_packet *packet = &job->packet;
+  if (packet->kind == SIM_MULTICAST) {
+    r->last_multicast = now;
+    if (sim_network_is_held(r->network, packet)) {
+      r->parked[r->parked_count++] = port;
+      return true;
+    }
+  }
   sim_journey journey = packet->kind == SIM_RESPONSE
                             ? sim_network_respond(r->network, packet, port->way, job->since, now)
                         : packet->kind == SIM_UNICAST
                             ? sim_network_write(r->network, packet, port->way, now)
-                            : sim_network_multicast(r->network, r->chip, packet, now);
+                            : multicast(r, port, now);
   replay_flow *flow = &job->thread->flows[job->flow];
   flow->left = journey.left;
   flow->completed = sim_later(flow->completed, journey.completed);
@@ -154,6 +172,14 @@ void replay_issue(replay *r, replay_thread *thread) {
   if (is_sent && !send(r, port, thread->time)) port->count = 0;
   else if (sim_claim_advance(&port->claim) && !is_sent) add_granted(r, port);
   if (r->granted) send_granted(r, thread->time);
+}
+
+bool replay_break_chains(replay *r) {
+  if (r->parked_count == 0) return false;
+  sim_network_end_chains(r->network);
+  unpark(r);
+  send_granted(r, r->last_multicast);
+  return true;
 }
 
 void replay_serve_port(replay *r, uint32_t index) {

@@ -1,12 +1,93 @@
 /* The replay of semaphores, and of other words that kernels wait on. */
+#include <math.h>
+#include <stdlib.h>
+
 #include "sim/observers/timing/replay.h"
+#include "sim/tables/pipeline.h"
+
+static int by_address(const void *a, const void *b) {
+  return (int)((const replay_word *)a)->address - (int)((const replay_word *)b)->address;
+}
 
 /* The first that any of these bytes lie in, or NULL. */
 static replay_word *word_at(replay_core *core, uint32_t address, uint32_t bytes) {
-  for (replay_word *word = core->words; word < core->words + core->word_count; word++)
-    if (word->address < address + bytes && address < word->address + sizeof word->value)
-      return word;
-  return NULL;
+  replay_word *word = NULL;
+  for (uint32_t at = address & ~3U; !word && at < address + bytes; at += sizeof at)
+    word = bsearch(&(replay_word){at}, core->words, core->word_count, sizeof *word, by_address);
+  return word;
+}
+
+static void merge_words(replay_core *core, uint32_t listed, const sim_words *words) {
+  qsort(core->words, listed, sizeof *core->words, by_address);
+  for (uint32_t i = 0; i < listed; i++) {
+    replay_word word = core->words[i];
+    if (i == 0 || core->words[core->word_count - 1].address != word.address)
+      core->words[core->word_count++] = (replay_word){word.address};
+    replay_word *kept = &core->words[core->word_count - 1];
+    if (!sim_is_semaphore(word.address)) kept->value = (uint32_t)words->starts[word.address / 4];
+    kept->is_awaited |= word.is_awaited;
+    kept->is_checked |= word.is_checked;
+  }
+}
+
+/* A math kernel's stores are not in step with its pipes, so no load can be checked against them. */
+static bool has_stored(const sim_recorder *recorder) {
+  for (uint32_t i = 0; recorder && i < recorder->site_count; i++)
+    if (recorder->sites[i].stores > 0) return true;
+  return false;
+}
+
+bool replay_list_words(replay_core *core, const sim_profile *profile, const sim_launch *launch) {
+  sim_recorder *const *recorders = profile->recorders[core->index];
+  uint32_t most = 1, count = 0;
+  for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++)
+    most += recorders[kind] ? recorders[kind]->awaited_count + recorders[kind]->site_count : 0;
+  core->words = malloc(most * sizeof *core->words);
+  if (!core->words) return false;
+  bool checks = !has_stored(recorders[TANTO_MATH]);
+  for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
+    const sim_recorder *recorder = recorders[kind];
+    for (uint32_t i = 0; recorder && i < recorder->awaited_count; i++)
+      core->words[count++] = (replay_word){recorder->awaited[i].address, .is_awaited = true};
+    for (uint32_t i = 0; recorder && i < recorder->site_count; i++) {
+      const sim_call_site *site = &recorder->sites[i];
+      if (checks && site->checks > 0 && sim_follows(profile, core->index, site->checked, NULL))
+        core->words[count++] = (replay_word){site->checked, .is_checked = true};
+    }
+  }
+  merge_words(core, count, &profile->words[core->index]);
+  for (size_t i = 0; i < launch->semaphore_count; i++) {
+    const sim_semaphore_config *semaphore = &launch->semaphores[i];
+    replay_word *word = word_at(core, sim_semaphore_address(semaphore->index), 1);
+    if (word && sim_cores_has(&semaphore->cores, core->index)) word->value = semaphore->value;
+  }
+  return true;
+}
+
+static void note_race(replay *r, uint32_t line) {
+  if (!r->has_raced) r->raced_at = line;
+  r->has_raced = true;
+}
+
+static void compare(replay *r, const replay_word *word, uint32_t value) {
+  for (uint32_t i = 0; i < sizeof value; i++)
+    if (word->loaded >> i & 1 && (uint8_t)((word->value ^ value) >> 8 * i))
+      note_race(r, word->line);
+}
+
+/* A plain load must find what it found on the host. Nor may another change the word before the
+   loader has given a signal, or else the load may be a poll's, which only happened to be its last.
+   A word that is waited on may well move on meanwhile. */
+bool replay_load(replay *r, replay_thread *thread, const sim_action *action) {
+  replay_word *word = word_at(thread->core, action->a, 1);
+  if (!word || !word->is_checked || word->is_awaited) return true;
+  if (!replay_has_turn(r, thread)) return false;
+  word->loaded = action->flags;
+  word->line = thread->line;
+  word->signals = thread->signals;
+  word->loader = thread;
+  compare(r, word, action->b);
+  return true;
 }
 
 static bool is_met(replay_thread *thread, const sim_action *action) {
@@ -35,13 +116,22 @@ static void change(replay_word *word, const replay_signal *signal) {
   if (signal->adds && word->address == signal->address) word->value += before;
 }
 
-static void store(replay *r, replay_core *core, const replay_signal *signal, double now) {
+static void store(replay *r, replay_core *core, const replay_signal *signal, double now,
+                  const replay_thread *storer) {
   replay_word *word = core ? word_at(core, signal->address, signal->bytes) : NULL;
   if (!word) return;
-  for (; word < core->words + core->word_count; word++) change(word, signal);
+  for (; word < core->words + core->word_count && word->address < signal->address + signal->bytes;
+       word++) {
+    uint32_t before = word->value;
+    change(word, signal);
+    if (word->loader == storer) word->loader = NULL;
+    if (word->loader && word->loader->signals == word->signals) compare(r, word, before);
+  }
   for (int kind = 0; kind < SIM_THREAD_KINDS; kind++) {
     replay_thread *thread = core->threads[kind];
     if (!thread || !thread->awaits || !is_met(thread, &thread->action)) continue;
+    uint8_t limit = thread->action.flags;
+    if (limit && now - thread->time > ldexp(SIM_L1_LOAD_CYCLES, limit)) note_race(r, thread->line);
     replay_wait_until(r, thread, now);
     thread->awaits = false;
     thread->action.op = SIM_DO_WORK; /* so it goes on, even if the word changes again */
@@ -49,13 +139,15 @@ static void store(replay *r, replay_core *core, const replay_signal *signal, dou
   }
 }
 
-/* Only a store to a word that is waited on needs its turn. */
+/* Only a store to a word that is waited on, or checked, needs its turn. */
 bool replay_set(replay *r, replay_thread *thread, const sim_action *action) {
   replay_signal signal = {0};
   replay_extend(&signal, action);
-  if (!word_at(thread->core, signal.address, signal.bytes)) return true;
+  const replay_word *word = word_at(thread->core, signal.address, signal.bytes);
+  if (!word) return true;
   if (!replay_has_turn(r, thread)) return false;
-  store(r, thread->core, &signal, thread->time);
+  thread->signals += word->is_awaited;
+  store(r, thread->core, &signal, thread->time, thread);
   return true;
 }
 
@@ -91,7 +183,7 @@ void replay_land(replay *r, uint32_t index) {
   uint32_t low = landing->low, high = landing->high, width = r->chip->arch->grid_width;
   for (uint32_t core = low; core <= high; core++)
     if (core % width >= low % width && core % width <= high % width && core != landing->skipped)
-      store(r, r->cores[core], &landing->signal, landing->time);
+      store(r, r->cores[core], &landing->signal, landing->time, NULL);
   sim_event_queue_cancel(&r->events, index);
   landing->next_free = r->free_landing;
   r->free_landing = index;

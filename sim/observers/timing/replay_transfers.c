@@ -19,12 +19,13 @@ void replay_begin_burst(const replay *r, replay_thread *thread) {
       .left = 1 + action->b / SIM_REPEAT,
       .stops = with_bank ? r->bank_stops : r->core_stops,
       .flow = (uint8_t)(noc * REPLAY_PACKET_KINDS + kind)};
+  thread->signals += !reads;
   if (action->op != SIM_DO_MULTICAST) return;
   burst->packet.kind = SIM_MULTICAST;
   burst->packet.high = r->core_stops[action->b >> 8];
   burst->packet.with_self = action->flags & SIM_WITH_SELF;
   burst->packet.has_reserved = thread->linked;
-  thread->linked = action->flags & SIM_LINKED;
+  burst->packet.is_linked = thread->linked = action->flags & SIM_LINKED;
 }
 
 /* A thread whose queue is full needs no turn to find that out: only a port can make room. */

@@ -155,22 +155,71 @@ describe("modelled contention", function()
     assert.is_true(ends_of({ ["0-1,0"] = along(1) })["1,0"] > 1.8 * alone)
   end)
 
-  it("never deadlocks, and never overfills a link", function()
+  local function in_metal(body, grid, noc)
+    local x <close> = tanto.Global(tanto.default_device(), "uint8", BANKS * 8192, 13)
+    local source = [[
+      uint64_t core(uint32_t x, uint32_t y, uint32_t at) { return get_noc_addr(x + 1 + x / 4, y + 1 + y / 5, at); }
+      void multicast(uint32_t x, uint32_t y, uint32_t last_x, uint32_t last_y, uint32_t bytes, bool linked) {
+        uint32_t near = get_arg_val<uint32_t>(0), far = get_arg_val<uint32_t>(1);
+        uint32_t own_x = get_absolute_logical_x(), own_y = get_absolute_logical_y();
+        uint32_t count = (last_x - x + 1) * (last_y - y + 1);
+        count -= own_x >= x && own_x <= last_x && own_y >= y && own_y <= last_y;
+        x += 1 + x / 4; last_x += 1 + last_x / 4; y += 1 + y / 5; last_y += 1 + last_y / 5;
+        uint64_t to = noc_index == 0 ? get_noc_multicast_addr(x, y, last_x, last_y, far)
+                                     : get_noc_multicast_addr(last_x, last_y, x, y, far);
+        if (count > 0) noc_async_write_multicast(near, to, bytes, count, linked);
+      }
+      void kernel_main() { %s noc_async_read_barrier(); noc_async_write_barrier(); }]]
+    local args = { "near", "far", x:address() }
+    return timing.profiled(function()
+      return tanto.launch {
+        grid = "8x8",
+        format = "uint8",
+        locals = { near = 8192, far = 8192 },
+        writer = {
+          "m.cpp",
+          format = "metal",
+          grid = grid,
+          noc = noc,
+          args = args,
+          source = source:format(body),
+        },
+      }
+    end)
+  end
+
+  it("sends chains of linked multicasts one after another", function()
+    local function chains(grid, linked)
+      local body = "for (int i = 0; i < 32; i++) multicast(0, 0, 7, 7, 32, %s);"
+      return in_metal(body:format(linked), grid, 0)
+    end
+    for _, linked in ipairs { "i < 31", "false" } do
+      local report = chains("0-7,0", linked)
+      assert.is_true(report.cycles > 7 * chains("0,0", linked).cycles)
+      assert.matches("the NoC's congestion", report.bottleneck, 1, true)
+    end
+  end)
+
+  it("never deadlocks, and never overfills a link or a bank", function()
     local random = [[
-      uint32 state = core_index * 977 + 1;
-      for (uint32 i = 0; i < 150; i++) {
+      uint32_t near = get_arg_val<uint32_t>(0), far = get_arg_val<uint32_t>(1);
+      uint32_t state = get_absolute_logical_x() * 131 + get_absolute_logical_y() * 977 + 1;
+      for (uint32_t i = 0; i < 150; i++) {
         state = state * 1664525 + 1013904223;
-        uint32 x = state >> 29, y = state >> 26 & 7, bytes = 16 << (state >> 16) % 10;
-        x += 1 + x / 4; y += 1 + y / 5;
-        if (state >> 25 & 1) near.read(0, far, 0, bytes, x, y);
-        else far.write(0, far, 0, bytes, x, y);
+        uint32_t x = state >> 29, y = state >> 26 & 7, bytes = 32 << (state >> 16) % 9, kind = (state >> 8) % 6;
+        uint64_t bank = get_noc_addr_from_bank_id<true>(x, get_arg_val<uint32_t>(2));
+        if (kind < 2) noc_async_read(kind ? bank : core(x, y, far), near, bytes);
+        else if (kind < 4) noc_async_write(near, kind == 3 ? bank : core(x, y, far), bytes);
+        else for (int linked = kind - 4; linked >= 0; linked--) multicast(x / 2, y / 2, x, y, bytes, linked);
       }]]
     for noc = 0, 1 do
-      local _, report = ends_of({ ["8x8"] = random }, noc)
+      local report = in_metal(random, "8x8", noc)
       assert.is_nil(report.unmodelled)
       assert.matches("the NoC", report.bottleneck)
-      for _, link in ipairs(report.links) do
-        assert.is_true(link.utilisation <= 1)
+      for _, parts in ipairs { report.links, report.banks } do
+        for _, part in ipairs(parts) do
+          assert.is_true(part.utilisation <= 1)
+        end
       end
     end
   end)
