@@ -167,7 +167,7 @@ local function cut(job, levels, dst, options)
   local tile_bytes =
     math.max(dtypes.of[job.a.format].tile_bytes, dtypes.of[job.b.format].tile_bytes)
   local has_rows = not (rows.is_tiled(job.a) and rows.is_tiled(job.b))
-  local frame_bytes = math.min(2 * common.FRAME_BYTES, room // 8) // (has_rows and 2 or 1)
+  local frame_bytes = math.min(2 * common.FRAME_BYTES, room // (has_rows and 10 or 8))
   local args = { down = g.down, across = g.across, inner = parts(job.a_dims[#job.a_dims], 32) }
   local width, height = largest_rectangle(options.grid)
   -- A tall result gets square blocks, and as many teams as fit side by side. Each core must tilize the

@@ -7,7 +7,7 @@ local shape = require "tanto.tensor.shape"
 local split = require "tanto.dsl.split"
 local tensor = require "tanto.tensor"
 
-local WIDE = 32 -- tiles
+local WIDE, LEAST_RUNS = 32, 8 -- tiles
 
 local kernel, parts = common.kernel, common.parts
 local stream = {}
@@ -174,7 +174,10 @@ function stream.plan(x, y, options, choices)
   local to_rows = y.place.layout == "row_major" and not in_runs
   local g = choices.geometry
     or shape.geometry(in_runs and { 32 * parts(y:size(), 1024), 32 } or y.dims)
-  local work = find_work(options.grid, g, choices)
+  -- Starting a core takes the host longer than a few runs do.
+  local cores = in_runs and math.min(#options.grid, parts(g.tiles, LEAST_RUNS))
+  local work =
+    find_work(cores and options.grid:slice(1, math.max(cores, 1)) or options.grid, g, choices)
   local most = math.min(choices.most or math.maxinteger, stream.longest_chunk(options.device, x, y))
   local chunks = parts(work.width, most)
   local chunk, frames = parts(work.width, chunks), chunks * work.height > 1 and 2 or 1
