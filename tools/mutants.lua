@@ -2,6 +2,9 @@
 local expect = require "tanto.util.expect"
 local tanto = require "tanto"
 
+-- "scheduled" is a pipe's count that goes out of bounds, but only under a seeded schedule.
+local UNREPORTED = { survived = true, wrong = true, unreached = true, scheduled = true }
+
 local mutants = {}
 
 local SCHEDULES = 3
@@ -133,20 +136,24 @@ function mutants.judge(install, statement, trap, cases)
     code = code or first_finding(reaching)
     tanto.configure { schedule = "off" }
   end
+  if code == "pipe_protocol" then
+    return "scheduled"
+  end
   return code and "wrong" or #reaching > 0 and "survived" or "unreached"
 end
 
----@param reasons { harmless: table<string, string>, dead: table<string, string>? }
+---@param reasons { harmless: table<string, string>, dead: table<string, string>?, scheduled: table<string, string>? }
 ---@return fun(label: string, line: integer, verdict: string) count
 ---@return fun() conclude
 function mutants.tally(reasons)
   local counts, total, missed, unexplained = {}, 0, 0, 0
   local function count(label, line, verdict)
     counts[verdict], total = (counts[verdict] or 0) + 1, total + 1
-    if verdict == "survived" or verdict == "wrong" or verdict == "unreached" then
+    if UNREPORTED[verdict] then
       local kind = label:gsub("^%S+ (%S+) %d+", "%1")
       local known = verdict == "survived" and reasons.harmless
         or verdict == "unreached" and reasons.dead
+        or verdict == "scheduled" and reasons.scheduled
       local reason = known and (known[label] or known[kind])
       missed, unexplained = missed + 1, unexplained + (reason and 0 or 1)
       print(("%s, at line %d: %s: %s"):format(label, line, verdict, reason or "UNEXPLAINED"))

@@ -43,6 +43,28 @@ local RARE = {
   end,
 }
 
+-- On one core, the pipes of these go round several times.
+local function on_device(...)
+  return tanto.randn({ ... }):to(tanto.default_device())
+end
+-- stylua: ignore
+for kind, make in pairs {
+  choices = function() return "where", { on_device(200, 96), on_device(200, 96), on_device(200, 96) } end,
+  embedded = function() return "embedding", { tanto.zeros { 300 }, on_device(2, 500) } end,
+  flat = function() return "exp", { on_device(200, 256) }, { layout = "row_major" } end,
+  interleaved = function() return "transpose", { on_device(20000, 2, 2) } end,
+  narrow_linear = function() return "linear", { on_device(40000, 8), on_device(3, 8) }, { bias = on_device(3) } end,
+  packed_rows = function() return "slice", { tanto.randn { 3000, 30 }, 2, 2, 28 }, { layout = "tile" } end,
+  repeated = function() return "broadcast_to", { on_device(300, 1), { 300, 500 } } end,
+  shifted_rows = function() return "pad", { on_device(300, 500), { { 0, 0 }, { 3, 9 } } } end,
+  turns = function() return "rope", { on_device(200, 64) } end,
+} do
+  RARE[kind] = function()
+    local name, inputs, options = make()
+    return name, inputs, { cores = 1, layout = (options or {}).layout, bias = (options or {}).bias }
+  end
+end
+
 local copies <close> = support.folder()
 local sources = {}
 for name in support.run({ "ls", "kernels/ops" }):gmatch "[^\n]+" do

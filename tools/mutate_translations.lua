@@ -1,4 +1,4 @@
--- As tools/mutate.lua, for one Metal translation of each kernel, where ids, channels and flags change too.
+-- As tools/mutate.lua, for Metal translations of the basic kernels, where ids, channels and flags change too.
 -- Each mutant costs a run of clang.
 -- Usage: tanto-lua tools/mutate_translations.lua [PART OF A FILE'S NAME]
 package.path = "./?.lua;" .. package.path
