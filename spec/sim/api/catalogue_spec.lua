@@ -53,7 +53,8 @@ describe("an SFPU op", function()
     local compared = 0
     support.with_settings({ profile = true }, { profile = false }, function()
       each_shared_op(function(op)
-        if not primitives.find("metal", nil, op.metal) then
+        -- A whole power translates to another call than power_tile, and is priced as that.
+        if op.name == "power" or not primitives.find("metal", nil, op.metal) then
           return
         end
         local text = "math<A> m; m.copy(a, 0, 0); m.copy(b, 0, 1); m.%s(0%s); m.pack(0, out);"
