@@ -13,7 +13,7 @@ local tensor = require "tanto.tensor"
 local COMMON_OPTIONS = { "cores", "out", "layout", "memory", "shard" }
 local PROVIDED = { device = true, grid = true, output = true, temporary = true }
 
-local op = {}
+local op = { COMMON_OPTIONS = COMMON_OPTIONS }
 ---While a stock op runs, its device. The ops that it calls are its steps, and work there too.
 ---@type tanto.Device?
 local stock_device

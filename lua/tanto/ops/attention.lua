@@ -68,12 +68,13 @@ end
 ---@param mask tanto.Tensor of floats
 ---@return boolean # whether it has ones and zeros, and nothing else
 local function looks_boolean(mask)
-  local size, storage, byte = mask:size(), core.storage, dtypes.of.uint8.type
-  local bytes = storage.convert(tensor.content(mask), dtypes.of[mask.format].type, byte, 0, size)
-  local function count_above(limit)
-    return (storage.differences(assert(bytes), byte, storage.new(size), byte, 0, limit))
+  local size, type = mask:size(), dtypes.of[mask.format].type
+  local bytes = core.storage.convert(tensor.content(mask), type, dtypes.of.uint8.type, 0, size)
+  if not bytes or common.count_above(bytes, "uint8", size, 1) > 0 then
+    return false
   end
-  return bytes ~= nil and count_above(1) == 0 and count_above(0) > 0 and count_above(0) < size
+  local ones = common.count_above(bytes, "uint8", size, 0)
+  return ones > 0 and ones < size
 end
 
 ---@param given any

@@ -3,6 +3,7 @@ local core = require "tanto.core"
 local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
 local launch = require "tanto.dsl.launch"
+local op = require "tanto.dsl.op"
 local placement = require "tanto.tensor.placement"
 local shape = require "tanto.tensor.shape"
 local tensor = require "tanto.tensor"
@@ -120,6 +121,18 @@ function common.range(format)
   return least, least + (1 << row.bits) - 1
 end
 
+---@param values tanto.Storage
+---@param format string theirs
+---@param count integer
+---@param limit integer
+---@return integer # how many are greater than that in magnitude
+---@return integer offset of the greatest
+function common.count_above(values, format, count, limit)
+  local row = dtypes.of[format]
+  local zeros = core.storage.new(count * row.bytes)
+  return core.storage.differences(values, row.type, zeros, row.type, 0, limit)
+end
+
 ---@return boolean
 function common.is_silicon()
   return core.settings().numerics == "silicon"
@@ -137,7 +150,7 @@ end
 ---@return table
 function common.handed_on(options)
   local given = {}
-  for _, name in ipairs { "cores", "out", "layout", "memory", "shard" } do
+  for _, name in ipairs(op.COMMON_OPTIONS) do
     given[name] = options[name]
   end
   return given

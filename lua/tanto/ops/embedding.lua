@@ -24,8 +24,7 @@ local function checked(ids, count)
   ---@type tanto.Storage?, integer?
   local words, offset = storage.convert(values, type, WORD, 0, size)
   if words then
-    local beyond, worst =
-      storage.differences(words, WORD, storage.new(4 * size), WORD, 0, count - 1)
+    local beyond, worst = common.count_above(words, "uint32", size, count - 1)
     offset = size > 0 and (count == 0 and 0 or beyond > 0 and worst) or nil
   end
   if offset then

@@ -21,6 +21,18 @@ function layout.upload_rows(x)
   return { layout = dtypes.of[x.format].block and "tile" or "row_major" }
 end
 
+---@param dims integer[]
+---@param format string
+---@param wanted string a layout
+---@param options tanto.OpOptions
+---@return tanto.Tensor # in DRAM, with no content yet, until the op ends
+function layout.temporary(dims, format, wanted, options)
+  return options.temporary(
+    wanted == "tile" and tensor.allocate(options.device, dims, format, { layout = wanted })
+      or rows.allocate(options.device, dims, format)
+  )
+end
+
 ---@param x any an op's input, wherever it lies
 ---@param wanted "row_major"|"tile"
 ---@param options tanto.OpOptions
@@ -36,7 +48,7 @@ function layout.input(x, wanted, options)
   elseif wanted == "tile" then
     return options.temporary(layout.tilize(x, { cores = options.cores }))
   end
-  local copy = options.temporary(rows.allocate(device, x.dims, common.plain(x.format)))
+  local copy = layout.temporary(x.dims, common.plain(x.format), wanted, options)
   return layout.untilize(x, { cores = options.cores, out = copy })
 end
 
@@ -72,10 +84,7 @@ function layout.output(dims, format, written, options)
   local is_placed = options.out ~= nil or options.layout or options.memory or options.shard
   dims = shape.check(dims)
   if layout.wanted(options, written) ~= written then
-    return options.temporary(
-      written == "tile" and tensor.allocate(options.device, dims, format, { layout = written })
-        or rows.allocate(options.device, dims, format)
-    )
+    return layout.temporary(dims, format, written, options)
   elseif written == "row_major" and not is_placed and rows.is_narrow(dims) then
     return rows.allocate(options.device, dims, format)
   end

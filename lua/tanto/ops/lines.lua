@@ -9,7 +9,6 @@ local rows = require "tanto.ops.rows"
 local shape = require "tanto.tensor.shape"
 local split = require "tanto.dsl.split"
 local stream = require "tanto.ops.stream"
-local tensor = require "tanto.tensor"
 local unary = require "tanto.ops.unary"
 
 local LEAST_TILES_FOR_A_CORE = 4
@@ -116,10 +115,8 @@ function lines.prepare(x, needs_floats, wanted, options)
   local format = common.plain(x.format)
   format = needs_floats and not dtypes.of[format].float and "float32" or format
   if format ~= x.format then
-    local y = wanted == "tile"
-        and tensor.allocate(options.device, x.dims, format, { layout = wanted })
-      or rows.allocate(options.device, x.dims, format)
-    return unary.typecast(x, format, { cores = options.cores, out = options.temporary(y) })
+    local y = layout.temporary(x.dims, format, wanted, options)
+    return unary.typecast(x, format, { cores = options.cores, out = y })
   end
   return wanted == "tile" and layout.input(x, wanted, options) or move.in_long_pages(x, options)
 end

@@ -1,7 +1,6 @@
 -- The ops that reduce a dimension, or a whole tensor, on the math engines: sum, mean, max and min.
 local common = require "tanto.ops.common"
 local convert = require "tanto.dsl.convert"
-local core = require "tanto.core"
 local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
 local layout = require "tanto.ops.layout"
@@ -21,7 +20,6 @@ end
 
 local PICKS = { max = true, min = true }
 
-local storage = core.storage
 local reduce = {}
 
 ---@param name "sum"|"mean"|"max"|"min"|"carries"
@@ -86,8 +84,8 @@ end
 ---@param options tanto.OpOptions
 local function check_sums_fit(x, along, dims, options)
   local carries <close> = run_reduction("carries", x, along, dims, options)
-  local type, none = dtypes.of[carries.format].type, storage.new(4 * carries:size())
-  local count, offset = storage.differences(tensor.content(carries), type, none, type, 0, 0)
+  local count, offset =
+    common.count_above(tensor.content(carries), carries.format, carries:size(), 0)
   if count > 0 then
     refuse_overflow(carries.format, " at " .. shape.position(dims, offset))
   end
