@@ -30,7 +30,7 @@ static inline void sim_note_release(const sim_kernel *kernel, sim_dst *dst) {
   dst->has_released = dst->pack_may_lag = true;
 }
 
-static inline void sim_note_unpack(sim_dst *dst, const sim_cb *cb, uint32_t pages) {
+SIM_INLINE void sim_note_unpack(sim_dst *dst, const sim_cb *cb, uint32_t pages) {
   if (cb == dst->signal.cb && cb->producers == 1U << TANTO_MATH &&
       (int32_t)(cb->popped + pages - dst->signal.pushed) > 0)
     dst->pack_may_lag = false;

@@ -28,6 +28,20 @@ static void choose_exponents(sim_kernel *kernel) {
   dst->mixes_exponents = has_short && has_long;
 }
 
+/* Those with a whole tile of floats in each page, about which no check has anything to say. */
+static sim_cb_set find_routine_buffers(const sim_kernel *kernel) {
+  if (sim_checks(kernel, SIM_PEDANTIC) || sim_engine_of(kernel)->is_silicon) return 0;
+  sim_cb_set buffers = 0;
+  for (size_t i = 0; i < kernel->chip->launch->cb_count; i++) {
+    uint32_t index = kernel->chip->launch->cbs[i].index;
+    const sim_cb_config *config = kernel->core->cbs[index].config;
+    if (config && !sim_is_integer(config->format) && sim_is_full_tile(config->tile) &&
+        config->page_bytes == sim_tile_bytes(config->format))
+      buffers |= (sim_cb_set)1 << index;
+  }
+  return buffers & ~kernel->config->unpack_to_dest;
+}
+
 sim_step sim_compute_start(sim_kernel *kernel) {
   sim_core *core = kernel->core;
   if (!core->compute) core->compute = aligned_alloc(_Alignof(sim_compute), sizeof(sim_compute));
@@ -37,6 +51,7 @@ sim_step sim_compute_start(sim_kernel *kernel) {
   core->compute->engine =
       kernel->config->ieee ? &sim_ieee_engine : kernel->chip->launch->settings.engine;
   choose_exponents(kernel);
+  core->compute->routine_buffers = find_routine_buffers(kernel);
   return SIM_OK;
 }
 
@@ -364,14 +379,9 @@ void sim_dst_wrote(sim_kernel *kernel, uint32_t index, tanto_data_format format,
     bank->strays |= at.bit;
   }
   sim_compute_of(kernel)->dst.last_slot = index;
-  bank->written |= at.bit;
-  bank->unflushed &= ~at.bit;
+  sim_bank_wrote(bank, at.index, format, how);
   bank->untyped &= ~at.bit;
-  bank->formats[at.index] = (uint8_t)format;
-  bank->bits[at.index] = 0;
-  if (how == SIM_REPLACED) bank->reduced &= ~at.bit;
   if (how == SIM_REPLACED && index == at.index) bank->lent &= ~at.bit;
-  if (how == SIM_REDUCED) bank->reduced |= at.bit;
   if (kernel->config->fp32_dst) return;
   if (sim_is_integer(format))
     for (size_t i = 0; i < SIM_TILE_SIZE; i++) at.tile->words[i] &= UINT16_MAX;

@@ -14,7 +14,7 @@ static inline uint32_t sim_dst_capacity(const sim_kernel_config *config) {
 }
 
 /* An engine's step leaves float16 unrounded: sim_dst_wrote rounds it. */
-static inline tanto_data_format sim_dst_precision(const sim_kernel *kernel) {
+SIM_INLINE tanto_data_format sim_dst_precision(const sim_kernel *kernel) {
   if (kernel->config->fp32_dst) return TANTO_FLOAT32;
   const sim_compute *compute = sim_compute_of(kernel);
   return compute->dst.holds_float16 && !compute->in_tanto ? TANTO_FLOAT16 : TANTO_BFLOAT16;
@@ -60,6 +60,17 @@ sim_step sim_dst_accumulator(sim_kernel *kernel, uint32_t index, tanto_data_form
                              sim_target *target);
 typedef enum sim_write { SIM_REPLACED, SIM_MODIFIED, SIM_REDUCED } sim_write;
 void sim_dst_wrote(sim_kernel *kernel, uint32_t index, tanto_data_format format, sim_write how);
+/* The bank's part of that. */
+SIM_INLINE void sim_bank_wrote(sim_bank *bank, uint32_t index, tanto_data_format format,
+                               sim_write how) {
+  uint32_t bit = 1U << index;
+  bank->written |= bit;
+  bank->unflushed &= ~bit;
+  bank->formats[index] = (uint8_t)format;
+  bank->bits[index] = 0;
+  if (how == SIM_REPLACED) bank->reduced &= ~bit;
+  if (how == SIM_REDUCED) bank->reduced |= bit;
+}
 /* After that, where the format is known: a uint16 lies in the high half of a 32-bit element. */
 void sim_dst_note_width(sim_kernel *kernel, uint32_t index, tanto_data_format format);
 /* On the chip, this slot's way into DST has turned -0 and denormals into +0. Only the SFPU can make

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "sim/chip/fault.h"
+#include "sim/compute/routine.h"
 #include "sim/compute/sources.h"
 #include "sim/engine/ieee/convert.h"
 
@@ -31,7 +32,13 @@ static bool flushes(const sim_kernel *kernel, uint32_t cb, tanto_data_format for
   return kernel->config->fp32_dst || !sim_compute_of(kernel)->inits.keeps_zeroes;
 }
 
-sim_step sim_fpu_copy(sim_kernel *kernel, sim_operation operation, sim_input from, uint32_t slot) {
+static void note_copy(sim_kernel *kernel, uint32_t cb, tanto_data_format format, uint32_t slot) {
+  sim_dst_note_width(kernel, slot, format);
+  if (flushes(kernel, cb, format)) sim_dst_flush_later(kernel, slot);
+}
+
+__attribute__((noinline)) static sim_step copy(sim_kernel *kernel, sim_operation operation,
+                                               sim_input from, uint32_t slot) {
   sim_operand a;
   sim_target to;
   SIM_TRY(sim_expect_operation(kernel, operation));
@@ -68,8 +75,18 @@ sim_step sim_fpu_copy(sim_kernel *kernel, sim_operation operation, sim_input fro
   sim_tile_spread(result.tile, operation.part);
   put_back(to, result, faces);
   sim_dst_wrote(kernel, slot, sim_held_format(a.format), SIM_REPLACED);
-  sim_dst_note_width(kernel, slot, a.format);
-  if (flushes(kernel, from.cb, a.format)) sim_dst_flush_later(kernel, slot);
+  note_copy(kernel, from.cb, a.format, slot);
+  return SIM_OK;
+}
+
+sim_step sim_fpu_copy(sim_kernel *kernel, sim_operation operation, sim_input from, uint32_t slot) {
+  const sim_operation plain = {SIM_COPY};
+  if (memcmp(&operation, &plain, sizeof plain) != 0 ||
+      !sim_is_routine(kernel, plain, plain, slot) || !sim_is_routine_input(kernel, from, SIM_SRC_A))
+    return copy(kernel, operation, from, slot);
+  sim_source a = sim_routine_source(kernel, from);
+  sim_engine_of(kernel)->unpack(sim_routine_target(kernel, slot), a, SIM_MOVE_ALL_BITS);
+  note_copy(kernel, from.cb, a.format, slot);
   return SIM_OK;
 }
 
@@ -143,6 +160,10 @@ static bool reduces(sim_operation operation) {
   return operation.family == SIM_REDUCE || operation.family == SIM_ROW_MAXIMA;
 }
 
+static bool adds_on(sim_operation operation) {
+  return operation.family != SIM_ELTWISE || operation.op == SIM_MUL || operation.flag;
+}
+
 static sim_engine_op event_op(sim_operation operation) {
   if (operation.family == SIM_MATMUL) return SIM_OP_MATMUL;
   if (reduces(operation)) return SIM_OP_REDUCE;
@@ -172,7 +193,7 @@ static sim_step compute(sim_kernel *kernel, sim_operation operation, const sim_o
   sim_target to;
   tanto_data_format format;
   SIM_TRY(join_formats(kernel, operation, &step, &format));
-  bool accumulates = !is_eltwise || operation.op == SIM_MUL || operation.flag;
+  bool accumulates = adds_on(operation);
   SIM_TRY(accumulates ? sim_dst_accumulator(kernel, slot, format, &to)
                       : sim_dst_target(kernel, slot, &to));
   if (is_eltwise && operation.op == SIM_MUL && !to.empty && sim_checks(kernel, SIM_PEDANTIC))
@@ -206,14 +227,37 @@ static sim_step compute(sim_kernel *kernel, sim_operation operation, const sim_o
   return SIM_OK;
 }
 
-sim_step sim_fpu_binary(sim_kernel *kernel, sim_operation operation, sim_input first,
-                        sim_input second, uint32_t slot) {
+__attribute__((noinline)) static sim_step binary(sim_kernel *kernel, sim_operation operation,
+                                                 sim_input first, sim_input second, uint32_t slot) {
   sim_engine_event event = {0};
   sim_operands operands;
   sim_tile rooms[2];
   SIM_TRY(sim_expect_operation(kernel, operation));
   SIM_TRY(sim_load_operands(kernel, operation, first, second, rooms, &operands, &event));
   return compute(kernel, operation, &operands, &event, slot);
+}
+
+sim_step sim_fpu_binary(sim_kernel *kernel, sim_operation operation, sim_input first,
+                        sim_input second, uint32_t slot) {
+  sim_compute *compute = sim_compute_of(kernel);
+  bool is_matmul = operation.family == SIM_MATMUL;
+  if (reduces(operation) || second.row > 0 || compute->inits.integer_math ||
+      !sim_is_routine(kernel, sim_unpack_side(operation), operation, slot) ||
+      !sim_is_routine_input(kernel, first, is_matmul ? SIM_SRC_B : SIM_SRC_A) ||
+      !sim_is_routine_input(kernel, second, is_matmul ? SIM_SRC_A : SIM_SRC_B))
+    return binary(kernel, operation, first, second, slot);
+  sim_fpu_step step = {operation.op,
+                       sim_routine_source(kernel, first),
+                       sim_routine_source(kernel, second),
+                       operation.part,
+                       is_matmul && operation.flag,
+                       kernel->config->fidelity,
+                       .as_chip = !compute->in_tanto,
+                       .faces = 4};
+  sim_target to = sim_routine_target(kernel, slot);
+  to.empty |= !adds_on(operation);
+  (is_matmul ? compute->engine->matmul : compute->engine->eltwise)(to, &step);
+  return SIM_OK;
 }
 
 sim_step sim_fpu_unpacked(sim_kernel *kernel, sim_operation operation, uint32_t faces,

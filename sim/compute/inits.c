@@ -83,13 +83,6 @@ void sim_begin_init(sim_kernel *kernel) {
   inits->started = true;
 }
 
-/* The unpacker does not care what the FPU makes of its tiles. */
-static sim_operation unpack_side(sim_operation operation) {
-  operation.op = 0;
-  if (operation.family == SIM_ELTWISE) operation.flag = false;
-  return operation;
-}
-
 /* To the FPU all moves are one. */
 static sim_operation fpu_side(sim_operation operation) {
   const unsigned moves = 1 << SIM_COPY | 1 << SIM_TRANSPOSE | 1 << SIM_TILIZE | 1 << SIM_UNTILIZE;
@@ -117,7 +110,7 @@ static bool is_dirty_with(const sim_inits *inits, sim_family family) {
 
 static void set_unpack(sim_kernel *kernel, sim_operation operation) {
   sim_inits *inits = inits_of(kernel);
-  inits->unpack = (sim_unit){unpack_side(operation), sim_here(kernel)};
+  inits->unpack = (sim_unit){sim_unpack_side(operation), sim_here(kernel)};
   inits->made[SIM_INIT_UNPACKER]++;
   if (uninits[operation.family] &&
       (!inits->dirty.origin.primitive || is_dirty_with(inits, operation.family)))
@@ -244,10 +237,6 @@ sim_step sim_expect_format(sim_kernel *kernel, sim_port port, uint32_t cb) {
   return SIM_OK;
 }
 
-static bool is_set_to(const sim_unit *unit, sim_operation operation) {
-  return memcmp(&unit->operation, &operation, sizeof operation) == 0;
-}
-
 static sim_step report_unit(sim_kernel *kernel, const sim_unit *unit, sim_operation wanted,
                             const char *name) {
   if (sim_repairs_quietly(sim_compute_of(kernel))) return SIM_OK;
@@ -271,9 +260,9 @@ static sim_step expect_unpack(sim_kernel *kernel, sim_operation operation, bool 
                              uninit_of(&inits->dirty)));
     clean_unpacker(inits);
   }
-  *repaired = !is_set_to(&inits->unpack, unpack_side(operation));
+  *repaired = !sim_is_set_to(&inits->unpack, sim_unpack_side(operation));
   if (!*repaired) return SIM_OK;
-  SIM_TRY(report_unit(kernel, &inits->unpack, unpack_side(operation), "unpacker"));
+  SIM_TRY(report_unit(kernel, &inits->unpack, sim_unpack_side(operation), "unpacker"));
   set_unpack(kernel, operation);
   return SIM_OK;
 }
@@ -286,7 +275,7 @@ sim_step sim_expect_unpack(sim_kernel *kernel, sim_operation operation) {
 sim_step sim_expect_fpu(sim_kernel *kernel, sim_operation operation) {
   sim_inits *inits = inits_of(kernel);
   SIM_TRY(sim_expect_configured(kernel));
-  if (is_set_to(&inits->fpu, fpu_side(operation))) return SIM_OK;
+  if (sim_is_set_to(&inits->fpu, fpu_side(operation))) return SIM_OK;
   SIM_TRY(report_unit(kernel, &inits->fpu, fpu_side(operation), "FPU"));
   inits->made[SIM_INIT_UNPACKER]++; /* the call that is missing does both */
   sim_init_fpu(kernel, operation);

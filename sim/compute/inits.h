@@ -38,6 +38,17 @@ void sim_uninit_unpack(sim_kernel *kernel, sim_family family);
 /* Under pedantic, reports an uninit whose init is not `in_force`. */
 void sim_note_uninit(sim_kernel *kernel, bool in_force);
 
+/* The unpacker does not care what the FPU makes of its tiles. */
+static inline sim_operation sim_unpack_side(sim_operation operation) {
+  operation.op = 0;
+  if (operation.family == SIM_ELTWISE) operation.flag = false;
+  return operation;
+}
+
+static inline bool sim_is_set_to(const sim_unit *unit, sim_operation operation) {
+  return memcmp(&unit->operation, &operation, sizeof operation) == 0;
+}
+
 /* Each of these passes if the state is right, or makes it so in stateful mode, or reports it. */
 sim_step sim_expect_configured(sim_kernel *kernel);
 sim_step sim_expect_format(sim_kernel *kernel, sim_port port, uint32_t cb);

@@ -70,9 +70,10 @@ typedef struct sim_compute {
   const sim_engine *engine;
   sim_dst dst;
   sim_inits inits;
-  bool in_tanto;  /* within a Tanto method or `math` scope */
-  bool quiet;     /* in stateful mode at the kernel's own request */
-  uint64_t draws; /* the seed, and how many tiles have drawn random numbers since */
+  sim_cb_set routine_buffers; /* see routine.h */
+  bool in_tanto;              /* within a Tanto method or `math` scope */
+  bool quiet;                 /* in stateful mode at the kernel's own request */
+  uint64_t draws;             /* the seed, and how many tiles have drawn random numbers since */
   sim_across across;
   sim_tile slots[SIM_DST_BANKS * SIM_MAX_SLOTS]; /* last, since a launch does not clear them */
   sim_marks marks[SIM_DST_BANKS * SIM_MAX_SLOTS];

@@ -35,7 +35,7 @@ static const sim_primitive scope_rows[] = {
 };
 SIM_GROUP(tanto_math_scope) { SIM_ADD_ROWS(SIM_FOR_COMPILERS, scope_rows); }
 
-static sim_step buffer_of(sim_kernel *kernel, uint32_t handle, uint32_t *cb) {
+SIM_INLINE sim_step buffer_of(sim_kernel *kernel, uint32_t handle, uint32_t *cb) {
   const sim_arg *pipe;
   SIM_TRY(sim_object(kernel, handle, SIM_ARG_PIPE, &pipe));
   *cb = pipe->index;
