@@ -75,7 +75,8 @@ struct sim_core {
   struct sim_compute *compute;         /* one block, made when a math kernel first starts here */
   struct sim_vector_unit *vector_unit; /* from a kernel's first SFPU code of its own to its end */
   sim_kernel kernels[SIM_KERNEL_KINDS];
-  bool has_linked; /* a multicast of its own, in this launch */
+  bool has_linked;   /* a multicast of its own, in this launch */
+  bool has_streamed; /* some bytes, since its last sim_stream_fence */
   sim_mailboxes mail;
   struct sim_junk *junk; /* a list, mostly empty */
 };
@@ -153,7 +154,7 @@ static inline uint32_t sim_cb_write_address(sim_kernel *kernel, uint32_t index) 
 }
 
 /* For a kernel that is about to read there. */
-static inline uint32_t sim_cb_read_address(sim_kernel *kernel, uint32_t index) {
+SIM_INLINE uint32_t sim_cb_read_address(sim_kernel *kernel, uint32_t index) {
   kernel->ports.of[index].has_pointer = kernel->ports.of[index].is_reading = true;
   return sim_cb_pointer(&kernel->core->cbs[index], &kernel->ports.of[index].front);
 }

@@ -6,11 +6,12 @@
 #include "sim/chip/fault.h"
 #include "sim/chip/landing.h"
 #include "sim/chip/region.h"
+#include "sim/memory/stream.h"
 
 /* Bounds what a kernel that never waits can make the host remember. */
 enum { MAX_FLIGHTS = 4096 };
 enum { CACHE_LINE = 64, CACHED_BUFFER_BYTES = 1 << 20, MOST_PREFETCHED_BYTES = 4096 };
-enum { STRIDES_AHEAD = 4 };
+enum { STRIDES_AHEAD = 4, UNCACHED_BUFFER_BYTES = 16 << 20, LEAST_STREAMED_BYTES = 1024 };
 
 void sim_noc_reset(sim_noc_state *state) {
   for (int noc = 0; noc < SIM_NOCS; noc++) state->reads[noc].count = state->writes[noc].count = 0;
@@ -44,7 +45,14 @@ static void send_writes(sim_flights *writes, sim_barrier barrier) {
     memmove(writes->items, writes->items + gone, writes->count * sizeof(sim_flight));
 }
 
+/* Before anything that could tell another thread that a core's writes are there. */
+SIM_INLINE void end_streams(sim_core *core) {
+  if (core->has_streamed) sim_stream_fence();
+  core->has_streamed = false;
+}
+
 sim_step sim_noc_barrier(sim_kernel *kernel, sim_barrier barrier) {
+  end_streams(kernel->core);
   SIM_OBSERVE(kernel, SIM_EVENT_BARRIER, .barrier = barrier);
   unsigned stages = sim_stages_of(barrier);
   if (stages & SIM_READS_LANDED) land_reads(&kernel->noc.reads[barrier.noc], barrier.id);
@@ -160,6 +168,7 @@ SIM_INLINE void carry(sim_kernel *kernel, const sim_transfer *transfer, uint8_t 
                       uint32_t route) {
   uint8_t *local = transfer->immediate ? NULL : kernel->core->l1 + transfer->address;
   bool reads = transfer->direction == SIM_READ;
+  if (!reads) end_streams(kernel->core);
   sim_landing landing = {reads ? SIM_READS_LANDED : SIM_WRITES_LANDED,
                          transfer->noc,
                          route,
@@ -190,12 +199,25 @@ SIM_INLINE void prefetch_beyond(sim_kernel *kernel, const sim_buffer *buffer, ui
     for (; at < end; at += CACHE_LINE) __builtin_prefetch(buffer->backing + at, 1, 2);
 }
 
+/* A buffer that the host's caches could not keep is written past them, and so is not read first. */
+SIM_INLINE bool passes_caches(const sim_kernel *kernel, const sim_transfer *transfer,
+                              const sim_buffer *buffer, uint64_t offset) {
+  return transfer->direction == SIM_WRITE && buffer->backing_bytes >= UNCACHED_BUFFER_BYTES &&
+         transfer->bytes >= LEAST_STREAMED_BYTES && (offset | transfer->bytes) % CACHE_LINE == 0 &&
+         !kernel->noc.late;
+}
+
 SIM_INLINE sim_step with_dram(sim_kernel *kernel, const sim_transfer *transfer,
                               const sim_buffer *buffer, uint64_t offset, bool paged) {
   if (SIM_OBSERVED(kernel))
     SIM_TRY(
         emit_transfer(kernel, transfer,
                       (sim_far){SIM_AT_DRAM, .paged = paged, .buffer = buffer, .offset = offset}));
+  if (passes_caches(kernel, transfer, buffer, offset)) {
+    sim_stream(buffer->backing + offset, kernel->core->l1 + transfer->address, transfer->bytes);
+    kernel->core->has_streamed = true;
+    return SIM_OK;
+  }
   carry(kernel, transfer, buffer->backing + offset, SIM_ROUTE_TO_DRAM);
   prefetch_beyond(kernel, buffer, offset, transfer);
   return SIM_OK;
