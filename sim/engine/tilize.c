@@ -8,8 +8,6 @@
 #include <immintrin.h>
 #endif
 
-enum { ROWS_TOGETHER = 8 };
-
 typedef struct block {
   uint8_t *to;
   const uint8_t *from;
@@ -19,23 +17,35 @@ typedef struct block {
 
 typedef void move_fn(uint8_t *to, const uint8_t *from, size_t bytes);
 
-/* Inlined with constant `move` and `element_bytes`, a face's row is one or two vector moves. Enough
-   rows go together that each cache line on either side is moved whole. */
-SIM_INLINE void move_block(block b, size_t element_bytes, move_fn *move) {
+/* Two rows of a tile, so that each cache line on either side is moved whole. Inlined with constant
+   `move` and `element_bytes`, a face's row is one or two vector moves. */
+SIM_INLINE void move_pair(block b, size_t tile, size_t top, size_t element_bytes, move_fn *move) {
   const size_t run = SIM_FACE_SIDE * element_bytes, face = SIM_FACE_SIZE * element_bytes;
-  for (size_t first = 0; first < SIM_TILE_SIDE; first += ROWS_TOGETHER) {
-    size_t in_rows = first * b.pitch,
-           in_tiles = sim_tile_offset((uint32_t)first, 0) * element_bytes;
-    for (size_t tile = 0; tile < b.count; tile++, in_rows += 2 * run, in_tiles += 4 * face) {
-#pragma GCC unroll 16
-      for (size_t i = 0; i < 2 * ROWS_TOGETHER; i++) {
-        size_t row = b.to_tiles ? i % ROWS_TOGETHER : i / 2,
-               half = b.to_tiles ? i / ROWS_TOGETHER : i % 2;
-        size_t at_row = in_rows + row * b.pitch + half * run,
-               at_tile = in_tiles + half * face + row * run;
-        move(b.to + (b.to_tiles ? at_tile : at_row), b.from + (b.to_tiles ? at_row : at_tile), run);
-      }
-    }
+  size_t in_rows = top * b.pitch + tile * 2 * run;
+  size_t in_tiles = tile * 4 * face + sim_tile_offset((uint32_t)top, 0) * element_bytes;
+#pragma GCC unroll 4
+  for (size_t i = 0; i < 4; i++) {
+    size_t row = b.to_tiles ? i % 2 : i / 2, half = b.to_tiles ? i / 2 : i % 2;
+    size_t at_row = in_rows + row * b.pitch + half * run,
+           at_tile = in_tiles + half * face + row * run;
+    move(b.to + (b.to_tiles ? at_tile : at_row), b.from + (b.to_tiles ? at_row : at_tile), run);
+  }
+  uint8_t *next =
+      b.to + (b.to_tiles ? (tile + 1) * 4 * face + top * 2 * run : in_rows + 2 * b.pitch);
+  __builtin_prefetch(next, 0, 2);
+  __builtin_prefetch(next + (b.to_tiles ? 2 * run : b.pitch), 0, 2);
+}
+
+/* In the result's order, since it is the side that the host's caches may not have. */
+SIM_INLINE void move_block(block b, size_t element_bytes, move_fn *move) {
+  if (b.to_tiles) {
+    for (size_t tile = 0; tile < b.count; tile++)
+#pragma GCC unroll 2
+      for (size_t top = 0; top < SIM_TILE_SIDE; top += 2)
+        move_pair(b, tile, top, element_bytes, move);
+  } else {
+    for (size_t top = 0; top < SIM_TILE_SIDE; top += 2)
+      for (size_t tile = 0; tile < b.count; tile++) move_pair(b, tile, top, element_bytes, move);
   }
 }
 
