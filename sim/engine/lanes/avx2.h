@@ -13,6 +13,9 @@
                                         0x09088080, 0x0B0A8080, 0x0D0C8080, 0x0F0E8080))
 #define NARROW(x) \
   _mm_packus_epi32(_mm256_castsi256_si128((__m256i)(x)), _mm256_extracti128_si256((__m256i)(x), 1))
+#define HIGH_HALVES(x)                             \
+  _mm256_castsi256_si128(_mm256_permute4x64_epi64( \
+      _mm256_shuffle_epi8((__m256i)(x), _mm256_set1_epi64x(0x0F0E0B0A07060302)), 8))
 #define SIGNS(x) _mm256_movemask_ps((__m256)(x))
 #define GATHER_BY_HALVES(table, x) _mm256_i32gather_epi32((const int *)(table), (__m256i)(x), 2)
 #define INTEGER_VECTOR __m256i

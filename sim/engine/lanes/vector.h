@@ -44,6 +44,14 @@ SIM_INLINE doubles choose_double(double_mask which, doubles yes, doubles no) {
   return (doubles)((which & (double_mask)yes) | (~which & (double_mask)no));
 }
 
+SIM_INLINE bool any(mask which) {
+#ifdef SIGNS
+  return SIGNS(which);
+#else
+  return which[0] | which[1] | which[2] | which[3];
+#endif
+}
+
 SIM_INLINE floats magnitude(floats x) { return (floats)((words)x & ~SIGN_BIT); }
 SIM_INLINE mask is_nan(floats x) { return x != x; } /* NOLINT(misc-redundant-expression) */
 
@@ -56,6 +64,7 @@ SIM_INLINE floats lesser(floats a, floats b) { return choose((a < b) | is_nan(a)
 #define IF_NAN(x, yes, no) choose(is_nan(x), yes, no)
 #define WIDEN(x) (__builtin_convertvector(x, words) << 16)
 #define NARROW(x) __builtin_convertvector(x, halves)
+#define HIGH_HALVES(x) NARROW((words)(x) >> 16)
 #endif
 
 SIM_INLINE floats load_bfloat16(const void *from, size_t i) {
@@ -63,7 +72,7 @@ SIM_INLINE floats load_bfloat16(const void *from, size_t i) {
 }
 
 SIM_INLINE void store_high_halves(void *to, size_t i, floats x) {
-  *(loose_halves *)((char *)to + 2 * i) = (halves)NARROW((words)x >> 16);
+  *(loose_halves *)((char *)to + 2 * i) = (halves)HIGH_HALVES(x);
 }
 
 /* To nearest, ties to even. Not for NaN. */
