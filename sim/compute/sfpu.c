@@ -1,6 +1,7 @@
 #include "sim/compute/sfpu.h"
 
 #include "sim/chip/fault.h"
+#include "sim/compute/tabled.h"
 
 _Static_assert((int)SIM_MAX_FILLS == (int)SIM_MAX_SLOTS, "each slot has its last fill");
 
@@ -156,10 +157,14 @@ __attribute__((noinline)) static void carry_marks(sim_kernel *kernel, const sim_
   sim_dst_mark(kernel, call->to, &result);
 }
 
-static void run_on_part(const sim_engine *engine, sim_target to, const sim_sfpu_step *step,
+static void run(const sim_kernel *kernel, sim_target to, const sim_sfpu_step *step) {
+  sim_tabled_sfpu(&kernel->chip->shelf, sim_engine_of(kernel), to, step);
+}
+
+static void run_on_part(const sim_kernel *kernel, sim_target to, const sim_sfpu_step *step,
                         uint32_t skipped) {
   sim_tile whole;
-  engine->sfpu((sim_target){&whole, to.precision, true}, step);
+  run(kernel, (sim_target){&whole, to.precision, true}, step);
   for (uint32_t i = 0; i < SIM_TILE_SIZE; i++) {
     if (!is_skipped(skipped, i)) to.tile->words[i] = whole.words[i];
     else if (to.empty) to.tile->words[i] = 0;
@@ -195,8 +200,8 @@ sim_step sim_sfpu(sim_kernel *kernel, sim_sfpu_call call) {
   SIM_TRY(note(kernel, &call));
   if (sim_dst_has_marks(kernel)) carry_marks(kernel, &call, from);
   if (call.op->shape == SIM_SHAPE_SEEDED || call.op->draws) step.draws = compute->draws++;
-  if (call.skipped) run_on_part(sim_engine_of(kernel), to, &step, call.skipped);
-  else sim_engine_of(kernel)->sfpu(to, &step);
+  if (call.skipped) run_on_part(kernel, to, &step, call.skipped);
+  else run(kernel, to, &step);
   if (call.op->only_writes) note_fill(kernel, call.op->id, call.to, to.tile->words[0]);
   sim_dst_wrote(kernel, call.to, step.format, way_of_writing(&call, from));
   return SIM_OK;

@@ -26,6 +26,7 @@ enum { SIMPLE = 5 * 32, SERIES = 26 * 32, DIVISION = 1475 };
 #define BY_OPTION .by_option = true
 #define SPOILS(store) .spoils = 1 << SIM_IN_##store
 #define ROUNDS(how) .rounding = SIM_ROUNDED_##how
+#define QUICK .is_costly = false
 #define SMALL .is_small = true
 #define SWAPS .swaps = true
 #define ANY_BITS .any_bits = true
@@ -44,6 +45,7 @@ enum { SIMPLE = 5 * 32, SERIES = 26 * 32, DIVISION = 1475 };
    cycles,                                                 \
    "Computes " formula ".",                                \
    "Computes " formula " from two slots, into the first.", \
+   .is_costly = (cycles) > SIMPLE,                         \
    AS(#name),                                              \
    __VA_ARGS__},
 const sim_sfpu_op sim_sfpu_ops[] = {SIM_SFPU_ELEMENTWISE(ROW) SIM_SFPU_OTHERS(ROW)};

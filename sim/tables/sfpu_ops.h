@@ -16,7 +16,7 @@
   X(acos, SLOT, FLOATS, SERIES, "y = acos(x)", IN("trigonometry")) \
   X(asin, SLOT, FLOATS, SERIES, "y = asin(x)", IN("trigonometry")) \
   X(atan, SLOT, FLOATS, COUNTED(58), "y = atan(x)", IN("trigonometry"), LOADS(RECIPROCAL), ROUNDS(AWAY)) \
-  X(ceil, SLOT, FLOATS, COUNTED(15), "y = ceil(x)", INIT("rounding_op"), IN("rounding")) \
+  X(ceil, SLOT, FLOATS, COUNTED(15), "y = ceil(x)", INIT("rounding_op"), IN("rounding"), QUICK) \
   X(cos, SLOT, FLOATS, COUNTED(36), "y = cos(x)", IN("trigonometry"), BY_OPTION) \
   X(eqz, SLOT, BOTH, SIMPLE, "y = 1 if x == 0, else 0", IN("comp")) \
   X(erf, SLOT, FLOATS, COUNTED(108), "y = erf(x)", IN("erf_erfc"), MODES(APPROXIMATE)) \
@@ -25,7 +25,7 @@
   X(exp, SLOT, FLOATS, COUNTED(29), "y = exp(x)", IN("exp"), MODES(FAST), LOADS(RECIPROCAL), UNREAD, ROUNDS(AWAY)) \
   X(exp2, SLOT, FLOATS, 863, "y = 2^x", CONSTANTS, ROUNDS(AWAY)) \
   X(expm1, SLOT, FLOATS, COUNTED(47), "y = exp(x) - 1", MODES(PRECISE), CONSTANTS, ROUNDS(AWAY)) \
-  X(floor, SLOT, FLOATS, 520, "y = floor(x)", INIT("rounding_op"), IN("rounding")) \
+  X(floor, SLOT, FLOATS, 520, "y = floor(x)", INIT("rounding_op"), IN("rounding"), QUICK) \
   X(gelu, SLOT, FLOATS, COUNTED(71), "y = gelu(x), in its tanh form", IN("gelu"), MODES(APPROXIMATE)) \
   X(gez, SLOT, BOTH, SIMPLE, "y = 1 if x >= 0, else 0", IN("comp")) \
   X(gtz, SLOT, BOTH, SIMPLE, "y = 1 if x > 0, else 0", IN("comp")) \
@@ -42,26 +42,26 @@
   X(ltz, SLOT, BOTH, SIMPLE, "y = 1 if x < 0, else 0", IN("comp")) \
   X(negative, SLOT, BOTH, SIMPLE, "y = -x", IN("negative"), SMALL) \
   X(nez, SLOT, BOTH, SIMPLE, "y = 1 if x != 0, else 0", IN("comp")) \
-  X(recip, SLOT, FLOATS, COUNTED(39), "y = 1/x", IN("recip"), MODES(LEGACY), LOADS(RECIPROCAL), BY_OPTION, ROUNDS(AWAY)) \
+  X(recip, SLOT, FLOATS, COUNTED(39), "y = 1/x", IN("recip"), MODES(LEGACY), LOADS(RECIPROCAL), BY_OPTION, ROUNDS(AWAY), QUICK) \
   X(relu, SLOT, BOTH, SIMPLE, "y = 0 if x < 0, else x", IN("relu"), SWAPS) \
-  X(round, SLOT, FLOATS, SERIES, "y = the whole number nearest x, ties to even", INIT("rounding_op"), IN("rounding")) \
+  X(round, SLOT, FLOATS, SERIES, "y = the whole number nearest x, ties to even", INIT("rounding_op"), IN("rounding"), QUICK) \
   X(rsqrt, SLOT, FLOATS, COUNTED(32), "y = 1/sqrt(x)", IN("rsqrt"), MODES(PRECISE), LOADS(ROOT), BY_OPTION, ROUNDS(AWAY)) \
   X(sigmoid, SLOT, FLOATS, COUNTED(44), "y = 1/(1+exp(-x))", MODES(PRECISE), LOADS(RECIPROCAL), ROUNDS(AWAY)) \
   X(sign, SLOT, BOTH, SIMPLE, "y = -1 if x < 0, 1 if x > 0, 0 if x == 0", ) \
   X(signbit, SLOT, BOTH, SIMPLE, "y = 1 if the sign bit of x is set, else 0", ) \
   X(silu, SLOT, FLOATS, 1387, "y = x/(1+exp(-x))", LOADS(RECIPROCAL), ROUNDS(AWAY)) \
   X(sin, SLOT, FLOATS, 838, "y = sin(x)", IN("trigonometry"), BY_OPTION) \
-  X(sqrt, SLOT, FLOATS, COUNTED(30), "y = sqrt(x)", IN("sqrt"), MODES(PRECISE), LOADS(ROOT), BY_OPTION, ROUNDS(AWAY)) \
+  X(sqrt, SLOT, FLOATS, COUNTED(30), "y = sqrt(x)", IN("sqrt"), MODES(PRECISE), LOADS(ROOT), BY_OPTION, ROUNDS(AWAY), QUICK) \
   X(square, SLOT, BOTH, SIMPLE, "y = x^2", SMALL) \
   X(tan, SLOT, FLOATS, COUNTED(97), "y = tan(x)", IN("trigonometry"), BY_OPTION) \
   X(tanh, SLOT, FLOATS, 767, "y = tanh(x)", MODES(PRECISE), CONSTANTS, ROUNDS(AWAY)) \
-  X(trunc, SLOT, FLOATS, COUNTED(11), "y = x, rounded towards 0", INIT("rounding_op"), IN("rounding")) \
+  X(trunc, SLOT, FLOATS, COUNTED(11), "y = x, rounded towards 0", INIT("rounding_op"), IN("rounding"), QUICK) \
   X(acosh, SLOT, FLOATS, SERIES, "y = acosh(x)", METAL_ONLY, LOADS(ROOT), BY_OPTION) \
   X(asinh, SLOT, FLOATS, SERIES, "y = asinh(x)", METAL_ONLY, LOADS(ROOT), BY_OPTION) \
   X(atanh, SLOT, FLOATS, SERIES, "y = atanh(x)", METAL_ONLY, LOADS(RECIPROCAL), BY_OPTION) \
   X(cbrt, SLOT, FLOATS, SERIES, "y = the cube root of x", METAL_ONLY, LOADS(POWER), ROUNDS(AWAY)) \
   X(cosh, SLOT, FLOATS, SERIES, "y = cosh(x)", METAL_ONLY, LOADS(RECIPROCAL), UNREAD, BY_OPTION) \
-  X(frac, SLOT, FLOATS, SERIES, "y = x - trunc(x)", INIT("rounding_op"), METAL_ONLY) \
+  X(frac, SLOT, FLOATS, SERIES, "y = x - trunc(x)", INIT("rounding_op"), METAL_ONLY, QUICK) \
   X(hardmish, SLOT, FLOATS, SERIES, "y = x * clamp(x + 2.8, 0, 5) / 5", METAL_ONLY, SWAPS) \
   X(hardsigmoid, SLOT, FLOATS, SERIES, "y = clamp(x + 3, 0, 6) / 6", METAL_ONLY, CONSTANTS) \
   X(sinh, SLOT, FLOATS, SERIES, "y = sinh(x)", METAL_ONLY, LOADS(RECIPROCAL), UNREAD, BY_OPTION) \
@@ -70,7 +70,7 @@
   X(sub_scalar, SCALAR, FLOATS, SIMPLE, "y = x - param", BINOP("sub")) \
   X(rsub_scalar, SCALAR, FLOATS, SIMPLE, "y = param - x", BINOP("rsub")) \
   X(mul_scalar, SCALAR, FLOATS, SIMPLE, "y = x * param", BINOP("mul")) \
-  X(div_scalar, SCALAR, FLOATS, DIVISION, "y = x / param", TANTO_ONLY("div_unary"), INIT("binop_with_scalar")) \
+  X(div_scalar, SCALAR, FLOATS, DIVISION, "y = x / param", TANTO_ONLY("div_unary"), INIT("binop_with_scalar"), QUICK) \
   X(elu, SCALAR, FLOATS, COUNTED(36), "y = param * (exp(x) - 1) if x <= 0, else x", IN("elu"), ROUNDS(BELOW_ZERO)) \
   X(fill, SCALAR, FLOATS, SIMPLE, "y = param", .metal = "fill_tile_bitcast", .only_writes = true, IN("fill"), SMALL) \
   X(heaviside, SCALAR, FLOATS, SIMPLE, "y = 0 if x < 0, 1 if x > 0, param if x == 0", ) \
@@ -106,7 +106,7 @@
   X(xlogy, PAIR, FLOATS, SERIES, "y = a * log(b)", BINARY("xlogy"), METAL_ONLY, CONSTANTS) \
   X(logsigmoid, PAIR, FLOATS, SERIES, "y = log(sigmoid(a)), for which the chip needs b = exp(-a)", METAL_ONLY) \
   X(real_power, OTHER, FLOATS, SERIES, "y = x^param", AS("power"), METAL_ONLY, LOADS(POWER), ROUNDS(AWAY)) \
-  X(rdiv, SCALARS, FLOATS, DIVISION, "y = param / x", METAL_ONLY, LOADS(RECIPROCAL), BY_OPTION) \
+  X(rdiv, SCALARS, FLOATS, DIVISION, "y = param / x", METAL_ONLY, LOADS(RECIPROCAL), BY_OPTION, QUICK) \
   X(threshold, SCALARS, FLOATS, SIMPLE, "y = value if x <= threshold, else x", IN("threshold"), METAL_ONLY) \
   X(clamp, SCALARS, FLOATS, SIMPLE, "y = low if x < low, else min(x, high)", METAL_ONLY, SPOILS(CONSTANTS), SWAPS) \
   X(selu, SCALARS, FLOATS, SERIES, "y = scale * alpha * (exp(x) - 1) if x <= 0, else scale * x", METAL_ONLY, ROUNDS(BELOW_ZERO)) \
@@ -224,6 +224,7 @@ typedef struct sim_sfpu_op {
   unsigned spoils;            /* the set of stores that running it overwrites */
   bool has_modes;             /* its C++ call and init take flags, and so are written by hand */
   bool by_option;             /* it approximates if the kernel has the option `approx` */
+  bool is_costly;             /* a table of its results is faster, on the host */
   bool is_small;              /* it takes only the first two working registers */
   bool swaps;                 /* it orders numbers by SFPSWAP, which the lanes' mode can reverse */
   bool only_writes;           /* it does not read its slot */

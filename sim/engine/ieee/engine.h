@@ -24,6 +24,11 @@ typedef struct ieee_loops {
   ieee_sfpu_fn *sfpu[SIM_SFPU_OP_COUNT]; /* of the elementwise ops that take floats */
   /* False, with nothing done, for an op whose Metal call computes as Tanto's method does. */
   bool (*metal_sfpu)(sim_target to, const sim_sfpu_step *step);
+  /* The set of bands that a tile's floats lie in, or 0 unless all are bfloat16 values. A band is
+     1024 of those in a row, and their negatives. */
+  uint32_t (*bands_of)(const sim_tile *tile);
+  /* The high halves of the random numbers from this position on. */
+  void (*draw)(sim_tile *to, uint64_t position);
   void (*unsign_zeroes)(sim_tile *tile);
   void (*dropout)(sim_target to, uint64_t key, uint32_t probability, float scale);
 } ieee_loops;

@@ -203,7 +203,7 @@ static bool calculate(sim_target to, const sim_sfpu_step *step) {
     MENDED(power, checked_power(x, splat((float)(int32_t)step->params[0]), TANTOS));
   case SIM_SFPU_real_power: MENDED(real_power, checked_power(x, p, TANTOS));
   case SIM_SFPU_rpow: MENDED(rpow, checked_power(p, x, TANTOS));
-  case SIM_SFPU_power_dst: MENDED(power_dst, checked_power(x, y, TANTOS));
+  case SIM_SFPU_power_dst: ROUNDED(checked_power(x, y, power_for(x, y, is_wide(to)) + 0.0F));
   default: return false;
   }
 }
@@ -215,7 +215,7 @@ static bool activate(sim_target to, const sim_sfpu_step *step) {
   case SIM_SFPU_softshrink: ROUNDED(shrunk(x, p));
   case SIM_SFPU_softplus: ROUNDED(bounded_softplus(x, p, q, r));
   case SIM_SFPU_hardsigmoid: MENDED(hardsigmoid, choose(is_nan(x), truth(~has_sign(x)), TANTOS));
-  case SIM_SFPU_logsigmoid: MENDED(logsigmoid, choose(x > 4, -y, TANTOS));
+  case SIM_SFPU_logsigmoid: ROUNDED(choose(x > 4, -y, logsigmoid_for(x, is_wide(to)) + 0.0F));
   /* These have no precise form on the chip. */
   case SIM_SFPU_asin: TRUNCATED(series_asin(x));
   case SIM_SFPU_acos: TRUNCATED((float)M_PI_2 - series_asin(x));

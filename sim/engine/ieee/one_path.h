@@ -1,9 +1,11 @@
 /* The loops for one instruction set, named LOOPS. A header from lanes/ comes first. */
+#include "sim/base/random.h"
 #include "sim/engine/ieee/convert.h"
 #include "sim/engine/ieee/engine.h"
 #include "sim/engine/lanes/vector.h"
 
 #include "sim/engine/ieee/conversions.h"
+#include "sim/engine/ieee/estimates.h"
 #include "sim/engine/ieee/fpu.h"
 #include "sim/engine/ieee/sfpu.h"
 
@@ -28,6 +30,8 @@ const ieee_loops LOOPS = {
     .reduce = reduce,
     .sfpu = {SIM_SFPU_ELEMENTWISE(SFPU_ENTRY)},
     .metal_sfpu = metal_sfpu,
+    .bands_of = bands_of,
+    .draw = draw,
     .unsign_zeroes = unsign_zeroes,
     .dropout = dropout,
 };

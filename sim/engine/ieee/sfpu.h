@@ -90,6 +90,24 @@ SIM_INLINE doubles softplus(doubles t) {
          log1p_doubles(exp_doubles(-magnitude_double(t)));
 }
 
+/* Unless `wide`, it only rounds to the same bfloat16 as the precise one. */
+SIM_INLINE floats power_for(floats x, floats y, bool wide) {
+  if (wide) return pow_floats(x, y);
+  guess quick = estimate_power(x, y);
+  return any(quick.is_doubtful) ? pow_floats(x, y) : quick.value;
+}
+
+/* Likewise. */
+SIM_INLINE floats logsigmoid_for(floats x, bool wide) {
+  guess quick = estimate_logsigmoid(x);
+  if (!wide && !any(quick.is_doubtful)) return quick.value;
+  loose_few_floats *parts = (loose_few_floats *)&x;
+  for (int i = 0; i < 2; i++)
+    parts[i] =
+        __builtin_convertvector(-softplus(-__builtin_convertvector(parts[i], doubles)), few_floats);
+  return x;
+}
+
 /* The C library's is exact, and so the same everywhere. */
 SIM_INLINE floats modulo(floats x, floats divisor, bool floors) {
   for (size_t i = 0; i < LANES; i++) {
@@ -228,12 +246,31 @@ IN_FLOAT(sub_dst, x - y)
 IN_FLOAT(rsub_dst, y - x)
 IN_FLOAT(mul_dst, x * y)
 IN_FLOAT(div_dst, x / y)
-IN_FLOAT(power_dst, pow_floats(x, y))
+IN_FLOAT(power_dst, power_for(x, y, is_wide(to)))
 IN_FLOAT(max_dst, greater(x, y))
 IN_FLOAT(min_dst, lesser(x, y))
 IN_FLOAT(xlogy, x * log_floats(y))
-IN_DOUBLE(logsigmoid, -softplus(-x))
+IN_FLOAT(logsigmoid, logsigmoid_for(x, is_wide(to)))
 /* clang-format on */
+
+static uint32_t bands_of(const sim_tile *tile) {
+  if (tile->words[0] & ~HIGH_HALF) return 0; /* which spares most float32 the rest */
+  words bits = {0}, bands = {0};
+#pragma GCC unroll 4
+  EACH_VECTOR(i) {
+    words x = (words)load(tile, i);
+    bits |= x;
+    bands |= 1U << (x >> 26 & 31);
+  }
+  uint32_t all = 0;
+  for (size_t lane = 0; lane < LANES; lane++) all |= bands[lane];
+  return any(bits << 16 != 0) ? 0 : all;
+}
+
+static void draw(sim_tile *to, uint64_t position) {
+  uint64_t state = position * SIM_RANDOM_STEP;
+  SIM_EACH_ELEMENT(i) to->words[i] = (uint32_t)(sim_random(&state) >> 32);
+}
 
 /* MurmurHash3's finaliser. */
 SIM_INLINE words scramble(words x) {

@@ -1,7 +1,5 @@
 #include "sim/engine/ieee/sfpu_step.h"
 
-#include <math.h>
-
 #include "sim/base/random.h"
 #include "sim/engine/ieee/convert.h"
 #include "sim/engine/ieee/integer.h"
@@ -15,18 +13,23 @@ void ieee_sfpu_apply(sim_target to, sim_sfpu_id op, tanto_data_format format, co
 
 /* Adding random low bits carries into the last kept one as often as the dropped bits are large. */
 static void round_at_random(sim_tile *to, const sim_tile *from, uint64_t key) {
+  sim_tile drawn;
+  ieee_current_loops()->draw(&drawn, key);
   SIM_EACH_ELEMENT(i) {
-    uint32_t word = from->words[i];
-    if (isfinite(from->floats[i])) word += (uint32_t)(sim_random_at(key + i) >> 48);
-    to->words[i] = word & 0xFFFF0000;
+    uint32_t word = from->words[i], is_finite = (word & 0x7F800000) != 0x7F800000;
+    drawn.words[i] = (word + (drawn.words[i] >> 16 & -is_finite)) & 0xFFFF0000;
   }
+  *to = drawn;
 }
 
 /* In a 16-bit DST, the chip's 32-bit stores leave eight rows of high halves, then eight of low. */
-static void split_halves(sim_tile *to, const sim_tile *from) {
+static void split_halves(sim_tile *restrict to, const sim_tile *from) {
   enum { EIGHT_ROWS = 8 * SIM_FACE_SIDE };
-  SIM_EACH_ELEMENT(i)
-    to->words[i] = i & EIGHT_ROWS ? from->words[i - EIGHT_ROWS] << 16 : from->words[i] & 0xFFFF0000;
+  for (size_t first = 0; first < SIM_TILE_SIZE; first += (size_t)2 * EIGHT_ROWS)
+    for (size_t i = 0; i < EIGHT_ROWS; i++) {
+      to->words[first + i] = from->words[first + i] & 0xFFFF0000;
+      to->words[first + EIGHT_ROWS + i] = from->words[first + i] << 16;
+    }
 }
 
 static void draw(sim_target to, const sim_sfpu_step *step) {
@@ -34,7 +37,8 @@ static void draw(sim_target to, const sim_sfpu_step *step) {
   float range = sim_float_of(step->params[1]);
   bool splits = step->mode && to.precision != TANTO_FLOAT32;
   sim_tile drawn;
-  SIM_EACH_ELEMENT(i) drawn.floats[i] = (float)(sim_random_at(key + i) >> 41) * 0x1p-23F * range;
+  ieee_current_loops()->draw(&drawn, key);
+  SIM_EACH_ELEMENT(i) drawn.floats[i] = (float)(int32_t)(drawn.words[i] >> 9) * 0x1p-23F * range;
   ieee_sfpu_apply(splits ? (sim_target){&drawn, TANTO_FLOAT32} : to, SIM_SFPU_add_scalar,
                   TANTO_FLOAT32, &drawn, &drawn, step->params[0]);
   if (splits) split_halves(to.tile, &drawn);

@@ -11,10 +11,14 @@ const void *sim_shelf_find(sim_shelf *shelf, uint64_t key, const void *after) {
   return item;
 }
 
-bool sim_shelf_is_full(sim_shelf *shelf) {
+static bool holds_one_part_in(sim_shelf *shelf, uint64_t parts) {
   uint64_t most = shelf->most_bytes ? sim_min(shelf->most_bytes, MOST_BYTES) : MOST_BYTES;
-  return atomic_load(&shelf->count) >= MOST_ITEMS || atomic_load(&shelf->bytes) >= most;
+  return atomic_load(&shelf->count) * parts >= MOST_ITEMS ||
+         atomic_load(&shelf->bytes) * parts >= most;
 }
+
+bool sim_shelf_is_full(sim_shelf *shelf) { return holds_one_part_in(shelf, 1); }
+bool sim_shelf_is_half_full(sim_shelf *shelf) { return holds_one_part_in(shelf, 2); }
 
 void sim_shelf_put(sim_shelf *shelf, sim_shelved *item, size_t bytes) {
   atomic_fetch_add(&shelf->count, 1);

@@ -24,6 +24,7 @@ typedef struct sim_shelf {
 /* The first with this key, or with `after` the next. NULL if there is none. */
 const void *sim_shelf_find(sim_shelf *shelf, uint64_t key, const void *after);
 bool sim_shelf_is_full(sim_shelf *shelf);
+bool sim_shelf_is_half_full(sim_shelf *shelf);
 /* Takes the block over. */
 void sim_shelf_put(sim_shelf *shelf, sim_shelved *item, size_t bytes);
 /* Once no other thread uses it. */
