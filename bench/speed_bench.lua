@@ -56,12 +56,12 @@ end
 
 against_memcpy(
   "tilize_untilize 4096x4096",
-  2.5,
+  1.4,
   calling(ops.tilize_untilize, on_device(4096, "row_major", 1))
 )
 
 local x = on_device(4096, "tile", 1)
-against_memcpy("add 4096x4096", 3, calling(ops.add, x, on_device(4096, "tile", 2)))
+against_memcpy("add 4096x4096", 2, calling(ops.add, x, on_device(4096, "tile", 2)))
 
 local from, to = baselines.buffer(4 << 24), baselines.buffer(4 << 24)
 local function sleef(threads)
@@ -72,7 +72,7 @@ measure.ratio {
   work = calling(ops.exp, x),
   baseline_name = "SLEEF on one thread",
   baseline = sleef,
-  target = 1.3,
+  target = 0.7,
 }
 second_thread("exp on 2 threads against 1", calling(ops.exp, x), sleef)
 
@@ -156,7 +156,7 @@ measure.ratio {
   work = matmul,
   baseline_name = "OpenBLAS " .. baselines.blas_kernel(),
   baseline = sgemm,
-  target = 1.6,
+  target = 1.25,
 }
 second_thread("matmul on 2 threads against 1", matmul, sgemm)
 
