@@ -3,3 +3,16 @@
 
 setup-metal:
 	@tools/packages install metal
+
+# Precompiling the standard headers takes longer than building three kernels, so the products carry
+# the result. Where clang is missing, or in a cross build, they carry nothing and a launch makes it.
+$(BUILD)/libtanto.so $(BUILD)/libtanto.a $(BUILD)/tanto-lua: $(BUILD)/obj/packed_kit.o
+
+$(BUILD)/pack_kit: $(call objects,tools/pack_kit.c) $(LIBRARY_OBJECTS)
+	@$(LINK) $^ $(LIBS) -o $@
+
+$(BUILD)/kit.pack: $(BUILD)/pack_kit FORCE
+	@$(call generate,$< $(BUILD)/cache/metal >$@.new 2>/dev/null || :)
+
+$(BUILD)/obj/packed_kit.o: tools/packed_kit.c $(BUILD)/kit.pack
+	@$(COMPILE) -fno-lto -Wa,-I$(BUILD) -c $< -o $@

@@ -5,13 +5,15 @@
 
 #include "src/base/caller.h"
 #include "src/compile/metal/cache.h"
+#include "src/compile/metal/together.h"
 #include "src/objects/kernel.h"
 
 /* Launches point at these, so they last as long as the kernel. */
 typedef struct variant {
   metal_formats formats;
   bool translated, checkout_sfpu, has_symbols;
-  sim_kernel_config config;
+  sim_kernel_config config; /* without code until it has been built */
+  const tanto_kernel *kernel;
   struct variant *next;
 } variant;
 
@@ -49,37 +51,78 @@ static metal_formats formats_on(const tanto_kernel *kernel, uint32_t core) {
   return formats;
 }
 
-static tanto_status add_variant(tanto_kernel *kernel, const metal_formats *formats,
-                                const sim_settings *settings) {
-  HOST_TRY(host_may_run_compiler());
-  variant *v = host_allocate(1, sizeof *v);
-  if (!v) return TANTO_OUT_OF_MEMORY;
-  *v = (variant){
-      *formats,       settings->translated, settings->checkout_sfpu, settings->needs_symbols,
-      kernel->config, kernel->compiled};
+static variant *find_variant(const tanto_kernel *kernel, const metal_formats *formats,
+                             const sim_settings *settings) {
+  variant *v = kernel->compiled;
+  while (v &&
+         (v->translated != settings->translated || v->checkout_sfpu != settings->checkout_sfpu ||
+          v->has_symbols != settings->needs_symbols ||
+          memcmp(&v->formats, formats, sizeof *formats) != 0))
+    v = v->next;
+  return v;
+}
+
+/* Adds to `unbuilt`, which holds pointers, each variant that the kernel's cores still need. */
+static tanto_status list_unbuilt(tanto_kernel *kernel, const sim_settings *settings,
+                                 metal_bytes *unbuilt) {
+  SIM_EACH_CORE(core, &kernel->grid->cores) {
+    metal_formats formats = formats_on(kernel, core);
+    variant *v = find_variant(kernel, &formats, settings);
+    if (!v) {
+      v = host_allocate(1, sizeof *v);
+      if (!v) return TANTO_OUT_OF_MEMORY;
+      *v = (variant){formats,
+                     settings->translated,
+                     settings->checkout_sfpu,
+                     settings->needs_symbols,
+                     kernel->config,
+                     kernel,
+                     kernel->compiled};
+      kernel->compiled = v;
+    }
+    bool is_listed = false;
+    for (size_t i = 0; i < unbuilt->size / sizeof(void *); i++)
+      is_listed |= ((void **)unbuilt->at)[i] == v;
+    if (!v->config.code && !is_listed) metal_add(unbuilt, &v, sizeof(void *));
+  }
+  return metal_check(unbuilt);
+}
+
+static tanto_status build_variant(void *variants, size_t index) {
+  variant *v = ((void **)variants)[index];
+  const tanto_kernel *kernel = v->kernel;
   metal_request request;
   metal_kernel wanted = {host_arch(kernel), kernel->kind,     &kernel->options,
-                         &kernel->config,   &kernel->source,  formats,
+                         &kernel->config,   &kernel->source,  &v->formats,
                          v->translated,     v->checkout_sfpu, v->has_symbols};
   tanto_status status = metal_request_make(&wanted, &request);
   if (status == TANTO_OK) status = metal_compile_cached(&request, &v->config.code);
   metal_request_free(&request);
-  if (status == TANTO_OK) kernel->compiled = v;
-  else free(v);
   return status;
 }
 
+static tanto_status build_program(tanto_program *program, const sim_settings *settings) {
+  metal_bytes unbuilt = {0};
+  tanto_status status = host_may_run_compiler();
+  HOST_EACH_PART(tanto_kernel, kernel, program, HOST_KERNELS) {
+    if (status == TANTO_OK && kernel->backend == &host_metal_backend)
+      status = list_unbuilt(kernel, settings, &unbuilt);
+  }
+  if (status == TANTO_OK)
+    status = metal_run_together(unbuilt.size / sizeof(void *), build_variant, unbuilt.at);
+  metal_free(&unbuilt);
+  return status;
+}
+
+/* The first kernel that lacks its code has the whole program built, which is faster than in turn.
+ */
 static tanto_status specialize(tanto_kernel *kernel, uint32_t core, const sim_settings *settings,
                                const sim_kernel_config **config) {
   metal_formats formats = formats_on(kernel, core);
-  const variant *v = kernel->compiled;
-  while (v &&
-         (v->translated != settings->translated || v->checkout_sfpu != settings->checkout_sfpu ||
-          v->has_symbols != settings->needs_symbols ||
-          memcmp(&v->formats, &formats, sizeof formats) != 0))
-    v = v->next;
-  if (!v) HOST_TRY(add_variant(kernel, &formats, settings));
-  *config = &(v ? v : (const variant *)kernel->compiled)->config;
+  const variant *v;
+  while (!(v = find_variant(kernel, &formats, settings)) || !v->config.code)
+    HOST_TRY(build_program(host_program_of(kernel), settings));
+  *config = &v->config;
   return TANTO_OK;
 }
 

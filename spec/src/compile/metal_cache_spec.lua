@@ -75,12 +75,49 @@ describe("the Metal cache", function()
     assert.same({ 2051, 1 }, run())
   end)
 
+  -- A precompiled header quotes the command that made it.
+  it("gets its precompiled header from the library, unless the tools are others", function()
+    local function is_made_here()
+      return select(2, shell 'grep -qF "$1" "$1"/cache/metal/kit-*/tanto/metal/*.pch') == 0
+    end
+    assert.is_true(is_made_here())
+    shell 'rm -r "$1/cache"'
+    assert.equal("(0,0) reader: 2051\n", (support.run(command(os.getenv "PATH"))))
+    assert.is_false(is_made_here())
+  end)
+
   it("says why it cannot be written", function()
     local words = command(os.getenv "PATH")
     words[2] = "TANTO_CACHE_DIR=" .. script
     local output, status = support.run(words)
     assert.equal(1, status)
     assert.matches("io: cannot write to TANTO_CACHE_DIR.*: Not a directory", output)
+  end)
+
+  it("is filled with a program's kernels at once, and the first one's error counts", function()
+    folder:write(
+      "meeting/clang",
+      ([[#!/bin/sh
+        PATH=/usr/bin:/bin
+        case "$*" in */dev/fd/0) touch "$0.$$"
+          timeout 20 sh -c 'until [ $(ls "$0".* | wc -l) = 3 ]; do sleep 0.01; done' "$0" || exit
+        esac
+        exec %s "$@"]]):format(shell("command -v clang"):match "[^\n]+")
+    )
+    shell 'chmod +x "$1/meeting/clang"'
+    local words = command(folder.path .. "/meeting:" .. os.getenv "PATH")
+    words[5] = folder:write(
+      "three.lua",
+      [[require("tanto").configure { threads = 2 }
+        local rig = require("spec.support.metal").rig()
+        rig.metal("reader", "void kernel_main() {}")
+        rig.metal("math", "#include <random>\nvoid kernel_main() { slow; }")
+        rig.metal("writer", "quick")
+        rig.run()]]
+    )
+    local output = support.run(words)
+    assert.matches("undeclared identifier 'slow'", output, 1, true)
+    assert.not_matches("quick", output, 1, true)
   end)
 
   it("names the packages when the tools are missing", function()

@@ -123,18 +123,16 @@ static tanto_status run_clang(metal_build *build, const inputs *given, const cha
   METAL_EACH_STRING(folder, &request->folders) {
     ADD_WORDS(&command, folder == request->folders.at ? "-iquote" : "-I", folder);
   }
-  /* The assembler reads files too, and tells nobody. What was precompiled allows it. */
-  if (metal_files_are_guarded())
-    ADD_WORDS(&command, "-fno-gnu-inline-asm", "-include",
-              metal_join(build->kit.text, METAL_KIT_STANDARD).text);
-  else ADD_WORDS(&command, "-include-pch", metal_join(build->kit.text, METAL_KIT_PRECOMPILED).text);
-  /* A variable that only another thread sets must not make this one's code undefined. clang would
-     take that for another language than the precompiled header's. */
-  if (request->thread)
-    ADD_WORDS(&command, "-ftrivial-auto-var-init=pattern", "-Xclang", "-fno-validate-pch");
+  ADD_WORDS(&command, "-include-pch", metal_join(build->kit.text, METAL_KIT_PRECOMPILED).text);
+  size_t plain = command.size;
+  /* The assembler reads files too, and tells nobody. */
+  if (metal_files_are_guarded()) ADD_WORDS(&command, "-fno-gnu-inline-asm");
+  /* A variable that only another thread sets must not make this one's code undefined. */
+  if (request->thread) ADD_WORDS(&command, "-ftrivial-auto-var-init=pattern");
   /* Version 4 has each address in place. */
-  if (request->needs_symbols)
-    ADD_WORDS(&command, "-O0", "-g", "-gdwarf-4", "-Xclang", "-fno-validate-pch");
+  if (request->needs_symbols) ADD_WORDS(&command, "-O0", "-g", "-gdwarf-4");
+  /* clang would take any of those for another language than the precompiled header's. */
+  if (command.size > plain) ADD_WORDS(&command, "-Xclang", "-fno-validate-pch");
   if (build->names & METAL_NAMES_SFPI) ADD_WORDS(&command, "-DTANTO_SFPI");
   ADD_WORDS(&command, "-include", prologue.text, "-Xclang", "-header-include-file", "-Xclang",
             includes.text, "-Xclang", "-sys-header-deps");

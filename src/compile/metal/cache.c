@@ -15,6 +15,7 @@
 #include "src/base/stack.h"
 #include "src/compile/metal/build.h"
 #include "src/compile/metal/kit.h"
+#include "src/compile/metal/together.h"
 
 /* Raise it when the build's steps or an entry's parts change. */
 enum { VERSION = 3 };
@@ -176,33 +177,47 @@ __attribute__((noinline)) static tanto_status find_or_build(const metal_request 
   return status;
 }
 
+typedef struct thread_builds {
+  const metal_request *whole;
+  sim_code *codes[SIM_PACK - SIM_UNPACK + 1];
+} thread_builds;
+
 /* Each thread's build is a kernel of its own to the cache, since it may include other files. */
-static tanto_status add_thread(const metal_request *whole, sim_processor thread, sim_code *code) {
+static tanto_status build_thread(void *data, size_t index) {
+  thread_builds *builds = data;
+  const metal_request *whole = builds->whole;
   metal_request request = {whole->path,
                            .source = whole->source,
                            .folders = whole->folders,
                            .checkout = whole->checkout,
                            .is_compute = true,
                            .needs_symbols = whole->needs_symbols,
-                           .thread = thread};
-  metal_print(&request.prologue, "#define TANTO_THREAD %d\n", thread - SIM_UNPACK);
+                           .thread = SIM_UNPACK + index};
+  metal_print(&request.prologue, "#define TANTO_THREAD %zu\n", index);
   request.defines_at = request.prologue.size + whole->defines_at;
   metal_add(&request.prologue, whole->prologue.at, whole->prologue.size);
-  sim_code *own = NULL;
   tanto_status status = metal_check(&request.prologue);
-  if (status == TANTO_OK) status = find_or_build(&request, &own, &(bool){0});
-  if (status == TANTO_OK) rv32_image_add_thread(code, thread, own);
+  if (status == TANTO_OK) status = find_or_build(&request, &builds->codes[index], &(bool){0});
   metal_free(&request.prologue);
   return status;
 }
 
-tanto_status metal_compile_cached(const metal_request *request, sim_code **code) {
+static tanto_status add_threads(const metal_request *whole, sim_code *code) {
+  thread_builds builds = {whole};
+  tanto_status status = metal_run_together(SIM_COUNT(builds.codes), build_thread, &builds);
+  for (size_t i = 0; i < SIM_COUNT(builds.codes); i++)
+    if (status == TANTO_OK) rv32_image_add_thread(code, SIM_UNPACK + i, builds.codes[i]);
+    else sim_code_release(builds.codes[i]);
+  return status;
+}
+
+tanto_status metal_compile_cached(const metal_request *request, sim_code **out) {
   HOST_TRY(host_check_stack(HOST_STACK_FOR_METAL, "building a Metal kernel"));
+  sim_code *code = NULL;
   bool names_threads;
-  HOST_TRY(find_or_build(request, code, &names_threads));
-  tanto_status status = TANTO_OK;
-  for (int thread = SIM_UNPACK; names_threads && status == TANTO_OK && thread <= SIM_PACK; thread++)
-    status = add_thread(request, thread, *code);
-  if (status != TANTO_OK) sim_code_release(*code);
+  HOST_TRY(find_or_build(request, &code, &names_threads));
+  tanto_status status = names_threads ? add_threads(request, code) : TANTO_OK;
+  if (status == TANTO_OK) *out = code;
+  else sim_code_release(code);
   return status;
 }

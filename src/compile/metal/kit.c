@@ -127,7 +127,7 @@ tanto_status metal_kit_identity(uint64_t *identity) {
 static const struct product {
   const char *name, *source, *language;
 } products[] = {
-    {METAL_KIT_PRECOMPILED, METAL_KIT_STANDARD, "-xc++-header"},
+    {METAL_KIT_PRECOMPILED, "tanto/metal/standard.h", "-xc++-header"},
     {METAL_KIT_RUNTIME, "tanto/metal/start.s", "-xassembler"},
 };
 
@@ -148,29 +148,73 @@ static tanto_status make_product(const char *kit, const metal_tools *tools,
   return status;
 }
 
+/* In pieces, since fresh memory for all of a precompiled header takes longer than hashing it. */
+static uint64_t hash_file(const char *path, uint64_t hash) {
+  int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  if (file < 0) return hash;
+  char piece[1 << 14];
+  struct stat about;
+  bool is_regular = fstat(file, &about) == 0 && S_ISREG(about.st_mode);
+  for (ssize_t got; is_regular && (got = read(file, piece, sizeof piece)) > 0;)
+    hash = XXH3_64bits_withSeed(piece, (size_t)got, hash);
+  close(file);
+  return hash;
+}
+
 /* A file whose name vouches for the products as they are now. */
 static metal_path seal_of(const char *kit) {
-  metal_bytes content = {0};
+  uint64_t hash = 0;
   for (size_t i = 0; i < SIM_COUNT(products); i++)
-    metal_read(metal_join(kit, products[i].name).text, &content);
+    hash = hash_file(metal_join(kit, products[i].name).text, hash);
   char name[32];
-  snprintf(name, sizeof name, "seal-%016" PRIx64, XXH3_64bits(content.at, content.size));
-  metal_free(&content);
+  snprintf(name, sizeof name, "seal-%016" PRIx64, hash);
   return metal_join(kit, name);
+}
+
+/* What `metal_kit_pack` gave when the library was built. The program that calls it has none. */
+extern const char metal_packed_kit[] __attribute__((weak));
+
+/* A pack is the kit's name, and then each product after its size. */
+static bool unpack_product(const char *kit, size_t index) {
+  const char *name = strrchr(kit, '/') + 1, *at = metal_packed_kit;
+  if (!at || strcmp(at, name) != 0) return false;
+  size_t size = strlen(name) + 1;
+  for (size_t i = 0; i <= index; i++, at += sizeof size) {
+    at += size;
+    memcpy(&size, at, sizeof size);
+  }
+  metal_path path = metal_join(kit, products[index].name);
+  return metal_write(path.text, &(metal_bytes){(char *)at, size}) == TANTO_OK;
+}
+
+tanto_status metal_kit_pack(const char *kit, metal_bytes *pack) {
+  metal_add_string(pack, "%s", strrchr(kit, '/') + 1);
+  for (size_t i = 0; i < SIM_COUNT(products); i++) {
+    metal_bytes content = {0};
+    pack->failed |= !metal_read(metal_join(kit, products[i].name).text, &content);
+    metal_add(pack, &content.size, sizeof content.size);
+    metal_add(pack, content.at, content.size);
+    metal_free(&content);
+  }
+  return metal_check(pack);
 }
 
 static tanto_status fill(const char *kit, const metal_tools *tools) {
   HOST_TRY(visit_all(&(walk){kit}));
   if (access(seal_of(kit).text, F_OK) == 0) return TANTO_OK;
-  for (size_t i = 0; i < SIM_COUNT(products); i++) HOST_TRY(make_product(kit, tools, &products[i]));
+  for (size_t i = 0; i < SIM_COUNT(products); i++)
+    if (!unpack_product(kit, i)) HOST_TRY(make_product(kit, tools, &products[i]));
   return metal_write(seal_of(kit).text, &(metal_bytes){0});
 }
 
 tanto_status metal_kit_prepare(const char *cache, const metal_tools *tools, metal_path *kit) {
   uint64_t identity;
   HOST_TRY(metal_kit_identity(&identity));
-  /* A precompiled header remembers where it was made. */
-  identity = XXH3_64bits_withSeed(cache, strlen(cache), identity ^ tools->identity);
+  identity ^= tools->identity;
+  /* A precompiled header remembers where the standard ones were. */
+  const char *folders[] = {tools->cxx_headers.text, tools->c_headers.text, tools->own_headers.text};
+  for (size_t i = 0; i < SIM_COUNT(folders); i++)
+    identity = XXH3_64bits_withSeed(folders[i], strlen(folders[i]), identity);
   char name[32];
   snprintf(name, sizeof name, "kit-%016" PRIx64, identity);
   *kit = metal_join(cache, name);

@@ -4,7 +4,6 @@
 
 #include "src/compile/metal/toolchain.h"
 
-#define METAL_KIT_STANDARD "tanto/metal/standard.h"
 #define METAL_KIT_PRECOMPILED "tanto/metal/standard.pch"
 #define METAL_KIT_RUNTIME "tanto/metal/runtime.o"
 #define METAL_KIT_NOTHING "ckernel.h"
@@ -15,3 +14,7 @@ tanto_status metal_kit_identity(uint64_t *identity);
 
 /* Makes or mends the kit for these tools. */
 tanto_status metal_kit_prepare(const char *cache, const metal_tools *tools, metal_path *kit);
+
+/* Adds what clang has made in a kit. The build puts that into the library, which then fills a kit
+   for the same tools without running them. */
+tanto_status metal_kit_pack(const char *kit, metal_bytes *pack);

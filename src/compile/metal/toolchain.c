@@ -33,7 +33,7 @@ static const char *const flags[] = {
     "-D__UINT32_TYPE__=long unsigned int", "-w", "-Wno-c++11-narrowing", "-Wno-register",
     "-Wno-invalid-constexpr", "-fbracket-depth=1024",
     /* Or each kernel instantiates anew the templates that the precompiled header uses. */
-    "-fpch-instantiate-templates",
+    "-fpch-instantiate-templates", "--relocatable-pch",
     /* One process, which can be stopped and leaves nothing behind. */
     "-fintegrated-cc1", "-fno-crash-diagnostics", "-ferror-limit=5", "-Xclang",
     "-fno-pch-timestamp"};
@@ -48,6 +48,8 @@ void metal_add_clang(metal_bytes *command, const metal_tools *tools, const char 
   metal_add_string(command, "%s", tools->clang.text);
   for (size_t i = 0; i < SIM_COUNT(flags); i++) metal_add_string(command, "%s", flags[i]);
   metal_add_string(command, "-I%s", kit);
+  /* The precompiled header names our files from there, and so serves a kit in any place. */
+  metal_add_string(command, "-isysroot%s", kit);
   metal_add_string(command, "-isystem%s", tools->cxx_headers.text);
   metal_add_string(command, "-isystem%s", tools->c_headers.text);
 }
@@ -121,14 +123,23 @@ static int spawn(const char **words, const char *input, int output, pid_t *child
   char *environment[] = {NULL, NULL};
   for (char **variable = environ; variable && *variable; variable++)
     if (strstr(*variable, "LD_LIBRARY_PATH=") == *variable) environment[0] = *variable;
+  posix_spawnattr_t attributes;
   posix_spawn_file_actions_t files;
   int problem = posix_spawn_file_actions_init(&files);
   if (problem) return problem;
+  /* Our own threads block all signals, and Ctrl-C must reach the program. */
+  sigset_t none;
+  sigemptyset(&none);
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setsigmask(&attributes, &none);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
   problem = posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
   if (!problem) problem = posix_spawn_file_actions_adddup2(&files, output, STDERR_FILENO);
   if (!problem)
     problem = posix_spawn_file_actions_addopen(&files, STDIN_FILENO, input, O_RDONLY, 0);
-  if (!problem) problem = posix_spawn(child, words[0], &files, NULL, (char **)words, environment);
+  if (!problem)
+    problem = posix_spawn(child, words[0], &files, &attributes, (char **)words, environment);
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   return problem;
 }

@@ -1,8 +1,6 @@
 // What dataflow and compute kernels share. The host defines the chip's and the kernel's own macros
-// before it includes this, and generates primitives.h from the catalogue.
+// before it includes this.
 #pragma once
-
-#include <tanto/metal/primitives.h>
 
 #define KERNEL_BUILD 1
 #define ALWI inline __attribute__((always_inline))

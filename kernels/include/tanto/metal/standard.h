@@ -1,4 +1,5 @@
-// The standard headers that Metalium's API brings with it. This file is precompiled.
+// What is precompiled: the standard headers that Metalium's API brings with it, and the primitives,
+// which the host generates from the catalogue.
 #include <algorithm>
 #include <array>
 #include <cassert>
@@ -24,3 +25,8 @@ template <class Less, class Pointer>
 }
 _LIBCPP_END_NAMESPACE_STD
 #endif
+
+#include <tanto/metal/primitives.h>
+
+// Instantiated here, or else in every kernel.
+static_assert(std::string_view("a") == std::string_view("ab").substr(0, 1));
