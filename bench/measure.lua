@@ -6,7 +6,7 @@ local measure = {}
 
 ---@param times number[]
 ---@return number
-local function median(times)
+function measure.median(times)
   table.sort(times)
   return times[(#times + 1) // 2]
 end
@@ -27,7 +27,7 @@ function measure.pair(work, baseline, repeats)
       end
     end
   end
-  return median(times[1]), median(times[2])
+  return measure.median(times[1]), measure.median(times[2])
 end
 
 ---@param case { name: string, baseline_name: string, target: number }
