@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "bindings/lua/context.h"
+#include "bindings/lua/digest.h"
 #include "bindings/lua/fields.h"
 #include "bindings/lua/script_error.h"
 #include "src/compile/tanto/compiler.h"
@@ -33,19 +34,14 @@ static void add_core(lua_State *L, int share, const tanto_kernel *kernel, sim_co
 
 /* An argument that differs from core to core. */
 typedef struct column {
-  size_t position;
   int from; /* on the stack: a field of the shares, or a list with a value for each */
+  bool is_list;
   const char *name;
 } column;
 
 static tanto_arg read_cell(lua_State *L, const column *c, int share, int number) {
-  if (lua_istable(L, c->from)) {
-    lua_rawgeti(L, c->from, number);
-  } else {
-    lua_pushvalue(L, c->from);
-    lua_rawget(L, share);
-  }
-  if (lua_isnil(L, -1))
+  if (!c->is_list) lua_pushvalue(L, c->from);
+  if ((c->is_list ? lua_rawgeti(L, c->from, number) : lua_rawget(L, share)) == LUA_TNIL)
     bind_raise(L, TANTO_BAD_ARGUMENT, "the argument '%s' is nil on some core", c->name);
   return bind_read_arg(L, lua_gettop(L));
 }
@@ -62,12 +58,14 @@ static int set_args(lua_State *L) {
   luaL_checkstack(L, 4 * (int)count + LUA_MINSTACK, NULL);
   tanto_arg args[SIM_MAX_ARG_WORDS];
   column columns[SIM_MAX_ARG_WORDS];
+  uint32_t positions[SIM_MAX_ARG_WORDS];
   bool by_name = kernel->format != TANTO_FORMAT_TANTO;
   for (size_t i = 0; i < count; i++) {
     lua_rawgeti(L, NAMES, (lua_Integer)i + 1);
     const char *name = bind_string(L, -1, "an argument's name");
     if (lua_getfield(L, VARYING, name) != LUA_TNIL) {
-      columns[column_count++] = (column){i, lua_gettop(L), name};
+      positions[column_count] = (uint32_t)i;
+      columns[column_count++] = (column){lua_gettop(L), lua_istable(L, -1), name};
       continue;
     }
     lua_getfield(L, COMMON, name);
@@ -77,14 +75,17 @@ static int set_args(lua_State *L) {
 
   int share = lua_gettop(L) + 1;
   sim_cores cores = {0};
+  host_likeness likeness = {0, positions, column_count};
   for (int i = 1; lua_rawgeti(L, SHARES, i) == LUA_TTABLE; i++, lua_settop(L, share - 1)) {
-    for (const column *c = columns; c < columns + column_count; c++) {
-      args[c->position] = read_cell(L, c, share, i);
-      args[c->position].name = by_name ? c->name : NULL;
+    for (size_t c = 0; c < column_count; c++) {
+      args[positions[c]] = read_cell(L, &columns[c], share, i);
+      args[positions[c]].name = by_name ? columns[c].name : NULL;
     }
     add_core(L, share, kernel, &cores);
     if (column_count == 0) continue;
-    BIND_ALLOCATE(L, host_kernel_set_args(kernel, &cores, args, count));
+    BIND_ALLOCATE(L, i == 1 ? host_kernel_set_args(kernel, &cores, args, count)
+                            : host_kernel_set_similar_args(kernel, &cores, args, count, &likeness));
+    if (i == 1) likeness.like = sim_cores_next(&cores, 0);
     cores = (sim_cores){0};
   }
   if (column_count == 0) BIND_ALLOCATE(L, host_kernel_set_args(kernel, &cores, args, count));
@@ -216,10 +217,13 @@ void bind_open_dsl(lua_State *L) {
                                         {"cover", cover},
                                         {"label", label},
                                         {NULL}};
-  static const luaL_Reg on_functions[] = {
-      {"describe", describe},         {"watch_return", watch_return},
-      {"return_place", return_place}, {"script_folder", script_folder},
-      {"keep_caller", keep_caller},   {NULL}};
+  static const luaL_Reg on_functions[] = {{"describe", describe},
+                                          {"watch_return", watch_return},
+                                          {"return_place", return_place},
+                                          {"script_folder", script_folder},
+                                          {"keep_caller", keep_caller},
+                                          {"digest", bind_digest},
+                                          {NULL}};
   make_return_lines(L);
   bind_push_library(L, on_handles);
   luaL_setfuncs(L, on_functions, 0);

@@ -10,6 +10,7 @@
 ---@field watch_return fun(f: function): table
 ---@field return_place fun(f: function): string, integer
 ---@field script_folder fun(): string?
+---@field digest fun(of: table, keys: string[]): string?
 ---@field keep_caller fun(f: function): function
 
 ---@class (partial) tanto.Core

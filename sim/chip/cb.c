@@ -5,14 +5,15 @@
 void sim_cb_load(sim_chip *chip, const sim_launch *launch) {
   for (uint32_t i = 0; i < sim_core_count(chip->arch); i++) {
     sim_core *core = &chip->cores[i];
-    for (uint32_t index = 0; index < chip->arch->cb_count; index++) core->cbs[index].config = NULL;
-    for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) core->kernels[kind].ports.pending = 0;
+    for (; core->cb_set; core->cb_set &= core->cb_set - 1)
+      core->cbs[__builtin_ctzll(core->cb_set)].config = NULL;
   }
   for (size_t i = 0; i < launch->cb_count; i++) {
     const sim_cb_config *config = &launch->cbs[i];
     SIM_EACH_CORE(index, &config->cores) {
       sim_core *core = &chip->cores[index];
       core->cbs[config->index] = (sim_cb){config};
+      core->cb_set |= UINT64_C(1) << config->index;
       for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++)
         core->kernels[kind].ports.of[config->index] =
             (sim_cb_port){.frame_pages = config->frame_pages};

@@ -35,7 +35,7 @@ typedef struct sim_cb_port {
 typedef struct sim_cb_ports {
   uint64_t pending;  /* a math kernel's reserves that it has not had to wait for yet */
   uint32_t reserves; /* counts them all */
-  sim_cb_port of[SIM_MAX_CBS];
+  sim_cb_port *of;   /* by index */
 } sim_cb_ports;
 
 void sim_cb_load(sim_chip *chip, const sim_launch *launch);

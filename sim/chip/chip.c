@@ -16,7 +16,10 @@ tanto_status sim_chip_init(sim_chip *chip, const sim_arch *arch, sim_error *erro
   tanto_status status = sim_memory_init(&chip->memory, arch, error);
   if (status != TANTO_OK) return status;
   chip->cores = calloc(sim_core_count(arch), sizeof *chip->cores);
-  if (!chip->cores) {
+  chip->annexes = calloc(sim_core_count(arch), sizeof *chip->annexes);
+  if (!chip->cores || !chip->annexes) {
+    free(chip->cores);
+    free(chip->annexes);
     sim_memory_destroy(&chip->memory);
     return sim_error_set(error, TANTO_OUT_OF_MEMORY, "no host memory for the cores");
   }
@@ -24,10 +27,12 @@ tanto_status sim_chip_init(sim_chip *chip, const sim_arch *arch, sim_error *erro
     sim_core *core = &chip->cores[i];
     core->index = i;
     core->l1 = sim_memory_l1(&chip->memory, i);
+    core->mail.words = chip->annexes[i].mail;
     for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
       core->kernels[kind].chip = chip;
       core->kernels[kind].core = core;
       core->kernels[kind].kind = (tanto_kernel_kind)kind;
+      core->kernels[kind].ports.of = chip->annexes[i].ports[kind];
     }
   }
   return TANTO_OK;
@@ -44,10 +49,12 @@ void sim_chip_destroy(sim_chip *chip) {
     free(chip->cores[i].compute);
   }
   free(chip->cores);
+  free(chip->annexes);
   sim_memory_destroy(&chip->memory);
 }
 
 static void load_kernel(sim_kernel *kernel, const struct sim_assignment *assignment) {
+  if (!assignment->config && kernel->state == SIM_ABSENT) return;
   kernel->config = assignment->config;
   kernel->args = assignment->args;
   kernel->state = assignment->config ? SIM_NEW : SIM_ABSENT;
@@ -55,6 +62,7 @@ static void load_kernel(sim_kernel *kernel, const struct sim_assignment *assignm
   kernel->undefined = (sim_undefined){0};
   kernel->primitive = NULL;
   kernel->wait = (sim_wait){0};
+  kernel->ports.pending = 0;
   kernel->steps = kernel->steps_at_progress = 0;
   kernel->clock_lead = kernel->clock_high = 0;
   kernel->sizes = (tanto_kernel_sizes){0};
@@ -62,8 +70,9 @@ static void load_kernel(sim_kernel *kernel, const struct sim_assignment *assignm
   if (kernel->state == SIM_ABSENT) return;
   sim_ask_for_lines(kernel, 0);
   kernel->asked.effect = false;
-  kernel->pace = (sim_pace){0};
-  kernel->counts = (sim_counts){0};
+  if (kernel->pace.is_kept) kernel->pace = (sim_pace){0};
+  if (kernel->counts.transfers > 0) kernel->counts = (sim_counts){0};
+  else memset(kernel->counts.tiles, 0, sizeof kernel->counts.tiles);
   sim_noc_reset(&kernel->noc);
   memcpy(kernel->core->l1 + sim_args_address(kernel->kind), kernel->args->words,
          kernel->args->word_count * sizeof(uint32_t));

@@ -59,32 +59,40 @@ struct sim_kernel {
 
   tanto_kernel_sizes sizes; /* machine code's, with its deepest stack so far */
   sim_site deepest;         /* where that began */
-  sim_pace pace;
-  sim_counts counts;
-  sim_noc_state noc;
   sim_cb_ports ports;
   sim_processor thread;          /* 0, unless this stands for one thread of a math kernel */
   struct sim_messages *messages; /* what a Metal kernel has yet to print, or NULL */
+  sim_pace pace;
+  sim_counts counts;
+  sim_noc_state noc;
 };
 
 struct sim_core {
   uint32_t index;
   uint8_t *l1;
-  sim_core *next; /* in one of the scheduler's lists */
-  sim_cb cbs[SIM_MAX_CBS];
+  sim_core *next;                      /* in one of the scheduler's lists */
   struct sim_compute *compute;         /* one block, made when a math kernel first starts here */
   struct sim_vector_unit *vector_unit; /* from a kernel's first SFPU code of its own to its end */
-  sim_kernel kernels[SIM_KERNEL_KINDS];
-  bool has_linked;   /* a multicast of its own, in this launch */
-  bool has_streamed; /* some bytes, since its last sim_stream_fence */
+  bool has_linked;                     /* a multicast of its own, in this launch */
+  bool has_streamed;                   /* some bytes, since its last sim_stream_fence */
   sim_mailboxes mail;
   struct sim_junk *junk; /* a list, mostly empty */
+  uint64_t cb_set;       /* the indices that this launch has a buffer for */
+  sim_cb cbs[SIM_MAX_CBS];
+  sim_kernel kernels[SIM_KERNEL_KINDS];
 };
+
+/* What is large in a core and little used. It lies apart, so that most of it stays untouched. */
+typedef struct sim_core_annex {
+  sim_cb_port ports[SIM_KERNEL_KINDS][SIM_MAX_CBS];
+  uint32_t mail[SIM_MAILBOXES][SIM_MAILBOX_WORDS];
+} sim_core_annex;
 
 struct sim_chip {
   const sim_arch *arch;
   sim_memory memory;
   sim_core *cores;
+  sim_core_annex *annexes;
 
   const sim_launch *launch; /* the one that runs */
   sim_listeners listeners;

@@ -7,10 +7,10 @@ enum { SIM_UNIT_UNPACK, SIM_UNIT_FPU, SIM_UNIT_SFPU, SIM_UNIT_PACK, SIM_UNITS };
 
 /* Pairs are by sim_direction. */
 typedef struct sim_counts {
-  uint64_t transfers;
+  uint64_t tiles[SIM_UNITS];
+  uint64_t transfers; /* while there are none, the rest is zero */
   uint64_t noc_bytes[SIM_NOCS][2];
   uint64_t bank_bytes[SIM_MAX_DRAM_BANKS][2];
-  uint64_t tiles[SIM_UNITS];
   /* Transfers that continue each other are shared out among the banks together. */
   struct sim_run {
     const sim_buffer *buffer;

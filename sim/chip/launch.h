@@ -5,15 +5,24 @@
 #include "sim/chip/observer.h"
 #include "sim/memory/unowned.h"
 
+typedef struct sim_number {
+  bool is_float;
+  int64_t bits; /* an integer, or those of a double */
+} sim_number;
+
 typedef struct sim_arg {
   sim_arg_type type;
   const char *name; /* the parameter's, or NULL */
   uint32_t index;   /* of a pipe's circular buffer, or of a semaphore */
   const sim_buffer *buffer;
-  bool is_float; /* these three are a number's, for reports */
-  int64_t integer;
-  double number;
+  sim_number number; /* for reports */
 } sim_arg;
+
+/* A number that a list has in place of the one in `items`, which it shares with other lists. */
+typedef struct sim_own_number {
+  uint32_t position;
+  sim_number number;
+} sim_own_number;
 
 /* `words` go to L1. In a Tanto kernel's, an object is a handle: its position in `items`. */
 typedef struct sim_args {
@@ -22,6 +31,8 @@ typedef struct sim_args {
   const uint32_t *words;
   uint32_t common_count; /* the last so many words are a Metal kernel's common arguments */
   bool unasked;          /* the kernel gets all of its launch's names, as a Lua kernel does */
+  uint32_t own_count;
+  const sim_own_number *own;
 } sim_args;
 
 typedef struct sim_kernel_config {

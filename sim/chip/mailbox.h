@@ -21,7 +21,7 @@ typedef struct sim_mailboxes {
   struct sim_mail_counts {
     uint8_t sent, taken;
   } counts[SIM_MAILBOXES]; /* by sender, and then by receiver */
-  uint32_t words[SIM_MAILBOXES][SIM_MAILBOX_WORDS];
+  uint32_t (*words)[SIM_MAILBOX_WORDS];
 } sim_mailboxes;
 
 extern const char *const sim_processor_names[SIM_PROCESSORS];

@@ -34,15 +34,15 @@ typedef struct sim_noc_state {
   bool moving;                  /* Tanto's move_init holds */
   uint32_t move_count;
   uint32_t signalled; /* the set of semaphores that it has sent to, for a deadlock's report */
-  struct sim_signals {
-    sim_cores targets;
-    sim_site site; /* of the last */
-  } signals[SIM_MAX_SEMAPHORES];
   const sim_buffer *recent[4];       /* those last found by address */
   uint64_t last_offset, last_stride; /* in DRAM, only as hints for prefetching */
   struct sim_late *late;             /* under a schedule: what has yet to land */
   bool in_metal; /* it has made one of Metal's calls, and so `nius` may not be all zero */
   sim_niu nius[SIM_NOCS];
+  struct sim_signals {
+    sim_cores targets;
+    sim_site site; /* of the last */
+  } signals[SIM_MAX_SEMAPHORES];
 } sim_noc_state;
 
 /* This core's side of a transfer. It goes by pointer: a copy of fields just stored would wait for

@@ -14,9 +14,8 @@ static const sim_tile zeroes;
 /* Metalium gives DST 5-bit exponents unless a buffer asks for 8, which float32 does not. */
 static void choose_exponents(sim_kernel *kernel) {
   bool has_floats = false, has_short = false, has_long = false, is_all_float32 = true;
-  for (uint32_t cb = 0; cb < SIM_MAX_CBS; cb++) {
-    if (!kernel->core->cbs[cb].config) continue;
-    tanto_data_format format = kernel->core->cbs[cb].config->format;
+  for (uint64_t set = kernel->core->cb_set; set; set &= set - 1) {
+    tanto_data_format format = kernel->core->cbs[__builtin_ctzll(set)].config->format;
     is_all_float32 &= format == TANTO_FLOAT32;
     has_floats |= !sim_is_integer(format);
     has_short |= format == TANTO_FLOAT16 || format == TANTO_INT8;

@@ -25,13 +25,14 @@ static tanto_status report_no_args(const tanto_kernel *kernel, uint32_t core) {
 
 static tanto_status take_kernels(host_snapshot *snapshot) {
   HOST_EACH_PART(tanto_kernel, kernel, snapshot->program, HOST_KERNELS) {
+    const host_args *last = NULL;
     SIM_EACH_CORE(core, &kernel->grid->cores) {
       host_args *args = kernel->args[core] ? kernel->args[core] : kernel->no_args;
       if (!args) return report_no_args(kernel, core);
       const sim_kernel_config *config = &kernel->config;
       if (kernel->backend->specialize)
         HOST_TRY(kernel->backend->specialize(kernel, core, &snapshot->launch.settings, &config));
-      snapshot->args[core][kernel->kind] = host_args_retain(args);
+      if (args != last) last = snapshot->args[snapshot->args_count++] = host_args_retain(args);
       snapshot->launch.kernels[core][kernel->kind] = (struct sim_assignment){config, &args->sim};
     }
   }
@@ -91,9 +92,7 @@ tanto_status host_snapshot_take(tanto_program *program, tanto_callbacks *callbac
 
 void host_snapshot_free(host_snapshot *snapshot) {
   if (!snapshot) return;
-  for (uint32_t core = 0; core < SIM_MAX_CORES; core++)
-    for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++)
-      host_args_release(snapshot->args[core][kind]);
+  for (size_t i = 0; i < snapshot->args_count; i++) host_args_release(snapshot->args[i]);
   for (size_t i = 0; i < snapshot->launch.cb_count; i++) host_release(snapshot->backings[i]);
   host_refund(&snapshot->l1_charge);
   free(snapshot->backings);

@@ -9,7 +9,8 @@ typedef struct host_snapshot {
   sim_launch launch;
   host_l1_use l1;
   host_charge l1_charge;
-  host_args *args[SIM_MAX_CORES][SIM_KERNEL_KINDS];
+  host_args *args[SIM_MAX_CORES * SIM_KERNEL_KINDS];
+  size_t args_count;
   host_object **backings;             /* for each pipe, the persistent buffer under it, or NULL */
   struct host_debugger *debugger;     /* its caller's, which waits for the launch; or NULL */
   struct host_deadline *deadline;     /* while it runs */

@@ -9,19 +9,24 @@ typedef struct host_args {
   sim_args sim;
   sim_arg *items;
   uint32_t *words;
-  host_object **held; /* for each item, the persistent buffer that it retains, or NULL */
+  host_object **held;     /* for each item, the persistent buffer that it retains, or NULL */
+  struct host_args *base; /* if it only varies another list, whose items it then shares */
+  sim_own_number *own;
   size_t bytes;
   host_charge charge;
 } host_args;
 
 /* An empty list with room for so many. NULL, reported, on failure. */
 host_args *host_args_new(size_t items, size_t words);
+/* The same as a full list that varies no other, with room for so many numbers of its own. */
+host_args *host_args_vary(host_args *base, size_t numbers);
 host_args *host_args_retain(host_args *args);
 void host_args_release(host_args *args);
 
 /* Adds the item for an argument, having checked that `program` may use it. */
 tanto_status host_args_add_item(host_args *args, const tanto_program *program, const tanto_arg *arg,
                                 const char *name);
+void host_args_add_own(host_args *args, uint32_t position, const tanto_arg *number);
 
 static inline void host_args_add_word(host_args *args, uint32_t word) {
   args->words[args->sim.word_count++] = word;

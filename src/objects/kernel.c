@@ -15,6 +15,7 @@ const host_backend *host_backends[TANTO_FORMAT_LUA + 1] = {
 
 void host_kernel_clear_args(tanto_kernel *kernel) {
   for (uint32_t core = 0; core < SIM_MAX_CORES; core++) {
+    if (!kernel->args[core]) continue;
     host_args_release(kernel->args[core]);
     kernel->args[core] = NULL;
   }
@@ -136,6 +137,18 @@ const tanto_define *tanto_kernel_defines(const tanto_kernel *kernel, size_t *cou
   return kernel->options.defines;
 }
 
+/* Takes over the list. The caller has the program's lock. */
+static tanto_status give_args(tanto_kernel *kernel, const sim_cores *cores, host_args *list) {
+  tanto_status status = host_charge_memory(list->bytes, &list->charge);
+  SIM_EACH_CORE(core, cores) {
+    if (status != TANTO_OK) break;
+    host_args_release(kernel->args[core]);
+    kernel->args[core] = host_args_retain(list);
+  }
+  host_args_release(list);
+  return status;
+}
+
 tanto_status host_kernel_set_args(tanto_kernel *kernel, const sim_cores *cores,
                                   const tanto_arg *args, size_t count) {
   if (count > 0) HOST_NEED(args);
@@ -153,20 +166,37 @@ tanto_status host_kernel_set_args(tanto_kernel *kernel, const sim_cores *cores,
   }
   host_args *list;
   HOST_TRY(kernel->backend->bind(kernel, args, count, &list));
-  tanto_status status = host_charge_memory(list->bytes, &list->charge);
-  if (status != TANTO_OK) {
-    host_args_release(list);
-    return status;
-  }
-  tanto_program *program = host_program_of(kernel);
-  pthread_mutex_lock(&program->lock);
-  SIM_EACH_CORE(core, cores) {
-    host_args_release(kernel->args[core]);
-    kernel->args[core] = host_args_retain(list);
-  }
-  pthread_mutex_unlock(&program->lock);
+  pthread_mutex_lock(&host_program_of(kernel)->lock);
+  tanto_status status = give_args(kernel, cores, list);
+  pthread_mutex_unlock(&host_program_of(kernel)->lock);
+  return status;
+}
+
+static tanto_status give_changed_args(tanto_kernel *kernel, const sim_cores *cores,
+                                      const tanto_arg *args, const host_likeness *likeness) {
+  host_args *list = host_args_vary(kernel->args[likeness->like], likeness->count);
+  if (!list) return TANTO_OUT_OF_MEMORY;
+  tanto_status status = TANTO_OK;
+  for (size_t i = 0; status == TANTO_OK && i < likeness->count; i++)
+    status = kernel->backend->change(kernel, list, likeness->positions[i],
+                                     &args[likeness->positions[i]]);
+  if (status == TANTO_OK) return give_args(kernel, cores, list);
   host_args_release(list);
-  return TANTO_OK;
+  return status;
+}
+
+tanto_status host_kernel_set_similar_args(tanto_kernel *kernel, const sim_cores *cores,
+                                          const tanto_arg *args, size_t count,
+                                          const host_likeness *likeness) {
+  bool can_change = kernel->backend->change &&
+                    sim_cores_first_outside(cores, &kernel->grid->cores) == SIM_MAX_CORES;
+  for (size_t i = 0; i < likeness->count; i++)
+    can_change &= args[likeness->positions[i]].type < TANTO_ARG_GLOBAL;
+  pthread_mutex_lock(&host_program_of(kernel)->lock);
+  can_change &= kernel->args[likeness->like] && !kernel->args[likeness->like]->base;
+  tanto_status status = can_change ? give_changed_args(kernel, cores, args, likeness) : TANTO_OK;
+  pthread_mutex_unlock(&host_program_of(kernel)->lock);
+  return can_change ? status : host_kernel_set_args(kernel, cores, args, count);
 }
 
 tanto_status tanto_kernel_set_args(tanto_kernel *kernel, const tanto_grid *grid,

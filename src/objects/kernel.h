@@ -17,6 +17,9 @@ typedef struct host_backend {
      lock. */
   tanto_status (*specialize)(tanto_kernel *kernel, uint32_t core, const sim_settings *settings,
                              const sim_kernel_config **config);
+  /* Optional: checks a number, and puts it in place of an argument in a list that `bind` made. */
+  tanto_status (*change)(const tanto_kernel *kernel, host_args *list, uint32_t position,
+                         const tanto_arg *number);
 } host_backend;
 
 extern const host_backend host_tanto_backend;
@@ -53,6 +56,18 @@ tanto_status host_kernel_create(const host_backend *backend, tanto_program *prog
                                 const tanto_kernel_options *options, tanto_kernel **out);
 tanto_status host_kernel_set_args(tanto_kernel *kernel, const sim_cores *cores,
                                   const tanto_arg *args, size_t count);
+
+/* The core `like` has been given the same arguments, but for those at these positions. */
+typedef struct host_likeness {
+  uint32_t like;
+  const uint32_t *positions;
+  size_t count;
+} host_likeness;
+
+/* The same for arguments by position, and much faster where only numbers differ. */
+tanto_status host_kernel_set_similar_args(tanto_kernel *kernel, const sim_cores *cores,
+                                          const tanto_arg *args, size_t count,
+                                          const host_likeness *likeness);
 
 /* The caller of these two has the program's lock. */
 void host_kernel_clear_args(tanto_kernel *kernel);

@@ -146,4 +146,17 @@ static tanto_status bind(const tanto_kernel *kernel, const tanto_arg *args, size
   return show_signature(kernel);
 }
 
-const host_backend host_tanto_backend = {load, bind, unload, specialize};
+static tanto_status change(const tanto_kernel *kernel, host_args *list, uint32_t position,
+                           const tanto_arg *number) {
+  const host_parameter *parameters = ((const host_compiled *)kernel->compiled)->parameters;
+  if (check_type(&parameters[position], number) != TANTO_OK) return show_signature(kernel);
+  host_args_add_own(list, position, number);
+  uint32_t *word = list->words;
+  for (uint32_t i = 0; i < position; i++) word += parameters[i].words == 2 ? 2 : 1;
+  uint64_t bits = bits_of(&parameters[position], number, position);
+  word[0] = (uint32_t)bits;
+  if (parameters[position].words == 2) word[1] = (uint32_t)(bits >> 32);
+  return TANTO_OK;
+}
+
+const host_backend host_tanto_backend = {load, bind, unload, specialize, change};

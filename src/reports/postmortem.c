@@ -36,14 +36,20 @@ static void note_stack(FILE *notes, const sim_kernel *kernel) {
   }
 }
 
-static void note_argument(FILE *notes, const sim_arg *arg) {
-  int64_t bits;
-  memcpy(&bits, &arg->number, sizeof bits);
+static void note_number(FILE *notes, const sim_args *args, uint32_t position) {
+  const sim_arg *arg = &args->items[position];
+  sim_number number = arg->number;
+  for (uint32_t i = 0; i < args->own_count; i++)
+    if (args->own[i].position == position) number = args->own[i].number;
+  NOTE("number argument", arg->name, number.is_float, number.bits);
+}
+
+static void note_argument(FILE *notes, const sim_args *args, uint32_t position) {
+  const sim_arg *arg = &args->items[position];
   const sim_buffer *buffer = arg->buffer;
   if (arg->type == SIM_ARG_PIPE) NOTE("pipe argument", arg->name, arg->index);
   else if (arg->type == SIM_ARG_SEMAPHORE) NOTE("semaphore argument", arg->name, arg->index);
-  else if (arg->type == SIM_ARG_NUMBER)
-    NOTE("number argument", arg->name, arg->is_float, arg->is_float ? bits : arg->integer);
+  else if (arg->type == SIM_ARG_NUMBER) note_number(notes, args, position);
   else
     NOTE("buffer argument", arg->name, arg->type == SIM_ARG_LOCAL, buffer->address, buffer->format,
          (int64_t)buffer->logical_bytes);
@@ -66,8 +72,7 @@ static void note_kernel(FILE *notes, const sim_kernel *kernel, tanto_status stat
     sim_describe_wait(&text, kernel);
     NOTE("wait", text.chars, 0);
   }
-  for (uint32_t i = 0; i < kernel->args->item_count; i++)
-    note_argument(notes, &kernel->args->items[i]);
+  for (uint32_t i = 0; i < kernel->args->item_count; i++) note_argument(notes, kernel->args, i);
 }
 
 static void note_core(FILE *notes, const sim_chip *chip, const sim_core *core,

@@ -108,27 +108,6 @@ local function reads_files(kernel)
   return type(kernel.code) ~= "string" or kernel.code:sub(1, 6) ~= "tanto:"
 end
 
----@param value any
----@param depth integer how many more levels of tables there may be
----@return string? # different for values that build different programs; nil if there is none
-local function spell(value, depth)
-  if type(value) == "string" then
-    return #value .. ":" .. value
-  elseif type(value) ~= "table" then
-    return math.type(value) == "float" and ("%a"):format(value) or tostring(value)
-  end
-  local items = {}
-  for key, item in next, value do
-    local text = depth > 0 and type(key) ~= "table" and spell(item, depth - 1)
-    if not text then
-      return nil
-    end
-    items[#items + 1] = spell(key, 0) .. "=" .. text
-  end
-  table.sort(items)
-  return "{" .. table.concat(items, ",") .. "}"
-end
-
 -- stylua: ignore
 local FIELDS = {
   pipes = { "name", "kind", "format", "size", "frame_size", "index", "page_bytes", "tile", "covers", "has_default_size" },
@@ -149,18 +128,13 @@ local function key_of(layout)
   local words = {}
   for _, part in ipairs(PARTS) do
     for _, entry in ipairs(layout[part]) do
-      words[#words + 1] = part .. entry.grid.text
-      for _, field in ipairs(FIELDS[part]) do
-        local value = entry[field]
-        local word = value == nil and ""
-          or math.type(value) == "integer" and value
-          or spell(value, 2)
-        if not word then
-          return nil
-        end
-        words[#words + 1] = word
+      local digest = core.dsl.digest(entry, FIELDS[part])
+      if not digest then
+        return nil
       end
+      words[#words + 1] = digest .. entry.grid.text
     end
+    words[#words + 1] = part
   end
   return table.concat(words, "|")
 end

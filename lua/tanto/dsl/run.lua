@@ -2,7 +2,6 @@
 local core = require "tanto.core"
 local expect = require "tanto.util.expect"
 local streams = require "tanto.dsl.streams"
-local supplied = require "tanto.dsl.supplied"
 local tally = require "tanto.dsl.tally"
 local tensor = require "tanto.tensor"
 
@@ -25,6 +24,12 @@ local function shares_of(cores, inputs)
     return work.shares
   end
   local by_place, shares = {}, {}
+  if not work and cores.text == inputs.grid.text then
+    for i, at in ipairs(cores.list) do
+      shares[i] = { x = at.x, y = at.y, index = i - 1 }
+    end
+    return shares
+  end
   for _, share in ipairs(work and work.shares or NONE) do
     by_place[share.y << 8 | share.x] = share
   end
@@ -235,9 +240,9 @@ end
 ---@param inputs tanto.Inputs
 ---@return table<string, any>
 local function resolved(args, parts, inputs)
-  local values = {}
+  local values, Reference = {}, require("tanto.dsl.supplied").Reference
   for name, value in pairs(args) do
-    if getmetatable(value) == supplied.Reference then
+    if getmetatable(value) == Reference then
       local stream = inputs.streams[value.stream]
       value = stream and stream.tensor
         or parts.pipes[value.name]
@@ -271,11 +276,14 @@ local function bind(parts, inputs, witness)
     parts.pipes[name]:set_local(over)
   end
   for i, built in ipairs(parts.kernels) do
-    local shares = inputs.shares[built.cores] or shares_of(built.cores, inputs)
-    inputs.shares[built.cores] = shares
     local own = inputs.kernel_args[i]
-    own = built.is_supplied and resolved(own, parts, inputs) or own
-    bind_kernel(built, own, values, shares, witness)
+    local takes_none = built.parameters and not built.parameters[1]
+    if own ~= nil or not takes_none then
+      local shares = inputs.shares[built.cores] or shares_of(built.cores, inputs)
+      inputs.shares[built.cores] = shares
+      own = built.is_supplied and resolved(own, parts, inputs) or own
+      bind_kernel(built, own, values, shares, witness)
+    end
   end
 end
 

@@ -2,10 +2,13 @@
 -- See kernels/ops/matmul.h.
 local broadcast = require "tanto.ops.broadcast"
 local common = require "tanto.ops.common"
+local core = require "tanto.core"
 local dtypes = require "tanto.tensor.dtypes"
 local layout = require "tanto.ops.layout"
+local memo = require "tanto.util.memo"
 local rows = require "tanto.ops.rows"
 local shape = require "tanto.tensor.shape"
+local split = require "tanto.dsl.split"
 local unary = require "tanto.ops.unary"
 
 local LONGEST_BLOCK_SIDE = 4 -- tiles
@@ -90,6 +93,48 @@ local function share_out(grid, args, rounds)
   return shares
 end
 
+---Tells each core where on the NoC its team's sender and receivers of one operand are.
+---@param shares table[]
+---@param name "a"|"b"
+---@param last integer the place in the team of its last core
+---@param device tanto.Device
+local function add_team_places(shares, name, last, device)
+  local is_b = name == "b"
+  for key, place in pairs { _sender_ = 0, _first_ = math.min(1, last), _last_ = last } do
+    local x_name, y_name = name .. key .. "x", name .. key .. "y"
+    for _, share in ipairs(shares) do
+      share[x_name], share[y_name] = device:worker_core_from_logical_core(
+        is_b and share.x or share.x - share.team_column + place,
+        is_b and share.y - share.team_row + place or share.y
+      )
+    end
+  end
+end
+
+local known_splits = memo.new(16)
+
+---Working one out takes as long as all the rest of a launch, so recent ones are kept.
+---@param options tanto.OpOptions
+---@param args table
+---@param rounds integer
+---@return tanto.Split
+local function split_among_teams(options, args, rounds)
+  local device, grid, width, height =
+    options.device, options.grid, args.team_width, args.team_height
+  local key = table.concat(
+    { device:arch(), core.settings().coordinates, width, height, rounds, grid.text },
+    " "
+  )
+  local found = known_splits:get(key)
+  if found then
+    return found
+  end
+  local shares = share_out(grid, args, rounds)
+  add_team_places(shares, "a", width - 1, device)
+  add_team_places(shares, "b", height - 1, device)
+  return known_splits:put(key, split.of(shares))
+end
+
 ---Adds the kernel that feeds one operand, and what it needs.
 ---@param plan table
 ---@param name "a"|"b"
@@ -100,7 +145,6 @@ local function add_operand(plan, name, x, dims, job)
   local args, g, is_b, in_rows = plan.args, shape.geometry(dims), name == "b", not rows.is_tiled(x)
   local is_across = not is_b or job.is_transposed
   local is_padded = in_rows or (is_across and g.width or g.height) % 32 ~= 0
-  local last = (is_b and args.team_height or args.team_width) - 1
   local frame_size = args.depth * (is_b and args.block_width or args.block_height)
   local fed = name .. (in_rows and "_rows" or "_tiles")
   plan.pipes[name .. "_tiles"] =
@@ -112,15 +156,6 @@ local function add_operand(plan, name, x, dims, job)
   args[name], args[name .. "_height"], args[name .. "_width"] = x, g.height, g.width
   if in_rows then
     common.add_runs(plan, name, 32 * 64 * parts(is_across and args.depth or args.block_width, 2))
-  end
-  for key, place in pairs { _sender_ = 0, _first_ = math.min(1, last), _last_ = last } do
-    local x_name, y_name = name .. key .. "x", name .. key .. "y"
-    for _, share in ipairs(plan.split) do
-      share[x_name], share[y_name] = plan.device:worker_core_from_logical_core(
-        is_b and share.x or share.x - share.team_column + place,
-        is_b and share.y - share.team_row + place or share.y
-      )
-    end
   end
   local defines = {
     IN = x.format,
@@ -199,7 +234,7 @@ function product.plan(job, options)
   common.refuse_overlap(y, job.a, job.b, job.bias)
   local plan = {
     device = options.device,
-    split = share_out(options.grid, args, g.matrices * args.rounds_down * args.rounds_across),
+    split = split_among_teams(options, args, g.matrices * args.rounds_down * args.rounds_across),
     defines = {
       DST = dst,
       OUT = y.format,

@@ -122,18 +122,27 @@ function expect.suggest(name, names)
   return near and ("; did you mean '%s'?"):format(near) or ""
 end
 
+---@param value any
+---@param names string[]
+---@return boolean
+local function is_among(value, names)
+  for i = 1, #names do
+    if names[i] == value then
+      return true
+    end
+  end
+  return false
+end
+
 ---@generic T
 ---@param value T
 ---@param what string
 ---@param names string[]
 ---@return T
 function expect.one_of(value, what, names)
-  for _, name in ipairs(names) do
-    if name == value then
-      return value
-    end
-  end
-  if not names[1] then
+  if is_among(value, names) then
+    return value
+  elseif not names[1] then
     expect.fail("%s cannot be %s, since there are none to choose from", what, expect.show(value))
   end
   local choices, near = table.concat(names, ", "), expect.suggest(value, names)
@@ -147,7 +156,9 @@ end
 function expect.options(value, what, keys)
   local options = value == nil and {} or expect.table(value, what)
   for key in pairs(options) do
-    expect.one_of(key, "a key of " .. what, keys)
+    if not is_among(key, keys) then
+      expect.one_of(key, "a key of " .. what, keys)
+    end
   end
   return options
 end

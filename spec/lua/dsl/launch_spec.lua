@@ -90,6 +90,45 @@ describe("tanto.launch", function()
     end
   end)
 
+  it("tells apart programs whose defines differ only in type or in pairing", function()
+    local kernel = recorder "size"
+    kernel.source = kernel.source:gsub("0, size", "0, A / 2 * 10 + B")
+    for _, case in ipairs { { 3, 5, 15 }, { 3.0, 5, 20 }, { 5, 3, 23 }, { "2+3", 3, 15 } } do
+      kernel.defines = { A = case[1], B = case[2] }
+      assert.same({ { case[3] } }, record(1, 1, { args = { size = 0 }, reader = kernel }))
+    end
+  end)
+
+  it("gives, checks and shows each core's own numbers, whatever their width", function()
+    local function launch_with(last)
+      return launching {
+        grid = "3x1",
+        args = {
+          wide = function(core)
+            return (core.index + 1) << 32 | 7
+          end,
+          half = function(core)
+            return core.index / 2
+          end,
+          small = function(core)
+            return core.index == 2 and last or 1
+          end,
+        },
+        reader = {
+          source = [[void kernel(uint32 core_x, uint64 wide, float half, uint16 small) {
+            assert(wide == (uint64(core_x + 1) << 32 | 7) && half * 2 == core_x && small == 1);
+          }]],
+        },
+      }
+    end
+    launch_with(1)()
+    fails("bad_argument", launch_with(1 << 16), "'small' is a uint16, which cannot hold 65536")
+    fails("bad_argument", launch_with(zeros { 1 }), "'small' is a uint16, but got a global")
+    fails("assertion", launch_with(9), "core (2,0)")
+    local shown = ("core_x = 2, wide = %d, half = 1.0, small = 9"):format(3 << 32 | 7)
+    assert.matches(shown, tostring(tanto.inspect(2, 0)), 1, true)
+  end)
+
   it("gives a Metal kernel its lists, and tells nested compile arguments apart", function()
     local source = [[void kernel_main() {
       constexpr auto accessor_args = TensorAccessorArgs<2>();
