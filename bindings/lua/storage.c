@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "bindings/lua/context.h"
+#include "sim/memory/backing.h"
 
 #define STORAGE_CLASS "tanto.Storage"
 #define MAX_BYTES (INT64_C(1) << 35)
@@ -78,13 +79,20 @@ static int storage_copy(lua_State *L) {
   return 1;
 }
 
+/* discard(storage): its content is not needed again. The collector may be long in coming, so a
+   large one gives its pages back now. Those of a smaller one are worth more to malloc. */
+static int storage_discard(lua_State *L) {
+  enum { LARGE_BYTES = 32 << 20 };
+  bind_storage *storage = bind_storage_at(L, 1);
+  if (storage->bytes >= LARGE_BYTES) sim_forget(storage->data, storage->bytes);
+  return 0;
+}
+
 void bind_open_storage(lua_State *L) {
   static const luaL_Reg functions[] = {
-      BIND_METHOD(storage, new),
-      BIND_METHOD(storage, from_string),
-      BIND_METHOD(storage, to_string),
-      BIND_METHOD(storage, copy),
-      {NULL},
+      BIND_METHOD(storage, new),       BIND_METHOD(storage, from_string),
+      BIND_METHOD(storage, to_string), BIND_METHOD(storage, copy),
+      BIND_METHOD(storage, discard),   {NULL},
   };
   luaL_newmetatable(L, STORAGE_CLASS);
   lua_pushcfunction(L, storage_equal);

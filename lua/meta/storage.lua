@@ -16,6 +16,7 @@
 ---@field from_string fun(bytes: string): tanto.Storage
 ---@field to_string fun(storage: tanto.Storage): string
 ---@field copy fun(storage: tanto.Storage): tanto.Storage
+---@field discard fun(storage: tanto.Storage) Its content is not needed again.
 ---@field get fun(storage: tanto.Storage, type: string, index: integer): number
 ---@field set fun(storage: tanto.Storage, type: string, index: integer, value: number): boolean
 ---@field ramp fun(storage: tanto.Storage, type: string, start: number, step: number, is_strict: boolean?): number?

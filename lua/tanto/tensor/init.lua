@@ -223,6 +223,9 @@ function tensor.store(t, rows)
     t.buffer,
     storage.repitch(stored, pages.row_bytes, pages.pitch, t.buffer:bytes())
   )
+  if not rawequal(stored, rows) then
+    storage.discard(stored)
+  end
 end
 
 ---@param t tanto.Tensor
