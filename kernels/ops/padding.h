@@ -1,5 +1,5 @@
 // Overwrites the padding in a write frame of IN. An input's own may hold anything.
-#include "walk.h"
+#include "edges.h"
 
 // `padding` is a face's worth of the value to write.
 void OWN(make_padding)(local<IN> padding, VALUE value) {

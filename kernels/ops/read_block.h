@@ -1,6 +1,5 @@
 // Reads the 32 rows of a row-major stack of `height` x `width` matrices that `tiles` tiles cover,
 // from tile `column` of tile row `row` on. What lies beyond a matrix's edges is left as it was.
-#include "padding.h"
 #include "read_run.h"
 
 void OWN(read_block)(pipe<IN> input, global<IN> x, uint32 row, uint32 column, uint32 tiles,
@@ -13,14 +12,4 @@ void OWN(read_block)(pipe<IN> input, global<IN> x, uint32 row, uint32 column, ui
     for (uint32 at = 0; at < end; at += pitch, offset += width)
       OWN(read_run)(input, at, x, offset, length, stage, row_size, page_size, unit);
   }
-}
-
-// Fills what that left, once the reads have landed.
-void OWN(pad_block)(pipe<IN> input, uint32 row, uint32 column, uint32 tiles, uint32 height,
-                    uint32 width, local<IN> padding) {
-  uint32 pitch = tiles * 32, length = least(pitch, width - column * 32);
-  uint32 end = least(32, height - row % ((height + 31) / 32) * 32) * pitch;
-  for (uint32 at = 0; length < pitch && at < end; at += pitch)
-    OWN(pad_run)(input, at + length, at + pitch, padding);
-  OWN(pad_run)(input, end, 32 * pitch, padding);
 }

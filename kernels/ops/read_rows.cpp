@@ -1,6 +1,10 @@
 // Reads a row-major tensor, 32 rows to a frame. With PADDED, what lies beyond a matrix's edges
 // becomes `pad`. Without, it keeps what the frame had, and no writer must copy it.
+#if PADDED
+#include "pad_block.h"
+#else
 #include "read_block.h"
+#endif
 
 void kernel(global<IN> x, pipe<IN> input,
 #if PADDED

@@ -15,15 +15,6 @@ uint32 clipped(uint32 start, uint32 size, uint32 end) {
   return start < end ? least(size, end - start) : 0;
 }
 
-// How much of tile number `tile` is not padding, in a stack of `height` x `width` matrices.
-uint32 rows_in_tile(uint32 tile, uint32 height, uint32 width) {
-  return least(32, height - tile / ((width + 31) / 32) % ((height + 31) / 32) * 32);
-}
-
-uint32 columns_in_tile(uint32 tile, uint32 width) {
-  return least(32, width - tile % ((width + 31) / 32) * 32);
-}
-
 // Where 32 rows of a row-major stack lie: `length` elements of each from `offset` on, and in the
 // frame `pitch` apart, up to `end`.
 #define PLACE_BLOCK                                                                           \

@@ -1,6 +1,6 @@
 // Writes a tile of a frame to a stack of `height` x `width` matrices. One at their edges goes by
 // way of the local `edge`, so that its padding is zeros whatever was computed there.
-#include "walk.h"
+#include "edges.h"
 
 // The rows and columns that `edge` was last cleared around.
 uint32 OWN(edge_rows) = 0, OWN(edge_columns) = 0;

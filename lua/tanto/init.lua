@@ -11,6 +11,7 @@ local explore = require "tanto.dsl.explore"
 local export = require "tanto.export"
 local inspect = require "tanto.report.inspect"
 local launch = require "tanto.dsl.launch"
+local llk = require "tanto.dsl.llk"
 local record = require "tanto.report.record"
 local split = require "tanto.dsl.split"
 local sweep = require "tanto.report.sweep"
@@ -20,6 +21,7 @@ require "tanto.tensor.compare"
 require "tanto.tensor.elements"
 require "tanto.tensor.exchange"
 require "tanto.tensor.show"
+local ops = require "tanto.ops" -- last, since no op takes the place of a tensor's own method
 
 local tanto = {
   version = core.version,
@@ -70,8 +72,8 @@ local tanto = {
   record = record.start,
   sweep = sweep.run,
 
-  ops = require "tanto.ops",
-  llk = require "tanto.dsl.llk",
+  ops = ops,
+  llk = llk,
 }
 
 ---@param list table

@@ -1,5 +1,6 @@
 #include "sim/api/catalogue.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <xxhash.h>
@@ -80,6 +81,7 @@ static sim_primitive **place_of(sim_api api, unsigned receivers, const char *nam
 }
 
 const sim_primitive *sim_find_primitive(sim_api api, unsigned receiver, const char *name) {
+  sim_open_catalogue();
   return *place_of(api, receiver, name);
 }
 
@@ -102,13 +104,19 @@ static void add(sim_api api, sim_primitive declared) {
 #include "groups.def"
 #undef GROUP
 
-SIM_AT_LOAD static void open_catalogue(void) {
+static void fill_catalogue(void) {
 #define GROUP(group) sim_list_##group(add);
 #include "groups.def"
   for (sim_primitive *row = sim_catalogue; row < sim_catalogue + sim_catalogue_size; row++) {
-    row->init = row->after ? sim_find_primitive(SIM_FOR_METAL, 0, row->after) : NULL;
+    row->init = row->after ? *place_of(SIM_FOR_METAL, 0, row->after) : NULL;
     require(row->init || !row->after, row);
   }
+}
+
+const sim_primitive *sim_open_catalogue(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, fill_catalogue);
+  return sim_catalogue;
 }
 
 sim_step sim_refuse_call(sim_kernel *kernel) {

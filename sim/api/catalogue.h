@@ -1,20 +1,21 @@
 /* Every primitive, by its number. Dispatch, the compiler's built-ins, Lua kernels' methods, the
-   Metal declarations and the reference all come from here. It is complete once the library loads.
- */
+   Metal declarations and the reference all come from here. */
 #pragma once
 
 #include "sim/chip/fault.h"
 #include "sim/compute/trace.h"
 
+/* Fills the two below, once, and gives the first. Every search does that, as does making code. */
+const sim_primitive *sim_open_catalogue(void);
 extern sim_primitive sim_catalogue[SIM_MAX_PRIMITIVES];
 extern uint32_t sim_catalogue_size;
 
 /* By sim_api, and by the position of a bit of sim_arg_type. */
 extern const char *const sim_api_names[], *const sim_object_names[];
 
-#define SIM_EACH_PRIMITIVE(row)                                                              \
-  for (const sim_primitive *row = sim_catalogue; (row) < sim_catalogue + sim_catalogue_size; \
-       (row)++)
+#define SIM_EACH_PRIMITIVE(row)                         \
+  for (const sim_primitive *row = sim_open_catalogue(); \
+       (row) < sim_catalogue + sim_catalogue_size; (row)++)
 
 /* NULL if there is none. */
 static inline const sim_primitive *sim_primitive_at(uint32_t number) {

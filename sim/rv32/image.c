@@ -195,6 +195,7 @@ tanto_status rv32_image_create(const rv32_source *source, sim_code **out, sim_er
                          RV32_MAX_INSTRUCTIONS, RV32_MAX_DATA_BYTES);
   if (source->entry >= source->instruction_count)
     return sim_error_set(error, TANTO_COMPILE, "%s starts outside its code", source->files[0]);
+  sim_open_catalogue();
   rv32_image *image = calloc(1, sizeof *image);
   if (image) image->code = (sim_code){&image_class, 1};
   if (!image || !fill(image, source) || (source->symbols && !add_symbols(image, source))) {

@@ -1,6 +1,7 @@
 #include "src/base/lua_tables.h"
 
 #include <lauxlib.h>
+#include <string.h>
 
 #include "sim/engine/ieee/convert.h"
 #include "src/base/lua_fields.h"
@@ -31,7 +32,7 @@ void host_push_formats(lua_State *L) {
 }
 
 void host_push_sfpu_op(lua_State *L, const sim_sfpu_op *op) {
-  lua_createtable(L, 0, 10);
+  lua_createtable(L, 0, 8);
   host_set_string(L, "name", op->name);
   host_set_string(L, "shape", sim_sfpu_shape_names[op->shape]);
   host_set_string(L, "effect", op->effect);
@@ -55,8 +56,21 @@ static int convert_element(lua_State *L) {
   return 1;
 }
 
+/* The tables' __index. The SFPU's is large, and most kernels compile without it. */
+static int make_when_asked(lua_State *L) {
+  if (lua_type(L, 2) != LUA_TSTRING || strcmp(lua_tostring(L, 2), "sfpu_ops") != 0) return 0;
+  lua_createtable(L, SIM_SFPU_OP_COUNT, 0);
+  SIM_EACH_SFPU_OP(op) host_push_sfpu_op(L, op), host_append(L);
+  lua_pushvalue(L, -1);
+  lua_setfield(L, 1, "sfpu_ops");
+  return 1;
+}
+
 int host_open_tables(lua_State *L) {
+  static const luaL_Reg metamethods[] = {{"__index", make_when_asked}, {NULL}};
   lua_newtable(L);
+  luaL_newlib(L, metamethods);
+  lua_setmetatable(L, -2);
   lua_pushcfunction(L, convert_element);
   lua_setfield(L, -2, "convert");
   host_push_formats(L);
@@ -70,9 +84,6 @@ int host_open_tables(lua_State *L) {
   for (size_t i = 0; i < SIM_COUNT(fidelities); i++)
     lua_pushstring(L, fidelities[i]), host_append(L);
   lua_setfield(L, -2, "fidelities");
-  lua_createtable(L, SIM_SFPU_OP_COUNT, 0);
-  SIM_EACH_SFPU_OP(op) host_push_sfpu_op(L, op), host_append(L);
-  lua_setfield(L, -2, "sfpu_ops");
   return 1;
 }
 
@@ -83,7 +94,11 @@ static void set_names(lua_State *L, const char *key, const char *const *names, u
   lua_setfield(L, -2, key);
 }
 
-static void push_primitive(lua_State *L, const sim_primitive *row) {
+/* row(position), or nothing if there is none. */
+static int push_primitive(lua_State *L) {
+  lua_Unsigned number = (lua_Unsigned)lua_tointeger(L, 1) - 1;
+  if (number >= sim_catalogue_size) return 0;
+  const sim_primitive *row = &sim_catalogue[number];
   lua_createtable(L, 0, 12);
   host_set_integer(L, "number", row->number);
   host_set_string(L, "api", sim_api_names[row->api]);
@@ -109,10 +124,26 @@ static void push_primitive(lua_State *L, const sim_primitive *row) {
     host_append(L);
   }
   lua_setfield(L, -2, "parameters");
+  return 1;
+}
+
+/* find(api, receiver, name): the position of each such row. A function's receiver is "". */
+static int find_primitives(lua_State *L) {
+  sim_api api = luaL_checkoption(L, 1, NULL, sim_api_names);
+  const char *receiver = luaL_checkstring(L, 2), *name = luaL_checkstring(L, 3);
+  int bit = sim_name_index(sim_object_names, receiver);
+  lua_newtable(L);
+  SIM_EACH_PRIMITIVE(row) {
+    bool receives = bit < 0 ? !*receiver && !row->receivers : row->receivers >> bit & 1;
+    if (row->api == api && receives && strcmp(row->name, name) == 0)
+      lua_pushinteger(L, row->number + 1), host_append(L);
+  }
+  return 1;
 }
 
 int host_open_catalogue(lua_State *L) {
-  lua_createtable(L, (int)sim_catalogue_size, 0);
-  SIM_EACH_PRIMITIVE(row) push_primitive(L, row), host_append(L);
+  static const luaL_Reg functions[] = {{"row", push_primitive}, {"find", find_primitives}, {NULL}};
+  sim_open_catalogue();
+  luaL_newlib(L, functions);
   return 1;
 }

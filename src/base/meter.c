@@ -21,8 +21,9 @@ size_t host_meter_shortfall(const host_meter *meter, size_t used) {
 void *host_meter_resize(host_meter *meter, void *old, size_t bytes, size_t used) {
   void *memory = NULL;
   if (bytes == 0) free(old);
-  else memory = realloc(old, bytes);
+  else memory = old ? realloc(old, bytes) : malloc(bytes);
   if (memory || bytes == 0) meter->used = used;
+  if (meter->charge.bytes == 0) return memory;
   size_t needed = charge_for(meter, meter->used);
   if (meter->charge.bytes > needed + CHARGE_STEP) host_refund_down_to(&meter->charge, needed);
   return memory;
@@ -37,6 +38,7 @@ void host_meter_stop(host_meter *meter) { host_refund(&meter->charge); }
 
 static tanto_status allow(host_meter *meter, size_t used) {
   if (host_interrupted()) return host_report_stop(host_current_caller, "the compilation");
+  if (used <= meter->uncharged) return TANTO_OK;
   return host_charge_memory(host_meter_shortfall(meter, used), &meter->charge);
 }
 

@@ -13,6 +13,7 @@ local P, R, S, C, Cc, Cp = lpeg.P, lpeg.R, lpeg.S, lpeg.C, lpeg.Cc, lpeg.Cp
 ---@field gap string? the space and comments before it, if it starts a line
 ---@field is_final boolean? a macro's name that must not be expanded again
 
+local MOST_TOKENS, MOST_TOKEN_BYTES = limits.all.tokens.most, limits.all.token_bytes.most
 local NO_BREAK_SPACE = "\u{A0}" -- comes with code pasted from a web page
 
 local splice = "\\" * S " \t" ^ 0 * "\n"
@@ -56,12 +57,14 @@ function lex.tokens(path, text)
   text = text:gsub("\r\n?", "\n")
   local source = { path = path, text = text }
   local tokens, from, gap_start, starts_line = {}, 1, 1, true
+  local count, match = 0, next_token.match
   repeat
-    local position, kind, spelling = next_token:match(text, from)
+    local position, kind, spelling = match(next_token, text, from)
     if kind == "open comment" then
       fail({ source = source, position = position }, "this comment is never closed")
     elseif kind ~= "newline" then
-      tokens[#tokens + 1] = {
+      count = count + 1
+      tokens[count] = {
         kind = kind,
         text = spelling,
         source = source,
@@ -72,8 +75,10 @@ function lex.tokens(path, text)
           or nil,
       }
       gap_start = position + #spelling
-      limits.check(tokens[#tokens], "tokens", #tokens)
-      limits.check(tokens[#tokens], "token_bytes", #spelling)
+      if count > MOST_TOKENS or #spelling > MOST_TOKEN_BYTES then
+        limits.check(tokens[count], "tokens", count)
+        limits.check(tokens[count], "token_bytes", #spelling)
+      end
     end
     starts_line, from = kind == "newline", position + #spelling
   until kind == "end"

@@ -5,6 +5,8 @@ local limits = require "tanto.compiler.limits"
 
 local fail = diagnostic.fail
 
+local PLACES = { __LINE__ = true, __FILE__ = true }
+
 ---@class tanto.Macro
 ---@field body tanto.Token[]
 ---@field parameters table<string, integer>? their positions, if it is function-like
@@ -191,11 +193,13 @@ end
 ---@param stack table[]
 ---@return tanto.Token?
 function Macros:pop(stack)
-  local token = table.remove(stack)
-  while token and token.body do
-    token.is_active, self.depth = false, self.depth - 1
-    token = table.remove(stack)
+  local top = #stack
+  while top > 0 and stack[top].body do
+    stack[top].is_active, self.depth = false, self.depth - 1
+    stack[top], top = nil, top - 1
   end
+  local token = stack[top]
+  stack[top] = nil
   local macro = token and self.defined[token.text]
   if macro and macro.is_active then
     token = placed(token, token)
@@ -217,9 +221,11 @@ end
 
 ---@param stack table[]
 ---@param tokens tanto.Token[]
-local function push(stack, tokens)
-  for i = #tokens, 1, -1 do
-    stack[#stack + 1] = tokens[i]
+---@param first integer
+local function push(stack, tokens, first)
+  local last = #stack + #tokens + 1
+  for i = #tokens, first, -1 do
+    stack[last - i] = tokens[i]
   end
 end
 
@@ -227,8 +233,13 @@ end
 ---@param output tanto.Token[] added to
 ---@return tanto.Token[] output
 function Macros:expand(tokens, output)
-  local stack = {}
-  push(stack, tokens)
+  local stack, first = {}, 1
+  -- Most text has no macro in it.
+  while tokens[first] and not (self.defined[tokens[first].text] or PLACES[tokens[first].text]) do
+    first = first + 1
+  end
+  table.move(tokens, 1, first - 1, #output + 1, output)
+  push(stack, tokens, first)
   while true do
     local token = self:pop(stack)
     if not token then
@@ -245,7 +256,7 @@ function Macros:expand(tokens, output)
         result[1].after_space, result[1].gap = token.after_space, token.gap
       end
       stack[#stack + 1], macro.is_active = macro, true
-      push(stack, result)
+      push(stack, result, 1)
     elseif token.text == "__LINE__" then
       local _, line = diagnostic.place(token)
       output[#output + 1] = placed({ kind = "number", text = tostring(line) }, token)

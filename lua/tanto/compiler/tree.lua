@@ -20,9 +20,10 @@ local single = {
 ---@param node tanto.Node
 ---@param visit fun(child: tanto.Node)
 function tree.each_child(node, visit)
-  for _, key in ipairs(single) do
-    if node[key] then
-      visit(node[key])
+  for i = 1, #single do
+    local child = node[single[i]]
+    if child then
+      visit(child)
     end
   end
   local list = node.statements or node.arguments or node.items

@@ -6,7 +6,6 @@ local expect = require "tanto.util.expect"
 local shape = require "tanto.tensor.shape"
 local split = require "tanto.dsl.split"
 local streams = require "tanto.dsl.streams"
-local supply = require "tanto.dsl.supply"
 
 local KINDS = { "reader", "math", "writer" }
 -- stylua: ignore start
@@ -400,7 +399,7 @@ local function read(spec, folder)
   end
   local grid = grid_of(spec)
   if inputs.streams[1] then
-    supply(layout, inputs, grid)
+    require "tanto.dsl.supply"(layout, inputs, grid)
   elseif not layout.kernels[1] then
     expect.fail "a launch needs a reader, a math or a writer kernel"
   end

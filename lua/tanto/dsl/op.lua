@@ -359,10 +359,26 @@ function op.new(plan, declaration, conform)
   return call_op
 end
 
+---@type table<function, fun(): function>
+local makers = setmetatable({}, { __mode = "k" })
+
+---Stands for an op until it is needed, since a script uses few of the stock ones.
+---@param make fun(): function
+---@return function
+function op.on_demand(make)
+  local made
+  local function call_op(...)
+    made = made or make()
+    return made(...)
+  end
+  makers[call_op] = make
+  return call_op
+end
+
 ---@param value any
 ---@return tanto.OpDescription? # nil unless `tanto.op` made it
 function op.describe(value)
-  return descriptions[value]
+  return descriptions[makers[value] and makers[value]() or value]
 end
 
 return op

@@ -36,14 +36,14 @@ local WAYS = {
   ["from staged"] = { move = READ_STAGED:format "AT * step_# + " },
   ["from run"] = { header = "read_run.h", move = "read_run_#(" .. RUN .. ");" },
   ["from short run"] = {
-    header = "read_block.h",
+    header = "pad_block.h",
     start = "make_padding_#(padding_#, 0);",
     move = "read_run_#(" .. SHORT_RUN .. ");",
     finish = "pad_run_#($, " .. LENGTH .. ", frame_#, padding_#);",
   },
   ["from block"] = { header = "read_block.h", move = READ_BLOCK },
   ["from ragged block"] = {
-    header = "read_block.h",
+    header = "pad_block.h",
     start = "make_padding_#(padding_#, 0);",
     move = READ_BLOCK,
     finish = "pad_block_#($, " .. PLACE .. ", padding_#);",

@@ -1,7 +1,6 @@
 -- Users' own ops.
 local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
-local layout = require "tanto.ops.layout"
 local op = require "tanto.dsl.op"
 local placement = require "tanto.tensor.placement"
 local shape = require "tanto.tensor.shape"
@@ -24,6 +23,7 @@ local function conform(x, given, options)
   elseif wanted.layout == x.place.layout then
     return x
   end
+  local layout = require "tanto.ops.layout"
   local convert = wanted.layout == "tile" and layout.tilize or layout.untilize
   return convert(x, { cores = options.cores, memory = wanted.memory, shard = wanted.shard })
 end

@@ -3,44 +3,56 @@
 local dtypes = require "tanto.tensor.dtypes"
 local elements = require "tanto.tensor.elements"
 local expect = require "tanto.util.expect"
-local layout = require "tanto.ops.layout"
-local matmul = require "tanto.ops.matmul"
-local reduce = require "tanto.ops.reduce"
+local op = require "tanto.dsl.op"
 local sfpu = require "tanto.ops.sfpu"
 local tensor = require "tanto.tensor"
-local unary = require "tanto.ops.unary"
 
 local L1_FOR_RESHAPE = 64 << 10 -- with less, the host does it
 
----@type table<string, function>
-local ops = {
-  tilize = layout.tilize,
-  untilize = layout.untilize,
-  tilize_untilize = layout.tilize_untilize,
-  embedding = require "tanto.ops.embedding",
-  chain = unary.chain,
-  map = require "tanto.ops.map",
-  typecast = unary.typecast,
-  dropout = unary.dropout,
-  sum = reduce.sum,
-  mean = reduce.mean,
-  max = reduce.max,
-  min = reduce.min,
-  softmax = require "tanto.ops.softmax",
-  argmax = require "tanto.ops.argmax",
-  matmul = matmul.matmul,
-  linear = matmul.linear,
-  rope = require "tanto.ops.rope",
-  attention = require "tanto.ops.attention",
-  conv2d = require "tanto.ops.conv",
+-- The ops of each module, which is a table of them or else its one op.
+local MODULES = {
+  argmax = "argmax",
+  arrange = "broadcast_to concat pad permute reshape slice",
+  attention = "attention",
+  combine = "add sub mul div power eq ne lt le gt ge where clamp",
+  conv = "conv2d",
+  embedding = "embedding",
+  layout = "tilize untilize tilize_untilize",
+  map = "map",
+  matmul = "matmul linear",
+  norm = "layer_norm rms_norm",
+  pool = "avg_pool2d max_pool2d",
+  reduce = "sum mean max min",
+  rope = "rope",
+  softmax = "softmax",
+  transpose = "transpose convert_to_chw convert_to_hwc",
+  unary = "chain typecast dropout",
 }
-for _, family in ipairs { "transpose", "arrange", "combine", "norm", "pool" } do
-  for name, op in pairs(require("tanto.ops." .. family)) do
-    ops[name] = op
-  end
+
+---@type table<string, function>
+local ops = {}
+
+---@param module string
+---@param name string
+local function offer(module, name)
+  ops[name] = op.on_demand(function()
+    local loaded = require("tanto.ops." .. module)
+    return type(loaded) == "table" and loaded[name] or loaded
+  end)
 end
+
 for name in pairs(sfpu.on_one_slot) do
-  ops[name] = ops[name] or unary.single(name)
+  ops[name] = op.on_demand(function()
+    return require("tanto.ops.unary").single(name)
+  end)
+end
+for name in pairs(sfpu.on_two_slots) do
+  offer("combine", name)
+end
+for module, names in pairs(MODULES) do
+  for name in names:gmatch "%S+" do
+    offer(module, name)
+  end
 end
 
 ---@class tanto.Tensor
@@ -77,8 +89,8 @@ function Tensor:concat(others, options)
   return ops.concat(table.move(list, 1, #list, 2, { self }), options)
 end
 
-for name, op in pairs(ops) do
-  Tensor[name] = Tensor[name] or op
+for name, method in pairs(ops) do
+  Tensor[name] = Tensor[name] or method
 end
 
 return ops --[[@as tanto.Ops]]

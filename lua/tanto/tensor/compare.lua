@@ -1,6 +1,5 @@
 -- The methods that compare two tensors, wherever each lives.
 local core = require "tanto.core"
-local diff = require "tanto.tensor.diff"
 local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
 local shape = require "tanto.tensor.shape"
@@ -80,7 +79,7 @@ function Tensor:diff(other, options)
     end
     return value
   end
-  return diff.of(self, other, tolerance "rtol", tolerance "atol")
+  return require("tanto.tensor.diff").of(self, other, tolerance "rtol", tolerance "atol")
 end
 
 ---Says whether `diff` would find nothing, and if not, which elements and tiles are wrong.

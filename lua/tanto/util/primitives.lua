@@ -1,5 +1,6 @@
 -- The catalogue of primitives. sim/tables/primitive.h says what a row's fields mean.
-local sfpu_ops = require("tanto.tables").sfpu_ops
+local catalogue = require "tanto.catalogue"
+local tables = require "tanto.tables"
 
 ---@alias tanto.PrimitiveParameter { name: string, type: string, is_slot: boolean?, objects: table<string, boolean>? }
 
@@ -20,30 +21,32 @@ local sfpu_ops = require("tanto.tables").sfpu_ops
 ---@field produces string?
 ---@field deprecation string?
 
-local primitives = {
-  ---@type tanto.Primitive[]
-  all = require "tanto.catalogue",
-}
+local primitives = {}
 
----@type table<string, tanto.Primitive[]>
-local overloads = {}
-
-for _, primitive in ipairs(primitives.all) do
-  -- They come as positions.
-  primitive.init, primitive.sfpu = primitives.all[primitive.init], sfpu_ops[primitive.sfpu]
-  for receiver in pairs(primitive.receivers or { [""] = true }) do
-    local key = ("%s %s.%s"):format(primitive.api, receiver, primitive.name)
-    overloads[key] = overloads[key] or {}
-    table.insert(overloads[key], primitive)
-  end
-end
+---A kernel calls few of them, so each is made when it is first asked for. `ipairs` gives them all.
+---@type tanto.Primitive[]
+primitives.all = setmetatable({}, {
+  __index = function(all, position)
+    local row = catalogue.row(position)
+    if row then
+      -- They come as positions.
+      row.init, row.sfpu = all[row.init], row.sfpu and tables.sfpu_ops[row.sfpu]
+      all[position] = row
+    end
+    return row
+  end,
+})
 
 ---@param api string
 ---@param receiver string? nil for a function
 ---@param name string
 ---@return tanto.Primitive[]? # they differ in their number of parameters
 function primitives.find(api, receiver, name)
-  return overloads[("%s %s.%s"):format(api, receiver or "", name)]
+  local found = catalogue.find(api, receiver or "", name)
+  for i, position in ipairs(found) do
+    found[i] = primitives.all[position]
+  end
+  return found[1] and found
 end
 
 ---@param primitive tanto.Primitive

@@ -19,6 +19,14 @@ describe("a tensor's methods", function()
     assert.same({ 2, 9 }, { table.unpack(x:concat({ x, x }, { dim = 2 }):shape()) })
   end)
 
+  it("load their code when they are first needed, and each has some", function()
+    local script = [[print(package.loaded["tanto.ops.matmul"], type(ops.matmul))]]
+    assert.equal("nil\tfunction\n", (support.run { support.program, "-e", script }))
+    for name, op in pairs(ops) do
+      assert.equal(name, require("tanto.dsl.op").describe(op).name)
+    end
+  end)
+
   it("reshape keeps a tensor where it is, unless told otherwise", function()
     assert.is_nil(x:reshape({ 6 }):placement())
     for _, place in ipairs {

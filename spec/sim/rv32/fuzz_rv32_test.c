@@ -175,6 +175,7 @@ static void grow_a_program(void) {
 }
 
 int main(void) {
+  sim_open_catalogue();
   CHECK_OK(tanto_configure("step_limit", "20000"));
   CHECK_OK(tanto_configure("threads", "1"));
   CHECK_OK(tanto_device_create(tanto_platform_get_default(), 0, &device));

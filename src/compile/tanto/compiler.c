@@ -164,6 +164,7 @@ static int compile_protected(lua_State *L) {
   job *j = lua_touserdata(L, 1);
   if (lua_getglobal(L, "require") == LUA_TNIL) {
     host_open_private_state(L);
+    lua_gc(L, LUA_GCGEN, 0, 0); /* or the heap doubles before each collection */
     lua_getglobal(L, "require");
   }
   lua_pushliteral(L, "tanto.compiler");

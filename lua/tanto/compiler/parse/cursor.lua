@@ -29,15 +29,15 @@ local attributes = Parser.set_of "maybe_unused fallthrough likely unlikely nodis
 local function simplify(tokens)
   local result, i = {}, 1
   while tokens[i] do
-    local token, next, third = tokens[i], tokens[i + 1], tokens[i + 2]
-    local is_kept = true
-    local text = words.operators[token.text]
-    if token.text == "std" and next.text == "::" and third.kind == "name" then
-      text, i = "std::" .. third.text, i + 2
-    elseif token.text == "[" and next.text == "[" then
+    local token = tokens[i]
+    local text, is_kept = words.operators[token.text], true
+    if token.text == "std" and tokens[i + 1].text == "::" and tokens[i + 2].kind == "name" then
+      text, i = "std::" .. tokens[i + 2].text, i + 2
+    elseif token.text == "[" and tokens[i + 1].text == "[" then
+      local name = tokens[i + 2]
       local closed = tokens[i + 4] and tokens[i + 3].text == "]" and tokens[i + 4].text == "]"
-      if not (closed and attributes[third.text]) then
-        fail(third, "the attribute '%s' is not supported", third.text)
+      if not (closed and attributes[name.text]) then
+        fail(name, "the attribute '%s' is not supported", name.text)
       end
       is_kept, i = false, i + 4
     end
@@ -64,8 +64,9 @@ end
 
 ---@param index integer
 function Parser:seek(index)
-  self.index = math.min(index, #self.tokens)
-  self.token = self.tokens[self.index]
+  local tokens = self.tokens
+  index = tokens[index] and index or #tokens
+  self.index, self.token = index, tokens[index]
 end
 
 ---@return tanto.Token
