@@ -84,7 +84,7 @@ SIM_INLINE place for_math(const sim_kernel *kernel, uint32_t index) {
   return place_of(kernel, sim_compute_of(kernel)->dst.committed, index);
 }
 
-static sim_slot slot_at(place at) {
+SIM_INLINE sim_slot slot_at(place at) {
   if (!(at.bank->written & at.bit)) return (sim_slot){&zeroes, TANTO_FLOAT32, .empty = true};
   return (sim_slot){at.tile, at.bank->formats[at.index], .reduced = at.bank->reduced & at.bit,
                     .bits = at.bank->bits[at.index]};

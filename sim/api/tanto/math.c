@@ -49,8 +49,8 @@ static sim_step copy(sim_kernel *kernel, uint32_t *words) {
 }
 
 static sim_step binary(sim_kernel *kernel, uint32_t *words) {
-  sim_operation operation = sim_operation_of(kernel->primitive);
-  operation.flag = operation.family == SIM_MATMUL && words[5];
+  sim_operation row = sim_operation_of(kernel->primitive);
+  sim_operation operation = {row.family, row.op, row.part, row.family == SIM_MATMUL && words[5]};
   sim_input a = {.tile = words[2]}, b = {.tile = words[3]};
   SIM_TRY(buffer_of(kernel, words[0], &a.cb));
   SIM_TRY(buffer_of(kernel, words[1], &b.cb));
