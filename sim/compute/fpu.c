@@ -237,8 +237,8 @@ __attribute__((noinline)) static sim_step binary(sim_kernel *kernel, sim_operati
   return compute(kernel, operation, &operands, &event, slot);
 }
 
-__attribute__((hot)) sim_step sim_fpu_binary(sim_kernel *kernel, sim_operation operation, sim_input first,
-                        sim_input second, uint32_t slot) {
+__attribute__((hot)) sim_step sim_fpu_binary(sim_kernel *kernel, sim_operation operation,
+                                             sim_input first, sim_input second, uint32_t slot) {
   sim_compute *compute = sim_compute_of(kernel);
   bool is_matmul = operation.family == SIM_MATMUL;
   if (reduces(operation) || second.row > 0 || compute->inits.integer_math ||

@@ -5,9 +5,9 @@
 
 #include "sim/engine/ieee/engine.h"
 
-/* A table is made a band at a time: see `bands_of`. A band takes as long as two tiles, and only
-   every so many tiles that found none pay for one. */
-enum { VALUES = 1 << 16, MISSES_FOR_BAND = 32 };
+/* A table is made a band at a time: see `bands_of`. A band takes as long as two tiles. It is paid
+   for by tiles that found none, so a launch that ends just then has lost a tenth at most. */
+enum { VALUES = 1 << 16, MISSES_FOR_TABLE = 128, MISSES_FOR_BAND = 16 };
 
 typedef struct table {
   sim_shelved shelved;
@@ -28,10 +28,12 @@ typedef struct function {
   _Atomic(table *) table;
 } function;
 
+/* One element is enough to turn most tiles of float32 away. */
 static bool is_worth_a_table(const sim_sfpu_step *step) {
   const sim_sfpu_op *op = step->op;
-  return op->is_costly && op->takes == SIM_TAKES_FLOATS && op->shape != SIM_SHAPE_SEEDED &&
-         step->from[0].data && !step->from[1].data;
+  const sim_tile *tile = step->from[0].data;
+  return op->is_costly && op->takes == SIM_TAKES_FLOATS && op->shape != SIM_SHAPE_SEEDED && tile &&
+         !step->from[1].data && (uint16_t)tile->words[0] == 0;
 }
 
 /* Half of the shelf is left to SFPU code, which needs it more. */
@@ -47,15 +49,14 @@ static function *function_of(sim_shelf *shelf, const formula *wanted) {
   return f;
 }
 
-static table *make_table(sim_shelf *shelf, function *f) {
+static void make_table(sim_shelf *shelf, function *f) {
   table *t = sim_shelf_is_half_full(shelf) ? NULL : malloc(sizeof *t);
-  if (!t) return NULL;
+  if (!t) return;
   t->shelved.key = 0;
   atomic_init(&t->claimed, 0);
   atomic_init(&t->made, 0);
   sim_shelf_put(shelf, &t->shelved, sizeof *t);
   atomic_store(&f->table, t);
-  return t;
 }
 
 static void make_band(table *t, const formula *of, sim_sfpu_step step, uint32_t band) {
@@ -73,17 +74,18 @@ static void make_band(table *t, const formula *of, sim_sfpu_step step, uint32_t 
 /* NULL unless they are there for each of the step's elements. */
 static const uint32_t *results_for(sim_shelf *shelf, const formula *wanted,
                                    const sim_sfpu_step *step) {
-  uint32_t bands = ieee_current_loops()->bands_of(step->from[0].data);
-  function *f = bands ? function_of(shelf, wanted) : NULL;
+  function *f = function_of(shelf, wanted);
   if (!f) return NULL;
   table *t = atomic_load(&f->table);
-  uint32_t missing = t ? bands & ~atomic_load(&t->made) : bands;
-  if (!missing) return t->results;
-  uint32_t misses = atomic_fetch_add(&f->misses, 1) + 1;
-  if (misses == MISSES_FOR_BAND) t = make_table(shelf, f);
-  if (t && misses % MISSES_FOR_BAND == 0)
+  if (!t) {
+    if (atomic_fetch_add(&f->misses, 1) + 1 == MISSES_FOR_TABLE) make_table(shelf, f);
+    return NULL;
+  }
+  uint32_t bands = ieee_current_loops()->bands_of(step->from[0].data);
+  uint32_t missing = bands & ~atomic_load(&t->made);
+  if (missing && atomic_fetch_add(&f->misses, 1) % MISSES_FOR_BAND == 0)
     make_band(t, wanted, *step, 31 - (uint32_t)__builtin_clz(missing));
-  return NULL;
+  return bands && !missing ? t->results : NULL;
 }
 
 /* Vector gathers are slower than this on many processors. */

@@ -254,7 +254,6 @@ IN_FLOAT(logsigmoid, logsigmoid_for(x, is_wide(to)))
 /* clang-format on */
 
 static uint32_t bands_of(const sim_tile *tile) {
-  if (tile->words[0] & ~HIGH_HALF) return 0; /* which spares most float32 the rest */
   words bits = {0}, bands = {0};
 #pragma GCC unroll 4
   EACH_VECTOR(i) {

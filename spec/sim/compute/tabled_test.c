@@ -114,8 +114,8 @@ static void check_what_no_table_serves(void) {
     uint32_t word = input.words[i];
     input.words[i] = word | 1U << i % 16;
     CHECK(!is_looked_up(&step, v));
-    input.words[i] = word ^ 1U << 29; /* in a band that was not made */
-    CHECK(i >= 16 * 30 || i % 17 != 0 || !is_looked_up(&step, v));
+    input.words[i] = word ^ 1U << 29;                /* in a band that was not made */
+    if (i % 69 == 0) CHECK(!is_looked_up(&step, v)); /* too seldom to have it made */
     input.words[i] = word;
   }
   step = step_for(SIM_SFPU_dropout, v);
@@ -131,15 +131,15 @@ static void check_costs(void) {
   sim_sfpu_step step = step_for(SIM_SFPU_elu, v);
   SIM_EACH_ELEMENT(i) input.words[i] = (uint32_t)i << 22;
   for (misses = tiles_for_tables = 0; !is_looked_up(&step, v);) {
-    CHECK(tiles_for_tables * 16 <= misses);
-    CHECK(tiles_for_tables > 0 || shelf.bytes < 1024);
+    CHECK(tiles_for_tables * 9 <= misses);
+    CHECK(misses > 100 || shelf.bytes < 1024);
   }
   CHECK_EQUAL(tiles_for_tables, TILES);
 
   /* A parameter that keeps changing leaves room on the shelf. */
   fill_input(15);
   for (step.params[0] = 0; step.params[0] < 2000; step.params[0]++)
-    for (int i = 0; i < (step.params[0] < 100 ? 40 : 1); i++) is_looked_up(&step, v);
+    for (int i = 0; i < (step.params[0] < 100 ? 140 : 1); i++) is_looked_up(&step, v);
   CHECK(!sim_shelf_is_full(&shelf));
   sim_shelf_clear(&shelf);
 }
