@@ -72,6 +72,7 @@ typedef struct sim_settings {
   uint32_t threads;
   uint64_t step_limit;
   bool profile;
+  bool native;        /* hot machine code may run as the host's own */
   bool translated;    /* the kind of coordinates that name workers */
   bool checkout_sfpu; /* Metal kernels take their SFPU calls from TT_METAL_HOME */
   bool needs_symbols; /* for a debugger */

@@ -1,21 +1,28 @@
-/* RV32IM, decoded into the form that the interpreter runs. */
+/* RV32IM, decoded for the interpreter and the translator. */
 #pragma once
 
 #include "tanto_types.h"
 
+/* X(op, its form). The interpreter has a handler for each op, and the translator a rule for each
+   form. */
 // clang-format off
 #define RV32_OPS(X) \
-  X(ILLEGAL) X(BAD_JUMP) X(LI) X(JAL) X(JALR) X(ECALL) X(FENCE) \
-  X(ADDI_SP) X(ADD_SP) X(SUB_SP) \
-  X(BEQ) X(BNE) X(BLT) X(BGE) X(BLTU) X(BGEU) \
-  X(LB) X(LH) X(LW) X(LBU) X(LHU) X(SB) X(SH) X(SW) \
-  X(ADDI) X(SLTI) X(SLTIU) X(XORI) X(ORI) X(ANDI) X(SLLI) X(SRLI) X(SRAI) \
-  X(ADD) X(SUB) X(SLL) X(SLT) X(SLTU) X(XOR) X(SRL) X(SRA) X(OR) X(AND) \
-  X(MUL) X(MULH) X(MULHSU) X(MULHU) X(DIV) X(DIVU) X(REM) X(REMU) \
-  X(CALL1) X(CALL2) X(CALL3) X(CALL4) X(CALL5) X(CALL6) X(CALL7) X(CALL8)
+  X(ILLEGAL, trap) X(BAD_JUMP, trap) X(LI, constant) X(JAL, jump) X(JALR, indirect_jump) \
+  X(ECALL, call) X(FENCE, nothing) X(ADDI_SP, stack) X(ADD_SP, stack) X(SUB_SP, stack) \
+  X(BEQ, branch) X(BNE, branch) X(BLT, branch) X(BGE, branch) X(BLTU, branch) X(BGEU, branch) \
+  X(LB, access) X(LH, access) X(LW, access) X(LBU, access) X(LHU, access) \
+  X(SB, access) X(SH, access) X(SW, access) \
+  X(ADDI, arithmetic) X(SLTI, comparison) X(SLTIU, comparison) X(XORI, arithmetic) \
+  X(ORI, arithmetic) X(ANDI, arithmetic) X(SLLI, shift) X(SRLI, shift) X(SRAI, shift) \
+  X(ADD, arithmetic) X(SUB, arithmetic) X(SLL, shift) X(SLT, comparison) X(SLTU, comparison) \
+  X(XOR, arithmetic) X(SRL, shift) X(SRA, shift) X(OR, arithmetic) X(AND, arithmetic) \
+  X(MUL, arithmetic) X(MULH, high_product) X(MULHSU, high_product) X(MULHU, high_product) \
+  X(DIV, division) X(DIVU, division) X(REM, division) X(REMU, division) \
+  X(CALL1, trap) X(CALL2, trap) X(CALL3, trap) X(CALL4, trap) \
+  X(CALL5, trap) X(CALL6, trap) X(CALL7, trap) X(CALL8, trap)
 // clang-format on
 
-#define RV32_OP_ENUMERATOR(name) RV32_##name,
+#define RV32_OP_ENUMERATOR(name, form) RV32_##name,
 typedef enum rv32_op { RV32_OPS(RV32_OP_ENUMERATOR) } rv32_op;
 
 /* A load or a store. The interpreter's tables need it as a constant. */
@@ -50,8 +57,19 @@ static inline uint32_t rv32_extend_load(rv32_op op, uint32_t bits) {
   return op == RV32_LH ? (uint32_t)(int32_t)(int16_t)bits : bits;
 }
 
+static inline bool rv32_is_store(rv32_op op) { return op >= RV32_SB && op <= RV32_SW; }
+
+static inline bool rv32_has_source(rv32_op op) { return op == RV32_JALR || op > RV32_FENCE; }
+
 static inline bool rv32_has_two_sources(rv32_op op) {
-  return RV32_IS_BRANCH(op) || (op >= RV32_SB && op <= RV32_SW) || op >= RV32_ADD;
+  return RV32_IS_BRANCH(op) || rv32_is_store(op) || op == RV32_ADD_SP || op == RV32_SUB_SP ||
+         op >= RV32_ADD;
+}
+
+/* In `rd`. An ecall's goes to a0 and a1. */
+static inline bool rv32_has_result(rv32_op op) {
+  return op > RV32_FENCE ? !RV32_IS_BRANCH(op) && !rv32_is_store(op)
+                         : op >= RV32_LI && op <= RV32_JALR;
 }
 
 static inline bool rv32_is_taken(rv32_op branch, uint32_t a, uint32_t b) {

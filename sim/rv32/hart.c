@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "sim/api/catalogue.h"
 #include "sim/chip/fault.h"
 #include "sim/chip/inquiry.h"
 #include "sim/chip/l1.h"
@@ -11,12 +10,14 @@
 #include "sim/rv32/image.h"
 #include "sim/rv32/inputs.h"
 #include "sim/rv32/leader.h"
+#include "sim/rv32/native.h"
 #include "sim/rv32/pipeline.h"
 #include "sim/rv32/taint.h"
 
 static void drop_hart(void *kept) {
   rv32_hart *hart = kept;
   rv32_team_drop(hart->team);
+  rv32_translation_release(hart->native.translation);
   sim_unmap(hart->ram, SIM_RAM_BYTES);
   free(hart);
 }
@@ -151,13 +152,9 @@ static inline uint32_t remainder_of(uint32_t a, uint32_t b) {
 
 static inline uint32_t high_word(int64_t product) { return (uint32_t)((uint64_t)product >> 32); }
 
-static inline bool is_return(const rv32_instruction *at) {
-  return at->op == RV32_JALR && at->rs1 == RV32_RA && at->rd != RV32_RA;
-}
-
 static inline void note_jump(rv32_hart *hart, const rv32_instruction *jump, sim_site site) {
   if (jump->rd == RV32_RA) hart->calls[hart->depth++ % RV32_CALLS_KEPT] = site;
-  else if (is_return(jump) && hart->depth > 0) hart->depth--;
+  else if (rv32_is_return(jump) && hart->depth > 0) hart->depth--;
 }
 
 static inline sim_site caller_of(const rv32_hart *hart) {
@@ -176,15 +173,16 @@ static inline sim_site caller_of(const rv32_hart *hart) {
 
 #define MOVE() (x[at->rd] = A + IMM, at++)
 
-/* Instructions are counted, and fuel is checked, only where a straight run of them ends. */
-#define JUMP(target)                                              \
-  do {                                                            \
-    const rv32_instruction *to = (target);                        \
-    spent += (uint64_t)(at - run) + 1;                            \
-    jumped_from = at;                                             \
-    at = run = to;                                                \
-    if (spent >= fuel && at->op != RV32_BAD_JUMP) goto preempted; \
-    DISPATCH();                                                   \
+/* Instructions are counted, and fuel is checked, only where a straight run of them ends. Translated
+   code looks at its fuel only where it jumps back, so neither does a run that it may replace. */
+#define JUMP(target)                                                                          \
+  do {                                                                                        \
+    const rv32_instruction *to = (target);                                                    \
+    spent += (uint64_t)(at - run) + 1;                                                        \
+    jumped_from = at;                                                                         \
+    at = run = to;                                                                            \
+    if (spent >= fuel && at->op != RV32_BAD_JUMP && (watched || at <= jumped_from)) goto preempted; \
+    DISPATCH();                                                                               \
   } while (0)
 #define BRANCH(condition)            \
   if (condition) JUMP(at + at->imm); \
@@ -213,17 +211,18 @@ static inline sim_site caller_of(const rv32_hart *hart) {
     spent = 0;                        \
     run = at;                         \
   } while (0)
-#define HANDLER(name) &&name,
-#define WATCH_ALL(name) RV32_##name == RV32_BAD_JUMP ? &&name : &&watch,
-#define WATCH_MEMORY(name) \
+#define HANDLER(name, form) &&name,
+#define WATCH_ALL(name, form) RV32_##name == RV32_BAD_JUMP ? &&name : &&watch,
+#define WATCH_MEMORY(name, form) \
   RV32_IS_ACCESS(RV32_##name) ? &&watch_access : RV32_##name == RV32_ECALL ? &&watch : &&name,
-#define WATCH_STALLS(name) RV32_MAY_STALL(RV32_##name) ? &&price : WATCH_MEMORY(name)
+#define WATCH_STALLS(name, form) RV32_MAY_STALL(RV32_##name) ? &&price : WATCH_MEMORY(name, form)
 /* An observer sees every access to L1. Only while a register is undefined must it see the rest. */
 #define WATCHED_OPS()                                    \
   (hart->taint.registers || hart->has_led ? watch_all    \
    : kernel->pace.is_kept                 ? watch_stalls \
                                           : watch_memory)
-#define WATCH_LINE(name) &&watch_line,
+#define WATCH_LINE(name, form) &&watch_line,
+#define TAKE_NOTES(name, form) &&take_notes,
 #define WATCHING() (sim_asked_lines(kernel) ? watch_lines : WATCHED_OPS())
 
 // clang-format off
@@ -233,18 +232,20 @@ sim_step rv32_hart_resume(sim_kernel *kernel, uint64_t fuel) {
   static const void *const watch_stalls[] = {RV32_OPS(WATCH_STALLS)};
   static const void *const watch_all[] = {RV32_OPS(WATCH_ALL)};
   static const void *const watch_lines[] = {RV32_OPS(WATCH_LINE)};
+  static const void *const noting[] = {RV32_OPS(TAKE_NOTES)};
   rv32_hart *const hart = rv32_hart_of(kernel);
   const rv32_image *image = rv32_image_of(kernel);
   const bool in_team = kernel->thread || image->threads[SIM_UNPACK];
   const bool watched = in_team || SIM_OBSERVED(kernel) || kernel->noc.late || hart->taint.registers || kernel->undefined.ram || hart->inputs;
-  const void *const *handlers = watched ? WATCHING() : plain;
-  const rv32_instruction *const code = watched ? image->instructions : image->fused;
+  const void *const *handlers = watched ? WATCHING() : rv32_may_go_native(kernel) ? noting : plain;
+  const rv32_instruction *const code = handlers == plain ? image->fused : image->instructions;
   const rv32_instruction *at = code + kernel->site, *run = at, *jumped_from = at;
   uint32_t *const x = hart->x;
   uint64_t spent = 0;
   uint8_t *memory;
   uint32_t width;
   sim_step step;
+  if (handlers == noting) rv32_take_translation(kernel);
   if (handlers == watch_lines && hart->has_begun) goto *WATCHED_OPS()[at->op];
   DISPATCH();
 
@@ -325,16 +326,27 @@ CALL3:  MOVE();
 CALL2:  MOVE();
 CALL1:  MOVE();
   // clang-format on
-ECALL : {
-  const sim_primitive *primitive = sim_primitive_at(x[RV32_T0]);
-  kernel->site = HERE();
-  step = primitive
-             ? sim_call(kernel, primitive, &x[RV32_A0])
-             : sim_fail(kernel, TANTO_ILLEGAL_INSTRUCTION, "there is no primitive %u", x[RV32_T0]);
+ECALL:
+  step = rv32_call(kernel, HERE());
+called:
   if (step != SIM_OK) goto paused;
-  if (!SIM_OBSERVED(kernel) && !hart->inputs) NEXT();
+  if (!rv32_needs_watch(kernel)) NEXT();
   at++; /* to go on under watch */
   goto preempted;
+
+take_notes : {
+  bool is_entry = at == run && (jumped_from == at || jumped_from->op == RV32_JALR);
+  if (rv32_can_enter(hart, HERE())) {
+    uint64_t with_native = spent + (uint64_t)(at - run);
+    at = run = code + rv32_run_native(kernel, HERE(), &with_native, fuel);
+    spent = with_native;
+    if (at->op == RV32_BAD_JUMP) jumped_from = at - 1;
+    step = hart->native.step;
+    if (hart->native.has_called) goto called;
+    is_entry = false;
+  }
+  rv32_take_notes(kernel, HERE(), is_entry);
+  goto *plain[at->op];
 }
 
 watch_line:
@@ -343,7 +355,7 @@ watch_line:
     step = sim_tell_line(kernel, image->marks[HERE()].is_first);
     if (step != SIM_OK) goto paused;
   }
-  if (is_return(at) && sim_asked_all_lines(kernel) && rv32_place_of(image, HERE()).line > 0) {
+  if (rv32_is_return(at) && sim_asked_all_lines(kernel) && rv32_place_of(image, HERE()).line > 0) {
     CATCH_UP();
     sim_tell_leave(kernel);
   }

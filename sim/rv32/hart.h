@@ -3,7 +3,8 @@
  */
 #pragma once
 
-#include "sim/chip/chip.h"
+#include "sim/api/catalogue.h"
+#include "sim/rv32/decode.h"
 
 #define RV32_CODE_BASE 0x40000000U
 #define RV32_STACK_BYTES 0x10000U
@@ -31,6 +32,18 @@ typedef struct rv32_taint {
 
 typedef struct rv32_hart {
   uint32_t x[RV32_SINK + 1];
+  /* What translated code needs of the kernel, and gives back: see native.h. */
+  struct rv32_native_run {
+    struct rv32_translation *translation; /* a reference, or NULL; it may be an earlier image's */
+    uint32_t heat;
+    sim_kernel *kernel;
+    uint8_t *l1; /* these two leave out the firmware's part */
+    uint64_t l1_bytes;
+    uint32_t lowest_stack;
+    uint64_t overrun;
+    bool has_polled, has_called;
+    sim_step step; /* of that call */
+  } native;
   rv32_taint taint;
   sim_site calls[RV32_CALLS_KEPT]; /* a ring of the innermost call sites */
   uint32_t depth;
@@ -56,3 +69,22 @@ static inline bool rv32_is_ram(uint32_t address) { return address - SIM_RAM_BASE
 
 /* The host's pointer to `bytes` of the kernel's L1 or RAM, or NULL. */
 uint8_t *rv32_memory_at(const sim_kernel *kernel, uint32_t address, uint32_t bytes);
+
+static inline bool rv32_is_return(const rv32_instruction *at) {
+  return at->op == RV32_JALR && at->rs1 == RV32_RA && at->rd != RV32_RA;
+}
+
+/* Makes an ecall that nobody watches. */
+static inline sim_step rv32_call(sim_kernel *kernel, sim_site site) {
+  uint32_t *x = rv32_hart_of(kernel)->x;
+  const sim_primitive *primitive = sim_primitive_at(x[RV32_T0]);
+  kernel->site = site;
+  return primitive
+             ? sim_call(kernel, primitive, &x[RV32_A0])
+             : sim_fail(kernel, TANTO_ILLEGAL_INSTRUCTION, "there is no primitive %u", x[RV32_T0]);
+}
+
+/* After that call. */
+static inline bool rv32_needs_watch(const sim_kernel *kernel) {
+  return SIM_OBSERVED(kernel) || rv32_hart_of(kernel)->inputs;
+}

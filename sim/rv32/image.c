@@ -12,6 +12,7 @@
 #include "sim/rv32/frames.h"
 #include "sim/rv32/inputs.h"
 #include "sim/rv32/leader.h"
+#include "sim/rv32/native.h"
 
 sim_place rv32_place_of(const rv32_image *image, sim_site site) {
   size_t low = 0, high = image->line_count;
@@ -53,6 +54,7 @@ static void destroy(sim_code *code) {
   rv32_image *image = (rv32_image *)code;
   for (size_t i = 0; i < image->file_count; i++) free(image->files[i]);
   for (int thread = 0; thread < SIM_PROCESSORS; thread++) sim_code_release(image->threads[thread]);
+  rv32_native_destroy(image->native);
   free(image->marks);
   free(image->statements);
   free(code->symbols);
@@ -145,7 +147,8 @@ static bool fill(rv32_image *image, const rv32_source *source) {
   image->data = calloc(image->data_bytes + 1, 1);
   image->lines = calloc(source->line_count + 1, sizeof *image->lines);
   image->files = calloc(source->file_count, sizeof *image->files);
-  if (!image->instructions || !image->data || !image->lines || !image->files) return false;
+  image->native = rv32_native_create(image->instruction_count);
+  if (!image->instructions || !image->data || !image->lines || !image->files || !image->native) return false;
 
   rv32_decode(source->code, image->instruction_count, image->instructions);
   inline_stubs(image->instructions, image->instruction_count);
@@ -202,7 +205,8 @@ tanto_status rv32_image_create(const rv32_source *source, sim_code **out, sim_er
     if (image) destroy(&image->code);
     return sim_error_set(error, TANTO_OUT_OF_MEMORY, "no host memory for the kernel's code");
   }
-  image->code.bytes += 2 * sizeof *image->instructions * image->instruction_count +
+  enum { TRANSLATED_BYTES = 32 }; /* of an instruction, on average */
+  image->code.bytes += (2 * sizeof *image->instructions + TRANSLATED_BYTES) * image->instruction_count +
                        image->line_count * sizeof *image->lines + image->data_bytes;
   *out = &image->code;
   return TANTO_OK;

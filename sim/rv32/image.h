@@ -47,6 +47,7 @@ typedef struct rv32_image {
   sim_code code;
   rv32_instruction *instructions; /* and one more, which traps */
   rv32_instruction *fused;        /* the same, for a run that nobody watches */
+  struct rv32_native *native;
   uint32_t instruction_count, entry;
   uint8_t *data;
   uint32_t data_bytes, stack_bytes;

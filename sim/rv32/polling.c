@@ -3,7 +3,6 @@
 
 enum { SHORT_LOOP = 20, UNOPTIMISED_LOOP = 40 };
 
-static bool is_store(uint8_t op) { return op >= RV32_SB && op <= RV32_SW; }
 static uint64_t bit(uint32_t reg) { return UINT64_C(1) << reg; }
 
 static bool is_unoptimised(const rv32_image *image) {
@@ -19,14 +18,14 @@ static uint64_t variable_of(const rv32_image *image, const rv32_instruction *at)
 }
 
 static uint64_t inputs_of(const rv32_image *image, const rv32_instruction *at) {
-  if (variable_of(image, at)) return is_store(at->op) ? bit(at->rs2) : variable_of(image, at);
+  if (variable_of(image, at)) return rv32_is_store(at->op) ? bit(at->rs2) : variable_of(image, at);
   if (at->op == RV32_FENCE || at->op == RV32_JAL || at->op == RV32_LI) return 0;
   if (at->op == RV32_ECALL) return bit(RV32_A0) | bit(RV32_A0 + 1);
   return bit(at->rs1) | (RV32_IS_BRANCH(at->op) || at->op >= RV32_ADD ? bit(at->rs2) : 0);
 }
 
 static uint64_t output_of(const rv32_image *image, const rv32_instruction *at) {
-  if (is_store(at->op)) return variable_of(image, at);
+  if (rv32_is_store(at->op)) return variable_of(image, at);
   if (at->op == RV32_FENCE || at->op == RV32_JAL || RV32_IS_BRANCH(at->op)) return 0;
   return bit(at->op == RV32_ECALL ? RV32_A0 : at->rd);
 }
@@ -66,7 +65,7 @@ static bool only_polls(const path *p, uint32_t start) {
 
 static bool has_effect(const path *p, const rv32_instruction *at) {
   if (at->op == RV32_ECALL) return !is_like(at, p->steps[0]);
-  if (is_store(at->op)) return !variable_of(p->image, at);
+  if (rv32_is_store(at->op)) return !variable_of(p->image, at);
   return at->op == RV32_JALR || (at->op == RV32_JAL && at->rd != RV32_SINK);
 }
 

@@ -71,6 +71,15 @@ typedef struct sim_parameter {
   enum { SIM_REQUIRED, SIM_DEFAULTS_TO_0, SIM_DEFAULTS_TO_OWN_NOC } fallback; /* in a Lua kernel */
 } sim_parameter;
 
+/* What a routine of the compilers' library does with 32-bit floats. ORDER gives -1, 0 or 1. */
+/* clang-format off */
+typedef enum sim_float_op {
+  SIM_FLOAT_ADD = 1, SIM_FLOAT_SUBTRACT, SIM_FLOAT_MULTIPLY, SIM_FLOAT_DIVIDE,
+  SIM_FLOAT_ORDER, SIM_FLOAT_IS_UNORDERED,
+  SIM_FLOAT_TO_INT32, SIM_FLOAT_TO_UINT32, SIM_FLOAT_OF_INT32, SIM_FLOAT_OF_UINT32,
+} sim_float_op;
+/* clang-format on */
+
 typedef struct sim_primitive {
   /* A method is declared as "pipe.f" or "pipe|local.f", and the catalogue keeps the "f". Rows may
      share a name if they differ in their number of parameters. */
@@ -94,6 +103,7 @@ typedef struct sim_primitive {
   bool moves_rows;              /* it converts between rows and tiles, by way of DST */
   bool width_varies;            /* the compiler's form of that, for a width that is no constant */
   uint32_t cycles;              /* modelled, of the library's routine that it stands for */
+  sim_float_op on_floats;       /* translated code does that by itself, for ordinary values */
   const char *needs, *produces; /* states for the reference, joined by ", " */
   const char *deprecation;
 

@@ -100,11 +100,19 @@ static bool parse_sfpu(host_settings *settings, const char *text) {
   return source >= 0;
 }
 
-static bool parse_profile(host_settings *settings, const char *text) {
+static bool parse_switch(const char *text, bool *is_on) {
   static const char *const words[] = {"false", "true", "0", "1", NULL};
   int word = sim_name_index(words, text);
-  if (word >= 0) settings->launch.profile = word % 2 == 1;
+  if (word >= 0) *is_on = word % 2 == 1;
   return word >= 0;
+}
+
+static bool parse_profile(host_settings *settings, const char *text) {
+  return parse_switch(text, &settings->launch.profile);
+}
+
+static bool parse_native(host_settings *settings, const char *text) {
+  return parse_switch(text, &settings->launch.native);
 }
 
 #define SPELL(name, ...)                                                    \
@@ -119,6 +127,7 @@ SPELL(coordinates, "%s", coordinate_kinds[settings->launch.translated])
 SPELL(numerics, "%s", numerics_names[settings->launch.engine->is_silicon])
 SPELL(sfpu, "%s", sfpu_sources[settings->launch.checkout_sfpu])
 SPELL(profile, "%s", settings->launch.profile ? "true" : "false")
+SPELL(native, "%s", settings->launch.native ? "true" : "false")
 
 static void spell_allow(const host_settings *settings, sim_text *text) {
   for (uint64_t left = settings->launch.allowed; left; left &= left - 1)
@@ -144,6 +153,7 @@ const host_setting host_setting_table[] = {
     {ROW(coordinates, "physical or translated"), OWN(translated)},
     {ROW(numerics, "ieee or silicon"), OWN(engine)},
     {ROW(sfpu, "builtin or checkout"), OWN(checkout_sfpu)},
+    {ROW(native, "true or false"), OWN(native)},
     {NULL},
 };
 
@@ -162,6 +172,7 @@ static void lock_settings(void) {
                                       {.engine = &sim_ieee_engine,
                                        .threads = usable_cpus(),
                                        .step_limit = 1000000000,
+.native = true,
                                        .schedule = SIM_UNSCHEDULED}};
 }
 

@@ -89,13 +89,14 @@ static sim_step from_integer(sim_kernel *kernel, uint32_t *words) {
 
 /* The cycles, for a float and a double, are those of libgcc 12's routines for RV32IM on the
    modelled pipeline, on average over random numbers. */
-#define BOTH(before, after, signature, run, effect, variant, narrow, wide)                    \
+#define BOTH(before, after, signature, run, effect, variant, narrow, wide, ...)                  \
   {"__" before "sf" after, signature("float"), SIM_IN_ANY, run, effect, variant,              \
-   .cycles = (narrow)},                                                                       \
+   .cycles = (narrow), __VA_ARGS__},                                                                     \
   {                                                                                           \
     "__" before "df" after, signature("double"), SIM_IN_ANY, run, effect, (variant) + DOUBLE, \
         .cycles = (wide)                                                                      \
   }
+#define AS(op) .on_floats = SIM_FLOAT_##op
 #define CLOSED(type) type " a, " type " b -> " type
 #define ORDER(type) type " a, " type " b -> int32"
 #define TO_INT32(type) type " a -> int32"
@@ -108,23 +109,23 @@ static sim_step from_integer(sim_kernel *kernel, uint32_t *words) {
 #define OF_UINT64(type) "uint64 a -> " type
 
 static const sim_primitive rows[] = {
-    BOTH("add", "3", CLOSED, calculate, "Adds.", ADD, 90, 118),
-    BOTH("sub", "3", CLOSED, calculate, "Subtracts.", SUBTRACT, 98, 121),
-    BOTH("mul", "3", CLOSED, calculate, "Multiplies.", MULTIPLY, 119, 229),
-    BOTH("div", "3", CLOSED, calculate, "Divides.", DIVIDE, 230, 474),
-    BOTH("eq", "2", ORDER, compare, "Gives 0 if a == b.", UNORDERED_IS_ABOVE, 23, 24),
-    BOTH("ne", "2", ORDER, compare, "Gives other than 0 if a != b.", UNORDERED_IS_ABOVE, 23, 24),
-    BOTH("lt", "2", ORDER, compare, "Gives less than 0 if a < b.", UNORDERED_IS_ABOVE, 30, 33),
-    BOTH("le", "2", ORDER, compare, "Gives at most 0 if a <= b.", UNORDERED_IS_ABOVE, 30, 33),
-    BOTH("gt", "2", ORDER, compare, "Gives more than 0 if a > b.", UNORDERED_IS_BELOW, 30, 33),
-    BOTH("ge", "2", ORDER, compare, "Gives at least 0 if a >= b.", UNORDERED_IS_BELOW, 30, 33),
-    BOTH("unord", "2", ORDER, compare, "Gives 1 if either is NaN.", IS_UNORDERED, 20, 20),
-    BOTH("fix", "si", TO_INT32, to_integer, "Rounds towards 0.", SIGNED, 29, 31),
-    BOTH("fixuns", "si", TO_UINT32, to_integer, "Rounds towards 0.", 0, 24, 27),
+    BOTH("add", "3", CLOSED, calculate, "Adds.", ADD, 90, 118, AS(ADD)),
+    BOTH("sub", "3", CLOSED, calculate, "Subtracts.", SUBTRACT, 98, 121, AS(SUBTRACT)),
+    BOTH("mul", "3", CLOSED, calculate, "Multiplies.", MULTIPLY, 119, 229, AS(MULTIPLY)),
+    BOTH("div", "3", CLOSED, calculate, "Divides.", DIVIDE, 230, 474, AS(DIVIDE)),
+    BOTH("eq", "2", ORDER, compare, "Gives 0 if a == b.", UNORDERED_IS_ABOVE, 23, 24, AS(ORDER)),
+    BOTH("ne", "2", ORDER, compare, "Gives other than 0 if a != b.", UNORDERED_IS_ABOVE, 23, 24, AS(ORDER)),
+    BOTH("lt", "2", ORDER, compare, "Gives less than 0 if a < b.", UNORDERED_IS_ABOVE, 30, 33, AS(ORDER)),
+    BOTH("le", "2", ORDER, compare, "Gives at most 0 if a <= b.", UNORDERED_IS_ABOVE, 30, 33, AS(ORDER)),
+    BOTH("gt", "2", ORDER, compare, "Gives more than 0 if a > b.", UNORDERED_IS_BELOW, 30, 33, AS(ORDER)),
+    BOTH("ge", "2", ORDER, compare, "Gives at least 0 if a >= b.", UNORDERED_IS_BELOW, 30, 33, AS(ORDER)),
+    BOTH("unord", "2", ORDER, compare, "Gives 1 if either is NaN.", IS_UNORDERED, 20, 20, AS(IS_UNORDERED)),
+    BOTH("fix", "si", TO_INT32, to_integer, "Rounds towards 0.", SIGNED, 29, 31, AS(TO_INT32)),
+    BOTH("fixuns", "si", TO_UINT32, to_integer, "Rounds towards 0.", 0, 24, 27, AS(TO_UINT32)),
     BOTH("fix", "di", TO_INT64, to_integer, "Rounds towards 0.", SIGNED + WIDE, 38, 45),
     BOTH("fixuns", "di", TO_UINT64, to_integer, "Rounds towards 0.", WIDE, 23, 29),
-    BOTH("floatsi", "", OF_INT32, from_integer, "Rounds to nearest.", SIGNED, 57, 63),
-    BOTH("floatunsi", "", OF_UINT32, from_integer, "Rounds to nearest.", 0, 49, 54),
+    BOTH("floatsi", "", OF_INT32, from_integer, "Rounds to nearest.", SIGNED, 57, 63, AS(OF_INT32)),
+    BOTH("floatunsi", "", OF_UINT32, from_integer, "Rounds to nearest.", 0, 49, 54, AS(OF_UINT32)),
     BOTH("floatdi", "", OF_INT64, from_integer, "Rounds to nearest.", SIGNED + WIDE, 74, 79),
     BOTH("floatundi", "", OF_UINT64, from_integer, "Rounds to nearest.", WIDE, 63, 68),
     {"__extendsfdf2", "float a -> double", SIM_IN_ANY, resize, "Widens.", .cycles = 30},

@@ -1,0 +1,190 @@
+#include "sim/rv32/translator.h"
+
+#include <stdlib.h>
+
+#include "sim/rv32/native.h"
+
+enum { MOST_DETOURS_PER_RULE = 6, LOOP_ALIGNMENT = 32 };
+
+static const x86_register places[RV32_MAP_PLACES] = {X86_RBP, X86_RSI, X86_RDI, X86_RDX, X86_R8,
+                                                     X86_R9,  X86_R10, X86_R11, X86_R12, X86_R13};
+/* What a function must keep for its caller. So many leave the stack aligned within a routine. */
+static const x86_register preserved[] = {X86_RBX, X86_RBP, X86_R12, X86_R13, X86_R14, X86_R15};
+
+static x86_operand in_hart(uint32_t reg) {
+  return x86_at(RV32_HART_POINTER, offsetof(rv32_hart, x) + sizeof(uint32_t) * reg);
+}
+
+x86_operand rv32_home(const rv32_translator *t, uint32_t reg) {
+  const uint8_t *holds = t->plan.maps[t->stand.map].holds;
+  const uint8_t *place = reg == 0 ? NULL : memchr(holds, (int)reg, RV32_MAP_PLACES);
+  return place ? x86_in(places[place - holds]) : in_hart(reg);
+}
+
+x86_register rv32_fetch(rv32_translator *t, uint32_t reg, x86_register scratch) {
+  x86_operand home = rv32_home(t, reg);
+  if (!home.is_memory) return home.base;
+  x86_move(t->code, x86_in(scratch), home);
+  return scratch;
+}
+
+x86_register rv32_work_for(const rv32_translator *t, uint32_t reg) {
+  x86_operand home = rv32_home(t, reg);
+  return home.is_memory ? X86_RAX : home.base;
+}
+
+void rv32_assign(rv32_translator *t, uint32_t reg, x86_register value) {
+  x86_move(t->code, rv32_home(t, reg), x86_in(value));
+}
+
+static void change_map(x86_code *code, const rv32_map *from, const rv32_map *to) {
+  for (int i = 0; i < RV32_MAP_PLACES; i++)
+    if (from->holds[i] && from->holds[i] != to->holds[i])
+      x86_move(code, in_hart(from->holds[i]), x86_in(places[i]));
+  for (int i = 0; i < RV32_MAP_PLACES; i++)
+    if (to->holds[i] && from->holds[i] != to->holds[i])
+      x86_move(code, x86_in(places[i]), in_hart(to->holds[i]));
+}
+
+void rv32_change_stand(rv32_translator *t, rv32_stand to) {
+  change_map(t->code, &t->plan.maps[t->stand.map], &t->plan.maps[to.map]);
+  if (t->stand.lag != to.lag)
+    x86_with(t->code, X86_WIDE | X86_ADD, x86_in(RV32_OVERRUN), t->stand.lag - to.lag);
+  t->stand = to;
+}
+
+static void add_detour(rv32_translator *t, x86_condition condition, sim_site site, bool leaves) {
+  uint32_t end = (uint32_t)x86_jump(t->code, condition);
+  t->detours[t->detour_count++] = (struct rv32_detour){end, site, t->stand, leaves};
+}
+
+void rv32_leave_if(rv32_translator *t, x86_condition condition) {
+  add_detour(t, condition, t->site, true);
+}
+
+void rv32_go_if(rv32_translator *t, x86_condition condition, sim_site label) {
+  add_detour(t, condition, label, false);
+}
+
+const rv32_instruction *rv32_ahead(const rv32_translator *t, uint32_t distance) {
+  for (const rv32_spot *spot = &t->plan.spots[t->site + 1]; distance > 0; spot++) {
+    if (!spot->is_taken || spot->is_label || spot->stand.map != t->stand.map) break;
+    if (--distance == 0) return &t->plan.code[spot - t->plan.spots];
+  }
+  return NULL;
+}
+
+/* Takes the site in eax. Returns where its way out starts. */
+static size_t write_entrance(rv32_translator *t) {
+  x86_code *code = t->code;
+  x86_put(code, X86_ENDBR64, 4);
+  for (size_t i = 0; i < SIM_COUNT(preserved); i++) x86_one(code, X86_PUSH, x86_in(preserved[i]));
+  x86_two(code, X86_WIDE | X86_MOV, RV32_HART_POINTER, x86_in(X86_RDI));
+  x86_two(code, X86_WIDE | X86_MOV, X86_RAX, x86_in(X86_RSI));
+  x86_two(code, X86_WIDE | X86_MOV, RV32_L1_POINTER, RV32_FIELD(native.l1));
+  x86_two(code, X86_WIDE | X86_MOV, RV32_OVERRUN, RV32_FIELD(native.overrun));
+  change_map(code, &(rv32_map){0}, &t->plan.maps[0]);
+  x86_one(code, X86_JUMP_TO, x86_in(X86_RAX));
+
+  size_t way_out = code->size;
+  x86_two(code, X86_WIDE | X86_STORE, RV32_OVERRUN, RV32_FIELD(native.overrun));
+  for (size_t i = SIM_COUNT(preserved); i-- > 0;) x86_one(code, X86_POP, x86_in(preserved[i]));
+  x86_put(code, X86_RET, 1);
+  return way_out;
+}
+
+/* Both take the site in eax. A primitive may look at any register, to find a line. */
+static void write_routines(rv32_translator *t, uint32_t map, size_t way_out) {
+  x86_code *code = t->code;
+  t->routines[map].leave = (uint32_t)code->size;
+  change_map(code, &t->plan.maps[map], &(rv32_map){0});
+  x86_aim(code, x86_jump(code, X86_ALWAYS), way_out);
+
+  t->routines[map].call = (uint32_t)code->size;
+  change_map(code, &t->plan.maps[map], &(rv32_map){0});
+  x86_two(code, X86_WIDE | X86_MOV, X86_RDI, RV32_FIELD(native.kernel));
+  x86_two(code, X86_MOV, X86_RSI, x86_in(X86_RAX));
+  x86_set_pointer(code, X86_RAX, (uintptr_t)rv32_call_from_native);
+  x86_one(code, X86_CALL_TO, x86_in(X86_RAX));
+  change_map(code, &(rv32_map){0}, &t->plan.maps[map]);
+  x86_put(code, X86_RET, 1);
+}
+
+static void write_instruction(rv32_translator *t, sim_site site) {
+#define RULE(name, form) rv32_translate_##form,
+  static rv32_rule *const rules[] = {RV32_OPS(RULE)};
+  rv32_spot *spot = &t->plan.spots[site];
+  if (spot->has_map) x86_align(t->code, LOOP_ALIGNMENT);
+  spot->offset = (uint32_t)t->code->size;
+  t->site = site;
+  t->at = &t->plan.code[site];
+  t->stand = spot->stand;
+  t->has_polled &= !spot->is_label;
+  t->onward = site + 1;
+  t->stops = false;
+  if (!rv32_translate_indexing(t)) rules[t->at->op](t);
+}
+
+/* Returns the next instruction to write. */
+static sim_site write_way_on(rv32_translator *t) {
+  bool jumps = t->at->op == RV32_JAL || RV32_IS_BRANCH(t->at->op);
+  sim_site last = jumps ? t->site : t->onward - 1, next = t->plan.spots[last].next;
+  if (t->stops) return next;
+  t->stand.lag += (int32_t)(last - t->site) + 1;
+  const rv32_spot *onward = &t->plan.spots[t->onward];
+  if (onward->is_taken) rv32_change_stand(t, onward->stand);
+  if (!onward->is_taken || t->onward != next)
+    add_detour(t, X86_ALWAYS, t->onward, !onward->is_taken);
+  return next;
+}
+
+/* Returns where to jump, from how things stand, so as to come to a label. */
+static size_t write_way_to(rv32_translator *t, const rv32_spot *label) {
+  if (t->stand.map == label->stand.map && t->stand.lag == label->stand.lag) return label->offset;
+  size_t start = t->code->size;
+  rv32_change_stand(t, label->stand);
+  x86_aim(t->code, x86_jump(t->code, X86_ALWAYS), label->offset);
+  return start;
+}
+
+static size_t write_way_out(rv32_translator *t, sim_site site) {
+  size_t start = t->code->size;
+  x86_with(t->code, X86_SET, x86_in(X86_RAX), (int32_t)site);
+  rv32_change_stand(t, (rv32_stand){t->stand.map, 0});
+  x86_aim(t->code, x86_jump(t->code, X86_ALWAYS), t->routines[t->stand.map].leave);
+  return start;
+}
+
+static void write_all(rv32_translator *t) {
+  const rv32_plan *plan = &t->plan;
+  for (size_t i = 0; i < rv32_entrance_of(plan->count); i += 8) x86_put(t->code, 0, 8);
+  size_t way_out = write_entrance(t);
+  for (uint32_t map = 0; map < plan->map_count; map++) write_routines(t, map, way_out);
+  sim_site site = plan->spots[0].is_taken ? 0 : plan->spots[0].next;
+  for (; site < plan->count; site = write_way_on(t)) write_instruction(t, site);
+
+  for (const struct rv32_detour *d = t->detours; d < t->detours + t->detour_count; d++) {
+    t->stand = d->from;
+    x86_aim(t->code, d->end,
+            d->leaves ? write_way_out(t, d->site) : write_way_to(t, &plan->spots[d->site]));
+  }
+  RV32_EACH_TAKEN(label, plan, 0, plan->count) {
+    t->stand = (rv32_stand){0};
+    uint32_t entry = plan->spots[label].is_label ? (uint32_t)write_way_to(t, &plan->spots[label]) : 0;
+    if (!t->code->is_cut_short) memcpy(t->code->bytes + sizeof entry * label, &entry, sizeof entry);
+  }
+}
+
+bool rv32_translate(const rv32_image *image, const atomic_uchar *notes, x86_code *code) {
+  rv32_translator t = {code, image};
+  if (rv32_make_plan(&t.plan, image, notes)) {
+    t.routines = malloc(t.plan.map_count * sizeof *t.routines);
+    t.detours = malloc(MOST_DETOURS_PER_RULE * t.plan.count * sizeof *t.detours);
+  }
+  bool has_memory = t.routines && t.detours;
+  if (has_memory) write_all(&t);
+  free(t.detours);
+  free(t.routines);
+  rv32_drop_plan(&t.plan);
+  return has_memory && !code->is_cut_short;
+}

@@ -1,0 +1,82 @@
+/* Translates RV32IM to x86-64. The result does only what is ordinary. Before anything else, such as
+   a fault, the end of its fuel or code that has never run, it leaves with every register stored and
+   every instruction counted, and the interpreter makes that one step. */
+#pragma once
+
+#include <stddef.h>
+
+#include "sim/rv32/plan.h"
+#include "sim/rv32/x86.h"
+
+/* The code starts with a word for each instruction: the offset at which to enter there, or 0.
+   This function follows, at `rv32_entrance_of`. It returns the site at which it left. */
+typedef sim_site rv32_entrance(rv32_hart *hart, const uint8_t *entry);
+
+static inline size_t rv32_entrance_of(uint32_t instructions) {
+  return sim_round_up(sizeof(uint32_t) * (instructions + 1), 64);
+}
+
+/* Returns false without memory. Either way, the caller frees the bytes. */
+bool rv32_translate(const rv32_image *image, const atomic_uchar *notes, x86_code *code);
+
+/* The rest is for the rules. They may use rax and rcx. */
+
+/* The last counts the instructions that have run, less the fuel. */
+#define RV32_HART_POINTER X86_RBX
+#define RV32_L1_POINTER X86_R15
+#define RV32_OVERRUN X86_R14
+#define RV32_FIELD(field) x86_at(RV32_HART_POINTER, offsetof(rv32_hart, field))
+
+typedef struct rv32_translator {
+  x86_code *code;
+  const rv32_image *image;
+  rv32_plan plan;
+  sim_site site;
+  const rv32_instruction *at;
+  rv32_stand stand;
+  bool has_polled; /* since the last label */
+
+  /* Where control goes if it passes the rule's code: to the next instruction, unless it says. */
+  sim_site onward;
+  bool stops;
+
+  struct rv32_routines {
+    uint32_t leave, call;
+  } * routines; /* offsets, for each map */
+  /* Jumps whose targets are yet to be written. */
+  struct rv32_detour {
+    uint32_t end;
+    sim_site site;
+    rv32_stand from;
+    bool leaves;
+  } * detours;
+  size_t detour_count;
+} rv32_translator;
+
+typedef void rv32_rule(rv32_translator *t);
+#define RV32_DECLARE_RULE(name, form) rv32_rule rv32_translate_##form;
+RV32_OPS(RV32_DECLARE_RULE) // NOLINT(readability-redundant-declaration)
+/* For the ecall of a routine on floats. */
+void rv32_translate_floats(rv32_translator *t, sim_float_op op);
+
+/* Where a register is now. */
+x86_operand rv32_home(const rv32_translator *t, uint32_t reg);
+/* The same if that is a register of the host's. Else it loads the scratch one, and gives that. */
+x86_register rv32_fetch(rv32_translator *t, uint32_t reg, x86_register scratch);
+/* The best register in which to work out one's new value, and what then stores it. */
+x86_register rv32_work_for(const rv32_translator *t, uint32_t reg);
+void rv32_assign(rv32_translator *t, uint32_t reg, x86_register value);
+
+/* Hands this instruction to the interpreter, so the rule must have changed nothing yet. */
+void rv32_leave_if(rv32_translator *t, x86_condition condition);
+/* Goes to a label, once this instruction is in the lag. */
+void rv32_go_if(rv32_translator *t, x86_condition condition, sim_site label);
+/* Moves registers and counts instructions. It spoils the flags, but not rax or rcx. */
+void rv32_change_stand(rv32_translator *t, rv32_stand to);
+
+/* The instruction so many after this one, or NULL unless control passes straight from here to there
+   and the rule may do the work of all between. It then adds that many to `onward`. */
+const rv32_instruction *rv32_ahead(const rv32_translator *t, uint32_t distance);
+/* If this instruction starts one that adds a shifted register to another, or a load from there,
+   translates them together. */
+bool rv32_translate_indexing(rv32_translator *t);
