@@ -78,15 +78,17 @@ static int blas_kernel(lua_State *L) {
   return 1;
 }
 
-/* xorshift(state, steps) */
-static int xorshift(lua_State *L) {
-  uint32_t x = (uint32_t)luaL_checkinteger(L, 1);
-  for (lua_Integer steps = luaL_checkinteger(L, 2); steps > 0; steps--) {
-    x ^= x << 13;
-    x ^= x >> 17;
-    x ^= x << 5;
-  }
-  lua_pushinteger(L, x);
+#define WORDS uint32_t *
+#define GET(words, index) (words)[index]
+#define SET(words, index, value) (words)[index] = (value)
+#include "bench/scalar/work.h"
+
+/* scalar(kind, rounds, count). The compiler knows as little of the arrays as it does in a kernel. */
+static int scalar(lua_State *L) {
+  uint32_t count = (uint32_t)luaL_checkinteger(L, 3), *arrays[3];
+  for (int i = 0; i < 3; i++) arrays[i] = lua_newuserdatauv(L, count * sizeof(uint32_t), 0);
+  lua_pushinteger(L, work((uint32_t)luaL_checkinteger(L, 1), (uint32_t)luaL_checkinteger(L, 2),
+                          arrays[0], arrays[1], arrays[2], count));
   return 1;
 }
 
@@ -105,7 +107,7 @@ static int spawn(lua_State *L) {
 __attribute__((visibility("default"))) int luaopen_baselines(lua_State *L) {
   static const luaL_Reg functions[] = {
       {"buffer", buffer},           {"copy", copy},         {"exp", exponential}, {"sgemm", sgemm},
-      {"blas_kernel", blas_kernel}, {"xorshift", xorshift}, {"spawn", spawn},     {NULL}};
+      {"blas_kernel", blas_kernel}, {"scalar", scalar}, {"spawn", spawn},     {NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

@@ -185,31 +185,3 @@ baselines.spawn(program, "-e", FIRST_RESULT .. [[
   local peak = io.open("/proc/self/status"):read("a"):match "VmHWM:%s*(%d+) kB" * 1024e-6
   print(("%-36s %9.1f MB  (target 40 MB: %s)"):format("its peak resident memory", peak, peak < 40 and "met" or "MISSED"))
 ]])
-
-local STEPS = 100000000
-local expected = baselines.xorshift(1, STEPS)
-local xorshift = tanto.build {
-  reader = {
-    source = [[
-      void kernel(uint32 x, uint32 steps, uint32 expected) {
-        for (uint32 i = 0; i < steps; i++) {
-          x ^= x << 13;
-          x ^= x >> 17;
-          x ^= x << 5;
-        }
-        assert(x == expected);
-      }]],
-  },
-}
-measure.ratio {
-  name = "10^8 xorshift32 steps in a kernel",
-  work = function()
-    xorshift:run { x = 1, steps = STEPS, expected = expected }
-  end,
-  baseline_name = "the same loop in C",
-  baseline = function()
-    baselines.xorshift(1, STEPS)
-  end,
-  target = 10,
-  repeats = 3,
-}

@@ -132,7 +132,7 @@ static bool holds(const walk *w, uint32_t reg, uint32_t bits) {
   return w->x[reg].kind == NUMBER && w->x[reg].number == bits;
 }
 
-/* Tanto's `get` is a call, with an object and an index. */
+/* The `get` of a Tanto pipe is a call, with an object and an index. */
 static bool is_at_look(const walk *w) {
   const rv32_instruction *at = w->at;
   const uint32_t *x = rv32_hart_of(w->kernel)->x;
@@ -201,7 +201,7 @@ static bool make_call(walk *w) {
   for (uint32_t i = 0; i < count; i++) repeats &= is_fixed(words[i]);
   bool is_pure =
       call->is_pure || IS_NAMED(call, "get_logical_xy", "get_physical_xy", "get_page_size");
-  if (IS_NAMED(call, "get", "set")) {
+  if (call->indexes) {
     if (words[0].kind != NUMBER || words[1].kind != NUMBER ||
         (words[0].number == of_look[0] && words[1].number == of_look[1]))
       return false;

@@ -100,6 +100,7 @@ typedef struct sim_primitive {
   bool undoes;                  /* it ends the mode of that init */
   bool is_pure;                 /* all that it does is to give a result */
   bool traces;                  /* it adds to the SFPU code that has yet to run */
+  bool indexes;                 /* it loads or stores one element of its receiver */
   bool moves_rows;              /* it converts between rows and tiles, by way of DST */
   bool width_varies;            /* the compiler's form of that, for a width that is no constant */
   uint32_t cycles;              /* modelled, of the library's routine that it stands for */

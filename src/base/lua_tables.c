@@ -110,6 +110,7 @@ static int push_primitive(lua_State *L) {
   host_set_string(L, "deprecation", row->deprecation);
   host_set_boolean(L, "undoes", row->undoes);
   host_set_boolean(L, "moves_rows", row->moves_rows);
+  host_set_boolean(L, "indexes", row->indexes);
   if (row->init) host_set_integer(L, "init", row->init->number + 1);
   if (row->sfpu) host_set_integer(L, "sfpu", row->sfpu->id + 1);
   set_names(L, "kinds", sim_kind_names, row->kinds);

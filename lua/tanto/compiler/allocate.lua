@@ -16,7 +16,7 @@ local LAPS_PER_LOOP = 8.0
 local function find_intervals(code)
   local intervals, by_operand, loops = {}, {}, {}
 
-  local function touch(operand, position)
+  local function touch(operand, position, weight)
     if not operand or operand.constant then
       return
     end
@@ -25,7 +25,7 @@ local function find_intervals(code)
       interval = { operand = operand, first = position, weight = 0 }
       by_operand[operand], intervals[#intervals + 1] = interval, interval
     end
-    interval.last, interval.weight = position, interval.weight + LAPS_PER_LOOP ^ #loops
+    interval.last, interval.weight = position, interval.weight + (weight or LAPS_PER_LOOP ^ #loops)
     -- A value from before a loop is needed again on its next lap.
     for depth = #loops, 1, -1 do
       if loops[depth].first < interval.first then
@@ -43,6 +43,7 @@ local function find_intervals(code)
     end
     touch(instruction.a, position)
     touch(instruction.b, position)
+    touch(instruction.seldom, position, 0)
     for _, argument in ipairs(instruction.arguments or {}) do
       touch(argument, position)
     end

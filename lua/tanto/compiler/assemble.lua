@@ -30,6 +30,7 @@ local branches = { beq = 0, bne = 1, blt = 4, bge = 5, bltu = 6, bgeu = 7 }
 ---@class tanto.Assembler
 ---@field items table[] each has a `word`, a `target` that the word still lacks, or a `label`
 ---@field at tanto.Place what the next instructions come from
+---@field call string? the method that they stand for
 ---@field statement { at: tanto.Place, is_first: boolean }? the one that the next instruction starts
 local Assembler = {}
 Assembler.__index = Assembler
@@ -46,7 +47,7 @@ end
 function Assembler:word(word, target)
   local statement = self.statement
   local at = statement and statement.at or self.at
-  self.items[#self.items + 1] = { word = word, target = target, at = at, statement = statement }
+  self.items[#self.items + 1] = { word = word, target = target, at = at, call = self.call, statement = statement }
   self.statement = nil
 end
 
@@ -211,8 +212,13 @@ function Assembler:finish()
   end
   self:lay_out()
 
-  local code, lines, files, file_index, last_file, last_line = {}, {}, {}, {}, nil, nil
-  local statements = {}
+  local code, lines, statements, files, numbers, last = {}, {}, {}, {}, {}, nil
+  local function number_of(name)
+    if not numbers[name] then
+      numbers[name], files[#files + 1] = #files, name
+    end
+    return numbers[name]
+  end
   for _, item in ipairs(self.items) do
     if item.statement then
       local is_first = item.statement.is_first and 1 or 0
@@ -221,12 +227,9 @@ function Assembler:finish()
     if item.word then
       code[#code + 1] = encode(item)
       local file, line = diagnostic.place(item.at)
-      if not file_index[file] then
-        file_index[file], files[#files + 1] = #files, file
-      end
-      if file ~= last_file or line ~= last_line then
-        lines[#lines + 1] = ("<I4I4I4I4"):pack(item.index, file_index[file], line, 0)
-        last_file, last_line = file, line
+      local place = ("<I4I4I4"):pack(number_of(file), line, item.call and number_of(item.call) or 0)
+      if place ~= last then
+        lines[#lines + 1], last = ("<I4"):pack(item.index) .. place, place
       end
     end
   end

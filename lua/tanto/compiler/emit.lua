@@ -19,6 +19,7 @@ local shifts = { sll = true, srl = true, sra = true }
 ---@field saved_at integer
 ---@field frame_bytes integer
 ---@field saved integer[]
+---@field detours { instruction: tanto.Instruction, rd: integer, back: table }[] to follow the routine
 local Emitter = {}
 Emitter.__index = Emitter
 
@@ -158,6 +159,43 @@ function rules.call(emitter, i)
 end
 rules.ecall = rules.call
 
+-- The local's address is in `a`, and its number of elements in `b`.
+function rules.element(emitter, i, rd)
+  local out, index, value = emitter.out, i.arguments[1], i.arguments[2]
+  local detour = { instruction = i, rd = rd, back = {} }
+  table.insert(emitter.detours, detour)
+  out.call = i.primitive.name
+  local skipped = emitter:read(index, T1)
+  out:branch("bgeu", skipped, emitter:read(i.b, T2), detour)
+  local base = emitter:read(i.a, T2)
+  local address = rd == base and T1 or rd
+  if i.type.bytes > 1 then
+    out:immediate("sll", address, skipped, i.type.bytes // 2)
+    skipped = address
+  end
+  out:operate("add", address, skipped, base)
+  if value then
+    out:store(emitter:read(value, T2), address, 0, i.type)
+  else
+    out:load(rd, address, 0, i.type)
+  end
+  out.call = nil
+  out:place(detour.back)
+  return rd
+end
+
+function Emitter:emit_detours()
+  for _, detour in ipairs(self.detours) do
+    local i = detour.instruction
+    self.out.at = i.at
+    self.out:place(detour)
+    local arguments = { i.seldom, table.unpack(i.arguments) }
+    rules.ecall(self, { number = i.primitive.number, arguments = arguments }, A0)
+    self:write({ register = detour.rd }, A0)
+    self.out:jump(0, detour.back)
+  end
+end
+
 ---@param access "load"|"store"
 function Emitter:move_saved(access)
   for index, register in ipairs(self.saved) do
@@ -198,7 +236,7 @@ rules.end_loop, rules.keep = rules.loop, rules.loop
 ---@param routine tanto.Routine
 ---@param is_entry boolean it has no caller whose registers matter
 local function emit_routine(out, routine, is_entry)
-  local self = setmetatable({ out = out, slots_at = 0 }, Emitter)
+  local self = setmetatable({ out = out, slots_at = 0, detours = {} }, Emitter)
   local is_leaf = true
   for _, i in ipairs(routine.code) do
     is_leaf = is_leaf and not i.routine
@@ -227,6 +265,7 @@ local function emit_routine(out, routine, is_entry)
       self:write(i.high, A0 + 1)
     end
   end
+  self:emit_detours()
 end
 
 ---@param routines tanto.Routine[] the entry first

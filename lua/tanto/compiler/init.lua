@@ -35,7 +35,7 @@ local compiler = {}
 local function run_passes(request)
   local kernel, names = check(parse(preprocess(request)), request)
   local used = usage(kernel, request.kind)
-  local routines, unit = lower(used.functions, request.for_debugger)
+  local routines, unit = lower(used, request.for_debugger)
   for _, routine in ipairs(routines) do
     allocate(routine)
   end

@@ -3,6 +3,7 @@ local Lowering = require "tanto.compiler.lower.builder"
 local types = require "tanto.compiler.types"
 require "tanto.compiler.lower.calls"
 require "tanto.compiler.lower.control"
+require "tanto.compiler.lower.locals"
 require "tanto.compiler.lower.memory"
 require "tanto.compiler.lower.numbers"
 require "tanto.compiler.lower.scopes"
@@ -13,7 +14,7 @@ require "tanto.compiler.lower.scopes"
 ---@param is_entry boolean its arguments are in L1, at the address that it is given
 local function lower_function(unit, definition, routine, is_entry)
   local self =
-    setmetatable({ unit = unit, routine = routine, homes = {}, exits = {}, top = 0 }, Lowering)
+    setmetatable({ unit = unit, routine = routine, homes = {}, extents = {}, exits = {}, top = 0 }, Lowering)
   if unit.for_debugger then
     self:open_scope(definition.body.names)
     routine.scope, self.marked, self.body = self.scope, {}, definition.body
@@ -26,6 +27,9 @@ local function lower_function(unit, definition, routine, is_entry)
       or self:add { op = "parameter", index = words, result = {}, at = at }
   end
 
+  if is_entry and unit.indexes_locals then
+    self:list_locals(definition.parameters, at)
+  end
   self.result = types.is_aggregate(definition.type) and { base = next_word(), offset = 0 } or nil
   for _, parameter in ipairs(definition.parameters) do
     local is_wide = types.is_wide(parameter.type) and not parameter.by_reference
@@ -42,13 +46,15 @@ local function lower_function(unit, definition, routine, is_entry)
   end
 end
 
----@param functions tanto.Node[] `kernel` first
+---@param used tanto.Usage
 ---@param for_debugger boolean?
 ---@return tanto.Routine[] # in the same order
 ---@return tanto.Unit
-local function lower(functions, for_debugger)
+local function lower(used, for_debugger)
+  local functions = used.functions
   local unit = { routines = {}, data = {}, data_bytes = 0, addresses = {}, instructions = 0 }
-  unit.for_debugger = for_debugger
+  -- A debugger knows a variable by the stretch of code that it lives in, which a detour leaves.
+  unit.for_debugger, unit.indexes_locals = for_debugger, used.indexes_locals and not for_debugger
   local routines = {}
   for i, definition in ipairs(functions) do
     routines[i] = { code = {}, variable_bytes = 0, at = definition.at, name = definition.name }

@@ -12,6 +12,7 @@ local fail = diagnostic.fail
 ---@field fp32_dst boolean
 ---@field called table<string, boolean> the names of the primitives
 ---@field kind string
+---@field indexes_locals boolean? whether it gets or sets an element of any
 
 ---@param type tanto.Type an object's
 ---@return boolean
@@ -74,6 +75,11 @@ local function usage(kernel, kind)
     local name = node.primitive.name
     local kinds = node.primitive.kinds
     result.called[name] = true
+    if node.primitive.indexes and node.receiver.type.kind == "local" then
+      result.indexes_locals, node.indexes_local = true, true
+      local variable = node.receiver.variable or {}
+      variable.is_indexed = true
+    end
     kind = kind or not kinds.math and "reader" or not kinds.reader and "math" or nil
     if kind and not kinds[kind] then
       fail(node.at, "a %s kernel cannot call %s", kind, name)

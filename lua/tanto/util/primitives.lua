@@ -16,6 +16,7 @@ local tables = require "tanto.tables"
 ---@field sfpu tanto.SfpuOp?
 ---@field init tanto.Primitive?
 ---@field undoes boolean?
+---@field indexes boolean?
 ---@field moves_rows boolean?
 ---@field needs string?
 ---@field produces string?

@@ -38,15 +38,31 @@ static sim_step size(sim_kernel *kernel, uint32_t *words) {
   return SIM_OK;
 }
 
+static sim_step extent(sim_kernel *kernel, uint32_t *words) {
+  const sim_arg *local;
+  SIM_TRY(sim_object(kernel, words[0], SIM_ARG_LOCAL, &local));
+  const sim_buffer *buffer = local->buffer;
+  bool has_elements =
+      sim_is_on_core(kernel->chip, local, kernel->core->index) && !sim_is_block(buffer->format);
+  words[0] = buffer->address;
+  words[1] = has_elements ? (uint32_t)sim_buffer_elements_in(buffer, buffer->logical_bytes) : 0;
+  return SIM_OK;
+}
+
 static const sim_primitive rows[] = {
     {"global.size", "-> uint32", SIM_IN_ANY, size,
      "Returns how many elements it stores, with the padding of a tensor's tiles."},
     {"pipe|local.get", "uint32 index -> element", SIM_IN_ANY, get,
-     "Returns one element; a pipe's comes from its read frame."},
+     "Returns one element; a pipe's comes from its read frame.", .indexes = true},
     {"pipe|local.set", "uint32 index, element value", SIM_IN_DATAFLOW, set,
-     "Stores one element; a pipe's goes to its write frame."},
+     "Stores one element; a pipe's goes to its write frame.", .indexes = true},
     {"pipe|local.copy", "uint32 dst_offset, local|pipe src, uint32 src_offset, uint32 count",
      SIM_IN_DATAFLOW, copy,
      "Copies `count` elements into this object with the processor: at once, at any alignment."},
 };
-SIM_GROUP(tanto_element) { SIM_ADD_ROWS(SIM_FOR_TANTO, rows); }
+SIM_GROUP(tanto_element) {
+  SIM_ADD_ROWS(SIM_FOR_TANTO, rows);
+  add(SIM_FOR_COMPILERS,
+      (sim_primitive){"tanto_extent", "local object -> uint64", SIM_IN_DATAFLOW, extent,
+                      "Gives a local's address, and how many elements this core can index."});
+}

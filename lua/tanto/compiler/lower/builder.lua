@@ -11,7 +11,8 @@ local types = require "tanto.compiler.types"
 ---Reads `a`, `b` and `arguments`, then writes `result` and `high`. Besides RV32's register
 ---operations and branches, `op` is one of: move, load, store and address (at `offset` from `a`, or
 ---among the variables), parameter (number `index`), call (`routine`), ecall (`number`), return,
----jump, label, loop, end_loop; and for a debugger statement, point and keep.
+---element (of a local), jump, label, loop, end_loop; and for a debugger statement, point and keep.
+---It reads `seldom` too, but only to report a mistake.
 ---@alias tanto.Instruction table<string, any>
 
 ---@class tanto.Routine
@@ -32,11 +33,14 @@ local types = require "tanto.compiler.types"
 ---@field addresses table<any, integer> of what is in the data
 ---@field instructions integer
 ---@field for_debugger boolean?
+---@field indexes_locals boolean? with loads and stores
+---@field locals tanto.Operand? then the address of their table
 
 ---@class tanto.Lowering
 ---@field unit tanto.Unit
 ---@field routine tanto.Routine
 ---@field homes table<tanto.Node, tanto.Operand> a variable's value, or its address if in memory
+---@field extents table<tanto.Node, tanto.Operand> of the variables that are locals
 ---@field exits table<string, { label: table, math: tanto.Node? }> where break and continue go
 ---@field math tanto.Node? the statement that acquired DST
 ---@field top integer the bytes of variables in use

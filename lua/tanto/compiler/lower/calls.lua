@@ -39,6 +39,9 @@ function rules.call(lowering, node, into)
       is_copied and lowering:address(lowering:temporary(argument), at) or lowering:lower(argument)
     )
   end
+  if node.indexes_local and lowering.unit.locals then
+    return lowering:index_local(node, values, into)
+  end
   local call = node.primitive and { op = "ecall", number = number_of(node), at = at }
     or { op = "call", routine = lowering.unit.routines[node.callee], at = at }
   local has_result = type.kind ~= "void" and not place

@@ -259,6 +259,7 @@ function Lowering:settle(variable, content)
     self:store(home, content, type, variable.at)
   end
   self.homes[variable] = home
+  self:keep_extent(variable, content)
   self:note(variable)
 end
 
