@@ -40,8 +40,8 @@ typedef struct rv32_hart {
     uint8_t *l1; /* these two leave out the firmware's part */
     uint64_t l1_bytes;
     uint32_t lowest_stack;
-    uint64_t overrun;
-    bool has_polled, has_called;
+    int64_t overrun;
+    bool has_called;
     sim_step step; /* of that call */
   } native;
   rv32_taint taint;

@@ -85,6 +85,12 @@ static void tell_heat(sim_kernel *kernel) {
   else rv32_take_translation(kernel);
 }
 
+static void note(rv32_native *native, sim_site site, uint8_t notes) {
+  if (!(notes & ~atomic_load_explicit(&native->notes[site], memory_order_relaxed))) return;
+  atomic_fetch_or(&native->notes[site], notes);
+  native->has_news = true;
+}
+
 void rv32_take_notes(sim_kernel *kernel, sim_site site, bool is_entry) {
   const rv32_image *image = rv32_image_of(kernel);
   const rv32_instruction *at = &image->instructions[site];
@@ -92,10 +98,7 @@ void rv32_take_notes(sim_kernel *kernel, sim_site site, bool is_entry) {
   uint8_t notes = RV32_HAS_RUN | (is_entry ? RV32_IS_ENTRY : 0);
   if (RV32_IS_ACCESS(at->op))
     notes |= rv32_windows_without(hart, hart->x[at->rs1] + (uint32_t)at->imm);
-  if (notes & ~atomic_load_explicit(&image->native->notes[site], memory_order_relaxed)) {
-    atomic_fetch_or(&image->native->notes[site], notes);
-    image->native->has_news = true;
-  }
+  note(image->native, site, notes);
   if (++hart->native.heat == HEAT_TOLD_AT_ONCE) tell_heat(kernel);
 }
 
@@ -103,19 +106,23 @@ sim_site rv32_run_native(sim_kernel *kernel, sim_site site, uint64_t *spent, uin
   rv32_hart *hart = rv32_hart_of(kernel);
   struct rv32_native_run *run = &hart->native;
   const uint8_t *code = run->translation->code;
-  fuel = sim_min(fuel, INT64_MAX);
+  /* No more, or the accesses could outgrow their part of the count. */
+  int64_t left = (int64_t)sim_min(fuel - sim_min(fuel, *spent), RV32_MAX_INSTRUCTIONS / 2);
   run->kernel = kernel;
   run->l1 = kernel->core->l1 + SIM_ZEROS_BASE;
   run->l1_bytes = kernel->chip->arch->l1_bytes - SIM_ZEROS_BASE;
   run->lowest_stack = SIM_RAM_BASE + hart->stack_bytes - kernel->sizes.stack_bytes;
-  run->overrun = *spent - fuel;
-  run->has_polled = run->has_called = false;
+  run->overrun = -left * RV32_STEP;
+  run->has_called = false;
   rv32_entrance *enter =
       (rv32_entrance *)(code + rv32_entrance_of(rv32_image_of(kernel)->instruction_count));
   site = enter(hart, code + ((const uint32_t *)code)[site]);
-  *spent = run->overrun + fuel;
-  kernel->polled |= run->has_polled;
-  return site;
+  uint64_t count = (uint64_t)(run->overrun + left * RV32_STEP);
+  *spent += count / RV32_STEP;
+  kernel->polled |= count % RV32_STEP != 0;
+  if (site & RV32_IN_DOUBT)
+    note(rv32_image_of(kernel)->native, site & ~RV32_IN_DOUBT, RV32_IS_DOUBTED);
+  return site & ~RV32_IN_DOUBT;
 }
 
 int rv32_call_from_native(sim_kernel *kernel, sim_site site) {

@@ -5,17 +5,28 @@
 #include "sim/api/catalogue.h"
 #include "sim/rv32/notes.h"
 
-/* The registers that are kept in the host's, with 0 in a place that is free. The hart has the rest.
-   A register is never in different places of two maps that meet, unless by way of the hart. */
-enum { RV32_MAP_PLACES = 10 };
+/* Two registers that a loop leaves alone, and by which it indexes within bounds. One check, on the
+   way into the loop, finds that the whole array lies in L1. */
+typedef struct rv32_array {
+  uint8_t base, length, shift;
+} rv32_array;
+
+enum { RV32_MAP_PLACES = 10, RV32_MAP_ARRAYS = 4 };
 typedef struct rv32_map {
+  /* The registers that are kept in the host's, with 0 in a free place. The hart has the rest. */
   uint8_t holds[RV32_MAP_PLACES];
+  uint8_t array_count;
+  rv32_array arrays[RV32_MAP_ARRAYS];
 } rv32_map;
+
+/* The count of instructions has them in its high bits. The low ones count accesses to L1, since the
+   scheduler asks whether there were any, and so that costs nothing. */
+enum { RV32_STEP = 1 << 21 };
 
 /* How things stand just before an instruction. */
 typedef struct rv32_stand {
   uint32_t map;
-  /* The instructions that have run, and are not yet counted. Straight code counts nothing. */
+  /* What has run, and is not yet counted. Straight code counts nothing. */
   int32_t lag;
 } rv32_stand;
 
@@ -24,7 +35,7 @@ typedef struct rv32_spot {
   bool is_taken; /* it is translated */
   bool is_label; /* control may come to it from elsewhere than the instruction taken before it */
   bool is_loop;  /* by a jump backwards, which leaves no lag */
-  bool is_checked;  /* an earlier access's check has covered this one */
+  bool is_checked;  /* an access needs no check of its own */
   bool has_lag, has_map; /* those of `stand` are settled, by a jump to it and by its own loop */
   int32_t depth;         /* in loops */
   sim_site next;         /* the next that is taken, or the end */
@@ -51,6 +62,14 @@ void rv32_drop_plan(rv32_plan *plan);
 /* The routine of the compiler's library that an ecall is sure to call, if it is one that the host
    has an instruction for. Else NULL. */
 const sim_primitive *rv32_float_routine_at(const rv32_plan *plan, sim_site site);
+
+bool rv32_has_array(const rv32_map *map, rv32_array array);
+
+/* What an instruction adds to the count. */
+static inline int32_t rv32_count_of(const rv32_plan *plan, sim_site site) {
+  return RV32_STEP + (RV32_IS_ACCESS(plan->code[site].op) &&
+                      rv32_is_in_l1(rv32_window_of(plan->spots[site].notes)));
+}
 
 /* Of a branch or a jal. */
 static inline sim_site rv32_target_of(const rv32_plan *plan, sim_site site) {

@@ -72,13 +72,22 @@ static void check(rv32_translator *t, rv32_window window, uint32_t bytes, uint32
   rv32_leave_if(t, X86_NOT_BELOW);
 }
 
-/* Makes the access `offset` bytes beyond where eax is in L1 or in RAM. */
-static void move(rv32_translator *t, const rv32_instruction *at, bool in_l1, int32_t offset) {
+void rv32_check_array(rv32_translator *t, rv32_array array) {
+  measure(t, x86_at(rv32_fetch(t, array.base, X86_RAX), 0), RV32_L1, 0);
+  x86_with(t->code, X86_ROR, x86_in(X86_RAX), array.shift); /* a misaligned one is then too large */
+  x86_move(t->code, x86_in(X86_RCX), rv32_home(t, array.length));
+  x86_two(t->code, X86_WIDE | X86_ADD, X86_RAX, x86_in(X86_RCX));
+  x86_with(t->code, X86_WIDE | X86_SHL, x86_in(X86_RAX), array.shift);
+  x86_two(t->code, X86_WIDE | X86_CMP, X86_RAX, RV32_FIELD(native.l1_bytes));
+}
+
+/* Makes the access `offset` bytes beyond where a register is in L1, or rax in RAM. */
+static void move(rv32_translator *t, const rv32_instruction *at, bool in_l1, x86_register base,
+                 int32_t offset) {
   static const x86_opcode opcodes[] = {X86_MOVSX8,  X86_MOVSX16, X86_MOV,     X86_MOVZX8,
                                        X86_MOVZX16, X86_STORE8,  X86_STORE16, X86_STORE};
-  x86_operand memory = {true, X86_RAX, in_l1 ? RV32_L1_POINTER : X86_NONE, 0, offset};
+  x86_operand memory = {true, base, in_l1 ? RV32_L1_POINTER : X86_NONE, 0, offset};
   if (!in_l1) x86_two(t->code, X86_WIDE | X86_ADD, X86_RAX, RV32_FIELD(ram));
-  else if (!t->has_polled) x86_with(t->code, X86_SET8, RV32_FIELD(native.has_polled), true);
   bool stores = rv32_is_store(at->op);
   x86_register value = stores ? rv32_fetch(t, at->rs2, X86_RCX) : rv32_work_for(t, at->rd);
   x86_two(t->code, opcodes[at->op - RV32_LB], value, memory);
@@ -91,13 +100,14 @@ static void access_either(rv32_translator *t, const rv32_instruction *at, x86_op
   check_alignment(t, width);
   compare_with_end(t, true, width, width);
   size_t not_in_l1 = x86_jump(t->code, X86_NOT_BELOW);
-  move(t, at, true, 0);
+  move(t, at, true, X86_RAX, 0);
+  x86_with(t->code, X86_WIDE | X86_ADD, x86_in(RV32_OVERRUN), 1); /* counts as an access to L1 */
   size_t done = x86_jump(t->code, X86_ALWAYS);
   x86_aim(t->code, not_in_l1, t->code->size);
   x86_with(t->code, X86_SUB, x86_in(X86_RAX), (int32_t)(SIM_RAM_BASE - SIM_ZEROS_BASE));
   compare_with_end(t, false, width, width);
   rv32_leave_if(t, X86_NOT_BELOW);
-  move(t, at, false, 0);
+  move(t, at, false, X86_RAX, 0);
   x86_aim(t->code, done, t->code->size);
 }
 
@@ -108,13 +118,16 @@ static void access_at(rv32_translator *t, const rv32_instruction *at, x86_operan
     access_either(t, at, address);
     return;
   }
+  if (spot->is_checked && rv32_is_in_l1(window) && address.index == X86_NONE && address.base != X86_RCX) {
+    move(t, at, true, address.base, address.offset - SIM_ZEROS_BASE); /* no such address wraps */
+    return;
+  }
   uint32_t width = rv32_width_of(at->op);
   extent covered = {0, (int32_t)width};
   if (at == t->at && !spot->is_checked) covered = cover_followers(t, window);
   measure(t, address, window, covered.start);
   if (!spot->is_checked) check(t, window, (uint32_t)(covered.end - covered.start), width);
-  move(t, at, rv32_is_in_l1(window), -covered.start);
-  t->has_polled |= rv32_is_in_l1(window);
+  move(t, at, rv32_is_in_l1(window), X86_RAX, -covered.start);
 }
 
 void rv32_translate_access(rv32_translator *t) {

@@ -10,9 +10,9 @@ void rv32_translate_trap(rv32_translator *t) {
 
 /* Every loop passes here. It counts the jump too, and gives that back if it leaves. */
 static void spend_fuel(rv32_translator *t) {
-  x86_with(t->code, X86_WIDE | X86_ADD, x86_in(RV32_OVERRUN), t->stand.lag + 1);
-  t->stand.lag = -1;
-  rv32_leave_if(t, X86_NO_SIGN);
+  x86_with(t->code, X86_WIDE | X86_ADD, x86_in(RV32_OVERRUN), t->stand.lag + RV32_STEP);
+  t->stand.lag = -RV32_STEP;
+  rv32_leave_if(t, X86_NOT_LESS);
 }
 
 void rv32_translate_branch(rv32_translator *t) {
@@ -28,9 +28,9 @@ void rv32_translate_branch(rv32_translator *t) {
     rv32_leave_if(t, is_taken ^ 1);
     t->onward = target;
   } else if (t->plan.spots[target].is_taken) {
-    t->stand.lag++;
+    t->stand.lag += RV32_STEP;
     rv32_go_if(t, is_taken, target);
-    t->stand.lag--;
+    t->stand.lag -= RV32_STEP;
   } else {
     rv32_leave_if(t, is_taken);
   }
@@ -80,7 +80,7 @@ void rv32_translate_indirect_jump(rv32_translator *t) {
   x86_two(code, X86_WIDE | X86_ADD, X86_RAX, x86_in(X86_RCX));
   spend_fuel(t);
   link(t);
-  rv32_change_stand(t, (rv32_stand){0, -1});
+  rv32_change_stand(t, (rv32_stand){0, -RV32_STEP});
   x86_one(code, X86_JUMP_TO, x86_in(X86_RAX));
   t->stops = true;
 }

@@ -4,7 +4,7 @@
 
 #include "sim/rv32/native.h"
 
-enum { MOST_DETOURS_PER_RULE = 6, LOOP_ALIGNMENT = 32 };
+enum { LOOP_ALIGNMENT = 32 };
 
 static const x86_register places[RV32_MAP_PLACES] = {X86_RBP, X86_RSI, X86_RDI, X86_RDX, X86_R8,
                                                      X86_R9,  X86_R10, X86_R11, X86_R12, X86_R13};
@@ -55,6 +55,13 @@ void rv32_change_stand(rv32_translator *t, rv32_stand to) {
 
 static void add_detour(rv32_translator *t, x86_condition condition, sim_site site, bool leaves) {
   uint32_t end = (uint32_t)x86_jump(t->code, condition);
+  if (t->detour_count == t->detour_room) {
+    void *larger = reallocarray(t->detours, 2 * t->detour_room + 64, sizeof *t->detours);
+    t->code->is_cut_short |= !larger;
+    if (!larger) return;
+    t->detours = larger;
+    t->detour_room = 2 * t->detour_room + 64;
+  }
   t->detours[t->detour_count++] = (struct rv32_detour){end, site, t->stand, leaves};
 }
 
@@ -119,10 +126,20 @@ static void write_instruction(rv32_translator *t, sim_site site) {
   t->site = site;
   t->at = &t->plan.code[site];
   t->stand = spot->stand;
-  t->has_polled &= !spot->is_label;
   t->onward = site + 1;
   t->stops = false;
   if (!rv32_translate_indexing(t)) rules[t->at->op](t);
+}
+
+static void come_to(rv32_translator *t, sim_site site) {
+  const rv32_map *from = &t->plan.maps[t->stand.map];
+  rv32_change_stand(t, t->plan.spots[site].stand);
+  const rv32_map *to = &t->plan.maps[t->stand.map];
+  for (uint32_t i = 0; i < to->array_count; i++) {
+    if (rv32_has_array(from, to->arrays[i])) continue;
+    rv32_check_array(t, to->arrays[i]);
+    add_detour(t, X86_ABOVE, site | RV32_IN_DOUBT, true);
+  }
 }
 
 /* Returns the next instruction to write. */
@@ -130,19 +147,20 @@ static sim_site write_way_on(rv32_translator *t) {
   bool jumps = t->at->op == RV32_JAL || RV32_IS_BRANCH(t->at->op);
   sim_site last = jumps ? t->site : t->onward - 1, next = t->plan.spots[last].next;
   if (t->stops) return next;
-  t->stand.lag += (int32_t)(last - t->site) + 1;
+  for (sim_site site = t->site; site <= last; site++) t->stand.lag += rv32_count_of(&t->plan, site);
   const rv32_spot *onward = &t->plan.spots[t->onward];
-  if (onward->is_taken) rv32_change_stand(t, onward->stand);
+  if (onward->is_taken) come_to(t, t->onward);
   if (!onward->is_taken || t->onward != next)
     add_detour(t, X86_ALWAYS, t->onward, !onward->is_taken);
   return next;
 }
 
 /* Returns where to jump, from how things stand, so as to come to a label. */
-static size_t write_way_to(rv32_translator *t, const rv32_spot *label) {
+static size_t write_way_to(rv32_translator *t, sim_site site) {
+  const rv32_spot *label = &t->plan.spots[site];
   if (t->stand.map == label->stand.map && t->stand.lag == label->stand.lag) return label->offset;
   size_t start = t->code->size;
-  rv32_change_stand(t, label->stand);
+  come_to(t, site);
   x86_aim(t->code, x86_jump(t->code, X86_ALWAYS), label->offset);
   return start;
 }
@@ -163,25 +181,23 @@ static void write_all(rv32_translator *t) {
   sim_site site = plan->spots[0].is_taken ? 0 : plan->spots[0].next;
   for (; site < plan->count; site = write_way_on(t)) write_instruction(t, site);
 
-  for (const struct rv32_detour *d = t->detours; d < t->detours + t->detour_count; d++) {
-    t->stand = d->from;
-    x86_aim(t->code, d->end,
-            d->leaves ? write_way_out(t, d->site) : write_way_to(t, &plan->spots[d->site]));
-  }
   RV32_EACH_TAKEN(label, plan, 0, plan->count) {
     t->stand = (rv32_stand){0};
-    uint32_t entry = plan->spots[label].is_label ? (uint32_t)write_way_to(t, &plan->spots[label]) : 0;
+    uint32_t entry = plan->spots[label].is_label ? (uint32_t)write_way_to(t, label) : 0;
     if (!t->code->is_cut_short) memcpy(t->code->bytes + sizeof entry * label, &entry, sizeof entry);
+  }
+  for (size_t i = 0; i < t->detour_count; i++) { /* which may grow */
+    struct rv32_detour detour = t->detours[i];
+    t->stand = detour.from;
+    x86_aim(t->code, detour.end, (detour.leaves ? write_way_out : write_way_to)(t, detour.site));
   }
 }
 
 bool rv32_translate(const rv32_image *image, const atomic_uchar *notes, x86_code *code) {
   rv32_translator t = {code, image};
-  if (rv32_make_plan(&t.plan, image, notes)) {
+  if (rv32_make_plan(&t.plan, image, notes))
     t.routines = malloc(t.plan.map_count * sizeof *t.routines);
-    t.detours = malloc(MOST_DETOURS_PER_RULE * t.plan.count * sizeof *t.detours);
-  }
-  bool has_memory = t.routines && t.detours;
+  bool has_memory = t.routines;
   if (has_memory) write_all(&t);
   free(t.detours);
   free(t.routines);

@@ -9,7 +9,9 @@
 #include "sim/rv32/x86.h"
 
 /* The code starts with a word for each instruction: the offset at which to enter there, or 0.
-   This function follows, at `rv32_entrance_of`. It returns the site at which it left. */
+   This function follows, at `rv32_entrance_of`. It returns the site at which it left, with
+   RV32_IN_DOUBT if that was for an array. */
+#define RV32_IN_DOUBT 0x80000000U
 typedef sim_site rv32_entrance(rv32_hart *hart, const uint8_t *entry);
 
 static inline size_t rv32_entrance_of(uint32_t instructions) {
@@ -34,7 +36,6 @@ typedef struct rv32_translator {
   sim_site site;
   const rv32_instruction *at;
   rv32_stand stand;
-  bool has_polled; /* since the last label */
 
   /* Where control goes if it passes the rule's code: to the next instruction, unless it says. */
   sim_site onward;
@@ -50,7 +51,7 @@ typedef struct rv32_translator {
     rv32_stand from;
     bool leaves;
   } * detours;
-  size_t detour_count;
+  size_t detour_count, detour_room;
 } rv32_translator;
 
 typedef void rv32_rule(rv32_translator *t);
@@ -71,12 +72,14 @@ void rv32_assign(rv32_translator *t, uint32_t reg, x86_register value);
 void rv32_leave_if(rv32_translator *t, x86_condition condition);
 /* Goes to a label, once this instruction is in the lag. */
 void rv32_go_if(rv32_translator *t, x86_condition condition, sim_site label);
-/* Moves registers and counts instructions. It spoils the flags, but not rax or rcx. */
+/* Moves registers and counts, but checks no array. It spoils the flags, but not rax or rcx. */
 void rv32_change_stand(rv32_translator *t, rv32_stand to);
 
 /* The instruction so many after this one, or NULL unless control passes straight from here to there
    and the rule may do the work of all between. It then adds that many to `onward`. */
 const rv32_instruction *rv32_ahead(const rv32_translator *t, uint32_t distance);
+/* Sets the flags to "above" unless the array lies in L1, and is aligned. */
+void rv32_check_array(rv32_translator *t, rv32_array array);
 /* If this instruction starts one that adds a shifted register to another, or a load from there,
    translates them together. */
 bool rv32_translate_indexing(rv32_translator *t);

@@ -6,7 +6,7 @@ void x86_put(x86_code *code, uint64_t bytes, size_t count) {
   if (code->size + sizeof bytes > code->room) {
     size_t room = 2 * code->room + 4096;
     uint8_t *larger = code->is_cut_short ? NULL : realloc(code->bytes, room);
-    code->is_cut_short = !larger;
+    code->is_cut_short |= !larger;
     if (!larger) return;
     code->bytes = larger;
     code->room = room;
@@ -52,7 +52,7 @@ void x86_with(x86_code *code, x86_opcode opcode, x86_operand operand, int32_t nu
   if (is_shift) opcode = (opcode & ~0xFFU) | 0xC1;
   if (last <= X86_CMP) opcode = wide | X86_DIGIT(last >> 3) | (is_small(number) ? 0x83 : 0x81);
   x86_one(code, opcode, operand);
-  bool is_byte = is_shift || last == X86_SET8 || (last <= X86_CMP && is_small(number));
+  bool is_byte = is_shift || (last <= X86_CMP && is_small(number));
   x86_put(code, (uint32_t)number, is_byte ? 1 : 4);
 }
 

@@ -13,7 +13,7 @@ typedef enum x86_register {
 /* Each one's opposite differs from it in the lowest bit. */
 typedef enum x86_condition {
   X86_BELOW = 2, X86_NOT_BELOW, X86_EQUAL, X86_NOT_EQUAL, X86_NOT_ABOVE, X86_ABOVE,
-  X86_SIGN, X86_NO_SIGN, X86_UNORDERED, X86_LESS = 12, X86_NOT_LESS, X86_ALWAYS = 16,
+  X86_UNORDERED = 10, X86_LESS = 12, X86_NOT_LESS, X86_ALWAYS = 16,
 } x86_condition;
 
 /* An opcode's last byte, and what goes before it. One that has only one operand has a digit in the
@@ -38,8 +38,8 @@ typedef enum x86_opcode {
   X86_CALL_TO = X86_DIGIT(2) | 0xFF, X86_JUMP_TO = X86_DIGIT(4) | 0xFF,
   X86_PUSH = X86_DIGIT(6) | 0xFF, X86_POP = 0x8F,
   X86_SET_IF = X86_0F | 0x90, /* plus a condition */
-  /* A number follows these: a byte, and then two words. */
-  X86_SET8 = 0xC6, X86_SET = 0xC7, X86_TEST_BITS = 0xF7,
+  /* These take a number of 32 bits. */
+  X86_SET = 0xC7, X86_TEST_BITS = 0xF7,
   /* On floats. */
   X86_MOVD_TO = X86_PREFIX(0x66) | X86_0F | 0x6E, X86_MOVD_FROM = X86_PREFIX(0x66) | X86_0F | 0x7E,
   X86_UCOMISS = X86_0F | 0x2E, X86_XORPS = X86_0F | 0x57,

@@ -1,6 +1,5 @@
-/* The interpreter's corner cases, against the RISC-V unprivileged specification's definitions. */
-#include "sim/chip/chip.h"
-#include "sim/rv32/image.h"
+/* The corner cases of the interpreter and the translator, against the RISC-V unprivileged specification's definitions. */
+#include "sim/rv32/native.h"
 #include "spec/support/check.h"
 
 enum { SP = 2, A0 = 10, A1 = 11, A2 = 12, RETURN = 0x8067 };
@@ -14,26 +13,34 @@ enum {
   BRANCH = 0x63
 };
 
-/* Runs the words with a1 and a2 set, and returns a0. */
+/* Runs the words with a1 and a2 set, interpreted and then translated, and returns a0. */
 static uint32_t run(uint32_t first, uint32_t second, uint32_t third, uint32_t a1, uint32_t a2) {
-  static sim_chip chip = {.arch = sim_archs};
+  static const sim_launch launch = {.settings.native = true};
+  static sim_chip chip = {.arch = sim_archs, .launch = &launch};
+  static uint8_t l1[SIM_ZEROS_BASE];
+  static sim_core core = {.l1 = l1};
   static sim_error error;
   const uint32_t code[] = {first, second, third, RETURN};
   const char *file = "test";
   rv32_source source = {.code = code, .instruction_count = 4, .files = &file, .file_count = 1};
   sim_kernel_config config = {0};
   CHECK_OK(rv32_image_create(&source, &config.code, &error));
-  sim_kernel kernel = {.chip = &chip, .config = &config};
-  CHECK_EQUAL(rv32_hart_start(&kernel), SIM_OK);
-  uint32_t *x = rv32_hart_of(&kernel)->x;
-  x[A0] = 0;
-  x[A1] = a1;
-  x[A2] = a2;
-  CHECK_EQUAL(rv32_hart_resume(&kernel, 100), SIM_RETURNED);
-  uint32_t result = x[A0];
+  sim_kernel kernel = {.chip = &chip, .core = &core, .config = &config};
+  uint32_t results[2];
+  for (int i = 0; i < 2; i++) {
+    CHECK_EQUAL(rv32_hart_start(&kernel), SIM_OK);
+    rv32_translate_noted(&kernel);
+    uint32_t *x = rv32_hart_of(&kernel)->x;
+    x[A0] = 0;
+    x[A1] = a1;
+    x[A2] = a2;
+    CHECK_EQUAL(rv32_hart_resume(&kernel, 100), SIM_RETURNED);
+    results[i] = x[A0];
+  }
+  CHECK_EQUAL(results[1], results[0]);
   kernel.drop_kept(kernel.kept);
   sim_code_release(config.code);
-  return result;
+  return results[0];
 }
 
 static uint32_t encode(uint32_t top12, uint32_t rs1, uint32_t funct3, uint32_t rd,
