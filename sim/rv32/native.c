@@ -106,8 +106,7 @@ sim_site rv32_run_native(sim_kernel *kernel, sim_site site, uint64_t *spent, uin
   rv32_hart *hart = rv32_hart_of(kernel);
   struct rv32_native_run *run = &hart->native;
   const uint8_t *code = run->translation->code;
-  /* No more, or the accesses could outgrow their part of the count. */
-  int64_t left = (int64_t)sim_min(fuel - sim_min(fuel, *spent), RV32_MAX_INSTRUCTIONS / 2);
+  int64_t left = (int64_t)sim_min(fuel - sim_min(fuel, *spent), RV32_MOST_FUEL);
   run->kernel = kernel;
   run->l1 = kernel->core->l1 + SIM_ZEROS_BASE;
   run->l1_bytes = kernel->chip->arch->l1_bytes - SIM_ZEROS_BASE;

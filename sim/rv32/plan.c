@@ -7,9 +7,7 @@ enum { LONGEST_MAPPED_LOOP = 400, DEEPEST_WEIGHED = 12 };
 /* So that the difference of two lags fits an instruction. */
 enum { LONGEST_LAG = 500 * RV32_STEP };
 
-static bool is_jump(rv32_op op) { return op == RV32_JAL || RV32_IS_BRANCH(op); }
-
-static bool goes_back(const rv32_instruction *at) { return is_jump(at->op) && at->imm <= 0; }
+static bool goes_back(const rv32_instruction *at) { return rv32_is_jump(at->op) && at->imm <= 0; }
 
 const sim_primitive *rv32_float_routine_at(const rv32_plan *plan, sim_site site) {
   if (plan->code[site].op != RV32_ECALL || site == 0 || plan->spots[site].is_label ||
@@ -45,7 +43,7 @@ static bool closes_loop(const rv32_plan *plan, sim_site site) {
 static uint32_t find_labels(rv32_plan *plan) {
   uint32_t loops = 0;
   RV32_EACH_TAKEN(site, plan, 0, plan->count) {
-    if (!is_jump(plan->code[site].op) || rv32_only_skips(plan, site)) continue;
+    if (!rv32_is_jump(plan->code[site].op) || rv32_only_skips(plan, site)) continue;
     rv32_spot *target = &plan->spots[rv32_target_of(plan, site)];
     target->is_label |= target->is_taken;
     target->is_loop |= goes_back(&plan->code[site]);
@@ -94,56 +92,6 @@ static bool calls_function(const rv32_plan *plan, sim_site first, sim_site end) 
   return false;
 }
 
-bool rv32_has_array(const rv32_map *map, rv32_array array) {
-  for (uint32_t i = 0; i < map->array_count; i++)
-    if (memcmp(&map->arrays[i], &array, sizeof array) == 0) return true;
-  return false;
-}
-
-/* Looks for "bgeu index, length; slli sum, index; add sum, sum, base", without the shift for bytes,
-   and then an access of L1 at that sum. Returns the site of the access, or 0. */
-static sim_site find_indexing(const rv32_plan *plan, sim_site site, rv32_array *array) {
-  const rv32_instruction *bound = &plan->code[site], *shift = bound + 1;
-  if (bound->op != RV32_BGEU || bound->imm == 1) return 0;
-  bool shifts = shift->op == RV32_SLLI && shift->rs1 == bound->rs1;
-  sim_site last = site + 2 + shifts;
-  for (sim_site next = site + 1; next <= last; next++)
-    if (!plan->spots[next].is_taken || plan->spots[next].is_label ||
-        plan->spots[next].stand.map != plan->spots[site].stand.map)
-      return 0;
-  const rv32_instruction *access = &plan->code[last], *add = access - 1;
-  *array = (rv32_array){add->rs2, bound->rs2, shifts ? (uint8_t)shift->imm : 0};
-  bool adds = add->op == RV32_ADD && add->rs1 == (shifts ? shift->rd : bound->rs1);
-  bool accesses = RV32_IS_ACCESS(access->op) && access->rs1 == add->rd && access->imm == 0 &&
-                  rv32_width_of(access->op) == 1U << array->shift;
-  return adds && accesses && rv32_is_in_l1(rv32_window_of(plan->spots[last].notes)) ? last : 0;
-}
-
-static void add_arrays(const rv32_plan *plan, rv32_map *map, sim_site first, sim_site end) {
-  uint64_t written = 0;
-  RV32_EACH_TAKEN(site, plan, first, end) {
-    const rv32_instruction *at = &plan->code[site];
-    if (plan->spots[site].notes & RV32_IS_DOUBTED) return;
-    if (at->op == RV32_ECALL) written |= 3 << RV32_A0;
-    else if (rv32_has_result(at->op)) written |= UINT64_C(1) << at->rd;
-  }
-  RV32_EACH_TAKEN(site, plan, first, end) {
-    rv32_array array;
-    if (map->array_count < RV32_MAP_ARRAYS && find_indexing(plan, site, &array) &&
-        !((written >> array.base | written >> array.length) & 1) && !rv32_has_array(map, array))
-      map->arrays[map->array_count++] = array;
-  }
-}
-
-static void trust_arrays(rv32_plan *plan) {
-  RV32_EACH_TAKEN(site, plan, 0, plan->count) {
-    rv32_array array;
-    sim_site access = find_indexing(plan, site, &array);
-    if (access && rv32_has_array(&plan->maps[plan->spots[site].stand.map], array))
-      plan->spots[access].is_checked = true;
-  }
-}
-
 /* From the last jump backwards to the first, so that a loop starts from the map around it. */
 static void choose_maps(rv32_plan *plan) {
   plan->maps[plan->map_count++] = fit_map(plan, (rv32_map){0}, 0, plan->count);
@@ -155,7 +103,7 @@ static void choose_maps(rv32_plan *plan) {
     plan->spots[first].has_map = true;
     uint32_t chosen = plan->spots[first].stand.map;
     rv32_map map = fit_map(plan, plan->maps[chosen], first, last + 1);
-    add_arrays(plan, &map, first, last + 1);
+    rv32_find_arrays(plan, &map, first, last + 1);
     if (memcmp(&map, &plan->maps[chosen], sizeof map) != 0)
       plan->maps[chosen = plan->map_count++] = map;
     for (sim_site site = first; site <= last; site++) plan->spots[site].stand.map = chosen;
@@ -170,7 +118,7 @@ static void choose_lags(rv32_plan *plan) {
     rv32_spot *spot = &plan->spots[site];
     if (spot->is_loop) spot->stand.lag = 0;
     else if (!spot->has_lag) spot->stand.lag = lag > LONGEST_LAG ? 0 : lag;
-    bool skips = is_jump(at->op) && rv32_only_skips(plan, site);
+    bool skips = rv32_is_jump(at->op) && rv32_only_skips(plan, site);
     bool ends = at->op == RV32_JAL || at->op == RV32_JALR || goes_back(at) || spot->next > site + 1;
     lag = ends && !skips ? 0 : spot->stand.lag + rv32_count_of(plan, site);
     rv32_spot *target = RV32_IS_BRANCH(at->op) ? &plan->spots[rv32_target_of(plan, site)] : spot;
@@ -188,7 +136,6 @@ bool rv32_make_plan(rv32_plan *plan, const rv32_image *image, const atomic_uchar
   plan->maps = calloc(find_labels(plan) + 1, sizeof *plan->maps);
   if (!plan->maps) return false;
   choose_maps(plan);
-  trust_arrays(plan);
   choose_lags(plan);
   return true;
 }

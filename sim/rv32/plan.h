@@ -5,17 +5,24 @@
 #include "sim/api/catalogue.h"
 #include "sim/rv32/notes.h"
 
-/* Two registers that a loop leaves alone, and by which it indexes within bounds. One check, on the
-   way into the loop, finds that the whole array lies in L1. */
+/* The most instructions that translated code is given at a time. */
+enum { RV32_MOST_FUEL = 1 << 15 };
+
+/* Memory that some accesses of a loop are sure to keep within, so that one check on the way into
+   the loop does for them all. It has `bytes` from x[base] + start, and then x[length] << shift. */
 typedef struct rv32_array {
-  uint8_t base, length, shift;
+  uint8_t base, length, shift, width; /* the last is its alignment */
+  uint32_t in_l1, start, bytes;
+  /* If the loop moves the base: how far it can go before the fuel ends, and the step that does. */
+  int32_t travel;
+  sim_site mover;
 } rv32_array;
 
-enum { RV32_MAP_PLACES = 10, RV32_MAP_ARRAYS = 4 };
+enum { RV32_MAP_PLACES = 10, RV32_MAP_ARRAYS = 6 };
 typedef struct rv32_map {
   /* The registers that are kept in the host's, with 0 in a free place. The hart has the rest. */
   uint8_t holds[RV32_MAP_PLACES];
-  uint8_t array_count;
+  uint16_t array_count;
   rv32_array arrays[RV32_MAP_ARRAYS];
 } rv32_map;
 
@@ -35,7 +42,7 @@ typedef struct rv32_spot {
   bool is_taken; /* it is translated */
   bool is_label; /* control may come to it from elsewhere than the instruction taken before it */
   bool is_loop;  /* by a jump backwards, which leaves no lag */
-  bool is_checked;  /* an access needs no check of its own */
+  bool is_checked;  /* an access needs no check of its own, or a branch is never taken */
   bool has_lag, has_map; /* those of `stand` are settled, by a jump to it and by its own loop */
   int32_t depth;         /* in loops */
   sim_site next;         /* the next that is taken, or the end */
@@ -63,7 +70,12 @@ void rv32_drop_plan(rv32_plan *plan);
    has an instruction for. Else NULL. */
 const sim_primitive *rv32_float_routine_at(const rv32_plan *plan, sim_site site);
 
-bool rv32_has_array(const rv32_map *map, rv32_array array);
+/* arrays.c: adds those of a loop without calls to its map, and marks the checks that it saves. */
+void rv32_find_arrays(rv32_plan *plan, rv32_map *map, sim_site first, sim_site end);
+/* Whether the map has one that this lies in, with the same moves. */
+bool rv32_has_array(const rv32_map *map, const rv32_array *array);
+
+static inline bool rv32_is_jump(rv32_op op) { return op == RV32_JAL || RV32_IS_BRANCH(op); }
 
 /* What an instruction adds to the count. */
 static inline int32_t rv32_count_of(const rv32_plan *plan, sim_site site) {

@@ -1,5 +1,7 @@
 /* The translator's rules for loads and stores. Each checks that its bytes are aligned, and lie in
    the window that the interpreter has seen it keep to. */
+#include <stdlib.h>
+
 #include "sim/rv32/translator.h"
 
 enum { FARTHEST_COVERED = 32 };
@@ -11,6 +13,10 @@ typedef struct extent {
 
 static uint32_t base_of(rv32_window window) {
   return rv32_is_in_l1(window) ? SIM_ZEROS_BASE : SIM_RAM_BASE;
+}
+
+static uint32_t ram_bytes_of(const rv32_translator *t) {
+  return t->image->stack_bytes + t->image->data_bytes;
 }
 
 /* Lets one check do for the accesses by the same register that follow, as in a function's frame. */
@@ -27,7 +33,7 @@ static extent cover_followers(rv32_translator *t, rv32_window window) {
     if (!RV32_IS_ACCESS(at->op) || at->rs1 != first->rs1 || rv32_window_of(spot->notes) != window)
       continue;
     int32_t offset = at->imm - first->imm, bytes = (int32_t)rv32_width_of(at->op);
-    if (bytes > width || offset % bytes != 0) continue;
+    if (spot->is_checked || bytes > width || offset % bytes != 0) continue;
     spot->is_checked = true;
     if (offset < covered.start) covered.start = offset & -width;
     if (offset + bytes > covered.end) covered.end = (offset + bytes + width - 1) & -width;
@@ -50,8 +56,7 @@ static void check_alignment(rv32_translator *t, uint32_t width) {
 /* Sets the flags to "below" if so many aligned bytes from eax on lie in L1, or else in RAM. */
 static void compare_with_end(rv32_translator *t, bool in_l1, uint32_t bytes, uint32_t width) {
   if (!in_l1) {
-    uint32_t ram_bytes = t->image->stack_bytes + t->image->data_bytes;
-    x86_with(t->code, X86_CMP, x86_in(X86_RAX), (int32_t)(ram_bytes - bytes + 1));
+    x86_with(t->code, X86_CMP, x86_in(X86_RAX), (int32_t)(ram_bytes_of(t) - bytes + 1));
   } else if (bytes == width) {
     x86_two(t->code, X86_CMP, X86_RAX, RV32_FIELD(native.l1_bytes));
   } else { /* without wrapping */
@@ -72,13 +77,22 @@ static void check(rv32_translator *t, rv32_window window, uint32_t bytes, uint32
   rv32_leave_if(t, X86_NOT_BELOW);
 }
 
-void rv32_check_array(rv32_translator *t, rv32_array array) {
-  measure(t, x86_at(rv32_fetch(t, array.base, X86_RAX), 0), RV32_L1, 0);
-  x86_with(t->code, X86_ROR, x86_in(X86_RAX), array.shift); /* a misaligned one is then too large */
-  x86_move(t->code, x86_in(X86_RCX), rv32_home(t, array.length));
-  x86_two(t->code, X86_WIDE | X86_ADD, X86_RAX, x86_in(X86_RCX));
-  x86_with(t->code, X86_WIDE | X86_SHL, x86_in(X86_RAX), array.shift);
-  x86_two(t->code, X86_WIDE | X86_CMP, X86_RAX, RV32_FIELD(native.l1_bytes));
+void rv32_check_array(rv32_translator *t, const rv32_array *array) {
+  x86_code *code = t->code;
+  x86_operand end = x86_at(X86_RAX, array->bytes + (uint32_t)abs(array->travel));
+  measure(t, x86_at(rv32_fetch(t, array->base, X86_RAX), array->start),
+          array->in_l1 ? RV32_L1 : RV32_RAM, array->travel < 0 ? array->travel : 0);
+  int32_t low_bits = __builtin_ctz(array->width); /* a misaligned one becomes too large */
+  x86_with(code, X86_ROR, x86_in(X86_RAX), low_bits);
+  x86_with(code, X86_WIDE | X86_SHL, x86_in(X86_RAX), low_bits);
+  if (array->length) {
+    x86_move(code, x86_in(X86_RCX), rv32_home(t, array->length));
+    x86_with(code, X86_WIDE | X86_SHL, x86_in(X86_RCX), array->shift);
+    end.index = X86_RCX;
+  }
+  x86_two(code, X86_WIDE | X86_LEA, X86_RAX, end);
+  if (array->in_l1) x86_two(code, X86_WIDE | X86_CMP, X86_RAX, RV32_FIELD(native.l1_bytes));
+  else x86_with(code, X86_WIDE | X86_CMP, x86_in(X86_RAX), (int32_t)ram_bytes_of(t));
 }
 
 /* Makes the access `offset` bytes beyond where a register is in L1, or rax in RAM. */

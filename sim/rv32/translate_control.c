@@ -22,6 +22,7 @@ void rv32_translate_branch(rv32_translator *t) {
   x86_condition is_taken = conditions[at->op - RV32_BEQ];
   sim_site target = rv32_target_of(&t->plan, t->site);
   if (at->imm <= 0) spend_fuel(t);
+  if (t->plan.spots[t->site].is_checked) return;
   if (at->rs2 == 0) x86_with(t->code, X86_CMP, rv32_home(t, at->rs1), 0);
   else x86_two(t->code, X86_CMP, rv32_fetch(t, at->rs1, X86_RAX), rv32_home(t, at->rs2));
   if (rv32_only_skips(&t->plan, t->site)) {

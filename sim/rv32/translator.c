@@ -136,15 +136,15 @@ static void come_to(rv32_translator *t, sim_site site) {
   rv32_change_stand(t, t->plan.spots[site].stand);
   const rv32_map *to = &t->plan.maps[t->stand.map];
   for (uint32_t i = 0; i < to->array_count; i++) {
-    if (rv32_has_array(from, to->arrays[i])) continue;
-    rv32_check_array(t, to->arrays[i]);
+    if (rv32_has_array(from, &to->arrays[i])) continue;
+    rv32_check_array(t, &to->arrays[i]);
     add_detour(t, X86_ABOVE, site | RV32_IN_DOUBT, true);
   }
 }
 
 /* Returns the next instruction to write. */
 static sim_site write_way_on(rv32_translator *t) {
-  bool jumps = t->at->op == RV32_JAL || RV32_IS_BRANCH(t->at->op);
+  bool jumps = rv32_is_jump(t->at->op);
   sim_site last = jumps ? t->site : t->onward - 1, next = t->plan.spots[last].next;
   if (t->stops) return next;
   for (sim_site site = t->site; site <= last; site++) t->stand.lag += rv32_count_of(&t->plan, site);

@@ -78,8 +78,8 @@ void rv32_change_stand(rv32_translator *t, rv32_stand to);
 /* The instruction so many after this one, or NULL unless control passes straight from here to there
    and the rule may do the work of all between. It then adds that many to `onward`. */
 const rv32_instruction *rv32_ahead(const rv32_translator *t, uint32_t distance);
-/* Sets the flags to "above" unless the array lies in L1, and is aligned. */
-void rv32_check_array(rv32_translator *t, rv32_array array);
+/* Sets the flags to "above" unless the array lies in its memory, and is aligned. */
+void rv32_check_array(rv32_translator *t, const rv32_array *array);
 /* If this instruction starts one that adds a shifted register to another, or a load from there,
    translates them together. */
 bool rv32_translate_indexing(rv32_translator *t);

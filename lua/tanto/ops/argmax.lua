@@ -8,6 +8,21 @@ local shape = require "tanto.tensor.shape"
 local split = require "tanto.dsl.split"
 
 local BATCH, LEAST_BATCH, SHORTEST_STRETCH = 1024, 32, 64
+local CHUNK = 8192 -- the elements that are read before they are searched
+
+---@param format string
+---@return table
+local function defines_for(format)
+  local row = dtypes.of[format]
+  return {
+    IN = format,
+    OUT = "uint32",
+    CHUNK = CHUNK,
+    BITS = "uint" .. row.bits,
+    IS_SIGNED = row.signed and 1 or 0,
+    INFINITE = row.float and ("%du"):format((1 << 31) - (1 << row.fraction_bits + 32 - row.bits)) or nil,
+  }
+end
 
 ---@param grid tanto.Cores
 ---@param tasks integer
@@ -49,10 +64,10 @@ return op.new(function(input, options)
   local plan = {
     device = options.device,
     split = shares,
-    defines = { IN = x.format, OUT = "uint32", VALUE = dtypes.value_type(x.format) },
+    defines = defines_for(x.format),
     locals = {
-      data = { size = BATCH, format = x.format },
-      values = { size = team * pitch, format = x.format },
+      data = { size = CHUNK, format = x.format },
+      ranks = { size = team * pitch, format = "uint32" },
       indices = { size = team * pitch, format = "uint32" },
     },
     semaphores = { arrived = 0, searched = 0 },
@@ -70,7 +85,7 @@ return op.new(function(input, options)
     reader = common.kernel "argmax",
     report = { pattern = "dataflow_only" },
   }
-  common.add_runs(plan, "x", BATCH)
+  common.add_runs(plan, "x", CHUNK)
   common.add_runs(plan, "y", BATCH)
   return layout.deliver(common.run(plan), options)
 end, { name = "argmax", options = { "dim", "keepdim" }, upload = false })
