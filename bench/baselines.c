@@ -83,7 +83,8 @@ static int blas_kernel(lua_State *L) {
 #define SET(words, index, value) (words)[index] = (value)
 #include "bench/scalar/work.h"
 
-/* scalar(kind, rounds, count). The compiler knows as little of the arrays as it does in a kernel. */
+/* scalar(kind, rounds, count). The compiler knows as little of the arrays as it does in a kernel.
+ */
 static int scalar(lua_State *L) {
   uint32_t count = (uint32_t)luaL_checkinteger(L, 3), *arrays[3];
   for (int i = 0; i < 3; i++) arrays[i] = lua_newuserdatauv(L, count * sizeof(uint32_t), 0);
@@ -106,7 +107,7 @@ static int spawn(lua_State *L) {
 
 __attribute__((visibility("default"))) int luaopen_baselines(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"buffer", buffer},           {"copy", copy},         {"exp", exponential}, {"sgemm", sgemm},
+      {"buffer", buffer},           {"copy", copy},     {"exp", exponential}, {"sgemm", sgemm},
       {"blas_kernel", blas_kernel}, {"scalar", scalar}, {"spawn", spawn},     {NULL}};
   luaL_newlib(L, functions);
   return 1;

@@ -69,7 +69,7 @@ local CASES = {
 }
 
 local threads = tanto.settings().threads
-tanto.configure { threads = 1 }
+tanto.configure { threads = 1, native = false } -- as they are under a debugger
 for _, case in ipairs(CASES) do
   local kernel = { "kernel.src", format = case.format, source = case.math or case.reader }
   local program = tanto.build(

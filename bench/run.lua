@@ -5,7 +5,7 @@ package.path = "./?.lua;" .. package.path
 local listing <close> = assert(io.popen "ls bench/*_bench.lua")
 for path in listing:lines() do
   if path:find(arg[1] or "", 1, true) then
-    tanto.configure { threads = 2 }
+    tanto.configure { threads = 2, native = true }
     dofile(path)
   end
 end

@@ -43,7 +43,9 @@ for position, work in ipairs(works) do
 end
 
 for _, layout in ipairs { "row_major", "tile" } do
-  local x <close> = tanto.rand({ 4096, 4096 }, { dtype = "bfloat16" }):to(device, { layout = layout })
+  local x <close> = tanto
+    .rand({ 4096, 4096 }, { dtype = "bfloat16" })
+    :to(device, { layout = layout })
   for dim = 1, 2 do
     measure.ratio {
       name = ("argmax 4096x4096, %s, dim %d"):format(layout, dim),

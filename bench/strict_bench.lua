@@ -3,6 +3,7 @@ local measure = require "bench.measure"
 local tanto = require "tanto"
 
 local device, ops = tanto.default_device(), tanto.ops
+tanto.configure { native = false } -- as it is under an observer
 
 local function on_device(side, layout)
   return tanto.rand({ side, side }, { seed = 1 }):to(device, { layout = layout })

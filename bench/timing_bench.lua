@@ -32,6 +32,7 @@ for _, case in ipairs(matmul.published) do
   print(line:format(case.format, case.fidelity, matmul.cycles(case)))
 end
 tanto.configure { profile = false }
+tanto.configure { native = false } -- as it is under an observer
 
 -- The replay has one thread, however many the run has.
 local function compare(name, run)

@@ -10,4 +10,5 @@ test-threads:
 	  CFLAGS="-O1 -g1"
 
 threaded-tests: $(BUILD)/tanto-lua $(addprefix $(BUILD)/,$(THREADED_TESTS))
-	@$(RUN_SPECS) $(THREADED_TESTS:=.c) spec/sim/schedule/multicore_spec.lua spec/lua/debug
+	@$(RUN_SPECS) $(THREADED_TESTS:=.c) spec/sim/schedule/multicore_spec.lua spec/lua/debug \
+	  spec/sim/rv32/native_spec.lua

@@ -123,12 +123,8 @@ static bool cover_access(loop *l, sim_site site) {
   if (window == RV32_WINDOWS || bytes > LARGEST_ARRAY ||
       (has_index(address) && 1U << address.shift < width))
     return false;
-  rv32_array array = {address.base,
-                      address.length,
-                      address.length ? address.shift : 0,
-                      (uint8_t)width,
-                      rv32_is_in_l1(window),
-                      address.offset + (uint32_t)at->imm,
+  rv32_array array = {address.base,   address.length,        address.length ? address.shift : 0,
+                      (uint8_t)width, rv32_is_in_l1(window), address.offset + (uint32_t)at->imm,
                       (uint32_t)bytes};
   if (array.base == 0 && (array.start < SIM_ZEROS_BASE || rv32_is_ram(array.start) == array.in_l1))
     return false;
@@ -163,6 +159,7 @@ void rv32_find_arrays(rv32_plan *plan, rv32_map *map, sim_site first, sim_site e
     if (at->op == (skips ? RV32_BLTU : RV32_BGEU)) spot->is_checked = learn_bound(&l, at) && !skips;
     if (RV32_IS_ACCESS(at->op) && !is_doubted) spot->is_checked = cover_access(&l, site);
     if (rv32_has_result(at->op)) l.x[at->rd] = result_of(&l, at);
-    for (uint8_t reg = RV32_A0; at->op == RV32_ECALL && reg <= RV32_A0 + 1; reg++) l.x[reg] = (value){reg};
+    for (uint8_t reg = RV32_A0; at->op == RV32_ECALL && reg <= RV32_A0 + 1; reg++)
+      l.x[reg] = (value){reg};
   }
 }

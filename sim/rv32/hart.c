@@ -175,14 +175,15 @@ static inline sim_site caller_of(const rv32_hart *hart) {
 
 /* Instructions are counted, and fuel is checked, only where a straight run of them ends. Translated
    code looks at its fuel only where it jumps back, so neither does a run that it may replace. */
-#define JUMP(target)                                                                          \
-  do {                                                                                        \
-    const rv32_instruction *to = (target);                                                    \
-    spent += (uint64_t)(at - run) + 1;                                                        \
-    jumped_from = at;                                                                         \
-    at = run = to;                                                                            \
-    if (spent >= fuel && at->op != RV32_BAD_JUMP && (watched || at <= jumped_from)) goto preempted; \
-    DISPATCH();                                                                               \
+#define JUMP(target)                                                                \
+  do {                                                                              \
+    const rv32_instruction *to = (target);                                          \
+    spent += (uint64_t)(at - run) + 1;                                              \
+    jumped_from = at;                                                               \
+    at = run = to;                                                                  \
+    if (spent >= fuel && at->op != RV32_BAD_JUMP && (watched || at <= jumped_from)) \
+      goto preempted;                                                               \
+    DISPATCH();                                                                     \
   } while (0)
 #define BRANCH(condition)            \
   if (condition) JUMP(at + at->imm); \

@@ -141,14 +141,15 @@ static bool fill(rv32_image *image, const rv32_source *source) {
   image->stack_bytes = source->has_large_stack ? RV32_LARGE_STACK_BYTES : RV32_STACK_BYTES;
   image->data_bytes = (uint32_t)(source->data_bytes + source->zeroed_bytes);
   image->sizes.data_bytes =
-      image->data_bytes - (uint32_t)sim_min(source->text_bytes, image->data_bytes);
+      image->data_bytes - (uint32_t)sim_min(source->extra_bytes, image->data_bytes);
   image->line_count = source->line_count;
   image->instructions = calloc(source->instruction_count + 1, 2 * sizeof *image->instructions);
   image->data = calloc(image->data_bytes + 1, 1);
   image->lines = calloc(source->line_count + 1, sizeof *image->lines);
   image->files = calloc(source->file_count, sizeof *image->files);
   image->native = rv32_native_create(image->instruction_count);
-  if (!image->instructions || !image->data || !image->lines || !image->files || !image->native) return false;
+  if (!image->instructions || !image->data || !image->lines || !image->files || !image->native)
+    return false;
 
   rv32_decode(source->code, image->instruction_count, image->instructions);
   inline_stubs(image->instructions, image->instruction_count);
@@ -206,8 +207,9 @@ tanto_status rv32_image_create(const rv32_source *source, sim_code **out, sim_er
     return sim_error_set(error, TANTO_OUT_OF_MEMORY, "no host memory for the kernel's code");
   }
   enum { TRANSLATED_BYTES = 32 }; /* of an instruction, on average */
-  image->code.bytes += (2 * sizeof *image->instructions + TRANSLATED_BYTES) * image->instruction_count +
-                       image->line_count * sizeof *image->lines + image->data_bytes;
+  image->code.bytes +=
+      (2 * sizeof *image->instructions + TRANSLATED_BYTES) * image->instruction_count +
+      image->line_count * sizeof *image->lines + image->data_bytes;
   *out = &image->code;
   return TANTO_OK;
 }

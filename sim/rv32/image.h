@@ -26,8 +26,8 @@ typedef struct rv32_source {
   bool has_large_stack;
   const void *data;
   size_t data_bytes, zeroed_bytes; /* the zeroes follow the data */
-  size_t text_bytes;               /* of the data, in messages that a card would not have */
-  const void *lines;               /* rv32_line, sorted, at any alignment */
+  size_t extra_bytes; /* of the data, in messages and tables that a card would not have */
+  const void *lines;  /* rv32_line, sorted, at any alignment */
   size_t line_count;
   const char *const *files; /* at least one */
   size_t file_count;

@@ -1,5 +1,6 @@
-/* Runs an image's hot code as the host's own. The interpreter notes what it runs. Once that is much,
-   all that has been noted is translated, and again whenever the interpreter has since run as much. */
+/* Runs an image's hot code as the host's own. The interpreter notes what it runs. Once that is
+   much, all that has been noted is translated, and again whenever the interpreter has since run as
+   much. */
 #pragma once
 
 #include "sim/rv32/notes.h"

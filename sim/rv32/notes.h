@@ -12,8 +12,10 @@ typedef enum rv32_window { RV32_LOW_L1, RV32_STACK, RV32_L1, RV32_RAM, RV32_WIND
 enum {
   /* The lowest bits are the set of windows that it has been outside of. */
   RV32_HAS_RUN = 1 << RV32_WINDOWS,
-  RV32_IS_ENTRY = 2 << RV32_WINDOWS, /* an indirect jump has come to it, or a kernel gone on there */
-  RV32_IS_DOUBTED = 4 << RV32_WINDOWS, /* an array that its loop indexes has not lain wholly in L1 */
+  RV32_IS_ENTRY =
+      2 << RV32_WINDOWS, /* an indirect jump has come to it, or a kernel gone on there */
+  RV32_IS_DOUBTED =
+      4 << RV32_WINDOWS, /* an array that its loop indexes has not lain wholly in L1 */
 };
 
 static inline bool rv32_is_in_l1(rv32_window window) {

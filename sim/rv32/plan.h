@@ -39,10 +39,10 @@ typedef struct rv32_stand {
 
 typedef struct rv32_spot {
   uint8_t notes;
-  bool is_taken; /* it is translated */
-  bool is_label; /* control may come to it from elsewhere than the instruction taken before it */
-  bool is_loop;  /* by a jump backwards, which leaves no lag */
-  bool is_checked;  /* an access needs no check of its own, or a branch is never taken */
+  bool is_taken;   /* it is translated */
+  bool is_label;   /* control may come to it from elsewhere than the instruction taken before it */
+  bool is_loop;    /* by a jump backwards, which leaves no lag */
+  bool is_checked; /* an access needs no check of its own, or a branch is never taken */
   bool has_lag, has_map; /* those of `stand` are settled, by a jump to it and by its own loop */
   int32_t depth;         /* in loops */
   sim_site next;         /* the next that is taken, or the end */
@@ -58,7 +58,7 @@ typedef struct rv32_plan {
   uint32_t map_count;
 } rv32_plan;
 
-#define RV32_EACH_TAKEN(site, plan, first, end) \
+#define RV32_EACH_TAKEN(site, plan, first, end)                                    \
   for (sim_site site = (first); (site) < (end); (site) = (plan)->spots[site].next) \
     if ((plan)->spots[site].is_taken)
 

@@ -132,7 +132,8 @@ static void access_at(rv32_translator *t, const rv32_instruction *at, x86_operan
     access_either(t, at, address);
     return;
   }
-  if (spot->is_checked && rv32_is_in_l1(window) && address.index == X86_NONE && address.base != X86_RCX) {
+  if (spot->is_checked && rv32_is_in_l1(window) && address.index == X86_NONE &&
+      address.base != X86_RCX) {
     move(t, at, true, address.base, address.offset - SIM_ZEROS_BASE); /* no such address wraps */
     return;
   }

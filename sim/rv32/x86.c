@@ -89,7 +89,7 @@ void x86_aim(x86_code *code, size_t end, size_t target) {
 
 void x86_align(x86_code *code, size_t bytes) {
   /* By their lengths. */
-  static const uint64_t idle[] = {0,        0x90,     0x9066,   0x1F0F,  0x401F0F,
+  static const uint64_t idle[] = {0,        0x90,       0x9066,   0x1F0F,  0x401F0F,
                                   0x441F0F, 0x441F0F66, 0x801F0F, 0x841F0F};
   for (size_t left = -code->size % bytes, step; left > 0; left -= step) {
     step = sim_min(left, SIM_COUNT(idle) - 1);

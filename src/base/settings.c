@@ -172,7 +172,7 @@ static void lock_settings(void) {
                                       {.engine = &sim_ieee_engine,
                                        .threads = usable_cpus(),
                                        .step_limit = 1000000000,
-.native = true,
+                                       .native = true,
                                        .schedule = SIM_UNSCHEDULED}};
 }
 

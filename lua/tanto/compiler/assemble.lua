@@ -47,7 +47,8 @@ end
 function Assembler:word(word, target)
   local statement = self.statement
   local at = statement and statement.at or self.at
-  self.items[#self.items + 1] = { word = word, target = target, at = at, call = self.call, statement = statement }
+  self.items[#self.items + 1] =
+    { word = word, target = target, at = at, call = self.call, statement = statement }
   self.statement = nil
 end
 

@@ -25,6 +25,7 @@ local compiler = {}
 ---@class tanto.Compiled : tanto.Image
 ---@field parameters tanto.Parameter[]
 ---@field kind string
+---@field extra_bytes integer of the data, which a card would not have
 ---@field fp32_dst boolean
 ---@field file string where `kernel` is defined
 ---@field line integer
@@ -46,6 +47,7 @@ local function run_passes(request)
   end
   compiled.data, compiled.kind, compiled.fp32_dst =
     table.concat(unit.data), used.kind, used.fp32_dst
+  compiled.extra_bytes = unit.extra_bytes or 0
   compiled.symbols = request.for_debugger
       and require "tanto.compiler.symbols"(routines, unit, names)
     or nil

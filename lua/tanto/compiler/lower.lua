@@ -13,8 +13,10 @@ require "tanto.compiler.lower.scopes"
 ---@param routine tanto.Routine
 ---@param is_entry boolean its arguments are in L1, at the address that it is given
 local function lower_function(unit, definition, routine, is_entry)
-  local self =
-    setmetatable({ unit = unit, routine = routine, homes = {}, extents = {}, exits = {}, top = 0 }, Lowering)
+  local self = setmetatable(
+    { unit = unit, routine = routine, homes = {}, extents = {}, exits = {}, top = 0 },
+    Lowering
+  )
   if unit.for_debugger then
     self:open_scope(definition.body.names)
     routine.scope, self.marked, self.body = self.scope, {}, definition.body

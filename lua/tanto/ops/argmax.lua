@@ -20,7 +20,8 @@ local function defines_for(format)
     CHUNK = CHUNK,
     BITS = "uint" .. row.bits,
     IS_SIGNED = row.signed and 1 or 0,
-    INFINITE = row.float and ("%du"):format((1 << 31) - (1 << row.fraction_bits + 32 - row.bits)) or nil,
+    INFINITE = row.float and ("%du"):format((1 << 31) - (1 << row.fraction_bits + 32 - row.bits))
+      or nil,
   }
 end
 

@@ -89,9 +89,9 @@ static sim_step from_integer(sim_kernel *kernel, uint32_t *words) {
 
 /* The cycles, for a float and a double, are those of libgcc 12's routines for RV32IM on the
    modelled pipeline, on average over random numbers. */
-#define BOTH(before, after, signature, run, effect, variant, narrow, wide, ...)                  \
+#define BOTH(before, after, signature, run, effect, variant, narrow, wide, ...)               \
   {"__" before "sf" after, signature("float"), SIM_IN_ANY, run, effect, variant,              \
-   .cycles = (narrow), __VA_ARGS__},                                                                     \
+   .cycles = (narrow),     __VA_ARGS__},                                                      \
   {                                                                                           \
     "__" before "df" after, signature("double"), SIM_IN_ANY, run, effect, (variant) + DOUBLE, \
         .cycles = (wide)                                                                      \
@@ -114,12 +114,18 @@ static const sim_primitive rows[] = {
     BOTH("mul", "3", CLOSED, calculate, "Multiplies.", MULTIPLY, 119, 229, AS(MULTIPLY)),
     BOTH("div", "3", CLOSED, calculate, "Divides.", DIVIDE, 230, 474, AS(DIVIDE)),
     BOTH("eq", "2", ORDER, compare, "Gives 0 if a == b.", UNORDERED_IS_ABOVE, 23, 24, AS(ORDER)),
-    BOTH("ne", "2", ORDER, compare, "Gives other than 0 if a != b.", UNORDERED_IS_ABOVE, 23, 24, AS(ORDER)),
-    BOTH("lt", "2", ORDER, compare, "Gives less than 0 if a < b.", UNORDERED_IS_ABOVE, 30, 33, AS(ORDER)),
-    BOTH("le", "2", ORDER, compare, "Gives at most 0 if a <= b.", UNORDERED_IS_ABOVE, 30, 33, AS(ORDER)),
-    BOTH("gt", "2", ORDER, compare, "Gives more than 0 if a > b.", UNORDERED_IS_BELOW, 30, 33, AS(ORDER)),
-    BOTH("ge", "2", ORDER, compare, "Gives at least 0 if a >= b.", UNORDERED_IS_BELOW, 30, 33, AS(ORDER)),
-    BOTH("unord", "2", ORDER, compare, "Gives 1 if either is NaN.", IS_UNORDERED, 20, 20, AS(IS_UNORDERED)),
+    BOTH("ne", "2", ORDER, compare, "Gives other than 0 if a != b.", UNORDERED_IS_ABOVE, 23, 24,
+         AS(ORDER)),
+    BOTH("lt", "2", ORDER, compare, "Gives less than 0 if a < b.", UNORDERED_IS_ABOVE, 30, 33,
+         AS(ORDER)),
+    BOTH("le", "2", ORDER, compare, "Gives at most 0 if a <= b.", UNORDERED_IS_ABOVE, 30, 33,
+         AS(ORDER)),
+    BOTH("gt", "2", ORDER, compare, "Gives more than 0 if a > b.", UNORDERED_IS_BELOW, 30, 33,
+         AS(ORDER)),
+    BOTH("ge", "2", ORDER, compare, "Gives at least 0 if a >= b.", UNORDERED_IS_BELOW, 30, 33,
+         AS(ORDER)),
+    BOTH("unord", "2", ORDER, compare, "Gives 1 if either is NaN.", IS_UNORDERED, 20, 20,
+         AS(IS_UNORDERED)),
     BOTH("fix", "si", TO_INT32, to_integer, "Rounds towards 0.", SIGNED, 29, 31, AS(TO_INT32)),
     BOTH("fixuns", "si", TO_UINT32, to_integer, "Rounds towards 0.", 0, 24, 27, AS(TO_UINT32)),
     BOTH("fix", "di", TO_INT64, to_integer, "Rounds towards 0.", SIGNED + WIDE, 38, 45),

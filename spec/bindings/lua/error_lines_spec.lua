@@ -63,6 +63,7 @@ describe("tanto.settings", function()
       numerics = "silicon",
       sfpu = "checkout",
       profile = true,
+      native = false,
     }
     tanto.configure(changed)
     local seen = tanto.settings()

@@ -1,5 +1,6 @@
 /* Random programs leave the same registers, memory, faults and counts with and without translation,
-   at each pause. Each is translated early and often, so that it meets what its notes do not cover. */
+   at each pause. Each is translated early and often, so that it meets what its notes do not cover.
+ */
 #include <string.h>
 
 #include "sim/rv32/native.h"
@@ -70,9 +71,11 @@ static void put_constant(uint32_t rd, uint32_t value) {
 static void aim(uint32_t from, uint32_t to) {
   uint32_t b = 4 * (to - from);
   if ((words[from] & 0x7F) == BRANCH)
-    words[from] |= (b >> 12 & 1) << 31 | (b >> 5 & 63) << 25 | (b >> 1 & 15) << 8 | (b >> 11 & 1) << 7;
+    words[from] |=
+        (b >> 12 & 1) << 31 | (b >> 5 & 63) << 25 | (b >> 1 & 15) << 8 | (b >> 11 & 1) << 7;
   if ((words[from] & 0x7F) == JAL)
-    words[from] |= (b >> 20 & 1) << 31 | (b >> 1 & 0x3FF) << 21 | (b >> 11 & 1) << 20 | (b & 0xFF000);
+    words[from] |=
+        (b >> 20 & 1) << 31 | (b >> 1 & 0x3FF) << 21 | (b >> 11 & 1) << 20 | (b & 0xFF000);
 }
 
 static void put_arithmetic(void) {
@@ -192,8 +195,10 @@ static sim_code *make_program(void) {
   const char *file = "random";
   static rv32_line lines[MOST_WORDS];
   for (uint32_t i = 0; i < count; i++) lines[i] = (rv32_line){i, 0, i + 1};
-  rv32_source source = {words, count, entry, .zeroed_bytes = DATA_BYTES, .lines = lines,
-                        .line_count = count, .files = &file, .file_count = 1};
+  rv32_source source = {words,          count,
+                        entry,          .zeroed_bytes = DATA_BYTES,
+                        .lines = lines, .line_count = count,
+                        .files = &file, .file_count = 1};
   sim_code *code;
   CHECK_OK(rv32_image_create(&source, &code, &(sim_error){0}));
   return code;
@@ -243,7 +248,8 @@ static void compare_pause(void) {
   CHECK_SAME(error.code);
   CHECK_SAME_BYTES(hart->calls, sizeof sides->hart->calls);
   CHECK(strcmp(sides[0].error.message.chars, sides[1].error.message.chars) == 0);
-  for (uint32_t i = 0; i < 3; i++) CHECK_SAME_BYTES(kernel->core->l1 + edge(i) - NEAR, (i < 2 ? 2 : 1) * NEAR);
+  for (uint32_t i = 0; i < 3; i++)
+    CHECK_SAME_BYTES(kernel->core->l1 + edge(i) - NEAR, (i < 2 ? 2 : 1) * NEAR);
   CHECK_SAME_BYTES(hart->ram, NEAR);
   CHECK_SAME_BYTES(hart->ram + RV32_STACK_BYTES - 2 * NEAR, 2 * NEAR + DATA_BYTES + NEAR);
 }
@@ -285,6 +291,7 @@ static void try_a_program(void) {
 }
 
 int main(void) {
+  sim_open_catalogue();
   for (arch = sim_archs; arch < sim_archs + 2; arch++) {
     for (int i = 0; i < 2; i++) CHECK_OK(sim_chip_init(&sides[i].chip, arch, &sides[i].error));
     fuzz(1000, try_a_program);

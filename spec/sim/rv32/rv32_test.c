@@ -1,4 +1,5 @@
-/* The corner cases of the interpreter and the translator, against the RISC-V unprivileged specification's definitions. */
+/* The corner cases of the interpreter and the translator, against the RISC-V unprivileged
+ * specification's definitions. */
 #include "sim/rv32/native.h"
 #include "spec/support/check.h"
 

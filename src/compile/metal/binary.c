@@ -13,7 +13,7 @@ static bool holds(const metal_bytes *elf, uint64_t offset, uint64_t size) {
 static const char *read_segment(metal_binary *binary, const metal_bytes *elf,
                                 const Elf32_Phdr *segment, metal_shape *shape) {
   if (segment->p_type == PT_TLS) return "has thread-local data";
-  if (segment->p_type == PT_NOTE) shape->text_bytes = segment->p_filesz; /* see layout.ld */
+  if (segment->p_type == PT_NOTE) shape->extra_bytes = segment->p_filesz; /* see layout.ld */
   if (segment->p_type != PT_LOAD || segment->p_memsz == 0) return NULL;
   if (!holds(elf, segment->p_offset, segment->p_filesz) || segment->p_filesz > segment->p_memsz)
     return "is cut short";
@@ -69,7 +69,7 @@ tanto_status metal_binary_load(const metal_binary *binary, sim_code **code) {
       .data = parts[METAL_DATA].at,
       .data_bytes = parts[METAL_DATA].size,
       .zeroed_bytes = shape.zeroed_bytes,
-      .text_bytes = shape.text_bytes,
+      .extra_bytes = shape.extra_bytes,
       .lines = parts[METAL_LINES].at,
       .line_count = parts[METAL_LINES].size / sizeof(rv32_line),
       .symbols = parts[METAL_SYMBOLS].size > 0 ? parts[METAL_SYMBOLS].at : NULL,

@@ -21,7 +21,7 @@ enum metal_part {
 };
 
 typedef struct metal_shape {
-  uint32_t entry, zeroed_bytes, text_bytes, has_large_stack;
+  uint32_t entry, zeroed_bytes, extra_bytes, has_large_stack;
 } metal_shape;
 
 typedef struct metal_binary {

@@ -142,6 +142,7 @@ static void take_image(lua_State *L, job *j) {
   image.code = get_string(L, "code", &code_bytes);
   image.instruction_count = code_bytes / sizeof(uint32_t);
   image.data = get_string(L, "data", &image.data_bytes);
+  image.extra_bytes = (size_t)get_integer(L, "extra_bytes");
   image.lines = get_string(L, "lines", &line_bytes);
   image.line_count = line_bytes / sizeof(rv32_line);
   image.statements = get_string(L, "statements", &statement_bytes);

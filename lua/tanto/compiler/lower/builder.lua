@@ -30,6 +30,7 @@ local types = require "tanto.compiler.types"
 ---@field routines table<tanto.Node, tanto.Routine> by function
 ---@field data string[]
 ---@field data_bytes integer
+---@field extra_bytes integer? of the data, which a card would not have
 ---@field addresses table<any, integer> of what is in the data
 ---@field instructions integer
 ---@field for_debugger boolean?

@@ -25,6 +25,7 @@ function Lowering:list_locals(parameters, at)
       self:store(self.beyond(start, ROW_BYTES * position), extent, uint64, at)
     end
   end
+  self.unit.extra_bytes = ROW_BYTES * rows
   self.unit.locals = self:address(self.beyond(start, ROW_BYTES), at)
 end
 
@@ -42,7 +43,8 @@ end
 ---@param handle tanto.Operand
 function Lowering:keep_extent(variable, handle)
   if self.unit.locals and variable.is_indexed and not variable.is_changed then
-    self.extents[variable] = not self.in_memory(variable) and self:extent(handle, variable.at) or nil
+    self.extents[variable] = not self.in_memory(variable) and self:extent(handle, variable.at)
+      or nil
   end
 end
 
