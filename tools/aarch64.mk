@@ -23,7 +23,7 @@ test-aarch64: $(ARM)/root/.ready $(BUILD)/spec/sim/engine/paths_test
 	@PKG_CONFIG_SYSROOT_DIR=$(ARM)/root \
 	  PKG_CONFIG_LIBDIR=$(ARM)/root/usr/lib/aarch64-linux-gnu/pkgconfig:$(ARM)/root/usr/share/pkgconfig \
 	  $(MAKE) --no-print-directory $(ARM)/tanto-lua $(ARM_TESTS) BUILD=$(ARM) \
-	  CC="$(ARM_CC)"
+	  WITH_METALIUM=0 CC="$(ARM_CC)"
 	@for test in $(ARM_TESTS); do echo "  TEST  $${test##*/}"; $(QEMU) $$test >$$test.txt || \
 	  { cat $$test.txt; exit 1; }; done
 	@$(BUILD)/spec/sim/engine/paths_test | diff - $(ARM)/spec/sim/engine/paths_test.txt
