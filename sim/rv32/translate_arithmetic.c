@@ -15,11 +15,12 @@ void rv32_translate_constant(rv32_translator *t) {
 static bool translate_with_copy(rv32_translator *t, x86_register work) {
   const rv32_instruction *at = t->at;
   x86_operand a = rv32_home(t, at->rs1), b = rv32_home(t, at->rs2);
+  bool is_elsewhere = !a.is_memory && a.base != work;
   if (at->op == RV32_ADDI && at->imm == 0) x86_move(t->code, x86_in(work), a);
   else if (at->op == RV32_ANDI && at->imm == 0xFF) x86_two(t->code, X86_MOVZX8, work, a);
-  else if (a.is_memory || a.base == work) return false;
-  else if (at->op == RV32_ADDI) x86_two(t->code, X86_LEA, work, x86_at(a.base, (size_t)at->imm));
-  else if (at->op == RV32_ADD && !b.is_memory)
+  else if (at->op == RV32_ADDI && is_elsewhere)
+    x86_two(t->code, X86_LEA, work, x86_at(a.base, (size_t)at->imm));
+  else if (at->op == RV32_ADD && is_elsewhere && !b.is_memory)
     x86_two(t->code, X86_LEA, work, (x86_operand){true, a.base, b.base});
   else return false;
   return true;

@@ -56,7 +56,8 @@ describe("a hot loop", function()
         x = x * 1664525 + 1013904223 & 0xFFFFFFFF
         bins[x % 7 + 1], bins[8] = bins[x % 7 + 1] + 1, bins[8] + (x >> 24)
       end
-      bins[8], expected[core] = bins[8] // 2, bins
+      bins[8] = bins[8] // 2
+      expected[core] = bins
     end
     local seen = both_ways(function()
       local report = tanto.launch {
