@@ -75,7 +75,7 @@ void rv32_go_if(rv32_translator *t, x86_condition condition, sim_site label) {
 
 const rv32_instruction *rv32_ahead(const rv32_translator *t, uint32_t distance) {
   for (const rv32_spot *spot = &t->plan.spots[t->site + 1]; distance > 0; spot++) {
-    if (!spot->is_taken || spot->is_label || spot->stand.map != t->stand.map) break;
+    if (!spot->is_taken || spot->is_label) break;
     if (--distance == 0) return &t->plan.code[spot - t->plan.spots];
   }
   return NULL;
