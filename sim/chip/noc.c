@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/base/ahead.h"
 #include "sim/chip/fault.h"
 #include "sim/chip/landing.h"
 #include "sim/chip/region.h"
@@ -193,7 +194,10 @@ SIM_INLINE void prefetch_beyond(sim_kernel *kernel, const sim_buffer *buffer, ui
   kernel->noc.last_offset = offset;
   kernel->noc.last_stride = stride;
   uint64_t end = sim_min(size, at + sim_min(transfer->bytes, MOST_PREFETCHED_BYTES));
-  if (transfer->direction == SIM_READ)
+  bool is_long_walk = transfer->bytes > MOST_PREFETCHED_BYTES && at == offset + transfer->bytes;
+  if (transfer->direction == SIM_READ && is_long_walk)
+    sim_ahead_note(buffer->backing, size, at, transfer->bytes);
+  else if (transfer->direction == SIM_READ)
     for (; at < end; at += CACHE_LINE) __builtin_prefetch(buffer->backing + at, 0, 2);
   else
     for (; at < end; at += CACHE_LINE) __builtin_prefetch(buffer->backing + at, 1, 2);

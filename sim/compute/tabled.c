@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
+#include "sim/base/ahead.h"
 #include "sim/engine/ieee/engine.h"
 
 /* A table is made a band at a time: see `bands_of`. A band takes as long as two tiles. It is paid
@@ -91,8 +92,13 @@ static const uint32_t *results_for(sim_shelf *shelf, const formula *wanted,
 /* Vector gathers are slower than this on many processors. */
 static void look_up(sim_tile *to, const sim_tile *from, const uint32_t *results) {
   typedef uint16_t half __attribute__((may_alias));
-#pragma GCC unroll 16
-  SIM_EACH_ELEMENT(i) to->words[i] = results[((const half *)from)[2 * i + 1]];
+  const uint8_t *ahead = sim_ahead_take(from);
+  for (size_t first = 0; first < SIM_TILE_SIZE; first += SIM_TILE_SIDE) {
+    __builtin_prefetch(ahead + 2 * first, 0, 2);
+    const half *halves = (const half *)&from->words[first];
+#pragma GCC unroll 32
+    for (size_t i = 0; i < SIM_TILE_SIDE; i++) to->words[first + i] = results[halves[2 * i + 1]];
+  }
 }
 
 void sim_tabled_sfpu(sim_shelf *shelf, const sim_engine *engine, sim_target to,

@@ -11,11 +11,17 @@ SIM_INLINE floats combine(sim_fpu_op op, floats a, floats b) {
 
 SIM_INLINE void eltwise_loop(sim_target to, sim_fpu_op op, const void *a, const void *b,
                              bool bfloat16, float zero) {
-#pragma GCC unroll 2
-  EACH_VECTOR(i) {
-    floats x = bfloat16 ? combine(op, load_bfloat16(a, i), load_bfloat16(b, i))
-                        : combine(op, load(a, i), load(b, i));
-    put(to, i, (to.empty ? splat(zero) : load(to.tile, i)) + x);
+  const uint8_t *ahead[] = {sim_ahead_take(a), sim_ahead_take(b)};
+  for (size_t first = 0; first < SIM_TILE_SIZE; first += SIM_TILE_SIDE) {
+    __builtin_prefetch(ahead[0] + 2 * first, 0, 2);
+    __builtin_prefetch(ahead[1] + 2 * first, 0, 2);
+#pragma GCC unroll 4
+    for (size_t lane = 0; lane < SIM_TILE_SIDE; lane += LANES) {
+      size_t i = first + lane;
+      floats x = bfloat16 ? combine(op, load_bfloat16(a, i), load_bfloat16(b, i))
+                          : combine(op, load(a, i), load(b, i));
+      put(to, i, (to.empty ? splat(zero) : load(to.tile, i)) + x);
+    }
   }
 }
 

@@ -1,4 +1,5 @@
 /* The loops for one instruction set, named LOOPS. A header from lanes/ comes first. */
+#include "sim/base/ahead.h"
 #include "sim/base/random.h"
 #include "sim/engine/ieee/convert.h"
 #include "sim/engine/ieee/engine.h"
