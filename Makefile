@@ -92,7 +92,7 @@ $(BUILD)/tanto.so: $(call objects,$(STUB_SOURCES)) $(BUILD)/libtanto.so
 
 $(BUILD)/tanto-lua: $(call objects,$(PROGRAM_SOURCES)) $(LIBRARY_OBJECTS)
 	@echo "  LINK  $@"
-	@$(LINK) $^ $(LIBS) $(shell pkg-config --libs libedit) -o $@
+	@$(LINK) $^ $(LIBS) -o $@
 
 $(BUILD)/spec/%_test: $(BUILD)/obj/spec/%_test.o $(LIBRARY_OBJECTS)
 	@mkdir -p $(@D)

@@ -1,5 +1,6 @@
 #include "bindings/cli/editor.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <histedit.h>
@@ -13,6 +14,26 @@
 
 enum { HISTORY_LINES = 1000, PROMPT = 1, COMPLETE };
 
+/* libedit is loaded for the first prompt, since it and the libraries that it brings would slow the
+   start of every script. */
+/* clang-format off */
+#define FUNCTIONS(X)                                                                          \
+  X(el_init) X(el_end) X(el_set) X(el_wset) X(el_source) X(el_gets) X(el_line) X(el_insertstr) \
+  X(history_init) X(history_end) X(history)
+/* clang-format on */
+
+#define FIELD(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses)
+static struct { FUNCTIONS(FIELD) } libedit;
+
+static void load_libedit(lua_State *L) {
+  void *library = dlopen("libedit.so.0", RTLD_LAZY);
+  if (!library) library = dlopen("libedit.so.2", RTLD_LAZY); /* Debian's name for it */
+#define FIND(name)                                         \
+  if (!library || !(libedit.name = dlsym(library, #name))) \
+    bind_raise(L, TANTO_IO, "the prompt needs libedit to be installed");
+  FUNCTIONS(FIND)
+}
+
 /* There is one terminal, and so one editor. */
 static EditLine *editor;
 static History *past;
@@ -24,7 +45,7 @@ static const char *prompt(EditLine *line) {
 }
 
 static int call_completer(lua_State *L) {
-  const LineInfo *line = el_line(editor);
+  const LineInfo *line = libedit.el_line(editor);
   struct winsize size = {0};
   ioctl(STDOUT_FILENO, TIOCGWINSZ, &size);
   lua_pushlstring(L, line->buffer, (size_t)(line->cursor - line->buffer));
@@ -41,7 +62,7 @@ static unsigned char complete(EditLine *line, int key) {
   lua_pushvalue(reader, COMPLETE);
   if (lua_pcall(reader, 1, 2, 0) == LUA_OK) {
     const char *insertion = lua_tostring(reader, -2), *listing = lua_tostring(reader, -1);
-    if (insertion && el_insertstr(line, insertion) == 0) outcome = CC_REFRESH;
+    if (insertion && libedit.el_insertstr(line, insertion) == 0) outcome = CC_REFRESH;
     if (listing && printf("\n%s\n", listing) > 0) outcome = CC_REDISPLAY;
   }
   lua_settop(reader, COMPLETE);
@@ -49,36 +70,37 @@ static unsigned char complete(EditLine *line, int key) {
 }
 
 static void close_editor(void) {
-  el_end(editor);
-  history_end(past);
+  libedit.el_end(editor);
+  libedit.history_end(past);
 }
 
 static void open_editor(lua_State *L) {
   if (editor) return;
+  load_libedit(L);
   /* In the C locale, libedit would drop all that is not ASCII. */
   const char *locale = setlocale(LC_CTYPE, "");
   if (!locale || strcmp(locale, "C") == 0) setlocale(LC_CTYPE, "C.UTF-8");
-  if (!past) past = history_init();
-  if (past) editor = el_init("tanto-lua", stdin, stdout, stderr);
+  if (!past) past = libedit.history_init();
+  if (past) editor = libedit.el_init("tanto-lua", stdin, stdout, stderr);
   if (!editor) bind_raise(L, TANTO_OUT_OF_MEMORY, "no host memory for the line editor");
   atexit(close_editor);
   HistEvent event;
-  history(past, &event, H_SETSIZE, HISTORY_LINES);
-  history(past, &event, H_SETUNIQUE, 1);
-  el_set(editor, EL_EDITOR, "emacs");
-  el_set(editor, EL_SIGNAL, 1);
-  el_set(editor, EL_HIST, history, past);
-  el_set(editor, EL_PROMPT, prompt);
+  libedit.history(past, &event, H_SETSIZE, HISTORY_LINES);
+  libedit.history(past, &event, H_SETUNIQUE, 1);
+  libedit.el_set(editor, EL_EDITOR, "emacs");
+  libedit.el_set(editor, EL_SIGNAL, 1);
+  libedit.el_set(editor, EL_HIST, libedit.history, past);
+  libedit.el_set(editor, EL_PROMPT, prompt);
   /* el_set would leak its copies of these texts. */
-  el_wset(editor, EL_ADDFN, L"tanto-complete", L"Complete a name", complete);
+  libedit.el_wset(editor, EL_ADDFN, L"tanto-complete", L"Complete a name", complete);
   static const char *const keys[][2] = {
       {"^I", "tanto-complete"},      {"^R", "em-inc-search-prev"},
       {"^W", "ed-delete-prev-word"}, {"\\e[3~", "ed-delete-next-char"},
       {"\\e[1~", "ed-move-to-beg"},  {"\\e[4~", "ed-move-to-end"},
       {"\\e[1;5D", "ed-prev-word"},  {"\\e[1;5C", "em-next-word"}};
   for (size_t i = 0; i < SIM_COUNT(keys); i++)
-    el_set(editor, EL_BIND, keys[i][0], keys[i][1], NULL);
-  el_source(editor, NULL);
+    libedit.el_set(editor, EL_BIND, keys[i][0], keys[i][1], NULL);
+  libedit.el_source(editor, NULL);
 }
 
 static void show_failure(lua_State *L, const char *message) {
@@ -94,7 +116,7 @@ static int editor_read(lua_State *L) {
   reader = L;
   fflush(stdout);
   int count;
-  const char *line = el_gets(editor, &count);
+  const char *line = libedit.el_gets(editor, &count);
   bool was_signalled = count < 0 && errno == EINTR;
   if (atomic_exchange(&bind_caller_of(L)->ctrl_c, false) || was_signalled) {
     puts("");
@@ -113,7 +135,7 @@ static int editor_remember(lua_State *L) {
   const char *line = luaL_checkstring(L, 1);
   open_editor(L);
   HistEvent event;
-  history(past, &event, H_ENTER, line);
+  libedit.history(past, &event, H_ENTER, line);
   return 0;
 }
 
