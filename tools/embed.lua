@@ -9,7 +9,7 @@ local function keep(name, bytes)
     return byte == "\n" and '\\n"\n"' or ("\\%03o"):format(byte:byte())
   end)
   pool[#pool + 1], pool.size = ('"%s\\0"'):format(escaped), pool.size + #bytes + 1
-  return ("%s + %d"):format(name, pool.size - #bytes - 1)
+  return ("pools.%s + %d"):format(name, pool.size - #bytes - 1)
 end
 
 local texts, bytecodes = {}, {}
@@ -43,9 +43,13 @@ for i, path in ipairs(arg) do
 end
 
 print '#include "src/base/embedded.h"'
-for _, name in ipairs { "paths", "bytecode", "texts" } do
-  print(("static const char %s[] =\n%s;"):format(name, table.concat(pools[name], "\n")))
+local fields, values = {}, {}
+for i, name in ipairs { "paths", "bytecode", "texts" } do
+  fields[i] = ("char %s[%d];"):format(name, pools[name].size + 1)
+  values[i] = table.concat(pools[name], "\n")
 end
+print(("static const struct {%s} pools = {"):format(table.concat(fields, " ")))
+print(table.concat(values, ",\n") .. "};")
 print(
   ("const host_embedded host_embedded_files[] = {\n%s\n{NULL}};"):format(table.concat(rows, "\n"))
 )
