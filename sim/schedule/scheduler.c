@@ -11,6 +11,8 @@
 
 /* Instructions that a core runs between two looks at the rest of the launch. */
 enum { SLICE = 1 << 16, LOCK_SPINS = 200 };
+/* How many of those a core that reads L1 gets in a row, while it seems to be at work. */
+enum { MOST_SLICES = 64 };
 
 _Static_assert((int)SIM_MAX_CORES <= (int)SIM_MAX_WORKERS, "each core may have a thread");
 
@@ -55,6 +57,21 @@ static bool is_unfinished(const sim_core *core) {
 
 static bool must_stop(const sim_chip *chip) { return sim_has_failed(chip) || sim_cancelled(chip); }
 
+static void note_work(sim_core *core) {
+  uint32_t work = atomic_load_explicit(&core->work, memory_order_relaxed);
+  atomic_store_explicit(&core->work, work + 1, memory_order_relaxed);
+}
+
+/* How often a kernel goes round while it waits depends on the host's speed, and is not its fault.
+ */
+static bool waits_for_work(sim_kernel *kernel) {
+  uint32_t before = kernel->work_of_others;
+  kernel->work_of_others = 0;
+  for (uint32_t i = 0; i < sim_core_count(kernel->chip->arch); i++)
+    if (i != kernel->core->index) kernel->work_of_others += kernel->chip->cores[i].work;
+  return kernel->spins && kernel->work_of_others != before;
+}
+
 sim_step sim_run_kernel(sim_kernel *kernel, uint64_t fuel) {
   const sim_code_class *class = sim_class_of(kernel);
   if (kernel->state == SIM_NEW) {
@@ -71,13 +88,17 @@ sim_step sim_run_kernel(sim_kernel *kernel, uint64_t fuel) {
     SIM_TRY(kernel->kind == TANTO_MATH ? sim_compute_finish(kernel) : sim_niu_finish(kernel));
     SIM_OBSERVE(kernel, SIM_EVENT_RETURN);
   }
-  if (kernel->progressed) kernel->steps_at_progress = kernel->steps;
-  kernel->progressed = false;
-  if (step == SIM_PREEMPTED && kernel->steps - kernel->steps_at_progress >= limit)
+  if (kernel->progressed) note_work(kernel->core);
+  bool is_overdue = !kernel->progressed && step == SIM_PREEMPTED &&
+                    kernel->steps - kernel->steps_at_progress >= limit;
+  if (kernel->progressed || (is_overdue && waits_for_work(kernel)))
+    kernel->steps_at_progress = kernel->steps;
+  else if (is_overdue)
     return sim_fail(kernel, TANTO_STEP_LIMIT,
                     "%" PRIu64 " instructions ran without a push, a pop or a semaphore signal: "
                     "end this loop, or raise step_limit",
                     limit);
+  kernel->progressed = false;
   return step;
 }
 
@@ -96,26 +117,34 @@ static uint64_t run_round(sim_core *core, bool *failed) {
   return work;
 }
 
-static bool take_polled(sim_core *core) {
-  bool polled = false;
-  for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
-    polled |= core->kernels[kind].polled;
-    core->kernels[kind].polled = false;
+/* After a slice. A kernel that has read L1 may be waiting for another core to change it. */
+static enum doubt { NO_DOUBT, SEEMS_BUSY, SEEMS_TO_SPIN } judge(sim_core *core) {
+  enum doubt doubt = NO_DOUBT;
+  for (sim_kernel *kernel = core->kernels; kernel < core->kernels + SIM_KERNEL_KINDS; kernel++) {
+    bool polled = kernel->polled && kernel->state == SIM_LIVE;
+    const sim_code_class *class = polled ? sim_class_of(kernel) : NULL;
+    kernel->spins = polled && !(class->seems_busy && class->seems_busy(kernel));
+    kernel->polled = false;
+    if (polled) doubt = sim_max(doubt, kernel->spins ? SEEMS_TO_SPIN : SEEMS_BUSY);
   }
-  return polled;
+  if (doubt != SEEMS_TO_SPIN) note_work(core);
+  return doubt;
 }
 
-/* Runs a core while it can go on, since its L1 is in the host's cache. It gives way early only
-   if it reads L1, as a kernel that spins on another core must. Returns whether it did anything. */
+/* Runs a core while it can go on, since its L1 is in the host's cache. It gives way early only if
+   it may be spinning on another core. Returns whether it did anything. */
 static bool visit(const sim_chip *chip, sim_core *core) {
   bool moved = false, failed = false;
-  for (uint64_t spent = 0;;) {
+  for (uint64_t spent = 0, doubted = 0;;) {
     uint64_t work = run_round(core, &failed);
+    if (work == 0 && moved) note_work(core);
     moved |= work > 0;
     if (work == 0 || failed || sim_cancelled(chip)) return moved;
     spent += work;
     if (spent < SLICE) continue;
-    if (take_polled(core) || sim_has_failed(chip)) return moved;
+    enum doubt doubt = judge(core);
+    doubted += doubt == SEEMS_BUSY;
+    if (doubt == SEEMS_TO_SPIN || doubted == MOST_SLICES || sim_has_failed(chip)) return moved;
     spent = 0;
   }
 }

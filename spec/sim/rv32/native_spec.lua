@@ -108,6 +108,40 @@ describe("a hot loop", function()
     end)
   end)
 
+  it("waits past the step limit for a core that is at work, and no longer", function()
+    local source = [[
+      void kernel(local<uint32> flag, semaphore s, uint32 first, uint32 x, uint32 y) {
+        if (first == 0) {
+          for (uint32 tries = 0; flag.get(0) != 1234567; tries++) {}
+          return;
+        }
+        for (uint32 round = 0; round < 300; round++) {
+          for (uint32 i = 0; i < 20000; i++) flag.get(4);
+          s.set(round);
+        }
+        flag.set(4, SIGNAL);
+        flag.write(4, flag, 0, 4, x, y);
+        write_barrier();
+      }]]
+    local x, y = tanto.default_device():worker_core_from_logical_core(0, 0)
+    local function signal(value)
+      return tanto.launch {
+        split = tanto.split_blocks("2x1", 2),
+        locals = { flag = { size = 8, format = "uint32" } },
+        semaphores = { s = 0 },
+        args = { x = x, y = y },
+        reader = { "k.cpp", source = (source:gsub("SIGNAL", value)) },
+      }
+    end
+    local before = tanto.settings()
+    support.with_settings({ step_limit = 500000, threads = 1 }, before, function()
+      support.fails("step_limit", function()
+        signal(7)
+      end, "core (0,0), at k.cpp:3")
+      assert.is_true(signal(1234567).instructions > 20 * 500000)
+    end)
+  end)
+
   it("can be cancelled", function()
     support.with_settings({ step_limit = 1 << 60 }, { step_limit = 1000000000 }, function()
       local rig = support.rig "2x1"
