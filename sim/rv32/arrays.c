@@ -128,7 +128,11 @@ static bool cover_access(loop *l, sim_site site) {
                       (uint32_t)bytes};
   if (array.base == 0 && (array.start < SIM_ZEROS_BASE || rv32_is_ram(array.start) == array.in_l1))
     return false;
-  return follow_base(l, &array) && add_array(l->map, &array);
+  if (!follow_base(l, &array) || !add_array(l->map, &array)) return false;
+  bool only_loads = !rv32_is_store(at->op) && at->rd == at->rs1;
+  if (only_loads && has_index(address) && array.in_l1 && array.base && !l->writes[array.base])
+    l->plan->spots[site].pointer = RV32_POINTER + array.base;
+  return true;
 }
 
 /* Returns whether an array of the loop's has ever failed its check. */
@@ -156,6 +160,7 @@ void rv32_find_arrays(rv32_plan *plan, rv32_map *map, sim_site first, sim_site e
     for (uint8_t reg = 0; starts_run && reg < RV32_SINK; reg++) l.x[reg] = (value){reg};
     bool skips = RV32_IS_BRANCH(at->op) && rv32_only_skips(plan, site);
     spot->is_checked = false;
+    spot->pointer = 0;
     if (at->op == (skips ? RV32_BLTU : RV32_BGEU)) spot->is_checked = learn_bound(&l, at) && !skips;
     if (RV32_IS_ACCESS(at->op) && !is_doubted) spot->is_checked = cover_access(&l, site);
     if (rv32_has_result(at->op)) l.x[at->rd] = result_of(&l, at);

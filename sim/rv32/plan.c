@@ -58,28 +58,31 @@ static uint32_t find_labels(rv32_plan *plan) {
 }
 
 /* A register in the hart's memory costs most where it is written, or is an address. */
-static void weigh(const rv32_plan *plan, sim_site site, uint64_t *weights) {
+static void weigh(const rv32_plan *plan, sim_site site, int64_t *weights) {
   const rv32_instruction *at = &plan->code[site];
-  uint64_t unit = UINT64_C(1) << sim_min((uint32_t)plan->spots[site].depth, DEEPEST_WEIGHED);
+  int64_t unit = INT64_C(1) << sim_min((uint32_t)plan->spots[site].depth, DEEPEST_WEIGHED);
   if (rv32_has_result(at->op)) weights[at->rd] += 3 * unit;
   if (rv32_has_source(at->op)) weights[at->rs1] += RV32_IS_ACCESS(at->op) ? 3 * unit : 2 * unit;
   if (rv32_has_two_sources(at->op)) weights[at->rs2] += RV32_IS_BRANCH(at->op) ? unit : 2 * unit;
   if (rv32_float_routine_at(plan, site)) weights[RV32_A0] += 5 * unit;
+  if (!plan->spots[site].pointer) return;
+  weights[plan->spots[site].pointer] += 2 * unit;
+  weights[plan->spots[site].pointer - RV32_POINTER] -= 2 * unit; /* its addition is saved */
 }
 
 /* Changes a map as little as it can, so that it holds what these instructions use most. */
 static rv32_map fit_map(const rv32_plan *plan, rv32_map map, sim_site first, sim_site end) {
-  uint64_t weights[RV32_SINK + 1] = {0};
+  int64_t weights[2 * RV32_POINTER] = {0};
   RV32_EACH_TAKEN(site, plan, first, end) weigh(plan, site, weights);
-  weights[0] = 0;
+  weights[0] = weights[RV32_SINK] = 0;
   for (;;) {
     uint32_t lightest = 0, heaviest = 0;
     for (uint32_t place = 0; place < RV32_MAP_PLACES; place++)
       if (weights[map.holds[place]] < weights[map.holds[lightest]]) lightest = place;
-    for (uint32_t reg = 1; reg < RV32_SINK; reg++)
+    for (uint32_t reg = 1; reg < SIM_COUNT(weights); reg++)
       if (weights[reg] > weights[heaviest] && !memchr(map.holds, (int)reg, sizeof map.holds))
         heaviest = reg;
-    if (weights[heaviest] <= weights[map.holds[lightest]]) return map;
+    if (weights[heaviest] <= weights[map.holds[lightest]] || heaviest == 0) return map;
     map.holds[lightest] = (uint8_t)heaviest;
   }
 }
@@ -102,8 +105,9 @@ static void choose_maps(rv32_plan *plan) {
       continue;
     plan->spots[first].has_map = true;
     uint32_t chosen = plan->spots[first].stand.map;
-    rv32_map map = fit_map(plan, plan->maps[chosen], first, last + 1);
+    rv32_map map = plan->maps[chosen];
     rv32_find_arrays(plan, &map, first, last + 1);
+    map = fit_map(plan, map, first, last + 1);
     if (memcmp(&map, &plan->maps[chosen], sizeof map) != 0)
       plan->maps[chosen = plan->map_count++] = map;
     for (sim_site site = first; site <= last; site++) plan->spots[site].stand.map = chosen;

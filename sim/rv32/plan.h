@@ -19,6 +19,8 @@ typedef struct rv32_array {
 } rv32_array;
 
 enum { RV32_MAP_PLACES = 10, RV32_MAP_ARRAYS = 6 };
+/* Plus a register that a loop leaves alone: the host's pointer to what it points at in L1. */
+enum { RV32_POINTER = RV32_SINK + 1 };
 typedef struct rv32_map {
   /* The registers that are kept in the host's, with 0 in a free place. The hart has the rest. */
   uint8_t holds[RV32_MAP_PLACES];
@@ -43,6 +45,7 @@ typedef struct rv32_spot {
   bool is_label;   /* control may come to it from elsewhere than the instruction taken before it */
   bool is_loop;    /* by a jump backwards, which leaves no lag */
   bool is_checked; /* an access needs no check of its own, or a branch is never taken */
+  uint8_t pointer; /* that such a load can add its index to, or 0 */
   bool has_lag, has_map; /* those of `stand` are settled, by a jump to it and by its own loop */
   int32_t depth;         /* in loops */
   sim_site next;         /* the next that is taken, or the end */

@@ -95,17 +95,20 @@ void rv32_check_array(rv32_translator *t, const rv32_array *array) {
   else x86_with(code, X86_WIDE | X86_CMP, x86_in(X86_RAX), (int32_t)ram_bytes_of(t));
 }
 
-/* Makes the access `offset` bytes beyond where a register is in L1, or rax in RAM. */
-static void move(rv32_translator *t, const rv32_instruction *at, bool in_l1, x86_register base,
-                 int32_t offset) {
+static void move(rv32_translator *t, const rv32_instruction *at, x86_operand memory) {
   static const x86_opcode opcodes[] = {X86_MOVSX8,  X86_MOVSX16, X86_MOV,     X86_MOVZX8,
                                        X86_MOVZX16, X86_STORE8,  X86_STORE16, X86_STORE};
-  x86_operand memory = {true, base, in_l1 ? RV32_L1_POINTER : X86_NONE, 0, offset};
-  if (!in_l1) x86_two(t->code, X86_WIDE | X86_ADD, X86_RAX, RV32_FIELD(ram));
   bool stores = rv32_is_store(at->op);
   x86_register value = stores ? rv32_fetch(t, at->rs2, X86_RCX) : rv32_work_for(t, at->rd);
   x86_two(t->code, opcodes[at->op - RV32_LB], value, memory);
   if (!stores) rv32_assign(t, at->rd, value);
+}
+
+/* Makes the access `offset` bytes beyond where eax is in L1 or in RAM. */
+static void move_measured(rv32_translator *t, const rv32_instruction *at, bool in_l1,
+                          int32_t offset) {
+  if (!in_l1) x86_two(t->code, X86_WIDE | X86_ADD, X86_RAX, RV32_FIELD(ram));
+  move(t, at, (x86_operand){true, X86_RAX, in_l1 ? RV32_L1_POINTER : X86_NONE, 0, offset});
 }
 
 static void access_either(rv32_translator *t, const rv32_instruction *at, x86_operand address) {
@@ -114,14 +117,14 @@ static void access_either(rv32_translator *t, const rv32_instruction *at, x86_op
   check_alignment(t, width);
   compare_with_end(t, true, width, width);
   size_t not_in_l1 = x86_jump(t->code, X86_NOT_BELOW);
-  move(t, at, true, X86_RAX, 0);
+  move_measured(t, at, true, 0);
   x86_with(t->code, X86_WIDE | X86_ADD, x86_in(RV32_OVERRUN), 1); /* counts as an access to L1 */
   size_t done = x86_jump(t->code, X86_ALWAYS);
   x86_aim(t->code, not_in_l1, t->code->size);
   x86_with(t->code, X86_SUB, x86_in(X86_RAX), (int32_t)(SIM_RAM_BASE - SIM_ZEROS_BASE));
   compare_with_end(t, false, width, width);
   rv32_leave_if(t, X86_NOT_BELOW);
-  move(t, at, false, X86_RAX, 0);
+  move_measured(t, at, false, 0);
   x86_aim(t->code, done, t->code->size);
 }
 
@@ -134,7 +137,9 @@ static void access_at(rv32_translator *t, const rv32_instruction *at, x86_operan
   }
   if (spot->is_checked && rv32_is_in_l1(window) && address.index == X86_NONE &&
       address.base != X86_RCX) {
-    move(t, at, true, address.base, address.offset - SIM_ZEROS_BASE); /* no such address wraps */
+    /* No address in L1 is near enough to 0 to have wrapped. */
+    move(t, at,
+         (x86_operand){true, address.base, RV32_L1_POINTER, 0, address.offset - SIM_ZEROS_BASE});
     return;
   }
   uint32_t width = rv32_width_of(at->op);
@@ -142,11 +147,17 @@ static void access_at(rv32_translator *t, const rv32_instruction *at, x86_operan
   if (at == t->at && !spot->is_checked) covered = cover_followers(t, window);
   measure(t, address, window, covered.start);
   if (!spot->is_checked) check(t, window, (uint32_t)(covered.end - covered.start), width);
-  move(t, at, rv32_is_in_l1(window), X86_RAX, -covered.start);
+  move_measured(t, at, rv32_is_in_l1(window), -covered.start);
 }
 
 void rv32_translate_access(rv32_translator *t) {
   access_at(t, t->at, x86_at(rv32_fetch(t, t->at->rs1, X86_RCX), (size_t)t->at->imm));
+}
+
+/* Of a register, and the one that this instruction shifts. */
+static x86_operand indexed(rv32_translator *t, uint32_t base, int32_t offset) {
+  return (x86_operand){true, rv32_fetch(t, base, X86_RCX), rv32_fetch(t, t->at->rs1, X86_RAX),
+                       (uint8_t)t->at->imm, offset};
 }
 
 bool rv32_translate_indexing(rv32_translator *t) {
@@ -155,18 +166,17 @@ bool rv32_translate_indexing(rv32_translator *t) {
   if (shift->op != RV32_SLLI || shift->imm > 3 || !add || add->op != RV32_ADD || add->rd != sum ||
       (add->rs1 == sum) == (add->rs2 == sum))
     return false;
-  x86_operand address = {true, rv32_fetch(t, add->rs1 == sum ? add->rs2 : add->rs1, X86_RCX),
-                         rv32_fetch(t, shift->rs1, X86_RAX), (uint8_t)shift->imm};
-  if (load && RV32_IS_ACCESS(load->op) && !rv32_is_store(load->op) && load->rs1 == sum &&
-      load->rd == sum) {
-    address.offset = load->imm;
-    access_at(t, load, address);
-    t->onward += 2;
-    return true;
+  uint32_t base = add->rs1 == sum ? add->rs2 : add->rs1, pointer = RV32_POINTER + base;
+  bool loads = load && RV32_IS_ACCESS(load->op) && !rv32_is_store(load->op) && load->rs1 == sum &&
+               load->rd == sum;
+  if (!loads) {
+    x86_two(t->code, X86_LEA, rv32_work_for(t, sum), indexed(t, base, 0));
+    rv32_assign(t, sum, rv32_work_for(t, sum));
+  } else if (t->plan.spots[t->site + 2].pointer == pointer && !rv32_home(t, pointer).is_memory) {
+    move(t, load, indexed(t, pointer, load->imm - SIM_ZEROS_BASE));
+  } else {
+    access_at(t, load, indexed(t, base, load->imm));
   }
-  x86_register work = rv32_work_for(t, sum);
-  x86_two(t->code, X86_LEA, work, address);
-  rv32_assign(t, sum, work);
-  t->onward++;
+  t->onward += 1 + loads;
   return true;
 }

@@ -15,10 +15,13 @@ static x86_operand in_hart(uint32_t reg) {
   return x86_at(RV32_HART_POINTER, offsetof(rv32_hart, x) + sizeof(uint32_t) * reg);
 }
 
+static x86_operand home_in(const rv32_map *map, uint32_t reg) {
+  const uint8_t *place = reg == 0 ? NULL : memchr(map->holds, (int)reg, RV32_MAP_PLACES);
+  return place ? x86_in(places[place - map->holds]) : in_hart(reg);
+}
+
 x86_operand rv32_home(const rv32_translator *t, uint32_t reg) {
-  const uint8_t *holds = t->plan.maps[t->stand.map].holds;
-  const uint8_t *place = reg == 0 ? NULL : memchr(holds, (int)reg, RV32_MAP_PLACES);
-  return place ? x86_in(places[place - holds]) : in_hart(reg);
+  return home_in(&t->plan.maps[t->stand.map], reg);
 }
 
 x86_register rv32_fetch(rv32_translator *t, uint32_t reg, x86_register scratch) {
@@ -39,11 +42,16 @@ void rv32_assign(rv32_translator *t, uint32_t reg, x86_register value) {
 
 static void change_map(x86_code *code, const rv32_map *from, const rv32_map *to) {
   for (int i = 0; i < RV32_MAP_PLACES; i++)
-    if (from->holds[i] && from->holds[i] != to->holds[i])
+    if (from->holds[i] && from->holds[i] < RV32_POINTER && from->holds[i] != to->holds[i])
       x86_move(code, in_hart(from->holds[i]), x86_in(places[i]));
   for (int i = 0; i < RV32_MAP_PLACES; i++)
-    if (to->holds[i] && from->holds[i] != to->holds[i])
+    if (to->holds[i] && to->holds[i] < RV32_POINTER && from->holds[i] != to->holds[i])
       x86_move(code, x86_in(places[i]), in_hart(to->holds[i]));
+  for (int i = 0; i < RV32_MAP_PLACES; i++) {
+    if (to->holds[i] < RV32_POINTER || from->holds[i] == to->holds[i]) continue;
+    x86_move(code, x86_in(places[i]), home_in(to, to->holds[i] - RV32_POINTER));
+    x86_two(code, X86_WIDE | X86_ADD, places[i], x86_in(RV32_L1_POINTER));
+  }
 }
 
 void rv32_change_stand(rv32_translator *t, rv32_stand to) {

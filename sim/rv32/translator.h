@@ -60,7 +60,7 @@ RV32_OPS(RV32_DECLARE_RULE) // NOLINT(readability-redundant-declaration)
 /* For the ecall of a routine on floats. */
 void rv32_translate_floats(rv32_translator *t, sim_float_op op);
 
-/* Where a register is now. */
+/* Where a register is now. For a pointer that the map lacks, this is memory, but means nothing. */
 x86_operand rv32_home(const rv32_translator *t, uint32_t reg);
 /* The same if that is a register of the host's. Else it loads the scratch one, and gives that. */
 x86_register rv32_fetch(rv32_translator *t, uint32_t reg, x86_register scratch);

@@ -267,7 +267,8 @@ static void put_element(void) {
   for (uint32_t left = 1 + draw(3); left > 0; left--) {
     if (draw(6) == 0) put_loose_step();
     if (draw(4) == 0) shift = draw(3);
-    put_access(address, shift, draw(2) ? 0 : (draw(6) - 2) << (draw(8) ? shift : 0), 15);
+    put_access(address, shift, draw(2) ? 0 : (draw(6) - 2) << (draw(8) ? shift : 0),
+               left == 1 && address == 13 ? 13 : 15);
   }
   for (uint32_t at = first; at < count; at++) /* the bounds that have no target yet */
     if ((words[at] & 0xFE000FFF) == BRANCH) aim(at, count);
