@@ -64,8 +64,8 @@ static bool learn_bound(loop *l, const rv32_instruction *at) {
 /* The fewest instructions that run for each time that this one does. */
 static uint32_t round_of(const rv32_plan *plan, sim_site site) {
   sim_site first = site, last = site;
-  while (first > 0 && !plan->spots[first].is_label && plan->spots[first - 1].is_taken) first--;
-  while (plan->spots[last + 1].is_taken && plan->code[last].op != RV32_JALR &&
+  while (first > 0 && !plan->spots[first].is_label && plan->spots[first - 1].is_wanted) first--;
+  while (plan->spots[last + 1].is_wanted && plan->code[last].op != RV32_JALR &&
          !rv32_is_jump(plan->code[last].op))
     last++;
   return last - first + 1;
@@ -138,7 +138,7 @@ static bool cover_access(loop *l, sim_site site) {
 /* Returns whether an array of the loop's has ever failed its check. */
 static bool survey(loop *l, sim_site first, sim_site end) {
   bool is_doubted = false;
-  RV32_EACH_TAKEN(site, l->plan, first, end) {
+  RV32_EACH_WANTED(site, l->plan, first, end) {
     const rv32_instruction *at = &l->plan->code[site];
     is_doubted |= l->plan->spots[site].notes & RV32_IS_DOUBTED;
     if (at->op == RV32_ECALL) l->writes[RV32_A0] = l->writes[RV32_A0 + 1] = 2;
@@ -152,7 +152,7 @@ static bool survey(loop *l, sim_site first, sim_site end) {
 void rv32_find_arrays(rv32_plan *plan, rv32_map *map, sim_site first, sim_site end) {
   loop l = {plan, map};
   bool is_doubted = survey(&l, first, end);
-  RV32_EACH_TAKEN(site, plan, first, end) {
+  RV32_EACH_WANTED(site, plan, first, end) {
     const rv32_instruction *at = &plan->code[site];
     rv32_spot *spot = &plan->spots[site];
     /* Arrays may be checked anew in both places, with a base that has moved on. */

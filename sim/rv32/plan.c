@@ -11,7 +11,7 @@ static bool goes_back(const rv32_instruction *at) { return rv32_is_jump(at->op) 
 
 const sim_primitive *rv32_float_routine_at(const rv32_plan *plan, sim_site site) {
   if (plan->code[site].op != RV32_ECALL || site == 0 || plan->spots[site].is_label ||
-      !plan->spots[site - 1].is_taken)
+      !plan->spots[site - 1].is_wanted)
     return NULL;
   const rv32_instruction *before = &plan->code[site - 1];
   bool is_constant = before->op == RV32_LI || (before->op == RV32_ADDI && before->rs1 == 0);
@@ -20,32 +20,32 @@ const sim_primitive *rv32_float_routine_at(const rv32_plan *plan, sim_site site)
   return routine && routine->on_floats ? routine : NULL;
 }
 
-static void take_what_has_run(rv32_plan *plan, const atomic_uchar *notes) {
+static void want_what_has_run(rv32_plan *plan, const atomic_uchar *notes) {
   sim_site next = plan->count;
   for (sim_site site = plan->count; site-- > 0;) {
     rv32_spot *spot = &plan->spots[site];
     spot->notes = atomic_load_explicit(&notes[site], memory_order_relaxed);
-    spot->is_taken = spot->notes & RV32_HAS_RUN && plan->code[site].op != RV32_ILLEGAL;
-    spot->is_label = spot->is_taken && spot->notes & RV32_IS_ENTRY;
+    spot->is_wanted = spot->notes & RV32_HAS_RUN && plan->code[site].op != RV32_ILLEGAL;
+    spot->is_label = spot->is_wanted && spot->notes & RV32_IS_ENTRY;
     spot->next = next;
-    if (spot->is_taken) next = site;
+    if (spot->is_wanted) next = site;
   }
 }
 
 static bool closes_loop(const rv32_plan *plan, sim_site site) {
   const rv32_instruction *at = &plan->code[site];
-  return plan->spots[site].is_taken && goes_back(at) &&
+  return plan->spots[site].is_wanted && goes_back(at) &&
          (at->op != RV32_JAL || at->rd == RV32_SINK) &&
-         plan->spots[rv32_target_of(plan, site)].is_taken;
+         plan->spots[rv32_target_of(plan, site)].is_wanted;
 }
 
 /* Returns how many loops there are. */
 static uint32_t find_labels(rv32_plan *plan) {
   uint32_t loops = 0;
-  RV32_EACH_TAKEN(site, plan, 0, plan->count) {
+  RV32_EACH_WANTED(site, plan, 0, plan->count) {
     if (!rv32_is_jump(plan->code[site].op) || rv32_only_skips(plan, site)) continue;
     rv32_spot *target = &plan->spots[rv32_target_of(plan, site)];
-    target->is_label |= target->is_taken;
+    target->is_label |= target->is_wanted;
     target->is_loop |= goes_back(&plan->code[site]);
     if (!closes_loop(plan, site)) continue;
     loops++;
@@ -73,7 +73,7 @@ static void weigh(const rv32_plan *plan, sim_site site, int64_t *weights) {
 /* Changes a map as little as it can, so that it holds what these instructions use most. */
 static rv32_map fit_map(const rv32_plan *plan, rv32_map map, sim_site first, sim_site end) {
   int64_t weights[2 * RV32_POINTER] = {0};
-  RV32_EACH_TAKEN(site, plan, first, end) weigh(plan, site, weights);
+  RV32_EACH_WANTED(site, plan, first, end) weigh(plan, site, weights);
   weights[0] = weights[RV32_SINK] = 0;
   for (;;) {
     uint32_t lightest = 0, heaviest = 0;
@@ -88,7 +88,7 @@ static rv32_map fit_map(const rv32_plan *plan, rv32_map map, sim_site first, sim
 }
 
 static bool calls_function(const rv32_plan *plan, sim_site first, sim_site end) {
-  RV32_EACH_TAKEN(site, plan, first, end) {
+  RV32_EACH_WANTED(site, plan, first, end) {
     const rv32_instruction *at = &plan->code[site];
     if (at->op == RV32_JALR || (at->op == RV32_JAL && at->rd != RV32_SINK)) return true;
   }
@@ -117,7 +117,7 @@ static void choose_maps(rv32_plan *plan) {
 /* The first branch to a label decides its lag, so that it can go there directly. */
 static void choose_lags(rv32_plan *plan) {
   int32_t lag = 0;
-  RV32_EACH_TAKEN(site, plan, 0, plan->count) {
+  RV32_EACH_WANTED(site, plan, 0, plan->count) {
     const rv32_instruction *at = &plan->code[site];
     rv32_spot *spot = &plan->spots[site];
     if (spot->is_loop) spot->stand.lag = 0;
@@ -136,7 +136,7 @@ bool rv32_make_plan(rv32_plan *plan, const rv32_image *image, const atomic_uchar
   *plan = (rv32_plan){image->instructions, image->instruction_count};
   plan->spots = calloc(plan->count + 1, sizeof *plan->spots);
   if (!plan->spots) return false;
-  take_what_has_run(plan, notes);
+  want_what_has_run(plan, notes);
   plan->maps = calloc(find_labels(plan) + 1, sizeof *plan->maps);
   if (!plan->maps) return false;
   choose_maps(plan);

@@ -1,4 +1,4 @@
-/* What the translator decides before it writes any code: which instructions it takes, where jumps
+/* What the translator decides before it writes any code: which instructions it wants, where jumps
    join them, and which registers are kept in the host's. */
 #pragma once
 
@@ -41,14 +41,14 @@ typedef struct rv32_stand {
 
 typedef struct rv32_spot {
   uint8_t notes;
-  bool is_taken;   /* it is translated */
-  bool is_label;   /* control may come to it from elsewhere than the instruction taken before it */
-  bool is_loop;    /* by a jump backwards, which leaves no lag */
-  bool is_checked; /* an access needs no check of its own, or a branch is never taken */
-  uint8_t pointer; /* that such a load can add its index to, or 0 */
+  bool is_wanted;        /* it has run, and so is translated */
+  bool is_label;         /* control may come to it from elsewhere than the wanted one before it */
+  bool is_loop;          /* by a jump backwards, which leaves no lag */
+  bool is_checked;       /* an access needs no check of its own, or a branch is never taken */
+  uint8_t pointer;       /* that such a load can add its index to, or 0 */
   bool has_lag, has_map; /* those of `stand` are settled, by a jump to it and by its own loop */
   int32_t depth;         /* in loops */
-  sim_site next;         /* the next that is taken, or the end */
+  sim_site next;         /* the next that is wanted, or the end */
   rv32_stand stand;
   uint32_t offset; /* of its translation */
 } rv32_spot;
@@ -61,9 +61,9 @@ typedef struct rv32_plan {
   uint32_t map_count;
 } rv32_plan;
 
-#define RV32_EACH_TAKEN(site, plan, first, end)                                    \
+#define RV32_EACH_WANTED(site, plan, first, end)                                   \
   for (sim_site site = (first); (site) < (end); (site) = (plan)->spots[site].next) \
-    if ((plan)->spots[site].is_taken)
+    if ((plan)->spots[site].is_wanted)
 
 /* False without memory. Either way, it must be dropped. */
 bool rv32_make_plan(rv32_plan *plan, const rv32_image *image, const atomic_uchar *notes);
@@ -91,8 +91,8 @@ static inline sim_site rv32_target_of(const rv32_plan *plan, sim_site site) {
   return site + (uint32_t)plan->code[site].imm;
 }
 
-/* Whether a jump only passes over instructions that are not taken, such as an error's. */
+/* Whether a jump only passes over instructions that are not wanted, such as an error's. */
 static inline bool rv32_only_skips(const rv32_plan *plan, sim_site site) {
   sim_site target = rv32_target_of(plan, site);
-  return target == plan->spots[site].next && target > site + 1 && plan->spots[target].is_taken;
+  return target == plan->spots[site].next && target > site + 1 && plan->spots[target].is_wanted;
 }

@@ -28,7 +28,7 @@ void rv32_translate_branch(rv32_translator *t) {
   if (rv32_only_skips(&t->plan, t->site)) {
     rv32_leave_if(t, is_taken ^ 1);
     t->onward = target;
-  } else if (t->plan.spots[target].is_taken) {
+  } else if (t->plan.spots[target].is_wanted) {
     t->stand.lag += RV32_STEP;
     rv32_go_if(t, is_taken, target);
     t->stand.lag -= RV32_STEP;
@@ -59,7 +59,7 @@ static void link(rv32_translator *t) {
 
 void rv32_translate_jump(rv32_translator *t) {
   t->onward = rv32_target_of(&t->plan, t->site);
-  if (!t->plan.spots[t->onward].is_taken) {
+  if (!t->plan.spots[t->onward].is_wanted) {
     rv32_translate_trap(t);
     return;
   }

@@ -83,7 +83,7 @@ void rv32_go_if(rv32_translator *t, x86_condition condition, sim_site label) {
 
 const rv32_instruction *rv32_ahead(const rv32_translator *t, uint32_t distance) {
   for (const rv32_spot *spot = &t->plan.spots[t->site + 1]; distance > 0; spot++) {
-    if (!spot->is_taken || spot->is_label) break;
+    if (!spot->is_wanted || spot->is_label) break;
     if (--distance == 0) return &t->plan.code[spot - t->plan.spots];
   }
   return NULL;
@@ -157,9 +157,9 @@ static sim_site write_way_on(rv32_translator *t) {
   if (t->stops) return next;
   for (sim_site site = t->site; site <= last; site++) t->stand.lag += rv32_count_of(&t->plan, site);
   const rv32_spot *onward = &t->plan.spots[t->onward];
-  if (onward->is_taken) come_to(t, t->onward);
-  if (!onward->is_taken || t->onward != next)
-    add_detour(t, X86_ALWAYS, t->onward, !onward->is_taken);
+  if (onward->is_wanted) come_to(t, t->onward);
+  if (!onward->is_wanted || t->onward != next)
+    add_detour(t, X86_ALWAYS, t->onward, !onward->is_wanted);
   return next;
 }
 
@@ -186,10 +186,10 @@ static void write_all(rv32_translator *t) {
   for (size_t i = 0; i < rv32_entrance_of(plan->count); i += 8) x86_put(t->code, 0, 8);
   size_t way_out = write_entrance(t);
   for (uint32_t map = 0; map < plan->map_count; map++) write_routines(t, map, way_out);
-  sim_site site = plan->spots[0].is_taken ? 0 : plan->spots[0].next;
+  sim_site site = plan->spots[0].is_wanted ? 0 : plan->spots[0].next;
   for (; site < plan->count; site = write_way_on(t)) write_instruction(t, site);
 
-  RV32_EACH_TAKEN(label, plan, 0, plan->count) {
+  RV32_EACH_WANTED(label, plan, 0, plan->count) {
     t->stand = (rv32_stand){0};
     uint32_t entry = plan->spots[label].is_label ? (uint32_t)write_way_to(t, label) : 0;
     if (!t->code->is_cut_short) memcpy(t->code->bytes + sizeof entry * label, &entry, sizeof entry);

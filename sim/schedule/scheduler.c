@@ -62,8 +62,7 @@ static void note_work(sim_core *core) {
   atomic_store_explicit(&core->work, work + 1, memory_order_relaxed);
 }
 
-/* How often a kernel goes round while it waits depends on the host's speed, and is not its fault.
- */
+/* How often a waiting kernel goes round depends on the host's speed, and is not its fault. */
 static bool waits_for_work(sim_kernel *kernel) {
   uint32_t before = kernel->work_of_others;
   kernel->work_of_others = 0;
@@ -117,18 +116,20 @@ static uint64_t run_round(sim_core *core, bool *failed) {
   return work;
 }
 
+typedef enum verdict { IS_BUSY, SEEMS_BUSY, SEEMS_TO_SPIN } verdict;
+
 /* After a slice. A kernel that has read L1 may be waiting for another core to change it. */
-static enum doubt { NO_DOUBT, SEEMS_BUSY, SEEMS_TO_SPIN } judge(sim_core *core) {
-  enum doubt doubt = NO_DOUBT;
+static verdict judge(sim_core *core) {
+  verdict worst = IS_BUSY;
   for (sim_kernel *kernel = core->kernels; kernel < core->kernels + SIM_KERNEL_KINDS; kernel++) {
     bool polled = kernel->polled && kernel->state == SIM_LIVE;
     const sim_code_class *class = polled ? sim_class_of(kernel) : NULL;
     kernel->spins = polled && !(class->seems_busy && class->seems_busy(kernel));
     kernel->polled = false;
-    if (polled) doubt = sim_max(doubt, kernel->spins ? SEEMS_TO_SPIN : SEEMS_BUSY);
+    if (polled) worst = sim_max(worst, kernel->spins ? SEEMS_TO_SPIN : SEEMS_BUSY);
   }
-  if (doubt != SEEMS_TO_SPIN) note_work(core);
-  return doubt;
+  if (worst != SEEMS_TO_SPIN) note_work(core);
+  return worst;
 }
 
 /* Runs a core while it can go on, since its L1 is in the host's cache. It gives way early only if
@@ -142,9 +143,9 @@ static bool visit(const sim_chip *chip, sim_core *core) {
     if (work == 0 || failed || sim_cancelled(chip)) return moved;
     spent += work;
     if (spent < SLICE) continue;
-    enum doubt doubt = judge(core);
-    doubted += doubt == SEEMS_BUSY;
-    if (doubt == SEEMS_TO_SPIN || doubted == MOST_SLICES || sim_has_failed(chip)) return moved;
+    verdict seen = judge(core);
+    doubted += seen == SEEMS_BUSY;
+    if (seen == SEEMS_TO_SPIN || doubted == MOST_SLICES || sim_has_failed(chip)) return moved;
     spent = 0;
   }
 }
