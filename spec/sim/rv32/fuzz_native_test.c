@@ -33,6 +33,7 @@ static void start(side *s, const sim_kernel_config *config, const uint32_t *regi
                            .error = &s->error};
   s->launch.kernels[0][TANTO_READER] = (struct sim_assignment){config, &none};
   s->error = (sim_error){0};
+  s->report = (tanto_report){0};
   sim_chip_load(&s->chip, &s->launch);
   s->kernel = &s->chip.cores[0].kernels[TANTO_READER];
   CHECK_EQUAL(rv32_hart_start(s->kernel), SIM_OK);
@@ -81,6 +82,9 @@ static void run_both(const sim_kernel_config *config, const uint32_t *registers,
   }
   outcomes[sides->error.code]++;
   for (int i = 0; i < 2; i++) sim_chip_unload(&sides[i].chip);
+  CHECK_SAME(report.warning_count);
+  for (size_t i = 0; i < sides->report.warning_count; i++) CHECK_SAME(report.warnings[i].count);
+  for (int i = 0; i < 2; i++) sim_warnings_free(&sides[i].report);
 }
 
 static void try_a_program(void) {
