@@ -64,9 +64,10 @@ static void load_kernel(sim_kernel *kernel, const struct sim_assignment *assignm
   kernel->wait = (sim_wait){0};
   kernel->ports.pending = 0;
   kernel->steps = kernel->steps_at_progress = 0;
-  kernel->clock_lead = kernel->clock_high = kernel->work_of_others = 0;
+  kernel->grace_ends = 0;
+  kernel->clock_lead = kernel->clock_high = 0;
   kernel->sizes = (tanto_kernel_sizes){0};
-  kernel->progressed = kernel->polled = kernel->spins = kernel->sfpu_is_behind = false;
+  kernel->progressed = kernel->polled = kernel->sfpu_is_behind = false;
   if (kernel->state == SIM_ABSENT) return;
   sim_ask_for_lines(kernel, 0);
   kernel->asked.effect = false;
@@ -81,13 +82,13 @@ static void load_kernel(sim_kernel *kernel, const struct sim_assignment *assignm
 /* Semaphores are set before any core starts, since a core may signal one that has not. */
 void sim_chip_load(sim_chip *chip, const sim_launch *launch) {
   chip->launch = launch;
+  chip->has_threads = false;
   chip->shelf.most_bytes = launch->shelf_bytes;
   sim_junk_clear(chip);
   atomic_store(&chip->failed_core, SIM_MAX_CORES);
   sim_memory_pin(&chip->memory);
   for (uint32_t i = 0; i < sim_core_count(chip->arch); i++) {
     chip->cores[i].has_linked = false;
-    atomic_store_explicit(&chip->cores[i].work, 0, memory_order_relaxed);
     memset(chip->cores[i].mail.counts, 0, sizeof chip->cores[i].mail.counts);
     for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++)
       load_kernel(&chip->cores[i].kernels[kind], &launch->kernels[i][kind]);

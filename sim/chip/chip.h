@@ -47,13 +47,12 @@ struct sim_kernel {
   sim_undefined undefined;
   uint64_t steps;
   uint64_t steps_at_progress;
-  uint32_t work_of_others; /* of the other cores, when it last came to the step limit */
-  uint64_t clock_lead;     /* how far the wall clock was ahead of its steps when it last read it */
-  uint32_t clock_high;     /* of the wall clock, as of the last read of its low word */
-  bool progressed;         /* pushed, popped or signalled since the scheduler last looked */
-  bool polled;             /* read L1 since then, and so may be spinning on another kernel */
-  bool spins;              /* it seemed to, at that look */
-  bool sfpu_is_behind;     /* it has issued SFPU code that has yet to run */
+  double grace_ends;   /* 0, unless it has come to the step limit since then */
+  uint64_t clock_lead; /* how far the wall clock was ahead of its steps when it last read it */
+  uint32_t clock_high; /* of the wall clock, as of the last read of its low word */
+  bool progressed;     /* pushed, popped or signalled since the scheduler last looked */
+  bool polled;         /* read L1 since then, and so may be spinning on another kernel */
+  bool sfpu_is_behind; /* it has issued SFPU code that has yet to run */
   struct {
     _Atomic uint64_t lines;
     bool effect;
@@ -72,9 +71,8 @@ struct sim_kernel {
 struct sim_core {
   uint32_t index;
   uint8_t *l1;
-  sim_core *next;              /* in one of the scheduler's lists */
-  atomic_uint work;            /* grows while it does anything but spin, for any thread to read */
-  struct sim_compute *compute; /* one block, made when a math kernel first starts here */
+  sim_core *next;                      /* in one of the scheduler's lists */
+  struct sim_compute *compute;         /* one block, made when a math kernel first starts here */
   struct sim_vector_unit *vector_unit; /* from a kernel's first SFPU code of its own to its end */
   bool has_linked;                     /* a multicast of its own, in this launch */
   bool has_streamed;                   /* some bytes, since its last sim_stream_fence */
@@ -98,6 +96,7 @@ struct sim_chip {
   sim_core_annex *annexes;
 
   const sim_launch *launch; /* the one that runs */
+  bool has_threads;         /* several of the host's run it */
   sim_listeners listeners;
   sim_shelf shelf;
   struct {

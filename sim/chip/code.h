@@ -98,8 +98,6 @@ typedef struct sim_code_class {
   /* Only machine code has these. */
   /* The bytes behind a pointer of the kernel's. Fails unless all lie in L1, or all in its RAM. */
   sim_step (*reach)(sim_kernel *kernel, uint32_t address, uint32_t bytes, uint8_t **out);
-  /* A guess at whether it has done more than wait since it was last asked. */
-  bool (*seems_busy)(sim_kernel *kernel);
   /* Whether the load at `kernel->site` is in a loop that only another processor can end. */
   bool (*polls)(const sim_kernel *kernel);
   /* Whether that load, of these bytes, is a look of a loop that goes on until they meet a

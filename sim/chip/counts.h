@@ -5,10 +5,13 @@
 
 enum { SIM_UNIT_UNPACK, SIM_UNIT_FPU, SIM_UNIT_SFPU, SIM_UNIT_PACK, SIM_UNITS };
 
+enum { SIM_LARGEST_SIGNAL = 64 }; /* bytes */
+
 /* Pairs are by sim_direction. */
 typedef struct sim_counts {
   uint64_t tiles[SIM_UNITS];
   uint64_t transfers; /* while there are none, the rest is zero */
+  uint64_t bulky;     /* those with DRAM that cannot be a signal or a poll */
   uint64_t noc_bytes[SIM_NOCS][2];
   uint64_t bank_bytes[SIM_MAX_DRAM_BANKS][2];
   /* Transfers that continue each other are shared out among the banks together. */
@@ -28,6 +31,7 @@ static inline void sim_count_l1(sim_counts *counts, const sim_transfer *transfer
 
 static inline void sim_count_bank(sim_counts *counts, const sim_transfer *transfer, uint32_t bank) {
   sim_count_l1(counts, transfer);
+  counts->bulky += transfer->bytes > SIM_LARGEST_SIGNAL;
   counts->bank_bytes[bank][transfer->direction] += transfer->bytes;
 }
 
@@ -38,6 +42,8 @@ static inline void sim_count_buffer(sim_counts *counts, const sim_arch *arch,
   sim_count_l1(counts, transfer);
   if (buffer->placement != SIM_IN_DRAM || sim_buffer_is_sharded(buffer)) return;
   struct sim_run *run = &counts->runs[transfer->direction];
+  bool repeats = run->buffer == buffer && run->start == offset;
+  counts->bulky += transfer->bytes > SIM_LARGEST_SIGNAL && !repeats;
   if (run->buffer != buffer || run->end != offset) {
     sim_counts_close_run(counts, arch, transfer->direction);
     *run = (struct sim_run){buffer, offset};

@@ -36,7 +36,7 @@ sim_step rv32_hart_start(sim_kernel *kernel) {
   memcpy(hart->ram + image->stack_bytes, image->data, image->data_bytes);
   memset(hart->x, 0, sizeof hart->x);
   if (hart->taint.registers) hart->taint = (rv32_taint){0};
-  hart->depth = hart->looks = 0;
+  hart->depth = 0;
   hart->has_led = hart->has_begun = false;
   hart->inputs = NULL;
   kernel->sizes = image->sizes;

@@ -45,8 +45,7 @@ typedef struct rv32_hart {
     sim_step step; /* of that call */
   } native;
   rv32_taint taint;
-  uint32_t earlier[2][RV32_SINK], looks; /* the registers, as rv32_seems_busy last saw them */
-  sim_site calls[RV32_CALLS_KEPT];       /* a ring of the innermost call sites */
+  sim_site calls[RV32_CALLS_KEPT]; /* a ring of the innermost call sites */
   uint32_t depth;
   uint8_t *ram;
   uint32_t ram_bytes, stack_bytes;

@@ -69,10 +69,9 @@ static void destroy(sim_code *code) {
   {                                                                                                \
     .is_machine_code = true, .start = runner##_start, .resume = runner##_resume, .stop = (ending), \
     .locate = locate, .callers = rv32_hart_callers, .destroy = destroy, .reach = runner##_reach,   \
-    .seems_busy = rv32_seems_busy, .polls = rv32_is_in_polling_loop,                               \
-    .note_inputs = rv32_note_inputs, .has_inputs = rv32_has_inputs, .each_word = rv32_each_word,   \
-    .each_line = rv32_each_line, .find_awaited = rv32_find_awaited, .depth = rv32_depth,           \
-    .dump = rv32_dump,                                                                             \
+    .polls = rv32_is_in_polling_loop, .note_inputs = rv32_note_inputs,                             \
+    .has_inputs = rv32_has_inputs, .each_word = rv32_each_word, .each_line = rv32_each_line,       \
+    .find_awaited = rv32_find_awaited, .depth = rv32_depth, .dump = rv32_dump,                     \
   }
 static const sim_code_class image_class = CLASS(rv32_hart, sim_messages_end),
                             leader_class = CLASS(rv32_leader, rv32_leader_stop);

@@ -79,8 +79,7 @@ void rv32_image_add_thread(sim_code *code, sim_processor thread, sim_code *own);
    Line 0 if there is none. */
 sim_place rv32_image_find_unresolved(const sim_code *code);
 
-/* polling.c: the class's `seems_busy` and `polls`. */
-bool rv32_seems_busy(sim_kernel *kernel);
+/* polling.c: the class's `polls`. */
 bool rv32_is_in_polling_loop(const sim_kernel *kernel);
 /* awaited.c: its `find_awaited`. */
 bool rv32_find_awaited(const sim_kernel *kernel, uint32_t address, uint32_t bytes, sim_poll *poll);

@@ -89,14 +89,3 @@ bool rv32_is_in_polling_loop(const sim_kernel *kernel) {
   const rv32_image *image = rv32_image_of(kernel);
   return leads_to_polling(&(path){image}, image->instructions + kernel->site);
 }
-
-/* A loop that waits has a counter or two at most, and its other registers take few values. */
-bool rv32_seems_busy(sim_kernel *kernel) {
-  enum { MOST_COUNTERS = 2 };
-  rv32_hart *hart = rv32_hart_of(kernel);
-  uint32_t changing = 0;
-  for (int i = 0; i < RV32_SINK; i++)
-    changing += hart->x[i] != hart->earlier[0][i] && hart->x[i] != hart->earlier[1][i];
-  memcpy(hart->earlier[hart->looks++ % 2], hart->x, sizeof *hart->earlier);
-  return hart->looks > 2 && changing > MOST_COUNTERS;
-}

@@ -11,8 +11,8 @@
 
 /* Instructions that a core runs between two looks at the rest of the launch. */
 enum { SLICE = 1 << 16, LOCK_SPINS = 200 };
-/* How many of those a core that reads L1 gets in a row, while it seems to be at work. */
-enum { MOST_SLICES = 64 };
+/* A core that reads L1 gets up to 2 to this power of them in a row. */
+enum { MOST_DOUBLINGS = 6 };
 
 _Static_assert((int)SIM_MAX_CORES <= (int)SIM_MAX_WORKERS, "each core may have a thread");
 
@@ -29,6 +29,8 @@ typedef struct scheduler {
   core_list ready, parked;
   uint32_t running, sleeping;
   uint64_t epoch; /* counts the visits that did something */
+  uint64_t calm;  /* those since any core may have signalled another, or polled one */
+  uint32_t cores;
 } scheduler;
 
 static void append(core_list *list, core_list more) {
@@ -57,18 +59,16 @@ static bool is_unfinished(const sim_core *core) {
 
 static bool must_stop(const sim_chip *chip) { return sim_has_failed(chip) || sim_cancelled(chip); }
 
-static void note_work(sim_core *core) {
-  uint32_t work = atomic_load_explicit(&core->work, memory_order_relaxed);
-  atomic_store_explicit(&core->work, work + 1, memory_order_relaxed);
-}
-
-/* How often a waiting kernel goes round depends on the host's speed, and is not its fault. */
-static bool waits_for_work(sim_kernel *kernel) {
-  uint32_t before = kernel->work_of_others;
-  kernel->work_of_others = 0;
-  for (uint32_t i = 0; i < sim_core_count(kernel->chip->arch); i++)
-    if (i != kernel->core->index) kernel->work_of_others += kernel->chip->cores[i].work;
-  return kernel->spins && kernel->work_of_others != before;
+/* Translated code that waits for another thread would come to the step limit in a fraction of a
+   second. It gets as much time again as the interpreter takes for those steps. */
+static bool has_grace(sim_kernel *kernel) {
+  const double seconds_per_step = 2e-9;
+  const sim_settings *settings = &kernel->chip->launch->settings;
+  if (!kernel->polled || !kernel->chip->has_threads || !settings->native) return false;
+  double now = sim_now();
+  if (kernel->grace_ends == 0)
+    kernel->grace_ends = now + (double)settings->step_limit * seconds_per_step;
+  return now < kernel->grace_ends;
 }
 
 sim_step sim_run_kernel(sim_kernel *kernel, uint64_t fuel) {
@@ -87,17 +87,17 @@ sim_step sim_run_kernel(sim_kernel *kernel, uint64_t fuel) {
     SIM_TRY(kernel->kind == TANTO_MATH ? sim_compute_finish(kernel) : sim_niu_finish(kernel));
     SIM_OBSERVE(kernel, SIM_EVENT_RETURN);
   }
-  if (kernel->progressed) note_work(kernel->core);
-  bool is_overdue = !kernel->progressed && step == SIM_PREEMPTED &&
-                    kernel->steps - kernel->steps_at_progress >= limit;
-  if (kernel->progressed || (is_overdue && waits_for_work(kernel)))
+  if (kernel->progressed) {
     kernel->steps_at_progress = kernel->steps;
-  else if (is_overdue)
+    kernel->grace_ends = 0;
+  }
+  kernel->progressed = false;
+  if (step == SIM_PREEMPTED && kernel->steps - kernel->steps_at_progress >= limit &&
+      !has_grace(kernel))
     return sim_fail(kernel, TANTO_STEP_LIMIT,
                     "%" PRIu64 " instructions ran without a push, a pop or a semaphore signal: "
                     "end this loop, or raise step_limit",
                     limit);
-  kernel->progressed = false;
   return step;
 }
 
@@ -116,36 +116,36 @@ static uint64_t run_round(sim_core *core, bool *failed) {
   return work;
 }
 
-typedef enum verdict { IS_BUSY, SEEMS_BUSY, SEEMS_TO_SPIN } verdict;
-
-/* After a slice. A kernel that has read L1 may be waiting for another core to change it. */
-static verdict judge(sim_core *core) {
-  verdict worst = IS_BUSY;
-  for (sim_kernel *kernel = core->kernels; kernel < core->kernels + SIM_KERNEL_KINDS; kernel++) {
-    bool polled = kernel->polled && kernel->state == SIM_LIVE;
-    const sim_code_class *class = polled ? sim_class_of(kernel) : NULL;
-    kernel->spins = polled && !(class->seems_busy && class->seems_busy(kernel));
-    kernel->polled = false;
-    if (polled) worst = sim_max(worst, kernel->spins ? SEEMS_TO_SPIN : SEEMS_BUSY);
+static bool take_polled(sim_core *core) {
+  bool polled = false;
+  for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
+    polled |= core->kernels[kind].polled;
+    core->kernels[kind].polled = false;
   }
-  if (worst != SEEMS_TO_SPIN) note_work(core);
-  return worst;
+  return polled;
+}
+
+static uint64_t signals_of(const sim_core *core) {
+  uint64_t signals = 0;
+  for (const sim_kernel *kernel = core->kernels; kernel < core->kernels + SIM_KERNEL_KINDS;
+       kernel++)
+    if (kernel->state != SIM_ABSENT) signals += kernel->counts.transfers - kernel->counts.bulky;
+  return signals;
 }
 
 /* Runs a core while it can go on, since its L1 is in the host's cache. It gives way early only if
-   it may be spinning on another core. Returns whether it did anything. */
-static bool visit(const sim_chip *chip, sim_core *core) {
+   it reads L1, as a kernel that spins on another core must: after so many slices, or once it may
+   have signalled. Returns whether it did anything. */
+static bool visit(const sim_chip *chip, sim_core *core, uint32_t patience, uint64_t signals) {
   bool moved = false, failed = false;
-  for (uint64_t spent = 0, doubted = 0;;) {
+  for (uint64_t spent = 0;;) {
     uint64_t work = run_round(core, &failed);
-    if (work == 0 && moved) note_work(core);
     moved |= work > 0;
     if (work == 0 || failed || sim_cancelled(chip)) return moved;
     spent += work;
     if (spent < SLICE) continue;
-    verdict seen = judge(core);
-    doubted += seen == SEEMS_BUSY;
-    if (seen == SEEMS_TO_SPIN || doubted == MOST_SLICES || sim_has_failed(chip)) return moved;
+    bool gives_way = take_polled(core) && (--patience == 0 || signals_of(core) != signals);
+    if (gives_way || sim_has_failed(chip)) return moved;
     spent = 0;
   }
 }
@@ -168,6 +168,12 @@ static void put_back(scheduler *s, sim_core *core, bool moved, uint64_t epoch_be
   if (moved && s->sleeping > 0) pthread_cond_broadcast(&s->changed);
 }
 
+/* It doubles with each round in which no core has signalled, so a core that does spin wastes no
+   more than it already has. Under an observer, the host's cache matters little. */
+static uint32_t patience_of(const scheduler *s) {
+  return SIM_OBSERVED(s) ? 1 : 1U << sim_min(s->calm / s->cores, MOST_DOUBLINGS);
+}
+
 static void work(void *data) {
   scheduler *s = data;
   lock(s);
@@ -180,10 +186,14 @@ static void work(void *data) {
       continue;
     }
     uint64_t epoch = s->epoch;
+    uint32_t patience = patience_of(s);
     s->running++;
     pthread_mutex_unlock(&s->lock);
-    bool moved = visit(s->chip, core);
+    uint64_t signals = signals_of(core);
+    bool moved = visit(s->chip, core, patience, signals);
+    bool has_signalled = signals_of(core) != signals;
     lock(s);
+    s->calm = has_signalled ? 0 : s->calm + moved;
     s->running--;
     put_back(s, core, moved, epoch);
   }
@@ -194,16 +204,16 @@ static void work(void *data) {
 tanto_status sim_schedule(sim_chip *chip, uint32_t threads) {
   const sim_launch *launch = chip->launch;
   scheduler s = {chip, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
-  uint32_t cores = 0;
   for (uint32_t i = 0; i < sim_core_count(chip->arch); i++) {
     if (!is_unfinished(&chip->cores[i])) continue;
     push(&s.ready, &chip->cores[i]);
-    cores++;
+    s.cores++;
   }
-  if (cores == 0) return TANTO_OK;
-  if (launch->progress) atomic_store(&launch->progress->cores, cores);
+  if (s.cores == 0) return TANTO_OK;
+  if (launch->progress) atomic_store(&launch->progress->cores, s.cores);
 
-  threads = (uint32_t)sim_min(threads, cores);
+  threads = (uint32_t)sim_min(threads, s.cores);
+  chip->has_threads = threads > 1;
   int failure = sim_workers_run(threads, work, &s);
   if (failure)
     return sim_error_set(launch->error, TANTO_OUT_OF_MEMORY,

@@ -108,38 +108,51 @@ describe("a hot loop", function()
     end)
   end)
 
-  it("waits past the step limit for a core that is at work, and no longer", function()
+  -- Each core waits for its turn in a loop that looks like work.
+  local function pass_token(rounds, settings)
     local source = [[
-      void kernel(local<uint32> flag, semaphore s, uint32 first, uint32 x, uint32 y) {
-        if (first == 0) {
-          for (uint32 tries = 0; flag.get(0) != 1234567; tries++) {}
-          return;
+      void kernel(local<uint32> flag, uint32 first, uint32 next_x, uint32 next_y, uint32 rounds) {
+        for (uint32 round = 1, tries = 0; round <= 100; round++) {
+          for (uint32 pause = 1; flag.get(0) != round - (first == 0); pause = ++tries % 64)
+            for (uint32 i = 0; i < pause; i++) flag.set(8, i);
+          flag.set(4, round);
+          if (round <= rounds) flag.write(4, flag, 0, 4, next_x, next_y);
+          write_barrier();
         }
-        for (uint32 round = 0; round < 300; round++) {
-          for (uint32 i = 0; i < 20000; i++) flag.get(4);
-          s.set(round);
-        }
-        flag.set(4, SIGNAL);
-        flag.write(4, flag, 0, 4, x, y);
-        write_barrier();
       }]]
-    local x, y = tanto.default_device():worker_core_from_logical_core(0, 0)
-    local function signal(value)
-      return tanto.launch {
-        split = tanto.split_blocks("2x1", 2),
-        locals = { flag = { size = 8, format = "uint32" } },
-        semaphores = { s = 0 },
-        args = { x = x, y = y },
-        reader = { "k.cpp", source = (source:gsub("SIGNAL", value)) },
-      }
+    local device, split = tanto.default_device(), tanto.split_blocks("2x1", 2)
+    for i, share in ipairs(split.shares) do
+      share.next_x, share.next_y = device:worker_core_from_logical_core(i % 2, 0)
     end
-    local before = tanto.settings()
-    support.with_settings({ step_limit = 500000, threads = 1 }, before, function()
-      support.fails("step_limit", function()
-        signal(7)
-      end, "core (0,0), at k.cpp:3")
-      assert.is_true(signal(1234567).instructions > 20 * 500000)
+    local launch = {
+      split = split,
+      locals = { flag = { size = 16, format = "uint32" } },
+      args = { rounds = rounds },
+      reader = { "k.cpp", source = source },
+    }
+    local ok, outcome
+    support.with_settings(settings, tanto.settings(), function()
+      tanto.launch {
+        grid = "2x1",
+        locals = launch.locals,
+        reader = { source = "void kernel(local<uint32> flag) { flag.set(0, 0); }" },
+      }
+      ok, outcome = pcall(tanto.launch, launch)
     end)
+    return ok, outcome
+  end
+
+  it("gives way at once while cores signal each other", function()
+    local ok, report = pass_token(100, { threads = 1 })
+    assert(ok, report)
+    assert.is_true(report.instructions < 2 * 100 * 2 * 65536)
+  end)
+
+  it("meets the step limit if its signal never comes, on any number of threads", function()
+    for threads = 1, 2 do
+      local _, failure = pass_token(1, { threads = threads, step_limit = 1000000 })
+      assert.equal("step_limit", failure.code)
+    end
   end)
 
   it("can be cancelled", function()
