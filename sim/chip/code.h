@@ -56,7 +56,7 @@ typedef struct sim_poll {
 /* Machine code's time on the chip. It is kept only for the profiler, which turns it on. */
 typedef struct sim_pace {
   bool is_kept;
-  uint64_t stalls;                   /* the cycles beyond one a step */
+  uint64_t stalls;                   /* the cycles beyond one a step, which may wrap below 0 */
   uint64_t load_used_at, next_store; /* a step, and a cycle */
   uint32_t load_stall;
   /* The profiler sets `idles` at a poll. The code ends it where its way no longer depends on how

@@ -38,6 +38,9 @@ typedef struct rv32_instruction {
   int32_t imm;
 } rv32_instruction;
 
+/* As a branch's `rd`: it checks an index, which a card would not. */
+enum { RV32_ONLY_HERE = 0 };
+
 /* Fills `count + 1` instructions: the last is where stray jumps land. */
 void rv32_decode(const uint8_t *code, uint32_t count, rv32_instruction *out);
 

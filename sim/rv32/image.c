@@ -135,6 +135,12 @@ static uint32_t code_bytes_on_chip(const rv32_instruction *code, uint32_t count)
   return 4 * (count - (uint32_t)sim_min(extra, count));
 }
 
+static void mark_index_checks(rv32_image *image) {
+  for (rv32_instruction *at = image->instructions; at->op != RV32_BAD_JUMP; at++)
+    if (at->op == RV32_BGEU && rv32_place_of(image, (sim_site)(at - image->instructions)).call)
+      at->rd = RV32_ONLY_HERE;
+}
+
 static bool fill(rv32_image *image, const rv32_source *source) {
   image->instruction_count = (uint32_t)source->instruction_count;
   image->entry = source->entry;
@@ -166,6 +172,7 @@ static bool fill(rv32_image *image, const rv32_source *source) {
     image->files[image->file_count] = strdup(source->files[image->file_count]);
     if (!image->files[image->file_count]) return false;
   }
+  if (source->checks_indices) mark_index_checks(image);
   return true;
 }
 

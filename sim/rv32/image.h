@@ -24,6 +24,7 @@ typedef struct rv32_source {
   size_t instruction_count;
   uint32_t entry; /* an instruction's index */
   bool has_large_stack;
+  bool checks_indices; /* each bgeu within a line's call does that */
   const void *data;
   size_t data_bytes, zeroed_bytes; /* the zeroes follow the data */
   size_t extra_bytes; /* of the data, in messages and tables that a card would not have */

@@ -72,6 +72,7 @@ void rv32_price(sim_kernel *kernel, const rv32_instruction *at, uint64_t steps) 
   rv32_op op = at->op;
   if (pace->idles) rv32_go_on_idly(kernel, at, steps);
   if (op == RV32_JAL || op == RV32_JALR || RV32_IS_BRANCH(op)) {
+    if (op == RV32_BGEU && at->rd == RV32_ONLY_HERE) pace->stalls--;
     if (RV32_IS_BRANCH(op) && !rv32_is_taken(op, x[at->rs1], x[at->rs2])) return;
     pace->stalls += SIM_JUMP_CYCLES - 1;
     if (pace->idles && op != RV32_JALR && at->imm <= 0)

@@ -137,7 +137,7 @@ static void take_parameters(lua_State *L, job *j) {
 }
 
 static void take_image(lua_State *L, job *j) {
-  rv32_source image = {.entry = (uint32_t)get_integer(L, "entry")};
+  rv32_source image = {.entry = (uint32_t)get_integer(L, "entry"), .checks_indices = true};
   size_t code_bytes, line_bytes, statement_bytes;
   image.code = get_string(L, "code", &code_bytes);
   image.instruction_count = code_bytes / sizeof(uint32_t);

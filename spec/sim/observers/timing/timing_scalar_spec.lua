@@ -46,6 +46,16 @@ describe("modelled scalar code", function()
     )
   end)
 
+  it("prices a local's element without the check of its index", function()
+    local function loop(body)
+      local source =
+        "void kernel(local<uint32> near) { for (uint32 i = 0, j = 0; i < %d; i++) { %s } }"
+      return cycles_of { "get.cpp", source = source:format(ROUNDS, body) } / ROUNDS
+    end
+    -- A shift, an addition, a load from L1, and its use.
+    assert.near(1 + 1 + 8 + 1, loop "j &= near.get(j);" - loop "", 0.1)
+  end)
+
   it("prices floating point as a library's routines", function()
     local function round(type, operator)
       local source = ("void kernel(local<uint32> near) { %s x = 3, y = 3; "):format(type)
