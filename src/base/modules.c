@@ -9,6 +9,23 @@
 #include "src/base/embedded.h"
 #include "src/base/lua_tables.h"
 
+/* Most of our modules load at their first use, by when a host may have emptied package.searchers.
+ */
+static int require_own(lua_State *L) {
+  const char *name = luaL_checkstring(L, 1);
+  lua_settop(L, 1);
+  lua_getfield(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
+  if (lua_getfield(L, -1, name) != LUA_TNIL) return 1;
+  lua_getfield(L, LUA_REGISTRYINDEX, LUA_PRELOAD_TABLE);
+  if (lua_getfield(L, -1, name) != LUA_TFUNCTION) lua_pushvalue(L, lua_upvalueindex(1));
+  lua_pushvalue(L, 1);
+  lua_call(L, 1, 1);
+  if (lua_isnil(L, -1)) lua_pushboolean(L, true);
+  lua_pushvalue(L, -1);
+  lua_setfield(L, 2, name);
+  return 1;
+}
+
 /* Our modules keep the harmless standard names as they were, so that a host may take `require` from
    its scripts, and a user may call a variable `math`. */
 void host_push_environment(lua_State *L) {
@@ -27,6 +44,9 @@ void host_push_environment(lua_State *L) {
   }
   lua_setfield(L, -2, "__index");
   lua_setmetatable(L, -2);
+  lua_getfield(L, -1, "require");
+  lua_pushcclosure(L, require_own, 1);
+  lua_setfield(L, -2, "require");
 }
 
 static int load_embedded(lua_State *L) {
