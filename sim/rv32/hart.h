@@ -25,9 +25,9 @@ enum { RV32_CALLS_KEPT = 64 };
 
 /* Which bits of each register are undefined, and why. */
 typedef struct rv32_taint {
+  uint32_t registers; /* the set of those that have any */
   uint32_t bits[RV32_SINK + 1];
   sim_cause causes[RV32_SINK + 1];
-  uint32_t registers; /* the set of those that have any */
 } rv32_taint;
 
 typedef struct rv32_hart {
@@ -44,8 +44,6 @@ typedef struct rv32_hart {
     bool has_called;
     sim_step step; /* of that call */
   } native;
-  rv32_taint taint;
-  sim_site calls[RV32_CALLS_KEPT]; /* a ring of the innermost call sites */
   uint32_t depth;
   uint8_t *ram;
   uint32_t ram_bytes, stack_bytes;
@@ -54,6 +52,9 @@ typedef struct rv32_hart {
   bool has_begun;         /* the instruction at its site, which it will try again */
   sim_inputs *inputs;     /* see inputs.h; mostly NULL */
   uint32_t own_stack_end; /* of the call whose inputs those are */
+  /* A short kernel touches little of these, so they come last. */
+  rv32_taint taint;
+  sim_site calls[RV32_CALLS_KEPT]; /* a ring of the innermost call sites */
 } rv32_hart;
 
 /* For the image's sim_code_class. A site is an instruction's index, and serves as the pc. */

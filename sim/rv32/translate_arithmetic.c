@@ -97,12 +97,12 @@ void rv32_translate_division(rv32_translator *t) {
   x86_with(code, X86_CMP, x86_in(X86_RAX), 1);
   rv32_leave_if(t, X86_NOT_ABOVE);
   x86_move(code, x86_in(X86_RAX), rv32_home(t, t->at->rs1));
-  x86_one(code, X86_PUSH, x86_in(X86_RDX));
+  x86_push(code, X86_RDX);
   if (is_signed) x86_put(code, X86_CDQ, 1);
   else x86_two(code, X86_XOR, X86_RDX, x86_in(X86_RDX));
   x86_one(code, is_signed ? X86_IDIV : X86_DIV, x86_in(X86_RCX));
   if (op >= RV32_REM) x86_move(code, x86_in(X86_RAX), x86_in(X86_RDX));
-  x86_one(code, X86_POP, x86_in(X86_RDX));
+  x86_pop(code, X86_RDX);
   rv32_assign(t, t->at->rd, X86_RAX);
 }
 

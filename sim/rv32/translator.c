@@ -93,7 +93,7 @@ const rv32_instruction *rv32_ahead(const rv32_translator *t, uint32_t distance) 
 static size_t write_entrance(rv32_translator *t) {
   x86_code *code = t->code;
   x86_put(code, X86_ENDBR64, 4);
-  for (size_t i = 0; i < SIM_COUNT(preserved); i++) x86_one(code, X86_PUSH, x86_in(preserved[i]));
+  for (size_t i = 0; i < SIM_COUNT(preserved); i++) x86_push(code, preserved[i]);
   x86_two(code, X86_WIDE | X86_MOV, RV32_HART_POINTER, x86_in(X86_RDI));
   x86_two(code, X86_WIDE | X86_MOV, X86_RAX, x86_in(X86_RSI));
   x86_two(code, X86_WIDE | X86_MOV, RV32_L1_POINTER, RV32_FIELD(native.l1));
@@ -103,7 +103,7 @@ static size_t write_entrance(rv32_translator *t) {
 
   size_t way_out = code->size;
   x86_two(code, X86_WIDE | X86_STORE, RV32_OVERRUN, RV32_FIELD(native.overrun));
-  for (size_t i = SIM_COUNT(preserved); i-- > 0;) x86_one(code, X86_POP, x86_in(preserved[i]));
+  for (size_t i = SIM_COUNT(preserved); i-- > 0;) x86_pop(code, preserved[i]);
   x86_put(code, X86_RET, 1);
   return way_out;
 }

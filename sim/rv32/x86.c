@@ -56,6 +56,15 @@ void x86_with(x86_code *code, x86_opcode opcode, x86_operand operand, int32_t nu
   x86_put(code, (uint32_t)number, is_byte ? 1 : 4);
 }
 
+/* The forms that name their register in the opcode, since Valgrind knows no other pop. */
+static void put_with_register(x86_code *code, uint32_t opcode, x86_register reg) {
+  if (reg & 8) x86_put(code, 0x41, 1);
+  x86_put(code, opcode + (reg & 7), 1);
+}
+
+void x86_push(x86_code *code, x86_register reg) { put_with_register(code, 0x50, reg); }
+void x86_pop(x86_code *code, x86_register reg) { put_with_register(code, 0x58, reg); }
+
 void x86_set_pointer(x86_code *code, x86_register reg, uintptr_t pointer) {
   x86_put(code, (0xB8 + (reg & 7)) << 8 | 0x48 | reg >> 3, 2);
   x86_put(code, pointer, 8);

@@ -36,7 +36,6 @@ typedef enum x86_opcode {
   X86_SAR = X86_DIGIT(7) | 0xD3,
   X86_DIV = X86_DIGIT(6) | 0xF7, X86_IDIV = X86_DIGIT(7) | 0xF7,
   X86_CALL_TO = X86_DIGIT(2) | 0xFF, X86_JUMP_TO = X86_DIGIT(4) | 0xFF,
-  X86_PUSH = X86_DIGIT(6) | 0xFF, X86_POP = 0x8F,
   X86_SET_IF = X86_0F | 0x90, /* plus a condition */
   /* These take a number of 32 bits. */
   X86_SET = 0xC7, X86_TEST_BITS = 0xF7,
@@ -83,6 +82,8 @@ void x86_two(x86_code *code, x86_opcode opcode, x86_register reg, x86_operand op
 void x86_one(x86_code *code, x86_opcode opcode, x86_operand operand);
 /* For the opcodes that can take a number. */
 void x86_with(x86_code *code, x86_opcode opcode, x86_operand operand, int32_t number);
+void x86_push(x86_code *code, x86_register reg);
+void x86_pop(x86_code *code, x86_register reg);
 void x86_set_pointer(x86_code *code, x86_register reg, uintptr_t pointer);
 /* Either may be memory, but not both. A move onto itself is left out. */
 void x86_move(x86_code *code, x86_operand to, x86_operand from);
