@@ -8,12 +8,13 @@ static _Thread_local struct trail {
   size_t bytes;
 } trails[2];
 
-void sim_ahead_note(const uint8_t *block, size_t size, size_t offset, size_t bytes) {
+bool sim_ahead_note(const uint8_t *block, size_t size, size_t offset, size_t bytes) {
   struct trail *own = &trails[trails[0].block != block];
   if (own->block == block) bytes += own->bytes;
   *own = trails[0];
   trails[0] =
       (struct trail){block, block + offset, sim_min(bytes, sim_min(size - offset, MOST_BYTES))};
+  return bytes < MOST_BYTES;
 }
 
 const uint8_t *sim_ahead_take(const void *idle) {

@@ -194,10 +194,12 @@ SIM_INLINE void prefetch_beyond(sim_kernel *kernel, const sim_buffer *buffer, ui
   kernel->noc.last_offset = offset;
   kernel->noc.last_stride = stride;
   uint64_t end = sim_min(size, at + sim_min(transfer->bytes, MOST_PREFETCHED_BYTES));
-  bool is_long_walk = transfer->bytes > MOST_PREFETCHED_BYTES && at == offset + transfer->bytes;
-  if (transfer->direction == SIM_READ && is_long_walk)
-    sim_ahead_note(buffer->backing, size, at, transfer->bytes);
-  else if (transfer->direction == SIM_READ)
+  bool walks = transfer->direction == SIM_READ && transfer->bytes >= SIM_AHEAD_BYTES &&
+               at == offset + transfer->bytes;
+  if (walks && (sim_ahead_note(buffer->backing, size, at, transfer->bytes) ||
+                transfer->bytes > MOST_PREFETCHED_BYTES))
+    return;
+  if (transfer->direction == SIM_READ)
     for (; at < end; at += CACHE_LINE) __builtin_prefetch(buffer->backing + at, 0, 2);
   else
     for (; at < end; at += CACHE_LINE) __builtin_prefetch(buffer->backing + at, 1, 2);
