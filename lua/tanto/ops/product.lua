@@ -216,6 +216,11 @@ local function cut(job, levels, dst, options)
   args.block_height, args.team_height, args.rounds_down =
     cut_side(g.down, height, math.min(side, parts(g.down, height * teams)))
   side = math.max(args.block_height, args.block_width)
+  if
+    levels > 0 and args.block_height * args.block_width == LONGEST_BLOCK_SIDE * LONGEST_BLOCK_SIDE
+  then
+    frame_bytes = frame_bytes * 3 // 4 -- which makes room for the levels of so many sums
+  end
   args.depth = math.max(1, math.min(args.inner, frame_bytes // (side * tile_bytes)))
   local slots = common.slots(dst) * (levels > 0 and 2 or 1) // (1 + levels)
   args.chunk = math.max(1, math.min(args.block_width, slots))
