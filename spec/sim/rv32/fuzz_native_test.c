@@ -71,7 +71,8 @@ static void run_both(const sim_kernel_config *config, const uint32_t *registers,
   for (int turn = 0; turn < (translates ? 30 : 1) && step == SIM_PREEMPTED; turn++) {
     uint64_t fuel = translates ? 1 + draw(draw(4) ? 200 : 5000) : 2 * RV32_MOST_FUEL;
     if (translates && (turn == 0 || draw(20) == 0)) rv32_translate_noted(sides[1].kernel);
-    sides[1].hart->native.heat = rv32_image_of(sides[1].kernel)->native->heat = 0;
+    sides[1].hart->native.heat = 0;
+    rv32_image_of(sides[1].kernel)->native->heat = 0;
     uint64_t before = sides[0].kernel->steps;
     step = rv32_hart_resume(sides[0].kernel, fuel);
     CHECK_EQUAL(rv32_hart_resume(sides[1].kernel, fuel), step);
