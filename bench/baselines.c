@@ -1,10 +1,13 @@
 /* The plain C loops that the benchmarks are measured against, as a Lua module. */
 #include <cblas.h>
+#include <dirent.h>
 #include <lauxlib.h>
 #include <pthread.h>
+#include <sched.h>
 #include <sleef.h>
 #include <spawn.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -93,6 +96,27 @@ static int scalar(lua_State *L) {
   return 1;
 }
 
+static void move_threads(const cpu_set_t *to) {
+  DIR *threads = opendir("/proc/self/task");
+  if (!threads) return;
+  for (const struct dirent *thread; (thread = readdir(threads));)
+    sched_setaffinity((pid_t)strtol(thread->d_name, NULL, 10), sizeof *to, to);
+  closedir(threads);
+}
+
+/* on_one_processor(action): for work that takes turns with its baseline on another thread, since
+   two processors of a shared machine may differ twofold. */
+static int on_one_processor(lua_State *L) {
+  cpu_set_t all, one;
+  sched_getaffinity(0, sizeof all, &all);
+  CPU_ZERO(&one);
+  CPU_SET(sched_getcpu(), &one);
+  move_threads(&one);
+  lua_call(L, 0, 0);
+  move_threads(&all);
+  return 0;
+}
+
 /* spawn(program, flag, text): without the shell that os.execute would add to the time. */
 static int spawn(lua_State *L) {
   char *words[] = {(char *)luaL_checkstring(L, 1), (char *)luaL_checkstring(L, 2),
@@ -106,9 +130,15 @@ static int spawn(lua_State *L) {
 }
 
 __attribute__((visibility("default"))) int luaopen_baselines(lua_State *L) {
-  static const luaL_Reg functions[] = {
-      {"buffer", buffer},           {"copy", copy},     {"exp", exponential}, {"sgemm", sgemm},
-      {"blas_kernel", blas_kernel}, {"scalar", scalar}, {"spawn", spawn},     {NULL}};
+  static const luaL_Reg functions[] = {{"buffer", buffer},
+                                       {"copy", copy},
+                                       {"exp", exponential},
+                                       {"sgemm", sgemm},
+                                       {"blas_kernel", blas_kernel},
+                                       {"scalar", scalar},
+                                       {"on_one_processor", on_one_processor},
+                                       {"spawn", spawn},
+                                       {NULL}};
   luaL_newlib(L, functions);
   return 1;
 }

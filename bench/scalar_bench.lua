@@ -29,16 +29,18 @@ for position, work in ipairs(works) do
       args = { kind = kind, rounds = rounds, words = WORDS, expected = in_c() },
       reader = readers[language],
     }
-    measure.ratio {
-      name = ("%s in a %s kernel"):format(work[1], language),
-      work = function()
-        program:run()
-      end,
-      baseline_name = "the same in C",
-      baseline = in_c,
-      target = 2,
-      repeats = 7,
-    }
+    baselines.on_one_processor(function()
+      measure.ratio {
+        name = ("%s in a %s kernel"):format(work[1], language),
+        work = function()
+          program:run()
+        end,
+        baseline_name = "the same in C",
+        baseline = in_c,
+        target = 2,
+        repeats = 7,
+      }
+    end)
   end
 end
 
