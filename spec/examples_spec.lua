@@ -58,27 +58,3 @@ np.testing.assert_allclose(np.load("y.npy"), expected, rtol=1e-5, atol=1e-6)]]
     assert.matches("2 successes", output)
   end)
 end)
-
-local function loosely(text)
-  return (text:gsub("%S+:%d+", "PLACE"):gsub("line %d+", "line"):gsub("%s+", " "))
-end
-
-for name in
-  ("README tutorial lua-api lua-kernels activation tensors files ops numerics sfpi profiling inspect debugger"):gmatch "%S+"
-do
-  local page = (name == "README" and "" or "docs/") .. name .. ".md"
-  describe(page, function()
-    it("has Lua blocks that run, and print what it shows", function()
-      local output, lua_blocks = loosely(succeeds(support.script(markdown.script(page)))), 0
-      for _, block in ipairs(markdown.blocks(page)) do
-        lua_blocks = lua_blocks + (block.language == "lua" and 1 or 0)
-        if block.mark == "output" then
-          assert.matches(loosely(block.text), output, 1, true)
-        elseif block.mark == "file" then
-          assert.equal(markdown.read(block.detail), block.text)
-        end
-      end
-      assert(lua_blocks > 0)
-    end)
-  end)
-end

@@ -1,7 +1,4 @@
--- The fenced blocks of a Markdown page. A comment on the line before a block says how to test it:
---   <!-- fails: CODE -->   it raises this error
---   <!-- output -->        the blocks before it print this, but for spaces and line numbers
---   <!-- file: PATH -->    it is that file's text
+-- Reads Markdown: its fenced blocks, and the prose around them.
 local markdown = {}
 
 function markdown.read(path)
@@ -9,38 +6,30 @@ function markdown.read(path)
   return file:read "a"
 end
 
-function markdown.blocks(path)
-  local blocks, number, before, open = {}, 0, "", nil
-  for line in markdown.read(path):gmatch "([^\n]*)\n" do
-    number = number + 1
-    if open and line:match "^%s*```" then
-      blocks[#blocks + 1], open = open, nil
-    elseif open then
-      open.text = open.text .. line .. "\n"
-    elseif line:match "^%s*```" then
-      open = { language = line:match "```(%w*)", line = number + 1, text = "" }
-      open.mark, open.detail = before:match "^<!%-%- (%a+):? ?(.-) %-%->$"
-    end
-    before = line
-  end
-  return blocks
-end
-
--- One script of the page's Lua blocks, each on its own lines, with what the prompt has loaded.
-function markdown.script(path)
-  local text, line = [[local tanto = require "tanto" local ops = tanto.ops ]], 1
-  for _, block in ipairs(markdown.blocks(path)) do
-    if block.language == "lua" and block.mark ~= "file" then
-      local head, tail = "", ""
-      if block.mark == "fails" then
-        head = "do local _, failure = pcall(function() "
-        tail = ("end) print(failure) assert(failure.code == %q) end"):format(block.detail)
+-- Returns the blocks, and the text with the blocks' lines left empty. A block has its `language`,
+-- its `text` and the `line` of its opening fence. If the line before that is the comment
+-- <!-- MARK --> or <!-- MARK: DETAIL -->, the block has a `mark` and a `detail` too.
+function markdown.parse(text)
+  local blocks, prose, before = {}, {}, ""
+  local open, margin, fence
+  for line in text:gsub("[^\n]$", "%0\n"):gmatch "([^\n]*)\n" do
+    local was_open = open
+    if not open then
+      local language
+      margin, fence, language = line:match "^([%s>]*)([`~][`~][`~]+)%s*([^%s`]*)[^`]*$"
+      if fence then
+        open = { language = language, line = #prose + 1, text = "" }
+        open.mark, open.detail = before:match "^[%s>]*<!%-%- ([%w_-]+):? ?(.-) %-%->$"
       end
-      text = text .. ("\n"):rep(block.line - line) .. ";" .. head .. block.text .. tail
-      line = block.line + select(2, block.text:gsub("\n", ""))
+    elseif line:find("^[%s>]*" .. fence .. "+%s*$") then
+      blocks[#blocks + 1], open = open, nil
+    else
+      open.text = open.text .. line:sub(#margin + 1) .. "\n"
     end
+    prose[#prose + 1], before = (open or was_open) and "" or line, line
   end
-  return text
+  assert(not open, open and ("the fence on line %d is never closed"):format(open.line))
+  return blocks, table.concat(prose, "\n")
 end
 
 return markdown

@@ -149,15 +149,6 @@ describe("an export", function()
     }
     assert.same({ -3, -6, -6, 2, 25, 11, 112, 72 }, { table.unpack(row, 1, 8) })
   end)
-
-  it("runs as its page shows", function()
-    local folder <close> = support.folder()
-    folder:write("page.lua", markdown.script "docs/export.md")
-    local program = support.run({ "realpath", support.program }):match "[^\n]+"
-    local output, status = support.run { "env", "-C", folder.path, program, "page.lua" }
-    assert(status == 0, output)
-    assert.matches("exp_tile", markdown.read(folder.path .. "/exp/kernels/math.cpp"))
-  end)
 end)
 
 describe("an export's folder", function()

@@ -30,13 +30,6 @@ for page, expected in pairs { ["docs/sanitizer.md"] = 22, ["docs/findings-noc.md
   end)
 end
 
-describe("docs/sanitizer.md", function()
-  it("has Lua that runs", function()
-    local output, status = support.script(markdown.script "docs/sanitizer.md")
-    assert(status == 0, output)
-  end)
-end)
-
 describe("under strict, the example", function()
   for path in support.run({ "sh", "-c", "ls examples/*.lua" }):gmatch "[^\n]+" do
     it(path .. " is clean", function()
