@@ -30,7 +30,8 @@ PROGRAM_SOURCES := $(call files,bindings/cli,*.c)
 STUB_SOURCES := bindings/lua/stub.c
 LIBRARY_SOURCES := $(filter-out $(PROGRAM_SOURCES) $(STUB_SOURCES),$(call files,sim src bindings,*.c))
 LIBRARY_OBJECTS := $(call objects,$(LIBRARY_SOURCES)) $(BUILD)/obj/embedded.o
-EMBEDDED := $(call files,lua,*.lua) $(call files,kernels,*)
+# `help` prints the sections of the page of concepts.
+EMBEDDED := $(call files,lua,*.lua) $(call files,kernels,*) docs/concepts.md
 C_TESTS = $(patsubst %.c,$(BUILD)/%,$(if $(wildcard spec),$(call files,spec,*_test.c)))
 BENCHMARK_SOURCES := $(wildcard bench/*.c)
 
