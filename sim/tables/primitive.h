@@ -91,7 +91,7 @@ typedef struct sim_primitive {
   /* `words` holds a method's receiver, then the arguments, 64-bit ones low word first. The result
      replaces the first one or two. One that returns SIM_BLOCKED must have had no effect. */
   sim_step (*run)(sim_kernel *kernel, uint32_t *words);
-  const char *effect; /* one sentence, for the reference */
+  const char *effect; /* what it does, for `help` and the manual */
   uint32_t variant;   /* tells apart the rows that share a function */
 
   /* The rest is optional. */

@@ -36,17 +36,21 @@ enum { SIMPLE = 5 * 32, SERIES = 26 * 32, DIVISION = 1475 };
 /* Metal has given the name another meaning. Ronin's kernels reach Tanto's through our headers. */
 #define TANTO_ONLY(name) .metal = "tanto_" name "_tile", .tanto_only = true
 
+#define OF_SLOT(formula) "Replaces each element x of DST slot `idst` with " formula "."
+#define OF_PAIR(formula) \
+  "Replaces each element a of DST slot `idst0` with " formula ", where b is from slot `idst1`."
+
 #pragma GCC diagnostic ignored "-Woverride-init"
-#define ROW(name, shape, takes, cycles, formula, ...)      \
-  {SIM_SFPU_##name,                                        \
-   #name,                                                  \
-   SIM_SHAPE_##shape,                                      \
-   SIM_TAKES_##takes,                                      \
-   cycles,                                                 \
-   "Computes " formula ".",                                \
-   "Computes " formula " from two slots, into the first.", \
-   .is_costly = (cycles) > SIMPLE,                         \
-   AS(#name),                                              \
+#define ROW(name, shape, takes, cycles, formula, ...)                         \
+  {SIM_SFPU_##name,                                                           \
+   #name,                                                                     \
+   SIM_SHAPE_##shape,                                                         \
+   SIM_TAKES_##takes,                                                         \
+   cycles,                                                                    \
+   "Computes " formula ".",                                                   \
+   SIM_SHAPE_##shape == SIM_SHAPE_PAIR ? OF_PAIR(formula) : OF_SLOT(formula), \
+   .is_costly = (cycles) > SIMPLE,                                            \
+   AS(#name),                                                                 \
    __VA_ARGS__},
 const sim_sfpu_op sim_sfpu_ops[] = {SIM_SFPU_ELEMENTWISE(ROW) SIM_SFPU_OTHERS(ROW)};
 

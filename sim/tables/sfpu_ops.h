@@ -26,7 +26,7 @@
   X(exp2, SLOT, FLOATS, 863, "y = 2^x", CONSTANTS, ROUNDS(AWAY)) \
   X(expm1, SLOT, FLOATS, COUNTED(47), "y = exp(x) - 1", MODES(PRECISE), CONSTANTS, ROUNDS(AWAY)) \
   X(floor, SLOT, FLOATS, 520, "y = floor(x)", INIT("rounding_op"), IN("rounding"), QUICK) \
-  X(gelu, SLOT, FLOATS, COUNTED(71), "y = gelu(x), in its tanh form", IN("gelu"), MODES(APPROXIMATE)) \
+  X(gelu, SLOT, FLOATS, COUNTED(71), "y = gelu(x), by the tanh approximation", IN("gelu"), MODES(APPROXIMATE)) \
   X(gez, SLOT, BOTH, SIMPLE, "y = 1 if x >= 0, else 0", IN("comp")) \
   X(gtz, SLOT, BOTH, SIMPLE, "y = 1 if x > 0, else 0", IN("comp")) \
   X(i0, SLOT, FLOATS, COUNTED(43), "y = I0(x), the modified Bessel function", IN("i0")) \
@@ -44,7 +44,7 @@
   X(nez, SLOT, BOTH, SIMPLE, "y = 1 if x != 0, else 0", IN("comp")) \
   X(recip, SLOT, FLOATS, COUNTED(39), "y = 1/x", IN("recip"), MODES(LEGACY), LOADS(RECIPROCAL), BY_OPTION, ROUNDS(AWAY), QUICK) \
   X(relu, SLOT, BOTH, SIMPLE, "y = 0 if x < 0, else x", IN("relu"), SWAPS) \
-  X(round, SLOT, FLOATS, SERIES, "y = the whole number nearest x, ties to even", INIT("rounding_op"), IN("rounding"), QUICK) \
+  X(round, SLOT, FLOATS, SERIES, "y = x rounded to the nearest whole number, with ties to even", INIT("rounding_op"), IN("rounding"), QUICK) \
   X(rsqrt, SLOT, FLOATS, COUNTED(32), "y = 1/sqrt(x)", IN("rsqrt"), MODES(PRECISE), LOADS(ROOT), BY_OPTION, ROUNDS(AWAY)) \
   X(sigmoid, SLOT, FLOATS, COUNTED(44), "y = 1/(1+exp(-x))", MODES(PRECISE), LOADS(RECIPROCAL), ROUNDS(AWAY)) \
   X(sign, SLOT, BOTH, SIMPLE, "y = -1 if x < 0, 1 if x > 0, 0 if x == 0", ) \
@@ -55,7 +55,7 @@
   X(square, SLOT, BOTH, SIMPLE, "y = x^2", SMALL) \
   X(tan, SLOT, FLOATS, COUNTED(97), "y = tan(x)", IN("trigonometry"), BY_OPTION) \
   X(tanh, SLOT, FLOATS, 767, "y = tanh(x)", MODES(PRECISE), CONSTANTS, ROUNDS(AWAY)) \
-  X(trunc, SLOT, FLOATS, COUNTED(11), "y = x, rounded towards 0", INIT("rounding_op"), IN("rounding"), QUICK) \
+  X(trunc, SLOT, FLOATS, COUNTED(11), "y = x rounded towards 0", INIT("rounding_op"), IN("rounding"), QUICK) \
   X(acosh, SLOT, FLOATS, SERIES, "y = acosh(x)", METAL_ONLY, LOADS(ROOT), BY_OPTION) \
   X(asinh, SLOT, FLOATS, SERIES, "y = asinh(x)", METAL_ONLY, LOADS(ROOT), BY_OPTION) \
   X(atanh, SLOT, FLOATS, SERIES, "y = atanh(x)", METAL_ONLY, LOADS(RECIPROCAL), BY_OPTION) \
@@ -213,8 +213,9 @@ typedef struct sim_sfpu_op {
   sim_sfpu_shape shape;
   unsigned takes;
   uint32_t cycles;
-  const char *effect, *effect_in_place; /* the second is for a pair in Tanto */
-  const char *stem;                     /* its name in the Compute API contract */
+  const char *effect;        /* a sentence with its formula */
+  const char *method_effect; /* the same for its Tanto method, which names the slots */
+  const char *stem;          /* its name in the Compute API contract */
   const char *metal, *init;
   const char *family;   /* names the state that its init leaves */
   const char *header;   /* that a translated kernel includes for it, besides compute_kernel_api.h */

@@ -1,4 +1,4 @@
-/* What the processor itself does with the elements of a local or a pipe, and a global's size. */
+/* The methods that reach the elements of a local or a pipe without the NoC, and global.size. */
 #include "sim/api/tanto/object.h"
 #include "sim/chip/fault.h"
 #include "sim/chip/l1.h"
@@ -51,18 +51,21 @@ static sim_step extent(sim_kernel *kernel, uint32_t *words) {
 
 static const sim_primitive rows[] = {
     {"global.size", "-> uint32", SIM_IN_ANY, size,
-     "Returns how many elements it stores, with the padding of a tensor's tiles."},
+     "Returns the number of elements in the buffer, including any that pad a tensor to whole "
+     "tiles."},
     {"pipe|local.get", "uint32 index -> element", SIM_IN_ANY, get,
-     "Returns one element; a pipe's comes from its read frame.", .indexes = true},
+     "Returns element `index` of a local, or of a pipe's read frame.", .indexes = true},
     {"pipe|local.set", "uint32 index, element value", SIM_IN_DATAFLOW, set,
-     "Stores one element; a pipe's goes to its write frame.", .indexes = true},
+     "Stores `value` in element `index` of a local, or of a pipe's write frame.", .indexes = true},
     {"pipe|local.copy", "uint32 dst_offset, local|pipe src, uint32 src_offset, uint32 count",
      SIM_IN_DATAFLOW, copy,
-     "Copies `count` elements into this object with the processor: at once, at any alignment."},
+     "Copies `count` elements from `src` into this object. It does not use the NoC, so it needs no "
+     "barrier and no alignment."},
 };
 SIM_GROUP(tanto_element) {
   SIM_ADD_ROWS(SIM_FOR_TANTO, rows);
   add(SIM_FOR_COMPILERS,
-      (sim_primitive){"tanto_extent", "local object -> uint64", SIM_IN_DATAFLOW, extent,
-                      "Gives a local's address, and how many elements this core can index."});
+      (sim_primitive){
+          "tanto_extent", "local object -> uint64", SIM_IN_DATAFLOW, extent,
+          "Returns a local's address, and the number of elements that this core can index."});
 }

@@ -1,4 +1,4 @@
-/* Tanto's `math` object: one DST section, in which every init is made as it is needed. */
+/* Tanto's `math` object. It holds DST while it lives, and its methods make their own inits. */
 #include "sim/api/tanto/object.h"
 #include "sim/chip/fault.h"
 #include "sim/compute/fpu.h"
@@ -30,8 +30,8 @@ static sim_step end(sim_kernel *kernel, uint32_t *words) {
 }
 
 static const sim_primitive scope_rows[] = {
-    {"math_begin", "uint32 format", SIM_IN_MATH, begin, "Starts the life of a math object."},
-    {"math_end", "", SIM_IN_MATH, end, "Ends the life of a math object."},
+    {"math_begin", "uint32 format", SIM_IN_MATH, begin, "Acquires DST for a new math object."},
+    {"math_end", "", SIM_IN_MATH, end, "Releases DST at the end of a math object's scope."},
 };
 SIM_GROUP(tanto_math_scope) { SIM_ADD_ROWS(SIM_FOR_COMPILERS, scope_rows); }
 
@@ -111,70 +111,88 @@ static sim_step dropout_init(sim_kernel *kernel, uint32_t *words) {
 #define ROW(name, signature, ...) {"math." name, signature, SIM_IN_MATH, __VA_ARGS__},
 #define OPERANDS "pipe src0, pipe src1, uint32 isrc0, uint32 isrc1, slot idst"
 #define FPU(name, effect, ...) ROW(name, OPERANDS, binary, effect, SIM_DOES(__VA_ARGS__))
-#define ELTWISE(name, op, verb, tail) \
-  FPU(name, verb " two tiles" tail, SIM_ELTWISE, op, SIM_WHOLE) \
-  FPU(name "_bcast_rows", verb " a tile and the first row of another" tail, \
-      SIM_ELTWISE, op, SIM_FIRST_ROW) \
-  FPU(name "_bcast_cols", verb " a tile and the first column of another" tail, \
-      SIM_ELTWISE, op, SIM_FIRST_COLUMN) \
-  FPU(name "_bcast_scalar", verb " a tile and the first element of another" tail, \
-      SIM_ELTWISE, op, SIM_FIRST_ELEMENT)
-#define REDUCE(name, op, noun) \
-  FPU("reduce_" name "_rows", "Accumulates each row's scaled " noun " in the slot's first column.", \
-      SIM_REDUCE, op, SIM_FIRST_COLUMN) \
-  FPU("reduce_" name "_cols", "Accumulates each column's scaled " noun " in the slot's first row.", \
-      SIM_REDUCE, op, SIM_FIRST_ROW) \
-  FPU("reduce_" name "_scalar", "Accumulates a tile's scaled " noun " in the slot's first element.", \
-      SIM_REDUCE, op, SIM_FIRST_ELEMENT)
-#define PACK(name, what, part) \
-  ROW(name, "slot isrc, pipe dst", pack, "Packs " what " into the write frame's next tile.", part)
+#define BROADCAST(name, suffix, op, noun, part) \
+  FPU(name "_bcast_" suffix, \
+      "Works as `" name "`, with the first " noun " of the `src1` tile in place of each of its " noun "s.", \
+      SIM_ELTWISE, op, part)
+#define ELTWISE(name, op, effect) \
+  FPU(name, effect, SIM_ELTWISE, op, SIM_WHOLE) \
+  BROADCAST(name, "rows", op, "row", SIM_FIRST_ROW) \
+  BROADCAST(name, "cols", op, "column", SIM_FIRST_COLUMN) \
+  BROADCAST(name, "scalar", op, "element", SIM_FIRST_ELEMENT)
+#define REDUCE(suffix, what, where, part) \
+  FPU("reduce_sum_" suffix, \
+      "Sums " what " of the `src0` tile, multiplies by the scaler (the first element of the `src1` " \
+      "tile), and adds the result to the first " where " of DST slot `idst`.", SIM_REDUCE, SIM_ADD, part) \
+  FPU("reduce_max_" suffix, \
+      "Finds the maximum of " what " of the `src0` tile, multiplies by the scaler, and keeps the " \
+      "greater of that and the old value in the first " where " of DST slot `idst`.", SIM_REDUCE, SIM_MAX, part)
+#define PACK_PART(name, noun, reduction, part) \
+  ROW(name, "slot isrc, pipe dst", pack, \
+      "Works as `pack` for the result of a `reduce_*_" reduction "`: it writes the slot's first " noun \
+      ", and fills the rest of the tile with zeros.", part)
 
 static const sim_primitive rows[] = {
-  ROW("copy", "pipe src, uint32 isrc, slot idst", copy, "Copies a tile to a slot.",
-      SIM_DOES(SIM_COPY, 0, 0))
-  ROW("transpose", "pipe src, uint32 isrc, slot idst", copy, "Copies a tile to a slot, transposed.",
+  ROW("copy", "pipe src, uint32 isrc, slot idst", copy,
+      "Copies tile `isrc` of the read frame of `src` to DST slot `idst`.", SIM_DOES(SIM_COPY, 0, 0))
+  ROW("transpose", "pipe src, uint32 isrc, slot idst", copy,
+      "Copies tile `isrc` of the read frame of `src` to DST slot `idst`, with its rows and columns exchanged.",
       SIM_DOES(SIM_TRANSPOSE, 0, 0))
-  ELTWISE("add", SIM_ADD, "Adds", ".")
-  ELTWISE("sub", SIM_SUB, "Takes the difference of", ".")
-  ELTWISE("mul", SIM_MUL, "Multiplies", ", and adds that onto the slot.")
+  ELTWISE("add", SIM_ADD, "Adds tile `isrc0` of `src0` and tile `isrc1` of `src1`, and stores the sum in DST slot `idst`.")
+  ELTWISE("sub", SIM_SUB,
+          "Subtracts tile `isrc1` of `src1` from tile `isrc0` of `src0`, and stores the difference in DST slot `idst`.")
+  ELTWISE("mul", SIM_MUL,
+          "Multiplies tile `isrc0` of `src0` by tile `isrc1` of `src1`, element by element, and adds the "
+          "product to what DST slot `idst` holds.")
   ROW("matmul", OPERANDS ", bool transpose", binary,
-      "Adds the matrix product of two tiles onto the slot; `transpose` turns the second.",
+      "Adds the matrix product of tile `isrc0` of `src0` and tile `isrc1` of `src1` to what DST slot `idst` "
+      "holds. If `transpose` is true, the second tile is transposed first.",
       SIM_DOES(SIM_MATMUL, 0, 0))
-  REDUCE("sum", SIM_ADD, "sum")
-  REDUCE("max", SIM_MAX, "maximum")
+  REDUCE("rows", "each row", "column", SIM_FIRST_COLUMN)
+  REDUCE("cols", "each column", "row", SIM_FIRST_ROW)
+  REDUCE("scalar", "all the elements", "element", SIM_FIRST_ELEMENT)
 
-  PACK("pack", "a slot", SIM_WHOLE)
-  PACK("pack_row", "a row reduction, the slot's first column,", SIM_FIRST_COLUMN)
-  PACK("pack_col", "a column reduction, the slot's first row,", SIM_FIRST_ROW)
-  PACK("pack_scalar", "the slot's first element", SIM_FIRST_ELEMENT)
+  ROW("pack", "slot isrc, pipe dst", pack,
+      "Writes DST slot `isrc` to the next tile of the write frame of `dst`, converted to that pipe's format.",
+      SIM_WHOLE)
+  PACK_PART("pack_row", "column", "rows", SIM_FIRST_COLUMN)
+  PACK_PART("pack_col", "row", "cols", SIM_FIRST_ROW)
+  PACK_PART("pack_scalar", "element", "scalar", SIM_FIRST_ELEMENT)
   ROW("pack_untilize", "uint32 tiles, pipe dst", pack_untilize,
-      "Packs the first `tiles` slots, side by side, as 32 rows.", .moves_rows = true)
+      "Writes the first `tiles` DST slots, placed side by side, to the write frame of `dst` as 32 rows of elements.",
+      .moves_rows = true)
   ROW("pack_untilize", "uint32 tiles, uint32 rows, pipe dst", pack_untilize,
-      "Packs the first slots, `tiles` across and `rows` down, as rows of elements.", .moves_rows = true)
+      "Writes the first `tiles` * `rows` DST slots, placed `tiles` across and `rows` down, to the write frame "
+      "of `dst` as rows of elements.", .moves_rows = true)
   ROW("pack_relu_config", "uint32 mode, uint32 threshold", pack_relu_config,
-      "Sets a ReLU for all later packs: mode 0 is none, 1 zeroes what is negative, 2 what is at most "
-      "`threshold`, and 3 clamps from 0 to `threshold`, which is a bfloat16's bits.")
+      "Sets the ReLU that all later packs apply. Mode 0 applies none, mode 1 zeroes negative values, mode 2 "
+      "zeroes values up to `threshold`, and mode 3 clamps values between 0 and `threshold`. The threshold is "
+      "given as the bits of a bfloat16.")
 
-  ROW("max", "slot idst", sim_sfpu_with_next, "Takes the greater of a slot and the next.",
-      SIM_SFPU(max_dst))
-  ROW("min", "slot idst", sim_sfpu_with_next, "Takes the lesser of a slot and the next.",
-      SIM_SFPU(min_dst))
-  ROW("copy_dst", "slot idst0, slot idst1", sim_sfpu_copy, "Copies the second slot to the first.",
+  ROW("max", "slot idst", sim_sfpu_with_next,
+      "Stores in DST slot `idst` the elementwise maximum of that slot and slot `idst` + 1.", SIM_SFPU(max_dst))
+  ROW("min", "slot idst", sim_sfpu_with_next,
+      "Stores in DST slot `idst` the elementwise minimum of that slot and slot `idst` + 1.", SIM_SFPU(min_dst))
+  ROW("copy_dst", "slot idst0, slot idst1", sim_sfpu_copy, "Copies DST slot `idst1` to slot `idst0`.",
       SIM_SFPU(copy))
   ROW("where", "slot idst0, slot idst1, slot idst2", where,
-      "Replaces the first slot by the second where it is not 0, and elsewhere by the third.",
+      "Replaces each nonzero element of DST slot `idst0` with the element of slot `idst1`, and each zero "
+      "with the element of slot `idst2`.",
       SIM_SFPU(where))
-  ROW("fill_int", "slot idst, int32 value", sim_sfpu_in_place, "Fills a slot with an integer.",
+  ROW("fill_int", "slot idst, int32 value", sim_sfpu_in_place, "Fills DST slot `idst` with the integer `value`.",
       SIM_SFPU(fill_int))
   ROW("typecast", "slot idst, uint32 from, uint32 to", typecast,
-      "Converts a slot from one data format to another, each given by its number.", SIM_SFPU(typecast))
-  ROW("cast_bf16_u16", "slot idst", cast_16, "Converts a slot to uint16.", .variant = TANTO_UINT16,
-      SIM_SFPU(typecast))
-  ROW("cast_u16_bf16", "slot idst", cast_16, "Converts a slot to bfloat16.", .variant = TANTO_BFLOAT16,
-      SIM_SFPU(typecast))
-  ROW("dropout_init", "uint32 seed", dropout_init, "Seeds this kernel's generator.", SIM_SFPU(dropout))
+      "Converts DST slot `idst` from the data format `from` to the format `to`. A format is given by its "
+      "number in `tanto_data_format`.", SIM_SFPU(typecast))
+  ROW("cast_bf16_u16", "slot idst", cast_16, "Converts DST slot `idst` from bfloat16 to uint16.",
+      .variant = TANTO_UINT16, SIM_SFPU(typecast))
+  ROW("cast_u16_bf16", "slot idst", cast_16, "Converts DST slot `idst` from uint16 to bfloat16.",
+      .variant = TANTO_BFLOAT16, SIM_SFPU(typecast))
+  ROW("dropout_init", "uint32 seed", dropout_init, "Seeds the random number generator that `dropout` uses.",
+      SIM_SFPU(dropout))
   ROW("dropout", "slot idst, uint32 probability, float scale", sim_sfpu_in_place,
-      "Zeroes each element with the chance `probability` / INT_MAX, and scales the others.",
+      "Zeroes each element of DST slot `idst` with a chance of `probability` / INT_MAX, and multiplies "
+      "the other elements by `scale`.",
       SIM_SFPU(dropout))
 };
 /* clang-format on */
@@ -192,8 +210,7 @@ SIM_GROUP(tanto_math) {
     bool is_pair = op->shape == SIM_SHAPE_PAIR;
     if (signatures[op->shape] && !op->metal_only)
       add(SIM_FOR_TANTO, (sim_primitive){op->name, signatures[op->shape], SIM_IN_MATH,
-                                         is_pair ? sfpu_pair : sim_sfpu_in_place,
-                                         is_pair ? op->effect_in_place : op->effect, .sfpu = op,
-                                         .receivers = SIM_ARG_MATH});
+                                         is_pair ? sfpu_pair : sim_sfpu_in_place, op->method_effect,
+                                         .sfpu = op, .receivers = SIM_ARG_MATH});
   }
 }

@@ -26,10 +26,14 @@ static sim_step set_frame(sim_kernel *kernel, uint32_t *words) {
 
 static const sim_primitive rows[] = {
     {"pipe.set_frame", "uint32 tiles", SIM_IN_ANY, set_frame,
-     "Sets the size of this kernel's read and write frames."},
-    {"pipe.reserve_back", "", SIM_IN_ANY, move_frame, "Waits until a frame is free.", RESERVE},
-    {"pipe.push_back", "", SIM_IN_ANY, move_frame, "Hands the write frame to the consumer.", PUSH},
-    {"pipe.wait_front", "", SIM_IN_ANY, move_frame, "Waits until a frame is filled.", WAIT},
-    {"pipe.pop_front", "", SIM_IN_ANY, move_frame, "Frees the read frame.", POP},
+     "Sets the number of tiles in a frame of this pipe, for the calling kernel only."},
+    {"pipe.reserve_back", "", SIM_IN_ANY, move_frame,
+     "Waits until the pipe has room for a frame, which becomes the write frame.", RESERVE},
+    {"pipe.push_back", "", SIM_IN_ANY, move_frame,
+     "Publishes the write frame to the kernel that reads the pipe.", PUSH},
+    {"pipe.wait_front", "", SIM_IN_ANY, move_frame,
+     "Waits until the pipe holds a whole frame, which becomes the read frame.", WAIT},
+    {"pipe.pop_front", "", SIM_IN_ANY, move_frame,
+     "Discards the read frame, so that its room can be written again.", POP},
 };
 SIM_GROUP(tanto_pipe) { SIM_ADD_ROWS(SIM_FOR_TANTO, rows); }

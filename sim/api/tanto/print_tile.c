@@ -65,14 +65,14 @@ static sim_step print_slot(sim_kernel *kernel, uint32_t *words) {
 }
 
 static const sim_primitive rows[] = {
-    {"pipe.print", "uint32 tile", SIM_IN_ANY, print_pipe, "Prints a tile of the read frame.",
-     SIM_READ_FRAME},
-    {"pipe.print_back", "uint32 tile", SIM_IN_ANY, print_pipe, "Prints a tile of the write frame.",
-     SIM_WRITE_FRAME},
-    {"math.print", "slot idst", SIM_IN_MATH, print_slot, "Prints a slot."},
+    {"pipe.print", "uint32 tile", SIM_IN_ANY, print_pipe,
+     "Prints the elements of tile number `tile` of the read frame.", SIM_READ_FRAME},
+    {"pipe.print_back", "uint32 tile", SIM_IN_ANY, print_pipe,
+     "Prints the elements of tile number `tile` of the write frame.", SIM_WRITE_FRAME},
+    {"math.print", "slot idst", SIM_IN_MATH, print_slot, "Prints the elements of DST slot `idst`."},
 };
 SIM_GROUP(tanto_print_tile) {
   SIM_ADD_ROWS(SIM_FOR_TANTO, rows);
-  add(SIM_FOR_HEADERS,
-      (sim_primitive){"print_slot", "uint32 idst", SIM_IN_MATH, print_slot, "Prints a slot."});
+  add(SIM_FOR_HEADERS, (sim_primitive){"print_slot", "uint32 idst", SIM_IN_MATH, print_slot,
+                                       "Prints the elements of DST slot `idst`."});
 }

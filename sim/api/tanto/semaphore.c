@@ -58,18 +58,20 @@ static sim_step set_mcast(sim_kernel *kernel, uint32_t *words) {
 }
 
 static const sim_primitive rows[] = {
-    {"semaphore.set", "uint32 value", SIM_IN_DATAFLOW, set, "Sets this core's value."},
+    {"semaphore.set", "uint32 value", SIM_IN_DATAFLOW, set,
+     "Sets the semaphore on this core to `value`."},
     {"semaphore.wait", "uint32 value", SIM_IN_DATAFLOW, wait,
-     "Waits until this core's value is exactly `value`.", SIM_FOR_VALUE},
+     "Waits until the semaphore on this core equals `value`.", SIM_FOR_VALUE},
     {"semaphore.wait_min", "uint32 value", SIM_IN_DATAFLOW, wait,
-     "Waits until this core's value is `value` or more.", SIM_FOR_AT_LEAST},
+     "Waits until the semaphore on this core is at least `value`.", SIM_FOR_AT_LEAST},
     {"semaphore.inc", "uint32 x, uint32 y, uint32 value", SIM_IN_DATAFLOW, inc,
-     "Starts to add to the value on core (x, y), atomically."},
+     "Starts an atomic addition of `value` to the semaphore on core (x, y)."},
     {"semaphore.set_remote", "semaphore src, uint32 x, uint32 y", SIM_IN_DATAFLOW, set_remote,
-     "Starts to write this core's `src` to this semaphore on core (x, y)."},
+     "Starts to copy the value that `src` has on this core to this semaphore on core (x, y)."},
     {"semaphore.set_mcast",
      "semaphore src, uint32 x_start, uint32 y_start, uint32 x_end, uint32 y_end, uint32 num_dests",
      SIM_IN_DATAFLOW, set_mcast,
-     "Starts to write this core's `src` to this semaphore on the other cores of a rectangle."},
+     "Starts to copy the value that `src` has on this core to this semaphore on the other cores of "
+     "a rectangle, of which there must be `num_dests`."},
 };
 SIM_GROUP(tanto_semaphore) { SIM_ADD_ROWS(SIM_FOR_TANTO, rows); }

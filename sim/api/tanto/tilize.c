@@ -28,12 +28,16 @@ static sim_step convert_block(sim_kernel *kernel, uint32_t *words) {
 
 static const sim_primitive rows[] = {
     {"tilize_block", "pipe src, uint32 tiles, pipe dst", SIM_IN_MATH, convert_block,
-     "Turns 32 rows of `tiles` * 32 elements into tiles.", TILIZE, .moves_rows = true},
+     "Converts 32 rows of `tiles` * 32 elements in the read frame of `src` to `tiles` tiles in the "
+     "write frame of `dst`.",
+     TILIZE, .moves_rows = true},
     {"untilize_block", "pipe src, uint32 tiles, pipe dst", SIM_IN_MATH, convert_block,
-     "Turns `tiles` tiles into 32 rows.", UNTILIZE, .moves_rows = true},
+     "Converts `tiles` tiles in the read frame of `src` to 32 rows of `tiles` * 32 elements in the "
+     "write frame of `dst`.",
+     UNTILIZE, .moves_rows = true},
     {"pack_untilize_block", "pipe src, uint32 tiles, pipe dst", SIM_IN_MATH, convert_block,
-     "Turns `tiles` tiles into 32 rows on the packer, which is faster if `tiles` is a constant "
-     "that fits DST.",
+     "Does the same as `untilize_block` on the packer, which is faster if `tiles` is a constant "
+     "and that many tiles fit in DST.",
      PACK_UNTILIZE, .moves_rows = true},
 };
 SIM_GROUP(tanto_tilize) {

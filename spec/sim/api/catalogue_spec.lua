@@ -36,7 +36,7 @@ describe("an SFPU op", function()
   it("is in Tanto, tanto.ops, help and the reference", function()
     local help, reference = require "tanto.shell.help", markdown.read "docs/kernel-language.md"
     each_shared_op(function(op)
-      local formula = op.effect:sub(1, -2)
+      local formula = op.effect:match "^Computes (.*)%.$"
       assert.equal(op, primitives.find("tanto", "math", op.name)[1].sfpu)
       assert.matches(formula, help.text("math." .. op.name), 1, true)
       assert.matches("\n| `" .. op.name .. "(", reference, 1, true)
