@@ -5,10 +5,12 @@
 #include "bindings/lua/fields.h"
 #include "src/base/embedded.h"
 
+/* sources(): the text of each Lua module and page of the manual that is compiled in, by path. */
 static int sources(lua_State *L) {
   lua_newtable(L);
   for (const host_embedded *file = host_embedded_files; file->path; file++)
-    if (strncmp(file->path, "lua/", strlen("lua/")) == 0) bind_set_text(L, file->path, file->text);
+    if (strncmp(file->path, "kernels/", strlen("kernels/")) != 0)
+      bind_set_text(L, file->path, file->text);
   return 1;
 }
 

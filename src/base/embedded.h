@@ -1,4 +1,5 @@
-/* The Lua modules and stock kernels that the build compiles in, by their paths in the checkout. */
+/* The files that the build compiles in, by their paths in the checkout: the Lua modules, the stock
+   kernels, and the page of concepts that `help` prints. */
 #pragma once
 
 #include <stddef.h>
