@@ -21,7 +21,7 @@ local OPENINGS = {
   metal = "void kernel_main() { [[maybe_unused]] uint32_t a = get_arg_val<uint32_t>(0), "
     .. "n = get_arg_val<uint32_t>(1), s = get_semaphore(0);",
   metal_math = '#include "compute_kernel_api.h"\n#include "compute_kernel_api/reduce.h"\n'
-    .. "#line 1\nvoid kernel_main() {",
+    .. '#include "compute_kernel_api/tilize.h"\n#line 1\nvoid kernel_main() {',
   lua = "return function(k) local _ENV = setmetatable({ k = k, n = k.n }, { __index = "
     .. "function(_, name) return name:find '_' and k.llk[name] or k[name] end }) "
     .. "local function at(x, y, address) return y << 42 | x << 36 | address end "
@@ -151,7 +151,7 @@ function findings.verify(case)
   end
 end
 
--- The case of a diff block in the docs, whose comment is `CODE: name=value ...`.
+-- The case of a diff block in docs/findings.md, whose mark has the detail `CODE name=value ...`.
 function findings.from_diff(comment, text)
   local case, kind = { code = comment:match "^[%w_]+" }, nil
   for name, value in comment:gmatch "([%w_]+)=(%S+)" do

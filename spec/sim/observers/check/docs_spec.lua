@@ -1,34 +1,45 @@
+-- Each example of docs/findings.md gives the report that the page shows, and its fix is clean.
 local findings = require "spec.support.findings"
 local markdown = require "spec.support.markdown"
 local support = require "spec.support"
-
-local ENTRY = "<!%-%- ([^\n]-) %-%->\n```diff\n(.-)```\n+```text\n(.-)```"
 
 local function loosely(text)
   return (text:gsub("0x%x+", "ADDRESS"):gsub("%s+", " "):gsub(" $", ""))
 end
 
-for page, expected in pairs { ["docs/sanitizer.md"] = 22, ["docs/findings-noc.md"] = 17 } do
-  describe(page, function()
-    local entries = 0
-    for comment, diff, report in markdown.read(page):gmatch(ENTRY) do
-      local case = findings.from_diff(comment, diff)
-      entries = entries + 1
-      it(("shows report %d, of %s, and a fix"):format(entries, case.code), function()
-        local said = report:gsub("^warning: ", "")
-        assert.matches("^" .. case.code .. ": ", said)
-        assert.equal(loosely(report), loosely(findings.message_of(case)))
-        findings.under({ check = case.check or "strict" }, function()
-          assert.same({}, findings.run(case, false).warnings)
-        end)
-      end)
-    end
+describe("docs/findings.md", function()
+  local blocks, prose = markdown.parse(markdown.read "docs/findings.md")
+  local has_example = {}
 
-    it("has all its entries", function()
-      assert.equal(expected, entries)
+  for i = 1, #blocks, 2 do
+    local diff, report = blocks[i], blocks[i + 1]
+    local is_pair = diff.mark == "finding" and report and report.mark == "report"
+    assert(is_pair, ("line %d should start a finding and its report"):format(diff.line))
+    local case = findings.from_diff(diff.detail, diff.text)
+    has_example[case.code] = true
+    it(("shows a report of %s at line %d, and a fix"):format(case.code, diff.line), function()
+      assert.matches("^" .. case.code .. ": ", (report.text:gsub("^warning: ", "")))
+      assert.equal(loosely(report.text), loosely(findings.message_of(case)))
+      findings.under({ check = case.check or "strict" }, function()
+        assert.same({}, findings.run(case, false).warnings)
+      end)
     end)
+  end
+
+  it("has a section, an example and a row of the index for each code of a kernel", function()
+    local not_of_kernels = prose:match "The remaining codes(.-)\n\n"
+    local codes = markdown.read("sim/tanto_types.h"):match "X%(OK, ok%)(.-)\n\n"
+    for code in codes:gmatch ", ([%w_]+)%)" do
+      local is_covered = not not_of_kernels:find("`" .. code .. "`")
+      assert.same({ code, is_covered, is_covered, is_covered }, {
+        code,
+        prose:find("\n## " .. code .. "\n") ~= nil,
+        has_example[code] ~= nil,
+        prose:find(("\n| [`%s`](#%s) |"):format(code, code), 1, true) ~= nil,
+      })
+    end
   end)
-end
+end)
 
 describe("under strict, the example", function()
   for path in support.run({ "sh", "-c", "ls examples/*.lua" }):gmatch "[^\n]+" do

@@ -1,4 +1,4 @@
--- Ids, posted requests, channels and counts. docs/findings-noc.md has a Metal kernel for each finding.
+-- Ids, posted requests, channels and counts. docs/findings.md has a Metal kernel for each finding.
 local findings = require "spec.support.findings"
 local metal = require "spec.support.metal"
 local support = require "spec.support"
