@@ -86,6 +86,26 @@ describe("the Metal cache", function()
     assert.is_false(is_made_here())
   end)
 
+  it("compiles again after a standard header is edited, even a precompiled one", function()
+    folder:write("value.h", "#define VALUE 4")
+    assert.same({ 2052, 1 }, run())
+    -- A libc++ beside clang comes first. With -L the copy has no link back to the installed files.
+    local installed = shell('cat "$1/log"'):match "%-isystem(%S+)"
+    local copy = folder.path .. "/include/c++"
+    finally(function()
+      support.run { "rm", "-r", copy }
+    end)
+    support.run { "mkdir", copy }
+    support.run { "cp", "-RL", installed, copy .. "/v1" }
+    local original = support.run { "cat", installed .. "/climits" }
+    folder:write("value.h", "#define VALUE EDITED")
+    for edit = 5, 6 do
+      folder:write("include/c++/v1/climits", ("%s#define EDITED %d\n"):format(original, edit))
+      assert.same({ 2048 + edit, 1 }, run())
+    end
+    assert.same({ 2054, 0 }, run())
+  end)
+
   it("says why it cannot be written", function()
     local words = command(os.getenv "PATH")
     words[2] = "TANTO_CACHE_DIR=" .. script

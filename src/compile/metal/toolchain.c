@@ -1,8 +1,10 @@
 #include "src/compile/metal/toolchain.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -16,7 +18,7 @@
 #include "src/base/caller.h"
 
 #define MAX_MEMORY (UINT64_C(4) << 30)
-enum { MAX_SECONDS = 300, POLL_MILLISECONDS = 50 };
+enum { MAX_SECONDS = 300, POLL_MILLISECONDS = 50, MAX_HEADER_LEVELS = 8 };
 
 static const char *const flags[] = {
     "--target=riscv32-unknown-elf", "-march=rv32im", "-mabi=ilp32", "-mno-relax", "-std=c++17",
@@ -54,12 +56,56 @@ void metal_add_clang(metal_bytes *command, const metal_tools *tools, const char 
   metal_add_string(command, "-isystem%s", tools->c_headers.text);
 }
 
+static uint64_t hash_version(const struct stat *about, uint64_t hash) {
+  int64_t facts[] = {about->st_size, about->st_mtim.tv_sec, about->st_mtim.tv_nsec};
+  return XXH3_64bits_withSeed(facts, sizeof facts, hash);
+}
+
 static bool notice(metal_tools *tools, const char *path) {
   struct stat about;
   if (stat(path, &about) != 0 || !S_ISREG(about.st_mode)) return false;
-  int64_t facts[] = {about.st_size, about.st_mtim.tv_sec, about.st_mtim.tv_nsec};
-  tools->identity = XXH3_64bits_withSeed(facts, sizeof facts, tools->identity);
+  tools->identity = hash_version(&about, tools->identity);
   return true;
+}
+
+/* Of the name, size and time of each file in a tree. A sum, since a folder's order varies. */
+static uint64_t hash_tree(int parent, const char *name, uint64_t hash, int levels) {
+  struct stat about;
+  if (fstatat(parent, name, &about, 0) != 0) return 0;
+  if (!S_ISDIR(about.st_mode)) return hash_version(&about, hash);
+  int file = levels > 0 ? openat(parent, name, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+  if (file < 0) return 0;
+  DIR *folder = fdopendir(file);
+  uint64_t sum = 0;
+  for (const struct dirent *item; folder && (item = readdir(folder));) {
+    const char *inner = item->d_name;
+    if (*inner != '.')
+      sum += hash_tree(file, inner, XXH3_64bits_withSeed(inner, strlen(inner), hash), levels - 1);
+  }
+  folder ? closedir(folder) : close(file);
+  return sum;
+}
+
+/* clang does not check a precompiled header against the system headers that went into it, and any
+   one of them can be edited or replaced. Looking at them all takes far longer than launching a
+   cached kernel, so the result serves for the rest of the second. */
+static void notice_headers(metal_tools *tools) {
+  static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards `last` */
+  static struct {
+    uint64_t tools, headers;
+    time_t second;
+  } last;
+  const char *folders[] = {tools->cxx_headers.text, tools->c_headers.text, tools->own_headers.text};
+  pthread_mutex_lock(&lock);
+  if (last.tools != tools->identity || last.second != time(NULL)) {
+    last.headers = 0;
+    for (size_t i = 0; i < SIM_COUNT(folders); i++)
+      last.headers += hash_tree(AT_FDCWD, folders[i], i, MAX_HEADER_LEVELS);
+    last.tools = tools->identity;
+    last.second = time(NULL);
+  }
+  tools->identity ^= last.headers;
+  pthread_mutex_unlock(&lock);
 }
 
 static bool try_program(metal_tools *tools, const char *folder, const char *name, metal_path *out) {
@@ -111,7 +157,10 @@ tanto_status metal_find_tools(metal_tools *tools) {
     if (missing++ > 0) sim_text_add(&host_error()->message, ", %s", parts[i].what);
     else host_fail(TANTO_COMPILE, "Metal kernels need what is not installed: %s", parts[i].what);
   }
-  if (missing == 0) return TANTO_OK;
+  if (missing == 0) {
+    notice_headers(tools);
+    return TANTO_OK;
+  }
   sim_text_add(&host_error()->message,
                "\n  run 'make setup-metal', or install the Debian packages clang, lld, llvm, "
                "libc++-dev and libnewlib-dev");

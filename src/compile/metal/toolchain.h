@@ -8,7 +8,7 @@ typedef struct metal_tools {
   metal_path dwarf_reader; /* empty if it is missing, since only a debugger needs it */
   metal_path cxx_headers, c_headers;
   metal_path own_headers; /* where clang keeps stddef.h and its like */
-  uint64_t identity;      /* changes when any of them is replaced */
+  uint64_t identity;      /* changes when any program or header is replaced or edited */
 } metal_tools;
 
 /* Starts nothing. The failure names the packages to install. */
