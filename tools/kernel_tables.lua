@@ -2,64 +2,65 @@
 local limits = require "tanto.compiler.limits"
 local primitives = require "tanto.util.primitives"
 
-local function sorted(set)
-  local list = {}
-  for key, present in pairs(set) do
-    list[#list + 1] = present and key or nil
+-- Returns the name of the page's table that lists the primitive.
+local function table_of(primitive)
+  local name, receivers = primitive.name, primitive.receivers or {}
+  if name:find "^print" then
+    return "prints"
+  elseif receivers.math then
+    return primitive.sfpu and "sfpu" or name:find "^pack" and "packs" or "fpu"
+  elseif receivers.semaphore then
+    return "semaphores"
+  elseif primitive.moves_rows then
+    return "blocks"
+  elseif primitive.indexes or name == "size" or name == "copy" then
+    return "elements"
   end
-  table.sort(list)
-  return list
+  return receivers.pipe and not receivers["local"] and "pipes" or "transfers"
+end
+
+local function spelled(type)
+  return (type:gsub("|", "/"):gsub("element", "T"))
 end
 
 local function row(primitive)
   local parameters = {}
   for i, parameter in ipairs(primitive.parameters) do
-    local type = parameter.type:gsub("|", "/"):gsub("element", "T")
+    local type = spelled(parameter.type)
     parameters[i] = type == "uint32" and parameter.name or type .. " " .. parameter.name
   end
-  local kinds = primitive.kinds
-  return ("| `%s%s(%s)` | %s | %s |"):format(
-    primitive.result == "element" and "T " or "",
+  return ("| `%s%s(%s)` | %s |"):format(
+    primitive.result == "void" and "" or spelled(primitive.result) .. " ",
     primitive.name,
     table.concat(parameters, ", "),
-    not kinds.math and "reader, writer" or kinds.reader and "all" or "math",
-    (primitive.effect:gsub("[|*]", "\\%0"))
+    (primitive.effect:gsub("|", "\\|"))
   )
 end
 
-local tables = {}
-
-function tables.methods()
-  local groups, parts = {}, {}
-  for _, primitive in ipairs(primitives.all) do
-    if primitive.api == "tanto" then
-      local receivers = primitive.receivers
-      local title = receivers and "Methods of " .. table.concat(sorted(receivers), " and ")
-      title = title or "Functions"
-      groups[title] = groups[title] or { "| Call | Kernels | Effect |", "|---|---|---|" }
-      table.insert(groups[title], row(primitive))
-    end
+local tables = { limits = {} }
+for _, primitive in ipairs(primitives.all) do
+  if primitive.api == "tanto" then
+    local name = table_of(primitive)
+    tables[name] = tables[name] or { "| Call | Effect |", "|---|---|" }
+    table.insert(tables[name], row(primitive))
   end
-  for i, title in ipairs(sorted(groups)) do
-    parts[i] = ("### %s\n\n%s"):format(title, table.concat(groups[title], "\n"))
-  end
-  return table.concat(parts, "\n\n")
 end
-
-function tables.limits()
-  local lines = {}
-  for i, name in ipairs(sorted(limits.all)) do
-    local limit = limits.all[name]
-    lines[i] = "- " .. limit.rule:format(limit.most):gsub("^%l", string.upper) .. "."
-  end
-  return table.concat(lines, "\n")
+for _, limit in pairs(limits.all) do
+  table.insert(
+    tables.limits,
+    "- " .. limit.rule:format(limit.most):gsub("^%l", string.upper) .. "."
+  )
 end
+table.sort(tables.limits)
 
 local page <close> = assert(io.open "docs/kernel-language.md")
-io.write(
-  (
-    page:read("a"):gsub("<!%-%- make kernel%-tables: (%a+) %-%->.-<!%-%- end %-%->", function(name)
-      return ("<!-- make kernel-tables: %s -->\n%s\n<!-- end -->"):format(name, tables[name]())
-    end)
-  )
+local text = page:read("a"):gsub(
+  "(<!%-%- make kernel%-tables: (%a+) %-%->).-<!%-%- end %-%->",
+  function(mark, name)
+    local lines = table.concat(tables[name], "\n")
+    tables[name] = nil
+    return ("%s\n%s\n<!-- end -->"):format(mark, lines)
+  end
 )
+assert(not next(tables), "the page has no place for the table " .. tostring(next(tables)))
+io.write(text)

@@ -83,7 +83,7 @@ local function of_parameter(plan, translation, type, value)
   return { number(value, type.kind == "float") }
 end
 
----The words that docs/translate.md lists.
+---The words that docs/card.md#what-the-host-must-pass lists.
 ---@param plan tanto.Plan
 ---@param translation tanto.Translation
 ---@param args table<string, any>
