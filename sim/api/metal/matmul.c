@@ -1,5 +1,6 @@
 /* Metal's matrix products. */
 #include "sim/api/metal/fpu.h"
+#include "sim/compute/block.h"
 #include "sim/compute/sources.h"
 
 /* An init programs the engines to reuse either the rows of a or the columns of b, whichever the
@@ -44,18 +45,8 @@ static sim_step tiles(sim_kernel *kernel, uint32_t *words) {
 
 static sim_step block(sim_kernel *kernel, uint32_t *words) {
   uint32_t columns = words[5], rows = words[6], a_stride = words[7];
-  SIM_TRY(sim_dst_check_reach(kernel, words[4] + (uint64_t)rows * columns));
-  sim_operation operation = prepared(kernel, columns, rows, a_stride);
-  /* The tiles of the shorter side are unpacked once, two at a time, and the others for each two. */
-  for (uint32_t row = 0, slot = words[4]; row < rows && columns > 0; row++) {
-    for (uint32_t column = 0; column < columns; column++) {
-      sim_input a = {words[0], words[2] + row * a_stride}, b = {words[1], words[3] + column};
-      a.is_kept = rows > columns ? column % 2 == 1 : column > 0;
-      b.is_kept = rows > columns ? row > 0 : row % 2 == 1;
-      SIM_TRY(sim_fpu_binary(kernel, operation, a, b, slot++));
-    }
-  }
-  return SIM_OK;
+  sim_tile_block block = {{words[0], words[2]}, {words[1], words[3]}, rows, columns, a_stride};
+  return sim_multiply_block(kernel, prepared(kernel, columns, rows, a_stride), block, words[4]);
 }
 
 static sim_step unpack_only(sim_kernel *kernel, uint32_t *words) {

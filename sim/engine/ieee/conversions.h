@@ -108,17 +108,21 @@ SIM_INLINE floats times_power_of_two(floats x, int power) {
          sim_float_of((uint32_t)(127 + power - half) << 23);
 }
 
-static void from_blocks(void *to, const uint8_t *exponents, const uint8_t *data) {
-  EACH_VECTOR(i) {
-    int exponent = exponents[i / SIM_FACE_SIDE];
-    mask code =
-        (mask)((words)WIDEN(__builtin_convertvector(*(const loose_bytes *)(data + i), halves)) >>
-               16);
-    mask size = code & 0x7F;
-    floats x = times_power_of_two(__builtin_convertvector(size, floats), exponent - BIAS);
-    x = choose(code == 0x80, splat(INFINITY), x);
-    if (exponent == 255) x = choose(size > ONE, splat(NAN), x);
-    store(to, i, (floats)((words)x | (words)(code & 0x80) << 24));
+/* Each of `codes` has an element's byte in its high half, so that widening puts the sign in place.
+ */
+static void from_blocks(void *to, const uint8_t *exponents, const uint16_t *codes) {
+  for (size_t row = 0; row < SIM_TILE_EXPONENTS; row++) {
+    int exponent = exponents[row];
+#pragma GCC unroll 4
+    for (size_t lane = 0; lane < SIM_FACE_SIDE; lane += LANES) {
+      size_t i = row * SIM_FACE_SIDE + lane;
+      words code = (words)load_bfloat16(codes, i);
+      mask size = (mask)(code & ~SIGN_BIT);
+      floats x = times_power_of_two(__builtin_convertvector(size, floats), exponent - BIAS - 24);
+      x = (floats)((words)x | ((words)(code == SIGN_BIT) & (words)splat(INFINITY)));
+      if (exponent == 255) x = choose(size > ONE << 24, splat(NAN), x);
+      store(to, i, (floats)((words)x | (code & SIGN_BIT)));
+    }
   }
 }
 
@@ -147,7 +151,10 @@ SIM_INLINE void to_blocks(uint8_t *exponents, uint8_t *data, const void *from, f
 /* A block format comes a tile at a time. */
 static void from_bfloat8_b(void *to, const void *tile, size_t count) {
   (void)count;
-  from_blocks(to, tile, (const uint8_t *)tile + SIM_TILE_EXPONENTS);
+  const uint8_t *data = (const uint8_t *)tile + SIM_TILE_EXPONENTS;
+  uint16_t codes[SIM_TILE_SIZE];
+  SIM_EACH_ELEMENT(i) codes[i] = (uint16_t)(data[i] << 8);
+  from_blocks(to, tile, codes);
 }
 
 static void to_bfloat8_b(void *tile, const void *from, size_t count) {
@@ -160,10 +167,12 @@ static void to_bfloat8_b(void *tile, const void *from, size_t count) {
 static void from_bfloat4_b(void *to, const void *tile, size_t count) {
   (void)count;
   const uint8_t *pairs = (const uint8_t *)tile + SIM_TILE_EXPONENTS;
-  uint16_t data[SIM_TILE_SIZE / 2];
-  for (size_t i = 0; i < SIM_TILE_SIZE / 2; i++)
-    data[i] = (uint16_t)((pairs[i] & 0x0F) << 4 | (pairs[i] & 0xF0) << 8);
-  from_blocks(to, tile, (const uint8_t *)data);
+  uint16_t codes[SIM_TILE_SIZE];
+  for (size_t i = 0; i < SIM_TILE_SIZE / 2; i++) {
+    codes[2 * i] = (uint16_t)(pairs[i] << 12);
+    codes[2 * i + 1] = (uint16_t)(pairs[i] >> 4 << 12);
+  }
+  from_blocks(to, tile, codes);
 }
 
 static void to_bfloat4_b(void *tile, const void *from, size_t count) {

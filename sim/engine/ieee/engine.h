@@ -10,6 +10,13 @@ extern const sim_engine sim_ieee_engine;
 typedef void ieee_sfpu_fn(sim_target to, const sim_tile *a, const sim_tile *b, uint32_t param);
 typedef void ieee_convert_fn(void *to, const void *from, size_t count);
 
+/* An operand of a matrix product. If there is a `narrow` tile of bfloat16, the product widens it
+   into `wide` as it goes. */
+typedef struct ieee_factor {
+  sim_tile *wide;
+  const uint16_t *narrow;
+} ieee_factor;
+
 /* Its loops, which one_path.h makes for each instruction set from one source. */
 typedef struct ieee_loops {
   /* To and from 32 bits an element: floats for the float formats, and integers for the others. */
@@ -19,7 +26,7 @@ typedef struct ieee_loops {
   /* Operands are tiles of floats, or both of bfloat16. */
   void (*eltwise)(sim_target to, const sim_fpu_step *step, const void *a, const void *b,
                   bool bfloat16);
-  void (*matmul)(sim_target to, const void *a, const void *b, bool bfloat16);
+  void (*matmul)(sim_target to, ieee_factor a, ieee_factor b);
   void (*reduce)(sim_target to, sim_fpu_op op, sim_part part, const sim_tile *from, float scale);
   ieee_sfpu_fn *sfpu[SIM_SFPU_OP_COUNT]; /* of the elementwise ops that take floats */
   /* False, with nothing done, for an op whose Metal call computes as Tanto's method does. */

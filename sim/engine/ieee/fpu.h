@@ -1,4 +1,4 @@
-/* The matrix engine. No sum's order depends on LANES. */
+/* The FPU's elementwise ops and reductions. No sum's order depends on LANES. */
 
 SIM_INLINE floats combine(sim_fpu_op op, floats a, floats b) {
   switch (op) {
@@ -40,94 +40,6 @@ static void eltwise(sim_target to, const sim_fpu_step *step, const void *a, cons
   if (step->op == SIM_ADD) eltwise_of(to, SIM_ADD, a, b, bfloat16, zero);
   else if (step->op == SIM_SUB) eltwise_of(to, SIM_SUB, a, b, bfloat16, zero);
   else eltwise_of(to, SIM_MUL, a, b, bfloat16, zero);
-}
-
-/* A block of sums, two vectors wide, stays in registers. It has as many rows as fit, to hide the
-   latency of its multiply-adds: a face's 16 go as 8 + 8, or as 6 + 5 + 5. */
-enum { MOST_ROWS = LANES == 16 ? 8 : 6, OTHER_ROWS = LANES == 16 ? 8 : 5 };
-enum { NEXT_VECTOR = LANES == 16 ? SIM_FACE_SIZE : LANES };
-#define EACH_ROW(r, rows) _Pragma("GCC unroll 8") for (size_t r = 0; (r) < (rows); (r)++)
-
-typedef struct product {
-  float *sums, *a, *b;
-  const uint16_t *narrow_a, *narrow_b; /* bfloat16 operands, which `a` and `b` are widened from */
-  floats total;                        /* from all sums, so a NaN in any shows here */
-} product;
-
-SIM_INLINE floats widen(float *to, const uint16_t *from, size_t i) {
-  floats x = load_bfloat16(from, i);
-  store(to, i, x);
-  return x;
-}
-
-/* `top` and `side` are the offsets of the block's first row and first column. */
-SIM_INLINE void multiply_block(product *p, size_t top, size_t rows, size_t side, bool widens_b) {
-  float *sums = p->sums + top + side;
-  floats left[MOST_ROWS], right[MOST_ROWS];
-  EACH_ROW(r, rows) {
-    left[r] = load(sums, r * SIM_FACE_SIDE);
-    right[r] = load(sums, r * SIM_FACE_SIDE + NEXT_VECTOR);
-  }
-  for (size_t face = 0; face < 2; face++) {
-    const float *a = p->a + top + face * SIM_FACE_SIZE;
-    size_t in_b = side + face * 2 * SIM_FACE_SIZE;
-    for (size_t k = 0; k < SIM_FACE_SIDE; k++, in_b += SIM_FACE_SIDE) {
-      floats b_left = widens_b ? widen(p->b, p->narrow_b, in_b) : load(p->b, in_b);
-      floats b_right =
-          widens_b ? widen(p->b, p->narrow_b, in_b + NEXT_VECTOR) : load(p->b, in_b + NEXT_VECTOR);
-      EACH_ROW(r, rows) {
-        floats factor = splat(a[r * SIM_FACE_SIDE + k]);
-        left[r] = MULTIPLY_ADD(factor, b_left, left[r]);
-        right[r] = MULTIPLY_ADD(factor, b_right, right[r]);
-      }
-    }
-  }
-  EACH_ROW(r, rows) {
-    store(sums, r * SIM_FACE_SIDE, left[r]);
-    store(sums, r * SIM_FACE_SIDE + NEXT_VECTOR, right[r]);
-    p->total = MULTIPLY_ADD(left[r], right[r], p->total);
-  }
-}
-
-SIM_INLINE void widen_rows(product *p, size_t row, size_t top, size_t rows) {
-#pragma GCC unroll 12
-  for (size_t i = 0; i < rows * SIM_FACE_SIDE; i += LANES) {
-    widen(p->a + top, p->narrow_a + top, i);
-    widen(p->a + top, p->narrow_a + top, i + SIM_FACE_SIZE);
-  }
-  /* A kernel mostly goes on to the tiles that follow. A row of bfloat16 is a cache line. */
-  size_t next = SIM_TILE_SIZE + row * SIM_TILE_SIDE;
-  EACH_ROW(r, rows) {
-    __builtin_prefetch(p->narrow_a + next + r * SIM_TILE_SIDE);
-    __builtin_prefetch(p->narrow_b + next + r * SIM_TILE_SIDE);
-  }
-}
-
-SIM_INLINE void multiply_rows(product *p, uint32_t row, size_t rows, bool is_first) {
-  size_t top = sim_tile_offset(row, 0);
-  if (p->narrow_a) widen_rows(p, row, top, rows);
-  for (uint32_t column = 0; column < SIM_TILE_SIDE; column += 2 * LANES) {
-    if (is_first && p->narrow_b) multiply_block(p, top, rows, sim_tile_offset(0, column), true);
-    else multiply_block(p, top, rows, sim_tile_offset(0, column), false);
-  }
-}
-
-/* bfloat16 is widened just ahead of its use, in the shadow of the multiplications. */
-__attribute__((nonnull)) static void matmul(sim_target to, const void *a, const void *b,
-                                            bool bfloat16) {
-  sim_tile wide_a, wide_b;
-  product p = bfloat16 ? (product){to.tile->floats, wide_a.floats, wide_b.floats, a, b}
-                       : (product){to.tile->floats, (float *)a, (float *)b};
-  p.total = splat(1); /* which keeps it from becoming a slow denormal */
-  if (to.empty) memset(to.tile, 0, sizeof *to.tile);
-  for (uint32_t face = 0; face < SIM_TILE_SIDE; face += SIM_FACE_SIDE) {
-    multiply_rows(&p, face, MOST_ROWS, face == 0);
-    for (uint32_t row = face + MOST_ROWS; row < face + SIM_FACE_SIDE; row += OTHER_ROWS)
-      multiply_rows(&p, row, OTHER_ROWS, false);
-  }
-  /* In float32, rounding changes only NaNs. */
-  if (!is_wide(to)) EACH_VECTOR(i) put((sim_target){to.tile, TANTO_BFLOAT16}, i, load(to.tile, i));
-  else if (any(is_nan(p.total))) EACH_VECTOR(i) put(to, i, load(to.tile, i));
 }
 
 /* One value for each column. Pairwise, which loses the least. */

@@ -73,9 +73,9 @@ static void run(sim_target to, const sim_fpu_step *step, fpu_loop *loop, bool mu
 }
 
 /* The commonest steps need no source registers. */
-static bool is_direct(const sim_fpu_step *step, bool multiplies) {
+static bool is_direct(const sim_fpu_step *step) {
   return step->a.format == TANTO_BFLOAT16 && step->b.format == TANTO_BFLOAT16 &&
-         (!multiplies || step->fidelity == SIM_HIFI4);
+         (step->op != SIM_MUL || step->fidelity == SIM_HIFI4) && step->part == SIM_WHOLE;
 }
 
 static void eltwise_loop(sim_target to, const sim_fpu_step *step, const sim_tile *source_a,
@@ -84,7 +84,7 @@ static void eltwise_loop(sim_target to, const sim_fpu_step *step, const sim_tile
 }
 
 void ieee_eltwise(sim_target to, const sim_fpu_step *step) {
-  if (is_direct(step, step->op == SIM_MUL) && step->part == SIM_WHOLE) {
+  if (is_direct(step)) {
     ieee_current_loops()->eltwise(to, step, step->a.data, step->b.data, true);
     return;
   }
@@ -101,19 +101,57 @@ void ieee_eltwise(sim_target to, const sim_fpu_step *step) {
 static void matmul_loop(sim_target to, const sim_fpu_step *step, const sim_tile *source_a,
                         const sim_tile *source_b) {
   (void)step;
-  ieee_current_loops()->matmul(to, source_b, source_a, false);
+  ieee_current_loops()->matmul(to, (ieee_factor){(sim_tile *)source_b},
+                               (ieee_factor){(sim_tile *)source_a});
+}
+
+static void load_factor(sim_tile *to, sim_source from, const sim_fpu_step *step, bool is_right) {
+  sim_tile upright;
+  bool turns = is_right && step->transposes;
+  load(turns ? &upright : to, from, step->as_chip);
+  if (turns) sim_tile_transpose(to, &upright);
+}
+
+/* Of floats, at a fidelity that needs only one pass. */
+SIM_INLINE ieee_factor factor_of(sim_source from, const sim_fpu_step *step, bool is_right,
+                                 sim_tile *room) {
+  bool is_cut = is_right ? step->fidelity == SIM_LOFI : step->fidelity != SIM_HIFI4;
+  if (from.format == TANTO_BFLOAT16 && !is_cut && !(is_right && step->transposes))
+    return (ieee_factor){room, from.data};
+  load_factor(room, from, step, is_right);
+  if (is_cut) keep_leading_bits(room, is_right, false);
+  return (ieee_factor){room};
 }
 
 void ieee_matmul(sim_target to, const sim_fpu_step *step) {
-  if (is_direct(step, true) && !step->transposes) {
-    ieee_current_loops()->matmul(to, step->a.data, step->b.data, true);
+  sim_tile left, right;
+  if (step->fidelity != SIM_HIFI3 && !sim_is_integer(step->a.format)) {
+    ieee_current_loops()->matmul(to, factor_of(step->a, step, false, &left),
+                                 factor_of(step->b, step, true, &right));
     return;
   }
-  sim_tile left, right;
-  load(step->transposes ? &left : &right, step->b, step->as_chip);
-  if (step->transposes) sim_tile_transpose(&right, &left);
-  load(&left, step->a, step->as_chip);
+  load_factor(&left, step->a, step, false);
+  load_factor(&right, step->b, step, true);
   run(to, step, matmul_loop, true, &right, &left);
+}
+
+/* Each tile is made a factor once. Those of the shorter side are kept, and the others go by. */
+void ieee_matmul_block(const sim_target *to, const sim_fpu_step *step, ieee_tiles left,
+                       ieee_tiles right) {
+  bool keeps_right = right.count <= left.count;
+  ieee_tiles shorter = keeps_right ? right : left, longer = keeps_right ? left : right;
+  sim_tile rooms[IEEE_MOST_KEPT], room;
+  ieee_factor kept[IEEE_MOST_KEPT];
+  for (uint32_t i = 0; i < shorter.count; i++)
+    kept[i] = factor_of(shorter.tiles[i], step, keeps_right, &rooms[i]);
+  for (uint32_t j = 0; j < longer.count; j++) {
+    ieee_factor passing = factor_of(longer.tiles[j], step, !keeps_right, &room);
+    for (uint32_t i = 0; i < shorter.count; i++) {
+      if (keeps_right) ieee_current_loops()->matmul(to[j * right.count + i], passing, kept[i]);
+      else ieee_current_loops()->matmul(to[i * right.count + j], kept[i], passing);
+      passing.narrow = kept[i].narrow = NULL;
+    }
+  }
 }
 
 static void scaled_loop(sim_target to, const sim_fpu_step *step, const sim_tile *from,

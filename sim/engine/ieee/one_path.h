@@ -8,6 +8,7 @@
 #include "sim/engine/ieee/conversions.h"
 #include "sim/engine/ieee/estimates.h"
 #include "sim/engine/ieee/fpu.h"
+#include "sim/engine/ieee/matmul.h"
 #include "sim/engine/ieee/sfpu.h"
 
 #include "sim/engine/ieee/chip_floats.h"

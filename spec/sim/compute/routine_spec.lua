@@ -2,6 +2,7 @@
 -- Whatever comes between two such calls, both ways give the same bits, counts and findings.
 local compute = require "spec.support.compute"
 local support = require "spec.support"
+local tanto = require "tanto"
 
 local function ramp(row, column, tile)
   return (row * 3 + column + tile) % 17 + 1
@@ -34,6 +35,7 @@ local CALLS = {
   add = { "binary_op_init_common(A, B, OUT) add_tiles_init(A, B)", "add_tiles(A, B, %d, 0, %d)" },
   mul = { "binary_op_init_common(A, B, OUT) mul_tiles_init(A, B)", "mul_tiles(A, B, 0, %d, %d)" },
   matmul = { "mm_init(A, B, OUT)", "matmul_tiles(A, B, 0, %d, %d)" },
+  block = { "mm_block_init(A, B, OUT, 0, 1, 2, 1)", "matmul_block(A, B, 0, %d, %d, 1, 2, 1)" },
 }
 local BETWEEN = {
   "",
@@ -105,6 +107,51 @@ describe("a routine call", function()
       end
     end)
   end
+
+  it("of a block gives each slot the bits of its own products", function()
+    local function tiles(format, seed)
+      local x = tanto.randn({ 32 * 32, 32 }, { dtype = "float32", seed = seed })
+      return x:to(tanto.default_device(), { dtype = format, layout = "tile" }):raw_bytes()
+    end
+    local formats = { "bfloat16", "bfloat16", "bfloat8_b", "bfloat4_b", "float32" }
+    local shapes = { { 1, 8 }, { 8, 1 }, { 2, 3 }, { 3, 2 }, { 4, 4 }, { 1, 16 }, { 3, 5 } }
+    math.randomseed(1)
+    for round = 1, 84 do
+      local rows, columns = table.unpack(shapes[round % #shapes + 1])
+      local a, b, turns = formats[math.random(5)], formats[math.random(5)], math.random(0, 1)
+      local case = {
+        a = tiles(a, round),
+        b = tiles(b, round + 100),
+        formats = { A = a, B = b, O = "float32" },
+        fidelity = ({ "lofi", "hifi2", "hifi3", "hifi4" })[round % 4 + 1],
+        fp32_dst = rows * columns <= 8 and math.random(2) == 1,
+        full_sync = true,
+        count = rows * columns,
+      }
+      local function run(text)
+        case.llk = ([[
+          local rows, columns, turns = %d, %d, %d
+          %s
+          tile_regs_commit() tile_regs_wait()
+          for slot = 0, rows * columns - 1 do pack_tile(slot, OUT) end
+          tile_regs_release()]]):format(rows, columns, turns, text)
+        local result, report = compute.run(case)
+        return { result, report.tiles }
+      end
+      local in_turn = run [[
+        mm_init(A, B, OUT, turns) tile_regs_acquire()
+        for k = 0, 1 do
+          for slot = 0, rows * columns - 1 do
+            matmul_tiles(A, B, slot // columns * 2 + k, k * columns + slot % columns, slot)
+          end
+        end]]
+      local at_once = run [[
+        mm_block_init(A, B, OUT, turns, columns, rows, 2) tile_regs_acquire()
+        for k = 0, 1 do matmul_block(A, B, k, k * columns, 0, columns, rows, 2) end]]
+      assert(in_turn[1] == at_once[1], "round " .. round)
+      assert.same(in_turn[2], at_once[2])
+    end
+  end)
 
   it("needs the engines to have been configured", function()
     local text =

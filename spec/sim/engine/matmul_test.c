@@ -29,12 +29,15 @@ static void make_tiles(void) {
   }
 }
 
-static void check_product(uint32_t nan_at, bool bfloat16) {
+/* `is_narrow` has a bit for each operand. */
+static void check_product(uint32_t nan_at, uint32_t is_narrow) {
   sim_tile sums = held;
   sums.words[nan_at] = 0xFFC12345;
   sim_target to = {&sums, TANTO_FLOAT32};
-  if (bfloat16) ieee_current_loops()->matmul(to, narrow_a, narrow_b, true);
-  else ieee_current_loops()->matmul(to, &a, &b, false);
+  sim_tile rooms[2];
+  ieee_current_loops()->matmul(
+      to, is_narrow & 1 ? (ieee_factor){rooms, narrow_a} : (ieee_factor){&a},
+      is_narrow & 2 ? (ieee_factor){rooms + 1, narrow_b} : (ieee_factor){&b});
   for (uint32_t i = 0; i < SIM_TILE_SIZE; i++)
     CHECK_EQUAL(sums.words[i], i == nan_at ? QUIET_NAN : expected.words[i]);
 }
@@ -43,7 +46,7 @@ int main(void) {
   make_tiles();
   for (sim_path path = SIM_PATH_PORTABLE; path <= SIM_PATH_AVX512; path++) {
     sim_limit_path(path);
-    for (uint32_t i = 0; i < SIM_TILE_SIZE; i++) check_product(i, (i ^ i >> 4) & 1);
+    for (uint32_t i = 0; i < SIM_TILE_SIZE; i++) check_product(i, (i ^ i >> 4) & 3);
   }
   return 0;
 }

@@ -71,8 +71,10 @@ static void run_eltwise(sim_tile *out, const inputs *in, uint32_t variant) {
 }
 
 static void run_matmul(sim_tile *out, const inputs *in, uint32_t variant) {
-  ieee_current_loops()->matmul(target(out, in, (variant + in->round / 8) % 4), &in->a, &in->b,
-                               variant & 2);
+  sim_tile a = in->a, b = in->b;
+  ieee_current_loops()->matmul(target(out, in, (variant + in->round / 8) % 4),
+                               (ieee_factor){&a, variant & 2 ? (const void *)&in->a : NULL},
+                               (ieee_factor){&b, variant & 2 ? (const void *)&in->b : NULL});
 }
 
 static void run_reduce(sim_tile *out, const inputs *in, uint32_t variant) {
