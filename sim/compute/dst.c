@@ -31,10 +31,10 @@ static void choose_exponents(sim_kernel *kernel) {
 static sim_cb_set find_routine_buffers(const sim_kernel *kernel) {
   if (sim_checks(kernel, SIM_PEDANTIC) || sim_engine_of(kernel)->is_silicon) return 0;
   sim_cb_set buffers = 0;
-  for (size_t i = 0; i < kernel->chip->launch->cb_count; i++) {
-    uint32_t index = kernel->chip->launch->cbs[i].index;
+  for (uint64_t set = kernel->core->cb_set; set; set &= set - 1) {
+    int index = __builtin_ctzll(set);
     const sim_cb_config *config = kernel->core->cbs[index].config;
-    if (config && !sim_is_integer(config->format) && sim_is_full_tile(config->tile) &&
+    if (!sim_is_integer(config->format) && sim_is_full_tile(config->tile) &&
         config->page_bytes == sim_tile_bytes(config->format))
       buffers |= (sim_cb_set)1 << index;
   }
@@ -66,8 +66,7 @@ typedef struct place {
 } place;
 
 static place place_in(sim_compute *compute, uint32_t section, uint32_t index) {
-  return (place){&compute->dst.banks[section % SIM_DST_BANKS],
-                 &compute->slots[section % SIM_DST_BANKS * SIM_MAX_SLOTS + index], index,
+  return (place){sim_bank_of(compute, section), sim_slot_of(compute, section, index), index,
                  1U << index};
 }
 
@@ -174,7 +173,7 @@ sim_step sim_dst_acquire(sim_kernel *kernel) {
 
 sim_step sim_dst_commit(sim_kernel *kernel) {
   sim_dst *dst = &sim_compute_of(kernel)->dst;
-  sim_bank *bank = &dst->banks[dst->committed % SIM_DST_BANKS];
+  sim_bank *bank = sim_bank_of(sim_compute_of(kernel), dst->committed);
   if (!dst->acquired && bank->strays)
     SIM_TRY(use_stray(kernel, bank, (uint32_t)__builtin_ctz(bank->strays)));
   else if (!dst->acquired)
@@ -206,7 +205,7 @@ sim_step sim_dst_wait(sim_kernel *kernel) {
 
 sim_step sim_dst_release(sim_kernel *kernel) {
   sim_dst *dst = &sim_compute_of(kernel)->dst;
-  sim_bank *bank = &dst->banks[dst->released % SIM_DST_BANKS];
+  sim_bank *bank = sim_bank_of(sim_compute_of(kernel), dst->released);
   bool is_empty_section = sim_backlog(dst) == 1 && !dst->acquired && !bank->written;
   if (!dst->waited)
     SIM_TRY(sim_report(kernel, is_empty_section ? SIM_WARNING : SIM_FINDING, TANTO_DST_PROTOCOL,

@@ -24,6 +24,14 @@ static inline const sim_engine *sim_engine_of(const sim_kernel *kernel) {
   return sim_compute_of(kernel)->engine;
 }
 
+/* Sections take the halves of DST in turn. */
+SIM_INLINE sim_bank *sim_bank_of(sim_compute *compute, uint32_t section) {
+  return &compute->dst.banks[section % SIM_DST_BANKS];
+}
+SIM_INLINE sim_tile *sim_slot_of(sim_compute *compute, uint32_t section, uint32_t index) {
+  return &compute->slots[section % SIM_DST_BANKS * SIM_MAX_SLOTS + index];
+}
+
 /* The sections that the math thread has finished and the pack thread has not. */
 static inline int32_t sim_backlog(const sim_dst *dst) {
   return (int32_t)(dst->committed - dst->released);

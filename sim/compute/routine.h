@@ -6,17 +6,13 @@
 #include "sim/compute/borrowing.h"
 #include "sim/compute/unpacker.h"
 
-SIM_INLINE sim_bank *sim_math_bank(sim_compute *compute) {
-  return &compute->dst.banks[compute->dst.committed % SIM_DST_BANKS];
-}
-
 /* For the operation as the unpacker and the FPU each know it. */
 SIM_INLINE bool sim_is_routine(const sim_kernel *kernel, sim_operation unpack, sim_operation fpu,
                                uint32_t slot) {
   sim_compute *compute = sim_compute_of(kernel);
   const sim_inits *inits = &compute->inits;
   const sim_dst *dst = &compute->dst;
-  const sim_bank *bank = sim_math_bank(compute);
+  const sim_bank *bank = sim_bank_of(compute, compute->dst.committed);
   return !SIM_OBSERVED(kernel) && inits->configured && inits->unpacked == inits->consumed &&
          !inits->dirty.origin.primitive && sim_is_set_to(&inits->unpack, unpack) &&
          sim_is_set_to(&inits->fpu, fpu) && dst->acquired && !dst->has_overflowed &&
@@ -49,9 +45,9 @@ SIM_INLINE sim_source sim_routine_source(sim_kernel *kernel, sim_input input) {
 
 SIM_INLINE sim_target sim_routine_target(sim_kernel *kernel, uint32_t slot) {
   sim_compute *compute = sim_compute_of(kernel);
-  sim_bank *bank = sim_math_bank(compute);
-  sim_target to = {&compute->slots[compute->dst.committed % SIM_DST_BANKS * SIM_MAX_SLOTS + slot],
-                   sim_dst_precision(kernel), !(bank->written >> slot & 1)};
+  sim_bank *bank = sim_bank_of(compute, compute->dst.committed);
+  sim_target to = {sim_slot_of(compute, compute->dst.committed, slot), sim_dst_precision(kernel),
+                   !(bank->written >> slot & 1)};
   kernel->counts.tiles[SIM_UNIT_FPU]++;
   compute->dst.last_slot = slot;
   sim_bank_wrote(bank, slot, TANTO_FLOAT32, SIM_REPLACED);

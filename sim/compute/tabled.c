@@ -73,9 +73,12 @@ static void make_band(table *t, const formula *of, sim_sfpu_step step, uint32_t 
 }
 
 /* NULL unless they are there for each of the step's elements. */
-static const uint32_t *results_for(sim_shelf *shelf, const formula *wanted,
+static const uint32_t *results_for(sim_shelf *shelf, const sim_engine *engine, sim_target to,
                                    const sim_sfpu_step *step) {
-  function *f = function_of(shelf, wanted);
+  const uint32_t *params = step->params;
+  formula wanted = {
+      engine, step->op->id, step->mode, to.precision, {params[0], params[1], params[2]}};
+  function *f = function_of(shelf, &wanted);
   if (!f) return NULL;
   table *t = atomic_load(&f->table);
   if (!t) {
@@ -85,7 +88,7 @@ static const uint32_t *results_for(sim_shelf *shelf, const formula *wanted,
   uint32_t bands = ieee_current_loops()->bands_of(step->from[0].data);
   uint32_t missing = bands & ~atomic_load(&t->made);
   if (missing && atomic_fetch_add(&f->misses, 1) % MISSES_FOR_BAND == 0)
-    make_band(t, wanted, *step, 31 - (uint32_t)__builtin_clz(missing));
+    make_band(t, &wanted, *step, 31 - (uint32_t)__builtin_clz(missing));
   return bands && !missing ? t->results : NULL;
 }
 
@@ -103,10 +106,7 @@ static void look_up(sim_tile *to, const sim_tile *from, const uint32_t *results)
 
 void sim_tabled_sfpu(sim_shelf *shelf, const sim_engine *engine, sim_target to,
                      const sim_sfpu_step *step) {
-  const uint32_t *params = step->params, *results = NULL;
-  formula wanted = {
-      engine, step->op->id, step->mode, to.precision, {params[0], params[1], params[2]}};
-  if (is_worth_a_table(step)) results = results_for(shelf, &wanted, step);
+  const uint32_t *results = is_worth_a_table(step) ? results_for(shelf, engine, to, step) : NULL;
   if (results) look_up(to.tile, step->from[0].data, results);
   else engine->sfpu(to, step);
 }

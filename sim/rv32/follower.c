@@ -156,7 +156,7 @@ static sim_step take_step(rv32_follower *f, bool is_awaited) {
   const rv32_instruction *at = rv32_image_of(&f->kernel)->instructions + f->kernel.site;
   if (at->op == RV32_ECALL) return make_call(f, is_awaited);
   rv32_access access = rv32_access_of(&f->kernel, at);
-  if (at->op >= RV32_SB) return store(f, access, is_awaited);
+  if (rv32_is_store(at->op)) return store(f, access, is_awaited);
   SIM_TRY(load(f, &access, is_awaited));
   rv32_hart_of(&f->kernel)->x[at->rd] = rv32_extend_load(at->op, access.value);
   return SIM_OK;

@@ -53,7 +53,7 @@ static inline rv32_access rv32_access_of(const sim_kernel *kernel, const rv32_in
   const uint32_t *x = rv32_hart_of(kernel)->x;
   uint32_t bytes = rv32_width_of(at->op);
   return (rv32_access){(x[at->rs1] + (uint32_t)at->imm) & -bytes, bytes,
-                       at->op >= RV32_SB ? x[at->rs2] : 0};
+                       rv32_is_store(at->op) ? x[at->rs2] : 0};
 }
 
 static inline rv32_word rv32_word_around(rv32_access access, sim_site site) {

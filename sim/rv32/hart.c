@@ -113,7 +113,7 @@ __attribute__((cold, noinline)) static sim_step
 access_oddly(sim_kernel *kernel, const rv32_instruction *at, uint32_t bytes) {
   rv32_hart *hart = rv32_hart_of(kernel);
   uint32_t address = hart->x[at->rs1] + (uint32_t)at->imm, value = 0;
-  bool stores = at->op >= RV32_SB;
+  bool stores = rv32_is_store(at->op);
   if (!stores && address / 4 == SIM_NO_ARGUMENT / 4 &&
       kernel->undefined.asked.kind != SIM_FROM_MEMORY) {
     rv32_set_taint(&hart->taint, at->rd, UINT32_MAX, kernel->undefined.asked);

@@ -310,7 +310,7 @@ sim_step rv32_lead(sim_kernel *kernel, const rv32_instruction *at) {
   if (accesses ? rv32_is_ram(access.address) : !d->primitive) return SIM_OK;
   SIM_TRY(settle(kernel, 0));
   if (d->primitive) SIM_TRY(gather(kernel, d));
-  else if (at->op >= RV32_SB) SIM_TRY(note_store(kernel, access));
+  else if (rv32_is_store(at->op)) SIM_TRY(note_store(kernel, access));
   else d->load = access;
   hart->has_led = d->makers || d->load.bytes;
   hart->team->waited = 0;

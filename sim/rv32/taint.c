@@ -38,7 +38,7 @@ static sim_step watch_access(sim_kernel *kernel, const rv32_instruction *at) {
   rv32_taint *taint = &hart->taint;
   SIM_TRY(decides(kernel, at->rs1, "an address"));
   uint32_t address = hart->x[at->rs1] + (uint32_t)at->imm, bytes = rv32_width_of(at->op);
-  bool stores = at->op >= RV32_SB;
+  bool stores = rv32_is_store(at->op);
   kernel->undefined.carried = stores ? taint->bits[at->rs2] : 0;
   sim_cause cause = stores ? taint->causes[at->rs2] : (sim_cause){SIM_FROM_MEMORY};
   if (address % bytes != 0 || !rv32_memory_at(kernel, address, bytes)) {

@@ -155,6 +155,23 @@ describe("a hot loop", function()
     end
   end)
 
+  it("may pass the step limit for a while, if another thread could end its wait", function()
+    local source =
+      "void kernel(local<uint32> flag) { for (uint32 i = 0; i < 999; i++) if (flag.get(0) == i + 1) flag.set(1, 0); }"
+    local launch = {
+      grid = "2x1",
+      locals = { flag = { size = 4, format = "uint32" } },
+      reader = { source = source },
+    }
+    local limit = tanto.launch(launch).instructions // 2 * 3 // 4
+    for threads, outcome in ipairs { "step_limit", true } do
+      support.with_settings({ threads = threads, step_limit = limit }, tanto.settings(), function()
+        local ok, failure = pcall(tanto.launch, launch)
+        assert.equal(outcome, ok or failure.code)
+      end)
+    end
+  end)
+
   it("can be cancelled", function()
     support.with_settings({ step_limit = 1 << 60 }, { step_limit = 1000000000 }, function()
       local rig = support.rig "2x1"
