@@ -2,17 +2,23 @@
 -- The C side of tanto.debug. All but attach, tapped and spare_device need a stop.
 
 ---@class tanto.Debugger
----@field attach fun(self: tanto.Debugger, handler: (fun(reason: string): string)?) Takes this state's launches, or with nil lets them go.
----@field chip fun(self: tanto.Debugger): integer, integer, integer Gives the workers across and down, and the bytes of L1.
+---Starts to debug this Lua state's launches, or with nil stops doing so.
+---@field attach fun(self: tanto.Debugger, handler: (fun(reason: string): string)?)
+---Returns the width and height of the grid of cores, and the size of L1.
+---@field chip fun(self: tanto.Debugger): integer, integer, integer
 ---@field lines fun(self: tanto.Debugger, cores: integer[]): string Gives the files and lines that have code on those cores.
----@field set fun(self: tanto.Debugger, lines: any[], addresses: integer[], cores: integer[], nan: boolean?, findings: boolean?) Says where to stop.
----@field tap fun(self: tanto.Debugger, pipes: integer[]) Chooses cores and buffers.
----@field tapped fun(self: tanto.Debugger): string?, integer, integer Takes some pages, with their core and index.
+---Sets the breakpoints and watches.
+---@field set fun(self: tanto.Debugger, lines: any[], addresses: integer[], cores: integer[], nan: boolean?, findings: boolean?)
+---@field tap fun(self: tanto.Debugger, pipes: integer[]) Chooses the pipes to tap, by core and buffer index.
+---Removes and returns some tapped pages, with their core and buffer index.
+---@field tapped fun(self: tanto.Debugger): string?, integer, integer
 ---@field message fun(self: tanto.Debugger): string Gives what a watch has seen.
----@field focus fun(self: tanto.Debugger, core: integer?, kind: string?): integer, string, boolean Chooses a kernel.
----@field frames fun(self: tanto.Debugger): string Gives that kernel's dump.
----@field symbols fun(self: tanto.Debugger): string Gives its compiler's text.
----@field remains fun(self: tanto.Debugger, core: integer?, with_memory: boolean?): tanto.Remains, string Copies a core, or all.
+---Selects the kernel that frames and symbols describe.
+---@field focus fun(self: tanto.Debugger, core: integer?, kind: string?): integer, string, boolean
+---@field frames fun(self: tanto.Debugger): string Returns a dump of that kernel's stack frames.
+---@field symbols fun(self: tanto.Debugger): string Returns the debugging information from that kernel's compiler.
+---Copies the state of one core, or of all.
+---@field remains fun(self: tanto.Debugger, core: integer?, with_memory: boolean?): tanto.Remains, string
 ---@field source fun(self: tanto.Debugger, path: string): string Gives a kernel's text.
 ---@field spare_device fun(self: tanto.Debugger): tanto.Device? Opens a private device.
 

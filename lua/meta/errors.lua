@@ -1,31 +1,83 @@
 ---@meta
--- What each error's code means, for help.
+-- What each error's code means, for help. A list of them shows only the first sentences.
 
----The values of an error's `code`.
----@class tanto.ErrorCodes : tanto.Keys
----@field bad_argument string A call got a value that it cannot take.
----@field closed string A handle or a tensor was released, or its device was closed.
----@field compile string A kernel's source has a mistake.
----@field io string A file could not be read or written.
----@field denied string The host's limits forbid this. The error's `limit` says which.
----@field l1_overflow string A core's L1 is too small for its pipes, locals and shards. Use fewer or smaller frames.
----@field dram_overflow string The device's DRAM is full. Release tensors that are no longer needed.
----@field out_of_memory string The host, or a Lua kernel's state, has too little memory.
----@field deadlock string Every kernel that has not returned waits for another. Look for a missing push or pop.
----@field step_limit string A kernel ran more instructions than the setting `step_limit` allows.
----@field cancelled string The launch or the script was stopped, by Ctrl-C or by its host.
----@field out_of_bounds string A kernel reached past the end of a buffer, a frame or an array.
----@field illegal_instruction string A kernel ran an instruction or a call that its processor does not have.
----@field misaligned string A transfer or an access does not have the alignment that the chip needs.
----@field missing_barrier string Data was used while its transfer was still in flight. Put a barrier first.
----@field multicast string A multicast's rectangle or count of receivers is wrong.
----@field pipe_protocol string A pipe was pushed, popped or accessed out of turn.
----@field dst_overflow string A math kernel used more slots than DST has.
----@field dst_protocol string DST was used without being held, or was not given back.
----@field missing_init string An operation ran without the init that it needs.
----@field format_mismatch string Data has another format than the engine or the other end expects.
----@field lane_flags string SFPU code left the stack of lane flags unbalanced, or lanes disabled.
----@field uninitialized string A kernel used memory that nothing had written.
----@field race string Two kernels reached the same memory in no fixed order, and one of them wrote.
----@field contract string A call broke a rule of the Compute API contract.
----@field assertion string A kernel's `assert` failed, or a Lua kernel raised an error.
+---A failed call raises an error object, whose field `code` has one of these values.
+---`help "deadlock"`, for example, says more about one. The manual's page findings.md has examples.
+---@class tanto.ErrorCodes
+---The call succeeded. Only the C API has this code, as TANTO_OK, and Lua never raises it.
+---@field ok string
+---A function was given a value that it cannot take. The message names the argument and says what it
+---must be.
+---@field bad_argument string
+---A handle or a tensor was used after it was released, or after its device was closed.
+---@field closed string
+---The source of a kernel or a script could not be compiled. The message gives the file and the line.
+---@field compile string
+---A file could not be read or written, or its content is not valid.
+---@field io string
+---The script went past a limit that its host program has set. The error's field `limit` names the
+---limit, such as "seconds" or "memory_bytes".
+---@field denied string
+---A core's L1 is too small for its pipes, locals and shards. Use fewer or smaller frames, or release
+---tensors that lie in L1. As a warning, this code means that a kernel's code or stack would not fit
+---its processor on a card.
+---@field l1_overflow string
+---The device's DRAM is full. Release the tensors that you no longer need.
+---@field dram_overflow string
+---The host has run out of memory, or a Lua kernel or the debugger's taps have used up their allowance.
+---@field out_of_memory string
+---Every kernel that has not returned is waiting, so the launch can never end. The report says what
+---each kernel waits for. Look for a missing push, pop or semaphore signal, or for two kernels that
+---disagree on the number of frames.
+---@field deadlock string
+---A kernel ran too many instructions without a push, a pop or a semaphore signal. Look for an endless
+---loop. If the loop is only long, raise the setting `step_limit`.
+---@field step_limit string
+---The launch or the script was stopped by Ctrl-C, by the debugger or by the host program.
+---@field cancelled string
+---A kernel accessed memory outside a buffer, a frame or an array, or named a core that does not exist.
+---In Tanto and Lua kernels, offsets and counts are in elements, and start at 0.
+---@field out_of_bounds string
+---A kernel ran an instruction that its processor lacks, or made a call that belongs to another kind of
+---kernel.
+---@field illegal_instruction string
+---A transfer or a memory access does not have the alignment that the chip needs. The two addresses of
+---a transfer must be equal modulo 32 for a read from DRAM (64 on Blackhole), and otherwise modulo 16.
+---Within a core's L1, `copy` works at any alignment.
+---@field misaligned string
+---A kernel pushed a frame, popped a frame or returned while one of its transfers was still in flight.
+---Call read_barrier() before the push, and write_barrier() before the pop or the return.
+---@field missing_barrier string
+---A multicast has a wrong rectangle or a wrong number of destinations. The sender counts as a
+---destination only in the calls that also write to the sender.
+---@field multicast string
+---A pipe was used against its rules. For example, a frame is larger than the pipe, or a kernel popped
+---more than was pushed. The producer must reserve, fill and push, and the consumer must wait, read and
+---pop.
+---@field pipe_protocol string
+---A math kernel used a slot that DST does not have. DST has 8 slots of 16-bit elements or 4 of 32-bit
+---elements, and twice as many with the kernel option `full_sync`.
+---@field dst_overflow string
+---A math kernel used DST without holding it, or acquired and released it out of order. In Lua, declare
+---the math object as `local m <close> = k.math()`, and keep only one alive at a time.
+---@field dst_protocol string
+---An operation ran without the init call that configures the engines for it. The message names the
+---call to add.
+---@field missing_init string
+---Data has another format than the engine that uses it, or the other end of its transfer, expects. The
+---message names both formats.
+---@field format_mismatch string
+---SFPU code overflowed or underflowed the stack of flags that enables its lanes, or ended without
+---restoring it. End every `v_if` with `v_endif`, and every push of the flags with a pop.
+---@field lane_flags string
+---A value from memory that nothing has written was used. Write that memory first, or keep the kernel
+---away from it. Most such uses are found only with the setting check = "strict".
+---@field uninitialized string
+---Two accesses to the same memory have no fixed order, and at least one of them is a write. Order them
+---with a barrier, a pipe or a semaphore. Most races are found only with the setting check = "strict".
+---@field race string
+---A math kernel broke a rule of Metalium's compute calls that is not known to harm its result. For
+---example, it made its inits out of order. Most such warnings need the setting check = "pedantic".
+---@field contract string
+---A kernel's `assert` failed, or Lua code raised an error of its own.
+---@field assertion string

@@ -1,6 +1,6 @@
 ---@meta tanto.files
 
----Files, under the host's limits. Reading and writing raise `io` or `denied`.
+---Access to files, under the host's limits. Reading and writing can raise `io` or `denied`.
 ---@class tanto.Files
 ---@field read fun(path: string): string Reads a regular file whole.
 ---@field as_source fun(text: string, path: string): string Drops a byte order mark, or raises `compile` for UTF-16.
@@ -14,12 +14,15 @@
 ---@field parse_json fun(text: tanto.Storage): table Gives false for null. An `io` error has the cause without a path.
 local files = {}
 
----An `io` error of these has the cause without a path.
+---A file or a pipe that is open for reading. The message of an `io` error from these functions has
+---the cause, but no path.
 ---@class tanto.Input
----@field reach fun(bytes: integer): integer Gives the size, or `bytes` if that is less. It takes no more than that from a pipe.
+---Returns the input's size, or `bytes` if that is less. It reads no more than that from a pipe.
+---@field reach fun(bytes: integer): integer
 ---@field seek fun(offset: integer)
----@field text fun(bytes: integer): string Reads on, up to 1 MiB.
----@field take fun(bytes: integer, into: tanto.Storage?): tanto.Storage Reads on. From a pipe, those bytes cannot be read again.
+---@field text fun(bytes: integer): string Reads the next bytes as a string, up to 1 MiB.
+---Reads the next bytes as storage. From a pipe, those bytes cannot be read again.
+---@field take fun(bytes: integer, into: tanto.Storage?): tanto.Storage
 ---@field members fun(): tanto.ZipMember[] Reads the directory of a zip archive.
 ---@field enter fun(member: integer) Goes to the start of a member's content. Reading its last byte tests its CRC.
 

@@ -1,103 +1,139 @@
 ---@meta
 -- The tables that users write for a launch, and what their Lua kernels get. Help and Tab read these.
 
----A table whose keys help lists, and Tab completes.
+---A table that users write. Help lists the keys of such a class, and Tab completes them.
 ---@class tanto.Keys
 
----What `tanto.launch`, `tanto.build` and `tanto.export` take, and what an op's plan returns.
+---The description of a launch. `tanto.launch`, `tanto.build` and `tanto.export` take such a table,
+---and the function given to `tanto.op` returns one.
 ---@class tanto.LaunchTable : tanto.Keys
----@field split? tanto.Split|table[] Each core's share of the work. A unit is one frame of a pipe with `from` or `to`.
----@field grid? any The cores of every part that names none. By default they are the split's.
----@field pipes? table<string, string|tanto.PipeTable> The pipes by name: each a kind, or a table.
----@field args? table<string, any> The kernels' arguments by name: numbers, device tensors, or functions of the core.
----@field reader? function|string|tanto.KernelTable The kernel that brings data in, unless pipes have `from` or `constant`.
----@field math? function|string|tanto.KernelTable The kernel that computes.
----@field writer? function|string|tanto.KernelTable The kernel that sends data out, unless pipes have `to`.
----@field locals? table<string, integer|tanto.LocalTable> Arrays in each core's L1, by name.
----@field semaphores? table<string, integer|tanto.SemaphoreTable> Words in each core's L1, by name.
----@field defines? table<string, any> Macros for all the kernels.
----@field params? table Compile arguments for all the kernels. A kernel's own list replaces this one, and its own names add to these.
----@field kernel_format? string The language of the kernels that name none and are not Lua: "tanto" or "metal".
----@field format? string The format of pipes and locals that name none.
----@field frame_size? integer The frame size of pipes that name none.
----@field device? tanto.Device Where it runs.
----@field report? table<string, any> Fields to add to the report.
----@field result? tanto.Tensor In an op, the tensor to return.
+---How the work is divided among the cores. Each core's kernels get its share as `first` and
+---`count`. For a pipe with `from` or `to`, a unit of work is one frame.
+---@field split? tanto.Split|table[]
+---The cores of every kernel, pipe, local and semaphore that has no `grid` of its own. By default
+---they are the split's cores.
+---@field grid? any
+---The pipes by name. Each is a kind, such as "input", or a table: see help "pipe".
+---@field pipes? table<string, string|tanto.PipeTable>
+---The kernels' runtime arguments by name: numbers, device tensors, or functions that return a value
+---for each core.
+---@field args? table<string, any>
+---The kernel that fetches data: a function, a path or a table (see help "kernel"). Leave it out if
+---a pipe has `from` or `constant`.
+---@field reader? function|string|tanto.KernelTable
+---@field math? function|string|tanto.KernelTable The kernel that computes: a function, a path or a table.
+---The kernel that stores results: a function, a path or a table. Leave it out if a pipe has `to`.
+---@field writer? function|string|tanto.KernelTable
+---Arrays in each core's L1, by name. Each is a number of elements, or a table.
+---@field locals? table<string, integer|tanto.LocalTable>
+---@field semaphores? table<string, integer|tanto.SemaphoreTable> The semaphores by name. Each is an initial value, or a table.
+---@field defines? table<string, any> Preprocessor macros for all the kernels.
+---Compile arguments for all the kernels. A kernel's own list replaces this list, and its own named
+---arguments are added to these.
+---@field params? table
+---The language of the kernels that are not Lua and have no `format`: "tanto" (the default) or
+---"metal".
+---@field kernel_format? string
+---@field format? string The data format of the pipes and locals that have none of their own.
+---@field frame_size? integer The frame size of the pipes that have none of their own, 1 by default.
+---@field device? tanto.Device The device to run on. By default it is the one that holds the launch's tensors.
+---@field report? table<string, any> Extra fields to add to the launch's report.
+---@field result? tanto.Tensor In an op, the tensor that the op returns.
 ---@field scratch? tanto.Tensor[] In an op, the tensors to release after the launch.
 
----A pipe of a launch. Its first item is its kind: "input", "output" or "intermed".
+---The description of a pipe in a launch. Its first item is its kind: "input", "output" or
+---"intermed".
 ---@class tanto.PipeTable : tanto.Keys
----@field from? tanto.Tensor|string A device tensor, or its name in `args`, whose frames the launch reads into the pipe.
----@field to? tanto.Tensor|string A device tensor, or its name in `args`, to which the launch writes the pipe's frames.
----@field constant? number|tanto.Tensor What is pushed once: a number fills a frame, and a tensor gives its tiles.
----@field frame_size? integer The pages that a push or a pop moves, 1 by default.
----@field frames? integer How many frames it holds, 2 by default.
----@field size? integer How many pages it holds, in place of `frames`.
----@field format? string|tanto.Tensor The format of its elements, by default that of its tensor or of the launch.
----@field over? any A sharded tensor or a local whose memory it uses.
----@field page_bytes? integer The size of a page, by default a tile's.
+---A device tensor, or its name in `args`. The launch supplies a reader that pushes this tensor's
+---frames.
+---@field from? tanto.Tensor|string
+---A device tensor, or its name in `args`. The launch supplies a writer that stores the pipe's
+---frames in this tensor.
+---@field to? tanto.Tensor|string
+---A value that is pushed once, before anything else. A number fills one frame, and a tensor is
+---pushed as tiles.
+---@field constant? number|tanto.Tensor
+---@field frame_size? integer How many pages a push or a pop moves. By default it is the launch's `frame_size`.
+---@field frames? integer How many frames the pipe holds, 2 by default.
+---@field size? integer How many pages the pipe holds. Give either this or `frames`.
+---@field format? string|tanto.Tensor The data format of its elements, by default that of its tensor or of the launch.
+---@field over? any A sharded tensor or a local whose memory the pipe uses in place of its own.
+---@field page_bytes? integer The size of a page in bytes, by default that of a tile.
 ---@field tile? integer[] The height and width of its tiles, by default those of its tensor or `{ 32, 32 }`.
----@field index? integer Its circular buffer, for a Metal kernel that assumes one.
----@field grid? any Its cores.
+---@field index? integer The index of its circular buffer, for a Metal kernel that expects a certain one.
+---@field grid? any The cores that have it, by default those of the launch.
 
----A kernel of a launch. Its first item is a function or a path, unless it has a `source`.
+---The description of a kernel in a launch. Its first item is a Lua function or the path of a file,
+---unless the table has a `source`.
 ---@class tanto.KernelTable : tanto.Keys
----@field source? string Its text.
----@field format? string Its language: "tanto", "metal" or "lua".
----@field params? table Its compile arguments. A pipe's name stands for its buffer index.
----@field defines? table<string, any> Its macros.
----@field args? table|function Arguments for this kernel alone.
----@field grid? any Its cores.
----@field noc? integer The NoC that it uses, 0 or 1.
----@field dynamic_noc? boolean Lets a Metal kernel share its NoCs with the core's other data kernel.
----@field include_folders? string[] Where its includes are looked for.
----@field fp32_dst? boolean Makes DST 32 bits wide.
----@field full_sync? boolean Gives it both halves of DST.
----@field stateful? boolean Makes a missing init, instead of reporting it.
----@field fidelity? string The FPU's passes over what it multiplies: "lofi", "hifi2", "hifi3" or "hifi4", the default.
----@field approx? boolean Sets `APPROX` in a Metal kernel, which selects the SFPU's faster functions.
----@field ieee? boolean Keeps to IEEE numerics, whatever the setting `numerics` is.
----@field pack_precise? boolean Packs block formats with one rounding fewer.
----@field unpack_to_dest? string[] The float32 pipes that are copied to DST without losing bits.
+---@field source? string The kernel's source text.
+---@field format? string The kernel's language: "tanto", "metal" or "lua".
+---@field params? table Its compile arguments, listed or by name. A pipe's name stands for the index of its circular buffer.
+---@field defines? table<string, any> Its preprocessor macros.
+---@field args? table|function Runtime arguments for this kernel alone.
+---@field grid? any The cores that run it, by default those of the launch.
+---@field noc? integer The NoC that it uses. The default is 0 for a reader and 1 for a writer.
+---@field dynamic_noc? boolean Lets a core's Metal reader and writer use the same NoC.
+---@field include_folders? string[] Further folders to search for its includes.
+---@field fp32_dst? boolean Makes DST's elements 32 bits wide, which halves the number of slots.
+---@field full_sync? boolean Gives the kernel both halves of DST, which doubles the number of slots.
+---Makes the simulator supply each missing init with a warning, where it would otherwise raise
+---`missing_init`.
+---@field stateful? boolean
+---@field fidelity? string How precisely the FPU multiplies: "lofi", "hifi2", "hifi3" or "hifi4" (the default).
+---@field approx? boolean Sets `APPROX` in a Metal kernel, which selects the SFPU's faster and less exact functions.
+---@field ieee? boolean Makes the kernel use IEEE arithmetic even if the setting `numerics` is "silicon".
+---@field pack_precise? boolean Makes the packer round once less on the way to a block format.
+---@field unpack_to_dest? string[] The names of the float32 pipes that a Metal kernel copies to DST with all their bits.
 
----A local of a launch.
+---The description of a local in a launch.
 ---@class tanto.LocalTable : tanto.Keys
----@field size integer How many elements it has.
----@field format? string The format of its elements.
----@field grid? any Its cores.
+---@field size integer How many elements it has on each core.
+---@field format? string The data format of its elements, by default the launch's.
+---@field grid? any The cores that have it, by default those of the launch.
 
----A semaphore of a launch.
+---The description of a semaphore in a launch.
 ---@class tanto.SemaphoreTable : tanto.Keys
 ---@field value? integer Its value when the launch starts.
----@field grid? any Its cores.
+---@field grid? any The cores that have it, by default those of the launch.
 
 ---The options that every op takes.
 ---@class tanto.CommonOptions : tanto.Keys
----@field cores? any How many cores it may use, or which.
+---@field cores? any How many cores the op may use, or a grid such as "4x2".
 ---@field out? tanto.Tensor A device tensor to write the result to.
 ---@field layout? string The result's layout: "tile" or "row_major".
 ---@field memory? string The result's memory: "dram" or "l1".
----@field shard? tanto.Shard How the result is cut among the cores.
+---@field shard? tanto.Shard How the result is sharded: see help "shard".
 
----What a Lua kernel's function gets. It also has the launch's arguments, pipes, locals and semaphores
----by name, and Tanto's functions, such as read_barrier. `help "pipe"` and `help "math"` list methods.
+---The argument of a Lua kernel. Besides these fields it has the launch's arguments, pipes, locals
+---and semaphores by name, and Tanto's functions, such as k.read_barrier. For the methods of those
+---objects, see help "pipe", "local", "semaphore" and "math".
 ---@class tanto.K : tanto.Keys
----@field first integer The first unit of work of this core, from 0.
+---@field first integer The index of this core's first unit of work, from 0.
 ---@field count integer How many units of work this core has.
----@field core table This core's `x`, `y`, `physical_x` and `physical_y`.
----@field math fun(format: string?): any Takes DST until the end of the scope: `local m <close> = k.math()`.
----@field physical fun(x: integer, y: integer): integer, integer Gives a core's coordinates on the NoC.
----@field tile_index fun(row: integer, column: integer): integer Gives where an element lies among a tile's four faces.
----@field float_bits fun(value: number): integer Gives the bits of a float32.
----@field int_scale fun(probability: number): integer Scales a probability as dropout takes it.
+---@field core table This core's logical coordinates `x` and `y`, and its `physical_x` and `physical_y`.
+---Acquires DST and returns a math object, which releases DST when its scope ends: `local m <close>
+---= k.math()`.
+---@field math fun(format: string?): any
+---Returns the NoC coordinates of a logical core, which transfers to other cores take.
+---@field physical fun(x: integer, y: integer): integer, integer
+---Returns the offset of an element in a tile, which is stored as four faces. All three numbers
+---count from 0.
+---@field tile_index fun(row: integer, column: integer): integer
+---@field float_bits fun(value: number): integer Returns the bits of a float32 as an integer.
+---@field int_scale fun(probability: number): integer Converts a probability from 0 to 1 to the integer that dropout takes.
 ---@field params table The kernel's compile arguments.
 ---@field defines table The kernel's macros.
----@field llk table Metal's primitives.
----@field compute table The Compute API contract.
+---@field llk table Metalium's low-level calls, such as k.llk.copy_tile.
+---Calls that work on many tiles at once, such as k.compute.ez_relu. The manual's page contract.md
+---describes them.
+---@field compute table
 
 ---What a Lua kernel's math object has besides Tanto's methods.
 ---@class tanto.KernelMath : tanto.Keys
----@field map fun(self: any, slot: integer, f: function) Stores `f(x, row, column)` in a slot, where `x` is a vector of its elements: `m:map(0, function(x) return x * x end)`. `help "Vector"` lists what `f` can do.
+---Replaces the elements in a slot by `f(x, row, column)`, where `x` is a vector that stands for all
+---of them: `m:map(0, function(x) return x * x end)`. `help "Vector"` lists what `f` can do.
+---@field map fun(self: any, slot: integer, f: function)
 ---@field map_again fun(self: any, slot: integer) Repeats the operations of this kernel's last `map` on a slot, without calling its function.
 
 ---What a Lua kernel's pipe has besides Tanto's methods.

@@ -4,30 +4,56 @@
 
 ---The ops, which are also the methods of a tensor.
 ---@class tanto.OpMethods
----@field tilize fun(x: tanto.Tensor, options: table?): tanto.Tensor Returns a tensor in tiles, with the option `pad` (0) wherever they reach beyond its edges.
----@field untilize fun(x: tanto.Tensor, options: table?): tanto.Tensor Returns a tiled tensor in rows. The report's `path` names the math kernel's route; `use_pack_untilize = false` makes it `standard`.
----@field tilize_untilize fun(x: tanto.Tensor, options: table?): tanto.Tensor Turns rows into tiles and back, which gives the same tensor.
+---Converts a tensor to the tile layout. The option `pad` (default 0) is the value of the padding.
+---@field tilize fun(x: tanto.Tensor, options: table?): tanto.Tensor
+---Converts a tensor to the row-major layout. The report's `path` says which calls the math kernel
+---used, and `use_pack_untilize = false` forces the `standard` ones.
+---@field untilize fun(x: tanto.Tensor, options: table?): tanto.Tensor
+---Converts a row-major tensor to tiles and back, so the result equals the input.
+---@field tilize_untilize fun(x: tanto.Tensor, options: table?): tanto.Tensor
 ---@field transpose fun(x: tanto.Tensor, options: table?): tanto.Tensor Swaps the last two dimensions.
----@field convert_to_chw fun(x: tanto.Tensor, options: table?): tanto.Tensor Turns pixels by channels into rows of channels by pixels, each shard on its own core.
----@field convert_to_hwc fun(x: tanto.Tensor, options: table?): tanto.Tensor Turns channels by pixels into rows of pixels by channels, each shard on its own core.
+---Converts a matrix of pixels by channels to a row-major one of channels by pixels. Each shard
+---stays on its core.
+---@field convert_to_chw fun(x: tanto.Tensor, options: table?): tanto.Tensor
+---Converts a matrix of channels by pixels to a row-major one of pixels by channels. Each shard
+---stays on its core.
+---@field convert_to_hwc fun(x: tanto.Tensor, options: table?): tanto.Tensor
 ---@field chain fun(x: tanto.Tensor, steps: table, options: table?): tanto.Tensor Runs several SFPU ops in one kernel. The steps are like `{ "exp", { "add_scalar", 1 }, "log" }`.
----@field map fun(x: tanto.Tensor, f: function, options: table?): tanto.Tensor Puts each element through `f` on the SFPU, as a Lua kernel's m:map does: `ops.map(x, function(v) return v * v:sigmoid() end)`. `dtype` is the result's. `help "Vector"` lists what `f` can do.
----@field typecast fun(x: tanto.Tensor, dtype: string, options: table?): tanto.Tensor Converts each value to another format. Floats round to nearest even, and to integers they truncate and saturate.
----@field dropout fun(x: tanto.Tensor, options: table?): tanto.Tensor Zeroes each element with probability `p` (0.5), and multiplies the rest by `scale` (1 / (1 - p)). A `seed` repeats the mask.
----@field matmul fun(a: tanto.Tensor, b: tanto.Tensor, options: table?): tanto.Tensor Multiplies vectors, matrices, or stacks of them. `accumulate` (float32) is the format of the sums, `dtype` the result's, and `fidelity` (hifi4) that of the products.
----@field sum fun(x: tanto.Tensor, options: table?): tanto.Tensor Adds up the elements along `dim`, or all of them. `keepdim` keeps what it reduces, with a size of 1.
+---Applies `f` to each element on the SFPU, as a Lua kernel's m:map does. An example is `ops.map(x,
+---function(v) return v * v:sigmoid() end)`. The option `dtype` sets the result's format. `help
+---"Vector"` lists what `f` can do.
+---@field map fun(x: tanto.Tensor, f: function, options: table?): tanto.Tensor
+---Converts each value to another format. A conversion to floats rounds to nearest even, and one
+---from floats to integers truncates and saturates.
+---@field typecast fun(x: tanto.Tensor, dtype: string, options: table?): tanto.Tensor
+---Zeroes each element with probability `p` (default 0.5), and multiplies the rest by `scale`
+---(default 1 / (1 - p)). The same `seed` zeroes the same elements.
+---@field dropout fun(x: tanto.Tensor, options: table?): tanto.Tensor
+---Multiplies vectors, matrices, or stacks of them. `accumulate` is the format of the sums (default
+---float32), `dtype` is the result's format, and `fidelity` is the precision of the products
+---(default hifi4).
+---@field matmul fun(a: tanto.Tensor, b: tanto.Tensor, options: table?): tanto.Tensor
+---Adds up the elements along `dim`, or all of them. With `keepdim`, a reduced dimension stays in
+---the shape, with a size of 1.
+---@field sum fun(x: tanto.Tensor, options: table?): tanto.Tensor
 ---@field min fun(x: tanto.Tensor, options: table?): tanto.Tensor Finds the least element along `dim`, or of all.
 ---@field max fun(x: tanto.Tensor, options: table?): tanto.Tensor Finds the largest element along `dim`, or of all.
 ---@field mean fun(x: tanto.Tensor, options: table?): tanto.Tensor Averages the elements along `dim`, or all of them.
 ---@field argmax fun(x: tanto.Tensor, options: table?): tanto.Tensor Finds the index, from 0, of the first largest element along `dim`, or of all.
----@field softmax fun(x: tanto.Tensor, options: table?): tanto.Tensor Divides exp(x) by its sum along `dim` (the last), without overflow.
+---Divides exp(x) by its sum along `dim`, without overflow. By default `dim` is the last dimension.
+---@field softmax fun(x: tanto.Tensor, options: table?): tanto.Tensor
 ---@field slice fun(x: tanto.Tensor, dim: integer, first: integer, last: integer, options: table?): tanto.Tensor Takes the elements from `first` to `last` along a dimension. All three count from 1, or from -1 at the end.
----@field concat fun(list: tanto.Tensor[], options: table?): tanto.Tensor Joins tensors along `dim` (1).
----@field permute fun(x: tanto.Tensor, order: integer[], options: table?): tanto.Tensor Reorders the dimensions. `order` names, for each dimension of the result, the one of `x` that it is.
+---@field concat fun(list: tanto.Tensor[], options: table?): tanto.Tensor Joins tensors along `dim` (default 1).
+---Reorders the dimensions. Dimension i of the result is dimension `order[i]` of `x`.
+---@field permute fun(x: tanto.Tensor, order: integer[], options: table?): tanto.Tensor
 ---@field reshape fun(x: tanto.Tensor, shape: integer[], options: table?): tanto.Tensor Gives the same elements another shape, of which one dimension may be -1.
----@field broadcast_to fun(x: tanto.Tensor, shape: integer[], options: table?): tanto.Tensor Repeats a tensor along the dimensions that it lacks or has a size of 1 in.
----@field pad fun(x: tanto.Tensor, widths: integer[][], options: table?): tanto.Tensor Surrounds a tensor with `value` (0). `widths` has `{ before, after }` for each dimension.
----@field embedding fun(ids: tanto.Tensor, weight: tanto.Tensor, options: table?): tanto.Tensor Gives the row of `weight` that each id names, from 0.
+---Repeats a tensor along the dimensions that it lacks or that have a size of 1, as NumPy does.
+---@field broadcast_to fun(x: tanto.Tensor, shape: integer[], options: table?): tanto.Tensor
+---Surrounds a tensor with `value` (default 0). `widths` has a pair `{ before, after }` for each
+---dimension.
+---@field pad fun(x: tanto.Tensor, widths: integer[][], options: table?): tanto.Tensor
+---Looks up the row of `weight` for each id. Ids count from 0.
+---@field embedding fun(ids: tanto.Tensor, weight: tanto.Tensor, options: table?): tanto.Tensor
 ---@field eq fun(a: tanto.Tensor|number, b: tanto.Tensor|number, options: table?): tanto.Tensor Gives 1 where a == b, and elsewhere 0. The operands broadcast.
 ---@field ne fun(a: tanto.Tensor|number, b: tanto.Tensor|number, options: table?): tanto.Tensor Gives 1 where a ~= b, and elsewhere 0. The operands broadcast.
 ---@field lt fun(a: tanto.Tensor|number, b: tanto.Tensor|number, options: table?): tanto.Tensor Gives 1 where a < b, and elsewhere 0. The operands broadcast.
@@ -37,13 +63,30 @@
 ---@field where fun(condition: tanto.Tensor, a: tanto.Tensor|number, b: tanto.Tensor|number, options: table?): tanto.Tensor Takes `a` where the condition is not 0, and elsewhere `b`. All three broadcast.
 ---@field clamp fun(x: tanto.Tensor, low: tanto.Tensor|number|nil, high: tanto.Tensor|number|nil, options: table?): tanto.Tensor Limits each element to lie from `low` to `high`. Either may be nil.
 ---@field linear fun(x: tanto.Tensor, weight: tanto.Tensor, options: table?): tanto.Tensor Multiplies the last dimension by a weight of [outputs, inputs], and adds the vector `bias`. It also takes matmul's options.
----@field layer_norm fun(x: tanto.Tensor, options: table?): tanto.Tensor Gives each row a mean of 0 and a variance of 1, after adding `eps` (1e-5) to that. It then multiplies by the vector `weight` and adds `bias`.
----@field rms_norm fun(x: tanto.Tensor, options: table?): tanto.Tensor Divides each row by the root of its mean square plus `eps` (1e-5), and multiplies by the vector `weight`.
----@field rope fun(x: tanto.Tensor, options: table?): tanto.Tensor Rotates the halves of each row of [..., sequence, width] by angles that grow with its position, which starts at `offset` (0). `base` is 10000 by default.
----@field attention fun(q: tanto.Tensor, k: tanto.Tensor, v: tanto.Tensor, options: table?): tanto.Tensor Gives softmax(q k^T * `scale` + `mask`) v, on [..., heads, sequence, width]. `k` and `v` may have fewer heads. With `causal`, the last query sees every key, and each earlier one sees one fewer.
----@field conv2d fun(x: tanto.Tensor, weight: tanto.Tensor, options: table?): tanto.Tensor Convolves NHWC images with an OIHW weight, and adds `bias`. `stride` and `padding` are a number or { down, across }. With the windows' `size`, the weight is a matrix of [height * width * inputs, outputs].
----@field max_pool2d fun(x: tanto.Tensor, size: integer|integer[], options: table?): tanto.Tensor Finds the largest element in each window of NHWC images. `stride` is the size by default, and `padding` is 0.
----@field avg_pool2d fun(x: tanto.Tensor, size: integer|integer[], options: table?): tanto.Tensor Averages each window of NHWC images, in which padding counts as zeros. `stride` is the size by default, and `padding` is 0.
+---Normalises each row to a mean of 0 and a variance of 1. `eps` (default 1e-5) is added to the
+---variance first. The result is then multiplied by the vector `weight`, and the vector `bias` is
+---added.
+---@field layer_norm fun(x: tanto.Tensor, options: table?): tanto.Tensor
+---Divides each row by the square root of its mean square plus `eps` (default 1e-5). The result is
+---then multiplied by the vector `weight`.
+---@field rms_norm fun(x: tanto.Tensor, options: table?): tanto.Tensor
+---Applies the rotary position embedding to a tensor of [..., sequence, width]. `offset` is the
+---first position (default 0), and `base` sets the angles (default 10000).
+---@field rope fun(x: tanto.Tensor, options: table?): tanto.Tensor
+---Computes softmax(q k^T * `scale` + `mask`) v, on tensors of [..., heads, sequence, width]. `k`
+---and `v` may have fewer heads than `q`. With `causal`, the last query sees every key, and each
+---earlier query sees one key fewer.
+---@field attention fun(q: tanto.Tensor, k: tanto.Tensor, v: tanto.Tensor, options: table?): tanto.Tensor
+---Convolves NHWC images with an OIHW weight, and adds `bias`. `stride` and `padding` are each a
+---number or { down, across }. If you give the window's `size`, the weight must be a matrix of
+---[height * width * inputs, outputs].
+---@field conv2d fun(x: tanto.Tensor, weight: tanto.Tensor, options: table?): tanto.Tensor
+---Finds the largest element in each window of NHWC images. By default `stride` is the window's
+---size, and `padding` is 0.
+---@field max_pool2d fun(x: tanto.Tensor, size: integer|integer[], options: table?): tanto.Tensor
+---Averages each window of NHWC images, in which padding counts as zeros. By default `stride` is the
+---window's size, and `padding` is 0.
+---@field avg_pool2d fun(x: tanto.Tensor, size: integer|integer[], options: table?): tanto.Tensor
 
 ---@class tanto.Ops : tanto.OpMethods
 ---@field [string] fun(x: tanto.Tensor, ...): tanto.Tensor

@@ -3,8 +3,8 @@
 
 ---@class tanto.PromptModule
 ---@field settings { name: string, values: string }[]
----@field sources fun(): table<string, string> The compiled-in Lua files, by path.
----@field paths fun(start: string): string[] Those that start so, with a slash after a folder's.
+---@field sources fun(): table<string, string> Returns the compiled-in Lua files and pages, by path.
+---@field paths fun(start: string): string[] Returns the paths with that start. A folder's ends in a slash.
 local prompt = {}
 
 return prompt

@@ -4,7 +4,8 @@
 
 ---@alias tanto.Lanes tanto.Vector|number
 
----The lanes that the function of m:map or ops.map works on: floats, integers or conditions.
+---The value that the function of m:map or ops.map computes with. It stands for many elements at once,
+---called lanes, which are all floats, all integers or all conditions.
 ---Vectors and numbers mix in + - * / and ^. Integers also have // % & | ~ << and >>, and conditions
 ---have & | and ~. Lua's own comparisons and `if` cannot see lanes: write `x:lt(0):where(a, b)`.
 ---@class tanto.Vector : tanto.Keys
@@ -22,22 +23,22 @@
 ---@operator shr(tanto.Lanes): tanto.Vector
 ---@operator unm: tanto.Vector
 ---@operator bnot: tanto.Vector
----@field lt fun(self: tanto.Vector, y: tanto.Lanes): tanto.Vector Gives the condition x < y.
----@field le fun(self: tanto.Vector, y: tanto.Lanes): tanto.Vector Gives the condition x <= y.
----@field gt fun(self: tanto.Vector, y: tanto.Lanes): tanto.Vector Gives the condition x > y.
----@field ge fun(self: tanto.Vector, y: tanto.Lanes): tanto.Vector Gives the condition x >= y.
----@field eq fun(self: tanto.Vector, y: tanto.Lanes): tanto.Vector Gives the condition x == y.
----@field ne fun(self: tanto.Vector, y: tanto.Lanes): tanto.Vector Gives the condition x ~= y.
----@field isnan fun(self: tanto.Vector): tanto.Vector Gives the condition that x is NaN.
----@field isinf fun(self: tanto.Vector): tanto.Vector Gives the condition that x is an infinity.
----@field isfinite fun(self: tanto.Vector): tanto.Vector Gives the condition that x is neither NaN nor an infinity.
----@field where fun(self: tanto.Vector, a: tanto.Lanes, b: tanto.Lanes): tanto.Vector Gives a in the lanes where this condition holds, and b in the others.
----@field abs fun(self: tanto.Vector): tanto.Vector Gives the magnitude.
----@field sign fun(self: tanto.Vector): tanto.Vector Gives -1, 0 or 1.
----@field min fun(self: tanto.Vector, y: tanto.Lanes): tanto.Vector Gives the lesser of x and y.
----@field max fun(self: tanto.Vector, y: tanto.Lanes): tanto.Vector Gives the greater of x and y.
----@field clamp fun(self: tanto.Vector, low: tanto.Lanes, high: tanto.Lanes): tanto.Vector Gives x:max(low):min(high).
----@field mad fun(self: tanto.Vector, y: tanto.Lanes, z: tanto.Lanes): tanto.Vector Gives x * y + z, always as one multiply-add.
+---@field lt fun(self: tanto.Vector, y: tanto.Lanes): tanto.Vector Returns the condition x < y.
+---@field le fun(self: tanto.Vector, y: tanto.Lanes): tanto.Vector Returns the condition x <= y.
+---@field gt fun(self: tanto.Vector, y: tanto.Lanes): tanto.Vector Returns the condition x > y.
+---@field ge fun(self: tanto.Vector, y: tanto.Lanes): tanto.Vector Returns the condition x >= y.
+---@field eq fun(self: tanto.Vector, y: tanto.Lanes): tanto.Vector Returns the condition x == y.
+---@field ne fun(self: tanto.Vector, y: tanto.Lanes): tanto.Vector Returns the condition x ~= y.
+---@field isnan fun(self: tanto.Vector): tanto.Vector Returns the condition that x is NaN.
+---@field isinf fun(self: tanto.Vector): tanto.Vector Returns the condition that x is an infinity.
+---@field isfinite fun(self: tanto.Vector): tanto.Vector Returns the condition that x is neither NaN nor an infinity.
+---@field where fun(self: tanto.Vector, a: tanto.Lanes, b: tanto.Lanes): tanto.Vector Returns a in the lanes where this condition holds, and b in the others.
+---@field abs fun(self: tanto.Vector): tanto.Vector Returns the magnitude.
+---@field sign fun(self: tanto.Vector): tanto.Vector Returns -1, 0 or 1.
+---@field min fun(self: tanto.Vector, y: tanto.Lanes): tanto.Vector Returns the lesser of x and y.
+---@field max fun(self: tanto.Vector, y: tanto.Lanes): tanto.Vector Returns the greater of x and y.
+---@field clamp fun(self: tanto.Vector, low: tanto.Lanes, high: tanto.Lanes): tanto.Vector Returns x:max(low):min(high).
+---@field mad fun(self: tanto.Vector, y: tanto.Lanes, z: tanto.Lanes): tanto.Vector Returns x * y + z, always as one multiply-add.
 ---@field floor fun(self: tanto.Vector): tanto.Vector Rounds down to a whole float.
 ---@field ceil fun(self: tanto.Vector): tanto.Vector Rounds up to a whole float.
 ---@field trunc fun(self: tanto.Vector): tanto.Vector Rounds towards 0 to a whole float.
@@ -45,23 +46,23 @@
 ---@field to_int fun(self: tanto.Vector): tanto.Vector Converts to int32. It truncates and saturates, and NaN gives 0.
 ---@field to_float fun(self: tanto.Vector): tanto.Vector Converts to the nearest float.
 ---@field to_bfloat16 fun(self: tanto.Vector): tanto.Vector Rounds to bfloat16 as the chip does: a tie goes away from 0, and NaN becomes an infinity.
----@field bits fun(self: tanto.Vector): tanto.Vector Gives a float's bits as an integer.
----@field as_float fun(self: tanto.Vector): tanto.Vector Gives the float that has an integer's bits.
----@field signbit fun(self: tanto.Vector): tanto.Vector Gives the sign bit, as the integer 0 or 1.
----@field exponent fun(self: tanto.Vector): tanto.Vector Gives a float's exponent, which is 0 for 1.0.
----@field mantissa fun(self: tanto.Vector): tanto.Vector Gives the 23 bits of a float's fraction.
----@field with_signbit fun(self: tanto.Vector, bit: tanto.Lanes): tanto.Vector Gives the float with that sign bit.
----@field with_exponent fun(self: tanto.Vector, exponent: tanto.Lanes): tanto.Vector Gives the float with that exponent, from -127 to 128.
----@field with_mantissa fun(self: tanto.Vector, bits: tanto.Lanes): tanto.Vector Gives the float with those 23 bits as its fraction.
----@field copysign fun(self: tanto.Vector, y: tanto.Lanes): tanto.Vector Gives the float with the sign of y.
+---@field bits fun(self: tanto.Vector): tanto.Vector Returns a float's bits as an integer.
+---@field as_float fun(self: tanto.Vector): tanto.Vector Returns the float that has an integer's bits.
+---@field signbit fun(self: tanto.Vector): tanto.Vector Returns the sign bit, as the integer 0 or 1.
+---@field exponent fun(self: tanto.Vector): tanto.Vector Returns a float's exponent, which is 0 for 1.0.
+---@field mantissa fun(self: tanto.Vector): tanto.Vector Returns the 23 bits of a float's fraction.
+---@field with_signbit fun(self: tanto.Vector, bit: tanto.Lanes): tanto.Vector Returns the float with that sign bit.
+---@field with_exponent fun(self: tanto.Vector, exponent: tanto.Lanes): tanto.Vector Returns the float with that exponent, from -127 to 128.
+---@field with_mantissa fun(self: tanto.Vector, bits: tanto.Lanes): tanto.Vector Returns the float with those 23 bits as its fraction.
+---@field copysign fun(self: tanto.Vector, y: tanto.Lanes): tanto.Vector Returns the float with the sign of y.
 ---@field leading_zeros fun(self: tanto.Vector): tanto.Vector Counts an integer's leading zero bits.
----@field recip fun(self: tanto.Vector): tanto.Vector Gives 1 / x.
----@field sqrt fun(self: tanto.Vector): tanto.Vector Gives the square root.
----@field exp fun(self: tanto.Vector): tanto.Vector Gives e ^ x.
----@field expm1 fun(self: tanto.Vector): tanto.Vector Gives e ^ x - 1, precisely near 0 too.
----@field log fun(self: tanto.Vector): tanto.Vector Gives the natural logarithm.
----@field log1p fun(self: tanto.Vector): tanto.Vector Gives log(1 + x), precisely near 0 too.
----@field tanh fun(self: tanto.Vector): tanto.Vector Gives the hyperbolic tangent.
----@field sigmoid fun(self: tanto.Vector): tanto.Vector Gives 1 / (1 + e ^ -x).
----@field fill fun(self: tanto.Vector, number: number): tanto.Vector Gives a vector with that number in every lane.
----@field kind fun(self: tanto.Vector): string Gives "float", "integer", "unsigned" or "condition".
+---@field recip fun(self: tanto.Vector): tanto.Vector Returns 1 / x.
+---@field sqrt fun(self: tanto.Vector): tanto.Vector Returns the square root.
+---@field exp fun(self: tanto.Vector): tanto.Vector Returns e ^ x.
+---@field expm1 fun(self: tanto.Vector): tanto.Vector Returns e ^ x - 1, precisely near 0 too.
+---@field log fun(self: tanto.Vector): tanto.Vector Returns the natural logarithm.
+---@field log1p fun(self: tanto.Vector): tanto.Vector Returns log(1 + x), precisely near 0 too.
+---@field tanh fun(self: tanto.Vector): tanto.Vector Returns the hyperbolic tangent.
+---@field sigmoid fun(self: tanto.Vector): tanto.Vector Returns 1 / (1 + e ^ -x).
+---@field fill fun(self: tanto.Vector, number: number): tanto.Vector Returns a vector with that number in every lane.
+---@field kind fun(self: tanto.Vector): string Returns "float", "integer", "unsigned" or "condition".

@@ -87,7 +87,7 @@ local function join_codes(list)
 end
 
 ---Changes the settings of this Lua state: all of them, or after an error none.
----@param settings table<string, string|string[]|integer|boolean>
+---@param settings tanto.Settings
 function tanto.configure(settings)
   local words = {}
   for name, value in pairs(expect.table(settings, "the settings")) do

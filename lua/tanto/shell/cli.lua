@@ -7,10 +7,16 @@ local program = require "tanto.program"
 local tanto = require "tanto"
 local terminal = require "tanto.shell.terminal"
 
--- The prompt must outlive `debug = true`. Our modules share this environment, and scripts do not.
+-- Our modules keep their own references, so that a user's `debug = true` cannot break the prompt.
 for _, name in ipairs { "debug", "io", "os" } do
   rawset(_ENV, name, _G[name])
 end
+
+local KEYS = [[
+
+
+Tab completes a name, Up recalls a line, and Ctrl-R searches earlier lines.
+Ctrl-C stops a launch, and Ctrl-D leaves.]]
 
 ---@param chunk function?
 ---@param why string?
@@ -75,7 +81,7 @@ local function run_script(argv, position)
 end
 
 ---@param line tanto.CommandLine
----@return boolean # whether it says what to do
+---@return boolean # whether it names anything to run or print
 local function has_work(line)
   for _, action in ipairs(line.actions) do
     if action.flag == "e" then
@@ -104,7 +110,7 @@ local function run(argv, line)
   end
   -- A script file gets no globals of ours, so that it runs under lua5.4 too.
   if prompts or not line.command and (not line.script or argv[line.script] == "-") then
-    globals.set "\n\nTab completes, Up recalls, Ctrl-R searches, Ctrl-C stops a launch, and Ctrl-D leaves."
+    globals.set(KEYS)
   end
   if line.switches.E then
     package.path, package.cpath = program.default_path, program.default_cpath
@@ -128,7 +134,7 @@ local function run(argv, line)
   return true
 end
 
-local session ---@type tanto.Debugging? that of --break, which os.exit must check too
+local session ---@type tanto.Debugging? opened by --break, whose breakpoints os.exit must check too
 
 ---@param argv string[]
 ---@param line tanto.CommandLine

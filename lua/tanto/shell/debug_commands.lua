@@ -2,21 +2,30 @@
 local expect = require "tanto.util.expect"
 local show = require "tanto.shell.show"
 
-local REACH = 5 -- of `list`, to each side
+local REACH = 5 -- the lines that `list` shows before and after the middle one
 
 local HELP = [[
-c, continue      run on to the next stop       bt, backtrace   the call stack
-s, step          to the next line              up, down        choose its caller, or its callee
-n, next          the same, but over calls      f, frame N      choose a frame by its number
-fin, finish      out of this function          t, thread KERNEL [X,Y]   choose another kernel
-q, quit          end the launch                l, list [LINE]  the source
-b, break [FILE:]LINE                           i, info locals|args|break|core|chip
-watch nan|finding|ADDRESS [X,Y]                d, delete [N]   one breakpoint or watch, or all
-p, print LUA     any other line is Lua too, with the kernel's variables, `stop` and `core`
-p/x LUA          an integer, in hexadecimal
-An empty line steps again. Ctrl-C stops a running launch, and Ctrl-D is quit.]]
+c, continue               Runs on to the next stop.
+s, step                   Runs to this kernel's next line, also into a call.
+n, next                   Runs to its next line, but not into a call.
+fin, finish               Runs until the current function has returned.
+q, quit                   Ends the launch.
+bt, backtrace             Prints the call stack.
+up, down, f N             Selects the caller, the callee, or frame N of the stack.
+t, thread KERNEL [X,Y]    Selects the reader, math or writer kernel of a core.
+l, list [LINE]            Prints the source.
+b, break [FILE:]LINE      Adds a breakpoint.
+watch nan|finding         Stops at a NaN in DST, or at each finding.
+watch ADDRESS [X,Y]       Stops at each write to that address in L1.
+d, delete [N]             Deletes breakpoint or watch N, or all of them.
+i, info TOPIC             Prints locals, args, break, core or chip.
+p, print LUA              Evaluates Lua with the kernel's variables, `stop` and
+                          `core`. Any line that is not a command does the same.
+p/x LUA                   Prints an integer in hexadecimal.
+help TOPIC                Explains a concept, an error code or a call.
+An empty line repeats a step. Ctrl-C stops a running launch, and Ctrl-D quits.]]
 
----Each gets what follows its name, and may return what the launch is to do.
+---Each command gets the text after its name, and may return what the launch is to do next.
 ---@type table<string, fun(prompt: tanto.DebugPrompt, text: string): string?>
 local commands = {}
 
@@ -30,8 +39,8 @@ function commands.quit()
   return "abort"
 end
 
-function commands.help()
-  print(HELP)
+function commands.help(_, topic)
+  print(topic == "" and HELP or require("tanto.shell.help").text(topic))
 end
 
 function commands.print(prompt, text)

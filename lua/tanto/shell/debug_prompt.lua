@@ -1,5 +1,6 @@
 -- The prompt that a stop opens, if the script has no on_stop of its own.
 local expect = require "tanto.util.expect"
+local globals = require "tanto.shell.globals"
 
 local STEPS = { step = true, next = true, finish = true }
 
@@ -112,7 +113,7 @@ function Prompt:serve(stop)
     if ran and result then
       return result
     elseif not ran and type(result) == "table" and result.code == "cancelled" then
-      stop.session.debugger:chip() -- Ctrl-C is over, but a launch that the host has cancelled raises
+      stop.session.debugger:chip() -- raises if the host, and not Ctrl-C, has cancelled the launch
       self.console:drop()
     elseif not ran and type(result) == "table" and result.code == "bad_argument" then
       self.console.complain(result.message)
@@ -126,8 +127,8 @@ end
 ---@return table
 function Prompt:environment()
   local function own()
-    local names = { stop = self.stop, core = self.stop.core, tanto = require "tanto" }
-    names.ops = names.tanto.ops
+    local names = globals.new()
+    names.stop, names.core = self.stop, self.stop.core
     for name, value in pairs(self:frame().variables) do
       names[name] = value
     end

@@ -11,7 +11,7 @@ local prompt = require "tanto.prompt"
 ---@class tanto.ClassDeclaration : tanto.Declaration
 ---@field parent string?
 ---@field members table<string, tanto.Declaration>
----@field is_public boolean? users get values of it
+---@field is_public boolean? whether users get values of this class
 
 ---@class tanto.Declarations
 ---@field classes table<string, tanto.ClassDeclaration>
@@ -124,7 +124,7 @@ local function read_file(chunk, text)
 end
 
 for path, text in pairs(prompt.sources()) do
-  if not path:find "^lua/tanto/compiler" then
+  if path:find "^lua/" and not path:find "^lua/tanto/compiler" then
     read_file(path:sub(#"lua/" + 1), text)
   end
 end
@@ -143,14 +143,14 @@ function found.of_function(value)
   end
   local about = debug.getinfo(value, "S")
   if about.what == "C" then
-    -- It may only pass the call on to a Lua function.
+    -- A C function may be a wrapper, whose first upvalue is the documented Lua function.
     return found.of_function((select(2, debug.getupvalue(value, 1))))
   end
   return found.functions[about.source:sub(2) .. ":" .. about.linedefined]
 end
 
 ---@param type string?
----@return string? # the class among its parts whose keys users write
+---@return string? # the first class in the type that describes a table which users write
 function found.keyed_class(type)
   for name in (type or ""):gmatch "tanto%.[%w_]+" do
     if found.classes[name] and found.classes[name].parent == "tanto.Keys" then

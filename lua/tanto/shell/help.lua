@@ -1,34 +1,47 @@
--- help(x): the doc comment of a function, an object, a class or a name.
+-- help(x): explains a function, an object, a class, a name, a concept or an error's code.
 local complete = require "tanto.shell.complete"
+local concepts = require "tanto.shell.concepts"
 local declarations = require "tanto.shell.declarations"
 local expect = require "tanto.util.expect"
 local op = require "tanto.dsl.op"
 local primitives = require "tanto.util.primitives"
-local prompt = require "tanto.prompt"
 local tanto = require "tanto"
+local wrap = require "tanto.shell.wrap"
 
 local COLUMNS = 80
 local classes, declaration_of = declarations.classes, declarations.of_function
 
 -- The everyday names of some classes.
-local TOPICS =
-  { k = "K", pipe = "PipeTable", kernel = "KernelTable", errors = "ErrorCodes", vector = "Vector" }
+local TOPICS = {
+  k = "K",
+  pipe = "PipeTable",
+  kernel = "KernelTable",
+  ["local"] = "LocalTable",
+  semaphore = "SemaphoreTable",
+  errors = "ErrorCodes",
+  settings = "Settings",
+  vector = "Vector",
+}
 -- What a Lua kernel's objects have besides Tanto's methods.
 local OWN_METHODS = { pipe = "tanto.KernelPipe", math = "tanto.KernelMath" }
+local KERNEL_LANGUAGES = { tanto = "Tanto and Lua", metal = "Metal" }
 
 local INTRODUCTION = [[
-This is Lua 5.4 with a simulated Tenstorrent chip. `tanto` and `ops` are loaded. Try:
+This is Lua 5.4 with a simulated Tenstorrent chip. `tanto` and `ops` are loaded.
+Try these lines:
 
   x = tanto.rand { 64, 64 }
-  y = ops.tilize_untilize(x)
-  y:equal(x), y:report()
+  y = ops.exp(x)
+  y:get(1, 1), y:report()
 
-  help(tanto)  help(ops)         list what there is
-  help(tanto.launch)             explains a function
-  help(x)  help "Tensor.to"      an object's methods, and one of them
-  help "read_barrier"            a kernel's primitive
-  help "k"  help "pipe"          what a Lua kernel has, and a pipe's keys and methods
-  help "shard"  help "deadlock"  a shard's keys, and an error's code]]
+  help "concepts"                How the chip works: tiles, pipes, DST and more.
+  help(tanto)  help(ops)         The library's functions, and the ops.
+  help(tanto.launch)             One function, with its parameters.
+  help(x)  help "Tensor.to"      An object's methods, and one of them.
+  help "k"  help "math"          What a Lua kernel can use.
+  help "reduce_sum_rows"         One call that a kernel can make.
+  help "errors"  help "race"     The error codes, and one of them.
+  help "settings"                What tanto.configure can change.]]
 
 local help = {}
 
@@ -61,7 +74,7 @@ local function contents(name)
     local names = type(value) == "table" and table.concat(expect.keys(value), ", ")
     members[key] = members[key]
       or declaration_of(value)
-      or { text = names and "Has " .. names .. "." or "" }
+      or { text = names and "A table of the functions " .. names .. "." or "" }
   end
   return members
 end
@@ -77,26 +90,17 @@ local function call_of(name, declaration)
   return declaration.parameters and ("%s(%s)"):format(name, table.concat(names, ", ")) or name
 end
 
----Fields that have no words are the class's own business.
+---Leaves out the fields that have no description, which are private.
 ---@param lines string[]
 ---@param members table<string, tanto.Declaration>
----@param is_brief boolean? only each one's first sentence
+---@param is_brief boolean? whether to keep only the first sentence of each
 local function add_members(lines, members, is_brief)
   for _, key in ipairs(expect.keys(members)) do
-    local text = members[key].text:gsub("\n", " ")
+    local text = members[key].text
     if text ~= "" or members[key].parameters then
-      lines[#lines + 1] = ("    %-18s %s"):format(key, is_brief and text:match "^(.-%.) " or text)
+      text = is_brief and text:match "^(.-%.)%s" or text
+      lines[#lines + 1] = wrap(text, ("    %-19s "):format(key))
     end
-  end
-end
-
----@param lines string[]
----@param type string?
-local function add_keys(lines, type)
-  local class = declarations.keyed_class(type)
-  if class then
-    lines[#lines + 1] = "  The keys of " .. class .. ":"
-    add_members(lines, members_of(class))
   end
 end
 
@@ -107,24 +111,28 @@ end
 local function explain(name, declaration, value)
   local lines =
     { call_of(name, declaration) .. (declaration.type and ": " .. declaration.type or "") }
-  lines[2] = declaration.text ~= "" and (declaration.text:gsub("[^\n]+", "  %0")) or nil
+  lines[2] = declaration.text ~= "" and wrap(declaration.text, "  ") or nil
+  local types = { declaration.type }
   for _, parameter in ipairs(declaration.parameters or {}) do
-    local line = ("    %-14s %s  %s"):format(parameter.name, parameter.type, parameter.text)
-    lines[#lines + 1] = line:gsub("%s+$", "")
+    local text = parameter.type .. (parameter.text ~= "" and " - " .. parameter.text or "")
+    lines[#lines + 1] = wrap(text, ("    %-19s "):format(parameter.name))
+    types[#types + 1] = parameter.type
   end
   if declaration.returns and declaration.returns[1] then
-    lines[#lines + 1] = "  Returns " .. table.concat(declaration.returns, ", ")
-  end
-  add_keys(lines, declaration.type)
-  for _, parameter in ipairs(declaration.parameters or {}) do
-    add_keys(lines, parameter.type)
+    lines[#lines + 1] = wrap("Result: " .. table.concat(declaration.returns, ", "), "  ")
   end
   local described = op.describe(value)
-  lines[#lines + 1] = described
-    and "  Its options are " .. table.concat(described.options, ", ") .. "."
-  add_keys(lines, described and "tanto.CommonOptions")
-  for _, setting in ipairs(name == "tanto.configure" and prompt.settings or {}) do
-    lines[#lines + 1] = ("  %-12s %s"):format(setting.name, setting.values)
+  if described then
+    local options = table.concat(described.options, ", ")
+    lines[#lines + 1] = wrap("Its options are " .. options .. ".", "  ")
+    types[#types + 1] = "tanto.CommonOptions"
+  end
+  for _, type in ipairs(types) do
+    local class = declarations.keyed_class(type)
+    if class then
+      lines[#lines + 1] = "  The keys of " .. class .. ":"
+      add_members(lines, members_of(class))
+    end
   end
   return table.concat(lines, "\n")
 end
@@ -133,7 +141,7 @@ end
 ---@return string
 local function list(name)
   local members, class = contents(name), classes[name]
-  local lines = { name, class and class.text ~= "" and (class.text:gsub("[^\n]+", "  %0")) or nil }
+  local lines = { name, class and class.text ~= "" and wrap(class.text, "  ") or nil }
   add_members(lines, members, not declarations.keyed_class(name))
   return table.concat(lines, "\n")
 end
@@ -185,20 +193,22 @@ local function about_function(f)
   end
 end
 
+---@param texts string[]
 ---@param name string
----@return string[]
-local function about_primitives(name)
-  local texts = {}
+local function add_primitives(texts, name)
   for _, row in ipairs(primitives.all) do
     local whole = row.receivers and table.concat(expect.keys(row.receivers), "|") .. "." .. row.name
       or row.name
-    if (row.api == "tanto" or row.api == "metal") and (row.name == name or whole == name) then
-      local result = row.result == "void" and "" or " -> " .. row.result
-      local form = "%s(%s)%s, in %s kernels\n  %s"
-      texts[#texts + 1] = form:format(whole, primitives.declared(row), result, row.api, row.effect)
+    if KERNEL_LANGUAGES[row.api] and (row.name == name or whole == name) then
+      texts[#texts + 1] = ("%s(%s)%s, in %s kernels\n%s"):format(
+        whole,
+        primitives.declared(row),
+        row.result == "void" and "" or " -> " .. row.result,
+        KERNEL_LANGUAGES[row.api],
+        wrap(row.effect, "  ")
+      )
     end
   end
-  return texts
 end
 
 ---@param receiver string such as "pipe"
@@ -208,11 +218,30 @@ local function about_methods(receiver)
   for _, row in ipairs(primitives.all) do
     names[row.name] = row.receivers and row.receivers[receiver] and { text = "" } or names[row.name]
   end
-  local text = "In a kernel, a %s has these methods, which help explains:\n%s"
+  local text = "In a kernel, a %s object has these methods, which help explains by name:\n%s"
   return next(names) and text:format(receiver, complete.tabulate(expect.keys(names), COLUMNS))
 end
 
----@param topic string such as "Tensor", "Tensor:to", "ops.exp" or just "exp"
+---@param code string
+---@return string?
+local function about_error(code)
+  local member = classes["tanto.ErrorCodes"].members[code]
+  return member and ("The error code %s\n%s"):format(code, wrap(member.text, "  "))
+end
+
+---A term that is also a name in the API only points to its section, which is long.
+---@param topic string
+---@param is_alone boolean whether help has found nothing else
+---@return string?
+local function about_concept(topic, is_alone)
+  local section, is_title = concepts.find(topic)
+  if section and (is_title or is_alone) then
+    return concepts.text(section)
+  end
+  return section and ('For the concept, see help "%s".'):format(section.title:lower())
+end
+
+---@param topic string such as "Tensor", "Tensor:to", "ops.exp", "exp", "deadlock" or "scaler"
 ---@return string
 local function about_name(topic)
   local name = topic:gsub(":", "."):gsub("^tanto%.", ""):gsub("^k%.", "K.")
@@ -220,7 +249,9 @@ local function about_name(topic)
   name = tanto.ops[method] and not classes["tanto.Tensor"].members[method] and "ops." .. method
     or name
   local whole = name == "tanto" and name or "tanto." .. (TOPICS[name] or name)
-  local texts, known = {}, {}
+  local texts, known = { about_error(name) }, concepts.terms()
+  texts[#texts + 1] = (TABLES[whole] or classes[whole]) and list(whole) or nil
+  texts[#texts + 1] = about_methods(name)
   for _, owner in ipairs(owners()) do
     local members = contents(owner)
     for _, key in ipairs(expect.keys(members)) do
@@ -231,25 +262,26 @@ local function about_name(topic)
       end
     end
   end
-  if TABLES[whole] or classes[whole] then
-    texts[#texts + 1] = list(whole)
+  add_primitives(texts, (name:gsub("^K%.", "")))
+  texts[#texts + 1] = about_concept(topic, texts[1] == nil)
+  if texts[1] then
+    return table.concat(texts, "\n\n")
   end
-  local calls = about_primitives((name:gsub("^K%.", "")))
-  table.move(calls, 1, #calls, #texts + 1, texts)
-  texts[#texts + 1] = about_methods(name)
-  return texts[1] and table.concat(texts, "\n\n")
-    or ("there is no help on %s%s"):format(
-      expect.show(topic),
-      expect.suggest(name:match "[^.]*$", known)
-    )
+  for code in pairs(classes["tanto.ErrorCodes"].members) do
+    known[#known + 1] = code
+  end
+  local suggestion = expect.suggest(name:match "[^.]*$", known)
+  return ("there is no help on %s%s"):format(expect.show(topic), suggestion)
 end
 
 ---@param ... any nothing, a value, or a name
 ---@return string
 function help.text(...)
   local topic = ...
-  if select("#", ...) == 0 or topic == rawget(_G, "help") and topic then
+  if select("#", ...) == 0 then
     return INTRODUCTION
+  elseif topic == "concepts" then
+    return concepts.index()
   elseif type(topic) == "string" then
     return about_name(topic)
   end

@@ -35,19 +35,13 @@ local function argument_type(callee, position)
       fields[i] = name .. ": " .. (common[name] or "any")
     end
     return "{" .. table.concat(fields, ", ") .. "}"
-  elseif callee == tanto.configure then
-    local names = {}
-    for _, setting in ipairs(require("tanto.prompt").settings) do
-      names[#names + 1] = setting.name .. ": any"
-    end
-    return "{" .. table.concat(names, ", ") .. "}"
   end
   local parameters = declared and declared.parameters or {}
   return parameters[1] and parameters[math.min(position, #parameters)].type
 end
 
 ---@param open tanto.Opening[]
----@param depth integer that of a table
+---@param depth integer the table's position in `open`
 ---@param value_of fun(name: string): any
 ---@return string?
 local function table_type(open, depth, value_of)

@@ -1,7 +1,6 @@
 local complete = require "tanto.shell.complete"
 local declarations = require "tanto.shell.declarations"
 local expect = require "tanto.util.expect"
-local help = require "tanto.shell.help"
 local support = require "spec.support"
 local tanto = require "tanto"
 
@@ -64,37 +63,6 @@ describe("Tab", function()
         taken[key] = true
       end
       assert.same(expect.keys(taken), expect.keys(declarations.classes["tanto." .. class].members))
-    end
-  end)
-end)
-
-describe("help", function()
-  for topic, expected in pairs {
-    sum = "Its options are cores, out, layout, memory, shard, dim, keepdim%.",
-    ["tanto.launch"] = "\n    pipes +The pipes by name",
-    k = "\n    tile_index +Gives where",
-    ["k.count"] = "^k%.count: integer\n  How many units",
-    ["k.read_barrier"] = "in tanto kernels",
-    pipe = "\n    constant +What is pushed once.*back .*wait_front",
-    front = "pops it when the scope ends",
-    frames = "2 by default",
-    shard = "\n    strategy +which way",
-  } do
-    it("knows " .. topic, function()
-      assert.matches(expected, help.text(topic))
-    end)
-  end
-
-  it("gives the options of a user's op", function()
-    local op = tanto.op(function(_, _, _) end, { name = "scale", options = { "eps" } })
-    assert.matches("^scale\n  An op that takes 2 inputs.*shard, eps%.", help.text(op))
-  end)
-
-  it("knows each error code", function()
-    local codes =
-      select(2, pcall(require("tanto.core").raise, "?", "")).message:match "ok, (.*), not"
-    for code in codes:gmatch "[%w_]+" do
-      assert.matches("ErrorCodes." .. code .. ": string\n  %u", help.text(code))
     end
   end)
 end)

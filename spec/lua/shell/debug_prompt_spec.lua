@@ -95,6 +95,19 @@ describe("the debugger's prompt", function()
     )
   end)
 
+  it("explains its commands, and what the main prompt's help does", function()
+    local folder <close> = project "run(1)"
+    local lines = { "help", "help cliff core", 'help "race"', "help(tanto.launch)", "c" }
+    local output = converse(folder, lines, support.program, "--break=squares.cpp:7", folder.script)
+    assert_in_order(
+      output,
+      "(tanto) c, continue",
+      "(tanto) Splits and cliff cores\n",
+      "(tanto) The error code race\n",
+      "(tanto) tanto.launch("
+    )
+  end)
+
   it("shows a kernel's nil, and not the script's global of that name", function()
     local folder <close> = project "tanto.launch { reader = function() local run\nreturn run end }"
     local output = converse(

@@ -38,11 +38,16 @@ describe("an SFPU op", function()
     each_shared_op(function(op)
       local formula = op.effect:match "^Computes (.*)%.$"
       assert.equal(op, primitives.find("tanto", "math", op.name)[1].sfpu)
-      assert.matches(formula, help.text("math." .. op.name), 1, true)
+      assert.matches(formula, help.text("math." .. op.name):gsub("%s+", " "), 1, true)
       assert.matches("\n| `" .. op.name .. "(", reference, 1, true)
       if op.shape ~= "exponent" then
         local name = ({ max_dst = "maximum", min_dst = "minimum" })[op.name] or op.name
-        assert.matches(formula, help.text(tanto.ops[name:gsub("_dst$", "")]), 1, true)
+        assert.matches(
+          formula,
+          help.text(tanto.ops[name:gsub("_dst$", "")]):gsub("%s+", " "),
+          1,
+          true
+        )
       end
     end)
   end)

@@ -1,0 +1,17 @@
+---@meta
+-- The settings of src/base/settings.c, for help and Tab.
+
+---What `tanto.configure` takes. Each setting is also a flag of tanto-lua, such as --step-limit, and an
+---environment variable, such as TANTO_STEP_LIMIT.
+---@class tanto.Settings : tanto.Keys
+---@field arch? string The chip to simulate: "wormhole" (the default) or "blackhole".
+---@field threads? integer How many host threads run the kernels, by default one for each CPU.
+---@field step_limit? integer How many instructions a kernel may run without a push, a pop or a semaphore signal, 1e9 by default.
+---@field check? string How much the sanitizer checks. "basic" is the default, "strict" adds races and uninitialised data, and "pedantic" also warns of broken rules that do no harm.
+---@field allow? string|string[]|false The error codes to report as warnings, after which the kernel runs on as it would on the chip.
+---@field schedule? integer|string|false A seed that fixes one reproducible order of kernels and transfers, or "off" (the default).
+---@field profile? boolean Whether reports include modelled cycles, false by default.
+---@field coordinates? string How a core's place on the NoC is numbered: "physical" (the default) or "translated".
+---@field numerics? string The arithmetic: "ieee" (the default), or "silicon", which rounds as Wormhole does.
+---@field sfpu? string Where Metal kernels get their SFPU functions: "builtin" (the default), or "checkout" for the tt-metal in TT_METAL_HOME.
+---@field native? boolean Whether compiled kernels may be translated to the host's instructions, true by default. Results are the same.
