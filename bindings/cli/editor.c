@@ -108,7 +108,7 @@ static void show_failure(lua_State *L, const char *message) {
   fprintf(stderr, "%s\n", message);
 }
 
-/* Ctrl-C at the prompt also stops what the session has left running. */
+/* Ctrl-C at the prompt also cancels the non-blocking requests that are still running. */
 static int editor_read(lua_State *L) {
   luaL_checkstring(L, PROMPT);
   lua_settop(L, COMPLETE);

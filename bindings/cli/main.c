@@ -20,8 +20,8 @@ static void stop_script(lua_State *L, lua_Debug *frame) {
   if (atomic_exchange(&main_caller->ctrl_c, false)) bind_raise(L, TANTO_CANCELLED, "interrupted");
 }
 
-/* A second Ctrl-C, before the first was seen, ends the process. An echo does not count: timeout(1)
-   signals both the process and its group. */
+/* A second Ctrl-C, before the first was handled, ends the process. Two signals within ECHO_MS count
+   as one, because timeout(1) signals both the process and its group. */
 static void interrupt(int number) {
   enum { ECHO_MS = 50 };
   static atomic_llong last_ms;

@@ -42,13 +42,13 @@ local function follow(path, scope)
 end
 
 ---@param start string
----@return string[] names of the files in its folder that it starts, with a slash after a folder's
+---@return string[] the names of the files whose paths start so; a folder's ends in a slash
 ---@return string stem
 local function paths_from(start)
   local stem, names = start:match "[^/]*$", {}
   for _, path in ipairs(prompt.paths(start)) do
     local name = path:match "[^/]*/?$"
-    -- The others could not be typed into a string as they are.
+    -- A name with a quote or a backslash would need escaping inside the string.
     names[#names + 1] = not name:find "[%c'\"\\]" and not name:find "^%.%.?/$" and name or nil
   end
   table.sort(names)
@@ -74,7 +74,7 @@ end
 
 ---@param text string the statement up to the cursor
 ---@param locals table<string, any>
----@return string[]? names # nil if nothing is begun, so that Tab indents
+---@return string[]? names # nil if no word has been started, so that Tab indents
 ---@return string stem
 function complete.candidates(text, locals)
   local scope = complete.members(_G)

@@ -5,9 +5,9 @@ local show = require "tanto.shell.show"
 
 ---@class tanto.Console
 ---@field session tanto.Session
----@field unfinished string the lines of the statement so far, each with its end
+---@field unfinished string the lines of the statement so far, each with its newline
 ---@field complain fun(report: string)
----@field note fun(raised: any) hears of an error first, where it was raised if that is possible
+---@field note fun(raised: any) is told of each error first, if possible before the stack unwinds
 local Console = {}
 Console.__index = Console
 
@@ -93,7 +93,7 @@ function Console:complete(line, columns)
 end
 
 ---@param line string
----@return string[] # each line that it could become
+---@return string[] # each line that Tab could turn it into
 function Console:completions(line)
   local complete = require "tanto.shell.complete"
   local names, stem = complete.candidates(self.unfinished .. line, self.session:scope())

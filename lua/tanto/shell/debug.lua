@@ -4,15 +4,16 @@ local expect = require "tanto.util.expect"
 
 local debugging = {}
 
+---What `tanto.debug` returns.
 ---@class tanto.Seen
----@field results table what the function returned, with their number in `n`
+---@field results table The values that the function returned, with their number in `n`.
 ---@field package taps tanto.Taps
 local Seen = { __name = "tanto.Seen" }
 Seen.__index = Seen
 
----Gives the pages that were pushed to a tapped pipe, shaped as `inspect`'s `pipe` gives them.
----With x and y they are one core's, and without them all cores' in the split's order.
----@param which string|integer|tanto.Pipe
+---Returns the pages that were pushed to a tapped pipe, as a tensor with one tile after another.
+---With x and y it returns the pages of that core, and otherwise those of all cores in the split's order.
+---@param which string|integer|tanto.Pipe the pipe, by its name, its index or its handle
 ---@param x integer?
 ---@param y integer?
 ---@param options { layout: string?, launch: integer? }?
@@ -34,7 +35,7 @@ local function open_prompt()
   return require "tanto.shell.debug_prompt"()
 end
 
----Where the debugger has failed, the launch's own error says only that it was cancelled.
+---Raises the debugger's failure in place of the launch's, which says only that it was cancelled.
 local Blaming = {
   __close = function(blaming)
     if blaming.session.failure then
@@ -43,8 +44,9 @@ local Blaming = {
   end,
 }
 
----Calls a function, and debugs the kernels that it launches: with breakpoints, watches and taps.
----@param run fun(): ...
+---Calls a function, and debugs the kernels that it launches with breakpoints, watches and taps.
+---A tap records every page that is pushed to a pipe.
+---@param run fun(): ... the function that launches the kernels
 ---@param options tanto.DebugOptions
 ---@return tanto.Seen
 function debugging.debug(run, options, ...)

@@ -16,7 +16,7 @@ function failure.raise(code, message)
   error(setmetatable({ code = code, message = message }, Plain))
 end
 
----Adds what a byte that Lua refuses probably means.
+---Adds the likely cause to a syntax error about a byte that is not ASCII.
 ---@param message string
 ---@return string
 function failure.of_syntax(message)
@@ -52,7 +52,7 @@ local function frames()
 end
 
 ---@param text string
----@return string # for a call of a name that is near one of ours
+---@return string # a "did you mean", if the error is a call of a misspelt name of ours
 local function suggestion(text)
   local kind, name = text:match "attempt to call a nil value %((%a+) '([%w_]+)'%)$"
   local tanto, names = require "tanto", {}

@@ -1,5 +1,5 @@
--- Reads the command line. It is not argparse's, since lua5.4's flags act in order and end at the
--- script's name.
+-- Reads the command line. argparse cannot do this, because lua5.4's flags act in order and end at
+-- the script's name.
 local expect = require "tanto.util.expect"
 local failure = require "tanto.shell.failure"
 local prompt = require "tanto.prompt"
@@ -12,23 +12,23 @@ local options = {}
 ---@field values table<string, string> of the long flags that are not settings
 ---@field settings [string, string][]
 ---@field breakpoints string[]
----@field script integer? its position
+---@field script integer? the script's position in argv
 ---@field command string?
 ---@field arguments string[] the command's
 
 local FLAGS = {
-  { "-e CODE", "run CODE" },
-  { "-l [NAME=]MODULE", "require MODULE into the global NAME" },
-  { "-i", "open the prompt afterwards" },
+  { "-e CODE", "run the Lua code CODE" },
+  { "-l [NAME=]MODULE", "require MODULE, and store it in the global NAME" },
+  { "-i", "open the prompt after running the script" },
   { "-v, --version", "print the version" },
   { "-E", "ignore LUA_INIT, LUA_PATH and LUA_CPATH" },
   { "-W", "turn Lua's warnings on" },
-  { "--json", "print failures and warnings as lines of JSON, and the rest on stderr" },
+  { "--json", "print errors and warnings as lines of JSON, and other output on stderr" },
   { "--trace FILE", "write the modelled timeline as Chrome trace JSON, for Perfetto" },
-  { "--report FILE.html", "write a page about the longest launches" },
-  { "--break FILE:LINE", "open the debugger's prompt when a kernel comes to that line" },
-  { "--debug", "open it at the first finding" },
-  { "-h, --help", "print this" },
+  { "--report FILE.html", "write the profiler's page about the longest launches" },
+  { "--break FILE:LINE", "open the debugger's prompt when a kernel reaches that line" },
+  { "--debug", "open the debugger's prompt at each finding of the sanitizer" },
+  { "-h, --help", "print this help" },
   { "--", "stop reading options" },
   { "-", "run standard input as the script" },
 }
@@ -76,7 +76,7 @@ end
 
 ---@param argv string[]
 ---@param at integer
----@param attached string? what came in the flag's own word
+---@param attached string? the value, if the flag's own word has one
 ---@return string value
 ---@return integer after
 local function value_of(argv, at, attached)
@@ -89,7 +89,7 @@ end
 ---@param line tanto.CommandLine
 ---@param argv string[]
 ---@param at integer
----@return integer? # the position after it, if there is a setting here
+---@return integer? # the position after the setting, if there is one here
 local function read_setting(line, argv, at)
   local setting = setting_of(argv[at])
   if setting then
@@ -118,7 +118,7 @@ end
 ---@param line tanto.CommandLine
 ---@param argv string[]
 ---@param at integer
----@return integer # the position after it
+---@return integer # the position after the flag
 local function read_flag(line, argv, at)
   local word = argv[at]
   local switch = SWITCHES[word:match "^%-(.)$" or word:match "^%-%-(..+)"]
@@ -137,7 +137,7 @@ local function read_flag(line, argv, at)
     return after
   elseif FILE_FLAGS[long] then
     local value, after = value_of(argv, at, word:match "=(.*)")
-    -- If the file is left out, the next word would be overwritten.
+    -- If the user left the file out, this word is the script or a flag, and must not be overwritten.
     if value:find "%.lua$" or value:find "^%-" or is_command(value) then
       misuse(
         "'--%s' needs the name of a file to write, and '%s' does not look like one",
@@ -228,7 +228,7 @@ function options.usage()
   }
   for _, section in ipairs {
     { "Options:", FLAGS },
-    { "Settings (also the variables TANTO_NAME):", setting_rows() },
+    { "Settings (each is also a variable, such as TANTO_STEP_LIMIT):", setting_rows() },
     { "Commands (each has its own --help):", command_rows() },
   } do
     lines[#lines + 1] = "\n" .. section[1]
@@ -236,6 +236,9 @@ function options.usage()
       lines[#lines + 1] = ("  %-20s %s"):format(row[1], row[2])
     end
   end
+  lines[#lines + 1] =
+    "\nTo have a setting, a concept or an error code explained, ask the prompt's help,"
+  lines[#lines + 1] = "as in: tanto-lua -e 'help \"deadlock\"'"
   return table.concat(lines, "\n")
 end
 

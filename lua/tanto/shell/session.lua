@@ -5,8 +5,8 @@ local syntax = require "tanto.shell.syntax"
 local CHUNK = "stdin"
 
 ---@class tanto.Session
----@field lines string[] all that has been run
----@field locals table<string, function> for each, a function whose first upvalue it is
+---@field lines string[] every line that has been entered
+---@field locals table<string, function> for each local, a function that has it as its first upvalue
 ---@field environment table? in place of the globals
 local Session = {}
 Session.__index = Session
@@ -29,7 +29,7 @@ local function names_in(text)
   return names
 end
 
----What is typed can choose the functions that we join, and must not reach another's upvalues so.
+---Typed code can choose which functions we join, and must not get at other code's upvalues that way.
 ---@param value any
 ---@return boolean
 local function was_typed(value)

@@ -1,4 +1,4 @@
--- How the prompt prints values: tables by their content, and nothing at endless length.
+-- How the prompt prints values: tables by their content, and long values cut short.
 local syntax = require "tanto.shell.syntax"
 
 local WIDTH, DEEPEST, MOST_ITEMS, MOST_IN_ALL, MOST_BYTES = 80, 5, 100, 2000, 64
@@ -33,7 +33,7 @@ local function in_order(a, b)
 end
 
 ---@class tanto.Showing
----@field open table<table, true?> the tables round the one being shown
+---@field open table<table, true?> the tables that contain the one being shown
 ---@field budget integer how many more items may be shown
 
 local render

@@ -1,13 +1,14 @@
--- Describes a Metal-level primitive, with the inits that it needs.
+-- Describes a call of Metalium's kernel API, with the inits that it needs.
 local argparse = require "argparse"
 local llk = require "tanto.dsl.llk"
 
 ---@param args string[]
 ---@return boolean
 return function(args)
-  local parser = argparse("tanto-lua llk", "Describes primitives. With no name, lists them all.")
-  parser:argument("name", "A primitive, such as dropout_tile."):args "*"
-  parser:option("--find", "Look for an effect instead, such as 'y = 1/x' or 'transpose'.")
+  local parser =
+    argparse("tanto-lua llk", "Describes calls of Metalium's kernel API, or lists them all.")
+  parser:argument("name", "The name of a call, such as dropout_tile."):args "*"
+  parser:option("--find", "Searches by what a call does, such as 'y = 1/x' or 'transpose'.")
   local options = parser:parse(args)
   local found = options.find and llk.find(options.find) or {}
   if options.find and #found == 0 then

@@ -9,31 +9,31 @@ local tensor = require "tanto.tensor"
 local tensor_files = require "tanto.tensor.files"
 
 local HELP = {
-  accumulate = "matmul: the format of its sums, float32 or bfloat16.",
-  base = "rope: of the angles.",
-  bias = "linear, conv2d and layer_norm: its file.",
-  causal = "attention: true or false.",
-  eps = "The norms: what is added to the variance.",
-  keepdim = "The reductions: true or false.",
-  mask = "attention: its file.",
+  accumulate = "matmul: the format of the sums, float32 or bfloat16.",
+  base = "rope: the base of the rotation angles.",
+  bias = "linear, conv2d and layer_norm: the file that holds the bias.",
+  causal = "attention: whether each query sees only earlier keys, true or false.",
+  cores = "How many cores to use, or a grid such as 4x2.",
+  dim = "The dimension to work along. The first is 1, and the last is -1.",
+  dtype = "matmul, linear, conv2d and map: the format of the result.",
+  eps = "layer_norm and rms_norm: the number that is added to the variance.",
+  fidelity = "matmul, linear, conv2d and mul: lofi, hifi2, hifi3 or hifi4.",
+  keepdim = "Reductions: whether the reduced dimension stays in the shape, true or false.",
+  layout = "The result's layout on the device: row_major or tile.",
+  mask = "attention: the file that holds the mask.",
+  memory = "The result's memory on the device: dram or l1.",
   offset = "rope: the first position.",
-  padding = "conv2d and the pools: a number, or DOWN,ACROSS.",
-  size = "conv2d: the windows', if the weight is a matrix.",
-  stride = "conv2d and the pools: a number, or DOWN,ACROSS.",
-  value = "pad: what it adds.",
-  weight = "The norms: its file.",
-  cores = "A number of cores, or a grid such as 4x2.",
-  dim = "The dimension to work along, from 1, or from -1 at the end.",
-  dtype = "The products and map: the result's format.",
-  fidelity = "The products and mul: lofi, hifi2, hifi3 or hifi4.",
-  layout = "The result's on the device: row_major or tile.",
-  memory = "Where the result lies: dram or l1.",
-  p = "dropout: the probability of a zero.",
+  p = "dropout: the probability that an element becomes zero.",
   pad = "tilize: the value of the padding.",
-  scale = "dropout: the factor for what is kept. attention: that of the scores.",
-  seed = "dropout: repeats a mask.",
-  shard = "The result's shards, as STRATEGY:GRID:HEIGHTxWIDTH[:ORIENTATION].",
-  use_pack_untilize = "untilize: true or false.",
+  padding = "conv2d and the pools: a number, or DOWN,ACROSS.",
+  scale = "dropout: the factor for the elements that are kept. attention: the factor for the scores.",
+  seed = "dropout: the seed. The same seed zeroes the same elements.",
+  shard = "How the result is sharded, as STRATEGY:GRID:HEIGHTxWIDTH[:ORIENTATION].",
+  size = "conv2d: the size of the window, if the weight is given as a matrix.",
+  stride = "conv2d and the pools: a number, or DOWN,ACROSS.",
+  use_pack_untilize = "untilize: whether the packer may do the untilizing, true or false.",
+  value = "pad: the value of the added elements.",
+  weight = "layer_norm and rms_norm: the file that holds the weight.",
 }
 local WORDS =
   { ["true"] = true, ["false"] = false, inf = 1 / 0, ["-inf"] = -1 / 0, nan = math.abs(0 / 0) }
@@ -116,7 +116,7 @@ local function function_of(text)
   return chunk --[[@as function]]
 end
 
--- How an op's second input is read, where it is no tensor or number; and likewise an option.
+-- The readers of second inputs and of options that are neither tensors nor numbers.
 local SECOND_INPUTS = {
   typecast = tostring,
   chain = steps_of,
@@ -139,12 +139,12 @@ local function parse(args)
   local parser = argparse("tanto-lua run", "Runs an op on .npy, .npz or .safetensors files.")
     :epilog("The ops: " .. table.concat(expect.keys(tanto.ops), " "))
     :help_max_width(100)
-  parser:argument("op", "Its name.")
+  parser:argument("op", "The name of the op.")
   parser
     :argument(
       "inputs",
-      "Its tensors, as FILE or FILE:NAME, and any number, dtype, list (2,-1), widths (0:0,1:2), "
-        .. "steps (exp,add_scalar=1) or expression in x it takes."
+      "The op's inputs. A tensor is FILE or FILE:NAME. Some ops also take a number, a dtype, a list "
+        .. "(2,-1), widths (0:0,1:2), steps (exp,add_scalar=1) or an expression in x."
     )
     :args "+"
   parser
@@ -168,7 +168,7 @@ end
 
 ---Both a path and a tensor's name can have colons.
 ---@param text string
----@return string path the longest start of it that exists
+---@return string path the longest prefix that names a file
 ---@return string? name
 local function split_name(text)
   for at = #text + 1, 2, -1 do

@@ -9,7 +9,10 @@ return function(args)
   local parser = command.parser("translate", "Prints a Tanto kernel as C++ for TT-Metalium.")
   parser:argument("file", "The kernel's source."):argname "FILE"
   parser
-    :option("--accessor", "This global is in L1 or sharded, and takes accessor_args().")
+    :option(
+      "--accessor",
+      "Says that the global NAME is in L1 or sharded, so the kernel needs its accessor_args()."
+    )
     :argname("NAME")
     :count "*"
   parser:flag("--fp32-dst", "The math kernel runs with the option fp32_dst.")
