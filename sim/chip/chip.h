@@ -147,6 +147,10 @@ static inline uint32_t sim_args_address(tanto_kernel_kind kind) {
   return SIM_ARGS_BASE + (uint32_t)kind * SIM_ARGS_STRIDE;
 }
 
+static inline bool sim_is_argument(uint32_t address) {
+  return address - SIM_ARGS_BASE < SIM_KERNEL_KINDS * SIM_ARGS_STRIDE;
+}
+
 static inline uint32_t sim_semaphore_address(uint32_t index) {
   return SIM_SEMAPHORE_BASE + index * SIM_SEMAPHORE_STRIDE;
 }

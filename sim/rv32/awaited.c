@@ -157,9 +157,8 @@ static bool access_memory(walk *w) {
   const uint8_t *memory = rv32_memory_at(w->kernel, address, bytes);
   bool stores = at->op >= RV32_SB;
   if (w->x[at->rs1].kind != NUMBER || !memory) return false;
-  bool is_argument = address - SIM_ARGS_BASE < SIM_KERNEL_KINDS * SIM_ARGS_STRIDE;
   w->has_effects |= !rv32_is_ram(address);
-  if (!rv32_is_ram(address) && (stores || !is_argument)) {
+  if (!rv32_is_ram(address) && (stores || !sim_is_argument(address))) {
     if (!stores) w->x[at->rd] = (value){UNKNOWN};
     return address / 4 != w->address / 4;
   }
@@ -176,21 +175,17 @@ static bool access_memory(walk *w) {
   return variable || !stores;
 }
 
-static bool is_named(const sim_primitive *primitive, const char *const *names) {
-  while (*names && strcmp(*names, primitive->name) != 0) names++;
-  return *names != NULL;
-}
-#define IS_NAMED(primitive, ...) is_named(primitive, (const char *const[]){__VA_ARGS__, NULL})
-
-/* False for one after which the word may be another by right, as after a wait. */
+/* Returns false for a call after which the word may change without a race, such as a wait. */
 static bool make_call(walk *w) {
   const sim_primitive *call =
       w->x[RV32_T0].kind == NUMBER ? sim_primitive_at(w->x[RV32_T0].number) : NULL;
   if (!call || call->cycles) return false;
   value *words = &w->x[RV32_A0];
-  if (IS_NAMED(call, "get_arg_val", "get_common_arg_val") && words[0].kind == NUMBER) {
+  sim_poll_role role = call->in_poll;
+  if ((role == SIM_FINDS_ARGUMENT || role == SIM_FINDS_COMMON_ARGUMENT) &&
+      words[0].kind == NUMBER) {
     uint32_t own = w->kernel->args->word_count - w->kernel->args->common_count;
-    uint32_t index = words[0].number + (IS_NAMED(call, "get_arg_val") ? 0 : own);
+    uint32_t index = words[0].number + (role == SIM_FINDS_ARGUMENT ? 0 : own);
     words[0] = number(sim_args_address(w->kernel->kind) + 4 * index); /* it gives the address */
     return true;
   }
@@ -199,17 +194,15 @@ static bool make_call(walk *w) {
   for (uint32_t i = 0; i < call->parameter_count; i++) count += call->parameters[i].words;
   bool repeats = true;
   for (uint32_t i = 0; i < count; i++) repeats &= is_fixed(words[i]);
-  bool is_pure =
-      call->is_pure || IS_NAMED(call, "get_logical_xy", "get_physical_xy", "get_page_size");
+  bool is_pure = call->is_pure || role == SIM_GIVES_CONSTANT;
   if (call->indexes) {
     if (words[0].kind != NUMBER || words[1].kind != NUMBER ||
         (words[0].number == of_look[0] && words[1].number == of_look[1]))
       return false;
-  } else if (IS_NAMED(call, "read", "write", "inc", "noc_async_read", "noc_async_write",
-                      "noc_inline_dw_write", "noc_semaphore_inc")) {
+  } else if (role == SIM_STARTS_UNICAST) {
     if (!repeats) return false;
     w->transfers = true;
-  } else if (!is_pure && !strstr(call->name, "_barrier") && !strstr(call->name, "_flushed")) {
+  } else if (!is_pure && role != SIM_AWAITS_TRANSFERS) {
     return false;
   }
   w->has_effects |= !is_pure;

@@ -80,6 +80,15 @@ typedef enum sim_float_op {
 } sim_float_op;
 /* clang-format on */
 
+/* What a call does in a loop that polls. Any other call that has an effect ends such a loop. */
+typedef enum sim_poll_role {
+  SIM_GIVES_CONSTANT = 1, /* its result depends only on its arguments, the core and the launch */
+  SIM_FINDS_ARGUMENT,
+  SIM_FINDS_COMMON_ARGUMENT,
+  SIM_STARTS_UNICAST,
+  SIM_AWAITS_TRANSFERS,
+} sim_poll_role;
+
 typedef struct sim_primitive {
   /* A method is declared as "pipe.f" or "pipe|local.f", and the catalogue keeps the "f". Rows may
      share a name if they differ in their number of parameters. */
@@ -105,6 +114,7 @@ typedef struct sim_primitive {
   bool width_varies;            /* the compiler's form of that, for a width that is no constant */
   uint32_t cycles;              /* modelled, of the library's routine that it stands for */
   sim_float_op on_floats;       /* translated code does that by itself, for ordinary values */
+  sim_poll_role in_poll;        /* for the profiler's analysis of polling loops */
   const char *needs, *produces; /* states for the reference, joined by ", " */
   const char *deprecation;
 

@@ -28,10 +28,6 @@ static uint32_t word_around(const sim_kernel *kernel, uint32_t address) {
   return sim_word_load(kernel->core->l1 + (address & ~3U));
 }
 
-static bool is_argument(uint32_t address) {
-  return address - SIM_ARGS_BASE < SIM_KERNEL_KINDS * SIM_ARGS_STRIDE;
-}
-
 static uint64_t *last_store_to(sim_recorder *recorder, uint32_t address) {
   return &recorder->stored_in[address / 4 % SIM_COUNT(recorder->stored_in)];
 }
@@ -41,7 +37,7 @@ static void have_checked(const moment *m, const sim_access_event *load) {
   sim_call_site *site = m->site;
   uint32_t word = load->address & ~3U;
   if (site->checks == CHECKED_LOADS || (site->checks > 0 && site->checked != word) ||
-      m->kernel->kind == TANTO_MATH || is_argument(word) || load->address % 4 + load->bytes > 4)
+      m->kernel->kind == TANTO_MATH || sim_is_argument(word) || load->address % 4 + load->bytes > 4)
     return;
   site->checks++;
   site->checked = word;
@@ -61,7 +57,7 @@ static void watch_plain_load(const moment *m, uint32_t address) {
                   *last_store_to(recorder, address) != recorder->stretch;
   if ((repeated && value != last->value) ||
       (sim_is_semaphore(address) && !sim_awaits_within(recorder, address, 1)) ||
-      (last->stretch == 0 && !is_argument(address) && class->polls && class->polls(m->kernel)))
+      (last->stretch == 0 && !sim_is_argument(address) && class->polls && class->polls(m->kernel)))
     found_spin(recorder, m->site->place);
   *last = (struct sim_last_load){recorder->stretch, address, value, repeated};
   recorder->last_load = m->site;
@@ -126,7 +122,7 @@ bool sim_record_look(const moment *m, const sim_access_event *load) {
   if (load->address >= m->kernel->chip->arch->l1_bytes) return false;
   const sim_primitive *call = m->kernel->primitive;
   bool gives_bits = !call || call->result.type == SIM_TYPE_ELEMENT;
-  if (m->site->load.stretch > 0 || is_argument(load->address) || !gives_bits ||
+  if (m->site->load.stretch > 0 || sim_is_argument(load->address) || !gives_bits ||
       !class->find_awaited || !find_loop(m, load->address, load->bytes)) {
     have_checked(m, load);
     watch_plain_load(m, load->address);
