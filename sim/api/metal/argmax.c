@@ -141,8 +141,9 @@ static sim_step max_with_indices(sim_kernel *kernel, uint32_t *words) {
   bool overruns = !row_major || rows > SHORT_WINDOW;
   if (rows > (row_major ? SIM_TILE_SIDE : SHORT_WINDOW) || (words[5] && !row_major))
     return sim_fail(kernel, TANTO_BAD_ARGUMENT,
-                    "this reduces at most 9 rows of a tile, or 32 row-major ones, and only those "
-                    "can accumulate");
+                    "this call reduces at most 9 rows of a tile, or 32 rows of row-major data, and "
+                    "can accumulate "
+                    "only over row-major data");
   SIM_TRY(sim_metal_expect_use(kernel, (sim_metal_use){row_major}, "another layout"));
   if (accumulates) SIM_TRY(sim_dst_check_size(kernel, sim_max(words[0], words[1]) + 2));
 
@@ -178,11 +179,13 @@ static sim_step max_with_indices(sim_kernel *kernel, uint32_t *words) {
 /* clang-format off */
 static const sim_primitive rows[] = {
   INIT_ROW("max_reduce_with_indices_init", "uint32 row_major", init, argmax, "ARGMAX",
-           "Prepares the SFPU to find maxima and their indices in this DataLayout.")
+           "Prepares `max_reduce_with_indices` for row-major data if `row_major` is set, and else for a "
+      "tile.")
   ROW("max_reduce_with_indices", "uint32 idst, uint32 idst1, uint32 chunk, uint32 window, "
       "uint32 row_major, uint32 accumulate", max_with_indices,
-      "Puts the greatest of 9 or 32 rows in a slot's first row, and moves the elements of another "
-      "slot along with them.", SIM_SFPU(argmax), IN_PLACE)
+      "Puts the greatest of each column's first 9 rows, or 32 if `window` is above 9, in the first row "
+      "of DST slot `idst`. The indices in slot `idst1` move along with the values.",
+      SIM_SFPU(argmax), IN_PLACE)
 };
 /* clang-format on */
 SIM_GROUP(metal_argmax) { SIM_ADD_ROWS(SIM_FOR_METAL, rows); }

@@ -61,22 +61,27 @@ static sim_step read_tile_value(sim_kernel *kernel, uint32_t *words) {
 #define PAGES "uint32 cb, uint32 pages"
 
 static const sim_primitive rows[] = {
-    {"cb_reserve_back", PAGES, SIM_IN_ANY, move_pages, "Waits until so many pages are free.",
-     RESERVE, .produces = "CB[cb]: RESERVED"},
-    {"cb_push_back", PAGES, SIM_IN_ANY, move_pages, "Hands pages to the consumer.", PUSH,
+    {"cb_reserve_back", PAGES, SIM_IN_ANY, move_pages,
+     "Waits until circular buffer `cb` has room for `pages` pages.", RESERVE,
+     .produces = "CB[cb]: RESERVED"},
+    {"cb_push_back", PAGES, SIM_IN_ANY, move_pages,
+     "Publishes the next `pages` pages of circular buffer `cb` to the kernel that reads it.", PUSH,
      .needs = "CB[cb]: WRITTEN", .produces = "CB[cb]: PUSHED"},
-    {"cb_wait_front", PAGES, SIM_IN_ANY, move_pages, "Waits until so many pages are filled.", WAIT,
-     .produces = "CB[cb]: HAS_DATA"},
-    {"cb_pop_front", PAGES, SIM_IN_ANY, move_pages, "Frees pages for the producer.", POP,
-     .needs = "CB[cb]: HAS_DATA", .produces = "CB[cb]: FREED"},
+    {"cb_wait_front", PAGES, SIM_IN_ANY, move_pages,
+     "Waits until circular buffer `cb` holds `pages` pages.", WAIT, .produces = "CB[cb]: HAS_DATA"},
+    {"cb_pop_front", PAGES, SIM_IN_ANY, move_pages,
+     "Discards the first `pages` pages of circular buffer `cb`, so that they can be written again.",
+     POP, .needs = "CB[cb]: HAS_DATA", .produces = "CB[cb]: FREED"},
     {"get_read_ptr", "uint32 cb -> uint32", SIM_IN_ANY, pointer,
-     "Returns the L1 address of the buffer's front.", FRONT, .is_pure = true},
+     "Returns the L1 address of the next page to read in circular buffer `cb`.", FRONT,
+     .is_pure = true},
     {"get_write_ptr", "uint32 cb -> uint32", SIM_IN_ANY, pointer,
-     "Returns the L1 address of the buffer's back.", BACK, .is_pure = true},
+     "Returns the L1 address of the next page to write in circular buffer `cb`.", BACK,
+     .is_pure = true},
     {"cb_pages_available_at_front", PAGES " -> bool", SIM_IN_ANY, has_pages,
-     "Tells whether so many pages are filled.", FRONT},
+     "Returns whether circular buffer `cb` holds `pages` pages, without waiting.", FRONT},
     {"cb_pages_reservable_at_back", PAGES " -> bool", SIM_IN_ANY, has_pages,
-     "Tells whether so many pages are free.", BACK},
+     "Returns whether circular buffer `cb` has room for `pages` pages, without waiting.", BACK},
 };
 
 static const sim_primitive internal_rows[] = {
@@ -85,7 +90,7 @@ static const sim_primitive internal_rows[] = {
     {"get_tile_address", "uint32 cb, uint32 tile -> uint32", SIM_IN_MATH, find_tile,
      "Gives all three threads the L1 address of a tile at the buffer's front."},
     {"read_tile_value", "uint32 cb, uint32 tile, uint32 word -> uint32", SIM_IN_MATH,
-     read_tile_value, "Gives all three threads a word of such a tile."},
+     read_tile_value, "Gives all three threads a word of a tile at the buffer's front."},
 };
 SIM_GROUP(metal_cb) {
   SIM_ADD_ROWS(SIM_FOR_METAL, rows);

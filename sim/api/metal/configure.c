@@ -5,7 +5,7 @@
 
 enum { ACQUIRE = 1, WAIT = 2, COMMIT = 4, RELEASE = 8 };
 
-/* The catalogue has one order: acquire, commit, wait, release. The chip allows others. */
+/* The documented order is acquire, commit, wait, release. The chip allows others. */
 static void note_order(sim_kernel *kernel, uint32_t calls) {
   const sim_dst *dst = &sim_compute_of(kernel)->dst;
   if (calls & ACQUIRE && (dst->acquired || dst->committed != dst->released))
@@ -140,51 +140,64 @@ static sim_step ronin_pack_init(sim_kernel *kernel, uint32_t *words) {
       .produces = "DST[all]: " then)
 #define BYTES ", uint32 to_from_int8 = 0"
 #define RECONFIGURE(name, more, what, port) \
-  ROW(name, "uint32 cb" more, reconfigure_one, "Sets " what " to a buffer's format.", \
+  ROW(name, "uint32 cb" more, reconfigure_one, "Sets " what " to the format of buffer `cb`.", \
       .variant = (port), .after = STARTUP)
 #define RONIN_PACK(name, what, part) \
   ROW(name, "uint32 out", ronin_pack_init, "Sets the packer to a buffer's format and " what ".", part)
 
 static const sim_primitive rows[] = {
-  LOCK("tile_regs_acquire", ACQUIRE, "Takes DST for the math thread.", "RELEASED", "ACQUIRED")
-  LOCK("tile_regs_commit", COMMIT, "Hands DST to the pack thread.", "ACQUIRED", "COMMITTED")
-  LOCK("tile_regs_wait", WAIT, "Makes the pack thread wait for DST.", "COMMITTED", "WAITED")
-  LOCK("tile_regs_release", RELEASE, "Clears DST and frees it.", "WAITED", "RELEASED")
-  LOCK("acquire_dst", ACQUIRE | WAIT, "Acquires DST and waits for it.", "RELEASED", "WAITED")
-  LOCK("release_dst", COMMIT | RELEASE, "Commits DST and releases it.", "WAITED", "RELEASED")
+  LOCK("tile_regs_acquire", ACQUIRE,
+      "Acquires DST, so that the math thread can compute in it.", "RELEASED", "ACQUIRED")
+  LOCK("tile_regs_commit", COMMIT,
+      "Ends the math thread's work in DST, and hands DST to the pack thread.", "ACQUIRED", "COMMITTED")
+  LOCK("tile_regs_wait", WAIT,
+      "Makes the pack thread wait until DST has been committed.", "COMMITTED", "WAITED")
+  LOCK("tile_regs_release", RELEASE,
+      "Clears DST after packing, so that it can be acquired again.", "WAITED", "RELEASED")
+  LOCK("acquire_dst", ACQUIRE | WAIT,
+      "Does the work of `tile_regs_acquire` and `tile_regs_wait`.", "RELEASED", "WAITED")
+  LOCK("release_dst", COMMIT | RELEASE,
+      "Does the work of `tile_regs_commit` and `tile_regs_release`.", "WAITED", "RELEASED")
 
   ROW(STARTUP, "uint32 a, uint32 b, uint32 out", startup,
-      "Configures the engines for these buffers' formats, once, at the kernel's start.",
+      "Configures the engines for the formats of the input buffers `a` and `b` and the output buffer "
+      "`out`. Call it once, before any other init.",
       .produces = CONFIGURED)
   ROW("init_sfpu", "uint32 in, uint32 out", full_unary_init,
-      "Configures the engines, and prepares copies to DST for the SFPU.",
+      "Configures the engines for the formats of buffers `in` and `out`, and prepares `copy_tile`, "
+      "which brings the SFPU its operands.",
       SIM_DOES(SIM_COPY, 0, 0), .after = STARTUP, .produces = "SFPU: INITIALIZED")
-  ROW("unary_op_init_common", "uint32 in, uint32 out", full_unary_init, "Does as init_sfpu does.",
+  ROW("unary_op_init_common", "uint32 in, uint32 out", full_unary_init, "Does the same as `init_sfpu`.",
       SIM_DOES(SIM_COPY, 0, 0), .after = STARTUP, .produces = "SFPU: INITIALIZED")
   ROW("transpose_wh_init", "uint32 in, uint32 out", full_unary_init,
-      "Configures the engines, and prepares transposes.",
+      "Configures the engines for the formats of buffers `in` and `out`, and prepares `transpose_wh_tile`.",
       SIM_DOES(SIM_TRANSPOSE, 0, 0), .produces = CONFIGURED ", " READY("TRANSPOSE"))
   ROW("binary_op_init_common", "uint32 a, uint32 b, uint32 out", full_binary_init,
-      "Configures the engines, and prepares the unpacker for two operands.", .produces = CONFIGURED)
+      "Configures the engines for the formats of buffers `a`, `b` and `out`, and prepares the unpacker "
+      "for elementwise operations on two tiles.", .produces = CONFIGURED)
   ROW("unary_bcast_init", "uint32 dim, uint32 in, uint32 out", full_broadcast_init,
-      "Configures the engines, and prepares broadcasting copies.",
+      "Configures the engines for the formats of buffers `in` and `out`, and prepares `unary_bcast` for "
+      "the BroadcastType `dim`.",
       .produces = CONFIGURED ", " READY("UNARY_BCAST"))
 
   ROW("reconfig_data_format", "uint32 a, uint32 b" BYTES, reconfigure_both,
-      "Sets both source registers to these buffers' formats, and if asked the FPU to bytes or floats.",
+      "Sets source A to the format of buffer `a`, and source B to that of `b`. With `to_from_int8`, it "
+      "also switches the FPU to integers or floats, to suit those formats.",
       .after = STARTUP)
   RECONFIGURE("reconfig_data_format_srca", BYTES, "source A", SIM_SRC_A)
   RECONFIGURE("reconfig_data_format_srcb", BYTES, "source B", SIM_SRC_B)
   RECONFIGURE("pack_reconfig_data_format", "", "the packer", SIM_PACKER)
   ROW("pack_reconfig_l1_acc", "uint32 on", set_accumulation,
-      "Makes packs add onto what L1 holds, or stops that.", .after = STARTUP)
+      "Makes later packs add to what their buffer holds if `on` is not 0, and overwrite it otherwise.",
+      .after = STARTUP)
   ROW("llk_pack_relu_config", "uint32 mode", set_relu,
-      "Sets the packer's ReLU: a ReluType, with a threshold's bits in the high half.", .after = STARTUP)
+      "Sets the ReLU that later packs apply. `mode` has a ReluType in its low bits, and the bits of a "
+      "16-bit threshold in its high half.", .after = STARTUP)
 };
 
 static const sim_primitive internal_rows[] = {
   ROW("set_stateful", "uint32 on -> uint32", set_stateful,
-      "Has missing inits made silently from now on, or stops that, and returns the old setting.")
+      "Turns the silent repair of missing inits on or off, and returns the old setting.")
 
   ROW("tanto_compute_init", "", ronin_configure, "Configures the engines, but for their formats.")
   ROW("tanto_unpack_init", "uint32 kind, uint32 dim, uint32 a, uint32 b, uint32 param",

@@ -217,23 +217,27 @@ static sim_step rotate_pairs(sim_kernel *kernel, uint32_t *words) {
 /* clang-format off */
 static const sim_primitive rows[] = {
   ROW("sfpu_sum_int_col", "uint32 idst", sum_integers,
-      "Leaves four partial sums of each column of integers in its first four rows.",
+      "Leaves four partial sums of each column of integers in the first four rows of DST slot `idst`.",
       .variant = DOWN, SIM_SFPU(sum_int), IN_PLACE)
   ROW("sfpu_sum_int_row", "uint32 idst", sum_integers,
-      "Leaves eight partial sums of each row of integers in its even columns below 16.",
+      "Leaves eight partial sums of each row of integers in the even columns below 16 of DST slot `idst`.",
       .variant = ALONG, SIM_SFPU(sum_int), IN_PLACE)
-  ROW("sfpu_add_int", "uint32 idst", sum_integers, "Adds the next slot's integers to this one's.",
+  ROW("sfpu_add_int", "uint32 idst", sum_integers,
+      "Adds the integers of DST slot `idst` + 1 to those of slot `idst`.",
       .variant = NEXT_SLOT, SIM_SFPU(sum_int), IN_PLACE)
   INIT_ROW("sfpu_reduce_init", "uint32 pool, uint32 format", init_reduction, column_reduce, "REDUCE",
            "Prepares the SFPU to reduce columns by this PoolType, in this DataFormat.")
   ROW("sfpu_reduce", "uint32 idst, uint32 pool, uint32 format", reduce_columns,
-      "Puts each column's sum, mean, maximum or minimum in its first row.", SIM_SFPU(column_reduce),
+      "Puts the sum, mean, maximum or minimum of each column of DST slot `idst` in the slot's first "
+      "row, as the PoolType `pool` says.", SIM_SFPU(column_reduce),
       IN_PLACE)
   ROW("sfpu_add_top_row", "uint32 idst0, uint32 idst1, uint32 odst, uint32 format", add_top_rows,
-      "Adds the first four rows of two slots.", SIM_SFPU(add_top_row), TWO_SLOTS)
+      "Adds the first four rows of DST slots `idst0` and `idst1`, and stores them in slot `odst`.",
+      SIM_SFPU(add_top_row), TWO_SLOTS)
   ROW("reshuffle_rows_tile", "uint32 idst, uint32 row_map", reshuffle_rows,
-      "Adds each row r to the row of the next slot that the byte at row_map + 16 + r names, if "
-      "that is below 32.", SIM_SFPU(reshuffle_rows), .needs = "DST[idst]: HAS_DATA",
+      "Adds each row r of DST slot `idst` to a row of slot `idst` + 1. The byte at address `row_map` + "
+      "16 + r is the number of that row, and a number above 31 skips row r.",
+      SIM_SFPU(reshuffle_rows), .needs = "DST[idst]: HAS_DATA",
       .produces = "DST[idst + 1]: MODIFIED")
   ROW("alt_complex_rotate90_tile", "uint32 idst", rotate_pairs,
       "Multiplies by i the complex numbers whose real parts are in the even columns.",

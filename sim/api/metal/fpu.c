@@ -19,8 +19,7 @@ sim_step sim_metal_init(sim_kernel *kernel, sim_operation operation, uint32_t a,
   return SIM_OK;
 }
 
-/* Above the operation in a row's variant: its first word after the buffers is the operation's flag.
- */
+/* A bit of a row's variant: the argument that follows the buffers is the operation's flag. */
 enum { FLAGGED = 1 << 24 };
 
 static sim_operation row_operation(const sim_kernel *kernel, uint32_t flag) {
@@ -114,7 +113,8 @@ static sim_step reuse_operation(sim_kernel *kernel, const uint32_t *words, bool 
   operation->flag = words[1] == TO_SRC_B;
   operation->width = words[1] == NO_REUSE;
   if (words[1] <= TO_SRC_B && (is_init || words[1] != NO_REUSE)) return SIM_OK;
-  return sim_fail(kernel, TANTO_BAD_ARGUMENT, "DST is reused as DEST_TO_SRCA or DEST_TO_SRCB");
+  return sim_fail(kernel, TANTO_BAD_ARGUMENT,
+                  "the reuse type must be DEST_TO_SRCA or DEST_TO_SRCB");
 }
 
 static sim_step reuse_init(sim_kernel *kernel, uint32_t *words) {
@@ -133,16 +133,17 @@ static sim_step reuse(sim_kernel *kernel, uint32_t *words) {
 #define ONE "uint32 in, uint32 tile, uint32 idst"
 #define FROM_ONE(init) .after = init, .needs = "DST[idst]: ACQUIRED, CB[in]: HAS_DATA", FILLS_SLOT
 #define ANY_ROW ", uint32 row = 0"
+#define OF_TWO_TILES "Computes DST slot `idst` from tile `tile_a` of buffer `a` and tile `tile_b` of `b`: "
 
 #define BCAST(name, op, sign, suffix, part, index, state, more) \
   INIT(name "_bcast_" suffix "_init_short", "uint32 a, uint32 b", binary_init, \
        name "_tiles_bcast_" suffix, state, SIM_DOES(SIM_ELTWISE, op, part)) \
-  ROW(name "_tiles_bcast_" suffix, TWO more, binary, "Computes y[h,w] " sign " b[" index "].", \
+  ROW(name "_tiles_bcast_" suffix, TWO more, binary, OF_TWO_TILES "y[h,w] " sign " b[" index "].", \
       SIM_DOES(SIM_ELTWISE, op, part), FROM_TWO(name "_bcast_" suffix "_init_short"))
 #define ELTWISE(name, op, sign, state, more, flags) \
   INIT(name "_tiles_init", "uint32 a, uint32 b" more, binary_init, name "_tiles", state, \
        SIM_DOES(SIM_ELTWISE, op, SIM_WHOLE) | (flags)) \
-  ROW(name "_tiles", TWO, binary, "Computes y[h,w] " sign " b[h,w].", \
+  ROW(name "_tiles", TWO, binary, OF_TWO_TILES "y[h,w] " sign " b[h,w].", \
       SIM_DOES(SIM_ELTWISE, op, SIM_WHOLE), FROM_TWO(name "_tiles_init")) \
   BCAST(name, op, sign, "rows", SIM_FIRST_ROW, "0,w", state "_BCAST_ROWS", ANY_ROW) \
   BCAST(name, op, sign, "cols", SIM_FIRST_COLUMN, "h,0", state "_BCAST_COLS", "") \
@@ -151,24 +152,30 @@ static sim_step reuse(sim_kernel *kernel, uint32_t *words) {
 static const sim_primitive rows[] = {
   INIT("copy_tile_init", "uint32 in", unary_init, "copy_tile", "COPY", SIM_DOES(SIM_COPY, 0, 0))
   INIT("copy_tile_to_dst_init_short", "uint32 in, uint32 transpose = 0, uint32 within_faces = 0",
-       unary_init, "copy_tile, which swaps faces 1 and 2, and transposes each face, if asked here", "COPY",
+       unary_init,
+       "copy_tile, which will exchange faces 1 and 2 if `transpose` is set, and transpose each face if "
+       "`within_faces` is set", "COPY",
        SIM_DOES(SIM_COPY, 0, 0) | FLAGGED)
-  ROW("copy_tile", ONE, copy, "Copies a tile to a slot: y = x.", SIM_DOES(SIM_COPY, 0, 0),
+  ROW("copy_tile", ONE, copy,
+      "Copies tile number `tile` of buffer `in` to DST slot `idst`: y = x.", SIM_DOES(SIM_COPY, 0, 0),
       FROM_ONE("copy_tile_init"))
   ROW("copy_block_matmul_partials", ONE ", uint32 count", copy_block,
-      "Copies several tiles to as many slots.", FROM_ONE("copy_tile_init"))
+      "Copies `count` tiles of buffer `in`, from number `tile` on, to the DST slots from `idst` on.",
+      FROM_ONE("copy_tile_init"))
   ROW("unary_bcast", "uint32 dim, " ONE, broadcast,
-      "Fills a slot with a tile's first row, column or element.", FROM_ONE("unary_bcast_init"))
+      "Fills DST slot `idst` with the first row, column or element of a tile of buffer `in`, as the "
+      "BroadcastType `dim` says.", FROM_ONE("unary_bcast_init"))
   ROW("unary_bcast_uninit", "uint32 in", broadcast_uninit, "Ends a run of unary_bcast calls.",
       .after = "unary_bcast_init")
   INIT("transpose_wh_init_short", "uint32 in", unary_init, "transpose_wh_tile", "TRANSPOSE",
        SIM_DOES(SIM_TRANSPOSE, 0, 0))
-  ROW("transpose_wh_tile", ONE, copy, "Transposes a tile into a slot: B[w,h] = A[h,w].",
+  ROW("transpose_wh_tile", ONE, copy,
+      "Copies tile number `tile` of buffer `in` to DST slot `idst`, transposed: B[w,h] = A[h,w].",
       SIM_DOES(SIM_TRANSPOSE, 0, 0), FROM_ONE("transpose_wh_init_short"))
   INIT("transpose_wh_dest_init_short", "uint32 is_32bit = 0", transpose_slot_init,
        "transpose_wh_dest", "TRANSPOSE_DEST", )
   ROW("transpose_wh_dest", "uint32 idst, uint32 is_32bit = 0", transpose_slot,
-      "Transposes a slot in place.",
+      "Transposes DST slot `idst` in place. Set `is_32bit` for a slot of 32-bit data.",
       .after = "transpose_wh_dest_init_short", IN_PLACE)
   ELTWISE("add", SIM_ADD, "= a[h,w] +", "ADD", ", uint32 acc_to_dest = 0", FLAGGED)
   ELTWISE("sub", SIM_SUB, "= a[h,w] -", "SUB", ", uint32 acc_to_dest = 0", FLAGGED)
@@ -176,12 +183,14 @@ static const sim_primitive rows[] = {
   INIT("any_bcast_init_short", "uint32 type, uint32 dim, uint32 a, uint32 b", any_eltwise_init,
        "any_tiles_bcast", "ANY_BCAST", )
   ROW("any_tiles_bcast", "uint32 type, uint32 dim, " TWO ANY_ROW, any_eltwise,
-      "Adds, subtracts or multiplies, with any broadcast of the second tile.",
+      "Adds, subtracts or multiplies two tiles into DST slot `idst`, as the EltwiseBinaryType `type` "
+      "says. The BroadcastType `dim` says how the tile of `b` is broadcast.",
       FROM_TWO("any_bcast_init_short"))
   INIT("binary_dest_reuse_tiles_init", "uint32 type, uint32 reuse, uint32 in", reuse_init,
        "binary_dest_reuse_tiles", "DEST_REUSE", )
   ROW("binary_dest_reuse_tiles", "uint32 type, uint32 reuse, " ONE, reuse,
-      "Adds, subtracts or multiplies a slot and a tile, into that slot.",
+      "Adds, subtracts or multiplies DST slot `idst` and a tile of buffer `in`, as `type` says, and "
+      "stores the result in that slot. `reuse` says which operand the slot is.",
       .after = "binary_dest_reuse_tiles_init", .needs = "DST[idst]: HAS_DATA, CB[in]: HAS_DATA",
       .produces = "DST[idst]: MODIFIED")
 };

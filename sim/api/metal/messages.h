@@ -1,5 +1,4 @@
-/* What a Metal kernel says: DPRINT's lines, failed assertions, and mail to the core's other
-   processors. */
+/* A Metal kernel's output: DPRINT's lines, and the text of a failed assertion. */
 #pragma once
 
 #include "sim/chip/code.h"

@@ -94,7 +94,7 @@ static sim_step pack_untilize_dest(sim_kernel *kernel, uint32_t *words) {
   return sim_pack_rows(kernel, words[5], words[2], block);
 }
 
-/* Deprecated, yet the catalogue's own pattern requires it: so pedantic lets it pass. */
+/* Deprecated, but the documented sequence of calls needs it, so `pedantic` does not warn. */
 static sim_step pack_untilize_uninit(sim_kernel *kernel, uint32_t *words) {
   (void)words;
   sim_note_uninit(kernel, sim_compute_of(kernel)->inits.pack.mode.block_tiles > 0);
@@ -139,15 +139,19 @@ static sim_step pack_rows_uninit(sim_kernel *kernel, uint32_t *words) {
 
 static const sim_primitive rows[] = {
   ROW("pack_tile", "uint32 idst, uint32 out", pack_tile,
-      "Packs a slot at the buffer's cursor, which a push resets.", FROM_DST(STARTUP))
+      "Writes DST slot `idst` to the next reserved tile of buffer `out`. After a push, the next tile is "
+      "the first one again.", FROM_DST(STARTUP))
   ROW("pack_tile_at", "uint32 idst, uint32 out, uint32 index", pack_tile_at,
-      "Packs a slot into a given tile, as pack_tile<true> does.", FROM_DST(STARTUP))
+      "Writes DST slot `idst` to reserved tile number `index` of buffer `out`. In C++ this call is "
+      "pack_tile<true>.", FROM_DST(STARTUP))
   ROW("pack_tile_block", "uint32 idst, uint32 out, uint32 count", pack_tile_block,
-      "Packs several slots in order.", FROM_DST(STARTUP))
-  ROW("pack_rows_init", "uint32 rows", pack_rows_init, "Prepares packing 1 to 64 rows of 16 elements.",
+      "Does the same as `pack_tile` for `count` slots, from slot `idst` on.", FROM_DST(STARTUP))
+  ROW("pack_rows_init", "uint32 rows", pack_rows_init,
+      "Prepares `pack_rows` to write `rows` rows of 16 elements, where `rows` is 1 to 64.",
       .after = STARTUP, .produces = READY("PACK_ROWS"))
   ROW("pack_rows", "uint32 idst, uint32 out, uint32 index = 0", pack_rows,
-      "Packs the start of a slot, in the order of its faces, into a given page.",
+      "Writes the first rows of DST slot `idst`, in the order of its faces, to page `index` of buffer "
+      "`out`. The init sets the number of rows.",
       FROM_DST("pack_rows_init"))
   ROW("pack_rows_uninit", "", pack_rows_uninit, "Makes the packer pack whole tiles again.",
       .after = "pack_rows_init", .undoes = true, .produces = "SFPU: PACK_ROWS_UNINITIALIZED")
@@ -155,43 +159,54 @@ static const sim_primitive rows[] = {
       "Prepares tilizing rows that are `block` tiles wide.", .variant = SIM_TILIZE,
       .after = STARTUP, .produces = READY("TILIZE"))
   ROW("tilize_block", "uint32 in, uint32 block, uint32 out, uint32 in_index = 0, uint32 out_index = 0",
-      tilize_block, "Turns 32 rows into tiles: tile = row_major.", THROUGH_DST("tilize_init"))
+      tilize_block,
+      "Converts 32 rows of `block` * 32 elements in buffer `in` to `block` tiles in buffer `out`: tile "
+      "= row_major.", THROUGH_DST("tilize_init"))
   ROW("tilize_tile", "uint32 in, uint32 block, uint32 tile, uint32 idst", tilize_tile,
-      "Gathers one tile from 32 rows into a slot.", .after = "tilize_init",
+      "Gathers tile number `tile` from 32 rows of `block` * 32 elements in buffer `in`, into DST slot "
+      "`idst`.", .after = "tilize_init",
       .needs = "DST[idst]: ACQUIRED, CB[in]: HAS_DATA", .produces = "DST[idst]: HAS_DATA")
   ENDS_TILIZE("tilize_uninit", "uint32 in, uint32 out", convert_uninit,
               "Takes the unpacker out of its tilizing mode.")
   ENDS_TILIZE("tilize_uninit_no_pack", "uint32 in", convert_uninit,
-              "Does as tilize_uninit does, leaving the packer alone.")
+              "Does the same as `tilize_uninit`, but leaves the packer unchanged.")
   ENDS_TILIZE("tilize_uninit_with_dt", "uint32 old, uint32 in, uint32 out", tilize_uninit_with_format,
-              "Does as tilize_uninit does, and sets source A to the format of `in`.")
+              "Does the same as `tilize_uninit`, and sets source A to the format of `in`.")
   ROW("untilize_init", "uint32 in", convert_init, "Prepares untilizing on the unpacker.",
       .variant = SIM_UNTILIZE, .after = STARTUP, .produces = READY("UNTILIZE"))
   ROW("untilize_block", "uint32 in, uint32 block, uint32 out", untilize_block,
-      "Turns tiles into 32 rows, on the unpacker.", THROUGH_DST("untilize_init"))
+      "Converts `block` tiles in buffer `in` to 32 rows of `block` * 32 elements in buffer `out`, on "
+      "the unpacker.", THROUGH_DST("untilize_init"))
   UNINIT("untilize_uninit", "uint32 in", convert_uninit,
          "Takes the unpacker out of its untilizing mode.", SIM_UNTILIZE, "untilize_init", "UNTILIZE")
   ROW("pack_untilize_init", WIDTHS "uint32 in, uint32 out", pack_untilize_init,
-      "Prepares copies to DST, and untilizing on the packer.", .after = STARTUP,
+      "Prepares `pack_untilize_block` for blocks of `block_ct` tiles, in rows that are `full_ct` tiles "
+      "wide.", .after = STARTUP,
       .produces = READY("PACK_UNTILIZE"))
   ROW("pack_untilize_block", WIDTHS "uint32 in, uint32 block_rt, uint32 out, uint32 block_c_index",
       pack_untilize_block, 
-      "Turns a row of tiles into part of 32 rows, on the packer, block_rt times over.",
+      "Converts `block_ct` tiles in buffer `in` to block number `block_c_index` of 32 rows in buffer "
+      "`out`, on the packer. It does so `block_rt` times, to the same place.",
       THROUGH_DST("pack_untilize_init"))
   ROW("pack_untilize_dest_init", WIDTHS "uint32 out, uint32 rows = 0, uint32 columns = 0",
-      pack_untilize_dest_init, "Prepares untilizing so much of each slot, where 0 stands for all.",
+      pack_untilize_dest_init,
+      "Prepares `pack_untilize_dest` to write `rows` rows and `columns` columns of each slot, where 0 "
+      "means all 32.",
       .after = "pack_untilize_init",
       .produces = READY("PACK_UNTILIZE_DEST"))
   ROW("pack_untilize_dest",
       WIDTHS "uint32 out, uint32 block_rt, uint32 block_c_index, uint32 idst, uint32 rows, uint32 columns",
-      pack_untilize_dest, "Packs slots as rows: row_major = tile.", FROM_DST("pack_untilize_dest_init"))
+      pack_untilize_dest,
+      "Writes DST slots from `idst` on, `block_ct` across and `block_rt` down, to buffer `out` as block "
+      "number `block_c_index` of rows that are `full_ct` tiles wide: row_major = tile.",
+      FROM_DST("pack_untilize_dest_init"))
   UNINIT("pack_untilize_uninit", "uint32 out", pack_untilize_uninit,
          "Takes the packer out of its untilizing mode.", 0, "pack_untilize_init", "PACK_UNTILIZE")
 };
 
 static const sim_primitive internal_rows[] = {
   ROW("llk_pack_untilize_init", WIDTHS "uint32 rows, uint32 columns", set_untilizing,
-      "Does as pack_untilize_dest_init does, without configuring the packer.")
+      "Does the same as pack_untilize_dest_init, without configuring the packer.")
 };
 /* clang-format on */
 SIM_GROUP(metal_pack) {

@@ -114,20 +114,26 @@ static const sim_primitive rows[] = {
   INIT("reduce_init", KIND "uint32 in, uint32 scaler, uint32 out", reduce_init,
        "reduce_tile, and masks the packer to its result", "REDUCE", )
   ROW("reduce_tile", KIND "uint32 in, uint32 scaler, uint32 tile, uint32 scaler_tile, uint32 idst",
-      reduce, "Accumulates the scaled sum or maximum of a tile's rows, columns or all in a slot.",
+      reduce,
+      "Reduces the rows, the columns or all of a tile of buffer `in`, as the ReduceDim `dim` says, to "
+      "their sum or maximum, as the PoolType `pool` says. It weights the elements by a tile of buffer "
+      "`scaler`, and combines the result with what DST slot `idst` holds.",
       SCALED("reduce_init"))
   ROW("reduce_tile_math", KIND "uint32 idst, uint32 faces", math_only,
-      "Does as reduce_tile does, with a tile and a scaler that are already unpacked.",
+      "Does the same as `reduce_tile`, with a tile and a scaler that are already unpacked.",
       .after = "reduce_init", FILLS)
-  ROW("reduce_uninit", "", reduce_uninit, "Takes a reduction's mask off the packer.",
+  ROW("reduce_uninit", "", reduce_uninit,
+      "Removes a reduction's mask from the packer, so that it packs whole tiles again.",
       .after = "reduce_init", .undoes = true, .produces = "SFPU: REDUCE_UNINITIALIZED")
   INIT("reduce_block_max_row_init", "uint32 block", row_maxima_init,
        "reduce_block_max_row, and masks the packer to its result", "REDUCE_BLOCK", )
   ROW("reduce_block_max_row", "uint32 block, uint32 in, uint32 scaler, uint32 first, uint32 idst",
-      row_maxima, "Puts the greatest of each row of `block` tiles in a slot's first column.",
+      row_maxima,
+      "Finds the maximum of each row across `block` tiles of buffer `in`, from number `first` on, and "
+      "puts it in the first column of DST slot `idst`.",
       SCALED("reduce_block_max_row_init"))
   ROW("reduce_block_max_row_uninit", "uint32 in", row_maxima_uninit,
-      "Restores the unpacker, and takes the mask off the packer.",
+      "Restores the unpacker's usual mode, and removes the reduction's mask from the packer.",
       .after = "reduce_block_max_row_init", .undoes = true,
       .produces = "SFPU: REDUCE_BLOCK_UNINITIALIZED")
 };

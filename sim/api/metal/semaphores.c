@@ -30,12 +30,12 @@ static sim_step semaphore_set(sim_kernel *kernel, uint32_t *words) {
 
 static const sim_primitive rows[] = {
     {"get_semaphore", "uint32 id -> uint32", SIM_IN_ANY, get_semaphore,
-     "Returns a semaphore's L1 address.", .is_pure = true},
+     "Returns the L1 address of the semaphore with the number `id`.", .is_pure = true},
     {"noc_semaphore_wait", WORD_AND_VALUE, SIM_IN_DATAFLOW, semaphore_wait,
-     "Waits until a word of L1 is exactly `value`.", SIM_FOR_VALUE},
+     "Waits until the word at `address` in this core's L1 equals `value`.", SIM_FOR_VALUE},
     {"noc_semaphore_wait_min", WORD_AND_VALUE, SIM_IN_DATAFLOW, semaphore_wait,
-     "Waits until a word of L1 is `value` or more.", SIM_FOR_AT_LEAST},
+     "Waits until the word at `address` in this core's L1 is at least `value`.", SIM_FOR_AT_LEAST},
     {"noc_semaphore_set", WORD_AND_VALUE, SIM_IN_DATAFLOW, semaphore_set,
-     "Sets a word of this core's L1."},
+     "Sets the word at `address` in this core's L1 to `value`."},
 };
 SIM_GROUP(metal_semaphores) { SIM_ADD_ROWS(SIM_FOR_METAL, rows); }

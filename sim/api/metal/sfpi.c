@@ -1,4 +1,4 @@
-/* What the headers in kernels/include/tanto/sfpi/ are made of. */
+/* The primitives that the headers in kernels/include/tanto/sfpi/ call. */
 #include "sim/compute/trace.h"
 
 static sim_step start(sim_kernel *kernel, uint32_t *words) {
@@ -36,7 +36,7 @@ static sim_step remember(sim_kernel *kernel, uint32_t *words) {
 /* clang-format off */
 static const sim_primitive rows[] = {
   ROW("sfpu_start", "uint32 idst", start, "Makes SFPU code address DST from this slot.")
-  ROW("sfpu_done", "", done, "Ends that.")
+  ROW("sfpu_done", "", done, "Ends the SFPU code that sfpu_start began.")
   ROW("sfpu_issue", "uint32 word", issue, "Issues one of the chip's instructions.")
   ROW("sfpu_node", "uint32 op_and_mod, uint32 x, uint32 y, uint32 z, uint32 imm -> uint32", add_node,
       "Issues one of SFPI's operations, and returns its value's handle.")

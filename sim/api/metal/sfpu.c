@@ -56,20 +56,26 @@ static const sim_primitive rows[] = {
   WITH(selu, "float scale, float alpha")
   WITH(softplus, "float beta, float threshold")
   ROW(NULL, "uint32 idst, uint32 probability, float scale", sim_sfpu_in_place,
-      "Drops elements with the chance probability / INT_MAX: y = x * mask * scale.",
+      "Zeroes each element of DST slot `idst` with a chance of `probability` / INT_MAX, and multiplies "
+      "the others by `scale`: y = x * mask * scale.",
       SIM_SFPU(dropout), IN_PLACE)
   ROW(NULL, "uint32 idst, float least, float range", sim_sfpu_in_place,
-      "Fills a slot with uniform random floats from least to least + range.", SIM_SFPU(rand), FILLS)
+      "Fills DST slot `idst` with uniform random floats between `least` and `least` + `range`.",
+      SIM_SFPU(rand), FILLS)
   ROW(NULL, "uint32 idst0, uint32 idst1, uint32 idst2, uint32 odst, float value", add_product,
       SIM_SFPU(addcmul), THREE_SLOTS)
-  ROW(NULL, "uint32 odst, uint32 idst", sim_sfpu_copy, "Copies the second slot to the first.",
+  ROW(NULL, "uint32 odst, uint32 idst", sim_sfpu_copy,
+      "Copies DST slot `idst` to slot `odst`. The C++ call takes the source first.",
       SIM_SFPU(copy), .needs = "DST[idst]: HAS_DATA", .produces = "DST[odst]: HAS_DATA")
-  ROW(NULL, "uint32 idst, uint32 value", sim_sfpu_in_place, "Fills a slot with an integer.",
+  ROW(NULL, "uint32 idst, uint32 value", sim_sfpu_in_place,
+      "Fills DST slot `idst` with the integer `value`.",
       SIM_SFPU(fill_int), FILLS)
   ROW(NULL, "uint32 idst, uint32 from, uint32 to", typecast,
-      "Converts a slot from one DataFormat to another.", SIM_SFPU(typecast), IN_PLACE)
+      "Converts DST slot `idst` from the DataFormat `from` to the DataFormat `to`.",
+      SIM_SFPU(typecast), IN_PLACE)
   ROW(NULL, "uint32 idst0, uint32 idst1, uint32 idst2, uint32 odst", where,
-      "Takes the second slot's element where the first's is not 0, else the third's.",
+      "Stores in DST slot `odst` the element of slot `idst1` where slot `idst0` is not 0, and the "
+      "element of slot `idst2` elsewhere.",
       SIM_SFPU(where), THREE_SLOTS)
 };
 /* clang-format on */
@@ -98,7 +104,7 @@ static void add_init(sim_add_row *add, const sim_sfpu_op *op) {
                        seeds ? "uint32 seed" : "",
                        SIM_IN_MATH,
                        sim_metal_init_sfpu,
-                       seeds ? "Seeds the generator, once." : NULL,
+                       seeds ? "Seeds the random number generator. Call it once." : NULL,
                        .sfpu = op,
                        .after = "init_sfpu"};
   add(SIM_FOR_METAL, sim_metal_sfpu_row(row));

@@ -185,17 +185,18 @@ static const sim_primitive calls[] = {
   PAIR(div_int32_floor, on_pair) PAIR(div_int32_trunc, on_pair) PAIR(div_int32, divide_to_float)
   PAIR(fmod_int32, on_pair) PAIR(remainder_int32, on_pair) PAIR(gcd, on_pair) PAIR(lcm, on_pair)
   PAIR(quant, quantise) PAIR(requant, quantise) PAIR(dequant, quantise)
-  ROW(NULL, "uint32 idst, uint32 value", fill, "Fills a slot with a 32-bit integer.",
+  ROW(NULL, "uint32 idst, uint32 value", fill, "Fills DST slot `idst` with the 32-bit integer `value`.",
       SIM_SFPU(fill_int), FILLS)
   ROW(NULL, "uint32 idst, uint32 from, uint32 to", typecast,
-      "Converts a slot from one DataFormat to another.", SIM_SFPU(chip_cast), IN_PLACE)
+      "Converts DST slot `idst` from the DataFormat `from` to the DataFormat `to`.",
+      SIM_SFPU(chip_cast), IN_PLACE)
 };
 
 /* Inits that load the same thing name the same op, and so serve for each other. */
 #define FOR_DIVISION(name) INIT_ROW(name "_tile_init", "", sim_metal_init_sfpu, div_int32_floor, \
                                     "DIV_INT32", "Prepares the SFPU to divide integers.")
 #define FOR_QUANTISATION(name) INIT_ROW(name "_tile_init", "float zero_point", sim_metal_init_sfpu, quant, \
-                                        "QUANT", "Gives the SFPU the zero point.")
+                                        "QUANT", "Loads `zero_point` for the quantisation calls.")
 static const sim_primitive inits[] = {
   INIT_ROW("mul_int_tile_init", "uint32 format = 0", init_product, mul_int, "MUL_INT",
            "Prepares the SFPU to multiply integers of this DataFormat.")

@@ -126,8 +126,9 @@ static sim_step modulo(sim_kernel *kernel, uint32_t *words) {
   if (!loaded[0] && !loaded[1]) return sim_sfpu(kernel, call);
   if (loaded[0] != call.params[0])
     sim_warn(kernel, TANTO_MISSING_INIT,
-             "this divides by the %g that the init loaded, and not by the %g that it names: call "
-             "%s() for each divisor",
+             "this call divides by the %g that the init loaded, and not by its own argument %g: "
+             "call %s() for "
+             "each divisor",
              sim_float_of(loaded[0]), sim_float_of(call.params[0]), kernel->primitive->init->name);
   memcpy(call.params, loaded, SIM_INIT_WORDS * sizeof *loaded);
   return sim_sfpu(kernel, call);
@@ -234,7 +235,7 @@ static const sim_primitive rows[] = {
   INIT(recip, "bool legacy", LEGACY)
   CALL(recip, "bool legacy, uint32 idst, uint32 vector_mode", on_faces, LEGACY)
   CALL(rdiv, "uint32 rounding, uint32 idst, float param, uint32 vector_mode", divide_into,
-       .effect = "Computes y = param / x, which a RoundingMode of 1 truncates, and one of 2 floors.")
+       .effect = "Computes y = param / x, truncated if `rounding` is 1, or floored if `rounding` is 2.")
   CALL(rpow, "uint32 idst, float param, uint32 vector_mode", on_faces, )
   PAIR(max_dst) PAIR(min_dst)
   MODULO(fmod) MODULO(remainder)
@@ -242,18 +243,22 @@ static const sim_primitive rows[] = {
   CALL(celu, "uint32 idst, float param, float reciprocal", celu, )
   CALL(softplus, "uint32 idst, float beta, float threshold", softplus, )
   CALL(softplus, "uint32 idst, float beta, float reciprocal, float threshold", softplus, )
-  CALL(round, "uint32 idst, int32 decimals", on_tile, .effect = "Rounds to so many decimal places, ties to even.")
+  CALL(round, "uint32 idst, int32 decimals", on_tile,
+      .effect = "Rounds each element to `decimals` decimal places, with ties to even.")
   CALL(mask, "uint32 idst, uint32 next, uint32 format", mask, )
   CALL(hardtanh, "uint32 idst, float low, float high", on_tile, )
   CALL(i1, "uint32 idst", on_tile, )
   CALL(identity, "uint32 idst", on_tile, )
   CALL(stochastic_round, "uint32 idst", on_tile, )
   ROW(NULL, "uint32 idst, float least, float range", draw,
-      "Fills a slot with uniform random floats from least to least + range.", SIM_SFPU(rand), FILLS)
+      "Fills DST slot `idst` with uniform random floats between `least` and `least` + `range`.",
+      SIM_SFPU(rand), FILLS)
   ROW("power_iterative_tile_init", "", init_iterative_power, SIM_SFPU(power), .after = "init_sfpu")
   ROW("power_iterative_tile", "uint32 idst, exponent n", iterative_power,
-      "Computes y = x^n by multiplying, for a whole n from 0.", SIM_SFPU(power), IN_PLACE)
-  ROW("init_prng_seed", "uint32 seed", seed, "Seeds the SFPU's generator.", .after = "init_sfpu")
+      "Computes y = x^n by repeated multiplication, where n is a whole number and not negative.",
+      SIM_SFPU(power), IN_PLACE)
+  ROW("init_prng_seed", "uint32 seed", seed,
+      "Seeds the SFPU's random number generator.", .after = "init_sfpu")
 };
 
 static const sim_primitive internal_rows[] = {

@@ -157,7 +157,7 @@ static sim_step welford_update(sim_kernel *kernel, uint32_t *words) {
 static sim_step check_group(sim_kernel *kernel, uint32_t group) {
   if (group < GROUPS) return SIM_OK;
   return sim_fail(kernel, TANTO_OUT_OF_BOUNDS,
-                  "a tile has room for %d groups, so none is number %u", GROUPS, group);
+                  "a tile has room for %d groups, so there is no group %u", GROUPS, group);
 }
 
 enum { IN_ROW = GROUPS };
@@ -250,35 +250,42 @@ static sim_step welford_restore(sim_kernel *kernel, uint32_t *words) {
 /* clang-format off */
 static const sim_primitive rows[] = {
   ROW("cumsum_tile", "uint32 idst, uint32 first", cumulative_sum,
-      "Sums each column cumulatively, going on from the last tile unless this is the first.",
+      "Replaces each column of DST slot `idst` with its running sums. Unless `first` is set, the sums "
+      "continue from the previous tile.",
       SIM_SFPU(cumsum), IN_PLACE)
   INIT_ROW("ema_init", "float alpha, float beta", init_average, ema, "EMA",
-           "Gives the SFPU the weights of the last average and of the new element.")
+           "Loads the weights for `ema_tile`: `alpha` for the previous average, and `beta` for the new "
+      "element.")
   ROW("ema_clear_previous_output", "", clear_average, "Starts each column's moving average at 0.",
       SIM_SFPU(ema))
   ROW("ema_tile", "uint32 idst", moving_average,
-      "Computes y = alpha * the y above + beta * x down each column, into the next slot.",
+      "Computes the moving average y = alpha * previous + beta * x down each column of DST slot `idst`, "
+      "and stores it in slot `idst` + 1.",
       SIM_SFPU(ema), READS, .produces = "DST[idst + 1]: HAS_DATA")
   ROW("tiled_prod_tile", "uint32 idst", running_product,
-      "Multiplies cumulatively along each of the SFPU's 32 lanes, and on into the next slot's "
-      "first vector.", SIM_SFPU(tiled_prod), IN_PLACE)
+      "Computes running products along each of the SFPU's 32 lanes, through DST slot `idst` and the "
+      "first 32 elements of the next slot.", SIM_SFPU(tiled_prod), IN_PLACE)
   INIT_ROW("welford_init", "", welford_init, welford, "WELFORD",
            "Prepares the SFPU for running means, and clears them.")
   ROW("welford_clear", "", welford_clear, "Forgets the running means and squared deviations.",
       SIM_SFPU(welford))
   ROW("welford_update_rows", "uint32 idst, uint32 seen, uint32 first_row, uint32 rows" TABLE,
-      welford_update, "Adds rows to each column's running mean and squared deviations, after so "
-      "many have been seen.", SIM_SFPU(welford), READS)
+      welford_update,
+      "Adds `rows` rows of DST slot `idst`, from `first_row` on, to each column's running mean and "
+      "squared deviations. `seen` is the number of rows that were added before.", SIM_SFPU(welford), READS)
   ROW("welford_save_state", "uint32 idst, uint32 group", welford_save,
-      "Keeps the running means in a sixteenth of a slot, and the squared deviations in the next.",
+      "Stores the running means in part number `group` (0 to 15) of DST slot `idst`, and the squared "
+      "deviations in the same part of the next slot.",
       SIM_SFPU(welford), FILLS)
   ROW("welford_restore_state", "uint32 idst, uint32 group", welford_restore,
-      "Takes back what welford_save_state kept.", SIM_SFPU(welford), READS)
+      "Loads the running state that `welford_save_state` stored with the same arguments.",
+      SIM_SFPU(welford), READS)
   ROW("welford_finalize_to_row", "uint32 idst, uint32 last" TABLE, welford_to_row,
-      "Puts the means of last + 1 rows in a slot's first row, and their variances in the next's.",
+      "Stores the means of `last` + 1 rows in the first row of DST slot `idst`, and their variances in "
+      "the first row of the next slot.",
       SIM_SFPU(welford), FILLS)
   ROW("welford_finalize_to_face", "uint32 idst, uint32 group, uint32 last" TABLE, welford_to_face,
-      "Puts the means and variances of last + 1 rows where welford_save_state would.",
+      "Stores the means and variances of `last` + 1 rows in the places that `welford_save_state` uses.",
       SIM_SFPU(welford), FILLS)
 };
 /* clang-format on */

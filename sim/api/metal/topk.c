@@ -195,14 +195,17 @@ static sim_step reset_lane_mode(sim_kernel *kernel, uint32_t *words) {
 static const sim_primitive rows[] = {
   ROW("topk_local_sort", "uint32 idst, uint32 ascending, uint32 end_phase, uint32 start_phase = 0, "
       "uint32 end_step = 0, uint32 start_step = 0, uint32 stable = 0", local_sort,
-      "Sorts the columns of two slots in runs of 2 << end_phase, in alternate directions, with "
-      "the indices in the next two slots.", STATES)
+      "Sorts the columns of DST slots `idst` and `idst` + 1 into runs of 2 << `end_phase` rows, which "
+      "alternate in direction. The indices in the next two slots move with the values.", STATES)
   ROW("topk_merge", "uint32 ascending, uint32 idst, uint32 k, uint32 m_iter = 0, uint32 stable = 0",
-      merge, "Moves the greater of each two elements to the first of two runs of k, or the lesser "
-      "if ascending, with the indices in the next two slots.", STATES)
+      merge,
+      "Compares pairs of sorted runs of `k` rows element by element, and moves the greater elements to "
+      "the first run, or the lesser ones if `ascending` is set. The slots are those of "
+      "`topk_local_sort`.", STATES)
   ROW("topk_rebuild", "uint32 idst, uint32 ascending, uint32 k, uint32 m_iter = 0, "
       "uint32 logk = 0, uint32 skip_second = 0, uint32 stable = 0", rebuild,
-      "Sorts the bitonic runs of k that a merge leaves, in alternate directions.", STATES)
+      "Sorts the bitonic runs of `k` rows that `topk_merge` leaves, so that they alternate in "
+      "direction.", STATES)
 };
 
 static const sim_primitive for_headers[] = {

@@ -7,7 +7,8 @@ static sim_step init_pair(sim_kernel *kernel, uint32_t a, uint32_t width, sim_pa
   if (layout.faces != 1 && layout.faces != 2 && layout.faces != 4)
     return sim_fail(kernel, TANTO_BAD_ARGUMENT, "a tile has 1, 2 or 4 faces, not %u", layout.faces);
   if (layout.rows_of_a - 1 >= SIM_FACE_SIDE || layout.rows_of_b - 1 >= SIM_FACE_SIDE)
-    return sim_fail(kernel, TANTO_BAD_ARGUMENT, "a face has 1 to %d rows", SIM_FACE_SIDE);
+    return sim_fail(kernel, TANTO_BAD_ARGUMENT, "a face has 1 to %d rows, not %u", SIM_FACE_SIDE,
+                    layout.rows_of_a - 1 >= SIM_FACE_SIDE ? layout.rows_of_a : layout.rows_of_b);
   if (width == 0) return sim_fail(kernel, TANTO_BAD_ARGUMENT, "rows cannot be 0 tiles wide");
   SIM_TRY(sim_cb_check(kernel, a));
   sim_init_unpack(kernel, (sim_operation){SIM_TILIZE_PAIR, .width = width});
@@ -85,10 +86,13 @@ static const sim_primitive rows[] = {
   ROW("tilizeA_B_reduce_init",
       "uint32 pool, uint32 dim, uint32 neginf, uint32 in, uint32 scaler, uint32 block, uint32 out, "
       "uint32 faces, uint32 face_rows", pair_reduce_init,
-      "Configures the engines, and prepares reducing rows as they are tilized. Under the rows of each "
-      "face lies 0, or -inf if asked.", .produces = CONFIGURED ", " READY("TILIZE_REDUCE"))
+      "Configures the engines, and prepares `unpack_tilizeA_B_block` and `reduce_tile_math`. Each face "
+      "gets `face_rows` rows of data, and the rest of it is 0, or -inf if `neginf` is set.",
+      .produces = CONFIGURED ", " READY("TILIZE_REDUCE"))
   ROW("unpack_tilizeA_B_block", "uint32 in, uint32 scaler, uint32 block, uint32 scaler_tile, uint32 faces",
-      pair_block, "Unpacks `block` tiles from rows, each with the scaler, for reduce_tile_math.",
+      pair_block,
+      "Tilizes `block` tiles from the rows in buffer `in`, and leaves each of them unpacked, with the "
+      "scaler, for `reduce_tile_math`.",
       .after = "tilizeA_B_reduce_init", .needs = "CB[in]: HAS_DATA, CB[scaler]: HAS_DATA")
   ROW("unpack_tilizeA_B_uninit", "uint32 in", pair_uninit,
       "Takes the unpacker out of its tilizing mode.", .after = "tilizeA_B_reduce_init", .undoes = true,

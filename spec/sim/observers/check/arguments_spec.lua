@@ -165,7 +165,7 @@ describe("a wrong compute call", function()
     { "out_of_bounds", "outside a row of 2 tiles", rows "1, 2, 16, 1, 2, 0, 32, 32", right },
     {
       "bad_argument",
-      "DST is reused as",
+      "the reuse type must be",
       "binary_dest_reuse_tiles_init(2, 0, 0) binary_dest_reuse_tiles(2, 0, 0, 0, 0)",
       "binary_dest_reuse_tiles_init(2, 0, 0)",
     },
