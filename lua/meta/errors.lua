@@ -64,8 +64,8 @@
 ---An operation ran without the init call that configures the engines for it. The message names the
 ---call to add.
 ---@field missing_init string
----Data has another format than the engine that uses it, or the other end of its transfer, expects. The
----message names both formats.
+---Data has another format than the engine that uses it, or the other end of its transfer, expects.
+---Check the formats of the pipes, and in a Metal kernel the calls that configure the engines.
 ---@field format_mismatch string
 ---SFPU code overflowed or underflowed the stack of flags that enables its lanes, or ended without
 ---restoring it. End every `v_if` with `v_endif`, and every push of the flags with a pop.

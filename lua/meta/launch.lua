@@ -103,7 +103,7 @@
 ---@field out? tanto.Tensor A device tensor to write the result to.
 ---@field layout? string The result's layout: "tile" or "row_major".
 ---@field memory? string The result's memory: "dram" or "l1".
----@field shard? tanto.Shard How the result is sharded: see help "shard".
+---@field shard? tanto.Shard How the result is sharded among the cores.
 
 ---The argument of a Lua kernel. Besides these fields it has the launch's arguments, pipes, locals
 ---and semaphores by name, and Tanto's functions, such as k.read_barrier. For the methods of those

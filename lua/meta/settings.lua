@@ -8,7 +8,7 @@
 ---@field threads? integer How many host threads run the kernels, by default one for each CPU.
 ---@field step_limit? integer How many instructions a kernel may run without a push, a pop or a semaphore signal, 1e9 by default.
 ---@field check? string How much the sanitizer checks. "basic" is the default, "strict" adds races and uninitialised data, and "pedantic" also warns of broken rules that do no harm.
----@field allow? string|string[]|false The error codes to report as warnings, after which the kernel runs on as it would on the chip.
+---@field allow? string|string[]|false The error codes to report as warnings, separated by commas. The kernel then runs on as it would on the chip.
 ---@field schedule? integer|string|false A seed that fixes one reproducible order of kernels and transfers, or "off" (the default).
 ---@field profile? boolean Whether reports include modelled cycles, false by default.
 ---@field coordinates? string How a core's place on the NoC is numbered: "physical" (the default) or "translated".

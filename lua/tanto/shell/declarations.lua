@@ -18,6 +18,9 @@ local prompt = require "tanto.prompt"
 ---@field functions table<string, tanto.Declaration> by "CHUNK:LINE"
 local found = { classes = {}, functions = {} }
 
+-- A field with one of these scopes before its name is not for users.
+local HIDDEN = { private = true, protected = true, package = true }
+
 ---A type ends at a space that is outside brackets and does not follow a colon, a comma or a bar.
 ---@param text string
 ---@return string type
@@ -78,7 +81,7 @@ local function read_block(block, code)
     local name, after = (rest or ""):match "^(%S+) +(.*)"
     if tag == "class" then
       class, prose = read_class(rest, table.concat(prose, "\n")), {}
-    elseif tag == "field" and class and name and name:find "^[%w_]+%??$" and name ~= "private" then
+    elseif tag == "field" and class and name and name:find "^[%w_]+%??$" and not HIDDEN[name] then
       class.members[name:gsub("%?", "")], prose = read_field(after, table.concat(prose, "\n")), {}
     elseif tag == "param" and name then
       described[name:gsub("%?", "")] = { split_type(after) }

@@ -17,20 +17,20 @@ local options = {}
 ---@field arguments string[] the command's
 
 local FLAGS = {
-  { "-e CODE", "run the Lua code CODE" },
-  { "-l [NAME=]MODULE", "require MODULE, and store it in the global NAME" },
-  { "-i", "open the prompt after running the script" },
-  { "-v, --version", "print the version" },
-  { "-E", "ignore LUA_INIT, LUA_PATH and LUA_CPATH" },
-  { "-W", "turn Lua's warnings on" },
-  { "--json", "print errors and warnings as lines of JSON, and other output on stderr" },
-  { "--trace FILE", "write the modelled timeline as Chrome trace JSON, for Perfetto" },
-  { "--report FILE.html", "write the profiler's page about the longest launches" },
-  { "--break FILE:LINE", "open the debugger's prompt when a kernel reaches that line" },
-  { "--debug", "open the debugger's prompt at each finding of the sanitizer" },
-  { "-h, --help", "print this help" },
-  { "--", "stop reading options" },
-  { "-", "run standard input as the script" },
+  { "-e CODE", "Runs the Lua code CODE." },
+  { "-l [NAME=]MODULE", "Requires MODULE, and stores it in the global NAME." },
+  { "-i", "Opens the prompt after running the script." },
+  { "-v, --version", "Prints the version." },
+  { "-E", "Ignores LUA_INIT, LUA_PATH and LUA_CPATH." },
+  { "-W", "Turns Lua's warnings on." },
+  { "--json", "Prints errors and warnings as lines of JSON, and other output on stderr." },
+  { "--trace FILE", "Writes the modelled timeline as Chrome trace JSON, for Perfetto." },
+  { "--report FILE.html", "Writes the profiler's page about the longest launches." },
+  { "--break FILE:LINE", "Opens the debugger's prompt when a kernel reaches that line." },
+  { "--debug", "Opens the debugger's prompt at each finding of the sanitizer." },
+  { "-h, --help", "Prints this help." },
+  { "--", "Stops reading options." },
+  { "-", "Runs standard input as the script." },
 }
 
 local SWITCHES = {
@@ -210,10 +210,11 @@ end
 
 ---@return [string, string][]
 local function setting_rows()
-  local rows = {}
+  local rows, declared = {}, require("tanto.shell.declarations").classes["tanto.Settings"].members
   for i, setting in ipairs(prompt.settings) do
     local flag = "--" .. setting.name:gsub("_", "-")
-    rows[i] = { flag .. (is_switch(setting) and "[=VALUE]" or " VALUE"), setting.values }
+    rows[i] =
+      { flag .. (is_switch(setting) and "[=VALUE]" or " VALUE"), declared[setting.name].text }
   end
   return rows
 end
@@ -233,12 +234,10 @@ function options.usage()
   } do
     lines[#lines + 1] = "\n" .. section[1]
     for _, row in ipairs(section[2]) do
-      lines[#lines + 1] = ("  %-20s %s"):format(row[1], row[2])
+      lines[#lines + 1] = require "tanto.shell.wrap"(row[2], ("  %-20s "):format(row[1]))
     end
   end
-  lines[#lines + 1] =
-    "\nTo have a setting, a concept or an error code explained, ask the prompt's help,"
-  lines[#lines + 1] = "as in: tanto-lua -e 'help \"deadlock\"'"
+  lines[#lines + 1] = "\nTo look up a concept or an error code: tanto-lua -e 'help \"deadlock\"'"
   return table.concat(lines, "\n")
 end
 

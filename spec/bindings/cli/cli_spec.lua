@@ -106,6 +106,7 @@ describe("tanto-lua", function()
     for _, setting in ipairs(prompt.settings) do
       assert.matches("--" .. setting.name:gsub("_", "-"), usage, 1, true)
     end
+    assert.matches("\n  %-%-check VALUE +How much the sanitizer checks", usage)
     local manual = support.run { "cat", "docs/cli.md" }
     local page = support.run({ "cat", "docs/tanto-lua.1" }):gsub("\\%-", "-")
     for name in usage:gmatch "\n  ([%w-]+)" do

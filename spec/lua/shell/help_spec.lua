@@ -104,6 +104,12 @@ describe("help", function()
     end)
   end
 
+  it("leaves out the fields that are not public", function()
+    assert.matches("\n    results ", help.text "Seen")
+    assert.no_matches("package", help.text "Seen")
+    assert.no_matches("\n    taps ", help.text "Seen")
+  end)
+
   it("gives the options of a user's op", function()
     local op = tanto.op(function(_, _, _) end, { name = "scale", options = { "eps" } })
     assert.matches("^scale\n  An op that takes 2 inputs.*shard, eps%.", help.text(op))
