@@ -55,7 +55,8 @@ $(BUILD)/obj/%.o: %.c | ready
 	@echo "  CC    $<"
 	@$(COMPILE) -MMD -MP -c $< -o $@
 
-# Generated every time, since a file may have gone; replaced only if it differs.
+# $(call generate,COMMAND) runs every time, since an input may have been deleted. It replaces the
+# target only if the output differs, so that nothing is rebuilt without need.
 generate = mkdir -p $(@D) && $(1) >$@.new && if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 
 $(BUILD)/embedded.c: FORCE | ready

@@ -3,11 +3,6 @@
 local support = require "spec.support"
 local tanto = require "tanto"
 
-local function read(path)
-  local file <close> = assert(io.open(path, "rb"))
-  return file:read "a"
-end
-
 local function any(list)
   return list[math.random(#list)]
 end
@@ -132,7 +127,7 @@ void kernel(pipe<float> a, pipe<bfloat16> b, int64 n, float x) {
     local path, samples = folder.path .. "/x.npz", {}
     for i = 1, 2 do
       tanto.save(path, tensors, { compress = i == 2 })
-      samples[i] = read(path)
+      samples[i] = support.read(path)
     end
     local words = { "PK\1\2", "PK\3\4", "PK\5\6", "PK\6\6", "PK\6\7", "\1\0\16\0", "\0\0", "\8\0" }
     table.move({ "\255\255", ("\255"):rep(8), ("\127"):rep(8) }, 1, 3, #words + 1, words)
@@ -143,7 +138,7 @@ void kernel(pipe<float> a, pipe<bfloat16> b, int64 n, float x) {
     local folder <close> = support.folder()
     local path = folder.path .. "/x.safetensors"
     tanto.save(path, tensors, { metadata = { format = "pt" } })
-    local whole = read(path)
+    local whole = support.read(path)
     local header, data = string.unpack("<s8", whole)
     local words =
       { "F8_E4M3", "F64", "BOOL", "\\u0000", "\\ud800", "9223372036854775807", "4294967295" }
@@ -167,7 +162,7 @@ void kernel(pipe<float> a, pipe<bfloat16> b, int64 n, float x) {
     local path, samples = folder.path .. "/x.npy", {}
     for i, dtype in ipairs(support.plain_formats) do
       tanto.rand(i % 2 == 0 and { 2, 3 } or { 4 }, { dtype = dtype, seed = i }):save(path)
-      samples[i] = read(path)
+      samples[i] = support.read(path)
     end
     local words = {
       "True",

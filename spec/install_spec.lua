@@ -54,8 +54,7 @@ local function run_in(folder, command, ...)
 end
 
 local function make(...)
-  local output, status = support.run { "make", "-s", "BUILD=" .. support.build, ... }
-  assert(status == 0, output)
+  support.output_of { "make", "-s", "BUILD=" .. support.build, ... }
 end
 
 local checkout = support.run({ "pwd" }):match "[^\n]+"

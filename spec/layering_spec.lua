@@ -1,11 +1,8 @@
 -- Each folder uses only those that docs/architecture.md lists before it.
-local markdown = require "spec.support.markdown"
 local support = require "spec.support"
 
 local function lines_of(command)
-  local output, status = support.run { "sh", "-c", command }
-  assert(status == 0, output)
-  return output:gmatch "[^\n]+"
+  return support.output_of({ "sh", "-c", command }):gmatch "[^\n]+"
 end
 
 local function folder_of(path)
@@ -14,7 +11,7 @@ end
 
 -- The public headers lie loose in the top folders, and come first in each.
 local layers = {}
-for folder in markdown.read("docs/architecture.md"):gmatch "\n| `([%a/0-9]+/)` |" do
+for folder in support.read("docs/architecture.md"):gmatch "\n| `([%a/0-9]+/)` |" do
   layers[#layers + 1] = folder
 end
 

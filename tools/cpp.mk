@@ -43,7 +43,8 @@ $(CXX_TESTS) $(CXX_BENCHMARKS): $(BUILD)/libtanto.so
 	@mkdir -p $(@D)
 	@$(CXX_LINK) $(filter %.o,$^) -Wl,-rpath,$(abspath $(BUILD)) $(CXX_LIBS) -o $@
 
-# A test that does without its folder's rig shows that a few headers are enough, but only by itself.
+# A test that does not include its folder's rig.hpp shows that its own few headers are enough. The
+# unified source would hide a missing one, so the linter also compiles such a test alone.
 ALONE_TARGETS = $(foreach test,$(filter %_test.cpp,$(FILES)), \
   $(if $(findstring rig.hpp,$(file <$(test))),,alone/$(test)))
 

@@ -11,7 +11,7 @@ TYPESDIR ?= $(DATADIR)/tanto/types
 
 VERSION = $(shell sed -n 's/^\#define TANTO_VERSION "\(.*\)"/\1/p' src/tanto.h)
 HEADERS := src/tanto.h sim/tanto_types.h bindings/tanto_lua.h bindings/cpp/tanto.hpp
-# Its path is too general for a shared folder, so it goes under tanto/, which the flags name too.
+# This path is too general for a shared include folder, so the header is installed under tanto/.
 RONIN_HEADER := host/core/api.hpp
 # Editors read the annotations from the sources. Lua must not: the library has its own copy.
 TYPES = $(patsubst lua/%,%,$(call files,lua,*.lua))
@@ -34,7 +34,7 @@ RUN_PATH := -Wl,-rpath,$${libdir}
 
 all: $(BUILD)/tanto.pc
 
-# For hosts that use the build folder in place. It shows them no private header.
+# For hosts that use the build folder in place. The copies keep private headers out of their path.
 $(BUILD)/tanto.pc: $(HEADERS) bindings/cpp/$(RONIN_HEADER) tools/install.mk
 	@mkdir -p $(BUILD)/include
 	@cp $(HEADERS) $(BUILD)/include

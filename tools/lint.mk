@@ -1,6 +1,7 @@
 # make lint     formatters in check mode, linters, and the type check
-# make check    the tests, and all of lint but the static analyzer on the files that differ from BASE
-# make format   formats; FILES="a.c b.lua" narrows either to some files
+# make check    the tests, and lint without the static analyzer on the files that differ from BASE
+# make format   formats the sources
+# FILES="a.c b.lua" limits lint and format to those files.
 TOOLS ?= $(or $(TANTO_TOOLS),.tools)
 STYLUA := $(TOOLS)/node_modules/.bin/stylua
 LANGUAGE_SERVER := $(TOOLS)/conda/bin/lua-language-server

@@ -4,8 +4,9 @@
 setup-metal:
 	@tools/packages install metal
 
-# Precompiling the standard headers takes longer than building three kernels, so the products carry
-# the result. Where clang is missing, or in a cross build, they carry nothing and a launch makes it.
+# Precompiling the standard headers takes longer than building three kernels, so the library and the
+# program contain the result, the kit. If clang is missing, or in a cross build, they contain no kit,
+# and the first launch of a Metal kernel makes one.
 $(BUILD)/libtanto.so $(BUILD)/libtanto.a $(BUILD)/tanto-lua: $(BUILD)/obj/packed_kit.o
 
 $(BUILD)/pack_kit: $(call objects,tools/pack_kit.c) $(LIBRARY_OBJECTS)

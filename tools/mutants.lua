@@ -1,4 +1,5 @@
--- Kernels with one synchronising call or init deleted, or one id, channel or flag changed, and the tally of what became of them.
+-- A mutant is a kernel with one synchronising call or init deleted, or with one id, channel or flag
+-- changed. This module makes mutants, runs them, and counts how many the sanitizer reports.
 local expect = require "tanto.util.expect"
 local tanto = require "tanto"
 

@@ -14,7 +14,7 @@ local unreported = require "tools.unreported_mutants"
 
 local SEEDS = tonumber(os.getenv "TANTO_OP_CASES") or 60
 
--- Paths that random cases seldom take.
+-- Cases for the paths that random cases seldom take.
 local RARE = {
   deep_matmul = function()
     return "matmul", { tanto.randn { 256, 8192 }, tanto.randn { 8192, 256 } }, { cores = 1 }

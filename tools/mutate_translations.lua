@@ -1,5 +1,5 @@
--- As tools/mutate.lua, for Metal translations of the basic kernels, where ids, channels and flags change too.
--- Each mutant costs a run of clang.
+-- Does what tools/mutate.lua does, but to the Metal translations of the basic kernels. It also
+-- changes their transaction ids, virtual channels and flags. Each mutant costs a run of clang.
 -- Usage: tanto-lua tools/mutate_translations.lua [PART OF A FILE'S NAME]
 package.path = "./?.lua;" .. package.path
 local expect = require "tanto.util.expect"

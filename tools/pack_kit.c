@@ -1,4 +1,5 @@
-/* pack_kit FOLDER: makes the kit for Metal kernels there, and prints it packed. */
+/* pack_kit FOLDER: precompiles the headers of Metal kernels (the kit) in FOLDER, and writes them to
+   standard output as one file. */
 #include <stdio.h>
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-/* What pack_kit.c printed. If that is nothing, the kit's name is empty. */
+/* Embeds the output of pack_kit.c. If that is empty, the final NUL reads as a kit with no name. */
 __asm__(".pushsection .rodata\n"
         ".globl metal_packed_kit\n"
         ".hidden metal_packed_kit\n"

@@ -1,4 +1,4 @@
-# make test-threads    runs what uses several threads under ThreadSanitizer
+# make test-threads    runs the tests that use several threads, under ThreadSanitizer
 .PHONY: test-threads threaded-tests
 
 THREADED_TESTS := $(patsubst %,spec/%_test,bindings/lua/host/states bindings/lua/host/interrupt \

@@ -1,5 +1,5 @@
--- Why `strict` does not report these mutants. A key is the file, the call, which of the file's
--- calls of that name it is, and the change; or else the call and the change, for all such.
+-- Why `strict` does not report these mutants. A key is "FILE CALL() N CHANGE", for the file's Nth
+-- call of that name, or "CALL() CHANGE", for all such calls. A deletion has no CHANGE.
 local EMPTY = "the pipe's first use, so there is room"
 local LAST = "the pipe's last use, so nobody waits for the room"
 local OWN = "the kernel drains this pipe itself, and the packer cannot overtake the unpacker"

@@ -1,10 +1,11 @@
 -- Finds the links that lead nowhere: to no file, or to no heading of a page.
 local markdown = require "spec.support.markdown"
+local support = require "spec.support"
 
 local links = {}
 
 local function prose_of(path)
-  return select(2, markdown.parse(markdown.read(path)))
+  return select(2, markdown.parse(support.read(path)))
 end
 
 -- Code may look like a link.

@@ -19,6 +19,7 @@
 local markdown = require "spec.support.markdown"
 local run_in_workplace = require "spec.manual.workplace"
 local shown = require "spec.manual.shown"
+local support = require "spec.support"
 
 local PROLOGUE = [[io.stdout:setvbuf "no" ]]
   .. [[package.path = package.path .. ";" .. os.getenv "CHECKOUT" .. "/?.lua;" ]]
@@ -96,13 +97,13 @@ KINDS.output = {
 
 KINDS.file = {
   fault = function(block)
-    return markdown.read(block.detail) ~= block.text and "this differs from " .. block.detail
+    return support.read(block.detail) ~= block.text and "this differs from " .. block.detail
   end,
 }
 
 KINDS.from = {
   fault = function(block)
-    local is_excerpt = shown.is_excerpt(block.text, markdown.read(block.detail))
+    local is_excerpt = shown.is_excerpt(block.text, support.read(block.detail))
     return not is_excerpt and "this is not in " .. block.detail
   end,
 }
@@ -174,7 +175,7 @@ end
 
 -- Returns a list of what is wrong with the page, each as "PATH:LINE: what".
 return function(path)
-  local blocks, faults = markdown.parse(markdown.read(path)), {}
+  local blocks, faults = markdown.parse(support.read(path)), {}
   for i, block in ipairs(blocks) do
     block.index, block.kind = i, kind_of(block, path)
   end

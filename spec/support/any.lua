@@ -84,7 +84,7 @@ function any.layout(dtype)
   return (is_block(dtype) or random(3) > 1) and "tile" or "row_major"
 end
 
--- Without `dims`, there are no shards.
+-- An op's options for a result of shape `dims`. Without `dims`, the result is never sharded.
 function any.options(dims, layout)
   local options = any_placement(dims, layout)
   options.layout = (options.shard or random(3) > 1) and layout or nil
@@ -92,7 +92,7 @@ function any.options(dims, layout)
   return options
 end
 
--- Tiles get padding that would spoil any result that it reached.
+-- Puts x in a random place. Tiles get padding that would spoil any result that it reached.
 function any.placed(x, layout)
   local device, dims, dtype = tanto.default_device(), x:shape(), x:dtype()
   local place = any_placement(dims, is_block(dtype) and "tile" or layout or any.layout(dtype))
@@ -134,6 +134,7 @@ function any.numbers(dims, dtype)
   return x
 end
 
+-- A shape that broadcasts to `dims`, and has the same last `spared` sizes.
 function any.stretchable(dims, spared)
   local own = table.move(dims, random(3) == 1 and random(#dims + 1 - spared) or 1, #dims, 1, {})
   for i = 1, #own - spared do

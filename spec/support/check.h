@@ -1,4 +1,4 @@
-/* Assertions for the C tests. A test is a program that exits with 0; spec/c_spec.lua runs each. */
+/* Assertions for the C tests. A test is a program that exits with 0; tools/run-specs runs each. */
 #pragma once
 
 #include <stdio.h>

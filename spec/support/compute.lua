@@ -42,6 +42,7 @@ function compute.element(bytes, format, position)
   return (string.unpack("<" .. (CODES[format] or "f"), CODES[format] and text or "\0\0" .. text))
 end
 
+-- The position of a row and a column in a tile, whose faces lie one after another.
 function compute.offset(row, column)
   return row // 16 * 512 + column // 16 * 256 + row % 16 * 16 + column % 16
 end
@@ -152,10 +153,13 @@ end
 
 -- Runs it under `pedantic`, and gives the warnings, then the result.
 function compute.warnings(case)
-  local result, report
-  support.with_settings({ check = "pedantic" }, { check = "basic" }, function()
-    result, report = compute.run(case)
-  end)
+  local result, report = support.with_settings(
+    { check = "pedantic" },
+    { check = "basic" },
+    function()
+      return compute.run(case)
+    end
+  )
   return report.warnings or {}, result
 end
 

@@ -20,21 +20,29 @@ function support.fails(code, action, ...)
   return failure
 end
 
--- Runs `action` under other settings, and then restores the defaults.
+-- Runs `action` under other settings, restores the defaults, and returns the action's results.
 function support.with_settings(settings, defaults, action)
   tanto.configure(settings)
-  local ok, failure = xpcall(action, debug.traceback)
+  local results = table.pack(xpcall(action, debug.traceback))
   tanto.configure(defaults)
-  if not ok then
+  if not results[1] then
+    local failure = results[2]
     error(type(failure) == "table" and failure.code and tostring(failure) or failure, 0)
   end
+  return table.unpack(results, 2, results.n)
+end
+
+function support.read(path)
+  local file <close> = assert(io.open(path, "rb"))
+  return file:read "a"
 end
 
 local function quote(word)
   return "'" .. tostring(word):gsub("'", "'\\''") .. "'"
 end
 
--- Runs a list of words. Returns both outputs as one text, and the exit status.
+-- Runs a command, given as a list of words. Returns its standard output and standard error as one
+-- text, and its exit status.
 function support.run(words)
   local quoted = {}
   for i, word in ipairs(words) do
@@ -44,6 +52,13 @@ function support.run(words)
   local output = process:read "a"
   local _, how, status = process:close()
   return output, how == "signal" and 128 + status or status
+end
+
+-- As support.run, but the command must succeed. Returns its output.
+function support.output_of(words)
+  local output, status = support.run(words)
+  assert(status == 0, output)
+  return output
 end
 
 -- A temporary folder for a <close> variable. `folder:write(name, text)` returns the file's path.

@@ -102,7 +102,7 @@ function language.run_on_host(sources)
   parts[#parts + 1] = "int main(int count, char **) { Output out; " .. table.concat(calls) .. "}"
   local folder <close> = support.folder()
   local path, program = folder:write("host.cpp", table.concat(parts, "\n")), folder.path .. "/host"
-  local output, status = support.run {
+  support.output_of {
     os.getenv "CXX" or "c++",
     "-std=c++20",
     "-w",
@@ -113,11 +113,8 @@ function language.run_on_host(sources)
     "-o",
     program,
   }
-  assert(status == 0, output)
-  output, status = support.run { program }
-  assert(status == 0, output)
   local lists = {}
-  for line in output:gmatch "(.-)\n" do
+  for line in support.output_of({ program }):gmatch "(.-)\n" do
     lists[#lists + 1] = {}
     for word in line:gmatch "%S+" do
       table.insert(lists[#lists], math.tointeger(word))

@@ -108,9 +108,4 @@ function metal.element(bytes, i)
   return (string.unpack("<f", "\0\0" .. bytes:sub(2 * i + 1, 2 * i + 2)))
 end
 
--- The place of a row and column in a tile.
-function metal.in_tile(row, column)
-  return row // 16 * 512 + column // 16 * 256 + row % 16 * 16 + column % 16
-end
-
 return metal

@@ -89,9 +89,7 @@ end
 -- Runs Python text with NumPy as `np`, in a folder, and returns what it prints.
 function oracle.run(folder, text)
   local preamble = "import os, sys, numpy as np\nos.chdir(sys.argv[1])\n"
-  local output, status = support.run { oracle.python, "-c", preamble .. text, folder.path }
-  assert(status == 0, output)
-  return output
+  return support.output_of { oracle.python, "-c", preamble .. text, folder.path }
 end
 
 return oracle

@@ -1,4 +1,5 @@
 -- Many cases of SFPU code in one Metal kernel, since compiling is what takes the time.
+local sfpu = require "spec.support.sfpu"
 local support = require "spec.support"
 local tanto = require "tanto"
 
@@ -6,28 +7,15 @@ local sfpi = {}
 
 local BYTES = { uint32 = 4, int32 = 4, float32 = 4, bfloat16 = 2, float16 = 2, uint16 = 2 }
 
-function sfpi.bits(x)
-  return (string.unpack("<I4", string.pack("<f", x)))
-end
-
-function sfpi.float(bits)
-  return (string.unpack("<f", string.pack("<I4", bits & 0xFFFFFFFF)))
-end
-
 -- An integer stands for its own bits. A float is truncated, and as a float16 must be normal.
 local function encode(format, x)
-  local bits = math.type(x) == "integer" and x or sfpi.bits(x)
+  local bits = math.type(x) == "integer" and x or sfpu.bits(x)
   if math.type(x) == "float" and format == "float16" then
     bits = bits >> 16 & 0x8000 | (x == 0 and 0 or (bits >> 13 & 0x3FFFF) - (112 << 10))
   elseif math.type(x) == "float" and format == "bfloat16" then
     bits = bits >> 16
   end
   return bits & (1 << 8 * BYTES[format]) - 1
-end
-
--- Where element `i` of a tile is: its vector, and its lane in that.
-function sfpi.place(i)
-  return i // 64 * 2 + i % 2, i % 64 // 2
 end
 
 local READER = [[

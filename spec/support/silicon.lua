@@ -5,18 +5,17 @@ local support = require "spec.support"
 local silicon = {}
 
 function silicon.with(action)
-  support.with_settings({ numerics = "silicon" }, { numerics = "ieee" }, action)
+  return support.with_settings({ numerics = "silicon" }, { numerics = "ieee" }, action)
 end
 
 -- As compute.run. The buffers that a case does not use take the format of its first, since even
 -- they decide what DST holds.
 function silicon.run(case)
-  local formats, result = case.formats or {}, nil
+  local formats = case.formats or {}
   formats.B, formats.M = formats.B or formats.A, formats.A
-  silicon.with(function()
-    result = compute.run(case)
+  return silicon.with(function()
+    return (compute.run(case))
   end)
-  return result
 end
 
 local EXPONENTS =

@@ -7,9 +7,7 @@ local Terminal = {}
 Terminal.__index = Terminal
 
 function Terminal:tmux(...)
-  local output, status = support.run { "tmux", "-u", "-f", "/dev/null", "-S", self.socket, ... }
-  assert(status == 0, output)
-  return output
+  return support.output_of { "tmux", "-u", "-f", "/dev/null", "-S", self.socket, ... }
 end
 
 -- Starts the program with `home` as its home folder, and more variables such as "NO_COLOR=1".

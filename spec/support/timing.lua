@@ -5,13 +5,9 @@ local tanto = require "tanto"
 local timing = {}
 
 function timing.profiled(action, settings, defaults)
-  local results
   settings, defaults = settings or {}, defaults or {}
   settings.profile, defaults.profile = true, false
-  support.with_settings(settings, defaults, function()
-    results = table.pack(action())
-  end)
-  return table.unpack(results, 1, results.n)
+  return support.with_settings(settings, defaults, action)
 end
 
 local READER = [[
@@ -102,11 +98,6 @@ function timing.find(list, fields)
     end
   end
   error "no item has those fields"
-end
-
-function timing.read_file(path)
-  local file <close> = assert(io.open(path, "rb"))
-  return file:read "a"
 end
 
 return timing

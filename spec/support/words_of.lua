@@ -1,6 +1,7 @@
 local metal = require "spec.support.metal"
 
--- Runs a reader in which `out[i]` are words, and returns the first `count` as they end up.
+-- Runs a Metal reader, whose `source` has BEGIN and END around the body of kernel_main. The body
+-- stores words in `out[i]`, and the first `count` of them are returned.
 return function(count, source, given, prepare)
   local rig = metal.rig(given and given.cores)
   local result = rig.global("uint32", 1024, ("\0"):rep(4096))

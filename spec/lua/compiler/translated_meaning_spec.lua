@@ -1,5 +1,6 @@
 -- Metal's calls mean what they do on a card, and Tanto's methods something else. A translation must
 -- give Tanto's results, which the formulas here work out, or be refused at the line that cannot.
+local compute = require "spec.support.compute"
 local language = require "spec.support.language"
 local metal = require "spec.support.metal"
 local support = require "spec.support"
@@ -23,7 +24,7 @@ local function global_of(dtype, count, value)
   local parts, device = {}, tanto.default_device()
   for i = 0, count * 1024 - 1 do
     local row, column, tile = i // 32 % 32, i % 32, i // 1024
-    parts[tile * 1024 + metal.in_tile(row, column) + 1] = encode(dtype, value(row, column, tile))
+    parts[tile * 1024 + compute.offset(row, column) + 1] = encode(dtype, value(row, column, tile))
   end
   local global = tanto.Global(device, dtype, count * 1024, 10)
   tanto.Queue(device, 0):enqueue_write(global, table.concat(parts), true)
@@ -89,7 +90,7 @@ local function check(case, sections)
     local a, b = case.a[2](row, column, 0), case.b[2](row, column, 0)
     for n, step in ipairs(steps) do
       local wanted = step[2](a, b, row, column)
-      local place = step[1]:find("untilize", 1, true) and i or metal.in_tile(row, column)
+      local place = step[1]:find("untilize", 1, true) and i or compute.offset(row, column)
       for way, bytes in pairs(results) do
         local got = decode(case.out, bytes, (n - 1) * 1024 + place)
         local is_near = got == wanted or math.abs(got - wanted) <= (step.within or 0)

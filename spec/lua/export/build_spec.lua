@@ -1,7 +1,6 @@
 -- Exported projects build against the Metalium layer, and their checks pass and fail as they should.
 local exports = require "spec.support.exports"
 local launch = require "tanto.dsl.launch"
-local markdown = require "spec.support.markdown"
 local project = require "tanto.export.project"
 local support = require "spec.support"
 local tanto = require "tanto"
@@ -113,7 +112,7 @@ describe("an exported project", function()
   -- would compile its kernels again.
   local function run_changed(name, file, offset, format, change, ...)
     local path = ("%s/data/%s"):format(name, file)
-    local text = markdown.read(folder.path .. "/" .. path)
+    local text = support.read(folder.path .. "/" .. path)
     local value, after = string.unpack(format, text, offset + 1)
     folder:write(path, text:sub(1, offset) .. string.pack(format, change(value)) .. text:sub(after))
     local output, status = support.run { program, name, folder.path .. "/" .. name, ... }
@@ -183,10 +182,7 @@ describe("an exported project", function()
     local function run_with(head)
       local copy <close> = support.folder()
       succeeds(support.run { "cp", "-r", folder.path .. "/multicast/.", copy.path })
-      copy:write(
-        "kernels/reader_2.cpp",
-        head .. markdown.read(copy.path .. "/kernels/reader_2.cpp")
-      )
+      copy:write("kernels/reader_2.cpp", head .. support.read(copy.path .. "/kernels/reader_2.cpp"))
       return support.run { program, "multicast", copy.path }
     end
     succeeds(

@@ -1,6 +1,5 @@
 -- What an export writes and refuses. build_spec.lua builds and runs the projects.
 local exports = require "spec.support.exports"
-local markdown = require "spec.support.markdown"
 local support = require "spec.support"
 local tanto = require "tanto"
 
@@ -68,7 +67,7 @@ describe("an export", function()
     assert.equal(getmetatable(tanto.launch(doubling(1))), getmetatable(report))
     assert(spec.pipes.b.to:equal(tiles(1) * 2))
     local function read(name)
-      return markdown.read(folder.path .. "/new/project/" .. name)
+      return support.read(folder.path .. "/new/project/" .. name)
     end
     assert.equal(tiles(1):raw_bytes(), read "data/a.bin")
     assert.equal(
@@ -101,7 +100,7 @@ describe("an export", function()
       return tanto.export({ args = { y = y }, locals = { room = 8 }, writer = writer }, ...)]]
     )
     loadfile(script)(folder.path)
-    assert.equal(source, markdown.read(folder.path .. "/kernels/writer/writer.cpp"))
+    assert.equal(source, support.read(folder.path .. "/kernels/writer/writer.cpp"))
   end)
 
   it("blanks an output that already holds its result, and then restores it", function()
@@ -110,8 +109,8 @@ describe("an export", function()
     spec.args.y:set(1, 2, 9)
     tanto.launch(spec)
     tanto.export(spec, folder.path)
-    assert.equal(("\0"):rep(32), markdown.read(folder.path .. "/data/y.bin"))
-    assert.equal("\7" .. ("\0"):rep(31), markdown.read(folder.path .. "/data/y.expected.bin"))
+    assert.equal(("\0"):rep(32), support.read(folder.path .. "/data/y.bin"))
+    assert.equal("\7" .. ("\0"):rep(31), support.read(folder.path .. "/data/y.expected.bin"))
     assert.same({ 7, 9 }, { spec.args.y:get(1, 1), spec.args.y:get(1, 2) })
   end)
 
@@ -124,7 +123,7 @@ describe("an export", function()
       block_float = "1.0 / 16",
     } do
       tanto.export(exports.cases[case](), folder.path)
-      local text = markdown.read(folder.path .. "/launch.cpp")
+      local text = support.read(folder.path .. "/launch.cpp")
       assert.equal(tolerance, text:match "/%*tolerance=%*/(.-)%)")
     end
   end)
@@ -141,11 +140,7 @@ describe("an export", function()
       end)
     end)
     local row = {
-      string.unpack(
-        "<i4i4i4I4I4I4I4I4",
-        markdown.read(folder.path .. "/data/all.expected.bin"),
-        65
-      ),
+      string.unpack("<i4i4i4I4I4I4I4I4", support.read(folder.path .. "/data/all.expected.bin"), 65),
     }
     assert.same({ -3, -6, -6, 2, 25, 11, 112, 72 }, { table.unpack(row, 1, 8) })
   end)
@@ -157,9 +152,9 @@ describe("an export's folder", function()
     local notes = folder:write("data/notes.txt", "mine")
     for seed = 1, 3 do
       tanto.export(doubling(seed), folder.path)
-      assert.equal(tiles(seed):raw_bytes(), markdown.read(folder.path .. "/data/a.bin"))
+      assert.equal(tiles(seed):raw_bytes(), support.read(folder.path .. "/data/a.bin"))
     end
-    assert.equal("mine", markdown.read(notes))
+    assert.equal("mine", support.read(notes))
   end)
 
   it("is left as it is if a file of the user's, or an edited one, is in the way", function()

@@ -53,7 +53,7 @@ describe("the page", function()
     end
     recording:close()
     local seen, messages = in_browser(
-      timing.read_file(folder.path .. "/p.html"),
+      support.read(folder.path .. "/p.html"),
       [[
       const all = (selector) => [...document.querySelectorAll(selector)];
       const texts = (selector) => all(selector).map((element) => element.textContent);

@@ -21,7 +21,7 @@ describe("a trace", function()
         timing.stream { tiles = 2 },
       }
     end
-    local text = timing.read_file(folder.path .. "/t.json")
+    local text = support.read(folder.path .. "/t.json")
     assert(utf8.len(text))
     events = assert(dkjson.decode(text)).traceEvents
   end)
@@ -88,7 +88,7 @@ describe("a trace", function()
     rig.queue:enqueue_program(rig.program, false)
     rig.queue:finish()
     recording:close()
-    local text = timing.read_file(path)
+    local text = support.read(path)
     assert.is_true(tonumber(early) > 0.95 * #text)
     assert.matches('"launch 2"', text, 1, true)
   end)
@@ -116,9 +116,7 @@ describe("a trace", function()
     local _, status =
       support.run { support.program, "--trace", trace, "--report", page, "-e", script }
     assert.equal(1, status)
-    assert.is_table(
-      timing.find(dkjson.decode(timing.read_file(trace)).traceEvents, { name = "exp" })
-    )
-    assert.matches('"call":"exp"', timing.read_file(page), 1, true)
+    assert.is_table(timing.find(dkjson.decode(support.read(trace)).traceEvents, { name = "exp" }))
+    assert.matches('"call":"exp"', support.read(page), 1, true)
   end)
 end)

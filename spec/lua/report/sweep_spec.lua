@@ -50,7 +50,7 @@ describe("tanto.sweep", function()
     local folder <close> = support.folder()
     areas():save(folder.path .. "/a.svg", { log_x = true })
     local lines = {}
-    for points in timing.read_file(folder.path .. "/a.svg"):gmatch '<polyline points="(.-)"' do
+    for points in support.read(folder.path .. "/a.svg"):gmatch '<polyline points="(.-)"' do
       lines[#lines + 1] = { points:match "(%d+),(%d+) (%d+),(%d+) (%d+),(%d+)" }
     end
     assert.equal(2, #lines)
@@ -84,13 +84,13 @@ describe("tanto.sweep", function()
     local folder <close> = support.folder()
     local output, status = support.run { support.program, "examples/scaling.lua", folder.path }
     assert.equal(0, status, output)
-    local csv = timing.read_file(folder.path .. "/scaling.csv")
+    local csv = support.read(folder.path .. "/scaling.csv")
     local function speed_up(cores, frames)
       return tonumber(csv:match(("\n%d,%d,8192x1024,[^\n]*,([^,\n]*)"):format(cores, frames)))
     end
     assert.equal(1, speed_up(1, 1))
     assert.is_true(speed_up(16, 2) > 1.05 * speed_up(16, 1))
-    assert.matches("<polyline", timing.read_file(folder.path .. "/scaling.svg"))
+    assert.matches("<polyline", support.read(folder.path .. "/scaling.svg"))
   end)
 end)
 

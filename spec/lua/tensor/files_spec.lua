@@ -6,11 +6,6 @@ local fails = support.fails
 local KINDS =
   { { format = "safetensors" }, { format = "npz" }, { format = "npz", compress = true } }
 
-local function read(path)
-  local file <close> = assert(io.open(path, "rb"))
-  return file:read "a"
-end
-
 describe("tensors in files", function()
   local folder, path
   local pair = { w = tanto.tensor({ 1.5, 2 }, { dtype = "float32" }), b = tanto.ones { 1 } }
@@ -34,7 +29,7 @@ describe("tensors in files", function()
       assert.is_true(tanto.load(path .. ".npy").w:equal(pair.w))
     end
     tanto.save(path, pair.w)
-    assert.is_true(tanto.load(folder:write("x.safetensors", read(path))):equal(pair.w))
+    assert.is_true(tanto.load(folder:write("x.safetensors", support.read(path))):equal(pair.w))
     local like_a_pickle = string.pack("<s8", "{}" .. (" "):rep(0x280 - 2))
     assert.same({}, tanto.load(folder:write("x.bin", like_a_pickle)))
   end)
@@ -96,7 +91,7 @@ describe("tensors in files", function()
     for _, kind in ipairs { "safetensors", "npz", "npz compressed" } do
       local line = '"$1" save.lua /dev/stdout %s | tee piped | "$1" load.lua && "$1" save.lua x %s'
       assert.same({ "true\ttrue\n", 0 }, { shell(line:format(kind, kind)) })
-      assert.is_true(read(path) == read(folder.path .. "/piped"))
+      assert.is_true(support.read(path) == support.read(folder.path .. "/piped"))
     end
   end)
 

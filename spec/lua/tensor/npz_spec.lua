@@ -4,11 +4,6 @@ local tanto = require "tanto"
 
 local fails = support.fails
 
-local function read(path)
-  local file <close> = assert(io.open(path, "rb"))
-  return file:read "a"
-end
-
 local function summary(tensors)
   local lines = {}
   for name, x in pairs(tensors) do
@@ -162,7 +157,7 @@ np.savez_compressed("long", a=np.arange(100001) / 4, b=np.arange(300000, dtype="
   it("refuses a file cut anywhere, and gives nothing wrong after a change to any byte", function()
     for _, name in ipairs { "pair", "compressed" } do
       local path, right = folder.path .. "/changed.npz", summary(load(name))
-      local whole = read(folder.path .. "/" .. name .. ".npz")
+      local whole = support.read(folder.path .. "/" .. name .. ".npz")
       local function attempt(bytes)
         os.remove(path) -- ext4 waits for the disk when a file is rewritten
         assert(io.open(path, "wb")):write(bytes):close()

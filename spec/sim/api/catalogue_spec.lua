@@ -1,6 +1,5 @@
 -- What follows from a row of the tables, wherever it is used.
 local compute = require "spec.support.compute"
-local markdown = require "spec.support.markdown"
 local primitives = require "tanto.util.primitives"
 local set_of = require("tanto.util.keywords").set_of
 local support = require "spec.support"
@@ -34,7 +33,7 @@ end
 
 describe("an SFPU op", function()
   it("is in Tanto, tanto.ops, help and the reference", function()
-    local help, reference = require "tanto.shell.help", markdown.read "docs/kernel-language.md"
+    local help, reference = require "tanto.shell.help", support.read "docs/kernel-language.md"
     each_shared_op(function(op)
       local formula = op.effect:match "^Computes (.*)%.$"
       assert.equal(op, primitives.find("tanto", "math", op.name)[1].sfpu)

@@ -1,6 +1,5 @@
 -- TANTO_TRACE and TANTO_REPORT in a process that exits.
 local support = require "spec.support"
-local timing = require "spec.support.timing"
 
 local LAUNCH = "tanto.ops.exp(tanto.zeros { 64, 64 })"
 
@@ -10,7 +9,7 @@ describe("the variables for a trace and a page", function()
     return folder.path .. "/" .. name
   end
   local function read(name)
-    return timing.read_file(path(name))
+    return support.read(path(name))
   end
   local function run(trace, page, ...)
     local variables = { "TANTO_TRACE=" .. trace, "TANTO_REPORT=" .. page }

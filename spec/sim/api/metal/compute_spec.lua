@@ -1,9 +1,10 @@
 -- Compute kernels as people write them: the LLK catalogue's patterns, ttnn's helpers, Ronin's inits.
+local compute = require "spec.support.compute"
 local metal = require "spec.support.metal"
 local support = require "spec.support"
 local tanto = require "tanto"
 
-local element, in_tile, tiles = metal.element, metal.in_tile, metal.tiles
+local element, in_tile, tiles = metal.element, compute.offset, metal.tiles
 
 local function a(i)
   return i * 7 % 127 - 63

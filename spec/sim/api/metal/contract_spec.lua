@@ -1,4 +1,5 @@
 -- Every form of the Compute API contract gives the bits of the *_tile calls that it stands for.
+local compute = require "spec.support.compute"
 local metal = require "spec.support.metal"
 local primitives = require "tanto.util.primitives"
 local tanto = require "tanto"
@@ -347,7 +348,7 @@ describe("the contract in C++", function()
     for i = 0, 17 * 1024 - 1, 13 do
       assert.equal(a(i) - b(i), metal.element(out, i))
     end
-    assert.equal(a(17 * 1024 + 3 * 32 + 20), metal.element(out, 17 * 1024 + metal.in_tile(3, 20)))
+    assert.equal(a(17 * 1024 + 3 * 32 + 20), metal.element(out, 17 * 1024 + compute.offset(3, 20)))
     for i = 18 * 1024, 20 * 1024 - 1, 13 do
       assert.equal(math.max(a(i), 0), metal.element(out, i))
     end

@@ -1,7 +1,8 @@
 -- SFPI's operators and functions, against formulas.
 local sfpi = require "spec.support.sfpi"
+local sfpu = require "spec.support.sfpu"
 
-local bits, float = sfpi.bits, sfpi.float
+local bits, float = sfpu.bits, sfpu.float
 local SIGN = 0x80000000
 
 -- A case sees slots 0 to 2 as the floats x, y and z, the integers i and j, and the unsigned u and v.
