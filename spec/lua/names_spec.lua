@@ -1,5 +1,5 @@
 -- A name that the manual lacks is not public, so nobody could rely on it.
-local markdown = require "spec.support.markdown"
+local support = require "spec.support"
 local tanto = require "tanto"
 
 -- What the manual calls an object of each host class, where that is not the class's own name.
@@ -10,7 +10,7 @@ local HOST_CLASSES = "Device Program Grid Global Local Pipe Semaphore Kernel Que
 local function prose_of(...)
   local texts = {}
   for i, page in ipairs { ... } do
-    texts[i] = markdown.read("docs/" .. page .. ".md"):gsub("\n```.-\n```", "")
+    texts[i] = support.read("docs/" .. page .. ".md"):gsub("\n```.-\n```", "")
   end
   return table.concat(texts)
 end

@@ -141,7 +141,8 @@ KINDS.prompt = {
   end,
   fault = function(block, blocks)
     local _, expected = read_transcript(block, blocks)
-    local printed = block.printed:gsub("> \n$", "") -- The last prompt meets the end of the input.
+    -- The last prompt meets the end of the input, and the others lack the echo of a newline.
+    local printed = block.printed:gsub("> \n$", ""):gsub("%(tanto%) ", "%0\n")
     return not shown.is_output(expected, printed) and difference(block, printed)
   end,
 }

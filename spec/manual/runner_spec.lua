@@ -46,6 +46,8 @@ describe("a page", function()
       prompt "> x = 2\n> if x then\n>> print(x) end\n2",
       prompt "> x + 1\n3",
       prompt "$ echo a\na\n$ lua5.4 -l tanto -e 'print(1)'\n1",
+      prompt "$ printf '(tanto) => 7 | x'\n(tanto) next\n=> 8 | x",
+      sh "python3 -c 'import numpy'",
       block("dry-run", "sh", "sudo make clean && make setup # nothing happens"),
       block("from: Makefile", "make", "clean:\n# ...\ninclude $(wildcard tools/*.mk)"),
       block("diagram", "text", "a -> b"),

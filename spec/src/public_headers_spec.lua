@@ -1,12 +1,11 @@
 -- The manual gives every function of the public headers, with the header's own signature.
-local markdown = require "spec.support.markdown"
 local support = require "spec.support"
 
 local function one_line(text)
   return (text:gsub("%s+", " "))
 end
 
-local manual = one_line(markdown.read "docs/c-api.md" .. markdown.read "docs/embedding.md")
+local manual = one_line(support.read "docs/c-api.md" .. support.read "docs/embedding.md")
 
 local function exported_signatures()
   local headers, status = support.run {

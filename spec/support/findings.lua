@@ -29,11 +29,7 @@ local OPENINGS = {
 }
 
 function findings.under(settings, action)
-  local results
-  support.with_settings(settings, DEFAULTS, function()
-    results = table.pack(action())
-  end)
-  return table.unpack(results, 1, results.n)
+  return support.with_settings(settings, DEFAULTS, action)
 end
 
 local function file_of(case, kind)

@@ -1,11 +1,6 @@
 -- Reads Markdown: its fenced blocks, and the prose around them.
 local markdown = {}
 
-function markdown.read(path)
-  local file <close> = assert(io.open(path, "rb"))
-  return file:read "a"
-end
-
 -- Returns the blocks, and the text with the blocks' lines left empty. A block has its `language`,
 -- its `text` and the `line` of its opening fence. If the line before that is the comment
 -- <!-- MARK --> or <!-- MARK: DETAIL -->, the block has a `mark` and a `detail` too.

@@ -1,7 +1,7 @@
 local complete = require "tanto.shell.complete"
 local declarations = require "tanto.shell.declarations"
 local help = require "tanto.shell.help"
-local markdown = require "spec.support.markdown"
+local support = require "spec.support"
 local prompt = require "tanto.prompt"
 local tanto = require "tanto"
 
@@ -126,7 +126,7 @@ describe("help", function()
   end)
 
   it("explains each code of TANTO_STATUS_MAP, and no other", function()
-    local map = markdown.read("sim/tanto_types.h"):match "define TANTO_STATUS_MAP(.-)\n\n"
+    local map = support.read("sim/tanto_types.h"):match "define TANTO_STATUS_MAP(.-)\n\n"
     local explained, listing = {}, help.text "errors"
     for code in map:gmatch "X%([%u%d_]+, ([%w_]+)%)" do
       explained[code] = declarations.classes["tanto.ErrorCodes"].members[code]
@@ -137,7 +137,7 @@ describe("help", function()
   end)
 
   it("prints each section of concepts.md whole, and finds it by each term in bold", function()
-    local page, index = markdown.read "docs/concepts.md" .. "\n## ", help.text "concepts"
+    local page, index = support.read "docs/concepts.md" .. "\n## ", help.text "concepts"
     local function letters(text)
       return (text:gsub("%W", ""))
     end

@@ -8,7 +8,7 @@ local function loosely(text)
 end
 
 describe("docs/findings.md", function()
-  local blocks, prose = markdown.parse(markdown.read "docs/findings.md")
+  local blocks, prose = markdown.parse(support.read "docs/findings.md")
   local has_example = {}
 
   for i = 1, #blocks, 2 do
@@ -28,7 +28,7 @@ describe("docs/findings.md", function()
 
   it("has a section, an example and a row of the index for each code of a kernel", function()
     local not_of_kernels = prose:match "The remaining codes(.-)\n\n"
-    local codes = markdown.read("sim/tanto_types.h"):match "X%(OK, ok%)(.-)\n\n"
+    local codes = support.read("sim/tanto_types.h"):match "X%(OK, ok%)(.-)\n\n"
     for code in codes:gmatch ", ([%w_]+)%)" do
       local is_covered = not not_of_kernels:find("`" .. code .. "`")
       assert.same({ code, is_covered, is_covered, is_covered }, {
