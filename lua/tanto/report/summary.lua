@@ -83,8 +83,8 @@ local function add_model(report, add)
     local line = longest_wait(report, kernel)
     if line then
       local share = 100 * line.waiting / (line.cores * report.cycles)
-      local place = ("%s:%d, in %s()"):format(line.file, line.line, line.call)
-      add("", "%s waits %.0f%% of the time at %s", kernel, share, place)
+      local call = line.call and (", in %s()"):format(line.call) or "" -- a polling loop is no call
+      add("", "%s waits %.0f%% of the time at %s:%d%s", kernel, share, line.file, line.line, call)
     end
   end
 end

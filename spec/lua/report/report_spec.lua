@@ -101,3 +101,21 @@ describe("a launch's counted facts", function()
     assert.equal(8192, dkjson.decode(dkjson.encode { report })[1].dram_read_bytes)
   end)
 end)
+
+describe("a report's summary", function()
+  it("names no call for a wait in a polling loop", function()
+    local function kernel(name, body)
+      local opening =
+        "void kernel_main() { auto word = (volatile uint32_t *)get_arg_val<uint32_t>(0);"
+      return { name, source = opening .. body .. "}", format = "metal", args = { "word" } }
+    end
+    local report = timing.profiled(function()
+      return tanto.launch {
+        locals = { word = { size = 4, format = "uint32" } },
+        reader = kernel("r.cpp", "while (*word != 0xABCD) {}"),
+        writer = kernel("w.cpp", "for (volatile int i = 0; i < 999; i = i + 1) {} *word = 0xABCD;"),
+      }
+    end)
+    assert.matches("reader waits %d+%% of the time at r.cpp:1$", tostring(report))
+  end)
+end)

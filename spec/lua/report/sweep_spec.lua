@@ -170,24 +170,38 @@ describe("a recording's totals", function()
     assert.equal(open:to_csv(), recording:totals():to_csv())
   end)
 
-  it(
-    "count a stock op's conversions as its own, and can be taken within another recording",
-    function()
-      local x = tanto.rand({ 64, 64 }):to(tanto.default_device())
-      local function launches(recording)
-        local counts = {}
-        for _, row in ipairs(recording:totals()) do
-          counts[row.op] = row.launches
-        end
-        return counts
-      end
-      local outer <close> = tanto.record { trace = "/dev/null" }
-      x:tilize()
-      local inner = tanto.record()
-      x:exp()
-      inner:close()
-      x:tilize()
-      assert.same({ { exp = 2 }, { exp = 2, tilize = 2 } }, { launches(inner), launches(outer) })
+  local function launches(recording)
+    local counts = {}
+    for _, row in ipairs(recording:totals()) do
+      counts[row.op] = row.launches
     end
-  )
+    return counts
+  end
+
+  it("count a stock op's conversions as its own, within another recording too", function()
+    local x = tanto.rand({ 64, 64 }):to(tanto.default_device())
+    local outer <close> = tanto.record { trace = "/dev/null" }
+    x:tilize()
+    local inner = tanto.record()
+    x:exp()
+    inner:close()
+    x:tilize()
+    assert.same({ { exp = 2 }, { exp = 2, tilize = 2 } }, { launches(inner), launches(outer) })
+  end)
+
+  it("have each recording's own launches, in whatever order the recordings close", function()
+    local x = tanto.rand({ 64, 64 }):to(tanto.default_device())
+    for _, order in ipairs { { 1, 2, 3 }, { 1, 3, 2 }, { 2, 1, 3 }, { 2, 3, 1 }, { 3, 1, 2 } } do
+      local recordings = { tanto.record { trace = "/dev/null" }, tanto.record(), tanto.record() }
+      for _, which in ipairs(order) do
+        x:tilize()
+        recordings[which]:close()
+      end
+      assert.is_nil(x:tilize():report().cycles)
+      for count, which in ipairs(order) do
+        recordings[which]:close()
+        assert.same({ tilize = count }, launches(recordings[which]))
+      end
+    end
+  end)
 end)
