@@ -155,7 +155,7 @@ static bool access_memory(walk *w) {
   const rv32_instruction *at = w->at;
   uint32_t address = w->x[at->rs1].number + (uint32_t)at->imm, bytes = rv32_width_of(at->op);
   const uint8_t *memory = rv32_memory_at(w->kernel, address, bytes);
-  bool stores = at->op >= RV32_SB;
+  bool stores = rv32_is_store(at->op);
   if (w->x[at->rs1].kind != NUMBER || !memory) return false;
   w->has_effects |= !rv32_is_ram(address);
   if (!rv32_is_ram(address) && (stores || !sim_is_argument(address))) {

@@ -45,7 +45,7 @@ typedef struct host_counts {
   host_core_counts cores[]; /* those that ran a kernel */
 } host_counts;
 
-/* Of the launch that has just ended; also fills in its report's totals. NULL without memory. */
+/* Counts the launch that has just ended, and fills in its report's totals. NULL without memory. */
 host_counts *host_counts_gather(sim_chip *chip, tanto_program *program);
 bool host_counts_copy_sources(host_counts *counts, tanto_program *program);
 /* Roughly, the host memory that they take. */

@@ -1,6 +1,6 @@
-/* The chip as a failed launch left it, for the caller that made the launch. What dies with the
-   launch is noted at once. Memory stays on the chip, and is copied only if its owner asks for it or
-   another caller's launch would overwrite it. The device's queue_lock guards all this. */
+/* The chip as a failed launch left it, for the caller that made the launch. The state that ends
+   with the launch is noted at once. Memory stays on the chip, and is copied only if its owner asks
+   for it or another caller's launch would overwrite it. The device's queue_lock guards all this. */
 #pragma once
 
 #include "src/base/caller.h"
@@ -38,5 +38,5 @@ host_postmortem *host_postmortem_take(const sim_chip *chip, host_moment moment);
 /* Once its memory is copied, these never change. */
 uint8_t *host_postmortem_l1(const host_postmortem *postmortem, uint32_t core);
 uint8_t *host_postmortem_slot(const host_postmortem *postmortem, uint32_t core, uint32_t slot);
-/* From the chip that it was taken of, under its owner's memory limit. */
+/* `chip` is the one that the notes were taken from. The copy counts against the owner's limit. */
 tanto_status host_postmortem_copy_memory(host_postmortem *postmortem, const sim_chip *chip);

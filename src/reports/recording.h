@@ -33,13 +33,13 @@ tanto_status host_recording_start_for(host_caller *owner, const char *trace_path
 void host_recording_detach(host_recording *recording);
 /* Fails if the trace could not be written. Does nothing the second time. */
 tanto_status host_recording_stop(host_recording *recording);
-/* Once it has stopped. */
+/* The recording must have stopped. */
 tanto_status host_recording_write_page(host_recording *recording, const char *page, size_t bytes);
 
-/* Of its launches so far. */
+/* The sums of the recording's launches so far. */
 struct host_sums host_recording_sums(host_recording *recording);
 
-/* For launches. The caller may be NULL. */
+/* A launch calls these. `caller` may be NULL. */
 bool host_is_recording(host_caller *caller);
 bool host_has_trace(host_caller *caller);
 void host_recording_offer(host_caller *caller, const tanto_report *report, host_counts *counts);

@@ -22,7 +22,7 @@ typedef struct host_taps {
 } host_taps;
 
 sim_observer host_taps_observer(host_taps *taps);
-/* Gives one of those that are kept, whose pages the caller frees; or else none. No kernel may be
-   running. */
+/* Removes and returns the pages of one pipe, which the caller frees. `pages` is NULL if none are
+   left. No kernel may be running. */
 host_tapped host_taps_take(host_taps *taps);
 void host_taps_destroy(host_taps *taps);

@@ -62,7 +62,7 @@ end
 local Reader = {}
 Reader.__index = Reader
 
----An attribute may be in the declaration that an entry is a copy or the definition of.
+---An inlined copy or a definition inherits the attributes of its declaration.
 ---@param entry tanto.DwarfEntry?
 ---@param name string
 ---@return string?
@@ -132,7 +132,7 @@ local function part_of(member, layout)
   return { name = quoted(member.name), offset = offset, layout = layout }
 end
 
--- A base class and a member without a name lend their members.
+-- The members of a base class, or of an anonymous member, count as the struct's own.
 function types.structure_type(reader, entry, layout)
   if entry.library and entry.name == '"__vBase")' or entry.name == '"__vCond")' then
     return { kind = "opaque", name = "vector of the SFPU", bytes = layout.bytes }
@@ -164,7 +164,7 @@ end
 
 ---@param expression string
 ---@param base integer the register that the function's variables are found from
----@return tanto.Path? # nil for what an unoptimised build does not say
+---@return tanto.Path? # nil for an operation that unoptimised builds do not use
 local function path_of(expression, base)
   local path = { 0 }
   for op, rest in expression:gmatch "DW_OP_([%w_]+) ?([^,)\n]*)" do

@@ -4,11 +4,11 @@ local values = require "tanto.debug.values"
 
 local SP, S0 = 2, 8
 
----A way to a word. It starts at a register's value or at 0, and adds each of its numbers in turn.
----Between two of them it loads the word at that address.
+---Says how to compute a word: start with a register's value or with 0, and add each number in turn.
+---Between two additions, load the word at the address so far.
 ---@alias tanto.Path { register: integer?, [integer]: integer }
 
----It has an `address`, or is held in `words`, or is the constant `bytes`; or else it is nowhere.
+---A variable is at an `address`, or in `words`, or is the constant `bytes`. With none, it was not kept.
 ---@class tanto.Variable
 ---@field name string
 ---@field layout tanto.TypeLayout
@@ -16,24 +16,24 @@ local SP, S0 = 2, 8
 ---@field words tanto.Path[]?
 ---@field bytes string?
 ---@field from integer? the first site at which it has its value
----@field to integer? the first at which it no longer has
+---@field to integer? the first site at which it has lost that value
 ---@field line integer? it has its value after this line
 
 ---A file, a function, an inlined call or a block.
 ---@class tanto.Scope
----@field ranges integer[] pairs of sites, of which the second is outside it
+---@field ranges integer[] pairs of sites: the start of a range, and the site after its end
 ---@field variables tanto.Variable[]
 ---@field scopes tanto.Scope[]
----@field name string? a function's
+---@field name string? the name of a function
 ---@field is_library boolean?
 ---@field call { file: string, line: integer }? where it was inlined
----@field frame { top: tanto.Path, saved: table<integer, integer>, saved_by: integer? }? the caller's stack pointer, its registers' offsets from that, and the site by which they are there
+---@field frame { top: tanto.Path, saved: table<integer, integer>, saved_by: integer? }? the caller's stack pointer, the offsets from it at which registers are saved, and the site from which they are saved
 
 ---@class tanto.Activation
 ---@field site integer
 ---@field file string
 ---@field line integer
----@field is_within_line boolean its line has begun before, as a loop's has at its step
+---@field is_within_line boolean part of the line has run already, as at the step of a `for` loop
 ---@field registers table<integer, integer?>
 ---@field memory tanto.KernelMemory
 

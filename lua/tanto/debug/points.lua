@@ -1,4 +1,4 @@
--- Breakpoints and watches, and what they come to in each launch.
+-- Breakpoints and watches, and the lines and addresses that they stand for in each launch.
 local cores = require "tanto.util.cores"
 local expect = require "tanto.util.expect"
 
@@ -15,10 +15,10 @@ local expect = require "tanto.util.expect"
 
 ---@class tanto.Points
 ---@field list tanto.Point[]
----@field made integer how many there have been
+---@field made integer how many points have been added, including the deleted ones
 ---@field cores tanto.Cores? where breakpoints and NaNs count; nil for all
----@field chosen integer[] their indices on the last launch's chip
----@field lines table<string, table<integer, true>> those with code, by file, on those cores so far
+---@field chosen integer[] the indices of those cores on the last launch's chip
+---@field lines table<string, table<integer, true>> by file, the lines that have had code on those cores
 local Points = {}
 Points.__index = Points
 
@@ -63,7 +63,7 @@ function Points:add_watch(watch)
 end
 
 ---@param is_chosen fun(point: tanto.Point): boolean
----@return boolean # whether there was one
+---@return boolean # whether any point was removed
 function Points:remove(is_chosen)
   local before = #self.list
   for i = before, 1, -1 do
@@ -88,7 +88,7 @@ local function parts_of(path)
   return "/" .. table.concat(parts, "/")
 end
 
----Either may leave out folders that the other has.
+---Either path may leave out leading folders.
 ---@param a string
 ---@param b string
 ---@return boolean
@@ -104,12 +104,19 @@ end
 local function index_of(debugger, at, what)
   local width, height = debugger:chip()
   if at.x >= width or at.y >= height then
-    expect.fail("%s has core (%d,%d), but the chip's are %dx%d", what, at.x, at.y, width, height)
+    expect.fail(
+      "%s has core (%d,%d), but the chip has %dx%d cores",
+      what,
+      at.x,
+      at.y,
+      width,
+      height
+    )
   end
   return at.y * width + at.x
 end
 
----At the start of a launch.
+---Notes which lines have code, at the start of a launch.
 ---@param debugger tanto.Debugger
 function Points:learn(debugger)
   self.chosen = {}
@@ -139,14 +146,14 @@ function Points:fault_of(point)
   local line, nearest = point.line, nil
   for file, lines in pairs(self.lines) do
     for other in pairs(is_same_file(file, point.file) and lines or {}) do
-      -- Of two that are as near, the later.
+      -- The quarter breaks a tie in favour of the later line.
       if not nearest or math.abs(other - line - 0.25) < math.abs(nearest - line - 0.25) then
         nearest = other
       end
     end
   end
   if nearest then
-    local text = "%s has no code to stop at%s: the nearest line that has is %d"
+    local text = "%s has no code to stop at%s: the nearest line with code is %d"
     return nearest ~= line and text:format(point.text, self:where(), nearest) or nil
   elseif not next(self.lines) then
     return ("no kernel was launched%s, so none has code from %s"):format(self:where(), point.file)
@@ -155,7 +162,7 @@ function Points:fault_of(point)
   return text:format(self:where(), point.file, table.concat(expect.keys(self.lines), ", "))
 end
 
----Tells the debugger, during a stop.
+---Hands the points to the debugger. The launch must be at a stop.
 ---@param debugger tanto.Debugger
 function Points:apply(debugger)
   local lines, addresses, watches, l1_bytes = {}, {}, {}, select(3, debugger:chip())

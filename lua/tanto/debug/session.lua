@@ -1,4 +1,4 @@
--- A stretch of a script whose launches go to a debugger.
+-- One call of tanto.debug. While it is open, launches go to its debugger.
 local Points = require "tanto.debug.points"
 local Taps = require "tanto.debug.taps"
 local core = require "tanto.core"
@@ -14,32 +14,32 @@ local ACTIONS = { "continue", "step", "next", "finish", "abort" }
 
 ---@class tanto.DebugOptions: tanto.Keys
 ---@field at string|string[]|nil Stops at these lines, each given as "FILE:LINE".
----@field watch (string|{ x: integer, y: integer, address: integer })[]|nil Stops at the first "nan" in DST, at each "finding", or at each write to { x, y, address }.
----@field cores any Where the lines and the NaNs count; all by default.
+---@field watch (string|{ x: integer, y: integer, address: integer })[]|nil "nan" stops at the first NaN or infinity in DST, "finding" at each finding, and a table with the keys x, y and address at each write to that byte of L1.
+---@field cores any The cores on which breakpoints and the NaN watch are active. The default is all cores.
 ---@field taps (string|integer|tanto.Pipe)[]|nil The pipes whose pushed pages are kept, for the result's `tap`.
----@field tap_bytes integer? The most that the taps may keep.
----@field on_stop (fun(stop: tanto.Stop): string?)? Returns "continue", "step", "next", "finish" or "abort". Without it, a prompt opens.
+---@field tap_bytes integer? The most bytes that all the taps may keep together. The default is 256 MiB.
+---@field on_stop (fun(stop: tanto.Stop): string?)? Is called at each stop, and returns "continue", "step", "next", "finish" or "abort". Without it, a prompt opens.
 
 ---@class tanto.Debugging
 ---@field debugger tanto.Debugger
 ---@field points tanto.Points
----@field given tanto.Point[] those of the options
+---@field given tanto.Point[] the breakpoints and watches that the options named
 ---@field taps tanto.Taps
 ---@field on_stop fun(stop: tanto.Stop): string?
 ---@field launches integer
 ---@field stops integer
 ---@field is_stopped boolean?
----@field failure table? the first error in a stop, in a list
+---@field failure table? the first error that a stop raised, in a list since it may be nil
 ---@field outer tanto.Debugging?
 ---@field spare tanto.Device?
 local Session = {}
 Session.__index = Session
 
----The innermost of those that are open.
+---The innermost open session.
 ---@type tanto.Debugging?
 Session.current = nil
 
----One item may stand for a list of it.
+---A single item counts as a list of one.
 ---@param value any
 ---@param what string
 ---@return any[]
@@ -128,8 +128,8 @@ function Session:stop(reason)
   return expect.one_of(action or "continue", "what on_stop returns", ACTIONS)
 end
 
----After an error here, no launch runs: the script may catch one's end, and must not miss the cause.
----Ctrl-C ends only the launch, whose own error says as much.
+---After an error in a stop, every later launch is aborted too: the script may catch the launch's
+---error, and must not miss its cause. Ctrl-C ends only one launch, which reports that itself.
 function Session:attach()
   self.debugger:attach(function(reason)
     if self.failure then
@@ -167,7 +167,7 @@ function Session:__close()
   end
 end
 
----After its last launch. Raises for what was asked for, and no launch had.
+---After the last launch, raises an error for a breakpoint or a tap that no launch had.
 function Session:check()
   for _, point in ipairs(self.given) do
     local fault = self.points:fault_of(point)

@@ -4,25 +4,25 @@ local inspect = require "tanto.report.inspect"
 local stopped = require "tanto.report.inspect.core"
 
 ---@class tanto.Frame
----@field file string
----@field line integer
----@field name string? its function's
----@field variables table<string, any> all that it can name
----@field names string[] of its own among those, in order
+---@field file string The file that the frame is in.
+---@field line integer The line that the frame is at.
+---@field name string? The name of the frame's function.
+---@field variables table<string, any> Every variable in scope, by name.
+---@field names string[] The names of the function's own variables, in order.
 
 ---@class tanto.Stop
----@field reason "breakpoint"|"step"|"interrupt"|"nan"|"write"|"warning"|"error"|string
----@field message string? what a watch has seen
----@field x integer
----@field y integer
----@field kernel string "reader", "math" or "writer"
----@field file string?
----@field line integer?
----@field variables table<string, any> the innermost frame's
----@field stack tanto.Frame[] innermost first
----@field core tanto.StoppedCore
+---@field reason "breakpoint"|"step"|"interrupt"|"nan"|"write"|"warning"|"error"|string Why the launch has stopped, such as "breakpoint" or "nan".
+---@field message string? What a watch has seen.
+---@field x integer The core's logical x coordinate.
+---@field y integer The core's logical y coordinate.
+---@field kernel string The kind of kernel: "reader", "math" or "writer".
+---@field file string? The file that the kernel is in.
+---@field line integer? The line that the kernel is at.
+---@field variables table<string, any> The variables of the innermost frame, by name.
+---@field stack tanto.Frame[] The call frames, innermost first.
+---@field core tanto.StoppedCore The core, with its pipes, DST, semaphores and L1.
 ---@field session tanto.Debugging
----@field number integer among the session's stops
+---@field number integer
 local Stop = { __name = "tanto.Stop" }
 Stop.__index = Stop
 
@@ -80,7 +80,7 @@ local function session_of(self)
   return session
 end
 
----Gives the same stop as another kernel sees it, which is then the one that is stepped.
+---Returns the same stop as another kernel sees it. A step then applies to that kernel.
 ---@param kind string "reader", "math" or "writer"
 ---@param x integer? this core by default
 ---@param y integer?
@@ -100,7 +100,7 @@ function Stop:switch(kind, x, y)
   return take(session, self.reason)
 end
 
----Gives the pages that a tapped pipe has been given so far, as `tanto.debug`'s result does.
+---Returns the pages that have been pushed to a tapped pipe so far, as a tensor.
 ---@param which string|integer|tanto.Pipe
 ---@param x integer?
 ---@param y integer?

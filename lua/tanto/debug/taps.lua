@@ -8,18 +8,18 @@ local LONGEST_NAME = 63
 ---One pipe of one core in one launch.
 ---@class tanto.Tapped
 ---@field key string|integer
----@field launch integer its number, from 1
+---@field launch integer the launch's number, from 1
 ---@field x integer
 ---@field y integer
----@field rank integer its core's, in the split's order
+---@field rank integer the core's position in the split's order
 ---@field pipe table as a stopped core describes it
 ---@field pieces string[]
 
 ---@class tanto.Taps
 ---@field keys (string|integer)[] the names and indices that were asked for
 ---@field list tanto.Tapped[] in order
----@field open table<integer, tanto.Tapped[]> those of the last launch, by core and index
----@field known table<string, true> all the pipes so far
+---@field open table<integer, tanto.Tapped[]> the taps of the last launch, by core and pipe index
+---@field known table<string, true> the names of all the pipes so far, for error messages
 local Taps = {}
 Taps.__index = Taps
 
@@ -54,7 +54,7 @@ function Taps:collect(debugger)
   end
 end
 
----At the start of a launch. Cores that its split leaves out come last, row by row.
+---Chooses the pipes to tap, at the start of a launch. Cores that the split leaves out come last, row by row.
 ---@param debugger tanto.Debugger
 ---@param launch integer
 ---@param split tanto.Split?
@@ -144,7 +144,8 @@ function Taps:tensor(which, x, y, options)
       first = first or tapped
       if not are_alike(first.pipe, tapped.pipe) then
         expect.fail(
-          "%s has other pages on core (%d,%d) in launch %d than on (%d,%d) in launch %d: choose a core, or the option launch",
+          "the pages of %s on core (%d,%d) in launch %d differ in format or size from those on "
+            .. "core (%d,%d) in launch %d: choose a core, or the option launch",
           expect.show(key),
           tapped.x,
           tapped.y,

@@ -12,11 +12,11 @@ local MOST_HOPS = 3 -- through references, which may lead in a circle
 ---@field signed boolean?
 ---@field bits integer? of a bit field, which starts at bit `shift`
 ---@field shift integer?
----@field format integer? the number of a short float's
+---@field format integer? for a 16-bit float, the number of its format
 ---@field element tanto.TypeLayout? also what a pointer points at
 ---@field length integer?
 ---@field members tanto.Part[]?
----@field name string? of what is opaque
+---@field name string? what to show for an opaque value
 
 ---@class tanto.Part
 ---@field name string?

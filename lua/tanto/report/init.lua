@@ -19,30 +19,30 @@ local report = {}
 ---@field tiles tanto.TileCounts
 
 ---@class tanto.Report
----@field cores integer those that ran a kernel
----@field instructions integer of all kernels together
----@field seconds number on the host, not on the chip
----@field l1_bytes integer on the fullest core
----@field l1_capacity integer what a core has for programs and buffers
----@field noc_bytes integer a multicast counts once
----@field dram_read_bytes integer
----@field dram_written_bytes integer
----@field transfers integer
----@field sizes table<string, tanto.KernelSizes> the greatest of each kind of compiled kernel
----@field arch string
----@field tiles tanto.TileCounts
----@field nocs tanto.NocCounts[]
----@field banks { bank: integer, read_bytes: integer, written_bytes: integer, utilisation: number? }[]
----@field per_core tanto.CoreCounts[]
----@field warnings table[]?
----@field path string? which way an op chose
----@field cycles integer? modelled, under the setting `profile`
----@field model string? says that the figures are modelled
----@field bottleneck string?
----@field unmodelled string? why a profiled launch has no cycles
----@field kernels table[]?
----@field lines table[]?
----@field links table[]?
+---@field cores integer The number of cores that ran a kernel.
+---@field instructions integer The instructions that all kernels ran together.
+---@field seconds number The time that the simulation took on the host. It is not the chip's time.
+---@field l1_bytes integer The bytes of L1 in use on the fullest core.
+---@field l1_capacity integer The bytes that a core has for pipes, locals and buffers.
+---@field noc_bytes integer The bytes of all NoC transfers. A multicast counts once.
+---@field dram_read_bytes integer The bytes that kernels read from DRAM.
+---@field dram_written_bytes integer The bytes that kernels wrote to DRAM.
+---@field transfers integer The number of NoC transfers.
+---@field sizes table<string, tanto.KernelSizes> The greatest sizes of each kind of compiled kernel.
+---@field arch string The name of the simulated chip.
+---@field tiles tanto.TileCounts The number of tiles that went through each engine.
+---@field nocs tanto.NocCounts[] The bytes on each NoC.
+---@field banks { bank: integer, read_bytes: integer, written_bytes: integer, utilisation: number? }[] The traffic of each DRAM bank.
+---@field per_core tanto.CoreCounts[] The counts of each core that ran a kernel.
+---@field warnings table[]? The sanitizer's warnings.
+---@field path string? The implementation that an op chose, if it has several.
+---@field cycles integer? The launch's modelled cycles, under the setting `profile`.
+---@field model string? A note that the times are modelled, not measured.
+---@field bottleneck string? A sentence that names what limits the launch in the model.
+---@field unmodelled string? The reason why a profiled launch has no cycles.
+---@field kernels table[]? The modelled busy and waiting cycles of each kernel.
+---@field lines table[]? The modelled busy and waiting cycles of each source line.
+---@field links table[]? The modelled utilisation of each NoC link that was used.
 local Report = {}
 
 local DETAILS = {}
@@ -84,14 +84,14 @@ local function complete(self)
   return self
 end
 
----Gives the whole report as JSON.
+---Returns the whole report as JSON.
 ---@return string
 function Report:to_json()
   expect.instance(self, "self", "tanto.Report")
   return json.encode(complete(self))
 end
 
----Gives one self-contained page: the chip, a timeline, L1 and the source with its waits.
+---Returns a self-contained HTML page that shows the chip, a timeline, L1 and the time of each line.
 ---@return string
 function Report:to_html()
   expect.instance(self, "self", "tanto.Report")
@@ -109,7 +109,7 @@ function meta:__pairs()
 end
 
 ---@param launches { number: integer, report: tanto.Report }[]
----@param total integer how many there were, with those that are not given
+---@param total integer the number of launches, including those that were not kept
 ---@return string
 function report.page(launches, total)
   local entries = {}

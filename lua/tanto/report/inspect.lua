@@ -3,7 +3,7 @@ local core = require "tanto.core"
 local expect = require "tanto.util.expect"
 
 local inspect = {
-  ---At a stop, it copies the chip.
+  ---During a debugger's stop, a function that copies the chip.
   ---@type (fun(): tanto.Remains, string)?
   at_stop = nil,
 }
@@ -11,10 +11,10 @@ local inspect = {
 local GROUPS_SHOWN = 8
 
 ---@class tanto.Postmortem
----@field code string
----@field message string
----@field kernels tanto.StoppedKernel[] by core, and on each in the order that data flows
----@field cores tanto.StoppedCore[] all of the chip's
+---@field code string The code of the launch's error.
+---@field message string The report of the launch's error.
+---@field kernels tanto.StoppedKernel[] Every kernel, by core and then in the order reader, math, writer.
+---@field cores tanto.StoppedCore[] Every core of the chip, row by row.
 local Postmortem = { __name = "tanto.Postmortem" }
 Postmortem.__index = Postmortem
 
@@ -80,8 +80,9 @@ function inspect.view_of(remains, notes)
   return setmetatable(view, Postmortem)
 end
 
----Shows the chip as this state's last launch left it, if that failed or was stopped; with x and y, one core.
----At a debugger's stop it shows the chip as it stands. The result is a copy, which later launches do not change.
+---Returns a view of the chip as the last launch left it, if that launch failed or was stopped.
+---With x and y it returns one core. At a debugger's stop it shows the chip as it stands.
+---The result is a copy, which later launches do not change.
 ---@param x integer?
 ---@param y integer?
 ---@return tanto.Postmortem|tanto.StoppedCore|nil

@@ -1,4 +1,4 @@
--- JSON for reports. The library may not need dkjson, which only the program depends on.
+-- Encodes reports as JSON, so that the library needs no JSON package.
 local core = require "tanto.core"
 
 local json = {}

@@ -4,12 +4,12 @@ local expect = require "tanto.util.expect"
 local plot = {}
 
 ---@class tanto.PlotOptions : tanto.Keys
----@field along string? the parameter that changes along each line, where x is a measure
----@field x string? by default the parameter with the most values
----@field y string? by default `modelled_cycles`, or else the first measure
----@field title string?
----@field log_x boolean? by default, when the values span a factor of 16 or more
----@field log_y boolean? false by default
+---@field along string? If x is a measure, the parameter that changes along each line.
+---@field x string? The column on the horizontal axis. The default is the parameter with the most values.
+---@field y string? The column on the vertical axis. The default is `modelled_cycles`, or else the first measure.
+---@field title string? The plot's title.
+---@field log_x boolean? Makes the x axis logarithmic. The default is true if the values span a factor of 16.
+---@field log_y boolean? Makes the y axis logarithmic.
 
 local LEFT, RIGHT, TOP, BOTTOM, LEGEND_ROW = 72, 560, 48, 372, 20
 local OPTIONS = { "x", "y", "along", "title", "log_x", "log_y" }

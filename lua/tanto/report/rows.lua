@@ -6,8 +6,8 @@ local rows = {}
 ---Rows of results, which print as a table.
 ---@class tanto.Sweep
 ---@field [integer] table<string, number|string|boolean> a row for each run, or for each op
----@field parameters string[]
----@field columns string[] the parameters, and then what was measured
+---@field parameters string[] The names of the columns that are parameters.
+---@field columns string[] The names of all columns: the parameters, and then the measures.
 local Sweep = { __name = "tanto.Sweep" }
 Sweep.__index = Sweep
 

@@ -54,7 +54,7 @@ local function add_measures(self, row, measures, is_column)
 end
 
 ---@param value any a second result
----@return table<string, any> # none for what has no measures, which is surplus as ever in Lua
+---@return table<string, any> # empty for any other value, which is ignored as Lua ignores extra results
 local function further_measures(value)
   local class = expect.class_of(value)
   if class == "tanto.Diff" then
@@ -118,9 +118,9 @@ local function check_values(values, name)
 end
 
 ---Calls an experiment with each combination of the parameters' values, and gives a table of results.
----It may return a number, a table of named measures, a report, an op's result, or nil to skip.
+---The experiment may return a number, a table of named measures, a report, an op's result, or nil for no row.
 ---A second result adds more measures. A point that fails becomes a row with its `failure`.
----@param lists table<string, (number|string|boolean)[]> they nest in the order of their names
+---@param lists table<string, (number|string|boolean)[]> each parameter's values; the loops nest in alphabetical order
 ---@param experiment fun(point: table<string, any>): any
 ---@return tanto.Sweep
 function sweep.run(lists, experiment, ...)

@@ -13,7 +13,7 @@
 #include "sim/observers/check/transfers.h"
 #include "sim/observers/check/undefined.h"
 
-/* The interpreter knows only L1's bounds: a raw pointer is held to the allocations here. */
+/* The interpreter knows only L1's bounds: raw pointers are checked against allocations here. */
 static sim_step see_load(checker *c, check_actor *actor, uint32_t address, uint32_t bytes) {
   if (address >= SIM_RAM_BASE || bytes == 0) return SIM_OK;
   sim_kernel *kernel = actor->kernel;
@@ -28,7 +28,7 @@ static sim_step see_store(checker *c, check_actor *actor, const sim_event *event
   sim_kernel *kernel = actor->kernel;
   if (!kernel->primitive)
     SIM_TRY(sim_check_region(kernel, kernel->core->index, store->address, store->bytes, true));
-  /* Any of a math kernel's threads may be storing, and so the one that has reserved. */
+  /* A math kernel's store may be its packer's, so it follows the packer's reserves too. */
   if (kernel->kind == TANTO_MATH) check_learn(c, actor, &actor[1].clock);
   if (event->kind == SIM_EVENT_SET) check_use_as_semaphore(c, actor->clock.core, store->address);
   check_access access = check_access_by(actor, CHECK_STORE);
@@ -51,8 +51,8 @@ static sim_step see_access(checker *c, check_actor *actor, const sim_event *even
   return check_undefined_access(c, actor, event);
 }
 
-/* The thread that fills buffers. In a math kernel it follows the unpacker, through DST; the
-   unpacker learns of its work only by waiting on a buffer. */
+/* The thread that fills pipes. In a math kernel that is the packer, which DST orders after the
+   unpacker. The unpacker is ordered after the packer only by a wait on a pipe. */
 static check_actor *producer_of(checker *c, check_actor *actor) {
   if (actor->kernel->kind != TANTO_MATH) return actor;
   check_actor *packer = actor + 1;
@@ -153,7 +153,7 @@ static void destroy(checker *c) {
   free(c);
 }
 
-/* What can be judged only once nothing runs any more. */
+/* Makes the checks that are possible only when the launch has ended. */
 static tanto_status conclude(checker *c, tanto_status status) {
   for (uint32_t id = 0; id < c->actor_count; id++) {
     check_actor *actor = &c->actors[id];

@@ -3,7 +3,7 @@
 #include "sim/chip/fault.h"
 #include "sim/observers/check/happens_before.h"
 
-/* What is sure to land, or is waited for by its receiver, only offends Watcher. */
+/* A request that is sure to land, or that its receiver waits for, is only a warning. */
 static sim_step report(sim_kernel *kernel, const check_access *open, sim_severity severity,
                        const char *what, const char *remark) {
   check_key key = open->key;

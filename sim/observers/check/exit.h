@@ -3,5 +3,5 @@
 
 #include "sim/observers/check/state.h"
 
-/* Of a kernel that has returned, once the launch is over. */
+/* Checks a kernel that has returned. Call it once the launch is over. */
 sim_step check_exit(const checker *c, const check_actor *actor);

@@ -29,7 +29,7 @@ static void add_proof(checker *c, check_proofs *proofs, uint32_t at, uint32_t co
   proofs->items[proofs->count++] = (struct check_proof){at, covers};
 }
 
-/* Where the proofs are forgotten, the transfer gets the benefit of the doubt. */
+/* A transfer whose proofs were dropped counts as over, so that no race is invented. */
 static bool proves(const check_proofs *proofs, uint32_t known, uint32_t time) {
   for (uint32_t i = proofs->count; i-- > 0;) {
     if (proofs->items[i].covers < time) return false;

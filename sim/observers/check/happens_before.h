@@ -1,5 +1,5 @@
-/* Happens-before, with the NoC's rules. A transfer is over only for those who know of a proof: its
-   kernel's barrier, or a wait that saw a later signal on the same NoC, route and channel. */
+/* Happens-before, with the NoC's rules. A transfer is over only for an actor that knows of a proof:
+   its kernel's barrier, or a wait that saw a later signal on the same NoC, route and channel. */
 #pragma once
 
 #include "sim/observers/check/state.h"
@@ -8,7 +8,7 @@ static inline uint32_t check_now(const check_actor *actor) {
   return actor->clock.near[actor->id % CHECK_THREADS];
 }
 
-/* After the actor has told anyone its time, so that what it does next is news. */
+/* Call this after an actor has shared its clock, so that others do not know its later steps. */
 static inline void check_tick(check_actor *actor) {
   actor->clock.near[actor->id % CHECK_THREADS]++;
 }
@@ -19,7 +19,7 @@ static inline check_access check_access_by(const check_actor *actor, check_way w
 
 void check_learn(checker *c, check_actor *actor, const check_clock *clock);
 
-/* What ends an access by the NoC. */
+/* The stage of its request at which a NoC access is over. */
 sim_stage check_stage_of(check_key key);
 
 /* Notes a transfer's far end, for its barriers and for the kernel's exit. */
@@ -28,9 +28,9 @@ void check_barrier(checker *c, check_actor *actor, sim_barrier barrier);
 /* The witness has seen the effect of an access. */
 void check_witness(checker *c, check_actor *witness, const check_access *seen);
 
-/* Whether the access is over, for all that the clock's owner knows. */
+/* Whether the clock's owner knows that the access is over. */
 bool check_is_over(const checker *c, check_key key, uint32_t time, const check_clock *clock);
-/* Whether a wait has shown that a write is over. Without a clock: whether any has. */
+/* Whether a wait that the clock knows of, or any wait without a clock, shows a write to be over. */
 bool check_was_witnessed(const checker *c, check_key key, uint32_t time, const check_clock *clock);
 
 void check_actor_destroy(const checker *c, check_actor *actor);

@@ -22,9 +22,9 @@ static void check_held(sim_kernel *kernel, uint32_t index, uint32_t pages, bool 
   const sim_cb *cb = &kernel->core->cbs[index];
   bool hands_over_shard = pushes && cb->config->persistent && cb->pushed == 0;
   if (pages <= held || hands_over_shard) return;
-  sim_warn(kernel, TANTO_PIPE_PROTOCOL, "%s %u %s%s of %s, but %s %u", pushes ? "pushes" : "pops",
-           pages, sim_cb_unit(cb), sim_plural(pages), sim_cb_label(kernel, index).text,
-           pushes ? "has reserved" : "has waited for", held);
+  sim_warn(kernel, TANTO_PIPE_PROTOCOL, "the kernel %s %u %s%s of %s, but %s %u",
+           pushes ? "pushes" : "pops", pages, sim_cb_unit(cb), sim_plural(pages),
+           sim_cb_label(kernel, index).text, pushes ? "has reserved" : "has waited for", held);
 }
 
 static bool end_holds(const sim_cb_config *config, const sim_cb_end *end, uint32_t address) {
@@ -46,11 +46,11 @@ static void check_own_end(sim_kernel *kernel, uint32_t address, bool writes) {
   if (unheld < 0) return;
   sim_label label = sim_cb_label(kernel, (uint32_t)unheld);
   if (writes)
-    sim_warn(kernel, TANTO_PIPE_PROTOCOL, "writes to a part of %s that it has not reserved",
-             label.text);
+    sim_warn(kernel, TANTO_PIPE_PROTOCOL,
+             "the kernel writes to a part of %s that it has not reserved", label.text);
   else
-    sim_warn(kernel, TANTO_PIPE_PROTOCOL, "reads a part of %s that it has not waited for",
-             label.text);
+    sim_warn(kernel, TANTO_PIPE_PROTOCOL,
+             "the kernel reads a part of %s that it has not waited for", label.text);
 }
 
 void check_pipe_protocol(sim_kernel *kernel, const sim_event *event) {

@@ -92,10 +92,11 @@ sim_step check_pipes_moved_on(const check_core *core, sim_kernel *math) {
     if (port->unpacked == 0 || port->unpacked > frame_bytes ||
         pipe->pushes.total < pipe->unpacker_waits * port->front.held)
       continue;
-    SIM_TRY(sim_report_at(math, port->front.held_at, SIM_FINDING, TANTO_PIPE_PROTOCOL,
-                          "this waited %" PRId64 " times for the first frame of %s, and the frames "
-                          "pushed after it were never used: pop each frame when it is done with",
-                          pipe->unpacker_waits, sim_cb_label(math, index).text));
+    SIM_TRY(sim_report_at(
+        math, port->front.held_at, SIM_FINDING, TANTO_PIPE_PROTOCOL,
+        "the kernel waited %" PRId64 " times for the first frame of %s, and never "
+        "used the frames that were pushed after it: pop each frame after its last use",
+        pipe->unpacker_waits, sim_cb_label(math, index).text));
   }
   return SIM_OK;
 }

@@ -6,6 +6,6 @@
 
 /* Takes the events from SIM_EVENT_RESERVED to SIM_EVENT_POP. */
 void check_pipe_event(checker *c, check_actor *actor, const sim_event *event);
-/* When the launch has ended. */
+/* Once the launch has ended, reports a pipe whose first frame the math kernel never popped. */
 sim_step check_pipes_moved_on(const check_core *core, sim_kernel *math);
 void check_pipes_destroy(check_core *core);

@@ -155,8 +155,7 @@ void check_note_read(checker *c, check_actor *actor, check_bytes from, uint32_t 
   if (actor->reads) actor->reads[actor->read_count++ % CHECK_READS] = (struct check_read){from, to};
 }
 
-/* Whether the actor's newest read brings the same bytes as the one before it that has its target.
- */
+/* Whether the actor's newest read brings the same bytes as its last read into that memory. */
 __attribute__((cold)) static bool repeats_read(const check_actor *actor) {
   uint64_t newest = actor->read_count - 1;
   const struct check_read *now = &actor->reads[newest % CHECK_READS];

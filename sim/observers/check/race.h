@@ -9,7 +9,7 @@
 sim_step check_touch(checker *c, const check_access *access, check_bytes bytes,
                      bool changes_nothing);
 
-/* Before its accesses are checked. A read does not race with an earlier one that it repeats. */
+/* Call this before a read is checked: it does not race with an earlier read that it repeats. */
 void check_note_read(checker *c, check_actor *actor, check_bytes from, uint32_t to);
 
 /* For reports: which memory it is, and who made an access where. */

@@ -11,7 +11,7 @@ enum { WORD = sizeof(uint32_t), MAX_STATES = 256 };
 /* A value of a semaphore, and the signal that made it. The first has no signal. */
 typedef struct state {
   uint32_t value;
-  bool unknown; /* the value is: any wait may have taken it */
+  bool unknown; /* the value was not seen, so it may satisfy any wait */
   check_access access;
   check_clock clock;
 } state;
@@ -28,7 +28,7 @@ typedef struct check_word {
   struct watcher {
     uint32_t seen; /* the last state that it has learnt of */
     condition awaited;
-    check_access wait; /* its last; the time is 0 if there was none */
+    check_access wait; /* its last wait, whose time is 0 if there was none */
   } watchers[CHECK_THREADS];
 } check_word;
 
@@ -89,8 +89,8 @@ static void learn_up_to(checker *c, check_actor *actor, check_word *word, uint32
   }
 }
 
-/* The core's kernels are taken to have seen what is forgotten: a race may be missed, but none is
-   made up. */
+/* The core's kernels count as having seen the dropped values: a race may be missed, but none is
+   invented. */
 static void forget_older_half(checker *c, uint32_t core, check_word *word) {
   uint32_t half = word->count / 2;
   for (uint32_t thread = 0; thread < CHECK_THREADS; thread++) {
@@ -154,8 +154,8 @@ static sim_step check_signal(checker *c, uint32_t core, check_word *word, state 
   return SIM_OK;
 }
 
-/* A wait or a poll on what was plain data until now. Its writers' clocks were not kept, so their
-   present ones stand in, each turned back to the time of the write. */
+/* For a wait or a poll on a word that was plain data until now. The clocks of its writes were not
+   kept, so each writer's present clock is used, turned back to the time of the write. */
 static void learn_from_writers(checker *c, check_actor *actor, uint32_t address) {
   const check_shadow *l1 = &c->cores[actor->clock.core].l1;
   if (!l1->chunks) return;
@@ -175,7 +175,7 @@ static void learn_from_writers(checker *c, check_actor *actor, uint32_t address)
   }
 }
 
-/* The kernel's earlier looks at the word are taken back. */
+/* Makes the word a semaphore. A load at time 0 replaces the actor's earlier loads of it. */
 static check_word *adopt_word(checker *c, check_actor *actor, uint32_t address) {
   check_touch(c, &(check_access){check_access_by(actor, CHECK_LOAD).key},
               check_own_l1(actor, address, WORD), true);
@@ -183,8 +183,8 @@ static check_word *adopt_word(checker *c, check_actor *actor, uint32_t address) 
   return check_got(c, add_word(c, actor->clock.core, address));
 }
 
-/* A loop that its code does not show to poll shows when another writes the word: the kernel has
-   looked at it again and again, and has not moved on. */
+/* Finds a polling loop that its code did not reveal: another kernel now writes a word that this
+   kernel has just loaded several times from one site. */
 static void adopt_polled_words(checker *c, check_actor *poller, check_bytes written) {
   const struct check_looks *looks = &poller->looks;
   if (poller->kernel->state != SIM_LIVE || poller->kernel->primitive ||

@@ -11,8 +11,8 @@ void check_use_as_semaphore(checker *c, uint32_t core, uint32_t address);
    they are not at hand. Sets `signalled` if a semaphore is among the bytes. */
 sim_step check_write_l1(checker *c, const check_access *access, check_bytes bytes,
                         const uint8_t *values, bool *signalled);
-/* Any load. One of a semaphore learns of all its signals, and races with none. Polling a word makes
- * it one. */
+/* Any load from L1. A load of a semaphore is ordered after all its signals, and races with none of
+   them. A word that is polled becomes a semaphore. */
 sim_step check_load_l1(checker *c, check_actor *actor, check_bytes bytes);
 
 sim_step check_wait_met(checker *c, check_actor *actor, const sim_access_event *wait);

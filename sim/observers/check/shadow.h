@@ -7,7 +7,7 @@
 
 enum { CHECK_CHUNK_BYTES = 8192 };
 
-/* Those from CHECK_STORE on write. */
+/* The ways to access memory. Those from CHECK_STORE on are writes. */
 typedef enum check_way {
   CHECK_LOAD,         /* by a processor or the unpacker: over at once */
   CHECK_READ_SOURCE,  /* of a NoC read */

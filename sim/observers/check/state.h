@@ -6,17 +6,18 @@
 #include "sim/observers/check/shadow.h"
 #include "sim/observers/check/vector_clock.h"
 
-/* Each says: once its witness has come to time `at`, one actor's transfers of one sort that
-   started up to time `covers` are over. */
+/* The evidence that one actor's transfers of one kind have finished. A proof is a barrier or a wait
+   by some actor, the witness. Whoever knows that the witness has reached time `at` also knows that
+   the transfers which started up to time `covers` are over. */
 typedef struct check_proofs {
   struct check_proof {
     uint32_t at, covers;
   } * items;
   uint32_t count, capacity;
-  bool forgot; /* the oldest are gone */
+  bool forgot; /* the oldest proofs were dropped */
 } check_proofs;
 
-/* By the position of a sim_stage's bit. The witness is the actor itself. */
+/* An actor's own barriers, indexed by the position of a sim_stage's bit. */
 typedef check_proofs check_barriers[SIM_STAGES];
 
 /* Bytes of a core's L1, or of a DRAM buffer's backing. */
@@ -34,7 +35,7 @@ typedef struct check_actor {
   sim_kernel *kernel;
   check_clock clock;
   struct check_noc {
-    uint32_t started[SIM_STAGES]; /* the time of the last transfer that has each */
+    uint32_t started[SIM_STAGES]; /* for each stage, the time of the last transfer that has it */
     check_barriers barriers;
     check_barriers *by_id;                 /* or NULL */
     check_proofs *waits[SIM_CHANNELS + 1]; /* by witness, or NULL */
@@ -48,14 +49,14 @@ typedef struct check_actor {
     check_bytes from;
     uint32_t to;
   } * reads;           /* a ring of the last CHECK_READS, or NULL */
-  uint64_t read_count; /* since its last barrier for all of them */
+  uint64_t read_count; /* since its last read barrier without an id */
   struct check_looks {
     struct check_look {
       sim_site site;
-      uint32_t address;  /* of a word, or 0 for an event that is no load of one */
+      uint32_t address;  /* of the loaded word, or 0 for any other event */
     } last[CHECK_LOOKS]; /* its last events, in a ring */
     uint32_t events, events_at_look;
-    sim_site plain[32]; /* some loads that are in no polling loop */
+    sim_site plain[32]; /* a cache of loads that are known not to poll */
   } looks;
   struct {
     bool held;
@@ -69,8 +70,8 @@ typedef struct check_core {
   struct check_word **words; /* its semaphores, by address */
   uint32_t word_count, word_capacity;
   struct check_pipe *pipes;   /* by index, or NULL */
-  check_clock mailed;         /* all that the senders of its mail have known */
-  uint32_t undefined_sources; /* the set of the pairs, unpacked ahead, whose marks count */
+  check_clock mailed;         /* joins the clocks of all writes to its mailboxes */
+  uint32_t undefined_sources; /* the set of `sources` that have undefined elements */
   sim_marks sources[SIM_MAX_UNPACKED][2];
 } check_core;
 

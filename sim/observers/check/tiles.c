@@ -15,7 +15,8 @@ typedef struct block {
 
 static block tile_at(sim_operand operand) { return (block){operand, 1}; }
 
-/* Checks for races. Tells whether all is `defined`; without that, makes it so. */
+/* Checks the block for races. Clears `*defined` if a byte is undefined. With NULL there, it marks
+   all the bytes as defined instead. */
 static sim_step touch(checker *c, const check_actor *actor, check_way way, block b, bool *defined) {
   check_access access = check_access_by(actor, way);
   uint32_t bytes, runs = sim_runs_of(b.operand, b.tiles, &bytes);
@@ -96,7 +97,7 @@ static uint32_t weights_for(uint32_t weights, sim_part part, int row) {
   return (all_if(weights & 1) & LEFT) | (all_if(weights >> HALF & 1) & ~(uint32_t)LEFT);
 }
 
-/* An undefined weight spoils its elements, and one of 0 hides them. */
+/* An undefined weight makes its elements undefined, and a weight of 0 leaves them out. */
 static void weigh(const sim_engine_event *step, sim_marks *a, const sim_marks *scaler) {
   for (int row = 0; row < SIDE; row++) {
     uint32_t left_out = (uint32_t)(step->left_out >> row / HALF * SIDE);

@@ -94,7 +94,7 @@ static sim_step see_write(checker *c, check_actor *actor, const sim_event *event
   } else {
     SIM_TRY(land(c, &target, to, &event->transfer, &signalled));
   }
-  /* A kernel may yet poll so small a write, and must not learn of what follows it. */
+  /* A write this small may later be polled, and must not order the steps that follow it. */
   if (signalled || (!to.buffer && near->bytes <= SIM_L1_ALIGN)) check_tick(actor);
   return SIM_OK;
 }

@@ -30,7 +30,7 @@ static void exchange_all(checker *c, bool loads) {
   pthread_mutex_unlock(&memory->lock);
 }
 
-/* Nothing keeps track of it between launches. What the host wrote may lie under pipes by now. */
+/* Unowned L1 is not tracked between launches. Pipes may now lie over what the host wrote there. */
 static void define_unowned(const checker *c) {
   const sim_unowned *unowned = &c->chip->memory.unowned;
   if (atomic_load(&unowned->l1_rule) == SIM_FORBIDDEN) return;
@@ -78,7 +78,7 @@ void check_undefined_move(checker *c, const check_actor *actor, check_bytes to,
                       sim_kind_names[actor->kernel->kind]);
 }
 
-/* What lies in the processor's own RAM is its code's to follow. */
+/* The interpreter tracks the processor's own RAM, so that has no bits here. */
 static check_bits own_bits(const checker *c, const check_actor *actor, uint32_t address) {
   return address < SIM_RAM_BASE ? check_l1_bits(c, actor->clock.core, address) : (check_bits){NULL};
 }

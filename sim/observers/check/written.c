@@ -13,7 +13,7 @@ typedef struct sim_written_map {
   uint8_t bits[];
 } sim_written_map;
 
-/* It is the checker's own part of a buffer that is otherwise fixed. */
+/* This part of a buffer belongs to the checker, and changes while the rest is constant. */
 static sim_written *written_of(const sim_buffer *buffer) { return (sim_written *)&buffer->written; }
 
 static bool is_all_written(const sim_memory *memory, const sim_buffer *buffer) {

@@ -92,7 +92,7 @@ static sim_step halt_at(debugger *d, sim_kernel *kernel, sim_stop_reason reason,
   return halt(d, (sim_stop){reason, kernel->chip, kernel, message}) ? SIM_OK : cancel(kernel);
 }
 
-/* Returns the kernel whose finding it is, if the launch is not to go on. */
+/* Stops at a finding. If the launch is then aborted, returns the finding's kernel; else NULL. */
 static sim_kernel *halt_for(debugger *d, sim_chip *chip, sim_stop_reason reason,
                             const sim_error *finding) {
   if (!d->owner->points.findings) return NULL;
@@ -103,7 +103,7 @@ static sim_kernel *halt_for(debugger *d, sim_chip *chip, sim_stop_reason reason,
   return NULL;
 }
 
-/* Returns as halt_for does. */
+/* Stops at each new warning. The result is that of halt_for. */
 static sim_kernel *show_warnings(debugger *d, sim_chip *chip) {
   sim_kernel *ended = NULL;
   while (!ended && d->warnings_shown < chip->warnings.count)

@@ -39,10 +39,10 @@ typedef struct sim_stop {
 } sim_stop;
 
 typedef struct sim_debugging {
-  /* If so, the launch's code must have symbols. If not, there is only the stop at the start. */
+  /* If true, the launch's code must have symbols. If false, the only stop is at the start. */
   bool can_stop;
   sim_points points; /* they change only during a stop */
-  /* The whole chip stands still until these return. The second comes once the launch is over. */
+  /* The whole chip stands still until these return. `on_end` is called once the launch is over. */
   sim_action (*on_stop)(void *data, sim_stop *stop);
   void (*on_end)(void *data);
   void *data;

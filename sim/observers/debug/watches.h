@@ -1,4 +1,5 @@
-/* Watches on L1 and DST. An event says that a call may matter, and its effect is looked at. */
+/* Watches on L1 and DST. An event comes before its call takes effect, so a watch first
+   notes that the call may matter, and looks at the memory afterwards. */
 #pragma once
 
 #include "sim/chip/fault.h"
@@ -19,7 +20,7 @@ typedef struct sim_watches {
 bool sim_watches_expect(sim_watches *watches, const sim_points *points, const sim_kernel *kernel,
                         const sim_event *event);
 
-/* After that effect. Each says what it has seen. */
+/* After that effect, these return whether their watch was triggered, and describe it in `seen`. */
 bool sim_watches_saw_write(sim_watches *watches, const sim_kernel *kernel, sim_label *seen);
 bool sim_watches_saw_nan(sim_watches *watches, const sim_points *points, const sim_kernel *kernel,
                          sim_label *seen);

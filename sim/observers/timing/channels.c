@@ -1,6 +1,7 @@
 #include "sim/observers/timing/channels.h"
 
-/* A ring is first on all the ways that use it, or second on all. It has only that leg's bits. */
+/* A ring is either the first leg of every way that uses it, or the second leg of every one. So it
+   has only that leg's bits. */
 #define FIRST_LEG ((UINT64_C(1) << SIM_LEG_BITS) - 1)
 
 void sim_channels_init(sim_channels *channels) {
@@ -46,7 +47,7 @@ bool sim_claim_advance(sim_claim *claim) {
   return !obstacles;
 }
 
-/* From the far end back, so that none overtakes one that waits further on. */
+/* Links are handed on from the far end back, so that no packet overtakes one that waits ahead. */
 void sim_claim_release(sim_claim *claim, sim_claim **granted) {
   toggle(claim, 0, claim->held[0]);
   toggle(claim, 1, claim->held[1]);

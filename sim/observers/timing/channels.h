@@ -8,26 +8,26 @@
 /* Requests, which writes are, keep to one static channel. A response takes either of two others. */
 typedef enum sim_traffic { SIM_REQUESTS, SIM_RESPONSES, SIM_TRAFFIC_KINDS } sim_traffic;
 
-/* One packet's. */
+/* The channels that one packet wants and holds. */
 typedef struct sim_claim {
   struct sim_ring_channels *rings[2];
-  uint64_t wanted, held[2]; /* the last by channel */
+  uint64_t wanted, held[2]; /* sets of links; `held` has one for each channel */
   struct sim_claim *next;
 } sim_claim;
 
 typedef struct sim_ring_channels {
   uint64_t taken[2], awaited;
-  sim_claim *waiters[SIM_WAY_BITS]; /* the last of a circle, in the order in which they came */
+  sim_claim *waiters[SIM_WAY_BITS]; /* for each link, the tail of a circular queue */
 } sim_ring_channels;
 
 typedef struct sim_channels {
   sim_ring_channels rings[SIM_TRAFFIC_KINDS][SIM_RINGS];
 } sim_channels;
 
-/* Of zeroed memory. */
+/* `channels` must be zeroed. */
 void sim_channels_init(sim_channels *channels);
 
-/* In place: a copy of what was just stored in parts would stall the host. */
+/* Fills the claim in place, since copying a struct that was just stored in parts stalls the CPU. */
 SIM_INLINE void sim_claim_begin(sim_claim *claim, sim_channels *channels, sim_traffic traffic,
                                 const sim_way *way) {
   claim->rings[0] = &channels->rings[traffic][way->rings[0]];

@@ -7,7 +7,7 @@
 
 #include "sim/tables/arch.h"
 
-/* The time in sixteenths of a cycle, and below it `who`, which so breaks ties. */
+/* The high bits are the time in sixteenths of a cycle. The low bits are `who`, and break ties. */
 typedef int64_t sim_appointment;
 
 enum { SIM_WHO_BITS = 18, SIM_FEWEST_ROUNDS = 10, SIM_FEWEST_PLACES = 1 << SIM_FEWEST_ROUNDS };
@@ -57,7 +57,7 @@ static inline void sim_event_queue_cancel(sim_event_queue *queue, uint32_t who) 
     sim_event_queue_set(queue, who, SIM_NEVER);
 }
 
-/* To at least SIM_FEWEST_PLACES. Keeps what is planned. False without memory. */
+/* `places` is at least SIM_FEWEST_PLACES. Keeps the appointments. False without memory. */
 static inline bool sim_event_queue_widen(sim_event_queue *queue, size_t places) {
   sim_event_queue wider = {malloc(2 * places * sizeof *wider.nodes), places};
   if (!wider.nodes) return false;

@@ -10,9 +10,9 @@ enum { FIRST_BANK = SIM_TORUS_LINKS, LINKS = FIRST_BANK + SIM_MAX_DRAM_BANKS };
 struct sim_network {
   sim_ways ways;
   double free_at[LINKS];
-  double used[LINKS];                     /* beyond the ways' flits */
+  double used[LINKS];                     /* busy cycles, apart from the ways' own flits */
   double reserved_until[SIM_FIRST_EJECT]; /* the multicasts' channel */
-  uint8_t holders[SIM_FIRST_EJECT];       /* of that, by a chain that has yet to end; or 0 */
+  uint8_t holders[SIM_FIRST_EJECT];       /* the linked chain that holds that channel, or 0 */
 };
 
 sim_network *sim_network_create(void) { return (sim_network *)sim_map(sizeof(sim_network)); }
@@ -51,7 +51,7 @@ static double bank_cycles(const sim_packet *packet) {
   return sim_later(packet->bytes * (1 / DRAM_BYTES_PER_CYCLE), DRAM_LEAST_ACCESS);
 }
 
-/* The other way goes a write's acknowledgement, and came a read's request. */
+/* The way back carries a write's acknowledgement, and has carried a read's request. */
 static inline sim_journey journey_of(const sim_packet *packet, const sim_way *way, double left,
                                      double done) {
   double landed = done + latency(way->hops) + (packet->bank != SIM_NO_BANK ? DRAM_LATENCY : 0);
@@ -116,7 +116,7 @@ static tree tree_of(const sim_packet *packet) {
   return t;
 }
 
-/* Multicasts have one channel. Keeps the tree's until `time`, and returns when they were free. */
+/* Reserves the multicast channel on the tree's links until `time`. Returns when all were free. */
 static double reserve(sim_network *network, const tree *t, double time) {
   double free_at = 0;
   for (uint32_t i = 0; i < t->count; i++) {

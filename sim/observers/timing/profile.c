@@ -134,7 +134,7 @@ static bool add_track(sim_timing *timing, sim_profile *profile, const sim_kernel
   return true;
 }
 
-/* A math kernel's count once for each of its threads. */
+/* A math kernel's sites count once for each of its threads. */
 static size_t count_sites(const sim_profile *profile) {
   size_t count = 0;
   for (uint32_t core = 0; core < SIM_MAX_CORES; core++) {
@@ -210,7 +210,7 @@ static void explain_store(sim_text *why, const sim_profile *profile) {
   int failure = atomic_load(&profile->store.failure);
   if (failure == EFBIG) sim_text_add(why, "the launch is too long: its events pass 2 GiB");
   else if (failure)
-    sim_text_add(why, "its events could not be kept in memory or under TMPDIR: %s",
+    sim_text_add(why, "the launch's events could not be kept in memory or under TMPDIR: %s",
                  strerror(failure));
 }
 

@@ -51,16 +51,16 @@ typedef struct sim_call_site {
   sim_site site, caller; /* code from a header belongs to the line that calls it */
   const sim_primitive *primitive;
   sim_place place;
-  uint32_t threads; /* the set of those that have an action here */
+  uint32_t threads; /* the set of threads that have an action here */
   uint16_t next;    /* the site that followed it last */
   struct sim_last_load {
-    uint64_t stretch; /* the recorder's at the time; 0 before the first */
+    uint64_t stretch; /* the recorder's `stretch` at that load; 0 before the first load */
     uint32_t address, value;
     bool repeated;
   } load;
-  uint32_t checks, checked;      /* how many of its loads the replay checks, and of which word */
-  sim_span written;              /* around what it wrote to its L1 in ways that only it follows */
-  uint32_t stores, stores_after; /* how many, since which of the recorder's `calls` */
+  uint32_t checks, checked; /* how many of its loads the replay checks, and of which word */
+  sim_span written;         /* covers its writes to L1 that other kernels' waits cannot follow */
+  uint32_t stores, stores_after; /* its stores since the recorder had that many `calls` */
 } sim_call_site;
 
 /* The last event, if it was one packet that the next may repeat. */
@@ -72,7 +72,8 @@ typedef struct sim_loop {
   uint64_t advance;          /* in the buffer */
 } sim_loop;
 
-/* A poll. It has no padding, so two can be compared as bytes. */
+/* One look: a round of a polling loop tests its word or pipe. The struct has no padding, so two
+   can be compared as bytes. */
 typedef struct sim_look {
   enum { SIM_AT_NOTHING, SIM_AT_WORD, SIM_AT_EMPTY_PIPE, SIM_AT_PIPE, SIM_AT_PAGES } kind;
   uint32_t subject; /* an address or an index */
@@ -86,7 +87,7 @@ typedef struct sim_scaler {
 } sim_scaler;
 
 typedef struct sim_awaited {
-  uint32_t address, site; /* the first that waited on it */
+  uint32_t address, site; /* the first site that waited on the word */
 } sim_awaited;
 
 /* Why a kernel leaves its launch without cycles. */
@@ -97,7 +98,7 @@ typedef enum sim_obstacle {
   SIM_UNFOLLOWED_WRITE
 } sim_obstacle;
 
-/* Only its kernel's host thread touches it. */
+/* Records one kernel's actions. Only that kernel's host thread touches it. */
 typedef struct sim_recorder {
   sim_spool spools[3]; /* a math kernel uses all */
   sim_call_site *sites;
@@ -106,7 +107,7 @@ typedef struct sim_recorder {
   uint64_t steps, cycles; /* of its code, at the last event */
   uint32_t calls;         /* counts the events other than loads and stores */
   double owed;            /* cycles of scalar work that are in no action yet */
-  uint64_t stretch;       /* counts the runs in which only a poll would see a word change */
+  uint64_t stretch;       /* grows at each event after which a word may rightly have changed */
   uint64_t stored_in[64]; /* by a hash of the word: the last stretch with a store to it */
   struct sim_last_read {
     const sim_buffer *buffer;
@@ -117,7 +118,7 @@ typedef struct sim_recorder {
   sim_loop loop;
   sim_look look;   /* the last event's */
   sim_poll poll;   /* its loop, where that is machine code */
-  uint32_t rounds; /* of that */
+  uint32_t rounds; /* of that loop so far */
   sim_obstacle obstacle;
   sim_place obstacle_at;
   sim_words *words;     /* the profile's */
@@ -149,8 +150,8 @@ static inline bool sim_is_semaphore(uint32_t address) {
 /* record.c */
 sim_see sim_profile_see;
 
-/* record_words.c: whether the replay sees each write to the word. It sees more of a waiter's own.
- */
+/* record_words.c: whether the replay sees every write to the word. The waiter's own writes are
+   always seen. */
 bool sim_follows(const sim_profile *profile, uint32_t core, uint32_t address,
                  const sim_recorder *waiter);
 

@@ -54,7 +54,7 @@ static void copy(const moment *m, const sim_access_event *access, bool fills) {
   scalar_work(m, access->bytes * (is_aligned ? word / sizeof(uint32_t) : COST_COPIED_BYTE));
 }
 
-/* The pipeline has priced an instruction's access, but not a call's. */
+/* The pipeline has already priced a load instruction, but not the load that a primitive makes. */
 static void load(const moment *m, const sim_access_event *access) {
   if (!sim_record_look(m, access))
     scalar_work(m, m->kernel->primitive ? SIM_L1_LOAD_CYCLES - 1 : 0);

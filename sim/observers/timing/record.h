@@ -48,7 +48,7 @@ static inline uint64_t sim_cycles_of(const sim_kernel *kernel) {
 
 /* record_engines.c */
 void sim_record_engine(const moment *m, const sim_engine_event *event);
-/* Those since the last event. */
+/* Records the inits that the kernel has made since the last event. */
 void sim_record_inits(const moment *m);
 
 /* record_tanto.c */
@@ -76,15 +76,15 @@ void sim_note_starts(const moment *m, uint32_t core, uint32_t address, uint32_t 
 void sim_record_overwrite(const moment *m, uint32_t address, uint32_t bytes, const uint8_t *from,
                           bool fills);
 
-/* record_polls.c: these may give up. */
+/* record_polls.c: these may leave the launch without cycles. */
 void sim_record_await(const moment *m, uint32_t address, sim_condition condition,
                       uint32_t most_rounds);
-/* False if it is a plain load. */
+/* Records a load as a look of a polling loop. Returns false if it is a plain load. */
 bool sim_record_look(const moment *m, const sim_access_event *load);
 void sim_record_poll(const moment *m, const sim_event *event);
 /* Whether the event is a part of a polling loop's round, other than its look. */
 bool sim_is_idle_event(sim_recorder *recorder, const sim_kernel *kernel, const sim_event *event);
-/* Ends the stretch, if after this event a word may be another by right. */
+/* Ends the recorder's stretch if a word may rightly change at this event, as it may at a wait. */
 void sim_note_changes(sim_recorder *recorder, const sim_event *event);
 /* Before the event that follows a load or a poll. */
 void sim_end_looks(sim_recorder *recorder, const sim_kernel *kernel, const sim_event *event);
@@ -107,7 +107,7 @@ void sim_begin_loop(const moment *m, const struct sim_transfer_event *event, uin
 /* At the loop's second round: false if that is not a whole number of pages further on. */
 bool sim_learn_advance(sim_loop *loop, const sim_arch *arch, uint64_t offset);
 
-/* Whether or not the transfer is folded. */
+/* Notes the L1 that a transfer overwrites, whether or not sim_repeat has folded the transfer. */
 static inline void sim_note_target(sim_recorder *recorder, const struct sim_transfer_event *event) {
   const sim_far *far = &event->far;
   uint32_t bytes = event->near.bytes;

@@ -59,7 +59,7 @@ void sim_record_engine(const moment *m, const sim_engine_event *event) {
   }
 }
 
-/* Whether the kernel called for them, or they were made in its stead. */
+/* An init costs the same whether the kernel called it or the simulator made it for the kernel. */
 void sim_record_inits(const moment *m) {
   static const double costs[SIM_INIT_KINDS][SIM_THREAD_KINDS] = {
       [SIM_INIT_ENGINES] = {[SIM_UNPACK_THREAD] = INIT_ENGINES, [SIM_PACK_THREAD] = INIT_ENGINES},

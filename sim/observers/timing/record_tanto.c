@@ -1,11 +1,12 @@
-/* A call of Tanto's costs what its translation to Metal would (lua/tanto/compiler/translate). Most
-   become one call of the same kind. These are the others. A spec compares the two. */
+/* A Tanto call costs what its translation to Metal would. Most calls become one Metal call, whose
+   cost is in sim/tables/sfpu_ops.h or costs.h. This file lists the steps of the others, which only
+   the translator (lua/tanto/compiler/translate) knows. A spec compares the two costs. */
 #include "sim/compute/dst.h"
 #include "sim/engine/ieee/convert.h"
 #include "sim/observers/timing/costs.h"
 #include "sim/observers/timing/record.h"
 
-/* It runs after its init, unless that was the last. */
+/* An op also pays for its init, unless the previous op had the same init. */
 static void run_for(const moment *m, sim_sfpu_id id, uint32_t cycles) {
   const sim_sfpu_op *op = &sim_sfpu_ops[id], *last = m->recorder->last_sfpu_op;
   bool is_ready = last && strcmp(last->init, op->init) == 0;
@@ -25,8 +26,8 @@ static void run_each(const moment *m, const sim_sfpu_id *ids, size_t count) {
 
 /* In Tanto one section is open at a time. */
 static const sim_bank *bank_of(const moment *m) {
-  const sim_dst *dst = &sim_compute_of(m->kernel)->dst;
-  return &dst->banks[dst->committed % SIM_DST_BANKS];
+  sim_compute *compute = sim_compute_of(m->kernel);
+  return sim_bank_of(compute, compute->dst.committed);
 }
 
 static bool is_filled(const moment *m, uint32_t slot) { return bank_of(m)->written >> slot & 1; }
@@ -43,7 +44,8 @@ static void keep_low_bits(const moment *m) {
   RUN(m, OP(left_shift), OP(typecast), OP(mul_scalar), OP(typecast));
 }
 
-/* Where a card needs 32 bits for what Tanto does in 16: in, cut back after the work, and out. */
+/* Where a card needs 32 bits for what Tanto does in 16, the values are widened, cut back after the
+   work, and narrowed. */
 static void borrow_wide_dst(const moment *m) {
   if (m->kernel->config->fp32_dst) return;
   run(m, OP(typecast));

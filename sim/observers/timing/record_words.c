@@ -5,7 +5,7 @@
 
 #include "sim/observers/timing/record.h"
 
-/* Of the first that is not below the address. */
+/* The index of the first awaited word that is not below the address. */
 static uint32_t place_among_awaited(const sim_recorder *recorder, uint32_t address) {
   uint32_t low = 0, high = recorder->awaited_count;
   while (low < high) {

@@ -20,7 +20,7 @@ typedef struct replay_queue {
 /* A word of L1 that kernels signal or wait on. */
 typedef struct replay_word {
   uint32_t address, value;
-  bool is_awaited, is_checked; /* the second if plain loads of it are */
+  bool is_awaited, is_checked; /* `is_checked`: the replay checks plain loads of it */
   /* The last such load: of which bytes, at which line, and after how many of its thread's signals.
    */
   uint8_t loaded;
@@ -50,7 +50,7 @@ typedef struct replay_burst {
   const uint8_t *stops; /* of the targets */
 } replay_burst;
 
-/* Hundreds take turns, so what each packet needs is together, and first. */
+/* Hundreds of threads take turns, so what each packet needs comes first, for the cache. */
 typedef struct replay_thread {
   double time;
   sim_action action; /* the one in hand */
@@ -101,14 +101,14 @@ enum { REPLAY_JOBS_AT_TARGETS = SIM_NOCS * SIM_STOPS * NOC_READS_AT_BANK };
 
 /* Where a core or a bank sends requests, or responses, into a NoC: one at a time, and in order. */
 typedef struct replay_port {
-  sim_claim claim; /* it comes first, and stands for the port */
+  sim_claim claim; /* it comes first, so a claim can be cast to its port */
   sim_way *way;
   double time;      /* when the last packet left, or will have */
   double blocked;   /* the cycles in which its first packet waited for others */
   replay_job first; /* kept here, to be at hand when its turn comes */
   replay_job *last;
   uint32_t count;
-  struct replay_port *held_up; /* that of a read which waits for room here */
+  struct replay_port *held_up; /* the port of a read that waits for room here */
 } replay_port;
 
 enum { REPLAY_PORTS = SIM_TRAFFIC_KINDS * SIM_NOCS * SIM_STOPS };
@@ -150,7 +150,8 @@ static inline void replay_plan(replay *r, double time, uint32_t who) {
   sim_event_queue_set(&r->events, who, sim_appointment_of(time, who));
 }
 
-/* Whether nothing else can happen before it. If not, it is left in the event queue. */
+/* Whether nothing else can happen before the thread's next step. If something can, the thread is
+   left in the event queue. */
 static inline bool replay_has_turn(replay *r, replay_thread *thread) {
   sim_appointment own = sim_appointment_of(thread->time, thread->who);
   if (!r->runnable && own <= sim_event_queue_first(&r->events)) return true;
@@ -170,7 +171,7 @@ static inline void replay_wake(replay *r, replay_thread *thread) {
   r->runnable = thread;
 }
 
-/* replay.c: up to the thread's time. */
+/* replay.c: traces a slice from `start` to the thread's present time. */
 void replay_trace_time(const replay *r, const replay_thread *thread, double start, bool busy);
 
 SIM_INLINE void replay_spend(replay *r, replay_thread *thread, double end, bool busy) {

@@ -15,7 +15,7 @@ static inline void add_granted(replay *r, replay_port *port) {
   r->granted = &port->claim;
 }
 
-/* For its first packet. A multicast has channels of its own. */
+/* Finds the way of the port's first packet. A multicast has channels of its own. */
 SIM_INLINE void find_way(replay *r, replay_port *port) {
   const sim_packet *packet = &port->first.packet;
   bool responds = packet->kind == SIM_RESPONSE;
@@ -42,7 +42,7 @@ SIM_INLINE replay_job *add(replay *r, replay_port *port, double now) {
   return port->last = job;
 }
 
-/* Its first packet has left. */
+/* Goes on to the port's next packet, once the first has left. */
 SIM_INLINE void move_on(replay *r, replay_port *port) {
   sim_claim_release(&port->claim, &r->granted);
   if (port->held_up) add_granted(r, port->held_up);
@@ -72,7 +72,7 @@ static inline bool has_room(const replay_port *target, const sim_packet *read) {
   return target->count < NOC_READS_AT_CORE && target->count * read->bytes < NOC_PACKET_BYTES;
 }
 
-/* If the target has no room for it, it stays where it is, and blocks its way. */
+/* If the target has no room for a read's header, the header stays and blocks its way. */
 static void deliver_header(replay *r, replay_port *port, double now) {
   const replay_job *header = &port->first;
   replay_port *target = port_at(r, SIM_RESPONSES, header->packet.noc, header->packet.far);
@@ -89,7 +89,7 @@ static void deliver_header(replay *r, replay_port *port, double now) {
   move_on(r, port);
 }
 
-/* They try again in the order in which they came. */
+/* The parked multicasts try again, in the order in which they came. */
 static void unpark(replay *r) {
   while (r->parked_count > 0) add_granted(r, r->parked[--r->parked_count]);
 }
@@ -100,7 +100,8 @@ static sim_journey multicast(replay *r, replay_port *port, double now) {
   return sim_network_multicast(r->network, r->chip, packet, now, &port->blocked);
 }
 
-/* False if it has gone straight into the routers' buffers, as a short packet may. */
+/* Sends the port's first packet. Returns false if the port is free again at once, as it is when a
+   short packet fits the routers' buffers. */
 SIM_INLINE bool send(replay *r, replay_port *port, double now) {
   const replay_job *job = &port->first;
   const sim_packet *packet = &job->packet;

@@ -9,7 +9,7 @@ static int by_address(const void *a, const void *b) {
   return (int)((const replay_word *)a)->address - (int)((const replay_word *)b)->address;
 }
 
-/* The first that any of these bytes lie in, or NULL. */
+/* The first listed word that holds any of these bytes, or NULL. */
 static replay_word *word_at(replay_core *core, uint32_t address, uint32_t bytes) {
   replay_word *word = NULL;
   for (uint32_t at = address & ~3U; !word && at < address + bytes; at += sizeof at)
@@ -75,9 +75,9 @@ static void compare(replay *r, const replay_word *word, uint32_t value) {
       note_race(r, word->line);
 }
 
-/* A plain load must find what it found on the host. Nor may another change the word before the
-   loader has given a signal, or else the load may be a poll's, which only happened to be its last.
-   A word that is waited on may well move on meanwhile. */
+/* A plain load must find what it found on the host. No other thread may change the word before
+   the loader has given a signal, or else the load may be the last round of a polling loop. A word
+   that kernels wait on is exempt, since it is meant to change. */
 bool replay_load(replay *r, replay_thread *thread, const sim_action *action) {
   replay_word *word = word_at(thread->core, action->a, 1);
   if (!word || !word->is_checked || word->is_awaited) return true;

@@ -32,7 +32,8 @@ typedef struct sim_line_time {
   double busy, waiting;
 } sim_line_time;
 
-/* It starts where the one before ends. Short ones are merged, to bound their number. */
+/* A part of a timeline, which starts where the previous period ends. Short periods are merged, to
+   bound their number. */
 typedef struct sim_period {
   double end;
   float busy;
@@ -53,7 +54,7 @@ typedef struct sim_track {
 
 typedef struct sim_timing {
   uint64_t cycles;
-  char *bottleneck, *unmodelled; /* one of them; with the second, nothing else is set */
+  char *bottleneck, *unmodelled; /* only one is set; `unmodelled` means no other field is */
   sim_track *tracks;             /* by core, then by thread */
   uint32_t track_count;
   sim_line_time *lines;
@@ -62,7 +63,7 @@ typedef struct sim_timing {
   struct {
     uint32_t noc, stop;
     double cycles;
-  } most_blocked; /* of those that send: whose packets waited longest for others */
+  } most_blocked; /* the sender whose packets waited longest for others */
 } sim_timing;
 
 typedef struct sim_profile sim_profile;

@@ -7,7 +7,7 @@
 
 enum { SIM_MOST_WORDS = 3 << 17 };
 
-/* One core's. Its pages cost nothing until they are touched. */
+/* The words of one core. The struct is mapped, so its pages cost nothing until they are touched. */
 typedef struct sim_words {
   _Atomic uint64_t starts[SIM_MOST_WORDS];           /* a value and 1 << 32, or 0 */
   _Atomic uint64_t overwritten[SIM_MOST_WORDS / 64]; /* the set of those under a long NoC write */
@@ -17,7 +17,7 @@ static inline bool sim_has_start(const sim_words *words, uint32_t address) {
   return atomic_load(&words->starts[address / 4]) != 0;
 }
 
-/* Each write that the model follows comes after this, so the first to get here has seen none. */
+/* Notes a word's first value. Every followed write calls this first, so the first caller wins. */
 static inline void sim_note_start(sim_words *words, const sim_core *core, uint32_t address) {
   uint64_t none = 0;
   if (sim_has_start(words, address)) return;

@@ -166,7 +166,7 @@ for format in pairs(SOURCES) do
         walk(function()
           sums(format, source)
         end, { at = "sum.src:7" })
-      end, "sum.src:7 has no code to stop at: the nearest line that has is 8")
+      end, "sum.src:7 has no code to stop at: the nearest line with code is 8")
       support.fails("bad_argument", function()
         walk(run, { at = "um.src:9" })
       end, "no kernel has code from um.src: their files are kernels/sum.src")
@@ -375,9 +375,9 @@ describe("tanto.debug", function()
       { { at = "sum.src:9", on_stop = 1 }, "on_stop" },
       { { watch = "nans" }, "did you mean" },
       { { watch = { x = 0, address = 4 } }, "a watch's y" },
-      { { watch = { x = 8, y = 0, address = 4 }, on_stop = print }, "the chip's are 8x8" },
+      { { watch = { x = 8, y = 0, address = 4 }, on_stop = print }, "the chip has 8x8 cores" },
       { { watch = { x = 0, y = 0, address = 1 << 24 }, on_stop = print }, "address" },
-      { { at = "sum.src:9", cores = "9,0", on_stop = print }, "the chip's are 8x8" },
+      { { at = "sum.src:9", cores = "9,0", on_stop = print }, "the chip has 8x8 cores" },
       { { watch = "nan", cores = "5,5", on_stop = print }, 'launched on the cores "5,5" to watch' },
       { { tap = "a" }, "taps" },
     } do

@@ -90,7 +90,7 @@ describe("a tap", function()
     end, { taps = "after" })
     support.fails("bad_argument", function()
       seen:tap "after"
-    end, "other pages", "the option launch")
+    end, "differ in format or size", "the option launch")
     assert.equal("bfloat16", seen:tap("after", 1, 1, { launch = 2 }):dtype())
   end)
 

@@ -69,7 +69,7 @@ describe("the debugger's prompt", function()
       "=>    8 |",
       "=>    6 |",
       "breakpoint: ",
-      "has no code to stop at: the nearest line that has is 2",
+      "has no code to stop at: the nearest line with code is 2",
       "1 break squares.cpp:7\n2 break",
       "=>    8 |",
       "(tanto) 2\n",
@@ -134,7 +134,7 @@ describe("the debugger's prompt", function()
       local output, status =
         converse(folder, {}, support.program, "--break=squares.cpp:4", folder.script)
       assert.equal(1, status)
-      assert.equal(1, select(2, output:gsub("the nearest line that has is 5", "")))
+      assert.equal(1, select(2, output:gsub("the nearest line with code is 5", "")))
     end
   end)
 

@@ -1,4 +1,4 @@
--- One core after a failed launch: its pipes, DST, semaphores and L1, as host tensors.
+-- One core after a failed launch, or at a stop: its pipes, DST, semaphores and L1, as host tensors.
 local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
 local shape = require "tanto.tensor.shape"
@@ -10,14 +10,14 @@ local stopped = {}
 stopped.FLOW = { "reader", "math", "writer" }
 
 ---@class tanto.StoppedCore
----@field x integer
----@field y integer
+---@field x integer The core's logical x coordinate.
+---@field y integer The core's logical y coordinate.
 ---@field index integer
----@field kernels table<string, tanto.StoppedKernel> by kind
----@field pipes { index: integer, name: string?, format: string, address: integer, page_bytes: integer, pages: integer, filled: integer, front: integer, tile: tanto.Tile }[]
----@field semaphores { index: integer, name: string?, value: integer }[]
+---@field kernels table<string, tanto.StoppedKernel> The core's kernels, by kind.
+---@field pipes { index: integer, name: string?, format: string, address: integer, page_bytes: integer, pages: integer, filled: integer, front: integer, tile: tanto.Tile }[] A description of each pipe.
+---@field semaphores { index: integer, name: string?, value: integer }[] The index, name and value of each semaphore.
 ---@field locals table<string, { address: integer, format: string, bytes: integer }>
----@field dst_slots integer 0 unless a math kernel ran
+---@field dst_slots integer The number of DST slots, which is 0 unless a math kernel ran.
 ---@field remains tanto.Remains
 local Core = { __name = "tanto.StoppedCore" }
 Core.__index = Core
@@ -75,9 +75,9 @@ function stopped.pages_as_tensor(pipe, bytes, layout)
 end
 
 ---Gives the pages that were pushed and not yet popped, oldest first.
----Tiles come as count x height x width. Other pages, or any with layout = "row_major", come as they are
----stored: count x elements.
----@param which string|integer|tanto.Pipe|table also a kernel's argument
+---Tiles have the shape count x height x width. Other pages, and all pages with the option
+---layout = "row_major", come as they are stored, with the shape count x elements.
+---@param which string|integer|tanto.Pipe|table a name, an index, a Pipe or a kernel's argument
 ---@param options { layout: "tile"|"row_major"|nil }?
 ---@return tanto.Tensor
 function Core:pipe(which, options)
@@ -108,7 +108,7 @@ function Core:dst(slot)
   return from_tiles(bytes, { 32, 32 }, format)
 end
 
----Gives one semaphore's value, or without an argument a tensor of them all, in the order made.
+---Gives one semaphore's value, or without an argument a tensor of all the core's semaphores.
 ---@param which string|integer|nil
 ---@return integer|tanto.Tensor
 function Core:semaphore(which)
@@ -166,7 +166,7 @@ function stopped.arguments_of(kernel)
 end
 
 ---@param core tanto.StoppedCore
----@param in_full boolean with what differs between cores that are stuck alike
+---@param in_full boolean also gives the arguments, pipes and semaphores, which may differ between cores
 ---@return string
 function stopped.describe(core, in_full)
   local lines = {}

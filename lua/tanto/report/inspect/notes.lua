@@ -11,11 +11,11 @@ local FORMATS = require("tanto.tables").formats
 ---@field state "not started"|"running"|"waiting"|"failed"|"returned"|string
 ---@field file string?
 ---@field line integer?
----@field call string? the primitive that it is in
----@field waits_for string?
----@field stack { file: string, line: integer }[] innermost first
----@field args table in order, and also by name: numbers, and tables that describe objects
----@field names table<integer, string> of the arguments that have one
+---@field call string? The primitive that the kernel is in.
+---@field waits_for string? What a waiting kernel needs.
+---@field stack { file: string, line: integer }[] The call frames, innermost first.
+---@field args table The arguments, by position and by name. An object is a table that describes it.
+---@field names table<integer, string> The name of each argument that has one, by position.
 
 ---@param list table[]
 ---@param index integer

@@ -73,6 +73,7 @@ describe("a Tanto call's modelled cost is its translation's", function()
     { in_dst "m.reduce_max_scalar(a, a, 0, 0, 0);", from = "int32", value = 2 },
     { in_dst "m.copy(a, 0, 0); m.asin(0); m.acos(0);" },
     { in_dst "m.copy(a, 0, 0); m.gtz(0); m.div_scalar(0, 3.0f); m.log_with_base(0, 3.0f);" },
+    { in_dst "m.copy(a, 0, 0); m.eqz(0); m.logical_not(0); m.sign(0); m.heaviside(0, 0.5f);" },
     { in_dst "m.copy(a, 0, 0);", to = "uint16" },
   } do
     it(("for %s on %s"):format(case[1], case.from or "bfloat16"), function()
