@@ -26,15 +26,26 @@ void sim_sfpu_overwrite(sim_kernel *kernel, sim_sfpu_store store) {
   lose(kernel, &inits_of(kernel)->stores[store]);
 }
 
+static const uint32_t *words_of(const sim_kernel *kernel, const sim_sfpu_op *init) {
+  static const uint32_t none[SIM_INIT_WORDS];
+  return inits_of(kernel)->seen[init->id] ? sim_compute_of(kernel)->init_words[init->id] : none;
+}
+
+static void note_seen(sim_kernel *kernel, const sim_sfpu_op *init, uint32_t first,
+                      uint32_t second) {
+  uint32_t *words = sim_compute_of(kernel)->init_words[init->id];
+  inits_of(kernel)->seen[init->id] = true;
+  words[0] = first;
+  words[1] = second;
+}
+
 /* Constants and macros are loaded by way of the working registers. */
 static void load(sim_kernel *kernel, const sim_sfpu_op *init, sim_sfpu_setup setup, uint32_t first,
                  uint32_t second) {
   sim_sfpu_inits *inits = inits_of(kernel);
   /* Those of a Tanto method depend on its translation. */
   sim_compute_of(kernel)->inits.made[SIM_INIT_SFPU] += !sim_compute_of(kernel)->in_tanto;
-  inits->seen[init->id] = true;
-  inits->words[init->id][0] = first;
-  inits->words[init->id][1] = second;
+  note_seen(kernel, init, first, second);
   inits->last = init;
   inits->last_origin = sim_here(kernel);
   sim_sfpu_overwrite(kernel, SIM_IN_LANE_MODE);
@@ -154,10 +165,10 @@ sim_step sim_sfpu_expect_mode(sim_kernel *kernel, unsigned mode) {
     SIM_TRY(is_absent ? report_absence(kernel, needs_seed)
             : loss    ? report_loss(kernel, init, loss)
                       : sim_report_init(kernel, "the SFPU's order was reversed", lanes->origin));
-    load(kernel, init, setup, inits->words[init->id][0], inits->words[init->id][1]);
+    load(kernel, init, setup, words_of(kernel, init)[0], words_of(kernel, init)[1]);
   } else if (is_absent) {
     warn_of_absence(kernel, needs_seed);
-    inits->seen[init->id] = true;
+    note_seen(kernel, init, 0, 0);
   } else if (inits->last && inits->last != init && !needs_seed &&
              !sim_repairs_quietly(sim_compute_of(kernel)) && sim_checks(kernel, SIM_PEDANTIC)) {
     sim_warn(kernel, TANTO_CONTRACT,
@@ -194,7 +205,7 @@ const uint32_t *sim_sfpu_init_words(const sim_kernel *kernel) {
   const sim_sfpu_inits *inits = inits_of(kernel);
   const sim_sfpu_op *init = kernel->primitive->init->sfpu;
   if (init->setup.content == SIM_FOR_DIVISOR) init = inits->stores[SIM_IN_CONSTANTS].init;
-  return inits->words[init->id];
+  return words_of(kernel, init);
 }
 
 void sim_sfpu_hand_over(sim_kernel *kernel, sim_machine *machine) {

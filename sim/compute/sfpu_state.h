@@ -20,8 +20,7 @@ typedef struct sim_sfpu_held {
 enum { SIM_INIT_WORDS = 2, SIM_MAX_FILLS = 16 };
 
 typedef struct sim_sfpu_inits {
-  bool seen[SIM_SFPU_OP_COUNT];                      /* by init */
-  uint32_t words[SIM_SFPU_OP_COUNT][SIM_INIT_WORDS]; /* the numbers that each was last given */
+  bool seen[SIM_SFPU_OP_COUNT]; /* by init; see `init_words` in state.h */
   const sim_sfpu_op *last;
   sim_origin last_origin;
   sim_sfpu_held stores[SIM_SFPU_STORES];

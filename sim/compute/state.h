@@ -75,7 +75,9 @@ typedef struct sim_compute {
   bool quiet;                 /* in stateful mode at the kernel's own request */
   uint64_t draws;             /* the seed, and how many tiles have drawn random numbers since */
   sim_across across;
-  sim_tile slots[SIM_DST_BANKS * SIM_MAX_SLOTS]; /* last, since a launch does not clear them */
+  /* A launch does not clear what follows. */
+  sim_tile slots[SIM_DST_BANKS * SIM_MAX_SLOTS];
+  uint32_t init_words[SIM_SFPU_OP_COUNT][SIM_INIT_WORDS]; /* the last of each SFPU init seen */
   sim_marks marks[SIM_DST_BANKS * SIM_MAX_SLOTS];
   sim_unpacked sources[SIM_MAX_UNPACKED];
 } sim_compute;
