@@ -68,6 +68,19 @@ describe("the Metal cache", function()
     assert.same({ 2051, 0 }, run())
   end)
 
+  it("keeps no kernel that uses __has_include, even through a define", function()
+    local words = command(folder.path .. "/bin:" .. os.getenv "PATH")
+    words[5] = folder:write(
+      "asks.lua",
+      [[require("tanto").launch { reader = {
+          arg[1] .. "/asks.cpp", format = "metal", defines = { FOUND = '__has_include("sought.h")' },
+          source = "void kernel_main() {\n#if FOUND\nDPRINT << 1;\n#endif\n}" } }]]
+    )
+    assert.equal("", (support.run(words)))
+    folder:write("sought.h", "")
+    assert.equal("(0,0) reader: 1\n", (support.run(words)))
+  end)
+
   it("mends damaged entries and headers", function()
     shell 'for f in "$1"/cache/metal/kernel-*; do printf x | dd of="$f" bs=1 seek=900 conv=notrunc; done'
     assert.same({ 2051, 1 }, run())

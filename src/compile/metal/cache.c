@@ -18,7 +18,7 @@
 #include "src/compile/metal/together.h"
 
 /* Raise it when the build's steps or an entry's parts change. */
-enum { VERSION = 3 };
+enum { VERSION = 4 };
 enum { KEPT_SECONDS = 30 * 24 * 3600, BUILDS_PER_SWEEP = 64 };
 
 static bool try_folder(const char *root, const char *name, metal_path *folder) {
@@ -115,7 +115,7 @@ static bool part_is(const metal_binary *binary, int part, const void *content, s
   return binary->parts[part].size == size && memcmp(binary->parts[part].at, content, size) == 0;
 }
 
-/* Without tools, what any tools built will do. */
+/* If the tools are not installed, an entry that any version of them built is accepted. */
 static tanto_status look_up(const char *path, const metal_bytes *key, const metal_tools *tools,
                             metal_binary *binary, bool *found) {
   metal_bytes entry = {0};
@@ -163,7 +163,7 @@ static tanto_status compile(metal_build *build, const metal_bytes *key, sim_code
   return TANTO_OK;
 }
 
-/* Not inlined, since the check must come before this frame. */
+/* Not inlined, so that the caller checks the stack before this large frame is on it. */
 __attribute__((noinline)) static tanto_status find_or_build(const metal_request *request,
                                                             sim_code **code, bool *names_threads) {
   metal_bytes key = {0};

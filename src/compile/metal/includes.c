@@ -7,7 +7,7 @@
 #include "src/base/caller.h"
 #include "src/compile/metal/checkout.h"
 
-/* Its answers depend on files that clang does not list. */
+/* The result of __has_include depends on files that clang does not list. */
 static bool asks_for_files(const metal_bytes *text) {
   static const char question[] = "__has_include";
   return memmem(text->at, text->size, question, strlen(question));
@@ -86,7 +86,8 @@ tanto_status metal_note_includes(metal_build *build, const char *list) {
   metal_bytes paths = {0}, places = {0};
   metal_free(&build->binary->parts[METAL_INCLUDES]);
   metal_free(&build->binary->parts[METAL_ABSENT]);
-  build->unrepeatable |= asks_for_files(&build->request->source);
+  build->unrepeatable |=
+      asks_for_files(&build->request->source) || asks_for_files(&build->request->prologue);
   read_list(list, &paths);
   tanto_status status = note_all(build, &paths, &places);
   metal_free(&paths);
