@@ -23,7 +23,8 @@ typedef struct sim_share {
   unsigned inputs; /* the parameters that name a buffer, of which math needs only the format */
 } sim_share;
 
-/* Must come before the rest. Few processes need it, so the library does not do it as it loads. */
+/* Fills sim_shares, and so must be called first. Few processes need that, so the library does not
+   do it as it loads. */
 void sim_find_shares(void);
 
 extern sim_share sim_shares[SIM_MAX_PRIMITIVES];

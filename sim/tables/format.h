@@ -4,9 +4,8 @@
 #include "sim/base/basics.h"
 
 enum { SIM_TILE_SIDE = 32, SIM_FACE_SIDE = 16, SIM_TILE_SIZE = 1024, SIM_FACE_SIZE = 256 };
-enum {
-  SIM_TILE_EXPONENTS = SIM_TILE_SIZE / SIM_FACE_SIDE
-}; /* the first bytes of a block format's */
+/* The bytes of exponents with which a full tile in a block format starts. */
+enum { SIM_TILE_EXPONENTS = SIM_TILE_SIZE / SIM_FACE_SIDE };
 
 #define SIM_ONE_MORE(...) +1
 enum { SIM_FORMATS = 0 TANTO_FORMAT_MAP(SIM_ONE_MORE) };
@@ -43,11 +42,6 @@ static inline uint32_t sim_tile_bytes(tanto_data_format format) {
 /* 0 for a block format, whose elements have no size of their own. */
 static inline uint32_t sim_element_bytes(tanto_data_format format) {
   return sim_is_block(format) ? 0 : sim_formats[format].bits / 8;
-}
-
-/* Whether `count` elements have a size of their own. */
-static inline bool sim_is_whole(tanto_data_format format, uint64_t count) {
-  return !sim_is_block(format) || count % SIM_TILE_SIZE == 0;
 }
 
 static inline uint64_t sim_bytes_of(tanto_data_format format, uint64_t count) {
@@ -102,11 +96,12 @@ static inline uint32_t sim_shaped_tile_bytes(tanto_data_format format, sim_tile_
          sim_tile_elements(shape) / 8 * sim_formats[format].bits;
 }
 
-/* sim_is_whole, sim_bytes_of and sim_elements_in, where a block format's tiles have this shape. */
+/* Whether `count` elements can be moved: a block format moves only in whole tiles. */
 static inline bool sim_shaped_is_whole(tanto_data_format format, sim_tile_shape shape,
                                        uint64_t count) {
   return !sim_is_block(format) || count % sim_tile_elements(shape) == 0;
 }
+/* sim_bytes_of and sim_elements_in, where a block format's tiles have this shape. */
 static inline uint64_t sim_shaped_bytes_of(tanto_data_format format, sim_tile_shape shape,
                                            uint64_t count) {
   if (!sim_is_block(format)) return sim_bytes_of(format, count);

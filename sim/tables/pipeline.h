@@ -7,10 +7,11 @@ enum {
   SIM_RAM_LOAD_CYCLES = 2,
   SIM_L1_LOAD_CYCLES = 8,
   SIM_L1_STORE_CYCLES = 5, /* from one to the next */
-  /* That of a misprediction. The predictor is not documented, so each that is taken pays it. */
+  /* The cost of a misprediction. The predictor is not documented, so every taken jump pays it. */
   SIM_JUMP_CYCLES = 3,
   SIM_MULTIPLY_CYCLES = 2,
-  /* By 0 or 1. Otherwise it takes one more than the dividend has bits, and at least the second. */
+  /* A division by 0 or 1 is trivial. Any other takes one cycle more than the dividend has bits,
+     and at least SIM_LEAST_DIVIDE_CYCLES. */
   SIM_TRIVIAL_DIVIDE_CYCLES = 2,
   SIM_LEAST_DIVIDE_CYCLES = 6,
 };

@@ -1,6 +1,5 @@
-/* The SFPU's operations. Everything that knows of one takes it from here: the catalogue's rows for
-   Tanto and Metal, their inits, the kernel headers, tanto.ops, the translator and the timing model.
- */
+/* The one list of the SFPU's operations. It feeds the catalogue's rows for Tanto and Metal, their
+   inits, the kernel headers, tanto.ops, the translator and the timing model. */
 #pragma once
 
 #include "sim/base/basics.h"
@@ -137,8 +136,7 @@ typedef enum sim_sfpu_id {
   SIM_SFPU_ELEMENTWISE(SIM_SFPU_ENUMERATOR) SIM_SFPU_OTHERS(SIM_SFPU_ENUMERATOR) SIM_SFPU_OP_COUNT
 } sim_sfpu_id;
 
-/* What an op works on. For the first four, the catalogue's rows and the C++ wrappers are generated.
- */
+/* What an op works on. The first four shapes get generated rows and C++ wrappers. */
 typedef enum sim_sfpu_shape {
   SIM_SHAPE_SLOT,
   SIM_SHAPE_SCALAR,   /* a slot and a float */

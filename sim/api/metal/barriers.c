@@ -38,37 +38,43 @@ static sim_step clear_ids(sim_kernel *kernel, uint32_t *words) {
 
 static const sim_primitive rows[] = {
     {"noc_async_read_barrier", NOC, SIM_IN_DATAFLOW, barrier,
-     "Waits until this kernel's reads have landed.", SIM_READS_LANDED, COMPLETES,
-     .in_poll = SIM_AWAITS_TRANSFERS},
+     "Waits until all the reads that this kernel has started on `noc` are complete.",
+     SIM_READS_LANDED, COMPLETES, .in_poll = SIM_AWAITS_TRANSFERS},
     {"noc_async_write_barrier", NOC, SIM_IN_DATAFLOW, barrier,
-     "Waits until this kernel's writes have landed, but for posted ones.", SIM_WRITES_LANDED,
-     COMPLETES, .in_poll = SIM_AWAITS_TRANSFERS},
+     "Waits until all the writes that this kernel has started on `noc` are complete, except posted "
+     "writes.",
+     SIM_WRITES_LANDED, COMPLETES, .in_poll = SIM_AWAITS_TRANSFERS},
     {"noc_async_writes_flushed", NOC, SIM_IN_DATAFLOW, barrier,
-     "Waits until this kernel's writes have left their source, but for posted ones.",
+     "Waits until this kernel's writes on `noc`, except posted writes, have left their source, "
+     "which "
+     "can then be reused. They may not have arrived yet.",
      SIM_WRITES_SENT, .in_poll = SIM_AWAITS_TRANSFERS},
     {"noc_async_posted_writes_flushed", NOC, SIM_IN_DATAFLOW, barrier,
-     "Waits until this kernel's posted writes have left their source.", SIM_POSTED_SENT,
+     "Waits until this kernel's posted writes on `noc` have left their source.", SIM_POSTED_SENT,
      .in_poll = SIM_AWAITS_TRANSFERS},
     {"noc_async_atomic_barrier", NOC, SIM_IN_DATAFLOW, barrier,
-     "Waits until this kernel's increments have landed.", SIM_INCREMENTS_LANDED,
-     .in_poll = SIM_AWAITS_TRANSFERS},
+     "Waits until all the increments that this kernel has started on `noc` are complete, except "
+     "posted "
+     "increments.",
+     SIM_INCREMENTS_LANDED, .in_poll = SIM_AWAITS_TRANSFERS},
     {"noc_async_full_barrier", NOC, SIM_IN_DATAFLOW, barrier,
-     "Waits until this kernel's reads, writes and increments have landed.",
+     "Waits until this kernel's reads, writes and increments on `noc` are complete, and its posted "
+     "writes have left their source.",
      SIM_ALL_LANDED | SIM_POSTED_SENT, .in_poll = SIM_AWAITS_TRANSFERS},
     {"noc_async_read_barrier_with_trid", "uint32 id, " NOC, SIM_IN_DATAFLOW, barrier_with_id,
-     "Waits until the requests with this transaction id have landed.", SIM_READS_LANDED,
-     .in_poll = SIM_AWAITS_TRANSFERS},
+     "Waits until the requests on `noc` with the transaction id `id` are complete.",
+     SIM_READS_LANDED, .in_poll = SIM_AWAITS_TRANSFERS},
     {"noc_async_write_barrier_with_trid", "uint32 id, " NOC, SIM_IN_DATAFLOW, barrier_with_id,
-     "Waits until the requests with this transaction id have landed.", SIM_WRITES_LANDED,
-     .in_poll = SIM_AWAITS_TRANSFERS},
+     "Waits until the requests on `noc` with the transaction id `id` are complete.",
+     SIM_WRITES_LANDED, .in_poll = SIM_AWAITS_TRANSFERS},
     {"noc_async_write_flushed_with_trid", "uint32 id, " NOC, SIM_IN_DATAFLOW, barrier_with_id,
-     "Waits until the writes with this transaction id have left their source.", SIM_WRITES_SENT,
-     .in_poll = SIM_AWAITS_TRANSFERS},
+     "Waits until the writes on `noc` with the transaction id `id` have left their source.",
+     SIM_WRITES_SENT, .in_poll = SIM_AWAITS_TRANSFERS},
 };
 
 static const sim_primitive count_rows[] = {
     {"noc_async_read_inc_num_issued", "uint32 reads, " NOC, SIM_IN_DATAFLOW, count_reads,
-     "Counts reads that their calls did not."},
+     "Adds `reads` to the kernel's count of reads, for reads that were sent uncounted."},
     {"noc_local_state_init", NOC, SIM_IN_DATAFLOW, recount,
      "Takes the kernel's counts from the core's counters."},
     {"reset_noc_trid_barrier_counter", "uint32 ids, " NOC, SIM_IN_DATAFLOW, clear_ids,

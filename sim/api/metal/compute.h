@@ -41,7 +41,7 @@ bool sim_metal_has_next_slot(sim_kernel *kernel, uint32_t slot);
 /* The kernel's own load of 1 or 4 bytes, from L1 or from its memory. */
 sim_step sim_metal_load(sim_kernel *kernel, uint32_t address, uint32_t bytes, uint32_t *value);
 
-/* Gives a row what it leaves out, from its op. An init is a row that comes `after` something. */
+/* Fills in a row's name and effect from its op. An init is a row that comes `after` something. */
 sim_primitive sim_metal_sfpu_row(sim_primitive row);
 /* An init's row, which keeps its parameters for sim_sfpu_init_words. */
 sim_step sim_metal_init_sfpu(sim_kernel *kernel, uint32_t *words);

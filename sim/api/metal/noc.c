@@ -181,31 +181,49 @@ static sim_step use_state(sim_kernel *kernel, uint32_t *words) {
 
 static const sim_primitive rows[] = {
     {"noc_async_read", "uint64 src, uint32 dst, uint32 bytes, uint32 noc = noc_index",
-     SIM_IN_DATAFLOW, async_read, "Starts to read from a NoC address into L1.", STARTS,
-     .in_poll = SIM_STARTS_UNICAST},
+     SIM_IN_DATAFLOW, async_read,
+     "Starts to read `bytes` bytes from the NoC address `src` to the address `dst` in this core's "
+     "L1.",
+     STARTS, .in_poll = SIM_STARTS_UNICAST},
     {"noc_async_write", "uint32 src, uint64 dst, uint32 bytes, uint32 noc = noc_index",
-     SIM_IN_DATAFLOW, async_write, "Starts to write from L1 to a NoC address.", STARTS,
-     .in_poll = SIM_STARTS_UNICAST},
+     SIM_IN_DATAFLOW, async_write,
+     "Starts to write `bytes` bytes from the address `src` in this core's L1 to the NoC address "
+     "`dst`.",
+     STARTS, .in_poll = SIM_STARTS_UNICAST},
     {"noc_async_write_multicast", "uint32 src, uint64 dst, uint32 bytes" TO_MANY, SIM_IN_DATAFLOW,
-     write_multicast, "Starts to write to the other cores of a rectangle.", false},
+     write_multicast,
+     "Starts to write `bytes` bytes from the L1 address `src` to the multicast address `dst`, on "
+     "each "
+     "core of its rectangle except this one. There must be `num_dests` such cores.",
+     false},
     {"noc_async_write_multicast_loopback_src", "uint32 src, uint64 dst, uint32 bytes" TO_MANY,
-     SIM_IN_DATAFLOW, write_multicast, "Starts to write to every core of a rectangle.", true},
+     SIM_IN_DATAFLOW, write_multicast,
+     "Does the same as `noc_async_write_multicast`, but if the rectangle includes this core, also "
+     "writes to this core, which `num_dests` then counts.",
+     true},
     {"noc_inline_dw_write", "uint64 dst, uint32 value, uint32 noc = noc_index", SIM_IN_DATAFLOW,
-     send_word, "Starts to write one word to a core's L1.", SIM_INLINE_REQUEST,
-     .in_poll = SIM_STARTS_UNICAST},
+     send_word,
+     "Starts to write the word `value` to the NoC address `dst`, which must be in a core's L1.",
+     SIM_INLINE_REQUEST, .in_poll = SIM_STARTS_UNICAST},
     {"noc_semaphore_inc", "uint64 dst, uint32 amount, uint32 noc = noc_index", SIM_IN_DATAFLOW,
-     send_word, "Starts to add to a word of a core's L1, atomically.", SIM_ATOMIC_REQUEST,
-     .in_poll = SIM_STARTS_UNICAST},
+     send_word,
+     "Starts an atomic addition of `amount` to the word at the NoC address `dst`, which must be in "
+     "a "
+     "core's L1.",
+     SIM_ATOMIC_REQUEST, .in_poll = SIM_STARTS_UNICAST},
     {"noc_semaphore_set_remote", "uint32 src, uint64 dst, uint32 noc = noc_index", SIM_IN_DATAFLOW,
-     set_remote, "Starts to write a word of this core's L1 to another core."},
+     set_remote,
+     "Starts to copy the word at the address `src` in this core's L1 to the NoC address `dst`."},
     {"noc_semaphore_set_multicast", "uint32 src, uint64 dst" TO_MANY, SIM_IN_DATAFLOW,
-     set_multicast, "Starts to write a word to the other cores of a rectangle.", false},
+     set_multicast, "Does the same as `noc_async_write_multicast` for the one word at `src`.",
+     false},
     {"noc_semaphore_set_multicast_loopback_src", "uint32 src, uint64 dst" TO_MANY, SIM_IN_DATAFLOW,
-     set_multicast, "Starts to write a word to every core of a rectangle.", true},
+     set_multicast,
+     "Does the same as `noc_async_write_multicast_loopback_src` for the one word at `src`.", true},
     {"noc_async_read_set_trid", "uint32 id, uint32 noc = noc_index", SIM_IN_DATAFLOW, set_id,
-     "Gives a transaction id to the reads that follow.", FOR_READS},
+     "Gives the transaction id `id` to this kernel's later reads on `noc`.", FOR_READS},
     {"noc_async_write_set_trid", "uint32 id, uint32 noc = noc_index", SIM_IN_DATAFLOW, set_id,
-     "Gives a transaction id to the writes that follow.", FOR_WRITES},
+     "Gives the transaction id `id` to this kernel's later writes on `noc`.", FOR_WRITES},
 };
 
 #define COMMAND \

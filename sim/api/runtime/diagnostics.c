@@ -1,4 +1,4 @@
-/* What a Tanto kernel says: print, assert, and the checks that its compiler adds. */
+/* A Tanto kernel's messages: print, assert, and the checks that its compiler adds. */
 #include <inttypes.h>
 
 #include "sim/api/runtime/words.h"

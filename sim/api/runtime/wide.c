@@ -3,13 +3,11 @@
 
 enum { SIGNED = 1, REMAINDER = 2 };
 enum { LEFT, RIGHT, RIGHT_SIGNED };
-enum {
-  DIVISION_CYCLES = 177,
-  SHORT_CYCLES = 10
-}; /* as in float.c; compilers put the rest in line */
+/* The division's cycles are found as in float.c. Compilers inline the other operations. */
+enum { DIVISION_CYCLES = 177, SHORT_CYCLES = 10 };
 
-/* Like the 32-bit instructions, it never traps: by zero it gives all ones and leaves the dividend.
- */
+/* Like the 32-bit instructions, it never traps. With a divisor of zero, the quotient is all ones
+   and the remainder is the dividend. */
 static sim_step divide(sim_kernel *kernel, uint32_t *words) {
   uint32_t variant = kernel->primitive->variant;
   uint64_t a = sim_wide_in(words), b = sim_wide_in(words + 2), quotient;

@@ -125,13 +125,13 @@ static tanto_status run_clang(metal_build *build, const inputs *given, const cha
   }
   ADD_WORDS(&command, "-include-pch", metal_join(build->kit.text, METAL_KIT_PRECOMPILED).text);
   size_t plain = command.size;
-  /* The assembler reads files too, and tells nobody. */
+  /* The assembler can read files too, and does not list them. */
   if (metal_files_are_guarded()) ADD_WORDS(&command, "-fno-gnu-inline-asm");
   /* A variable that only another thread sets must not make this one's code undefined. */
   if (request->thread) ADD_WORDS(&command, "-ftrivial-auto-var-init=pattern");
-  /* Version 4 has each address in place. */
+  /* DWARF 4 gives each address directly, and not through a table. */
   if (request->needs_symbols) ADD_WORDS(&command, "-O0", "-g", "-gdwarf-4");
-  /* clang would take any of those for another language than the precompiled header's. */
+  /* With any of those flags, clang would reject the precompiled header as another dialect's. */
   if (command.size > plain) ADD_WORDS(&command, "-Xclang", "-fno-validate-pch");
   if (build->names & METAL_NAMES_SFPI) ADD_WORDS(&command, "-DTANTO_SFPI");
   ADD_WORDS(&command, "-include", prologue.text, "-Xclang", "-header-include-file", "-Xclang",

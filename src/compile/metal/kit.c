@@ -161,7 +161,7 @@ static uint64_t hash_file(const char *path, uint64_t hash) {
   return hash;
 }
 
-/* A file whose name vouches for the products as they are now. */
+/* An empty file, named for a hash of the products. It exists only if they are undamaged. */
 static metal_path seal_of(const char *kit) {
   uint64_t hash = 0;
   for (size_t i = 0; i < SIM_COUNT(products); i++)

@@ -9,10 +9,10 @@
 #define METAL_KIT_NOTHING "ckernel.h"
 #define METAL_KIT_LAYOUT "tanto/metal/layout.ld"
 
-/* Of all that this library puts into a kernel. */
+/* A hash of everything that this library puts into a kernel. */
 tanto_status metal_kit_identity(uint64_t *identity);
 
-/* Makes or mends the kit for these tools. */
+/* Creates or repairs the kit for these tools. */
 tanto_status metal_kit_prepare(const char *cache, const metal_tools *tools, metal_path *kit);
 
 /* Adds what clang has made in a kit. The build puts that into the library, which then fills a kit

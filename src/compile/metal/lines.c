@@ -11,8 +11,8 @@ static uint32_t cut_number(char *frame) {
   return (uint32_t)strtoul(colon + 1, NULL, 10);
 }
 
-/* Without its template's arguments. 0 for what no kernel writes: an operator's name, or ASSERT's.
- */
+/* Adds a function's name, without its template arguments, to the list of files. Returns 0 for a
+   name that the kernel did not write: an operator's, or that of the function behind ASSERT. */
 static uint32_t intern_call(metal_build *build, char *function) {
   if (!function || *function == '?' || strcmp(function, "fail") == 0 ||
       strncmp(function, "operator", strlen("operator")) == 0)

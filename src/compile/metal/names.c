@@ -5,8 +5,8 @@ static bool is(const char *word, size_t length, const char *name) {
   return length == strlen(name) && memcmp(word, name, length) == 0;
 }
 
-/* Each thread has its own end of a buffer's interface. */
-static bool is_telling(const char *word, size_t length) {
+/* The last two count because each thread has its own end of a buffer's interface. */
+static bool names_a_thread(const char *word, size_t length) {
   static const char *const words[] = {"UNPACK",
                                       "MATH",
                                       "PACK",
@@ -63,7 +63,7 @@ unsigned metal_find_names(const char *at, const char *end) {
       at = skip(at, end);
       continue;
     }
-    if (is_telling(at, length) || starts_with(at, "TRISC_") || starts_with(at, "UCK_CHLKC_") ||
+    if (names_a_thread(at, length) || starts_with(at, "TRISC_") || starts_with(at, "UCK_CHLKC_") ||
         (is(at, length, "COMPILE_FOR_TRISC") && !asks_if_defined))
       names |= METAL_NAMES_THREADS;
     if (is_of_sfpi(at, length)) names |= METAL_NAMES_SFPI;

@@ -31,10 +31,9 @@ typedef struct metal_request {
   const char *path;
   metal_bytes prologue; /* the chip, the compile arguments, our API and the user's defines */
   metal_bytes source;
-  metal_bytes folders; /* a list: the kernel's own, then those that it includes from */
-  metal_bytes
-      checkout;      /* the tt-metal that its SFPU calls come from; empty for the built-in ones */
-  size_t defines_at; /* in the prologue */
+  metal_bytes folders;  /* a list: the kernel's own, then those that it includes from */
+  metal_bytes checkout; /* the tt-metal that supplies its SFPU calls, or empty */
+  size_t defines_at;    /* in the prologue */
   bool is_compute, needs_symbols;
   sim_processor thread; /* the one that it is built for, or 0 for the code of all three */
 } metal_request;

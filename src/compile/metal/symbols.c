@@ -35,7 +35,7 @@ void metal_note_statement(metal_build *build, metal_statements *s, const metal_p
   s->last = key;
 }
 
-/* Whose a declaration is matters, and not its file. */
+/* The debugger needs to know only whether a declaration is the user's, and not its file. */
 static void add_line(const metal_build *build, metal_bytes *symbols, char *line) {
   char *file = strstr(line, "DW_AT_decl_file\t(\"");
   if (file) {

@@ -11,12 +11,12 @@ typedef struct metal_tools {
   uint64_t identity;      /* changes when any program or header is replaced or edited */
 } metal_tools;
 
-/* Starts nothing. The failure names the packages to install. */
+/* Runs no program. If anything is missing, the error names the packages to install. */
 tanto_status metal_find_tools(metal_tools *tools);
 
 /* The start of every clang command, as a list of strings. `kit` is the folder of our headers. */
 void metal_add_clang(metal_bytes *command, const metal_tools *tools, const char *kit);
-/* Of what `metal_add_clang` adds whatever the machine. */
+/* Hashes the flags that `metal_add_clang` adds on every machine. */
 uint64_t metal_hash_flags(uint64_t hash);
 
 /* Runs a list of strings, with no shell, and frees it. `input` is a file's path. What the program

@@ -1,4 +1,4 @@
-// Matrix products. Whether one transposes is its init's word.
+// Matrix products. The init decides whether a product transposes its second tile.
 #pragma once
 
 namespace ckernel {

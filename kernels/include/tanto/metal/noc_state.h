@@ -43,7 +43,8 @@ ALWI void noc_async_read_one_packet_with_state(uint32_t from, uint32_t to, uint3
   _sim::read_command(_sim::SENDS | _sim::counting(counted), from, to, 0, noc);
 }
 
-// The read has the id of noc_async_read_set_trid. This one only holds it back while many are open.
+// The read gets the id that noc_async_read_set_trid gave. On a card, this call's own id only delays
+// the read while many with that id are outstanding.
 template <bool uncounted = false, bool unchecked = false>
 ALWI void noc_async_read_one_packet_with_state_with_trid(uint32_t base, uint32_t offset,
                                                          uint32_t to, uint32_t = 0,

@@ -5,7 +5,7 @@ namespace ckernel {
 using _sim::pack_reconfig_l1_acc, _sim::pack_rows_init, _sim::pack_rows_uninit,
     _sim::pack_tile_block;
 
-// In order, the packer's cursor decides and the index counts for nothing.
+// Unless `out_of_order` is set, the tile goes to the next place, and `index` is ignored.
 template <bool out_of_order = false>
 ALWI void pack_tile(uint32_t dst, uint32_t out, uint32_t index = 0) {
   if (out_of_order) _sim::pack_tile_at(dst, out, index);

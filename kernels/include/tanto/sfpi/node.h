@@ -12,7 +12,7 @@ struct __rvtt_vec_t {
 };
 } // namespace sfpi
 
-// A debugger's build cannot tell, and most are.
+// An unoptimised build cannot tell which floats are constants, and most of them are.
 #ifdef TANTO_UNOPTIMISED
 #define TANTO_IS_LITERAL(x) true
 #else
