@@ -51,7 +51,17 @@ static bool parse_check(host_settings *settings, const char *text) {
   return level >= 0;
 }
 
-/* The codes from out_of_bounds on are the checkers'. */
+/* A kernel can continue past the codes from out_of_bounds on, except an illegal instruction. */
+static bool can_allow(int code) {
+  return code >= TANTO_OUT_OF_BOUNDS && code != TANTO_ILLEGAL_INSTRUCTION;
+}
+
+static void list_allowable(sim_text *text) {
+  sim_text_add(text, "\n  these can be allowed:");
+  for (int code = 0, listed = 0; sim_status_names[code]; code++)
+    if (can_allow(code)) sim_text_add(text, "%s %s", listed++ ? "," : "", sim_status_names[code]);
+}
+
 static bool parse_allow(host_settings *settings, const char *text) {
   uint64_t allowed = 0;
   for (text += strspn(text, ", "); *text; text += strspn(text, ", ")) {
@@ -61,7 +71,7 @@ static bool parse_allow(host_settings *settings, const char *text) {
     text += length;
     if (strcmp(name, "none") == 0) continue;
     int code = sim_name_index(sim_status_names, name);
-    if (code < TANTO_OUT_OF_BOUNDS || code == TANTO_ILLEGAL_INSTRUCTION) return false;
+    if (!can_allow(code)) return false;
     allowed |= UINT64_C(1) << code;
   }
   settings->launch.allowed = allowed;
@@ -147,7 +157,8 @@ const host_setting host_setting_table[] = {
     {ROW(threads, "a whole number from 1 to 4096")},
     {ROW(step_limit, "a whole number of instructions, 1 or more"), OWN(step_limit)},
     {ROW(check, "basic, strict or pedantic"), OWN(check)},
-    {ROW(allow, "none, or codes of the sanitizer's findings joined by commas"), OWN(allowed)},
+    {ROW(allow, "none, or the codes of findings that can be allowed, joined by commas"),
+     OWN(allowed)},
     {ROW(schedule, "a whole number as the seed, or off"), OWN(schedule)},
     {ROW(profile, "true or false"), OWN(profile)},
     {ROW(coordinates, "physical or translated"), OWN(translated)},
@@ -179,11 +190,13 @@ static void lock_settings(void) {
 static tanto_status choose(host_choices *choices, size_t index, const char *shown_name,
                            const char *value) {
   const host_setting *setting = &host_setting_table[index];
-  if (!setting->parse(&choices->values, value))
-    return host_fail(TANTO_BAD_ARGUMENT, "%s is '%s', but must be %s", shown_name, value,
-                     setting->values);
-  choices->made |= 1U << index;
-  return TANTO_OK;
+  if (setting->parse(&choices->values, value)) {
+    choices->made |= 1U << index;
+    return TANTO_OK;
+  }
+  host_fail(TANTO_BAD_ARGUMENT, "%s is '%s', but must be %s", shown_name, value, setting->values);
+  if (setting->parse == parse_allow) list_allowable(&host_error()->message);
+  return TANTO_BAD_ARGUMENT;
 }
 
 static tanto_status read_variable(size_t index) {

@@ -3,12 +3,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+#include "sim/engine/ieee/convert.h"
 #include "src/base/caller.h"
 #include "src/compile/metal/cache.h"
 #include "src/compile/metal/together.h"
 #include "src/objects/kernel.h"
 
-/* Launches point at these, so they last as long as the kernel. */
+/* One build of a kernel. Launches point at it, so it lasts as long as the kernel. */
 typedef struct variant {
   metal_formats formats;
   bool translated, checkout_sfpu, has_symbols;
@@ -114,8 +115,8 @@ static tanto_status build_program(tanto_program *program, const sim_settings *se
   return status;
 }
 
-/* The first kernel that lacks its code has the whole program built, which is faster than in turn.
- */
+/* The first kernel that lacks its code builds the whole program, so that they compile in
+   parallel. */
 static tanto_status specialize(tanto_kernel *kernel, uint32_t core, const sim_settings *settings,
                                const sim_kernel_config **config) {
   metal_formats formats = formats_on(kernel, core);
@@ -141,26 +142,27 @@ static tanto_status add_global(host_args *list, const tanto_arg *arg, size_t pos
 }
 
 static tanto_status add_words(host_args *list, const tanto_arg *arg, size_t position) {
-  union {
-    float value;
-    uint32_t bits;
-  } word;
+  uint32_t word;
   switch (arg->type) {
   case TANTO_ARG_GLOBAL: return add_global(list, arg, position);
-  case TANTO_ARG_LOCAL: word.bits = arg->local->buffer->address; break;
-  case TANTO_ARG_SEMAPHORE: word.bits = arg->semaphore->config.index; break;
-  case TANTO_ARG_FLOAT: word.value = (float)arg->number; break;
+  case TANTO_ARG_LOCAL: word = arg->local->buffer->address; break;
+  case TANTO_ARG_SEMAPHORE: word = arg->semaphore->config.index; break;
+  case TANTO_ARG_FLOAT:
+    if (!sim_float_bits(arg->number, TANTO_FLOAT32, &word))
+      return host_fail(TANTO_BAD_ARGUMENT, "argument %zu is %g, which a float cannot hold",
+                       position, arg->number);
+    break;
   case TANTO_ARG_PIPE:
     host_args_add_word(list, arg->pipe->config.index);
-    word.bits = arg->pipe->config.frame_pages;
+    word = arg->pipe->config.frame_pages;
     break;
   default:
     if (arg->integer < INT32_MIN || arg->integer > UINT32_MAX)
       return host_fail(TANTO_BAD_ARGUMENT, "argument %zu is %" PRId64 ", which 32 bits cannot hold",
                        position, arg->integer);
-    word.bits = (uint32_t)arg->integer;
+    word = (uint32_t)arg->integer;
   }
-  host_args_add_word(list, word.bits);
+  host_args_add_word(list, word);
   return TANTO_OK;
 }
 

@@ -88,8 +88,7 @@ tanto_status tanto_lua_push_dlpack(lua_State *L, DLManagedTensor *managed) {
   return TANTO_OK;
 }
 
-/* The tensor is at 2. A script can change its fields, so nothing that Lua says is taken on trust.
- */
+/* The tensor is at 2. A script can change its fields, so each value from Lua is checked. */
 static void read_info(lua_State *L, tanto_tensor_info *info) {
   enum { DTYPE = 3, SHAPE, BUFFER, IS_TILED };
   bind_push_function(L, EXCHANGE, "describe");
@@ -109,7 +108,7 @@ static void read_info(lua_State *L, tanto_tensor_info *info) {
   const tanto_global *global = bind_get(L, BUFFER, &bind_global);
   info->device = tanto_global_device(global);
   info->memory = global->buffer->placement == SIM_IN_DRAM ? TANTO_DRAM : TANTO_L1;
-  info->is_sharded = global->buffer->placement == SIM_SHARDED;
+  info->is_sharded = sim_buffer_is_sharded(global->buffer);
   if (info->is_tiled) info->tile = tanto_global_tile(global);
 }
 

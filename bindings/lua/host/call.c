@@ -74,8 +74,11 @@ static tanto_status take_failure(const bind_context *context, int outcome, const
 
 /* Lua says "cannot open FILE" or "cannot read FILE", and starts a syntax error with its place. */
 static tanto_status take_load_failure(const char *message) {
-  bool is_unread = strncmp(message, "cannot ", strlen("cannot ")) == 0;
-  return host_fail(is_unread ? TANTO_IO : TANTO_COMPILE, "%s", message);
+  static const char *const unread[] = {"cannot open ", "cannot reopen ", "cannot read "};
+  for (size_t i = 0; i < SIM_COUNT(unread); i++)
+    if (strncmp(message, unread[i], strlen(unread[i])) == 0)
+      return host_fail(TANTO_IO, "%s", message);
+  return host_fail(TANTO_COMPILE, "%s", message);
 }
 
 enum { HOOK_STEPS = 1000 };

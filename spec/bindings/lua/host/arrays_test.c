@@ -32,6 +32,9 @@ static void test_every_placement(lua_State *L) {
        true},
       {"return (...):to(tanto.default_device(), { shard = { strategy = 'block', grid = '2x2' } })",
        true, true, false, true},
+      {"local shard = { strategy = 'height', grid = '0-1,0' }\n"
+       "return (...):to(tanto.default_device(), { memory = 'dram', shard = shard })",
+       true, false, false, true},
   };
   static float in[SIZE], out[SIZE + 1];
   static int32_t whole[SIZE];

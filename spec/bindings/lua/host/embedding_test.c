@@ -81,6 +81,8 @@ static void test_errors(void) {
   CHECK_FAILS(L, "x = = 1", TANTO_COMPILE, "script:1: unexpected symbol");
   luaL_loadfile(L, "/nowhere/script.lua");
   CHECK_EQUAL(tanto_lua_pcall(L, 0, 0), TANTO_IO);
+  luaL_loadbuffer(L, "(", 1, "@cannot decide.lua");
+  CHECK_EQUAL(tanto_lua_pcall(L, 0, 0), TANTO_COMPILE);
   CHECK_FAILS(L, "error { code = 'ok', message = 'all is well' }", TANTO_ASSERTION, "table");
   CHECK_FAILS(L, "error(setmetatable({}, { __tostring = error }))", TANTO_ASSERTION, "assertion");
   CHECK_FAILS(L, "local function f() return 1 + f() end f()", TANTO_ASSERTION, "stack overflow");

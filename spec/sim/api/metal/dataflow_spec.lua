@@ -57,6 +57,7 @@ describe("a Metal kernel's arguments", function()
       end, text, "reader.cpp")
     end
     refuses({ 1 << 32 }, "32 bits")
+    refuses({ 0.5, 1e39 }, "argument 2 is 1e+39, which a float cannot hold")
     refuses({ count = 1 }, "by position")
     refuses({ tanto.Global(rig.device, "uint32", 64, 4, { memory = "l1" }) }, "accessor_args")
     refuses({ tanto.Global(rig.device, "uint32", 48, { page_bytes = 96 }) }, "power of two")
