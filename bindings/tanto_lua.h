@@ -1,4 +1,5 @@
-/* tanto in Lua 5.4: in a sandbox, or in a state of the host's own.
+/* tanto in Lua 5.4: in a sandbox, or in a state of the host's own. docs/embedding.md describes
+   every function.
 
    Many states can run on many threads, but as always in Lua, only one thread at a time may use a
    state. Only luaopen_tanto and the push and check functions of the classes can raise a Lua error.
@@ -18,9 +19,9 @@ extern "C" {
 
 /* States */
 
-/* A state for scripts that you do not trust, with `tanto` as a global and a private device. Each
-   call may take so many seconds, or with 0 any time. The limits may be NULL. They cover Lua's heap
-   too, and by default allow 1 GiB and no file. Close it with lua_close. */
+/* Opens a state for scripts that you do not trust, with `tanto` as a global and a private device.
+   Each call may take `seconds`, where 0 means no limit. `limits` may be NULL. The limits cover
+   Lua's heap too, and by default allow 1 GiB and no files. Close the state with lua_close. */
 TANTO_API lua_State *tanto_lua_open_sandbox(const tanto_limits *limits, double seconds);
 
 /* For luaL_requiref. The state needs the base, package, string, table, math and utf8 libraries. */
@@ -28,11 +29,11 @@ TANTO_API int luaopen_tanto(lua_State *L);
 
 /* These three hold for the state and its coroutines from now on. The structs are copied. */
 
-/* What the limits do not allow is TANTO_DENIED. NULL brings back those of a new state. */
+/* A script that meets a limit gets TANTO_DENIED. NULL restores the limits of a new state. */
 TANTO_API tanto_status tanto_lua_set_limits(lua_State *L, const tanto_limits *limits);
-/* NULL: those of tanto_set_callbacks, or else standard output and standard error. */
+/* With NULL, output goes to tanto_set_callbacks's, or else to standard output and error. */
 TANTO_API tanto_status tanto_lua_set_callbacks(lua_State *L, const tanto_callbacks *callbacks);
-/* Makes it the state's only device, with a reference of its own. NULL: a new private one. */
+/* Makes this the state's only device, and retains it. NULL gives it a new private device. */
 TANTO_API tanto_status tanto_lua_set_device(lua_State *L, tanto_device *device);
 
 /* Calls */
@@ -43,8 +44,8 @@ TANTO_API tanto_status tanto_lua_set_device(lua_State *L, tanto_device *device);
    in place of the function is TANTO_COMPILE, or TANTO_IO for a file that could not be read. */
 TANTO_API tanto_status tanto_lua_pcall(lua_State *L, int arguments, int results);
 
-/* From any thread, while the state is open: its call ends with TANTO_CANCELLED, and its requests
-   are cancelled. It does not block. A later call, and any other state, is not touched. */
+/* Ends the state's running call with TANTO_CANCELLED, and cancels its requests. Any thread may call
+   this while the state is open. It does not block, and affects no later call or other state. */
 TANTO_API void tanto_lua_interrupt(lua_State *L);
 
 /* Arrays. Each call copies the elements, so neither side keeps a pointer to the other's memory.
@@ -69,16 +70,16 @@ typedef struct tanto_tensor_info {
 TANTO_API tanto_status tanto_lua_push_array(lua_State *L, const void *data,
                                             tanto_data_format format, int rank,
                                             const int64_t *shape);
-/* Gives a tensor's elements in row-major order and in that format, wherever and however it lies.
-   `bytes` is the room in `out`. Too little, or a value that the format cannot hold, is refused. */
+/* Copies out a tensor's elements, in row-major order and converted to `format`. `bytes` is the room
+   in `out`. It fails if that is too small, or if the format cannot hold a value. */
 TANTO_API tanto_status tanto_lua_read_array(lua_State *L, int index, tanto_data_format format,
                                             void *out, size_t bytes);
 TANTO_API tanto_status tanto_lua_tensor_info(lua_State *L, int index, tanto_tensor_info *info);
 
 struct DLManagedTensor; /* of <dlpack/dlpack.h> */
 
-/* Pushes a host tensor with the elements of one in the CPU's memory, whatever its strides. On
-   success it has called the deleter. After a failure, the tensor is still yours. */
+/* Pushes a host tensor that is a copy of `managed`, which must be in the CPU's memory. On success
+   it has called the deleter. After a failure, you still own `managed`. */
 TANTO_API tanto_status tanto_lua_push_dlpack(lua_State *L, struct DLManagedTensor *managed);
 /* A row-major copy of any tensor, which can outlast the state. Call its deleter, on any thread. */
 TANTO_API struct DLManagedTensor *tanto_lua_to_dlpack(lua_State *L, int index);
@@ -104,21 +105,21 @@ TANTO_LUA_CLASS(queue);
 TANTO_LUA_CLASS(request);
 #undef TANTO_LUA_CLASS
 
-/* The console: the prompt of tanto-lua, without a terminal. What it returns lasts until its next
-   feed or completion. */
+/* The console: the prompt of tanto-lua, without a terminal. Its output is valid until the next
+   feed, and its completions until the next completion. */
 
 typedef struct tanto_console tanto_console;
 
 /* It sets the globals `tanto`, `ops` and `help`. Each line is a call, under the state's limits. */
 TANTO_API tanto_console *tanto_console_create(lua_State *L);
-/* Takes a line, and runs the statement if that ends it. True: the statement goes on. NULL drops the
-   lines of an unfinished statement. */
+/* Takes a line, and runs the statement if the line completes it. Returns true if the statement is
+   unfinished. NULL discards an unfinished statement. */
 TANTO_API bool tanto_console_feed(tanto_console *console, const char *line);
-/* What that line printed, with its values, its kernels' prints and warnings, and its error. */
+/* What the last line printed, with its values, its kernels' prints and warnings, and its error. */
 TANTO_API const char *tanto_console_output(const tanto_console *console);
-/* That line's outcome, as tanto_lua_pcall would give it. */
+/* The last line's outcome, as tanto_lua_pcall would return it. */
 TANTO_API tanto_status tanto_console_status(const tanto_console *console);
-/* Each line that a line typed so far could become, in order, and then NULL. It runs no script. */
+/* The completions of a partly typed line, as whole lines, and then NULL. It runs no script. */
 TANTO_API const char *const *tanto_console_complete(tanto_console *console, const char *line);
 /* Cancels the requests that its lines have left running. It accepts NULL. */
 TANTO_API void tanto_console_destroy(tanto_console *console);

@@ -1,4 +1,4 @@
-/* The Tanto host API, on a simulated Tenstorrent chip.
+/* The Tanto host API, on a simulated Tenstorrent chip. docs/c-api.md describes every function.
 
    Handles are counted references. A `_create` call gives the caller one, and `_release` drops it.
    A handle that a getter returns is borrowed: retain it to keep it longer than its source.
@@ -16,7 +16,7 @@ extern "C" {
 #define TANTO_API __attribute__((visibility("default")))
 #define TANTO_VERSION "0.2.0"
 
-/* That of the library which is running, where TANTO_VERSION is that of this header. */
+/* The version of the running library. TANTO_VERSION is the version of this header. */
 TANTO_API const char *tanto_version(void);
 
 typedef struct tanto_platform tanto_platform;
@@ -82,10 +82,10 @@ typedef struct tanto_progress {
   bool ended; /* the wait is over: this call is the last */
 } tanto_progress;
 
-/* What is passed to them lasts only for the call. */
+/* A callback's second argument is valid only during the call. */
 typedef struct tanto_callbacks {
-  /* These two run one call at a time for each `data`: a kernel's on the device's threads, before
-     the launch is done, and a sandboxed script's on its own thread. */
+  /* Calls of these two never overlap if they have the same `data`. A kernel's output arrives on a
+     thread of the device before the launch is done, and a sandboxed script's on its own thread. */
   void (*print)(void *data, const char *line); /* a kernel's is "(x,y) kind: text"; no line end */
   void (*warning)(void *data, const tanto_error *warning);
   /* On a thread that waits for a launch, about 20 times a second. */
@@ -94,7 +94,8 @@ typedef struct tanto_callbacks {
   TANTO_RESERVED(8);
 } tanto_callbacks;
 
-/* For the launches that the process enqueues from now on. It is copied. NULL: none. */
+/* Applies to the launches that are enqueued from now on. The struct is copied. NULL removes the
+   callbacks. */
 TANTO_API tanto_status tanto_set_callbacks(const tanto_callbacks *callbacks);
 
 /* Limits on a script: see tanto_lua_set_limits. */
@@ -105,8 +106,8 @@ typedef struct tanto_limits {
   double launch_seconds; /* for each launch, from its start; 0: no limit */
   uint64_t memory_bytes; /* of tensors, device buffers and programs together; 0: no limit, but 1 GiB
                             in a sandbox */
-  /* Gets an absolute path without links or "..", on the script's thread. NULL allows all files,
-     but in a sandbox none. */
+  /* Runs on the script's thread, and gets an absolute path without links or "..". NULL allows every
+     file, except in a sandbox, where it allows none. */
   bool (*allow_file)(void *data, const char *path, tanto_file_access access);
   void *data;
   bool allow_compiler;  /* clang, for Metal kernels */
@@ -124,7 +125,7 @@ enum { TANTO_MAX_DEVICES = 8 };
 #define TANTO_PRIVATE_DEVICE UINT32_MAX
 
 typedef struct tanto_device_options {
-  const char *arch; /* NULL: that of the device if it is open, and else the setting's */
+  const char *arch; /* NULL: an open device's own arch, or else the setting `arch` */
   TANTO_RESERVED(8);
 } tanto_device_options;
 
@@ -144,7 +145,7 @@ TANTO_API tanto_status tanto_device_worker_core_from_logical_core(const tanto_de
                                                                   uint32_t logical_y,
                                                                   uint32_t *worker_x,
                                                                   uint32_t *worker_y);
-/* Closes it for every handle, and cancels its requests. Handles must still be released. */
+/* Closes the device for every handle, and cancels its requests. Handles must still be released. */
 TANTO_API tanto_status tanto_device_close(tanto_device *device);
 
 /* A device's memories. Each is a set of equal banks: L1 has one on each core. */
@@ -165,8 +166,7 @@ typedef struct tanto_chip {
 } tanto_chip;
 
 TANTO_API const tanto_chip *tanto_device_chip(const tanto_device *device);
-/* Where a bank of interleaved buffers is: the logical core for L1, the place on the NoC for DRAM.
- */
+/* Gives a bank's position: a logical core for L1, or a place on the NoC for DRAM. */
 TANTO_API tanto_status tanto_device_bank_core(const tanto_device *device, tanto_memory memory,
                                               uint32_t bank, uint32_t *x, uint32_t *y);
 /* The lowest L1 address that a buffer takes, or L1's size. Programs must fit below it. */
@@ -176,7 +176,7 @@ TANTO_API uint32_t tanto_device_l1_floor(const tanto_device *device);
 typedef enum tanto_unowned {
   TANTO_UNOWNED_ERROR, /* the default */
   TANTO_UNOWNED_WARNING,
-  TANTO_UNOWNED_USABLE /* the host deals out addresses itself. A write by address sets this */
+  TANTO_UNOWNED_USABLE /* for hosts that choose addresses. A write by address sets this rule */
 } tanto_unowned;
 
 TANTO_API tanto_status tanto_device_set_unowned(tanto_device *device, tanto_memory memory,
@@ -189,7 +189,7 @@ TANTO_API tanto_status tanto_program_create(tanto_device *device, tanto_program 
 TANTO_API tanto_device *tanto_program_device(const tanto_program *program);
 /* Compiles its Metal kernels now, which its first launch would otherwise do. */
 TANTO_API tanto_status tanto_program_compile(tanto_program *program);
-/* Forgets every kernel's arguments, and so lets go of their buffers. */
+/* Removes every kernel's arguments, and so drops their references to buffers. */
 TANTO_API tanto_status tanto_program_clear_args(tanto_program *program);
 
 /* Grid */
@@ -238,7 +238,7 @@ typedef struct tanto_global_options {
   const tanto_shard *shard; /* NULL: interleaved. In DRAM, core (x,0) is bank x */
   bool uninitialized;       /* DRAM starts as zeroes unless this is set. L1 is never cleared */
   uint64_t : 0;
-  tanto_tile tile; /* of its elements, if they lie in tiles */
+  tanto_tile tile; /* the shape of its tiles, if it holds tiles */
   TANTO_RESERVED(7);
 } tanto_global_options;
 
@@ -308,9 +308,9 @@ TANTO_API uint32_t tanto_pipe_size(const tanto_pipe *pipe);
 TANTO_API uint32_t tanto_pipe_frame_size(const tanto_pipe *pipe);
 TANTO_API uint32_t tanto_pipe_index(const tanto_pipe *pipe);
 TANTO_API tanto_tile tanto_pipe_tile(const tanto_pipe *pipe);
-/* Lays the pipe over a local, or over each core's part of a global in L1, from the next launch on.
-   That must hold the pipe's format or uint8, which stands for untyped memory. NULL gives the pipe
-   memory of its own again. */
+/* From the next launch on, the pipe lies over a local, or over each core's part of a global in L1.
+   That memory must have the pipe's format, or uint8, which stands for untyped memory. NULL gives
+   the pipe its own memory again. */
 TANTO_API tanto_status tanto_pipe_set_local(tanto_pipe *pipe, tanto_local *local);
 TANTO_API tanto_status tanto_pipe_set_shards(tanto_pipe *pipe, tanto_global *global);
 
@@ -321,7 +321,7 @@ TANTO_API tanto_status tanto_semaphore_create(tanto_program *program, tanto_grid
 TANTO_API tanto_program *tanto_semaphore_program(const tanto_semaphore *semaphore);
 TANTO_API tanto_grid *tanto_semaphore_grid(const tanto_semaphore *semaphore);
 TANTO_API uint32_t tanto_semaphore_init_value(const tanto_semaphore *semaphore);
-/* What a Metal kernel passes to get_semaphore: the lowest that was free on all of its cores. */
+/* The id that a Metal kernel passes to get_semaphore: the lowest that was free on all its cores. */
 TANTO_API uint32_t tanto_semaphore_id(const tanto_semaphore *semaphore);
 
 /* Kernel */
@@ -352,7 +352,7 @@ typedef struct tanto_named_arg {
   uint32_t value;
 } tanto_named_arg;
 
-/* All is optional, and all is copied. */
+/* Every field is optional. The library copies everything that the fields point to. */
 typedef struct tanto_kernel_options {
   const uint32_t *compile_args;
   size_t compile_arg_count;
@@ -362,7 +362,7 @@ typedef struct tanto_kernel_options {
   size_t named_arg_count;
   const char *const *include_folders;
   size_t include_folder_count;
-  const char *source;  /* the text itself; the path, if any, then only names it in reports */
+  const char *source;  /* the kernel's text; the path then only names it in reports */
   size_t source_bytes; /* 0: up to its NUL */
   const char *folder;  /* tried first for a relative path */
   tanto_noc noc;
@@ -396,8 +396,8 @@ typedef struct tanto_arg {
     tanto_pipe *pipe;
     tanto_semaphore *semaphore;
   };
-  /* NULL: it goes to the first parameter that no name takes. A Metal kernel's only name is
-     "common", for each of its common runtime arguments. */
+  /* With NULL, the argument goes to the first parameter that no name takes. A Metal kernel takes
+     only the name "common", which marks a common runtime argument. */
   const char *name;
   bool address_only; /* a Metal kernel gets this global as one word, as it does a tensor */
   bool is_boolean;   /* an integer that a Lua kernel sees as true or false */
@@ -448,8 +448,7 @@ TANTO_API tanto_status tanto_queue_enqueue_write_part(tanto_queue *queue, tanto_
                                                       size_t bytes, bool blocking,
                                                       tanto_request **request);
 
-/* An address in one bank, whatever owns it. A read may start anywhere, and a write from `base` up.
- */
+/* An address in one bank. A read may start anywhere, and a write at `base` or above. */
 typedef struct tanto_place {
   tanto_memory memory;
   uint32_t x, y; /* the logical core. In DRAM, x is the bank and y is 0 */
@@ -465,13 +464,13 @@ TANTO_API tanto_status tanto_queue_enqueue_write_at(tanto_queue *queue, tanto_pl
 TANTO_API tanto_status tanto_queue_enqueue_program(tanto_queue *queue, tanto_program *program,
                                                    bool blocking, tanto_request **request);
 TANTO_API tanto_status tanto_queue_finish(tanto_queue *queue);
-/* Stops the request that runs and drops those that wait, with TANTO_CANCELLED. Does not block. */
+/* Ends the running and the waiting requests with TANTO_CANCELLED. Does not block. */
 TANTO_API tanto_status tanto_queue_cancel(tanto_queue *queue);
 
 TANTO_API bool tanto_request_is_done(const tanto_request *request);
 TANTO_API tanto_status tanto_request_wait(tanto_request *request);
-/* Waits at most so long, and says whether the request is done. If it is, tanto_request_wait gives
-   its outcome at once. If not, it goes on. */
+/* Waits for at most `seconds`, and returns whether the request is done. If it is,
+   tanto_request_wait returns its outcome at once. If not, the request keeps running. */
 TANTO_API bool tanto_request_wait_for(tanto_request *request, double seconds);
 /* Stops or drops this one request, with TANTO_CANCELLED. Does not block. */
 TANTO_API tanto_status tanto_request_cancel(tanto_request *request);

@@ -12,6 +12,8 @@
 void bind_open_errors(lua_State *L);
 /* Pushes a report as one of them. */
 void bind_push_error(lua_State *L, const sim_error *error);
+/* Pushes a report's warnings as a list of such objects, each with a `count`. */
+void bind_push_warnings(lua_State *L, const tanto_report *report);
 /* Raises the thread's last error. */
 _Noreturn void bind_raise_last(lua_State *L);
 /* lua_error, for what may be one of our errors. */
@@ -29,6 +31,8 @@ static inline void bind_check(lua_State *L, tanto_status status) {
 #define BIND_AS_CALLER(L, call) bind_leave((bind_enter(L), (call)))
 void bind_enter(lua_State *L);
 tanto_status bind_leave(tanto_status status);
+
+/* garbage.c: collecting when memory is short. */
 
 /* Whether the failure was for want of memory. If so, garbage has been collected. */
 bool bind_collect_after(lua_State *L, tanto_status status);
@@ -63,7 +67,7 @@ const char *bind_string(lua_State *L, int index, const char *what);
 int bind_enum(lua_State *L, int index, const char *what, const char *const *names);
 /* Makes nil an empty table, and refuses a key that is not listed. */
 void bind_options(lua_State *L, int index, const char *what, const char *const *keys);
-/* Options are a last table, so one at `index` must not go unheard. */
+/* For a function that takes no options: raises if there is a table at `index`. */
 void bind_no_options(lua_State *L, int index, const char *name);
 /* Pushes a table's field, and returns its index; or pushes nothing for nil, and returns 0. */
 int bind_field(lua_State *L, int table, const char *key);
@@ -86,7 +90,7 @@ typedef struct bind_ranges {
 void bind_read_ranges(lua_State *L, int first, int last, bind_ranges *ranges);
 
 /* guard.c: while a guarded function runs, nothing can free an object that it took from a handle.
-   It is also sure of its stack. */
+   The guard also checks that the thread has enough stack. */
 
 /* Replaces the function on top of the stack by a guarded one. */
 void bind_guard(lua_State *L);
@@ -102,7 +106,7 @@ static inline void bind_push_library(lua_State *L, const luaL_Reg *functions) {
 
 /* handle.c: a handle is a userdata with one reference. */
 
-/* For the metatable on top of the stack: getmetatable then gives only a likeness. A script that
+/* For the metatable on top of the stack: getmetatable then gives only a partial copy. A script that
    removed __gc would leak past its state's end, and one that added it could not be stopped. */
 void bind_hide_metatable(lua_State *L);
 

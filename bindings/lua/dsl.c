@@ -92,8 +92,8 @@ static int set_args(lua_State *L) {
   return 0;
 }
 
-/* cover(pipe, over): sizes a pipe for a Local or a core's part of a Global. set_local refuses the
- * rest. */
+/* cover(pipe, over): sizes a pipe to fill a Local, or a core's part of a Global. For any other
+   value it does nothing, since set_local will refuse that value. */
 static int cover(lua_State *L) {
   lua_settop(L, 2);
   bind_convert(L, 2, "__global");

@@ -50,20 +50,35 @@ static int error_concat(lua_State *L) {
   return 1;
 }
 
-void bind_push_error(lua_State *L, const sim_error *error) {
+static void push_view(lua_State *L, const tanto_error *error) {
   luaL_checkstack(L, 4, NULL);
-  lua_createtable(L, 0, 6);
+  lua_createtable(L, 0, 7);
   luaL_setmetatable(L, ERROR_CLASS);
   bind_set_text(L, "code", sim_status_names[error->code]);
-  bind_set_text(L, "message", error->message.chars);
+  bind_set_text(L, "message", error->message);
   bind_set_text(L, "limit", error->limit);
   bind_set_text(L, "file", error->file);
-  if (error->file[0]) host_set_integer(L, "line", error->line);
+  if (error->file) host_set_integer(L, "line", error->line);
   if (error->kernel) {
     bind_set_text(L, "kernel", error->kernel);
     lua_createtable(L, 0, 2);
     bind_set_xy(L, (sim_xy){error->core_x, error->core_y});
     lua_setfield(L, -2, "core");
+  }
+}
+
+void bind_push_error(lua_State *L, const sim_error *error) {
+  tanto_error view = host_error_view(error);
+  push_view(L, &view);
+}
+
+void bind_push_warnings(lua_State *L, const tanto_report *report) {
+  lua_createtable(L, (int)report->warning_count, 0);
+  for (size_t i = 0; i < report->warning_count; i++, host_append(L)) {
+    const tanto_warning *w = &report->warnings[i];
+    push_view(
+        L, &(tanto_error){w->code, w->message, w->file, w->line, w->kernel, w->core_x, w->core_y});
+    host_set_integer(L, "count", w->count);
   }
 }
 

@@ -83,10 +83,8 @@ static int input_take(lua_State *L) {
 
 static void push_member(lua_State *L, const host_zip_member *member) {
   lua_createtable(L, 0, 5);
-  lua_pushstring(L, member->name);
-  lua_setfield(L, -2, "name");
-  lua_pushboolean(L, member->is_encrypted);
-  lua_setfield(L, -2, "is_encrypted");
+  host_set_string(L, "name", member->name);
+  host_set_boolean(L, "is_encrypted", member->is_encrypted);
   host_set_integer(L, "bytes", (lua_Integer)sim_min(member->bytes, LUA_MAXINTEGER));
   host_set_integer(L, "packed_bytes", (lua_Integer)sim_min(member->packed_bytes, LUA_MAXINTEGER));
   host_set_integer(L, "method", member->method);

@@ -59,7 +59,7 @@ static _Noreturn void refuse_undefined(const packer *p, const trail *global) {
 
 static void put(packer *p, const trail *t, const void *data, size_t bytes) {
   if (bytes > HOST_MAX_SOURCE_BYTES - p->used)
-    refuse(p, t, "takes it past 4 MiB of code and data: put large data in a tensor");
+    refuse(p, t, "makes the kernel larger than 4 MiB of code and data: put large data in a tensor");
   char *buffer = lua_touserdata(p->L, p->bytes);
   if (p->used + bytes > lua_rawlen(p->L, p->bytes)) {
     buffer = memcpy(lua_newuserdatauv(p->L, 2 * (p->used + bytes), 0), buffer, p->used);
@@ -246,7 +246,8 @@ static void note_file(packer *p, const trail *t, int function) {
   lua_getinfo(L, ">S", &info);
   const char *name = lua_pushstring(L, lk_file_name(&info));
   if (lua_getfield(L, p->files, name) != LUA_TNIL) return;
-  if (lua_rawlen(L, p->files) == LK_MAX_FILES) refuse(p, t, "comes from one file too many");
+  if (lua_rawlen(L, p->files) == LK_MAX_FILES)
+    refuse(p, t, lua_pushfstring(L, "makes the kernel span more than %d files", LK_MAX_FILES));
   lua_pushvalue(L, -2);
   lua_rawseti(L, p->files, (lua_Integer)lua_rawlen(L, p->files) + 1);
   lua_pushboolean(L, true);

@@ -30,8 +30,9 @@ int bind_push(lua_State *L, const bind_class *class, const void *object) {
 static void check_device(lua_State *L, const host_object *object) {
   const tanto_device *only = bind_context_of(L)->only_device, *device = object->device;
   if (!only || !device || device == only || atomic_load(&device->closed)) return;
-  bind_check(L, host_deny(HOST_OWN_DEVICE, "this belongs to another device than the script's only "
-                                           "one, which the host sets with tanto_lua_set_device"));
+  bind_check(L, host_deny(HOST_OWN_DEVICE,
+                          "this object is on another device, not the script's: the "
+                          "host chooses the script's device with tanto_lua_set_device"));
 }
 
 void *bind_test(lua_State *L, int index, const bind_class *class) {

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "bindings/lua/binding.h"
-#include "bindings/lua/context.h"
 #include "bindings/lua/dsl.h"
 #include "bindings/lua/kernel/image.h"
+#include "bindings/lua/script_error.h"
 
 enum { PROGRAM = 1, GRID, KIND, FORMAT, PATH, COMPILE_ARGS, DEFINES, OPTIONS, ANCHORS };
 
@@ -185,7 +185,7 @@ static int create_kernel(lua_State *L) {
   const host_backend *backend = NULL;
   if (lua_isfunction(L, PATH) && (format != TANTO_FORMAT_LUA || options.source))
     bind_raise(L, TANTO_BAD_ARGUMENT,
-               "a kernel that is a function has the format lua, and no source");
+               "a kernel that is a function has the format lua, and takes no option 'source'");
   if (lua_isfunction(L, PATH)) {
     backend = &lk_image_backend;
     path = options.source = bind_push_image(L, PATH);

@@ -5,7 +5,6 @@
 
 #include "bindings/lua/context.h"
 #include "bindings/lua/fields.h"
-#include "bindings/lua/warning_list.h"
 
 #define MODEL "cycles, times and utilisations are modelled for Wormhole, not measured"
 
@@ -23,8 +22,7 @@ static void push_region(lua_State *L, const host_region *region) {
   host_set_integer(L, "bytes", region->bytes);
   if (strcmp(region->kind, "pipe") != 0) return;
   host_set_integer(L, "index", region->index);
-  lua_pushboolean(L, region->borrowed);
-  lua_setfield(L, -2, "borrowed");
+  host_set_boolean(L, "borrowed", region->borrowed);
 }
 
 static void push_core(lua_State *L, const host_counts *counts, const host_core_counts *core) {

@@ -102,3 +102,17 @@ void bind_read_error(lua_State *L, sim_error *error) {
   if (!error->file[0] && bind_find_script_frame(L, 1, &frame))
     sim_error_place(error, bind_script_name(&frame), (uint32_t)frame.currentline);
 }
+
+/* Our own modules are compiled in, so their chunk names do not start with '@'. */
+const char *bind_push_script_folder(lua_State *L) {
+  lua_Debug frame;
+  for (int level = 1; level < BIND_SEARCHED_FRAMES && lua_getstack(L, level, &frame); level++) {
+    lua_getinfo(L, "S", &frame);
+    if (frame.source[0] != '@') continue;
+    const char *path = frame.source + 1, *slash = strrchr(path, '/');
+    if (!slash) break;
+    return lua_pushlstring(L, path, (size_t)(slash - path));
+  }
+  lua_pushnil(L);
+  return NULL;
+}

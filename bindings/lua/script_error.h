@@ -1,10 +1,10 @@
-/* What a script raised, as a report. */
+/* Where a script stands, and what it raised as a report. */
 #pragma once
 
 #include "bindings/lua/binding.h"
 
-/* For a message handler: reads the value at index 1. One that is not our own is TANTO_ASSERTION,
-   and one that names no place gets the script's current line. */
+/* For a message handler: reads the error value at index 1. A value that is not one of our errors
+   becomes TANTO_ASSERTION. An error that names no place gets the script's current line. */
 void bind_read_error(lua_State *L, sim_error *error);
 
 static inline bool bind_is_our_chunk(const char *source) {
@@ -20,6 +20,9 @@ void bind_push_traceback(lua_State *L, int level);
 
 /* The innermost frame, from `level` on, that has a line and is not in one of our modules. */
 bool bind_find_script_frame(lua_State *L, int level, lua_Debug *frame);
+
+/* Pushes and returns the folder of the innermost script file that is calling, or pushes nil. */
+const char *bind_push_script_folder(lua_State *L);
 
 /* A file's whole path, which short_src would cut. */
 static inline const char *bind_script_name(const lua_Debug *info) {

@@ -4,20 +4,22 @@
 
 #include "bindings/lua/context.h"
 
-/* The outermost call's. With 0 seconds it has no deadline. Neither raises. */
+/* These bracket the outermost call. With 0 seconds it has no deadline. Neither raises. */
 void bind_begin_call(bind_context *context, double seconds);
 /* Returns whether the call had to stop. If so, the context's `stop` says why. */
 bool bind_end_call(bind_context *context);
 
 /* For a hook: whether it must now raise the context's `stop`. */
 bool bind_is_stopped(lua_State *L, bind_context *context, lua_Debug *event);
-/* Whether errors are still worth their making. A script can have a million variables to close. */
+/* Whether a stop is still raised as a full error object. That is too slow for a script that has a
+   million variables to close. */
 bool bind_has_grace(const bind_context *context);
 _Noreturn void bind_raise_stop(lua_State *L);
 /* Lua's error for want of memory, which allocates nothing and runs no message handler. */
 _Noreturn void bind_raise_bare(lua_State *L);
 
-/* Before an error is raised: the first that a stop has caused is kept, as it says the most. */
+/* Call this before raising an error. It keeps the first error of a stop, which has the most
+   detail. */
 void bind_note_stop(lua_State *L, const sim_error *error);
 
 /* Makes the thread's hook run at its next instruction. This is safe even in an allocator. */

@@ -9,7 +9,7 @@ static void set_times(lua_State *L, double busy, double waiting) {
   host_set_integer(L, "waiting", whole(waiting));
 }
 
-/* Of a math kernel's three threads, the busiest speaks for it. */
+/* A math kernel's times are those of the busiest of its three threads. */
 static uint32_t push_kernel(lua_State *L, const sim_arch *arch, const sim_track *tracks) {
   tanto_kernel_kind kind = sim_kernel_kind_of(tracks->thread);
   uint32_t count = kind == TANTO_MATH ? 3 : 1;

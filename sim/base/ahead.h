@@ -6,9 +6,10 @@
 
 enum { SIM_AHEAD_BYTES = 2048 }; /* a cache line for each row of a tile */
 
-/* The thread has copied so many bytes of a block, up to `offset`. It may go on for as many as it
-   has copied since the loops last caught up. Returns false if they are far behind, as where a
-   kernel only copies. */
+/* Notes that the thread has copied `bytes` of a block, up to `offset`. The guess is that it will
+   next copy as many bytes as it has copied since the loops last caught up. Returns false if the
+   loops are far behind, as in a kernel that only copies. */
 bool sim_ahead_note(const uint8_t *block, size_t size, size_t offset, size_t bytes);
-/* The next SIM_AHEAD_BYTES to fetch, or else `idle`. They may be gone, so are only to prefetch. */
+/* The next SIM_AHEAD_BYTES to fetch, or else `idle`. They may have been freed: only prefetch
+   them. */
 const uint8_t *sim_ahead_take(const void *idle);

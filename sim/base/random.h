@@ -1,5 +1,4 @@
-/* SplitMix64: the choices of a seeded schedule, the SFPU's draws, and the spread of keys in trees
- * and tables. */
+/* SplitMix64, for seeded schedules, the SFPU's random numbers, and the keys of trees and tables. */
 #pragma once
 
 #include <stdint.h>

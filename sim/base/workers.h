@@ -21,5 +21,5 @@ int sim_thread_create(pthread_t *thread, void *(*main)(void *), void *data);
 
 /* Seconds since some fixed time. */
 double sim_now(void);
-/* The same, read sooner, and up to a few milliseconds behind. */
+/* A cheaper sim_now, which can be a few milliseconds behind. */
 double sim_about_now(void);

@@ -6,7 +6,7 @@ static uint64_t shards_across(const sim_buffer *buffer) {
   return sim_divide_up(buffer->pages_per_row, buffer->shard.width);
 }
 
-uint64_t sim_buffer_shard_count(const sim_buffer *buffer) {
+static uint64_t shard_count(const sim_buffer *buffer) {
   uint64_t rows = buffer->pages / buffer->pages_per_row;
   return sim_divide_up(rows, buffer->shard.height) * shards_across(buffer);
 }
@@ -14,8 +14,7 @@ uint64_t sim_buffer_shard_count(const sim_buffer *buffer) {
 uint64_t sim_buffer_pages_per_bank(const sim_arch *arch, const sim_buffer *buffer) {
   const sim_shard *shard = &buffer->shard;
   if (sim_buffer_is_sharded(buffer))
-    return sim_divide_up(sim_buffer_shard_count(buffer), shard->core_count) * shard->height *
-           shard->width;
+    return sim_divide_up(shard_count(buffer), shard->core_count) * shard->height * shard->width;
   switch (buffer->placement) {
   case SIM_IN_DRAM: return sim_divide_up(buffer->pages, arch->dram_banks);
   case SIM_IN_L1: return sim_divide_up(buffer->pages, sim_core_count(arch));
@@ -43,7 +42,7 @@ sim_page sim_buffer_page(const sim_arch *arch, const sim_buffer *buffer, uint64_
 }
 
 static uint32_t banks_with_shards(const sim_buffer *buffer) {
-  return (uint32_t)sim_min(sim_buffer_shard_count(buffer), buffer->shard.core_count);
+  return (uint32_t)sim_min(shard_count(buffer), buffer->shard.core_count);
 }
 
 uint64_t sim_buffer_host_bytes(const sim_arch *arch, const sim_buffer *buffer) {

@@ -82,7 +82,6 @@ static inline bool sim_buffer_is_flat(const sim_buffer *buffer) {
          buffer->row_bytes == buffer->pages_per_row * buffer->page_bytes;
 }
 
-uint64_t sim_buffer_shard_count(const sim_buffer *buffer);
 uint64_t sim_buffer_pages_per_bank(const sim_arch *arch, const sim_buffer *buffer);
 sim_page sim_buffer_page(const sim_arch *arch, const sim_buffer *buffer, uint64_t page);
 /* What its pages take of the host's memory. */

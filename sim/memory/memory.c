@@ -22,7 +22,7 @@ tanto_status sim_memory_init(sim_memory *memory, const sim_arch *arch, sim_error
   };
   if (!memory->l1)
     return sim_error_set(error, TANTO_OUT_OF_MEMORY,
-                         "the host has no %zu bytes of address space for the cores' L1",
+                         "the host cannot reserve %zu bytes of address space for the cores' L1",
                          all_l1_bytes(arch));
   /* With huge pages, one word on each core would make all of L1 resident. */
   madvise(memory->l1, all_l1_bytes(arch), MADV_NOHUGEPAGE);
@@ -88,7 +88,7 @@ static void list_l1(const sim_space *space, sim_text *text) {
 static tanto_status report_full(const sim_space *space, bool in_dram, uint64_t bytes,
                                 sim_error *error) {
   sim_error_set(error, in_dram ? TANTO_DRAM_OVERFLOW : TANTO_L1_OVERFLOW,
-                "the buffer needs %" PRIu64 " bytes of each %s, but the largest free stretch has "
+                "the buffer needs %" PRIu64 " bytes of each %s, but the largest free block has "
                 "%u, with %zu buffer%s in use",
                 bytes, in_dram ? "DRAM bank" : "core's L1", sim_space_widest_gap(space),
                 space->count, sim_plural(space->count));
@@ -107,8 +107,8 @@ static tanto_status place(sim_memory *memory, sim_buffer *buffer, bool zeroed, s
       in_dram ? sim_buffer_host_bytes(memory->arch, buffer) : 0;
   if (in_dram) buffer->backing = sim_backing_take(&memory->pool, host_bytes, zeroed);
   if (in_dram && !buffer->backing)
-    return sim_error_set(error, TANTO_OUT_OF_MEMORY, "the host has no %zu bytes for the buffer",
-                         host_bytes);
+    return sim_error_set(error, TANTO_OUT_OF_MEMORY,
+                         "the host has no memory for a buffer of %zu bytes", host_bytes);
 
   buffer->bank_bytes = (uint32_t)bytes;
   buffer->extent.buffer = buffer;
@@ -211,7 +211,7 @@ void sim_memory_list_l1(sim_memory *memory, sim_text *text) {
   pthread_mutex_unlock(&memory->lock);
 }
 
-uint8_t *sim_memory_page(const sim_memory *memory, const sim_buffer *buffer, uint64_t page) {
+static uint8_t *page_at(const sim_memory *memory, const sim_buffer *buffer, uint64_t page) {
   if (buffer->backing) return buffer->backing + sim_buffer_page_offset(memory->arch, buffer, page);
   sim_page place = sim_buffer_page(memory->arch, buffer, page);
   return sim_memory_l1(memory, place.bank) + place.address;
@@ -224,7 +224,7 @@ static uint8_t *find_run(const sim_memory *memory, const sim_buffer *buffer, uin
     return buffer->backing + offset;
   uint64_t in_page = offset % buffer->page_bytes;
   *bytes = sim_min(*bytes, buffer->page_bytes - in_page);
-  return sim_memory_page(memory, buffer, offset / buffer->page_bytes) + in_page;
+  return page_at(memory, buffer, offset / buffer->page_bytes) + in_page;
 }
 
 void sim_memory_write(const sim_memory *memory, const sim_buffer *buffer, uint64_t offset,

@@ -58,8 +58,6 @@ static inline uint8_t *sim_memory_l1(const sim_memory *memory, uint32_t core) {
   return memory->l1 + (size_t)core * memory->arch->l1_bytes;
 }
 
-uint8_t *sim_memory_page(const sim_memory *memory, const sim_buffer *buffer, uint64_t page);
-
 /* Host transfers, from an offset into the pages in page order. A write from NULL is of zeroes. */
 void sim_memory_write(const sim_memory *memory, const sim_buffer *buffer, uint64_t offset,
                       const uint8_t *from, uint64_t bytes);

@@ -1,6 +1,6 @@
-/* Memory that no buffer owns, for hosts that deal out addresses themselves. It comes into use by
-   stripes: the same addresses of every bank. Whoever calls these has the chip to itself, as a
-   launch does, but a launch's threads may call them at once. */
+/* Memory that no buffer owns, for hosts that choose addresses themselves. It comes into use in
+   stripes, each of which is the same addresses of every bank. The caller must have the chip to
+   itself, as a launch does, but a launch's threads may call these at the same time. */
 #pragma once
 
 #include <stdatomic.h>
@@ -31,12 +31,11 @@ typedef struct sim_payer {
 /* Brings these addresses into use, or returns `denied` or `out_of_memory`. */
 tanto_status sim_unowned_claim(sim_memory *memory, bool in_dram, uint32_t address, uint32_t bytes,
                                sim_payer payer);
-/* Why it did not. */
+/* The message for a failure of sim_unowned_claim. */
 const char *sim_unowned_refusal(tanto_status status);
-/* The first piece of so many bytes of DRAM. A stripe that is not in use has no buffer, and reads 0.
- */
+/* The first piece of `bytes` of DRAM. A stripe that is not in use has no buffer, and reads 0. */
 sim_piece sim_unowned_piece(sim_memory *memory, sim_page place, uint32_t bytes);
-/* The host has written here, so it deals out this memory's addresses itself. */
+/* Notes a write by address, which shows that the host chooses this memory's addresses itself. */
 void sim_unowned_note_write(sim_memory *memory, bool in_dram, sim_page place, uint32_t bytes);
 /* Gives the stripes back. */
 void sim_unowned_clear(sim_memory *memory);

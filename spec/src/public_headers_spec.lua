@@ -8,12 +8,8 @@ end
 local manual = one_line(support.read "docs/c-api.md" .. support.read "docs/embedding.md")
 
 local function exported_signatures()
-  local headers, status = support.run {
-    "sh",
-    "-c",
-    "cc -E -P -Isim -Isrc $(pkg-config --cflags lua5.4) bindings/tanto_lua.h",
-  }
-  assert(status == 0, headers)
+  local preprocess = "cc -E -P -Isim -Isrc $(pkg-config --cflags lua5.4) bindings/tanto_lua.h"
+  local headers = support.output_of { "sh", "-c", preprocess }
   local signatures = {}
   for signature in one_line(headers):gmatch 'visibility%("default"%)%)%) (.-);' do
     signatures[#signatures + 1] = signature:gsub("_Bool", "bool")

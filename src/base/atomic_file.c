@@ -13,7 +13,8 @@
 
 #include "src/base/file.h"
 
-/* A write can raise these, and they would end the host. With them held, it fails instead. */
+/* A write can raise these signals, which would end the host. While they are blocked, the write
+   fails instead. */
 static sigset_t write_signals(void) {
   sigset_t signals;
   sigemptyset(&signals);
@@ -178,7 +179,7 @@ static tanto_status close_draft(host_draft *draft, bool publishes) {
   tanto_status status = TANTO_OK;
   if (draft->file) {
     sigset_t signals = write_signals();
-    if (draft->real) sigfillset(&signals); /* none may leave the draft's own name behind */
+    if (draft->real) sigfillset(&signals); /* a signal must not leave the hidden name behind */
     sigset_t before = hold(signals);
     flush(draft);
     if (publishes && draft->real && !draft->failure) replace(draft);

@@ -91,7 +91,7 @@ tanto_status host_deny(host_limit limit, const char *format, ...) {
 }
 
 static tanto_status allow_if(bool allowed, host_limit limit, const char *action) {
-  return allowed ? TANTO_OK : host_deny(limit, "the host lets no script %s", action);
+  return allowed ? TANTO_OK : host_deny(limit, "the host does not let this script %s", action);
 }
 
 tanto_status host_may_run_compiler(void) {

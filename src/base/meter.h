@@ -10,17 +10,18 @@ typedef struct host_meter {
   tanto_status refusal; /* already reported; the last since the start, or TANTO_OK */
 } host_meter;
 
-/* What is in use once a lua_Alloc has done this. */
+/* The bytes that will be in use once a lua_Alloc has made this change. */
 size_t host_meter_after(const host_meter *meter, const void *old, size_t old_bytes, size_t bytes);
-/* How much more must be charged before that much may be in use. */
+/* How much more must be charged before `used` bytes may be in use. */
 size_t host_meter_shortfall(const host_meter *meter, size_t used);
 /* Allocates or frees, whatever the limit, and refunds what is no longer needed. */
 void *host_meter_resize(host_meter *meter, void *old, size_t bytes, size_t used);
 
 /* A lua_Alloc for a private state that compiles for the current caller. Its `data` is the meter.
-   What any ordinary kernel needs is not charged. A refusal is also how the state is interrupted. */
+   The first 8 MiB, which any ordinary kernel fits in, are not charged. It also fails when the
+   caller must stop, which is how a compilation is interrupted. */
 void *host_metered_allocate(void *data, void *old, size_t old_bytes, size_t bytes);
-/* Around each piece of its work. */
+/* Call these before and after each compilation. */
 void host_meter_start(host_meter *meter);
 void host_meter_stop(host_meter *meter);
 /* Reports why compiling `path` ran out of memory. */

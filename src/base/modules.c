@@ -9,8 +9,7 @@
 #include "src/base/embedded.h"
 #include "src/base/lua_tables.h"
 
-/* Most of our modules load at their first use, by when a host may have emptied package.searchers.
- */
+/* Most of our modules load at first use, by when a host may have emptied package.searchers. */
 static int require_own(lua_State *L) {
   const char *name = luaL_checkstring(L, 1);
   lua_settop(L, 1);
@@ -138,7 +137,7 @@ void host_forget_lpeg(void) {
   pthread_mutex_unlock(&lpeg_lock);
 }
 
-/* What the current folder holds is not ours to run. */
+/* Keeps `require` out of the current folder, whose files may be anybody's. */
 static const char confine[] = "dofile, loadfile, package.path = nil, nil, ''\n"
                               "package.cpath = (';' .. package.cpath):gsub(';[^/;][^;]*', '')";
 

@@ -5,7 +5,8 @@
 
 #include "src/base/caller.h"
 
-/* The first member of every class. A part has no count of its own: its owner's stands for it. */
+/* The first member of every class. A part of a program or device has no reference count of its own,
+   and uses its owner's. */
 typedef struct host_object {
   atomic_size_t references;
   struct host_object *owner; /* itself, unless it is a part */
@@ -22,7 +23,7 @@ void *host_retain(void *object);
 void host_release(void *object);
 
 sim_error *host_error(void);
-/* It points into `error`. */
+/* The result points into `error`. */
 tanto_error host_error_view(const sim_error *error);
 tanto_status host_fail(tanto_status code, const char *format, ...) SIM_PRINTF(2, 3);
 /* calloc, reporting its failure. */
@@ -47,5 +48,5 @@ void *host_allocate(size_t count, size_t bytes);
   HOST_TRY(host_check_reserved((options)->reserved, SIM_COUNT((options)->reserved), what))
 tanto_status host_check_reserved(const uint64_t *words, size_t count, const char *what);
 
-/* For an enum's value, against its list of names. */
+/* Fails unless `value` is an index into the list of names. */
 tanto_status host_check_enum(const char *what, const char *const *names, unsigned value);

@@ -11,7 +11,7 @@ typedef struct host_settings {
 
 typedef struct host_choices {
   host_settings values;
-  uint32_t made; /* the set of those that count, by their rows */
+  uint32_t made; /* a bit for each row of the table that has been set */
 } host_choices;
 
 typedef struct host_setting {
@@ -25,8 +25,8 @@ typedef struct host_setting {
 /* Ended by a row without a name. */
 extern const host_setting host_setting_table[];
 
-/* The current caller's. Fails while a variable holds a value that is not valid, and that nothing
- * has overridden. */
+/* Gives the current caller's settings. Fails if an environment variable has an invalid value that
+   nothing has overridden. */
 tanto_status host_settings_get(host_settings *out);
 /* Makes all the changes, or none. */
 tanto_status host_configure(const tanto_define *changes, size_t count);

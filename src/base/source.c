@@ -138,7 +138,8 @@ tanto_status host_source_of_kernel(const char *path, const tanto_kernel_options 
   }
   if (source->text) return TANTO_OK;
   if (strchr(path, '{') && strchr(path, '('))
-    return host_fail(TANTO_IO, "this kernel's path looks like its text, which goes in 'source'");
+    return host_fail(TANTO_IO,
+                     "this kernel's path looks like source code: give code as the option 'source'");
   if (s.met_forbidden) return host_refuse_file(path, TANTO_FILE_READ);
   return host_fail(TANTO_IO, "there is no kernel '%s'. These were tried:%s", path, s.tried.chars);
 }

@@ -77,8 +77,8 @@ static void leave(host_zip_reader *reader) {
   reader->member = NULL;
 }
 
-/* No checksum covers a name, but it stands again in the header that libzip has just looked at. Its
-   own comparison of the two, ZIP_CHECKCONS, also refuses headers that differ harmlessly. */
+/* No checksum covers a name, but the member's own header repeats it. libzip's comparison of the
+   two, ZIP_CHECKCONS, is not used, because it also refuses headers that differ harmlessly. */
 static tanto_status check_name(host_zip_reader *reader, uint64_t index) {
   zip_stat_t about;
   if (host_libzip.stat_index(reader->archive, index, ZIP_FL_ENC_RAW, &about) != 0)
@@ -89,7 +89,7 @@ static tanto_status check_name(host_zip_reader *reader, uint64_t index) {
   if (!header) return refuse(reader, ZIP_ER_MEMORY, "");
   tanto_status status = host_input_read(reader->input, reader->lowest, header, bytes);
   if (status == TANTO_OK && !memmem(header, bytes, about.name, length))
-    status = host_fail(TANTO_IO, "its name is damaged: its zip header has another");
+    status = host_fail(TANTO_IO, "its name is damaged: its zip header gives a different name");
   free(header);
   return status;
 }
@@ -112,7 +112,7 @@ tanto_status host_zip_read(host_zip_reader *reader, void *into, size_t bytes) {
       (reader->left > 0 || host_libzip.fread(reader->member, &(char){0}, 1) == 0))
     return TANTO_OK;
   return refuse(reader, host_libzip.file_get_error(reader->member)->zip_err,
-                "its data is damaged: it has not the size that the zip directory gives");
+                "its data is damaged: its size is not the one in the zip directory");
 }
 
 void host_zip_reader_close(host_zip_reader *reader) {

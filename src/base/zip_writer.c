@@ -14,7 +14,7 @@ typedef struct member {
   uint64_t bytes, done;
 } member;
 
-/* What libzip can fail for by itself is memory. */
+/* If none of our callbacks has failed, libzip has run out of memory. */
 static tanto_status fail(host_zip_writer *w) {
   if (w->failure == TANTO_OK)
     w->failure = host_fail(TANTO_OUT_OF_MEMORY, "no host memory to write a zip archive");
@@ -42,7 +42,7 @@ static tanto_status write_on(host_zip_writer *w, const void *data, size_t bytes)
   return TANTO_OK;
 }
 
-/* Coming back to the end, libzip is done with a member. */
+/* When libzip seeks back to the end, it has finished a member, which can then go to a pipe. */
 static tanto_status move(host_zip_writer *w, zip_int64_t to) {
   if (to < (zip_int64_t)w->sent) return fail(w);
   w->at = (uint64_t)to;

@@ -6,14 +6,15 @@
 /* Gives the next bytes of the members' contents, which follow each other in their order. */
 typedef tanto_status host_zip_supply(void *data, void *into, size_t bytes);
 
-/* It starts zeroed, but for its first three fields. The draft is open. */
+/* It starts zeroed, except for its first three fields. The draft must be open. */
 typedef struct host_zip_writer {
   host_draft *draft;
   host_zip_supply *supply;
   void *data;
   struct zip *archive;
   uint64_t at, end;
-  /* A member's header is completed after its data. So for a pipe, all past `sent` is held back. */
+  /* A member's header is completed after its data, so a pipe gets nothing past `sent` until
+     then. */
   uint64_t sent;
   uint8_t *held;
   size_t room;

@@ -19,15 +19,15 @@ typedef struct host_deadline {
 /* With 0 seconds there is no deadline, and no thread. */
 tanto_status host_deadline_start(host_deadline *deadline, double seconds, atomic_bool *cancelled,
                                  sim_error *error);
-/* The time in between does not count. */
+/* The time between a pause and a resume does not count. */
 void host_deadline_pause(host_deadline *deadline);
 void host_deadline_resume(host_deadline *deadline);
 /* Returns whether it was the deadline that cancelled the launch. */
 bool host_deadline_end(host_deadline *deadline);
 
-/* Makes the thread's report of a cancelled launch that of a refusal. It still says where each
-   kernel was. */
+/* Turns the thread's report of a cancelled launch into a TANTO_DENIED for this limit. The report
+   still says where each kernel was. */
 tanto_status host_blame_time(host_limit limit, double seconds);
 
-/* On CLOCK_MONOTONIC. */
+/* The time `seconds` from now, on CLOCK_MONOTONIC. */
 struct timespec host_time_after(double seconds);

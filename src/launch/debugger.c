@@ -123,8 +123,8 @@ tanto_status host_debugger_run_at_stop(tanto_request *request) {
   host_debugger *debugger = host_current_caller->debugger;
   if (request->kind != HOST_READ)
     return host_fail(TANTO_BAD_ARGUMENT,
-                     "the device stands at a stop, and can only be read: to calculate with a "
-                     "tensor of its, take a copy with to_host()");
+                     "the device is at a debugger's stop, where it can only be read: to compute "
+                     "with one of its tensors, copy the tensor with to_host()");
   HOST_TRY(host_debugger_hold(debugger));
   /* What the launch has yet to write is no mistake. */
   request->settings.check = SIM_BASIC;

@@ -10,7 +10,7 @@
 typedef struct host_debugger {
   host_object object;
   sim_debugging debugging; /* its points are one block, which `lines` starts */
-  bool takes_ctrl_c;       /* for a stop, where it would cancel the launch */
+  bool takes_ctrl_c;       /* Ctrl-C stops the launch, instead of cancelling it */
   host_taps taps;
 
   /* Only for the caller's thread. */
@@ -30,7 +30,7 @@ typedef struct host_debugger {
 
 tanto_status host_debugger_create(bool can_stop, uint64_t tap_bytes, host_debugger **out);
 
-/* The current caller's, for a launch that it is about to make; or NULL. */
+/* The debugger for a launch that the current caller is about to make, or NULL. */
 static inline host_debugger *host_debugger_for_launch(void) {
   host_debugger *debugger = host_current_caller ? host_current_caller->debugger : NULL;
   return debugger && !debugger->stopped_device ? debugger : NULL;
@@ -53,5 +53,5 @@ tanto_status host_debugger_run_at_stop(tanto_request *request);
 tanto_status host_debugger_hold(host_debugger *debugger);
 void host_debugger_let_go(host_debugger *debugger);
 
-/* While it is held. It copies them. */
+/* Copies the points. The debugger must be held. */
 tanto_status host_debugger_set_points(host_debugger *debugger, const sim_points *points);

@@ -66,7 +66,7 @@ static bool retain_if_alive(tanto_device *device) {
   return false;
 }
 
-/* Closes one that is open, or gives way to the thread that is destroying one. */
+/* Closes an open device, or yields to a thread that is destroying one. False if none is left. */
 static bool close_next(void) {
   pthread_mutex_lock(&open_lock);
   host_open_device *open = devices;

@@ -1,5 +1,4 @@
-/* Runs a launch under the observers that its settings ask for, and keeps what there is to tell of
- * it. */
+/* Runs a launch under the observers that its settings ask for, and keeps their results. */
 #pragma once
 
 #include "src/launch/snapshot.h"

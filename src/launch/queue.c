@@ -82,7 +82,7 @@ static host_failure **find_failure(tanto_queue *queue, const host_caller *caller
   return link;
 }
 
-/* It takes the place of the failure of a later request, which was withdrawn. */
+/* Any failure that is already noted is that of a later, withdrawn request, so this replaces it. */
 static void drop_all_behind(tanto_queue *queue, tanto_request *failed, const sim_error *error) {
   host_failure **link = find_failure(queue, failed->caller), *later = *link;
   *failed->failure = (host_failure){later ? later->next : NULL, failed->caller, failed->serial,
@@ -156,8 +156,9 @@ tanto_status host_queue_add(tanto_request *request) {
   return status;
 }
 
-/* A cancelled request need not wait for its turn, nor those of its caller ahead of it. It does wait
-   for one that is being stopped, whose report comes first. The waiter keeps the device alive. */
+/* A cancelled request need not wait for its turn, and neither need its caller's cancelled requests
+   ahead of it. It does wait for one that is being stopped, whose report must come first. The waiter
+   keeps the device alive. */
 static void withdraw_if_cancelled(const tanto_request *awaited) {
   tanto_queue *queue = awaited->queue;
   tanto_request *before = queue->first;
@@ -199,7 +200,7 @@ static tanto_status collect(const tanto_request *request) {
   return request->status;
 }
 
-/* Of the caller's launch that holds up the request, which may be that launch itself. */
+/* Reads the progress of the caller's running launch, which may be the request itself. */
 static bool read_progress(const tanto_request *request, tanto_progress *progress) {
   lock(request->queue);
   const tanto_request *first = request->queue->first;
@@ -304,7 +305,7 @@ tanto_status tanto_queue_cancel(tanto_queue *queue) {
   return TANTO_OK;
 }
 
-/* A thread cannot join itself, so each orphan is joined by the next. */
+/* A queue's thread that closes its own device cannot join itself. The next such orphan joins it. */
 static pthread_mutex_t orphan_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_t orphan;
 static bool has_orphan;

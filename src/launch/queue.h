@@ -68,7 +68,7 @@ tanto_status host_queue_await(tanto_request *request);
 
 /* Cancels one caller's requests. */
 void host_queue_cancel_for(tanto_queue *queue, const host_caller *caller);
-/* The same on both queues, up to a number, for a script that is being stopped: its later requests
+/* Cancels a stopped script's requests on both queues, up to the number `last`. Its later requests
    will run. */
 void host_queues_interrupt(tanto_device *device, const host_caller *caller, uint64_t last);
 /* Whether the request has failed, and nobody has been told. */

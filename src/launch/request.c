@@ -45,7 +45,7 @@ static tanto_status cut_off(tanto_request *request) {
   return TANTO_DENIED;
 }
 
-/* The error is the thread's own. */
+/* `error` must be host_error(), which the functions called here write to. */
 static tanto_status run_launch(tanto_request *request, sim_error *error) {
   /* The reports of the launches ahead of it may have used up the caller's memory. */
   if (!request->blocking)
@@ -67,7 +67,7 @@ static tanto_status run_launch(tanto_request *request, sim_error *error) {
   tanto_status status = host_snapshot_run(request->snapshot, request->caller, &request->cancelled,
                                           &request->report, error);
   host_refund(&loan.charge);
-  /* It is the only limit that a kernel can meet. */
+  /* Memory is the only limit that a running kernel can meet. */
   if (status == TANTO_DENIED) error->limit = host_limit_names[HOST_MEMORY_BYTES];
   if (!host_deadline_end(&deadline) || status != TANTO_CANCELLED) return status;
   return is_cut ? cut_off(request) : host_blame_time(HOST_LAUNCH_SECONDS, own);
@@ -257,7 +257,7 @@ tanto_status tanto_request_wait(tanto_request *request) {
   HOST_NEED(request);
   if (host_is_stopped(request->object.device) && !tanto_request_is_done(request))
     return host_fail(TANTO_BAD_ARGUMENT,
-                     "the device stands at a stop, so this would wait for ever");
+                     "the device is at a debugger's stop, so this request cannot finish");
   return host_queue_await(request);
 }
 

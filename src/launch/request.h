@@ -44,8 +44,8 @@ struct tanto_request {
   struct host_counts *counts; /* the rest of the report */
 };
 
-/* Whether it needs the cores or their L1, which requests of the two queues must not share. A part
-   counts too, as the rest of its buffer may be another request's. */
+/* Whether the request needs the cores or their L1, which the two queues must not use at once. A
+   transfer of a part counts too, since another request may be using the rest of its buffer. */
 bool host_request_needs_chip(const tanto_request *request);
 tanto_status host_request_run(tanto_request *request, sim_error *error);
 /* Keeps the outcome, and drops what only the work needed. */

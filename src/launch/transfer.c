@@ -8,7 +8,8 @@
 #include "src/objects/program.h"
 
 static tanto_status report_unnoted(sim_error *error) {
-  return sim_error_set(error, TANTO_OUT_OF_MEMORY, "no host memory to note what was written");
+  return sim_error_set(error, TANTO_OUT_OF_MEMORY,
+                       "no host memory to track which bytes were written");
 }
 
 static tanto_status read_global(tanto_request *request, sim_error *error) {
@@ -87,7 +88,7 @@ static tanto_status claim(tanto_request *request, stretch next, sim_error *error
   return status;
 }
 
-/* So that a write that is refused has written nothing. */
+/* All the memory is claimed first, so that a refused write changes nothing. */
 static tanto_status claim_all(tanto_request *request, sim_error *error) {
   for (size_t done = 0; done < request->bytes;) {
     stretch next = stretch_after(request, done);

@@ -16,9 +16,10 @@ typedef struct host_args {
   host_charge charge;
 } host_args;
 
-/* An empty list with room for so many. NULL, reported, on failure. */
+/* An empty list with room for these items and words. On failure it reports, and returns NULL. */
 host_args *host_args_new(size_t items, size_t words);
-/* The same as a full list that varies no other, with room for so many numbers of its own. */
+/* A list that shares the items of `base`, with room to replace `numbers` of its numbers. `base`
+   must be complete, and must not itself vary another list. */
 host_args *host_args_vary(host_args *base, size_t numbers);
 host_args *host_args_retain(host_args *args);
 void host_args_release(host_args *args);

@@ -27,7 +27,8 @@ COUNTED(request)
 tanto_status host_check_open(const void *object) {
   const tanto_device *device = ((const host_object *)object)->device;
   if (!device || !atomic_load(&device->closed)) return TANTO_OK;
-  return host_fail(TANTO_CLOSED, "the device was closed: open it again, and make its objects anew");
+  return host_fail(TANTO_CLOSED,
+                   "the device was closed: open it again, and create new objects on it");
 }
 
 tanto_status host_check_same_device(const void *object, const void *other,

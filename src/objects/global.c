@@ -74,9 +74,10 @@ static tanto_status check_banks(const sim_arch *arch, const tanto_shard *spec) {
     tanto_range range = spec->ranges[i];
     if (range.x_start > range.x_end || range.x_end >= arch->dram_banks || range.y_start ||
         range.y_end)
-      return host_fail(
-          TANTO_BAD_ARGUMENT, "(%u,%u)-(%u,%u) is no range of DRAM banks: they are (0,0) to (%u,0)",
-          range.x_start, range.y_start, range.x_end, range.y_end, arch->dram_banks - 1);
+      return host_fail(TANTO_BAD_ARGUMENT,
+                       "(%u,%u)-(%u,%u) is not a range of DRAM banks: they are (0,0) to (%u,0)",
+                       range.x_start, range.y_start, range.x_end, range.y_end,
+                       arch->dram_banks - 1);
     uint32_t banks = (2U << range.x_end) - (1U << range.x_start);
     if (taken & banks)
       return host_fail(TANTO_BAD_ARGUMENT, "DRAM bank %d is in two ranges",

@@ -57,14 +57,14 @@ tanto_status host_kernel_create(const host_backend *backend, tanto_program *prog
 tanto_status host_kernel_set_args(tanto_kernel *kernel, const sim_cores *cores,
                                   const tanto_arg *args, size_t count);
 
-/* The core `like` has been given the same arguments, but for those at these positions. */
+/* The core `like` already has the same arguments, except for those at these positions. */
 typedef struct host_likeness {
   uint32_t like;
   const uint32_t *positions;
   size_t count;
 } host_likeness;
 
-/* The same for arguments by position, and much faster where only numbers differ. */
+/* As host_kernel_set_args for arguments by position, but much faster if only numbers differ. */
 tanto_status host_kernel_set_similar_args(tanto_kernel *kernel, const sim_cores *cores,
                                           const tanto_arg *args, size_t count,
                                           const host_likeness *likeness);

@@ -81,13 +81,13 @@ tanto_status host_program_charge(tanto_program *program, size_t bytes);
 /* Whether its pipes and locals fit L1 as it is now. */
 bool host_program_fits(tanto_program *program);
 
-/* Resizes a pipe to the pages that so many bytes hold, and at least a frame. */
+/* Resizes a pipe to the number of pages that fit in `bytes`, but to at least one frame. */
 void host_pipe_cover(tanto_pipe *pipe, uint64_t bytes);
 
-/* For the constructors that take both. */
+/* Fails unless the program is usable, and the grid is one of its own. */
 tanto_status host_check_grid(const tanto_program *program, const tanto_grid *grid);
 
-/* Fails if a range is upside down, outside the chip or on top of another. */
+/* Fails if a range ends before it starts, lies outside the chip, or overlaps another. */
 tanto_status host_cores_of(const sim_arch *arch, const tanto_range *ranges, size_t count,
                            sim_cores *cores);
 

@@ -9,7 +9,7 @@ static void check_text(lua_State *L) {
   for (int i = lua_gettop(L); i > 0; i--)
     if (lua_type(L, i) == LUA_TSTRING) bytes += lua_rawlen(L, i);
   if (bytes > MOST_MIB << 20 && lua_gettop(L) > FEW_ARGUMENTS)
-    luaL_error(L, "the strings of one call can have %d MiB together", (int)MOST_MIB);
+    luaL_error(L, "the strings of one call can have at most %d MiB together", (int)MOST_MIB);
 }
 
 static int limit_text(lua_State *L) {

@@ -7,7 +7,7 @@
 
 #include "sim/base/basics.h"
 
-/* Hears of work, in steps that are each about a Lua instruction. It need not return. */
+/* Is told of work, in steps that each cost about one Lua instruction. It may raise or jump out. */
 typedef void bounded_spender(lua_State *L, uint64_t steps);
 
 enum { BOUNDED_BYTES_PER_STEP = 16 };

@@ -12,8 +12,8 @@ static void push_view(lua_State *L, int metatable) {
   lua_setmetatable(L, -2);
 }
 
-/* For the metatable on top of the stack. Many are their own __index, which `object.__index` gives.
- */
+/* Seals the metatable on top of the stack. Many metatables are their own __index, so a script could
+   otherwise reach them as `object.__index`. */
 static void seal(lua_State *L) {
   static const char *const ways_in[] = {"__metatable", "__index", "__newindex"};
   int metatable = lua_gettop(L), view = metatable + 1;

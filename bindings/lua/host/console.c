@@ -45,7 +45,8 @@ static void hear(tanto_console *console, const char *label, const char *line, si
   bool fits =
       console->heard.bytes + strlen(line) < most && !(console->is_cut && most == MOST_OUTPUT_BYTES);
   if (fits) add(&console->heard, label), add(&console->heard, line), add(&console->heard, "\n");
-  else if (!console->is_cut) add(&console->heard, "... (a line can print 1 MiB)\n");
+  else if (!console->is_cut)
+    add(&console->heard, "... (the output of one line is cut off at 1 MiB)\n");
   console->is_cut |= !fits;
   pthread_mutex_unlock(&console->lock);
 }

@@ -1,6 +1,6 @@
-/* Lua runs a finalizer with its thread's hook off. So in a sandbox it never learns of a script's:
-   the object gets a sentinel that dies with it, whose own finalizer runs the script's on another
-   thread. */
+/* Lua runs a finalizer with hooks off, so a sandbox never lets Lua see a script's __gc. The object
+   instead gets a sentinel that dies with it, and the sentinel's finalizer runs the script's
+   finalizer in another coroutine. */
 #include "bindings/lua/host/sandbox.h"
 
 #define SENTINEL_CLASS "tanto.Sentinel"
@@ -23,8 +23,7 @@ static void run(lua_State *L, lua_State *thread, bind_sandbox *sandbox) {
   sandbox->running = L;
 }
 
-/* Those that the host's own use of the state sets off, as lua_close does, share one call's seconds.
- */
+/* Finalizers that run between calls, as they do in lua_close, share the seconds of one call. */
 static void run_between_calls(lua_State *L, lua_State *thread, bind_sandbox *sandbox) {
   double start = sim_now();
   sandbox->entry = L;

@@ -90,8 +90,8 @@ void *sandbox_allocate(void *data, void *old, size_t old_bytes, size_t bytes) {
   return memory;
 }
 
-/* When Lua is refused, it collects without running finalizers, and for a string's buffer not at
-   all. So garbage is collected before it can matter. */
+/* When an allocation fails, Lua collects without running finalizers, and for a string's buffer it
+   does not collect at all. So garbage is collected here, before the limit is reached. */
 void sandbox_heed_growth(lua_State *L, bind_sandbox *sandbox) {
   sandbox->has_grown = false;
   lua_Debug frame;

@@ -54,8 +54,8 @@ bool sandbox_is_outermost(lua_State *L, const bind_sandbox *sandbox, int level) 
   return !is_inside_other_call(L, sandbox) && !lua_getstack(L, level + 1, &frame);
 }
 
-/* After an error, Lua closes variables from where the host's call began. Such a call has the
-   variable and the error last. */
+/* After an error, Lua calls __close from the level where the host's call began, which looks like a
+   new call. Such a call has the variable and the error as its last arguments. */
 static bool is_closing_variable(lua_State *L, lua_Debug *event) {
   int top = lua_gettop(L);
   lua_getinfo(L, "f", event);
@@ -68,7 +68,7 @@ static bool is_closing_variable(lua_State *L, lua_Debug *event) {
   return is_closing;
 }
 
-/* Nothing tells us when such a call ends, so that is done when the next begins. */
+/* Nothing signals the end of a call made with Lua's own functions, so the next call ends it. */
 static void tidy_after_direct_call(lua_State *L, bind_sandbox *sandbox) {
   bind_context *context = sandbox->context;
   if (context->stop.code == TANTO_OK) bind_begin_call(context, sandbox->caller->call_seconds);
@@ -101,9 +101,9 @@ static void seal_new_classes(lua_State *L, bind_sandbox *sandbox, lua_Debug *eve
   if (*event->what == 'C') sandbox_seal_class_of(L, -1);
 }
 
-/* What the hook raises leaves hooks off until something catches it. Our xpcall then runs no
-   handler. A coroutine that is being closed may still have an old one, so there the error is bare.
- */
+/* An error from the hook leaves hooks off until something catches it, so our xpcall then runs no
+   handler. A coroutine that is being closed may still have an old handler, so a coroutine gets the
+   bare error, for which Lua runs none. */
 static void hook(lua_State *L, lua_Debug *event) {
   bind_context *context = bind_context_of(L);
   bind_sandbox *sandbox = context->sandbox;

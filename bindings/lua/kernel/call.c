@@ -188,7 +188,7 @@ static void choose_overload(call *c, int given) {
   for (const sim_primitive *form = first; form; form = form->overload)
     sim_text_add(&forms, "%s%s(%s)", forms.length ? " or " : "", form->name, form->signature);
   bool has_self = !first->receivers && lua_istable(c->L, 1);
-  lk_fail(c->L, TANTO_BAD_ARGUMENT, "this call has %d argument%s, but there is only %s%s", given,
+  lk_fail(c->L, TANTO_BAD_ARGUMENT, "this call has %d argument%s, but it must match %s%s", given,
           sim_plural((uint64_t)given), forms.chars, has_self ? ": call it with a dot" : "");
 }
 

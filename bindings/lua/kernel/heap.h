@@ -16,7 +16,7 @@ typedef struct lk_heap {
   enum { LK_FINE, LK_OVER_OWN, LK_OVER_ALL, LK_OVER_CALLER, LK_OVER_HOST } shortage;
   size_t longest_string;
   uint64_t work;            /* what allocating has cost, in steps, since it was last taken */
-  struct lua_State *thread; /* its hook is made to run soon when there is news of those three */
+  struct lua_State *thread; /* its hook is hurried when much work has built up */
 } lk_heap;
 
 bool lk_heap_init(lk_heap *heap);

@@ -81,7 +81,7 @@ extern const sim_code_class lk_code_class;
 /* Sets the kernel's site to the innermost line of the user's. */
 void lk_note_site_from(lua_State *L, int first_level);
 static inline void lk_note_site(lua_State *L) { lk_note_site_from(L, 0); }
-/* For work that C does on the kernel's behalf. It ends a kernel that must stop. */
+/* Counts steps for work that C does on the kernel's behalf, and ends a kernel that must stop. */
 void lk_spend(lua_State *L, uint64_t steps);
 /* Ends the kernel if a debugger's step has failed, and else follows what it now asks for. */
 void lk_heed_debugger(lua_State *L, sim_step step);
@@ -115,8 +115,8 @@ typedef struct lk_object {
 const lk_object *lk_test_object(lua_State *L, int index);
 /* False for an object without one: a semaphore, or a pipe that is not on this core. */
 bool lk_format_of(const sim_kernel *kernel, const sim_arg *object, tanto_data_format *format);
-/* End the kernel unless its first argument is the math object that is alive, and unless it is
-   outside the function of m:map. */
+/* The first ends the kernel unless its first argument is the live math object. The second ends the
+   kernel if it is inside the function of m:map. */
 void lk_check_math(lua_State *L, const sim_primitive *method);
 void lk_check_outside_map(lua_State *L, const sim_primitive *method);
 void lk_push_method(lua_State *L, const sim_primitive *method);

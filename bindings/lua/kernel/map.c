@@ -56,7 +56,8 @@ static sim_step repeat_trace(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(find_kind(kernel, words[0], &kind));
   if (kind == map->kind) return run_trace(kernel, words);
   return sim_fail(kernel, TANTO_FORMAT_MISMATCH,
-                  "slot %u holds another kind of number than the last map() was given: call map()",
+                  "slot %u holds a different kind of number from the slot of the last map(): call "
+                  "map() instead",
                   words[0]);
 }
 

@@ -51,7 +51,8 @@ static int page(lua_State *L) {
   const sim_kernel *kernel = lk_run_of(L)->kernel;
   const lk_object *object = lk_test_object(L, 1);
   if (!object || object->type != SIM_ARG_GLOBAL)
-    lk_fail(L, TANTO_BAD_ARGUMENT, "pages are those of a tensor or a Global among the arguments");
+    lk_fail(L, TANTO_BAD_ARGUMENT,
+            "only a tensor or a Global among the kernel's arguments has pages");
   const sim_buffer *buffer = kernel->args->items[object->handle].buffer;
   uint32_t number = check_word(L, 2, "a page's number");
   if (number >= buffer->pages)

@@ -7,7 +7,8 @@ void lk_refuse_node(lua_State *L) {
   if (!lk_run_of(L)->map.is_open)
     lk_fail(L, TANTO_BAD_ARGUMENT, "vectors exist only within the function of map()");
   lk_fail(L, TANTO_BAD_ARGUMENT,
-          "the function of map() can take %d operations: look for an endless loop", SIM_MAX_NODES);
+          "the function of map() can have at most %d operations: look for an endless loop",
+          SIM_MAX_NODES);
 }
 
 void lk_refuse_term(lua_State *L, int index, const char *what) {

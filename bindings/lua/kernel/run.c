@@ -59,14 +59,15 @@ void lk_fail(lua_State *L, tanto_status code, const char *format, ...) {
 static sim_step report_shortage(lk_run *run) {
   switch (run->heap.shortage) {
   case LK_OVER_OWN:
-    return sim_fail(run->kernel, TANTO_OUT_OF_MEMORY,
-                    "a Lua kernel can use %d MiB: look for endless recursion or a growing table",
-                    LK_MEMORY_MIB);
+    return sim_fail(
+        run->kernel, TANTO_OUT_OF_MEMORY,
+        "a Lua kernel can use at most %d MiB: look for endless recursion or a growing table",
+        LK_MEMORY_MIB);
   case LK_OVER_ALL:
-    return sim_fail(run->kernel, TANTO_OUT_OF_MEMORY, "all Lua kernels together can use %d MiB",
-                    LK_ALL_MEMORY_MIB);
+    return sim_fail(run->kernel, TANTO_OUT_OF_MEMORY,
+                    "all Lua kernels together can use at most %d MiB", LK_ALL_MEMORY_MIB);
   case LK_OVER_CALLER:
-    return sim_fail(run->kernel, TANTO_DENIED, "this Lua kernel passes the host's memory limit");
+    return sim_fail(run->kernel, TANTO_DENIED, "this Lua kernel exceeds the host's memory limit");
   default: return sim_fail(run->kernel, TANTO_OUT_OF_MEMORY, "no host memory for a Lua kernel");
   }
 }

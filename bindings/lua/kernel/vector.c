@@ -107,7 +107,7 @@ static int shift(lua_State *L, bool goes_right) {
 static int shift_left(lua_State *L) { return shift(L, false); }
 static int shift_right(lua_State *L) { return shift(L, true); }
 
-/* Or x:log(2) would be the natural logarithm. `count` includes the vector. */
+/* Without this check, x:log(2) would silently be the natural logarithm. `count` includes x. */
 static void check_argument_count(lua_State *L, int count) {
   if (lua_gettop(L) > count)
     lk_fail(L, TANTO_BAD_ARGUMENT, "this method of a vector takes %d argument%s, not %d", count - 1,
@@ -116,8 +116,7 @@ static void check_argument_count(lua_State *L, int count) {
 
 static bool is_unsigned(lk_term x) { return x.node ? x.kind == LK_UNSIGNED : x.number > 0; }
 
-/* Integers are ordered by value, but equal by their bits, so that a pattern can be written in hex.
- */
+/* Integers are ordered by value, but are equal by their bits, so a bit pattern can be in hex. */
 static uint8_t comparison_of(uint8_t signs, lk_kind kind, lk_term a, lk_term b) {
   bool differs = signs == (SIM_NEGATIVE | SIM_POSITIVE);
   if (kind == LK_FLOATS) return signs | SIM_OF_FLOATS | (differs ? SIM_UNORDERED : 0);

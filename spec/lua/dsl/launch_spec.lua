@@ -426,7 +426,7 @@ describe("a slip in a launch", function()
   end)
 
   it("is a kernel's text in place of its path", function()
-    fails("io", launching { reader = NOTHING.source }, "goes in 'source'")
+    fails("io", launching { reader = NOTHING.source }, "the option 'source'")
   end)
 
   it("is an option on a kind of kernel that it cannot affect", function()

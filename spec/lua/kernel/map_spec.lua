@@ -223,7 +223,7 @@ describe("m:map", function()
     { "bad_argument", "needs a map()", "m:map(0, function() return 1 end) pcall(m.map, m, 0, error) m:map_again(0)" },
     { "bad_argument", "only a slot's number", "m:map_again(0, print)" },
     { "dst_overflow", "slot 9", "m:map(0, function() return 1 end) m:map_again(9)" },
-    { "format_mismatch", "another kind", "m:map(0, function(x) return x:to_int() end) m:map_again(0)" },
+    { "format_mismatch", "a different kind", "m:map(0, function(x) return x:to_int() end) m:map_again(0)" },
     { "assertion", "sorry", "m:map(0, function() error 'sorry' end)" },
     { "bad_argument", "16384 operations", "m:map(0, function(x) while true do x = x + 1 end end)" },
     { "bad_argument", "16384 operations", "m:map(0, function(x) while true do x:lt(0) end end)" },

@@ -174,7 +174,7 @@ describe("ordered shards", function()
     for text, case in pairs {
       ["the grid has 5 cores"] = { "l1", "0-4,0" },
       ["the grid has 5 banks"] = { "dram", "0-4,0" },
-      ["no range of DRAM banks"] = { "dram", "7-12,0" },
+      ["not a range of DRAM banks"] = { "dram", "7-12,0" },
       ["(0,0) to (11,0)"] = { "dram", "0-5,1" },
     } do
       fails("bad_argument", function()

@@ -42,7 +42,7 @@ static void test_sandbox(void) {
   CHECK_OK(run_script(L, prelude));
   CHECK_OK(run_script(L, "debugged(function(stop) assert(stop.variables.p.type == 'pipe') end)"));
   CHECK_FAILS(L, "debugged()", TANTO_BAD_ARGUMENT, "give on_stop");
-  CHECK_FAILS(L, "debugged(function() good() end)", TANTO_BAD_ARGUMENT, "stands at a stop");
+  CHECK_FAILS(L, "debugged(function() good() end)", TANTO_BAD_ARGUMENT, "at a debugger's stop");
   CHECK_FAILS(L, "tanto.debug(for_ever, { taps = 'p' })", TANTO_DENIED, "memory limit");
   CHECK_OK(run_script(L, "good()"));
   lua_close(L);
