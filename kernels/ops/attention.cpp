@@ -1,34 +1,31 @@
 // Attention that holds the scores of only one block of keys at a time. For each query it keeps the
 // greatest score so far in `peak`. The sum of exp(score - peak) is in `total`, and that of the
 // values so weighted in `mixed`. When the peak rises, both shrink by `decay`.
+#define AXIS ROWS
+#define LEVELS 0
+#define IN_RUNS 0
 #include "attention.h"
+#include "fold.h"
 #include "spread.h"
 
 constexpr uint32 ONE = 0x3F800000, LOWEST = 0xFF7FFFFF, MINUS_INFINITY = 0xFF800000;
 
-void give(math<DST> m, uint32 tiles, pipe<DST> to) {
+void keep_slots(math<DST> m, uint32 tiles, pipe<DST> to) {
   to.reserve_back();
   for (uint32 slot = 0; slot < tiles; slot++) m.pack(slot, to);
   to.push_back();
+}
+
+void keep_constant(uint32 bits, pipe<DST> to) {
+  math<DST> m;
+  m.fill(0, bits);
+  keep(m, to, false);
 }
 
 void take(math<DST> m, pipe<DST> from, uint32 slot) {
   from.wait_front();
   m.copy(from, 0, slot);
   from.pop_front();
-}
-
-void give_constant(uint32 bits, pipe<DST> to) {
-  math<DST> m;
-  m.fill(0, bits);
-  give(m, 1, to);
-}
-
-// Packs slot 0's first column.
-void give_column(math<DST> m, pipe<DST> to) {
-  to.reserve_back();
-  m.pack_row(0, to);
-  to.push_back();
 }
 
 void take_column(math<DST> m, pipe<DST> zero, pipe<DST> from) {
@@ -50,7 +47,7 @@ void find_scores(pipe<IN> q_tiles, pipe<IN> k_tiles, pipe<DST> scores, uint32 ti
     k_tiles.pop_front();
   }
   for (uint32 i = 0; i < tiles; i++) m.mul_scalar(i, scale);
-  give(m, tiles, scores);
+  keep_slots(m, tiles, scores);
 }
 
 void raise_peak(pipe<DST> scores, pipe<DST> one, pipe<DST> zero, pipe<DST> folded, pipe<DST> peak,
@@ -60,14 +57,14 @@ void raise_peak(pipe<DST> scores, pipe<DST> one, pipe<DST> zero, pipe<DST> folde
     math<DST> m;
     m.reduce_max_rows(peak, one, 0, 0, 0);
     for (uint32 i = 0; i < tiles; i++) m.reduce_max_rows(scores, one, i, 0, 0);
-    give_column(m, folded);
+    keep(m, folded, true);
   }
   math<DST> m;
   take_column(m, zero, folded);
   take(m, peak, 1);
   m.sub_dst(1, 0);
   m.exp(1);
-  give(m, 1, peak);
+  keep(m, peak, false);
   decay.reserve_back();
   m.pack(1, decay);
   decay.push_back();
@@ -79,7 +76,7 @@ void carry_on(math<DST> m, pipe<DST> sums, pipe<DST> decay) {
   m.copy(decay, 0, 2);
   m.mul_dst(0, 2);
   m.add_dst(0, 1);
-  give(m, 1, sums);
+  keep(m, sums, false);
 }
 
 void weigh(pipe<DST> scores, pipe<DST> peak, pipe<DST> weights, uint32 tiles) {
@@ -89,7 +86,7 @@ void weigh(pipe<DST> scores, pipe<DST> peak, pipe<DST> weights, uint32 tiles) {
     m.sub(scores, peak, i, 0, i);
     m.exp(i);
   }
-  give(m, tiles, weights);
+  keep_slots(m, tiles, weights);
 }
 
 void mix(pipe<DST> weights, pipe<IN> v_tiles, pipe<DST> decay, pipe<DST> total, pipe<DST> mixed,
@@ -124,7 +121,7 @@ void divide(pipe<DST> one, pipe<DST> zero, pipe<DST> folded, pipe<DST> total, pi
     total.wait_front();
     m.reduce_sum_rows(total, one, 0, 0, 0);
     total.pop_front();
-    give_column(m, folded);
+    keep(m, folded, true);
   }
   folded.wait_front();
   for (uint32 column = 0; column < columns; column++) {
@@ -146,16 +143,15 @@ void kernel(pipe<IN> q_tiles, pipe<IN> k_tiles, pipe<IN> v_tiles, pipe<DST> edge
             pipe<DST> one, pipe<DST> zero, pipe<DST> scores, pipe<DST> weights, pipe<DST> folded,
             pipe<DST> peak, pipe<DST> decay, pipe<DST> total, pipe<DST> mixed, pipe<OUT> output,
             TASKS, uint32 scale) {
-  give_constant(ONE, one);
-  one.wait_front();
+  make_one(one);
   make_zero(zero);
   edge_tiles.wait_front();
   for (uint32 task = first; task < first + count; task++) {
     FIND_TASK(task);
     // A finite peak keeps a block that is all masked from giving exp(-inf + inf).
-    give_constant(LOWEST, peak);
-    give_constant(keys > 0 ? 0 : ONE, total);
-    for (uint32 column = 0; column < columns; column++) give_constant(0, mixed);
+    keep_constant(LOWEST, peak);
+    keep_constant(keys > 0 ? 0 : ONE, total);
+    for (uint32 column = 0; column < columns; column++) keep_constant(0, mixed);
     for (uint32 start = 0; start < seen; start += block) {
       uint32 tiles = least(block, seen - start);
       find_scores(q_tiles, k_tiles, scores, tiles, inner, depth, scale);

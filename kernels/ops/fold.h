@@ -1,4 +1,4 @@
-// The steps that reductions and softmax share.
+// The steps that the reductions, softmax, the norms and attention share.
 #pragma once
 #include "lines.h"
 
@@ -37,7 +37,7 @@ constexpr uint32 SPARE_SLOT = 1 + LEVELS;
 #define END_SUM(length)
 #endif
 
-// Packs slot 0, for this same kernel to unpack. FOLD defines only a part of it.
+// Packs slot 0, for this same kernel to unpack. After FOLD, only the results in it are defined.
 void keep(math<DST> m, pipe<DST> kept, bool is_folded) {
   kept.reserve_back();
   if (is_folded && AXIS == ROWS) m.pack_row(0, kept);
@@ -73,7 +73,7 @@ void unfold(math<DST> m, pipe<DST> folded) {
   folded.pop_front();
 }
 
-// IN_RUNS, the tiles were rows all along.
+// With IN_RUNS, each tile is really 1024 consecutive elements, and needs no untilizing.
 void give_rows(math<DST> m, pipe<OUT> output) {
   output.reserve_back();
   if (IN_RUNS) m.pack(0, output);
