@@ -1,7 +1,7 @@
 /* An application with a script console and a Stop button. It gives a sandbox an array as `x`, runs
    the lines of its standard input, and then reads `y` back. Ctrl-C is the button.
-     cc embed.c $(pkg-config --cflags --libs tanto) -pthread && echo 'y = ops.matmul(x, x)' |
-   ./a.out */
+     cc embed.c $(pkg-config --cflags --libs tanto) -pthread
+     echo 'y = ops.matmul(x, x)' | ./a.out */
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>

@@ -4,7 +4,8 @@ local x = tanto.randn({ 3, 70, 100 }, { dtype = "float32", seed = 1 })
 x = x:to(tanto.default_device(), { layout = "tile" })
 local y, average = tanto.empty_like(x), tanto.full({ 100, 32 }, 1 / 100, { dtype = "float32" })
 
--- Puts each row's mean in every column of a slot. The zeros that pad `average` mask the row's own.
+-- Puts each row's mean in every column of a slot. `average` is padded with rows of zeros, so the
+-- product leaves out the padding of the data.
 local function mean(k, m, rows, slot)
   for i = 0, 3 do
     m:matmul(rows, k.average, i, i, slot, false)

@@ -12,7 +12,7 @@ parser:option("--dtype", "Of the weights and the activations.", "bfloat16")
 parser:option("--save", "An .npz file for the weights, the images and the logits.")
 local given = parser:parse()
 
--- The order of the elements is nothing to this kernel, so it takes rows as they are.
+-- The order of the elements does not matter to this kernel, so it takes rows as they are.
 local add_relu = tanto.op(function(a, b, options)
   return {
     grid = options.grid,

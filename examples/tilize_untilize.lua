@@ -1,4 +1,4 @@
--- Turns rows into tiles and back on 64 cores. Each has two frames of 32 rows, but the cliff core one.
+-- Turns rows into tiles and back on 64 cores. Each takes two blocks of 32 rows; the last takes one.
 local tanto = require "tanto"
 local x = tanto.rand({ 127 * 32, 1024 }, { seed = 1 }):to(tanto.default_device())
 local y, split = tanto.empty_like(x), tanto.split_blocks("8x8", 127)

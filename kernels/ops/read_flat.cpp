@@ -1,5 +1,5 @@
 // Reads the `size` elements of a row-major tensor as if each 1024 of them were a tile. That suits
-// an op on each element by itself, to which their order is nothing.
+// an elementwise op, for which the order of the elements does not matter.
 #include "read_run.h"
 
 void kernel(global<IN> x, pipe<IN> input, uint32 left, uint32 right, uint32 chunk, uint32 size,

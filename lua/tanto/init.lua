@@ -6,13 +6,13 @@ local create = require "tanto.tensor.create"
 local custom = require "tanto.ops.custom"
 local debugging = require "tanto.shell.debug"
 local device = require "tanto.util.device"
-local expect = require "tanto.util.expect"
 local explore = require "tanto.dsl.explore"
 local export = require "tanto.export"
 local inspect = require "tanto.report.inspect"
 local launch = require "tanto.dsl.launch"
 local llk = require "tanto.dsl.llk"
 local record = require "tanto.report.record"
+local settings = require "tanto.util.settings"
 local split = require "tanto.dsl.split"
 local sweep = require "tanto.report.sweep"
 local tensor_files = require "tanto.tensor.files"
@@ -23,9 +23,11 @@ require "tanto.tensor.exchange"
 require "tanto.tensor.show"
 local ops = require "tanto.ops" -- last, since no op takes the place of a tensor's own method
 
-local tanto = {
+return {
   version = core.version,
   clock = core.now,
+  configure = settings.configure,
+  settings = settings.current,
 
   Platform = { get_default = core.Platform },
   Device = core.Device,
@@ -75,46 +77,3 @@ local tanto = {
   ops = ops,
   llk = llk,
 }
-
----@param list table
----@return string
-local function join_codes(list)
-  local codes = {}
-  for _, code in pairs(list) do
-    codes[#codes + 1] = expect.string(code, "a code in allow")
-  end
-  return table.concat(codes, ",")
-end
-
----Changes the settings of this Lua state: all of them, or after an error none.
----@param settings tanto.Settings
-function tanto.configure(settings)
-  local words = {}
-  for name, value in pairs(expect.table(settings, "the settings")) do
-    if name == "allow" and (value == false or type(value) == "table") then
-      value = join_codes(value --[[@as table|false]] or {})
-    end
-    table.insert(words, name)
-    table.insert(words, tostring(math.type(value) and math.tointeger(value) or value))
-  end
-  core.configure(table.unpack(words))
-end
-
----Gives the current settings, as `configure` takes them.
----@return table<string, string|string[]|integer|boolean>
-function tanto.settings(...)
-  expect.no_options("settings", ...)
-  local settings, truths = core.settings(), { ["true"] = true, ["false"] = false }
-  for name, text in pairs(settings) do
-    settings[name] = truths[text] == nil and (math.tointeger(tonumber(text)) or text)
-      or truths[text]
-  end
-  local codes = {}
-  for code in settings.allow:gmatch "[^,]+" do
-    codes[#codes + 1] = code
-  end
-  settings.allow = codes
-  return settings
-end
-
-return tanto

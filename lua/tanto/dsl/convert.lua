@@ -1,12 +1,12 @@
--- Host values as the words that kernels take.
+-- Converts host values to the integers that kernels take as arguments.
 local expect = require "tanto.util.expect"
 
 local TILE_ELEMENTS, INT_MAX = 1024, 0x7FFFFFFF
 
 local convert = {}
 
----Gives the bits of a number as a float32, which is how SFPU ops take a scalar.
----@param value number
+---Returns the bits of a number as a float32, which is how SFPU calls take a scalar.
+---@param value number which a float32 can hold
 ---@return integer
 function convert.float_bits(value)
   local packed = string.pack("<f", expect.number(value, "the value"))
@@ -17,7 +17,7 @@ function convert.float_bits(value)
 end
 
 ---Scales a probability from 0 to 1 to an integer from 0 to 2^31 - 1, as dropout takes it.
----@param probability number
+---@param probability number from 0 to 1
 ---@return integer
 function convert.int_scale(probability)
   local is_in_range = expect.number(probability, "the probability") >= 0 and probability <= 1
@@ -27,17 +27,17 @@ function convert.int_scale(probability)
   return math.floor(probability * INT_MAX)
 end
 
----Gives the number of 32x32 tiles that hold so many elements.
----@param elements integer
+---Returns the number of 32x32 tiles that are needed to hold a number of elements.
+---@param elements integer 0 or more
 ---@return integer
 function convert.tile_count(elements)
   elements = expect.integer(elements, "the number of elements", 0, 1 << 53)
   return (elements + TILE_ELEMENTS - 1) // TILE_ELEMENTS
 end
 
----Gives where an element lies in a tile, which is stored as four faces of 16x16. All count from 0.
----@param row integer
----@param column integer
+---Returns an element's position in a tile, from 0. A tile is stored as four faces of 16x16.
+---@param row integer from 0 to 31
+---@param column integer from 0 to 31
 ---@return integer
 function convert.tile_index(row, column)
   row, column = expect.integer(row, "the row", 0, 31), expect.integer(column, "the column", 0, 31)

@@ -5,12 +5,13 @@ local tensor = require "tanto.tensor"
 
 local explore = {}
 
+---The outcome of `tanto.explore`. It prints as its message.
 ---@class tanto.Exploration
----@field ok boolean whether every run succeeded, with the same results
----@field runs integer how many were made
----@field seed integer? the first schedule that failed or differed
----@field error any what that run raised, if it failed
----@field message string
+---@field ok boolean True if every run succeeded, and all gave the same results.
+---@field runs integer The number of runs that were made.
+---@field seed integer? The first schedule that failed or gave different results.
+---@field error any The error that this schedule raised, if it failed.
+---@field message string A sentence that states the outcome.
 local Exploration = { __name = "tanto.Exploration" }
 
 function Exploration:__tostring()
@@ -94,10 +95,10 @@ local function try_seeds(experiment, first, runs)
   return { ok = true, runs = runs, message = message }
 end
 
----Runs a function under many schedules, until one fails or gives other results than the first.
+---Runs a function under many schedules, until a run fails or its results differ from the first's.
 ---Tensors and tables are compared by content. `configure { schedule = seed }` repeats that run.
----@param experiment fun(seed: integer): ...
----@param options { runs: integer?, seed: integer? }? 100 runs, from seed 1
+---@param experiment fun(seed: integer): ... launches kernels, and returns the results to compare
+---@param options { runs: integer?, seed: integer? }? by default there are 100 runs, from seed 1
 ---@return tanto.Exploration
 function explore.explore(experiment, options)
   if type(experiment) ~= "function" then

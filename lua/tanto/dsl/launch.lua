@@ -21,19 +21,20 @@ function launch.from_folder(spec, folder)
 end
 
 ---Runs the kernels that a table describes, waits for them, and returns the report.
----Arguments bind by name.
----@param spec tanto.LaunchTable
+---Each kernel takes the arguments, pipes, locals and semaphores that it needs by their names.
+---@param spec tanto.LaunchTable the kernels, with their pipes and arguments
 ---@return tanto.Report
 function launch.launch(spec, ...)
   expect.no_options("launch", ...)
   return launch.from_folder(spec, core.dsl.script_folder())
 end
 
+---A program that `tanto.build` has made, and that can be run many times.
 ---@class tanto.Built
----@field program tanto.Program
----@field pipes table<string, tanto.Pipe>
----@field locals table<string, tanto.Local>
----@field semaphores table<string, tanto.Semaphore>
+---@field program tanto.Program The host object for the program.
+---@field pipes table<string, tanto.Pipe> The program's pipes, by name.
+---@field locals table<string, tanto.Local> The program's locals, by name.
+---@field semaphores table<string, tanto.Semaphore> The program's semaphores, by name.
 ---@field package parts tanto.Parts
 ---@field package inputs tanto.Inputs
 local Built = { __name = "tanto.Built" }
@@ -49,8 +50,8 @@ local function copy(from)
   return to
 end
 
----Builds the program that a table describes, as `tanto.launch` does, to be run many times.
----@param spec tanto.LaunchTable
+---Builds the program that a table describes, without running it. Call the result's `run` for that.
+---@param spec tanto.LaunchTable the same table that `tanto.launch` takes
 ---@return tanto.Built
 function launch.build(spec, ...)
   expect.no_options("build", ...)
@@ -86,8 +87,8 @@ local function argument_names(parts, inputs)
   return expect.keys(names)
 end
 
----Runs the program and returns the report, with these arguments replacing the table's for one run.
----@param args table<string, any>?
+---Runs the program, waits for it, and returns the report.
+---@param args table<string, any>? replace the table's arguments of the same names, for this run
 ---@return tanto.Report
 function Built:run(args, ...)
   expect.no_options("run", ...)

@@ -1,5 +1,5 @@
--- Reads a launch's table into a layout: all that a program is built from, with defaults filled in.
--- Arguments are no part of it, so tables with the same layout can share a program.
+-- Reads a launch's table into a layout: everything that a program is built from, with defaults
+-- filled in. A layout has no arguments, so tables with the same layout can share a program.
 local cores = require "tanto.util.cores"
 local device = require "tanto.util.device"
 local expect = require "tanto.util.expect"
@@ -39,14 +39,14 @@ local NONE = {}
 ---@field over table<string, any> by pipe
 ---@field streams tanto.Stream[]
 ---@field uploads tanto.Tensor[] the constants that were put on the device for it
----@field sources table the values that default formats go by
----@field tile tanto.Tile|false|nil the one that they share
+---@field sources table the values that decide the default format and tile
+---@field tile tanto.Tile|false|nil the tile that all the sources share
 ---@field result any
 ---@field kernel_args table<integer, any> by the kernel's position in the layout
 ---@field shares table<tanto.Cores, tanto.Share[]> by a kernel's grid, as they are worked out
 ---@field report table
 
----Checks the keys of a table whose first item is its subject.
+---Checks the named keys of a table, which may also have one listed item.
 local function check_keys(entry, what, keys)
   for key in pairs(entry) do
     if key ~= 1 then
@@ -97,8 +97,8 @@ local function choose_format(spec, inputs, given, what, is_output)
   if format == nil then
     format = format_of(inputs.result)
   end
-  local why = format == false and "the launch's tensors differ in theirs"
-    or "the launch has no tensor"
+  local why = format == false and "the launch's tensors have different dtypes"
+    or "the launch has no tensor to take one from"
   return format or expect.fail("%s needs a format, since %s", what, why)
 end
 
@@ -126,7 +126,7 @@ local function common_tile(values, except)
   return common
 end
 
----Tiles go by the tensors that a format would go by.
+---A pipe's default tile comes from the same tensors as its default format.
 ---@return tanto.Tile?
 local function choose_tile(spec, inputs, entry, held, what, is_output)
   if entry.tile ~= nil then
@@ -331,7 +331,7 @@ local function check_all_work_is_done(layout, work)
   end
 end
 
----Default formats go by the arguments and the inputs, or failing those by any other tensor.
+---The arguments and the `from` tensors decide default formats. Without any, the constants do.
 local function find_sources(spec, inputs)
   inputs.sources, inputs.result = inputs.args, spec.result
   for _, role in ipairs(inputs.streams[1] and { "to", "from", "constant" } or NONE) do
@@ -357,7 +357,7 @@ local function find_device(spec, inputs)
   for _, pipe in pairs(spec.pipes or NONE) do
     others[#others + 1] = type(pipe) == "table" and pipe.over or nil
   end
-  for _, kind in ipairs { "reader", "math", "writer" } do
+  for _, kind in ipairs(KINDS) do
     local given = type(spec[kind]) == "table" and spec[kind] or NONE
     for _, kernel in ipairs(type(given[1]) == "table" and given or { given }) do
       local args = type(kernel) == "table" and kernel.args

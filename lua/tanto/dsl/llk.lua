@@ -6,12 +6,12 @@ local expect = require "tanto.util.expect"
 ---@field signature string
 ---@field parameters { name: string, type: string }[]
 ---@field effect string
----@field kinds string[] the kinds of kernel that may call it
----@field requires string[] states
----@field produces string[]
----@field init_sequence string[]
----@field cleanup string? the uninit that ends its mode
----@field deprecation string? why it is deprecated, if it is
+---@field kinds string[] The kinds of kernel that may call the primitive.
+---@field requires string[] The states that must hold before the call.
+---@field produces string[] The states that hold after the call.
+---@field init_sequence string[] The inits that the primitive needs, in order.
+---@field cleanup string? The uninit that ends the primitive's mode.
+---@field deprecation string? The reason why the primitive is deprecated, if it is.
 
 ---@class tanto.Llk
 local llk = {}

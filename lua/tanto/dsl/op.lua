@@ -18,7 +18,7 @@ local op = { COMMON_OPTIONS = COMMON_OPTIONS }
 ---@type tanto.Device?
 local stock_device
 
----What a plan gets last: the caller's options, and these.
+---A plan's last argument: the caller's options, together with the fields below.
 ---@class tanto.OpOptions
 ---@field device tanto.Device that of its device tensors, or else the default
 ---@field cores tanto.Cores? those that the caller asked for
@@ -80,7 +80,7 @@ local function make_output(on, given, dims, dtype, planned)
       shard = place.shard,
     })
   elseif is_placed then
-    expect.fail "give out or a placement, not both"
+    expect.fail "the option out has its own placement, so it cannot be given with memory or shard"
   elseif not tensor.check(out, "out").buffer then
     expect.fail "out must be on the device, but it is on the host"
   end
@@ -109,7 +109,7 @@ function Call:__close()
   end
 end
 
----What the plan is provided with stays out of `pairs`, so that it can pass its options to an op.
+---The provided fields are hidden from `pairs`, so that a plan can pass its options to another op.
 ---@param given table
 ---@param inputs table as table.pack gives them
 ---@return tanto.OpCall
@@ -141,7 +141,7 @@ local function start_call(given, inputs)
   return call
 end
 
----An op that declares no options has those that its plan looks at.
+---An op that declares no options accepts the options that its plan reads.
 ---@param call tanto.OpCall
 ---@return table
 local function watch_options(call)
@@ -205,12 +205,12 @@ local function upload_inputs(call, inputs, count, upload, conform)
   end
 end
 
----A plan that makes its result without `options.output` may not have heeded the caller.
+---A plan that makes its result without `options.output` may have ignored the caller's placement.
 ---@param result tanto.Tensor
 ---@param given table
 local function check_placed_as_asked(result, given)
   if given.out ~= nil and not rawequal(result, given.out) then
-    expect.fail "this op makes its own result, so it cannot take out"
+    expect.fail "this op makes its own result, so it cannot take the option out"
   elseif not (given.layout or given.memory or given.shard) then
     return
   end
@@ -262,7 +262,7 @@ local function blame_plan(failure, plan, name)
   end
 end
 
----A stock op's Lua kernel can fail only for what the caller's function has given it.
+---A stock op's Lua kernel fails only because of the caller's function, so the error names that.
 ---@param failure any
 ---@param plan function
 ---@param inputs any[]
@@ -310,7 +310,7 @@ function op.new(plan, declaration, conform)
   for _, option in ipairs(expect.list(declaration.options or {}, "an op's options")) do
     names[#names + 1] = expect.string(option, "an option's name")
     if PROVIDED[option] then
-      expect.fail("an op cannot have an option '%s': its plan gets its own under that name", option)
+      expect.fail("an op cannot have an option '%s': tanto.op sets that field for the plan", option)
     end
   end
   local parameters, folder = core.dsl.describe(plan)
@@ -362,7 +362,7 @@ end
 ---@type table<function, fun(): function>
 local makers = setmetatable({}, { __mode = "k" })
 
----Stands for an op until it is needed, since a script uses few of the stock ones.
+---Returns a function that makes the op at its first call, since a script uses few stock ops.
 ---@param make fun(): function
 ---@return function
 function op.on_demand(make)

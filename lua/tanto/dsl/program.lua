@@ -27,7 +27,7 @@ local program = {}
 ---@field is_supplied boolean?
 ---@field place string? its file and line
 
----Calls a constructor, and adds to its complaint what was being made.
+---Calls a constructor. If that fails, the message also says what was being made.
 local function create(what, name, constructor, ...)
   local ok, made = pcall(constructor, ...)
   if not ok and type(made) == "table" and made.message and not made.file then

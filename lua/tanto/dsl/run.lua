@@ -5,7 +5,7 @@ local streams = require "tanto.dsl.streams"
 local tally = require "tanto.dsl.tally"
 local tensor = require "tanto.tensor"
 
--- A share's fields go by their own names, but for these, since tensors are often called x and y.
+-- Kernels know these fields of a share by other names, since tensors are often called x and y.
 local RENAMED = { x = "core_x", y = "core_y", index = "core_index" }
 local NONE = {}
 

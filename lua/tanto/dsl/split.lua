@@ -7,26 +7,31 @@ local tensor = require "tanto.tensor"
 
 local split = {}
 
+---One core's part of a split.
 ---@class tanto.Share
----@field x integer
----@field y integer
----@field index integer the core's position among those with work, from 0
----@field first integer the first unit of work, from 0
----@field count integer
----@field first_row integer? these four in a 2D split
----@field row_count integer?
----@field first_column integer?
----@field column_count integer?
+---@field x integer The core's logical x.
+---@field y integer The core's logical y.
+---@field index integer The core's position among those with work, from 0.
+---@field first integer The core's first unit of work, from 0.
+---@field count integer The number of units that the core has.
+---@field first_row integer? In a 2D split, the first row of tiles that the core has.
+---@field row_count integer? In a 2D split, the number of rows of tiles.
+---@field first_column integer? In a 2D split, the first column of tiles.
+---@field column_count integer? In a 2D split, the number of columns of tiles.
 
+-- Internal fields: `grid` is the cores that were offered, and `title` is the picture's first line.
+-- With `counts_tiles`, a unit is one tile, whatever a pipe's frame is.
+
+---A division of work among cores. It prints as a picture of the grid.
 ---@class tanto.Split
----@field grid tanto.Cores what was offered
----@field all tanto.Cores those with work
----@field shares tanto.Share[] one for each of them
----@field cores integer how many they are
----@field per_core integer the largest share
----@field counts_tiles boolean? its unit is a tile, whatever a pipe's frame is
----@field title string the first line of its picture
----@field [string] any what each kind of split adds
+---@field grid tanto.Cores
+---@field all tanto.Cores The set of the cores that get work.
+---@field shares tanto.Share[] One share for each core that gets work.
+---@field cores integer The number of cores that get work.
+---@field per_core integer The largest number of units that a core has.
+---@field counts_tiles boolean?
+---@field title string
+---@field [string] any
 local Split = { __name = "tanto.Split" }
 
 ---A picture of the grid with each core's count. Those with less than the most are starred.
@@ -132,10 +137,10 @@ local function divide_blocks(grid, blocks)
   }
 end
 
----Splits blocks into equal runs on as few cores as that takes, with the rest on a cliff core.
----Each range of cores goes row by row. The split adds `per_cliff` and the grids `full` and `cliff`.
----@param grid any
----@param blocks integer
+---Splits units of work into equal runs, and gives what is left to a last core, the cliff core.
+---It takes the cores row by row. The split also has `per_cliff`, and the sets `full` and `cliff`.
+---@param grid any the cores that may get work, such as "8x8"
+---@param blocks integer the number of units
 ---@return tanto.Split
 function split.blocks(grid, blocks, ...)
   expect.no_options("split_blocks", ...)
@@ -163,11 +168,11 @@ local function divide_work(grid, units, row_wise)
 end
 
 ---Splits units of work over as many cores as possible, in two groups whose shares differ by one.
----Each range goes column by column unless `row_wise`. The split adds the grids `group_1` and
----`group_2`, and their shares `per_core_1` and `per_core_2`.
----@param grid any
----@param units integer
----@param options { row_wise: boolean? }?
+---The split also has the sets `group_1` and `group_2`, and their counts `per_core_1` and
+---`per_core_2`.
+---@param grid any the cores that may get work, such as "8x8"
+---@param units integer the number of units
+---@param options { row_wise: boolean? }? with `row_wise`, it takes the cores by rows, not columns
 ---@return tanto.Split
 function split.work(grid, units, options)
   options = expect.options(options, "the options", { "row_wise" })
@@ -224,11 +229,11 @@ local function divide_squares(grid, tiles, width)
 end
 
 ---Cuts a matrix of tiles into squares, one for each core, with smaller ones along two edges.
----The split adds `side`, `cliff_width`, `cliff_height` and the grids `full`, `cliff_row` (the right
----edge), `cliff_col` (the bottom edge) and `corner`.
----@param grid any
+---The split also has `side`, `cliff_width`, `cliff_height`, and the sets `full`, `cliff_row` (the
+---right edge), `cliff_col` (the bottom edge) and `corner`.
+---@param grid any the cores that may get work, such as "8x8"
 ---@param width integer in tiles
----@param height integer
+---@param height integer in tiles
 ---@return tanto.Split
 function split.blocks_2d(grid, width, height, ...)
   expect.no_options("split_blocks_2d", ...)
@@ -238,7 +243,7 @@ function split.blocks_2d(grid, width, height, ...)
 end
 
 ---Gives each core the tiles of its own shard of a tensor. The fields are those of a 2D split.
----@param x tanto.Tensor
+---@param x tanto.Tensor sharded in L1, in whole tiles
 ---@return tanto.Split
 function split.shards(x, ...)
   expect.no_options("split_shards", ...)
@@ -269,7 +274,7 @@ end
 
 local number_type = math.type
 
----This runs for each core of each launch, so a share that is complete is only looked at.
+---This runs for each core of each launch, so it does not copy a share that is already complete.
 ---@param given any
 ---@param index integer
 ---@return tanto.Share
@@ -302,7 +307,7 @@ function split.of(list)
   local shares, per_core = {}, 0
   for i = 1, expect.integer(#list, "the number of shares", 0, 1 << 12) do
     local share = read_share(list[i], i - 1)
-    local count = share.count or 2
+    local count = share.count or 0
     shares[i], per_core = share, count > per_core and count or per_core
   end
   local all = cores.from_list(shares)

@@ -1,5 +1,5 @@
--- The pipes that name a tensor with `from`, `to` or `constant`: whether each fits its tensor and
--- the split, and how its frames lie in the tensor. tanto.dsl.supplied makes their kernels.
+-- A stream is a pipe's `from`, `to` or `constant`. This module checks that each stream fits its
+-- tensor and the split, and finds where its frames lie. tanto.dsl.supplied writes the kernels.
 local create = require "tanto.tensor.create"
 local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
@@ -22,7 +22,9 @@ local streams = {}
 ---@field tile_size integer the elements of its pipe's tile
 ---@field frame integer the elements of a frame
 ---@field every integer the units of work in a frame
----@field form "run"|"short run"|"block"|"in place" a frame is consecutive elements, of which the last may have fewer; 32 rows; or in the shard
+---In a "run", each frame is consecutive elements. A "short run" is the same, with a partial last
+---frame. In a "block", each frame is 32 rows. A stream that is "in place" lies over its shards.
+---@field form "run"|"short run"|"block"|"in place"
 
 ---@param stream tanto.Stream
 ---@return string
@@ -128,7 +130,8 @@ function streams.prepare_constant(stream, device)
   return copy or nil
 end
 
----How many frames a tensor has as consecutive elements, of which in rows the last may be short, and how many as blocks of 32 rows.
+---Counts a tensor's frames in both ways: as runs of consecutive elements, and as blocks of 32 rows.
+---A count is nil if the tensor cannot be cut in that way.
 ---@param stream tanto.Stream
 ---@return integer? runs
 ---@return integer? blocks

@@ -35,7 +35,7 @@ local function add_kernel(layout, inputs, kind)
   end
   for _, other in ipairs(layout.kernels) do
     if other.kind == kind then
-      local text = "a pipe with %s makes the launch supply the %s, so it cannot have its own"
+      local text = "a pipe with %s makes the launch supply the %s, so you cannot give one too"
       expect.fail(text, KEYS[kind], kind)
     end
   end

@@ -1,4 +1,4 @@
--- What recordings, sweeps and debuggers learn of launches that their reports do not say.
+-- Facts about launches that recordings, sweeps and debuggers need, and that reports lack.
 local tally = {
   ---The op that is running, if any.
   ---@type string?

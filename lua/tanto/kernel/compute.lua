@@ -295,7 +295,7 @@ local function add_sfpu_mask(op, row, init)
   end)
 end
 
----Adds the forms of the SFPU op with this name in the contract, or without one of them all.
+---Adds the forms of the SFPU op that has this name in the contract, or of every op for nil.
 ---@param stem string?
 local function add_sfpu(stem)
   for _, op in ipairs(natives.sfpu_ops(stem)) do

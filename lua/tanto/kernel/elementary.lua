@@ -25,7 +25,7 @@ local function is_zero(x)
   return x:exponent():eq(-127)
 end
 
----Of y * 2^n, for a positive y.
+---Gives y * 2^n, for a positive y.
 ---@param y tanto.Vector
 ---@param n tanto.Vector
 ---@return tanto.Vector
@@ -122,7 +122,7 @@ function functions.exp(x)
   return nan_where(x:isnan(), scaled(q + 1, n))
 end
 
----For an n that is a float's exponent.
+---Gives (1 + q) * 2^n - 1. The integer n must lie within a float's range of exponents.
 ---@param q tanto.Vector
 ---@param n tanto.Vector
 ---@return tanto.Vector

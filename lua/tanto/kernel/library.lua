@@ -5,7 +5,7 @@ local natives = ...
 local select, tostring, type, rawget = select, tostring, type, rawget
 local concat, tointeger = table.concat, math.tointeger
 
--- Called as a field, a function has its name in its complaints.
+-- A function that is called as a field has that name in its error messages.
 local original = { error = error, setmetatable = setmetatable }
 
 local base = {}

@@ -84,7 +84,7 @@ do
   end
 end
 
--- What front() and back() give is the pipe, but for its __close.
+-- The results of front() and back() act as the pipe, except that each has its own __close.
 for name, close in next, { front = natives.end_front, back = natives.end_back } do
   local meta = natives.class(name)
   for key, value in next, natives.class "pipe" do

@@ -33,12 +33,13 @@ local function check_shapes(q, k, v)
     or (last(k, 2) == 0 and last(q, 2) or last(q, 2) % math.max(1, last(k, 2))) ~= 0
       and "the queries' heads must be a multiple of the keys'"
   if problem then
-    local text = "attention takes [..., heads, sequence, width], but of %s, %s and %s, %s"
+    local text = "attention takes [..., heads, sequence, width], and was given %s, %s and %s: %s"
     expect.fail(text, shape.text(q.dims), shape.text(k.dims), shape.text(v.dims), problem)
   end
 end
 
----Cuts the heads in two dimensions, the keys' heads and the group that shares one, so that they broadcast.
+---Splits the dimension of heads in two, so that queries and keys broadcast: the keys' heads, and the
+---group of query heads that shares each.
 ---@param dims integer[]
 ---@param heads integer the keys'
 ---@return integer[]
@@ -134,7 +135,7 @@ return op.new(function(q, k, v, options)
   local is_causal = options.causal ~= nil and expect.boolean(options.causal, "causal")
   if is_causal and queries > keys then
     expect.fail(
-      "causal attention needs a key for each query, but there are %d for %d",
+      "causal attention needs a key for each query, but has %d keys for %d queries",
       keys,
       queries
     )

@@ -35,7 +35,7 @@ local function read_weight(x, weight, options)
     return size, dims[2]
   elseif #dims ~= 4 or dims[2] ~= channels then
     local text =
-      "%s has %d channels, last, so the weight must be [outputs, %d, height, width], not %s"
+      "%s has %d channels in its last dimension, so the weight must be [outputs, %d, height, width], not %s"
     expect.fail(text, tensor.text(x), channels, channels, tensor.text(weight))
   end
   return windows.pair({ dims[3], dims[4] }, "the weight's height and width", 1), dims[1]

@@ -28,10 +28,10 @@ local function conform(x, given, options)
   return convert(x, { cores = options.cores, memory = wanted.memory, shard = wanted.shard })
 end
 
----Makes an op of a function that takes tensors and options and returns a table for `tanto.launch`.
----The op uploads host tensors, checks its options, reuses programs and returns the table's `result`.
+---Makes an op from a function that takes inputs and options, and returns a table for `tanto.launch`.
+---The op uploads host tensors, checks its options, launches the table and returns its `result`.
 ---@param plan function its last parameter takes the options
----@param declaration { name: string?, options: string[]?, upload: table|function|nil }?
+---@param declaration { name: string?, options: string[]?, upload: table|function|nil }? the op's name, its own options, and the placement that its inputs need
 ---@return function
 function custom.op(plan, declaration)
   return op.new(plan, declaration, conform)

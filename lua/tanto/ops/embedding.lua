@@ -15,7 +15,7 @@ local MOST_IDS = 512 -- more than a frame has rows, with those that alignment ad
 -- Picking a row out of tiles costs about as much as untilizing this many.
 local PICKING_COST = 8
 
----The host checks them, since a kernel could name only its own line.
+---The host checks the ids, since a kernel's error would blame the kernel's line, not the caller's.
 ---@param ids tanto.Tensor
 ---@param count integer of rows
 ---@return tanto.Tensor # a vector of uint32

@@ -7,7 +7,7 @@ local op = require "tanto.dsl.op"
 local sfpu = require "tanto.ops.sfpu"
 local tensor = require "tanto.tensor"
 
-local L1_FOR_RESHAPE = 64 << 10 -- with less, the host does it
+local L1_FOR_RESHAPE = 64 << 10 -- with less free L1, the host reshapes
 
 -- The ops of each module, which is a table of them or else its one op.
 local MODULES = {
@@ -66,9 +66,10 @@ function Tensor.__unm(x)
 end
 
 ---Returns a copy with the same elements in another shape, of which one dimension may be -1.
----Without options it keeps the layout, tile and memory, but not shards, and a host tensor stays there.
----@param dims integer[]
----@param options table? those of every op
+---Without options, the copy keeps the layout, tile and memory but not the shards, and a host tensor
+---stays on the host.
+---@param dims integer[] the new shape
+---@param options table? the options that every op takes
 ---@return tanto.Tensor
 function Tensor:reshape(dims, options)
   local suits_op = tensor.check(self).buffer

@@ -1,4 +1,4 @@
--- Between rows and tiles, and how other ops come by the layout that they need.
+-- The ops that convert between rows and tiles, and the helpers with which other ops convert.
 local common = require "tanto.ops.common"
 local create = require "tanto.tensor.create"
 local dtypes = require "tanto.tensor.dtypes"
@@ -61,7 +61,7 @@ function layout.wanted(options, default)
   return expect.one_of(wanted, "the layout", { "row_major", "tile" })
 end
 
----For an op that gives tiles, apart from a narrow result of inputs that have not paid for them.
+---The default is tiles. A narrow result is in rows instead, unless a narrow input came in tiles.
 ---@param options tanto.OpOptions
 ---@param dims integer[] the result's
 ---@param inputs tanto.Tensor[]

@@ -117,7 +117,7 @@ function reduce.dropped(x, options, name)
   local keeps = options.keepdim ~= nil and expect.boolean(options.keepdim, "keepdim")
   local dims, count = {}, dim and x.dims[dim] or x:size()
   if name and count == 0 then
-    expect.fail("%s of no elements has no value, and %s has none there", name, tensor.text(x))
+    expect.fail("%s of no elements is undefined, and %s has none to reduce", name, tensor.text(x))
   end
   for i, size in ipairs(x.dims) do
     dims[#dims + 1] = dim and i ~= dim and size or keeps and 1 or nil

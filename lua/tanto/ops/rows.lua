@@ -5,7 +5,7 @@ local shape = require "tanto.tensor.shape"
 local tensor = require "tanto.tensor"
 
 local rows = {
-  -- So many cost about what a launch does, however much of them is padding.
+  -- This many tiles take about as long as starting a launch, so their padding does not matter.
   FEW_TILES = 1024,
 }
 
@@ -23,7 +23,7 @@ function rows.is_tiled(x)
 end
 
 ---@param x tanto.Tensor
----@return boolean # whether it is narrow, and has yet to pay for tiles
+---@return boolean # whether it is narrow, and not already in tiles
 function rows.avoids_tiles(x)
   return not rows.is_tiled(x) and rows.is_narrow(x.dims)
 end

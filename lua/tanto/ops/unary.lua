@@ -148,7 +148,7 @@ function unary.widened(x, format, options)
 end
 
 unary.dropout = op.new(function(x, options)
-  -- The mask must follow from the shape alone, so a narrow tensor always goes as runs.
+  -- The mask must depend on the shape alone, so a narrow tensor is processed as rows in any layout.
   local is_narrow = rows.is_narrow(common.floats(x, "dropout").dims)
   local p, work = options.p or 0.5, { steps = {}, words = {}, needs_tiles = not is_narrow }
   local seed = options.seed or math.random(0)

@@ -31,7 +31,7 @@ function arrays.refuse(format, ...)
   core.raise("io", format:format(...))
 end
 
----Makes a refusal of the errors of one code, and raises any other again.
+---Raises an error of the given code again as `io`, with more context. Other errors pass unchanged.
 ---@param failure any
 ---@param code string
 ---@param format string whose last `%s` is for the cause

@@ -39,8 +39,9 @@ local function check_shapes(a, b)
   end
 end
 
----Says whether the shape, dtype and bits are the same, and if not, why and where first.
----@param other tanto.Tensor
+---Returns whether two tensors have the same shape, dtype and bits. If they do not, it also returns
+---a message with the reason and the first element that differs.
+---@param other tanto.Tensor on the host or on a device
 ---@return boolean
 ---@return string? why
 function Tensor:equal(other, ...)
@@ -64,9 +65,9 @@ function Tensor:equal(other, ...)
 end
 
 ---Finds the elements that are not within `atol + rtol * |other|` of the other's, and their tiles.
----NaN matches NaN. The defaults suit the coarser of the two dtypes.
----@param other tanto.Tensor
----@param options { rtol: number?, atol: number? }?
+---NaN matches NaN. The result prints as a picture of the wrong tiles.
+---@param other tanto.Tensor of the same shape
+---@param options { rtol: number?, atol: number? }? the defaults suit the less precise dtype
 ---@return tanto.Diff
 function Tensor:diff(other, options)
   options = expect.options(options, "the options", { "rtol", "atol" })
@@ -82,9 +83,10 @@ function Tensor:diff(other, options)
   return require("tanto.tensor.diff").of(self, other, tolerance "rtol", tolerance "atol")
 end
 
----Says whether `diff` would find nothing, and if not, which elements and tiles are wrong.
----@param other tanto.Tensor
----@param options { rtol: number?, atol: number? }?
+---Returns whether every element is within `atol + rtol * |other|` of the other tensor's. If not,
+---it also returns a message that says which elements and tiles differ.
+---@param other tanto.Tensor on the host or on a device
+---@param options { rtol: number?, atol: number? }? the defaults suit the less precise dtype
 ---@return boolean
 ---@return string? why
 function Tensor:allclose(other, options)

@@ -70,9 +70,9 @@ local function check_integer_is_kept(rows, format, offset, value, options)
   end
 end
 
----Makes a tensor from a number, or from nested lists of numbers.
+---Makes a host tensor from a number, or from nested lists of numbers.
 ---@param values number|table
----@param options { dtype: string? }?
+---@param options { dtype: string? }? the default dtype is bfloat16
 ---@return tanto.Tensor
 function create.tensor(values, options)
   local lengths, first = {}, values
@@ -102,10 +102,10 @@ function create.tensor(values, options)
   end)
 end
 
----Makes a tensor with one value everywhere.
----@param dims integer[]
+---Makes a host tensor in which every element is `value`.
+---@param dims integer[] its shape
 ---@param value number
----@param options { dtype: string? }?
+---@param options { dtype: string? }? the default dtype is bfloat16
 ---@return tanto.Tensor
 function create.full(dims, value, options)
   local full = ramp(dims, expect.number(value, "the value"), 0, options)
@@ -115,17 +115,17 @@ function create.full(dims, value, options)
   return full
 end
 
----Makes a tensor of zeros.
----@param dims integer[]
----@param options { dtype: string? }?
+---Makes a host tensor of zeros.
+---@param dims integer[] its shape
+---@param options { dtype: string? }? the default dtype is bfloat16
 ---@return tanto.Tensor
 function create.zeros(dims, options)
   return make(dims, options, function() end)
 end
 
----Makes a tensor of ones.
----@param dims integer[]
----@param options { dtype: string? }?
+---Makes a host tensor of ones.
+---@param dims integer[] its shape
+---@param options { dtype: string? }? the default dtype is bfloat16
 ---@return tanto.Tensor
 function create.ones(dims, options)
   return ramp(dims, 1, 0, options)
@@ -146,7 +146,7 @@ function create.arange(...)
   local step = expect.number(given[3] or 1, "the step")
   local steps = (stop + 0.0 - start) / step
   if steps ~= steps or math.abs(steps) == math.huge then
-    expect.fail("there is no end to counting from %s to %s by %s", start, stop, step)
+    expect.fail("arange would never end, counting from %s to %s by %s", start, stop, step)
   end
   return ramp({ math.max(0, math.ceil(steps)) }, start, step, options)
 end
@@ -159,8 +159,8 @@ local function seed_of(options)
 end
 
 ---Makes a random tensor: floats are uniform in [0, 1), and integers over their whole range.
----@param dims integer[]
----@param options { dtype: string?, seed: integer? }?
+---@param dims integer[] its shape
+---@param options { dtype: string?, seed: integer? }? the same seed gives the same tensor
 ---@return tanto.Tensor
 function create.rand(dims, options)
   return make(dims, options, function(rows, format)
@@ -169,8 +169,8 @@ function create.rand(dims, options)
 end
 
 ---Makes a tensor of normal random numbers, with mean 0 and variance 1.
----@param dims integer[]
----@param options { dtype: string?, seed: integer? }?
+---@param dims integer[] its shape
+---@param options { dtype: string?, seed: integer? }? the same seed gives the same tensor
 ---@return tanto.Tensor
 function create.randn(dims, options)
   return make(dims, options, function(rows, format)
@@ -183,7 +183,7 @@ end
 
 ---Makes a tensor from the bytes of its elements, in row-major order and little-endian.
 ---@param bytes string float32 values for a block format
----@param dims integer[]
+---@param dims integer[] its shape
 ---@param dtype string
 ---@return tanto.Tensor
 function create.from_bytes(bytes, dims, dtype, ...)
@@ -201,7 +201,7 @@ end
 
 ---Makes a device tensor over a Global, sharing its memory.
 ---@param global tanto.Global
----@param dims integer[]
+---@param dims integer[] its shape
 ---@param options { layout: string? }? how the Global's elements are already ordered
 ---@return tanto.Tensor
 function create.from_global(global, dims, options)
@@ -224,14 +224,14 @@ function create.from_global(global, dims, options)
   return tensor.over(global, dims, place)
 end
 
----Makes a device tensor with another's shape, dtype and placement, and no content yet.
----@param x tanto.Tensor on the host, it stands for the default placement on the default device
----@param options { shape: integer[]?, dtype: string?, layout: string?, tile: integer[]?, memory: string?, shard: tanto.Shard? }? what differs
+---Makes a device tensor with the shape, dtype and placement of `x`. Its elements are undefined.
+---@param x tanto.Tensor a host tensor gives the default placement, on the default device
+---@param options { shape: integer[]?, dtype: string?, layout: string?, tile: integer[]?, memory: string?, shard: tanto.Shard? }? replace those properties of `x`
 ---@return tanto.Tensor
 function create.empty_like(x, options)
   options =
     expect.options(options, "the options", { "shape", "dtype", table.unpack(placement.KEYS) })
-  local like = tensor.check(x, "the model").place or {}
+  local like = tensor.check(x, "the tensor").place or {}
   local moved = options.memory ~= nil or options.shard ~= nil
   local dev <close> = x.buffer and x.buffer:device() or device.default()
   local dims, format = shape.check(options.shape or x.dims), dtypes.check(options.dtype, x.format)

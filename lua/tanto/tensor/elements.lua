@@ -52,7 +52,7 @@ local function check_unrounded(rows, dims, format, action)
   local count, offset = storage.differences(held, type, rows, type, 0, 0)
   if count > 0 then
     expect.fail(
-      "%s would round the element at %s from %.7g to %.7g, since each 16 of %s share an exponent: "
+      "%s would round the element at %s from %.7g to %.7g, since 16 elements of %s share an exponent: "
         .. "convert the tensor to bfloat16 first",
       action,
       shape.position(dims, offset),
@@ -107,10 +107,10 @@ function Tensor:totable()
   return gather(1)
 end
 
----Returns a host tensor of what a Lua function gives for each element and its indices.
----A function in C, such as `math.log`, gets only the element.
+---Calls a Lua function with each element and its indices, and returns a host tensor of the results.
+---A C function, such as `math.log`, is given only the element.
 ---@param transform fun(value: number, ...: integer): number
----@param options { dtype: string? }?
+---@param options { dtype: string? }? the result's dtype, by default that of this tensor
 ---@return tanto.Tensor
 function Tensor:map(transform, options)
   local from, from_type = tensor.content(self), dtypes.of[self.format].type

@@ -8,7 +8,7 @@ local tensor_files = {}
 local Tensor = tensor.Tensor
 
 ---Reads a .npy file as a host tensor, or an .npz or .safetensors file as a table of them by name.
----`dtype` converts the tensors of its own kind, floats or integers, or all if none is of that kind.
+---A float `dtype` converts the floats and an integer one the integers, or all if there are none.
 ---`only` is a list of the names to load, or a function that says whether to load a name.
 ---With `metadata`, a second result has the strings in a .safetensors file's header.
 ---@param path string a file or a pipe, whose content says what format it has
@@ -27,7 +27,7 @@ function tensor_files.archive_format(path)
 end
 
 ---Writes a .npy file, in which bfloat16 and the block formats become float32, exactly.
----@param path string if the save fails, what was there stays whole
+---@param path string a file that exists is replaced only if the save succeeds
 function Tensor:save(path, ...)
   expect.no_options("save", ...)
   tensor.check(self)
@@ -40,7 +40,7 @@ end
 ---Writes a table of tensors by name as an .npz or a .safetensors file, or one tensor as a .npy file.
 ---`format` is "npz" or "safetensors", for a path that does not end so. An .npz file takes
 ---`compress`, and a .safetensors file takes `metadata`, a table of strings.
----@param path string if the save fails, what was there stays whole
+---@param path string a file that exists is replaced only if the save succeeds
 ---@param tensors table<string, tanto.Tensor>|tanto.Tensor
 ---@param options { format: string?, compress: boolean?, metadata: table<string, string>? }?
 function tensor_files.save(path, tensors, options)

@@ -12,17 +12,23 @@ local SHARING = 16 -- the elements of a block format that have one exponent
 ---Gives the core that wrote a tile, in which lies the element at a row-major offset.
 ---@alias tanto.WriterFinder fun(tile: integer, offset: integer): { x: integer, y: integer }?
 
----Each of `tanto.ops` is a method too, but for `map`.
+-- Internal fields of a tensor:
+--   is_packed     It is row-major, with many rows to a page.
+--   is_lent       A non-blocking write may have yet to read its storage.
+--   arrival       The last non-blocking read into its storage.
+--   find_writer   Set while its content is what a pipe's `to` wrote.
+
+---An array of numbers, on the host or on the device. Each op but `map` is also one of its methods.
 ---@class tanto.Tensor : tanto.OpMethods
 ---@field dims integer[]
 ---@field format string
 ---@field storage tanto.Storage?
 ---@field buffer tanto.Global?
 ---@field place tanto.Placement?
----@field is_packed boolean? it is row-major, with many rows to a page
----@field is_lent boolean? a non-blocking write may have yet to read its storage
----@field arrival tanto.Request? the last non-blocking read into its storage
----@field find_writer tanto.WriterFinder? while its content is what a pipe's `to` wrote
+---@field is_packed boolean?
+---@field is_lent boolean?
+---@field arrival tanto.Request?
+---@field find_writer tanto.WriterFinder?
 ---@field last_report tanto.Report?
 ---@operator add(tanto.Tensor|number): tanto.Tensor
 ---@operator sub(tanto.Tensor|number): tanto.Tensor
@@ -65,7 +71,7 @@ local function encoded(tiles, g, format)
   return row.block and storage.recode(tiles, g, dtypes.of.float32.number, row.number) or tiles
 end
 
----The reverse.
+---The reverse of `encoded`.
 ---@param tiles tanto.Storage
 ---@param g tanto.Geometry
 ---@param format string
@@ -288,13 +294,13 @@ function Tensor:dtype()
   return any_tensor(self).format
 end
 
----Returns the options that would place another tensor alike, or nil on the host.
+---Returns the options that would place another tensor in the same way, or nil for a host tensor.
 ---@return tanto.Placement?
 function Tensor:placement()
   return any_tensor(self).place and placement.read(self.place, self.format, self.dims)
 end
 
----Returns the device that holds the tensor, or nil on the host.
+---Returns the device that holds the tensor, or nil for a host tensor.
 ---@return tanto.Device?
 function Tensor:device()
   return tensor.check(self).buffer and self.buffer:device()
@@ -335,8 +341,9 @@ function Tensor:raw_bytes()
   return storage.to_string(tensor.check(self).storage or read_pages(self.buffer))
 end
 
----Returns a copy on the device.
----@param device tanto.Device
+---Returns a copy of the tensor on a device. The options give its placement and its dtype.
+---By default the copy is row-major, and is interleaved in DRAM.
+---@param device tanto.Device such as tanto.default_device()
 ---@param options { layout: string?, tile: integer[]?, memory: string?, shard: tanto.Shard?, dtype: string? }?
 ---@return tanto.Tensor
 function Tensor:to(device, options)
@@ -348,8 +355,8 @@ function Tensor:to(device, options)
   return copy
 end
 
----Returns a copy on the host.
----@param options { dtype: string? }?
+---Returns a copy of the tensor on the host.
+---@param options { dtype: string? }? `dtype` converts the elements
 ---@return tanto.Tensor
 function Tensor:to_host(options)
   options = expect.options(options, "the options", { "dtype" })
@@ -379,7 +386,7 @@ function Tensor:__storage(format, transfer, tile)
   return tensor.content(self)
 end
 
----Says whether the tensor was released.
+---Returns whether the tensor has been released.
 ---@return boolean
 function Tensor:is_null()
   return not any_tensor(self).storage and (not self.buffer or self.buffer:is_null())
@@ -399,7 +406,7 @@ function Tensor:__len()
   return self.dims[1] or 0
 end
 
--- A tensor is no list, but Lua would take it for an empty one, and keep what was put in it.
+-- Without these, x[1] would silently be nil, and x[1] = 5 would store a field.
 setmetatable(Tensor, {
   __index = function(_, key)
     return type(key) == "number" and expect.fail "a tensor takes no subscript: use get(i, j, ...)"

@@ -17,17 +17,17 @@ local placement = { KEYS = { "layout", "tile", "memory", "shard" } }
 
 ---Rectangles of a tensor, each in the L1 of one core or in one DRAM bank.
 ---@class tanto.Shard : tanto.Keys
----@field strategy "height"|"width"|"block" which way the tensor is cut
----@field grid any the cores that hold the shards; in DRAM, (x,0) is bank x
----@field shape [integer, integer] in elements, of the tensor seen as one matrix; by default the smallest that covers it
----@field orientation "row_major"|"col_major"|nil whether shards go to the cores along x or along y
+---@field strategy "height"|"width"|"block" A shard spans the width for "height", spans the height for "width", and is any rectangle for "block".
+---@field grid any The cores that hold the shards. In DRAM, the core (x,0) stands for bank x.
+---@field shape [integer, integer] A shard's height and width in elements. The default is the smallest with which the grid covers the tensor.
+---@field orientation "row_major"|"col_major"|nil Shards go to the cores along x for "row_major", the default, and along y for "col_major".
 
 ---Where and how a tensor lies on the device.
 ---@class tanto.Placement : tanto.Keys
----@field layout "row_major"|"tile"|nil whether a page is a row or a tile
----@field tile [integer, integer]? the height and width of its tiles, if not 32x32
----@field memory "dram"|"l1"|nil whose banks the pages go round
----@field shard tanto.Shard? puts parts of it in the L1 of one core each, or with memory = "dram" in one bank each
+---@field layout "row_major"|"tile"|nil A page is a row for "row_major", the default, and a tile for "tile".
+---@field tile [integer, integer]? The height and width of the tiles, if they are not 32x32.
+---@field memory "dram"|"l1"|nil The memory whose banks hold the pages. The default is "dram", or "l1" with `shard`.
+---@field shard tanto.Shard? Cuts the tensor into rectangles, each of which lies in one core's L1 or in one DRAM bank.
 
 ---@param shard tanto.Shard
 ---@param dims integer[]
@@ -176,7 +176,13 @@ function placement.allocate(device, dims, format, place)
   local high, wide = table.unpack(place.tile or shape.FULL_TILE)
   if height * width > shape.MAX_SIZE then
     local name, most = shape.text(dims), shape.MAX_SIZE
-    expect.fail("a tensor can have %d elements, but %s pads to %dx%d", most, name, height, width)
+    expect.fail(
+      "a tensor can have at most %d elements, but %s pads to %dx%d",
+      most,
+      name,
+      height,
+      width
+    )
   elseif shard then
     check_shards(dims, place)
     options.shard = {

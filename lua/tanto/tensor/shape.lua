@@ -10,7 +10,7 @@ local function text(dims)
 end
 shape.text = text
 
--- A Lua kernel may copy a shape with these, so they use nothing else of ours.
+-- A Lua kernel may copy a shape with its metatable, so these must use no C function of ours.
 local Shape = { __tostring = text }
 
 function Shape.__eq(a, b)
@@ -52,7 +52,11 @@ function shape.check(given)
   end
   expect.list(given, "a shape")
   if size > shape.MAX_SIZE then
-    expect.fail("a tensor can have %d elements, but %s has more", shape.MAX_SIZE, shape.text(dims))
+    expect.fail(
+      "a tensor can have at most %d elements, but %s has more",
+      shape.MAX_SIZE,
+      shape.text(dims)
+    )
   end
   return dims
 end

@@ -10,11 +10,15 @@ local cores = {}
 
 ---@alias tanto.Range [integer, integer, integer, integer] x_start, y_start, x_end, y_end
 
+-- Internal fields: `ranges` are disjoint, `list` is in row-major order, `text` is what the set prints
+-- as, and the keys of `members` are `y << 8 | x`.
+
+---A set of cores. The operators +, - and & give the union, the difference and the intersection.
 ---@class tanto.Cores
----@field ranges tanto.Range[] disjoint
----@field list { x: integer, y: integer }[] in row-major order
----@field text string as it prints
----@field members table<integer, boolean> by `y << 8 | x`
+---@field ranges tanto.Range[]
+---@field list { x: integer, y: integer }[]
+---@field text string
+---@field members table<integer, boolean>
 ---@field slices table<integer, tanto.Cores>
 ---@operator add(any): tanto.Cores
 ---@operator sub(any): tanto.Cores
@@ -137,7 +141,7 @@ end
 local known = memo.new(256)
 
 ---Makes a set of cores from a string such as "8x8" or "0-7,0-3; 0,4", a list of ranges or a Grid.
----@param value any
+---@param value any the grid, in any of those forms
 ---@return tanto.Cores
 function cores.of(value)
   if getmetatable(value) == Cores then
@@ -212,9 +216,9 @@ local function check(value)
   return getmetatable(value) == Cores and value or expect.refuse(value, "self", "a set of cores")
 end
 
----Gives the cores from position `first` to `last`, counted from 1 in row-major order.
----@param first integer
----@param last integer
+---Returns the set of the cores from position `first` to `last`, in row-major order.
+---@param first integer from 1
+---@param last integer which is included
 ---@return tanto.Cores
 function Cores:slice(first, last)
   first = expect.integer(first, "the first core", 1, #check(self).list + 1)
@@ -224,7 +228,7 @@ function Cores:slice(first, last)
   return self.slices[key]
 end
 
----Says whether a core is in the set.
+---Returns whether the core with these logical coordinates is in the set.
 ---@param x integer
 ---@param y integer
 ---@return boolean
@@ -252,7 +256,7 @@ end
 ---@field y_end integer
 ---@field count integer the workers in it
 
----Gives the set as rectangles in physical coordinates, which a multicast takes.
+---Returns the set as a list of rectangles in the NoC's coordinates, which a multicast takes.
 ---@param on tanto.Device? the default device if nil
 ---@return tanto.Rectangle[]
 function Cores:physical(on)

@@ -5,7 +5,7 @@ local expect = require "tanto.util.expect"
 local HOLDERS = { ["tanto.Global"] = true, ["tanto.Local"] = true }
 
 local device = {
-  ---At a debugger's stop, it gives a device in place of the default one, if there can be another.
+  ---Set while a debugger has stopped a launch. It gives a device to use in place of the busy default.
   ---@type (fun(): tanto.Device?)?
   stand_in = nil,
 }
@@ -13,7 +13,7 @@ local device = {
 -- Our own reference keeps the device open between users' handles.
 local kept = {}
 
----Gives the device that ops use for host tensors: device 0, unless the host has chosen another.
+---Returns the device that ops use for host tensors: device 0, unless the host has chosen another.
 ---@return tanto.Device
 function device.default()
   local other = device.stand_in and device.stand_in()

@@ -47,7 +47,7 @@ function expect.integer(value, what, low, high)
   return whole --[[@as integer]]
 end
 
----Tensors and other objects are tables only by accident, and are refused.
+---Refuses tensors and other objects, although they are implemented as tables.
 ---@param value any
 ---@param what string
 ---@return table
@@ -163,7 +163,7 @@ function expect.options(value, what, keys)
   return options
 end
 
----Options are a last table, so one must not go unheard. Other surplus values may, as ever in Lua.
+---A surplus table was surely meant as options. Other surplus values are ignored, as usual in Lua.
 ---@param name string the function's
 ---@param surplus any what follows its last argument
 function expect.no_options(name, surplus)

@@ -1,4 +1,5 @@
--- LPeg, tested once. It exports plain C names such as `match`, which a host's own can replace.
+-- Loads LPeg and checks that it works. It exports plain C names such as `match`, and a host's
+-- function of the same name would replace them.
 
 ---`require` would try Lua files first, and so run any lpeg.lua in the current folder.
 local function load_lpeg()

@@ -157,10 +157,10 @@ describe("ops refuse", function()
     { "the weight must be a vector of 6", "rms_norm", x, { weight = x } },
     { "an even width", "rope", ones { 4, 5 } },
     { "a multiple of the keys'", "attention", ones { 3, 4, 6 }, ones { 2, 4, 6 }, ones { 2, 4, 6 } },
-    { "there are 4 for 5", "attention", ones { 5, 6 }, x, x, { causal = true } },
+    { "has 4 keys for 5 queries", "attention", ones { 5, 6 }, x, x, { causal = true } },
     { "the mask is 2x4x4, but the scores are 4x4", "attention", x, x, x, { mask = ones { 2, 4, 4 } } },
     { "give mask:typecast 'uint8'", "attention", x, x, x, { mask = tanto.arange(4):gt(1) } },
-    { "has 3 channels, last", "conv2d", image, ones { 8, 5, 3, 3 } },
+    { "has 3 channels in its last dimension", "conv2d", image, ones { 8, 5, 3, 3 } },
     { "a window of 7x7 does not fit images of 5x5", "conv2d", image, ones { 8, 3, 7, 7 } },
     { "at most half of the window", "max_pool2d", image, 2, { padding = 2 } },
   } do

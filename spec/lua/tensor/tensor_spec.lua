@@ -53,7 +53,7 @@ describe("making a tensor", function()
     { "uint8 cannot hold the 256 at (2)", tanto.tensor, { 1, 256 }, { dtype = "uint8" } },
     { "int32 cannot hold 1.5", tanto.full, { 1 }, 1.5, I32 },
     { "rank", tanto.tensor, cycle },
-    { "no end", tanto.arange, 0, 1, 0 },
+    { "would never end", tanto.arange, 0, 1, 0 },
     { "has more", tanto.zeros, { 1 << 20, 1 << 20 } },
     { "'dtype'", tanto.zeros, { 2, dtype = "int32" } },
     { "floats", tanto.randn, { 2 }, I32 },
