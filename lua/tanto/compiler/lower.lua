@@ -10,9 +10,9 @@ require "tanto.compiler.lower.scopes"
 
 ---@param unit tanto.Unit
 ---@param definition tanto.Node
----@param routine tanto.Routine
----@param is_entry boolean its arguments are in L1, at the address that it is given
-local function lower_function(unit, definition, routine, is_entry)
+---@param used tanto.Usage
+local function lower_function(unit, definition, used)
+  local routine, is_entry = unit.routines[definition], definition == used.functions[1]
   local self = setmetatable(
     { unit = unit, routine = routine, homes = {}, extents = {}, exits = {}, top = 0 },
     Lowering
@@ -22,6 +22,7 @@ local function lower_function(unit, definition, routine, is_entry)
     routine.scope, self.marked, self.body = self.scope, {}, definition.body
   end
   local at, words = definition.at, 0
+  -- The arguments of `kernel` are in L1, at the address that it is given.
   local base = is_entry and self:add { op = "parameter", index = 1, result = {}, at = at }
   local function next_word()
     words = words + 1
@@ -29,7 +30,9 @@ local function lower_function(unit, definition, routine, is_entry)
       or self:add { op = "parameter", index = words, result = {}, at = at }
   end
 
-  if is_entry and unit.indexes_locals then
+  -- A debugger finds a variable by the range of code in which it lives. An inline index check would
+  -- jump out of that range, so code for a debugger calls `get` and `set` instead.
+  if is_entry and used.indexes_locals and not unit.for_debugger then
     self:list_locals(definition.parameters, at)
   end
   self.result = types.is_aggregate(definition.type) and { base = next_word(), offset = 0 } or nil
@@ -50,20 +53,19 @@ end
 
 ---@param used tanto.Usage
 ---@param for_debugger boolean?
----@return tanto.Routine[] # in the same order
+---@return tanto.Routine[] # in the order of the functions
 ---@return tanto.Unit
 local function lower(used, for_debugger)
   local functions = used.functions
   local unit = { routines = {}, data = {}, data_bytes = 0, addresses = {}, instructions = 0 }
-  -- A debugger knows a variable by the stretch of code that it lives in, which a detour leaves.
-  unit.for_debugger, unit.indexes_locals = for_debugger, used.indexes_locals and not for_debugger
+  unit.for_debugger = for_debugger
   local routines = {}
   for i, definition in ipairs(functions) do
     routines[i] = { code = {}, variable_bytes = 0, at = definition.at, name = definition.name }
     unit.routines[definition] = routines[i]
   end
-  for i, definition in ipairs(functions) do
-    lower_function(unit, definition, routines[i], i == 1)
+  for _, definition in ipairs(functions) do
+    lower_function(unit, definition, used)
   end
   return routines, unit
 end

@@ -3,6 +3,7 @@ local Macros = require "tanto.compiler.macros"
 local holds = require "tanto.compiler.condition"
 local lex = require "tanto.compiler.lex"
 local limits = require "tanto.compiler.limits"
+local normalized = require "tanto.compiler.normalized"
 local fail = require("tanto.compiler.diagnostic").fail
 
 -- What these declare is built in.
@@ -118,21 +119,6 @@ end
 
 function directives.error(_, at, rest)
   fail(at, "#error %s", lex.spell(rest))
-end
-
----Without "." and "..", so that a file has one name for #pragma once.
----@param path string
----@return string
-local function normalized(path)
-  local parts = {}
-  for part in path:gmatch "[^/]+" do
-    if part == ".." and #parts > 0 and not parts[#parts]:find "%.%.$" then
-      table.remove(parts)
-    elseif part ~= "." then
-      parts[#parts + 1] = part
-    end
-  end
-  return path:match "^/?" .. table.concat(parts, "/")
 end
 
 -- The others that it takes are hints, which change no result.

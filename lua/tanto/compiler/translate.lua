@@ -3,6 +3,7 @@ local Printer = require "tanto.compiler.translate.printer"
 local check = require "tanto.compiler.check"
 local diagnostic = require "tanto.compiler.diagnostic"
 local entry_of = require "tanto.compiler.translate.entry"
+local expect = require "tanto.util.expect"
 local headers = require "tanto.compiler.translate.headers"
 local helpers = require "tanto.compiler.translate.helpers"
 local parse = require "tanto.compiler.parse"
@@ -26,17 +27,6 @@ require "tanto.compiler.translate.statements"
 
 -- The bytes of a core's own memory, which holds its stack and all its data.
 local OWN_MEMORY = { reader = 4096, writer = 4096, math = 2048 }
-
----@param set table<string, boolean>
----@return string[]
-local function sorted(set)
-  local list = {}
-  for key in pairs(set) do
-    list[#list + 1] = key
-  end
-  table.sort(list)
-  return list
-end
 
 ---@param text string
 ---@param names table<string, boolean> added to; a call also counts as "name("
@@ -168,7 +158,7 @@ local function header_comment(request, result, entry, notes)
   for _, part in ipairs { entry.comment, result.kind == "math" and settings(result) or {} } do
     table.move(part, 1, #part, #lines + 1, lines)
   end
-  for _, note in ipairs(sorted(notes)) do
+  for _, note in ipairs(expect.keys(notes)) do
     lines[#lines + 1] = "Note: " .. note
   end
   return (("// " .. table.concat(lines, "\n// ")):gsub(" \n", "\n"))

@@ -5,10 +5,11 @@ local core = require "tanto.core"
 local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
 local files = require "tanto.files"
+local limits = require "tanto.compiler.limits"
 local translate = require "tanto.compiler.translate"
 local words = require "tanto.export.words"
 
-local MAX_WORDS = 341
+local MAX_WORDS = limits.all.argument_words.most
 
 local kernels = {}
 

@@ -2,6 +2,7 @@
 -- folders, so the headers go beside the kernel, and an #include changes where its name must.
 local expect = require "tanto.util.expect"
 local files = require "tanto.files"
+local normalized = require "tanto.compiler.normalized"
 
 ---@return table<string, boolean> # the paths of Metalium's own headers
 local function metalium_headers()
@@ -18,20 +19,6 @@ local function metalium_headers()
     end
   end
   return paths
-end
-
----@param path string
----@return string # the same for all ways to spell it without links
-local function normalized(path)
-  local parts = {}
-  for part in path:gmatch "[^/]+" do
-    if part == ".." and parts[1] and parts[#parts] ~= ".." then
-      parts[#parts] = nil
-    elseif part ~= "." then
-      parts[#parts + 1] = part
-    end
-  end
-  return path:match "^/?" .. table.concat(parts, "/")
 end
 
 ---@param path string

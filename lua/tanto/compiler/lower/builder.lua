@@ -34,8 +34,7 @@ local types = require "tanto.compiler.types"
 ---@field addresses table<any, integer> of what is in the data
 ---@field instructions integer
 ---@field for_debugger boolean?
----@field indexes_locals boolean? with loads and stores
----@field locals tanto.Operand? then the address of their table
+---@field locals tanto.Operand? the address of the table of locals, if `get` and `set` are inlined
 
 ---@class tanto.Lowering
 ---@field unit tanto.Unit
