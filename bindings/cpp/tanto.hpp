@@ -293,7 +293,8 @@ public:
     if (dist == GlobalDist::LINEAR && (page_size & (page_size - 1)))
       throw Error("bad_argument: a linear global's page size must be a power of two");
     if (dist != GlobalDist::LINEAR && (page_size == 0 || page_size % 1024 || size % page_size))
-      throw Error("bad_argument: a distributed global needs whole pages, of whole tiles");
+      throw Error("bad_argument: a distributed global's size must be a multiple of its page size, "
+                  "and its page size a multiple of 1024");
     create_paged(device, data_format, size, page_size);
   }
 
@@ -307,13 +308,13 @@ public:
 
   uint32_t log2_page_size() const {
     int log2 = tanto_global_log2_page_size(c_handle());
-    if (log2 < 0) throw Error("bad_argument: the global's page size is no power of two");
+    if (log2 < 0) throw Error("bad_argument: the global's page size is not a power of two");
     return uint32_t(log2);
   }
 
   uint32_t bytes() const {
     uint64_t count = tanto_global_bytes(c_handle());
-    if (count > UINT32_MAX) throw Error("bad_argument: 32 bits cannot hold the global's bytes");
+    if (count > UINT32_MAX) throw Error("bad_argument: the global's size in bytes exceeds 32 bits");
     return uint32_t(count);
   }
 

@@ -19,7 +19,7 @@ tanto_data_format format_of(tt::DataFormat format) {
   }
 }
 
-// Metalium's convention. It only words the reports: a Metal kernel may use any pipe either way.
+// Metalium's convention for indices. The kind affects only the wording of reports.
 tanto_pipe_kind kind_of(uint8_t index) {
   return index < 16 ? TANTO_INPUT : index < 24 ? TANTO_OUTPUT : TANTO_INTERMED;
 }
@@ -30,7 +30,7 @@ tanto_fidelity fidelity_of(MathFidelity fidelity) {
   case MathFidelity::HiFi2: return TANTO_HIFI2;
   case MathFidelity::HiFi3: return TANTO_HIFI3;
   case MathFidelity::HiFi4: return TANTO_HIFI4;
-  default: refuse("{} is no MathFidelity", static_cast<int>(fidelity));
+  default: refuse("{} is not a valid MathFidelity", static_cast<int>(fidelity));
   }
 }
 
@@ -110,8 +110,8 @@ Build::Build(Plan &plan, std::shared_ptr<Chip> chip) : chip_(std::move(chip)) {
   tanto_program *program = nullptr;
   check(tanto_program_create(chip_->device(), &program));
   program_.reset(program);
-  // Indices share memory through a local. Locals lie below pipes, so all then need one to keep
-  // the order of addresses.
+  // The indices of one circular buffer share memory through a local. Locals lie below pipes, so
+  // every circular buffer then needs a local, or their addresses would change order.
   bool shares = std::ranges::any_of(plan.circular_buffers, [](const auto &buffer) {
     return buffer->buffer_indices().size() > 1;
   });

@@ -10,7 +10,7 @@ namespace tanto::metalium {
 
 using namespace tt::tt_metal;
 
-// Throws the calling thread's last error, unless all is well.
+// Throws the calling thread's last error, unless the status is TANTO_OK.
 void check(tanto_status status);
 
 template <typename... Args>
@@ -26,7 +26,7 @@ void require(bool condition, fmt::format_string<Args...> complaint, Args &&...ar
 
 inline void require_worker(tt::CoreType type) {
   if (type != tt::CoreType::WORKER && type != tt::CoreType::TENSIX)
-    throw Unsupported("Ethernet cores, or any but workers and DRAM");
+    throw Unsupported("Ethernet cores, or any other cores than workers and DRAM");
 }
 
 inline void require_only_chip(const distributed::MeshCoordinate &coord) {
@@ -48,7 +48,7 @@ class Chip {
 public:
   Chip(uint32_t id, size_t l1_small_size);
   ~Chip() { close(); }
-  // The open one, or else one that serves only to be asked about.
+  // The open chip, or else a private one that only answers queries.
   static std::shared_ptr<Chip> any();
   static std::shared_ptr<Chip> open(size_t l1_small_size);
 

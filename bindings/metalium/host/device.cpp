@@ -63,7 +63,7 @@ CoreCoord IDevice::logical_core_from_dram_channel(uint32_t channel) const {
 }
 
 uint32_t IDevice::dram_channel_from_logical_core(const CoreCoord &core) const {
-  require(core.x < dram_grid_size().x && core.y == 0, "{} is none of the {} DRAM channels",
+  require(core.x < dram_grid_size().x && core.y == 0, "{} is not one of the {} DRAM channels",
           core.str(), num_dram_channels());
   return core.x;
 }

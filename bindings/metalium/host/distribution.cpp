@@ -14,7 +14,7 @@ Shape in_pages(Shape shape, const Shape2D &page) {
 
 void check_shapes(const Shape &tensor, const Shape &shard) {
   require(shard.rank() >= 1 && shard.rank() <= tensor.rank() && shard.volume() > 0,
-          "a shard of {} cannot cut a tensor of {}", shard, tensor);
+          "a tensor of {} cannot be divided into shards of {}", shard, tensor);
 }
 
 // Shards keep their rows and columns, so they take a corner of the rectangle.
@@ -66,8 +66,8 @@ BufferDistributionSpec::BufferDistributionSpec(const Shape &tensor, const Shape 
     : cores_(std::move(cores)) {
   check_shapes(tensor, shard);
   require(!cores_.empty() || tensor.volume() == 0, "shards need at least one core");
-  // From the last dimension to the first. One joins the next if a shard spans all of that, or if
-  // shards are flat in the one and divide the next.
+  // From the last dimension to the first. A dimension merges with the inner one if a shard spans
+  // the inner one, or if shards have the extent 1 in it and divide the inner one evenly.
   std::vector<uint32_t> whole{tensor[-1]}, part{shard[-1]};
   bool spans = tensor[-1] == shard[-1];
   for (int dim = -2; dim >= -int(tensor.rank()); dim--) {

@@ -24,7 +24,8 @@ std::shared_ptr<MeshDevice> MeshDevice::create_unit_mesh(int id, size_t l1_small
                                                          ttsl::Span<const uint32_t> l1_bank_remap,
                                                          size_t worker_l1_size) {
   if (!l1_bank_remap.empty()) throw Unsupported("remapped L1 banks");
-  if (worker_l1_size != DEFAULT_WORKER_L1_SIZE) throw Unsupported("another worker_l1_size");
+  if (worker_l1_size != DEFAULT_WORKER_L1_SIZE)
+    throw Unsupported("a worker_l1_size other than the default");
   return std::shared_ptr<MeshDevice>(new MeshDevice(id, l1_small_size, num_command_queues));
 }
 

@@ -1,4 +1,4 @@
-// A mesh's buffers, workloads and queues, each of which stands for that of its one chip.
+// A mesh's buffers, workloads and queues, which all forward to the mesh's one chip.
 #include <tt-metalium/distributed.hpp>
 #include <tt-metalium/tt_metal.hpp>
 

@@ -70,7 +70,7 @@ struct Plan {
   std::vector<std::shared_ptr<CircularBuffer>> circular_buffers;
   std::vector<Semaphore> semaphores;
   std::vector<std::shared_ptr<Buffer>> kept_for_launch;
-  // A change to anything but arguments or an overlay's address drops it.
+  // Dropped when anything changes but runtime arguments or a circular buffer's address.
   std::optional<Build> build;
 };
 

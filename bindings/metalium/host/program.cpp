@@ -42,19 +42,20 @@ tanto_kernel_kind kind_of(const KernelConfig &config) {
   return movement->processor == DataMovementProcessor::RISCV_1 ? TANTO_READER : TANTO_WRITER;
 }
 
-// A slip such as {"NAME", {0}} makes one. Metalium throws this class for it.
+// A slip such as {"NAME", {0}} puts a NUL in a define. Metalium throws invalid_argument too.
 void check_no_nul(const KernelConfig &config) {
   auto defines = [](const auto &kind) { return &kind.defines; };
   for (const auto &[name, value] : *std::visit(defines, config))
     if ((name + value).find('\0') != std::string::npos)
-      throw std::invalid_argument(fmt::format("the define {} holds a NUL", name.c_str()));
+      throw std::invalid_argument(
+          fmt::format("the define {} contains a NUL character", name.c_str()));
 }
 
 void check_neighbours(const Kernel &a, const Kernel &b) {
   CoreRangeSet shared = a.cores.intersection(b.cores);
   if (shared.empty()) return;
-  require(a.kind != b.kind, "{} and {} both want one processor of the cores {}", a.path, b.path,
-          shared);
+  require(a.kind != b.kind, "{} and {} would both run on the same processor of the cores {}",
+          a.path, b.path, shared);
   const auto *first = std::get_if<DataMovementConfig>(&a.config);
   const auto *second = std::get_if<DataMovementConfig>(&b.config);
   require(!first || !second || first->noc_mode == second->noc_mode,

@@ -1,6 +1,6 @@
 -- Linear-scan register allocation. When registers run out, the least used value goes to the stack.
 
--- A routine saves those that it uses. Arguments and scratch values have the others.
+-- A routine saves the ones that it uses. The remaining registers hold arguments and scratch values.
 local REGISTERS = { 3, 4, 8, 9, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31 }
 local LAPS_PER_LOOP = 8.0
 
@@ -26,7 +26,7 @@ local function find_intervals(code)
       by_operand[operand], intervals[#intervals + 1] = interval, interval
     end
     interval.last, interval.weight = position, interval.weight + (weight or LAPS_PER_LOOP ^ #loops)
-    -- A value from before a loop is needed again on its next lap.
+    -- A value from before a loop is needed again in its next iteration.
     for depth = #loops, 1, -1 do
       if loops[depth].first < interval.first then
         break
@@ -56,7 +56,7 @@ local function find_intervals(code)
   return intervals
 end
 
----Gives stack slots to the values that have no register. Those that never overlap share one.
+---Gives stack slots to the values that have no register. Values that never overlap share a slot.
 ---@param intervals tanto.Interval[]
 ---@return integer # how many slots
 local function spill(intervals)

@@ -55,7 +55,8 @@ local function check_parameters(kernel)
   end
 end
 
----A launch marks the params that it gives all its kernels: "?" the list, and "?NAME" a name.
+---A kernel need not use the params that a launch gives to all its kernels. The launch marks such
+---params with extra keys: "?" for the whole list, and "?NAME" for a named param.
 ---@param checker tanto.Checker
 ---@param at tanto.Place
 local function check_all_used(checker, at)

@@ -87,7 +87,7 @@ function diagnostic.count(amount, noun)
   return ("%d %s%s"):format(amount, noun, amount == 1 and "" or "s")
 end
 
--- A sandbox, where an export translates, has no debug library.
+-- An export may run the translator in a sandbox, which has no debug library.
 local traceback = type(debug) == "table" and debug.traceback
   or function(failure)
     return failure
@@ -109,7 +109,7 @@ function diagnostic.attempt(action, ...)
   error(result, 0)
 end
 
----Also words the error, which takes time in proportion to its line's length.
+---Like `attempt`, but also formats the message, which takes time proportional to the line's length.
 ---@generic T
 ---@param action fun(...): T
 ---@param ... any

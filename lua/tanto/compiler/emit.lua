@@ -19,7 +19,7 @@ local shifts = { sll = true, srl = true, sra = true }
 ---@field saved_at integer
 ---@field frame_bytes integer
 ---@field saved integer[]
----@field detours { instruction: tanto.Instruction, rd: integer, back: table }[] to follow the routine
+---@field detours { instruction: tanto.Instruction, rd: integer, back: table }[] for bad indices
 local Emitter = {}
 Emitter.__index = Emitter
 
@@ -78,7 +78,7 @@ function Emitter:fetch(register, operand)
   self:write({ register = register }, self:read(operand, register))
 end
 
----A rule that has a result returns the register that holds it, for which `rd` is the best.
+---A rule that has a result returns the register that holds it. Using `rd` saves a move.
 ---@type table<string, fun(emitter: tanto.Emitter, i: tanto.Instruction, rd: integer): integer?>
 local rules = {}
 
@@ -184,6 +184,7 @@ function rules.element(emitter, i, rd)
   return rd
 end
 
+---After the routine's code: for each inline `get` or `set`, the call that reports a bad index.
 function Emitter:emit_detours()
   for _, detour in ipairs(self.detours) do
     local i = detour.instruction

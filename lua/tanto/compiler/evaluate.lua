@@ -36,7 +36,7 @@ end
 function Evaluator:run(node)
   self.budget.steps, self.depth = self.budget.steps + 1, self.depth + 1
   limits.check(node.at, "constant_steps", self.budget.steps)
-  -- The compiler's state is interrupted where it allocates, which an endless loop may never do.
+  -- The host can interrupt the compiler only when it allocates, so an endless loop must allocate.
   local _ = self.budget.steps % 4096 == 0 and {}
   limits.check(node.at, "constant_depth", self.depth > MAX_NODE_DEPTH and self.depth or self.calls)
   local rule = rules[node.tag] or refuse(node, "this happens only at run time")
@@ -145,7 +145,7 @@ function rules.aggregate(evaluator, node)
   return whole
 end
 
----Part by part, since references may point into what is replaced.
+---Stores part by part, since references may point into the value that is replaced.
 ---@param holder table
 ---@param key any
 ---@param content tanto.Value

@@ -151,7 +151,7 @@ end
 ---Evaluates `source` first and once, however `build` uses it.
 ---@param source tanto.Node
 ---@param build fun(held: tanto.Node): tanto.Node
----@param copies boolean? what `build` makes may change the variable that `source` names
+---@param copies boolean? whether to copy the value, since the built code may change its variable
 ---@return tanto.Node
 function fold.let(source, build, copies)
   if source.tag == "constant" then

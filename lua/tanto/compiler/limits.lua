@@ -1,4 +1,4 @@
--- What bounds the compiler's time and memory, whatever the source.
+-- The limits that bound the compiler's time and memory, whatever the source.
 local fail = require("tanto.compiler.diagnostic").fail
 
 local limits = {}

@@ -50,7 +50,9 @@ function literal.number(token)
   return value, (unsigned or value < 0) and "uint64" or "int64"
 end
 
-local escapes = { a = "\a", b = "\b", f = "\f", n = "\n", r = "\r", t = "\t", v = "\v" }
+-- A backslash at the end of a line continues the string on the next line.
+local escapes =
+  { ["\n"] = "", a = "\a", b = "\b", f = "\f", n = "\n", r = "\r", t = "\t", v = "\v" }
 for character in ("\\'\"?"):gmatch "." do
   escapes[character] = character
 end
@@ -65,10 +67,11 @@ function literal.string(token)
       or text:match("^\\x%x%x?", from)
       or text:match("^\\[0-7][0-7]?[0-7]?", from)
       or text:sub(from, from + 1)
-    local code = not plain and (tonumber(escape:sub(2), 8) or tonumber("0" .. escape:sub(2) .. ""))
+    local code = not plain
+      and (tonumber(escape:match "^\\x(%x+)" or "", 16) or tonumber(escape:sub(2), 8))
     parts[#parts + 1] = plain
       or escapes[escape:sub(2)]
-      or (code and not escape:find "^\\[89]" and string.char(code % 256))
+      or code and string.char(code % 256)
       or fail(token, "the escape '%s' is not supported", escape)
     from = from + #escape
   end

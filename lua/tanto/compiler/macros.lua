@@ -147,7 +147,7 @@ function Macros:take_arguments(stack, macro, name)
   return arguments
 end
 
----A body's own tokens take the place of the macro's use, which errors should point at.
+---The body's tokens get the position of the macro's use, so that errors point there.
 ---@param macro tanto.Macro
 ---@param arguments tanto.Token[][]
 ---@param at tanto.Token

@@ -6,7 +6,7 @@ local limits = require "tanto.compiler.limits"
 local normalized = require "tanto.compiler.normalized"
 local fail = require("tanto.compiler.diagnostic").fail
 
--- What these declare is built in.
+-- These headers are accepted and not read, since their names are built in.
 local standard_headers = {
   cstdint = true,
   ["stdint.h"] = true,
@@ -121,7 +121,7 @@ function directives.error(_, at, rest)
   fail(at, "#error %s", lex.spell(rest))
 end
 
--- The others that it takes are hints, which change no result.
+-- Apart from `once`, the accepted pragmas are hints, which change no result.
 function directives.pragma(preprocessor, at, rest)
   local text = lex.spell(rest)
   if text == "once" then

@@ -71,7 +71,7 @@ local function print_declaration(printer, node, start)
   end
 end
 
----Prints the declarations that `kernel` uses, at any remove.
+---Prints the declarations that `kernel` uses, directly or indirectly.
 ---@param printer tanto.Printer
 ---@param file tanto.Node
 ---@param start string[]
@@ -126,8 +126,8 @@ local function check_memory(used)
     tree.any(definition.body, function(node)
       local variable = node.variable
       if variable and not variable.by_reference and (variable.type.bytes or 0) >= limit then
-        local text =
-          "'%s' has %d bytes, but on a card a %s kernel has %d for all its data and stack"
+        local text = "'%s' has %d bytes, but on a card a %s kernel has %d for all its data and "
+          .. "stack: keep the data in a local or a pipe"
         diagnostic.fail(variable.at, text, variable.name, variable.type.bytes, used.kind, limit)
       end
     end)
@@ -182,7 +182,7 @@ local function first_lines(printer, entry, plan)
   return lines
 end
 
--- A card's next kernel counts its transfers from 0, so none of this one's may still be under way.
+-- On a card, the next kernel counts its transfers from 0, so this kernel must leave none in flight.
 local ENTRY = {
   math = "void kernel_main() { translated::kernel(); }\n",
   dataflow = "void kernel_main() {\n  translated::kernel();\n  noc_async_full_barrier();\n}\n",

@@ -30,7 +30,7 @@ local types = {}
 ---@field is_scoped boolean? an enum class
 ---@field has_defaults boolean? it does not start as all zeroes
 ---@field depth integer? of the arrays and structs within it
----@field derived table<string, tanto.Type>? those that it is the element of
+---@field derived table<string, tanto.Type>? the types whose element type this is
 
 ---@type table<string, tanto.Type>
 types.named = {

@@ -1,5 +1,5 @@
--- Checks what the kernel does in the code that it can reach: that its kind may, and that DST has
--- one width and one holder at a time. A shared header may thus have functions for other kinds.
+-- Checks that the kernel's kind allows its calls and objects, and that DST has one width and one
+-- holder at a time. Only reachable code counts, so a header can have functions for other kinds.
 local diagnostic = require "tanto.compiler.diagnostic"
 local formats = require("tanto.tables").formats
 local tree = require "tanto.compiler.tree"
@@ -8,11 +8,11 @@ local types = require "tanto.compiler.types"
 local fail = diagnostic.fail
 
 ---@class tanto.Usage
----@field functions tanto.Node[] those reached, `kernel` first
+---@field functions tanto.Node[] the reachable ones, `kernel` first
 ---@field fp32_dst boolean
 ---@field called table<string, boolean> the names of the primitives
 ---@field kind string
----@field indexes_locals boolean? whether it gets or sets an element of any
+---@field indexes_locals boolean? whether the kernel calls `get` or `set` on a local
 
 ---@param type tanto.Type an object's
 ---@return boolean
@@ -52,7 +52,7 @@ local function usage(kernel, kind)
     if not callee.body then
       fail(at, "%s is declared, but never defined", callee.name)
     elseif callee == kernel and walked[kernel] then
-      fail(at, "'kernel' is where the core starts, and cannot be called")
+      fail(at, "'kernel' is the entry point, and cannot be called")
     elseif not walked[callee] then
       walked[callee], result.functions[#result.functions + 1] = {}, callee
     end
@@ -65,7 +65,8 @@ local function usage(kernel, kind)
     check_dst_is_free(variable.at, "'" .. variable.name .. "'", holder)
     holder, first_math = variable, first_math or variable
     if needs_wide_dst(variable.type) ~= needs_wide_dst(first_math.type) then
-      local text = "%s and %s cannot share a kernel, whose DST has either 16 or 32 bits"
+      local text =
+        "%s and %s cannot be in one kernel, since one needs a 16-bit DST and the other a 32-bit DST"
       fail(variable.at, text, variable.type.name, first_math.type.name)
     end
     result.fp32_dst = result.fp32_dst or needs_wide_dst(variable.type)

@@ -1,4 +1,4 @@
--- Tensors, Globals and Locals as Metalium's buffers: how each lies, and what it holds.
+-- Tensors, Globals and Locals as Metalium's buffers: the layout and the contents of each.
 local core = require "tanto.core"
 local cores = require "tanto.util.cores"
 local dtypes = require "tanto.tensor.dtypes"
@@ -23,7 +23,7 @@ local buffers = {}
 ---@field is_scratch boolean? a program's local, which has no content outside the launch
 ---@field size integer its elements, without padding
 ---@field row_size integer the elements between two runs of padding
----@field pitch integer those, with the padding
+---@field pitch integer the same, with the padding
 ---@field matrix tanto.Geometry? if it is tiled
 ---@field tile tanto.Tile?
 ---@field use string?
@@ -87,8 +87,9 @@ function buffers.describe(value, name, grid)
   return buffer
 end
 
----They would report reading an output that nothing has written yet. A host may forbid the change.
----@return table? # closing it brings them back
+---The strict checks would report the read of an output that nothing has written yet. A sandbox may
+---forbid turning them off.
+---@return table? # closing this value restores the checks
 local function without_strict_checks()
   local check = core.settings().check
   if check ~= "basic" and pcall(core.configure, "check", "basic") then

@@ -1,4 +1,4 @@
--- The way from an experiment to a card.
+-- tanto.export, which writes a launch as a project for a card.
 local core = require "tanto.core"
 local expect = require "tanto.util.expect"
 
@@ -6,9 +6,9 @@ local export = {}
 
 ---Runs a launch, and writes it into a folder as a CMake project for TT-Metalium.
 ---The project's program, `launch`, runs the same kernels on the same inputs, and checks its result
----against this one. The kernels must be Tanto or Metal. Returns the launch's report.
+---against the simulator's. The kernels must be Tanto or Metal. Returns the launch's report.
 ---@param spec tanto.LaunchTable
----@param folder string It is made if need be. Only an earlier export's files are replaced.
+---@param folder string Created if necessary. Only an earlier export's files are replaced.
 ---@return tanto.Report
 function export.export(spec, folder, ...)
   expect.no_options("export", ...)

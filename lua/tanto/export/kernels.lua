@@ -118,7 +118,8 @@ local function add_accessors(plan, kernel, built, seen)
   return names
 end
 
----A card lays a tall tile's faces side by side, reduces 16 rows of a low one's, and untilizes 32.
+---A card mishandles small tiles: it puts the faces of a 32x16 tile side by side, reduces 16 rows of
+---a tile that has fewer, and always untilizes 32 rows.
 ---@param pipes table[] of the layout
 ---@param title string
 ---@param text string a translation
@@ -258,7 +259,7 @@ function kernels.add(plan, args)
       params[kernel] = entry.format == "metal" and (entry.params or {}) or nil
     end
   end
-  -- These can describe a buffer that only a later kernel takes.
+  -- Compile arguments come last, since they can describe a buffer that only a later kernel takes.
   for _, kernel in ipairs(plan.kernels) do
     if params[kernel] then
       words.add_params(plan, kernel, params[kernel])

@@ -28,7 +28,7 @@ local function folder_of(path)
 end
 
 ---@param text string
----@return string # of the same length, with spaces in their place
+---@return string # of the same length, with spaces in place of the comments
 local function without_comments(text)
   local parts, at = {}, 1
   for position in text:gmatch '()["/]' do
@@ -84,7 +84,7 @@ end
 
 ---@param line string what follows "#include"
 ---@param includer string
----@return string? # that for the copy, if the file is the user's
+---@return string? # the text that includes the copy, if the file is the user's
 function Copy:include(line, includer)
   local macro = line:match "^[%a_][%w_]*"
   local spelled = macro and self.request.defines[macro] or line
@@ -153,7 +153,7 @@ local function call_with_coordinates(code)
   return code:match "%.(noc_x[%w_]*)%s*="
 end
 
----Numbers that name cores here would name others on a card, or none.
+---Coordinates that are passed as plain numbers would name other cores on a card, or no core.
 function Copy:check_coordinates()
   local code, kernel = table.concat(self.code, "\n"), self.kernel
   local call = not code:find "%f[%w_]my_x%f[^%w_]" and call_with_coordinates(code)

@@ -1,4 +1,4 @@
--- What an exported host makes, under names that C++ and any file system take.
+-- The objects that an exported host creates, under names that suit C++ and any file system.
 local buffers = require "tanto.export.buffers"
 local dtypes = require "tanto.tensor.dtypes"
 local expect = require "tanto.util.expect"
@@ -66,7 +66,7 @@ local function find(list, handle)
 end
 
 ---@param handle tanto.Global|tanto.Local
----@return string? name the launch's for it
+---@return string? name the launch's name for the buffer
 ---@return any value what the launch has under that name
 ---@return tanto.Cores? grid of a program's local
 function Plan:source_of(handle)
@@ -117,7 +117,7 @@ function Plan:part(handle)
   return find(self.pipes, handle) or find(self.semaphores, handle)
 end
 
----A pipe that covers its memory has its size only once the launch is bound.
+---Call this once the launch is bound, since a pipe that lies over a buffer has no size before.
 function Plan:add_pipes()
   for i, entry in ipairs(self.layout.pipes) do
     local pipe, over = self.parts.pipes[entry.name], self.inputs.over[entry.name]

@@ -143,7 +143,8 @@ local function of_param(plan, value)
   return type(value) == "string" and of_part(plan, plan.parts.pipes[value])[1] or number(value)
 end
 
----An interleaved buffer's one word counts only as a list of its own, since any number may equal it.
+---Finds the buffer whose accessor arguments start at `first`. An interleaved buffer has only one
+---such word, which any number may equal, so that word matches only if it was given as a list.
 ---@param candidates tanto.ExportedBuffer[]
 ---@param list tanto.Word[]
 ---@param first integer
@@ -179,7 +180,7 @@ function words.add_params(plan, kernel, params)
   for _, name in ipairs(expect.keys(params)) do
     kernel.named_args[name] = of_param(plan, params[name])
   end
-  -- Buffers that lie alike have the same words, and the kernel's own reads best.
+  -- Buffers with the same placement have the same words. Prefer the kernel's own, for readability.
   for _, word in ipairs(kernel.rows[1] and kernel.rows[1].words or {}) do
     candidates[#candidates + 1] = word.buffer
   end

@@ -93,7 +93,7 @@ static void test_distributions() {
   BufferDistributionSpec uneven(Shape{5, 3}, Shape{2, 2}, CoreRange({0, 0}, {3, 0}), ROW_MAJOR);
   CHECK(uneven.num_shards() == 6 && uneven.max_num_shards_per_core() == 2);
   CHECK(uneven.num_dev_pages_per_core(2) == 4 && uneven.cores_with_data().size() == 4);
-  CHECK_THROWS("cannot cut", BufferDistributionSpec(Shape{4}, Shape{2, 2}, {{0, 0}}));
+  CHECK_THROWS("cannot be divided", BufferDistributionSpec(Shape{4}, Shape{2, 2}, {{0, 0}}));
 
   Rig rig;
   for (BufferType type : {BufferType::L1, BufferType::DRAM}) {

@@ -54,11 +54,11 @@ static void test_configs() {
                ComputeConfig{.fp32_dest_acc_en = true, .dst_full_sync_en = true});
   CHECK(probe.run(8) == Words{1, 1, 6, 7, 8, 18, 1, 1});
 
-  CHECK_THROWS("one processor", probe.kernel("", pair, ReaderDataMovementConfig()));
+  CHECK_THROWS("same processor", probe.kernel("", pair, ReaderDataMovementConfig()));
   CHECK_THROWS("Ethernet", probe.kernel("", origin, EthernetConfig{}));
   CHECK_THROWS("RISCV_0",
                probe.kernel("", origin, DataMovementConfig{DataMovementProcessor::RISCV_2}));
-  CHECK_THROWS("X holds a NUL", probe.kernel("", pair, ComputeConfig{.defines = {{"X", {0}}}}));
+  CHECK_THROWS("X contains a NUL", probe.kernel("", pair, ComputeConfig{.defines = {{"X", {0}}}}));
   CHECK_THROWS("no core", probe.kernel("", CoreCoord(-1, 0)));
 }
 

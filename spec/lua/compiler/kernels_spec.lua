@@ -318,6 +318,14 @@ describe("print", function()
   end)
 end)
 
+describe("a string", function()
+  it("has C++'s escapes, and continues after a backslash at the end of a line", function()
+    local source = 'void kernel() { assert(false, "\\x41\\102\\\\ con\\\ntinued", 1); }'
+    local _, failure = pcall(tanto.launch, { reader = { source = source } })
+    assert.matches("failed: AB\\ continued 1", failure.message, 1, true)
+  end)
+end)
+
 describe("tanto-lua compile", function()
   it("prints signatures, and takes defines, params and folders", function()
     local folder <close> = support.folder()

@@ -75,7 +75,7 @@ static host_compiled *take(const entry *wanted) {
   return found;
 }
 
-/* What is kept counts against nobody's limit, so a caller that has one can add only a little. */
+/* The cache counts against no caller's memory limit, so a limited caller may add only a little. */
 static size_t most_bytes(void) {
   enum { LEAST_BYTES = 2 << 20, SHARE = 8 };
   uint64_t limit = host_current_caller ? host_current_caller->limits.memory_bytes : 0;

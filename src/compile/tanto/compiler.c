@@ -19,7 +19,7 @@ typedef struct job {
   const host_source *source;
   tanto_kernel_kind kind;
   const tanto_kernel_options *options;
-  const host_compiled *plain; /* if this is to be the same for a debugger */
+  const host_compiled *plain; /* the kernel to compile again for a debugger, or NULL */
   host_compiled *compiled;
   tanto_status status; /* a failure that is already reported */
 } job;
@@ -232,8 +232,8 @@ static void allocate_if_interrupted(lua_State *L, lua_Debug *event) {
   if (host_interrupted()) lua_newtable(L);
 }
 
-/* The meter stops a state only when it allocates. Work on much data can go on for long without
-   that, and so gets a hook, which would slow an ordinary kernel down. */
+/* The meter can stop a state only when it allocates. A large compilation can run for long without
+   allocating, so it gets a hook that allocates. Ordinary kernels are spared the hook's cost. */
 static void *allocate(void *data, void *old, size_t old_bytes, size_t bytes) {
   compiler *c = data;
   if (c->meter.used > c->hook_above) {

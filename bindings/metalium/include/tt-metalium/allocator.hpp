@@ -26,7 +26,7 @@ public:
   CoreCoord get_logical_core_from_bank_id(uint32_t bank_id) const;
   std::vector<uint32_t> get_bank_ids_from_logical_core(BufferType type,
                                                        const CoreCoord &core) const;
-  // A host that asks deals out addresses itself, so its kernels may then use unowned memory.
+  // A host that calls this assigns addresses itself, so its kernels may then use unowned memory.
   DeviceAddr get_base_allocator_addr(const HalMemType &type) const;
 
   std::unordered_set<Buffer *> get_allocated_buffers() const;

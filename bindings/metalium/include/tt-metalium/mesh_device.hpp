@@ -43,7 +43,7 @@ public:
     return get_device(MeshCoordinate(row, column));
   }
   std::shared_ptr<MeshDevice> get_mesh_device() override { return shared_from_this(); }
-  // Metalium is moving get_device there.
+  // Some Metalium programs call get_device through impl().
   const MeshDevice &impl() const { return *this; }
 
   MeshCommandQueue &mesh_command_queue(std::optional<uint8_t> id = std::nullopt) const;

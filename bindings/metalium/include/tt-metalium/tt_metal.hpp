@@ -1,4 +1,4 @@
-// The slow-dispatch calls, which go round the command queues.
+// The slow-dispatch calls, which bypass the command queues.
 #pragma once
 
 #include <tt-metalium/host_api.hpp>

@@ -37,7 +37,11 @@ function Checker:call_function(node, callee)
     expect_count(node, 0)
   end
   local type = callee.type
-    or fail(node.at, "%s is used before a return gives its type", callee.name)
+    or fail(
+      node.at,
+      "%s is called before a return statement has given its 'auto' result a type",
+      callee.name
+    )
   local call = { tag = "call", callee = callee, arguments = arguments, type = type, at = node.at }
   return callee.constexpr and are_constant and self:try_constant(call) or call
 end
@@ -54,7 +58,8 @@ function Checker:float_bits(node, name)
   local number = (node.tag == "unary" and node.at.text == "-" and node.operand or node)
   local size = number.tag == "literal" and number.checked.value
   if size and size > 0 and size < SMALLEST_NORMAL_BITS then
-    local text = "an integer for '%s' means a float's bits: for the number, write %d.0f"
+    local text =
+      "an integer for '%s' is taken as the bits of a float: to pass the number, write %d.0f"
     fail(node.at, text, name, argument.value)
   end
   return fold.convert(argument, named.uint32)
@@ -67,7 +72,7 @@ local function element_of(receiver)
   if not element.bytes then
     fail(
       receiver.at,
-      "the elements of %s share exponents, so they move only as tiles",
+      "the elements of %s share exponents, so get and set cannot reach one: transfer whole tiles",
       element.name
     )
   end
@@ -133,7 +138,7 @@ function Checker:call_primitive(node, primitive, receiver)
   end
   local other = primitive.parameters[4] and not primitive.parameters[5] and call.arguments[2].type
   if other and other.distribution then
-    local text = "%s moves by pages: give %s a page's number before the offset"
+    local text = "%s is transferred only by pages: pass %s a page number before the offset"
     fail(call.arguments[2].at, text, other.name, primitive.name)
   end
   call.type = named[primitive.result] or element_of(receiver --[[@as tanto.Node]])

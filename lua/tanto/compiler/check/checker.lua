@@ -15,18 +15,18 @@ local fail = diagnostic.fail
 ---@field scope table<string, tanto.Node> inherits from the enclosing one
 ---@field routine tanto.Node? the function being checked
 ---@field within table<string, boolean> whether "break" and "continue" have somewhere to go
----@field params table<string, boolean> those declared
----@field params_in_order integer how many took the next compile argument
+---@field params table<string, boolean> the names of the params declared so far
+---@field params_in_order integer how many params have taken a compile argument from the list
 ---@field assignments integer how many have been seen
 ---@field needed { steps: integer } spent on constants that the language requires
----@field hoped { steps: integer } spent on those that only make better code
+---@field hoped { steps: integer } spent on constants that only improve the code
 local Checker = {}
 Checker.__index = Checker
 
 ---@type table<string, fun(checker: tanto.Checker, node: tanto.Node): tanto.Node>
 Checker.rules = {}
 
----The syntax keeps a link to what it became, for the translator.
+---The syntax node keeps a link to its checked node, which the translator reads.
 ---@param node tanto.Node
 ---@return tanto.Node
 function Checker:check(node)

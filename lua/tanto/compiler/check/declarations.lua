@@ -106,7 +106,7 @@ function rules.variables(checker, node)
     if not specifiers.typedef then
       statements[#statements + 1] = checker:variable(specifiers, type, item)
     elseif item.by_reference or item.value then
-      fail(item.at, "a type's name cannot be a reference or have a value")
+      fail(item.at, "a typedef cannot be a reference or have an initializer")
     elseif
       (rawget(checker.scope, item.name) or {}).tag ~= "type"
       or checker.scope[item.name].type ~= type
@@ -126,7 +126,7 @@ function rules.static_assert(checker, node)
   return { tag = "declarations", statements = {}, at = node.at }
 end
 
----A compile argument is 32 bits: a float's, or an integer's, extended as the param's type would.
+---A compile argument has 32 bits, which are read as a float, a signed or an unsigned integer.
 ---@param at tanto.Token
 ---@param type tanto.Type
 ---@return tanto.Node

@@ -31,10 +31,10 @@ function rules.string(_, node)
 end
 
 function rules.braces(_, node)
-  return fail(node.at, "a list in braces needs a type to give a value to")
+  return fail(node.at, "a list in braces has no type here: put a type before it")
 end
 
----A node that names storage `is_place`. A const one may have a `known` value.
+---A node that names storage has `is_place` set. If the storage is const, its value may be `known`.
 function rules.name(checker, node)
   local name, scope = node.at.text, checker.scope
   if node.owner then
@@ -70,7 +70,7 @@ function rules.name(checker, node)
 end
 
 ---@param node tanto.Node an element or a member
----@param key integer? which, if that is known
+---@param key integer? the position of the element or member, if that is known
 ---@return tanto.Node
 local function part(node, key)
   local base = node.base

@@ -1,4 +1,4 @@
--- Checks what gives a variable, a parameter or a result its first value.
+-- Checks the initializers of variables, parameters and results.
 local fail = require("tanto.compiler.diagnostic").fail
 local fold = require "tanto.compiler.fold"
 local limits = require "tanto.compiler.limits"
@@ -86,7 +86,7 @@ function Checker:initial(node, type)
   local reader = { items = node.items, next = 1 }
   local first, result = node.items[1], nil
   if not type.bytes and not (first and type.kind == "span") or type.kind == "math" then
-    fail(node.at, "this list cannot make a value of type %s", type.name)
+    fail(node.at, "this list cannot initialize a value of type %s", type.name)
   elseif not first then
     return fold.default(type, node.at)
   elseif type.members and first.value.tag ~= "braces" and self:check(first.value).type == type then

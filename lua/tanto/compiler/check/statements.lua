@@ -166,12 +166,17 @@ function rules.switch(checker, node)
 end
 
 function rules.case(_, node)
-  return fail(node.at, "'%s' must stand directly in the braces of a switch", node.at.text)
+  return fail(node.at, "'%s' must be directly inside the braces of a switch", node.at.text)
 end
 
 function rules.continue(checker, node)
   if not checker.within[node.tag] then
-    fail(node.at, "'%s' is not inside a loop", node.tag)
+    fail(
+      node.at,
+      "'%s' is not inside a loop%s",
+      node.tag,
+      node.tag == "break" and " or a switch" or ""
+    )
   end
   return { tag = node.tag, at = node.at }
 end

@@ -12,7 +12,7 @@ local types = require "tanto.compiler.types"
 ---operations and branches, `op` is one of: move, load, store and address (at `offset` from `a`, or
 ---among the variables), parameter (number `index`), call (`routine`), ecall (`number`), return,
 ---element (of a local), jump, label, loop, end_loop; and for a debugger statement, point and keep.
----It reads `seldom` too, but only to report a mistake.
+---An `element` also reads the local's handle, `seldom`, but only to report a bad index.
 ---@alias tanto.Instruction table<string, any>
 
 ---@class tanto.Routine
@@ -143,7 +143,7 @@ function Lowering:invoke(call, values, result)
   return result --[[@as tanto.Operand]]
 end
 
----@param name string of a routine in sim/runtime
+---@param name string of a routine in sim/api/runtime
 ---@param values tanto.Operand[]
 ---@param at tanto.Place
 ---@param result tanto.Operand?

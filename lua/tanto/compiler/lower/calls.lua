@@ -8,7 +8,7 @@ local Lowering = require "tanto.compiler.lower.builder"
 
 local rules, named = Lowering.rules, types.named
 
----A call that untilizes has another row for a width that is not a constant.
+---The catalogue has a separate primitive for untilizing with a width that is not a constant.
 ---@param call tanto.Node
 ---@return integer
 local function number_of(call)
@@ -22,7 +22,7 @@ local function number_of(call)
   return primitive.number
 end
 
----A struct goes as the address of a copy, and comes back through an address that goes first.
+---A struct is passed as the address of a copy, and is returned through a hidden first argument.
 function rules.call(lowering, node, into)
   local type, at, values = node.type, node.at, {}
   local place = types.is_aggregate(type) and lowering:reserve(type.bytes, at)

@@ -163,7 +163,7 @@ function rules.block(lowering, node)
   lowering.math, lowering.top = math, top
 end
 
--- The test is at the bottom, so that a lap takes one branch.
+-- The test is at the bottom, so that each iteration takes only one branch.
 function rules.loop(lowering, node)
   local outer, top, next, test, done = lowering.exits, {}, {}, {}, {}
   lowering.exits = {

@@ -21,7 +21,7 @@ function Lowering:reserve(bytes, at)
   return place
 end
 
----@param key any what makes two uses share it
+---@param key any uses with the same key share the data
 ---@param encode fun(): string
 ---@param at tanto.Place
 ---@return tanto.Operand
@@ -247,7 +247,7 @@ function rules.assign(lowering, node)
   return yields_old and lowering.homes[node.old] or new
 end
 
----Gives a variable its home.
+---Gives a variable its home, which is the register or the memory that holds it.
 ---@param variable tanto.Node
 ---@param content tanto.Operand of its own; the address, for a reference, an array or a struct
 function Lowering:settle(variable, content)

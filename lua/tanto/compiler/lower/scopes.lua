@@ -48,7 +48,7 @@ function Lowering:open_scope(names)
   self.scope = scope
 end
 
----No other value gets a variable's register before this.
+---Keeps each variable's register reserved until the end of the scope, for the debugger to read.
 function Lowering:close_scope()
   local scope = self.scope --[[@as tanto.LoweredScope]]
   for _, variable in ipairs(scope.variables) do

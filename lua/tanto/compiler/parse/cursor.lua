@@ -105,11 +105,11 @@ function Parser:unexpected(wanted)
   elseif token.text == "::" then
     self:refuse "namespaces"
   elseif token.text == '"' or token.text == "'" then
-    fail(token, "this quotation is never closed")
+    fail(token, "this string or character has no closing quote")
   elseif token.kind == "stray" then
     fail(
       token,
-      "this character (byte 0x%02X) can stand only in a comment or a string",
+      "this character (byte 0x%02X) is allowed only in a comment or a string",
       token.text:byte()
     )
   end

@@ -12,7 +12,7 @@ local other_starts = Parser.set_of "auto struct enum"
 -- As on the cores, `long` has 32 bits and `char` is unsigned.
 local integer_bits = { [""] = 32, char = 8, short = 16, long = 32, longlong = 64 }
 
--- The weakest operator that a ">" cannot be taken for.
+-- A template argument may use only operators that bind more tightly than ">" and ">>".
 local TEMPLATE_ARGUMENT = require("tanto.compiler.arithmetic").precedence["+"]
 
 ---@return boolean
@@ -49,7 +49,7 @@ function Parser:integer_type()
       size = size .. word
     end
   end
-  local bits = integer_bits[size] or fail(at, "these words make no integer type")
+  local bits = integer_bits[size] or fail(at, "these keywords do not form an integer type")
   local unsigned = sign == "unsigned" or (bits == 8 and not sign)
   return { tag = "builtin", at = at, type = types.named[(unsigned and "uint" or "int") .. bits] }
 end
@@ -176,7 +176,7 @@ function Parser:dimensions()
 end
 
 -- declarator = ( [ "&" ] NAME | "(" "&" NAME ")" ) { "[" [ expression ] "]" }
----@param is_optional boolean? whether the name is
+---@param is_optional boolean? whether the name may be left out
 ---@return tanto.Node
 function Parser:declarator(is_optional)
   local enclosed = self:peek(1) == "&" and self:accept "("

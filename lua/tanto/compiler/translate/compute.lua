@@ -16,7 +16,7 @@ local slots = require "tanto.compiler.translate.slots"
 ---@field init string? without one, it only records that the call uses or changes the unit
 ---@field uninit string? must follow before the unit does anything else
 ---@field effects table<string, string|false>? on other units; false leaves one unknown
----@field stays boolean? it cannot leave its call
+---@field stays boolean? the init cannot be moved out of a loop or a function
 ---@field arguments tanto.Node[]? those that its texts name, once it is bound to a call
 
 ---In its lines, $S and $N are a spare slot and the next. A line that opens or closes a block ends
@@ -30,9 +30,9 @@ local slots = require "tanto.compiler.translate.slots"
 ---@class tanto.KernelFacts
 ---@field fp32_dst boolean on the card
 ---@field wraps boolean Tanto's DST has 16 bits
----@field full_sync boolean? it already runs so as Tanto
+---@field full_sync boolean? the Tanto kernel already runs in full sync
 ---@field capacity integer the slots that the kernel itself may use
----@field only_bytes boolean it does nothing but move uint8
+---@field only_bytes boolean the kernel does nothing but move uint8
 ---@field switches_int8 boolean some of its pipes turn on the FPU's integer mode, and some do not
 ---@field sets_relu boolean?
 ---@field notes table<string, boolean> how the result may differ from Tanto's
@@ -50,7 +50,7 @@ local NO_MASK = { unit = "mask", key = "none", init = "reduce_uninit()" }
 local AS_TILES = { unit = "mode", key = "tiles" }
 
 ---@param unit string
----@return tanto.Need # for lines that leave it in a state of their own
+---@return tanto.Need # for a call whose own lines leave the unit in an unknown state
 local function changes(unit)
   return { unit = unit, key = "other" }
 end
@@ -135,7 +135,7 @@ function methods.transpose(call)
   return with_recipe(needs, { "transpose_wh_tile($1, $2, $3)" }, widened(call, 1, "$3"))
 end
 
----The FPU has no arithmetic for them, so both tiles go to DST for the SFPU.
+---The FPU has no arithmetic for integers, so both tiles go to DST for the SFPU.
 ---@param call tanto.Node
 ---@param name "add"|"sub"|"mul"
 ---@param part string? of the second tile, if it is broadcast
@@ -385,7 +385,7 @@ function methods.untilize_block(call, facts)
   return { needs = needs, lines = { ("untilize_in_blocks<%d, %d>($1, $3)"):format(block, width) } }
 end
 
--- Metal's call takes a wider row than DST only with pops between.
+-- For a row that is wider than DST, Metal's call would need pops between the parts of the row.
 function methods.pack_untilize_block(call, facts)
   local width = call.arguments[2].value
   if not width or width == 0 or width > facts.capacity then

@@ -1,7 +1,7 @@
 -- What the methods of pipes, locals and semaphores are in Metal.
 --
 -- In a text, $0 is the receiver and $1 the first argument. With @ for $, it is put in parentheses
--- unless it needs none.
+-- unless it is a simple operand.
 
 local formats = require("tanto.tables").formats
 

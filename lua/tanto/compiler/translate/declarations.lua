@@ -21,7 +21,7 @@ function Printer:enum(node)
 end
 
 ---@param node tanto.Node
----@return string # a struct's lines are apart by "\n"
+---@return string # a struct's lines are separated by "\n"
 function Printer:base_type(node)
   if node.tag == "named" and node.resolved.kind ~= "block" then
     return self.identifier(node.at.text)
@@ -66,7 +66,7 @@ function Printer:declarator(node)
 end
 
 ---@param node tanto.Node
----@param may_be_skipped boolean? by a case, so that it cannot be given a value
+---@param may_be_skipped boolean? a case may skip the declaration, which rules out an initializer
 ---@return string # without its ";"
 function Printer:variables(node, may_be_skipped)
   local items, first = {}, node.variables[1] and node.variables[1].checked
@@ -81,7 +81,7 @@ function Printer:variables(node, may_be_skipped)
     .. table.concat(items, ",")
 end
 
----A math object is no value in Metal.
+---Parameters of type `math` are dropped, since Metal has no such object.
 ---@param node tanto.Node
 ---@return string
 function Printer:function_head(node)

@@ -92,7 +92,7 @@ local function keep_in_scope(total, block)
   end
 end
 
--- Stands for a function while it is being summed up, which only recursion can see.
+-- The demand of a function that is still being summed up. Only a recursive call sees this value.
 local ANYTHING = { units = {} }
 for _, unit in ipairs(demand.UNITS) do
   ANYTHING.units[unit] = { key = false }

@@ -158,7 +158,7 @@ local function has_effects(node, is_inside)
   local found = node.primitive or node.tag == "print" or node.tag == "assign" and not is_own
   local callee = node.callee
   if callee and callee.has_effects == nil then
-    callee.has_effects = true -- while it is being looked at, which recursion sees
+    callee.has_effects = true -- the answer for a recursive call
     callee.has_effects = not callee.body or has_effects(callee.body, true)
   end
   tree.each_child(node, function(child)
@@ -213,7 +213,7 @@ function Printer:primitive(node)
   local call, lines, texts = node.checked, {}, {}
   local list = templates(call)
   local all, is_shaky = table.concat(list, " "), false
-  -- In several lines, one argument's effects would change what another is.
+  -- If the call takes several lines, one argument's side effects could change another argument.
   tree.each_child(call, function(argument)
     is_shaky = is_shaky or #call.metal.lines > 1 and has_effects(argument)
   end)
@@ -269,7 +269,7 @@ function Printer:printed(node, lines)
   elseif type == named.bool then
     return ('(%s ? "true" : "false")'):format(text)
   end
-  -- DPRINT has no form for an int, which is not what int32_t is.
+  -- DPRINT cannot print an `int`, and on a card int32_t is a `long`, so each number gets a cast.
   local shown = type.kind == "float" and named.float
     or type.kind == "integer" and types.promote(type)
   return shown and ("%s(%s)"):format(self:type_name(shown), text) or text

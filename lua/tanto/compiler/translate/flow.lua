@@ -1,5 +1,5 @@
--- Carries a state forward through a kernel's branches, loops and calls. Passes are repeated until no
--- loop or function learns less. A state is a flat table, and no state is that of code not reached.
+-- Carries a state forward through a kernel's branches, loops and calls. Passes are repeated until
+-- the states stop changing. A state is a flat table, and nil is the state of unreachable code.
 local tree = require "tanto.compiler.tree"
 
 ---@class tanto.Analysis

@@ -1,7 +1,7 @@
 -- What a translation starts with: the headers that its names call for, and its pragmas.
 local ops = require("tanto.tables").sfpu_ops
 
--- By header, the names that need it. Those of the SFPU's own calls are in its table.
+-- By header, the names that need it. The headers of the SFPU's ops come from `sfpu_ops`.
 local NAMES = {
   ["<algorithm>"] = "min max",
   ["<cstring>"] = "memmove",
@@ -46,7 +46,7 @@ for _, op in ipairs(ops) do
 end
 
 -- Metalium builds with -Wall -Werror. These are the warnings that a valid Tanto kernel can draw
--- from GCC. The first lets an older GCC pass over a newer one's.
+-- from GCC. The first, `pragmas`, lets an older GCC skip the names that it does not know.
 local WARNINGS = [[
   pragmas aggressive-loop-optimizations array-bounds bool-compare bool-operation char-subscripts
   dangling-reference div-by-zero enum-compare infinite-recursion init-self int-in-bool-context

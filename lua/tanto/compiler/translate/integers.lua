@@ -175,7 +175,7 @@ function integers.op(call, kind, facts)
   if name ~= "max" and name ~= "min" then
     return integers.arithmetic(name, facts, pair .. ", $1")
   elseif kind == slots.UNSIGNED and not facts.wraps then
-    -- It changes the other slot for a moment, which a packed one must not.
+    -- pick_unsigned changes the other slot for a moment, so a slot that may be packed is copied.
     local other = call.follows_pack and not facts.full_sync and "$S" or reads[2].text
     local line = ("pick_unsigned<%s>($1, %s)"):format(name == "max", other)
     return join(integers.copy(kind, facts, reads[2].text, other), { line })

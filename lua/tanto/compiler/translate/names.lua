@@ -45,8 +45,8 @@ local function named_by(calls)
   return names
 end
 
----A name that could collide gets a "_" after it, as does one that ends with "_". So the names that
----the translation makes up, which end with one "_" and could not collide, are never the kernel's.
+---A name that could collide gets a "_" appended, and so does a name that already ends with "_". The
+---translator's own variables, such as `slot_`, therefore never clash with the kernel's names.
 ---@param calls tanto.Node[]
 ---@return fun(name: string): string
 local function speller(calls)

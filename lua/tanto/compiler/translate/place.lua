@@ -1,8 +1,8 @@
 -- Places inits. It follows the state of the engines through the kernel, and gives each call and each
 -- loop the `inits` that must precede it and the `uninits` that must follow.
 --
--- A loop that needs one state of a unit has it set before its first lap. Where paths meet, a unit's
--- state is known only if they agree.
+-- A loop that needs one state of a unit has it set before the loop starts. Where paths meet, a
+-- unit's state is known only if they agree.
 local demand = require "tanto.compiler.translate.demand"
 local flow = require "tanto.compiler.translate.flow"
 

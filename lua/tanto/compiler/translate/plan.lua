@@ -252,7 +252,7 @@ end
 
 ---Every pipe comes from the kernel's arguments, and to the engines only its format matters.
 ---@param kernel tanto.Node
----@param first tanto.Need? the unit's first
+---@param first tanto.Need? the first need of the unit to be configured
 ---@return tanto.Node?
 local function pipe_for(kernel, first)
   local found

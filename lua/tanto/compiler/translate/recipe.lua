@@ -1,5 +1,5 @@
--- A recipe lists the Metal calls that one method becomes. This makes a step of one, and chooses
--- between recipes by what the slots hold: here if that is known, and else when the kernel runs.
+-- A recipe lists the Metal calls that one method becomes. This module turns a recipe into a step,
+-- and chooses between recipes by what the slots hold: at once if that is known, else at run time.
 local slots = require "tanto.compiler.translate.slots"
 
 ---A call of the SFPU with its init, or a line that makes any inits that it needs.

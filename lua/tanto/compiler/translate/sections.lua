@@ -7,9 +7,9 @@ local tree = require "tanto.compiler.tree"
 ---@class tanto.Section
 ---@field acquire tanto.Node
 ---@field calls tanto.Node[] of math methods
----@field late_calls tanto.Node[] those that may follow a pack
----@field own integer the slots that those can name
----@field top integer those, and the spare ones given out
+---@field late_calls tanto.Node[] the calls that may follow a pack
+---@field own integer the number of slots that the calls can name
+---@field top integer that number, plus the spare slots given out
 
 local sections = {}
 
@@ -190,7 +190,8 @@ end
 ---@param limit integer
 local function take(call, first, count, limit)
   if first + count > limit then
-    local text = "on a card, %s needs %d spare DST slot%s here, and only %d of %d are left"
+    local text =
+      "on a card, %s needs %d spare DST slot%s here, and only %d of %d are left: use fewer slots"
     local left = math.max(0, limit - first)
     fail(call.at, text, call.primitive.name, count, count > 1 and "s" or "", left, limit)
   end
@@ -202,8 +203,8 @@ local function take(call, first, count, limit)
   end
 end
 
----Numbers the spare slots in the calls' lines. Calls share those that they only work in. Packs come
----after all of a section's math, so one that converts a copy has slots of its own for it.
+---Numbers the spare slots in the calls' lines. Calls share their scratch slots. All packs come
+---after all of a section's math, so a pack that converts a copy needs slots that no call reuses.
 ---@param calls tanto.Node[]
 ---@param capacity integer
 ---@param limit integer the slots in full sync

@@ -20,7 +20,7 @@ local APPROXIMATE = { gelu = true, erf = true, erfc = true, recip = true }
 -- These take -0 for a negative number, and adding 0 makes it +0.
 local TESTS_ZERO = set_of "eqz nez ltz lez gtz gez sign heaviside logical_not"
 
--- On integers of 16 bits, these can give more.
+-- On 16-bit integers, these can give a result of more than 16 bits.
 local CARRIES = set_of "add_dst sub_dst rsub_dst mul_dst negative square fill_int"
 
 ---@param op tanto.SfpuOp

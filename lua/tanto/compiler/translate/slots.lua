@@ -223,7 +223,7 @@ end
 
 function analysis.follows(callee)
   if callee.has_slots == nil then
-    callee.has_slots = true -- while it is being looked at, which recursion sees
+    callee.has_slots = true -- the answer for a recursive call
     callee.has_slots = tree.any(callee.body, function(node)
       return node.slots or node.callee and analysis.follows(node.callee)
     end)
