@@ -25,7 +25,6 @@ local PROLOGUE = [[io.stdout:setvbuf "no" ]]
   .. [[package.path = package.path .. ";" .. os.getenv "CHECKOUT" .. "/?.lua;" ]]
   .. [[.. os.getenv "CHECKOUT" .. "/?/init.lua" ]]
   .. [[local _STEPS = require "spec.manual.steps" ]]
-  .. [[local tanto = require "tanto" local ops = tanto.ops ]]
 local END_OF_BLOCK = "\30"
 
 -- The call is on one line, whatever the arguments hold.

@@ -51,12 +51,30 @@ local function frames()
   return found
 end
 
+---A method call that has just failed leaves the missing method, and then its object, among the
+---caller's temporaries.
+---@param level integer the caller's
+---@return boolean
+local function called_tensor(level)
+  local follows_nil = false
+  for i = 1, math.maxinteger do
+    local name, value = debug.getlocal(level + 1, i)
+    if not name or follows_nil and require("tanto.tensor").is(value) then
+      return name ~= nil
+    end
+    follows_nil = name == "(temporary)" and value == nil
+  end
+  return false
+end
+
 ---@param text string
 ---@return string # a "did you mean", if the error is a call of a misspelt name of ours
 local function suggestion(text)
   local kind, name = text:match "attempt to call a nil value %((%a+) '([%w_]+)'%)$"
   local tanto, names = require "tanto", {}
-  local owners = { field = { tanto.ops, tanto }, method = { require("tanto.tensor").Tensor } }
+  local owners = { field = { tanto.ops, tanto } }
+  owners.method = kind == "method" and called_tensor(3) and { require("tanto.tensor").Tensor }
+    or nil
   for _, owner in ipairs(owners[kind] or {}) do
     local own = expect.keys(owner)
     table.move(own, 1, #own, #names + 1, names)

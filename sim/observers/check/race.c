@@ -100,7 +100,9 @@ static void advise_barrier(sim_text *text, const checker *c, check_key old) {
                : old.way == CHECK_WRITE_SOURCE ? "write may not have left"
                                                : "read may be in flight");
   if (lands && old.manner.posted) sim_text_add(text, "do not post it");
-  else sim_text_add(text, "put %s after it", barrier_of(c, old).text);
+  else
+    sim_text_add(text, "put %s after that %s", barrier_of(c, old).text,
+                 lands || old.way == CHECK_WRITE_SOURCE ? "write" : "read");
   if (lands && !old.multicast && old.route != CHECK_TO_DRAM &&
       c->actors[old.actor].kernel->noc.in_metal)
     sim_text_add(text, ", or let what depends on it follow it on NoC %u and virtual channel %u",
