@@ -36,6 +36,7 @@ static sim_step move(sim_kernel *kernel, uint32_t *words) {
   if (words[2] > 0) SIM_TRY(move_undefined(kernel, words[0], words[1], words[2]));
   SIM_OBSERVE(kernel, SIM_EVENT_COPY, .access = {words[0], words[2], .from = words[1]});
   memmove(to, from, words[2]);
+  kernel->polled |= words[1] < SIM_RAM_BASE && words[0] >= SIM_RAM_BASE; /* from L1 to RAM */
   charge(kernel, words[2]);
   return SIM_OK;
 }
@@ -61,6 +62,7 @@ static sim_step compare(sim_kernel *kernel, uint32_t *words) {
     if (cause) SIM_TRY(sim_store_undefined(kernel, *cause));
     if (cause) kernel->undefined.carried = UINT32_MAX;
   }
+  kernel->polled |= sim_min(words[0], words[1]) < SIM_RAM_BASE;
   int order = memcmp(a, b, words[2]);
   words[0] = (uint32_t)((order > 0) - (order < 0));
   charge(kernel, words[2]);
