@@ -29,6 +29,9 @@ std::string find_kernel(const std::string &path) {
     if (tried.find(file.string() + '\n') == std::string::npos) tried += "  " + file.string() + '\n';
   }
   tried.pop_back();
+  if (fs::path(path).is_relative())
+    tried += "\nRun the program in the folder that this path is relative to, or set "
+             "TT_METAL_KERNEL_PATH to that folder.";
   throw Error(TANTO_IO,
               fmt::format("io: there is no kernel '{}'. These were tried:\n{}", path, tried));
 }

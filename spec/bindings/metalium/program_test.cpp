@@ -200,6 +200,8 @@ static void test_files_and_findings() {
   Program program;
   CHECK_THROWS("no kernel 'waits.cpp'",
                CreateKernel(program, "waits.cpp", origin, ComputeConfig{}));
+  CHECK_THROWS("or set TT_METAL_KERNEL_PATH",
+               CreateKernel(program, "waits.cpp", origin, ComputeConfig{}));
   SetRootDir(root);
   CreateKernel(program, "waits.cpp", origin, ComputeConfig{});
   CreateCircularBuffer(program, origin, pages_of(2, 1));
