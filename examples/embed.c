@@ -47,7 +47,7 @@ static void run_console(lua_State *L) {
 static bool show_y(lua_State *L) {
   static float values[SIZE];
   tanto_tensor_info info;
-  luaL_loadstring(L, "return y");
+  luaL_loadstring(L, "return y"); /* the host's own text; load a user's with the mode "t" */
   if (tanto_lua_pcall(L, 0, 1) != TANTO_OK || tanto_lua_tensor_info(L, -1, &info) != TANTO_OK ||
       tanto_lua_read_array(L, -1, TANTO_FLOAT32, values, sizeof values) != TANTO_OK) {
     fprintf(stderr, "cannot read y: %s\n", tanto_last_error()->message);

@@ -44,12 +44,20 @@ static bool read_our_error(lua_State *L, sim_error *error) {
   return true;
 }
 
+static bool is_in_script(lua_State *L, lua_Debug *frame) {
+  lua_getinfo(L, "Sl", frame);
+  return frame->currentline > 0 && !bind_is_our_chunk(frame->source);
+}
+
+/* -1 if there is none. */
+static int script_level(lua_State *L, int level, lua_Debug *frame) {
+  for (; level < BIND_SEARCHED_FRAMES && lua_getstack(L, level, frame); level++)
+    if (is_in_script(L, frame)) return level;
+  return -1;
+}
+
 bool bind_find_script_frame(lua_State *L, int level, lua_Debug *frame) {
-  for (; level < BIND_SEARCHED_FRAMES && lua_getstack(L, level, frame); level++) {
-    lua_getinfo(L, "Sl", frame);
-    if (frame->currentline > 0 && !bind_is_our_chunk(frame->source)) return true;
-  }
-  return false;
+  return script_level(L, level, frame) >= 0;
 }
 
 static int count_frames(lua_State *L) {
@@ -73,8 +81,9 @@ static void add_frame(lua_State *L, luaL_Buffer *text, lua_Debug *frame) {
   if (frame->istailcall) luaL_addstring(text, "\n\t(...tail calls...)");
 }
 
-void bind_push_traceback(lua_State *L, int level) {
+void bind_push_traceback(lua_State *L, int level, bool only_scripts) {
   enum { INNER_FRAMES = 10, OUTER_FRAMES = 11 };
+  if (only_scripts) level = script_level(L, level, &(lua_Debug){0});
   int count = count_frames(L), gap = level + INNER_FRAMES, skipped = count - OUTER_FRAMES - gap;
   luaL_Buffer text;
   luaL_buffinit(L, &text);
@@ -88,7 +97,7 @@ void bind_push_traceback(lua_State *L, int level) {
       lua_pushfstring(L, "\n\t...\t(skipping %d levels)", skipped);
       luaL_addvalue(&text);
       level += skipped - 1;
-    } else {
+    } else if (!only_scripts || is_in_script(L, &frame)) {
       add_frame(L, &text, &frame);
     }
   }

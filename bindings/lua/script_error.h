@@ -15,8 +15,9 @@ static inline bool bind_is_our_chunk(const char *source) {
 enum { BIND_SEARCHED_FRAMES = 256 };
 
 /* As luaL_traceback, which goes through all globals for each frame's name. Of a deeper stack than
-   is searched, it shows only the inner frames. */
-void bind_push_traceback(lua_State *L, int level);
+   is searched, it shows only the inner frames. `only_scripts` leaves out C functions and our
+   modules. */
+void bind_push_traceback(lua_State *L, int level, bool only_scripts);
 
 /* The innermost frame, from `level` on, that has a line and is not in one of our modules. */
 bool bind_find_script_frame(lua_State *L, int level, lua_Debug *frame);

@@ -143,3 +143,16 @@ tanto_status host_source_of_kernel(const char *path, const tanto_kernel_options 
   if (s.met_forbidden) return host_refuse_file(path, TANTO_FILE_READ);
   return host_fail(TANTO_IO, "there is no kernel '%s'. These were tried:%s", path, s.tried.chars);
 }
+
+host_lua_message host_split_lua_message(const char *message) {
+  static const char quoted[] = "[string \"";
+  const char *quote_end =
+      strncmp(message, quoted, strlen(quoted)) == 0 ? strstr(message, "\"]:") : NULL;
+  for (const char *colon = quote_end ? quote_end : message; (colon = strchr(colon, ':')); colon++) {
+    char *rest;
+    unsigned long line = strtoul(colon + 1, &rest, 10);
+    if (line > 0 && strncmp(rest, ": ", 2) == 0)
+      return (host_lua_message){(int)(colon - message), (uint32_t)line, rest + 2};
+  }
+  return (host_lua_message){.text = message};
+}

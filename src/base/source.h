@@ -24,3 +24,11 @@ tanto_status host_source_skip_mark(const char *path, const char *text, size_t *s
 void host_source_free(host_source *source);
 
 bool host_is_stock(const char *path);
+
+/* Lua's "name:line: text". The line is 0 if the message starts with no such place. */
+typedef struct host_lua_message {
+  int name_bytes;
+  uint32_t line;
+  const char *text;
+} host_lua_message;
+host_lua_message host_split_lua_message(const char *message);

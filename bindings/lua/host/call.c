@@ -3,6 +3,7 @@
 
 #include "bindings/lua/host/sandbox.h"
 #include "bindings/lua/script_error.h"
+#include "src/base/source.h"
 #include "src/launch/open_device.h"
 #include "tanto_lua.h"
 
@@ -42,7 +43,11 @@ static int make_report(lua_State *L) {
   bind_read_error(L, error);
   lua_Debug frame;
   if (bind_find_script_frame(L, 1, &frame)) {
-    bind_push_traceback(L, 1);
+    /* A plain Lua error in one of our modules is our bug, and whoever mends it needs every frame.
+     */
+    bool is_our_bug = lua_type(L, 1) == LUA_TSTRING &&
+                      strncmp(lua_tostring(L, 1), "tanto/", strlen("tanto/")) == 0;
+    bind_push_traceback(L, 1, !is_our_bug);
     sim_text_add(&error->message, "\n%s", lua_tostring(L, -1));
   }
   lua_settop(L, 2);
@@ -74,11 +79,12 @@ static tanto_status take_failure(const bind_context *context, int outcome, const
 
 /* Lua says "cannot open FILE" or "cannot read FILE", and starts a syntax error with its place. */
 static tanto_status take_load_failure(const char *message) {
-  static const char *const unread[] = {"cannot open ", "cannot reopen ", "cannot read "};
-  for (size_t i = 0; i < SIM_COUNT(unread); i++)
-    if (strncmp(message, unread[i], strlen(unread[i])) == 0)
-      return host_fail(TANTO_IO, "%s", message);
-  return host_fail(TANTO_COMPILE, "%s", message);
+  host_lua_message parts = host_split_lua_message(message);
+  bool is_unread = parts.line == 0 && strncmp(message, "cannot ", strlen("cannot ")) == 0;
+  host_fail(is_unread ? TANTO_IO : TANTO_COMPILE, "%s", message);
+  snprintf(host_error()->file, sizeof host_error()->file, "%.*s", parts.name_bytes, message);
+  host_error()->line = parts.line;
+  return host_error()->code;
 }
 
 enum { HOOK_STEPS = 1000 };

@@ -107,7 +107,7 @@ static int trace_back(lua_State *L) {
   lua_settop(L, 1);
   if (!lua_isstring(L, 1)) return 1;
   lua_pushliteral(L, "\n");
-  bind_push_traceback(L, level);
+  bind_push_traceback(L, level, false);
   lua_concat(L, 3);
   return 1;
 }

@@ -47,16 +47,9 @@ static const char *hint_for(const char *complaint) {
 
 /* Lua starts its complaint with a shortened path and the line. */
 static tanto_status report_syntax(const char *path, const char *complaint) {
-  char *rest = NULL;
-  const char *colon = strchr(complaint, ':');
-  unsigned long line = 0;
-  for (; colon && line == 0; colon = strchr(colon + 1, ':')) {
-    line = strtoul(colon + 1, &rest, 10);
-    if (strncmp(rest, ": ", 2) != 0) line = 0;
-  }
-  host_fail(TANTO_COMPILE, "%s:%lu: %s%s", path, line, line ? rest + 2 : complaint,
-            hint_for(complaint));
-  sim_error_place(host_error(), path, (uint32_t)line);
+  host_lua_message parts = host_split_lua_message(complaint);
+  host_fail(TANTO_COMPILE, "%s:%u: %s%s", path, parts.line, parts.text, hint_for(complaint));
+  sim_error_place(host_error(), path, parts.line);
   return TANTO_COMPILE;
 }
 

@@ -367,10 +367,11 @@ local makers = setmetatable({}, { __mode = "k" })
 ---@return function
 function op.on_demand(make)
   local made
-  local function call_op(...)
+  -- So that an error in `return ops.add(a, b)` still has the script's line.
+  local call_op = core.dsl.keep_caller(function(...)
     made = made or make()
     return made(...)
-  end
+  end)
   makers[call_op] = make
   return call_op
 end

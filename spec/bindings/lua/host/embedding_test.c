@@ -74,6 +74,32 @@ static void test_push_before_require(void) {
   tanto_device_release(device);
 }
 
+static void check_place(const char *file, uint32_t line) {
+  CHECK(tanto_last_error()->file && strcmp(tanto_last_error()->file, file) == 0);
+  CHECK_EQUAL(tanto_last_error()->line, line);
+}
+
+static void test_places_of_errors(void) {
+  lua_State *L = open_sandbox(NULL, 0);
+  CHECK_FAILS(L, "\nx = = 1", TANTO_COMPILE, "unexpected symbol");
+  check_place("script", 2);
+  luaL_loadstring(L, "x = ':7: ' =");
+  CHECK_EQUAL(tanto_lua_pcall(L, 0, 0), TANTO_COMPILE);
+  check_place("[string \"x = ':7: ' =\"]", 1);
+  luaL_loadbufferx(L, LUA_SIGNATURE, strlen(LUA_SIGNATURE), "=script", "t");
+  CHECK(tanto_lua_pcall(L, 0, 0) == TANTO_COMPILE && !tanto_last_error()->file);
+
+  CHECK_FAILS(L, "local x = tanto.ones { 2, 3 }\nreturn tanto.ops.matmul(x, x)", TANTO_BAD_ARGUMENT,
+              "columns");
+  check_place("script", 2);
+  CHECK_FAILS(L, "local function f() tanto.ones { 2 }:sum { dim = 7 } end\nf()", TANTO_BAD_ARGUMENT,
+              "traceback:");
+  CHECK(strcmp(strstr(tanto_last_error()->message, "traceback:"),
+               "traceback:\n\tscript:1: in local 'f'\n\tscript:2: in main chunk") == 0);
+  CHECK_FAILS(L, "local t = tanto.ones { 2 } t.dims = nil t:size()", TANTO_ASSERTION, "\n\ttanto/");
+  lua_close(L);
+}
+
 static void test_errors(void) {
   lua_State *L = open_state(NULL);
   CHECK_FAILS(L, "\nlocal x = nil + 1", TANTO_ASSERTION, "script:2: attempt to perform arithmetic");
@@ -217,6 +243,7 @@ int main(void) {
   test_handles();
   test_push_before_require();
   test_errors();
+  test_places_of_errors();
   test_failures_stay_with_their_state();
   test_inspect_stays_with_its_state();
   test_callbacks();

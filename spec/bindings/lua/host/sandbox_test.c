@@ -155,7 +155,7 @@ static void test_finalizers_of_the_host(void) {
 /* Lua's own differs only in where it finds the names of its library's functions. */
 static int compare_tracebacks(lua_State *L) {
   luaL_traceback(L, L, NULL, 1);
-  bind_push_traceback(L, 1);
+  bind_push_traceback(L, 1, false);
   const char *own = lua_tostring(L, -2), *ours = lua_tostring(L, -1);
   const char *gap = strstr(own, "(skipping"); /* some releases count one too few */
   size_t same = gap ? (size_t)(gap - own) : strlen(own) + 1;
