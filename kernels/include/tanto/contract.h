@@ -52,6 +52,11 @@ template <typename Use> ALWI void consume_both(Cb a, Cb b, Use use) {
   consume(a, 1, use);
   if (a != b) cb_pop_front(b, 1);
 }
+
+// The primitives take a float as its bits, so a plain conversion would turn 0.5f into 0.
+template <typename T> ALWI T word(T scalar) { return scalar; }
+ALWI uint32_t word(float scalar) { return __builtin_bit_cast(uint32_t, scalar); }
+ALWI uint32_t word(double scalar) { return word(float(scalar)); }
 } // namespace detail
 
 // Inlined, so that a report can name the kernel's line.
@@ -194,12 +199,12 @@ ALWI void ez_untilize(Cb in, Cb out, Count width, Count rows) {
 // Metal's calls, all its forms are precise, and go by whether a slot holds floats or integers.
 #define TANTO_SFPU_IN_DST(row, op)                                                          \
   template <typename... Scalars> ALWI void sfpu_##op##_dest(Slot dst, Scalars... scalars) { \
-    _contract::row(dst, scalars...);                                                        \
+    _contract::row(dst, detail::word(scalars)...);                                          \
   }                                                                                         \
   template <typename... Scalars>                                                            \
   ALWI void sfpu_##op##_block(Cb in, Count first, Slot dst, Count n, Scalars... scalars) {  \
     for (Count i = 0; i < n; i++)                                                           \
-      copy_tile(in, first + i, dst + i), _contract::row(dst + i, scalars...);               \
+      copy_tile(in, first + i, dst + i), sfpu_##op##_dest(dst + i, scalars...);             \
   }
 
 #define TANTO_SFPU_FORMS(row, op)                                            \
@@ -240,12 +245,18 @@ ALWI void sfpu_where_dest(Slot condition, Slot yes, Slot no, Slot out) {
   }
 TANTO_SFPU_mask(TANTO_SFPU_MASK)
 
-#define TANTO_SFPU_SEEDED(row, op, init)                                                     \
-  ALWI void sfpu_##op##_init(uint32_t seed) { _sim::init(seed); }                            \
-  TANTO_SFPU_FORMS(row, op)                                                                  \
-  ALWI void ez_##op(Cb in, Cb out, Count n, uint32_t first, uint32_t scale, uint32_t seed) { \
-    _sim::Stateful stateful;                                                                 \
-    copy_init(in), _sim::init(seed), sfpu_##op##_tensor(in, out, n, first, scale);           \
+// Dropout's probability is an integer, of which INT_MAX means certainty.
+template <typename Scale> void sfpu_dropout_dest(Slot dst, float probability, Scale scale) = delete;
+template <typename Scale>
+void sfpu_dropout_dest(Slot dst, double probability, Scale scale) = delete;
+
+#define TANTO_SFPU_SEEDED(row, op, init)                                               \
+  ALWI void sfpu_##op##_init(uint32_t seed) { _sim::init(seed); }                      \
+  TANTO_SFPU_FORMS(row, op)                                                            \
+  template <typename First, typename Scale>                                            \
+  ALWI void ez_##op(Cb in, Cb out, Count n, First first, Scale scale, uint32_t seed) { \
+    _sim::Stateful stateful;                                                           \
+    copy_init(in), _sim::init(seed), sfpu_##op##_tensor(in, out, n, first, scale);     \
   }
 TANTO_SFPU_seeded(TANTO_SFPU_SEEDED)
 

@@ -2,6 +2,7 @@
 local compute = require "spec.support.compute"
 local metal = require "spec.support.metal"
 local primitives = require "tanto.util.primitives"
+local support = require "spec.support"
 local tanto = require "tanto"
 
 local N = 3
@@ -327,6 +328,26 @@ describe("the contract in C++", function()
       end
     end)
   end
+
+  it("takes a scalar that is written as a float", function()
+    local text = '#include "tanto/contract.h"\nvoid kernel_main() { %s }'
+    local run = metal.pipeline(text:format [[
+      compute::ez_fill(0, 16, 1, 0.5f);
+      compute::ez_mul_unary(0, 16, 1, 0.25);
+      compute::ez_clamp(0, 16, 1, -1.5f, 0x40200000);
+      compute::ez_power(0, 16, 1, 2.0f);
+      compute::ez_dropout(0, 16, 1, 0, 1.5f, 7);]])
+    local threes = metal.tiles(5, function()
+      return 3
+    end)
+    local out = run(threes, "", 5)
+    for tile, expected in ipairs { 0.5, 0.75, 2.5, 9, 4.5 } do
+      assert.equal(expected, metal.element(out, tile * 1024 - 1))
+    end
+    support.fails("compile", function()
+      metal.pipeline(text:format "compute::ez_dropout(0, 16, 1, 0.5f, 2.0f, 7);")(threes, "", 1)
+    end, "sfpu_dropout_dest")
+  end)
 
   it("streams any number of tiles through small buffers, one ez call after another", function()
     local run = metal.pipeline(
