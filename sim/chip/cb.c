@@ -117,13 +117,13 @@ static sim_step join_consumers(sim_kernel *kernel, uint32_t index, bool pops) {
   const sim_kernel *other = &kernel->core->kernels[__builtin_ctz(rivals & ~self)];
   sim_place place = sim_locate(other, other->ports.of[index].front.held_at);
   return sim_find(kernel, TANTO_PIPE_PROTOCOL,
-                  "%s has a second consumer, the %s at %s:%u, and a pop by one takes the data from "
-                  "under the other: give each a pipe of its own",
-                  sim_cb_label(kernel, index).text, sim_kind_names[other->kind], place.file,
+                  "%s has a second consumer, the %s at %s:%u, and a pop by either frees data that "
+                  "the other needs: give each a pipe of its own",
+                  sim_cb_label(kernel, index).text, sim_kind_nouns[other->kind], place.file,
                   place.line);
 }
 
-/* That is as good as a wait that has returned. */
+/* Seeing the count orders the kernels just as a wait that has returned would. */
 sim_step sim_cb_note_seen(sim_kernel *kernel, uint32_t index, bool filled, uint32_t pages) {
   kernel->polled = true;
   SIM_OBSERVE(kernel, SIM_EVENT_POLL, .cb = {index, pages});
@@ -223,8 +223,8 @@ static uint32_t poppable(const sim_cb *cb) {
                    : sim_cb_filled(cb);
 }
 
-/* A pop only adds to a counter, which the next launch clears. It harms a kernel that has read what
-   another has yet to fill, or that goes on with the buffer. */
+/* A pop only adds to a counter, which the next launch clears. Popping too much is harmful only if
+   the kernel has read pages that another has yet to fill, or if it uses the buffer again. */
 static sim_step overdraw(sim_kernel *kernel, uint32_t index, uint32_t pages) {
   const sim_cb *cb = &kernel->core->cbs[index];
   sim_cb_port *port = &kernel->ports.of[index];

@@ -7,6 +7,7 @@
 #include "sim/chip/junk.h"
 
 const char *const sim_kind_names[] = {"reader", "writer", "math", NULL};
+const char *const sim_kind_nouns[] = {"reader", "writer", "math kernel"};
 
 tanto_status sim_chip_init(sim_chip *chip, const sim_arch *arch, sim_error *error) {
   *chip = (sim_chip){.arch = arch,

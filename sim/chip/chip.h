@@ -36,18 +36,18 @@ struct sim_kernel {
 
   const sim_kernel_config *config;
   const sim_args *args;
-  void *context; /* the code's own, for this launch */
-  void *kept;    /* what some code has left for the next launch, or NULL */
+  void *context; /* the state of the kernel's code, for this launch */
+  void *kept;    /* state that is reused by the next launch, or NULL */
   void (*drop_kept)(void *kept);
   sim_state state;
   sim_site site;                  /* where it is, as of its last primitive or pause */
-  const sim_primitive *primitive; /* the one that runs or waits, else NULL */
-  sim_site caller; /* the call that led there, or 0; kept only while someone listens */
+  const sim_primitive *primitive; /* the one that is running or blocked, else NULL */
+  sim_site caller; /* the call that led to `site`, or 0; kept only under an observer */
   sim_wait wait;
   sim_undefined undefined;
   uint64_t steps;
   uint64_t steps_at_progress;
-  double grace_ends;   /* 0, unless it has come to the step limit since then */
+  double grace_ends;   /* when its grace period ends, or 0: see has_grace in scheduler.c */
   uint64_t clock_lead; /* how far the wall clock was ahead of its steps when it last read it */
   uint32_t clock_high; /* of the wall clock, as of the last read of its low word */
   bool progressed;     /* pushed, popped or signalled since the scheduler last looked */
@@ -58,10 +58,10 @@ struct sim_kernel {
     bool effect;
   } asked; /* see inquiry.h */
 
-  tanto_kernel_sizes sizes; /* machine code's, with its deepest stack so far */
-  sim_site deepest;         /* where that began */
+  tanto_kernel_sizes sizes; /* of machine code, with the deepest stack so far */
+  sim_site deepest;         /* where the stack was deepest */
   sim_cb_ports ports;
-  sim_processor thread;          /* 0, unless this stands for one thread of a math kernel */
+  sim_processor thread;          /* 0, unless this is a follower: see sim/rv32/follower.h */
   struct sim_messages *messages; /* what a Metal kernel has yet to print, or NULL */
   sim_pace pace;
   sim_counts counts;
@@ -72,18 +72,19 @@ struct sim_core {
   uint32_t index;
   uint8_t *l1;
   sim_core *next;                      /* in one of the scheduler's lists */
-  struct sim_compute *compute;         /* one block, made when a math kernel first starts here */
-  struct sim_vector_unit *vector_unit; /* from a kernel's first SFPU code of its own to its end */
-  bool has_linked;                     /* a multicast of its own, in this launch */
-  bool has_streamed;                   /* some bytes, since its last sim_stream_fence */
+  struct sim_compute *compute;         /* allocated when a math kernel first starts here */
+  struct sim_vector_unit *vector_unit; /* NULL until the kernel issues SFPU code of its own */
+  bool has_linked;                     /* it has sent a linked multicast in this launch */
+  bool has_streamed; /* it has written past the host's caches, and not fenced since */
   sim_mailboxes mail;
-  struct sim_junk *junk; /* a list, mostly empty */
+  struct sim_junk *junk; /* a list, usually empty: see junk.h */
   uint64_t cb_set;       /* the indices that this launch has a buffer for */
   sim_cb cbs[SIM_MAX_CBS];
   sim_kernel kernels[SIM_KERNEL_KINDS];
 };
 
-/* What is large in a core and little used. It lies apart, so that most of it stays untouched. */
+/* The large and little-used parts of a core. They are allocated apart from the cores, so that most
+   of their pages are never touched. */
 typedef struct sim_core_annex {
   sim_cb_port ports[SIM_KERNEL_KINDS][SIM_MAX_CBS];
   uint32_t mail[SIM_MAILBOXES][SIM_MAILBOX_WORDS];
@@ -95,24 +96,26 @@ struct sim_chip {
   sim_core *cores;
   sim_core_annex *annexes;
 
-  const sim_launch *launch; /* the one that runs */
-  bool has_threads;         /* several of the host's run it */
+  const sim_launch *launch; /* the running launch */
+  bool has_threads;         /* several host threads run the launch */
   sim_listeners listeners;
   sim_shelf shelf;
   struct {
     pthread_mutex_t lock;
     uint32_t count;
     struct sim_vector_unit *units[SIM_MAX_CORES];
-  } idle;                     /* those that the launch's kernels have finished with */
+  } idle;                     /* vector units that finished kernels have given back */
   pthread_mutex_t error_lock; /* also guards the warnings */
   sim_warnings warnings;
-  atomic_uint failed_core;   /* the one whose error the launch has, else SIM_MAX_CORES */
+  atomic_uint failed_core;   /* the core whose error is reported, else SIM_MAX_CORES */
   pthread_mutex_t junk_lock; /* guards the cores' junk, and these */
   bool has_junk;
-  const struct sim_junk *dumped; /* some that went on to DRAM which nothing owns, or NULL */
+  const struct sim_junk *dumped; /* junk that was written on to unowned DRAM, or NULL */
 };
 
 extern const char *const sim_kind_names[];
+/* The same for use in a sentence, where "the math" would not do. */
+extern const char *const sim_kind_nouns[];
 
 tanto_status sim_chip_init(sim_chip *chip, const sim_arch *arch, sim_error *error);
 void sim_chip_destroy(sim_chip *chip);
@@ -161,7 +164,7 @@ static inline sim_step sim_cb_check(sim_kernel *kernel, uint32_t index) {
   return sim_cb_report_missing(kernel, index);
 }
 
-/* These may lie outside the buffer. */
+/* The addresses of a buffer's write and read pointers, which may lie outside the buffer. */
 static inline uint32_t sim_cb_write_address(sim_kernel *kernel, uint32_t index) {
   kernel->ports.of[index].has_pointer = true;
   return sim_cb_pointer(&kernel->core->cbs[index], &kernel->ports.of[index].back);

@@ -1,4 +1,5 @@
-/* What a kernel runs. The scheduler knows only this interface: RV32 images and Lua plug in here. */
+/* The interface to the code that a kernel runs. The scheduler knows nothing else about that code.
+   RV32 images and Lua functions implement it. */
 #pragma once
 
 #include <stdatomic.h>
@@ -10,20 +11,20 @@
 typedef struct sim_chip sim_chip;
 typedef struct sim_code sim_code;
 
-/* A place in the code, cheap to note. Only its own sim_code can turn it into a line. */
+/* A position in the code, cheap to record. Only its own sim_code can turn it into a line. */
 typedef uint32_t sim_site;
 
 typedef struct sim_place {
   const char *file;
   uint32_t line;
-  const char *call; /* the function of a library's that the line calls there, if the code knows */
+  const char *call; /* the library function that the line calls, or NULL if unknown */
 } sim_place;
 
 static inline bool sim_same_line(sim_place a, sim_place b) {
   return a.line == b.line && strcmp(a.file, b.file) == 0;
 }
 
-/* The words of its own memory that a stretch of a kernel depends on, as they were before it. */
+/* The words of RAM that a stretch of a kernel depends on, with their values before that stretch. */
 enum { SIM_MAX_INPUTS = 128 };
 typedef struct sim_inputs {
   bool has_effects; /* it does more than load, store, calculate and issue SFPU code */
@@ -34,7 +35,8 @@ typedef struct sim_inputs {
   } words[SIM_MAX_INPUTS];
 } sim_inputs;
 
-/* Of a word: its bits, turned left and masked, are from `low` to `span` more, which may wrap. */
+/* A test of a word. The word is rotated left by `turn` and masked, and the result must lie between
+   `low` and `low + span`. That range may wrap. */
 typedef struct sim_condition {
   uint32_t turn, mask, low, span;
 } sim_condition;
@@ -43,29 +45,29 @@ static inline bool sim_meets(uint32_t word, sim_condition c) {
   return ((word << c.turn | word >> (32 - c.turn) % 32) & c.mask) - c.low <= c.span;
 }
 
-/* A loop that only another processor can end. */
+/* A polling loop, which only another processor can end. */
 typedef struct sim_poll {
-  sim_condition condition; /* that ends it */
-  uint32_t most_rounds;    /* at least these come before it gives up; UINT32_MAX if it never does */
+  sim_condition condition; /* the test that ends the loop */
+  uint32_t most_rounds;    /* it runs at least this often before it gives up, or UINT32_MAX */
   sim_site first, last;    /* its code lies between these */
-  bool is_whole;           /* and no other code does */
+  bool is_whole;           /* no other code lies between them */
   bool has_effects;        /* it has other accesses, or barriers; if so, it is whole */
-  bool rounds_matter;      /* each uses the NoC, or what follows goes by their count */
+  bool rounds_matter;      /* each round uses the NoC, or later code depends on their number */
 } sim_poll;
 
-/* Machine code's time on the chip. It is kept only for the profiler, which turns it on. */
+/* The cycles that machine code would take on the chip. Only the profiler turns this counting on. */
 typedef struct sim_pace {
   bool is_kept;
-  uint64_t stalls;                   /* the cycles beyond one a step, which may wrap below 0 */
+  uint64_t stalls;                   /* the cycles beyond one for each step; may wrap below 0 */
   uint64_t load_used_at, next_store; /* a step, and a cycle */
   uint32_t load_stall;
-  /* The profiler sets `idles` at a poll. The code ends it where its way no longer depends on how
-     often it polled, and says in which cycle. */
+  /* The profiler sets `idles` at a poll. The code clears it once its path no longer depends on how
+     often it polled, and records that cycle in `idled_until`. */
   bool idles;
-  sim_site loop_start, loop_end; /* the poll's own code, which never ends it */
-  bool has_left;                 /* that code, since the poll */
+  sim_site loop_start, loop_end; /* the polling loop, within which `idles` stays set */
+  bool has_left;                 /* control has left that loop since the poll */
   uint32_t jump_count;
-  sim_site jumps[8];               /* backwards, since the poll */
+  sim_site jumps[8];               /* the backward jumps since the poll */
   uint64_t looked_at, idled_until; /* a step, and a cycle */
 } sim_pace;
 
@@ -87,12 +89,12 @@ typedef struct sim_code_class {
   size_t (*callers)(const sim_kernel *kernel, sim_place *places, size_t most);
   void (*destroy)(sim_code *code);
 
-  /* These are a debugger's, and machine code needs symbols for them. */
-  /* Each line at which it can stop. */
+  /* The next three are for a debugger. Machine code needs symbols for them. */
+  /* Calls `see` for each line at which the kernel can stop. */
   void (*each_line)(const sim_code *code, sim_see_line *see, void *data);
-  /* Of a live kernel: a number that is greater within a call than at it. */
+  /* A live kernel's call depth: any number that is greater inside a call than at the call. */
   uint32_t (*depth)(const sim_kernel *kernel);
-  /* Likewise: what its frames and their variables can be read from. */
+  /* Writes the state from which a live kernel's frames and variables can be read. */
   void (*dump)(const sim_kernel *kernel, FILE *out);
 
   /* Only machine code has these. */
@@ -100,10 +102,12 @@ typedef struct sim_code_class {
   sim_step (*reach)(sim_kernel *kernel, uint32_t address, uint32_t bytes, uint8_t **out);
   /* Whether the load at `kernel->site` is in a loop that only another processor can end. */
   bool (*polls)(const sim_kernel *kernel);
-  /* Whether that load, of these bytes, is a look of a loop that goes on until they meet a
-     condition, which is given for the word that they lie in. Likewise for a call's result. */
+  /* Whether that load, of these bytes, belongs to a loop that repeats until the bytes meet a
+     condition. The condition is given for the word that holds them. This also works for a loop that
+     tests a call's result. */
   bool (*find_awaited)(const sim_kernel *kernel, uint32_t address, uint32_t bytes, sim_poll *poll);
-  /* From this call on, until one with NULL. The stack below the call's does not count. */
+  /* Records the kernel's inputs until it is called with NULL. Stack below the current frame is not
+     an input. */
   void (*note_inputs)(sim_kernel *kernel, sim_inputs *inputs);
   bool (*has_inputs)(const sim_kernel *kernel, const sim_inputs *inputs);
   /* Every word that the kernel may use after this call. */
@@ -113,9 +117,9 @@ typedef struct sim_code_class {
 struct sim_code {
   const sim_code_class *class;
   atomic_uint references;
-  size_t bytes; /* roughly, of the host's memory */
+  size_t bytes; /* roughly how much host memory it takes */
   bool reads_clock;
-  char *symbols; /* of machine code that was built for a debugger: its compiler's text; else NULL */
+  char *symbols; /* the compiler's text if this was built for a debugger, else NULL */
 };
 
 static inline sim_code *sim_code_retain(sim_code *code) {

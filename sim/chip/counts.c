@@ -1,6 +1,6 @@
 #include "sim/chip/counts.h"
 
-/* A kernel that skips about closes a run with each transfer, so these two avoid dividing. */
+/* A kernel with scattered accesses closes a run at each transfer, so these two avoid dividing. */
 static uint64_t divide(uint64_t bytes, uint32_t page_bytes) {
   return page_bytes & (page_bytes - 1) ? bytes / page_bytes : bytes >> __builtin_ctz(page_bytes);
 }

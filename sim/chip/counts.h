@@ -1,4 +1,5 @@
-/* What each kernel moved and computed. These are counted in every launch, so they are cheap. */
+/* Counters of what each kernel moved and computed. Every launch keeps them, so they must be
+   cheap. */
 #pragma once
 
 #include "sim/chip/noc.h"
@@ -7,14 +8,14 @@ enum { SIM_UNIT_UNPACK, SIM_UNIT_FPU, SIM_UNIT_SFPU, SIM_UNIT_PACK, SIM_UNITS };
 
 enum { SIM_LARGEST_SIGNAL = 64 }; /* bytes */
 
-/* Pairs are by sim_direction. */
+/* Arrays of two are indexed by sim_direction. */
 typedef struct sim_counts {
   uint64_t tiles[SIM_UNITS];
-  uint64_t transfers; /* while there are none, the rest is zero */
-  uint64_t bulky;     /* those with DRAM that cannot be a signal or a poll */
+  uint64_t transfers; /* while this is 0, so are the fields below */
+  uint64_t bulky;     /* DRAM transfers that cannot be a signal or a poll */
   uint64_t noc_bytes[SIM_NOCS][2];
   uint64_t bank_bytes[SIM_MAX_DRAM_BANKS][2];
-  /* Transfers that continue each other are shared out among the banks together. */
+  /* Consecutive transfers form a run, whose bytes are divided among the banks when it closes. */
   struct sim_run {
     const sim_buffer *buffer;
     uint64_t start, end;
@@ -35,7 +36,7 @@ static inline void sim_count_bank(sim_counts *counts, const sim_transfer *transf
   counts->bank_bytes[bank][transfer->direction] += transfer->bytes;
 }
 
-/* The banks of DRAM shards are left to the caller, which finds each page. */
+/* For a sharded DRAM buffer, the caller counts the bytes of each bank as it finds each page. */
 static inline void sim_count_buffer(sim_counts *counts, const sim_arch *arch,
                                     const sim_transfer *transfer, const sim_buffer *buffer,
                                     uint64_t offset) {

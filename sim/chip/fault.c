@@ -98,7 +98,7 @@ sim_step sim_raise(sim_kernel *kernel, const sim_error *kept, const char *deed) 
   if (kernel->core->index < atomic_load(&chip->failed_core)) {
     *chip->launch->error = *kept;
     sim_text_add(&chip->launch->error->message, "\n  the %s at %s:%u %s",
-                 sim_kind_names[kernel->kind], place.file, place.line, deed);
+                 sim_kind_nouns[kernel->kind], place.file, place.line, deed);
     atomic_store(&chip->failed_core, kernel->core->index);
   }
   pthread_mutex_unlock(&chip->error_lock);

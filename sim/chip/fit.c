@@ -2,7 +2,7 @@
 
 #include "sim/chip/fault.h"
 
-/* A card's compiler is not ours, so a quarter more may yet fit. */
+/* A card's compiler differs from ours, so a kernel that is a quarter too large may still fit. */
 static bool is_clear_excess(uint64_t bytes, uint32_t room) { return bytes > room + room / 4; }
 
 void sim_check_fit(sim_kernel *kernel) {

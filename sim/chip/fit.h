@@ -1,9 +1,10 @@
-/* Whether a card's processors would have room for a kernel. Ours have far more. */
+/* Checks that a kernel's code, data and stack would fit a card's processor. The simulated
+   processors have far more room. */
 #pragma once
 
 #include "sim/chip/code.h"
 
-/* When the kernel has returned. */
+/* Warns if the kernel would not fit. Call when it has returned. */
 void sim_check_fit(sim_kernel *kernel);
 
 /* Keeps the greater of each size. */

@@ -1,12 +1,13 @@
-/* The events that only a debugger sees. A kernel makes them only where it has been asked to. */
+/* The events that only a debugger sees. A kernel sends them only where the debugger has asked. */
 #pragma once
 
 #include "sim/chip/chip.h"
 
-/* A kernel's `asked.lines` is a set of these. Lines share them, so the observer must look again. */
+/* A kernel's `asked.lines` is a set of these bits. Many lines share a bit, so the debugger must
+   check the line itself. */
 static inline uint64_t sim_line_bit(uint32_t line) { return UINT64_C(1) << line % 64; }
 
-/* Another thread may ask for them all, to interrupt the launch. */
+/* Another thread may ask for all lines, to interrupt the launch. */
 static inline uint64_t sim_asked_lines(const sim_kernel *kernel) {
   return atomic_load_explicit(&kernel->asked.lines, memory_order_relaxed);
 }
@@ -24,7 +25,7 @@ static inline sim_step sim_tell_line(sim_kernel *kernel, bool is_first) {
   return sim_answer(kernel, &(sim_event){SIM_EVENT_LINE, .is_first = is_first});
 }
 
-/* So it is during a step. */
+/* True while the debugger is stepping. */
 static inline bool sim_asked_all_lines(const sim_kernel *kernel) {
   return sim_asked_lines(kernel) == UINT64_MAX;
 }

@@ -5,17 +5,18 @@
 #include "sim/chip/fault.h"
 #include "sim/chip/l1.h"
 
-/* What is left of one line's spills. */
+/* The junk that remains from the spills of one line. */
 typedef struct sim_junk {
   struct sim_junk *next;
   const sim_kernel *kernel;
   sim_site site;
   sim_spill spill;
-  /* Of a write: its buffer's count of pushes at the end of that lap, the push that shows it to have
-     landed, and the set of kernels that have seen that push. Only they can write after it. */
+  /* For a write. `lap_end` is its buffer's count of pushes when the write pointer next wraps.
+     `signal` and `signal_count` are the push that proves the write has landed. `informed` is the
+     set of kernels that have seen that push, and so can safely overwrite the junk. */
   uint32_t lap_end, signal_count, informed;
   const sim_cb *signal;
-  /* Of an unpack: the set of slots that it went to, and how many elements come before it there. */
+  /* For an unpack: the set of slots that hold the junk, and how many good elements precede it. */
   uint32_t slots, sound_elements;
   sim_error error;
 } sim_junk;
@@ -45,8 +46,8 @@ static bool is_in_use(const sim_core *core, uint32_t index) {
   return used;
 }
 
-/* Whether the spill reaches only buffers that end with the launch, and memory that nothing owns as
-   far as the device's rule tolerates that. */
+/* Whether the spill reaches only buffers that end with the launch, and unowned memory that the
+   device's rule tolerates. */
 static bool is_expendable(const sim_kernel *kernel, sim_spill spill) {
   sim_span span = spill.span;
   const sim_core *core = kernel->core;
@@ -85,7 +86,7 @@ static sim_step see_read(sim_kernel *kernel, sim_span span) {
   return use(kernel, junk_in(kernel->core, span));
 }
 
-/* Only from either end. */
+/* Removes written bytes from the junk, if they lie at either end of it. */
 static void trim(sim_span *left, sim_span written) {
   if (written.start <= left->start) left->start = (uint32_t)sim_max(left->start, written.end);
   else if (written.end >= left->end) left->end = (uint32_t)sim_min(left->end, written.start);
@@ -96,13 +97,14 @@ static sim_step see_write(sim_kernel *kernel, sim_span span) {
     sim_span *left = &junk->spill.span;
     bool is_foreign = junk->spill.kind == SIM_WRITTEN_PAST;
     if (is_from_here(junk, kernel)) {
-      /* A loop's later rounds start past the buffer, and so are no overruns by themselves. */
+      /* A loop's later rounds start past the buffer, so they are not reported as overruns. */
       if (!is_foreign || span.end <= left->end) continue;
       left->end = span.end;
       junk->signal = NULL;
       junk->informed = 0;
       if (!is_expendable(kernel, junk->spill))
-        return sim_raise(kernel, &junk->error, "goes on from there");
+        return sim_raise(kernel, &junk->error,
+                         "continues that overrun into memory that is not spare");
     } else if (!is_foreign || junk->informed >> kernel->kind & 1) {
       trim(left, span);
     }
@@ -160,7 +162,7 @@ static void see_wait(const sim_kernel *kernel, const sim_cb *cb, uint32_t pages)
   }
 }
 
-/* Rows, and blocks of tiles, are taken to go on for ever. */
+/* The bytes that an operand covers. Rows and blocks of tiles count as having no end. */
 static sim_span extent_of(const sim_engine_event *step, sim_operand operand) {
   bool is_spread = operand.bytes > 0 && (operand.pitch || step->op > SIM_OP_PACK);
   return is_spread ? (sim_span){operand.address, UINT32_MAX}
@@ -173,7 +175,7 @@ static bool is_plain(const sim_engine_event *step, sim_operand operand) {
          !operand.pitch && !sim_is_block(operand.format) && sim_is_full_tile(operand.shape);
 }
 
-/* Whether all but so many elements of a pack pass the end of its buffer. */
+/* Whether everything after the first `elements` of a pack lies past the end of its buffer. */
 static bool spills_from(const sim_kernel *kernel, sim_operand out, uint32_t elements) {
   uint32_t start = out.address + elements * sim_element_bytes(out.format);
   EACH_JUNK(junk, kernel->core) {
@@ -183,7 +185,8 @@ static bool spills_from(const sim_kernel *kernel, sim_operand out, uint32_t elem
   return false;
 }
 
-/* Junk gets through DST only by a copy and a pack. Cuts it from `source`, the step's first. */
+/* Whether the step leaves the junk harmless. Junk may pass through DST only by a plain copy and a
+   pack. A copy also cuts the junk from `source`, the span of its first operand. */
 static bool passes(const sim_kernel *kernel, sim_junk *junk, const sim_engine_event *step,
                    sim_span *source) {
   sim_span tail = junk->spill.span;
@@ -201,7 +204,8 @@ static bool passes(const sim_kernel *kernel, sim_junk *junk, const sim_engine_ev
   return true;
 }
 
-/* What passes the end of a buffer is lost, so it must be junk already, and no part of a result. */
+/* Whatever is packed past the end of a buffer is lost, so it must be junk and not part of a
+   result. */
 static sim_step check_loss(sim_kernel *kernel, const sim_engine_event *step) {
   EACH_JUNK(junk, kernel->core) {
     if (step->op == SIM_OP_PACK && junk->slots >> step->slot & 1) return SIM_OK;
@@ -265,7 +269,7 @@ static bool is_excusable(const sim_kernel *kernel, sim_spill spill, tanto_status
   return is_expendable(kernel, spill);
 }
 
-/* NULL without memory. */
+/* Adds the spill to the junk of the kernel's current line. Returns NULL if out of memory. */
 static sim_junk *junk_for(sim_kernel *kernel, sim_spill spill) {
   sim_core *core = kernel->core;
   EACH_JUNK(junk, core) {

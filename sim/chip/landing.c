@@ -4,7 +4,7 @@
 
 #include "sim/base/random.h"
 
-/* A flush lands a longer write, rather than keep a copy of it. */
+/* A flush keeps a copy of a write's source up to this size. It lands a longer write instead. */
 enum { MAX_STAGED_BYTES = 16384 };
 
 static bool must_precede(const sim_landing *first, const sim_landing *next) {
@@ -55,7 +55,8 @@ static bool stage(sim_landing *write) {
   return true;
 }
 
-/* A write that has left vouches for the earlier ones on its channel. `left` is the set of those. */
+/* Once a write has been sent, so have the earlier ones on its channel. `left` is the set of
+   channels for which that is known. */
 static bool must_land(sim_landing *landing, sim_barrier barrier, unsigned *left) {
   if (landing->noc != barrier.noc) return false;
   bool lands = sim_covers(barrier, landing->manner, landing->stage);
@@ -66,7 +67,8 @@ static bool must_land(sim_landing *landing, sim_barrier barrier, unsigned *left)
   return lands || (*left & channel && !stage(landing));
 }
 
-/* From the newest, so that reads land in the order that a kernel is least likely to expect. */
+/* Starts from the newest, so that reads land in the order that a kernel is least likely to
+   expect. */
 void sim_late_barrier(sim_late *late, sim_barrier barrier) {
   unsigned left = 0;
   for (uint32_t end = late->count; end > 0; end--)

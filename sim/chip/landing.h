@@ -1,22 +1,23 @@
-/* The moment when a transfer's bytes move: at once, or under a schedule as late as the NoC may. */
+/* When a transfer lands, which is when its bytes move. That is at once, except under a seeded
+   schedule, where it may be as late as the NoC allows. */
 #pragma once
 
 #include <string.h>
 
 #include "sim/chip/chip.h"
 
-/* A route is a core's index, this plus one for a multicast, or DRAM. On one NoC, route and
-   virtual channel, nothing overtakes a write, and only a read overtakes an increment. */
+/* A route is a core's index, that index plus SIM_ROUTE_MULTICAST, or SIM_ROUTE_TO_DRAM. On one NoC,
+   route and virtual channel, nothing overtakes a write, and only a read overtakes an increment. */
 enum { SIM_ROUTE_MULTICAST = SIM_MAX_CORES, SIM_ROUTE_TO_DRAM = 2 * SIM_MAX_CORES };
 
 typedef struct sim_landing {
-  sim_stage stage; /* that it comes to as it lands */
+  sim_stage stage; /* the stage that it reaches by landing */
   uint32_t noc, route;
   uint8_t *to;
   const uint8_t *from; /* or NULL, to write or add `value` */
   uint32_t bytes, value;
   sim_manner manner;
-  bool staged; /* `from` is a copy of its own, taken at a flush */
+  bool staged; /* `from` is a private copy, taken at a flush */
 } sim_landing;
 
 enum { SIM_MAX_LATE = 256 };
@@ -24,15 +25,15 @@ enum { SIM_MAX_LATE = 256 };
 /* One kernel's transfers that have yet to land, oldest first. */
 typedef struct sim_late {
   uint64_t *random;
-  uint32_t delay; /* one chance in 2^delay is taken to land something */
+  uint32_t delay; /* each offer lands a transfer with probability 2^-delay */
   uint32_t count;
   sim_landing items[SIM_MAX_LATE];
 } sim_late;
 
 void sim_late_add(sim_late *late, const sim_landing *landing);
-/* Lands one of those that may come next. There must be some. */
+/* Lands a random transfer among those that may land next. `late` must not be empty. */
 void sim_late_land_one(sim_late *late);
-/* Perhaps lands one, and returns whether it did. */
+/* Lands a transfer with the probability that `delay` gives, and returns whether it did. */
 bool sim_late_offer(sim_late *late);
 void sim_late_barrier(sim_late *late, sim_barrier barrier);
 
@@ -40,7 +41,8 @@ static inline bool sim_is_word(uintptr_t address, uint32_t bytes) {
   return bytes == sizeof(uint32_t) && address % sizeof(uint32_t) == 0;
 }
 
-/* What is small enough to be a signal goes word by word, as another thread may wait on it. */
+/* A transfer small enough to be a signal moves in atomic words, since another thread may poll
+   it. */
 static inline void sim_land(const sim_landing *landing) {
   uint8_t *to = landing->to;
   const uint8_t *from = landing->from;

@@ -1,4 +1,5 @@
-/* One run of a program, as the chip sees it. Nothing here changes while it runs, but the end. */
+/* One run of a program, as the chip sees it. It is read-only while it runs, except for `cancelled`,
+   `progress`, `report` and `error`. */
 #pragma once
 
 #include "sim/base/error.h"
@@ -7,7 +8,7 @@
 
 typedef struct sim_number {
   bool is_float;
-  int64_t bits; /* an integer, or those of a double */
+  int64_t bits; /* an integer, or the bits of a double */
 } sim_number;
 
 typedef struct sim_arg {
@@ -18,13 +19,14 @@ typedef struct sim_arg {
   sim_number number; /* for reports */
 } sim_arg;
 
-/* A number that a list has in place of the one in `items`, which it shares with other lists. */
+/* Overrides one number in `items`, an array that several argument lists share. */
 typedef struct sim_own_number {
   uint32_t position;
   sim_number number;
 } sim_own_number;
 
-/* `words` go to L1. In a Tanto kernel's, an object is a handle: its position in `items`. */
+/* A kernel's runtime arguments on one core. `words` are copied to L1. For a Tanto kernel, the word
+   of an object is a handle, which is its index in `items`. */
 typedef struct sim_args {
   uint32_t item_count, word_count;
   const sim_arg *items;
@@ -39,7 +41,7 @@ typedef struct sim_kernel_config {
   sim_code *code;
   uint32_t noc;
   bool dynamic_noc;
-  bool is_stock; /* ours, and so not to blame for a deadlock */
+  bool is_stock; /* supplied by the library, and so not to blame for a deadlock */
 #define FIELD(type, name) type name;
   SIM_MATH_OPTIONS(FIELD)
 #undef FIELD
@@ -54,7 +56,7 @@ typedef struct sim_cb_config {
   uint32_t address, page_bytes, pages;
   uint32_t frame_pages;
   const char *name;      /* the DSL's, or NULL */
-  bool has_default_size; /* its user named none */
+  bool has_default_size; /* the user gave it no size */
   bool persistent;       /* lies over a buffer that holds data from before the launch */
 } sim_cb_config;
 
@@ -111,8 +113,8 @@ typedef struct sim_launch {
   void (*warn)(void *data, const sim_error *warning); /* once the launch is over */
   void *warn_data;
   sim_payer payer;
-  sim_payer lender;     /* for what the launch gives back as it ends; one thread asks at a time */
-  uint64_t shelf_bytes; /* the most that its shelf may keep; 0 is as much as any shelf does */
+  sim_payer lender;     /* pays for memory that is freed as the launch ends; not thread-safe */
+  uint64_t shelf_bytes; /* the limit of its cache (see shelf.h), or 0 for the default */
   sim_progress *progress;
   tanto_report *report;
   sim_error *error;

@@ -1,4 +1,5 @@
-/* A queue of words from each of a core's processors to each, but for NCRISC. */
+/* Mailboxes: a queue of words for each sender and receiver among a core's processors. NCRISC has
+   none. */
 #pragma once
 
 #include "sim/chip/code.h"
@@ -14,7 +15,7 @@ typedef enum sim_processor {
 
 enum { SIM_COMPUTE_THREADS = 1 << SIM_UNPACK | 1 << SIM_MATH | 1 << SIM_PACK };
 
-/* The chip's hold 4 words, and its memory system some more. */
+/* The chip's mailboxes hold 4 words, and its memory system buffers some more. */
 enum { SIM_MAILBOXES = SIM_PROCESSORS * SIM_PROCESSORS, SIM_MAILBOX_WORDS = 64 };
 
 typedef struct sim_mailboxes {
@@ -30,6 +31,7 @@ static inline uint32_t sim_mail_in(const sim_mailboxes *mail, uint32_t box) {
   return (uint8_t)(mail->counts[box].sent - mail->counts[box].taken);
 }
 
-/* A math kernel's call stands for a set of its threads. */
+/* `senders` and `receivers` are sets, since one call of a math kernel can stand for three
+   threads. */
 sim_step sim_mail_send(sim_kernel *kernel, unsigned senders, sim_processor to, uint32_t word);
 sim_step sim_mail_take(sim_kernel *kernel, unsigned receivers, sim_processor from, uint32_t *word);

@@ -13,8 +13,8 @@ static const struct counter {
     [SIM_POSTED_WRITES] = {"posted write", SIM_POSTED_SENT, SIM_POSTED_SENT},
 };
 
-/* The core's other data kernel, if it has made Metal's calls. A Lua kernel has no form on a card.
- */
+/* The core's other data movement kernel, if it has made Metal's calls, else NULL. Lua kernels do
+   not count, since they never run on a card. */
 static sim_kernel *neighbour_of(const sim_kernel *kernel) {
   sim_kernel *other =
       &kernel->core->kernels[kernel->kind == TANTO_READER ? TANTO_WRITER : TANTO_READER];
@@ -73,7 +73,8 @@ static const char *advice_on_count(sim_counter counter, bool too_few) {
   return "let the call count it, and give `posted` alike to set_state and with_state";
 }
 
-/* Reports each miscount once. At a kernel's end it only offends Watcher. */
+/* Reports each miscount once. At a kernel's end a miscount is a warning, as only Watcher minds
+   it. */
 static sim_step check_count(sim_kernel *kernel, uint32_t noc, sim_counter counter, bool at_end) {
   const char *request = counters[counter].request;
   const char *outcome = at_end ? "Watcher would stop the kernel as it returns"

@@ -1,5 +1,5 @@
-/* A core's interface to one NoC, as Metal's calls see it: command buffers, counters, and the path
-   that a linked multicast keeps. Tanto's calls have no way to misuse these. */
+/* The NIU, a core's interface to one NoC, as Metal's calls see it: command buffers, counters, and
+   the path that a linked multicast keeps. Tanto's calls have no way to misuse these. */
 #pragma once
 
 #include "sim/chip/code.h"
@@ -43,8 +43,8 @@ typedef enum sim_counter {
   SIM_NO_COUNTER,
 } sim_counter;
 
-/* One kernel's side. A barrier waits until a counter of the core's equals the kernel's own count.
- */
+/* One kernel's view of an NIU. On the chip, a barrier waits until one of the core's counters equals
+   the kernel's own count of its requests. */
 typedef struct sim_niu {
   sim_command commands[SIM_COMMAND_BUFFERS];
   struct sim_tally {
@@ -55,7 +55,7 @@ typedef struct sim_niu {
     uint16_t open_ids; /* the set of transactions with a request since their last barrier */
   } tallies[SIM_NO_COUNTER + 1];
   uint16_t overrun_ids; /* the set whose counters a multicast has taken below zero */
-  bool has_counts;      /* taken by the kernel itself */
+  bool has_counts;      /* the kernel has called noc_local_state_init */
   struct sim_link {
     bool is_open;
     uint32_t rectangle;
@@ -69,21 +69,22 @@ static inline sim_counter sim_counter_of(sim_request kind, bool posted) {
   return posted ? SIM_POSTED_WRITES : SIM_WRITES;
 }
 
-/* The command goes out, and moves its counter. A multicast's `receivers` are not 0. */
+/* Sends the command, and advances its counter. `receivers` is 0 except for a multicast. */
 sim_step sim_niu_send(sim_kernel *kernel, uint32_t noc, const sim_command *command,
                       uint32_t receivers, bool linked);
-/* For a call that leaves so many requests out of its count, or with a negative number adds them. */
+/* Records requests that a call left out of the kernel's count. A negative number means that it
+   counted too many. */
 void sim_niu_miscount(sim_kernel *kernel, uint32_t noc, sim_counter counter, uint32_t requests);
 
 /* Fails for a barrier that would return too early or never. */
 sim_step sim_niu_barrier(sim_kernel *kernel, sim_barrier barrier);
-/* The kernel takes its counts from the counters. */
+/* Resets the kernel's counts to the core's counters, as noc_local_state_init does. */
 sim_step sim_niu_recount(sim_kernel *kernel, uint32_t noc);
 /* Zeroes the counters of a set of transactions. */
 sim_step sim_niu_clear_ids(sim_kernel *kernel, uint32_t noc, uint32_t ids);
 
-/* Whether the firmware takes the kernel's counts for this NoC, and checks them under Watcher. */
+/* Whether the firmware initialises the kernel's counts for this NoC, and Watcher checks them. */
 bool sim_niu_is_own(const sim_kernel *kernel, uint32_t noc);
 
-/* When the kernel has returned. */
+/* Checks the state that a kernel leaves when it returns. */
 sim_step sim_niu_finish(sim_kernel *kernel);

@@ -37,7 +37,7 @@ static void land_reads(sim_flights *reads, uint32_t id) {
   reads->count = kept;
 }
 
-/* Writes leave in order, so one that has left vouches for those before it. */
+/* Writes are sent in order, so once one has been sent, so have all before it. */
 static void send_writes(sim_flights *writes, sim_barrier barrier) {
   uint32_t gone = writes->count;
   while (gone > 0 && !sim_covers(barrier, writes->items[gone - 1].manner, SIM_WRITES_SENT)) gone--;
@@ -46,7 +46,7 @@ static void send_writes(sim_flights *writes, sim_barrier barrier) {
     memmove(writes->items, writes->items + gone, writes->count * sizeof(sim_flight));
 }
 
-/* Before anything that could tell another thread that a core's writes are there. */
+/* Fences writes that bypassed the caches. Call before anything that could signal another thread. */
 SIM_INLINE void end_streams(sim_core *core) {
   if (core->has_streamed) sim_stream_fence();
   core->has_streamed = false;
@@ -78,7 +78,7 @@ static void note_target(sim_kernel *kernel, uint32_t core, uint32_t address) {
   signals->site = kernel->site;
 }
 
-/* Whether the answer really proves each write is for the race checker to say. */
+/* The race checker decides whether the answer really proves that each write has landed. */
 void sim_noc_answered(sim_noc_state *state) {
   for (int noc = 0; noc < SIM_NOCS; noc++) {
     sim_flights *writes = &state->writes[noc];
@@ -122,7 +122,8 @@ static sim_step grow(sim_kernel *kernel, sim_flights *flights) {
   return SIM_OK;
 }
 
-/* A loop that fills a frame piece by piece makes one flight. */
+/* Records a transfer as in flight. A loop that fills a frame piece by piece makes only one
+   record. */
 SIM_INLINE sim_step take_off(sim_kernel *kernel, const sim_transfer *transfer, bool to_core) {
   if (transfer->immediate) return SIM_OK;
   SIM_TRY(sim_check_in_l1(kernel, transfer->address, transfer->bytes));
@@ -181,9 +182,9 @@ SIM_INLINE void carry(sim_kernel *kernel, const sim_transfer *transfer, uint8_t 
   sim_send(kernel->noc.late, &landing);
 }
 
-/* A kernel's next transfer mostly starts where one of its recent ones ended, whether it walks pages
-   or the rows of a block, or else keeps a stride. The host's own prefetcher loses that trail
-   between short transfers. */
+/* A kernel's next transfer usually starts where a recent one ended, whether it walks pages or the
+   rows of a block. Otherwise it usually keeps a stride. The host's hardware prefetcher cannot
+   follow either pattern between short transfers. */
 SIM_INLINE void prefetch_beyond(sim_kernel *kernel, const sim_buffer *buffer, uint64_t offset,
                                 const sim_transfer *transfer) {
   uint64_t size = buffer->backing_bytes, at = offset + transfer->bytes;
@@ -205,7 +206,7 @@ SIM_INLINE void prefetch_beyond(sim_kernel *kernel, const sim_buffer *buffer, ui
     for (; at < end; at += CACHE_LINE) __builtin_prefetch(buffer->backing + at, 1, 2);
 }
 
-/* A buffer that the host's caches could not keep is written past them, and so is not read first. */
+/* Writes to a buffer too large for the host's caches bypass them, which saves reading it first. */
 SIM_INLINE bool passes_caches(const sim_kernel *kernel, const sim_transfer *transfer,
                               const sim_buffer *buffer, uint64_t offset) {
   return transfer->direction == SIM_WRITE && buffer->backing_bytes >= UNCACHED_BUFFER_BYTES &&
@@ -305,7 +306,7 @@ static sim_step with_bank(sim_kernel *kernel, const sim_transfer *transfer, sim_
   return SIM_OK;
 }
 
-/* Where the page would lie if the buffer went on. */
+/* A page past the buffer's end goes where it would lie if the buffer were longer. */
 static sim_step with_stray_page(sim_kernel *kernel, const sim_transfer *piece, bool in_dram,
                                 sim_page place) {
   if (in_dram) return with_bank(kernel, piece, place);

@@ -1,6 +1,7 @@
-/* What kernels do, as events for the checkers and the profiler. An event comes on its kernel's
-   thread, in program order, just before its effect, and once: never for a try that blocks. With
-   it `kernel->site`, `kernel->primitive` and `kernel->steps` are current. */
+/* Observers, such as the checker and the profiler, and the events that tell them what kernels do.
+   An event is sent on its kernel's thread, in program order, just before its effect. It is sent
+   once, and never for an attempt that blocks. `kernel->site`, `kernel->primitive` and
+   `kernel->steps` are current at each event. */
 #pragma once
 
 #include "sim/chip/noc.h"
@@ -26,10 +27,9 @@ typedef enum sim_event_kind {
   SIM_EVENT_MAIL_SENT,
   SIM_EVENT_MAIL_TAKEN,
   SIM_EVENT_RETURN,
-  /* Only for the inquirer: see inquiry.h. */
-  SIM_EVENT_LINE,   /* .is_first: it comes to a line's start, and not to a later part of it */
-  SIM_EVENT_LEAVE,  /* a function of the user's is about to return; told if all lines are asked for
-                     */
+  /* Only for a debugger, which is the `inquirer`: see inquiry.h. */
+  SIM_EVENT_LINE,   /* .is_first: at the start of a line, and not at a later part of it */
+  SIM_EVENT_LEAVE,  /* a user's function is about to return; sent only while stepping */
   SIM_EVENT_EFFECT, /* the call or the access at its site is done */
 } sim_event_kind;
 
@@ -53,7 +53,7 @@ typedef struct sim_operand {
   uint16_t bytes; /* fewer than the shape's, if only its first faces or rows are used */
 } sim_operand;
 
-/* The runs of bytes in so many tiles side by side: how many there are, and how long each is. */
+/* For `tiles` tiles side by side, returns the number of contiguous runs, and sets their `bytes`. */
 static inline uint32_t sim_runs_of(sim_operand first, uint32_t tiles, uint32_t *bytes) {
   *bytes = tiles * first.bytes;
   uint32_t rows = first.shape.height;
@@ -79,7 +79,7 @@ typedef enum sim_engine_op {
 
 enum { SIM_MAX_UNPACKED = 32 }; /* pairs of tiles that the unpacker may be ahead of the FPU */
 
-/* One tile's work, but for the last three ops. */
+/* The work on one tile, except that the last three ops cover `tiles` tiles. */
 typedef struct sim_engine_event {
   sim_engine_op op;
   sim_operand a, b, out;
@@ -95,11 +95,9 @@ typedef struct sim_engine_event {
   bool repeats;          /* the first face of b goes with each face of a */
   /* A reduction's scaler has a weight for each of a face's 16 lines, and not one for all. */
   bool weighs;
-  uint64_t left_out; /* the set of those that are 0, face by face */
+  uint64_t left_out; /* the set of weights that are 0, face by face */
   uint32_t cycles;   /* modelled, of the SFPU's work */
-  /* It is the kernel's own SFPU code, and has run. The steps since the last event only described
-   * it.
-   */
+  /* The kernel's own SFPU code has run. The steps since the last event only built its trace. */
   bool was_traced;
 } sim_engine_event;
 
@@ -130,16 +128,16 @@ typedef struct sim_observer {
   /* Before any kernel starts. Makes the state from `data`, or returns NULL without memory. */
   void *(*begin)(sim_chip *chip, void *data);
   sim_see *see;
-  /* While the kernels still stand as they ended. Frees the state, and gives the launch's status. */
+  /* Runs while the kernels' final state is intact. Frees `state`, and gives the launch's status. */
   tanto_status (*end)(sim_chip *chip, void *state, tanto_status status);
-  /* If not, the launch runs on one thread, and so is paused for as long as `see` takes. */
+  /* If false, the launch runs on one thread, so the whole chip pauses while `see` runs. */
   bool thread_safe;
   void *data;
 } sim_observer;
 
 enum { SIM_MAX_OBSERVERS = 5 };
 
-/* Those of the running launch that want its events. One more may join while it runs: see junk.h. */
+/* The running launch's observers that want events. One more may join while it runs: see junk.h. */
 typedef struct sim_listeners {
   struct sim_listener {
     sim_see *see;
@@ -154,7 +152,8 @@ sim_step sim_emit(sim_kernel *kernel, const sim_event *event);
 #define SIM_OBSERVED(kernel) \
   __builtin_expect(__atomic_load_n(&(kernel)->chip->listeners.count, __ATOMIC_RELAXED) > 0, 0)
 
-/* Takes an event's initialiser, and builds it only if someone observes. Returns if it fails. */
+/* Takes an event's initialiser, and builds the event only if there is a listener. Returns from the
+   enclosing function if the listener fails. */
 #define SIM_OBSERVE(kernel, ...)                                                    \
   do {                                                                              \
     if (SIM_OBSERVED(kernel)) SIM_TRY(sim_emit(kernel, &(sim_event){__VA_ARGS__})); \

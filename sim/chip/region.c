@@ -8,7 +8,7 @@
 #include "sim/chip/junk.h"
 #include "sim/chip/l1.h"
 
-/* The allocator's lock is too dear for every page. */
+/* Caches the last few buffers, because taking the allocator's lock for every page is too slow. */
 static const sim_buffer *find_buffer(sim_kernel *kernel, bool in_dram, uint32_t address) {
   const sim_buffer **recent = kernel->noc.recent;
   size_t count = SIM_COUNT(kernel->noc.recent);
@@ -31,7 +31,7 @@ static sim_step claim(sim_kernel *kernel, bool in_dram, uint32_t address, uint32
   return status == TANTO_OK ? SIM_OK : sim_fail(kernel, status, "%s", sim_unowned_refusal(status));
 }
 
-/* What a read would bring, from `done` bytes on, if it came from nowhere. `read` may be NULL. */
+/* The spill of a read from invalid memory, from `done` bytes on. `read` may be NULL. */
 static sim_spill from_nowhere(const sim_transfer *read, uint32_t done) {
   if (!read || read->direction != SIM_READ) return (sim_spill){SIM_NO_SPILL};
   return (sim_spill){SIM_FROM_NOWHERE, {read->address + done, read->address + read->bytes}};
@@ -117,7 +117,7 @@ static sim_step report_cb_overrun(sim_kernel *kernel, const sim_cb_config *cb, u
                                   uint32_t bytes, bool writes, const sim_transfer *transfer) {
   uint32_t size = cb->pages * cb->page_bytes;
   sim_label label = sim_cb_label(kernel, cb->index);
-  /* A transfer that reads on harms nothing by itself, and its receiver may ignore the rest. */
+  /* Sending bytes from past the end harms nothing by itself, and the receiver may ignore them. */
   if (!writes && !sim_checks(kernel, SIM_STRICT))
     return sim_report(kernel, SIM_WARNING, TANTO_OUT_OF_BOUNDS, PAST_CB, bytes, address, label.text,
                       size, cb->address);

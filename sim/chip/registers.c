@@ -67,7 +67,8 @@ static uint32_t field_of(const sim_kernel *kernel, uint32_t index, uint32_t fiel
 
 static uint32_t mask_of(uint32_t bytes) { return UINT32_MAX >> (WORD - bytes) * 8; }
 
-/* Each kernel counts on from its last reading, and the clock is with the one that is furthest. */
+/* Each kernel counts its steps from its last reading. The clock follows the kernel furthest
+   ahead. */
 static uint64_t time_on(const sim_core *core) {
   uint64_t time = 0;
   for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++)
@@ -138,8 +139,8 @@ sim_step sim_register_store(sim_kernel *kernel, uint32_t address, uint32_t bytes
   SIM_TRY(sim_cb_check(kernel, index));
   uint32_t old = field_of(kernel, index, field), mask = mask_of(bytes) << shift;
   uint32_t word = (old & ~mask) | (value << shift & mask);
-  /* So a kernel may put back a whole interface that it has saved. One that stores to a pointer has
-     taken charge of it, even if it stays where it was. */
+  /* Storing an unchanged value is allowed, so that a kernel can restore an interface that it saved.
+     A store to a pointer always counts, because the kernel then manages that pointer itself. */
   if (word == old && field != FRONT && field != BACK) return SIM_OK;
   return write_field(kernel, index, field, word);
 }

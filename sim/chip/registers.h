@@ -1,12 +1,13 @@
-/* What a processor reaches by a load or a store outside memory: the wall clock, and each circular
-   buffer's counters and interface. A kernel's headers have the same layout, in registers.h. */
+/* Memory-mapped registers: the wall clock, and each circular buffer's counters and interface. The
+   registers.h among a kernel's headers has the same layout. */
 #pragma once
 
 #include "sim/chip/chip.h"
 
-/* The chip's own addresses lie where a kernel has its RAM here. */
+/* The chip's real addresses cannot be used, because a kernel's RAM lies there in the simulator. */
 #define SIM_REGISTERS_BASE 0xFFD00000U
-/* Far from the rest, so that code which reads it can be told by this constant. */
+/* Far from the other registers, so that code which reads the clock can be recognised by this
+   address. */
 #define SIM_CLOCK_ADDRESS 0xFFD80000U
 
 bool sim_is_clock(uint32_t address);

@@ -5,7 +5,7 @@
 
 enum { SIM_NOCS = 2, SIM_CHANNELS = 4, SIM_USUAL_CHANNEL = 1, SIM_IDS = 16, SIM_ANY_ID = SIM_IDS };
 
-/* All zero for an ordinary request. */
+/* The options of a request. They are all zero for an ordinary one. */
 typedef union sim_manner {
   struct {
     uint8_t detour : 2; /* a unicast's virtual channel, exclusive-or the usual one */
@@ -32,7 +32,7 @@ enum {
 
 typedef struct sim_barrier {
   uint32_t noc;
-  unsigned stages; /* as the call's name has them */
+  unsigned stages; /* the set that the call's name mentions */
   uint32_t id;     /* of the only transaction that it waits for, or SIM_ANY_ID */
 } sim_barrier;
 
@@ -43,14 +43,14 @@ static inline unsigned sim_stages_of(sim_barrier barrier) {
   return stages & SIM_WRITES_LANDED ? stages | SIM_WRITES_SENT : stages;
 }
 
-/* What shows that an ordinary request has come to `stage` may not show it of this one. 0 if nothing
-   does. */
+/* The stage that a barrier must wait for to prove that this request has reached `stage`, or 0 if no
+   barrier can. It differs from `stage` only for a posted request. */
 static inline unsigned sim_stage_for(sim_manner manner, sim_stage stage) {
   if (!manner.posted) return stage;
   return stage == SIM_WRITES_SENT ? SIM_POSTED_SENT : 0;
 }
 
-/* For a request on the barrier's NoC. */
+/* Whether the barrier waits for a request on its NoC to reach `stage`. */
 static inline bool sim_covers(sim_barrier barrier, sim_manner manner, sim_stage stage) {
   return sim_stages_of(barrier) & sim_stage_for(manner, stage) &&
          (barrier.id == SIM_ANY_ID || barrier.id == manner.id);

@@ -1,4 +1,4 @@
-/* From the coordinates that kernels give to the cores that they name. */
+/* Finds the cores that a kernel's NoC coordinates name, for a unicast or a multicast. */
 #pragma once
 
 #include "sim/chip/code.h"

@@ -1,11 +1,12 @@
-/* Bits that a kernel has from nowhere: from an argument that the host did not give, or, as the
-   checker tells it, from memory that nothing wrote. Machine code follows them until they matter. */
+/* Undefined bits in a kernel. They come from a runtime argument that the host did not give, or from
+   memory that the checker says nothing wrote. Machine code tracks them until they decide
+   something. */
 #pragma once
 
 #include "sim/chip/code.h"
 #include "sim/tables/arch.h"
 
-/* A load from here stands for one of a missing argument. */
+/* The address of every missing argument. A load from it gives undefined bits. */
 #define SIM_NO_ARGUMENT 0xFFCFFFFCU
 
 typedef struct sim_cause {
@@ -14,29 +15,31 @@ typedef struct sim_cause {
   sim_site site;
 } sim_cause;
 
-/* Of the processor's own RAM. */
+/* The undefined bits of the processor's own RAM, and the cause for each word. */
 typedef struct sim_undefined_ram {
   uint8_t bits[SIM_RAM_BYTES];
   sim_cause causes[SIM_RAM_BYTES / sizeof(uint32_t)];
 } sim_undefined_ram;
 
 typedef struct sim_undefined {
-  uint32_t carried;       /* of the value that a load event found, or that a store event takes */
+  uint32_t carried;       /* the undefined bits of the value in a load or store event */
   sim_cause asked;        /* the last missing argument */
-  sim_undefined_ram *ram; /* NULL until it has any */
+  sim_undefined_ram *ram; /* NULL until the RAM has undefined bits */
 } sim_undefined;
 
 /* The kernel asks for an argument past those that it was given. */
 void sim_note_missing_argument(sim_kernel *kernel, int32_t index, bool is_common);
 
-/* Undefined bits decide something. */
+/* Reports that undefined bits decide `what`, such as a branch. */
 sim_step sim_use_undefined(sim_kernel *kernel, sim_cause cause, const char *what);
-/* They go to L1, where the checker follows only those that came from memory. */
+/* For a store of undefined bits to L1. The checker tracks only those that came from memory, so a
+   missing argument is reported here. */
 sim_step sim_store_undefined(sim_kernel *kernel, sim_cause cause);
 
-/* Of bytes within the processor's RAM. NULL if it has never had any, or for an address in L1. */
+/* The undefined bits at an address in RAM. NULL if RAM has never had any, or for an address in
+   L1. */
 uint8_t *sim_undefined_in_ram(const sim_kernel *kernel, uint32_t address);
-/* Of the word that holds such a byte. */
+/* The cause for the word that holds such a byte. */
 sim_cause *sim_cause_in_ram(const sim_kernel *kernel, uint32_t address);
-/* Makes sure that the above are not NULL for RAM. */
+/* Allocates `undefined.ram` if the kernel has none yet. */
 sim_step sim_follow_ram(sim_kernel *kernel);

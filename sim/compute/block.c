@@ -43,8 +43,8 @@ static void multiply_at_once(sim_kernel *kernel, bool transposes, sim_tile_block
   ieee_matmul_block(to, &step, (ieee_tiles){left, block.rows}, (ieee_tiles){right, block.columns});
 }
 
-/* The chip unpacks the tiles of the shorter side once, two at a time, and the others for each two.
- */
+/* The general path, one tile product at a time. The chip unpacks the tiles of the shorter side
+   once, in pairs, and unpacks the other side's tiles again for each pair. */
 static sim_step multiply_in_turn(sim_kernel *kernel, sim_operation operation, sim_tile_block block,
                                  uint32_t slot) {
   bool is_tall = block.rows > block.columns;

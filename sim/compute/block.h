@@ -3,7 +3,8 @@
 
 #include "sim/compute/unpacker.h"
 
-/* A column of tiles from `left` on, `left_stride` apart, times a row of them from `right` on. */
+/* A column of `rows` tiles that starts at `left`, `left_stride` apart, times a row of `columns`
+   tiles that starts at `right`. */
 typedef struct sim_tile_block {
   sim_input left, right;
   uint32_t rows, columns, left_stride;

@@ -4,15 +4,15 @@
 
 static uint32_t half(const sim_kernel *kernel) { return sim_dst_capacity(kernel->config); }
 
-/* A small tile replaces only part of what a slot was left with. */
+/* A small tile overwrites only part of a slot, so what a borrower left there could survive. */
 static bool has_small_tiles(const sim_core *core) {
   for (const sim_cb *cb = core->cbs; cb < core->cbs + SIM_MAX_CBS; cb++)
     if (cb->config && !sim_is_full_tile(cb->config->tile)) return true;
   return false;
 }
 
-/* The rows past a 32-bit DST's second half are its own again, so there only the first section can
-   borrow. */
+/* In a 32-bit DST, the rows past the second half wrap back into that half, so only the first
+   section can borrow. */
 bool sim_may_borrow(const sim_kernel *kernel, uint64_t end) {
   const sim_compute *compute = sim_compute_of(kernel);
   if (kernel->config->full_sync || end > 2 * (uint64_t)half(kernel)) return false;
@@ -54,7 +54,7 @@ sim_step sim_borrowing_math(sim_kernel *kernel, sim_bank *bank, uint32_t index) 
 sim_step sim_borrowing_use(sim_kernel *kernel, sim_bank *bank, uint32_t index) {
   if (index >= half(kernel)) return SIM_OK;
   if ((bank->lent & bank->written) >> index & 1)
-    return report_lent(kernel, bank, index, "finds this in place of an empty slot");
+    return report_lent(kernel, bank, index, "expects an empty slot and finds this data");
   bank->lent &= ~(1U << index);
   return SIM_OK;
 }

@@ -1,11 +1,12 @@
-/* In half sync, the slots past a section's last are the other half's, which the sections before and
-   after it use. A Metal kernel may borrow them as long as no timing of its threads lets those meet.
-   Each finding is at the line that borrowed. */
+/* Borrowing is the use of slots past a section's last in half sync. Those slots lie in the other
+   half of DST, which the previous and the next section use. A Metal kernel may borrow them if no
+   timing of its threads could make the sections collide. Each finding is reported at the line that
+   borrowed. */
 #pragma once
 
 #include "sim/compute/dst.h"
 
-/* For slots up to `end`, of which the last is past the section's. */
+/* Whether the kernel may use the slots below `end`, of which the last is past the section's own. */
 bool sim_may_borrow(const sim_kernel *kernel, uint64_t end);
 
 /* Before math on a slot of this bank, or a pack of one. `index` is as the kernel gave it. */
@@ -13,7 +14,7 @@ sim_step sim_borrowing_math(sim_kernel *kernel, sim_bank *bank, uint32_t index);
 sim_step sim_borrowing_pack(sim_kernel *kernel, sim_bank *bank, uint32_t index);
 /* Before a slot's content is used. */
 sim_step sim_borrowing_use(sim_kernel *kernel, sim_bank *bank, uint32_t index);
-/* Before a call that deals out the halves in its own way. */
+/* Before a call that assigns the halves of DST itself. Reports any slot that is still borrowed. */
 sim_step sim_borrowing_end(sim_kernel *kernel);
 
 /* The math thread knows that a section is over once it gets a page that was pushed after the

@@ -27,7 +27,7 @@ static void choose_exponents(sim_kernel *kernel) {
   dst->mixes_exponents = has_short && has_long;
 }
 
-/* Those with a whole tile of floats in each page, about which no check has anything to say. */
+/* The buffers that routine.h may use. Each page is a whole tile of floats, and no check applies. */
 static sim_cb_set find_routine_buffers(const sim_kernel *kernel) {
   if (sim_checks(kernel, SIM_PEDANTIC) || sim_engine_of(kernel)->is_silicon) return 0;
   sim_cb_set buffers = 0;
@@ -58,7 +58,7 @@ static uint32_t line_of(const sim_kernel *kernel, sim_site site) {
   return sim_locate(kernel, site).line;
 }
 
-/* Where a section has a slot. */
+/* Where one slot of a section lies. */
 typedef struct place {
   sim_bank *bank;
   sim_tile *tile;
@@ -109,7 +109,7 @@ sim_typing sim_dst_retype(sim_kernel *kernel, uint32_t index, sim_typing to) {
 #define DOES_NOT_HOLD "the math thread does not hold DST"
 #define HOLD_IT "do this between tile_regs_acquire() and tile_regs_commit()"
 
-/* The slot is used after all. */
+/* Reports a stray write as an error, because its result is used after all. */
 static sim_step use_stray(sim_kernel *kernel, sim_bank *bank, uint32_t index) {
   bank->strays = 0;
   return sim_report_at(kernel, bank->stray_at[index], SIM_FINDING, TANTO_DST_PROTOCOL,
@@ -290,8 +290,7 @@ SIM_INLINE sim_step check_math_may(sim_kernel *kernel, uint32_t index) {
   return SIM_OK;
 }
 
-/* Math that does not hold DST may go on from its own results, but no longer from those of the
-   section that was committed. */
+/* Math that does not hold DST may use its own results, but not those of the committed section. */
 __attribute__((cold)) static sim_step check_stray_content(sim_kernel *kernel, place at) {
   const sim_dst *dst = &sim_compute_of(kernel)->dst;
   if (dst->acquired)
@@ -429,8 +428,7 @@ sim_step sim_dst_take(sim_kernel *kernel, uint32_t index, uint32_t cb, sim_slot 
   SIM_TRY(sim_dst_check_reach(kernel, (uint64_t)index + 1));
   place at = place_of(kernel, dst->released, index);
   if (dst->has_borrowed) SIM_TRY(sim_borrowing_pack(kernel, at.bank, index));
-  /* What was meant for an empty slot may have come after the commit, and gone to the next section.
-   */
+  /* If the slot is empty, its math may have come after the commit, and gone to the next section. */
   sim_bank *meant = at.bank->written & at.bit ? at.bank : for_math(kernel, index).bank;
   if (meant->strays & at.bit) SIM_TRY(use_stray(kernel, meant, at.index));
   if (!dst->waited)

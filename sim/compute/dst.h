@@ -1,4 +1,5 @@
-/* DST: its slots, and the lock that the math and pack threads hand to and fro. */
+/* DST: its slots, and the lock that passes between the math thread and the pack thread. A section
+   is the work from one acquire to its release. Each half of DST is a bank. */
 #pragma once
 
 #include "sim/chip/chip.h"
@@ -44,9 +45,9 @@ sim_step sim_dst_release(sim_kernel *kernel);
 /* A full init goes back to the first half, and leaves behind what math wrote without the lock. */
 sim_step sim_dst_restart(sim_kernel *kernel);
 
-/* For the calls that take DST themselves, `slots` at a time. */
+/* Checks that DST is free, for a call that acquires it itself and uses `slots` slots at a time. */
 sim_step sim_dst_check_free(sim_kernel *kernel, uint64_t slots);
-/* Fails unless slots up to `end`, which is not one of them, exist. */
+/* Fails unless all slots below `end` exist. */
 sim_step sim_dst_check_size(sim_kernel *kernel, uint64_t end);
 /* The same, but only a warning where the kernel may borrow them: see borrowing.h. */
 sim_step sim_dst_check_reach(sim_kernel *kernel, uint64_t end);
@@ -63,12 +64,12 @@ typedef struct sim_slot {
 /* The math thread's side. A write ends with sim_dst_wrote. */
 sim_step sim_dst_source(sim_kernel *kernel, uint32_t index, sim_slot *slot);
 sim_step sim_dst_target(sim_kernel *kernel, uint32_t index, sim_target *target);
-/* A target whose content, if any, joins a result of this format. */
+/* A target onto whose content, if it has any, a result of this format is added. */
 sim_step sim_dst_accumulator(sim_kernel *kernel, uint32_t index, tanto_data_format format,
                              sim_target *target);
 typedef enum sim_write { SIM_REPLACED, SIM_MODIFIED, SIM_REDUCED } sim_write;
 void sim_dst_wrote(sim_kernel *kernel, uint32_t index, tanto_data_format format, sim_write how);
-/* The bank's part of that. */
+/* The part of sim_dst_wrote that updates the bank. */
 SIM_INLINE void sim_bank_wrote(sim_bank *bank, uint32_t index, tanto_data_format format,
                                sim_write how) {
   uint32_t bit = 1U << index;
@@ -79,20 +80,21 @@ SIM_INLINE void sim_bank_wrote(sim_bank *bank, uint32_t index, tanto_data_format
   if (how == SIM_REPLACED) bank->reduced &= ~bit;
   if (how == SIM_REDUCED) bank->reduced |= bit;
 }
-/* After that, where the format is known: a uint16 lies in the high half of a 32-bit element. */
+/* Call after sim_dst_wrote if the element format is known. The width matters because a uint16 lies
+   in the high half of a 32-bit element. */
 void sim_dst_note_width(sim_kernel *kernel, uint32_t index, tanto_data_format format);
-/* On the chip, this slot's way into DST has turned -0 and denormals into +0. Only the SFPU can make
-   more of that than a rounding, so it is done when Metal's calls read the slot. A copy that is only
-   packed keeps every bit. */
+/* On the chip, the copy into this slot has turned -0 and denormals into +0. Only the SFPU can turn
+   that into more than a rounding error, so the flush is put off until a Metal call reads the slot.
+   A copy that is only packed keeps every bit. */
 void sim_dst_flush_later(sim_kernel *kernel, uint32_t index);
 
-/* Keeps the bits of a checked slot's cells, and reads them in another way. Returns the old one. */
+/* Reinterprets the cells of a checked slot as another type. Returns the old type. */
 sim_typing sim_dst_retype(sim_kernel *kernel, uint32_t index, sim_typing to);
 /* Ends a write by the SFPU machine, which sees cells as floats. The slot is shown as a `format`,
    but as on the chip it is whatever the next call takes it for. */
 void sim_dst_wrote_cells(sim_kernel *kernel, uint32_t index, tanto_data_format format,
                          sim_write how);
-/* A source that such a call takes for this format. */
+/* As sim_dst_source, but a slot that the SFPU machine wrote is read as `format`. */
 sim_step sim_dst_source_as(sim_kernel *kernel, uint32_t index, tanto_data_format format,
                            sim_slot *slot);
 
@@ -100,7 +102,7 @@ static inline bool sim_dst_has_marks(const sim_kernel *kernel) {
   const sim_bank *banks = sim_compute_of(kernel)->dst.banks;
   return banks[0].marked | banks[1].marked;
 }
-/* Of a slot that has been checked: in the math thread's section, or in the pack thread's. */
+/* The marks of a checked slot, in the math thread's section or in the pack thread's. */
 sim_marks sim_dst_marks(const sim_kernel *kernel, uint32_t index);
 sim_marks sim_dst_marks_to_pack(const sim_kernel *kernel, uint32_t index);
 void sim_dst_mark(sim_kernel *kernel, uint32_t index, const sim_marks *marks);

@@ -9,7 +9,8 @@
 
 static bool is_tanto(const sim_kernel *kernel) { return sim_compute_of(kernel)->in_tanto; }
 
-/* The result for a small tile has fewer faces than a slot, whose others keep what they held. */
+/* A small tile's result has fewer faces than a slot, and the other faces must keep their content.
+   So the engine works on a copy in `room`, from which put_back takes the result's faces. */
 static sim_target aside(sim_target slot, uint32_t faces, sim_tile *room) {
   if (faces == 4) return slot;
   if (slot.empty) memset(slot.tile, 0, sizeof *slot.tile);
@@ -26,7 +27,8 @@ static unsigned turns_of(sim_operation operation) {
   return (operation.flag ? SIM_TURN_FACES : 0) | (operation.width ? SIM_TURN_WITHIN : 0);
 }
 
-/* A copy into a 32-bit DST adds 0, whatever the source registers keep. */
+/* Whether the chip's copy turns -0 and denormals into +0. A copy into a 32-bit DST always does,
+   because it adds 0. */
 static bool flushes(const sim_kernel *kernel, uint32_t cb, tanto_data_format format) {
   if (is_tanto(kernel) || sim_is_integer(format) || sim_bypasses_sources(kernel, cb)) return false;
   return kernel->config->fp32_dst || !sim_compute_of(kernel)->inits.keeps_zeroes;
@@ -92,8 +94,8 @@ sim_step sim_fpu_copy(sim_kernel *kernel, sim_operation operation, sim_input fro
 
 static bool is_byte(tanto_data_format format) { return sim_element_bytes(format) == 1; }
 
-/* Of integers the chip's FPU takes only bytes, and only where no result passes through a source
-   register again. `allow` computes as Tanto does. */
+/* The only integers that the chip's FPU takes are bytes, and only where no result passes through a
+   source register again. If `allow` lets others through, they are computed as in Tanto. */
 static sim_step check_chip_integers(sim_kernel *kernel, sim_operation operation,
                                     sim_fpu_step *step) {
   bool has_bytes = is_byte(step->a.format) && is_byte(step->b.format);

@@ -1,11 +1,11 @@
-/* The operations that go through the unpacker and the FPU into a DST slot. */
+/* The operations that take tiles through the unpacker and the FPU into a DST slot. */
 #pragma once
 
 #include "sim/compute/unpacker.h"
 
-/* SIM_COPY, SIM_TRANSPOSE or SIM_BROADCAST. */
+/* For the families SIM_COPY, SIM_TRANSPOSE and SIM_BROADCAST. */
 sim_step sim_fpu_copy(sim_kernel *kernel, sim_operation operation, sim_input from, uint32_t slot);
-/* SIM_ELTWISE, SIM_MATMUL, SIM_REDUCE or SIM_ROW_MAXIMA. */
+/* For the families SIM_ELTWISE, SIM_MATMUL, SIM_REDUCE and SIM_ROW_MAXIMA. */
 sim_step sim_fpu_binary(sim_kernel *kernel, sim_operation operation, sim_input first,
                         sim_input second, uint32_t slot);
 /* Likewise, but for the pair of tiles that has waited longest in the source registers. */

@@ -1,4 +1,4 @@
-/* What the inits leave in a core's unpacker, FPU and packer. */
+/* The state that inits leave in a core's unpacker, FPU and packer. */
 #pragma once
 
 #include "sim/compute/sfpu_state.h"
@@ -26,11 +26,12 @@ typedef struct sim_operation {
   uint8_t family; /* sim_family */
   uint8_t op;     /* sim_fpu_op */
   uint8_t part;   /* sim_part */
-  /* A matmul transposes, a copy swaps faces, a sum accumulates, DST is the second operand, or a
-     slot that is transposed has 32 bits. */
+  /* By family: a matmul transposes, a copy swaps faces, a sum accumulates, DST is the second
+     operand, or a transposed slot has 32 bits. */
   bool flag;
-  /* A tilize's or a block's width in tiles, what a matmul's block shape decides, that a copy
-     transposes within faces, or that an init for reusing DST names neither source. */
+  /* By family: the width in tiles of a tilize or a block, a code for a matmul's block shape,
+     whether a copy transposes within faces, or whether an init for reusing DST names neither
+     source. */
   uint32_t width;
 } sim_operation;
 
@@ -82,11 +83,11 @@ enum {
 
 typedef struct sim_inits {
   uint32_t made[SIM_INIT_KINDS];      /* how many, for the timing model */
-  bool configured, configured_for_it; /* the second: by stateful mode */
+  bool configured, configured_for_it; /* the second: stateful mode did it */
   bool started, executed;             /* any init has run; any operation has */
   struct {
     tanto_data_format format;
-    tanto_data_format fpu_format; /* the FPU is told apart from the unpacker */
+    tanto_data_format fpu_format; /* the FPU's setting, which may differ from the unpacker's */
     sim_origin origin;
   } ports[SIM_PORTS];
   bool integer_math;    /* the FPU is switched to bytes */
@@ -95,7 +96,7 @@ typedef struct sim_inits {
   sim_unit unpack, fpu;
   sim_unit dirty; /* the unpacker's init that has yet to be undone */
   sim_pair_layout pair;
-  uint32_t unpacked, consumed; /* pairs that have gone into sim_compute's `sources`, and out */
+  uint32_t unpacked, consumed; /* counts of pairs into and out of sim_compute's `sources` */
   sim_packer pack;
   sim_sfpu_inits sfpu;
 } sim_inits;

@@ -83,7 +83,7 @@ void sim_begin_init(sim_kernel *kernel) {
   inits->started = true;
 }
 
-/* To the FPU all moves are one. */
+/* The FPU treats a copy, a transpose, a tilize and an untilize alike. */
 static sim_operation fpu_side(sim_operation operation) {
   const unsigned moves = 1 << SIM_COPY | 1 << SIM_TRANSPOSE | 1 << SIM_TILIZE | 1 << SIM_UNTILIZE;
   return moves >> operation.family & 1 ? (sim_operation){SIM_COPY} : operation;
@@ -121,7 +121,7 @@ void sim_init_unpack(sim_kernel *kernel, sim_operation operation) {
   const sim_unit *dirty = &inits_of(kernel)->dirty;
   sim_begin_init(kernel);
   if (dirty->origin.primitive && is_pedantic(kernel))
-    sim_warn(kernel, TANTO_CONTRACT, "this init meets the state of %s: %s is probably missing",
+    sim_warn(kernel, TANTO_CONTRACT, "%s is still in force at this init: %s is probably missing",
              label_of(kernel, dirty->origin).text, uninit_of(dirty));
   set_unpack(kernel, operation);
 }
@@ -230,7 +230,7 @@ sim_step sim_expect_format(sim_kernel *kernel, sim_port port, uint32_t cb) {
   if (inits->ports[port].origin.primitive &&
       on_the_wire(inits->ports[port].format) == on_the_wire(kernel->core->cbs[cb].config->format))
     return SIM_OK;
-  /* A configure that we made in the kernel's stead takes its formats from their first use. */
+  /* If stateful mode configured the engines, each port takes its format from its first use. */
   bool is_open = inits->configured_for_it && !inits->ports[port].origin.primitive;
   if (!is_open && !sim_repairs_quietly(compute)) SIM_TRY(report_format(kernel, port, cb));
   set_format(kernel, port, cb);
@@ -295,8 +295,8 @@ sim_step sim_expect_operation(sim_kernel *kernel, sim_operation operation) {
   return SIM_OK;
 }
 
-/* A pack may stop short of the rows that its init prepared. With one row, which has no pitch to get
-   wrong, it may also stop short of the init's tiles. */
+/* A pack may have fewer rows than its init prepared. A pack of one row, whose pitch cannot be
+   wrong, may also have fewer tiles. */
 static bool serves(sim_pack_mode set, sim_pack_mode wanted) {
   bool is_shorter = wanted.rows == 1 && wanted.block_tiles == wanted.row_tiles &&
                     set.block_tiles == set.row_tiles && wanted.block_tiles < set.block_tiles;

@@ -1,5 +1,6 @@
-/* The contract's five classes of call: configure, reconfigure, init, execute and uninit. Buffers
-   are checked here, but for the sim_expect_ calls. */
+/* Tracks and checks inits, by the contract's five classes of call: configure, reconfigure, init,
+   execute and uninit. These functions check that their buffers exist, except for the sim_expect_
+   functions. */
 #pragma once
 
 #include "sim/compute/dst.h"
@@ -17,7 +18,7 @@ static inline sim_operation sim_operation_of(const sim_primitive *row) {
 
 /* Sets every format, and undoes every init that needs undoing. */
 sim_step sim_configure(sim_kernel *kernel, uint32_t a, uint32_t b, uint32_t out);
-/* With no formats, as Ronin's does. */
+/* The same without setting formats, as Ronin's configure does. */
 sim_step sim_configure_bare(sim_kernel *kernel);
 sim_step sim_reconfigure(sim_kernel *kernel, sim_port port, uint32_t cb);
 /* Switches the FPU to bytes if either buffer holds bytes or int32, and else to floats. Both must
@@ -58,7 +59,7 @@ sim_step sim_expect_fpu(sim_kernel *kernel, sim_operation operation);
 sim_step sim_expect_operation(sim_kernel *kernel, sim_operation operation);
 sim_step sim_expect_pack(sim_kernel *kernel, sim_pack_mode mode);
 
-/* Whether a wrong state is put right without a word. */
+/* Whether a wrong state is repaired without a warning. */
 static inline bool sim_repairs_quietly(const sim_compute *compute) {
   return compute->in_tanto || compute->quiet;
 }
@@ -75,8 +76,9 @@ typedef enum sim_repair {
   SIM_REPAIR_PACK_MASK,
 } sim_repair;
 
-/* Reports a wrong state, or lists its repair. `fix` names the call that is missing. If this
-   passes, the caller makes the repair. `earlier` may be empty. */
+/* Reports a wrong state, or in stateful mode warns of its repair. `fix` names the missing call, and
+   `earlier`, which may be empty, is the call that left the state. If this returns SIM_OK, the
+   caller makes the repair. */
 sim_step sim_report_state(sim_kernel *kernel, sim_repair repair, const char *problem,
                           sim_origin earlier, const char *fix);
 /* The same, where the fix is the running primitive's own init. */

@@ -1,5 +1,6 @@
-/* Which elements of a tile come from memory that nothing wrote. The checker brings such marks into
-   DST and takes them out, and the SFPU's calls carry them along. Without it there are none. */
+/* Marks show which elements of a tile come from memory that nothing wrote. The checker sets them
+   when a tile enters DST and reads them when it leaves, and SFPU calls carry them along. There are
+   none without the checker. */
 #pragma once
 
 #include "sim/engine/tile.h"
@@ -15,7 +16,7 @@ static inline uint32_t sim_marked_columns(const sim_marks *marks) {
   return columns;
 }
 
-/* These go by an element's offset among the tile's faces. */
+/* These take an element's offset in face order. */
 static inline uint32_t sim_row_at(uint32_t offset) {
   return offset / (SIM_TILE_SIZE / 2) * SIM_FACE_SIDE + offset / SIM_FACE_SIDE % SIM_FACE_SIDE;
 }
@@ -30,7 +31,8 @@ static inline void sim_mark(sim_marks *marks, uint32_t offset, bool is_undefined
   *row = (*row & ~(1U << column)) | (uint32_t)is_undefined << column;
 }
 
-/* For two rows in a sort: some columns swap, and in some an undefined value has decided that. */
+/* For two rows of a sort. `swapped` is the set of columns that swap, and `undecided` is the set in
+   which an undefined value took part in the comparison. */
 static inline void sim_exchange_marks(uint32_t *a, uint32_t *b, uint32_t swapped,
                                       uint32_t undecided) {
   uint32_t change = (*a ^ *b) & swapped;

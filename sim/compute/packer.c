@@ -78,7 +78,7 @@ static void to_chip_bytes(const sim_kernel *kernel, sim_tile *to, const sim_tile
   }
 }
 
-/* Stores a whole tile in the operand's format as the operand has it. */
+/* Writes to L1 the part of a whole tile that the operand covers, as rows or as faces. */
 static void scatter(const sim_kernel *kernel, sim_operand to, sim_tile *from) {
   if (to.pitch) {
     sim_move_rows(kernel->core->l1, to, (uint8_t *)from, true);
@@ -111,7 +111,7 @@ void sim_packer_write(const sim_kernel *kernel, sim_operand out, sim_slot from) 
   if (!in_place) scatter(kernel, out, &staged);
 }
 
-/* Silicon numerics have no bits to give for it. */
+/* The chip cannot accumulate onto a narrow format, so silicon numerics have no result to give. */
 static sim_step check_accumulation(sim_kernel *kernel, tanto_data_format format) {
   if (!packer_of(kernel)->accumulates ||
       sim_element_bytes(format) >= (sim_is_integer(format) ? 4 : 2))
@@ -133,7 +133,7 @@ static sim_step check_integer_width(sim_kernel *kernel, sim_slot from, tanto_dat
                   sim_format_names[format]);
 }
 
-/* Tanto's packs convert by value. The chip's take the bits for what they are told to expect. */
+/* Tanto's packs convert values. The chip's packs reinterpret the bits as the configured format. */
 sim_step sim_check_packing(sim_kernel *kernel, sim_slot *from, tanto_data_format format) {
   SIM_TRY(check_accumulation(kernel, format));
   if (sim_is_integer(from->format) == sim_is_integer(format))

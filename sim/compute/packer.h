@@ -1,4 +1,4 @@
-/* The packer: from DST slots to the back of a circular buffer. */
+/* The packer, which writes DST slots to the back of a circular buffer. */
 #pragma once
 
 #include "sim/compute/unpacker.h"
@@ -7,11 +7,11 @@
    comes first in each primitive that packs; the calls below rely on it. */
 sim_step sim_pack_begin(sim_kernel *kernel, uint32_t cb);
 
-/* To the tile at `index`, or to the cursor, which then moves on. */
+/* These pack a slot to the tile at `index`, or to the pack cursor, which then advances. */
 sim_step sim_pack_at(sim_kernel *kernel, uint32_t slot, uint32_t cb, uint32_t index);
 sim_step sim_pack(sim_kernel *kernel, uint32_t slot, uint32_t cb);
 
-/* As many of a slot's rows of 16 elements as the packer's mode says, to the page at `index`. */
+/* Packs as many 16-element rows of a slot as the packer's mode says, to the page at `index`. */
 sim_step sim_pack_face_rows(sim_kernel *kernel, uint32_t slot, uint32_t cb, uint32_t index);
 
 /* `mode` is one of sim_relu's, and `threshold` the bits of a float as a 16-bit DST holds it. */
@@ -33,8 +33,8 @@ sim_step sim_pack_rows(sim_kernel *kernel, uint32_t first_slot, uint32_t cb, sim
 
 /* Reports a reduction's mask that is still in force, if it would change this tile (NULL: any). */
 sim_step sim_expect_no_mask(sim_kernel *kernel, const sim_tile *tile);
-/* Checks what a slot holds against the format that it is packed to, and may give it another format
-   for its bits. Its tile may be NULL. */
+/* Checks what a slot holds against the format that it is packed to. Changes `from->format` if the
+   chip would reinterpret the bits. `from->tile` may be NULL. */
 sim_step sim_check_packing(sim_kernel *kernel, sim_slot *from, tanto_data_format format);
 /* Whether the packer only converts. */
 bool sim_packs_plainly(const sim_kernel *kernel);

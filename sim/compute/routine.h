@@ -1,12 +1,13 @@
-/* Most calls of the FPU find everything set up, and take whole tiles of floats to a slot while
-   nobody watches. These tests pass only where the checks would have nothing to repair, convert or
-   report, and so let such a call go straight to the engine. Any other call goes the long way. */
+/* The fast path of copies, sums and products. A call is routine if its inits are in force, it takes
+   whole tiles of floats, and no observer is attached. These tests pass only where the full checks
+   would have nothing to repair, convert or report, so a routine call can go straight to the
+   engine. */
 #pragma once
 
 #include "sim/compute/borrowing.h"
 #include "sim/compute/unpacker.h"
 
-/* For the operation as the unpacker and the FPU each know it. */
+/* `unpack` and `fpu` are the operation as each of those units records it. */
 SIM_INLINE bool sim_is_routine(const sim_kernel *kernel, sim_operation unpack, sim_operation fpu,
                                uint32_t slot) {
   sim_compute *compute = sim_compute_of(kernel);
@@ -34,7 +35,8 @@ SIM_INLINE bool sim_is_routine_input(const sim_kernel *kernel, sim_input input, 
          (input.tile < own->frame_pages || !compute->in_tanto);
 }
 
-/* These two leave the counts as the long way does, and all the state that `basic` looks at. */
+/* These two update the counts, and all state that the `basic` check reads, as the full path
+   does. */
 SIM_INLINE sim_source sim_routine_source(sim_kernel *kernel, sim_input input) {
   const sim_cb *cb = &kernel->core->cbs[input.cb];
   sim_note_unpack(&sim_compute_of(kernel)->dst, cb, kernel->ports.of[input.cb].front.held);

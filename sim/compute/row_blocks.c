@@ -42,7 +42,7 @@ static bool is_plain_move(const sim_kernel *kernel, side in, side out) {
          (in.first.pitch ? out.step : in.step) == sim_tile_bytes(format);
 }
 
-/* An event's tiles lie side by side, so those in pages of another size have one each. */
+/* An event describes adjacent tiles, so tiles in pages of another size get one event each. */
 static sim_step observe(sim_kernel *kernel, sim_engine_op op, side in, side out, uint32_t tiles) {
   side tiled = in.first.pitch ? out : in;
   uint32_t run = tiled.step == tiled.first.bytes ? tiles : 1;
@@ -174,7 +174,7 @@ sim_step sim_block_untilize(sim_kernel *kernel, uint32_t from, uint32_t tiles, u
 sim_step sim_block_pack_untilize(sim_kernel *kernel, uint32_t from, uint32_t to,
                                  sim_row_block block) {
   SIM_TRY(sim_pack_begin(kernel, to));
-  /* Tanto's takes a row of any width, a DST at a time. Metal's does its first row over and over. */
+  /* Tanto's call takes a row of any width, one DST at a time. Metal's repeats its first row. */
   bool in_tanto = sim_compute_of(kernel)->in_tanto;
   if (block.tile_rows == 0 && !in_tanto) return sim_cb_check(kernel, from);
   SIM_TRY(sim_dst_check_free(kernel, in_tanto ? 1 : block.block_tiles));

@@ -28,8 +28,8 @@ sim_step sim_sfpu_note(sim_kernel *kernel, uint32_t slot) {
   return note(kernel, &(sim_sfpu_call){slot, .mode = SIM_SFPU_METAL});
 }
 
-/* A fill only moves bits. Zero is zero in any format, and 32 bits are whatever they are taken for.
- */
+/* A fill only moves bits. Zero is zero in any format, and 32 bits are whatever they are taken
+   for. */
 static void note_fill(sim_kernel *kernel, sim_sfpu_id op, uint32_t index, uint32_t word) {
   sim_sfpu_inits *state = &sim_compute_of(kernel)->inits.sfpu;
   state->fills[index].word = word;
@@ -133,7 +133,8 @@ static bool is_skipped(uint32_t skipped, uint32_t offset) {
   return skipped >> (offset / (4 * SIM_FACE_SIDE) * 2 + offset % 2) & 1;
 }
 
-/* Whether a choice leaves this source's element out. -0 chooses either way, by the kind of call. */
+/* Whether a mask or a `where` discards this element of a source. A condition of -0 is true in some
+   calls and false in others, so it discards neither. */
 static bool is_discarded(const sim_sfpu_call *call, const sim_slot *from, uint32_t source,
                          uint32_t offset) {
   if (call->op->shape == SIM_SHAPE_MASK) return source == 0 && from[1].tile->words[offset] == 0;

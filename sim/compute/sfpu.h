@@ -1,4 +1,5 @@
-/* The SFPU's operations on DST slots. The running primitive's row names the op and its init. */
+/* The SFPU's built-in operations on DST slots. The catalogue row of the running primitive names the
+   op and its init. */
 #pragma once
 
 #include "sim/compute/sfpu_inits.h"
@@ -28,23 +29,23 @@ static inline uint32_t sim_sfpu_skipped(uint32_t vector_mode) {
   return vector_mode == SIM_VECTOR_MODE_C ? 0xFF00FF00 : 0xFFFFFF00;
 }
 
-/* Whether an exponent is an integer rather than a float's bits. No useful one is both. A Metal call
-   in C++ takes only the bits, and is warned. */
+/* Whether an exponent is an integer rather than a float's bits. No useful value could be both. A
+   Metal call in C++ always takes bits, so an integer there gets a warning. */
 bool sim_sfpu_is_integer_exponent(sim_kernel *kernel, uint32_t word);
 enum { SIM_LEAST_FLOAT_BITS = 1 << 23 };
 
-/* For rows of either API. Words: the slot, and as many numbers as the row has. */
+/* Catalogue functions for either API. Here `words` are the slot and the op's parameters. */
 sim_step sim_sfpu_in_place(sim_kernel *kernel, uint32_t *words);
-/* Words: the slot to write, and the one to read. */
+/* `words` are the slot to write and the slot to read. */
 sim_step sim_sfpu_copy(sim_kernel *kernel, uint32_t *words);
-/* Words: the slot, whose partner is the next. */
+/* `words` has one slot, and the next slot is the second operand. */
 sim_step sim_sfpu_with_next(sim_kernel *kernel, uint32_t *words);
 sim_step sim_sfpu_typecast(sim_kernel *kernel, uint32_t slot, tanto_data_format from,
                            tanto_data_format to);
 
 /* A slot as this op loads it. */
 sim_step sim_sfpu_source(sim_kernel *kernel, const sim_sfpu_op *op, uint32_t index, sim_slot *slot);
-/* The event and the count, for an operation that has worked by itself. */
+/* Sends the event and counts the tile, for an operation that does not go through sim_sfpu. */
 sim_step sim_sfpu_note(sim_kernel *kernel, uint32_t slot);
 /* Fails unless the running primitive's op takes what the slot holds. */
 sim_step sim_sfpu_check_elements(sim_kernel *kernel, uint32_t index, sim_slot slot);

@@ -1,4 +1,4 @@
-/* The SFPU machine's faults, as findings. */
+/* Reports the SFPU machine's faults as findings. */
 #pragma once
 
 #include "sim/chip/chip.h"

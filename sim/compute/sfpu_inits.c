@@ -43,7 +43,7 @@ static void note_seen(sim_kernel *kernel, const sim_sfpu_op *init, uint32_t firs
 static void load(sim_kernel *kernel, const sim_sfpu_op *init, sim_sfpu_setup setup, uint32_t first,
                  uint32_t second) {
   sim_sfpu_inits *inits = inits_of(kernel);
-  /* Those of a Tanto method depend on its translation. */
+  /* A Tanto method's inits are not counted, because they depend on its translation. */
   sim_compute_of(kernel)->inits.made[SIM_INIT_SFPU] += !sim_compute_of(kernel)->in_tanto;
   note_seen(kernel, init, first, second);
   inits->last = init;
@@ -114,15 +114,15 @@ static sim_step report_absence(sim_kernel *kernel, bool needs_seed) {
   const sim_sfpu_inits *inits = inits_of(kernel);
   if (needs_seed && sim_compute_of(kernel)->in_tanto)
     return sim_find(kernel, TANTO_MISSING_INIT,
-                    "the generator has no seed: call dropout_init() once, first");
+                    "the random number generator has no seed: call dropout_init() once, first");
   return sim_report_init(kernel,
                          inits->last ? "the SFPU was set up for another operation"
                                      : "the SFPU has no init in force",
                          inits->last_origin);
 }
 
-/* Most inits only set a few registers, all alike and to what those hold after a reset. So the chip
-   runs many a call whose init never ran, as ttnn's kernels show. */
+/* Most inits only set a few registers to the values that they have after a reset. So the chip runs
+   many calls whose init never ran, as ttnn's kernels show. */
 static bool can_do_without(const sim_kernel *kernel, const sim_sfpu_op *init, sim_sfpu_setup setup,
                            unsigned mode) {
   const sim_sfpu_inits *inits = inits_of(kernel);
@@ -133,7 +133,8 @@ static bool can_do_without(const sim_kernel *kernel, const sim_sfpu_op *init, si
 
 static void warn_of_absence(sim_kernel *kernel, bool needs_seed) {
   sim_warn(kernel, TANTO_MISSING_INIT, "%s: call %s() first",
-           needs_seed ? "the generator has no seed, so a card goes on from its last program's draws"
+           needs_seed ? "the random number generator has no seed, so a card would continue the "
+                        "previous program's sequence"
                       : "this operation's init never ran, though a Wormhole card can do without it",
            kernel->primitive->init->name);
 }
@@ -184,13 +185,13 @@ void sim_sfpu_start_running(sim_kernel *kernel) {
   inits_of(kernel)->running = (sim_sfpu_held){kernel->primitive->sfpu, .origin = sim_here(kernel)};
 }
 
-/* Which registers a call takes is up to the compiler, so this cannot be sure. */
+/* Only a warning, because the compiler decides which registers the other call overwrites. */
 void sim_sfpu_keep_running(sim_kernel *kernel) {
   const sim_sfpu_held *running = &inits_of(kernel)->running;
   if (running->init == kernel->primitive->sfpu) return;
   if (running->origin.primitive)
     sim_warn(kernel, TANTO_MISSING_INIT,
-             "this goes on from what it left in the SFPU's registers, which %s() at line %u may "
+             "this call continues from values in the SFPU's registers, which %s() at line %u may "
              "have overwritten on a card: finish with these tiles before any other SFPU call",
              sim_call_name(kernel, running->origin.site, running->origin.primitive),
              sim_locate(kernel, running->origin.site).line);

@@ -1,4 +1,4 @@
-/* What the inits leave in a core's SFPU. */
+/* The state that inits leave in a core's SFPU. */
 #pragma once
 
 #include "sim/chip/code.h"
@@ -10,7 +10,8 @@ typedef struct sim_origin {
   sim_site site;
 } sim_origin;
 
-/* What one of the SFPU's stores holds. An init goes by the op in its row, as do its overloads. */
+/* What one of the SFPU's stores holds (see sim_sfpu_store). An init is identified by the op in its
+   catalogue row, which its overloads share. */
 typedef struct sim_sfpu_held {
   const sim_sfpu_op *init; /* NULL if nothing is left of it */
   sim_sfpu_content content;
@@ -26,12 +27,12 @@ typedef struct sim_sfpu_inits {
   sim_sfpu_held stores[SIM_SFPU_STORES];
   sim_sfpu_held running; /* the sums or means that the registers carry from tile to tile */
   bool is_seeded;
-  /* What the machine has yet to learn of: the set of stores that were overwritten, and a seed. */
+  /* What the SFPU machine has not yet been told: the set of overwritten stores, and a new seed. */
   unsigned unseen;
   bool has_new_seed;
   uint32_t seed;
   struct {
     uint32_t word;
     bool is_typeless;
-  } fills[SIM_MAX_FILLS]; /* the last of each slot, which may have been overwritten since */
+  } fills[SIM_MAX_FILLS]; /* each slot's last fill, which may have been overwritten since */
 } sim_sfpu_inits;

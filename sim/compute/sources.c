@@ -142,7 +142,7 @@ sim_step sim_unpack_ahead(sim_kernel *kernel, sim_operation operation, sim_input
   return keep(kernel, pair, &operands, event);
 }
 
-/* Fills what lies under the first so many rows of each face. */
+/* Fills each face with `value`, except for its first `rows` rows. */
 static void fill_faces(const sim_kernel *kernel, sim_source *source, sim_tile *room, uint32_t rows,
                        float value) {
   size_t size = loosen(kernel, source, room);

@@ -1,4 +1,4 @@
-/* What a core's unpacker, matrix engine (FPU), vector engine (SFPU) and packer remember. */
+/* The state of a core's unpacker, matrix engine (FPU), vector engine (SFPU), packer and DST. */
 #pragma once
 
 #include "sim/chip/cb.h"
@@ -17,11 +17,11 @@ typedef struct sim_bank {
   uint8_t bits[SIM_MAX_SLOTS];       /* of the format that a copy or a call named, or 0 */
   uint32_t unflushed;                /* see sim_dst_flush_later */
   uint32_t untyped;                  /* see sim_dst_wrote_cells */
-  uint32_t marked;                   /* the set of those whose marks count */
+  uint32_t marked;                   /* the set of slots whose marks are valid */
   sim_site packed_at[SIM_MAX_SLOTS];
-  uint32_t strays; /* the set that math wrote without holding DST, which is harmless until used */
+  uint32_t strays; /* slots written without holding DST, which is harmless until they are used */
   sim_site stray_at[SIM_MAX_SLOTS];
-  uint32_t lent; /* the set that the section before has borrowed */
+  uint32_t lent; /* slots that the previous section has borrowed */
   sim_site lent_at[SIM_MAX_SLOTS / 2];
 } sim_bank;
 
@@ -38,16 +38,15 @@ typedef struct sim_dst {
   uint32_t last_slot; /* where math's last call has left DST's offset */
   bool acquired, waited;
   bool has_overflowed; /* a slot past the last has been let through */
-  bool has_borrowed;   /* and not by `allow`: see borrowing.h */
+  bool has_borrowed;   /* by borrowing, and not through `allow`: see borrowing.h */
   bool has_released;
   bool pack_may_lag;               /* on the chip, the last released section may not be over */
-  sim_pack_note last_pack, signal; /* of the open section, and of that one */
+  sim_pack_note last_pack, signal; /* of the open section, and of the last released one */
   sim_site acquired_at, waited_at;
-  bool holds_float16;   /* at 16 bits, in Metal's calls */
-  bool unpacks_float16; /* in those calls, float32 becomes that in the source registers */
+  bool holds_float16;   /* a 16-bit DST holds float16 in Metal's calls */
+  bool unpacks_float16; /* those calls unpack float32 as float16 */
   bool mixes_exponents; /* the core has buffers with exponents of both 5 and 8 bits */
-  /* The buffers packed into before the commit, and how many pages each had been given until then.
-   */
+  /* The buffers packed into before the commit, and each one's count of pushes at that time. */
   uint64_t early_buffers;
   uint32_t pushed_before[SIM_MAX_CBS];
 } sim_dst;
@@ -77,7 +76,8 @@ typedef struct sim_compute {
   sim_across across;
   /* A launch does not clear what follows. */
   sim_tile slots[SIM_DST_BANKS * SIM_MAX_SLOTS];
-  uint32_t init_words[SIM_SFPU_OP_COUNT][SIM_INIT_WORDS]; /* the last of each SFPU init seen */
+  /* The arguments of each SFPU init, if `seen`. */
+  uint32_t init_words[SIM_SFPU_OP_COUNT][SIM_INIT_WORDS];
   sim_marks marks[SIM_DST_BANKS * SIM_MAX_SLOTS];
   sim_unpacked sources[SIM_MAX_UNPACKED];
 } sim_compute;

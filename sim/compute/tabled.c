@@ -6,8 +6,9 @@
 #include "sim/base/ahead.h"
 #include "sim/engine/ieee/engine.h"
 
-/* A table is made a band at a time: see `bands_of`. A band takes as long as two tiles. It is paid
-   for by tiles that found none, so a launch that ends just then has lost a tenth at most. */
+/* A table is filled one band at a time: see `bands_of`. A band costs as much as two tiles, and is
+   filled only after many tiles have missed. So a launch that ends just then loses a tenth at
+   most. */
 enum { VALUES = 1 << 16, MISSES_FOR_TABLE = 128, MISSES_FOR_BAND = 16 };
 
 typedef struct table {
@@ -16,7 +17,7 @@ typedef struct table {
   uint32_t results[VALUES];
 } table;
 
-/* All that a result depends on, but the element. */
+/* Everything that a result depends on, except the element. */
 typedef struct formula {
   const sim_engine *engine;
   uint32_t op, mode, precision, params[3];
@@ -72,7 +73,7 @@ static void make_band(table *t, const formula *of, sim_sfpu_step step, uint32_t 
   atomic_fetch_or(&t->made, 1U << band);
 }
 
-/* NULL unless they are there for each of the step's elements. */
+/* The table's results, or NULL unless it has one for each of the step's elements. */
 static const uint32_t *results_for(sim_shelf *shelf, const sim_engine *engine, sim_target to,
                                    const sim_sfpu_step *step) {
   const uint32_t *params = step->params;

@@ -1,5 +1,6 @@
-/* A bfloat16 has few values. So once a launch has often applied a costly function to such tiles, it
-   works out the function's results for the range that they lie in, and then looks them up. */
+/* Lookup tables for costly SFPU functions. A bfloat16 has only 65,536 values. Once a launch has
+   applied a function to many tiles of them, it computes the results for the ranges that occur, and
+   looks them up from then on. */
 #pragma once
 
 #include "sim/engine/engine.h"

@@ -6,12 +6,12 @@
 #include "sim/chip/fault.h"
 #include "sim/compute/vector_unit.h"
 
-/* A handle is an unlikely byte, its trace's epoch, and its node's number. */
+/* A handle consists of an unlikely tag byte, its trace's epoch, and its node's number. */
 #define HANDLE_TAG 0xA7000000U
 enum { EPOCHS = (1 << 24) / SIM_MAX_NODES };
 
-/* A trace that grows this long is run: after a store if it can be, so that no product is parted
-   from its sum. */
+/* A trace that grows this long is run. It is cut after a store if possible, so that no product is
+   separated from its sum. */
 enum { LONG_TRACE = SIM_MAX_NODES * 3 / 4, FULL_TRACE = SIM_MAX_NODES - SIM_KEPT_VALUES };
 
 static uint32_t first_handle(const sim_trace_state *trace) {
@@ -24,7 +24,8 @@ static uint32_t place_among_kept(const sim_trace_state *trace, uint32_t handle) 
   return place;
 }
 
-/* Handles are plain words to the kernel, so any word of its own that looks like one counts. */
+/* To the kernel a handle is a plain word, so any of its words that looks like one counts as
+   live. */
 typedef struct search {
   const sim_vector_unit *unit;
   uint64_t still_kept;
@@ -97,7 +98,8 @@ sim_step sim_trace_finish(sim_kernel *kernel) {
   return SIM_OK;
 }
 
-/* The event marks where the kernel's own instructions stop being the chip's. */
+/* The event tells the profiler that the next instructions only build a trace, and cost no
+   cycles. */
 static sim_step fall_behind(sim_kernel *kernel, sim_vector_unit **unit) {
   SIM_TRY(sim_vector_unit_of(kernel, unit));
   if (!kernel->sfpu_is_behind) SIM_OBSERVE(kernel, SIM_EVENT_ENGINE, .engine = {SIM_OP_SFPU});

@@ -1,6 +1,7 @@
-/* Compiled kernels' SFPU code. Whether a product is fused depends on its later uses, so words and
-   nodes are only noted as they are issued. They run at a wrapper's end, or before the next call
-   that could see DST. A kernel knows a value by a handle. */
+/* The trace of a compiled kernel's SFPU code. Whether a product is fused depends on its later uses,
+   so instruction words and SFPI nodes are only recorded as they are issued. They run at the end of
+   their wrapper, or before the next call that could see DST. The kernel refers to each vector by a
+   handle. */
 #pragma once
 
 #include "sim/chip/chip.h"
@@ -11,7 +12,7 @@ sim_step sim_trace_word(sim_kernel *kernel, uint32_t word);
 sim_step sim_trace_node(sim_kernel *kernel, sim_instruction node, const uint32_t operands[3],
                         uint32_t *handle);
 
-/* While `kernel->sfpu_is_behind`. */
+/* Runs what has been recorded. Call only while `kernel->sfpu_is_behind`. */
 sim_step sim_trace_catch_up(sim_kernel *kernel);
 /* When the kernel has returned. */
 sim_step sim_trace_finish(sim_kernel *kernel);
@@ -20,8 +21,8 @@ sim_step sim_trace_finish(sim_kernel *kernel);
 sim_step sim_trace_enter(sim_kernel *kernel, uint32_t slot);
 sim_step sim_trace_leave(sim_kernel *kernel);
 
-/* Around a call of a function that may do nothing but issue SFPU code. If any core has made the
-   call before, from the same values in its memory, then it `is_known`, and must be skipped. With
-   `is_literal`, a compiler could work out all of its floats. */
+/* These go before and after a call of a function that may only issue SFPU code. If any core has
+   made the call before with the same values in its memory, `*is_known` is set and the kernel must
+   skip the call. `is_literal` means that a compiler could compute all of the function's floats. */
 sim_step sim_trace_recall(sim_kernel *kernel, uint32_t function, bool is_literal, bool *is_known);
 sim_step sim_trace_remember(sim_kernel *kernel);

@@ -41,8 +41,8 @@ static sim_step report_overrun(sim_kernel *kernel, uint32_t index, bool packs, u
   const sim_cb_port *port = &kernel->ports.of[index];
   const sim_cb_end *end = packs ? &port->back : &port->front;
   uint32_t to_end = config->pages - end->page;
-  /* For a tile that it has waited for, the mistake is in the kernel's counts and not in its index.
-   */
+  /* For a tile that it has waited for, the mistake is in the kernel's counts and not in its
+     index. */
   bool is_held = to_end > 0 && is_within(cb, offset + bytes, end->held);
   tanto_status code = packs || is_held ? TANTO_PIPE_PROTOCOL : TANTO_OUT_OF_BOUNDS;
   sim_label label = sim_cb_label(kernel, index);

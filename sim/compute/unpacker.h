@@ -1,4 +1,5 @@
-/* Tiles on their way between a circular buffer and DST. */
+/* The unpacker, which brings tiles from a circular buffer towards DST. The packer shares its checks
+   of a buffer's bounds. */
 #pragma once
 
 #include "sim/compute/inits.h"
@@ -10,8 +11,9 @@ typedef struct sim_input {
   bool is_kept; /* in its source register, since an earlier product of the same block */
 } sim_input;
 
-/* Metal's calls take a small tile's faces in order, so to them the two of a tall one lie side by
-   side, and a slot's other faces are left alone. To Tanto's, it is the top left of a whole tile. */
+/* Metal's calls take a small tile's faces in order, so they see the two faces of a tall tile side
+   by side, and leave a slot's other faces alone. To Tanto's calls, a small tile is the top left of
+   a whole tile. */
 static inline bool sim_lies_flat(const sim_kernel *kernel, sim_tile_shape shape) {
   return shape.height > shape.width && !sim_compute_of(kernel)->in_tanto;
 }
@@ -19,7 +21,7 @@ static inline uint32_t sim_faces_filled(const sim_kernel *kernel, sim_tile_shape
   return sim_compute_of(kernel)->in_tanto ? 4 : sim_face_count(shape);
 }
 
-/* A tile of a buffer that exists, with no address yet. */
+/* The operand for one tile of an existing buffer, without its address. */
 static inline sim_operand sim_tile_of(const sim_kernel *kernel, uint32_t cb) {
   const sim_cb_config *config = kernel->core->cbs[cb].config;
   sim_tile_shape shape = config->tile;
@@ -50,7 +52,7 @@ sim_step sim_reach_front(sim_kernel *kernel, uint32_t index, uint64_t offset, ui
 sim_step sim_reach_back(sim_kernel *kernel, uint32_t index, uint64_t offset, uint64_t bytes,
                         sim_operand *operand);
 
-/* Checks a tile's first so many elements, the format of the port that they go through, and that DST
+/* Checks the first `elements` of a tile, the format of the port that they go through, and that DST
    is wide enough. */
 sim_step sim_reach_start(sim_kernel *kernel, sim_input input, sim_port port, uint32_t elements,
                          sim_operand *operand);
@@ -68,7 +70,7 @@ bool sim_bypasses_sources(const sim_kernel *kernel, uint32_t cb);
 /* Reports float32 that silicon would garble, or under pedantic, cut short. */
 void sim_note_lossy(sim_kernel *kernel, uint32_t cb, bool can_bypass);
 
-/* Between an operand with a pitch, and the top left of a tile in the same format. */
+/* Copies rows between an operand that has a pitch and the top left of a tile in the same format. */
 void sim_move_rows(uint8_t *l1, sim_operand rows, uint8_t *tile, bool to_l1);
 /* Makes a whole tile in the operand's format, with zeroes where the operand has nothing. */
 void sim_gather(const sim_kernel *kernel, sim_operand from, sim_tile *to);
@@ -81,7 +83,7 @@ static inline sim_source sim_source_of(const sim_kernel *kernel, sim_operand til
   return (sim_source){room, tile.format};
 }
 
-/* Of the integers in sign and magnitude that Metal's int8 becomes in DST. */
+/* The sign bit of the sign-and-magnitude integers that Metal's int8 becomes in DST. */
 static inline uint32_t sim_sign_bit(const sim_kernel *kernel) {
   return 1U << (kernel->config->fp32_dst ? 31 : 15);
 }

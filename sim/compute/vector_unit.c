@@ -14,8 +14,8 @@ static sim_machine *machine_of(const sim_kernel *kernel) {
   return &kernel->core->vector_unit->machine;
 }
 
-/* An instruction runs after its kernel has gone on, so the kernel goes back for its reports. Code
-   without a line of the user's is left to the call that runs it. */
+/* A traced instruction runs after its kernel has moved on, so a report briefly restores the site
+   that issued it. Code without a line of the user's is blamed on the call that runs it. */
 static sim_origin go_to(sim_kernel *kernel, sim_origin place) {
   sim_origin now = sim_here(kernel);
   kernel->site = place.site;
@@ -89,7 +89,7 @@ static bool open_slot(sim_machine *m, uint32_t slot, bool writes, uint32_t site)
   return true;
 }
 
-/* Metalium turns that view on for the formats that need it. */
+/* Metalium lets 16-bit accesses reach a 32-bit DST's high halves for the formats that need it. */
 static bool shows_high_halves(const sim_kernel *kernel) {
   for (const sim_cb *cb = kernel->core->cbs; cb < kernel->core->cbs + SIM_MAX_CBS; cb++)
     if (cb->config && sim_is_integer(cb->config->format)) return true;

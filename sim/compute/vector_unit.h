@@ -1,4 +1,4 @@
-/* A core's SFPU machine, joined to its DST. */
+/* A core's vector unit, which connects an SFPU machine (sim/engine/machine) to the core's DST. */
 #pragma once
 
 #include "sim/compute/dst.h"
@@ -23,9 +23,9 @@ typedef struct sim_vector_unit {
   sim_instruction nodes[SIM_MAX_NODES];
 } sim_vector_unit;
 
-/* Made ready when a kernel first asks for it. */
+/* Gives the core's unit, which is allocated and reset when the kernel first asks for it. */
 sim_step sim_vector_unit_of(sim_kernel *kernel, sim_vector_unit **unit);
-/* When that kernel has returned, for the launch's next. */
+/* Call when the kernel has returned, so that another core of the launch can reuse the unit. */
 void sim_vector_unit_give_back(sim_kernel *kernel);
 
 /* Finds the trace's plan on the launch's shelf, or puts it there. NULL if there is no room. */
@@ -37,7 +37,7 @@ sim_step sim_run_trace(sim_kernel *kernel, const sim_instruction *trace, uint32_
 /* Ends what sim_machine_enter has begun. */
 sim_step sim_leave_slot(sim_kernel *kernel);
 
-/* For Tanto's side: runs a trace for each of a slot's vectors, which it must step through. The
-   trace stores a `format`: floats as SIM_AS_DST_FLOAT, and integers as SIM_AS_INT32. */
+/* For Tanto's `map`: runs a trace once for each vector of a slot. The trace must step the address
+   itself, and store `format`: floats as SIM_AS_DST_FLOAT, and integers as SIM_AS_INT32. */
 sim_step sim_map_slot(sim_kernel *kernel, uint32_t slot, const sim_instruction *trace,
                       uint32_t count, tanto_data_format format);

@@ -1,5 +1,6 @@
-/* The arithmetic of a core's unpacker, FPU, SFPU and packer, a tile at a time. A launch chooses its
-   engine. All checks are made before a step gets here. */
+/* The interface of an engine, which does the arithmetic of a core's unpacker, FPU, SFPU and packer,
+   one tile at a time. Each launch chooses its engine. All checks are made before a step gets
+   here. */
 #pragma once
 
 #include "sim/engine/sfpu_step.h"
@@ -9,7 +10,7 @@
 typedef struct sim_target {
   sim_tile *tile;
   tanto_data_format precision; /* of the floats that DST holds: bfloat16, float16 or float32 */
-  bool empty;                  /* what it holds is not to be read */
+  bool empty;                  /* the slot's old content must not be read */
 } sim_target;
 
 /* How a slot holds a format's elements: in 32 bits each. */
@@ -31,9 +32,9 @@ typedef struct sim_fpu_step {
   sim_part part;   /* of `b` that is broadcast, or of the target that a reduction fills */
   bool transposes; /* `b`, in a matrix product */
   sim_fidelity fidelity;
-  /* A step of Metal's, which follows the chip where Tanto's specification does not. Its integers
-     are in sign and magnitude. Its reduction weighs each element by the first row of the same face
-     of `b`, and looks at the first so many `faces` only. */
+  /* Set for Metal's calls, which follow the chip where Tanto's specification differs. Integers are
+     then in sign and magnitude. A reduction weighs each element by the first row of the same face
+     of `b`, and reads only the first `faces` faces. */
   bool as_chip;
   uint32_t faces;
   bool keeps_sums;   /* a reduction of rows moves all 32 bits of its results into their column */
@@ -58,7 +59,7 @@ typedef struct sim_pack_step {
 
 typedef struct sim_engine {
   void (*unpack)(sim_target to, sim_source from, sim_move how);
-  /* These three add onto their target, but for a reduction by SIM_MAX. Its `b` is the scaler. */
+  /* These three add onto their target, except for a maximum. A reduction's `b` is its scaler. */
   void (*eltwise)(sim_target to, const sim_fpu_step *step);
   void (*matmul)(sim_target to, const sim_fpu_step *step);
   void (*reduce)(sim_target to, const sim_fpu_step *step);

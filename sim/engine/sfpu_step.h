@@ -1,4 +1,4 @@
-/* What an engine's SFPU is asked to do to one tile. */
+/* One SFPU operation on one tile, as it is passed to an engine. */
 #pragma once
 
 #include "sim/engine/tile.h"

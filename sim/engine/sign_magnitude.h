@@ -1,5 +1,5 @@
-/* The SFPU compares and converts integers as a sign and a magnitude, as it does floats. Its
-   converting load and store each turn either form into the other. */
+/* Integers in sign and magnitude, the form in which the SFPU compares and converts them. Its
+   converting load and store each turn two's complement into that form, or back. */
 #pragma once
 
 #include <stdint.h>
@@ -28,7 +28,7 @@ static inline uint32_t sim_sign_magnitude_add(uint32_t word, int32_t term) {
   return (uint32_t)(size < INT32_MAX ? size : INT32_MAX) | (sum < 0 ? SIM_SIGN_BIT : 0);
 }
 
-/* Its order: -0 is below 0, and a NaN lies beyond its sign's infinity. */
+/* A word's rank in the SFPU's order: -0 is below 0, and a NaN lies beyond its sign's infinity. */
 static inline int32_t sim_sign_magnitude_rank(uint32_t word) {
   return (int32_t)(word > INT32_MAX ? word ^ INT32_MAX : word);
 }

@@ -1,4 +1,5 @@
-/* The choice between the engines' vector paths and their portable one. All give the same bits. */
+/* Chooses the engines' path, which is the host instruction set that their loops use. All paths give
+   the same bits. */
 #pragma once
 
 #include <stdatomic.h>
@@ -21,7 +22,7 @@ static inline sim_path sim_current_path(void) {
 }
 void sim_limit_path(sim_path widest);
 
-/* Of an engine's three tables of loops. */
+/* Picks the current path's table among an engine's three tables of loops. */
 #if SIM_HAS_AVX2
 #define SIM_FOR_CURRENT_PATH(engine)                              \
   (sim_current_path() == SIM_PATH_AVX512 ? &engine##_avx512_loops \

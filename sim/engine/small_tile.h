@@ -1,5 +1,5 @@
-/* A tile of any shape as it lies in L1, and a 32x32 tile of the same format that has its elements
-   at the same rows and columns. No element changes, and the two sides must not overlap. */
+/* Converts between a tile of any shape, as it lies in L1, and a 32x32 tile of the same format with
+   the same elements at the same rows and columns. The two sides must not overlap. */
 #pragma once
 
 #include "sim/tables/format.h"

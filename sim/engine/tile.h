@@ -33,14 +33,14 @@ enum { SIM_TURN_FACES = 1, SIM_TURN_WITHIN = 2, SIM_TURN_BOTH = 3 };
 
 /* `to` and `from` must differ. */
 void sim_tile_transpose(sim_tile *to, const sim_tile *from);
-/* In place, by a set of those halves. */
+/* Applies a set of those halves in place. */
 void sim_tile_turn(sim_tile *tile, unsigned turns);
 /* Repeats the part over the rest. */
 void sim_tile_spread(sim_tile *tile, sim_part part);
-/* Zeroes the rest. */
+/* Zeroes everything but the part. */
 void sim_tile_mask(sim_tile *tile, sim_part part);
 
-/* The part's elements, in order. */
+/* The number of elements in a row, column or element part, and the offset of each. */
 static inline uint32_t sim_part_size(sim_part part) {
   return part == SIM_FIRST_ELEMENT ? 1 : SIM_TILE_SIDE;
 }

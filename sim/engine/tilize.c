@@ -36,7 +36,7 @@ SIM_INLINE void move_pair(block b, size_t tile, size_t top, size_t element_bytes
   __builtin_prefetch(next + (b.to_tiles ? 2 * run : b.pitch), 0, 2);
 }
 
-/* In the result's order, since it is the side that the host's caches may not have. */
+/* Works in the order of the result, since that is the side that may not be in the host's caches. */
 SIM_INLINE void move_block(block b, size_t element_bytes, move_fn *move) {
   if (b.to_tiles) {
     for (size_t tile = 0; tile < b.count; tile++)

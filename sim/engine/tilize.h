@@ -1,4 +1,4 @@
-/* Between 32 rows, `pitch` bytes apart, and a run of `count` tiles. Every bit is kept. */
+/* Converts between 32 rows, `pitch` bytes apart, and a run of `count` tiles. Every bit is kept. */
 #pragma once
 
 #include "sim/tables/format.h"

@@ -1,5 +1,5 @@
-/* Finds the accesses of a loop whose checks can be made before it: those at a register that stays
-   as it is or moves in even steps, plus a number, plus an index that is known to be in bounds. */
+/* Hoists bounds checks out of loops. An access qualifies if its address is a base register that is
+   constant or moves in even steps, plus an offset, plus an index that is known to be in bounds. */
 #include <stdlib.h>
 
 #include "sim/rv32/plan.h"
@@ -48,7 +48,7 @@ static value result_of(const loop *l, const rv32_instruction *at) {
   }
 }
 
-/* Where control goes on only if rs1 < rs2. Returns whether that was known. */
+/* For a branch that control passes only if rs1 < rs2. Returns whether that was already known. */
 static bool learn_bound(loop *l, const rv32_instruction *at) {
   value *index = &l->x[at->rs1], limit = l->x[at->rs2];
   if (at->rs1 == 0) return false;
@@ -135,7 +135,8 @@ static bool cover_access(loop *l, sim_site site) {
   return true;
 }
 
-/* Returns whether an array of the loop's has ever failed its check. */
+/* Counts the loop's writes to each register. Returns whether one of its arrays ever failed a
+   check. */
 static bool survey(loop *l, sim_site first, sim_site end) {
   bool is_doubted = false;
   RV32_EACH_WANTED(site, l->plan, first, end) {

@@ -1,17 +1,19 @@
-/* Works out what a polling loop waits for, by following its code with the word that it reads left
-   open. The answer is the same at each look, whatever that look finds. */
+/* Finds the condition that a polling loop waits for, by running its code symbolically with the
+   polled word unknown. A look is one read of that word. The answer is the same at each look,
+   whatever value the look finds. */
 #include "sim/api/catalogue.h"
 #include "sim/rv32/image.h"
 
-/* Instructions from a look to its branch, and from there to the next look; and in all its code. */
+/* Limits in instructions: from a look to its branch, from there to the next look, and of the
+   loop. */
 enum { LONGEST_TEST = 24, LONGEST_ROUND = 1024, WIDEST_LOOP = 64 };
-/* A loop that gives up sooner is taken for work, which it may well be. */
+/* A loop that gives up after fewer rounds is treated as ordinary work, which it may well be. */
 enum { FEWEST_ROUNDS = 400000 };
 enum { FIRST_VARIABLE = RV32_SINK + 1, VARIABLES = 8, PLACES = FIRST_VARIABLE + VARIABLES };
 
-/* What a register holds: a number; one that is not known, but is the same in each round; one that
-   grows by `step` in each; the word's `bits` plus the number; what is 0 just when that sum is; or 1
-   if the bits are in range. */
+/* What a register holds. NUMBER is known. FIXED is unknown, but the same in each round. COUNTER
+   grows by `step` in each round. BITS is the word's `bits` plus `number`. DIFFERENCE is 0 exactly
+   when that sum is. TRUTH is 1 if the bits are in range. */
 typedef struct value {
   enum { UNKNOWN, NUMBER, FIXED, COUNTER, BITS, DIFFERENCE, TRUTH } kind;
   uint32_t number;
@@ -142,7 +144,7 @@ static bool is_at_look(const walk *w) {
          holds(w, RV32_A0 + 1, x[RV32_A0 + 1]);
 }
 
-/* NULL if the walk has not stored it, or has no room for it. */
+/* The value of a word of RAM. NULL if the walk has not stored it, or has no room for it. */
 static value *variable_at(walk *w, uint32_t address, bool adds) {
   for (int i = 0; i < VARIABLES; i++) {
     if (adds && w->variables[i] == 0) w->variables[i] = address & ~3U;
@@ -218,7 +220,8 @@ static void visit(walk *w) {
   else w->strays = true;
 }
 
-/* On to a look, or to a branch: any, or else one that is not decided. */
+/* Walks on to a look or to a branch. Without `to_any_branch`, it passes branches that are
+   decided. */
 static bool go_on(walk *w, bool to_any_branch) {
   for (int i = 0; i < (to_any_branch ? LONGEST_TEST : LONGEST_ROUND); i++) {
     const rv32_instruction *at = w->at;
@@ -244,7 +247,8 @@ static bool go_on(walk *w, bool to_any_branch) {
   return false;
 }
 
-/* From a look to the next, by one way of the branch between. Gives when it goes the other way. */
+/* Walks from one look to the next, by one side of the branch between them. Returns the condition
+   under which the branch goes the other way. */
 static value go_round(walk *w, bool taken) {
   for (value *v = w->x; v < w->x + PLACES; v++) v->kind = v->kind < BITS ? v->kind : UNKNOWN;
   w->x[w->at->op == RV32_ECALL ? RV32_A0 : w->at->rd] =
@@ -263,7 +267,8 @@ static bool is_same(value a, value b) {
   return a.kind == TRUTH && b.kind == TRUTH && memcmp(&a.bits, &b.bits, sizeof a.bits) == 0;
 }
 
-/* What may be said of a place in every round, given two in a row. */
+/* What is true of a register or variable in every round, given its values in two consecutive
+   ones. */
 static value generalise(value was, value is) {
   if (was.kind != is.kind || was.kind >= BITS || was.step != is.step) return (value){UNKNOWN};
   if (is.number == was.number + was.step) return is;
@@ -271,7 +276,7 @@ static value generalise(value was, value is) {
                            : (value){UNKNOWN};
 }
 
-/* Goes round until a round stands for all. */
+/* Repeats the loop until the values reach a fixed point, which describes every round. */
 static bool goes_on(walk *w, bool taken, value leaves) {
   for (bool changes = true; changes;) {
     walk before = *w;
@@ -285,7 +290,7 @@ static bool goes_on(walk *w, bool taken, value leaves) {
   return w->most_rounds >= FEWEST_ROUNDS;
 }
 
-/* Whether a branch soon after the loop goes by one of its counters. The walk is at a look. */
+/* Whether a branch soon after the loop depends on one of its counters. The walk is at a look. */
 static bool uses_count(walk w, bool taken) {
   uint64_t counts = 0;
   w.x[w.at->op == RV32_ECALL ? RV32_A0 : w.at->rd] = (value){UNKNOWN};

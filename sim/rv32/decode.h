@@ -1,4 +1,4 @@
-/* RV32IM, decoded for the interpreter and the translator. */
+/* Decodes RV32IM instructions for the interpreter and the translator. */
 #pragma once
 
 #include "tanto_types.h"
@@ -38,7 +38,7 @@ typedef struct rv32_instruction {
   int32_t imm;
 } rv32_instruction;
 
-/* As a branch's `rd`: it checks an index, which a card would not. */
+/* In a branch's `rd`, this marks an index check that a card's build would not have. */
 enum { RV32_ONLY_HERE = 0 };
 
 /* Fills `count + 1` instructions: the last is where stray jumps land. */
@@ -48,7 +48,7 @@ void rv32_decode(const uint8_t *code, uint32_t count, rv32_instruction *out);
    its arguments do, the first becomes CALLN, which runs them all without dispatch. */
 void rv32_fuse(const rv32_instruction *plain, uint32_t count, rv32_instruction *out);
 
-/* Of a load or a store. */
+/* The bytes that a load or a store moves. */
 static inline uint32_t rv32_width_of(rv32_op op) {
   if (op == RV32_LW || op == RV32_SW) return 4;
   return op == RV32_LH || op == RV32_LHU || op == RV32_SH ? 2 : 1;
@@ -69,7 +69,7 @@ static inline bool rv32_has_two_sources(rv32_op op) {
          op >= RV32_ADD;
 }
 
-/* In `rd`. An ecall's goes to a0 and a1. */
+/* Whether the op writes `rd`. An ecall's result goes to a0 and a1 instead. */
 static inline bool rv32_has_result(rv32_op op) {
   return op > RV32_FENCE ? !RV32_IS_BRANCH(op) && !rv32_is_store(op)
                          : op >= RV32_LI && op <= RV32_JALR;

@@ -52,7 +52,8 @@ static sim_step refuse_address(rv32_follower *f, uint32_t address) {
                   address);
 }
 
-/* A pointer that the thread lacks leads there. On a card that harms nothing until it is used. */
+/* A load from the firmware's L1, as through a pointer that this thread does not have. On a card
+   that is harmless until the value is used. */
 static sim_step load_junk(rv32_follower *f, rv32_access *access) {
   f->has_junk = true;
   f->junk_site = f->kernel.site;
@@ -65,9 +66,10 @@ static sim_step load_junk(rv32_follower *f, rv32_access *access) {
 
 sim_step rv32_follower_vouch(rv32_follower *f) {
   if (!f->has_junk) return SIM_OK;
-  return sim_report_at(&f->kernel, f->junk_site, SIM_FINDING, TANTO_OUT_OF_BOUNDS,
-                       "this loads junk from the firmware's part of L1, and the thread then goes "
-                       "its own way" RV32_LACKS_POINTER);
+  return sim_report_at(
+      &f->kernel, f->junk_site, SIM_FINDING, TANTO_OUT_OF_BOUNDS,
+      "this loads junk from the firmware's part of L1, which then changes what the "
+      "thread does" RV32_LACKS_POINTER);
 }
 
 bool rv32_is_on_line(const rv32_follower *f, sim_place place) {
@@ -91,7 +93,7 @@ static sim_step load(rv32_follower *f, rv32_access *access, bool is_awaited) {
     if (!is_awaited && !rv32_is_on_line(f, sim_locate(f->leader, f->journal->clock_site)))
       return SIM_BLOCKED;
   } else {
-    /* Such a change may be the answer to what it has stored. */
+    /* A change in a polled word may be the answer to the thread's stores, so compare them now. */
     f->differs =
         rv32_has_seen_change(f->journal, f->kernel.thread, word.address) && !has_same_stores(f);
   }

@@ -1,11 +1,12 @@
-/* One thread of a compute kernel, built as a card builds it. It changes nothing on the chip. It
-   runs until its next call or load, and stands there until the kernel has made the same. */
+/* A follower is one thread of a compute kernel, built as for a card: see leader.h. It changes
+   nothing on the chip. It runs until its next call or load, and stands there until the leader has
+   made the same one. "The kernel" in these files is the leader. */
 #pragma once
 
 #include "sim/rv32/image.h"
 #include "sim/rv32/journal.h"
 
-/* The instructions that it runs at a time, at most. */
+/* The most instructions that a follower runs at a time. */
 enum { RV32_FOLLOWER_FUEL = 1 << 16 };
 
 #define RV32_LACKS_POINTER                                                                    \
@@ -30,25 +31,26 @@ typedef struct rv32_follower {
   uint32_t byte;             /* the last that it loaded there */
 } rv32_follower;
 
-/* Makes the calls that mean nothing to a thread take no time in its image. */
+/* Replaces the calls that a thread ignores with instructions that take no time. */
 void rv32_drop_others_calls(rv32_image *image, sim_processor thread);
 
 sim_step rv32_follower_start(rv32_follower *follower, const sim_kernel *leader,
                              rv32_journal *journal, sim_processor thread);
-/* Returns SIM_BLOCKED where it stands, and never SIM_OK. Once the kernel waits for it, a load reads
-   memory as it is, and sets `polled` in the follower's kernel. */
+/* Runs the follower. Returns SIM_BLOCKED when it stands, and never SIM_OK. If the leader is waiting
+   for it (`is_awaited`), a load reads memory as it is, and sets the follower's `polled`. */
 sim_step rv32_follow(rv32_follower *follower, bool is_awaited);
 bool rv32_is_on_line(const rv32_follower *follower, sim_place place);
-/* Before the kernel takes a value that only this thread has. Fails if it may be junk. */
+/* Call before the leader takes a value that only this thread has. Fails if the value may be
+   junk. */
 sim_step rv32_follower_vouch(rv32_follower *follower);
-/* Goes on from the call at which it stands, with its result. */
+/* Resumes the follower after the call at which it stands, with that call's result. */
 void rv32_follower_pass(rv32_follower *follower, const uint32_t *result);
 
 static inline uint32_t *rv32_words_of(const sim_kernel *kernel) {
   return &rv32_hart_of(kernel)->x[RV32_A0];
 }
 
-/* Of a load or a store. The chip ignores the low bits of its address. */
+/* The access that a load or a store is about to make. The chip ignores the address's low bits. */
 static inline rv32_access rv32_access_of(const sim_kernel *kernel, const rv32_instruction *at) {
   const uint32_t *x = rv32_hart_of(kernel)->x;
   uint32_t bytes = rv32_width_of(at->op);

@@ -9,7 +9,7 @@ void rv32_each_line(const sim_code *code, sim_see_line *see, void *data) {
       see(data, rv32_place_of(image, image->statements[i].instruction));
 }
 
-/* In a library's function, it is still at the user's line. */
+/* Inside a library function, the kernel counts as being at the user's call. */
 uint32_t rv32_depth(const sim_kernel *kernel) {
   enum { INLINED_PER_CALL = 256 };
   const rv32_hart *hart = rv32_hart_of(kernel);
@@ -31,8 +31,8 @@ static void put_site(FILE *out, const rv32_image *image, sim_site site) {
   fprintf(out, "%s%c", place.file, 0);
 }
 
-/* The registers, the RAM from the stack pointer on, and then where it is and each call that has led
-   there. lua/tanto/debug/machine.lua reads it. */
+/* Writes the registers, the RAM from the stack pointer on, the current site, and the site of each
+   call that led there. lua/tanto/debug/machine.lua reads this. */
 void rv32_dump(const sim_kernel *kernel, FILE *out) {
   const rv32_hart *hart = rv32_hart_of(kernel);
   fwrite(hart->x, sizeof *hart->x, RV32_SINK, out);

@@ -1,4 +1,4 @@
-/* What a debugger asks of an image that has symbols: the class's functions of these names. */
+/* The debugger's functions of sim_code_class, for an image that has symbols. */
 #pragma once
 
 #include "sim/chip/code.h"

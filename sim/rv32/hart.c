@@ -108,7 +108,7 @@ static sim_step load_oddly(sim_kernel *kernel, uint32_t address, uint32_t bytes,
   return SIM_OK;
 }
 
-/* A load or a store that is not plainly to memory. */
+/* The slow path of a load or a store: misaligned, out of bounds, or to a register. */
 __attribute__((cold, noinline)) static sim_step
 access_oddly(sim_kernel *kernel, const rv32_instruction *at, uint32_t bytes) {
   rv32_hart *hart = rv32_hart_of(kernel);
@@ -174,7 +174,7 @@ static inline sim_site caller_of(const rv32_hart *hart) {
 #define MOVE() (x[at->rd] = A + IMM, at++)
 
 /* Instructions are counted, and fuel is checked, only where a straight run of them ends. Translated
-   code looks at its fuel only where it jumps back, so neither does a run that it may replace. */
+   code checks its fuel only at backward jumps, so an unobserved interpreter does the same. */
 #define JUMP(target)                                                                \
   do {                                                                              \
     const rv32_instruction *to = (target);                                          \
@@ -368,7 +368,7 @@ watch:
   CATCH_UP();
   if (kernel->pace.idles) rv32_go_on_idly(kernel, at, kernel->steps);
   if (hart->inputs) rv32_note(kernel, at);
-  if (in_team) { /* a follower's own code takes over from here */
+  if (in_team) { /* follower.c makes a follower's calls and accesses */
     step = kernel->thread ? SIM_BLOCKED : rv32_lead(kernel, at);
     if (step != SIM_OK) goto paused;
   }

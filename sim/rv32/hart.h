@@ -1,6 +1,6 @@
-/* One RV32IM processor. It sees its core's L1 at the chip's addresses, and a private RAM whose
-   lower part is the stack, so that an overflow falls off its start. Code cannot be read or written.
- */
+/* A hart is one RV32IM processor, and this is its interpreter. A hart sees its core's L1 at the
+   chip's addresses, and a private RAM. The stack is the lower part of that RAM, so an overflow
+   falls off its start. Code cannot be read or written. */
 #pragma once
 
 #include "sim/api/catalogue.h"
@@ -48,8 +48,8 @@ typedef struct rv32_hart {
   uint8_t *ram;
   uint32_t ram_bytes, stack_bytes;
   struct rv32_team *team; /* see leader.h; NULL until a kernel has needed it */
-  bool has_led;           /* its threads have yet to learn of its last instruction */
-  bool has_begun;         /* the instruction at its site, which it will try again */
+  bool has_led;           /* its followers have not yet been told of its last instruction */
+  bool has_begun;         /* the instruction at its site has begun, and will be retried */
   sim_inputs *inputs;     /* see inputs.h; mostly NULL */
   uint32_t own_stack_end; /* of the call whose inputs those are */
   /* A short kernel touches little of these, so they come last. */
@@ -75,7 +75,7 @@ static inline bool rv32_is_return(const rv32_instruction *at) {
   return at->op == RV32_JALR && at->rs1 == RV32_RA && at->rd != RV32_RA;
 }
 
-/* Makes an ecall that nobody watches. */
+/* Makes an ecall while no observer is attached. */
 static inline sim_step rv32_call(sim_kernel *kernel, sim_site site) {
   uint32_t *x = rv32_hart_of(kernel)->x;
   const sim_primitive *primitive = sim_primitive_at(x[RV32_T0]);
@@ -85,7 +85,7 @@ static inline sim_step rv32_call(sim_kernel *kernel, sim_site site) {
              : sim_fail(kernel, TANTO_ILLEGAL_INSTRUCTION, "there is no primitive %u", x[RV32_T0]);
 }
 
-/* After that call. */
+/* Whether that call has attached an observer or begun to record inputs. */
 static inline bool rv32_needs_watch(const sim_kernel *kernel) {
   return SIM_OBSERVED(kernel) || rv32_hart_of(kernel)->inputs;
 }

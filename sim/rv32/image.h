@@ -1,14 +1,14 @@
-/* A compiled kernel: instructions decoded once, initial data and a line table. */
+/* An image is a compiled kernel: its decoded instructions, initial data and line table. */
 #pragma once
 
 #include "sim/base/error.h"
 #include "sim/rv32/decode.h"
 #include "sim/rv32/hart.h"
 
-/* Holds from this instruction up to the next entry's. */
+/* An entry of the line table. It applies from its instruction up to the next entry's. */
 typedef struct rv32_line {
   uint32_t instruction, file, line;
-  uint32_t call; /* among the files: the name of the library's function that the line calls; or 0 */
+  uint32_t call; /* the index in `files` of the called library function's name, or 0 */
 } rv32_line;
 
 /* Where a line's code starts, or goes on after another line's. */
@@ -24,7 +24,7 @@ typedef struct rv32_source {
   size_t instruction_count;
   uint32_t entry; /* an instruction's index */
   bool has_large_stack;
-  bool checks_indices; /* each bgeu within a line's call does that */
+  bool checks_indices; /* each bgeu inside a library call is an index check */
   const void *data;
   size_t data_bytes, zeroed_bytes; /* the zeroes follow the data */
   size_t extra_bytes; /* of the data, in messages and tables that a card would not have */
@@ -37,7 +37,7 @@ typedef struct rv32_source {
   size_t statement_count;
 } rv32_source;
 
-/* The same for each instruction. */
+/* The statement table, expanded to one entry for each instruction. */
 typedef struct rv32_mark {
   uint64_t line_bit; /* 0 where no statement starts */
   uint16_t inlined;
@@ -47,7 +47,7 @@ typedef struct rv32_mark {
 typedef struct rv32_image {
   sim_code code;
   rv32_instruction *instructions; /* and one more, which traps */
-  rv32_instruction *fused;        /* the same, for a run that nobody watches */
+  rv32_instruction *fused;        /* the same after rv32_fuse, for a run without observers */
   struct rv32_native *native;
   uint32_t instruction_count, entry;
   uint8_t *data;
@@ -70,10 +70,10 @@ static inline const rv32_image *rv32_image_of(const sim_kernel *kernel) {
 /* Line 0 in a library's code. */
 sim_place rv32_place_of(const rv32_image *image, sim_site site);
 
-/* Copies all that it needs. Any code is safe to run. */
+/* Copies everything that it needs from `source`. No code can make the image unsafe to run. */
 tanto_status rv32_image_create(const rv32_source *source, sim_code **out, sim_error *error);
 
-/* Takes over the image of one of the kernel's threads. Before it runs, it needs all three. */
+/* Takes ownership of the image of one of the kernel's threads. A launch needs all three. */
 void rv32_image_add_thread(sim_code *code, sim_processor thread, sim_code *own);
 
 /* The first call that the linker had no function for, and pointed at itself or at address 0.

@@ -4,8 +4,8 @@
 #include "sim/api/threads.h"
 #include "sim/rv32/leader.h"
 
-/* A place is a word's address, or this. In a kernel with threads, the math thread has inputs too.
- */
+/* An input's place is a word's address, or STACK_POINTER. IN_MATH_THREAD is added for the inputs of
+   the math thread's follower. */
 enum { STACK_POINTER = 0, IN_MATH_THREAD = 1 };
 
 static bool read_place(const sim_kernel *kernel, uint32_t place, uint32_t *value) {
@@ -61,7 +61,7 @@ static void note_call(const sim_kernel *kernel, const sim_primitive *call) {
   const rv32_hart *hart = rv32_hart_of(kernel);
   const uint32_t *words = &hart->x[RV32_A0];
   sim_role role = sim_share_of(call)->role;
-  /* An observer hears of a copy, and must do so whichever core came first. */
+  /* An observer must see every copy, so under one a call that copies is never skipped. */
   if (role >= SIM_COPIES && !SIM_OBSERVED(kernel)) {
     note_bytes(kernel, words[0], words[2]);
     if (role != SIM_FILLS) note_bytes(kernel, words[1], words[2]);

@@ -1,4 +1,6 @@
-/* What a compiled kernel's own memory holds: for the image's sim_code_class. */
+/* Records the words of RAM that a stretch of a compiled kernel depends on, so that
+   sim/compute/trace.c can skip a repeated call. The first three functions are for the image's
+   sim_code_class. */
 #pragma once
 
 #include "sim/rv32/image.h"

@@ -1,11 +1,12 @@
-/* What a kernel and its threads have loaded and stored outside their RAM. A compiler merges, moves
-   and drops accesses differently in each build, so stores are compared only by what they leave
-   where it can matter: at a thread's call, and where it sees a word change under it. */
+/* The journal of what a leader and its followers have loaded and stored outside their RAM. The
+   compiler merges, moves and drops accesses differently in each build, so stores are compared only
+   by their results, and only where those can matter: at a thread's call, and when a word that it
+   polls has changed. A stray is a store of the leader's that no thread has made. */
 #pragma once
 
 #include "sim/chip/mailbox.h"
 
-/* Each byte of what a thread has not set: clang's pattern for its variables and their padding. */
+/* The byte with which clang fills a thread's unset variables and their padding. */
 enum { RV32_UNSET = 0xFF };
 
 /* Some bits of an aligned word. */
@@ -39,9 +40,9 @@ typedef struct rv32_journal {
   rv32_stores pending[SIM_PROCESSORS]; /* each thread's, which have yet to be compared */
   uint64_t time;                       /* counts the kernel's accesses and calls */
   uint64_t since[SIM_PROCESSORS];      /* each thread's last call */
-  uint32_t strays;                     /* the kernel's stores that have any */
+  uint32_t strays;                     /* how many of the kernel's stores have stray bits */
   unsigned timers;                     /* the threads that have read the clock */
-  sim_site clock_site;                 /* where the kernel last did */
+  sim_site clock_site;                 /* where the kernel last read the clock */
 } rv32_journal;
 
 void rv32_journal_clear(rv32_journal *journal);
@@ -59,17 +60,18 @@ static inline uint32_t rv32_overlay(uint32_t under, uint32_t over, uint32_t bits
 /* The word around an address in L1 or among the registers. False if there is none. */
 bool rv32_peek(const sim_kernel *kernel, uint32_t address, uint32_t *word);
 
-/* For the kernel. A store is noted before it is made. False if the host has no memory for it. */
+/* For the leader. A store is noted before it is made, and gives false if out of memory. */
 void rv32_note_load(rv32_journal *journal, rv32_word load);
 bool rv32_note_store(rv32_journal *journal, const sim_kernel *kernel, rv32_word store);
-/* The oldest that changed something, or NULL. */
+/* The oldest stray store that changed memory, or NULL. */
 const rv32_word *rv32_find_stray(const rv32_journal *journal);
-/* Once no thread is behind the kernel, and none of the above is found. */
+/* Call once no thread is behind the leader, and there is no stray store. */
 void rv32_forget_stores(rv32_journal *journal);
 
-/* For a thread. */
+/* The rest are for a follower. */
 bool rv32_add_store(rv32_journal *journal, sim_processor thread, rv32_word store);
-/* A store of its own that the kernel has not matched. If there is none, all are forgotten. */
+/* Returns a store of the thread's that the leader has not matched. If there is none, forgets the
+   thread's stores and returns NULL. */
 const rv32_word *rv32_compare_stores(rv32_journal *journal, const sim_kernel *kernel,
                                      sim_processor thread);
 /* The same, for a thread that is not ahead of the kernel. Where two builds may rightly differ, L1
@@ -79,5 +81,6 @@ const rv32_word *rv32_reconcile_stores(rv32_journal *journal, const sim_kernel *
 /* Whether the kernel has stored to this word of the thread's since the thread did. */
 bool rv32_has_caught_up(const rv32_journal *journal, sim_processor thread, uint32_t address);
 bool rv32_has_seen_change(rv32_journal *journal, sim_processor thread, uint32_t address);
-/* Turns the value from memory's into the thread's. False if the kernel has made no such load. */
+/* Changes the loaded value to the one that the thread would see. Returns false if the leader has
+   made no such load. */
 bool rv32_take_load(rv32_journal *journal, sim_processor thread, rv32_word *load);

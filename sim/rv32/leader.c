@@ -78,10 +78,11 @@ sim_step rv32_leader_reach(sim_kernel *kernel, uint32_t address, uint32_t bytes,
   return rv32_hart_reach(kernel, address, bytes, out);
 }
 
-/* The scheduler must see work, and of a thread that spins on L1 enough to let other cores run. */
+/* Ends the leader's turn while a follower is still running. The scheduler must see some steps, and
+   a whole slice of them if the follower polls L1, so that it lets other cores run. */
 static sim_step yield_to(sim_kernel *kernel, rv32_follower *f) {
   uint64_t limit = kernel->chip->launch->settings.step_limit;
-  /* Or it might spin on a store of its own that another kernel has long since answered. */
+  /* Otherwise the follower might spin on its own store, which another kernel has since changed. */
   if (f->kernel.polled) rv32_compare_stores(f->journal, kernel, f->kernel.thread);
   kernel->polled |= f->kernel.polled;
   kernel->steps += f->kernel.polled ? RV32_FOLLOWER_FUEL : 1;
@@ -95,7 +96,7 @@ static sim_step yield_to(sim_kernel *kernel, rv32_follower *f) {
                   sim_processor_names[f->kernel.thread], limit);
 }
 
-/* Brings each thread to where it stands, and those that are awaited past any loads. */
+/* Runs each follower until it stands. Those in `awaited` also run past any loads. */
 static sim_step settle(sim_kernel *kernel, unsigned awaited) {
   rv32_team *team = team_of(kernel);
   team->stirred |= awaited;
@@ -129,8 +130,8 @@ static sim_step report_store(rv32_follower *f, const rv32_word *store) {
                        store->address < SIM_ZEROS_BASE ? RV32_LACKS_POINTER : SEPARATE_WAYS);
 }
 
-/* Waits for these threads at a call or at the end, where they must have stored what the kernel has.
-   One that stays at a load even so is kept there by a store that differs. */
+/* Waits for these threads to reach a call or their end, by which time they must have stored what
+   the leader has. A thread that still stands at a load is held there by a store that differs. */
 static sim_step meet(sim_kernel *kernel, unsigned threads) {
   rv32_journal *journal = &team_of(kernel)->journal;
   SIM_TRY(settle(kernel, threads));
@@ -200,7 +201,8 @@ static sim_step take_argument(sim_kernel *kernel, const deed *d, uint32_t i) {
   return SIM_OK;
 }
 
-/* For a call that any of the threads may make. One that spins is on its way to something later. */
+/* Finds the threads that make a call which any of them may make. A thread that is still running is
+   on its way to a later call. */
 static sim_step find_callers(sim_kernel *kernel, const sim_primitive *call, unsigned *callers) {
   sim_place here = sim_locate(kernel, kernel->site);
   *callers = 0;

@@ -1,6 +1,7 @@
-/* A compute kernel that names its threads. Its own image has the code of all three, and only that
-   acts on the chip, so it decides the order of events. A follower for each thread decides the rest:
-   a call takes its threads' arguments, and what they would not all do is an error. */
+/* Runs a compute kernel that names its threads. The leader is the merged image, which has the code
+   of all three threads. Only the leader acts on the chip, so it decides the order of events. One
+   follower for each thread decides the rest: a call takes its arguments from the followers that
+   make it, and it is an error if they disagree with each other or do not reach the call. */
 #pragma once
 
 #include "sim/rv32/image.h"
@@ -15,7 +16,7 @@ sim_step rv32_leader_reach(sim_kernel *kernel, uint32_t address, uint32_t bytes,
    this returns SIM_OK, the instruction must be tried again. */
 sim_step rv32_lead(sim_kernel *kernel, const rv32_instruction *at);
 
-/* The kernel that stands for it. */
+/* The sim_kernel of the math thread's follower. */
 sim_kernel *rv32_math_thread_of(const sim_kernel *kernel);
 
 void rv32_team_drop(struct rv32_team *team);

@@ -5,8 +5,8 @@
 
 #include "sim/rv32/translator.h"
 
-/* In instructions interpreted, this is about what a translation costs. A hart tells its image of
-   them only now and then, since other threads' harts do too. */
+/* The cost of a translation, in interpreted instructions. A hart adds its heat to the image's only
+   in batches, since harts on other threads share that counter. */
 enum { LEAST_HEAT = 1 << 14, HEAT_PER_INSTRUCTION = 16, HEAT_TOLD_AT_ONCE = 1 << 10 };
 
 rv32_native *rv32_native_create(uint32_t instructions) {
@@ -46,7 +46,7 @@ void rv32_take_translation(sim_kernel *kernel) {
   pthread_mutex_unlock(&native->lock);
 }
 
-/* NULL without memory, which may be there another time. */
+/* Returns NULL if out of memory, in which case a later attempt may succeed. */
 static rv32_translation *make_translation(const rv32_image *image) {
   x86_code code = {0};
   rv32_translation *made = calloc(1, sizeof *made);

@@ -1,6 +1,7 @@
-/* Runs an image's hot code as the host's own. The interpreter notes what it runs. Once that is
-   much, all that has been noted is translated, and again whenever the interpreter has since run as
-   much. */
+/* Runs an image's hot code as host machine code. The interpreter takes notes on the instructions
+   that it runs, and counts them as heat. Once the heat is about the cost of a translation, all
+   noted code is translated. That repeats whenever the heat is as high again and there are new
+   notes. */
 #pragma once
 
 #include "sim/rv32/notes.h"
@@ -11,7 +12,7 @@ typedef struct rv32_native {
   _Atomic(struct rv32_translation *) translation;
   atomic_uint heat;       /* instructions interpreted since the last one was made */
   atomic_bool has_news;   /* the notes have changed since */
-  atomic_bool is_refused; /* by the host, which has no memory that may be executed */
+  atomic_bool is_refused; /* the host allows no executable memory */
   atomic_uchar notes[];
 } rv32_native;
 
@@ -26,7 +27,7 @@ rv32_native *rv32_native_create(uint32_t instructions);
 void rv32_native_destroy(rv32_native *native);
 void rv32_translation_release(rv32_translation *translation);
 
-/* Whether a kernel that nobody watches should take notes and look for a translation. */
+/* Whether a kernel without observers should take notes and look for a translation. */
 bool rv32_may_go_native(const sim_kernel *kernel);
 /* Gives the kernel's hart its image's newest translation, if there is one. */
 void rv32_take_translation(sim_kernel *kernel);
@@ -41,9 +42,9 @@ static inline bool rv32_can_enter(const rv32_hart *hart, sim_site site) {
   return translation && ((const uint32_t *)translation->code)[site] != 0;
 }
 
-/* Adds what it runs to `spent`, and returns the first instruction that it has not finished. If that
-   is an ecall which it has made, the hart says so. */
+/* Runs translated code, adds its instructions to `spent`, and returns the site of the first one
+   that it has not finished. If that is an ecall which it has made, `native.has_called` is set. */
 sim_site rv32_run_native(sim_kernel *kernel, sim_site site, uint64_t *spent, uint64_t fuel);
 
-/* For translated code. Returns whether that may go on. */
+/* Makes an ecall for translated code. Returns whether that code may continue. */
 int rv32_call_from_native(sim_kernel *kernel, sim_site site);

@@ -42,7 +42,7 @@ static bool is_in_poll(const sim_pace *pace, sim_site site) {
   return site >= pace->loop_start && site < pace->loop_end;
 }
 
-/* The ways out of a polling loop have joined before they are this far into straight code. */
+/* Ends idling after JOINED straight instructions, by when a polling loop's exits have merged. */
 void rv32_go_on_idly(sim_kernel *kernel, const rv32_instruction *at, uint64_t steps) {
   enum { JOINED = 12 };
   const rv32_instruction *code = rv32_image_of(kernel)->instructions, *start = at;
@@ -57,7 +57,7 @@ void rv32_go_on_idly(sim_kernel *kernel, const rv32_instruction *at, uint64_t st
                sim_max(steps - sim_min(steps, straight - JOINED), kernel->pace.looked_at));
 }
 
-/* The ways out of a polling loop have joined by the time that another loop goes round twice. */
+/* Ends idling once another loop goes round twice, by when a polling loop's exits have merged. */
 static void jump_back_idly(sim_pace *pace, sim_site site, uint64_t steps) {
   if (is_in_poll(pace, site)) return;
   bool repeats = pace->jump_count == SIM_COUNT(pace->jumps);

@@ -1,5 +1,5 @@
-/* What the translator decides before it writes any code: which instructions it wants, where jumps
-   join them, and which registers are kept in the host's. */
+/* The translator's plan, which is made before any code is written: which instructions to translate,
+   where jumps join them, and which RISC-V registers are kept in host registers. */
 #pragma once
 
 #include "sim/api/catalogue.h"
@@ -8,8 +8,9 @@
 /* The most instructions that translated code is given at a time. */
 enum { RV32_MOST_FUEL = 1 << 15 };
 
-/* Memory that some accesses of a loop are sure to keep within, so that one check on the way into
-   the loop does for them all. It has `bytes` from x[base] + start, and then x[length] << shift. */
+/* An array is memory that some accesses of a loop are sure to stay within, so that one check before
+   the loop covers them all. It starts at x[base] + start, and has `bytes` plus x[length] << shift
+   bytes. */
 typedef struct rv32_array {
   uint8_t base, length, shift, width; /* the last is its alignment */
   uint32_t in_l1, start, bytes;
@@ -19,23 +20,24 @@ typedef struct rv32_array {
 } rv32_array;
 
 enum { RV32_MAP_PLACES = 10, RV32_MAP_ARRAYS = 6 };
-/* Plus a register that a loop leaves alone: the host's pointer to what it points at in L1. */
+/* RV32_POINTER + r is a pseudo-register: the host address of the L1 that register r points at. The
+   loop must not change r. */
 enum { RV32_POINTER = RV32_SINK + 1 };
 typedef struct rv32_map {
-  /* The registers that are kept in the host's, with 0 in a free place. The hart has the rest. */
+  /* The register that each host register holds, or 0. All others stay in the hart's memory. */
   uint8_t holds[RV32_MAP_PLACES];
   uint16_t array_count;
   rv32_array arrays[RV32_MAP_ARRAYS];
 } rv32_map;
 
-/* The count of instructions has them in its high bits. The low ones count accesses to L1, since the
-   scheduler asks whether there were any, and so that costs nothing. */
+/* One counter has the instructions in its high bits and the accesses to L1 in its low bits. The
+   scheduler needs to know whether there were any such accesses, and this way it costs nothing. */
 enum { RV32_STEP = 1 << 21 };
 
-/* How things stand just before an instruction. */
+/* The state of translated code just before an instruction: its register map, and its lag. */
 typedef struct rv32_stand {
   uint32_t map;
-  /* What has run, and is not yet counted. Straight code counts nothing. */
+  /* The lag is what has run but is not yet counted, since straight-line code does no counting. */
   int32_t lag;
 } rv32_stand;
 
@@ -45,7 +47,7 @@ typedef struct rv32_spot {
   bool is_label;         /* control may come to it from elsewhere than the wanted one before it */
   bool is_loop;          /* by a jump backwards, which leaves no lag */
   bool is_checked;       /* an access needs no check of its own, or a branch is never taken */
-  uint8_t pointer;       /* that such a load can add its index to, or 0 */
+  uint8_t pointer;       /* the RV32_POINTER that such a load can index, or 0 */
   bool has_lag, has_map; /* those of `stand` are settled, by a jump to it and by its own loop */
   int32_t depth;         /* in loops */
   sim_site next;         /* the next that is wanted, or the end */
@@ -65,7 +67,7 @@ typedef struct rv32_plan {
   for (sim_site site = (first); (site) < (end); (site) = (plan)->spots[site].next) \
     if ((plan)->spots[site].is_wanted)
 
-/* False without memory. Either way, it must be dropped. */
+/* Returns false if out of memory. The plan must be dropped in either case. */
 bool rv32_make_plan(rv32_plan *plan, const rv32_image *image, const atomic_uchar *notes);
 void rv32_drop_plan(rv32_plan *plan);
 
@@ -73,9 +75,10 @@ void rv32_drop_plan(rv32_plan *plan);
    has an instruction for. Else NULL. */
 const sim_primitive *rv32_float_routine_at(const rv32_plan *plan, sim_site site);
 
-/* arrays.c: adds those of a loop without calls to its map, and marks the checks that it saves. */
+/* arrays.c: adds the arrays of a loop without calls to its map, and marks the checks that they
+   save. */
 void rv32_find_arrays(rv32_plan *plan, rv32_map *map, sim_site first, sim_site end);
-/* Whether the map has one that this lies in, with the same moves. */
+/* Whether one of the map's arrays contains this one, and moves in the same way. */
 bool rv32_has_array(const rv32_map *map, const rv32_array *array);
 
 static inline bool rv32_is_jump(rv32_op op) { return op == RV32_JAL || RV32_IS_BRANCH(op); }

@@ -41,8 +41,8 @@ static bool is_like(const rv32_instruction *at, const rv32_instruction *load) {
   return at->op == load->op && at->rs1 == load->rs1 && at->imm == load->imm;
 }
 
-/* Of the loop that the path's steps make from `start` on. It may be the load's own, or have a copy
-   of the load, where a compiler has peeled the first round. If it carries nothing from one round to
+/* Whether the loop that the path's steps form from `start` on only polls. The loop has the load, or
+   a copy of it if the compiler has peeled the first round. If it carries nothing from one round to
    the next, it can end only when another processor changes memory. */
 static bool only_polls(const path *p, uint32_t start) {
   uint64_t inputs = 0, written = 0;

@@ -1,5 +1,5 @@
-/* The interpreter's slow path, while someone observes: it tells of each access, and follows
-   undefined bits through the registers until they decide something. */
+/* The interpreter's slow path, for use under an observer. It sends an event for each access, and
+   tracks undefined bits (taint) through the registers until they decide something. */
 #pragma once
 
 #include "sim/rv32/decode.h"

@@ -19,7 +19,7 @@ static uint32_t ram_bytes_of(const rv32_translator *t) {
   return t->image->stack_bytes + t->image->data_bytes;
 }
 
-/* Lets one check do for the accesses by the same register that follow, as in a function's frame. */
+/* Lets one check cover the following accesses through the same register, as in a stack frame. */
 static extent cover_followers(rv32_translator *t, rv32_window window) {
   const rv32_instruction *first = t->at, *at = first;
   int32_t width = (int32_t)rv32_width_of(first->op);
@@ -154,7 +154,7 @@ void rv32_translate_access(rv32_translator *t) {
   access_at(t, t->at, x86_at(rv32_fetch(t, t->at->rs1, X86_RCX), (size_t)t->at->imm));
 }
 
-/* Of a register, and the one that this instruction shifts. */
+/* The address `base` plus `offset` plus the register that this instruction shifts. */
 static x86_operand indexed(rv32_translator *t, uint32_t base, int32_t offset) {
   return (x86_operand){true, rv32_fetch(t, base, X86_RCX), rv32_fetch(t, t->at->rs1, X86_RAX),
                        (uint8_t)t->at->imm, offset};

@@ -11,7 +11,7 @@ void rv32_translate_constant(rv32_translator *t) {
   x86_with(t->code, X86_SET, rv32_home(t, t->at->rd), t->at->imm);
 }
 
-/* Where one instruction of the host's can both copy and calculate. */
+/* Handles the cases in which one host instruction can both copy and calculate. */
 static bool translate_with_copy(rv32_translator *t, x86_register work) {
   const rv32_instruction *at = t->at;
   x86_operand a = rv32_home(t, at->rs1), b = rv32_home(t, at->rs2);
@@ -106,7 +106,7 @@ void rv32_translate_division(rv32_translator *t) {
   rv32_assign(t, t->at->rd, X86_RAX);
 }
 
-/* The result has two words, and the routine has its own for a value out of range. */
+/* The result has two words. A value out of range is left to the routine. */
 static void truncate_float(rv32_translator *t, x86_opcode widen) {
   x86_two(t->code, X86_WIDE | X86_CVTTSS2SI, X86_RAX, x86_in(X86_XMM0));
   x86_two(t->code, widen, X86_RCX, x86_in(X86_RAX));

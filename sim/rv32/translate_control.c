@@ -8,7 +8,7 @@ void rv32_translate_trap(rv32_translator *t) {
   t->stops = true;
 }
 
-/* Every loop passes here. It counts the jump too, and gives that back if it leaves. */
+/* Checks the fuel, as every loop must. It counts the jump too, and undoes that if it leaves. */
 static void spend_fuel(rv32_translator *t) {
   x86_with(t->code, X86_WIDE | X86_ADD, x86_in(RV32_OVERRUN), t->stand.lag + RV32_STEP);
   t->stand.lag = -RV32_STEP;

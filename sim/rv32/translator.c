@@ -8,7 +8,7 @@ enum { LOOP_ALIGNMENT = 32 };
 
 static const x86_register places[RV32_MAP_PLACES] = {X86_RBP, X86_RSI, X86_RDI, X86_RDX, X86_R8,
                                                      X86_R9,  X86_R10, X86_R11, X86_R12, X86_R13};
-/* What a function must keep for its caller. So many leave the stack aligned within a routine. */
+/* The callee-saved registers. Pushing this many leaves the stack aligned within a routine. */
 static const x86_register preserved[] = {X86_RBX, X86_RBP, X86_R12, X86_R13, X86_R14, X86_R15};
 
 static x86_operand in_hart(uint32_t reg) {
@@ -89,7 +89,8 @@ const rv32_instruction *rv32_ahead(const rv32_translator *t, uint32_t distance) 
   return NULL;
 }
 
-/* Takes the site in eax. Returns where its way out starts. */
+/* Writes the entry and the exit of translated code, and returns the exit's offset. The exit takes
+   the site in eax. */
 static size_t write_entrance(rv32_translator *t) {
   x86_code *code = t->code;
   x86_put(code, X86_ENDBR64, 4);
@@ -108,7 +109,8 @@ static size_t write_entrance(rv32_translator *t) {
   return way_out;
 }
 
-/* Both take the site in eax. A primitive may look at any register, to find a line. */
+/* Writes a map's routines for leaving and for an ecall. Both take the site in eax. An ecall stores
+   every register, since a primitive may read any of them to find a line. */
 static void write_routines(rv32_translator *t, uint32_t map, size_t way_out) {
   x86_code *code = t->code;
   t->routines[map].leave = (uint32_t)code->size;
@@ -163,7 +165,7 @@ static sim_site write_way_on(rv32_translator *t) {
   return next;
 }
 
-/* Returns where to jump, from how things stand, so as to come to a label. */
+/* Returns the offset to jump to, so as to reach a label from the current map and lag. */
 static size_t write_way_to(rv32_translator *t, sim_site site) {
   const rv32_spot *label = &t->plan.spots[site];
   if (t->stand.map == label->stand.map && t->stand.lag == label->stand.lag) return label->offset;

@@ -1,6 +1,6 @@
-/* Translates RV32IM to x86-64. The result does only what is ordinary. Before anything else, such as
-   a fault, the end of its fuel or code that has never run, it leaves with every register stored and
-   every instruction counted, and the interpreter makes that one step. */
+/* Translates RV32IM to x86-64. Translated code handles only the ordinary cases. Before anything
+   else, such as a fault, the end of its fuel or code that has never run, it stores every register,
+   counts every instruction and returns. The interpreter then makes that one step. */
 #pragma once
 
 #include <stddef.h>
@@ -21,9 +21,10 @@ static inline size_t rv32_entrance_of(uint32_t instructions) {
 /* Returns false without memory. Either way, the caller frees the bytes. */
 bool rv32_translate(const rv32_image *image, const atomic_uchar *notes, x86_code *code);
 
-/* The rest is for the rules. They may use rax and rcx. */
+/* The rest is for the rules, each of which translates one form of instruction. A rule may overwrite
+   rax and rcx. */
 
-/* The last counts the instructions that have run, less the fuel. */
+/* RV32_OVERRUN counts the instructions that have run, minus the fuel. */
 #define RV32_HART_POINTER X86_RBX
 #define RV32_L1_POINTER X86_R15
 #define RV32_OVERRUN X86_R14
@@ -37,7 +38,8 @@ typedef struct rv32_translator {
   const rv32_instruction *at;
   rv32_stand stand;
 
-  /* Where control goes if it passes the rule's code: to the next instruction, unless it says. */
+  /* Where control goes after the rule's code: the next instruction, unless the rule changes
+     this. */
   sim_site onward;
   bool stops;
 
@@ -62,24 +64,25 @@ void rv32_translate_floats(rv32_translator *t, sim_float_op op);
 
 /* Where a register is now. For a pointer that the map lacks, this is memory, but means nothing. */
 x86_operand rv32_home(const rv32_translator *t, uint32_t reg);
-/* The same if that is a register of the host's. Else it loads the scratch one, and gives that. */
+/* The host register that holds `reg`. If none does, this loads `scratch` and returns it. */
 x86_register rv32_fetch(rv32_translator *t, uint32_t reg, x86_register scratch);
-/* The best register in which to work out one's new value, and what then stores it. */
+/* The best host register in which to compute a new value of `reg`. rv32_assign then stores it. */
 x86_register rv32_work_for(const rv32_translator *t, uint32_t reg);
 void rv32_assign(rv32_translator *t, uint32_t reg, x86_register value);
 
 /* Hands this instruction to the interpreter, so the rule must have changed nothing yet. */
 void rv32_leave_if(rv32_translator *t, x86_condition condition);
-/* Goes to a label, once this instruction is in the lag. */
+/* Jumps to a label. The rule must have added this instruction to the lag. */
 void rv32_go_if(rv32_translator *t, x86_condition condition, sim_site label);
-/* Moves registers and counts, but checks no array. It spoils the flags, but not rax or rcx. */
+/* Changes to another map and lag, without checking arrays. It clobbers the flags, not rax or
+   rcx. */
 void rv32_change_stand(rv32_translator *t, rv32_stand to);
 
-/* The instruction so many after this one, or NULL unless control passes straight from here to there
-   and the rule may do the work of all between. It then adds that many to `onward`. */
+/* The instruction `distance` after this one, or NULL unless control passes straight from here to
+   there. A rule that also translates those instructions adds their number to `onward`. */
 const rv32_instruction *rv32_ahead(const rv32_translator *t, uint32_t distance);
 /* Sets the flags to "above" unless the array lies in its memory, and is aligned. */
 void rv32_check_array(rv32_translator *t, const rv32_array *array);
-/* If this instruction starts one that adds a shifted register to another, or a load from there,
-   translates them together. */
+/* If this shift is followed by an addition, and perhaps by a load from the sum, translates them
+   together and returns true. */
 bool rv32_translate_indexing(rv32_translator *t);

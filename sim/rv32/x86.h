@@ -88,7 +88,7 @@ void x86_set_pointer(x86_code *code, x86_register reg, uintptr_t pointer);
 /* Either may be memory, but not both. A move onto itself is left out. */
 void x86_move(x86_code *code, x86_operand to, x86_operand from);
 
-/* These return where they end, by which `x86_aim` gives them their target. */
+/* These return the offset of their end, which x86_aim takes to set their target. */
 size_t x86_jump(x86_code *code, x86_condition condition);
 size_t x86_call(x86_code *code);
 size_t x86_point(x86_code *code, x86_register reg);

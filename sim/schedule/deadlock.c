@@ -80,8 +80,9 @@ static void describe_state(sim_text *text, const sim_kernel *kernel) {
   sim_text_add(text, "%s at %s:%u", verb, place.file, place.line);
 }
 
-/* Says what `other` has left undone on the buffer that `waiter` is stuck on. One that waits too
-   has its own line, unless it holds a frame. Returns whether it is a supplier at all. */
+/* Describes what `other` has left undone on the buffer that `waiter` waits for. A kernel that is
+   still running already has a line in the report, and gets another only if it holds a frame.
+   Returns whether `other` could end the wait at all. */
 static bool describe_supplier(sim_text *text, const sim_kernel *waiter, const sim_kernel *other) {
   if (other->state < SIM_LIVE) return other->state == SIM_NEW;
   uint32_t index = waiter->wait.subject;
@@ -94,7 +95,7 @@ static bool describe_supplier(sim_text *text, const sim_kernel *waiter, const si
     return unused && other->state == SIM_LIVE;
   if (other->state == SIM_LIVE && end->held == 0) return true;
 
-  sim_text_add(text, "\n  the %s, which %s %s, ", sim_kind_names[other->kind],
+  sim_text_add(text, "\n  the %s, which %s %s, ", sim_kind_nouns[other->kind],
                fills ? "fills" : "drains", sim_cb_label(waiter, index).text);
   describe_state(text, other);
   const char *verb = fills ? "pushed" : "popped";
@@ -121,7 +122,8 @@ static void describe_suppliers(sim_text *text, const sim_kernel *waiter) {
                  sim_cb_unit(cb));
 }
 
-/* Names no core, so that cores that wait on different neighbours still fold together. */
+/* The text names no core, so that cores which wait for different neighbours still share a
+   report. */
 static void describe_signallers(sim_text *text, const sim_kernel *waiter) {
   uint32_t index = awaited_semaphore(waiter), count = 0;
   if (index >= SIM_MAX_SEMAPHORES) return;
@@ -136,20 +138,21 @@ static void describe_signallers(sim_text *text, const sim_kernel *waiter) {
     if (!holder && other->state == SIM_DONE && asked_for(other, SIM_ARG_SEMAPHORE, index))
       holder = other;
   }
-  sim_text_add(text, "\n  the %s's semaphore was signalled by ", sim_kind_names[waiter->kind]);
+  sim_text_add(text, "\n  the %s's semaphore was signalled by ", sim_kind_nouns[waiter->kind]);
   if (first) {
     sim_place place = sim_locate(first, first->noc.signals[index].site);
     sim_text_add(text, "%u kernel%s: a %s did at %s:%u, and ", count, sim_plural(count),
-                 sim_kind_names[first->kind], place.file, place.line);
+                 sim_kind_nouns[first->kind], place.file, place.line);
     describe_state(text, first);
   } else {
     sim_text_add(text, "no kernel");
-    if (holder) sim_text_add(text, ": a %s that has it ", sim_kind_names[holder->kind]);
+    if (holder) sim_text_add(text, ": a %s that has it ", sim_kind_nouns[holder->kind]);
     if (holder) describe_state(text, holder);
   }
   if (waiter->wait.kind == SIM_FOR_VALUE &&
       sim_word_load(waiter->core->l1 + waiter->wait.subject) > waiter->wait.amount)
-    sim_text_add(text, "\n  it is past %u: if it counts up, wait for at least that value",
+    sim_text_add(text,
+                 "\n  it is past %u: if the semaphore counts up, wait for at least that value",
                  waiter->wait.amount);
 }
 
@@ -223,7 +226,8 @@ static uint32_t fold_alike(const sim_chip *chip, uint32_t first, const sim_text 
   return alike;
 }
 
-/* The first live kernel of the user's, else one of theirs that returned, else one of ours. */
+/* The kernel to blame: the user's first live kernel, else a kernel of the user's that has returned,
+   else a stock kernel. */
 static const sim_kernel *most_to_blame(const sim_core *core) {
   const sim_kernel *chosen = core->kernels;
   for (int i = 0, best = 0; i < SIM_KERNEL_KINDS; i++) {

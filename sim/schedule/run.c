@@ -5,7 +5,7 @@
 #include "sim/schedule/scheduler.h"
 #include "sim/schedule/seeded.h"
 
-/* Runs the kernels inside the observers from `index` on. */
+/* Begins the observers from `index` on, runs the kernels, and ends those observers in reverse. */
 static tanto_status run_observed(sim_chip *chip, size_t index, uint32_t threads) {
   const sim_launch *launch = chip->launch;
   if (index == launch->observer_count)
@@ -22,7 +22,8 @@ static tanto_status run_observed(sim_chip *chip, size_t index, uint32_t threads)
   return observer->end ? observer->end(chip, state, status) : status;
 }
 
-/* The clock shows the order in which a core's kernels ran, which host threads would make vary. */
+/* The wall clock reveals the order in which a core's kernels ran. Several host threads would make
+   that order vary, so a launch that reads the clock gets one. */
 static uint32_t threads_for(const sim_chip *chip) {
   for (uint32_t core = 0; core < sim_core_count(chip->arch); core++)
     for (int kind = 0; kind < SIM_KERNEL_KINDS; kind++) {
@@ -36,7 +37,8 @@ tanto_status sim_run_launch(sim_chip *chip, const sim_launch *launch) {
   double start = sim_now();
   *launch->report = (tanto_report){0};
   sim_chip_load(chip, launch);
-  /* A host may round its own way, flush denormals or trap. Workers start in here, and inherit. */
+  /* The host may have set a rounding mode, flushing of denormals, or traps. Kernels need the
+     default environment, which the workers inherit because they are created from here. */
   fenv_t hosts;
   fegetenv(&hosts);
   fesetenv(FE_DFL_ENV);

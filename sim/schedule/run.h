@@ -1,7 +1,8 @@
-/* A launch from start to end: its observers begin, its kernels run, and its observers end. */
+/* Runs a launch from start to end: begins its observers, runs its kernels, and ends its
+   observers. */
 #pragma once
 
 #include "sim/chip/chip.h"
 
-/* On the calling thread and the workers. A chip runs one at a time. */
+/* Uses the calling thread and the pool's workers. A chip runs one launch at a time. */
 tanto_status sim_run_launch(sim_chip *chip, const sim_launch *launch);

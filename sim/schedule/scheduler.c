@@ -9,9 +9,9 @@
 #include "sim/compute/trace.h"
 #include "sim/schedule/deadlock.h"
 
-/* Instructions that a core runs between two looks at the rest of the launch. */
+/* A slice is the instructions that a core runs between two checks of the rest of the launch. */
 enum { SLICE = 1 << 16, LOCK_SPINS = 200 };
-/* A core that reads L1 gets up to 2 to this power of them in a row. */
+/* A core that reads L1 runs at most 2^MOST_DOUBLINGS slices before it gives up its thread. */
 enum { MOST_DOUBLINGS = 6 };
 
 _Static_assert((int)SIM_MAX_CORES <= (int)SIM_MAX_WORKERS, "each core may have a thread");
@@ -20,8 +20,8 @@ typedef struct core_list {
   sim_core *first, *last;
 } core_list;
 
-/* A core is parked when it could do nothing, and no other core did anything meanwhile. Whatever
-   any core does wakes them all. So when only parked cores are left, that is a deadlock. */
+/* A core is parked when it could do nothing, and no other core did anything meanwhile. Any work by
+   any core wakes all parked cores. So when only parked cores are left, the launch is deadlocked. */
 typedef struct scheduler {
   sim_chip *chip;
   pthread_mutex_t lock; /* guards all below */
@@ -29,7 +29,7 @@ typedef struct scheduler {
   core_list ready, parked;
   uint32_t running, sleeping;
   uint64_t epoch; /* counts the visits that did something */
-  uint64_t calm;  /* those since any core may have signalled another, or polled one */
+  uint64_t calm;  /* those since a core last made a transfer that may be a signal or a poll */
   uint32_t cores;
 } scheduler;
 
@@ -59,8 +59,9 @@ static bool is_unfinished(const sim_core *core) {
 
 static bool must_stop(const sim_chip *chip) { return sim_has_failed(chip) || sim_cancelled(chip); }
 
-/* Translated code that waits for another thread would come to the step limit in a fraction of a
-   second. It gets as much time again as the interpreter takes for those steps. */
+/* Translated code that polls for another host thread's work would reach the step limit in a
+   fraction of a second. It therefore gets a grace period, as long as the interpreter would take for
+   those steps. */
 static bool has_grace(sim_kernel *kernel) {
   const double seconds_per_step = 2e-9;
   const sim_settings *settings = &kernel->chip->launch->settings;
@@ -101,7 +102,7 @@ sim_step sim_run_kernel(sim_kernel *kernel, uint64_t fuel) {
   return step;
 }
 
-/* Gives each kernel a turn, in the order that data flows. Returns how much they did. */
+/* Gives each kernel a turn, in the order that data flows. Returns the number of steps they ran. */
 static uint64_t run_round(sim_core *core, bool *failed) {
   static const tanto_kernel_kind order[] = {TANTO_READER, TANTO_MATH, TANTO_WRITER};
   uint64_t work = 0;
@@ -133,9 +134,10 @@ static uint64_t signals_of(const sim_core *core) {
   return signals;
 }
 
-/* Runs a core while it can go on, since its L1 is in the host's cache. It gives way early only if
-   it reads L1, as a kernel that spins on another core must: after so many slices, or once it may
-   have signalled. Returns whether it did anything. */
+/* Runs a core for as long as it can continue, since its L1 is in the host's cache. The core gives
+   up its thread early only if it reads L1, as any kernel that polls for another core must. It does
+   so after `patience` slices, or once it may have sent a signal. Returns whether it did
+   anything. */
 static bool visit(const sim_chip *chip, sim_core *core, uint32_t patience, uint64_t signals) {
   bool moved = false, failed = false;
   for (uint64_t spent = 0;;) {
@@ -168,8 +170,9 @@ static void put_back(scheduler *s, sim_core *core, bool moved, uint64_t epoch_be
   if (moved && s->sleeping > 0) pthread_cond_broadcast(&s->changed);
 }
 
-/* It doubles with each round in which no core has signalled, so a core that does spin wastes no
-   more than it already has. Under an observer, the host's cache matters little. */
+/* The slices that a polling core may run in one visit. They double with each round in which no core
+   has signalled, so a core that spins wastes no more than it already has. Under an observer the
+   host's cache matters little, so there is only one. */
 static uint32_t patience_of(const scheduler *s) {
   return SIM_OBSERVED(s) ? 1 : 1U << sim_min(s->calm / s->cores, MOST_DOUBLINGS);
 }

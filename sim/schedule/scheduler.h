@@ -1,8 +1,9 @@
-/* Gives whole cores to host threads until every kernel has returned, or none can. */
+/* The scheduler, which gives whole cores to host threads until every kernel has returned, one has
+   failed, or none can continue. */
 #pragma once
 
 #include "sim/chip/chip.h"
 
 tanto_status sim_schedule(sim_chip *chip, uint32_t threads);
-/* One turn of a kernel that has not returned. */
+/* Runs a kernel that has not returned for about `fuel` instructions, and applies the step limit. */
 sim_step sim_run_kernel(sim_kernel *kernel, uint64_t fuel);

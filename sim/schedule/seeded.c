@@ -7,8 +7,8 @@
 #include "sim/schedule/deadlock.h"
 #include "sim/schedule/scheduler.h"
 
-/* Kernels and their transfers go at paces of their own, from 1 to 2^PACES apart: an even choice
-   would hardly ever let one run far ahead of another. */
+/* Each kernel and its transfers get random paces, which differ by powers of two. With a uniform
+   choice at each turn, one kernel would hardly ever run far ahead of another. */
 enum { PACES = 7 };
 
 typedef struct runner {
@@ -40,7 +40,7 @@ static bool land_one(runner *one) {
   return true;
 }
 
-/* Gives everyone a turn, from a random start. Returns false if nothing can happen any more. */
+/* Gives each kernel a turn, from a random start. Returns false if nothing more can happen. */
 static bool run_round(field *f) {
   bool moved = false;
   uint32_t first = sim_random_below(&f->random, f->count);
@@ -59,7 +59,7 @@ static bool run_round(field *f) {
   return false;
 }
 
-/* Returns how many kernels there are, and enters them if there is a list. */
+/* Counts the launch's kernels, and fills in `f->runners` if it has been allocated. */
 static uint32_t enter_kernels(field *f) {
   uint32_t count = 0;
   for (uint32_t core = 0; core < sim_core_count(f->chip->arch); core++) {

@@ -1,4 +1,5 @@
-/* The setting `schedule`: one thread, and every choice of who runs and what lands from a seed. */
+/* The scheduler for the setting `schedule`. It uses one thread, and a seed decides which kernel
+   runs next and when each transfer lands. */
 #pragma once
 
 #include "sim/chip/chip.h"

@@ -4,22 +4,21 @@
 #include "sim/compute/sources.h"
 
 /* An init programs the engines to reuse either the rows of a or the columns of b, whichever the
-   block has fewer of, and for one of those or for several. To reuse b's, it keeps a's width. */
+   block has fewer of. The setup also depends on whether there are several of them and, if b's are
+   reused, on a's width. `width` encodes all that, so a call with another shape is noticed. */
 static sim_operation product_of(bool transposes, uint32_t columns, uint32_t rows, uint32_t inner) {
   bool reuses_b = rows > columns, reuses_several = sim_min(columns, rows) > 1;
   return (sim_operation){SIM_MATMUL, .flag = transposes,
                          .width = reuses_several | (reuses_b ? 2 | inner << 2 : 0)};
 }
 
-/* Words: whether it transposes, and for a row that has `variant`, a block's shape. */
+/* `words` has the transpose flag and, if the row sets `variant`, a block's shape. */
 static sim_operation product_for(const sim_kernel *kernel, const uint32_t *words) {
   if (!kernel->primitive->variant) return product_of(words[0], 1, 1, 1);
   return product_of(words[0], words[1], words[2], words[3]);
 }
 
-/* Upstream swaps the sources for the unpacker alone, so the FPU has each one's format for the
- * other.
- */
+/* Upstream swaps the sources only for the unpacker, so the FPU gets the two formats crossed. */
 static sim_step full_init(sim_kernel *kernel, uint32_t *words) {
   sim_inits *inits = &sim_compute_of(kernel)->inits;
   SIM_TRY(sim_configure(kernel, words[1], words[0], words[2]));

@@ -1,4 +1,4 @@
-/* The chip's approximations. Their constants are the chip's, and so are their errors. */
+/* The chip's approximate SFPU functions, with the chip's constants and therefore its errors. */
 
 /* Horner's rule. The coefficients start with the constant one. */
 SIM_INLINE floats polynomial(floats x, const float *coefficients, size_t count) {
@@ -50,8 +50,8 @@ SIM_INLINE floats tanh_by_table(floats x) {
 
 #define LOG2_E 1.442695F
 
-/* Schraudolph's: a line in x, rounded to 16 bits, is the result's exponent and top mantissa bits.
-   The least argument passes through DST, and there is no greatest. */
+/* Schraudolph's method: a linear function of x, rounded to 16 bits, gives the result's exponent and
+   top mantissa bits. The lower bound on x is rounded as DST rounds. There is no upper bound. */
 SIM_INLINE floats fast_exp(floats x, float scale, bool wide) {
   words least = (words)settled(splat(-88.5F / scale)) & (wide ? UINT32_MAX : HIGH_HALF);
   floats line = mad(higher(x, (floats)least), splat(256 * LOG2_E * scale), splat(32500.818359375F));

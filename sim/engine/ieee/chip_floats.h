@@ -5,7 +5,7 @@
 
 SIM_INLINE floats mad(floats a, floats b, floats c) { return (floats)MULTIPLY_ADD(a, b, c); }
 
-/* For a result whose bits are read next, since hosts differ in which NaN they would make. */
+/* Makes every NaN the same. Use it before a result's bits are read, since hosts' NaNs differ. */
 SIM_INLINE floats settled(floats x) {
   return choose(is_nan(x), (floats)((words){0} + QUIET_NAN), x);
 }
@@ -32,15 +32,15 @@ SIM_INLINE mask rank_of(floats x) { return (mask)x ^ ((mask)x >> 31 & INT32_MAX)
 SIM_INLINE floats higher(floats a, floats b) { return choose(rank_of(a) > rank_of(b), a, b); }
 SIM_INLINE floats lower(floats a, floats b) { return choose(rank_of(a) < rank_of(b), a, b); }
 
-/* Two numbers are compared by the bits of this. A NaN in `a` alone keeps its sign, and any other,
-   as from inf - inf, has that of -b. */
+/* The chip compares two numbers by the bits of this difference. A NaN in `a` alone keeps its sign.
+   Any other NaN, as from inf - inf, has the sign of -b. */
 SIM_INLINE floats difference(floats a, floats b) {
   floats result = flushed(flushed(a) - flushed(b)) + 0.0F;
   floats sign = choose(is_nan(a) & ~is_nan(b), a, (floats) ~(words)b);
   return choose(is_nan(result), with_sign(settled(result), sign), result);
 }
 
-/* The nearest, with ties away from zero, that 16 bits hold. */
+/* Rounds to a whole number, with ties away from zero, whose magnitude is at most `most`. */
 SIM_INLINE floats nearest_whole(floats x, float most) {
   floats size = choose(magnitude(x) < most, magnitude(x), splat(most));
   floats whole = __builtin_convertvector(__builtin_convertvector(size, mask), floats);

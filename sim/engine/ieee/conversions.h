@@ -108,8 +108,7 @@ SIM_INLINE floats times_power_of_two(floats x, int power) {
          sim_float_of((uint32_t)(127 + power - half) << 23);
 }
 
-/* Each of `codes` has an element's byte in its high half, so that widening puts the sign in place.
- */
+/* Each code has an element's byte in its high half, so that widening puts the sign in place. */
 static void from_blocks(void *to, const uint8_t *exponents, const uint16_t *codes) {
   for (size_t row = 0; row < SIM_TILE_EXPONENTS; row++) {
     int exponent = exponents[row];
@@ -162,8 +161,7 @@ static void to_bfloat8_b(void *tile, const void *from, size_t count) {
   to_blocks(tile, (uint8_t *)tile + SIM_TILE_EXPONENTS, from, 1);
 }
 
-/* bfloat4_b keeps the high half of each such byte. Of two elements, the first takes the low bits.
- */
+/* bfloat4_b keeps the high half of each such byte. The first of two elements is in the low bits. */
 static void from_bfloat4_b(void *to, const void *tile, size_t count) {
   (void)count;
   const uint8_t *pairs = (const uint8_t *)tile + SIM_TILE_EXPONENTS;

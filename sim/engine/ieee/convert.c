@@ -12,7 +12,7 @@ static void floats_to_integers(sim_tile *tile, tanto_data_format format, size_t 
   }
 }
 
-/* Where another rounding follows, this one is to odd, so that the two act as one. */
+/* If another rounding follows, this one rounds to odd, so that the two act as a single rounding. */
 static float narrowed(double x, bool to_odd) {
   const uint64_t dropped = (UINT64_C(1) << 29) - 1; /* the bits of a double that a float lacks */
   uint64_t bits;

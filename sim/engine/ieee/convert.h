@@ -26,8 +26,7 @@ static inline uint16_t sim_bfloat16_of(float value) {
   return (uint16_t)((bits + 0x7FFF + (bits >> 16 & 1)) >> 16);
 }
 
-/* A host's number as an element of a float format, rounded once. False if it is finite and too
- * large. */
+/* Rounds a double once, to an element of a float format. False if it is finite and too large. */
 bool sim_float_bits(double value, tanto_data_format format, uint32_t *bits);
 
 /* Rounds a tile to the chip's float16, which has no infinity and so reaches 131,008. NaN stays. */

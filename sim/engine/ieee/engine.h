@@ -10,14 +10,14 @@ extern const sim_engine sim_ieee_engine;
 typedef void ieee_sfpu_fn(sim_target to, const sim_tile *a, const sim_tile *b, uint32_t param);
 typedef void ieee_convert_fn(void *to, const void *from, size_t count);
 
-/* An operand of a matrix product. If there is a `narrow` tile of bfloat16, the product widens it
-   into `wide` as it goes. */
+/* An operand of a matrix product. If `narrow` is not NULL, it is a tile of bfloat16 that the
+   product widens into `wide` as it goes. */
 typedef struct ieee_factor {
   sim_tile *wide;
   const uint16_t *narrow;
 } ieee_factor;
 
-/* Its loops, which one_path.h makes for each instruction set from one source. */
+/* The engine's loops, which one_path.h builds for each instruction set from one source. */
 typedef struct ieee_loops {
   /* To and from 32 bits an element: floats for the float formats, and integers for the others. */
   ieee_convert_fn *widen[SIM_FORMATS], *narrow[SIM_FORMATS];
@@ -32,7 +32,7 @@ typedef struct ieee_loops {
   /* False, with nothing done, for an op whose Metal call computes as Tanto's method does. */
   bool (*metal_sfpu)(sim_target to, const sim_sfpu_step *step);
   /* The set of bands that a tile's floats lie in, or 0 unless all are bfloat16 values. A band is
-     1024 of those in a row, and their negatives. */
+     1024 consecutive bfloat16 values and their negatives. */
   uint32_t (*bands_of)(const sim_tile *tile);
   /* The high halves of the random numbers from this position on. */
   void (*draw)(sim_tile *to, uint64_t position);

@@ -1,5 +1,6 @@
-/* No table can hold a function of two slots. But a bfloat16 DST keeps so few bits that a quick
-   estimate mostly rounds as the precise result does, and it is easy to tell when it may not. */
+/* Quick estimates of the functions of two slots, which are too large for a lookup table. A bfloat16
+   DST keeps so few bits that an estimate usually rounds as the precise result does. Lanes in which
+   it might not are marked as doubtful. */
 
 typedef struct guess {
   floats value;

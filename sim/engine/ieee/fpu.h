@@ -1,4 +1,4 @@
-/* The FPU's elementwise ops and reductions. No sum's order depends on LANES. */
+/* The FPU's elementwise ops and reductions. The order of each sum does not depend on LANES. */
 
 SIM_INLINE floats combine(sim_fpu_op op, floats a, floats b) {
   switch (op) {

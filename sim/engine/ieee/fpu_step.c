@@ -7,8 +7,8 @@
 
 enum { SIDE = SIM_FACE_SIDE };
 
-/* Into a source register, where nothing is rounded. The chip's integers become floats, in which a
-   tile's sums and products of bytes are exact. */
+/* Widens an operand as if into a source register, without rounding. The chip's integers become
+   floats, in which a tile's sums and products of bytes are exact. */
 static void load(sim_tile *to, sim_source from, bool as_chip) {
   ieee_current_loops()->widen[from.format](to, from.data, SIM_TILE_SIZE);
   if (!as_chip || !sim_is_integer(from.format)) return;
@@ -40,8 +40,8 @@ static void keep_leading_bits(sim_tile *tile, bool is_source_a, bool integers) {
 typedef void fpu_loop(sim_target to, const sim_fpu_step *step, const sim_tile *source_a,
                       const sim_tile *source_b);
 
-/* LoFi multiplies the leading bits alone. HiFi2 adds the rest of A, and HiFi3 the rest of B times
-   the leading bits of A. Both tiles are spoiled. */
+/* LoFi multiplies only the leading bits. HiFi2 adds the rest of A, and HiFi3 also adds the rest of
+   B times the leading bits of A. This overwrites both source tiles. */
 static void multiply(sim_target to, const sim_fpu_step *step, fpu_loop *loop, sim_tile *source_a,
                      sim_tile *source_b) {
   bool integers = sim_is_integer(step->a.format);
@@ -50,7 +50,7 @@ static void multiply(sim_target to, const sim_fpu_step *step, fpu_loop *loop, si
     keep_leading_bits(&leading, false, integers);
     loop((sim_target){to.tile, TANTO_FLOAT32, to.empty}, step, source_a, &leading);
     to.empty = false;
-    /* What is not finite has had its whole effect. */
+    /* Infinities and NaNs have had their whole effect in the first pass. */
     SIM_EACH_ELEMENT(i) {
       if (!isfinite(source_a->floats[i])) source_a->floats[i] = 0;
       float rest = source_b->floats[i] - leading.floats[i];
@@ -112,7 +112,7 @@ static void load_factor(sim_tile *to, sim_source from, const sim_fpu_step *step,
   if (turns) sim_tile_transpose(to, &upright);
 }
 
-/* Of floats, at a fidelity that needs only one pass. */
+/* Prepares an operand of floats, for a fidelity that needs only one pass. */
 SIM_INLINE ieee_factor factor_of(sim_source from, const sim_fpu_step *step, bool is_right,
                                  sim_tile *room) {
   bool is_cut = is_right ? step->fidelity == SIM_LOFI : step->fidelity != SIM_HIFI4;
@@ -135,7 +135,7 @@ void ieee_matmul(sim_target to, const sim_fpu_step *step) {
   run(to, step, matmul_loop, true, &right, &left);
 }
 
-/* Each tile is made a factor once. Those of the shorter side are kept, and the others go by. */
+/* Prepares each tile only once. Those of the shorter side are kept for the whole block. */
 void ieee_matmul_block(const sim_target *to, const sim_fpu_step *step, ieee_tiles left,
                        ieee_tiles right) {
   bool keeps_right = right.count <= left.count;

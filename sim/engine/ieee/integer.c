@@ -7,8 +7,8 @@ static inline bool less(uint32_t a, uint32_t b, bool is_signed) {
   return (a ^ flip) < (b ^ flip);
 }
 
-/* `result` is a formula of x and y. The copy keeps it apart from them, so that the loop is
- * vectorised. */
+/* `result` is a formula of x and y. Writing to a copy rules out aliasing, so the loop
+   vectorises. */
 #define ON_WORDS(name, result)                                                                  \
   static void sfpu_##name(sim_tile *to, const sim_tile *a, const sim_tile *b, bool is_signed) { \
     sim_tile copy;                                                                              \

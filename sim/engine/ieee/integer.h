@@ -1,4 +1,4 @@
-/* The engines' work on tiles of 32-bit integers. It wraps around. */
+/* The engines' arithmetic on tiles of 32-bit integers. Overflow wraps around. */
 #pragma once
 
 #include "sim/engine/engine.h"

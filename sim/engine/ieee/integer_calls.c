@@ -11,7 +11,7 @@ static inline uint32_t greatest(uint32_t a, uint32_t b) { return less(a, b) ? b 
 static inline uint32_t least(uint32_t a, uint32_t b) { return less(a, b) ? a : b; }
 static inline uint32_t magnitude(uint32_t x) { return is_negative(x) ? -x : x; }
 
-/* What a call sees that loads by way of sign and magnitude. */
+/* The value that a call sees if it loads through sign and magnitude, which has no INT32_MIN. */
 static inline uint32_t seen(uint32_t x) { return x == SIM_SIGN_BIT ? 0 : x; }
 
 /* The chip's one shift goes right for a negative count, and takes five bits of it. */
@@ -63,8 +63,9 @@ typedef struct division {
   uint32_t quotient, rest;
 } division;
 
-/* Of the magnitudes. The chip estimates the quotient to a multiple of 2048, and corrects that by at
-   most 65535 and then by 1. A rest of 2^31 looks negative to it, and gets only the last step. */
+/* Divides the magnitudes. The chip estimates the quotient to a multiple of 2048, and corrects that
+   by at most 65535 and then by 1. A remainder of 2^31 looks negative to the chip, and gets only the
+   last correction. */
 static division divide(uint32_t dividend, uint32_t divisor) {
   enum { ESTIMATE = 2048, CORRECTIONS = 65536 };
   uint32_t a = magnitude(dividend), b = magnitude(divisor);

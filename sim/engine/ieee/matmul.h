@@ -1,4 +1,4 @@
-/* The product of two tiles. No sum's order depends on LANES. */
+/* The product of two tiles. The order of each sum does not depend on LANES. */
 
 /* A patch of sums, two vectors wide, stays in registers. It has as many rows as fit, to hide the
    latency of its multiply-adds: a face's 16 go as 8 + 8, or as 6 + 5 + 5. */
@@ -9,7 +9,7 @@ enum { NEXT_VECTOR = LANES == 16 ? SIM_FACE_SIZE : LANES };
 typedef struct product {
   sim_target to;
   ieee_factor a, b;
-  floats total; /* from all sums, so a NaN in any shows here */
+  floats total; /* combines all sums, so a NaN in any of them shows here */
 } product;
 
 SIM_INLINE floats widen(ieee_factor factor, size_t i) {
@@ -78,7 +78,7 @@ SIM_INLINE void multiply_rows(product *p, uint32_t row, size_t rows, bool is_fir
 
 /* bfloat16 is widened just ahead of its use, in the shadow of the multiplications. */
 static void matmul(sim_target to, ieee_factor a, ieee_factor b) {
-  product p = {to, a, b, .total = splat(1)}; /* which keeps it from becoming a slow denormal */
+  product p = {to, a, b, .total = splat(1)}; /* 1, so that it is never a slow denormal */
   for (uint32_t face = 0; face < SIM_TILE_SIDE; face += SIM_FACE_SIDE) {
     multiply_rows(&p, face, MOST_ROWS, face == 0);
     for (uint32_t row = face + MOST_ROWS; row < face + SIM_FACE_SIDE; row += OTHER_ROWS)

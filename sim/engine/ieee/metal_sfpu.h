@@ -1,5 +1,6 @@
-/* Where Metal's calls differ from Tanto's methods: they approximate, or they meet zeroes, NaNs and
-   bounds as the chip's instructions do. Each function tells whether the op was one of its own. */
+/* The SFPU ops in which Metal's calls differ from Tanto's methods: they approximate, or they treat
+   zeroes, NaNs and bounds as the chip's instructions do. Each function with a switch returns
+   whether it handled the op. */
 
 SLEEF_FLOATS(log1p, u10)
 

@@ -1,4 +1,5 @@
-/* The loops for one instruction set, named LOOPS. A header from lanes/ comes first. */
+/* Builds the ieee engine's loops for one instruction set, as a table named LOOPS. Include a header
+   from lanes/ first. */
 #include "sim/base/ahead.h"
 #include "sim/base/random.h"
 #include "sim/engine/ieee/convert.h"

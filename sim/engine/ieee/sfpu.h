@@ -1,4 +1,5 @@
-/* The vector engine. What would lose digits in float is worked out in double. */
+/* The SFPU's functions on floats, as Tanto specifies them. A function that would lose digits in
+   float is computed in double. */
 
 SLEEF_FLOATS(acos, u10)
 SLEEF_FLOATS(asin, u10)
@@ -90,7 +91,8 @@ SIM_INLINE doubles softplus(doubles t) {
          log1p_doubles(exp_doubles(-magnitude_double(t)));
 }
 
-/* Unless `wide`, it only rounds to the same bfloat16 as the precise one. */
+/* Unless `wide`, the result is only close enough to round to the same bfloat16 as the precise
+   one. */
 SIM_INLINE floats power_for(floats x, floats y, bool wide) {
   if (wide) return pow_floats(x, y);
   guess quick = estimate_power(x, y);
@@ -108,7 +110,7 @@ SIM_INLINE floats logsigmoid_for(floats x, bool wide) {
   return x;
 }
 
-/* The C library's is exact, and so the same everywhere. */
+/* The C library's fmodf is exact, and so gives the same bits on every host. */
 SIM_INLINE floats modulo(floats x, floats divisor, bool floors) {
   for (size_t i = 0; i < LANES; i++) {
     float rest = fmodf(x[i], divisor[i]);

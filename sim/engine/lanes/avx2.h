@@ -1,4 +1,4 @@
-/* Vectors for AVX2, in a file that tools/engines.mk gives those instructions. */
+/* The vector operations for AVX2. tools/engines.mk enables those instructions in each avx2.c. */
 #include <immintrin.h>
 
 #define LANES 8

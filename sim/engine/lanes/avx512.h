@@ -1,4 +1,5 @@
-/* Vectors for AVX-512, in a file that tools/engines.mk gives those instructions. */
+/* The vector operations for AVX-512. tools/engines.mk enables those instructions in each
+   avx512.c. */
 #include <immintrin.h>
 
 #define LANES 16

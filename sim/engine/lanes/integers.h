@@ -1,5 +1,5 @@
-/* Vectors of signed integers, after vector.h. C has no operators for the last eight of these, so a
-   path may bring its own. */
+/* Vectors of signed integers. Include vector.h first. C has no operators for the last eight
+   functions, so a path may supply its own instructions for them. */
 
 typedef mask ints;
 typedef VECTOR(int16_t, 2 * LANES) shorts;

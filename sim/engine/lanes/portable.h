@@ -1,4 +1,5 @@
-/* For any processor: the compiler's own vectors, and SLEEF a lane at a time. */
+/* The vector operations for any processor: the compiler's own vectors, and SLEEF's scalar
+   functions. */
 #include "sim/engine/simd.h"
 
 #define LANES 4

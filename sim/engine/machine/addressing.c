@@ -1,5 +1,6 @@
-/* The counter of DST's rows, and the registers that say how it steps. The words that set them also
-   have fields for the FPU's counters, which every FPU init sets anew. */
+/* The counter of DST's rows, and the registers that say how it steps. The instructions that set
+   them also have fields for the FPU's counters, which are ignored because every FPU init resets
+   them. */
 #include "sim/engine/machine/parts.h"
 
 enum { ROWS = SIM_MACHINE_SLOTS * SIM_SLOT_ROWS };
@@ -42,8 +43,8 @@ bool sim_steer(sim_addressing *a, const sim_instruction *in) {
   }
 }
 
-/* A word's address wraps round. So does a node's that is negative, but any other can pass the end.
- */
+/* An instruction word's address wraps around, as does a node's negative one. Any other node's
+   address can pass the end of DST. */
 uint32_t sim_address_of(const sim_addressing *a, const sim_instruction *in) {
   bool is_for_all = (in->mod & SIM_FORMAT_BITS) == SIM_AS_INT32_ALL;
   uint32_t address = in->imm + a->offset + (is_for_all ? a->counter % 4 : a->counter);

@@ -1,6 +1,6 @@
-/* DST's cells have no type. The machine sees each as a float: the one that a load in DST's own
-   format would give. Other formats see the 16 bits of a cell, or of its high half, in DST's own
-   order, in which the exponent comes last. */
+/* DST's cells, which have no type. The machine holds each cell as the float that a load in DST's
+   own format would give. Loads in other formats see the 16 bits of the cell, or of its high half,
+   in DST's bit order, in which the exponent comes last. */
 #pragma once
 
 #include "sim/engine/engine.h"
@@ -31,9 +31,7 @@ static inline uint32_t sim_float_in_cell(uint32_t cell, tanto_data_format precis
   return precision == TANTO_FLOAT16 ? sim_float16_in_cell(cell) : sim_bfloat16_in_cell(cell);
 }
 
-/* How a slot holds its elements: what sim_held_format gives, and their own bits, if those are
- * known.
- */
+/* How a slot holds its elements: their sim_held_format, and their own width, or 0 if unknown. */
 typedef struct sim_typing {
   uint8_t format, bits;
 } sim_typing;
@@ -42,5 +40,5 @@ static inline sim_typing sim_typing_of(tanto_data_format format) {
   return (sim_typing){sim_held_format(format), sim_formats[format].bits};
 }
 
-/* Keeps the cells' bits. */
+/* Reinterprets a tile from one typing to another, keeping the bits of its cells. */
 void sim_convert_cells(sim_tile *tile, sim_typing from, sim_typing to, tanto_data_format precision);

@@ -1,5 +1,5 @@
-/* What SFPCONFIG sets and SFPMOV can read: constants, macros and the lanes' modes. Also the
-   generator. */
+/* The state that SFPCONFIG sets and SFPMOV can read: constants, macros and the lanes' modes. The
+   random number generator is here too. */
 #include "sim/engine/machine/parts.h"
 
 enum { COLUMNS = 8, MISC = 2 * SIM_MACROS, GENERATOR = 9, LANE_MODE = 15 };
@@ -37,7 +37,7 @@ void sim_read_special(sim_machine *m, uint32_t which, sim_lanes *out) {
 
 static uint32_t down_columns(uint32_t columns) { return columns * 0x01010101; }
 
-/* The first row of lanes speaks for all four. */
+/* The flags of the first row of lanes decide for all four rows. */
 static uint32_t columns_written(const sim_machine *m, const sim_instruction *in) {
   uint32_t columns = (m->flags.set | ~m->flags.used) & 0xFF;
   for (uint32_t i = 0; in->mod & 8 && i < COLUMNS; i++) columns &= ~((~in->imm >> 2 * i & 1) << i);

@@ -1,4 +1,4 @@
-/* What one instruction does to the registers. */
+/* Executes one instruction on the registers. */
 #include "sim/engine/machine/parts.h"
 
 void sim_end_cycle(sim_machine *m) {

@@ -60,7 +60,7 @@ static void pop(sim_machine *m, const sim_instruction *in) {
     return;
   }
   sim_flags top = m->depth ? m->stack[m->depth - 1] : (sim_flags){0};
-  /* A fault of the chip's. */
+  /* This reproduces a hardware bug. */
   if (m->depth == SIM_CHIP_FLAG_DEPTH) m->stack[0] = top;
   if (in->mod != INVERTS) m->flags.used = in->mod < INVERTS ? top.used : SIM_ALL_LANES;
   m->flags.set = combine(in->mod, m->flags.set, top.set);

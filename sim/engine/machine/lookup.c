@@ -5,7 +5,7 @@
 
 #include "sim/engine/machine/parts.h"
 
-/* Making a lookup takes as long as this many runs. */
+/* Making a lookup takes as long as TILES runs of its plan. */
 enum { VALUES = 1 << 16, TILES = VALUES / SIM_TILE_SIZE, CHIP_REGISTERS = 16 };
 
 typedef struct sim_lookup {
@@ -19,9 +19,8 @@ typedef struct sim_lookup {
   uint16_t results[VALUES + 1];
 } sim_lookup;
 
-/* A value as a formula: equal formulas have equal hashes. It comes from a set of the slot's
- * vectors.
- */
+/* A value as a formula. Equal formulas have equal hashes. `vectors` is the set of the slot's
+   vectors that the value depends on. */
 typedef struct formula {
   uint64_t hash;
   uint32_t vectors;
@@ -146,7 +145,7 @@ static bool end_trial(sim_machine *m, sim_fault fault, uint32_t number, uint32_t
   return false;
 }
 
-/* On a copy of the machine. Fails if any value would lead to a fault. */
+/* Runs the plan on every bfloat16, on a copy of the machine. Fails if any value causes a fault. */
 static bool try_all_values(const sim_plan *plan, const sim_machine *m, sim_lookup *lookup) {
   sim_machine *trial = aligned_alloc(_Alignof(sim_machine), sizeof *trial);
   if (!trial) return false;

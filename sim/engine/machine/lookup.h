@@ -1,5 +1,6 @@
-/* Most plans put each element of a slot through one function. A bfloat16 has few values, so once
-   such a plan has run often, its results for all of them are worked out and then looked up. */
+/* Lookup tables for plans. Most plans apply one function to each element of a slot, and a bfloat16
+   has only 65,536 values. Once such a plan has run often, its results for all values are computed
+   and then looked up. */
 #pragma once
 
 #include "sim/engine/machine/plan.h"

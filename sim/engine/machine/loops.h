@@ -1,4 +1,4 @@
-/* The machine's work on all 32 lanes, which one_path.h makes for each instruction set. */
+/* The machine's loops over all 32 lanes, which one_path.h builds for each instruction set. */
 #pragma once
 
 #include "sim/engine/machine/instruction.h"
@@ -8,8 +8,8 @@ typedef struct sim_lanes {
   _Alignas(64) uint32_t words[SIM_LANES];
 } sim_lanes;
 
-/* `out` may be any of the operands. What draws gets its random bits as `a`, and what looks up a
-   table gets the first of its seven registers. */
+/* `out` may be any of the operands. An instruction that uses random bits gets them as `a`. For a
+   table lookup, `a` is the first of seven registers. */
 typedef void sim_lane_loop(sim_lanes *out, const sim_lanes *a, const sim_lanes *b,
                            const sim_lanes *c, uint32_t mod, uint32_t imm);
 

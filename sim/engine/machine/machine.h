@@ -1,5 +1,5 @@
-/* The SFPU as a machine: its registers, lane flags, constants, replay buffer and load macros. Its
-   host gives it DST, a slot at a time, and hears of its faults. */
+/* The programmable SFPU: its registers, lane flags, constants, replay buffer and load macros. A
+   sim_machine_host gives it access to DST, one slot at a time, and receives its faults. */
 #pragma once
 
 #include <stdatomic.h>
@@ -13,12 +13,12 @@ enum { SIM_MACROS = 4, SIM_MACRO_DELAYS = 8, SIM_STEPS = 8 };
 
 #define SIM_ALL_LANES UINT32_MAX
 
-/* Two sets of lanes: in the low half those that no instruction has set, and in the high half those
-   that come from memory that nothing wrote. */
+/* The undefined lanes of a value. The low half has the lanes that no instruction has set, and the
+   high half has those that come from memory that nothing wrote. */
 typedef uint64_t sim_doubt;
 static inline sim_doubt sim_doubt_in(uint32_t lanes) { return (uint64_t)lanes << 32 | lanes; }
 
-/* sim/compute/sfpu_faults.c words them. Each comes with one number. */
+/* sim/compute/sfpu_faults.c has the message for each fault. Each comes with one number. */
 typedef enum sim_fault {
   SIM_UNKNOWN_WORD,
   SIM_UNDEFINED_MODE,
@@ -43,12 +43,12 @@ typedef unsigned sim_stores;
 
 typedef struct sim_machine sim_machine;
 typedef struct sim_machine_host {
-  /* Sets the slot's `words` and `marked`, or returns false. It may be any number. */
+  /* Sets the slot's `words` and `marked`, or returns false. `slot` may be out of range. */
   bool (*open)(sim_machine *m, uint32_t slot, bool writes, uint32_t site);
   /* Returns whether to go on. */
   bool (*report)(sim_machine *m, sim_fault fault, uint32_t number, uint32_t site);
   void *data;
-  const atomic_bool *cancelled; /* or NULL; making a lookup takes long enough to ask */
+  const atomic_bool *cancelled; /* or NULL; polled while a lookup table is made */
 } sim_machine_host;
 
 /* A slot while a plan runs. cells.h says how it holds its elements. */
@@ -145,10 +145,10 @@ struct sim_machine {
   sim_lanes registers[SIM_REGISTERS];
 };
 
-/* As the firmware leaves it. */
+/* Puts the machine in the state in which the firmware leaves it. */
 void sim_machine_reset(sim_machine *m, sim_machine_host host);
 void sim_machine_seed(sim_machine *m, uint32_t seed);
-/* Something that the machine has not seen has overwritten these. */
+/* Tells the machine that a built-in op has overwritten these stores. */
 void sim_machine_forget(sim_machine *m, sim_stores stores);
 
 /* As a wrapper does before and after it calls a function for each face. */

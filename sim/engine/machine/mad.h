@@ -22,8 +22,8 @@ SIM_INLINE ints highest_bit(words x) {
 }
 
 /* The top 28 of the 48 bits of their mantissas' product, of which the last also stands for those
-   below. A float's product has all but the last few, and the low word of the integers' has those.
- */
+   below. A float's product has all but the last few, and the low word of the integers' has
+   those. */
 SIM_INLINE words short_product(words x, words y) {
   x &= FRACTION_BITS, y &= FRACTION_BITS;
   words rough =

@@ -1,4 +1,5 @@
-/* The loops for one instruction set, named LOOPS. A header from lanes/ comes first. */
+/* Builds the machine's loops for one instruction set, as a table named LOOPS. Include a header from
+   lanes/ first. */
 #include "sim/engine/lanes/vector.h"
 #include "sim/engine/machine/loops.h"
 

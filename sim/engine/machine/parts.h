@@ -1,4 +1,4 @@
-/* What the machine's own files share. */
+/* Declarations that are private to the files of the SFPU machine. */
 #pragma once
 
 #include "sim/engine/machine/machine.h"
@@ -6,7 +6,7 @@
 
 #define SIM_EACH_LANE(lane) for (uint32_t lane = 0; (lane) < SIM_LANES; (lane)++)
 
-/* Returns whether to go on. */
+/* Reports a fault, and returns whether to continue. */
 static inline bool sim_complain(sim_machine *m, sim_fault fault, uint32_t number, uint32_t site) {
   m->has_failed = m->has_failed || !m->host.report(m, fault, number, site);
   return !m->has_failed;
@@ -16,7 +16,8 @@ static inline void sim_update_enabled(sim_machine *m) {
   m->enabled = (m->flags.set | ~m->flags.used) & ~m->masked_rows;
 }
 
-/* Gives the lanes to fill. They take effect when the cycle ends, if the register can be written. */
+/* Returns the lanes to fill with a result. They reach the register when the cycle ends, unless the
+   register is read-only. */
 static inline sim_lanes *sim_result_for(sim_machine *m, uint32_t to, uint32_t lanes,
                                         sim_doubt doubt) {
   sim_result *result = &m->results[m->result_count];

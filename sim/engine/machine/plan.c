@@ -6,7 +6,7 @@
 typedef struct value {
   uint16_t stands_for; /* itself, or the earlier value that it has turned out to be */
   uint16_t uses, last_use;
-  uint16_t last_read; /* its last use but for being kept, which may be in a dead variable */
+  uint16_t last_read; /* its last use other than being kept for a later trace */
   uint32_t stretch;   /* of the trace, between two changes of the flags */
   uint32_t mask;      /* the stretch that began the flags under which it was first set */
   bool is_needed, is_counted;
@@ -54,8 +54,9 @@ static void follow_flags(masks *m, const sim_instruction *in) {
   }
 }
 
-/* An assignment merges only under narrower flags than its variable was first set under. No value
-   stands for a kept register, which the trace's last moves may overwrite. */
+/* An assignment merges lanes only under narrower flags than its variable was first set under. No
+   value is an alias of a kept register, because the trace's last moves may overwrite that
+   register. */
 static void find_values(const planner *p) {
   masks m = {1, 1};
   for (uint32_t reg = 0; reg < SIM_FIRST_NODE; reg++) p->values[reg].stands_for = (uint16_t)reg;
@@ -109,7 +110,7 @@ static bool takes_immediate(const planner *p, uint32_t n, uint16_t constant, uin
   return true;
 }
 
-/* A sum takes in a product, or else a negation, that has no other use. */
+/* Fuses a product or a negation that has no other use into a sum. */
 static bool absorbs(const planner *p, uint32_t n, sim_sfpu_opcode op, uint16_t term,
                     uint16_t other) {
   if (!is_near(p, term, op, n) || p->values[term].uses != 1) return false;
@@ -164,7 +165,7 @@ static uint8_t cycles_to_subtract(const sim_instruction *in) {
   return in->c == SIM_L_ZERO ? 0 : in->mod & SIM_OF_FLOATS ? 2 : 1;
 }
 
-/* Of the instructions that the compiler would emit for it. */
+/* The cycles of the instructions that the compiler would emit for a node. */
 static uint8_t cycles_of(const planner *p, uint32_t n) {
   const sim_instruction *in = node_at(p, n);
   switch (in->op) {
@@ -201,7 +202,7 @@ static void release(dealer *d, value *v) {
   v->last_use = 0;
 }
 
-/* From here on a value `stands_for` its register. */
+/* Allocates a node's register. From here on, a value's `stands_for` is its register. */
 static void deal(const planner *p, dealer *d, uint32_t n, sim_instruction *in, sim_plan *plan) {
   EACH_OPERAND(operand, in) {
     value *v = &p->values[*operand];

@@ -1,5 +1,6 @@
-/* A trace is the words and nodes that a kernel has issued, in order. Its plan is what Tenstorrent's
-   compiler would have made of them: products are fused, and each value has a register. */
+/* The planner. A trace is the instruction words and SFPI nodes that a kernel has issued, in order.
+   Its plan is what Tenstorrent's compiler would have made of them: products are fused, and each
+   value has a register. */
 #pragma once
 
 #include "sim/engine/machine/machine.h"
@@ -10,7 +11,7 @@ typedef struct sim_plan {
   uint32_t count, repeats;
   /* The most values that are alive at once, and where. The chip needs a register for each. */
   uint32_t crowd, crowd_site;
-  bool is_too_crowded; /* for the machine too, so it cannot run */
+  bool is_too_crowded; /* even the machine has too few, so the plan cannot run */
   /* See lookup.h. */
   atomic_uint runs;
   _Atomic(const struct sim_lookup *) lookup;

@@ -1,5 +1,5 @@
-/* The instructions that move values between registers and between lanes. Lanes lie in 4 rows of 8.
- */
+/* The instructions that move values between registers and between lanes. The lanes form 4 rows of
+   8. */
 #include "sim/engine/machine/parts.h"
 
 enum { ROW = 8 };
@@ -60,7 +60,7 @@ void sim_shuffle(sim_machine *m, const sim_instruction *in) {
   doubt = (doubt << 1 & ~firsts) | (in->mod == SHIFTS ? 0 : doubt >> (ROW - 1) & firsts);
   if (in->mod == ROTATES_AND_COPIES || in->mod == ROTATES) m->last_rotated = m->registers[in->c];
   if (in->mod >= ROTATES) {
-    /* By a fault of the chip's, a shift takes in what was last rotated. SFPI clears that first. */
+    /* Through a hardware bug, a shift takes in what was last rotated. SFPI clears that first. */
     const sim_lanes *ends = in->mod == SHIFTS && !in->is_word ? &zeroes : &m->last_rotated;
     slide(sim_target_of(m, in, doubt), &m->registers[in->c], ends);
     return;

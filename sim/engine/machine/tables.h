@@ -1,5 +1,5 @@
-/* SFPLUT and SFPLUTFP32: a line through |x|, chosen by its size. `l` holds seven registers' lanes.
- */
+/* SFPLUT and SFPLUTFP32, which evaluate a piecewise linear function of |x|. `l` has the lanes of
+   seven registers. */
 
 enum { HAS_HALVES = 2, KEEPS_SIGN = 4, THREE_HALF_LINES = 10 };
 

@@ -1,5 +1,5 @@
-/* Loads and stores between DST and the registers. An address counts rows of 16, and a vector is the
-   even or the odd columns of four. */
+/* Loads and stores between DST and the registers. An address counts rows of 16 elements, and a
+   vector is the even or the odd columns of four rows. */
 #include "sim/engine/machine/cells.h"
 #include "sim/engine/machine/parts.h"
 #include "sim/engine/sign_magnitude.h"

@@ -1,4 +1,4 @@
-/* The FPU's adder, in which every sum and product ends. */
+/* The FPU's adder, which is the last stage of every sum and product. */
 
 /* A signed number with 10 fraction bits, which is not normalised. `bits` has it shifted up by
    TERM_SHIFT: to float32's 23 fraction bits, and one more by which to round. */
@@ -38,7 +38,7 @@ SIM_INLINE ints addend(const adder *fpu, ints doubled, ints places) {
 /* The host's conversion normalises the sum. A last bit that is set sends its ties away from 0. */
 SIM_INLINE ints normalised(const adder *fpu, ints sum, ints exponent) {
   ints size = absolute(sum);
-  /* A fault of the chip's, which miscounts the leading ones of -1. */
+  /* A hardware bug miscounts the leading ones of -1. */
   if (fpu->is_wide) size = pick(sum == -1, every(1 << 27), size);
   ints doubled = size + size - (fpu->is_wide ? size >= 1 << 24 : every(0));
   ints bits = (ints) __builtin_convertvector(doubled, floats);
@@ -49,7 +49,7 @@ SIM_INLINE ints normalised(const adder *fpu, ints sum, ints exponent) {
   return (sign_of(sum) | bits) & (exponent > fpu->lowest) & (size != 0);
 }
 
-/* Onto `held`, or onto nothing if that is NULL. */
+/* Adds the terms onto `held`, or onto nothing if that is NULL. */
 SIM_INLINE ints accumulated(const adder *fpu, const ints *held, const term *terms, int count) {
   ints top = count > 1 ? most(terms[0].exponent, terms[1].exponent) : terms[0].exponent;
   if (!held && count == 1) return normalised(fpu, terms[0].bits >> 1, top);

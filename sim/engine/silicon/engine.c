@@ -53,7 +53,7 @@ static void reduce(sim_target to, const sim_fpu_step *step) {
   else silicon_reduce(to, step, &fpu);
 }
 
-/* The chip cannot add onto a block format: only `allow` gets that this far. */
+/* The chip cannot accumulate onto a block format. Only `allow` lets such a pack get here. */
 static void pack(void *to, const sim_pack_step *step) {
   if (sim_is_integer(step->from.format) || sim_is_integer(step->format) ||
       (step->accumulates && sim_is_block(step->format)))

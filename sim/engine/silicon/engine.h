@@ -1,6 +1,6 @@
-/* The engine that gives the bits of Wormhole's unpacker, FPU and packer. docs/numerics.md has its
-   rules. Floats keep float32's layout throughout, so the chip's float16 has exponents 112 to 143.
- */
+/* The engine that gives the bits of Wormhole's unpacker, FPU and packer, by the rules in
+   docs/numerics.md. Floats keep float32's layout throughout, so the chip's float16 has the
+   exponents 112 to 143. */
 #pragma once
 
 #include "sim/engine/engine.h"
@@ -14,7 +14,7 @@ enum { SILICON_FLOAT16_BIAS = 127 - 15 };
 typedef struct silicon_fpu {
   tanto_data_format precision; /* DST's */
   bool has_float16;            /* in the source registers */
-  bool keeps_zeroes;           /* source B's then count as the least numbers */
+  bool keeps_zeroes;           /* source B's zeroes then count as tiny numbers */
   uint32_t phases;
 } silicon_fpu;
 
@@ -23,7 +23,7 @@ typedef struct silicon_line {
   uint32_t words[SIM_FACE_SIDE];
 } silicon_line;
 
-/* Its loops, which one_path.h makes for each instruction set from one source. */
+/* The engine's loops, which one_path.h builds for each instruction set from one source. */
 typedef struct silicon_loops {
   /* Into a source register, and from there into DST. Both may work in place. */
   void (*load)(sim_tile *to, sim_source from);
@@ -35,7 +35,7 @@ typedef struct silicon_loops {
   /* Reduces the columns of a face onto a line, with a weight for each of its rows. */
   void (*pool)(silicon_line *line, sim_fpu_op op, const uint32_t *face, const uint32_t *weights,
                const silicon_fpu *fpu);
-  /* Of what the SFPU has computed in float32. */
+  /* Stores a result that the SFPU has computed in float32. */
   void (*store)(sim_target to, const sim_tile *result, const sim_tile *argument,
                 sim_sfpu_rounding rounding);
   void (*pack)(void *to, const sim_pack_step *step);

@@ -28,7 +28,7 @@ SIM_INLINE floats l1_sum(ints old, ints x) {
   return (floats)flushed((ints)((floats)flushed(old) + (floats)flushed(x)));
 }
 
-/* It takes a NaN for a finite number that overflows. */
+/* L1's adder takes a NaN for a finite number that overflows. */
 SIM_INLINE floats bfloat16_sum(ints old, ints x) {
   ints overflowed = pick(size_of(x) == INFINITE, x, without_nan(old));
   return choose(size_of(old) > INFINITE, (floats)overflowed, rounded(l1_sum(old, x), false));

@@ -1,4 +1,5 @@
-/* The SFPU's functions are the IEEE engine's. Their results are stored as the chip stores them. */
+/* The silicon engine's SFPU. It computes with the ieee engine, and stores results as the chip
+   does. */
 #pragma once
 
 #include "sim/engine/silicon/engine.h"

@@ -1,3 +1,4 @@
+-- A kernel whose code or RAM would not fit a card's processor gets a warning.
 local metal = require "spec.support.metal"
 local support = require "spec.support"
 local tanto = require "tanto"

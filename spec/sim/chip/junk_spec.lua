@@ -111,7 +111,7 @@ describe("a read of the firmware's L1 is an error once its bytes are", function(
   })
 
   case("unpacked", {
-    says = "the math at math.cpp:2 uses",
+    says = "the math kernel at math.cpp:2 uses",
     reader = FROM_FIRMWARE .. "cb_push_back(0, 2);",
     math = [[
       init_sfpu(0, 16), cb_wait_front(0, 2);

@@ -113,7 +113,7 @@ describe("a Metal kernel that borrows the other half of DST is stopped", functio
     ["reads"] = "abs_tile_init(), abs_tile(1);",
     ["packs"] = "pack_tile(1, mid);",
   } do
-    case("where the next section " .. what .. " what it left", "line 5 finds this in place", [[
+    case("where the next section " .. what .. " what it left", "line 5 expects an empty slot", [[
       acquire_dst(), copy_tile(a, 0, 9); // HERE
       release_dst(), acquire_dst();
       copy_tile(a, 0, 1); // FIX

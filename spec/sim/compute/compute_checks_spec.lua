@@ -526,14 +526,19 @@ describe("pedantic", function()
   warns("an init before the configure", "contract", "before the engines are configured", {
     llk = "bad >> exp_tile_init()\ninit_sfpu(A, OUT)\ngood > exp_tile_init()\n" .. COPY,
   })
-  warns("an init on a dirty state", "contract", "tilize_init() at line 2: tilize_uninit()", {
-    llk = [[
+  warns(
+    "an init on a dirty state",
+    "contract",
+    "at line 2 is still in force at this init: tilize_uninit()",
+    {
+      llk = [[
       compute_kernel_hw_startup(A, B, OUT)
       bad > tilize_init(A, 1, OUT)
       >> mm_init_short(A, B, 0)
       bad > init_sfpu(A, OUT)
       copy_tile_init(A) ]] .. COPY,
-  })
+    }
+  )
   warns("an uninit with no init", "contract", "not in force", {
     llk = "init_sfpu(A, OUT)\ngood > pack_untilize_dest_init(1, 1, OUT)\n>> pack_untilize_uninit(OUT) "
       .. COPY,

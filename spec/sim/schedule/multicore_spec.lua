@@ -1,3 +1,4 @@
+-- Kernels that exchange data between cores, on several host threads and under seeded schedules.
 local findings = require "spec.support.findings"
 local support = require "spec.support"
 local tanto = require "tanto"
