@@ -199,7 +199,7 @@ static void find_obstacle(sim_text *why, sim_profile *profile, const sim_chip *c
       if (!recorder || !recorder->obstacle) continue;
       sim_place place = recorder->obstacle_at;
       sim_xy at = sim_logical_xy(chip->arch, core);
-      sim_text_add(why, "the %s on core (%u,%u) polls at %s:%u, and %s", sim_kind_names[kind], at.x,
+      sim_text_add(why, "the %s on core (%u,%u) polls at %s:%u, and %s", sim_kind_nouns[kind], at.x,
                    at.y, place.file, place.line, reasons[recorder->obstacle]);
       return;
     }
@@ -232,12 +232,12 @@ static bool model(sim_timing *timing, sim_profile *profile, const sim_chip *chip
     sim_text_add(why,
                  "at the chip's pace the %s's wait at %s:%u is never met: it may lose a race, or "
                  "be met by a store that the model does not follow",
-                 sim_kind_names[sim_kernel_kind_of(line->thread)], line->file, line->line);
+                 sim_kind_nouns[sim_kernel_kind_of(line->thread)], line->file, line->line);
   }
   if (end == SIM_REPLAY_RACED && why->length == 0) {
     const sim_line_time *line = &timing->lines[stuck];
     sim_text_add(why, "the %s polls at %s:%u, or races with a write there, and %s",
-                 sim_kind_names[sim_kernel_kind_of(line->thread)], line->file, line->line,
+                 sim_kind_nouns[sim_kernel_kind_of(line->thread)], line->file, line->line,
                  unknown_poll);
   }
   return end != SIM_REPLAY_NO_MEMORY;
