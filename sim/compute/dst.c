@@ -171,16 +171,26 @@ sim_step sim_dst_acquire(sim_kernel *kernel) {
   return SIM_OK;
 }
 
+/* release_dst() both commits and releases, and a surplus one is a single mistake. */
+__attribute__((cold)) static sim_step report_not_acquired(sim_kernel *kernel, sim_dst *dst,
+                                                          const sim_bank *bank) {
+  if (is_free(dst) && !bank->written && strcmp(kernel->primitive->name, "release_dst") == 0) {
+    dst->waited = true; /* so that the release has nothing to add */
+    return sim_report(kernel, SIM_WARNING, TANTO_DST_PROTOCOL,
+                      "DST is released but was not acquired: call acquire_dst() first, or remove "
+                      "this call");
+  }
+  return sim_report(kernel, sim_backlog(dst) == 0 ? SIM_WARNING : SIM_FINDING, TANTO_DST_PROTOCOL,
+                    "DST is committed but was not acquired: call tile_regs_acquire() first, or "
+                    "remove this call");
+}
+
 sim_step sim_dst_commit(sim_kernel *kernel) {
   sim_dst *dst = &sim_compute_of(kernel)->dst;
   sim_bank *bank = sim_bank_of(sim_compute_of(kernel), dst->committed);
   if (!dst->acquired && bank->strays)
     SIM_TRY(use_stray(kernel, bank, (uint32_t)__builtin_ctz(bank->strays)));
-  else if (!dst->acquired)
-    SIM_TRY(sim_report(kernel, sim_backlog(dst) == 0 ? SIM_WARNING : SIM_FINDING,
-                       TANTO_DST_PROTOCOL,
-                       "DST is committed but was not acquired: call tile_regs_acquire() first, or "
-                       "remove this call"));
+  else if (!dst->acquired) SIM_TRY(report_not_acquired(kernel, dst, bank));
   SIM_OBSERVE(kernel, SIM_EVENT_DST, .dst = SIM_DST_COMMIT);
   dst->acquired = false;
   dst->committed++;

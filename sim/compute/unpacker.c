@@ -23,14 +23,32 @@ static bool is_within(const sim_cb *cb, uint64_t end, uint32_t pages) {
   return end <= (uint64_t)pages * cb->config->page_bytes;
 }
 
-static sim_step check_frame(sim_kernel *kernel, uint32_t index, uint64_t end, const char *side) {
+/* Whether a pack that ends there is the latest of several, each of which took the next tile. */
+static bool follows_packs(const sim_kernel *kernel, uint32_t index, uint64_t end) {
+  uint32_t packed = kernel->ports.of[index].packed;
+  return packed > 1 && pages_to(&kernel->core->cbs[index], end) == packed;
+}
+
+/* A reserve does not reset the packer's position, so a loop without its push ends here. */
+__attribute__((cold)) static sim_step report_unpushed(sim_kernel *kernel, uint32_t index,
+                                                      tanto_status code, const char *limit,
+                                                      uint32_t room) {
+  return sim_find(kernel, code,
+                  "this makes %u tiles packed since the last push, but %s %s has room for %u: is a "
+                  "push missing? If not, pack no more than was reserved",
+                  kernel->ports.of[index].packed, limit, sim_cb_label(kernel, index).text, room);
+}
+
+static sim_step check_frame(sim_kernel *kernel, uint32_t index, uint64_t end, bool packs) {
   const sim_cb *cb = &kernel->core->cbs[index];
   uint32_t frame = kernel->ports.of[index].frame_pages;
   if (!sim_compute_of(kernel)->in_tanto || is_within(cb, end, frame)) return SIM_OK;
+  if (packs && follows_packs(kernel, index, end))
+    return report_unpushed(kernel, index, TANTO_OUT_OF_BOUNDS, "the write frame of", frame);
   return sim_find(kernel, TANTO_OUT_OF_BOUNDS,
                   "%s %" PRIu64 " would pass the end of the %s frame of %s, which has %u %s%s",
-                  sim_cb_unit(cb), pages_to(cb, end) - 1, side, sim_cb_label(kernel, index).text,
-                  frame, sim_cb_unit(cb), sim_plural(frame));
+                  sim_cb_unit(cb), pages_to(cb, end) - 1, packs ? "write" : "read",
+                  sim_cb_label(kernel, index).text, frame, sim_cb_unit(cb), sim_plural(frame));
 }
 
 /* A kernel names tiles, so where the pages are something else the report goes by bytes. */
@@ -64,14 +82,17 @@ static sim_step report_overrun(sim_kernel *kernel, uint32_t index, bool packs, u
   else if (operand->pitch || operand->bytes != config->page_bytes)
     SIM_TRY(sim_find(kernel, code,
                      "this %s %" PRIu64
-                     " bytes from the %s of %s, which ends after %u page%s of %u",
-                     packs ? "packs" : "unpacks", offset + bytes, packs ? "back" : "front",
+                     " bytes from the %s pointer of %s, which ends after %u page%s of %u",
+                     packs ? "packs" : "unpacks", offset + bytes, packs ? "write" : "read",
                      label.text, to_end, sim_plural(to_end), config->page_bytes));
+  else if (packs && follows_packs(kernel, index, offset + bytes))
+    SIM_TRY(report_unpushed(kernel, index, code, "the rest of", to_end));
   else if (packs)
     SIM_TRY(sim_find(kernel, code,
-                     "%s ends %u tile%s after its back, and the packs need %" PRIu64
-                     ", so tile number %u would overrun it: pack no more than was reserved",
-                     label.text, to_end, sim_plural(to_end), needed, to_end + 1));
+                     "the packs need %" PRIu64
+                     " tile%s from the write pointer, but the rest of %s has room for %u: pack no "
+                     "more than was reserved",
+                     needed, sim_plural(needed), label.text, to_end));
   else
     SIM_TRY(sim_find(kernel, code,
                      "tile %" PRIu64
@@ -86,7 +107,7 @@ sim_step sim_reach_front(sim_kernel *kernel, uint32_t index, uint64_t offset, ui
   const sim_cb *cb = &kernel->core->cbs[index];
   const sim_cb_end *front = &kernel->ports.of[index].front;
   uint64_t end = offset + bytes;
-  SIM_TRY(check_frame(kernel, index, end, "read"));
+  SIM_TRY(check_frame(kernel, index, end, false));
   if (!is_within(cb, end, cb->config->pages - front->page))
     SIM_TRY(report_overrun(kernel, index, false, offset, bytes, operand));
   SIM_TRY(sim_dst_check_feedback(kernel, index, front->held));
@@ -110,20 +131,28 @@ static uint32_t rewritable_pages(const sim_kernel *kernel, uint32_t index) {
                                                    : kernel->ports.of[index].front.held;
 }
 
+__attribute__((cold)) static sim_step report_no_room(sim_kernel *kernel, uint32_t index,
+                                                     uint64_t end, uint32_t room) {
+  const sim_cb *cb = &kernel->core->cbs[index];
+  if (kernel->ports.of[index].back.held > 0 && follows_packs(kernel, index, end))
+    return report_unpushed(kernel, index, TANTO_PIPE_PROTOCOL, "the free part of", room);
+  return sim_find(kernel, TANTO_PIPE_PROTOCOL,
+                  "packing %" PRIu64 " %s%s overruns %s, which has room for %u: reserve first",
+                  pages_to(cb, end), sim_cb_unit(cb), sim_plural(pages_to(cb, end)),
+                  sim_cb_label(kernel, index).text, room);
+}
+
 sim_step sim_reach_back(sim_kernel *kernel, uint32_t index, uint64_t offset, uint64_t bytes,
                         sim_operand *operand) {
   const sim_cb *cb = &kernel->core->cbs[index];
   const sim_cb_end *back = &kernel->ports.of[index].back;
   uint64_t end = offset + bytes;
-  SIM_TRY(check_frame(kernel, index, end, "write"));
+  SIM_TRY(check_frame(kernel, index, end, true));
   uint32_t room = sim_cb_free(cb);
   if (!is_within(cb, end, cb->config->pages - back->page))
     SIM_TRY(report_overrun(kernel, index, true, offset, bytes, operand));
   else if (!is_within(cb, end, room) && !is_within(cb, end, room + rewritable_pages(kernel, index)))
-    SIM_TRY(sim_find(kernel, TANTO_PIPE_PROTOCOL,
-                     "packing %" PRIu64 " %s%s overruns %s, which has room for %u: reserve first",
-                     pages_to(cb, end), sim_cb_unit(cb), sim_plural(pages_to(cb, end)),
-                     sim_cb_label(kernel, index).text, room));
+    SIM_TRY(report_no_room(kernel, index, end, room));
   if (!is_within(cb, end, back->held) && sim_checks(kernel, SIM_PEDANTIC))
     sim_warn(kernel, TANTO_PIPE_PROTOCOL, "%s %" PRIu64 " of %s is packed but was not reserved",
              sim_cb_unit(cb), pages_to(cb, end) - 1, sim_cb_label(kernel, index).text);

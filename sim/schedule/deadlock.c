@@ -171,9 +171,10 @@ static void describe_contents(sim_text *text, const sim_chip *chip, const sim_co
     const sim_cb *cb = &core->cbs[i];
     if (!cb->config) continue;
     const char *name = name_on_core(core, SIM_ARG_PIPE, i);
-    if (name) sim_text_add(text, "%s'%s'", separator, name);
-    else sim_text_add(text, "%sbuffer %u", separator, i);
-    sim_text_add(text, " %u of %u", sim_cb_filled(cb), cb->config->pages);
+    sim_text_add(text, "%s%u of %u %s%s in ", separator, sim_cb_filled(cb), cb->config->pages,
+                 sim_cb_unit(cb), sim_plural(cb->config->pages));
+    if (name) sim_text_add(text, "'%s'", name);
+    else sim_text_add(text, "buffer %u", i);
     separator = ", ";
   }
   for (uint32_t i = 0; i < SIM_MAX_SEMAPHORES; i++) {

@@ -161,8 +161,11 @@ function topics.locals(prompt)
   for _, name in ipairs(frame.names) do
     local value = frame.variables[name]
     local is_large = math.type(value) == "integer" and value >= 0x10000
+    -- A Lua kernel's `k` would bury its own variables.
+    local is_k = type(value) == "table" and value.core_index and value.core_x
     if not shown[name] then
-      print(("%s = %s%s"):format(name, show(value), is_large and (" (0x%x)"):format(value) or ""))
+      local text = is_k and ("{ ... } (p %s shows it)"):format(name) or show(value)
+      print(("%s = %s%s"):format(name, text, is_large and (" (0x%x)"):format(value) or ""))
     end
     shown[name] = true
   end

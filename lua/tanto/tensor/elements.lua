@@ -24,6 +24,11 @@ function elements.put(rows, dims, format, offset, value)
   end
 end
 
+local INDEX_NAMES = {}
+for dim = 1, shape.MAX_RANK do
+  INDEX_NAMES[dim] = "the index for dimension " .. dim
+end
+
 ---@param t tanto.Tensor
 ---@param count integer
 ---@param ... any indices
@@ -34,7 +39,7 @@ local function offset_of(t, count, ...)
   end
   local offset = 0
   for i, size in ipairs(t.dims) do
-    offset = offset * size + expect.integer(select(i, ...), "index " .. i, 1, size) - 1
+    offset = offset * size + expect.integer(select(i, ...), INDEX_NAMES[i], 1, size) - 1
   end
   return offset
 end

@@ -138,6 +138,17 @@ describe("the debugger's prompt", function()
     end
   end)
 
+  it("lists a Lua kernel's locals without the fields of its argument", function()
+    local folder <close> = support.folder()
+    local script = folder:write(
+      "script.lua",
+      "require('tanto').launch { reader = function(k)\nlocal n = { 7 }\nreturn n end }"
+    )
+    local output =
+      converse(folder, { "i locals", "p k", "c" }, support.program, "--break=script.lua:3", script)
+    assert_in_order(output, "k = { ... } (p k shows it)\nn = { 7 }\n", "core_index = 0")
+  end)
+
   it("lets the script exit at a stop", function()
     local folder <close> = project "run(4)"
     for _, line in ipairs { "os.exit(3)", "os.exit(3, true)" } do

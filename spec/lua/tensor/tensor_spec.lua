@@ -85,7 +85,7 @@ describe("a tensor", function()
       )
       fails("bad_argument", function()
         x:get(3, 1)
-      end, "index 1", "1 to 2")
+      end, "the index for dimension 1", "1 to 2")
       fails("bad_argument", function()
         x:reshape { 4, -1 }
       end, "2x3 has 6", "4x1 has 4")

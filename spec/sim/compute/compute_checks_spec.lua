@@ -154,7 +154,7 @@ describe("dst_protocol", function()
       .. "bad >> copy_tile(A, 1, 1)\ntile_regs_wait() pack_tile(0, OUT) tile_regs_release()",
   })
   for title, given in pairs {
-    ["a surplus release_dst"] = { "was not acquired", COPY .. "\nrelease_dst()" },
+    ["a surplus release_dst"] = { "released but was not acquired", COPY .. "\nrelease_dst()" },
     ["a copy that the next section replaces"] = { "nothing uses", "\ncopy_tile(A, 1, 0)\n" .. COPY },
     ["a copy after the commit"] = {
       "nothing uses",
@@ -166,6 +166,7 @@ describe("dst_protocol", function()
         compute.run((variant({ llk = "init_sfpu(A, OUT) " .. given[2] }, "bad")))
       assert(result == compute.tiles("bfloat16", ramp))
       assert.matches(given[1], report.warnings[1].message)
+      assert.equal(1, #report.warnings)
     end)
   end
   catches("a third section while two are unreleased", "dst_protocol", "two earlier sections", {
@@ -435,7 +436,7 @@ describe("the buffers' bounds", function()
   catches(
     "a tilize of more than the buffer holds",
     "pipe_protocol",
-    "tile number 2 would overrun",
+    "need 2 tiles from the write pointer, but the rest of buffer 16 has room for 1",
     {
       good = { count = 2 },
       llk = [[
@@ -443,6 +444,20 @@ describe("the buffers' bounds", function()
       >> tilize_block(A, 2, OUT, 0, 0)]],
     }
   )
+  catches("a loop without its push", "pipe_protocol", "2 tiles packed since the last push", {
+    llk = [[
+      init_sfpu(A, OUT) for _ = 1, 2 do cb_reserve_back(MID, 1) acquire_dst()
+      >> pack_tile(0, MID) release_dst()
+      good > cb_push_back(MID, 1) cb_wait_front(MID, 1) cb_pop_front(MID, 1)
+      end]],
+  })
+  catches("a Tanto loop without its push", "out_of_bounds", "is a push missing?", {
+    tanto = [[
+      for (uint32 i = 0; i < 2; i++) { mid.reserve_back();
+      >> { math<A> m; m.pack(0, mid); }
+      good > mid.push_back(); mid.wait_front(); mid.pop_front();
+      }]],
+  })
   catches("a pack over tiles that are not yet popped", "pipe_protocol", "has room for 0", {
     llk = [[
       init_sfpu(A, OUT) acquire_dst() pack_tile(0, MID) cb_push_back(MID, 1) release_dst()

@@ -9,7 +9,7 @@ end
 describe("a deadlock's report", function()
   case("gives what each buffer and semaphore holds", {
     code = "deadlock",
-    says = "holding: 'p' 2 of 2, 'q' 0 of 2, 'm' 0 of 2, 's' = 7, 't' = 0",
+    says = "holding: 2 of 2 tiles in 'p', 0 of 2 tiles in 'q', 0 of 2 tiles in 'm', 's' = 7, 't' = 0",
     reader = [[
       s.set(7);
       for (int i = 0; i < 3; i++) {
