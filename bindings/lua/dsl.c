@@ -196,18 +196,37 @@ static int script_folder(lua_State *L) {
   return 1;
 }
 
-static int call_upvalue(lua_State *L) {
-  lua_pushvalue(L, lua_upvalueindex(1));
-  lua_insert(L, 1);
-  lua_call(L, lua_gettop(L) - 1, LUA_MULTRET);
+static int return_all(lua_State *L, int status, lua_KContext context) {
+  (void)status, (void)context;
   return lua_gettop(L);
 }
 
-/* keep_caller(f): f as a C function, since a tail call to a Lua one forgets the calling file. */
+/* A script's callback may yield through this call. */
+static int call_upvalue(lua_State *L) {
+  lua_pushvalue(L, lua_upvalueindex(1));
+  lua_insert(L, 1);
+  lua_callk(L, lua_gettop(L) - 1, LUA_MULTRET, 0, return_all);
+  return lua_gettop(L);
+}
+
+/* keep_caller(f): f as a C function, since a tail call to a Lua one forgets the caller's line. */
 static int keep_caller(lua_State *L) {
   luaL_checktype(L, 1, LUA_TFUNCTION);
   lua_settop(L, 1);
   lua_pushcclosure(L, call_upvalue, 1);
+  return 1;
+}
+
+/* keep_callers(t): t, with that done to each of its Lua functions but the metamethods. */
+static int keep_callers(lua_State *L) {
+  luaL_checktype(L, 1, LUA_TTABLE);
+  lua_settop(L, 1);
+  for (lua_pushnil(L); lua_next(L, 1); lua_settop(L, 2)) {
+    if (!lua_isfunction(L, 3) || lua_iscfunction(L, 3) || lua_type(L, 2) != LUA_TSTRING) continue;
+    if (strncmp(lua_tostring(L, 2), "__", 2) == 0) continue;
+    lua_pushcclosure(L, call_upvalue, 1);
+    lua_setfield(L, 1, lua_tostring(L, 2));
+  }
   return 1;
 }
 
@@ -217,13 +236,11 @@ void bind_open_dsl(lua_State *L) {
                                         {"cover", cover},
                                         {"label", label},
                                         {NULL}};
-  static const luaL_Reg on_functions[] = {{"describe", describe},
-                                          {"watch_return", watch_return},
-                                          {"return_place", return_place},
-                                          {"script_folder", script_folder},
-                                          {"keep_caller", keep_caller},
-                                          {"digest", bind_digest},
-                                          {NULL}};
+  static const luaL_Reg on_functions[] = {
+      {"describe", describe},         {"watch_return", watch_return},
+      {"return_place", return_place}, {"script_folder", script_folder},
+      {"keep_caller", keep_caller},   {"keep_callers", keep_callers},
+      {"digest", bind_digest},        {NULL}};
   make_return_lines(L);
   bind_push_library(L, on_handles);
   luaL_setfuncs(L, on_functions, 0);

@@ -12,6 +12,7 @@
 ---@field script_folder fun(): string?
 ---@field digest fun(of: table, keys: string[]): string?
 ---@field keep_caller fun(f: function): function
+---@field keep_callers fun(functions: table): table
 
 ---@class (partial) tanto.Core
 ---@field dsl tanto.DslFunctions

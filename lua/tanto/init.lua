@@ -15,6 +15,7 @@ local record = require "tanto.report.record"
 local settings = require "tanto.util.settings"
 local split = require "tanto.dsl.split"
 local sweep = require "tanto.report.sweep"
+local tensor = require "tanto.tensor"
 local tensor_files = require "tanto.tensor.files"
 require "tanto.report"
 require "tanto.tensor.compare"
@@ -23,7 +24,7 @@ require "tanto.tensor.exchange"
 require "tanto.tensor.show"
 local ops = require "tanto.ops" -- last, since no op takes the place of a tensor's own method
 
-return {
+local tanto = {
   version = core.version,
   clock = core.now,
   configure = settings.configure,
@@ -77,3 +78,10 @@ return {
   ops = ops,
   llk = llk,
 }
+
+-- After `return tanto.f(...)`, an error still has its line, and a kernel is found beside the script.
+for _, functions in ipairs { tanto, llk, tensor.Tensor } do
+  core.dsl.keep_callers(functions)
+end
+
+return tanto

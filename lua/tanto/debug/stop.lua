@@ -125,4 +125,6 @@ function Stop:__tostring()
   )
 end
 
+require("tanto.core").dsl.keep_callers(Stop)
+
 return take

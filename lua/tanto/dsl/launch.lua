@@ -119,9 +119,6 @@ function Built:__tostring()
   return table.concat(lines, "\n")
 end
 
--- Kernels are found beside the caller's file, even after `return tanto.launch { ... }`.
-for _, name in ipairs { "launch", "build" } do
-  launch[name] = core.dsl.keep_caller(launch[name])
-end
+core.dsl.keep_callers(Built)
 
 return launch

@@ -19,6 +19,4 @@ function export.export(spec, folder, ...)
   return require "tanto.export.project"(spec, folder, core.dsl.script_folder())
 end
 
-export.export = core.dsl.keep_caller(export.export)
-
 return export

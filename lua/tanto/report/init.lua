@@ -131,4 +131,6 @@ function report.new(totals, counts)
   return setmetatable(totals, meta)
 end
 
+require("tanto.core").dsl.keep_callers(Report)
+
 return report

@@ -99,4 +99,6 @@ function inspect.last_failure(x, y)
   return Postmortem.core(view, x --[[@as integer]], y --[[@as integer]])
 end
 
+core.dsl.keep_callers(Postmortem)
+
 return inspect

@@ -137,4 +137,6 @@ function record.start(paths)
   return recording
 end
 
+core.dsl.keep_callers(Recording)
+
 return record

@@ -108,4 +108,6 @@ function rows.new(parameters)
   return setmetatable({ parameters = parameters, columns = { table.unpack(parameters) } }, Sweep)
 end
 
+require("tanto.core").dsl.keep_callers(Sweep)
+
 return rows

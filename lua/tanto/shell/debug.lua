@@ -65,4 +65,6 @@ function debugging.debug(run, options, ...)
   return setmetatable({ results = results, taps = session.taps }, Seen)
 end
 
+core.dsl.keep_callers(Seen)
+
 return debugging

@@ -308,4 +308,6 @@ function Cores:__tostring()
   return self.text
 end
 
+require("tanto.core").dsl.keep_callers(Cores)
+
 return cores

@@ -224,4 +224,6 @@ function stopped.new(noted, remains)
   return setmetatable(noted, Core)
 end
 
+require("tanto.core").dsl.keep_callers(Core)
+
 return stopped

@@ -40,6 +40,27 @@ static void test_seconds(void) {
   CHECK(!tanto_lua_open_sandbox(NULL, -1) && tanto_last_error()->code == TANTO_BAD_ARGUMENT);
 }
 
+static void test_tail_calls(void) {
+  static const char *const scripts[] = {
+      "\nreturn tanto.load 'other.npy'",
+      "\nreturn tanto.ones { 2 }:get(5)",
+      "\nreturn tanto.llk.find ''",
+      "\nreturn tanto.cores '2x2':slice 'a'",
+      "\nreturn tanto.build { reader = function() end }:run(1)",
+      "local function f()\nreturn tanto.zeros 'a' end\nf()",
+  };
+  lua_State *L = open_sandbox(&limits, PLENTY_OF_SECONDS);
+  for (size_t i = 0; i < SIM_COUNT(scripts); i++) {
+    CHECK(run_script(L, scripts[i]) != TANTO_OK);
+    CHECK_EQUAL(tanto_last_error()->line, 2);
+    CHECK(strcmp(tanto_last_error()->file, "script") == 0);
+  }
+  CHECK_OK(run_script(L, "local map = coroutine.wrap(tanto.ones { 1 }.map)\n"
+                         "assert(map(tanto.full({ 1 }, 3), coroutine.yield) == 3)\n"
+                         "assert(map(4):get(1) == 4)"));
+  lua_close(L);
+}
+
 static void count_warning(void *count, const tanto_error *warning) {
   *(atomic_int *)count += warning->code == TANTO_DENIED;
 }
@@ -425,6 +446,7 @@ int main(void) {
   test_library();
   test_output();
   test_seconds();
+  test_tail_calls();
   test_what_outlasts_a_call();
   test_direct_calls();
   test_direct_calls_on_other_threads();
