@@ -34,7 +34,8 @@ describe("a trace and a page", function()
   it("stay as they were if a signal ends the run, and no draft is left", function()
     for _, signal in ipairs { "KILL", "TERM", "HUP" } do
       local kill = ('os.execute "kill -%s $PPID" while true do end'):format(signal)
-      assert.equal(OLD, after(("%s -e '%s %s'"):format(RECORD, LAUNCH, kill)))
+      -- Under nohup, the run would inherit an ignored SIGHUP and never end.
+      assert.equal(OLD, after(("env --default-signal %s -e '%s %s'"):format(RECORD, LAUNCH, kill)))
     end
   end)
 
