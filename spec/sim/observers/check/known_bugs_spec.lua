@@ -68,7 +68,7 @@ describe("the known bug", function()
     size = 16,
     q_format = "bfloat8_b",
     code = "pipe_protocol",
-    says = "tile number 17",
+    says = "17 tiles packed since the last push",
     math = [[
       compute_kernel_hw_startup(0, 0, 16)
       cb_reserve_back(16, 16)
