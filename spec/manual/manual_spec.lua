@@ -3,6 +3,11 @@ local links = require "spec.manual.links"
 local page_faults = require "spec.manual.page"
 local support = require "spec.support"
 
+if support.sanitized then
+  pending "pages run in the plain build: their own programs cannot load a sanitized library"
+  return
+end
+
 local function assert_none(faults)
   if faults[1] then
     error(table.concat(faults, "\n"), 0)

@@ -3,6 +3,11 @@ local links = require "spec.manual.links"
 local page_faults = require "spec.manual.page"
 local support = require "spec.support"
 
+if support.sanitized then
+  pending "pages run in the plain build: their own programs cannot load a sanitized library"
+  return
+end
+
 local function block(mark, language, text)
   return ("%s\n```%s\n%s\n```\n"):format(mark and "<!-- " .. mark .. " -->" or "", language, text)
 end

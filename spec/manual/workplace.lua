@@ -12,20 +12,8 @@ mkdir -p "$root/bin" "$HOME/build"
 cp -r examples "$HOME"
 ln -s "$build"/*tanto* "$build/include" "$HOME/build"
 ln -s "$build/tanto-lua" "$root/bin"
-
-# wrap NAME COMMAND: the page's NAME runs the command, which must not find the wrapper again.
-wrap() {
-  printf '#!/bin/sh\nPATH=${PATH#*"%s":} exec %s "$@"\n' "$root/bin" "$2" >"$root/bin/$1"
-  chmod +x "$root/bin/$1"
-}
-wrap python3 "$python"
-
-# Only a program that was linked with the sanitizers can load a sanitized library.
-if [ -n "${TANTO_SANITIZE:-}" ]; then
-  ln -s "$build/tanto-lua" "$root/bin/lua5.4"
-  wrap cc "cc -fsanitize=$TANTO_SANITIZE"
-  wrap c++ "c++ -fsanitize=$TANTO_SANITIZE"
-fi
+printf '#!/bin/sh\nexec %s "$@"\n' "$python" >"$root/bin/python3"
+chmod +x "$root/bin/python3"
 
 cd "$HOME"
 exec timeout 200 tanto-lua "../$script"

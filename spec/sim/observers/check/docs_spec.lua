@@ -42,7 +42,10 @@ describe("docs/findings.md", function()
 end)
 
 describe("under strict, the example", function()
-  for path in support.run({ "sh", "-c", "ls examples/*.lua" }):gmatch "[^\n]+" do
+  -- The sanitizers would take most of a minute over the whole networks, whose ops other specs run.
+  local listing = "ls examples/*.lua"
+    .. (support.sanitized and " | grep -Ev 'resnet18|llama'" or "")
+  for path in support.run({ "sh", "-c", listing }):gmatch "[^\n]+" do
     it(path .. " is clean", function()
       local output, status = support.run { support.program, "--check", "strict", path }
       assert(status == 0, output)
