@@ -12,6 +12,27 @@ static double seconds_on(clockid_t clock) {
 double sim_now(void) { return seconds_on(CLOCK_MONOTONIC); }
 double sim_about_now(void) { return seconds_on(CLOCK_MONOTONIC_COARSE); }
 
+void sim_lock_briefly(pthread_mutex_t *mutex) {
+  enum { TRIES = 200 };
+  for (int i = 0; i < TRIES; i++)
+    if (pthread_mutex_trylock(mutex) == 0) return;
+  pthread_mutex_lock(mutex);
+}
+
+void sim_bell_ring(sim_bell *bell) {
+  bell->rings++;
+  pthread_cond_broadcast(&bell->condition);
+}
+
+void sim_bell_wait(sim_bell *bell, pthread_mutex_t *held) {
+  const double spin_seconds = 20e-6;
+  unsigned rings = bell->rings;
+  pthread_mutex_unlock(held);
+  for (double end = sim_now() + spin_seconds; bell->rings == rings && sim_now() < end;) continue;
+  sim_lock_briefly(held);
+  if (bell->rings == rings) pthread_cond_wait(&bell->condition, held);
+}
+
 int sim_thread_create(pthread_t *thread, void *(*main)(void *), void *data) {
   enum { STACK_BYTES = 8 << 20 }; /* the default follows ulimit, and may be far too small */
   pthread_attr_t attributes;
@@ -37,7 +58,8 @@ static pthread_mutex_t users_lock = PTHREAD_MUTEX_INITIALIZER; /* held while the
 static size_t users;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* guards all below, and the offers */
-static pthread_cond_t offered = PTHREAD_COND_INITIALIZER, left = PTHREAD_COND_INITIALIZER;
+static pthread_cond_t offered = PTHREAD_COND_INITIALIZER;
+static sim_bell left = {PTHREAD_COND_INITIALIZER};
 static pthread_t pool[SIM_MAX_WORKERS];
 static uint32_t count;
 static offer *offers;
@@ -56,8 +78,8 @@ static void *serve(void *unused) {
     taken->busy++;
     pthread_mutex_unlock(&lock);
     taken->work(taken->data);
-    pthread_mutex_lock(&lock);
-    if (--taken->busy == 0) pthread_cond_broadcast(&left);
+    sim_lock_briefly(&lock);
+    if (--taken->busy == 0) sim_bell_ring(&left);
   }
   pthread_mutex_unlock(&lock);
   return unused;
@@ -76,11 +98,11 @@ static int make_offer(offer *own) {
 }
 
 static void withdraw(offer *own) {
-  pthread_mutex_lock(&lock);
+  sim_lock_briefly(&lock);
   offer **link = &offers;
   while (*link != own) link = &(*link)->next;
   *link = own->next;
-  while (own->busy > 0) pthread_cond_wait(&left, &lock);
+  while (own->busy > 0) sim_bell_wait(&left, &lock);
   pthread_mutex_unlock(&lock);
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "sim/base/basics.h"
 
@@ -15,6 +16,18 @@ void sim_workers_leave(void);
    So one user's work never waits for another's. Returns an errno value, having called nothing, if
    a thread cannot be made. */
 int sim_workers_run(uint32_t threads, void (*work)(void *), void *data);
+
+/* A condition variable for waits that are mostly short. A waiter spins for a moment before it
+   sleeps, because waking a thread takes as long as a small launch. Both calls need the lock. */
+typedef struct sim_bell {
+  pthread_cond_t condition;
+  atomic_uint rings;
+} sim_bell;
+
+void sim_bell_ring(sim_bell *bell);
+void sim_bell_wait(sim_bell *bell, pthread_mutex_t *held);
+/* Locks a mutex that is only ever held for a few instructions, if possible without sleeping. */
+void sim_lock_briefly(pthread_mutex_t *mutex);
 
 /* pthread_create, for a thread that leaves all signals to the host's own threads. */
 int sim_thread_create(pthread_t *thread, void *(*main)(void *), void *data);

@@ -10,7 +10,7 @@
 #include "sim/schedule/deadlock.h"
 
 /* A slice is the instructions that a core runs between two checks of the rest of the launch. */
-enum { SLICE = 1 << 16, LOCK_SPINS = 200 };
+enum { SLICE = 1 << 16 };
 /* A core that reads L1 runs at most 2^MOST_DOUBLINGS slices before it gives up its thread. */
 enum { MOST_DOUBLINGS = 6 };
 
@@ -25,7 +25,7 @@ typedef struct core_list {
 typedef struct scheduler {
   sim_chip *chip;
   pthread_mutex_t lock; /* guards all below */
-  pthread_cond_t changed;
+  sim_bell changed;
   core_list ready, parked;
   uint32_t running, sleeping;
   uint64_t epoch; /* counts the visits that did something */
@@ -152,13 +152,6 @@ static bool visit(const sim_chip *chip, sim_core *core, uint32_t patience, uint6
   }
 }
 
-/* The lock is held for a few instructions: sleeping on it would cost far more. */
-static void lock(scheduler *s) {
-  for (int i = 0; i < LOCK_SPINS; i++)
-    if (pthread_mutex_trylock(&s->lock) == 0) return;
-  pthread_mutex_lock(&s->lock);
-}
-
 static void put_back(scheduler *s, sim_core *core, bool moved, uint64_t epoch_before) {
   if (moved) {
     s->epoch++;
@@ -167,7 +160,7 @@ static void put_back(scheduler *s, sim_core *core, bool moved, uint64_t epoch_be
   }
   if (is_unfinished(core)) push(s->epoch == epoch_before ? &s->parked : &s->ready, core);
   else if (s->chip->launch->progress) atomic_fetch_add(&s->chip->launch->progress->cores_done, 1);
-  if (moved && s->sleeping > 0) pthread_cond_broadcast(&s->changed);
+  if (moved && s->sleeping > 0) sim_bell_ring(&s->changed);
 }
 
 /* The slices that a polling core may run in one visit. They double with each round in which no core
@@ -179,12 +172,12 @@ static uint32_t patience_of(const scheduler *s) {
 
 static void work(void *data) {
   scheduler *s = data;
-  lock(s);
+  sim_lock_briefly(&s->lock);
   while (!must_stop(s->chip) && (s->ready.first || s->running > 0)) {
     sim_core *core = pop(&s->ready);
     if (!core) {
       s->sleeping++;
-      pthread_cond_wait(&s->changed, &s->lock);
+      sim_bell_wait(&s->changed, &s->lock);
       s->sleeping--;
       continue;
     }
@@ -195,18 +188,18 @@ static void work(void *data) {
     uint64_t signals = signals_of(core);
     bool moved = visit(s->chip, core, patience, signals);
     bool has_signalled = signals_of(core) != signals;
-    lock(s);
+    sim_lock_briefly(&s->lock);
     s->calm = has_signalled ? 0 : s->calm + moved;
     s->running--;
     put_back(s, core, moved, epoch);
   }
-  pthread_cond_broadcast(&s->changed);
+  sim_bell_ring(&s->changed);
   pthread_mutex_unlock(&s->lock);
 }
 
 tanto_status sim_schedule(sim_chip *chip, uint32_t threads) {
   const sim_launch *launch = chip->launch;
-  scheduler s = {chip, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+  scheduler s = {chip, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = {PTHREAD_COND_INITIALIZER}};
   for (uint32_t i = 0; i < sim_core_count(chip->arch); i++) {
     if (!is_unfinished(&chip->cores[i])) continue;
     push(&s.ready, &chip->cores[i]);
