@@ -72,7 +72,7 @@ static void load_kernel(sim_kernel *kernel, const struct sim_assignment *assignm
   if (kernel->state == SIM_ABSENT) return;
   sim_ask_for_lines(kernel, 0);
   kernel->asked.effect = false;
-  kernel->pace = (sim_pace){0};
+  kernel->pace.is_kept = kernel->pace.idles = false;
   if (kernel->counts.transfers > 0) kernel->counts = (sim_counts){0};
   else memset(kernel->counts.tiles, 0, sizeof kernel->counts.tiles);
   sim_noc_reset(&kernel->noc);

@@ -55,7 +55,8 @@ typedef struct sim_poll {
   bool rounds_matter;      /* each round uses the NoC, or later code depends on their number */
 } sim_poll;
 
-/* The cycles that machine code would take on the chip. Only the profiler turns this counting on. */
+/* The cycles that machine code would take on the chip. Only the profiler turns this counting on,
+   and it clears the counts as it does so. */
 typedef struct sim_pace {
   bool is_kept;
   uint64_t stalls;                   /* the cycles beyond one for each step; may wrap below 0 */

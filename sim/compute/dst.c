@@ -457,7 +457,7 @@ sim_step sim_dst_take(sim_kernel *kernel, uint32_t index, uint32_t cb, sim_slot 
   at.bank->packed_at[at.index] = kernel->site;
   if (sim_backlog(dst) == 0 && !(dst->early_buffers >> cb & 1)) {
     dst->early_buffers |= UINT64_C(1) << cb;
-    dst->pushed_before[cb] = kernel->core->cbs[cb].pushed;
+    sim_compute_of(kernel)->pushed_before[cb] = kernel->core->cbs[cb].pushed;
   }
   return SIM_OK;
 }
@@ -467,7 +467,7 @@ sim_step sim_dst_check_feedback(sim_kernel *kernel, uint32_t cb, uint32_t pages)
   const sim_cb *buffer = &kernel->core->cbs[cb];
   sim_note_unpack(dst, buffer, pages);
   if (!(dst->early_buffers >> cb & 1)) return SIM_OK;
-  uint32_t before = dst->pushed_before[cb];
+  uint32_t before = sim_compute_of(kernel)->pushed_before[cb];
   if (buffer->pushed == before || (int32_t)(buffer->popped + pages - before) <= 0) return SIM_OK;
   return sim_find(kernel, TANTO_DST_PROTOCOL,
                   "this needs what the same section packed into %s. On the chip that pack waits "

@@ -10,6 +10,14 @@ static inline sim_compute *sim_compute_of(const sim_kernel *kernel) {
   return kernel->core->compute;
 }
 
+/* Few kernels need this state, so it is cleared at its first use. */
+static inline sim_across *sim_across_of(const sim_kernel *kernel) {
+  sim_compute *compute = sim_compute_of(kernel);
+  if (!compute->has_across) compute->across = (sim_across){0};
+  compute->has_across = true;
+  return &compute->across;
+}
+
 static inline uint32_t sim_dst_capacity(const sim_kernel_config *config) {
   return (config->fp32_dst ? 4 : 8) << config->full_sync;
 }

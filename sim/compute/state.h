@@ -46,9 +46,8 @@ typedef struct sim_dst {
   bool holds_float16;   /* a 16-bit DST holds float16 in Metal's calls */
   bool unpacks_float16; /* those calls unpack float32 as float16 */
   bool mixes_exponents; /* the core has buffers with exponents of both 5 and 8 bits */
-  /* The buffers packed into before the commit, and each one's count of pushes at that time. */
+  /* The buffers that the open section has packed into before its commit. */
   uint64_t early_buffers;
-  uint32_t pushed_before[SIM_MAX_CBS];
 } sim_dst;
 
 /* Each column's running mean, and its sum of squared deviations. */
@@ -73,11 +72,14 @@ typedef struct sim_compute {
   bool in_tanto;              /* within a Tanto method or `math` scope */
   bool quiet;                 /* in stateful mode at the kernel's own request */
   uint64_t draws;             /* the seed, and how many tiles have drawn random numbers since */
-  sim_across across;
+  bool has_across;            /* see sim_across_of */
   /* A launch does not clear what follows. */
   sim_tile slots[SIM_DST_BANKS * SIM_MAX_SLOTS];
   /* The arguments of each SFPU init, if `seen`. */
   uint32_t init_words[SIM_SFPU_OP_COUNT][SIM_INIT_WORDS];
+  /* How many pages had been pushed to each of the `early_buffers` before its first such pack. */
+  uint32_t pushed_before[SIM_MAX_CBS];
+  sim_across across;
   sim_marks marks[SIM_DST_BANKS * SIM_MAX_SLOTS];
   sim_unpacked sources[SIM_MAX_UNPACKED];
 } sim_compute;

@@ -7,8 +7,6 @@ enum { SIDE = SIM_TILE_SIDE, FACE = SIM_FACE_SIDE };
 /* One of the SFPU's registers covers four rows of a face, at every second column. */
 enum { REGISTER_ROWS = 4, LANES = 32, GROUPS = SIM_TILE_SIZE / (REGISTER_ROWS * FACE) };
 
-static sim_across *across_of(const sim_kernel *kernel) { return &sim_compute_of(kernel)->across; }
-
 /* A register that holds a row has the even and odd columns of its left half, then the right's. */
 static uint32_t lane_of(uint32_t column) {
   return (column / FACE * 2 + column % 2) * (FACE / 2) + column % FACE / 2;
@@ -30,7 +28,7 @@ static uint32_t place_in_group(uint32_t group, uint32_t column) {
 }
 
 static sim_step cumulative_sum(sim_kernel *kernel, uint32_t *words) {
-  float *sums = across_of(kernel)->sums;
+  float *sums = sim_across_of(kernel)->sums;
   sim_tile tile;
   SIM_TRY(sim_sfpu_expect_init(kernel));
   SIM_TRY(sim_metal_take(kernel, words[0], &tile));
@@ -41,8 +39,8 @@ static sim_step cumulative_sum(sim_kernel *kernel, uint32_t *words) {
       *x = sums[column] = row == 0 && words[1] ? *x : sums[column] + *x;
     }
   }
-  if (words[1]) across_of(kernel)->marked_sums = 0;
-  sim_marks marks = marks_running_down(kernel, words[0], &across_of(kernel)->marked_sums);
+  if (words[1]) sim_across_of(kernel)->marked_sums = 0;
+  sim_marks marks = marks_running_down(kernel, words[0], &sim_across_of(kernel)->marked_sums);
   return sim_metal_put_floats(kernel, words[0], &tile, &marks);
 }
 
@@ -54,13 +52,13 @@ static sim_step init_average(sim_kernel *kernel, uint32_t *words) {
 
 static sim_step clear_average(sim_kernel *kernel, uint32_t *words) {
   (void)words;
-  memset(across_of(kernel)->averages, 0, sizeof across_of(kernel)->averages);
-  across_of(kernel)->marked_averages = 0;
+  memset(sim_across_of(kernel)->averages, 0, sizeof sim_across_of(kernel)->averages);
+  sim_across_of(kernel)->marked_averages = 0;
   return SIM_OK;
 }
 
 static sim_step moving_average(sim_kernel *kernel, uint32_t *words) {
-  float *averages = across_of(kernel)->averages;
+  float *averages = sim_across_of(kernel)->averages;
   sim_tile tile;
   SIM_TRY(sim_sfpu_expect_init(kernel));
   SIM_TRY(sim_metal_take(kernel, words[0], &tile));
@@ -73,7 +71,7 @@ static sim_step moving_average(sim_kernel *kernel, uint32_t *words) {
       *x = averages[column] = alpha * averages[column] + beta * *x;
     }
   }
-  sim_marks marks = marks_running_down(kernel, words[0], &across_of(kernel)->marked_averages);
+  sim_marks marks = marks_running_down(kernel, words[0], &sim_across_of(kernel)->marked_averages);
   return sim_metal_put_floats(kernel, words[0] + 1, &tile, &marks);
 }
 
@@ -112,7 +110,7 @@ static sim_step running_product(sim_kernel *kernel, uint32_t *words) {
 
 static sim_step welford_clear(sim_kernel *kernel, uint32_t *words) {
   (void)words;
-  across_of(kernel)->welford = (sim_welford){0};
+  sim_across_of(kernel)->welford = (sim_welford){0};
   sim_sfpu_start_running(kernel);
   return SIM_OK;
 }
@@ -131,7 +129,7 @@ static sim_step reciprocal(sim_kernel *kernel, uint32_t table, uint32_t index, f
 }
 
 static sim_step welford_update(sim_kernel *kernel, uint32_t *words) {
-  sim_welford *state = &across_of(kernel)->welford;
+  sim_welford *state = &sim_across_of(kernel)->welford;
   uint32_t seen = words[1], first = words[2], rows = words[3];
   if ((uint64_t)first + rows > SIDE)
     return sim_fail(kernel, TANTO_OUT_OF_BOUNDS, "%u rows from row %u pass the end of a tile", rows,
@@ -182,7 +180,7 @@ static sim_step store(sim_kernel *kernel, uint32_t slot, uint32_t group, const f
 }
 
 static sim_step store_both(sim_kernel *kernel, uint32_t slot, uint32_t group) {
-  const sim_welford *state = &across_of(kernel)->welford;
+  const sim_welford *state = &sim_across_of(kernel)->welford;
   SIM_TRY(sim_sfpu_expect_init(kernel));
   sim_sfpu_keep_running(kernel);
   SIM_TRY(store(kernel, slot, group, state->means, state->marked_means));
@@ -200,7 +198,7 @@ static sim_step finalize(sim_kernel *kernel, uint32_t slot, uint32_t group, uint
   float weight;
   SIM_TRY(reciprocal(kernel, table, last, &weight));
   for (uint32_t column = 0; column < SIDE; column++)
-    across_of(kernel)->welford.squares[column] *= weight;
+    sim_across_of(kernel)->welford.squares[column] *= weight;
   return store_both(kernel, slot, group);
 }
 
@@ -211,7 +209,7 @@ static sim_step welford_to_face(sim_kernel *kernel, uint32_t *words) {
 
 /* It transposes the registers, which leaves only the left half's variances where the state was. */
 static sim_step welford_to_row(sim_kernel *kernel, uint32_t *words) {
-  sim_welford *state = &across_of(kernel)->welford, left = {0};
+  sim_welford *state = &sim_across_of(kernel)->welford, left = {0};
   SIM_TRY(finalize(kernel, words[0], IN_ROW, words[1], words[2]));
   for (uint32_t column = 0; column < FACE; column += 2) {
     left.means[column] = state->squares[column];
@@ -224,7 +222,7 @@ static sim_step welford_to_row(sim_kernel *kernel, uint32_t *words) {
 }
 
 static sim_step welford_restore(sim_kernel *kernel, uint32_t *words) {
-  sim_welford *state = &across_of(kernel)->welford;
+  sim_welford *state = &sim_across_of(kernel)->welford;
   sim_tile means, squares;
   SIM_TRY(check_group(kernel, words[1]));
   SIM_TRY(sim_sfpu_expect_init(kernel));

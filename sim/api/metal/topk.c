@@ -120,7 +120,7 @@ static sim_step check_stage(sim_kernel *kernel, const char *name, uint32_t value
 
 static sim_step local_sort(sim_kernel *kernel, uint32_t *words) {
   uint32_t last = words[2], first = words[3], end_step = words[4], start_step = words[5];
-  bool *recorded = &sim_compute_of(kernel)->across.has_sort_recorded;
+  bool *recorded = &sim_across_of(kernel)->has_sort_recorded;
   pairs p;
   SIM_TRY(check_stage(kernel, "end_phase", last));
   SIM_TRY(check_stage(kernel, "start_phase", first));
@@ -179,7 +179,7 @@ static sim_step rebuild(sim_kernel *kernel, uint32_t *words) {
   SIM_TRY(take(kernel, words[0], words[6], &p));
   run_whole_phase(&p, survivors(log_k, words[1], iteration, words[5] % 2));
   /* A long rebuild records the same loads, but its stores elsewhere. */
-  if (log_k > (p.stable ? 3 : 1)) sim_compute_of(kernel)->across.has_sort_recorded = false;
+  if (log_k > (p.stable ? 3 : 1)) sim_across_of(kernel)->has_sort_recorded = false;
   return give_back(kernel, &p);
 }
 

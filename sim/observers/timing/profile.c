@@ -53,7 +53,7 @@ static void *begin(sim_chip *chip, void *profiling) {
       }
       recorder->stretch = 1;
       recorder->words = profile->words;
-      chip->cores[core].kernels[kind].pace.is_kept = true;
+      chip->cores[core].kernels[kind].pace = (sim_pace){.is_kept = true};
     }
   }
   return profile;
