@@ -28,7 +28,7 @@ static void put_value(writer *w, int index, int depth);
 /* Its functions are left out, since `k` collects those that it has been asked for. */
 static void put_table(writer *w, int table, int depth) {
   lua_State *L = w->L;
-  fputc('{', w->out);
+  fputc(lua_topointer(L, table) == lk_run_of(L)->k ? 'k' : '{', w->out);
   for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) {
     if (lua_isfunction(L, -1)) continue;
     if (w->items_left-- <= 0) {

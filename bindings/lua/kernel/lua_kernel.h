@@ -62,6 +62,7 @@ typedef struct lk_run {
   uint64_t open_frames[2]; /* the buffers of front() and of back() whose scopes have not ended */
   const char *last_source; /* of the last site, and its file: */
   uint32_t last_file;
+  const void *k;    /* the table that the kernel's function was given, which a debugger marks */
   sim_step outcome; /* why it yielded or stopped */
   bool is_stopped;
   jmp_buf escape;

@@ -45,8 +45,10 @@ static void push_object(lua_State *L, unsigned type, uint32_t handle) {
 }
 
 static int arguments(lua_State *L) {
-  const sim_args *args = lk_run_of(L)->kernel->args;
+  lk_run *run = lk_run_of(L);
+  const sim_args *args = run->kernel->args;
   lua_createtable(L, 0, (int)args->item_count + 4);
+  run->k = lua_topointer(L, -1);
   for (uint32_t i = 0, listed = 0; i < args->item_count; i++) {
     lk_value value;
     memcpy(&value, (const char *)args->words + i * sizeof value, sizeof value);

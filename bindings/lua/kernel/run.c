@@ -157,6 +157,7 @@ static sim_step start(sim_kernel *kernel) {
   run->open_frames[0] = run->open_frames[1] = 0;
   run->last_source = NULL;
   run->last_file = 0;
+  run->k = NULL;
   run->is_stopped = false;
   kernel->config = &run->config;
   kernel->context = run;

@@ -22,13 +22,13 @@ return function(dump, objects)
   end
 
   local function value_of(letter, content)
-    if letter ~= "{" then
+    if letter ~= "{" and letter ~= "k" then
       return letter == "o" and objects[content + 1]
         or letter == "?" and values.opaque(content)
         or letter == "b" and content == 1
         or letter ~= "b" and content
     end
-    local copy = {}
+    local copy = setmetatable({}, letter == "k" and values.K or nil)
     for next_letter, key in item do
       if next_letter == "}" then
         return copy

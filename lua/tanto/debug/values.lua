@@ -1,4 +1,4 @@
--- A compiled kernel's bytes, as Lua values.
+-- A stopped kernel's data, as Lua values.
 local tables = require "tanto.tables"
 
 local values = {}
@@ -40,6 +40,9 @@ local Opaque = {
 function values.opaque(what)
   return setmetatable({ what = what }, Opaque)
 end
+
+---The metatable that tells the copy of a Lua kernel's `k` from the kernel's own tables.
+values.K = {}
 
 ---@type table<string, fun(layout: tanto.TypeLayout, bytes: string, at: integer, memory: tanto.KernelMemory, hops: integer): any>
 local kinds = {}

@@ -159,5 +159,7 @@ return function()
   if type(kernel) ~= "function" then
     natives.fail("compile", "a Lua kernel's file must return its function: return function(k) ...")
   end
-  kernel(setmetatable(natives.arguments(), Kernel))
+  -- A debugger knows `k` by its address, which no other table can get while this variable holds it.
+  local k = setmetatable(natives.arguments(), Kernel)
+  kernel(k)
 end

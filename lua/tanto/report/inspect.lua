@@ -30,11 +30,14 @@ function Postmortem:core(x, y)
 end
 
 ---Cores whose kernels stand at the same places are shown once, and one that failed comes first.
-function Postmortem:__tostring()
+---@param view tanto.Postmortem
+---@param with_arguments boolean
+---@return string
+function inspect.describe(view, with_arguments)
   local stopped = require "tanto.report.inspect.core"
   local groups, by_places = {}, {}
-  for _, one in ipairs(self.cores) do
-    local places, failed = stopped.describe(one, false), false
+  for _, one in ipairs(view.cores) do
+    local places, failed = stopped.describe_kernels(one, false), false
     for _, kernel in pairs(one.kernels) do
       failed = failed or kernel.state == "failed"
     end
@@ -44,16 +47,11 @@ function Postmortem:__tostring()
     end
     table.insert(by_places[places] or {}, one)
   end
-  local texts = { self.message:match "[^\n]*" }
+  local texts = { view.message:match "[^\n]*" }
   for i = 1, math.min(#groups, GROUPS_SHOWN) do
     local first, others = groups[i][1], #groups[i] - 1
     local alike = others > 0 and (", and %d more at the same places"):format(others) or ""
-    texts[i + 1] = ("core (%d,%d)%s%s"):format(
-      first.x,
-      first.y,
-      alike,
-      stopped.describe(first, true)
-    )
+    texts[i + 1] = stopped.describe(first, with_arguments, alike)
   end
   if #groups > GROUPS_SHOWN then
     texts[#texts + 1] = ("and cores at %d other places"):format(#groups - GROUPS_SHOWN)
@@ -61,6 +59,10 @@ function Postmortem:__tostring()
   texts[#texts + 1] =
     "tanto.inspect(x, y) gives a core, with :pipe(), :dst(), :semaphore() and :l1()"
   return table.concat(texts, "\n")
+end
+
+function Postmortem:__tostring()
+  return inspect.describe(self, true)
 end
 
 ---@param remains tanto.Remains

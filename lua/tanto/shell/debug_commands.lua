@@ -1,6 +1,9 @@
 -- The commands of the debugger's prompt.
 local expect = require "tanto.util.expect"
+local inspect = require "tanto.report.inspect"
 local show = require "tanto.shell.show"
+local stopped = require "tanto.report.inspect.core"
+local values = require "tanto.debug.values"
 
 local REACH = 5 -- the lines that `list` shows before and after the middle one
 
@@ -162,7 +165,7 @@ function topics.locals(prompt)
     local value = frame.variables[name]
     local is_large = math.type(value) == "integer" and value >= 0x10000
     -- A Lua kernel's `k` would bury its own variables.
-    local is_k = type(value) == "table" and value.core_index and value.core_x
+    local is_k = getmetatable(value) == values.K
     if not shown[name] then
       local text = is_k and ("{ ... } (p %s shows it)"):format(name) or show(value)
       print(("%s = %s%s"):format(name, text, is_large and (" (0x%x)"):format(value) or ""))
@@ -173,7 +176,7 @@ end
 
 function topics.args(prompt)
   local stop = prompt.stop
-  print(require("tanto.report.inspect.core").arguments_of(stop.core.kernels[stop.kernel]))
+  print(stopped.arguments_of(stop.core.kernels[stop.kernel]))
 end
 
 function topics.breakpoints(prompt)
@@ -183,11 +186,11 @@ function topics.breakpoints(prompt)
 end
 
 function topics.core(prompt)
-  print(prompt.stop.core)
+  print(stopped.describe(prompt.stop.core, false))
 end
 
 function topics.chip()
-  print((require("tanto.report.inspect").last_failure()))
+  print(inspect.describe(inspect.last_failure() --[[@as tanto.Postmortem]], false))
 end
 topics.threads, topics.watchpoints = topics.chip, topics.breakpoints
 

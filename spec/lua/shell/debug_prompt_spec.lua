@@ -138,16 +138,53 @@ describe("the debugger's prompt", function()
     end
   end)
 
-  it("lists a Lua kernel's locals without the fields of its argument", function()
-    local folder <close> = support.folder()
-    local script = folder:write(
-      "script.lua",
-      "require('tanto').launch { reader = function(k)\nlocal n = { 7 }\nreturn n end }"
+  it(
+    "shortens a Lua kernel's argument among the locals, under any name, and no other table",
+    function()
+      local folder <close> = support.folder()
+      for _, args in ipairs { "{ n = 5 }", "{ 5 }" } do -- the second k has no core_index or core_x
+        local script = folder:write(
+          "script.lua",
+          ([[require("tanto").launch { reader = { args = %s, function(given)
+          local k, alias = { core_index = 1, core_x = 2 }, given
+          return k end } }]]):format(args)
+        )
+        local lines = { "i locals", "p given.n or given[1]", "c" }
+        assert_in_order(
+          converse(folder, lines, support.program, "--break=script.lua:3", script),
+          "given = { ... } (p given shows it)\nk = { core_index = 1, core_x = 2 }\n"
+            .. "alias = { ... } (p alias shows it)\n(tanto) 5\n"
+        )
+      end
+    end
+  )
+
+  it("lists a struct whose members are named like those of a Lua kernel's argument", function()
+    local folder <close> = project "run(1)"
+    folder:write(
+      "squares.cpp",
+      "struct Place { uint32 core_index, core_x; };\nvoid kernel() { Place k = {1, 2};\nk.core_x++; }"
     )
     local output =
-      converse(folder, { "i locals", "p k", "c" }, support.program, "--break=script.lua:3", script)
-    assert_in_order(output, "k = { ... } (p k shows it)\nn = { 7 }\n", "core_index = 0")
+      converse(folder, { "i locals", "c" }, support.program, "--break=squares.cpp:3", folder.script)
+    assert_in_order(output, "(tanto) k = { core_index = 1, core_x = 2 }\n")
   end)
+
+  it(
+    "shows the kernel's arguments under `i args`, and not again with the core or the chip",
+    function()
+      local folder <close> = project "run(4)"
+      local function answer(line)
+        local lines = { line, "q" }
+        return converse(folder, lines, support.program, "--break=squares.cpp:7", folder.script):match "%(tanto%) (.-)%(tanto%) "
+      end
+      local kernel = "core (0,0)\n  reader  running at " .. folder.path .. "/squares.cpp:7\n"
+      assert.matches("^words = local<uint32> at 0x%x+, laps = 4\n$", answer "i args")
+      assert.equal(kernel, answer "i core")
+      assert.matches(kernel .. "tanto.inspect(x, y) gives", answer "i chip", 1, true)
+      assert.equal(kernel .. "            with " .. answer "i args", answer "p core")
+    end
+  )
 
   it("lets the script exit at a stop", function()
     local folder <close> = project "run(4)"

@@ -165,55 +165,59 @@ function stopped.arguments_of(kernel)
   return table.concat(texts, ", ")
 end
 
+---@param lines string[]
+---@param format string
+local function add(lines, format, ...)
+  lines[#lines + 1] = "\n  " .. format:format(...)
+end
+
+---Gives a line for each kernel with its state and place, and one for each of its callers.
 ---@param core tanto.StoppedCore
----@param in_full boolean also gives the arguments, pipes and semaphores, which may differ between cores
+---@param with_arguments boolean
 ---@return string
-function stopped.describe(core, in_full)
+function stopped.describe_kernels(core, with_arguments)
   local lines = {}
-  local function add(format, ...)
-    lines[#lines + 1] = "\n  " .. format:format(...)
-  end
   for _, kind in ipairs(stopped.FLOW) do
     local kernel = core.kernels[kind]
     if kernel then
       local place = kernel.file and (" at %s:%d"):format(kernel.file, kernel.line) or ""
       local doing = kernel.waits_for or kernel.call and kernel.call .. "()"
-      add("%-7s %s%s%s", kind, kernel.state, place, doing and ": " .. doing or "")
+      add(lines, "%-7s %s%s%s", kind, kernel.state, place, doing and ": " .. doing or "")
       for i = 2, #kernel.stack do
-        add("          called from %s:%d", kernel.stack[i].file, kernel.stack[i].line)
+        add(lines, "          called from %s:%d", kernel.stack[i].file, kernel.stack[i].line)
       end
-      if in_full and #kernel.args > 0 then
-        add("          with %s", stopped.arguments_of(kernel))
+      if with_arguments and #kernel.args > 0 then
+        add(lines, "          with %s", stopped.arguments_of(kernel))
       end
     end
-  end
-  for _, pipe in ipairs(in_full and core.pipes or {}) do
-    local name = pipe.name and (" '%s'"):format(pipe.name) or ""
-    local unit = pipe.page_bytes == dtypes.tile_bytes(pipe.format, pipe.tile) and "tiles" or "pages"
-    add(
-      "pipe %d%s holds %d of %d %s of %s",
-      pipe.index,
-      name,
-      pipe.filled,
-      pipe.pages,
-      unit,
-      pipe.format
-    )
-  end
-  for _, semaphore in ipairs(in_full and core.semaphores or {}) do
-    local name = semaphore.name and (" '%s'"):format(semaphore.name) or ""
-    add("semaphore %d%s is %d", semaphore.index, name, semaphore.value)
   end
   return table.concat(lines)
 end
 
+---Gives the core's kernels, pipes and semaphores.
+---@param core tanto.StoppedCore
+---@param with_arguments boolean
+---@param remark string? what follows the core's name
+---@return string
+function stopped.describe(core, with_arguments, remark)
+  local lines = { stopped.describe_kernels(core, with_arguments) }
+  for _, pipe in ipairs(core.pipes) do
+    local name = pipe.name and (" '%s'"):format(pipe.name) or ""
+    local unit = pipe.page_bytes == dtypes.tile_bytes(pipe.format, pipe.tile) and "tiles" or "pages"
+    local text = "pipe %d%s holds %d of %d %s of %s"
+    add(lines, text, pipe.index, name, pipe.filled, pipe.pages, unit, pipe.format)
+  end
+  for _, semaphore in ipairs(core.semaphores) do
+    local name = semaphore.name and (" '%s'"):format(semaphore.name) or ""
+    add(lines, "semaphore %d%s is %d", semaphore.index, name, semaphore.value)
+  end
+  local text = table.concat(lines)
+  text = text == "" and " had no part in the launch" or text
+  return ("core (%d,%d)%s%s"):format(core.x, core.y, remark or "", text)
+end
+
 function Core:__tostring()
-  local text = stopped.describe(self, true)
-  return ("core (%d,%d)%s"):format(
-    self.x,
-    self.y,
-    text == "" and " had no part in the launch" or text
-  )
+  return stopped.describe(self, true)
 end
 
 ---@param noted table
