@@ -138,10 +138,6 @@ sim_step sim_dst_restart(sim_kernel *kernel) {
   return sim_borrowing_end(kernel);
 }
 
-static bool is_free(const sim_dst *dst) {
-  return !dst->acquired && !dst->waited && sim_backlog(dst) == 0;
-}
-
 /* Whether the next section's slots are none of an earlier one's. */
 static bool has_room(const sim_kernel *kernel) {
   int32_t sections = sim_backlog(&sim_compute_of(kernel)->dst);
@@ -164,25 +160,11 @@ sim_step sim_dst_acquire(sim_kernel *kernel) {
                      "released: end each with tile_regs_wait() and tile_regs_release()"));
   SIM_OBSERVE(kernel, SIM_EVENT_DST, .dst = SIM_DST_ACQUIRE);
   /* Back to the first bank when possible, which is the one in the host's cache. */
-  if (is_free(dst) && !(dst->banks[0].written | dst->banks[1].written | dst->has_borrowed))
+  if (sim_dst_is_free(dst) && !(dst->banks[0].written | dst->banks[1].written | dst->has_borrowed))
     dst->committed = dst->released = 0;
   dst->acquired = true;
   dst->acquired_at = kernel->site;
   return SIM_OK;
-}
-
-/* release_dst() both commits and releases, and a surplus one is a single mistake. */
-__attribute__((cold)) static sim_step report_not_acquired(sim_kernel *kernel, sim_dst *dst,
-                                                          const sim_bank *bank) {
-  if (is_free(dst) && !bank->written && strcmp(kernel->primitive->name, "release_dst") == 0) {
-    dst->waited = true; /* so that the release has nothing to add */
-    return sim_report(kernel, SIM_WARNING, TANTO_DST_PROTOCOL,
-                      "DST is released but was not acquired: call acquire_dst() first, or remove "
-                      "this call");
-  }
-  return sim_report(kernel, sim_backlog(dst) == 0 ? SIM_WARNING : SIM_FINDING, TANTO_DST_PROTOCOL,
-                    "DST is committed but was not acquired: call tile_regs_acquire() first, or "
-                    "remove this call");
 }
 
 sim_step sim_dst_commit(sim_kernel *kernel) {
@@ -190,7 +172,11 @@ sim_step sim_dst_commit(sim_kernel *kernel) {
   sim_bank *bank = sim_bank_of(sim_compute_of(kernel), dst->committed);
   if (!dst->acquired && bank->strays)
     SIM_TRY(use_stray(kernel, bank, (uint32_t)__builtin_ctz(bank->strays)));
-  else if (!dst->acquired) SIM_TRY(report_not_acquired(kernel, dst, bank));
+  else if (!dst->acquired)
+    SIM_TRY(sim_report(kernel, sim_backlog(dst) == 0 ? SIM_WARNING : SIM_FINDING,
+                       TANTO_DST_PROTOCOL,
+                       "DST is committed but was not acquired: call tile_regs_acquire() first, or "
+                       "remove this call"));
   SIM_OBSERVE(kernel, SIM_EVENT_DST, .dst = SIM_DST_COMMIT);
   dst->acquired = false;
   dst->committed++;
@@ -235,7 +221,7 @@ sim_step sim_compute_finish(sim_kernel *kernel) {
   const sim_dst *dst = &sim_compute_of(kernel)->dst;
   forget_strays(kernel);
   if (sim_backlog(dst) < dst->waited) return report_missing_commit(kernel, dst);
-  if (!is_free(dst) && sim_checks(kernel, SIM_PEDANTIC))
+  if (!sim_dst_is_free(dst) && sim_checks(kernel, SIM_PEDANTIC))
     sim_warn(kernel, TANTO_DST_PROTOCOL,
              "the kernel returns without releasing the DST that it acquired at line %u",
              line_of(kernel, dst->acquired_at));
@@ -273,7 +259,7 @@ sim_step sim_dst_check_free(sim_kernel *kernel, uint64_t slots) {
   SIM_TRY(sim_dst_check_size(kernel, slots));
   if (dst->has_borrowed) SIM_TRY(sim_borrowing_end(kernel));
   sim_note_release(kernel, dst);
-  if (is_free(dst)) return SIM_OK;
+  if (sim_dst_is_free(dst)) return SIM_OK;
   return sim_find(kernel, TANTO_DST_PROTOCOL,
                   "this call takes DST itself, but the kernel has held it since line %u: end that "
                   "section first",

@@ -46,6 +46,10 @@ static inline int32_t sim_backlog(const sim_dst *dst) {
   return (int32_t)(dst->committed - dst->released);
 }
 
+static inline bool sim_dst_is_free(const sim_dst *dst) {
+  return !dst->acquired && !dst->waited && sim_backlog(dst) == 0;
+}
+
 sim_step sim_dst_acquire(sim_kernel *kernel);
 sim_step sim_dst_commit(sim_kernel *kernel);
 sim_step sim_dst_wait(sim_kernel *kernel);

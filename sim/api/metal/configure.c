@@ -18,10 +18,22 @@ static void note_order(sim_kernel *kernel, uint32_t calls) {
              "tile_regs_commit(), tile_regs_wait(), tile_regs_release()");
 }
 
+/* A surplus release_dst() is one mistake. The kernel goes on as if it held DST, so that the commit
+   and the release do not each report it. */
+static void note_surplus_release(sim_kernel *kernel) {
+  sim_compute *compute = sim_compute_of(kernel);
+  sim_dst *dst = &compute->dst;
+  if (!sim_dst_is_free(dst) || sim_bank_of(compute, dst->committed)->written) return;
+  sim_warn(kernel, TANTO_DST_PROTOCOL,
+           "DST is released but was not acquired: call acquire_dst() first, or remove this call");
+  dst->acquired = dst->waited = true;
+}
+
 static sim_step lock(sim_kernel *kernel, uint32_t *words) {
   (void)words;
   uint32_t calls = kernel->primitive->variant;
   if (sim_checks(kernel, SIM_PEDANTIC)) note_order(kernel, calls);
+  if (calls == (COMMIT | RELEASE)) note_surplus_release(kernel);
   if (calls & ACQUIRE) SIM_TRY(sim_dst_acquire(kernel));
   if (calls & WAIT) SIM_TRY(sim_dst_wait(kernel));
   if (calls & COMMIT) SIM_TRY(sim_dst_commit(kernel));
