@@ -373,7 +373,8 @@ typedef struct tanto_kernel_options {
   bool approx, pack_precise;
   bool dynamic_noc; /* a Metal reader or writer shares its NoCs with the other, as DM_DYNAMIC_NOC */
   bool ieee;        /* a math kernel keeps to IEEE numerics, whatever the setting `numerics` is */
-  TANTO_RESERVED(14);
+  bool metalium_names; /* messages call the kernel RISCV_1, RISCV_0 or compute */
+  TANTO_RESERVED(13);
 } tanto_kernel_options;
 
 typedef enum tanto_arg_type {

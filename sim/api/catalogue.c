@@ -121,5 +121,5 @@ const sim_primitive *sim_open_catalogue(void) {
 
 sim_step sim_refuse_call(sim_kernel *kernel) {
   return sim_fail(kernel, TANTO_ILLEGAL_INSTRUCTION, "a %s kernel cannot call %s",
-                  sim_kind_names[kernel->kind], kernel->primitive->name);
+                  sim_kernel_name(kernel), kernel->primitive->name);
 }

@@ -119,8 +119,7 @@ static sim_step join_consumers(sim_kernel *kernel, uint32_t index, bool pops) {
   return sim_find(kernel, TANTO_PIPE_PROTOCOL,
                   "%s has a second consumer, the %s at %s:%u, and a pop by either frees data that "
                   "the other needs: give each a pipe of its own",
-                  sim_cb_label(kernel, index).text, sim_kind_nouns[other->kind], place.file,
-                  place.line);
+                  sim_cb_label(kernel, index).text, sim_kernel_noun(other), place.file, place.line);
 }
 
 /* Seeing the count orders the kernels just as a wait that has returned would. */

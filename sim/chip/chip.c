@@ -9,6 +9,16 @@
 const char *const sim_kind_names[] = {"reader", "writer", "math", NULL};
 const char *const sim_kind_nouns[] = {"reader", "writer", "math kernel"};
 
+const char *sim_kernel_name(const sim_kernel *kernel) {
+  static const char *const names[] = {"RISCV_1", "RISCV_0", "compute"};
+  return (kernel->config->metalium_names ? names : sim_kind_names)[kernel->kind];
+}
+
+const char *sim_kernel_noun(const sim_kernel *kernel) {
+  static const char *const nouns[] = {"RISCV_1 kernel", "RISCV_0 kernel", "compute kernel"};
+  return (kernel->config->metalium_names ? nouns : sim_kind_nouns)[kernel->kind];
+}
+
 tanto_status sim_chip_init(sim_chip *chip, const sim_arch *arch, sim_error *error) {
   *chip = (sim_chip){.arch = arch,
                      .idle.lock = PTHREAD_MUTEX_INITIALIZER,

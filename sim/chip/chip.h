@@ -116,6 +116,10 @@ struct sim_chip {
 extern const char *const sim_kind_names[];
 /* The same for use in a sentence, where "the math" would not do. */
 extern const char *const sim_kind_nouns[];
+/* What a message calls the kernel, alone and in a sentence. A Metalium host chooses a processor and
+   not a kind, and its kernel on the writer's processor may well be the one that reads. */
+const char *sim_kernel_name(const sim_kernel *kernel);
+const char *sim_kernel_noun(const sim_kernel *kernel);
 
 tanto_status sim_chip_init(sim_chip *chip, const sim_arch *arch, sim_error *error);
 void sim_chip_destroy(sim_chip *chip);

@@ -30,8 +30,8 @@ static void compose(sim_error *error, const sim_kernel *kernel, tanto_status cod
                     const char *format, va_list args) {
   sim_error_vset(error, code, format, args);
   sim_blame(error, kernel);
-  sim_text_add(&error->message, "\n  %s on core (%u,%u), at %s:%u", error->kernel, error->core_x,
-               error->core_y, error->file, error->line);
+  sim_text_add(&error->message, "\n  %s on core (%u,%u), at %s:%u", sim_kernel_name(kernel),
+               error->core_x, error->core_y, error->file, error->line);
   const char *call = sim_call_name(kernel, kernel->site, kernel->primitive);
   if (call) sim_text_add(&error->message, ", in %s()", call);
   if (kernel->thread) sim_text_add(&error->message, ", on %s", sim_processor_names[kernel->thread]);
@@ -97,8 +97,8 @@ sim_step sim_raise(sim_kernel *kernel, const sim_error *kept, const char *deed) 
   pthread_mutex_lock(&chip->error_lock);
   if (kernel->core->index < atomic_load(&chip->failed_core)) {
     *chip->launch->error = *kept;
-    sim_text_add(&chip->launch->error->message, "\n  the %s at %s:%u %s",
-                 sim_kind_nouns[kernel->kind], place.file, place.line, deed);
+    sim_text_add(&chip->launch->error->message, "\n  the %s at %s:%u %s", sim_kernel_noun(kernel),
+                 place.file, place.line, deed);
     atomic_store(&chip->failed_core, kernel->core->index);
   }
   pthread_mutex_unlock(&chip->error_lock);

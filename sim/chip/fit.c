@@ -15,7 +15,7 @@ void sim_check_fit(sim_kernel *kernel) {
         kernel, kernel->deepest, SIM_WARNING, TANTO_L1_OVERFLOW,
         "the kernel has %u bytes of code, and a card has %u for a %s kernel: unroll and inline "
         "less",
-        sizes.code_bytes, for_code, sim_kind_names[kernel->kind]);
+        sizes.code_bytes, for_code, sim_kernel_name(kernel));
   if (is_clear_excess((uint64_t)sizes.data_bytes + sizes.stack_bytes, ram))
     sim_report_at(kernel, kernel->deepest, SIM_WARNING, TANTO_L1_OVERFLOW,
                   "the kernel has %u bytes of stack and %u of static data, and on a card its "

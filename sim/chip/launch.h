@@ -41,7 +41,8 @@ typedef struct sim_kernel_config {
   sim_code *code;
   uint32_t noc;
   bool dynamic_noc;
-  bool is_stock; /* supplied by the library, and so not to blame for a deadlock */
+  bool is_stock;       /* supplied by the library, and so not to blame for a deadlock */
+  bool metalium_names; /* see sim_kernel_name */
 #define FIELD(type, name) type name;
   SIM_MATH_OPTIONS(FIELD)
 #undef FIELD

@@ -98,7 +98,7 @@ static sim_step check_count(sim_kernel *kernel, uint32_t noc, sim_counter counte
       kernel, severity, TANTO_MISSING_BARRIER,
       "the %s's %s at %s:%u is on NoC %u too, and the two kernels share its counters, "
       "so %s: give each kernel a NoC, or set dynamic_noc (DM_DYNAMIC_NOC) for both",
-      sim_kind_names[other->kind], request, place.file, place.line, noc, outcome);
+      sim_kernel_noun(other), request, place.file, place.line, noc, outcome);
 }
 
 sim_step sim_niu_barrier(sim_kernel *kernel, sim_barrier barrier) {

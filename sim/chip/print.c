@@ -22,7 +22,7 @@ int sim_send_lines(const sim_kernel *kernel, const char *text, size_t bytes) {
     const char *end = memchr(text + done, '\n', length);
     if (end) length = (size_t)(end - text) - done;
     sim_text_clear(&line);
-    sim_text_add(&line, "(%u,%u) %s: %.*s", at.x, at.y, sim_kind_names[kernel->kind], (int)length,
+    sim_text_add(&line, "(%u,%u) %s: %.*s", at.x, at.y, sim_kernel_name(kernel), (int)length,
                  text + done);
     failure = launch->print(launch->print_data, line.chars);
     done += length + (end != NULL);

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <utf8proc.h>
 
 #include "sim/chip/fault.h"
 #include "sim/chip/l1.h"
@@ -42,24 +43,27 @@ static const sim_arg *awaited_arg(const sim_kernel *kernel) {
   return sim_find_arg(kernel, SIM_ARG_SEMAPHORE, awaited_semaphore(kernel));
 }
 
-void sim_describe_wait(sim_text *text, const sim_kernel *kernel) {
+static sim_label waiting_call(const sim_kernel *kernel) {
+  const sim_wait *wait = &kernel->wait;
+  const sim_arg *arg = wait->kind == SIM_FOR_MAIL ? NULL : awaited_arg(kernel);
+  const char *name = kernel->primitive->name;
+  sim_label call;
+  if (arg && arg->name) snprintf(call.text, sizeof call.text, "%.40s.%.40s()", arg->name, name);
+  else if (wait->kind == SIM_FOR_MAIL) snprintf(call.text, sizeof call.text, "%.40s", name);
+  else if (waits_on_cb(kernel))
+    snprintf(call.text, sizeof call.text, "%.40s(%u)", name, wait->subject);
+  else snprintf(call.text, sizeof call.text, "%.40s(0x%x)", name, wait->subject);
+  return call;
+}
+
+static void describe_need(sim_text *text, const sim_kernel *kernel) {
   const sim_wait *wait = &kernel->wait;
   if (wait->kind == SIM_FOR_MAIL) {
-    sim_text_add(text, "%-19s needs %s from %s to %s", kernel->primitive->name,
-                 wait->amount ? "room in the mailbox" : "a word",
+    sim_text_add(text, "needs %s from %s to %s", wait->amount ? "room in the mailbox" : "a word",
                  sim_processor_names[wait->subject / SIM_PROCESSORS],
                  sim_processor_names[wait->subject % SIM_PROCESSORS]);
     return;
   }
-  const sim_arg *arg = awaited_arg(kernel);
-  const char *name = kernel->primitive->name;
-  sim_label call;
-  if (arg && arg->name) snprintf(call.text, sizeof call.text, "%.40s.%.40s()", arg->name, name);
-  else if (waits_on_cb(kernel))
-    snprintf(call.text, sizeof call.text, "%.40s(%u)", name, wait->subject);
-  else snprintf(call.text, sizeof call.text, "%.40s(0x%x)", name, wait->subject);
-  sim_text_add(text, "%-19s ", call.text);
-
   if (!waits_on_cb(kernel)) {
     sim_text_add(text, "needs %s%u, has %u", wait->kind == SIM_FOR_AT_LEAST ? "at least " : "",
                  wait->amount, sim_word_load(kernel->core->l1 + wait->subject));
@@ -70,6 +74,11 @@ void sim_describe_wait(sim_text *text, const sim_kernel *kernel) {
   sim_text_add(text, "needs %u %s%s%s, has %u", wait->amount, for_space ? "free " : "",
                sim_cb_unit(cb), sim_plural(wait->amount),
                for_space ? sim_cb_free(cb) : sim_cb_filled(cb));
+}
+
+void sim_describe_wait(sim_text *text, const sim_kernel *kernel) {
+  sim_text_add(text, "%s ", waiting_call(kernel).text);
+  describe_need(text, kernel);
 }
 
 static void describe_state(sim_text *text, const sim_kernel *kernel) {
@@ -95,7 +104,7 @@ static bool describe_supplier(sim_text *text, const sim_kernel *waiter, const si
     return unused && other->state == SIM_LIVE;
   if (other->state == SIM_LIVE && end->held == 0) return true;
 
-  sim_text_add(text, "\n  the %s, which %s %s, ", sim_kind_nouns[other->kind],
+  sim_text_add(text, "\n  the %s, which %s %s, ", sim_kernel_noun(other),
                fills ? "fills" : "drains", sim_cb_label(waiter, index).text);
   describe_state(text, other);
   const char *verb = fills ? "pushed" : "popped";
@@ -138,15 +147,15 @@ static void describe_signallers(sim_text *text, const sim_kernel *waiter) {
     if (!holder && other->state == SIM_DONE && asked_for(other, SIM_ARG_SEMAPHORE, index))
       holder = other;
   }
-  sim_text_add(text, "\n  the %s's semaphore was signalled by ", sim_kind_nouns[waiter->kind]);
+  sim_text_add(text, "\n  the %s's semaphore was signalled by ", sim_kernel_noun(waiter));
   if (first) {
     sim_place place = sim_locate(first, first->noc.signals[index].site);
     sim_text_add(text, "%u kernel%s: a %s did at %s:%u, and ", count, sim_plural(count),
-                 sim_kind_nouns[first->kind], place.file, place.line);
+                 sim_kernel_noun(first), place.file, place.line);
     describe_state(text, first);
   } else {
     sim_text_add(text, "no kernel");
-    if (holder) sim_text_add(text, ": a %s that has it ", sim_kind_nouns[holder->kind]);
+    if (holder) sim_text_add(text, ": a %s that has it ", sim_kernel_noun(holder));
     if (holder) describe_state(text, holder);
   }
   if (waiter->wait.kind == SIM_FOR_VALUE &&
@@ -187,21 +196,56 @@ static void describe_contents(sim_text *text, const sim_chip *chip, const sim_co
   }
 }
 
-/* Returns how many of the core's kernels are under way. */
-static uint32_t describe_core(sim_text *text, const sim_core *core) {
-  uint32_t live = 0;
-  sim_text_clear(text);
+/* The columns that a terminal gives the text. A byte that is not UTF-8 takes one. */
+static int width_of(const char *text) {
+  int width = 0;
+  for (ssize_t bytes = 0; *text; text += bytes > 0 ? bytes : 1) {
+    int32_t point;
+    bytes = utf8proc_iterate((const uint8_t *)text, -1, &point);
+    width += bytes > 0 ? utf8proc_charwidth(point) : 1;
+  }
+  return width;
+}
+
+/* Adds a table with a row for each kernel that is under way, and returns the number of rows. */
+static uint32_t describe_live_kernels(sim_text *text, const sim_core *core) {
+  enum { NAME, PLACE, CALL, COLUMNS };
+  struct row {
+    const sim_kernel *kernel;
+    char cells[COLUMNS][SIM_PATH_BYTES];
+  } rows[SIM_KERNEL_KINDS], *end = rows;
+  int widths[COLUMNS] = {0};
   for (int i = 0; i < SIM_KERNEL_KINDS; i++) {
     const sim_kernel *kernel = &core->kernels[flow_order[i]];
     if (kernel->state != SIM_LIVE) continue;
-    live++;
+    struct row *row = end++;
     sim_place place = sim_locate(kernel, kernel->site);
-    char where[SIM_PATH_BYTES];
-    snprintf(where, sizeof where, "%s:%u", place.file, place.line);
-    sim_text_add(text, "\n  %-7s %-14s ", sim_kind_names[kernel->kind], where);
-    if (sim_is_waiting(kernel)) sim_describe_wait(text, kernel);
-    else sim_text_add(text, "running");
+    row->kernel = kernel;
+    snprintf(row->cells[NAME], SIM_PATH_BYTES, "%s", sim_kernel_name(kernel));
+    snprintf(row->cells[PLACE], SIM_PATH_BYTES, "%s:%u", place.file, place.line);
+    snprintf(row->cells[CALL], SIM_PATH_BYTES, "%s",
+             sim_is_waiting(kernel) ? waiting_call(kernel).text : "running");
+    for (int column = 0; column < COLUMNS; column++)
+      widths[column] = (int)sim_max(widths[column], width_of(row->cells[column]));
   }
+  for (const struct row *row = rows; row < end; row++) {
+    int padding = 0;
+    sim_text_add(text, "\n");
+    for (int column = 0; column < COLUMNS; column++) {
+      sim_text_add(text, "%*s  %s", padding, "", row->cells[column]);
+      padding = widths[column] - width_of(row->cells[column]);
+    }
+    if (!sim_is_waiting(row->kernel)) continue;
+    sim_text_add(text, "%*s  ", padding, "");
+    describe_need(text, row->kernel);
+  }
+  return (uint32_t)(end - rows);
+}
+
+/* Returns how many of the core's kernels are under way. */
+static uint32_t describe_core(sim_text *text, const sim_core *core) {
+  sim_text_clear(text);
+  uint32_t live = describe_live_kernels(text, core);
   for (int i = 0; i < SIM_KERNEL_KINDS; i++) {
     const sim_kernel *waiter = &core->kernels[flow_order[i]];
     if (!sim_is_waiting(waiter)) continue;

@@ -101,7 +101,9 @@ tanto_status host_copy_kernel_options(tanto_kernel *kernel, const char *path,
                      cb_count - 1);
   bool on_noc_1 = options->noc == TANTO_NOC_1 ||
                   (options->noc == TANTO_DEFAULT_NOC && kernel->kind == TANTO_WRITER);
-  kernel->config = (sim_kernel_config){.noc = on_noc_1, .dynamic_noc = options->dynamic_noc};
+  kernel->config = (sim_kernel_config){.noc = on_noc_1,
+                                       .dynamic_noc = options->dynamic_noc,
+                                       .metalium_names = options->metalium_names};
 #define COPY(type, name) kernel->config.name = (type)options->name;
   SIM_MATH_OPTIONS(COPY)
   if (options->fidelity == TANTO_DEFAULT_FIDELITY) kernel->config.fidelity = SIM_HIFI4;

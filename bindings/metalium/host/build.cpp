@@ -67,6 +67,7 @@ std::vector<std::string> include_folders() {
 template <typename Config>
 tanto_kernel *create(tanto_grid *grid, const Kernel &kernel, const Config &config) {
   tanto_kernel_options options{};
+  options.metalium_names = true;
   std::vector<tanto_define> defines;
   set_options(config, options);
   for (const auto &[name, value] : config.defines) defines.push_back({name.c_str(), value.c_str()});

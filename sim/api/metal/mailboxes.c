@@ -9,9 +9,10 @@ static sim_step find_callers(sim_kernel *kernel, uint32_t *words) {
   if (kernel->kind != TANTO_MATH) words[0] = 1 << SIM_BRISC;
   else if (words[0] == 0) words[0] = SIM_COMPUTE_THREADS;
   if (kernel->kind == TANTO_READER)
-    sim_warn(kernel, TANTO_ILLEGAL_INSTRUCTION,
-             "a card runs the reader on NCRISC, which has no mailboxes, so this uses BRISC's: make "
-             "this kernel the writer");
+    sim_warn(
+        kernel, TANTO_ILLEGAL_INSTRUCTION,
+        "a card runs this kernel on NCRISC, which has no mailboxes, so this uses BRISC's: move "
+        "the kernel to RISCV_0, the writer's processor");
   return SIM_OK;
 }
 

@@ -25,8 +25,8 @@ void check_describe(const checker *c, const check_access *access, char *text, si
   const sim_kernel *kernel = c->actors[access->key.actor].kernel;
   sim_xy core = sim_logical_xy(c->chip->arch, kernel->core->index);
   sim_place place = sim_locate(kernel, access->site);
-  snprintf(text, room, "the other is by the %s on core (%u,%u), at %s:%u",
-           sim_kind_names[kernel->kind], core.x, core.y, place.file, place.line);
+  snprintf(text, room, "the other is by the %s on core (%u,%u), at %s:%u", sim_kernel_noun(kernel),
+           core.x, core.y, place.file, place.line);
 }
 
 static bool holds(const sim_core *core, const sim_arg *arg, const check_bytes *bytes) {

@@ -75,7 +75,7 @@ void check_undefined_move(checker *c, const check_actor *actor, check_bytes to,
   if (!to.buffer || !target.bits) return;
   sim_place place = sim_locate(actor->kernel, actor->kernel->site);
   check_written_blame(to.buffer, to.start, to.start + to.count, place.file, place.line,
-                      sim_kind_names[actor->kernel->kind]);
+                      sim_kernel_name(actor->kernel));
 }
 
 /* The interpreter tracks the processor's own RAM, so that has no bits here. */

@@ -89,7 +89,7 @@ local READERS = {
     found.kernel.call = name
   end,
   wait = function(found, text)
-    found.kernel.waits_for = tostring(text):gsub("%) +", ") ", 1)
+    found.kernel.waits_for = tostring(text)
   end,
   ["number argument"] = function(found, name, is_float, bits)
     add_argument(found.kernel, name, is_float == 1 and string.unpack("d", ("j"):pack(bits)) or bits)

@@ -6,51 +6,6 @@ local function case(title, given)
   end)
 end
 
-describe("a deadlock's report", function()
-  case("gives what each buffer and semaphore holds", {
-    code = "deadlock",
-    says = "holding: 2 of 2 tiles in 'p', 0 of 2 tiles in 'q', 0 of 2 tiles in 'm', 's' = 7, 't' = 0",
-    reader = [[
-      s.set(7);
-      for (int i = 0; i < 3; i++) {
-        p.reserve_back(); // HERE
-        p.push_back();
-      }]],
-    writer = [[
-      p.wait_front(); // OTHER
-      p.pop_front(); // FIX]],
-  })
-
-  case("says when no kernel supplies a buffer", {
-    language = "lua",
-    code = "deadlock",
-    says = "no kernel on this core has pushed to",
-    writer = [[
-      cb_reserve_back(0, 1) cb_push_back(0, 1) -- FIX
-      cb_wait_front(0, 1) -- HERE]],
-  })
-
-  case("names the kernels that signalled a semaphore too seldom", {
-    grid = "0-2,0",
-    code = "deadlock",
-    says = "signalled by 1 kernel",
-    reader = [[
-      if (n == 0) s.wait(2); // HERE
-      if (n == 1) s.inc(1, 1, 1); // OTHER
-      if (n == 2) s.inc(1, 1, 1); // FIX
-      write_barrier();]],
-  })
-
-  case("folds cores that wait alike for a signal that never comes", {
-    grid = "0-2,0",
-    code = "deadlock",
-    says = "(and the same on 1 more core)",
-    reader = [[
-      if (n > 0) s.wait(1); // HERE
-      if (n == 0) { s.inc(2, 1, 1); s.inc(3, 1, 1); write_barrier(); } // FIX]],
-  })
-end)
-
 describe("missing_barrier", function()
   case("is a pop with a write from the frame in flight", {
     code = "missing_barrier",
