@@ -37,6 +37,11 @@ static void keep_leading_bits(sim_tile *tile, bool is_source_a, bool integers) {
   SIM_EACH_ELEMENT(i) tile->floats[i] -= (float)((int32_t)tile->floats[i] % unit);
 }
 
+/* Whether a fidelity's last pass takes only the leading bits of this source. */
+static bool is_cut(sim_fidelity fidelity, bool is_source_a) {
+  return fidelity == SIM_LOFI || fidelity == (is_source_a ? SIM_HIFI3 : SIM_HIFI2);
+}
+
 typedef void fpu_loop(sim_target to, const sim_fpu_step *step, const sim_tile *source_a,
                       const sim_tile *source_b);
 
@@ -57,8 +62,8 @@ static void multiply(sim_target to, const sim_fpu_step *step, fpu_loop *loop, si
       source_b->floats[i] = isfinite(rest) ? rest : 0;
     }
   }
-  if (step->fidelity % 2 == 1) keep_leading_bits(source_a, true, integers);
-  if (step->fidelity <= SIM_HIFI2) keep_leading_bits(source_b, false, integers);
+  if (is_cut(step->fidelity, true)) keep_leading_bits(source_a, true, integers);
+  if (is_cut(step->fidelity, false)) keep_leading_bits(source_b, false, integers);
   loop(to, step, source_a, source_b);
 }
 
@@ -115,17 +120,18 @@ static void load_factor(sim_tile *to, sim_source from, const sim_fpu_step *step,
 /* Prepares an operand of floats, for a fidelity that needs only one pass. */
 SIM_INLINE ieee_factor factor_of(sim_source from, const sim_fpu_step *step, bool is_right,
                                  sim_tile *room) {
-  bool is_cut = is_right ? step->fidelity == SIM_LOFI : step->fidelity != SIM_HIFI4;
-  if (from.format == TANTO_BFLOAT16 && !is_cut && !(is_right && step->transposes))
+  bool cuts = is_cut(step->fidelity, is_right);
+  if (from.format == TANTO_BFLOAT16 && !cuts && !(is_right && step->transposes))
     return (ieee_factor){room, from.data};
   load_factor(room, from, step, is_right);
-  if (is_cut) keep_leading_bits(room, is_right, false);
+  if (cuts) keep_leading_bits(room, is_right, false);
   return (ieee_factor){room};
 }
 
 void ieee_matmul(sim_target to, const sim_fpu_step *step) {
   sim_tile left, right;
   if (step->fidelity != SIM_HIFI3 && !sim_is_integer(step->a.format)) {
+    /* ieee_matmul_block would do for one tile too, but its loops make a product slower. */
     ieee_current_loops()->matmul(to, factor_of(step->a, step, false, &left),
                                  factor_of(step->b, step, true, &right));
     return;
