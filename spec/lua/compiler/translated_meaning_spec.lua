@@ -2,32 +2,30 @@
 -- give Tanto's results, which the formulas here work out, or be refused at the line that cannot.
 local compute = require "spec.support.compute"
 local language = require "spec.support.language"
-local metal = require "spec.support.metal"
 local support = require "spec.support"
 local tanto = require "tanto"
 local translate = require "tanto.compiler.translate"
 local translated = require "spec.support.translated"
 
-local CODES = { int32 = "<i4", uint32 = "<I4", uint16 = "<I2", uint8 = "<I1", float32 = "<f" }
-
-local function encode(dtype, value)
-  return CODES[dtype] and CODES[dtype]:pack(value) or ("<f"):pack(value):sub(3)
-end
-
-local function decode(dtype, bytes, i)
-  local code = CODES[dtype]
-  return code and code:unpack(bytes, i * code:packsize() + 1) or metal.element(bytes, i)
+-- The order of `pairs` differs from run to run, and so would a kernel's text, which the cache of
+-- Metal kernels could then never find.
+local function in_order(map)
+  local keys, i = {}, 0
+  for key in pairs(map) do
+    keys[#keys + 1] = key
+  end
+  table.sort(keys)
+  return function()
+    i = i + 1
+    return keys[i], map[keys[i]]
+  end
 end
 
 -- `value(row, column, tile)` gives each element of a Global of tiles.
 local function global_of(dtype, count, value)
-  local parts, device = {}, tanto.default_device()
-  for i = 0, count * 1024 - 1 do
-    local row, column, tile = i // 32 % 32, i % 32, i // 1024
-    parts[tile * 1024 + compute.offset(row, column) + 1] = encode(dtype, value(row, column, tile))
-  end
+  local device = tanto.default_device()
   local global = tanto.Global(device, dtype, count * 1024, 10)
-  tanto.Queue(device, 0):enqueue_write(global, table.concat(parts), true)
+  tanto.Queue(device, 0):enqueue_write(global, compute.tiles(dtype, value, count), true)
   return global
 end
 
@@ -92,7 +90,7 @@ local function check(case, sections)
       local wanted = step[2](a, b, row, column)
       local place = step[1]:find("untilize", 1, true) and i or compute.offset(row, column)
       for way, bytes in pairs(results) do
-        local got = decode(case.out, bytes, (n - 1) * 1024 + place)
+        local got = compute.element(bytes, case.out, (n - 1) * 1024 + place)
         local is_near = got == wanted or math.abs(got - wanted) <= (step.within or 0)
         if not is_near then
           error(
@@ -177,7 +175,7 @@ describe("a translation computes on integers of", function()
     it(title, function()
       local dtype, steps, wrap = case[1], {}, wrapper(case[1])
       for _, list in ipairs { formulas, case[2] ~= "uint16" and only_wide or nil } do
-        for call, formula in pairs(list) do
+        for call, formula in in_order(list) do
           steps[#steps + 1] = {
             ("m.copy(a, 0, 0); m.copy(b, 0, 1); m.%s;"):format(call),
             function(x, y)
@@ -287,13 +285,13 @@ describe("a translation reduces", function()
   -- `scale(tile)` is the scaler's first element. Each step reduces tile 0, and then tile 1.
   local function reductions(value, scalers, wrap, start)
     local steps = {}
-    for pool, fold in pairs {
+    for pool, fold in in_order {
       max = math.max,
       sum = function(x, y)
         return x + y
       end,
     } do
-      for part, pack in pairs { rows = "row", cols = "col", scalar = "scalar" } do
+      for part, pack in in_order { rows = "row", cols = "col", scalar = "scalar" } do
         local function reduced(tile, row, column)
           local total
           for i = 0, part == "scalar" and 1023 or 31 do

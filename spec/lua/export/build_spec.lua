@@ -94,10 +94,24 @@ describe("an exported project", function()
     local _ <close> = folder
   end)
 
+  -- Runs the host `name` on the project at `path`. A kernel's path is part of its key in the cache,
+  -- so every project goes by one path, and those that share a kernel compile it only once.
+  local function run(path, name, ...)
+    return support.run {
+      "env",
+      "-C",
+      path,
+      "TANTO_CHECK=strict",
+      program,
+      name,
+      "/proc/self/cwd",
+      ...,
+    }
+  end
+
   for _, name in ipairs(names) do
     it("of " .. name .. " gives the simulator's bits, under the strict checks", function()
-      local output =
-        succeeds(support.run { "env", "TANTO_CHECK=strict", program, name, "--tolerance", "0" })
+      local output = succeeds(run(folder.path .. "/" .. name, name, "--tolerance", "0"))
       assert.matches("0 of [1-9]%d* elements are wrong; the worst difference is 0\n", output)
       assert.matches("\npassed", output)
     end)
@@ -108,14 +122,13 @@ describe("an exported project", function()
     assert.matches(exports.ODD_NAME .. ": 0 of 16 ", output, 1, true)
   end)
 
-  -- Runs a project while `change` has replaced one packed value of a file. A copy of the project
-  -- would compile its kernels again.
+  -- Runs a project while `change` has replaced one packed value of a data file.
   local function run_changed(name, file, offset, format, change, ...)
     local path = ("%s/data/%s"):format(name, file)
     local text = support.read(folder.path .. "/" .. path)
     local value, after = string.unpack(format, text, offset + 1)
     folder:write(path, text:sub(1, offset) .. string.pack(format, change(value)) .. text:sub(after))
-    local output, status = support.run { program, name, folder.path .. "/" .. name, ... }
+    local output, status = run(folder.path .. "/" .. name, name, ...)
     folder:write(path, text)
     return output, status
   end
@@ -183,7 +196,7 @@ describe("an exported project", function()
       local copy <close> = support.folder()
       succeeds(support.run { "cp", "-r", folder.path .. "/multicast/.", copy.path })
       copy:write("kernels/reader_2.cpp", head .. support.read(copy.path .. "/kernels/reader_2.cpp"))
-      return support.run { program, "multicast", copy.path }
+      return run(copy.path, "multicast")
     end
     succeeds(
       run_with "constexpr int p[] = {NOC_X_PAIRS}; static_assert(p[8] == 6 && p[9] == 22);\n"
