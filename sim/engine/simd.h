@@ -33,7 +33,3 @@ void sim_limit_path(sim_path widest);
 #endif
 
 static inline bool sim_use_avx2(void) { return sim_current_path() >= SIM_PATH_AVX2; }
-
-static inline void sim_force_portable(bool portable) {
-  sim_limit_path(portable ? SIM_PATH_PORTABLE : SIM_PATH_AVX512);
-}

@@ -7,6 +7,7 @@
 
 #include "sim/engine/machine/plan.h"
 #include "spec/support/fuzz.h"
+#include "spec/support/paths.h"
 
 /* clang-format off */
 enum {
@@ -32,14 +33,11 @@ static inline uint32_t move_word(uint32_t op, uint32_t d, uint32_t mod, uint32_t
 }
 static inline uint32_t bare_word(uint32_t op) { return op << 24; }
 
-/* The last of the four steps, which within a wrapper leaves the address alone. */
+/* A load or a store names one of four address steps. After `start`, this one does not move. */
 enum { STAY = 3 << 14 };
 
-static inline float float_of(uint32_t bits) {
-  float x;
-  memcpy(&x, &bits, sizeof x);
-  return x;
-}
+/* The chip's order of floats: -NaN < -infinity < -0 < 0 < infinity < NaN. */
+static inline int64_t rank_of(uint32_t x) { return x & SIGN ? -1 - (int64_t)(x & ~SIGN) : x; }
 
 static sim_machine machine;
 static sim_tile dst[SIM_MACHINE_SLOTS];
@@ -60,13 +58,18 @@ static inline bool hear(sim_machine *m, sim_fault fault, uint32_t number, uint32
   return true;
 }
 
+/* Checks the first fault since the last such check, and forgets those that followed it. */
 #define CHECK_FAULT(expected, its_number)                                                         \
   (CHECK(heard.count), CHECK_EQUAL(heard.fault, expected), CHECK_EQUAL(heard.number, its_number), \
    heard.count = 0)
 
-/* As in a wrapper for slot 0. A fault that no check has claimed fails the test. */
+/* A failure shows the fault's code. */
+#define CHECK_NO_FAULT() CHECK_EQUAL(heard.count ? (int)heard.fault : -1, -1)
+
+/* Resets the machine, and enters slot 0 as the wrapper around a kernel's SFPU function does. An
+   earlier fault that no CHECK_FAULT has claimed fails the test. */
 static inline void start(tanto_data_format precision) {
-  CHECK_EQUAL(heard.count ? (int)heard.fault : -1, -1);
+  CHECK_NO_FAULT();
   sim_machine_reset(&machine, (sim_machine_host){open_slot, hear});
   machine.dst.precision = precision;
   sim_machine_enter(&machine, 0);
@@ -90,7 +93,7 @@ static inline void configure(uint32_t which, uint32_t value) {
   issue(imm16_word(SFPCONFIG, 0, which, 0));
 }
 
-/* Overwrites register 0. */
+/* Enables the lanes whose bits are set, and disables the others. This overwrites register 0. */
 static inline void enable(uint32_t lanes) {
   issue(word_of(SFPENCC, 3, 0, 0, 10));
   fill(0, 0);
@@ -122,7 +125,7 @@ static inline uint32_t any_bits(void) {
   }
 }
 
-/* The generator's next number. */
+/* The number that follows `x` in a lane's random generator. */
 static inline uint32_t number_after(uint32_t x) {
   return ~(x ^ x >> 1 ^ x >> 21 ^ x >> 31) << 31 | x >> 1;
 }
@@ -181,7 +184,8 @@ static inline uint32_t next_lane(uint32_t lane, const char *file, int line) {
 }
 
 /* Issues the word on random registers, several times, and with some lanes disabled. The body says
-   what it does in each enabled `lane`. Nothing else may change. */
+   what the word does in each enabled `lane`: it assigns to NEW(reg) from OLD(reg), gives FLAG the
+   lane's new flag, and calls DRAW if the word takes a random number. Nothing else may change. */
 #define WHEN_AMONG(values, word)                                   \
   for (uint32_t lane = first_lane(word, values); lane < SIM_LANES; \
        lane = next_lane(lane, __FILE__, __LINE__))
@@ -190,6 +194,8 @@ static inline uint32_t next_lane(uint32_t lane, const char *file, int line) {
 #define NEW(reg) trial.expected.registers[reg][lane]
 #define FLAG(holds) (trial.expected.flags &= ~((uint32_t) !(holds) << lane))
 #define DRAW() draw_in(lane)
+#define CHECK_CHANGES_NOTHING(word) \
+  WHEN(word) continue
 
 static inline uint32_t draw_in(uint32_t lane) {
   trial.expected.generator[lane] = number_after(trial.before.generator[lane]);
@@ -197,10 +203,9 @@ static inline uint32_t draw_in(uint32_t lane) {
 }
 
 static inline int on_each_path(void (*tests)(void)) {
-  EACH(path, SIM_PATH_AVX512 + 1) {
-    sim_limit_path(path);
+  EACH_PATH(path) {
     tests();
-    start(TANTO_FLOAT32);
+    CHECK_NO_FAULT();
   }
   return 0;
 }

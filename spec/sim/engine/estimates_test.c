@@ -1,11 +1,13 @@
-/* The functions of two slots take a short cut to a bfloat16 DST. They still give what a 32-bit DST
-   gets, rounded. With an argument, this tries every pair of bfloat16s, which takes minutes. */
+/* power_dst and logsigmoid use quick estimates when DST holds bfloat16. Each result must still be
+   the rounding of what a 32-bit DST gets. With any argument, this program also tries power_dst on
+   every pair of bfloat16 values, which takes minutes. */
 #include <math.h>
 
 #include "sim/base/random.h"
 #include "sim/engine/ieee/convert.h"
 #include "sim/engine/ieee/engine.h"
 #include "spec/support/check.h"
+#include "spec/support/paths.h"
 
 enum { VALUES = 1 << 16, RANDOM_TILES = 256 };
 
@@ -32,7 +34,8 @@ static void check_every_first(sim_sfpu_id op, unsigned mode, float second) {
   }
 }
 
-/* Zeroes and negative bases lie among the others, and half of the tiles are no bfloat16s. */
+/* The tiles mix zeroes and negative bases with ordinary numbers. Half of them have more fraction
+   bits than bfloat16 can hold. */
 static void check_random_tiles(unsigned mode) {
   uint64_t state = 1;
   for (int tile = 0; tile < RANDOM_TILES; tile++) {
@@ -56,8 +59,7 @@ int main(int count, char **arguments) {
   (void)arguments;
   for (uint32_t y = 0; count > 1 && y < VALUES; y++)
     check_every_first(SIM_SFPU_power_dst, SIM_SFPU_PRECISE, sim_float_of(y << 16));
-  for (sim_path path = SIM_PATH_PORTABLE; path <= SIM_PATH_AVX512; path++) {
-    sim_limit_path(path);
+  EACH_PATH(path) {
     for (unsigned mode = SIM_SFPU_PRECISE; mode <= SIM_SFPU_METAL; mode++) {
       for (size_t i = 0; i < SIM_COUNT(exponents); i++)
         check_every_first(SIM_SFPU_power_dst, mode, exponents[i]);

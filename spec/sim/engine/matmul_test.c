@@ -1,10 +1,10 @@
-/* Each path's product of two tiles equals a plain loop's, and a lone NaN in any place comes out as
-   the one that arithmetic always makes. */
+/* On each path, the product of two tiles equals a plain loop's. If DST holds a NaN in any one
+   place, the result there is the standard quiet NaN. */
 #include <math.h>
 
 #include "sim/engine/ieee/engine.h"
-#include "sim/engine/simd.h"
 #include "spec/support/check.h"
+#include "spec/support/paths.h"
 
 enum { QUIET_NAN = 0x7FC00000 };
 
@@ -29,7 +29,7 @@ static void make_tiles(void) {
   }
 }
 
-/* `is_narrow` has a bit for each operand. */
+/* `is_narrow` has a bit for each operand that is given as bfloat16. */
 static void check_product(uint32_t nan_at, uint32_t is_narrow) {
   sim_tile sums = held;
   sums.words[nan_at] = 0xFFC12345;
@@ -44,9 +44,7 @@ static void check_product(uint32_t nan_at, uint32_t is_narrow) {
 
 int main(void) {
   make_tiles();
-  for (sim_path path = SIM_PATH_PORTABLE; path <= SIM_PATH_AVX512; path++) {
-    sim_limit_path(path);
-    for (uint32_t i = 0; i < SIM_TILE_SIZE; i++) check_product(i, (i ^ i >> 4) & 3);
-  }
+  EACH_PATH(path)
+  for (uint32_t i = 0; i < SIM_TILE_SIZE; i++) check_product(i, (i ^ i >> 4) & 3);
   return 0;
 }

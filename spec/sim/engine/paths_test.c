@@ -1,14 +1,11 @@
 /* Each vector path that this processor has gives the portable path's bits. The digests that
    it prints are for comparing one processor with another. */
-#include <stdio.h>
-#include <stdlib.h>
-
-#include "sim/base/error.h"
 #include "sim/engine/ieee/convert.h"
 #include "sim/engine/ieee/engine.h"
 #include "sim/engine/silicon/engine.h"
-#include "sim/engine/simd.h"
 #include "sim/engine/tilize.h"
+#include "spec/support/fuzz.h"
+#include "spec/support/paths.h"
 
 enum { ROUNDS = 96, BFLOAT16_ROUNDS = 64 };
 
@@ -17,18 +14,13 @@ typedef struct inputs {
   uint32_t round;
 } inputs;
 
-static uint32_t random_word(void) {
-  static uint64_t state = 7;
-  state = state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-  return (uint32_t)(state >> 32);
-}
-
 /* Any bits in a few rounds, where sums soon become NaN, and moderate numbers in the others. */
 static uint32_t random_float(uint32_t round) {
-  uint32_t word = random_word();
-  return round % 8 == 0 ? word : (word & 0x807FFFFF) | (120 + random_word() % 12) << 23;
+  uint32_t word = draw(0);
+  return round % 8 == 0 ? word : (word & 0x807FFFFF) | (120 + draw(12)) << 23;
 }
 
+/* Bit 0 of `mode` chooses a 32-bit DST, and bit 1 an empty slot. */
 static sim_target target(sim_tile *tile, const inputs *in, uint32_t mode) {
   *tile = in->held;
   return (sim_target){tile, mode & 1 ? TANTO_FLOAT32 : TANTO_BFLOAT16, .empty = mode & 2};
@@ -87,10 +79,10 @@ static void run_dropout(sim_tile *out, const inputs *in, uint32_t variant) {
   ieee_current_loops()->dropout(target(out, in, variant), key, in->round << 24, 1.25F);
 }
 
-/* Odd counts reach the loops' tails. */
+/* Odd counts reach the loops' tails. A block format converts only in whole tiles. */
 static void run_convert(sim_tile *out, const inputs *in, uint32_t variant) {
   tanto_data_format to = variant % SIM_FORMATS, from = variant / SIM_FORMATS;
-  bool whole = to == TANTO_BFLOAT8_B || from == TANTO_BFLOAT8_B;
+  bool whole = sim_is_block(to) || sim_is_block(from);
   *out = in->held;
   sim_convert(out, to, &in->a, from, SIM_TILE_SIZE - (whole ? 0 : in->round));
 }
@@ -194,7 +186,7 @@ static const struct {
 
 static uint32_t digests[SIM_COUNT(cases)];
 
-static bool agrees(size_t which, const inputs *in, uint32_t variant, sim_path widest) {
+static bool agrees(size_t which, const inputs *in, uint32_t variant) {
   sim_tile portable, vector;
   sim_limit_path(SIM_PATH_PORTABLE);
   cases[which].run(&portable, in, variant);
@@ -202,8 +194,7 @@ static bool agrees(size_t which, const inputs *in, uint32_t variant, sim_path wi
     uint32_t mixed = (digests[which] ^ portable.words[i]) * 0x9E3779B1;
     digests[which] = mixed ^ mixed >> 15;
   }
-  for (sim_path path = SIM_PATH_AVX2; path <= widest; path++) {
-    sim_limit_path(path);
+  for (sim_path path = SIM_PATH_AVX2; take_path(path); path++) {
     cases[which].run(&vector, in, variant);
     for (uint32_t i = 0; i < SIM_TILE_SIZE; i++) {
       if (vector.words[i] == portable.words[i]) continue;
@@ -216,7 +207,6 @@ static bool agrees(size_t which, const inputs *in, uint32_t variant, sim_path wi
 }
 
 int main(void) {
-  sim_path widest = sim_current_path();
   bool passed = true;
   for (inputs in = {.round = 0}; in.round < ROUNDS; in.round++) {
     for (uint32_t i = 0; i < SIM_TILE_SIZE; i++) {
@@ -226,7 +216,7 @@ int main(void) {
     }
     for (size_t which = 0; which < SIM_COUNT(cases); which++)
       for (uint32_t variant = 0; variant < cases[which].variants; variant++)
-        passed &= agrees(which, &in, variant, widest);
+        passed &= agrees(which, &in, variant);
   }
   for (size_t which = 0; which < SIM_COUNT(cases); which++)
     printf("%s %08x\n", cases[which].name, digests[which]);

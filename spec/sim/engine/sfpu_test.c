@@ -1,13 +1,13 @@
 /* Every SFPU operation against the C library in double precision: all bfloat16 inputs to 1 ulp, and
    sampled float32 inputs to 4. With an argument it takes that many tiles of samples, and prints the
-   worst errors. It needs only sim/engine. */
+   worst errors. */
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
 
 #include "sim/engine/ieee/convert.h"
 #include "sim/engine/ieee/engine.h"
+#include "spec/support/fuzz.h"
 
+/* An op of two scalars gets this as its first. Its loop reads the second from the tile `b`. */
 #define FIRST_SCALAR 0.3F
 
 static double inverse_erf(double x) {
@@ -135,7 +135,9 @@ static double reference(sim_sfpu_id op, double x, double p) {
   case SIM_SFPU_softplus:
     return FIRST_SCALAR * x > p || x > 500 ? x : log1p(exp(FIRST_SCALAR * x)) / FIRST_SCALAR;
   case SIM_SFPU_logsigmoid: return x < -500 ? x : -log1p(exp(-x));
-  default: abort();
+  default:
+    fprintf(stderr, "reference() in %s needs a formula for %s\n", __FILE__, sim_sfpu_ops[op].name);
+    exit(EXIT_FAILURE);
   }
 }
 
@@ -148,18 +150,12 @@ static double ulps_off(float got, double wanted, int mantissa_bits) {
   return ldexp(fabs(ours - theirs), mantissa_bits - exponent);
 }
 
-static uint32_t random_word(void) {
-  static uint64_t state = 1;
-  state = state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-  return (uint32_t)(state >> 32);
-}
-
 /* Any bits, the range where most functions bend, and the neighbours of 1, in turn. */
 static uint32_t sample(uint32_t i) {
-  uint32_t word = random_word();
+  uint32_t word = draw(0);
   if (i % 4 == 0) return word;
   if (i % 4 == 1) return (word & 0x80000000) | (0x3F7F0000 + (word & 0x1FFFF));
-  return (word & 0x807FFFFF) | (118 + random_word() % 16) << 23;
+  return (word & 0x807FFFFF) | (118 + draw(16)) << 23;
 }
 
 static double worst_error(sim_sfpu_id op, bool wide, uint32_t tiles, double param) {
@@ -197,7 +193,7 @@ int main(int argc, char **argv) {
     if (!ieee_current_loops()->sfpu[op]) continue;
     bool has_scalar = sim_sfpu_ops[op].shape == SIM_SHAPE_SCALAR || op == SIM_SFPU_rdiv ||
                       op == SIM_SFPU_real_power;
-    size_t count = op == SIM_SFPU_power ? sizeof powers / sizeof *powers : has_scalar ? 2 : 1;
+    size_t count = op == SIM_SFPU_power ? SIM_COUNT(powers) : has_scalar ? 2 : 1;
     double narrow = 0, wide = 0;
     for (size_t i = 0; i < count; i++) {
       double param = op == SIM_SFPU_power ? powers[i] : scalars[i % 2];

@@ -1,8 +1,10 @@
 -- Silicon numerics against Tenstorrent's simulator. The hashes are of what ttsim v1.10.0 gave for
 -- these calls, built from tt-metal 9231910642. No card was used.
+local compute = require "spec.support.compute"
 local silicon = require "spec.support.silicon"
 
--- The work, its two inputs, the result's format, DST's bits, the fidelity, the packing, the hash.
+-- A case's columns are the work, its two inputs as tiles_of takes them, the result's format, DST's
+-- bits, the fidelity, the packing, and the hash.
 local CASES = [[
 copy float32:special:2:1001 - float32 16 hifi4 - dfd6c9f2
 copy float32:special:2:1001 - bfloat16 16 hifi4 - 38d62c25
@@ -58,11 +60,97 @@ weightedscalar bfloat16:modest:4:1001 bfloat16:modest:1:501001 bfloat16 16 hifi4
 maxscalar float32:modest:4:1001 bfloat16:one:1:501001 float32 32 hifi4 - 640788a2
 ]]
 
+-- The inputs. The hashes depend on every bit of them, so this generator must not change.
+-- A kind of float has its lowest exponent and the number of its exponents.
+local EXPONENTS =
+  { modest = { 121, 8 }, positive = { 124, 4 }, tiny = { 56, 16 }, huge = { 182, 10 } }
+local WEIGHTS = { one = 0x3F800000, third = 0x3EAAAAAB }
+local UNITS = { 0x3F800000, 0xBF800000, 0x34000000, 0xB4000000 }
+local ODD = {}
+for word in
+  ([[00000000 80000000 00010000 807F0000 007FFFFF 00800000 80810000 7F800000
+     FF800000 7FC00000 FFC10000 7F800001 7F7FFFFF FF7F0000 3F808000 BF818000]]):gmatch "%x+"
+do
+  ODD[#ODD + 1] = tonumber(word, 16)
+end
+
+local Draws = {}
+Draws.__index = Draws
+
+function Draws:below(limit)
+  self.state = (1664525 * self.state + 1013904223) % (1 << 32)
+  return self.state // (1 << 16) % limit
+end
+
+function Draws:among(list)
+  return list[self:below(#list) + 1]
+end
+
+function Draws:float(exponents)
+  local bits = (self:below(1 << 16) << 16 | self:below(1 << 16)) & 0x807FFFFF
+  return bits | exponents[1] + self:below(exponents[2]) << 23
+end
+
+function Draws:element(kind, place)
+  if WEIGHTS[kind] then
+    return place % 256 // 16 == 0 and WEIGHTS[kind] or 0
+  elseif kind == "cancel" then
+    return self:among(UNITS)
+  elseif kind == "special" then
+    local eighth = self:below(8)
+    return eighth <= 2 and self:among(ODD)
+      or self:float(eighth <= 4 and { 0, 256 } or EXPONENTS.modest)
+  elseif kind == "sparse" then
+    return self:below(256) == 0 and self:among(ODD)
+      or self:below(2) == 1 and self:float(EXPONENTS.modest)
+      or 0
+  end
+  return self:float(EXPONENTS[kind]) & (kind == "positive" and 0x7FFFFFFF or -1)
+end
+
+-- A modest block has exponents near 1, and no sign on a magnitude of 0.
+function Draws:block_byte(format, kind, place)
+  local byte, bits = self:below(256), format == "bfloat8_b" and 8 or 4
+  if kind == "special" then
+    return byte
+  elseif place < 64 then
+    return 124 + byte % 5
+  end
+  for shift = 0, 7, bits do
+    local sign = 1 << shift + bits - 1
+    byte = byte & (1 << bits) - 1 << shift == sign and byte ~ sign or byte
+  end
+  return byte
+end
+
+-- Gives the format, the bytes and the count of the tiles that "FORMAT:KIND:COUNT:SEED" stands for.
+local function tiles_of(description)
+  local format, kind, count, seed = description:match "^(.-):(.-):(.-):(.-)$"
+  local draws, parts = setmetatable({ state = tonumber(seed) }, Draws), {}
+  local size = ({ float32 = 4, bfloat16 = 2 })[format]
+  local each = size and 1024 or compute.tile_bytes[format]
+  for i = 0, count * each - 1 do
+    parts[i + 1] = size and string.pack("<I4", draws:element(kind, i)):sub(-size)
+      or string.char(draws:block_byte(format, kind, i % each))
+  end
+  return format, table.concat(parts), tonumber(count)
+end
+
+-- FNV-1a, in 32 bits.
+local function hash_of(bytes)
+  local hash = 2166136261
+  for byte in bytes:gmatch "." do
+    hash = (hash ~ byte:byte()) * 16777619 % (1 << 32)
+  end
+  return ("%08x"):format(hash)
+end
+
 local ACQUIRE, PACK = " tile_regs_acquire() ", " tile_regs_commit() tile_regs_wait() "
 local BINARY = "binary_op_init_common(A, B, OUT) "
 
--- Each kind of work has its init, and a step for tile i. The steps fill a slot each, or all add
--- onto slot 0, and `tanto` is the same step as a method. An `after` follows a single step.
+-- Each kind of work has its init, and a step for tile i. The steps fill a slot each, or with `adds`
+-- all add onto slot 0. `tanto` is the same step as a method. Work that has an `after` takes only
+-- one step, and then makes those calls.
 local WORK = {
   copy = { "compute_kernel_hw_startup(A, A, OUT) copy_tile_init(A)", "copy_tile(A, i, i)" },
   transpose = { "transpose_wh_init(A, OUT)", "transpose_wh_tile(A, i, i)" },
@@ -122,19 +210,20 @@ describe("silicon numerics give ttsim's bits for", function()
       local work, formats = WORK[name], { O = out }
       local case = { formats = formats, fp32_dst = dst == "32", fidelity = fidelity }
       local count
-      formats.A, case.a, count = silicon.tiles(first)
+      formats.A, case.a, count = tiles_of(first)
       if second ~= "-" then
-        formats.B, case.b = silicon.tiles(second)
+        formats.B, case.b = tiles_of(second)
       end
       case.count, case.pack_precise = work and not work.adds and count or 1, packing == "precise"
       case.llk = work and as_llk(work, count, case.count) or ACCUMULATE_IN_L1
-      assert.equal(hash, silicon.hash(silicon.run(case)))
+      assert.equal(hash, hash_of(silicon.run(case)))
 
-      -- Tanto has no float16 DST, and tells the FPU each operand's own format.
+      -- Two kinds of case have no twin in Tanto: those with a float16 DST, and products of float32
+      -- with another format, since Metal's mm_init gives the FPU their formats crosswise.
       local is_alike = (formats.A == "float32") == (formats.B == "float32") or name ~= "matmul"
       if work and work.tanto and is_alike and (dst == "32" or out ~= "float32") then
         case.tanto = as_tanto(work, count, case.count, dst)
-        assert.equal(hash, silicon.hash(silicon.run(case)), "in Tanto")
+        assert.equal(hash, hash_of(silicon.run(case)), "in Tanto")
       end
     end)
   end

@@ -1,4 +1,5 @@
--- What the hashes do not cover. Each value is worked out from ttsim's source or the ISA's pages.
+-- The parts of silicon numerics that silicon_hashes_spec.lua does not cover. Each value is worked
+-- out from ttsim's source or from Tenstorrent's description of the ISA.
 local compute = require "spec.support.compute"
 local silicon = require "spec.support.silicon"
 local support = require "spec.support"

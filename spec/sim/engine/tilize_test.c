@@ -1,18 +1,17 @@
-/* Both paths of the tilize engine, against the face formula. */
+/* Tilize and untilize on each path, against the formula for an element's place in its face. */
 #include "sim/engine/tilize.h"
 
 #include <string.h>
 
-#include "sim/engine/simd.h"
-#include "spec/support/check.h"
+#include "spec/support/fuzz.h"
+#include "spec/support/paths.h"
 
 enum { MAX_TILES = 19, MAX_BYTES = MAX_TILES * 4096 };
 
 static void check_block(size_t count, uint32_t size) {
   static uint8_t rows[MAX_BYTES], tiles[MAX_BYTES], back[MAX_BYTES];
   size_t pitch = count * 32 * size;
-  uint32_t state = 1;
-  for (size_t i = 0; i < sizeof rows; i++) rows[i] = (uint8_t)((state = state * 69069 + 1) >> 24);
+  for (size_t i = 0; i < sizeof rows; i++) rows[i] = (uint8_t)draw(256);
   memset(tiles, 0, sizeof tiles);
   memset(back, 0, sizeof back);
   sim_tilize(tiles, rows, pitch, count, size);
@@ -28,11 +27,8 @@ static void check_block(size_t count, uint32_t size) {
 }
 
 int main(void) {
-  for (int portable = 0; portable < 2; portable++) {
-    sim_force_portable(portable);
-    for (uint32_t size = 1; size <= 4; size *= 2)
-      for (size_t count = 1; count <= MAX_TILES; count++) check_block(count, size);
-  }
-  CHECK(!sim_use_avx2());
+  EACH_PATH(path)
+  for (uint32_t size = 1; size <= 4; size *= 2)
+    for (size_t count = 1; count <= MAX_TILES; count++) check_block(count, size);
   return 0;
 }

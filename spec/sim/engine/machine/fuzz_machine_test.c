@@ -18,7 +18,7 @@ static uint16_t some_operand(bool is_tame) {
   return others[draw(is_tame ? 5 : SIM_COUNT(others))];
 }
 
-/* A tame one leaves DST and the flags alone. */
+/* A tame node leaves DST and the flags alone. */
 static void add_some_node(bool is_tame) {
   sim_instruction node;
   do {
@@ -33,6 +33,7 @@ static void add_some_node(bool is_tame) {
 }
 
 static sim_tile inputs[SIM_MACHINE_SLOTS], results[SIM_MACHINE_SLOTS];
+static long too_crowded, looked_up, refused;
 
 static void start_afresh(tanto_data_format precision) {
   heard.count = 0;
@@ -49,8 +50,8 @@ static void run_anything(void) {
     else add_some_node(false);
   sim_plan *plan = plan_of_trace(1 + draw(2));
   snapshot first;
-  EACH(path, plan->is_too_crowded ? 0 : SIM_PATH_AVX512 + 1) {
-    sim_limit_path(path);
+  EACH_PATH(path) {
+    if (plan->is_too_crowded) continue;
     start_afresh(precision);
     sim_plan_run(plan, &machine);
     sim_machine_idle(&machine);
@@ -58,10 +59,9 @@ static void run_anything(void) {
     if (path == 0) first = now, memcpy(results, dst, sizeof dst);
     CHECK(memcmp(&now, &first, sizeof now) == 0 && dst_equals(results));
   }
+  too_crowded += plan->is_too_crowded;
   free(plan);
 }
-
-static long looked_up, refused;
 
 static void look_up_anything(void) {
   uint16_t x = load(SIM_AS_DST_FLOAT, 0);
@@ -79,6 +79,7 @@ static void look_up_anything(void) {
   sim_plan *plan = plan_of_trace(SIM_SLOT_VECTORS);
   static sim_shelf shelf;
   start_afresh(TANTO_BFLOAT16);
+  /* A plan gets its lookup table only after it has run on as many tiles as the table has. */
   EACH(run, 64) CHECK(!sim_plan_look_up(plan, &machine, &shelf));
   if (sim_plan_look_up(plan, &machine, &shelf)) {
     uint64_t cycles = machine.cycles;
@@ -99,7 +100,8 @@ static void look_up_anything(void) {
 int main(void) {
   EACH(slot, SIM_MACHINE_SLOTS)
     SIM_EACH_ELEMENT(i) inputs[slot].words[i] = any_bits();
-  fuzz(2000, run_anything);
+  long rounds = fuzz(2000, run_anything);
+  CHECK(too_crowded < rounds / 10);
   EACH(slot, SIM_MACHINE_SLOTS)
     SIM_EACH_ELEMENT(i) inputs[slot].words[i] &= 0xFFFF0000;
   fuzz(300, look_up_anything);

@@ -6,6 +6,7 @@ enum { SIMPLE, MAD, ROUND, STORE };
 enum { NO_OPERATION = 2, PLAIN_STORE, TEMPLATE, TO_16 = 0x40, AS_B = 0x80 };
 enum { SEQUENCE = 4, MISC = 8, RAW = 4, LOADS_FORMAT = 16, COUNTS_INSTRUCTIONS = 256 };
 
+/* The byte of a sequence that gives a unit something to do after a delay. */
 static uint32_t on(uint32_t unit, uint32_t what, uint32_t delay) {
   return (what | delay << 3) << 8 * unit;
 }
@@ -44,7 +45,8 @@ static void test_delays(void) {
       }
 }
 
-/* One instruction that counts instructions holds back all the others. */
+/* If one unit's delay counts instructions instead of cycles, all the units wait for instructions.
+ */
 static void test_mixed_delays(void) {
   start_with(on(SIMPLE, TEMPLATE, 1) | on(STORE, PLAIN_STORE, 2), COUNTS_INSTRUCTIONS << STORE);
   issue(negation_into(12));
@@ -102,9 +104,9 @@ static void test_operands(void) {
   /* The exponent of b, with the fraction of c. */
   check_operands(SIMPLE, word_of(SFPSETEXP, 0, 3, 5, 2), 0, 5);
   check_operands(SIMPLE, word_of(SFPSETEXP, 0, 3, 5, 2), AS_B, 12);
-  check_operands(ROUND, word_of(SFPSHFT2, -1, 0, 5, 6), AS_B, float_of(sim_bits_of(10) / 2));
+  check_operands(ROUND, word_of(SFPSHFT2, -1, 0, 5, 6), AS_B, sim_float_of(sim_bits_of(10) / 2));
   /* Both of a swap's results go to the loaded register, where upstream's fast exp needs the
-   * greater. */
+     greater. */
   check_operands(SIMPLE, word_of(SFPSWAP, 0, 0, 10, 1), 0, 10);
   /* A unit does nothing with another's instruction. */
   check_operands(SIMPLE, mad, 0, 10);

@@ -5,7 +5,7 @@
 /* Eighths up to 5, whose sums and products are exact. */
 static uint32_t eighths(void) { return sim_bits_of(((float)draw(81) - 40) / 8); }
 
-/* No product of two is huge or tiny. */
+/* A float whose product with another such is neither huge nor tiny. */
 static uint32_t ordinary(void) {
   return (draw(0) & ~0U << draw(2) * draw(23) & 0x807FFFFF) | (112 + draw(30)) << 23;
 }
@@ -13,14 +13,15 @@ static uint32_t ordinary(void) {
 /* The chip has no -0. */
 static uint32_t result_of(double x) { return x == 0 ? 0 : sim_bits_of((float)x); }
 static uint32_t mad(uint32_t a, uint32_t b, uint32_t c) {
-  return result_of((double)float_of(a) * float_of(b) + float_of(c));
+  return result_of((double)sim_float_of(a) * sim_float_of(b) + sim_float_of(c));
 }
 
 static uint32_t three(uint32_t op, uint32_t a, uint32_t b, uint32_t c, uint32_t d, uint32_t mod) {
   return word_of(op, a << 4 | b, c, d, mod);
 }
 
-/* The other lanes are ordinary, so that a path for ordinary vectors must notice this one. */
+/* Computes a * b + c in one lane. The other lanes hold ordinary numbers, so the machine's fast path
+   for such vectors must notice this lane. */
 static uint32_t on_chip(float a, float b, float c) {
   const float operands[] = {a, b, c};
   uint32_t odd_one = draw(SIM_LANES);
@@ -78,6 +79,7 @@ static void start_indirect(void) {
   trial.before = take_snapshot();
 }
 
+/* The word must write its result, in each lane, to the register that register 7 names there. */
 static void check_scatters(uint32_t word, float result) {
   start_indirect();
   issue(word);
@@ -118,7 +120,7 @@ static void test_SFPMAD(void) {
   issue(three(SFPMAD, 0, 1, 2, 3, 0));
   issue(bare_word(SFPNOP));
   issue(word_of(SFPMOV, 0, 3, 4, 0));
-  CHECK_EQUAL(heard.count, 0);
+  CHECK_NO_FAULT();
 }
 
 /* Alone, a sum or a product is IEEE's. */
@@ -126,7 +128,7 @@ static void test_SFPADD(void) {
   check_three_operands(SFPADD);
   EACH(i, 20)
     WHEN_AMONG(ordinary, three(SFPADD, 10, 1, 2, 3, 0))
-      NEW(3) = result_of(float_of(OLD(1)) + float_of(OLD(2)));
+      NEW(3) = result_of(sim_float_of(OLD(1)) + sim_float_of(OLD(2)));
 }
 
 static void test_SFPMUL(void) {
@@ -142,18 +144,19 @@ static void test_SFPMULI(void) {
 
 static void test_SFPADDI(void) {
   WHEN_AMONG(ordinary, imm16_word(SFPADDI, 0xC049, 6, 0))
-    NEW(6) = result_of(float_of(OLD(6)) - 3.140625F);
+    NEW(6) = result_of(sim_float_of(OLD(6)) - 3.140625F);
   check_scatters(imm16_word(SFPADDI, 0x4040, 4, 8), 5 + 3);
 }
 
 static uint32_t on_line(uint32_t x, double slope, double start_at, bool keeps_sign) {
-  uint32_t y = result_of(slope * fabsf(float_of(x)) + start_at);
+  uint32_t y = result_of(slope * fabsf(sim_float_of(x)) + start_at);
   return keeps_sign ? (y & ~SIGN) | (x & SIGN) : y;
 }
 
-static uint32_t piece_of(uint32_t x) { return (uint32_t)fminf(fabsf(float_of(x)), 2); }
+static uint32_t piece_of(uint32_t x) { return (uint32_t)fminf(fabsf(sim_float_of(x)), 2); }
 
-/* Register 3 is filled fourth, and holds the arguments. */
+/* A trial draws 3 constants, and then each lane of registers 0 to 7. This gives an argument for
+   register 3, and the table entry for all the others. */
 static uint32_t among_tables(uint32_t entry) {
   static uint32_t calls;
   enum { CONSTANTS = 3, CALLS = CONSTANTS + 8 * SIM_LANES };
@@ -176,7 +179,7 @@ static void test_SFPLUT(void) {
   check_scatters(move_word(SFPLUT, 5, 8, 0), 1 * 4 + 1);
 }
 
-/* Near each other in size, or with the exponent that means 0. */
+/* These 16-bit floats are near each other in size, or have the exponent that means 0. */
 static uint32_t some_half(void) { return (draw(0) & 0x83FF) | (draw(8) ? 12 + draw(6) : 31) << 10; }
 static uint32_t halves(void) { return among_tables(some_half() << 16 | some_half()); }
 
@@ -189,12 +192,12 @@ static void test_SFPLUTFP32(void) {
   EACH(keeps_sign, 2) {
     WHEN_AMONG(eighths, word_of(SFPLUTFP32, 0, 0, 7, 4 * keeps_sign)) {
       uint32_t i = piece_of(OLD(3));
-      NEW(7) = on_line(OLD(3), float_of(OLD(i)), float_of(OLD(4 + i)), keeps_sign);
+      NEW(7) = on_line(OLD(3), sim_float_of(OLD(i)), sim_float_of(OLD(4 + i)), keeps_sign);
     }
     EACH(table, 2)
       WHEN_AMONG(halves, word_of(SFPLUTFP32, 0, 0, 7, 4 * keeps_sign + 2 + table)) {
         const float middles[] = {0.5F, 1.5F, table ? 4 : 3};
-        uint32_t i = piece_of(OLD(3)), shift = fabsf(float_of(OLD(3))) < middles[i] ? 0 : 16;
+        uint32_t i = piece_of(OLD(3)), shift = fabsf(sim_float_of(OLD(3))) < middles[i] ? 0 : 16;
         NEW(7) = on_line(OLD(3), value_of_half(OLD(i) >> shift), value_of_half(OLD(4 + i) >> shift),
                          keeps_sign);
       }

@@ -8,9 +8,9 @@ enum { HAS_INFINITY = 1, NO_BACKDOOR = 2, SWAPS_INDICES = 4, LOADS_INDICES = 8, 
 /* clang-format on */
 enum { MODE = 15, RAW = 4 };
 
-/* Only columns 1 and 6 get the mode. Register r holds 10 + r. */
 static bool has_mode(uint32_t lane) { return lane % 8 == 1 || lane % 8 == 6; }
 
+/* Only columns 1 and 6 get the mode. Register r holds 10 + r, and element i of DST 1000 + i. */
 static void start_in(uint32_t mode, tanto_data_format precision) {
   start(precision);
   EACH(reg, 8) fill(reg, reg ? 10 + reg : mode);
@@ -83,6 +83,7 @@ static void test_masked_rows(void) {
   }
 }
 
+/* Unless the mode forbids it, a word whose target is 12 to 15 becomes the template of a macro. */
 static void test_backdoor(void) {
   const uint32_t store = move_word(SFPSTORE, 15, RAW, STAY);
   EACH(is_shut, 2) {
@@ -95,7 +96,7 @@ static void test_backdoor(void) {
   }
 }
 
-/* An immediate has 16 of their 18 bits, and leaves the rest. */
+/* A mode has 18 bits. An immediate sets the low 16, and leaves the rest. */
 static void test_high_bits(void) {
   start_in(0xFFFF0001, TANTO_FLOAT32);
   issue(imm16_word(SFPCONFIG, REVERSES, MODE, 1));

@@ -27,7 +27,6 @@ static void finish(uint16_t value) {
   CHECK_RESULT(value, expected)
 
 static uint32_t all_if(bool holds) { return holds ? ~0U : 0; }
-static int64_t rank_of(uint32_t v) { return v & SIGN ? -1 - (int64_t)(v & ~SIGN) : v; }
 
 static void test_CONSTANT(void) { CHECK_NODE(constant(0x89ABCDEF, SIM_ANY_BITS), 0x89ABCDEF); }
 static void test_BOTH(void) { CHECK_NODE(NODE(BOTH, 0, x, y), X & Y); }
@@ -67,7 +66,7 @@ static void test_SELECT(void) {
   CHECK_RESULT(NODE(SELECT, 0, y, z, .a = is_zero), X ? Z : Y);
 }
 
-/* It gives the register as it was then. */
+/* A READ gives the value that the register had at that point of the trace. */
 static void test_READ(void) {
   CHECK_NODE(NODE(READ, 0, ZEROES, ZEROES, .imm = 15), 2 * lane);
   begin();
@@ -134,7 +133,7 @@ static uint64_t cycles_until(uint16_t value) {
 
 #define CHECK_CYCLES(value, expected) (begin(), CHECK_EQUAL(cycles_until(value), expected))
 
-/* What reads a multiply-add's result waits a cycle for it. */
+/* An instruction that reads a multiply-add's result waits a cycle for it. */
 static void test_cycles(void) {
   CHECK_CYCLES(x, 0);
   CHECK_CYCLES((times(x, y), z), 0);
@@ -155,6 +154,7 @@ static sim_plan *plan_with_alive(uint32_t count) {
   return plan_of_trace(1);
 }
 
+/* A plan's crowd is the most values that are alive at once. The machine has room for 166. */
 static void test_crowds(void) {
   const uint32_t counts[] = {8, 9, 166, 167};
   EACH(i, SIM_COUNT(counts)) {

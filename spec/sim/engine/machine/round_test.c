@@ -8,7 +8,7 @@ static double rounded(double size, uint32_t threshold) {
 }
 
 static uint32_t to_bits(uint32_t x, int kept, uint32_t threshold) {
-  float size = fabsf(float_of(x));
+  float size = fabsf(sim_float_of(x));
   if (size < 0x1p-126F) return 0;
   if (!isfinite(size)) return (x & SIGN) | 0x7F800000;
   double unit = ldexp(1, ilogbf(size) - kept), near = rounded(size / unit, threshold) * unit;
@@ -25,7 +25,9 @@ static uint32_t converted(uint32_t x, uint32_t kind, uint32_t shift, uint32_t th
   if (kind < 2) return to_bits(x, kind ? 7 : 10, threshold);
   if (kind == 4 || kind == 5)
     return to_integer(x, ldexp(x & ~SIGN, -(int)(shift % 32)), most[kind], threshold);
-  return fabsf(float_of(x)) < 0.5F ? 0 : to_integer(x, fabsf(float_of(x)), most[kind], threshold);
+  return fabsf(sim_float_of(x)) < 0.5F
+             ? 0
+             : to_integer(x, fabsf(sim_float_of(x)), most[kind], threshold);
 }
 
 static uint32_t to_nearest(uint32_t kind, float x) {
@@ -35,7 +37,7 @@ static uint32_t to_nearest(uint32_t kind, float x) {
   return lanes_of(2)[9];
 }
 
-/* It draws a number even when it rounds to nearest. */
+/* The instruction draws a random number even when it rounds to nearest. */
 static void test_SFP_STOCH_RND(void) {
   EACH(is_random, 2)
     EACH(kind, 8)

@@ -20,7 +20,7 @@ static void test_SFPNOT(void) {
 
 static void test_SFPABS(void) {
   WHEN(word_of(SFPABS, 0, 1, 2, 0)) NEW(2) = (uint32_t)llabs((int32_t)OLD(1));
-  WHEN(word_of(SFPABS, 0, 1, 2, 1)) NEW(2) = isnan(float_of(OLD(1))) ? OLD(1) : OLD(1) & ~SIGN;
+  WHEN(word_of(SFPABS, 0, 1, 2, 1)) NEW(2) = isnan(sim_float_of(OLD(1))) ? OLD(1) : OLD(1) & ~SIGN;
 }
 
 static void test_SFPDIVP2(void) {
@@ -128,9 +128,6 @@ static void test_SFPMOV(void) {
   EACH(i, SIM_LANES) CHECK_EQUAL(lanes_of(2)[31 - i], x = number_after(number_after(x)));
 }
 
-/* -NaN < -infinity < -0 < 0 < infinity < NaN */
-static int64_t rank_of(uint32_t x) { return x & SIGN ? -1 - (int64_t)(x & ~SIGN) : x; }
-
 static void test_SFPSWAP(void) {
   static const char *const rows[] = {"",     "<<<<", "<<>>", "<><>", "<>><",
                                      "<>>>", "><>>", ">><>", ">>><"};
@@ -188,7 +185,7 @@ static void test_SFPCONFIG(void) {
   CHECK_FAULT(SIM_UNEVEN_MACROS, 4);
 }
 
-/* Found by a write to the enabled lanes. */
+/* Finds the enabled lanes by writing to register 7, and seeing which lanes change. */
 static uint32_t enabled_lanes(void) {
   issue(word_of(SFPMOV, 0, 9, 7, 2));
   issue(move_word(SFPLOADI, 7, 2, 1));
@@ -258,7 +255,7 @@ static void fill_stack(void) {
 
 static void test_SFPPUSHC(void) {
   fill_stack();
-  CHECK_EQUAL(heard.count, 0);
+  CHECK_NO_FAULT();
   issue(bare_word(SFPPUSHC));
   CHECK_FAULT(SIM_FULL_FLAG_STACK, 8);
   sim_machine_leave(&machine);
@@ -293,7 +290,7 @@ static void test_SFPPOPC(void) {
   issue(bare_word(SFPPOPC));
   CHECK_FAULT(SIM_EMPTY_FLAG_STACK, 0);
 
-  /* A look at a full stack overwrites its bottom. */
+  /* Reading the top of a full stack without popping it overwrites its bottom. */
   fill_stack();
   issue(word_of(SFPPOPC, 0, 0, 0, 1));
   EACH(i, 8) issue(bare_word(SFPPOPC));

@@ -15,12 +15,13 @@ static void set_register(uint32_t reg, uint32_t value) {
   issue(bare_word(SETC16) | reg << 16 | value);
 }
 
+/* Lane 0 of each vector of DST holds its own address. */
 static void start_numbered(void) {
   start(TANTO_FLOAT32);
   EACH(address, 1024) *element_at(address, 0) = address / 2 * 2;
 }
 
-/* The address that a load reaches, before it takes that step. */
+/* Issues a load with one of the four address steps. Returns the address that it read. */
 static uint32_t address_then(uint32_t step) {
   issue(move_word(SFPLOAD, 1, 4, step << 14));
   return lanes_of(1)[0];
@@ -90,7 +91,7 @@ static void test_SETC16(void) {
   }
 
   set_register(7, 0xFFFF);
-  CHECK_EQUAL(heard.count, 0);
+  CHECK_NO_FAULT();
   set_register(3, 1);
   CHECK_FAULT(SIM_UNKNOWN_WORD, 0xB2030001);
 }
@@ -132,12 +133,8 @@ static void test_REPLAY(void) {
   CHECK_FAULT(SIM_EMPTY_REPLAY, 9);
 }
 
-static void test_NOP(void) {
-  WHEN(bare_word(NOP)) NEW(0) = OLD(0);
-}
-static void test_STALLWAIT(void) {
-  WHEN(bare_word(STALLWAIT) | 0xFFFFFF) NEW(0) = OLD(0);
-}
+static void test_NOP(void) { CHECK_CHANGES_NOTHING(bare_word(NOP)); }
+static void test_STALLWAIT(void) { CHECK_CHANGES_NOTHING(bare_word(STALLWAIT) | 0xFFFFFF); }
 
 static void test_other_words(void) {
   start(TANTO_FLOAT32);

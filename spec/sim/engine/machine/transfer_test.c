@@ -155,7 +155,7 @@ static void test_SFPSTORE(void) {
   enable(0xFF);
   fill(1, 7);
   issue(move_word(SFPSTORE, 1, INT32, STAY));
-  CHECK_EQUAL(heard.count, 0);
+  CHECK_NO_FAULT();
   enable(0x7FF);
   issue(word_of(SFPNOT, 0, 1, 2, 0));
   issue(move_word(SFPSTORE, 2, INT32, STAY));
@@ -180,7 +180,7 @@ static void test_SFPLOADI(void) {
   }
 }
 
-/* macros_test.c has what it schedules. */
+/* This is a macro's own load. macros_test.c has the instructions that it schedules. */
 static void test_SFPLOADMACRO(void) {
   EACH(macro, 4)
     EACH(reg, 8) {
@@ -194,9 +194,7 @@ static void test_SFPLOADMACRO(void) {
     }
 }
 
-static void test_SFPNOP(void) {
-  WHEN(bare_word(SFPNOP)) NEW(0) = OLD(0);
-}
+static void test_SFPNOP(void) { CHECK_CHANGES_NOTHING(bare_word(SFPNOP)); }
 
 static void tests(void) { TEST_INSTRUCTIONS() }
 
