@@ -4,6 +4,9 @@
 # make setup bench  prints speeds, as ratios to baselines taken in the same run
 # BUILD=dir, CC, CFLAGS, SANITIZE=address,undefined and WERROR=1 vary the build.
 BUILD ?= build
+# Most shells other than bash leave the ~ of NAME=~/folder as it is.
+expand_home = $(patsubst ~,$(HOME),$(patsubst ~/%,$(HOME)/%,$(1)))
+override BUILD := $(call expand_home,$(BUILD))
 CFLAGS ?= -O2 -g
 LUA ?= lua5.4
 # Every build folder's tests share the Metal kernels that any of them has compiled.
@@ -56,8 +59,11 @@ $(BUILD)/obj/%.o: %.c | ready
 	@$(COMPILE) -MMD -MP -c $< -o $@
 
 # $(call generate,COMMAND) runs every time, since an input may have been deleted. It replaces the
-# target only if the output differs, so that nothing is rebuilt without need.
-generate = mkdir -p $(@D) && $(1) >$@.new && if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+# target only if the output differs, so that nothing is rebuilt without need. The tests run several
+# makes at once, so each writes a draft of its own.
+DRAFT = $@.$$$$
+generate = mkdir -p $(@D) && trap "rm -f $(DRAFT)" EXIT && $(1) >$(DRAFT) && \
+  { cmp -s $(DRAFT) $@ || mv $(DRAFT) $@; }
 
 $(BUILD)/embedded.c: FORCE | ready
 	@$(call generate,$(LUA) tools/embed.lua $(EMBEDDED))
@@ -111,7 +117,7 @@ $(BUILD)/bench/hosts/%: $(BUILD)/obj/bench/hosts/%.o $(LIBRARY_OBJECTS)
 run: $(BUILD)/tanto-lua
 	$(BUILD)/tanto-lua examples/tilize_untilize.lua
 
-RUN_SPECS = TANTO_BUILD=$(abspath $(BUILD)) TANTO_SANITIZE=$(SANITIZE) \
+RUN_SPECS = MAKEFLAGS= TANTO_BUILD=$(abspath $(BUILD)) TANTO_SANITIZE=$(SANITIZE) \
   TANTO_CACHE_DIR=$(abspath $(TEST_CACHE)) tools/run-specs $(BUILD)
 
 test: all $(C_TESTS)

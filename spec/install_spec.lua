@@ -57,7 +57,7 @@ local function make(...)
   support.output_of { "make", "-s", "BUILD=" .. support.build, ... }
 end
 
-local checkout = support.run({ "pwd" }):match "[^\n]+"
+local checkout = support.run({ "pwd", "-P" }):match "[^\n]+"
 
 describe("the installed package", function()
   if support.sanitized then
@@ -264,6 +264,17 @@ int main(void) {
     assert.equal("true\n", run_in(stage, lua, work.path .. "/main.lua"))
     make("uninstall", table.unpack(where))
     assert.equal("", run_in(stage, "find . ! -type d"))
+  end)
+
+  it("takes a prefix that starts with ~, or is relative to the checkout", function()
+    local home <close> = support.folder()
+    make("install", "HOME=" .. home.path, "PREFIX=~/a prefix", "WITH_METALIUM=0")
+    local libdir = run_in(home, "grep ^libdir= 'a prefix/lib/pkgconfig/tanto.pc'")
+    assert.equal(("libdir=%s/a\\ prefix/lib\n"):format(home.path), libdir)
+
+    make("install", "DESTDIR=" .. home.path, "PREFIX=here", "WITH_METALIUM=0")
+    libdir = run_in(home, 'grep ^libdir= ".$1/here/lib/pkgconfig/tanto.pc"', checkout)
+    assert.equal(("libdir=%s/here/lib\n"):format(checkout:gsub(" ", "\\ ")), libdir)
   end)
 
   it("is packed as a rock, which serves Lua and C once its sources are gone", function()

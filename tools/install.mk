@@ -8,6 +8,12 @@ INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 MODULEDIR ?= $(LIBDIR)/lua/5.4
 TYPESDIR ?= $(DATADIR)/tanto/types
+FOLDER_VARIABLES := DESTDIR PREFIX BINDIR LIBDIR INCLUDEDIR DATADIR MODULEDIR TYPESDIR
+# Installed files name these folders, so a relative one is made absolute.
+absolute = $(if $(filter-out /%,$(firstword $(1))),$(shell realpath -ms -- '$(call expand_home,$(1))'),$(1))
+$(foreach name,$(FOLDER_VARIABLES),$(eval override $(name) := $$(call absolute,$$($(name)))))
+# The tests install into temporary folders, and must not inherit these.
+unexport $(FOLDER_VARIABLES)
 
 VERSION = $(shell sed -n 's/^\#define TANTO_VERSION "\(.*\)"/\1/p' src/tanto.h)
 HEADERS := src/tanto.h sim/tanto_types.h bindings/tanto_lua.h bindings/cpp/tanto.hpp

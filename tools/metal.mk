@@ -13,7 +13,7 @@ $(BUILD)/pack_kit: $(call objects,tools/pack_kit.c) $(LIBRARY_OBJECTS)
 	@$(LINK) $^ $(LIBS) -o $@
 
 $(BUILD)/kit.pack: $(BUILD)/pack_kit FORCE
-	@$(call generate,$< $(BUILD)/cache/metal >$@.new 2>/dev/null || :)
+	@$(call generate,$< $(BUILD)/cache/metal >$(DRAFT) 2>/dev/null || :)
 
 $(BUILD)/obj/packed_kit.o: tools/packed_kit.c $(BUILD)/kit.pack
 	@$(COMPILE) -fno-lto -Wa,-I$(BUILD) -c $< -o $@
