@@ -31,7 +31,9 @@ local chosen = os.getenv "PAGES"
 
 for path in (chosen or find("-name", "*.md", "-print")):gmatch "%S+" do
   describe(path, function()
-    it("has blocks that do what it shows", function()
+    -- That page's commands install the linters, which the tests must not need. .ci/run names it.
+    local test = path == "CONTRIBUTING.md" and not chosen and pending or it
+    test("has blocks that do what it shows", function()
       assert_none(page_faults(path))
     end)
 

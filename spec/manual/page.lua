@@ -4,7 +4,7 @@
 --   no mark                A `lua` block is part of the script. An `sh` block runs with `sh -e`.
 --   <!-- fails: CODE -->   The Lua block raises this error, and its message counts as output.
 --   <!-- fails -->         The `sh` block ends with a status other than 0.
---   <!-- dry-run -->       The `sh` block has only `make` commands, which run with -n.
+--   <!-- checkout -->      The `sh` block runs in the checkout, as steps.run_in_checkout describes.
 --   <!-- output -->        This is all that the last block, or the last few, printed.
 --   <!-- prompt -->        A transcript. A line after "$ " is a command, and the lines after its
 --                          prompts are its input. With no command, it continues the last
@@ -57,7 +57,7 @@ KINDS["fails lua"] = {
 for key, name in pairs {
   [" sh"] = "run",
   ["fails sh"] = "run_to_failure",
-  ["dry-run sh"] = "dry_run",
+  ["checkout sh"] = "run_in_checkout",
   save = "save",
 } do
   KINDS[key] = {

@@ -53,7 +53,7 @@ describe("a page", function()
       prompt "$ echo a\na\n$ lua5.4 -l tanto -e 'print(1)'\n1",
       prompt "$ printf '(tanto) => 7 | x'\n(tanto) next\n=> 8 | x",
       sh "python3 -c 'import numpy'",
-      block("dry-run", "sh", "sudo make clean && make setup # nothing happens"),
+      block("checkout", "sh", 'sudo test -f Makefile -a "$PREFIX" = ~/usr'),
       block("from: Makefile", "make", "clean:\n# ...\ninclude $(wildcard tools/*.mk)"),
       block("diagram", "text", "a -> b"),
     }
@@ -86,8 +86,8 @@ describe("a page", function()
       "2: .*is not io",
       block("fails: io", "lua", 'require("tanto").zeros(false)'),
     },
-    ["a missing target"] = { "2: .*nothing_such", block("dry-run", "sh", "make nothing_such") },
-    ["more than make in a dry run"] = { "2: .*not found", block("dry-run", "sh", "ls") },
+    ["a missing target"] = { "2: .*nothing_such", block("checkout", "sh", "make nothing_such") },
+    ["an install with apt"] = { "2: .*installs no package", sh "sudo apt-get --version" },
     ["a changed file"] = { "2: this differs", block("file: Makefile", "make", "clean:") },
     ["a changed excerpt"] = { "2: this is not in", block("from: Makefile", "make", "cleaner:") },
   } do

@@ -30,13 +30,13 @@ function steps.run_to_failure(commands)
   check(not shell(commands), "the commands did not fail")
 end
 
--- With an empty PATH, nothing but `make -n` can run in the checkout.
-function steps.dry_run(commands)
+-- The machine is left as it is: the default prefix is ~/usr, and the workplace's `sudo` and
+-- `apt-get` are stand-ins. `make test` runs one small file, since the whole suite would include
+-- this page again.
+function steps.run_in_checkout(commands)
   steps.run([[(
     cd "$CHECKOUT"
-    make() { PATH=$path command make -n "$@" >/dev/null; }
-    sudo() { "$@"; }
-    path=$PATH PATH=/nowhere
+    PREFIX=~/usr SPEC=spec/layering_spec.lua
   ]] .. commands .. ")")
 end
 

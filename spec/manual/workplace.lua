@@ -7,13 +7,15 @@ local SETUP = [[
 root=$1 build=$(realpath "$2") script=$3 python=$4
 export CHECKOUT="$PWD" BUILD="$2" HOME="$root/home" PATH="$root/bin:$PATH"
 export PKG_CONFIG_PATH="$build" LUA_CPATH="$build/?.so;;"
-unset MAKEFLAGS MAKELEVEL
+unset MAKELEVEL
 mkdir -p "$root/bin" "$HOME/build"
 cp -r examples "$HOME"
 ln -s "$build"/*tanto* "$build/include" "$HOME/build"
 ln -s "$build/tanto-lua" "$root/bin"
-printf '#!/bin/sh\nexec %s "$@"\n' "$python" >"$root/bin/python3"
-chmod +x "$root/bin/python3"
+add_program() { printf '#!/bin/sh\n%s\n' "$2" | install /dev/stdin "$root/bin/$1"; }
+add_program python3 "exec $python \"\$@\""
+add_program sudo 'exec "$@"'
+add_program apt-get 'echo "a test installs no package: run make setup first"; exit 1'
 
 cd "$HOME"
 exec timeout 200 tanto-lua "../$script"
