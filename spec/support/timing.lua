@@ -4,10 +4,30 @@ local tanto = require "tanto"
 
 local timing = {}
 
-function timing.profiled(action, settings, defaults)
-  settings, defaults = settings or {}, defaults or {}
-  settings.profile, defaults.profile = true, false
-  return support.with_settings(settings, defaults, action)
+-- A file's name that would break a page or JSON if it were not escaped, and how they must show it.
+timing.ODD_PATH = '</script><img src=x onerror=alert(1)>"\\é\xFF.cpp'
+timing.SHOWN_PATH = timing.ODD_PATH:gsub("\xFF", "\u{FFFD}")
+
+local DEFAULTS = { threads = 2, schedule = "off", check = "basic" }
+
+-- Runs `action` under the setting `profile` and these others, and returns its results.
+function timing.profiled(action, settings)
+  local changed, defaults = { profile = true }, { profile = false }
+  for name, value in pairs(settings or {}) do
+    changed[name], defaults[name] = value, assert(DEFAULTS[name], name)
+  end
+  return support.with_settings(changed, defaults, action)
+end
+
+-- Returns the report of a profiled launch.
+function timing.launch(description, settings)
+  return timing.profiled(function()
+    return tanto.launch(description)
+  end, settings)
+end
+
+function timing.assert_between(low, high, value)
+  assert(low <= value and value <= high, ("%s is not from %s to %s"):format(value, low, high))
 end
 
 local READER = [[
@@ -68,25 +88,7 @@ function timing.stream(options)
   }
 end
 
--- Each core reads `pages` pages of 2 KiB from DRAM, starting at a bank of its own.
-function timing.read_dram(grid, pages, noc)
-  local x <close> = tanto.Global(tanto.default_device(), "uint8", 12 * 2048, 11)
-  return tanto.launch {
-    grid = grid,
-    locals = { near = { size = 2048, format = "uint8" } },
-    args = { x = x, pages = pages },
-    reader = {
-      "read.cpp",
-      noc = noc,
-      source = [[
-        void kernel(global<uint8> x, local<uint8> near, uint32 pages, uint32 core_index) {
-          for (uint32 i = 0; i < pages; i++) near.read(0, x, (core_index + i) % 12 * 2048, 2048);
-          read_barrier();
-        }]],
-    },
-  }
-end
-
+-- Returns the first item of the list that has all these fields. There must be one.
 function timing.find(list, fields)
   for _, item in ipairs(list) do
     local same = true

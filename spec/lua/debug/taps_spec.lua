@@ -5,7 +5,10 @@ local function tiles(dtype)
   return tanto.rand({ 7 * 32, 32 }, { dtype = dtype or "float32", seed = 5 })
 end
 
--- Negates 7 tiles on 4 cores, which take them column by column.
+local METAL_EXP =
+  { "examples/metal/exp.cpp", format = "metal", args = { "count" }, params = { "before", "after" } }
+
+-- Negates 7 tiles on 4 cores, which take them column by column. `math` replaces the math kernel.
 local function negate(host, math)
   local x = host:to(tanto.default_device(), { layout = "tile" })
   local y = tanto.empty_like(x)
@@ -48,10 +51,8 @@ describe("a tap", function()
 
   it("knows a Metal kernel's pipes by the launch's names", function()
     local x = tiles "bfloat16"
-    local kernel = { "examples/metal/exp.cpp", format = "metal", args = { "count" } }
-    kernel.params = { "before", "after" }
     local seen = tanto.debug(function()
-      return negate(x, kernel)
+      return negate(x, METAL_EXP)
     end, { taps = "after" })
     assert(seen:tap("after"):equal(seen.results[1]:to_host():reshape { 7, 32, 32 }))
   end)
@@ -96,11 +97,9 @@ describe("a tap", function()
 
   it("can be read at a stop, and loses nothing by that", function()
     local counts = {}
-    local kernel = { "examples/metal/exp.cpp", format = "metal", args = { "count" } }
-    kernel.params = { "before", "after" }
-    local line = support.run({ "grep", "-n", "pack_tile", kernel[1] }):match "%d+"
+    local line = support.run({ "grep", "-n", "pack_tile", METAL_EXP[1] }):match "%d+"
     local seen = tanto.debug(function()
-      negate(tiles "bfloat16", kernel)
+      negate(tiles "bfloat16", METAL_EXP)
     end, {
       taps = "after",
       at = "exp.cpp:" .. line,

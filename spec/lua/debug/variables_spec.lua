@@ -1,6 +1,7 @@
 local tanto = require "tanto"
 
--- The stop at the line that has "// stop".
+-- The last stop at the line with the comment "stop". `extra` has more keys for the kernel's table,
+-- and its fp32_dst makes the kernel a math kernel.
 local function stop_in(format, source, extra)
   local line = select(2, source:match("^(.-)[/-][/-] stop"):gsub("\n", "")) + 1
   local kernel, found = { "k.src", format = format, source = source }, nil
@@ -70,9 +71,9 @@ describe("a Tanto kernel's variables", function()
   end)
 
   it("last to their scope's end, however many there are, and in each caller", function()
-    local declarations, expected = {}, {}
+    local declarations = {}
     for i = 1, 40 do
-      declarations[i], expected[i] = ("uint32 v%d = n * 100 + %d;"):format(i, i), i
+      declarations[i] = ("uint32 v%d = n * 100 + %d;"):format(i, i)
     end
     local stop = stop_in(
       "tanto",
@@ -92,7 +93,7 @@ describe("a Tanto kernel's variables", function()
     assert.equal(4, #stop.stack)
     for n = 0, 2 do
       local variables = stop.stack[n + 1].variables
-      for i in ipairs(expected) do
+      for i = 1, #declarations do
         assert.equal(n * 100 + i, variables["v" .. i])
       end
       assert.same({ n, from_zero(1, 2, 3), 10 }, { variables.n, variables.trail, variables.total })

@@ -1,15 +1,22 @@
 local support = require "spec.support"
 local tanto = require "tanto"
 
-local function stops_of(spec, options)
+-- The stops of a launch. It must succeed, or else fail with `code`, and then its error comes second.
+local function stops_of(spec, options, code)
   local stops = {}
   function options.on_stop(stop)
     stops[#stops + 1] = stop
   end
-  local ran, failure = pcall(tanto.debug, function()
-    tanto.launch(spec)
-  end, options)
-  return stops, not ran and failure or nil
+  local function run()
+    tanto.debug(function()
+      tanto.launch(spec)
+    end, options)
+  end
+  if code then
+    return stops, support.fails(code, run)
+  end
+  run()
+  return stops
 end
 
 local function places_of(stops)
@@ -52,6 +59,7 @@ describe("the watch for a NaN", function()
       end]],
   }
 
+  -- A launch over six tiles of ones, where `values` maps rows to what their column 21 holds.
   local function logarithms(format, values)
     local x = tanto.ones({ 192, 32 }, { dtype = "float32" })
     for row, value in pairs(values) do
@@ -87,7 +95,7 @@ describe("the watch for a NaN", function()
     local stops = stops_of(spec, { watch = "nan" })
     assert.matches("^%-inf in slot 2", stops[1].message)
     assert.same({ "nan math (1,0) 4" }, places_of(stops_of(spec, { watch = "nan", cores = "1,0" })))
-    assert.same({}, (stops_of(logarithms("tanto", {}), { watch = "nan" })))
+    assert.same({}, stops_of(logarithms("tanto", {}), { watch = "nan" }))
   end)
 end)
 
@@ -98,7 +106,7 @@ describe("the watch on an address", function()
   local watch = { x = 1, y = 0, address = words:address() + 37 }
 
   it("stops after each write there, by any core and any means", function()
-    local stops, failure = stops_of({
+    local stops = stops_of({
       grid = "0-1,0",
       args = { words = words, x = x },
       semaphores = { done = 0 },
@@ -120,7 +128,6 @@ describe("the watch on an address", function()
         end
       end,
     }, { watch = watch })
-    assert.is_nil(failure)
     local seen = {}
     for i, stop in ipairs(stops) do
       seen[i] = { stop.x, stop.line - stops[1].line, stop.message:match "is (0x%x+)$" }
@@ -197,7 +204,7 @@ describe("the watch on an address", function()
 
   it("sees a pack", function()
     local tiles = tanto.Local(device, "float32", 2048)
-    local stops, failure = stops_of({
+    local stops = stops_of({
       pipes = { p = { "intermed", format = "float32", over = tiles, frame_size = 1 } },
       math = function(k)
         for tile = 1, 2 do
@@ -208,7 +215,6 @@ describe("the watch on an address", function()
         end
       end,
     }, { watch = { x = 0, y = 0, address = tiles:address() + 4096 } })
-    assert.is_nil(failure)
     assert.same({ 1, 2 }, { #stops, stops[1].variables.tile })
     assert.matches("is 0x40000000$", stops[1].message)
   end)
@@ -233,24 +239,25 @@ describe("the watch for findings", function()
       tanto = TANTO,
       lua = "return function(k)\nfor i = 0, 5 do\nk.words:set(i, i) end end",
     } do
-      local stops, failure = stops_of(overrunning(format, source), { watch = "finding" })
+      local stops, failure =
+        stops_of(overrunning(format, source), { watch = "finding" }, "out_of_bounds")
       assert.same({ "error reader (0,0) 3" }, places_of(stops))
-      assert.same({ "out_of_bounds", 4 }, { failure.code, stops[1].variables.i })
+      assert.equal(4, stops[1].variables.i)
       assert.equal(failure.message, stops[1].message)
     end
   end)
 
   it("has the variables of a Lua kernel that raises an error", function()
     local spec = overrunning("lua", "return function(k)\nlocal n = 3\nreturn n + {} end")
-    local stops = stops_of(spec, { watch = "finding" })
+    local stops = stops_of(spec, { watch = "finding" }, "assertion")
     assert.same({ 3, 3 }, { stops[1].line, stops[1].variables.n })
   end)
 
   it("stops once at a warning, and goes on", function()
     support.with_settings({ allow = "out_of_bounds" }, { allow = "none" }, function()
-      local stops, failure = stops_of(overrunning("tanto", TANTO), { watch = "finding" })
+      local stops = stops_of(overrunning("tanto", TANTO), { watch = "finding" })
       assert.same({ "warning reader (0,0) 3" }, places_of(stops))
-      assert.same({ 4 }, { stops[1].variables.i, failure })
+      assert.equal(4, stops[1].variables.i)
     end)
   end)
 
@@ -266,8 +273,8 @@ describe("the watch for findings", function()
       },
     }
     support.with_settings({ check = "strict" }, { check = "basic" }, function()
-      local stops, failure = stops_of(spec, { watch = "finding" })
-      assert.same({ 1, "warning" }, { #stops, stops[1].reason, failure })
+      local stops = stops_of(spec, { watch = "finding" })
+      assert.same({ 1, "warning" }, { #stops, stops[1].reason })
       assert.matches("increment", stops[1].message)
       support.fails("cancelled", function()
         tanto.debug(function()
@@ -284,7 +291,8 @@ describe("the watch for findings", function()
 
   it("has the callers' variables when the stack overflows", function()
     local source = "uint32 f(uint32 n) {\nreturn n ? f(n + 1) + n : 0; }\nvoid kernel() { f(1); }"
-    local stack = stops_of(overrunning("tanto", source), { watch = "finding" })[1].stack
+    local stack =
+      stops_of(overrunning("tanto", source), { watch = "finding" }, "out_of_bounds")[1].stack
     assert.equal(stack[3].variables.n + 1, stack[2].variables.n)
   end)
 

@@ -4,8 +4,6 @@ local support = require "spec.support"
 local tanto = require "tanto"
 local timing = require "spec.support.timing"
 
-local ODD_PATH = '</script><img src=x onerror=alert(1)>"\\é\xFF.cpp'
-local SHOWN_PATH = ODD_PATH:gsub("\xFF", "\u{FFFD}")
 local ODD_SOURCE = "// </script><!-- <b id=bold>&amp; ]]> ${1}\n"
 
 -- Runs `probe` after the page's own scripts. Returns what it gives, and the console's messages.
@@ -45,7 +43,7 @@ describe("the page", function()
       tiles = 96,
       grid = "0-5,0",
       tanh = true,
-      path = ODD_PATH,
+      path = timing.ODD_PATH,
       source = ODD_SOURCE,
     }
     for tiles = 1, 7 do
@@ -90,7 +88,7 @@ describe("the page", function()
       { seen.cores, seen.banks, seen.injected, seen.fetched, seen.launches }
     )
     assert.is_true(seen.links > 0 and seen.waits > 0 and seen.redrawn)
-    assert.matches("reader: " .. SHOWN_PATH, seen.headings[1], 1, true)
+    assert.matches("reader: " .. timing.SHOWN_PATH, seen.headings[1], 1, true)
     assert.equal(ODD_SOURCE:sub(1, -2), seen.lines[9])
     for i, share in ipairs { 1, 0.5, 1, 0.8 } do
       assert.near(share * report.cycles, seen.ranges[i], 1)

@@ -3,9 +3,6 @@ local support = require "spec.support"
 local tanto = require "tanto"
 local timing = require "spec.support.timing"
 
-local ODD_PATH = '</script><img src=x onerror=alert(1)>"\\é\xFF.cpp'
-local SHOWN_PATH = ODD_PATH:gsub("\xFF", "\u{FFFD}")
-
 local function cycles_of(microseconds)
   return math.floor(microseconds * 1000 + 0.5)
 end
@@ -17,7 +14,7 @@ describe("a trace", function()
     do
       local _ <close> = tanto.record { trace = folder.path .. "/t.json" }
       reports = {
-        timing.stream { tiles = 24, grid = "0-2,0", tanh = true, path = ODD_PATH },
+        timing.stream { tiles = 24, grid = "0-2,0", tanh = true, path = timing.ODD_PATH },
         timing.stream { tiles = 2 },
       }
     end
@@ -61,7 +58,7 @@ describe("a trace", function()
   end)
 
   it("keeps a file's name as text", function()
-    assert.equal(SHOWN_PATH .. ":4", timing.find(events, { name = "read" }).args.at)
+    assert.equal(timing.SHOWN_PATH .. ":4", timing.find(events, { name = "read" }).args.at)
   end)
 
   it("does not change the cycles", function()
@@ -118,5 +115,77 @@ describe("a trace", function()
     assert.equal(1, status)
     assert.is_table(timing.find(dkjson.decode(support.read(trace)).traceEvents, { name = "exp" }))
     assert.matches('"call":"exp"', support.read(page), 1, true)
+  end)
+end)
+
+describe("a recording's totals", function()
+  it("have a row for each op, and one for other launches", function()
+    local x = tanto.rand({ 64, 64 }):to(tanto.default_device(), { layout = "tile" })
+    local recording <close> = tanto.record()
+    local cycles = tanto.ops.exp(x):report().cycles + tanto.ops.exp(x):report().cycles
+    local outside = tanto.launch { pipes = { p = { from = x, to = x } } }
+    support.fails("bad_argument", function() -- later launches must not count as this op's
+      tanto.ops.exp(tanto.ones({ 1 }, { dtype = "int32" }))
+    end, "int32")
+    local built = tanto.build { reader = function() end }
+    local raw = tanto.Queue(tanto.default_device(), 0):enqueue_program(built.program)
+    local open = recording:totals()
+    recording:close()
+    tanto.ops.exp(x)
+    local function row(op, modelled_cycles, bytes)
+      return {
+        op = op,
+        launches = 2,
+        modelled_cycles = modelled_cycles,
+        noc_bytes = 2 * bytes,
+        dram_read_bytes = bytes,
+        dram_written_bytes = bytes,
+      }
+    end
+    local expected = { row("exp", cycles, 16384), row("launch", outside.cycles + raw.cycles, 8192) }
+    assert.same(expected, { table.unpack(recording:totals()) })
+    assert.equal(open:to_csv(), recording:totals():to_csv())
+  end)
+
+  local function launches(recording)
+    local counts = {}
+    for _, row in ipairs(recording:totals()) do
+      counts[row.op] = row.launches
+    end
+    return counts
+  end
+
+  it("count a stock op's conversions as its own, within another recording too", function()
+    local x = tanto.rand({ 64, 64 }):to(tanto.default_device())
+    local outer <close> = tanto.record { trace = "/dev/null" }
+    x:tilize()
+    local inner = tanto.record()
+    x:exp()
+    inner:close()
+    x:tilize()
+    assert.same({ { exp = 2 }, { exp = 2, tilize = 2 } }, { launches(inner), launches(outer) })
+  end)
+
+  it("have each recording's own launches, in whatever order the recordings close", function()
+    local x = tanto.rand({ 64, 64 }):to(tanto.default_device())
+    for _, order in ipairs {
+      { 1, 2, 3 },
+      { 1, 3, 2 },
+      { 2, 1, 3 },
+      { 2, 3, 1 },
+      { 3, 1, 2 },
+      { 3, 2, 1 },
+    } do
+      local recordings = { tanto.record { trace = "/dev/null" }, tanto.record(), tanto.record() }
+      for _, which in ipairs(order) do
+        x:tilize()
+        recordings[which]:close()
+      end
+      assert.is_nil(x:tilize():report().cycles)
+      for count, which in ipairs(order) do
+        recordings[which]:close()
+        assert.same({ tilize = count }, launches(recordings[which]))
+      end
+    end
   end)
 end)

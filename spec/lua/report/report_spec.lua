@@ -60,6 +60,7 @@ describe("a launch's counted facts", function()
   end)
 
   it("list each core's L1 by buffer, and count a pipe over a local once", function()
+    -- Buffers that earlier tests have dropped would otherwise still be in L1.
     collectgarbage()
     collectgarbage()
     local report = tanto.launch {
@@ -81,7 +82,8 @@ describe("a launch's counted facts", function()
       others = others + (buffer.name and 0 or buffer.bytes)
     end
     assert.equal(8192 + 3 * 4096, first.l1_bytes - others)
-    assert.equal(32, timing.find(second.buffers, { kind = "local", bytes = 32 }).bytes)
+    assert.equal("local", timing.find(second.buffers, { bytes = 8 * 4 }).kind)
+    assert.equal(8 * 4, second.l1_bytes - first.l1_bytes)
   end)
 
   it("print as a summary", function()
@@ -109,13 +111,11 @@ describe("a report's summary", function()
         "void kernel_main() { auto word = (volatile uint32_t *)get_arg_val<uint32_t>(0);"
       return { name, source = opening .. body .. "}", format = "metal", args = { "word" } }
     end
-    local report = timing.profiled(function()
-      return tanto.launch {
-        locals = { word = { size = 4, format = "uint32" } },
-        reader = kernel("r.cpp", "while (*word != 0xABCD) {}"),
-        writer = kernel("w.cpp", "for (volatile int i = 0; i < 999; i = i + 1) {} *word = 0xABCD;"),
-      }
-    end)
+    local report = timing.launch {
+      locals = { word = { size = 4, format = "uint32" } },
+      reader = kernel("r.cpp", "while (*word != 0xABCD) {}"),
+      writer = kernel("w.cpp", "for (volatile int i = 0; i < 999; i = i + 1) {} *word = 0xABCD;"),
+    }
     assert.matches("reader waits %d+%% of the time at r.cpp:1$", tostring(report))
   end)
 end)

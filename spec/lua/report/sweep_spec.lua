@@ -19,7 +19,7 @@ describe("tanto.sweep", function()
     )
   end)
 
-  it("takes a number, a report or an op's result, and skips nil", function()
+  it("takes a number or an op's result, and skips nil", function()
     local numbers = tanto.sweep({ n = { 1, 2, 3 } }, function(point)
       return point.n ~= 2 and point.n / 4 or nil
     end)
@@ -31,6 +31,15 @@ describe("tanto.sweep", function()
     end)
     assert.equal(256 * 64 * 2, results[1].dram_read_bytes)
     assert.is_true(results[2].modelled_cycles < results[1].modelled_cycles)
+  end)
+
+  it("has an op's own fields, and the measures of a second result", function()
+    local x = tanto.rand({ 32, 64 }):to(tanto.default_device(), { layout = "tile" })
+    local rows = tanto.sweep({ pack = { true, false }, split = { "mine" } }, function(point)
+      return tanto.ops.untilize(x, { use_pack_untilize = point.pack }), { error = 0.5 }
+    end)
+    assert.same({ "pack", "standard" }, { rows[1].path, rows[2].path })
+    assert.same({ 0.5, false, "mine" }, { rows[1].error, rows[1].zero_copy, rows[1].split })
   end)
 
   it("keeps text as text in CSV and SVG", function()
@@ -94,7 +103,7 @@ describe("tanto.sweep", function()
   end)
 end)
 
-describe("a sweep", function()
+describe("a sweep in which points fail", function()
   local function with_frames(point)
     local pipe = { "input", format = "bfloat16", frames = point.frames }
     return tanto.launch { pipes = { p = pipe }, reader = function() end }
@@ -130,78 +139,6 @@ describe("a sweep", function()
           return point.n == 1 or require("tanto.core").raise(code, "stop")
         end)
       end)
-    end
-  end)
-
-  it("has an op's own fields, and the measures of a second result", function()
-    local x = tanto.rand({ 32, 64 }):to(tanto.default_device(), { layout = "tile" })
-    local rows = tanto.sweep({ pack = { true, false }, split = { "mine" } }, function(point)
-      return tanto.ops.untilize(x, { use_pack_untilize = point.pack }), { error = 0.5 }
-    end)
-    assert.same({ "pack", "standard" }, { rows[1].path, rows[2].path })
-    assert.same({ 0.5, false, "mine" }, { rows[1].error, rows[1].zero_copy, rows[1].split })
-  end)
-end)
-
-describe("a recording's totals", function()
-  it("have a row for each op, and one for other launches", function()
-    local x = tanto.rand({ 64, 64 }):to(tanto.default_device(), { layout = "tile" })
-    local recording <close> = tanto.record()
-    local cycles = tanto.ops.exp(x):report().cycles + tanto.ops.exp(x):report().cycles
-    local outside = tanto.launch { pipes = { p = { from = x, to = x } } }
-    assert(not pcall(tanto.ops.exp, tanto.ones({ 1 }, { dtype = "int32" })))
-    local built = tanto.build { reader = function() end }
-    local raw = tanto.Queue(tanto.default_device(), 0):enqueue_program(built.program)
-    local open = recording:totals()
-    recording:close()
-    tanto.ops.exp(x)
-    local function row(op, modelled_cycles, bytes)
-      return {
-        op = op,
-        launches = 2,
-        modelled_cycles = modelled_cycles,
-        noc_bytes = 2 * bytes,
-        dram_read_bytes = bytes,
-        dram_written_bytes = bytes,
-      }
-    end
-    local expected = { row("exp", cycles, 16384), row("launch", outside.cycles + raw.cycles, 8192) }
-    assert.same(expected, { table.unpack(recording:totals()) })
-    assert.equal(open:to_csv(), recording:totals():to_csv())
-  end)
-
-  local function launches(recording)
-    local counts = {}
-    for _, row in ipairs(recording:totals()) do
-      counts[row.op] = row.launches
-    end
-    return counts
-  end
-
-  it("count a stock op's conversions as its own, within another recording too", function()
-    local x = tanto.rand({ 64, 64 }):to(tanto.default_device())
-    local outer <close> = tanto.record { trace = "/dev/null" }
-    x:tilize()
-    local inner = tanto.record()
-    x:exp()
-    inner:close()
-    x:tilize()
-    assert.same({ { exp = 2 }, { exp = 2, tilize = 2 } }, { launches(inner), launches(outer) })
-  end)
-
-  it("have each recording's own launches, in whatever order the recordings close", function()
-    local x = tanto.rand({ 64, 64 }):to(tanto.default_device())
-    for _, order in ipairs { { 1, 2, 3 }, { 1, 3, 2 }, { 2, 1, 3 }, { 2, 3, 1 }, { 3, 1, 2 } } do
-      local recordings = { tanto.record { trace = "/dev/null" }, tanto.record(), tanto.record() }
-      for _, which in ipairs(order) do
-        x:tilize()
-        recordings[which]:close()
-      end
-      assert.is_nil(x:tilize():report().cycles)
-      for count, which in ipairs(order) do
-        recordings[which]:close()
-        assert.same({ tilize = count }, launches(recordings[which]))
-      end
     end
   end)
 end)

@@ -4,6 +4,7 @@ local expect = require "tanto.util.expect"
 local support = require "spec.support"
 local tanto = require "tanto"
 
+-- What Tab inserts after the text, or else the candidates that it lists.
 local function tab(text)
   local insertion, listing =
     complete.line(text, { tanto = tanto, ops = tanto.ops, x = tanto.ones { 1 } }, 200)
@@ -28,7 +29,7 @@ describe("Tab", function()
     ["x:allclose(x, { rt"] = "ol = ",
     ["tanto.rand({ 2, 2 }, { se"] = "ed = ",
     ["tanto.configure { che"] = "ck = ",
-    ["t = { "] = "  ",
+    ["t = { "] = "  ", -- with nothing to complete, Tab indents
   } do
     it("completes " .. text, function()
       assert.equal(expected, tab(text))
@@ -64,17 +65,5 @@ describe("Tab", function()
       end
       assert.same(expect.keys(taken), expect.keys(declarations.classes["tanto." .. class].members))
     end
-  end)
-end)
-
-describe("a misspelt op or method", function()
-  it("gets a suggestion", function()
-    local function says(code)
-      return (support.run { support.program, "-e", code })
-    end
-    assert.matches("did you mean 'softmax'%?", says "ops.softmx(1)")
-    assert.matches("did you mean 'totable'%?", says "tanto.ones { 1 }:to_table()")
-    assert.no_matches("did you mean", says "ops.zzz(1)")
-    assert.no_matches("did you mean", says "local x, t = tanto.ones { 1 }, {} t:to_table(x)")
   end)
 end)

@@ -14,11 +14,11 @@ void kernel(local<uint32> words, uint32 laps) {
 }
 ]]
 
--- A folder with the kernel, and a script that runs it for so many laps.
+-- A folder with the kernel, and a script whose `run` launches it. `ending` starts on line 7.
 local function project(ending)
   local folder = support.folder()
   folder:write("squares.cpp", KERNEL)
-  folder.script = folder:write("script.lua", [[
+  folder:write("script.lua", [[
     local tanto = require "tanto"
     function run(laps, size)
       tanto.launch { reader = "squares.cpp", args = { laps = laps },
@@ -29,9 +29,13 @@ local function project(ending)
   return folder
 end
 
+-- Runs the folder's script under these flags, with the lines as its input.
 local function converse(folder, lines, ...)
   local input = folder:write("input", table.concat(lines, "\n") .. "\n")
-  return support.run { "sh", "-c", 'input=$1; shift; "$@" < "$input"', "-", input, ... }
+  local command =
+    { "sh", "-c", 'input=$1; shift; "$@" < "$input"', "-", input, support.program, ... }
+  command[#command + 1] = folder.path .. "/script.lua"
+  return support.run(command)
 end
 
 local function assert_in_order(text, ...)
@@ -49,7 +53,7 @@ describe("the debugger's prompt", function()
     local output, status = converse(folder, {
       "c", "c", "s", "bt", "n + 1", "up", "p i", "i locals", "i = 7", "lasp", "n 2", "up", "down", "fin", "n", "",
       "b 3", "b 8", "i b", "d 1", "c", "core:l1('words'):get(3)", "l", "i args", "d", "c",
-    }, support.program, "--break", "squares.cpp:7", folder.script)
+    }, "--break", "squares.cpp:7")
     assert.equal(0, status, output)
     assert_in_order(
       output,
@@ -83,7 +87,7 @@ describe("the debugger's prompt", function()
   it("lists on, prints in hexadecimal, and refuses half a command", function()
     local folder <close> = project "run(4)"
     local lines = { "l 1", "l", "l", "l x", "p", "p/x laps * 4", "d", "c" }
-    local output = converse(folder, lines, support.program, "--break=squares.cpp:7", folder.script)
+    local output = converse(folder, lines, "--break=squares.cpp:7")
     assert_in_order(
       output,
       "(tanto)       1 |",
@@ -98,7 +102,7 @@ describe("the debugger's prompt", function()
   it("explains its commands, and what the main prompt's help does", function()
     local folder <close> = project "run(1)"
     local lines = { "help", "help cliff core", 'help "race"', "help(tanto.launch)", "c" }
-    local output = converse(folder, lines, support.program, "--break=squares.cpp:7", folder.script)
+    local output = converse(folder, lines, "--break=squares.cpp:7")
     assert_in_order(
       output,
       "(tanto) c, continue",
@@ -110,20 +114,13 @@ describe("the debugger's prompt", function()
 
   it("shows a kernel's nil, and not the script's global of that name", function()
     local folder <close> = project "tanto.launch { reader = function() local run\nreturn run end }"
-    local output = converse(
-      folder,
-      { "p run == nil", "c" },
-      support.program,
-      "--break=script.lua:8",
-      folder.script
-    )
+    local output = converse(folder, { "p run == nil", "c" }, "--break=script.lua:8")
     assert_in_order(output, "(tanto) true\n")
   end)
 
   it("opens at a finding under --debug, which still fails the script", function()
     local folder <close> = project "run(9, 4)"
-    local output, status =
-      converse(folder, { "p i * 100", "c" }, support.program, "--debug", folder.script)
+    local output, status = converse(folder, { "p i * 100", "c" }, "--debug")
     assert.equal(1, status)
     assert_in_order(output, "out_of_bounds: ", "=>    8 |", "400", "tanto-lua: out_of_bounds")
   end)
@@ -131,33 +128,29 @@ describe("the debugger's prompt", function()
   it("fails a script that had no such line, however it ends", function()
     for _, ending in ipairs { "run(1)", "run(1) os.exit(true)" } do
       local folder <close> = project(ending)
-      local output, status =
-        converse(folder, {}, support.program, "--break=squares.cpp:4", folder.script)
+      local output, status = converse(folder, {}, "--break=squares.cpp:4")
       assert.equal(1, status)
       assert.equal(1, select(2, output:gsub("the nearest line with code is 5", "")))
     end
   end)
 
-  it(
-    "shortens a Lua kernel's argument among the locals, under any name, and no other table",
-    function()
-      local folder <close> = support.folder()
-      for _, args in ipairs { "{ n = 5 }", "{ 5 }" } do -- the second k has no core_index or core_x
-        local script = folder:write(
-          "script.lua",
-          ([[require("tanto").launch { reader = { args = %s, function(given)
+  it("shortens a Lua kernel's argument under any name, and no other table", function()
+    local folder <close> = support.folder()
+    for _, args in ipairs { "{ n = 5 }", "{ 5 }" } do -- the second k has no core_index or core_x
+      folder:write(
+        "script.lua",
+        ([[require("tanto").launch { reader = { args = %s, function(given)
           local k, alias = { core_index = 1, core_x = 2 }, given
           return k end } }]]):format(args)
-        )
-        local lines = { "i locals", "p given.n or given[1]", "c" }
-        assert_in_order(
-          converse(folder, lines, support.program, "--break=script.lua:3", script),
-          "given = { ... } (p given shows it)\nk = { core_index = 1, core_x = 2 }\n"
-            .. "alias = { ... } (p alias shows it)\n(tanto) 5\n"
-        )
-      end
+      )
+      local lines = { "i locals", "p given.n or given[1]", "c" }
+      assert_in_order(
+        converse(folder, lines, "--break=script.lua:3"),
+        "given = { ... } (p given shows it)\nk = { core_index = 1, core_x = 2 }\n"
+          .. "alias = { ... } (p alias shows it)\n(tanto) 5\n"
+      )
     end
-  )
+  end)
 
   it("lists a struct whose members are named like those of a Lua kernel's argument", function()
     local folder <close> = project "run(1)"
@@ -165,32 +158,27 @@ describe("the debugger's prompt", function()
       "squares.cpp",
       "struct Place { uint32 core_index, core_x; };\nvoid kernel() { Place k = {1, 2};\nk.core_x++; }"
     )
-    local output =
-      converse(folder, { "i locals", "c" }, support.program, "--break=squares.cpp:3", folder.script)
+    local output = converse(folder, { "i locals", "c" }, "--break=squares.cpp:3")
     assert_in_order(output, "(tanto) k = { core_index = 1, core_x = 2 }\n")
   end)
 
-  it(
-    "shows the kernel's arguments under `i args`, and not again with the core or the chip",
-    function()
-      local folder <close> = project "run(4)"
-      local function answer(line)
-        local lines = { line, "q" }
-        return converse(folder, lines, support.program, "--break=squares.cpp:7", folder.script):match "%(tanto%) (.-)%(tanto%) "
-      end
-      local kernel = "core (0,0)\n  reader  running at " .. folder.path .. "/squares.cpp:7\n"
-      assert.matches("^words = local<uint32> at 0x%x+, laps = 4\n$", answer "i args")
-      assert.equal(kernel, answer "i core")
-      assert.matches(kernel .. "tanto.inspect(x, y) gives", answer "i chip", 1, true)
-      assert.equal(kernel .. "            with " .. answer "i args", answer "p core")
+  it("shows the arguments under `i args`, and not again with the core or chip", function()
+    local folder <close> = project "run(4)"
+    local function answer(line)
+      local output = converse(folder, { line, "q" }, "--break=squares.cpp:7")
+      return output:match "%(tanto%) (.-)%(tanto%) "
     end
-  )
+    local kernel = "core (0,0)\n  reader  running at " .. folder.path .. "/squares.cpp:7\n"
+    assert.matches("^words = local<uint32> at 0x%x+, laps = 4\n$", answer "i args")
+    assert.equal(kernel, answer "i core")
+    assert.matches(kernel .. "tanto.inspect(x, y) gives", answer "i chip", 1, true)
+    assert.equal(kernel .. "            with " .. answer "i args", answer "p core")
+  end)
 
   it("lets the script exit at a stop", function()
     local folder <close> = project "run(4)"
     for _, line in ipairs { "os.exit(3)", "os.exit(3, true)" } do
-      local _, status =
-        converse(folder, { line }, support.program, "--break=squares.cpp:7", folder.script)
+      local _, status = converse(folder, { line }, "--break=squares.cpp:7")
       assert.equal(3, status)
     end
   end)
@@ -198,7 +186,7 @@ describe("the debugger's prompt", function()
   it("in a terminal, completes names, and takes Ctrl-C and Ctrl-D", function()
     local folder <close> = project()
     local terminal <close> = Terminal.open(folder.path, "TANTO_STEP_LIMIT=1000000000000")
-    terminal:enter(("dofile %q"):format(folder.script))
+    terminal:enter(("dofile %q"):format(folder.path .. "/script.lua"))
     terminal:enter "tanto.debug(function() run(0xFFFFFFFF) end, { at = 'squares.cpp:5' })"
     terminal:await "=>    5 |   uint32 squares.*\n%(tanto%)$"
     terminal:enter "lap\t"
@@ -213,7 +201,7 @@ describe("the debugger's prompt", function()
     terminal:await "interrupted\n%(tanto%)$"
     terminal:enter "c"
     terminal:await "%(tanto%) c$"
-    support.run { "sleep", "0.3" }
+    support.run { "sleep", "0.3" } -- nothing on the screen shows that the launch has gone on
     terminal:press "C-c"
     terminal:await "interrupt: reader on core.*\n%(tanto%)$"
     terminal:press "C-d"

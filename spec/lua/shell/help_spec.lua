@@ -1,8 +1,8 @@
 local complete = require "tanto.shell.complete"
 local declarations = require "tanto.shell.declarations"
 local help = require "tanto.shell.help"
-local support = require "spec.support"
 local prompt = require "tanto.prompt"
+local support = require "spec.support"
 local tanto = require "tanto"
 
 local function unwrapped(topic)
@@ -10,6 +10,7 @@ local function unwrapped(topic)
 end
 
 describe("help", function()
+  -- Adds `name` to the list `lacking`, unless the topic's help has a sentence of its own.
   local function check(lacking, name, topic)
     local text = help.text(topic)
     local prose = text:gsub("\n    .*", ""):match "\n  .*" or ""

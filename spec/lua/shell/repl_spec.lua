@@ -59,7 +59,7 @@ describe("the prompt, in a terminal,", function()
     second:press("Up", "Up", "Enter")
     second:await "> 6 %* 7\n42\n>$"
     local path = home.path .. "/.tanto_history"
-    assert.equal("6 * 7\n'later'\n6 * 7\n", (support.run { "cat", path }))
+    assert.equal("6 * 7\n'later'\n6 * 7\n", support.read(path))
     assert.equal("600\n", (support.run { "stat", "-c", "%a", path }))
   end)
 

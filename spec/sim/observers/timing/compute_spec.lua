@@ -1,7 +1,62 @@
--- A Tanto kernel costs about what its translation to Metal does.
+-- What the timing model charges for the calls of a math kernel.
+local compute = require "spec.support.compute"
 local tanto = require "tanto"
 local timing = require "spec.support.timing"
 local translated = require "spec.support.translated"
+
+describe("the timing model", function()
+  -- The cycles of the three threads of a math kernel that makes these Metal calls.
+  local function threads_of(llk, fidelity)
+    local tiles = ("\0"):rep(8 * 2048)
+    local _, report = timing.profiled(function()
+      return compute.run { llk = llk, fidelity = fidelity, a = tiles, b = tiles }
+    end)
+    return timing.find(report.kernels, { kernel = "math" }).threads
+  end
+
+  it("prices each pass of a product, and none of a maximum", function()
+    local function busy(fidelity, calls)
+      local llk = "%s tile_regs_acquire() for _ = 1, 100 do %s end tile_regs_commit()"
+      local threads = threads_of(llk:format(calls[1], calls[2]), fidelity)
+      return threads.math.busy / 100, threads.unpack.busy / 100
+    end
+    local START = "compute_kernel_hw_startup(A, B, OUT) "
+    local BLOCK = { "mm_block_init(A, B, OUT, 0, 4, 2, 1)", "matmul_block(A, B, 0, 0, 0, 4, 2, 1)" }
+    -- An init and a call, and the cycles that each further pass of fidelity adds to the call.
+    for calls, pass in pairs {
+      [{ "mm_init(A, B, OUT)", "matmul_tiles(A, B, 0, 0, 0)" }] = 16,
+      [BLOCK] = 8 * 16,
+      [{ START .. "mul_tiles_init(A, B)", "mul_tiles(A, B, 0, 0, 0)" }] = 8,
+      [{ START .. "reduce_init(0, 1, A, B, OUT)", "reduce_tile(0, 1, A, B, 0, 0, 0)" }] = 8,
+      [{ START .. "reduce_init(2, 1, A, B, OUT)", "reduce_tile(2, 1, A, B, 0, 0, 0)" }] = 0,
+    } do
+      for more, fidelity in ipairs { "hifi2", "hifi3", "hifi4" } do
+        assert.near(more * pass, busy(fidelity, calls) - busy("lofi", calls), 0.1)
+      end
+    end
+    -- Upstream's loop unpacks 2 + 4 tiles for such a block, and not 16.
+    timing.assert_between(6 * 32, 7 * 32, select(2, busy("lofi", BLOCK)))
+  end)
+
+  it("prices an init on the threads that run it", function()
+    local function busy(inits)
+      local llk = "compute_kernel_hw_startup(A, B, OUT) for _ = 1, 100 do %s end "
+      local threads = threads_of(llk:format(inits))
+      return { threads.unpack.busy, threads.math.busy, threads.pack.busy }
+    end
+    local none = busy ""
+    -- From docs/profiling.md.
+    for inits, costs in pairs {
+      ["add_tiles_init(A, B)"] = { 50, 50, 0 },
+      ["exp_tile_init()"] = { 0, 20, 0 },
+      ["reconfig_data_format_srca(B) pack_reconfig_data_format(OUT)"] = { 25, 0, 50 },
+    } do
+      for thread, cycles in ipairs(busy(inits)) do
+        assert.equal(100 * costs[thread], cycles - none[thread])
+      end
+    end
+  end)
+end)
 
 local MATH = [[
 void kernel(pipe<T> a, pipe<U> y, uint32 n) {
@@ -10,6 +65,8 @@ void kernel(pipe<T> a, pipe<U> y, uint32 n) {
   a.pop_front();
 }]]
 
+-- The cycles of 16 rounds of `case[1]`. The input pipe holds `tiles` tiles of `value` in the format
+-- `from`, and the output pipe has the format `to`.
 local function cycles(case)
   local from, tiles = case.from or "bfloat16", case.tiles or 1
   local x <close> = tanto
@@ -44,6 +101,7 @@ describe("a modelled SFPU op", function()
   -- The instructions of upstream's code for each of a tile's 32 vectors, as it runs under `sfpu = checkout`.
   it("takes as long as its code", function()
     timing.profiled(function()
+      local EXP_INSTRUCTIONS = 29
       local exp = cycles { in_dst "m.copy(a, 0, 0); m.exp(0); m.exp(0);" }
       for call, instructions in pairs {
         ["gelu(0)"] = 71,
@@ -54,7 +112,8 @@ describe("a modelled SFPU op", function()
         ["power(0, 31)"] = 18,
       } do
         local body = in_dst(("m.copy(a, 0, 0); m.%s; m.%s;"):format(call, call))
-        assert.near(instructions - 29, (cycles { body } - exp) / (16 * 2 * 32), 0.5, call)
+        local more_per_vector = (cycles { body } - exp) / (16 * 2 * 32)
+        assert.near(instructions - EXP_INSTRUCTIONS, more_per_vector, 0.5, call)
       end
     end)
   end)

@@ -3,13 +3,11 @@ local timing = require "spec.support.timing"
 
 local PAUSE = 3000 -- rounds of a loop, each of 5 cycles or more
 
--- Every way in which the host may run it gives the same figures. Flipped, the kernels change places,
--- so that the other runs first.
+-- `description(flipped)` gives a launch, whose kernels change places if `flipped`, so that the other
+-- one runs first. Returns its report, having checked that the host's order does not change that.
 local function run(description)
   local function report_of(flipped, settings)
-    local report = timing.profiled(function()
-      return tanto.launch(description(flipped))
-    end, settings, { threads = 2, schedule = "off" })
+    local report = timing.launch(description(flipped), settings)
     assert(report.cycles, report.unmodelled)
     return report
   end
@@ -21,13 +19,11 @@ local function run(description)
   return first
 end
 
--- No way in which the host may run it gives cycles.
+-- The launch has no cycles, for this reason, in whatever order the host runs its kernels.
 local function assert_unmodelled(description, reason)
   for _, settings in ipairs { { threads = 1 }, { threads = 2 }, { schedule = 1 } } do
     for _, flipped in ipairs { false, true } do
-      local report = timing.profiled(function()
-        return tanto.launch(description(flipped))
-      end, settings, { threads = 2, schedule = "off" })
+      local report = timing.launch(description(flipped), settings)
       assert.matches(reason, report.unmodelled or report.cycles .. " cycles", 1, true)
     end
   end
@@ -43,7 +39,8 @@ local function busy_and_waiting(report, file)
   return busy, waiting
 end
 
--- The sender writes each value to the waiter's word 0, after a pause. An earlier launch clears it.
+-- The sender writes each value to the waiter's word 0 after a pause, in a transfer of `words` words.
+-- An earlier launch sets that word to `start`.
 local function signalled(values, waiter, words, start)
   local sender = "void kernel(local<uint32> flag, uint32 x, uint32 y) {\n"
   for _, value in ipairs(values) do
@@ -83,7 +80,7 @@ local function in_metal(loop)
 end
 
 describe("a modelled loop that polls a word", function()
-  -- The values that are sent, and which of them ends the loop.
+  -- Each case has a language, a loop, the values that are sent, and which of them ends the loop.
   for _, case in ipairs {
     { in_tanto, "while (flag.get(0) == 0) {}", { 7, 8 }, 1 },
     { in_tanto, "while (flag.get(0) != 3) {}", { 1, 2, 3 }, 3 },
@@ -165,12 +162,12 @@ describe("a modelled loop that polls a word", function()
     end)
   end
 
-  -- Between reader and writer, with `go` to the one and flags to the other.
-  local function exchanging(sender, waiter)
+  -- Two kernels on one core. The waiter signals with `go`, and the sender answers in `word`.
+  local function exchanging(sender, waiter, count)
     local function kernel(name, body)
       local source = "void kernel_main() { auto at = get_arg_val<uint32_t>(0);"
         .. "auto word = (volatile uint32_t *)at; auto go = (volatile uint32_t *)get_semaphore(0); %s }"
-      return { name, format = "metal", args = { "flag" }, source = source:format(body) }
+      return { name, format = "metal", args = { "flag", count }, source = source:format(body) }
     end
     return function(flipped)
       return {
@@ -203,13 +200,14 @@ describe("a modelled loop that polls a word", function()
 
   it("may go through thousands of words, and says when there are too many", function()
     local function flags(count)
-      local each = ("for (int i = 0; i < %d; i++) "):format(count)
+      local each = "for (int i = 0, count = get_arg_val<int>(1); i < count; i++) "
       return exchanging(
         "noc_semaphore_wait(go, 1);"
           .. each
           .. "noc_inline_dw_write(get_noc_addr(at + 4 * i), 1);"
           .. "noc_async_write_barrier();",
-        each .. "word[i] = 0; noc_semaphore_set(go, 1);" .. each .. "while (!word[i]) {}"
+        each .. "word[i] = 0; noc_semaphore_set(go, 1);" .. each .. "while (!word[i]) {}",
+        count
       )
     end
     assert.is_true(run(flags(4000)).cycles > 4000 * 22.5)
@@ -239,7 +237,7 @@ describe("a modelled loop that polls a word", function()
 end)
 
 describe("a modelled load of a word that a pipe hands over", function()
-  it("is no poll", function()
+  it("is no poll, so the launch has cycles", function()
     run(function()
       return {
         format = "uint32",

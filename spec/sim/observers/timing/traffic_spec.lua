@@ -1,34 +1,35 @@
--- The model keeps a loop of transfers as one action, and must still time each packet.
+-- What the timing model makes of transfers: their time on the NoC's links and in DRAM's banks.
 local tanto = require "tanto"
 local timing = require "spec.support.timing"
 
 local BANKS, PAGE, PAGES = 12, 256, 64
--- From docs/profiling.md.
-local BANK_BYTES_PER_CYCLE, READ_OF_A_PAGE = 22.2, 19 + 19
+-- From docs/profiling.md. All but the first are in cycles.
+local BANK_BYTES_PER_CYCLE, SHORTEST_ACCESS, READ_OF_A_PAGE, FLIT = 22.2, 8.5, 19 + 19, 1.025
+
+local assert_between = timing.assert_between
 
 local function launch(body, grid)
   local x <close> = tanto.Global(tanto.default_device(), "uint8", PAGES * PAGE, 8)
-  return timing.profiled(function()
-    return tanto.launch {
-      grid = grid or "0,0",
-      locals = { near = { size = PAGES * PAGE, format = "uint8" } },
-      semaphores = { count = 0 },
-      args = { x = x },
-      reader = {
-        "traffic.cpp",
-        source = "void kernel(global<uint8> x, local<uint8> near, semaphore count, "
-          .. "uint32 core_index) {\n"
-          .. body
-          .. "\nread_barrier(); write_barrier(); }",
-      },
-    }
-  end)
+  return timing.launch {
+    grid = grid or "0,0",
+    locals = { near = { size = PAGES * PAGE, format = "uint8" } },
+    semaphores = { count = 0 },
+    args = { x = x },
+    reader = {
+      "traffic.cpp",
+      source = "void kernel(global<uint8> x, local<uint8> near, semaphore count, "
+        .. "uint32 core_index) {\n"
+        .. body
+        .. "\nread_barrier(); write_barrier(); }",
+    },
+  }
 end
 
 local function loop(count, statement)
   return ("for (uint32 i = 0; i < %d; i++) %s"):format(count, statement)
 end
 
+-- The model keeps a loop of transfers as one action, and must still time each packet.
 describe("a modelled loop of transfers", function()
   it("keeps each bank busy for the bytes that it holds", function()
     for _, walk in ipairs {
@@ -66,8 +67,8 @@ describe("a modelled loop of transfers", function()
   it("moves on to the next bank only with the page", function()
     local report = launch(loop(24, "near.read(0, x, i * 64, 64);"))
     for bank = 1, BANKS do
-      local least_accesses = report.banks[bank].utilisation * report.cycles / 8.5
-      assert.near(bank <= 6 and 4 or 0, least_accesses, 1e-6)
+      local accesses = report.banks[bank].utilisation * report.cycles / SHORTEST_ACCESS
+      assert.near(bank <= 6 and 4 or 0, accesses, 1e-6)
     end
   end)
 
@@ -96,7 +97,7 @@ describe("a modelled loop of transfers", function()
     assert.is_nil(report.unmodelled)
     -- Each is two flits into that core.
     local into = timing.find(report.links, { kind = "eject", x = x, y = y })
-    assert.near(64 * 50 * 2 * 1.025, into.utilisation * report.cycles, 1e-6)
+    assert.near(64 * 50 * 2 * FLIT, into.utilisation * report.cycles, 1e-6)
     assert.is_true(into.utilisation <= 1)
   end)
 end)
@@ -105,24 +106,22 @@ describe("modelled contention", function()
   local SOURCE = "void kernel(local<uint8> near, local<uint8> far, uint32 core_index) { %s\n"
     .. "read_barrier(); write_barrier(); }"
 
-  -- Each kernel is a grid and a body. Gives when each core's ends, by its "x,y".
-  local function ends_of(kernels, noc)
+  -- `kernels` maps grids to bodies. Returns the cycle at which each core's kernel ends, by its "x,y".
+  local function ends_of(kernels)
     local list = {}
     for grid, body in pairs(kernels) do
-      list[#list + 1] = { "traffic.cpp", grid = grid, noc = noc or 0, source = SOURCE:format(body) }
+      list[#list + 1] = { "traffic.cpp", grid = grid, noc = 0, source = SOURCE:format(body) }
     end
-    local report = timing.profiled(function()
-      local locals = { near = 8192, far = 8192 }
-      return tanto.launch { grid = "8x8", format = "uint8", locals = locals, writer = list }
-    end)
+    local locals = { near = 8192, far = 8192 }
+    local report = timing.launch { grid = "8x8", format = "uint8", locals = locals, writer = list }
     local ends = {}
     for _, kernel in ipairs(report.kernels) do
       ends[kernel.x .. "," .. kernel.y] = kernel.busy + kernel.waiting
     end
-    return ends, report
+    return ends
   end
 
-  local PACKET = 257 * 1.025
+  local PACKET = 257 * FLIT -- a header, and 8 KiB in flits of 32 bytes
 
   local function writes(count, x, y)
     return loop(count, ("near.write(0, far, 0, 8192, %d, %d);"):format(x, y))
@@ -137,13 +136,15 @@ describe("modelled contention", function()
   end)
 
   it("holds up a stream that shares a link with a blocked one", function()
-    -- Core (1,0) shares a link with (0,0) alone, which waits for its turns further on.
-    local pair = { ["0,0"] = writes(100, 4, 3), ["1,0"] = writes(100, 3, 1) }
-    assert.near(200, ends_of(pair)["1,0"] / PACKET, 4)
-    pair["3,1"] = writes(400, 4, 3)
-    assert.is_true(ends_of(pair)["1,0"] / PACKET > 200)
-    pair["2,2"] = writes(400, 4, 3)
-    assert.is_true(ends_of(pair)["1,0"] / PACKET > 380)
+    -- The stream from (1,0) shares a link only with that from (0,0), and has every other turn on it.
+    local streams = { ["0,0"] = writes(100, 4, 3), ["1,0"] = writes(100, 3, 1) }
+    assert.near(200, ends_of(streams)["1,0"] / PACKET, 4)
+    -- One merge further on leaves the stream from (0,0) the half that it has already.
+    streams["3,1"] = writes(400, 4, 3)
+    assert.near(200, ends_of(streams)["1,0"] / PACKET, 4)
+    -- A second leaves it a quarter, and its packets block the shared link while they wait.
+    streams["2,2"] = writes(400, 4, 3)
+    assert.near(400, ends_of(streams)["1,0"] / PACKET, 20)
   end)
 
   it("lets multicasts take turns only where their trees meet", function()
@@ -171,21 +172,19 @@ describe("modelled contention", function()
       }
       void kernel_main() { %s noc_async_read_barrier(); noc_async_write_barrier(); }]]
     local args = { "near", "far", x:address() }
-    return timing.profiled(function()
-      return tanto.launch {
-        grid = "8x8",
-        format = "uint8",
-        locals = { near = 8192, far = 8192 },
-        writer = {
-          "m.cpp",
-          format = "metal",
-          grid = grid,
-          noc = noc,
-          args = args,
-          source = source:format(body),
-        },
-      }
-    end)
+    return timing.launch {
+      grid = "8x8",
+      format = "uint8",
+      locals = { near = 8192, far = 8192 },
+      writer = {
+        "m.cpp",
+        format = "metal",
+        grid = grid,
+        noc = noc,
+        args = args,
+        source = source:format(body),
+      },
+    }
   end
 
   it("sends chains of linked multicasts one after another", function()
@@ -221,6 +220,70 @@ describe("modelled contention", function()
           assert.is_true(part.utilisation <= 1)
         end
       end
+    end
+  end)
+end)
+
+describe("modelled DRAM traffic", function()
+  -- Each core reads `pages` pages of 2 KiB from DRAM, starting at a bank of its own.
+  local function read_dram(grid, pages, noc)
+    local x <close> = tanto.Global(tanto.default_device(), "uint8", 12 * 2048, 11)
+    return timing.launch {
+      grid = grid,
+      locals = { near = { size = 2048, format = "uint8" } },
+      args = { x = x, pages = pages },
+      reader = {
+        "read.cpp",
+        noc = noc,
+        source = [[
+        void kernel(global<uint8> x, local<uint8> near, uint32 pages, uint32 core_index) {
+          for (uint32 i = 0; i < pages; i++) near.read(0, x, (core_index + i) % 12 * 2048, 2048);
+          read_barrier();
+        }]],
+      },
+    }
+  end
+
+  it("lets the speed-up flatten at DRAM's bandwidth", function()
+    local x <close> = tanto.zeros({ 4096, 1024 }):to(tanto.default_device())
+    local function run(cores)
+      return timing.profiled(function()
+        local y <close> = tanto.ops.tilize_untilize(x, { cores = cores })
+        return y:report()
+      end)
+    end
+    local one, four, half, all = run(1), run(4), run(32), run(64)
+    assert_between(3.7, 4, one.cycles / four.cycles)
+    assert_between(0.85, 1.2, half.cycles / all.cycles)
+    -- Twelve banks peak at 24 bytes a cycle.
+    assert_between(0.6 * 288, 288, 2 * 4096 * 1024 * 2 / all.cycles)
+    assert.matches("DRAM", all.bottleneck)
+    assert.matches("unpacker", one.bottleneck)
+  end)
+
+  it("makes contended DRAM reads slower on NoC 1, but not lone ones", function()
+    assert_between(2, 3.5, read_dram("8x8", 64, 1).cycles / read_dram("8x8", 64, 0).cycles)
+    assert_between(0.95, 1.05, read_dram("0,0", 64, 1).cycles / read_dram("0,0", 64, 0).cycles)
+  end)
+
+  it("loads the links of a packet's route and its bank, and no others", function()
+    -- Bank 0 is at physical (0,11), and core (1,1) at (2,2).
+    local routes = {
+      [0] = "eject 2,2; inject 0,11; x 0,11; x 1,11; y 2,0; y 2,1; y 2,11",
+      "eject 2,2; inject 0,11; x 0,2; x 3,2; x 4,2; x 5,2; x 6,2; x 7,2; x 8,2; x 9,2; "
+        .. "y 0,10; y 0,11; y 0,3; y 0,4; y 0,5; y 0,6; y 0,7; y 0,8; y 0,9",
+    }
+    for noc = 0, 1 do
+      local report, names = read_dram("1,1", 1, noc), {}
+      for i, link in ipairs(report.links) do
+        names[i] = ("%s %d,%d"):format(link.kind, link.x, link.y)
+        assert.equal(noc, link.noc)
+        assert_between(2048 / 32, 2048 / 28, link.utilisation * report.cycles)
+      end
+      table.sort(names)
+      assert.equal(routes[noc], table.concat(names, "; "))
+      assert_between(2048 / 24, 2048 / 21, report.banks[1].utilisation * report.cycles)
+      assert.equal(0, report.banks[2].utilisation)
     end
   end)
 end)

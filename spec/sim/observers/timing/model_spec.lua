@@ -1,9 +1,9 @@
-local compute = require "spec.support.compute"
-local matmul = require "bench.silicon.matmul"
-local replay = require "bench.silicon.replay"
+-- Whole launches under the timing model: how kernels overlap and wait, and what it cannot time.
 local support = require "spec.support"
 local tanto = require "tanto"
 local timing = require "spec.support.timing"
+
+local assert_between, launch = timing.assert_between, timing.launch
 
 local function stream(options)
   return timing.profiled(function()
@@ -11,26 +11,11 @@ local function stream(options)
   end)
 end
 
-local function read_dram(...)
-  local arguments = { ... }
-  return timing.profiled(function()
-    return timing.read_dram(table.unpack(arguments))
-  end)
-end
-
-local function launch(description, threads)
-  return timing.profiled(function()
-    return tanto.launch(description)
-  end, { threads = threads or 2 }, { threads = 2 })
-end
-
-local function assert_between(low, high, value)
-  assert(low <= value and value <= high, ("%s is not from %s to %s"):format(value, low, high))
-end
-
--- Core (0,0) works for a while, and then lets core (1,0) go on.
-local function handshake(work, signal, wait, first)
-  local x, y = tanto.default_device():worker_core_from_logical_core(first and 0 or 1, 0)
+-- One core works for so many rounds, and then signals to the other. The sender is on core (0,0),
+-- which one host thread runs first, unless `waiter_first` swaps the two.
+local function handshake(work, signal, wait, waiter_first)
+  local sender, waiter = waiter_first and 1 or 0, waiter_first and 0 or 1
+  local x, y = tanto.default_device():worker_core_from_logical_core(waiter, 0)
   local head = "void kernel(semaphore go, local<uint32> flag, uint32 x, uint32 y, uint32 work) {\n"
   local delay = "flag.set(4, 1); for (uint32 i = 0; i < work; i++) flag.set(8 + i % 8, i);\n"
   return {
@@ -39,95 +24,13 @@ local function handshake(work, signal, wait, first)
     locals = { flag = { size = 16, format = "uint32" } },
     args = { x = x, y = y, work = work },
     reader = {
-      { "sender.cpp", grid = first and "1,0" or "0,0", source = head .. delay .. signal .. "}" },
-      { "waiter.cpp", grid = first and "0,0" or "1,0", source = head .. wait .. "}" },
+      { "sender.cpp", grid = sender .. ",0", source = head .. delay .. signal .. "}" },
+      { "waiter.cpp", grid = waiter .. ",0", source = head .. wait .. "}" },
     },
   }
 end
 
 describe("the timing model", function()
-  it("prices each pass of a product, and none of a maximum", function()
-    local function busy(fidelity, calls)
-      local report = timing.profiled(function()
-        local llk = "tile_regs_acquire() for _ = 1, 100 do %s end tile_regs_commit()"
-        local a = ("\0"):rep(8 * 2048)
-        llk = calls[1] .. " " .. llk:format(calls[2])
-        return select(2, compute.run { llk = llk, fidelity = fidelity, a = a, b = a })
-      end)
-      for _, kernel in ipairs(report.kernels) do
-        if kernel.kernel == "math" then
-          return kernel.threads.math.busy / 100, kernel.threads.unpack.busy / 100
-        end
-      end
-    end
-    local START = "compute_kernel_hw_startup(A, B, OUT) "
-    local BLOCK = { "mm_block_init(A, B, OUT, 0, 4, 2, 1)", "matmul_block(A, B, 0, 0, 0, 4, 2, 1)" }
-    for calls, pass in pairs {
-      [{ "mm_init(A, B, OUT)", "matmul_tiles(A, B, 0, 0, 0)" }] = 16,
-      [BLOCK] = 8 * 16,
-      [{ START .. "mul_tiles_init(A, B)", "mul_tiles(A, B, 0, 0, 0)" }] = 8,
-      [{ START .. "reduce_init(0, 1, A, B, OUT)", "reduce_tile(0, 1, A, B, 0, 0, 0)" }] = 8,
-      [{ START .. "reduce_init(2, 1, A, B, OUT)", "reduce_tile(2, 1, A, B, 0, 0, 0)" }] = 0,
-    } do
-      for more, fidelity in ipairs { "hifi2", "hifi3", "hifi4" } do
-        assert.near(more * pass, busy(fidelity, calls) - busy("lofi", calls), 0.1)
-      end
-    end
-    -- Upstream's loop unpacks 2 + 4 tiles for such a block, and not 16.
-    assert_between(6 * 32, 7 * 32, select(2, busy("lofi", BLOCK)))
-  end)
-
-  it("multiplies about as fast as TT-Metalium's published matmuls", function()
-    for _, case in ipairs(matmul.published) do
-      local modelled, published = timing.profiled(function()
-        return matmul.cycles(case)
-      end)
-      assert.near(1, modelled / published, 0.08)
-    end
-  end)
-
-  it("prices an init on the threads that run it", function()
-    local function busy(inits)
-      local llk = "compute_kernel_hw_startup(A, B, OUT) for _ = 1, 100 do %s end "
-      local report = timing.profiled(function()
-        local a = ("\0"):rep(2048)
-        return select(2, compute.run { llk = llk:format(inits), a = a, b = a })
-      end)
-      local threads = timing.find(report.kernels, { kernel = "math" }).threads
-      return { threads.unpack.busy, threads.math.busy, threads.pack.busy }
-    end
-    local none = busy ""
-    -- From docs/profiling.md.
-    for inits, costs in pairs {
-      ["add_tiles_init(A, B)"] = { 50, 50, 0 },
-      ["exp_tile_init()"] = { 0, 20, 0 },
-      ["reconfig_data_format_srca(B) pack_reconfig_data_format(OUT)"] = { 25, 0, 50 },
-    } do
-      for thread, cycles in ipairs(busy(inits)) do
-        assert.equal(100 * costs[thread], cycles - none[thread])
-      end
-    end
-  end)
-
-  it("stays near silicon on a sample of each published experiment", function()
-    local all = {}
-    for _, experiment in ipairs(replay.experiments()) do
-      local errors = {}
-      for i = 1, #experiment.points, 7 do
-        local point = experiment.points[i]
-        if point.measured < 1.3e6 then -- the longest move gigabytes
-          errors[#errors + 1] = timing.profiled(function()
-            return replay.error(experiment.name, point)
-          end)
-          all[#all + 1] = errors[#errors]
-        end
-      end
-      assert_between(0, 0.15, replay.percentile(errors, 0.5))
-    end
-    assert.is_true(#all > 100)
-    assert_between(0, 0.20, replay.percentile(all, 0.9))
-  end)
-
   it("overlaps reading, computing and writing when pipes have two frames", function()
     local single, double = stream { tiles = 100, frames = 1 }, stream { tiles = 100, frames = 2 }
     assert_between(1.05, 2, single.cycles / double.cycles)
@@ -136,49 +39,6 @@ describe("the timing model", function()
     assert_between(767, 850, report.cycles / 100)
     assert.matches("math unit of core (0,0)", report.bottleneck, 1, true)
     assert.matches("math.cpp:8, in tanh()", report.bottleneck, 1, true)
-  end)
-
-  it("lets the speed-up flatten at DRAM's bandwidth", function()
-    local x <close> = tanto.zeros({ 4096, 1024 }):to(tanto.default_device())
-    local function run(cores)
-      return timing.profiled(function()
-        local y <close> = tanto.ops.tilize_untilize(x, { cores = cores })
-        return y:report()
-      end)
-    end
-    local one, four, half, all = run(1), run(4), run(32), run(64)
-    assert_between(3.7, 4, one.cycles / four.cycles)
-    assert_between(0.85, 1.2, half.cycles / all.cycles)
-    -- Twelve banks peak at 24 bytes a cycle.
-    assert_between(0.6 * 288, 288, 2 * 4096 * 1024 * 2 / all.cycles)
-    assert.matches("DRAM", all.bottleneck)
-    assert.matches("unpacker", one.bottleneck)
-  end)
-
-  it("makes contended DRAM reads slower on NoC 1, but not lone ones", function()
-    assert_between(2, 3.5, read_dram("8x8", 64, 1).cycles / read_dram("8x8", 64, 0).cycles)
-    assert_between(0.95, 1.05, read_dram("0,0", 64, 1).cycles / read_dram("0,0", 64, 0).cycles)
-  end)
-
-  it("loads the links of a packet's route and its bank, and no others", function()
-    -- Bank 0 is at physical (0,11), and core (1,1) at (2,2).
-    local routes = {
-      [0] = "eject 2,2; inject 0,11; x 0,11; x 1,11; y 2,0; y 2,1; y 2,11",
-      "eject 2,2; inject 0,11; x 0,2; x 3,2; x 4,2; x 5,2; x 6,2; x 7,2; x 8,2; x 9,2; "
-        .. "y 0,10; y 0,11; y 0,3; y 0,4; y 0,5; y 0,6; y 0,7; y 0,8; y 0,9",
-    }
-    for noc = 0, 1 do
-      local report, names = read_dram("1,1", 1, noc), {}
-      for i, link in ipairs(report.links) do
-        names[i] = ("%s %d,%d"):format(link.kind, link.x, link.y)
-        assert.equal(noc, link.noc)
-        assert_between(2048 / 32, 2048 / 28, link.utilisation * report.cycles)
-      end
-      table.sort(names)
-      assert.equal(routes[noc], table.concat(names, "; "))
-      assert_between(2048 / 24, 2048 / 21, report.banks[1].utilisation * report.cycles)
-      assert.equal(0, report.banks[2].utilisation)
-    end
   end)
 
   it("accounts for each kernel's time by source line", function()
@@ -199,7 +59,7 @@ describe("the timing model", function()
     end
     assert.near(by_kernel, by_line, 10)
     assert.matches("modelled +" .. report.cycles .. " cycles", tostring(report))
-    assert.matches("modelled", report:to_json())
+    assert.matches('"model":"[^"]*modelled', report:to_json())
   end)
 
   it("makes a semaphore wait last until the signal lands", function()
@@ -233,7 +93,7 @@ describe("the timing model", function()
           all[i] = { assert(r.cycles, r.unmodelled), r.lines, r.links, r.kernels }
         end
         return all
-      end, settings, { threads = 2, schedule = "off" })
+      end, settings)
     end
     local expected = figures { threads = 1 }
     assert.same(expected, figures { threads = 2 })
@@ -258,7 +118,7 @@ describe("the timing model", function()
       },
     }
     local lua = timing.find(report.lines, { kernel = "reader", call = "read_barrier" })
-    assert.matches("timing_spec.lua", lua.file, 1, true)
+    assert.matches("model_spec.lua", lua.file, 1, true)
     assert_between(300, 500, lua.waiting)
     assert_between(
       4096 / 32,
@@ -301,7 +161,7 @@ describe("what the model cannot time", function()
     for _, waiter_first in ipairs { false, true } do
       local program = handshake(10, signal, wait, waiter_first)
       tanto.launch { grid = "0-1,0", locals = program.locals, reader = { "c.cpp", source = clear } }
-      assert_no_cycles(launch(program, 1), "polls at waiter.cpp:2")
+      assert_no_cycles(launch(program, { threads = 1 }), "polls at waiter.cpp:2")
     end
   end)
 
@@ -325,7 +185,7 @@ describe("what the model cannot time", function()
   it("includes a wait that loses a race at the chip's pace", function()
     local slow = "for (uint32 i = 0; i < 2000; i++) flag.set(8 + i % 8, i);\ngo.wait(0);"
     assert_no_cycles(
-      launch(handshake(1, "go.inc(x, y, 1);", slow, true), 1),
+      launch(handshake(1, "go.inc(x, y, 1);", slow, true), { threads = 1 }),
       "wait at waiter.cpp:3 is never met"
     )
   end)
