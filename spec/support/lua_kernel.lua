@@ -8,6 +8,15 @@ function lua_kernel.here()
   return debug.getinfo(2, "l").currentline
 end
 
+-- Returns a function that launches `kernel` as the reader of `spec`.
+function lua_kernel.launcher(kernel, spec)
+  spec = spec or {}
+  spec.reader = kernel
+  return function()
+    return tanto.launch(spec)
+  end
+end
+
 -- Runs `body(k)` as a reader, and returns the list of up to 31 integers that it returns.
 function lua_kernel.results(body, args)
   args = args or {}

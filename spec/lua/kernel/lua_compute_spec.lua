@@ -1,6 +1,7 @@
 -- Each form of the Compute API contract gives the bits of the *_tile calls that it stands for.
 local lua_kernel = require "spec.support.lua_kernel"
 local primitives = require "tanto.util.primitives"
+local support = require "spec.support"
 local tanto = require "tanto"
 
 local A, B = tanto.rand({ 128, 32 }, { seed = 1 }), tanto.rand({ 128, 32 }, { seed = 2 })
@@ -12,10 +13,16 @@ local function small_integers(x)
     return math.floor(value * 20)
   end, { dtype = "int32" })
 end
+local MASK = B:map(function(value)
+  return value < 0.5 and 0 or 1
+end)
+
+-- The inputs of a test are two tensors and the math kernel's options.
 local FLOATS = { A, B }
 local INTEGERS = { small_integers(A), small_integers(B), { fp32_dst = true, full_sync = true } }
 local inputs = FLOATS
--- Metal's own calls give other results for these, so their forms are compared with the one that works in DST.
+
+-- Metal's own calls give other results for these ops, so the reference is their `_dest` form.
 local UNLIKE_METAL = { acos = true, asin = true, erf = true, erfc = true, gelu = true, rand = true }
 
 local function run(text, count)
@@ -33,7 +40,8 @@ local function locked(init, fill, count, pack)
   return run(text:format(STARTUP, init, count, fill, pack, count), count)
 end
 
--- `case.init` and `case.tiles` are the reference; the rest are the arguments of the forms.
+-- `case.init` and `case.tiles` are the Metal calls that give the reference. `case.block` and
+-- `case.tensor` are the arguments of those forms, and `case.dest` is the code of the `_dest` form.
 local function check(op, case)
   local count, ez = case.count or 4, case.ez or op
   local expected = locked(case.init, case.tiles, count)
@@ -150,16 +158,16 @@ describe("k.compute", function()
     local scalars, checked = { float = ", 0.75", exponent = ", 3", uint32 = ", 1 << 30" }, 0
     for _, row in ipairs(primitives.all) do
       local is_seeded = row.name == "dropout_tile" or row.name == "rand_tile"
-      local group = row.api == "contract" and (is_seeded or row.effect:match "^Computes y = ")
+      local is_sfpu = row.api == "contract" and (is_seeded or row.effect:match "^Computes y = ")
         or row.name == "cumsum_tile"
       local is_binary = #row.parameters == 3 and row.parameters[3].name == "odst"
       local is_unary = row.parameters[1] and row.parameters[1].name == "idst"
-      local is_listed = not row.name:match "^mask_"
-      if group and (is_unary or is_binary) and is_listed then
-        local is_whole = row.name:match "bitwise"
+      local has_own_test = row.name:match "^mask_"
+      if is_sfpu and (is_unary or is_binary) and not has_own_test then
+        local takes_integers = row.name:match "bitwise"
           or row.name:match "shift"
           or row.name:match "int32"
-        inputs = is_whole and INTEGERS or FLOATS
+        inputs = takes_integers and INTEGERS or FLOATS
         local inits = tanto.llk.init_sequence(row.name)
         local seed = is_seeded and "7" or ""
         local name = row.name:gsub("_tile.*", "")
@@ -194,10 +202,7 @@ describe("k.compute", function()
   end)
 
   it("masks by the next slot, or by a second buffer", function()
-    local mask = B:map(function(value)
-      return value < 0.5 and 0 or 1
-    end)
-    inputs = { A, mask }
+    inputs = { A, MASK }
     for op, masked in pairs { mask = 0, mask_posinf = math.huge } do
       local load = "llk.copy_tile(a, i, i); llk.copy_tile(b, i, i + 1);"
       check("sfpu_" .. op, {
@@ -212,14 +217,14 @@ describe("k.compute", function()
       })
       local y = run(("c.ez_%s(a, b, out, 4)"):format(op), 4):to_host()
       for row = 1, 128 do
-        assert.equal(mask:get(row, 7) == 0 and masked or A:get(row, 7), y:get(row, 7))
+        assert.equal(MASK:get(row, 7) == 0 and masked or A:get(row, 7), y:get(row, 7))
       end
     end
   end)
 
-  it("typecasts, and chooses", function()
-    inputs = { tanto.rand({ 128, 32 }, { seed = 3, dtype = "float32" }), B, { fp32_dst = true } }
-    inputs[2] = inputs[1]
+  it("typecasts", function()
+    local wide = tanto.rand({ 128, 32 }, { seed = 3, dtype = "float32" })
+    inputs = { wide, wide, { fp32_dst = true } }
     check("sfpu_typecast", {
       init = "llk.copy_tile_init(a); llk.typecast_tile_init()",
       tiles = each_tile "llk.copy_tile(a, i, i); llk.typecast_tile(i, 0, 5)",
@@ -229,19 +234,28 @@ describe("k.compute", function()
       tensor = "a, out, 4, 0, 5",
       ez = "typecast",
     })
-    local rounded = inputs[1]:to_host({ dtype = "bfloat16" }):to_host { dtype = "float32" }
+    local rounded = wide:to_host({ dtype = "bfloat16" }):to_host { dtype = "float32" }
     assert(run("c.ez_typecast(a, out, 4, 0, 5)", 4):equal(rounded))
+  end)
 
-    inputs = { A, tanto.zeros { 128, 32 } }
+  it("chooses by a condition", function()
+    inputs = { A, MASK }
     local choose = "c.copy_block(b, 0, 0, 4); c.copy_block(a, 0, 4, 4);"
       .. each_tile "c.sfpu_where_dest(i, i, 4 + i, i)"
-    assert(locked("c.copy_init(a); c.sfpu_where_init()", choose, 4):equal(A))
+    local y = locked("c.copy_init(a); c.sfpu_where_init()", choose, 4):to_host()
+    for row = 1, 128 do
+      for column = 1, 32 do
+        assert(y:get(row, column) == (MASK:get(row, column) == 1 and 1 or A:get(row, column)))
+      end
+    end
   end)
 
   it("runs one ez_ call after another, and suggests names", function()
     local y = run("c.ez_negative(a, out, 2); c.ez_add(a, b, out, 1); c.ez_copy(a, out, 1)", 4)
     assert.same({ -A:get(1, 1), A:get(97, 1) }, { y:get(1, 1), y:get(97, 1) })
     assert.near(A:get(65, 1) + B:get(1, 1), y:get(65, 1), 2 ^ -7)
-    assert.matches("did you mean 'ez_gelu'", tostring(select(2, pcall(run, "c.ez_geul()", 1))))
+    support.fails("bad_argument", function()
+      run("c.ez_geul()", 1)
+    end, "did you mean 'ez_gelu'")
   end)
 end)

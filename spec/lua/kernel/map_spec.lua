@@ -1,3 +1,4 @@
+-- How m:map runs a function on a slot. map_values_spec.lua checks what its vectors compute.
 local lua_kernel = require "spec.support.lua_kernel"
 local support = require "spec.support"
 local tanto = require "tanto"

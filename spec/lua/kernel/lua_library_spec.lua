@@ -1,4 +1,4 @@
--- A Lua kernel has a pattern matcher of ours, which must agree with Lua's own.
+-- A Lua kernel has our own pattern matcher and table functions, which must agree with Lua's.
 local lua_kernel = require "spec.support.lua_kernel"
 local support = require "spec.support"
 local tanto = require "tanto"
@@ -98,7 +98,8 @@ describe("a Lua kernel's patterns", function()
 
   it("refuse what Lua's own refuse, in its words", function()
     for _, pattern in ipairs { "a%", "[a", "(a", "a)", "(a)%2", "a%f", "a%b(", ("()"):rep(33) } do
-      local _, complaint = pcall(string.match, "aa", pattern)
+      local ok, complaint = pcall(string.match, "aa", pattern)
+      assert.is_false(ok, pattern)
       support.fails("assertion", function()
         tanto.launch {
           reader = function()
@@ -107,5 +108,40 @@ describe("a Lua kernel's patterns", function()
         }
       end, complaint)
     end
+  end)
+end)
+
+describe("a Lua kernel", function()
+  it("has the same random numbers in each run", function()
+    local function body()
+      return { math.random(1 << 30), math.random(1 << 30) }
+    end
+    assert.same(lua_kernel.results(body), lua_kernel.results(body))
+  end)
+
+  it("has table functions that agree with Lua's own", function()
+    local function body()
+      local out = {}
+      for size = 0, 20 do
+        local list = {}
+        for i = 1, size do
+          table.insert(list, i * 7 % #("x"):rep(i) + 1, i * 37 % 11)
+          table.insert(list, i * 5 % 13)
+        end
+        local sum = (table.remove(list) or 0) + (table.remove(list, size // 2 + 1) or 0) * 3
+        table.move(list, 1, size // 2, 2)
+        table.move(list, 2, size // 2, 1)
+        local before = table.concat(list, ",")
+        table.sort(list, size % 2 == 0 and function(a, b)
+          return a > b
+        end or nil)
+        for digits in (before .. ";" .. table.concat(list, "-", 1, #list)):gmatch "%d+" do
+          sum = (sum * 31 + tonumber(digits)) % 1000003
+        end
+        out[size + 1] = sum
+      end
+      return out
+    end
+    assert.same(body(), lua_kernel.results(body))
   end)
 end)
