@@ -1,22 +1,23 @@
-/* Random RV32IM programs. */
+/* Random RV32IM programs, with every kind of instruction. */
 #pragma once
 
-#include "sim/rv32/notes.h"
 #include "spec/support/fuzz.h"
+#include "spec/support/rv32.h"
 
-enum { MOST_WORDS = 1400, DATA_BYTES = 1022, RETURN = 0x8067, ECALL = 0x73 };
-enum { LOAD = 0x03, OP_IMM = 0x13, STORE = 0x23, OP = 0x33, LUI = 0x37, BRANCH = 0x63 };
-enum { JALR = 0x67, JAL = 0x6F, BNE = 1, BLTU = 6, BGEU = 7 };
-/* Most instructions leave alone those from POINTERS on, so that a program goes far. */
+enum { MOST_WORDS = 1400, DATA_BYTES = 1022 };
+enum { BNE = 1, BLTU = 6, BGEU = 7 };
+/* The registers from POINTERS on hold pointers, an array's length and the loops' counters. Most
+   instructions leave them alone, so that a program runs for long before it faults. */
 enum { POINTERS = 22, POINTER_COUNT = 5, LENGTH = 27, COUNTERS = 28, DEEPEST = 3 };
 
 static uint32_t words[MOST_WORDS], count, recklessness;
 static uint32_t functions[4], function_count;
 static const sim_arch *arch;
 
+/* Whether to do something that will probably fault. */
 static bool dares(void) { return draw(1000) < recklessness; }
 
-/* Where each window starts or ends. */
+/* The addresses at which the parts of L1 and of private memory start or end. */
 static uint32_t edge(uint32_t which) {
   const uint32_t edges[] = {SIM_ZEROS_BASE, SIM_ZEROS_BASE + RV32_LOW_L1_BYTES,
                             arch->l1_bytes, SIM_RAM_BASE,
@@ -34,7 +35,7 @@ static uint32_t some_pointer(void) {
 static uint32_t some_value(void) {
   static const uint32_t edges[] = {0,          1,          31,         32,         0x7FFFFFFF,
                                    0x80000000, 0xFFFFFFFF, 0x7F800000, 0x7FC00001, 0x4F000000,
-                                   0xCF000000, 0x4F800000, 0xBF000000, 0x00000001, 0xFF800000};
+                                   0xCF000000, 0x4F800000, 0xBF000000, 0xFF800000};
   switch (draw(4)) {
   case 0: return edges[draw(SIM_COUNT(edges))];
   case 1: return draw(20) - 4;
@@ -55,12 +56,12 @@ static void put(uint32_t word) {
 }
 
 static void put_op(uint32_t top12, uint32_t rs1, uint32_t funct3, uint32_t rd, uint32_t opcode) {
-  put(top12 << 20 | rs1 << 15 | funct3 << 12 | rd << 7 | opcode);
+  put(encode(top12, rs1, funct3, rd, opcode));
 }
 
 static void put_constant(uint32_t rd, uint32_t value) {
-  put(((value + 0x800) & ~0xFFFU) | rd << 7 | LUI);
-  put_op(value, rd, 0, rd, OP_IMM);
+  put(set_upper(rd, value));
+  put(add_lower(rd, value));
 }
 
 /* Gives the branch or the jal at `from` its target. */
@@ -95,7 +96,7 @@ static void put_accesses(void) {
   }
 }
 
-/* As compilers index an array, with or without a look at its length, and with slips. */
+/* Indexes an array as compilers do, with or without a check of its length, and at times wrongly. */
 static void put_indexing(void) {
   uint32_t index = some_result(), sum = some_result(), shift = draw(3);
   uint32_t base = POINTERS + draw(POINTER_COUNT);
@@ -120,7 +121,7 @@ static uint32_t some_routine(void) {
 static void put_call(void) {
   if (draw(2)) put_constant(RV32_A0 + draw(2), some_value());
   put_op(dares() ? 2047 : some_routine(), 0, 0, RV32_T0, OP_IMM);
-  if (draw(8) == 0) { /* it may be another */
+  if (draw(8) == 0) { /* the routine is then not known until the program runs */
     put_op(some_source(), some_source(), BLTU, 8, BRANCH);
     put_op(some_routine(), 0, 0, RV32_T0, OP_IMM);
   }
@@ -202,7 +203,6 @@ static sim_code *finish_program(uint32_t entry) {
   return code;
 }
 
-/* With every kind of instruction. */
 static sim_code *make_program(void) {
   static const uint32_t shares[] = {0, 0, 3, 10, 30, 100};
   recklessness = shares[draw(SIM_COUNT(shares))];
@@ -211,86 +211,4 @@ static sim_code *make_program(void) {
   uint32_t entry = count;
   put_statements(0, true);
   return finish_program(entry);
-}
-
-/* The rest makes tight loops over arrays, in few registers, so that their steps often meet. */
-enum { INDICES = RV32_A0 + 1, LENGTHS = LENGTH - 1 };
-
-static uint32_t some_base(void) { return draw(8) ? POINTERS + draw(2) : RV32_A0; }
-static uint32_t some_index(void) { return INDICES + draw(2); }
-
-static void put_loose_step(void) {
-  static const int32_t steps[] = {4, 4, -4, 8, 1, 2, -1, 64, -256};
-  uint32_t base = some_base(), index = some_index(), step = (uint32_t)steps[draw(SIM_COUNT(steps))];
-  switch (draw(8)) {
-  case 0: put_op(step, some_base(), 0, base, OP_IMM); break;
-  case 1: put_op(step, index, 0, draw(4) ? index : LENGTHS + draw(2), OP_IMM); break;
-  case 2: put_op(step, LENGTHS, 0, LENGTHS, OP_IMM); break;
-  case 3: put_op(some_index(), index, 0, index, OP); break;
-  case 4:
-    put_op(sim_find_primitive(SIM_FOR_COMPILERS, 0, "__muldi3")->number, 0, 0, RV32_T0, OP_IMM);
-    put(ECALL);
-    break;
-  default: put_op(step, base, 0, base, OP_IMM);
-  }
-}
-
-static void put_bound(uint32_t index) {
-  uint32_t limit = LENGTHS + draw(2), at = count;
-  switch (draw(8)) {
-  case 0: put_op(draw(8), some_base(), draw(4) ? 4 : 5, index, LOAD); return;
-  case 1: put_op((2U << draw(5)) - 1 - (draw(2) ? 0 : 3), index, 7, index, OP_IMM); return;
-  case 2: put_op(26 + draw(6), 14, 5, index, OP_IMM); return;
-  case 3: put_op(1 + draw(8), 0, 0, limit = 7, OP_IMM), at++; break;
-  default: break;
-  }
-  bool skips = draw(3) == 0;
-  put_op(limit, index, skips == (draw(10) > 0) ? BLTU : BGEU, 0, BRANCH);
-  if (skips) put(0);
-  if (skips) aim(at, count);
-}
-
-static void put_element(void) {
-  uint32_t first = count, index = some_index(), shift = draw(3), address = some_base();
-  if (draw(3)) {
-    for (uint32_t bounds = 1 + (draw(3) == 0); bounds > 0; bounds--) {
-      put_bound(index);
-      if (draw(6) == 0) put_loose_step();
-      if (draw(8) == 0) put_op(1 + draw(8), index, 0, index, OP_IMM);
-      if (draw(12) == 0) put_op(1, index, 1, index, OP_IMM);
-    }
-    put_op(draw(8) ? shift : draw(3), index, 1, 13, OP_IMM);
-    put_op(address, 13, 0, 13, OP);
-    if (draw(10) == 0) put_op(some_index(), 13, 0, 13, OP);
-    address = 13;
-  }
-  for (uint32_t left = 1 + draw(3); left > 0; left--) {
-    if (draw(6) == 0) put_loose_step();
-    if (draw(4) == 0) shift = draw(3);
-    put_access(address, shift, draw(2) ? 0 : (draw(6) - 2) << (draw(8) ? shift : 0),
-               left == 1 && address == 13 ? 13 : 15);
-  }
-  for (uint32_t at = first; at < count; at++) /* the bounds that have no target yet */
-    if ((words[at] & 0xFE000FFF) == BRANCH) aim(at, count);
-}
-
-// NOLINTNEXTLINE(misc-no-recursion): two deep
-static void put_array_loop(uint32_t depth) {
-  if (depth > 0) put_op(1 + draw(3), 0, 0, COUNTERS + depth, OP_IMM);
-  uint32_t start = count;
-  for (uint32_t left = 1 + draw(3); left > 0; left--) {
-    if (depth == 0 && draw(6) == 0) put_array_loop(1);
-    else put_element();
-    if (draw(2)) put_loose_step();
-  }
-  put_op(0xFFF, COUNTERS + depth, 0, COUNTERS + depth, OP_IMM);
-  put_op(0, COUNTERS + depth, BNE, 0, BRANCH);
-  aim(count - 1, start);
-}
-
-/* It goes round as often as the first counter says. */
-static sim_code *make_array_program(void) {
-  count = recklessness = 0;
-  put_array_loop(0);
-  return finish_program(0);
 }

@@ -9,7 +9,7 @@ enum { START = 16, END = 600, EXTENTS = 60 };
 
 static bool used[END];
 
-/* 0 if there is no place. */
+/* The start of the first gap that holds these bytes, or 0 if there is none. */
 static uint32_t first_fit(uint32_t bytes, bool from_top) {
   for (uint32_t i = 0; i + bytes <= END - START; i++) {
     uint32_t start = from_top ? END - bytes - i : START + i;

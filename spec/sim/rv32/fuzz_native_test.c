@@ -1,15 +1,14 @@
 /* Random programs leave the same registers, memory, faults and counts with and without translation,
-   at each pause. Each is translated early and often, so that it meets what its notes do not cover.
- */
+   at each pause. Each is translated early and often, so that its translated code meets paths and
+   addresses that the interpreter has not yet noted. */
 #include <string.h>
 
-#include "sim/rv32/native.h"
 #include "sim/rv32/plan.h"
-#include "spec/support/rv32_programs.h"
+#include "spec/support/rv32_array_loops.h"
 
-enum { NEAR = 256 };
+enum { NEAR = 256 }; /* each pause compares this many bytes on either side of an edge of memory */
 
-static long outcomes[TANTO_LANE_FLAGS + 1];
+static long outcomes[STATUS_COUNT];
 static uint64_t all_steps, interpreted_steps;
 
 typedef struct side {
@@ -102,7 +101,7 @@ static void try_a_program(void) {
 }
 
 /* The loop is translated with its arrays far inside their memory, and then meets that memory's
- * ends. */
+   ends. */
 static void try_arrays(void) {
   sim_kernel_config config = {.code = make_array_program()};
   bool in_ram[] = {draw(4) == 0, draw(4) == 0, false};

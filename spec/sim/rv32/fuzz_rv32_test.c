@@ -4,12 +4,12 @@
 
 #include "sim/api/catalogue.h"
 #include "sim/engine/machine/instruction.h"
-#include "sim/rv32/image.h"
 #include "spec/support/fuzz.h"
+#include "spec/support/rv32.h"
 #include "src/launch/queue.h"
 #include "src/objects/kernel.h"
 
-enum { MAX_WORDS = 1024, CALL_WORDS = 2 * SIM_MAX_CALL_WORDS + 8, RETURN = 0x8067, ECALL = 0x73 };
+enum { MAX_WORDS = 1024, CALL_WORDS = 2 * SIM_MAX_CALL_WORDS + 8 };
 
 static struct {
   uint32_t words[MAX_WORDS + CALL_WORDS];
@@ -18,8 +18,8 @@ static struct {
 
 static tanto_device *device;
 static tanto_global *globals[3];
-static long outcomes[TANTO_LANE_FLAGS + 1];
-static uint32_t sfpu_share; /* in quarters of a math kernel's calls */
+static long outcomes[STATUS_COUNT];
+static uint32_t sfpu_share; /* how many in four of a math kernel's calls go to the SFPU */
 
 static uint32_t some_word(void) {
   static const uint32_t edges[] = {
@@ -44,8 +44,8 @@ static uint32_t some_word(void) {
 }
 
 static uint32_t *set_register(uint32_t *at, uint32_t rd, uint32_t value) {
-  *at++ = ((value + 0x800) & ~0xFFFU) | rd << 7 | 0x37;
-  *at++ = value << 20 | rd << 15 | rd << 7 | 0x13;
+  *at++ = set_upper(rd, value);
+  *at++ = add_lower(rd, value);
   return at;
 }
 
@@ -56,7 +56,8 @@ static uint32_t some_call(tanto_kernel_kind kind) {
   }
 }
 
-/* Few words are the SFPU's instructions, SFPI's operations or its handles by chance. */
+/* Random words would seldom be an SFPU instruction, an operation of SFPI or a handle of a value, so
+   this makes such arguments on purpose. */
 static uint32_t some_sfpu_call(uint32_t *words) {
   const sim_primitive *row;
   do row = &sim_catalogue[draw(sim_catalogue_size)];
@@ -70,7 +71,7 @@ static uint32_t some_sfpu_call(uint32_t *words) {
 }
 
 static void add_call(tanto_kernel_kind kind) {
-  static const uint32_t opcodes[] = {0x03, 0x13, 0x23, 0x33, 0x63, 0x67, 0x6F, 0x73};
+  static const uint32_t opcodes[] = {LOAD, OP_IMM, STORE, OP, BRANCH, JALR, JAL, ECALL};
   uint32_t *at = codes[kind].words + codes[kind].count, words[SIM_MAX_CALL_WORDS];
   for (uint32_t i = 0; i < SIM_MAX_CALL_WORDS; i++) words[i] = some_word();
   uint32_t call =
@@ -99,7 +100,8 @@ static tanto_status bind(const tanto_kernel *kernel, const tanto_arg *args, size
   return TANTO_OK;
 }
 
-/* Returns how many objects it made. The program owns them. */
+/* The arguments are a pipe for each format, three more objects, and the globals. Returns their
+   number. The program owns the new objects. */
 static size_t make_objects(tanto_program *program, tanto_grid *grid, tanto_arg *args) {
   tanto_arg *arg = args;
   for (uint32_t i = 0; i < SIM_FORMATS; i++, arg++) {
@@ -130,7 +132,7 @@ static tanto_status launch(bool fp32_dst) {
   tanto_grid *grid;
   CHECK_OK(tanto_program_create(device, &program));
   CHECK_OK(tanto_grid_create(program, &(tanto_range){0, 0, 1, 0}, 1, &grid));
-  tanto_arg args[16];
+  tanto_arg args[SIM_FORMATS + 3 + SIM_COUNT(globals)];
   size_t count = make_objects(program, grid, args);
   for (tanto_kernel_kind kind = TANTO_READER; kind <= TANTO_MATH; kind++) {
     tanto_kernel *kernel;

@@ -108,7 +108,8 @@ describe("a hot loop", function()
     end)
   end)
 
-  -- Each core waits for its turn in a loop that looks like work.
+  -- Two cores pass a token back and forth 100 times, but send it only in the first `rounds`. Each
+  -- waits for its turn in a loop that also writes, and so looks like work. Returns as pcall does.
   local function pass_token(rounds, settings)
     local source = [[
       void kernel(local<uint32> flag, uint32 first, uint32 next_x, uint32 next_y, uint32 rounds) {
@@ -130,22 +131,22 @@ describe("a hot loop", function()
       args = { rounds = rounds },
       reader = { "k.cpp", source = source },
     }
-    local ok, outcome
-    support.with_settings(settings, tanto.settings(), function()
+    return support.with_settings(settings, tanto.settings(), function()
+      -- L1 still holds the flags of the last test.
       tanto.launch {
         grid = "2x1",
         locals = launch.locals,
         reader = { source = "void kernel(local<uint32> flag) { flag.set(0, 0); }" },
       }
-      ok, outcome = pcall(tanto.launch, launch)
+      return pcall(tanto.launch, launch)
     end)
-    return ok, outcome
   end
 
   it("gives way at once while cores signal each other", function()
     local ok, report = pass_token(100, { threads = 1 })
     assert(ok, report)
-    assert.is_true(report.instructions < 2 * 100 * 2 * 65536)
+    local cores, rounds, turn = 2, 100, 65536 -- a turn is the scheduler's, in instructions
+    assert.is_true(report.instructions < cores * rounds * 2 * turn)
   end)
 
   it("meets the step limit if its signal never comes, on any number of threads", function()
@@ -163,6 +164,7 @@ describe("a hot loop", function()
       locals = { flag = { size = 4, format = "uint32" } },
       reader = { source = source },
     }
+    -- Each core needs a third more than the limit, and so ends in its first turn beyond it.
     local limit = tanto.launch(launch).instructions // 2 * 3 // 4
     for threads, outcome in ipairs { "step_limit", true } do
       support.with_settings({ threads = threads, step_limit = limit }, tanto.settings(), function()
@@ -177,6 +179,7 @@ describe("a hot loop", function()
       local rig = support.rig "2x1"
       rig.kernel("reader", "void kernel() { for (;;) {} }")
       local request = rig.queue:enqueue_program(rig.program, false)
+      -- This gives the loop time to be translated. The outcome is the same if it has not been.
       local start = tanto.clock()
       repeat
       until tanto.clock() > start + 0.05

@@ -6,11 +6,10 @@
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
-#include "sim/rv32/native.h"
-#include "spec/support/check.h"
+#include "spec/support/rv32.h"
 
 #if defined(__x86_64__)
-/* From now on, the kernel gives this answer where a mapping would get all these rights. */
+/* From here on, Linux gives this answer to any call that would give a mapping all these rights. */
 static void forbid(uint32_t rights, uint32_t answer) {
   struct sock_filter steps[] = {
       BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
@@ -31,17 +30,8 @@ static void forbid(uint32_t rights, uint32_t answer) {
 static bool is_translated(bool native) {
   enum { LAST = 60000 };
   /* add a1, a1, a0; addi a0, a0, -1; bnez a0, the add; ret */
-  const uint32_t code[] = {0x00A585B3, 0xFFF50513, 0xFE051CE3, 0x8067};
-  const char *file = "test";
-  sim_kernel_config config = {0};
-  CHECK_OK(rv32_image_create(&(rv32_source){code, SIM_COUNT(code), .files = &file, .file_count = 1},
-                             &config.code, &(sim_error){0}));
-  static uint8_t l1[SIM_ZEROS_BASE];
-  static sim_core core = {.l1 = l1};
-  static sim_launch launch;
-  static sim_chip chip = {.arch = sim_archs, .launch = &launch};
-  launch.settings.native = native;
-  sim_kernel kernel = {.chip = &chip, .core = &core, .config = &config};
+  const uint32_t code[] = {0x00A585B3, 0xFFF50513, 0xFE051CE3, RETURN};
+  sim_kernel kernel = lone_kernel(code, SIM_COUNT(code), native);
   CHECK_EQUAL(rv32_hart_start(&kernel), SIM_OK);
   rv32_hart *hart = rv32_hart_of(&kernel);
   hart->x[RV32_A0] = LAST;
@@ -49,8 +39,7 @@ static bool is_translated(bool native) {
   CHECK_EQUAL(hart->x[RV32_A0 + 1], LAST / 2 * (LAST + 1));
   CHECK_EQUAL(kernel.steps, 3 * LAST + 1);
   bool has_translation = hart->native.translation;
-  kernel.drop_kept(hart);
-  sim_code_release(config.code);
+  drop_lone_kernel(&kernel);
   return has_translation;
 }
 

@@ -1,36 +1,18 @@
 /* The corner cases of the interpreter and the translator, against the RISC-V unprivileged
- * specification's definitions. */
-#include "sim/rv32/native.h"
-#include "spec/support/check.h"
+   specification's definitions. */
+#include "spec/support/rv32.h"
 
-enum { SP = 2, A0 = 10, A1 = 11, A2 = 12, RETURN = 0x8067 };
-enum {
-  LOAD = 0x03,
-  OP_IMM = 0x13,
-  AUIPC = 0x17,
-  STORE = 0x23,
-  OP = 0x33,
-  LUI = 0x37,
-  BRANCH = 0x63
-};
+enum { SP = 2, A0 = 10, A1 = 11, A2 = 12 };
 
 /* Runs the words with a1 and a2 set, interpreted and then translated, and returns a0. */
 static uint32_t run(uint32_t first, uint32_t second, uint32_t third, uint32_t a1, uint32_t a2) {
-  static const sim_launch launch = {.settings.native = true};
-  static sim_chip chip = {.arch = sim_archs, .launch = &launch};
-  static uint8_t l1[SIM_ZEROS_BASE];
-  static sim_core core = {.l1 = l1};
-  static sim_error error;
   const uint32_t code[] = {first, second, third, RETURN};
-  const char *file = "test";
-  rv32_source source = {.code = code, .instruction_count = 4, .files = &file, .file_count = 1};
-  sim_kernel_config config = {0};
-  CHECK_OK(rv32_image_create(&source, &config.code, &error));
-  sim_kernel kernel = {.chip = &chip, .core = &core, .config = &config};
+  sim_kernel kernel = lone_kernel(code, SIM_COUNT(code), true);
   uint32_t results[2];
   for (int i = 0; i < 2; i++) {
     CHECK_EQUAL(rv32_hart_start(&kernel), SIM_OK);
-    rv32_translate_noted(&kernel);
+    rv32_translate_noted(&kernel); /* only the first run leaves notes to translate */
+    CHECK_EQUAL(rv32_can_enter(rv32_hart_of(&kernel), 0), i == 1 && rv32_may_go_native(&kernel));
     uint32_t *x = rv32_hart_of(&kernel)->x;
     x[A0] = 0;
     x[A1] = a1;
@@ -39,14 +21,8 @@ static uint32_t run(uint32_t first, uint32_t second, uint32_t third, uint32_t a1
     results[i] = x[A0];
   }
   CHECK_EQUAL(results[1], results[0]);
-  kernel.drop_kept(kernel.kept);
-  sim_code_release(config.code);
+  drop_lone_kernel(&kernel);
   return results[0];
-}
-
-static uint32_t encode(uint32_t top12, uint32_t rs1, uint32_t funct3, uint32_t rd,
-                       uint32_t opcode) {
-  return top12 << 20 | rs1 << 15 | funct3 << 12 | rd << 7 | opcode;
 }
 
 static uint32_t operate(uint32_t funct7, uint32_t funct3, uint32_t a, uint32_t b) {
@@ -57,7 +33,7 @@ static uint32_t immediate(uint32_t funct3, uint32_t a, uint32_t bits) {
   return run(encode(bits, A1, funct3, A0, OP_IMM), RETURN, RETURN, a, 0);
 }
 
-/* Over one instruction, which would set a0. */
+/* The branch jumps over one instruction, which would set a0. */
 static bool branches(uint32_t funct3, uint32_t a, uint32_t b) {
   return !run(encode(A2, A1, funct3, 8, BRANCH), encode(1, 0, 0, A0, OP_IMM), RETURN, a, b);
 }
@@ -120,7 +96,7 @@ int main(void) {
   /* A write to x0 is lost, and jalr drops its target's low bit and links after reading it. */
   CHECK_EQUAL(run(encode(5, A1, 0, 0, OP_IMM), encode(2, 0, 0, A0, OP_IMM), RETURN, 9, 0), 2);
   CHECK_EQUAL(
-      run(encode(1, A1, 0, A1, 0x67), 0, encode(0, A1, 0, A0, OP_IMM), RV32_CODE_BASE + 8, 0),
+      run(encode(1, A1, 0, A1, JALR), 0, encode(0, A1, 0, A0, OP_IMM), RV32_CODE_BASE + 8, 0),
       RV32_CODE_BASE + 4);
   return 0;
 }
