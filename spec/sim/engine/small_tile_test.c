@@ -25,8 +25,8 @@ static void check_shape(tanto_data_format format, sim_tile_shape shape) {
 
 int main(void) {
   for (tanto_data_format format = 0; (int)format < SIM_FORMATS; format++)
-    for (uint8_t height = 1; height <= SIM_TILE_SIDE; height *= 2)
-      for (uint8_t width = SIM_FACE_SIDE; width <= SIM_TILE_SIDE; width *= 2)
-        check_shape(format, (sim_tile_shape){height, width});
+    for (uint32_t height = 1; height <= SIM_TILE_SIDE; height *= 2)
+      for (uint32_t width = SIM_FACE_SIDE; width <= SIM_TILE_SIDE; width *= 2)
+        check_shape(format, (sim_tile_shape){(uint8_t)height, (uint8_t)width});
   return 0;
 }
