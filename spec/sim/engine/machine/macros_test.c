@@ -45,8 +45,7 @@ static void test_delays(void) {
       }
 }
 
-/* If one unit's delay counts instructions instead of cycles, all the units wait for instructions.
- */
+/* If one unit's delay counts instructions instead of cycles, every unit's delay does. */
 static void test_mixed_delays(void) {
   start_with(on(SIMPLE, TEMPLATE, 1) | on(STORE, PLAIN_STORE, 2), COUNTS_INSTRUCTIONS << STORE);
   issue(negation_into(12));
