@@ -11,8 +11,7 @@ static void check_packed(float largest, float other, bool precise, float a, floa
   CHECK(kept[0] == a && kept[1] == b && kept[2] == 0);
 }
 
-/* If the largest number is between 4 and 8, bfloat8_b counts in sixteenths, and bfloat4_b in ones.
- */
+/* If the largest number is from 4 to 8, bfloat8_b counts in sixteenths, and bfloat4_b in ones. */
 int main(void) {
   check_packed(7.9F, -2.9F, false, 7, -2);
   check_packed(4, -0.9F, false, 4, 0); /* with its sign kept, that would be -infinity */
