@@ -4,16 +4,17 @@
 --   HERE   the finding is at this line
 --   OTHER  and names this one too
 local assert = require "luassert"
+local bundle = require "spec.support.bundle"
 local support = require "spec.support"
 local tanto = require "tanto"
 
 local findings = {}
 
-local KINDS = { "reader", "math", "writer" }
+findings.KINDS = { "reader", "math", "writer" }
 local DEFAULTS = { check = "basic", allow = "none", schedule = "off", step_limit = 1000000000 }
 
--- A body's lines keep their numbers after these. `n` is the core's index: cores 0, 1
--- and 2 lie at (1,1), (2,1) and (3,1).
+-- The text that comes before a body, whose lines keep their numbers. `n` is the core's index: cores
+-- 0, 1 and 2 lie at (1,1), (2,1) and (3,1).
 local OPENINGS = {
   tanto = "void kernel(global<T> x, global<T> y, pipe<T> p, pipe<T> q, pipe<T> m, local<T> a, "
     .. "local<T> b, semaphore s, semaphore t, uint32 n) {",
@@ -22,7 +23,7 @@ local OPENINGS = {
     .. "n = get_arg_val<uint32_t>(1), s = get_semaphore(0);",
   metal_math = '#include "compute_kernel_api.h"\n#include "compute_kernel_api/reduce.h"\n'
     .. '#include "compute_kernel_api/tilize.h"\n#line 1\nvoid kernel_main() {',
-  lua = "return function(k) local _ENV = setmetatable({ k = k, n = k.n }, { __index = "
+  lua = "return function(k) local _ENV = setmetatable({ k = k, n = k.n, assert = assert }, { __index = "
     .. "function(_, name) return name:find '_' and k.llk[name] or k[name] end }) "
     .. "local function at(x, y, address) return y << 42 | x << 36 | address end "
     .. "local function box(x0, x1, address) return 1 << 54 | x0 << 48 | at(x1, 1, address) end ",
@@ -32,34 +33,69 @@ function findings.under(settings, action)
   return support.with_settings(settings, DEFAULTS, action)
 end
 
-local function file_of(case, kind)
-  return kind .. (case.language == "lua" and ".lua" or ".cpp")
+-- Empties the lines that have the mark.
+function findings.without(text, mark)
+  return (text:gsub("[^\n]*%f[%w]" .. mark .. "%f[%W][^\n]*", ""))
 end
 
-local function kernel_of(case, kind, dropped)
-  local language, file = case.language or "tanto", file_of(case, kind)
-  local body = case[kind]:gsub("[^\n]*%f[%w]" .. dropped .. "%f[%W][^\n]*", "")
-  local text = (OPENINGS[language .. "_" .. kind] or OPENINGS[language]) .. body
-  if language == "lua" then
-    local code = assert(load(text .. "\nend", "@" .. file))()
-    return kind == "math" and { code, fp32_dst = case.fp32_dst } or { code, noc = 0 }
-  end
-  local args = language == "metal" and { kind == "math" and 0 or "a", "core_index", 0 } or nil
-  local kernel = { file, source = text .. "\n}", format = language, args = args }
-  kernel.params, kernel.dynamic_noc = case.params, kind ~= "math" and case.dynamic_noc or nil
-  return kernel
+-- The number of the first line that has the mark, or nil.
+function findings.line_of(text, mark)
+  local before = text:match("^(.-)%f[%w]" .. mark .. "%f[%W]")
+  return before and select(2, before:gsub("\n", "")) + 1
 end
 
-local function marked(case, mark)
-  for _, kind in ipairs(KINDS) do
-    local before = case[kind] and case[kind]:match("^(.-)%f[%w]" .. mark .. "%f[%W]")
-    if before then
-      return file_of(case, kind), select(2, before:gsub("\n", "")) + 1
+-- The kind of the kernel that has the mark, and the mark's line.
+function findings.marked(case, mark)
+  for _, kind in ipairs(findings.KINDS) do
+    local line = findings.line_of(case[kind] or "", mark)
+    if line then
+      return kind, line
     end
   end
 end
 
--- Runs the faulty or the correct kernels. x has 4 tiles counting up from 0, and y 4 unwritten ones.
+local function file_of(case, kind)
+  return kind .. (case.language == "lua" and ".lua" or ".cpp")
+end
+
+local function text_of(case, kind, faulty)
+  local language = case.language or "tanto"
+  return (OPENINGS[language .. "_" .. kind] or OPENINGS[language])
+    .. findings.without(case[kind], faulty and "FIX" or "BUG")
+    .. (language == "lua" and "\nend" or "\n}")
+end
+
+-- Makes the correct Metal readers of these cases share one compilation.
+function findings.bundle_fixes(cases)
+  local readers = bundle(2)
+  for _, case in ipairs(cases) do
+    if case.language == "metal" and case.reader then
+      case.readers = readers
+      readers:add(text_of(case, "reader", false))
+    end
+  end
+end
+
+local function kernel_of(case, kind, faulty)
+  local file, text = file_of(case, kind), text_of(case, kind, faulty)
+  if case.language == "lua" then
+    local code = assert(load(text, "@" .. file))()
+    return kind == "math" and { code, stateful = case.stateful } or { code, noc = 0 }
+  end
+  local kernel = { file, source = text, format = case.language or "tanto", params = case.params }
+  kernel.dynamic_noc = kind ~= "math" and case.dynamic_noc or nil
+  if case.language == "metal" then
+    kernel.args = { kind == "math" and 0 or "a", "core_index", 0 }
+  end
+  if case.readers and kind == "reader" and not faulty then
+    kernel.args[3] = case.readers:add(text)
+    kernel.source = case.readers:source()
+  end
+  return kernel
+end
+
+-- Runs the faulty or the correct kernels. x has 4 tiles that count up from 0, and y has 4 unwritten
+-- tiles. Returns the report, and the elements of y if the case `reads_y`.
 function findings.run(case, faulty)
   local device, format = tanto.default_device(), case.format or "uint32"
   local x <close> = tanto.arange(4096, { dtype = format }):reshape({ 4, 1024 }):to(device)
@@ -84,34 +120,31 @@ function findings.run(case, faulty)
       end,
     },
   }
-  for _, kind in ipairs(KINDS) do
-    experiment[kind] = case[kind] and kernel_of(case, kind, faulty and "FIX" or "BUG")
-  end
-  if case.stateful then
-    experiment.math.stateful = true
+  for _, kind in ipairs(findings.KINDS) do
+    experiment[kind] = case[kind] and kernel_of(case, kind, faulty)
   end
   local report = tanto.launch(experiment)
   return report, case.reads_y and y:totable()
 end
 
 local function check_finding(case, finding)
-  local file, line = marked(case, "HERE")
-  assert.equal(case.code, finding.code, finding.message)
-  if file then
-    assert.equal(file .. ":" .. line, finding.file .. ":" .. finding.line, finding.message)
+  local message = finding.message
+  assert.equal(case.code, finding.code, message)
+  local kind, line = findings.marked(case, "HERE")
+  if kind then
+    assert.same({ file_of(case, kind), line }, { finding.file, finding.line }, message)
   end
-  file, line = marked(case, "OTHER")
-  if file then
-    local message = finding.message
-    local named = message:find(file .. ":" .. line .. "%f[%D]")
-      or message:find("line " .. line .. "%f[%D]")
-    assert(named, ("%s:%d is not named in: %s"):format(file, line, message))
+  kind, line = findings.marked(case, "OTHER")
+  if kind then
+    local place = file_of(case, kind) .. ":" .. line
+    local named = message:find(place .. "%f[%D]") or message:find("line " .. line .. "%f[%D]")
+    assert(named, ("%s is not named in: %s"):format(place, message))
   end
-  assert.matches(case.says or "", finding.message, 1, true)
+  assert.matches(case.says or "", message, 1, true)
 end
 
 local function check_faulty(case)
-  if case.check == "pedantic" or case.warns then
+  if case.check == "pedantic" then
     local warnings = findings.run(case, true).warnings
     assert.equal(1, #warnings, warnings[2] and warnings[2].message)
     return check_finding(case, warnings[1])
@@ -122,7 +155,10 @@ local function check_faulty(case)
   check_finding(case, failure)
 end
 
--- With `warns`, the finding is a warning. It must not depend on the schedule, though the side of a race that meets it may.
+-- Checks that the faulty kernels get the finding `code`, whose message has the text `says`, at the
+-- level `check`. Under pedantic, the finding is a warning. The correct kernels must be clean, also
+-- under the schedules from 1 to `seeds`. No schedule may hide a race, but one may turn it into the
+-- finding `or_code`.
 function findings.verify(case)
   local level = case.check or "basic"
   findings.under({ check = level }, function()
@@ -145,32 +181,6 @@ function findings.verify(case)
       end
     end)
   end
-end
-
--- The case of a diff block in docs/findings.md, whose mark has the detail `CODE name=value ...`.
-function findings.from_diff(comment, text)
-  local case, kind = { code = comment:match "^[%w_]+" }, nil
-  for name, value in comment:gmatch "([%w_]+)=(%S+)" do
-    case[name] = value
-  end
-  for sign, line in text:gmatch "(.)([^\n]*)\n" do
-    kind = line:match "^// (%a+)%.cpp$" or kind
-    local mark = ({ ["-"] = " // BUG", ["+"] = " // FIX" })[sign] or ""
-    case[kind] = (case[kind] or "") .. line .. mark .. "\n"
-  end
-  return case
-end
-
--- The report of the faulty kernels as they would be typed, without the fix's lines.
-function findings.message_of(case)
-  local typed = setmetatable({}, { __index = case })
-  for _, kind in ipairs(KINDS) do
-    typed[kind] = case[kind] and case[kind]:gsub("[^\n]*// FIX\n", "")
-  end
-  return findings.under({ check = case.check, step_limit = case.step_limit }, function()
-    local ok, outcome = pcall(findings.run, typed, true)
-    return ok and "warning: " .. outcome.warnings[1].message or outcome.message
-  end)
 end
 
 return findings

@@ -1,4 +1,5 @@
 -- Bytes that a Metal kernel moves from or to where it should not: a warning, until they are used.
+local bundle = require "spec.support.bundle"
 local findings = require "spec.support.findings"
 local metal = require "spec.support.metal"
 local support = require "spec.support"
@@ -17,7 +18,7 @@ local MATH_OPENING = [[
 #include "compute_kernel_api/tile_move_copy.h"
 ]]
 local BYTES = 8192
-local KINDS = { "reader", "math", "writer" }
+local BUNDLES = { reader = bundle(2), math = bundle(2), writer = bundle(2) }
 
 -- float32 values that the source registers keep whole.
 local INPUT = ""
@@ -36,8 +37,19 @@ after_each(function()
   device:close()
 end)
 
+-- Adds the case's kernels, without their lines that have the mark `dropped`, to the bundles.
+local function add_kernels(case, dropped)
+  local numbers = {}
+  for kind, kernels in pairs(BUNDLES) do
+    local opening = (kind == "math" and MATH_OPENING or OPENING) .. "#line 1\nvoid kernel_main() {"
+    numbers[kind] = case[kind]
+      and kernels:add(opening .. findings.without(case[kind], dropped) .. "\n}")
+  end
+  return numbers
+end
+
 -- Buffers 0 and 16 lie side by side, with two pages of half a tile each. X and Y are a page each.
-local function run(case, dropped)
+local function run(case, numbers)
   local rig = metal.rig(case.cores)
   local x, y =
     tanto.Global(device, "uint8", BYTES, { page_bytes = BYTES }),
@@ -49,43 +61,31 @@ local function run(case, dropped)
     local options = { index = (index - 1) * 16, page_bytes = 2048 }
     tanto.Pipe(rig.program, rig.grid, kind, "float32", 2, 1, options)
   end
-  for _, kind in ipairs(KINDS) do
-    if case[kind] then
-      local body = case[kind]:gsub("[^\n]*" .. dropped .. "[^\n]*", "")
-      local opening = kind == "math" and MATH_OPENING or OPENING
-      local source = opening .. "#line 1\nvoid kernel_main() {" .. body .. "\n}"
-      rig.metal(
-        kind,
-        source,
-        { args = { x:address(), y:address() }, fp32_dst = kind == "math" or nil }
-      )
-    end
+  for kind, number in pairs(numbers) do
+    local args = { x:address(), y:address(), number }
+    rig.metal(kind, BUNDLES[kind]:source(), { args = args, fp32_dst = kind == "math" or nil })
   end
   local report = rig.run()
-  return report, rig.queue:enqueue_read(y), y
+  return report, rig.queue:enqueue_read(y)
 end
 
--- The twin still spills, and `sends` so many bytes of its input.
+-- The fixed kernels still move junk, but do not use it. They copy `sends` bytes from X to Y.
 local function case(title, given)
+  local faulty, fixed = add_kernels(given, "FIX"), add_kernels(given, "BUG")
   it(title, function()
     local failure = support.fails(given.code or "out_of_bounds", function()
-      run(given, "FIX")
+      run(given, faulty)
     end, given.says)
-    for _, kind in ipairs(KINDS) do
-      local before = (given[kind] or ""):match "^(.-)HERE"
-      if before then
-        assert.same(
-          { kind, select(2, before:gsub("\n", "")) + 1 },
-          { failure.kernel, failure.line }
-        )
-      end
-    end
-    local report, output = run(given, "BUG")
+    assert.same({ findings.marked(given, "HERE") }, { failure.kernel, failure.line })
+    local report, output = run(given, fixed)
     assert(#report.warnings > 0)
+    for _, warning in ipairs(report.warnings) do
+      assert(warning.code == "out_of_bounds" or warning.code == "pipe_protocol", warning.message)
+    end
     assert(output:sub(1, given.sends or 0) == INPUT:sub(1, given.sends or 0))
     findings.under({ check = "strict" }, function()
       support.fails("out_of_bounds", function()
-        run(given, "BUG")
+        run(given, fixed)
       end)
     end)
   end)
@@ -130,8 +130,9 @@ describe("a read of the firmware's L1 is an error once its bytes are", function(
       FETCH(get_noc_addr(1, 1, p), p, 64); // BUG]],
   })
 
+  local only_reads = add_kernels({ reader = FROM_FIRMWARE }, "BUG")
   it("read by the host, until it writes there", function()
-    run({ reader = FROM_FIRMWARE }, "BUG")
+    run({}, only_reads)
     local queue = tanto.Queue(device, 0)
     local place = { memory = "l1", x = 0, y = 0, address = device:chip().l1.base }
     support.fails("out_of_bounds", function()
@@ -193,6 +194,7 @@ describe("a read past the end of", function()
 end)
 
 describe("the last tile of a buffer whose pages are too small is an error", function()
+  -- The math kernel copies two tiles, and may take a `step` before it packs them.
   local function copying(given, step)
     given.unowned = "warning"
     given.reader = "FETCH(X(0), get_write_ptr(0), 4096), cb_push_back(0, 2);"

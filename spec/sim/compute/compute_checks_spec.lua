@@ -7,7 +7,8 @@ local function ramp(row, column, tile)
 end
 
 -- `bad >>` starts the line to blame, `bad >` another line of the faulty kernel alone, and `good >`
--- a line of its look-alike alone. Returns the case, and the line to blame.
+-- a line of its look-alike alone. A plain `>>` starts a line to blame that both have. The fields
+-- `bad` and `good` hold options of one kernel alone. Returns the case, and the line to blame.
 local function variant(case, which)
   local copy, lines, blamed = {}, {}, nil
   for key, value in pairs(case) do
@@ -24,8 +25,8 @@ local function variant(case, which)
   copy[case.llk and "llk" or "tanto"] = table.concat(lines, "\n")
   local formats = copy.formats or {}
   copy.a = compute.tiles(formats.A or copy.format or "bfloat16", ramp, 2)
-  copy.b = copy.b or compute.tiles(formats.B or copy.format or "bfloat16", ramp)
-  return copy, blamed
+  copy.b = compute.tiles(formats.B or copy.format or "bfloat16", ramp)
+  return copy, blamed or #lines + 1 -- the wrapper returns on the line after the body
 end
 
 local function catches(title, code, text, case)
@@ -35,9 +36,9 @@ local function catches(title, code, text, case)
       compute.run(bad)
     end, text)
     assert.equal("math", failure.kernel)
-    assert.equal(line or failure.line, failure.line)
+    assert.equal(line, failure.line)
     local result, report = compute.run((variant(case, "good")))
-    assert.same({}, report.warnings or {})
+    assert.same({}, report.warnings)
     if case.repair then
       bad.stateful = true
       local repaired, listing = compute.run(bad)
@@ -51,13 +52,13 @@ end
 local function warns(title, code, text, case)
   it(title, function()
     local bad, line = variant(case, "bad")
-    assert.same({}, select(2, compute.run(bad)).warnings or {})
+    assert.same({}, select(2, compute.run(bad)).warnings)
     local found = {}
     for _, warning in ipairs((compute.warnings(bad))) do
       found[#found + 1] = warning.message:find(text, 1, true) and warning or nil
     end
     assert.equal(1, #found)
-    assert.same({ code, line or found[1].line }, { found[1].code, found[1].line })
+    assert.same({ code, line }, { found[1].code, found[1].line })
     compute.clean((variant(case, "good")))
   end)
 end

@@ -13,14 +13,19 @@ local function outcome(case)
   if not ok then
     return { code = assert(result.code, result), line = result.line, message = result.message }
   end
-  return { result = result, warnings = report.warnings or {}, tiles = assert(report.tiles) }
+  return { result = result, warnings = report.warnings, tiles = assert(report.tiles) }
 end
 
----Returns the code that it failed with, or "ok".
+local inputs = {}
+local function input_in(format)
+  inputs[format] = inputs[format] or compute.tiles(format, ramp, 2)
+  return inputs[format]
+end
+
+-- Runs the case with and without an observer. Returns the code that it failed with, or "ok".
 local function same_both_ways(case)
   local formats, watched = case.formats or {}, nil
-  case.a = compute.tiles(formats.A or "bfloat16", ramp, 2)
-  case.b = compute.tiles(formats.B or "bfloat16", ramp, 2)
+  case.a, case.b = input_in(formats.A or "bfloat16"), input_in(formats.B or "bfloat16")
   support.with_settings({ profile = true }, { profile = false }, function()
     watched = outcome(case)
   end)
@@ -61,7 +66,7 @@ describe("a routine call", function()
     local init, call = table.unpack(texts)
     local function run(between, tile, slot, case)
       local first = call:format(0, 0)
-      between = between:gsub("CALL", first):gsub("INIT", (init:match "%S+init%b()$" or ""))
+      between = between:gsub("CALL", first):gsub("INIT", init:match "%S+init%b()$")
       case.llk = ("%s tile_regs_acquire() %s\n%s\n%s"):format(
         init,
         first,
@@ -95,7 +100,7 @@ describe("a routine call", function()
       assert.equal("dst_overflow", run("", 0, 8, { fp32_dst = true, full_sync = true }))
     end)
 
-    it("of " .. name .. " takes each format as the long way does", function()
+    it("of " .. name .. " takes each format as an observed call does", function()
       for _, format in ipairs { "float32", "uint8", "uint16" } do
         for options = 0, 3 do
           run("", 1, 0, {

@@ -122,7 +122,7 @@ describe("64 cores that take turns to multicast", function()
 
   it("give the same result in 1,000 runs on 2 threads", function()
     local run, bytes = build("8x8", BODY), expected()
-    support.with_settings({ threads = 2 }, { threads = 2 }, function()
+    support.with_settings({ threads = 2 }, tanto.settings(), function()
       for _ = 1, 1000 do
         assert(run():to_bytes() == bytes)
       end

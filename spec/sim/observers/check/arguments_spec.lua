@@ -1,9 +1,10 @@
 -- The checks that one call can fail: a wrong line, and the right one that looks like it.
 local findings = require "spec.support.findings"
+local support = require "spec.support"
 local tanto = require "tanto"
 
--- Each row is a code, some of its report, the wrong line and the right one, and any of the case's
--- other fields. Both lines stand between `before` and `after`.
+-- Each row has a code, a part of the report, the wrong line and the right one. Its named fields go
+-- to findings.verify. Both lines stand between `before` and `after`.
 local function pairs_of(language, kind, before, after, rows)
   local comment = language == "lua" and "--" or "//"
   for _, row in ipairs(rows) do
@@ -139,15 +140,17 @@ describe("a wrong dataflow call", function()
     local target <close> = tanto.Global(device, "uint8", 64, 6, { memory = "l1" })
     local from, to = source:address(), target:address()
     local function copy(bytes)
-      return pcall(tanto.launch, {
+      tanto.launch {
         reader = function(k)
           k.llk.noc_async_read(k.llk.get_noc_addr(1, 1, from), to, bytes, 0)
           k.read_barrier()
         end,
-      })
+      }
     end
-    assert.is_true((copy(64)))
-    assert.matches("^out_of_bounds: 65 bytes .* has 64 bytes", select(2, copy(65)).message)
+    copy(64)
+    support.fails("out_of_bounds", function()
+      copy(65)
+    end, "out_of_bounds: 65 bytes ", " has 64 bytes")
   end)
 end)
 
@@ -186,4 +189,21 @@ describe("a wrong compute call", function()
       'do local one <close> = k.math "bfloat16" end local two <close> = k.math "bfloat16"',
     },
   })
+end)
+
+describe("a tile that is larger than its page", function()
+  it("is reported as that, and not as a page that the kernel never named", function()
+    local rig = support.rig()
+    tanto.Pipe(rig.program, rig.grid, "input", "bfloat16", 2, 1, { index = 0, page_bytes = 192 })
+    local source =
+      "return function(k) local _ENV = k.llk; init_sfpu(0, 0) acquire_dst() copy_tile(0, 0, 0) end"
+    tanto
+      .Kernel(rig.program, rig.grid, "math", "lua", "math.lua", nil, nil, { source = source })
+      :set_args(rig.grid, {})
+    support.fails(
+      "out_of_bounds",
+      rig.run,
+      "a tile of bfloat16 has 2048 bytes, but a page of buffer 0 has 192"
+    )
+  end)
 end)

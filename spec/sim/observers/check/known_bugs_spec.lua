@@ -8,7 +8,7 @@ local function case(title, given)
   end)
 end
 
--- The stateful mode must repair these.
+-- A missing call, which the stateful mode must make by itself and list as a warning.
 local function init_case(title, given)
   given.reader = "p:reserve_back() p:read(0, x, 0, 1024) k.read_barrier() p:push_back()"
   case(title, given)
@@ -16,8 +16,10 @@ local function init_case(title, given)
     local repaired = setmetatable({ stateful = true }, { __index = given })
     findings.under({ check = "strict" }, function()
       local listed = findings.run(repaired, true).warnings[1]
-      local line = select(2, given.math:match("^(.-)HERE"):gsub("\n", "")) + 1
-      assert.same({ given.code, line }, { listed.code, listed.line })
+      assert.same(
+        { given.code, findings.line_of(given.math, "HERE") },
+        { listed.code, listed.line }
+      )
       assert.matches(
         "stateful mode [%a ]+" .. given.math:match "([%w_]+)%b() %-%- FIX",
         listed.message

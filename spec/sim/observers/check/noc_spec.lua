@@ -1,4 +1,5 @@
--- Ids, posted requests, channels and counts. docs/findings.md has a Metal kernel for each finding.
+-- The NoC's transaction ids, posted requests, virtual channels and request counts.
+-- docs/findings.md has a Metal kernel for each finding.
 local findings = require "spec.support.findings"
 local metal = require "spec.support.metal"
 local support = require "spec.support"
@@ -30,7 +31,7 @@ describe("a barrier for one transaction id", function()
       b:copy(0, p, 0, 8) -- HERE]],
   })
 
-  case("covers the writes with that id too, but as a flush no read", {
+  case("covers the writes with that id too, whereas a flush covers no read", {
     code = "missing_barrier",
     says = "its read from line",
     reader = [[
@@ -67,7 +68,7 @@ describe("a barrier for one transaction id", function()
   })
 end)
 
--- Each form sends 16 bytes or one word from `a` to `far`, in the manner that its macro is given.
+-- Each form sends 16 bytes or one word from `a` to `far` on the channel `vc`, and may be `posted`.
 local FORMS = {
   write = "noc_async_write<9999, true, posted>(a, far, 16, 0, vc)",
   one_packet = "noc_async_write_one_packet<true, posted>(a, far, 16, 0, vc)",
@@ -130,14 +131,23 @@ describe("each form of write", function()
     kernel = rig.metal("reader", SENDER:format(table.concat(lines, "\n")))
   end)
 
-  -- Whether strict reports it, and whether some schedule lets the signal overtake the word.
+  -- Whether some schedule lets the signal overtake the word. strict must report a race just then.
+  -- The arguments are the form, whether it is posted, its channel, the signal's channel, and whether
+  -- a barrier comes before the signal.
   local function is_unordered(args)
     kernel:set_args(rig.grid, args)
     local ok, outcome = strictly(rig.run)
     assert(ok and #outcome.warnings == 0 or not ok and outcome.code == "race", tostring(outcome))
     local overtaken = false
     for seed = 1, 40 do
-      overtaken = overtaken or not pcall(findings.under, { schedule = seed }, rig.run)
+      local passed, failure = findings.under({ schedule = seed }, function()
+        return pcall(rig.run)
+      end)
+      if not passed then
+        assert.equal("assertion", failure.code, failure.message)
+        overtaken = true
+        break
+      end
     end
     assert.equal(not ok, overtaken)
     return overtaken
@@ -155,7 +165,8 @@ describe("each form of write", function()
   end
 end)
 
-describe("the counts", function()
+describe("the counts of requests", function()
+  -- Each case has a part of its finding's message, or false if it is correct, and then its calls.
   local CASES = {
     {
       "1 write too many",
@@ -259,15 +270,4 @@ describe("two Metal kernels on one NoC", function()
       end, "set up for an increment")
     end
   )
-end)
-
-describe("a transfer down over its own source", function()
-  case("still races with a store to the part that it only reads", {
-    code = "race",
-    reader = [[
-      a:write(4, a, 0, 16) -- OTHER
-      a:set(19, 0) -- BUG HERE
-      a:set(20, 0) -- FIX
-      k.write_barrier()]],
-  })
 end)

@@ -1,7 +1,7 @@
 local findings = require "spec.support.findings"
 
 local function case(title, given)
-  given.check, given.code = "strict", given.code or "race"
+  given.check, given.code = "strict", "race"
   it(title, function()
     findings.verify(given)
   end)
@@ -119,6 +119,17 @@ describe("a race within a kernel", function()
         { math<T> dst; dst.copy(m, 0, 0); } // HERE
         m.pop_front();
       }]],
+  })
+end)
+
+describe("a transfer down over its own source", function()
+  case("still races with a store to the part that it only reads", {
+    language = "lua",
+    reader = [[
+      a:write(4, a, 0, 16) -- OTHER
+      a:set(19, 0) -- BUG HERE
+      a:set(20, 0) -- FIX
+      k.write_barrier()]],
   })
 end)
 
@@ -446,56 +457,5 @@ describe("a word that a kernel polls", function()
       words[4]; // HERE
       while (words[0] == 0) {}
       noc_async_read_barrier();]],
-  })
-end)
-
-describe("a kernel's exit", function()
-  local function missing_pop(title, fix)
-    case(title, {
-      code = "pipe_protocol",
-      says = "waited 4 times for the first frame of 'p'",
-      size = 4,
-      reader = FILL_P,
-      math = [[
-        for (uint32 i = 0; i < 4; i++) {
-          p.wait_front(); // HERE
-          math<T> d; d.copy(p, 0, 0);
-          ]] .. fix .. " // FIX\n}",
-    })
-  end
-  missing_pop("shows a missing pop that a roomy pipe hid", "p.pop_front();")
-  missing_pop(
-    "takes frames that are used without a pop",
-    "p.set_frame(4); p.wait_front(); d.copy(p, i, 1); p.set_frame(1);"
-  )
-
-  case("must follow a barrier for its reads", {
-    code = "missing_barrier",
-    reader = "a.read(0, x, 0, 16); // OTHER\nread_barrier(); // FIX",
-  })
-
-  case("must follow a barrier for its writes", {
-    code = "missing_barrier",
-    reader = "a.write(0, y, 0, 16); // OTHER\nwrite_barrier(); // FIX",
-  })
-
-  case("needs no barrier for a write or an increment that its receiver has answered", {
-    grid = "0-1,0",
-    code = "missing_barrier",
-    reader = [[
-      if (n == 0) { a.write(0, b, 0, 16, 2, 1); s.inc(2, 1, 1); } // OTHER
-      if (n == 0) t.wait(1); // FIX
-      if (n == 1) { s.wait(1); t.inc(1, 1, 1); write_barrier(); } // FIX]],
-  })
-end)
-
-describe("strict", function()
-  case("holds a raw pointer to the allocations", {
-    language = "metal",
-    code = "out_of_bounds",
-    seeds = 0,
-    reader = [[
-      *(volatile uint32_t *)(a + 0x40000) = 1; // BUG HERE
-      *(volatile uint32_t *)(a + 4092) = 1; // FIX]],
   })
 end)

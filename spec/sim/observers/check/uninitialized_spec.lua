@@ -15,6 +15,12 @@ local function strictly(title, action)
   end)
 end
 
+-- The rig's writer branches once on each element of a result. Counts those that are undefined.
+local function undefined_branches(rig)
+  local warnings = findings.under({ check = "strict", allow = "uninitialized" }, rig.run).warnings
+  return warnings[1] and warnings[1].count or 0
+end
+
 describe("a value that nothing wrote", function()
   case("cannot decide a branch", {
     says = "a branch",
@@ -98,7 +104,7 @@ describe("undefined padding in a tile", function()
   local function undefined_elements(operation)
     local rig = support.rig()
     local p, q = rig.pipe("input", "float32", 2, 2), rig.pipe("output", "float32")
-    local x, out = rig.global("float32", 1024, ("\0"):rep(4096)), rig.global("uint32", 1)
+    local x = rig.global("float32", 1024, ("\0"):rep(4096))
     local reader = [[void kernel(global<float> x, pipe<float> p) {
       p.reserve_back();
       for (uint32 row = 0; row < 5; row++) p.read(row * 16, x, 0, 3);
@@ -109,16 +115,15 @@ describe("undefined padding in a tile", function()
       { math<float> dst; OPERATION; }
       q.push_back();
     }]]
-    local writer = [[void kernel(pipe<float> q, global<uint32> out) {
+    local writer = [[void kernel(pipe<float> q) {
       q.wait_front();
       for (uint32 i = 0; i < 1024; i++)
         if (std::bit_cast<uint32>(q.get(i)) == 0x12345678) write_barrier();
     }]]
     rig.kernel("reader", reader, { x, p })
     rig.kernel("math", math, { p, q }, nil, { OPERATION = operation })
-    rig.kernel("writer", writer, { q, out })
-    local warnings = findings.under({ check = "strict", allow = "uninitialized" }, rig.run).warnings
-    return warnings[1] and warnings[1].count or 0
+    rig.kernel("writer", writer, { q })
+    return undefined_branches(rig)
   end
 
   for operation, expected in pairs {
@@ -154,8 +159,8 @@ describe("one undefined element in Metal's calls", function()
   local MATH = "return function(k) local _ENV = k.llk; cb_wait_front(0, %d) cb_reserve_back(16, 2) "
     .. "binary_op_init_common(0, 0, 16) %s cb_push_back(16, 2) end"
 
-  -- The input has 4,096 ones, but for a `hole`, and a `zero`. Gives how many of the output's
-  -- elements from `first` to `last` are undefined.
+  -- The input has 4,096 ones, except that the element `hole` is undefined and the element `zero`
+  -- is 0. Gives how many of the output's elements from `first` to `last` are undefined.
   local function spoiled(given, first, last)
     local rig, tile = support.rig(), given.tile or { 32, 32 }
     local pages = 4096 // (tile[1] * tile[2])
@@ -170,8 +175,7 @@ describe("one undefined element in Metal's calls", function()
     tanto
       .Kernel(rig.program, rig.grid, "math", "lua", "math.lua", nil, nil, source)
       :set_args(rig.grid, {})
-    local warnings = findings.under({ check = "strict", allow = "uninitialized" }, rig.run).warnings
-    return warnings[1] and warnings[1].count or 0
+    return undefined_branches(rig)
   end
   local function in_dst(text)
     return "acquire_dst() " .. text .. " pack_tile(0, 16) release_dst()"

@@ -1,5 +1,5 @@
+-- Seeded schedules: one that the setting `schedule` chooses, and the many that explore tries.
 local findings = require "spec.support.findings"
-local support = require "spec.support"
 local tanto = require "tanto"
 
 -- What core 0 finds in `a` depends on whether the read has landed.
@@ -17,47 +17,6 @@ local EARLY_USE = {
 local function first_of_y(case, faulty)
   return select(2, findings.run(case, faulty))[1][1]
 end
-
-describe("the setting allow", function()
-  local MISALIGNED = { grid = "0-2,0", reader = "for (int i = 0; i < 5; i++) a.read(1, b, 2, 3);" }
-
-  it("turns a code into one warning for each line, with a count", function()
-    local report = findings.under({ allow = "race, misaligned" }, function()
-      return findings.run(MISALIGNED)
-    end)
-    assert.equal(1, #report.warnings)
-    local warning = report.warnings[1]
-    assert.same(
-      { "misaligned", "reader.cpp", 1, "reader", { x = 0, y = 0 }, 15 },
-      { warning.code, warning.file, warning.line, warning.kernel, warning.core, warning.count }
-    )
-    assert.matches("^misaligned: the NoC cannot", tostring(warning))
-  end)
-
-  it("leaves other codes errors, and those that cannot be run on from", function()
-    findings.under({ allow = "race,out_of_bounds" }, function()
-      support.fails("misaligned", function()
-        findings.run(MISALIGNED)
-      end)
-      support.fails("out_of_bounds", function()
-        findings.run { reader = "a.set(1 << 20, 0);" }
-      end)
-    end)
-  end)
-
-  it("refuses what is no finding's code, as the others refuse their bad values", function()
-    for _, bad in ipairs {
-      { allow = "rice" },
-      { allow = "deadlock" },
-      { check = "all" },
-      { schedule = -1 },
-    } do
-      support.fails("bad_argument", function()
-        tanto.configure(bad)
-      end, (next(bad)))
-    end
-  end)
-end)
 
 describe("the setting schedule", function()
   local function outcomes(case)
