@@ -1,5 +1,6 @@
 #include "sim/base/workers.h"
 
+#include <sched.h>
 #include <signal.h>
 #include <time.h>
 
@@ -11,6 +12,15 @@ static double seconds_on(clockid_t clock) {
 
 double sim_now(void) { return seconds_on(CLOCK_MONOTONIC); }
 double sim_about_now(void) { return seconds_on(CLOCK_MONOTONIC_COARSE); }
+
+uint32_t sim_usable_cpus(void) {
+  cpu_set_t set;
+  return sched_getaffinity(0, sizeof set, &set) == 0 ? (uint32_t)CPU_COUNT(&set) : 1;
+}
+
+/* The CPUs that the process may use, and the threads that all the work in progress has asked for.
+ */
+static atomic_uint cpus, threads_wanted;
 
 void sim_lock_briefly(pthread_mutex_t *mutex) {
   enum { TRIES = 200 };
@@ -27,9 +37,13 @@ void sim_bell_ring(sim_bell *bell) {
 void sim_bell_wait(sim_bell *bell, pthread_mutex_t *held) {
   const double spin_seconds = 20e-6;
   unsigned rings = bell->rings;
-  pthread_mutex_unlock(held);
-  for (double end = sim_now() + spin_seconds; bell->rings == rings && sim_now() < end;) continue;
-  sim_lock_briefly(held);
+  /* With more threads than CPUs, a spin would only delay the thread that is to ring. */
+  if (threads_wanted <= cpus) {
+    pthread_mutex_unlock(held);
+    for (double end = sim_now() + spin_seconds; bell->rings == rings && sim_now() < end;) continue;
+    sim_lock_briefly(held);
+  }
+  /* A ring needs the lock, so none can come between this test and the sleep. */
   if (bell->rings == rings) pthread_cond_wait(&bell->condition, held);
 }
 
@@ -110,9 +124,11 @@ int sim_workers_run(uint32_t threads, void (*work)(void *), void *data) {
   offer own = {NULL, work, data, threads - 1};
   int failure = make_offer(&own);
   if (failure) return failure;
+  threads_wanted += threads;
   if (threads > 1) pthread_cond_broadcast(&offered);
   work(data);
   withdraw(&own);
+  threads_wanted -= threads;
   return 0;
 }
 
@@ -126,6 +142,7 @@ static void set_closing(bool value) {
 void sim_workers_enter(void) {
   pthread_mutex_lock(&users_lock);
   users++;
+  cpus = sim_usable_cpus();
   pthread_mutex_unlock(&users_lock);
 }
 

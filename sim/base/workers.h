@@ -8,6 +8,9 @@
 
 enum { SIM_MAX_WORKERS = 256 };
 
+/* The number of CPUs that this thread may run on. */
+uint32_t sim_usable_cpus(void);
+
 /* The threads end when the last user leaves. */
 void sim_workers_enter(void);
 void sim_workers_leave(void);
@@ -17,8 +20,9 @@ void sim_workers_leave(void);
    a thread cannot be made. */
 int sim_workers_run(uint32_t threads, void (*work)(void *), void *data);
 
-/* A condition variable for waits that are mostly short. A waiter spins for a moment before it
-   sleeps, because waking a thread takes as long as a small launch. Both calls need the lock. */
+/* A condition variable for waits that are mostly short. If each thread has a CPU, a waiter spins
+   for a moment before it sleeps, because waking a thread takes as long as a small launch. Both
+   calls need the lock. A wait may end early, so call it in a loop that tests the condition. */
 typedef struct sim_bell {
   pthread_cond_t condition;
   atomic_uint rings;

@@ -4,11 +4,11 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "sim/base/workers.h"
 #include "sim/engine/ieee/engine.h"
 #include "sim/engine/silicon/engine.h"
 #include "src/base/caller.h"
@@ -171,17 +171,12 @@ const host_setting host_setting_table[] = {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static host_choices of_process; /* a setting counts as made once its variable has been read */
 
-static uint32_t usable_cpus(void) {
-  cpu_set_t set;
-  return sched_getaffinity(0, sizeof set, &set) == 0 ? (uint32_t)CPU_COUNT(&set) : 1;
-}
-
 static void lock_settings(void) {
   pthread_mutex_lock(&lock);
   if (of_process.values.arch) return;
   of_process.values = (host_settings){&sim_archs[0],
                                       {.engine = &sim_ieee_engine,
-                                       .threads = usable_cpus(),
+                                       .threads = sim_usable_cpus(),
                                        .step_limit = 1000000000,
                                        .native = true,
                                        .schedule = SIM_UNSCHEDULED}};
