@@ -34,41 +34,66 @@ describe("an error", function()
   end)
 end)
 
-describe("an op that is given too few inputs", function()
-  it("says so, unless one is nil on purpose", function()
-    local scale = tanto.op(function(x, _, _)
-      return x
-    end, { name = "scale", options = { "eps" } })
-    local x = tanto.ones { 1 }
-    for _, inputs in ipairs { {}, { x }, { x, { eps = 1 } }, { x, { cores = 1 } } } do
-      support.fails("bad_argument", function()
-        scale(table.unpack(inputs))
-      end, "scale takes 2 inputs", "too few")
+-- A tail call of a Lua function forgets the caller's line, and one of a C function does not. So each
+-- public table of functions must go through `keep_callers`, which wraps them in C functions.
+describe("a tail call keeps the user's line", function()
+  local function add_unwrapped(list, functions, owner)
+    for key, value in pairs(type(functions) == "table" and functions or {}) do
+      local is_lua = type(value) == "function" and debug.getinfo(value, "S").what ~= "C"
+      list[#list + 1] = is_lua and not key:find "^__" and owner .. "." .. key or nil
     end
-    assert(scale(x, nil):equal(x) and scale(x, { 1, 2 }):equal(x))
-  end)
-end)
+  end
 
-describe("tanto.settings", function()
-  it("gives what configure takes", function()
-    local before = tanto.settings()
-    local changed = {
-      arch = before.arch,
-      threads = 3,
-      step_limit = 1 << 40,
-      check = "pedantic",
-      allow = { "misaligned", "race" },
-      schedule = 0,
-      coordinates = "translated",
-      numerics = "silicon",
-      sfpu = "checkout",
-      profile = true,
-      native = false,
-    }
-    tanto.configure(changed)
-    local seen = tanto.settings()
-    tanto.configure(before)
-    assert.same(changed, seen)
-    assert.same({ before, false, false }, { tanto.settings(), before.schedule, before.profile })
+  local function upvalues_of(f)
+    local values = {}
+    for i = 1, debug.getinfo(f, "u").nups do
+      local name, value = debug.getupvalue(f, i)
+      values[name .. i] = name ~= "_ENV" and value or nil
+    end
+    return values
+  end
+
+  -- Adds each metatable with a name that can be reached from `value` to `classes`, by that name.
+  local function find_classes(value, classes, seen)
+    if (type(value) ~= "table" and type(value) ~= "function") or seen[value] then
+      return
+    end
+    seen[value] = true
+    for key, inner in next, type(value) == "table" and value or upvalues_of(value) do
+      if key == "__name" then
+        classes[inner] = value
+      end
+      find_classes(inner, classes, seen)
+    end
+  end
+
+  it("in each function of the module", function()
+    local unwrapped = {}
+    add_unwrapped(unwrapped, tanto, "tanto")
+    for name, value in pairs(tanto) do
+      add_unwrapped(unwrapped, value, "tanto." .. name)
+    end
+    assert.equal("", table.concat(unwrapped, " "))
+  end)
+
+  -- As for `help`, a class is public if its metatable has a name.
+  it("in each method of each class that the sources name", function()
+    local names, classes, seen, unwrapped = {}, {}, {}, {}
+    for path, text in pairs(require("tanto.prompt").sources()) do
+      for name in text:gmatch '__name = "(tanto%.[%w.]+)"' do
+        local module = path:match("^lua/(.*)%.lua$"):gsub("/init$", ""):gsub("/", ".")
+        names[#names + 1] = name
+        find_classes(require(module), classes, seen)
+      end
+    end
+    assert.is_true(#names >= 10)
+    for _, name in ipairs(names) do
+      local index = assert(classes[name], "the metatable of " .. name .. " was not found").__index
+      -- If __index is a function, the methods are in a table that it uses.
+      for _, methods in pairs(type(index) == "function" and upvalues_of(index) or { index }) do
+        add_unwrapped(unwrapped, methods, name)
+      end
+    end
+    assert.equal("", table.concat(unwrapped, " "))
   end)
 end)

@@ -1,4 +1,5 @@
 local support = require "spec.support"
+local tanto = require "tanto"
 
 describe("the public functions and methods", function()
   it("give a result or one of our errors, whatever they are given", function()
@@ -12,7 +13,6 @@ describe("the public functions and methods", function()
 end)
 
 describe("what would go unheard", function()
-  local tanto = require "tanto"
   local x, device = tanto.ones { 2 }, tanto.default_device()
 
   local function refuses(text, action, ...)
@@ -80,5 +80,20 @@ describe("what would go unheard", function()
       end
     end)
     refuses("not tanto.Tensor", tanto.zeros, { 2 }, x)
+  end)
+end)
+
+describe("an op that is given too few inputs", function()
+  it("says so, unless one is nil on purpose", function()
+    local scale = tanto.op(function(x, _, _)
+      return x
+    end, { name = "scale", options = { "eps" } })
+    local x = tanto.ones { 1 }
+    for _, inputs in ipairs { {}, { x }, { x, { eps = 1 } }, { x, { cores = 1 } } } do
+      support.fails("bad_argument", function()
+        scale(table.unpack(inputs))
+      end, "scale takes 2 inputs", "too few")
+    end
+    assert(scale(x, nil):equal(x) and scale(x, { 1, 2 }):equal(x))
   end)
 end)
