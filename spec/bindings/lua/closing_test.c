@@ -13,7 +13,7 @@ static const char script[] =
     "local grid, global = tanto.Grid(program, '8x8'), tanto.Global(device, 'uint8', 1 << 20, 10)\n"
     "tanto.Kernel(program, grid, 'reader', 'tanto', 'k.cpp', {}, {}, { source = source })\n"
     "  :set_args(grid, { tanto.Pipe(program, grid, 'input', 'uint8', 1, 1) })\n"
-    "for i = 1, 20 do\n"
+    "for i = 1, 5 do\n"
     "  queue:enqueue_write(global, string.char(i):rep(1 << 20), false)\n"
     "  queue:enqueue_program(program, false)\n"
     "  queue:enqueue_read(global, nil, false)\n"

@@ -1,8 +1,8 @@
 /* A host with little room, on its stack or in Lua's heap, gets a result or an error. */
-#include <pthread.h>
 #include <unistd.h>
 
-#include "spec/support/script.h"
+#include "spec/bindings/lua/rig.h"
+#include "spec/support/folder.h"
 
 static const char *const scripts[] = {
     "good()",
@@ -27,12 +27,7 @@ static void *run_scripts(void *successes) {
 
 static int successes_on_stack(size_t kib) {
   int successes = 0;
-  pthread_attr_t attributes;
-  pthread_t thread;
-  CHECK(pthread_attr_init(&attributes) == 0);
-  CHECK(pthread_attr_setstacksize(&attributes, kib << 10) == 0);
-  CHECK(pthread_create(&thread, &attributes, run_scripts, &successes) == 0);
-  CHECK(pthread_join(thread, NULL) == 0 && pthread_attr_destroy(&attributes) == 0);
+  run_on_stack(kib, run_scripts, &successes);
   return successes;
 }
 
@@ -43,67 +38,23 @@ static void test_small_stacks(void) {
   CHECK_EQUAL(successes_on_stack(256), SCRIPTS);
 }
 
-typedef struct heap {
-  long countdown; /* from the call that brings it to 0, nothing may grow */
-  bool is_armed;
-} heap;
-
-static void *allocate(void *data, void *old, size_t old_bytes, size_t bytes) {
-  heap *h = data;
-  if (bytes == 0) {
-    free(old);
-    return NULL;
-  }
-  if (h->is_armed && (!old || bytes > old_bytes) && --h->countdown <= 0) return NULL;
-  return realloc(old, bytes);
-}
-
-/* Each of these is the state's first use of a grammar. */
+/* Each line of `work` is the state's first use of an LPeg grammar. */
 static void test_full_heap(void) {
   static const char work[] = "assert(#tanto.cores '0-2,0; 5,5' == 4)\n"
                              "assert(tanto.load('cramped.npy'):get(2) == 1)";
   bool succeeded = false;
-  for (long allowed = 1; !succeeded; allowed++) {
-    heap h = {allowed};
-    lua_State *L = lua_newstate(allocate, &h);
-    luaL_openlibs(L);
-    luaL_requiref(L, "tanto", luaopen_tanto, 1);
-    lua_pop(L, 1);
-    if (allowed == 1) CHECK_OK(run_script(L, "tanto.ones { 2 }:save 'cramped.npy'"));
-    CHECK_EQUAL(luaL_loadstring(L, work), LUA_OK);
-    h.is_armed = true;
-    succeeded = tanto_lua_pcall(L, 0, 0) == TANTO_OK;
-    h.is_armed = false;
+  for (long allowed = 0, growths; !succeeded; allowed++) {
+    lua_State *L = open_scarce_state(&growths);
+    if (allowed == 0) CHECK_OK(run_script(L, "tanto.ones { 2 }:save 'cramped.npy'"));
+    succeeded = succeeds_within(L, work, allowed);
     CHECK_OK(run_script(L, work));
     lua_close(L);
   }
   CHECK(unlink("cramped.npy") == 0);
 }
 
-/* It runs first, since the compiler keeps the LPeg that it has found. */
-static void test_lpeg_in_the_current_folder(void) {
-  FILE *file = fopen("lpeg.lua", "w");
-  CHECK(file && fputs("error 'this ran'", file) >= 0 && fclose(file) == 0);
-  tanto_device *device;
-  tanto_program *program;
-  tanto_grid *grid;
-  tanto_kernel *kernel;
-  CHECK_OK(tanto_device_create(tanto_platform_get_default(), 0, &device));
-  CHECK_OK(tanto_program_create(device, &program));
-  CHECK_OK(tanto_grid_create(program, &(tanto_range){0}, 1, &grid));
-  CHECK_OK(tanto_kernel_create(program, grid, TANTO_READER, TANTO_FORMAT_TANTO, NULL,
-                               &(tanto_kernel_options){.source = "void kernel() {}"}, &kernel));
-  tanto_kernel_release(kernel);
-  tanto_grid_release(grid);
-  tanto_program_release(program);
-  tanto_device_release(device);
-  CHECK(unlink("lpeg.lua") == 0);
-}
-
 int main(void) {
-  char folder[] = "/tmp/tanto-cramped-XXXXXX";
-  CHECK(mkdtemp(folder) && chdir(folder) == 0);
-  test_lpeg_in_the_current_folder();
+  const char *folder = enter_new_folder();
   test_full_heap();
   test_small_stacks();
   return rmdir(folder);

@@ -2,8 +2,7 @@
  */
 #include <unistd.h>
 
-#include "bindings/lua/context.h"
-#include "spec/support/script.h"
+#include "spec/bindings/lua/rig.h"
 
 static const char *feed(tanto_console *console, const char *line, tanto_status status) {
   CHECK(!tanto_console_feed(console, line));
@@ -65,12 +64,12 @@ static void test_limits(void) {
   test_lines(L);
   tanto_console *console = tanto_console_create(L);
   CHECK_PRINTS("local kept = 5", "");
-  bind_caller_of(L)->call_seconds = 0.05;
+  set_seconds(L, 0.05);
   CHECK_SAYS("while true do pcall(function() while true do end end) end", TANTO_DENIED, "0.05 s");
   CHECK_LIMIT("seconds");
   CHECK_SAYS("setmetatable({}, { __tostring = function() while true do end end })", TANTO_DENIED,
              "0.05 s");
-  bind_caller_of(L)->call_seconds = 600;
+  set_seconds(L, 600);
   CHECK_SAYS("while true do hoard = { hoard } end", TANTO_DENIED, "memory limit");
   CHECK_LIMIT("memory_bytes");
   CHECK_PRINTS("hoard = nil", "");

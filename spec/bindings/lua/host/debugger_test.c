@@ -1,8 +1,7 @@
 /* The debugger in a host: its limits, its threads and its interrupts. */
 #include <pthread.h>
-#include <unistd.h>
 
-#include "spec/support/script.h"
+#include "spec/bindings/lua/rig.h"
 
 static const char prelude[] =
     "function debugged(on_stop, reader)\n"
@@ -30,10 +29,11 @@ static void test_deadline_stands_still(void) {
                          "  stops = stops + 1 wait(stops == 1 and 1.2 or 0)\n"
                          "end)\n"
                          "assert(stops == 2)"));
+  CHECK_OK(tanto_lua_set_limits(L, &(tanto_limits){.launch_seconds = 0.25}));
   CHECK_FAILS(L,
               "debugged(function() end, '\\np.reserve_back();\\nfor (;;) p.push_back(), "
               "p.wait_front(), p.pop_front(), p.reserve_back();')",
-              TANTO_DENIED, "limit of 1 s");
+              TANTO_DENIED, "limit of 0.25 s");
   lua_close(L);
 }
 
@@ -45,38 +45,24 @@ static void test_sandbox(void) {
   CHECK_FAILS(L, "debugged(function() good() end)", TANTO_BAD_ARGUMENT, "at a debugger's stop");
   CHECK_FAILS(L, "tanto.debug(for_ever, { taps = 'p' })", TANTO_DENIED, "memory limit");
   CHECK_OK(run_script(L, "good()"));
-  lua_close(L);
 
-  L = open_sandbox(NULL, 1);
-  CHECK_OK(run_script(L, prelude));
+  set_seconds(L, 0.25);
   CHECK_FAILS(L, "debugged(function() while true do pcall(wait, 9) end end)", TANTO_DENIED,
-              "limit of 1 s");
+              "limit of 0.25 s");
+  set_seconds(L, 60);
   CHECK_OK(run_script(L, "launch('', '')"));
   lua_close(L);
-}
-
-static void *interrupt(void *state) {
-  tanto_lua_interrupt(state);
-  return NULL;
-}
-
-static int start_interrupter(lua_State *L) {
-  pthread_t *thread = lua_touserdata(L, lua_upvalueindex(1));
-  CHECK_EQUAL(pthread_create(thread, NULL, interrupt, L), 0);
-  return 0;
 }
 
 /* The launch leaves its stop while the script is still reading it. */
 static void test_interrupt(void) {
   lua_State *L = open_state(NULL);
   pthread_t thread;
-  lua_pushlightuserdata(L, &thread);
-  lua_pushcclosure(L, start_interrupter, 1);
-  lua_setglobal(L, "start_interrupter");
+  offer_stopper(L, &thread);
   CHECK_OK(run_script(L, prelude));
   for (int lap = 0; lap < 5; lap++) {
     CHECK_EQUAL(run_script(L, "debugged(function(stop)\n"
-                              "  start_interrupter()\n"
+                              "  start_stopper()\n"
                               "  while true do stop:switch 'reader' end\n"
                               "end)"),
                 TANTO_CANCELLED);

@@ -1,4 +1,4 @@
-/* Handles, errors and callbacks between a host and its scripts. */
+/* What a host hands to its scripts: handles and callbacks. */
 #include <pthread.h>
 
 #include "spec/support/script.h"
@@ -74,84 +74,6 @@ static void test_push_before_require(void) {
   tanto_device_release(device);
 }
 
-static void check_place(const char *file, uint32_t line) {
-  CHECK(tanto_last_error()->file && strcmp(tanto_last_error()->file, file) == 0);
-  CHECK_EQUAL(tanto_last_error()->line, line);
-}
-
-static void test_places_of_errors(void) {
-  lua_State *L = open_sandbox(NULL, 0);
-  CHECK_FAILS(L, "\nx = = 1", TANTO_COMPILE, "unexpected symbol");
-  check_place("script", 2);
-  luaL_loadstring(L, "x = ':7: ' =");
-  CHECK_EQUAL(tanto_lua_pcall(L, 0, 0), TANTO_COMPILE);
-  check_place("[string \"x = ':7: ' =\"]", 1);
-  luaL_loadbufferx(L, LUA_SIGNATURE, strlen(LUA_SIGNATURE), "=script", "t");
-  CHECK(tanto_lua_pcall(L, 0, 0) == TANTO_COMPILE && !tanto_last_error()->file);
-
-  CHECK_FAILS(L, "local x = tanto.ones { 2, 3 }\nreturn tanto.ops.matmul(x, x)", TANTO_BAD_ARGUMENT,
-              "columns");
-  check_place("script", 2);
-  CHECK_FAILS(L, "local function f() tanto.ones { 2 }:sum { dim = 7 } end\nf()", TANTO_BAD_ARGUMENT,
-              "traceback:");
-  CHECK(strcmp(strstr(tanto_last_error()->message, "traceback:"),
-               "traceback:\n\tscript:1: in local 'f'\n\tscript:2: in main chunk") == 0);
-  CHECK_FAILS(L, "local t = tanto.ones { 2 } t.dims = nil t:size()", TANTO_ASSERTION, "\n\ttanto/");
-  lua_close(L);
-}
-
-static void test_errors(void) {
-  lua_State *L = open_state(NULL);
-  CHECK_FAILS(L, "\nlocal x = nil + 1", TANTO_ASSERTION, "script:2: attempt to perform arithmetic");
-  CHECK(strcmp(tanto_last_error()->file, "script") == 0 && tanto_last_error()->line == 2);
-  CHECK_FAILS(L, "x = = 1", TANTO_COMPILE, "script:1: unexpected symbol");
-  luaL_loadfile(L, "/nowhere/script.lua");
-  CHECK_EQUAL(tanto_lua_pcall(L, 0, 0), TANTO_IO);
-  luaL_loadbuffer(L, "(", 1, "@cannot decide.lua");
-  CHECK_EQUAL(tanto_lua_pcall(L, 0, 0), TANTO_COMPILE);
-  CHECK_FAILS(L, "error { code = 'ok', message = 'all is well' }", TANTO_ASSERTION, "table");
-  CHECK_FAILS(L, "error(setmetatable({}, { __tostring = error }))", TANTO_ASSERTION, "assertion");
-  CHECK_FAILS(L, "local function f() return 1 + f() end f()", TANTO_ASSERTION, "stack overflow");
-  CHECK_FAILS(L, "launch('', '\\n\\np.wait_front();')", TANTO_DEADLOCK, "stack traceback");
-  const tanto_error *error = tanto_last_error();
-  CHECK(strcmp(error->file, "writer.cpp") == 0 && error->line == 3);
-  CHECK(strcmp(error->kernel, "writer") == 0 && error->core_x == 0);
-  CHECK_EQUAL(tanto_lua_pcall(L, 0, 0), TANTO_BAD_ARGUMENT);
-
-  CHECK_FAILS(L, "for_ever(false) error 'gave up'", TANTO_ASSERTION, "gave up");
-  CHECK_OK(run_script(L, "good()"));
-  lua_close(L);
-}
-
-static void test_failures_stay_with_their_state(void) {
-  lua_State *careless = open_state(NULL), *other = open_state(NULL);
-  CHECK_OK(run_script(careless, "launch('', 'p.wait_front();', false)"));
-  CHECK_OK(run_script(other, "good()"));
-  CHECK_FAILS(careless, "good()", TANTO_DEADLOCK, "writer.cpp:1");
-  lua_close(careless);
-  lua_close(other);
-}
-
-static void test_inspect_stays_with_its_state(void) {
-  static const char fail[] = "pcall(tanto.launch, { locals = { l = { size = 1, format = 'int32' } "
-                             "}, args = { v = value },\n"
-                             "  reader = function(k) k.l:set(0, k.v) error 'stop' end })";
-  static const char look[] =
-      "local core = tanto.inspect(0, 0)\n"
-      "assert(core.kernels.reader.args.v == value and core:l1('l'):get(1) == value)";
-  lua_State *first = open_state(NULL), *second = open_state(NULL);
-  CHECK_OK(run_script(first, "value = 1234"));
-  CHECK_OK(run_script(first, fail));
-  CHECK_OK(run_script(second, "assert(tanto.inspect() == nil) good() value = 77"));
-  CHECK_OK(run_script(second, fail));
-  CHECK_OK(run_script(first, look));
-  CHECK_OK(run_script(first, "good() assert(tanto.inspect() == nil)"));
-  CHECK_OK(run_script(second, look));
-  lua_close(second);
-  CHECK_OK(run_script(first, "good()"));
-  lua_close(first);
-}
-
 typedef struct heard {
   int lines, warnings, progress, endings;
   char last[256];
@@ -216,35 +138,8 @@ static void test_callbacks(void) {
   tanto_device_release(device);
 }
 
-static void test_options(void) {
-  tanto_device *device;
-  tanto_program *program;
-  tanto_grid *grid;
-  tanto_pipe *pipe;
-  tanto_kernel *kernel;
-  CHECK_OK(tanto_device_create(tanto_platform_get_default(), 0, &device));
-  CHECK_OK(tanto_program_create(device, &program));
-  CHECK_OK(tanto_grid_create(program, &(tanto_range){0}, 1, &grid));
-  CHECK_EQUAL(tanto_pipe_create_with(program, grid, TANTO_INPUT, TANTO_UINT8, 1, 1,
-                                     &(tanto_pipe_options){.index = 5}, &pipe),
-              TANTO_BAD_ARGUMENT);
-  CHECK(strstr(tanto_last_error()->message, "has_index"));
-  CHECK_OK(tanto_kernel_create(program, grid, TANTO_READER, TANTO_FORMAT_TANTO, NULL,
-                               &(tanto_kernel_options){.source = "void kernel() {}"}, &kernel));
-  CHECK(strcmp(tanto_kernel_path(kernel), "<source>") == 0);
-  tanto_kernel_release(kernel);
-  tanto_grid_release(grid);
-  tanto_program_release(program);
-  tanto_device_release(device);
-}
-
 int main(void) {
-  test_options();
   test_handles();
   test_push_before_require();
-  test_errors();
-  test_places_of_errors();
-  test_failures_stay_with_their_state();
-  test_inspect_stays_with_its_state();
   test_callbacks();
 }

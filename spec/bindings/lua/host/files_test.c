@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "bindings/lua/context.h"
-#include "spec/support/script.h"
+#include "spec/bindings/lua/rig.h"
+#include "spec/support/folder.h"
 
 static bool allow_unless_secret(void *data, const char *path, tanto_file_access access) {
   (void)data, (void)access;
@@ -34,20 +34,15 @@ static void make_files(void) {
   CHECK(mkfifo("fifo", 0600) == 0);
 }
 
-static void check_refused(lua_State *L, const char *script, const char *limit) {
-  run_script(L, script);
-  CHECK_LIMIT(limit);
-}
-
 static void test_limits(lua_State *L) {
-  check_refused(L, "tanto.load 'secret.npz'", "allow_file");
-  check_refused(L, "tanto.save('secret.npz', {})", "allow_file");
-  check_refused(L, "tanto.save('secret.safetensors', {})", "allow_file");
-  check_refused(L, "tanto.load 'zeros.npz'", "memory_bytes");
-  check_refused(L, "tanto.load 'zeros.safetensors'", "memory_bytes");
+  check_denied(L, "tanto.load 'secret.npz'", "allow_file");
+  check_denied(L, "tanto.save('secret.npz', {})", "allow_file");
+  check_denied(L, "tanto.save('secret.safetensors', {})", "allow_file");
+  check_denied(L, "tanto.load 'zeros.npz'", "memory_bytes");
+  check_denied(L, "tanto.load 'zeros.safetensors'", "memory_bytes");
   /* Here it is the libraries' own memory that would pass the limit. */
-  check_refused(L, "tanto.load('many.npz', { only = {} })", "memory_bytes");
-  check_refused(L, "tanto.load 'lists.safetensors'", "memory_bytes");
+  check_denied(L, "tanto.load('many.npz', { only = {} })", "memory_bytes");
+  check_denied(L, "tanto.load 'lists.safetensors'", "memory_bytes");
   CHECK_OK(run_script(L, "for _, path in ipairs { 'zeros.npz', 'zeros.safetensors' } do\n"
                          "  assert(tanto.load(path, { only = { 'b' } }).b:get(3) == 1)\n"
                          "end\n"
@@ -73,14 +68,14 @@ static void test_pipes(void) {
   lua_State *L = open_sandbox(&limits, 600);
   pthread_t thread;
   CHECK(pthread_create(&thread, NULL, flood, NULL) == 0);
-  check_refused(L, "tanto.load 'fifo'", "memory_bytes");
+  check_denied(L, "tanto.load 'fifo'", "memory_bytes");
   CHECK(pthread_join(thread, NULL) == 0);
   CHECK_OK(run_script(L, "x = { x = tanto.ones { 1 << 18 } }"));
-  bind_caller_of(L)->call_seconds = 0.05;
-  check_refused(L, "tanto.load 'fifo'", "seconds");
+  set_seconds(L, 0.05);
+  check_denied(L, "tanto.load 'fifo'", "seconds");
   int idle_reader = open("fifo", O_RDONLY | O_NONBLOCK);
-  check_refused(L, "tanto.save('fifo', x, { format = 'npz' })", "seconds");
-  check_refused(L, "x.x:save 'fifo'", "seconds");
+  check_denied(L, "tanto.save('fifo', x, { format = 'npz' })", "seconds");
+  check_denied(L, "x.x:save 'fifo'", "seconds");
   close(idle_reader);
   lua_close(L);
 }
@@ -92,33 +87,13 @@ static void test_no_yield_with_an_open_file(void) {
   lua_close(L);
 }
 
-static void *allocate(void *countdown, void *old, size_t old_bytes, size_t bytes) {
-  long *left = countdown; /* from the call that brings it to 0, nothing may grow; -1 is no limit */
-  if (bytes == 0) {
-    free(old);
-    return NULL;
-  }
-  if ((!old || bytes > old_bytes) && (*left == 0 || (*left > 0 && --*left == 0))) return NULL;
-  return realloc(old, bytes);
-}
-
 static void test_each_allocation_fails(void) {
   static const char work[] = "tanto.save('out.npz', tanto.load 'small.safetensors')\n"
                              "assert(tanto.load('out.npz').b:get(3) == 1)";
-  long countdown = -1;
-  lua_State *L = lua_newstate(allocate, &countdown);
-  luaL_openlibs(L);
-  luaL_requiref(L, "tanto", luaopen_tanto, 1);
-  lua_pop(L, 1);
+  long growths;
+  lua_State *L = open_scarce_state(&growths);
   CHECK_OK(run_script(L, work));
-  bool succeeded = false;
-  for (long allowed = 1; !succeeded; allowed++) {
-    CHECK_EQUAL(luaL_loadstring(L, work), LUA_OK);
-    countdown = allowed;
-    succeeded = tanto_lua_pcall(L, 0, 0) == TANTO_OK;
-    countdown = -1;
-    CHECK(succeeded || tanto_last_error()->code == TANTO_OUT_OF_MEMORY);
-  }
+  for (long allowed = 0; !succeeds_within(L, work, allowed); allowed++) {}
   lua_close(L);
 }
 
@@ -129,8 +104,7 @@ static int open_descriptors(void) {
 }
 
 int main(void) {
-  char folder[] = "/tmp/tanto-files-XXXXXX";
-  CHECK(mkdtemp(folder) && chdir(folder) == 0);
+  const char *folder = enter_new_folder();
   make_files();
   int descriptors = open_descriptors();
   test_limits(open_sandbox(&limits, 600));
@@ -139,6 +113,7 @@ int main(void) {
   test_no_yield_with_an_open_file();
   test_each_allocation_fails();
   CHECK_EQUAL(open_descriptors(), descriptors);
+  /* The folder must then be empty: no save has left a temporary file. */
   for (size_t i = 0; i < SIM_COUNT(files); i++) CHECK(unlink(files[i]) == 0);
   return rmdir(folder);
 }

@@ -3,11 +3,10 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-#include "bindings/lua/context.h"
 #include "sim/base/basics.h"
 #include "sim/base/random.h"
+#include "spec/bindings/lua/rig.h"
 #include "spec/support/runaways.h"
-#include "spec/support/script.h"
 
 enum { SANDBOXES = 4, ROUNDS = 25 };
 
@@ -88,24 +87,13 @@ static void test_between_calls(void) {
   lua_close(bare);
 }
 
-static void *interrupt(void *L) {
-  tanto_lua_interrupt(L);
-  return NULL;
-}
-
-static pthread_t stopper;
-
-static int start_stopper(lua_State *L) {
-  CHECK(pthread_create(&stopper, NULL, interrupt, L) == 0);
-  return 0;
-}
-
 /* An interrupt goes through the newest device first, where a lock holds it up. */
 static void test_a_slow_interrupt_spares_the_next_call(void) {
   lua_State *L = open_sandbox(NULL, 0);
   tanto_device *newest;
   CHECK_OK(tanto_device_create(tanto_platform_get_default(), TANTO_PRIVATE_DEVICE, &newest));
-  lua_register(L, "start_stopper", start_stopper);
+  pthread_t stopper;
+  offer_stopper(L, &stopper);
   pthread_mutex_lock(&host_opened(newest)->queue_lock);
   CHECK_EQUAL(run_script(L, "start_stopper() while true do end"), TANTO_CANCELLED);
   luaL_loadstring(L, "return for_ever(false)");
@@ -125,7 +113,8 @@ static void test_waiting_behind_another_state(void) {
   CHECK_OK(tanto_device_create(tanto_platform_get_default(), TANTO_PRIVATE_DEVICE, &device));
   CHECK_OK(tanto_lua_set_device(busy, device));
   CHECK_OK(tanto_lua_set_device(L, device));
-  lua_register(L, "start_stopper", start_stopper);
+  pthread_t stopper;
+  offer_stopper(L, &stopper);
   CHECK_OK(run_script(busy, "request = for_ever(false)"));
   CHECK_OK(run_script(L, "earlier = launch('', '', false)"));
   CHECK_FAILS(L, "launch('', '', false) error 'stop'", TANTO_ASSERTION, "stop");
@@ -133,10 +122,9 @@ static void test_waiting_behind_another_state(void) {
   CHECK_EQUAL(run_script(L, "local r = launch('', '', false) start_stopper() r:wait()"),
               TANTO_CANCELLED);
   pthread_join(stopper, NULL);
-  bind_caller_of(L)->call_seconds = 0.2;
-  CHECK_EQUAL(run_script(L, "launch('', '', false) launch('', '')"), TANTO_DENIED);
-  CHECK_LIMIT("seconds");
-  bind_caller_of(L)->call_seconds = 0;
+  set_seconds(L, 0.2);
+  check_denied(L, "launch('', '', false) launch('', '')", "seconds");
+  set_seconds(L, 0);
   CHECK_OK(run_script(busy, "assert(not request:is_done())"));
   tanto_lua_interrupt(busy);
   CHECK_OK(run_script(L, "good()"));

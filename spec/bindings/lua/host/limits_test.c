@@ -1,9 +1,9 @@
 /* A host survives scripts that hit each limit, by each route, and then runs a good one. */
-#include <ftw.h>
 #include <limits.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "spec/support/folder.h"
 #include "spec/support/script.h"
 
 #define CHECK_DENIED(L, script, text)           \
@@ -184,7 +184,7 @@ static void test_files(char *folder) {
   lua_close(L);
 }
 
-static void test_sandbox(void) {
+static void test_without_standard_libraries(void) {
   lua_State *L = open_state(&(tanto_limits){0});
   CHECK_OK(run_script(L,
                       "for _, name in ipairs { 'io', 'os', 'debug', 'package', 'require', 'load',\n"
@@ -198,20 +198,14 @@ static void test_sandbox(void) {
   lua_close(L);
 }
 
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *walk) {
-  (void)about, (void)kind, (void)walk;
-  return remove(path);
-}
-
 int main(void) {
-  char draft[] = "/tmp/tanto-limits-XXXXXX", folder[PATH_MAX];
-  CHECK(mkdtemp(draft) && chdir(draft) == 0 && getcwd(folder, sizeof folder));
+  char *folder = enter_new_folder();
   test_deadline();
   test_memory();
   test_memory_tricks();
   test_memory_of_kernels_and_reports();
   test_permissions();
   test_files(folder);
-  test_sandbox();
-  return nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+  test_without_standard_libraries();
+  remove_folder(folder);
 }

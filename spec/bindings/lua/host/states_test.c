@@ -1,28 +1,42 @@
 /* Many Lua states, one after another and at once. It is meant for ASan and ThreadSanitizer. */
+#include <dirent.h>
 #include <pthread.h>
 #include <unistd.h>
 
 #include "spec/support/script.h"
 
-/* The states' kinds repeat after 300. More can show only a leak, which other builds look for. */
-#ifdef __SANITIZE_THREAD__
-enum { STATES = 300 };
-#else
-enum { STATES = 1000 };
-#endif
-enum { THREADS = 4, STATES_A_THREAD = 3 };
+enum { ROUNDS = 10, THREADS = 4, STATES_A_THREAD = 3 };
 
 static const tanto_limits limits = {.launch_seconds = 600, .memory_bytes = 64 << 20};
 
-static void open_and_close(void) {
-  for (int i = 0; i < STATES; i++) {
-    lua_State *L = open_state(i % 2 ? &limits : NULL);
-    if (i % 3 == 0) lua_gc(L, LUA_GCGEN, 0, 0);
-    CHECK_OK(run_script(L, i % 100 == 0
-                               ? "good() launch('', '', false)"
-                               : "kept = tanto.ones { 32, 32 }:to(tanto.default_device())"));
+/* With and without limits, with each collector, and with a launch or a tensor left behind. */
+static void open_and_close_each_kind(void) {
+  for (int kind = 0; kind < 8; kind++) {
+    lua_State *L = open_state(kind & 1 ? &limits : NULL);
+    if (kind & 2) lua_gc(L, LUA_GCGEN, 0, 0);
+    CHECK_OK(run_script(L, kind & 4 ? "good() launch('', '', false)"
+                                    : "kept = tanto.ones { 32, 32 }:to(tanto.default_device())"));
     lua_close(L);
   }
+}
+
+static int entries_in(const char *path) {
+  DIR *folder = opendir(path);
+  CHECK(folder);
+  int count = 0;
+  while (readdir(folder)) count++;
+  closedir(folder);
+  return count;
+}
+
+/* ASan finds leaked memory, but not leaked threads or files. A thread that has just been joined may
+   still be listed, whereas a leak would add at least one in each round. */
+static void test_closed_states_leave_nothing(void) {
+  open_and_close_each_kind();
+  int threads = entries_in("/proc/self/task"), files = entries_in("/proc/self/fd");
+  for (int round = 0; round < ROUNDS; round++) open_and_close_each_kind();
+  CHECK(entries_in("/proc/self/task") < threads + ROUNDS);
+  CHECK_EQUAL(entries_in("/proc/self/fd"), files);
 }
 
 static void *work(void *data) {
@@ -81,7 +95,7 @@ static void test_only_shared_callbacks_take_turns(void) {
 int main(void) {
   alarm(600);
   test_only_shared_callbacks_take_turns();
-  open_and_close();
+  test_closed_states_leave_nothing();
   pthread_t threads[THREADS];
   int indices[THREADS];
   for (int i = 0; i < THREADS; i++) {
