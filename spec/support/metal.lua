@@ -65,7 +65,7 @@ void kernel_main() {
 
 -- A math kernel between a reader, which fills buffers 0 and 1, and a writer, which drains buffer
 -- `given.out` (16). Returns run(a, b, tiles_out, args): the pages are strings, in and out.
--- A warning fails the run, but for that of a size which `given.too_large` expects.
+-- A warning fails the run.
 function metal.pipeline(source, given)
   given = given or {}
   local rig, format, out = metal.rig(), given.format or "bfloat16", given.out or 16
@@ -80,16 +80,14 @@ function metal.pipeline(source, given)
     return rig.global(format, math.max(#bytes // tile_bytes, 1) * 1024, #bytes > 0 and bytes or nil)
   end
   return function(a, b, tiles_out, args)
-    local ga <close>, gb = global(a), global(b)
+    local ga <close> = global(a)
+    local gb <close> = global(b)
     local result <close> = global(("\0"):rep(tiles_out * tile_bytes))
     reader:set_args(rig.grid, { ga:address(), #a // tile_bytes, gb:address(), #b // tile_bytes })
     writer:set_args(rig.grid, { result:address(), tiles_out })
     math_kernel:set_args(rig.grid, args or {})
-    local warnings = rig.run().warnings
-    local is_expected = given.too_large and warnings[1] and warnings[1].code == "l1_overflow"
-    local warning = warnings[is_expected and 2 or 1]
+    local warning = rig.run().warnings[1]
     assert(not warning, warning and warning.message)
-    gb:release()
     return rig.queue:enqueue_read(result)
   end
 end

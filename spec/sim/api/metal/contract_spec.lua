@@ -6,16 +6,18 @@ local support = require "spec.support"
 local tanto = require "tanto"
 
 local N = 3
-local A = tanto.rand({ 24 * 1024 }, { seed = 1 }):to_bytes()
-local B = tanto.rand({ 24 * 1024 }, { seed = 2 }):to_bytes()
+-- The inputs have both signs, or abs, relu and identity would give the same bits.
+local A = tanto.randn({ 24 * 1024 }, { seed = 1 }):to_bytes()
+local B = tanto.randn({ 24 * 1024 }, { seed = 2 }):to_bytes()
 local SPARSE = metal.tiles(N, function(i)
   return i % 3
 end)
 
--- A case has the tiles of a, b and the output, and its forms as C++. The first form is the
--- reference. In `locked`, the inputs are there and DST is held; slots 0 to n - 1 are then packed.
+-- A case has the numbers of tiles in `a`, `b` and `out`, and its `forms` as C++. The first form is
+-- the reference, and the others have names.
 local cases = {}
 
+-- A form that waits for the inputs, runs `body` while it holds DST, and then packs the first slots.
 local function locked(case, init, body, pack)
   return ("start(); %s; begin(%d, %d); %s; turn(%d); %s; end(%d);"):format(
     init,
@@ -28,7 +30,8 @@ local function locked(case, init, body, pack)
   )
 end
 
--- `op` is the contract's name, `init` its init's arguments, and so on. A `tile` form is the body.
+-- `op` is the contract's name. `init`, `block` and `tensor` are the arguments of its calls of those
+-- names. The reference is the calls `tile_init` and `tile`, and `others` has further bodies.
 local function add(case)
   local op, forms = case.op, {}
   local init = ("%s; compute::%s_init(%s)"):format(case.before or "", op, case.init)
@@ -47,7 +50,7 @@ local function add(case)
   cases[#cases + 1] = case
 end
 
-for op, call in pairs { copy = "copy_tile", transpose = "transpose_wh_tile" } do
+for op, call in ("copy=copy_tile transpose=transpose_wh_tile"):gmatch "(%S+)=(%S+)" do
   add {
     op = op,
     a = N,
@@ -105,8 +108,9 @@ add {
   tensor = "0, 1, 16, 2, 3, 4",
 }
 
-for pool, POOL in pairs { sum = "SUM", max = "MAX" } do
-  for dim, DIM in pairs { rows = "ROW", cols = "COL", scalar = "SCALAR" } do
+for _, pool in ipairs { "sum", "max" } do
+  for _, dim in ipairs { "rows", "cols", "scalar" } do
+    local POOL, DIM = pool:upper(), dim:gsub("s$", ""):upper()
     local op, kind = ("reduce_%s_%s"):format(pool, dim), ("<%s, REDUCE_%s>"):format(POOL, DIM)
     add {
       op = op,
@@ -250,6 +254,7 @@ add {
   others = { dest = { "EACH(3) { copy_tile(0, i, i); compute::sfpu_typecast_dest(i, 5, 6); }" } },
 }
 
+-- Every other SFPU call that has forms gets a case from its row of the catalogue.
 -- stylua: ignore
 local BY_HAND = {
   addcmul = 1, dropout = 1, mask = 1, mask_posinf = 1, pack = 1, rand = 1, typecast = 1, where = 1,
@@ -282,26 +287,27 @@ STEP start() { compute_kernel_hw_startup(0, 1, 16); }
 STEP begin(int a, int b) { cb_wait_front(0, a); cb_wait_front(1, b); tile_regs_acquire(); }
 STEP turn(int n) { tile_regs_commit(); cb_reserve_back(16, n); tile_regs_wait(); }
 STEP end(int n) { tile_regs_release(); cb_push_back(16, n); }
-void (*const forms[])() = {%s, [] {}};
+void (*const forms[])() = {%s};
 void kernel_main() { forms[get_arg_val<uint32_t>(0)](); }]]
 
--- One kernel holds all the forms of a format, to compile once: on its first run, which does nothing.
-local function build(format)
-  local texts, numbers = {}, {}
-  for _, case in ipairs(cases) do
-    if (case.format or "bfloat16") == format then
-      for _, form in pairs(case.forms) do
-        numbers[form] = #texts
-        texts[#texts + 1] = ("[] { %s }"):format(form)
-      end
+-- Compiles all the forms of these cases into one kernel, and returns run(case, form). The forms are
+-- sorted so that the kernel's text is the same each time, and the cache has it.
+local function build(group)
+  local texts, numbers, format = {}, {}, group[1].format or "bfloat16"
+  for _, case in ipairs(group) do
+    for _, form in pairs(case.forms) do
+      texts[#texts + 1] = form
     end
+  end
+  table.sort(texts)
+  for i, form in ipairs(texts) do
+    numbers[form], texts[i] = i - 1, ("[] { %s }"):format(form)
   end
   local run = metal.pipeline(
     HARNESS:format(table.concat(texts, ",\n")),
-    { format = format, fp32_dst = format == "int32", too_large = true }
+    { format = format, fp32_dst = format == "int32" }
   )
-  run("", "", 0, { #texts })
-  local bytes = format == "int32" and 4096 or 2048
+  local bytes = compute.tile_bytes[format]
   local b = format == "int32" and ("\3\0\0\0\255\255\255\255"):rep(1024) or B
   return function(case, form)
     local second = (case.b_bytes or b):sub(1, case.b * bytes)
@@ -309,19 +315,24 @@ local function build(format)
   end
 end
 
-describe("the contract in C++", function()
-  local runs = {}
-  lazy_setup(function()
-    runs.bfloat16, runs.int32 = build "bfloat16", build "int32"
-  end)
+-- The cases on integers share a kernel. Those on floats need four, so that each fits a card.
+local groups = {}
+for i, case in ipairs(cases) do
+  local key = case.format or i % 4
+  groups[key] = groups[key] or {}
+  case.group = groups[key]
+  table.insert(case.group, case)
+end
 
+describe("the contract in C++", function()
   it("covers the SFPU's operations", function()
     assert.is_true(#cases > 90)
   end)
 
   for _, case in ipairs(cases) do
     it("matches the tile calls for " .. case.op, function()
-      local run = runs[case.format or "bfloat16"]
+      case.group.run = case.group.run or build(case.group)
+      local run = case.group.run
       local expected = run(case, case.forms[1])
       for name, form in pairs(case.forms) do
         assert(run(case, form) == expected, "the form differs: " .. name)
