@@ -52,7 +52,7 @@ local Kernel = {}
 Kernel.__index = Kernel
 
 -- Each round copies three tiles to slots 0 to 2, runs one case's statements, and packs those slots.
--- `given` may have a `prelude`, `fp32_dst`, `include_folders`, and the text `around` the switch.
+-- `given` may have a `prelude`, `fp32_dst`, and the text `around` the switch.
 function sfpi.kernel(given)
   return setmetatable({ given = given, cases = {} }, Kernel)
 end
@@ -98,7 +98,6 @@ function Kernel:run(case, run)
     source = self:source(),
     fp32_dst = self.given.fp32_dst,
     unpack_to_dest = format == "float32" and self.given.fp32_dst and { input } or nil,
-    include_folders = self.given.include_folders,
   })
   for core = 0, cores - 1 do
     local grid = tanto.Grid(rig.program, core .. ",0")
@@ -107,7 +106,7 @@ function Kernel:run(case, run)
   end
   local report = rig.run()
   local result = { report = report, bytes = rig.queue:enqueue_read(y), warnings = {} }
-  -- So many cases do not fit a card's math processor.
+  -- A kernel with many cases is too large for a card, so the warning about that is left out.
   for _, warning in ipairs(report.warnings) do
     result.warnings[#result.warnings + 1] = warning.code ~= "l1_overflow" and warning or nil
   end
@@ -123,7 +122,8 @@ function Result:at(i, slot, round, core)
   )
 end
 
--- There is no warning, and a slot has `formula(x, y, z, i, round, core)` of the inputs, to the bit.
+-- Checks that there is no warning, and that a slot has exactly `formula(x, y, z, i, round, core)`,
+-- where x, y and z are element i of the three input tiles.
 function Result:check(formula, slot)
   assert(not self.warnings[1], self.warnings[1] and self.warnings[1].message)
   for frame = 0, self.cores * self.rounds - 1 do

@@ -15,7 +15,11 @@ local function run(case, arg, settings)
   end)
 end
 
--- A case may say that it only `warns`, that it is `fatal` in spite of `allow`, and where it is `at`.
+-- The finding is an error, and `allow` makes it a warning, unless `given` has one of these fields:
+--   warns          it is always a warning
+--   fatal          it is an error in spite of `allow`
+--   never_allowed  `allow` does not take its code
+-- `given` may also have the level of `check`, and the mark that the finding is `at` in place of HERE.
 local function finds(name, code, says, statements, given)
   given = given or {}
   local case = kernel:add(statements)
@@ -27,18 +31,17 @@ local function finds(name, code, says, statements, given)
   end
   it(name, function()
     assert.same({}, run(case, 0, { check = "strict" }).warnings)
-    local function attempt(settings)
-      return findings.under(settings, function()
-        return select(2, pcall(kernel.run, kernel, case, { value = sfpi.eighths, arg = 1 }))
+    local function attempt(allow, is_error)
+      findings.under({ check = given.check, allow = allow }, function()
+        local ran, outcome = pcall(kernel.run, kernel, case, { value = sfpi.eighths, arg = 1 })
+        assert.equal(is_error, not ran, tostring(outcome))
+        check(ran and outcome.warnings[1] or outcome)
+        assert(not given.warns or #outcome.warnings == 1, "there is more than one warning")
       end)
     end
-    local outcome = attempt { check = given.check or "basic" }
-    assert.equal(given.warns and 1, outcome.bytes and #outcome.warnings)
-    check(given.warns and outcome.warnings[1] or outcome)
+    attempt("none", not given.warns)
     if not given.warns and not given.never_allowed then
-      outcome = attempt { check = given.check or "basic", allow = code }
-      assert.equal(given.fatal, not outcome.bytes or nil)
-      check(given.fatal and outcome or outcome.warnings[1])
+      attempt(code, given.fatal or false)
     end
   end)
 end
@@ -154,7 +157,7 @@ describe("SFPU code that mistakes its registers", function()
       dst_reg[0] = y; // HERE
     }, 0);]]
   finds("stores unset lanes", "uninitialized", "27 of the lanes", unset, WARNS)
-  finds("stores unset lanes, under strict", "uninitialized", "27 of the lanes", unset .. " ", { check = "strict" })
+  finds("stores unset lanes, under strict", "uninitialized", "27 of the lanes", unset, { check = "strict" })
   finds("branches on unset lanes", "uninitialized", "chosen by lanes that have none", [[
     UNARY([=] {
       vFloat y;

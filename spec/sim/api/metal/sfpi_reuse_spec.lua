@@ -1,5 +1,5 @@
--- A wrapper's call is skipped when its code is known, and bfloat16 code becomes a table. Neither may
--- show.
+-- The simulator skips a wrapper's function when it knows what that would issue, and turns SFPU code
+-- on bfloat16 into a lookup table. Neither shortcut may change a result.
 local sfpi = require "spec.support.sfpi"
 local support = require "spec.support"
 
@@ -113,6 +113,12 @@ describe("after 64 tiles of bfloat16", function()
     return result.bytes:sub(round * 6144 + 1, (round + 1) * 6144)
   end
 
+  -- What comes out when no case runs.
+  local untouched
+  lazy_setup(function()
+    untouched = frame(kernel:run(0, { value = patterns }), 0)
+  end)
+
   local function on_vectors(statements)
     return ("UNARY([] { EACH_VECTOR { vFloat x = dst_reg[0]; %s } }, 0);"):format(statements)
   end
@@ -144,11 +150,11 @@ describe("after 64 tiles of bfloat16", function()
         .. "UNARY([] { dst_reg[0] = vFloat(l_reg[LRegs::LReg1]); TTI_SFPLOADI(1, 0, 0); }, 1, VectorMode::None);" },
   } do
     local case = kernel:add(row[2])
-    it("code gives what it gave before, with " .. row[1], function()
+    it("code gives the same as in the first round, with " .. row[1], function()
       local result = run(case, patterns)
       assert.same({}, result.warnings)
       assert.is_true(frame(result, 0) == frame(result, ROUNDS - 1))
-      assert.are_not.equal(frame(run(0, patterns), 0), frame(result, 0))
+      assert.is_true(frame(result, 0) ~= untouched)
     end)
   end
 

@@ -25,6 +25,10 @@ end
 
 -- `run` may also name the `slot` to check.
 local function gives(name, kernel, statements, run, formula)
+  -- A kernel is compiled anew for other formats, and so then holds this case alone.
+  if run.format or run.out then
+    kernel = sfpi.kernel(kernel.given)
+  end
   local case = kernel:add(statements)
   run.value = run.value or quarters
   it(name, function()
@@ -333,15 +337,16 @@ describe("a vector", function()
   )
 end)
 
-describe("the generator", function()
-  local case = wide:add [[rand_tile_init(arg);
+describe("the random number generator", function()
+  local kernel = sfpi.kernel { fp32_dst = true }
+  local case = kernel:add [[rand_tile_init(arg);
     UNARY([] { TTI_SFPMOV(0, 9, 0, 8); TTI_SFPSTORE(0, 4, ADDR_MOD_3, 0); }, 0, VectorMode::None);]]
   it("takes the seed of a built-in init", function()
     local x = 77
     for _ = 1, 34 do
       x = ~(x ~ x >> 1 ~ x >> 21 ~ x >> 31) << 31 & 0x80000000 | x >> 1
     end
-    local result = wide:run(case, { format = "uint32", value = quarters, arg = 77, rounds = 2 })
+    local result = kernel:run(case, { format = "uint32", value = quarters, arg = 77, rounds = 2 })
     assert.same({ x, x }, { result:at(62, 0, 0), result:at(62, 0, 1) })
   end)
 end)

@@ -95,9 +95,10 @@ describe("the approximate exp", function()
 
   local function check_ratio(calls, xs, formula)
     local got = sfpu.run(calls, xs)
-    sfpu.expect(calls, xs, got, function(x, i)
-      return abs(got[i] / formula(x) - 1) < 1e-4 and got[i] or formula(x) + 1
-    end)
+    for i, x in ipairs(xs) do
+      local text = ("%s of %.9g is %.9g, not %.9g"):format(calls, x, got[i], formula(x))
+      assert(abs(got[i] / formula(x) - 1) < 1e-4, text)
+    end
   end
 
   it("is a line through the result's bits", function()

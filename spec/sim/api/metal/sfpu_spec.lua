@@ -78,24 +78,41 @@ describe("a call in C++", function()
 
   it("has the flags and defaults of Metalium's, and is the same call in Lua", function()
     local pieces, in_lua = {}, {}
-    for cpp, lua in pairs {
-      ["gelu_tile_init(), gelu_tile(0)"] = "gelu_tile_init(true) gelu_tile(true, 0)",
-      ["erf_tile_init(), erf_tile(0)"] = "erf_tile_init(true) erf_tile(true, 0)",
-      ["erfc_tile_init(), erfc_tile(0)"] = "erfc_tile_init(true) erfc_tile(true, 0)",
-      ["expm1_tile_init(), expm1_tile(0)"] = "expm1_tile_init(false) expm1_tile(false, 0)",
-      ["tanh_tile_init<1u>(), tanh_tile<1u>(0)"] = "tanh_tile_init(true) tanh_tile(true, 0)",
-      ["sigmoid_tile_init<true>(), sigmoid_tile<R, true>(0)"] = "sigmoid_tile_init(true) sigmoid_tile(1, true, 0)",
-      ["exp_tile_init<true>(), exp_tile<true>(0)"] = "exp_tile_init(true) exp_tile(true, 0)",
-      ["exp_tile_init<true, false>(), exp_tile<true, false, true, true, 3>(0, C, 0x4100)"] = "exp_tile_init(true, false, 1.0) exp_tile(true, false, true, true, 3, 0, 2, 0x4100)",
-      ["log_tile_init<true>(), log_tile<true>(0)"] = "log_tile_init() log_tile(true, 0)",
-      ["log1p_tile_init(), log1p_tile(0)"] = "log1p_tile_init() log1p_tile(false, 0)",
-      ["sqrt_tile_init(), sqrt_tile<true>(0)"] = "sqrt_tile_init() sqrt_tile(true, 0)",
-      ["rsqrt_tile_init<true>(), rsqrt_tile<true>(0)"] = "rsqrt_tile_init(true) rsqrt_tile(true, false, 0)",
-      ["recip_tile_init(), recip_tile(0, R)"] = "recip_tile_init(true) recip_tile(true, 0, 1)",
-      ["binary_min_tile_init(), binary_min_tile(0, 1, 0, C)"] = "binary_min_tile_init() binary_min_tile(0, 1, 0, 2)",
-      ["init_prng_seed(1), rounding_op_tile_init(), stochastic_round_tile(0)"] = "",
+    -- stylua: ignore
+    for i, pair in ipairs {
+      { "gelu_tile_init(), gelu_tile(0)",
+        "gelu_tile_init(true) gelu_tile(true, 0)" },
+      { "erf_tile_init(), erf_tile(0)",
+        "erf_tile_init(true) erf_tile(true, 0)" },
+      { "erfc_tile_init(), erfc_tile(0)",
+        "erfc_tile_init(true) erfc_tile(true, 0)" },
+      { "expm1_tile_init(), expm1_tile(0)",
+        "expm1_tile_init(false) expm1_tile(false, 0)" },
+      { "tanh_tile_init<1u>(), tanh_tile<1u>(0)",
+        "tanh_tile_init(true) tanh_tile(true, 0)" },
+      { "sigmoid_tile_init<true>(), sigmoid_tile<R, true>(0)",
+        "sigmoid_tile_init(true) sigmoid_tile(1, true, 0)" },
+      { "exp_tile_init<true>(), exp_tile<true>(0)",
+        "exp_tile_init(true) exp_tile(true, 0)" },
+      { "exp_tile_init<true, false>(), exp_tile<true, false, true, true, 3>(0, C, 0x4100)",
+        "exp_tile_init(true, false, 1.0) exp_tile(true, false, true, true, 3, 0, 2, 0x4100)" },
+      { "log_tile_init<true>(), log_tile<true>(0)",
+        "log_tile_init() log_tile(true, 0)" },
+      { "log1p_tile_init(), log1p_tile(0)",
+        "log1p_tile_init() log1p_tile(false, 0)" },
+      { "sqrt_tile_init(), sqrt_tile<true>(0)",
+        "sqrt_tile_init() sqrt_tile(true, 0)" },
+      { "rsqrt_tile_init<true>(), rsqrt_tile<true>(0)",
+        "rsqrt_tile_init(true) rsqrt_tile(true, false, 0)" },
+      { "recip_tile_init(), recip_tile(0, R)",
+        "recip_tile_init(true) recip_tile(true, 0, 1)" },
+      { "binary_min_tile_init(), binary_min_tile(0, 1, 0, C)",
+        "binary_min_tile_init() binary_min_tile(0, 1, 0, 2)" },
+      -- Rounding leaves a bfloat16 as it is.
+      { "init_prng_seed(1), rounding_op_tile_init(), stochastic_round_tile(0)",
+        "" },
     } do
-      pieces[#pieces + 1], in_lua[#pieces + 1] = cpp, lua
+      pieces[i], in_lua[i] = table.unpack(pair)
     end
     local xs, options = sfpu.range(-16, 15.96875, 1024), { format = "bfloat16", ys = { 1 } }
     for i, got in ipairs((sfpu.run_metal(pieces, xs, options))) do
@@ -270,6 +287,7 @@ describe("an edge value", function()
     return table.concat(parts, " ")
   end
 
+  -- A text that starts with a call gets that call's init. One that starts with a space has its own.
   local function gives(xs, cases, options)
     for calls, wanted in pairs(cases) do
       local got = sfpu.run(calls:gsub("^([%w_]+)%(", "%1_init() %0"), xs, options)
