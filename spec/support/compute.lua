@@ -70,6 +70,24 @@ function compute.rows(format, value, count)
   return table.concat(parts)
 end
 
+-- Two inputs for `tiles`: whole numbers so small that their sums and products are exact in bfloat16.
+function compute.first(row, column, tile)
+  return (row * 7 + column * 3 + tile * 5) % 13 - 6
+end
+function compute.second(row, column, tile)
+  return (row * 5 + column * 11 + tile) % 7 - 2
+end
+
+-- The sum of `term(i)`, for i from 0 to count - 1.
+function compute.sum(count, term)
+  local total = 0
+  for i = 0, count - 1 do
+    total = total + term(i)
+  end
+  return total
+end
+
+-- So many random bytes, which only the seed decides.
 function compute.noise(bytes, seed)
   local parts = {}
   for i = 1, bytes // 4 do
@@ -104,6 +122,13 @@ local TANTO = "void kernel(pipe<A> a, pipe<B> b, pipe<O> out, pipe<M> mid) {"
   .. " a.wait_front(); b.wait_front(); out.reserve_back(); { %s\n} out.push_back(); }"
 local LLK = "return function(k) local _ENV, A, B, OUT, MID = k.llk, 0, 1, 16, 24; %s %s\n%s end"
 
+-- The end of an `llk` body that holds DST: it packs the first `count` slots, and releases DST.
+function compute.packs(count)
+  local text =
+    " tile_regs_commit() tile_regs_wait() pack_tile_block(0, OUT, %d) tile_regs_release() "
+  return text:format(count)
+end
+
 local function add_math(rig, case, defines, pipes, counts)
   local options = { fp32_dst = case.fp32_dst, full_sync = case.full_sync, stateful = case.stateful }
   options.fidelity, options.approx = case.fidelity, case.approx
@@ -122,12 +147,13 @@ local function add_math(rig, case, defines, pipes, counts)
   end
   defines = case.tanto and defines or nil
   local kernel = tanto.Kernel(rig.program, rig.grid, "math", format, path, params, defines, options)
-  kernel:set_args(rig.grid, case.tanto and pipes or {})
+  kernel:set_args(rig.grid, case.tanto and pipes or case.args or {})
 end
 
 -- `case` has the kernel: a `tanto` body, an `llk` body in Lua (`bare`: with no buffer calls added),
--- or whole `metal` text. It may have the bytes `a` and `b`, the `count` of result tiles, `format`,
--- `formats` for A, B, O and M, `indices` for those buffers, and the kernel's options.
+-- or whole `metal` text with its `params` and runtime `args`. It may have the bytes `a` and `b`, the
+-- `count` of result tiles, `format`, `formats` for A, B, O and M, `indices` for those buffers, and
+-- the kernel's options.
 -- Returns the result's bytes, and the report.
 function compute.run(case)
   local rig, defines, counts, pipes, globals = support.rig(), {}, {}, {}, {}
@@ -160,7 +186,7 @@ function compute.warnings(case)
       return compute.run(case)
     end
   )
-  return report.warnings or {}, result
+  return report.warnings, result
 end
 
 -- The result of a kernel that must be clean under `pedantic`.

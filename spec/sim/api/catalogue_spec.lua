@@ -1,4 +1,4 @@
--- What follows from a row of the tables, wherever it is used.
+-- One row of the catalogue decides a primitive's names, help, cost and findings in every language.
 local compute = require "spec.support.compute"
 local primitives = require "tanto.util.primitives"
 local set_of = require("tanto.util.keywords").set_of
@@ -52,7 +52,7 @@ describe("an SFPU op", function()
   end)
 
   it("costs the same cycles by its Tanto name and by its Metal name", function()
-    -- But these translate to several calls.
+    -- These Tanto methods cost more, because each translates to several Metal calls.
     local COMPOSED = set_of "asin acos eqz nez ltz lez gtz gez sign heaviside logical_not"
     local compared = 0
     support.with_settings({ profile = true }, { profile = false }, function()
@@ -67,7 +67,8 @@ describe("an SFPU op", function()
         text =
           "acquire_dst() copy_tile(A, 0, 0) copy_tile(B, 0, 1) %s(0%s) pack_tile(0, OUT) release_dst()"
         local in_metal = cycles_of(op.metal, { llk = text:format(op.metal, more), stateful = true })
-        assert(COMPOSED[op.name] and in_tanto > in_metal or in_tanto == in_metal, op.name)
+        assert.equal(COMPOSED[op.name] or false, in_tanto > in_metal, op.name)
+        assert(in_tanto >= in_metal, op.name)
         compared = compared + 1
       end)
       local text = "math<A> m; m.copy(a, 0, 0); m.max(0); m.pack(0, out);"

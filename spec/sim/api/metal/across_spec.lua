@@ -1,4 +1,4 @@
--- What the SFPU does across a tile.
+-- The SFPU's calls that combine the elements of a tile: sorts, reductions and running statistics.
 local sfpu = require "spec.support.sfpu"
 local slots = require "spec.support.slots"
 local support = require "spec.support"
@@ -348,7 +348,7 @@ end)
 describe("a hazard on the chip gets a warning, such as", function()
   local function warnings_of(calls)
     local _, report = sfpu.run("abs_tile_init() sin_tile_init() " .. calls, { 1 })
-    return report.warnings or {}
+    return report.warnings
   end
 
   it("going on from a state that another SFPU call may have overwritten", function()

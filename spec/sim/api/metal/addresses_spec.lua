@@ -1,5 +1,6 @@
--- Address generators and sharded accessors, against the formulas of upstream's
+-- Address generators and tensor accessors, against the formulas of upstream's
 -- dataflow_api_addrgen.h and tensor_accessor.h.
+local metal = require "spec.support.metal"
 local support = require "spec.support"
 local tanto = require "tanto"
 local words_of = require "spec.support.words_of"
@@ -151,5 +152,111 @@ describe("a sharded accessor", function()
     END]]
     words_of(1, source, { params = { x:accessor_args() }, args = { x } })
     assert.same({ 1, 2, 3, 4, 5, 6, 7, 8, 20, 21, 22, 23, 24, 25, 26, 27 }, read(0))
+  end)
+end)
+
+describe("TensorAccessor", function()
+  local function sharded(strategy, grid, shape, orientation)
+    local shard = { strategy = strategy, grid = grid, shape = shape, orientation = orientation }
+    return { layout = "tile", memory = "l1", shard = shard }
+  end
+  local COPY = [[
+    void kernel_main() {
+      constexpr auto from_args = TensorAccessorArgs<0>();
+      constexpr auto to_args = TensorAccessorArgs<from_args.next_compile_time_args_offset()>();
+      const auto from = TensorAccessor(from_args, get_arg_val<uint32_t>(0));
+      const auto to = TensorAccessor(to_args, get_arg_val<uint32_t>(1), from.page_size);
+      for (const auto &page : PAGES) {
+        noc_async_read(page.noc_addr(), get_write_ptr(0), from.page_size);
+        noc_async_read_barrier();
+        noc_async_write_page(page.page_id(), to, get_write_ptr(0));
+        noc_async_write_barrier();
+      }
+    }]]
+
+  local function copy(shape, from, to, pages, cores)
+    local rig, x = metal.rig(cores), tanto.rand(shape, { seed = 1 })
+    local source, target =
+      x:to(rig.device, from), tanto.rand(shape, { seed = 2 }):to(rig.device, to)
+    rig.buffer(0, "bfloat16", 1)
+    rig.metal("reader", COPY, {
+      params = { source:accessor_args(), target:accessor_args() },
+      defines = { PAGES = pages },
+      args = { source, target },
+    })
+    rig.run()
+    assert.is_true(x:equal(target))
+  end
+
+  it("finds unaligned rows interleaved in DRAM and in L1", function()
+    copy({ 150, 21 }, {}, { memory = "l1" }, "from.pages(0, 150)")
+  end)
+
+  it("finds the pages of shards, uneven ones too", function()
+    local block = sharded("block", "1-2,2-4", { 96, 64 }, "col_major")
+    copy({ 160, 160 }, block, sharded("width", "0-2,7", { 160, 64 }), "from.pages()")
+  end)
+
+  it("walks one shard on each core, and skips its padding", function()
+    local height = sharded("height", "0-2,0", { 64, 96 })
+    local pages = "from.shard_pages(get_absolute_logical_x())"
+    copy({ 160, 96 }, height, { layout = "tile" }, pages, "0-2,0")
+  end)
+
+  it("tells how a tensor is cut into shards", function()
+    local x =
+      tanto.rand({ 160, 96 }):to(tanto.default_device(), sharded("block", "2x3", { 64, 64 }))
+    local source = [[BEGIN
+      const auto &cut = TensorAccessor(TensorAccessorArgs<0>(), 0, 2048).dspec();
+      *out++ = cut.rank(), *out++ = cut.num_banks();
+      *out++ = cut.tensor_volume(), *out++ = cut.shard_volume();
+      for (uint32_t i = 0; i < 2; i++)
+        for (uint32_t word : {cut.tensor_shape()[i], cut.tensor_strides()[i], cut.shard_shape()[i],
+                              cut.shard_strides()[i], cut.shard_grid()[i], cut.shard_grid_strides()[i]})
+          *out++ = word;
+    END]]
+    assert.same(
+      { 2, 6, 15, 4, 5, 3, 2, 2, 3, 2, 3, 1, 2, 1, 2, 1 },
+      words_of(16, source, { params = { x:accessor_args() } })
+    )
+  end)
+
+  it("has Metalium's encoding", function()
+    local device, x = tanto.default_device(), tanto.rand { 160, 96 }
+    assert.same({ 2 }, x:to(device):accessor_args())
+    assert.same({ 0 }, x:to(device, { memory = "l1" }):accessor_args())
+    assert.same(
+      { 1, 2, 3, 5, 3, 2, 3, 0x13121212, 0x1412 },
+      x:to(device, sharded("height", "0-2,0", { 64, 96 })):accessor_args()
+    )
+  end)
+
+  it("agrees with the interleaved generators, and reads shapes from common arguments", function()
+    local words = words_of(
+      8,
+      [[#include "tanto/dataflow.h"
+      BEGIN
+        const uint64_t expected = get_noc_addr(5, 3, 64 + 2 * 2048 + 16);
+        const InterleavedAddrGen<true> plain = {.bank_base_address = 64, .page_size = 2040};
+        const InterleavedPow2AddrGen<true> power = {64, 11};
+        const InterleavedAddrGenFast<true> fast = {64, 2048, DataFormat::Float16_b};
+        out[0] = get_noc_addr(33, plain, 16) == expected;
+        out[1] = power.get_noc_addr(33, 16) == expected;
+        out[2] = fast.get_noc_addr(33, 16) == expected;
+        auto args = make_tensor_accessor_args_tuple<2, 2>();
+        auto tensors = make_tensor_accessor_tuple(args, 1, 0);
+        auto any = make_abstract_tensor_accessor_wrappers(tensors);
+        out[3] = any[0].get_noc_addr(33, 16) == expected;
+        out[4] = any[1].get_noc_addr(7) == get_noc_addr(19, 18, 4096 + 3 * 32);
+        out[5] = std::get<1>(tensors).is_local_page(3);
+        out[6] = std::get<1>(tensors).is_local_page(4);
+        out[7] = std::get<1>(args).next_common_runtime_args_offset();
+      END]],
+      {
+        params = { 2048, 32, 2, 1 | 16 | 32, 1, 2, 0x13121212 },
+        args = { 64, 4096, common = { 8, 4 } },
+      }
+    )
+    assert.same({ 1, 1, 1, 1, 1, 1, 0, 2 }, words)
   end)
 end)

@@ -28,6 +28,7 @@ local function tiled(i, width)
   return (row // 32 * width + column // 32) * 1024 + in_tile(row % 32, column % 32)
 end
 
+-- Dropout's probability of one half, and the bits of its scale of 2.
 local HALF, TWICE = 0x3FFFFFFF, 0x40000000
 
 local function assert_dropped(bytes, count)
@@ -199,11 +200,12 @@ describe("the catalogue, under pedantic,", function()
       #include "compute_kernel_api/reduce.h"
       #include "tanto/metal/reduce_custom.h"
     ]]
+    -- Upstream has no functions of these names.
     local HIDDEN = { any_bcast_init_short = 1, pack_tile_at = 1, tilize_tile = 1 }
     for _, name in ipairs(tanto.llk.names()) do
       local kinds = table.concat(tanto.llk.describe(name).kinds, " ")
       for kind, list in pairs(names) do
-        if kinds:find(kind) and not (HIDDEN[name] or name:find "^tanto_") then
+        if kinds:find(kind) and not HIDDEN[name] then
           list[#list + 1] = ("using ::%s;"):format(name)
         end
       end

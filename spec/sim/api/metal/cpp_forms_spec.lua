@@ -1,11 +1,11 @@
--- Metal's calls that only C++ has, since the headers make each of several steps. The formulas are
--- those of upstream's compute_kernel_api.
+-- Metal's calls that only C++ has, because our headers compose each from several primitives. The
+-- formulas are those of upstream's compute_kernel_api.
 local compute = require "spec.support.compute"
 local engines = require "spec.support.engines"
 local support = require "spec.support"
 local words_of = require "spec.support.words_of"
 
-local tiles = compute.tiles
+local sum, tiles = compute.sum, compute.tiles
 local HEAD = [[
 #include "compute_kernel_api/reduce.h"
 template <typename F> void section(F math) {
@@ -20,14 +20,6 @@ end
 
 local function b(row, column)
   return (row * 3 + column * 7) % 5 - 2
-end
-
-local function sum(term)
-  local total = 0
-  for i = 0, 31 do
-    total = total + term(i)
-  end
-  return total
 end
 
 local function buffer(format, value)
@@ -51,12 +43,12 @@ local function gives(formulas, text, format_of_b)
     return formulas[tile + 1](row, column)
   end, #formulas)
   compute.same("bfloat16", wanted, result)
-  assert.same({}, report.warnings or {})
+  assert.same({}, report.warnings)
 end
 
 local function product(left, right)
   return function(r, c)
-    return sum(function(k)
+    return sum(32, function(k)
       return left(r, k) * right(k, c)
     end)
   end
@@ -175,9 +167,11 @@ describe("Metal's C++", function()
       PACKED(copy_tile(B, 0, 0));]],
     }
     local wanted = tiles("bfloat16", function(r, c, tile)
-      return tile == 1 and 2 or r > 0 and 0 or 2 * sum(function(k)
-        return a(k, c)
-      end)
+      return tile == 1 and 2
+        or r > 0 and 0
+        or 2 * sum(32, function(k)
+          return a(k, c)
+        end)
     end, 2)
     compute.same("bfloat16", wanted, result)
   end)

@@ -3,7 +3,7 @@ local compute = require "spec.support.compute"
 local engines = require "spec.support.engines"
 local support = require "spec.support"
 
-local same, tiles = compute.same, compute.tiles
+local same, sum, tiles = compute.same, compute.sum, compute.tiles
 local PACK = " tile_regs_commit() tile_regs_wait() pack_tile(0, OUT) tile_regs_release()"
 local SUM, MAX, ROWS, COLUMNS, SCALAR = 0, 2, 0, 1, 2
 
@@ -19,14 +19,6 @@ local function all(value)
   return function()
     return value
   end
-end
-
-local function sum(count, term)
-  local total = 0
-  for i = 0, count - 1 do
-    total = total + term(i)
-  end
-  return total
 end
 
 local function greatest(count, term)

@@ -46,7 +46,8 @@ local function gcd(x, y)
   return y == 0 and math.abs(x) or gcd(y, math.fmod(x, y))
 end
 
--- A formula of x and y, which is nil where it says nothing.
+-- Checks a call on each of the numbers, or each pair of them, against a formula of x and y. Where the
+-- formula gives nil, the result is not checked.
 local function follows(call, formula, numbers, given)
   local f, table = assert(load("local x, y, gcd = ... return " .. formula)), {}
   local wrap = given and given.format == "uint16" and 0xFFFF

@@ -1,3 +1,4 @@
+-- The mailboxes between a core's writer (BRISC) and the three threads of its compute kernel.
 local metal = require "spec.support.metal"
 local support = require "spec.support"
 

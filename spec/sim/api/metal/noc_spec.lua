@@ -1,4 +1,4 @@
--- Command buffers, inline writes and the NoC's objects. Values follow upstream's
+-- Transfers, command buffers, inline writes and the NoC's objects. Values follow upstream's
 -- noc_nonblocking_api.h, and the ISA's description of NOC_AT_LEN_BE.
 local metal = require "spec.support.metal"
 local support = require "spec.support"
@@ -30,6 +30,70 @@ local function sparse(count, values)
   end
   return words
 end
+
+describe("the NoC", function()
+  it("answers to both kinds of coordinates, through functions and objects", function()
+    local words = words_of(
+      6,
+      [[#include "api/dataflow/noc.h"
+      BEGIN
+        Noc noc;
+        CircularBuffer cb(0);
+        Semaphore ready(0), done(1);
+        uint32_t x = get_absolute_logical_x();
+        if (x == 0) {
+          out[32] = 1000;
+          noc.async_write_multicast(use<CircularBuffer::AddrSelector::WRITE_PTR>(cb), cb, 16, 4,
+              {.offset_bytes = 128}, {19, 18, 22, 18, 128});
+          ready.set(VALID);
+          ready.set_multicast(noc, 2, 1, 6, 1, 4);
+          noc.async_write_barrier();
+          done.wait(4);
+          for (int i = 1; i < 5; i++) out[i] = out[4 * i + 8];
+          out[0] = my_x[noc_index];
+          noc_async_read_one_packet_set_state(get_noc_addr(MEM_ZEROS_BASE), 4);
+          out[8] = 7;
+          noc_async_read_one_packet_with_state(MEM_ZEROS_BASE, uintptr_t(out + 8));
+          noc_async_read_barrier();
+          out[5] = out[8];
+        } else {
+          ready.wait(VALID);
+          out[0] = out[32] + my_x[0];
+          noc.async_write(cb, UnicastEndpoint(), 4, {}, {18, 18, uintptr_t(out + 4 * x + 8)});
+          noc.async_write_barrier();
+          done.up(noc, 1, 1, 1);
+          noc.async_atomic_barrier();
+        }
+      END]],
+      { cores = "0-4,0" },
+      function(rig)
+        tanto.Semaphore(rig.program, rig.grid, 0)
+        tanto.Semaphore(rig.program, rig.grid, 0)
+      end
+    )
+    assert.same({ 1, 1002, 1003, 1004, 1006, 0 }, words)
+  end)
+
+  it("moves any stretch of a Global for Ronin's kernels", function()
+    local rig, bytes = metal.rig(), tanto.rand({ 16384 }, { seed = 4 }):to_bytes()
+    local from, to = rig.global("bfloat16", 16384, bytes), rig.global("bfloat16", 16384)
+    rig.metal(
+      "reader",
+      [[
+      #include "tanto/dataflow.h"
+      void kernel_main() {
+        auto arg = get_arg_val<uint32>;
+        noc_async_read_global_dram(arg(4), arg(0), arg(1), 96, 30016);
+        noc_async_read_barrier();
+        noc_async_write_global_dram(arg(4), arg(2), arg(3), 1024, 30016);
+        noc_async_write_barrier();
+      }]],
+      { args = { from, to, tanto.Local(rig.program, rig.grid, "bfloat16", 16384) } }
+    )
+    rig.run()
+    assert.equal(bytes:sub(97, 96 + 30016), rig.queue:enqueue_read(to):sub(1025, 1024 + 30016))
+  end)
+end)
 
 describe("a command buffer", function()
   it("keeps the core and the size of the last call, whichever call that was", function()

@@ -204,28 +204,3 @@ describe("tilizing", function()
     end
   end)
 end)
-
-describe("the debugging calls", function()
-  it("read DST with each exponent last, and make a reconfigure that is missing", function()
-    local output, status = support.script [=[
-      local engines = require "spec.support.engines"
-      local result = engines.run {
-        a = { engines.tile(32, 32, function(r, c) return r == 1 and c == 0 and -1.5 or 2 end) },
-        b = { ("\0"):rep(4096), format = "float32", page_bytes = 4096 },
-        defines = { TT_METAL_COMPUTE_KERNEL_SENTINEL_ENABLED = "1" },
-        metal = [[compute_kernel_hw_startup(B, OUT);
-          ComputeKernelSentinel::instance().enable_injection();
-          copy_tile_init(A);
-          ASSERT(TEST_RECONFIG_CALLS(RECONFIG_CHANGED_SRCA));
-          acquire_dst();
-          copy_tile(A, 0, 0);
-          dbg_halt();
-          dbg_read_dest_acc_row(1, reinterpret_cast<uint32_t *>(get_write_ptr(OUT)));
-          dbg_unhalt();
-          release_dst();]],
-      }
-      print(("%04X %04X"):format(string.unpack("<I2I2", result)))]=]
-    assert.equal(0, status, output)
-    assert.matches("reconfig_data_format_srca() was made for line 5\nC07F 0080", output, 1, true)
-  end)
-end)

@@ -1,3 +1,4 @@
+-- The methods of Tanto's math object, against formulas.
 local compute = require "spec.support.compute"
 local support = require "spec.support"
 
@@ -19,14 +20,10 @@ local function over(count, term, combine)
   return total
 end
 
-local function check(format, body, wanted, count)
+local function check(format, body, wanted)
   local a, b = tiles(format, first, 2), tiles(format, second, 2)
   local source = "math<A> m; " .. body .. " m.pack(0, out);"
-  same(
-    format,
-    tiles(format, wanted, count),
-    (run { format = format, a = a, b = b, tanto = source })
-  )
+  same(format, tiles(format, wanted), (run { format = format, a = a, b = b, tanto = source }))
 end
 
 local OPERATORS = {
