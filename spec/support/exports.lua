@@ -1,5 +1,5 @@
--- Small launches that between them use all that an export covers. Each function returns a table, and
--- may write kernels into `folder`.
+-- Small launches that between them use all that an export covers. Each of `cases` returns a launch's
+-- table, and may write kernels into the folder that it is given.
 local tanto = require "tanto"
 
 local exports = {}
@@ -12,7 +12,7 @@ local function words(shape, placement)
   return on_device(tanto.zeros(shape, { dtype = "uint32" }), placement)
 end
 
-exports.SCALE = [[
+local SCALE = [[
 void kernel(pipe<T> a, pipe<T> two, pipe<T> b, uint32 count) {
   two.wait_front();
   for (uint32 i = 0; i < count; i++) {
@@ -31,7 +31,7 @@ function exports.doubling(x, y, split)
     split = split,
     defines = { T = x:dtype() },
     pipes = { a = { from = x }, two = { constant = 2 }, b = { to = y } },
-    math = { source = exports.SCALE },
+    math = { source = SCALE },
   }
 end
 
@@ -222,7 +222,7 @@ function cases.pipe_over_local()
           for (int i = 0; i < 2; i++) { a.reserve_back(); a.push_back(); }
         }]],
     },
-    math = { source = exports.SCALE, fp32_dst = true, full_sync = true, stateful = true },
+    math = { source = SCALE, fp32_dst = true, full_sync = true, stateful = true },
   }
 end
 

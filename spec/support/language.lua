@@ -1,8 +1,9 @@
--- Runs and compiles pieces of the kernel language.
+-- Runs, compiles and translates pieces of the kernel language.
 local assert = require "luassert"
 local compiler = require "tanto.compiler"
 local support = require "spec.support"
 local tanto = require "tanto"
+local translate = require "tanto.compiler.translate"
 
 local language = {}
 
@@ -27,8 +28,8 @@ void kernel(global<uint32> result, local<uint32> words, uint32 zero) {
 }
 ]]
 
--- Returns the words that the source puts, as signed numbers. Its first line is line 3.
-function language.run(source, params, defines)
+-- Returns the words that the source puts, as signed numbers. The source begins at line 3.
+function language.run(source, params)
   local device = tanto.default_device()
   local result <close> = tanto.Global(device, "uint32", OUTPUT_WORDS, 10)
   tanto.launch {
@@ -38,7 +39,6 @@ function language.run(source, params, defines)
       "k.cpp",
       source = language.preamble .. source .. ENTRY,
       params = params,
-      defines = defines,
     },
   }
   local bytes, list = tanto.Queue(device, 0):enqueue_read(result), {}
@@ -81,46 +81,32 @@ function language.refusal(source, options)
   return failure.message
 end
 
-local HOST_PREAMBLE = [[
-#include <algorithm>
-#include <bit>
-#include <cstdint>
-#include <cstdio>
-using int8 = int8_t; using int16 = int16_t; using int32 = int32_t; using int64 = int64_t;
-using uint8 = uint8_t; using uint16 = uint16_t; using uint32 = uint32_t; using uint64 = uint64_t;
-struct Output {};
-void put(Output &, uint32 word) { std::printf("%d ", int32(word)); }
-]]
+function language.translate(source, options)
+  local translation, failure = translate(language.request(source, options), {})
+  return assert(translation, failure and failure.message)
+end
 
--- What the host's C++ compiler makes of sources that `language.run` takes: a list for each.
-function language.run_on_host(sources)
-  local parts, calls = { HOST_PREAMBLE }, {}
-  for i, source in ipairs(sources) do
-    parts[#parts + 1] = ("namespace n%d {\n%s\n}"):format(i, source)
-    calls[i] = ('n%d::test(out, count - 1); std::puts("");'):format(i)
-  end
-  parts[#parts + 1] = "int main(int count, char **) { Output out; " .. table.concat(calls) .. "}"
-  local folder <close> = support.folder()
-  local path, program = folder:write("host.cpp", table.concat(parts, "\n")), folder.path .. "/host"
-  support.output_of {
-    os.getenv "CXX" or "c++",
-    "-std=c++20",
-    "-w",
-    "-fwrapv",
-    "-funsigned-char",
-    "-ffp-contract=off",
-    path,
-    "-o",
-    program,
-  }
-  local lists = {}
-  for line in support.output_of({ program }):gmatch "(.-)\n" do
-    lists[#lists + 1] = {}
-    for word in line:gmatch "%S+" do
-      table.insert(lists[#lists], math.tointeger(word))
+-- Checks that each `fail(at, format, ...)` in the files that `find` selects has given one of the
+-- messages. A format is known by its longest piece of plain text, and may be in a local `text`.
+function language.assert_all_said(messages, find, at_least)
+  local all, count = table.concat(messages, "\n"), 0
+  local sources = support.output_of { "sh", "-c", find .. " -name '*.lua' -exec cat {} +" }
+  for position, arguments in sources:gmatch "[ .]()fail(%b())" do
+    local given = arguments:match "^%(%s*[^,]+,%s*(.*)"
+    if given:find "^text%W" then
+      given = sources:sub(1, position):match ".*local text =%s*(.*)"
+    end
+    local _, format = given:match "^([\"'])(.-)%1"
+    if format then
+      local longest = ""
+      for piece in format:gsub("%%%d*%a", "\0"):gmatch "[^\0]+" do
+        longest = #piece > #longest and piece or longest
+      end
+      assert(all:find(longest, 1, true), "no case says: " .. longest)
+      count = count + 1
     end
   end
-  return lists
+  assert(count >= at_least, "only this many messages were found: " .. count)
 end
 
 return language

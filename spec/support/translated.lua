@@ -10,6 +10,23 @@ local translate = require "tanto.compiler.translate"
 
 local translated = {}
 
+-- A reader and a writer for a math kernel under test. The reader pushes COUNT tiles to each pipe.
+translated.READER = [[
+  void kernel(global<A> xa, global<B> xb, pipe<A> a, pipe<B> b) {
+    a.reserve_back(); b.reserve_back();
+    a.read(0, xa, 0, COUNT * 1024); b.read(0, xb, 0, COUNT * 1024);
+    read_barrier();
+    a.push_back(); b.push_back();
+  }
+]]
+translated.WRITER = [[
+  void kernel(global<OUT> y, pipe<OUT> out, uint32 tiles) {
+    for (uint32 i = 0; i < tiles; i++) {
+      out.wait_front(); out.write(0, y, i * 1024, 1024); write_barrier(); out.pop_front();
+    }
+  }
+]]
+
 local function read(path)
   local found, text = pcall(files.read, (path:gsub("^tanto:", "kernels/")))
   return found and text or nil
@@ -42,7 +59,7 @@ local function needs_accessor(global)
   return #words > 1 or words[1] ~= 2 -- not plain interleaved DRAM
 end
 
--- The words that the translation's header comment asks for.
+-- The runtime arguments for one value, as the comment at the top of a translation lists them.
 local function words_of(type, value)
   if type.kind == "global" then
     local global = global_of(value)
@@ -55,7 +72,7 @@ local function words_of(type, value)
   return type.kind == "float" and tanto.float_bits(value) or value
 end
 
--- Unlike `or`, it keeps a false.
+-- Returns the first value that is not nil, which may be false.
 local function first_given(value, ...)
   if value == nil and select("#", ...) > 0 then
     return first_given(...)

@@ -268,31 +268,8 @@ describe("a compile error", function()
     end)
   end
 
-  it("has a case above, whichever it is", function()
-    local all, count = table.concat(messages), 0
-    local sources = support.run {
-      "find",
-      "lua/tanto/compiler",
-      "-name",
-      "translate",
-      "-prune",
-      "-o",
-      "-name",
-      "*.lua",
-      "-exec",
-      "cat",
-      "{}",
-      "+",
-    }
-    for arguments in sources:gmatch "fail(%b())" do
-      local longest = ""
-      for piece in (arguments:match '^[^"]-,%s*"(.-)"' or ""):gsub("%%%d*%a", "\0"):gmatch "[^\0]+" do
-        longest = #piece > #longest and piece or longest
-      end
-      assert(all:find(longest, 1, true), "no case says: " .. longest)
-      count = count + 1
-    end
-    assert.is_true(count > 80)
+  it("of every kind is met by a case above", function()
+    language.assert_all_said(messages, "find lua/tanto/compiler ! -path '*/translate*'", 100)
   end)
 
   it("shows the line with a caret, under tabs and wide characters too", function()

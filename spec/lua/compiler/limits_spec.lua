@@ -1,3 +1,4 @@
+-- No source can take the compiler unbounded time or memory.
 local language = require "spec.support.language"
 local limits = require "tanto.compiler.limits"
 
@@ -5,6 +6,7 @@ local function body(statements)
   return "void kernel(uint32 n) {" .. statements .. "}"
 end
 
+-- Repeats `format`, with "@" counting from 1 and "$" from 0.
 local function numbered(count, format)
   local parts = {}
   for i = 1, count do
@@ -82,7 +84,7 @@ describe("the compiler's limits", function()
     )
   end)
 
-  it("leave a hopeless constexpr call to run time", function()
+  it("leave a constexpr call that is too deep to fold to run time", function()
     local deep = "constexpr int depth(int n) { return n ? depth(n - 1) + 1 : 0; }"
     assert.same({ 1000 }, language.results("put(out, depth(1000));", deep))
   end)

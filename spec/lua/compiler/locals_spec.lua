@@ -1,4 +1,4 @@
--- A local's get and set, which are loads and stores.
+-- The compiler turns a local's get and set into loads and stores, which must keep their checks.
 local support = require "spec.support"
 local tanto = require "tanto"
 

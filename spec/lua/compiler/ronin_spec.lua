@@ -1,5 +1,5 @@
--- What Ronin's front end has beyond its specification, in Tanto, translated, in Lua, and as Ronin's
--- own Metal kernels call it.
+-- Ronin's compiler has features beyond the Tanto specification. They must work in a Tanto kernel, in
+-- its translation, in a Lua kernel, and in the Metal kernels that Ronin generates.
 local metal = require "spec.support.metal"
 local support = require "spec.support"
 local tanto = require "tanto"

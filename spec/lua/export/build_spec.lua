@@ -27,6 +27,7 @@ local function export_from(action, key, path)
   assert(failure == done, tostring(failure))
 end
 
+-- Each has the name of an argument of the launch to export, and a function that makes the launch.
 local EXAMPLES = {
   axpy = {
     "a",
@@ -61,7 +62,7 @@ local function build_all(folder, names)
     folder:write("all.cpp", main:format(table.concat(includes, "\n"), table.concat(calls, "\n")))
   local command = 'c++ -Wall -Werror $2 "$0" -o "$0.out" '
     .. '$(PKG_CONFIG_PATH="$1" pkg-config --cflags --libs tanto-metalium)'
-  succeeds(support.run { "sh", "-c", command, path, support.build, SANITIZE })
+  support.output_of { "sh", "-c", command, path, support.build, SANITIZE }
   return path .. ".out"
 end
 
@@ -86,7 +87,7 @@ describe("an exported project", function()
         tanto.export(exports.cases[name](sources), path)
       end
     end
-    tanto.configure { profile = false }
+    tanto.configure { profile = false } -- an example has turned it on
     program = build_all(folder, names)
   end)
 
@@ -118,7 +119,7 @@ describe("an exported project", function()
   end
 
   it("prints a user's name as it is", function()
-    local output = succeeds(support.run { program, "metal" })
+    local output = support.output_of { program, "metal" }
     assert.matches(exports.ODD_NAME .. ": 0 of 16 ", output, 1, true)
   end)
 
@@ -142,31 +143,24 @@ describe("an exported project", function()
   it("fails when an input has changed, and says where", function()
     -- Of 2x40x70 floats, this is row 33 and column 20 of the second matrix.
     local offset = 4 * (9 * 1024 + tanto.tile_index(1, 20))
-    local output, status = run_changed("ragged_tiles", "a.bin", offset, "<f", function(value)
-      return value + 50
-    end)
+    local output, status = run_changed("ragged_tiles", "a.bin", offset, "<f", plus(50))
     assert.equal(1, status)
-    assert.matches(
-      "b: 1 of 5600 elements are wrong; the worst difference is [19][09][0.].-, at element 5130,",
-      output
-    )
+    local worst =
+      output:match "b: 1 of 5600 elements are wrong; the worst difference is (%S+), at element 5130,"
+    assert.near(2 * 50, tonumber(worst), 0.1, output)
     assert.matches("FAILED", output)
   end)
 
   it("lets a float be off by its tolerance, and no more", function()
+    local function status_if_off_by(amount, ...)
+      return (select(2, run_changed("ragged_tiles", "b.expected.bin", 0, "<f", plus(amount), ...)))
+    end
     -- The mean magnitude of 2 * randn is 1.6, so 1/256 allows from 0.006 to 0.05.
-    assert.equal(0, select(2, run_changed("ragged_tiles", "b.expected.bin", 0, "<f", plus(0.005))))
-    assert.equal(1, select(2, run_changed("ragged_tiles", "b.expected.bin", 0, "<f", plus(0.06))))
-    assert.equal(1, select(2, run_changed("ragged_tiles", "b.expected.bin", 0, "<f", plus(0 / 0))))
-    assert.equal(1, select(2, run_changed("ragged_tiles", "b.expected.bin", 0, "<f", plus(1 / 0))))
-    local looser = { "--tolerance", "0.1" }
-    assert.equal(
-      0,
-      select(
-        2,
-        run_changed("ragged_tiles", "b.expected.bin", 0, "<f", plus(0.06), table.unpack(looser))
-      )
-    )
+    assert.equal(0, status_if_off_by(0.005))
+    assert.equal(1, status_if_off_by(0.06))
+    assert.equal(1, status_if_off_by(0 / 0))
+    assert.equal(1, status_if_off_by(1 / 0))
+    assert.equal(0, status_if_off_by(0.06, "--tolerance", "0.1"))
   end)
 
   it("wants integers equal, whatever the tolerance", function()
@@ -194,7 +188,7 @@ describe("an exported project", function()
   it("gives a translation the device's coordinates, which it uses", function()
     local function run_with(head)
       local copy <close> = support.folder()
-      succeeds(support.run { "cp", "-r", folder.path .. "/multicast/.", copy.path })
+      support.output_of { "cp", "-r", folder.path .. "/multicast/.", copy.path }
       copy:write("kernels/reader_2.cpp", head .. support.read(copy.path .. "/kernels/reader_2.cpp"))
       return run(copy.path, "multicast")
     end
@@ -220,15 +214,13 @@ describe("an exported project", function()
   it_unless_sanitized("builds with CMake against an installed prefix, after a move", function()
     local home <close> = support.folder()
     local prefix, moved = home.path .. "/prefix", home.path .. "/it's moved"
-    succeeds(
-      support.run { "make", "-s", "install", "BUILD=" .. support.build, "PREFIX=" .. prefix }
-    )
-    succeeds(support.run { "cp", "-r", folder.path .. "/metal_example", moved })
+    support.output_of { "make", "-s", "install", "BUILD=" .. support.build, "PREFIX=" .. prefix }
+    support.output_of { "cp", "-r", folder.path .. "/metal_example", moved }
     local command = 'cmake -S "$0" -B "$0/build" -DCMAKE_PREFIX_PATH="$1/lib/tanto-metalium" '
       .. '&& cmake --build "$0/build" -j2 && cd / && "$0/build/launch"'
     assert.matches(
       "y: 0 of 262144 .*passed",
-      succeeds(support.run { "sh", "-c", command, moved, prefix })
+      support.output_of { "sh", "-c", command, moved, prefix }
     )
   end)
 end)

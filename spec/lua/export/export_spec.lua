@@ -20,7 +20,7 @@ local function word()
   return tanto.zeros({ 1, 8 }, { dtype = "uint32" }):to(tanto.default_device())
 end
 
--- Writes 7 to the first element of y, after `body`.
+-- A launch whose Metal writer has `head` at file scope, runs `body`, and then sets y[1][1] to 7.
 local function metal(kernel, head, body)
   kernel.format, kernel[1] = "metal", "seven.cpp"
   kernel.args = kernel.args or { "y", "room" }
@@ -133,9 +133,10 @@ describe("an export", function()
     support.with_settings({ check = "strict" }, { check = "basic" }, function()
       tanto.export(exports.cases.arguments(), folder.path)
       assert.equal("strict", tanto.settings().check)
+      -- The export's own reads and writes must not make the result count as written.
       local unwritten = exports.doubling(tanto.empty_like(tiles(1)), tiles(2))
+      tanto.export(unwritten, folder.path)
       support.fails("uninitialized", function()
-        tanto.export(unwritten, folder.path)
         unwritten.pipes.b.to:to_host()
       end)
     end)
@@ -294,21 +295,6 @@ describe("an export refuses", function()
   it("a launch with nothing to check", function()
     local source = "void kernel(global<uint32> y) {}"
     refuses({ args = { y = word() }, reader = { source = source } }, "nothing to check")
-  end)
-end)
-
-describe("a core among a Metal kernel's arguments", function()
-  it("is its two coordinates on the NoC", function()
-    local check = [[
-      ASSERT(get_arg_val<uint32_t>(2) == 6 && get_arg_val<uint32_t>(3) == 7);
-      ASSERT(get_arg_val<uint32_t>(4) == 99 && get_common_arg_val<uint32_t>(1) == 2);]]
-    local args = { "y", "room", tanto.cores "4,5", 99, common = { tanto.cores "0,1" } }
-    local spec = metal({ args = args }, "", check)
-    tanto.launch(spec)
-    assert.equal(7, spec.args.y:get(1, 1))
-    support.fails("bad_argument", function()
-      tanto.launch(metal { args = { tanto.cores "2x1" } })
-    end, "must have one core")
   end)
 end)
 

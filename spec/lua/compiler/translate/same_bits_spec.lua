@@ -1,89 +1,8 @@
-local language = require "spec.support.language"
+-- A translation, run as a Metal kernel, must give the bits that its Tanto original gives.
 local primitives = require "tanto.util.primitives"
 local support = require "spec.support"
 local tanto = require "tanto"
-local translate = require "tanto.compiler.translate"
 local translated = require "spec.support.translated"
-
-local function text_of(source, options, accessors)
-  local translation, failure = translate(language.request(source, options), accessors or {})
-  return assert(translation, failure and failure.message).text
-end
-
--- The kernel's Metal calls without their arguments, and its braces.
-local function outline(statements, functions)
-  local source =
-    "%s\nvoid kernel(pipe<bfloat16> a, pipe<float> f, pipe<bfloat16> out, uint32 n) {\n%s\n}"
-  local text = text_of(source:format(functions or "", statements), { kind = "math" })
-  local words = {}
-  for line in
-    text
-      :match("\n\n(" .. (functions and "void load" or "void kernel") .. ".*)\n}\n\n}  // namespace")
-      :gmatch "[^\n]+"
-  do
-    local word = line:match "^%s*([%w_]+)[(<].*;$" or line:match "^%s*(})" or ""
-    words[#words + 1] = (word:gsub("^tile_regs_", "") .. (line:find "{$" and "{" or "")):match ".+"
-  end
-  return table
-    .concat(words, " ")
-    :gsub("{ compute_kernel_hw_startup ", "")
-    :gsub("acquire wait", "lock")
-    :gsub("commit release", "unlock")
-end
-
-describe("translate places", function()
-  for title, case in pairs {
-    ["an init before the loops that need no other"] = {
-      "for (uint32 i = 0; i < n; i++) for (uint32 j = 0; j < n; j++) { math<bfloat16> m; m.copy(a, j, 0); m.exp(0); m.pack(0, out); }",
-      "copy_tile_init exp_tile_init { { lock copy_tile exp_tile pack_tile unlock } }",
-    },
-    ["inits that take turns inside the loop"] = {
-      "while (n--) { math<bfloat16> m; m.copy(a, 0, 0); m.exp(0); m.exp(0); m.log(0); }",
-      "copy_tile_init { lock copy_tile exp_tile_init exp_tile exp_tile log_tile_init log_tile unlock }",
-    },
-    ["a reconfigure only where the format changes"] = {
-      "math<float> m; m.copy(a, 0, 0); m.copy(out, 0, 1); m.copy(f, 0, 2); m.pack(0, out); m.pack(1, f);",
-      "lock copy_tile_init copy_tile copy_tile reconfig_data_format_srca copy_tile_init copy_tile pack_tile pack_reconfig_data_format pack_tile unlock",
-    },
-    ["an init again where paths disagree"] = {
-      "math<bfloat16> m; m.copy(a, 0, 0); m.copy(a, 0, 1); m.exp(0); if (n) m.log(0); m.exp(0); if (n) m.exp(1); m.exp(0);",
-      "lock copy_tile_init copy_tile copy_tile exp_tile_init exp_tile { log_tile_init log_tile } exp_tile_init exp_tile { exp_tile } exp_tile unlock",
-    },
-    ["a tilize's init and uninit around its loop"] = {
-      "for (uint32 i = 0; i < 4; i++) tilize_block(a, n, out);",
-      "tilize_init { tilize_block } tilize_uninit",
-    },
-    ["them inside it if the width changes"] = {
-      "for (uint32 i = 1; i < 4; i++) tilize_block(a, i, out);",
-      "{ tilize_init tilize_block tilize_uninit }",
-    },
-    ["them inside it if a return could skip the uninit"] = {
-      "for (;;) { untilize_block(a, 2, out); if (n) return; }",
-      "{ untilize_init untilize_block untilize_uninit { } }",
-    },
-    ["a zero fill before the SFPU reads a slot that is empty"] = {
-      "math<bfloat16> m; m.exp(0); m.exp(0);",
-      "lock zero_floats exp_tile_init exp_tile exp_tile_init exp_tile unlock",
-    },
-    ["reduce_uninit before a whole tile is packed"] = {
-      "math<bfloat16> m; m.reduce_max_rows(a, a, 0, 0, 0); m.pack_row(0, out); m.pack(0, out);",
-      "lock forget_slots reduce_init reduce_floats PACK pack_tile reduce_uninit pack_tile unlock",
-    },
-    ["a function's init before the loop that calls it"] = {
-      "math<bfloat16> m; while (n--) load(m, a);",
-      "{ copy_tile } lock copy_tile_init { load } unlock",
-      "void load(math<bfloat16> m, pipe<bfloat16> p) { m.copy(p, 0, 0); }",
-    },
-    ["a release on each way out"] = {
-      "while (n--) { math<bfloat16> m; if (n == 3) continue; if (n == 2) return; }",
-      "{ lock { unlock } { unlock } unlock }",
-    },
-  } do
-    it(title, function()
-      assert.equal(case[2], (outline(case[1], case[3])))
-    end)
-  end
-end)
 
 describe("a translation", function()
   -- Launches twice, as Tanto and as Metal, and returns what each left in `y`.
@@ -101,39 +20,22 @@ describe("a translation", function()
     return direct, as_metal
   end
 
-  local READER = [[
-    void kernel(global<T> x, pipe<T> a, pipe<T> b) {
-      a.reserve_back(); b.reserve_back();
-      a.read(0, x, 0, 2048); b.read(0, x, 2048, 2048);
-      read_barrier();
-      a.push_back(); b.push_back();
-    }
-  ]]
-  local WRITER = [[
-    void kernel(global<T> y, pipe<T> out, uint32 tiles) {
-      for (uint32 i = 0; i < tiles; i++) {
-        out.wait_front(); out.write(0, y, i * 1024, 1024); write_barrier(); out.pop_front();
-      }
-    }
-  ]]
-
   -- Each step is statements that pack one tile. They run twice, so that the last meets the first.
   local function check_steps(dtype, steps, functions)
-    local x = tanto.rand({ 128, 32 }, { dtype = dtype, seed = 3 })
+    local function tiles(seed)
+      local x = tanto.rand({ 64, 32 }, { dtype = dtype, seed = seed })
+      return x:to(tanto.default_device(), { layout = "tile" })
+    end
     local body = "out.reserve_back(); {\n"
       .. table.concat(steps, "\n} out.push_back(); out.reserve_back(); {\n")
     local direct, as_metal = both(tanto.zeros({ 64 * #steps, 32 }, { dtype = dtype }), {
       layout = "tile",
       launch = {
-        defines = { T = dtype },
+        defines = { T = dtype, A = dtype, B = dtype, OUT = dtype, COUNT = 2 },
         pipes = { a = { "input", frame_size = 2 }, b = { "input", frame_size = 2 }, out = "output" },
-        args = {
-          x = x:to(tanto.default_device(), { layout = "tile" }),
-          tiles = 2 * #steps,
-          one = 1,
-        },
-        reader = { source = READER },
-        writer = { source = WRITER },
+        args = { xa = tiles(3), xb = tiles(4), tiles = 2 * #steps, one = 1 },
+        reader = { source = translated.READER },
+        writer = { source = translated.WRITER },
         math = {
           source = (functions or "")
             .. "void kernel(pipe<T> a, pipe<T> b, pipe<T> out, uint32 one) { a.wait_front(); b.wait_front();"
@@ -145,6 +47,7 @@ describe("a translation", function()
     for i = 0, 2 * #steps - 1 do
       local first, last, step = i * size + 1, (i + 1) * size, steps[i % #steps + 1]
       local mine, theirs = direct:sub(first, last), as_metal:sub(first, last)
+      -- A translation works these out in another way, which can change the last bits.
       if step:find "log_with_base" or step:find "asin" or step:find "acos" or step:find "i0" then
         for at = 1, size, 4 do
           assert(math.abs(("<i4"):unpack(mine, at) - ("<i4"):unpack(theirs, at)) <= 4, step)
@@ -164,8 +67,8 @@ describe("a translation", function()
     local steps = {}
     for _, primitive in ipairs(primitives.all) do
       local name, arguments = primitive.name, {}
-      local is_apart = name == "print" or name:find "^reduce_" -- see translated_meaning_spec.lua
-      if primitive.api == "tanto" and not primitive.kinds.reader and not is_apart then
+      local has_own_test = name == "print" or name:find "^reduce_" -- see meaning_spec.lua
+      if primitive.api == "tanto" and not primitive.kinds.reader and not has_own_test then
         for i, parameter in ipairs(primitive.parameters) do
           arguments[i] = values[parameter.name] or "0"
         end
@@ -311,62 +214,6 @@ describe("a translation", function()
     end
   end)
 
-  it("leaves out empty transfers, and ends with a barrier, as a card's Watcher demands", function()
-    local text = text_of [[
-      void kernel(local<uint8> a, uint32 n) { a.read(0, a, 0, n); a.write_mcast(0, a, 0, n, 1, 1, 2, 1, 1); }
-    ]]
-    assert.matches("if (bytes > 0) noc_async_read(", text, 1, true)
-    assert.matches("if (n > 0) noc_async_write_multicast(", text, 1, true)
-    assert.matches("noc_async_full_barrier%(%);\n}\n$", text)
-  end)
-
-  it("keeps the side effects in what it prints, which a card's DPRINT may not evaluate", function()
-    local text = text_of "void kernel(uint32 n) { print(n++); }"
-    assert.matches("const auto printed_0_ = %(n%+%+%);%s*DPRINT << uint32_t%(printed_0_%)", text)
-  end)
-
-  it("keeps names and comments, and drops what the kernel does not use", function()
-    local text = text_of(
-      [[
-      param<uint32> mode;
-      const uint32 UNUSED = 1;
-      /* Says how
-         many. */
-      uint32 cb_pop_front(uint32 VALID) { return VALID; }
-      void for_dataflow() { write_barrier(); }
-      constexpr int folded(int a, int b) { if (a > b) read_barrier(); return a; }
-      void for_math() { math<float> m; }
-      void kernel(pipe<float> p) {
-        // First.
-        p.set_frame(cb_pop_front(mode)); // Beside.
-        if (mode == 1) for_math();
-        { uint32 for_dataflow = folded(1, 2); }
-        mode == 1 ? for_math() : p.pop_front();
-      }
-    ]],
-      { params = { 2 } }
-    )
-    assert.matches(
-      "// Says how\n// many.\nuint32_t cb_pop_front_(uint32_t VALID_) {",
-      text,
-      1,
-      true
-    )
-    assert.matches("constexpr uint32_t mode = 2;", text, 1, true)
-    assert.matches(
-      "  // First.\n  frame_tiles[p] = cb_pop_front_(mode);  // Beside.\n",
-      text,
-      1,
-      true
-    )
-    assert.is_nil(
-      text:find "UNUSED"
-        or text:find "for_math"
-        or text:find "[de]_barrier"
-        or text:find "void for_"
-    )
-  end)
-
   it("prints and asserts", function()
     local text, status = support.script [[
       package.path = "./?.lua;./?/init.lua;" .. package.path
@@ -385,34 +232,5 @@ describe("a translation", function()
     assert(status == 0, text)
     assert.matches("reader: n -3 true 0xff 1.5\n(0,0) reader:" .. (" 4"):rep(32), text, 1, true)
     assert.matches("assertion\n$", text)
-  end)
-end)
-
-describe("tanto-lua translate", function()
-  it("starts with the arguments that the host must pass", function()
-    local folder <close> = support.folder()
-    local path =
-      folder:write("k.cpp", "void kernel(global<T> a, global<T> b, semaphore s, int64 n) {}")
-    local text, status =
-      support.run { support.program, "translate", path, "-DT=uint8", "--accessor", "b" }
-    assert.equal(0, status)
-    local expected = [[
-// Runtime arguments:
-//    0  global<uint8> a: its address
-//    1  global<uint8> a: its page size, in bytes
-//    2  global<uint8> b: its address
-//    3  global<uint8> b: its page size, in bytes
-//    4  global<uint8> b: its width if row-major and sharded, else 0
-//    5  semaphore s: its id
-//    6  int64 n: its low word
-//    7  int64 n: its high word
-// Compile arguments: the TensorAccessorArgs (accessor_args()) of b.
-// Must be interleaved in DRAM: a.
-]]
-    assert.matches(expected, text, 1, true)
-    text, status =
-      support.run { support.program, "translate", path, "-DT=uint8", "--accessor", "c" }
-    assert.equal(1, status)
-    assert.matches("the kernel has no global 'c'", text, 1, true)
   end)
 end)

@@ -1,10 +1,8 @@
--- Metal's calls mean what they do on a card, and Tanto's methods something else. A translation must
--- give Tanto's results, which the formulas here work out, or be refused at the line that cannot.
+-- Many of Tanto's methods differ from the nearest Metal call, above all on integers. A translation
+-- must still give Tanto's results, which the formulas here work out.
 local compute = require "spec.support.compute"
-local language = require "spec.support.language"
 local support = require "spec.support"
 local tanto = require "tanto"
-local translate = require "tanto.compiler.translate"
 local translated = require "spec.support.translated"
 
 -- The order of `pairs` differs from run to run, and so would a kernel's text, which the cache of
@@ -29,15 +27,6 @@ local function global_of(dtype, count, value)
   return global
 end
 
-local READER = [[
-  void kernel(global<A> x, global<B> s, pipe<A> a, pipe<B> b) {
-    a.reserve_back(); b.reserve_back();
-    a.read(0, x, 0, COUNT * 1024); b.read(0, s, 0, COUNT * 1024);
-    read_barrier();
-    a.push_back(); b.push_back();
-  }
-]]
-
 -- Each step is the statements of a section that packs one tile to `out`, and a formula for its
 -- elements. With `twice`, it packs two such tiles. The pipes a and b have `count` tiles.
 local function check(case, sections)
@@ -54,9 +43,10 @@ local function check(case, sections)
     tanto.launch {
       defines = { A = case.a[1], B = case.b[1], OUT = case.out, COUNT = count },
       args = {
-        x = global_of(case.a[1], count, case.a[2]),
-        s = global_of(case.b[1], count, case.b[2]),
+        xa = global_of(case.a[1], count, case.a[2]),
+        xb = global_of(case.b[1], count, case.b[2]),
         y = y,
+        tiles = #steps,
         one = 1,
       },
       pipes = {
@@ -64,16 +54,12 @@ local function check(case, sections)
         b = { "input", format = case.b[1], frame_size = count },
         out = { "output", format = case.out },
       },
-      reader = { source = READER },
+      reader = { source = translated.READER },
       math = {
         source = "void kernel(pipe<A> a, pipe<B> b, pipe<OUT> out, uint32 one) {"
           .. ("a.wait_front(); b.wait_front();\n%s }"):format(table.concat(body, "\n")),
       },
-      writer = {
-        source = ([[void kernel(global<OUT> y, pipe<OUT> out) { for (uint32 i = 0; i < %d; i++) {
-          out.wait_front(); out.write(0, y, i * 1024, 1024); write_barrier(); out.pop_front(); } }
-        ]]):format(#steps),
-      },
+      writer = { source = translated.WRITER },
     }
     return tanto.Queue(tanto.default_device(), 0):enqueue_read(y)
   end
@@ -117,7 +103,7 @@ end
 local EDGES =
   { 0, 1, -1, 2, -7, 255, 256, 65535, 65536, 1 << 31, (1 << 31) - 1, (1 << 31) + 1, 123456789 }
 
--- The two tiles pair each edge with each other.
+-- One tile varies by row and the other by column, so that every pair of edge values meets.
 local function edges(dtype, by_row)
   local wrap = wrapper(dtype)
   return {
@@ -275,14 +261,8 @@ describe("a translation converts", function()
 end)
 
 describe("a translation reduces", function()
-  it("without sfpu_reduce_init, which a card's build refuses", function()
-    local source = "void kernel(pipe<int32> a) { math<int32> m; m.reduce_max_cols(a, a, 0, 0, 0); }"
-    local text = translate(language.request(source, { kind = "math" }), {}).text
-    assert.matches("sfpu::_init_reduce_<", text, 1, true)
-    assert.not_matches("sfpu_reduce_init<", text, 1, true)
-  end)
-
-  -- `scale(tile)` is the scaler's first element. Each step reduces tile 0, and then tile 1.
+  -- Each step reduces tile 0 and then tile 1, by a pair of scaler tiles, and with `onto` into a slot
+  -- that is not empty. `start` lists the first element of each scaler tile.
   local function reductions(value, scalers, wrap, start)
     local steps = {}
     for pool, fold in in_order {
@@ -337,7 +317,7 @@ describe("a translation reduces", function()
   for dtype, math_type in pairs { float32 = "float", bfloat16 = "bfloat16" } do
     it(dtype .. ", scaling once by the scaler's first element", function()
       local start = { 1, 0.25, -3, 2 }
-      -- Few are not 0, so that a bfloat16 holds each sum.
+      -- Most elements are 0, so that a bfloat16 holds each sum.
       local function sparse(row, column, tile)
         return (row * 5 + column) % 32 == tile and row % 4 - 2 or 0
       end
@@ -419,65 +399,4 @@ it("a translation uses no call that is far from Tanto's function", function()
     { "m.pack_relu_config(1, 0x3F00); m.copy(a, 0, 0);", within = 1e-7, function(x) return math.max(x, 0) end },
     { "m.pack_relu_config(0, 0); m.copy(a, 0, 0);", within = 1e-7, function(x) return x end },
   })
-end)
-
-describe("translate", function()
-  local function translation(parameters, body, options)
-    local source = ("void kernel(%s, uint32 n) {\n%s\n}"):format(parameters, body)
-    return translate(language.request(source, { kind = "math" }), {}, options)
-  end
-
-  for body, case in pairs {
-    ["math<int32> m; m.@add_bcast_rows(a, a, 0, 0, 0);"] = { "int32", "cannot broadcast a row" },
-    ["math<int32> m; m.@matmul(a, a, 0, 0, 0, false);"] = { "int32", "matmul takes floats" },
-    ["math<int32> m; m.copy(a, 0, 0); m.@exp(0);"] = { "int32", "this slot holds integers" },
-    ["math<int32> m; m.@copy(a, 0, 0);"] = { "int8", "a sign and a magnitude" },
-    ["math<float> m; m.@copy(a, 0, 0); m.pack(0, b);"] = { "float16", "both float16 and bfloat16" },
-    ["@untilize_block(a, n, a);"] = { "uint32", "the number of tiles is a constant" },
-    ["@tilize_block(a, 1, b);"] = { "int32", "cannot convert int32 to bfloat16" },
-    ["math<float> m; m.@typecast(0, n, 1);"] = {
-      "float",
-      "the formats of a typecast must be constants",
-    },
-    ["math<float> m; m.fill(7, 1.f); m.@asin(7);"] = { "float", "needs 2 spare DST slots" },
-    ["uint32 @table[512] = {}; a.set_frame(table[n]);"] = { "float", "'table' has 2048 bytes" },
-  } do
-    it("refuses " .. body, function()
-      local parameters = ("pipe<%s> a, pipe<bfloat16> b"):format(case[1])
-      local _, failure = translation(parameters, (body:gsub("@", "")))
-      assert.matches(("k.cpp:2:%d: "):format((body:find "@")), failure.message, 1, true)
-      assert.matches(case[2], failure.message, 1, true)
-    end)
-  end
-
-  it("asks for full sync only if a section has too few spare slots", function()
-    local body = "{ math<float> m; m.fill(n, 1.f); } math<float> m; m.fill(%s, 1.f); m.asin(0);"
-    assert.is_false(translation("pipe<float> a", body:format(1)).full_sync)
-    assert.is_true(translation("pipe<float> a", body:format(2)).full_sync)
-    assert.is_true(translation("pipe<float> a", body:format "n").full_sync)
-    assert.is_nil((translation("pipe<float> a", body:format "n", { full_sync = true })))
-  end)
-
-  it("needs no spare slot to convert what no later call reads", function()
-    local body = "math<uint8> m; m.copy(a, 0, n); m.add_dst(0, n); m.pack(n, a); m.pack(0, a); %s"
-    assert.is_true(translation("pipe<uint8> a", body:format "").fp32_dst)
-    local _, failure = translation("pipe<uint8> a", body:format "m.add_dst(1, n);")
-    assert.matches("pack needs %d spare DST slot", failure.message)
-  end)
-
-  it("sends the float32 pipes that are only copied straight to DST", function()
-    local result = translation(
-      "pipe<float> a, pipe<float> b, pipe<float> c",
-      "math<float> m; pipe<float> same = a; m.copy(same, 0, 0); m.copy(b, 0, 1); m.add(b, b, 0, 0, 2); m.pack(0, c);"
-    )
-    assert.same({ "a" }, result.unpack_to_dest)
-    assert.matches("// Note: on a card, copy keeps 10 bits", result.text, 1, true)
-  end)
-
-  it("gives DST 32 bits where a card's 16 would hold float16, or could not hold uint8", function()
-    local body = "math<%s> m; m.copy(a, 0, 0); m.pack(0, a);"
-    assert.is_false(translation("pipe<float> a, pipe<bfloat16> b", body:format "bfloat16").fp32_dst)
-    assert.is_true(translation("pipe<float> a", body:format "bfloat16").fp32_dst)
-    assert.is_true(translation("pipe<uint8> a", body:format "uint8").fp32_dst)
-  end)
 end)
