@@ -1,8 +1,5 @@
 /* A sandbox exports only where its host lets it write. */
-#include <ftw.h>
-#include <limits.h>
-#include <unistd.h>
-
+#include "spec/support/folder.h"
 #include "spec/support/script.h"
 
 static const char export_to[] =
@@ -19,14 +16,8 @@ static bool is_inside(void *folder, const char *path, tanto_file_access access) 
   return strncmp(path, folder, strlen(folder)) == 0;
 }
 
-static int remove_entry(const char *path, const struct stat *about, int type, struct FTW *walk) {
-  (void)about, (void)type, (void)walk;
-  return remove(path);
-}
-
 int main(void) {
-  char temporary[] = "/tmp/tanto-export-XXXXXX", here[PATH_MAX], allowed[PATH_MAX + 16];
-  CHECK(mkdtemp(temporary) && realpath(temporary, here) && chdir(here) == 0);
+  char *here = enter_new_folder(), allowed[PATH_MAX + 16];
   snprintf(allowed, sizeof allowed, "%s/allowed", here);
 
   lua_State *L = open_sandbox(&(tanto_limits){0}, 600);
@@ -45,6 +36,6 @@ int main(void) {
   CHECK(access("allowed/project/kernels/writer.cpp", F_OK) == 0);
   lua_close(L);
 
-  CHECK(nftw(here, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0);
+  remove_folder(here);
   return 0;
 }
