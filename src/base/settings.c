@@ -158,7 +158,7 @@ const host_setting host_setting_table[] = {
     {ROW(step_limit, "a whole number of instructions, 1 or more"), OWN(step_limit)},
     {ROW(check, "basic, strict or pedantic"), OWN(check)},
     {ROW(allow, "none, or the codes of findings that can be allowed, joined by commas"),
-     OWN(allowed)},
+     OWN(allowed), .list_values = list_allowable},
     {ROW(schedule, "a whole number as the seed, or off"), OWN(schedule)},
     {ROW(profile, "true or false"), OWN(profile)},
     {ROW(coordinates, "physical or translated"), OWN(translated)},
@@ -190,7 +190,7 @@ static tanto_status choose(host_choices *choices, size_t index, const char *show
     return TANTO_OK;
   }
   host_fail(TANTO_BAD_ARGUMENT, "%s is '%s', but must be %s", shown_name, value, setting->values);
-  if (setting->parse == parse_allow) list_allowable(&host_error()->message);
+  if (setting->list_values) setting->list_values(&host_error()->message);
   return TANTO_BAD_ARGUMENT;
 }
 

@@ -20,6 +20,7 @@ typedef struct host_setting {
   bool (*parse)(host_settings *settings, const char *text);
   void (*spell)(const host_settings *settings, sim_text *text); /* as `parse` takes it */
   size_t offset, bytes; /* of its value; 0 for a setting that only the process has */
+  void (*list_values)(sim_text *refusal); /* if there are too many for `values` to name */
 } host_setting;
 
 /* Ended by a row without a name. */
