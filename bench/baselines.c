@@ -86,8 +86,8 @@ static int blas_kernel(lua_State *L) {
 #define SET(words, index, value) (words)[index] = (value)
 #include "bench/scalar/work.h"
 
-/* scalar(kind, rounds, count). The compiler knows as little of the arrays as it does in a kernel.
- */
+/* scalar(kind, rounds, count): the arrays come from Lua, so that the compiler knows as little about
+   them as it does in a kernel. */
 static int scalar(lua_State *L) {
   uint32_t count = (uint32_t)luaL_checkinteger(L, 3), *arrays[3];
   for (int i = 0; i < 3; i++) arrays[i] = lua_newuserdatauv(L, count * sizeof(uint32_t), 0);

@@ -1,3 +1,4 @@
+-- Whether the Tanto compiler's time is linear in a kernel's length.
 local compiler = require "tanto.compiler"
 local measure = require "bench.measure"
 

@@ -1,10 +1,12 @@
+-- What a breakpoint costs when it is never reached.
 local measure = require "bench.measure"
 local tanto = require "tanto"
 
 local x <close> = tanto.randn({ 4096, 4096 }):to(tanto.default_device(), { layout = "tile" })
 local y <close> = tanto.empty_like(x)
 
--- Line 2 of each never runs. The first two spend their time in calls, and the others in lines.
+-- The breakpoint is on line 2 of each kernel, which never runs. The exp kernels spend their time in
+-- primitives, and the xorshift kernels in their own code.
 local CASES = {
   {
     "exp, Tanto",
@@ -68,7 +70,6 @@ local CASES = {
   },
 }
 
-local threads = tanto.settings().threads
 tanto.configure { threads = 1, native = false } -- as they are under a debugger
 for _, case in ipairs(CASES) do
   local kernel = { "kernel.src", format = case.format, source = case.math or case.reader }
@@ -90,4 +91,3 @@ for _, case in ipairs(CASES) do
     repeats = 9,
   }
 end
-tanto.configure { threads = threads }

@@ -1,3 +1,4 @@
+-- The three Lua kernels of an example, against the op that does the same work.
 local measure = require "bench.measure"
 local tanto = require "tanto"
 

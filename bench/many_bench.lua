@@ -32,7 +32,7 @@ local function requests(count)
       free:enqueue_write(global, bytes)
     end
     held:cancel()
-    assert(not pcall(held.finish, held))
+    assert(select(2, pcall(held.finish, held)).code == "cancelled")
   end
 end
 

@@ -1,28 +1,14 @@
-local baselines = require "baselines"
+-- Metal kernels, against an op and against OpenBLAS.
+local matmul = require "bench.silicon.matmul"
 local measure = require "bench.measure"
 local tanto = require "tanto"
+local work = require "bench.work"
 
-local x <close> = tanto.rand({ 4096, 4096 }):to(tanto.default_device(), { layout = "tile" })
+local x <close> = work.on_device({ 4096, 4096 }, "tile")
 local y <close> = tanto.empty_like(x)
-
-local function kernel(name, params, args)
-  return { "examples/metal/" .. name .. ".cpp", format = "metal", params = params, args = args }
-end
-
-local program = tanto.build {
-  split = tanto.split_work("8x8", 128 * 128),
-  args = { x = x, y = y },
-  pipes = { tiles = { "input" }, results = { "output" } },
-  reader = kernel("reader", { "tiles", x:accessor_args() }, { "x", "first", "count" }),
-  math = kernel("exp", { "tiles", "results" }, { "count" }),
-  writer = kernel("writer", { "results", y:accessor_args() }, { "y", "first", "count" }),
-}
-
 measure.ratio {
   name = "Metal exp 4096x4096",
-  work = function()
-    program:run { x = x, y = y }
-  end,
+  work = work.through_math("examples/metal/exp.cpp", x, y),
   baseline_name = "ops.exp",
   baseline = function()
     tanto.ops.exp(x, { out = y })
@@ -31,7 +17,7 @@ measure.ratio {
 }
 
 -- As many products as in matmul 1024^3, in blocks of 4 by 2 tiles that are already in L1.
-local BLOCKS, INPUT = 4, { "input", frame_size = 64, frames = 1 }
+local BLOCKS = 4
 local READER = [[
   void kernel(global<T> x, pipe<T> a, pipe<T> b) {
     a.reserve_back(); b.reserve_back();
@@ -43,35 +29,23 @@ local WRITER = [[
   void kernel(pipe<T> out, uint32 blocks) {
     for (uint32 i = 0; i < blocks; i++) { out.wait_front(); out.pop_front(); }
   }]]
-local a, b, c = baselines.buffer(4 << 20), baselines.buffer(4 << 20), baselines.buffer(4 << 20)
+local sgemm = measure.sgemm(1024)
 for _, case in ipairs { { "bfloat16", "hifi4" }, { "bfloat16", "hifi2" }, { "bfloat8_b", "lofi" } } do
   local format, fidelity = table.unpack(case)
   local tiles <close> =
     tanto.rand({ 256, 256 }):to(tanto.default_device(), { dtype = format, layout = "tile" })
-  local products = tanto.build {
-    grid = "8x8",
-    format = format,
-    pipes = { a = INPUT, b = INPUT, out = { "output", frame_size = 8 } },
-    args = { x = tiles, blocks = BLOCKS },
-    reader = { source = READER, defines = { T = format } },
-    math = {
-      "bench/silicon/matmul.cpp",
-      format = "metal",
-      params = { BLOCKS },
-      args = {},
-      fidelity = fidelity,
-    },
-    writer = { source = WRITER, defines = { T = format } },
-  }
+  local launch = matmul.launch(format, fidelity, BLOCKS)
+  launch.grid, launch.args.x = "8x8", tiles
+  launch.reader = { source = READER, defines = { T = format } }
+  launch.writer = { source = WRITER, defines = { T = format } }
+  local products = tanto.build(launch)
   measure.ratio {
     name = ("matmul_block, %s at %s"):format(format, fidelity),
     work = function()
       products:run { x = tiles }
     end,
-    baseline_name = "OpenBLAS " .. baselines.blas_kernel(),
-    baseline = function()
-      baselines.sgemm(c, a, b, 1024, 2)
-    end,
+    baseline_name = measure.SGEMM_NAME,
+    baseline = sgemm,
     target = 1.25,
   }
 end

@@ -1,50 +1,37 @@
 -- A whole network, and the ops that only move data.
-local baselines = require "baselines"
 local measure = require "bench.measure"
 local resnet = dofile "examples/resnet18/network.lua"
 local tanto = require "tanto"
+local work = require "bench.work"
 
-local device, ops = tanto.default_device(), tanto.ops
+local ops = tanto.ops
 
--- ResNet-18 multiplies and adds 1,814 million times for an image, as a product of squares this wide does.
-local SIDE = 1220
-local a, b, c =
-  baselines.buffer(4 * SIDE * SIDE),
-  baselines.buffer(4 * SIDE * SIDE),
-  baselines.buffer(4 * SIDE * SIDE)
-local function against_blas(name, model)
+do
+  -- An image takes 1,814 million multiply-adds, as does a product of two squares with this side.
+  local SIDE = 1220
+  local model = resnet.prepare(resnet.seeded_weights(), "bfloat16")
   local image <close> = tanto.randn({ 1, 224, 224, 3 }, { seed = 1 })
   measure.ratio {
-    name = name,
-    work = function()
-      resnet.forward(model, image):release()
-    end,
-    baseline_name = "OpenBLAS " .. baselines.blas_kernel(),
-    baseline = function()
-      baselines.sgemm(c, a, b, SIDE, 2)
-    end,
+    name = "a warm ResNet-18 image",
+    work = work.calling(resnet.forward, model, image),
+    baseline_name = measure.SGEMM_NAME,
+    baseline = measure.sgemm(SIDE),
     target = 8,
     repeats = 9,
   }
 end
-against_blas("a warm ResNet-18 image", resnet.prepare(resnet.seeded_weights(), "bfloat16"))
 
-baselines.spawn(
-  os.getenv "TANTO_BUILD" .. "/tanto-lua",
-  "-e",
-  [[
+local TEN_IMAGES = [[
   local tanto, resnet = require "tanto", dofile "examples/resnet18/network.lua"
   local weights = resnet.seeded_weights()
   local model, image = resnet.prepare(weights, "bfloat16"), tanto.randn { 1, 224, 224, 3 }
   for _ = 1, 10 do
     resnet.forward(model, image)
-  end
-  local peak = io.open("/proc/self/status"):read("a"):match "VmHWM:%s*(%d+) kB" * 1024e-6
-  print(("%-36s %9.1f MB  (target 400 MB: %s)"):format("its peak resident memory", peak, peak < 400 and "met" or "MISSED"))
-]]
-)
+  end]]
+measure.peak(TEN_IMAGES, 400)
 
--- Every result has 32 MiB, in rows of 1 KiB unless its shape is given.
+-- Every result has 32 MiB, in rows of 1 KiB, or of 2 KiB for the concat of columns. A case has a
+-- name, the input's shape, the op and the op's other arguments.
 local ROWS, WIDTH = 32768, 512
 local ids = tanto.arange(ROWS, { dtype = "uint32" }):map(function(id)
   return id * 7919 % ROWS
@@ -66,15 +53,10 @@ local MOVES = {
 }
 for _, layout in ipairs { "row_major", "tile" } do
   for _, case in ipairs(MOVES) do
-    local host <close> = tanto.rand(case[2], { seed = 1 })
-    local x <close> = host:to(device, { layout = layout })
-    measure.ratio {
+    local x <close> = work.on_device(case[2], layout)
+    measure.against_memcpy {
       name = ("%s, %s"):format(case[1], layout),
-      work = function()
-        case[3](x, table.unpack(case, 4)):release()
-      end,
-      baseline_name = "memcpy of 32 MiB",
-      baseline = measure.memcpy,
+      work = work.calling(case[3], x, table.unpack(case, 4)),
       target = 5,
       repeats = 9,
     }

@@ -19,15 +19,12 @@ for _, narrow in ipairs { on_device(SIDE * SIDE), on_device(SIDE * SIDE // 4, 4)
           or ops[name](x, name == "sum" and { dim = -1 } or nil)
       end
     end
-    local work, baseline = measure.pair(calling(narrow), calling(square), 7)
-    print(
-      ("%-36s %9.3f ms  %-22s %8.3f ms  %6.3fx"):format(
-        name .. " of " .. narrow:shape(),
-        work * 1e3,
-        "of " .. square:shape(),
-        baseline * 1e3,
-        work / baseline
-      )
-    )
+    measure.ratio {
+      name = name .. " of " .. narrow:shape(),
+      work = calling(narrow),
+      baseline_name = "of " .. square:shape(),
+      baseline = calling(square),
+      repeats = 7,
+    }
   end
 end

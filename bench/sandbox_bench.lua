@@ -39,16 +39,13 @@ for name, code in pairs {
   ["arithmetic"] = "local n = 0 for i = 1, 2e7 do n = n + i % 7 end",
   ["many ops"] = "local x = tanto.ones { 32, 32 } for _ = 1, 2000 do x = x + 1 end",
 } do
-  local work, baseline = measure.pair(process(SANDBOX, code), process(PROGRAM, code), 5)
-  print(
-    ("%-36s %9.3f ms  %-22s %8.3f ms  %6.3fx"):format(
-      name .. " in a sandbox",
-      work * 1e3,
-      "the same in tanto-lua",
-      baseline * 1e3,
-      work / baseline
-    )
-  )
+  measure.ratio {
+    name = name .. " in a sandbox",
+    work = process(SANDBOX, code),
+    baseline_name = "the same in tanto-lua",
+    baseline = process(PROGRAM, code),
+    repeats = 5,
+  }
 end
 
 local worst = {}

@@ -3,9 +3,9 @@
 local baselines = require "baselines"
 local measure = require "bench.measure"
 local tanto = require "tanto"
+local work = require "bench.work"
 
 local WORDS = 1 << 16
-local device = tanto.default_device()
 local words = { size = WORDS, format = "uint32" }
 local readers = {
   Tanto = { "scalar/tanto.cpp" },
@@ -16,10 +16,10 @@ local readers = {
   },
 }
 
--- In the order of work.h.
-local works = { { "xorshift", 20000000 }, { "sort", 5 }, { "gather", 500 }, { "histogram", 500 } }
-for position, work in ipairs(works) do
-  local kind, rounds = position - 1, work[2]
+-- Each kind of work.h, in its order, and a number of rounds.
+local KINDS = { { "xorshift", 20000000 }, { "sort", 5 }, { "gather", 500 }, { "histogram", 500 } }
+for position, case in ipairs(KINDS) do
+  local kind, rounds = position - 1, case[2]
   local function in_c()
     return baselines.scalar(kind, rounds, WORDS)
   end
@@ -31,7 +31,7 @@ for position, work in ipairs(works) do
     }
     baselines.on_one_processor(function()
       measure.ratio {
-        name = ("%s in a %s kernel"):format(work[1], language),
+        name = ("%s in a %s kernel"):format(case[1], language),
         work = function()
           program:run()
         end,
@@ -45,17 +45,11 @@ for position, work in ipairs(works) do
 end
 
 for _, layout in ipairs { "row_major", "tile" } do
-  local x <close> = tanto
-    .rand({ 4096, 4096 }, { dtype = "bfloat16" })
-    :to(device, { layout = layout })
+  local x <close> = work.on_device({ 4096, 4096 }, layout)
   for dim = 1, 2 do
-    measure.ratio {
+    measure.against_memcpy {
       name = ("argmax 4096x4096, %s, dim %d"):format(layout, dim),
-      work = function()
-        tanto.ops.argmax(x, { dim = dim }):release()
-      end,
-      baseline_name = "memcpy of 32 MiB",
-      baseline = measure.memcpy,
+      work = work.calling(tanto.ops.argmax, x, { dim = dim }),
       target = 15,
       repeats = 7,
     }

@@ -4,26 +4,22 @@ local measure = require "bench.measure"
 local primitives = require "tanto.util.primitives"
 local sfpu = require "tanto.ops.sfpu"
 local tanto = require "tanto"
+local work = require "bench.work"
 
 local SURVEY_SIDE, FINALISTS = 2048, 3
 
 ---@param side integer
 ---@return tanto.Tensor[]
 local function operands(side)
-  local pair = {}
-  for seed = 1, 2 do
-    local x = tanto.rand({ side, side }, { dtype = "bfloat16", seed = seed })
-    pair[seed] = x:to(tanto.default_device(), { layout = "tile" })
-  end
-  return pair
+  return { work.on_device({ side, side }, "tile", 1), work.on_device({ side, side }, "tile", 2) }
 end
 
 local small, large = operands(SURVEY_SIDE), operands(4096)
 
----@param work fun()
----@return boolean # false for one that takes only integers, or needs a 32-bit DST
-local function takes_floats(work)
-  local ok, problem = pcall(work)
+---@param run fun()
+---@return boolean # false for an op that takes only integers, or needs a 32-bit DST
+local function takes_floats(run)
+  local ok, problem = pcall(run)
   return ok or not tostring(problem):find "^format_mismatch" and error(problem, 0)
 end
 
@@ -66,7 +62,8 @@ for _, rows in ipairs { sfpu.on_one_slot, sfpu.on_two_slots } do
 end
 slowest("ops", ops, "exp")
 
--- What Metal's calls get, by a parameter's name or else by its type. A float goes as its bits.
+-- The arguments of Metal's calls, by a parameter's name or else by its type. A float is passed as
+-- its bits.
 -- stylua: ignore
 local ARGUMENTS = {
   idst = 0, idst0 = 0, odst = 0, idst1 = 1, next = 1, idst2 = 1, vector_mode = 4, decimals = 2, rounding = 0,
@@ -74,7 +71,7 @@ local ARGUMENTS = {
   float = tanto.float_bits(0.75), exponent = tanto.float_bits(2.5),
 }
 
--- One kernel has them all, so that clang runs once.
+-- One kernel has all the calls, so that clang runs once.
 local METAL = [[
   #include "compute_kernel_api.h"
   #include "compute_kernel_api/eltwise_unary/eltwise_unary.h"
@@ -97,7 +94,7 @@ local METAL = [[
   }]]
 
 ---@param row tanto.Primitive
----@return string? # nil if it takes more than ARGUMENTS has
+---@return string? # nil if ARGUMENTS lacks one of the call's parameters
 local function call_of(row)
   local words = {}
   for i, parameter in ipairs(row.parameters) do
@@ -111,7 +108,7 @@ end
 
 local works, inits, calls, source = {}, {}, {}, nil
 for i, row in ipairs(primitives.all) do
-  local which = i * i -- so sparse that no table of jumps takes the kernel's memory
+  local which = i * i -- too sparse for a jump table, which would fill the kernel's memory
   local is_in_dst = row.api == "metal" and row.sfpu and row.init and (row.needs or ""):find "DST"
   local init, call = is_in_dst and call_of(row.init), call_of(row)
   if init and call and row.name ~= "rand_tile" then -- which needs a 32-bit DST

@@ -1,7 +1,8 @@
--- Whether time is linear in a tensor's size. Both results are too large for the pool of freed
--- backing, so both pay for fresh pages.
+-- Whether time is linear in a tensor's size. Both results are too large for the device to keep
+-- their memory for reuse, so both pay for fresh pages.
 local measure = require "bench.measure"
 local tanto = require "tanto"
+local work = require "bench.work"
 
 local function round_trip(x)
   return function()
@@ -10,13 +11,8 @@ local function round_trip(x)
   end
 end
 
-local function on_device(height)
-  local host <close> = tanto.rand({ height, 16384 }, { dtype = "bfloat16", seed = 1 })
-  return host:to(tanto.default_device())
-end
-
-local large <close> = on_device(32768)
-local smaller <close> = on_device(32768 // 3)
+local large <close> = work.on_device({ 32768, 16384 }, "row_major")
+local smaller <close> = work.on_device({ 32768 // 3, 16384 }, "row_major")
 measure.ratio {
   name = "tilize and untilize 1 GiB",
   work = round_trip(large),

@@ -2,38 +2,17 @@
 local baselines = require "baselines"
 local measure = require "bench.measure"
 local tanto = require "tanto"
+local work = require "bench.work"
 
-local device, ops = tanto.default_device(), tanto.ops
-
-local function on_device(side, layout, seed)
-  return tanto
-    .rand({ side, side }, { dtype = "bfloat16", seed = seed })
-    :to(device, { layout = layout })
-end
-
-local function against_memcpy(name, target, work)
-  measure.ratio {
-    name = name,
-    work = work,
-    baseline_name = "memcpy of 32 MiB",
-    baseline = measure.memcpy,
-    target = target,
-  }
-end
-
-local function calling(op, ...)
-  local inputs = { ... }
-  return function()
-    op(table.unpack(inputs)):release()
-  end
-end
+local ops, calling = tanto.ops, work.calling
+local LARGE, MEDIUM = { 4096, 4096 }, { 1024, 1024 }
 
 ---Prints how much a second thread gains, beside how much it gains the baseline.
-local function second_thread(name, work, baseline)
+local function second_thread(name, run, baseline)
   local function on(threads)
     return function()
       tanto.configure { threads = threads }
-      work()
+      run()
     end
   end
   local one, two = measure.pair(on(1), on(2), 11)
@@ -43,7 +22,7 @@ local function second_thread(name, work, baseline)
     baseline(2)
   end, 11)
   local gain, base_gain = one / two, base_one / base_two
-  local verdict = gain >= math.min(1.5, base_gain) and "met" or "MISSED"
+  local verdict = measure.verdict(gain >= math.min(1.5, base_gain))
   print(
     ("%-36s %8.2fx faster, the baseline %.2fx  (target 1.5x or the baseline's: %s)"):format(
       name,
@@ -54,14 +33,18 @@ local function second_thread(name, work, baseline)
   )
 end
 
-against_memcpy(
-  "tilize_untilize 4096x4096",
-  1.4,
-  calling(ops.tilize_untilize, on_device(4096, "row_major", 1))
-)
+measure.against_memcpy {
+  name = "tilize_untilize 4096x4096",
+  work = calling(ops.tilize_untilize, work.on_device(LARGE, "row_major")),
+  target = 1.4,
+}
 
-local x = on_device(4096, "tile", 1)
-against_memcpy("add 4096x4096", 2, calling(ops.add, x, on_device(4096, "tile", 2)))
+local x = work.on_device(LARGE, "tile")
+measure.against_memcpy {
+  name = "add 4096x4096",
+  work = calling(ops.add, x, work.on_device(LARGE, "tile", 2)),
+  target = 2,
+}
 
 local from, to = baselines.buffer(4 << 24), baselines.buffer(4 << 24)
 local function sleef(threads)
@@ -117,7 +100,7 @@ for _, case in ipairs { { "Tanto", 1 }, { "Lua", 1 }, { "Lua", 8 } } do
   }
 end
 
--- The op's own math and frames, so that only the reader and the writer differ.
+-- This has the math and the frame size of the op, so that only the reader and the writer differ.
 local THROUGH_TILES = [[
   void kernel(pipe<bfloat16> a, pipe<bfloat16> tiles, pipe<bfloat16> b, uint32 count) {
     for (uint32 i = 0; i < count; i++) {
@@ -129,7 +112,7 @@ local THROUGH_TILES = [[
       b.push_back(); tiles.pop_front();
     }
   }]]
-local rows = on_device(4096, "row_major", 1)
+local rows = work.on_device(LARGE, "row_major")
 measure.ratio {
   name = "tilize_untilize from, to: Tanto",
   work = function()
@@ -146,15 +129,13 @@ measure.ratio {
   target = 1,
 }
 
-local a, b, c = baselines.buffer(4 << 20), baselines.buffer(4 << 20), baselines.buffer(4 << 20)
-local function sgemm(threads)
-  baselines.sgemm(c, a, b, 1024, threads or 2)
-end
-local matmul = calling(ops.matmul, on_device(1024, "tile", 1), on_device(1024, "tile", 2))
+local sgemm = measure.sgemm(1024)
+local matmul =
+  calling(ops.matmul, work.on_device(MEDIUM, "tile"), work.on_device(MEDIUM, "tile", 2))
 measure.ratio {
   name = "matmul 1024^3",
   work = matmul,
-  baseline_name = "OpenBLAS " .. baselines.blas_kernel(),
+  baseline_name = measure.SGEMM_NAME,
   baseline = sgemm,
   target = 1.25,
 }
@@ -162,26 +143,31 @@ second_thread("matmul on 2 threads against 1", matmul, sgemm)
 
 local nothing = { source = "void kernel() {}" }
 local empty = tanto.build { grid = "8x8", reader = nothing, math = nothing, writer = nothing }
-against_memcpy("empty launch on 64 cores", 1 / 20, function()
-  empty:run()
-end)
--- That one finds the caches flushed by the memcpy, and the threads asleep.
-against_memcpy("20 empty launches in a row", 1, function()
-  for _ = 1, 20 do
+-- The memcpy before each of these launches flushes the caches, and lets the threads fall asleep.
+measure.against_memcpy {
+  name = "empty launch on 64 cores",
+  work = function()
     empty:run()
-  end
-end)
+  end,
+  target = 1 / 20,
+}
+measure.against_memcpy {
+  name = "20 empty launches in a row",
+  work = function()
+    for _ = 1, 20 do
+      empty:run()
+    end
+  end,
+  target = 1,
+}
 
-local FIRST_RESULT = [[
-  local tanto = require "tanto"
-  local x = tanto.rand { 32, 32 }
-  assert(tanto.ops.tilize_untilize(x):equal(x))
-]]
 local program = os.getenv "TANTO_BUILD" .. "/tanto-lua"
-against_memcpy("process start to a first result", 20, function()
-  baselines.spawn(program, "-e", FIRST_RESULT)
-end)
-baselines.spawn(program, "-e", FIRST_RESULT .. [[
-  local peak = io.open("/proc/self/status"):read("a"):match "VmHWM:%s*(%d+) kB" * 1024e-6
-  print(("%-36s %9.1f MB  (target 40 MB: %s)"):format("its peak resident memory", peak, peak < 40 and "met" or "MISSED"))
-]])
+local script = 'local tanto = require "tanto"\n' .. work.FIRST_RESULT
+measure.against_memcpy {
+  name = "process start to a first result",
+  work = function()
+    baselines.spawn(program, "-e", script)
+  end,
+  target = 20,
+}
+measure.peak(script, 40)

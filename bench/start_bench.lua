@@ -2,6 +2,7 @@
 local baselines = require "baselines"
 local clock = require("tanto").clock
 local measure = require "bench.measure"
+local work = require "bench.work"
 
 local builds = { os.getenv "TANTO_BUILD", os.getenv "TANTO_OTHER_BUILD" }
 if not builds[2] then
@@ -42,12 +43,8 @@ local function compare(name, unit, target, repeats, figure)
       figures[side][lap] = figure(build, side)
     end
   end
-  local ours, theirs = measure.median(figures[1]), measure.median(figures[2])
-  local line = "%-36s %9.3f %s  %-22s %8.3f %s  %6.3fx  (target %.3gx: %s)"
-  local verdict = ours / theirs <= target and "met" or "MISSED"
-  print(
-    line:format(name, ours, unit, "the other build", theirs, unit, ours / theirs, target, verdict)
-  )
+  local case = { name = name, baseline_name = "the other build", target = target }
+  measure.row(case, unit, measure.median(figures[1]), measure.median(figures[2]))
 end
 
 local function milliseconds(action, ...)
@@ -70,21 +67,16 @@ local function printed(build, script, in_lua)
   return assert(tonumber(shell("%s %s %s", command(build, script, in_lua))))
 end
 
-local PEAK = [[
-  print(io.open("/proc/self/status"):read("a"):match "VmHWM:%s*(%d+) kB" * 1024e-6)]]
 local function compare_peaks(name, script, in_lua)
   compare(name, "MB", 1, 9, function(build)
-    return printed(build, script .. "\n" .. PEAK, in_lua)
+    return printed(build, script .. measure.PRINT_PEAK, in_lua)
   end)
 end
 
-local FIRST_RESULT = [[
-  local x = tanto.rand { 32, 32 }
-  assert(tanto.ops.tilize_untilize(x):equal(x))]]
 for _, case in ipairs {
   { "tanto-lua with an empty script", "" },
   { 'require "tanto" in lua5.4', "", true },
-  { "process start to a first result", FIRST_RESULT },
+  { "process start to a first result", work.FIRST_RESULT },
 } do
   local name, script, in_lua = table.unpack(case)
   compare(name, "ms", 1, 41, function(build)
@@ -93,7 +85,8 @@ for _, case in ipairs {
   compare_peaks("  its peak resident memory", script, in_lua)
 end
 
--- Prints the median time of `work`, in ms. A pause lets the threads sleep, and flushes the caches.
+-- Prints the median time of `work`, in ms. With `alone`, a long copy before each lap flushes the
+-- caches, and lets the threads fall asleep.
 local LAPS = [[
   local times, large = {}, alone and ("x"):rep(8 << 20)
   for lap = -5, alone and 11 or 101 do

@@ -1,20 +1,17 @@
 -- What the strict checks cost, against the same work under the basic ones.
 local measure = require "bench.measure"
 local tanto = require "tanto"
+local work = require "bench.work"
 
-local device, ops = tanto.default_device(), tanto.ops
+local ops = tanto.ops
 tanto.configure { native = false } -- as it is under an observer
 
-local function on_device(side, layout)
-  return tanto.rand({ side, side }, { seed = 1 }):to(device, { layout = layout })
-end
-
 local function compare(name, op, ...)
-  local inputs = { ... }
+  local run = work.calling(op, ...)
   local function under(check)
     return function()
       tanto.configure { check = check }
-      op(table.unpack(inputs)):release()
+      run()
     end
   end
   measure.ratio {
@@ -27,9 +24,9 @@ local function compare(name, op, ...)
   }
 end
 
-local rows <close> = on_device(4096, "row_major")
-local tiles <close> = on_device(4096, "tile")
-local square <close> = on_device(1024, "tile")
+local rows <close> = work.on_device({ 4096, 4096 }, "row_major")
+local tiles <close> = work.on_device({ 4096, 4096 }, "tile")
+local square <close> = work.on_device({ 1024, 1024 }, "tile")
 compare("tilize_untilize 4096x4096", ops.tilize_untilize, rows)
 compare("untilize 4096x4096", ops.untilize, tiles)
 compare("add 4096x4096", ops.add, tiles, tiles)

@@ -3,6 +3,7 @@ local matmul = require "bench.silicon.matmul"
 local measure = require "bench.measure"
 local replay = require "bench.silicon.replay"
 local tanto = require "tanto"
+local work = require "bench.work"
 
 local function show(name, errors)
   local median, tail = replay.percentile(errors, 0.5), replay.percentile(errors, 0.9)
@@ -24,7 +25,7 @@ for _, experiment in ipairs(replay.experiments()) do
   end
   worst_median = math.max(worst_median, (show(experiment.name, errors)))
 end
-local verdict = select(2, show("all", all)) <= 0.20 and worst_median <= 0.15 and "met" or "MISSED"
+local verdict = measure.verdict(select(2, show("all", all)) <= 0.20 and worst_median <= 0.15)
 print(("  (target: each median 15%%, and the 90th percentile of all 20%%: %s)"):format(verdict))
 print "cycles for a product of two tiles, against TT-Metalium's published matmuls"
 for _, case in ipairs(matmul.published) do
@@ -34,7 +35,7 @@ end
 tanto.configure { profile = false }
 tanto.configure { native = false } -- as it is under an observer
 
--- The replay has one thread, however many the run has.
+-- The timing model runs on one thread, so its share grows with the launch's threads.
 local function compare(name, run)
   for _, threads in ipairs { 1, tanto.settings().threads } do
     tanto.configure { threads = threads }
@@ -53,10 +54,8 @@ local function compare(name, run)
 end
 
 local function overhead_of(name, shape, layout, op)
-  local x <close> = tanto.rand(shape, { seed = 1 }):to(tanto.default_device(), { layout = layout })
-  compare(name, function()
-    op(x):release()
-  end)
+  local x <close> = work.on_device(shape, layout)
+  compare(name, work.calling(op, x))
 end
 
 overhead_of("tilize_untilize 4096x4096", { 4096, 4096 }, "row_major", tanto.ops.tilize_untilize)
@@ -67,11 +66,11 @@ end)
 overhead_of("matmul 1024x1024", { 1024, 1024 }, "tile", function(x)
   return tanto.ops.matmul(x, x)
 end)
--- The model's cost goes by the packet, and here each has only 128 or 64 bytes.
+-- The model's cost depends on the number of packets, and here each has only 128 or 64 bytes.
 overhead_of("tilize_untilize 65536x64", { 65536, 64 }, "row_major", tanto.ops.tilize_untilize)
 overhead_of("tilize_untilize 131072x32", { 131072, 32 }, "row_major", tanto.ops.tilize_untilize)
 
--- Kernels that do nothing else: 64 cores read 16 MiB of 64-byte pages, and wait after each read.
+-- These kernels only read: 64 cores fetch 16 MiB of 64-byte pages, and wait after each read.
 local READER = [[
 void kernel(global<uint8> x, local<uint8> near, uint32 bytes, uint32 core_index) {
   for (uint32 at = core_index << 18, end = at + (1 << 18); at < end; at += bytes) {

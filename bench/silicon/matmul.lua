@@ -13,36 +13,43 @@ matmul.published = {
   { format = "bfloat4_b", fidelity = "lofi", nanoseconds = 4.62353e7 },
 }
 
-local BLOCKS = 32
-
--- Gives the modelled figure and the published one. The setting `profile` must be on.
-function matmul.cycles(case)
+-- Gives a launch of matmul.cpp for so many blocks, without its reader and its writer. The reader
+-- must push one frame to each of the pipes `a` and `b`, and the writer pop `blocks` from `out`.
+function matmul.launch(format, fidelity, blocks)
   local input = { "input", frame_size = 64, frames = 1 }
-  local report = tanto.launch {
-    format = case.format,
+  return {
+    format = format,
     pipes = { a = input, b = input, out = { "output", frame_size = 8 } },
-    args = { blocks = BLOCKS },
-    reader = function(k)
-      for _, pipe in ipairs { k.a, k.b } do
-        pipe:reserve_back()
-        pipe:push_back()
-      end
-    end,
+    args = { blocks = blocks },
     math = {
       "bench/silicon/matmul.cpp",
       format = "metal",
-      params = { BLOCKS },
+      params = { blocks },
       args = {},
-      fidelity = case.fidelity,
+      fidelity = fidelity,
     },
-    writer = function(k)
-      for _ = 1, k.blocks do
-        k.out:wait_front()
-        k.out:pop_front()
-      end
-    end,
   }
-  return report.cycles / (BLOCKS * 16 * 8), case.nanoseconds / ((16384 / 32) ^ 3 / 64)
+end
+
+local BLOCKS, PRODUCTS_IN_A_BLOCK = 32, 16 * 4 * 2
+
+-- Gives the modelled figure and the published one. The setting `profile` must be on.
+function matmul.cycles(case)
+  local launch = matmul.launch(case.format, case.fidelity, BLOCKS)
+  function launch.reader(k)
+    for _, pipe in ipairs { k.a, k.b } do
+      pipe:reserve_back()
+      pipe:push_back()
+    end
+  end
+  function launch.writer(k)
+    for _ = 1, k.blocks do
+      k.out:wait_front()
+      k.out:pop_front()
+    end
+  end
+  local modelled = tanto.launch(launch).cycles / (BLOCKS * PRODUCTS_IN_A_BLOCK)
+  return modelled, case.nanoseconds / ((16384 / 32) ^ 3 / 64)
 end
 
 return matmul

@@ -1,5 +1,5 @@
--- Replays the experiments behind wormhole.txt on the model. The files do not say where the cores
--- sat: that, and each access pattern, follows TT-Metalium's data-movement tests.
+-- Replays the experiments behind wormhole.txt on the model. The published data does not say which
+-- cores took part, so the cores and the access patterns follow TT-Metalium's data-movement tests.
 local tanto = require "tanto"
 
 local replay = {}
