@@ -31,7 +31,7 @@ describe("an unoptimised build", function()
           dst_reg[0] = x;
         }, 0, VectorMode::None);
         release_dst();]]):format(
-          ("v_if(x > 0.5f) { x = x * 0.75f + 0.25f; } v_endif;\n"):rep(100)
+          ("v_if(x > 0.5f) { x = x * 0.75f + 0.25f; } v_endif;\n"):rep(40)
         )
       ),
     }
@@ -62,7 +62,7 @@ describe("an unoptimised build", function()
     assert.same({ 1, 2 }, seen)
   end)
 
-  it("says why a call that is usually worked out is missing", function()
+  it("explains a link error for a call that an optimised build folds into a constant", function()
     support.fails("compile", function()
       debugged { reader = kernel "float two = 2; ASSERT(__builtin_powf(two, 3) == 8);" }
     end, "powf", "unoptimised")

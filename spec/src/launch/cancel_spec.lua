@@ -3,7 +3,6 @@ local support = require "spec.support"
 local tanto = require "tanto"
 
 local DEFAULTS = { check = "basic", profile = false, schedule = "off" }
-local POINTS = 25
 
 local READERS = {
   barriers = { source = "void kernel() { for (;;) read_barrier(); }" },
@@ -66,6 +65,23 @@ local function cancel_after(seconds, program)
   end).message
 end
 
+-- Cancels the program after 25 delays, from 50 us to 10 ms. On a busy machine the delays go on
+-- growing, until enough of the cancellations have found the kernels running and waiting.
+local function cancel_at_many_points(program)
+  local point, running, waits = 0, 0, 0
+  while point < 25 or running < 7 or waits == 0 do
+    local message = cancel_after(5e-5 * 1.25 ^ point, program)
+    point = point + 1
+    assert(point < 55, message)
+    running = running + (message:find "had not returned" and 1 or 0)
+    for needs, has in message:gmatch "needs (%d+) [%a ]+, has (%d+)" do
+      assert(tonumber(has) < tonumber(needs), message)
+      waits = waits + 1
+    end
+    assert.not_matches("s.wait", message, 1, true)
+  end
+end
+
 describe(
   "a cancelled launch says where its kernels were, and names no wait that is met,",
   function()
@@ -81,19 +97,9 @@ describe(
       it("under " .. name, function()
         local _ <close> = not settings and tanto.record { trace = "/dev/null" }
         support.with_settings(settings or {}, DEFAULTS, function()
-          local running = 0
           for _, reader in pairs(READERS) do
-            local program = endless_program(reader)
-            for point = 1, POINTS do
-              local message = cancel_after(point * point * 2e-5, program)
-              running = running + (message:find "had not returned" and 1 or 0)
-              for needs, has in message:gmatch "needs (%d+) [%a ]+, has (%d+)" do
-                assert(tonumber(has) < tonumber(needs), message)
-              end
-              assert.not_matches("s.wait", message, 1, true)
-            end
+            cancel_at_many_points(endless_program(reader))
           end
-          assert.is_true(running > POINTS)
         end)
         assert.equal(2, (tanto.ones { 1 } + 1):get(1))
       end)
