@@ -17,7 +17,7 @@ local function release_all()
   end
 end
 
--- These leave `held` with the only references.
+-- Each of these makes an object of its class. Only the handles in `held` refer to that object.
 local make = {}
 function make.Platform()
   return hold(core.Platform())
@@ -59,7 +59,7 @@ function make.Queue()
 end
 local function launch(source, blocking)
   local program, grid = with_grid()
-  hold(core.Kernel(program, grid, "reader", "tanto", "k.cpp", {}, {}, { source = source }))
+  hold(core.Kernel(program, grid, "math", "tanto", "k.cpp", {}, {}, { source = source }))
   local queue = make.Queue()
   return select(2, pcall(queue.enqueue_program, queue, program, blocking))
 end
@@ -68,8 +68,9 @@ function make.Request()
   make.Queue():finish()
   return request
 end
+local FAILING = "void kernel() { math<float> m; assert(false); }"
 function make.Remains()
-  launch "void kernel() { assert(false); }"
+  launch(FAILING)
   local remains = hold((core.Remains(make.Device())))
   launch "void kernel() {}"
   return remains
@@ -96,14 +97,14 @@ end
 
 -- A value that stands for a Global as a tensor does, but runs Lua code first.
 local function tensor_like(global)
-  return setmetatable({}, {
+  return setmetatable({ buffer = global }, {
     __global = function()
       return global
     end,
-    __index = function(_, key)
-      return key == "buffer" and global or nil
-    end,
   })
+end
+local function place()
+  return { memory = "dram", x = 0, address = make.Global():address() }
 end
 local function kernel_args()
   return { g = tensor_like(make.Global()), l = make.Local() }
@@ -124,23 +125,31 @@ local ARGUMENTS = {
   Queue = function() return make.Device(), 0 end,
   Recorder = function() end,
   Debugger = function() return true, 1 end,
-  Remains = function() launch "void kernel() { assert(false); }" return make.Device() end,
+  Remains = function() launch(FAILING) return make.Device() end,
   mark_tiled = function() return make.Global(), 1, 1 end,
   ["dsl.parameters"] = make.Kernel,
   ["dsl.cover"] = function() return make.Pipe(), tensor_like(make.Global()) end,
-  ["dsl.set_args"] = function() return make.Kernel(), { { x = 0, y = 0 } }, { "l", "g" }, kernel_args(), {} end,
+  ["dsl.set_args"] = function() return make.Kernel(), { { x = 0, y = 0 } }, { "g", "l" }, kernel_args(), {} end,
   ["storage.pages_of"] = make.Global,
   ["storage.share"] = make.Global,
   ["Device:worker_core_from_logical_core"] = function() return 0, 0 end,
+  ["Device:bank_core"] = function() return "dram", 0 end,
+  ["Device:set_unowned"] = function() return "dram", "error" end,
   ["Grid:range_at"] = function() return 0 end,
   ["Pipe:set_local"] = function() return tensor_like(make.Global()) end,
   ["Kernel:set_args"] = function() return { { x = 0, y = 0 } }, kernel_args() end,
   ["Queue:enqueue_write"] = function() return tensor_like(make.Global()), tanto.ones({ 1024 }, { dtype = "uint8" }) end,
   ["Queue:enqueue_read"] = make.Global,
+  ["Queue:enqueue_write_part"] = function() return make.Global(), 4, "data" end,
+  ["Queue:enqueue_read_part"] = function() return make.Global(), 4, 4 end,
+  ["Queue:enqueue_write_at"] = function() return place(), "data" end,
+  ["Queue:enqueue_read_at"] = function() return place(), 4 end,
   ["Queue:enqueue_program"] = make.Program,
   ["Remains:l1"] = function() return 0, 0, 64 end,
   ["Remains:slot"] = function() return 0, 0 end,
   ["Counts:source"] = function() return "reader", "tanto:ops/walk.h" end,
+  ["Debugger:lines"] = function() return { 0 } end,
+  ["Debugger:tap"] = function() return { 0, 0 } end,
   ["Debugger:source"] = function() return "kernel.cpp" end,
   ["Recorder:write_page"] = function() return "" end,
 }
@@ -209,7 +218,11 @@ local function wire_metamethods(value)
   setmetatable(value, new)
 end
 
--- Returns whether the call got as far as the release.
+-- Most methods of a debugger work only during a stop, when the state itself holds the debugger.
+local NEEDS_A_STOP = "no longer at this stop"
+
+-- Releases the arguments at the point-th finalizer or metamethod of a call. Returns whether the call
+-- got that far. If it did not, it must succeed, or its arguments would be testing only a refusal.
 local function try(name, binding, way, point)
   held = {}
   collectgarbage "stop"
@@ -226,6 +239,7 @@ local function try(name, binding, way, point)
   countdown = -1
   collectgarbage "stop"
   assert(ok or type(outcome) == "table" and outcome.code, name .. ": " .. tostring(outcome))
+  assert(ok or was_reached or outcome.message:find(NEEDS_A_STOP), name .. ": " .. tostring(outcome))
   if ok and type(outcome) == "userdata" then
     outcome:release()
   end
@@ -234,14 +248,14 @@ local function try(name, binding, way, point)
   return was_reached
 end
 
--- wire_metamethods has replaced a tensor's metatable, which its own methods check.
+-- wire_metamethods replaces a tensor's metatable, which its own methods check.
 local Tensor = getmetatable(tanto.ones {})
 local to_storage = Tensor.__storage
 function Tensor.__storage(x, ...)
   return to_storage(setmetatable(x, Tensor), ...)
 end
 
--- Each allocation now runs a whole collection, with its finalizers.
+-- From here on, each allocation runs a whole collection, with its finalizers.
 collectgarbage("incremental", 1, 1000, 40)
 local names = require("tanto.util.expect").keys(bindings)
 for _, name in ipairs(names) do
