@@ -10,19 +10,26 @@ local function shell(folder, text)
 end
 
 describe("a trace and a page", function()
+  -- The folder's files and how the two start, and then the command's output and status.
   local function after(command)
     local folder <close> = support.folder()
-    shell(folder, "echo old >t.json; echo old >r.html; " .. command)
-    return shell(folder, "ls -A; head -qc 3 t.json r.html")
+    local output = shell(folder, "echo old >t.json; echo old >r.html; " .. command .. "; echo $?")
+    return shell(folder, "ls -A; head -qc 3 t.json r.html"), output
   end
-  local OLD, RECORD = "r.html\nt.json\noldold", "$T --trace t.json --report r.html "
+  local function assert_untouched(command, said)
+    local files, output = after(command)
+    assert.equal("r.html\nt.json\noldold", files)
+    assert.matches(said, output)
+  end
+  local RECORD = "$T --trace t.json --report r.html "
 
   it("stay as they were if nothing is launched", function()
-    assert.equal(OLD, after(RECORD .. "typo.lua"))
-    assert.equal(OLD, after(RECORD .. "-e 'x ='"))
-    assert.equal(OLD, after(RECORD .. "--check nonsense -e ''"))
-    assert.equal(OLD, after("$T --trace t.json --report missing/r.html -e '" .. LAUNCH .. "'"))
-    assert.equal(OLD, after("$T --trace t.json --report ./t.json -e '" .. LAUNCH .. "'"))
+    local script = " -e '" .. LAUNCH .. "'"
+    assert_untouched(RECORD .. "typo.lua", "typo%.lua")
+    assert_untouched(RECORD .. "-e 'x ='", "unexpected symbol")
+    assert_untouched(RECORD .. "--check nonsense -e ''", "'nonsense'")
+    assert_untouched("$T --trace t.json --report missing/r.html" .. script, "cannot write missing/")
+    assert_untouched("$T --trace t.json --report ./t.json" .. script, "different files")
   end)
 
   it("cannot be the script", function()
@@ -32,10 +39,11 @@ describe("a trace and a page", function()
   end)
 
   it("stay as they were if a signal ends the run, and no draft is left", function()
-    for _, signal in ipairs { "KILL", "TERM", "HUP" } do
+    for signal, number in pairs { KILL = 9, TERM = 15, HUP = 1 } do
       local kill = ('os.execute "kill -%s $PPID" while true do end'):format(signal)
       -- Under nohup, the run would inherit an ignored SIGHUP and never end.
-      assert.equal(OLD, after(("env --default-signal %s -e '%s %s'"):format(RECORD, LAUNCH, kill)))
+      local command = ("env --default-signal %s -e '%s %s'"):format(RECORD, LAUNCH, kill)
+      assert_untouched(command, 128 + number .. "\n$")
     end
   end)
 
@@ -123,62 +131,3 @@ describe("output that cannot be written", function()
     end
   end)
 end)
-
-describe("the current folder", function()
-  it("gets no cache from a relative XDG_CACHE_HOME", function()
-    local folder <close> = support.folder()
-    local launch =
-      [[tanto.launch { reader = { format = "metal", source = "void kernel_main() {}" } }]]
-    shell(
-      folder,
-      ([[env -u TANTO_CACHE_DIR HOME="$PWD/home" XDG_CACHE_HOME=here $T -e '%s']]):format(launch)
-    )
-    assert.equal("home\nmetal\n", shell(folder, "ls; ls home/.cache/tanto"))
-  end)
-
-  it("has no say in which LPeg is used", function()
-    local folder <close> = support.folder()
-    folder:write("lpeg.lua", "print 'mine ran' os.exit(1)")
-    assert.equal("1.0\n", shell(folder, "$T -e 'print(" .. LAUNCH .. ":get(1, 1))'"))
-  end)
-end)
-
--- Stock Lua cannot load a module that was built with a sanitizer.
-if not support.sanitized then
-  describe("under stock Lua", function()
-    local function lua(code, cpath)
-      local module = support.build .. "/?.so;"
-      return support.run { "env", "LUA_CPATH=" .. module .. (cpath or ";"), "lua5.4", "-e", code }
-    end
-
-    it("a failure that nobody collected is told once, however the script ends", function()
-      for _, ending in ipairs { "", "os.exit(0)", "os.exit(0, true)" } do
-        local output = lua(
-          [[
-          local tanto = require "tanto"
-          local built = tanto.build { reader = { source = "void kernel() { assert(false); }" } }
-          tanto.Queue(tanto.default_device(), 0):enqueue_program(built.program, false) ]]
-            .. ending
-        )
-        assert.equal(1, select(2, output:gsub("nobody waited for it: assertion", "")), output)
-      end
-    end)
-
-    it("the compiler uses the LPeg of the host's package.cpath", function()
-      local code = [[package.cpath = package.cpath .. ";%s"
-        local tanto = require "tanto" print((tanto.ones { 1 } + 1):get(1))]]
-      assert.equal("2.0\n", (lua(code:format(package.searchpath("lpeg", package.cpath)), "")))
-    end)
-
-    it("a hook runs inside a long loop on the host, as Ctrl-C's must", function()
-      local output = lua [[
-        local tanto = require "tanto"
-        debug.sethook(function()
-          local caller = debug.getinfo(3, "n")
-          if caller and caller.name == "normal" then error "heard" end
-        end, "c")
-        print(pcall(tanto.randn, { 1 << 20 }))]]
-      assert.matches("^false.*heard", output)
-    end)
-  end)
-end

@@ -54,10 +54,8 @@ describe("source text", function()
       { support.script(MARK .. "#!/bin/lua\nprint(debug.getinfo(1).currentline)") }
     )
     local marked = folder:write("reader.cpp", MARK .. "void kernel() {}")
-    for _, command in ipairs { { "compile" }, { "translate" } } do
-      local output, status = support.run { support.program, command[1], marked }
-      assert(status == 0, output)
-    end
+    support.output_of { support.program, "compile", marked }
+    support.output_of { support.program, "translate", marked }
     for _, text in ipairs(UTF_16) do
       local path = folder:write("wide", text)
       for _, words in ipairs { { path }, { "compile", path }, { "translate", path } } do

@@ -1,4 +1,6 @@
 -- The disk cache, seen from processes whose clang is a script that counts its kernels.
+-- The tests share one cache and run in order, since each new cache must precompile the headers.
+local clang = require "spec.support.clang"
 local support = require "spec.support"
 
 local SCRIPT = [[
@@ -11,34 +13,35 @@ local SCRIPT = [[
   rig.run()]]
 
 describe("the Metal cache", function()
-  local folder, script
+  local folder, script, logged_path
 
   local function shell(command)
     return support.run { "sh", "-c", command, "sh", folder.path }
   end
 
-  local function command(path, ...)
-    local cache = "TANTO_CACHE_DIR=" .. folder.path .. "/cache"
-    return { "env", cache, "PATH=" .. path, support.program, script, folder.path, ... }
+  -- `given` may have another `cache`, `path` or `script`, and the `format` of the kernel's pipe.
+  local function command(given)
+    return {
+      "env",
+      "TANTO_CACHE_DIR=" .. (given.cache or folder.path .. "/cache"),
+      "PATH=" .. (given.path or logged_path),
+      support.program,
+      given.script or script,
+      folder.path,
+      given.format,
+    }
   end
 
   -- What the kernel printed, and how many kernels were compiled for that.
-  local function run(...)
-    folder:write("log", "")
-    local output, status = support.run(command(folder.path .. "/bin:" .. os.getenv "PATH", ...))
-    assert.equal(0, status, output)
-    return { tonumber(output:match "(%d+)\n$"), tonumber((shell 'grep -c /dev/fd/0 "$1/log"')) }
+  local function run(format)
+    local output, count = clang.count(folder, command { format = format }, "/dev/fd/0")
+    return { tonumber(output:match "(%d+)\n$"), count }
   end
 
   lazy_setup(function()
     folder = support.folder()
     script = folder:write("script.lua", SCRIPT)
-    local clang = shell("command -v clang"):match "[^\n]+"
-    folder:write(
-      "bin/clang",
-      ('#!/bin/sh\necho "$@" >>"${0%%/bin/*}/log"\nexec %s "$@"\n'):format(clang)
-    )
-    shell 'chmod +x "$1/bin/clang"'
+    logged_path = clang.install(folder)
   end)
   lazy_teardown(function()
     local _ <close> = folder
@@ -46,9 +49,8 @@ describe("the Metal cache", function()
 
   it("is filled safely by several processes at once", function()
     folder:write("include/value.h", "#define VALUE 1")
-    local words = command(folder.path .. "/bin:" .. os.getenv "PATH")
     local output =
-      support.run { "sh", "-c", '"$@" & "$@" & "$@" & wait', "sh", table.unpack(words) }
+      support.run { "sh", "-c", '"$@" & "$@" & "$@" & wait', "sh", table.unpack(command {}) }
     assert.equal(("(0,0) reader: 2049\n"):rep(3), output)
     assert.equal("1\n", (shell 'ls "$1/cache/metal" | grep -vc ^kit-'))
   end)
@@ -56,7 +58,7 @@ describe("the Metal cache", function()
   it("starts no compiler for a kernel that it has, and needs none", function()
     assert.same({ 2049, 0 }, run())
     assert.equal("", (shell 'cat "$1/log"'))
-    assert.equal("(0,0) reader: 2049\n", (support.run(command "/nonexistent")))
+    assert.equal("(0,0) reader: 2049\n", (support.run(command { path = "/nonexistent" })))
   end)
 
   it("compiles again after a header is edited or shadowed, or a format changes", function()
@@ -69,16 +71,15 @@ describe("the Metal cache", function()
   end)
 
   it("keeps no kernel that uses __has_include, even through a define", function()
-    local words = command(folder.path .. "/bin:" .. os.getenv "PATH")
-    words[5] = folder:write(
+    local asks = folder:write(
       "asks.lua",
       [[require("tanto").launch { reader = {
           arg[1] .. "/asks.cpp", format = "metal", defines = { FOUND = '__has_include("sought.h")' },
           source = "void kernel_main() {\n#if FOUND\nDPRINT << 1;\n#endif\n}" } }]]
     )
-    assert.equal("", (support.run(words)))
+    assert.equal("", support.output_of(command { script = asks }))
     folder:write("sought.h", "")
-    assert.equal("(0,0) reader: 1\n", (support.run(words)))
+    assert.equal("(0,0) reader: 1\n", support.output_of(command { script = asks }))
   end)
 
   it("mends damaged entries and headers", function()
@@ -90,13 +91,14 @@ describe("the Metal cache", function()
 
   -- A precompiled header quotes the command that made it.
   it("gets its precompiled header from the library, unless the tools are others", function()
-    local function is_made_here()
-      return select(2, shell 'grep -qF "$1" "$1"/cache/metal/kit-*/tanto/metal/*.pch') == 0
+    local function was_made_in(cache)
+      local search = 'grep -qF "$1" "$1"/metal/kit-*/tanto/metal/*.pch'
+      return ({ [0] = true, false })[select(2, support.run { "sh", "-c", search, "sh", cache })]
     end
-    assert.is_true(is_made_here())
-    shell 'rm -r "$1/cache"'
-    assert.equal("(0,0) reader: 2051\n", (support.run(command(os.getenv "PATH"))))
-    assert.is_false(is_made_here())
+    assert.is_true(was_made_in(folder.path .. "/cache"))
+    local given = { cache = folder.path .. "/other", path = os.getenv "PATH" }
+    assert.equal("(0,0) reader: 2051\n", support.output_of(command(given)))
+    assert.is_false(was_made_in(given.cache))
   end)
 
   it("compiles again after a standard header is edited, even a precompiled one", function()
@@ -120,26 +122,34 @@ describe("the Metal cache", function()
   end)
 
   it("says why it cannot be written", function()
-    local words = command(os.getenv "PATH")
-    words[2] = "TANTO_CACHE_DIR=" .. script
-    local output, status = support.run(words)
+    local output, status = support.run(command { cache = script })
     assert.equal(1, status)
     assert.matches("io: cannot write to TANTO_CACHE_DIR.*: Not a directory", output)
   end)
 
+  it("is not put into the current folder by a relative XDG_CACHE_HOME", function()
+    local current <close> = support.folder()
+    local text = [[T=$(realpath "$1") && cd "$2" &&
+      env -u TANTO_CACHE_DIR HOME="$PWD/home" XDG_CACHE_HOME=here "$T" -e "$3" &&
+      ls && ls home/.cache/tanto]]
+    local launch =
+      [[tanto.launch { reader = { format = "metal", source = "void kernel_main() {}" } }]]
+    local words = { "sh", "-c", text, "sh", support.program, current.path, launch }
+    assert.equal("home\nmetal\n", support.output_of(words))
+  end)
+
   it("is filled with a program's kernels at once, and the first one's error counts", function()
-    folder:write(
-      "meeting/clang",
-      ([[#!/bin/sh
-        PATH=/usr/bin:/bin
-        case "$*" in */dev/fd/0) touch "$0.$$"
+    -- Each compilation waits until all three have started, and so fails if they run in turn.
+    local hook = folder:write(
+      "hook",
+      [[case "$*" in */dev/fd/0) PATH=/usr/bin:/bin; touch "$0.$$"
           timeout 20 sh -c 'until [ $(ls "$0".* | wc -l) = 3 ]; do sleep 0.01; done' "$0" || exit
-        esac
-        exec %s "$@"]]):format(shell("command -v clang"):match "[^\n]+")
+        esac]]
     )
-    shell 'chmod +x "$1/meeting/clang"'
-    local words = command(folder.path .. "/meeting:" .. os.getenv "PATH")
-    words[5] = folder:write(
+    finally(function()
+      os.remove(hook)
+    end)
+    local three = folder:write(
       "three.lua",
       [[require("tanto").configure { threads = 2 }
         local rig = require("spec.support.metal").rig()
@@ -148,13 +158,13 @@ describe("the Metal cache", function()
         rig.metal("writer", "quick")
         rig.run()]]
     )
-    local output = support.run(words)
+    local output = support.run(command { script = three })
     assert.matches("undeclared identifier 'slow'", output, 1, true)
     assert.not_matches("quick", output, 1, true)
   end)
 
   it("names the packages when the tools are missing", function()
-    local output, status = support.run(command("/nonexistent", "uint16"))
+    local output, status = support.run(command { path = "/nonexistent", format = "uint16" })
     assert.equal(1, status)
     assert.matches("make setup-metal", output, 1, true)
     assert.matches("clang, lld, llvm, libc++-dev and libnewlib-dev", output, 1, true)

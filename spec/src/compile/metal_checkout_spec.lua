@@ -1,8 +1,10 @@
 -- The setting sfpu = checkout, seen from processes whose TT_METAL_HOME is a stand-in.
 local checkout = require "spec.support.checkout"
+local clang = require "spec.support.clang"
 local support = require "spec.support"
 
--- Runs one kernel on a tile of -3 under each setting that is named, or the variable's.
+-- Runs one kernel on a tile of -3, once for each value of the setting sfpu among its arguments. With
+-- none, it runs once under TANTO_SFPU.
 local SCRIPT = [[
   local tanto, metal = require "tanto", require "spec.support.metal"
   local run = metal.pipeline(arg[1])
@@ -25,7 +27,7 @@ void kernel_main() {
 local EXP, API = "compute_kernel_api/eltwise_unary/exp.h", "compute_kernel_api.h"
 
 describe("the SFPU code of a checkout", function()
-  local folder, home
+  local folder, home, path
 
   local function write_home(name, text)
     folder:write("home/" .. name, text)
@@ -40,17 +42,14 @@ describe("the SFPU code of a checkout", function()
       "TANTO_SFPU=checkout",
       "TT_METAL_HOME=" .. home,
       "TANTO_CACHE_DIR=" .. folder.path .. "/cache",
-      "PATH=" .. folder.path .. "/bin:" .. os.getenv "PATH",
+      "PATH=" .. path,
     }
     local program = { support.program, folder.path .. "/script.lua", KERNEL:format(header, calls) }
     for _, more in ipairs { given.variables or {}, program, given.settings or {} } do
       table.move(more, 1, #more, #words + 1, words)
     end
-    local log = folder:write("log", "")
-    local output, status = support.run(words)
-    assert.equal(0, status, output)
-    local builds = support.run { "grep", "-c", "tt_llk_wormhole_b0", log }
-    return output:gsub("\n$", ""), tonumber(builds)
+    local output, builds = clang.count(folder, words, "tt_llk_wormhole_b0")
+    return output:gsub("\n$", ""), builds
   end
 
   local function refuses(output, ...)
@@ -64,9 +63,7 @@ describe("the SFPU code of a checkout", function()
     home = folder.path .. "/home"
     checkout.write(write_home)
     folder:write("script.lua", SCRIPT)
-    local clang = support.run({ "sh", "-c", "command -v clang" }):match "[^\n]+"
-    local logger = ('#!/bin/sh\necho "$@" >>"${0%%/bin/*}/log"\nexec %s "$@"\n'):format(clang)
-    support.run { "chmod", "+x", folder:write("bin/clang", logger) }
+    path = clang.install(folder)
   end)
   lazy_teardown(function()
     local _ <close> = folder
@@ -91,7 +88,7 @@ describe("the SFPU code of a checkout", function()
     assert.same({ "-7.0", 1 }, changed)
   end)
 
-  it("comes by every path that leads to it", function()
+  it("is found by the header's other name, and through a header that includes it", function()
     for _, header in ipairs { "api/compute/eltwise_unary/exp.h", "compute_kernel_api/softmax.h" } do
       assert.equal("-1.0", (run(header, "exp_tile_init(), exp_tile(0)")))
     end
@@ -112,7 +109,7 @@ describe("the SFPU code of a checkout", function()
     assert.equal("1.0", (run(API .. '"\n#include "' .. EXP, calls)))
   end)
 
-  it("leaves the contract as it is", function()
+  it("does not replace the calls of tanto/contract.h", function()
     local calls = "compute::sfpu_abs_init(), compute::sfpu_abs_dest(0)"
     assert.equal("3.0", (run("tanto/contract.h", calls)))
   end)

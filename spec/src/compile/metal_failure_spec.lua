@@ -39,6 +39,7 @@ describe("a running Metal kernel", function()
     return rig.run()
   end
 
+  -- Each `which` makes the mistake that is on the line with the same number.
   for line, expected in pairs {
     [2] = { "out_of_bounds", "stack overflowed" },
     [5] = { "out_of_bounds", "0x30000000" },
@@ -54,7 +55,7 @@ describe("a running Metal kernel", function()
     [16] = { "illegal_instruction", "left the kernel's code" },
     [17] = { "assertion", "one packet" },
     [18] = { "assertion", "wild == 0" },
-    [19] = { "out_of_bounds", "9" },
+    [19] = { "out_of_bounds", "buffer 9" },
   } do
     it(("reports %s at line %d"):format(expected[1], line), function()
       support.with_settings({ step_limit = 1000000 }, { step_limit = 1000000000 }, function()

@@ -19,10 +19,10 @@ describe("a Metal kernel", function()
     local _ <close> = folder
   end)
 
+  -- How many entries a kernel adds to the cache.
   local function builds(kind, text)
     local cache = "TANTO_CACHE_DIR=" .. folder.path
-    local output, status = support.run { "env", cache, support.program, script, kind, text }
-    assert.equal(0, status, output)
+    support.output_of { "env", cache, support.program, script, kind, text }
     local before = entries
     entries = select(2, support.run({ "ls", folder.path .. "/metal" }):gsub("kernel%-", ""))
     return entries - before
@@ -43,6 +43,6 @@ describe("a Metal kernel", function()
     local text = [[int n = 1'000, quote = '"'; PACK(int x;)]]
     assert.equal(4, builds("math", text))
     assert.equal(0, builds("math", text))
-    assert.equal(4, builds("math", "// Old editors end a line so.\rPACK(int x;)"))
+    assert.equal(4, builds("math", "// A carriage return ends this line.\rPACK(int x;)"))
   end)
 end)

@@ -43,7 +43,8 @@ local function run(body, args, tiles)
   return rig.run()
 end
 
--- Bank, address, L1 address, bytes; and for the second, where to write them back.
+-- FETCH takes a DRAM bank, an address in it, an L1 address and a number of bytes. COPY then takes
+-- the bank and the address to which it writes those bytes back.
 local FETCH = [[
   noc_async_read(get_noc_addr_from_bank_id<true>(A(0), A(1)), A(2), A(3));
   noc_async_read_barrier();]]
@@ -192,8 +193,8 @@ describe("unowned memory", function()
   local FAR = (1 << 20) - 64
 
   it("is an error by default, for each memory and device", function()
-    local function fetch(pipe)
-      return run(FETCH, { 3, FAR, chip.l1.base, 64 }, pipe)
+    local function fetch()
+      return run(FETCH, { 3, FAR, chip.l1.base, 64 })
     end
     fails("out_of_bounds", fetch, "no buffer lies at L1")
     device:set_unowned("l1", "usable")
@@ -213,7 +214,7 @@ describe("unowned memory", function()
     queue:enqueue_read_at(dram(3, FAR), 64)
     fails("out_of_bounds", function()
       run(FETCH, { 3, FAR, chip.l1.base, 64 }, 1)
-    end)
+    end, "in DRAM bank 3")
   end)
 
   for _, check in ipairs { "basic", "strict" } do
@@ -250,7 +251,7 @@ describe("unowned memory", function()
     end)
   end)
 
-  it("works under a warning", function()
+  it("is usable under the rule `warning`, which reports each memory", function()
     local data, source = noise(64), bytes_in(64, { page_bytes = 64 })
     queue:enqueue_write(source, data)
     device:set_unowned("dram", "warning")
@@ -271,6 +272,7 @@ describe("unowned memory", function()
     local first, second = noise(12 * 64), noise(64)
     queue:enqueue_write(a, first)
     queue:enqueue_write(b, second)
+    -- Where unowned DRAM is usable, the overrun is an error only once something uses its bytes.
     local function fetch()
       local report = run(FETCH, { 0, a:address(), chip.l1.base, 192 }, 1)
       queue:enqueue_read_at(l1(0, 0, chip.l1.base), 192)

@@ -93,7 +93,7 @@ static void test_memory_limit(void) {
   lua_close(L);
 }
 
-/* A sandbox's device gives back the L1 of large programs. */
+/* A sandbox's device frees the L1 that a large program used, but not what the host wrote there. */
 static void test_written_l1_is_kept(void) {
   lua_State *L = open_limited((tanto_limits){.memory_bytes = 256 << 20, .allow_configure = true});
   CHECK_OK(run_script(L,
@@ -104,6 +104,7 @@ static void test_written_l1_is_kept(void) {
   lua_close(L);
 }
 
+/* A pipe over a buffer takes L1 on all of its cores, even on those that have none of the pages. */
 static void test_a_pipe_pays_for_cores_without_pages(void) {
   lua_State *L = open_limited((tanto_limits){.memory_bytes = 16 << 20});
   CHECK_OK(run_script(

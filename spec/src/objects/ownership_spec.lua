@@ -1,3 +1,4 @@
+-- How long objects live, and that all of their memory comes back.
 local support = require "spec.support"
 local tanto = require "tanto"
 
@@ -36,7 +37,7 @@ describe("ownership", function()
     assert(x == queue:enqueue_read(result))
   end)
 
-  it("makes a released handle null, and leaves its twins alone", function()
+  it("makes a released handle null, and leaves the object's other handles alone", function()
     local rig = support.rig()
     local twin = rig.grid:program()
     do
@@ -59,8 +60,8 @@ describe("ownership", function()
       local endless = tanto.build { reader = { source = "void kernel() { for (;;) {} }" } }
       local launch = queue:enqueue_program(endless.program, false)
       device:close()
-      print(read:wait(), launch:is_done(), (pcall(launch.wait, launch)))]]
-    assert.same({ ("x"):rep(32) .. "\ttrue\tfalse\n", 0 }, { output, status })
+      print(read:wait(), launch:is_done(), select(2, pcall(launch.wait, launch)).code)]]
+    assert.same({ ("x"):rep(32) .. "\ttrue\tcancelled\n", 0 }, { output, status })
   end)
 
   it("frees 100,000 objects that are dropped in random order", function()

@@ -12,8 +12,13 @@ describe("the variables for a trace and a page", function()
     return support.read(path(name))
   end
   local function run(trace, page, ...)
-    local variables = { "TANTO_TRACE=" .. trace, "TANTO_REPORT=" .. page }
-    return support.run { "env", variables[1], variables[2], support.program, ... }
+    return support.run {
+      "env",
+      "TANTO_TRACE=" .. trace,
+      "TANTO_REPORT=" .. page,
+      support.program,
+      ...,
+    }
   end
   before_each(function()
     folder = support.folder()
@@ -40,14 +45,14 @@ describe("the variables for a trace and a page", function()
     assert.matches('"total":1', read "p.html")
   end)
 
-  it("leave a flag its trace, even on the same path", function()
+  it("work beside the flag --trace, even if it names the same path", function()
     run(path "t.json", path "p.html", "--trace", path "t.json", "-e", LAUNCH)
     assert.matches('"launch 1"', read "t.json")
     assert.matches('"total":1', read "p.html")
   end)
 
   it("write nothing without a launch", function()
-    run(path "t.json", path "p.html", "-e", "tanto.default_device()")
+    assert.same({ "", 0 }, { run(path "t.json", path "p.html", "-e", "tanto.default_device()") })
     assert.equal("", (support.run { "ls", "-A", folder.path }))
   end)
 

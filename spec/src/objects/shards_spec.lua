@@ -1,4 +1,4 @@
--- What a chip says of itself, where shards go, and what may lie under a pipe.
+-- Where the shards of a buffer go, in L1 and in DRAM, and how kernels reach them.
 local metal = require "spec.support.metal"
 local support = require "spec.support"
 local tanto = require "tanto"
@@ -13,7 +13,7 @@ before_each(function()
 end)
 
 after_each(function()
-  tanto.configure { check = "basic", coordinates = "physical", profile = false }
+  tanto.configure { check = "basic", profile = false }
 end)
 
 -- Page n is 64 bytes of n + 1.
@@ -36,103 +36,6 @@ local function sharded(memory, grid, orientation)
     { page_bytes = 64, row_size = 192, memory = memory, shard = shard, uninitialized = true }
   return tanto.Global(device, "uint8", 15 * 64, options)
 end
-
-describe("a device", function()
-  it("gives the sizes of its parts", function()
-    assert.same({
-      dram = { bank_count = 12, bank_bytes = 1 << 30, base = 4096, alignment = 32 },
-      l1 = {
-        bank_count = 64,
-        bank_bytes = 1464 << 10,
-        base = (1464 << 10) - device:free_l1_bytes(),
-        alignment = 16,
-      },
-      noc_width = 10,
-      noc_height = 12,
-      pipe_count = 32,
-      semaphore_count = 16,
-    }, device:chip())
-    local other <close> = tanto.Device(device:platform(), 1, { arch = "blackhole" })
-    assert.same(
-      { 8, 64, 130 },
-      { other:chip().dram.bank_count, other:chip().dram.alignment, other:chip().l1.bank_count }
-    )
-    other:close()
-    assert.same({ 0, 11 }, { device:bank_core("dram", 0) })
-    fails("bad_argument", function()
-      device:bank_core("l1", 64)
-    end, "no L1 bank 64")
-  end)
-
-  it("has its L1 floor at the lowest buffer", function()
-    assert.equal(1464 << 10, device:l1_floor())
-    local row <close> = tanto.Local(device, "uint8", 4096)
-    assert.equal(row:address(), device:l1_floor())
-  end)
-
-  it("gives a semaphore the lowest id that is free on all its cores", function()
-    local program, ids = tanto.Program(device), {}
-    for i, cores in ipairs { "0,0", "1,0", "0,0", "0-1,0", "1,0", "2,0" } do
-      ids[i] = tanto.Semaphore(program, tanto.Grid(program, cores), 0):id()
-    end
-    assert.same({ 0, 0, 1, 2, 1, 0 }, ids)
-  end)
-end)
-
-describe("coordinates", function()
-  it("are of the setting's kind, for the host and for each launch of a kernel", function()
-    local rig = metal.rig "4,5"
-    rig.buffer(0, "uint32", 1)
-    local source = [[void kernel_main() {
-      auto out = (volatile uint32_t *)get_write_ptr(0);
-      uint64_t bank = get_noc_addr_from_bank_id<false>(0, 0), own = get_noc_addr(0);
-      out[0] = my_x[0], out[1] = my_y[1], out[2] = own >> 36 & 63, out[3] = own >> 42;
-      out[4] = bank >> 36 & 63, out[5] = bank >> 42; }]]
-    rig.metal("reader", source)
-    -- Bank 0 is on core (1,4). Wormhole's translated workers start at (18,18).
-    for _, case in ipairs {
-      { "physical", 6, 7, 2, 5 },
-      { "translated", 22, 23, 19, 22 },
-      { "physical", 6, 7, 2, 5 },
-    } do
-      local kind, x, y, bank_x, bank_y = table.unpack(case)
-      tanto.configure { coordinates = kind }
-      assert.equal(kind, tanto.settings().coordinates)
-      assert.same({ x, y }, { device:worker_core_from_logical_core(4, 5) })
-      rig.run()
-      local found =
-        queue:enqueue_read_at({ memory = "l1", x = 4, y = 5, address = device:chip().l1.base }, 24)
-      assert.same({ x, y, x, y, bank_x, bank_y, 25 }, { ("<I4I4I4I4I4I4"):unpack(found) })
-      tanto.launch {
-        grid = "4,5",
-        args = { x = x, y = y },
-        reader = function(k)
-          assert(k.core.physical_x == k.x and select(2, k.physical(4, 5)) == k.y)
-        end,
-      }
-    end
-  end)
-
-  it("that are translated serve the ops that multicast", function()
-    tanto.configure { coordinates = "translated" }
-    assert.is_true(
-      tanto.ops
-        .matmul(tanto.ones { 256, 64 }, tanto.ones { 64, 256 })
-        :equal(tanto.full({ 256, 256 }, 64))
-    )
-  end)
-
-  it("come from TANTO_COORDINATES too", function()
-    local script = "print(require('tanto').default_device():worker_core_from_logical_core(0, 0))"
-    assert.equal(
-      "18\t18\n",
-      (support.run { "env", "TANTO_COORDINATES=translated", support.program, "-e", script })
-    )
-    fails("bad_argument", function()
-      tanto.configure { coordinates = "virtual" }
-    end, "physical or translated")
-  end)
-end)
 
 describe("ordered shards", function()
   -- Each shard's four slots. A slot at the right or bottom edge has no page.
@@ -164,7 +67,7 @@ describe("ordered shards", function()
     )
   end)
 
-  it("go to DRAM banks likewise", function()
+  it("go to DRAM banks range by range", function()
     local global = sharded("dram", { { 8, 0, 11, 0 }, { 1, 0, 3, 0 } })
     check_owners("dram", global, { { 8, 0 }, { 9, 0 }, { 10, 0 }, { 11, 0 }, { 1, 0 }, { 2, 0 } })
     assert.matches("sharded in DRAM", tostring(global))
@@ -214,7 +117,7 @@ describe("DRAM shards", function()
     end
   end)
 
-  it("are one run in their bank, and no other bank has them", function()
+  it("each lie in one piece in their bank, and no other bank has them", function()
     local global, rig = sharded("dram", "6-11,0"), metal.rig()
     queue:enqueue_write(global, pages(15))
     rig.buffer(0, "uint8", 1)
@@ -269,62 +172,6 @@ describe("DRAM shards", function()
           tanto.split_shards(there)
         end, "in L1")
       end
-    end
-  end)
-end)
-
-describe("untyped memory", function()
-  local function untyped(size, options)
-    options.uninitialized = true
-    return tanto.Global(device, "uint8", size, options)
-  end
-
-  it("lies under pipes of any formats at once, and Metal kernels move it to any pipe", function()
-    tanto.configure { check = "strict" }
-    local data = metal.tiles(1, function(i)
-      return i % 100
-    end)
-    local shard = { strategy = "height", grid = "7,7", shape = { 2, 1 } }
-    for _, under in ipairs {
-      untyped(64 * 4096, { page_bytes = 4096, memory = "l1" }),
-      untyped(4096, { page_bytes = 2048, shard = shard }),
-      tanto.Local(device, "uint8", 4096),
-    } do
-      local rig, from, to =
-        metal.rig(), untyped(2048, { page_bytes = 2048 }), untyped(2048, { page_bytes = 2048 })
-      queue:enqueue_write(from, data)
-      rig.buffer(0, "bfloat16", 2):set_local(under)
-      rig.buffer(1, "float32", 1):set_local(under)
-      local source = [[void kernel_main() {
-        noc_async_read(get_noc_addr_from_bank_id<true>(0, get_arg_val<uint32_t>(0)), get_write_ptr(0), 2048);
-        noc_async_read_barrier();
-        noc_async_write(get_read_ptr(1), get_noc_addr_from_bank_id<true>(0, get_arg_val<uint32_t>(1)), 2048);
-        noc_async_write_barrier(); }]]
-      rig.metal("reader", source, { args = { from:address(), to:address() } })
-      assert.same({}, rig.run().warnings)
-      assert.equal(data, queue:enqueue_read(to))
-      assert.equal(
-        data,
-        queue:enqueue_read_at({ memory = "l1", x = 0, y = 0, address = under:address() }, 2048)
-      )
-    end
-  end)
-
-  it("is the only kind that does, and must be large enough and in L1", function()
-    local pipe = metal.rig().buffer(0, "bfloat16", 1)
-    local shard = { strategy = "height", grid = "7,7", shape = { 1, 1 } }
-    for text, under in pairs {
-      ["holds float32"] = tanto.Global(device, "float32", 1024, 10, { memory = "l1" }),
-      ["the pipe is on core (0,0)"] = tanto.Global(device, "bfloat16", 1024, 10, { shard = shard }),
-      ["the buffer has 1024"] = untyped(4096, { page_bytes = 1024, memory = "l1" }),
-      ["is in DRAM"] = sharded("dram", "0-5,0"),
-      ["tensor is interleaved"] = tanto
-        .ones({ 32, 32 })
-        :to(device, { memory = "l1", layout = "tile" }),
-    } do
-      fails("bad_argument", function()
-        pipe:set_local(under)
-      end, text)
     end
   end)
 end)
