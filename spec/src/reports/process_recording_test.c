@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "spec/support/check.h"
+#include "spec/support/folder.h"
 #include "tanto.h"
 
 static void launch(int count) {
@@ -65,10 +65,9 @@ static void test_a_full_disk_fails_the_shutdown(void) {
 }
 
 int main(void) {
-  char folder[] = "/tmp/tanto-XXXXXX";
-  CHECK(mkdtemp(folder) && chdir(folder) == 0);
+  const char *folder = enter_new_folder();
   test_files_cover_devices_that_have_gone();
   test_a_bad_path_opens_no_device();
   test_a_full_disk_fails_the_shutdown();
-  CHECK(rmdir(folder) == 0);
+  CHECK(rmdir(folder) == 0); /* so no draft is left */
 }
