@@ -1,4 +1,6 @@
--- Slots past the last in half sync: a warning while no other section can meet them, and else an error.
+-- In half sync, the slots past the last lie in the other half of DST. Using them is a warning while
+-- no other section can meet them, and otherwise an error.
+local bundle = require "spec.support.bundle"
 local compute = require "spec.support.compute"
 local findings = require "spec.support.findings"
 local support = require "spec.support"
@@ -22,9 +24,12 @@ local INPUT = compute.tiles("bfloat16", function(row, column)
   return row + 2 * column
 end)
 
+local function text_of(body, dropped)
+  return KERNEL:format(findings.without(body, dropped))
+end
+
 local function run(body, dropped, options)
-  local case =
-    { a = INPUT, metal = KERNEL:format((body:gsub("[^\n]*" .. dropped .. "[^\n]*", ""))) }
+  local case = { a = INPUT, metal = text_of(body, dropped) }
   for name, value in pairs(options or {}) do
     case[name] = value
   end
@@ -35,14 +40,17 @@ local function fails(body, says, options)
   local failure = support.fails("dst_overflow", function()
     run(body, "FIX", options)
   end, says)
-  assert.equal(select(2, body:match("^(.-)HERE"):gsub("\n", "")) + 1, failure.line)
+  assert.equal(findings.line_of(body, "HERE"), failure.line)
 end
 
--- The twin still borrows, and must copy its input.
+local kernels = bundle(0)
+
+-- The fixed kernel still borrows, and must copy its input.
 local function case(title, says, body)
+  local faulty, fixed = kernels:add(text_of(body, "FIX")), kernels:add(text_of(body, "BUG"))
   it(title, function()
-    fails(body, says)
-    local result, report = run(body, "BUG")
+    fails(body, says, { metal = kernels:source(), args = { faulty } })
+    local result, report = compute.run { a = INPUT, metal = kernels:source(), args = { fixed } }
     assert(result == INPUT)
     assert(#report.warnings > 0)
     for _, warning in ipairs(report.warnings) do
