@@ -12,6 +12,7 @@ local tensor = require "tanto.tensor"
 
 local COMMON_OPTIONS = { "cores", "out", "layout", "memory", "shard" }
 local PROVIDED = { device = true, grid = true, output = true, temporary = true }
+local ARGUMENT_ERRORS = { bad_argument = true, closed = true }
 
 local op = { COMMON_OPTIONS = COMMON_OPTIONS }
 ---While a stock op runs, its device. The ops that it calls are its steps, and work there too.
@@ -36,6 +37,26 @@ local stock_device
 
 ---@type table<function, tanto.OpDescription>
 local descriptions = setmetatable({}, { __mode = "k" })
+---What each error that `op.named` has seen said when it was raised, after its code.
+---@type table<tanto.Error, string>
+local complaints = setmetatable({}, { __mode = "k" })
+
+---Calls `action`, and puts an op's name before any error about an argument. The name replaces that
+---of an op which `action` called, since the user did not call that one.
+---@param name string
+---@param action function
+---@param ... any
+---@return any # the first result of `action`
+function op.named(name, action, ...)
+  local ok, result = pcall(action, ...)
+  if ok then
+    return result
+  elseif expect.class_of(result) == "tanto.Error" and ARGUMENT_ERRORS[result.code] then
+    complaints[result] = complaints[result] or result.message:sub(#result.code + #": " + 1)
+    result.message = ("%s: %s: %s"):format(result.code, name, complaints[result])
+  end
+  return core.rethrow(result)
+end
 
 ---@param on tanto.Device
 ---@param wanted any a number of cores, or a grid
@@ -92,6 +113,7 @@ end
 ---One call of an op. Closing it releases the tensors that only the call needed.
 ---@class tanto.OpCall
 ---@field options tanto.OpOptions
+---@field given table the options as the caller gave them
 ---@field temporaries tanto.Tensor[]
 ---@field output tanto.Tensor?
 ---@field result tanto.Tensor?
@@ -110,10 +132,11 @@ function Call:__close()
 end
 
 ---The provided fields are hidden from `pairs`, so that a plan can pass its options to another op.
+---@param name string the op's
 ---@param given table
 ---@param inputs table as table.pack gives them
 ---@return tanto.OpCall
-local function start_call(given, inputs)
+local function start_call(name, given, inputs)
   local groups, known = { inputs, given }, {}
   for i = 1, inputs.n do
     local is_list = type(inputs[i]) == "table" and tensor.is(rawget(inputs[i], 1))
@@ -122,15 +145,15 @@ local function start_call(given, inputs)
   local on = device.of(table.unpack(groups))
     or not device.stand_in and stock_device
     or device.default()
-  local call = setmetatable({ temporaries = {}, asked = {}, options = known }, Call)
+  local call = setmetatable({ temporaries = {}, asked = {}, options = known, given = given }, Call)
   call.outer, call.outer_device = tally.op, stock_device
-  for name, value in pairs(given) do
-    known[name] = value
+  for option, value in pairs(given) do
+    known[option] = value
   end
   known.cores = given.cores ~= nil and read_cores(on, given.cores) or nil
   local provided = { device = on, grid = known.cores or cores.of_device(on) }
   function provided.output(dims, dtype, planned)
-    call.output = make_output(on, given, dims, dtype, planned)
+    call.output = op.named(name, make_output, on, given, dims, dtype, planned)
     return call.output
   end
   function provided.temporary(t)
@@ -159,7 +182,7 @@ local function watch_options(call)
   })
 end
 
-local function check_all_asked(given, asked, name)
+local function check_all_asked(given, asked)
   asked.cores = asked.cores or asked.grid
   for _, option in ipairs { "out", "layout", "memory", "shard" } do
     asked[option] = asked[option] or asked.output
@@ -170,7 +193,7 @@ local function check_all_asked(given, asked, name)
   for option in pairs(given) do
     if not asked[option] then
       local near = expect.suggest(option, expect.keys(asked))
-      expect.fail("%s has no option %s%s", name, expect.show(option), near)
+      expect.fail("this op has no option %s%s", expect.show(option), near)
     end
   end
 end
@@ -227,7 +250,7 @@ local function check_placed_as_asked(result, given)
 end
 
 ---@return tanto.Tensor
-local function finish(call, spec, given, folder)
+local function finish(call, spec, folder)
   local result = spec
   if not tensor.is(spec) then
     expect.table(spec, "what an op's function returns")
@@ -240,7 +263,7 @@ local function finish(call, spec, given, folder)
     tensor.check(result, "an op's result")
   end
   if not rawequal(result, call.output) then
-    check_placed_as_asked(result, given)
+    check_placed_as_asked(result, call.given)
   end
   if not tensor.is(spec) then
     spec.result = result
@@ -314,15 +337,15 @@ function op.new(plan, declaration, conform)
     end
   end
   local parameters, folder = core.dsl.describe(plan)
-  local count, what = parameters - 1, "the options of " .. name
+  local count = parameters - 1
   if count < 0 then
     expect.fail "an op's function needs parameters: its inputs, and then the options"
   end
 
   local label = declaration.name or ("%s:%d"):format(core.dsl.return_place(plan))
+  local subject = declaration.name or "the op at " .. label
 
-  local function call_op(...)
-    local inputs = table.pack(...)
+  local function checked_call(inputs)
     local given = inputs[count + 1]
     local has_too_few = inputs.n < count or inputs.n == count and are_options(inputs[count], names)
     local has_too_many = inputs.n > count + 1
@@ -330,14 +353,19 @@ function op.new(plan, declaration, conform)
     if has_too_few or has_too_many then
       local plural = count == 1 and "" or "s"
       local hint = declaration.name and "" or ", which its function's last parameter gets"
-      local text = "%s takes %d input%s, and then a table of options%s%s"
-      expect.fail(text, name, count, plural, hint, has_too_few and "; it was given too few" or "")
+      local text = "this op takes %d input%s, and then a table of options%s%s"
+      expect.fail(text, count, plural, hint, has_too_few and "; it was given too few" or "")
     end
-    given = is_declared and expect.options(given, what, names) or given or {}
-    local call <close> = start_call(given, inputs)
+    given = is_declared and expect.options(given, "the options", names) or given or {}
+    return start_call(subject, given, inputs)
+  end
+
+  local function run(...)
+    local inputs = table.pack(...)
+    local call <close> = op.named(subject, checked_call, inputs)
     tally.op = stock_device and tally.op or label
     stock_device = not conform and call.options.device or nil
-    upload_inputs(call, inputs, count, upload, conform)
+    op.named(subject, upload_inputs, call, inputs, count, upload, conform)
     inputs[count + 1] = is_declared and call.options or watch_options(call)
     local spec
     do
@@ -345,15 +373,20 @@ function op.new(plan, declaration, conform)
       spec = plan(table.unpack(inputs, 1, count + 1))
     end
     if not is_declared then
-      check_all_asked(given, call.asked, name)
+      op.named(subject, check_all_asked, call.given, call.asked)
     end
-    local finished, result = pcall(finish, call, spec, given, folder)
+    local finished, result = pcall(finish, call, spec, folder)
     if not finished and conform then
       blame_plan(result, plan, name)
     elseif not finished then
       blame_input(result, plan, inputs)
     end
     return finished and result or core.rethrow(result)
+  end
+
+  -- A user's plan runs unprotected, so that the traceback of its own error shows its line.
+  local call_op = conform and run or function(...)
+    return op.named(subject, run, ...)
   end
   descriptions[call_op] = { name = name, inputs = count, options = names }
   return call_op

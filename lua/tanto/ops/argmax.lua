@@ -51,7 +51,7 @@ end
 
 return op.new(function(input, options)
   local x = layout.input(input, "row_major", options)
-  local dim, dims, length = reduce.dropped(x, options, "argmax")
+  local dim, dims, length = reduce.dropped(x, options, true)
   local y = reduce.output(dims, "uint32", options)
   local outer, inner =
     shape.size(x.dims, 1, (dim or 1) - 1), dim and shape.size(x.dims, dim + 1) or 1

@@ -73,8 +73,8 @@ local function turned_back(y, options)
 end
 
 arrange.concat = op.new(function(list, options)
-  for i = 1, math.max(1, #expect.list(list, "what concat joins")) do
-    tensor.check(list[i], ("item %d of what concat joins"):format(i))
+  for i = 1, math.max(1, #expect.list(list, "the tensors to join")) do
+    tensor.check(list[i], ("item %d of the list"):format(i))
   end
   local format, dim = common.shared_format(list), common.dimension(list[1], options.dim or 1)
   local dims, length = list[1]:shape(), 0

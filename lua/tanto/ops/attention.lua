@@ -33,7 +33,7 @@ local function check_shapes(q, k, v)
     or (last(k, 2) == 0 and last(q, 2) or last(q, 2) % math.max(1, last(k, 2))) ~= 0
       and "the queries' heads must be a multiple of the keys'"
   if problem then
-    local text = "attention takes [..., heads, sequence, width], and was given %s, %s and %s: %s"
+    local text = "this op takes [..., heads, sequence, width], and was given %s, %s and %s: %s"
     expect.fail(text, shape.text(q.dims), shape.text(k.dims), shape.text(v.dims), problem)
   end
 end
@@ -127,7 +127,7 @@ end
 return op.new(function(q, k, v, options)
   local inputs = { q = q, k = k, v = v }
   for _, name in ipairs { "q", "k", "v" } do
-    common.floats(inputs[name], "attention", name)
+    common.floats(inputs[name], name)
   end
   check_shapes(q, k, v)
   local format, dims = common.shared_format { q, k, v }, result_dims(q, { k, v })

@@ -16,11 +16,10 @@ local COMPARISONS =
 
 local combine = {}
 
----@param name string
 ---@param ... any
 ---@return string # the result's format
-local function format_of(name, ...)
-  return common.shared_format(operands.tensors(name, table.pack(...)))
+local function format_of(...)
+  return common.shared_format(operands.tensors(table.pack(...)))
 end
 
 ---The FPU adds a product to +0, which loses the sign of -0. So under IEEE numerics it multiplies only
@@ -77,9 +76,9 @@ for name, row in pairs(sfpu.on_two_slots) do
     if exponent and tensor.is(a) and exponent >= -64 and exponent <= 64 then
       return unary.plan_power(a, exponent, options)
     end
-    local format = format_of(name, a, b)
+    local format = format_of(a, b)
     if not row.takes_integers then
-      common.floats(tensor.is(a) and a or b, name)
+      common.floats(tensor.is(a) and a or b, "each operand")
     end
     local fidelity = name == "mul" and fidelity_of_product(a, b, format, options)
     if fidelity then
@@ -120,15 +119,13 @@ for name in pairs(COMPARISONS) do
     if holds_integers(a) and holds_integers(b) and a.format ~= b.format then
       return compare_unlike(name, { a, b }, options)
     end
-    local how =
-      { format = format_of(name, a, b), steps = "COMPARE_" .. name .. ";", spare_slots = 2 }
+    local how = { format = format_of(a, b), steps = "COMPARE_" .. name .. ";", spare_slots = 2 }
     return operands.plan({ a, b }, how, options)
   end, { name = name, upload = false })
 end
 
 combine.where = op.new(function(condition, a, b, options)
-  local tensors =
-    operands.tensors("where", table.pack(tensor.check(condition, "the condition"), a, b))
+  local tensors = operands.tensors(table.pack(tensor.check(condition, "the condition"), a, b))
   table.remove(tensors, 1)
   local format = tensors[1] and common.shared_format(tensors) or "float32"
   if common.plain(condition.format) ~= format then
@@ -144,13 +141,12 @@ end, { name = "where", upload = false })
 combine.clamp = op.new(function(x, low, high, options)
   tensor.check(x, "the input")
   if low == nil and high == nil then
-    expect.fail "clamp needs a low or a high bound"
+    expect.fail "this op needs a low or a high bound"
   elseif low == nil or high == nil then
     local limit = low == nil and combine.minimum or combine.maximum
     return limit(x, low == nil and high or low, common.handed_on(options))
   end
-  local how =
-    { format = format_of("clamp", x, low, high), steps = "m.max_dst(a, b); m.min_dst(a, c);" }
+  local how = { format = format_of(x, low, high), steps = "m.max_dst(a, b); m.min_dst(a, c);" }
   return operands.plan({ x, low, high }, how, options)
 end, { name = "clamp", upload = false })
 

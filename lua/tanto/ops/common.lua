@@ -52,22 +52,21 @@ function common.slots(format)
 end
 
 ---@param x any
----@param name string the op's
 ---@param what string? if it is not the input
 ---@return tanto.Tensor
-function common.floats(x, name, what)
-  if not dtypes.of[tensor.check(x, what or "the input").format].float then
-    expect.fail("%s takes floats, not %s: typecast it first", name, x.format)
+function common.floats(x, what)
+  what = what or "the input"
+  if not dtypes.of[tensor.check(x, what).format].float then
+    expect.fail("%s must hold floats, not %s: typecast it first", what, x.format)
   end
   return x
 end
 
 ---@param value any an option, or nil
 ---@param size integer
----@param name string the op's
 ---@param option string
-function common.check_vector(value, size, name, option)
-  local dims = value ~= nil and common.floats(value, name, "the " .. option).dims
+function common.check_vector(value, size, option)
+  local dims = value ~= nil and common.floats(value, "the " .. option).dims
   if dims and (#dims ~= 1 or dims[1] ~= size) then
     expect.fail("the %s must be a vector of %d, but it is %s", option, size, tensor.text(value))
   end

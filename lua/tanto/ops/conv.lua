@@ -19,7 +19,7 @@ local windows = require "tanto.ops.windows"
 ---@return [integer, integer] # the windows' size
 ---@return integer outputs
 local function read_weight(x, weight, options)
-  local channels, dims = windows.check_images(x, "conv2d"), weight.dims
+  local channels, dims = windows.check_images(x), weight.dims
   if options.size ~= nil then
     local size = windows.pair(options.size, "the size", 1)
     if #dims ~= 2 or dims[1] ~= size[1] * size[2] * channels then
@@ -42,15 +42,11 @@ local function read_weight(x, weight, options)
 end
 
 return op.new(function(input, weight, options)
-  local format = matmul.format(
-    common.floats(input, "conv2d"),
-    common.floats(weight, "conv2d", "the weight"),
-    options
-  )
+  local format = matmul.format(common.floats(input), common.floats(weight, "the weight"), options)
   local size, outputs = read_weight(input, weight, options)
   local args, dims = windows.over(input, size, 1, options)
   local pixels, inner = shape.size(dims, 1, #dims - 1), size[1] * size[2] * args.channels
-  common.check_vector(options.bias, outputs, "conv2d", "bias")
+  common.check_vector(options.bias, outputs, "bias")
   dims[#dims] = outputs
   if options.size == nil then
     local ordered =

@@ -76,7 +76,7 @@ function Tensor:reshape(dims, options)
     and not (self.place.tile or dtypes.of[self.format].block)
     and self:device():free_l1_bytes() >= L1_FOR_RESHAPE
   if options == nil and not suits_op then
-    return elements.reshape(self, dims)
+    return op.named("reshape", elements.reshape, self, dims)
   end
   return ops.reshape(self, dims, options)
 end
@@ -86,7 +86,8 @@ end
 ---@param options table?
 ---@return tanto.Tensor
 function Tensor:concat(others, options)
-  local list = tensor.is(others) and { others } or expect.list(others, "what concat joins")
+  local list = tensor.is(others) and { others }
+    or op.named("concat", expect.list, others, "the tensors to join")
   return ops.concat(table.move(list, 1, #list, 2, { self }), options)
 end
 

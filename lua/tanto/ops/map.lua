@@ -76,11 +76,11 @@ return op.new(function(x, f, options)
   local from = common.plain(tensor.check(x, "the input").format)
   local to = dtypes.check(options.dtype, from)
   if type(f) ~= "function" then
-    expect.refuse(f, "the second input of map", "a function")
+    expect.refuse(f, "the second input", "a function")
   elseif select(2, core.dsl.return_place(f)) < 0 then
-    expect.fail "map takes a function of vectors, such as function(x) return x:exp() end, and no C function"
+    expect.fail "this op takes a function of vectors, such as function(x) return x:exp() end, and no C function"
   elseif dtypes.of[to].block then
-    expect.fail("map cannot give %s: typecast its result", to)
+    expect.fail("this op cannot give %s: typecast its result", to)
   end
   local dst = from == "bfloat16" and to == "bfloat16" and "bfloat16" or "float32"
   local parameters, _, takes_any = core.dsl.describe(f)

@@ -37,7 +37,7 @@ local function result_dims(a, b)
   local left, right = shape.text(a.dims), shape.text(b.dims)
   local columns, inner = a.dims[#a.dims], b.dims[math.max(1, #b.dims - 1)]
   if not (columns and inner) then
-    expect.fail("matmul takes vectors, matrices or stacks of them, not %s and %s", left, right)
+    expect.fail("this op takes vectors, matrices or stacks of them, not %s and %s", left, right)
   elseif columns ~= inner then
     expect.fail("%s has %d columns, but %s has %d rows", left, columns, right, inner)
   end
@@ -89,7 +89,8 @@ local function dot(a, b, format, options)
 end
 
 matmul.matmul = op.new(function(a, b, options)
-  local format = matmul.format(common.floats(a, "matmul"), common.floats(b, "matmul"), options)
+  local format =
+    matmul.format(common.floats(a, "operand 1"), common.floats(b, "operand 2"), options)
   local matrices, dims = result_dims(a, b)
   if #dims == 0 and rows.avoids_tiles(a) and not (options.accumulate or options.fidelity) then
     return dot(a, b, format, options)
@@ -99,14 +100,13 @@ matmul.matmul = op.new(function(a, b, options)
 end, { name = "matmul", options = { "dtype", "accumulate", "fidelity" }, upload = false })
 
 matmul.linear = op.new(function(x, weight, options)
-  common.floats(x, "linear")
-  local format, dims =
-    matmul.format(x, common.floats(weight, "linear", "the weight"), options), x:shape()
+  common.floats(x)
+  local format, dims = matmul.format(x, common.floats(weight, "the weight"), options), x:shape()
   if #weight.dims ~= 2 or weight.dims[2] ~= dims[#dims] then
-    local text = "linear takes [..., inputs] and a weight of [outputs, inputs], not %s and %s"
+    local text = "this op takes [..., inputs] and a weight of [outputs, inputs], not %s and %s"
     expect.fail(text, tensor.text(x), tensor.text(weight))
   end
-  common.check_vector(options.bias, weight.dims[1], "linear", "bias")
+  common.check_vector(options.bias, weight.dims[1], "bias")
   dims[#dims] = weight.dims[1]
   local job =
     { a = x, b = weight, a_dims = x.dims, dims = dims, is_transposed = true, bias = options.bias }

@@ -82,10 +82,10 @@ end
 
 for name, centres in pairs { layer_norm = true, rms_norm = false } do
   norm[name] = op.new(function(x, options)
-    local width = common.floats(x, name).dims[#x.dims]
-      or expect.fail("%s works over the last dimension, but a scalar has none", name)
+    local width = common.floats(x).dims[#x.dims]
+      or expect.fail "this op works over the last dimension, but a scalar has none"
     for _, factor in ipairs(FACTORS) do
-      common.check_vector(options[factor], width, name, factor)
+      common.check_vector(options[factor], width, factor)
     end
     local eps = expect.number(options.eps or 1e-5, "eps")
     if eps < 0 or eps ~= eps then

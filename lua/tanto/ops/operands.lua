@@ -18,19 +18,18 @@ local FILLED = 7 -- as in spread.h
 
 local operands = {}
 
----@param name string the op's
 ---@param values table as table.pack gives them
 ---@return tanto.Tensor[] # those that are not numbers
-function operands.tensors(name, values)
+function operands.tensors(values)
   local tensors = {}
   for i = 1, values.n do
-    local value, what = values[i], ("operand %d of %s"):format(i, name)
+    local value, what = values[i], "operand " .. i
     if type(value) ~= "number" and not tensor.is(value) then
       expect.refuse(value, what, "a tensor or a number")
     end
     tensors[#tensors + 1] = tensor.is(value) and tensor.check(value, what) or nil
   end
-  tensor.check(tensors[1] or values[1], "one operand of " .. name)
+  tensor.check(tensors[1] or values[1], "one operand")
   return tensors
 end
 

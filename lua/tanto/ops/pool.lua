@@ -12,7 +12,7 @@ local pool = {}
 
 for name, reduction in pairs { max_pool2d = "max", avg_pool2d = "mean" } do
   pool[name] = op.new(function(input, given, options)
-    windows.check_images(input, name)
+    windows.check_images(input)
     local size = windows.pair(given, "the size", 1)
     local args, dims = windows.over(input, size, size, options)
     if 2 * args.margin_above > size[1] or 2 * args.margin_before > size[2] then

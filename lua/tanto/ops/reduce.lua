@@ -108,16 +108,16 @@ end
 
 ---@param x tanto.Tensor
 ---@param options tanto.OpOptions with `dim` and `keepdim`
----@param name string? an op that has no value for no elements
+---@param picks boolean? whether the op picks one of the elements, and so needs some
 ---@return integer? dim
 ---@return integer[] dims of the result
 ---@return integer count of the elements that give one of its own
-function reduce.dropped(x, options, name)
+function reduce.dropped(x, options, picks)
   local dim = options.dim ~= nil and common.dimension(x, options.dim) or nil
   local keeps = options.keepdim ~= nil and expect.boolean(options.keepdim, "keepdim")
   local dims, count = {}, dim and x.dims[dim] or x:size()
-  if name and count == 0 then
-    expect.fail("%s of no elements is undefined, and %s has none to reduce", name, tensor.text(x))
+  if picks and count == 0 then
+    expect.fail("this op picks an element, but %s has no elements to pick from", tensor.text(x))
   end
   for i, size in ipairs(x.dims) do
     dims[#dims + 1] = dim and i ~= dim and size or keeps and 1 or nil
@@ -161,8 +161,7 @@ end
 
 for _, name in ipairs { "sum", "mean", "max", "min" } do
   reduce[name] = op.new(function(input, options)
-    local dim, dims, count =
-      reduce.dropped(tensor.check(input, "the input"), options, PICKS[name] and name)
+    local dim, dims, count = reduce.dropped(tensor.check(input, "the input"), options, PICKS[name])
     local is_whole = shape.size(dims) == 1
     local in_runs = is_whole and not rows.is_tiled(input) or rows.avoids_tiles(input)
     local x = lines.prepare(input, name == "mean", in_runs and "row_major" or "tile", options)

@@ -37,9 +37,9 @@ local function turns(length, half, base, offset)
 end
 
 return op.new(function(input, options)
-  local dims = common.floats(input, "rope").dims
+  local dims = common.floats(input).dims
   if #dims < 2 or dims[#dims] % 2 ~= 0 then
-    local text = "rope takes [..., sequence, width] with an even width, not %s"
+    local text = "this op takes [..., sequence, width] with an even width, not %s"
     expect.fail(text, tensor.text(input))
   end
   local length, half =

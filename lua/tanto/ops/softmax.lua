@@ -31,7 +31,7 @@ local function step_by_step(input, dim, options)
 end
 
 return op.new(function(input, options)
-  local dim = common.dimension(common.floats(input, "softmax"), options.dim or -1)
+  local dim = common.dimension(common.floats(input), options.dim or -1)
   if rows.avoids_tiles(input) then
     return step_by_step(input, dim, options)
   end

@@ -54,15 +54,14 @@ local function without_tiles(x, to_rows, options)
   return arrange.permute(x, axes.last_two_swapped(#x.dims), given)
 end
 
----@param name string
 ---@param input any
 ---@param to_rows boolean
 ---@param options tanto.OpOptions
 ---@return table|tanto.Tensor
-local function plan_transpose(name, input, to_rows, options)
+local function plan_transpose(input, to_rows, options)
   local dims = tensor.check(input, "the input"):shape()
   if #dims < 2 then
-    expect.fail("%s swaps the last two dimensions, but %s has %d", name, tensor.text(input), #dims)
+    expect.fail("this op swaps the last two dimensions, but %s has %d", tensor.text(input), #dims)
   end
   local is_sharded = input.buffer and input.place.shard
   if
@@ -95,15 +94,15 @@ local function plan_transpose(name, input, to_rows, options)
 end
 
 transpose.transpose = op.new(function(x, options)
-  return plan_transpose("transpose", x, false, options)
+  return plan_transpose(x, false, options)
 end, { name = "transpose", upload = false })
 
 transpose.convert_to_chw = op.new(function(x, options)
-  return plan_transpose("convert_to_chw", x, true, options)
+  return plan_transpose(x, true, options)
 end, { name = "convert_to_chw", upload = false })
 
 transpose.convert_to_hwc = op.new(function(x, options)
-  return plan_transpose("convert_to_hwc", x, true, options)
+  return plan_transpose(x, true, options)
 end, { name = "convert_to_hwc", upload = false })
 
 return transpose

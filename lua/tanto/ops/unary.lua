@@ -65,15 +65,17 @@ end
 ---@param x tanto.Tensor
 ---@param name string
 ---@param value any
-local function add_step(work, x, name, value)
+---@param step integer? its number, in a chain
+local function add_step(work, x, name, value, step)
+  local whose = step and (" of step %d (%s)"):format(step, name) or ""
   if not sfpu.on_one_slot[name].takes_integers then
-    common.floats(x, name)
+    common.floats(x, "the input" .. whose)
   end
   local type, word, what =
-    PARAMETERS[sfpu.on_one_slot[name].shape], "p" .. #work.steps, "the parameter of " .. name
+    PARAMETERS[sfpu.on_one_slot[name].shape], "p" .. #work.steps, "the parameter" .. whose
   if type == "" then
     table.insert(work.steps, ("m.%s(slot);"):format(name))
-    return value == nil or expect.fail("%s takes no parameter", name)
+    return value == nil or expect.fail("step %d (%s) takes no parameter", step, name)
   end
   work.words[word] = type == "number" and convert.float_bits(expect.number(value, what))
     or expect.integer(value, what, -0x80000000, 0x7FFFFFFF) & 0xFFFFFFFF
@@ -104,7 +106,7 @@ unary.chain = op.new(function(x, steps, options)
     if #step > 2 then
       expect.fail("a step is a name and at most one parameter, but step %d has %d", i, #step - 1)
     end
-    add_step(work, x, expect.one_of(step[1], "step " .. i, names), step[2])
+    add_step(work, x, expect.one_of(step[1], "step " .. i, names), step[2], i)
   end
   return plan_steps(x, work, options)
 end, { name = "chain", upload = false })
@@ -149,7 +151,7 @@ end
 
 unary.dropout = op.new(function(x, options)
   -- The mask must depend on the shape alone, so a narrow tensor is processed as rows in any layout.
-  local is_narrow = rows.is_narrow(common.floats(x, "dropout").dims)
+  local is_narrow = rows.is_narrow(common.floats(x).dims)
   local p, work = options.p or 0.5, { steps = {}, words = {}, needs_tiles = not is_narrow }
   local seed = options.seed or math.random(0)
   seed = expect.integer(seed, "the seed", math.mininteger, math.maxinteger)

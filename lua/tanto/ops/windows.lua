@@ -24,11 +24,10 @@ function windows.pair(value, what, least)
 end
 
 ---@param x tanto.Tensor
----@param name string the op's
 ---@return integer # its channels
-function windows.check_images(x, name)
+function windows.check_images(x)
   if #tensor.check(x, "the input").dims < 3 then
-    expect.fail("%s takes images as [..., height, width, channels], not %s", name, tensor.text(x))
+    expect.fail("this op takes images as [..., height, width, channels], not %s", tensor.text(x))
   end
   return x.dims[#x.dims]
 end

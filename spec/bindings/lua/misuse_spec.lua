@@ -92,7 +92,7 @@ describe("an op that is given too few inputs", function()
     for _, inputs in ipairs { {}, { x }, { x, { eps = 1 } }, { x, { cores = 1 } } } do
       support.fails("bad_argument", function()
         scale(table.unpack(inputs))
-      end, "scale takes 2 inputs", "too few")
+      end, "scale: this op takes 2 inputs", "too few")
     end
     assert(scale(x, nil):equal(x) and scale(x, { 1, 2 }):equal(x))
   end)

@@ -3,7 +3,7 @@ local support = require "spec.support"
 local sfpu = require "tanto.ops.sfpu"
 local tanto = require "tanto"
 
-local ops, fails = tanto.ops, support.fails
+local ops = tanto.ops
 local F32, NAN, INF = { dtype = "float32" }, 0 / 0, math.huge
 local SPECIAL = { 0.0, -0.0, 1, -1, 0.5, -0.5, 2.5, -7.25, 20, -20, 1e-20, INF, -INF, NAN }
 
@@ -172,46 +172,5 @@ describe("matmul", function()
     end
     assert.equal(576, ops.matmul(a, b):get(1, 1))
     assert.equal(512, ops.matmul(a, b, { accumulate = "bfloat16" }):get(1, 1))
-  end)
-end)
-
-describe("ops refuse", function()
-  local x, wide, floats = tanto.ones { 4, 6 }, tanto.ones { 4, 7 }, tanto.ones({ 4, 6 }, F32)
-  local integers = tanto.ones({ 4, 6 }, { dtype = "int32" })
-  local narrow = { strategy = "height", grid = "2x1", shape = { 2, 5 } }
-  for _, case in ipairs {
-    { { "4x6", "4x7" }, "add", x, wide },
-    { { "float32", "int32" }, "mul", floats, integers },
-    { { "4x6 has 6 columns", "4x7 has 4 rows" }, "matmul", x, wide },
-    { { "2x4x6", "3x6x4" }, "matmul", tanto.ones { 2, 4, 6 }, tanto.ones { 3, 6, 4 } },
-    { { "4x6", "2x5" }, "untilize", x, { shard = narrow } },
-    { { "exp takes floats", "int32" }, "exp", integers },
-    { { "div takes floats" }, "div", integers, 2 },
-    { { "int32 cannot hold 0.5" }, "add", integers, 0.5 },
-    { { "int32 cannot hold" }, "tilize", integers, { pad = 0.5 } },
-    { { "dim", "2 dimensions", "3" }, "sum", x, { dim = 3 } },
-    { { "no elements" }, "max", tanto.ones { 3, 0 }, { dim = 2 } },
-    { { "step 2", "did you mean 'log'" }, "chain", x, { "exp", "lgo" } },
-    { { "elu takes 2 inputs" }, "elu", x },
-    { { "parameter of elu" }, "elu", x, "1" },
-    { { "from 0 to 1" }, "dropout", x, { p = 2 } },
-    { { "a tensor" }, "add", 1, 2 },
-  } do
-    it(("%s: %s"):format(case[2], table.concat(case[1], ", ")), function()
-      fails("bad_argument", function()
-        ops[case[2]](table.unpack(case, 3))
-      end, table.unpack(case[1]))
-    end)
-  end
-
-  it("an out that does not suit, or that other cores still read", function()
-    local square = tanto.ones({ 64, 64 }):to(tanto.default_device(), { layout = "tile" })
-    fails("bad_argument", function()
-      ops.exp(x, { out = square })
-    end, "4x6", "64x64")
-    fails("bad_argument", function()
-      ops.transpose(square, { out = square })
-    end, "over its input")
-    assert.equal(2, ops.add(square, square, { out = square }):get(64, 64))
   end)
 end)

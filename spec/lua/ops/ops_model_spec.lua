@@ -1,9 +1,9 @@
--- What a model needs beyond right values on random cases: methods, refusals, and the two examples.
+-- What a model needs beyond right values on random cases: methods, layers, and the two examples.
 local oracle = require "spec.support.oracle"
 local support = require "spec.support"
 local tanto = require "tanto"
 
-local ops, fails, ones = tanto.ops, support.fails, tanto.ones
+local ops, ones = tanto.ops, tanto.ones
 
 describe("a tensor's methods", function()
   local x = tanto.tensor { { 1, 2, 3 }, { 4, 5, 6 } }
@@ -132,57 +132,6 @@ describe("a layer", function()
         check("slice", { x:tilize(), 3, 4, 40 }, { layout = "tile" })
       end)
     end)
-  end)
-end)
-
-describe("ops refuse", function()
-  local x, image = ones { 4, 6 }, ones { 1, 5, 5, 3 }
-  -- stylua: ignore
-  for _, case in ipairs {
-    { "the last index must be from 2 to 6", "slice", x, 2, 2, 7 },
-    { "the first index must be from 1 to 4", "slice", x, 1, 0, 2 },
-    { "4x6 and 4x7 cannot be joined: only dimension 1", "concat", { x, ones { 4, 7 } } },
-    { "item 1 of what concat joins must be a tensor", "concat", {} },
-    { "the order has dimension 2 twice", "permute", x, { 2, -1 } },
-    { "4x6 has 24 elements, but 5x4 has 20", "reshape", x, { 5, -1 } },
-    { "4x6 does not broadcast to 6", "broadcast_to", x, { 6 } },
-    { "for each of its 2 dimensions, not for 1", "pad", x, { { 1, 1 } } },
-    { "the id at (2) is 4", "embedding", tanto.tensor { 0, 4 }, x },
-    { "the id at (1) is -1", "embedding", tanto.tensor({ -1 }, { dtype = "int32" }), x },
-    { "the id at (1) is 0.5", "embedding", tanto.tensor { 0.5 }, x },
-    { "a low or a high bound", "clamp", x, nil, nil, {} },
-    { "keepdim must be true or false", "sum", x, { keepdim = 1 } },
-    { "a weight of [outputs, inputs], not 4x6 bfloat16 and 6x4", "linear", x, ones { 6, 4 } },
-    { "the bias must be a vector of 4, but it is 6", "linear", x, x, { bias = ones { 6 } } },
-    { "the weight must be a vector of 6", "rms_norm", x, { weight = x } },
-    { "an even width", "rope", ones { 4, 5 } },
-    { "a multiple of the keys'", "attention", ones { 3, 4, 6 }, ones { 2, 4, 6 }, ones { 2, 4, 6 } },
-    { "has 4 keys for 5 queries", "attention", ones { 5, 6 }, x, x, { causal = true } },
-    { "the mask is 2x4x4, but the scores are 4x4", "attention", x, x, x, { mask = ones { 2, 4, 4 } } },
-    { "give mask:typecast 'uint8'", "attention", x, x, x, { mask = tanto.arange(4):gt(1) } },
-    { "has 3 channels in its last dimension", "conv2d", image, ones { 8, 5, 3, 3 } },
-    { "a window of 7x7 does not fit images of 5x5", "conv2d", image, ones { 8, 3, 7, 7 } },
-    { "at most half of the window", "max_pool2d", image, 2, { padding = 2 } },
-  } do
-    it(case[2] .. ": " .. case[1], function()
-      fails("bad_argument", function()
-        ops[case[2]](table.unpack(case, 3, case[2] == "clamp" and 6 or #case))
-      end, case[1])
-    end)
-  end
-
-  it("to move a tensor over itself", function()
-    local square = ones({ 6, 6 }):to(tanto.default_device())
-    for _, call in ipairs {
-      { "permute", square, { 2, 1 } },
-      { "rope", square },
-      { "concat", { square } },
-    } do
-      call[#call + 1] = { out = square }
-      fails("bad_argument", function()
-        ops[call[1]](table.unpack(call, 2))
-      end, "over its input")
-    end
   end)
 end)
 
