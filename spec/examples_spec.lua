@@ -2,7 +2,7 @@ local oracle = require "spec.support.oracle"
 local support = require "spec.support"
 
 describe("the example", function()
-  -- The slow ones run where their results are checked: below, and in ops_model_spec.lua.
+  -- The slow ones run where their results are checked: below, and in ops_networks_spec.lua.
   local quick = "ls examples/*.lua | grep -Ev 'fidelity|resnet18|llama'"
   for path in support.output_of({ "sh", "-c", quick }):gmatch "[^\n]+" do
     it(path .. " runs", function()

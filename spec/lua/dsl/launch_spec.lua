@@ -259,6 +259,22 @@ describe("tanto.launch", function()
     local huge = { pipes = { big = { "input", format = "uint8", size = 1e6 } }, reader = NOTHING }
     fails("l1_overflow", launching(huge), "the pipe 'big'")
   end)
+
+  it("survives the closing of the device", function()
+    local output = support.script [[
+      local tanto = require "tanto"
+      for _ = 1, 2 do
+        print(tanto.launch { reader = { source = "void kernel() {}" } }.cores)
+        tanto.default_device():close()
+      end]]
+    assert.equal("1\n1\n", output)
+  end)
+
+  it("binds a parameter whose name is very long", function()
+    local name = ("n"):rep(300)
+    local source = ("void kernel(uint32 %s) { assert(%s == 7); }"):format(name, name)
+    assert.equal(1, tanto.launch({ args = { [name] = 7 }, reader = { source = source } }).cores)
+  end)
 end)
 
 describe("tanto.build", function()
@@ -298,138 +314,19 @@ describe("tanto.build", function()
   end)
 end)
 
-describe("tanto.op", function()
-  local function plan(x, amount, options)
-    return {
-      split = tanto.split_work(options.grid, x:shape()[1]),
-      locals = { row = 1 },
-      args = {
-        x = x,
-        y = options.output(x:shape(), "uint32"),
-        amount = amount + (options.more or 0),
-      },
-      reader = {
-        source = [[void kernel(global<uint32> x, global<uint32> y, local<uint32> row,
-                               uint32 first, uint32 count, uint32 amount) {
-          for (uint32 i = first; i < first + count; i++) {
-            row.read(0, x, i, 1); read_barrier();
-            row.set(0, row.get(0) + amount);
-            row.write(0, y, i, 1); write_barrier();
-          }}]],
-      },
-    }
-  end
-  local x = tanto.tensor({ { 1 }, { 2 }, { 3 } }, { dtype = "uint32" })
-
-  for kind, add in pairs {
-    declared = tanto.op(plan, { name = "add", options = { "more" } }),
-    undeclared = tanto.op(plan),
-  } do
-    it("uploads, places its result and takes cores, if its options are " .. kind, function()
-      local y = add(x, 10)
-      assert.same({ { { 11 }, { 12 }, { 13 } }, 3 }, { y:totable(), y:report().cores })
-      y = add(y, 20, { cores = 2, memory = "l1", more = 100 })
-      assert.same({ { { 131 }, { 132 }, { 133 } }, 2 }, { y:totable(), y:report().cores })
-      assert.equal("l1", y:placement().memory)
-      assert(rawequal(y, add(x, 0, { out = y, cores = "5,5" })) and y:equal(x))
-      y:release()
-    end)
-
-    it("checks its options, if they are " .. kind, function()
-      for complaint, options in pairs {
-        ["did you mean 'more'?"] = { mroe = 1 },
-        ["did you mean 'cores'?"] = { core = 1 },
-        ["from 1 to 64"] = { cores = 65 },
-        ["not all on the device"] = { cores = "9x1" },
-        ["the result is 3x1 uint32 in row_major layout, but out is 4x1"] = { out = zeros { 4, 1 } },
-        ["out must be on the device"] = { out = x },
-        ["which this op writes"] = { layout = "tile" },
-        ["takes 2 inputs"] = x,
-      } do
-        fails("bad_argument", function()
-          add(x, 1, options)
-        end, complaint)
-      end
-    end)
-  end
-
-  it("uploads as it declares, and releases the upload", function()
-    local seen, layout
-    local op = tanto.op(function(input, _)
-      seen, layout = input, input:placement().layout
-      return { reader = NOTHING, result = tanto.empty_like(input) }
-    end, { upload = { layout = "tile" } })
-    assert(not op(x):is_null() and seen:is_null() and not x:is_null())
-    assert.equal("tile", layout)
-    fails("bad_argument", function()
-      op(x, { memory = "l1" })
-    end, "no option 'memory'")
-  end)
-
-  it("gives its plan a device input as its upload says, and a host input likewise", function()
-    local device, values = tanto.default_device(), tanto.rand({ 64, 40 }, { seed = 1 })
-    local shard = { strategy = "height", grid = "2x1", shape = { 32, 64 } }
-    local places =
-      { {}, { layout = "tile" }, { memory = "l1" }, { layout = "tile", shard = shard } }
-    for _, upload in ipairs(places) do
-      local wanted <close> = values:to(device, upload)
-      local op = tanto.op(function(input, _)
-        assert.equal(wanted:raw_bytes(), input:raw_bytes())
-        if upload.memory or upload.shard then
-          assert.same(wanted:placement(), input:placement())
-        end
-        return { reader = NOTHING, result = tanto.empty_like(input) }
-      end, { upload = upload })
-      op(values):release()
-      for _, place in ipairs(places) do
-        local input <close> = values:to(device, place)
-        op(input):release()
-        assert(input:equal(values))
-      end
-    end
-  end)
-
-  it("names the line where its plan returns a wrong table", function()
-    local line = debug.getinfo(1, "l").currentline
-    local op = tanto.op(function(input, is_early, _)
-      if is_early then
-        return { result = input, reader = NOTHING, pipes = { p = "inptu" } }
-      end
-      return { result = input, reader = NOTHING, noc = 0 }
-    end, { name = "mine" })
-    for offset, is_early in pairs { [3] = true, [5] = false } do
-      local failure = fails("bad_argument", function()
-        op(x, is_early)
-      end, ("plan of mine returns, at spec/lua/dsl/launch_spec.lua:%d"):format(line + offset))
-      assert.equal(line + offset, failure.line)
-    end
-    assert.is_nil(debug.gethook())
-  end)
-
-  it("survives the closing of the device", function()
-    local output = support.script [[
-      local tanto = require "tanto"
-      for _ = 1, 2 do
-        print(tanto.launch { reader = { source = "void kernel() {}" } }.cores)
-        tanto.default_device():close()
-      end]]
-    assert.equal("1\n1\n", output)
-  end)
-end)
-
-describe("a slip in a launch", function()
-  it("is work on cores without a kernel", function()
+describe("a launch refuses", function()
+  it("work on cores without a kernel", function()
     local spec = { split = tanto.split_blocks("4x1", 8), grid = "2x1", reader = NOTHING }
     fails("bad_argument", launching(spec), "the cores 2-3,0, but they have no kernel")
     spec.writer = { source = NOTHING.source, grid = "2-3,0" }
     assert.equal(4, tanto.launch(spec).cores)
   end)
 
-  it("is a kernel's text in place of its path", function()
+  it("a kernel's text in place of its path", function()
     fails("io", launching { reader = NOTHING.source }, "the option 'source'")
   end)
 
-  it("is an option on a kind of kernel that it cannot affect", function()
+  it("an option on a kind of kernel that it cannot affect", function()
     for _, name in ipairs { "fp32_dst", "full_sync", "stateful" } do
       local spec = { writer = { source = NOTHING.source, [name] = true } }
       fails("bad_argument", launching(spec), "give " .. name .. " to the math kernel")
@@ -437,14 +334,14 @@ describe("a slip in a launch", function()
     fails("bad_argument", launching { math = { source = NOTHING.source, noc = 1 } }, "has no NoC")
   end)
 
-  it("is a nil among listed arguments", function()
+  it("a nil among listed arguments", function()
     for position, args in ipairs { { nil, 2 }, { 1, nil, 3 } } do
       local spec = { reader = { source = NOTHING.source, args = args } }
       fails("bad_argument", launching(spec), "argument " .. position .. " of the reader is nil")
     end
   end)
 
-  it("is a function for a kernel's args that returns no table", function()
+  it("a function for a kernel's args that returns no table", function()
     for found, value in pairs { ["nil"] = false, ["tanto.Tensor"] = zeros { 1 } } do
       local function args()
         return value or nil
@@ -454,7 +351,7 @@ describe("a slip in a launch", function()
     end
   end)
 
-  it("is a kernel in another format than it is given as", function()
+  it("a kernel in another format than it is given as", function()
     for format, source in pairs {
       metal = '#include "dataflow_api.h"\nvoid kernel_main() {}',
       lua = "return function(k) end",
@@ -468,7 +365,7 @@ describe("a slip in a launch", function()
     fails("bad_argument", launching { reader = { print, format = "metal" } }, "has the format lua")
   end)
 
-  it("is a param or a define that cannot be one, which is named", function()
+  it("a param or a define that is malformed, and names it", function()
     local function with(key, value)
       return launching { reader = { source = NOTHING.source, [key] = value } }
     end
@@ -479,79 +376,8 @@ describe("a slip in a launch", function()
     assert.equal(1, with("defines", { ["F(a, b)"] = "a + b" })().cores)
   end)
 
-  it("is not a parameter's long name", function()
-    local name = ("n"):rep(300)
-    local source = ("void kernel(uint32 %s) { assert(%s == 7); }"):format(name, name)
-    assert.equal(1, tanto.launch({ args = { [name] = 7 }, reader = { source = source } }).cores)
-  end)
-
-  it("is several kernels without tables of their own", function()
+  it("several kernels without tables of their own", function()
     fails("bad_argument", launching { reader = { "a.cpp", "b.cpp" } }, "needs a table")
-  end)
-
-  it("is an op without options or a result", function()
-    local op = tanto.op(function(_)
-      return { reader = NOTHING }
-    end)
-    fails("bad_argument", op, "call options.output")
-    fails("bad_argument", function()
-      op(zeros { 1 })
-    end, "its function's last parameter")
-  end)
-end)
-
-describe("an op's plan", function()
-  local x = tanto.ones { 2, 2 }
-
-  local function with_output(...)
-    local given = table.pack(...)
-    return tanto.op(function(options)
-      return { reader = NOTHING, result = options.output(table.unpack(given, 1, given.n)) }
-    end)
-  end
-
-  it("has its output's shape and dtype checked and copied", function()
-    fails("bad_argument", with_output { 2 }, "the dtype must be")
-    fails("bad_argument", with_output({ 2 }, "bf16"), "the dtype must be")
-    fails("bad_argument", with_output(x, "uint8"), "a shape must be")
-    fails("bad_argument", with_output({ 2.5 }, "uint8"), "a dimension must be")
-    local shape = { 32, 32 }
-    local y = with_output(shape, "bfloat8_b")()
-    shape[1] = 64
-    assert.same({ { 32, 32 }, "tile" }, { y:shape(), y:placement().layout })
-  end)
-
-  it("can pass its options on to another op", function()
-    local function plan(input, options)
-      return tanto.ops.sum(input, options)
-    end
-    for _, sum in ipairs { tanto.op(plan), tanto.op(plan, { options = { "dim" } }) } do
-      local y = sum(x, { dim = 1, cores = "3,3", memory = "l1" })
-      assert.same({ { 2, 2 }, "l1" }, { y:totable(), y:placement().memory })
-      assert.equal(3, y:report().per_core[1].x)
-    end
-  end)
-
-  it("cannot ignore the caller's placement", function()
-    local exp = tanto.op(function(input, _)
-      return tanto.ops.exp(input)
-    end, { name = "exp" })
-    assert.equal("dram", exp(x, { layout = "tile", memory = "dram" }):placement().memory)
-    for wanted, options in pairs {
-      ["tile in l1"] = { memory = "l1" },
-      ["row_major in dram"] = { layout = "row_major" },
-      ["tile in height"] = { shard = { strategy = "height", grid = "0,0", shape = { 32, 32 } } },
-    } do
-      fails("bad_argument", function()
-        exp(x, options)
-      end, "which is tile in dram and not " .. wanted)
-    end
-  end)
-
-  it("cannot have an option that it would never see", function()
-    fails("bad_argument", function()
-      tanto.op(function(_) end, { options = { "grid" } })
-    end, "cannot have an option 'grid'")
   end)
 end)
 

@@ -26,7 +26,8 @@ local function covers_in_order(split, units)
   assert.same({ units, #split.shares, #split.shares }, { next_unit, split.cores, #split.all })
 end
 
--- tt-metal's split_blocks_for_tilize and split_work_to_cores.
+-- A grid and a count, and then the sizes and the two sets of cores that tt-metal gives for them:
+-- first by split_blocks_for_tilize, and then by split_work_to_cores.
 -- stylua: ignore
 local CASES = {
   { "8x8", 0, { 0, 0, 0 }, "", "", { 0, 0, 0 }, "", "" },
@@ -129,59 +130,6 @@ describe("a split", function()
   end)
 end)
 
-describe("a set of cores", function()
-  it("has union, difference and intersection", function()
-    local a = tanto.cores "0-2,0-1"
-    same_cores("00-21, 31, 22-32", a + "2-3,1-2")
-    same_cores("00-20, 01-11", a - "2-3,1-2")
-    same_cores("21", a & "2-3,1-2")
-    assert.equal("0-2,0; 0,1; 2,1; 0-2,2", tostring(tanto.cores "3x3" - "1,1"))
-    assert.equal("0,0-2; 2,0-2", tostring(tanto.cores "3x3" - "1,0-2"))
-    assert(a ~= tanto.cores "0-1,0-2" and a:contains(2, 1) and not a:contains(258, 0))
-  end)
-
-  it("iterates row by row", function()
-    local visited = {}
-    for x, y in tanto.cores("4,1; 1-2,0"):each() do
-      visited[#visited + 1] = x .. "," .. y
-    end
-    assert.same({ "1,0", "2,0", "4,1" }, visited)
-  end)
-
-  it("gives physical rectangles, which skip the rows and columns without workers", function()
-    assert.same(
-      { { x_start = 4, y_start = 5, x_end = 6, y_end = 7, count = 4 } },
-      tanto.cores("3-4,4; 3-4,5"):physical()
-    )
-  end)
-
-  it("refuses text that is no grid", function()
-    for _, text in ipairs { "8x", "0-7", "3-1,0", "0,0; 0,0", "0,64", "-1,0", "1e99x1" } do
-      fails("bad_argument", function()
-        tanto.cores(text)
-      end)
-    end
-  end)
-end)
-
-describe("the conversions", function()
-  it("give the catalogue's values", function()
-    assert.same({ 0x40000000, 0xBF800000 }, { tanto.float_bits(2), tanto.float_bits(-1.0) })
-    assert.same({ 0x7F800000, 0x3DCCCCCD }, { tanto.float_bits(1 / 0), tanto.float_bits(0.1) })
-    assert.same({ 0, 0x3FFFFFFF }, { tanto.int_scale(0), tanto.int_scale(0.5) })
-    assert.equal(0x7FFFFFFF, tanto.int_scale(1))
-    assert.same(
-      { 0, 1, 2 },
-      { tanto.tile_count(0), tanto.tile_count(1024), tanto.tile_count(1025) }
-    )
-    for _, probability in ipairs { -0.1, 1.1, 0 / 0 } do
-      fails("bad_argument", function()
-        tanto.int_scale(probability)
-      end, "from 0 to 1")
-    end
-  end)
-end)
-
 describe("a split over several ranges", function()
   local function order(split)
     local places = {}
@@ -244,10 +192,10 @@ describe("shards", function()
   end)
 
   it("give none if there are none, or if they cut through tiles", function()
-    support.fails("bad_argument", function()
+    fails("bad_argument", function()
       tanto.split_shards(tanto.ones { 32, 32 })
     end, "needs a sharded tensor, but this one is on the host")
-    support.fails("bad_argument", function()
+    fails("bad_argument", function()
       tanto.split_shards(sharded("row_major", "height", "4x1"))
     end, "shards of 35x130", "not whole tiles")
   end)

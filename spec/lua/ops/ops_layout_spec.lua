@@ -100,7 +100,7 @@ describe("tilize and untilize", function()
     assert.is_true(ops.tilize_untilize(x):equal(x))
   end)
 
-  it("keep the bits and the padding that public bug reports lost", function()
+  it("keep bits and padding in the shapes for which tt-metal has bug reports", function()
     oracle.checking(function(check)
       for _, cores in ipairs { 1, 64 } do
         local ramp = tanto.arange(1024, { dtype = "int32" }):map(function(v)

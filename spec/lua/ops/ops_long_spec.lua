@@ -149,7 +149,7 @@ describe("a sum of integers", function()
     local out = tanto.ones({ 2 }, { dtype = "int32" }):to(tanto.default_device())
     support.fails("bad_argument", function()
       ops.sum(x, { dim = 1, out = out })
-    end)
+    end, "overflows int32")
     assert.same({ 1, 1 }, out:totable())
   end)
 end)
@@ -168,37 +168,3 @@ describe("the step limit", function()
     end)
   end)
 end)
-
-describe("the padding of bfloat8_b", function()
-  it("does not stop a typecast from one block format to the other", function()
-    local x = ops.typecast(tanto.tensor { 7, -2, 0.25 }, "bfloat8_b")
-    assert.same({ 7, -2, 0 }, ops.typecast(x, "bfloat4_b"):totable())
-  end)
-
-  it("is zeros after a typecast, whatever the input's was", function()
-    local device = tanto.default_device()
-    local junk = tanto.full({ 32, 32 }, 3, { dtype = "bfloat8_b" }):to(device)
-    local x = tanto.from_global(junk:global(), { 3, 5 }, { layout = "tile" })
-    local whole = tanto.from_global(ops.typecast(x, "bfloat8_b"):global(), { 32, 32 })
-    assert.equal(3 * 15, ops.sum(whole):get())
-  end)
-end)
-
-if not support.sanitized then
-  describe("reducing all of a narrow tensor", function()
-    it("takes memory in proportion to its elements", function()
-      local output = support.script [[
-        local tanto = require "tanto"
-        local n, F32 = 4000000, { dtype = "float32" }
-        for _, case in ipairs { { { n } }, { { n, 1 }, 1 }, { { 1, n }, 2 }, { { n // 2, 2 } } } do
-          assert(tanto.ops.sum(tanto.ones(case[1], F32), { dim = case[2] }):reshape {}:get() == n)
-          collectgarbage()
-        end
-        assert(tanto.ops.max(tanto.full({ n }, -3, F32):to(tanto.default_device())):get() == -3)
-        assert(tanto.ops.mean(tanto.ones({ n }, { dtype = "uint8" })):get() == 1)
-        assert(tanto.ops.mean(tanto.ones({ n }, { dtype = "bfloat8_b" })):get() == 1)
-        print(io.open("/proc/self/status"):read("a"):match "VmHWM:%s*(%d+)")]]
-      assert(tonumber(output) and tonumber(output) < 250 << 10, output)
-    end)
-  end)
-end

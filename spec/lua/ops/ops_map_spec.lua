@@ -1,4 +1,3 @@
-local oracle = require "spec.support.oracle"
 local support = require "spec.support"
 local tanto = require "tanto"
 
@@ -112,18 +111,4 @@ describe("ops.map", function()
       assert.same({ "100%.lua", 3 }, { failure.file, failure.line })
     end)
   end
-
-  it("runs an expression from the command line", function()
-    local folder <close> = support.folder()
-    local x, y = folder.path .. "/x.npy", folder.path .. "/y.npy"
-    tanto.randn({ 50, 40 }, { seed = 1, dtype = "float32" }):save(x)
-    local mish = "x * x:exp():log1p():tanh()"
-    assert.same({ "", 0 }, { support.run { support.program, "run", "map", x, mish, "-o", y } })
-    oracle.run(
-      folder,
-      [[
-x = np.load("x.npy").astype(float)
-np.testing.assert_allclose(np.load("y.npy"), x * np.tanh(np.log1p(np.exp(x))), rtol=5e-7)]]
-    )
-  end)
 end)

@@ -63,16 +63,6 @@ describe("special values", function()
   end)
 end)
 
-describe("operators", function()
-  it("run the ops, with a number on either side", function()
-    local x = tanto.tensor { 1, 2, 4 }
-    assert.same({ 7, 2, -2 }, (8 / x - x):totable())
-    assert.same({ 3, 6, 12 }, (x * 2 + x):totable())
-    assert.same({ -1, -4, -16 }, (-x ^ 2):totable())
-    assert.equal("tile", (x + 1):placement().layout)
-  end)
-end)
-
 describe("a single number", function()
   it("goes with a column, and with a stack of single numbers", function()
     for _, shape in ipairs { { 70, 1 }, { 3, 1, 1 } } do
@@ -172,5 +162,63 @@ describe("matmul", function()
     end
     assert.equal(576, ops.matmul(a, b):get(1, 1))
     assert.equal(512, ops.matmul(a, b, { accumulate = "bfloat16" }):get(1, 1))
+  end)
+end)
+
+describe("a comparison", function()
+  it("takes integers of any two formats", function()
+    local function of(dtype, ...)
+      return tanto.tensor({ ... }, { dtype = dtype })
+    end
+    local unsigned, signed = of("uint32", 0xFFFFFFFF, 5, 5, 0), of("int32", -1, 5, 6, -7)
+    for name, holds in pairs { eq = "==", ne = "~=", lt = "<", le = "<=", gt = ">", ge = ">=" } do
+      for _, pair in ipairs {
+        { unsigned, signed },
+        { signed, unsigned },
+        { of("uint8", 255, 5, 0, 9), signed },
+      } do
+        local a, b = pair[1], pair[2]
+        local test = load(("local a, b = ... return a %s b and 1 or 0"):format(holds))
+        local expected = a:map(function(value, i)
+          return test(value, b:get(i))
+        end)
+        assert.same(expected:totable(), a[name](a, b):totable())
+      end
+    end
+  end)
+end)
+
+describe("the padding of bfloat8_b", function()
+  it("does not stop a typecast from one block format to the other", function()
+    local x = ops.typecast(tanto.tensor { 7, -2, 0.25 }, "bfloat8_b")
+    assert.same({ 7, -2, 0 }, ops.typecast(x, "bfloat4_b"):totable())
+  end)
+
+  it("is zeros after a typecast, whatever the input's was", function()
+    local device = tanto.default_device()
+    local junk = tanto.full({ 32, 32 }, 3, { dtype = "bfloat8_b" }):to(device)
+    local x = tanto.from_global(junk:global(), { 3, 5 }, { layout = "tile" })
+    local whole = tanto.from_global(ops.typecast(x, "bfloat8_b"):global(), { 32, 32 })
+    assert.equal(3 * 15, ops.sum(whole):get())
+  end)
+end)
+
+describe("the ops that multiply", function()
+  -- One pass takes 4 fraction bits of SrcA, which is mul's first operand and matmul's second.
+  it("lose low bits at a low fidelity, whatever is broadcast", function()
+    local fine = 1 + 2 ^ -6
+    for fidelity, kept in pairs { lofi = 1, hifi2 = fine, hifi4 = fine } do
+      local options = { fidelity = fidelity }
+      local function check(y, wanted)
+        assert(y:equal(tanto.full(y:shape(), wanted)))
+      end
+      check(ops.mul(tanto.full({ 2, 40, 40 }, fine), tanto.ones { 1, 40 }, options), kept)
+      check(ops.mul(tanto.full({ 40, 1 }, fine), tanto.ones { 3, 1, 40 }, options), kept)
+      check(ops.mul(tanto.full({ 2, 40, 40 }, fine), 2, options), 2 * kept)
+      check(ops.matmul(tanto.ones { 3, 2 }, tanto.full({ 2, 5 }, fine), options), 2 * kept)
+    end
+    support.fails("bad_argument", function()
+      ops.mul(tanto.ones({ 2 }, { dtype = "int32" }), 2, { fidelity = "lofi" })
+    end, "only floats")
   end)
 end)

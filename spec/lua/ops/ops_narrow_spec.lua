@@ -74,6 +74,7 @@ describe("a narrow tensor", function()
       local passes = (case[1]:find "norm" or case[1] == "softmax") and 5
         or case[1] == "pad" and 1.5
         or 1
+      assert(bytes > 0, case[1])
       assert(bytes < 12 * passes * 4 * case[2]:size(), ("%s moved %d bytes"):format(case[1], bytes))
       assert(y:global():bytes() <= 4 * y:size() + 4096, case[1])
     end
@@ -127,3 +128,22 @@ describe("a narrow tensor", function()
     end, "the sum at (30000) overflows")
   end)
 end)
+
+if not support.sanitized then
+  describe("reducing all of a narrow tensor", function()
+    it("takes memory in proportion to its elements", function()
+      local output = support.script [[
+        local tanto = require "tanto"
+        local n, F32 = 4000000, { dtype = "float32" }
+        for _, case in ipairs { { { n } }, { { n, 1 }, 1 }, { { 1, n }, 2 }, { { n // 2, 2 } } } do
+          assert(tanto.ops.sum(tanto.ones(case[1], F32), { dim = case[2] }):reshape {}:get() == n)
+          collectgarbage()
+        end
+        assert(tanto.ops.max(tanto.full({ n }, -3, F32):to(tanto.default_device())):get() == -3)
+        assert(tanto.ops.mean(tanto.ones({ n }, { dtype = "uint8" })):get() == 1)
+        assert(tanto.ops.mean(tanto.ones({ n }, { dtype = "bfloat8_b" })):get() == 1)
+        print(io.open("/proc/self/status"):read("a"):match "VmHWM:%s*(%d+)")]]
+      assert(tonumber(output) and tonumber(output) < 250 << 10, output)
+    end)
+  end)
+end

@@ -1,5 +1,6 @@
 -- The stock ops under silicon numerics.
 local compute = require "spec.support.compute"
+local oracle = require "spec.support.oracle"
 local silicon = require "spec.support.silicon"
 local tanto = require "tanto"
 local translated = require "spec.support.translated"
@@ -98,5 +99,23 @@ describe("under silicon numerics", function()
       }
     end
     assert.same(under_silicon(results), under_silicon(translated.with, results))
+  end)
+
+  it("permute and slice keep every bit", function()
+    local bits = tanto.rand({ 3, 40, 50 }, { dtype = "uint32" }):to_bytes()
+    local x = tanto.from_bytes(bits, { 3, 40, 50 }, "float32")
+    silicon.with(function()
+      oracle.checking(function(check)
+        check("permute", { x, { 3, 1, 2 } })
+        check("slice", { x:tilize(), 3, 4, 40 }, { layout = "tile" })
+      end)
+    end)
+  end)
+
+  it("a comparison takes all the bits of a number", function()
+    local y = tanto.tensor({ 0.1, 1000.75 }, { dtype = "float32" })
+    silicon.with(function()
+      assert.same({ { 1, 0 }, { 0, 0 } }, { y:eq(0.1):totable(), y:gt(1000.75):totable() })
+    end)
   end)
 end)

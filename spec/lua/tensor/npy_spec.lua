@@ -92,8 +92,7 @@ np.save("raw", np.uint16([0x3FC0]).view("V2"))
   end
 
   it("refuses a file cut anywhere, and survives a change to any byte of its header", function()
-    local file <close> = assert(io.open(folder.path .. "/i2little.npy", "rb"))
-    local whole = file:read "a"
+    local whole = support.read(folder.path .. "/i2little.npy")
     for length = 0, #whole - 1 do
       folder:write("cut.npy", whole:sub(1, length))
       fails("io", function()

@@ -127,7 +127,7 @@ np.savez_compressed("long", a=np.arange(100001) / 4, b=np.arange(300000, dtype="
 
   it("can leave out what it cannot load", function()
     for _, name in ipairs { "labels", "notes" } do
-      assert.same({ "a" }, { (next(load(name, { only = { "a" } }))) })
+      assert.same({ "a" }, require("tanto.util.expect").keys(load(name, { only = { "a" } })))
     end
   end)
 

@@ -64,8 +64,7 @@ describe("a .safetensors file", function()
       local x = load(file_of({ entry("x", code, 1 << 16, 0, #bits) }, bits)).x
       assert.is_true(x:dtype() == dtype and x:to_bytes() == bits)
       tanto.save(path, { x = x:to(tanto.default_device(), { layout = "tile" }) })
-      local file <close> = assert(io.open(path, "rb"))
-      local whole = file:read "a"
+      local whole = support.read(path)
       local header, data = string.unpack("<s8", whole)
       assert.is_true(header:find(('"%s"'):format(code)) and whole:sub(data) == bits)
     end

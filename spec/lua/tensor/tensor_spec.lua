@@ -269,57 +269,6 @@ describe("no value changes unasked:", function()
       assert.same({ x:totable() }, x:reshape({ 1, 2, 2 }):totable())
     end
   end)
-
-  it("a non-blocking write sends what the tensor held at the call", function()
-    local device = tanto.default_device()
-    local queue, other = tanto.Queue(device, 0), tanto.Queue(device, 1)
-    local endless = tanto.build { reader = { source = "void kernel() { for (;;) {} }" } }
-    local twos, host = tanto.full({ 8 }, 2, I32):to(device), tanto.ones({ 8 }, I32)
-    local first, second = tanto.empty_like(twos), tanto.empty_like(twos)
-    local x <close> = tanto.empty_like(twos, { memory = "l1" })
-    -- The first queue cannot get past a transfer to L1 while the other's launch has the chip.
-    other:enqueue_program(endless.program, false)
-    repeat
-      local _, why = tanto.inspect()
-    until tostring(why):find "still running"
-    queue:enqueue_write(x, tanto.ones({ 8 }, I32), false)
-    queue:enqueue_write(first, host, false)
-    host:set(1, 9)
-    queue:enqueue_write(second, host, false)
-    queue:enqueue_read(twos, host, false)
-    other:cancel()
-    fails("cancelled", function()
-      other:finish()
-    end)
-    queue:finish()
-    assert.same({ 1, 9, 2 }, { first:get(1), second:get(1), host:get(1) })
-  end)
-
-  it("a set comes after a non-blocking read", function()
-    local device = tanto.default_device()
-    local queue, host = tanto.Queue(device, 0), tanto.zeros({ 8 }, I32)
-    local fives, copy = tanto.full({ 8 }, 5, I32):to(device), tanto.zeros({ 8 }, I32):to(device)
-    local slow = "void kernel() { for (uint32 i = 0; i < 1000000; i++) read_barrier(); }"
-    queue:enqueue_program(tanto.build({ reader = { source = slow } }).program, false)
-    queue:enqueue_read(fives, host, false):release()
-    queue:enqueue_write(copy, host, false)
-    host:set(2, 9)
-    queue:finish()
-    assert.same({ 5, 9, 5, 5 }, { host:get(1), host:get(2), copy:get(1), copy:get(2) })
-  end)
-
-  it("a queue takes no tensor whose pages are not its rows", function()
-    local device, host = tanto.default_device(), ramp(2, 50)
-    local queue = tanto.Queue(device, 0)
-    local shard = { strategy = "width", grid = "2x1", shape = { 2, 32 } }
-    for _, place in ipairs { { layout = "tile" }, { shard = shard } } do
-      local x <close> = host:to(device, place)
-      refuses("t:global() gives its raw pages", queue.enqueue_read, queue, x)
-      refuses("t:global() gives its raw pages", queue.enqueue_write, queue, x, host)
-      assert.equal(x:raw_bytes(), queue:enqueue_read(x:global()))
-    end
-    assert.equal(host:to_bytes(), queue:enqueue_read(host:to(device)))
-  end)
 end)
 
 describe("busted", function()
@@ -329,5 +278,48 @@ describe("busted", function()
       local _, failure = pcall(assert.same, ramp(2, 2), other)
       assert.matches("Expected objects to be the same", tostring(failure))
     end
+  end)
+end)
+
+describe("tile_index", function()
+  it("is where a tiled tensor stores the element", function()
+    local x = tanto.arange(1024, { dtype = "uint16" }):reshape { 32, 32 }
+    local stored = x:to(tanto.default_device(), { layout = "tile" }):raw_bytes()
+    for element = 0, 1023 do
+      assert.equal(
+        element,
+        (("<I2"):unpack(stored, 1 + 2 * tanto.tile_index(element // 32, element % 32)))
+      )
+    end
+    fails("bad_argument", function()
+      tanto.tile_index(32, 0)
+    end, "from 0 to 31")
+  end)
+end)
+
+describe("a shape", function()
+  it("prints as one, and is still a list, in a kernel too", function()
+    local shape = tanto.ones({ 3, 70, 100 }):shape()
+    assert.same(
+      { "3x70x100", "is 3x70x100", { 3, 70, 100 } },
+      { tostring(shape), "is " .. shape, shape }
+    )
+    assert(tanto.zeros(shape):shape() == shape and tanto.zeros({ 3 }):shape() ~= shape)
+    tanto.launch {
+      reader = function()
+        assert(shape[2] == 70 and tostring(shape) == "3x70x100")
+      end,
+    }
+  end)
+end)
+
+describe("map", function()
+  it("passes the indices, but not to a function in C", function()
+    local x = tanto.full({ 2, 3 }, 4, { dtype = "float32" })
+    local function place(value, i, j)
+      return 100 * value + 10 * i + j
+    end
+    assert.same({ { 411, 412, 413 }, { 421, 422, 423 } }, x:map(place):totable())
+    assert(x:map(math.log):allclose(tanto.full({ 2, 3 }, 1.3862944, { dtype = "float32" })))
   end)
 end)

@@ -1,5 +1,6 @@
 local oracle = require "spec.support.oracle"
 local support = require "spec.support"
+local tanto = require "tanto"
 
 describe("tanto-lua run", function()
   local folder
@@ -81,14 +82,17 @@ np.save('c', [10., 20.]); np.save('image', np.arange(6.).reshape(2, 3, 1))]]
       assert.is_nil(io.open(folder.path .. "/never.npy"))
     end)
   end
-end)
 
-describe("the transformer example", function()
-  it("agrees with NumPy", function()
-    local folder <close> = support.folder()
-    local output, status = support.run { support.program, "examples/transformer.lua", folder.path }
-    assert(status == 0, output)
-    output, status = support.run { oracle.python, "examples/transformer_check.py", folder.path }
-    assert(status == 0, output)
+  it("takes an expression for map", function()
+    local x, y = folder.path .. "/x.npy", folder.path .. "/y.npy"
+    tanto.randn({ 50, 40 }, { seed = 1, dtype = "float32" }):save(x)
+    local mish = "x * x:exp():log1p():tanh()"
+    assert.same({ "", 0 }, { support.run { support.program, "run", "map", x, mish, "-o", y } })
+    oracle.run(
+      folder,
+      [[
+x = np.load("x.npy").astype(float)
+np.testing.assert_allclose(np.load("y.npy"), x * np.tanh(np.log1p(np.exp(x))), rtol=5e-7)]]
+    )
   end)
 end)
