@@ -309,6 +309,6 @@ describe("under silicon numerics", function()
       tanto.configure { arch = "blackhole", numerics = "silicon" }
       tanto.ops.exp(tanto.ones { 2 })]]
     assert.equal(1, status)
-    assert.matches("bad_argument: silicon numerics are wormhole's, .* blackhole", output)
+    assert.matches("bad_argument: exp: silicon numerics are wormhole's, .* blackhole", output)
   end)
 end)
