@@ -53,6 +53,36 @@ local function write_record(file, label, name, inputs, options, result)
   file:write(record.in_tiles and result:raw_bytes() or result:to_bytes())
 end
 
+-- Checks that a result lies where the options asked. Its values alone would not show that.
+local function check_placement(label, options, result)
+  local place, shard = result:placement(), options.shard
+  local function same(what, wanted, found)
+    assert.same(wanted or found, found, ("%s has the wrong %s"):format(label, what))
+  end
+  same("layout", options.layout, place.layout)
+  same("memory", options.memory, place.memory)
+  for _, key in ipairs(shard and { "strategy", "shape", "orientation" } or {}) do
+    same("shards", shard[key], (place.shard or {})[key])
+  end
+end
+
+-- One Python judges all of a spec's files of records, since NumPy takes longer to start than to
+-- judge. It ends when this process does, which closes its input.
+local paths, verdicts
+local function verdict_on(path)
+  if not paths then
+    local folder <close> = support.folder()
+    local fifo = folder.path .. "/verdicts"
+    support.output_of { "mkfifo", fifo }
+    paths =
+      assert(io.popen(("'%s' -B spec/support/oracle.py >'%s'"):format(oracle.python, fifo), "w"))
+    verdicts = assert(io.open(fifo))
+  end
+  assert(paths:write(path, "\n")):flush()
+  local line = assert(verdicts:read "l", "oracle.py has ended")
+  return (json.decode(line))
+end
+
 -- Gives `action` a function `check(name, inputs, options)`, which runs an op and returns its result.
 -- Afterwards all the results must be NumPy's.
 function oracle.checking(action)
@@ -75,15 +105,15 @@ function oracle.checking(action)
     end
     assert(result:report(), label .. " has no report")
     assert(not warning, warning and label .. ": " .. warning.message)
+    check_placement(label, options, result)
     write_record(file, label, name, inputs, options, result)
     count = count + 1
     return result
   end)
   file:flush()
-  assert.equal(
-    count .. " judged\n",
-    (support.run { oracle.python, "-B", "spec/support/oracle.py", path })
-  )
+  local verdict = verdict_on(path)
+  assert(not verdict.failures[1], table.concat(verdict.failures, "\n"))
+  assert(count > 0 and verdict.count == count, "the oracle has not judged every result, or any")
 end
 
 -- Runs Python text with NumPy as `np`, in a folder, and returns what it prints.

@@ -1,7 +1,9 @@
-"""Judges ops' results by NumPy: reads what oracle.lua recorded, and prints each failure."""
+"""Judges ops' results by NumPy: for each path on its input, it reads the records that oracle.lua
+wrote there, and prints a line of JSON with their count and their failures."""
 import json
 import math
 import sys
+import traceback
 
 import numpy as np
 from oracle_layers import LAYERS
@@ -12,7 +14,6 @@ BLOCK_BITS = {"bfloat8_b": 7, "bfloat4_b": 3}
 STEP = {"float32": 2e-6, "bfloat16": 2.0**-7, "float16": 2.0**-10}
 COPIES = ("tilize", "untilize", "tilize_untilize")
 SWAPS = ("transpose", "convert_to_chw", "convert_to_hwc")
-MIXING = ("concat", "where", "clamp", "matmul", "linear", "conv2d", "attention")
 COMPARISONS = {"eq": np.equal, "ne": np.not_equal, "lt": np.less, "le": np.less_equal,
                "gt": np.greater, "ge": np.greater_equal}
 
@@ -201,23 +202,30 @@ def expected(name, inputs, options):
     return unary(name, *inputs), 1e-6 if x.dtype.kind == "f" else None
 
 
-def promoted(record):
-    """The dtype that an op on several tensors must give, or None if this is no such op."""
+def dtype_of(record):
+    """The dtype that the op must give, by the rules of docs/ops.md."""
     name, inputs = record["name"], record["inputs"]
-    mixed = {"concat": inputs[0], "where": inputs[1:]}.get(name, inputs)
-    if name not in (*EXACT_BINARY, *COMPARISONS, *MIXING) or "dtype" in record["options"]:
-        return None
-    dtypes = {record["tensors"][x["tensor"]]["dtype"] for x in mixed
+    if name == "typecast":
+        return inputs[1]
+    if name == "argmax":
+        return "uint32"
+    if "dtype" in record["options"]:
+        return record["options"]["dtype"]
+    deciding = {"concat": inputs[0], "where": inputs[1:], "embedding": inputs[1:]}.get(name, inputs)
+    dtypes = {record["tensors"][x["tensor"]]["dtype"] for x in deciding
               if isinstance(x, dict) and "tensor" in x}
     plain = dtypes - set(BLOCK_BITS)
-    return plain.pop() if len(plain) == 1 else "bfloat16" if dtypes and not plain else "float32"
+    dtype = plain.pop() if len(plain) == 1 else "bfloat16" if dtypes and not plain else "float32"
+    if "int" in dtype and name == "sum":
+        return "uint32" if dtype.startswith("u") else "int32"
+    return "float32" if "int" in dtype and name in ("mean", "avg_pool2d") else dtype
 
 
 def judge(record, inputs, options, found):
     name, dtype = record["name"], record["result"]["dtype"]
     wanted, slack = expected(name, inputs, options)
-    if (promoted(record) or dtype) != dtype:
-        return f"the dtype is {dtype}, not {promoted(record)}"
+    if dtype != dtype_of(record):
+        return f"the dtype is {dtype}, not {dtype_of(record)}"
     if np.shape(wanted) != tuple(record["shape"]):
         return f"the shape is {record['shape']}, not {np.shape(wanted)}"
     if record["in_tiles"]:
@@ -260,19 +268,24 @@ def read_tensor(file, value):
     return data.reshape(value["shape"])
 
 
-def main(path):
-    count = 0
+def verdict_on(path):
+    count, failures = 0, []
     with open(path, "rb") as file:
         for line in iter(file.readline, b""):
             record = json.loads(line)
             tensors = [read_tensor(file, value) for value in record["tensors"]]
             inputs, options = resolved([record["inputs"], record["options"] or {}], tensors)
-            failure = judge(record, inputs, options, read_tensor(file, record["result"]))
+            found = read_tensor(file, record["result"])
+            try:
+                failure = judge(record, inputs, options, found)
+            except Exception:  # as for an op without a formula: the other tests still need a judge
+                failure = traceback.format_exc()
             if failure:
-                print(f"{record['label']}: {failure}")
+                failures.append(f"{record['label']}: {failure}")
             count += 1
-    print(f"{count} judged")
+    return {"count": count, "failures": failures}
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    for request in sys.stdin:
+        print(json.dumps(verdict_on(request.rstrip("\n"))), flush=True)

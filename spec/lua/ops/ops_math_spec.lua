@@ -7,25 +7,6 @@ local ops = tanto.ops
 local F32, NAN, INF = { dtype = "float32" }, 0 / 0, math.huge
 local SPECIAL = { 0.0, -0.0, 1, -1, 0.5, -0.5, 2.5, -7.25, 20, -20, 1e-20, INF, -INF, NAN }
 
-describe("the oracle", function()
-  it("notices one wrong element", function()
-    local abs = ops.abs
-    finally(function()
-      ops.abs = abs
-    end)
-    function ops.abs(x)
-      local y = abs(x)
-      y:set(2, 1.001)
-      return y
-    end
-    assert.error_matches(function()
-      oracle.checking(function(check)
-        check("abs", { tanto.ones({ 3 }, F32) })
-      end)
-    end, "1 of 1024 are wrong")
-  end)
-end)
-
 describe("special values", function()
   it("follow NumPy in every SFPU op", function()
     oracle.checking(function(check)

@@ -4,6 +4,7 @@ local cases = require "spec.support.op_cases"
 local oracle = require "spec.support.oracle"
 local rows = require "tanto.ops.rows"
 local support = require "spec.support"
+local tanto = require "tanto"
 
 local COUNT = tonumber(os.getenv "TANTO_OP_CASES") or 12
 local FIRST = tonumber(os.getenv "TANTO_OP_SEED") or 1
@@ -37,8 +38,9 @@ describe("under the strict checks", function()
     math.randomseed()
   end)
 
-  for i, arch in ipairs { "wormhole", "blackhole" } do
-    for kind, make in pairs(cases) do
+  -- Compiling takes most of the time, so a kind's second chip runs while its kernels are cached.
+  for kind, make in pairs(cases) do
+    for i, arch in ipairs { "wormhole", "blackhole" } do
       it(("%s ops agree with NumPy on %s"):format(kind, arch), function()
         local settings = { arch = arch, check = "strict" }
         support.with_settings(settings, { arch = "wormhole", check = "basic" }, function()
@@ -49,5 +51,35 @@ describe("under the strict checks", function()
         end)
       end)
     end
+  end
+end)
+
+describe("the oracle notices", function()
+  local abs, F32 = tanto.ops.abs, { dtype = "float32" }
+  after_each(function()
+    tanto.ops.abs = abs
+  end)
+
+  for complaint, faulty in pairs {
+    ["1 of 1024 are wrong"] = function(x, options)
+      local y = abs(x, options)
+      y:set(2, 1.001)
+      return y
+    end,
+    ["the dtype is bfloat16, not float32"] = function(x, options)
+      return abs(x:typecast "bfloat16", options)
+    end,
+    ["has the wrong memory"] = function(x)
+      return abs(x)
+    end,
+  } do
+    it("a faulty op: " .. complaint, function()
+      tanto.ops.abs = faulty
+      assert.error_matches(function()
+        oracle.checking(function(check)
+          check("abs", { tanto.ones({ 3 }, F32) }, { memory = "l1" })
+        end)
+      end, complaint)
+    end)
   end
 end)
