@@ -1,5 +1,6 @@
 -- Calls every public function and method with bad arguments, and prints each call that ends in
--- anything but a result or one of our errors. It runs in a process of its own, in an empty folder.
+-- anything but a result or one of our errors. It runs in a process of its own, in an empty folder,
+-- and with no input, since one call opens the debugger's prompt.
 local tanto = require "tanto"
 
 local SOURCE = "void kernel(uint32 n) {}"
@@ -86,6 +87,16 @@ local function with_grid(...)
   local program = make.Program()
   return program, tanto.Grid(program, "0,0"), ...
 end
+-- Its one kernel stops at line 2, with a tile in the pipe `p` and a local `l`.
+local function debuggable()
+  local source = [[void kernel(pipe<uint8> p, local<uint8> l) { p.reserve_back(); p.push_back();
+    p.wait_front(); }]]
+  tanto.launch {
+    pipes = { p = { "input", format = "uint8" } },
+    locals = { l = { size = 4, format = "uint8" } },
+    reader = { "k.cpp", source = source },
+  }
+end
 local function experiment()
   local reader = { "k.cpp", source = SOURCE, params = {}, defines = { A = 1 }, args = { n = 1 } }
   reader.grid, reader.format, reader.noc, reader.include_folders = "0,0", "tanto", 0, { "." }
@@ -127,11 +138,18 @@ local VALID = {
   Queue = function() return make.Device(), 0 end,
   launch = experiment,
   build = experiment,
+  export = function() return { pipes = { p = { from = on_device(), to = on_device() } } }, "project" end,
+  debug = function()
+    local watch = { "nan", { x = 0, y = 0, address = 1 << 19 } }
+    return debuggable, { at = { "k.cpp:2" }, watch = watch, cores = "0,0", tap_bytes = 1 << 20, on_stop = nothing }
+  end,
   op = function() return function(_, _) end, { name = "op", options = { "a" }, upload = {} } end,
   cores = function() return { { x = 0, y = 0 }, { 1, 1, 2, 2 } } end,
   split_blocks = function() return "2x2", 5 end,
   split_work = function() return "2x2", 5, { row_wise = true } end,
   split_blocks_2d = function() return "2x2", 5, 5 end,
+  split_shards = function() return make.Tensor():to(make.Device(), placed {}) end,
+  tile_index = function() return 1, 1 end,
   tensor = function() return { { 1, 2 }, { 3, 4 } }, { dtype = "int32" } end,
   zeros = function() return { 2, 2 }, { dtype = "uint8" } end,
   full = function() return { 2, 2 }, 1, { dtype = "uint8" } end,
@@ -149,6 +167,11 @@ local VALID = {
   explore = function() return nothing, { runs = 2, seed = 1 } end,
   inspect = function() make.Postmortem() return 0, 0 end,
   ["Postmortem.core"] = function() return 0, 0 end,
+  ["StoppedCore.pipe"] = function() return "p", { layout = "tile" } end,
+  ["StoppedCore.l1"] = function() return "l", 2, "uint8" end,
+  ["Stop.switch"] = function() return "reader", 0, 0 end,
+  ["Stop.tap"] = function() return "p", 0, 0, { layout = "tile", launch = 1 } end,
+  ["Seen.tap"] = function() return "p", 0, 0, { layout = "tile", launch = 1 } end,
   ["Sweep.to_svg"] = function() return {} end,
   ["Sweep.save"] = function() return "s.csv", {} end,
   ["ops.add"] = function() return on_device(), on_device(), placed { cores = 1 } end,
@@ -248,7 +271,10 @@ local function paths_in(values, keys, prefix, paths)
   return paths
 end
 
+local tried = {}
+
 local function misuse(name, call, valid, is_checked)
+  tried[name], tried[#tried + 1] = true, name
   -- The last function may have left a failed request, which would drop this one's.
   pcall(make.Queue().finish, make.Queue())
   local first, positions = table.pack(valid()), {}
@@ -273,12 +299,10 @@ local function misuse(name, call, valid, is_checked)
       if bad == NIL then
         holder[path[#path]] = nil
       end
-      try(name, call, args, table.concat(path, "."), bad ~= NIL and bad or nil)
+      try(name, call, args, table.concat(path, "."), holder[path[#path]])
     end
   end
 end
-
-local functions = 0
 
 local function misuse_module(module, prefix)
   for key, value in pairs(module) do
@@ -286,7 +310,6 @@ local function misuse_module(module, prefix)
     if type(value) == "table" then
       misuse_module(value, name .. ".")
     elseif type(value) == "function" then
-      functions = functions + 1
       misuse(name, value, VALID[name] or prefix == "ops." and on_device or nothing, VALID[name])
     end
   end
@@ -294,7 +317,8 @@ end
 misuse_module(tanto, "")
 
 local OPERATORS = { "__add", "__sub", "__mul", "__div", "__pow", "__band", "__concat", "__eq" }
-for class, maker in pairs(make) do
+
+local function misuse_class(class, maker)
   local meta, methods = getmetatable(maker()), {}
   for key, value in pairs(type(meta.__index) == "table" and meta.__index or {}) do
     methods[key] = type(value) == "function" and not key:match "^__" and value or nil
@@ -307,7 +331,6 @@ for class, maker in pairs(make) do
   end
   for key, method in pairs(methods) do
     local name, rest = class .. "." .. key, VALID[class .. "." .. key]
-    functions = functions + 1
     -- Closing the device would spoil the values that the other calls use.
     misuse(name, method, name == "Device.close" and nothing or function()
       return maker(), (rest or key:match "^__" and maker or nothing)()
@@ -318,8 +341,32 @@ for class, maker in pairs(make) do
   end
 end
 
+for class, maker in pairs(make) do
+  misuse_class(class, maker)
+end
+
+local function misuse_object(class, object)
+  misuse_class(class, function()
+    return object
+  end)
+end
+
+-- A stop is alive only while its handler runs.
+local seen = tanto.debug(debuggable, {
+  at = "k.cpp:2",
+  taps = "p",
+  on_stop = function(stop)
+    misuse_object("Stop", stop)
+    misuse_object("StoppedCore", stop.core)
+  end,
+})
+misuse_object("Seen", seen)
+
+for name in pairs(VALID) do
+  complaints[name] = complaints[name] or not tried[name] and name .. " was never called" or nil
+end
 for _, complaint in pairs(complaints) do
   print(complaint)
 end
-print(("%d calls of %d functions"):format(calls, functions))
+print(("%d calls of %d functions"):format(calls, #tried))
 os.exit(next(complaints) == nil, true)

@@ -12,7 +12,7 @@ describe("the public functions and methods", function()
   end)
 end)
 
-describe("what would go unheard", function()
+describe("an argument that would otherwise be ignored is refused", function()
   local x, device = tanto.ones { 2 }, tanto.default_device()
 
   local function refuses(text, action, ...)
@@ -22,7 +22,7 @@ describe("what would go unheard", function()
     end, text)
   end
 
-  it("is options for a function that has none", function()
+  it("if it is options for a function that has none", function()
     local program, spec = tanto.Program(device), { reader = { source = "void kernel() {}" } }
     local grid, built = tanto.Grid(program, 0, 0), tanto.build(spec)
     for _, call in ipairs {
@@ -48,7 +48,7 @@ describe("what would go unheard", function()
     assert.equal(4, tanto.split_blocks("2x2", table.unpack { 4, 5 }).cores)
   end)
 
-  it("is a key in a list", function()
+  it("if it is a key in a list", function()
     refuses("the key 'dtype'", tanto.tensor, { 1, 2, dtype = "float32" })
     refuses("the key 'dtype'", tanto.tensor, { { 1, dtype = "float32" } })
     refuses("the key 'dtype'", tanto.zeros, { 2, dtype = "float32" })
@@ -58,7 +58,7 @@ describe("what would go unheard", function()
     refuses("the key 'value'", tanto.ops.chain, x, { { "exp", value = 1 } })
   end)
 
-  it("is a value too many or too few in a range or a step", function()
+  it("if a range or a step has a value too many or too few", function()
     refuses("has 3 values", tanto.cores, { 0, 0, 7 })
     refuses("has 5 values", tanto.cores, { { 0, 0, 1, 1, 5 } })
     refuses("did you mean 'x_end'?", tanto.cores, { x_start = 0, y_start = 0, x_ned = 7 })
@@ -67,7 +67,7 @@ describe("what would go unheard", function()
     refuses("at most one parameter", tanto.ops.chain, x, { { "add_scalar", 1, 2 } })
   end)
 
-  it("is a tensor taken for a table", function()
+  it("if a tensor is used as a table", function()
     refuses("use set(", function()
       x[1] = 5
     end)
