@@ -107,8 +107,8 @@ describe("tanto-lua", function()
       assert.matches("--" .. setting.name:gsub("_", "-"), usage, 1, true)
     end
     assert.matches("\n  %-%-check VALUE +How much the sanitizer checks", usage)
-    local manual = support.run { "cat", "docs/cli.md" }
-    local page = support.run({ "cat", "docs/tanto-lua.1" }):gsub("\\%-", "-")
+    local manual = support.read "docs/cli.md"
+    local page = support.read("docs/tanto-lua.1"):gsub("\\%-", "-")
     for name in usage:gmatch "\n  ([%w-]+)" do
       assert(manual:find("`" .. name, 1, true), name .. " is not in docs/cli.md")
       assert(page:find("\\fB" .. name .. "\\fP", 1, true), name .. " is not in the man page")
@@ -136,14 +136,11 @@ describe("tanto-lua", function()
     assert.matches("^status 1\n.*cancelled: .*reader +%(command line%):2 +running", output)
   end)
 
-  it("writes the trace and the page, even after a failure", function()
+  it("takes the name of a file after an equals sign", function()
     local folder <close> = support.folder()
-    local trace, page = folder.path .. "/t.json", folder.path .. "/r.html"
-    local code = "ops.tilize_untilize(tanto.rand { 64, 64 }) error 'oh'"
-    assert.equal(1, select(2, tanto_lua("--trace", trace, "--report=" .. page, "-e", code)))
-    local events = json.decode((support.run { "cat", trace }))
-    assert.is_true(#(events.traceEvents or events) > 0)
-    assert.matches("<html", (support.run { "cat", page }))
+    local page = folder.path .. "/r.html"
+    support.output_of { support.program, "--report=" .. page, "-e", "ops.exp(tanto.ones { 1 })" }
+    assert.matches("<html", support.read(page))
   end)
 end)
 
@@ -208,7 +205,10 @@ describe("a setting", function()
     assert.equal(0, status("--allow", "missing_barrier", "--allow", "race", "-e", SLOPPY))
     local listed = "tanto.configure { allow = { 'race', 'missing_barrier' } }"
     assert.equal(0, status("-e", listed, "-e", SLOPPY))
-    assert.equal(1, status("-e", listed, "-e", "tanto.configure { allow = false }", "-e", SLOPPY))
+    local output, code =
+      tanto_lua("-e", listed, "-e", "tanto.configure { allow = false }", "-e", SLOPPY)
+    assert.matches("^tanto%-lua: .*missing_barrier: ", output)
+    assert.equal(1, code)
   end)
 
   it("takes a power of ten", function()

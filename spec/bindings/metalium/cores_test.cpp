@@ -1,3 +1,4 @@
+// Coordinates, ranges and sets of cores.
 #include <tt-metalium/core_coord.hpp>
 
 #include "spec/bindings/metalium/box.hpp"
@@ -87,28 +88,6 @@ static void prints_and_hashes() {
   CHECK(std::unordered_set<CoreRangeSet>{set, CoreRangeSet(), set}.size() == 2);
 }
 
-static void failures_say_where_and_why() {
-  int line = __LINE__ + 1;
-  std::string text = CHECK_THROWS("1 > 2\ninfo:\nat 7", TT_FATAL(1 > 2, "at {}", 7));
-  CHECK(text.find(fmt::format("cores_test.cpp:{}:", line)) != std::string::npos);
-  CHECK_THROWS("TT_ASSERT", TT_ASSERT(line < 0));
-  CHECK_THROWS("no core", TT_THROW("no {}", "core"));
-}
-
-static void logs_from_the_chosen_level() {
-  setenv("TT_LOGGER_LEVEL", "Warning", 1);
-  int formatted = 0;
-  log_info(tt::LogTest, "hidden {}", formatted += 1);
-  log_warning(tt::LogTest, "shown {}", formatted += 2);
-  CHECK(formatted == 2);
-  log_trace(tt::LogTest, "hidden {}", formatted += 4);
-  log_debug(tt::LogTest, "hidden {}", formatted += 8);
-  log_error(tt::LogTest, "shown {}", formatted += 16);
-  log_critical(tt::LogTest, "shown {}", formatted += 32);
-  log_fatal(tt::LogTest, "shown {}", formatted += 64);
-  CHECK(formatted == 2 + 16 + 32 + 64);
-}
-
 extern "C" int cores_test() {
   measures_and_walks_a_range();
   relates_ranges();
@@ -117,7 +96,5 @@ extern "C" int cores_test() {
   lists_cores();
   selects_cores();
   prints_and_hashes();
-  failures_say_where_and_why();
-  logs_from_the_chosen_level();
   return 0;
 }

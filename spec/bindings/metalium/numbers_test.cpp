@@ -1,3 +1,4 @@
+// Number formats, their sizes and their conversions.
 #include <hostdevcommon/kernel_structs.h>
 #include <tt-metalium/base_types.hpp>
 #include <tt-metalium/bfloat4.hpp>

@@ -1,3 +1,4 @@
+// The shapes of tensors, and their layouts in rows, tiles and faces.
 #include <tt-metalium/shape.hpp>
 #include <tt-metalium/shape2d.hpp>
 #include <tt-metalium/tilize_utils.hpp>

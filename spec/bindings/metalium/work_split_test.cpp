@@ -1,3 +1,4 @@
+// Dividing work among cores.
 #include <tt-metalium/work_split.hpp>
 
 #include "spec/bindings/metalium/box.hpp"
