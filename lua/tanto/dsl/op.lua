@@ -343,7 +343,7 @@ function op.new(plan, declaration, conform)
   end
 
   local label = declaration.name or ("%s:%d"):format(core.dsl.return_place(plan))
-  local subject = declaration.name or "the op at " .. label
+  local subject = declaration.name or ("the op at " .. label)
 
   local function checked_call(inputs)
     local given = inputs[count + 1]
