@@ -18,8 +18,7 @@ uint32_t sim_usable_cpus(void) {
   return sched_getaffinity(0, sizeof set, &set) == 0 ? (uint32_t)CPU_COUNT(&set) : 1;
 }
 
-/* The CPUs that the process may use, and the threads that all the work in progress has asked for.
- */
+/* How many CPUs the process may use, and how many threads the work in progress has asked for. */
 static atomic_uint cpus, threads_wanted;
 
 void sim_lock_briefly(pthread_mutex_t *mutex) {
