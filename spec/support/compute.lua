@@ -134,11 +134,11 @@ local function add_math(rig, case, defines, pipes, counts)
   options.fidelity, options.approx = case.fidelity, case.approx
   options.pack_precise, options.ieee = case.pack_precise, case.ieee
   options.unpack_to_dest = case.unpack_to_dest and { pipes[1], pipes[2] } or nil
-  local format, path, params = "lua", "math.lua", nil
+  local format, path = "lua", "math.lua"
   if case.tanto then
     format, path, options.source = "tanto", "math.cpp", TANTO:format(case.tanto)
   elseif case.metal then
-    format, path, options.source, params = "metal", "math.cpp", case.metal, case.params
+    format, path, options.source = "metal", "math.cpp", case.metal
   else
     local start = "cb_wait_front(A, %d) cb_wait_front(B, %d) cb_reserve_back(OUT, %d)"
     local finish = ("cb_push_back(OUT, %d)"):format(counts[3])
@@ -146,14 +146,13 @@ local function add_math(rig, case, defines, pipes, counts)
       or LLK:format(start:format(table.unpack(counts)), case.llk, finish)
   end
   defines = case.tanto and defines or nil
-  local kernel = tanto.Kernel(rig.program, rig.grid, "math", format, path, params, defines, options)
+  local kernel = tanto.Kernel(rig.program, rig.grid, "math", format, path, nil, defines, options)
   kernel:set_args(rig.grid, case.tanto and pipes or case.args or {})
 end
 
 -- `case` has the kernel: a `tanto` body, an `llk` body in Lua (`bare`: with no buffer calls added),
--- or whole `metal` text with its `params` and runtime `args`. It may have the bytes `a` and `b`, the
--- `count` of result tiles, `format`, `formats` for A, B, O and M, `indices` for those buffers, and
--- the kernel's options.
+-- or whole `metal` text with its runtime `args`. It may have the bytes `a` and `b`, the `count` of
+-- result tiles, `format`, `formats` for A, B, O and M, and the kernel's options.
 -- Returns the result's bytes, and the report.
 function compute.run(case)
   local rig, defines, counts, pipes, globals = support.rig(), {}, {}, {}, {}
@@ -164,7 +163,7 @@ function compute.run(case)
     defines[name] = format
     counts[i] = bytes and #bytes // size or name == "O" and case.count or 1
     local kind = ({ "input", "input", "output", "intermed" })[i]
-    local options = { index = (case.indices or { 0, 1, 16, 24 })[i] }
+    local options = { index = ({ 0, 1, 16, 24 })[i] }
     pipes[i] = tanto.Pipe(rig.program, rig.grid, kind, format, counts[i], counts[i], options)
     globals[i] = rig.global(format, counts[i] * 1024, bytes or ("\0"):rep(counts[i] * size))
   end

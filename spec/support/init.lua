@@ -66,7 +66,9 @@ function support.folder()
   local folder = { path = support.run({ "mktemp", "-d" }):match "[^\n]+" }
   function folder:write(name, text)
     local path = self.path .. "/" .. name
-    support.run { "mkdir", "-p", path:match "(.*)/" }
+    if name:find "/" then
+      support.output_of { "mkdir", "-p", path:match "(.*)/" }
+    end
     local file <close> = assert(io.open(path, "wb"))
     file:write(text)
     return path

@@ -5,15 +5,13 @@ local tanto = require "tanto"
 local metal = {}
 
 -- As support.rig. `rig.metal(kind, source, given)` adds Metal text as "KIND.cpp", where `given` has
--- `args`, `params`, `defines` and the Kernel's options.
+-- `path`, `args`, `params`, `defines`, `fp32_dst` and `include_folders`.
 function metal.rig(cores)
   local rig = support.rig(cores)
   function rig.metal(kind, source, given)
     given = given or {}
-    local options = { source = source }
-    for _, name in ipairs { "noc", "fp32_dst", "full_sync", "include_folders" } do
-      options[name] = given[name]
-    end
+    local options =
+      { source = source, fp32_dst = given.fp32_dst, include_folders = given.include_folders }
     local path = given.path or kind .. ".cpp"
     local kernel =
       tanto.Kernel(rig.program, rig.grid, kind, "metal", path, given.params, given.defines, options)
