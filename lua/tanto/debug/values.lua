@@ -1,4 +1,5 @@
 -- A stopped kernel's data, as Lua values.
+local expect = require "tanto.util.expect"
 local tables = require "tanto.tables"
 
 local values = {}
@@ -43,6 +44,14 @@ end
 
 ---The metatable that tells the copy of a Lua kernel's `k` from the kernel's own tables.
 values.K = {}
+
+-- Giving nil would say that the kernel's `k` lacks a field which it only makes on demand.
+function values.K.__index(_, name)
+  if type(name) == "string" then
+    local has = "the arguments, and those other tables that the kernel has read"
+    expect.fail("the debugger's copy of k has no '%s': it has only %s", name, has)
+  end
+end
 
 ---@type table<string, fun(layout: tanto.TypeLayout, bytes: string, at: integer, memory: tanto.KernelMemory, hops: integer): any>
 local kinds = {}

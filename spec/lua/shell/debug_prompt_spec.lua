@@ -143,11 +143,13 @@ describe("the debugger's prompt", function()
           local k, alias = { core_index = 1, core_x = 2 }, given
           return k end } }]]):format(args)
       )
-      local lines = { "i locals", "p given.n or given[1]", "c" }
+      local lines =
+        { "i locals", 'p rawget(given, "n") or given[1]', "p given", "p given.core.x", "c" }
       assert_in_order(
         converse(folder, lines, "--break=script.lua:3"),
         "given = { ... } (p given shows it)\nk = { core_index = 1, core_x = 2 }\n"
-          .. "alias = { ... } (p alias shows it)\n(tanto) 5\n"
+          .. "alias = { ... } (p alias shows it)\n(tanto) 5\n(tanto) {",
+        "the debugger's copy of k has no 'core'"
       )
     end
   end)
