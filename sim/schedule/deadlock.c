@@ -109,10 +109,14 @@ static bool describe_supplier(sim_text *text, const sim_kernel *waiter, const si
   describe_state(text, other);
   const char *verb = fills ? "pushed" : "popped";
   uint32_t moved = fills ? cb->pushed : cb->popped;
+  /* A kernel that waits for something else may only have been held up on its way. */
+  bool is_held_up = other != waiter && other->state == SIM_LIVE;
   if (end->held > 0)
-    sim_text_add(text, " with a frame %s at line %u and never %s",
-                 fills ? "reserved" : "waited for", sim_locate(other, end->held_at).line, verb);
+    sim_text_add(text, " with a frame %s at line %u and %s %s", fills ? "reserved" : "waited for",
+                 sim_locate(other, end->held_at).line, is_held_up ? "not yet" : "never", verb);
   else sim_text_add(text, " with %u %s%s %s", moved, sim_cb_unit(cb), sim_plural(moved), verb);
+  if (end->held == 0 && fills && cb->popped > 0)
+    sim_text_add(text, ", and %u already popped", cb->popped);
   return true;
 }
 

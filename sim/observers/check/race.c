@@ -99,12 +99,17 @@ static void advise_barrier(sim_text *text, const checker *c, check_key old) {
                lands                           ? "write may not have landed"
                : old.way == CHECK_WRITE_SOURCE ? "write may not have left"
                                                : "read may be in flight");
+  const sim_kernel *kernel = c->actors[old.actor].kernel;
   if (lands && old.manner.posted) sim_text_add(text, "do not post it");
+  else if (old.way == CHECK_WRITE_SOURCE && !old.manner.posted && kernel->noc.in_metal)
+    /* A flush alone would leave the write in flight at the kernel's end. */
+    sim_text_add(text, "put %s after that write, or %s if a barrier comes later",
+                 sim_barrier_for(kernel, old.noc, old.manner, SIM_WRITES_LANDED).text,
+                 barrier_of(c, old).text);
   else
     sim_text_add(text, "put %s after that %s", barrier_of(c, old).text,
                  lands || old.way == CHECK_WRITE_SOURCE ? "write" : "read");
-  if (lands && !old.multicast && old.route != CHECK_TO_DRAM &&
-      c->actors[old.actor].kernel->noc.in_metal)
+  if (lands && !old.multicast && old.route != CHECK_TO_DRAM && kernel->noc.in_metal)
     sim_text_add(text, ", or let what depends on it follow it on NoC %u and virtual channel %u",
                  (unsigned)old.noc, old.manner.detour ^ (unsigned)SIM_USUAL_CHANNEL);
 }
@@ -135,7 +140,8 @@ __attribute__((cold, noinline)) static sim_step report(const checker *c, const c
   const char *name = name_of_way(old->key);
   sim_text advice;
   advise(&advice, c, now, old, &bytes);
-  return sim_find(kernel, TANTO_RACE, "at %s, nothing orders this %s with %s %s: %s\n  %s",
+  return sim_find(kernel, TANTO_RACE,
+                  "at %s, this %s and %s %s can happen in either order: %s\n  %s",
                   check_name_of(c, kernel, bytes).text, name_of_way(now->key),
                   name[0] == 'i' || name[0] == 'u' ? "an" : "a", name, advice.chars, other);
 }

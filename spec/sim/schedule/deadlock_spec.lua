@@ -23,6 +23,28 @@ describe("a deadlock's report", function()
       p.pop_front(); // FIX]],
   })
 
+  local POPPED_CONSTANT = {
+    language = "lua",
+    code = "deadlock",
+    reader = [[
+      cb_reserve_back(0, 1) cb_push_back(0, 1)]],
+    math = [[
+      for _ = 1, 2 do
+        cb_reserve_back(16, 1)
+        cb_wait_front(0, 1) -- HERE
+        cb_pop_front(0, 1) -- BUG
+        cb_push_back(16, 1)
+      end
+      cb_pop_front(0, 1) -- FIX]],
+    writer = "for _ = 1, 2 do cb_wait_front(16, 1) cb_pop_front(16, 1) end",
+  }
+  for title, says in pairs {
+    ["says that a constant has been popped"] = "with 1 tile pushed, and 1 already popped\n",
+    ["does not blame a frame whose kernel waits"] = "reserved at line 2 and not yet pushed\n",
+  } do
+    case(title, setmetatable({ says = says }, { __index = POPPED_CONSTANT }))
+  end
+
   case("says when no kernel supplies a buffer", {
     language = "lua",
     code = "deadlock",

@@ -18,6 +18,27 @@ local function strictly(action)
   end)
 end
 
+describe("a store to the source of a write", function()
+  local ADVICE = "put noc_async_write_barrier() after that write, or noc_async_writes_flushed() if"
+  for title, fix in pairs {
+    ["is mended by a barrier"] = { "noc_async_write_barrier()", "" },
+    ["is mended by a flush and a later barrier"] = {
+      "noc_async_writes_flushed()",
+      "noc_async_write_barrier()",
+    },
+  } do
+    case(title, {
+      code = "race",
+      says = ADVICE,
+      reader = ([[
+        p:set(0, 1) noc_async_write(get_write_ptr(0), at(0, 11, dram), 4) -- OTHER
+        %s -- FIX
+        p:set(0, 2) -- HERE
+        %s]]):format(table.unpack(fix)),
+    })
+  end
+end)
+
 describe("a barrier for one transaction id", function()
   case("covers no read with another", {
     code = "race",
