@@ -198,8 +198,15 @@ int main(void) {
   it("builds a Metalium host, which the variables then check and profile", function()
     local passed = "102400 of 102400 results are within 1% of std::exp\n"
     run "c++ -Wall -Wextra -Werror metalium/exp.cpp $(pkg-config --cflags --libs tanto-metalium)"
-    assert.equal(passed, run "TANTO_CHECK=strict TANTO_REPORT=exp.html ./a.out")
+    assert.equal(
+      passed,
+      run "TANTO_CHECK=strict TANTO_REPORT=exp.html TANTO_TRACE=exp.json ./a.out"
+    )
     assert.matches("metal/exp.cpp", run "cat exp.html")
+    for _, file in ipairs { "exp.html", "exp.json" } do
+      assert.matches('"name":"RISCV_0"', run("cat " .. file))
+      assert.not_matches('"name":"writer"', run("cat " .. file))
+    end
 
     run "mkdir -p wrong/metal && sed /read_barrier/d metal/reader.cpp >wrong/metal/reader.cpp"
     local report = run "cd wrong && ! TT_METAL_KERNEL_PATH=.. ../a.out"

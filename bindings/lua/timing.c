@@ -76,9 +76,10 @@ void bind_push_timeline(lua_State *L, const host_counts *counts) {
   lua_newtable(L);
   for (uint32_t i = 0; bind_has_cycles(counts) && i < counts->timing->track_count; i++) {
     const sim_track *track = &counts->timing->tracks[i];
-    lua_createtable(L, 0, 4);
+    lua_createtable(L, 0, 5);
     bind_set_xy(L, sim_logical_xy(counts->arch, track->core));
     bind_set_text(L, "thread", sim_thread_names[track->thread]);
+    bind_set_text(L, "name", track->name);
     lua_createtable(L, 3 * (int)track->count, 0);
     lua_Integer count = 0;
     for (const sim_period *at = track->periods; at < track->periods + track->count; at++) {

@@ -7,7 +7,6 @@
 #include "sim/chip/junk.h"
 
 const char *const sim_kind_names[] = {"reader", "writer", "math", NULL};
-const char *const sim_kind_nouns[] = {"reader", "writer", "math kernel"};
 
 const char *sim_kernel_name(const sim_kernel *kernel) {
   static const char *const names[] = {"RISCV_1", "RISCV_0", "compute"};
@@ -15,8 +14,9 @@ const char *sim_kernel_name(const sim_kernel *kernel) {
 }
 
 const char *sim_kernel_noun(const sim_kernel *kernel) {
-  static const char *const nouns[] = {"RISCV_1 kernel", "RISCV_0 kernel", "compute kernel"};
-  return (kernel->config->metalium_names ? nouns : sim_kind_nouns)[kernel->kind];
+  static const char *const nouns[][SIM_KERNEL_KINDS] = {
+      {"reader", "writer", "math kernel"}, {"RISCV_1 kernel", "RISCV_0 kernel", "compute kernel"}};
+  return nouns[kernel->config->metalium_names][kernel->kind];
 }
 
 tanto_status sim_chip_init(sim_chip *chip, const sim_arch *arch, sim_error *error) {

@@ -114,8 +114,6 @@ struct sim_chip {
 };
 
 extern const char *const sim_kind_names[];
-/* The same for use in a sentence, where "the math" would not do. */
-extern const char *const sim_kind_nouns[];
 /* What a message calls the kernel, alone and in a sentence. A Metalium host chooses a processor and
    not a kind, and its kernel on the writer's processor may well be the one that reads. */
 const char *sim_kernel_name(const sim_kernel *kernel);

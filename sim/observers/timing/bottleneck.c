@@ -14,9 +14,11 @@ static const double *busiest_of(const double *links, size_t count) {
 }
 
 static void add_thread(sim_text *text, const sim_track *track, const sim_arch *arch) {
-  static const char *const names[] = {"reader", "writer", "unpacker", "math unit", "packer"};
+  static const char *const units[SIM_THREAD_KINDS] = {
+      [SIM_UNPACK_THREAD] = "unpacker", "math unit", "packer"};
+  const char *unit = units[track->thread];
   sim_xy at = sim_logical_xy(arch, track->core);
-  sim_text_add(text, "the %s of core (%u,%u)", names[track->thread], at.x, at.y);
+  sim_text_add(text, "the %s of core (%u,%u)", unit ? unit : track->name, at.x, at.y);
 }
 
 /* The line where a kind of thread spends most of its busy or waiting time. */

@@ -120,7 +120,9 @@ static bool add_track(sim_timing *timing, sim_profile *profile, const sim_kernel
   uint32_t core = kernel->core->index;
   sim_recorder *recorder = profile->recorders[core][kernel->kind];
   sim_spool_rewind(sim_spool_of(recorder, thread), &profile->store);
-  timing->tracks[timing->track_count++] = (sim_track){core, thread};
+  const char *name =
+      kernel->kind == TANTO_MATH ? sim_thread_names[thread] : sim_kernel_name(kernel);
+  timing->tracks[timing->track_count++] = (sim_track){core, thread, name};
   for (uint32_t i = 0; i < recorder->site_count; i++, ++*lines) {
     const sim_call_site *site = &recorder->sites[i];
     if (!(site->threads >> thread & 1)) continue;
@@ -199,8 +201,9 @@ static void find_obstacle(sim_text *why, sim_profile *profile, const sim_chip *c
       if (!recorder || !recorder->obstacle) continue;
       sim_place place = recorder->obstacle_at;
       sim_xy at = sim_logical_xy(chip->arch, core);
-      sim_text_add(why, "the %s on core (%u,%u) polls at %s:%u, and %s", sim_kind_nouns[kind], at.x,
-                   at.y, place.file, place.line, reasons[recorder->obstacle]);
+      sim_text_add(why, "the %s on core (%u,%u) polls at %s:%u, and %s",
+                   sim_kernel_noun(&chip->cores[core].kernels[kind]), at.x, at.y, place.file,
+                   place.line, reasons[recorder->obstacle]);
       return;
     }
   }
@@ -212,6 +215,10 @@ static void explain_store(sim_text *why, const sim_profile *profile) {
   else if (failure)
     sim_text_add(why, "the launch's events could not be kept in memory or under TMPDIR: %s",
                  strerror(failure));
+}
+
+static const char *noun_of(const sim_chip *chip, const sim_line_time *line) {
+  return sim_kernel_noun(&chip->cores[line->last_core].kernels[sim_kernel_kind_of(line->thread)]);
 }
 
 /* Leaves `why` empty if there are cycles. False without memory. */
@@ -232,13 +239,12 @@ static bool model(sim_timing *timing, sim_profile *profile, const sim_chip *chip
     sim_text_add(why,
                  "at the chip's pace the %s's wait at %s:%u is never met: it may lose a race, or "
                  "be met by a store that the model does not follow",
-                 sim_kind_nouns[sim_kernel_kind_of(line->thread)], line->file, line->line);
+                 noun_of(chip, line), line->file, line->line);
   }
   if (end == SIM_REPLAY_RACED && why->length == 0) {
     const sim_line_time *line = &timing->lines[stuck];
     sim_text_add(why, "the %s polls at %s:%u, or races with a write there, and %s",
-                 sim_kind_nouns[sim_kernel_kind_of(line->thread)], line->file, line->line,
-                 unknown_poll);
+                 noun_of(chip, line), line->file, line->line, unknown_poll);
   }
   return end != SIM_REPLAY_NO_MEMORY;
 }

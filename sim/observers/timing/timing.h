@@ -43,6 +43,7 @@ typedef struct sim_period {
 typedef struct sim_track {
   uint32_t core;
   sim_thread_kind thread;
+  const char *name; /* for people to read: the thread's, or a Metalium host's for its processor */
   double busy, waiting;
   sim_period *periods;
   uint32_t count, capacity, most;

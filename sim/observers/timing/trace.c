@@ -47,7 +47,7 @@ void sim_trace_name_track(sim_trace *trace, const sim_arch *arch, const sim_trac
   bool helps_math = track->thread == SIM_UNPACK_THREAD || track->thread == SIM_PACK_THREAD;
   open_event(trace->file, 'M', track->core + 1, thread_id(track->core, track->thread));
   fprintf(trace->file, ",\"name\":\"thread_name\",\"args\":{\"name\":\"%s%s\"}}",
-          helps_math ? "math: " : "", sim_thread_names[track->thread]);
+          helps_math ? "math: " : "", track->name);
 }
 
 static void close_slice(sim_trace *trace, uint32_t core, struct sim_slice *slice) {

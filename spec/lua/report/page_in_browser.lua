@@ -98,6 +98,18 @@ describe("the page", function()
     assert.same({ "input", "output" }, { seen.l1[2], seen.l1[3] })
   end)
 
+  it("calls a processor by the name that its track has, as in a Metalium program", function()
+    local report = support.with_settings({ profile = true }, { profile = false }, function()
+      return timing.stream { tiles = 4 }
+    end)
+    local seen = in_browser(
+      report:to_html():gsub('"name":"reader"', '"name":"RISCV_1"'),
+      'return ["metric", "sources"].map((id) => byId(id).textContent);'
+    )
+    assert.matches("RISCV_1 busy.*writer busy", seen[1])
+    assert.matches("^RISCV_1: .*writer: ", seen[2])
+  end)
+
   it("shows the counts of a launch that has no cycles", function()
     local seen, messages = in_browser(
       timing.stream({ tiles = 4, grid = "0-1,0" }):to_html(),

@@ -12,8 +12,9 @@ function metricsOf(report) {
     return [share, percent(share)];
   };
   const timed = report.kernels && {
-    "busiest kernel": busy(), "reader busy": busy("reader"), "math busy": busy("math"),
-    "writer busy": busy("writer"),
+    "busiest kernel": busy(),
+    ...Object.fromEntries(["reader", "math", "writer"].filter((kind) => report.kernels.some((k) => k.kernel === kind))
+      .map((kind) => [`${labelOf(kind)} busy`, busy(kind)])),
   };
   return {
     ...timed,

@@ -16,6 +16,7 @@ const emptied = (id) => (byId(id).replaceChildren(), byId(id));
 const count = (number) => Math.round(number).toLocaleString("en-US");
 const percent = (share) => (100 * share).toFixed(share > 0 && share < 0.01 ? 1 : 0) + "%";
 const nameOf = (core) => `(${core.x},${core.y})`;
+const labelOf = (thread) => view.launch.scenery.tracks.find((track) => track.thread === thread)?.name ?? thread;
 const sameCore = (a, b) => Boolean(a && b) && a.x === b.x && a.y === b.y;
 const heat = (share) => `hsl(${55 - 55 * share} ${95 - 10 * share}% ${88 - 30 * Math.sqrt(share)}%)`;
 function bytes(number) {

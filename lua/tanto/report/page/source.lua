@@ -18,7 +18,7 @@ function timesOf(source) {
 
 function addTime(row, threads, key, colour) {
   const share = Math.max(0, ...Object.values(threads).map((own) => own[key]));
-  const title = Object.entries(threads).map(([name, own]) => `${name}: ${percent(own[key])}`).join(", ");
+  const title = Object.entries(threads).map(([name, own]) => `${labelOf(name)}: ${percent(own[key])}`).join(", ");
   const who = Object.keys(threads).length > 1 ? Object.keys(threads).find((name) => threads[name][key] === share) : "";
   const cell = add(row, "td", share >= 0.0005 ? `${who} ${percent(share)}` : "", { class: "time " + key, title });
   cell.style.background = `linear-gradient(to right, ${colour} ${100 * share}%, transparent 0)`;
@@ -26,7 +26,7 @@ function addTime(row, threads, key, colour) {
 
 function drawSource(parent, source) {
   const section = add(parent, "section"), times = timesOf(source);
-  add(add(section, "h2", `${source.kernel}: ${source.file}`), "span",
+  add(add(section, "h2", `${labelOf(source.kernel)}: ${source.file}`), "span",
     "modelled share of the launch, on the average core", { class: "note" });
   const table = add(add(section, "div", undefined, { class: "listing" }), "table"), heading = add(table, "tr");
   add(heading, "th", "busy", { class: "time" });

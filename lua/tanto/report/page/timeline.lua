@@ -53,7 +53,7 @@ function drawTimeline() {
     const top = AXIS + row * i, roomy = row > 10;
     drawTrack(pen, track, top, roomy ? row - 4 : row);
     pen.fillStyle = "#1c2430";
-    if (roomy) pen.fillText(`${nameOf(track)} ${track.thread}`, 0, top + row / 2 + 2);
+    if (roomy) pen.fillText(`${nameOf(track)} ${track.name}`, 0, top + row / 2 + 2);
     else if (!sameCore(track, tracks[i - 1]) && (sameCore(track, tracks[i + 2]) || track.x % 4 === 0))
       pen.fillText(nameOf(track), 0, top + 10);
   });
@@ -79,7 +79,7 @@ function describeAt(x, y) {
     const [end, busy, index] = track.periods.slice(i, i + 3);
     if (end <= time || end === start) continue;
     const line = view.launch.report.lines[index];
-    byId("under").textContent = `${nameOf(track)} ${track.thread}: ${line.call || "code"} at ${line.file}:${line.line}, `
+    byId("under").textContent = `${nameOf(track)} ${track.name}: ${line.call || "code"} at ${line.file}:${line.line}, `
       + `${count(end - start)} cycles, ${percent(Math.min(1, busy / (end - start)))} busy`;
     return;
   }
