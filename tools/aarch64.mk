@@ -5,7 +5,7 @@ ARM := $(abspath $(BUILD))/aarch64
 ARM_PACKAGES := libc6-dev,liblua5.4-dev,libsleef-dev,libxxhash-dev,libutf8proc-dev,libzip-dev,libjansson-dev,libedit-dev,libdlpack-dev,lua-lpeg,lua-busted
 ARM_TESTS := $(patsubst %,$(ARM)/spec/sim/%_test,rv32/rv32 schedule/rounding_mode \
   $(addprefix engine/,matmul paths sfpu tilize))
-ARM_SPECS := $(patsubst %,spec/%_spec.lua,sim/api/layout sim/api/math sim/schedule/multicore lua/ops/tilize_untilize)
+ARM_SPECS := spec/sim/api/tanto spec/sim/schedule/multicore_spec.lua spec/lua/ops/tilize_untilize_spec.lua
 QEMU := qemu-aarch64 -L $(ARM)/root
 # The root's C library must come before the cross compiler's own, which may be another version.
 ARM_CC := aarch64-linux-gnu-gcc --sysroot=$(ARM)/root -isystem $(ARM)/root/usr/include \
