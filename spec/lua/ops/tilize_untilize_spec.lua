@@ -13,8 +13,8 @@ local shapes = {
   { 2, 2, 64, 64 },
   { 96, 4096 },
   { 4192, 64 },
+  { 4096, 4096 },
 }
-local LARGEST = { 4096, 4096 }
 
 -- Each case has a number of cores and one of host threads. The tensor has random bits, so that the
 -- float formats meet NaNs, infinities and -0.
@@ -46,7 +46,6 @@ describe("tilize_untilize", function()
           for _, shape in ipairs(shapes) do
             check(shape, dtype, cases)
           end
-          check(LARGEST, dtype, { cases[(i - 1) % #cases + 1] }) -- the dtypes share out the cases
         end)
       end)
     end

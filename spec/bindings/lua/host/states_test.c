@@ -5,17 +5,24 @@
 
 #include "spec/support/script.h"
 
-enum { ROUNDS = 10, THREADS = 4, STATES_A_THREAD = 3 };
+/* More states can show only a leak, which the other builds look for. */
+#ifdef __SANITIZE_THREAD__
+enum { STATES = 300 };
+#else
+enum { STATES = 1000 };
+#endif
+enum { KINDS = 8, ROUNDS = 10, THREADS = 4, STATES_A_THREAD = 3 };
 
 static const tanto_limits limits = {.launch_seconds = 600, .memory_bytes = 64 << 20};
 
-/* With and without limits, with each collector, and with a launch or a tensor left behind. */
-static void open_and_close_each_kind(void) {
-  for (int kind = 0; kind < 8; kind++) {
-    lua_State *L = open_state(kind & 1 ? &limits : NULL);
-    if (kind & 2) lua_gc(L, LUA_GCGEN, 0, 0);
-    CHECK_OK(run_script(L, kind & 4 ? "good() launch('', '', false)"
-                                    : "kept = tanto.ones { 32, 32 }:to(tanto.default_device())"));
+/* With and without limits, and with each collector. The first states leave a launch behind, which
+   is slow, and the others a tensor. */
+static void open_and_close(int count) {
+  for (int i = 0; i < count; i++) {
+    lua_State *L = open_state(i & 1 ? &limits : NULL);
+    if (i & 2) lua_gc(L, LUA_GCGEN, 0, 0);
+    CHECK_OK(run_script(L, i < 4 ? "good() launch('', '', false)"
+                                 : "kept = tanto.ones { 32, 32 }:to(tanto.default_device())"));
     lua_close(L);
   }
 }
@@ -32,9 +39,9 @@ static int entries_in(const char *path) {
 /* ASan finds leaked memory, but not leaked threads or files. A thread that has just been joined may
    still be listed, whereas a leak would add at least one in each round. */
 static void test_closed_states_leave_nothing(void) {
-  open_and_close_each_kind();
+  open_and_close(KINDS);
   int threads = entries_in("/proc/self/task"), files = entries_in("/proc/self/fd");
-  for (int round = 0; round < ROUNDS; round++) open_and_close_each_kind();
+  for (int round = 0; round < ROUNDS; round++) open_and_close(STATES / ROUNDS);
   CHECK(entries_in("/proc/self/task") < threads + ROUNDS);
   CHECK_EQUAL(entries_in("/proc/self/fd"), files);
 }
