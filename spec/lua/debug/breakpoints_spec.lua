@@ -262,3 +262,27 @@ describe("tanto.debug", function()
     assert.same({ { n = 2, offset = 5 } }, each(stops, "variables"))
   end)
 end)
+
+describe("a breakpoint in a function that a Lua kernel captures", function()
+  it("is found within tables and their metatables", function()
+    local first = debug.getinfo(1, "l").currentline + 3
+    local helpers = { 1.5, "text", deep = { flag = true } }
+    function helpers.deep.double(n)
+      return 2 * n
+    end
+    local defaults = setmetatable({}, {
+      __index = function(_, name)
+        return #name
+      end,
+    })
+    local function run()
+      tanto.launch {
+        reader = function()
+          assert(helpers.deep.double(defaults.four) == 8)
+        end,
+      }
+    end
+    local at = { "breakpoints_spec.lua:" .. first, "breakpoints_spec.lua:" .. first + 4 }
+    assert.same({ first + 4, first }, each(walk(run, { at = at }), "line"))
+  end)
+end)

@@ -22,6 +22,17 @@ describe("k.llk", function()
     assert(#names > 200 and found[1] == #names)
   end)
 
+  it("gives a buffer's tile size, by its pipe or its index", function()
+    local pipes = { p = { "input", format = "bfloat8_b", index = 3 } }
+    lua_kernel.launcher(function(k)
+      assert(k.llk.get_tile_size(k.p) == 1024 + 64 and k.llk.get_tile_size(3) == 1024 + 64)
+    end, { pipes = pipes })()
+    local of_no_buffer = lua_kernel.launcher(function(k)
+      k.llk.get_tile_size(4)
+    end, { pipes = pipes })
+    fails("out_of_bounds", of_no_buffer, "no buffer 4")
+  end)
+
   it("is checked as a Metal kernel is", function()
     local line = lua_kernel.here() + 7
     local function kernel(k)

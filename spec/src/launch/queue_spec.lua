@@ -12,6 +12,11 @@ void kernel(global<uint32> from, global<uint32> to, local<uint32> scratch, uint3
   write_barrier();
 }]]
 
+local ENDLESS = [[
+void kernel(pipe<uint8> p) {
+  for (;;) { p.reserve_back(); p.push_back(); p.wait_front(); p.pop_front(); }
+}]]
+
 local function words(first, count)
   local list = {}
   for i = 1, count do
@@ -47,11 +52,7 @@ describe("Queue", function()
 
   it("returns before the work is done, and leaves the other queue free", function()
     local rig = support.rig()
-    rig.kernel(
-      "reader",
-      "void kernel(pipe<uint8> p) { for (;;) { p.reserve_back(); p.push_back(); p.wait_front(); p.pop_front(); } }",
-      { rig.pipe("input", "uint8") }
-    )
+    rig.kernel("reader", ENDLESS, { rig.pipe("input", "uint8") })
     local request = rig.queue:enqueue_program(rig.program, false)
     local other = tanto.Queue(rig.device, 1)
     assert.same({ 1, rig.device }, { other:id(), other:device() })
@@ -65,6 +66,19 @@ describe("Queue", function()
     fails("bad_argument", function()
       tanto.Queue(rig.device, 2)
     end, "no queue 2")
+  end)
+
+  it("drops what has not run when its device is closed", function()
+    local rig = support.rig()
+    rig.kernel("reader", ENDLESS, { rig.pipe("input", "uint8") })
+    local first = rig.queue:enqueue_program(rig.program, false)
+    local second = rig.queue:enqueue_program(rig.program, false)
+    rig.device:close()
+    local _, failure = pcall(first.wait, first)
+    assert(failure.code == "cancelled" or failure.code == "closed", "it may or may not have begun")
+    fails("closed", function()
+      second:wait()
+    end, "closed before the request ran")
   end)
 
   it("takes any length from the size to the bytes, and zeroes the rest", function()

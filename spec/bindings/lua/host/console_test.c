@@ -59,6 +59,27 @@ static void test_print_comes_back(void) {
   tanto_console_destroy(console);
 }
 
+static void interrupt_on_progress(void *state, const tanto_progress *progress) {
+  if (!progress->ended) tanto_lua_interrupt(state);
+}
+
+static void test_warnings_are_output_and_progress_is_the_hosts(void) {
+  lua_State *L = open_state(NULL);
+  CHECK_OK(tanto_lua_set_callbacks(L, &(tanto_callbacks){.progress = interrupt_on_progress, L}));
+  tanto_console *console = tanto_console_create(L);
+  feed(console, "for_ever()", TANTO_CANCELLED);
+  tanto_console_destroy(console);
+
+  CHECK_OK(tanto_lua_set_callbacks(L, NULL));
+  console = tanto_console_create(L);
+  CHECK_PRINTS("tanto.configure { check = 'strict' }", "");
+  CHECK_SAYS(
+      "_ = tanto.launch { semaphores = { s = 0 }, reader = function(k) k.s:inc(1, 1, 1) end }",
+      TANTO_OK, "warning: missing_barrier: ");
+  tanto_console_destroy(console);
+  lua_close(L);
+}
+
 static void test_limits(void) {
   lua_State *L = open_sandbox(&(tanto_limits){.memory_bytes = 16 << 20}, 600);
   test_lines(L);
@@ -84,5 +105,6 @@ static void test_limits(void) {
 int main(void) {
   alarm(600);
   test_print_comes_back();
+  test_warnings_are_output_and_progress_is_the_hosts();
   test_limits();
 }

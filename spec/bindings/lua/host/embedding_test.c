@@ -10,7 +10,8 @@
     CHECK(lua_compare(L, -1, position, LUA_OPEQ));              \
     CHECK(tanto_lua_check_##name(L, -1) == object);             \
     tanto_lua_push_##name(L, NULL);                             \
-    CHECK(lua_isnil(L, -1));                                    \
+    CHECK(lua_isnil(L, -1) && !tanto_lua_to_##name(L, -1));     \
+    CHECK(tanto_lua_to_##name(L, position) == object);          \
     lua_pop(L, 2);                                              \
   } while (0)
 

@@ -70,7 +70,7 @@ static const char comparison[] =
     "end\n"
     "math.randomseed(7)\n"
     "local marks = { 'a', 'a', 'b', '.', '%', '%a', '%D', '[', ']', '[^', '-', '*', '+', '?', '(', "
-    "')', '^', '$', '%1', '%b', '%f', '\\0' }\n"
+    "')', '^', '$', '%1', '%b', '%f', '%z', '\\0' }\n"
     "for _ = 1, 8000 do\n"
     "  local text, pattern = some({ 'a', 'a', 'b', '(', ')', '-', '1', ']', '\\0' }, 8), "
     "some(marks, 6)\n"
