@@ -269,11 +269,20 @@ static bool is_excusable(const sim_kernel *kernel, sim_spill spill, tanto_status
   return is_expendable(kernel, spill);
 }
 
+static bool are_apart(sim_span a, sim_span b) {
+  return !is_empty(a) && (a.end < b.start || b.end < a.start);
+}
+
 /* Adds the spill to the junk of the kernel's current line. Returns NULL if out of memory. */
 static sim_junk *junk_for(sim_kernel *kernel, sim_spill spill) {
+  enum { MOST_PIECES = 16 }; /* of one line, since every later event visits each */
   sim_core *core = kernel->core;
+  uint32_t pieces = 0;
   EACH_JUNK(junk, core) {
     if (!is_from_here(junk, kernel) || junk->spill.kind != spill.kind || junk->spill.cb != spill.cb)
+      continue;
+    if (spill.kind == SIM_FROM_NOWHERE && are_apart(junk->spill.span, spill.span) &&
+        ++pieces < MOST_PIECES)
       continue;
     junk->spill.span = join(junk->spill.span, spill.span);
     junk->signal = NULL;

@@ -106,6 +106,31 @@ describe("a read of the firmware's L1 is an error once its bytes are", function(
     })
   end
 
+  for round, offset in pairs { first = 64, second = 0, third = 188 } do
+    case(("loaded from the %s round of a loop"):format(round), {
+      says = "reader.cpp:5 uses",
+      reader = ([[
+        uint32_t p = get_write_ptr(0); static volatile uint32_t places[] = { 64, 0, 128 }, rounds = 3;
+        _Pragma("GCC unroll 1") for (uint32_t i = 0; i < rounds; i++)
+          FETCH(get_noc_addr(0x400), p + places[i], 64); // HERE
+        LOAD(p + 192);
+        LOAD(p + %d); // BUG]]):format(offset),
+    })
+  end
+
+  -- The gaps between up to 16 pieces are sound.
+  for pieces, sound in pairs { [16] = 32, [40] = 40 * 64 } do
+    case(("loaded from the last of %d pieces"):format(pieces), {
+      says = "reader.cpp:5 uses",
+      reader = ([[
+        uint32_t p = get_write_ptr(0); volatile uint32_t rounds = %d;
+        _Pragma("GCC unroll 1") for (uint32_t i = 0; i < rounds; i++)
+          FETCH(get_noc_addr(0x400), p + 64 * i, 32); // HERE
+        LOAD(p + %d);
+        LOAD(p + 64 * (rounds - 1)); // BUG]]):format(pieces, sound),
+    })
+  end
+
   case("loaded before any other call", {
     reader = "uint32_t p = get_write_ptr(0); noc_async_read(get_noc_addr(0x400), p, 64); // HERE\nLOAD(p); // BUG",
   })
