@@ -5,7 +5,8 @@ local tanto = require "tanto"
 
 local sfpi = {}
 
-local BYTES = { uint32 = 4, int32 = 4, float32 = 4, bfloat16 = 2, float16 = 2, uint16 = 2 }
+local BYTES =
+  { uint32 = 4, int32 = 4, float32 = 4, bfloat16 = 2, float16 = 2, uint16 = 2, int8 = 1 }
 
 -- An integer stands for its own bits. A float is truncated, and as a float16 must be normal.
 local function encode(format, x)

@@ -8,11 +8,19 @@ static uint32_t integer_bits(sim_typing typing, tanto_data_format precision) {
   return typing.bits == 8 ? 8 : 16;
 }
 
+static uint32_t usual_exponent(uint32_t magnitude) { return magnitude ? 16 : 0; }
+
+/* A slot that is taken for bytes may have other cells too. So that they lose nothing, the five bits
+   above a byte's magnitude tell how its cell's exponent differs from the unpacker's. */
 static uint32_t cell_of_byte(uint32_t word) {
-  return (word & 0x8000) | (word & 0x3FF) << 5 | (word & 0x3FF ? 16 : 0);
+  uint32_t magnitude = word & 0x3FF;
+  return (word & 0x8000) | magnitude << 5 | ((word >> 10 & 31) ^ usual_exponent(magnitude));
 }
 
-static uint32_t byte_in_cell(uint32_t cell) { return (cell & 0x8000) | (cell >> 5 & 0x3FF); }
+static uint32_t byte_in_cell(uint32_t cell) {
+  uint32_t magnitude = cell >> 5 & 0x3FF;
+  return (cell & 0x8000) | ((cell & 31) ^ usual_exponent(magnitude)) << 10 | magnitude;
+}
 
 void sim_convert_cells(sim_tile *tile, sim_typing from, sim_typing to,
                        tanto_data_format precision) {

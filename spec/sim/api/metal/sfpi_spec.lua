@@ -188,6 +188,46 @@ describe("a slot that SFPU code writes", function()
     end
   end
 
+  -- Format 13 converts between two's complement and the sign and magnitude of an int8.
+  local function byte_of(n)
+    return n < 0 and 0x80 - n or n
+  end
+  local function small(i, slot)
+    return i * (slot + 1) % 127 - 63
+  end
+  gives(
+    "holds int8 in 16 bits",
+    narrow,
+    [[UNARY([] { EACH_VECTOR {
+      vInt a = __builtin_rvtt_sfpload(13, 3, 0), b = __builtin_rvtt_sfpload(13, 3, 64);
+      __builtin_rvtt_sfpstore((a + b).get(), 13, 3, 0);
+    } }, 0);]],
+    {
+      format = "int8",
+      value = function(i, slot)
+        return byte_of(small(i, slot))
+      end,
+    },
+    function(_, _, _, i)
+      return byte_of(small(i, 0) + small(i, 1))
+    end
+  )
+
+  -- The ISA documentation lays an int8 out as a sign, 10 bits of magnitude and the number 16, and a
+  -- bfloat16 as a sign, a fraction and an exponent.
+  gives(
+    "keeps all the bits of int8 stores, and of the floats beside them",
+    narrow,
+    [[UNARY([] { EACH_VECTOR {
+      __builtin_rvtt_sfpstore(float_to_uint8(dst_reg[0] * 4.0f, 0).get(), 5, 3, 0);
+    } }, 0, VectorMode::R);]],
+    {},
+    function(x, _, _, i)
+      local cell = math.abs(4 * x) << 5 | 16
+      return i < 512 and (cell & 0xFF) << 7 | cell >> 8 or x
+    end
+  )
+
   gives(
     "becomes uint16 from floats",
     narrow,
