@@ -481,3 +481,13 @@ sim_step sim_dst_peek(sim_kernel *kernel, uint32_t index, sim_tile *copy,
   *format = copy_out(place_of(kernel, open_section(&sim_compute_of(kernel)->dst), index), copy);
   return SIM_OK;
 }
+
+sim_step sim_dst_peek_as(sim_kernel *kernel, uint32_t index, tanto_data_format format,
+                         sim_tile *copy) {
+  SIM_TRY(sim_dst_check_size(kernel, (uint64_t)index + 1));
+  sim_slot slot = slot_at(place_of(kernel, open_section(&sim_compute_of(kernel)->dst), index));
+  *copy = *slot.tile;
+  sim_convert_cells(copy, (sim_typing){slot.format, slot.bits}, sim_typing_of(format),
+                    sim_dst_precision(kernel));
+  return SIM_OK;
+}

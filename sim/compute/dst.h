@@ -128,3 +128,6 @@ sim_step sim_dst_check_feedback(sim_kernel *kernel, uint32_t cb, uint32_t pages)
 tanto_data_format sim_dst_copy(const sim_core *core, uint32_t index, sim_tile *copy);
 sim_step sim_dst_peek(sim_kernel *kernel, uint32_t index, sim_tile *copy,
                       tanto_data_format *format);
+/* Gives the slot's bits as the elements of this format would hold them. */
+sim_step sim_dst_peek_as(sim_kernel *kernel, uint32_t index, tanto_data_format format,
+                         sim_tile *copy);

@@ -71,7 +71,7 @@ describe("the debugging calls", function()
       local engines = require "spec.support.engines"
       local result = engines.run {
         a = { engines.tile(32, 32, function(r, c) return r == 1 and c == 0 and -1.5 or 2 end) },
-        b = { ("\0"):rep(4096), format = "float32", page_bytes = 4096 },
+        b = { ("\x85\0"):rep(512), format = "int8", page_bytes = 1024 },
         defines = { TT_METAL_COMPUTE_KERNEL_SENTINEL_ENABLED = "1" },
         metal = [[compute_kernel_hw_startup(B, OUT);
           ComputeKernelSentinel::instance().enable_injection();
@@ -79,14 +79,18 @@ describe("the debugging calls", function()
           ASSERT(TEST_RECONFIG_CALLS(RECONFIG_CHANGED_SRCA));
           acquire_dst();
           copy_tile(A, 0, 0);
+          copy_tile_init(B), copy_tile(B, 0, 1);
           dbg_halt();
           dbg_read_dest_acc_row(1, reinterpret_cast<uint32_t *>(get_write_ptr(OUT)));
+          dbg_read_dest_acc_row(64, reinterpret_cast<uint32_t *>(get_write_ptr(OUT) + 4));
           dbg_unhalt();
           release_dst();]],
       }
-      print(("%04X %04X"):format(string.unpack("<I2I2", result)))]=]
+      print(("%04X %04X %04X %04X"):format(string.unpack("<I2I2I2I2", result)))]=]
       assert.equal(0, status, output)
-      assert.matches("reconfig_data_format_srca() was made for line 5\nC07F 0080", output, 1, true)
+      assert.matches("reconfig_data_format_srca() was made for line 5\n", output, 1, true)
+      -- An int8 has a sign, 10 bits of magnitude, and the exponent 16 unless it is 0.
+      assert.matches("\nC07F 0080 80B0 0000\n", output, 1, true)
     end
   )
 end)
