@@ -127,6 +127,7 @@ typedef struct sim_recorder {
   uint32_t priced_inits[SIM_INIT_KINDS];
   sim_part pack_mask;
   const sim_sfpu_op *last_sfpu_op;
+  uint32_t widened; /* the set of slots that have 32 bits only in the kernel's translation */
   sim_scaler scaler;
 } sim_recorder;
 

@@ -44,14 +44,20 @@ static void keep_low_bits(const moment *m) {
   RUN(m, OP(left_shift), OP(typecast), OP(mul_scalar), OP(typecast));
 }
 
-/* Where a card needs 32 bits for what Tanto does in 16, the values are widened, cut back after the
-   work, and narrowed. */
-static void borrow_wide_dst(const moment *m) {
+/* Where a card needs 32 bits for what Tanto does in 16, a slot is widened, and stays so until it is
+   packed. Bytes are unpacked to 32 bits anyway. */
+static void widen(const moment *m, uint32_t slot) {
+  if (m->kernel->config->fp32_dst || m->recorder->widened >> slot & 1) return;
+  if (bank_of(m)->bits[slot] != 8) run(m, OP(typecast));
+  m->recorder->widened |= 1U << slot;
+}
+
+/* For work that widens a tile of its own, and whose result must then wrap at 16 bits. */
+static void borrow_wide_dst(const moment *m, uint32_t slot) {
   if (m->kernel->config->fp32_dst) return;
   run(m, OP(typecast));
   keep_low_bits(m);
-  keep_low_bits(m);
-  run(m, OP(typecast));
+  m->recorder->widened |= 1U << slot;
 }
 
 static void sfpu(const moment *m, const sim_engine_event *event) {
@@ -88,7 +94,7 @@ static void sfpu(const moment *m, const sim_engine_event *event) {
   case OP(sign): RUN(m, OP(add_scalar), id); break;
   case OP(max_dst):
   case OP(min_dst):
-    if (!on_floats) borrow_wide_dst(m);
+    for (uint32_t i = 0; i < 2 && !on_floats; i++) widen(m, (event->slot + i) % SIM_MAX_SLOTS);
     run(m, id);
     break;
   default: run_for(m, id, event->cycles);
@@ -103,7 +109,7 @@ static void integer_arithmetic(const moment *m, const sim_engine_event *event) {
   else if (multiplies) run(m, OP(fill_int));
   run(m, multiplies ? OP(mul_int) : OP(add_dst));
   if (multiplies && is_filled(m, event->slot)) run(m, OP(add_dst));
-  if (event->part != SIM_WHOLE) borrow_wide_dst(m);
+  if (event->part != SIM_WHOLE) borrow_wide_dst(m, event->slot);
 }
 
 /* The translation reads a scaler's weights once, until its pipe is popped. */
@@ -160,12 +166,12 @@ static void reduce(const moment *m, const sim_engine_event *event) {
     RUN(m, OP(fill_int), OP(mul_int));
   }
   if (adds_on || of_integers) run(m, OP(add_dst));
-  if (of_integers) borrow_wide_dst(m);
+  if (of_integers) borrow_wide_dst(m, event->slot);
 }
 
 /* The packer converts only between floats, so the SFPU does the rest. */
 static void convert(const moment *m, uint32_t slot, tanto_data_format to) {
-  uint32_t held_bits = m->kernel->config->fp32_dst ? 32 : 16;
+  uint32_t held_bits = m->kernel->config->fp32_dst || m->recorder->widened >> slot & 1 ? 32 : 16;
   bool narrows = sim_formats[to].bits < held_bits;
   if (!sim_is_integer(to)) {
     if (holds_integers(m, slot)) run(m, OP(typecast));
@@ -203,6 +209,7 @@ static void untilize(const moment *m, sim_engine_event event) {
 
 void sim_record_tanto(const moment *m, const sim_engine_event *event) {
   bool is_arithmetic = event->op == SIM_OP_ADD || event->op == SIM_OP_MUL;
+  m->recorder->widened &= bank_of(m)->written;
   if (event->op == SIM_OP_SFPU && !event->was_traced && event->cycles > 0) sfpu(m, event);
   else if (is_arithmetic && sim_is_integer(event->a.format)) integer_arithmetic(m, event);
   else if (event->op == SIM_OP_REDUCE) reduce(m, event);

@@ -134,6 +134,8 @@ describe("a Tanto call's modelled cost is its translation's", function()
     { in_dst "m.copy(a, 0, 0); m.gtz(0); m.div_scalar(0, 3.0f); m.log_with_base(0, 3.0f);" },
     { in_dst "m.copy(a, 0, 0); m.eqz(0); m.logical_not(0); m.sign(0); m.heaviside(0, 0.5f);" },
     { in_dst "m.copy(a, 0, 0);", to = "uint16" },
+    { in_dst "m.copy(a, 0, 0); m.copy(a, 0, 1); m.max(0); m.min(0); m.max(0);", from = "uint16" },
+    { in_dst "m.add_bcast_scalar(a, a, 0, 0, 0);", from = "uint16" },
   } do
     it(("for %s on %s"):format(case[1], case.from or "bfloat16"), function()
       timing.profiled(function()
