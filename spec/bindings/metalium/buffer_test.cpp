@@ -44,6 +44,7 @@ static void test_interleaved() {
   CHECK_THROWS("unsupported", rig.buffer(BufferType::SYSTEM_MEMORY, 1, 32));
   CHECK_THROWS("4 GiB", rig.buffer(BufferType::DRAM, 1 << 20, 4096));
   CHECK_THROWS("do not fit", detail::WriteToBuffer(dram, counting(131)));
+  CHECK_THROWS("no bank 12 among 12", dram->page_address(12, 0));
   CHECK_THROWS("no shard spec", dram->shard_spec());
   CHECK(contents(rig.buffer(BufferType::DRAM, 0, 32)).empty());
 
@@ -93,6 +94,10 @@ static void test_distributions() {
   BufferDistributionSpec uneven(Shape{5, 3}, Shape{2, 2}, CoreRange({0, 0}, {3, 0}), ROW_MAJOR);
   CHECK(uneven.num_shards() == 6 && uneven.max_num_shards_per_core() == 2);
   CHECK(uneven.num_dev_pages_per_core(2) == 4 && uneven.cores_with_data().size() == 4);
+  CHECK_THROWS("need 2x3 cores",
+               BufferDistributionSpec::from_shard_spec(Shape{96, 64}, Shape{32, 32}, {32, 32},
+                                                       CoreRange({0, 0}, {2, 1}), ROW_MAJOR,
+                                                       ShardDistributionStrategy::GRID_2D));
   CHECK_THROWS("cannot be divided", BufferDistributionSpec(Shape{4}, Shape{2, 2}, {{0, 0}}));
 
   Rig rig;
@@ -138,6 +143,11 @@ static void test_accessors() {
   Words args;
   CHECK_THROWS("common", TensorAccessorArgs(sharded, RuntimeBankCoords).append_to(args));
   CHECK_THROWS("needs", TensorAccessorArgs(sharded, RuntimeRank | RuntimeShardShape));
+  CHECK_THROWS("61 pages, more than", rig.buffer(BufferType::L1, 61, 32, shards));
+  BufferDistributionSpec deep(Shape(Words(9, 3)), Shape(Words(9, 2)), CoreRange({0, 0}, {7, 7}),
+                              ROW_MAJOR);
+  CHECK_THROWS("at most 8 dimensions, not 9",
+               TensorAccessorArgs(rig.buffer(BufferType::L1, 1, 32, deep)));
   CHECK(TensorAccessorArgs::create_dram_interleaved().get_compile_time_args() == Words{2});
   CHECK(TensorAccessorArgs::create_l1_interleaved().get_compile_time_args() == Words{0});
 }

@@ -1,5 +1,7 @@
 // Number formats, their sizes and their conversions.
 #include <hostdevcommon/kernel_structs.h>
+
+#include <sstream>
 #include <tt-metalium/base_types.hpp>
 #include <tt-metalium/bfloat4.hpp>
 #include <tt-metalium/bfloat8.hpp>
@@ -29,6 +31,13 @@ static void rounds_bfloat16_to_nearest_even() {
   CHECK(bits(value /= four) == bits(63.75) && bits(value *= four) == bits(255));
   CHECK(one < four && bfloat16(0.0) == bfloat16(-0.0));
   CHECK(std::vector<bfloat16>{0.0} != std::vector<bfloat16>{-0.0});
+}
+
+// Metalium prints the bits, and not the value.
+static void prints_bfloat16() {
+  std::ostringstream text;
+  text << bfloat16(1) << ' ' << std::hex << bfloat16(-2);
+  CHECK(text.str() == "16256 c000");
 }
 
 static void makes_vectors_of_bfloat16() {
@@ -118,6 +127,7 @@ static void formats_values() {
 extern "C" int numbers_test() {
   rounds_integers();
   rounds_bfloat16_to_nearest_even();
+  prints_bfloat16();
   makes_vectors_of_bfloat16();
   compares_floats();
   sizes_formats_and_tiles();

@@ -86,6 +86,8 @@ static void test_runtime_args() {
   CHECK_THROWS("already", SetCommonRuntimeArgs(program, kernel, {1}));
   CHECK_THROWS("no arguments for core", SetRuntimeArgs(program, kernel, CoreCoord(0, 1), {1}));
   CHECK_THROWS("room for 341", SetRuntimeArgs(program, kernel + 1, origin, counting(342)));
+  CHECK_THROWS("2 cores, but 1 lists",
+               SetRuntimeArgs(program, kernel, {{0, 0}, {1, 0}}, {Words{4, 5}}));
   CHECK_THROWS("no kernel 2", GetRuntimeArgs(program, 2));
   CHECK_THROWS("argument 2 among 2", GetRuntimeArgs(program, kernel, origin)[2]);
 }
@@ -119,6 +121,7 @@ static void test_circular_buffers() {
   CHECK_THROWS("not one of", pages_of(0, 1).set_page_size(1, 16));
   CHECK_THROWS("no page size",
                CreateCircularBuffer(program, origin, {64, {{1, DataFormat::UInt8}}}));
+  CHECK_THROWS("buffer 1 has no data format", listed->data_format(1));
   CHECK_THROWS("no such", GetCircularBufferConfig(program, 1));
   UpdateCircularBufferTotalSize(program, first, 1464 * 1024);
   CHECK_THROWS("l1_overflow", probe.run(1));
@@ -149,6 +152,10 @@ static void test_tiles_and_compute_options() {
   config.unpack_to_dest_mode.resize(4);
   probe.kernel("", CoreCoord(1, 0), config);
   CHECK_THROWS("unpack_to_dest_mode has 4 items", probe.run(1));
+
+  probe.program = CreateProgram();
+  probe.kernel("", origin, ComputeConfig{.math_fidelity = MathFidelity::Invalid});
+  CHECK_THROWS("255 is not a valid MathFidelity", probe.run(1));
 }
 
 static void test_a_circular_buffer_over_a_buffer() {
@@ -251,6 +258,17 @@ static void test_a_program_outlives_its_device() {
   }
 }
 
+static void test_an_assigned_program_replaces_the_old() {
+  Program program, other;
+  CreateCircularBuffer(program, origin, pages_of(0, 1));
+  CreateCircularBuffer(other, origin, pages_of(0, 3));
+  other.set_runtime_id(4);
+  program = std::move(other);
+  auto buffers = program.circular_buffers();
+  CHECK(buffers.size() == 1 && buffers[0]->num_pages(0) == 3 && program.get_runtime_id() == 4);
+  CHECK_THROWS("moved", other.circular_buffers()); // NOLINT(*-use-after-move,*.Move)
+}
+
 extern "C" int program_test() {
   test_configs();
   test_runtime_args();
@@ -261,5 +279,6 @@ extern "C" int program_test() {
   test_files_and_findings();
   test_a_kernel_may_use_dram_that_nothing_owns();
   test_a_program_outlives_its_device();
+  test_an_assigned_program_replaces_the_old();
   return 0;
 }

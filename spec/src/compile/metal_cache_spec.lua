@@ -61,6 +61,27 @@ describe("the Metal cache", function()
     assert.equal("(0,0) reader: 2049\n", (support.run(command { path = "/nonexistent" })))
   end)
 
+  it("lies in the temporary folder without a home, but only in one that is ours alone", function()
+    local temporary <close> = support.folder()
+    local function without_home(preparation)
+      local text = [[ours="$2/tanto-$(id -u)" && %s &&
+        env -u TANTO_CACHE_DIR -u XDG_CACHE_HOME -u HOME TMPDIR="$2" PATH=/nonexistent "$3" "$4" "$1"
+        stat -c %%a "$ours"]]
+      local paths = { folder.path, temporary.path, support.program, script }
+      return (support.run { "sh", "-c", text:format(preparation), "sh", table.unpack(paths) })
+    end
+    assert.matches("make setup%-metal.*\n700\n$", without_home "true")
+    local fill = 'cp "$1"/cache/metal/kernel-* "$ours/metal"'
+    assert.equal("(0,0) reader: 2049\n700\n", without_home(fill))
+    for _, change in ipairs {
+      'chmod 770 "$ours"',
+      'chmod 707 "$ours"',
+      'chmod 700 "$ours" && mv "$ours" "$2/moved" && ln -s moved "$ours"',
+    } do
+      assert.matches("io: there is no folder to build Metal kernels in", without_home(change))
+    end
+  end)
+
   it("compiles again after a header is edited or shadowed, or a format changes", function()
     folder:write("include/value.h", "#define VALUE 2")
     assert.same({ 2050, 1 }, run())

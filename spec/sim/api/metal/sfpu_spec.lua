@@ -424,6 +424,14 @@ describe("the SFPU", function()
     assert.equal(sfpu.bits(1.5), on_integers(fill:format(1.5) .. calls))
   end)
 
+  it("masks integers in the contract's form, where only 0 is false", function()
+    local calls = "fill_tile_init() fill_tile_int(1, %d) "
+      .. "k.compute.sfpu_mask_init() k.compute.sfpu_mask_dest(0, 1)"
+    for mask, wanted in pairs { [0] = 0, [1] = -7, [1 << 31] = -7 } do
+      assert.equal(wanted, on_integers(calls:format(mask)))
+    end
+  end)
+
   it("masks nothing for a format that the chip's mask_tile does not know", function()
     local got, report = sfpu.run("mask_tile_init() mask_tile(0, 1, 0)", { 7 }, { ys = { 0.0 } })
     assert.same({ 7 }, got)

@@ -345,6 +345,13 @@ describe("L1", function()
     },
   })
 
+  local astray = "auto *at = (volatile uint32_t *)0x800000; UNPACK(at = word);\nPACK(%s);"
+  local nowhere = { "out_of_bounds", "0x800000 is neither", "math.cpp:4, on the pack thread" }
+  on_words("is missed by a thread whose pointer only another has set", {
+    { math = astray:format "*at = 1", fails = nowhere },
+    { math = astray:format "ASSERT(*at != 1)", fails = nowhere },
+  })
+
   on_words("takes memset, memmove and memcmp, and stores that the compiler merges", {
     {
       math = [[auto *bytes = (uint8_t *)word; uint32_t n = 100 + get_absolute_logical_x();

@@ -1,4 +1,5 @@
 -- What the timing model makes of transfers: their time on the NoC's links and in DRAM's banks.
+local findings = require "spec.support.findings"
 local tanto = require "tanto"
 local timing = require "spec.support.timing"
 
@@ -156,7 +157,7 @@ describe("modelled contention", function()
     assert.is_true(ends_of({ ["0-1,0"] = along(1) })["1,0"] > 1.8 * alone)
   end)
 
-  local function in_metal(body, grid, noc)
+  local function in_metal(body, grid, noc, argument)
     local x <close> = tanto.Global(tanto.default_device(), "uint8", BANKS * 8192, 13)
     local source = [[
       uint64_t core(uint32_t x, uint32_t y, uint32_t at) { return get_noc_addr(x + 1 + x / 4, y + 1 + y / 5, at); }
@@ -171,7 +172,7 @@ describe("modelled contention", function()
         if (count > 0) noc_async_write_multicast(near, to, bytes, count, linked);
       }
       void kernel_main() { %s noc_async_read_barrier(); noc_async_write_barrier(); }]]
-    local args = { "near", "far", x:address() }
+    local args = { "near", "far", x:address(), argument }
     return timing.launch {
       grid = "8x8",
       format = "uint8",
@@ -187,16 +188,26 @@ describe("modelled contention", function()
     }
   end
 
+  -- Each core sends 32 multicasts, of which so many are linked to the next.
+  local function chains(grid, linked)
+    local body = "for (int i = 0; i < 32; i++) multicast(0, 0, 7, 7, 32, i < get_arg_val<int>(3));"
+    return in_metal(body, grid, 0, linked)
+  end
+
   it("sends chains of linked multicasts one after another", function()
-    local function chains(grid, linked)
-      local body = "for (int i = 0; i < 32; i++) multicast(0, 0, 7, 7, 32, %s);"
-      return in_metal(body:format(linked), grid, 0)
-    end
-    for _, linked in ipairs { "i < 31", "false" } do
+    for _, linked in ipairs { 31, 0 } do
       local report = chains("0-7,0", linked)
       assert.is_true(report.cycles > 7 * chains("0,0", linked).cycles)
       assert.matches("the NoC's congestion", report.bottleneck, 1, true)
     end
+  end)
+
+  it("prices a chain that is allowed to stay open as if it had been ended", function()
+    local report = findings.under({ allow = "multicast" }, function()
+      return chains("0-7,0", 32)
+    end)
+    assert.is_nil(report.unmodelled)
+    assert.near(1, report.cycles / chains("0-7,0", 31).cycles, 0.02)
   end)
 
   it("never deadlocks, and never overfills a link or a bank", function()
