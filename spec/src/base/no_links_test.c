@@ -8,8 +8,8 @@
 static int refusals;
 
 /* The library is linked into this program, so it calls this instead of the system's. */
-int linkat(int from_folder, const char *from, int to_folder, const char *to, int flags) {
-  (void)from_folder, (void)from, (void)to_folder, (void)to, (void)flags;
+int linkat(int fromfd, const char *from, int tofd, const char *to, int flags) {
+  (void)fromfd, (void)from, (void)tofd, (void)to, (void)flags;
   refusals++;
   errno = EPERM;
   return -1;
