@@ -394,6 +394,7 @@ void sim_dst_wrote_cells(sim_kernel *kernel, uint32_t index, tanto_data_format f
   sim_dst_wrote(kernel, index, sim_held_format(format), how);
   sim_dst_note_width(kernel, index, format);
   at.bank->untyped |= at.bit;
+  at.bank->has_short_cells = !kernel->config->fp32_dst;
 }
 
 static sim_marks *marks_at(const sim_kernel *kernel, place at) {
@@ -468,6 +469,8 @@ static uint32_t open_section(const sim_dst *dst) {
 static tanto_data_format copy_out(place at, sim_tile *copy) {
   sim_slot slot = slot_at(at);
   *copy = *slot.tile;
+  if (at.bank->untyped & at.bit && at.bank->has_short_cells && slot.bits == 8)
+    sim_keep_only_bytes(copy);
   return slot.format;
 }
 

@@ -17,6 +17,7 @@ typedef struct sim_bank {
   uint8_t bits[SIM_MAX_SLOTS];       /* of the format that a copy or a call named, or 0 */
   uint32_t unflushed;                /* see sim_dst_flush_later */
   uint32_t untyped;                  /* see sim_dst_wrote_cells */
+  bool has_short_cells;              /* the untyped slots lie in a 16-bit DST */
   uint32_t marked;                   /* the set of slots whose marks are valid */
   sim_site packed_at[SIM_MAX_SLOTS];
   uint32_t strays; /* slots written without holding DST, which is harmless until they are used */

@@ -22,6 +22,10 @@ static uint32_t byte_in_cell(uint32_t cell) {
   return (cell & 0x8000) | ((cell & 31) ^ usual_exponent(magnitude)) << 10 | magnitude;
 }
 
+void sim_keep_only_bytes(sim_tile *tile) {
+  SIM_EACH_ELEMENT(i) tile->words[i] &= 0x83FF;
+}
+
 void sim_convert_cells(sim_tile *tile, sim_typing from, sim_typing to,
                        tanto_data_format precision) {
   uint32_t before = integer_bits(from, precision), after = integer_bits(to, precision);

@@ -42,3 +42,5 @@ static inline sim_typing sim_typing_of(tanto_data_format format) {
 
 /* Reinterprets a tile from one typing to another, keeping the bits of its cells. */
 void sim_convert_cells(sim_tile *tile, sim_typing from, sim_typing to, tanto_data_format precision);
+/* Reduces a tile that was converted to bytes in a 16-bit DST to their signs and magnitudes. */
+void sim_keep_only_bytes(sim_tile *tile);

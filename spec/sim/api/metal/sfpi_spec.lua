@@ -2,6 +2,7 @@
 local compute = require "spec.support.compute"
 local sfpi = require "spec.support.sfpi"
 local support = require "spec.support"
+local tanto = require "tanto"
 
 local PRELUDE = [[
 inline void twice() { EACH_VECTOR dst_reg[0] = dst_reg[0] * 2.0f; }
@@ -227,6 +228,21 @@ describe("a slot that SFPU code writes", function()
       return i < 512 and (cell & 0xFF) << 7 | cell >> 8 or x
     end
   )
+
+  local failing = narrow:add [[UNARY([] { EACH_VECTOR {
+    __builtin_rvtt_sfpstore(float_to_uint8(dst_reg[0], 0).get(), 5, 3, 0);
+  } }, 0); ASSERT(arg);]]
+  it("shows the values of int8 stores in a post-mortem", function()
+    support.fails("assertion", function()
+      narrow:run(failing, {
+        value = function(i)
+          return i % 2 * 7.0
+        end,
+      })
+    end)
+    local slot = tanto.inspect():core(0, 0):dst(0)
+    assert.same({ 0, 7 }, { slot:get(1, 1), slot:get(1, 2) })
+  end)
 
   gives(
     "becomes uint16 from floats",
