@@ -99,7 +99,7 @@ describe("the page", function()
   end)
 
   it("calls a processor by the name that its track has, as in a Metalium program", function()
-    local report = support.with_settings({ profile = true }, { profile = false }, function()
+    local report = timing.profiled(function()
       return timing.stream { tiles = 4 }
     end)
     local seen = in_browser(

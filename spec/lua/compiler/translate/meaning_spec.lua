@@ -1,6 +1,7 @@
 -- Many of Tanto's methods differ from the nearest Metal call, above all on integers. A translation
 -- must still give Tanto's results, which the formulas here work out.
 local compute = require "spec.support.compute"
+local expect = require "tanto.util.expect"
 local support = require "spec.support"
 local tanto = require "tanto"
 local translated = require "spec.support.translated"
@@ -8,11 +9,7 @@ local translated = require "spec.support.translated"
 -- The order of `pairs` differs from run to run, and so would a kernel's text, which the cache of
 -- Metal kernels could then never find.
 local function in_order(map)
-  local keys, i = {}, 0
-  for key in pairs(map) do
-    keys[#keys + 1] = key
-  end
-  table.sort(keys)
+  local keys, i = expect.keys(map), 0
   return function()
     i = i + 1
     return keys[i], map[keys[i]]
