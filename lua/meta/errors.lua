@@ -34,6 +34,7 @@
 ---loop. If the loop is only long, raise the setting `step_limit`.
 ---@field step_limit string
 ---The launch or the script was stopped by Ctrl-C, by the debugger or by the host program.
+---Closing a device also cancels its unfinished requests.
 ---@field cancelled string
 ---A kernel accessed memory outside a buffer, a frame or an array, or named a core that does not exist.
 ---In Tanto and Lua kernels, offsets and counts are in elements, and start at 0.

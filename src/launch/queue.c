@@ -38,7 +38,7 @@ static bool will_be_dropped(const tanto_request *request) {
 
 static tanto_status report_dropped(const tanto_request *request, sim_error *error) {
   if (request->queue->stopping)
-    return sim_error_set(error, TANTO_CLOSED, "the device was closed before the request ran");
+    return sim_error_set(error, TANTO_CANCELLED, "the device was closed before the request ran");
   if (request->dropped_by == TANTO_OK)
     return sim_error_set(error, TANTO_CANCELLED, "the request was dropped before it ran");
   return sim_error_set(error, TANTO_CANCELLED,
