@@ -194,6 +194,7 @@ describe("the debugger's prompt", function()
     terminal:enter "lap\t"
     terminal:await "%(tanto%) laps\n4294967295\n%(tanto%)$"
     terminal:type "half a line"
+    terminal:await "half a line$" -- at a Ctrl-C, a terminal discards what has not been read
     terminal:press "C-c"
     terminal:await "half a line[^\n]*\n%(tanto%)$"
     terminal:enter "print 'spinning' while true do end"
