@@ -183,4 +183,17 @@ function findings.verify(case)
   end
 end
 
+-- Returns a function of a title and a case, which declares a test that verifies the case. It needs
+-- busted's `it`, which only a spec can see. A case gets the fields of `defaults` that it lacks.
+function findings.cases(it, defaults)
+  return function(title, case)
+    for key, value in pairs(defaults or {}) do
+      case[key] = case[key] or value
+    end
+    it(title, function()
+      findings.verify(case)
+    end)
+  end
+end
+
 return findings

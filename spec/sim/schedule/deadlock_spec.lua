@@ -2,11 +2,7 @@ local findings = require "spec.support.findings"
 local support = require "spec.support"
 local tanto = require "tanto"
 
-local function case(title, given)
-  it(title, function()
-    findings.verify(given)
-  end)
-end
+local case = findings.cases(it)
 
 describe("a deadlock's report", function()
   case("gives what each buffer and semaphore holds", {

@@ -1,10 +1,6 @@
 local findings = require "spec.support.findings"
 
-local function case(title, given)
-  it(title, function()
-    findings.verify(given)
-  end)
-end
+local case = findings.cases(it)
 
 describe("missing_barrier", function()
   case("is a pop with a write from the frame in flight", {

@@ -1,12 +1,7 @@
 -- Bugs that TT-Metalium's and tt-lang's users have reported, each as a small kernel.
 local findings = require "spec.support.findings"
 
-local function case(title, given)
-  given.language, given.format, given.seeds = given.language or "lua", "bfloat16", 0
-  it(title, function()
-    findings.verify(given)
-  end)
-end
+local case = findings.cases(it, { language = "lua", format = "bfloat16", seeds = 0 })
 
 -- A missing call, which the stateful mode must make by itself and list as a warning.
 local function init_case(title, given)

@@ -5,12 +5,7 @@ local metal = require "spec.support.metal"
 local support = require "spec.support"
 local tanto = require "tanto"
 
-local function case(title, given)
-  given.language, given.check = "lua", "strict"
-  it(title, function()
-    findings.verify(given)
-  end)
-end
+local case = findings.cases(it, { language = "lua", check = "strict" })
 
 local function strictly(action)
   return findings.under({ check = "strict" }, function()

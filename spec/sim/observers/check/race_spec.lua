@@ -1,11 +1,6 @@
 local findings = require "spec.support.findings"
 
-local function case(title, given)
-  given.check, given.code = "strict", "race"
-  it(title, function()
-    findings.verify(given)
-  end)
-end
+local case = findings.cases(it, { check = "strict", code = "race" })
 
 local FILL_P = [[
   for (uint32 i = 0; i < 4; i++) {

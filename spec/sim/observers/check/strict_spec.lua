@@ -1,12 +1,7 @@
 -- What strict finds besides races and undefined values.
 local findings = require "spec.support.findings"
 
-local function case(title, given)
-  given.check = "strict"
-  it(title, function()
-    findings.verify(given)
-  end)
-end
+local case = findings.cases(it, { check = "strict" })
 
 describe("a kernel's exit", function()
   local function missing_pop(title, fix)

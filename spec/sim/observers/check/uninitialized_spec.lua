@@ -2,12 +2,7 @@ local findings = require "spec.support.findings"
 local support = require "spec.support"
 local tanto = require "tanto"
 
-local function case(title, given)
-  given.check, given.code, given.seeds = "strict", "uninitialized", 0
-  it(title, function()
-    findings.verify(given)
-  end)
-end
+local case = findings.cases(it, { check = "strict", code = "uninitialized", seeds = 0 })
 
 local function strictly(title, action)
   it(title, function()
